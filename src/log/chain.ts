@@ -1,0 +1,122 @@
+// Drives the scanner along one chain, in bounded memory, and holds what it finds against the witness.
+import { setImmediate } from "node:timers/promises";
+import { damageAt } from "./damage.js";
+import { isHeaderOf } from "./header.js";
+import { MAX_COMMIT_BYTES } from "./limits.js";
+import { Block } from "./line.js";
+import { type Commit, scanBlock, type VoidRange } from "./scanner.js";
+import { type Head, MAX_SEAL_BYTES } from "./seal.js";
+import type { ChainInfo, ChainSource } from "./source.js";
+
+const BLOCK_BYTES = 96 * 1024;
+const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
+
+export class ChainReader {
+  /** The newest commit that has been read. */
+  head: Head;
+  readonly #source: ChainSource;
+  readonly #info: ChainInfo;
+  readonly #onVoid: ((range: VoidRange) => void) | undefined;
+  #offset: number;
+  #blockBytes = BLOCK_BYTES;
+  #hasReread = false;
+
+  constructor(source: ChainSource, info: ChainInfo, from: Head, onVoid?: (range: VoidRange) => void) {
+    this.head = from;
+    this.#source = source;
+    this.#info = info;
+    this.#onVoid = onVoid;
+    this.#offset = from.end;
+  }
+
+  /** The next commits, never the header, or null at the end. Throws a `DamageError` where the chain breaks. */
+  async next(): Promise<readonly Commit[] | null> {
+    for (;;) {
+      const commits = this.#offset < this.#info.size ? await this.#scanNextBlock() : null;
+      if (commits === null) return this.#checkEnd();
+      if (commits.length > 0) return commits;
+    }
+  }
+
+  async #scanNextBlock(): Promise<readonly Commit[]> {
+    const { chain, size } = this.#info;
+    const start = this.#offset;
+    const bytes = await this.#source.read(chain, start, Math.min(this.#blockBytes, size - start));
+    const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
+    const { commits, voids, settled, stray } = scanBlock(chain, new Block(bytes, start), this.head);
+    for (const range of voids) this.#onVoid?.(range);
+    const accepted = await this.#accept(commits);
+
+    if (stray !== null) {
+      // Hand over the good commits first. The next scan begins at the stray seal's lines.
+      if (commits.length > 0) this.#offset = settled;
+      else await this.#rereadOrFail(stray.number);
+    } else if (isLast) {
+      this.#skip(settled, start + bytes.length - settled);
+      this.#offset = size;
+    } else {
+      this.#advance(start, settled);
+      // Stores may read synchronously, and a long replay must not starve the host's event loop.
+      await setImmediate();
+    }
+    return accepted;
+  }
+
+  #advance(start: number, settled: number): void {
+    this.#offset = settled;
+    if (settled - start >= this.#blockBytes * 0.75) return;
+    // The unsettled rest is read again, so a block must be several commits long to be read mostly once.
+    if (this.#blockBytes < MAX_BLOCK_BYTES)
+      this.#blockBytes = Math.min(this.#blockBytes * 2, MAX_BLOCK_BYTES);
+    else if (settled === start) this.#skip(start, MAX_BLOCK_BYTES / 2);
+  }
+
+  #skip(offset: number, bytes: number): void {
+    if (bytes > 0) this.#onVoid?.({ offset, bytes, reason: "unsealed" });
+    this.#offset = offset + bytes;
+  }
+
+  async #accept(commits: readonly Commit[]): Promise<readonly Commit[]> {
+    const [first] = commits;
+    if (first === undefined) return commits;
+    if (first.number === 0 && !isHeaderOf(first))
+      await this.#fail("its first commit is not this chain's header.");
+    const { witness } = this.#info;
+    const witnessed = witness && commits[witness.number - first.number];
+    if (witnessed && witnessed.seal !== witness.seal) {
+      this.head = commits[witness.number - first.number - 1] ?? this.head;
+      await this.#fail(`commit ${witness.number} is not the one that was acknowledged.`);
+    }
+    const { number, seal, end, lastId } = commits[commits.length - 1] as Commit;
+    this.head = { number, seal, end, lastId };
+    return first.number === 0 ? commits.slice(1) : commits;
+  }
+
+  // A read that overlapped a write can see bytes that were not final, so damage has to be seen twice.
+  async #rereadOrFail(strayNumber: number): Promise<void> {
+    if (this.#hasReread) {
+      const expected = this.head.number + 1;
+      await this.#fail(
+        strayNumber === expected
+          ? `commit ${expected} does not follow the commit before it.`
+          : `commit ${expected} was changed or removed; the next intact one is ${strayNumber}.`,
+      );
+    }
+    this.#hasReread = true;
+    this.#offset = this.head.end;
+  }
+
+  async #checkEnd(): Promise<null> {
+    const { witness } = this.#info;
+    if (witness === null || witness.number <= this.head.number) return null;
+    return this.#fail(
+      `commit ${this.head.number + 1} was changed or cut off; commits up to ${witness.number} were acknowledged.`,
+    );
+  }
+
+  /** The place is the first line after the last good commit and the blank line that follows it. */
+  async #fail(message: string): Promise<never> {
+    const { chain, size } = this.#info;
+    throw await damageAt(this.#source, chain, Math.min(this.head.end + 1, size), message);
+  }
+}

@@ -1,0 +1,38 @@
+import { randomInt } from "node:crypto";
+import { encodeTime, incrementBase32 } from "ulid";
+
+const DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+export const ID_LENGTH = 26;
+const RANDOM_DIGITS = 16;
+/** 65 bits: enough that two clones which have seen the same highest id step to different ones. */
+const STEP_DIGITS = 13;
+
+/** Sorts before every id. */
+export const NO_ID = "";
+
+export function isId(text: string): boolean {
+  return /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/.test(text);
+}
+
+export function randomDigits(length: number): string {
+  let digits = "";
+  while (digits.length < length) digits += DIGITS.charAt(randomInt(DIGITS.length));
+  return digits;
+}
+
+/** A commit's first id: a fresh one, unless `highest` is ahead of the clock. Cause then precedes effect. */
+export function firstIdAfter(highest: string, nowMs: number): string {
+  const fresh = encodeTime(nowMs) + randomDigits(RANDOM_DIGITS);
+  if (highest === NO_ID) return fresh;
+  const stepped = incrementBase32(highest.slice(0, -STEP_DIGITS)) + randomDigits(STEP_DIGITS);
+  return fresh > stepped ? fresh : stepped;
+}
+
+export function nextId(id: string): string {
+  return incrementBase32(id);
+}
+
+/** The highest id that could have been recorded at a time. */
+export function lastIdAt(timeMs: number): string {
+  return timeMs < 0 ? NO_ID : encodeTime(timeMs) + "Z".repeat(RANDOM_DIGITS);
+}

@@ -1,0 +1,56 @@
+import { MAX_DATA_DEPTH } from "./limits.js";
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isPlainObject(value: unknown): value is JsonObject {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+interface Leniency {
+  readonly allowsLoneSurrogates: boolean;
+}
+
+/**
+ * Finds the first thing in `value` that canonical JSON would change or drop, as ".path is what".
+ * A property that is `undefined` counts as absent, as it does for an optional field.
+ */
+export function findNonJson(value: unknown, leniency: Leniency, depth = 0): string | null {
+  switch (typeof value) {
+    case "string":
+      return leniency.allowsLoneSurrogates || value.isWellFormed() ? null : " holds a lone surrogate";
+    case "number":
+      return Number.isFinite(value) ? null : ` is ${value}`;
+    case "boolean":
+      return null;
+    case "object":
+      return value === null ? null : findInside(value, leniency, depth);
+    default:
+      return value === undefined ? " is undefined" : ` is a ${typeof value}`;
+  }
+}
+
+function findInside(value: object, leniency: Leniency, depth: number): string | null {
+  if (depth === MAX_DATA_DEPTH) return ` is circular, or nested more than ${MAX_DATA_DEPTH} deep`;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const found = findNonJson(value[index], leniency, depth + 1);
+      if (found !== null) return pathTo(`[${index}]`, found, depth);
+    }
+    return null;
+  }
+  if (!isPlainObject(value)) return ` is a ${value.constructor?.name ?? "class instance"}`;
+  for (const key of Object.keys(value)) {
+    if (!key.isWellFormed()) return " has a key with a lone surrogate";
+    const found = value[key] === undefined ? null : findNonJson(value[key], leniency, depth + 1);
+    if (found !== null) return pathTo(`.${key}`, found, depth);
+  }
+  return null;
+}
+
+const LONGEST_PATH_SHOWN = 8;
+
+function pathTo(step: string, rest: string, depth: number): string {
+  return depth < LONGEST_PATH_SHOWN ? step + rest : rest;
+}

@@ -1,0 +1,66 @@
+// A log is a set of chains. This puts their commits in the one order that every clone agrees on.
+import { ChainReader } from "./chain.js";
+import type { Line } from "./line.js";
+import type { Commit } from "./scanner.js";
+import { type Head, NO_HEAD } from "./seal.js";
+import type { ChainInfo, ChainSource } from "./source.js";
+
+/** How far each chain has been read. A chain that is absent has not been read at all. */
+export type Cursor = Readonly<Record<string, Head>>;
+
+export function firstIdOf(commit: Commit): string {
+  return (commit.lines[0] as Line).id;
+}
+
+/** Commits sort by this: their first id, then their chain. */
+export function orderOf(commit: Commit): string {
+  return firstIdOf(commit) + commit.chain;
+}
+
+interface Lane {
+  readonly reader: ChainReader;
+  commits: readonly Commit[];
+  taken: number;
+  order: string;
+}
+
+/** Reads commits in order, in batches. Once it is drained, `cursor` says where it stopped. */
+export class LogReader {
+  readonly #readers: ReadonlyMap<string, ChainReader>;
+
+  constructor(source: ChainSource, chains: readonly ChainInfo[], from: Cursor) {
+    this.#readers = new Map(
+      chains.map((info) => [info.chain, new ChainReader(source, info, from[info.chain] ?? NO_HEAD)]),
+    );
+  }
+
+  get cursor(): Cursor {
+    return Object.fromEntries([...this.#readers].map(([chain, reader]) => [chain, reader.head]));
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<readonly Commit[]> {
+    const lanes: Lane[] = [];
+    for (const reader of this.#readers.values()) await refill(lanes, reader);
+    for (let lane = lanes.pop(); lane !== undefined; lane = lanes.pop()) {
+      const batch: Commit[] = [];
+      while (lanes.length > 0 && lane.taken < lane.commits.length - 1) {
+        batch.push(lane.commits[lane.taken++] as Commit);
+        lane.order = orderOf(lane.commits[lane.taken] as Commit);
+        enqueue(lanes, lane);
+        lane = lanes.pop() as Lane;
+      }
+      yield batch.concat(lane.commits.slice(lane.taken));
+      await refill(lanes, lane.reader);
+    }
+  }
+}
+
+async function refill(lanes: Lane[], reader: ChainReader): Promise<void> {
+  const commits = await reader.next();
+  if (commits !== null) enqueue(lanes, { reader, commits, taken: 0, order: orderOf(commits[0] as Commit) });
+}
+
+/** Lanes are kept sorted with the earliest last. */
+function enqueue(lanes: Lane[], lane: Lane): void {
+  lanes.splice(lanes.findLastIndex((other) => other.order > lane.order) + 1, 0, lane);
+}

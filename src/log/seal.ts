@@ -1,0 +1,48 @@
+// A seal line:  {"seal":"<64 hex>","prev":"<64 hex>","number":42,"count":1}
+import { NO_ID } from "./ids.js";
+
+export interface Seal {
+  readonly seal: string;
+  readonly prev: string;
+  readonly number: number;
+  readonly count: number;
+}
+
+/** A chain's newest commit, with what a reader or writer needs to carry on from it. */
+export interface Head {
+  readonly number: number;
+  readonly seal: string;
+  /** The offset just past the seal's line feed. */
+  readonly end: number;
+  readonly lastId: string;
+}
+
+/** The head of a chain that has no header yet. The header is commit 0. */
+export const NO_HEAD: Head = { number: -1, seal: "0".repeat(64), end: 0, lastId: NO_ID };
+
+/** Longer than any seal line. */
+export const MAX_SEAL_BYTES = 256;
+
+// Hex digits need no check here: a seal counts only if it equals the digest that is computed for it.
+const SEAL_LINE =
+  /\{"seal":"(.{64})","prev":"(.{64})","number":(0|[1-9]\d{0,14}),"count":([1-9]\d{0,6})\}\n/y;
+
+export function parseSeal(text: string, start: number): Seal | null {
+  SEAL_LINE.lastIndex = start;
+  const match = SEAL_LINE.exec(text) as [string, string, string, string, string] | null;
+  return match && { seal: match[1], prev: match[2], number: Number(match[3]), count: Number(match[4]) };
+}
+
+export function formatSeal({ seal, prev, number, count }: Seal): string {
+  return `{"seal":"${seal}","prev":"${prev}","number":${number},"count":${count}}\n`;
+}
+
+/** How a seal's line begins, with the line feed before it. No event can hold these bytes. */
+export function sealOpening(seal: string): string {
+  return `\n{"seal":"${seal}"`;
+}
+
+/** What a seal hashes first. Each event follows: its line through the tab, its words' digest, a line feed. */
+export function sealPreamble(prev: string, number: number, count: number): string {
+  return `cairn seal 1\n${prev}\n${number}\n${count}\n`;
+}

@@ -1,0 +1,43 @@
+import { ChainReader } from "./chain.js";
+import { NO_ID } from "./ids.js";
+import type { Cursor } from "./merge.js";
+import { holdsHead } from "./rewind.js";
+import { type Head, NO_HEAD } from "./seal.js";
+import type { ChainInfo, ChainSource } from "./source.js";
+
+/** A chain this short is read whole: that costs about a millisecond, and finds damage before a write. */
+const SHORT_CHAIN_BYTES = 128 * 1024;
+
+/** Every chain's newest commit, found from `known` or the witness so that the cost does not grow with history. */
+export async function findTip(
+  source: ChainSource,
+  chains: readonly ChainInfo[],
+  known: Cursor = {},
+): Promise<Cursor> {
+  const tip: Record<string, Head> = {};
+  for (const info of chains) {
+    const witnessed = info.size > SHORT_CHAIN_BYTES ? info.witness : null;
+    const hint = later(known[info.chain] ?? NO_HEAD, witnessed ?? NO_HEAD);
+    const reader = new ChainReader(
+      source,
+      info,
+      (await holdsHead(source, info.chain, hint)) ? hint : NO_HEAD,
+    );
+    while ((await reader.next()) !== null);
+    tip[info.chain] = reader.head;
+  }
+  return tip;
+}
+
+function later(one: Head, other: Head): Head {
+  return other.number >= one.number ? other : one;
+}
+
+/** The highest event id under a cursor. Headers are not events. */
+export function highestId(cursor: Cursor): string {
+  let highest = NO_ID;
+  for (const { number, lastId } of Object.values(cursor)) {
+    if (number > 0 && lastId > highest) highest = lastId;
+  }
+  return highest;
+}
