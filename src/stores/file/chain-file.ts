@@ -1,0 +1,79 @@
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "../../../projections/kernel/errors.js";
+import type { Head } from "../../log/seal.js";
+import { formatWitness } from "../../log/witness.js";
+import type { OpenChain } from "../store.js";
+import { makeFolder, PRIVATE_FILE, syncFolder } from "./disk.js";
+import { diskFull, onDisk, outcomeUnknown } from "./failures.js";
+import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
+import { retire } from "./ownership.js";
+
+/** This clone's chain, open for appending. The file is never truncated. */
+export class ChainFile implements OpenChain {
+  readonly chain: string;
+  readonly isLocked: boolean;
+  readonly #root: string;
+  readonly #path: string;
+  readonly #unlock: (() => void) | null;
+  readonly #descriptor: number;
+  readonly #inode: number;
+  #witnessDescriptor: number | undefined;
+
+  constructor(root: string, chain: string, unlock: (() => void) | null) {
+    this.chain = chain;
+    this.isLocked = unlock !== null;
+    this.#root = root;
+    this.#path = chainPath(root, chain);
+    this.#unlock = unlock;
+    makeFolder(dirname(this.#path));
+    this.#descriptor = fs.openSync(this.#path, "a", PRIVATE_FILE);
+    const { ino, size } = fs.fstatSync(this.#descriptor);
+    this.#inode = ino;
+    // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
+    if (size === 0) for (const folder of [dirname(this.#path), root]) syncFolder(folder);
+  }
+
+  async append(bytes: Uint8Array): Promise<number> {
+    return onDisk(this.#root, "write", () => {
+      const written = fs.writeSync(this.#descriptor, bytes);
+      // The next writer's opening line feed would complete a commit that lacks only its last one.
+      if (written === bytes.length - 1)
+        throw outcomeUnknown(this.#root, "the disk filled up at its last byte");
+      if (written < bytes.length) throw diskFull(this.#root);
+      const file = fs.statSync(this.#path, { throwIfNoEntry: false });
+      if (file?.ino !== this.#inode) throw outcomeUnknown(this.#root, "its folder was moved or removed");
+      return file.size;
+    });
+  }
+
+  async sync(): Promise<void> {
+    try {
+      fs.fdatasyncSync(this.#descriptor);
+    } catch (error) {
+      // The kernel may have dropped the pages, and a second sync would report success without them.
+      retire(this.#root, this.chain);
+      throw outcomeUnknown(this.#root, messageOf(error), error);
+    }
+  }
+
+  async witness(head: Head): Promise<void> {
+    try {
+      const path = (): string => headsPath(this.#root, this.chain + WITNESS_SUFFIX);
+      this.#witnessDescriptor ??= fs.openSync(
+        path(),
+        fs.constants.O_WRONLY | fs.constants.O_CREAT,
+        PRIVATE_FILE,
+      );
+      fs.writeSync(this.#witnessDescriptor, formatWitness(head), 0);
+    } catch {
+      // The commit is durable, so it must be acknowledged. `verify` warns of a witness that is behind.
+    }
+  }
+
+  close(): void {
+    fs.closeSync(this.#descriptor);
+    if (this.#witnessDescriptor !== undefined) fs.closeSync(this.#witnessDescriptor);
+    this.#unlock?.();
+  }
+}

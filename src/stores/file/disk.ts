@@ -1,0 +1,70 @@
+// The few file operations that the store is built from. They are synchronous on purpose: a round trip
+// through the thread pool costs more than most of them do.
+import * as fs from "node:fs";
+import { dirname } from "node:path";
+import { randomDigits } from "../../log/ids.js";
+
+export const PRIVATE_FILE = 0o600;
+const PRIVATE_FOLDER = 0o700;
+
+export function errnoOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Runs `action`, and gives `fallback` if it fails with this one error. */
+export function unless<Result>(errno: string, fallback: Result, action: () => Result): Result {
+  try {
+    return action();
+  } catch (error) {
+    if (errnoOf(error) === errno) return fallback;
+    throw error;
+  }
+}
+
+function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
+  const descriptor = fs.openSync(path, flags, PRIVATE_FILE);
+  try {
+    return use(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function readRange(path: string, offset: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  const count = withFile(path, "r", (descriptor) => fs.readSync(descriptor, bytes, 0, length, offset));
+  return bytes.subarray(0, count);
+}
+
+export function listFolder(path: string): string[] {
+  return fs.statSync(path, { throwIfNoEntry: false }) === undefined ? [] : fs.readdirSync(path);
+}
+
+/** Says whether the folder is new. */
+export function makeFolder(path: string): boolean {
+  return fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
+}
+
+/** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
+export function syncFolder(path: string): void {
+  if (process.platform !== "win32") withFile(path, "r", fs.fsyncSync);
+}
+
+interface Publishing {
+  readonly isDurable: boolean;
+  /** `fs.renameSync` replaces a file that exists, and `fs.linkSync` fails on one. */
+  readonly put: (temporary: string, path: string) => void;
+}
+
+/** Makes a file appear whole or not at all. */
+export function publish(path: string, content: Uint8Array | string, { isDurable, put }: Publishing): void {
+  const temporary = `${path}.${randomDigits(8)}.tmp`;
+  makeFolder(dirname(path));
+  try {
+    fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
+    put(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+  if (isDurable) syncFolder(dirname(path));
+}

@@ -1,0 +1,122 @@
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import type { ChainInfo } from "../../log/source.js";
+import { parseWitness } from "../../log/witness.js";
+import type { OpenChain, Store } from "../store.js";
+import { fileCache } from "./cache.js";
+import { ChainFile } from "./chain-file.js";
+import { listFolder, makeFolder, publish, readRange, syncFolder, unless } from "./disk.js";
+import { onDisk } from "./failures.js";
+import { blobPath, CHAIN_SUFFIX, chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
+import { lock } from "./lock.js";
+import { ownChain } from "./ownership.js";
+
+/** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
+export interface Place {
+  readonly current: string;
+  readonly home: string;
+}
+
+const POLL_MS = 100;
+const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
+
+/** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
+export function fileStore(locate: () => Place): Store {
+  let root = locate().current;
+
+  function prepareToWrite(): void {
+    const { current, home } = locate();
+    root = home;
+    onDisk(root, "write", () => {
+      if (current !== home) unless("ENOENT", undefined, () => fs.renameSync(current, home));
+      // The file keeps a ledger that is inside a working tree out of git.
+      if (makeFolder(home)) fs.writeFileSync(join(home, ".gitignore"), "*\n");
+      else if (current === home) return;
+      syncFolder(dirname(home));
+    });
+  }
+
+  async function openChain(log: LogName): Promise<OpenChain> {
+    prepareToWrite();
+    const chain = onDisk(root, "write", () => ownChain(root, log));
+    const unlock = await lock(headsPath(root, `${log}.lock`));
+    try {
+      return onDisk(root, "write", () => new ChainFile(root, chain, unlock));
+    } catch (error) {
+      unlock?.();
+      throw error;
+    }
+  }
+
+  return {
+    get location() {
+      return root;
+    },
+    chains: async (logs) => {
+      if (!fs.existsSync(root)) root = locate().current;
+      return onDisk(root, "read", () => listChains(root, logs));
+    },
+    read: async (chain, offset, length) =>
+      onDisk(root, "read", () =>
+        unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
+          readRange(chainPath(root, chain), offset, length),
+        ),
+      ),
+    openChain,
+    watch: (onChange) => watchLogs(root, onChange),
+    putBlob: async (hash, content) => {
+      if (fs.existsSync(blobPath(root, hash))) return;
+      prepareToWrite();
+      const path = blobPath(root, hash);
+      onDisk(root, "write", () => publish(path, content, { isDurable: true, put: fs.renameSync }));
+    },
+    getBlob: async (hash) =>
+      onDisk(root, "read", () =>
+        unless<Uint8Array | null>("ENOENT", null, () => fs.readFileSync(blobPath(root, hash))),
+      ),
+    cache: fileCache(() => root),
+  };
+}
+
+function listChains(root: string, logs: readonly LogName[]): ChainInfo[] {
+  const heads = listFolder(join(root, "heads"));
+  return logs.flatMap((log) => {
+    const witnessed = namesBetween(heads, `${log}.`, WITNESS_SUFFIX);
+    const names = new Set([...witnessed, ...namesBetween(listFolder(join(root, log)), "", CHAIN_SUFFIX)]);
+    return [...names].sort().map((name) => {
+      const chain = `${log}/${name}`;
+      const witness = witnessed.includes(name)
+        ? parseWitness(fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+        : null;
+      return {
+        chain,
+        witness,
+        size: fs.statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
+      };
+    });
+  });
+}
+
+function namesBetween(files: readonly string[], prefix: string, suffix: string): string[] {
+  return files
+    .filter((file) => file.startsWith(prefix) && file.endsWith(suffix))
+    .map((file) => file.slice(prefix.length, -suffix.length))
+    .filter((name) => CHAIN_NAME.test(name));
+}
+
+/** Notifications make it prompt. The poll covers a folder that does not exist yet, and any that are lost. */
+function watchLogs(root: string, onChange: () => void): () => void {
+  const poll = setInterval(onChange, POLL_MS);
+  const watchers = LOG_NAMES.flatMap((log) => {
+    try {
+      return [fs.watch(join(root, log), onChange).on("error", onChange)];
+    } catch {
+      return [];
+    }
+  });
+  return () => {
+    clearInterval(poll);
+    for (const watcher of watchers) watcher.close();
+  };
+}
