@@ -1,0 +1,100 @@
+// What a secret looks like. Every pattern is bounded or anchored, so that redaction stays linear.
+
+export interface Rule {
+  readonly kind: string;
+  /** The secret is the group named `secret`, or else the whole match. */
+  readonly pattern: RegExp;
+  /** Decides on a match that the pattern alone cannot tell from ordinary text. */
+  readonly confirm?: (secret: string, lead: string) => boolean;
+}
+
+const SECRET_WORDS =
+  "passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|secret|account|signing|encryption|auth)[_-]?key";
+
+/** A variable, field or flag whose value is a secret. It must end in the word: `token_count` is none. */
+export const SECRET_NAME = new RegExp(`(?:${SECRET_WORDS}|_pass|_pwd)$`, "i");
+
+/** Tokens that their issuers mark with a prefix. */
+const PREFIXED = [
+  "gh[pousr]_[A-Za-z0-9]{20,}",
+  "github_pat_\\w{22,}",
+  "glpat-[\\w-]{20,}",
+  "(?:AKIA|ASIA)[A-Z0-9]{16}\\b",
+  "AIza[\\w-]{35}",
+  "ya29\\.[\\w-]{20,}",
+  "xox[abeprs]-[A-Za-z0-9-]{10,}",
+  "xapp-[A-Za-z0-9-]{10,}",
+  "[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",
+  "whsec_[A-Za-z0-9]{20,}",
+  "npm_[A-Za-z0-9]{36}",
+  "pypi-AgE[\\w-]{20,}",
+  "hf_[A-Za-z0-9]{30,}",
+  "SG\\.[\\w-]{16,64}\\.[\\w-]{16,}",
+];
+
+function isPlaceholder(value: string): boolean {
+  return /^(?:[$<%{[(*]|\.{3}|x{3,}$|(?:true|false|null|none|undefined|string|required|optional)$)/i.test(
+    value,
+  );
+}
+
+/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. */
+function isReference(value: string): boolean {
+  return /^(?:[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$|[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
+}
+
+/** Prose puts words after "token:" too, so a bare value must look generated, or be set as a variable is. */
+function isAssignedSecret(value: string, lead: string): boolean {
+  if (isPlaceholder(value) || isReference(value)) return false;
+  const isPassword = /pass|pwd/i.test(lead);
+  if (/^\d+$/.test(value)) return value.length >= (isPassword ? 6 : 12);
+  if (/\w=["']?$/.test(lead) || (isPassword && /["']$/.test(lead))) return value.length >= 4;
+  return value.length >= (isPassword ? 6 : 8) && looksGenerated(value);
+}
+
+export function looksGenerated(value: string): boolean {
+  return !/\s/.test(value) && (/\d/.test(value) || (value.match(/[a-z][A-Z]/g)?.length ?? 0) >= 4);
+}
+
+export const RULES: readonly Rule[] = [
+  {
+    kind: "private-key",
+    pattern:
+      /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!----)){0,16384}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)/dg,
+  },
+  { kind: "token", pattern: new RegExp(`(?<![A-Za-z0-9])(?:${PREFIXED.join("|")})`, "dg") },
+  {
+    kind: "token",
+    pattern: /(?<![\w-])sk-[\w-]{20,}/dg,
+    confirm: (secret) => /^sk-(?:ant|proj)-|[A-Za-z0-9]{20}/.test(secret),
+  },
+  { kind: "jwt", pattern: /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{4,}\.[\w-]*/dg },
+  {
+    kind: "webhook",
+    pattern: /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{20,})/dg,
+  },
+  {
+    kind: "password",
+    pattern: /:\/\/[^\s:/@]{0,128}:(?<secret>[^\s/"'<>]{1,256})@/dg,
+    confirm: (secret) => !isPlaceholder(secret),
+  },
+  {
+    kind: "token",
+    pattern:
+      /\b(?:authorization["']?\s{0,4}[:=]\s{0,4}["']?(?:basic|bearer|token)|bearer) (?<secret>[\w.~+/=-]{8,})/dgi,
+    confirm: (secret, lead) => !isReference(secret) && (/^auth/i.test(lead) || looksGenerated(secret)),
+  },
+  {
+    kind: "secret",
+    pattern: new RegExp(
+      `(?:(?:${SECRET_WORDS}|_pass|_pwd)\\\\?["']?[ \\t]{0,4}(?::|=>?|:=)[ \\t]{0,4}|--[a-z-]{0,24}(?:${SECRET_WORDS}) |password is )` +
+        `\\\\?["']?(?<secret>(?<=")[^"\\n]{1,512}?(?=\\\\?")|(?<=')[^'\\n]{1,512}(?=')|[^\\s"'\`,;&)}=][^\\s"'\`,;&)}]*)`,
+      "dgi",
+    ),
+    confirm: isAssignedSecret,
+  },
+];
+
+/** Text that this does not match holds nothing that a rule or a home path would. It is the common case. */
+export const WORTH_A_LOOK =
+  /pass(?:w|p)|secret|token|credential|key|bearer|authorization|:\/\/|\/services\/|\/webhooks\/|home\/|users[/\\]|_p(?:ass|wd)|gh[pousr]_|github_pat_|glpat-|akia|asia|aiza|ya29|xox|xapp-|[sr]k[_-]|whsec_|npm_|pypi-|hf_|sg\.|eyj/i;

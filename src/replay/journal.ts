@@ -1,0 +1,144 @@
+// The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
+import { CairnError } from "../../projections/kernel/errors.js";
+import { type Draft, LOG_NAMES, type LogName } from "../../projections/kernel/event.js";
+import { type Projection, type StateOf, stateOf } from "../../projections/kernel/projection.js";
+import { sha256Hex } from "../log/digest.js";
+import { findTip, highestId } from "../log/tip.js";
+import { type Verification, verifyChains } from "../log/verify.js";
+import type { Store } from "../stores/store.js";
+import type { Catalog } from "./catalog.js";
+import { type Appended, Commits, type Condition } from "./commits.js";
+import { idOf, type Point } from "./filter.js";
+import { foldOf } from "./folds.js";
+import type { Author } from "./prepare.js";
+import { Reading } from "./reading.js";
+import type { Table } from "./table.js";
+import { Views } from "./views.js";
+
+export type Projections = Readonly<Record<string, Projection>>;
+export type States<Of extends Projections> = { readonly [Name in keyof Of]: StateOf<Of[Name]> };
+
+export class Journal {
+  readonly store: Store;
+  readonly author: Author;
+  readonly #views: Views;
+  readonly #commits: Commits;
+  readonly #closing = new AbortController();
+  readonly #writes = new Set<Promise<unknown>>();
+
+  constructor(store: Store, author: Author) {
+    this.store = store;
+    this.author = author;
+    this.#views = new Views(store);
+    this.#commits = new Commits(store, this.#views, author);
+  }
+
+  /** Aborts when the journal is closed. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Commits the drafts together, or not at all. */
+  append(drafts: readonly Draft[], condition?: Condition): Promise<Appended> {
+    return this.#writing(() => this.#commits.append(drafts, condition));
+  }
+
+  /** Commits what `decide` makes of the newest state. If another writer gets in first, it decides again. */
+  transact<Of extends Projections>(
+    projections: Of,
+    decide: (states: States<Of>) => readonly Draft[],
+  ): Promise<Appended> {
+    return this.#writing(() =>
+      this.#commits.transact(Object.values(projections), () => this.#query(projections, decide)),
+    );
+  }
+
+  /** Answers from projections, now or at a point. `ask` must be pure, and must not change what it is given. */
+  async query<Of extends Projections, Answer>(
+    projections: Of,
+    ask: (states: States<Of>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    this.requireOpen();
+    return this.#query(projections, ask, at);
+  }
+
+  /** Every entity of a keyed projection, in order of key. They are the engine's own, not copies. */
+  async entities(projection: Projection, at?: Point): Promise<Map<string, unknown>> {
+    this.requireOpen();
+    return this.#views.read([foldOf(projection)], at === undefined ? null : idOf(at, "at"), ([table]) => {
+      const rows = [...(table as Table).rows()].filter(([, entity]) => entity !== null);
+      // A snapshot keeps no order, so one is imposed.
+      return new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1)));
+    });
+  }
+
+  reading(catalog: Catalog): Reading {
+    this.requireOpen();
+    return new Reading(this.store, catalog);
+  }
+
+  /** The id of a log's newest event. */
+  async head(log: LogName): Promise<string | null> {
+    this.requireOpen();
+    return highestId(await findTip(this.store, await this.store.chains([log]))) || null;
+  }
+
+  async verify(): Promise<Verification> {
+    this.requireOpen();
+    return verifyChains(this.store, await this.store.chains(LOG_NAMES));
+  }
+
+  /** Stores content by its hash, and returns the hash. */
+  async putBlob(content: Uint8Array): Promise<string> {
+    this.requireOpen();
+    const hash = sha256Hex(content);
+    await this.store.putBlob(hash, content);
+    return hash;
+  }
+
+  /** Null if this machine lacks the content, or has other bytes under its name. */
+  async getBlob(hash: string): Promise<Uint8Array | null> {
+    const content = /^[0-9a-f]{64}$/.test(hash) ? await this.store.getBlob(hash) : null;
+    return content !== null && sha256Hex(content) === hash ? content : null;
+  }
+
+  /** Ends subscriptions, and waits for the writes that have begun. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#writes);
+    await this.#commits.close();
+  }
+
+  requireOpen(): void {
+    if (this.closing.aborted)
+      throw new CairnError("LEDGER_CLOSED", "The ledger is closed.", "Open it again.");
+  }
+
+  async #writing(write: () => Promise<Appended>): Promise<Appended> {
+    this.requireOpen();
+    const running = write();
+    this.#writes.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#writes.delete(running);
+    }
+  }
+
+  #query<Of extends Projections, Answer>(
+    projections: Of,
+    ask: (states: States<Of>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    const named = Object.entries(projections);
+    const folds = named.map(([, projection]) => foldOf(projection));
+    return this.#views.read(folds, at === undefined ? null : idOf(at, "at"), (tables) => {
+      const states = named.map(([name, projection], index) => [
+        name,
+        stateOf(projection, tables[index] as Table),
+      ]);
+      return ask(Object.fromEntries(states));
+    });
+  }
+}

@@ -1,0 +1,106 @@
+// An immutable hash table in one cache file, so that one row can be read without loading the others.
+// Layout: each bucket's offset and the end offset, as 6-byte integers, then the buckets.
+import { hash } from "node:crypto";
+import { deserialize, serialize } from "node:v8";
+import type { Cache } from "../stores/store.js";
+
+/** A cache file is missing or corrupt. This never reaches a user: the engine replays the log. */
+export class CacheLost extends Error {}
+
+export interface SegmentInfo {
+  readonly name: string;
+  readonly rows: number;
+}
+
+type Bucket = Map<string, unknown>;
+
+const ROWS_PER_BUCKET = 8;
+const OFFSET_BYTES = 6;
+const CHECKSUM_BYTES = 16;
+const LARGEST_BUCKET_BYTES = 2 ** 30;
+
+/** A value with a checksum that also covers `place`, so that a value in the wrong place is corrupt too. */
+export function pack(place: string, value: unknown): Buffer {
+  const body = serialize(value);
+  return Buffer.concat([Buffer.from(checksum(place, body)), body]);
+}
+
+export function unpack(place: string, bytes: Uint8Array | null): unknown {
+  const body = bytes?.subarray(CHECKSUM_BYTES);
+  if (!bytes || !body || asBuffer(bytes).toString("latin1", 0, CHECKSUM_BYTES) !== checksum(place, body)) {
+    throw new CacheLost();
+  }
+  try {
+    return deserialize(body);
+  } catch {
+    // A newer Node wrote it.
+    throw new CacheLost();
+  }
+}
+
+function checksum(place: string, body: Uint8Array): string {
+  return hash("sha256", place + hash("sha256", body)).slice(0, CHECKSUM_BYTES);
+}
+
+function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+function bucketCount(rows: number): number {
+  return Math.ceil(rows / ROWS_PER_BUCKET);
+}
+
+function bucketIndex(key: string, rows: number): number {
+  return Number.parseInt(hash("sha256", key).slice(0, 8), 16) % bucketCount(rows);
+}
+
+export class Segment {
+  readonly info: SegmentInfo;
+  readonly #cache: Cache;
+  readonly #buckets = new Map<number, Bucket>();
+
+  constructor(cache: Cache, info: SegmentInfo) {
+    this.#cache = cache;
+    this.info = info;
+  }
+
+  /** Null if the cache cannot be written. */
+  static write(cache: Cache, name: string, rows: ReadonlyMap<string, unknown>): Segment | null {
+    const buckets = Array.from({ length: bucketCount(rows.size) }, (): Bucket => new Map());
+    for (const [key, row] of rows) buckets[bucketIndex(key, rows.size)]?.set(key, row);
+    const packed = buckets.map((bucket, index) => pack(`${name}#${index}`, bucket));
+    const offsets = Buffer.alloc((packed.length + 1) * OFFSET_BYTES);
+    let offset = offsets.length;
+    for (let index = 0; index <= packed.length; index++) {
+      offsets.writeUIntLE(offset, index * OFFSET_BYTES, OFFSET_BYTES);
+      offset += packed[index]?.length ?? 0;
+    }
+    if (!cache.write(name, Buffer.concat([offsets, ...packed]))) return null;
+    const segment = new Segment(cache, { name, rows: rows.size });
+    for (const [index, bucket] of buckets.entries()) segment.#buckets.set(index, bucket);
+    return segment;
+  }
+
+  /** Undefined if this segment has no such row. */
+  get(key: string): unknown {
+    return this.#bucket(bucketIndex(key, this.info.rows)).get(key);
+  }
+
+  *entries(): Generator<[string, unknown]> {
+    for (let index = 0; index < bucketCount(this.info.rows); index++) yield* this.#bucket(index);
+  }
+
+  #bucket(index: number): Bucket {
+    const loaded = this.#buckets.get(index);
+    if (loaded !== undefined) return loaded;
+    const { name } = this.info;
+    const range = this.#cache.read(name, { offset: index * OFFSET_BYTES, length: 2 * OFFSET_BYTES });
+    if (range?.length !== 2 * OFFSET_BYTES) throw new CacheLost();
+    const offset = asBuffer(range).readUIntLE(0, OFFSET_BYTES);
+    const length = asBuffer(range).readUIntLE(OFFSET_BYTES, OFFSET_BYTES) - offset;
+    if (length <= 0 || length > LARGEST_BUCKET_BYTES) throw new CacheLost();
+    const bucket = unpack(`${name}#${index}`, this.#cache.read(name, { offset, length })) as Bucket;
+    this.#buckets.set(index, bucket);
+    return bucket;
+  }
+}

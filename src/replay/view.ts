@@ -1,0 +1,110 @@
+// Keeps one fold up to date with its log: from memory, else from a snapshot, else from the start.
+import { ID_LENGTH } from "../log/ids.js";
+import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
+import { holdsHead } from "../log/rewind.js";
+import type { Commit } from "../log/scanner.js";
+import type { ChainInfo } from "../log/source.js";
+import type { Store } from "../stores/store.js";
+import type { Fold } from "./folds.js";
+import { type Progress, Snapshots } from "./snapshot.js";
+import { Table } from "./table.js";
+
+/** A tail this long takes about as long to replay as a snapshot takes to write. */
+const SNAPSHOT_EVERY_BYTES = 48 * 1024;
+
+/** The best starting point that may be used. Each loss of the cache moves a read one step down. */
+export type Trust = "memory" | "snapshot" | "log";
+
+export class View {
+  readonly #store: Store;
+  readonly #fold: Fold;
+  readonly #snapshots: Snapshots | null;
+  #progress: Progress | null = null;
+  #savedBytes = 0;
+
+  constructor(store: Store, fold: Fold) {
+    this.#store = store;
+    this.#fold = fold;
+    this.#snapshots = fold.revision === null ? null : new Snapshots(store.cache, fold.name, fold.revision);
+  }
+
+  /** The rows as of `chains`. Calls must not overlap. May throw `CacheLost`, as may the table's lookups. */
+  async current(chains: readonly ChainInfo[], trust: Trust): Promise<Table> {
+    const live = trust === "memory" ? this.#progress : null;
+    // A fold that fails halfway through a commit must leave nothing behind.
+    this.#progress = null;
+    const start = (await this.#ifStillValid(live, chains)) ?? (await this.#restore(chains, trust));
+    let progress = await this.#replay(start, chains, null);
+    if (progress === null) {
+      this.#savedBytes = 0;
+      progress = await this.#replayFromStart(chains, null);
+    }
+    this.#progress = this.#savedIfDue(progress);
+    return this.#progress.table;
+  }
+
+  /** The rows after the last commit that began at or before the id `at`. Nothing is kept or saved. */
+  async past(chains: readonly ChainInfo[], at: string, trust: Trust): Promise<Table> {
+    const snapshot = await this.#usableSnapshot(chains, trust);
+    const isEarlyEnough = snapshot !== null && snapshot.order.slice(0, ID_LENGTH) <= at;
+    const resumed = isEarlyEnough ? await this.#replay(snapshot, chains, at) : null;
+    return (resumed ?? (await this.#replayFromStart(chains, at))).table;
+  }
+
+  async #restore(chains: readonly ChainInfo[], trust: Trust): Promise<Progress> {
+    const progress = (await this.#usableSnapshot(chains, trust)) ?? nothingYet();
+    this.#savedBytes = bytesUnder(progress.cursor);
+    return progress;
+  }
+
+  #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
+    return this.#ifStillValid(trust === "log" ? null : (this.#snapshots?.load() ?? null), chains);
+  }
+
+  /** Progress counts only while every chain still holds the head that it reached. */
+  async #ifStillValid(progress: Progress | null, chains: readonly ChainInfo[]): Promise<Progress | null> {
+    for (const [chain, head] of Object.entries(progress?.cursor ?? {})) {
+      const isListed = chains.some((info) => info.chain === chain);
+      if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
+    }
+    return progress;
+  }
+
+  async #replayFromStart(chains: readonly ChainInfo[], at: string | null): Promise<Progress> {
+    return (await this.#replay(nothingYet(), chains, at)) as Progress;
+  }
+
+  /** Null if a commit belongs before those already folded, as when another clone's chain arrives. */
+  async #replay(from: Progress, chains: readonly ChainInfo[], at: string | null): Promise<Progress | null> {
+    const { table } = from;
+    const reader = new LogReader(this.#store, chains, from.cursor);
+    let { order } = from;
+    for await (const batch of reader) {
+      if (orderOf(batch[0] as Commit) < from.order) return null;
+      for (const commit of batch) {
+        if (at !== null && firstIdOf(commit) > at) return from;
+        for (const line of commit.lines) {
+          const waiting = this.#fold.step(table, commit, line);
+          if (waiting !== undefined) await waiting;
+        }
+      }
+      order = orderOf(batch[batch.length - 1] as Commit);
+    }
+    return { table, cursor: reader.cursor, order };
+  }
+
+  #savedIfDue(progress: Progress): Progress {
+    const bytes = bytesUnder(progress.cursor);
+    if (this.#snapshots === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
+    this.#savedBytes = bytes;
+    return { ...progress, table: this.#snapshots.save(progress) };
+  }
+}
+
+function nothingYet(): Progress {
+  return { table: new Table(), cursor: {}, order: "" };
+}
+
+function bytesUnder(cursor: Cursor): number {
+  return Object.values(cursor).reduce((sum, head) => sum + head.end, 0);
+}

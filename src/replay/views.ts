@@ -1,0 +1,55 @@
+import type { Store } from "../stores/store.js";
+import type { Fold } from "./folds.js";
+import { CacheLost } from "./segment.js";
+import type { Table } from "./table.js";
+import { type Trust, View } from "./view.js";
+
+/** The live views of one ledger. Reads take turns, since a view's rows change as it catches up. */
+export class Views {
+  readonly #store: Store;
+  readonly #views = new WeakMap<Fold, View>();
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Runs `use` on the folds' rows, now or at an id. It must be pure: it runs again if the cache is lost. */
+  read<Result>(
+    folds: readonly Fold[],
+    at: string | null,
+    use: (tables: readonly Table[]) => Result,
+  ): Promise<Result> {
+    const result = this.#turn.then(() => this.#readTrusting("memory", folds, at, use));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #readTrusting<Result>(
+    trust: Trust,
+    folds: readonly Fold[],
+    at: string | null,
+    use: (tables: readonly Table[]) => Result,
+  ): Promise<Result> {
+    try {
+      // One listing serves all the folds, so that they answer for the same moment.
+      const chains = await this.#store.chains([...new Set(folds.map(({ log }) => log))]);
+      const tables: Table[] = [];
+      for (const fold of folds) {
+        const view = this.#viewOf(fold);
+        const own = chains.filter(({ chain }) => chain.startsWith(`${fold.log}/`));
+        tables.push(await (at === null ? view.current(own, trust) : view.past(own, at, trust)));
+      }
+      return use(tables);
+    } catch (error) {
+      if (!(error instanceof CacheLost) || trust === "log") throw error;
+      return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);
+    }
+  }
+
+  #viewOf(fold: Fold): View {
+    const view = this.#views.get(fold) ?? new View(this.#store, fold);
+    this.#views.set(fold, view);
+    return view;
+  }
+}
