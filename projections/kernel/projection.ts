@@ -9,15 +9,15 @@ export interface ProjectionOptions<Definition extends EventDefinition, State> {
   readonly events: readonly Definition[];
   /** Plain data that `structuredClone` can copy. */
   readonly initial: State;
-  readonly evolve: (state: NoInfer<State>, event: EventOf<NoInfer<Definition>>) => NoInfer<State>;
+  readonly evolve: (state: NoInfer<State>, event: EventOf<Definition>) => NoInfer<State>;
 }
 
 export interface KeyedProjectionOptions<Definition extends EventDefinition, Entity>
   extends Omit<ProjectionOptions<Definition, Entity>, "evolve"> {
   /** The entity, or entities, that an event belongs to. */
-  readonly key: (event: EventOf<NoInfer<Definition>>) => string | readonly string[];
+  readonly key: (event: EventOf<Definition>) => string | readonly string[];
   /** Receives `initial` for a new entity. Returning null removes the entity. */
-  readonly evolve: (entity: NoInfer<Entity>, event: EventOf<NoInfer<Definition>>) => NoInfer<Entity> | null;
+  readonly evolve: (entity: NoInfer<Entity>, event: EventOf<Definition>) => NoInfer<Entity> | null;
 }
 
 /** What the engine runs. A single value is a table with one row. */

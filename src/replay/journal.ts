@@ -59,39 +59,49 @@ export class Journal {
     ask: (states: States<Of>) => Answer,
     at?: Point,
   ): Promise<Answer> {
-    this.requireOpen();
+    this.#requireOpen();
     return this.#query(projections, ask, at);
   }
 
-  /** Every entity of a keyed projection, in order of key. They are the engine's own, not copies. */
-  async entities(projection: Projection, at?: Point): Promise<Map<string, unknown>> {
-    this.requireOpen();
+  /** Like `query`, for every entity of a keyed projection at once. */
+  async entities<Answer>(
+    projection: Projection,
+    ask: (entities: Map<string, unknown>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    this.#requireOpen();
     return this.#views.read([foldOf(projection)], at === undefined ? null : idOf(at, "at"), ([table]) => {
       const rows = [...(table as Table).rows()].filter(([, entity]) => entity !== null);
       // A snapshot keeps no order, so one is imposed.
-      return new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1)));
+      return ask(new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1))));
     });
   }
 
+  /** Fails as a write would, if the log cannot be written. */
+  async requireWritable(log: LogName): Promise<void> {
+    this.#requireOpen();
+    (await this.store.openChain(log)).close();
+  }
+
   reading(catalog: Catalog): Reading {
-    this.requireOpen();
+    this.#requireOpen();
     return new Reading(this.store, catalog);
   }
 
   /** The id of a log's newest event. */
   async head(log: LogName): Promise<string | null> {
-    this.requireOpen();
+    this.#requireOpen();
     return highestId(await findTip(this.store, await this.store.chains([log]))) || null;
   }
 
   async verify(): Promise<Verification> {
-    this.requireOpen();
+    this.#requireOpen();
     return verifyChains(this.store, await this.store.chains(LOG_NAMES));
   }
 
   /** Stores content by its hash, and returns the hash. */
   async putBlob(content: Uint8Array): Promise<string> {
-    this.requireOpen();
+    this.#requireOpen();
     const hash = sha256Hex(content);
     await this.store.putBlob(hash, content);
     return hash;
@@ -110,13 +120,13 @@ export class Journal {
     await this.#commits.close();
   }
 
-  requireOpen(): void {
+  #requireOpen(): void {
     if (this.closing.aborted)
       throw new CairnError("LEDGER_CLOSED", "The ledger is closed.", "Open it again.");
   }
 
   async #writing(write: () => Promise<Appended>): Promise<Appended> {
-    this.requireOpen();
+    this.#requireOpen();
     const running = write();
     this.#writes.add(running);
     try {

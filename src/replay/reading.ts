@@ -1,5 +1,5 @@
 // Streams of events: from the start, after an id, the newest few, and live.
-import { decodeEvent, type RecordedEvent } from "../../projections/kernel/event.js";
+import { decodeEvent, LOG_NAMES, type RecordedEvent } from "../../projections/kernel/event.js";
 import { NO_ID } from "../log/ids.js";
 import { type Cursor, firstIdOf, LogReader } from "../log/merge.js";
 import { rewind } from "../log/rewind.js";
@@ -44,6 +44,17 @@ export class Reading {
     yield* this.#select(new LogReader(this.#store, chains, from), options);
   }
 
+  /** The event with this id, in either log. */
+  async find(id: string): Promise<RecordedEvent | null> {
+    const chains = await this.#store.chains(LOG_NAMES);
+    const from = await this.#rewound(await findTip(this.#store, chains), (reached) => reached.lastId < id);
+    for await (const batch of this.#select(new LogReader(this.#store, chains, from), { at: id })) {
+      const event = batch.find((candidate) => candidate.id === id);
+      if (event !== undefined) return event;
+    }
+    return null;
+  }
+
   /** The last `limit` matches, oldest first. It looks back only as far as it must. */
   async newest(
     options: ReadOptions,
@@ -53,12 +64,14 @@ export class Reading {
     const chains = await this.#store.chains(this.#catalog.logsFor(options));
     const tip = await findTip(this.#store, chains);
     for (let commits = limit; ; commits *= 16) {
-      const from = await this.#rewound(tip, (reached, head) => head.number - reached.number >= commits);
+      const isFarEnough = (reached: Head, head: Head): boolean => head.number - reached.number >= commits;
+      const from = Number.isFinite(limit) ? await this.#rewound(tip, isFarEnough) : {};
       // Before this id, some chain has events that are not being read.
       const horizon = highestId(from);
-      let events: RecordedEvent[] = [];
+      const events: RecordedEvent[] = [];
       for await (const batch of this.#select(new LogReader(this.#store, chains, from), options)) {
-        events = events.concat(batch.filter((event) => event.id > horizon && keep(event))).slice(-limit);
+        for (const event of batch) if (event.id > horizon && keep(event)) events.push(event);
+        if (events.length > limit) events.splice(0, events.length - limit);
       }
       if (events.length === limit || horizon === NO_ID) return events;
     }

@@ -50,7 +50,7 @@ export function fileStore(locate: () => Place): Store {
   }
 
   return {
-    get location() {
+    get location(): string {
       return root;
     },
     chains: async (logs) => {

@@ -1,0 +1,121 @@
+// The checks that `cairn.json` names.
+import * as Schema from "effect/Schema";
+import { CairnError } from "../kernel/errors.js";
+import { suggest } from "../kernel/nearest.js";
+import { Text } from "../kernel/schema.js";
+import { slug } from "../kernel/text.js";
+
+export interface NamedCheck {
+  readonly name: string;
+  readonly command: readonly string[];
+  readonly isRequired: boolean;
+  readonly timeoutSeconds: number | undefined;
+}
+
+/** Up to a week, which a timer can still hold. */
+export const TimeoutSeconds = Schema.Finite.check(Schema.isBetween({ minimum: 0.001, maximum: 604_800 }));
+
+const CommandLine = Schema.Union([Text, Schema.NonEmptyArray(Schema.String)]);
+
+export const ChecksSetting = Schema.Record(
+  Schema.String,
+  Schema.Union([
+    ...CommandLine.members,
+    Schema.Struct({
+      command: CommandLine,
+      required: Schema.optionalKey(Schema.Boolean),
+      timeout: Schema.optionalKey(TimeoutSeconds),
+    }),
+  ]),
+);
+
+/** The one spelling of a check's name, whatever its case and spacing. Empty if nothing of it is usable. */
+export function checkName(text: string): string {
+  return slug(text, /[^\p{L}\p{M}\p{N}_.:]+/gu);
+}
+
+export function requireCheckName(text: string): string {
+  const name = checkName(text);
+  if (name !== "") return name;
+  throw new CairnError(
+    "INVALID_INPUT",
+    `"${text}" cannot be the name of a check.`,
+    'Use a word, such as "test".',
+  );
+}
+
+export function namedChecks(setting: typeof ChecksSetting.Type): NamedCheck[] {
+  return Object.entries(setting).map(([name, entry]) => {
+    const full = typeof entry === "object" && "command" in entry ? entry : { command: entry };
+    const command = typeof full.command === "string" ? argumentList(full.command) : full.command;
+    return {
+      name: requireCheckName(name),
+      command,
+      isRequired: full.required ?? true,
+      timeoutSeconds: full.timeout,
+    };
+  });
+}
+
+/** Plain words run directly, so that the same words typed after `--` meet the check. The rest needs a shell. */
+function argumentList(line: string): readonly string[] {
+  const isPlain =
+    /^[\w@%+:,./-]+(?: +[\w@%+=:,./-]+)*$/.test(line.trim()) && !/^\s*(?:exit|cd|\.|:)(?: |$)/.test(line);
+  return isPlain ? line.trim().split(/ +/) : ["sh", "-c", line];
+}
+
+export function isSameCommand(one: readonly string[], other: readonly string[]): boolean {
+  return one.length === other.length && one.every((word, index) => word === other[index]);
+}
+
+export interface ChosenCheck {
+  readonly name: string;
+  readonly command: readonly string[];
+  /** What `cairn.json` has under that name. */
+  readonly named: NamedCheck | undefined;
+  readonly isNamedCommand: boolean;
+}
+
+/** Works out what to run from a name, a command or both. A name that is made from a command is redacted. */
+export function chooseCheck(
+  checks: readonly NamedCheck[],
+  {
+    name: typed,
+    command = [],
+  }: { readonly name?: string | undefined; readonly command?: readonly string[] | undefined },
+  redact: (command: readonly string[]) => readonly string[],
+): ChosenCheck {
+  const usage = "cairn check --name NAME -- COMMAND…";
+  if (command[0] === "" || (typed === undefined && command.length === 0)) {
+    const names = checks.map(({ name }) => name).join(", ");
+    throw new CairnError(
+      "INVALID_INPUT",
+      "There is nothing to run.",
+      `Run ${names === "" ? usage : `cairn check NAME, with one of: ${names}`}`,
+    );
+  }
+  const sameCommand = checks.find((check) => isSameCommand(check.command, command));
+  const name = requireCheckName(typed ?? sameCommand?.name ?? redact(command).join(" "));
+  const named = checks.find((check) => check.name === name);
+  if (command.length > 0) {
+    return {
+      name,
+      command,
+      named,
+      isNamedCommand: named !== undefined && isSameCommand(named.command, command),
+    };
+  }
+  if (named !== undefined) return { name, command: named.command, named, isNamedCommand: true };
+  const nearest =
+    checks.length === 0
+      ? ""
+      : `${suggest(
+          name,
+          checks.map((check) => check.name),
+        )} `;
+  throw new CairnError(
+    "NOT_FOUND",
+    `cairn.json names no check "${name}".`,
+    `${nearest}To give the command yourself: ${usage.replace("NAME", name)}`,
+  );
+}

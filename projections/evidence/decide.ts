@@ -1,0 +1,69 @@
+// The gate: whether each required check has passed on the content that is there now.
+import { shellWords } from "../kernel/text.js";
+import { isSameCommand, type NamedCheck } from "./checks.js";
+import type { Claim, Standing } from "./events.js";
+import type { Receipt } from "./state.js";
+
+/** All that a gate looks at. */
+export interface Evidence {
+  /** Newest first. */
+  readonly receipts: readonly Receipt[];
+  /** With their commands redacted, as those of receipts are. */
+  readonly named: readonly NamedCheck[];
+  /** Of the working tree. Null if it could not be read, and then nothing is fresh. */
+  readonly fingerprint: string | null;
+}
+
+export interface CheckStatus {
+  readonly name: string;
+  readonly standing: Standing;
+  /** The receipt that decides the standing. */
+  readonly receipt: Receipt | null;
+  /** The command line that runs the check. */
+  readonly run: string;
+}
+
+export const ROOT_FOLDER = ".";
+
+/** A named check is met only by its own command, run from the top of the tree. */
+export function countsFor(named: NamedCheck | undefined, { command, folder }: Receipt): boolean {
+  return named === undefined || (folder === ROOT_FOLDER && isSameCommand(named.command, command));
+}
+
+export function judge(name: string, { receipts, named, fingerprint }: Evidence): CheckStatus {
+  const setting = named.find((check) => check.name === name);
+  const candidates = receipts.filter((receipt) => receipt.name === name && countsFor(setting, receipt));
+  // The newest run on this content decides, so an edit that is undone does not cost a receipt.
+  const receipt = candidates.find(({ before }) => before === fingerprint) ?? candidates[0] ?? null;
+  const run = setting === undefined ? adHocRun(name, receipt) : `cairn check ${name}`;
+  return { name, standing: standingOf(receipt, fingerprint), receipt, run };
+}
+
+function standingOf(receipt: Receipt | null, fingerprint: string | null): Standing {
+  if (receipt === null) return "missing";
+  if (receipt.outcome !== "passed") return "failed";
+  // If the tree changed during the run, nobody knows which content was tested.
+  return receipt.before === fingerprint && receipt.after === fingerprint ? "fresh" : "stale";
+}
+
+function adHocRun(name: string, receipt: Receipt | null): string {
+  const line = `cairn check --name ${shellWords([name])} -- ${receipt ? shellWords(receipt.command) : "COMMAND"}`;
+  return receipt === null || receipt.folder === ROOT_FOLDER
+    ? line
+    : `(cd ${shellWords([receipt.folder])} && ${line})`;
+}
+
+/** Judges the given checks, and those that `cairn.json` requires everywhere. */
+export function judgeRequired(names: readonly string[], evidence: Evidence): CheckStatus[] {
+  const always = evidence.named.filter(({ isRequired }) => isRequired).map(({ name }) => name);
+  return [...new Set([...always, ...names])].map((name) => judge(name, evidence));
+}
+
+/** Reads `status:text`. Text with no known status is kept whole, as unknown. */
+export function parseClaim(claim: string): Claim {
+  const [, label = "", text = ""] = /^\s*([a-z_ -]{1,12}):\s*(\S.*)$/is.exec(claim) ?? [];
+  if (/^(?:passed|pass|ok|success)$/i.test(label)) return { status: "passed", text };
+  if (/^(?:failed|fail|error)$/i.test(label)) return { status: "failed", text };
+  if (/^(?:skipped|not[-_ ]?run)$/i.test(label)) return { status: "not_run", text };
+  return { status: "unknown", text: /^unknown$/i.test(label) ? text : claim };
+}

@@ -1,0 +1,64 @@
+import type { EventOf } from "../kernel/event.js";
+import { defineProjection, type Projection } from "../kernel/projection.js";
+import { type Attention, HandoffRecorded, NoteAdded } from "./events.js";
+
+export interface Message {
+  readonly id: string;
+  readonly at: string;
+  readonly actor: string;
+  readonly workflow: string | null;
+  readonly attention: Attention;
+  readonly files: readonly string[];
+  readonly risks: readonly string[];
+}
+
+export interface Note extends Message {
+  readonly text: string;
+}
+
+export type Handoff = Message & EventOf<typeof HandoffRecorded>["data"];
+
+/** What agents have left for each other in one place. The log keeps everything; this keeps what a brief can use. */
+export interface Trail {
+  readonly handoff: Handoff | null;
+  /** Newest first, and so are `flagged`. */
+  readonly notes: readonly Note[];
+  /** Notes with a risk or a call for attention, kept apart so that chatter cannot push them out. */
+  readonly flagged: readonly Note[];
+  readonly noteCount: number;
+}
+
+/** The key of the trail for what belongs to no workflow. */
+export const PROJECT = "project";
+const MOST_NOTES = 40;
+
+export const EMPTY_TRAIL: Trail = { handoff: null, notes: [], flagged: [], noteCount: 0 };
+
+export function noteOf({ id, at, actor, data }: EventOf<typeof NoteAdded>): Note {
+  const { text, workflow = null, attention = "note", files = [], risks = [] } = data;
+  return { id, at, actor, workflow, attention, text, files, risks };
+}
+
+export function handoffOf({ id, at, actor, data }: EventOf<typeof HandoffRecorded>): Handoff {
+  return { id, at, actor, ...data };
+}
+
+/** By workflow. A handoff with no workflow is kept for its worktree too, so that another cannot hide it. */
+export const trails: Projection<Trail, "keyed"> = defineProjection({
+  name: "cairn.trails",
+  version: 1,
+  events: [NoteAdded, HandoffRecorded],
+  initial: EMPTY_TRAIL,
+  key: (event) =>
+    event.data.workflow ?? (event.type === "note.added" ? PROJECT : [PROJECT, event.data.worktree]),
+  evolve: (trail, event) => {
+    if (event.type === "handoff.recorded") return { ...trail, handoff: handoffOf(event) };
+    const note = noteOf(event);
+    const list = note.attention === "note" && note.risks.length === 0 ? "notes" : "flagged";
+    return {
+      ...trail,
+      [list]: [note, ...trail[list].slice(0, MOST_NOTES - 1)],
+      noteCount: trail.noteCount + 1,
+    };
+  },
+});

@@ -1,0 +1,170 @@
+// Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+import { requireCheckName } from "../evidence/checks.js";
+import type { Evidence } from "../evidence/decide.js";
+import type { TreeMark } from "../evidence/events.js";
+import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft } from "../kernel/event.js";
+import { slug } from "../kernel/text.js";
+import {
+  type Paths,
+  PhaseAdded,
+  PhaseBlocked,
+  PhaseCommitted,
+  PhaseReopened,
+  PhaseSkipped,
+  PhaseStarted,
+  WorkflowAbandoned,
+  WorkflowFinished,
+  WorkflowStarted,
+} from "./events.js";
+import { type ClosingRequest, passGate } from "./gate.js";
+import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
+import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.js";
+import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
+import type { Phase, Workflow } from "./state.js";
+
+/** An open workflow, and what a suggested command needs in order to reach it. */
+export interface Target {
+  readonly workflow: Workflow;
+  readonly flag: string;
+}
+
+export interface StartRequest extends RosterEntry {
+  readonly plan: Plan;
+  readonly tree: TreeMark | null;
+  readonly isParallel: boolean;
+}
+
+export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place }: StartRequest): Draft[] {
+  const rival = open.find(({ worktree }) => worktree === place.worktree);
+  if (rival !== undefined && !isParallel) {
+    throw new CairnError(
+      "WORKFLOW_OPEN",
+      `This worktree already has an open workflow, ${describeEntry(rival)}`,
+      "Carry on with `cairn resume`, close it with `cairn finish` or `cairn workflow abandon`, or add --parallel.",
+    );
+  }
+  const phases = plan.phases.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks }));
+  const details = plan.phases.map(({ title, description, acceptance, files }) => ({
+    title,
+    description,
+    acceptance,
+    files,
+  }));
+  return [draft(WorkflowStarted, { workflow: id, checks: plan.checks, phases, details, ...place })];
+}
+
+export function finishWorkflow(
+  { workflow, flag }: Target,
+  evidence: Evidence,
+  request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths },
+): Draft[] {
+  const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), flag };
+  const closing = passGate(
+    { ...gate, unfinished: workflow.phases.filter((phase) => !isDone(phase)) },
+    evidence,
+    request,
+  );
+  return [
+    draft(WorkflowFinished, {
+      workflow: workflow.id,
+      ...closing,
+      next: request.next,
+      uncommitted: request.uncommitted,
+    }),
+  ];
+}
+
+export function abandonWorkflow({ workflow }: Target, reason: string): Draft[] {
+  return [draft(WorkflowAbandoned, { workflow: workflow.id, reason })];
+}
+
+export function addPhase(
+  { workflow }: Target,
+  request: Omit<PlannedPhase, "id"> & { readonly id: string | undefined },
+): Draft[] {
+  const { id: wanted, dependsOn, checks, ...details } = request;
+  const taken = new Set(workflow.phases.map(({ id }) => id));
+  if (taken.size >= MAX_PHASES) {
+    throw new CairnError(
+      "TOO_LARGE",
+      `A workflow holds at most ${MAX_PHASES} phases.`,
+      "Start another workflow.",
+    );
+  }
+  if (wanted !== undefined && taken.has(slug(wanted))) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `There is already a phase "${slug(wanted)}".`,
+      "Choose another id.",
+    );
+  }
+  const rules = {
+    dependsOn: dependsOn.map((name) => phaseNamed(workflow, name).id),
+    checks: checks.map(requireCheckName),
+  };
+  return [
+    draft(PhaseAdded, {
+      workflow: workflow.id,
+      phase: unusedId(wanted ?? details.title, taken),
+      ...rules,
+      ...details,
+    }),
+  ];
+}
+
+export function startPhase(target: Target, phase: Phase, tree: TreeMark | null): Draft[] {
+  if (phase.status === "in_progress") return [];
+  requireNotDone(target, phase);
+  requireDependencies(target, phase);
+  return [draft(PhaseStarted, { workflow: target.workflow.id, phase: phase.id, tree })];
+}
+
+export function commitPhase(
+  target: Target,
+  phase: Phase,
+  evidence: Evidence,
+  request: ClosingRequest,
+): Draft[] {
+  const { workflow, flag } = target;
+  requireNotDone(target, phase);
+  if (phase.status === "blocked") {
+    const hint = `When that is resolved, run: cairn phase start ${phase.id}${flag}`;
+    throw new CairnError("GATE_REFUSED", `Phase ${phase.id} is blocked: ${phase.reason}`, hint);
+  }
+  requireDependencies(target, phase);
+  const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), unfinished: [], flag };
+  return [
+    draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...passGate(gate, evidence, request) }),
+  ];
+}
+
+export function blockPhase(target: Target, phase: Phase, reason: string): Draft[] {
+  if (phase.status === "blocked" && phase.reason === reason) return [];
+  requireNotDone(target, phase);
+  return [draft(PhaseBlocked, { workflow: target.workflow.id, phase: phase.id, reason })];
+}
+
+export function skipPhase(target: Target, phase: Phase, reason: string): Draft[] {
+  if (phase.status === "skipped" && phase.reason === reason) return [];
+  requireNotDone(target, phase);
+  return [draft(PhaseSkipped, { workflow: target.workflow.id, phase: phase.id, reason })];
+}
+
+export function reopenPhase({ workflow }: Target, phase: Phase, reason: string): Draft[] {
+  if (phase.status === "pending" || phase.status === "in_progress") return [];
+  return [draft(PhaseReopened, { workflow: workflow.id, phase: phase.id, reason })];
+}
+
+function requireNotDone({ flag }: Target, phase: Phase): void {
+  if (!isDone(phase)) return;
+  const hint = `To work on it again, run: cairn phase reopen ${phase.id} --reason "…"${flag}`;
+  throw new CairnError("INVALID_TRANSITION", `Phase ${phase.id} is already ${phase.status}.`, hint);
+}
+
+function requireDependencies({ workflow, flag }: Target, phase: Phase): void {
+  const open = openDependencies(workflow, phase).map(({ id }) => id);
+  if (open.length === 0) return;
+  const hint = `Commit or skip that first: cairn phase start ${open[0]}${flag}`;
+  throw new CairnError("DEPENDENCY_OPEN", `Phase ${phase.id} depends on ${open.join(", ")}.`, hint);
+}

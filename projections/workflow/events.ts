@@ -1,0 +1,93 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+import * as Schema from "effect/Schema";
+import { Claim, Command, Outcome, Standing, TreeMark } from "../evidence/events.js";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text, Texts } from "../kernel/schema.js";
+
+const tree = Schema.NullOr(TreeMark);
+const ofPhase = { workflow: Text, phase: Text };
+const phaseRules = { dependsOn: Texts, checks: Texts };
+const phaseDetails = { title: Text, description: Schema.String, acceptance: Texts, files: Texts };
+
+/** `verified`: every required check was fresh. `unverified`: none was required. `overridden`: the gate said no. */
+export const Verdict = Schema.Literals(["verified", "unverified", "overridden"]);
+export type Verdict = typeof Verdict.Type;
+
+/** A required check, as the gate found it. */
+const Finding = Schema.Struct({
+  name: Text,
+  standing: Standing,
+  receipt: Schema.NullOr(
+    Schema.Struct({ id: Text, outcome: Outcome, exitCode: Schema.Int, durationMs: Schema.Int }),
+  ),
+});
+
+/** At most the first few hundred paths, and how many there were. */
+const Paths = Schema.Struct({ paths: Schema.Array(Schema.String), count: Schema.Int });
+export type Paths = typeof Paths.Type;
+
+const closingFacts = { verdict: Verdict, findings: Schema.Array(Finding), tree };
+const closingWords = {
+  summary: Text,
+  why: Schema.NullOr(Text),
+  override: Schema.NullOr(Text),
+  claims: Schema.Array(Claim),
+  risks: Texts,
+  changed: Paths,
+  /** The command of each finding's receipt. */
+  commands: Schema.Array(Command),
+};
+
+export type Closing = Schema.Struct.Type<typeof closingFacts & typeof closingWords>;
+
+export const WorkflowStarted = builtInEvent("workflow.started", {
+  facts: {
+    workflow: Text,
+    worktree: Text,
+    checks: Texts,
+    phases: Schema.Array(Schema.Struct({ id: Text, ...phaseRules })),
+    tree,
+  },
+  words: {
+    goal: Text,
+    branch: Schema.NullOr(Schema.String),
+    folder: Schema.String,
+    /** One for each of `phases`. */
+    details: Schema.Array(Schema.Struct(phaseDetails)),
+  },
+});
+
+export const WorkflowFinished = builtInEvent("workflow.finished", {
+  facts: { workflow: Text, ...closingFacts },
+  words: { ...closingWords, next: Schema.NullOr(Text), uncommitted: Paths },
+});
+
+export const WorkflowAbandoned = builtInEvent("workflow.abandoned", {
+  facts: { workflow: Text },
+  words: { reason: Text },
+});
+
+export const PhaseAdded = builtInEvent("phase.added", {
+  facts: { ...ofPhase, ...phaseRules },
+  words: phaseDetails,
+});
+export const PhaseStarted = builtInEvent("phase.started", { facts: { ...ofPhase, tree }, words: {} });
+export const PhaseCommitted = builtInEvent("phase.committed", {
+  facts: { ...ofPhase, ...closingFacts },
+  words: closingWords,
+});
+export const PhaseBlocked = builtInEvent("phase.blocked", { facts: ofPhase, words: { reason: Text } });
+export const PhaseSkipped = builtInEvent("phase.skipped", { facts: ofPhase, words: { reason: Text } });
+export const PhaseReopened = builtInEvent("phase.reopened", { facts: ofPhase, words: { reason: Text } });
+
+export const WORKFLOW_EVENTS = [
+  WorkflowStarted,
+  WorkflowFinished,
+  WorkflowAbandoned,
+  PhaseAdded,
+  PhaseStarted,
+  PhaseCommitted,
+  PhaseBlocked,
+  PhaseSkipped,
+  PhaseReopened,
+] as const;

@@ -1,0 +1,87 @@
+import { type CheckStatus, type Evidence, judgeRequired, parseClaim } from "../evidence/decide.js";
+import type { TreeMark } from "../evidence/events.js";
+import { describeStanding } from "../evidence/views.js";
+import { CairnError } from "../kernel/errors.js";
+import { oneLine } from "../kernel/text.js";
+import type { Closing, Paths } from "./events.js";
+import type { Phase } from "./state.js";
+
+/** What an agent says when it closes a phase or a workflow, and what the tree showed. */
+export interface ClosingRequest {
+  readonly summary: string;
+  readonly why?: string | undefined;
+  readonly override?: string | undefined;
+  readonly evidence?: readonly string[] | undefined;
+  readonly risks?: readonly string[] | undefined;
+  readonly changed: Paths;
+  readonly tree: TreeMark | null;
+}
+
+export interface Gate {
+  readonly subject: string;
+  readonly checks: readonly string[];
+  readonly unfinished: readonly Phase[];
+  readonly flag: string;
+}
+
+const MOST_PATHS = 300;
+
+export function pathsOf(paths: readonly string[]): Paths {
+  return { paths: paths.slice(0, MOST_PATHS), count: paths.length };
+}
+
+/** Returns what to record of the closing, or refuses with the commands that would open the gate. */
+export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest): Closing {
+  const { summary, why = null, override = null, evidence: claims = [], risks = [], changed, tree } = request;
+  const statuses = judgeRequired(gate.checks, evidence);
+  const unmet = statuses.filter(({ standing }) => standing !== "fresh");
+  const isMet = unmet.length === 0 && gate.unfinished.length === 0;
+  if (!isMet && override === null) throw refusal(gate, unmet);
+
+  const findings = statuses.map(({ name, standing, receipt }) => ({
+    name,
+    standing,
+    receipt: receipt && {
+      id: receipt.id,
+      outcome: receipt.outcome,
+      exitCode: receipt.exitCode,
+      durationMs: receipt.durationMs,
+    },
+  }));
+  const commands = statuses.map(({ receipt }) => receipt?.command ?? []);
+  const earned = statuses.length === 0 ? "unverified" : "verified";
+  const verdict = isMet ? earned : "overridden";
+  return {
+    verdict,
+    findings,
+    commands,
+    tree,
+    summary,
+    why,
+    override,
+    claims: claims.map(parseClaim),
+    risks,
+    changed,
+  };
+}
+
+function refusal({ subject, unfinished, flag }: Gate, unmet: readonly CheckStatus[]): CairnError {
+  const reasons = [
+    ...unfinished.map(({ id, status }) => `phase ${id} is ${status.replace("_", " ")}`),
+    ...unmet.map((check) => `check ${check.name} ${describeStanding(check)}`),
+  ];
+  const commands = [
+    ...unmet.map((check) => runCommand(check, flag)),
+    ...unfinished.map(({ id }) => `cairn phase commit ${id} --summary "…"${flag}`),
+  ];
+  const indented = (lines: readonly string[]): string => lines.map((line) => `\n  ${oneLine(line)}`).join("");
+  return new CairnError(
+    "GATE_REFUSED",
+    `${subject} cannot close yet:${indented(reasons)}`,
+    `Run:${indented(commands)}\nTo close it anyway, on the record, add --override "REASON".`,
+  );
+}
+
+export function runCommand({ run }: CheckStatus, flag: string): string {
+  return run.replace("cairn check", `cairn check${flag}`);
+}

@@ -1,0 +1,50 @@
+// Questions about a workflow's phases that deciders and views both ask.
+import { CairnError } from "../kernel/errors.js";
+import { suggest } from "../kernel/nearest.js";
+import { slug } from "../kernel/text.js";
+import type { Phase, Workflow } from "./state.js";
+
+export function isDone({ status }: Phase): boolean {
+  return status === "completed" || status === "skipped";
+}
+
+/** Finds a phase by its id, however that was capitalised or spaced. */
+export function phaseNamed({ phases }: Workflow, name: string): Phase {
+  const phase = phases.find(({ id }) => id === slug(name));
+  if (phase !== undefined) return phase;
+  const ids = phases.map(({ id }) => id);
+  const byPosition = ids[Number(/^(?:phase\W?)?(\d+)$/i.exec(name)?.[1]) - 1];
+  const hint = ids.length === 0 ? 'Add one: cairn phase add "TITLE"' : suggest(byPosition ?? slug(name), ids);
+  throw new CairnError("NOT_FOUND", `There is no phase "${name}".`, hint);
+}
+
+export function openDependencies({ phases }: Workflow, { dependsOn }: Phase): Phase[] {
+  return dependsOn.length === 0
+    ? []
+    : phases.filter((other) => !isDone(other) && dependsOn.includes(other.id));
+}
+
+/** The first phase in progress, else the first that could start, else the first that is blocked. */
+export function currentPhase(workflow: Workflow): Phase | null {
+  const { phases } = workflow;
+  const isReady = (phase: Phase): boolean => openDependencies(workflow, phase).length === 0;
+  return (
+    phases.find((phase) => phase.status === "in_progress" && isReady(phase)) ??
+    phases.find((phase) => phase.status === "pending" && isReady(phase)) ??
+    phases.find((phase) => phase.status === "blocked") ??
+    null
+  );
+}
+
+/** What a phase's gate requires, besides what `cairn.json` does. */
+export function checksOfPhase(workflow: Workflow, phase: Phase): string[] {
+  return [...workflow.checks, ...phase.checks, ...phase.ran, ...workflow.ran];
+}
+
+/** What `finish` requires. Skipping a phase waives its planned checks, and never one that ran. */
+export function checksOfWorkflow(workflow: Workflow): string[] {
+  const ofPhases = workflow.phases.flatMap(({ status, checks, ran }) =>
+    status === "skipped" ? ran : [...checks, ...ran],
+  );
+  return [...workflow.checks, ...ofPhases, ...workflow.ran];
+}

@@ -1,0 +1,108 @@
+// Plans as JSON: a list of steps, or an object that holds one. Field names are matched in any case and spacing.
+import { invalidPlan, type Outline, requireFewEnough, type Step } from "./plan.js";
+
+const LIST_FIELDS = ["phases", "steps", "tasks", "items"];
+const SHAPE_HINT = 'Write it as {"phases": [{"id": "build", "title": "Build it"}]}, or as a list of titles.';
+
+/** An object of the plan, which knows its own place for errors. */
+class Fields {
+  readonly #values: ReadonlyMap<string, unknown>;
+  readonly #place: string;
+
+  constructor(value: unknown, place: string) {
+    if (typeof value !== "object" || value === null || Array.isArray(value)) {
+      throw invalidPlan(`has neither text nor an object at ${place || "its top"}.`, SHAPE_HINT);
+    }
+    const present = Object.entries(value).filter(
+      ([, field]) => field !== null && field !== undefined && field !== "",
+    );
+    this.#values = new Map(present.map(([name, field]) => [plain(name), field]));
+    this.#place = place === "" ? "" : `${place}.`;
+  }
+
+  /** The value of the first of these fields that is present, and its place. */
+  first(...names: string[]): [value: unknown, place: string] {
+    const name = names.find((candidate) => this.#values.has(plain(candidate)));
+    return name === undefined ? [undefined, ""] : [this.#values.get(plain(name)), this.#place + name];
+  }
+
+  text(...names: string[]): string | undefined {
+    const [value, place] = this.first(...names);
+    return value === undefined ? undefined : textAt(value, place) || undefined;
+  }
+
+  /** A list of text. A single value is a list of one, or is split by `separator`. */
+  texts(names: string[], separator?: RegExp): string[] {
+    const [value, place] = this.first(...names);
+    if (value === undefined) return [];
+    const items = Array.isArray(value) ? value : separator ? textAt(value, place).split(separator) : [value];
+    return items.map((item, index) => nameAt(item, `${place}[${index}]`)).filter((item) => item !== "");
+  }
+}
+
+function plain(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+function textAt(value: unknown, place: string): string {
+  if (typeof value === "string" || typeof value === "number") return String(value).trim();
+  throw invalidPlan(`needs text at ${place}.`, "Put a string there.");
+}
+
+/** Text, or an object such as a nested task, which goes by its name. */
+function nameAt(value: unknown, place: string): string {
+  if (typeof value !== "object") return textAt(value, place);
+  const name = new Fields(value, place).text(
+    "title",
+    "name",
+    "action",
+    "goal",
+    "description",
+    "text",
+    "path",
+    "id",
+  );
+  return name ?? textAt(value, place);
+}
+
+export function outlineOfJson(value: unknown): Outline {
+  const top = new Fields(Array.isArray(value) ? { phases: value } : value, "");
+  const [inner, innerPlace] = top.first(...LIST_FIELDS, "plan");
+  const plan = innerPlace === "plan" && !Array.isArray(inner) ? new Fields(inner, "plan") : top;
+  const [list, place] = plan.first(...LIST_FIELDS, "plan");
+  if (!Array.isArray(list) || list.length === 0)
+    throw invalidPlan("has no list of phases in it.", SHAPE_HINT);
+  requireFewEnough(list.length);
+  return {
+    goal: top.text("goal") ?? plan.text("goal", "title"),
+    checks: [top, plan].flatMap((fields) => fields.texts(["checks", "gates"], /,/)),
+    steps: list.map((step, index) => stepOf(step, `${place}[${index}]`)),
+    warnings: [],
+  };
+}
+
+function stepOf(value: unknown, place: string): Step {
+  const step = new Fields(typeof value === "string" ? { title: value } : value, place);
+  const id = step.text("id", "phase_id", "key");
+  const description = step.text("query", "goal", "description", "action") ?? "";
+  const title = step.text("title", "name", "action", "goal", "query", "description") ?? id;
+  if (title === undefined) throw invalidPlan(`has no title at ${place}.`, 'Give each phase a "title".');
+  const acceptance = step.texts([
+    "acceptance",
+    "acceptance_criteria",
+    "expected_output",
+    "done_when",
+    "verify",
+  ]);
+  return {
+    id,
+    label: undefined,
+    title,
+    description: description === title ? "" : description,
+    acceptance: [...acceptance, ...step.texts(["tasks"])],
+    files: step.texts(["files", "files_touched", "paths"], /,/),
+    dependsOn: step.texts(["depends_on", "dependencies"], /,/),
+    looseDependencies: [],
+    checks: [...step.texts(["checks"], /,/), ...step.texts(["gates"], /,/)],
+  };
+}

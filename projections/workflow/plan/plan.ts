@@ -1,0 +1,126 @@
+// From phases as a plan names them to phases with ids, resolved dependencies and no cycle.
+import { checkName } from "../../evidence/checks.js";
+import { CairnError } from "../../kernel/errors.js";
+import { suggest } from "../../kernel/nearest.js";
+import { clip, slug } from "../../kernel/text.js";
+
+export interface PlannedPhase {
+  readonly id: string;
+  readonly title: string;
+  readonly description: string;
+  readonly acceptance: readonly string[];
+  readonly files: readonly string[];
+  readonly dependsOn: readonly string[];
+  readonly checks: readonly string[];
+}
+
+export interface Plan {
+  readonly goal: string | undefined;
+  /** Required of every phase. */
+  readonly checks: readonly string[];
+  readonly phases: readonly PlannedPhase[];
+  /** What was read in a way that its author might not expect. */
+  readonly warnings: readonly string[];
+}
+
+/** A phase as a reader found it. */
+export interface Step extends Omit<PlannedPhase, "id"> {
+  readonly id: string | undefined;
+  /** The number that the plan gives it, as in "Phase 0". */
+  readonly label: string | undefined;
+  /** Prose about what comes first. Whatever in it names a phase becomes a dependency. */
+  readonly looseDependencies: readonly string[];
+}
+
+export interface Outline extends Omit<Plan, "phases"> {
+  readonly steps: readonly Step[];
+}
+
+export const MAX_PHASES = 1000;
+export const NO_PLAN: Plan = { goal: undefined, checks: [], phases: [], warnings: [] };
+
+export function invalidPlan(problem: string, hint: string): CairnError {
+  return new CairnError("INVALID_PLAN", `The plan ${problem}`, hint);
+}
+
+export function requireFewEnough(phases: number): void {
+  if (phases <= MAX_PHASES) return;
+  throw new CairnError(
+    "TOO_LARGE",
+    `The plan has ${phases} phases; the limit is ${MAX_PHASES}.`,
+    "Split it.",
+  );
+}
+
+/** An id made from `name`. A repeat gets -2, -3 and so on. */
+export function unusedId(name: string, taken: ReadonlySet<string>): string {
+  const base = slug(name) || "phase";
+  let id = base;
+  for (let repeat = 2; taken.has(id); repeat++) id = slug(`${[...base].slice(0, 58).join("")}-${repeat}`);
+  return id;
+}
+
+export function resolvePlan({ goal, checks, steps, warnings }: Outline): Plan {
+  const taken = new Set<string>();
+  const ids = steps.map((step) => {
+    const id = unusedId(step.id ?? step.title, taken);
+    taken.add(id);
+    return id;
+  });
+  const find = finderOf(steps, ids);
+  const phases = steps.map((step, index): PlannedPhase => {
+    const id = ids[index] as string;
+    const { title, description, acceptance, files } = step;
+    const named = step.dependsOn.map((name) => find(name) ?? refuseUnknown(id, name, ids));
+    const dependsOn = [...new Set([...named, ...step.looseDependencies.flatMap((name) => find(name) ?? [])])];
+    return { id, title, description, acceptance, files, dependsOn, checks: checkNames(step.checks) };
+  });
+  refuseCycles(phases);
+  return { goal, checks: checkNames(checks), phases, warnings };
+}
+
+function checkNames(names: readonly string[]): string[] {
+  return [...new Set(names.map(checkName))].filter((name) => name !== "");
+}
+
+/** A dependency names a phase by id, else by title, else by number, as in "2" or "Phase 2". */
+function finderOf(steps: readonly Step[], ids: readonly string[]): (name: string) => string | undefined {
+  const isLabelled = steps.some(({ label }) => label !== undefined);
+  const byNumber = steps.map(({ label }, index) => slug(isLabelled ? (label ?? "") : String(index + 1)));
+  const known = new Map<string, string>();
+  for (const names of [ids, steps.map(({ title }) => slug(title)), byNumber]) {
+    for (const [index, name] of names.entries())
+      if (name !== "" && !known.has(name)) known.set(name, ids[index] as string);
+  }
+  return (name) => {
+    const number = /^(?:phase|step|task|stage|milestone|part)s?\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]\b)/i.exec(
+      name,
+    )?.[1];
+    return known.get(slug(name)) ?? known.get(slug(number ?? ""));
+  };
+}
+
+function refuseUnknown(id: string, name: string, ids: readonly string[]): never {
+  throw invalidPlan(
+    `makes phase ${id} depend on "${clip(name, 80)}", which is not one of its phases.`,
+    suggest(slug(name), ids),
+  );
+}
+
+function refuseCycles(phases: readonly PlannedPhase[]): void {
+  const dependencies = new Map(phases.map(({ id, dependsOn }) => [id, dependsOn]));
+  const cleared = new Set<string>();
+  const path = new Set<string>();
+  const visit = (id: string): void => {
+    if (cleared.has(id)) return;
+    if (path.has(id)) {
+      const cycle = [...[...path].slice([...path].indexOf(id)), id].join(" → ");
+      throw invalidPlan(`has a dependency cycle: ${cycle}.`, "Remove one of those dependencies.");
+    }
+    path.add(id);
+    for (const next of dependencies.get(id) ?? []) visit(next);
+    path.delete(id);
+    cleared.add(id);
+  };
+  for (const { id } of phases) visit(id);
+}

@@ -1,0 +1,125 @@
+// Reads one phase of a Markdown plan: its title, and the fields, bullets and prose under it.
+import type { Block } from "./blocks.js";
+import type { Step } from "./plan.js";
+import { type FieldName, fieldOf, labelOf, unmarked } from "./wording.js";
+
+type Collected = Record<FieldName, string[]>;
+
+const NOTHING = /^(?:none|nothing|n\/a|[-–—])\.?$/i;
+
+export function stepOf(phase: Block): Step {
+  const found: Collected = {
+    id: [],
+    goal: [],
+    acceptance: [],
+    files: [],
+    checks: [],
+    dependsOn: [],
+    looseDependencies: [],
+    ignored: [],
+  };
+  const { label, title } = readTitle(phase.text, found);
+  for (const child of phase.children) collect(child, null, found);
+  const { id, goal, acceptance, files, checks, dependsOn, looseDependencies } = found;
+  return {
+    id: id[0],
+    label,
+    title,
+    description: goal.join(" "),
+    acceptance,
+    files,
+    checks,
+    dependsOn,
+    looseDependencies,
+  };
+}
+
+function readTitle(text: string, found: Collected): { label: string | undefined; title: string } {
+  const line = text
+    .replace(/\{#([\w.-]+)\}$/, (_, id: string) => {
+      add("id", id, found);
+      return "";
+    })
+    .replace(/\((depends on|checks?):? ([^()]{1,200})\)/gi, (_, name: string, value: string) => {
+      add(/^d/i.test(name) ? "dependsOn" : "checks", value, found);
+      return "";
+    });
+  // "**Build**: what that means" is a title and a description, unless the bold part is only a label.
+  const [, bold = "", rest = ""] = /^\*\*([^*]{1,200}?)(?::\*\*|\*\* ?[:–—-]) +(\S.*)$/.exec(line) ?? [];
+  const hasDescription = bold !== "" && labelOf(bold)?.rest !== "";
+  if (hasDescription) found.goal.push(unmarked(rest));
+  const plain = unmarked(hasDescription ? bold : line).replace(/:$/, "");
+  const label = labelOf(plain);
+  return { label: label?.number, title: label?.rest.trim() || plain || text };
+}
+
+/** The lines under a field's heading. */
+export function valuesOf(block: Block): string[] {
+  return block.children
+    .filter(({ kind }) => kind !== "heading")
+    .map(({ text }) => unmarked(text))
+    .filter((text) => text !== "");
+}
+
+function collect(block: Block, within: FieldName | null, found: Collected): void {
+  const plain = unmarked(block.text);
+  const field = fieldOf(plain);
+  // A bare word such as "Verify" is a field only if something stands under it.
+  const isField =
+    field !== null && (field.value !== "" || block.children.length > 0 || block.kind !== "item");
+  if (isField) add(field.name, field.value, found);
+  else if (within !== null) add(within, plain, found);
+  else add(block.kind === "prose" || plain.endsWith(":") ? "goal" : "acceptance", plain, found);
+  const inherited = isField && field.value === "" ? field.name : within;
+  for (const child of block.children) collect(child, inherited, found);
+}
+
+function add(name: FieldName, value: string, found: Collected): void {
+  if (value === "" || NOTHING.test(value)) return;
+  if (name === "files") {
+    for (const path of pathsIn(value)) found.files.push(path);
+  } else if (name === "checks") {
+    const checks = checksIn(value);
+    for (const entry of checks ?? [value]) found[checks === null ? "acceptance" : "checks"].push(entry);
+  } else if (name === "dependsOn" || name === "looseDependencies") {
+    addDependencies(name, value, found);
+  } else {
+    found[name].push(value);
+  }
+}
+
+/** A word or a label must name a phase. A phrase may be about anything, so it is kept as prose too. */
+function addDependencies(name: FieldName, value: string, found: Collected): void {
+  const parts = listed(value.replaceAll("`", ""), /[,;&]| and /);
+  const isExact = (part: string): boolean =>
+    name === "dependsOn" && (!part.includes(" ") || labelOf(part) !== null);
+  for (const part of parts) found[isExact(part) ? "dependsOn" : "looseDependencies"].push(part);
+  if (parts.every(isExact)) return;
+  found.looseDependencies.push(value);
+  found.goal.push(`Depends on: ${value}`);
+}
+
+function listed(value: string, separator: RegExp): string[] {
+  return value
+    .split(separator)
+    .map((part) => part.trim().replace(/(?<=\w)\.$/, ""))
+    .filter((part) => part !== "");
+}
+
+function codeSpans(value: string): string[] {
+  return [...value.matchAll(/`([^`]+)`/g)].map(([, span = ""]) => span.trim()).filter((span) => span !== "");
+}
+
+function pathsIn(value: string): string[] {
+  const spans = codeSpans(value);
+  return spans.length > 0 ? spans : listed(value.replace(/ (?:\([^()]*\)|[–—-] .*)/g, ""), /[,;]/);
+}
+
+/** Names of checks, or null if the text is a sentence, which no command could meet. */
+export function checksIn(value: string): string[] | null {
+  if (NOTHING.test(value)) return [];
+  const parts = listed(value, /[,;]| and /);
+  const isName = (part: string): boolean =>
+    /^(?:[^\s`]+|`[^`]+`|(?:npm|pnpm|yarn|cargo|go|make) [\w :-]+)$/.test(part);
+  return parts.every(isName) ? parts : null;
+}

@@ -1,0 +1,80 @@
+// The words that plans use: for numbering phases, for their fields, and for sections that are not phases.
+
+export type FieldName =
+  "id" | "goal" | "acceptance" | "files" | "checks" | "dependsOn" | "looseDependencies" | "ignored";
+
+const FIELD_WORDS: readonly [FieldName, RegExp][] = [
+  ["id", /^id$/],
+  ["goal", /^(?:goal|objective|description|purpose)$/],
+  [
+    "acceptance",
+    /^(?:acceptance(?: criteria)?|(?:success|exit) criteria|done when|definition of done|verify|verification|expected(?: output)?|deliverables?|tasks|steps)$/,
+  ],
+  [
+    "files",
+    /^(?:(?:key |affected )?files?(?: touched| changed| to (?:modify|change|create|edit|touch))?|paths)$/,
+  ],
+  ["checks", /^(?:(?:required )?checks?|gates?)$/],
+  ["dependsOn", /^(?:depends?[ _-]?on|blocked by)$/],
+  ["looseDependencies", /^(?:dependencies|deps|requires|prerequisites?|after)$/],
+  ["ignored", /^(?:status|mode|date|audience|author|owner|estimate|duration)$/],
+];
+
+const LIST_OF_PHASES =
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|plan|to-?dos?(?: list)?|checklist|task (?:list|breakdown)|implementation(?: order)?|roadmap)$/;
+
+const CONTEXT =
+  /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) )?(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement)?|approach|current state(?: analysis)?|desired end state|(?:out of |in )?scope|non-goals|what we.re not doing|assumptions|constraints|requirements|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?(?: (?:and|&) \w+(?: questions)?)?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
+
+const NAMED_LABEL =
+  /^(?:phase|step|task|stage|milestone|part)\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|\s+(?=\()|$)/i;
+const NUMBER_LABEL =
+  /^(?:(?:phase|step|task|stage|milestone) (\d+) |(\d+(?:\.\d+)*)[.):] |(\d+(?:\.\d+)+) )\s*/i;
+
+/** A line without emphasis, link targets, or the emoji in front of it. Code spans stay as they are. */
+export function unmarked(line: string): string {
+  const parts = line
+    .split(/(`[^`]*`)/)
+    .map((part, index) =>
+      index % 2 === 1
+        ? part
+        : part
+            .replace(/(?<![\w/*])\*\*(?![/*])|(?<![/*])\*\*(?![\w/*])/g, "")
+            .replace(/\[([^[\]]{1,200})\]\([^()\s]{0,500}\)/g, "$1"),
+    );
+  return parts
+    .join("")
+    .replace(/^__(.+)__(:?)$/, "$1$2")
+    .replace(/^(?:[\p{Extended_Pictographic}\s]|\ufe0f|\u200d)+/u, "")
+    .trim();
+}
+
+/** Reads "Phase 2: Build" or "2. Build". Only the first is `isNamed`, and so certain to be a phase. */
+export function labelOf(plain: string): { number: string; isNamed: boolean; rest: string } | null {
+  const named = NAMED_LABEL.exec(plain);
+  const match = named ?? NUMBER_LABEL.exec(plain);
+  const number = match?.slice(1).find((group) => group !== undefined);
+  return match && number ? { number, isNamed: named !== null, rest: plain.slice(match[0].length) } : null;
+}
+
+/** Reads "Files: a, b", or a bare "Files". */
+export function fieldOf(plain: string): { name: FieldName; value: string } | null {
+  const [, word = "", value = ""] =
+    /^[*_]?([a-z _-]{2,30}?)[*_]?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(plain) ?? [];
+  const name = FIELD_WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
+  return name === undefined ? null : { name, value: value.trim() };
+}
+
+function sectionName(plain: string): string {
+  return (labelOf(plain)?.rest ?? plain).toLowerCase().replace(/\s*(?:\([^()]*\))?:?$/, "");
+}
+
+export function namesPhaseList(plain: string): boolean {
+  return LIST_OF_PHASES.test(sectionName(plain.slice(0, 200)));
+}
+
+/** Whether a section is about the work, and is not a part of it. */
+export function namesContext(plain: string): boolean {
+  const name = sectionName(plain.slice(0, 200));
+  return CONTEXT.test(name) || (fieldOf(name)?.value === "" && !LIST_OF_PHASES.test(name));
+}

@@ -1,0 +1,123 @@
+// Which workflows are open, and which one a command means.
+import { CairnError } from "../kernel/errors.js";
+import { suggest } from "../kernel/nearest.js";
+import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+import { clip, oneLine } from "../kernel/text.js";
+import { WorkflowAbandoned, WorkflowFinished, WorkflowStarted } from "./events.js";
+import { type Workflow, workflows } from "./state.js";
+
+export interface RosterEntry {
+  readonly id: string;
+  readonly goal: string;
+  readonly worktree: string;
+  readonly folder: string;
+  readonly branch: string | null;
+}
+
+export interface Roster {
+  readonly open: readonly RosterEntry[];
+  /** The last few, newest first, each with the id of the event that closed it. */
+  readonly closed: readonly (RosterEntry & { readonly closedBy: string })[];
+}
+
+const MOST_CLOSED = 20;
+
+export const roster: Projection<Roster, "single"> = defineProjection({
+  name: "cairn.roster",
+  version: 1,
+  events: [WorkflowStarted, WorkflowFinished, WorkflowAbandoned],
+  initial: { open: [], closed: [] } as Roster,
+  evolve: (state, event) => {
+    const { open, closed } = state;
+    const entry = open.find(({ id }) => id === event.data.workflow);
+    if (event.type === "workflow.started") {
+      const { workflow: id, goal, worktree, folder, branch } = event.data;
+      return entry
+        ? state
+        : { open: [...open, { id, goal: clip(goal, 200), worktree, folder, branch }], closed };
+    }
+    if (entry === undefined) return state;
+    const closing = { ...entry, closedBy: event.id };
+    return {
+      open: open.filter((other) => other !== entry),
+      closed: [closing, ...closed.slice(0, MOST_CLOSED - 1)],
+    };
+  },
+});
+
+/** The projections that it takes to find a workflow. */
+export const WORKFLOW_VIEWS = { roster, workflows } as const;
+
+export interface WorkflowStates {
+  readonly roster: Roster;
+  readonly workflows: Lookup<Workflow>;
+}
+
+/** Where a command runs, and which workflow it asked for, if any. */
+export interface Choice {
+  readonly worktree: string;
+  readonly workflow: string | undefined;
+}
+
+/** The workflow that was asked for, else this worktree's, else the only open one. */
+export function chosenWorkflow(states: WorkflowStates, choice: Choice): Workflow | null {
+  if (choice.workflow !== undefined) return namedWorkflow(states, choice.workflow);
+  const [entry, ...rivals] = defaultCandidates(states.roster, choice.worktree);
+  if (entry === undefined) return null;
+  if (rivals.length > 0) throw ambiguous([entry, ...rivals]);
+  return states.workflows.get(entry.id) ?? null;
+}
+
+export function openWorkflow(states: WorkflowStates, choice: Choice): Workflow {
+  const workflow = chosenWorkflow(states, choice);
+  if (workflow?.status === "open") return workflow;
+  throw workflow === null ? noWorkflow() : noWorkflow(`Workflow ${workflow.id} is ${workflow.status}.`);
+}
+
+export function noWorkflow(problem = "No workflow is open."): CairnError {
+  return new CairnError("NO_WORKFLOW", problem, 'Start one: cairn start --goal "…"');
+}
+
+/** The workflow that a record made here belongs to. Null if none is open. */
+export function owningWorkflowId(states: WorkflowStates, choice: Choice): string | null {
+  return chosenWorkflow(states, choice) === null ? null : openWorkflow(states, choice).id;
+}
+
+export function lastClosed({ closed }: Roster, worktree: string): Roster["closed"][number] | undefined {
+  return closed.find((entry) => entry.worktree === worktree) ?? closed[0];
+}
+
+/** What a suggested command needs in order to reach this workflow from this worktree. */
+export function workflowFlag(state: Roster, worktree: string, id: string): string {
+  const candidates = defaultCandidates(state, worktree);
+  return candidates.length === 1 && candidates[0]?.id === id ? "" : ` --workflow ${id}`;
+}
+
+export function describeEntry({ id, goal, folder, branch }: RosterEntry): string {
+  return oneLine(`${id} (${branch ?? folder}): ${clip(goal, 80)}`);
+}
+
+function defaultCandidates({ open }: Roster, worktree: string): readonly RosterEntry[] {
+  const own = open.filter((entry) => entry.worktree === worktree);
+  return own.length > 0 ? own : open;
+}
+
+function namedWorkflow(
+  { roster: { open, closed }, workflows: byId }: WorkflowStates,
+  name: string,
+): Workflow {
+  const isNamed = ({ id, branch }: RosterEntry): boolean =>
+    id.startsWith(name.toLowerCase()) || branch === name;
+  const matches = open.filter(isNamed);
+  if (matches.length > 1) throw ambiguous(matches);
+  const workflow = byId.get(name.toLowerCase()) ?? byId.get((matches[0] ?? closed.find(isNamed))?.id ?? "");
+  if (workflow !== undefined) return workflow;
+  const known = [...open, ...closed].map(({ id }) => id);
+  throw new CairnError("NOT_FOUND", `There is no workflow "${name}".`, suggest(name, known));
+}
+
+function ambiguous(entries: readonly RosterEntry[]): CairnError {
+  const listed = entries.slice(0, 20).map((entry) => `\n  ${describeEntry(entry)}`);
+  const message = `${entries.length} open workflows could be meant:${listed.join("")}`;
+  return new CairnError("AMBIGUOUS_WORKFLOW", message, "Pick one with --workflow ID.");
+}

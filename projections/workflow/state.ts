@@ -1,0 +1,195 @@
+import { CheckRan, type TreeMark } from "../evidence/events.js";
+import type { EventOf } from "../kernel/event.js";
+import { defineProjection, type Projection } from "../kernel/projection.js";
+import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
+import type { PlannedPhase } from "./plan/plan.js";
+
+export type PhaseStatus = "pending" | "in_progress" | "completed" | "blocked" | "skipped";
+
+export interface Phase extends PlannedPhase {
+  readonly status: PhaseStatus;
+  /** Why it was blocked, skipped or reopened. */
+  readonly reason: string | null;
+  /** The checks that ran while it was in progress. Its gate requires them. */
+  readonly ran: readonly string[];
+  /** The tree when it was first started. */
+  readonly startTree: TreeMark | null;
+  readonly closing: Closing | null;
+}
+
+export interface Override {
+  readonly id: string;
+  readonly actor: string;
+  /** Null for the workflow's own gate. */
+  readonly phase: string | null;
+  readonly reason: string;
+  /** The checks that were not fresh. */
+  readonly unmet: readonly string[];
+}
+
+/** The last time that the workflow's tree was recorded. */
+export interface Landmark {
+  readonly id: string;
+  readonly label: string;
+  readonly tree: TreeMark | null;
+}
+
+export interface Workflow {
+  readonly id: string;
+  readonly goal: string;
+  readonly status: "open" | "finished" | "abandoned";
+  readonly worktree: string;
+  readonly branch: string | null;
+  readonly startedAt: string;
+  readonly startTree: TreeMark | null;
+  /** What the plan requires of every phase. */
+  readonly checks: readonly string[];
+  readonly phases: readonly Phase[];
+  /** Checks that ran while no phase was in progress. The next phase to start or commit answers for them. */
+  readonly ran: readonly string[];
+  /** Never shortened, not even when a phase is reopened. */
+  readonly overrides: readonly Override[];
+  readonly landmark: Landmark;
+  readonly closing: EventOf<typeof WorkflowFinished>["data"] | null;
+  /** Why it was abandoned. */
+  readonly reason: string | null;
+}
+
+type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan>;
+
+export const workflows: Projection<Workflow | null, "keyed"> = defineProjection({
+  name: "cairn.workflows",
+  version: 1,
+  events: [...WORKFLOW_EVENTS, CheckRan],
+  initial: null as Workflow | null,
+  key: ({ data }) => data.workflow ?? [],
+  evolve: (workflow, event) => {
+    if (event.type === "workflow.started") return workflow ?? started(event);
+    return workflow && evolve(workflow, event);
+  },
+});
+
+function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
+  const { workflow, goal, worktree, branch, checks, phases, details, tree } = data;
+  const untitled = { description: "", acceptance: [], files: [] };
+  return {
+    id: workflow,
+    goal,
+    status: "open",
+    worktree,
+    branch,
+    startedAt: at,
+    startTree: tree,
+    checks,
+    phases: phases.map((phase, index) =>
+      pending({ ...phase, ...(details[index] ?? { title: phase.id, ...untitled }) }),
+    ),
+    ran: [],
+    overrides: [],
+    landmark: { id, label: "the workflow started", tree },
+    closing: null,
+    reason: null,
+  };
+}
+
+function pending(planned: PlannedPhase): Phase {
+  return { ...planned, status: "pending", reason: null, ran: [], startTree: null, closing: null };
+}
+
+// Clones decide apart, so any event may meet any state. The first to close something wins.
+function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workflow.started" }>): Workflow {
+  const isOpen = workflow.status === "open";
+  switch (event.type) {
+    case "workflow.finished": {
+      const overrides = withOverride(workflow, event, null);
+      return isOpen
+        ? { ...workflow, overrides, status: "finished", closing: event.data }
+        : { ...workflow, overrides };
+    }
+    case "workflow.abandoned":
+      return isOpen ? { ...workflow, status: "abandoned", reason: event.data.reason } : workflow;
+    case "phase.added": {
+      const { workflow: _, phase: id, ...planned } = event.data;
+      const isNew = workflow.phases.every((phase) => phase.id !== id);
+      return isNew ? { ...workflow, phases: [...workflow.phases, pending({ id, ...planned })] } : workflow;
+    }
+    case "phase.started": {
+      const { phase: id, tree } = event.data;
+      const landmark = { id: event.id, label: `phase ${id} started`, tree };
+      return takeOver({ ...workflow, landmark }, id, (phase) => ({
+        status: "in_progress",
+        reason: null,
+        startTree: phase.startTree ?? tree,
+      }));
+    }
+    case "phase.committed": {
+      const { workflow: _, phase: id, ...closing } = event.data;
+      const landmark = { id: event.id, label: `phase ${id} was committed`, tree: closing.tree };
+      const overrides = withOverride(workflow, event, id);
+      return takeOver({ ...workflow, landmark, overrides }, id, () => ({
+        status: "completed",
+        reason: null,
+        closing,
+      }));
+    }
+    case "phase.blocked":
+    case "phase.skipped": {
+      const status = event.type === "phase.blocked" ? "blocked" : "skipped";
+      const { phase: id, reason } = event.data;
+      return changePhases(
+        workflow,
+        (phase) => phase.id === id && phase.status !== "completed",
+        () => ({ status, reason }),
+      );
+    }
+    case "phase.reopened": {
+      const { phase: id, reason } = event.data;
+      return changePhases(
+        workflow,
+        (phase) => phase.id === id,
+        () => ({ status: "pending", reason, closing: null }),
+      );
+    }
+    case "check.ran": {
+      const isActive = (phase: Phase): boolean => phase.status === "in_progress";
+      const ran = [event.data.name];
+      if (!workflow.phases.some(isActive)) return { ...workflow, ran: union(workflow.ran, ran) };
+      return changePhases(workflow, isActive, (phase) => ({ ran: union(phase.ran, ran) }));
+    }
+  }
+}
+
+function changePhases(
+  workflow: Workflow,
+  isTarget: (phase: Phase) => boolean,
+  change: (phase: Phase) => Partial<Phase>,
+): Workflow {
+  return {
+    ...workflow,
+    phases: workflow.phases.map((phase) => (isTarget(phase) ? { ...phase, ...change(phase) } : phase)),
+  };
+}
+
+/** Changes an unfinished phase, and hands it the checks that ran between phases. */
+function takeOver(workflow: Workflow, id: string, change: (phase: Phase) => Partial<Phase>): Workflow {
+  const isTarget = (phase: Phase): boolean => phase.id === id && phase.status !== "completed";
+  if (!workflow.phases.some(isTarget)) return workflow;
+  return changePhases({ ...workflow, ran: [] }, isTarget, (phase) => ({
+    ...change(phase),
+    ran: union(phase.ran, workflow.ran),
+  }));
+}
+
+function withOverride(
+  { overrides }: Workflow,
+  { id, actor, data }: { id: string; actor: string; data: Closing },
+  phase: string | null,
+): readonly Override[] {
+  if (data.override === null) return overrides;
+  const unmet = data.findings.filter(({ standing }) => standing !== "fresh").map(({ name }) => name);
+  return [...overrides, { id, actor, phase, reason: data.override, unmet }];
+}
+
+function union(names: readonly string[], more: readonly string[]): readonly string[] {
+  return [...new Set([...names, ...more])];
+}

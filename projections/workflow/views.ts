@@ -1,0 +1,52 @@
+import { clip, counted, oneLine } from "../kernel/text.js";
+import type { Verdict } from "./events.js";
+import { openDependencies } from "./phases.js";
+import type { Override, Phase, PhaseStatus, Workflow } from "./state.js";
+
+const MARKS: Readonly<Record<PhaseStatus, string>> = {
+  pending: "[ ]",
+  in_progress: "[>]",
+  completed: "[x]",
+  blocked: "[!]",
+  skipped: "[-]",
+};
+
+/** A phase's state in a few words. It holds no stored text but ids. */
+export function describePhase(workflow: Workflow, phase: Phase): string {
+  if (phase.closing !== null) return `completed, ${phase.closing.verdict}`;
+  const waits = phase.status === "pending" ? openDependencies(workflow, phase).map(({ id }) => id) : [];
+  return waits.length > 0 ? `waits for ${waits.join(", ")}` : phase.status.replace("_", " ");
+}
+
+export function phaseLine(workflow: Workflow, phase: Phase): string {
+  const reason = phase.reason === null ? "" : `: ${clip(phase.reason, 160)}`;
+  return oneLine(
+    `${MARKS[phase.status]} ${phase.id}: ${clip(phase.title, 70)} (${describePhase(workflow, phase)}${reason})`,
+  );
+}
+
+export function describeOverride({ phase, actor, unmet, reason }: Override): string {
+  const checks = unmet.length === 0 ? "" : `, without ${unmet.join(", ")}`;
+  return `${phase === null ? "Finish" : `Phase ${phase}`} overridden by ${actor}${checks}: ${reason}`;
+}
+
+export function describeProgress({ phases }: Workflow): string {
+  const count = (wanted: PhaseStatus): number => phases.filter(({ status }) => status === wanted).length;
+  const skipped = count("skipped") === 0 ? "" : `, ${count("skipped")} skipped`;
+  return phases.length === 0
+    ? "no phases"
+    : `${count("completed")} of ${phases.length} phases completed${skipped}`;
+}
+
+/** A verdict never stands without the overrides that came before it. */
+export function describeEnding(
+  status: Workflow["status"],
+  verdict: Verdict | null,
+  overrides: number,
+): string {
+  return [status, verdict ?? [], overrides === 0 ? [] : counted(overrides, "override")].flat().join(", ");
+}
+
+export function describeState({ status, closing, overrides }: Workflow): string {
+  return describeEnding(status, closing?.verdict ?? null, overrides.length);
+}
