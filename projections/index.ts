@@ -1,0 +1,14 @@
+/**
+ * Cairn's domain as pure functions. It imports nothing from Node, so it runs in a browser.
+ * @packageDocumentation
+ */
+export type { BuiltInEvent } from "./catalog.js";
+export { type Receipt, receipts } from "./evidence/state.js";
+export { type Handoff, type Note, type Trail, trails } from "./handoff/state.js";
+export { CairnError } from "./kernel/errors.js";
+export { defineEvent, type RecordedEvent } from "./kernel/event.js";
+export { defineProjection, fold, type Projection } from "./kernel/projection.js";
+export type { Plan } from "./workflow/plan/plan.js";
+export { readPlan } from "./workflow/plan/read.js";
+export { type Roster, roster } from "./workflow/roster.js";
+export { type Phase, type Workflow, workflows } from "./workflow/state.js";

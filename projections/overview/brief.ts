@@ -1,0 +1,272 @@
+// The brief that a fresh agent reads. It depends only on its arguments, so the same events and tree give the same bytes.
+import { describeClaim, describeStanding } from "../evidence/views.js";
+import type { Handoff, Note } from "../handoff/state.js";
+import { byline } from "../handoff/views.js";
+import { code, firstFew, prose } from "../kernel/text.js";
+import { isDone } from "../workflow/phases.js";
+import { describeEntry } from "../workflow/roster.js";
+import type { Landmark, Phase, Workflow } from "../workflow/state.js";
+import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
+import { type Entry, ESSENTIAL, type Fitted, fitToBudget, type Section, type Shorten } from "./budget.js";
+import type { Situation } from "./situation.js";
+import type { Status } from "./status.js";
+
+export interface FileChange {
+  readonly path: string;
+  readonly change: "added" | "modified" | "deleted";
+}
+
+/** What the brief needs from outside the log. */
+export interface Observations {
+  /** Since `baselineOf` the situation. Null if that cannot be known here. */
+  readonly changes: readonly FileChange[] | null;
+  /** The last lines of each failed check's output, by the check's name. */
+  readonly failures: ReadonlyMap<string, readonly string[]>;
+}
+
+export const DEFAULT_BUDGET = 2000;
+const MOST_CHANGES = 100;
+
+/** Each list's first few entries take its rank. The rest come after the first few of every list. */
+const RANKS = {
+  acceptance: 1,
+  risks: 2,
+  overrides: 3,
+  flagged: 4,
+  changes: 5,
+  detail: 6,
+  output: 7,
+  notes: 8,
+  phases: 9,
+  context: 10,
+};
+const FIRST_FEW = 8;
+const AFTER_THE_REST = 100;
+
+type Line = (shorten: Shorten) => string;
+
+function essential(line: Line): Entry {
+  return { rank: ESSENTIAL, kind: "", line };
+}
+
+function ranked<Item>(
+  kind: string,
+  rank: number,
+  items: readonly Item[],
+  line: (item: Item, shorten: Shorten) => string,
+): Entry[] {
+  return items.map((item, index) => ({
+    kind,
+    rank: index < FIRST_FEW ? rank : AFTER_THE_REST + index,
+    line: (shorten) => line(item, shorten),
+  }));
+}
+
+function labelled(label: string): (text: string, shorten: Shorten) => string {
+  return (text, shorten) => `- ${label}${prose(shorten(text))}`;
+}
+
+/** Changes are counted from the last handoff, else from the workflow's last step. */
+export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
+  return handoff === null
+    ? (workflow?.landmark ?? null)
+    : { id: handoff.id, label: "the handoff", tree: handoff.tree };
+}
+
+export function briefOf(situation: Situation, status: Status, seen: Observations, budget: number): Fitted {
+  const { workflow, handoff, notes, noteCount, others } = situation;
+  const phase = workflow?.phases.find(({ id }) => id === status.currentPhase);
+  const overrides = (workflow ?? situation.previous)?.overrides.map(describeOverride) ?? [];
+  const sections: Section[] = [
+    opening(situation),
+    blockers(workflow?.phases ?? []),
+    ...(workflow && phase ? [currentPhase(workflow, phase)] : []),
+    ...(handoff ? [lastHandoff(handoff, workflow)] : []),
+    checks(status, seen),
+    { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, overrides, labelled("")) },
+    changes(baselineOf(situation), seen),
+    { heading: "## Notes, newest first", entries: noteEntries(notes) },
+    ...(workflow ? [otherPhases(workflow, phase)] : []),
+    {
+      heading: "## Also open",
+      entries: ranked("other workflows", RANKS.context, others.map(describeEntry), labelled("")),
+    },
+    { heading: "## Next action", entries: [essential((shorten) => nextLine(status, shorten))] },
+  ];
+  const unlisted = {
+    notes: noteCount - notes.length,
+    "changed files": (seen.changes?.length ?? 0) - MOST_CHANGES,
+  };
+  return fitToBudget(sections, budget, unlisted);
+}
+
+function opening({ workflow, previous }: Situation): Section {
+  const entries: Entry[] = [];
+  if (workflow === null) {
+    entries.push(essential(() => "No workflow is open."));
+  } else {
+    const { id, goal, branch } = workflow;
+    const place = branch === null ? "" : ` on ${code(branch)}`;
+    const state = `Workflow ${prose(id)}${place} (${describeState(workflow)}): ${describeProgress(workflow)}.`;
+    entries.push(
+      essential((shorten) => `Goal: ${prose(shorten(goal))}`),
+      { rank: RANKS.acceptance, kind: "details", line: () => state },
+    );
+  }
+  if (previous !== null) {
+    const { id, goal, closing, reason } = previous;
+    const facts = [
+      `Last workflow (${id}, ${describeState(previous)}): ${goal}`,
+      closing?.summary ?? reason ?? [],
+    ].flat();
+    entries.push(
+      ...ranked(
+        "details",
+        RANKS.acceptance,
+        [...facts, ...(closing?.next ? [`Its next step: ${closing.next}`] : [])],
+        labelled(""),
+      ),
+    );
+  }
+  return { heading: "# Cairn brief", entries };
+}
+
+function blockers(phases: readonly Phase[]): Section {
+  const blocked = phases.filter(({ status }) => status === "blocked");
+  const entries = blocked.map(({ id, reason }) =>
+    essential((shorten) => `- ${prose(id)}: ${prose(shorten(reason ?? ""))}`),
+  );
+  return { heading: "## Blocked", entries };
+}
+
+function currentPhase(workflow: Workflow, phase: Phase): Section {
+  const { id, title, description, acceptance, files, status, reason } = phase;
+  const reopened = status === "pending" && reason !== null ? [reason] : [];
+  return {
+    heading: "## Current phase",
+    entries: [
+      essential(
+        (shorten) => `${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(title))}`,
+      ),
+      ...ranked("details", RANKS.acceptance, reopened, labelled("Reopened: ")),
+      ...ranked("details", RANKS.detail, description === "" ? [] : [description], labelled("About: ")),
+      ...ranked("acceptance criteria", RANKS.acceptance, acceptance, labelled("Accept: ")),
+      ...fileList(files),
+    ],
+  };
+}
+
+function fileList(files: readonly string[]): Entry[] {
+  return ranked("file lists", RANKS.detail, files.length === 0 ? [] : [files], (paths, shorten) => {
+    return `- Files: ${firstFew(
+      paths.map((path) => code(shorten(path))),
+      12,
+    )}`;
+  });
+}
+
+function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {
+  // An agent must not follow a next step that the work has since passed.
+  const since = workflow !== null && workflow.landmark.id > handoff.id ? [workflow.landmark.label] : [];
+  return {
+    heading: `## Last handoff (${byline(handoff)})`,
+    entries: [
+      essential((shorten) => labelled("Summary: ")(handoff.summary, shorten)),
+      essential((shorten) => labelled("Next: ")(handoff.next, shorten)),
+      ...since.map((label) => essential(() => `- Since then: ${prose(label)}.`)),
+      ...ranked("risks", RANKS.risks, handoff.risks, labelled("Risk: ")),
+      ...fileList(handoff.files),
+    ],
+  };
+}
+
+function checks(status: Status, { failures }: Observations): Section {
+  const entries = status.checks.flatMap((check): Entry[] => {
+    const line: Line = () => `- ${prose(check.name)} ${describeStanding(check)}`;
+    const isBlocking = check.isRequired && (check.standing === "failed" || check.standing === "stale");
+    const rank = check.standing === "fresh" ? RANKS.detail : RANKS.risks;
+    const output = failures.get(check.name) ?? [];
+    const quoted = ranked(
+      "failure output",
+      RANKS.output,
+      output.length === 0 ? [] : [output],
+      (lines, shorten) =>
+        [
+          `  Its output ends (all of it: ${code(`cairn output ${check.name}`)}):`,
+          ...lines.map((text) => `  > ${code(shorten(text))}`),
+        ].join("\n"),
+    );
+    return [isBlocking ? essential(line) : { rank, kind: "checks", line }, ...quoted];
+  });
+  return { heading: "## Checks", entries };
+}
+
+function changes(baseline: Landmark | null, seen: Observations): Section {
+  const heading = `## Changed since ${prose(baseline?.label ?? "")}`;
+  if (baseline === null) return { heading, entries: [] };
+  if (seen.changes === null || seen.changes.length === 0) {
+    const answer = seen.changes === null ? "Not known here." : "Nothing.";
+    return { heading, entries: ranked("details", RANKS.changes, [answer], (text) => text) };
+  }
+  const listed = seen.changes.slice(0, MOST_CHANGES);
+  return {
+    heading,
+    entries: ranked(
+      "changed files",
+      RANKS.changes,
+      listed,
+      ({ change, path }) => `- ${change} ${code(path)}`,
+    ),
+  };
+}
+
+function noteEntries(notes: readonly Note[]): Entry[] {
+  const line = (note: Note, shorten: Shorten): string => {
+    const risks = note.risks.map((risk) => ` Risk: ${prose(shorten(risk))}`).join("");
+    const files = note.files.length === 0 ? "" : ` Files: ${firstFew(note.files.map(code), 6)}`;
+    return `- ${prose(shorten(note.text))} (${byline(note)})${risks}${files}`;
+  };
+  const isFlagged = ({ attention, risks }: Note): boolean => attention !== "note" || risks.length > 0;
+  return [
+    ...ranked("notes", RANKS.flagged, notes.filter(isFlagged), line),
+    ...ranked(
+      "notes",
+      RANKS.notes,
+      notes.filter((note) => !isFlagged(note)),
+      line,
+    ),
+  ];
+}
+
+function otherPhases(workflow: Workflow, current: Phase | undefined): Section {
+  const others = workflow.phases.filter((phase) => phase !== current && phase.status !== "blocked");
+  const line = (phase: Phase, shorten: Shorten): string => {
+    const { id, title, closing, reason } = phase;
+    const said = [
+      closing?.summary ?? reason ?? title,
+      ...(closing?.claims.map(describeClaim) ?? []),
+      ...(closing?.risks.map((risk) => `Risk: ${risk}`) ?? []),
+    ];
+    return `- ${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(said.join(" | ")))}`;
+  };
+  // The phases nearest to the present matter most: the last that were done, and the first still to do.
+  const done = ranked("phases", RANKS.phases, others.filter(isDone).reverse(), line).reverse();
+  return {
+    heading: "## Other phases",
+    entries: [
+      ...done,
+      ...ranked(
+        "phases",
+        RANKS.phases,
+        others.filter((phase) => !isDone(phase)),
+        line,
+      ),
+    ],
+  };
+}
+
+function nextLine({ nextAction, nextCommand }: Status, shorten: Shorten): string {
+  if (nextCommand === null) return prose(shorten(nextAction));
+  const command = nextCommand.length > 300 ? shorten(nextCommand) : nextCommand;
+  return `${prose(nextAction.slice(0, -nextCommand.length))} ${code(command)}`;
+}

@@ -1,0 +1,53 @@
+import type { CheckStatus } from "../evidence/decide.js";
+import { describeStanding } from "../evidence/views.js";
+import { clip } from "../kernel/text.js";
+import { runCommand } from "../workflow/gate.js";
+import type { Phase } from "../workflow/state.js";
+import type { Situation } from "./situation.js";
+
+export interface NextStep {
+  readonly sentence: string;
+  readonly command: string | null;
+}
+
+/** The one thing to do next. `required` is what the next gate needs. */
+export function nextStep(
+  { workflow, handoff, flag }: Situation,
+  phase: Phase | null,
+  required: readonly CheckStatus[],
+): NextStep {
+  if (workflow === null) {
+    if (handoff !== null)
+      return { sentence: `Follow the handoff: ${clip(handoff.next, 200)}`, command: null };
+    return { sentence: "Start a workflow", command: 'cairn start --goal "…" --plan FILE' };
+  }
+  if (workflow.status !== "open")
+    return { sentence: "Read its report", command: `cairn workflow report${flag}` };
+
+  const start = `cairn phase start ${phase?.id}${flag}`;
+  if (phase?.status === "blocked")
+    return { sentence: `Resolve what blocks phase ${phase.id}, then restart it`, command: start };
+
+  const failed = required.find(({ standing }) => standing === "failed");
+  if (failed !== undefined) {
+    return {
+      sentence: `Check ${failed.name} ${describeStanding(failed)}. Fix that, then rerun it`,
+      command: runCommand(failed, flag),
+    };
+  }
+  if (phase?.status === "pending") return { sentence: `Start phase ${phase.id}`, command: start };
+
+  const isWorkLeft = phase !== null || workflow.phases.length === 0;
+  const when = isWorkLeft
+    ? `When ${phase === null ? "the goal is met" : `phase ${phase.id} is done`}`
+    : "The phases are done, so";
+  const lead = isWorkLeft ? `${when},` : when;
+  const unmet = required.find(({ standing }) => standing !== "fresh");
+  if (unmet !== undefined) {
+    const verb = unmet.standing === "stale" ? "rerun the stale" : "run";
+    return { sentence: `${lead} ${verb} check ${unmet.name}`, command: runCommand(unmet, flag) };
+  }
+  if (phase === null)
+    return { sentence: `${lead} finish the workflow`, command: `cairn finish --summary "…"${flag}` };
+  return { sentence: `${lead} commit it`, command: `cairn phase commit ${phase.id} --summary "…"${flag}` };
+}

@@ -1,0 +1,165 @@
+// The closing report, in seven parts. It is derived from the log alone, so it reads the same ever after.
+import type { Claim } from "../evidence/events.js";
+import { describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
+import type { Trail } from "../handoff/state.js";
+import { code, prose, shellWords } from "../kernel/text.js";
+import type { Closing, Paths, Verdict } from "../workflow/events.js";
+import { isDone } from "../workflow/phases.js";
+import type { Override, PhaseStatus, Workflow } from "../workflow/state.js";
+import { describeEnding, describeOverride } from "../workflow/views.js";
+
+/** A check as one gate found it. `phase` is null for the workflow's own gate, here and below. */
+export type ReportedCheck = Closing["findings"][number] & {
+  readonly phase: string | null;
+  readonly command: readonly string[];
+};
+
+export interface Remark {
+  readonly phase: string | null;
+  readonly text: string;
+}
+
+export interface Report {
+  readonly workflow: string;
+  readonly goal: string;
+  readonly status: Workflow["status"];
+  /** Null unless it was finished. */
+  readonly verdict: Verdict | null;
+  readonly changed: {
+    readonly summary: string | null;
+    readonly files: Paths;
+    readonly phases: readonly {
+      readonly id: string;
+      readonly title: string;
+      readonly status: PhaseStatus;
+      readonly verdict: Verdict | null;
+      readonly summary: string | null;
+    }[];
+  };
+  readonly why: string | null;
+  readonly evidence: {
+    readonly checks: readonly ReportedCheck[];
+    readonly claims: readonly (Claim & { readonly phase: string | null })[];
+    readonly overrides: readonly Override[];
+  };
+  /** The reasons given for committing, skipping and reopening phases. */
+  readonly decisionsKept: readonly Remark[];
+  /** Notes and the last handoff, where they ask for review or proof. */
+  readonly decisionsAwaitingReview: readonly string[];
+  readonly notSaved: { readonly uncommitted: Paths; readonly unfinishedPhases: readonly string[] };
+  readonly risks: readonly string[];
+  readonly next: string | null;
+}
+
+const NO_PATHS: Paths = { paths: [], count: 0 };
+
+export function reportOf(workflow: Workflow, { handoff, flagged }: Trail): Report {
+  const { id, goal, status, phases, overrides, closing } = workflow;
+  const gates = [...phases.map((phase) => [phase.id, phase.closing] as const), [null, closing] as const];
+  const closings = gates.flatMap(([phase, closed]) => (closed === null ? [] : [{ ...closed, phase }]));
+  const messages = [
+    ...flagged.toReversed(),
+    ...(handoff === null ? [] : [{ ...handoff, text: handoff.summary }]),
+  ];
+  const blockers = phases
+    .filter((phase) => phase.status === "blocked")
+    .map((phase) => `Phase ${phase.id} is blocked: ${phase.reason}`);
+  return {
+    workflow: id,
+    goal,
+    status,
+    verdict: closing?.verdict ?? null,
+    changed: {
+      summary: closing?.summary ?? null,
+      files: closing?.changed ?? NO_PATHS,
+      phases: phases.map(({ id, title, status, closing }) => ({
+        id,
+        title,
+        status,
+        verdict: closing?.verdict ?? null,
+        summary: closing?.summary ?? null,
+      })),
+    },
+    why: closing?.why ?? workflow.reason,
+    evidence: {
+      checks: closings.flatMap(({ phase, findings, commands }) =>
+        findings.map((finding, index) => ({ phase, ...finding, command: commands[index] ?? [] })),
+      ),
+      claims: closings.flatMap(({ phase, claims }) => claims.map((claim) => ({ phase, ...claim }))),
+      overrides,
+    },
+    decisionsKept: phases.flatMap((phase) => {
+      const text = phase.closing?.why ?? (phase.status === "blocked" ? null : phase.reason);
+      return text === null ? [] : [{ phase: phase.id, text }];
+    }),
+    decisionsAwaitingReview: messages
+      .filter(({ attention }) => attention === "review" || attention === "proof")
+      .map(({ text }) => text),
+    notSaved: {
+      uncommitted: closing?.uncommitted ?? NO_PATHS,
+      unfinishedPhases: phases.filter((phase) => !isDone(phase)).map((phase) => phase.id),
+    },
+    risks: [...new Set([...blockers, ...[...closings, ...messages].flatMap(({ risks }) => risks)])],
+    next: closing?.next ?? null,
+  };
+}
+
+export function reportMarkdown(report: Report): string {
+  const { changed, evidence, notSaved } = report;
+  const phases = changed.phases.map(({ id, title, status, verdict, summary }) =>
+    prose(
+      `Phase ${id} (${[status.replace("_", " "), verdict ?? []].flat().join(", ")}): ${summary ?? title}`,
+    ),
+  );
+  const claims = evidence.claims.map((claim) => prose(`${gateName(claim.phase)}: ${describeClaim(claim)}`));
+  const proof = [
+    ...evidence.checks.map(checkLine),
+    ...evidence.overrides.map(describeOverride).map(prose),
+    ...claims,
+  ];
+  const isUnproved = evidence.checks.every(({ receipt }) => receipt === null);
+  return [
+    `# ${prose(report.goal)}`,
+    `Workflow ${prose(report.workflow)}: ${describeEnding(report.status, report.verdict, evidence.overrides.length)}.`,
+    part("1. What changed", [...optional(changed.summary), ...phases, ...pathsLine("Files", changed.files)]),
+    part("2. Why", [prose(`Goal: ${report.goal}`), ...optional(report.why)]),
+    part("3. Evidence", isUnproved ? ["No receipt: this work is unverified.", ...proof] : proof),
+    part(
+      "4. Decisions kept",
+      report.decisionsKept.map(({ phase, text }) => prose(`${gateName(phase)}: ${text}`)),
+    ),
+    part("5. Decisions awaiting review", report.decisionsAwaitingReview.map(prose)),
+    part("6. What was not saved", [
+      ...pathsLine("Not committed to git", notSaved.uncommitted),
+      ...notSaved.unfinishedPhases.map((id) => prose(`Phase ${id} was not finished.`)),
+    ]),
+    part("7. Risks and next step", [
+      ...report.risks.map((risk) => prose(`Risk: ${risk}`)),
+      ...optional(report.next && `Next: ${report.next}`),
+    ]),
+  ].join("\n\n");
+}
+
+function part(heading: string, lines: readonly string[]): string {
+  return `## ${heading}\n${lines.length === 0 ? "None recorded." : lines.map((line) => `- ${line}`).join("\n")}`;
+}
+
+function optional(text: string | null): string[] {
+  return text === null ? [] : [prose(text)];
+}
+
+function gateName(phase: string | null): string {
+  return phase === null ? "Finish" : `Phase ${phase}`;
+}
+
+function pathsLine(label: string, { paths, count }: Paths): string[] {
+  const shown = paths.slice(0, 30).map(code);
+  return count === 0 ? [] : [`${label} (${count}): ${shown.join(", ")}${count > shown.length ? ", …" : ""}`];
+}
+
+function checkLine({ phase, name, standing, receipt, command }: ReportedCheck): string {
+  const subject = prose(`${gateName(phase)}: ${name}`);
+  if (receipt === null) return `${subject} had not run`;
+  const result = `${describeOutcome(receipt)}${standing === "stale" ? " on other content" : ""}`;
+  return `${subject} ${result} (${code(shellWords(command))}, ${describeDuration(receipt.durationMs)}, receipt ${prose(receipt.id)})`;
+}

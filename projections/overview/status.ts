@@ -1,0 +1,117 @@
+import type { NamedCheck } from "../evidence/checks.js";
+import { type CheckStatus, judge, judgeRequired } from "../evidence/decide.js";
+import { describeStanding } from "../evidence/views.js";
+import type { Handoff } from "../handoff/state.js";
+import { clip, counted, minute, oneLine } from "../kernel/text.js";
+import { checksOfPhase, checksOfWorkflow, currentPhase, isDone } from "../workflow/phases.js";
+import { describeEntry, type RosterEntry } from "../workflow/roster.js";
+import type { Workflow } from "../workflow/state.js";
+import { describeOverride, describeProgress, describeState, phaseLine } from "../workflow/views.js";
+import { nextStep } from "./next-step.js";
+import type { Situation } from "./situation.js";
+
+export interface Status {
+  readonly workflow: Workflow | null;
+  /** The id of the phase to work on. */
+  readonly currentPhase: string | null;
+  /** `isRequired` says whether the next gate needs it. */
+  readonly checks: readonly (CheckStatus & { readonly isRequired: boolean })[];
+  readonly handoff: Handoff | null;
+  /** With no workflow open, the last one that was closed. */
+  readonly previous: Workflow | null;
+  /** The other open workflows. */
+  readonly others: readonly RosterEntry[];
+  /** One sentence, which ends in `nextCommand` if there is one. */
+  readonly nextAction: string;
+  readonly nextCommand: string | null;
+}
+
+export function statusOf(
+  situation: Situation,
+  named: readonly NamedCheck[],
+  fingerprint: string | null,
+): Status {
+  const { workflow, receipts, handoff, previous, others } = situation;
+  const evidence = { receipts, named, fingerprint };
+  const open = workflow?.status === "open" ? workflow : null;
+  const phase = open && currentPhase(open);
+  const required = open
+    ? judgeRequired(phase ? checksOfPhase(open, phase) : checksOfWorkflow(open), evidence)
+    : [];
+  const ranHere = receipts
+    .filter((receipt) => receipt.workflow === (workflow?.id ?? null))
+    .map(({ name }) => name);
+  const optional = [...new Set(ranHere)].filter((name) => required.every((check) => check.name !== name));
+  const { sentence, command } = nextStep(situation, phase, required);
+  return {
+    workflow,
+    currentPhase: phase?.id ?? null,
+    checks: [
+      ...required.map((check) => ({ ...check, isRequired: true })),
+      ...optional.map((name) => ({ ...judge(name, evidence), isRequired: false })),
+    ],
+    handoff,
+    previous,
+    others,
+    nextAction: command === null ? sentence : `${sentence}: ${command}`,
+    nextCommand: command,
+  };
+}
+
+const MOST_PHASES = 9;
+const MOST_OF_OTHER_LISTS = 4;
+
+/** One screen, however large the workflow is. */
+export function statusText(status: Status): string {
+  const { workflow, previous, handoff, others } = status;
+  const byUrgency = [...status.checks].sort(
+    (one, other) => Number(one.standing === "fresh") - Number(other.standing === "fresh"),
+  );
+  return [
+    ...(workflow === null ? ["No workflow is open."] : workflowLines(workflow, status.currentPhase)),
+    ...(previous === null
+      ? []
+      : [oneLine(`Last: ${clip(previous.goal, 100)} (${previous.id}, ${describeState(previous)})`)]),
+    ...list(
+      "Checks",
+      byUrgency.map((check) => `${check.name} ${describeStanding(check)}`),
+    ),
+    ...list("Overrides", (workflow ?? previous)?.overrides.map(describeOverride).reverse() ?? []),
+    ...(handoff === null
+      ? []
+      : [
+          oneLine(
+            `Handoff (${clip(handoff.actor, 40)}, ${minute(handoff.at)}): ${clip(handoff.summary, 160)}`,
+          ),
+        ]),
+    ...list("Also open", others.map(describeEntry)),
+    `Next: ${oneLine(status.nextAction)}`,
+  ].join("\n");
+}
+
+function workflowLines(workflow: Workflow, current: string | null): string[] {
+  const { id, goal, branch, phases } = workflow;
+  // Blocked phases come first in the claim to a line, then the current one, then what is still to do.
+  const claims = [
+    phases.filter(({ status }) => status === "blocked"),
+    phases.filter((phase) => phase.id === current),
+    phases.filter((phase) => !isDone(phase)),
+    phases.toReversed(),
+  ];
+  const shown = new Set([...new Set(claims.flat())].slice(0, MOST_PHASES));
+  const hidden = phases.length - shown.size;
+  return [
+    `Goal: ${oneLine(clip(goal, 200))}`,
+    oneLine(
+      `Workflow ${id}${branch === null ? "" : ` on ${branch}`} (${describeState(workflow)}): ${describeProgress(workflow)}`,
+    ),
+    ...phases.filter((phase) => shown.has(phase)).map((phase) => `  ${phaseLine(workflow, phase)}`),
+    ...(hidden === 0 ? [] : [`  … and ${counted(hidden, "more phase")}: cairn phase list`]),
+  ];
+}
+
+function list(title: string, lines: readonly string[]): string[] {
+  const shown = lines.slice(0, MOST_OF_OTHER_LISTS).map((line) => `  ${oneLine(clip(line, 200))}`);
+  const more = lines.length > shown.length ? ` (${shown.length} of ${lines.length}; --json has all)` : "";
+  return lines.length === 0 ? [] : [`${title}${more}:`, ...shown];
+}
