@@ -1,0 +1,32 @@
+// A tree's files as git would store them. Paths are Latin-1 text, with one character for each byte.
+import { createHash } from "node:crypto";
+import * as fs from "node:fs";
+
+/** From a path to "<mode> <object id>". */
+export type Entries = Map<string, string>;
+
+/** Says whether an untracked path, relative to the top of the tree, is the ledger's own. */
+export type IsLedger = (path: string) => boolean;
+
+export const MODES = { file: "100644", executable: "100755", link: "120000", submodule: "160000" } as const;
+
+export function pathToText(path: string): string {
+  return Buffer.from(path, "latin1").toString("utf8");
+}
+
+export function textToPath(text: string): string {
+  return Buffer.from(text, "utf8").toString("latin1");
+}
+
+export function fileAt(root: string, path: string): Buffer {
+  return Buffer.from(`${textToPath(root)}/${path}`, "latin1");
+}
+
+export function modeOf({ mode }: fs.Stats): string {
+  return mode & 0o100 ? MODES.executable : MODES.file;
+}
+
+export function linkEntry(link: Buffer, algorithm: string): string {
+  const target = fs.readlinkSync(link, "buffer");
+  return `${MODES.link} ${createHash(algorithm).update(`blob ${target.length}\0`).update(target).digest("hex")}`;
+}

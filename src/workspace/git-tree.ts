@@ -1,0 +1,84 @@
+// Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { type Entries, fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
+import { git, splitOnNul } from "./git.js";
+import { type Repository, repositoryAt } from "./locate.js";
+
+const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+const CLEAN = "H";
+const UNTRACKED = "?";
+const SPARSE = "S";
+
+export async function gitEntries(repository: Repository, isLedger: IsLedger): Promise<Entries> {
+  const { root } = repository;
+  const entries: Entries = new Map();
+  const doubtful = new Map<string, string>();
+  for (const record of splitOnNul(await git(root, LIST_FILES))) {
+    const tag = record.charAt(0);
+    if (tag === UNTRACKED) {
+      if (!isLedger(record.slice(2))) doubtful.set(record.slice(2).replace(/\/$/, ""), tag);
+      continue;
+    }
+    const tab = record.indexOf("\t");
+    const path = record.slice(tab + 1);
+    entries.set(path, record.slice(2, tab - 2));
+    // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
+    if (tag !== CLEAN || record.startsWith(MODES.submodule, 2)) doubtful.set(path, tag.toUpperCase());
+  }
+
+  const files = new Map<string, string>();
+  for (const [path, tag] of doubtful) {
+    const stats = statOf(fileAt(root, path));
+    if (stats?.isFile()) files.set(path, modeOf(stats));
+    else if (stats?.isSymbolicLink())
+      entries.set(path, linkEntry(fileAt(root, path), await objectFormat(root)));
+    else if (stats?.isDirectory()) await addNested(repository, path, entries);
+    else if (tag !== SPARSE) entries.delete(path);
+  }
+  if (files.size > 0) await addFiles(root, files, entries);
+  return entries;
+}
+
+function statOf(file: Buffer): fs.Stats | undefined {
+  // A folder on the way may have been replaced by a file, which is ENOTDIR.
+  try {
+    return fs.lstatSync(file);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    throw error;
+  }
+}
+
+const objectFormats = new Map<string, string>();
+
+async function objectFormat(root: string): Promise<string> {
+  const format = objectFormats.get(root) ?? (await git(root, ["rev-parse", "--show-object-format"])).trim();
+  objectFormats.set(root, format);
+  return format;
+}
+
+/** A submodule's or nested repository's files are part of the content. Another worktree's are not. */
+async function addNested(outer: Repository, path: string, entries: Entries): Promise<void> {
+  const nested = repositoryAt(join(outer.root, pathToText(path)));
+  const isEmptySubmodule = nested === null && entries.get(path)?.startsWith(MODES.submodule);
+  if (!isEmptySubmodule) entries.delete(path);
+  if (nested === null || nested.commonDir === outer.commonDir) return;
+  for (const [inner, entry] of await gitEntries(nested, () => false)) entries.set(`${path}/${inner}`, entry);
+}
+
+/** Git does the hashing, so that line endings and filters count as they will once the file is staged. */
+async function addFiles(root: string, files: ReadonlyMap<string, string>, entries: Entries): Promise<void> {
+  const quoted = [...files.keys()].map(
+    (path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
+  );
+  const ids = (await git(root, ["hash-object", "--stdin-paths"], quoted.join(""))).split("\n");
+  const stagedMode = (path: string): string => entries.get(path)?.slice(0, 6) ?? MODES.file;
+  const hasNewMode = [...files].some(([path, mode]) => mode !== stagedMode(path));
+  const trustsModes =
+    !hasNewMode ||
+    (await git(root, ["config", "--type=bool", "--default=true", "core.fileMode"])) === "true\n";
+  for (const [index, [path, mode]] of [...files].entries()) {
+    entries.set(path, `${trustsModes ? mode : stagedMode(path)} ${ids[index]}`);
+  }
+}

@@ -1,0 +1,94 @@
+// Finds the working tree and the ledger by looking at files. Asking git would cost a process for every
+// command, and would start a second ledger wherever git is missing or distrusts the repository.
+import * as fs from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { CairnError } from "../../projections/kernel/errors.js";
+import type { Place } from "../stores/file/store.js";
+
+export interface Repository {
+  readonly root: string;
+  /** This worktree's own git folder. */
+  readonly gitDir: string;
+  /** The git folder that all worktrees share. */
+  readonly commonDir: string;
+}
+
+export const CONFIG_FILE = "cairn.json";
+export const LOOSE_LEDGER = ".cairn";
+
+function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}
+
+/** The repository whose top is exactly this folder. */
+export function repositoryAt(root: string): Repository | null {
+  const gitDir = gitDirAt(root);
+  if (gitDir === null) return null;
+  const pointer = join(gitDir, "commondir");
+  const commonDir = fs.existsSync(pointer)
+    ? resolve(gitDir, fs.readFileSync(pointer, "utf8").trim())
+    : gitDir;
+  return { root, gitDir, commonDir };
+}
+
+function gitDirAt(root: string): string | null {
+  const dotGit = join(root, ".git");
+  if (fs.existsSync(join(dotGit, "HEAD"))) return dotGit;
+  if (!fs.existsSync(dotGit) || !fs.statSync(dotGit).isFile()) return null;
+  const gitDir = resolve(
+    root,
+    fs
+      .readFileSync(dotGit, "utf8")
+      .replace(/^gitdir:/, "")
+      .trim(),
+  );
+  if (fs.existsSync(gitDir)) return gitDir;
+  throw new CairnError(
+    "LEDGER_UNREACHABLE",
+    `${dotGit} points to ${gitDir}, which does not exist.`,
+    "Run `git worktree repair`, or make that folder reachable from here.",
+  );
+}
+
+function isGitDir(folder: string): boolean {
+  return ["HEAD", "objects", "refs"].every((name) => fs.existsSync(join(folder, name)));
+}
+
+export function findRepository(cwd: string): Repository | null {
+  for (const folder of ancestors(cwd)) {
+    const repository = repositoryAt(folder);
+    if (repository !== null) return repository;
+    if (isGitDir(folder) && repositoryAt(dirname(folder))?.gitDir !== folder) {
+      return { root: folder, gitDir: folder, commonDir: folder };
+    }
+  }
+  return null;
+}
+
+/** Outside git, the top of the project is the nearest folder with a ledger, else with a config. */
+export function findLooseRoot(cwd: string): string {
+  const holding = (name: string): string | undefined =>
+    ancestors(cwd).find((folder) => fs.existsSync(join(folder, name)));
+  return holding(LOOSE_LEDGER) ?? holding(CONFIG_FILE) ?? cwd;
+}
+
+export function locateLedger(cwd: string): Place {
+  const repository = findRepository(cwd);
+  if (repository === null) {
+    const loose = join(findLooseRoot(cwd), LOOSE_LEDGER);
+    return { current: loose, home: loose };
+  }
+  const home = join(repository.commonDir, "cairn");
+  const inTree = ancestors(cwd).filter((folder) => folder.length >= repository.root.length);
+  const mainTree = basename(repository.commonDir) === ".git" ? [dirname(repository.commonDir)] : [];
+  const isHomeUsed = fs.existsSync(home);
+  const loose = [...inTree, ...(isHomeUsed ? [] : mainTree)]
+    .map((folder) => join(folder, LOOSE_LEDGER))
+    .find((folder) => fs.existsSync(join(folder, "heads")));
+  // Moving a ledger onto another would lose one of them, so then it stays where it is.
+  return loose === undefined ? { current: home, home } : { current: loose, home: isHomeUsed ? loose : home };
+}
+
+export function branchOf({ gitDir }: Repository): string | null {
+  return /^ref: refs\/heads\/([^.].*)$/m.exec(fs.readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1] ?? null;
+}

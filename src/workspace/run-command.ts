@@ -1,0 +1,106 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { constants } from "node:os";
+import type { Outcome } from "../../projections/evidence/events.js";
+import { Capture, type OutputStream } from "./capture.js";
+
+export interface CommandRequest {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly timeoutMs: number | undefined;
+  /** Aborting stops the command. A reason that names a signal is the one that it is sent. */
+  readonly signal: AbortSignal;
+  readonly inheritsInput: boolean;
+  readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
+}
+
+export interface CommandResult {
+  readonly outcome: Outcome;
+  /** As a shell would report it. */
+  readonly exitCode: number;
+  readonly durationMs: number;
+  readonly output: Capture;
+}
+
+const TIMED_OUT = 124;
+const NOT_EXECUTABLE = 126;
+const NOT_FOUND = 127;
+/** How long a command has to end after it is asked to. */
+const GRACE_MS = 2000;
+/** How long output is awaited after the exit, since a process left in the background may hold the pipes open. */
+const DRAIN_MS = 300;
+
+export function runCommand(request: CommandRequest): Promise<CommandResult> {
+  const { command, cwd, timeoutMs, signal, inheritsInput, onOutput } = request;
+  const [program = "", ...args] = command;
+  const output = new Capture();
+  const began = performance.now();
+  const emit = (stream: OutputStream, chunk: Buffer): void => {
+    output.add(stream, chunk);
+    onOutput?.(chunk, stream);
+  };
+
+  return new Promise((resolve) => {
+    // A group of its own, so that stopping the command also stops whatever it started.
+    const child = spawn(program, args, {
+      cwd,
+      detached: process.platform !== "win32",
+      stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],
+    });
+    const timers: NodeJS.Timeout[] = [];
+    let stopped: Pick<CommandResult, "outcome" | "exitCode"> | null = null;
+    let ended: Omit<CommandResult, "output"> | null = null;
+
+    const stop = (outcome: Outcome, sent: NodeJS.Signals, exitCode: number): void => {
+      if (ended !== null) return;
+      stopped ??= { outcome, exitCode };
+      signalGroup(child, sent);
+      timers.push(setTimeout(() => signalGroup(child, "SIGKILL"), GRACE_MS));
+    };
+    const interrupt = (): void => {
+      const sent: NodeJS.Signals = Object.hasOwn(constants.signals, signal.reason)
+        ? signal.reason
+        : "SIGTERM";
+      stop("interrupted", sent, exitCodeOf(sent));
+    };
+    const end = (exitCode: number): void => {
+      const durationMs = Math.round(performance.now() - began);
+      ended ??= { outcome: exitCode === 0 ? "passed" : "failed", exitCode, ...stopped, durationMs };
+      timers.push(setTimeout(() => setImmediate(finish), DRAIN_MS));
+    };
+    const finish = (): void => {
+      if (stopped !== null) signalGroup(child, "SIGKILL");
+      for (const timer of timers) clearTimeout(timer);
+      signal.removeEventListener("abort", interrupt);
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+      if (ended !== null) resolve({ ...ended, output });
+    };
+
+    child.stdout?.on("data", (chunk: Buffer) => emit("stdout", chunk));
+    child.stderr?.on("data", (chunk: Buffer) => emit("stderr", chunk));
+    child.on("error", ({ code }: NodeJS.ErrnoException) => {
+      emit(
+        "stderr",
+        Buffer.from(`${program}: ${code === "ENOENT" ? "command not found" : `cannot be run (${code})`}\n`),
+      );
+      end(code === "ENOENT" ? NOT_FOUND : NOT_EXECUTABLE);
+    });
+    child.on("exit", (code, killedBy) => end(code ?? exitCodeOf(killedBy ?? "SIGKILL")));
+    child.on("close", finish);
+    if (timeoutMs !== undefined)
+      timers.push(setTimeout(() => stop("timed_out", "SIGTERM", TIMED_OUT), timeoutMs));
+    if (signal.aborted) interrupt();
+    else signal.addEventListener("abort", interrupt);
+  });
+}
+
+function exitCodeOf(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
+
+function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (child.pid !== undefined) process.kill(process.platform === "win32" ? child.pid : -child.pid, signal);
+  } catch {
+    // All of it has ended already.
+  }
+}

@@ -1,0 +1,37 @@
+import * as fs from "node:fs";
+import { CairnError, type ErrorCode, messageOf } from "../../projections/kernel/errors.js";
+
+const MAX_TEXT_FILE_BYTES = 1024 * 1024;
+export const STANDARD_INPUT = "-";
+
+/** Reads a file that a person wrote, or standard input. The decoder drops a byte order mark. */
+export async function readTextFile(path: string, code: ErrorCode): Promise<string> {
+  const name = path === STANDARD_INPUT ? "Standard input" : path;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of chunksOf(path)) {
+      bytes += chunk.length;
+      if (bytes > MAX_TEXT_FILE_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (cause) {
+    throw new CairnError(code, `${name} cannot be read: ${messageOf(cause)}.`, "Check the path.", cause);
+  }
+  if (bytes > MAX_TEXT_FILE_BYTES) {
+    throw new CairnError(
+      "TOO_LARGE",
+      `${name} is over the limit of 1 MiB.`,
+      "Check that it is the right file.",
+    );
+  }
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+  } catch (cause) {
+    throw new CairnError(code, `${name} is not UTF-8 text.`, "Save it as UTF-8.", cause);
+  }
+}
+
+function chunksOf(path: string): AsyncIterable<Buffer> {
+  return path === STANDARD_INPUT ? process.stdin : fs.createReadStream(path);
+}

@@ -1,0 +1,86 @@
+import * as fs from "node:fs";
+import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import { sha256Hex } from "../log/digest.js";
+import { LEDGER_FOLDERS } from "../stores/file/layout.js";
+import type { Config } from "./config.js";
+import { type IsLedger, pathToText, textToPath } from "./entries.js";
+import { branchOf, findLooseRoot, findRepository, type Repository } from "./locate.js";
+import type { Tree } from "./tree.js";
+
+/** The working tree that a command runs in, as it is now. What needs git or a parser loads on first use. */
+export class Workspace {
+  readonly cwd: string;
+  readonly root: string;
+  readonly #repository: Repository | null;
+  readonly #ledger: string;
+
+  constructor(cwd: string, ledger: string) {
+    this.cwd = cwd;
+    this.#repository = findRepository(cwd);
+    this.root = this.#repository?.root ?? findLooseRoot(cwd);
+    this.#ledger = ledger;
+  }
+
+  /** Names this worktree in the log without giving its path away. */
+  get worktree(): string {
+    return sha256Hex(this.root).slice(0, 16);
+  }
+
+  get folder(): string {
+    return basename(this.root);
+  }
+
+  get branch(): string | null {
+    return this.#repository && branchOf(this.#repository);
+  }
+
+  /** A path as typed here, made relative to the top of the tree if it lies inside. */
+  pathInTree(path: string): string {
+    const inside = relative(this.root, resolve(this.cwd, path));
+    return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside.replaceAll(sep, "/") || ".";
+  }
+
+  async config(): Promise<Config> {
+    return (await import("./config.js")).readConfig(this.root);
+  }
+
+  async tree(): Promise<Tree> {
+    const { Tree } = await import("./tree.js");
+    try {
+      return Tree.of(
+        this.#repository === null
+          ? await (await import("./loose-tree.js")).looseEntries(this.root, this.#isLedger())
+          : await (await import("./git-tree.js")).gitEntries(this.#repository, this.#isLedger()),
+      );
+    } catch (cause) {
+      if (cause instanceof CairnError) throw cause;
+      const hint = "Make that file readable, or list it in .gitignore.";
+      throw new CairnError(
+        "TREE_UNREADABLE",
+        `The working tree cannot be read: ${messageOf(cause)}.`,
+        hint,
+        cause,
+      );
+    }
+  }
+
+  async uncommitted(): Promise<string[]> {
+    if (this.#repository === null) return [];
+    const isLedger = this.#isLedger();
+    const paths = await (await import("./git.js")).uncommittedPaths(this.root);
+    return paths.filter((path) => !isLedger(path)).map(pathToText);
+  }
+
+  /** A ledger that was put inside the tree must not make its own receipts stale. */
+  #isLedger(): IsLedger {
+    if (!isAbsolute(this.#ledger)) return () => false;
+    const ledger = fs.existsSync(this.#ledger) ? fs.realpathSync(this.#ledger) : this.#ledger;
+    const prefixes = LEDGER_FOLDERS.map((folder) =>
+      textToPath(`${this.pathInTree(resolve(ledger, folder))}/`),
+    );
+    const ownIgnoreFile =
+      ledger === this.root ? null : textToPath(this.pathInTree(resolve(ledger, ".gitignore")));
+    return (path) => path === ownIgnoreFile || prefixes.some((prefix) => path.startsWith(prefix));
+  }
+}
