@@ -1,0 +1,3 @@
+import { verify } from "./verify.js";
+
+export const operations = { verify };

@@ -1,0 +1,110 @@
+import * as Schema from "effect/Schema";
+import { chooseCheck, TimeoutSeconds } from "../../../projections/evidence/checks.js";
+import { ROOT_FOLDER } from "../../../projections/evidence/decide.js";
+import { CheckRan } from "../../../projections/evidence/events.js";
+import { type Receipt, receiptOf } from "../../../projections/evidence/state.js";
+import { describeDuration, describeOutcome } from "../../../projections/evidence/views.js";
+import { draft, type EventOf } from "../../../projections/kernel/event.js";
+import { firstFew, oneLine } from "../../../projections/kernel/text.js";
+import { Redactor } from "../../../projections/redaction/redact.js";
+import { owningWorkflowId, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import { runCommand } from "../../workspace/run-command.js";
+import { optionalText, workflow } from "../fields.js";
+import { defineOperation } from "../operation.js";
+import { type Recorded, withRedactions } from "../recorded.js";
+import { attempt, Call, query, Session, type Steps, withJournal, workspace } from "../session.js";
+
+export type Checked = Recorded & Receipt & { readonly warnings: readonly string[] };
+
+const Argument = Schema.String.check(
+  Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" }),
+);
+
+export const check = defineOperation({
+  name: "check",
+  description: "Run a check, and record a receipt for this exact content",
+  example: "cairn check --name test -- npm test",
+  input: {
+    name: optionalText("the check's name; one from cairn.json needs no command"),
+    command: Schema.optional(
+      Schema.Array(Argument).annotate({ description: "the program and its arguments" }),
+    ),
+    timeout: Schema.optional(TimeoutSeconds.annotate({ description: "stop it after this many seconds" })),
+    workflow,
+  },
+  cli: { positional: ["name"], trailing: "command" },
+  *run(input): Steps<Checked> {
+    const here = yield* workspace;
+    const { worktree } = here;
+    const { surroundings } = (yield* Session).journal.author;
+    const { signal, onOutput, inheritsInput = false } = yield* Call;
+    const { checks } = yield* attempt(() => here.config());
+    const { name, command, named, isNamedCommand } = chooseCheck(checks, input, (words) =>
+      new Redactor(surroundings).value(words),
+    );
+    const owner = yield* query(WORKFLOW_VIEWS, (states) =>
+      owningWorkflowId(states, { worktree, workflow: input.workflow }),
+    );
+    // A ledger that cannot take the receipt should say so before the check has run for minutes.
+    yield* withJournal((journal) => journal.requireWritable("work"));
+
+    const cwd = input.command?.length ? here.cwd : here.root;
+    const timeoutSeconds = input.timeout ?? named?.timeoutSeconds;
+    const before = yield* attempt(() => here.tree());
+    const { output, ...result } = yield* attempt((interruption) =>
+      runCommand({
+        command,
+        cwd,
+        timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+        signal: signal === undefined ? interruption : AbortSignal.any([signal, interruption]),
+        inheritsInput,
+        onOutput,
+      }),
+    );
+    const after = yield* attempt(() => here.tree());
+
+    const redactor = new Redactor(surroundings);
+    const { text, isCut } = output.finish();
+    const blob = yield* withJournal((journal) => journal.putBlob(Buffer.from(redactor.text(text))));
+    const folder = here.pathInTree(cwd);
+    const content = { before: before.fingerprint, after: after.fingerprint };
+    const data = {
+      name,
+      workflow: owner,
+      worktree,
+      command,
+      folder,
+      ...result,
+      ...content,
+      output: { blob, bytes: output.bytes, isCut },
+    };
+    const { events, redactions } = yield* withJournal((journal) => journal.append([draft(CheckRan, data)]));
+
+    const warnings: string[] = [];
+    if (named !== undefined && !(isNamedCommand && folder === ROOT_FOLDER)) {
+      warnings.push(
+        `This does not meet the check, which cairn.json defines otherwise. Run: cairn check ${name}`,
+      );
+    }
+    if (content.before !== content.after) {
+      const changed = firstFew(
+        after.changesSince(before).map(({ path }) => path),
+        5,
+      );
+      warnings.push(
+        `The receipt is stale, since these changed during the run: ${changed}. Rerun it, or list what it writes in .gitignore.`,
+      );
+    }
+    return {
+      ...receiptOf(events[0] as EventOf<typeof CheckRan>),
+      redactions: redactions + redactor.count,
+      warnings,
+    };
+  },
+  text: (checked) => {
+    const { name, durationMs, id, warnings } = checked;
+    const summary = `Check ${name} ${describeOutcome(checked)} in ${describeDuration(durationMs)}. Receipt ${id}.`;
+    return withRedactions(checked, summary, ...warnings.map(oneLine));
+  },
+  exitStatus: ({ exitCode }) => exitCode,
+});

@@ -1,0 +1,4 @@
+import { check } from "./check.js";
+import { output } from "./output.js";
+
+export const operations = { check, output };

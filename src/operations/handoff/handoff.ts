@@ -1,0 +1,30 @@
+import { HandoffRecorded } from "../../../projections/handoff/events.js";
+import { type Handoff, handoffOf } from "../../../projections/handoff/state.js";
+import { handoffMarkdown } from "../../../projections/handoff/views.js";
+import { draft, type EventOf } from "../../../projections/kernel/event.js";
+import { text } from "../fields.js";
+import { defineOperation } from "../operation.js";
+import { type Recorded, withRedactions } from "../recorded.js";
+import { type Steps, withJournal, workspace } from "../session.js";
+import { currentTree, markTree } from "../trees.js";
+import { messageFields, ownerOf } from "./message.js";
+
+export const handoff = defineOperation({
+  name: "handoff",
+  description: "Record where you stopped, for the next agent's brief",
+  example: 'cairn handoff --summary "The form is done" --next "Wire up the session cookie"',
+  input: { summary: text("where the work stands"), next: text("what to do next"), ...messageFields },
+  *run(input): Steps<Recorded & Handoff> {
+    const here = yield* workspace;
+    const { summary, next, files = [], risks = [], attention = "note" } = input;
+    const workflow = yield* ownerOf(here, input.workflow);
+    const tree = yield* markTree(yield* currentTree(here));
+    const paths = files.map((path) => here.pathInTree(path));
+    const data = { workflow, worktree: here.worktree, summary, next, files: paths, risks, attention, tree };
+    const { events, redactions } = yield* withJournal((journal) =>
+      journal.append([draft(HandoffRecorded, data)]),
+    );
+    return { ...handoffOf(events[0] as EventOf<typeof HandoffRecorded>), redactions };
+  },
+  text: (written) => withRedactions(written, handoffMarkdown(written)),
+});

@@ -1,0 +1,77 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { decodeOrRefuse } from "../../projections/kernel/schema.js";
+import { Call, type CallOptions, Session, type SessionParts, type Steps } from "./session.js";
+
+/** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
+export interface Operation<Input = never, Output = unknown> {
+  /** The command's words, such as "phase commit". */
+  readonly name: string;
+  readonly description: string;
+  readonly example: string;
+  readonly input: Schema.Top;
+  readonly cli?: CommandLineHints;
+  run(input: Input): Effect.Effect<Output, CairnError, Session>;
+  /** What a person or an agent reads, when JSON was not asked for. */
+  text(output: Output, input: Input): string;
+  /** A remark about the text that must not end up in a pipe with it. */
+  notice?(output: Output): string | null;
+  exitStatus?(output: Output): number;
+}
+
+/** Every other field becomes a flag, and a list becomes a repeatable flag with a singular name. */
+export interface CommandLineHints {
+  readonly positional?: readonly string[];
+  /** The field that takes the words after `--`. The command then passes output and Ctrl-C through. */
+  readonly trailing?: string;
+  /** A field whose flag names a file, or `-` for standard input, that holds its value. */
+  readonly fromFile?: string;
+}
+
+type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
+
+interface Declaration<Of extends Fields, Output>
+  extends Omit<Operation<Schema.Struct.Type<Of>, Output>, "input" | "run"> {
+  readonly input: Of;
+  run(input: Schema.Struct.Type<Of>): Steps<Output>;
+}
+
+export function defineOperation<Of extends Fields, Output>(
+  declaration: Declaration<Of, Output>,
+): Operation<Schema.Struct.Type<Of>, Output> {
+  return { ...declaration, input: Schema.Struct(declaration.input), run: Effect.fnUntraced(declaration.run) };
+}
+
+/** Checks the input, runs the operation, and gives whatever went wrong a code. */
+export function invoke<Output>(
+  operation: Operation<never, Output>,
+  session: SessionParts,
+  input: unknown,
+  options: CallOptions = {},
+): Effect.Effect<Output, CairnError> {
+  const refusal = {
+    code: "INVALID_INPUT",
+    subject: operation.name,
+    hint: `For example: ${operation.example}`,
+  } as const;
+  const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
+  return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
+    Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
+    Effect.provideService(Session, session),
+    Effect.provideService(Call, options),
+  );
+}
+
+/** An area's operations, nested as the SDK's methods are. */
+export interface OperationTree {
+  readonly [name: string]: Operation | OperationTree;
+}
+
+export function isOperation(node: Operation | OperationTree): node is Operation {
+  return typeof node.run === "function";
+}
+
+export function operationsIn(tree: OperationTree): Operation[] {
+  return Object.values(tree).flatMap((node) => (isOperation(node) ? [node] : operationsIn(node)));
+}

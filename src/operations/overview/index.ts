@@ -1,0 +1,5 @@
+import { log } from "./log.js";
+import { resume } from "./resume.js";
+import { status } from "./status.js";
+
+export const operations = { status, resume, log };

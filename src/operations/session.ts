@@ -1,0 +1,64 @@
+// What an operation can reach: the ledger, the working tree, and its caller.
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import type { Draft } from "../../projections/kernel/event.js";
+import type { Appended } from "../replay/commits.js";
+import type { Point } from "../replay/filter.js";
+import type { Journal, Projections, States } from "../replay/journal.js";
+import type { Workspace } from "../workspace/workspace.js";
+
+export interface SessionParts {
+  readonly journal: Journal;
+  /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
+  readonly workspace: () => Workspace;
+}
+
+export class Session extends Context.Service<Session, SessionParts>()("cairnlog/Session") {}
+
+/** For operations that run a command. */
+export interface CallOptions {
+  /** Stops the command, which is then recorded as interrupted. */
+  readonly signal?: AbortSignal | undefined;
+  /** Receives the command's output as it comes, unredacted. */
+  readonly onOutput?: ((chunk: Uint8Array, stream: "stdout" | "stderr") => void) | undefined;
+  /** Whether the command reads this process's standard input. */
+  readonly inheritsInput?: boolean | undefined;
+}
+
+export const Call: Context.Reference<CallOptions> = Context.Reference<CallOptions>("cairnlog/Call", {
+  defaultValue: () => ({}),
+});
+
+export type Task<Result> = Effect.Effect<Result, CairnError, Session>;
+export type Steps<Result> = Effect.fn.Return<Result, CairnError, Session>;
+
+export function attempt<Result>(
+  action: (signal: AbortSignal) => Promise<Result>,
+): Effect.Effect<Result, CairnError> {
+  return Effect.tryPromise({ try: action, catch: toCairnError });
+}
+
+export function withJournal<Result>(use: (journal: Journal) => Promise<Result>): Task<Result> {
+  return Session.use(({ journal }) => attempt(() => use(journal)));
+}
+
+export const workspace: Task<Workspace> = Session.use((session) =>
+  Effect.try({ try: session.workspace, catch: toCairnError }),
+);
+
+/** The answer is a copy, so that a caller cannot change a projection's live state through it. */
+export function query<Of extends Projections, Answer>(
+  projections: Of,
+  ask: (states: States<Of>) => Answer,
+  at?: Point,
+): Task<Answer> {
+  return withJournal((journal) => journal.query(projections, (states) => structuredClone(ask(states)), at));
+}
+
+export function transact<Of extends Projections>(
+  projections: Of,
+  decide: (states: States<Of>) => readonly Draft[],
+): Task<Appended> {
+  return withJournal((journal) => journal.transact(projections, decide));
+}

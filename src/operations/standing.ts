@@ -1,0 +1,42 @@
+// Where work stands: what the log says, held against the config and the working tree.
+import * as Effect from "effect/Effect";
+import {
+  lastRecordedFingerprint,
+  OVERVIEW_VIEWS,
+  type Situation,
+  situationOf,
+} from "../../projections/overview/situation.js";
+import { type Status, statusOf } from "../../projections/overview/status.js";
+import type { Point } from "../replay/filter.js";
+import type { Tree } from "../workspace/tree.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { query, type Steps } from "./session.js";
+import { comparableChecks, currentTree } from "./trees.js";
+
+export interface Standing {
+  readonly situation: Situation;
+  readonly status: Status;
+}
+
+interface Question {
+  readonly workflow?: string | undefined;
+  readonly at?: Point | undefined;
+}
+
+/** Pass `tree` if it has been read already. Otherwise it is read only if there are receipts to judge. */
+export const standing = Effect.fnUntraced(function* (
+  here: Workspace,
+  { workflow, at }: Question,
+  tree?: Tree | null,
+): Steps<Standing> {
+  const situation = yield* query(
+    OVERVIEW_VIEWS,
+    (states) => situationOf(states, { worktree: here.worktree, workflow }),
+    at,
+  );
+  const named = yield* comparableChecks(here);
+  if (at !== undefined)
+    return { situation, status: statusOf(situation, named, lastRecordedFingerprint(situation)) };
+  const seen = tree === undefined && situation.receipts.length > 0 ? yield* currentTree(here) : tree;
+  return { situation, status: statusOf(situation, named, seen?.fingerprint ?? null) };
+});

@@ -1,0 +1,51 @@
+// Looking at the working tree, and keeping its listing so that later changes can be named.
+import * as Effect from "effect/Effect";
+import type { NamedCheck } from "../../projections/evidence/checks.js";
+import type { TreeMark } from "../../projections/evidence/events.js";
+import type { FileChange } from "../../projections/overview/brief.js";
+import { Redactor } from "../../projections/redaction/redact.js";
+import { Tree } from "../workspace/tree.js";
+import type { Workspace } from "../workspace/workspace.js";
+import { attempt, type Task, withJournal } from "./session.js";
+
+/** Null if the tree cannot be read. That makes no receipt fresh, and must not cost anyone a handoff. */
+export function currentTree(here: Workspace): Task<Tree | null> {
+  return attempt(() => here.tree()).pipe(Effect.orElseSucceed(() => null));
+}
+
+export function markTree(tree: Tree | null): Task<TreeMark | null> {
+  return withJournal(async (journal) => {
+    if (tree === null) return null;
+    const hashes: string[] = [];
+    for (const piece of tree.pieces()) hashes.push(await journal.putBlob(piece));
+    return { fingerprint: tree.fingerprint, listing: await journal.putBlob(Buffer.from(hashes.join("\n"))) };
+  });
+}
+
+/** Null if either side is unknown, as when the mark was made on another machine. */
+export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<FileChange[] | null> {
+  return withJournal(async (journal) => {
+    if (mark === null || tree === null) return null;
+    if (mark.fingerprint === tree.fingerprint) return [];
+    const listing = await journal.getBlob(mark.listing);
+    if (listing === null) return null;
+    const pieces = await Promise.all(
+      new TextDecoder()
+        .decode(listing)
+        .split("\n")
+        .map((hash) => journal.getBlob(hash)),
+    );
+    return pieces.every((piece) => piece !== null) ? tree.changesSince(Tree.fromPieces(pieces)) : null;
+  });
+}
+
+/** The checks of `cairn.json`, in the form that receipts can be compared with. */
+export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
+  return withJournal(async ({ author }) => {
+    const { checks } = await here.config();
+    return checks.map((check) => ({
+      ...check,
+      command: new Redactor(author.surroundings).value(check.command),
+    }));
+  });
+}

@@ -1,0 +1,80 @@
+// The steps that the workflow's operations have in common.
+import * as Effect from "effect/Effect";
+import type { Evidence } from "../../../projections/evidence/decide.js";
+import type { TreeMark } from "../../../projections/evidence/events.js";
+import { receipts } from "../../../projections/evidence/state.js";
+import type { Draft } from "../../../projections/kernel/event.js";
+import { receiptsAt } from "../../../projections/overview/situation.js";
+import type { Target } from "../../../projections/workflow/decide.js";
+import { type ClosingRequest, pathsOf } from "../../../projections/workflow/gate.js";
+import {
+  openWorkflow,
+  WORKFLOW_VIEWS,
+  type WorkflowStates,
+  workflowFlag,
+} from "../../../projections/workflow/roster.js";
+import type { Appended } from "../../replay/commits.js";
+import type { Tree } from "../../workspace/tree.js";
+import type { Workspace } from "../../workspace/workspace.js";
+import { files, list, optionalText, risks, text, workflow } from "../fields.js";
+import { query, type Steps, type Task, transact } from "../session.js";
+import { changesSince, comparableChecks, currentTree, markTree } from "../trees.js";
+
+function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string | undefined): Target {
+  const open = openWorkflow(states, { worktree, workflow: name });
+  return { workflow: open, flag: workflowFlag(states.roster, worktree, open.id) };
+}
+
+/** A look before the write, so that a request that cannot succeed creates no ledger and stores no listing. */
+export function findTarget(here: Workspace, name: string | undefined): Task<Target> {
+  return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, name));
+}
+
+export function change(
+  here: Workspace,
+  { workflow: { id } }: Target,
+  decide: (target: Target) => Draft[],
+): Task<Appended> {
+  return transact(WORKFLOW_VIEWS, (states) => decide(targetOf(states, here, id)));
+}
+
+export const closingFields = {
+  summary: text("what was done"),
+  why: optionalText("why it was done this way"),
+  evidence: list("a claim such as passed:TEXT, which is shown as one and meets no gate"),
+  files,
+  risks,
+  override: optionalText("close it although the gate says no, and keep this reason on record"),
+  workflow,
+};
+
+type ClosingInput = Omit<ClosingRequest, "changed" | "tree"> & {
+  readonly files?: readonly string[] | undefined;
+};
+
+/** Looks at the tree, then lets `decide` put the request to its gate. `baseline` is the tree when the work began. */
+export const close = Effect.fnUntraced(function* (
+  here: Workspace,
+  { workflow: { id } }: Target,
+  input: ClosingInput,
+  baseline: TreeMark | null,
+  decide: (target: Target, evidence: Evidence, request: ClosingRequest) => Draft[],
+): Steps<Appended & { readonly tree: Tree | null }> {
+  const named = yield* comparableChecks(here);
+  const tree = yield* currentTree(here);
+  const seen = (yield* changesSince(baseline, tree)) ?? [];
+  const paths = new Set([
+    ...(input.files ?? []).map((path) => here.pathInTree(path)),
+    ...seen.map(({ path }) => path),
+  ]);
+  const request = { ...input, changed: pathsOf([...paths]), tree: yield* markTree(tree) };
+  const appended = yield* transact({ ...WORKFLOW_VIEWS, receipts }, (states) => {
+    const evidence = {
+      receipts: receiptsAt(states.receipts, here.worktree, id),
+      named,
+      fingerprint: tree?.fingerprint ?? null,
+    };
+    return decide(targetOf(states, here, id), evidence, request);
+  });
+  return { ...appended, tree };
+});
