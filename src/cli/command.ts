@@ -1,0 +1,86 @@
+// Turns an operation's declaration into a command, and what was typed into the operation's input.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { CairnError } from "../../projections/kernel/errors.js";
+import type { Operation } from "../operations/operation.js";
+import { type Field, fieldsOf } from "./fields.js";
+
+export interface Request {
+  readonly operation: Operation;
+  readonly input: Record<string, unknown>;
+  readonly common: { readonly json?: boolean; readonly dir?: string; readonly actor?: string };
+}
+
+const COMMON_OPTIONS = [
+  ["--json", "print one JSON document"],
+  ["--dir <path>", "the ledger's folder (default: CAIRN_DIR, else found from here)"],
+  ["--actor <name>", "who is acting (default: CAIRN_ACTOR, else the user's name)"],
+] as const;
+
+export function addCommonOptions(command: Command, isHidden = false): void {
+  for (const [flags, description] of COMMON_OPTIONS) {
+    const option = new Option(flags, description).hideHelp(isHidden);
+    if (!command.options.some(({ long }) => long === option.long)) command.addOption(option);
+  }
+}
+
+/** `trailing` is what followed `--`, which belongs to the operation's own command if it runs one. */
+export function declareCommand(
+  command: Command,
+  operation: Operation,
+  trailing: readonly string[],
+  run: (request: Request) => void,
+): void {
+  const { positional = [], trailing: trailingField } = operation.cli ?? {};
+  const fields = fieldsOf(operation).filter(({ name }) => name !== trailingField);
+  const byPosition = fields.filter(({ name }) => positional.includes(name));
+  // An argument that may be left out can also be given by name.
+  const options = new Map(
+    fields
+      .filter((field) => !(field.isRequired && byPosition.includes(field)))
+      .map((field) => [field, optionOf(field, operation)]),
+  );
+
+  command.description(operation.description).addHelpText("after", `\nExample:\n  ${operation.example}`);
+  for (const { name, isRequired, description } of byPosition)
+    command.argument(isRequired ? `<${name}>` : `[${name}]`, description);
+  for (const option of options.values()) command.addOption(option);
+  if (trailingField !== undefined) command.usage(`${command.usage()} [-- ${trailingField}...]`);
+  addCommonOptions(command);
+
+  command.action(() => {
+    const typed = command.optsWithGlobals();
+    const input = Object.fromEntries(
+      [...options].map(([field, option]) => [field.name, typed[option.attributeName()]]),
+    );
+    for (const [index, { name }] of byPosition.entries()) {
+      if (command.args[index] !== undefined && input[name] !== undefined) {
+        throw new CairnError(
+          "INVALID_INPUT",
+          `The ${name} was given twice.`,
+          `For example: ${operation.example}`,
+        );
+      }
+      input[name] ??= command.args[index];
+    }
+    if (trailingField !== undefined) input[trailingField] = trailing;
+    run({ operation, input, common: typed });
+  });
+}
+
+function optionOf({ name, flag, kind, choices, isRequired, description }: Field, { cli }: Operation): Option {
+  if (kind === "switch") return new Option(`--${flag}`, description);
+  const placeholder = name === cli?.fromFile ? "file" : kind === "number" ? "number" : "text";
+  const option = new Option(
+    `--${flag} <${placeholder}>`,
+    kind === "list" ? `${description} (repeatable)` : description,
+  );
+  if (choices !== null) option.choices(choices);
+  if (kind === "number") option.argParser(parseNumber);
+  if (kind === "list") option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+  return option.makeOptionMandatory(isRequired);
+}
+
+function parseNumber(text: string): number {
+  if (/^\d+(?:\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a number.");
+}

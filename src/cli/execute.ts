@@ -1,0 +1,42 @@
+import * as Effect from "effect/Effect";
+import { openSession } from "../operations/open.js";
+import { invoke } from "../operations/operation.js";
+import type { CallOptions } from "../operations/session.js";
+import { readTextFile } from "../workspace/text-file.js";
+import type { Request } from "./command.js";
+import { print, printJson, printLines } from "./print.js";
+
+/** Runs a request, prints its answer, and returns the exit status. */
+export async function execute({ operation, input, common }: Request): Promise<number> {
+  const { fromFile, trailing } = operation.cli ?? {};
+  const path = fromFile === undefined ? undefined : input[fromFile];
+  if (fromFile !== undefined && typeof path === "string")
+    input[fromFile] = await readTextFile(path, "INVALID_INPUT");
+
+  const session = openSession({ dir: common.dir, actor: common.actor });
+  try {
+    const options = trailing === undefined ? {} : passThrough(common.json ?? false);
+    const output = await Effect.runPromise(invoke(operation, session, input, options));
+    if (common.json) {
+      printJson(output);
+    } else {
+      // A command's own output keeps standard output to itself.
+      printLines(trailing === undefined ? "stdout" : "stderr", operation.text(output, input as never));
+      printLines("stderr", operation.notice?.(output));
+    }
+    return operation.exitStatus?.(output) ?? 0;
+  } finally {
+    await session.journal.close();
+  }
+}
+
+function passThrough(asJson: boolean): CallOptions {
+  const interruption = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+    process.on(signal, () => interruption.abort(signal));
+  return {
+    signal: interruption.signal,
+    inheritsInput: true,
+    onOutput: (chunk, stream) => print(asJson ? "stderr" : stream, chunk),
+  };
+}

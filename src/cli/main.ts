@@ -1,0 +1,20 @@
+import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
+import { execute } from "./execute.js";
+import { parseArguments } from "./parse.js";
+import { printError } from "./print.js";
+
+async function main(args: readonly string[]): Promise<number> {
+  try {
+    const request = await parseArguments(args);
+    return request === null ? 0 : await execute(request);
+  } catch (thrown) {
+    const error = toCairnError(thrown);
+    const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+    printError(error, own.includes("--json"));
+    return EXIT_STATUS[error.code];
+  }
+}
+
+void main(process.argv.slice(2)).then((status) => {
+  process.exitCode = status;
+});

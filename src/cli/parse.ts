@@ -1,0 +1,90 @@
+import { Command, CommanderError } from "commander";
+import { CairnError } from "../../projections/kernel/errors.js";
+import { type Operation, operationsIn } from "../operations/operation.js";
+import { AREAS } from "../operations/registry.js";
+import { addCommonOptions, declareCommand, type Request } from "./command.js";
+import { mainHelp } from "./help.js";
+import { print } from "./print.js";
+
+declare const CAIRN_VERSION: string;
+
+/** Returns null if help or the version was asked for, and has been printed. */
+export async function parseArguments(args: readonly string[]): Promise<Request | null> {
+  const word = commandWord(args);
+  const wanted = AREAS.filter(
+    ({ commands }) =>
+      commands.some((command) => command === word) && !["--help", "-h"].includes(args[0] ?? ""),
+  );
+  const areas = await Promise.all((wanted.length > 0 ? wanted : AREAS).map(({ load }) => load()));
+  const operations = areas.flatMap((area) => operationsIn(area.operations));
+
+  const dashes = args.indexOf("--");
+  const runsCommand =
+    dashes !== -1 && operations.some(({ name, cli }) => name === word && cli?.trailing !== undefined);
+  let request: Request | null = null;
+  let current = rootCommand();
+  const program = current;
+  program.hook("preSubcommand", (_, subcommand) => {
+    current = subcommand;
+  });
+  for (const operation of operations) {
+    declareCommand(
+      commandFor(program, operation),
+      operation,
+      runsCommand ? args.slice(dashes + 1) : [],
+      (parsed) => {
+        request = parsed;
+      },
+    );
+  }
+
+  try {
+    program.parse(args.length === 0 ? ["--help"] : runsCommand ? args.slice(0, dashes) : args, {
+      from: "user",
+    });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0) throw usageError(error, current, args);
+  }
+  return request;
+}
+
+/** The first word that is neither a common option nor the value of one. */
+function commandWord(args: readonly string[]): string | undefined {
+  return args.find(
+    (arg, index) => !arg.startsWith("-") && !["--dir", "--actor"].includes(args[index - 1] ?? ""),
+  );
+}
+
+function rootCommand(): Command {
+  const program = new Command("cairn")
+    .version(CAIRN_VERSION, "--version", "print the version")
+    .helpCommand(false)
+    .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .configureOutput({ writeOut: (text) => print("stdout", text), writeErr: () => {} })
+    .exitOverride();
+  addCommonOptions(program);
+  program.helpInformation = () => mainHelp(program.commands);
+  return program;
+}
+
+function commandFor(program: Command, { name }: Operation): Command {
+  const [first = "", verb] = name.split(" ");
+  const top = program.commands.find((command) => command.name() === first) ?? program.command(first);
+  if (verb === undefined) return top;
+  addCommonOptions(top, true);
+  const command = top.helpCommand(false).command(verb);
+  top.description(top.commands.map((sub) => sub.name()).join(" | "));
+  return command;
+}
+
+function usageError({ code, message }: CommanderError, group: Command, args: readonly string[]): CairnError {
+  const verb = group.parent && group.commands.find((command) => args.includes(command.name()));
+  const words = [group.parent?.name(), group.name(), verb?.name()].filter(Boolean).join(" ");
+  const problem =
+    code === "commander.help"
+      ? `${words} needs a command`
+      : message.replace(/^error: /, "").replace("\n", " ");
+  return new CairnError("INVALID_INPUT", problem, `See: ${words} --help`);
+}

@@ -1,0 +1,108 @@
+// The ledger's general methods, untyped. Each face wraps these and gives them the user's types.
+import { APPENDABLE_EVENTS, BUILT_IN_EVENTS } from "../../projections/catalog.js";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import type { EventDefinition, LogName, NewEvent, RecordedEvent } from "../../projections/kernel/event.js";
+import type { Lookup, Projection } from "../../projections/kernel/projection.js";
+import { openSession } from "../operations/open.js";
+import { isOperation, type Operation, type OperationTree } from "../operations/operation.js";
+import { AREAS } from "../operations/registry.js";
+import type { SessionParts } from "../operations/session.js";
+import { Catalog } from "../replay/catalog.js";
+import type { Appended, Expectation } from "../replay/commits.js";
+import type { ReadOptions, SubscribeOptions } from "../replay/reading.js";
+import type { LedgerOptions, ProjectOptions } from "./types.js";
+
+export type Batches = AsyncGenerator<RecordedEvent[], void>;
+
+export class Core {
+  readonly session: SessionParts;
+  readonly #readable: Catalog;
+  readonly #appendable: Catalog;
+
+  constructor(options: LedgerOptions<EventDefinition>) {
+    const { events = [] } = options;
+    this.#readable = new Catalog([...BUILT_IN_EVENTS, ...events]);
+    this.#appendable = new Catalog([...APPENDABLE_EVENTS, ...events.filter((event) => !isBuiltIn(event))]);
+    this.session = openSession(options);
+  }
+
+  async append(
+    events: readonly NewEvent[],
+    { expect }: { readonly expect?: Expectation | undefined } = {},
+  ): Promise<Appended> {
+    const { journal } = this.session;
+    return journal.append(
+      this.#appendable.draftsOf(events),
+      expect && { expect, reading: journal.reading(this.#readable) },
+    );
+  }
+
+  transact(projection: Projection, decide: (state: never) => readonly NewEvent[]): Promise<Appended> {
+    return this.session.journal.transact({ projection }, ({ projection: state }) =>
+      this.#appendable.draftsOf(decide(guarded(projection, state) as never)),
+    );
+  }
+
+  async *read(options: ReadOptions = {}): Batches {
+    yield* this.session.journal.reading(this.#readable).batches(options);
+  }
+
+  subscribe(options: SubscribeOptions, stop: AbortSignal): Batches {
+    const { journal } = this.session;
+    const signal = AbortSignal.any([stop, journal.closing, ...(options.signal ? [options.signal] : [])]);
+    return journal.reading(this.#readable).subscribe({ ...options, signal });
+  }
+
+  project(
+    projection: Projection,
+    { key, at }: ProjectOptions & { readonly key?: string } = {},
+  ): Promise<unknown> {
+    const { journal } = this.session;
+    if (projection.kind === "keyed" && key === undefined)
+      return journal.entities(projection, (all) => copy(projection, all), at);
+    return journal.query(
+      { projection },
+      ({ projection: state }) =>
+        copy(projection, key === undefined ? state : (state as Lookup<unknown>).get(key)),
+      at,
+    );
+  }
+
+  head({ log = "work" }: { readonly log?: LogName | undefined } = {}): Promise<string | null> {
+    return this.session.journal.head(log);
+  }
+}
+
+function isBuiltIn(definition: EventDefinition): boolean {
+  return BUILT_IN_EVENTS.some((builtIn) => builtIn === definition);
+}
+
+/** Users get copies, so that nothing they do can change what a later read or a snapshot holds. */
+function copy<State>({ name }: Projection, state: State): State {
+  try {
+    return structuredClone(state);
+  } catch (cause) {
+    const problem = `The state of projection "${name}" cannot be copied: ${messageOf(cause)}`;
+    throw new CairnError(
+      "PROJECTION_FAILED",
+      problem,
+      "Keep only plain data, Maps, Sets and Dates in it.",
+      cause,
+    );
+  }
+}
+
+function guarded(projection: Projection, state: unknown): unknown {
+  if (projection.kind === "single") return copy(projection, state);
+  return { get: (key: string) => copy(projection, (state as Lookup<unknown>).get(key)) };
+}
+
+/** Turns every operation of every area into a method. */
+export async function methodsFor(toMethod: (operation: Operation) => unknown): Promise<object> {
+  const convert = (tree: OperationTree): object =>
+    Object.fromEntries(
+      Object.entries(tree).map(([name, node]) => [name, isOperation(node) ? toMethod(node) : convert(node)]),
+    );
+  const areas = await Promise.all(AREAS.map(({ load }) => load()));
+  return Object.assign({}, ...areas.map(({ operations }) => convert(operations)));
+}

@@ -1,0 +1,5 @@
+/**
+ * Helpers for testing programs that use Cairn.
+ * @packageDocumentation
+ */
+export { memoryStore } from "../stores/memory.js";
