@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
-import { build } from "esbuild";
+import { build } from "rolldown";
 
 const require = createRequire(import.meta.url);
 const { version } = require("../package.json");
@@ -12,17 +12,26 @@ execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), "-p", "ts
   stdio: "inherit",
 });
 
+// CommonJS, because starting Node's module loader would add a tenth to every command.
 await build({
-  entryPoints: { cairn: "src/cli/main.ts" },
-  outdir: "dist/bin",
-  outExtension: { ".js": ".cjs" },
-  bundle: true,
-  minify: true,
+  input: { cairn: "src/cli/cairn.ts" },
   platform: "node",
-  format: "cjs",
-  target: "node20",
-  mainFields: ["module", "main"],
-  banner: { js: "#!/usr/bin/env node" },
-  define: { CAIRN_VERSION: JSON.stringify(version) },
+  // The lock needs nothing that graceful-fs adds, and its patching of `fs` takes 3 ms.
+  plugins: [
+    {
+      name: "plain-fs",
+      resolveId: (id) => (id === "graceful-fs" ? { id: "node:fs", external: true } : null),
+    },
+  ],
+  resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
+  transform: { define: { CAIRN_VERSION: JSON.stringify(version) } },
+  output: {
+    dir: "dist/bin",
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    dynamicImportInCjs: false,
+    minify: !process.env.CAIRN_READABLE_BUILD,
+  },
 });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);

@@ -19,6 +19,9 @@ export type Validator<Output> = (value: unknown) => Validation<Output> | Promise
 
 type Decodable<Output> = Schema.ConstraintDecoder<Output>;
 
+/** Compiling a schema makes it several times faster, and would slow a command that decodes only a few events. */
+const CALLS_BEFORE_COMPILING = 500;
+
 const toStandardIssues = SchemaIssue.makeFormatterStandardSchemaV1();
 
 // Effect's own Standard Schema adapter starts a fiber for each value, which is too slow for a replay.
@@ -26,8 +29,14 @@ function effectValidator<Output>(
   schema: Decodable<Output>,
   options?: { readonly onExcessProperty: "error" },
 ): (value: unknown) => Validation<Output> {
-  const decode = SchemaParser.decodeUnknownResult(schema, options);
+  let decode = SchemaParser.decodeUnknownResult(schema, options);
+  let calls = 0;
+  const compile = async (): Promise<void> => {
+    (await import("effect/schema/SchemaJITCompiler")).enable(schema.ast);
+    decode = SchemaParser.decodeUnknownResult(schema, options);
+  };
   return (value) => {
+    if (++calls === CALLS_BEFORE_COMPILING) void compile();
     const result = decode(value);
     return result._tag === "Success" ? { value: result.success } : toStandardIssues(result.failure);
   };

@@ -1,6 +1,5 @@
 // Gathers, from every area, what the log says about one place of work. All the overviews start from this.
 import * as Ord from "fp-ts/lib/Ord.js";
-import * as Strings from "fp-ts/lib/string.js";
 import { type Receipt, receipts } from "../evidence/state.js";
 import { EMPTY_TRAIL, type Handoff, type Note, PROJECT, type Trail, trails } from "../handoff/state.js";
 import type { Lookup } from "../kernel/projection.js";
@@ -37,8 +36,8 @@ export interface Situation {
   readonly noteCount: number;
 }
 
-export const newestFirst: Ord.Ord<{ readonly id: string }> = Ord.reverse(
-  Ord.contramap(({ id }: { readonly id: string }) => id)(Strings.Ord),
+export const newestFirst: Ord.Ord<{ readonly id: string }> = Ord.fromCompare((one, other) =>
+  one.id > other.id ? -1 : one.id < other.id ? 1 : 0,
 );
 
 /** A receipt is about content, so one that this worktree earned before the workflow began still counts. */

@@ -95,6 +95,9 @@ export const RULES: readonly Rule[] = [
   },
 ];
 
-/** Text that this does not match holds nothing that a rule or a home path would. It is the common case. */
+/**
+ * Most text holds no secret, and this says so in one quick pass. It looks for the punctuation that every rule
+ * and home path needs, and only there looks back for the letters.
+ */
 export const WORTH_A_LOOK =
-  /pass(?:w|p)|secret|token|credential|key|bearer|authorization|:\/\/|\/services\/|\/webhooks\/|home\/|users[/\\]|_p(?:ass|wd)|gh[pousr]_|github_pat_|glpat-|akia|asia|aiza|ya29|xox|xapp-|[sr]k[_-]|whsec_|npm_|pypi-|hf_|sg\.|eyj/i;
+  /[:=]|--|_(?<=(?:gh.|hub|k|sec|npm|hf)_)|-(?<=(?:pat|xox.|app|sk|pi)-)|\/(?<=(?:home|Users|services|webhooks)\/)|A[KSI][Iz]|ya29|SG\.|eyJ|[dD] [iI][sS] |[rR][eE][rR] /;

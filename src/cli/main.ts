@@ -3,7 +3,8 @@ import { execute } from "./execute.js";
 import { parseArguments } from "./parse.js";
 import { printError } from "./print.js";
 
-async function main(args: readonly string[]): Promise<number> {
+/** Returns the exit status. */
+export async function main(args: readonly string[]): Promise<number> {
   try {
     const request = await parseArguments(args);
     return request === null ? 0 : await execute(request);
@@ -14,7 +15,3 @@ async function main(args: readonly string[]): Promise<number> {
     return EXIT_STATUS[error.code];
   }
 }
-
-void main(process.argv.slice(2)).then((status) => {
-  process.exitCode = status;
-});

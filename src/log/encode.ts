@@ -1,9 +1,8 @@
 // An event line:  [FACTS,<TAB>["<salt>",WORDS]]
-import canonical from "fast-json-stable-stringify";
 import { nextSalt, sha256Hex, wordsDigest } from "./digest.js";
 import { ID_LENGTH, nextId } from "./ids.js";
-import type { JsonObject } from "./json.js";
-import { formatSeal, type Head, sealPreamble } from "./seal.js";
+import { canonical, type JsonObject } from "./json.js";
+import { formatSeal, type Head, MAX_SEAL_BYTES, sealPreamble } from "./seal.js";
 
 export interface EventParts {
   readonly type: string;
@@ -20,7 +19,8 @@ export interface EventParts {
 export interface EncodedEvent {
   readonly beforeId: string;
   readonly afterId: string;
-  readonly words: string;
+  /** The rest of the line, from the salt to the line feed. */
+  readonly ending: Uint8Array;
   readonly digest: string;
   readonly bytes: number;
 }
@@ -39,10 +39,12 @@ export function encodeEvent({ type, v, at, actor, session, key, facts, words }: 
   const factsText = facts === null ? "{}" : canonical(facts);
   const beforeId = `[{"actor":${JSON.stringify(actor)},"at":"${at}","data":${factsText},"id":"`;
   const afterId = `"${optional("key", key)}${optional("session", session)},"type":"${type}","v":${v}},\t`;
-  const salted = `["${nextSalt()}",${canonical(words)}]`;
-  const digest = wordsDigest(salted);
-  const bytes = Buffer.byteLength(beforeId) + Buffer.byteLength(afterId) + Buffer.byteLength(salted);
-  return { beforeId, afterId, words: salted, digest, bytes: bytes + ID_LENGTH + LINE_ENDING.length };
+  const ending = Buffer.from(`["${nextSalt()}",${canonical(words)}]${LINE_ENDING}`);
+  const digest = wordsDigest(
+    new Uint8Array(ending.buffer, ending.byteOffset, ending.length - LINE_ENDING.length),
+  );
+  const bytes = Buffer.byteLength(beforeId) + ID_LENGTH + Buffer.byteLength(afterId) + ending.length;
+  return { beforeId, afterId, ending, digest, bytes };
 }
 
 function optional(name: string, value: string | undefined): string {
@@ -54,16 +56,23 @@ export function encodeCommit(events: readonly EncodedEvent[], after: Head, first
   const number = after.number + 1;
   const ids: string[] = [];
   let sealed = sealPreamble(after.seal, number, events.length);
-  let lines = "\n";
+  const bytes = Buffer.allocUnsafe(events.reduce((sum, event) => sum + event.bytes, 1 + MAX_SEAL_BYTES));
+  let length = bytes.write("\n");
   let id = firstId;
   for (const event of events) {
     if (ids.length > 0) id = nextId(id);
     ids.push(id);
     const facts = event.beforeId + id + event.afterId;
+    length += bytes.write(facts, length);
+    bytes.set(event.ending, length);
+    length += event.ending.length;
     sealed += `${facts}${event.digest}\n`;
-    lines += facts + event.words + LINE_ENDING;
   }
   const seal = sha256Hex(sealed);
-  const bytes = Buffer.from(lines + formatSeal({ seal, prev: after.seal, number, count: events.length }));
-  return { bytes, ids, head: { number, seal, end: after.end + bytes.length, lastId: id } };
+  length += bytes.write(formatSeal({ seal, prev: after.seal, number, count: events.length }), length);
+  return {
+    bytes: bytes.subarray(0, length),
+    ids,
+    head: { number, seal, end: after.end + length, lastId: id },
+  };
 }

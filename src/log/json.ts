@@ -1,3 +1,4 @@
+import sortedStringify from "fast-json-stable-stringify";
 import { MAX_DATA_DEPTH } from "./limits.js";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -53,4 +54,20 @@ const LONGEST_PATH_SHOWN = 8;
 
 function pathTo(step: string, rest: string, depth: number): string {
   return depth < LONGEST_PATH_SHOWN ? step + rest : rest;
+}
+
+/** RFC 8785 text for a value that `findNonJson` has passed. The native encoder is far faster, but cannot sort. */
+export function canonical(value: unknown): string {
+  return isSorted(value) ? JSON.stringify(value) : sortedStringify(value);
+}
+
+function isSorted(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  if (Array.isArray(value)) return value.every(isSorted);
+  let previous = "";
+  for (const key in value) {
+    if (key < previous || !isSorted((value as JsonObject)[key])) return false;
+    previous = key;
+  }
+  return true;
 }

@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { realpathSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
@@ -53,7 +53,7 @@ function userName(): string {
 
 function realFolder(path: string): string {
   try {
-    return fs.realpathSync.native(path);
+    return realpathSync.native(path);
   } catch (cause) {
     throw new CairnError(
       "INVALID_INPUT",

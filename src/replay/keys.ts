@@ -1,9 +1,10 @@
 // Idempotency: an index from each key to the event that first used it.
-import canonical from "fast-json-stable-stringify";
+
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Lookup } from "../../projections/kernel/projection.js";
 import { sha256Hex } from "../log/digest.js";
+import { canonical } from "../log/json.js";
 import { storedEvent } from "./decode.js";
 import type { Fold } from "./folds.js";
 import type { PreparedEvent } from "./prepare.js";

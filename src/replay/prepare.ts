@@ -28,9 +28,10 @@ export async function prepareEvents(drafts: readonly Draft[], author: Author): P
   const now = new Date().toISOString();
   const prepared: PreparedEvent[] = [];
   let bytes = 0;
+  const redactor = new Redactor(author.surroundings);
+  const place = (): string => `Event ${prepared.length + 1} (${drafts[prepared.length]?.definition.type})`;
   for (const draft of drafts) {
-    const redactor = new Redactor(author.surroundings);
-    const place = (): string => `Event ${prepared.length + 1} (${draft.definition.type})`;
+    redactor.count = 0;
     const parts = splitData(draft, redactor, place);
     const validating = draft.definition.validate(parts.stored);
     const data = validData(validating instanceof Promise ? await validating : validating, place);

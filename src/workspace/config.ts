@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as Schema from "effect/Schema";
 import { ChecksSetting, type NamedCheck, namedChecks } from "../../projections/evidence/checks.js";
@@ -19,7 +19,7 @@ const ConfigFile = Schema.Struct({
 
 export async function readConfig(root: string): Promise<Config> {
   const path = join(root, CONFIG_FILE);
-  if (!fs.existsSync(path)) return { checks: [] };
+  if (!existsSync(path)) return { checks: [] };
   const value = parseJsonText(await readTextFile(path, "INVALID_CONFIG"), "INVALID_CONFIG", CONFIG_FILE);
   const { checks = {} } = decodeOrRefuse(ConfigFile, value, {
     code: "INVALID_CONFIG",

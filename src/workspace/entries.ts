@@ -1,6 +1,6 @@
 // A tree's files as git would store them. Paths are Latin-1 text, with one character for each byte.
 import { createHash } from "node:crypto";
-import * as fs from "node:fs";
+import { readlinkSync, type Stats } from "node:fs";
 
 /** From a path to "<mode> <object id>". */
 export type Entries = Map<string, string>;
@@ -22,11 +22,11 @@ export function fileAt(root: string, path: string): Buffer {
   return Buffer.from(`${textToPath(root)}/${path}`, "latin1");
 }
 
-export function modeOf({ mode }: fs.Stats): string {
+export function modeOf({ mode }: Stats): string {
   return mode & 0o100 ? MODES.executable : MODES.file;
 }
 
 export function linkEntry(link: Buffer, algorithm: string): string {
-  const target = fs.readlinkSync(link, "buffer");
+  const target = readlinkSync(link, "buffer");
   return `${MODES.link} ${createHash(algorithm).update(`blob ${target.length}\0`).update(target).digest("hex")}`;
 }

@@ -1,5 +1,5 @@
 // Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
-import * as fs from "node:fs";
+import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { type Entries, fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
 import { git, splitOnNul } from "./git.js";
@@ -40,10 +40,10 @@ export async function gitEntries(repository: Repository, isLedger: IsLedger): Pr
   return entries;
 }
 
-function statOf(file: Buffer): fs.Stats | undefined {
+function statOf(file: Buffer): Stats | undefined {
   // A folder on the way may have been replaced by a file, which is ENOTDIR.
   try {
-    return fs.lstatSync(file);
+    return lstatSync(file);
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     throw error;

@@ -1,6 +1,6 @@
 // Finds the working tree and the ledger by looking at files. Asking git would cost a process for every
 // command, and would start a second ledger wherever git is missing or distrusts the repository.
-import * as fs from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Place } from "../stores/file/store.js";
@@ -25,24 +25,21 @@ export function repositoryAt(root: string): Repository | null {
   const gitDir = gitDirAt(root);
   if (gitDir === null) return null;
   const pointer = join(gitDir, "commondir");
-  const commonDir = fs.existsSync(pointer)
-    ? resolve(gitDir, fs.readFileSync(pointer, "utf8").trim())
-    : gitDir;
+  const commonDir = existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, "utf8").trim()) : gitDir;
   return { root, gitDir, commonDir };
 }
 
 function gitDirAt(root: string): string | null {
   const dotGit = join(root, ".git");
-  if (fs.existsSync(join(dotGit, "HEAD"))) return dotGit;
-  if (!fs.existsSync(dotGit) || !fs.statSync(dotGit).isFile()) return null;
+  if (existsSync(join(dotGit, "HEAD"))) return dotGit;
+  if (!existsSync(dotGit) || !statSync(dotGit).isFile()) return null;
   const gitDir = resolve(
     root,
-    fs
-      .readFileSync(dotGit, "utf8")
+    readFileSync(dotGit, "utf8")
       .replace(/^gitdir:/, "")
       .trim(),
   );
-  if (fs.existsSync(gitDir)) return gitDir;
+  if (existsSync(gitDir)) return gitDir;
   throw new CairnError(
     "LEDGER_UNREACHABLE",
     `${dotGit} points to ${gitDir}, which does not exist.`,
@@ -51,7 +48,7 @@ function gitDirAt(root: string): string | null {
 }
 
 function isGitDir(folder: string): boolean {
-  return ["HEAD", "objects", "refs"].every((name) => fs.existsSync(join(folder, name)));
+  return ["HEAD", "objects", "refs"].every((name) => existsSync(join(folder, name)));
 }
 
 export function findRepository(cwd: string): Repository | null {
@@ -68,7 +65,7 @@ export function findRepository(cwd: string): Repository | null {
 /** Outside git, the top of the project is the nearest folder with a ledger, else with a config. */
 export function findLooseRoot(cwd: string): string {
   const holding = (name: string): string | undefined =>
-    ancestors(cwd).find((folder) => fs.existsSync(join(folder, name)));
+    ancestors(cwd).find((folder) => existsSync(join(folder, name)));
   return holding(LOOSE_LEDGER) ?? holding(CONFIG_FILE) ?? cwd;
 }
 
@@ -81,14 +78,14 @@ export function locateLedger(cwd: string): Place {
   const home = join(repository.commonDir, "cairn");
   const inTree = ancestors(cwd).filter((folder) => folder.length >= repository.root.length);
   const mainTree = basename(repository.commonDir) === ".git" ? [dirname(repository.commonDir)] : [];
-  const isHomeUsed = fs.existsSync(home);
+  const isHomeUsed = existsSync(home);
   const loose = [...inTree, ...(isHomeUsed ? [] : mainTree)]
     .map((folder) => join(folder, LOOSE_LEDGER))
-    .find((folder) => fs.existsSync(join(folder, "heads")));
+    .find((folder) => existsSync(join(folder, "heads")));
   // Moving a ledger onto another would lose one of them, so then it stays where it is.
   return loose === undefined ? { current: home, home } : { current: loose, home: isHomeUsed ? loose : home };
 }
 
 export function branchOf({ gitDir }: Repository): string | null {
-  return /^ref: refs\/heads\/([^.].*)$/m.exec(fs.readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1] ?? null;
+  return /^ref: refs\/heads\/([^.].*)$/m.exec(readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1] ?? null;
 }

@@ -1,6 +1,6 @@
 // Outside git, the files are hashed as git would hash them, so a later `git init` keeps receipts fresh.
 import { createHash } from "node:crypto";
-import * as fs from "node:fs";
+import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import { CairnError } from "../../projections/kernel/errors.js";
@@ -18,7 +18,7 @@ interface IgnoreFile {
 
 export async function looseEntries(root: string, isLedger: IsLedger): Promise<Entries> {
   // Listing comes first, so that a folder that is too large is refused before anything is hashed.
-  const files = new Map<string, fs.Stats>();
+  const files = new Map<string, Stats>();
   let bytes = 0;
   for (const [path, stats] of walk(root, "", [], isLedger)) {
     files.set(path, stats);
@@ -49,11 +49,9 @@ function* walk(
   folder: string,
   outer: readonly IgnoreFile[],
   isLedger: IsLedger,
-): Generator<[string, fs.Stats]> {
-  const names = fs.readdirSync(fileAt(root, folder), "latin1");
-  const own = names.includes(".gitignore")
-    ? fs.readFileSync(fileAt(root, `${folder}.gitignore`), "utf8")
-    : null;
+): Generator<[string, Stats]> {
+  const names = readdirSync(fileAt(root, folder), "latin1");
+  const own = names.includes(".gitignore") ? readFileSync(fileAt(root, `${folder}.gitignore`), "utf8") : null;
   const ignoreFiles =
     own === null
       ? outer
@@ -61,7 +59,7 @@ function* walk(
   for (const name of names) {
     const stats = NEVER_CONTENT.includes(name)
       ? undefined
-      : fs.lstatSync(fileAt(root, folder + name), { throwIfNoEntry: false });
+      : lstatSync(fileAt(root, folder + name), { throwIfNoEntry: false });
     const path = folder + name + (stats?.isDirectory() ? "/" : "");
     if (stats === undefined || isLedger(path) || isIgnored(path, ignoreFiles)) continue;
     if (stats.isDirectory()) yield* walk(root, path, ignoreFiles, isLedger);
@@ -80,13 +78,13 @@ function isIgnored(path: string, ignoreFiles: readonly IgnoreFile[]): boolean {
 
 function blobId(file: Buffer, size: number, buffer: Buffer): string {
   const hash = createHash("sha1").update(`blob ${size}\0`);
-  const descriptor = fs.openSync(file, "r");
+  const descriptor = openSync(file, "r");
   try {
-    for (let count = fs.readSync(descriptor, buffer); count > 0; count = fs.readSync(descriptor, buffer)) {
+    for (let count = readSync(descriptor, buffer); count > 0; count = readSync(descriptor, buffer)) {
       hash.update(buffer.subarray(0, count));
     }
   } finally {
-    fs.closeSync(descriptor);
+    closeSync(descriptor);
   }
   return hash.digest("hex");
 }

@@ -1,5 +1,5 @@
-import * as fs from "node:fs";
 import { CairnError, type ErrorCode, messageOf } from "../../projections/kernel/errors.js";
+import { readRange } from "../stores/file/disk.js";
 
 const MAX_TEXT_FILE_BYTES = 1024 * 1024;
 export const STANDARD_INPUT = "-";
@@ -32,6 +32,6 @@ export async function readTextFile(path: string, code: ErrorCode): Promise<strin
   }
 }
 
-function chunksOf(path: string): AsyncIterable<Buffer> {
-  return path === STANDARD_INPUT ? process.stdin : fs.createReadStream(path);
+function chunksOf(path: string): AsyncIterable<Buffer> | Buffer[] {
+  return path === STANDARD_INPUT ? process.stdin : [readRange(path, null, MAX_TEXT_FILE_BYTES + 1)];
 }

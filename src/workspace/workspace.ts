@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { sha256Hex } from "../log/digest.js";
@@ -75,7 +75,7 @@ export class Workspace {
   /** A ledger that was put inside the tree must not make its own receipts stale. */
   #isLedger(): IsLedger {
     if (!isAbsolute(this.#ledger)) return () => false;
-    const ledger = fs.existsSync(this.#ledger) ? fs.realpathSync(this.#ledger) : this.#ledger;
+    const ledger = existsSync(this.#ledger) ? realpathSync(this.#ledger) : this.#ledger;
     const prefixes = LEDGER_FOLDERS.map((folder) =>
       textToPath(`${this.pathInTree(resolve(ledger, folder))}/`),
     );

@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { readFileSync, renameSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Cache } from "../store.js";
 import { listFolder, publish, readRange } from "./disk.js";
@@ -16,14 +16,14 @@ export function fileCache(root: () => string): Cache {
   return {
     read: (name, range) =>
       tolerantly<Uint8Array | null>(name, null, (path) =>
-        range === undefined ? fs.readFileSync(path) : readRange(path, range.offset, range.length),
+        range === undefined ? readFileSync(path) : readRange(path, range.offset, range.length),
       ),
     write: (name, content) =>
       tolerantly(name, false, (path) => {
-        publish(path, content, { isDurable: false, put: fs.renameSync });
+        publish(path, content, { isDurable: false, put: renameSync });
         return true;
       }),
     list: (folder) => tolerantly(folder, [], listFolder),
-    remove: (name) => tolerantly(name, undefined, fs.unlinkSync),
+    remove: (name) => tolerantly(name, undefined, unlinkSync),
   };
 }

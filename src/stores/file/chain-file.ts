@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { closeSync, constants, fdatasyncSync, fstatSync, openSync, statSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
@@ -27,8 +27,8 @@ export class ChainFile implements OpenChain {
     this.#path = chainPath(root, chain);
     this.#unlock = unlock;
     makeFolder(dirname(this.#path));
-    this.#descriptor = fs.openSync(this.#path, "a", PRIVATE_FILE);
-    const { ino, size } = fs.fstatSync(this.#descriptor);
+    this.#descriptor = openSync(this.#path, "a", PRIVATE_FILE);
+    const { ino, size } = fstatSync(this.#descriptor);
     this.#inode = ino;
     // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
     if (size === 0) for (const folder of [dirname(this.#path), root]) syncFolder(folder);
@@ -36,12 +36,12 @@ export class ChainFile implements OpenChain {
 
   async append(bytes: Uint8Array): Promise<number> {
     return onDisk(this.#root, "write", () => {
-      const written = fs.writeSync(this.#descriptor, bytes);
+      const written = writeSync(this.#descriptor, bytes);
       // The next writer's opening line feed would complete a commit that lacks only its last one.
       if (written === bytes.length - 1)
         throw outcomeUnknown(this.#root, "the disk filled up at its last byte");
       if (written < bytes.length) throw diskFull(this.#root);
-      const file = fs.statSync(this.#path, { throwIfNoEntry: false });
+      const file = statSync(this.#path, { throwIfNoEntry: false });
       if (file?.ino !== this.#inode) throw outcomeUnknown(this.#root, "its folder was moved or removed");
       return file.size;
     });
@@ -49,7 +49,7 @@ export class ChainFile implements OpenChain {
 
   async sync(): Promise<void> {
     try {
-      fs.fdatasyncSync(this.#descriptor);
+      fdatasyncSync(this.#descriptor);
     } catch (error) {
       // The kernel may have dropped the pages, and a second sync would report success without them.
       retire(this.#root, this.chain);
@@ -60,20 +60,16 @@ export class ChainFile implements OpenChain {
   async witness(head: Head): Promise<void> {
     try {
       const path = (): string => headsPath(this.#root, this.chain + WITNESS_SUFFIX);
-      this.#witnessDescriptor ??= fs.openSync(
-        path(),
-        fs.constants.O_WRONLY | fs.constants.O_CREAT,
-        PRIVATE_FILE,
-      );
-      fs.writeSync(this.#witnessDescriptor, formatWitness(head), 0);
+      this.#witnessDescriptor ??= openSync(path(), constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE);
+      writeSync(this.#witnessDescriptor, formatWitness(head), 0);
     } catch {
       // The commit is durable, so it must be acknowledged. `verify` warns of a witness that is behind.
     }
   }
 
   close(): void {
-    fs.closeSync(this.#descriptor);
-    if (this.#witnessDescriptor !== undefined) fs.closeSync(this.#witnessDescriptor);
+    closeSync(this.#descriptor);
+    if (this.#witnessDescriptor !== undefined) closeSync(this.#witnessDescriptor);
     this.#unlock?.();
   }
 }

@@ -1,6 +1,16 @@
 // The few file operations that the store is built from. They are synchronous on purpose: a round trip
 // through the thread pool costs more than most of them do.
-import * as fs from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { randomDigits } from "../../log/ids.js";
 
@@ -22,37 +32,43 @@ export function unless<Result>(errno: string, fallback: Result, action: () => Re
 }
 
 function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
-  const descriptor = fs.openSync(path, flags, PRIVATE_FILE);
+  const descriptor = openSync(path, flags, PRIVATE_FILE);
   try {
     return use(descriptor);
   } finally {
-    fs.closeSync(descriptor);
+    closeSync(descriptor);
   }
 }
 
-export function readRange(path: string, offset: number, length: number): Buffer {
+/** Reads up to `length` bytes. A null offset reads from the start, and works on a pipe too. */
+export function readRange(path: string, offset: number | null, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length);
-  const count = withFile(path, "r", (descriptor) => fs.readSync(descriptor, bytes, 0, length, offset));
-  return bytes.subarray(0, count);
+  return withFile(path, "r", (descriptor) => {
+    let filled = 0;
+    for (let count = -1; count !== 0 && filled < length; filled += count) {
+      count = readSync(descriptor, bytes, filled, length - filled, offset === null ? null : offset + filled);
+    }
+    return bytes.subarray(0, filled);
+  });
 }
 
 export function listFolder(path: string): string[] {
-  return fs.statSync(path, { throwIfNoEntry: false }) === undefined ? [] : fs.readdirSync(path);
+  return statSync(path, { throwIfNoEntry: false }) === undefined ? [] : readdirSync(path);
 }
 
 /** Says whether the folder is new. */
 export function makeFolder(path: string): boolean {
-  return fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
+  return mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
 }
 
 /** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
 export function syncFolder(path: string): void {
-  if (process.platform !== "win32") withFile(path, "r", fs.fsyncSync);
+  if (process.platform !== "win32") withFile(path, "r", fsyncSync);
 }
 
 interface Publishing {
   readonly isDurable: boolean;
-  /** `fs.renameSync` replaces a file that exists, and `fs.linkSync` fails on one. */
+  /** `renameSync` replaces a file that exists, and `linkSync` fails on one. */
   readonly put: (temporary: string, path: string) => void;
 }
 
@@ -61,10 +77,10 @@ export function publish(path: string, content: Uint8Array | string, { isDurable,
   const temporary = `${path}.${randomDigits(8)}.tmp`;
   makeFolder(dirname(path));
   try {
-    fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
+    writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
     put(temporary, path);
   } finally {
-    fs.rmSync(temporary, { force: true });
+    rmSync(temporary, { force: true });
   }
   if (isDurable) syncFolder(dirname(path));
 }

@@ -1,5 +1,5 @@
 // Which chain this clone writes. The name is derived, not stored, so a copy of the folder derives another.
-import * as fs from "node:fs";
+import { existsSync, linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { sha256Hex } from "../../log/digest.js";
@@ -11,14 +11,12 @@ const NAME_LENGTH = 20;
 
 export function ownChain(root: string, log: LogName): string {
   const marker = headsPath(root, "clone");
-  if (!fs.existsSync(marker)) {
+  if (!existsSync(marker)) {
     // Of two first writers, one links its file and the other adopts it.
-    unless("EEXIST", undefined, () =>
-      publish(marker, randomDigits(32), { isDurable: true, put: fs.linkSync }),
-    );
+    unless("EEXIST", undefined, () => publish(marker, randomDigits(32), { isDurable: true, put: linkSync }));
   }
-  const { ino, birthtimeNs } = fs.statSync(marker, { bigint: true });
-  let chain = [fs.readFileSync(marker, "utf8"), hostname(), ino, birthtimeNs].join("\n");
+  const { ino, birthtimeNs } = statSync(marker, { bigint: true });
+  let chain = [readFileSync(marker, "utf8"), hostname(), ino, birthtimeNs].join("\n");
   do chain = `${log}/${sha256Hex(chain).slice(0, NAME_LENGTH)}`;
   while (isRetired(root, chain));
   return chain;
@@ -30,12 +28,12 @@ const retiredHere = new Set<string>();
 export function retire(root: string, chain: string): void {
   retiredHere.add(chain);
   try {
-    fs.writeFileSync(headsPath(root, `${chain}.retired`), "", { mode: PRIVATE_FILE });
+    writeFileSync(headsPath(root, `${chain}.retired`), "", { mode: PRIVATE_FILE });
   } catch {
     // The caller is already reporting the failure of this disk.
   }
 }
 
 function isRetired(root: string, chain: string): boolean {
-  return retiredHere.has(chain) || fs.existsSync(headsPath(root, `${chain}.retired`));
+  return retiredHere.has(chain) || existsSync(headsPath(root, `${chain}.retired`));
 }

@@ -1,4 +1,4 @@
-import * as fs from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync, watch, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import type { ChainInfo } from "../../log/source.js";
@@ -29,9 +29,9 @@ export function fileStore(locate: () => Place): Store {
     const { current, home } = locate();
     root = home;
     onDisk(root, "write", () => {
-      if (current !== home) unless("ENOENT", undefined, () => fs.renameSync(current, home));
+      if (current !== home) unless("ENOENT", undefined, () => renameSync(current, home));
       // The file keeps a ledger that is inside a working tree out of git.
-      if (makeFolder(home)) fs.writeFileSync(join(home, ".gitignore"), "*\n");
+      if (makeFolder(home)) writeFileSync(join(home, ".gitignore"), "*\n");
       else if (current === home) return;
       syncFolder(dirname(home));
     });
@@ -54,7 +54,7 @@ export function fileStore(locate: () => Place): Store {
       return root;
     },
     chains: async (logs) => {
-      if (!fs.existsSync(root)) root = locate().current;
+      if (!existsSync(root)) root = locate().current;
       return onDisk(root, "read", () => listChains(root, logs));
     },
     read: async (chain, offset, length) =>
@@ -66,14 +66,14 @@ export function fileStore(locate: () => Place): Store {
     openChain,
     watch: (onChange) => watchLogs(root, onChange),
     putBlob: async (hash, content) => {
-      if (fs.existsSync(blobPath(root, hash))) return;
+      if (existsSync(blobPath(root, hash))) return;
       prepareToWrite();
       const path = blobPath(root, hash);
-      onDisk(root, "write", () => publish(path, content, { isDurable: true, put: fs.renameSync }));
+      onDisk(root, "write", () => publish(path, content, { isDurable: true, put: renameSync }));
     },
     getBlob: async (hash) =>
       onDisk(root, "read", () =>
-        unless<Uint8Array | null>("ENOENT", null, () => fs.readFileSync(blobPath(root, hash))),
+        unless<Uint8Array | null>("ENOENT", null, () => readFileSync(blobPath(root, hash))),
       ),
     cache: fileCache(() => root),
   };
@@ -87,12 +87,12 @@ function listChains(root: string, logs: readonly LogName[]): ChainInfo[] {
     return [...names].sort().map((name) => {
       const chain = `${log}/${name}`;
       const witness = witnessed.includes(name)
-        ? parseWitness(fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+        ? parseWitness(readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
         : null;
       return {
         chain,
         witness,
-        size: fs.statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
+        size: statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
       };
     });
   });
@@ -110,7 +110,7 @@ function watchLogs(root: string, onChange: () => void): () => void {
   const poll = setInterval(onChange, POLL_MS);
   const watchers = LOG_NAMES.flatMap((log) => {
     try {
-      return [fs.watch(join(root, log), onChange).on("error", onChange)];
+      return [watch(join(root, log), onChange).on("error", onChange)];
     } catch {
       return [];
     }
