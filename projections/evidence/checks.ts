@@ -45,6 +45,15 @@ export function requireCheckName(text: string): string {
 }
 
 export function namedChecks(setting: typeof ChecksSetting.Type): NamedCheck[] {
+  const names = Object.keys(setting).map(checkName);
+  const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
+  if (repeated !== undefined) {
+    throw new CairnError(
+      "INVALID_CONFIG",
+      `cairn.json names the check "${repeated}" twice.`,
+      "Case and spacing do not count, so rename one.",
+    );
+  }
   return Object.entries(setting).map(([name, entry]) => {
     const full = typeof entry === "object" && "command" in entry ? entry : { command: entry };
     const command = typeof full.command === "string" ? argumentList(full.command) : full.command;

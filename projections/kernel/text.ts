@@ -63,6 +63,6 @@ export function minute(at: string): string {
 
 /** A name that is safe to type unquoted: lower case, with a hyphen for each run of other characters. */
 export function slug(text: string, others: RegExp = /[^\p{L}\p{M}\p{N}]+/gu): string {
-  const hyphenated = text.normalize("NFC").toLowerCase().replace(others, "-").replace(/^-+/, "");
+  const hyphenated = text.normalize("NFKC").toLowerCase().replace(others, "-").replace(/^-+/, "");
   return [...hyphenated.slice(0, 128)].slice(0, 64).join("").replace(/-+$/, "");
 }

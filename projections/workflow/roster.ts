@@ -32,7 +32,7 @@ export const roster: Projection<Roster, "single"> = defineProjection({
     const entry = open.find(({ id }) => id === event.data.workflow);
     if (event.type === "workflow.started") {
       const { workflow: id, goal, worktree, folder, branch } = event.data;
-      return entry
+      return entry || closed.some((other) => other.id === id)
         ? state
         : { open: [...open, { id, goal: clip(goal, 200), worktree, folder, branch }], closed };
     }

@@ -10,13 +10,12 @@ declare const CAIRN_VERSION: string;
 
 /** Returns null if help or the version was asked for, and has been printed. */
 export async function parseArguments(args: readonly string[]): Promise<Request | null> {
-  const word = commandWord(args);
+  const word = commandWord(args) ?? "";
   const wanted = AREAS.filter(
-    ({ commands }) =>
-      commands.some((command) => command === word) && !["--help", "-h"].includes(args[0] ?? ""),
+    ({ commands }) => commands.includes(word) && !["--help", "-h"].includes(args[0] ?? ""),
   );
   const areas = await Promise.all((wanted.length > 0 ? wanted : AREAS).map(({ load }) => load()));
-  const operations = areas.flatMap((area) => operationsIn(area.operations));
+  const operations = areas.flatMap(operationsIn);
 
   const dashes = args.indexOf("--");
   const runsCommand =

@@ -15,11 +15,15 @@ export interface ChainSummary {
   readonly voids: readonly VoidRange[];
 }
 
+/** Damage has a place. A ledger that is absent has none, and must not pass either. */
+export type Problem =
+  ({ readonly code: "LEDGER_DAMAGED" } & Damage) | { readonly code: "NO_LEDGER"; readonly message: string };
+
 export interface Verification {
   readonly ok: boolean;
   /** How many events are intact. */
   readonly events: number;
-  readonly problems: readonly Damage[];
+  readonly problems: readonly Problem[];
   readonly warnings: readonly string[];
   readonly chains: readonly ChainSummary[];
 }
@@ -28,13 +32,13 @@ const MOST_VOIDS_LISTED = 100;
 
 /** Reads every byte of every chain, and trusts no cache. */
 export async function verifyChains(source: ChainSource, infos: readonly ChainInfo[]): Promise<Verification> {
-  const problems: Damage[] = [];
+  const problems: Problem[] = [];
   const warnings: string[] = [];
   const chains: ChainSummary[] = [];
   for (const info of infos) {
     const { summary, damage } = await verifyChain(source, info);
     chains.push(summary);
-    if (damage !== null) problems.push(damage);
+    if (damage !== null) problems.push({ code: "LEDGER_DAMAGED", ...damage });
     if (summary.commits > (info.witness?.number ?? 0)) {
       const state = info.witness === null ? "missing or torn" : "behind";
       warnings.push(`The witness of ${info.chain} is ${state}, so a cut tail would not be noticed.`);

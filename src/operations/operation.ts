@@ -10,8 +10,11 @@ export interface Operation<Input = never, Output = unknown> {
   readonly name: string;
   readonly description: string;
   readonly example: string;
+  /** @internal */
   readonly input: Schema.Top;
+  /** @internal */
   readonly cli?: CommandLineHints;
+  /** @internal */
   run(input: Input): Effect.Effect<Output, CairnError, Session>;
   /** What a person or an agent reads, when JSON was not asked for. */
   text(output: Output, input: Input): string;

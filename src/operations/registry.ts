@@ -1,8 +1,21 @@
-/** Every area, with the commands that it answers to. An area is loaded only when it is needed. */
+export interface Area<Operations> {
+  /** The first words of its commands. */
+  readonly commands: readonly string[];
+  load(): Promise<Operations>;
+}
+
+function area<Operations>(
+  commands: string,
+  load: () => Promise<{ operations: Operations }>,
+): Area<Operations> {
+  return { commands: commands.split(" "), load: async () => (await load()).operations };
+}
+
+/** An area is loaded only when it is needed, so a command pays for its own alone. */
 export const AREAS = [
-  { commands: ["start", "phase", "finish", "workflow"], load: () => import("./workflow/index.js") },
-  { commands: ["check", "output"], load: () => import("./evidence/index.js") },
-  { commands: ["note", "handoff"], load: () => import("./handoff/index.js") },
-  { commands: ["status", "resume", "log"], load: () => import("./overview/index.js") },
-  { commands: ["verify"], load: () => import("./audit/index.js") },
+  area("start phase finish workflow", () => import("./workflow/index.js")),
+  area("check output", () => import("./evidence/index.js")),
+  area("note handoff", () => import("./handoff/index.js")),
+  area("status resume log", () => import("./overview/index.js")),
+  area("verify", () => import("./audit/index.js")),
 ] as const;

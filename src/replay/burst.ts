@@ -13,6 +13,9 @@ import type { OpenChain, Store } from "../stores/store.js";
 const LONGEST_BURST_MS = 40;
 const LONGEST_PAUSE_MS = 6;
 
+/** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
+const lastIds = new WeakMap<Store, string>();
+
 /** A short run of commits to this clone's chain, under one turn of the lock. */
 export class Burst {
   readonly #store: Store;
@@ -70,9 +73,10 @@ export class Burst {
 
   /** Returns the events' ids once they are durable, or null if the head had moved and they are void. */
   async commit(events: readonly EncodedEvent[]): Promise<readonly string[] | null> {
-    const ids = await this.#append(events, this.#highestId);
+    const lastHere = lastIds.get(this.#store) ?? NO_ID;
+    const ids = await this.#append(events, lastHere > this.#highestId ? lastHere : this.#highestId);
     if (ids === null) return null;
-    this.#highestId = this.#head.lastId;
+    lastIds.set(this.#store, this.#head.lastId);
     await this.sync();
     await this.#open.witness(this.#head);
     return ids;

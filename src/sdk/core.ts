@@ -104,5 +104,5 @@ export async function methodsFor(toMethod: (operation: Operation) => unknown): P
       Object.entries(tree).map(([name, node]) => [name, isOperation(node) ? toMethod(node) : convert(node)]),
     );
   const areas = await Promise.all(AREAS.map(({ load }) => load()));
-  return Object.assign({}, ...areas.map(({ operations }) => convert(operations)));
+  return Object.assign({}, ...areas.map(convert));
 }

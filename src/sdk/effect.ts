@@ -36,10 +36,10 @@ export type EffectMethods<Tree> = {
 
 /** The methods of `Ledger`, as effects and streams. Its scope closes it. */
 export interface EffectLedger<Definition extends EventDefinition = never> extends EffectMethods<Operations> {
-  append<New extends Appendable<Definition>>(
-    events: readonly (New & Appendable<Definition>)[],
+  append<Type extends Appendable<Definition>["type"]>(
+    events: readonly (Appendable<Definition> & { readonly type: Type })[],
     options?: AppendOptions<Definition>,
-  ): Effect.Effect<Appended<EventOfType<Definition, New["type"]>>, CairnError>;
+  ): Effect.Effect<Appended<EventOfType<Definition, Type>>, CairnError>;
 
   transact<Of extends Projection>(
     projection: Of,

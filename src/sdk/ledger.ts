@@ -27,10 +27,10 @@ export type Methods<Tree> = {
 
 export interface Ledger<Definition extends EventDefinition = never> extends Methods<Operations> {
   /** Commits the events together or not at all, and resolves once they are on disk. */
-  append<New extends Appendable<Definition>>(
-    events: readonly (New & Appendable<Definition>)[],
+  append<Type extends Appendable<Definition>["type"]>(
+    events: readonly (Appendable<Definition> & { readonly type: Type })[],
     options?: AppendOptions<Definition>,
-  ): Promise<Appended<EventOfType<Definition, New["type"]>>>;
+  ): Promise<Appended<EventOfType<Definition, Type>>>;
 
   /** Commits what `decide` makes of the newest state. It must be pure: it runs again if another writer wins. */
   transact<Of extends Projection>(

@@ -53,7 +53,7 @@ export type Merged<Union> = (Union extends unknown ? (all: Union) => void : neve
   : never;
 
 /** The operations of every area, nested as the methods are. */
-export type Operations = Merged<Awaited<ReturnType<(typeof AREAS)[number]["load"]>>["operations"]>;
+export type Operations = Merged<Awaited<ReturnType<(typeof AREAS)[number]["load"]>>>;
 
 /** An operation whose fields are all optional needs no argument. */
 export type InputArgument<Input> = Record<never, never> extends Input ? [input?: Input] : [input: Input];

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { readlinkSync, type Stats } from "node:fs";
 
-/** From a path to "<mode> <object id>". */
+/** From a path to its mode and object id, with a space between. */
 export type Entries = Map<string, string>;
 
 /** Says whether an untracked path, relative to the top of the tree, is the ledger's own. */

@@ -15,6 +15,8 @@ export interface Repository {
 
 export const CONFIG_FILE = "cairn.json";
 export const LOOSE_LEDGER = ".cairn";
+/** Sticky, and writable by all. */
+const SHARED_FOLDER = 0o1002;
 
 function ancestors(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
@@ -62,17 +64,24 @@ export function findRepository(cwd: string): Repository | null {
   return null;
 }
 
-/** Outside git, the top of the project is the nearest folder with a ledger, else with a config. */
+/** The nearest folder that holds one of these. What lies above us in a folder like /tmp could be anybody's. */
+function nearestHolding(cwd: string, names: readonly string[]): string | undefined {
+  const isOurs = (folder: string): boolean =>
+    folder === cwd || (statSync(folder).mode & SHARED_FOLDER) !== SHARED_FOLDER;
+  return ancestors(cwd).find(
+    (folder) => names.some((name) => existsSync(join(folder, name))) && isOurs(folder),
+  );
+}
+
+/** Outside git, the top of the project is the nearest folder with a ledger or a config. */
 export function findLooseRoot(cwd: string): string {
-  const holding = (name: string): string | undefined =>
-    ancestors(cwd).find((folder) => existsSync(join(folder, name)));
-  return holding(LOOSE_LEDGER) ?? holding(CONFIG_FILE) ?? cwd;
+  return nearestHolding(cwd, [LOOSE_LEDGER, CONFIG_FILE]) ?? cwd;
 }
 
 export function locateLedger(cwd: string): Place {
   const repository = findRepository(cwd);
   if (repository === null) {
-    const loose = join(findLooseRoot(cwd), LOOSE_LEDGER);
+    const loose = join(nearestHolding(cwd, [LOOSE_LEDGER]) ?? findLooseRoot(cwd), LOOSE_LEDGER);
     return { current: loose, home: loose };
   }
   const home = join(repository.commonDir, "cairn");

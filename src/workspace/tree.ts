@@ -3,7 +3,7 @@ import { sha256Hex } from "../log/digest.js";
 import { type Entries, pathToText } from "./entries.js";
 import { splitOnNul } from "./git.js";
 
-/** A working tree's content: a sorted listing of "<mode> <object id> <path>", each ended by a NUL. */
+/** A working tree's content: a sorted listing of `mode id path`, each ended by a NUL. */
 export class Tree {
   readonly fingerprint: string;
   readonly #listing: string;

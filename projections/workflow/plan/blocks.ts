@@ -18,7 +18,7 @@ const TITLE_LINE = 7;
 /** A line that ends in a colon. It heads the one list below it. */
 export const LEAD_IN = 8;
 const DEEPEST_NESTING = 100;
-const FRONT_MATTER = /^---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---\n/;
+const FRONT_MATTER = /^\s*--- *\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?--- *\n/;
 
 export function blocksOf(markdown: string): Block {
   const lines = markdown.replace(FRONT_MATTER, "").split("\n");
@@ -45,7 +45,7 @@ function isTooDeep(line: string): boolean {
   return lead.length > 2 * DEEPEST_NESTING && line.trim() !== "";
 }
 
-/** Mends what Markdown would read differently from its author: typed bullets, and a title right under a list. */
+/** Mends what Markdown would read differently from its author: typed bullets, and a title or tag right under a list. */
 function tidied(line: string): string {
   const mended = line
     .trimEnd()
@@ -53,7 +53,7 @@ function tidied(line: string): string {
     .replace(/^(\s*)[•◦▪–] /, "$1- ")
     .replace(/^\[([ xX])\] /, "- [$1] ");
   const isTitle = /^(?:\*\*|__|\p{L})/u.test(mended) && levelOf(mended) !== null;
-  return isTitle ? `\n${mended}` : mended;
+  return isTitle || mended.startsWith("<") ? `\n${mended}` : mended;
 }
 
 function levelOf(line: string): number | null {
@@ -74,7 +74,8 @@ function block(
 }
 
 function topLevelBlocks(token: Token): Block[] {
-  if (token.type === "heading") return [block("heading", token.text, token.depth)];
+  if (token.type === "heading")
+    return token.text.trim() === "" ? [] : [block("heading", token.text, token.depth)];
   if (token.type !== "paragraph") return innerBlocks(token);
   return (token.text as string).split("\n").map((line) => {
     const level = levelOf(line.trim());
@@ -100,7 +101,7 @@ function innerBlocks(token: Token): Block[] {
 function itemBlocks(item: Tokens.ListItem, isOrdered: boolean): Block[] {
   const [lead, ...others] = item.tokens.filter(({ type }) => type !== "checkbox" && type !== "space");
   const [first, ...rest] = lead === undefined ? [] : innerBlocks(lead);
-  if (first === undefined) return [];
+  if (first === undefined || first.text === "") return [];
   // A hard-wrapped item goes on until a field, such as "Files: …", or a line after a bold title.
   const fieldAt = rest.findIndex((line) => line.kind !== "prose" || fieldOf(unmarked(line.text)) !== null);
   const wrapped = rest.splice(0, levelOf(first.text) !== null ? 0 : fieldAt === -1 ? rest.length : fieldAt);

@@ -1,7 +1,7 @@
 // Plans as JSON: a list of steps, or an object that holds one. Field names are matched in any case and spacing.
 import { invalidPlan, type Outline, requireFewEnough, type Step } from "./plan.js";
 
-const LIST_FIELDS = ["phases", "steps", "tasks", "items"];
+const LIST_FIELDS = ["phases", "steps", "tasks", "items", "todos"];
 const SHAPE_HINT = 'Write it as {"phases": [{"id": "build", "title": "Build it"}]}, or as a list of titles.';
 
 /** An object of the plan, which knows its own place for errors. */
@@ -85,7 +85,7 @@ function stepOf(value: unknown, place: string): Step {
   const step = new Fields(typeof value === "string" ? { title: value } : value, place);
   const id = step.text("id", "phase_id", "key");
   const description = step.text("query", "goal", "description", "action") ?? "";
-  const title = step.text("title", "name", "action", "goal", "query", "description") ?? id;
+  const title = step.text("title", "name", "action", "goal", "content", "query", "description", "step") ?? id;
   if (title === undefined) throw invalidPlan(`has no title at ${place}.`, 'Give each phase a "title".');
   const acceptance = step.texts([
     "acceptance",

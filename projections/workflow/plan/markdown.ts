@@ -1,5 +1,5 @@
 // Finds the phases in a Markdown plan. The clearest sign wins: labels, then a named list, headings, any list.
-import { counted } from "../../kernel/text.js";
+import { clip, counted, firstFew, oneLine } from "../../kernel/text.js";
 import { type Block, blocksOf, LEAD_IN } from "./blocks.js";
 import { invalidPlan, type Outline, requireFewEnough } from "./plan.js";
 import { checksIn, stepOf, valuesOf } from "./step.js";
@@ -7,31 +7,56 @@ import { fieldOf, labelOf, namesContext, namesPhaseList, unmarked } from "./word
 
 export function outlineOfMarkdown(markdown: string): Outline {
   const root = blocksOf(markdown);
-  const titles = root.children.filter(({ kind, level }) => kind === "heading" && level === 1);
-  const title = titles.length === 1 && !isLabelled(titles[0] as Block) ? titles[0] : undefined;
-  const phases = [labelledHeadings, namedLists, phasesUnder]
-    .map((find) => find(root, title))
-    .find((found) => found.length > 0);
-  if (phases === undefined) {
+  const title = titleOf(root);
+  const body = {
+    ...root,
+    children: root.children.flatMap((child) => (child === title ? child.children : [child])),
+  };
+  const phases = phasesOf(body);
+  if (phases.length === 0) {
     throw invalidPlan(
       "has no phases in it.",
       'Write them as a list, or as headings such as "## Phase 1: Build". Or leave the plan out.',
     );
   }
   requireFewEnough(phases.length);
-  const fields = fieldsOutside(root, new Set(phases));
-  const ticked = phases.filter(({ marker }) => marker === "ticked").length;
+  const fields = fieldsOutside(body, new Set(phases));
   return {
     goal: fields.find(({ name }) => name === "goal")?.values[0] ?? (title && unmarked(title.text)),
     checks: fields
       .filter(({ name }) => name === "checks")
       .flatMap(({ values }) => values.flatMap((value) => checksIn(value) ?? [])),
     steps: phases.map(stepOf),
-    warnings:
-      ticked === 0
-        ? []
-        : [`The plan ticks ${counted(ticked, "phase")}. A tick is a claim, so commit or skip each one.`],
+    warnings: warningsFor(body, new Set(phases)),
   };
+}
+
+/** The one top-level heading, unless it is a phase with only bullets under it. */
+function titleOf({ children }: Block): Block | undefined {
+  const [title, ...others] = children.filter(({ kind, level }) => kind === "heading" && level === 1);
+  if (title === undefined || others.length > 0) return undefined;
+  return isLabelled(title) && title.children.every((child) => !isHeading(child) && !isOrdered(child))
+    ? undefined
+    : title;
+}
+
+/** A reader of prose can misjudge, so it says what it passed over. */
+function warningsFor(body: Block, phases: ReadonlySet<Block>): string[] {
+  const holdsPhase = (block: Block): boolean => phases.has(block) || block.children.some(holdsPhase);
+  const passedOver = body.children
+    .filter((child) => isHeading(child) && !holdsPhase(child))
+    .map(({ text }) => oneLine(clip(unmarked(text), 40)));
+  const ticked = [...phases].filter(({ marker }) => marker === "ticked").length;
+  return [
+    passedOver.length > 0 ? `Sections that were not read as phases: ${firstFew(passedOver, 6)}.` : [],
+    ticked > 0
+      ? `The plan ticks ${counted(ticked, "phase")}. A tick is a claim, so commit or skip each one.`
+      : [],
+  ].flat();
+}
+
+function isOrdered({ marker }: Block): boolean {
+  return marker !== null && marker !== "bullet";
 }
 
 function isHeading({ kind, level }: Block): boolean {
@@ -39,8 +64,7 @@ function isHeading({ kind, level }: Block): boolean {
 }
 
 function isLabelled(block: Block): boolean {
-  const label = labelOf(unmarked(block.text));
-  return isHeading(block) && label !== null && (label.isNamed || /^\p{L}/u.test(unmarked(block.text)));
+  return isHeading(block) && labelOf(unmarked(block.text))?.isNamed === true;
 }
 
 function isContext({ kind, text }: Block): boolean {
@@ -55,39 +79,56 @@ function outermost(block: Block, isWanted: (block: Block) => boolean): Block[] {
   });
 }
 
-/** Headings such as "Phase 1: …". A summary that repeats them in bold lines gives way to the real headings. */
-function labelledHeadings(root: Block): Block[] {
-  const labelled = outermost(root, isLabelled);
-  const real = labelled.filter(({ level }) => level <= 6);
-  return real.length > 0 ? real : labelled;
-}
-
-/** What stands under "Steps", "Tasks" and the like, unless each of several sections has such a list of its own. */
-function namedLists(root: Block, title: Block | undefined): Block[] {
-  const sections = [...root.children, ...(title?.children ?? [])].flatMap((child) =>
-    child.kind === "heading" ? [child] : [],
+function phasesOf(body: Block): Block[] {
+  const labelled = labelledHeadings(body);
+  const lists = body.children.filter(
+    (block) => isHeading(block) && namesPhaseList(unmarked(block.text)) === "yes",
   );
-  const namesList = (block: Block): boolean => block !== title && namesPhaseList(unmarked(block.text));
-  const direct = sections.filter(namesList);
-  const nested = outermost(root, namesList);
-  return (direct.length > 0 || nested.length > 1 ? direct : nested).flatMap((list) => phasesUnder(list));
+  // Labels deep inside another section may describe the product's own steps, so a named list comes before them.
+  const isIncidental = lists.length === 1 && !labelled.some((block) => body.children.includes(block));
+  const listed = isIncidental ? lists.flatMap((list) => [labelledHeadings(list), phasesUnder(list)]) : [];
+  return (
+    [...listed, labelled].find((found) => found.length > 1) ??
+    (labelled.length > 0 ? labelled : phasesUnder(body))
+  );
 }
 
-/** A section's own subsections, else its list. */
-function phasesUnder(section: Block, title?: Block): Block[] {
-  const children = section.children
-    .flatMap((child) => (child === title ? child.children : [child]))
-    .filter((child) => !isContext(child));
+/** Headings such as "Phase 1: …", with the word of the first. Bold lines that repeat them give way to real ones. */
+function labelledHeadings(section: Block): Block[] {
+  const labelled = outermost(section, isLabelled);
+  const real = labelled.filter(({ level }) => level <= 6);
+  const chosen = real.length > 0 ? real : labelled;
+  const wordOf = (block: Block | undefined): string | undefined =>
+    unmarked(block?.text ?? "")
+      .slice(0, 4)
+      .toLowerCase();
+  return chosen.filter((block) => wordOf(block) === wordOf(chosen[0]));
+}
+
+/** What stands under "Steps", "Tasks" and the like; else a section's subsections; else its list. */
+function phasesUnder(section: Block): Block[] {
+  const children = section.children.filter((child) => !isContext(child));
+  const named = children.filter(isPhaseList).flatMap(phasesUnder);
+  if (named.length > 0) return named;
   const headings = children.filter(isHeading);
-  const items = bestItems(children);
-  const isOrdered = items.some(({ marker }) => marker !== "bullet");
-  if (headings.length > 1) {
-    const numbered = headings.filter(({ text }) => labelOf(unmarked(text)) !== null);
-    return numbered.length > 1 ? numbered : headings;
-  }
-  if (headings[0] === undefined || isOrdered) return items;
-  // One heading is more likely a title than the only phase.
-  return [phasesUnder(headings[0]), items].find((found) => found.length > 0) ?? headings;
+  const numbered = headings.filter(({ text }) => labelOf(unmarked(text)) !== null);
+  if (headings.length > 1) return numbered.length > 1 ? numbered : headings;
+  // One heading is more likely a title, or an afterthought, than the only phase.
+  const [items, inner] = [bestItems(children), headings.flatMap(phasesUnder)];
+  const prefersInner =
+    items.length === 0 ||
+    (!items.some(isOrdered) && inner.some((block) => isOrdered(block) || isHeading(block)));
+  return prefersInner ? (inner.length > 0 ? inner : headings) : items;
+}
+
+/** "Plan" and "Implementation" can be phases themselves, so they count only over subsections or numbered steps. */
+function isPhaseList({ kind, text, children }: Block): boolean {
+  const certainty = kind === "heading" ? namesPhaseList(unmarked(text)) : "no";
+  return (
+    certainty === "yes" ||
+    (certainty === "maybe" &&
+      children.filter((child) => isHeading(child) || child.marker === "number").length > 1)
+  );
 }
 
 /** Beside a numbered list or a checklist, a list of bullets under a lead-in of its own is background. */
@@ -97,7 +138,7 @@ function bestItems(children: readonly Block[]): Block[] {
     children.filter(isItem),
     ...children.filter(({ level }) => level === LEAD_IN).map((lead) => lead.children.filter(isItem)),
   ];
-  const ordered = lists.filter((list) => list.some(({ marker }) => marker !== "bullet"));
+  const ordered = lists.filter((list) => list.some(isOrdered));
   const chosen = new Set((ordered.length > 0 ? ordered : lists).flatMap(withoutLooseBullets));
   return children
     .flatMap((child) => (child.level === LEAD_IN ? child.children : [child]))

@@ -93,9 +93,10 @@ function finderOf(steps: readonly Step[], ids: readonly string[]): (name: string
       if (name !== "" && !known.has(name)) known.set(name, ids[index] as string);
   }
   return (name) => {
-    const number = /^(?:phase|step|task|stage|milestone|part)s?\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]\b)/i.exec(
-      name,
-    )?.[1];
+    const number =
+      /^(?:phase|step|task|stage|milestone|part|unit)s?(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]\b)/i.exec(
+        name,
+      )?.[1];
     return known.get(slug(name)) ?? known.get(slug(number ?? ""));
   };
 }

@@ -8,6 +8,8 @@ export const MAX_PLAN_LENGTH = 512 * 1024;
 
 /** An opening that Markdown does not have: `[link]` and `[x] task` are not JSON. */
 const JSON_OPENING = /^\s*(?:\{|\[\s*(?:["{[']|\]\s*$|$|\d+\s*,|\/\/)|\/[/*])/;
+/** A plan that was piped from another tool may be coloured. */
+const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 const ONE_FENCE = /^\s*(`{3,})(?:jsonc?|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
 
 /**
@@ -26,7 +28,10 @@ function outlineOfText(source: string): Outline {
       "Keep the detail in another file.",
     );
   }
-  const saved = source.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  const saved = source
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(COLOUR_CODE, "");
   const text = ONE_FENCE.exec(saved.trim())?.[2] ?? saved;
   if (text.trim() === "") throw invalidPlan("is empty.", "Write its phases, or leave the plan out.");
   return JSON_OPENING.test(text)

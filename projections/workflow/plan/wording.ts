@@ -21,15 +21,17 @@ const FIELD_WORDS: readonly [FieldName, RegExp][] = [
 ];
 
 const LIST_OF_PHASES =
-  /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|plan|to-?dos?(?: list)?|checklist|task (?:list|breakdown)|implementation(?: order)?|roadmap)$/;
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|units|to-?dos?(?: list)?|checklist|task (?:list|breakdown))$/;
+
+const MAYBE_LIST_OF_PHASES =
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)$/;
 
 const CONTEXT =
-  /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) )?(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement)?|approach|current state(?: analysis)?|desired end state|(?:out of |in )?scope|non-goals|what we.re not doing|assumptions|constraints|requirements|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?(?: (?:and|&) \w+(?: questions)?)?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
+  /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
 
 const NAMED_LABEL =
-  /^(?:phase|step|task|stage|milestone|part)\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|\s+(?=\()|$)/i;
-const NUMBER_LABEL =
-  /^(?:(?:phase|step|task|stage|milestone) (\d+) |(\d+(?:\.\d+)*)[.):] |(\d+(?:\.\d+)+) )\s*/i;
+  /^(?:phase|step|task|stage|milestone|part|unit)(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|(?<=\d)\s+|\s+(?=\()|$)/i;
+const NUMBER_LABEL = /^(?:([a-z]?\d+(?:\.\d+)*)[.):] |(\d+(?:\.\d+)+) )\s*/i;
 
 /** A line without emphasis, link targets, or the emoji in front of it. Code spans stay as they are. */
 export function unmarked(line: string): string {
@@ -69,12 +71,15 @@ function sectionName(plain: string): string {
   return (labelOf(plain)?.rest ?? plain).toLowerCase().replace(/\s*(?:\([^()]*\))?:?$/, "");
 }
 
-export function namesPhaseList(plain: string): boolean {
-  return LIST_OF_PHASES.test(sectionName(plain.slice(0, 200)));
+export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
+  const name = sectionName(plain.slice(0, 200));
+  return LIST_OF_PHASES.test(name) ? "yes" : MAYBE_LIST_OF_PHASES.test(name) ? "maybe" : "no";
 }
 
-/** Whether a section is about the work, and is not a part of it. */
+/** Whether a section is about the work, and is not a part of it. A numbered one gets the benefit of a doubt. */
 export function namesContext(plain: string): boolean {
   const name = sectionName(plain.slice(0, 200));
-  return CONTEXT.test(name) || (fieldOf(name)?.value === "" && !LIST_OF_PHASES.test(name));
+  if (name.split(/ (?:and|&|\/) /).every((part) => CONTEXT.test(part))) return true;
+  if (labelOf(plain) !== null || LIST_OF_PHASES.test(name) || name.startsWith("verif")) return false;
+  return name === "requirements" || fieldOf(name)?.value === "";
 }

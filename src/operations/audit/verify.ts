@@ -1,5 +1,4 @@
-import * as Effect from "effect/Effect";
-import { CairnError, EXIT_STATUS } from "../../../projections/kernel/errors.js";
+import { EXIT_STATUS } from "../../../projections/kernel/errors.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Verification } from "../../log/verify.js";
@@ -15,10 +14,11 @@ export const verify = defineOperation({
     const verification = yield* withJournal((journal) => journal.verify());
     if (verification.chains.length > 0) return verification;
     const { location } = (yield* Session).journal.store;
-    const hint = "Run this where the work was recorded, or pass --dir.";
-    return yield* Effect.fail(new CairnError("NO_LEDGER", `There is no ledger at ${location}.`, hint));
+    const message = `There is no ledger at ${location}. Run this where the work was recorded, or pass --dir.`;
+    return { ...verification, ok: false, problems: [{ code: "NO_LEDGER", message }] };
   },
   text: ({ ok, events, problems, warnings, chains }) => {
+    if (problems[0]?.code === "NO_LEDGER") return problems[0].message;
     const voids = chains
       .filter(({ voidBytes }) => voidBytes > 0)
       .map(
@@ -27,7 +27,9 @@ export const verify = defineOperation({
       );
     const intact = `${counted(events, "event")} in ${counted(chains.length, "chain")}`;
     return [
-      ...problems.map((problem) => `Damage at ${describeDamage(problem)}`),
+      ...problems.flatMap((problem) =>
+        problem.code === "LEDGER_DAMAGED" ? `Damage at ${describeDamage(problem)}` : [],
+      ),
       ...warnings.map((warning) => `Warning: ${warning}`),
       ...voids,
       ok
