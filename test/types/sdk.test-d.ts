@@ -1,0 +1,100 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { expectError, expectType } from "tsd";
+import * as v from "valibot";
+import { z } from "zod";
+import { Cairn } from "../../dist/src/sdk/effect.js";
+import {
+  type CairnError,
+  defineEvent,
+  defineProjection,
+  openLedger,
+  type Status,
+} from "../../dist/src/sdk/index.js";
+
+const Deployed = defineEvent({
+  type: "deployed",
+  schema: z.object({ service: z.string(), on: z.iso.date().transform((day) => new Date(day)) }),
+});
+const Scaled = defineEvent({
+  type: "scaled",
+  schema: v.object({ service: v.string(), replicas: v.number() }),
+});
+const Paged = defineEvent({ type: "paged", schema: Schema.Struct({ who: Schema.String }), facts: ["who"] });
+const ledger = await openLedger({ events: [Deployed, Scaled, Paged] });
+
+// Appending takes each schema's input, and answers with its output.
+const { events } = await ledger.append([{ type: "deployed", data: { service: "api", on: "2027-01-02" } }]);
+expectType<Date | undefined>(events[0]?.data.on);
+await ledger.append([
+  { type: "paged", data: { who: "ops" } },
+  { type: "note.added", data: { text: "hi" }, key: "k" },
+]);
+expectError(ledger.append([{ type: "scaled", data: { service: "api", replicas: "2" } }]));
+expectError(ledger.append([{ type: "scaled", data: { who: "ops" } }]));
+expectError(ledger.append([{ type: "scaled", data: { service: "api", replicas: 2, extra: true } }]));
+expectError(ledger.append([{ type: "unheard.of", data: {} }]));
+expectError(ledger.append([{ type: "check.ran", data: {} }]));
+expectError((await openLedger()).append([{ type: "paged", data: { who: "ops" } }]));
+
+// Reading narrows by the filter, and by the event's type.
+for await (const event of ledger.read({ types: ["paged"] })) expectType<string>(event.data.who);
+for await (const event of ledger.subscribe()) {
+  if (event.type === "scaled") expectType<number>(event.data.replicas);
+  if (event.type === "check.ran") expectType<number>(event.data.exitCode);
+}
+expectError(ledger.read({ types: ["deploy"] }));
+
+// A projection's state is inferred, and its fold must answer every event.
+const count = defineProjection({
+  name: "count",
+  events: [Deployed],
+  initial: 0,
+  evolve: (total) => total + 1,
+});
+const services = defineProjection({
+  name: "services",
+  events: [Deployed, Scaled],
+  initial: { replicas: 0 },
+  key: (event) => event.data.service,
+  evolve: (service, event) => (event.type === "scaled" ? { replicas: event.data.replicas } : service),
+});
+expectType<number>(await ledger.project(count));
+expectType<Map<string, { replicas: number }>>(await ledger.project(services));
+expectType<{ replicas: number } | undefined>(await ledger.project(services, { key: "api" }));
+expectError(ledger.project(count, { key: "api" }));
+expectError(
+  defineProjection({
+    name: "missed",
+    events: [Deployed, Scaled],
+    initial: 0,
+    evolve: (total, event) => {
+      switch (event.type) {
+        case "deployed":
+          return total + 1;
+      }
+    },
+  }),
+);
+await ledger.transact(services, (state) => [
+  { type: "scaled", data: { service: "api", replicas: state.get("api")?.replicas ?? 1 } },
+]);
+expectError(ledger.transact(count, (total) => [{ type: "paged", data: { who: total } }]));
+
+// The last upcaster must produce the current shape, and facts must be fields.
+const schema = z.object({ names: z.array(z.string()) });
+defineEvent({
+  type: "named",
+  version: 2,
+  schema,
+  upcasters: [(old: { name: string }) => ({ names: [old.name] })],
+});
+expectError(defineEvent({ type: "named", version: 2, schema, upcasters: [(old: { name: string }) => old] }));
+expectError(defineEvent({ type: "named", schema, facts: ["name"] }));
+
+// Operations take their types from their declarations, on both faces.
+expectType<Status>(await ledger.status());
+expectType<string>((await ledger.note({ text: "hi" })).id);
+expectError(ledger.phase.commit({ id: "a" }));
+expectError(ledger.handoff({ summary: "s", next: "n", attention: "loud" }));
+expectType<Effect.Effect<Status, CairnError, Cairn>>(Effect.flatMap(Cairn, (cairn) => cairn.status()));
