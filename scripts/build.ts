@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
+import { basename, join } from "node:path";
 import { build } from "rolldown";
 
 const require = createRequire(import.meta.url);
@@ -13,7 +14,7 @@ execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), "-p", "ts
 });
 
 // CommonJS, because starting Node's module loader would add a tenth to every command.
-await build({
+const { output } = await build({
   input: { cairn: "src/cli/cairn.ts" },
   platform: "node",
   // The lock needs nothing that graceful-fs adds, and its patching of `fs` takes 3 ms.
@@ -35,3 +36,13 @@ await build({
   },
 });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);
+
+// The bundle holds other people's code, so it carries their licences.
+const modules = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
+const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0] ?? []));
+const notices = [...packages].sort().map((folder) => {
+  const file = fs.readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  if (file === undefined) throw new Error(`${folder} has no licence file.`);
+  return `== ${basename(folder)} ==\n\n${fs.readFileSync(join(folder, file), "utf8")}`;
+});
+fs.writeFileSync("dist/bin/LICENSES.txt", notices.join("\n"));

@@ -1,0 +1,60 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.ts";
+
+const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
+/** The CLI can also be timed on an older Node than the peers need. */
+const NODES = [process.execPath, process.env.BENCH_OTHER_NODE ?? []].flat();
+const ROUNDS = 21;
+
+const COMMANDS = [
+  ["status"],
+  ["resume"],
+  ["note", "The cache must be warm"],
+  ["handoff", "--summary", "Half done", "--next", "The rest"],
+];
+
+function timing(node: string, cwd: string, args: readonly string[]): () => number {
+  // Extra certificates are loaded at every start, and would flatter the ratios.
+  const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
+  return () => {
+    const began = performance.now();
+    execFileSync(node, args, { cwd, env });
+    return performance.now() - began;
+  };
+}
+
+function repositoryWithHistory(workEvents: number, activityEvents: number): string {
+  const cwd = scratchFolder();
+  runScript("history.ts", cwd, workEvents, activityEvents);
+  return cwd;
+}
+
+export function cold(): void {
+  const small = repositoryWithHistory(100, 0);
+  const mixed = repositoryWithHistory(100_000, 900_000);
+  const allWork = repositoryWithHistory(1_000_000, 0);
+  for (const { node, command } of NODES.flatMap((node) => COMMANDS.map((command) => ({ node, command })))) {
+    const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
+    const args = [CLI, ...command];
+    const times = medians(ROUNDS, {
+      "`node -e 0`": timing(node, small, ["-e", "0"]),
+      "100 events": timing(node, small, args),
+      "1M mixed": timing(node, mixed, args),
+      "1M work": timing(node, allWork, args),
+    });
+    const worst = Math.max(times["1M mixed"], times["1M work"]);
+    const verdicts = [
+      atMost(worst / times["`node -e 0`"], 4, "Node"),
+      atMost(worst / times["100 events"], 1.25, "100 events"),
+    ];
+    row(`\`cairn ${command[0]}\`, cold, Node ${version}`, listed(times, " ms"), ...verdicts);
+  }
+  const withoutCache = (cwd: string) => (): number => {
+    fs.rmSync(join(cwd, ".git/cairn/cache"), { recursive: true });
+    return timing(process.execPath, cwd, [CLI, "status"])();
+  };
+  const rebuilds = medians(1, { "1M mixed": withoutCache(mixed), "1M work": withoutCache(allWork) });
+  row("`cairn status` after the cache is lost", listed(rebuilds, " ms"), "no target");
+}

@@ -1,0 +1,169 @@
+// The package as a newcomer gets it, and every example of the manual run against that.
+import { execFileSync, spawnSync } from "node:child_process";
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { EXIT_STATUS } from "../../projections/kernel/errors.js";
+import { chainFile, PACKAGE_ROOT, Project } from "../support/scratch.js";
+
+const PAGES = ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)];
+const { dependencies, devDependencies } = JSON.parse(
+  readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8"),
+);
+
+const examplesIn = (page) =>
+  [...readFileSync(join(PACKAGE_ROOT, page), "utf8").matchAll(/^```(\w+) ?(\S*)\n([\s\S]*?)^```$/gm)].map(
+    ([, language, file, code]) => ({
+      language,
+      file,
+      code,
+    }),
+  );
+
+function sh(script, { root }, installed = { root }) {
+  // The outer `npm test` exports settings that would point an inner npm back at this checkout.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^npm_(?!config_(?:cache|userconfig|registry))/.test(name),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    PATH: `${installed.root}/node_modules/.bin:${process.env.PATH}`,
+  };
+  return execFileSync("bash", ["-eo", "pipefail", "-c", script], {
+    cwd: root,
+    env,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
+}
+
+function install(source) {
+  const project = new Project().write({ "package.json": { type: "module" } });
+  const others = `zod@${devDependencies.zod} effect@${dependencies.effect} @types/node@20`;
+  sh(`npm install --prefer-offline --no-audit --no-fund '${source}' ${others}`, project);
+  return project;
+}
+
+let source: Project;
+let installed: Project;
+
+beforeAll(() => {
+  // A copy is built, since building here would pull `dist` from under the other tests.
+  source = new Project();
+  for (const name of [
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    "tsconfig.build.json",
+    ".gitignore",
+    "src",
+    "projections",
+    "scripts",
+  ]) {
+    cpSync(join(PACKAGE_ROOT, name), join(source.root, name), { recursive: true });
+  }
+  source.git("init", "-q");
+  source.commitAll();
+  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(source.root, "node_modules"));
+  installed = install(join(source.root, sh("npm pack --silent", source).trim().split("\n").at(-1)));
+});
+
+/** A repository inside the project that installed the package, so that imports resolve to it. */
+function newcomer(name) {
+  const project = installed
+    .at(name)
+    .write({ "package.json": { type: "module", scripts: { test: "node -e 0" } } });
+  project.git("init", "-q");
+  return project;
+}
+
+test("from a git URL, the command and the import share a ledger", { timeout: 240_000 }, () => {
+  const project = install(`git+file://${source.root}`);
+  project.write({
+    "main.js":
+      'import { openLedger } from "cairnlog"; console.log((await (await openLedger()).verify()).events);',
+  });
+  expect(sh("cairn note hello >/dev/null; node main.js", project)).toBe("1\n");
+});
+
+test("the export map is closed", () => {
+  const load = (name) =>
+    spawnSync(process.execPath, ["-e", `import("${name}")`], { cwd: installed.root, encoding: "utf8" });
+  expect(load("cairnlog/projections").status).toBe(0);
+  expect(load("cairnlog/dist/src/log/seal.js").stderr).toContain("ERR_PACKAGE_PATH_NOT_EXPORTED");
+});
+
+describe.each(
+  PAGES.filter((page) => examplesIn(page).some(({ language }) => ["sh", "ts"].includes(language))),
+)("%s", (page) => {
+  test("its examples compile, run, and print what their comments say", () => {
+    const project = newcomer(page.replace(/\W/g, "-"));
+    let ran = 0;
+    for (const [index, { language, file, code }] of examplesIn(page).entries()) {
+      if (file !== "") project.write({ [file]: code });
+      // A block that does not use Cairn is about building it.
+      if (language === "sh" && /\bcairn /.test(code)) ran += sh(code, project, installed).length > 0;
+      if (language !== "ts") continue;
+      project.write({ [`example-${index}.ts`]: code });
+      sh(
+        `node '${PACKAGE_ROOT}/node_modules/typescript/bin/tsc' --strict --skipLibCheck --module nodenext example-${index}.ts`,
+        project,
+      );
+      const expected = [...code.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(([, value]) => `${value}\n`);
+      expect(sh(`node example-${index}.js`, project)).toBe(expected.join(""));
+      ran += expected.length;
+    }
+    expect(ran).toBeGreaterThan(0);
+  });
+});
+
+test("the verifier of the format page agrees with `cairn verify`", () => {
+  const project = newcomer("verifier");
+  project.write({
+    "verify.mjs": examplesIn("docs/format.md").find(({ file }) => file === "verify.mjs").code,
+  });
+  project.ok("start", "--goal", "Naïve ☃");
+  const file = chainFile(project.ledger);
+  appendFileSync(file, readFileSync(file).subarray(0, -20));
+  for (const text of ["middle", "last"]) project.ok("note", text);
+  const intact = readFileSync(file, "utf8");
+  const verdicts = () => [
+    spawnSync(process.execPath, ["verify.mjs", project.ledger], { cwd: project.root, encoding: "utf8" })
+      .stdout,
+    project.json("verify").ok,
+  ];
+  expect(verdicts()).toEqual(["3\n", true]);
+  for (const damaged of [
+    intact.replace("middle", "muddle"),
+    intact.replace("last", "lost"),
+    intact.slice(0, -1),
+    null,
+  ]) {
+    if (damaged === null) rmSync(file);
+    else writeFileSync(file, damaged);
+    expect(verdicts()).toEqual(["", false]);
+  }
+});
+
+test("the errors page lists every code with its exit status", () => {
+  const rows = readFileSync(join(PACKAGE_ROOT, "docs/errors.md"), "utf8").matchAll(
+    /^\| `([A-Z_]+)` \| (\d) \|/gm,
+  );
+  expect(Object.fromEntries([...rows].map(([, code, status]) => [code, Number(status)]))).toEqual(
+    EXIT_STATUS,
+  );
+});
+
+test("the demo runs to its end", () => {
+  expect(sh("npm run --silent demo", { root: PACKAGE_ROOT })).toMatch(
+    /finished, verified[\s\S]*Verified \d+ events/,
+  );
+});
