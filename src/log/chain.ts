@@ -3,9 +3,9 @@ import { setImmediate } from "node:timers/promises";
 import { damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { Block } from "./line.js";
+import { asBuffer, Block } from "./line.js";
 import { type Commit, scanBlock, type VoidRange } from "./scanner.js";
-import { type Head, MAX_SEAL_BYTES } from "./seal.js";
+import { ANY_SEAL_OPENING, type Head, MAX_SEAL_BYTES } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
 const BLOCK_BYTES = 96 * 1024;
@@ -43,7 +43,11 @@ export class ChainReader {
     const start = this.#offset;
     const bytes = await this.#source.read(chain, start, Math.min(this.#blockBytes, size - start));
     const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
-    const { commits, voids, settled, stray } = scanBlock(chain, new Block(bytes, start), this.head);
+    const { commits, voids, settled, stray } = scanBlock(
+      chain,
+      new Block(isLast ? bytes : upToLastSeal(bytes), start),
+      this.head,
+    );
     for (const range of voids) this.#onVoid?.(range);
     const accepted = await this.#accept(commits);
 
@@ -64,8 +68,8 @@ export class ChainReader {
 
   #advance(start: number, settled: number): void {
     this.#offset = settled;
-    if (settled - start >= this.#blockBytes * 0.75) return;
-    // The unsettled rest is read again, so a block must be several commits long to be read mostly once.
+    if (settled - start >= this.#blockBytes / 2) return;
+    // The unsettled rest is read again, so a block grows until most of it is whole commits.
     if (this.#blockBytes < MAX_BLOCK_BYTES)
       this.#blockBytes = Math.min(this.#blockBytes * 2, MAX_BLOCK_BYTES);
     else if (settled === start) this.#skip(start, MAX_BLOCK_BYTES / 2);
@@ -119,4 +123,11 @@ export class ChainReader {
     const { chain, size } = this.#info;
     throw await damageAt(this.#source, chain, Math.min(this.head.end + 1, size), message);
   }
+}
+
+/** What follows a block's last seal cannot be decided yet, so decoding it would be wasted. */
+function upToLastSeal(bytes: Uint8Array): Uint8Array {
+  const buffer = asBuffer(bytes);
+  const end = buffer.indexOf("\n", buffer.lastIndexOf(ANY_SEAL_OPENING) + 1) + 1;
+  return end > bytes.length / 4 ? bytes.subarray(0, end) : bytes;
 }

@@ -3,6 +3,10 @@ import type { RecordedEvent } from "../../projections/kernel/event.js";
 import { ID_LENGTH } from "./ids.js";
 import { isPlainObject } from "./json.js";
 
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 /** A run of a chain's bytes. `text` has one character for each byte, so its indexes are offsets. */
 export class Block {
   readonly bytes: Buffer;
@@ -12,7 +16,7 @@ export class Block {
   readonly offset: number;
 
   constructor(bytes: Uint8Array, offset: number) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.bytes = asBuffer(bytes);
     this.text = this.bytes.toString("latin1");
     this.isAscii = isAscii(bytes);
     this.offset = offset;

@@ -38,8 +38,10 @@ export function formatSeal({ seal, prev, number, count }: Seal): string {
 }
 
 /** How a seal's line begins, with the line feed before it. No event can hold these bytes. */
+export const ANY_SEAL_OPENING = '\n{"seal":"';
+
 export function sealOpening(seal: string): string {
-  return `\n{"seal":"${seal}"`;
+  return `${ANY_SEAL_OPENING}${seal}"`;
 }
 
 /** What a seal hashes first. Each event follows: its line through the tab, its words' digest, a line feed. */

@@ -11,6 +11,8 @@ import { findTip, highestId } from "../log/tip.js";
 import type { OpenChain, Store } from "../stores/store.js";
 
 const LONGEST_BURST_MS = 40;
+/** Short enough that a dozen writers each get a turn before they would give up on the lock. */
+const CONTESTED_BURST_MS = 5;
 const LONGEST_PAUSE_MS = 6;
 
 /** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
@@ -21,7 +23,7 @@ export class Burst {
   readonly #store: Store;
   readonly #log: LogName;
   readonly #open: OpenChain;
-  readonly #endsAt = performance.now() + LONGEST_BURST_MS;
+  readonly #beganAt = performance.now();
   #isClosed = false;
   #tip: Cursor;
   #head: Head = NO_HEAD;
@@ -46,7 +48,8 @@ export class Burst {
   }
 
   get isOver(): boolean {
-    return this.#isClosed || performance.now() > this.#endsAt;
+    const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : LONGEST_BURST_MS;
+    return this.#isClosed || performance.now() - this.#beganAt > longestMs;
   }
 
   /** Call this before deciding. Under the lock it assumes that nothing moved; the fence checks that. */

@@ -2,6 +2,7 @@
 // Layout: each bucket's offset and the end offset, as 6-byte integers, then the buckets.
 import { hash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
+import { asBuffer } from "../log/line.js";
 import type { Cache } from "../stores/store.js";
 
 /** A cache file is missing or corrupt. This never reaches a user: the engine replays the log. */
@@ -40,10 +41,6 @@ export function unpack(place: string, bytes: Uint8Array | null): unknown {
 
 function checksum(place: string, body: Uint8Array): string {
   return hash("sha256", place + hash("sha256", body)).slice(0, CHECKSUM_BYTES);
-}
-
-function asBuffer(bytes: Uint8Array): Buffer {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 function bucketCount(rows: number): number {

@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { errnoOf } from "./disk.js";
 
 const PATIENCE_MS = 250;
+const LONGEST_POLL_MS = 10;
 const STALE_MS = 2000;
 
 type Locker = typeof import("proper-lockfile");
@@ -27,7 +28,7 @@ export async function lock(path: string): Promise<(() => void) | null> {
     } catch (error) {
       if (errnoOf(error) !== "ELOCKED") return null;
     }
-    await setTimeout(1 + Math.random() * 3);
+    await setTimeout(1 + Math.random() * LONGEST_POLL_MS);
   } while (performance.now() < deadline);
   return null;
 }
