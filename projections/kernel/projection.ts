@@ -128,6 +128,16 @@ function foldFailure(
   );
 }
 
+export function uncopyableState(name: string, cause: unknown): CairnError {
+  const problem = `The state of projection "${name}" cannot be copied: ${messageOf(cause)}`;
+  return new CairnError(
+    "PROJECTION_FAILED",
+    problem,
+    "Keep only plain data, Maps, Sets and Dates in it.",
+    cause,
+  );
+}
+
 /** How deciders and views see a projection: its value, or a lookup if it is keyed. */
 export type StateOf<Of> =
   Of extends Projection<infer State, infer Kind>

@@ -74,6 +74,16 @@ export function openWorkflow(states: WorkflowStates, choice: Choice): Workflow {
   throw workflow === null ? noWorkflow() : noWorkflow(`Workflow ${workflow.id} is ${workflow.status}.`);
 }
 
+/** A repeated `finish` must not fall through to another worktree's workflow and close that too. */
+export function workflowToClose(states: WorkflowStates, choice: Choice): Workflow {
+  const workflow = openWorkflow(states, choice);
+  const own = states.roster.closed.find(({ worktree }) => worktree === choice.worktree);
+  if (choice.workflow !== undefined || workflow.worktree === choice.worktree || own === undefined)
+    return workflow;
+  const hint = `To close the one that is open elsewhere, add --workflow ${workflow.id}`;
+  throw new CairnError("NO_WORKFLOW", `This worktree's workflow, ${own.id}, is already closed.`, hint);
+}
+
 export function noWorkflow(problem = "No workflow is open."): CairnError {
   return new CairnError("NO_WORKFLOW", problem, 'Start one: cairn start --goal "…"');
 }

@@ -3,9 +3,9 @@ import { setImmediate } from "node:timers/promises";
 import { damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { asBuffer, Block } from "./line.js";
-import { type Commit, scanBlock, type VoidRange } from "./scanner.js";
-import { ANY_SEAL_OPENING, type Head, MAX_SEAL_BYTES } from "./seal.js";
+import { asBuffer } from "./line.js";
+import { type Commit, headOf, scanBlock, type VoidRange } from "./scanner.js";
+import { type Head, MAX_SEAL_BYTES } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
 const BLOCK_BYTES = 96 * 1024;
@@ -19,6 +19,8 @@ export class ChainReader {
   readonly #onVoid: ((range: VoidRange) => void) | undefined;
   #offset: number;
   #blockBytes = BLOCK_BYTES;
+  /** Reused, or a long read would pile up garbage far faster than it is collected. */
+  #scratch = Buffer.alloc(0);
   #hasReread = false;
 
   constructor(source: ChainSource, info: ChainInfo, from: Head, onVoid?: (range: VoidRange) => void) {
@@ -41,11 +43,13 @@ export class ChainReader {
   async #scanNextBlock(): Promise<readonly Commit[]> {
     const { chain, size } = this.#info;
     const start = this.#offset;
-    const bytes = await this.#source.read(chain, start, Math.min(this.#blockBytes, size - start));
+    const length = Math.min(this.#blockBytes, size - start);
+    if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
+    const bytes = await this.#source.read(chain, start, length, this.#scratch);
     const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
     const { commits, voids, settled, stray } = scanBlock(
       chain,
-      new Block(isLast ? bytes : upToLastSeal(bytes), start),
+      { bytes: asBuffer(bytes), offset: start },
       this.head,
     );
     for (const range of voids) this.#onVoid?.(range);
@@ -88,11 +92,11 @@ export class ChainReader {
     const { witness } = this.#info;
     const witnessed = witness && commits[witness.number - first.number];
     if (witnessed && witnessed.seal !== witness.seal) {
-      this.head = commits[witness.number - first.number - 1] ?? this.head;
+      const lastGood = commits[witness.number - first.number - 1];
+      if (lastGood !== undefined) this.head = headOf(lastGood);
       await this.#fail(`commit ${witness.number} is not the one that was acknowledged.`);
     }
-    const { number, seal, end, lastId } = commits[commits.length - 1] as Commit;
-    this.head = { number, seal, end, lastId };
+    this.head = headOf(commits[commits.length - 1] as Commit);
     return first.number === 0 ? commits.slice(1) : commits;
   }
 
@@ -123,11 +127,4 @@ export class ChainReader {
     const { chain, size } = this.#info;
     throw await damageAt(this.#source, chain, Math.min(this.head.end + 1, size), message);
   }
-}
-
-/** What follows a block's last seal cannot be decided yet, so decoding it would be wasted. */
-function upToLastSeal(bytes: Uint8Array): Uint8Array {
-  const buffer = asBuffer(bytes);
-  const end = buffer.indexOf("\n", buffer.lastIndexOf(ANY_SEAL_OPENING) + 1) + 1;
-  return end > bytes.length / 4 ? bytes.subarray(0, end) : bytes;
 }

@@ -1,4 +1,5 @@
 import { CairnError } from "../../projections/kernel/errors.js";
+import { LINE_FEED } from "./line.js";
 import type { ChainSource } from "./source.js";
 
 /** Where a chain stops being trustworthy. */
@@ -37,7 +38,8 @@ export async function damageAt(
   let line = 1;
   for (let start = 0; start < offset; start += COUNTING_BYTES) {
     const bytes = await source.read(chain, start, Math.min(COUNTING_BYTES, offset - start));
-    for (let index = bytes.indexOf(10); index !== -1; index = bytes.indexOf(10, index + 1)) line++;
+    for (let index = bytes.indexOf(LINE_FEED); index !== -1; index = bytes.indexOf(LINE_FEED, index + 1))
+      line++;
   }
   return new DamageError({ chain, line, offset, message });
 }

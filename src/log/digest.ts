@@ -9,7 +9,8 @@ export function wordsDigest(words: string | Uint8Array): string {
   return hash("sha256", words, "base64url");
 }
 
-const SALT_LENGTH = 43;
+export const DIGEST_LENGTH = 43;
+const SALT_LENGTH = DIGEST_LENGTH;
 const SALTS_PER_DRAW = 256;
 let pool = "";
 let used = 0;

@@ -1,39 +1,36 @@
-import { isAscii } from "node:buffer";
 import type { RecordedEvent } from "../../projections/kernel/event.js";
 import { ID_LENGTH } from "./ids.js";
 import { isPlainObject } from "./json.js";
+
+export const LINE_FEED = 10;
+export const TAB = 9;
+const QUOTE = 34;
 
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** A run of a chain's bytes. `text` has one character for each byte, so its indexes are offsets. */
-export class Block {
+/** A run of a chain's bytes. */
+export interface Block {
   readonly bytes: Buffer;
-  readonly text: string;
-  readonly isAscii: boolean;
-  /** Where in the chain the bytes begin. */
+  /** Where in the chain they begin. */
   readonly offset: number;
-
-  constructor(bytes: Uint8Array, offset: number) {
-    this.bytes = asBuffer(bytes);
-    this.text = this.bytes.toString("latin1");
-    this.isAscii = isAscii(bytes);
-    this.offset = offset;
-  }
 }
 
-const ID_OPENING = ',"id":"';
-const KEY_OPENING = '","key":"';
-const TYPE_OPENING = ',"type":"';
+const ID_OPENING = Buffer.from(',"id":"');
+const KEY_OPENING = Buffer.from('","key":"');
+const TYPE_OPENING = Buffer.from(',"type":"');
 
-/** The id in the facts that end at `tab`. Only strings follow it there, and none can hold a bare quote. */
-export function idBefore(text: string, tab: number): string {
-  const start = text.lastIndexOf(ID_OPENING, tab) + ID_OPENING.length;
-  return text.slice(start, start + ID_LENGTH);
+function holdsAt(bytes: Buffer, index: number, sought: Buffer): boolean {
+  let matched = 0;
+  while (matched < sought.length && bytes[index + matched] === sought[matched]) matched++;
+  return matched === sought.length;
 }
 
-/** One sealed event. Its id and type are read in place, so a line that nobody wants is never parsed. */
+/**
+ * One sealed event. Its id and type are read in place, so a line that nobody wants is never parsed.
+ * It is valid until its reader moves on to the next block.
+ */
 export class Line {
   readonly block: Block;
   readonly start: number;
@@ -48,30 +45,34 @@ export class Line {
   }
 
   get id(): string {
-    return idBefore(this.block.text, this.tab);
+    const start = this.#valueAt(ID_OPENING);
+    return this.block.bytes.toString("latin1", start, start + ID_LENGTH);
   }
 
   get type(): string {
-    const { text } = this.block;
-    const start = text.lastIndexOf(TYPE_OPENING, this.tab) + TYPE_OPENING.length;
-    return text.slice(start, text.indexOf('"', start));
+    const { bytes } = this.block;
+    const start = this.#valueAt(TYPE_OPENING);
+    let end = start;
+    while (end < this.tab && bytes[end] !== QUOTE) end++;
+    return bytes.toString("latin1", start, end);
   }
 
   get hasKey(): boolean {
-    const { text } = this.block;
-    return text.startsWith(
-      KEY_OPENING,
-      text.lastIndexOf(ID_OPENING, this.tab) + ID_OPENING.length + ID_LENGTH,
-    );
+    return holdsAt(this.block.bytes, this.#valueAt(ID_OPENING) + ID_LENGTH, KEY_OPENING);
+  }
+
+  /** Searches back from the end of the facts. Only strings follow the data, and none can hold a bare quote. */
+  #valueAt(opening: Buffer): number {
+    let index = this.tab - opening.length;
+    while (index > this.start && !holdsAt(this.block.bytes, index, opening)) index--;
+    return index + opening.length;
   }
 
   /** The event as stored, with its facts and words merged. Null if the line holds no event. */
   parse(): RecordedEvent | null {
     const { block, start, end } = this;
     try {
-      const [event, [, words]] = JSON.parse(
-        block.isAscii ? block.text.slice(start, end) : block.bytes.toString("utf8", start, end),
-      );
+      const [event, [, words]] = JSON.parse(block.bytes.toString("utf8", start, end));
       if (!isEnvelope(event) || !isPlainObject(words)) return null;
       event.data = isEmpty(event.data) ? words : { ...words, ...event.data };
       return event;

@@ -1,6 +1,6 @@
 // Finds places in a chain without reading it from the start. These are hints: the scan forward checks them.
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { Block, idBefore } from "./line.js";
+import { asBuffer, type Block, LINE_FEED, Line, TAB } from "./line.js";
 import { type Head, MAX_SEAL_BYTES, NO_HEAD, parseSeal, sealOpening } from "./seal.js";
 import type { ChainSource } from "./source.js";
 
@@ -11,9 +11,9 @@ const MAX_WINDOW_BYTES = 2 * MAX_COMMIT_BYTES;
 export async function holdsHead(source: ChainSource, chain: string, head: Head): Promise<boolean> {
   if (head.end === 0) return true;
   const start = Math.max(0, head.end - MAX_SEAL_BYTES);
-  const { text } = new Block(await source.read(chain, start, head.end - start), start);
-  const opening = text.lastIndexOf(sealOpening(head.seal));
-  return opening !== -1 && start + text.indexOf("\n", opening + 1) + 1 === head.end;
+  const bytes = asBuffer(await source.read(chain, start, head.end - start));
+  const opening = bytes.lastIndexOf(sealOpening(head.seal));
+  return opening !== -1 && start + bytes.indexOf(LINE_FEED, opening + 1) + 1 === head.end;
 }
 
 /** Follows `prev` links back from `head`, to the newest commit that `isFarEnough` accepts, or to the start. */
@@ -27,7 +27,7 @@ export async function rewind(
   let windowBytes = FIRST_WINDOW_BYTES;
   while (reached.number > 0 && !isFarEnough(reached)) {
     const start = Math.max(0, reached.end - windowBytes);
-    const block = new Block(await source.read(chain, start, reached.end - start), start);
+    const block = { bytes: asBuffer(await source.read(chain, start, reached.end - start)), offset: start };
     const before = reached;
     for (let step = stepBack(block, reached); step !== null; step = stepBack(block, reached)) {
       reached = step;
@@ -41,16 +41,19 @@ export async function rewind(
 }
 
 /** The commit before `head`, if the block holds its seal and its last line. */
-function stepBack({ text, offset }: Block, head: Head): Head | null {
-  const own = text.lastIndexOf(sealOpening(head.seal), head.end - offset);
-  const prev = own === -1 ? undefined : parseSeal(text, own + 1)?.prev;
-  const opening = prev === undefined ? -1 : text.lastIndexOf(sealOpening(prev), own - 1);
-  if (prev === undefined || opening < 1 || text.lastIndexOf("\n", opening - 1) === -1) return null;
-  const end = offset + text.indexOf("\n", opening + 1) + 1;
+function stepBack(block: Block, head: Head): Head | null {
+  const { bytes, offset } = block;
+  const own = bytes.lastIndexOf(sealOpening(head.seal), head.end - offset);
+  const prev =
+    own < 1 ? undefined : parseSeal(bytes.toString("latin1", own + 1, head.end - offset - 1))?.prev;
+  const opening = prev === undefined ? -1 : bytes.lastIndexOf(sealOpening(prev), own - 1);
+  const lineStart = opening < 1 ? 0 : bytes.lastIndexOf(LINE_FEED, opening - 1) + 1;
+  if (prev === undefined || lineStart === 0) return null;
+  const lastId = new Line(block, lineStart, bytes.indexOf(TAB, lineStart), opening).id;
   return {
     number: head.number - 1,
     seal: prev,
-    end,
-    lastId: idBefore(text, text.lastIndexOf("\t", opening)),
+    end: offset + bytes.indexOf(LINE_FEED, opening + 1) + 1,
+    lastId,
   };
 }

@@ -1,13 +1,16 @@
 // The one place that decides which bytes of a chain count. Readers, writers and `verify` all use it.
-import { sha256Hex, wordsDigest } from "./digest.js";
+import { DIGEST_LENGTH, sha256Hex, wordsDigest } from "./digest.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { type Block, Line } from "./line.js";
-import { type Head, parseSeal, type Seal, sealPreamble } from "./seal.js";
+import { type Block, LINE_FEED, Line, TAB } from "./line.js";
+import { type Head, MAX_SEAL_BYTES, parseSeal, type Seal, sealPreamble } from "./seal.js";
 
-/** An accepted commit, which is also the head of its chain up to there. */
-export interface Commit extends Head {
+export interface Commit extends Omit<Head, "lastId"> {
   readonly chain: string;
   readonly lines: readonly Line[];
+}
+
+export function headOf({ number, seal, end, lines }: Commit): Head {
+  return { number, seal, end, lastId: (lines[lines.length - 1] as Line).id };
 }
 
 /** Bytes that count for nothing: a commit that lost a race, or lines that no correct seal covers. */
@@ -26,39 +29,41 @@ export interface Scan {
   readonly stray: Seal | null;
 }
 
-const LINE_FEED = 10;
 const OPEN_BRACKET = 91;
 const CLOSE_BRACKET = 93;
 
 /** Scans a block that begins at the start of a line, somewhere after `from`. Linear in the block's size. */
 export function scanBlock(chain: string, block: Block, from: Head): Scan {
-  const { text, offset } = block;
+  const { bytes, offset } = block;
   const commits: Commit[] = [];
   const voids: VoidRange[] = [];
-  let head = from;
+  let head: Omit<Head, "lastId"> = from;
   let settled = 0;
   let pending: Line[] = [];
   let tab = -1;
 
   const discard = (end: number, reason: VoidRange["reason"]): void => {
-    while (settled < end && text.charCodeAt(settled) === LINE_FEED) settled++;
+    while (settled < end && bytes[settled] === LINE_FEED) settled++;
     if (settled < end) voids.push({ offset: offset + settled, bytes: end - settled, reason });
     settled = end;
   };
 
   for (
-    let start = 0, end = text.indexOf("\n");
+    let start = 0, end = bytes.indexOf(LINE_FEED);
     end !== -1;
-    start = end + 1, end = text.indexOf("\n", start)
+    start = end + 1, end = bytes.indexOf(LINE_FEED, start)
   ) {
-    if (text.charCodeAt(start) === OPEN_BRACKET && text.charCodeAt(end - 1) === CLOSE_BRACKET) {
-      if (tab < start) tab = indexOrEnd(text, "\t", start);
+    if (bytes[start] === OPEN_BRACKET && bytes[end - 1] === CLOSE_BRACKET) {
+      if (tab < start) tab = nextTab(bytes, start);
       if (tab < end) {
         pending.push(new Line(block, start, tab, end));
         continue;
       }
     }
-    const seal = pending.length === 0 ? null : parseSeal(text, start);
+    const seal =
+      pending.length === 0 || end - start > MAX_SEAL_BYTES
+        ? null
+        : parseSeal(bytes.toString("latin1", start, end));
     const lines = seal === null || seal.count === pending.length ? pending : pending.slice(-seal.count);
     if (seal === null || !isCorrect(seal, lines, block)) {
       discard(pending.length === 0 && start === end ? start : end + 1, "unsealed");
@@ -67,8 +72,7 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
       if (seal.number <= head.number) {
         discard(end + 1, "lost-race");
       } else if (seal.number === head.number + 1 && seal.prev === head.seal) {
-        const lastId = (lines[lines.length - 1] as Line).id;
-        const commit = { chain, number: seal.number, seal: seal.seal, end: offset + end + 1, lastId, lines };
+        const commit = { chain, number: seal.number, seal: seal.seal, end: offset + end + 1, lines };
         commits.push(commit);
         head = commit;
       } else {
@@ -81,19 +85,31 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
   return { commits, voids, settled: offset + settled, stray: null };
 }
 
-function indexOrEnd(text: string, sought: string, from: number): number {
-  const index = text.indexOf(sought, from);
-  return index === -1 ? text.length : index;
+function nextTab(bytes: Buffer, from: number): number {
+  const index = bytes.indexOf(TAB, from);
+  return index === -1 ? bytes.length : index;
 }
 
-function isCorrect({ seal, prev, number, count }: Seal, lines: readonly Line[], block: Block): boolean {
+/** What a seal hashes is gathered here. Nothing can come between the filling and the hashing. */
+let sealed = Buffer.allocUnsafeSlow(64 * 1024);
+
+function isCorrect({ seal, prev, number, count }: Seal, lines: readonly Line[], { bytes }: Block): boolean {
   if (lines.length !== count) return false;
-  if ((lines[count - 1] as Line).end - (lines[0] as Line).start > MAX_COMMIT_BYTES) return false;
-  const { buffer, byteOffset } = block.bytes;
-  let sealed = sealPreamble(prev, number, count);
+  const span = (lines[count - 1] as Line).end - (lines[0] as Line).start;
+  if (span > MAX_COMMIT_BYTES) return false;
+  const room = MAX_SEAL_BYTES + span + count * (DIGEST_LENGTH + 1);
+  if (sealed.length < room) sealed = Buffer.allocUnsafeSlow(room);
+
+  const { buffer, byteOffset } = bytes;
+  let length = sealed.write(sealPreamble(prev, number, count), "latin1");
   for (const { start, tab, end } of lines) {
-    const words = new Uint8Array(buffer, byteOffset + tab + 1, end - tab - 2);
-    sealed += `${block.text.slice(start, tab + 1)}${wordsDigest(words)}\n`;
+    length += bytes.copy(sealed, length, start, tab + 1);
+    length += sealed.write(
+      wordsDigest(new Uint8Array(buffer, byteOffset + tab + 1, end - tab - 2)),
+      length,
+      "latin1",
+    );
+    sealed[length++] = LINE_FEED;
   }
-  return sha256Hex(block.isAscii ? sealed : Buffer.from(sealed, "latin1")) === seal;
+  return sha256Hex(new Uint8Array(sealed.buffer, 0, length)) === seal;
 }

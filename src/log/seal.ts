@@ -24,13 +24,21 @@ export const NO_HEAD: Head = { number: -1, seal: "0".repeat(64), end: 0, lastId:
 export const MAX_SEAL_BYTES = 256;
 
 // Hex digits need no check here: a seal counts only if it equals the digest that is computed for it.
-const SEAL_LINE =
-  /\{"seal":"(.{64})","prev":"(.{64})","number":(0|[1-9]\d{0,14}),"count":([1-9]\d{0,6})\}\n/y;
+const AFTER_THE_DIGESTS = /","number":(0|[1-9]\d{0,14}),"count":([1-9]\d{0,6})\}$/y;
 
-export function parseSeal(text: string, start: number): Seal | null {
-  SEAL_LINE.lastIndex = start;
-  const match = SEAL_LINE.exec(text) as [string, string, string, string, string] | null;
-  return match && { seal: match[1], prev: match[2], number: Number(match[3]), count: Number(match[4]) };
+/** Reads a line without its line feed. */
+export function parseSeal(line: string): Seal | null {
+  if (!line.startsWith('{"seal":"') || !line.startsWith('","prev":"', 73)) return null;
+  AFTER_THE_DIGESTS.lastIndex = 147;
+  const match = AFTER_THE_DIGESTS.exec(line);
+  return (
+    match && {
+      seal: line.slice(9, 73),
+      prev: line.slice(83, 147),
+      number: Number(match[1]),
+      count: Number(match[2]),
+    }
+  );
 }
 
 export function formatSeal({ seal, prev, number, count }: Seal): string {
@@ -38,10 +46,8 @@ export function formatSeal({ seal, prev, number, count }: Seal): string {
 }
 
 /** How a seal's line begins, with the line feed before it. No event can hold these bytes. */
-export const ANY_SEAL_OPENING = '\n{"seal":"';
-
 export function sealOpening(seal: string): string {
-  return `${ANY_SEAL_OPENING}${seal}"`;
+  return `\n{"seal":"${seal}"`;
 }
 
 /** What a seal hashes first. Each event follows: its line through the tab, its words' digest, a line feed. */

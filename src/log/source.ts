@@ -10,6 +10,6 @@ export interface ChainInfo {
 
 /** Where a chain's bytes come from. Nothing that it returns is trusted. */
 export interface ChainSource {
-  /** Returns fewer than `length` bytes only at the end of the chain. */
-  read(chain: string, offset: number, length: number): Promise<Uint8Array>;
+  /** Returns fewer than `length` bytes only at the end of the chain. It may fill `scratch` and return that. */
+  read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
 }

@@ -1,4 +1,5 @@
 // Keeps one fold up to date with its log: from memory, else from a snapshot, else from the start.
+import { uncopyableState } from "../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
@@ -6,6 +7,7 @@ import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
 import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
+import { CacheLost } from "./segment.js";
 import { type Progress, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
 
@@ -97,7 +99,11 @@ export class View {
     const bytes = bytesUnder(progress.cursor);
     if (this.#snapshots === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
     this.#savedBytes = bytes;
-    return { ...progress, table: this.#snapshots.save(progress) };
+    try {
+      return { ...progress, table: this.#snapshots.save(progress) };
+    } catch (error) {
+      throw error instanceof CacheLost ? error : uncopyableState(this.#fold.name, error);
+    }
   }
 }
 

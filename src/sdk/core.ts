@@ -1,8 +1,7 @@
 // The ledger's general methods, untyped. Each face wraps these and gives them the user's types.
 import { APPENDABLE_EVENTS, BUILT_IN_EVENTS } from "../../projections/catalog.js";
-import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import type { EventDefinition, LogName, NewEvent, RecordedEvent } from "../../projections/kernel/event.js";
-import type { Lookup, Projection } from "../../projections/kernel/projection.js";
+import { type Lookup, type Projection, uncopyableState } from "../../projections/kernel/projection.js";
 import { openSession } from "../operations/open.js";
 import { isOperation, type Operation, type OperationTree } from "../operations/operation.js";
 import { AREAS } from "../operations/registry.js";
@@ -82,13 +81,7 @@ function copy<State>({ name }: Projection, state: State): State {
   try {
     return structuredClone(state);
   } catch (cause) {
-    const problem = `The state of projection "${name}" cannot be copied: ${messageOf(cause)}`;
-    throw new CairnError(
-      "PROJECTION_FAILED",
-      problem,
-      "Keep only plain data, Maps, Sets and Dates in it.",
-      cause,
-    );
+    throw uncopyableState(name, cause);
   }
 }
 

@@ -7,7 +7,7 @@ export const STANDARD_INPUT = "-";
 /** Reads a file that a person wrote, or standard input. The decoder drops a byte order mark. */
 export async function readTextFile(path: string, code: ErrorCode): Promise<string> {
   const name = path === STANDARD_INPUT ? "Standard input" : path;
-  const chunks: Buffer[] = [];
+  const chunks: Uint8Array[] = [];
   let bytes = 0;
   try {
     for await (const chunk of chunksOf(path)) {
@@ -32,6 +32,6 @@ export async function readTextFile(path: string, code: ErrorCode): Promise<strin
   }
 }
 
-function chunksOf(path: string): AsyncIterable<Buffer> | Buffer[] {
+function chunksOf(path: string): AsyncIterable<Uint8Array> | Uint8Array[] {
   return path === STANDARD_INPUT ? process.stdin : [readRange(path, null, MAX_TEXT_FILE_BYTES + 1)];
 }

@@ -45,3 +45,12 @@ test("of racing starts in one worktree exactly one wins, unless they are meant t
   project.ok("start", "--goal", "Second", "--parallel");
   expect(project.json("status").error.code).toBe("AMBIGUOUS_WORKFLOW");
 });
+
+test("a repeated finish does not close another worktree's workflow", () => {
+  const main = Project.repository();
+  const side = main.worktree("side");
+  for (const project of [main, side]) project.ok("start", "--goal", "Work");
+  main.ok("finish", "--summary", "Done");
+  expect(main.json("finish", "--summary", "Done").error.code).toBe("NO_WORKFLOW");
+  expect(side.json("status").workflow.status).toBe("open");
+});

@@ -59,6 +59,14 @@ test("a fold that fails names its event, and leaves no half-applied commit behin
   expect(await ledger.project(fragile)).toBe(3);
 });
 
+test.each([1, 3])("state that cannot be copied is refused, after %i large events", async (count) => {
+  const ledger = await open({ store: memoryStore() });
+  await ledger.append(Array(count).fill(bulky("a", 1)));
+  await expect(ledger.project(total({ evolve: () => () => 0 }))).rejects.toMatchObject({
+    code: "PROJECTION_FAILED",
+  });
+});
+
 describe("snapshots", () => {
   async function snapshotted() {
     const dir = scratchFolder();

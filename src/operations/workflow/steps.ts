@@ -12,6 +12,7 @@ import {
   WORKFLOW_VIEWS,
   type WorkflowStates,
   workflowFlag,
+  workflowToClose,
 } from "../../../projections/workflow/roster.js";
 import type { Appended } from "../../replay/commits.js";
 import type { Tree } from "../../workspace/tree.js";
@@ -28,6 +29,11 @@ function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string 
 /** A look before the write, so that a request that cannot succeed creates no ledger and stores no listing. */
 export function findTarget(here: Workspace, name: string | undefined): Task<Target> {
   return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, name));
+}
+
+export function findTargetToClose(here: Workspace, name: string | undefined): Task<Target> {
+  const choice = { worktree: here.worktree, workflow: name };
+  return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, workflowToClose(states, choice).id));
 }
 
 export function change(

@@ -26,7 +26,7 @@ import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { attempt, query, type Steps, type Task, transact, withJournal, workspace } from "../session.js";
 import { standing } from "../standing.js";
 import { comparableChecks, currentTree, markTree } from "../trees.js";
-import { change, close, closingFields, findTarget } from "./steps.js";
+import { change, close, closingFields, findTargetToClose } from "./steps.js";
 
 export type Started = Recorded & Status & { readonly warnings: readonly string[] };
 
@@ -88,7 +88,7 @@ export const finish = defineOperation({
   input: { ...closingFields, next: optionalText("what should happen after this") },
   *run(input): Steps<Recorded & { readonly report: Report }> {
     const here = yield* workspace;
-    const found = yield* findTarget(here, input.workflow);
+    const found = yield* findTargetToClose(here, input.workflow);
     const uncommitted = pathsOf(
       yield* attempt(() => here.uncommitted()).pipe(Effect.orElseSucceed(() => [])),
     );
@@ -131,7 +131,7 @@ export const abandon = defineOperation({
   input: { reason: text("why it is given up"), workflow },
   *run(input): Steps<Recorded & { readonly workflow: string }> {
     const here = yield* workspace;
-    const found = yield* findTarget(here, input.workflow);
+    const found = yield* findTargetToClose(here, input.workflow);
     return {
       ...recorded(yield* change(here, found, (target) => abandonWorkflow(target, input.reason))),
       workflow: found.workflow.id,

@@ -41,8 +41,12 @@ function withFile<Result>(path: string, flags: string, use: (descriptor: number)
 }
 
 /** Reads up to `length` bytes. A null offset reads from the start, and works on a pipe too. */
-export function readRange(path: string, offset: number | null, length: number): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
+export function readRange(
+  path: string,
+  offset: number | null,
+  length: number,
+  bytes: Uint8Array = Buffer.allocUnsafe(length),
+): Uint8Array {
   return withFile(path, "r", (descriptor) => {
     let filled = 0;
     for (let count = -1; count !== 0 && filled < length; filled += count) {

@@ -57,10 +57,10 @@ export function fileStore(locate: () => Place): Store {
       if (!existsSync(root)) root = locate().current;
       return onDisk(root, "read", () => listChains(root, logs));
     },
-    read: async (chain, offset, length) =>
+    read: async (chain, offset, length, scratch) =>
       onDisk(root, "read", () =>
         unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
-          readRange(chainPath(root, chain), offset, length),
+          readRange(chainPath(root, chain), offset, length, scratch),
         ),
       ),
     openChain,
