@@ -10,7 +10,7 @@ declare const CAIRN_VERSION: string;
 
 /** Returns null if help or the version was asked for, and has been printed. */
 export async function parseArguments(args: readonly string[]): Promise<Request | null> {
-  const word = commandWord(args) ?? "";
+  const word = commandWord(args);
   const wanted = AREAS.filter(
     ({ commands }) => commands.includes(word) && !["--help", "-h"].includes(args[0] ?? ""),
   );
@@ -49,10 +49,9 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
 }
 
 /** The first word that is neither a common option nor the value of one. */
-function commandWord(args: readonly string[]): string | undefined {
-  return args.find(
-    (arg, index) => !arg.startsWith("-") && !["--dir", "--actor"].includes(args[index - 1] ?? ""),
-  );
+function commandWord(args: readonly string[]): string {
+  const isValue = (index: number): boolean => ["--dir", "--actor"].includes(args[index - 1] ?? "");
+  return args.find((arg, index) => !arg.startsWith("-") && !isValue(index)) ?? "";
 }
 
 function rootCommand(): Command {

@@ -1,7 +1,7 @@
 import { ChainReader } from "./chain.js";
 import { NO_ID } from "./ids.js";
 import type { Cursor } from "./merge.js";
-import { holdsHead } from "./rewind.js";
+import { holdsHead, rewind } from "./rewind.js";
 import { type Head, NO_HEAD } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
@@ -27,6 +27,17 @@ export async function findTip(
     tip[info.chain] = reader.head;
   }
   return tip;
+}
+
+/** A power cut can keep an unsynced commit's seal and lose its events, so such a head is scanned again. */
+export async function survived(source: ChainSource, info: ChainInfo, head: Head): Promise<boolean> {
+  const { chain, witness } = info;
+  if (head.number < (witness?.number ?? 0)) return true;
+  if (head.number === witness?.number) return head.seal === witness.seal;
+  const previous = await rewind(source, chain, head, ({ number }) => number < head.number);
+  const reader = new ChainReader(source, { chain, size: head.end, witness: null }, previous);
+  while ((await reader.next()) !== null);
+  return reader.head.seal === head.seal;
 }
 
 function later(one: Head, other: Head): Head {

@@ -5,6 +5,7 @@ import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
+import { survived } from "../log/tip.js";
 import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
 import { CacheLost } from "./segment.js";
@@ -59,8 +60,14 @@ export class View {
     return progress;
   }
 
-  #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
-    return this.#ifStillValid(trust === "log" ? null : (this.#snapshots?.load() ?? null), chains);
+  async #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
+    const snapshot =
+      trust === "log" ? null : await this.#ifStillValid(this.#snapshots?.load() ?? null, chains);
+    for (const info of chains) {
+      const head = snapshot?.cursor[info.chain];
+      if (head !== undefined && !(await survived(this.#store, info, head))) return null;
+    }
+    return snapshot;
   }
 
   /** Progress counts only while every chain still holds the head that it reached. */

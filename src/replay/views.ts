@@ -1,3 +1,4 @@
+import { DamageError } from "../log/damage.js";
 import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
 import { CacheLost } from "./segment.js";
@@ -42,7 +43,8 @@ export class Views {
       }
       return use(tables);
     } catch (error) {
-      if (!(error instanceof CacheLost) || trust === "log") throw error;
+      // Damage is believed only when it is found from the start, since the cached starting point could be wrong.
+      if (!(error instanceof CacheLost || error instanceof DamageError) || trust === "log") throw error;
       return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);
     }
   }

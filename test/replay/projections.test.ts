@@ -5,7 +5,7 @@ import { fold } from "../../projections/index.js";
 import { defineProjection } from "../../src/sdk/index.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { bulky, collect, Deposited, deposit, histories, note, open } from "../support/ledgers.js";
-import { filesUnder, scratchFolder } from "../support/scratch.js";
+import { chainFile, filesUnder, scratchFolder } from "../support/scratch.js";
 
 const total = (options) =>
   defineProjection({
@@ -135,6 +135,27 @@ describe("snapshots", () => {
     expect((await ledger.project(accounts)).size).toBe(400);
     expect((await ledger.append(many)).duplicates).toBe(400);
   });
+
+  test.each([0, 1, 2])(
+    "a snapshot of a commit that a power cut undid is dropped, %i commits later",
+    async (later) => {
+      const dir = scratchFolder();
+      const early = await open({ dir });
+      await early.append([deposit("a", 1)]);
+      const witnessFile = filesUnder(dir).find((path) => path.endsWith(".witness"));
+      const witness = readFileSync(witnessFile);
+      await early.append([2, 3, 4].map((amount) => bulky("a", amount)));
+      await early.project(histories());
+      await early.close();
+      // The last commit's seal reached the disk. One of its pages, and its witness, did not.
+      writeFileSync(chainFile(dir), readFileSync(chainFile(dir)).fill(0, 8192, 12_288));
+      writeFileSync(witnessFile, witness);
+
+      const late = await open({ dir });
+      for (let index = 0; index < later; index++) await late.append([deposit("a", 9)]);
+      expect(await late.project(histories(), { key: "a" })).toEqual([1, ...Array(later).fill(9)]);
+    },
+  );
 
   test("Maps, Sets and Dates survive", async () => {
     const options = { store: memoryStore() };

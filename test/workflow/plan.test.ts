@@ -163,6 +163,12 @@ describe("Markdown", () => {
     ]);
   });
 
+  test("one labelled phase keeps its bullets as criteria", () => {
+    expect(readPlan("## Phases\n### Phase 1: Build\n- a\n- b").phases).toMatchObject([
+      { id: "build", acceptance: ["a", "b"] },
+    ]);
+  });
+
   test("a tick is reported, since it closes nothing", () => {
     expect(readPlan("- [x] Build\n- [ ] Test").warnings).toEqual([expect.stringContaining("ticks 1 phase")]);
   });
@@ -251,6 +257,7 @@ test.each([
     /cycle: a → b → c → a/,
   ],
   ["- a\n".repeat(1001), /^TOO_LARGE/],
+  [`- a${"\nb".repeat(20_000)}`, /^TOO_LARGE .* lines/],
   ["x".repeat(600_000), /^TOO_LARGE/],
   [`${"> ".repeat(5000)}x`, /nested too deeply/],
   [`${"- ".repeat(5000)}x`, /nested too deeply/],

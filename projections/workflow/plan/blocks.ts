@@ -1,5 +1,6 @@
 // Markdown as a tree of headings, list items and prose, with the lines that agents use as headings.
 import { Lexer, type Token, type Tokens } from "marked";
+import { CairnError } from "../../kernel/errors.js";
 import { invalidPlan } from "./plan.js";
 import { fieldOf, labelOf, unmarked } from "./wording.js";
 
@@ -17,11 +18,20 @@ export interface Block {
 const TITLE_LINE = 7;
 /** A line that ends in a colon. It heads the one list below it. */
 export const LEAD_IN = 8;
+/** The lexer slows with the square of a list item's lines. */
+const MOST_LINES = 20_000;
 const DEEPEST_NESTING = 100;
 const FRONT_MATTER = /^\s*--- *\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?--- *\n/;
 
 export function blocksOf(markdown: string): Block {
   const lines = markdown.replace(FRONT_MATTER, "").split("\n");
+  if (lines.length > MOST_LINES) {
+    throw new CairnError(
+      "TOO_LARGE",
+      "The plan is over the limit of 20,000 lines.",
+      "Keep the detail in another file.",
+    );
+  }
   const deepLine = lines.findIndex((line) => isTooDeep(line));
   if (deepLine !== -1)
     throw invalidPlan(`is nested too deeply at line ${deepLine + 1}.`, "Flatten that list or quote.");

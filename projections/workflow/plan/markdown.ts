@@ -86,11 +86,13 @@ function phasesOf(body: Block): Block[] {
   );
   // Labels deep inside another section may describe the product's own steps, so a named list comes before them.
   const isIncidental = lists.length === 1 && !labelled.some((block) => body.children.includes(block));
-  const listed = isIncidental ? lists.flatMap((list) => [labelledHeadings(list), phasesUnder(list)]) : [];
-  return (
-    [...listed, labelled].find((found) => found.length > 1) ??
-    (labelled.length > 0 ? labelled : phasesUnder(body))
-  );
+  const listed = isIncidental ? lists.flatMap(phasesInList) : [];
+  return [listed, labelled].find((found) => found.length > 0) ?? phasesUnder(body);
+}
+
+function phasesInList(list: Block): Block[] {
+  const labelled = labelledHeadings(list);
+  return labelled.length > 0 ? labelled : phasesUnder(list);
 }
 
 /** Headings such as "Phase 1: …", with the word of the first. Bold lines that repeat them give way to real ones. */
