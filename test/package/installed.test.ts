@@ -101,16 +101,16 @@ test("the export map is closed", () => {
   expect(load("cairnlog/dist/src/log/seal.js").stderr).toContain("ERR_PACKAGE_PATH_NOT_EXPORTED");
 });
 
-describe.each(
-  PAGES.filter((page) => examplesIn(page).some(({ language }) => ["sh", "ts"].includes(language))),
-)("%s", (page) => {
+/** A shell block that does not use Cairn is about building or timing it. */
+const isRunnable = ({ language, code }) => language === "ts" || (language === "sh" && /\bcairn /.test(code));
+
+describe.each(PAGES.filter((page) => examplesIn(page).some(isRunnable)))("%s", (page) => {
   test("its examples compile, run, and print what their comments say", () => {
     const project = newcomer(page.replace(/\W/g, "-"));
     let ran = 0;
     for (const [index, { language, file, code }] of examplesIn(page).entries()) {
       if (file !== "") project.write({ [file]: code });
-      // A block that does not use Cairn is about building it.
-      if (language === "sh" && /\bcairn /.test(code)) ran += sh(code, project, installed).length > 0;
+      if (language === "sh" && isRunnable({ language, code })) ran += sh(code, project, installed).length > 0;
       if (language !== "ts") continue;
       project.write({ [`example-${index}.ts`]: code });
       sh(
