@@ -3,24 +3,12 @@
  * @packageDocumentation
  */
 export type { BuiltInEvent } from "./catalog.js";
-export { CheckRan } from "./evidence/events.js";
+export * from "./events.js";
 export { type Receipt, receipts } from "./evidence/state.js";
-export { HandoffRecorded, NoteAdded } from "./handoff/events.js";
 export { type Handoff, type Note, type Trail, trails } from "./handoff/state.js";
 export { CairnError } from "./kernel/errors.js";
 export { defineEvent, type RecordedEvent } from "./kernel/event.js";
 export { defineProjection, fold, type Projection } from "./kernel/projection.js";
-export {
-  PhaseAdded,
-  PhaseBlocked,
-  PhaseCommitted,
-  PhaseReopened,
-  PhaseSkipped,
-  PhaseStarted,
-  WorkflowAbandoned,
-  WorkflowFinished,
-  WorkflowStarted,
-} from "./workflow/events.js";
 export type { Plan } from "./workflow/plan/plan.js";
 export { readPlan } from "./workflow/plan/read.js";
 export { type Roster, roster } from "./workflow/roster.js";

@@ -82,7 +82,6 @@ export interface ChosenCheck {
   readonly command: readonly string[];
   /** What `cairn.json` has under that name. */
   readonly named: NamedCheck | undefined;
-  readonly isNamedCommand: boolean;
 }
 
 /** Works out what to run from a name, a command or both. A name that is made from a command is redacted. */
@@ -106,15 +105,8 @@ export function chooseCheck(
   const sameCommand = checks.find((check) => isSameCommand(check.command, command));
   const name = requireCheckName(typed ?? sameCommand?.name ?? redact(command).join(" "));
   const named = checks.find((check) => check.name === name);
-  if (command.length > 0) {
-    return {
-      name,
-      command,
-      named,
-      isNamedCommand: named !== undefined && isSameCommand(named.command, command),
-    };
-  }
-  if (named !== undefined) return { name, command: named.command, named, isNamedCommand: true };
+  if (command.length > 0) return { name, command, named };
+  if (named !== undefined) return { name, command: named.command, named };
   const nearest =
     checks.length === 0
       ? ""

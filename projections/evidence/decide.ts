@@ -23,10 +23,13 @@ export interface CheckStatus {
   readonly run: string;
 }
 
-export const ROOT_FOLDER = ".";
+const ROOT_FOLDER = ".";
 
 /** A named check is met only by its own command, run from the top of the tree. */
-export function countsFor(named: NamedCheck | undefined, { command, folder }: Receipt): boolean {
+export function countsFor(
+  named: NamedCheck | undefined,
+  { command, folder }: Pick<Receipt, "command" | "folder">,
+): boolean {
   return named === undefined || (folder === ROOT_FOLDER && isSameCommand(named.command, command));
 }
 

@@ -39,6 +39,10 @@ export function noteOf({ id, at, actor, data }: EventOf<typeof NoteAdded>): Note
   return { id, at, actor, workflow, attention, text, files, risks };
 }
 
+export function isFlagged({ attention, risks }: Note): boolean {
+  return attention !== "note" || risks.length > 0;
+}
+
 export function handoffOf({ id, at, actor, data }: EventOf<typeof HandoffRecorded>): Handoff {
   return { id, at, actor, ...data };
 }
@@ -54,7 +58,7 @@ export const trails: Projection<Trail, "keyed"> = defineProjection({
   evolve: (trail, event) => {
     if (event.type === "handoff.recorded") return { ...trail, handoff: handoffOf(event) };
     const note = noteOf(event);
-    const list = note.attention === "note" && note.risks.length === 0 ? "notes" : "flagged";
+    const list = isFlagged(note) ? "flagged" : "notes";
     return {
       ...trail,
       [list]: [note, ...trail[list].slice(0, MOST_NOTES - 1)],

@@ -1,8 +1,7 @@
 import * as Schema from "effect/Schema";
 import { defineEvent, type EventDefinition } from "./event.js";
-import { strict } from "./schema.js";
+import { type Fields, strict } from "./schema.js";
 
-type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
 type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 
 /** One of Cairn's own events. Its words are redacted, and a field that it does not name is refused. */

@@ -17,6 +17,9 @@ export type AnySchema<Input, Output> = StandardSchemaV1<Input, Output> | EffectS
 export type Validation<Output> = StandardSchemaV1.Result<Output>;
 export type Validator<Output> = (value: unknown) => Validation<Output> | Promise<Validation<Output>>;
 
+/** The fields of a struct. */
+export type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
+
 type Decodable<Output> = Schema.ConstraintDecoder<Output>;
 
 /** Compiling a schema makes it several times faster, and would slow a command that decodes only a few events. */

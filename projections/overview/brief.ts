@@ -1,6 +1,6 @@
 // The brief that a fresh agent reads. It depends only on its arguments, so the same events and tree give the same bytes.
 import { describeClaim, describeStanding } from "../evidence/views.js";
-import type { Handoff, Note } from "../handoff/state.js";
+import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
 import { isDone } from "../workflow/phases.js";
@@ -226,7 +226,6 @@ function noteEntries(notes: readonly Note[]): Entry[] {
     const files = note.files.length === 0 ? "" : ` Files: ${firstFew(note.files.map(code), 6)}`;
     return `- ${prose(shorten(note.text))} (${byline(note)})${risks}${files}`;
   };
-  const isFlagged = ({ attention, risks }: Note): boolean => attention !== "note" || risks.length > 0;
   return [
     ...ranked("notes", RANKS.flagged, notes.filter(isFlagged), line),
     ...ranked(

@@ -2,7 +2,7 @@ import type { CheckStatus } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
 import { clip } from "../kernel/text.js";
 import { runCommand } from "../workflow/gate.js";
-import type { Phase } from "../workflow/state.js";
+import type { Phase, Workflow } from "../workflow/state.js";
 import type { Situation } from "./situation.js";
 
 export interface NextStep {
@@ -37,11 +37,7 @@ export function nextStep(
   }
   if (phase?.status === "pending") return { sentence: `Start phase ${phase.id}`, command: start };
 
-  const isWorkLeft = phase !== null || workflow.phases.length === 0;
-  const when = isWorkLeft
-    ? `When ${phase === null ? "the goal is met" : `phase ${phase.id} is done`}`
-    : "The phases are done, so";
-  const lead = isWorkLeft ? `${when},` : when;
+  const lead = leadIn(workflow, phase);
   const unmet = required.find(({ standing }) => standing !== "fresh");
   if (unmet !== undefined) {
     const verb = unmet.standing === "stale" ? "rerun the stale" : "run";
@@ -50,4 +46,9 @@ export function nextStep(
   if (phase === null)
     return { sentence: `${lead} finish the workflow`, command: `cairn finish --summary "…"${flag}` };
   return { sentence: `${lead} commit it`, command: `cairn phase commit ${phase.id} --summary "…"${flag}` };
+}
+
+function leadIn({ phases }: Workflow, phase: Phase | null): string {
+  if (phase !== null) return `When phase ${phase.id} is done,`;
+  return phases.length === 0 ? "When the goal is met," : "The phases are done, so";
 }

@@ -56,15 +56,17 @@ export function situationOf(states: OverviewStates, choice: Choice): Situation {
   const closed = workflow === null ? lastClosed(roster, choice.worktree) : undefined;
   const project = states.trails.get(PROJECT) ?? EMPTY_TRAIL;
   const own = states.trails.get(workflow?.id ?? choice.worktree) ?? EMPTY_TRAIL;
+  // With no workflow open, a handoff from before the last one closed has been overtaken.
   const loose = own.handoff ?? project.handoff;
-  const isOutdated = loose !== null && closed !== undefined && loose.id < closed.closedBy;
+  const isOvertaken = loose !== null && closed !== undefined && loose.id < closed.closedBy;
+  const looseHandoff = isOvertaken ? null : loose;
   return {
     workflow,
     flag: workflow === null ? "" : workflowFlag(roster, choice.worktree, workflow.id),
     previous: workflows.get(closed?.id ?? "") ?? null,
     others: roster.open.filter(({ id }) => id !== workflow?.id),
     receipts: receiptsAt(states.receipts, choice.worktree, workflow?.id ?? null),
-    handoff: workflow !== null || isOutdated ? workflow && own.handoff : loose,
+    handoff: workflow === null ? looseHandoff : own.handoff,
     notes: [own, project].flatMap(({ notes, flagged }) => [...notes, ...flagged]).sort(newestFirst.compare),
     noteCount: own.noteCount + project.noteCount,
   };

@@ -5,7 +5,7 @@ export function sha256Hex(content: string | Uint8Array): string {
 }
 
 /** The digest of an event's words: as long as their salt, so that it could stand in the salt's place. */
-export function wordsDigest(words: string | Uint8Array): string {
+export function wordsDigest(words: Uint8Array): string {
   return hash("sha256", words, "base64url");
 }
 

@@ -66,7 +66,7 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
         : parseSeal(bytes.toString("latin1", start, end));
     const lines = seal === null || seal.count === pending.length ? pending : pending.slice(-seal.count);
     if (seal === null || !isCorrect(seal, lines, block)) {
-      discard(pending.length === 0 && start === end ? start : end + 1, "unsealed");
+      discard(end + 1, "unsealed");
     } else {
       discard((lines[0] as Line).start, "unsealed");
       if (seal.number <= head.number) {

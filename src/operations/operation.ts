@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import { decodeOrRefuse } from "../../projections/kernel/schema.js";
+import { decodeOrRefuse, type Fields } from "../../projections/kernel/schema.js";
 import { Call, type CallOptions, Session, type SessionParts, type Steps } from "./session.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
@@ -31,8 +31,6 @@ export interface CommandLineHints {
   /** A field whose flag names a file, or `-` for standard input, that holds its value. */
   readonly fromFile?: string;
 }
-
-type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
 
 interface Declaration<Of extends Fields, Output>
   extends Omit<Operation<Schema.Struct.Type<Of>, Output>, "input" | "run"> {

@@ -2,7 +2,12 @@
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import type { Draft } from "../../projections/kernel/event.js";
+import {
+  type Draft,
+  draft,
+  type EventDefinition,
+  type RecordedEvent,
+} from "../../projections/kernel/event.js";
 import type { Appended } from "../replay/commits.js";
 import type { Point } from "../replay/filter.js";
 import type { Journal, Projections, States } from "../replay/journal.js";
@@ -61,4 +66,15 @@ export function transact<Of extends Projections>(
   decide: (states: States<Of>) => readonly Draft[],
 ): Task<Appended> {
   return withJournal((journal) => journal.transact(projections, decide));
+}
+
+/** Appends one event that needs no decision. */
+export function record<Type extends string, Data>(
+  definition: EventDefinition<Type, Data, Data>,
+  data: NoInfer<Data>,
+): Task<{ readonly event: RecordedEvent<Type, Data>; readonly redactions: number }> {
+  return withJournal(async (journal) => {
+    const { events, redactions } = await journal.append([draft(definition, data)]);
+    return { event: events[0] as RecordedEvent<Type, Data>, redactions };
+  });
 }

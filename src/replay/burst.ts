@@ -26,7 +26,6 @@ export class Burst {
   readonly #beganAt = performance.now();
   #isClosed = false;
   #tip: Cursor;
-  #head: Head = NO_HEAD;
   #highestId = NO_ID;
   #knowsHead = false;
   #hasRivals = false;
@@ -47,6 +46,10 @@ export class Burst {
     return new Burst(store, log, await store.openChain(log), previous.#tip);
   }
 
+  get #head(): Head {
+    return this.#tip[this.#open.chain] ?? NO_HEAD;
+  }
+
   get isOver(): boolean {
     const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : LONGEST_BURST_MS;
     return this.#isClosed || performance.now() - this.#beganAt > longestMs;
@@ -59,7 +62,6 @@ export class Burst {
       const chains = await this.#store.chains([this.#log]);
       const known = this.#tip[chain];
       this.#tip = await findTip(this.#store, chains, this.#tip);
-      this.#head = this.#tip[chain] ?? NO_HEAD;
       this.#highestId = highestId(this.#tip);
       this.#hasRivals ||= known !== undefined && known.seal !== this.#head.seal;
       if (this.#head.number < 0) {
@@ -101,7 +103,6 @@ export class Burst {
     const accepted = size === head.end ? head : await this.#readBack(head, size);
     this.#knowsHead = accepted?.end === size;
     if (accepted === null) return null;
-    this.#head = accepted;
     this.#tip = { ...this.#tip, [this.#open.chain]: accepted };
     return ids;
   }

@@ -25,7 +25,7 @@ export interface SubscribeOptions<Type extends string = string> extends EventFil
   readonly signal?: AbortSignal | undefined;
 }
 
-type Batches = AsyncGenerator<RecordedEvent[], void>;
+export type Batches = AsyncGenerator<RecordedEvent[], void>;
 
 export class Reading {
   readonly #store: Store;

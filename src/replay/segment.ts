@@ -1,7 +1,7 @@
 // An immutable hash table in one cache file, so that one row can be read without loading the others.
 // Layout: each bucket's offset and the end offset, as 6-byte integers, then the buckets.
-import { hash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
+import { sha256Hex } from "../log/digest.js";
 import { asBuffer } from "../log/line.js";
 import type { Cache } from "../stores/store.js";
 
@@ -40,7 +40,7 @@ export function unpack(place: string, bytes: Uint8Array | null): unknown {
 }
 
 function checksum(place: string, body: Uint8Array): string {
-  return hash("sha256", place + hash("sha256", body)).slice(0, CHECKSUM_BYTES);
+  return sha256Hex(place + sha256Hex(body)).slice(0, CHECKSUM_BYTES);
 }
 
 function bucketCount(rows: number): number {
@@ -48,7 +48,7 @@ function bucketCount(rows: number): number {
 }
 
 function bucketIndex(key: string, rows: number): number {
-  return Number.parseInt(hash("sha256", key).slice(0, 8), 16) % bucketCount(rows);
+  return Number.parseInt(sha256Hex(key).slice(0, 8), 16) % bucketCount(rows);
 }
 
 export class Segment {

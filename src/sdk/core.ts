@@ -1,6 +1,6 @@
 // The ledger's general methods, untyped. Each face wraps these and gives them the user's types.
 import { APPENDABLE_EVENTS, BUILT_IN_EVENTS } from "../../projections/catalog.js";
-import type { EventDefinition, LogName, NewEvent, RecordedEvent } from "../../projections/kernel/event.js";
+import type { EventDefinition, LogName, NewEvent } from "../../projections/kernel/event.js";
 import { type Lookup, type Projection, uncopyableState } from "../../projections/kernel/projection.js";
 import { openSession } from "../operations/open.js";
 import { isOperation, type Operation, type OperationTree } from "../operations/operation.js";
@@ -8,10 +8,8 @@ import { AREAS } from "../operations/registry.js";
 import type { SessionParts } from "../operations/session.js";
 import { Catalog } from "../replay/catalog.js";
 import type { Appended, Expectation } from "../replay/commits.js";
-import type { ReadOptions, SubscribeOptions } from "../replay/reading.js";
+import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
 import type { LedgerOptions, ProjectOptions } from "./types.js";
-
-export type Batches = AsyncGenerator<RecordedEvent[], void>;
 
 export class Core {
   readonly session: SessionParts;

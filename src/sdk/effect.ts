@@ -13,8 +13,8 @@ import type { Projection, StateOf } from "../../projections/kernel/projection.js
 import { invoke, type Operation } from "../operations/operation.js";
 import { attempt, type CallOptions } from "../operations/session.js";
 import type { Appended } from "../replay/commits.js";
-import type { ReadOptions, SubscribeOptions } from "../replay/reading.js";
-import { type Batches, Core, methodsFor } from "./core.js";
+import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
+import { Core, methodsFor } from "./core.js";
 import type {
   Appendable,
   AppendOptions,

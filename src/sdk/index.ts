@@ -3,9 +3,8 @@
  * @packageDocumentation
  */
 export type { BuiltInEvent } from "../../projections/catalog.js";
-export { CheckRan } from "../../projections/evidence/events.js";
+export * from "../../projections/events.js";
 export type { Receipt } from "../../projections/evidence/state.js";
-export { HandoffRecorded, NoteAdded } from "../../projections/handoff/events.js";
 export type { Handoff, Note } from "../../projections/handoff/state.js";
 export { CairnError, type ErrorCode } from "../../projections/kernel/errors.js";
 export {
@@ -19,17 +18,6 @@ export {
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
 export type { Report } from "../../projections/overview/report.js";
 export type { Status } from "../../projections/overview/status.js";
-export {
-  PhaseAdded,
-  PhaseBlocked,
-  PhaseCommitted,
-  PhaseReopened,
-  PhaseSkipped,
-  PhaseStarted,
-  WorkflowAbandoned,
-  WorkflowFinished,
-  WorkflowStarted,
-} from "../../projections/workflow/events.js";
 export type { Phase, Workflow } from "../../projections/workflow/state.js";
 export type { Verification } from "../log/verify.js";
 export type { Appended } from "../replay/commits.js";

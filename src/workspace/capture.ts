@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
+import { LINE_FEED } from "../log/line.js";
 
 export type OutputStream = "stdout" | "stderr";
 
 const HEAD_BYTES = 256 * 1024;
 const TAIL_BYTES = 768 * 1024;
-const LINE_FEED = 10;
 
 /** Keeps the start and the end of a command's output, in bounded memory. */
 export class Capture {

@@ -1,6 +1,7 @@
 // Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { errnoOf } from "../stores/file/disk.js";
 import { type Entries, fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
 import { git, splitOnNul } from "./git.js";
 import { type Repository, repositoryAt } from "./locate.js";
@@ -45,7 +46,7 @@ function statOf(file: Buffer): Stats | undefined {
   try {
     return lstatSync(file);
   } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
+    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
     throw error;
   }
 }

@@ -14,6 +14,7 @@ export class Workspace {
   readonly root: string;
   readonly #repository: Repository | null;
   readonly #ledger: string;
+  #config: Promise<Config> | undefined;
 
   constructor(cwd: string, ledger: string) {
     this.cwd = cwd;
@@ -41,8 +42,10 @@ export class Workspace {
     return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside.replaceAll(sep, "/") || ".";
   }
 
-  async config(): Promise<Config> {
-    return (await import("./config.js")).readConfig(this.root);
+  /** Read once, since several steps of one operation ask for it. */
+  config(): Promise<Config> {
+    this.#config ??= import("./config.js").then(({ readConfig }) => readConfig(this.root));
+    return this.#config;
   }
 
   async tree(): Promise<Tree> {

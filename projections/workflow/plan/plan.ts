@@ -36,6 +36,13 @@ export interface Outline extends Omit<Plan, "phases"> {
   readonly steps: readonly Step[];
 }
 
+/** What plans call a phase, as part of a pattern. */
+export const PHASE_WORD = "(?:phase|step|task|stage|milestone|part|unit)";
+const NUMBERED_REFERENCE = new RegExp(
+  String.raw`^${PHASE_WORD}s?(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]\b)`,
+  "i",
+);
+
 export const MAX_PHASES = 1000;
 export const NO_PLAN: Plan = { goal: undefined, checks: [], phases: [], warnings: [] };
 
@@ -93,10 +100,7 @@ function finderOf(steps: readonly Step[], ids: readonly string[]): (name: string
       if (name !== "" && !known.has(name)) known.set(name, ids[index] as string);
   }
   return (name) => {
-    const number =
-      /^(?:phase|step|task|stage|milestone|part|unit)s?(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]\b)/i.exec(
-        name,
-      )?.[1];
+    const number = NUMBERED_REFERENCE.exec(name)?.[1];
     return known.get(slug(name)) ?? known.get(slug(number ?? ""));
   };
 }

@@ -1,4 +1,5 @@
 // The words that plans use: for numbering phases, for their fields, and for sections that are not phases.
+import { PHASE_WORD } from "./plan.js";
 
 export type FieldName =
   "id" | "goal" | "acceptance" | "files" | "checks" | "dependsOn" | "looseDependencies" | "ignored";
@@ -29,8 +30,10 @@ const MAYBE_LIST_OF_PHASES =
 const CONTEXT =
   /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
 
-const NAMED_LABEL =
-  /^(?:phase|step|task|stage|milestone|part|unit)(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|(?<=\d)\s+|\s+(?=\()|$)/i;
+const NAMED_LABEL = new RegExp(
+  String.raw`^${PHASE_WORD}(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|(?<=\d)\s+|\s+(?=\()|$)`,
+  "i",
+);
 const NUMBER_LABEL = /^(?:([a-z]?\d+(?:\.\d+)*)[.):] |(\d+(?:\.\d+)+) )\s*/i;
 
 /** A line without emphasis, link targets, or the emoji in front of it. Code spans stay as they are. */

@@ -1,18 +1,17 @@
 import * as Schema from "effect/Schema";
 import { chooseCheck, TimeoutSeconds } from "../../../projections/evidence/checks.js";
-import { ROOT_FOLDER } from "../../../projections/evidence/decide.js";
+import { countsFor } from "../../../projections/evidence/decide.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
 import { type Receipt, receiptOf } from "../../../projections/evidence/state.js";
 import { describeDuration, describeOutcome } from "../../../projections/evidence/views.js";
-import { draft, type EventOf } from "../../../projections/kernel/event.js";
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
-import { owningWorkflowId, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { runCommand } from "../../workspace/run-command.js";
 import { optionalText, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
+import { ownerOf } from "../owner.js";
 import { type Recorded, withRedactions } from "../recorded.js";
-import { attempt, Call, query, Session, type Steps, withJournal, workspace } from "../session.js";
+import { attempt, Call, record, Session, type Steps, withJournal, workspace } from "../session.js";
 
 export type Checked = Recorded & Receipt & { readonly warnings: readonly string[] };
 
@@ -39,12 +38,10 @@ export const check = defineOperation({
     const { surroundings } = (yield* Session).journal.author;
     const { signal, onOutput, inheritsInput = false } = yield* Call;
     const { checks } = yield* attempt(() => here.config());
-    const { name, command, named, isNamedCommand } = chooseCheck(checks, input, (words) =>
+    const { name, command, named } = chooseCheck(checks, input, (words) =>
       new Redactor(surroundings).value(words),
     );
-    const owner = yield* query(WORKFLOW_VIEWS, (states) =>
-      owningWorkflowId(states, { worktree, workflow: input.workflow }),
-    );
+    const owner = yield* ownerOf(here, input.workflow);
     // A ledger that cannot take the receipt should say so before the check has run for minutes.
     yield* withJournal((journal) => journal.requireWritable("work"));
 
@@ -78,10 +75,10 @@ export const check = defineOperation({
       ...content,
       output: { blob, bytes: output.bytes, isCut },
     };
-    const { events, redactions } = yield* withJournal((journal) => journal.append([draft(CheckRan, data)]));
+    const { event, redactions } = yield* record(CheckRan, data);
 
     const warnings: string[] = [];
-    if (named !== undefined && !(isNamedCommand && folder === ROOT_FOLDER)) {
+    if (!countsFor(named, { command, folder })) {
       warnings.push(
         `This does not meet the check, which cairn.json defines otherwise. Run: cairn check ${name}`,
       );
@@ -96,7 +93,7 @@ export const check = defineOperation({
       );
     }
     return {
-      ...receiptOf(events[0] as EventOf<typeof CheckRan>),
+      ...receiptOf(event),
       redactions: redactions + redactor.count,
       warnings,
     };

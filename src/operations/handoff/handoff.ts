@@ -1,13 +1,13 @@
 import { HandoffRecorded } from "../../../projections/handoff/events.js";
 import { type Handoff, handoffOf } from "../../../projections/handoff/state.js";
 import { handoffMarkdown } from "../../../projections/handoff/views.js";
-import { draft, type EventOf } from "../../../projections/kernel/event.js";
 import { text } from "../fields.js";
 import { defineOperation } from "../operation.js";
+import { ownerOf } from "../owner.js";
 import { type Recorded, withRedactions } from "../recorded.js";
-import { type Steps, withJournal, workspace } from "../session.js";
+import { record, type Steps, workspace } from "../session.js";
 import { currentTree, markTree } from "../trees.js";
-import { messageFields, ownerOf } from "./message.js";
+import { messageFields } from "./message.js";
 
 export const handoff = defineOperation({
   name: "handoff",
@@ -21,10 +21,8 @@ export const handoff = defineOperation({
     const tree = yield* markTree(yield* currentTree(here));
     const paths = files.map((path) => here.pathInTree(path));
     const data = { workflow, worktree: here.worktree, summary, next, files: paths, risks, attention, tree };
-    const { events, redactions } = yield* withJournal((journal) =>
-      journal.append([draft(HandoffRecorded, data)]),
-    );
-    return { ...handoffOf(events[0] as EventOf<typeof HandoffRecorded>), redactions };
+    const { event, redactions } = yield* record(HandoffRecorded, data);
+    return { ...handoffOf(event), redactions };
   },
   text: (written) => withRedactions(written, handoffMarkdown(written)),
 });
