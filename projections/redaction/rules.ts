@@ -32,20 +32,23 @@ const PREFIXED = [
   "SG\\.[\\w-]{16,64}\\.[\\w-]{16,}",
 ];
 
+/** A variable, a template or a stand-in. A password may begin with punctuation too, but then tends to hold a digit. */
 function isPlaceholder(value: string): boolean {
-  return /^(?:[$<%{[(*]|\.{3}|x{3,}$|(?:true|false|null|none|undefined|string|required|optional)$)/i.test(
-    value,
+  return (
+    /^(?:\$[{(]|\{\{|\$[A-Z_][A-Z\d_]*$|%[A-Z_][A-Z\d_]*%$|[$<%{[(*]\D*$)/.test(value) ||
+    /^(?:\.{3}|x{3,}$|(?:true|false|null|none|undefined|string|required|optional)$)/i.test(value)
   );
 }
 
-/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. */
-function isReference(value: string): boolean {
-  return /^(?:[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$|[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
+/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. After `NAME=`, dots are no code. */
+function isReference(value: string, lead: string): boolean {
+  const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(lead);
+  return isDottedName || /^(?:[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
 }
 
 /** Prose puts words after "token:" too, so a bare value must look generated, or be set as a variable is. */
 function isAssignedSecret(value: string, lead: string): boolean {
-  if (isPlaceholder(value) || isReference(value)) return false;
+  if (isPlaceholder(value) || isReference(value, lead)) return false;
   const isPassword = /pass|pwd/i.test(lead);
   if (/^\d+$/.test(value)) return value.length >= (isPassword ? 6 : 12);
   if (/\w=["']?$/.test(lead) || (isPassword && /["']$/.test(lead))) return value.length >= 4;
@@ -82,7 +85,7 @@ export const RULES: readonly Rule[] = [
     kind: "token",
     pattern:
       /\b(?:authorization["']?\s{0,4}[:=]\s{0,4}["']?(?:basic|bearer|token)|bearer) (?<secret>[\w.~+/=-]{8,})/dgi,
-    confirm: (secret, lead) => !isReference(secret) && (/^auth/i.test(lead) || looksGenerated(secret)),
+    confirm: (secret, lead) => !isReference(secret, lead) && (/^auth/i.test(lead) || looksGenerated(secret)),
   },
   {
     kind: "secret",
