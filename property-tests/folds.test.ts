@@ -76,7 +76,7 @@ const FIELDS = {
 };
 
 const anyEvent = fc.oneof(
-  ...BUILT_IN_EVENTS.map(({ type }) => fc.record({ type: one(type), data: fc.record(FIELDS[type]) })),
+  ...Object.keys(FIELDS).map((type) => fc.record({ type: one(type), data: fc.record(FIELDS[type]) })),
 );
 const history = fc.array(anyEvent, { maxLength: 40, size: "max" }).map((events) =>
   events.map((event, index) => ({

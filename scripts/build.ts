@@ -17,6 +17,8 @@ execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), "-p", "ts
 const { output } = await build({
   input: { cairn: "src/cli/cairn.ts" },
   platform: "node",
+  // Too large to gain from a bundle.
+  external: ["ts-morph"],
   // The lock needs nothing that graceful-fs adds, and its patching of `fs` takes 3 ms.
   plugins: [
     {

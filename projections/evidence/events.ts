@@ -2,6 +2,8 @@
 import * as Schema from "effect/Schema";
 import { builtInEvent } from "../kernel/built-in.js";
 import { Text } from "../kernel/schema.js";
+import { shellWords } from "../kernel/text.js";
+import { describeOutcome } from "./views.js";
 
 export const Command = Schema.Array(Schema.String);
 
@@ -36,4 +38,6 @@ export const CheckRan = builtInEvent("check.ran", {
     output: Schema.Struct({ blob: Text, bytes: Schema.Int, isCut: Schema.Boolean }),
   },
   words: { command: Command, folder: Text },
+  describe: (run) => `${run.name} ${describeOutcome(run)}: ${shellWords(run.command)}`,
+  blobs: ({ output }) => [output.blob],
 });

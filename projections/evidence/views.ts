@@ -1,8 +1,10 @@
 import type { CheckStatus } from "./decide.js";
-import type { Claim } from "./events.js";
-import type { Receipt } from "./state.js";
+import type { Claim, Outcome } from "./events.js";
 
-type Result = Pick<Receipt, "outcome" | "exitCode">;
+interface Result {
+  readonly outcome: Outcome;
+  readonly exitCode: number;
+}
 
 export function describeOutcome({ outcome, exitCode }: Result): string {
   if (outcome === "failed") return `failed with exit ${exitCode}`;

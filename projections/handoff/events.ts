@@ -11,6 +11,7 @@ export type Attention = typeof Attention.Type;
 export const NoteAdded = builtInEvent("note.added", {
   facts: { workflow: Schema.optional(Text), attention: Schema.optional(Attention) },
   words: { text: Text, files: Schema.optional(Texts), risks: Schema.optional(Texts) },
+  describe: ({ text }) => text,
 });
 
 export const HandoffRecorded = builtInEvent("handoff.recorded", {
@@ -21,4 +22,5 @@ export const HandoffRecorded = builtInEvent("handoff.recorded", {
     tree: Schema.NullOr(TreeMark),
   },
   words: { summary: Text, next: Text, files: Texts, risks: Texts },
+  describe: ({ summary, next }) => `${summary} | Next: ${next}`,
 });

@@ -18,6 +18,8 @@ export interface RecordedEvent<Type extends string = string, Data = unknown> {
   readonly actor: string;
   readonly session?: string;
   readonly key?: string;
+  /** Its words were erased. `data` holds its facts, and its definition's stand-ins for the words. */
+  readonly erased?: true;
   readonly data: Data;
 }
 
@@ -36,6 +38,8 @@ export interface NewEvent<Type extends string = string, Input = unknown> {
 export interface Draft {
   readonly definition: EventDefinition;
   readonly event: NewEvent;
+  /** Whether its key may already belong to an event with other data, which then stands for it. */
+  readonly yieldsToFirst?: boolean;
 }
 
 /** Turns data of one version into the next. Annotate its parameter with the old shape. */
@@ -55,6 +59,8 @@ export interface EventOptions<Type extends string, Input, Data> {
   readonly facts?: readonly (keyof NoInfer<Input> & string)[];
   /** Whether to remove secrets and home paths from the words. Defaults to false. */
   readonly redact?: boolean;
+  /** What stands in for the words of an erased event. Projections skip one that then does not fit the schema. */
+  readonly erased?: Partial<NoInfer<Input>>;
 }
 
 export interface EventDefinition<Type extends string = string, Input = unknown, Data = unknown> {
@@ -64,6 +70,7 @@ export interface EventDefinition<Type extends string = string, Input = unknown, 
   readonly log: LogName;
   readonly facts: readonly string[];
   readonly redact: boolean;
+  readonly erased: object;
   readonly validate: Validator<Data>;
   /** Carries the input type. It has no value. */
   readonly input?: Input;
@@ -81,7 +88,15 @@ const EVENT_TYPE = /^[A-Za-z][\w.:/-]{0,99}$/;
 export function defineEvent<const Type extends string, Input extends object, Data>(
   options: EventOptions<Type, Input, Data>,
 ): EventDefinition<Type, Input, Data> {
-  const { type, version = 1, upcasters = [], log = "work", facts = [], redact = false } = options;
+  const {
+    type,
+    version = 1,
+    upcasters = [],
+    log = "work",
+    facts = [],
+    redact = false,
+    erased = {},
+  } = options;
   const refuse = (problem: string, hint: string): never => {
     throw new CairnError("INVALID_DEFINITION", `Event "${type}" ${problem}.`, hint);
   };
@@ -96,11 +111,15 @@ export function defineEvent<const Type extends string, Input extends object, Dat
   }
   if (!LOG_NAMES.includes(log)) refuse(`names the log "${log}"`, 'Use "work" or "activity".');
   const validate = validatorOf(options.schema) ?? refuse("has no schema", "Give it any Standard Schema.");
-  return { type, version, upcasters, log, facts, redact, validate };
+  return { type, version, upcasters, log, facts, redact, erased, validate };
 }
 
-export function draft<Input>(definition: EventDefinition<string, Input>, data: NoInfer<Input>): Draft {
-  return { definition, event: { type: definition.type, data } };
+export function draft<Input>(
+  definition: EventDefinition<string, Input>,
+  data: NoInfer<Input>,
+  envelope?: Omit<NewEvent, "type" | "data">,
+): Draft {
+  return { definition, event: { type: definition.type, data, ...envelope } };
 }
 
 /** Brings a stored event up to its definition's version. Asynchronous only if the schema is. */

@@ -10,6 +10,7 @@ import { describeOverride, describePhase, describeProgress, describeState } from
 import { type Entry, ESSENTIAL, type Fitted, fitToBudget, type Section, type Shorten } from "./budget.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
+import type { Topic } from "./topics.js";
 
 export interface FileChange {
   readonly path: string;
@@ -85,6 +86,7 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
     checks(status, seen),
     { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, overrides, labelled("")) },
     changes(baselineOf(situation), seen),
+    ...status.topics.map(topicSection),
     { heading: "## Notes, newest first", entries: noteEntries(notes) },
     ...(workflow ? [otherPhases(workflow, phase)] : []),
     {
@@ -218,6 +220,19 @@ function changes(baseline: Landmark | null, seen: Observations): Section {
       ({ change, path }) => `- ${change} ${code(path)}`,
     ),
   };
+}
+
+function topicSection({ title, lines, weight }: Topic): Section {
+  const entries =
+    weight === "essential"
+      ? lines.map((line) => essential((shorten) => labelled("")(line, shorten)))
+      : ranked(
+          title.toLowerCase(),
+          weight === "important" ? RANKS.flagged : RANKS.detail,
+          lines,
+          labelled(""),
+        );
+  return { heading: `## ${prose(title)}`, entries };
 }
 
 function noteEntries(notes: readonly Note[]): Entry[] {

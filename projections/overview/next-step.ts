@@ -10,16 +10,19 @@ export interface NextStep {
   readonly command: string | null;
 }
 
-/** The one thing to do next. `required` is what the next gate needs. */
+/** The one thing to do next. `required` is what the next gate needs, and `offered` what other areas propose. */
 export function nextStep(
   { workflow, handoff, flag }: Situation,
   phase: Phase | null,
   required: readonly CheckStatus[],
+  offered: readonly (NextStep & { readonly isBlocking: boolean })[],
 ): NextStep {
+  const blocking = offered.find(({ isBlocking }) => isBlocking);
+  if (blocking !== undefined) return blocking;
   if (workflow === null) {
     if (handoff !== null)
       return { sentence: `Follow the handoff: ${clip(handoff.next, 200)}`, command: null };
-    return { sentence: "Start a workflow", command: 'cairn start --goal "…" --plan FILE' };
+    return offered[0] ?? { sentence: "Start a workflow", command: 'cairn start --goal "…" --plan FILE' };
   }
   if (workflow.status !== "open")
     return { sentence: "Read its report", command: `cairn workflow report${flag}` };
@@ -36,6 +39,7 @@ export function nextStep(
     };
   }
   if (phase?.status === "pending") return { sentence: `Start phase ${phase.id}`, command: start };
+  if (offered[0] !== undefined) return offered[0];
 
   const lead = leadIn(workflow, phase);
   const unmet = required.find(({ standing }) => standing !== "fresh");

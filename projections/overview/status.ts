@@ -9,6 +9,7 @@ import type { Workflow } from "../workflow/state.js";
 import { describeOverride, describeProgress, describeState, phaseLine } from "../workflow/views.js";
 import { nextStep } from "./next-step.js";
 import type { Situation } from "./situation.js";
+import type { Contribution, Topic } from "./topics.js";
 
 export interface Status {
   readonly workflow: Workflow | null;
@@ -21,6 +22,8 @@ export interface Status {
   readonly previous: Workflow | null;
   /** The other open workflows. */
   readonly others: readonly RosterEntry[];
+  /** What the other areas have to say. */
+  readonly topics: readonly Topic[];
   /** One sentence, which ends in `nextCommand` if there is one. */
   readonly nextAction: string;
   readonly nextCommand: string | null;
@@ -30,6 +33,7 @@ export function statusOf(
   situation: Situation,
   named: readonly NamedCheck[],
   fingerprint: string | null,
+  added: readonly Contribution[] = [],
 ): Status {
   const { workflow, receipts, handoff, previous, others } = situation;
   const evidence = { receipts, named, fingerprint };
@@ -42,7 +46,12 @@ export function statusOf(
     .filter((receipt) => receipt.workflow === (workflow?.id ?? null))
     .map(({ name }) => name);
   const optional = [...new Set(ranHere)].filter((name) => required.every((check) => check.name !== name));
-  const { sentence, command } = nextStep(situation, phase, required);
+  const { sentence, command } = nextStep(
+    situation,
+    phase,
+    required,
+    added.flatMap(({ step }) => step ?? []),
+  );
   return {
     workflow,
     currentPhase: phase?.id ?? null,
@@ -53,6 +62,7 @@ export function statusOf(
     handoff,
     previous,
     others,
+    topics: added.flatMap(({ topics }) => topics).filter(({ lines }) => lines.length > 0),
     nextAction: command === null ? sentence : `${sentence}: ${command}`,
     nextCommand: command,
   };
@@ -84,6 +94,9 @@ export function statusText(status: Status): string {
             `Handoff (${clip(handoff.actor, 40)}, ${minute(handoff.at)}): ${clip(handoff.summary, 160)}`,
           ),
         ]),
+    ...status.topics.flatMap(({ title, lines, weight }) =>
+      weight === "background" ? [] : list(title, lines),
+    ),
     ...list("Also open", others.map(describeEntry)),
     `Next: ${oneLine(status.nextAction)}`,
   ].join("\n");

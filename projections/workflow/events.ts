@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema";
 import { Claim, Command, Outcome, Standing, TreeMark } from "../evidence/events.js";
 import { builtInEvent } from "../kernel/built-in.js";
 import { Text, Texts } from "../kernel/schema.js";
+import { counted } from "../kernel/text.js";
 
 const tree = Schema.NullOr(TreeMark);
 const ofPhase = { workflow: Text, phase: Text };
@@ -40,6 +41,10 @@ const closingWords = {
 
 export type Closing = Schema.Struct.Type<typeof closingFacts & typeof closingWords>;
 
+function describeClosing({ verdict, override, summary }: Closing): string {
+  return `(${verdict}${override === null ? "" : `; override: ${override}`}): ${summary}`;
+}
+
 export const WorkflowStarted = builtInEvent("workflow.started", {
   facts: {
     workflow: Text,
@@ -55,30 +60,46 @@ export const WorkflowStarted = builtInEvent("workflow.started", {
     /** One for each of `phases`. */
     details: Schema.Array(Schema.Struct(phaseDetails)),
   },
+  describe: ({ workflow, phases, goal }) => `${workflow}, ${counted(phases.length, "phase")}: ${goal}`,
 });
 
 export const WorkflowFinished = builtInEvent("workflow.finished", {
   facts: { workflow: Text, ...closingFacts },
   words: { ...closingWords, next: Schema.NullOr(Text), uncommitted: Paths },
+  describe: (closing) => `${closing.workflow} ${describeClosing(closing)}`,
 });
 
 export const WorkflowAbandoned = builtInEvent("workflow.abandoned", {
   facts: { workflow: Text },
   words: { reason: Text },
+  describe: ({ workflow, reason }) => `${workflow}: ${reason}`,
 });
 
 export const PhaseAdded = builtInEvent("phase.added", {
   facts: { ...ofPhase, ...phaseRules },
   words: phaseDetails,
+  describe: ({ phase, title }) => `${phase}: ${title}`,
 });
-export const PhaseStarted = builtInEvent("phase.started", { facts: { ...ofPhase, tree }, words: {} });
+export const PhaseStarted = builtInEvent("phase.started", {
+  facts: { ...ofPhase, tree },
+  words: {},
+  describe: ({ phase }) => phase,
+});
 export const PhaseCommitted = builtInEvent("phase.committed", {
   facts: { ...ofPhase, ...closingFacts },
   words: closingWords,
+  describe: (closing) => `${closing.phase} ${describeClosing(closing)}`,
 });
-export const PhaseBlocked = builtInEvent("phase.blocked", { facts: ofPhase, words: { reason: Text } });
-export const PhaseSkipped = builtInEvent("phase.skipped", { facts: ofPhase, words: { reason: Text } });
-export const PhaseReopened = builtInEvent("phase.reopened", { facts: ofPhase, words: { reason: Text } });
+
+const withReason = {
+  facts: ofPhase,
+  words: { reason: Text },
+  describe: ({ phase, reason }: { phase: string; reason: string }): string => `${phase}: ${reason}`,
+};
+
+export const PhaseBlocked = builtInEvent("phase.blocked", withReason);
+export const PhaseSkipped = builtInEvent("phase.skipped", withReason);
+export const PhaseReopened = builtInEvent("phase.reopened", withReason);
 
 export const WORKFLOW_EVENTS = [
   WorkflowStarted,

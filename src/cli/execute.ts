@@ -4,21 +4,32 @@ import { invoke } from "../operations/operation.js";
 import type { CallOptions } from "../operations/session.js";
 import { readTextFile } from "../workspace/text-file.js";
 import type { Request } from "./command.js";
-import { print, printJson, printLines } from "./print.js";
+import { print, printJson, printLines, printRaw } from "./print.js";
+import { clearProgress, showProgress } from "./progress.js";
 
 /** Runs a request, prints its answer, and returns the exit status. */
 export async function execute({ operation, input, common }: Request): Promise<number> {
-  const { fromFile, trailing } = operation.cli ?? {};
+  const { fromFile, trailing, runsUntilStopped } = operation.cli ?? {};
   const path = fromFile === undefined ? undefined : input[fromFile];
   if (fromFile !== undefined && typeof path === "string")
     input[fromFile] = await readTextFile(path, "INVALID_INPUT");
 
   const session = openSession({ dir: common.dir, actor: common.actor });
   try {
-    const options = trailing === undefined ? {} : passThrough(common.json ?? false);
-    const output = await Effect.runPromise(invoke(operation, session, input, options));
+    const options: CallOptions = {
+      get channel(): CallOptions["channel"] {
+        return process.stdin.isTTY && process.stdout.isTTY ? "terminal" : "cli";
+      },
+      onProgress: showProgress,
+    };
+    if (trailing !== undefined || runsUntilStopped) Object.assign(options, passThrough(common.json ?? false));
+    const output = await Effect.runPromise(invoke(operation, session, input, options)).finally(clearProgress);
+    const raw = common.json ? null : (operation.raw?.(output, input as never) ?? null);
     if (common.json) {
       printJson(output);
+    } else if (raw !== null) {
+      printRaw(raw);
+      printLines("stderr", operation.notice?.(output));
     } else {
       // A command's own output keeps standard output to itself.
       printLines(trailing === undefined ? "stdout" : "stderr", operation.text(output, input as never));

@@ -17,6 +17,11 @@ export function printLines(channel: Channel, text: string | null | undefined): v
   if (text) print(channel, `${printable(text)}\n`);
 }
 
+/** Exact bytes for a pipe or a file. A terminal still gets only text. */
+export function printRaw(content: string | Uint8Array): void {
+  print("stdout", process.stdout.isTTY ? printable(Buffer.from(content).toString()) : content);
+}
+
 export function printJson(value: unknown): void {
   printLines("stdout", JSON.stringify(value, null, 2));
 }

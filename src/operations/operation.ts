@@ -18,6 +18,8 @@ export interface Operation<Input = never, Output = unknown> {
   run(input: Input): Effect.Effect<Output, CairnError, Session>;
   /** What a person or an agent reads, when JSON was not asked for. */
   text(output: Output, input: Input): string;
+  /** Bytes that go to standard output exactly as they are, in place of the text. */
+  raw?(output: Output, input: Input): Uint8Array | string | null;
   /** A remark about the text that must not end up in a pipe with it. */
   notice?(output: Output): string | null;
   exitStatus?(output: Output): number;
@@ -30,6 +32,8 @@ export interface CommandLineHints {
   readonly trailing?: string;
   /** A field whose flag names a file, or `-` for standard input, that holds its value. */
   readonly fromFile?: string;
+  /** The command goes on until Ctrl-C, which aborts the call's signal. It prints through `onOutput`. */
+  readonly runsUntilStopped?: boolean;
 }
 
 interface Declaration<Of extends Fields, Output>

@@ -17,5 +17,12 @@ export const AREAS = [
   area("check output", () => import("./evidence/index.js")),
   area("note handoff", () => import("./handoff/index.js")),
   area("status resume log", () => import("./overview/index.js")),
-  area("verify", () => import("./audit/index.js")),
+  area("verify erase audit", () => import("./audit/index.js")),
+  area("install doctor import", () => import("./agents/index.js")),
+  area("decision guard", () => import("./decisions/index.js")),
+  area("memory recall", () => import("./memory/index.js")),
+  area("pack", () => import("./packs/index.js")),
+  area("session goal queue step checkpoint", () => import("./runtime/index.js")),
+  area("task message", () => import("./team/index.js")),
+  area("graph", () => import("./graph/index.js")),
 ] as const;

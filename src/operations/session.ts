@@ -21,10 +21,26 @@ export interface SessionParts {
 
 export class Session extends Context.Service<Session, SessionParts>()("cairnlog/Session") {}
 
-/** For operations that run a command. */
+/** How far a long operation has got. */
+export interface Progress {
+  /** What it is doing, such as "Verifying". */
+  readonly label: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+/** How a request arrived. `terminal` is a command line whose input and output are both a terminal. */
+export type Channel = "sdk" | "terminal" | "cli" | "mcp";
+
+/** What a caller can give besides an operation's input. */
 export interface CallOptions {
-  /** Stops the command, which is then recorded as interrupted. */
+  /** Stops a wait, or a command, which is then recorded as interrupted. */
   readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** @internal */
+  readonly channel?: Channel | undefined;
+  /** @internal Puts a question to the person behind an MCP client. Null if they decline. */
+  readonly elicit?: ((question: string, options: readonly string[]) => Promise<string | null>) | undefined;
   /** Receives the command's output as it comes, unredacted. */
   readonly onOutput?: ((chunk: Uint8Array, stream: "stdout" | "stderr") => void) | undefined;
   /** Whether the command reads this process's standard input. */

@@ -10,6 +10,7 @@ import { type Status, statusOf } from "../../projections/overview/status.js";
 import type { Point } from "../replay/filter.js";
 import type { Tree } from "../workspace/tree.js";
 import type { Workspace } from "../workspace/workspace.js";
+import { contributions } from "./contributions.js";
 import { query, type Steps } from "./session.js";
 import { comparableChecks, currentTree } from "./trees.js";
 
@@ -21,12 +22,13 @@ export interface Standing {
 interface Question {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
+  readonly isBrief?: boolean;
 }
 
 /** Pass `tree` if it has been read already. Otherwise it is read only if there are receipts to judge. */
 export const standing = Effect.fnUntraced(function* (
   here: Workspace,
-  { workflow, at }: Question,
+  { workflow, at, isBrief = false }: Question,
   tree?: Tree | null,
 ): Steps<Standing> {
   const situation = yield* query(
@@ -35,8 +37,9 @@ export const standing = Effect.fnUntraced(function* (
     at,
   );
   const named = yield* comparableChecks(here);
+  const added = yield* contributions({ here, situation, at, isBrief });
   if (at !== undefined)
-    return { situation, status: statusOf(situation, named, lastRecordedFingerprint(situation)) };
+    return { situation, status: statusOf(situation, named, lastRecordedFingerprint(situation), added) };
   const seen = tree === undefined && situation.receipts.length > 0 ? yield* currentTree(here) : tree;
-  return { situation, status: statusOf(situation, named, seen?.fingerprint ?? null) };
+  return { situation, status: statusOf(situation, named, seen?.fingerprint ?? null, added) };
 });

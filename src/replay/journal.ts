@@ -13,6 +13,7 @@ import { foldOf } from "./folds.js";
 import type { Author } from "./prepare.js";
 import { Reading } from "./reading.js";
 import type { Table } from "./table.js";
+import { TYPE_INDEXES } from "./types.js";
 import { Views } from "./views.js";
 
 export type Projections = Readonly<Record<string, Projection>>;
@@ -75,6 +76,12 @@ export class Journal {
       // A snapshot keeps no order, so one is imposed.
       return ask(new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1))));
     });
+  }
+
+  /** The types of event that a log holds. */
+  async types(log: LogName): Promise<string[]> {
+    this.#requireOpen();
+    return this.#views.read([TYPE_INDEXES[log]], null, ([table]) => [...(table as Table).rows().keys()]);
   }
 
   /** Fails as a write would, if the log cannot be written. */

@@ -52,11 +52,14 @@ export function deduplicate(given: readonly PreparedEvent[], index: Lookup<unkno
     const stored = key === undefined ? undefined : (index.get(key) as KeyUse | undefined);
     if (stored !== undefined) {
       const { content, ...event } = stored;
-      if (content !== contentOf(type, prepared.stored)) throw keyReused(prepared, `event ${event.id}`);
+      const isRepeat = prepared.yieldsToFirst || event.erased || content === contentOf(type, prepared.stored);
+      if (!isRepeat) throw keyReused(prepared, `event ${event.id}`);
       return { ...event, data };
     }
     if (twin !== undefined) {
-      const isSame = contentOf(twin.event.type, twin.stored) === contentOf(type, prepared.stored);
+      const isSame =
+        prepared.yieldsToFirst ||
+        contentOf(twin.event.type, twin.stored) === contentOf(type, prepared.stored);
       if (!isSame) throw keyReused(prepared, "an earlier event of this commit");
       return twin.event;
     }

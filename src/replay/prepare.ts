@@ -22,6 +22,7 @@ export interface PreparedEvent {
   readonly stored: JsonObject;
   readonly encoded: EncodedEvent;
   readonly redactions: number;
+  readonly yieldsToFirst: boolean;
 }
 
 export async function prepareEvents(drafts: readonly Draft[], author: Author): Promise<PreparedEvent[]> {
@@ -47,7 +48,8 @@ export async function prepareEvents(drafts: readonly Draft[], author: Author): P
         "Append its events in smaller batches.",
       );
     }
-    prepared.push({ event, stored: parts.stored, encoded, redactions: redactor.count });
+    const { yieldsToFirst = false } = draft;
+    prepared.push({ event, stored: parts.stored, encoded, redactions: redactor.count, yieldsToFirst });
   }
   return prepared;
 }

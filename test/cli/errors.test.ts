@@ -124,10 +124,11 @@ test("the help fits one screen, and every command has help with an example that 
   expect(help.split("\n").length).toBeLessThanOrEqual(24);
   expect(help).not.toMatch(/.{81}/);
   for (const { commands, load } of AREAS) {
-    for (const { name, example } of operationsIn(await load())) {
+    for (const { name, example, cli } of operationsIn(await load())) {
       expect(commands).toContain(name.split(" ")[0]);
       expect(help).toContain(name.split(" ")[0]);
       expect(project.ok(...name.split(" "), "--help")).toContain(example);
+      if (cli?.runsUntilStopped) continue;
       const { root } = new Project().write({ "plan.md": "- build" });
       const { stderr } = spawnSync("sh", ["-c", example.replace("cairn", `node '${CLI}'`)], {
         cwd: root,

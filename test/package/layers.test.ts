@@ -6,8 +6,12 @@ import { filesUnder, PACKAGE_ROOT } from "../support/scratch.js";
 /** Imports point down this list, never up. */
 const LAYERS = [
   "src/cli",
+  "src/mcp",
+  "src/adapters",
   "src/sdk",
   "src/operations",
+  "src/agents",
+  "src/extract",
   "src/workspace",
   "src/replay",
   "src/stores",

@@ -27,7 +27,7 @@ export const resume = defineOperation({
     const { budget = DEFAULT_BUDGET } = input;
     const here = yield* workspace;
     const tree = input.at === undefined ? yield* currentTree(here) : null;
-    const { situation, status } = yield* standing(here, input, tree);
+    const { situation, status } = yield* standing(here, { ...input, isBrief: true }, tree);
     const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
     const { text, ...fitted } = briefOf(
       situation,
