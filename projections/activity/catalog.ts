@@ -1,2 +1,24 @@
-export const EVENTS = [] as const;
+import {
+  AgentAnswered,
+  AgentCompacted,
+  AgentPrompted,
+  AgentReminded,
+  AgentStarted,
+  GitCommitted,
+  TokensUsed,
+  ToolCalled,
+  ToolSettled,
+} from "./events.js";
+
+export const EVENTS = [
+  AgentStarted,
+  AgentPrompted,
+  AgentAnswered,
+  ToolCalled,
+  ToolSettled,
+  TokensUsed,
+  AgentCompacted,
+  AgentReminded,
+  GitCommitted,
+] as const;
 export const PROJECTIONS = [] as const;

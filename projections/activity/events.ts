@@ -1,0 +1,96 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+// Each event's `session` is the agent's own id for the conversation.
+import * as Schema from "effect/Schema";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text, Texts } from "../kernel/schema.js";
+import { describeCall, describeResult, describeTokens } from "./views.js";
+
+/** `unknown` is common: some agents tell a hook that a command ended, but not how. */
+export const CallOutcome = Schema.Literals(["ok", "failed", "unknown"]);
+export type CallOutcome = typeof CallOutcome.Type;
+
+/** What a tool does, whatever its agent calls it. */
+export const ToolKind = Schema.Literals(["shell", "edit", "read", "other"]);
+export type ToolKind = typeof ToolKind.Type;
+
+const source = { agent: Text, worktree: Text };
+/** The same in every hook and transcript that saw the same thing. Null if the agent gave nothing to go by. */
+const sighting = Schema.NullOr(Text);
+const result = { outcome: CallOutcome, exitCode: Schema.NullOr(Schema.Int) };
+/** A digest of a failure's output, which tells a repeated failure from a new one. */
+const symptom = Schema.NullOr(Text);
+
+export const AgentStarted = builtInEvent("agent.started", {
+  log: "activity",
+  facts: { ...source, sighting },
+  words: { model: Schema.NullOr(Text) },
+  describe: ({ agent, model }) => `A session of ${agent} began${model === null ? "" : `, with ${model}`}`,
+});
+
+export const AgentPrompted = builtInEvent("agent.prompted", {
+  log: "activity",
+  facts: { ...source, sighting },
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+/** The last thing that the agent said in a turn. */
+export const AgentAnswered = builtInEvent("agent.answered", {
+  log: "activity",
+  facts: { ...source, sighting },
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+/** A tool's output and a file's content are never kept. `files` are relative to the top of the tree if they lie inside. */
+export const ToolCalled = builtInEvent("agent.tool_called", {
+  log: "activity",
+  facts: { ...source, sighting, kind: ToolKind, ...result },
+  words: {
+    tool: Text,
+    command: Schema.NullOr(Text),
+    files: Texts,
+    symptom,
+    payload: Schema.NullOr(Schema.Struct({ sha256: Text, bytes: Schema.Int })),
+  },
+  describe: (call) => `${describeCall(call)} (${describeResult(call)})`,
+});
+
+/** How a call ended that was recorded as `unknown`. It has the call's `sighting`. */
+export const ToolSettled = builtInEvent("agent.tool_settled", {
+  log: "activity",
+  facts: { ...source, sighting: Text, ...result },
+  words: { symptom },
+  describe: (settled) => `${settled.sighting} (${describeResult(settled)})`,
+});
+
+/** One response of the model. `input` includes `cached`. */
+export const TokensUsed = builtInEvent("agent.tokens_used", {
+  log: "activity",
+  facts: { ...source, sighting, input: Schema.Int, cached: Schema.Int, output: Schema.Int },
+  words: { model: Schema.NullOr(Text) },
+  describe: describeTokens,
+});
+
+export const AgentCompacted = builtInEvent("agent.compacted", {
+  log: "activity",
+  /** `needsBrief` is for an agent that cannot be given the brief until its next hook. */
+  facts: { ...source, sighting, needsBrief: Schema.Boolean },
+  words: {},
+  describe: () => "The context was compacted",
+});
+
+/** Cairn told the agent something that it must not tell it twice. */
+export const AgentReminded = builtInEvent("agent.reminded", {
+  log: "activity",
+  facts: { ...source, about: Schema.Literals(["brief", "checks"]) },
+  words: {},
+  describe: ({ about }) => `Reminded of the ${about}`,
+});
+
+export const GitCommitted = builtInEvent("git.committed", {
+  log: "activity",
+  facts: { worktree: Text, commit: Text },
+  words: { subject: Schema.String, branch: Schema.NullOr(Text), files: Texts },
+  describe: ({ commit, subject }) => `${commit.slice(0, 10)} ${subject}`,
+});

@@ -1,0 +1,30 @@
+import { firstFew } from "../kernel/text.js";
+
+export interface Tokens {
+  /** Including `cached`. */
+  readonly input: number;
+  readonly cached: number;
+  readonly output: number;
+}
+
+interface Call {
+  readonly tool: string;
+  readonly command: string | null;
+  readonly files: readonly string[];
+}
+
+export function describeCall({ tool, command, files }: Call): string {
+  return command ?? `${tool} ${firstFew(files, 3)}`.trim();
+}
+
+export function describeResult(result: {
+  readonly outcome: string;
+  readonly exitCode: number | null;
+}): string {
+  const { outcome, exitCode } = result;
+  return outcome === "failed" && exitCode !== null ? `failed with exit ${exitCode}` : outcome;
+}
+
+export function describeTokens({ input, cached, output }: Tokens): string {
+  return `${input} tokens in (${cached} cached), ${output} out`;
+}
