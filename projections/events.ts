@@ -1,4 +1,5 @@
 // The definitions that users can build their own projections on.
+export { ChainRepaired, EventErased } from "./audit/events.js";
 export { CheckRan } from "./evidence/events.js";
 export { HandoffRecorded, NoteAdded } from "./handoff/events.js";
 export {

@@ -38,7 +38,9 @@ test("a commit is all or nothing at every cut point, and the next writer carries
         witness: async () => {},
         close() {},
       });
-      const ledger = await open({ store: { ...storeHolding([held]), openChain } });
+      const ledger = await open({
+        store: { ...storeHolding([held]), ownChain: async () => chain, openChain },
+      });
       const upTo = (size) => [...Array(marks.findLast((mark) => mark.size <= size).count).keys()];
       expect(await amounts(ledger.read())).toEqual(upTo(cut));
       await ledger.append([deposit("next", -1)]);

@@ -35,7 +35,10 @@ export function countsFor(
 
 export function judge(name: string, { receipts, named, fingerprint }: Evidence): CheckStatus {
   const setting = named.find((check) => check.name === name);
-  const candidates = receipts.filter((receipt) => receipt.name === name && countsFor(setting, receipt));
+  // With its command erased, a receipt may have been for the check. It can then fail the check, but not meet it.
+  const counts = (receipt: Receipt): boolean =>
+    countsFor(setting, receipt) || (receipt.erased === true && receipt.outcome !== "passed");
+  const candidates = receipts.filter((receipt) => receipt.name === name && counts(receipt));
   // The newest run on this content decides, so an edit that is undone does not cost a receipt.
   const receipt = candidates.find(({ before }) => before === fingerprint) ?? candidates[0] ?? null;
   const run = setting === undefined ? adHocRun(name, receipt) : `cairn check ${name}`;
@@ -50,8 +53,8 @@ function standingOf(receipt: Receipt | null, fingerprint: string | null): Standi
 }
 
 function adHocRun(name: string, receipt: Receipt | null): string {
-  const line = `cairn check --name ${shellWords([name])} -- ${receipt ? shellWords(receipt.command) : "COMMAND"}`;
-  return receipt === null || receipt.folder === ROOT_FOLDER
+  const line = `cairn check --name ${shellWords([name])} -- ${receipt && !receipt.erased ? shellWords(receipt.command) : "COMMAND"}`;
+  return receipt === null || receipt.erased || receipt.folder === ROOT_FOLDER
     ? line
     : `(cd ${shellWords([receipt.folder])} && ${line})`;
 }

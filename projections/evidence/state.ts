@@ -6,14 +6,16 @@ export type Receipt = EventOf<typeof CheckRan>["data"] & {
   readonly id: string;
   readonly at: string;
   readonly actor: string;
+  /** Its command is gone. */
+  readonly erased?: true;
 };
 
 // A receipt that falls out counts as never run, which can only make a gate stricter.
 const MOST_PER_CHECK = 8;
 const MOST_KEPT = 128;
 
-export function receiptOf({ id, at, actor, data }: EventOf<typeof CheckRan>): Receipt {
-  return { id, at, actor, ...data };
+export function receiptOf({ id, at, actor, erased, data }: EventOf<typeof CheckRan>): Receipt {
+  return { id, at, actor, ...(erased && { erased }), ...data };
 }
 
 /** The recent receipts of each workflow and of each worktree, newest first. */

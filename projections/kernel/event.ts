@@ -122,8 +122,23 @@ export function draft<Input>(
   return { definition, event: { type: definition.type, data, ...envelope } };
 }
 
-/** Brings a stored event up to its definition's version. Asynchronous only if the schema is. */
+/** Brings a stored event up to its definition's version. Null if it was erased, and no longer fits. */
 export function decodeEvent(
+  definition: EventDefinition,
+  stored: RecordedEvent,
+): RecordedEvent | Promise<RecordedEvent | null> | null {
+  if (stored.erased === undefined) return decodeWhole(definition, stored);
+  try {
+    const data = { ...definition.erased, ...(stored.data as object) };
+    const decoded = decodeWhole(definition, { ...stored, data });
+    return decoded instanceof Promise ? decoded.catch(() => null) : decoded;
+  } catch {
+    return null;
+  }
+}
+
+/** Asynchronous only if the schema is. */
+function decodeWhole(
   definition: EventDefinition,
   stored: RecordedEvent,
 ): RecordedEvent | Promise<RecordedEvent> {

@@ -1,5 +1,11 @@
 import { CairnError, messageOf } from "./errors.js";
-import type { EventDefinition, EventOf, LogName, RecordedEvent } from "./event.js";
+import {
+  decodeEvent,
+  type EventDefinition,
+  type EventOf,
+  type LogName,
+  type RecordedEvent,
+} from "./event.js";
 
 export interface ProjectionOptions<Definition extends EventDefinition, State> {
   readonly name: string;
@@ -30,6 +36,8 @@ export interface Projection<State = unknown, Kind extends "single" | "keyed" = "
   readonly initial: State;
   key(event: RecordedEvent): string | readonly string[];
   evolve(state: State, event: RecordedEvent): State | null;
+  /** @internal An index's fold, which stands in for `key` and `evolve`. */
+  apply?(rows: Rows<unknown>, event: RecordedEvent): void;
 }
 
 /** A keyed projection's entities, looked up one at a time. */
@@ -75,6 +83,20 @@ export function defineProjection(
   };
 }
 
+export interface IndexOptions<Definition extends EventDefinition>
+  extends Pick<ProjectionOptions<Definition, unknown>, "name" | "version" | "events"> {
+  /** A row that it changes in place must be set again. */
+  readonly apply: (rows: Rows<unknown>, event: EventOf<Definition>) => void;
+}
+
+/** A keyed projection whose fold may read and write any row, and so can keep rows that point to others. */
+export function defineIndex<Definition extends EventDefinition>(
+  options: IndexOptions<Definition>,
+): Projection<unknown, "keyed"> {
+  const { apply, ...identity } = options;
+  return { ...defineProjection({ ...identity, initial: null, key: () => [], evolve: () => null }), apply };
+}
+
 export function applyEvent<State>(
   projection: Projection<State>,
   rows: Rows<State>,
@@ -82,6 +104,7 @@ export function applyEvent<State>(
 ): void {
   let keys: string | readonly string[];
   try {
+    projection.apply?.(rows, event);
     keys = projection.key(event);
   } catch (cause) {
     throw foldFailure(projection, event, messageOf(cause), cause);
@@ -156,7 +179,9 @@ export function stateOf<Of extends Projection>(projection: Of, rows: Lookup<unkn
 export function fold<Of extends Projection>(projection: Of, events: Iterable<RecordedEvent>): StateOf<Of> {
   const rows = new Map<string, unknown>();
   for (const event of events) {
-    if (projection.events.has(event.type)) applyEvent(projection, rows, event);
+    const definition = projection.events.get(event.type);
+    if (definition !== undefined && !(event.erased && decodeEvent(definition, event) === null))
+      applyEvent(projection, rows, event);
   }
   return stateOf(projection, rows);
 }

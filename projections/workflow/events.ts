@@ -27,8 +27,8 @@ const Finding = Schema.Struct({
 const Paths = Schema.Struct({ paths: Schema.Array(Schema.String), count: Schema.Int });
 export type Paths = typeof Paths.Type;
 
-const closingFacts = { verdict: Verdict, findings: Schema.Array(Finding), tree };
-const closingWords = {
+export const closingFacts = { verdict: Verdict, findings: Schema.Array(Finding), tree };
+export const closingWords = {
   summary: Text,
   why: Schema.NullOr(Text),
   override: Schema.NullOr(Text),
@@ -41,7 +41,7 @@ const closingWords = {
 
 export type Closing = Schema.Struct.Type<typeof closingFacts & typeof closingWords>;
 
-function describeClosing({ verdict, override, summary }: Closing): string {
+export function describeClosing({ verdict, override, summary }: Closing): string {
   return `(${verdict}${override === null ? "" : `; override: ${override}`}): ${summary}`;
 }
 

@@ -1,4 +1,5 @@
 import { CheckRan, type TreeMark } from "../evidence/events.js";
+import { ERASED } from "../kernel/built-in.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineProjection, type Projection } from "../kernel/projection.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
@@ -185,9 +186,10 @@ function withOverride(
   { id, actor, data }: { id: string; actor: string; data: Closing },
   phase: string | null,
 ): readonly Override[] {
-  if (data.override === null) return overrides;
+  const reason = data.override ?? (data.verdict === "overridden" ? ERASED : null);
+  if (reason === null) return overrides;
   const unmet = data.findings.filter(({ standing }) => standing !== "fresh").map(({ name }) => name);
-  return [...overrides, { id, actor, phase, reason: data.override, unmet }];
+  return [...overrides, { id, actor, phase, reason, unmet }];
 }
 
 function union(names: readonly string[], more: readonly string[]): readonly string[] {

@@ -1,42 +1,64 @@
 // Drives the scanner along one chain, in bounded memory, and holds what it finds against the witness.
 import { setImmediate } from "node:timers/promises";
-import { damageAt } from "./damage.js";
+import { type Damage, DamageError, damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
 import { asBuffer } from "./line.js";
-import { type Commit, headOf, scanBlock, type VoidRange } from "./scanner.js";
-import { type Head, MAX_SEAL_BYTES } from "./seal.js";
+import { type Commit, headOf, type Scan, scanBlock, type VoidRange } from "./scanner.js";
+import { type Head, MAX_SEAL_BYTES, type Seal } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
 const BLOCK_BYTES = 96 * 1024;
 const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
 
+export interface ReaderOptions {
+  readonly onVoid?: (range: VoidRange) => void;
+  readonly yieldsHeader?: boolean;
+}
+
 export class ChainReader {
   /** The newest commit that has been read. */
   head: Head;
+  /** After damage: the correct seal that did not follow the head, and where its lines begin. */
+  stray: { readonly seal: Seal; readonly offset: number } | null = null;
   readonly #source: ChainSource;
   readonly #info: ChainInfo;
-  readonly #onVoid: ((range: VoidRange) => void) | undefined;
+  readonly #options: ReaderOptions;
   #offset: number;
   #blockBytes = BLOCK_BYTES;
   /** Reused, or a long read would pile up garbage far faster than it is collected. */
   #scratch = Buffer.alloc(0);
   #hasReread = false;
 
-  constructor(source: ChainSource, info: ChainInfo, from: Head, onVoid?: (range: VoidRange) => void) {
+  constructor(source: ChainSource, info: ChainInfo, from: Head, options: ReaderOptions = {}) {
     this.head = from;
     this.#source = source;
     this.#info = info;
-    this.#onVoid = onVoid;
+    this.#options = options;
     this.#offset = from.end;
   }
 
-  /** The next commits, never the header, or null at the end. Throws a `DamageError` where the chain breaks. */
+  /** The next commits, or null at the end. Throws a `DamageError` where the chain breaks. */
   async next(): Promise<readonly Commit[] | null> {
     for (;;) {
       const commits = this.#offset < this.#info.size ? await this.#scanNextBlock() : null;
       if (commits === null) return this.#checkEnd();
       if (commits.length > 0) return commits;
+    }
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<readonly Commit[]> {
+    for (let commits = await this.next(); commits !== null; commits = await this.next()) yield commits;
+  }
+
+  /** Reads on until the end or damage, and returns the damage. */
+  async drain(visit: (commit: Commit) => void = () => {}): Promise<Damage | null> {
+    try {
+      for await (const commits of this) for (const commit of commits) visit(commit);
+      return null;
+    } catch (error) {
+      if (error instanceof DamageError) return error.damage;
+      throw error;
     }
   }
 
@@ -47,18 +69,14 @@ export class ChainReader {
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
     const bytes = await this.#source.read(chain, start, length, this.#scratch);
     const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
-    const { commits, voids, settled, stray } = scanBlock(
-      chain,
-      { bytes: asBuffer(bytes), offset: start },
-      this.head,
-    );
-    for (const range of voids) this.#onVoid?.(range);
+    const { commits, voids, settled, stray } = await this.#scan(asBuffer(bytes), start);
+    for (const range of voids) this.#options.onVoid?.(range);
     const accepted = await this.#accept(commits);
 
     if (stray !== null) {
       // Hand over the good commits first. The next scan begins at the stray seal's lines.
       if (commits.length > 0) this.#offset = settled;
-      else await this.#rereadOrFail(stray.number);
+      else await this.#rereadOrFail(stray, settled);
     } else if (isLast) {
       this.#skip(settled, start + bytes.length - settled);
       this.#offset = size;
@@ -68,6 +86,16 @@ export class ChainReader {
       await setImmediate();
     }
     return accepted;
+  }
+
+  async #scan(bytes: Buffer, offset: number): Promise<Scan> {
+    const { chain } = this.#info;
+    const known = await this.#source.erased?.(chain, "last seen");
+    const scan = scanBlock(chain, { bytes, offset, erased: known }, this.head);
+    if (scan.voids.every(({ reason }) => reason !== "unsealed")) return scan;
+    // A seal also fails where an erasure has begun since. That is always recorded before a byte changes.
+    const erased = await this.#source.erased?.(chain, "now");
+    return erased === known ? scan : scanBlock(chain, { bytes, offset, erased }, this.head);
   }
 
   #advance(start: number, settled: number): void {
@@ -80,7 +108,7 @@ export class ChainReader {
   }
 
   #skip(offset: number, bytes: number): void {
-    if (bytes > 0) this.#onVoid?.({ offset, bytes, reason: "unsealed" });
+    if (bytes > 0) this.#options.onVoid?.({ offset, bytes, reason: "unsealed" });
     this.#offset = offset + bytes;
   }
 
@@ -97,17 +125,18 @@ export class ChainReader {
       await this.#fail(`commit ${witness.number} is not the one that was acknowledged.`);
     }
     this.head = headOf(commits[commits.length - 1] as Commit);
-    return first.number === 0 ? commits.slice(1) : commits;
+    return first.number === 0 && !this.#options.yieldsHeader ? commits.slice(1) : commits;
   }
 
   // A read that overlapped a write can see bytes that were not final, so damage has to be seen twice.
-  async #rereadOrFail(strayNumber: number): Promise<void> {
+  async #rereadOrFail(seal: Seal, offset: number): Promise<void> {
     if (this.#hasReread) {
+      this.stray = { seal, offset };
       const expected = this.head.number + 1;
       await this.#fail(
-        strayNumber === expected
+        seal.number === expected
           ? `commit ${expected} does not follow the commit before it.`
-          : `commit ${expected} was changed or removed; the next intact one is ${strayNumber}.`,
+          : `commit ${expected} was changed or removed; the next intact one is ${seal.number}.`,
       );
     }
     this.#hasReread = true;

@@ -11,7 +11,8 @@ export interface Damage {
   readonly message: string;
 }
 
-export const DAMAGE_HINT = "Run `cairn verify` for every place, then restore the file from a backup.";
+export const DAMAGE_HINT =
+  "Run `cairn verify` for every place, then restore the file from a backup or run `cairn audit repair`.";
 
 export class DamageError extends CairnError {
   readonly damage: Damage;

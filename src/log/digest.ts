@@ -4,6 +4,11 @@ export function sha256Hex(content: string | Uint8Array): string {
   return hash("sha256", content, "hex");
 }
 
+/** A hash that comes from the log must pass this before it names a file. */
+export function isBlobHash(text: string): boolean {
+  return /^[0-9a-f]{64}$/.test(text);
+}
+
 /** The digest of an event's words: as long as their salt, so that it could stand in the salt's place. */
 export function wordsDigest(words: Uint8Array): string {
   return hash("sha256", words, "base64url");

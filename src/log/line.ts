@@ -1,6 +1,8 @@
 import type { RecordedEvent } from "../../projections/kernel/event.js";
+import { wordsDigest } from "./digest.js";
 import { ID_LENGTH } from "./ids.js";
 import { isPlainObject } from "./json.js";
+import type { ErasedDigests } from "./source.js";
 
 export const LINE_FEED = 10;
 export const TAB = 9;
@@ -15,6 +17,7 @@ export interface Block {
   readonly bytes: Buffer;
   /** Where in the chain they begin. */
   readonly offset: number;
+  readonly erased?: ErasedDigests | undefined;
 }
 
 const ID_OPENING = Buffer.from(',"id":"');
@@ -61,6 +64,28 @@ export class Line {
     return holdsAt(this.block.bytes, this.#valueAt(ID_OPENING) + ID_LENGTH, KEY_OPENING);
   }
 
+  /** What stands for the words if they are erased. Their bytes then mean nothing, whatever they hold. */
+  get erasedDigest(): string | undefined {
+    return this.block.erased?.get(this.id);
+  }
+
+  /** The line through its tab, and the words after it. */
+  get facts(): Buffer {
+    return this.block.bytes.subarray(this.start, this.tab + 1);
+  }
+
+  get words(): Buffer {
+    return this.block.bytes.subarray(this.tab + 1, this.end - 1);
+  }
+
+  get digest(): string {
+    const { buffer, byteOffset } = this.block.bytes;
+    return (
+      this.erasedDigest ??
+      wordsDigest(new Uint8Array(buffer, byteOffset + this.tab + 1, this.end - this.tab - 2))
+    );
+  }
+
   /** Searches back from the end of the facts. Only strings follow the data, and none can hold a bare quote. */
   #valueAt(opening: Buffer): number {
     let index = this.tab - opening.length;
@@ -70,8 +95,12 @@ export class Line {
 
   /** The event as stored, with its facts and words merged. Null if the line holds no event. */
   parse(): RecordedEvent | null {
-    const { block, start, end } = this;
+    const { block, start, tab, end } = this;
     try {
+      if (this.erasedDigest !== undefined) {
+        const facts = JSON.parse(block.bytes.toString("utf8", start + 1, tab - 1));
+        return isEnvelope(facts) ? { ...facts, erased: true } : null;
+      }
       const [event, [, words]] = JSON.parse(block.bytes.toString("utf8", start, end));
       if (!isEnvelope(event) || !isPlainObject(words)) return null;
       event.data = isEmpty(event.data) ? words : { ...words, ...event.data };
@@ -80,6 +109,11 @@ export class Line {
       return null;
     }
   }
+}
+
+/** What overwrites erased words: their digest, then padding to the same length. The line is still JSON. */
+export function erasedWords(digest: string, length: number): Buffer {
+  return Buffer.from(`${`["${digest}",0`.padEnd(length - 1)}]`).subarray(0, length);
 }
 
 function isEnvelope(

@@ -1,11 +1,12 @@
 // The one place that decides which bytes of a chain count. Readers, writers and `verify` all use it.
-import { DIGEST_LENGTH, sha256Hex, wordsDigest } from "./digest.js";
+import { DIGEST_LENGTH, sha256Hex } from "./digest.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
 import { type Block, LINE_FEED, Line, TAB } from "./line.js";
 import { type Head, MAX_SEAL_BYTES, parseSeal, type Seal, sealPreamble } from "./seal.js";
 
 export interface Commit extends Omit<Head, "lastId"> {
   readonly chain: string;
+  readonly prev: string;
   readonly lines: readonly Line[];
 }
 
@@ -72,7 +73,14 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
       if (seal.number <= head.number) {
         discard(end + 1, "lost-race");
       } else if (seal.number === head.number + 1 && seal.prev === head.seal) {
-        const commit = { chain, number: seal.number, seal: seal.seal, end: offset + end + 1, lines };
+        const commit = {
+          chain,
+          number: seal.number,
+          seal: seal.seal,
+          prev: seal.prev,
+          end: offset + end + 1,
+          lines,
+        };
         commits.push(commit);
         head = commit;
       } else {
@@ -100,15 +108,10 @@ function isCorrect({ seal, prev, number, count }: Seal, lines: readonly Line[], 
   const room = MAX_SEAL_BYTES + span + count * (DIGEST_LENGTH + 1);
   if (sealed.length < room) sealed = Buffer.allocUnsafeSlow(room);
 
-  const { buffer, byteOffset } = bytes;
   let length = sealed.write(sealPreamble(prev, number, count), "latin1");
-  for (const { start, tab, end } of lines) {
-    length += bytes.copy(sealed, length, start, tab + 1);
-    length += sealed.write(
-      wordsDigest(new Uint8Array(buffer, byteOffset + tab + 1, end - tab - 2)),
-      length,
-      "latin1",
-    );
+  for (const line of lines) {
+    length += bytes.copy(sealed, length, line.start, line.tab + 1);
+    length += sealed.write(line.digest, length, "latin1");
     sealed[length++] = LINE_FEED;
   }
   return sha256Hex(new Uint8Array(sealed.buffer, 0, length)) === seal;

@@ -55,12 +55,14 @@ async function verifyChain(
   const voids: VoidRange[] = [];
   let voidBytes = 0;
   let voidEnd = 0;
-  const reader = new ChainReader(source, info, NO_HEAD, (range) => {
-    // A reread reports its ranges again.
-    if (range.offset < voidEnd) return;
-    voidEnd = range.offset + range.bytes;
-    voidBytes += range.bytes;
-    if (voids.length < MOST_VOIDS_LISTED) voids.push(range);
+  const reader = new ChainReader(source, info, NO_HEAD, {
+    onVoid: (range) => {
+      // A reread reports its ranges again.
+      if (range.offset < voidEnd) return;
+      voidEnd = range.offset + range.bytes;
+      voidBytes += range.bytes;
+      if (voids.length < MOST_VOIDS_LISTED) voids.push(range);
+    },
   });
   let events = 0;
   let damage: Damage | null = null;

@@ -22,7 +22,7 @@ export const AREAS = [
   area("decision guard", () => import("./decisions/index.js")),
   area("memory recall", () => import("./memory/index.js")),
   area("pack", () => import("./packs/index.js")),
-  area("session goal queue step checkpoint", () => import("./runtime/index.js")),
-  area("task message", () => import("./team/index.js")),
+  area("session turn goal queue step checkpoint", () => import("./runtime/index.js")),
+  area("task message file changes sweep", () => import("./team/index.js")),
   area("graph", () => import("./graph/index.js")),
 ] as const;

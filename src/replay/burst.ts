@@ -5,10 +5,14 @@ import { ChainReader } from "../log/chain.js";
 import { type EncodedEvent, encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
+import { isMendChain, type Mends } from "../log/mends.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
+import { type ChainInfo, logOf } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
 import type { OpenChain, Store } from "../stores/store.js";
+import { makeDurable } from "./durable.js";
+import type { MendedStore } from "./mended.js";
 
 const LONGEST_BURST_MS = 40;
 /** Short enough that a dozen writers each get a turn before they would give up on the lock. */
@@ -17,10 +21,11 @@ const LONGEST_PAUSE_MS = 6;
 
 /** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
 const lastIds = new WeakMap<Store, string>();
+const finishedMends = new WeakSet<Mends>();
 
-/** A short run of commits to this clone's chain, under one turn of the lock. */
+/** A short run of commits to one of this clone's chains, under one turn of the lock. */
 export class Burst {
-  readonly #store: Store;
+  readonly #store: MendedStore;
   readonly #log: LogName;
   readonly #open: OpenChain;
   readonly #beganAt = performance.now();
@@ -29,21 +34,24 @@ export class Burst {
   #highestId = NO_ID;
   #knowsHead = false;
   #hasRivals = false;
+  #hasRetiredChains = false;
 
-  private constructor(store: Store, log: LogName, open: OpenChain, tip: Cursor) {
+  private constructor(store: MendedStore, open: OpenChain, tip: Cursor) {
     this.#store = store;
-    this.#log = log;
+    this.#log = logOf(open.chain);
     this.#open = open;
     this.#tip = tip;
   }
 
-  static async after(previous: Burst | null, store: Store, log: LogName): Promise<Burst> {
-    if (previous === null) return new Burst(store, log, await store.openChain(log), {});
-    const shouldGiveWay = previous.#hasRivals && !previous.#isClosed;
-    previous.close();
-    // Without a pause this process would take the lock straight back from those that wait for it.
-    if (shouldGiveWay) await setTimeout(LONGEST_PAUSE_MS * Math.random());
-    return new Burst(store, log, await store.openChain(log), previous.#tip);
+  static async after(
+    previous: Burst | null,
+    store: MendedStore,
+    log: LogName,
+    prefix: string,
+  ): Promise<Burst> {
+    if (previous !== null) await previous.#giveWay();
+    const open = await store.raw.openChain(await store.raw.ownChain(log, prefix));
+    return new Burst(store, open, previous === null ? {} : previous.#tip);
   }
 
   get #head(): Head {
@@ -55,45 +63,88 @@ export class Burst {
     return this.#isClosed || performance.now() - this.#beganAt > longestMs;
   }
 
-  /** Call this before deciding. Under the lock it assumes that nothing moved; the fence checks that. */
-  async findHead(): Promise<void> {
+  /**
+   * Call this before deciding. Under the lock it assumes that nothing moved; the fence checks that.
+   * False if the chain has been retired, which ends the burst.
+   */
+  async findHead(): Promise<boolean> {
     const { chain, isLocked } = this.#open;
     while (!(this.#knowsHead && isLocked)) {
       const chains = await this.#store.chains([this.#log]);
-      const known = this.#tip[chain];
-      this.#tip = await findTip(this.#store, chains, this.#tip);
-      this.#highestId = highestId(this.#tip);
-      this.#hasRivals ||= known !== undefined && known.seal !== this.#head.seal;
+      const own = chains.find((info) => info.chain === chain);
+      if (own?.isRetired) {
+        await this.#store.raw.retire(chain);
+        this.close();
+        return false;
+      }
+      await this.#catchUp(chains);
       if (this.#head.number < 0) {
         await this.#append([encodeHeader(chain, Date.now())], NO_ID);
         this.#knowsHead = false;
         continue;
       }
       // A power cut could keep our commit and lose an unsynced one before it, which would read as damage.
-      if (chains.find((info) => info.chain === chain)?.witness?.seal !== this.#head.seal) await this.sync();
+      if (own?.witness?.seal !== this.#head.seal) await this.#open.sync();
       this.#knowsHead = true;
-      return;
+      if (!isMendChain(chain)) await this.#finishErasures();
+      break;
     }
+    return true;
   }
 
   /** Returns the events' ids once they are durable, or null if the head had moved and they are void. */
   async commit(events: readonly EncodedEvent[]): Promise<readonly string[] | null> {
-    const lastHere = lastIds.get(this.#store) ?? NO_ID;
+    const lastHere = lastIds.get(this.#store.raw) ?? NO_ID;
     const ids = await this.#append(events, lastHere > this.#highestId ? lastHere : this.#highestId);
     if (ids === null) return null;
-    lastIds.set(this.#store, this.#head.lastId);
-    await this.sync();
+    lastIds.set(this.#store.raw, this.#head.lastId);
+    await this.#open.sync();
     await this.#open.witness(this.#head);
     return ids;
   }
 
-  sync(): Promise<void> {
-    return this.#open.sync();
+  /** Makes durable whatever a decision may have seen. */
+  async sync(): Promise<void> {
+    await this.#open.sync();
+    if (!this.#hasRetiredChains) return;
+    const retired = (await this.#store.chains([this.#log])).filter(({ isRetired }) => isRetired);
+    await makeDurable(this.#store.raw, retired, await findTip(this.#store, retired));
   }
 
   close(): void {
     if (!this.#isClosed) this.#open.close();
     this.#isClosed = true;
+  }
+
+  /** Without a pause this process would take the lock straight back from those that wait for it. */
+  async #giveWay(): Promise<void> {
+    const shouldPause = this.#hasRivals && !this.#isClosed;
+    this.close();
+    if (shouldPause) await setTimeout(LONGEST_PAUSE_MS * Math.random());
+  }
+
+  async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
+    const { chain } = this.#open;
+    const known = this.#tip[chain];
+    // A repair has to be written while the other chains are damaged, so their witnesses stand for them.
+    const readable = isMendChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
+    const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
+    this.#tip = await findTip(this.#store, readable, this.#tip);
+    this.#highestId = highestId({ ...Object.fromEntries(witnesses), ...this.#tip });
+    this.#hasRivals ||= known !== undefined && known.seal !== this.#head.seal;
+    const retired = readable.filter(({ isRetired }) => isRetired);
+    this.#hasRetiredChains = retired.length > 0;
+    await makeDurable(this.#store.raw, retired, this.#tip);
+  }
+
+  /** An eraser may have died between its event and the overwriting. */
+  async #finishErasures(): Promise<void> {
+    const mends = this.#store.mends(this.#log);
+    if (mends.newest.length === 0 || finishedMends.has(mends)) return;
+    const { isUnfinished, scrub } = await import("./scrub.js");
+    const states = await Promise.all(mends.newest.map((erasure) => isUnfinished(this.#store, erasure)));
+    if (states.includes(true)) await scrub(this.#store, this.#log);
+    finishedMends.add(mends);
   }
 
   async #append(events: readonly EncodedEvent[], highest: string): Promise<readonly string[] | null> {

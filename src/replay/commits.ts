@@ -3,9 +3,10 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { type Draft, LOG_NAMES, type LogName, type RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection } from "../../projections/kernel/projection.js";
 import { isId } from "../log/ids.js";
-import type { Store } from "../stores/store.js";
+import { MEND_PREFIX } from "../log/mends.js";
 import { type EventFilter, matcherOf } from "./filter.js";
 import { type Deduplicated, deduplicate, KEY_INDEXES } from "./keys.js";
+import type { MendedStore } from "./mended.js";
 import { type Author, type PreparedEvent, prepareEvents } from "./prepare.js";
 import type { Reading } from "./reading.js";
 import type { Table } from "./table.js";
@@ -35,11 +36,13 @@ export interface Condition {
 type Outcome = Decision & Deduplicated;
 
 export class Commits {
+  readonly #store: MendedStore;
   readonly #author: Author;
   readonly #views: Views;
   readonly #writers: Readonly<Record<LogName, Writer>>;
 
-  constructor(store: Store, views: Views, author: Author) {
+  constructor(store: MendedStore, views: Views, author: Author) {
+    this.#store = store;
     this.#author = author;
     this.#views = views;
     this.#writers = { work: new Writer(store, "work"), activity: new Writer(store, "activity") };
@@ -72,6 +75,15 @@ export class Commits {
       dependsOn: ({ type, key }) => key !== undefined || sources.some(({ events }) => events.has(type)),
     });
     return appended(outcome);
+  }
+
+  /** Records erasures or a repair. They belong to whichever log they mend. */
+  async mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    const writer = new Writer(this.#store, log, MEND_PREFIX);
+    const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author), log);
+    return appended(
+      await writer.propose({ decide: () => outcome, dependsOn: null }).finally(() => writer.close()),
+    );
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { decodeEvent, type LogName } from "../../projections/kernel/event.js";
+import { decodeEvent, type LogName, type RecordedEvent } from "../../projections/kernel/event.js";
 import { applyEvent, type Projection, type Rows } from "../../projections/kernel/projection.js";
 import type { Line } from "../log/line.js";
 import type { Commit } from "../log/scanner.js";
@@ -11,6 +11,8 @@ export interface Fold {
   readonly log: LogName;
   /** Identifies the code. A fold without one is never snapshotted. */
   readonly revision: string | null;
+  /** Whether a row never changes once it is set, and is JSON. Such a fold can be checked without holding its rows. */
+  readonly isWriteOnce?: boolean;
   /** Returns a promise only when it has to wait, which keeps `await` out of the usual loop. */
   step(rows: Rows<unknown>, commit: Commit, line: Line): Promise<void> | undefined;
 }
@@ -25,6 +27,9 @@ export function foldOf(projection: Projection): Fold {
 }
 
 function newFold(projection: Projection): Fold {
+  const apply = (rows: Rows<unknown>, event: RecordedEvent | null): void => {
+    if (event !== null) applyEvent(projection, rows, event);
+  };
   return {
     name: projection.name,
     log: projection.log,
@@ -33,8 +38,8 @@ function newFold(projection: Projection): Fold {
       const definition = projection.events.get(line.type);
       if (definition === undefined) return undefined;
       const event = decodeEvent(definition, storedEvent(commit, line));
-      if (event instanceof Promise) return event.then((late) => applyEvent(projection, rows, late));
-      applyEvent(projection, rows, event);
+      if (event instanceof Promise) return event.then((late) => apply(rows, late));
+      apply(rows, event);
       return undefined;
     },
   };

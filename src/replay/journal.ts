@@ -2,7 +2,7 @@
 import { CairnError } from "../../projections/kernel/errors.js";
 import { type Draft, LOG_NAMES, type LogName } from "../../projections/kernel/event.js";
 import { type Projection, type StateOf, stateOf } from "../../projections/kernel/projection.js";
-import { sha256Hex } from "../log/digest.js";
+import { isBlobHash, sha256Hex } from "../log/digest.js";
 import { findTip, highestId } from "../log/tip.js";
 import { type Verification, verifyChains } from "../log/verify.js";
 import type { Store } from "../stores/store.js";
@@ -10,6 +10,7 @@ import type { Catalog } from "./catalog.js";
 import { type Appended, Commits, type Condition } from "./commits.js";
 import { idOf, type Point } from "./filter.js";
 import { foldOf } from "./folds.js";
+import { MendedStore } from "./mended.js";
 import type { Author } from "./prepare.js";
 import { Reading } from "./reading.js";
 import type { Table } from "./table.js";
@@ -21,6 +22,7 @@ export type States<Of extends Projections> = { readonly [Name in keyof Of]: Stat
 
 export class Journal {
   readonly store: Store;
+  readonly mended: MendedStore;
   readonly author: Author;
   readonly #views: Views;
   readonly #commits: Commits;
@@ -30,8 +32,9 @@ export class Journal {
   constructor(store: Store, author: Author) {
     this.store = store;
     this.author = author;
-    this.#views = new Views(store);
-    this.#commits = new Commits(store, this.#views, author);
+    this.mended = new MendedStore(store);
+    this.#views = new Views(this.mended);
+    this.#commits = new Commits(this.mended, this.#views, author);
   }
 
   /** Aborts when the journal is closed. */
@@ -52,6 +55,10 @@ export class Journal {
     return this.#writing(() =>
       this.#commits.transact(Object.values(projections), () => this.#query(projections, decide)),
     );
+  }
+
+  mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    return this.#writing(() => this.#commits.mend(log, drafts));
   }
 
   /** Answers from projections, now or at a point. `ask` must be pure, and must not change what it is given. */
@@ -87,23 +94,23 @@ export class Journal {
   /** Fails as a write would, if the log cannot be written. */
   async requireWritable(log: LogName): Promise<void> {
     this.#requireOpen();
-    (await this.store.openChain(log)).close();
+    (await this.store.openChain(await this.store.ownChain(log, ""))).close();
   }
 
   reading(catalog: Catalog): Reading {
     this.#requireOpen();
-    return new Reading(this.store, catalog);
+    return new Reading(this.mended, catalog);
   }
 
   /** The id of a log's newest event. */
   async head(log: LogName): Promise<string | null> {
     this.#requireOpen();
-    return highestId(await findTip(this.store, await this.store.chains([log]))) || null;
+    return highestId(await findTip(this.mended, await this.mended.chains([log]))) || null;
   }
 
   async verify(): Promise<Verification> {
     this.#requireOpen();
-    return verifyChains(this.store, await this.store.chains(LOG_NAMES));
+    return verifyChains(this.mended, await this.mended.chains(LOG_NAMES));
   }
 
   /** Stores content by its hash, and returns the hash. */
@@ -116,8 +123,20 @@ export class Journal {
 
   /** Null if this machine lacks the content, or has other bytes under its name. */
   async getBlob(hash: string): Promise<Uint8Array | null> {
-    const content = /^[0-9a-f]{64}$/.test(hash) ? await this.store.getBlob(hash) : null;
+    const content = isBlobHash(hash) ? await this.store.getBlob(hash) : null;
     return content !== null && sha256Hex(content) === hash ? content : null;
+  }
+
+  async removeBlob(hash: string): Promise<void> {
+    this.#requireOpen();
+    if (isBlobHash(hash)) await this.store.removeBlob(hash);
+  }
+
+  /** Whether an event's words have been erased, in either log. */
+  async erasures(): Promise<(id: string) => boolean> {
+    await this.mended.chains(LOG_NAMES);
+    const known = LOG_NAMES.map((log) => this.mended.mends(log).digests);
+    return (id) => known.some((digests) => digests?.has(id));
   }
 
   /** Ends subscriptions, and waits for the writes that have begun. */

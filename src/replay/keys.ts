@@ -21,6 +21,7 @@ function keyIndex(log: LogName): Fold {
     name: `cairn.keys.${log}`,
     log,
     revision: "1",
+    isWriteOnce: true,
     step: (rows, commit, line) => {
       if (!line.hasKey) return undefined;
       const { data, ...event } = storedEvent(commit, line);

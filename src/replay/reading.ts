@@ -6,10 +6,10 @@ import { rewind } from "../log/rewind.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
-import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
 import { storedEvent } from "./decode.js";
 import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
+import type { MendedStore } from "./mended.js";
 
 export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
   /** Only events after this point. */
@@ -28,10 +28,10 @@ export interface SubscribeOptions<Type extends string = string> extends EventFil
 export type Batches = AsyncGenerator<RecordedEvent[], void>;
 
 export class Reading {
-  readonly #store: Store;
+  readonly #store: MendedStore;
   readonly #catalog: Catalog;
 
-  constructor(store: Store, catalog: Catalog) {
+  constructor(store: MendedStore, catalog: Catalog) {
     this.#store = store;
     this.#catalog = catalog;
   }
@@ -97,7 +97,7 @@ export class Reading {
     let wake = (): void => {};
     const onChange = (): void => wake();
     let cursor = await start;
-    const unwatch = this.#store.watch(onChange);
+    const unwatch = this.#store.raw.watch(onChange);
     signal.addEventListener("abort", onChange);
     try {
       // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
@@ -149,7 +149,7 @@ export class Reading {
           const stored = storedEvent(commit, line);
           const definition = this.#catalog.get(stored.type);
           const decoded = definition === undefined ? stored : decodeEvent(definition, stored);
-          const event = decoded instanceof Promise ? await decoded : decoded;
+          const event = (decoded instanceof Promise ? await decoded : decoded) ?? stored;
           if (matches(event)) events.push(event);
         }
       }

@@ -68,6 +68,10 @@ export class Snapshots {
     return new Table(kept);
   }
 
+  discard(): void {
+    for (const file of this.#cache.list(this.#folder)) this.#cache.remove(`${this.#folder}/${file}`);
+  }
+
   #manifest(): Manifest | null {
     try {
       return unpack(this.#revision, this.#cache.read(`${this.#folder}/${MANIFEST}`)) as Manifest;

@@ -1,13 +1,14 @@
 // Keeps one fold up to date with its log: from memory, else from a snapshot, else from the start.
 import { uncopyableState } from "../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
+import { isMendChain } from "../log/mends.js";
 import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
 import { survived } from "../log/tip.js";
-import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
+import type { MendedStore } from "./mended.js";
 import { CacheLost } from "./segment.js";
 import { type Progress, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
@@ -19,16 +20,17 @@ const SNAPSHOT_EVERY_BYTES = 48 * 1024;
 export type Trust = "memory" | "snapshot" | "log";
 
 export class View {
-  readonly #store: Store;
+  readonly #store: MendedStore;
   readonly #fold: Fold;
   readonly #snapshots: Snapshots | null;
   #progress: Progress | null = null;
   #savedBytes = 0;
 
-  constructor(store: Store, fold: Fold) {
+  constructor(store: MendedStore, fold: Fold) {
     this.#store = store;
     this.#fold = fold;
-    this.#snapshots = fold.revision === null ? null : new Snapshots(store.cache, fold.name, fold.revision);
+    this.#snapshots =
+      fold.revision === null ? null : new Snapshots(store.raw.cache, fold.name, fold.revision);
   }
 
   /** The rows as of `chains`. Calls must not overlap. May throw `CacheLost`, as may the table's lookups. */
@@ -42,7 +44,7 @@ export class View {
       this.#savedBytes = 0;
       progress = await this.#replayFromStart(chains, null);
     }
-    this.#progress = this.#savedIfDue(progress);
+    this.#progress = await this.#savedIfDue(progress);
     return this.#progress.table;
   }
 
@@ -60,6 +62,11 @@ export class View {
     return progress;
   }
 
+  /** The stored snapshot, if it would be used. */
+  snapshot(chains: readonly ChainInfo[]): Promise<Progress | null> {
+    return this.#usableSnapshot(chains, "snapshot");
+  }
+
   async #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
     const snapshot =
       trust === "log" ? null : await this.#ifStillValid(this.#snapshots?.load() ?? null, chains);
@@ -70,9 +77,10 @@ export class View {
     return snapshot;
   }
 
-  /** Progress counts only while every chain still holds the head that it reached. */
+  /** Progress counts only while every chain still holds the head that it reached, and nothing has been mended. */
   async #ifStillValid(progress: Progress | null, chains: readonly ChainInfo[]): Promise<Progress | null> {
-    for (const [chain, head] of Object.entries(progress?.cursor ?? {})) {
+    if (progress === null || missesMends(progress, chains)) return null;
+    for (const [chain, head] of Object.entries(progress.cursor)) {
       const isListed = chains.some((info) => info.chain === chain);
       if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
     }
@@ -102,16 +110,24 @@ export class View {
     return { table, cursor: reader.cursor, order };
   }
 
-  #savedIfDue(progress: Progress): Progress {
+  async #savedIfDue(progress: Progress): Promise<Progress> {
     const bytes = bytesUnder(progress.cursor);
     if (this.#snapshots === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
     this.#savedBytes = bytes;
+    let table: Table;
     try {
-      return { ...progress, table: this.#snapshots.save(progress) };
+      table = this.#snapshots.save(progress);
     } catch (error) {
       throw error instanceof CacheLost ? error : uncopyableState(this.#fold.name, error);
     }
+    // An erasure may have cleared the cache just before this wrote the erased words back.
+    if (missesMends(progress, await this.#store.chains([this.#fold.log]))) this.#snapshots.discard();
+    return { ...progress, table };
   }
+}
+
+function missesMends({ cursor }: Progress, chains: readonly ChainInfo[]): boolean {
+  return chains.some(({ chain, size }) => isMendChain(chain) && (cursor[chain]?.end ?? 0) !== size);
 }
 
 function nothingYet(): Progress {

@@ -1,17 +1,17 @@
 import { DamageError } from "../log/damage.js";
-import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
+import type { MendedStore } from "./mended.js";
 import { CacheLost } from "./segment.js";
 import type { Table } from "./table.js";
 import { type Trust, View } from "./view.js";
 
 /** The live views of one ledger. Reads take turns, since a view's rows change as it catches up. */
 export class Views {
-  readonly #store: Store;
+  readonly #store: MendedStore;
   readonly #views = new WeakMap<Fold, View>();
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store) {
+  constructor(store: MendedStore) {
     this.#store = store;
   }
 

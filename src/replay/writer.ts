@@ -3,8 +3,8 @@ import { setImmediate } from "node:timers/promises";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { LogName } from "../../projections/kernel/event.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
-import type { Store } from "../stores/store.js";
 import { Burst } from "./burst.js";
+import type { MendedStore } from "./mended.js";
 import type { PreparedEvent } from "./prepare.js";
 
 export interface Decision {
@@ -37,16 +37,18 @@ const MOST_CALLERS_PER_COMMIT = 1024;
 
 /** One log's writer in this process. Callers that wait together share one commit and one sync. */
 export class Writer {
-  readonly #store: Store;
+  readonly #store: MendedStore;
   readonly #log: LogName;
+  readonly #prefix: string;
   #queue: Waiting[] = [];
   #draining: Promise<void> | null = null;
   #burst: Burst | null = null;
   #linger: NodeJS.Timeout | undefined;
 
-  constructor(store: Store, log: LogName) {
+  constructor(store: MendedStore, log: LogName, prefix = "") {
     this.#store = store;
     this.#log = log;
+    this.#prefix = prefix;
   }
 
   /** Resolves once the decision's events are durable and have their ids. */
@@ -97,9 +99,10 @@ export class Writer {
   }
 
   async #currentBurst(): Promise<Burst> {
-    if (this.#burst === null || this.#burst.isOver)
-      this.#burst = await Burst.after(this.#burst, this.#store, this.#log);
-    await this.#burst.findHead();
+    do {
+      if (this.#burst === null || this.#burst.isOver)
+        this.#burst = await Burst.after(this.#burst, this.#store, this.#log, this.#prefix);
+    } while (!(await this.#burst.findHead()));
     return this.#burst;
   }
 

@@ -1,6 +1,7 @@
-import type { LogName } from "../../projections/kernel/event.js";
 import { randomDigits } from "../log/ids.js";
 import type { Head } from "../log/seal.js";
+import { outcomeUnknown } from "./file/failures.js";
+import { chainNamedBy } from "./naming.js";
 import type { Cache, OpenChain, Store } from "./store.js";
 
 interface MemoryChain {
@@ -11,13 +12,13 @@ interface MemoryChain {
 
 /** A store that lives as long as the process. Ledgers that are opened on one store share it, with no lock. */
 export function memoryStore(): Store {
-  const ownName = randomDigits(20).toLowerCase();
+  const identity = randomDigits(32);
+  const retired = new Set<string>();
   const chains = new Map<string, MemoryChain>();
   const blobs = new Map<string, Uint8Array>();
   const watchers = new Set<() => void>();
 
-  async function openChain(log: LogName): Promise<OpenChain> {
-    const chain = `${log}/${ownName}`;
+  async function openChain(chain: string): Promise<OpenChain> {
     const held = chains.get(chain) ?? { bytes: new Uint8Array(), size: 0, witness: null };
     chains.set(chain, held);
     return {
@@ -28,7 +29,9 @@ export function memoryStore(): Store {
         for (const watcher of watchers) watcher();
         return held.size;
       },
-      sync: async () => {},
+      sync: async () => {
+        if (retired.has(chain)) throw outcomeUnknown("memory", "its chain was retired");
+      },
       witness: async (head) => {
         held.witness = head;
       },
@@ -41,12 +44,20 @@ export function memoryStore(): Store {
     chains: async (logs) =>
       [...chains]
         .filter(([chain]) => logs.some((log) => chain.startsWith(`${log}/`)))
-        .map(([chain, { size, witness }]) => ({ chain, size, witness })),
+        .map(([chain, { size, witness }]) => ({ chain, size, witness, isRetired: retired.has(chain) })),
     read: async (chain, offset, length) => {
       const held = chains.get(chain);
       return held?.bytes.subarray(offset, Math.min(offset + length, held.size)) ?? new Uint8Array();
     },
+    ownChain: async (log, prefix) => chainNamedBy(identity, log, prefix, (chain) => retired.has(chain)),
     openChain,
+    sync: async () => {},
+    overwrite: async (chain, patches) => {
+      for (const { offset, bytes } of patches) chains.get(chain)?.bytes.set(bytes, offset);
+    },
+    retire: async (chain) => {
+      retired.add(chain);
+    },
     watch: (onChange) => {
       watchers.add(onChange);
       return () => watchers.delete(onChange);
@@ -55,6 +66,10 @@ export function memoryStore(): Store {
       blobs.set(hash, Uint8Array.from(content));
     },
     getBlob: async (hash) => blobs.get(hash) ?? null,
+    listBlobs: async () => [...blobs.keys()],
+    removeBlob: async (hash) => {
+      blobs.delete(hash);
+    },
     cache: memoryCache(),
   };
 }
@@ -70,7 +85,7 @@ function grow(chain: MemoryChain, added: Uint8Array): void {
   chain.size = size;
 }
 
-function memoryCache(): Cache {
+export function memoryCache(): Cache {
   const files = new Map<string, Uint8Array>();
   return {
     read: (name, range) =>
@@ -84,5 +99,6 @@ function memoryCache(): Cache {
         .filter((name) => name.startsWith(`${folder}/`))
         .map((name) => name.slice(folder.length + 1)),
     remove: (name) => files.delete(name),
+    clear: () => files.clear(),
   };
 }

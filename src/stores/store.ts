@@ -8,14 +8,29 @@ export interface Store extends ChainSource {
   readonly location: string;
   /** The chains of these logs, by name. A witnessed chain that has lost its bytes has size 0. */
   chains(logs: readonly LogName[]): Promise<readonly ChainInfo[]>;
-  /** Opens this clone's chain for a burst of writes. The first call creates the ledger. */
-  openChain(log: LogName): Promise<OpenChain>;
+  /** The chain that this clone writes, whose name begins with `prefix`. The first call creates the ledger. */
+  ownChain(log: LogName, prefix: string): Promise<string>;
+  /** Opens a chain for a burst of writes, and creates it if need be. */
+  openChain(chain: string): Promise<OpenChain>;
+  /** Makes all of a chain durable, without the right to write it. */
+  sync(chain: string): Promise<void>;
+  /** Replaces bytes in place, durably. */
+  overwrite(chain: string, patches: readonly Patch[]): Promise<void>;
+  /** From now on, no write to the chain is acknowledged, and this clone has another. */
+  retire(chain: string): Promise<void>;
   /** Calls back, perhaps spuriously, after a chain has grown. Returns a function that stops it. */
   watch(onChange: () => void): () => void;
   /** Stores content durably under its SHA-256. */
   putBlob(hash: string, content: Uint8Array): Promise<void>;
   getBlob(hash: string): Promise<Uint8Array | null>;
+  listBlobs(): Promise<readonly string[]>;
+  removeBlob(hash: string): Promise<void>;
   readonly cache: Cache;
+}
+
+export interface Patch {
+  readonly offset: number;
+  readonly bytes: Uint8Array;
 }
 
 export interface OpenChain {
@@ -24,7 +39,7 @@ export interface OpenChain {
   readonly isLocked: boolean;
   /** Adds the bytes at the end in one write, and returns the chain's size after it. */
   append(bytes: Uint8Array): Promise<number>;
-  /** Makes all of the chain durable. If that fails, the chain is retired and never written again. */
+  /** Makes all of the chain durable. If that fails, the chain is retired. It also fails once the chain is retired. */
   sync(): Promise<void>;
   witness(head: Head): Promise<void>;
   close(): void;
@@ -38,4 +53,6 @@ export interface Cache {
   /** The names in a folder, without the folder. */
   list(folder: string): readonly string[];
   remove(name: string): void;
+  /** Removes every file for good. Unlike the rest it throws if it cannot, since an erasure rests on it. */
+  clear(): void;
 }

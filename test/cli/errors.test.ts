@@ -7,6 +7,10 @@ import { operationsIn } from "../../src/operations/operation.js";
 import { AREAS } from "../../src/operations/registry.js";
 import { CLI, chainFile, Project } from "../support/scratch.js";
 
+const areas = AREAS.map(async ({ commands, load }) =>
+  operationsIn(await load()).map((operation) => ({ ...operation, commands })),
+);
+const OPERATIONS = (await Promise.all(areas)).flat();
 const UTF16 = Buffer.from("\ufeff- a", "utf16le");
 
 test.each([
@@ -118,23 +122,23 @@ test("a read-only ledger can be read, says how to write, and starts no second on
   expect(existsSync(join(project.root, ".cairn"))).toBe(false);
 });
 
-test("the help fits one screen, and every command has help with an example that it accepts", async () => {
-  const project = new Project();
-  const help = project.ok("--help");
+test("the help fits one screen, and names every command", () => {
+  const help = new Project().ok("--help");
   expect(help.split("\n").length).toBeLessThanOrEqual(24);
   expect(help).not.toMatch(/.{81}/);
-  for (const { commands, load } of AREAS) {
-    for (const { name, example, cli } of operationsIn(await load())) {
-      expect(commands).toContain(name.split(" ")[0]);
-      expect(help).toContain(name.split(" ")[0]);
-      expect(project.ok(...name.split(" "), "--help")).toContain(example);
-      if (cli?.runsUntilStopped) continue;
-      const { root } = new Project().write({ "plan.md": "- build" });
-      const { stderr } = spawnSync("sh", ["-c", example.replace("cairn", `node '${CLI}'`)], {
-        cwd: root,
-        encoding: "utf8",
-      });
-      expect(stderr).not.toMatch(/INVALID_INPUT|INTERNAL/);
-    }
+  for (const { name, commands } of OPERATIONS) {
+    expect(commands).toContain(name.split(" ")[0]);
+    expect(help).toContain(name.split(" ")[0]);
   }
+});
+
+test.each(OPERATIONS)("$name has help with an example that it accepts", ({ name, example, cli }) => {
+  const project = new Project().write({ "plan.md": "- build" });
+  expect(project.ok(...name.split(" "), "--help")).toContain(example);
+  if (cli?.runsUntilStopped) return;
+  const { stderr } = spawnSync("sh", ["-c", `cairn() { node '${CLI}' "$@"; }; ${example}`], {
+    cwd: project.root,
+    encoding: "utf8",
+  });
+  expect(stderr).not.toMatch(/INVALID_INPUT|INTERNAL/);
 });

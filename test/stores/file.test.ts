@@ -10,9 +10,9 @@ import {
   statSync,
   truncateSync,
 } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { ownChain, retire } from "../../src/stores/file/ownership.js";
+import { fileStore } from "../../src/stores/file/store.js";
 import { amounts, bulky, collect, deposit, histories, open } from "../support/ledgers.js";
 import {
   chainFile,
@@ -73,7 +73,7 @@ test("a subscription sees another process create the ledger and write to it", as
 test("a lock that was left behind, and a torn tail, hold nobody up", async () => {
   const dir = scratchFolder();
   await startWriter(dir, "first", 1).done;
-  mkdirSync(join(dir, "heads/work.lock"));
+  mkdirSync(join(dir, `heads/work.${basename(chainFile(dir), ".jsonl")}.lock`));
   appendFileSync(chainFile(dir), '\n[{"actor":"torn');
   const ledger = await open({ dir });
   await ledger.append([deposit("a", 1)]);
@@ -103,7 +103,8 @@ test("a copied folder writes a chain of its own, and chains that arrive late are
 test("a retired chain is still read, and never written again", async () => {
   const dir = scratchFolder();
   await startWriter(dir, "first", 1).done;
-  retire(dir, ownChain(dir, "work"));
+  const store = fileStore(() => ({ current: dir, home: dir }));
+  await store.retire(await store.ownChain("work", ""));
   await startWriter(dir, "second", 1).done;
   expect((await (await open({ dir })).verify()).chains.map(({ events }) => events)).toEqual([1, 1]);
 });

@@ -1,7 +1,8 @@
-import { readFileSync, renameSync, unlinkSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { Cache } from "../store.js";
-import { listFolder, publish, readRange } from "./disk.js";
+import { listFolder, publish, readRange, syncFolder } from "./disk.js";
+import { onDisk } from "./failures.js";
 
 /** The `cache/` folder. Every failure is a miss: a ledger on a full or read-only disk must stay readable. */
 export function fileCache(root: () => string): Cache {
@@ -25,5 +26,10 @@ export function fileCache(root: () => string): Cache {
       }),
     list: (folder) => tolerantly(folder, [], listFolder),
     remove: (name) => tolerantly(name, undefined, unlinkSync),
+    clear: () =>
+      onDisk(root(), "write", () => {
+        rmSync(join(root(), "cache"), { recursive: true, force: true, maxRetries: 3 });
+        syncFolder(root());
+      }),
   };
 }

@@ -1,37 +1,65 @@
-import { closeSync, constants, fdatasyncSync, fstatSync, openSync, statSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  openSync,
+  statSync,
+  writeSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import type { OpenChain } from "../store.js";
-import { makeFolder, PRIVATE_FILE, syncFolder } from "./disk.js";
+import { makeFolder, PRIVATE_FILE, syncFoldersUpFrom } from "./disk.js";
 import { diskFull, onDisk, outcomeUnknown } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
-import { retire } from "./ownership.js";
+import { type Ownership, retiredPath } from "./ownership.js";
 
-/** This clone's chain, open for appending. The file is never truncated. */
+/** Syncs a chain's file, or retires it. */
+export function syncChain(root: string, chain: string, descriptor: number, ownership: Ownership): void {
+  try {
+    fdatasyncSync(descriptor);
+  } catch (error) {
+    try {
+      // The kernel may have dropped the pages, and a second sync would report success without them.
+      ownership.retire(root, chain);
+    } catch {
+      // The failure of this disk is being reported already.
+    }
+    throw outcomeUnknown(root, messageOf(error), error);
+  }
+}
+
+/** A chain, open for appending. The file is never truncated. */
 export class ChainFile implements OpenChain {
   readonly chain: string;
   readonly isLocked: boolean;
   readonly #root: string;
   readonly #path: string;
+  readonly #retiredPath: string;
+  readonly #ownership: Ownership;
   readonly #unlock: (() => void) | null;
   readonly #descriptor: number;
   readonly #inode: number;
   #witnessDescriptor: number | undefined;
 
-  constructor(root: string, chain: string, unlock: (() => void) | null) {
+  constructor(root: string, chain: string, ownership: Ownership, unlock: (() => void) | null) {
     this.chain = chain;
     this.isLocked = unlock !== null;
     this.#root = root;
     this.#path = chainPath(root, chain);
+    this.#retiredPath = retiredPath(root, chain);
+    this.#ownership = ownership;
     this.#unlock = unlock;
     makeFolder(dirname(this.#path));
     this.#descriptor = openSync(this.#path, "a", PRIVATE_FILE);
     const { ino, size } = fstatSync(this.#descriptor);
     this.#inode = ino;
     // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
-    if (size === 0) for (const folder of [dirname(this.#path), root]) syncFolder(folder);
+    if (size === 0) syncFoldersUpFrom(dirname(this.#path), 2);
   }
 
   async append(bytes: Uint8Array): Promise<number> {
@@ -48,13 +76,9 @@ export class ChainFile implements OpenChain {
   }
 
   async sync(): Promise<void> {
-    try {
-      fdatasyncSync(this.#descriptor);
-    } catch (error) {
-      // The kernel may have dropped the pages, and a second sync would report success without them.
-      retire(this.#root, this.chain);
-      throw outcomeUnknown(this.#root, messageOf(error), error);
-    }
+    syncChain(this.#root, this.chain, this.#descriptor, this.#ownership);
+    // Another writer's sync failed, so ours proves nothing; or a repair has already taken what it could.
+    if (existsSync(this.#retiredPath)) throw outcomeUnknown(this.#root, "its chain was retired meanwhile");
   }
 
   async witness(head: Head): Promise<void> {

@@ -31,7 +31,7 @@ export function unless<Result>(errno: string, fallback: Result, action: () => Re
   }
 }
 
-function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
+export function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
   const descriptor = openSync(path, flags, PRIVATE_FILE);
   try {
     return use(descriptor);
@@ -65,6 +65,12 @@ export function makeFolder(path: string): boolean {
   return mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
 }
 
+/** Makes a folder's names durable, and the folder itself: whoever made the way to it may have died before syncing. */
+export function syncFoldersUpFrom(folder: string, levels: number): void {
+  unless("EACCES", undefined, () => syncFolder(folder));
+  if (levels > 0 && dirname(folder) !== folder) syncFoldersUpFrom(dirname(folder), levels - 1);
+}
+
 /** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
 export function syncFolder(path: string): void {
   if (process.platform !== "win32") withFile(path, "r", fsyncSync);
@@ -86,5 +92,5 @@ export function publish(path: string, content: Uint8Array | string, { isDurable,
   } finally {
     rmSync(temporary, { force: true });
   }
-  if (isDurable) syncFolder(dirname(path));
+  if (isDurable) syncFoldersUpFrom(dirname(path), 2);
 }

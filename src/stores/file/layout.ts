@@ -6,6 +6,7 @@ export const LEDGER_FOLDERS: readonly string[] = [...LOG_NAMES, "heads", "blobs"
 
 export const CHAIN_SUFFIX = ".jsonl";
 export const WITNESS_SUFFIX = ".witness";
+export const RETIRED_SUFFIX = ".retired";
 
 export function chainPath(root: string, chain: string): string {
   return join(root, chain + CHAIN_SUFFIX);

@@ -2,38 +2,43 @@
 import { existsSync, linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import type { LogName } from "../../../projections/kernel/event.js";
-import { sha256Hex } from "../../log/digest.js";
 import { randomDigits } from "../../log/ids.js";
+import { chainNamedBy } from "../naming.js";
 import { PRIVATE_FILE, publish, unless } from "./disk.js";
-import { headsPath } from "./layout.js";
+import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 
-const NAME_LENGTH = 20;
+export class Ownership {
+  /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
+  readonly #retiredHere = new Set<string>();
 
-export function ownChain(root: string, log: LogName): string {
-  const marker = headsPath(root, "clone");
-  if (!existsSync(marker)) {
-    // Of two first writers, one links its file and the other adopts it.
-    unless("EEXIST", undefined, () => publish(marker, randomDigits(32), { isDurable: true, put: linkSync }));
+  ownChain(root: string, log: LogName, prefix: string): string {
+    const marker = headsPath(root, "clone");
+    if (!existsSync(marker)) {
+      // Of two first writers, one links its file and the other adopts it.
+      unless("EEXIST", undefined, () =>
+        publish(marker, randomDigits(32), { isDurable: true, put: linkSync }),
+      );
+    }
+    const { ino, birthtimeNs } = statSync(marker, { bigint: true });
+    const identity = [readFileSync(marker, "utf8"), hostname(), ino, birthtimeNs].join("\n");
+    return chainNamedBy(
+      identity,
+      log,
+      prefix,
+      (chain) => this.#retiredHere.has(chain) || existsSync(retiredPath(root, chain)),
+    );
   }
-  const { ino, birthtimeNs } = statSync(marker, { bigint: true });
-  let chain = [readFileSync(marker, "utf8"), hostname(), ino, birthtimeNs].join("\n");
-  do chain = `${log}/${sha256Hex(chain).slice(0, NAME_LENGTH)}`;
-  while (isRetired(root, chain));
-  return chain;
+
+  retire(root: string, chain: string): void {
+    this.#retiredHere.add(chain);
+    writeFileSync(retiredPath(root, chain), "", { mode: PRIVATE_FILE });
+  }
+
+  isRetiredHere(chain: string): boolean {
+    return this.#retiredHere.has(chain);
+  }
 }
 
-// The disk that failed a sync may refuse the marker too, so this process also remembers.
-const retiredHere = new Set<string>();
-
-export function retire(root: string, chain: string): void {
-  retiredHere.add(chain);
-  try {
-    writeFileSync(headsPath(root, `${chain}.retired`), "", { mode: PRIVATE_FILE });
-  } catch {
-    // The caller is already reporting the failure of this disk.
-  }
-}
-
-function isRetired(root: string, chain: string): boolean {
-  return retiredHere.has(chain) || existsSync(headsPath(root, `${chain}.retired`));
+export function retiredPath(root: string, chain: string): string {
+  return headsPath(root, chain + RETIRED_SUFFIX);
 }

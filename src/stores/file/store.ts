@@ -1,16 +1,17 @@
-import { existsSync, readFileSync, renameSync, statSync, watch, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync, watch, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import type { ChainInfo } from "../../log/source.js";
 import { parseWitness } from "../../log/witness.js";
 import type { OpenChain, Store } from "../store.js";
+import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
-import { ChainFile } from "./chain-file.js";
-import { listFolder, makeFolder, publish, readRange, syncFolder, unless } from "./disk.js";
-import { onDisk } from "./failures.js";
-import { blobPath, CHAIN_SUFFIX, chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
+import { ChainFile, syncChain } from "./chain-file.js";
+import { listFolder, makeFolder, readRange, syncFolder, unless, withFile } from "./disk.js";
+import { diskFull, onDisk } from "./failures.js";
+import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
-import { ownChain } from "./ownership.js";
+import { Ownership } from "./ownership.js";
 
 /** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
 export interface Place {
@@ -24,6 +25,7 @@ const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
 /** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
 export function fileStore(locate: () => Place): Store {
   let root = locate().current;
+  const ownership = new Ownership();
 
   function prepareToWrite(): void {
     const { current, home } = locate();
@@ -37,12 +39,10 @@ export function fileStore(locate: () => Place): Store {
     });
   }
 
-  async function openChain(log: LogName): Promise<OpenChain> {
-    prepareToWrite();
-    const chain = onDisk(root, "write", () => ownChain(root, log));
-    const unlock = await lock(headsPath(root, `${log}.lock`));
+  async function openChain(chain: string): Promise<OpenChain> {
+    const unlock = await lock(headsPath(root, `${chain}.lock`));
     try {
-      return onDisk(root, "write", () => new ChainFile(root, chain, unlock));
+      return onDisk(root, "write", () => new ChainFile(root, chain, ownership, unlock));
     } catch (error) {
       unlock?.();
       throw error;
@@ -55,7 +55,7 @@ export function fileStore(locate: () => Place): Store {
     },
     chains: async (logs) => {
       if (!existsSync(root)) root = locate().current;
-      return onDisk(root, "read", () => listChains(root, logs));
+      return onDisk(root, "read", () => listChains(root, logs, ownership));
     },
     read: async (chain, offset, length, scratch) =>
       onDisk(root, "read", () =>
@@ -63,23 +63,33 @@ export function fileStore(locate: () => Place): Store {
           readRange(chainPath(root, chain), offset, length, scratch),
         ),
       ),
-    openChain,
-    watch: (onChange) => watchLogs(root, onChange),
-    putBlob: async (hash, content) => {
-      if (existsSync(blobPath(root, hash))) return;
+    ownChain: async (log, prefix) => {
       prepareToWrite();
-      const path = blobPath(root, hash);
-      onDisk(root, "write", () => publish(path, content, { isDurable: true, put: renameSync }));
+      return onDisk(root, "write", () => ownership.ownChain(root, log, prefix));
     },
-    getBlob: async (hash) =>
+    openChain,
+    sync: async (chain) =>
       onDisk(root, "read", () =>
-        unless<Uint8Array | null>("ENOENT", null, () => readFileSync(blobPath(root, hash))),
+        withFile(chainPath(root, chain), "r", (file) => syncChain(root, chain, file, ownership)),
       ),
+    overwrite: async (chain, patches) =>
+      onDisk(root, "write", () =>
+        // A descriptor that appends would ignore the offsets.
+        withFile(chainPath(root, chain), "r+", (file) => {
+          for (const { offset, bytes } of patches) {
+            if (writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
+          }
+          syncChain(root, chain, file, ownership);
+        }),
+      ),
+    retire: async (chain) => onDisk(root, "write", () => ownership.retire(root, chain)),
+    watch: (onChange) => watchLogs(root, onChange),
+    ...fileBlobs(() => root, prepareToWrite),
     cache: fileCache(() => root),
   };
 }
 
-function listChains(root: string, logs: readonly LogName[]): ChainInfo[] {
+function listChains(root: string, logs: readonly LogName[], ownership: Ownership): ChainInfo[] {
   const heads = listFolder(join(root, "heads"));
   return logs.flatMap((log) => {
     const witnessed = namesBetween(heads, `${log}.`, WITNESS_SUFFIX);
@@ -93,6 +103,7 @@ function listChains(root: string, logs: readonly LogName[]): ChainInfo[] {
         chain,
         witness,
         size: statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
+        isRetired: ownership.isRetiredHere(chain) || heads.includes(`${log}.${name}${RETIRED_SUFFIX}`),
       };
     });
   });

@@ -1,0 +1,25 @@
+// These shapes are stored, and are part of the format: `src/log/mends.ts` reads them.
+import * as Schema from "effect/Schema";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text, Texts } from "../kernel/schema.js";
+import { counted } from "../kernel/text.js";
+
+/** It is stored in the log of the event that it erases. */
+export const EventErased = builtInEvent("event.erased", {
+  facts: { event: Text, digest: Text, chain: Text, offset: Schema.Int, bytes: Schema.Int, blobs: Texts },
+  words: { reason: Text },
+  describe: ({ event, reason }) => `${event}: ${reason}`,
+});
+
+export const ChainRepaired = builtInEvent("chain.repaired", {
+  facts: {
+    chain: Text,
+    head: Schema.Struct({ number: Schema.Int, seal: Text, end: Schema.Int, lastId: Schema.String }),
+    damage: Schema.Struct({ line: Schema.Int, offset: Schema.Int, message: Text }),
+    salvage: Schema.NullOr(Text),
+    salvagedEvents: Schema.Int,
+  },
+  words: {},
+  describe: ({ chain, damage, salvagedEvents }) =>
+    `${chain}.jsonl, line ${damage.line}: ${damage.message} Salvaged ${counted(salvagedEvents, "later event")}.`,
+});

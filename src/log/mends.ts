@@ -1,0 +1,117 @@
+// Erasures and repairs change how other chains are read. They are kept in small chains of their own, so that a
+// reader knows all of them before it starts, however long or damaged the others are.
+import { ChainReader } from "./chain.js";
+import { type Head, NO_HEAD } from "./seal.js";
+import { type ChainInfo, type ChainSource, type ErasedDigests, sourceOf } from "./source.js";
+
+export const MEND_PREFIX = "mend";
+export const SALVAGE_PREFIX = "salvage";
+
+/** The facts of an `event.erased`. */
+export interface Erasure {
+  readonly event: string;
+  readonly digest: string;
+  /** Where the event's line was, in the clone that erased it. */
+  readonly chain: string;
+  readonly offset: number;
+  readonly bytes: number;
+  readonly blobs: readonly string[];
+}
+
+/** The facts of a `chain.repaired`. */
+export interface Repair {
+  readonly chain: string;
+  /** The last good commit. Nothing after it counts. */
+  readonly head: Head;
+  readonly damage: { readonly line: number; readonly offset: number; readonly message: string };
+  /** The chain that holds copies of the intact commits after the damage. */
+  readonly salvage: string | null;
+  readonly salvagedEvents: number;
+}
+
+export interface Mends {
+  /** In the order of their chains, and of recording within each. */
+  readonly erasures: readonly Erasure[];
+  /** The last erasure of each chain of mends. */
+  readonly newest: readonly Erasure[];
+  readonly digests: ErasedDigests | undefined;
+  readonly repairs: readonly Repair[];
+  /** How far each undamaged chain of mends was read. */
+  readonly ends: ReadonlyMap<string, number>;
+}
+
+export const NO_MENDS: Mends = { erasures: [], newest: [], digests: undefined, repairs: [], ends: new Map() };
+
+export function isMendChain(chain: string): boolean {
+  return /\/mend[0-9a-f]{20}$/.test(chain);
+}
+
+function isSalvageChain(chain: string): boolean {
+  return /\/salvage[0-9a-f]{20}$/.test(chain);
+}
+
+export async function readMends(source: ChainSource, infos: readonly ChainInfo[]): Promise<Mends> {
+  const contents = new Map<ChainInfo, Uint8Array>();
+  for (const info of infos) contents.set(info, await source.read(info.chain, 0, info.size));
+  // An erasure's reason can be erased too, so the digests are needed before the events that hold them are sealed.
+  const claimed = new Map([...contents.values()].flatMap(claimedDigests));
+
+  const erasures: Erasure[] = [];
+  const newest: Erasure[] = [];
+  const repairs: Repair[] = [];
+  const ends = new Map<string, number>();
+  for (const [info, bytes] of contents) {
+    const earlier = erasures.length;
+    const reader = new ChainReader(sourceOf(bytes, claimed), info, NO_HEAD);
+    // Whoever reads the log meets any damage again, and reports it.
+    const damage = await reader.drain(({ lines }) => {
+      for (const event of lines.map((line) => line.parse())) {
+        if (event?.type === "event.erased" && isErasure(event.data)) erasures.push(event.data);
+        if (event?.type === "chain.repaired" && isRepair(event.data)) repairs.push(event.data);
+      }
+    });
+    if (damage === null) ends.set(info.chain, reader.head.end);
+    newest.push(...erasures.slice(Math.max(earlier, erasures.length - 1)));
+  }
+  const digests =
+    erasures.length === 0 ? undefined : new Map(erasures.map(({ event, digest }) => [event, digest]));
+  return { erasures, newest, digests, repairs, ends };
+}
+
+function claimedDigests(bytes: Uint8Array): [string, string][] {
+  const claims = new TextDecoder().decode(bytes).matchAll(/"digest":"([\w-]{43})","event":"(\w{26})"/g);
+  return [...claims].map(([, digest = "", id = ""]) => [id, digest]);
+}
+
+function isErasure(data: unknown): data is Erasure {
+  const { event, digest, chain, offset, bytes, blobs } = data as Erasure;
+  const areTexts = Array.isArray(blobs) && [event, digest, chain, ...blobs].every(isText);
+  return areTexts && [offset, bytes].every(isCount);
+}
+
+function isRepair(data: unknown): data is Repair {
+  const { chain, head, damage } = data as Partial<Repair>;
+  return [chain, head?.seal, head?.lastId, damage?.message].every(isText) && isCount(head?.end);
+}
+
+function isText(value: unknown): boolean {
+  return typeof value === "string";
+}
+
+function isCount(value: unknown): boolean {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+/** The chains as readers must see them: a repaired one ends at its last good commit, and its salvage appears. */
+export function applyMends(infos: readonly ChainInfo[], { repairs, ends }: Mends): ChainInfo[] {
+  return infos
+    .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
+    .map((info) => {
+      const heads = repairs.filter(({ chain }) => chain === info.chain).map(({ head }) => head);
+      const [head] = heads.sort((one, other) => one.number - other.number);
+      // A reader gets exactly the mends that were applied, which is how a snapshot knows that it is older.
+      if (head === undefined) return { ...info, size: ends.get(info.chain) ?? info.size };
+      const size = Math.min(info.size, head.end);
+      return { chain: info.chain, size, witness: head.number < 0 ? null : head, isRetired: true };
+    });
+}

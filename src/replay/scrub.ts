@@ -1,0 +1,132 @@
+// Carries out the erasures that a log records. It can be cut short anywhere, and run again by anyone.
+import type { LogName } from "../../projections/kernel/event.js";
+import { ChainReader } from "../log/chain.js";
+import { DIGEST_LENGTH, isBlobHash } from "../log/digest.js";
+import { MAX_EVENT_BYTES } from "../log/limits.js";
+import { asBuffer, erasedWords, LINE_FEED, Line, TAB } from "../log/line.js";
+import type { Erasure } from "../log/mends.js";
+import { NO_HEAD } from "../log/seal.js";
+import { type ChainInfo, type ErasedDigests, logOf } from "../log/source.js";
+import type { Patch } from "../stores/store.js";
+import type { MendedStore } from "./mended.js";
+
+const SPACE = 32;
+const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
+/** `["`, the salt and `"`. */
+const SALT_BYTES = DIGEST_LENGTH + 3;
+
+interface Work {
+  readonly info: ChainInfo;
+  /** Where the bytes that were read end. What follows lies beyond damage or a repair. */
+  readonly end: number;
+  readonly voids: readonly Patch[];
+  readonly words: readonly (Patch & { readonly id: string })[];
+}
+
+/** Whether the erased event's line still holds anything but its digest. */
+export async function isUnfinished(store: MendedStore, erasure: Erasure): Promise<boolean> {
+  const { event, digest, chain, offset } = erasure;
+  if (!/^\w+\/[a-z0-9]+$/.test(chain)) return false;
+  const bytes = asBuffer(await store.read(chain, offset, Math.min(erasure.bytes, MAX_EVENT_BYTES)));
+  const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), bytes.length);
+  return line.tab > 0 && line.id === event && !line.words.equals(erasedWords(digest, line.words.length));
+}
+
+/** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
+export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Promise<void> {
+  const { raw } = store;
+  const visible = await store.chains([log]);
+  const { erasures, newest, digests = new Map() } = store.mends(log);
+  const traces = new Map(text === undefined ? [] : [["", text]]);
+  const found: Work[] = [];
+  for (const info of await raw.chains([log])) {
+    const readable = visible.find(({ chain }) => chain === info.chain);
+    found.push(await survey(store, info, readable, traces));
+  }
+
+  for (const erasure of erasures) {
+    if (!(await isUnfinished(store, erasure))) continue;
+    for (const blob of erasure.blobs) if (isBlobHash(blob)) await raw.removeBlob(blob);
+  }
+  raw.cache.clear();
+  for (const { info, end, voids } of found) {
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
+    if (patches.length > 0) await raw.overwrite(info.chain, patches);
+  }
+  // The newest go last, so that a writer who finds them done knows that everything is.
+  for (const isLast of [false, true]) {
+    for (const { info, words } of found) {
+      const patches = words.filter(({ id }) => newest.some(({ event }) => event === id) === isLast);
+      if (patches.length > 0) await raw.overwrite(info.chain, patches);
+    }
+  }
+}
+
+/** Adds the words that are about to go to `traces`, by which their copies are known. */
+async function survey(
+  store: MendedStore,
+  info: ChainInfo,
+  readable: ChainInfo | undefined,
+  traces: Map<string, Buffer>,
+): Promise<Work> {
+  const words: Work["words"][number][] = [];
+  const ranges: { readonly offset: number; readonly bytes: number }[] = [];
+  if (readable === undefined) return { info, end: 0, voids: [], words };
+  const isRepaired = store.mends(logOf(info.chain)).repairs.some(({ chain }) => chain === info.chain);
+  const size = isRepaired ? readable.size : await settledSize(store, info);
+  const onVoid = ranges.push.bind(ranges);
+  const reader = new ChainReader(store, { ...readable, size }, NO_HEAD, { onVoid });
+  const damage = await reader.drain(({ lines }) => {
+    for (const line of lines) {
+      const digest = line.erasedDigest;
+      if (digest === undefined) continue;
+      const bytes = erasedWords(digest, line.words.length);
+      words.push({ id: line.id, offset: line.block.offset + line.tab + 1, bytes });
+      if (!bytes.equals(line.words)) traces.set(line.id, Buffer.from(line.words.subarray(SALT_BYTES)));
+    }
+  });
+  const end = damage === null ? Math.min(size, info.size) : reader.head.end;
+  const voids: Patch[] = [];
+  for (const { offset, bytes } of ranges.filter((range) => range.offset < end)) {
+    // A torn copy can hold any part of the words, and void bytes count for nothing, so all of them go.
+    const before = asBuffer(await store.read(info.chain, offset, Math.min(bytes, end - offset)));
+    voids.push({ offset, bytes: before.map((byte) => (byte === LINE_FEED ? byte : SPACE)) });
+  }
+  return { info, end, voids, words };
+}
+
+/** A tail that is not yet a commit may be a write in progress. An append waits for that, and ends it. */
+async function settledSize(store: MendedStore, { chain, size, witness }: ChainInfo): Promise<number> {
+  if (size === 0 || size === witness?.end) return size;
+  const ending = await store.read(chain, Math.max(0, size - 3), 3);
+  if (asBuffer(ending).toString() === "\n\n\n") return size;
+  const open = await store.raw.openChain(chain);
+  return open.append(Buffer.from("\n\n\n")).finally(() => open.close());
+}
+
+/** Bytes beyond damage are evidence, so only the words of lines that bear on an erasure are blanked. */
+async function abandonedWords(
+  store: MendedStore,
+  { chain, size }: ChainInfo,
+  from: number,
+  digests: ErasedDigests,
+  traces: readonly Buffer[],
+): Promise<Patch[]> {
+  const patches: Patch[] = [];
+  for (let offset = from; offset < size; ) {
+    const bytes = asBuffer(await store.read(chain, offset, Math.min(WINDOW_BYTES, size - offset)));
+    const whole = offset + bytes.length < size ? bytes.lastIndexOf(LINE_FEED) + 1 : 0;
+    const lines = bytes.toString("latin1", 0, whole || bytes.length).matchAll(/^([^\t\n]*\t)?([^\n]+)/gm);
+    for (const { 1: facts = "", 2: rest = "", index } of lines) {
+      const digest = digests.get(/,"id":"(\w{26})"/.exec(facts)?.[1] ?? "");
+      const start = index + facts.length;
+      const held = bytes.subarray(start, start + rest.length);
+      if (digest !== undefined)
+        patches.push({ offset: offset + start, bytes: erasedWords(digest, held.length - 1) });
+      else if (traces.some((trace) => held.includes(trace)))
+        patches.push({ offset: offset + start, bytes: Buffer.alloc(held.length, SPACE) });
+    }
+    offset += whole || WINDOW_BYTES;
+  }
+  return patches;
+}
