@@ -32,17 +32,20 @@ export function declareCommand(
 ): void {
   const { positional = [], trailing: trailingField } = operation.cli ?? {};
   const fields = fieldsOf(operation).filter(({ name }) => name !== trailingField);
-  const byPosition = fields.filter(({ name }) => positional.includes(name));
-  // An argument that may be left out can also be given by name.
+  const byPosition = positional.flatMap((wanted) => fields.filter(({ name }) => name === wanted));
+  // A list, and an argument that may be left out, can also be given by name.
+  const isNeeded = (field: Field): boolean => field.isRequired && field.kind !== "list";
   const options = new Map(
     fields
-      .filter((field) => !(field.isRequired && byPosition.includes(field)))
-      .map((field) => [field, optionOf(field, operation)]),
+      .filter((field) => !(isNeeded(field) && byPosition.includes(field)))
+      .map((field) => [field, optionOf(field, operation, field.isRequired && !byPosition.includes(field))]),
   );
 
   command.description(operation.description).addHelpText("after", `\nExample:\n  ${operation.example}`);
-  for (const { name, isRequired, description } of byPosition)
-    command.argument(isRequired ? `<${name}>` : `[${name}]`, description);
+  for (const field of byPosition) {
+    const name = field.kind === "list" ? `${field.name}...` : field.name;
+    command.argument(isNeeded(field) ? `<${name}>` : `[${name}]`, field.description);
+  }
   for (const option of options.values()) command.addOption(option);
   if (trailingField !== undefined) command.usage(`${command.usage()} [-- ${trailingField}...]`);
   addCommonOptions(command);
@@ -52,7 +55,12 @@ export function declareCommand(
     const input = Object.fromEntries(
       [...options].map(([field, option]) => [field.name, typed[option.attributeName()]]),
     );
-    for (const [index, { name }] of byPosition.entries()) {
+    for (const [index, { name, kind }] of byPosition.entries()) {
+      if (kind === "list") {
+        const given = [...command.args.slice(index), ...(input[name] ?? [])];
+        if (given.length > 0) input[name] = given;
+        continue;
+      }
       if (command.args[index] !== undefined && input[name] !== undefined) {
         throw new CairnError(
           "INVALID_INPUT",
@@ -67,7 +75,8 @@ export function declareCommand(
   });
 }
 
-function optionOf({ name, flag, kind, choices, isRequired, description }: Field, { cli }: Operation): Option {
+function optionOf(field: Field, { cli }: Operation, isMandatory: boolean): Option {
+  const { name, flag, kind, choices, description } = field;
   if (kind === "switch") return new Option(`--${flag}`, description);
   const placeholder = name === cli?.fromFile ? "file" : kind === "number" ? "number" : "text";
   const option = new Option(
@@ -77,7 +86,7 @@ function optionOf({ name, flag, kind, choices, isRequired, description }: Field,
   if (choices !== null) option.choices(choices);
   if (kind === "number") option.argParser(parseNumber);
   if (kind === "list") option.argParser((value, earlier: string[] = []) => [...earlier, value]);
-  return option.makeOptionMandatory(isRequired);
+  return option.makeOptionMandatory(isMandatory);
 }
 
 function parseNumber(text: string): number {
