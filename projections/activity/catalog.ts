@@ -9,6 +9,7 @@ import {
   ToolCalled,
   ToolSettled,
 } from "./events.js";
+import { activities, sightings } from "./state.js";
 
 export const EVENTS = [
   AgentStarted,
@@ -21,4 +22,4 @@ export const EVENTS = [
   AgentReminded,
   GitCommitted,
 ] as const;
-export const PROJECTIONS = [] as const;
+export const PROJECTIONS = [sightings, activities] as const;

@@ -1,0 +1,41 @@
+import { type Draft, draft, type RecordedEvent } from "../kernel/event.js";
+import type { Lookup } from "../kernel/projection.js";
+import { clip, code } from "../kernel/text.js";
+import { type CallOutcome, ToolSettled } from "./events.js";
+import type { Activity, SightedEvent } from "./state.js";
+
+const REPEATS_UNTIL_STUCK = 3;
+
+/** Drops what is recorded already. A call that was `unknown`, and now is not, is settled. */
+export function unseen(recorded: Lookup<CallOutcome>, drafts: readonly Draft[]): Draft[] {
+  const added = new Map<string, CallOutcome>();
+  return drafts.flatMap((given): Draft | Draft[] => {
+    const data = given.event.data as SightedEvent["data"];
+    const { agent, worktree, sighting } = data;
+    if (sighting === null) return given;
+    const known = added.get(sighting) ?? recorded.get(sighting);
+    if (known === undefined && given.definition !== ToolSettled) {
+      added.set(sighting, "outcome" in data ? data.outcome : "ok");
+      return given;
+    }
+    if (known !== "unknown" || !("outcome" in data) || data.outcome === "unknown") return [];
+    const { outcome, exitCode, symptom } = data;
+    added.set(sighting, outcome);
+    const { session, at } = given.event;
+    return draft(ToolSettled, { agent, worktree, sighting, outcome, exitCode, symptom }, { session, at });
+  });
+}
+
+/** For a failure among the events that were just recorded. It is raised at every third repeat, not at each. */
+export function stuckWarning({ failing }: Activity, recorded: readonly RecordedEvent[]): string | null {
+  const stuck = failing.find(
+    ({ sighting, at, times }) =>
+      times % REPEATS_UNTIL_STUCK === 0 &&
+      (recorded as readonly SightedEvent[]).some((event) =>
+        sighting === null ? event.at === at : event.data.sighting === sighting,
+      ),
+  );
+  if (stuck === undefined) return null;
+  const fact = `${code(clip(stuck.label, 120))} has failed ${stuck.times} times in the same way`;
+  return `Cairn: ${fact}, so this approach looks stuck. A repeat is unlikely to end differently.`;
+}
