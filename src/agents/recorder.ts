@@ -1,0 +1,152 @@
+// Turns what an agent did into drafts of events. Hooks and transcripts share it, so they name each thing alike.
+import {
+  AgentAnswered,
+  AgentCompacted,
+  AgentPrompted,
+  AgentStarted,
+  TokensUsed,
+  ToolCalled,
+  ToolSettled,
+} from "../../projections/activity/events.js";
+import type { Tokens } from "../../projections/activity/views.js";
+import { type Draft, draft } from "../../projections/kernel/event.js";
+import { clip } from "../../projections/kernel/text.js";
+import { parseTime } from "../../projections/kernel/time.js";
+import { Redactor, type Surroundings } from "../../projections/redaction/redact.js";
+import { sha256Hex } from "../log/digest.js";
+import { textOf } from "./loose.js";
+import type { TreePaths } from "./paths.js";
+import type { ToolResult } from "./results.js";
+import { type ToolUse, withoutHereDocuments } from "./tools.js";
+
+export interface Source {
+  readonly agent: string;
+  readonly worktree: string;
+}
+
+export interface Moment {
+  readonly session: string;
+  /** Undefined is now. */
+  readonly at?: string | undefined;
+}
+
+/** A call as it is stored: redacted, bounded, and with its files relative to the tree. */
+export type KeptCall = Omit<ToolUse, "folder">;
+export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string | null };
+
+const LONGEST = { excerpt: 2000, command: 500, path: 500, name: 100 };
+const MOST_FILES = 100;
+/** Text is redacted before it is cut, with this much to spare, so that no secret is left in part. */
+const REDACTED_BEYOND = 16 * 1024;
+/** A shorter id, such as "call_1", may be used again by another session. A longer one survives a fork. */
+const SHORTEST_UNIQUE_ID = 16;
+const DURATION = /\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b|\b\d\d:\d\d:\d\d(?:\.\d+)?/g;
+
+export class Recorder {
+  readonly paths: TreePaths;
+  readonly #source: Source;
+  readonly #redactor: Redactor;
+  #drafts: Draft[] = [];
+
+  constructor(source: Source, paths: TreePaths, surroundings: Surroundings) {
+    this.paths = paths;
+    this.#source = source;
+    this.#redactor = new Redactor(surroundings);
+  }
+
+  get count(): number {
+    return this.#drafts.length;
+  }
+
+  take(): Draft[] {
+    const drafts = this.#drafts;
+    this.#drafts = [];
+    return drafts;
+  }
+
+  /** Ids are facts, which cannot be redacted, so anything but a plain id is stored as its digest. */
+  id(value: unknown): string | null {
+    const text = textOf(value);
+    if (text === null) return null;
+    const isPlain = /^[\w.:/-]{1,128}$/.test(text) && this.#redactor.text(text) === text;
+    return isPlain ? text : sha256Hex(text).slice(0, 32);
+  }
+
+  moment(session: unknown, time?: unknown): Moment {
+    const isTime = typeof time === "string" && parseTime(time) !== null;
+    return { session: this.id(session) ?? `${this.#source.agent}-unnamed`, at: isTime ? time : undefined };
+  }
+
+  keptCall({ tool, kind, command, files, folder }: ToolUse, cwd: string | null): KeptCall {
+    const script = command && withoutHereDocuments(command.slice(0, 4 * REDACTED_BEYOND));
+    const inTree = (path: string): string => this.paths.of(path.slice(0, REDACTED_BEYOND), cwd, folder);
+    return {
+      tool: this.#kept(tool, LONGEST.name),
+      kind,
+      command: textOf(script && this.#kept(script, LONGEST.command)),
+      files: files.slice(0, MOST_FILES).map((path) => this.#kept(inTree(path), LONGEST.path)),
+    };
+  }
+
+  keptResult({ outcome, exitCode, output }: ToolResult): KeptResult {
+    if (outcome !== "failed") return { outcome, exitCode, symptom: null };
+    const ending = output.slice(-LONGEST.excerpt).replace(DURATION, "");
+    return { outcome, exitCode, symptom: sha256Hex(`${exitCode} ${ending}`).slice(0, 12) };
+  }
+
+  started(moment: Moment, model: unknown): void {
+    const data = { ...this.#source, sighting: `start ${moment.session}`, model: this.#name(model) };
+    this.#drafts.push(draft(AgentStarted, data, moment));
+  }
+
+  /** A turn can hold several messages. Their lengths tell them apart, where a hash would give a short one away. */
+  said(moment: Moment, role: "prompt" | "answer", turn: unknown, message: unknown): void {
+    const text = textOf(message)?.trim();
+    if (text === undefined) return;
+    const sighting = this.sighting(`${role}/${text.length}`, moment, turn);
+    const data = { ...this.#source, sighting, text: this.#kept(text, LONGEST.excerpt) };
+    this.#drafts.push(draft(role === "prompt" ? AgentPrompted : AgentAnswered, data, moment));
+  }
+
+  called(moment: Moment, id: unknown, call: KeptCall, result: KeptResult, bytes: Uint8Array | null): void {
+    const payload = bytes && { sha256: sha256Hex(bytes), bytes: bytes.length };
+    const sighting = this.sighting("call", moment, id);
+    this.#drafts.push(draft(ToolCalled, { ...this.#source, sighting, ...call, ...result, payload }, moment));
+  }
+
+  settled(moment: Moment, id: unknown, result: KeptResult): void {
+    const sighting = this.sighting("call", moment, id);
+    if (sighting !== null)
+      this.#drafts.push(draft(ToolSettled, { ...this.#source, sighting, ...result }, moment));
+  }
+
+  used(moment: Moment, id: unknown, tokens: Tokens, model: unknown): void {
+    if (tokens.input + tokens.output === 0) return;
+    const sighting = this.sighting("tokens", moment, id);
+    this.#drafts.push(
+      draft(TokensUsed, { ...this.#source, sighting, ...tokens, model: this.#name(model) }, moment),
+    );
+  }
+
+  compacted(moment: Moment, id: unknown, needsBrief: boolean): void {
+    const sighting = this.sighting("compaction", moment, id);
+    this.#drafts.push(draft(AgentCompacted, { ...this.#source, sighting, needsBrief }, moment));
+  }
+
+  /** It always ends in the id. */
+  sighting(kind: string, { session }: Moment, value: unknown): string | null {
+    const id = this.id(value);
+    if (id === null) return null;
+    return id.length < SHORTEST_UNIQUE_ID ? `${kind} ${session} ${id}` : `${kind} ${id}`;
+  }
+
+  #name(value: unknown): string | null {
+    const text = textOf(value);
+    return text && this.#kept(text, LONGEST.name);
+  }
+
+  #kept(text: string, length: number): string {
+    const start = text.trim().slice(0, length + REDACTED_BEYOND);
+    return clip(this.#redactor.text(start), length);
+  }
+}
