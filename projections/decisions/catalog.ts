@@ -1,2 +1,5 @@
-export const EVENTS = [] as const;
-export const PROJECTIONS = [] as const;
+import { DECISION_EVENTS } from "./events.js";
+import { docket } from "./state.js";
+
+export const EVENTS = DECISION_EVENTS;
+export const PROJECTIONS = [docket] as const;

@@ -17,7 +17,7 @@ import {
   WorkflowFinished,
   WorkflowStarted,
 } from "./events.js";
-import { type ClosingRequest, passGate } from "./gate.js";
+import { type ClosingRequest, gating, passGate } from "./gate.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
 import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.js";
 import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
@@ -59,7 +59,8 @@ export function finishWorkflow(
   evidence: Evidence,
   request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths },
 ): Draft[] {
-  const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), flag };
+  const questions = gating(request.unanswered ?? [], workflow.id, null);
+  const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), questions, flag };
   const closing = passGate(
     { ...gate, unfinished: workflow.phases.filter((phase) => !isDone(phase)) },
     evidence,
@@ -133,7 +134,14 @@ export function commitPhase(
     throw new CairnError("GATE_REFUSED", `Phase ${phase.id} is blocked: ${phase.reason}`, hint);
   }
   requireDependencies(target, phase);
-  const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), unfinished: [], flag };
+  const questions = gating(request.unanswered ?? [], workflow.id, phase.id);
+  const gate = {
+    subject: `Phase ${phase.id}`,
+    checks: checksOfPhase(workflow, phase),
+    unfinished: [],
+    questions,
+    flag,
+  };
   return [
     draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...passGate(gate, evidence, request) }),
   ];

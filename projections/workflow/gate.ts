@@ -1,8 +1,9 @@
+import type { Question } from "../decisions/state.js";
 import { type CheckStatus, type Evidence, judgeRequired, parseClaim } from "../evidence/decide.js";
 import type { TreeMark } from "../evidence/events.js";
 import { describeStanding } from "../evidence/views.js";
 import { CairnError } from "../kernel/errors.js";
-import { oneLine } from "../kernel/text.js";
+import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
 import type { Phase } from "./state.js";
 
@@ -15,12 +16,15 @@ export interface ClosingRequest {
   readonly risks?: readonly string[] | undefined;
   readonly changed: Paths;
   readonly tree: TreeMark | null;
+  /** Every question that has no answer. */
+  readonly unanswered?: readonly Question[];
 }
 
 export interface Gate {
   readonly subject: string;
   readonly checks: readonly string[];
   readonly unfinished: readonly Phase[];
+  readonly questions: readonly Question[];
   readonly flag: string;
 }
 
@@ -35,7 +39,7 @@ export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest
   const { summary, why = null, override = null, evidence: claims = [], risks = [], changed, tree } = request;
   const statuses = judgeRequired(gate.checks, evidence);
   const unmet = statuses.filter(({ standing }) => standing !== "fresh");
-  const isMet = unmet.length === 0 && gate.unfinished.length === 0;
+  const isMet = unmet.length === 0 && gate.unfinished.length === 0 && gate.questions.length === 0;
   if (!isMet && override === null) throw refusal(gate, unmet);
 
   const findings = statuses.map(({ name, standing, receipt }) => ({
@@ -65,12 +69,14 @@ export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest
   };
 }
 
-function refusal({ subject, unfinished, flag }: Gate, unmet: readonly CheckStatus[]): CairnError {
+function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly CheckStatus[]): CairnError {
   const reasons = [
+    ...questions.map(({ id, question }) => `question ${id} has no answer: ${clip(question, 160)}`),
     ...unfinished.map(({ id, status }) => `phase ${id} is ${status.replace("_", " ")}`),
     ...unmet.map((check) => `check ${check.name} ${describeStanding(check)}`),
   ];
   const commands = [
+    ...questions.map(({ id }) => `cairn decision show ${id}, and have a person answer it`),
     ...unmet.map((check) => runCommand(check, flag)),
     ...unfinished.map(({ id }) => `cairn phase commit ${id} --summary "…"${flag}`),
   ];
@@ -79,6 +85,16 @@ function refusal({ subject, unfinished, flag }: Gate, unmet: readonly CheckStatu
     "GATE_REFUSED",
     `${subject} cannot close yet:${indented(reasons)}`,
     `Run:${indented(commands)}\nTo close it anyway, on the record, add --override "REASON".`,
+  );
+}
+
+/** The questions that hold a gate shut: a phase's, or with null the workflow's own. Expiry opens none. */
+export function gating(unanswered: readonly Question[], workflow: string, phase: string | null): Question[] {
+  return unanswered.filter(
+    (question) =>
+      question.isBlocking &&
+      question.workflow === workflow &&
+      (phase === null || (question.phase ?? phase) === phase),
   );
 }
 

@@ -1,5 +1,6 @@
 // The steps that the workflow's operations have in common.
 import * as Effect from "effect/Effect";
+import { docket, unanswered } from "../../../projections/decisions/state.js";
 import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { receipts } from "../../../projections/evidence/state.js";
@@ -54,7 +55,7 @@ export const closingFields = {
   workflow,
 };
 
-type ClosingInput = Omit<ClosingRequest, "changed" | "tree"> & {
+type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
   readonly files?: readonly string[] | undefined;
 };
 
@@ -74,13 +75,16 @@ export const close = Effect.fnUntraced(function* (
     ...seen.map(({ path }) => path),
   ]);
   const request = { ...input, changed: pathsOf([...paths]), tree: yield* markTree(tree) };
-  const appended = yield* transact({ ...WORKFLOW_VIEWS, receipts }, (states) => {
+  const appended = yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
     const evidence = {
       receipts: receiptsAt(states.receipts, here.worktree, id),
       named,
       fingerprint: tree?.fingerprint ?? null,
     };
-    return decide(targetOf(states, here, id), evidence, request);
+    return decide(targetOf(states, here, id), evidence, {
+      ...request,
+      unanswered: unanswered(states.docket),
+    });
   });
   return { ...appended, tree };
 });

@@ -1,0 +1,137 @@
+// Deciders for the questions that are put to a person.
+import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import { clip, shellWords } from "../kernel/text.js";
+import type { Index } from "../recall/rows.js";
+import { signatureOf } from "../recall/terms.js";
+import { DecisionRecorded, QuestionAsked, QuestionResolved, QuestionWithdrawn } from "./events.js";
+import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
+import { asOf, decisions, type Question, questions, timesAsked } from "./state.js";
+import { idIn } from "./views.js";
+
+export type QuestionRequest = Omit<EventOf<typeof QuestionAsked>["data"], "renews">;
+
+const ANSWERS_FOR_A_POLICY = 3;
+const YES = /^(?:y|yes|ok|allow(?:ed)?|approved?|accept(?:ed)?)$/;
+const NO = /^(?:no?|never|deny|denied|block(?:ed)?|reject(?:ed)?|refused?)$/;
+
+export function questionNamed(index: Index, id: string, now: string): Question {
+  const question = questions.get(index, idIn(id));
+  if (question !== undefined) return asOf(question, now);
+  const hint =
+    decisions.get(index, idIn(id)) === undefined
+      ? "List them: cairn decision list"
+      : `It is a decision. Approve it: cairn decision approve ${id}`;
+  throw new CairnError("NOT_FOUND", `There is no question ${id}.`, hint);
+}
+
+/** The same question, still unanswered, in the same place. */
+export function twinOf(index: Index, request: QuestionRequest, now: string): Question | undefined {
+  const twin = timesAsked(index, request).findLast(
+    ({ status, workflow, phase, isBlocking }) =>
+      status === "open" &&
+      workflow === request.workflow &&
+      isBlocking === request.isBlocking &&
+      (!isBlocking || phase === request.phase),
+  );
+  return twin && asOf(twin, now);
+}
+
+/** With a key, the question is the one that was first asked under it, whatever has become of that. */
+export function askQuestion(index: Index, request: QuestionRequest, now: string, key?: string): Draft[] {
+  const { options, recommendation: recommended } = request;
+  const recommendation = recommended && optionNamed(options, recommended, "recommendation");
+  if (key !== undefined) {
+    const asked = draft(
+      QuestionAsked,
+      { ...request, recommendation, renews: null },
+      { key: `question:${key}` },
+    );
+    return [{ ...asked, yieldsToFirst: true }];
+  }
+  const twin = twinOf(index, request, now);
+  if (twin?.status === "open") return [];
+  return [draft(QuestionAsked, { ...request, recommendation, renews: twin?.id ?? null })];
+}
+
+/** An option by its text, in any case, or by its number. With no options, any text will do. */
+function optionNamed(options: readonly string[], typed: string, subject: string): string {
+  if (options.length === 0) return typed;
+  const byNumber = /^\d+$/.test(typed) ? options[Number(typed) - 1] : undefined;
+  const option =
+    options.find((text) => text === typed) ??
+    options.find((text) => signatureOf(text) === signatureOf(typed)) ??
+    byNumber;
+  if (option !== undefined) return option;
+  const hint = `Choose one of: ${options.map((text) => `"${text}"`).join(", ")}.`;
+  throw new CairnError("INVALID_INPUT", `The ${subject} "${typed}" is not among the options.`, hint);
+}
+
+export function requireOpen({ id, status, answer }: Question): void {
+  if (status === "open") return;
+  const state = status === "answered" ? `already answered: ${answer}` : `${status}.`;
+  throw new CairnError(
+    "INVALID_TRANSITION",
+    `Question ${id} is ${state}`,
+    "Ask it again: cairn decision ask",
+  );
+}
+
+export function resolveQuestion(
+  index: Index,
+  question: Question,
+  reply: { readonly answer: string; readonly reason: string | null },
+  reviewer: Reviewer,
+): Draft[] {
+  const answer = optionNamed(question.options, reply.answer, "answer");
+  if (question.answer === answer) return [];
+  requireOpen(question);
+  const { actor, by, via } = reviewer;
+  if (isSelfApproval(question, reviewer)) {
+    const command = `cairn decision resolve ${question.id} --answer ${shellWords([answer])}`;
+    throw selfApproval(`${actor} cannot answer its own question.`, command, "decisions");
+  }
+  const resolved = draft(QuestionResolved, { question: question.id, answer, by, via, reason: reply.reason });
+  return [resolved, ...policyFromHabit(index, question, answer)];
+}
+
+/** The answer that makes a run of three proposes a standing decision. It is unreviewed, like any other. */
+function policyFromHabit(index: Index, question: Question, answer: string): Draft[] {
+  const earlier = timesAsked(index, question).filter(({ status }) => status === "answered");
+  const said = signatureOf(answer);
+  const run = earlier.slice(earlier.findLastIndex((other) => signatureOf(other.answer ?? "") !== said) + 1);
+  if (run.length + 1 !== ANSWERS_FOR_A_POLICY || question.isErased) return [];
+  const { files, commands } = question;
+  const verdict = YES.test(said) ? "allow" : NO.test(said) ? "block" : null;
+  const effect = files.length + commands.length === 0 ? null : verdict;
+  const data = {
+    workflow: question.workflow,
+    phase: null,
+    supersedes: null,
+    effect,
+    isApproved: false,
+    sources: [...run.flatMap(({ id, resolution }) => [id, resolution?.id ?? []].flat()), question.id],
+    author: question.actor,
+    title: `Always answer "${clip(answer, 100)}" to: ${question.question}`,
+    reason: `It was the answer ${ANSWERS_FOR_A_POLICY} times in a row.`,
+    alternatives: [],
+    constraints: [],
+    files,
+    paths:
+      effect === null ? [] : files.map((path) => `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`),
+    commands: effect === null ? [] : commands,
+  } as const;
+  return [draft(DecisionRecorded, data, { actor: "cairn" })];
+}
+
+export function withdrawQuestion(question: Question, reason: string, reviewer: Reviewer): Draft[] {
+  const { id, status, isBlocking } = question;
+  if (status === "withdrawn") return [];
+  if (status === "answered") requireOpen(question);
+  // Withdrawing it would open the gate, as an answer does.
+  if (isBlocking && isSelfApproval(question, reviewer)) {
+    const command = `cairn decision withdraw ${id} --reason "…"`;
+    throw selfApproval(`${reviewer.actor} cannot withdraw its own blocking question.`, command, "decisions");
+  }
+  return [draft(QuestionWithdrawn, { question: id, by: reviewer.by, via: reviewer.via, reason })];
+}

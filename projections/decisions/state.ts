@@ -1,0 +1,195 @@
+import type { EventOf } from "../kernel/event.js";
+import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
+import { type Index, rowKind } from "../recall/rows.js";
+import { shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
+import { signatureOf } from "../recall/terms.js";
+import {
+  DECISION_EVENTS,
+  type DecisionRecorded,
+  type DecisionReviewed,
+  type PolicyEffect,
+  type QuestionAsked,
+  type QuestionResolved,
+  type QuestionWithdrawn,
+} from "./events.js";
+import { type Authorship, type Review, reviewOf } from "./review.js";
+
+export interface Policy {
+  readonly effect: PolicyEffect;
+  /** Patterns, as in `.gitignore`. */
+  readonly paths: readonly string[];
+  readonly commands: readonly string[];
+}
+
+interface Entry extends Authorship {
+  /** The id of the event that recorded it. */
+  readonly id: string;
+  readonly at: string;
+  readonly isErased: boolean;
+}
+
+type Recording = EventOf<typeof DecisionRecorded>["data"];
+
+export type Decision = Entry &
+  Omit<Recording, keyof Policy | "isApproved"> & {
+    readonly status: "unreviewed" | "approved" | "rejected" | "superseded";
+    /** In force only while the decision is approved. */
+    readonly policy: Policy | null;
+    readonly review: Review | null;
+    readonly supersededBy: string | null;
+  };
+
+export type Question = Entry &
+  EventOf<typeof QuestionAsked>["data"] & {
+    /** The log never holds `expired`: see `asOf`. */
+    readonly status: "open" | "expired" | "answered" | "withdrawn";
+    readonly answer: string | null;
+    readonly resolution: Review | null;
+  };
+
+export const decisions = rowKind<Decision>("decision");
+export const questions = rowKind<Question>("question");
+
+const OPEN = "open";
+const POLICIES = "policies";
+
+/** Decisions and questions by id, and shelves that lead to them. */
+export const docket: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.docket",
+  version: 1,
+  events: DECISION_EVENTS,
+  apply: (rows, event) => {
+    if (event.type === "decision.recorded") record(rows, event);
+    else if (event.type === "decision.reviewed") review(rows, event);
+    else if (event.type === "decision.asked") ask(rows, event);
+    else close(rows, event);
+  },
+});
+
+function entryOf({ id, at, actor, session, erased }: EventOf<(typeof DECISION_EVENTS)[number]>): Entry {
+  return { id, at, actor, session: session ?? null, isErased: erased === true };
+}
+
+export function isLive({ status }: Decision): boolean {
+  return status === "approved" || status === "unreviewed";
+}
+
+function record(rows: Rows<unknown>, event: EventOf<typeof DecisionRecorded>): void {
+  const { effect, paths, commands, isApproved, ...rest } = event.data;
+  const { id, at, actor } = event;
+  store(rows, {
+    ...entryOf(event),
+    ...rest,
+    status: isApproved ? "approved" : "unreviewed",
+    policy: effect && { effect, paths, commands },
+    review: isApproved ? { id, at, actor, by: actor, via: "terminal", reason: null } : null,
+    supersededBy: null,
+  });
+  shelve(rows, id, [`recorded in ${rest.workflow}`]);
+}
+
+function review(rows: Rows<unknown>, event: EventOf<typeof DecisionReviewed>): void {
+  const decision = decisions.get(rows, event.data.decision);
+  const { verdict: status } = event.data;
+  if (decision === undefined || !isLive(decision) || decision.status === status) return;
+  store(rows, { ...decision, status, review: reviewOf(event) });
+}
+
+function shelvesFor(decision: Decision | undefined): string[] {
+  if (decision === undefined || !isLive(decision)) return [];
+  const { title, reason, files, workflow, policy, status } = decision;
+  const inForce = status === "approved" && policy !== null ? [POLICIES] : [];
+  return [...shelvesOf({ text: `${title} ${reason}`, files, workflow }), ...inForce];
+}
+
+function put(rows: Rows<unknown>, decision: Decision): void {
+  unshelve(rows, decision.id, shelvesFor(decisions.get(rows, decision.id)));
+  shelve(rows, decision.id, shelvesFor(decision));
+  decisions.set(rows, decision.id, decision);
+}
+
+/** What a person approved gives way only to what a person approved, so nobody can supersede a block away. */
+function store(rows: Rows<unknown>, decision: Decision): void {
+  put(rows, decision);
+  if (!isLive(decision)) return;
+  // A draft may replace a draft that was to replace the approved one, so the whole line is followed.
+  for (let newer = decision, older = predecessor(rows, newer); older; older = predecessor(rows, newer)) {
+    const givesWay =
+      older.status === "unreviewed" || (older.status === "approved" && decision.review !== null);
+    if (givesWay) put(rows, { ...older, status: "superseded", supersededBy: decision.id });
+    if (older.review !== null) return;
+    newer = older;
+  }
+}
+
+export function predecessor(index: Index, { id, supersedes }: Decision): Decision | undefined {
+  return supersedes !== null && supersedes < id ? decisions.get(index, supersedes) : undefined;
+}
+
+export type Asking = Pick<Question, "question" | "options" | "files" | "commands">;
+
+function askedShelf({ question, options, files, commands }: Asking): string {
+  const sets = [options.map(signatureOf), files, commands].map((list) => list.toSorted());
+  return `asked ${JSON.stringify([signatureOf(question), ...sets])}`;
+}
+
+function ask(rows: Rows<unknown>, event: EventOf<typeof QuestionAsked>): void {
+  const { id, data } = event;
+  questions.set(rows, id, { ...entryOf(event), ...data, status: "open", answer: null, resolution: null });
+  shelve(rows, id, [OPEN, askedShelf(data), `asked in ${data.workflow}`]);
+  const renewed = questions.get(rows, data.renews ?? "");
+  if (renewed?.status !== "open" || renewed.id === id) return;
+  questions.set(rows, renewed.id, { ...renewed, status: "withdrawn" });
+  unshelve(rows, renewed.id, [OPEN]);
+}
+
+function close(
+  rows: Rows<unknown>,
+  event: EventOf<typeof QuestionResolved | typeof QuestionWithdrawn>,
+): void {
+  const question = questions.get(rows, event.data.question);
+  if (question?.status !== "open") return;
+  const answer = event.type === "decision.resolved" ? event.data.answer : null;
+  const status = answer === null ? "withdrawn" : "answered";
+  questions.set(rows, question.id, { ...question, status, answer, resolution: reviewOf(event) });
+  unshelve(rows, question.id, [OPEN]);
+}
+
+/** A question as it stands at a time, given in ISO 8601. */
+export function asOf(question: Question, now: string): Question {
+  const hasExpired = question.status === "open" && question.expiresAt !== null && question.expiresAt <= now;
+  return hasExpired ? { ...question, status: "expired" } : question;
+}
+
+function questionsOn(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): Question[] {
+  return shelved(index, shelf)
+    .slice(-most)
+    .flatMap((id) => questions.get(index, id) ?? []);
+}
+
+/** Those with no answer, expired or not. Oldest first, as are the lists below. */
+export function unanswered(index: Index): Question[] {
+  return questionsOn(index, OPEN);
+}
+
+/** The last few times that the same thing was asked. */
+export function timesAsked(index: Index, asking: Asking): Question[] {
+  return questionsOn(index, askedShelf(asking), 20);
+}
+
+export function questionsOf(index: Index, workflow: string | null, most?: number): Question[] {
+  return questionsOn(index, `asked in ${workflow}`, most);
+}
+
+export function decisionsWith(index: Index, ids: readonly string[]): Decision[] {
+  return ids.flatMap((id) => decisions.get(index, id) ?? []);
+}
+
+export function decisionsOf(index: Index, workflow: string): Decision[] {
+  return decisionsWith(index, shelved(index, `recorded in ${workflow}`));
+}
+
+/** In the order of their approval. */
+export function policiesInForce(index: Index): Decision[] {
+  return decisionsWith(index, shelved(index, POLICIES));
+}

@@ -1,0 +1,94 @@
+// Decisions and questions as plain text. Whoever shows a line makes it safe for that place.
+import { clip, firstFew, minute, oneLine } from "../kernel/text.js";
+import { describeReview } from "./review.js";
+import type { Decision, Policy, Question } from "./state.js";
+
+/** Stored words between quotation marks that they cannot close, so that a reader takes them as data. */
+export function quoted(text: string, length = Number.POSITIVE_INFINITY): string {
+  return `“${clip(text.replace(/\s+/g, " ").trim(), length).replace(/[“”]/g, '"')}”`;
+}
+
+/** Marks text as Cairn's own output, which is never proposed as memory again. */
+export function citation(id: string): string {
+  return `cairn:${id}`;
+}
+
+/** An id as it may be typed: in either case, or as a citation. */
+export function idIn(typed: string): string {
+  return typed
+    .trim()
+    .toUpperCase()
+    .replace(/^CAIRN:/, "");
+}
+
+export function describePolicy({ effect, paths, commands }: Policy): string {
+  return `${effect}: ${firstFew([...paths, ...commands], 6)}`;
+}
+
+export function describeDecision({ id, title, reason, status, policy }: Decision): string {
+  const rule = policy === null ? "" : `, policy ${quoted(describePolicy(policy), 200)}`;
+  return `(${status}, ${citation(id)}) ${quoted(title, 200)}, because ${quoted(reason, 300)}${rule}`;
+}
+
+export function describeQuestion(question: Question): string {
+  const { id, status, isBlocking, options, answer, resolution, recommendation } = question;
+  const asked = quoted(question.question, 300);
+  if (answer !== null && resolution !== null)
+    return `(answered ${describeReview(resolution)}, ${citation(id)}) ${asked}: ${quoted(answer, 300)}`;
+  const choices =
+    options.length === 0
+      ? ""
+      : ` Options: ${firstFew(
+          options.map((text) => quoted(text, 80)),
+          6,
+        )}.`;
+  const advice = recommendation === null ? "" : ` Recommended: ${quoted(recommendation, 80)}.`;
+  return `(${status}${isBlocking ? ", blocking" : ""}, ${citation(id)}) ${asked}${choices}${advice}`;
+}
+
+export function resolveCommand({ id }: Pick<Question, "id">): string {
+  return `cairn decision resolve ${id} --answer "…"`;
+}
+
+/** A heading, and a line for each value of each field that has any. */
+export function sheet(heading: string, fields: Record<string, string | readonly string[] | null>): string {
+  const lines = Object.entries(fields).flatMap(([label, values]) =>
+    [values ?? []].flat().map((value) => `  ${label}: ${oneLine(value)}`),
+  );
+  return [oneLine(heading), ...lines].join("\n");
+}
+
+export function decisionText(decision: Decision): string {
+  const { id, status, title, policy, review, actor, at } = decision;
+  return sheet(`Decision ${id} (${status}): ${title}`, {
+    Why: decision.reason,
+    Alternative: decision.alternatives,
+    Constraint: decision.constraints,
+    File: decision.files,
+    Policy: policy && `${policy.effect}${status === "approved" ? "" : " (not in force)"}`,
+    "On path": policy?.paths ?? null,
+    "On command": policy?.commands ?? null,
+    Recorded: `by ${actor}, ${minute(at)}`,
+    Reviewed: review && [describeReview(review), review.reason ?? []].flat().join(": "),
+    Source: decision.sources,
+    Supersedes: decision.supersedes,
+    "Superseded by": decision.supersededBy,
+  });
+}
+
+export function questionText(question: Question): string {
+  const { id, status, isBlocking, phase, resolution, expiresAt, actor, at } = question;
+  return sheet(`Question ${id} (${status}): ${question.question}`, {
+    Option: question.options.map((text, index) => `${index + 1}. ${text}`),
+    Recommended: question.recommendation,
+    Evidence: question.evidence,
+    File: question.files,
+    Command: question.commands,
+    Blocks:
+      isBlocking && question.workflow !== null ? (phase === null ? "the workflow" : `phase ${phase}`) : null,
+    Asked: `by ${actor}, ${minute(at)}`,
+    Expires: expiresAt && minute(expiresAt),
+    Answer: question.answer,
+    Resolved: resolution && [describeReview(resolution), resolution.reason ?? []].flat().join(": "),
+  });
+}
