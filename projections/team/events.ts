@@ -1,0 +1,138 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+// The actor of a claim is its holder. `expiresAt` is an ISO time, so times compare as text.
+import * as Schema from "effect/Schema";
+import { TreeMark } from "../evidence/events.js";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text, Texts } from "../kernel/schema.js";
+import { counted, firstFew, minute } from "../kernel/text.js";
+import { closingFacts, closingWords, describeClosing } from "../workflow/events.js";
+
+export const HIGHEST_PRIORITY = 1000;
+export const Priority = Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: HIGHEST_PRIORITY }));
+
+const MaybeText = Schema.NullOr(Text);
+const ofAttempt = { task: Text, attempt: Schema.Int };
+const terms = { dependsOn: Texts, priority: Priority, role: MaybeText, assignee: MaybeText };
+
+export const TaskAdded = builtInEvent("task.added", {
+  facts: { task: Text, ...terms, checks: Texts, maxAttempts: Schema.Int },
+  words: { title: Text, description: MaybeText, files: Texts },
+  describe: ({ task, title }) => `${task}: ${title}`,
+});
+
+/** A field that is absent stays as it was. */
+export const TaskEdited = builtInEvent("task.edited", {
+  facts: {
+    task: Text,
+    dependsOn: Schema.optional(terms.dependsOn),
+    priority: Schema.optional(terms.priority),
+    role: Schema.optional(terms.role),
+    assignee: Schema.optional(terms.assignee),
+  },
+  words: { title: Schema.optional(Text), description: Schema.optional(Text) },
+  describe: ({ task, ...changes }) => `${task}: ${Object.keys(changes).join(", ")}`,
+});
+
+export const TaskClaimed = builtInEvent("task.claimed", {
+  facts: { ...ofAttempt, expiresAt: Text },
+  words: {},
+  describe: ({ task, attempt, expiresAt }) => `${task}, attempt ${attempt}, until ${minute(expiresAt)}`,
+});
+
+export const TaskRenewed = builtInEvent("task.renewed", {
+  facts: { ...ofAttempt, expiresAt: Text },
+  words: {},
+  describe: ({ task, expiresAt }) => `${task}, until ${minute(expiresAt)}`,
+});
+
+/** An attempt ended with the task undone. One that was `released` does not count against the task. */
+export const TaskReleased = builtInEvent("task.released", {
+  facts: { ...ofAttempt, outcome: Schema.Literals(["released", "failed", "lapsed"]) },
+  words: { reason: MaybeText },
+  describe: ({ task, outcome, reason }) => `${task} ${outcome}${reason === null ? "" : `: ${reason}`}`,
+});
+
+export const TaskCompleted = builtInEvent("task.completed", {
+  facts: { ...ofAttempt, ...closingFacts },
+  words: closingWords,
+  describe: (closing) => `${closing.task} ${describeClosing(closing)}`,
+});
+
+const withReason = {
+  facts: { task: Text },
+  words: { reason: Text },
+  describe: ({ task, reason }: { task: string; reason: string }): string => `${task}: ${reason}`,
+};
+
+export const TaskCancelled = builtInEvent("task.cancelled", withReason);
+export const TaskReopened = builtInEvent("task.reopened", withReason);
+
+/** The path is not stored. Git's list of worktrees gives it back, to whoever has the same `worktree`. */
+export const WorktreeAdded = builtInEvent("task.worktree_added", {
+  facts: { task: Text, worktree: Text, tree: Schema.NullOr(TreeMark) },
+  words: { branch: Text, base: MaybeText },
+  describe: ({ task, branch }) => `${task} on ${branch}`,
+});
+
+export const WorktreeRemoved = builtInEvent("task.worktree_removed", {
+  facts: { task: Text, worktree: Text },
+  words: {},
+  describe: ({ task }) => task,
+});
+
+export const TASK_EVENTS = [
+  TaskAdded,
+  TaskEdited,
+  TaskClaimed,
+  TaskRenewed,
+  TaskReleased,
+  TaskCompleted,
+  TaskCancelled,
+  TaskReopened,
+  WorktreeAdded,
+  WorktreeRemoved,
+] as const;
+
+export const FilesClaimed = builtInEvent("file.claimed", {
+  facts: { expiresAt: Text },
+  words: { files: Texts, reason: MaybeText },
+  describe: ({ files, expiresAt }) => `${firstFew(files, 5)}, until ${minute(expiresAt)}`,
+});
+
+export const FilesReleased = builtInEvent("file.released", {
+  facts: {},
+  words: { files: Texts },
+  describe: ({ files }) => firstFew(files, 5),
+});
+
+/** With neither `to` nor `room`, it is for everyone. */
+export const MessageSent = builtInEvent("message.sent", {
+  facts: { to: MaybeText, room: MaybeText },
+  words: { text: Text },
+  describe: ({ to, room, text }) => `To ${to ?? (room === null ? "everyone" : `#${room}`)}: ${text}`,
+});
+
+export const MessagesRead = builtInEvent("message.read", {
+  facts: { messages: Texts },
+  words: {},
+  describe: ({ messages }) => counted(messages.length, "message"),
+});
+
+const ofRoom = {
+  facts: { room: Text },
+  words: {},
+  describe: ({ room }: { room: string }): string => `#${room}`,
+};
+
+export const RoomJoined = builtInEvent("room.joined", ofRoom);
+export const RoomLeft = builtInEvent("room.left", ofRoom);
+
+export const MESSAGE_EVENTS = [MessageSent, MessagesRead, RoomJoined, RoomLeft] as const;
+
+/** Its actor has seen the work log up to the event `through`, and this worktree with this content. */
+export const ChangesSeen = builtInEvent("changes.seen", {
+  log: "activity",
+  facts: { worktree: Text, through: MaybeText, tree: Schema.NullOr(TreeMark) },
+  words: {},
+  describe: ({ through }) => `Up to ${through ?? "the start"}`,
+});

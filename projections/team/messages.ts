@@ -1,0 +1,152 @@
+// Each message is in one or more feeds. An actor's inbox is what it has not read of the feeds that it follows.
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import { defineIndex, type Projection } from "../kernel/projection.js";
+import { type Reader, shelf, type Writer } from "../runtime/shelf.js";
+import { addMember, membersBackwards, membersOf, take } from "../runtime/sorted.js";
+import { MESSAGE_EVENTS, type MessageSent, MessagesRead, RoomJoined, RoomLeft } from "./events.js";
+import { addressOf } from "./names.js";
+
+export interface Message {
+  readonly id: string;
+  readonly at: string;
+  readonly from: string;
+  readonly to: string | null;
+  readonly room: string | null;
+  /** The names that its text gives with an `@`. */
+  readonly mentions: readonly string[];
+  readonly text: string;
+}
+
+export interface Unread {
+  /** Oldest first. */
+  readonly messages: readonly Message[];
+  readonly hasMore: boolean;
+}
+
+export interface InboxRequest {
+  readonly actor: string;
+  readonly limit: number;
+  /** Leaves out what is not addressed to the actor by name. */
+  readonly mentions?: boolean | undefined;
+  readonly room?: string | undefined;
+}
+
+const MESSAGES = shelf<Message>("message");
+const ROOMS = shelf<readonly string[]>("rooms");
+/** Up to here, the reader has nothing left in the feed. */
+const BOOKMARKS = shelf<string, [reader: string, feed: string]>("bookmark");
+/** A message can be read out of turn, or be in two feeds. */
+const READ = shelf<true, [reader: string, message: string]>("read");
+
+const EVERYTHING = "everything";
+const BROADCASTS = "broadcasts";
+const roomFeed = (room: string): string => `room/${room}`;
+const ownFeed = (reader: string): string => `to/${reader}`;
+
+/** An address such as a@b.c, and a package such as @scope/name, mention nobody. */
+const MENTION = /(?<![\p{L}\p{N}_@/])@([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99})(\/?)/gu;
+const MOST_MENTIONS = 100;
+
+export function messageOf({ id, at, actor: from, data }: EventOf<typeof MessageSent>): Message {
+  const named = data.to === null ? [...data.text.matchAll(MENTION)].filter(([, , slash]) => !slash) : [];
+  const mentions = new Set(named.map(([, name = ""]) => addressOf(name.replace(/[.-]+$/, ""))));
+  return {
+    id,
+    at,
+    from,
+    to: data.to,
+    room: data.room,
+    mentions: take(mentions, MOST_MENTIONS),
+    text: data.text,
+  };
+}
+
+function feedsOf({ to, room, mentions }: Message): string[] {
+  if (to !== null) return [ownFeed(to)];
+  return [room === null ? BROADCASTS : roomFeed(room), ...mentions.map(ownFeed)];
+}
+
+export function roomsOf(rows: Reader, actor: string): readonly string[] {
+  return ROOMS.get(rows, addressOf(actor)) ?? [];
+}
+
+function followedBy(rows: Reader, reader: string): string[] {
+  return [ownFeed(reader), BROADCASTS, ...roomsOf(rows, reader).map(roomFeed)];
+}
+
+function afterBookmark(rows: Reader, reader: string, feed: string): Generator<string> {
+  return membersOf(rows, feed, BOOKMARKS.get(rows, reader, feed));
+}
+
+function markRead(rows: Writer, reader: string, ids: readonly string[]): void {
+  for (const id of ids) READ.set(rows, true, reader, id);
+  for (const feed of followedBy(rows, reader)) {
+    for (const id of afterBookmark(rows, reader, feed)) {
+      if (!READ.get(rows, reader, id)) break;
+      BOOKMARKS.set(rows, id, reader, feed);
+    }
+  }
+}
+
+function join(rows: Writer, reader: string, room: string): void {
+  const rooms = roomsOf(rows, reader);
+  if (rooms.includes(room)) return;
+  ROOMS.set(rows, [...rooms, room], reader);
+  BOOKMARKS.set(rows, take(membersBackwards(rows, roomFeed(room)), 1)[0] ?? "", reader, roomFeed(room));
+}
+
+export const mail: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.mail",
+  version: 1,
+  events: MESSAGE_EVENTS,
+  apply: (rows, event) => {
+    const actor = addressOf(event.actor);
+    if (event.type === "message.read") markRead(rows, actor, event.data.messages);
+    else if (event.type === "room.joined") join(rows, actor, event.data.room);
+    else if (event.type === "room.left") {
+      const kept = roomsOf(rows, actor).filter((room) => room !== event.data.room);
+      ROOMS.set(rows, kept, actor);
+    } else if (!event.erased) {
+      const message = messageOf(event);
+      if (message.room !== null) join(rows, actor, message.room);
+      MESSAGES.set(rows, message, message.id);
+      for (const feed of [EVERYTHING, ...feedsOf(message)]) addMember(rows, feed, message.id);
+      // A sender has read its own message, unless it wrote to itself: two processes may share a name.
+      if (message.to !== actor && !message.mentions.includes(actor)) markRead(rows, actor, [message.id]);
+    }
+  },
+});
+
+export function unreadBy(rows: Reader, { actor, limit, mentions, room }: InboxRequest): Unread {
+  const reader = addressOf(actor);
+  const isWanted = (id: string): boolean =>
+    !READ.get(rows, reader, id) && (room === undefined || MESSAGES.get(rows, id)?.room === room);
+  const feeds = mentions
+    ? [ownFeed(reader)]
+    : room
+      ? [ownFeed(reader), roomFeed(room)]
+      : followedBy(rows, reader);
+  const ids = new Set(feeds.flatMap((feed) => take(afterBookmark(rows, reader, feed), limit + 1, isWanted)));
+  return { messages: messagesWith(rows, [...ids].sort().slice(0, limit)), hasMore: ids.size > limit };
+}
+
+/** The newest of a room, or of all. */
+export function recentMessages(rows: Reader, room: string | undefined, limit: number): Unread {
+  const ids = take(membersBackwards(rows, room === undefined ? EVERYTHING : roomFeed(room)), limit + 1);
+  return { messages: messagesWith(rows, ids.slice(0, limit).reverse()), hasMore: ids.length > limit };
+}
+
+function messagesWith(rows: Reader, ids: readonly string[]): Message[] {
+  return ids.map((id) => MESSAGES.get(rows, id) as Message);
+}
+
+export function readMessages(messages: readonly Message[], actor: string): Draft[] {
+  return messages.length === 0
+    ? []
+    : [draft(MessagesRead, { messages: messages.map(({ id }) => id) }, { actor })];
+}
+
+export function setMembership(rows: Reader, actor: string, room: string, isMember: boolean): Draft[] {
+  if (roomsOf(rows, actor).includes(room) === isMember) return [];
+  return [draft(isMember ? RoomJoined : RoomLeft, { room })];
+}

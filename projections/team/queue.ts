@@ -1,0 +1,72 @@
+// Questions about the board. Each reads only the tasks that it answers with.
+import { CairnError } from "../kernel/errors.js";
+import type { Reader } from "../runtime/shelf.js";
+import { membersOf, sizeOf, take } from "../runtime/sorted.js";
+import { LANES, rankOf, SETS, TASKS, tasksIn } from "./board.js";
+import { addressOf, nameOf } from "./names.js";
+import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";
+
+/** A task as it stands at some time. */
+export interface BoardTask extends TaskRecord {
+  /** Whether it can be claimed. */
+  readonly isReady: boolean;
+  /** Whether it is claimed, and the lease has passed. */
+  readonly hasLapsed: boolean;
+}
+
+export interface Worker {
+  readonly actor: string;
+  readonly roles: readonly string[];
+}
+
+export type TaskCounts = Readonly<Record<TaskStatus, number>>;
+
+/** Lapsed claims are found in order of lapse. This many in each lane compete on priority. */
+const LAPSED_CONSIDERED = 32;
+
+export function taskAt(task: TaskRecord, now: string): BoardTask {
+  const isLapsed = hasLapsed(task, now);
+  const isFree = task.status === "pending" || (isLapsed && !isOnLastAttempt(task));
+  return { ...task, isReady: isFree && task.waitsFor.length === 0, hasLapsed: isLapsed };
+}
+
+export function taskNamed(rows: Reader, id: string): TaskRecord {
+  const task = TASKS.get(rows, id) ?? TASKS.get(rows, nameOf(id, "task"));
+  if (task !== undefined) return task;
+  throw new CairnError("NOT_FOUND", `There is no task "${id}".`, "See which there are: cairn task list");
+}
+
+export function countsOf(rows: Reader): TaskCounts {
+  const counts = TASK_STATUSES.map((status) => [status, sizeOf(rows, SETS.withStatus(status))]);
+  return Object.fromEntries(counts);
+}
+
+export function firstIn(rows: Reader, set: string, limit = Number.POSITIVE_INFINITY): TaskRecord[] {
+  return take(tasksIn(rows, membersOf(rows, set)), limit);
+}
+
+/** Of a set that is sorted by the end of the lease. */
+export function* lapsedIn(rows: Reader, set: string, now: string): Generator<TaskRecord> {
+  for (const task of tasksIn(rows, membersOf(rows, set))) {
+    if (!hasLapsed(task, now)) return;
+    yield task;
+  }
+}
+
+/** What a worker, or with none anybody, could claim now. The most urgent comes first. */
+export function readyTasks(rows: Reader, worker: Worker | null, now: string, limit: number): TaskRecord[] {
+  const lanes =
+    worker === null
+      ? [LANES.all]
+      : [LANES.assignee(addressOf(worker.actor)), ...new Set(worker.roles.map(LANES.role)), LANES.anyone];
+  const candidates = lanes.flatMap((lane) => [
+    ...firstIn(rows, SETS.ready(lane), limit),
+    ...take(lapsedIn(rows, SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
+  ]);
+  return candidates.sort((one, other) => (rankOf(one) < rankOf(other) ? -1 : 1)).slice(0, limit);
+}
+
+/** Grouped by status, and oldest first in each. */
+export function* allTasks(rows: Reader, statuses: readonly TaskStatus[]): Generator<TaskRecord> {
+  for (const status of statuses) yield* tasksIn(rows, membersOf(rows, SETS.withStatus(status)));
+}

@@ -1,0 +1,85 @@
+// What the team adds to `status` and to the brief.
+import { counted } from "../kernel/text.js";
+import type { Contribution, Topic } from "../overview/topics.js";
+import type { Reader } from "../runtime/shelf.js";
+import { SETS } from "./board.js";
+import { clashes, latestEdits } from "./edits.js";
+import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
+import { unreadBy } from "./messages.js";
+import { countsOf, firstIn, readyTasks, taskAt } from "./queue.js";
+import type { TaskRecord } from "./task.js";
+import { describeCounts, describeEdit, messageLine, overlapLine, taskLine } from "./views.js";
+
+/** Who is looking, from where, and when. */
+export interface Viewer {
+  readonly actor: string;
+  readonly worktree: string;
+  readonly now: string;
+}
+
+const MOST_LINES = 8;
+
+export function taskTopics(rows: Reader, { actor, worktree, now }: Viewer): Contribution {
+  const first = (set: string): TaskRecord[] => firstIn(rows, set, MOST_LINES);
+  const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
+  const local = first(SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
+  const own = [...new Set([...local, ...first(SETS.ownedBy(actor))])];
+  const [next] = readyTasks(rows, { actor, roles: [] }, now, 1);
+  const counts = countsOf(rows);
+  const others = [
+    ...readyTasks(rows, null, now, 3),
+    ...first(SETS.withStatus("failed")),
+    ...first(SETS.leases),
+  ];
+  const lines = [...new Set(others)].filter((task) => !own.includes(task)).map(line);
+  const finished = first(SETS.withWorktree).filter(({ status }) => status === "completed");
+  const topics: Topic[] = [
+    { title: "Your tasks", lines: own.slice(0, 3).map(line), weight: "essential" },
+    {
+      title: "Tasks",
+      lines: counts.pending + counts.claimed + counts.failed > 0 ? [describeCounts(counts), ...lines] : [],
+      weight: "important",
+    },
+    {
+      title: "Branches of completed tasks (see `cairn task worktrees`)",
+      lines: finished.map(({ id, title, branch }) => `${branch}, for ${id}: ${title}`),
+      weight: "important",
+    },
+  ];
+  const held = own.map((task) => taskAt(task, now)).find(({ hasLapsed }) => !hasLapsed);
+  const step = held
+    ? {
+        sentence: `When task ${held.id} is done, complete it`,
+        command: `cairn task complete ${held.id} --summary "…"`,
+      }
+    : next && { sentence: `Claim task ${next.id}`, command: `cairn task claim ${next.id}` };
+  return { topics, step: step ? { ...step, isBlocking: false } : null };
+}
+
+export function mailTopics(rows: Reader, { actor }: Viewer): Topic[] {
+  const { messages: own } = unreadBy(rows, { actor, limit: MOST_LINES, mentions: true });
+  const { messages: all, hasMore } = unreadBy(rows, { actor, limit: 100 });
+  const rest = all.filter((message) => !own.includes(message)).length;
+  const count =
+    rest === 0 ? [] : [`${hasMore ? "Over " : ""}${counted(rest, own.length ? "other" : "message")}`];
+  const lines = [...own.map(messageLine), ...count];
+  return [{ title: "Unread messages (see `cairn message read`)", lines, weight: "important" }];
+}
+
+export function clashLines(rows: Reader, claims: readonly FileClaim[], now: string): string[] {
+  const covering = coverage(claims);
+  const trespasses = latestEdits(rows, now).flatMap((edit) =>
+    covering(edit.path)
+      .filter((claim) => isAgainst(claim, edit))
+      .map(({ actor }) => `${edit.path} is claimed by ${actor}, and was changed by ${describeEdit(edit)}`),
+  );
+  const shared = clashes(rows, now).map(
+    (edits) => `${edits[0]?.path} was changed by ${edits.map(describeEdit).join(" and ")}`,
+  );
+  return [...trespasses, ...shared];
+}
+
+export function fileTopics(claims: readonly FileClaim[], edited: readonly string[]): Topic[] {
+  const lines = [...new Set([...overlapsAmong(claims).map(overlapLine), ...edited])].slice(0, 4 * MOST_LINES);
+  return [{ title: "Warning, files that two agents touch", lines, weight: "important" }];
+}

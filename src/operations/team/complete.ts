@@ -1,0 +1,64 @@
+import * as Effect from "effect/Effect";
+import { receipts } from "../../../projections/evidence/state.js";
+import { receiptsAt } from "../../../projections/overview/situation.js";
+import { board } from "../../../projections/team/board.js";
+import { completeTask } from "../../../projections/team/leases.js";
+import { taskNamed } from "../../../projections/team/queue.js";
+import { pathsOf } from "../../../projections/workflow/gate.js";
+import { optionalText } from "../fields.js";
+import { defineOperation } from "../operation.js";
+import { attempt, type Steps, workspace } from "../session.js";
+import { changesSince, comparableChecks, currentTree, markTree } from "../trees.js";
+import { closingFields } from "../workflow/steps.js";
+import { checkoutLine, inspect, siteOf, type TaskCheckout } from "./checkouts.js";
+import { attemptField } from "./claims.js";
+import { answer, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
+
+export interface TaskCompletion extends TaskChanged {
+  /** How its worktree stands, if it has one that git could inspect. */
+  readonly checkout: TaskCheckout | null;
+}
+
+const { workflow: _, ...closing } = closingFields;
+
+export const complete = defineOperation({
+  name: "task complete",
+  description: "Close your task, if your lease holds and its checks pass on its content",
+  example: 'cairn task complete parser --summary "Parses every fixture"',
+  input: { id, ...closing, summary: optionalText("what was done"), attempt: attemptField },
+  cli,
+  *run(input): Steps<TaskCompletion> {
+    const here = yield* workspace;
+    const found = yield* findTask(input.id);
+    const site = yield* siteOf(here, found);
+    const there = site?.there ?? here;
+    const named = yield* comparableChecks(there);
+    const tree = yield* currentTree(there);
+    const seen = (site && (yield* changesSince(found.worktree?.tree ?? null, tree))) ?? [];
+    const paths = new Set([
+      ...(input.files ?? []).map((path) => here.pathInTree(path)),
+      ...seen.map(({ path }) => path),
+    ]);
+    const { summary = "Done" } = input;
+    const request = { ...input, summary, changed: pathsOf([...paths]), tree: yield* markTree(tree) };
+    const place = there.root === here.root ? null : there.root;
+
+    const written = yield* decideNow({ board, receipts }, (states, moment) => {
+      // A receipt is about content, so one that was earned here counts there too.
+      const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
+      const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };
+      return completeTask(
+        taskNamed(states.board, found.id),
+        { ...input, ...moment },
+        evidence,
+        request,
+        place,
+      );
+    });
+    const task = yield* answer(found.id, written);
+    // The task is completed by now, which a failure of git must not hide.
+    const inspected = attempt(async () => site && inspect(task, site));
+    return { ...task, checkout: yield* Effect.orElseSucceed(inspected, () => null) };
+  },
+  text: (task) => changeText(task, ...(task.checkout ? [checkoutLine(task.checkout)] : [])),
+});
