@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { build } from "rolldown";
 
 const require = createRequire(import.meta.url);
@@ -41,10 +41,11 @@ fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 
 // The bundle holds other people's code, so it carries their licences.
 const modules = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
-const packages = new Set(modules.flatMap((id) => /^.*node_modules[\\/][^\\/]+/.exec(id)?.[0] ?? []));
+const PACKAGE = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
+const packages = new Set(modules.flatMap((id) => PACKAGE.exec(id)?.[0] ?? []));
 const notices = [...packages].sort().map((folder) => {
   const file = fs.readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
   if (file === undefined) throw new Error(`${folder} has no licence file.`);
-  return `== ${basename(folder)} ==\n\n${fs.readFileSync(join(folder, file), "utf8")}`;
+  return `== ${folder.replace(/^.*node_modules./, "")} ==\n\n${fs.readFileSync(join(folder, file), "utf8")}`;
 });
 fs.writeFileSync("dist/bin/LICENSES.txt", notices.join("\n"));

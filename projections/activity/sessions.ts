@@ -32,7 +32,7 @@ function sessionOf(id: string, activity: Activity): AgentSession {
   const { agent, firstAt, lastAt, firstPrompt, lastAnswer, prompts, calls, failedCalls, tokens } = activity;
   const edited = activity.edited.map(({ path }) => path);
   const failing = activity.failing.map(describeFailure);
-  const counts = { prompts, calls, failedCalls, tokens };
+  const counts = { prompts, calls, failedCalls, tokens: { ...tokens } };
   return { id, agent, firstAt, lastAt, firstPrompt, lastAnswer, ...counts, edited, failing };
 }
 

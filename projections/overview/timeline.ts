@@ -9,6 +9,10 @@ export function describeEvent({ type, data, erased }: RecordedEvent): string {
   return erased && !description.includes(ERASED) ? `${description} ${ERASED}` : description;
 }
 
+export function isWithin(file: unknown, path: string): boolean {
+  return typeof file === "string" && (path === "." || `${file}/`.startsWith(`${path}/`));
+}
+
 /** Whether an event names this file, or a file in this folder. A user's event may have a `files` list too. */
 export function mentionsFile(event: RecordedEvent, path: string): boolean {
   const { files, changed, details } = event.data as {
@@ -17,9 +21,9 @@ export function mentionsFile(event: RecordedEvent, path: string): boolean {
     details?: unknown;
   };
   const planned = Array.isArray(details) ? details.map((phase) => phase?.files) : [];
-  const isMatch = (file: unknown): boolean =>
-    typeof file === "string" && (path === "." || `${file}/`.startsWith(`${path}/`));
-  return [files, changed?.paths, ...planned].some((list) => Array.isArray(list) && list.some(isMatch));
+  return [files, changed?.paths, ...planned].some(
+    (list) => Array.isArray(list) && list.some((file) => isWithin(file, path)),
+  );
 }
 
 export function eventText(event: RecordedEvent): string {

@@ -34,8 +34,16 @@ export interface Moment {
 export type KeptCall = Omit<ToolUse, "folder">;
 export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string | null };
 
+export interface Excerpt {
+  readonly text: string;
+  /** Of the whole message. */
+  readonly length: number;
+}
+
 const LONGEST = { excerpt: 2000, command: 500, path: 500, name: 100 };
 const MOST_FILES = 100;
+const DRAFTS_PER_COMMIT = 2000;
+const CHARACTERS_PER_COMMIT = 1_000_000;
 /** Text is redacted before it is cut, with this much to spare, so that no secret is left in part. */
 const REDACTED_BEYOND = 16 * 1024;
 /** A shorter id, such as "call_1", may be used again by another session. A longer one survives a fork. */
@@ -46,21 +54,25 @@ export class Recorder {
   readonly paths: TreePaths;
   readonly #source: Source;
   readonly #redactor: Redactor;
+  readonly #keepsExcerpts: boolean;
   #drafts: Draft[] = [];
+  #length = 0;
 
-  constructor(source: Source, paths: TreePaths, surroundings: Surroundings) {
+  constructor(source: Source, paths: TreePaths, surroundings: Surroundings, keepsExcerpts = true) {
     this.paths = paths;
     this.#source = source;
     this.#redactor = new Redactor(surroundings);
+    this.#keepsExcerpts = keepsExcerpts;
   }
 
-  get count(): number {
-    return this.#drafts.length;
+  /** Whether the drafts are as many as one commit should take. */
+  get isFull(): boolean {
+    return this.#drafts.length >= DRAFTS_PER_COMMIT || this.#length >= CHARACTERS_PER_COMMIT;
   }
 
   take(): Draft[] {
     const drafts = this.#drafts;
-    this.#drafts = [];
+    [this.#drafts, this.#length] = [[], 0];
     return drafts;
   }
 
@@ -88,6 +100,17 @@ export class Recorder {
     };
   }
 
+  excerpt(message: unknown): Excerpt | null {
+    const whole = textOf(message)?.trim();
+    if (whole === undefined) return null;
+    return { text: this.#keepsExcerpts ? this.#kept(whole, LONGEST.excerpt) : "", length: whole.length };
+  }
+
+  name(value: unknown): string | null {
+    const text = textOf(value);
+    return text && this.#kept(text, LONGEST.name);
+  }
+
   keptResult({ outcome, exitCode, output }: ToolResult): KeptResult {
     if (outcome !== "failed") return { outcome, exitCode, symptom: null };
     const ending = output.slice(-LONGEST.excerpt).replace(DURATION, "");
@@ -95,58 +118,53 @@ export class Recorder {
   }
 
   started(moment: Moment, model: unknown): void {
-    const data = { ...this.#source, sighting: `start ${moment.session}`, model: this.#name(model) };
+    const data = { ...this.#source, sighting: `start ${moment.session}`, model: this.name(model) };
     this.#drafts.push(draft(AgentStarted, data, moment));
   }
 
   /** A turn can hold several messages. Their lengths tell them apart, where a hash would give a short one away. */
-  said(moment: Moment, role: "prompt" | "answer", turn: unknown, message: unknown): void {
-    const text = textOf(message)?.trim();
-    if (text === undefined) return;
-    const sighting = this.sighting(`${role}/${text.length}`, moment, turn);
-    const data = { ...this.#source, sighting, text: this.#kept(text, LONGEST.excerpt) };
+  said(moment: Moment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
+    if (excerpt === null || !this.#keepsExcerpts) return;
+    const sighting = this.#sighting(`${role}/${excerpt.length}`, moment, turn);
+    const data = { ...this.#source, sighting, text: excerpt.text };
     this.#drafts.push(draft(role === "prompt" ? AgentPrompted : AgentAnswered, data, moment));
   }
 
   called(moment: Moment, id: unknown, call: KeptCall, result: KeptResult, bytes: Uint8Array | null): void {
     const payload = bytes && { sha256: sha256Hex(bytes), bytes: bytes.length };
-    const sighting = this.sighting("call", moment, id);
+    const sighting = this.#sighting("call", moment, id);
     this.#drafts.push(draft(ToolCalled, { ...this.#source, sighting, ...call, ...result, payload }, moment));
   }
 
   settled(moment: Moment, id: unknown, result: KeptResult): void {
-    const sighting = this.sighting("call", moment, id);
+    const sighting = this.#sighting("call", moment, id);
     if (sighting !== null)
       this.#drafts.push(draft(ToolSettled, { ...this.#source, sighting, ...result }, moment));
   }
 
   used(moment: Moment, id: unknown, tokens: Tokens, model: unknown): void {
     if (tokens.input + tokens.output === 0) return;
-    const sighting = this.sighting("tokens", moment, id);
+    const sighting = this.#sighting("tokens", moment, id);
     this.#drafts.push(
-      draft(TokensUsed, { ...this.#source, sighting, ...tokens, model: this.#name(model) }, moment),
+      draft(TokensUsed, { ...this.#source, sighting, ...tokens, model: this.name(model) }, moment),
     );
   }
 
   compacted(moment: Moment, id: unknown, needsBrief: boolean): void {
-    const sighting = this.sighting("compaction", moment, id);
+    const sighting = this.#sighting("compaction", moment, id);
     this.#drafts.push(draft(AgentCompacted, { ...this.#source, sighting, needsBrief }, moment));
   }
 
   /** It always ends in the id. */
-  sighting(kind: string, { session }: Moment, value: unknown): string | null {
+  #sighting(kind: string, { session }: Moment, value: unknown): string | null {
     const id = this.id(value);
     if (id === null) return null;
     return id.length < SHORTEST_UNIQUE_ID ? `${kind} ${session} ${id}` : `${kind} ${id}`;
   }
 
-  #name(value: unknown): string | null {
-    const text = textOf(value);
-    return text && this.#kept(text, LONGEST.name);
-  }
-
   #kept(text: string, length: number): string {
     const start = text.trim().slice(0, length + REDACTED_BEYOND);
+    this.#length += Math.min(start.length, length);
     return clip(this.#redactor.text(start), length);
   }
 }

@@ -85,11 +85,15 @@ function optionOf(field: Field, { cli }: Operation, isMandatory: boolean): Optio
   );
   if (choices !== null) option.choices(choices);
   if (kind === "number") option.argParser(parseNumber);
-  if (kind === "list") option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+  if (kind === "list") option.argParser(collect);
   return option.makeOptionMandatory(isMandatory);
 }
 
-function parseNumber(text: string): number {
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function parseNumber(text: string): number {
   if (/^\d+(?:\.\d+)?$/.test(text)) return Number(text);
   throw new InvalidArgumentError("It must be a number.");
 }

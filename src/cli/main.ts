@@ -7,7 +7,9 @@ import { printError } from "./print.js";
 export async function main(args: readonly string[]): Promise<number> {
   try {
     const request = await parseArguments(args);
-    return request === null ? 0 : await execute(request);
+    if (request !== null && typeof request !== "function") return await execute(request);
+    await request?.();
+    return 0;
   } catch (thrown) {
     const error = toCairnError(thrown);
     const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;

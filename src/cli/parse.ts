@@ -5,37 +5,33 @@ import { AREAS } from "../operations/registry.js";
 import { addCommonOptions, declareCommand, type Request } from "./command.js";
 import { mainHelp } from "./help.js";
 import { print } from "./print.js";
+import { declareShells, SHELLS, type Shell } from "./shells.js";
 
 declare const CAIRN_VERSION: string;
 
 /** Returns null if help or the version was asked for, and has been printed. */
-export async function parseArguments(args: readonly string[]): Promise<Request | null> {
+export async function parseArguments(args: readonly string[]): Promise<Request | Shell | null> {
   const word = commandWord(args);
-  const wanted = AREAS.filter(
-    ({ commands }) => commands.includes(word) && !["--help", "-h"].includes(args[0] ?? ""),
-  );
-  const areas = await Promise.all((wanted.length > 0 ? wanted : AREAS).map(({ load }) => load()));
+  const wanted = AREAS.filter(({ commands }) => commands.includes(word));
+  const isKnown = (wanted.length > 0 || SHELLS.includes(word)) && !["--help", "-h"].includes(args[0] ?? "");
+  const areas = await Promise.all((isKnown ? wanted : AREAS).map(({ load }) => load()));
   const operations = areas.flatMap(operationsIn);
 
   const dashes = args.indexOf("--");
   const runsCommand =
     dashes !== -1 && operations.some(({ name, cli }) => name === word && cli?.trailing !== undefined);
-  let request: Request | null = null;
+  let request: Request | Shell | null = null;
   let current = rootCommand();
   const program = current;
   program.hook("preSubcommand", (_, subcommand) => {
     current = subcommand;
   });
-  for (const operation of operations) {
-    declareCommand(
-      commandFor(program, operation),
-      operation,
-      runsCommand ? args.slice(dashes + 1) : [],
-      (parsed) => {
-        request = parsed;
-      },
-    );
-  }
+  const run = (parsed: Request | Shell): void => {
+    request = parsed;
+  };
+  for (const operation of operations)
+    declareCommand(commandFor(program, operation), operation, runsCommand ? args.slice(dashes + 1) : [], run);
+  if (!isKnown || wanted.length === 0) declareShells(program, run);
 
   try {
     program.parse(args.length === 0 ? ["--help"] : runsCommand ? args.slice(0, dashes) : args, {

@@ -13,7 +13,7 @@ export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
     happening: happeningOf(payload, resultOf),
     takesContext: payload.hook_event_name !== "Stop",
   });
-  return { agent, read, write, project: () => undefined };
+  return { agent, read, write, project: () => undefined, warnsBeforeCalls: true };
 }
 
 function happeningOf(payload: Loose, resultOf: ResultReader): Happening | null {
@@ -41,17 +41,17 @@ function isNotice(prompt: unknown): boolean {
   return typeof prompt === "string" && prompt.startsWith("<task-notification>");
 }
 
-function write(payload: Loose, { context, objection }: Reply): object {
+function write(payload: Loose, { context, objection }: Reply, permissionDecision = "deny"): object {
   const { hook_event_name: hookEventName } = payload;
   if (objection === undefined) return contextReply(payload, context);
   if (hookEventName === "Stop") return { decision: "block", reason: objection };
-  return {
-    hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: objection },
-  };
+  return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: objection } };
 }
 
 export const claude: Dialect = {
   ...claudeLike("claude", claudeSuccess),
+  // Codex takes "ask" for a failure of the hook.
+  write: (payload, reply) => write(payload, reply, reply.mayBeApproved ? "ask" : "deny"),
   project: () => process.env.CLAUDE_PROJECT_DIR,
 };
 

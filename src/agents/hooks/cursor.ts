@@ -12,6 +12,7 @@ export const cursor: Dialect = {
     takesContext: ["sessionStart", "postToolUse"].includes(eventOf(payload)),
   }),
   write,
+  warnsBeforeCalls: false,
   project: ({ workspace_roots: roots }) =>
     (Array.isArray(roots) ? roots[0] : undefined) ?? process.env.CURSOR_PROJECT_DIR,
 };

@@ -27,6 +27,8 @@ export interface Reply {
   readonly context?: string | undefined;
   /** Why a call may not run, or why a turn is not over. */
   readonly objection?: string | undefined;
+  /** Whether the user could overrule the objection, in an agent that can ask them. */
+  readonly mayBeApproved?: boolean;
 }
 
 export interface Dialect {
@@ -36,6 +38,8 @@ export interface Dialect {
   write(payload: Loose, reply: Reply): object;
   /** The folder where the session began, which stays put when the agent changes directory. */
   project(payload: Loose): unknown;
+  /** Whether context from a hook before a call reaches the model. */
+  readonly warnsBeforeCalls: boolean;
   /** For an agent that compacts without saying so: the brief is given again after this many calls. */
   readonly callsPerBrief?: number;
   /** For an agent whose hooks leave outcomes out: those that its transcript has by now. */

@@ -19,6 +19,7 @@ export const gemini: Dialect = {
   write: (payload, { context, objection }) =>
     objection === undefined ? contextReply(payload, context) : { decision: "deny", reason: objection },
   project: () => process.env.GEMINI_PROJECT_DIR,
+  warnsBeforeCalls: false,
   callsPerBrief: 40,
 };
 
@@ -63,6 +64,8 @@ function resultOf({ llmContent, error }: Loose, { kind }: ToolUse): ToolResult {
   const output = text.slice(0, Math.max(0, text.length - trailer.length));
   const exitCode = numberIn(trailer, /.*\nExit Code: (-?\d+)/s);
   if (exitCode || error || /\nSignal: [^(]/.test(trailer)) return failure(output, exitCode || null);
-  const isUnfinished = /^(?:<untrusted_context>\s*)?Command (?:was|moved|is running)/.test(text);
+  const isUnfinished = /^(?:<untrusted_context>\s*)?Command (?:was|moved|auto-promoted|is running)/.test(
+    text,
+  );
   return kind === "shell" && (isUnfinished || text === "") ? UNKNOWN : SUCCEEDED;
 }

@@ -1,12 +1,11 @@
 // A hook must not disturb its agent, so what it could not record is kept here for `status` and `doctor`.
 // The ledger may be the very thing that failed, so these are plain files: in its folder, else in the user's.
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { counted, minute } from "../../../projections/kernel/text.js";
-import { sha256Hex } from "../../log/digest.js";
 import { makeFolder, PRIVATE_FILE } from "../../stores/file/disk.js";
 import { parseObject } from "../loose.js";
+import { stateFile } from "../state-folder.js";
 
 export interface Mishap {
   readonly at: string;
@@ -15,13 +14,12 @@ export interface Mishap {
   readonly hint: string;
 }
 
+const FILE = "hook-failures.log";
 const LARGEST_FILE_BYTES = 64 * 1024;
 const SHOWN_FOR_MS = 7 * 24 * 60 * 60 * 1000;
 
 function filesFor(ledger: string): [string, string] {
-  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local/state");
-  const name = `hook-failures-${sha256Hex(ledger).slice(0, 16)}.log`;
-  return [join(ledger, "heads/hook-failures.log"), join(state, "cairn", name)];
+  return [join(ledger, "heads", FILE), stateFile(FILE, ledger)];
 }
 
 /** Says whether it could be kept anywhere. */

@@ -1,1 +1,9 @@
-export const operations = {};
+import { doctor } from "./doctor.js";
+import { importFrom } from "./import.js";
+import { install } from "./install.js";
+
+export const operations = {
+  install,
+  doctor,
+  import: { claude: importFrom("claude", "Claude Code"), codex: importFrom("codex", "Codex") },
+};

@@ -1,5 +1,17 @@
-import * as Effect from "effect/Effect";
-import { NOTHING_TO_ADD } from "../../../projections/overview/topics.js";
+import type { Contribution } from "../../../projections/overview/topics.js";
+import { describeMishaps, recentMishaps } from "../../agents/hooks/mishaps.js";
 import type { Contributor } from "../contributions.js";
+import { withJournal } from "../session.js";
 
-export const contribute: Contributor = () => Effect.succeed(NOTHING_TO_ADD);
+export const contribute: Contributor = (request) =>
+  withJournal(async (journal): Promise<Contribution> => {
+    const hasActivity = (await journal.store.chains(["activity"])).length > 0;
+    const topics = hasActivity ? await (await import("./sessions.js")).topicsOf(journal, request) : [];
+    // These are not in the log, so the brief and views of the past leave them out.
+    const mishaps = request.isBrief || request.at !== undefined ? [] : recentMishaps(journal.store.location);
+    const lines = mishaps.length === 0 ? [] : [describeMishaps(mishaps)];
+    return {
+      topics: [...topics, { title: "Hook failures (see cairn doctor)", lines, weight: "important" }],
+      step: null,
+    };
+  });

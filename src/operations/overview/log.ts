@@ -1,10 +1,12 @@
 import * as Schema from "effect/Schema";
+import { type AgentSession, sessionText } from "../../../projections/activity/sessions.js";
 import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { eventMarkdown, eventText, mentionsFile } from "../../../projections/overview/timeline.js";
+import { eventMarkdown, eventText, isWithin, mentionsFile } from "../../../projections/overview/timeline.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { Catalog } from "../../replay/catalog.js";
+import { sessionsMatching } from "../agents/sessions.js";
 import { at, count, flag, list, optionalText, time } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, withJournal, workspace } from "../session.js";
@@ -14,15 +16,19 @@ export interface Logged {
   readonly events: readonly RecordedEvent[];
   /** Whether older events match too. */
   readonly hasMore: boolean;
+  /** In place of the events, if they were asked for. */
+  readonly sessions?: readonly AgentSession[];
+  /** Whether agents' activity is on record, and was left out. */
+  readonly hasActivity: boolean;
 }
 
 const DEFAULT_LIMIT = 50;
 
-const FORMATS = {
-  text: eventText,
-  md: eventMarkdown,
-  jsonl: (event: RecordedEvent): string => printable(JSON.stringify(event)),
-};
+const FORMATS = { text: eventText, md: eventMarkdown, jsonl: jsonLine };
+
+function jsonLine(value: object): string {
+  return printable(JSON.stringify(value));
+}
 
 export const log = defineOperation({
   name: "log",
@@ -32,6 +38,8 @@ export const log = defineOperation({
     types: list("only events of this type"),
     actor: optionalText("only events by this actor"),
     workflow: optionalText("only events of this workflow"),
+    session: optionalText("only events of this session of an agent, from both logs"),
+    sessions: flag("sum up each session of an agent, in place of events"),
     file: optionalText("only events that name this file, or one in this folder"),
     since: time("only events from this time on"),
     until: time("only events up to this time"),
@@ -43,9 +51,15 @@ export const log = defineOperation({
     at,
   },
   *run(input): Steps<Logged> {
-    const { types, actor, since, until, all } = input;
+    const { types, actor, since, until, all, session } = input;
     const limit = input.limit ?? (all ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
     const here = yield* workspace;
+    const file = input.file && here.pathInTree(input.file);
+    if (input.sessions) {
+      const matching = yield* withJournal((journal) => sessionsMatching(journal, input));
+      const found = matching.filter(({ edited }) => !file || edited.some((path) => isWithin(path, file)));
+      return { events: [], sessions: found.slice(-limit), hasMore: found.length > limit, hasActivity: false };
+    }
     const choice = { worktree: here.worktree, workflow: input.workflow };
     const id =
       input.workflow && (yield* query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, choice)?.id));
@@ -55,19 +69,27 @@ export const log = defineOperation({
       since,
       until,
       at: input.at,
-      log: all ? "all" : undefined,
+      session,
+      log: all || session ? "all" : undefined,
       where: id ? { workflow: id } : {},
     } as const;
-    const file = input.file && here.pathInTree(input.file);
     const keep = (event: RecordedEvent): boolean => !file || mentionsFile(event, file);
     const found = yield* withJournal((journal) =>
       journal.reading(new Catalog(BUILT_IN_EVENTS)).newest(filter, limit + 1, keep),
     );
-    return { events: found.slice(-limit), hasMore: found.length > limit };
+    const isWorkOnly = filter.log === undefined && types === undefined;
+    const left = isWorkOnly ? yield* withJournal(({ store }) => store.chains(["activity"])) : [];
+    return { events: found.slice(-limit), hasMore: found.length > limit, hasActivity: left.length > 0 };
   },
-  text: ({ events }, { format = "text" }) => events.map(FORMATS[format]).join("\n"),
-  notice: ({ events, hasMore }) => {
-    if (hasMore) return `These are the newest ${events.length}. Add --all for every event.`;
-    return events.length === 0 ? "No events match." : null;
+  text: ({ events, sessions }, { format = "text" }) =>
+    (sessions?.map(format === "jsonl" ? jsonLine : sessionText) ?? events.map(FORMATS[format])).join("\n"),
+  notice: ({ events, sessions, hasMore, hasActivity }) => {
+    const [{ length }, noun] = sessions === undefined ? [events, "event"] : [sessions, "session"];
+    const remarks = [
+      hasMore && `These are the newest ${length}. Add --all for every ${noun}.`,
+      length === 0 && `No ${noun}s match.`,
+      hasActivity && "For what agents did, add --sessions or --all.",
+    ];
+    return remarks.filter(Boolean).join(" ");
   },
 });

@@ -1,0 +1,165 @@
+// The user's files, changed in memory first, so that a refusal leaves every one of them as it was.
+import * as fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { randomDigits } from "../../log/ids.js";
+import { listFolder } from "../../stores/file/disk.js";
+import { objectOf, parseObject } from "../loose.js";
+import { type Originals, type Piece, type PieceState, refusal } from "./piece.js";
+
+export interface FileChange {
+  readonly path: string;
+  /** Null if there is no such file. */
+  readonly before: string | null;
+  after: string | null;
+  readonly script: Piece["script"];
+}
+
+const BOM = "\ufeff";
+const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
+
+export class Files {
+  readonly #staged = new Map<string, FileChange>();
+  readonly #record: string;
+  /** By file or folder. */
+  readonly #originals: Record<string, Originals>;
+
+  /** `record` is where `Originals` are kept between an install and its removal. */
+  constructor(record: string) {
+    this.#record = record;
+    this.#originals = objectOf(parseObject(read(record) ?? "")) as Record<string, Originals>;
+  }
+
+  get changes(): FileChange[] {
+    return [...this.#staged.values()].filter(({ before, after }) => before !== after);
+  }
+
+  pathOf(piece: Piece): string {
+    return this.#file(piece).path;
+  }
+
+  mentionsCairn(piece: Piece): boolean {
+    return /cairn/i.test(this.#file(piece).after ?? "");
+  }
+
+  state(piece: Piece): PieceState {
+    return piece.state(bodyOf(this.#file(piece).after));
+  }
+
+  put(piece: Piece): void {
+    const file = this.#file(piece);
+    const isBlank = bodyOf(file.after) === "";
+    if (isBlank) this.#originals[file.path] = file.after === null ? {} : { file: file.after };
+    file.after = markOf(file.after) + piece.put(bodyOf(file.after), this.#originalsOf(file.path));
+  }
+
+  take(piece: Piece): void {
+    if (this.state(piece) === "missing") return;
+    const file = this.#file(piece);
+    const originals = this.#originalsOf(file.path);
+    const left = piece.take(bodyOf(file.after), originals);
+    file.after = left === "" ? (originals.file ?? null) : markOf(file.after) + left;
+    if (left === "") delete this.#originals[file.path];
+  }
+
+  write(): void {
+    for (const { path } of this.changes)
+      naming(path, "written", () => fs.accessSync(existingPart(path), fs.constants.W_OK));
+    // An empty folder of the user's must outlive the files that are put in it.
+    const folders = this.changes.map(({ path }) => existingPart(dirname(path)));
+    for (const folder of folders)
+      if (listFolder(folder).length === 0) this.#originals[folder] = { folder: "" };
+    for (const change of this.changes) naming(change.path, "written", () => this.#apply(change));
+
+    const kept = Object.entries(this.#originals).filter(([, originals]) => Object.keys(originals).length > 0);
+    if (kept.length > 0) replace(this.#record, JSON.stringify(Object.fromEntries(kept)), false);
+    else if (fs.existsSync(this.#record)) this.#remove(this.#record);
+  }
+
+  #apply({ path, after, script }: FileChange): void {
+    if (script?.isInTheWay) fs.renameSync(path, script.asidePath);
+    if (after !== null) replace(path, after, script !== undefined);
+    else if (script && fs.lstatSync(script.asidePath, { throwIfNoEntry: false }))
+      fs.renameSync(script.asidePath, path);
+    else this.#remove(path);
+  }
+
+  #remove(path: string): void {
+    fs.rmSync(path);
+    for (let folder = dirname(path); listFolder(folder).length === 0; folder = dirname(folder)) {
+      const isUsers = folder in this.#originals || fs.lstatSync(folder).isSymbolicLink();
+      delete this.#originals[folder];
+      if (isUsers) return;
+      fs.rmdirSync(folder);
+    }
+  }
+
+  #originalsOf(path: string): Originals {
+    this.#originals[path] ??= {};
+    return this.#originals[path];
+  }
+
+  /** A link stays a link, and two names of one file are one file. */
+  #file({ path: given, script }: Piece): FileChange {
+    const path = script ? given : naming(given, "read", () => linkTarget(given));
+    const known = this.#staged.get(path);
+    if (known !== undefined) return known;
+    const before = script?.isInTheWay ? null : read(path);
+    const file = { path, before, after: before, script };
+    this.#staged.set(path, file);
+    return file;
+  }
+}
+
+function bodyOf(text: string | null): string {
+  return text === null || text.trim() === "" ? "" : text.slice(markOf(text).length);
+}
+
+function markOf(text: string | null): string {
+  return text?.startsWith(BOM) ? BOM : "";
+}
+
+function linkTarget(path: string): string {
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  const isDangling = fs.statSync(path, { throwIfNoEntry: false }) === undefined;
+  return isDangling ? resolve(dirname(path), fs.readlinkSync(path)) : fs.realpathSync(path);
+}
+
+export function existingPart(path: string): string {
+  return fs.existsSync(path) ? path : existingPart(dirname(path));
+}
+
+function read(path: string): string | null {
+  const file = naming(path, "read", () => fs.statSync(path, { throwIfNoEntry: false }));
+  if (file === undefined) return null;
+  if (!file.isFile() || file.size > LARGEST_FILE_BYTES) throw refusal(path, "is not a file of up to 64 MiB");
+  const bytes = naming(path, "read", () => fs.readFileSync(path));
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw refusal(path, "is not UTF-8 text", "Save it as UTF-8.");
+  }
+}
+
+/** The file appears whole or not at all, and keeps its permissions. */
+function replace(path: string, text: string, isScript: boolean): void {
+  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
+  const temporary = `${path}.${randomDigits(8)}.tmp`;
+  fs.mkdirSync(dirname(path), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, text, { mode: mode ?? (isScript ? 0o777 : 0o666), flush: true });
+    if (mode !== undefined) fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+function naming<Result>(path: string, verb: "read" | "written", action: () => Result): Result {
+  try {
+    return action();
+  } catch (cause) {
+    const problem = `${path} cannot be ${verb}: ${messageOf(cause)}.`;
+    throw new CairnError("INVALID_CONFIG", problem, "Check its permissions, then run this again.", cause);
+  }
+}

@@ -1,0 +1,62 @@
+// Cairn's lines go at the top of a shell hook, which may end in `exit` or `exec`. Any other hook is moved aside and called.
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type Launcher, programsOf } from "./launcher.js";
+import type { Piece } from "./piece.js";
+import { blockPiece, markedRange } from "./text-pieces.js";
+
+const MARKERS = { begin: "# cairn:begin", end: "# cairn:end" };
+const SHEBANG = "#!/bin/sh\n";
+const ASIDE = ".before-cairn";
+const EXECUTABLE = 0o100;
+
+/** `folder` is where git looks for hooks. */
+export function gitHookPieces(folder: string, launcher: Launcher): Piece[] {
+  // Husky rewrites that folder at every install, and runs the scripts one level up with `sh`.
+  const isHusky = basename(folder) === "_" && existsSync(join(folder, "h"));
+  const piece = (name: string, words: string): Piece =>
+    hookPiece(join(isHusky ? dirname(folder) : folder, name), ifInstalled(launcher, words), isHusky);
+  return [piece("post-commit", "hook git </dev/null"), piece("pre-push", "audit gate </dev/null || exit")];
+}
+
+function ifInstalled(launcher: Launcher, words: string): string {
+  const branches = programsOf(launcher).map((program) => {
+    const script = /^node (.*)/s.exec(program)?.[1];
+    return `if ${script ? `[ -f ${script} ]` : `command -v ${program} >/dev/null`}; then ${program} ${words}`;
+  });
+  return `${branches.join("\nel")}\nfi`;
+}
+
+function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
+  const asidePath = path + ASIDE;
+  const isInTheWay = isForeign(path, isHusky);
+  const chained = isInTheWay || lstatSync(asidePath, { throwIfNoEntry: false }) !== undefined;
+  const body = chained ? `${lines}\nif [ -x "$0${ASIDE}" ]; then exec "$0${ASIDE}" "$@"; fi` : lines;
+  const block = `${MARKERS.begin}\n${body}\n${MARKERS.end}\n`;
+  return {
+    ...blockPiece("hooks", path, MARKERS, body),
+    script: { asidePath, isInTheWay },
+    put: (text, originals) => {
+      if (markedRange(path, text, MARKERS) !== null) return text;
+      if (text === SHEBANG) originals.shebang = "";
+      const first = /^#!.*\n/.exec(text || SHEBANG)?.[0] ?? "";
+      return first + block + text.slice(first.length);
+    },
+    take: (text, originals) => {
+      const [from, to] = markedRange(path, text, MARKERS) as [number, number];
+      const left = text.slice(0, from) + text.slice(to).replace(/^\r?\n/, "");
+      return left === SHEBANG && originals.shebang === undefined ? "" : left;
+    },
+  };
+}
+
+/** A link, a program in another language, or a hook that is turned off. */
+function isForeign(path: string, isHusky: boolean): boolean {
+  const file = lstatSync(path, { throwIfNoEntry: false });
+  if (file === undefined) return false;
+  if (!file.isFile()) return true;
+  const text = readFileSync(path, "latin1");
+  if (text.includes(MARKERS.begin)) return false;
+  const isShell = text.startsWith("#!") ? /^#!.*\b(?:ba|da|k|z)?sh\b.*\n/.test(text) : !text.includes("\0");
+  return !isShell || !(isHusky || file.mode & EXECUTABLE);
+}

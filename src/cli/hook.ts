@@ -1,0 +1,85 @@
+// `cairn hook AGENT`. It runs at every tool call, so it has an entry of its own, with no parser and no operations.
+// It exits 0 whatever happens, since agents take other statuses as a refusal.
+import { existsSync, writeSync } from "node:fs";
+import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { clip, oneLine } from "../../projections/kernel/text.js";
+import { Redactor } from "../../projections/redaction/redact.js";
+import type { Reply } from "../agents/hooks/dialect.js";
+import { DIALECTS, dialectOf } from "../agents/hooks/dialects.js";
+import { readStandardInput, whereabouts } from "../agents/hooks/input.js";
+import { keepMishap } from "../agents/hooks/mishaps.js";
+import { type Loose, parseObject } from "../agents/loose.js";
+import { Hook } from "../operations/agents/hook.js";
+import { openSession } from "../operations/open.js";
+import type { SessionParts } from "../operations/session.js";
+import { findRepository } from "../workspace/locate.js";
+
+export interface HookOptions {
+  readonly dir?: string | undefined;
+  readonly actor?: string | undefined;
+  /** The hook is installed for every folder, so it starts no ledger outside a git repository. */
+  readonly user?: boolean | undefined;
+}
+
+export async function hook(agent: string, { dir, actor, user }: HookOptions): Promise<void> {
+  const errors: unknown[] = [];
+  let session: SessionParts | undefined;
+  let payload: Loose = {};
+  let reply: Reply = {};
+  try {
+    if (agent === "git") {
+      session = openSession({ dir, actor });
+      await (await import("../operations/agents/commit.js")).recordCommit(session);
+    } else {
+      const bytes = await readStandardInput();
+      payload = payloadOf(bytes);
+      const dialect = dialectOf(agent, payload) ?? unknownAgent(agent);
+      const { cwd, ...place } = whereabouts(payload.cwd, dialect.project(payload));
+      session = openSession({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
+      const isWanted = !user || existsSync(session.journal.store.location) || findRepository(cwd) !== null;
+      const onFailure = (error: unknown): number => errors.push(error);
+      if (isWanted) reply = await new Hook(session, { dialect, payload, bytes, ...place, onFailure }).reply();
+    }
+  } catch (error) {
+    errors.push(error);
+  }
+  await session?.journal.close().catch((error) => errors.push(error));
+  if (agent !== "git") say(1, JSON.stringify(dialectOf(agent, payload)?.write(payload, reply) ?? {}));
+  if (errors.length > 0) report(agent, toCairnError(errors[0]), () => session ?? openSession({ dir }));
+}
+
+function payloadOf(bytes: Buffer): Loose {
+  const payload = parseObject(bytes.toString());
+  if (typeof payload?.hook_event_name === "string") return payload;
+  const problem = payload === null ? "is not a JSON object" : "has no hook_event_name";
+  throw new CairnError(
+    "INVALID_INPUT",
+    `The payload (${bytes.length} bytes) ${problem}.`,
+    "Check that the agent calls the hook as `cairn install` sets it up.",
+  );
+}
+
+function unknownAgent(agent: string): never {
+  const known = DIALECTS.map((dialect) => dialect.agent).join(", ");
+  throw new CairnError("INVALID_INPUT", `There are no hooks for "${agent}".`, `Use one of: ${known}, git.`);
+}
+
+function report(agent: string, error: CairnError, open: () => SessionParts): void {
+  let { message } = error;
+  try {
+    const { store, author } = open().journal;
+    message = clip(new Redactor(author.surroundings).text(message), 500);
+    keepMishap(store.location, { at: new Date().toISOString(), agent, message, hint: error.hint });
+  } catch {
+    // Even the ledger's place is unknown, and standard error is all that is left.
+  }
+  say(2, oneLine(`cairn: [${error.code}] ${message} ${error.hint}`));
+}
+
+function say(descriptor: 1 | 2, line: string): void {
+  try {
+    writeSync(descriptor, `${line}\n`);
+  } catch {
+    // The agent has stopped listening.
+  }
+}

@@ -1,0 +1,142 @@
+// One call of a tool: its progress, its questions to the user, and its result.
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import * as Effect from "effect/Effect";
+import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { suggest } from "../../projections/kernel/nearest.js";
+import { clip, printable } from "../../projections/kernel/text.js";
+import type { Loose } from "../agents/loose.js";
+import { sha256Hex } from "../log/digest.js";
+import type { Checked } from "../operations/evidence/check.js";
+import { invoke } from "../operations/operation.js";
+import type { CallOptions, Progress, SessionParts } from "../operations/session.js";
+import type { Action, Tool } from "./surface.js";
+
+export interface Caller {
+  readonly session: SessionParts;
+  readonly request: ServerContext["mcpReq"];
+  readonly canElicit: boolean;
+}
+
+/** Clients give up on a call that is silent for a minute. */
+const PROGRESS_EVERY_MS = 500;
+const OUTPUT_ENDING_LENGTH = 3000;
+/** Claude Code takes 25,000 tokens from a tool. */
+const LONGEST_TEXT = 60_000;
+
+export async function callTool(
+  tool: Tool,
+  given: Loose,
+  caller: Caller,
+): Promise<CallToolResult | InputRequiredResult> {
+  const { session, request, canElicit } = caller;
+  const progress = reportProgress(request);
+  const questions = new Questions(request);
+  const options: CallOptions = {
+    channel: "mcp",
+    signal: request.signal,
+    onProgress: progress.update,
+    elicit: canElicit ? (question, choices) => questions.ask(question, choices) : undefined,
+  };
+  try {
+    const [{ operation }, input] = chosen(tool, given);
+    const output = await Effect.runPromise(invoke(operation, session, input, options));
+    const ending = operation.name === "check" ? await outputEnding(session, output as Checked) : undefined;
+    const text = [operation.text(output, input as never), ending, operation.notice?.(output)];
+    return result(text.filter(Boolean).join("\n"), { ...(output as object), outputEnding: ending });
+  } catch (thrown) {
+    if (questions.pending !== null) return questions.pending;
+    const { code, message, hint } = toCairnError(thrown);
+    return {
+      ...result(`[${code}] ${message}\n${hint}`, { ok: false, error: { code, message, hint } }),
+      isError: true,
+    };
+  } finally {
+    progress.stop();
+  }
+}
+
+function result(text: string, structured: object): CallToolResult {
+  const structuredContent = JSON.parse(JSON.stringify(structured));
+  return { content: [{ type: "text", text: printable(clip(text, LONGEST_TEXT)) }], structuredContent };
+}
+
+/** A field that the tool does not list is refused here, though the operation would take it. */
+function chosen({ name, actions }: Tool, given: Loose): [Action, Loose] {
+  const { action: verb, ...rest } = given;
+  const action = actions.length === 1 ? actions[0] : actions.find((candidate) => candidate.name === verb);
+  if (action === undefined) {
+    const known = actions.map((candidate) => candidate.name);
+    throw new CairnError("INVALID_INPUT", `${name} needs one of its actions.`, suggest(String(verb), known));
+  }
+  // Some models fill in every field that a schema has, with nothing.
+  const isGiven = ([, value]: [string, unknown]): boolean =>
+    value !== null && value !== "" && !(Array.isArray(value) && value.length === 0);
+  const input = Object.entries(actions.length === 1 ? given : rest).filter(isGiven);
+  const stranger = input.find(([field]) => !action.fields.includes(field));
+  if (stranger === undefined) return [action, Object.fromEntries(input)];
+  const problem = `${action.operation.name} takes no "${clip(stranger[0], 100)}" here.`;
+  throw new CairnError("INVALID_INPUT", problem, `Its fields are: ${action.fields.join(", ") || "none"}.`);
+}
+
+/** A terminal shows a check's output as it comes. A client gets the end of it, redacted, if the check failed. */
+async function outputEnding(
+  { journal }: SessionParts,
+  { outcome, output }: Checked,
+): Promise<string | undefined> {
+  const bytes = outcome === "passed" ? null : await journal.getBlob(output.blob);
+  return bytes === null ? undefined : new TextDecoder().decode(bytes.subarray(-OUTPUT_ENDING_LENGTH));
+}
+
+/** Progress must rise with each notification, and most operations know none, so it counts seconds. */
+function reportProgress({ _meta, notify }: Caller["request"]): {
+  update(progress: Progress): void;
+  stop(): void;
+} {
+  const progressToken = _meta?.progressToken;
+  let [progress, message] = [0, "Working"];
+  const send = (): void => {
+    progress += PROGRESS_EVERY_MS / 1000;
+    notify({ method: "notifications/progress", params: { progressToken, progress, message } }).catch(
+      () => {},
+    );
+  };
+  const timer = progressToken === undefined ? undefined : setInterval(send, PROGRESS_EVERY_MS);
+  return {
+    update: ({ label, done, total }) => {
+      message = `${label}: ${done} of ${total}`;
+    },
+    stop: () => clearInterval(timer),
+  };
+}
+
+/** A question ends the call. The client asks its user and calls again, and the operation then gets the answer. */
+class Questions {
+  pending: InputRequiredResult | null = null;
+  readonly #request: Caller["request"];
+
+  constructor(request: Caller["request"]) {
+    this.#request = request;
+  }
+
+  async ask(message: string, choices: readonly string[]): Promise<string | null> {
+    const key = sha256Hex(message).slice(0, 16);
+    const response = inputResponse(this.#request.inputResponses, key);
+    if (response.kind === "elicit") {
+      const answer = response.action === "accept" ? response.content?.answer : null;
+      return typeof answer === "string" ? answer : null;
+    }
+    const answer =
+      choices.length === 0 ? { type: "string" as const } : { type: "string" as const, enum: [...choices] };
+    const requestedSchema = { type: "object" as const, properties: { answer }, required: ["answer"] };
+    this.pending = inputRequired({
+      inputRequests: { [key]: inputRequired.elicit({ message, requestedSchema }) },
+    });
+    throw new CairnError("NOT_ALLOWED", "The user has yet to answer.", "Call again with the answer.");
+  }
+}

@@ -1,0 +1,76 @@
+// A tool as a client lists it, made from the operations' declarations.
+import * as Schema from "effect/Schema";
+import type { Loose } from "../agents/loose.js";
+import type { Action, Tool } from "./surface.js";
+
+interface ObjectSchema {
+  readonly properties?: Readonly<Record<string, Loose>>;
+  readonly required?: readonly string[];
+}
+
+export interface Definition {
+  readonly description: string;
+  readonly schema: ObjectSchema & { readonly type: "object" };
+  readonly isReadOnly: boolean;
+}
+
+const READ_ONLY = /^(?:status|resume|log|output|verify|recall|\w+ (?:list|show|ready|inbox|report))$/;
+/** Operations check their input themselves, so patterns and bounds would only cost tokens. */
+const KEYWORDS = ["type", "enum", "items", "properties", "required", "description"];
+
+/** Where a declaration speaks of the command line. By operation and field. */
+const REWORDED: Readonly<Record<string, Loose>> = {
+  "start plan": { type: "string", description: "the plan itself, in Markdown or JSON" },
+  "check name": { type: "string", description: "a check that cairn.json names" },
+};
+
+export function definitionOf({ actions }: Tool): Definition {
+  const schemas = actions.map(schemaOf);
+  const isReadOnly = actions.every(({ operation }) => READ_ONLY.test(operation.name));
+  const [only] = actions.length === 1 ? actions : [];
+  if (only)
+    return { description: only.operation.description, schema: { type: "object", ...schemas[0] }, isReadOnly };
+
+  // Several model providers refuse a union at the top, so the fields are pooled and the text says whose they are.
+  const lines = actions.map(({ name, fields, operation }, index) => {
+    const marked = fields.map((field) => (schemas[index]?.required?.includes(field) ? field : `${field}?`));
+    return `${name}(${marked.join(", ")}): ${operation.description}`;
+  });
+  const properties: Record<string, Loose> = {
+    action: { type: "string", enum: actions.map(({ name }) => name) },
+  };
+  for (const [field, schema] of schemas.flatMap((found) => Object.entries(found.properties ?? {}))) {
+    const { description, ...bare } = schema;
+    properties[field] = field in properties && properties[field]?.description !== description ? bare : schema;
+  }
+  return {
+    description: lines.join("\n"),
+    schema: { type: "object", properties, required: ["action"] },
+    isReadOnly,
+  };
+}
+
+function schemaOf({ operation, fields }: Action): ObjectSchema {
+  const { properties = {}, required = [] } = Schema.toJsonSchemaDocument(operation.input)
+    .schema as ObjectSchema;
+  const needed = required.filter((field) => fields.includes(field));
+  return {
+    properties: Object.fromEntries(
+      fields.map((field) => [
+        field,
+        REWORDED[`${operation.name} ${field}`] ?? simplified(properties[field] ?? {}),
+      ]),
+    ),
+    ...(needed.length > 0 && { required: needed }),
+  };
+}
+
+/** An optional field is a union with null, and a field with a choice of forms reads best as its first. */
+function simplified({ anyOf, allOf = [], ...own }: Loose): Loose {
+  const first = Array.isArray(anyOf) ? simplified(anyOf[0]) : {};
+  const merged: Loose = Object.assign(first, ...(allOf as Loose[]).map(simplified), own);
+  const kept = KEYWORDS.filter((keyword) => merged[keyword] !== undefined);
+  return Object.fromEntries(
+    kept.map((key) => [key, key === "items" ? simplified(merged.items as Loose) : merged[key]]),
+  );
+}

@@ -1,0 +1,96 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  McpServer,
+  type ServerContext,
+  type StandardSchemaWithJSON,
+} from "@modelcontextprotocol/server";
+import * as Effect from "effect/Effect";
+import { type Loose, objectOf, textOf } from "../agents/loose.js";
+import { openSession, type SessionOptions } from "../operations/open.js";
+import { invoke, operationsIn } from "../operations/operation.js";
+import { resume } from "../operations/overview/resume.js";
+import { AREAS } from "../operations/registry.js";
+import type { SessionParts } from "../operations/session.js";
+import { type Caller, callTool } from "./call.js";
+import { type Definition, definitionOf } from "./definition.js";
+import { toolsOf } from "./surface.js";
+
+export interface ServiceOptions extends SessionOptions {
+  readonly version: string;
+  readonly tools: readonly string[];
+}
+
+export interface Service {
+  /** One for each connection, or over HTTP for each request. They share the open ledger. */
+  newServer(): McpServer;
+  close(): Promise<void>;
+}
+
+const INSTRUCTIONS =
+  "Cairn is this project's record of work. Call resume first, and after a compaction. " +
+  "Run checks with check: only its receipts close a phase. Call handoff before leaving work unfinished.";
+const BRIEF_URI = "cairn://brief";
+/** A client goes by the name that its hooks record under. */
+const AGENTS = /claude|codex|cursor|gemini|opencode|kimi|continue/;
+
+export async function openService({ version, tools: extras, ...place }: ServiceOptions): Promise<Service> {
+  const areas = await Promise.all(AREAS.map(({ load }) => load()));
+  const tools = toolsOf(areas.flatMap(operationsIn), extras).map((tool) => ({ tool, ...definitionOf(tool) }));
+  const named = place.actor ?? (process.env.CAIRN_ACTOR || undefined);
+  const sessions = new Map<string | undefined, SessionParts>([[named, openSession(place)]]);
+
+  function callerOf({ server }: McpServer, { mcpReq: request }: ServerContext): Caller {
+    const envelope = objectOf(request.envelope);
+    const client = objectOf(envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
+    const { elicitation } = objectOf(
+      envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
+    );
+    const actor = named ?? AGENTS.exec(textOf(client.name)?.toLowerCase() ?? "")?.[0];
+    const session = sessions.get(actor) ?? openSession({ ...place, actor });
+    sessions.set(actor, session);
+    const modes = objectOf(elicitation);
+    return {
+      session,
+      request,
+      canElicit: elicitation !== undefined && ("form" in modes || !("url" in modes)),
+    };
+  }
+
+  function newServer(): McpServer {
+    const server = new McpServer({ name: "cairn", version }, { instructions: INSTRUCTIONS });
+    for (const { tool, description, schema, isReadOnly } of tools) {
+      const annotations = isReadOnly ? { annotations: { readOnlyHint: true } } : {};
+      server.registerTool(
+        tool.name,
+        { description, inputSchema: listedOnly(schema), ...annotations },
+        (input, context) => callTool(tool, input, callerOf(server, context)),
+      );
+    }
+    const about = {
+      description: "What a fresh agent needs to go on with the work",
+      mimeType: "text/markdown",
+    };
+    server.registerResource("brief", BRIEF_URI, about, async (_, context) => {
+      const { brief } = await Effect.runPromise(invoke(resume, callerOf(server, context).session, {}));
+      return { contents: [{ uri: BRIEF_URI, mimeType: about.mimeType, text: brief }] };
+    });
+    return server;
+  }
+
+  return {
+    newServer,
+    close: async () => {
+      for (const { journal } of sessions.values()) await journal.close();
+    },
+  };
+}
+
+/** The operation checks the input, so that an error reads the same here as at the command line. */
+function listedOnly(schema: Definition["schema"]): StandardSchemaWithJSON<Loose, Loose> {
+  const json = (): Record<string, unknown> => ({ ...schema });
+  const validate = (value: unknown): { value: Loose } => ({ value: objectOf(value) });
+  return {
+    "~standard": { version: 1, vendor: "cairnlog", validate, jsonSchema: { input: json, output: json } },
+  };
+}

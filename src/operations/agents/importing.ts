@@ -1,0 +1,85 @@
+// Imports one transcript, from where the last import stopped.
+import { unseen } from "../../../projections/activity/decide.js";
+import { ToolSettled } from "../../../projections/activity/events.js";
+import { type SightedEvent, sightings } from "../../../projections/activity/state.js";
+import { parseObject } from "../../agents/loose.js";
+import type { TreePaths } from "../../agents/paths.js";
+import { Recorder } from "../../agents/recorder.js";
+import { atStart, type Bookmark, Bookmarks } from "../../agents/transcripts/bookmark.js";
+import type { Transcript } from "../../agents/transcripts/find.js";
+import { isCompressed, linesOf } from "../../agents/transcripts/lines.js";
+import { Calls, type Format } from "../../agents/transcripts/reader.js";
+import type { Journal } from "../../replay/journal.js";
+
+export interface Importing {
+  readonly format: Format;
+  readonly transcript: Transcript;
+  readonly worktree: string;
+  readonly paths: TreePaths;
+  readonly keepsExcerpts: boolean;
+  readonly signal: AbortSignal | undefined;
+  onProgress(bytes: number): void;
+  onAppended(events: number): void;
+}
+
+/** A call in a file that was written this lately may still get its result. */
+const LIVE_MS = 10 * 60 * 1000;
+
+/** The bookmark that it returns counts the whole file, including what earlier imports read. */
+export async function importTranscript(journal: Journal, request: Importing): Promise<Bookmark> {
+  const { format, transcript, worktree, paths, keepsExcerpts, signal } = request;
+  const { agent } = format;
+  const bookmarks = new Bookmarks(journal.store.cache, transcript, [agent, worktree, keepsExcerpts]);
+  const saved = bookmarks.load();
+  const isOnRecord =
+    saved !== null &&
+    (await journal.query(
+      { sightings },
+      (states) => states.sightings.get(saved.sighting ?? "") !== undefined,
+    ));
+  const mark = isOnRecord ? saved : atStart(format);
+  const recorder = new Recorder({ agent, worktree }, paths, journal.author.surroundings, keepsExcerpts);
+  const calls = new Calls(recorder, mark.tally);
+
+  const commit = async (): Promise<void> => {
+    const drafts = recorder.take().map((given) => ({ ...given, event: { ...given.event, actor: agent } }));
+    if (drafts.length === 0) return;
+    const { events } = await journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
+    request.onAppended(events.length);
+    const last = drafts.findLast(({ definition }) => definition !== ToolSettled)?.event as
+      | SightedEvent
+      | undefined;
+    mark.sighting = last?.data.sighting ?? mark.sighting;
+  };
+  const read = (bytes: Buffer | null): boolean => {
+    const text = bytes?.toString();
+    const line = parseObject(text ?? "");
+    if (line === null) return text?.trim() === "";
+    mark[format.read(line, bytes as Buffer, mark.memory, calls) ? "knownLines" : "unknownLines"]++;
+    return true;
+  };
+
+  const from = mark.offset;
+  let isCutShort = false;
+  for await (const { lines, rest, offset } of from === transcript.bytes
+    ? []
+    : linesOf(transcript.path, from)) {
+    signal?.throwIfAborted();
+    for (const bytes of lines) {
+      if (!read(bytes)) mark.unparsableLines++;
+      if (recorder.isFull) await commit();
+    }
+    // A last line that is whole JSON needs no line feed. Any other is left for the next import.
+    isCutShort = rest !== null && !read(rest);
+    mark.offset = offset + (isCutShort || isCompressed(transcript.path) ? 0 : (rest?.length ?? 0));
+    request.onProgress(offset);
+  }
+  const isLive = Date.now() - transcript.modifiedMs < LIVE_MS && !isCompressed(transcript.path);
+  format.finish(mark.memory, calls, isLive);
+  if (!isLive) calls.recordUnfinished();
+  await commit();
+  const result = { ...mark, unparsableLines: mark.unparsableLines + Number(isCutShort) };
+  if (mark.sighting !== null && mark.offset !== from)
+    bookmarks.save(isCompressed(transcript.path) ? result : mark);
+  return result;
+}

@@ -1,0 +1,46 @@
+import type { Activity } from "../../../projections/activity/state.js";
+import { type CheckStatus, judgeRequired } from "../../../projections/evidence/decide.js";
+import { clip, code, firstFew } from "../../../projections/kernel/text.js";
+import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
+import { Redactor } from "../../../projections/redaction/redact.js";
+import { runCommand } from "../../../projections/workflow/gate.js";
+import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../projections/workflow/phases.js";
+import type { Workspace } from "../../workspace/workspace.js";
+import type { SessionParts } from "../session.js";
+
+/** What to tell an agent that stops with edits that a required check has not seen. Null if there are none. */
+export async function reminderFor(
+  { journal }: SessionParts,
+  here: Workspace,
+  { lastEditAt, lastCommandAt, remindedAt }: Activity,
+): Promise<string | null> {
+  const { workflow, receipts, flag } = await journal.query(OVERVIEW_VIEWS, (states) =>
+    situationOf(states, { worktree: here.worktree, workflow: undefined }),
+  );
+  const phase = workflow && currentPhase(workflow);
+  const planned =
+    workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
+  const redactor = new Redactor(journal.author.surroundings);
+  const named = (await here.config()).checks.map((check) => ({
+    ...check,
+    command: redactor.value(check.command),
+  }));
+  const judged = (fingerprint: string | null): CheckStatus[] =>
+    judgeRequired(planned, { receipts, named, fingerprint });
+
+  const required = judged(null);
+  const due = required.filter(({ receipt }) => lastEditAt > remindedAt && lastEditAt > (receipt?.at ?? ""));
+  // A command can edit files too, which only the tree shows. That is worth one reminder for each receipt.
+  const mayBeStale = ({ receipt }: CheckStatus): boolean =>
+    receipt !== null && receipt.at < lastCommandAt && receipt.at > remindedAt;
+  if (due.length === 0 && required.some(mayBeStale)) {
+    const { fingerprint } = await here.tree();
+    due.push(
+      ...judged(fingerprint).filter((check) => mayBeStale(check) && check.receipt?.after !== fingerprint),
+    );
+  }
+  if (due.length === 0) return null;
+  const commands = due.map((check) => code(clip(runCommand(check, flag), 300)));
+  const fact = "Files were edited since a required check last ran, so the work has no receipt yet.";
+  return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
+}
