@@ -23,7 +23,7 @@ export interface BuiltInOptions<Facts extends Fields, Words extends Fields> {
 export interface BuiltInDefinition extends EventDefinition {
   readonly fields: Fields;
   describe(data: unknown): string;
-  blobs(facts: unknown): readonly string[];
+  readonly blobs: ((facts: never) => readonly string[]) | undefined;
 }
 
 /** What erased text reads as. */
@@ -34,7 +34,7 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
   type: Type,
   options: BuiltInOptions<Facts, Words>,
 ): EventDefinition<Type, DataOf<Facts & Words>, DataOf<Facts & Words>> {
-  const { facts, words, log = "work", redact = true, describe, blobs = (): string[] => [] } = options;
+  const { facts, words, log = "work", redact = true, describe, blobs } = options;
   const fields: Fields = { ...facts, ...words };
   const erased = blankFields(Object.entries(words).map(([name, { ast }]) => ({ name, type: ast })));
   const schema = strict(Schema.Struct(fields));

@@ -65,6 +65,13 @@ export const RULES: readonly Rule[] = [
     pattern:
       /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!----)){0,16384}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)/dg,
   },
+  { kind: "private-key", pattern: /PRIVATE\+KEY\+[^\s+]{1,200}\+[0-9a-f]{8}\+[\w+/]{44}/dg },
+  // Hooks record commands, and this one names exactly what must not be stored.
+  {
+    kind: "secret",
+    pattern: /\berase [^\n]{0,300}?--text[ =](?<secret>"[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'[]\S*)/dg,
+    confirm: (secret) => !/^[A-Z…]+\W?$/.test(secret),
+  },
   { kind: "token", pattern: new RegExp(`(?<![A-Za-z0-9])(?:${PREFIXED.join("|")})`, "dg") },
   {
     kind: "token",
@@ -103,4 +110,4 @@ export const RULES: readonly Rule[] = [
  * and home path needs, and only there looks back for the letters.
  */
 export const WORTH_A_LOOK =
-  /[:=]|--|_(?<=(?:gh.|hub|k|sec|npm|hf)_)|-(?<=(?:pat|xox.|app|sk|pi)-)|\/(?<=(?:home|Users|services|webhooks)\/)|A[KSI][Iz]|ya29|SG\.|eyJ|[dD] [iI][sS] |[rR][eE][rR] /;
+  /[:=]|--|_(?<=(?:gh.|hub|k|sec|npm|hf)_)|-(?<=(?:pat|xox.|app|sk|pi)-)|\/(?<=(?:home|Users|services|webhooks)\/)|A[KSI][Iz]|ya29|SG\.|eyJ|\+KEY|[dD] [iI][sS] |[rR][eE][rR] /;

@@ -65,7 +65,7 @@ export const WorkflowStarted = builtInEvent("workflow.started", {
 
 export const WorkflowFinished = builtInEvent("workflow.finished", {
   facts: { workflow: Text, ...closingFacts },
-  words: { ...closingWords, next: Schema.NullOr(Text), uncommitted: Paths },
+  words: { ...closingWords, next: Schema.NullOr(Text), uncommitted: Schema.NullOr(Paths) },
   describe: (closing) => `${closing.workflow} ${describeClosing(closing)}`,
 });
 

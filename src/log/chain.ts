@@ -3,11 +3,13 @@ import { setImmediate } from "node:timers/promises";
 import { type Damage, DamageError, damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { asBuffer } from "./line.js";
+import { asBuffer, LINE_FEED } from "./line.js";
 import { type Commit, headOf, type Scan, scanBlock, type VoidRange } from "./scanner.js";
 import { type Head, MAX_SEAL_BYTES, type Seal } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
+export const CONVERTED = "its line endings were changed to CRLF. Change them back to LF.";
+const CARRIAGE_RETURN = 13;
 const BLOCK_BYTES = 96 * 1024;
 const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
 
@@ -68,6 +70,7 @@ export class ChainReader {
     const length = Math.min(this.#blockBytes, size - start);
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
     const bytes = await this.#source.read(chain, start, length, this.#scratch);
+    if (start === 0 && bytes[0] === CARRIAGE_RETURN && bytes[1] === LINE_FEED) await this.#fail(CONVERTED);
     const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
     const { commits, voids, settled, stray } = await this.#scan(asBuffer(bytes), start);
     for (const range of voids) this.#options.onVoid?.(range);

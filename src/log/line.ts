@@ -1,5 +1,5 @@
 import type { RecordedEvent } from "../../projections/kernel/event.js";
-import { wordsDigest } from "./digest.js";
+import { DIGEST_LENGTH, wordsDigest } from "./digest.js";
 import { ID_LENGTH } from "./ids.js";
 import { isPlainObject } from "./json.js";
 import type { ErasedDigests } from "./source.js";
@@ -7,6 +7,8 @@ import type { ErasedDigests } from "./source.js";
 export const LINE_FEED = 10;
 export const TAB = 9;
 const QUOTE = 34;
+/** How the words begin: `["`, the salt and `"`. */
+export const SALT_BYTES = DIGEST_LENGTH + 3;
 
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -67,7 +67,8 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
     const damage = await reader.drain(({ lines }) => {
       for (const event of lines.map((line) => line.parse())) {
         if (event?.type === "event.erased" && isErasure(event.data)) erasures.push(event.data);
-        if (event?.type === "chain.repaired" && isRepair(event.data)) repairs.push(event.data);
+        if (event?.type === "chain.repaired" && isRepair(event.data) && isFirst(event.data, repairs))
+          repairs.push(event.data);
       }
     });
     if (damage === null) ends.set(info.chain, reader.head.end);
@@ -76,6 +77,11 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
   const digests =
     erasures.length === 0 ? undefined : new Map(erasures.map(({ event, digest }) => [event, digest]));
   return { erasures, newest, digests, repairs, ends };
+}
+
+/** Two who repair the same damage would otherwise bring every salvaged event in twice. */
+function isFirst({ chain, head }: Repair, earlier: readonly Repair[]): boolean {
+  return !earlier.some((repair) => repair.chain === chain && repair.head.seal === head.seal);
 }
 
 function claimedDigests(bytes: Uint8Array): [string, string][] {

@@ -1,4 +1,5 @@
 // A seal line:  {"seal":"<64 hex>","prev":"<64 hex>","number":42,"count":1}
+import { sha256Hex } from "./digest.js";
 import { NO_ID } from "./ids.js";
 
 export interface Seal {
@@ -53,4 +54,14 @@ export function sealOpening(seal: string): string {
 /** What a seal hashes first. Each event follows: its line through the tab, its words' digest, a line feed. */
 export function sealPreamble(prev: string, number: number, count: number): string {
   return `cairn seal 1\n${prev}\n${number}\n${count}\n`;
+}
+
+/** The plain form of what the scanner and the encoder compute in place. `facts` runs through the tab. */
+export function sealOf(
+  prev: string,
+  number: number,
+  lines: readonly { readonly facts: string | Buffer; readonly digest: string }[],
+): string {
+  const body = lines.map(({ facts, digest }) => `${facts}${digest}\n`).join("");
+  return sha256Hex(sealPreamble(prev, number, lines.length) + body);
 }

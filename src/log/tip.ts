@@ -18,11 +18,8 @@ export async function findTip(
   for (const info of chains) {
     const witnessed = info.size > SHORT_CHAIN_BYTES ? info.witness : null;
     const hint = later(known[info.chain] ?? NO_HEAD, witnessed ?? NO_HEAD);
-    const reader = new ChainReader(
-      source,
-      info,
-      (await holdsHead(source, info.chain, hint)) ? hint : NO_HEAD,
-    );
+    const isUsable = hint.end <= info.size && (await holdsHead(source, info.chain, hint));
+    const reader = new ChainReader(source, info, isUsable ? hint : NO_HEAD);
     while ((await reader.next()) !== null);
     tip[info.chain] = reader.head;
   }

@@ -1,5 +1,5 @@
 import { ChainReader } from "./chain.js";
-import { type Damage, DamageError } from "./damage.js";
+import type { Damage } from "./damage.js";
 import type { VoidRange } from "./scanner.js";
 import { NO_HEAD } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
@@ -15,65 +15,30 @@ export interface ChainSummary {
   readonly voids: readonly VoidRange[];
 }
 
-/** Damage has a place. A ledger that is absent has none, and must not pass either. */
-export type Problem =
-  ({ readonly code: "LEDGER_DAMAGED" } & Damage) | { readonly code: "NO_LEDGER"; readonly message: string };
-
-export interface Verification {
-  readonly ok: boolean;
-  /** How many events are intact. */
-  readonly events: number;
-  readonly problems: readonly Problem[];
-  readonly warnings: readonly string[];
-  readonly chains: readonly ChainSummary[];
-}
-
 const MOST_VOIDS_LISTED = 100;
 
-/** Reads every byte of every chain, and trusts no cache. */
-export async function verifyChains(source: ChainSource, infos: readonly ChainInfo[]): Promise<Verification> {
-  const problems: Problem[] = [];
-  const warnings: string[] = [];
-  const chains: ChainSummary[] = [];
-  for (const info of infos) {
-    const { summary, damage } = await verifyChain(source, info);
-    chains.push(summary);
-    if (damage !== null) problems.push({ code: "LEDGER_DAMAGED", ...damage });
-    if (summary.commits > (info.witness?.number ?? 0)) {
-      const state = info.witness === null ? "missing or torn" : "behind";
-      warnings.push(`The witness of ${info.chain} is ${state}, so a cut tail would not be noticed.`);
-    }
-  }
-  const events = chains.reduce((sum, chain) => sum + chain.events, 0);
-  return { ok: problems.length === 0, events, problems, warnings, chains };
-}
-
-async function verifyChain(
+/** Reads every byte of a chain, and trusts no cache. `onProgress` gets the offset that has been reached. */
+export async function verifyChain(
   source: ChainSource,
   info: ChainInfo,
-): Promise<{ summary: ChainSummary; damage: Damage | null }> {
+  onProgress: (offset: number) => void,
+): Promise<{ readonly summary: ChainSummary; readonly damage: Damage | null }> {
   const voids: VoidRange[] = [];
   let voidBytes = 0;
   let voidEnd = 0;
-  const reader = new ChainReader(source, info, NO_HEAD, {
-    onVoid: (range) => {
-      // A reread reports its ranges again.
-      if (range.offset < voidEnd) return;
-      voidEnd = range.offset + range.bytes;
-      voidBytes += range.bytes;
-      if (voids.length < MOST_VOIDS_LISTED) voids.push(range);
-    },
-  });
+  const onVoid = (range: VoidRange): void => {
+    // A reread reports its ranges again.
+    if (range.offset < voidEnd) return;
+    voidEnd = range.offset + range.bytes;
+    voidBytes += range.bytes;
+    if (voids.length < MOST_VOIDS_LISTED) voids.push(range);
+  };
+  const reader = new ChainReader(source, info, NO_HEAD, { onVoid });
   let events = 0;
-  let damage: Damage | null = null;
-  try {
-    for (let commits = await reader.next(); commits !== null; commits = await reader.next()) {
-      for (const commit of commits) events += commit.lines.length;
-    }
-  } catch (error) {
-    if (!(error instanceof DamageError)) throw error;
-    damage = error.damage;
-  }
+  const damage = await reader.drain(({ lines, end }) => {
+    events += lines.length;
+    if (end === reader.head.end) onProgress(end);
+  });
   const { number, seal } = reader.head;
   return {
     summary: { chain: info.chain, commits: Math.max(number, 0), events, head: seal, voidBytes, voids },

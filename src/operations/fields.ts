@@ -22,10 +22,12 @@ export function count(description: string): Schema.optional<Schema.Int> {
   return Schema.optional(Schema.Int.check(Schema.isGreaterThan(0)).annotate({ description }));
 }
 
-export function time(
-  description: string,
-): Schema.optional<Schema.Union<readonly [Schema.String, Schema.Date]>> {
-  return Schema.optional(Schema.Union([Text, Schema.Date]).annotate({ description }));
+export function point(description: string): Schema.Union<readonly [Schema.String, Schema.Date]> {
+  return Schema.Union([Text, Schema.Date]).annotate({ description });
+}
+
+export function time(description: string): Schema.optional<ReturnType<typeof point>> {
+  return Schema.optional(point(description));
 }
 
 export const workflow = optionalText("the workflow's id or branch (default: this worktree's)");

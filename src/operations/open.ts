@@ -1,9 +1,10 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { secretsIn } from "../../projections/redaction/redact.js";
 import { Journal } from "../replay/journal.js";
+import { bundleStore } from "../stores/bundle.js";
 import { fileStore } from "../stores/file/store.js";
 import type { Store } from "../stores/store.js";
 import { locateLedger } from "../workspace/locate.js";
@@ -11,7 +12,7 @@ import { Workspace } from "../workspace/workspace.js";
 import type { SessionParts } from "./session.js";
 
 export interface SessionOptions {
-  /** The ledger's folder. Defaults to `CAIRN_DIR`, else `cairn` in git's common directory, else `.cairn`. */
+  /** The ledger's folder, or a bundle. Defaults to `CAIRN_DIR`, else `cairn` in git's common directory, else `.cairn`. */
   readonly dir?: string | undefined;
   /** Where the work is. Defaults to the process's working directory. */
   readonly cwd?: string | undefined;
@@ -31,15 +32,19 @@ export function openSession(options: SessionOptions): SessionParts {
     throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
   const dir = options.dir ?? (env.CAIRN_DIR || undefined);
   const chosen = dir === undefined ? null : resolve(cwd, dir);
-  const store =
-    options.store ??
-    fileStore(() => (chosen === null ? locateLedger(cwd) : { current: chosen, home: chosen }));
+  const store = options.store ?? (chosen === null ? fileStore(() => locateLedger(cwd)) : storeAt(chosen));
   const journal = new Journal(store, {
     actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
     session: options.session ?? (env.CAIRN_SESSION || undefined),
     surroundings: { home: homedir(), secrets: secretsIn(env) },
   });
   return { journal, workspace: () => new Workspace(cwd, store.location) };
+}
+
+/** A folder is a ledger, and a file is a bundle. */
+export function storeAt(path: string): Store {
+  const isFile = existsSync(path) && statSync(path).isFile();
+  return isFile ? bundleStore(path) : fileStore(() => ({ current: path, home: path }));
 }
 
 function userName(): string {

@@ -137,13 +137,10 @@ export class Burst {
     await makeDurable(this.#store.raw, retired, this.#tip);
   }
 
-  /** An eraser may have died between its event and the overwriting. */
   async #finishErasures(): Promise<void> {
     const mends = this.#store.mends(this.#log);
     if (mends.newest.length === 0 || finishedMends.has(mends)) return;
-    const { isUnfinished, scrub } = await import("./scrub.js");
-    const states = await Promise.all(mends.newest.map((erasure) => isUnfinished(this.#store, erasure)));
-    if (states.includes(true)) await scrub(this.#store, this.#log);
+    await (await import("./scrub.js")).finishErasures(this.#store, this.#log, "newest");
     finishedMends.add(mends);
   }
 

@@ -1,8 +1,23 @@
 // Visible is not durable. Whatever is vouched for, signed or sent must first be known to be on disk.
+
+import type { LogName } from "../../projections/kernel/event.js";
 import type { Cursor } from "../log/merge.js";
-import type { Head } from "../log/seal.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
+import { findTip } from "../log/tip.js";
 import type { Store } from "../stores/store.js";
+import type { MendedStore } from "./mended.js";
+
+/** The chains of these logs, each ending at a commit that is now durable. */
+export async function durableChains(store: MendedStore, logs: readonly LogName[]): Promise<ChainInfo[]> {
+  const chains = await store.chains(logs);
+  const tip = await findTip(store, chains);
+  await makeDurable(store.raw, chains, tip);
+  return chains.flatMap((info) => {
+    const head = tip[info.chain] ?? NO_HEAD;
+    return head.number < 0 ? [] : { ...info, size: head.end, witness: head };
+  });
+}
 
 export async function makeDurable(store: Store, chains: readonly ChainInfo[], tip: Cursor): Promise<void> {
   for (const info of chains) {

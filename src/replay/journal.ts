@@ -1,15 +1,14 @@
 // The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
 import { CairnError } from "../../projections/kernel/errors.js";
 import { type Draft, LOG_NAMES, type LogName } from "../../projections/kernel/event.js";
-import { type Projection, type StateOf, stateOf } from "../../projections/kernel/projection.js";
+import { type Lookup, type Projection, type StateOf, stateOf } from "../../projections/kernel/projection.js";
 import { isBlobHash, sha256Hex } from "../log/digest.js";
 import { findTip, highestId } from "../log/tip.js";
-import { type Verification, verifyChains } from "../log/verify.js";
 import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
 import { type Appended, Commits, type Condition } from "./commits.js";
 import { idOf, type Point } from "./filter.js";
-import { foldOf } from "./folds.js";
+import { type Fold, foldOf } from "./folds.js";
 import { MendedStore } from "./mended.js";
 import type { Author } from "./prepare.js";
 import { Reading } from "./reading.js";
@@ -85,6 +84,16 @@ export class Journal {
     });
   }
 
+  /** Like `query`, for a projection's rows as the engine keeps them. */
+  async rows<Answer>(
+    projection: Projection,
+    ask: (rows: Lookup<unknown>) => Answer,
+    at: Point,
+  ): Promise<Answer> {
+    this.#requireOpen();
+    return this.#views.read([foldOf(projection)], idOf(at, "at"), ([table]) => ask(table as Table));
+  }
+
   /** The types of event that a log holds. */
   async types(log: LogName): Promise<string[]> {
     this.#requireOpen();
@@ -108,9 +117,10 @@ export class Journal {
     return highestId(await findTip(this.mended, await this.mended.chains([log]))) || null;
   }
 
-  async verify(): Promise<Verification> {
+  /** The folds that this process has read, and so the only ones of a user's whose code is known. */
+  folds(): readonly Fold[] {
     this.#requireOpen();
-    return verifyChains(this.mended, await this.mended.chains(LOG_NAMES));
+    return this.#views.folds();
   }
 
   /** Stores content by its hash, and returns the hash. */

@@ -1,9 +1,9 @@
 // Carries out the erasures that a log records. It can be cut short anywhere, and run again by anyone.
 import type { LogName } from "../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
-import { DIGEST_LENGTH, isBlobHash } from "../log/digest.js";
+import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
-import { asBuffer, erasedWords, LINE_FEED, Line, TAB } from "../log/line.js";
+import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
 import type { Erasure } from "../log/mends.js";
 import { NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, type ErasedDigests, logOf } from "../log/source.js";
@@ -12,8 +12,6 @@ import type { MendedStore } from "./mended.js";
 
 const SPACE = 32;
 const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
-/** `["`, the salt and `"`. */
-const SALT_BYTES = DIGEST_LENGTH + 3;
 
 interface Work {
   readonly info: ChainInfo;
@@ -30,6 +28,18 @@ export async function isUnfinished(store: MendedStore, erasure: Erasure): Promis
   const bytes = asBuffer(await store.read(chain, offset, Math.min(erasure.bytes, MAX_EVENT_BYTES)));
   const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), bytes.length);
   return line.tab > 0 && line.id === event && !line.words.equals(erasedWords(digest, line.words.length));
+}
+
+/** An eraser may have died between its event and the overwriting. The newest erasures stand for all the others. */
+export async function finishErasures(
+  store: MendedStore,
+  log: LogName,
+  which: "newest" | "all",
+): Promise<void> {
+  const { newest, erasures } = store.mends(log);
+  for (const erasure of which === "all" ? erasures : newest) {
+    if (await isUnfinished(store, erasure)) return scrub(store, log);
+  }
 }
 
 /** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */

@@ -8,6 +8,11 @@ import type { Cache } from "../stores/store.js";
 /** A cache file is missing or corrupt. This never reaches a user: the engine replays the log. */
 export class CacheLost extends Error {}
 
+/** An index looks rows up inside its fold, so the loss can come wrapped as the fold's failure. */
+export function isCacheLost(error: unknown): boolean {
+  return error instanceof CacheLost || (error instanceof Error && error.cause instanceof CacheLost);
+}
+
 export interface SegmentInfo {
   readonly name: string;
   readonly rows: number;
@@ -87,17 +92,34 @@ export class Segment {
     for (let index = 0; index < bucketCount(this.info.rows); index++) yield* this.#bucket(index);
   }
 
+  /** Like `entries`, but keeps nothing in memory, and checks that a lookup would find each row. */
+  *scan(): Generator<[string, unknown]> {
+    for (let index = 0; index < bucketCount(this.info.rows); index++) {
+      for (const entry of this.#readBucket(index)) {
+        if (bucketIndex(entry[0], this.info.rows) !== index) throw new CacheLost();
+        yield entry;
+      }
+    }
+  }
+
+  /** Like `get`, but keeps nothing in memory. */
+  peek(key: string): unknown {
+    return this.#readBucket(bucketIndex(key, this.info.rows)).get(key);
+  }
+
   #bucket(index: number): Bucket {
-    const loaded = this.#buckets.get(index);
-    if (loaded !== undefined) return loaded;
+    const bucket = this.#buckets.get(index) ?? this.#readBucket(index);
+    this.#buckets.set(index, bucket);
+    return bucket;
+  }
+
+  #readBucket(index: number): Bucket {
     const { name } = this.info;
     const range = this.#cache.read(name, { offset: index * OFFSET_BYTES, length: 2 * OFFSET_BYTES });
     if (range?.length !== 2 * OFFSET_BYTES) throw new CacheLost();
     const offset = asBuffer(range).readUIntLE(0, OFFSET_BYTES);
     const length = asBuffer(range).readUIntLE(OFFSET_BYTES, OFFSET_BYTES) - offset;
     if (length <= 0 || length > LARGEST_BUCKET_BYTES) throw new CacheLost();
-    const bucket = unpack(`${name}#${index}`, this.#cache.read(name, { offset, length })) as Bucket;
-    this.#buckets.set(index, bucket);
-    return bucket;
+    return unpack(`${name}#${index}`, this.#cache.read(name, { offset, length })) as Bucket;
   }
 }

@@ -67,6 +67,10 @@ export class View {
     return this.#usableSnapshot(chains, "snapshot");
   }
 
+  discardSnapshot(): void {
+    this.#snapshots?.discard();
+  }
+
   async #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
     const snapshot =
       trust === "log" ? null : await this.#ifStillValid(this.#snapshots?.load() ?? null, chains);

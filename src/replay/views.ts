@@ -1,7 +1,7 @@
 import { DamageError } from "../log/damage.js";
 import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
-import { CacheLost } from "./segment.js";
+import { isCacheLost } from "./segment.js";
 import type { Table } from "./table.js";
 import { type Trust, View } from "./view.js";
 
@@ -9,6 +9,7 @@ import { type Trust, View } from "./view.js";
 export class Views {
   readonly #store: MendedStore;
   readonly #views = new WeakMap<Fold, View>();
+  readonly #snapshotted = new Map<string, Fold>();
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(store: MendedStore) {
@@ -24,6 +25,10 @@ export class Views {
     const result = this.#turn.then(() => this.#readTrusting("memory", folds, at, use));
     this.#turn = result.catch(() => {});
     return result;
+  }
+
+  folds(): readonly Fold[] {
+    return [...this.#snapshotted.values()];
   }
 
   async #readTrusting<Result>(
@@ -44,7 +49,7 @@ export class Views {
       return use(tables);
     } catch (error) {
       // Damage is believed only when it is found from the start, since the cached starting point could be wrong.
-      if (!(error instanceof CacheLost || error instanceof DamageError) || trust === "log") throw error;
+      if (!(isCacheLost(error) || error instanceof DamageError) || trust === "log") throw error;
       return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);
     }
   }
@@ -52,6 +57,7 @@ export class Views {
   #viewOf(fold: Fold): View {
     const view = this.#views.get(fold) ?? new View(this.#store, fold);
     this.#views.set(fold, view);
+    if (fold.revision !== null) this.#snapshotted.set(fold.name, fold);
     return view;
   }
 }

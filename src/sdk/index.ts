@@ -19,7 +19,7 @@ export { defineProjection, type Lookup, type Projection } from "../../projection
 export type { Report } from "../../projections/overview/report.js";
 export type { Status } from "../../projections/overview/status.js";
 export type { Phase, Workflow } from "../../projections/workflow/state.js";
-export type { Verification } from "../log/verify.js";
+export type { Verification } from "../operations/audit/verify.js";
 export type { Appended } from "../replay/commits.js";
 export type { EventFilter } from "../replay/filter.js";
 export type { Store } from "../stores/store.js";

@@ -85,7 +85,7 @@ function grow(chain: MemoryChain, added: Uint8Array): void {
   chain.size = size;
 }
 
-export function memoryCache(): Cache {
+function memoryCache(): Cache {
   const files = new Map<string, Uint8Array>();
   return {
     read: (name, range) =>

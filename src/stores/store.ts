@@ -26,6 +26,8 @@ export interface Store extends ChainSource {
   listBlobs(): Promise<readonly string[]>;
   removeBlob(hash: string): Promise<void>;
   readonly cache: Cache;
+  /** @internal Only a bundle has this. */
+  exported?(): Promise<{ readonly checkpoint: string | null }>;
 }
 
 export interface Patch {

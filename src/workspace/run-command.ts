@@ -43,6 +43,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     // A group of its own, so that stopping the command also stops whatever it started.
     const child = spawn(program, args, {
       cwd,
+      // A check runs the code that is being judged, which must not be able to sign.
+      env: { ...process.env, CAIRN_SIGNING_KEY: undefined },
       detached: process.platform !== "win32",
       stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],
     });

@@ -1,41 +1,212 @@
-import { EXIT_STATUS } from "../../../projections/kernel/errors.js";
-import { counted } from "../../../projections/kernel/text.js";
-import { describeDamage } from "../../log/damage.js";
-import type { Verification } from "../../log/verify.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { RecordedEvent } from "../../../projections/kernel/event.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import type { Checkpoint } from "../../log/checkpoint.js";
+import { checkProof, parseProof } from "../../log/proof.js";
+import type { PublicKey } from "../../log/signed-note.js";
+import { logOf } from "../../log/source.js";
+import { Journal } from "../../replay/journal.js";
+import { existingSigningKey } from "../../workspace/keys.js";
+import { readTextFile } from "../../workspace/text-file.js";
+import type { Workspace } from "../../workspace/workspace.js";
+import { list, optionalText } from "../fields.js";
+import { storeAt } from "../open.js";
 import { defineOperation } from "../operation.js";
-import { Session, type Steps, withJournal } from "../session.js";
+import { Call, type Steps, withJournal, workspace } from "../session.js";
+import { describeProblem, describeRepair, type Integrity, integrityOf, type Problem } from "./integrity.js";
+import {
+  checkSignature,
+  enclosedCheckpoint,
+  mismatches,
+  pathFrom,
+  publicKeys,
+  readCheckpoint,
+  trustedKeys,
+} from "./trust.js";
+
+export interface Verification extends Integrity {
+  readonly ok: boolean;
+  /** The trusted key that signed the checkpoint or the proof. */
+  readonly signer: string | null;
+  /** How many commits of the checkpoint's logs it does not cover. Null with no checkpoint. */
+  readonly unsignedCommits: number | null;
+  /** The event that a proof of inclusion shows. */
+  readonly event: RecordedEvent | null;
+}
+
+interface Trust {
+  readonly keys: readonly PublicKey[];
+  /** Whether someone has said whose signature to expect. */
+  readonly isStated: boolean;
+}
+
+const NO_SIGNATURE = { signer: null, unsignedCommits: null, event: null };
+const LARGEST_PROOF_MEBIBYTES = 64;
 
 export const verify = defineOperation({
   name: "verify",
-  description: "Check every seal of every chain",
+  description: "Check every seal and snapshot, a checkpoint, or a proof",
   example: "cairn verify",
-  input: {},
-  *run(): Steps<Verification> {
-    const verification = yield* withJournal((journal) => journal.verify());
-    if (verification.chains.length > 0) return verification;
-    const { location } = (yield* Session).journal.store;
-    const message = `There is no ledger at ${location}. Run this where the work was recorded, or pass --dir.`;
-    return { ...verification, ok: false, problems: [{ code: "NO_LEDGER", message }] };
+  input: {
+    bundle: optionalText("an exported file to verify, in place of the ledger"),
+    checkpoint: optionalText("a checkpoint's file, which the ledger must still hold"),
+    proof: optionalText("a proof's file, which needs no ledger"),
+    keys: list("a public key to trust (default: those of cairn.json, else your own)"),
   },
-  text: ({ ok, events, problems, warnings, chains }) => {
-    if (problems[0]?.code === "NO_LEDGER") return problems[0].message;
-    const voids = chains
-      .filter(({ voidBytes }) => voidBytes > 0)
-      .map(
-        ({ chain, voidBytes, voids: [first] }) =>
-          `Void: ${counted(voidBytes, "byte")} of ${chain}.jsonl count for nothing, from byte ${first?.offset}.`,
-      );
-    const intact = `${counted(events, "event")} in ${counted(chains.length, "chain")}`;
-    return [
-      ...problems.flatMap((problem) =>
-        problem.code === "LEDGER_DAMAGED" ? `Damage at ${describeDamage(problem)}` : [],
-      ),
-      ...warnings.map((warning) => `Warning: ${warning}`),
-      ...voids,
-      ok
-        ? `Verified ${intact}.`
-        : `The ledger is damaged. Intact before the damage: ${intact}. Restore it from a backup.`,
-    ].join("\n");
+  cli: { positional: ["bundle"] },
+  *run(input): Steps<Verification> {
+    const here = yield* workspace;
+    const call = yield* Call;
+    return yield* withJournal(async (own) => {
+      const trust = (): Promise<Trust> => trustAt(here, input.keys);
+      if (input.proof !== undefined) {
+        if ((input.bundle ?? input.checkpoint) !== undefined)
+          throw new CairnError("INVALID_INPUT", "A proof holds its own checkpoint.", "Give --proof alone.");
+        return verifyProof(here, input.proof, await trust());
+      }
+      const journal =
+        input.bundle === undefined ? own : new Journal(storeAt(pathFrom(here, input.bundle)), own.author);
+      const given = input.checkpoint === undefined ? null : await readCheckpoint(here, input.checkpoint);
+      if (given === null && input.keys !== undefined && journal.store.exported === undefined)
+        throw new CairnError(
+          "INVALID_INPUT",
+          "There is no signature for that key to check.",
+          "Add --checkpoint FILE.",
+        );
+      const integrity = await integrityOf(journal, call);
+      const whole = { ...integrity, ...NO_SIGNATURE, ok: integrity.problems.length === 0 };
+      if (integrity.problems.some(({ code }) => code !== "SNAPSHOT_WRONG")) return whole;
+      if (given !== null) return against(journal, whole, given, await trust());
+      return journal.store.exported === undefined ? whole : verifyBundle(journal, whole, await trust());
+    });
   },
-  exitStatus: ({ ok }) => (ok ? 0 : EXIT_STATUS.LEDGER_DAMAGED),
+  text: verificationText,
+  exitStatus: ({ problems }) => statusOf(problems),
 });
+
+/** A signature that is merely not trusted is a check that said no. Anything else is damage. */
+export function statusOf(problems: readonly Problem[]): number {
+  return Math.max(0, ...problems.map(({ code }) => (code === "UNTRUSTED_SIGNATURE" ? 1 : 3)));
+}
+
+/** Whoever can rewrite the ledger here can use the key that is here too, so it counts only if none is named. */
+async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<Trust> {
+  const stated = given === undefined ? trustedKeys(await here.config()) : publicKeys(given, "INVALID_INPUT");
+  const own = stated.length === 0 ? existingSigningKey() : null;
+  return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };
+}
+
+async function against(
+  journal: Journal,
+  whole: Verification,
+  checkpoint: Checkpoint,
+  { keys }: Trust,
+): Promise<Verification> {
+  const { signer, problems: untrusted } = checkSignature(checkpoint, keys);
+  const problems = [...whole.problems, ...untrusted, ...(await mismatches(journal, checkpoint))];
+  const sizes = new Map(checkpoint.heads.map(({ chain, size }) => [chain, size]));
+  const logs = checkpoint.heads.map(({ chain }) => logOf(chain));
+  const unsignedCommits = whole.chains
+    .filter(({ chain }) => logs.includes(logOf(chain)) || journal.store.exported !== undefined)
+    .reduce((sum, { chain, commits }) => sum + Math.max(0, commits + 1 - (sizes.get(chain) ?? 1)), 0);
+  return { ...whole, ok: problems.length === 0, problems, signer, unsignedCommits };
+}
+
+/** A stranger's bundle is whole without being trusted, unless a key was asked for. */
+async function verifyBundle(journal: Journal, whole: Verification, trust: Trust): Promise<Verification> {
+  const checkpoint = await enclosedCheckpoint(journal);
+  const checked = checkpoint === null ? whole : await against(journal, whole, checkpoint, trust);
+  const found: Problem[] = [...checked.problems];
+  if (checkpoint === null) found.push({ code: "UNTRUSTED_SIGNATURE", message: "The bundle is not signed." });
+  if (checked.unsignedCommits)
+    found.push({
+      code: "CHECKPOINT_MISMATCH",
+      message: "The bundle holds commits that its checkpoint does not cover.",
+    });
+  for (const hash of await journal.store.listBlobs()) {
+    if ((await journal.getBlob(hash)) === null)
+      found.push({ code: "CHECKPOINT_MISMATCH", message: `The bundle's blob ${hash} was changed.` });
+  }
+  const problems = found.filter(({ code }) => trust.isStated || code !== "UNTRUSTED_SIGNATURE");
+  const warnings = [
+    ...checked.warnings,
+    ...found.filter((one) => !problems.includes(one)).map(describeProblem),
+  ];
+  return { ...checked, ok: problems.length === 0, problems, warnings };
+}
+
+async function verifyProof(here: Workspace, path: string, { keys }: Trust): Promise<Verification> {
+  const text = await readTextFile(pathFrom(here, path), "INVALID_INPUT", LARGEST_PROOF_MEBIBYTES);
+  const { holds, checkpoints, event } = checkProof(parseProof(text, path));
+  const signatures = checkpoints.map((checkpoint) => checkSignature(checkpoint, keys));
+  const problems = signatures.flatMap((signed) => signed.problems);
+  if (!holds)
+    problems.push({ code: "PROOF_INVALID", message: "The proof does not lead to its checkpoint's root." });
+  const ok = problems.length === 0;
+  const nothingRead = {
+    warnings: [],
+    chains: [],
+    erased: 0,
+    repairs: [],
+    snapshots: [],
+    unsignedCommits: null,
+  };
+  const shown = ok ? event : null;
+  return {
+    ok,
+    events: shown ? 1 : 0,
+    problems,
+    ...nothingRead,
+    signer: signatures.at(-1)?.signer ?? null,
+    event: shown,
+  };
+}
+
+function verificationText(verification: Verification): string {
+  const { problems, warnings, chains, repairs, signer } = verification;
+  const voids = chains
+    .filter(({ voidBytes }) => voidBytes > 0)
+    .map(
+      ({ chain, voidBytes, voids: [first] }) =>
+        `Void: ${counted(voidBytes, "byte")} of ${chain}.jsonl count for nothing, from byte ${first?.offset}.`,
+    );
+  return [
+    ...problems.map(describeProblem),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...repairs.map((repair) => `Repaired: ${describeRepair(repair)}`),
+    ...voids,
+    ...(signer === null ? [] : [`Signed by ${signer}`]),
+    ...conclusion(verification),
+  ]
+    .map(oneLine)
+    .join("\n");
+}
+
+function conclusion({
+  ok,
+  events,
+  problems,
+  chains,
+  erased,
+  event,
+  unsignedCommits,
+}: Verification): string[] {
+  const intact = `${counted(events, "event")} in ${counted(chains.length, "chain")}`;
+  if (problems.some(({ code }) => code === "LEDGER_DAMAGED"))
+    return [
+      `The ledger is damaged. Intact before the damage: ${intact}. Restore it from a backup, or run: cairn audit repair`,
+    ];
+  if (!ok) return [];
+  if (event !== null)
+    return [
+      `Proved that the checkpoint holds this event${event.erased ? ", whose words are not shown" : ""}:`,
+      JSON.stringify(event),
+    ];
+  if (chains.length === 0) return ["Proved that the later checkpoint extends the earlier one."];
+  const verified = `Verified ${intact}${erased === 0 ? "" : `, ${erased} of them erased`}.`;
+  if (unsignedCommits === null) return [verified];
+  return [
+    verified,
+    `The checkpoint holds, and covers ${unsignedCommits === 0 ? "every commit" : `all but ${counted(unsignedCommits, "commit")}`}.`,
+  ];
+}

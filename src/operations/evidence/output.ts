@@ -10,7 +10,8 @@ import { receiptsAt } from "../../../projections/overview/situation.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { isId } from "../../log/ids.js";
 import { Catalog } from "../../replay/catalog.js";
-import { text, workflow } from "../fields.js";
+import type { Point } from "../../replay/filter.js";
+import { at, text, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, type Task, withJournal, workspace } from "../session.js";
 
@@ -23,30 +24,38 @@ export const output = defineOperation({
   name: "output",
   description: "Print the redacted output of a check",
   example: "cairn output test",
-  input: { name: text("a check's name, for its last run, or a receipt's id"), workflow },
+  input: { name: text("a check's name, for its last run, or a receipt's id"), workflow, at },
   cli: { positional: ["name"] },
   *run(input): Steps<CheckOutput> {
     const receipt = yield* isId(input.name)
       ? receiptWithId(input.name)
-      : lastReceipt(input.name, input.workflow);
+      : lastReceipt(input.name, input.workflow, input.at);
     const content = yield* withJournal((journal) => journal.getBlob(receipt.output.blob));
     if (content !== null) return { receipt, text: new TextDecoder().decode(content) };
-    const problem = `The output of receipt ${receipt.id} is not on this machine, or was altered.`;
+    const problem = `The output of receipt ${receipt.id} ${receipt.erased ? "was erased" : "is not on this machine, or was altered"}.`;
     return yield* Effect.fail(new CairnError("NOT_FOUND", problem, "Run the check again."));
   },
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });
 
-function lastReceipt(name: string, workflowName: string | undefined): Task<Receipt> {
+function lastReceipt(
+  name: string,
+  workflowName: string | undefined,
+  point: Point | undefined,
+): Task<Receipt> {
   return Effect.flatMap(workspace, ({ worktree }) =>
-    query({ ...WORKFLOW_VIEWS, receipts }, (states) => {
-      const chosen = chosenWorkflow(states, { worktree, workflow: workflowName });
-      const known = receiptsAt(states.receipts, worktree, chosen?.id ?? null);
-      const receipt = known.find((candidate) => candidate.name === checkName(name));
-      if (receipt !== undefined) return receipt;
-      const names = [...new Set(known.map((candidate) => candidate.name))];
-      throw new CairnError("NOT_FOUND", `No check "${name}" has run here.`, suggest(name, names));
-    }),
+    query(
+      { ...WORKFLOW_VIEWS, receipts },
+      (states) => {
+        const chosen = chosenWorkflow(states, { worktree, workflow: workflowName });
+        const known = receiptsAt(states.receipts, worktree, chosen?.id ?? null);
+        const receipt = known.find((candidate) => candidate.name === checkName(name));
+        if (receipt !== undefined) return receipt;
+        const names = [...new Set(known.map((candidate) => candidate.name))];
+        throw new CairnError("NOT_FOUND", `No check "${name}" has run here.`, suggest(name, names));
+      },
+      point,
+    ),
   );
 }
 

@@ -1,0 +1,84 @@
+// Whether content may be merged, by what the log says of it.
+import type { NamedCheck } from "../evidence/checks.js";
+import { type CheckStatus, judgeRequired } from "../evidence/decide.js";
+import type { Receipt } from "../evidence/state.js";
+import { describeStanding } from "../evidence/views.js";
+import type { Override, Workflow } from "../workflow/state.js";
+
+export interface SeenReceipt extends Receipt {
+  /** Whether a checkpoint by a trusted key covers it. */
+  readonly isSigned: boolean;
+}
+
+export interface GateEvidence {
+  /** Newest first. */
+  readonly receipts: readonly SeenReceipt[];
+  readonly named: readonly NamedCheck[];
+  readonly fingerprint: string;
+  readonly requiresSignature: boolean;
+  /** The id of the newest repair. */
+  readonly lastRepair: string | null;
+}
+
+export interface GateCheck {
+  readonly name: string;
+  readonly passed: boolean;
+  /** What shows it: a receipt, one under a trusted signature, or a run by the gate itself. */
+  readonly proof: "receipt" | "signed receipt" | "rerun";
+  readonly detail: string;
+  readonly receipt: string | null;
+}
+
+/** The base's checks, which the change cannot weaken, and any that the change adds. */
+export function checksToHold(base: readonly NamedCheck[], head: readonly NamedCheck[]): NamedCheck[] {
+  return [...base, ...head.filter(({ name }) => base.every((check) => check.name !== name))];
+}
+
+/** Where no check is required, those that ran on this content stand in, so that the gate never passes on nothing. */
+export function judgeForGate(evidence: GateEvidence): GateCheck[] {
+  const { receipts, named, fingerprint } = evidence;
+  const ranOnIt = receipts.filter(({ before }) => before === fingerprint).map(({ name }) => name);
+  const names = named.some(({ isRequired }) => isRequired) ? [] : ranOnIt;
+  return judgeRequired(names, evidence).map((status) => {
+    const isSigned = receipts.some(({ id, isSigned }) => isSigned && id === status.receipt?.id);
+    const objection = objectionTo(status, isSigned, evidence);
+    return {
+      name: status.name,
+      passed: objection === null,
+      proof: isSigned ? "signed receipt" : "receipt",
+      detail: objection ?? describeStanding(status),
+      receipt: status.receipt?.id ?? null,
+    };
+  });
+}
+
+function objectionTo(status: CheckStatus, isSigned: boolean, evidence: GateEvidence): string | null {
+  if (status.standing !== "fresh") return describeStanding(status);
+  if (evidence.requiresSignature && !isSigned) return "passed, but no trusted signature covers its receipt";
+  const isBeforeRepair = evidence.lastRepair !== null && (status.receipt?.id ?? "") < evidence.lastRepair;
+  return isBeforeRepair ? "passed before a repair, which may have lost a later failure" : null;
+}
+
+export interface Change {
+  readonly receipts: readonly Receipt[];
+  readonly fingerprint: string;
+  readonly branch: string | null;
+  /** The lowest id that was recorded after the work left its base. */
+  readonly since: string;
+}
+
+export type GateOverride = Override & { readonly workflow: string };
+
+/** Every override that could bear on the change. Only older ones, of unrelated workflows, are left out. */
+export function overridesOf(workflows: Iterable<Workflow>, change: Change): GateOverride[] {
+  const tested = new Set(
+    change.receipts.filter(({ before }) => before === change.fingerprint).map(({ workflow }) => workflow),
+  );
+  return [...workflows].flatMap(({ id, branch, landmark, closing, overrides }) => {
+    const hasSeenIt = [landmark.tree, closing?.tree].some((tree) => tree?.fingerprint === change.fingerprint);
+    const isRelated = tested.has(id) || hasSeenIt || (branch !== null && branch === change.branch);
+    return overrides
+      .filter((override) => isRelated || override.id >= change.since)
+      .map((override) => ({ ...override, workflow: id }));
+  });
+}

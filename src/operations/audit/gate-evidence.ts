@@ -1,0 +1,78 @@
+// What a gate has to go on: receipts straight from the log, and its own runs.
+import { ChainRepaired } from "../../../projections/audit/events.js";
+import type { GateCheck, SeenReceipt } from "../../../projections/audit/gate.js";
+import { CheckRan } from "../../../projections/evidence/events.js";
+import { receiptOf } from "../../../projections/evidence/state.js";
+import { describeOutcome } from "../../../projections/evidence/views.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { decodeEvent, type EventOf } from "../../../projections/kernel/event.js";
+import type { TreeHead } from "../../log/checkpoint.js";
+import { storedEvent } from "../../replay/decode.js";
+import type { Journal } from "../../replay/journal.js";
+import { visitLines } from "../../replay/lines.js";
+import { runCommand } from "../../workspace/run-command.js";
+import type { Workspace } from "../../workspace/workspace.js";
+import type { CallOptions } from "../session.js";
+import type { Subject } from "./subject.js";
+
+export interface Recorded {
+  /** Every receipt for the content, and the last of each command for any other, newest first. */
+  readonly receipts: readonly SeenReceipt[];
+  readonly lastRepair: string | null;
+}
+
+export async function recordedFor(
+  { mended }: Journal,
+  fingerprint: string,
+  signed: readonly TreeHead[],
+): Promise<Recorded> {
+  const kept = new Map<string, SeenReceipt>();
+  let lastRepair: string | null = null;
+  await visitLines(mended, ["work"], (line, commit) => {
+    const { type } = line;
+    if (type === ChainRepaired.type) lastRepair = line.id;
+    if (type !== CheckRan.type) return;
+    const receipt = receiptOf(decodeEvent(CheckRan, storedEvent(commit, line)) as EventOf<typeof CheckRan>);
+    const isSigned = signed.some(({ chain, size }) => chain === commit.chain && commit.number < size);
+    const { id, name, command, before } = receipt;
+    kept.set(before === fingerprint ? id : JSON.stringify([name, command]), { ...receipt, isSigned });
+  });
+  return { receipts: [...kept.values()].sort((one, other) => (one.id > other.id ? -1 : 1)), lastRepair };
+}
+
+/** Records nothing, so that it works on a bundle. The commands come from `cairn.json`, never from the log. */
+export async function rerun(
+  here: Workspace,
+  subject: Subject,
+  { signal, onOutput }: CallOptions,
+): Promise<GateCheck[]> {
+  const isUnchanged = async (): Promise<boolean> => (await here.tree()).fingerprint === subject.fingerprint;
+  if (!(await isUnchanged())) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `The working tree is not the content of ${subject.head}, so the checks cannot be rerun on it.`,
+      "Check that commit out, and keep downloaded files outside the tree or in .gitignore.",
+    );
+  }
+  const results: GateCheck[] = [];
+  for (const { name, command, timeoutSeconds } of subject.checks.filter(({ isRequired }) => isRequired)) {
+    const result = await runCommand({
+      command,
+      cwd: here.root,
+      timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
+      signal: signal ?? new AbortController().signal,
+      inheritsInput: false,
+      onOutput: onOutput && ((chunk) => onOutput(chunk, "stderr")),
+    });
+    const hasChanged = result.outcome === "passed" && !(await isUnchanged());
+    const detail = hasChanged ? "passed, but the tree changed while it ran" : describeOutcome(result);
+    results.push({
+      name,
+      passed: result.outcome === "passed" && !hasChanged,
+      proof: "rerun",
+      detail,
+      receipt: null,
+    });
+  }
+  return results;
+}

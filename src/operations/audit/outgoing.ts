@@ -1,0 +1,38 @@
+// What may leave this machine.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { firstFew } from "../../../projections/kernel/text.js";
+import { Redactor, type Surroundings } from "../../../projections/redaction/redact.js";
+import { type Line, SALT_BYTES } from "../../log/line.js";
+
+/** Gathers the events that hold something like a secret. Users' own events are stored unredacted. */
+export class SecretWatch {
+  readonly #redactor: Redactor;
+  readonly #allowed: ReadonlySet<string>;
+  readonly #found = new Map<string, string>();
+
+  constructor(surroundings: Surroundings, allowed: readonly string[] = []) {
+    this.#redactor = new Redactor(surroundings);
+    this.#allowed = new Set(allowed.map((id) => id.toUpperCase()));
+  }
+
+  /** `content` is something that goes with the event, such as its blob. By default it is the line itself. */
+  look(line: Line, content?: string): void {
+    const words = line.erasedDigest === undefined ? line.words.subarray(SALT_BYTES) : "";
+    if (this.#redactor.findsSecret(content ?? `${line.facts}${words}`) && !this.#allowed.has(line.id))
+      this.#found.set(line.id, line.type);
+  }
+
+  refuseIfFound(): void {
+    const [first] = this.#found.keys();
+    if (first === undefined) return;
+    const events = firstFew(
+      [...this.#found].map(([id, type]) => `${id} (${type})`),
+      10,
+    );
+    throw new CairnError(
+      "SECRET_FOUND",
+      `Something like a secret is in ${events}. Nothing has left this machine.`,
+      `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
+    );
+  }
+}
