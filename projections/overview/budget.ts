@@ -31,7 +31,7 @@ export interface Fitted {
 export const ESSENTIAL = 0;
 
 /** Tokenisers give about four bytes a token for prose, and nearer three for paths, code and CJK text. */
-const BYTES_PER_TOKEN = 3;
+export const BYTES_PER_TOKEN = 3;
 /** The lengths that stored text is tried at, until the essentials fit. */
 const LENGTHS = [Number.POSITIVE_INFINITY, 2000, 800, 400, 200, 100, 60];
 /** Text that is not essential gets at most this share of the budget, so that one entry cannot crowd out the rest. */

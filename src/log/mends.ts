@@ -46,6 +46,11 @@ export function isMendChain(chain: string): boolean {
   return /\/mend[0-9a-f]{20}$/.test(chain);
 }
 
+/** It grows with every erasure and repair of a log, and so names the state that its chains are read in. */
+export function mendedBytes(chains: readonly ChainInfo[]): number {
+  return chains.reduce((sum, { chain, size }) => (isMendChain(chain) ? sum + size : sum), 0);
+}
+
 function isSalvageChain(chain: string): boolean {
   return /\/salvage[0-9a-f]{20}$/.test(chain);
 }
@@ -115,7 +120,7 @@ export function applyMends(infos: readonly ChainInfo[], { repairs, ends }: Mends
     .map((info) => {
       const heads = repairs.filter(({ chain }) => chain === info.chain).map(({ head }) => head);
       const [head] = heads.sort((one, other) => one.number - other.number);
-      // A reader gets exactly the mends that were applied, which is how a snapshot knows that it is older.
+      // A reader gets exactly the mends that were applied.
       if (head === undefined) return { ...info, size: ends.get(info.chain) ?? info.size };
       const size = Math.min(info.size, head.end);
       return { chain: info.chain, size, witness: head.number < 0 ? null : head, isRetired: true };

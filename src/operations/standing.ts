@@ -11,7 +11,7 @@ import type { Point } from "../replay/filter.js";
 import type { Tree } from "../workspace/tree.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { contributions } from "./contributions.js";
-import { query, type Steps } from "./session.js";
+import { query, type Steps, type Task, withJournal } from "./session.js";
 import { comparableChecks, currentTree } from "./trees.js";
 
 export interface Standing {
@@ -23,6 +23,13 @@ interface Question {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
   readonly isBrief?: boolean;
+}
+
+/** Whether the tree that is here says nothing of the question: one about the past, or about a stranger's bundle. */
+export function isOffTree(here: Workspace, at: Point | undefined): Task<boolean> {
+  return withJournal(
+    async ({ store }) => at !== undefined || (store.exported !== undefined && !here.isRepository),
+  );
 }
 
 /** Pass `tree` if it has been read already. Otherwise it is read only if there are receipts to judge. */
@@ -38,7 +45,7 @@ export const standing = Effect.fnUntraced(function* (
   );
   const named = yield* comparableChecks(here);
   const added = yield* contributions({ here, situation, at, isBrief });
-  if (at !== undefined)
+  if (yield* isOffTree(here, at))
     return { situation, status: statusOf(situation, named, lastRecordedFingerprint(situation), added) };
   const seen = tree === undefined && situation.receipts.length > 0 ? yield* currentTree(here) : tree;
   return { situation, status: statusOf(situation, named, seen?.fingerprint ?? null, added) };

@@ -5,7 +5,7 @@ import { ChainReader } from "../log/chain.js";
 import { type EncodedEvent, encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
-import { isMendChain, type Mends } from "../log/mends.js";
+import { isMendChain, type Mends, NO_MENDS } from "../log/mends.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
@@ -139,7 +139,7 @@ export class Burst {
 
   async #finishErasures(): Promise<void> {
     const mends = this.#store.mends(this.#log);
-    if (mends.newest.length === 0 || finishedMends.has(mends)) return;
+    if (mends === NO_MENDS || finishedMends.has(mends)) return;
     await (await import("./scrub.js")).finishErasures(this.#store, this.#log, "newest");
     finishedMends.add(mends);
   }

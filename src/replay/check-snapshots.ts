@@ -5,7 +5,7 @@ import { BySum, type Comparison, RowByRow } from "./comparison.js";
 import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
 import { isCacheLost } from "./segment.js";
-import type { Progress } from "./snapshot.js";
+import { type Progress, Snapshots } from "./snapshot.js";
 import { View } from "./view.js";
 
 export interface SnapshotVerdict {
@@ -45,7 +45,8 @@ export async function checkSnapshots(
   if (store.mends(log) !== mends) return [];
 
   const final = [...trials.filter((trial) => !doubtful.includes(trial)), ...retrials];
-  for (const { fold, verdict } of final) if (verdict !== "agrees") new View(store, fold).discardSnapshot();
+  for (const { fold, verdict } of final)
+    if (verdict !== "agrees") new Snapshots(store.raw.cache, fold, chains).discard();
   return final.flatMap(({ fold, verdict }) =>
     verdict === "corrupt" ? [] : { name: fold.name, agrees: verdict === "agrees" },
   );

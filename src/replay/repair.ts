@@ -71,7 +71,8 @@ async function previous(store: MendedStore, chain: string, from: Head, head: Hea
 /** A copy of events stays hidden until a repair names it, so one that is cut short does no harm. */
 export async function salvage(store: MendedStore, { repair, beyond }: Survey): Promise<Repair> {
   const { chain, head } = repair;
-  if (head.number >= 0) await store.raw.sync(chain);
+  // This only syncs, which a retired chain allows in no other way.
+  if (head.number >= 0) await store.raw.overwrite(chain, []);
   if (beyond.length === 0) return repair;
 
   const name = chainNamedBy(

@@ -7,8 +7,11 @@ import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/
 import type { Erasure } from "../log/mends.js";
 import { NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, type ErasedDigests, logOf } from "../log/source.js";
+import { findTip } from "../log/tip.js";
 import type { Patch } from "../stores/store.js";
+import { makeDurable } from "./durable.js";
 import type { MendedStore } from "./mended.js";
+import { clearIfOutdated } from "./snapshot.js";
 
 const SPACE = 32;
 const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
@@ -36,6 +39,7 @@ export async function finishErasures(
   log: LogName,
   which: "newest" | "all",
 ): Promise<void> {
+  clearIfOutdated(store.raw.cache, log, await store.chains([log]));
   const { newest, erasures } = store.mends(log);
   for (const erasure of which === "all" ? erasures : newest) {
     if (await isUnfinished(store, erasure)) return scrub(store, log);
@@ -46,12 +50,15 @@ export async function finishErasures(
 export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Promise<void> {
   const { raw } = store;
   const visible = await store.chains([log]);
-  const { erasures, newest, digests = new Map() } = store.mends(log);
+  const { erasures, newest, digests = new Map(), ends } = store.mends(log);
+  // Overwritten words are damage without their erasure, so a power cut must not be able to take it back.
+  const mendChains = visible.filter(({ chain }) => ends.has(chain));
+  await makeDurable(raw, mendChains, await findTip(store, mendChains));
   const traces = new Map(text === undefined ? [] : [["", text]]);
   const found: Work[] = [];
   for (const info of await raw.chains([log])) {
     const readable = visible.find(({ chain }) => chain === info.chain);
-    found.push(await survey(store, info, readable, traces));
+    found.push(await survey(store, info, readable, digests, traces));
   }
 
   for (const erasure of erasures) {
@@ -77,6 +84,7 @@ async function survey(
   store: MendedStore,
   info: ChainInfo,
   readable: ChainInfo | undefined,
+  digests: ErasedDigests,
   traces: Map<string, Buffer>,
 ): Promise<Work> {
   const words: Work["words"][number][] = [];
@@ -88,7 +96,7 @@ async function survey(
   const reader = new ChainReader(store, { ...readable, size }, NO_HEAD, { onVoid });
   const damage = await reader.drain(({ lines }) => {
     for (const line of lines) {
-      const digest = line.erasedDigest;
+      const digest = digests.get(line.id);
       if (digest === undefined) continue;
       const bytes = erasedWords(digest, line.words.length);
       words.push({ id: line.id, offset: line.block.offset + line.tab + 1, bytes });

@@ -1,8 +1,12 @@
 // A snapshot is a manifest, replaced atomically, that names a cursor and the segments that hold its rows.
+import type { LogName } from "../../projections/kernel/event.js";
 import { sha256Hex } from "../log/digest.js";
 import { firstIdAfter, lastIdAt, NO_ID } from "../log/ids.js";
+import { mendedBytes } from "../log/mends.js";
 import type { Cursor } from "../log/merge.js";
+import type { ChainInfo } from "../log/source.js";
 import type { Cache } from "../stores/store.js";
+import type { Fold } from "./folds.js";
 import { CacheLost, pack, Segment, type SegmentInfo, unpack } from "./segment.js";
 import { Table } from "./table.js";
 
@@ -29,10 +33,10 @@ export class Snapshots {
   readonly #folder: string;
   readonly #revision: string;
 
-  /** A snapshot counts only for the same `revision` of the projection's code. */
-  constructor(cache: Cache, name: string, revision: string) {
+  /** A snapshot counts only for the same revision of the fold's code, and the same mends among `chains`. */
+  constructor(cache: Cache, { name, log, revision }: Fold, chains: readonly ChainInfo[]) {
     this.#cache = cache;
-    this.#folder = sha256Hex(name).slice(0, 16);
+    this.#folder = `${log}.${mendedBytes(chains)}.${sha256Hex(name).slice(0, 16)}`;
     this.#revision = `snapshot 1\n${name}\n${revision}`;
   }
 
@@ -79,6 +83,13 @@ export class Snapshots {
       return null;
     }
   }
+}
+
+/** A reader that began before an erasure can write the erased words back, after the cache was cleared. */
+export function clearIfOutdated(cache: Cache, log: LogName, chains: readonly ChainInfo[]): void {
+  const current = mendedBytes(chains);
+  const isOutdated = ([owner, bytes]: readonly string[]): boolean => owner === log && Number(bytes) < current;
+  if (cache.folders().some((folder) => isOutdated(folder.split(".")))) cache.clear();
 }
 
 /** Each kept segment is over twice the size of all after it, so there are few and rows are rarely rewritten. */

@@ -1,7 +1,7 @@
 // Keeps one fold up to date with its log: from memory, else from a snapshot, else from the start.
 import { uncopyableState } from "../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
-import { isMendChain } from "../log/mends.js";
+import { mendedBytes } from "../log/mends.js";
 import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
@@ -22,20 +22,20 @@ export type Trust = "memory" | "snapshot" | "log";
 export class View {
   readonly #store: MendedStore;
   readonly #fold: Fold;
-  readonly #snapshots: Snapshots | null;
   #progress: Progress | null = null;
   #savedBytes = 0;
+  #mendedBytes = 0;
 
   constructor(store: MendedStore, fold: Fold) {
     this.#store = store;
     this.#fold = fold;
-    this.#snapshots =
-      fold.revision === null ? null : new Snapshots(store.raw.cache, fold.name, fold.revision);
   }
 
   /** The rows as of `chains`. Calls must not overlap. May throw `CacheLost`, as may the table's lookups. */
   async current(chains: readonly ChainInfo[], trust: Trust): Promise<Table> {
-    const live = trust === "memory" ? this.#progress : null;
+    const isSameLog = this.#mendedBytes === mendedBytes(chains);
+    const live = trust === "memory" && isSameLog ? this.#progress : null;
+    this.#mendedBytes = mendedBytes(chains);
     // A fold that fails halfway through a commit must leave nothing behind.
     this.#progress = null;
     const start = (await this.#ifStillValid(live, chains)) ?? (await this.#restore(chains, trust));
@@ -44,7 +44,7 @@ export class View {
       this.#savedBytes = 0;
       progress = await this.#replayFromStart(chains, null);
     }
-    this.#progress = await this.#savedIfDue(progress);
+    this.#progress = await this.#savedIfDue(progress, chains);
     return this.#progress.table;
   }
 
@@ -67,13 +67,13 @@ export class View {
     return this.#usableSnapshot(chains, "snapshot");
   }
 
-  discardSnapshot(): void {
-    this.#snapshots?.discard();
+  #snapshots(chains: readonly ChainInfo[]): Snapshots {
+    return new Snapshots(this.#store.raw.cache, this.#fold, chains);
   }
 
   async #usableSnapshot(chains: readonly ChainInfo[], trust: Trust): Promise<Progress | null> {
-    const snapshot =
-      trust === "log" ? null : await this.#ifStillValid(this.#snapshots?.load() ?? null, chains);
+    if (trust === "log" || this.#fold.revision === null) return null;
+    const snapshot = await this.#ifStillValid(this.#snapshots(chains).load(), chains);
     for (const info of chains) {
       const head = snapshot?.cursor[info.chain];
       if (head !== undefined && !(await survived(this.#store, info, head))) return null;
@@ -81,9 +81,9 @@ export class View {
     return snapshot;
   }
 
-  /** Progress counts only while every chain still holds the head that it reached, and nothing has been mended. */
+  /** Progress counts only while every chain still holds the head that it reached. */
   async #ifStillValid(progress: Progress | null, chains: readonly ChainInfo[]): Promise<Progress | null> {
-    if (progress === null || missesMends(progress, chains)) return null;
+    if (progress === null) return null;
     for (const [chain, head] of Object.entries(progress.cursor)) {
       const isListed = chains.some((info) => info.chain === chain);
       if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
@@ -114,24 +114,20 @@ export class View {
     return { table, cursor: reader.cursor, order };
   }
 
-  async #savedIfDue(progress: Progress): Promise<Progress> {
+  async #savedIfDue(progress: Progress, chains: readonly ChainInfo[]): Promise<Progress> {
     const bytes = bytesUnder(progress.cursor);
-    if (this.#snapshots === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
+    if (this.#fold.revision === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
     this.#savedBytes = bytes;
     let table: Table;
     try {
-      table = this.#snapshots.save(progress);
+      table = this.#snapshots(chains).save(progress);
     } catch (error) {
       throw error instanceof CacheLost ? error : uncopyableState(this.#fold.name, error);
     }
-    // An erasure may have cleared the cache just before this wrote the erased words back.
-    if (missesMends(progress, await this.#store.chains([this.#fold.log]))) this.#snapshots.discard();
+    if (mendedBytes(await this.#store.chains([this.#fold.log])) !== mendedBytes(chains))
+      this.#snapshots(chains).discard();
     return { ...progress, table };
   }
-}
-
-function missesMends({ cursor }: Progress, chains: readonly ChainInfo[]): boolean {
-  return chains.some(({ chain, size }) => isMendChain(chain) && (cursor[chain]?.end ?? 0) !== size);
 }
 
 function nothingYet(): Progress {

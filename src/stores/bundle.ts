@@ -16,6 +16,7 @@ const NO_CACHE: Cache = {
   read: () => null,
   write: () => false,
   list: () => [],
+  folders: () => [],
   remove: () => {},
   clear: () => {},
 };

@@ -98,6 +98,7 @@ function memoryCache(): Cache {
       [...files.keys()]
         .filter((name) => name.startsWith(`${folder}/`))
         .map((name) => name.slice(folder.length + 1)),
+    folders: () => [...new Set([...files.keys()].map((name) => name.slice(0, name.indexOf("/"))))],
     remove: (name) => files.delete(name),
     clear: () => files.clear(),
   };

@@ -12,7 +12,7 @@ export interface Store extends ChainSource {
   ownChain(log: LogName, prefix: string): Promise<string>;
   /** Opens a chain for a burst of writes, and creates it if need be. */
   openChain(chain: string): Promise<OpenChain>;
-  /** Makes all of a chain durable, without the right to write it. */
+  /** Like an open chain's `sync`, without the right to write. */
   sync(chain: string): Promise<void>;
   /** Replaces bytes in place, durably. */
   overwrite(chain: string, patches: readonly Patch[]): Promise<void>;
@@ -54,6 +54,7 @@ export interface Cache {
   write(name: string, content: Uint8Array): boolean;
   /** The names in a folder, without the folder. */
   list(folder: string): readonly string[];
+  folders(): readonly string[];
   remove(name: string): void;
   /** Removes every file for good. Unlike the rest it throws if it cannot, since an erasure rests on it. */
   clear(): void;

@@ -32,6 +32,10 @@ export class Workspace {
     return basename(this.root);
   }
 
+  get isRepository(): boolean {
+    return this.#repository !== null;
+  }
+
   get branch(): string | null {
     return this.#repository && branchOf(this.#repository);
   }

@@ -1,15 +1,10 @@
-import { EventErased } from "../../../projections/audit/events.js";
-import { ERASED } from "../../../projections/kernel/built-in.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted, minute, oneLine } from "../../../projections/kernel/text.js";
-import { durableChains } from "../../replay/durable.js";
-import type { Journal } from "../../replay/journal.js";
-import { scrub } from "../../replay/scrub.js";
 import { flag, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, withJournal } from "../session.js";
-import { type Erasable, erasableById, erasableByText, type Match, storedForm } from "./erasable.js";
+import { erasableById, erasableByText, type Match } from "./erasable.js";
+import { carryOut } from "./erasing.js";
 import { eventIdOf } from "./event-id.js";
 
 export interface Erased {
@@ -23,7 +18,6 @@ export interface Erased {
   readonly remaining: readonly Match[];
 }
 
-const ERASURES_PER_COMMIT = 5000;
 const MOST_LISTED = 20;
 
 export const erase = defineOperation({
@@ -79,28 +73,6 @@ export const erase = defineOperation({
     ].join("\n");
   },
 });
-
-async function carryOut(
-  journal: Journal,
-  { targets, blobs }: Erasable,
-  why: string,
-  text: string | undefined,
-): Promise<void> {
-  const reason = text === undefined ? why : why.replaceAll(text, ERASED);
-  for (const log of LOG_NAMES) {
-    // An erasure must not outlive a power cut that its target does not.
-    if ((await durableChains(journal.mended, [log])).length === 0) continue;
-    const drafts = targets
-      .filter((target) => target.log === log)
-      .map(({ erasure }) => draft(EventErased, { ...erasure, reason }));
-    for (let start = 0; start < drafts.length; start += ERASURES_PER_COMMIT)
-      await journal.mend(log, drafts.slice(start, start + ERASURES_PER_COMMIT));
-    // With no target this still finishes what an earlier erasure left, and clears copies that count for nothing.
-    if (drafts.length > 0 || text !== undefined || targets.length === 0)
-      await scrub(journal.mended, log, text === undefined ? undefined : storedForm(text));
-  }
-  for (const hash of blobs) await journal.store.removeBlob(hash);
-}
 
 function listed(matches: readonly Match[]): string[] {
   const lines = matches

@@ -11,7 +11,7 @@ import { type Write, writeOutputFile } from "../../workspace/output-file.js";
 import { flag, list, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { Call, type Steps, withJournal, workspace } from "../session.js";
-import { SecretWatch } from "./outgoing.js";
+import { requireSameMends, SecretWatch } from "./outgoing.js";
 import { type BlobsOf, ownedBlobs } from "./owned-blobs.js";
 import { chainsToVouchFor, sign } from "./signing.js";
 import { pathFrom } from "./trust.js";
@@ -68,6 +68,7 @@ export const exportBundle = defineOperation({
         const chains: BundleIndex["chains"][number][] = [];
         for (const info of infos) chains.push(await packChain(packing, info));
         secrets.refuseIfFound();
+        await requireSameMends(journal, logs, infos);
         const blobs = await packBlobs(packing);
         const checkpoint = input.unsigned ? null : (await sign(journal, logs, infos)).text;
         write(bundleEnding({ chains, blobs, checkpoint }));

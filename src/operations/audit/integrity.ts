@@ -1,4 +1,5 @@
 // Whether a ledger is whole: its seals, its erasures and its snapshots.
+import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { type Damage, describeDamage } from "../../log/damage.js";
@@ -10,7 +11,7 @@ import type { Journal } from "../../replay/journal.js";
 import { KEY_INDEXES } from "../../replay/keys.js";
 import { isUnfinished } from "../../replay/scrub.js";
 import { TYPE_INDEXES } from "../../replay/types.js";
-import type { CallOptions } from "../session.js";
+import type { CallOptions, Progress } from "../session.js";
 
 export type Problem =
   | ({ readonly code: "LEDGER_DAMAGED" } & Damage)
@@ -46,7 +47,12 @@ export function describeRepair({ chain, damage, salvagedEvents }: Repair): strin
   return `${describeDamage({ chain, ...damage })} Salvaged ${counted(salvagedEvents, "later event")}.`;
 }
 
-export async function integrityOf(journal: Journal, { onProgress }: CallOptions): Promise<Integrity> {
+export async function integrityOf(journal: Journal, call: CallOptions): Promise<Integrity> {
+  const onProgress = (progress: Progress): void => {
+    if (call.signal?.aborted)
+      throw new CairnError("TIMED_OUT", "The verification was stopped.", "Run it again.");
+    call.onProgress?.(progress);
+  };
   const { mended } = journal;
   const infos = await mended.chains(LOG_NAMES);
   const mends = LOG_NAMES.map((log) => mended.mends(log));
@@ -57,7 +63,7 @@ export async function integrityOf(journal: Journal, { onProgress }: CallOptions)
   let earlier = 0;
   for (const info of infos) {
     const { summary, damage } = await verifyChain(mended, info, (offset) =>
-      onProgress?.({ label: "Verifying seals", done: earlier + offset, total }),
+      onProgress({ label: "Verifying seals", done: earlier + offset, total }),
     );
     earlier += info.size;
     chains.push(summary);
@@ -97,13 +103,13 @@ export async function integrityOf(journal: Journal, { onProgress }: CallOptions)
 
 async function snapshotVerdicts(
   journal: Journal,
-  onProgress: CallOptions["onProgress"],
+  onProgress: (progress: Progress) => void,
 ): ReturnType<typeof checkSnapshots> {
   const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
   const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
   const folds = [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
   const report = (done: number, total: number): void =>
-    onProgress?.({ label: "Replaying snapshots", done, total });
+    onProgress({ label: "Replaying snapshots", done, total });
   const verdicts = [];
   for (const log of LOG_NAMES) {
     const own = folds.filter((fold) => fold.log === log);

@@ -1,8 +1,12 @@
 // What may leave this machine.
 import { CairnError } from "../../../projections/kernel/errors.js";
+import type { LogName } from "../../../projections/kernel/event.js";
 import { firstFew } from "../../../projections/kernel/text.js";
 import { Redactor, type Surroundings } from "../../../projections/redaction/redact.js";
 import { type Line, SALT_BYTES } from "../../log/line.js";
+import { mendedBytes } from "../../log/mends.js";
+import type { ChainInfo } from "../../log/source.js";
+import type { Journal } from "../../replay/journal.js";
 
 /** Gathers the events that hold something like a secret. Users' own events are stored unredacted. */
 export class SecretWatch {
@@ -35,4 +39,18 @@ export class SecretWatch {
       `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
     );
   }
+}
+
+/** What was read during an erasure may hold the words, or lack them without the event that says why. */
+export async function requireSameMends(
+  { mended }: Journal,
+  logs: readonly LogName[],
+  before: readonly ChainInfo[],
+): Promise<void> {
+  if (mendedBytes(await mended.chains(logs)) === mendedBytes(before)) return;
+  throw new CairnError(
+    "CONFLICT",
+    "An erasure or a repair came in between. Nothing has left this machine.",
+    "Try again.",
+  );
 }

@@ -5,7 +5,7 @@ import type { Status } from "../../../projections/overview/status.js";
 import { at, count, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, type Task, withJournal, workspace } from "../session.js";
-import { standing } from "../standing.js";
+import { isOffTree, standing } from "../standing.js";
 import { changesSince, currentTree } from "../trees.js";
 
 export interface Resumed extends Omit<Fitted, "text"> {
@@ -26,7 +26,7 @@ export const resume = defineOperation({
   *run(input): Steps<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;
     const here = yield* workspace;
-    const tree = input.at === undefined ? yield* currentTree(here) : null;
+    const tree = (yield* isOffTree(here, input.at)) ? null : yield* currentTree(here);
     const { situation, status } = yield* standing(here, { ...input, isBrief: true }, tree);
     const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
     const { text, ...fitted } = briefOf(

@@ -25,6 +25,7 @@ export function fileCache(root: () => string): Cache {
         return true;
       }),
     list: (folder) => tolerantly(folder, [], listFolder),
+    folders: () => tolerantly("", [], listFolder),
     remove: (name) => tolerantly(name, undefined, unlinkSync),
     clear: () =>
       onDisk(root(), "write", () => {

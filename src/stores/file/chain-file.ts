@@ -33,6 +33,11 @@ export function syncChain(root: string, chain: string, descriptor: number, owner
   }
 }
 
+/** Call it after a sync. If another's sync failed, ours proves nothing; and a repair takes no later commit. */
+export function requireNotRetired(root: string, marker: string): void {
+  if (existsSync(marker)) throw outcomeUnknown(root, "its chain was retired meanwhile");
+}
+
 /** A chain, open for appending. The file is never truncated. */
 export class ChainFile implements OpenChain {
   readonly chain: string;
@@ -77,8 +82,7 @@ export class ChainFile implements OpenChain {
 
   async sync(): Promise<void> {
     syncChain(this.#root, this.chain, this.#descriptor, this.#ownership);
-    // Another writer's sync failed, so ours proves nothing; or a repair has already taken what it could.
-    if (existsSync(this.#retiredPath)) throw outcomeUnknown(this.#root, "its chain was retired meanwhile");
+    requireNotRetired(this.#root, this.#retiredPath);
   }
 
   async witness(head: Head): Promise<void> {

@@ -67,7 +67,8 @@ export function makeFolder(path: string): boolean {
 
 /** Makes a folder's names durable, and the folder itself: whoever made the way to it may have died before syncing. */
 export function syncFoldersUpFrom(folder: string, levels: number): void {
-  unless("EACCES", undefined, () => syncFolder(folder));
+  // A folder above the ledger may be closed to us, or on a file system that cannot sync one.
+  unless("EACCES", undefined, () => unless("EINVAL", undefined, () => syncFolder(folder)));
   if (levels > 0 && dirname(folder) !== folder) syncFoldersUpFrom(dirname(folder), levels - 1);
 }
 
@@ -92,5 +93,5 @@ export function publish(path: string, content: Uint8Array | string, { isDurable,
   } finally {
     rmSync(temporary, { force: true });
   }
-  if (isDurable) syncFoldersUpFrom(dirname(path), 2);
+  if (isDurable) syncFoldersUpFrom(dirname(path), 3);
 }

@@ -6,12 +6,12 @@ import { parseWitness } from "../../log/witness.js";
 import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
-import { ChainFile, syncChain } from "./chain-file.js";
+import { ChainFile, requireNotRetired, syncChain } from "./chain-file.js";
 import { listFolder, makeFolder, readRange, syncFolder, unless, withFile } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
-import { Ownership } from "./ownership.js";
+import { Ownership, retiredPath } from "./ownership.js";
 
 /** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
 export interface Place {
@@ -69,9 +69,10 @@ export function fileStore(locate: () => Place): Store {
     },
     openChain,
     sync: async (chain) =>
-      onDisk(root, "read", () =>
-        withFile(chainPath(root, chain), "r", (file) => syncChain(root, chain, file, ownership)),
-      ),
+      onDisk(root, "read", () => {
+        withFile(chainPath(root, chain), "r", (file) => syncChain(root, chain, file, ownership));
+        requireNotRetired(root, retiredPath(root, chain));
+      }),
     overwrite: async (chain, patches) =>
       onDisk(root, "write", () =>
         // A descriptor that appends would ignore the offsets.

@@ -1,0 +1,62 @@
+// What must hold of a folder once the faults have stopped, whatever they were.
+import assert from "node:assert/strict";
+import { integrityOf } from "../../src/operations/audit/integrity.js";
+import { entryAt } from "./fs.js";
+import { openJournal, PROGRAMS, readAll, secretOf, secrets } from "./programs.js";
+
+export async function judge(context) {
+  const { journal, record } = context;
+  await PROGRAMS.append(context);
+  const events = await readAll(journal);
+  const folded = await journal.query({ secrets }, (states) => states.secrets);
+  const { problems, chains } = await integrityOf(journal, {});
+  assert.deepEqual(problems, []);
+  assert.deepEqual(
+    folded,
+    events.map(({ data }) => data.secret),
+    "The projection differs from the log.",
+  );
+  judgeWrites(record, events, chains.filter(({ chain }) => !chain.includes("mend")).length === 1);
+  judgeErasures(record, events);
+  for (const [hash, content] of record.blobs)
+    assert.equal(String(await journal.getBlob(hash)), content, "A blob was lost.");
+}
+
+/** Across chains, as across clones, writers decide apart. */
+export function judgeWrites({ acknowledged, refused, commits }, events, isOneChain) {
+  const idsOf = (mark) => events.filter(({ data }) => data.mark === mark).map(({ id }) => id);
+  for (const [mark, { id, earlier }] of acknowledged) {
+    assert(idsOf(mark).includes(id), `${mark} was acknowledged, and is lost.`);
+    for (const cause of earlier)
+      assert(idsOf(cause)[0] < id, `${mark} sorts before ${cause}, which it follows.`);
+  }
+  for (const mark of refused) assert.equal(idsOf(mark).length, 0, `${mark} was refused, and is stored.`);
+  for (const marks of commits) {
+    const counts = new Set(marks.map((mark) => idsOf(mark).length));
+    assert.equal(counts.size, 1, `The commit of ${marks} is not whole.`);
+    assert([...counts][0] <= 1 || (!isOneChain && marks[0].includes("key")), `${marks} is stored twice.`);
+  }
+  if (!isOneChain) return;
+  for (const [index, { data }] of events.entries())
+    assert.equal(data.seen ?? index, index, `${data.mark} was decided on a state that it does not follow.`);
+}
+
+function judgeErasures(record, events) {
+  const files = [...entryAt(record.folder).files()];
+  for (const { data, erased } of events) {
+    assert(erased || !record.erased.has(data.mark), `The erasure of ${data.mark} is lost.`);
+    assert.equal(data.secret, erased ? "" : secretOf(data.mark));
+    // Two chains can each hold an event for one key.
+    const isKept = events.some((other) => other.data.secret === secretOf(data.mark));
+    const holder = isKept ? undefined : files.find(([, file]) => file.seen.includes(secretOf(data.mark)));
+    assert.equal(holder?.[0], undefined, `The erased words of ${data.mark} are still in ${holder?.[0]}.`);
+  }
+}
+
+/** Harms the folder, so it comes last. */
+export async function judgeWitness({ journal, record }) {
+  const file = entryAt(`${record.folder}/${await journal.store.ownChain("work", "")}.jsonl`);
+  file.seen = file.seen.subarray(0, file.seen.lastIndexOf("\n\n[") + 1);
+  const { problems } = await integrityOf(openJournal(record.folder), {});
+  assert.notDeepEqual(problems, [], "The last commit was cut off, and nothing noticed.");
+}

@@ -1,0 +1,162 @@
+// What the simulated processes do, through the real engine and the real file store, and what they were told.
+import assert from "node:assert/strict";
+import * as Schema from "effect/Schema";
+import { CairnError } from "../../projections/kernel/errors.js";
+import { defineEvent, draft } from "../../projections/kernel/event.js";
+import { defineProjection } from "../../projections/kernel/projection.js";
+import { erasableById } from "../../src/operations/audit/erasable.js";
+import { carryOut } from "../../src/operations/audit/erasing.js";
+import { Catalog } from "../../src/replay/catalog.js";
+import { Journal } from "../../src/replay/journal.js";
+import { fileStore } from "../../src/stores/file/store.js";
+import { world } from "./world.js";
+
+/** `seen` is how many events its writer's decision saw. */
+const Marked = defineEvent({
+  type: "marked",
+  schema: Schema.Struct({ mark: Schema.String, seen: Schema.optional(Schema.Int), secret: Schema.String }),
+  facts: ["mark", "seen"],
+  erased: { secret: "" },
+});
+
+export const secrets = defineProjection({
+  name: "secrets",
+  version: 1,
+  events: [Marked],
+  initial: [],
+  evolve: (all, { data }) => [...all, data.secret],
+});
+
+export const secretOf = (mark) => `<secret of ${mark}>`;
+const marked = (mark, seen, envelope) => draft(Marked, { mark, seen, secret: secretOf(mark) }, envelope);
+
+/** What the processes that use one folder have been told. */
+export class Record {
+  /** By mark: its id, and the marks that were acknowledged before it was asked for. */
+  acknowledged = new Map();
+  refused = new Set();
+  /** The marks of each commit that was tried. */
+  commits = [];
+  erased = new Set();
+  blobs = new Map();
+
+  constructor(readonly folder) {}
+
+  copyTo(folder) {
+    return Object.assign(new Record(folder), structuredClone({ ...this, folder }));
+  }
+}
+
+/** Any call to the store may wait for its turn, or be made in the middle of another process's. */
+function scheduled(target) {
+  const call = (name, args) => {
+    const { current } = world;
+    world.trace(name, target.chain ?? args[0], args[0]?.length ?? args[0]?.number);
+    const result = target[name](...args);
+    current.isSheltered = false;
+    return name === "openChain" ? result.then(scheduled) : result;
+  };
+  const inTurn = (name, args) =>
+    new Promise((resolve) => {
+      const interject = () => {
+        const result = call(name, args);
+        result.catch(() => {});
+        world.later(0, () => resolve(result));
+      };
+      world.later(0, () => resolve(call(name, args)), name === "openChain" ? undefined : interject);
+    });
+  return new Proxy(target, {
+    get: (_, name) => {
+      if (typeof target[name] !== "function") return target[name];
+      return (...args) =>
+        name !== "close" && world.strikes("switch") ? inTurn(name, args) : call(name, args);
+    },
+  });
+}
+
+export function openJournal(folder) {
+  const store = scheduled(fileStore(() => ({ current: folder, home: folder })));
+  return new Journal(store, { actor: "simulated", surroundings: { home: "", secrets: [] } });
+}
+
+export async function readAll(journal) {
+  const events = [];
+  for await (const batch of journal.reading(new Catalog([Marked])).batches({ types: ["marked"] }))
+    events.push(...batch);
+  return events;
+}
+
+async function write({ record, process }, marks, commit, isOnlyTry = true) {
+  const earlier = [...record.acknowledged.keys()];
+  record.commits.push(marks);
+  try {
+    const { events, duplicates } = await commit();
+    if (!process.isAlive) return;
+    for (const { id, data } of events)
+      record.acknowledged.set(data.mark, { id, earlier: duplicates > 0 ? [] : earlier });
+  } catch (error) {
+    if (process.isAlive && isOnlyTry && error.code !== "OUTCOME_UNKNOWN")
+      for (const mark of marks) record.refused.add(mark);
+    throw error;
+  }
+}
+
+export const PROGRAMS = {
+  append(context) {
+    const marks = Array.from({ length: 1 + world.random.below(3) }, context.nextMark);
+    return write(context, marks, () => context.journal.append(marks.map((mark) => marked(mark))));
+  },
+
+  appendTogether: (context) =>
+    Promise.all([PROGRAMS.append(context), PROGRAMS.decide(context)].map(excusing)),
+
+  appendByKey(context) {
+    const key = `${context.record.folder}-key-${world.random.below(2)}`;
+    return write(context, [key], () => context.journal.append([marked(key, undefined, { key })]), false);
+  },
+
+  decide(context) {
+    const mark = context.nextMark();
+    return write(context, [mark], () =>
+      context.journal.transact({ secrets }, (states) => [marked(mark, states.secrets.length)]),
+    );
+  },
+
+  async read({ journal, record, process }) {
+    const [acknowledged, erased] = [[...record.acknowledged.keys()], [...record.erased]];
+    const events = await readAll(journal);
+    const folded = await journal.query({ secrets }, (states) => states.secrets);
+    if (!process.isAlive) return;
+    for (const mark of acknowledged)
+      assert(
+        events.some(({ data }) => data.mark === mark),
+        `A reader missed ${mark}.`,
+      );
+    for (const { data, erased } of events) assert.equal(data.secret, erased ? "" : secretOf(data.mark));
+    for (const mark of erased)
+      assert(!folded.includes(secretOf(mark)), `A reader saw the erased words of ${mark}.`);
+  },
+
+  async erase({ journal, record, process }) {
+    const [mark, { id } = {}] = world.random.pick([...record.acknowledged]) ?? [];
+    if (mark === undefined) return;
+    world.note("erasure");
+    await carryOut(journal, await erasableById(journal, id), "simulated");
+    if (process.isAlive) record.erased.add(mark);
+  },
+
+  async storeBlob({ journal, record, process, nextMark }) {
+    const content = nextMark().repeat(40);
+    const hash = await journal.putBlob(Buffer.from(content));
+    if (process.isAlive) record.blobs.set(hash, content);
+  },
+};
+
+/** A faulty disk may refuse a request. Nothing may make the ledger read as damaged. */
+export function excusing(running) {
+  return running.catch((error) => {
+    const hasDiskFailed = world.struck.diskFull > 0 || world.struck.failedSync > 0;
+    const isExcused = ["DISK_FULL", "OUTCOME_UNKNOWN", "LEDGER_UNREACHABLE"].includes(error.code);
+    if (world.current.isAlive && !(error instanceof CairnError && isExcused && hasDiskFailed)) throw error;
+  });
+}
