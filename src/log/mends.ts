@@ -32,15 +32,13 @@ export interface Repair {
 export interface Mends {
   /** In the order of their chains, and of recording within each. */
   readonly erasures: readonly Erasure[];
-  /** The last erasure of each chain of mends. */
-  readonly newest: readonly Erasure[];
   readonly digests: ErasedDigests | undefined;
   readonly repairs: readonly Repair[];
   /** How far each undamaged chain of mends was read. */
   readonly ends: ReadonlyMap<string, number>;
 }
 
-export const NO_MENDS: Mends = { erasures: [], newest: [], digests: undefined, repairs: [], ends: new Map() };
+export const NO_MENDS: Mends = { erasures: [], digests: undefined, repairs: [], ends: new Map() };
 
 export function isMendChain(chain: string): boolean {
   return /\/mend[0-9a-f]{20}$/.test(chain);
@@ -62,11 +60,9 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
   const claimed = new Map([...contents.values()].flatMap(claimedDigests));
 
   const erasures: Erasure[] = [];
-  const newest: Erasure[] = [];
   const repairs: Repair[] = [];
   const ends = new Map<string, number>();
   for (const [info, bytes] of contents) {
-    const earlier = erasures.length;
     const reader = new ChainReader(sourceOf(bytes, claimed), info, NO_HEAD);
     // Whoever reads the log meets any damage again, and reports it.
     const damage = await reader.drain(({ lines }) => {
@@ -77,11 +73,10 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
       }
     });
     if (damage === null) ends.set(info.chain, reader.head.end);
-    newest.push(...erasures.slice(Math.max(earlier, erasures.length - 1)));
   }
   const digests =
     erasures.length === 0 ? undefined : new Map(erasures.map(({ event, digest }) => [event, digest]));
-  return { erasures, newest, digests, repairs, ends };
+  return { erasures, digests, repairs, ends };
 }
 
 /** Two who repair the same damage would otherwise bring every salvaged event in twice. */

@@ -15,10 +15,58 @@ export interface ChainSummary {
   readonly voids: readonly VoidRange[];
 }
 
+/** Only damage has a place. A ledger that is absent has none, and must not pass either. */
+export type Problem =
+  | ({ readonly code: "LEDGER_DAMAGED" } & Damage)
+  | {
+      readonly code:
+        | "NO_LEDGER"
+        | "SNAPSHOT_WRONG"
+        | "CHECKPOINT_MISMATCH"
+        | "UNTRUSTED_SIGNATURE"
+        | "PROOF_INVALID";
+      readonly message: string;
+    };
+
+export interface ChainsVerified {
+  readonly ok: boolean;
+  /** How many events are intact. */
+  readonly events: number;
+  readonly problems: readonly Problem[];
+  readonly warnings: readonly string[];
+  readonly chains: readonly ChainSummary[];
+}
+
 const MOST_VOIDS_LISTED = 100;
 
-/** Reads every byte of a chain, and trusts no cache. `onProgress` gets the offset that has been reached. */
-export async function verifyChain(
+/** Reads every byte of every chain, and trusts no cache. */
+export async function verifyChains(
+  source: ChainSource,
+  infos: readonly ChainInfo[],
+  onProgress?: (done: number, total: number) => void,
+): Promise<ChainsVerified> {
+  const total = infos.reduce((sum, { size }) => sum + size, 0);
+  const problems: Problem[] = [];
+  const warnings: string[] = [];
+  const chains: ChainSummary[] = [];
+  let earlier = 0;
+  for (const info of infos) {
+    const { summary, damage } = await verifyChain(source, info, (offset) =>
+      onProgress?.(earlier + offset, total),
+    );
+    earlier += info.size;
+    chains.push(summary);
+    if (damage !== null) problems.push({ code: "LEDGER_DAMAGED", ...damage });
+    if (summary.commits > (info.witness?.number ?? 0)) {
+      const state = info.witness === null ? "missing or torn" : "behind";
+      warnings.push(`The witness of ${info.chain} is ${state}, so a cut tail would not be noticed.`);
+    }
+  }
+  const events = chains.reduce((sum, chain) => sum + chain.events, 0);
+  return { ok: problems.length === 0, events, problems, warnings, chains };
+}
+
+async function verifyChain(
   source: ChainSource,
   info: ChainInfo,
   onProgress: (offset: number) => void,

@@ -140,7 +140,7 @@ export class Burst {
   async #finishErasures(): Promise<void> {
     const mends = this.#store.mends(this.#log);
     if (mends === NO_MENDS || finishedMends.has(mends)) return;
-    await (await import("./scrub.js")).finishErasures(this.#store, this.#log, "newest");
+    await (await import("./scrub.js")).finishErasures(this.#store, this.#log, true);
     finishedMends.add(mends);
   }
 

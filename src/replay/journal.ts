@@ -4,6 +4,7 @@ import { type Draft, LOG_NAMES, type LogName } from "../../projections/kernel/ev
 import { type Lookup, type Projection, type StateOf, stateOf } from "../../projections/kernel/projection.js";
 import { isBlobHash, sha256Hex } from "../log/digest.js";
 import { findTip, highestId } from "../log/tip.js";
+import { type ChainsVerified, verifyChains } from "../log/verify.js";
 import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
 import { type Appended, Commits, type Condition } from "./commits.js";
@@ -115,6 +116,11 @@ export class Journal {
   async head(log: LogName): Promise<string | null> {
     this.#requireOpen();
     return highestId(await findTip(this.mended, await this.mended.chains([log]))) || null;
+  }
+
+  async verify(onProgress?: (done: number, total: number) => void): Promise<ChainsVerified> {
+    this.#requireOpen();
+    return verifyChains(this.mended, await this.mended.chains(LOG_NAMES), onProgress);
   }
 
   /** The folds that this process has read, and so the only ones of a user's whose code is known. */

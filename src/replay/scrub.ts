@@ -4,7 +4,7 @@ import { ChainReader } from "../log/chain.js";
 import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
-import type { Erasure } from "../log/mends.js";
+import { type Erasure, mendedBytes } from "../log/mends.js";
 import { NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, type ErasedDigests, logOf } from "../log/source.js";
 import { findTip } from "../log/tip.js";
@@ -21,7 +21,7 @@ interface Work {
   /** Where the bytes that were read end. What follows lies beyond damage or a repair. */
   readonly end: number;
   readonly voids: readonly Patch[];
-  readonly words: readonly (Patch & { readonly id: string })[];
+  readonly words: readonly Patch[];
 }
 
 /** Whether the erased event's line still holds anything but its digest. */
@@ -33,24 +33,31 @@ export async function isUnfinished(store: MendedStore, erasure: Erasure): Promis
   return line.tab > 0 && line.id === event && !line.words.equals(erasedWords(digest, line.words.length));
 }
 
-/** An eraser may have died between its event and the overwriting. The newest erasures stand for all the others. */
-export async function finishErasures(
-  store: MendedStore,
-  log: LogName,
-  which: "newest" | "all",
-): Promise<void> {
-  clearIfOutdated(store.raw.cache, log, await store.chains([log]));
-  const { newest, erasures } = store.mends(log);
-  for (const erasure of which === "all" ? erasures : newest) {
-    if (await isUnfinished(store, erasure)) return scrub(store, log);
+/** An eraser may have died between its event and the overwriting. */
+export async function finishErasures(store: MendedStore, log: LogName, trustsCache: boolean): Promise<void> {
+  const { cache } = store.raw;
+  const chains = await store.chains([log]);
+  const { erasures } = store.mends(log);
+  clearIfOutdated(cache, log, chains);
+  // Looking at every erasure again would slow each command that writes.
+  const receipt = `${log}.${mendedBytes(chains)}.erasures/finished`;
+  const isKnown = trustsCache && cache.read(receipt) !== null;
+  for (const erasure of isKnown ? erasures.slice(-1) : erasures) {
+    if (!(await isUnfinished(store, erasure))) continue;
+    await scrub(store, log);
+    // Settling a chain can complete one more erasure.
+    if (mendedBytes(await store.chains([log])) !== mendedBytes(chains))
+      await finishErasures(store, log, false);
+    return;
   }
+  if (!isKnown) cache.write(receipt, new Uint8Array());
 }
 
 /** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
 export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Promise<void> {
   const { raw } = store;
   const visible = await store.chains([log]);
-  const { erasures, newest, digests = new Map(), ends } = store.mends(log);
+  const { erasures, digests = new Map(), ends } = store.mends(log);
   // Overwritten words are damage without their erasure, so a power cut must not be able to take it back.
   const mendChains = visible.filter(({ chain }) => ends.has(chain));
   await makeDurable(raw, mendChains, await findTip(store, mendChains));
@@ -70,13 +77,8 @@ export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Pr
     const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
-  // The newest go last, so that a writer who finds them done knows that everything is.
-  for (const isLast of [false, true]) {
-    for (const { info, words } of found) {
-      const patches = words.filter(({ id }) => newest.some(({ event }) => event === id) === isLast);
-      if (patches.length > 0) await raw.overwrite(info.chain, patches);
-    }
-  }
+  // These go last, since they are what the next writer looks at.
+  for (const { info, words } of found) if (words.length > 0) await raw.overwrite(info.chain, words);
 }
 
 /** Adds the words that are about to go to `traces`, by which their copies are known. */
@@ -87,7 +89,7 @@ async function survey(
   digests: ErasedDigests,
   traces: Map<string, Buffer>,
 ): Promise<Work> {
-  const words: Work["words"][number][] = [];
+  const words: Patch[] = [];
   const ranges: { readonly offset: number; readonly bytes: number }[] = [];
   if (readable === undefined) return { info, end: 0, voids: [], words };
   const isRepaired = store.mends(logOf(info.chain)).repairs.some(({ chain }) => chain === info.chain);
@@ -99,7 +101,7 @@ async function survey(
       const digest = digests.get(line.id);
       if (digest === undefined) continue;
       const bytes = erasedWords(digest, line.words.length);
-      words.push({ id: line.id, offset: line.block.offset + line.tab + 1, bytes });
+      words.push({ offset: line.block.offset + line.tab + 1, bytes });
       if (!bytes.equals(line.words)) traces.set(line.id, Buffer.from(line.words.subarray(SALT_BYTES)));
     }
   });

@@ -2,9 +2,9 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
-import { type Damage, describeDamage } from "../../log/damage.js";
+import { describeDamage } from "../../log/damage.js";
 import type { Repair } from "../../log/mends.js";
-import { type ChainSummary, verifyChain } from "../../log/verify.js";
+import type { ChainsVerified, Problem } from "../../log/verify.js";
 import { checkSnapshots } from "../../replay/check-snapshots.js";
 import { foldOf } from "../../replay/folds.js";
 import type { Journal } from "../../replay/journal.js";
@@ -13,24 +13,7 @@ import { isUnfinished } from "../../replay/scrub.js";
 import { TYPE_INDEXES } from "../../replay/types.js";
 import type { CallOptions, Progress } from "../session.js";
 
-export type Problem =
-  | ({ readonly code: "LEDGER_DAMAGED" } & Damage)
-  | {
-      readonly code:
-        | "NO_LEDGER"
-        | "SNAPSHOT_WRONG"
-        | "CHECKPOINT_MISMATCH"
-        | "UNTRUSTED_SIGNATURE"
-        | "PROOF_INVALID";
-      readonly message: string;
-    };
-
-export interface Integrity {
-  /** How many events are intact. */
-  readonly events: number;
-  readonly problems: readonly Problem[];
-  readonly warnings: readonly string[];
-  readonly chains: readonly ChainSummary[];
+export interface Integrity extends ChainsVerified {
   /** How many events have had their words erased. */
   readonly erased: number;
   /** Damage that a repair has put on record. */
@@ -54,26 +37,12 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
     call.onProgress?.(progress);
   };
   const { mended } = journal;
-  const infos = await mended.chains(LOG_NAMES);
+  const verified = await journal.verify((done, total) =>
+    onProgress({ label: "Verifying seals", done, total }),
+  );
+  const [problems, warnings] = [[...verified.problems], [...verified.warnings]];
   const mends = LOG_NAMES.map((log) => mended.mends(log));
-  const total = infos.reduce((sum, { size }) => sum + size, 0);
-  const problems: Problem[] = [];
-  const warnings: string[] = [];
-  const chains: ChainSummary[] = [];
-  let earlier = 0;
-  for (const info of infos) {
-    const { summary, damage } = await verifyChain(mended, info, (offset) =>
-      onProgress({ label: "Verifying seals", done: earlier + offset, total }),
-    );
-    earlier += info.size;
-    chains.push(summary);
-    if (damage !== null) problems.push({ code: "LEDGER_DAMAGED", ...damage });
-    if (summary.commits > (info.witness?.number ?? 0)) {
-      const state = info.witness === null ? "missing or torn" : "behind";
-      warnings.push(`The witness of ${info.chain} is ${state}, so a cut tail would not be noticed.`);
-    }
-  }
-  if (infos.length === 0) {
+  if (verified.chains.length === 0) {
     const message = `There is no ledger at ${journal.store.location}. Run this where the work was recorded, or pass --dir.`;
     problems.push({ code: "NO_LEDGER", message });
   }
@@ -91,10 +60,10 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
     problems.push({ code: "SNAPSHOT_WRONG", message });
   }
   return {
-    events: chains.reduce((sum, { events }) => sum + events, 0),
+    ...verified,
+    ok: problems.length === 0,
     problems,
     warnings,
-    chains,
     erased: mends.reduce((sum, { digests }) => sum + (digests?.size ?? 0), 0),
     repairs: mends.flatMap(({ repairs }) => repairs),
     snapshots: verdicts.filter(({ agrees }) => agrees).map(({ name }) => name),

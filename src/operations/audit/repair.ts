@@ -62,6 +62,6 @@ async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Pro
     await journal.mend(log, [draft(ChainRepaired, made)]);
     repairs.push(made);
   }
-  if (!isDryRun) await finishErasures(mended, log, "all");
+  if (!isDryRun) await finishErasures(mended, log, false);
   return repairs;
 }

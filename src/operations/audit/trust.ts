@@ -6,11 +6,11 @@ import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { type Checkpoint, checkpointSigner, differencesFrom, parseCheckpoint } from "../../log/checkpoint.js";
 import { type PublicKey, parsePublicKey } from "../../log/signed-note.js";
+import type { Problem } from "../../log/verify.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Config } from "../../workspace/config.js";
 import { readTextFile, STANDARD_INPUT } from "../../workspace/text-file.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import type { Problem } from "./integrity.js";
 
 export function publicKeys(texts: readonly string[], code: ErrorCode): PublicKey[] {
   return texts.map((text) => {

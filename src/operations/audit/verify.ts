@@ -5,6 +5,7 @@ import type { Checkpoint } from "../../log/checkpoint.js";
 import { checkProof, parseProof } from "../../log/proof.js";
 import type { PublicKey } from "../../log/signed-note.js";
 import { logOf } from "../../log/source.js";
+import type { Problem } from "../../log/verify.js";
 import { Journal } from "../../replay/journal.js";
 import { existingSigningKey } from "../../workspace/keys.js";
 import { readTextFile } from "../../workspace/text-file.js";
@@ -13,7 +14,7 @@ import { list, optionalText } from "../fields.js";
 import { storeAt } from "../open.js";
 import { defineOperation } from "../operation.js";
 import { Call, type Steps, withJournal, workspace } from "../session.js";
-import { describeProblem, describeRepair, type Integrity, integrityOf, type Problem } from "./integrity.js";
+import { describeProblem, describeRepair, type Integrity, integrityOf } from "./integrity.js";
 import {
   checkSignature,
   enclosedCheckpoint,
@@ -25,7 +26,6 @@ import {
 } from "./trust.js";
 
 export interface Verification extends Integrity {
-  readonly ok: boolean;
   /** The trusted key that signed the checkpoint or the proof. */
   readonly signer: string | null;
   /** How many commits of the checkpoint's logs it does not cover. Null with no checkpoint. */
@@ -74,7 +74,7 @@ export const verify = defineOperation({
           "Add --checkpoint FILE.",
         );
       const integrity = await integrityOf(journal, call);
-      const whole = { ...integrity, ...NO_SIGNATURE, ok: integrity.problems.length === 0 };
+      const whole = { ...integrity, ...NO_SIGNATURE };
       if (integrity.problems.some(({ code }) => code !== "SNAPSHOT_WRONG")) return whole;
       if (given !== null) return against(journal, whole, given, await trust());
       return journal.store.exported === undefined ? whole : verifyBundle(journal, whole, await trust());
