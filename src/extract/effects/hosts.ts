@@ -1,0 +1,160 @@
+// Calls that leave the program: HTTP requests, the SDKs of well-known services, mail and child processes.
+import { argumentsOf } from "../symbols/calls.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import {
+  type Closure,
+  callsOf,
+  type Foreign,
+  type Frame,
+  fieldOf,
+  GLOBAL,
+  HOLE,
+  joined,
+  ofKind,
+  patternsOf,
+  stepsOf,
+  text,
+  textsOf,
+  type Values,
+} from "../symbols/values.js";
+import { calleeName, findAll, type Invocation, perNode, ts } from "../syntax.js";
+
+export interface Request {
+  /** Null if it is not known, or the call is not to a host. */
+  readonly host: string | null;
+  /** Whether it changes something there. */
+  readonly acts: boolean;
+  /** The arguments that its client was made with. */
+  readonly setup: readonly ts.Node[];
+}
+
+const HTTP_CLIENT =
+  /^(?:axios|got|ky|ofetch|superagent|undici|(?:node|cross|isomorphic)-fetch|(?:node:)?https?)$/;
+const VERB = /^(?:get|head|post|put|patch|delete)$/;
+const MAY_REQUEST = /fetch|request|api|http|call|send|axios|^(?:got|ky|get|post|put|patch|delete)$/i;
+const CHANGING =
+  /^(?:create|update|delete|del|remove|send|post|put|patch|add|set|merge|cancel|refund|publish|upload|archive|append|insert|invite|capture|pay)(?![a-z])/i;
+/** These take a POST and only answer. */
+const ONLY_ANSWERS =
+  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|\/(?:search|query|embeddings|completions|token|access_token|siteverify)\b/;
+const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
+const MOST_WRAPPERS = 3;
+
+const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: RegExp])[] = [
+  [/^(?:octokit|@octokit\/(?:rest|core|request)|@actions\/github)$/, "api.github.com"],
+  [/^stripe$/, "api.stripe.com"],
+  [/^@slack\/(?:web-api|webhook)$/, "slack.com"],
+  [/^resend$/, "api.resend.com"],
+  [/^@sendgrid\/mail$/, "api.sendgrid.com", /^send/],
+  [/^postmark$/, "api.postmarkapp.com"],
+  [/^twilio$/, "api.twilio.com"],
+  [/^@linear\/sdk$/, "api.linear.app"],
+  [/^@notionhq\/client$/, "api.notion.com"],
+  [/^googleapis$/, "www.googleapis.com", /^(?:create|insert|update|patch|delete|send)$/],
+  [/^(?:openai|@ai-sdk\/openai)$/, "api.openai.com"],
+  [/^(?:@anthropic-ai\/sdk|@ai-sdk\/anthropic)$/, "api.anthropic.com"],
+  [/^@aws-sdk\/client-/, "amazonaws.com", /^(?:Put|Delete|Send|Create|Update|Publish)/],
+  [/^nodemailer$/, null, /^sendMail$/],
+  [/^(?:(?:node:)?child_process|execa)$/, null, /^(?:exec|spawn|fork|default)/],
+];
+
+const requestLikeIn = perNode((node: Closure["node"]) =>
+  findAll(node, ts.isCallExpression).filter((call) => MAY_REQUEST.test(calleeName(call))),
+);
+
+/** A wrapper is followed with this call's arguments, so that a caller that only reads is not taken to write. */
+export function requestsOf(
+  evaluator: Evaluator,
+  call: Invocation,
+  frame: Frame | null = null,
+  depth = 0,
+): Request[] {
+  return evaluator.of(call.expression, frame).flatMap((callee): Request[] => {
+    if (callee.kind === "foreign")
+      return isHttp(callee)
+        ? httpRequests(evaluator, callee, call, frame)
+        : sdkRequests(evaluator, callee, call, frame);
+    if (callee.kind !== "closure" || depth === MOST_WRAPPERS || !call.arguments?.length) return [];
+    const args = argumentsOf(evaluator, call, frame);
+    const inner = {
+      callable: callee.node,
+      args,
+      self: callee.self,
+      site: call,
+      outer: callee.frame,
+      caller: frame,
+    };
+    return requestLikeIn(callee.node)
+      .slice(0, 8)
+      .flatMap((next) => requestsOf(evaluator, next, inner, depth + 1));
+  });
+}
+
+function isHttp({ module, name, call }: Foreign): boolean {
+  if (module === GLOBAL) return call === null && /^(?:\$?fetch|WebSocket|EventSource)$/.test(name);
+  return (
+    HTTP_CLIENT.test(module) &&
+    (VERB.test(name) || /^(?:default|fetch|ofetch|got|request|create|extend)$/.test(name)) &&
+    (call !== null) === /^(?:create|extend)$/.test(name)
+  );
+}
+
+function setupOf(client: Foreign): ts.Node[] {
+  return callsOf(client).flatMap(({ call }) => [...(call.arguments ?? [])]);
+}
+
+function httpRequests(
+  evaluator: Evaluator,
+  client: Foreign,
+  call: Invocation,
+  frame: Frame | null,
+): Request[] {
+  const [first = [], second = []] = argumentsOf(evaluator, call, frame)
+    .slice(0, 2)
+    .map((argument) => argument());
+  const settings = callsOf(client).flatMap((step) => evaluator.of(step.call.arguments?.[0], step.frame));
+  const options = VERB.test(client.name) ? settings : [...first, ...second, ...settings];
+  const base = fieldOf(options, "baseURL", "prefixUrl");
+  const named = fieldOf(options, "hostname", "host");
+  const path = [...first, ...fieldOf(options, "url")];
+  const urls: Values =
+    named.length > 0
+      ? joined(text("https://"), named)
+      : base.length > 0
+        ? joined(joined(base, text("/")), path)
+        : path;
+  const methods = VERB.test(client.name) ? [client.name] : textsOf(fieldOf(options, "method"));
+  const changes = methods.some((method) => /^(?:post|put|patch|delete)$/i.test(method));
+  return patternsOf(urls).flatMap((url) => {
+    const host = /^(?:https?|wss?):\/\/(?:[^/@]*@)?(?:\0\.)*([a-z\d.-]+)(?:[:/?#\0]|$)/i
+      .exec(url)?.[1]
+      ?.toLowerCase();
+    if (host === undefined ? !url.startsWith(HOLE) && !url.includes("://") : NOT_EXTERNAL.test(host))
+      return [];
+    const isWhole = host !== undefined && /\.[a-z\d]+$/.test(host);
+    return [
+      { host: isWhole ? host : null, acts: changes && !ONLY_ANSWERS.test(url), setup: setupOf(client) },
+    ];
+  });
+}
+
+function sdkRequests(
+  evaluator: Evaluator,
+  callee: Foreign,
+  call: Invocation,
+  frame: Frame | null,
+): Request[] {
+  const [, host, acting = CHANGING] = SDKS.find(([module]) => module.test(callee.module)) ?? [];
+  const isSetup = ts.isNewExpression(call) || (host !== null && stepsOf(callee).length < 2);
+  if (
+    host === undefined ||
+    isSetup ||
+    /^(?:then|catch|map|filter|forEach|on|constructEvent\w*)$/.test(callee.name)
+  )
+    return [];
+  // Some clients have one method, and say what to do in its argument.
+  const argument = /^(?:request|send)$/.test(callee.name) ? evaluator.of(call.arguments?.[0], frame) : [];
+  const asked = [callee.name, ...textsOf(argument), ...ofKind(argument, "foreign").map(({ name }) => name)];
+  const acts = asked.some((name) => acting.test(name)) && !ONLY_ANSWERS.test(host ?? "");
+  return [{ host, acts, setup: setupOf(callee) }];
+}

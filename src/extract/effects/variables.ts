@@ -1,0 +1,139 @@
+// Environment variables: where each is read, and the schemas that list them.
+import { distinct } from "../../../projections/graph/lists.js";
+import type { Analysis, Detector } from "../analysis.js";
+import { plain } from "../facts.js";
+import { argumentsOf, isEnvironment } from "../symbols/calls.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { memberNamed } from "../symbols/objects.js";
+import {
+  callsOf,
+  ENVIRONMENT,
+  fieldOf,
+  fromPackage,
+  memberOf,
+  ofKind,
+  textsOf,
+  type Values,
+} from "../symbols/values.js";
+import { calleeName, dottedName, isAssignment, lastName, ownerOf, placeOf, ts } from "../syntax.js";
+
+const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
+const SECRET =
+  /SECRET|TOKEN(?!S)|PASSW|_PASS$|_PWD$|CREDENTIAL|PRIVATE|(?:^|_)(?:API)?KEY$|_PAT$|WEBHOOK_URL$/i;
+/** A bundler sets these on `import.meta.env`. */
+const BUILD_FLAG = /^(?:DEV|PROD|SSR|MODE|BASE_URL)$/;
+
+export function isSecretVariable(name: string): boolean {
+  return SECRET.test(name) && !/PUBLI(?:C|SHABLE)/.test(name);
+}
+
+/** The variables that this very node reads out of the environment. */
+export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
+  const [holder, key] = partsOf(node);
+  if (holder === undefined || key === undefined || isOnlyWritten(node)) return [];
+  const holders = evaluator.of(holder);
+  const isReal = holders.some(({ kind }) => kind === "environment");
+  if (!isReal && !isHandedEnvironment(node, holder, holders)) return [];
+  const keys =
+    ts.isMemberName(key) && !ts.isElementAccessExpression(node) && !ts.isCallExpression(node)
+      ? [key.text]
+      : textsOf(evaluator.of(key));
+  return keys
+    .filter((name) =>
+      isReal ? memberOf(ENVIRONMENT, name)[0]?.kind === "variable" : CONVENTIONAL.test(name),
+    )
+    .filter((name) => !(BUILD_FLAG.test(name) && ts.isMetaProperty(ownerOf(holder) ?? holder)));
+}
+
+function isOnlyWritten(node: ts.Node): boolean {
+  const { parent } = node;
+  const isTarget = ts.isBinaryExpression(parent) && parent.left === node;
+  return isTarget ? parent.operatorToken.kind === ts.SyntaxKind.EqualsToken : ts.isDeleteExpression(parent);
+}
+
+function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
+  if (ts.isPropertyAccessExpression(node)) return [node.expression, node.name];
+  if (ts.isElementAccessExpression(node)) return [node.expression, node.argumentExpression];
+  if (ts.isBindingElement(node) && !node.dotDotDotToken)
+    return [node.parent.parent, node.propertyName ?? node.name];
+  const isLookup = ts.isCallExpression(node) && /^get(?:OrThrow)?$/.test(calleeName(node));
+  return isLookup ? [ownerOf(node.expression), node.arguments[0]] : [];
+}
+
+/** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
+function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): boolean {
+  if (ts.isCallExpression(node)) return fromPackage(holders, /^@nestjs\/config$/).length > 0;
+  // A worker's `env` also holds bindings, which have methods.
+  const isBinding =
+    ts.isPropertyAccessExpression(node.parent) ||
+    /(?:^|_)(?:DB|KV|BUCKET|QUEUE|AI|OBJECT)$/.test(lastName(node));
+  return lastName(holder) === "env" && !isBinding && ofKind(holders, "fields").length === 0;
+}
+
+export const detectVariables: Detector = (analysis, node) => {
+  const { evaluator, facts } = analysis;
+  const found = (names: readonly string[], place: ts.Node): void => {
+    for (const name of names) facts.found.push(plain(`env:${name}`, placeOf(place)));
+  };
+  const [holder, key] = partsOf(node);
+  const isComputed =
+    holder &&
+    key &&
+    !ts.isPropertyAccessExpression(node) &&
+    !ts.isBindingElement(node) &&
+    !ts.isLiteralExpression(key);
+  // A helper that is given the name, or the environment, is read once for each of its callers.
+  const dependsOnCaller = isComputed
+    ? /env/i.test(dottedName(holder))
+    : CONVENTIONAL.test(lastName(key)) && ofKind(evaluator.of(holder), "parameter").length > 0;
+  if (dependsOnCaller)
+    evaluator.explore(
+      () => variablesReadAt(evaluator, node),
+      (names, caller) => found(names, isComputed ? (caller ?? node) : node),
+    );
+  else if (holder !== undefined) found(variablesReadAt(evaluator, node), node);
+  if (!ts.isCallExpression(node)) return;
+  for (const shape of ofKind(listingSchemas(analysis, node), "fields")) {
+    for (const name of distinct(shape.keys()).filter((other) => CONVENTIONAL.test(other)))
+      found([name], (ts.isObjectLiteralExpression(shape.node) && memberNamed(shape.node, name)) || node);
+  }
+  const isPrismaSetting =
+    calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
+  if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
+};
+
+/** The objects whose keys are the variables that this call checks. */
+function listingSchemas({ evaluator }: Analysis, call: ts.CallExpression): Values {
+  const name = calleeName(call);
+  if (!/env|parse|validate|register|forRoot|attempt/i.test(name)) return [];
+  const args = argumentsOf(evaluator, call, null);
+  const all = args.flatMap((argument) => argument());
+  const shapesOf = (schemas: Values, depth = 0): Values => [
+    ...ofKind(schemas, "fields"),
+    ...ofKind(depth < 4 ? schemas : [], "foreign")
+      .flatMap(callsOf)
+      .flatMap((step) =>
+        (step.call.arguments ?? []).flatMap((argument) =>
+          shapesOf(evaluator.of(argument, step.frame), depth + 1),
+        ),
+      ),
+  ];
+  if (name === "createEnv") return fieldOf(all, "server", "client", "shared");
+  if (name === "envsafe") return all;
+  if (name === "forRoot") return shapesOf(fieldOf(all, "validationSchema"));
+  if (name === "envSchema" || fromPackage(all, /^(?:@fastify\/|fastify-)env$/).length > 0) {
+    const schemas = fieldOf(all, "schema");
+    return [...fieldOf(schemas, "properties"), ...shapesOf(schemas)];
+  }
+  const isOfEnvironment =
+    args.some(isEnvironment) ||
+    call.arguments.some(
+      (argument) =>
+        ts.isObjectLiteralExpression(argument) &&
+        argument.properties.some(
+          (member) => ts.isSpreadAssignment(member) && isEnvironment(() => evaluator.of(member.expression)),
+        ),
+    );
+  if (!isOfEnvironment || ofKind(evaluator.of(call.expression), "foreign").length === 0) return [];
+  return shapesOf([...evaluator.of(ownerOf(call.expression)), ...all]);
+}

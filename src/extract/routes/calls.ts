@@ -1,0 +1,150 @@
+// Routes that are added by calling a router: Express, Fastify, Hono, Koa and their like.
+import type { Trait } from "../../../projections/graph/model.js";
+import type { Analysis, Detector } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import {
+  fieldOf,
+  fromPackage,
+  HOLE,
+  itemsOf,
+  keysOf,
+  ofKind,
+  patternsOf,
+  textsOf,
+  type Values,
+} from "../symbols/values.js";
+import { bare, calleeName, dottedName, ownerOf, placeOf, ts } from "../syntax.js";
+import { enclosingId, functionId } from "../units.js";
+import { METHOD, type Router, routersOf } from "./routers.js";
+
+interface Declared {
+  readonly methods: readonly string[];
+  /** Null if the call gives none. */
+  readonly paths: readonly string[] | null;
+  readonly options: Values;
+}
+
+const ROUTER_NAME = /(?:^|\.)(?:app|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
+
+export const detectRouteCalls: Detector = (analysis, node) => {
+  if (!ts.isCallExpression(node) || node.arguments.length === 0) return;
+  const { evaluator } = analysis;
+  const owner = ownerOf(node.expression);
+  const name = calleeName(node);
+  const isComputed = ts.isElementAccessExpression(bare(node.expression)) && node.arguments.length > 1;
+  if (
+    owner === undefined ||
+    !(METHOD.test(name) || /^(?:on|route|openapi|doc(?:31)?)$/.test(name) || isComputed)
+  )
+    return;
+  const isLikelyRouter = ROUTER_NAME.test(dottedName(owner));
+  const mayBeRoute =
+    routersOf(evaluator, evaluator.of(owner)).some(({ isCertain }) => isCertain) ||
+    isLikelyRouter ||
+    /^\//.test(patternsOf(evaluator.of(node.arguments[0]))[0] as string);
+  if (!mayBeRoute) return;
+  evaluator.explore(
+    () => ({ routers: routersOf(evaluator, evaluator.of(owner)), declared: declaredBy(evaluator, node) }),
+    ({ routers, declared }, caller) => {
+      const isMock =
+        fromPackage(evaluator.of(owner), /msw|mirage|nock|axios|supertest|^(?:got|ky|https?|node:.*)$/)
+          .length > 0;
+      const hasHandler =
+        !isMock &&
+        [
+          ...evaluator.of(node.arguments.at(-1)),
+          ...fieldOf(evaluator.of(node.arguments.at(-1)), "handler"),
+        ].some((value) => value.kind === "closure" || functionId(value) !== null);
+      const isPlugin = ofKind(evaluator.of(owner), "parameter").length > 0;
+      for (const router of routers.filter(
+        ({ isCertain }) => isCertain || (hasHandler && (isLikelyRouter || isPlugin)),
+      ))
+        for (const route of declared) addRoute(analysis, node, router, route, caller);
+    },
+  );
+};
+
+/** The texts that a path may be. A part that is not known is a prefix that cannot be shown, or else a parameter. */
+export function pathsOf(values: Values): string[] {
+  const patterns = ofKind([...values, ...itemsOf(values).flat()], "text").map((value) => value.text);
+  const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
+  return whole.length > 0
+    ? whole
+    : patterns.map((pattern) => pattern.replace(/^\/?\0+(?=\/)/, "").replace(/\0+/g, ":param"));
+}
+
+function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
+  const callee = bare(call.expression);
+  const [name = ""] = ts.isElementAccessExpression(callee)
+    ? textsOf(evaluator.of(callee.argumentExpression))
+    : [calleeName(call)];
+  const [first, second] = call.arguments;
+  const given = evaluator.of(first);
+  if (name.startsWith("doc")) return [{ methods: ["get"], paths: pathsOf(given), options: [] }];
+  if (name === "on")
+    return call.arguments.length < 3
+      ? []
+      : [{ methods: textsOf(given), paths: pathsOf(evaluator.of(second)), options: [] }];
+  if (METHOD.test(name)) {
+    const paths = pathsOf(given);
+    // With one argument, Express reads a setting.
+    if (paths.length > 0)
+      return second
+        ? [{ methods: [name], paths, options: call.arguments.length === 3 ? evaluator.of(second) : [] }]
+        : [];
+    return ts.isRegularExpressionLiteral(first as ts.Node)
+      ? []
+      : [{ methods: [name], paths: null, options: [] }];
+  }
+  // Hono's `createRoute` answers with what it was given.
+  const described = fromPackage(given, /hono/).flatMap(({ call: made, frame }) =>
+    evaluator.of(made?.arguments?.[0], frame),
+  );
+  return ofKind([...given, ...described, ...itemsOf(given).flat()], "fields").map((route) => ({
+    methods: textsOf(route.get("method")),
+    paths: pathsOf(fieldOf([route], "url", "path")),
+    options: [route],
+  }));
+}
+
+function addRoute(
+  { evaluator, facts }: Analysis,
+  call: ts.CallExpression,
+  router: Router,
+  { methods, paths, options }: Declared,
+  caller: ts.Node | undefined,
+): void {
+  const isPath = (path: string): boolean =>
+    /^(?:\/|\*|$)/.test(path) || (router.isCertain && /^[\w:][\w:/.-]*$/.test(path));
+  const usable = (paths ?? router.paths).filter(isPath);
+  const verbs = methods
+    .map((method) => method.toLowerCase().replace("*", "all"))
+    .filter((method) => METHOD.test(method));
+  if (usable.length === 0 || verbs.length === 0) return;
+  const isChecked = keysOf(fieldOf(options, "schema", "request")).some((key) =>
+    /^(?:body|query(?:string)?|params)$/.test(key),
+  );
+  const isFromCaller =
+    caller !== undefined &&
+    paths !== null &&
+    pathsOf(evaluator.of(call.arguments[0])).length > 0 &&
+    !ts.isStringLiteralLike(call.arguments[0] as ts.Node);
+  const handlers = [
+    ...call.arguments,
+    ...ofKind(options, "fields")
+      .map(({ node }) => node)
+      .filter((node) => !ts.isCallExpression(node.parent) || node.parent !== call),
+  ];
+  const known: Trait[] = isChecked ? ["validates", "takes_input"] : [];
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(isFromCaller ? caller : call), handlers, known);
+  for (const method of verbs)
+    for (const path of usable)
+      facts.routes.push({
+        ...behaviour,
+        router: router.id,
+        method: method.toUpperCase(),
+        path: `/${router.base}/${path}`,
+        registrar: enclosingId(call),
+      });
+}

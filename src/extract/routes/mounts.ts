@@ -1,0 +1,125 @@
+// Where routers are put under one another, and the middleware that runs before their routes.
+import { posix } from "node:path";
+import type { Analysis, Detector } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { fileValue } from "../symbols/objects.js";
+import { fieldOf, fromPackage, itemsOf, ofKind, textsOf, type Values } from "../symbols/values.js";
+import { calleeName, findAll, lastName, ownerOf, placeOf, siteOf, ts } from "../syntax.js";
+import { pathsOf } from "./calls.js";
+import { type Router, routersOf } from "./routers.js";
+
+export const detectMounts: Detector = (analysis, node) => {
+  if (ts.isSourceFile(node)) declarePlugin(analysis);
+  if (!ts.isCallExpression(node) || !/^(?:use|route|mount|register|addHook|group)$/.test(calleeName(node)))
+    return;
+  const { evaluator } = analysis;
+  const owner = ownerOf(node.expression);
+  if (owner === undefined) return;
+  const ask = (): { parents: Router[]; args: Values[] } => ({
+    parents: routersOf(evaluator, evaluator.of(owner)),
+    args: node.arguments.map((argument) => {
+      const values = evaluator.of(argument);
+      // Asking for the prefix now has it looked for among the callers.
+      fieldOf(values, "prefix");
+      return values;
+    }),
+  });
+  evaluator.explore(ask, ({ parents, args }) => {
+    for (const parent of parents)
+      (calleeName(node) === "register" ? register : use)(analysis, node, parent, args);
+  });
+};
+
+function use(
+  { evaluator, facts }: Analysis,
+  call: ts.CallExpression,
+  parent: Router,
+  args: readonly Values[],
+): void {
+  const name = calleeName(call);
+  const given = name === "addHook" ? [] : pathsOf(args[0] ?? []);
+  const prefixes = (given.length > 0 ? given : [""]).map((path) => `/${parent.base}/${path}`);
+  const childrenOf = (values: Values): string[] => {
+    const all = [...values, ...itemsOf(values).flat()];
+    if (name === "group") return ofKind(all, "closure").map(({ node }) => siteOf(node));
+    const isRouter = (router: Router): boolean =>
+      router.id !== "" && (router.isCertain || ofKind(all, "foreign").length === 0);
+    return routersOf(
+      evaluator,
+      all.filter((value) => !isMiddleware(value)),
+    )
+      .filter(isRouter)
+      .map(({ id }) => id);
+  };
+  const children = args.map(childrenOf);
+  const middleware = call.arguments.filter(
+    (_, index) => children[index]?.length === 0 && pathsOf(args[index] ?? []).length === 0,
+  );
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(call), name === "route" ? [] : middleware);
+  for (const prefix of prefixes) {
+    for (const child of children.flat()) facts.mounts.push({ parent: parent.id, child, prefix });
+    // Middleware that is given along with a router guards that router.
+    const guarded =
+      children.flat().length > 0
+        ? children.flat().map((router) => ({ router, path: "" }))
+        : [{ router: parent.id, path: prefix }];
+    if (behaviour.links.length + behaviour.traits.length > 0)
+      for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
+  }
+}
+
+function isMiddleware(value: Values[number]): boolean {
+  return (
+    value.kind === "foreign" && /^(?:json|static|urlencoded|raw|text|createMiddleware)$/.test(value.name)
+  );
+}
+
+/** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */
+function pluginsIn(evaluator: Evaluator, values: Values): { router: string; isShared: boolean }[] {
+  const wrapped = fromPackage(values, /^fastify-plugin$/).flatMap(({ call, frame }) =>
+    evaluator.of(call?.arguments?.[0], frame),
+  );
+  const plugins = (found: Values, isShared: boolean): { router: string; isShared: boolean }[] =>
+    ofKind(found, "closure")
+      .filter(({ node }) => node.parameters.length > 0)
+      .map(({ node }) => ({ router: siteOf(node), isShared }));
+  return [...plugins(values, false), ...plugins(wrapped, true)];
+}
+
+function register(
+  { evaluator, facts, path }: Analysis,
+  call: ts.CallExpression,
+  parent: Router,
+  [plugin = [], options = []]: readonly Values[],
+): void {
+  const [prefix = ""] = pathsOf([
+    ...fieldOf(options, "prefix"),
+    ...fieldOf(fieldOf(options, "options"), "prefix"),
+  ]);
+  for (const { router, isShared } of pluginsIn(evaluator, [...plugin, ...fieldOf(plugin, "default")]))
+    facts.mounts.push({ parent: parent.id, child: router, prefix: isShared ? "" : `/${prefix}`, isShared });
+  if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
+  const settings = findAll(call, ts.isPropertyAssignment);
+  // The folder is this file's own, joined with some names.
+  const [folder] = pathsOf(fieldOf(options, "dir")).map((dir) => dir.replaceAll(":param", ""));
+  const prefixesByFolder = !settings.some(
+    ({ name, initializer }) =>
+      lastName(name) === "dirNameRoutePrefix" && initializer.kind === ts.SyntaxKind.FalseKeyword,
+  );
+  if (folder !== undefined)
+    facts.autoloads.push({
+      parent: parent.id,
+      prefix: `/${prefix}`,
+      folder: posix.join(posix.dirname(path), folder),
+      prefixesByFolder,
+    });
+}
+
+/** Whether a file is loaded as a plugin shows only once the whole project is known. */
+function declarePlugin({ evaluator, facts, file, path }: Analysis): void {
+  const module = [fileValue(evaluator, file)];
+  const plugins = pluginsIn(evaluator, fieldOf(module, "default"));
+  const [prefix] = plugins.length > 0 ? textsOf(fieldOf(module, "autoPrefix", "prefixOverride")) : [];
+  for (const plugin of plugins) facts.plugins.push({ ...plugin, file: path, prefix });
+}

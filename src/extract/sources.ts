@@ -1,0 +1,94 @@
+// Which files a graph is made from, and their text. Nothing here needs the compiler.
+import { lstatSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import picomatch from "picomatch";
+import { messageOf } from "../../projections/kernel/errors.js";
+import { sha256Hex } from "../log/digest.js";
+import { errnoOf } from "../stores/file/disk.js";
+import { pathToText } from "../workspace/entries.js";
+import { git, splitOnNul } from "../workspace/git.js";
+import { findRepository } from "../workspace/locate.js";
+import { looseEntries } from "../workspace/loose-tree.js";
+
+/** What is scanned: a folder under the root that paths are relative to. */
+export interface Scope {
+  readonly root: string;
+  /** "." for the root itself. */
+  readonly folder: string;
+  readonly exclude: readonly string[];
+}
+
+export interface Source {
+  readonly text: string;
+  readonly digest: string;
+  /** Why it has no text. */
+  readonly problem: string | null;
+}
+
+export const SCRIPT = /\.[cm]?[jt]sx?$/;
+/** These say how other files are to be read. */
+export const MANIFEST = /(?:^|\/)(?:package\.json|[jt]sconfig[\w.-]*\.json|vercel\.json|go\.mod)$/;
+const OTHER_SOURCE = /\.(?:prisma|sql|py|go)$/;
+const NOT_WRITTEN_HERE =
+  /(?:^|\/)(?:node_modules|vendor|\.(?:git|next|nuxt|yarn|venv|output|svelte-kit)|venv|site-packages)\/|(?:^|\/)(?:dist|build|out|coverage|public|generated)\/(?!(?:.*\/)?route\.js$).*\.[cm]?js$|\.(?:min|bundle)\.js$|\.d\.[cm]?ts$|\.pnp\.[cm]?js$/;
+const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
+
+export function isSource(path: string): boolean {
+  return (
+    (SCRIPT.test(path) || OTHER_SOURCE.test(path) || MANIFEST.test(path)) && !NOT_WRITTEN_HERE.test(path)
+  );
+}
+
+/** Paths relative to the root. What git ignores is left out, unless that is the whole folder. */
+export async function listSources({ root, folder, exclude }: Scope): Promise<string[]> {
+  const top = join(root, folder);
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const tracked = findRepository(top) === null ? [] : splitOnNul(await git(top, listing));
+  const paths = tracked.length > 0 ? new Set(tracked) : (await looseEntries(top, () => false)).keys();
+  const isExcluded = picomatch(
+    exclude.flatMap((glob) => [glob, posix.join(glob, "**")]),
+    { dot: true },
+  );
+  return [...paths]
+    .filter(isSource)
+    .map((path) => posix.join(folder, pathToText(path)))
+    .filter((path) => !isExcluded(path));
+}
+
+/** Null if it is gone, or is a link, which may lead out of the tree. */
+export function readSource(root: string, path: string): Source | null {
+  const unreadable = (problem: string): Source => ({ text: "", digest: problem, problem });
+  try {
+    const stats = lstatSync(join(root, path));
+    if (!stats.isFile()) return null;
+    if (stats.size > MAX_SOURCE_BYTES) return unreadable("it is over the limit of 2 MiB");
+    const bytes = readFileSync(join(root, path));
+    // Windows PowerShell saves generated files as UTF-16, with this mark.
+    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+    const text = new TextDecoder(encoding).decode(bytes);
+    return { text, digest: sha256Hex(bytes), problem: null };
+  } catch (error) {
+    const code = errnoOf(error);
+    return code === "ENOENT" || code === "ENOTDIR"
+      ? null
+      : unreadable(`it cannot be read (${code ?? messageOf(error)})`);
+  }
+}
+
+export async function readSources(scope: Scope): Promise<Map<string, Source>> {
+  const sources = new Map<string, Source>();
+  for (const path of await listSources(scope)) {
+    const source = readSource(scope.root, path);
+    if (source !== null) sources.set(path, source);
+  }
+  return sources;
+}
+
+export function fingerprintOf(sources: ReadonlyMap<string, Source>): string {
+  return sha256Hex(
+    [...sources]
+      .map(([path, { digest }]) => `${path}\0${digest}\0`)
+      .sort()
+      .join(""),
+  );
+}

@@ -1,0 +1,236 @@
+// Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
+import { bare, calleeName, type Invocation, isAssignment, ownerOf, ts } from "../syntax.js";
+import { argumentsOf, callValue } from "./calls.js";
+import { declaredValue } from "./declarations.js";
+import { baseOf, classValue, objectValue } from "./objects.js";
+import { declarationOf } from "./scopes.js";
+import {
+  bounded,
+  ENVIRONMENT,
+  type Frame,
+  foreign,
+  GLOBAL,
+  itemsOf,
+  joined,
+  keysOf,
+  type Lazy,
+  list,
+  memberOf,
+  text,
+  textsOf,
+  UNKNOWN,
+  type Values,
+} from "./values.js";
+
+/** The rest of the project. What is asked of it is what an analysis depends on. */
+export interface Project {
+  /** The path that an import means, without a look inside. */
+  locate(specifier: string, importer: string): string | undefined;
+  resolve(specifier: string, importer: string): ts.SourceFile | undefined;
+  callersOf(callable: ts.Node): readonly Invocation[];
+}
+
+/** One way in which a function is called, or one turn of a loop. */
+interface Binding {
+  readonly args: readonly Lazy[];
+  readonly site?: ts.Node;
+}
+
+// Past these limits a value is unknown, which keeps the cost of a file in step with its size.
+const MOST_STEPS = 4000;
+const MOST_DEPTH = 120;
+const MOST_CONTEXTS = 1000;
+const MOST_ASSUMPTIONS = 5;
+
+const { SyntaxKind: Kind } = ts;
+
+export class Evaluator {
+  readonly project: Project;
+  readonly #known = new Map<ts.Node, Values>();
+  readonly #active = new Set<ts.Node>();
+  readonly #assumed = new Map<ts.Node, Binding>();
+  /** While exploring, the functions and loops whose variables were needed. */
+  #missed: Set<ts.Node> | null = null;
+  #steps = 0;
+  #depth = 0;
+
+  constructor(project: Project) {
+    this.project = project;
+  }
+
+  /** The values of an expression or a declaration. */
+  of(node: ts.Node | undefined, frame: Frame | null = null): Values {
+    if (node === undefined) return [];
+    const isPlain = frame === null && this.#missed === null && this.#assumed.size === 0;
+    const known = isPlain ? this.#known.get(node) : undefined;
+    if (known !== undefined) return known;
+    const values = bounded(this.nested(() => this.#evaluate(bare(node), frame), UNKNOWN));
+    if (isPlain && (this.#steps < MOST_STEPS || this.#depth === 0)) this.#known.set(node, values);
+    return values;
+  }
+
+  /**
+   * Asks a question once for each way in which the code can be reached, as far as its answer depends on that.
+   * `use` runs under the same assumptions, and is given the outermost call that was assumed.
+   */
+  explore<Answer>(ask: () => Answer, use: (answer: Answer, caller: ts.Node | undefined) => void): void {
+    let contexts = 0;
+    const attempt = (caller: ts.Node | undefined): void => {
+      const missed = new Set<ts.Node>();
+      this.#missed = missed;
+      const answer = ask();
+      const mayAssume = this.#assumed.size < MOST_ASSUMPTIONS;
+      // Listing a loop's items may miss more, which this loop then comes to.
+      for (const binder of mayAssume ? missed : []) {
+        const bindings = this.#bindingsOf(binder);
+        if (bindings.length === 0) continue;
+        for (const binding of bindings) {
+          this.#assumed.set(binder, binding);
+          if (++contexts < MOST_CONTEXTS) attempt(binding.site ?? caller);
+        }
+        this.#assumed.delete(binder);
+        this.#missed = null;
+        return;
+      }
+      this.#missed = null;
+      use(answer, caller);
+    };
+    attempt(undefined);
+  }
+
+  /** What a function was called with, or a loop's item. Undefined if that is not known. */
+  argumentsAt(binder: ts.Node, frame: Frame | null): readonly Lazy[] | undefined {
+    for (let outer = frame; outer !== null; outer = outer.outer)
+      if (outer.callable === binder) return outer.args;
+    const assumed = this.#assumed.get(binder);
+    if (assumed === undefined) this.#missed?.add(binder);
+    return assumed?.args;
+  }
+
+  /** As `values ?? fallback`. */
+  orElse(values: Values, fallback: ts.Node | undefined, frame: Frame | null): Values {
+    const isSettled =
+      values.length > 0 && values.every((value) => value.kind === "text" && value.text !== "");
+    return isSettled || fallback === undefined ? values : [...values, ...this.of(fallback, frame)];
+  }
+
+  /** Takes a step that may recur without end. */
+  nested<Result>(step: () => Result, otherwise: Result): Result {
+    if (this.#depth === 0) this.#steps = 0;
+    if (++this.#steps > MOST_STEPS || this.#depth > MOST_DEPTH) return otherwise;
+    this.#depth++;
+    const result = step();
+    this.#depth--;
+    return result;
+  }
+
+  /** Takes a step, unless it has led back to itself. */
+  once(node: ts.Node, step: () => Values): Values {
+    if (this.#active.has(node)) return [];
+    this.#active.add(node);
+    const values = step();
+    this.#active.delete(node);
+    return values;
+  }
+
+  #bindingsOf(binder: ts.Node): Binding[] {
+    const turns = (items: Values[]): Binding[] => items.map((item) => ({ args: [() => item] }));
+    if (ts.isForOfStatement(binder)) return turns(itemsOf(this.of(binder.expression)));
+    if (ts.isForInStatement(binder)) return turns(keysOf(this.of(binder.expression)).map(text));
+    const { parent } = binder;
+    if (ts.isCallExpression(parent) && /^(?:forEach|map|flatMap)$/.test(calleeName(parent)))
+      return turns(itemsOf(this.of(ownerOf(parent.expression))));
+    return this.project.callersOf(binder).map((site) => ({ args: argumentsOf(this, site, null), site }));
+  }
+
+  #evaluate(node: ts.Node, frame: Frame | null): Values {
+    switch (node.kind) {
+      case Kind.Identifier:
+        return this.#named(node as ts.Identifier, frame);
+      case Kind.StringLiteral:
+      case Kind.NoSubstitutionTemplateLiteral:
+      case Kind.NumericLiteral:
+        return text((node as ts.LiteralExpression).text);
+      case Kind.PropertyAccessExpression: {
+        const { expression, name } = node as ts.PropertyAccessExpression;
+        if (ts.isMetaProperty(expression) && name.text === "env") return ENVIRONMENT;
+        return memberOf(this.of(expression, frame), name.text);
+      }
+      case Kind.ElementAccessExpression: {
+        const { expression, argumentExpression } = node as ts.ElementAccessExpression;
+        const keys = textsOf(this.of(argumentExpression, frame));
+        return keys.length === 0 ? UNKNOWN : keys.flatMap((key) => memberOf(this.of(expression, frame), key));
+      }
+      case Kind.CallExpression:
+      case Kind.NewExpression:
+        return callValue(this, node as Invocation, frame);
+      case Kind.ObjectLiteralExpression:
+        return [objectValue(this, node as ts.ObjectLiteralExpression, frame)];
+      case Kind.ArrayLiteralExpression:
+        return list(() => this.nested(() => this.#items(node as ts.ArrayLiteralExpression, frame), []));
+      case Kind.TemplateExpression: {
+        const { head, templateSpans } = node as ts.TemplateExpression;
+        return templateSpans.reduce(
+          (start, span) => joined(joined(start, this.of(span.expression, frame)), text(span.literal.text)),
+          text(head.text),
+        );
+      }
+      case Kind.ConditionalExpression: {
+        const { whenTrue, whenFalse } = node as ts.ConditionalExpression;
+        return [...this.of(whenTrue, frame), ...this.of(whenFalse, frame)];
+      }
+      case Kind.BinaryExpression:
+        return this.#combined(node as ts.BinaryExpression, frame);
+      case Kind.ThisKeyword:
+      case Kind.SuperKeyword:
+        return this.#self(node, frame);
+      case Kind.NullKeyword:
+        return [];
+      default:
+        return declaredValue(this, node, frame);
+    }
+  }
+
+  #named(name: ts.Identifier, frame: Frame | null): Values {
+    const declaration = declarationOf(name);
+    if (declaration === undefined) return name.text === "undefined" ? [] : [foreign(GLOBAL, name.text)];
+    const isLocal = ts.findAncestor(declaration.parent, ts.isFunctionLike) !== undefined;
+    if (isLocal && frame !== null && !ts.isVariableDeclaration(declaration))
+      return this.of(declaration, frame);
+    return this.once(declaration, () => this.of(declaration, isLocal ? frame : null));
+  }
+
+  #items({ elements }: ts.ArrayLiteralExpression, frame: Frame | null): Values[] {
+    return elements.flatMap((item) =>
+      ts.isSpreadElement(item) ? itemsOf(this.of(item.expression, frame)) : [this.of(item, frame)],
+    );
+  }
+
+  #combined(node: ts.BinaryExpression, frame: Frame | null): Values {
+    switch (node.operatorToken.kind) {
+      case Kind.PlusToken:
+        return joined(this.of(node.left, frame), this.of(node.right, frame));
+      case Kind.QuestionQuestionToken:
+      case Kind.BarBarToken:
+        return this.orElse(this.of(node.left, frame), node.right, frame);
+      case Kind.AmpersandAmpersandToken:
+      case Kind.CommaToken:
+        return this.of(node.right, frame);
+      default:
+        return isAssignment(node) ? this.once(node, () => declaredValue(this, node, frame)) : UNKNOWN;
+    }
+  }
+
+  #self(keyword: ts.Node, frame: Frame | null): Values {
+    const member = ts.findAncestor(
+      keyword,
+      (node) => ts.isClassElement(node) || ts.isFunctionExpression(node),
+    );
+    const owner = member?.parent;
+    if (owner && ts.isObjectLiteralExpression(owner)) return this.of(owner, frame);
+    if (!owner || !ts.isClassLike(owner)) return UNKNOWN;
+    if (keyword.kind === Kind.SuperKeyword) return this.of(baseOf(owner));
+    for (let outer = frame; outer !== null; outer = outer.outer) if (outer.self) return [outer.self];
+    return [classValue(this, owner, frame)];
+  }
+}

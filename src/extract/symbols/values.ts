@@ -1,0 +1,193 @@
+// What an expression may be, as far as reading the code can tell. An empty list is `undefined`.
+import type { Callable, Invocation, ts } from "../syntax.js";
+
+export type Values = readonly Value[];
+export type Lazy = () => Values;
+
+export type Value = (
+  | Unknown
+  | Text
+  | Variable
+  | Environment
+  | List
+  | Fields
+  | Closure
+  | Foreign
+  | Parameter
+) & {
+  /** The declaration that gave it its name. */
+  readonly declaration?: ts.Node;
+};
+
+interface Unknown {
+  readonly kind: "unknown";
+}
+
+interface Text {
+  readonly kind: "text";
+  /** A `HOLE` stands for each part that is not known. */
+  readonly text: string;
+}
+
+/** All the environment variables, or what a schema made of them. */
+interface Environment {
+  readonly kind: "environment";
+}
+
+interface Variable {
+  readonly kind: "variable";
+  readonly name: string;
+}
+
+interface List {
+  readonly kind: "list";
+  items(): Values[];
+}
+
+/** An object, a module, an enum, a class or an instance of one. */
+export interface Fields {
+  readonly kind: "fields";
+  readonly node: ts.Node;
+  keys(): string[];
+  get(key: string): Values;
+}
+
+export interface Closure {
+  readonly kind: "closure";
+  readonly node: Callable;
+  readonly frame: Frame | null;
+  readonly self?: Fields;
+}
+
+/** Something from a package or a global, with the steps that led to it: each a member or a call. */
+export interface Foreign {
+  readonly kind: "foreign";
+  readonly module: string;
+  readonly name: string;
+  readonly parent: Foreign | null;
+  readonly call: Invocation | null;
+  readonly frame: Frame | null;
+}
+
+/** A parameter whose argument is not known. */
+interface Parameter {
+  readonly kind: "parameter";
+  readonly node: ts.ParameterDeclaration;
+}
+
+/** A call that is being followed. */
+export interface Frame {
+  readonly callable: ts.Node;
+  readonly args: readonly Lazy[];
+  readonly self: Fields | undefined;
+  readonly site: ts.Node;
+  /** The frame that the function was made in. */
+  readonly outer: Frame | null;
+  readonly caller: Frame | null;
+}
+
+export const HOLE = "\0";
+export const GLOBAL = "globalThis";
+export const UNKNOWN: Values = [{ kind: "unknown" }];
+export const ENVIRONMENT: Values = [{ kind: "environment" }];
+
+const MOST_ALTERNATIVES = 16;
+
+export function text(content: string): Values {
+  return [{ kind: "text", text: content }];
+}
+
+export function list(items: () => Values[]): Values {
+  return [{ kind: "list", items }];
+}
+
+export function foreign(module: string, name: string, parent: Foreign | null = null): Foreign {
+  return { kind: "foreign", module, name, parent, call: null, frame: null };
+}
+
+export function ofKind<Kind extends Value["kind"]>(values: Values, kind: Kind): (Value & { kind: Kind })[] {
+  return values.filter((value): value is Value & { kind: Kind } => value.kind === kind);
+}
+
+export function bounded(values: Values): Values {
+  return values.length > MOST_ALTERNATIVES ? values.slice(0, MOST_ALTERNATIVES) : values;
+}
+
+/** The texts that it may be, with holes. Just a hole if none is known. */
+export function patternsOf(values: Values): string[] {
+  const patterns = ofKind(values, "text").map((value) => value.text);
+  return patterns.length === 0 ? [HOLE] : patterns;
+}
+
+/** The texts that it may be, or may list, that are known in full. */
+export function textsOf(values: Values): string[] {
+  const texts = ofKind([...values, ...itemsOf(values).flat()], "text").map((value) => value.text);
+  return [...new Set(texts)].filter((content) => !content.includes(HOLE));
+}
+
+export function joined(left: Values, right: Values): Values {
+  const ends = patternsOf(right);
+  return bounded(
+    patternsOf(left).flatMap((start) => ends.flatMap((end) => text((start + end).slice(0, 4000)))),
+  );
+}
+
+export function itemsOf(values: Values): Values[] {
+  return ofKind(values, "list").flatMap((value) => value.items());
+}
+
+export function keysOf(values: Values): string[] {
+  return ofKind(values, "fields").flatMap((value) => value.keys());
+}
+
+/** What an object holds under a key. Nothing for what is not known to be an object. */
+export function fieldOf(values: Values, ...keys: readonly string[]): Values {
+  return ofKind(values, "fields").flatMap((value) => keys.flatMap((key) => value.get(key)));
+}
+
+/** The steps of a foreign value, from the import on. */
+export function stepsOf(value: Foreign): Foreign[] {
+  const steps: Foreign[] = [];
+  for (let step: Foreign | null = value; step !== null; step = step.parent) steps.push(step);
+  return steps.reverse();
+}
+
+export function callsOf(value: Foreign): (Foreign & { call: Invocation })[] {
+  return stepsOf(value).filter((step): step is Foreign & { call: Invocation } => step.call !== null);
+}
+
+export function fromPackage(values: Values, module: RegExp): (Value & Foreign)[] {
+  return ofKind(values, "foreign").filter((value) => module.test(value.module));
+}
+
+export function memberOf(values: Values, key: string): Values {
+  return bounded(
+    values.flatMap((value): Values => {
+      switch (value.kind) {
+        case "fields":
+          return value.get(key);
+        case "list":
+          return /^\d+$/.test(key) ? (value.items()[Number(key)] ?? []) : UNKNOWN;
+        case "environment":
+          // A schema's result wraps the variables.
+          if (["data", "value", "output", "parsed"].includes(key)) return ENVIRONMENT;
+          return /^(?:\w*[A-Z]{2}\w*|[a-z]+_\w+|[A-Z]|port)$/.test(key)
+            ? [{ kind: "variable", name: key }]
+            : UNKNOWN;
+        case "foreign":
+          return foreignMember(value, key);
+        case "text":
+          return key === "href" ? [value] : UNKNOWN;
+        default:
+          return UNKNOWN;
+      }
+    }),
+  );
+}
+
+function foreignMember(value: Foreign, key: string): Values {
+  const isProcess = /^(?:node:)?process$/.test(value.module);
+  const isRuntime = value.module === GLOBAL && ["process", "Bun", "Deno"].includes(value.name);
+  if (key === "env" && (isProcess || isRuntime)) return ENVIRONMENT;
+  return [foreign(value.module, key, value)];
+}
