@@ -1,6 +1,7 @@
 // Keeps what was learnt from each file, and after an edit reads again only the files that consulted it.
 import { append } from "../../projections/graph/lists.js";
-import { type FileGraph, fileId, isTestCode } from "../../projections/graph/model.js";
+import { type FileGraph, fileId } from "../../projections/graph/model.js";
+import { isTestCode, SCRIPT } from "../../projections/graph/paths.js";
 import type { Detector } from "./analysis.js";
 import { detectCommands } from "./commands.js";
 import { detectModels } from "./effects/tables.js";
@@ -17,7 +18,7 @@ import { detectFileRoutes } from "./routes/files.js";
 import { detectMounts } from "./routes/mounts.js";
 import { detectNest } from "./routes/nest.js";
 import { detectTrpc } from "./routes/trpc.js";
-import { MANIFEST, SCRIPT, type Source } from "./sources.js";
+import { MANIFEST, type Source } from "./sources.js";
 import { detectStructure } from "./structure.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { memberNamed } from "./symbols/objects.js";

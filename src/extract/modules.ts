@@ -1,7 +1,8 @@
 // Which file an import means: relative paths, aliases of tsconfig.json, and the packages of a monorepo.
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
-import { SCRIPT, type Source } from "./sources.js";
+import { foldersAbove, SCRIPT } from "../../projections/graph/paths.js";
+import type { Source } from "./sources.js";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -19,12 +20,6 @@ const MOST_EXTENDED = 8;
 
 export function fieldsIn(value: unknown): Json {
   return typeof value === "object" && value !== null ? (value as Json) : {};
-}
-
-/** A folder and those above it, nearest first. */
-export function foldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === dirname(folder) ? [folder] : [folder, ...foldersAbove(folder)];
 }
 
 /** It remembers its answers, so a new one is needed when a file comes or goes, or a manifest changes. */

@@ -2,6 +2,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
+import { SCRIPT } from "../../projections/graph/paths.js";
 import { messageOf } from "../../projections/kernel/errors.js";
 import { sha256Hex } from "../log/digest.js";
 import { errnoOf } from "../stores/file/disk.js";
@@ -25,7 +26,6 @@ export interface Source {
   readonly problem: string | null;
 }
 
-export const SCRIPT = /\.[cm]?[jt]sx?$/;
 /** These say how other files are to be read. */
 export const MANIFEST = /(?:^|\/)(?:package\.json|[jt]sconfig[\w.-]*\.json|vercel\.json|go\.mod)$/;
 const OTHER_SOURCE = /\.(?:prisma|sql|py|go)$/;
@@ -84,11 +84,11 @@ export async function readSources(scope: Scope): Promise<Map<string, Source>> {
   return sources;
 }
 
-export function fingerprintOf(sources: ReadonlyMap<string, Source>): string {
-  return sha256Hex(
-    [...sources]
-      .map(([path, { digest }]) => `${path}\0${digest}\0`)
-      .sort()
-      .join(""),
-  );
+/** Raise it whenever the same sources would give another graph. */
+const EXTRACTOR_VERSION = 1;
+
+/** Changes whenever a scan might see something else. */
+export function fingerprintOf(sources: ReadonlyMap<string, Source>, settings: string): string {
+  const listing = [...sources].map(([path, { digest }]) => `${path}\0${digest}`).sort();
+  return sha256Hex([EXTRACTOR_VERSION, settings, ...listing].join("\0"));
 }

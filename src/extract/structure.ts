@@ -1,5 +1,6 @@
 // The skeleton of a script: its imports, functions, schemas and services.
-import { fileId, isTestCode } from "../../projections/graph/model.js";
+import { fileId } from "../../projections/graph/model.js";
+import { isTestCode } from "../../projections/graph/paths.js";
 import type { Analysis, Detector } from "./analysis.js";
 import { behaviourOfUnit } from "./effects/behaviour.js";
 import { type Behaviour, type Link, plain } from "./facts.js";

@@ -15,7 +15,7 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, dottedName, isAssignment, lastName, ownerOf, placeOf, ts } from "../syntax.js";
+import { calleeName, dottedName, lastName, ownerOf, placeOf, ts } from "../syntax.js";
 
 const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
 const SECRET =

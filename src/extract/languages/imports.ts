@@ -1,8 +1,9 @@
 // Python and Go, as far as their imports.
 import { posix } from "node:path";
-import { fileId, isTestFile } from "../../../projections/graph/model.js";
+import { fileId } from "../../../projections/graph/model.js";
+import { foldersAbove, isTestFile } from "../../../projections/graph/paths.js";
 import { Facts, type Link, plain } from "../facts.js";
-import { foldersAbove, type Modules } from "../modules.js";
+import type { Modules } from "../modules.js";
 import { lineCounter } from "./lines.js";
 
 const { dirname, join } = posix;

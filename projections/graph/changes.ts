@@ -1,0 +1,114 @@
+// From what a scan saw to the differences that are recorded.
+import { type Draft, draft } from "../kernel/event.js";
+import { GraphChanged } from "./events.js";
+import {
+  edgeKey,
+  type FileGraph,
+  fileId,
+  kindOf,
+  nameOf,
+  type StoredEdge,
+  type StoredNode,
+} from "./model.js";
+import { emptyPart } from "./state.js";
+
+type Parts = ReadonlyMap<string, FileGraph>;
+
+/** With ids of at most 400 characters, this many fit an event of 1 MiB. */
+export const MOST_PER_EVENT = 200;
+
+function isSameNode(one: StoredNode, other: StoredNode | undefined): boolean {
+  return one.id === other?.id && one.line === other.line && one.traits.join() === other.traits.join();
+}
+
+function isSameEdge(one: StoredEdge, other: StoredEdge | undefined): boolean {
+  return (
+    one.to === other?.to && one.from === other.from && one.kind === other.kind && one.line === other.line
+  );
+}
+
+/** A quick test, for which the order counts too. */
+export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolean {
+  return (
+    one.problem === other?.problem &&
+    one.nodes.length === other.nodes.length &&
+    one.edges.length === other.edges.length &&
+    one.nodes.every((node, index) => isSameNode(node, other.nodes[index])) &&
+    one.edges.every((edge, index) => isSameEdge(edge, other.edges[index]))
+  );
+}
+
+/** None if they are the same. */
+export function changesBetween(graph: string, before: FileGraph, after: FileGraph): Draft[] {
+  const [oldNodes, newNodes] = [before, after].map(
+    ({ nodes }) => new Map(nodes.map((node) => [node.id, node])),
+  );
+  const [oldEdges, newEdges] = [before, after].map(
+    ({ edges }) => new Map(edges.map((edge) => [edgeKey(edge), edge])),
+  );
+  const lists = {
+    added: after.nodes.filter(({ id }) => !oldNodes?.has(id)),
+    altered: after.nodes.filter((node) => oldNodes?.has(node.id) && !isSameNode(node, oldNodes.get(node.id))),
+    removed: before.nodes.map(({ id }) => id).filter((id) => !newNodes?.has(id)),
+    linked: after.edges.filter((edge) => !isSameEdge(edge, oldEdges?.get(edgeKey(edge)))),
+    unlinked: before.edges.filter((edge) => !newEdges?.has(edgeKey(edge))),
+  };
+  const size = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
+  const count = Math.max(Math.ceil(size / MOST_PER_EVENT), Number(before.problem !== after.problem));
+  return Array.from({ length: count }, (_, index) => {
+    // The lists are cut as if they were one.
+    let start = index * MOST_PER_EVENT;
+    const pieces = Object.entries(lists).map(([name, list]) => {
+      const piece = list.slice(Math.max(start, 0), Math.max(start + MOST_PER_EVENT, 0));
+      start -= list.length;
+      return [name, piece];
+    });
+    return draft(GraphChanged, {
+      graph,
+      file: after.file,
+      problem: after.problem,
+      ...(Object.fromEntries(pieces) as typeof lists),
+    });
+  });
+}
+
+/** A file that does not parse keeps its last good part, and the files that lean on it lose nothing meanwhile. */
+export function withLastGood(recorded: Parts, seen: Parts): Parts {
+  const broken = [...seen.values()].filter(({ problem }) => problem !== null);
+  if (broken.length === 0) return seen;
+  const kept = broken.map(({ file, problem }) => ({ ...(recorded.get(file) ?? emptyPart(file)), problem }));
+  const parts = new Map(seen);
+  for (const before of leaningOn(recorded, kept)) {
+    const now = seen.get(before.file);
+    if (now !== undefined) parts.set(before.file, merged(before, now));
+  }
+  for (const part of kept) parts.set(part.file, part);
+  return parts;
+}
+
+/** Those that use what a broken file declares, and those whose routes it may mount. */
+function leaningOn(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
+  const declared = new Set(broken.flatMap(({ nodes }) => nodes.map(({ id }) => id)));
+  const imported = new Set(broken.map(({ file }) => fileId(file)));
+  for (const id of imported)
+    for (const { kind, to } of recorded.get(nameOf(id))?.edges ?? [])
+      if (kind === "imports") imported.add(to);
+  return [...recorded.values()].filter(
+    ({ file, nodes, edges }) =>
+      edges.some(({ from, to }) => declared.has(to) || declared.has(from)) ||
+      (imported.has(fileId(file)) &&
+        nodes.some(({ id }) => kindOf(id) === "endpoint" || kindOf(id) === "tool")),
+  );
+}
+
+/** What is new is taken, but for endpoints, whose paths may now lack a prefix. */
+function merged(before: FileGraph, now: FileGraph): FileGraph {
+  const known = new Set([...before.nodes.map(({ id }) => id), ...before.edges.map(edgeKey)]);
+  const isNew = (key: string, ...ids: readonly string[]): boolean =>
+    !known.has(key) && ids.every((id) => kindOf(id) !== "endpoint" || known.has(id));
+  return {
+    ...now,
+    nodes: [...before.nodes, ...now.nodes.filter(({ id }) => isNew(id, id))],
+    edges: [...before.edges, ...now.edges.filter((edge) => isNew(edgeKey(edge), edge.from, edge.to))],
+  };
+}

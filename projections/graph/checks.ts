@@ -1,0 +1,128 @@
+// Which checks a change calls for. These are suggestions to show: nothing here is run.
+import { counted, shellWords } from "../kernel/text.js";
+import { append, distinct } from "./lists.js";
+import { isTestFile, SCRIPT } from "./paths.js";
+
+export interface SuggestedCheck {
+  /** As it would be typed at the top of the tree. */
+  readonly command: string;
+  readonly reason: string;
+}
+
+/** What the manifests say. Folders are relative to the top of the tree. */
+export interface Manifests {
+  /** npm, pnpm, yarn or bun. */
+  readonly manager: string;
+  /** The nearest package above a file that has one of these scripts. */
+  script(
+    path: string,
+    names: readonly string[],
+  ): { readonly folder: string; readonly name: string; readonly body: string } | null;
+  /** The nearest folder above a file that holds one of these. */
+  folder(path: string, names: readonly string[]): string;
+}
+
+/** One of these runners, with nothing after it but flags, runs just the files that it is given. */
+const TAKES_FILES =
+  /^(?:\w+=\S+ +)*(?:vitest(?: run)?|jest|mocha|ava|(?:node|tsx) --test|bun test|playwright test)(?: +--?[\w=.:-]+)*$/;
+const MOST_NAMED = 8;
+
+/** `affected` holds the changed files that still exist, and what depends on any changed file. */
+export function suggestChecks(
+  changed: readonly string[],
+  affected: readonly string[],
+  isCut: boolean,
+  manifests: Manifests,
+): SuggestedCheck[] {
+  const { manager } = manifests;
+  const byScript = (
+    paths: readonly string[],
+    names: readonly string[],
+    reason: string,
+    named: (paths: readonly string[]) => readonly string[] = () => [],
+  ): SuggestedCheck[] =>
+    grouped(paths, (path) => manifests.script(path, names)?.folder).map(([folder, own]) => {
+      const { name, body } = manifests.script(own[0] as string, names) as { name: string; body: string };
+      const files = TAKES_FILES.test(body) ? narrowed(folder, named(own), isCut) : [];
+      const separator = manager === "npm" && files.length > 0 ? ["--"] : [];
+      return checkIn(
+        folder,
+        [manager, "run", name, ...separator, ...files],
+        files.length > 0 ? `${counted(files.length, "test file")} affected` : reason,
+      );
+    });
+  const all = distinct([...changed, ...affected]);
+  const testsAmong = (paths: readonly string[]): string[] =>
+    paths.filter((path) => isTestFile(path) && affected.includes(path));
+  const scripts = all.filter((path) => SCRIPT.test(path) || path.endsWith("package.json"));
+  const python = grouped(
+    all.filter((path) => path.endsWith(".py")),
+    (path) => manifests.folder(path, ["pyproject.toml", "setup.py", "pytest.ini"]),
+  );
+  const go = grouped(
+    all.filter((path) => path.endsWith(".go")),
+    (path) => manifests.folder(path, ["go.mod"]),
+  );
+  return [
+    ...byScript(scripts, ["test", "test:unit"], "code in its package is affected", testsAmong),
+    ...byScript(
+      scripts.filter((path) => /ts|json/.test(path.slice(-4))),
+      ["typecheck", "type-check", "check-types", "check:types", "tsc"],
+      "TypeScript is affected",
+    ),
+    ...byScript(
+      changed.filter((path) => SCRIPT.test(path)),
+      ["lint"],
+      "code in its package changed",
+    ),
+    ...python.map(([folder, own]) =>
+      checkIn(
+        folder,
+        ["python", "-m", "pytest", ...narrowed(folder, testsAmong(own), isCut)],
+        "Python is affected",
+      ),
+    ),
+    ...go.map(([folder, own]) => {
+      const packages = narrowed(
+        folder,
+        distinct(own.filter((path) => affected.includes(path)).map((path) => path.replace(/[^/]*$/, ""))),
+        isCut,
+      );
+      return checkIn(
+        folder,
+        ["go", "test", ...(packages.length > 0 ? packages.map((path) => `./${path}`) : ["./..."])],
+        "Go is affected",
+      );
+    }),
+  ];
+}
+
+function grouped(
+  paths: readonly string[],
+  folderOf: (path: string) => string | undefined,
+): [string, string[]][] {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const folder = folderOf(path);
+    if (folder !== undefined) append(groups, folder, path);
+  }
+  return [...groups];
+}
+
+/** None, which runs everything, where the list is long or may be incomplete. */
+function narrowed(folder: string, paths: readonly string[], isCut: boolean): string[] {
+  if (isCut || paths.length > MOST_NAMED) return [];
+  return paths.map((path) => notAFlag(folder === "." ? path : path.slice(folder.length + 1)));
+}
+
+function notAFlag(path: string): string {
+  return path.replace(/^-/, "./-");
+}
+
+function checkIn(folder: string, words: readonly string[], reason: string): SuggestedCheck {
+  const command = shellWords(words);
+  return {
+    command: folder === "." ? command : `(cd ${shellWords([notAFlag(folder)])} && ${command})`,
+    reason,
+  };
+}

@@ -1,0 +1,85 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+// `graph` is a hash of the folder that was scanned, so each worktree has graphs of its own. Names from code are
+// redacted as they are extracted: the log's own redaction would take the route `/home/feed` for a home folder.
+import * as Schema from "effect/Schema";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text } from "../kernel/schema.js";
+import { counted, firstFew } from "../kernel/text.js";
+import { Severity, StoredEdge, StoredNode } from "./model.js";
+
+/** A difference in one file. A file's part of the graph is gone once it has no node and no problem. */
+export const GraphChanged = builtInEvent("graph.changed", {
+  log: "activity",
+  redact: false,
+  facts: { graph: Text },
+  words: {
+    file: Text,
+    added: Schema.Array(StoredNode),
+    altered: Schema.Array(StoredNode),
+    removed: Schema.Array(Schema.String),
+    /** New edges, and those that have moved to another line. */
+    linked: Schema.Array(StoredEdge),
+    unlinked: Schema.Array(StoredEdge),
+    problem: Schema.NullOr(Text),
+  },
+  describe: ({ file, added, removed, linked, unlinked, problem }) => {
+    const nodes = [...added.map(({ id }) => `+${id}`), ...removed.map((id) => `-${id}`)];
+    return `${file}: ${problem ?? (firstFew(nodes, 4) || counted(linked.length + unlinked.length, "edge"))}`;
+  },
+});
+
+/** The graph is now that of the sources with this fingerprint. */
+export const GraphScanned = builtInEvent("graph.scanned", {
+  log: "activity",
+  facts: { graph: Text, fingerprint: Text, files: Schema.Int, problems: Schema.Int },
+  words: {},
+  describe: ({ files, problems }) => `${counted(files, "file")}, ${problems} not read`,
+});
+
+/** Questions that are asked in this worktree are now about this folder. */
+export const GraphChosen = builtInEvent("graph.chosen", {
+  facts: { worktree: Text, graph: Text },
+  words: { folder: Text },
+  describe: ({ folder }) => `The code graph is of ${folder}`,
+});
+
+export const Evidence = Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String });
+export type Evidence = typeof Evidence.Type;
+
+/** It is recorded again if its severity or its message changes. */
+export const FindingOpened = builtInEvent("finding.opened", {
+  redact: false,
+  facts: { graph: Text, severity: Severity },
+  words: {
+    finding: Text,
+    rule: Text,
+    subject: Text,
+    message: Text,
+    repair: Text,
+    evidence: Schema.Array(Evidence),
+  },
+  describe: ({ finding, severity, message }) => `${finding} (${severity}): ${message}`,
+});
+
+/** `waived` is when the settings no longer ask for what was missing. */
+export const Closing = Schema.Literals(["repaired", "removed", "waived"]);
+export type Closing = typeof Closing.Type;
+
+export const FindingClosed = builtInEvent("finding.closed", {
+  facts: { graph: Text, closing: Closing },
+  words: { finding: Text },
+  describe: ({ finding, closing }) => `${finding} ${closing}`,
+});
+
+/** It holds in every worktree, and for as long as the finding's id comes back. */
+export const FindingDismissed = builtInEvent("finding.dismissed", {
+  facts: {},
+  words: { finding: Text, reason: Text },
+  describe: ({ finding, reason }) => `${finding}: ${reason}`,
+});
+
+export const FindingRestored = builtInEvent("finding.restored", {
+  facts: { dismissal: Text },
+  words: {},
+  describe: ({ dismissal }) => `Dismissal ${dismissal} is withdrawn`,
+});

@@ -1,0 +1,125 @@
+// The life of a finding: opened and closed by scans, and dismissed by people.
+import { type Draft, draft } from "../kernel/event.js";
+import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+import { type Closing, FindingClosed, FindingDismissed, FindingOpened, FindingRestored } from "./events.js";
+import type { Graph } from "./graph.js";
+import { bySeverity, type Finding, type Rule } from "./judge.js";
+import { keyIn } from "./state.js";
+
+export interface Dismissal {
+  readonly id: string;
+  readonly at: string;
+  readonly actor: string;
+  readonly reason: string;
+}
+
+export interface TrackedFinding extends Finding {
+  readonly status: "open" | "dismissed" | Closing;
+  readonly openedAt: string;
+  readonly dismissal: Dismissal | null;
+}
+
+interface Opened extends Finding {
+  readonly openedAt: string;
+  readonly closing: Closing | null;
+}
+
+/** Every finding that has been opened, by `keyIn` its graph. */
+const known: Projection<Opened | null, "keyed"> = defineProjection({
+  name: "cairn.findings",
+  version: 1,
+  events: [FindingOpened, FindingClosed],
+  initial: null as Opened | null,
+  key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.finding)),
+  evolve: (before, { type, at, data }) => {
+    if (type === "finding.closed") return before && { ...before, closing: data.closing };
+    const { finding: id, rule, severity, subject, message, repair, evidence } = data;
+    const openedAt = before?.closing === null ? before.openedAt : at;
+    return { id, rule, severity, subject, message, repair, evidence, openedAt, closing: null };
+  },
+});
+
+/** The ids of each graph's open findings. */
+const open: Projection<Set<string>, "keyed"> = defineProjection({
+  name: "cairn.findings.open",
+  version: 1,
+  events: [FindingOpened, FindingClosed],
+  initial: new Set<string>(),
+  key: ({ data, erased }) => (erased ? [] : data.graph),
+  evolve: (ids, { type, data }) => {
+    if (type === "finding.opened") ids.add(data.finding);
+    else ids.delete(data.finding);
+    return ids;
+  },
+});
+
+/** The last dismissal of each finding, and a mark under the id of each one that is withdrawn, which is a fact. */
+const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = defineProjection({
+  name: "cairn.findings.dismissals",
+  version: 1,
+  events: [FindingDismissed, FindingRestored],
+  initial: "withdrawn" as Dismissal | "withdrawn",
+  key: ({ type, data }) => (type === "finding.restored" ? data.dismissal : data.finding),
+  evolve: (_, { id, type, at, actor, data }) =>
+    type === "finding.restored" ? "withdrawn" : { id, at, actor, reason: data.reason },
+});
+
+export const FINDING_VIEWS = { known, open, dismissals };
+
+export interface FindingStates {
+  readonly known: Lookup<Opened>;
+  readonly open: Lookup<ReadonlySet<string>>;
+  readonly dismissals: Lookup<Dismissal | "withdrawn">;
+}
+
+export function dismissalOf(states: FindingStates, id: string): Dismissal | null {
+  const dismissal = states.dismissals.get(id);
+  return typeof dismissal === "object" && states.dismissals.get(dismissal.id) === undefined
+    ? dismissal
+    : null;
+}
+
+export function findingIn(states: FindingStates, graph: string, id: string): TrackedFinding | null {
+  const opened = states.known.get(keyIn(graph, id));
+  if (opened === undefined) return null;
+  const { closing, ...finding } = opened;
+  const dismissal = dismissalOf(states, id);
+  return { ...finding, status: closing ?? (dismissal === null ? "open" : "dismissed"), dismissal };
+}
+
+/** Those that the code still has, dismissed or not, the most severe first. */
+export function standingFindings(states: FindingStates, graph: string): TrackedFinding[] {
+  return [...(states.open.get(graph) ?? [])]
+    .flatMap((id) => findingIn(states, graph, id) ?? [])
+    .sort(bySeverity);
+}
+
+export function isOpen({ status }: TrackedFinding): boolean {
+  return status === "open";
+}
+
+/** The events that bring the recorded findings into line with those that the rules make now. */
+export function reconcile(
+  states: FindingStates,
+  graph: string,
+  found: readonly Finding[],
+  grounds: { readonly graph: Graph; readonly rules: readonly Rule[] },
+): Draft[] {
+  const before = new Map(standingFindings(states, graph).map((finding) => [finding.id, finding]));
+  const opened = found.filter(({ id, severity, message, repair }) => {
+    const earlier = before.get(id);
+    before.delete(id);
+    return earlier?.severity !== severity || earlier.message !== message || earlier.repair !== repair;
+  });
+  const closingOf = ({ subject, rule }: Finding): Closing => {
+    const node = grounds.graph.node(subject);
+    if (node === undefined) return "removed";
+    return grounds.rules.find(({ name }) => name === rule)?.concerns(node) ? "repaired" : "waived";
+  };
+  return [
+    ...opened.map(({ id, ...finding }) => draft(FindingOpened, { graph, finding: id, ...finding })),
+    ...[...before.values()].map((finding) =>
+      draft(FindingClosed, { graph, finding: finding.id, closing: closingOf(finding) }),
+    ),
+  ];
+}

@@ -1,0 +1,137 @@
+import { CairnError } from "../kernel/errors.js";
+import { suggest } from "../kernel/nearest.js";
+import { firstFew } from "../kernel/text.js";
+import { append, compareText, distinct } from "./lists.js";
+import {
+  type FileGraph,
+  fileId,
+  type GraphEdge,
+  type GraphNode,
+  isCapability,
+  kindOf,
+  nameOf,
+} from "./model.js";
+
+/** A node that another leads to, and the edges on a shortest way there. */
+export interface Reached {
+  readonly node: GraphNode;
+  readonly depth: number;
+  /** The last edge of the way. Null for the start. */
+  readonly edge: GraphEdge | null;
+  readonly previous: Reached | null;
+}
+
+/** Calls are followed this far from a tool or an endpoint. */
+const DEEPEST_CALL = 8;
+
+/** Nodes and edges, indexed for questions. */
+export class Graph {
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly GraphEdge[];
+  readonly #byId = new Map<string, GraphNode>();
+  readonly #outgoing = new Map<string, GraphEdge[]>();
+  readonly #incoming = new Map<string, GraphEdge[]>();
+  readonly #reaches = new Map<string, Reached[]>();
+
+  /** A node that is given twice keeps its first place and has the traits of both. */
+  constructor({
+    nodes,
+    edges,
+  }: { readonly nodes: readonly GraphNode[]; readonly edges: readonly GraphEdge[] }) {
+    for (const node of nodes) {
+      const first = this.#byId.get(node.id);
+      this.#byId.set(
+        node.id,
+        first ? { ...first, traits: distinct([...first.traits, ...node.traits]) } : node,
+      );
+    }
+    this.nodes = [...this.#byId.values()];
+    this.edges = edges.filter(({ from, to }) => this.#byId.has(from) && this.#byId.has(to));
+    for (const edge of this.edges) {
+      append(this.#outgoing, edge.from, edge);
+      append(this.#incoming, edge.to, edge);
+    }
+  }
+
+  node(id: string): GraphNode | undefined {
+    return this.#byId.get(id);
+  }
+
+  from(id: string): readonly GraphEdge[] {
+    return this.#outgoing.get(id) ?? [];
+  }
+
+  to(id: string): readonly GraphEdge[] {
+    return this.#incoming.get(id) ?? [];
+  }
+
+  /** Breadth first, from the starts themselves on. */
+  walk(starts: readonly string[], edgesAt: (id: string) => readonly GraphEdge[], deepest: number): Reached[] {
+    const reached = new Map<string, Reached>();
+    const arrive = (id: string, edge: GraphEdge | null, previous: Reached | null): void => {
+      const node = this.#byId.get(id);
+      if (node && !reached.has(id))
+        reached.set(id, { node, depth: previous ? previous.depth + 1 : 0, edge, previous });
+    };
+    for (const id of starts) arrive(id, null, null);
+    for (const [id, here] of reached)
+      for (const edge of here.depth < deepest ? edgesAt(id) : [])
+        arrive(edge.from === id ? edge.to : edge.from, edge, here);
+    return [...reached.values()];
+  }
+
+  /** What runs or is used when a node runs, nearest first. It begins with the node itself. */
+  reach(id: string): readonly Reached[] {
+    const uses = (other: string): GraphEdge[] => this.from(other).filter(isUse);
+    const reached = this.#reaches.get(id) ?? this.walk([id], uses, DEEPEST_CALL);
+    this.#reaches.set(id, reached);
+    return reached;
+  }
+}
+
+export function isUse({ kind }: GraphEdge): boolean {
+  return kind !== "registers" && kind !== "imports";
+}
+
+export function wayTo({ edge, previous }: Reached): GraphEdge[] {
+  return edge && previous ? [...wayTo(previous), edge] : [];
+}
+
+export function graphOf(parts: Iterable<FileGraph>): Graph {
+  const nodes: GraphNode[] = [];
+  const edges: GraphEdge[] = [];
+  for (const part of [...parts].sort((one, other) => compareText(one.file, other.file))) {
+    const { file } = part;
+    for (const { id, line, traits } of part.nodes) nodes.push({ id, kind: kindOf(id), file, line, traits });
+    for (const { from, to, kind, line } of part.edges) edges.push({ from, to, kind, file, line });
+  }
+  return new Graph({ nodes, edges });
+}
+
+/** The node that an id, a path or a bare name means. `path` is the name read as a path from where it was typed. */
+export function nodeNamed(graph: Graph, name: string, path: string = name): GraphNode {
+  const exact = graph.node(name) ?? graph.node(fileId(path)) ?? graph.node(fileId(name));
+  if (exact !== undefined) return exact;
+  const wanted = name.replace(/^([A-Z]+) +\//, "$1:/");
+  const matching = graph.nodes.filter(({ id }) =>
+    [":", "#", ".", "/"].some((mark) => id.endsWith(mark + wanted)),
+  );
+  const whole = matching.filter((node) => isCapability(node) && nameOf(node.id) === wanted);
+  const [only, ...others] = whole.length > 0 ? whole : matching;
+  if (only !== undefined && others.length === 0) return only;
+  if (only === undefined)
+    throw new CairnError(
+      "NOT_FOUND",
+      `The graph has no "${name}".`,
+      suggest(
+        name,
+        graph.nodes.map(({ id }) => id),
+      ),
+    );
+  const ids = [only, ...others].map(({ id }) => id);
+  throw new CairnError(
+    "INVALID_INPUT",
+    `"${name}" could mean ${ids.length} nodes.`,
+    `Give one of: ${firstFew(ids, 10)}`,
+  );
+}

@@ -1,0 +1,126 @@
+// The built-in rules ask for safeguards around whatever acts on the outside.
+import { firstFew } from "../kernel/text.js";
+import { type Graph, type Reached, wayTo } from "./graph.js";
+import { evidenceOf, type Rule } from "./judge.js";
+import { type GraphEdge, type GraphNode, nameOf, type Severity, type Trait } from "./model.js";
+
+/** A check that lies deeper than this is more likely of a response than of the input. */
+const DEEPEST_VALIDATION = 2;
+
+function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
+  return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
+}
+
+function secretsIn(reach: readonly Reached[]): Reached[] {
+  return reach.filter(({ edge }) => edge?.kind === "uses_secret");
+}
+
+/** Whether each safeguard is there for a subject. */
+export const SAFEGUARDS = {
+  "input-validation": (subject, graph) => has(graph.reach(subject.id), "validates", DEEPEST_VALIDATION),
+  "permission-check": (subject, graph) => has(graph.reach(subject.id), "authorizes"),
+  "audit-log": (subject, graph) => {
+    const reach = graph.reach(subject.id);
+    return (
+      has(reach, "audits") || reach.some(({ node }) => /^database:.*(?:audit|activity_?log)/i.test(node.id))
+    );
+  },
+  "secret-redaction": (subject, graph) => has(graph.reach(subject.id), "redacts"),
+  "refusal-test": (subject, graph) =>
+    testsOf(subject, graph).some(({ traits }) => traits.includes("tests_refusal")),
+} satisfies Record<string, (subject: GraphNode, graph: Graph) => boolean>;
+
+/** The tests of a subject, or of code that is its alone: a test of a shared helper says nothing of one caller. */
+export function testsOf({ id }: GraphNode, graph: Graph): GraphNode[] {
+  const isAlone = (edges: readonly GraphEdge[]): boolean =>
+    edges.every(({ from, to }) => from === id || to === id);
+  const isOffered = (other: string): boolean => /^(?:tool|endpoint):/.test(other);
+  const called = graph
+    .from(id)
+    .filter(
+      ({ kind, to }) => kind === "calls" && isAlone(graph.to(to).filter(({ from }) => isOffered(from))),
+    );
+  const holders = graph
+    .to(id)
+    .filter(
+      ({ kind, from }) => kind === "registers" && isAlone(graph.from(from).filter(({ to }) => isOffered(to))),
+    );
+  return [id, ...called.map(({ to }) => to), ...holders.map(({ from }) => from)]
+    .flatMap((covered) => graph.to(covered))
+    .flatMap(({ kind, from }) => (kind === "covers" ? (graph.node(from) ?? []) : []));
+}
+
+function safeguard(
+  name: keyof typeof SAFEGUARDS,
+  severity: Severity,
+  lack: string,
+  repair: string,
+  isCalledFor: (subject: GraphNode, reach: readonly Reached[]) => boolean = () => true,
+): Rule {
+  return {
+    name,
+    severity,
+    repair,
+    concerns: ({ kind }) => kind === "tool" || kind === "endpoint",
+    judge: (subject, graph) => {
+      const reach = graph.reach(subject.id);
+      const actor = reach.find(({ node }) => node.traits.includes("acts"));
+      if (actor === undefined || !isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph))
+        return null;
+      const writes = graph
+        .from(actor.node.id)
+        .filter(({ kind, to }) => kind === "writes" && to.startsWith("external:"));
+      const where =
+        writes.length === 0
+          ? "outside the program"
+          : `on ${firstFew(
+              writes.map(({ to }) => nameOf(to)),
+              2,
+            )}`;
+      const secrets = name === "secret-redaction" ? secretsIn(reach).flatMap(({ edge }) => edge ?? []) : [];
+      return {
+        problem: `acts ${where} ${lack}`,
+        evidence: [...wayTo(actor), ...writes, ...secrets].map(evidenceOf),
+      };
+    },
+  };
+}
+
+export const BUILT_IN_RULES: readonly Rule[] = [
+  safeguard(
+    "input-validation",
+    "high",
+    "without validating its input",
+    "Check the input against a schema before it is used, and refuse what does not fit.",
+    (subject, reach) => subject.id.includes("/:") || has(reach, "takes_input", 1),
+  ),
+  safeguard(
+    "permission-check",
+    "high",
+    "without a permission check",
+    "Before it acts, check that the caller may do this, and refuse otherwise. Call a function that says so, such as requirePermission.",
+  ),
+  safeguard(
+    "audit-log",
+    "medium",
+    "without an audit log",
+    "Record who called it, with what, and how it ended. Call a function that says so, such as recordAudit.",
+  ),
+  safeguard(
+    "secret-redaction",
+    "medium",
+    "with a secret, and redacts nothing that it logs or returns",
+    "Remove secrets from what it logs, throws and returns. Call a function that says so, such as redactSecrets.",
+    // A tool's answer and its errors go to a model, so they are as good as logged.
+    (subject, reach) =>
+      secretsIn(reach).length > 0 &&
+      (subject.kind === "tool" ||
+        reach.some(({ node }) => node.traits.includes("acts") && node.traits.includes("logs"))),
+  ),
+  safeguard(
+    "refusal-test",
+    "low",
+    "and no test shows it refusing a caller",
+    'Add a test that calls it without permission and expects a refusal, under a title such as "refuses a caller without the scope".',
+  ),
+];

@@ -1,0 +1,90 @@
+import type { EventOf } from "../kernel/event.js";
+import { defineProjection, type Projection } from "../kernel/projection.js";
+import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
+import { compareText } from "./lists.js";
+import { edgeKey, type FileGraph } from "./model.js";
+
+export type Change = EventOf<typeof GraphChanged>["data"];
+
+export interface Scan {
+  /** Null if the graph has changed since, as when a scan was cut short. */
+  readonly fingerprint: string | null;
+  readonly at: string;
+  readonly problems: number;
+}
+
+export interface Choice {
+  readonly graph: string;
+  readonly folder: string;
+}
+
+export function keyIn(graph: string, name: string): string {
+  return `${graph} ${name}`;
+}
+
+export function emptyPart(file: string): FileGraph {
+  return { file, nodes: [], edges: [], problem: null };
+}
+
+function revised<Item extends { readonly line: number }>(
+  items: readonly Item[],
+  put: readonly Item[],
+  dropped: readonly string[],
+  keyOf: (item: Item) => string,
+): Item[] {
+  const byKey = new Map([...items, ...put].map((item) => [keyOf(item), item]));
+  for (const key of dropped) byKey.delete(key);
+  // The order must not depend on how the file came to be as it is.
+  const sorted = [...byKey].sort(
+    ([oneKey, one], [otherKey, other]) => one.line - other.line || compareText(oneKey, otherKey),
+  );
+  return sorted.map(([, item]) => item);
+}
+
+/** Each file's part, by `keyIn` its graph. */
+export const fileGraphs: Projection<FileGraph, "keyed"> = defineProjection({
+  name: "cairn.graph.files",
+  version: 1,
+  events: [GraphChanged],
+  initial: emptyPart(""),
+  key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.file)),
+  evolve: (part, { data: { file, added, altered, removed, linked, unlinked, problem } }) => {
+    const nodes = revised(part.nodes, [...added, ...altered], removed, ({ id }) => id);
+    const edges = revised(part.edges, linked, unlinked.map(edgeKey), edgeKey);
+    return nodes.length + edges.length === 0 && problem === null ? null : { file, nodes, edges, problem };
+  },
+});
+
+/** The files that have ever imported a node, so that what depends on it is found without loading the graph. */
+export const importers: Projection<Set<string>, "keyed"> = defineProjection({
+  name: "cairn.graph.importers",
+  version: 1,
+  events: [GraphChanged],
+  initial: new Set<string>(),
+  key: ({ data }) =>
+    data.linked.filter(({ kind }) => kind === "imports").map(({ to }) => keyIn(data.graph, to)),
+  evolve: (files, { data }) => files.add(data.file),
+});
+
+/** The last scan of each graph. */
+export const scans: Projection<Scan, "keyed"> = defineProjection({
+  name: "cairn.graph.scans",
+  version: 1,
+  events: [GraphScanned, GraphChanged],
+  initial: { fingerprint: null, at: "", problems: 0 } as Scan,
+  key: ({ data }) => data.graph,
+  evolve: (scan, { type, at, data }) =>
+    type === "graph.scanned"
+      ? { fingerprint: data.fingerprint, at, problems: data.problems }
+      : { ...scan, fingerprint: null },
+});
+
+/** By worktree. */
+export const choices: Projection<Choice, "keyed"> = defineProjection({
+  name: "cairn.graph.choices",
+  version: 1,
+  events: [GraphChosen],
+  initial: { graph: "", folder: "." } as Choice,
+  key: ({ data }) => data.worktree,
+  evolve: (_, { data: { graph, folder }, erased }) => (erased ? null : { graph, folder }),
+});

@@ -1,0 +1,80 @@
+// When a capability appeared, and what an agent was doing just before.
+import { AgentPrompted, ToolCalled } from "../../../projections/activity/events.js";
+import {
+  FindingClosed,
+  FindingDismissed,
+  FindingOpened,
+  GraphChanged,
+  GraphScanned,
+} from "../../../projections/graph/events.js";
+import type { TrackedFinding } from "../../../projections/graph/findings.js";
+import { Tracer, type TraceStep } from "../../../projections/graph/trace.js";
+import { dismissalLines, evidenceLines, findingLine, section } from "../../../projections/graph/views.js";
+import { minute, oneLine } from "../../../projections/kernel/text.js";
+import { Catalog } from "../../replay/catalog.js";
+import { at, text } from "../fields.js";
+import { defineOperation } from "../operation.js";
+import { type Steps, withJournal } from "../session.js";
+import { type Answer, findingNamed, nodeIn, problemsNotice, surveyed } from "./survey.js";
+
+export interface Trace extends Answer {
+  readonly subject: string;
+  readonly finding: TrackedFinding | null;
+  /** Oldest first. */
+  readonly steps: readonly TraceStep[];
+}
+
+const EVENTS = [
+  GraphChanged,
+  GraphScanned,
+  FindingOpened,
+  FindingClosed,
+  FindingDismissed,
+  AgentPrompted,
+  ToolCalled,
+];
+
+export const trace = defineOperation({
+  name: "graph trace",
+  description: "Show when a finding or a node appeared, and the agents' actions behind it",
+  example: "cairn graph trace tool:create_issue",
+  input: { id: text("a finding's id, or a node's id or name"), at },
+  cli: { positional: ["id"] },
+  *run(input): Steps<Trace> {
+    const survey = yield* surveyed(input.at);
+    const { graph, target, problems } = survey;
+    const finding = /^[a-z\d-]+-[\da-f]{10}$/.test(input.id)
+      ? yield* findingNamed(survey, input.id, input.at)
+      : null;
+    // A node that is gone still has a history, under its full id.
+    const isGone = /^[a-z]+:/.test(input.id) && graph.node(input.id) === undefined;
+    const subject = finding?.subject ?? (isGone ? input.id : nodeIn(survey, input.id).id);
+    const tracer = new Tracer(
+      { graph: target.graph, worktree: target.here.worktree, finding: finding?.id ?? null },
+      subject,
+      graph,
+    );
+    yield* withJournal(async (journal) => {
+      const filter = { types: EVENTS.map(({ type }) => type), at: input.at };
+      for await (const batch of journal.reading(new Catalog(EVENTS)).batches(filter))
+        for (const event of batch) tracer.take(event);
+    });
+    const steps = tracer.steps();
+    if (isGone && steps.length === 0) nodeIn(survey, input.id);
+    return { subject, finding, steps, problems };
+  },
+  text: ({ subject, finding, steps }) =>
+    [
+      ...(finding
+        ? [findingLine(finding), ...dismissalLines(finding), ...evidenceLines(finding)]
+        : [oneLine(subject)]),
+      ...section(
+        "History",
+        steps.map(({ id, at: time, actor, summary }) => `${minute(time)} ${actor}: ${summary} [${id}]`),
+      ),
+      ...(steps.some(({ type }) => type === ToolCalled.type)
+        ? []
+        : ["No agent's action on these files is recorded."]),
+    ].join("\n"),
+  notice: problemsNotice,
+});
