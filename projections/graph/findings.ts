@@ -19,7 +19,7 @@ export interface TrackedFinding extends Finding {
   readonly dismissal: Dismissal | null;
 }
 
-interface Opened extends Finding {
+export interface Opened extends Finding {
   readonly openedAt: string;
   readonly closing: Closing | null;
 }

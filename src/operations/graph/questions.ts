@@ -35,7 +35,7 @@ export interface SymbolCard extends Answer {
   readonly findings: readonly TrackedFinding[];
 }
 
-interface RelatedInput {
+export interface RelatedInput {
   readonly node: string;
   readonly depth?: number | undefined;
   readonly limit?: number | undefined;
