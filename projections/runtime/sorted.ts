@@ -54,7 +54,8 @@ export function take<Item>(
 }
 
 export function addMember(rows: Writer, set: string, member: string): void {
-  let { root, size, lastPage } = treeOf(rows, set);
+  const tree = treeOf(rows, set);
+  let { root, size, lastPage } = tree;
   const store = (page: Page, number = ++lastPage): number => {
     PAGES.set(rows, page, set, number);
     return number;
@@ -83,7 +84,7 @@ export function addMember(rows: Writer, set: string, member: string): void {
     const [left, least, right] = halves(root);
     root = { keys: [least], below: [store(left), store(right)] };
   }
-  TREES.set(rows, { root, size, lastPage }, set);
+  if (size > tree.size) TREES.set(rows, { root, size, lastPage }, set);
 }
 
 export function removeMember(rows: Writer, set: string, member: string): void {

@@ -9,7 +9,7 @@ import type { SessionParts } from "../operations/session.js";
 import { Catalog } from "../replay/catalog.js";
 import type { Appended, Expectation } from "../replay/commits.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
-import type { LedgerOptions, ProjectOptions } from "./types.js";
+import type { LedgerOptions, Operations, ProjectOptions } from "./types.js";
 
 export class Core {
   readonly session: SessionParts;
@@ -89,7 +89,9 @@ function guarded(projection: Projection, state: unknown): unknown {
 }
 
 /** Turns every operation of every area into a method. */
-export async function methodsFor(toMethod: (operation: Operation) => unknown): Promise<object> {
+export async function methodsFor(
+  toMethod: (operation: Operation) => unknown,
+): Promise<Record<keyof Operations, object>> {
   const convert = (tree: OperationTree): object =>
     Object.fromEntries(
       Object.entries(tree).map(([name, node]) => [name, isOperation(node) ? toMethod(node) : convert(node)]),

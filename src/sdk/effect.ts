@@ -11,10 +11,12 @@ import { type CairnError, toCairnError } from "../../projections/kernel/errors.j
 import type { EventDefinition, LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
 import { invoke, type Operation } from "../operations/operation.js";
+import type { Replayed } from "../operations/runtime/replay.js";
 import { attempt, type CallOptions } from "../operations/session.js";
 import type { Appended } from "../replay/commits.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
 import { Core, methodsFor } from "./core.js";
+import { type EffectReplay, type EffectStepMethod, replay, stepMethod } from "./effect-steps.js";
 import type {
   Appendable,
   AppendOptions,
@@ -28,6 +30,8 @@ import type {
   ReadEvent,
 } from "./types.js";
 
+export type { EffectReplay, EffectStepper } from "./effect-steps.js";
+
 export type EffectMethods<Tree> = {
   readonly [Name in keyof Tree]: Tree[Name] extends Operation<infer Input, infer Output>
     ? (...args: [...InputArgument<Input>, options?: CallOptions]) => Effect.Effect<Output, CairnError>
@@ -36,6 +40,13 @@ export type EffectMethods<Tree> = {
 
 /** The methods of `Ledger`, as effects and streams. Its scope closes it. */
 export interface EffectLedger<Definition extends EventDefinition = never> extends EffectMethods<Operations> {
+  readonly step: EffectStepMethod & EffectMethods<Operations>["step"];
+
+  replay<Result, Failure, Needs>(
+    session: string,
+    program: (recorded: EffectReplay) => Effect.Effect<Result, Failure, Needs>,
+  ): Effect.Effect<Replayed<Result>, Failure | CairnError, Needs>;
+
   append<Type extends Appendable<Definition>["type"]>(
     events: readonly (Appendable<Definition> & { readonly type: Type })[],
     options?: AppendOptions<Definition>,
@@ -96,8 +107,9 @@ async function faceOf(core: Core): Promise<object> {
     head: effectful(core.head),
     read: (filter?: ReadOptions) => streamOf(() => core.read(filter)),
     subscribe: (filter: SubscribeOptions = {}) => streamOf((stop) => core.subscribe(filter, stop)),
+    replay: replay.bind(null, core.session),
   };
-  return { ...operations, ...general };
+  return { ...operations, ...general, step: Object.assign(stepMethod(core.session), operations.step) };
 }
 
 function streamOf(open: (stop: AbortSignal) => Batches): Stream.Stream<RecordedEvent, CairnError> {

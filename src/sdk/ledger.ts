@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect";
+import { CairnError } from "../../projections/kernel/errors.js";
 import type { EventDefinition, LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
 import { invoke, type Operation } from "../operations/operation.js";
+import type { Replayed } from "../operations/runtime/replay.js";
 import type { CallOptions } from "../operations/session.js";
 import type { Appended } from "../replay/commits.js";
+import type { Journal } from "../replay/journal.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
 import { Core, methodsFor } from "./core.js";
+import { type Replay, replay, type StepMethod, stepMethod } from "./steps.js";
 import type {
   Appendable,
   AppendOptions,
@@ -26,6 +30,14 @@ export type Methods<Tree> = {
 };
 
 export interface Ledger<Definition extends EventDefinition = never> extends Methods<Operations> {
+  readonly step: StepMethod & Methods<Operations>["step"];
+
+  /** Runs a program against a session's recorded steps, calling none of them, and says where it first differs. */
+  replay<Result>(
+    session: string,
+    program: (recorded: Replay) => Result | PromiseLike<Result>,
+  ): Promise<Replayed<Result>>;
+
   /** Commits the events together or not at all, and resolves once they are on disk. */
   append<Type extends Appendable<Definition>["type"]>(
     events: readonly (Appendable<Definition> & { readonly type: Type })[],
@@ -81,9 +93,26 @@ export async function openLedger<Definition extends EventDefinition = never>(
       const stop = new AbortController();
       return oneByOne(core.subscribe(filter, stop.signal), stop);
     },
+    replay: replay.bind(null, core.session),
     close: () => core.session.journal.close(),
   };
-  return { ...operations, ...general } as Ledger<Definition>;
+  const step = Object.assign(stepMethod(core.session), operations.step);
+  const ledger = { ...operations, ...general, step } as Ledger<Definition>;
+  journals.set(ledger, core.session.journal);
+  return ledger;
+}
+
+const journals = new WeakMap<object, Journal>();
+
+/** @internal For the adapters, whose events users cannot append. */
+export function journalOf(ledger: object): Journal {
+  const journal = journals.get(ledger);
+  if (journal !== undefined) return journal;
+  throw new CairnError(
+    "INVALID_INPUT",
+    "This is not an open ledger.",
+    "Pass what `await openLedger()` gives.",
+  );
 }
 
 /** Written by hand: a generator would cost three turns for each event, and could not be ended while it waits. */

@@ -1,0 +1,104 @@
+// Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft } from "../kernel/event.js";
+import { counted } from "../kernel/text.js";
+import {
+  BoundaryPassed,
+  GoalChanged,
+  type GoalStatus,
+  QueueSwitched,
+  QueueTrimmed,
+  TurnRetried,
+  TurnStarted,
+} from "./events.js";
+import type { Prompt, SessionRecord, Turn } from "./records.js";
+
+/** A session with its newest turn. */
+export interface Standpoint {
+  readonly session: SessionRecord;
+  readonly turn: Turn | null;
+}
+
+/** Why no turn can begin. `paused` ends when the queue is resumed or cleared, or the turn is retried. */
+export type Idleness = "running" | "paused" | "nothing to do";
+
+const MOST_WAITING = 1000;
+
+export function requireRoom(waiting: readonly Prompt[], what: string): void {
+  if (waiting.length < MOST_WAITING) return;
+  const problem = `The session already has ${counted(MOST_WAITING, what)} waiting.`;
+  throw new CairnError("TOO_LARGE", problem, "Let it work through some first.");
+}
+
+export function startTurn({ session, turn }: Standpoint, prompt: string): Draft[] {
+  if (turn?.status !== "running")
+    return [draft(TurnStarted, { turn: session.turns + 1, source: "prompt", from: null, prompt })];
+  throw new CairnError(
+    "CONFLICT",
+    `Turn ${turn.number} of session ${session.id} is still running.`,
+    "Use `cairn session steer` or `cairn queue add`. If its process died: cairn session resume",
+  );
+}
+
+/** Steering that came too late for its turn goes first, then the queue, then the goal. */
+export function nextTurn({ session, turn }: Standpoint): Draft | Idleness {
+  const { steering, queue, goal, isQueuePaused } = session;
+  const start = (source: Turn["source"], { id }: Prompt): Draft =>
+    draft(TurnStarted, { turn: session.turns + 1, source, from: id, prompt: null });
+  if (turn?.status === "running") return "running";
+  // After a failure the goal waits too, or a model that is down would be called for ever.
+  if (isQueuePaused && (queue.length > 0 || turn?.status === "failed")) return "paused";
+  if (steering[0] !== undefined) return start("steering", steering[0]);
+  if (queue[0] !== undefined) return start("queue", queue[0]);
+  return goal?.status === "active" ? start("goal", goal) : "nothing to do";
+}
+
+export function runningTurn({ session, turn }: Standpoint): Turn {
+  if (turn?.status === "running") return turn;
+  const last = turn === null ? "" : ` Turn ${turn.number} is ${turn.status}.`;
+  const hint = "Begin one with `cairn turn start`, `cairn turn next` or `cairn turn retry`.";
+  throw new CairnError("INVALID_TRANSITION", `No turn of session ${session.id} is running.${last}`, hint);
+}
+
+export function retryTurn({ session, turn }: Standpoint): Draft[] {
+  if (turn?.status === "failed" || turn?.status === "interrupted")
+    return [draft(TurnRetried, { turn: turn.number })];
+  throw new CairnError(
+    "INVALID_TRANSITION",
+    `Session ${session.id} has no turn to retry${turn === null ? "" : `: turn ${turn.number} is ${turn.status}`}.`,
+    "Only the newest turn can be, if it failed or was interrupted. After a crash: cairn session resume",
+  );
+}
+
+/** With a key even an empty boundary is recorded, so that a retry delivers nothing at a place that is past. */
+export function passBoundary(standpoint: Standpoint, key: string | null): Draft[] {
+  runningTurn(standpoint);
+  const messages = standpoint.session.steering.map(({ id }) => id);
+  return key === null && messages.length === 0 ? [] : [draft(BoundaryPassed, { key, messages })];
+}
+
+/** By its id, its position from 1, or "last". */
+export function queuedAt({ queue }: SessionRecord, name: string | number): Prompt {
+  const position = name === "last" ? queue.length : Number(name);
+  const item = queue.find(({ id }) => id === String(name).toUpperCase()) ?? queue[position - 1];
+  if (item !== undefined) return item;
+  const problem = `The queue has no turn "${name}". It holds ${counted(queue.length, "turn")}.`;
+  throw new CairnError("NOT_FOUND", problem, "It may have begun already. See: cairn queue list");
+}
+
+export function clearQueue(session: SessionRecord): Draft[] {
+  const items = session.queue.map(({ id }) => id);
+  return [...(items.length === 0 ? [] : [draft(QueueTrimmed, { items })]), ...switchQueue(session, false)];
+}
+
+export function switchQueue({ isQueuePaused }: SessionRecord, isPaused: boolean): Draft[] {
+  return isQueuePaused === isPaused ? [] : [draft(QueueSwitched, { isPaused })];
+}
+
+export function changeGoal({ id, goal }: SessionRecord, status: GoalStatus, reason: string | null): Draft[] {
+  const hint = 'Set one: cairn goal set "…"';
+  if (goal === null) throw new CairnError("NOT_FOUND", `Session ${id} has no goal.`, hint);
+  if (goal.status === status && (status === "complete" || goal.reason === reason)) return [];
+  if (goal.status !== "complete") return [draft(GoalChanged, { status, reason })];
+  throw new CairnError("INVALID_TRANSITION", `The goal of session ${id} is complete.`, hint);
+}

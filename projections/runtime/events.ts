@@ -1,0 +1,172 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+// Each event's `session` is the session that it belongs to. Nothing here is redacted or leaves the machine.
+import * as Schema from "effect/Schema";
+import { type BuiltInOptions, builtInEvent } from "../kernel/built-in.js";
+import type { EventDefinition } from "../kernel/event.js";
+import { type Fields, Text, Texts } from "../kernel/schema.js";
+import { counted } from "../kernel/text.js";
+
+type Data<Of extends Fields> = Schema.Struct.Type<Of>;
+
+/** An event with a `blob` among its facts owns that blob. */
+export function runtimeEvent<const Type extends string, Facts extends Fields, Words extends Fields>(
+  type: Type,
+  options: BuiltInOptions<Facts, Words>,
+): EventDefinition<Type, Data<Facts & Words>, Data<Facts & Words>> {
+  const blobs = ({ blob }: { readonly blob?: string | null }): string[] => (blob ? [blob] : []);
+  return builtInEvent(type, { ...options, log: "activity", redact: false, blobs });
+}
+
+export const MaybeText = Schema.NullOr(Text);
+/** The two halves of a stored value. */
+export const blob = MaybeText;
+export const json = MaybeText;
+
+export const TurnOutcome = Schema.Literals(["completed", "failed", "interrupted"]);
+export type TurnOutcome = typeof TurnOutcome.Type;
+
+export const GoalStatus = Schema.Literals(["active", "paused", "blocked", "complete"]);
+export type GoalStatus = typeof GoalStatus.Type;
+
+export const SessionOpened = runtimeEvent("session.opened", {
+  facts: {
+    worktree: Text,
+    parent: MaybeText,
+    forkOf: Schema.NullOr(Schema.Struct({ session: Text, turn: Schema.Int })),
+  },
+  words: { title: MaybeText },
+  describe: ({ parent, forkOf }) =>
+    forkOf
+      ? `A fork of ${forkOf.session} after turn ${forkOf.turn}`
+      : parent
+        ? `A sub-agent of ${parent}`
+        : "New",
+});
+
+/** A process took the session over, so a turn that was running is interrupted. */
+export const SessionResumed = runtimeEvent("session.resumed", {
+  facts: { worktree: Text },
+  words: {},
+  describe: () => "Resumed",
+});
+
+export const SessionSteered = runtimeEvent("session.steered", {
+  facts: {},
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+/** `from` is the event whose text is the prompt: a queued turn, a steering message or the goal. */
+export const TurnStarted = runtimeEvent("turn.started", {
+  facts: {
+    turn: Schema.Int,
+    source: Schema.Literals(["prompt", "steering", "queue", "goal"]),
+    from: MaybeText,
+  },
+  words: { prompt: MaybeText },
+  describe: ({ turn, source, prompt }) =>
+    `Turn ${turn}${prompt === null ? `, from the ${source}` : `: ${prompt}`}`,
+});
+
+export const TurnEnded = runtimeEvent("turn.ended", {
+  facts: { turn: Schema.Int, outcome: TurnOutcome, blob },
+  words: { json, reason: MaybeText },
+  describe: ({ turn, outcome, reason }) => `Turn ${turn} ${outcome}${reason === null ? "" : `: ${reason}`}`,
+});
+
+export const TurnRetried = runtimeEvent("turn.retried", {
+  facts: { turn: Schema.Int },
+  words: {},
+  describe: ({ turn }) => `Turn ${turn}`,
+});
+
+/** The runtime reached a safe place, and took these steering messages. */
+export const BoundaryPassed = runtimeEvent("turn.boundary_passed", {
+  facts: { key: MaybeText, messages: Texts },
+  words: {},
+  describe: ({ key, messages }) => `${key ?? "A boundary"}, with ${counted(messages.length, "message")}`,
+});
+
+export const TurnQueued = runtimeEvent("queue.added", {
+  facts: {},
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+export const QueueEdited = runtimeEvent("queue.edited", {
+  facts: { item: Text },
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+export const QueueTrimmed = runtimeEvent("queue.deleted", {
+  facts: { items: Texts },
+  words: {},
+  describe: ({ items }) => counted(items.length, "turn"),
+});
+
+export const QueueSwitched = runtimeEvent("queue.switched", {
+  facts: { isPaused: Schema.Boolean },
+  words: {},
+  describe: ({ isPaused }) => (isPaused ? "Paused" : "Resumed"),
+});
+
+export const GoalSet = runtimeEvent("goal.set", {
+  facts: {},
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+export const GoalChanged = runtimeEvent("goal.changed", {
+  facts: { status: GoalStatus },
+  words: { reason: MaybeText },
+  describe: ({ status, reason }) => `${status}${reason === null ? "" : `: ${reason}`}`,
+});
+
+/** A step's key is a fact, or an erasure would let the step run again. `input` is a digest. */
+const ofStep = { key: Text, attempt: Schema.Int, isNested: Schema.Boolean };
+const input = MaybeText;
+
+export const StepStarted = runtimeEvent("step.started", {
+  facts: ofStep,
+  words: { input },
+  describe: ({ key, attempt }) => `${key}, attempt ${attempt}`,
+});
+
+export const StepCompleted = runtimeEvent("step.completed", {
+  facts: { ...ofStep, blob },
+  words: { input, json },
+  describe: ({ key }) => key,
+});
+
+export const StepFailed = runtimeEvent("step.failed", {
+  facts: ofStep,
+  words: { input, error: Schema.String },
+  describe: ({ key, error }) => `${key}: ${error}`,
+});
+
+export const CheckpointSaved = runtimeEvent("checkpoint.saved", {
+  facts: { blob },
+  words: { json, summary: MaybeText },
+  describe: ({ summary }) => summary ?? "No summary",
+});
+
+export const SESSION_EVENTS = [
+  SessionOpened,
+  SessionResumed,
+  SessionSteered,
+  TurnStarted,
+  TurnEnded,
+  TurnRetried,
+  BoundaryPassed,
+  TurnQueued,
+  QueueEdited,
+  QueueTrimmed,
+  QueueSwitched,
+  GoalSet,
+  GoalChanged,
+  StepStarted,
+  StepCompleted,
+  StepFailed,
+  CheckpointSaved,
+] as const;

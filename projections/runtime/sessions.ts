@@ -1,0 +1,157 @@
+// The fold of every session. An event that does not fit the session's state changes nothing.
+import { ERASED } from "../kernel/built-in.js";
+import type { EventOf } from "../kernel/event.js";
+import { defineIndex, type Projection } from "../kernel/projection.js";
+import { SESSION_EVENTS, type SessionOpened, type TurnStarted } from "./events.js";
+import {
+  blankSession,
+  CHECKPOINTS,
+  checkpointsOf,
+  LATEST,
+  lastTurn,
+  type Prompt,
+  SESSIONS,
+  SETS,
+  type SessionRecord,
+  stepsIn,
+  TURNS,
+  type Turn,
+  type TurnRecord,
+  turnsOf,
+} from "./records.js";
+import type { Writer } from "./shelf.js";
+import { addMember } from "./sorted.js";
+import { applyBoundary, applyStep, saveStep } from "./steps.js";
+import { type Stored, storedOf } from "./stored.js";
+
+type SessionEvent = EventOf<(typeof SESSION_EVENTS)[number]>;
+type Changes = Partial<SessionRecord> | null;
+
+export const sessions: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.sessions",
+  version: 1,
+  events: SESSION_EVENTS,
+  apply: (rows, event) => {
+    const { session: id = "" } = event;
+    const session = SESSIONS.get(rows, id);
+    if (session === undefined) {
+      if (event.type === "session.opened") SESSIONS.set(rows, open(rows, id, event), id);
+      return;
+    }
+    const changes = evolve(rows, session, event);
+    if (changes !== null) SESSIONS.set(rows, { ...session, ...changes }, id);
+  },
+});
+
+function evolve(rows: Writer, session: SessionRecord, event: SessionEvent): Changes {
+  const { id, actor, at } = event;
+  const { goal, queue, steering } = session;
+  const turn = lastTurn(rows, session);
+  const isRunning = turn?.status === "running";
+  switch (event.type) {
+    case "session.opened":
+      return null;
+    case "session.resumed":
+      if (session.parent === null) LATEST.set(rows, session.id, event.data.worktree);
+      if (isRunning) changeTurn(rows, turn, { status: "interrupted" });
+      return { isQueuePaused: session.isQueuePaused || queue.length > 0 };
+    case "session.steered":
+      return { steering: [...steering, { id, actor, text: event.data.text }] };
+    case "turn.started":
+      return isRunning || event.data.turn !== session.turns + 1 ? null : startTurn(rows, session, event);
+    case "turn.ended": {
+      const { outcome: status, reason } = event.data;
+      if (!isRunning || turn.number !== event.data.turn) return null;
+      changeTurn(rows, turn, { status, reason }, storedOf(event));
+      return status === "completed" ? null : { isQueuePaused: true };
+    }
+    case "turn.retried":
+      if (turn?.number !== event.data.turn || isRunning || turn.status === "completed") return null;
+      changeTurn(rows, turn, { status: "running", reason: null, attempt: turn.attempt + 1 });
+      return { isQueuePaused: session.isQueuePaused && queue.length > 0 };
+    case "turn.boundary_passed": {
+      const delivered = steering.filter((message) => event.data.messages.includes(message.id));
+      applyBoundary(rows, session, event, delivered);
+      if (turn !== null) changeTurn(rows, turn, { steering: [...turn.steering, ...delivered] });
+      return { steering: without(steering, event.data.messages) };
+    }
+    case "queue.added":
+      return { queue: [...queue, { id, actor, text: event.data.text }] };
+    case "queue.edited":
+      return {
+        queue: queue.map((item) => (item.id === event.data.item ? { ...item, text: event.data.text } : item)),
+      };
+    case "queue.deleted":
+      return { queue: without(queue, event.data.items) };
+    case "queue.switched":
+      return { isQueuePaused: event.data.isPaused };
+    case "goal.set":
+      return { goal: { id, actor, text: event.data.text, status: "active", reason: null } };
+    case "goal.changed":
+      return goal === null || goal.status === "complete" ? null : { goal: { ...goal, ...event.data } };
+    case "checkpoint.saved": {
+      const checkpoint = { id, at, turn: session.turns, summary: event.data.summary };
+      CHECKPOINTS.set(rows, { checkpoint, state: storedOf(event) }, id);
+      addMember(rows, SETS.checkpoints(session.id), id);
+      return null;
+    }
+    default:
+      applyStep(rows, session, event);
+      return null;
+  }
+}
+
+function without(prompts: readonly Prompt[], ids: readonly (string | null)[]): Prompt[] {
+  return prompts.filter(({ id }) => !ids.includes(id));
+}
+
+function changeTurn(rows: Writer, turn: Turn, changes: Partial<Turn>, output: Stored | null = null): void {
+  const before = TURNS.get(rows, turn.session, turn.number) as TurnRecord;
+  TURNS.set(rows, { ...before, turn: { ...turn, ...changes }, output }, turn.session, turn.number);
+}
+
+function startTurn(rows: Writer, session: SessionRecord, { data }: EventOf<typeof TurnStarted>): Changes {
+  const { id, goal, queue, steering } = session;
+  const { turn: number, source, from } = data;
+  const origin = [goal, ...queue, ...steering].find((prompt) => prompt?.id === from);
+  const prompt = data.prompt ?? origin?.text ?? ERASED;
+  const turn: Turn = {
+    session: id,
+    number,
+    attempt: 1,
+    source,
+    prompt,
+    status: "running",
+    reason: null,
+    steering: [],
+  };
+  TURNS.set(rows, { turn, output: null, goal }, id, number);
+  // A pause with nothing left to hold back would catch the next turn that is queued.
+  const isQueuePaused = session.isQueuePaused && queue.length > 0;
+  return { turns: number, queue: without(queue, [from]), steering: without(steering, [from]), isQueuePaused };
+}
+
+function open(rows: Writer, id: string, event: EventOf<typeof SessionOpened>): SessionRecord {
+  const { worktree, ...origin } = event.data;
+  const member = `${event.id} ${id}`;
+  addMember(rows, SETS.sessions, member);
+  if (origin.parent === null) LATEST.set(rows, id, worktree);
+  else addMember(rows, SETS.children(origin.parent), member);
+  const session = { ...blankSession(id), openedBy: event.id, at: event.at, actor: event.actor, ...origin };
+  const { forkOf } = origin;
+  const source = forkOf && SESSIONS.get(rows, forkOf.session);
+  return forkOf && source ? { ...session, ...inherit(rows, source, id, forkOf.turn) } : session;
+}
+
+/** Gives a fork the turns up to `last`, with their steps and checkpoints. */
+function inherit(rows: Writer, source: SessionRecord, id: string, last: number): Changes {
+  const turns = Math.max(0, Math.min(last, source.turns));
+  for (const { turn, ...rest } of turnsOf(rows, { ...source, turns })) {
+    const status = turn.status === "running" ? "interrupted" : turn.status;
+    TURNS.set(rows, { ...rest, turn: { ...turn, session: id, status } }, id, turn.number);
+  }
+  for (const record of stepsIn(rows, source.id)) if (record.step.turn <= turns) saveStep(rows, id, record);
+  for (const { checkpoint } of checkpointsOf(rows, source.id, Number.POSITIVE_INFINITY))
+    if (checkpoint.turn <= turns) addMember(rows, SETS.checkpoints(id), checkpoint.id);
+  return { turns, goal: (TURNS.get(rows, source.id, turns + 1) ?? source).goal };
+}

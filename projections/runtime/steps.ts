@@ -1,0 +1,89 @@
+// What is known of each durable step, and what follows from it for a call.
+import { CairnError } from "../kernel/errors.js";
+import type { EventOf, RecordedEvent } from "../kernel/event.js";
+import { shellWords } from "../kernel/text.js";
+import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted } from "./events.js";
+import { type Prompt, SETS, type SessionRecord, STEPS, type Step, type StepRecord } from "./records.js";
+import type { Writer } from "./shelf.js";
+import { addMember, removeMember } from "./sorted.js";
+import { storedOf } from "./stored.js";
+
+type StepEvent = EventOf<typeof StepStarted | typeof StepCompleted | typeof StepFailed>;
+
+export function saveStep(rows: Writer, session: string, record: StepRecord, before?: Step): void {
+  const { key, status, startedBy } = record.step;
+  STEPS.set(rows, record, session, key);
+  if (before?.status === "unknown")
+    removeMember(rows, SETS.unknownSteps(session), `${before.startedBy} ${key}`);
+  if (status === "unknown") addMember(rows, SETS.unknownSteps(session), `${startedBy} ${key}`);
+  if (before?.startedBy === startedBy) return;
+  if (before !== undefined) removeMember(rows, SETS.steps(session), `${before.startedBy} ${key}`);
+  addMember(rows, SETS.steps(session), `${startedBy} ${key}`);
+}
+
+function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string): Step {
+  const progress = { status: "unknown", attempt: 1, startedBy: id, endedBy: null, error: null } as const;
+  return { key, kind: "step", ...progress, turn: turns, at, isNested: false };
+}
+
+/** Of two processes that start one attempt, the first has it. The first result of a step is final. */
+export function applyStep(rows: Writer, session: SessionRecord, event: StepEvent): void {
+  const { key, attempt, isNested, input } = event.data;
+  const before = STEPS.get(rows, session.id, key);
+  const last = before?.step;
+  if (last?.status === "completed") return;
+  const isNew = attempt > (last?.attempt ?? 0);
+  const step = isNew || !last ? { ...begun(session, event, key), attempt, isNested } : last;
+  const save = (changes: Partial<Step>, result: StepRecord["result"] = null): void =>
+    saveStep(rows, session.id, { step: { ...step, ...changes }, input, result }, last);
+
+  if (event.type === "step.completed")
+    save({ status: "completed", endedBy: event.id, error: null }, storedOf(event));
+  else if (event.type === "step.started" && isNew) save({});
+  else if (event.type === "step.failed" && attempt === step.attempt)
+    save({ status: "failed", endedBy: event.id, error: event.data.error });
+}
+
+/** A boundary with a key is a step, whose result is the messages that it delivered. */
+export function applyBoundary(
+  rows: Writer,
+  session: SessionRecord,
+  event: EventOf<typeof BoundaryPassed>,
+  delivered: readonly Prompt[],
+): void {
+  const { key } = event.data;
+  if (key === null || STEPS.get(rows, session.id, key) !== undefined) return;
+  const step: Step = {
+    ...begun(session, event, key),
+    kind: "boundary",
+    status: "completed",
+    endedBy: event.id,
+  };
+  saveStep(rows, session.id, {
+    step,
+    input: null,
+    result: { json: JSON.stringify(delivered), blob: null },
+  });
+}
+
+/** Whether the call is not the one that was recorded under its key. A side that gives no input matches any. */
+export function differs({ step, input }: StepRecord, kind: Step["kind"], given: string | null): boolean {
+  return step.kind !== kind || (input !== null && given !== null && input !== given);
+}
+
+export function reusedKey(session: string, key: string): CairnError {
+  return new CairnError(
+    "RUN_DIVERGED",
+    `Step "${key}" of session ${session} was recorded with other input, so its result would be wrong here.`,
+    "Give this call a key of its own, or fork the session from before that step.",
+  );
+}
+
+export function unknownStep(session: string, { key, at }: Step): CairnError {
+  const resolve = shellWords(["cairn", "step", "resolve", key, "--session", session]);
+  return new CairnError(
+    "STEP_UNKNOWN",
+    `Step "${key}" began at ${at} and has no result. It is still running, or its process died.`,
+    `Find out whether it took effect. If so: ${resolve} --result JSON. If not: ${resolve} --rerun`,
+  );
+}

@@ -1,0 +1,87 @@
+// A graph framework's threads of checkpoints. Their values are opaque: this only says which event holds which.
+import * as Schema from "effect/Schema";
+import { defineIndex, type Projection } from "../kernel/projection.js";
+import { Text } from "../kernel/schema.js";
+import { blob, json, MaybeText, runtimeEvent } from "./events.js";
+import { shelf, type Writer } from "./shelf.js";
+import { addMember, membersOf, removeMember } from "./sorted.js";
+import { type Stored, storedOf } from "./stored.js";
+
+const place = { thread: Schema.String, namespace: Schema.String, checkpoint: Text };
+
+export const ThreadCheckpointed = runtimeEvent("thread.checkpointed", {
+  facts: { ...place, parent: MaybeText, blob },
+  words: { json },
+  describe: ({ thread, checkpoint }) => `${thread}: ${checkpoint}`,
+});
+
+/** What one task wrote after a checkpoint. */
+export const ThreadWritten = runtimeEvent("thread.written", {
+  facts: { ...place, blob },
+  words: { json },
+  describe: ({ thread, checkpoint }) => `${thread}: after ${checkpoint}`,
+});
+
+export const ThreadDeleted = runtimeEvent("thread.deleted", {
+  facts: { thread: Schema.String },
+  words: {},
+  describe: ({ thread }) => thread,
+});
+
+export const THREAD_EVENTS = [ThreadCheckpointed, ThreadWritten, ThreadDeleted] as const;
+
+export type Place = [thread: string, namespace: string, checkpoint: string];
+
+export const SAVED = shelf<{ readonly event: string; readonly parent: string | null }, Place>("saved");
+/** The events of a checkpoint's writes, which may arrive before it does. */
+export const WRITES = shelf<readonly string[], Place>("writes");
+/** The value of each event. It outlives a deleted thread, since a later value may be an edit of it. */
+export const PAYLOADS = shelf<Stored>("payload");
+
+export const THREAD_SETS = {
+  threads: "threads",
+  namespaces: (thread: string): string => JSON.stringify([thread]),
+  /** Their ids sort in the order of time. */
+  checkpoints: (thread: string, namespace: string): string => JSON.stringify([thread, namespace]),
+  written: (thread: string, namespace: string): string => JSON.stringify([thread, namespace, "written"]),
+} as const;
+
+/** A name as a set's member, which must not be empty. */
+export const asMember = (name: string): string => `:${name}`;
+export const fromMember = (member: string): string => member.slice(1);
+
+function forget(rows: Writer, thread: string): void {
+  const drain = (set: string): string[] => {
+    const members = [...membersOf(rows, set)];
+    for (const member of members) removeMember(rows, set, member);
+    return members;
+  };
+  for (const namespace of drain(THREAD_SETS.namespaces(thread)).map(fromMember)) {
+    for (const id of drain(THREAD_SETS.checkpoints(thread, namespace)))
+      SAVED.set(rows, null, thread, namespace, id);
+    for (const id of drain(THREAD_SETS.written(thread, namespace)))
+      WRITES.set(rows, null, thread, namespace, id);
+  }
+  removeMember(rows, THREAD_SETS.threads, asMember(thread));
+}
+
+export const threads: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.threads",
+  version: 1,
+  events: THREAD_EVENTS,
+  apply: (rows, event) => {
+    if (event.type === "thread.deleted") return forget(rows, event.data.thread);
+    const { thread, namespace, checkpoint } = event.data;
+    const place: Place = [thread, namespace, checkpoint];
+    PAYLOADS.set(rows, storedOf(event), event.id);
+    addMember(rows, THREAD_SETS.threads, asMember(thread));
+    addMember(rows, THREAD_SETS.namespaces(thread), asMember(namespace));
+    if (event.type === "thread.written") {
+      WRITES.set(rows, [...(WRITES.get(rows, ...place) ?? []), event.id], ...place);
+      addMember(rows, THREAD_SETS.written(thread, namespace), checkpoint);
+    } else {
+      SAVED.set(rows, { event: event.id, parent: event.data.parent }, ...place);
+      addMember(rows, THREAD_SETS.checkpoints(thread, namespace), checkpoint);
+    }
+  },
+});

@@ -1,0 +1,112 @@
+import { clip, counted, minute, oneLine, shellWords } from "../kernel/text.js";
+import type { Contribution } from "../overview/topics.js";
+import {
+  type CheckpointSummary,
+  checkpointsOf,
+  type Goal,
+  lastTurn,
+  nameIn,
+  SETS,
+  type SessionRecord,
+  type Step,
+  stepsIn,
+  type Turn,
+} from "./records.js";
+import type { Reader } from "./shelf.js";
+import { membersBackwards, take } from "./sorted.js";
+
+/** All that a runtime needs in order to carry on, but for the values. */
+export interface SessionView extends SessionRecord {
+  /** The newest. */
+  readonly turn: Turn | null;
+  /** The steps that began and have no result. */
+  readonly unknownSteps: readonly Step[];
+  /** The newest. */
+  readonly checkpoint: CheckpointSummary | null;
+  /** The ids of its newest sub-agents, newest first. */
+  readonly children: readonly string[];
+}
+
+/** Makes a runtime's text, which is stored as it was given, fit to show. It must come before any clipping. */
+type Screen = (text: string) => string;
+
+const MOST_LISTED = 100;
+const asGiven: Screen = (text) => text;
+
+export function viewOf(rows: Reader, session: SessionRecord): SessionView {
+  const { id } = session;
+  return {
+    ...session,
+    turn: lastTurn(rows, session),
+    unknownSteps: take(stepsIn(rows, id, SETS.unknownSteps(id)), MOST_LISTED).map(({ step }) => step),
+    checkpoint: checkpointsOf(rows, id, 1)[0]?.checkpoint ?? null,
+    children: take(membersBackwards(rows, SETS.children(id)), MOST_LISTED).map(nameIn),
+  };
+}
+
+function excerpt(text: string | null, screen: Screen, lead = ": "): string {
+  return text === null ? "" : lead + clip(oneLine(screen(text)), 160);
+}
+
+export function sessionLine({ id, title, turns, parent, forkOf }: SessionRecord, screen = asGiven): string {
+  const remarks = [
+    counted(turns, "turn"),
+    ...(parent === null ? [] : [`a sub-agent of ${parent}`]),
+    ...(forkOf === null ? [] : [`forked from ${forkOf.session} after turn ${forkOf.turn}`]),
+  ];
+  return oneLine(`Session ${id} (${remarks.join(", ")})${excerpt(title, screen)}`);
+}
+
+export function turnLine({ number, status, reason, prompt }: Turn, screen = asGiven): string {
+  return `Turn ${number} (${status}${excerpt(reason, screen)})${excerpt(prompt, screen)}`;
+}
+
+export function goalLine({ status, reason, text }: Goal, screen = asGiven): string {
+  return `Goal (${status}${excerpt(reason, screen)})${excerpt(text, screen)}`;
+}
+
+export function stepLine({ key, status, turn, error }: Step, screen = asGiven): string {
+  return `Step ${excerpt(key, screen, "")} (${turn === 0 ? "" : `turn ${turn}, `}${status}${excerpt(error, screen)})`;
+}
+
+export function checkpointLine({ id, at, turn, summary }: CheckpointSummary, screen = asGiven): string {
+  return `Checkpoint ${id} (${minute(at)}, turn ${turn})${excerpt(summary, screen)}`;
+}
+
+export function queueLine({ queue, isQueuePaused }: Pick<SessionRecord, "queue" | "isQueuePaused">): string {
+  return `${counted(queue.length, "turn")} queued${isQueuePaused ? ", and the queue is paused" : ""}`;
+}
+
+/** The most important first. */
+export function sessionLines(view: SessionView, screen = asGiven): string[] {
+  const { goal, turn, checkpoint, queue, steering, children } = view;
+  return [
+    sessionLine(view, screen),
+    ...(goal ? [goalLine(goal, screen)] : []),
+    ...(turn ? [turnLine(turn, screen)] : []),
+    ...(checkpoint ? [checkpointLine(checkpoint, screen)] : []),
+    ...(queue.length > 0
+      ? [`${queueLine(view)}${excerpt(queue[0]?.text ?? null, screen, ". First: ")}`]
+      : []),
+    ...steering.slice(0, 3).map(({ text }) => `Steering to deliver${excerpt(text, screen)}`),
+    ...(children.length > 0 ? [oneLine(`Sub-agents: ${children.slice(0, 8).join(", ")}`)] : []),
+  ];
+}
+
+export function sessionTopics(view: SessionView, screen: Screen): Contribution {
+  const flag = shellWords(["--session", view.id]);
+  const unknown = view.unknownSteps.slice(0, 3).map((step) => stepLine(step, screen));
+  const state = view.checkpoint ? [`The state to rehydrate: cairn checkpoint show ${flag}`] : [];
+  const lines = [...sessionLines(view, screen), ...state];
+  return {
+    topics: [
+      {
+        title: "Steps that began and have no result (see `cairn step resolve`)",
+        lines: unknown,
+        weight: "essential",
+      },
+      { title: "Runtime session", lines, weight: "important" },
+    ],
+    step: null,
+  };
+}

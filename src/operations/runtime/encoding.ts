@@ -1,0 +1,62 @@
+// A runtime's values as text that gives them back exactly: JSON in its own key order, with a tag on what JSON lacks.
+import { CairnError } from "../../../projections/kernel/errors.js";
+
+const TAG = "$cairn";
+const DEEPEST = 500;
+
+const REVIVERS: Readonly<Record<string, (value: never) => unknown>> = {
+  undefined: () => undefined,
+  number: Number,
+  bigint: BigInt,
+  Date: (time: number | null) => new Date(time ?? Number.NaN),
+  Map: (entries: [unknown, unknown][]) => new Map(entries),
+  Set: (items: unknown[]) => new Set(items),
+  Buffer: (base64: string) => Buffer.from(base64, "base64"),
+  Uint8Array: (base64: string) => new Uint8Array(Buffer.from(base64, "base64")),
+  Object: (entries: [string, unknown][]) => Object.fromEntries(entries),
+};
+
+/** Refuses what would come back as something else, such as an instance of a class. `subject` names the value. */
+export function encodeValue(root: unknown, subject: string): string {
+  const path: (string | number)[] = [];
+  const refuse = (problem: string): never => {
+    const place = path.length === 0 ? "it" : path.slice(0, 8).join(".");
+    const hint = "Give plain data. Dates, Maps, Sets, bigints and Uint8Arrays are kept too.";
+    throw new CairnError("INVALID_INPUT", `${subject} cannot be stored: ${place} ${problem}.`, hint);
+  };
+  const tagged = (tag: string, value?: unknown): unknown => ({ [TAG]: tag, value });
+  const inside = (value: unknown, step: string | number): unknown => {
+    if (path.push(step) > DEEPEST) refuse(`is circular, or nested more than ${DEEPEST} deep`);
+    const result = convert(value);
+    path.pop();
+    return result;
+  };
+  const convert = (value: unknown): unknown => {
+    if (value === null || typeof value === "string" || typeof value === "boolean") return value;
+    if (typeof value === "number") return Number.isFinite(value) ? value : tagged("number", String(value));
+    if (typeof value === "bigint") return tagged("bigint", String(value));
+    if (value === undefined) return tagged("undefined");
+    if (typeof value !== "object") return refuse(`is a ${typeof value}`);
+    if (Array.isArray(value)) return Array.from(value, inside);
+    if (value instanceof Date) return tagged("Date", value.getTime());
+    if (value instanceof Map) return tagged("Map", Array.from(value, inside));
+    if (value instanceof Set) return tagged("Set", Array.from(value, inside));
+    if (value instanceof Uint8Array)
+      return tagged(Buffer.isBuffer(value) ? "Buffer" : "Uint8Array", Buffer.from(value).toString("base64"));
+    if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype) !== null)
+      return refuse(`is a ${value.constructor?.name || "class instance"}`);
+    const present = Object.entries(value).filter(([, field]) => field !== undefined);
+    const entries = present.map(([name, field]) => [name, inside(field, name)]);
+    return Object.hasOwn(value, TAG) ? tagged("Object", entries) : Object.fromEntries(entries);
+  };
+  return JSON.stringify(convert(root));
+}
+
+export function decodeValue(json: string): unknown {
+  return json.includes(`"${TAG}"`) ? JSON.parse(json, revive) : JSON.parse(json);
+}
+
+function revive(_: string, parsed: { readonly [TAG]?: string; readonly value?: never } | null): unknown {
+  const tag = parsed?.[TAG];
+  return tag !== undefined && Object.hasOwn(REVIVERS, tag) ? REVIVERS[tag]?.(parsed?.value as never) : parsed;
+}

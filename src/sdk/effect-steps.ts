@@ -1,0 +1,71 @@
+// The methods that take an effect, for the Effect face.
+import * as Context from "effect/Context";
+import * as Effect from "effect/Effect";
+import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import type { Turn } from "../../projections/runtime/records.js";
+import { durableStep, type StepOptions, stepCall } from "../operations/runtime/durable.js";
+import { Recording, type Replayed } from "../operations/runtime/replay.js";
+import type { Steering } from "../operations/runtime/turns.js";
+import { attempt, type SessionParts } from "../operations/session.js";
+
+/** As `step` of the Promise face. If the fiber is interrupted, the step is left unknown. */
+export type EffectStepMethod = <Result, Failure, Needs>(
+  key: string,
+  action: Effect.Effect<Result, Failure, Needs>,
+  options?: StepOptions,
+) => Effect.Effect<Result, Failure | CairnError, Needs>;
+
+/** What a turn's code needs of a ledger. A replay hands it a recording instead. */
+export interface EffectStepper {
+  readonly step: EffectStepMethod;
+  readonly turn: {
+    boundary(input: {
+      readonly key: string;
+      readonly session?: string | undefined;
+    }): Effect.Effect<Steering, CairnError>;
+  };
+}
+
+export interface EffectReplay extends EffectStepper {
+  /** The session's turns, oldest first. */
+  readonly turns: readonly Turn[];
+}
+
+/** The keys of the steps that the calling fiber runs inside. */
+const Enclosing = Context.Reference<readonly string[]>("cairnlog/Enclosing", { defaultValue: () => [] });
+
+export function stepMethod(parts: SessionParts): EffectStepMethod {
+  return (key, action, options = {}) =>
+    Effect.flatMap(Enclosing, (within) => {
+      const body = Effect.provideService(action, Enclosing, [...within, key]);
+      const prepared = Effect.try({
+        try: () => durableStep(parts, stepCall(key, options, within), body),
+        catch: toCairnError,
+      });
+      return Effect.flatten(prepared);
+    });
+}
+
+/** A recorded failure comes back as a defect, since only its message was kept. */
+export function replay<Result, Failure, Needs>(
+  { journal }: SessionParts,
+  session: string,
+  program: (recorded: EffectReplay) => Effect.Effect<Result, Failure, Needs>,
+): Effect.Effect<Replayed<Result>, Failure | CairnError, Needs> {
+  return Effect.gen(function* () {
+    const recording = yield* attempt(() => Recording.of(journal, session));
+    const answer = (ask: () => Promise<unknown>): Effect.Effect<never, CairnError> =>
+      Effect.catch(
+        Effect.tryPromise({ try: async () => ask() as never, catch: (thrown) => thrown }),
+        (thrown) => (thrown instanceof CairnError ? Effect.fail(thrown) : Effect.die(thrown)),
+      );
+    const exit = yield* Effect.exit(
+      program({
+        turns: recording.turns,
+        step: (key, _, options) => answer(() => recording.step(key, options)),
+        turn: { boundary: ({ key }) => answer(() => recording.boundary(key)) },
+      }),
+    );
+    return recording.conclude(exit._tag === "Failure" && recording.hasDiverged ? undefined : yield* exit);
+  });
+}

@@ -1,0 +1,69 @@
+// The methods that take a function, for the Promise face.
+import { AsyncLocalStorage } from "node:async_hooks";
+import * as Effect from "effect/Effect";
+import { CairnError } from "../../projections/kernel/errors.js";
+import type { Turn } from "../../projections/runtime/records.js";
+import { durableStep, type StepOptions, stepCall } from "../operations/runtime/durable.js";
+import { Recording, type Replayed } from "../operations/runtime/replay.js";
+import type { Steering } from "../operations/runtime/turns.js";
+import type { SessionParts } from "../operations/session.js";
+
+/**
+ * Runs `action` and records its result. After a crash or a retry, the same key gives that result and runs nothing.
+ * A step that began and has no result fails with `STEP_UNKNOWN`.
+ */
+export type StepMethod = <Result>(
+  key: string,
+  action: () => Result | PromiseLike<Result>,
+  options?: StepOptions,
+) => Promise<Result>;
+
+/** What a turn's code needs of a ledger. A replay hands it a recording instead. */
+export interface Stepper {
+  readonly step: StepMethod;
+  readonly turn: {
+    boundary(input: { readonly key: string; readonly session?: string | undefined }): Promise<Steering>;
+  };
+}
+
+export interface Replay extends Stepper {
+  /** The session's turns, oldest first. */
+  readonly turns: readonly Turn[];
+}
+
+/** The keys of the steps that the calling code runs inside. */
+const enclosing = new AsyncLocalStorage<readonly string[]>();
+
+export function stepMethod(parts: SessionParts): StepMethod {
+  return async (key, action, options = {}) => {
+    if (typeof action !== "function") {
+      const hint = "Give the function itself, as in ledger.step(key, () => deploy()).";
+      throw new CairnError("INVALID_INPUT", `Step "${key}" was given no function to run.`, hint);
+    }
+    const within = enclosing.getStore() ?? [];
+    const body = Effect.tryPromise({
+      try: async () => enclosing.run([...within, key], action),
+      catch: (thrown) => thrown,
+    });
+    return Effect.runPromise(durableStep(parts, stepCall(key, options, within), body));
+  };
+}
+
+export async function replay<Result>(
+  { journal }: SessionParts,
+  session: string,
+  program: (recorded: Replay) => Result | PromiseLike<Result>,
+): Promise<Replayed<Result>> {
+  const recording = await Recording.of(journal, session);
+  const recorded: Replay = {
+    turns: recording.turns,
+    step: (key, _, options) => recording.step(key, options) as never,
+    turn: { boundary: ({ key }) => recording.boundary(key) },
+  };
+  try {
+    return recording.conclude(await program(recorded));
+  } catch (thrown) {
+    if (recording.hasDiverged) return recording.conclude<Result>(undefined);
+    throw thrown;
+  }
+}
