@@ -1,1 +1,5 @@
-export {};
+/**
+ * A checkpoint saver for LangGraph.
+ * @packageDocumentation
+ */
+export { CairnSaver } from "./saver.js";

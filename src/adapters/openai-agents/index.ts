@@ -1,1 +1,5 @@
-export {};
+/**
+ * A session for the OpenAI Agents SDK.
+ * @packageDocumentation
+ */
+export { CairnSession, type CairnSessionOptions } from "./session.js";

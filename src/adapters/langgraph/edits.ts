@@ -1,0 +1,96 @@
+// One text as edits of another, so that a value costs what changed in it.
+
+/** New text, or a stretch of the base. */
+export type Edit = string | readonly [from: number, length: number];
+
+/** A shorter stretch is not worth pointing to, and could match by chance. */
+const ANCHOR_LENGTH = 48;
+const PROBES = [0.5, 0.25, 0.75, 0.125, 0.875];
+const DEEPEST = 12;
+
+/** Keeps what both texts begin and end with. What is left is cut at a stretch that both have, and done again. */
+export function editsOf(base: string, text: string, offset = 0, depth = 0): Edit[] {
+  const shorter = Math.min(base.length, text.length);
+  const head = longest(shorter, (from, to) => base.slice(from, to) === text.slice(from, to));
+  const tail = longest(shorter - head, (from, to) => fromEnd(base, from, to) === fromEnd(text, from, to));
+  const [was, is] = [base.slice(head, base.length - tail), text.slice(head, text.length - tail)];
+  const [inBase, inText] = (depth < DEEPEST && anchor(was, is)) || [];
+  const middle =
+    inBase === undefined || inText === undefined
+      ? [is]
+      : [
+          ...editsOf(was.slice(0, inBase), is.slice(0, inText), offset + head, depth + 1),
+          ...editsOf(was.slice(inBase), is.slice(inText), offset + head + inBase, depth + 1),
+        ];
+  const edits: Edit[] = [[offset, head], ...middle, [offset + base.length - tail, tail]];
+  return edits.filter((edit) => lengthOf(edit) > 0);
+}
+
+function fromEnd(text: string, from: number, to: number): string {
+  return text.slice(text.length - to, text.length - from);
+}
+
+/** By halving, since the engine compares long strings far faster than a loop does. */
+function longest(most: number, isSame: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (let limit = most; length < limit; ) {
+    const next = (length + limit + 1) >> 1;
+    if (isSame(length, next)) length = next;
+    else limit = next - 1;
+  }
+  return length;
+}
+
+/** Where both texts have the same stretch. One that the base has twice is boilerplate, and would misalign them. */
+function anchor(base: string, text: string): [inBase: number, inText: number] | null {
+  for (const length of [ANCHOR_LENGTH, ANCHOR_LENGTH * 8]) {
+    if (Math.min(base.length, text.length) < 2 * length) break;
+    for (const probe of PROBES) {
+      const start = Math.floor((base.length - length) * probe);
+      const stretch = base.slice(start, start + length);
+      const found = text.indexOf(stretch);
+      if (found !== -1 && base.indexOf(stretch) === start && !base.includes(stretch, start + 1))
+        return [start, found];
+    }
+  }
+  return null;
+}
+
+function lengthOf(edit: Edit): number {
+  return typeof edit === "string" ? edit.length : edit[1];
+}
+
+interface Gap {
+  /** Where it is in the result, and in the version that is being looked at. */
+  readonly place: number;
+  readonly from: number;
+  readonly length: number;
+}
+
+/** The text of the first version, each of which is edits of the next. No version in between is ever built. */
+export function textOf(versions: readonly (readonly Edit[])[]): string {
+  const pieces: [place: number, text: string][] = [];
+  let gaps: Gap[] = [{ place: 0, from: 0, length: Number.POSITIVE_INFINITY }];
+  for (const edits of versions) {
+    const open: Gap[] = [];
+    let start = 0;
+    let first = 0;
+    // Edits never move a stretch, so the gaps stay in order and one pass serves them all.
+    for (const edit of edits) {
+      const end = start + lengthOf(edit);
+      for (let gap = gaps[first]; gap !== undefined && gap.from < end; gap = gaps[++first]) {
+        const [from, to] = [Math.max(gap.from, start), Math.min(gap.from + gap.length, end)];
+        const place = gap.place + from - gap.from;
+        if (typeof edit === "string") pieces.push([place, edit.slice(from - start, to - start)]);
+        else open.push({ place, from: edit[0] + from - start, length: to - from });
+        if (gap.from + gap.length > end) break;
+      }
+      start = end;
+    }
+    gaps = open;
+  }
+  return pieces
+    .sort(([one], [other]) => one - other)
+    .map(([, text]) => text)
+    .join("");
+}
