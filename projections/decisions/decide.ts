@@ -4,6 +4,7 @@ import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../recall/rows.js";
 import { DecisionRecorded, DecisionReviewed } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
+import { simpleCommands } from "./shell.js";
 import { type Decision, decisions, isLive, questions } from "./state.js";
 import { idIn } from "./views.js";
 
@@ -29,7 +30,10 @@ function requireLive(decision: Decision): Decision {
 export function recordDecision(index: Index, request: DecisionRequest): Draft[] {
   const { effect, paths, commands } = request;
   const example = 'For example: --policy block --path "migrations/" --command "git push --force"';
-  if (effect !== null && paths.length + commands.length === 0)
+  const idle = commands.find((line) => simpleCommands(line).every(({ words }) => words.length === 0));
+  if (idle !== undefined)
+    throw new CairnError("INVALID_INPUT", `"${idle}" names no program to look for.`, example);
+  if (effect !== null && commands.length === 0 && paths.every((path) => path.startsWith("!")))
     throw new CairnError("INVALID_INPUT", "The policy names no path and no command.", example);
   if (effect === null && paths.length + commands.length > 0)
     throw new CairnError("INVALID_INPUT", "Paths and commands need a policy to apply to them.", example);

@@ -3,9 +3,9 @@ import { firstFew, shellWords } from "../kernel/text.js";
 import type { Index } from "../recall/rows.js";
 import { termsOf } from "../recall/terms.js";
 import type { PolicyEffect } from "./events.js";
-import { coverageOf } from "./patterns.js";
+import { covered } from "./patterns.js";
 import { type Asking, type Decision, type Policy, policiesInForce, timesAsked } from "./state.js";
-import { type Action, type Locate, type Target, targetsOf } from "./targets.js";
+import type { Action, Target } from "./targets.js";
 import { citation, quoted } from "./views.js";
 
 /** A policy, a guard memory or a person's leave that bears on an action. */
@@ -25,6 +25,10 @@ const LEAVE_LASTS_MS = 24 * 3_600_000;
 
 export function verdictOf(findings: readonly Finding[]): PolicyEffect {
   return EFFECTS.findLast((effect) => findings.some((finding) => finding.effect === effect)) ?? "allow";
+}
+
+export function strictestFirst(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted((one, other) => EFFECTS.indexOf(other.effect) - EFFECTS.indexOf(one.effect));
 }
 
 export function describeFinding({ effect, source, eventId, text, matched }: Finding): string {
@@ -52,34 +56,35 @@ export function isAlike(one: string, other: string): boolean {
   return shared >= 2 && shared >= Math.min(first.size, second.size) / 2;
 }
 
-/** The strictest first. */
-export function judgeAction(index: Index, action: Action, locate: Locate, nowMs: number): Finding[] {
-  const inForce = policiesInForce(index);
-  if (inForce.length === 0) return [];
-  const targets = targetsOf(action, locate);
+export function judgeAction(
+  index: Index,
+  action: Action,
+  targets: readonly Target[],
+  nowMs: number,
+): Finding[] {
   const allowed = new Set<Target>();
   // Newest first, since leave lifts the warnings and reviews that were approved before it. It lifts no block.
-  const findings = inForce.toReversed().flatMap((decision): Finding[] => {
-    const policy = decision.policy as Policy;
-    const { effect } = policy;
-    if (decision.isErased) return erasedPolicy(decision, effect);
-    const covered = targets.filter(coverageOf(policy));
-    const matched = effect === "block" ? covered : covered.filter((target) => !allowed.has(target));
-    if (effect === "allow") for (const target of covered) allowed.add(target);
-    const cited = {
-      source: "policy",
-      eventId: decision.id,
-      text: `${decision.title}: ${decision.reason}`,
-    } as const;
-    if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(nameOf))] }];
-    // Like words are a hint and no proof, so they only warn.
-    const wording = [decision.title, ...policy.paths, ...policy.commands].join(" ");
-    const isHinted = effect !== "allow" && covered.length === 0 && isAlike(action.intent ?? "", wording);
-    return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
-  });
-  return withLeave(index, action, findings, nowMs).sort(
-    (one, other) => EFFECTS.indexOf(other.effect) - EFFECTS.indexOf(one.effect),
-  );
+  const findings = policiesInForce(index)
+    .toReversed()
+    .flatMap((decision): Finding[] => {
+      const policy = decision.policy as Policy;
+      const { effect } = policy;
+      if (decision.isErased) return erasedPolicy(decision, effect);
+      const named = covered(policy, targets);
+      const matched = effect === "block" ? named : named.filter((target) => !allowed.has(target));
+      if (effect === "allow") for (const target of named) allowed.add(target);
+      const cited = {
+        source: "policy",
+        eventId: decision.id,
+        text: `${decision.title}: ${decision.reason}`,
+      } as const;
+      if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(nameOf))] }];
+      // Like words are a hint and no proof, so they only warn.
+      const wording = [decision.title, ...policy.paths, ...policy.commands].join(" ");
+      const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent ?? "", wording);
+      return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
+    });
+  return withLeave(index, action, findings, nowMs);
 }
 
 /** Nobody knows any more what it covered, so it fails closed until a person revokes it. */

@@ -4,27 +4,35 @@ import { programOf, simpleCommands } from "./shell.js";
 import type { Policy } from "./state.js";
 import type { Target } from "./targets.js";
 
-export function coverageOf({ effect, paths, commands }: Policy): (target: Target) => boolean {
-  const rules = ignore({ allowRelativePaths: true }).add(paths.map((path) => path.replace(/^#/, "\\#")));
-  const patterns = commands.flatMap((line) => simpleCommands(line)).map(({ words }) => words);
+const LONGEST_PATH = 4096;
+
+/** The targets that a policy speaks of. */
+export function covered({ effect, paths, commands }: Policy, targets: readonly Target[]): Target[] {
+  // Leave is given for exactly what it names, and a restriction covers whatever else the command adds.
   const isLeave = effect === "allow";
-  return (target) => {
-    if (target.kind === "path") {
-      const path = target.path.replace(/^\/+|\/+$/g, "");
-      if (path !== "" && path !== "." && rules.ignores(path)) return true;
-      return (
-        target.isRemoved &&
-        !isLeave &&
-        (rules.ignores(`${path}/`) || paths.some((rule) => liesUnder(rule, path)))
-      );
-    }
-    // Leave is given for exactly what it names, and a restriction covers whatever else the command adds.
-    if (isLeave)
-      return target.kind === "command" && patterns.some((pattern) => isExactly(pattern, target.words));
-    return patterns.some((pattern) =>
-      (target.kind === "prose" ? isNamedIn : isInstance)(pattern, target.words),
-    );
+  const isRun = (pattern: readonly string[], target: Target): boolean => {
+    if (target.kind === "command") return (isLeave ? isExactly : isInstance)(pattern, target.words);
+    return target.kind === "prose" && !isLeave && isNamedIn(pattern, target.words);
   };
+  const run = commands.flatMap((line) => {
+    // A pattern such as `curl * | sh` covers its parts only when they are all there.
+    const parts = simpleCommands(line).map(({ words }) => targets.filter((target) => isRun(words, target)));
+    return parts.every((matches) => matches.length > 0) ? parts.flat() : [];
+  });
+  if (paths.length === 0 || targets.every(({ kind }) => kind !== "path")) return run;
+
+  const rules = ignore({ allowRelativePaths: true }).add(paths.map((path) => path.replace(/^#/, "\\#")));
+  const changed = targets.filter((target) => {
+    if (target.kind !== "path") return false;
+    const path = target.path.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
+    if (path !== "." && rules.ignores(path)) return true;
+    return (
+      target.isRemoved &&
+      !isLeave &&
+      (rules.ignores(`${path}/`) || paths.some((rule) => liesUnder(rule, path)))
+    );
+  });
+  return [...run, ...changed];
 }
 
 /** Whether removing a folder, or what a wildcard matches, would take something that the rule names. */

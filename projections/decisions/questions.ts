@@ -7,6 +7,7 @@ import { signatureOf } from "../recall/terms.js";
 import { DecisionRecorded, QuestionAsked, QuestionResolved, QuestionWithdrawn } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { asOf, decisions, type Question, questions, timesAsked } from "./state.js";
+import { patternFor } from "./targets.js";
 import { idIn } from "./views.js";
 
 export type QuestionRequest = Omit<EventOf<typeof QuestionAsked>["data"], "renews">;
@@ -117,8 +118,7 @@ function policyFromHabit(index: Index, question: Question, answer: string): Draf
     alternatives: [],
     constraints: [],
     files,
-    paths:
-      effect === null ? [] : files.map((path) => `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`),
+    paths: effect === null ? [] : files.map(patternFor),
     commands: effect === null ? [] : commands,
   } as const;
   return [draft(DecisionRecorded, data, { actor: "cairn" })];

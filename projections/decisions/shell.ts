@@ -36,20 +36,23 @@ export function programOf([program = ""]: readonly string[]): string {
   return program.slice(program.lastIndexOf("/") + 1);
 }
 
-export function simpleCommands(line: string, depth = 0): SimpleCommand[] {
+export function simpleCommands(script: string, depth = 0): SimpleCommand[] {
+  const line = withoutQuotedDocuments(script);
+  const bodyAt = heredocsIn(line);
   const found: SimpleCommand[] = [];
-  const nested = (script: string): void => {
-    if (depth < DEEPEST_NESTING) for (const inner of simpleCommands(script, depth + 1)) found.push(inner);
+  const nested = (inner: string): void => {
+    if (depth < DEEPEST_NESTING && inner !== "")
+      for (const command of simpleCommands(inner, depth + 1)) found.push(command);
   };
-  let words: string[] = [];
-  let outputs: string[] = [];
+  let [words, outputs, ends]: [string[], string[], string[]] = [[], [], []];
   let pending: string | undefined;
   let heredocs: { readonly end: string; readonly isScript: boolean }[] = [];
   const finish = (): void => {
     const own = unwrapped(words);
     if (own.length + outputs.length > 0) found.push({ words: own, outputs });
+    for (const end of ends) heredocs.push({ end, isScript: SHELLS.test(programOf(own)) });
     nested(scriptIn(own));
-    [words, outputs] = [[], []];
+    [words, outputs, ends] = [[], [], []];
   };
 
   const tokens = new RegExp(TOKEN);
@@ -58,8 +61,7 @@ export function simpleCommands(line: string, depth = 0): SimpleCommand[] {
     if (word !== undefined) {
       const text = unquoted(word, nested);
       if (pending === undefined) words.push(text);
-      else if (/^<<-?$/.test(pending))
-        heredocs.push({ end: text, isScript: SHELLS.test(programOf(unwrapped(words))) });
+      else if (/^<<-?$/.test(pending)) ends.push(text);
       else if (pending.includes(">") && !(pending.endsWith("&") && /^[\d-]+$/.test(text))) outputs.push(text);
     }
     if (word !== undefined || operator !== undefined) pending = undefined;
@@ -67,7 +69,7 @@ export function simpleCommands(line: string, depth = 0): SimpleCommand[] {
     if (operator !== undefined) finish();
     if (operator !== "\n") continue;
     for (const { end, isScript } of heredocs) {
-      const body = heredocAt(line, tokens.lastIndex, end);
+      const body = bodyAt(tokens.lastIndex, end);
       if (isScript) nested(body.text);
       tokens.lastIndex = body.next;
     }
@@ -77,14 +79,30 @@ export function simpleCommands(line: string, depth = 0): SimpleCommand[] {
   return found;
 }
 
-function heredocAt(line: string, start: number, end: string): { text: string; next: number } {
-  for (let at = start; at < line.length; ) {
-    const next = line.indexOf("\n", at) + 1 || line.length;
-    if (line.slice(at, next).trim() === end) return { text: line.slice(start, at), next };
-    at = next;
+/** Finds the here-document that starts at a place. With no end it may be none, as in `$((1 << 2))`, and is empty. */
+function heredocsIn(line: string): (start: number, end: string) => { text: string; next: number } {
+  let lastStarts: Map<string, number> | undefined;
+  return (start, end) => {
+    lastStarts ??= new Map([...line.matchAll(/[^\n]+/g)].map(({ 0: text, index }) => [text.trim(), index]));
+    for (let at = start; at <= (lastStarts.get(end) ?? -1); ) {
+      const next = line.indexOf("\n", at) + 1 || line.length;
+      if (line.slice(at, next).trim() === end) return { text: line.slice(start, at), next };
+      at = next;
+    }
+    return { text: "", next: start };
+  };
+}
+
+/** Agents pass a commit's message as `"$(cat <<'EOF' … EOF)"`. It is text, whatever quotes and commands it holds. */
+function withoutQuotedDocuments(line: string): string {
+  const bodyAt = heredocsIn(line);
+  let [kept, copied] = ["", 0];
+  for (const { 0: opening, 1: end = "", index } of line.matchAll(/\$\(cat <<-? ?['"]?(\w+)['"]?\r?\n/g)) {
+    if (index < copied) continue;
+    kept += `${line.slice(copied, index)}$(cat `;
+    copied = bodyAt(index + opening.length, end).next;
   }
-  // With no end it may be no here-document at all, as in `$((1 << 2))`, so the lines are still read.
-  return { text: "", next: start };
+  return kept + line.slice(copied);
 }
 
 function unquoted(word: string, nested: (script: string) => void): string {
@@ -115,6 +133,8 @@ function scriptIn(words: readonly string[]): string {
   if (program === "eval") return words.slice(1).join(" ");
   const flag = SHELLS.test(program) ? words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) : -1;
   if (flag !== -1) return words[flag + 1] ?? "";
-  const dashes = program === "cairn" && words.includes("check") ? words.indexOf("--") : -1;
-  return dashes === -1 ? "" : shellWords(words.slice(dashes + 1));
+  const marker =
+    program === "find" ? /^-exec(?:dir)?$/ : program === "cairn" && words.includes("check") ? /^--$/ : null;
+  const start = words.findIndex((word) => marker?.test(word));
+  return start === -1 ? "" : shellWords(words.slice(start + 1));
 }

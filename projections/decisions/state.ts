@@ -1,4 +1,4 @@
-import type { EventOf } from "../kernel/event.js";
+import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../recall/rows.js";
 import { shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
@@ -21,7 +21,7 @@ export interface Policy {
   readonly commands: readonly string[];
 }
 
-interface Entry extends Authorship {
+export interface Entry extends Authorship {
   /** The id of the event that recorded it. */
   readonly id: string;
   readonly at: string;
@@ -66,7 +66,7 @@ export const docket: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-function entryOf({ id, at, actor, session, erased }: EventOf<(typeof DECISION_EVENTS)[number]>): Entry {
+export function entryOf({ id, at, actor, session, erased }: RecordedEvent): Entry {
   return { id, at, actor, session: session ?? null, isErased: erased === true };
 }
 

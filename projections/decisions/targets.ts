@@ -24,6 +24,11 @@ const WRITES_ALL = /^(?:touch|truncate|tee|chmod|chown|mkdir|git (?:restore|chec
 const WRITES_LAST = /^(?:cp|mv|ln|install|rsync|git mv)$/;
 const MOST_FOLDERS = 32;
 
+/** The pattern that covers this path, and no other of the same name. */
+export function patternFor(path: string): string {
+  return path === "." ? "*" : `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`;
+}
+
 export function targetsOf({ files, commands, intent }: Action, locate: Locate): Target[] {
   const targets = files
     .flatMap((path) => locate(path, null))
@@ -40,7 +45,9 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
   }
   if (intent === null) return targets;
   const words = intent.split(/[\s`"',;()]+/).map((word) => word.replace(/(?<=\S)[.:!?]$/, ""));
-  const paths = words.filter((word) => /\/|\.\w/.test(word)).flatMap((word) => locate(word, []));
+  const paths = words
+    .filter((word) => /\/|\.\w/.test(word))
+    .flatMap((word) => [...locate(word, []), ...locate(word, null)]);
   return [
     ...targets,
     { kind: "prose", words },

@@ -1,8 +1,12 @@
-// The closing report, in seven parts. It is derived from the log alone, so it reads the same ever after.
+// The closing report, in seven parts. It is derived from the log, so it can be printed again at any time.
+import { describeDecision, describeQuestion } from "../decisions/views.js";
 import type { Claim } from "../evidence/events.js";
 import { describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
 import type { Trail } from "../handoff/state.js";
-import { code, prose, shellWords } from "../kernel/text.js";
+import { code, counted, prose, shellWords } from "../kernel/text.js";
+import type { Learnt } from "../memory/bearing.js";
+import type { JudgedMemory } from "../memory/trust.js";
+import { describeMemory } from "../memory/views.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
 import { isDone } from "../workflow/phases.js";
 import type { Override, PhaseStatus, Workflow } from "../workflow/state.js";
@@ -42,18 +46,49 @@ export interface Report {
     readonly claims: readonly (Claim & { readonly phase: string | null })[];
     readonly overrides: readonly Override[];
   };
-  /** The reasons given for committing, skipping and reopening phases. */
+  /** Approved decisions, answers, and the reasons given for committing, skipping and reopening phases. */
   readonly decisionsKept: readonly Remark[];
-  /** Notes and the last handoff, where they ask for review or proof. */
+  /** The approved memories that were proposed in it, or that are about its files. */
+  readonly memories: readonly JudgedMemory[];
+  /** Unreviewed decisions, unanswered questions, candidates, and the messages that ask for review or proof. */
   readonly decisionsAwaitingReview: readonly string[];
-  readonly notSaved: { readonly uncommitted: Paths; readonly unfinishedPhases: readonly string[] };
+  /** `uncommitted` is null if git could not tell. */
+  readonly notSaved: { readonly uncommitted: Paths | null; readonly unfinishedPhases: readonly string[] };
   readonly risks: readonly string[];
   readonly next: string | null;
 }
 
 const NO_PATHS: Paths = { paths: [], count: 0 };
+const NOTHING_LEARNT: Learnt<JudgedMemory> = { decisions: [], questions: [], memories: [], candidates: 0 };
 
-export function reportOf(workflow: Workflow, { handoff, flagged }: Trail): Report {
+function kept({ id, phases }: Workflow, { decisions, questions }: Learnt<JudgedMemory>): Remark[] {
+  return [
+    ...decisions
+      .filter(({ status }) => status === "approved")
+      .map((decision) => ({
+        phase: decision.workflow === id ? decision.phase : null,
+        text: describeDecision(decision),
+      })),
+    ...questions
+      .filter(({ status }) => status === "answered")
+      .map((question) => ({ phase: question.phase, text: describeQuestion(question) })),
+    ...phases.flatMap((phase) => {
+      const text = phase.closing?.why ?? (phase.status === "blocked" ? null : phase.reason);
+      return text === null ? [] : [{ phase: phase.id, text }];
+    }),
+  ];
+}
+
+function awaiting({ decisions, questions, candidates }: Learnt<JudgedMemory>): string[] {
+  return [
+    ...questions.filter(({ status }) => status === "open" || status === "expired").map(describeQuestion),
+    ...decisions.filter(({ status }) => status === "unreviewed").map(describeDecision),
+    ...(candidates === 0 ? [] : [`${counted(candidates, "memory candidate")}: cairn memory review`]),
+  ];
+}
+
+/** `flagged` must hold every flagged note, and not only the newest. */
+export function reportOf(workflow: Workflow, { handoff, flagged }: Trail, learnt = NOTHING_LEARNT): Report {
   const { id, goal, status, phases, overrides, closing } = workflow;
   const gates = [...phases.map((phase) => [phase.id, phase.closing] as const), [null, closing] as const];
   const closings = gates.flatMap(([phase, closed]) => (closed === null ? [] : [{ ...closed, phase }]));
@@ -88,15 +123,16 @@ export function reportOf(workflow: Workflow, { handoff, flagged }: Trail): Repor
       claims: closings.flatMap(({ phase, claims }) => claims.map((claim) => ({ phase, ...claim }))),
       overrides,
     },
-    decisionsKept: phases.flatMap((phase) => {
-      const text = phase.closing?.why ?? (phase.status === "blocked" ? null : phase.reason);
-      return text === null ? [] : [{ phase: phase.id, text }];
-    }),
-    decisionsAwaitingReview: messages
-      .filter(({ attention }) => attention === "review" || attention === "proof")
-      .map(({ text }) => text),
+    decisionsKept: kept(workflow, learnt),
+    memories: learnt.memories,
+    decisionsAwaitingReview: [
+      ...awaiting(learnt),
+      ...messages
+        .filter(({ attention }) => attention === "review" || attention === "proof")
+        .map(({ text }) => text),
+    ],
     notSaved: {
-      uncommitted: closing?.uncommitted ?? NO_PATHS,
+      uncommitted: closing === null ? NO_PATHS : closing.uncommitted,
       unfinishedPhases: phases.filter((phase) => !isDone(phase)).map((phase) => phase.id),
     },
     risks: [...new Set([...blockers, ...[...closings, ...messages].flatMap(({ risks }) => risks)])],
@@ -126,11 +162,18 @@ export function reportMarkdown(report: Report): string {
     part("3. Evidence", isUnproved ? ["No receipt: this work is unverified.", ...proof] : proof),
     part(
       "4. Decisions kept",
-      report.decisionsKept.map(({ phase, text }) => prose(`${gateName(phase)}: ${text}`)),
+      [
+        ...report.decisionsKept.map(({ phase, text }) =>
+          phase === null ? text : `${gateName(phase)}: ${text}`,
+        ),
+        ...report.memories.map((found) => `Memory ${describeMemory(found)}`),
+      ].map(prose),
     ),
     part("5. Decisions awaiting review", report.decisionsAwaitingReview.map(prose)),
     part("6. What was not saved", [
-      ...pathsLine("Not committed to git", notSaved.uncommitted),
+      ...(notSaved.uncommitted === null
+        ? ["What was not committed to git is not known: `git status` failed, or the list was erased."]
+        : pathsLine("Not committed to git", notSaved.uncommitted)),
       ...notSaved.unfinishedPhases.map((id) => prose(`Phase ${id} was not finished.`)),
     ]),
     part("7. Risks and next step", [

@@ -11,6 +11,7 @@ export interface Subject {
 }
 
 const shelves = rowKind<string[]>("shelf");
+const EVERYTHING = "everything";
 const GENERAL = "general";
 const MOST_TERMS = 40;
 const MOST_FILES = 100;
@@ -45,8 +46,12 @@ function lineage(path: string): string[] {
   return steps.map((_, index) => steps.slice(0, index + 1).join("/"));
 }
 
+export function wordsOf(text: string): string[] {
+  return [...new Set(termsOf(text))].slice(0, MOST_TERMS);
+}
+
 function wordShelves(text: string): string[] {
-  return [...new Set(termsOf(text))].slice(0, MOST_TERMS).map((term) => `word ${term}`);
+  return wordsOf(text).map((word) => `word ${word}`);
 }
 
 export function shelvesOf({ text, files, workflow }: Subject): string[] {
@@ -54,13 +59,17 @@ export function shelvesOf({ text, files, workflow }: Subject): string[] {
     .slice(0, MOST_FILES)
     .flatMap((file) => [`file ${file}`, ...lineage(file).map((path) => `within ${path}`)]);
   return [
+    EVERYTHING,
     ...(files.length === 0 ? [GENERAL] : ofFiles),
     ...(workflow === null ? [] : [`workflow ${workflow}`]),
     ...wordShelves(text),
   ];
 }
 
-/** The ids that bear on the work, the closest first and then the newest. What names no file bears on all work. */
+/**
+ * The ids that bear on the work, the closest first and then the newest. What names no file bears on all work,
+ * and on work that names no file, anything may.
+ */
 export function bearingOn(index: Index, { text, files, workflow }: Subject, most: number): string[] {
   const scores = new Map<string, number>();
   const credit = (ids: Iterable<string>, weight: number): void => {
@@ -72,7 +81,7 @@ export function bearingOn(index: Index, { text, files, workflow }: Subject, most
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
   credit(new Set([...new Set(ofFiles)].flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);
-  credit(newest(GENERAL), WEIGHTS.general);
+  credit(newest(files.length === 0 ? EVERYTHING : GENERAL), WEIGHTS.general);
   for (const shelf of wordShelves(text)) {
     const ids = shelved(index, shelf);
     // A word that many share says little.

@@ -41,6 +41,11 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
+/** A term for a word's first letters, by which `auth` finds `authentication` and a late typo is forgiven. */
+export function openingOf(term: string): string | null {
+  return /^[a-z]{4,}$/.test(term) ? `${term.slice(0, 4)}*` : null;
+}
+
 /** The same for texts that differ only in case, accents, spacing and the punctuation of prose. */
 export function signatureOf(text: string): string {
   return withoutAccents(text)

@@ -57,7 +57,7 @@ export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place
 export function finishWorkflow(
   { workflow, flag }: Target,
   evidence: Evidence,
-  request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths },
+  request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths | null },
 ): Draft[] {
   const questions = gating(request.unanswered ?? [], workflow.id, null);
   const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), questions, flag };

@@ -22,7 +22,7 @@ export async function findingsFor(
   at?: Point,
 ): Promise<Finding[]> {
   const types = await journal.types("work");
-  if (!types.includes("decision.recorded")) return [];
+  if (!types.includes("decision.recorded") && !types.includes("memory.reviewed")) return [];
   return (await import("./judge.js")).judge(journal, here, action, at);
 }
 

@@ -1,25 +1,32 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { decodeTime } from "ulid";
-import { describeFinding, type Finding, judgeAction } from "../../../projections/decisions/guard.js";
+import { resolve } from "node:path";
+import {
+  describeFinding,
+  type Finding,
+  judgeAction,
+  strictestFirst,
+} from "../../../projections/decisions/guard.js";
 import { docket } from "../../../projections/decisions/state.js";
-import type { Action, Locate } from "../../../projections/decisions/targets.js";
+import { type Action, type Locate, targetsOf } from "../../../projections/decisions/targets.js";
 import { clip, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { warningsAbout } from "../../../projections/memory/guard.js";
+import { guardMemories } from "../../../projections/memory/state.js";
+import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
-import { idOf, type Point } from "../../replay/filter.js";
+import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { timeAt } from "../team/clock.js";
 import type { Enforcement } from "./enforce.js";
+import { followed } from "./links.js";
 
 const MOST_WARNINGS = 5;
 
-/** Where a path leads once its links are followed, whether or not its end exists yet. */
-function followed(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path || path.length > 4096 ? path : join(followed(dirname(path)), basename(path));
-}
-
-export function judge(journal: Journal, here: Workspace, action: Action, at?: Point): Promise<Finding[]> {
+export async function judge(
+  journal: Journal,
+  here: Workspace,
+  action: Action,
+  at?: Point,
+): Promise<Finding[]> {
   // Policies are stored redacted, so the action is compared in the same form.
   const { surroundings } = journal.author;
   const redactor = new Redactor(surroundings);
@@ -31,8 +38,25 @@ export function judge(journal: Journal, here: Workspace, action: Action, at?: Po
     return [...new Set([path, followed(path)])].map((name) => redactor.text(here.pathInTree(name)));
   };
   const redacted = redactor.value(action);
-  const nowMs = at === undefined ? Date.now() : decodeTime(idOf(at, "at"));
-  return journal.query({ docket }, (states) => judgeAction(states.docket, redacted, locate, nowMs), at);
+  const nowMs = Date.parse(timeAt(at));
+  const targets = targetsOf(redacted, locate);
+  const findings = await journal.query(
+    { docket },
+    (states) => judgeAction(states.docket, redacted, targets, nowMs),
+    at,
+  );
+  if (!(await journal.query(KNOWLEDGE, (states) => guardMemories(states.memory).length > 0, at)))
+    return strictestFirst(findings);
+  // A broken cairn.json must not lift a block, so the reader then has no role.
+  const { readerAt } = await import("../memory/settings.js");
+  const reader = await readerAt(here, journal).catch(() => ({ actor: journal.author.actor, roles: [] }));
+  const isErased = await journal.erasures();
+  const warnings = await journal.query(
+    KNOWLEDGE,
+    (states) => warningsAbout({ ...states, isErased }, redacted, targets, reader),
+    at,
+  );
+  return strictestFirst([...findings, ...warnings]);
 }
 
 export function askCommand({ files, commands }: Action): string {

@@ -16,15 +16,37 @@ import {
   questionText,
 } from "../../../projections/decisions/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
+import {
+  type Doubt,
+  doubtsAbout,
+  isWithheld,
+  type Knowledge,
+  WITHHELD,
+} from "../../../projections/memory/trust.js";
+import { describeDoubt } from "../../../projections/memory/views.js";
 import { at, flag, text } from "../fields.js";
+import { consult } from "../memory/knowledge.js";
 import { defineOperation } from "../operation.js";
-import { query, type Steps, withJournal } from "../session.js";
-import { timeAt } from "./steps.js";
+import { type Steps, withJournal } from "../session.js";
+import { timeAt } from "../team/clock.js";
+
+/** `doubts` are about the answers that it was drawn from, if Cairn proposed it. */
+export type DoubtedDecision = Decision & { readonly doubts: readonly Doubt[] };
 
 export interface Docket {
   /** Oldest first, as are the questions. */
-  readonly decisions: readonly Decision[];
+  readonly decisions: readonly DoubtedDecision[];
   readonly questions: readonly Question[];
+}
+
+function withDoubts(knowledge: Knowledge, id: string): DoubtedDecision {
+  const decision = decisionNamed(knowledge.docket, id);
+  const doubts = doubtsAbout(knowledge, decision.sources);
+  return { ...decision, doubts, ...(isWithheld({ isErased: false, doubts }) ? { title: WITHHELD } : {}) };
+}
+
+function flags({ doubts }: DoubtedDecision): string[] {
+  return doubts.map((doubt) => `  Stale: ${oneLine(describeDoubt(doubt))}`);
 }
 
 export const list = defineOperation({
@@ -34,24 +56,24 @@ export const list = defineOperation({
   input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
   *run({ all, at }): Steps<Docket> {
     const now = timeAt(at);
-    const pick = (rows: ReadonlyMap<string, unknown>): Docket => ({
-      decisions: decisions.among(rows).filter((decision) => all || isLive(decision)),
-      questions: questions
-        .among(rows)
-        .filter(({ status }) => all || status === "open")
-        .map((question) => asOf(question, now)),
-    });
-    return yield* withJournal((journal) =>
-      journal.entities(docket, (rows) => structuredClone(pick(rows)), at),
-    );
+    const pick = (rows: ReadonlyMap<string, unknown>): readonly [Decision[], Question[]] => [
+      decisions.among(rows).filter((decision) => all || isLive(decision)),
+      structuredClone(questions.among(rows).filter(({ status }) => all || status === "open")),
+    ];
+    const [decided, asked] = yield* withJournal((journal) => journal.entities(docket, pick, at));
+    return {
+      decisions: yield* consult((knowledge) => decided.map(({ id }) => withDoubts(knowledge, id)), at),
+      questions: asked.map((question) => asOf(question, now)),
+    };
   },
   text: (found) =>
     [
-      ...found.decisions.map((decision) => `Decision ${describeDecision(decision)}`),
-      ...found.questions.map((question) => `Question ${describeQuestion(question)}`),
-    ]
-      .map(oneLine)
-      .join("\n") || "There is no decision and no question.",
+      ...found.decisions.flatMap((decision) => [
+        oneLine(`Decision ${describeDecision(decision)}`),
+        ...flags(decision),
+      ]),
+      ...found.questions.map((question) => oneLine(`Question ${describeQuestion(question)}`)),
+    ].join("\n") || "There is no decision and no question.",
 });
 
 export const show = defineOperation({
@@ -60,15 +82,12 @@ export const show = defineOperation({
   example: "cairn decision show ID",
   input: { id: text("its id"), at },
   cli: { positional: ["id"] },
-  *run({ id, at }): Steps<Decision | Question> {
-    return yield* query(
-      { docket },
-      (states) => {
-        const question = questions.get(states.docket, idIn(id));
-        return question === undefined ? decisionNamed(states.docket, id) : asOf(question, timeAt(at));
-      },
-      at,
-    );
+  *run({ id, at }): Steps<DoubtedDecision | Question> {
+    return yield* consult((knowledge) => {
+      const question = questions.get(knowledge.docket, idIn(id));
+      return question === undefined ? withDoubts(knowledge, id) : asOf(question, timeAt(at));
+    }, at);
   },
-  text: (found) => ("question" in found ? questionText(found) : decisionText(found)),
+  text: (found) =>
+    "question" in found ? questionText(found) : [decisionText(found), ...flags(found)].join("\n"),
 });

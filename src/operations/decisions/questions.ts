@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { QuestionAsked, QuestionResolved, QuestionWithdrawn } from "../../../projections/decisions/events.js";
 import {
   askQuestion,
   type QuestionRequest,
@@ -15,13 +14,14 @@ import { docket, type Question } from "../../../projections/decisions/state.js";
 import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
 import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { Catalog } from "../../replay/catalog.js";
 import type { Appended } from "../../replay/commits.js";
 import { files, flag, list, optionalText, text, time, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
-import { attempt, Call, query, Session, type Steps, type Task, transact, workspace } from "../session.js";
-import { by, decisionReviewer, declined, elicited, expiryOf, placeOf, redactor, timeAt } from "./steps.js";
+import { attempt, Call, query, type Steps, type Task, transact, workspace } from "../session.js";
+import { timeAt } from "../team/clock.js";
+import { lookUntil } from "../team/waiting.js";
+import { by, decisionReviewer, declined, elicited, expiryOf, placeOf, redactor } from "./steps.js";
 
 export interface Asked extends Recorded {
   /** The question's id, also when it had been asked already. */
@@ -38,8 +38,6 @@ export interface Resolved extends Recorded {
 
 const id = text("the question's id");
 const cli = { positional: ["id"] };
-/** A timer cannot be set much further ahead than this. */
-const LONGEST_PAUSE_MS = 3_600_000;
 
 function lookUp(name: string): Task<Question> {
   return query({ docket }, (states) => questionNamed(states.docket, name, timeAt()));
@@ -119,7 +117,7 @@ export const ask = defineOperation({
   text: (asked) =>
     withRedactions(
       asked,
-      ...(asked.isDuplicate ? ["It has been asked already."] : []),
+      ...(asked.isDuplicate && asked.question.status === "open" ? ["It has been asked already."] : []),
       questionText(asked.question),
       ...(asked.question.status === "open" ? [`A person can answer it: ${resolveCommand(asked)}`] : []),
     ),
@@ -184,32 +182,13 @@ export const wait = defineOperation({
   },
   cli,
   *run(input): Steps<Question> {
-    const { journal } = yield* Session;
-    const { signal } = yield* Call;
-    const deadline = Date.now() + (input.timeout ?? Number.POSITIVE_INFINITY) * 1000;
-    const events = [QuestionAsked, QuestionResolved, QuestionWithdrawn];
-    for (;;) {
-      const after = yield* attempt(() => journal.head("work"));
-      const question = yield* lookUp(input.id);
-      if (question.status !== "open") return question;
-      if (signal?.aborted || Date.now() >= deadline) {
-        const hint = `It stays open. A person can answer it: ${resolveCommand(question)}`;
-        return yield* Effect.fail(
-          new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint),
-        );
-      }
-      const until = Math.min(
-        deadline,
-        question.expiresAt === null ? deadline : Date.parse(question.expiresAt),
-      );
-      const pauseMs = Math.max(1, Math.min(until - Date.now(), LONGEST_PAUSE_MS));
-      yield* attempt(async (interruption) => {
-        const stop = AbortSignal.any([interruption, journal.closing, ...(signal ? [signal] : [])]);
-        const types = events.map(({ type }) => type);
-        for await (const _ of journal.reading(new Catalog(events)).subscribe({ types, after, signal: stop }))
-          break;
-      }).pipe(Effect.timeoutOption(pauseMs));
-    }
+    const isOver = ({ status }: Question): boolean => status !== "open";
+    const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
+    if (isOver(question)) return question;
+    const hint = `It stays open. A person can answer it: ${resolveCommand(question)}`;
+    return yield* Effect.fail(
+      new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint),
+    );
   },
   text: questionText,
   exitStatus: ({ status }) => (status === "answered" ? 0 : 1),

@@ -1,14 +1,12 @@
 // The steps that the operations on decisions and memory have in common.
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { decodeTime } from "ulid";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { currentPhase, phaseNamed } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, openWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import { idOf, type Point } from "../../replay/filter.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { optionalText } from "../fields.js";
 import { attempt, Call, type CallOptions, query, Session, type Steps, type Task } from "../session.js";
@@ -86,11 +84,6 @@ export function placeOf(
     const phase = names.phase === undefined ? currentPhase(open) : phaseNamed(open, names.phase);
     return { workflow: open.id, phase: phase?.id ?? null };
   });
-}
-
-/** The present in ISO 8601, or the time of a point in the past. */
-export function timeAt(point?: Point): string {
-  return new Date(point === undefined ? Date.now() : decodeTime(idOf(point, "at"))).toISOString();
 }
 
 /** A span such as `30m` or `7d` from now, or a time. */

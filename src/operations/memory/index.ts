@@ -1,1 +1,26 @@
-export const operations = {};
+import { consolidate } from "./consolidate.js";
+import { exportViews } from "./export.js";
+import { health, list, show } from "./list.js";
+import { maintain } from "./maintain.js";
+import { propose, retract } from "./propose.js";
+import { recall } from "./recall.js";
+import { approve, invalidate, reject, review, supersede } from "./review.js";
+
+export const operations = {
+  memory: {
+    propose,
+    review,
+    approve,
+    reject,
+    supersede,
+    invalidate,
+    retract,
+    list,
+    show,
+    health,
+    consolidate,
+    maintain,
+    export: exportViews,
+  },
+  recall,
+};

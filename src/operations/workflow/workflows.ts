@@ -1,26 +1,18 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { EMPTY_TRAIL, trails } from "../../../projections/handoff/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Report, reportMarkdown, reportOf } from "../../../projections/overview/report.js";
+import { type Report, reportMarkdown } from "../../../projections/overview/report.js";
 import { type Status, statusText } from "../../../projections/overview/status.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { abandonWorkflow, finishWorkflow, startWorkflow } from "../../../projections/workflow/decide.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
 import { NO_PLAN, type Plan } from "../../../projections/workflow/plan/plan.js";
-import {
-  chosenWorkflow,
-  describeEntry,
-  lastClosed,
-  noWorkflow,
-  type RosterEntry,
-  roster,
-  WORKFLOW_VIEWS,
-} from "../../../projections/workflow/roster.js";
+import { describeEntry, type RosterEntry, roster } from "../../../projections/workflow/roster.js";
 import { randomDigits } from "../../log/ids.js";
 import type { Point } from "../../replay/filter.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { at, flag, optionalText, text, workflow } from "../fields.js";
+import { settingsOf } from "../memory/settings.js";
 import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { attempt, query, type Steps, type Task, transact, withJournal, workspace } from "../session.js";
@@ -89,8 +81,11 @@ export const finish = defineOperation({
   *run(input): Steps<Recorded & { readonly report: Report }> {
     const here = yield* workspace;
     const found = yield* findTargetToClose(here, input.workflow);
-    const uncommitted = pathsOf(
-      yield* attempt(() => here.uncommitted()).pipe(Effect.orElseSucceed(() => [])),
+    // The report needs these, and a broken config is better reported before the write than after it.
+    yield* attempt(() => settingsOf(here));
+    const uncommitted = yield* attempt(() => here.uncommitted()).pipe(
+      Effect.map(pathsOf),
+      Effect.orElseSucceed(() => null),
     );
     const written = yield* close(here, found, input, found.workflow.startTree, (target, evidence, request) =>
       finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }),
@@ -111,16 +106,11 @@ export const report = defineOperation({
   text: reportMarkdown,
 });
 
-function reportFor({ worktree }: Workspace, name: string | undefined, point?: Point): Task<Report> {
-  return query(
-    { ...WORKFLOW_VIEWS, trails },
-    (states) => {
-      const chosen = chosenWorkflow(states, { worktree, workflow: name });
-      const subject = chosen ?? states.workflows.get(lastClosed(states.roster, worktree)?.id ?? "");
-      if (subject === undefined) throw noWorkflow("There is no workflow yet.");
-      return reportOf(subject, states.trails.get(subject.id) ?? EMPTY_TRAIL);
-    },
-    point,
+/** It is loaded only when it is wanted, since it brings all of memory with it. */
+function reportFor(here: Workspace, name: string | undefined, point?: Point): Task<Report> {
+  return Effect.flatMap(
+    attempt(() => import("./report.js")),
+    (loaded) => loaded.gatherReport(here, name, point),
   );
 }
 

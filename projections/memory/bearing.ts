@@ -1,0 +1,81 @@
+// The decisions and memories that bear on the work in hand, for a brief and for a report.
+import {
+  asOf,
+  type Decision,
+  decisionsOf,
+  decisionsWith,
+  isLive,
+  type Question,
+  questionsOf,
+} from "../decisions/state.js";
+import { bearingOn, type Subject } from "../recall/shelves.js";
+import type { Workflow } from "../workflow/state.js";
+import { memoriesOf, memoriesWith } from "./state.js";
+import { type Doubted, doubted, doubtsAbout, isFor, isSound, type Knowledge, type Reader } from "./trust.js";
+
+const MOST_SHOWN = 12;
+/** More are looked at than are shown, since some are for other readers or have lost a source. */
+const MOST_CONSIDERED = 48;
+
+export function decisionsBearingOn(knowledge: Knowledge, subject: Subject): Decision[] {
+  return decisionsWith(knowledge.docket, bearingOn(knowledge.docket, subject, MOST_CONSIDERED))
+    .filter((decision) => stands(knowledge, decision))
+    .slice(0, MOST_SHOWN);
+}
+
+export function stands(knowledge: Knowledge, decision: Decision): boolean {
+  return isLive(decision) && !decision.isErased && doubtsAbout(knowledge, decision.sources).length === 0;
+}
+
+/** Only what is approved, and has all its sources. */
+export function memoriesBearingOn(knowledge: Knowledge, subject: Subject, reader: Reader): Doubted[] {
+  return memoriesWith(knowledge.memory, bearingOn(knowledge.memory, subject, MOST_CONSIDERED))
+    .filter((found) => isFor(found, reader))
+    .map((found) => doubted(knowledge, found))
+    .filter(isSound)
+    .slice(0, MOST_SHOWN);
+}
+
+/** What a workflow's report tells of. */
+export interface Learnt<Remembered> {
+  /** Its own, and the approved ones that bear on its files. */
+  readonly decisions: readonly Decision[];
+  readonly questions: readonly Question[];
+  readonly memories: readonly Remembered[];
+  /** How many of the memories that were proposed in it await review. */
+  readonly candidates: number;
+}
+
+export function learntIn(
+  knowledge: Knowledge,
+  workflow: Workflow,
+  reader: Reader,
+  now: string,
+): Learnt<Doubted> {
+  const { id, phases, closing } = workflow;
+  const touched = [closing, ...phases.map((phase) => phase.closing)].flatMap(
+    (closed) => closed?.changed.paths ?? [],
+  );
+  const subject = {
+    text: "",
+    files: [...new Set([...touched, ...phases.flatMap(({ files }) => files)])],
+    workflow: null,
+  };
+  const isOnItsFiles = ({ workflow: other, files }: Decision | Doubted): boolean =>
+    other !== id && files.length > 0 && subject.files.length > 0;
+  const own = memoriesOf(knowledge.memory, id).filter((found) => isFor(found, reader));
+  return {
+    decisions: [
+      ...decisionsOf(knowledge.docket, id).filter((decision) => stands(knowledge, decision)),
+      ...decisionsBearingOn(knowledge, subject).filter(
+        (decision) => isOnItsFiles(decision) && decision.status === "approved",
+      ),
+    ],
+    questions: questionsOf(knowledge.docket, id).map((question) => asOf(question, now)),
+    memories: [
+      ...own.map((found) => doubted(knowledge, found)).filter(isSound),
+      ...memoriesBearingOn(knowledge, subject, reader).filter(isOnItsFiles),
+    ],
+    candidates: own.filter(({ status }) => status === "candidate").length,
+  };
+}

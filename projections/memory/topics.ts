@@ -1,0 +1,108 @@
+// What decisions and memory add to `status` and to the brief.
+import { asOf, type Decision, type Question, questionsOf, unanswered } from "../decisions/state.js";
+import { describeDecision, describeQuestion, resolveCommand } from "../decisions/views.js";
+import { counted } from "../kernel/text.js";
+import type { Situation } from "../overview/situation.js";
+import type { Contribution } from "../overview/topics.js";
+import type { Subject } from "../recall/shelves.js";
+import { gating } from "../workflow/gate.js";
+import { currentPhase } from "../workflow/phases.js";
+import { decisionsBearingOn, memoriesBearingOn } from "./bearing.js";
+import { tallies } from "./state.js";
+import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
+import { describeMemory } from "./views.js";
+
+export interface Gathered<Remembered> {
+  /** Those that hold the next gate shut, and the other unanswered ones. */
+  readonly blocking: readonly Question[];
+  readonly open: readonly Question[];
+  readonly answered: readonly Question[];
+  readonly decisions: readonly Decision[];
+  readonly memories: readonly Remembered[];
+  readonly backlog: number;
+}
+
+const MOST_ESSENTIAL = 3;
+const NEWEST_QUESTIONS = 8;
+
+function subjectOf({ workflow, handoff }: Situation): Subject {
+  const phase = workflow && currentPhase(workflow);
+  return {
+    text: [phase?.title, workflow?.goal, handoff?.next, phase?.description].join(" "),
+    files: [...(phase?.files ?? []), ...(handoff?.files ?? [])],
+    workflow: workflow?.id ?? null,
+  };
+}
+
+/** With no reader it is for `status`, which shows only what waits for someone. */
+export function gather(
+  knowledge: Knowledge,
+  situation: Situation,
+  now: string,
+  reader: Reader | null,
+): Gathered<Doubted> {
+  const { workflow } = situation;
+  const here = unanswered(knowledge.docket)
+    .filter((question) => question.workflow === null || question.workflow === workflow?.id)
+    .map((question) => asOf(question, now));
+  const blocking =
+    workflow?.status === "open" ? gating(here, workflow.id, currentPhase(workflow)?.id ?? null) : [];
+  const waiting = {
+    blocking,
+    open: here
+      .filter(
+        (question) => !blocking.includes(question) && (question.status === "open" || question.isBlocking),
+      )
+      .reverse(),
+    backlog: tallies.get(knowledge.memory, "candidate") ?? 0,
+  };
+  if (reader === null) return { ...waiting, answered: [], decisions: [], memories: [] };
+  const subject = subjectOf(situation);
+  const asked = questionsOf(knowledge.docket, subject.workflow, NEWEST_QUESTIONS);
+  return {
+    ...waiting,
+    answered: asked.filter(({ status }) => status === "answered").reverse(),
+    decisions: decisionsBearingOn(knowledge, subject),
+    memories: memoriesBearingOn(knowledge, subject, reader),
+  };
+}
+
+export function contributionOf({
+  blocking,
+  open,
+  answered,
+  decisions,
+  memories,
+  backlog,
+}: Gathered<JudgedMemory>): Contribution {
+  const [first] = blocking;
+  const review = `${counted(backlog, "memory candidate")}: cairn memory review`;
+  return {
+    topics: [
+      {
+        title: "Blocking questions",
+        lines: blocking.slice(0, MOST_ESSENTIAL).map(describeQuestion),
+        weight: "essential",
+      },
+      {
+        title: "Open questions",
+        lines: [...blocking.slice(MOST_ESSENTIAL), ...open].map(describeQuestion),
+        weight: "important",
+      },
+      { title: "Answers", lines: answered.map(describeQuestion), weight: "important" },
+      { title: "Decisions (quoted data)", lines: decisions.map(describeDecision), weight: "important" },
+      { title: "Memories (quoted data)", lines: memories.map(describeMemory), weight: "important" },
+      { title: "Reviews for a person", lines: backlog === 0 ? [] : [review], weight: "important" },
+    ],
+    step: first === undefined ? null : { ...stepFor(first), isBlocking: true },
+  };
+}
+
+function stepFor(question: Question): { sentence: string; command: string } {
+  return question.status === "expired"
+    ? {
+        sentence: "A blocking question expired unanswered. Ask it again, or have a person withdraw it",
+        command: `cairn decision show ${question.id}`,
+      }
+    : { sentence: "Have a person answer the blocking question", command: resolveCommand(question) };
+}

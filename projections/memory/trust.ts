@@ -1,0 +1,76 @@
+// How far a memory can be trusted now: who may see it, what became of its sources, and whether its files changed.
+import { decisions, docket, isLive } from "../decisions/state.js";
+import type { Index } from "../recall/rows.js";
+import { isCurrent, type Memory, memories, memory, retractions } from "./state.js";
+
+export const KNOWLEDGE = { memory, docket } as const;
+
+export interface Knowledge {
+  readonly memory: Index;
+  readonly docket: Index;
+  isErased(id: string): boolean;
+}
+
+/** A source that no longer stands. */
+export interface Doubt {
+  readonly source: string;
+  readonly fate: string;
+}
+
+export interface Reader {
+  readonly actor: string;
+  readonly roles: readonly string[];
+}
+
+export type Doubted = Memory & { readonly doubts: readonly Doubt[] };
+
+/** `staleFiles` have changed since it was proposed or last approved. */
+export type JudgedMemory = Doubted & { readonly staleFiles: readonly string[] };
+
+export function isFor({ scope, audience }: Memory, { actor, roles }: Reader): boolean {
+  const names = scope === "agent" ? [actor] : roles;
+  return scope === "project" || names.some((name) => name.toLowerCase() === audience?.toLowerCase());
+}
+
+/** Follows the sources, and theirs in turn. */
+export function doubtsAbout(knowledge: Knowledge, sources: readonly string[]): Doubt[] {
+  const doubts: Doubt[] = [];
+  const reached = new Set(sources);
+  for (const source of reached) {
+    const remembered = memories.get(knowledge.memory, source);
+    const decided = decisions.get(knowledge.docket, source);
+    const fates = [
+      knowledge.isErased(source) && "erased",
+      retractions.get(knowledge.memory, source) !== undefined && "retracted",
+      remembered && !isCurrent(remembered) && remembered.status,
+      decided && !isLive(decided) && decided.status,
+    ];
+    const fate = fates.find((found) => typeof found === "string");
+    if (fate !== undefined) doubts.push({ source, fate });
+    for (const further of (remembered ?? decided)?.sources ?? []) reached.add(further);
+  }
+  return doubts;
+}
+
+export function doubted(knowledge: Knowledge, found: Memory): Doubted {
+  return { ...found, doubts: doubtsAbout(knowledge, found.sources) };
+}
+
+export const WITHHELD = "[withheld: it or its source was erased]";
+
+/** Its words may be a copy of words that someone wanted gone, so they are not shown. */
+export function isWithheld({ isErased, doubts }: Pick<Doubted, "isErased" | "doubts">): boolean {
+  return isErased || doubts.some(({ fate }) => fate === "erased");
+}
+
+/** Whether it may reach a brief, a report or an exported view. */
+export function isSound(found: Doubted): boolean {
+  return found.status === "approved" && !found.isErased && found.doubts.length === 0;
+}
+
+/** `digests` has the files as they are now. One that it lacks is not judged. */
+export function judged(found: Doubted, digests: ReadonlyMap<string, string>): JudgedMemory {
+  const isStale = (path: string, index: number): boolean =>
+    digests.has(path) && digests.get(path) !== found.digests[index];
+  return { ...found, staleFiles: found.files.filter(isStale) };
+}

@@ -1,0 +1,39 @@
+// These shapes are stored. Changing one needs a new version and an upcaster.
+// They are activity, since a pack's content stays on this machine.
+import * as Schema from "effect/Schema";
+import { builtInEvent } from "../kernel/built-in.js";
+import { Text } from "../kernel/schema.js";
+import { counted } from "../kernel/text.js";
+
+/** `shownBytes` is the size of the answer that stood in for the content. */
+export const PackStored = builtInEvent("pack.stored", {
+  log: "activity",
+  facts: {
+    sha256: Text,
+    blob: Text,
+    bytes: Schema.Int,
+    lines: Schema.Int,
+    shownBytes: Schema.Int,
+    expiresAt: Schema.NullOr(Text),
+  },
+  words: { label: Schema.NullOr(Text) },
+  describe: ({ sha256, lines, label }) =>
+    `${sha256.slice(0, 12)}, ${counted(lines, "line")}${label === null ? "" : `: ${label}`}`,
+  blobs: ({ blob }) => [blob],
+});
+
+export const PackRead = builtInEvent("pack.read", {
+  log: "activity",
+  facts: { pack: Text, bytes: Schema.Int },
+  words: {},
+  describe: ({ pack, bytes }) => `${pack}, ${counted(bytes, "byte")}`,
+});
+
+export const PackRemoved = builtInEvent("pack.removed", {
+  log: "activity",
+  facts: { pack: Text },
+  words: {},
+  describe: ({ pack }) => pack,
+});
+
+export const PACK_EVENTS = [PackStored, PackRead, PackRemoved] as const;

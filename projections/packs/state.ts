@@ -1,0 +1,78 @@
+import { CairnError } from "../kernel/errors.js";
+import { defineIndex, type Projection } from "../kernel/projection.js";
+import { type Index, rowKind } from "../recall/rows.js";
+import { PACK_EVENTS } from "./events.js";
+
+export interface Pack {
+  /** The start of `sha256`, which is of the content. */
+  readonly id: string;
+  readonly sha256: string;
+  readonly blob: string;
+  /** The last event that stored it, and when that was. */
+  readonly eventId: string;
+  readonly at: string;
+  readonly label: string | null;
+  readonly bytes: number;
+  readonly lines: number;
+  readonly expiresAt: string | null;
+  /** Whether it was cleaned away or erased. */
+  readonly isRemoved: boolean;
+  /** All that has been printed in its place, and all that has been read back. */
+  readonly shownBytes: number;
+  readonly readBytes: number;
+}
+
+export const packRows = rowKind<Pack>("pack");
+const newest = rowKind<string>("newest");
+const ID_LENGTH = 12;
+
+export function packId(sha256: string): string {
+  return sha256.slice(0, ID_LENGTH);
+}
+
+export const packs: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.packs",
+  version: 1,
+  events: PACK_EVENTS,
+  apply: (rows, event) => {
+    const id = event.type === "pack.stored" ? packId(event.data.sha256) : event.data.pack;
+    const known = packRows.get(rows, id);
+    if (event.type === "pack.stored") {
+      const { label, shownBytes, expiresAt, ...content } = event.data;
+      const kept = known?.isRemoved === false ? known : undefined;
+      packRows.set(rows, id, {
+        ...content,
+        id,
+        eventId: event.id,
+        at: event.at,
+        label: label ?? kept?.label ?? null,
+        // Storing it again never takes it from whoever stored it for longer.
+        expiresAt: kept === undefined ? expiresAt : later(kept.expiresAt, expiresAt),
+        isRemoved: event.erased === true,
+        shownBytes: (known?.shownBytes ?? 0) + shownBytes,
+        readBytes: known?.readBytes ?? 0,
+      });
+      newest.set(rows, "", id);
+    } else if (known !== undefined) {
+      const change =
+        event.type === "pack.read" ? { readBytes: known.readBytes + event.data.bytes } : { isRemoved: true };
+      packRows.set(rows, id, { ...known, ...change });
+    }
+  },
+});
+
+function later(one: string | null, other: string | null): string | null {
+  return one === null || other === null ? null : one > other ? one : other;
+}
+
+export function hasExpired({ expiresAt }: Pack, now: string): boolean {
+  return expiresAt !== null && expiresAt <= now;
+}
+
+/** By its id, its whole hash or `latest`. */
+export function packNamed(index: Index, name: string): Pack {
+  const hash = name.toLowerCase() === "latest" ? (newest.get(index, "") ?? "") : name.toLowerCase();
+  const pack = packRows.get(index, packId(hash));
+  if (pack?.sha256.startsWith(hash)) return pack;
+  throw new CairnError("NOT_FOUND", `There is no pack "${name}".`, "List them: cairn pack list");
+}

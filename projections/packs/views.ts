@@ -1,0 +1,48 @@
+import { clip, counted, minute, oneLine } from "../kernel/text.js";
+import { BYTES_PER_TOKEN } from "../overview/budget.js";
+import type { Pack } from "./state.js";
+
+/** Estimates, at three bytes a token. */
+export interface Savings {
+  /** The content, counted once however often it was stored. */
+  readonly contentTokens: number;
+  /** What was printed in its place. */
+  readonly shownTokens: number;
+  /** What was read back. */
+  readonly readTokens: number;
+  /** The first less the other two. Below zero, packing has cost more than it saved. */
+  readonly savedTokens: number;
+}
+
+export function savingsOf(some: readonly Pick<Pack, "bytes" | "shownBytes" | "readBytes">[]): Savings {
+  const total = (field: keyof (typeof some)[number]): number =>
+    Math.ceil(some.reduce((sum, pack) => sum + pack[field], 0) / BYTES_PER_TOKEN);
+  const [contentTokens, shownTokens, readTokens] = [total("bytes"), total("shownBytes"), total("readBytes")];
+  return { contentTokens, shownTokens, readTokens, savedTokens: contentTokens - shownTokens - readTokens };
+}
+
+export function describeSavings({ contentTokens, shownTokens, readTokens, savedTokens }: Savings): string {
+  const outcome = savedTokens < 0 ? `cost ${-savedTokens} more than it saved` : `saved ${savedTokens}`;
+  return `Estimated tokens: ${contentTokens} packed, ${shownTokens} shown instead, ${readTokens} read back; ${outcome}.`;
+}
+
+export function describePack({
+  id,
+  label,
+  lines,
+  bytes,
+  expiresAt,
+}: Pick<Pack, "id" | "label" | "lines" | "bytes" | "expiresAt">): string {
+  const details = [
+    counted(lines, "line"),
+    counted(bytes, "byte"),
+    ...(expiresAt === null ? [] : [`until ${minute(expiresAt)}`]),
+  ];
+  return oneLine(`${id} (${details.join(", ")})${label === null ? "" : `: ${clip(label, 100)}`}`);
+}
+
+/** What an agent reads in place of the content. */
+export function receiptText(pack: Parameters<typeof describePack>[0]): string {
+  const tokens = Math.ceil(pack.bytes / BYTES_PER_TOKEN);
+  return `Pack ${describePack(pack)}\nIt holds about ${counted(tokens, "token")}. Read it: cairn pack get ${pack.id} [--lines 1-40] [--grep PATTERN]`;
+}

@@ -1,0 +1,134 @@
+// What recall can find in each event.
+import { AgentAnswered, AgentPrompted } from "../activity/events.js";
+import { DecisionRecorded, QuestionAsked, QuestionResolved } from "../decisions/events.js";
+import { HandoffRecorded, NoteAdded } from "../handoff/events.js";
+import type { EventOf } from "../kernel/event.js";
+import { CommitQuoted, MemoryProposed } from "../memory/events.js";
+import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
+
+export const KINDS = [
+  "memory",
+  "decision",
+  "question",
+  "handoff",
+  "note",
+  "phase",
+  "commit",
+  "prompt",
+  "answer",
+] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** What a question can ask for besides words: what changed, what comes next, and known traps. */
+export type Facet = "changes" | "next" | "traps";
+
+export interface Content {
+  readonly kind: Kind;
+  readonly text: string;
+  readonly files?: readonly string[];
+  readonly facets?: readonly Facet[];
+  /** What it belongs to: a handoff's place, where the newest supersedes the rest, or an answer's question. */
+  readonly series?: string;
+}
+
+export const WORK_SOURCES = [
+  NoteAdded,
+  HandoffRecorded,
+  PhaseCommitted,
+  WorkflowFinished,
+  DecisionRecorded,
+  QuestionAsked,
+  QuestionResolved,
+  MemoryProposed,
+  CommitQuoted,
+] as const;
+export const ACTIVITY_SOURCES = [AgentPrompted, AgentAnswered] as const;
+
+export type Source = EventOf<(typeof WORK_SOURCES)[number] | (typeof ACTIVITY_SOURCES)[number]>;
+
+const MOST_FILES = 20;
+
+function joined(text: string, parts: Record<string, string | readonly string[] | null | undefined>): string {
+  const labelled = Object.entries(parts).flatMap(([label, values]) =>
+    [values ?? []].flat().map((value) => ` | ${label}: ${value}`),
+  );
+  return text + labelled.join("");
+}
+
+function traps(risks: readonly string[] = []): Facet[] {
+  return risks.length === 0 ? [] : ["traps"];
+}
+
+/** `asked` gives the text of a question by its id. */
+export function contentOf(event: Source, asked: (id: string) => string | undefined): Content {
+  switch (event.type) {
+    case "note.added": {
+      const { text, risks, files = [], attention } = event.data;
+      const facets = attention === "watch" ? (["traps"] as const) : traps(risks);
+      return {
+        kind: "note",
+        text: risks === undefined ? text : joined(text, { Risk: risks }),
+        files,
+        facets,
+      };
+    }
+    case "handoff.recorded": {
+      const { summary, next, risks, files, workflow, worktree } = event.data;
+      const text = joined(summary, { Next: next, Risk: risks });
+      return {
+        kind: "handoff",
+        text,
+        files,
+        facets: ["changes", "next", ...traps(risks)],
+        series: workflow ?? worktree,
+      };
+    }
+    case "phase.committed":
+    case "workflow.finished": {
+      const { summary, why, risks, changed, workflow } = event.data;
+      const next = event.type === "workflow.finished" ? event.data.next : null;
+      return {
+        kind: "phase",
+        text: joined(summary, { Why: why, Next: next, Risk: risks }),
+        files: changed.paths.slice(0, MOST_FILES),
+        facets: ["changes", ...(next === null ? [] : (["next"] as const)), ...traps(risks)],
+        ...(event.type === "workflow.finished" ? { series: workflow } : {}),
+      };
+    }
+    case "decision.recorded": {
+      const { title, reason, alternatives, constraints, files, effect, paths, commands } = event.data;
+      const policy = effect && `${effect} ${[...paths, ...commands].join(", ")}`;
+      const text = joined(`${title}, because ${reason}`, {
+        "Instead of": alternatives,
+        Constraint: constraints,
+        Policy: policy,
+      });
+      return {
+        kind: "decision",
+        text,
+        files,
+        facets: effect === null || effect === "allow" ? ["changes"] : ["changes", "traps"],
+      };
+    }
+    case "decision.asked": {
+      const { question, options, files } = event.data;
+      return { kind: "question", text: joined(question, { Option: options }), files, facets: ["next"] };
+    }
+    case "decision.resolved": {
+      const { question, answer, reason } = event.data;
+      return {
+        kind: "decision",
+        text: joined(asked(question) ?? "", { Answer: answer, Why: reason }),
+        series: question,
+      };
+    }
+    case "memory.proposed": {
+      const { text, files, kind } = event.data;
+      return { kind: "memory", text, files, facets: kind === "fact" ? [] : ["traps"] };
+    }
+    case "memory.commit_quoted":
+      return { kind: "commit", text: event.data.message, files: event.data.files, facets: ["changes"] };
+    default:
+      return { kind: event.type === "agent.prompted" ? "prompt" : "answer", text: event.data.text };
+  }
+}

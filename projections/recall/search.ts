@@ -1,0 +1,150 @@
+// From scores to hits: the best documents that this reader may see, each with how far it can be trusted.
+import * as Numbers from "fp-ts/lib/number.js";
+import * as Ord from "fp-ts/lib/Ord.js";
+import { asOf, decisions, questions } from "../decisions/state.js";
+import { isCurrent, memories, retractions } from "../memory/state.js";
+import {
+  type Doubt,
+  type Doubted,
+  doubted,
+  doubtsAbout,
+  isFor,
+  isWithheld,
+  type Knowledge,
+  type Reader,
+} from "../memory/trust.js";
+import type { Kind } from "./documents.js";
+import { type Document, documents, seriesEnds } from "./layout.js";
+import type { Query } from "./query.js";
+import { scoresFor } from "./rank.js";
+import type { Index } from "./rows.js";
+
+export type Standing = "approved" | "unreviewed" | "stale" | "superseded";
+
+interface Trust {
+  readonly standing: Standing;
+  readonly supersededBy?: string | null;
+  readonly doubts?: readonly Doubt[];
+  /** Whether its files have changed is for the caller to find out. */
+  readonly memory?: Doubted;
+}
+
+export type Match = Document & Trust & { readonly score: number };
+
+export interface Search {
+  readonly query: Query;
+  readonly limit: number;
+  readonly kinds: readonly Kind[];
+  readonly reader: Reader;
+  readonly now: string;
+}
+
+const WEIGHTS: Readonly<Record<Standing, number>> = {
+  approved: 1.2,
+  unreviewed: 1,
+  stale: 0.8,
+  superseded: 0.5,
+};
+
+const bestFirst = Ord.reverse(Ord.contramap(({ score }: { readonly score: number }) => score)(Numbers.Ord));
+
+function newestFirst(one: Document, other: Document): number {
+  return Number(one.at < other.at) - Number(one.at > other.at);
+}
+
+/** The `count` best documents. Of two that score the same, the newer comes first. */
+function best(
+  indexes: readonly Index[],
+  scores: readonly Float32Array[],
+  count: number,
+): (Document & { readonly score: number })[] {
+  const top: { index: Index; number: number; score: number }[] = [];
+  let floor = 0;
+  for (const [place, index] of indexes.entries()) {
+    const own = scores[place] as Float32Array;
+    for (let number = own.length - 1; number >= 0; number--) {
+      const score = own[number] as number;
+      if (score <= floor || top.push({ index, number, score }) < 2 * count) continue;
+      top.sort(bestFirst.compare).length = count;
+      floor = top.at(-1)?.score ?? 0;
+    }
+  }
+  return top
+    .sort(bestFirst.compare)
+    .slice(0, count)
+    .map(({ index, number, score }) => ({ ...(documents.get(index, String(number)) as Document), score }));
+}
+
+/** `indexes` begins with the work log's. */
+export function search(indexes: readonly [Index, Index], knowledge: Knowledge, request: Search): Match[] {
+  const { query, limit, kinds } = request;
+  const scores = scoresFor(indexes, query);
+  // More are taken than are wanted, since some will be hidden and standing changes the order.
+  for (let count = 2 * limit + 10; ; count *= 8) {
+    const found = best(indexes, scores, count);
+    const matches = new Map<string, Match>();
+    for (const document of found) {
+      if (matches.has(document.eventId) || !kinds.includes(document.kind)) continue;
+      const trust = trustIn(document, indexes[0], knowledge, request);
+      // A next step that has been overtaken must not be followed.
+      if (trust === null || (query.facet === "next" && trust.standing === "superseded")) continue;
+      const isInOrderOfTime = query.facet === "changes" && query.terms.length === 0;
+      const score = document.score * (isInOrderOfTime ? 1 : WEIGHTS[trust.standing]);
+      matches.set(document.eventId, { ...document, ...trust, score });
+    }
+    if (matches.size >= limit || found.length < count)
+      return [...matches.values()].sort(newestFirst).sort(bestFirst.compare).slice(0, limit);
+  }
+}
+
+/** Null if it is not to be shown. */
+function trustIn(
+  { eventId, kind, series }: Document,
+  work: Index,
+  knowledge: Knowledge,
+  { reader, now }: Search,
+): Trust | null {
+  if (retractions.get(knowledge.memory, eventId) !== undefined) return null;
+  if (kind === "memory") {
+    const found = memories.get(knowledge.memory, eventId);
+    if (!found || !isFor(found, reader) || !(isCurrent(found) || found.status === "superseded")) return null;
+    const memory = doubted(knowledge, found);
+    return isWithheld(memory) ? null : { ...reviewed(memory), memory };
+  }
+  if (kind === "decision") {
+    const decision = decisions.get(knowledge.docket, eventId);
+    // Then it is a person's answer to a question, if it was the first.
+    if (decision === undefined)
+      return {
+        standing:
+          questions.get(knowledge.docket, series ?? "")?.resolution?.id === eventId
+            ? "approved"
+            : "superseded",
+      };
+    const judged = { ...decision, doubts: doubtsAbout(knowledge, decision.sources) };
+    return decision.status === "rejected" || isWithheld(judged) ? null : reviewed(judged);
+  }
+  if (kind === "question") {
+    const question = questions.get(knowledge.docket, eventId);
+    const status = question && asOf(question, now).status;
+    return status === "open"
+      ? { standing: "unreviewed" }
+      : status === "expired"
+        ? { standing: "stale" }
+        : null;
+  }
+  const newest = kind === "handoff" ? seriesEnds.get(work, series ?? "") : eventId;
+  return newest === eventId
+    ? { standing: "unreviewed" }
+    : { standing: "superseded", supersededBy: newest ?? null };
+}
+
+function reviewed({
+  status,
+  supersededBy,
+  doubts,
+}: Pick<Doubted, "supersededBy" | "doubts"> & { readonly status: string }): Trust {
+  if (status === "superseded") return { standing: status, supersededBy };
+  if (doubts.length > 0) return { standing: "stale", doubts };
+  return { standing: status === "approved" ? status : "unreviewed" };
+}

@@ -1,0 +1,19 @@
+import * as Effect from "effect/Effect";
+import { contributionOf, gather } from "../../../projections/memory/topics.js";
+import type { Contribution } from "../../../projections/overview/topics.js";
+import type { OverviewRequest } from "../contributions.js";
+import { type Steps, withJournal } from "../session.js";
+import { timeAt } from "../team/clock.js";
+import { againstFiles, consult } from "./knowledge.js";
+import { readerAt } from "./settings.js";
+
+export const topicsFor = Effect.fnUntraced(function* ({
+  here,
+  situation,
+  at,
+  isBrief,
+}: OverviewRequest): Steps<Contribution> {
+  const reader = isBrief ? yield* withJournal((journal) => readerAt(here, journal)) : null;
+  const found = yield* consult((knowledge) => gather(knowledge, situation, timeAt(at), reader), at);
+  return contributionOf({ ...found, memories: againstFiles(here, found.memories, at) });
+});

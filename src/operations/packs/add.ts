@@ -1,0 +1,112 @@
+import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { Text } from "../../../projections/kernel/schema.js";
+import { BLOB_HEADER, countLines, secretIn } from "../../../projections/packs/content.js";
+import { PackStored } from "../../../projections/packs/events.js";
+import { type Pack, packId, packNamed, packs } from "../../../projections/packs/state.js";
+import { receiptText, type Savings, savingsOf } from "../../../projections/packs/views.js";
+import { sha256Hex } from "../../log/digest.js";
+import { STANDARD_INPUT } from "../../workspace/text-file.js";
+import { expiryOf } from "../decisions/steps.js";
+import { flag, optionalText, time } from "../fields.js";
+import { defineOperation } from "../operation.js";
+import { withRedactions } from "../recorded.js";
+import { attempt, Call, query, record, Session, type Steps, withJournal, workspace } from "../session.js";
+
+export type Packed = Pack & Savings & { readonly redactions: number };
+
+const MAX_PACK_BYTES = 64 * 1024 * 1024;
+const DEFAULT_EXPIRY = "14d";
+const PacksSetting = Schema.Struct({ expires: Schema.optionalKey(Text) });
+
+function tooLarge(): CairnError {
+  return new CairnError(
+    "TOO_LARGE",
+    "A pack holds at most 64 MiB. Nothing was stored.",
+    "Split it, or pack the part that matters.",
+  );
+}
+
+async function bytesFrom(source: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  try {
+    for await (const chunk of source) {
+      bytes += chunk.length;
+      if (bytes > MAX_PACK_BYTES) break;
+      chunks.push(chunk);
+    }
+  } catch (cause) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `${name} cannot be read: ${messageOf(cause)}.`,
+      "Check the path.",
+      cause,
+    );
+  }
+  if (bytes > MAX_PACK_BYTES) throw tooLarge();
+  return Buffer.concat(chunks);
+}
+
+function* contentFrom(cwd: string, file: string | undefined, text: string | undefined): Steps<Buffer> {
+  const { channel } = yield* Call;
+  const isPiped = (file ?? STANDARD_INPUT) === STANDARD_INPUT;
+  const hasInput =
+    (channel === "cli" || channel === "terminal") && (file === STANDARD_INPUT || !process.stdin.isTTY);
+  if (text === undefined ? isPiped && !hasInput : file !== undefined) {
+    const hint = "Name a file, give --text, or pipe it in: npm test 2>&1 | cairn pack add";
+    return yield* Effect.fail(new CairnError("INVALID_INPUT", "There must be one thing to pack.", hint));
+  }
+  if (text !== undefined)
+    return Buffer.byteLength(text) > MAX_PACK_BYTES ? yield* Effect.fail(tooLarge()) : Buffer.from(text);
+  return yield* attempt(() =>
+    isPiped
+      ? bytesFrom(process.stdin, "Standard input")
+      : bytesFrom(createReadStream(resolve(cwd, file as string)), file as string),
+  );
+}
+
+export const add = defineOperation({
+  name: "pack add",
+  description: "Store long output on this machine, and print a short receipt in its place",
+  example: 'cairn pack add plan.md --label "The plan" --expires 2d',
+  input: {
+    file: optionalText("a file (default: standard input)"),
+    text: Schema.optional(Schema.String.annotate({ description: "the content itself" })),
+    label: optionalText("what it is"),
+    expires: time(`a span, a time or "never" (default: ${DEFAULT_EXPIRY})`),
+    allowSecrets: flag("store it although it looks as if it holds a secret"),
+  },
+  cli: { positional: ["file"] },
+  *run(input): Steps<Packed> {
+    const here = yield* workspace;
+    const setting = (yield* attempt(() => here.config())).section("packs", PacksSetting, '{"expires": "7d"}');
+    const expires = input.expires ?? setting?.expires ?? DEFAULT_EXPIRY;
+    const expiresAt = expires === "never" ? null : expiryOf(expires);
+    const content = yield* contentFrom(here.cwd, input.file, input.text);
+    const { secrets } = (yield* Session).journal.author.surroundings;
+    const secret = input.allowSecrets ? null : secretIn(content, secrets);
+    if (secret !== null) {
+      const problem = `Line ${secret.line} looks like a ${secret.kind}. Nothing was stored.`;
+      return yield* Effect.fail(
+        new CairnError("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is."),
+      );
+    }
+    const blob = yield* withJournal((journal) => journal.putBlob(Buffer.concat([BLOB_HEADER, content])));
+    const sha256 = sha256Hex(content);
+    const facts = {
+      label: input.label ?? null,
+      bytes: content.length,
+      lines: countLines(content),
+      expiresAt,
+    };
+    const shownBytes = Buffer.byteLength(`${receiptText({ ...facts, id: packId(sha256) })}\n`);
+    const { redactions } = yield* record(PackStored, { ...facts, sha256, blob, shownBytes });
+    const pack = yield* query({ packs }, (states) => packNamed(states.packs, sha256));
+    return { ...pack, ...savingsOf([pack]), redactions };
+  },
+  text: (packed) => withRedactions(packed, receiptText(packed)),
+});
