@@ -5,7 +5,7 @@ export const MARKS = { changes: 1, next: 2, traps: 4, reason: 8, time: 16, asks:
 
 /** Words that bring in a reason. */
 export const REASON =
-  /\b(?:because|so that|otherwise|due to|caused by|in order to|to (?:avoid|prevent|stop)|since (?:it|they|the|we|an?|this)|(?:why|reasons?|rationale):)|因为|原因/i;
+  /\b(?:because|so that|otherwise|due to|caused by|in order to|to (?:avoid|prevent|stop)|since (?:it|they|the|we|an?|this)|(?:why|reasons?|rationale):)|, (?:so|since) |因为|原因/i;
 const TIME =
   /\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:night|week|weekend|month|year|sprint|release|[a-z]{3,6}day)|(?:19|20)\d\d)\b/i;
 const TRAP = /\b(?:gotcha|beware|pitfall|trap|watch out|be careful|flaky)\b/i;
