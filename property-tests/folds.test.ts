@@ -1,118 +1,58 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BUILT_IN_EVENTS } from "../projections/catalog.js";
+import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed } from "../projections/catalog.js";
 import { EMPTY_TRAIL } from "../projections/handoff/state.js";
 import { CairnError, fold, readPlan } from "../projections/index.js";
+import { decodeEvent } from "../projections/kernel/event.js";
 import { briefOf } from "../projections/overview/brief.js";
 import { reportMarkdown, reportOf } from "../projections/overview/report.js";
 import { OVERVIEW_VIEWS, situationOf } from "../projections/overview/situation.js";
 import { statusOf, statusText } from "../projections/overview/status.js";
 import { eventMarkdown } from "../projections/overview/timeline.js";
+import { arbitraryHistory, checkLaws } from "../src/sdk/testing.js";
 
-// Few names, so that events meet: commits of unknown phases, second starts, cycles, work after the finish.
 const one = (...values) => fc.constantFrom(...values);
-const few = (item) => fc.array(item, { maxLength: 3 });
-const text = fc.string({ unit: "grapheme", maxLength: 8 }).map((rest) => `t${rest}`);
-const [workflow, worktree, phase] = [one("w1", "w2"), one("t1", "t2"), one("a", "b", "__proto__")];
-const [check, content, outcome] = [
-  one("test", "constructor"),
-  one("f1", "f2"),
-  one("passed", "failed", "timed_out"),
-];
-const tree = fc.option(fc.record({ fingerprint: content, listing: text }));
-const paths = fc.record({ paths: few(text), count: fc.nat(5) });
-const rules = { dependsOn: few(phase), checks: few(check) };
-const details = { title: text, description: text, acceptance: few(text), files: few(text) };
-const message = { files: few(text), risks: few(text), attention: one("note", "review") };
-const result = { outcome, exitCode: fc.nat(2), durationMs: fc.nat() };
-const finding = fc.record({
-  name: check,
-  standing: one("fresh", "stale", "missing"),
-  receipt: fc.option(fc.record({ id: text, ...result })),
-});
-const closing = {
-  verdict: one("verified", "overridden"),
-  findings: few(finding),
-  commands: few(few(text)),
-  claims: few(fc.record({ status: one("passed"), text })),
-  summary: text,
-  why: fc.option(text),
-  override: fc.option(text),
-  risks: few(text),
-  changed: paths,
-  tree,
-};
 
-const FIELDS = {
-  "workflow.started": {
-    ...{ workflow, worktree, tree, goal: text, branch: fc.option(text), folder: text, checks: few(check) },
-    ...{ phases: few(fc.record({ id: phase, ...rules })), details: few(fc.record(details)) },
-  },
-  "workflow.finished": { workflow, ...closing, next: fc.option(text), uncommitted: paths },
-  "workflow.abandoned": { workflow, reason: text },
-  "phase.added": { workflow, phase, ...rules, ...details },
-  "phase.started": { workflow, phase, tree },
-  "phase.committed": { workflow, phase, ...closing },
-  "phase.blocked": { workflow, phase, reason: text },
-  "phase.skipped": { workflow, phase, reason: text },
-  "phase.reopened": { workflow, phase, reason: text },
-  "check.ran": {
-    ...{ name: check, workflow: fc.option(workflow), worktree, ...result, before: content, after: content },
-    ...{
-      command: few(text),
-      folder: text,
-      output: fc.record({ blob: text, bytes: fc.nat(), isCut: fc.boolean() }),
-    },
-  },
-  "note.added": { text, workflow: fc.option(workflow, { nil: undefined }), ...message },
-  "handoff.recorded": {
-    workflow: fc.option(workflow),
-    worktree,
-    tree,
-    summary: text,
-    next: text,
-    ...message,
-  },
-};
-
-const anyEvent = fc.oneof(
-  ...Object.keys(FIELDS).map((type) => fc.record({ type: one(type), data: fc.record(FIELDS[type]) })),
-);
-const history = fc.array(anyEvent, { maxLength: 40, size: "max" }).map((events) =>
-  events.map((event, index) => ({
-    id: String(1000 + index),
-    v: 1,
-    at: "2027-01-02T10:00:00.000Z",
-    actor: "a",
-    ...event,
-  })),
-);
-
-function deepFreeze(value) {
-  if (typeof value === "object" && value !== null && !Object.isFrozen(value))
-    Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
+/** As it reads once its words are gone. */
+function erased(event) {
+  const definition = builtInNamed(event.type);
+  const data = Object.fromEntries(
+    Object.entries(event.data).filter(([name]) => definition.facts.includes(name)),
+  );
+  return decodeEvent(definition, { ...event, data, erased: true });
 }
 
-const frozen = (projection) => ({
-  ...projection,
-  evolve: (state, event) => projection.evolve(deepFreeze(state), deepFreeze(event)),
+const partlyErased = (definitions) =>
+  fc
+    .tuple(arbitraryHistory(definitions, { maxLength: 40 }), fc.nat(8))
+    .map(([events, every]) => events.map((event, index) => (index % every === 1 ? erased(event) : event)));
+
+const overviewEvents = Object.values(OVERVIEW_VIEWS).flatMap(({ events }) => [...events.values()]);
+const history = partlyErased([...new Set(overviewEvents)]);
+
+test.each(BUILT_IN_PROJECTIONS)("$name keeps the laws, with erased events too", (projection) => {
+  checkLaws(projection, {
+    histories: partlyErased([...projection.events.values()]),
+    runs: 40,
+    seed: fc.readConfigureGlobal().seed,
+  });
 });
 
-test("folds and views take any sequence of valid events without throwing or mutating", () => {
+test.each(BUILT_IN_EVENTS)("$type takes one line, and can be read once it is erased", (definition) => {
+  for (const event of fc.sample(arbitraryHistory([definition], { maxLength: 3 }), 10).flat()) {
+    expect(eventMarkdown(event)).not.toContain("\n");
+    expect(eventMarkdown(erased(event))).toContain("erased");
+  }
+});
+
+test("the overviews take any sequence of valid events", () => {
   const property = fc.property(history, fc.integer({ min: 1, max: 600 }), (events, budget) => {
-    for (const event of events) {
-      expect(
-        BUILT_IN_EVENTS.find(({ type }) => type === event.type).validate(event.data).issues,
-      ).toBeUndefined();
-      expect(eventMarkdown(event)).not.toContain("\n");
-    }
     const states = Object.fromEntries(
-      Object.entries(OVERVIEW_VIEWS).map(([name, projection]) => [name, fold(frozen(projection), events)]),
+      Object.entries(OVERVIEW_VIEWS).map(([name, projection]) => [name, fold(projection, events)]),
     );
-    for (const id of ["w1", "w2"].filter((name) => states.workflows.get(name))) {
-      const situation = situationOf(states, { worktree: "t1", workflow: id });
-      const status = statusOf(situation, [], "f1");
+    for (const id of ["a", "b"].filter((name) => states.workflows.get(name))) {
+      const situation = situationOf(states, { worktree: "a", workflow: id });
+      const status = statusOf(situation, [], "a");
       const brief = briefOf(situation, status, { changes: null, failures: new Map() }, budget);
       const blocked = situation.workflow.phases.filter((candidate) => candidate.status === "blocked");
       expect(states.roster.open.some((entry) => entry.id === id)).toBe(situation.workflow.status === "open");

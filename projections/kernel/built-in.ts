@@ -21,7 +21,6 @@ export interface BuiltInOptions<Facts extends Fields, Words extends Fields> {
 
 /** @internal */
 export interface BuiltInDefinition extends EventDefinition {
-  readonly fields: Fields;
   describe(data: unknown): string;
   readonly blobs: ((facts: never) => readonly string[]) | undefined;
 }
@@ -35,11 +34,17 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
   options: BuiltInOptions<Facts, Words>,
 ): EventDefinition<Type, DataOf<Facts & Words>, DataOf<Facts & Words>> {
   const { facts, words, log = "work", redact = true, describe, blobs } = options;
-  const fields: Fields = { ...facts, ...words };
+  const schema = Schema.Struct<Fields>({ ...facts, ...words });
   const erased = blankFields(Object.entries(words).map(([name, { ast }]) => ({ name, type: ast })));
-  const schema = strict(Schema.Struct(fields));
-  const definition = defineEvent({ type, schema, facts: Object.keys(facts), log, redact, erased });
-  const builtIn: BuiltInDefinition = { ...definition, fields, describe, blobs };
+  const definition = defineEvent({
+    type,
+    schema: strict(schema),
+    facts: Object.keys(facts),
+    log,
+    redact,
+    erased,
+  });
+  const builtIn: BuiltInDefinition = { ...definition, schema, describe, blobs };
   return builtIn as EventDefinition as EventDefinition<Type, never, never>;
 }
 

@@ -72,6 +72,8 @@ export interface EventDefinition<Type extends string = string, Input = unknown, 
   readonly redact: boolean;
   readonly erased: object;
   readonly validate: Validator<Data>;
+  /** @internal */
+  readonly schema: unknown;
   /** Carries the input type. It has no value. */
   readonly input?: Input;
 }
@@ -111,7 +113,7 @@ export function defineEvent<const Type extends string, Input extends object, Dat
   }
   if (!LOG_NAMES.includes(log)) refuse(`names the log "${log}"`, 'Use "work" or "activity".');
   const validate = validatorOf(options.schema) ?? refuse("has no schema", "Give it any Standard Schema.");
-  return { type, version, upcasters, log, facts, redact, erased, validate };
+  return { type, version, upcasters, log, facts, redact, erased, validate, schema: options.schema };
 }
 
 export function draft<Input>(

@@ -118,9 +118,10 @@ function namedWorkflow(
 ): Workflow {
   const isNamed = ({ id, branch }: RosterEntry): boolean =>
     id.startsWith(name.toLowerCase()) || branch === name;
-  const matches = open.filter(isNamed);
+  const exact = byId.get(name.toLowerCase());
+  const matches = exact === undefined ? open.filter(isNamed) : [];
   if (matches.length > 1) throw ambiguous(matches);
-  const workflow = byId.get(name.toLowerCase()) ?? byId.get((matches[0] ?? closed.find(isNamed))?.id ?? "");
+  const workflow = exact ?? byId.get((matches[0] ?? closed.find(isNamed))?.id ?? "");
   if (workflow !== undefined) return workflow;
   const known = [...open, ...closed].map(({ id }) => id);
   throw new CairnError("NOT_FOUND", `There is no workflow "${name}".`, suggest(name, known));

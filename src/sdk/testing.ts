@@ -1,5 +1,9 @@
 /**
- * Helpers for testing programs that use Cairn.
+ * Helpers for testing programs that use Cairn. They throw assertion errors, and so work under any test runner.
  * @packageDocumentation
  */
 export { memoryStore } from "../stores/memory.js";
+export { arbitraryEvent, arbitraryHistory, type HistoryOptions } from "./testing/arbitraries.js";
+export { type ContractCase, storeContract } from "./testing/contract.js";
+export { checkLaws, type LawOptions } from "./testing/laws.js";
+export { type Given, given, type When } from "./testing/specification.js";

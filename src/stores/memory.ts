@@ -18,6 +18,10 @@ export function memoryStore(): Store {
   const blobs = new Map<string, Uint8Array>();
   const watchers = new Set<() => void>();
 
+  async function sync(chain: string): Promise<void> {
+    if (retired.has(chain)) throw outcomeUnknown("memory", "its chain was retired");
+  }
+
   async function openChain(chain: string): Promise<OpenChain> {
     const held = chains.get(chain) ?? { bytes: new Uint8Array(), size: 0, witness: null };
     chains.set(chain, held);
@@ -29,9 +33,7 @@ export function memoryStore(): Store {
         for (const watcher of watchers) watcher();
         return held.size;
       },
-      sync: async () => {
-        if (retired.has(chain)) throw outcomeUnknown("memory", "its chain was retired");
-      },
+      sync: () => sync(chain),
       witness: async (head) => {
         held.witness = head;
       },
@@ -51,7 +53,7 @@ export function memoryStore(): Store {
     },
     ownChain: async (log, prefix) => chainNamedBy(identity, log, prefix, (chain) => retired.has(chain)),
     openChain,
-    sync: async () => {},
+    sync,
     overwrite: async (chain, patches) => {
       for (const { offset, bytes } of patches) chains.get(chain)?.bytes.set(bytes, offset);
     },

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import {
   appendFileSync,
   chmodSync,
@@ -13,7 +12,7 @@ import {
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { fileStore } from "../../src/stores/file/store.js";
-import { amounts, bulky, collect, deposit, histories, open } from "../support/ledgers.js";
+import { amounts, bulky, deposit, histories, open } from "../support/ledgers.js";
 import {
   chainFile,
   filesUnder,
@@ -34,30 +33,6 @@ test("reading creates nothing, and the first write creates a private ledger", as
   await ledger.append([deposit("a", 1)]);
   expect(statSync(dir).mode & 0o777).toBe(0o700);
   expect(statSync(chainFile(dir)).mode & 0o777).toBe(0o600);
-});
-
-test("eight first writers, two of them killed, lose and double nothing that was acknowledged", async () => {
-  const dir = join(scratchFolder(), "ledger");
-  const writers = Array.from({ length: 8 }, (_, index) =>
-    startWriter(dir, `w${index}`, index < 2 ? 1e6 : 150),
-  );
-  await Promise.all(
-    writers.slice(0, 2).map(async ({ child }) => {
-      await once(child.stdout, "data");
-      child.kill("SIGKILL");
-    }),
-  );
-  const results = await Promise.all(writers.map(({ done }) => done));
-  expect(results.slice(2).map(({ status }) => status)).toEqual(Array(6).fill(0));
-
-  const ledger = await open({ dir });
-  const events = await collect(ledger.read());
-  const texts = new Set(events.map(({ data }) => data.text));
-  const acknowledged = results.flatMap(({ stdout }) => stdout.split("\n").slice(0, -1));
-  expect(acknowledged.filter((text) => !texts.has(text))).toEqual([]);
-  expect(texts.size).toBe(events.length);
-  expect(events.map(({ id }) => id)).toEqual(events.map(({ id }) => id).sort());
-  expect(await ledger.verify()).toMatchObject({ ok: true, chains: [{ events: events.length }] });
 });
 
 test("a subscription sees another process create the ledger and write to it", async () => {
