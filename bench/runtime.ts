@@ -82,7 +82,7 @@ function run(trial: string, dir: string, size = 0): string {
 function command(dir: string, ...args: string[]): number {
   const began = performance.now();
   const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
-  execFileSync(process.execPath, [CLI, "task", ...args, "--dir", dir], { cwd: dir, env });
+  execFileSync(process.execPath, [CLI, "task", ...args, "--dir", dir], { cwd: dir, env, stdio: "pipe" });
   return performance.now() - began;
 }
 

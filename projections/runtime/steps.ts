@@ -28,12 +28,13 @@ function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string)
 
 /** Of two processes that start one attempt, the first has it. The first result of a step is final. */
 export function applyStep(rows: Writer, session: SessionRecord, event: StepEvent): void {
-  const { key, attempt, isNested, input } = event.data;
+  const { key, attempt, isNested } = event.data;
   const before = STEPS.get(rows, session.id, key);
   const last = before?.step;
   if (last?.status === "completed") return;
   const isNew = attempt > (last?.attempt ?? 0);
   const step = isNew || !last ? { ...begun(session, event, key), attempt, isNested } : last;
+  const input = event.data.input ?? (isNew ? null : (before?.input ?? null));
   const save = (changes: Partial<Step>, result: StepRecord["result"] = null): void =>
     saveStep(rows, session.id, { step: { ...step, ...changes }, input, result }, last);
 

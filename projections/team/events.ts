@@ -99,6 +99,7 @@ export const FilesClaimed = builtInEvent("file.claimed", {
   describe: ({ files, expiresAt }) => `${firstFew(files, 5)}, until ${minute(expiresAt)}`,
 });
 
+/** Its actor gave up the claims on these paths, and on whatever is inside them. */
 export const FilesReleased = builtInEvent("file.released", {
   facts: {},
   words: { files: Texts },

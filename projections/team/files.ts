@@ -23,7 +23,7 @@ export interface Overlap {
   readonly other: FileClaim;
 }
 
-const WHOLE_TREE = ".";
+export const WHOLE_TREE = ".";
 
 /** Lapsed claims are dropped as later events arrive, so this does not grow with history. */
 export const fileClaims: Projection<readonly FileClaim[], "single"> = defineProjection({
@@ -34,9 +34,9 @@ export const fileClaims: Projection<readonly FileClaim[], "single"> = defineProj
   evolve: (claims, event) => {
     const { actor, at } = event;
     const paths = new Set(event.data.files);
-    const kept = claims.filter(
-      (claim) => claim.expiresAt > at && !(claim.actor === actor && paths.has(claim.path)),
-    );
+    const isEnded = ({ path }: FileClaim): boolean =>
+      event.type === "file.released" ? isWithin(path, paths) : paths.has(path);
+    const kept = claims.filter((claim) => claim.expiresAt > at && !(claim.actor === actor && isEnded(claim)));
     if (event.type === "file.released") return kept;
     const { expiresAt, reason } = event.data;
     return [
@@ -74,9 +74,13 @@ export function claimablePath(path: string): string {
 }
 
 /** The path itself, and each folder that holds it. */
-export function enclosing(path: string): string[] {
+function enclosing(path: string): string[] {
   const steps = path.split("/");
   return [...new Set([WHOLE_TREE, ...steps.map((_, index) => steps.slice(0, index + 1).join("/"))])];
+}
+
+export function isWithin(path: string, folders: ReadonlySet<string>): boolean {
+  return enclosing(path).some((folder) => folders.has(folder));
 }
 
 /** Finds the claims that cover a path. */

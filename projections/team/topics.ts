@@ -19,12 +19,13 @@ export interface Viewer {
 
 const MOST_LINES = 8;
 
-export function taskTopics(rows: Reader, { actor, worktree, now }: Viewer): Contribution {
+/** Someone who is at work on a workflow is not sent off to claim a task. */
+export function taskTopics(rows: Reader, { actor, worktree, now }: Viewer, isFree: boolean): Contribution {
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MOST_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
   const local = first(SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
   const own = [...new Set([...local, ...first(SETS.ownedBy(actor))])];
-  const [next] = readyTasks(rows, { actor, roles: [] }, now, 1);
+  const [next] = isFree ? readyTasks(rows, { actor, roles: [] }, now, 1) : [];
   const counts = countsOf(rows);
   const others = [
     ...readyTasks(rows, null, now, 3),

@@ -3,7 +3,8 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
-import { durableStep, type StepOptions, stepCall } from "../operations/runtime/durable.js";
+import { type Enclosing, type StepOptions, stepCall } from "../operations/runtime/calls.js";
+import { durableStep } from "../operations/runtime/durable.js";
 import { Recording, type Replayed } from "../operations/runtime/replay.js";
 import type { Steering } from "../operations/runtime/turns.js";
 import { attempt, type SessionParts } from "../operations/session.js";
@@ -31,19 +32,21 @@ export interface EffectReplay extends EffectStepper {
   readonly turns: readonly Turn[];
 }
 
-/** The keys of the steps that the calling fiber runs inside. */
-const Enclosing = Context.Reference<readonly string[]>("cairnlog/Enclosing", { defaultValue: () => [] });
+const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
 
 export function stepMethod(parts: SessionParts): EffectStepMethod {
-  return (key, action, options = {}) =>
-    Effect.flatMap(Enclosing, (within) => {
-      const body = Effect.provideService(action, Enclosing, [...within, key]);
-      const prepared = Effect.try({
-        try: () => durableStep(parts, stepCall(key, options, within), body),
-        catch: toCairnError,
-      });
-      return Effect.flatten(prepared);
-    });
+  return (key, action, options) =>
+    Effect.flatMap(Within, (within) =>
+      Effect.flatten(
+        Effect.try({
+          try: () => {
+            const call = stepCall(key, options);
+            return durableStep(parts, call, within, Effect.provideService(action, Within, [...within, call]));
+          },
+          catch: toCairnError,
+        }),
+      ),
+    );
 }
 
 /** A recorded failure comes back as a defect, since only its message was kept. */

@@ -3,7 +3,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
-import { durableStep, type StepOptions, stepCall } from "../operations/runtime/durable.js";
+import { type Enclosing, type StepOptions, stepCall } from "../operations/runtime/calls.js";
+import { durableStep } from "../operations/runtime/durable.js";
 import { Recording, type Replayed } from "../operations/runtime/replay.js";
 import type { Steering } from "../operations/runtime/turns.js";
 import type { SessionParts } from "../operations/session.js";
@@ -31,21 +32,34 @@ export interface Replay extends Stepper {
   readonly turns: readonly Turn[];
 }
 
-/** The keys of the steps that the calling code runs inside. */
-const enclosing = new AsyncLocalStorage<readonly string[]>();
+const enclosing = new AsyncLocalStorage<Enclosing>();
+let runningActions = 0;
+
+/** Before Node 24 the storage slows every promise of the host, so it is on only while some step runs. */
+async function runWithin<Result>(
+  calls: Enclosing,
+  action: () => Result | PromiseLike<Result>,
+): Promise<Result> {
+  runningActions++;
+  try {
+    return await enclosing.run(calls, action);
+  } finally {
+    if (--runningActions === 0) enclosing.disable();
+  }
+}
 
 export function stepMethod(parts: SessionParts): StepMethod {
-  return async (key, action, options = {}) => {
+  return async (key, action, options) => {
     if (typeof action !== "function") {
       const hint = "Give the function itself, as in ledger.step(key, () => deploy()).";
       throw new CairnError("INVALID_INPUT", `Step "${key}" was given no function to run.`, hint);
     }
-    const within = enclosing.getStore() ?? [];
+    const [call, within] = [stepCall(key, options), enclosing.getStore() ?? []];
     const body = Effect.tryPromise({
-      try: async () => enclosing.run([...within, key], action),
+      try: () => runWithin([...within, call], action),
       catch: (thrown) => thrown,
     });
-    return Effect.runPromise(durableStep(parts, stepCall(key, options, within), body));
+    return Effect.runPromise(durableStep(parts, call, within, body));
   };
 }
 

@@ -44,6 +44,19 @@ export function commitOf(root: string, name: string): Promise<string | null> {
   return ask(root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);
 }
 
+/** Null for a name that is no branch, such as a tag or a commit. */
+export async function branchNamed(root: string, name: string): Promise<string | null> {
+  const full = await ask(root, [
+    "rev-parse",
+    "--quiet",
+    "--verify",
+    "--symbolic-full-name",
+    "--end-of-options",
+    name,
+  ]);
+  return /^refs\/(?:heads|remotes)\/(.+)$/.exec(pathToText(full ?? ""))?.[1] ?? null;
+}
+
 /** A branch that exists is checked out as it is, since it may hold the work of an earlier attempt. */
 export async function addCheckout(
   root: string,

@@ -6,7 +6,7 @@ import { QuestionAsked } from "../../projections/decisions/events.js";
 import { makeLedger } from "../../src/sdk/effect.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { collect, open } from "../support/ledgers.js";
-import { Project, scratchFolder } from "../support/scratch.js";
+import { everythingUnder, Project, scratchFolder } from "../support/scratch.js";
 import { refusal, team } from "../team/support.js";
 import { never, startProgram } from "./support.js";
 
@@ -124,7 +124,7 @@ test("a call that could give a wrong result is refused", async () => {
     refusal("INVALID_INPUT", /no function/),
   );
   await expect(ledger.step("x", () => ledger.step("x", never))).rejects.toMatchObject(
-    refusal("INVALID_INPUT", /around it/),
+    refusal("INVALID_INPUT", /running around/),
   );
 
   await ledger.session.start();
@@ -180,4 +180,32 @@ test("the Effect face records effects, and an interrupted one is unknown unless 
     "STEP_UNKNOWN",
     "rerun",
   ]);
+});
+
+test("a sub-agent that runs inside a step has keys and a recording of its own", async () => {
+  const [ledger] = await team(["a"]);
+  const { id: parent } = await ledger.session.start();
+  const { id: session } = await ledger.session.start({ parent });
+  expect(await ledger.step("tool", () => ledger.step("tool", () => "found", { session }))).toBe("found");
+  expect((await ledger.replay(session, () => {})).divergence).toMatchObject({ kind: "skipped", key: "tool" });
+});
+
+test("processes that both run an idempotent step get the one result that was recorded", async () => {
+  const ledgers = await team(["a", "b"]);
+  const action = vi.fn(() => action.mock.calls.length);
+  const results = await Promise.all(ledgers.map((ledger) => ledger.step("k", action, { idempotent: true })));
+  expect(action).toHaveBeenCalledTimes(2);
+  expect(results[0]).toBe(results[1]);
+});
+
+test("an erased result is gone from the disk, and its step does not run again", async () => {
+  const dir = scratchFolder();
+  const ledger = await open({ dir });
+  for (const length of [1, 20_000]) {
+    await ledger.step(`k${length}`, () => "private".repeat(length));
+    const { endedBy } = await ledger.step.show({ key: `k${length}` });
+    await ledger.erase({ id: endedBy, reason: "asked to" });
+    await expect(ledger.step(`k${length}`, never)).rejects.toMatchObject(refusal("NOT_FOUND", /was erased/));
+  }
+  expect(everythingUnder(dir)).not.toContain("private");
 });

@@ -100,3 +100,22 @@ test("changes are what others did, and what differs, since the last look", async
   expect(await ann.changes()).toMatchObject({ events: [], files: [] });
   expect(notes(await bob.changes())).toEqual(["mine"]);
 });
+
+test("an agent's hooks tell it of a claim and of a mention", () => {
+  const project = Project.repository();
+  project.ok("file", "claim", "src", "docs", "--actor", "ann");
+  project.ok("message", "send", "@claude leave src to me", "--actor", "ann");
+  const hook = (hook_event_name) => {
+    const call = {
+      tool_name: "Edit",
+      tool_input: { file_path: `${project.root}/src/a.ts` },
+      tool_response: {},
+    };
+    const payload = { hook_event_name, session_id: "s", cwd: project.root, ...call };
+    return project.run(["hook", "claude"], { input: JSON.stringify(payload) }).stdout;
+  };
+  const told = hook("PreToolUse") + hook("PostToolUse");
+  expect(told).toContain("src is claimed by ann");
+  expect(told).toContain("leave src to me");
+  expect(hook("PostToolUse")).not.toContain("leave src to me");
+});

@@ -118,3 +118,13 @@ test("settings name the folder and the branch, in a bare repository too", async 
     branch: "agent/a",
   });
 });
+
+test("a worktree that starts from a commit is still to be merged into a branch", async () => {
+  const [ann] = await team(["ann"], { cwd: Project.repository().commitAll().root });
+  for (const base of ["HEAD", "HEAD~"]) {
+    const { id } = await ann.task.add({ title: "a" });
+    const { path } = await ann.task.claim({ id, worktree: true, base });
+    new Project(path).write({ "new.txt": "x" }).commitAll();
+    expect((await ann.task.complete({ id })).checkout).toMatchObject({ base: "main", state: "ready" });
+  }
+});

@@ -4,32 +4,32 @@ import { oneLine } from "../../../projections/kernel/text.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
 import { sha256Hex } from "../../log/digest.js";
 import { ask, wait } from "../decisions/questions.js";
-import type { Steps } from "../session.js";
-
-export interface ApprovalRequest {
-  readonly key: string;
-  readonly input: string | null;
-  readonly question: string;
-  readonly timeout: number | undefined;
-}
+import { invoke } from "../operation.js";
+import type { SessionParts } from "../session.js";
+import type { StepCall } from "./calls.js";
 
 const APPROVE = "approve";
 
 /** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
 export const requireApproval = Effect.fnUntraced(function* (
+  parts: SessionParts,
   session: SessionRecord,
-  { key, input, question, timeout }: ApprovalRequest,
-): Steps<void> {
+  { key, input, approvalTimeout: timeout, signal }: StepCall,
+  question: string,
+): Effect.fn.Return<void, CairnError> {
   // `openedBy` is random and stays on this machine, so the shared log gets no digest that could be guessed.
   const digest = sha256Hex(JSON.stringify([session.openedBy, key, input, question]));
-  const { id } = yield* ask.run({
+  const evidence = [`It is for step "${key}" of session ${session.id}.`];
+  const { id } = yield* invoke(ask, parts, {
     question,
     options: [APPROVE, "deny"],
-    evidence: [`It is for step "${key}" of session ${session.id}.`],
+    evidence,
     key: `step:${digest}`,
   });
-  const { status, answer } = yield* wait.run({ id, timeout });
+  const { status, answer } = yield* invoke(wait, parts, { id, timeout }, { signal });
   if (answer === APPROVE) return;
   const problem = `Step "${key}" is not approved: question ${id} is ${status}${answer === null ? "" : ` with "${answer}"`}.`;
-  throw new CairnError("NOT_ALLOWED", oneLine(problem), "It did not run. To ask again, use a new key.");
+  return yield* Effect.fail(
+    new CairnError("NOT_ALLOWED", oneLine(problem), "It did not run. To ask again, use a new key."),
+  );
 });

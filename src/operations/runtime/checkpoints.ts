@@ -1,3 +1,4 @@
+import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft } from "../../../projections/kernel/event.js";
 import { CheckpointSaved } from "../../../projections/runtime/events.js";
@@ -13,7 +14,7 @@ import { at, count, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps } from "../session.js";
 import { changeSession, session, viewSession } from "./scope.js";
-import { load, storeField, value, valueText } from "./values.js";
+import { load, storeField, valueText } from "./values.js";
 
 export interface Checkpoint extends CheckpointSummary {
   readonly state: unknown;
@@ -25,8 +26,12 @@ export const save = defineOperation({
   name: "checkpoint save",
   description: "Save the state that a runtime needs in order to carry on",
   example: `cairn checkpoint save --state '{"cursor": 42}' --summary "Migrated 42 files"`,
-  input: { state: value("the state, as JSON"), summary: optionalText("what `resume` says of it"), session },
-  *run({ state = null, summary = null, session: name }): Steps<CheckpointSummary> {
+  input: {
+    state: Schema.Unknown.annotate({ description: "the state, as JSON" }),
+    summary: optionalText("what `resume` says of it"),
+    session,
+  },
+  *run({ state, summary = null, session: name }): Steps<CheckpointSummary> {
     const stored = yield* storeField(state, "The state");
     const { event } = yield* changeSession(name, () => [draft(CheckpointSaved, { ...stored, summary })]);
     return yield* query(

@@ -13,7 +13,8 @@ import {
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs } from "../../../projections/runtime/steps.js";
 import type { Journal } from "../../replay/journal.js";
-import { resultOf, type StepOptions, stepCall } from "./durable.js";
+import { type StepOptions, stepCall } from "./calls.js";
+import { resultOf } from "./durable.js";
 import type { Steering } from "./turns.js";
 
 export interface Divergence {
@@ -86,8 +87,8 @@ export class Recording {
   }
 
   /** A step that ended in failure fails again, with the same message. */
-  async step(key: string, options: StepOptions = {}): Promise<unknown> {
-    return this.#answer(key, "step", stepCall(key, options, []).input);
+  async step(key: string, options?: StepOptions): Promise<unknown> {
+    return this.#answer(key, "step", stepCall(key, options).input);
   }
 
   async boundary(key: string): Promise<Steering> {

@@ -73,14 +73,14 @@ export const resolve = defineOperation({
     }
     const stored = input.rerun ? null : yield* storeField(input.result, "The result");
     const resolving = changeSession(input.session, (standpoint, rows) => {
-      const { step, input: digest } = stepNamed(rows, standpoint.session.id, input.key);
+      const { step } = stepNamed(rows, standpoint.session.id, input.key);
       if (step.status === "completed")
         throw new CairnError(
           "INVALID_TRANSITION",
           `Step "${step.key}" has a result.`,
           "To run it again, use a new key.",
         );
-      const same = { key: step.key, attempt: step.attempt, isNested: step.isNested, input: digest };
+      const same = { key: step.key, attempt: step.attempt, isNested: step.isNested, input: null };
       if (stored !== null) return [draft(StepCompleted, { ...same, ...stored })];
       return step.status === "failed" ? [] : [draft(StepFailed, { ...same, error: RERUN })];
     });

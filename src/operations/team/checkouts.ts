@@ -77,9 +77,12 @@ export const provideSite = Effect.fnUntraced(function* (
   const [host] = yield* query({ board }, (states) =>
     firstIn(states.board, SETS.inWorktree(here.worktree), 1),
   );
-  const base = chosenBase ?? task.worktree?.base ?? host?.worktree?.base ?? here.branch;
+  const usual = task.worktree?.base ?? host?.worktree?.base ?? here.branch;
+  const base = (chosenBase && (yield* attempt(() => git.branchNamed(here.root, chosenBase)))) ?? usual;
   if (earlier?.isMissing !== false) {
-    yield* attempt(() => git.addCheckout(here.root, { path, branch, isMissing: !!earlier }, base ?? "HEAD"));
+    yield* attempt(() =>
+      git.addCheckout(here.root, { path, branch, isMissing: !!earlier }, chosenBase ?? usual ?? "HEAD"),
+    );
   }
   const there = new Workspace(realpathSync.native(path), (yield* Session).journal.store.location);
   const tree = yield* markTree(yield* currentTree(there));

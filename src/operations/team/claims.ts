@@ -49,7 +49,9 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
   const lacked: string[] = [];
   for (const branch of branches) {
     const commit = await commitOf(path, branch);
-    if (commit !== null && (await tryMerge(path, head, commit)) !== "merged") lacked.push(branch);
+    // The claim stands by now. What git cannot compare is reported as lacking.
+    const merge = commit && (await tryMerge(path, head, commit).catch(() => "conflicts"));
+    if (merge !== null && merge !== "merged") lacked.push(branch);
   }
   return lacked;
 }

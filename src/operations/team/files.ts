@@ -5,11 +5,12 @@ import { board } from "../../../projections/team/board.js";
 import { FilesClaimed, FilesReleased } from "../../../projections/team/events.js";
 import {
   claimablePath,
-  enclosing,
   type FileClaim,
   fileClaims,
+  isWithin,
   liveClaims,
   overlapsAmong,
+  WHOLE_TREE,
 } from "../../../projections/team/files.js";
 import { secondsAfter } from "../../../projections/team/leases.js";
 import { claimLine, overlapLine } from "../../../projections/team/views.js";
@@ -84,14 +85,15 @@ export const release = defineOperation({
   cli,
   *run(input): Steps<Recorded & { readonly files: readonly string[] }> {
     const here = yield* workspace;
-    const named = new Set(input.files?.map((path) => claimablePath(here.pathInTree(path))));
-    const isNamed = (path: string): boolean =>
-      named.size === 0 || enclosing(path).some((up) => named.has(up));
+    const typed = input.files?.length
+      ? input.files.map((path) => claimablePath(here.pathInTree(path)))
+      : [WHOLE_TREE];
+    const named = new Set(typed);
     let files: string[] = [];
     const written = yield* decideNow({ fileClaims }, (states, { actor, now }) => {
       const own = states.fileClaims.filter((held) => held.actor === actor && held.expiresAt > now);
-      files = own.map(({ path }) => path).filter(isNamed);
-      return files.length === 0 ? [] : [draft(FilesReleased, { files })];
+      files = own.map(({ path }) => path).filter((path) => isWithin(path, named));
+      return files.length === 0 ? [] : [draft(FilesReleased, { files: typed })];
     });
     return { ...recorded(written), files };
   },

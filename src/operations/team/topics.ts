@@ -11,13 +11,17 @@ import { timeAt } from "./clock.js";
 /** Each projection is read only if the log has something for it. */
 export async function teamContribution(
   journal: Journal,
-  { here, at, hasEvents }: OverviewRequest,
+  { here, situation, at, hasEvents }: OverviewRequest,
   hasEdits: boolean,
 ): Promise<Contribution> {
   const now = timeAt(at);
   const viewer = { actor: journal.author.actor, worktree: here.worktree, now };
   const tasks = hasEvents("task.")
-    ? await journal.query({ board }, (states) => taskTopics(states.board, viewer), at)
+    ? await journal.query(
+        { board },
+        (states) => taskTopics(states.board, viewer, situation.workflow === null),
+        at,
+      )
     : NOTHING_TO_ADD;
   const unread = hasEvents("message.")
     ? await journal.query({ mail }, (states) => mailTopics(states.mail, viewer), at)

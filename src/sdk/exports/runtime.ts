@@ -3,6 +3,6 @@ export type { SessionView } from "../../../projections/runtime/views.js";
 export type { FileClaim } from "../../../projections/team/files.js";
 export type { Message } from "../../../projections/team/messages.js";
 export type { BoardTask as Task } from "../../../projections/team/queue.js";
-export type { StepOptions } from "../../operations/runtime/durable.js";
+export type { StepOptions } from "../../operations/runtime/calls.js";
 export type { Divergence, Replayed } from "../../operations/runtime/replay.js";
 export type { Replay, Stepper } from "../steps.js";
