@@ -9,7 +9,8 @@ import {
   ToolCalled,
   ToolSettled,
 } from "./events.js";
-import { activities, sightings } from "./state.js";
+import { sightings } from "./sightings.js";
+import { activities } from "./state.js";
 
 export const EVENTS = [
   AgentStarted,

@@ -2,18 +2,19 @@ import { type Draft, draft, type RecordedEvent } from "../kernel/event.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, code } from "../kernel/text.js";
 import { type CallOutcome, ToolSettled } from "./events.js";
+import { outcomeOf } from "./sightings.js";
 import type { Activity, SightedEvent } from "./state.js";
 
 const REPEATS_UNTIL_STUCK = 3;
 
 /** Drops what is recorded already. A call that was `unknown`, and now is not, is settled. */
-export function unseen(recorded: Lookup<CallOutcome>, drafts: readonly Draft[]): Draft[] {
+export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {
   const added = new Map<string, CallOutcome>();
   return drafts.flatMap((given): Draft | Draft[] => {
     const data = given.event.data as SightedEvent["data"];
     const { agent, worktree, sighting } = data;
     if (sighting === null) return given;
-    const known = added.get(sighting) ?? recorded.get(sighting);
+    const known = added.get(sighting) ?? outcomeOf(recorded, sighting);
     if (known === undefined && given.definition !== ToolSettled) {
       added.set(sighting, "outcome" in data ? data.outcome : "ok");
       return given;

@@ -81,7 +81,7 @@ export const NO_ACTIVITY: Activity = {
   callsSinceBrief: 0,
 };
 
-const SIGHTED = [
+export const SIGHTED = [
   AgentStarted,
   AgentPrompted,
   AgentAnswered,
@@ -93,16 +93,6 @@ const SIGHTED = [
 
 export type SightedEvent = EventOf<(typeof SIGHTED)[number]>;
 type ActivityEvent = SightedEvent | EventOf<typeof AgentReminded>;
-
-/** Everything that has been recorded once. Only a call that is still `unknown` can be added to. */
-export const sightings: Projection<CallOutcome, "keyed"> = defineProjection({
-  name: "cairn.sightings",
-  version: 1,
-  events: SIGHTED,
-  initial: "unknown" as CallOutcome,
-  key: ({ data }) => data.sighting ?? [],
-  evolve: (known, { data }) => (known !== "unknown" ? known : "outcome" in data ? data.outcome : "ok"),
-});
 
 export function worktreeKey(worktree: string): string {
   return `worktree ${worktree}`;

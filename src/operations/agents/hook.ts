@@ -1,7 +1,8 @@
 // What a hook does. It runs at every tool call, so it uses plain promises and loads the rest only when it must.
 import { stuckWarning, unseen } from "../../../projections/activity/decide.js";
 import { AgentReminded } from "../../../projections/activity/events.js";
-import { type Activity, activities, NO_ACTIVITY, sightings } from "../../../projections/activity/state.js";
+import { sightings } from "../../../projections/activity/sightings.js";
+import { type Activity, activities, NO_ACTIVITY } from "../../../projections/activity/state.js";
 import { draft, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { clip } from "../../../projections/kernel/text.js";
 import type { Dialect, Happening, Reply, Report } from "../../agents/hooks/dialect.js";

@@ -1,7 +1,8 @@
 // Imports one transcript, from where the last import stopped.
 import { unseen } from "../../../projections/activity/decide.js";
 import { ToolSettled } from "../../../projections/activity/events.js";
-import { type SightedEvent, sightings } from "../../../projections/activity/state.js";
+import { outcomeOf, sightings } from "../../../projections/activity/sightings.js";
+import type { SightedEvent } from "../../../projections/activity/state.js";
 import { parseObject } from "../../agents/loose.js";
 import type { TreePaths } from "../../agents/paths.js";
 import { Recorder } from "../../agents/recorder.js";
@@ -35,7 +36,7 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     saved !== null &&
     (await journal.query(
       { sightings },
-      (states) => states.sightings.get(saved.sighting ?? "") !== undefined,
+      (states) => outcomeOf(states.sightings, saved.sighting ?? "") !== undefined,
     ));
   const mark = isOnRecord ? saved : atStart(format);
   const recorder = new Recorder({ agent, worktree }, paths, journal.author.surroundings, keepsExcerpts);

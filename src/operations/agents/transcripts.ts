@@ -1,7 +1,8 @@
 // Finds the transcripts that an import means, and adds up what they hold.
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import { activities, isInTree, sightings } from "../../../projections/activity/state.js";
+import { sightings } from "../../../projections/activity/sightings.js";
+import { activities, isInTree } from "../../../projections/activity/state.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { realPath, TreePaths } from "../../agents/paths.js";
 import { claude } from "../../agents/transcripts/claude.js";
