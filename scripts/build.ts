@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
-import { build } from "rolldown";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { type BuildOptions, build, type Plugin } from "rolldown";
 
 const require = createRequire(import.meta.url);
 const { version } = require("../package.json");
@@ -13,19 +14,34 @@ execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), "-p", "ts
   stdio: "inherit",
 });
 
+/** Puts a few lines of CommonJS in the place of a module. */
+function standIns(sources: Readonly<Record<string, string>>): Plugin {
+  const prefix = "\0stand-in:";
+  return {
+    name: "stand-ins",
+    resolveId: (id, importer) => (id in sources && !importer?.startsWith(prefix) ? prefix + id : null),
+    load: (id) => (id.startsWith(prefix) ? (sources[id.slice(prefix.length)] as string) : null),
+  };
+}
+
+// The lock needs nothing that graceful-fs adds. Patching `fs` takes 3 ms, and copying all of it loads `fs/promises`.
+const PLAIN_FS = {
+  "graceful-fs": `const { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync } = require("node:fs");
+    module.exports = { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync };`,
+};
+const FOR_THE_HOOK = {
+  // A lock that a signal leaves behind goes stale by itself, so the hook need not listen for every signal.
+  "signal-exit": 'module.exports = (listener) => process.on("exit", listener);',
+  // One file would otherwise load it at its top, though few hooks run git.
+  "node:child_process": 'module.exports = require("node:child_process");',
+};
+
 // CommonJS, because starting Node's module loader would add a tenth to every command.
-const { output } = await build({
-  input: { cairn: "src/cli/cairn.ts" },
+const options = {
   platform: "node",
   // Too large to gain from a bundle.
   external: ["ts-morph"],
-  // The lock needs nothing that graceful-fs adds, and its patching of `fs` takes 3 ms.
-  plugins: [
-    {
-      name: "plain-fs",
-      resolveId: (id) => (id === "graceful-fs" ? { id: "node:fs", external: true } : null),
-    },
-  ],
+  plugins: [standIns(PLAIN_FS)],
   resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
   transform: { define: { CAIRN_VERSION: JSON.stringify(version) } },
   output: {
@@ -36,8 +52,27 @@ const { output } = await build({
     dynamicImportInCjs: false,
     minify: !process.env.CAIRN_READABLE_BUILD,
   },
-});
+} satisfies BuildOptions;
+const { output } = await build({ ...options, input: { cairn: "src/cli/cairn.ts" } });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);
+
+await build({
+  ...options,
+  input: { hook: "src/cli/hook.ts" },
+  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK })],
+  output: { ...options.output, codeSplitting: false },
+});
+const scratch = fs.mkdtempSync(join(tmpdir(), "cairn-build-"));
+execFileSync(
+  process.execPath,
+  [...process.execArgv, resolve("scripts/compile-hook.ts"), resolve("dist/bin")],
+  {
+    cwd: scratch,
+    env: { HOME: scratch },
+    stdio: ["ignore", "ignore", "inherit"],
+  },
+);
+fs.rmSync(scratch, { recursive: true });
 
 // The bundle holds other people's code, so it carries their licences.
 const modules = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));

@@ -41,6 +41,7 @@ export function declareCommand(
       .map((field) => [field, optionOf(field, operation, field.isRequired && !byPosition.includes(field))]),
   );
 
+  command.aliases(operation.cli?.aliases ?? []);
   command.description(operation.description).addHelpText("after", `\nExample:\n  ${operation.example}`);
   for (const field of byPosition) {
     const name = field.kind === "list" ? `${field.name}...` : field.name;

@@ -21,7 +21,11 @@ export interface HookOptions {
   readonly user?: boolean | undefined;
 }
 
-export async function hook(agent: string, { dir, actor, user }: HookOptions): Promise<void> {
+export async function hook(
+  agent: string,
+  { dir, actor, user }: HookOptions,
+  read = readStandardInput,
+): Promise<void> {
   const errors: unknown[] = [];
   let session: SessionParts | undefined;
   let payload: Loose = {};
@@ -31,7 +35,7 @@ export async function hook(agent: string, { dir, actor, user }: HookOptions): Pr
       session = openSession({ dir, actor });
       await (await import("../operations/agents/commit.js")).recordCommit(session);
     } else {
-      const bytes = await readStandardInput();
+      const bytes = await read();
       payload = payloadOf(bytes);
       const dialect = dialectOf(agent, payload) ?? unknownAgent(agent);
       const { cwd, ...place } = whereabouts(payload.cwd, dialect.project(payload));
