@@ -6,9 +6,21 @@ import { type GraphEdge, type GraphNode, nameOf, type Severity, type Trait } fro
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
 const DEEPEST_VALIDATION = 2;
+const REPORTS = /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
+/** Their callers cannot have a permission yet. */
+const OPEN_BY_DESIGN = /\b(?:log-?in|sign-?(?:in|up)|register|forgot|reset|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
 
 function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
+}
+
+/** Sending a log line or a metric somewhere is not what the rules mean by acting. */
+function isActor(reached: Reached): boolean {
+  return reached.node.traits.includes("acts") && !wayTo(reached).some(({ to }) => REPORTS.test(to));
+}
+
+function isForStrangers({ kind, id }: GraphNode): boolean {
+  return kind === "endpoint" && OPEN_BY_DESIGN.test(id);
 }
 
 function secretsIn(reach: readonly Reached[]): Reached[] {
@@ -64,7 +76,7 @@ function safeguard(
     concerns: ({ kind }) => kind === "tool" || kind === "endpoint",
     judge: (subject, graph) => {
       const reach = graph.reach(subject.id);
-      const actor = reach.find(({ node }) => node.traits.includes("acts"));
+      const actor = reach.find(isActor);
       if (actor === undefined || !isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph))
         return null;
       const writes = graph
@@ -92,13 +104,14 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "high",
     "without validating its input",
     "Check the input against a schema before it is used, and refuse what does not fit.",
-    (subject, reach) => subject.id.includes("/:") || has(reach, "takes_input", 1),
+    (_, reach) => has(reach, "takes_input", 1),
   ),
   safeguard(
     "permission-check",
     "high",
     "without a permission check",
     "Before it acts, check that the caller may do this, and refuse otherwise. Call a function that says so, such as requirePermission.",
+(subject) => !isForStrangers(subject),
   ),
   safeguard(
     "audit-log",
@@ -115,12 +128,13 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     (subject, reach) =>
       secretsIn(reach).length > 0 &&
       (subject.kind === "tool" ||
-        reach.some(({ node }) => node.traits.includes("acts") && node.traits.includes("logs"))),
+        reach.some((reached) => isActor(reached) && reached.node.traits.includes("logs"))),
   ),
   safeguard(
     "refusal-test",
     "low",
     "and no test shows it refusing a caller",
     'Add a test that calls it without permission and expects a refusal, under a title such as "refuses a caller without the scope".',
+(subject) => !isForStrangers(subject),
   ),
 ];

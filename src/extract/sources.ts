@@ -30,7 +30,7 @@ export interface Source {
 export const MANIFEST = /(?:^|\/)(?:package\.json|[jt]sconfig[\w.-]*\.json|vercel\.json|go\.mod)$/;
 const OTHER_SOURCE = /\.(?:prisma|sql|py|go)$/;
 const NOT_WRITTEN_HERE =
-  /(?:^|\/)(?:node_modules|vendor|\.(?:git|next|nuxt|yarn|venv|output|svelte-kit)|venv|site-packages)\/|(?:^|\/)(?:dist|build|out|coverage|public|generated)\/(?!(?:.*\/)?route\.js$).*\.[cm]?js$|\.(?:min|bundle)\.js$|\.d\.[cm]?ts$|\.pnp\.[cm]?js$/;
+  /(?:^|\/)(?:node_modules|vendor|third_party|\.(?:git|next|nuxt|yarn|venv|output|svelte-kit)|venv|site-packages)\/|(?:^|\/)(?:dist|build|out|coverage|public|generated)\/(?!(?:.*\/)?route\.js$).*\.[cm]?js$|[.-](?:min|bundle)\.js$|\.d\.[cm]?ts$|\.pnp\.[cm]?js$/;
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
 export function isSource(path: string): boolean {

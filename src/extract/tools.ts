@@ -24,6 +24,7 @@ import { enclosingId, isSchema, isTopLevel } from "./units.js";
 
 const REGISTERS = /^(?:tool|(?:register|add|define|create)\w*Tool(?:Task)?)$/;
 const MAKES_TOOL = /^(?:tool|\w*Tool)$/;
+const USES_TOOL = /^(?:call|execute|run|invoke|use|on|handle|render|log|track|wrap|trace)/;
 const SCHEMA_KEYS = ["inputSchema", "input_schema", "parameters", "schema", "paramsSchema", "argsShape"];
 const HANDLER_KEYS = [
   "execute",
@@ -92,10 +93,10 @@ function traitsOf(values: Values): Trait[] {
 /** `server.registerTool("name", …)`, where the name may come from whoever calls the code around it. */
 function registration(analysis: Analysis, call: ts.CallExpression): void {
   const { evaluator } = analysis;
-  const name = calleeName(call);
-  if (!REGISTERS.test(name) || call.arguments.length < 2) return;
+  
+  if (!isRegistration(evaluator, call)) return;
   // The project's own helper is found where it registers, under the name that it really uses.
-  if (ofKind(evaluator.of(call.expression), "closure").some(({ node }) => registersItself(node))) return;
+  if (ofKind(evaluator.of(call.expression), "closure").some(({ node }) => findAll(node, ts.isCallExpression).some((inner) => isRegistration(evaluator, inner)))) return;
   const index = ownerOf(call.expression) === undefined && /server/i.test(lastName(call.arguments[0])) ? 1 : 0;
   const handlers = call.arguments.slice(index + 1);
   evaluator.explore(
@@ -109,10 +110,11 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
   );
 }
 
-function registersItself(helper: ts.Node): boolean {
-  return findAll(helper, ts.isCallExpression).some(
-    (call) => REGISTERS.test(calleeName(call)) && call.arguments.length > 1,
-  );
+/** A method of any other name must be given a handler too, which `callTool` and its like are not. */
+function isRegistration(evaluator: Evaluator, call: ts.CallExpression): boolean {
+  const name = calleeName(call);
+  if (call.arguments.length < 2 || !MAKES_TOOL.test(name.replace(/Task$/, ""))) return false;
+  return REGISTERS.test(name) || (!USES_TOOL.test(name) && call.arguments.length > 2 && ofKind(evaluator.of(call.arguments.at(-1)), "closure").length > 0);
 }
 
 /** An object with a name and a schema. Prompts, resources and response formats look much the same. */
@@ -129,7 +131,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
   const isMade =
     isInvocation(holder) &&
     MAKES_TOOL.test(holderName) &&
-    !/^(?:call|execute|run|invoke|use)/.test(holderName);
+    !USES_TOOL.test(holderName);
   const isDescribed = hasKey(object, "description");
   const isTool =
     hasKey(object, "inputSchema", "input_schema") ||

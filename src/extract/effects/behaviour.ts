@@ -36,8 +36,9 @@ export function behaviourOfHandlers(
   place: Place,
   handlers: readonly ts.Node[],
   known: readonly Trait[] = [],
+  skipped: readonly ts.Node[] = [],
 ): Behaviour {
-  const { links, traits } = new Observer(evaluator, place, true).observe(handlers);
+  const { links, traits } = new Observer(evaluator, place, true).observe(handlers, new Set(skipped));
   const named = handlers.flatMap((handler) => traitsOfName(lastName(handler)));
   return { ...place, links, traits: [...traits, ...named, ...known] };
 }
@@ -56,10 +57,10 @@ class Observer {
     this.#isHandler = isHandler;
   }
 
-  observe(nodes: readonly ts.Node[]): Behaviour {
+  observe(nodes: readonly ts.Node[], skipped?: ReadonlySet<ts.Node>): Behaviour {
     for (const node of nodes) this.#roots.add(node);
     // Visiting adds the functions that are used and are not nodes themselves.
-    for (const root of this.#roots) walk(root, (node) => this.#visit(node, root));
+    for (const root of this.#roots) walk(root, (node) => !skipped?.has(node) && this.#visit(node, root));
     return { ...this.#place, links: this.#links, traits: [...this.#traits] };
   }
 

@@ -36,7 +36,7 @@ const CHANGING =
   /^(?:create|update|delete|del|remove|send|post|put|patch|add|set|merge|cancel|refund|publish|upload|archive|append|insert|invite|capture|pay)(?![a-z])/i;
 /** These take a POST and only answer. */
 const ONLY_ANSWERS =
-  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|\/(?:search|query|embeddings|completions|token|access_token|siteverify)\b/;
+  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|captcha|\/(?:search|query|embeddings|completions|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
 const MOST_WRAPPERS = 3;
 
@@ -123,7 +123,10 @@ function httpRequests(
       : base.length > 0
         ? joined(joined(base, text("/")), path)
         : path;
-  const methods = VERB.test(client.name) ? [client.name] : textsOf(fieldOf(options, "method"));
+  const given = fieldOf(options, "method");
+  // Where the callers choose the method, it is they who act or do not, whatever the wrapper's default.
+  const isChosenByCaller = frame === null && given.some(({ kind }) => kind !== "text");
+  const methods = VERB.test(client.name) ? [client.name] : isChosenByCaller ? [] : textsOf(given);
   const changes = methods.some((method) => /^(?:post|put|patch|delete)$/i.test(method));
   return patternsOf(urls).flatMap((url) => {
     const host = /^(?:https?|wss?):\/\/(?:[^/@]*@)?(?:\0\.)*([a-z\d.-]+)(?:[:/?#\0]|$)/i

@@ -28,7 +28,7 @@ const REFUSAL =
 const REFUSAL_IN_TITLE =
   /unauth|forbid|\bden(?:y|ie[sd])|refus|\b40[13]\b|not (?:allowed|permitted|authori[sz]ed|logged)|(?:without|missing|lack\w*|no|invalid|wrong) (?:\S+ ){0,3}(?:auth|permission|scope|role|token|access|session|approval)/i;
 const REQUEST = /^_?(?:req|request|ctx|context|c|event)$/;
-const REQUEST_PART = /^(?:body|query|params|json|text|formData|searchParams|param|parseBody)$/;
+const REQUEST_PART = /^(?:body|query|json|text|formData|searchParams|parseBody)$/;
 
 const byName = new Map<string, Trait[]>();
 
@@ -54,8 +54,11 @@ export function traitsAt(node: ts.Node): Trait[] {
     const name = dottedName(node);
     return REFUSAL.test(name) ? ["authorizes"] : traitsOfName(name);
   }
-  if (ts.isPropertyAccessExpression(node))
-    return REQUEST_PART.test(node.name.text) && REQUEST.test(lastName(ownerOf(node))) ? ["takes_input"] : [];
+  if (ts.isPropertyAccessExpression(node)) {
+    const isInput = REQUEST_PART.test(node.name.text) && REQUEST.test(lastName(ownerOf(node)));
+    // In a Next.js route with parameters, `query` mostly holds just those, which are ids to look up.
+    return isInput && !(node.name.text === "query" && node.getSourceFile().fileName.includes("[")) ? ["takes_input"] : [];
+  }
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
   return isLiteral && !isAboutAnAnswer(node) ? traitsOfAnswer(node.text) : [];
 }

@@ -4,7 +4,7 @@ import type { Analysis, Detector } from "../analysis.js";
 import { plain } from "../facts.js";
 import { argumentsOf, isEnvironment } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { memberNamed } from "../symbols/objects.js";
+import { hasKey, memberNamed } from "../symbols/objects.js";
 import {
   callsOf,
   ENVIRONMENT,
@@ -15,13 +15,15 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, dottedName, lastName, ownerOf, placeOf, ts } from "../syntax.js";
+import { calleeName, dottedName, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";
 
 const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
 const SECRET =
   /SECRET|TOKEN(?!S)|PASSW|_PASS$|_PWD$|CREDENTIAL|PRIVATE|(?:^|_)(?:API)?KEY$|_PAT$|WEBHOOK_URL$/i;
 /** A bundler sets these on `import.meta.env`. */
 const BUILD_FLAG = /^(?:DEV|PROD|SSR|MODE|BASE_URL)$/;
+
+const MOST_EXTENDED = 4;
 
 export function isSecretVariable(name: string): boolean {
   return SECRET.test(name) && !/PUBLI(?:C|SHABLE)/.test(name);
@@ -92,39 +94,30 @@ export const detectVariables: Detector = (analysis, node) => {
       (names, caller) => found(names, isComputed ? (caller ?? node) : node),
     );
   else if (holder !== undefined) found(variablesReadAt(evaluator, node), node);
-  if (!ts.isCallExpression(node)) return;
   for (const shape of ofKind(listingSchemas(analysis, node), "fields")) {
     for (const name of distinct(shape.keys()).filter((other) => CONVENTIONAL.test(other)))
       found([name], (ts.isObjectLiteralExpression(shape.node) && memberNamed(shape.node, name)) || node);
   }
-  const isPrismaSetting =
-    calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
+  if (!ts.isCallExpression(node)) return;
+  const isPrismaSetting = calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
   if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
 };
 
 /** The objects whose keys are the variables that this call checks. */
-function listingSchemas({ evaluator }: Analysis, call: ts.CallExpression): Values {
+function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
+  // Fastify's autoloader hands a plugin these options, so there is no call to look for.
+  if (ts.isObjectLiteralExpression(call) && hasKey(call, "schema") && importsEnvSchema(file)) {
+    const schemas = fieldOf(evaluator.of(call), "schema");
+    return [...fieldOf(schemas, "properties"), ...shapesOf(evaluator, schemas)];
+  }
+  if (!ts.isCallExpression(call)) return [];
   const name = calleeName(call);
-  if (!/env|parse|validate|register|forRoot|attempt/i.test(name)) return [];
+  if (!/env|parse|validate|forRoot|attempt/i.test(name)) return [];
   const args = argumentsOf(evaluator, call, null);
   const all = args.flatMap((argument) => argument());
-  const shapesOf = (schemas: Values, depth = 0): Values => [
-    ...ofKind(schemas, "fields"),
-    ...ofKind(depth < 4 ? schemas : [], "foreign")
-      .flatMap(callsOf)
-      .flatMap((step) =>
-        (step.call.arguments ?? []).flatMap((argument) =>
-          shapesOf(evaluator.of(argument, step.frame), depth + 1),
-        ),
-      ),
-  ];
   if (name === "createEnv") return fieldOf(all, "server", "client", "shared");
   if (name === "envsafe") return all;
-  if (name === "forRoot") return shapesOf(fieldOf(all, "validationSchema"));
-  if (name === "envSchema" || fromPackage(all, /^(?:@fastify\/|fastify-)env$/).length > 0) {
-    const schemas = fieldOf(all, "schema");
-    return [...fieldOf(schemas, "properties"), ...shapesOf(schemas)];
-  }
+  if (name === "forRoot") return shapesOf(evaluator, fieldOf(all, "validationSchema"));
   const isOfEnvironment =
     args.some(isEnvironment) ||
     call.arguments.some(
@@ -135,5 +128,14 @@ function listingSchemas({ evaluator }: Analysis, call: ts.CallExpression): Value
         ),
     );
   if (!isOfEnvironment || ofKind(evaluator.of(call.expression), "foreign").length === 0) return [];
-  return shapesOf([...evaluator.of(ownerOf(call.expression)), ...all]);
+  return shapesOf(evaluator, [...evaluator.of(ownerOf(call.expression)), ...all]);
+}
+
+const importsEnvSchema = perNode(({ text }: ts.SourceFile) => /["'](?:@fastify\/env|fastify-env|env-schema)["']/.test(text));
+
+/** The objects that a schema was built from, as in `z.object(shape).extend(more)`. */
+function shapesOf(evaluator: Evaluator, schemas: Values, depth = 0): Values {
+  const steps = ofKind(depth < MOST_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
+  const given = steps.flatMap(({ call, frame }) => (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)));
+  return [...ofKind(schemas, "fields"), ...(given.length > 0 ? shapesOf(evaluator, given, depth + 1) : [])];
 }

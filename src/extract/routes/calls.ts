@@ -38,7 +38,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
     !(METHOD.test(name) || /^(?:on|route|openapi|doc(?:31)?)$/.test(name) || isComputed)
   )
     return;
-  const isLikelyRouter = ROUTER_NAME.test(dottedName(owner));
+  const isLikelyRouter = name === "openapi" || ROUTER_NAME.test(dottedName(owner));
   const mayBeRoute =
     routersOf(evaluator, evaluator.of(owner)).some(({ isCertain }) => isCertain) ||
     isLikelyRouter ||

@@ -34,6 +34,17 @@ export function methodsTestedIn(root: ts.Node): string[] {
   return distinct(methods.filter((method) => HTTP_METHOD.test(method)));
 }
 
+/** The branches that only requests of other methods take. */
+export function branchesNotFor(method: string, root: ts.Node): ts.Node[] {
+  const branches: ts.Node[] = [];
+  const isOther = (methods: readonly string[]): boolean => methods.length > 0 && !methods.includes(method);
+  walk(root, (node) => {
+    if (ts.isIfStatement(node) && isEquality(node.expression) && isOther(methodsTestedIn(node.expression))) branches.push(node.thenStatement);
+    if (ts.isCaseClause(node) && isOther(methodsTestedIn(node))) branches.push(node);
+  });
+  return branches;
+}
+
 export const detectComparisons: Detector = (analysis, node) => {
   if (ts.isCaseClause(node) && URL_PART.test(lastName(node.parent.parent.expression)))
     add(analysis, node.expression, node, node);

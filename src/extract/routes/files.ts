@@ -5,9 +5,11 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { fieldsIn } from "../modules.js";
 import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
-import { ofKind } from "../symbols/values.js";
-import { placeOf, ts } from "../syntax.js";
-import { HTTP_METHOD, methodsTestedIn } from "./comparisons.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { distinct } from "../../../projections/graph/lists.js";
+import { fromPackage, ofKind } from "../symbols/values.js";
+import { findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
+import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./comparisons.js";
 
 const BY_METHOD = [/^(?:src\/)?app((?:\/[^_/][^/]*)*)\/route\.\w+$/, /^src\/routes(.*)\/\+server\.\w+$/];
 const PAGES = /^(?:src\/)?pages(\/api\/.*?)(?:\/index)?\.\w+$|^(?:src\/)?pages(\/api)\/index\.\w+$/;
@@ -46,11 +48,12 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   const { evaluator, facts, modules, path } = analysis;
   const home = modules.packageOf(path);
   const router = `files of ${home};`;
+  const top = { file: path, line: 1 };
   const module = fileValue(evaluator, node);
   const { named, whole } = exportsOf(node);
   if (MIDDLEWARE.test(posix.relative(home, path)))
     facts.guards.push({
-      ...behaviourOfHandlers(evaluator, { file: path, line: 1 }, [...named.values()]),
+      ...behaviourOfHandlers(evaluator, top, [...named.values()]),
       router,
       path: "",
     });
@@ -58,29 +61,31 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   const route = fileRouteOf(analysis);
   if (route === null) return;
   const urls = [route.url, ...rewritesTo(analysis, route.url)];
-  const add = (key: string, methods: (handlers: readonly ts.Node[]) => readonly string[]): void => {
+  const add = (method: string, key: string, handlers: readonly ts.Node[], skipped: readonly ts.Node[] = []): void => {
     const exported = named.get(key) ?? whole;
-    const values = module.get(key);
-    const handlers = [
-      ...(exported ? [exported] : []),
-      ...values.flatMap(({ declaration }) => declaration ?? []),
-    ];
-    const behaviour = behaviourOfHandlers(
-      evaluator,
-      exported ? placeOf(exported) : { file: path, line: 1 },
-      handlers,
-    );
-    for (const method of methods([...handlers, ...ofKind(values, "closure").map((closure) => closure.node)]))
-      for (const url of urls) facts.routes.push({ ...behaviour, router, method, path: url });
+    const behaviour = behaviourOfHandlers(evaluator, exported ? placeOf(exported) : top, handlers, [], skipped);
+    for (const url of urls) facts.routes.push({ ...behaviour, router, method, path: url });
   };
+  const handlersOf = (key: string): ts.Node[] =>
+    [named.get(key) ?? whole, ...module.get(key).map(({ declaration }) => declaration)].filter((handler) => handler !== undefined);
   const exported = module.keys().filter((key) => HTTP_METHOD.test(key));
-  for (const method of exported) add(method, () => [method]);
+  for (const method of exported) add(method, method, handlersOf(method));
   if (exported.length > 0 || !route.hasDefault || !(named.has("default") || whole)) return;
-  add("default", (handlers) => {
-    const tested = handlers.flatMap(methodsTestedIn).filter((method) => method !== "OPTIONS");
-    return tested.length > 0 ? tested : ["ALL"];
-  });
+
+  const bodies = handedRequest(evaluator, handlersOf("default"));
+  const methods = fromPackage(module.get("default"), /^next-auth/).length > 0 ? ["GET", "POST"] : distinct(bodies.flatMap(methodsTestedIn));
+  const answered = methods.filter((method) => method !== "OPTIONS");
+  if (answered.length < 2) add(answered[0] ?? "ALL", "default", handlersOf("default"));
+  else for (const method of answered) add(method, "default", bodies, bodies.flatMap((body) => branchesNotFor(method, body)));
 };
+
+/** The code of a default export, or of what it only hands the request to. */
+function handedRequest(evaluator: Evaluator, handlers: readonly ts.Node[]): ts.Node[] {
+  const own = handlers.map((handler) => (isCallable(handler) ? handler.body : (handler as ts.VariableDeclaration).initializer) ?? handler);
+  if (own.flatMap(methodsTestedIn).length > 0) return own;
+  const wrapped = own.flatMap((code) => findAll(code, ts.isCallExpression)).flatMap(({ expression, arguments: args }) => (args.some((argument) => /^res/.test(lastName(argument))) ? [expression] : args));
+  return [...own, ...ofKind(wrapped.flatMap((callee) => evaluator.of(callee)), "closure").flatMap(({ node }) => node.body ?? [])];
+}
 
 function rewritesTo({ modules, path }: Analysis, url: string): string[] {
   const { rewrites } = modules.manifest(

@@ -104,6 +104,7 @@ function typeValue(evaluator: Evaluator, type: ts.TypeNode | undefined): Values 
   if (type === undefined) return [];
   if (ts.isUnionTypeNode(type) || ts.isIntersectionTypeNode(type))
     return type.types.flatMap((part) => typeValue(evaluator, part));
+  if (ts.isTypeQueryNode(type)) return evaluator.of(type.exprName).filter(({ kind }) => kind !== "text");
   if (!ts.isTypeReferenceNode(type)) return [];
   const resolve = (name: ts.EntityName): Values => {
     if (ts.isIdentifier(name)) return declarationOf(name) ? evaluator.of(name, null) : [];

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema";
 import { isOpen, type TrackedFinding } from "../../../projections/graph/findings.js";
 import { SEVERITIES } from "../../../projections/graph/judge.js";
 import { type GraphEdge, type GraphNode, Severity } from "../../../projections/graph/model.js";
+import { isTestCode } from "../../../projections/graph/paths.js";
 import { census, findingLine, section } from "../../../projections/graph/views.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { flag } from "../fields.js";
@@ -85,11 +86,12 @@ export const check = defineOperation({
       ({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn),
     );
     const subjects = graph.nodes.filter((node) => target.rules.some((rule) => rule.concerns(node))).length;
+    // Test code can hide no tool.
+    const unread = problems.filter(({ file }) => !isTestCode(file));
     const reasons = [
       findings.length > 0 &&
         `${counted(findings.length, "open finding")} at ${failOn} or above. For a prompt: cairn graph repair`,
-      problems.length > 0 &&
-        `${counted(problems.length, "file")} could not be parsed. Fix that, or list it under graph.exclude in cairn.json`,
+      unread.length > 0 && `${counted(unread.length, "file")} could not be parsed. Fix that, or list it under graph.exclude in cairn.json`,
       subjects === 0 &&
         !allowEmpty &&
         `The graph has ${census(graph.nodes)}, and so nothing for the rules to judge. If that is right, add --allow-empty`,
