@@ -6,9 +6,11 @@ import { type GraphEdge, type GraphNode, nameOf, type Severity, type Trait } fro
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
 const DEEPEST_VALIDATION = 2;
-const REPORTS = /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
+const REPORTS =
+  /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
 /** Their callers cannot have a permission yet. */
-const OPEN_BY_DESIGN = /\b(?:log-?in|sign-?(?:in|up)|register|forgot|reset|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
+const OPEN_BY_DESIGN =
+  /\b(?:log-?in|sign-?(?:in|up)|register|forgot|reset|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
 
 function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
@@ -111,7 +113,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "high",
     "without a permission check",
     "Before it acts, check that the caller may do this, and refuse otherwise. Call a function that says so, such as requirePermission.",
-(subject) => !isForStrangers(subject),
+    (subject) => !isForStrangers(subject),
   ),
   safeguard(
     "audit-log",
@@ -135,6 +137,6 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "low",
     "and no test shows it refusing a caller",
     'Add a test that calls it without permission and expects a refusal, under a title such as "refuses a caller without the scope".',
-(subject) => !isForStrangers(subject),
+    (subject) => !isForStrangers(subject),
   ),
 ];

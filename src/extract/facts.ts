@@ -27,10 +27,11 @@ export interface Found extends Behaviour {
   readonly id: string;
   /** The function or file that registers it. */
   readonly registrar?: string;
-  /** Where it is made. One that is `unnamed` gives way to another that is made there. */
-  readonly origin?: string;
-  /** A `part` adds to the node of its id, and is nothing without it. */
-  readonly standing?: "unnamed" | "part";
+  /**
+   * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable.
+   * A `part` adds to the node of its id, and is nothing without it.
+   */
+  readonly standing?: "keyed" | "unnamed" | "part";
 }
 
 /** A router's id is where it is made, followed by the calls that it was returned through. */

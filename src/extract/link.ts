@@ -24,11 +24,10 @@ export function link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph>
   const paths = [...byFile.keys()].sort(compareText);
   const all = paths.map((path) => byFile.get(path) as Facts);
   const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
-  const claimed = new Set(
-    candidates.filter(({ standing }) => standing === undefined).map(({ origin }) => origin),
-  );
+  // A variable's name is a last resort, for a library that only exports its tools.
+  const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
   const whole = candidates.filter(
-    ({ standing, origin }) => standing === undefined || (standing === "unnamed" && !claimed.has(origin)),
+    ({ standing }) => standing !== "part" && !(standing === "unnamed" && hasKeyedTools),
   );
   const ids = new Set(whole.map(({ id }) => id));
   const guesses = new Guesses(

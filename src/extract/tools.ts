@@ -93,10 +93,15 @@ function traitsOf(values: Values): Trait[] {
 /** `server.registerTool("name", …)`, where the name may come from whoever calls the code around it. */
 function registration(analysis: Analysis, call: ts.CallExpression): void {
   const { evaluator } = analysis;
-  
+
   if (!isRegistration(evaluator, call)) return;
   // The project's own helper is found where it registers, under the name that it really uses.
-  if (ofKind(evaluator.of(call.expression), "closure").some(({ node }) => findAll(node, ts.isCallExpression).some((inner) => isRegistration(evaluator, inner)))) return;
+  if (
+    ofKind(evaluator.of(call.expression), "closure").some(({ node }) =>
+      findAll(node, ts.isCallExpression).some((inner) => isRegistration(evaluator, inner)),
+    )
+  )
+    return;
   const index = ownerOf(call.expression) === undefined && /server/i.test(lastName(call.arguments[0])) ? 1 : 0;
   const handlers = call.arguments.slice(index + 1);
   evaluator.explore(
@@ -114,7 +119,12 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
 function isRegistration(evaluator: Evaluator, call: ts.CallExpression): boolean {
   const name = calleeName(call);
   if (call.arguments.length < 2 || !MAKES_TOOL.test(name.replace(/Task$/, ""))) return false;
-  return REGISTERS.test(name) || (!USES_TOOL.test(name) && call.arguments.length > 2 && ofKind(evaluator.of(call.arguments.at(-1)), "closure").length > 0);
+  return (
+    REGISTERS.test(name) ||
+    (!USES_TOOL.test(name) &&
+      call.arguments.length > 2 &&
+      ofKind(evaluator.of(call.arguments.at(-1)), "closure").length > 0)
+  );
 }
 
 /** An object with a name and a schema. Prompts, resources and response formats look much the same. */
@@ -128,10 +138,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
   const holderName = isInvocation(holder)
     ? calleeName(holder)
     : lastName((holder as ts.NamedDeclaration).name);
-  const isMade =
-    isInvocation(holder) &&
-    MAKES_TOOL.test(holderName) &&
-    !USES_TOOL.test(holderName);
+  const isMade = isInvocation(holder) && MAKES_TOOL.test(holderName) && !USES_TOOL.test(holderName);
   const isDescribed = hasKey(object, "description");
   const isTool =
     hasKey(object, "inputSchema", "input_schema") ||
@@ -139,7 +146,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
     (isDescribed &&
       hasKey(object, ...SCHEMA_KEYS) &&
       (hasKey(object, "execute", "handler", "func") ||
-        /tool|^function(?:s|Declarations)?$/i.test(holderName)));
+        /tool|^function(?:s|Declarations)?$/i.test(holderName) || /tool/i.test((holder as ts.VariableDeclaration).type?.getText() ?? "")));
   if (!isTool || /prompt|flow|agent$/i.test(isInvocation(holder) ? holderName : "")) return;
   // A wrapper may keep the handler beside the descriptor.
   const outer =
@@ -171,25 +178,29 @@ function keyed(analysis: Analysis, node: ts.Node): void {
   const { evaluator } = analysis;
   const isEntry = ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
   const isAdded = isAssignment(node) && /tool/i.test(lastName(ownerOf(node.left)));
-  const isDeclared =
-    ts.isVariableDeclaration(node) &&
-    isTopLevel(node) &&
-    node.initializer &&
-    ts.isCallExpression(bare(node.initializer));
+  const isDeclared = ts.isVariableDeclaration(node) && isTopLevel(node) && isMadeByCall(node);
   if (!isEntry && !isAdded && !isDeclared) return;
-  for (const options of evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry))) {
-    const own = isAssignment(node)
-      ? assignedKeys(evaluator, node.left)
-      : keysOfMember(evaluator, node as ts.NamedDeclaration, null);
+  const keys = (): string[] =>
+    (isAssignment(node) ? assignedKeys(evaluator, node.left) : keysOfMember(evaluator, node as ts.NamedDeclaration, null)).filter((key) => !NOT_A_NAME.test(key));
+  const naming = { registrar: enclosingId(node), standing: isDeclared ? "unnamed" : "keyed" } as const;
+  const made = evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry));
+  for (const options of made) {
     const ids = isDeclared ? textsOf(options.get("id")) : [];
-    const names = (ids.length > 0 ? ids : own).filter((name) => !NOT_A_NAME.test(name));
-    const definition = { node: options.node, handlers: [options.node], values: [options] };
-    add(analysis, names, definition, {
-      registrar: enclosingId(node),
-      origin: siteOf(options.node),
-      ...(isDeclared && { standing: "unnamed" }),
-    });
+    add(analysis, ids.length > 0 ? ids : keys(), { node: options.node, handlers: [options.node], values: [options] }, naming);
   }
+  // Whatever a model is handed is a tool, though a package made it.
+  if (made.length === 0 && isEntry && isHandedToModel(node.parent))
+    add(analysis, keys(), { node, handlers: [node], values: evaluator.of(node) }, naming);
+}
+
+function isMadeByCall({ initializer }: ts.VariableDeclaration): boolean {
+  return initializer !== undefined && ts.isCallExpression(bare(initializer));
+}
+
+function isHandedToModel({ parent: holder }: ts.Node): boolean {
+  if (!ts.isPropertyAssignment(holder) || lastName(holder.name) !== "tools") return false;
+  const call = holder.parent.parent;
+  return isInvocation(call) && /^(?:streamText|generateText|\w*Agent)$/.test(calleeName(call));
 }
 
 function assignedKeys(evaluator: Evaluator, target: ts.Node): string[] {

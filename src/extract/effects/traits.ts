@@ -57,7 +57,9 @@ export function traitsAt(node: ts.Node): Trait[] {
   if (ts.isPropertyAccessExpression(node)) {
     const isInput = REQUEST_PART.test(node.name.text) && REQUEST.test(lastName(ownerOf(node)));
     // In a Next.js route with parameters, `query` mostly holds just those, which are ids to look up.
-    return isInput && !(node.name.text === "query" && node.getSourceFile().fileName.includes("[")) ? ["takes_input"] : [];
+    return isInput && !(node.name.text === "query" && node.getSourceFile().fileName.includes("["))
+      ? ["takes_input"]
+      : [];
   }
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
   return isLiteral && !isAboutAnAnswer(node) ? traitsOfAnswer(node.text) : [];

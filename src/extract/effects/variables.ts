@@ -64,7 +64,7 @@ function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
 
 /** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
 function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): boolean {
-  if (ts.isCallExpression(node)) return fromPackage(holders, /^@nestjs\/config$/).length > 0;
+  if (ts.isCallExpression(node)) return fromPackage(holders, /^(?:@nestjs\/config|env-var|@adonisjs\/core\/env)$/).length > 0;
   // A worker's `env` also holds bindings, which have methods.
   const isBinding =
     ts.isPropertyAccessExpression(node.parent) ||
@@ -99,7 +99,8 @@ export const detectVariables: Detector = (analysis, node) => {
       found([name], (ts.isObjectLiteralExpression(shape.node) && memberNamed(shape.node, name)) || node);
   }
   if (!ts.isCallExpression(node)) return;
-  const isPrismaSetting = calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
+  const isPrismaSetting =
+    calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
   if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
 };
 
@@ -131,11 +132,15 @@ function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
   return shapesOf(evaluator, [...evaluator.of(ownerOf(call.expression)), ...all]);
 }
 
-const importsEnvSchema = perNode(({ text }: ts.SourceFile) => /["'](?:@fastify\/env|fastify-env|env-schema)["']/.test(text));
+const importsEnvSchema = perNode(({ text }: ts.SourceFile) =>
+  /["'](?:@fastify\/env|fastify-env|env-schema)["']/.test(text),
+);
 
 /** The objects that a schema was built from, as in `z.object(shape).extend(more)`. */
 function shapesOf(evaluator: Evaluator, schemas: Values, depth = 0): Values {
   const steps = ofKind(depth < MOST_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
-  const given = steps.flatMap(({ call, frame }) => (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)));
+  const given = steps.flatMap(({ call, frame }) =>
+    (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)),
+  );
   return [...ofKind(schemas, "fields"), ...(given.length > 0 ? shapesOf(evaluator, given, depth + 1) : [])];
 }

@@ -71,7 +71,7 @@ export function pathsOf(values: Values): string[] {
   const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
   return whole.length > 0
     ? whole
-    : patterns.map((pattern) => pattern.replace(/^\/?\0+(?=\/)/, "").replace(/\0+/g, ":param"));
+    : patterns.map((pattern) => pattern.replace(/^\0+\/?|^\/\0+\//, "/").replace(/\0+/g, ":param"));
 }
 
 function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {

@@ -39,7 +39,8 @@ export function branchesNotFor(method: string, root: ts.Node): ts.Node[] {
   const branches: ts.Node[] = [];
   const isOther = (methods: readonly string[]): boolean => methods.length > 0 && !methods.includes(method);
   walk(root, (node) => {
-    if (ts.isIfStatement(node) && isEquality(node.expression) && isOther(methodsTestedIn(node.expression))) branches.push(node.thenStatement);
+    if (ts.isIfStatement(node) && isEquality(node.expression) && isOther(methodsTestedIn(node.expression)))
+      branches.push(node.thenStatement);
     if (ts.isCaseClause(node) && isOther(methodsTestedIn(node))) branches.push(node);
   });
   return branches;

@@ -1,12 +1,12 @@
 // Routes that take their path from where their file is: both Next.js routers, SvelteKit and Vercel's functions.
 import { posix } from "node:path";
+import { distinct } from "../../../projections/graph/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { fieldsIn } from "../modules.js";
+import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
-import type { Evaluator } from "../symbols/evaluator.js";
-import { distinct } from "../../../projections/graph/lists.js";
 import { fromPackage, ofKind } from "../symbols/values.js";
 import { findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
 import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./comparisons.js";
@@ -61,30 +61,66 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   const route = fileRouteOf(analysis);
   if (route === null) return;
   const urls = [route.url, ...rewritesTo(analysis, route.url)];
-  const add = (method: string, key: string, handlers: readonly ts.Node[], skipped: readonly ts.Node[] = []): void => {
+  const add = (
+    method: string,
+    key: string,
+    handlers: readonly ts.Node[],
+    skipped: readonly ts.Node[] = [],
+  ): void => {
     const exported = named.get(key) ?? whole;
-    const behaviour = behaviourOfHandlers(evaluator, exported ? placeOf(exported) : top, handlers, [], skipped);
+    const behaviour = behaviourOfHandlers(
+      evaluator,
+      exported ? placeOf(exported) : top,
+      handlers,
+      [],
+      skipped,
+    );
     for (const url of urls) facts.routes.push({ ...behaviour, router, method, path: url });
   };
   const handlersOf = (key: string): ts.Node[] =>
-    [named.get(key) ?? whole, ...module.get(key).map(({ declaration }) => declaration)].filter((handler) => handler !== undefined);
+    [named.get(key) ?? whole, ...module.get(key).map(({ declaration }) => declaration)].filter(
+      (handler) => handler !== undefined,
+    );
   const exported = module.keys().filter((key) => HTTP_METHOD.test(key));
   for (const method of exported) add(method, method, handlersOf(method));
   if (exported.length > 0 || !route.hasDefault || !(named.has("default") || whole)) return;
 
   const bodies = handedRequest(evaluator, handlersOf("default"));
-  const methods = fromPackage(module.get("default"), /^next-auth/).length > 0 ? ["GET", "POST"] : distinct(bodies.flatMap(methodsTestedIn));
+  const methods =
+    fromPackage(module.get("default"), /^next-auth/).length > 0
+      ? ["GET", "POST"]
+      : distinct(bodies.flatMap(methodsTestedIn));
   const answered = methods.filter((method) => method !== "OPTIONS");
   if (answered.length < 2) add(answered[0] ?? "ALL", "default", handlersOf("default"));
-  else for (const method of answered) add(method, "default", bodies, bodies.flatMap((body) => branchesNotFor(method, body)));
+  else
+    for (const method of answered)
+      add(
+        method,
+        "default",
+        bodies,
+        bodies.flatMap((body) => branchesNotFor(method, body)),
+      );
 };
 
 /** The code of a default export, or of what it only hands the request to. */
 function handedRequest(evaluator: Evaluator, handlers: readonly ts.Node[]): ts.Node[] {
-  const own = handlers.map((handler) => (isCallable(handler) ? handler.body : (handler as ts.VariableDeclaration).initializer) ?? handler);
+  const own = handlers.map(
+    (handler) =>
+      (isCallable(handler) ? handler.body : (handler as ts.VariableDeclaration).initializer) ?? handler,
+  );
   if (own.flatMap(methodsTestedIn).length > 0) return own;
-  const wrapped = own.flatMap((code) => findAll(code, ts.isCallExpression)).flatMap(({ expression, arguments: args }) => (args.some((argument) => /^res/.test(lastName(argument))) ? [expression] : args));
-  return [...own, ...ofKind(wrapped.flatMap((callee) => evaluator.of(callee)), "closure").flatMap(({ node }) => node.body ?? [])];
+  const wrapped = own
+    .flatMap((code) => findAll(code, ts.isCallExpression))
+    .flatMap(({ expression, arguments: args }) =>
+      args.some((argument) => /^res/.test(lastName(argument))) ? [expression] : args,
+    );
+  return [
+    ...own,
+    ...ofKind(
+      wrapped.flatMap((callee) => evaluator.of(callee)),
+      "closure",
+    ).flatMap(({ node }) => node.body ?? []),
+  ];
 }
 
 function rewritesTo({ modules, path }: Analysis, url: string): string[] {

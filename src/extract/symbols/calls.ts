@@ -28,6 +28,8 @@ import {
 const READS_ENVIRONMENT = /^(?:createEnv|cleanEnv|envsafe|envSchema|parseEnv|loadEnv)$/;
 const PARSES = /^(?:(?:safeP|p)arse(?:Async)?|validate(?:Sync)?|attempt)$/;
 
+const ADDS_TO_ROUTER = /^(?:register|addHook|decorate|get|post|put|patch|delete)$/;
+
 const returnsOf = perNode(({ body }: Closure["node"]): ts.Node[] => {
   if (body === undefined || !ts.isBlock(body)) return body ? [body] : [];
   const returned: ts.Node[] = [];
@@ -99,7 +101,7 @@ function invoked(
   const { module, name, parent } = callee;
   const builtIn = module === GLOBAL ? globalResult(parent ? `${parent.name}.${name}` : name, args) : null;
   if (builtIn !== null) return builtIn;
-  if (READS_ENVIRONMENT.test(name) || (PARSES.test(name) && args.some(isEnvironment))) return ENVIRONMENT;
+  if (READS_ENVIRONMENT.test(name) || (module === "hono/adapter" && name === "env") || (PARSES.test(name) && args.some(isEnvironment))) return ENVIRONMENT;
   if (/^(?:node:)?path(?:\/posix)?$/.test(module) && /^(?:join|resolve)$/.test(name))
     return args.reduce<Values>((path, part) => joined(joined(path, text("/")), part()), text(""));
   return [{ kind: "foreign", module, name, parent: callee, call, frame }];
@@ -148,6 +150,9 @@ function methodResult(
   const [first = (): Values => [], second] = args;
   const has = (kind: Value["kind"]): boolean => owners.some((owner) => owner.kind === kind);
   if (name === "bind" && has("closure")) return owners;
+  // Fastify's instance answers with itself, and a plugin's is only ever a parameter.
+  const isFluent = name === "withTypeProvider" || (ADDS_TO_ROUTER.test(name) && args.length > 1);
+  if (isFluent && has("parameter")) return owners;
   if (name === "get" && has("environment")) return memberOf(ENVIRONMENT, patternsOf(first())[0] ?? HOLE);
   if (has("list")) {
     if (/^(?:filter|sort|slice|flat)$/.test(name)) return owners;

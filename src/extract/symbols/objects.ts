@@ -116,7 +116,12 @@ export function classValue(evaluator: Evaluator, node: ts.ClassLikeDeclaration, 
 /** What importing or requiring `specifier` gives. */
 export function moduleValue(evaluator: Evaluator, specifier: string, importer: ts.Node): Values {
   const file = evaluator.project.resolve(specifier, importer.getSourceFile().fileName);
-  return [file === undefined ? foreign(specifier, "default") : fileValue(evaluator, file)];
+  return [file === undefined ? foreign(packageNamed(specifier), "default") : fileValue(evaluator, file)];
+}
+
+/** Deno names a registry and a version too. */
+function packageNamed(specifier: string): string {
+  return specifier.replace(/^(?:npm:|jsr:(?:@hono\/(?=hono))?)(@?[^@]+)(?:@[^/]*)?/, "$1");
 }
 
 export function fileValue(evaluator: Evaluator, file: ts.SourceFile): Fields {

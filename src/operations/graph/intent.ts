@@ -18,7 +18,7 @@ export const intent = defineOperation({
   description: "Say which capabilities a task calls for, and which the graph shows",
   example: 'cairn graph intent "Add a tool that creates issues, with validation and an audit log"',
   input: { task: optionalText("the task's text (default: the workflow's goal)"), workflow, at },
-  cli: { positional: ["task"] },
+  cli: { positional: ["task"], aliases: ["verify-intent"] },
   *run(input): Steps<Answer & Intent & { readonly task: string }> {
     const { worktree } = yield* workspace;
     const goalOf = query(

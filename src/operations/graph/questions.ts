@@ -62,7 +62,7 @@ function relation(
       limit: count(`the most edges to list (default: ${DEFAULT_LIMIT})`),
       at,
     },
-    cli: { positional: ["node"] },
+    cli: { positional: ["node"], aliases: verb === "neighbours" ? ["neighbors"] : [] },
     *run({ depth = 1, limit = DEFAULT_LIMIT, ...input }): Steps<Related> {
       const survey = yield* surveyed(input.at);
       const { graph, problems } = survey;
@@ -133,7 +133,7 @@ export const symbol = defineOperation({
   description: "Show a node's card: its place, edges, tests and findings",
   example: "cairn graph symbol create_issue",
   input: { node, at },
-  cli: { positional: ["node"] },
+  cli: { positional: ["node"], aliases: ["show", "card"] },
   *run(input): Steps<SymbolCard> {
     const survey = yield* surveyed(input.at);
     const { graph, problems } = survey;

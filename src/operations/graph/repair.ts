@@ -36,7 +36,7 @@ export const repair = defineOperation({
     all: flag("for every open finding"),
     at,
   },
-  cli: { positional: ["finding"] },
+  cli: { positional: [ "finding" ], aliases: ["repair-prompt", "prompt"] },
   *run(input): Steps<RepairPrompt> {
     const survey = yield* surveyed(input.at);
     const named = input.finding === undefined ? null : yield* findingNamed(survey, input.finding, input.at);
@@ -58,7 +58,7 @@ export const verify = defineOperation({
   description: "Scan again, and fail unless a finding is gone from the code",
   example: "cairn graph verify audit-log-0f3a9c21d4",
   input: { finding },
-  cli: { positional: ["finding"] },
+  cli: { positional: ["finding"], aliases: ["verify-repair"] },
   *run(input): Steps<VerifiedRepair> {
     const survey = yield* scanned(yield* chosenTarget());
     const found = yield* findingNamed(survey, input.finding);

@@ -91,7 +91,8 @@ export const check = defineOperation({
     const reasons = [
       findings.length > 0 &&
         `${counted(findings.length, "open finding")} at ${failOn} or above. For a prompt: cairn graph repair`,
-      unread.length > 0 && `${counted(unread.length, "file")} could not be parsed. Fix that, or list it under graph.exclude in cairn.json`,
+      unread.length > 0 &&
+        `${counted(unread.length, "file")} could not be parsed. Fix that, or list it under graph.exclude in cairn.json`,
       subjects === 0 &&
         !allowEmpty &&
         `The graph has ${census(graph.nodes)}, and so nothing for the rules to judge. If that is right, add --allow-empty`,

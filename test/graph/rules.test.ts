@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { intentOf } from "../../projections/graph/intent.js";
+import { findingsOf } from "../../projections/graph/judge.js";
+import { outline } from "../../projections/graph/mermaid.js";
+import { rulesOf } from "../../projections/graph/settings.js";
+import { graphFrom } from "./support.js";
+
+const POST = `fetch("https://api.acme.dev/x", { method: "POST", headers: { key: process.env.ACME_KEY } })`;
+const ALL = ["audit-log", "input-validation", "permission-check", "refusal-test", "secret-redaction"];
+
+const tool = (body, options = "{}") => ({
+  "tool.ts": `import { z } from "zod"; server.registerTool("send", ${options}, async (input) => { ${body} });`,
+});
+const broken = (files, rules = {}) => findingsOf(graphFrom(files), rulesOf({ rules })).map(({ rule }) => rule).sort();
+
+test.each([
+  ["input-validation", tool(POST, "{ inputSchema: { to: z.string() } }")],
+  ["input-validation", tool(`z.string().parse(input); ${POST}`)],
+  ["permission-check", tool(`requirePermission("send"); ${POST}`)],
+  ["audit-log", tool(`auditLog.record(input); ${POST}`)],
+  ["secret-redaction", tool(`return redactSecrets(await ${POST})`)],
+  ["refusal-test", { ...tool(POST), "a.test.ts": `test("denies a guest", () => client.callTool({ name: "send" }));` }],
+])("%s is met by its own safeguard, and no other rule is", (rule, files) => {
+  expect(broken(files)).toEqual(ALL.filter((other) => other !== rule));
+});
+
+test.each([
+  ["a comment", tool(`/* audit, redact, requirePermission */ ${POST}`)],
+  ["JSON.parse, or a schema that takes anything", tool(`JSON.parse(input); ${POST}`, "{ inputSchema: z.any() }")],
+  ["another server's 401", tool(`if ((await ${POST}).status === 401) throw new Error("Unauthorized");`)],
+  ["making its own credentials", tool(`getAuthHeaders(); author(); ${POST}`)],
+  ["another tool's safeguards", { "tool.ts": `function all() { ${tool(POST)["tool.ts"].slice(24)} server.tool("other", () => audit()); }` }],
+  ["a test that expects no refusal", { ...tool(POST), "a.test.ts": `test("sends", () => client.callTool({ name: "send" }));` }],
+])("%s is no safeguard", (_, files) => {
+  expect(broken(files)).toEqual(ALL);
+});
+
+test("reading, asking a model and sending a log line are not acting", () => {
+  expect(broken(tool(`fetch("https://api.acme.dev/x"); fetch("https://api.openai.com/v1/x", { method: "POST" })`))).toEqual([]);
+  expect(broken({ "a.ts": `const logError = () => ${POST}; server.tool("a", (input) => logError());` })).toEqual([]);
+});
+
+test("middleware guards the routes that come after it, under its path", () => {
+  const graph = graphFrom({
+    "app.ts": `import express from "express"; const app = express(); const act = () => ${POST};
+      app.post("/admin/early", act);
+      app.use("/admin", requireAuth);
+      app.post("/admin/late", act);
+      app.post("/administer", act);`,
+  });
+  const findings = findingsOf(graph, rulesOf({})).filter(({ rule }) => rule === "permission-check");
+  expect(findings.map(({ subject }) => subject)).toEqual(["endpoint:POST:/admin/early", "endpoint:POST:/administer"]);
+});
+
+test("rules can be turned off, met by other code, and added", () => {
+  const files = { "a.ts": `const note = () => {}; ${tool(`note(); knex("users").del(); ${POST}`)["tool.ts"]}` };
+  const rules = {
+    "refusal-test": "off",
+    "audit-log": { metBy: ["function:*#note"] },
+    "input-validation": { except: ["tool:se*"] },
+    "no-users": { subjects: ["tool:*"], reaches: ["database:users"] },
+    "no-orders": { subjects: ["tool:*"], reaches: ["database:orders"] },
+  };
+  expect(broken(files, rules)).toEqual(["no-users", "permission-check", "secret-redaction"]);
+  expect(() => rulesOf({ rules: { "audit-logs": "off" } })).toThrow(/"audit-logs" is not built in/);
+});
+
+test("intent says what is shown, what is missing and what it cannot tell", () => {
+  const graph = graphFrom(tool(`z.string().parse(input); ${POST}`));
+  const standings = (task) => {
+    const { verdict, expectations } = intentOf(task, graph);
+    return [verdict, ...expectations.map(({ capability, standing }) => `${standing} ${capability}`)];
+  };
+  expect(standings("Add a tool that sends mail. Validate it, and audit each call, using ACME_KEY")).toEqual([
+    "missing", "shown env:ACME_KEY", "shown a tool", "shown input validation", "missing an audit log",
+  ]);
+  expect(standings("Add POST /api/mail")).toEqual(["missing", "missing endpoint:POST:/api/mail"]);
+  expect(standings("Add a weather tool with validation")).toEqual(["unclear", "unclear a tool", "unclear input validation"]);
+  expect(standings("Remove the send tool")).toEqual(["unclear", 'unclear "Remove the send tool"']);
+  expect(standings("Make it faster")).toEqual(["unclear"]);
+});
+
+test("a name stays text in a diagram", () => {
+  const graph = graphFrom({ "a.ts": `app.get('/a"]) --> x<script>%%', () => {});` });
+  expect(outline(graph, graph.nodes, 10).mermaid).toBe(
+    'flowchart LR\n  n0(["endpoint:GET:/a#34;#93;) --#62; x#60;script#62;#37;#37;"])',
+  );
+});
