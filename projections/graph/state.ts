@@ -11,6 +11,8 @@ export interface Scan {
   readonly fingerprint: string | null;
   readonly at: string;
   readonly problems: number;
+  /** How many of the graph's changes are erased, each of which leaves a gap for a scan to fill. */
+  readonly erasures: number;
 }
 
 export interface Choice {
@@ -71,12 +73,12 @@ export const scans: Projection<Scan, "keyed"> = defineProjection({
   name: "cairn.graph.scans",
   version: 1,
   events: [GraphScanned, GraphChanged],
-  initial: { fingerprint: null, at: "", problems: 0 } as Scan,
+  initial: { fingerprint: null, at: "", problems: 0, erasures: 0 } as Scan,
   key: ({ data }) => data.graph,
-  evolve: (scan, { type, at, data }) =>
+  evolve: (scan, { type, at, data, erased }) =>
     type === "graph.scanned"
-      ? { fingerprint: data.fingerprint, at, problems: data.problems }
-      : { ...scan, fingerprint: null },
+      ? { ...scan, fingerprint: data.fingerprint, at, problems: data.problems }
+      : { ...scan, fingerprint: null, erasures: scan.erasures + Number(erased ?? false) },
 });
 
 /** By worktree. */

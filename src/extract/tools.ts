@@ -17,7 +17,6 @@ import {
   lastName,
   ownerOf,
   placeOf,
-  siteOf,
   ts,
 } from "./syntax.js";
 import { enclosingId, isSchema, isTopLevel } from "./units.js";
@@ -146,7 +145,8 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
     (isDescribed &&
       hasKey(object, ...SCHEMA_KEYS) &&
       (hasKey(object, "execute", "handler", "func") ||
-        /tool|^function(?:s|Declarations)?$/i.test(holderName) || /tool/i.test((holder as ts.VariableDeclaration).type?.getText() ?? "")));
+        /tool|^function(?:s|Declarations)?$/i.test(holderName) ||
+        /tool/i.test((holder as ts.VariableDeclaration).type?.getText() ?? "")));
   if (!isTool || /prompt|flow|agent$/i.test(isInvocation(holder) ? holderName : "")) return;
   // A wrapper may keep the handler beside the descriptor.
   const outer =
@@ -181,12 +181,20 @@ function keyed(analysis: Analysis, node: ts.Node): void {
   const isDeclared = ts.isVariableDeclaration(node) && isTopLevel(node) && isMadeByCall(node);
   if (!isEntry && !isAdded && !isDeclared) return;
   const keys = (): string[] =>
-    (isAssignment(node) ? assignedKeys(evaluator, node.left) : keysOfMember(evaluator, node as ts.NamedDeclaration, null)).filter((key) => !NOT_A_NAME.test(key));
+    (isAssignment(node)
+      ? assignedKeys(evaluator, node.left)
+      : keysOfMember(evaluator, node as ts.NamedDeclaration, null)
+    ).filter((key) => !NOT_A_NAME.test(key));
   const naming = { registrar: enclosingId(node), standing: isDeclared ? "unnamed" : "keyed" } as const;
   const made = evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry));
   for (const options of made) {
     const ids = isDeclared ? textsOf(options.get("id")) : [];
-    add(analysis, ids.length > 0 ? ids : keys(), { node: options.node, handlers: [options.node], values: [options] }, naming);
+    add(
+      analysis,
+      ids.length > 0 ? ids : keys(),
+      { node: options.node, handlers: [options.node], values: [options] },
+      naming,
+    );
   }
   // Whatever a model is handed is a tool, though a package made it.
   if (made.length === 0 && isEntry && isHandedToModel(node.parent))

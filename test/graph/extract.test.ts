@@ -57,7 +57,17 @@ test("variables are found wherever the environment flows, and not in comments, t
       "schema.prisma": `datasource db { url = env("BY_PRISMA") } // env("COMMENTED")`,
       "vitest.config.ts": "process.env.OF_THE_RUNNER;",
     }),
-  ).toEqual(["BY_DEFAULT", "BY_HELPER", "BY_JSON_SCHEMA", "BY_PRISMA", "BY_SCHEMA", "DESTRUCTURED", "FIRST", "RENAMED", "SECOND"]);
+  ).toEqual([
+    "BY_DEFAULT",
+    "BY_HELPER",
+    "BY_JSON_SCHEMA",
+    "BY_PRISMA",
+    "BY_SCHEMA",
+    "DESTRUCTURED",
+    "FIRST",
+    "RENAMED",
+    "SECOND",
+  ]);
 });
 
 test("Prisma and Drizzle tables have their real names, and relations count", () => {
@@ -73,7 +83,10 @@ test("Prisma and Drizzle tables have their real names, and relations count", () 
   });
   expect(named("database", graph)).toEqual(["Idle", "Tag", "app_vote", "message", "message_v2", "posts"]);
   expect(uses(graph, "function:queries.ts#list")).toEqual(["reads database:Tag", "reads database:posts"]);
-  expect(uses(graph, "function:queries.ts#save")).toEqual(["reads database:app_vote", "writes database:message_v2"]);
+  expect(uses(graph, "function:queries.ts#save")).toEqual([
+    "reads database:app_vote",
+    "writes database:message_v2",
+  ]);
 });
 
 test("Knex, Supabase and SQL name tables in text", () => {
@@ -98,9 +111,16 @@ test("a caller of an HTTP wrapper writes only if its own call does", () => {
       export const add = () => request("/items", { method: "POST" });
       export const report = () => github.rest.issues.create({});`,
   });
-  expect(uses(graph, "function:api.ts#list")).toEqual(["calls external:api.acme.dev", "uses_secret env:API_KEY"]);
+  expect(uses(graph, "function:api.ts#list")).toEqual([
+    "calls external:api.acme.dev",
+    "uses_secret env:API_KEY",
+  ]);
   expect(uses(graph, "function:api.ts#add")).toContain("writes external:api.acme.dev");
-  expect(uses(graph, "function:api.ts#report")).toEqual(["calls external:api.github.com", "uses_secret env:GITHUB_TOKEN", "writes external:api.github.com"]);
+  expect(uses(graph, "function:api.ts#report")).toEqual([
+    "calls external:api.github.com",
+    "uses_secret env:GITHUB_TOKEN",
+    "writes external:api.github.com",
+  ]);
 });
 
 test("commands, schemas, services and tests are nodes, with file and line", () => {

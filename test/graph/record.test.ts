@@ -13,12 +13,19 @@ test("only differences are appended, and the past can be asked for", async () =>
   const ledger = await ledgerIn(project);
   const first = await ledger.graph.scan();
   const before = await eventsOf(ledger);
-  expect(await ledger.graph.scan()).toMatchObject({ changedFiles: [], nodes: first.nodes, edges: first.edges });
+  expect(await ledger.graph.scan()).toMatchObject({
+    changedFiles: [],
+    nodes: first.nodes,
+    edges: first.edges,
+  });
   expect(await eventsOf(ledger)).toHaveLength(before.length);
 
   project.write({ "src/extra.ts": "export const region = process.env.REGION;" });
   expect(named("env", await ledger.graph.list())).toContain("REGION");
-  expect((await eventsOf(ledger)).slice(before.length).map(({ type, data }) => data.file ?? type)).toEqual(["src/extra.ts", "graph.scanned"]);
+  expect((await eventsOf(ledger)).slice(before.length).map(({ type, data }) => data.file ?? type)).toEqual([
+    "src/extra.ts",
+    "graph.scanned",
+  ]);
   expect(named("env", await ledger.graph.list({ at: before.at(-1).id }))).not.toContain("REGION");
 
   rmSync(join(project.root, "src/extra.ts"));
@@ -39,22 +46,31 @@ test("a file that does not parse keeps its nodes and its routes' prefix, and pas
     { file: "app.ts", problem: expect.stringMatching(/^line 1: /), keepsLastGood: true },
     { file: "new.ts", problem: expect.any(String), keepsLastGood: false },
   ]);
-  expect((await ledger.graph.check()).reasons).toEqual([expect.stringContaining("2 files could not be parsed")]);
+  expect((await ledger.graph.check()).reasons).toEqual([
+    expect.stringContaining("2 files could not be parsed"),
+  ]);
   project.write({ "app.ts": "", "new.ts": "" });
   expect(named("endpoint", await ledger.graph.scan())).toEqual(["GET:/users"]);
 });
 
 test("worktrees keep their own graphs and findings, and share dismissals", async () => {
   const project = assistant();
-  const [main, other, third] = await Promise.all([project, addExample(project.worktree("fix"), "repair"), project.worktree("third")].map(ledgerIn));
+  const [main, other, third] = await Promise.all(
+    [project, addExample(project.worktree("fix"), "repair"), project.worktree("third")].map(ledgerIn),
+  );
   const [top, ...rest] = idsOf(await main.graph.scan());
   expect(idsOf(await other.graph.scan())).toEqual([]);
   expect(await main.graph.scan()).toMatchObject({ changedFiles: [], opened: [], closed: [] });
 
   await main.graph.dismiss({ finding: top, reason: "The gateway checks it" });
   expect(idsOf(await third.graph.findings())).toEqual(rest);
-  expect((await third.graph.findings({ all: true })).findings[0].dismissal.reason).toBe("The gateway checks it");
-  expect(await main.graph.verify({ finding: top })).toMatchObject({ ok: false, finding: { status: "dismissed" } });
+  expect((await third.graph.findings({ all: true })).findings[0].dismissal.reason).toBe(
+    "The gateway checks it",
+  );
+  expect(await main.graph.verify({ finding: top })).toMatchObject({
+    ok: false,
+    finding: { status: "dismissed" },
+  });
   await third.graph.restore({ finding: top });
   expect(idsOf(await main.graph.findings())).toEqual([top, ...rest]);
 });
@@ -66,11 +82,19 @@ test("a finding keeps its id when the code moves, and turning its rule off is no
   project.git("mv", "src", "lib");
   const moved = await ledger.graph.scan();
   expect(moved).toMatchObject({ opened: [], closed: [], added: [], removed: [] });
-  expect(moved.findings[0]).toMatchObject({ id: findings[0].id, evidence: expect.arrayContaining([expect.objectContaining({ file: "lib/assistant.ts", line: 13 })]) });
+  expect(moved.findings[0]).toMatchObject({
+    id: findings[0].id,
+    evidence: expect.arrayContaining([expect.objectContaining({ file: "lib/assistant.ts", line: 13 })]),
+  });
 
   project.write({ "cairn.json": { graph: { rules: { [findings[0].rule]: "off" } } } });
-  expect(await ledger.graph.verify({ finding: findings[0].id })).toMatchObject({ ok: false, finding: { status: "waived" } });
-  await expect(ledger.graph.verify({ finding: "audit-log-0000000000" })).rejects.toMatchObject({ code: "NOT_FOUND" });
+  expect(await ledger.graph.verify({ finding: findings[0].id })).toMatchObject({
+    ok: false,
+    finding: { status: "waived" },
+  });
+  await expect(ledger.graph.verify({ finding: "audit-log-0000000000" })).rejects.toMatchObject({
+    code: "NOT_FOUND",
+  });
 });
 
 test("erasing a change, a finding or a dismissal hides nothing", async () => {
@@ -100,14 +124,19 @@ test("a route under /home is kept, a secret in one is not, and saved forms read 
 });
 
 test("a graph larger than any one commit is recorded", async () => {
-  const name = "f".repeat(300);
-  const functions = Array.from({ length: 2400 }, (_, n) => `function ${name}${n}() { a(); b(); c(); d(); e(); f(); g(); }`);
-  const big = `${functions.join("\n")}\n${[..."abcdefg"].map((letter) => `function ${letter}() {}`).join("\n")}`;
-  const project = Project.repository({ "one.ts": big, "two.ts": big, "three.ts": big });
+  const name = "f".repeat(370);
+  const helpers = Array.from({ length: 100 }, (_, n) => `${name}${n}`);
+  const calls = helpers.map((_, n) => `h${n}();`).join("");
+  const project = Project.repository({
+    "big.ts": [
+      ...helpers.map((helper, n) => `function ${helper}() {} const h${n} = ${helper};`),
+      ...Array.from({ length: 220 }, (_, n) => `function ${name}_${n}() { ${calls} }`),
+    ].join("\n"),
+  });
   const ledger = await ledgerIn(project);
   const { edges } = await ledger.graph.scan();
   expect(JSON.stringify(edges).length).toBeGreaterThan(16 * 1024 * 1024);
-  expect(edges).toHaveLength(3 * 2400 * 7);
+  expect(edges).toHaveLength(220 * 100 + 100);
 });
 
 test("a folder outside the tree can be scanned, and questions are then about it", async () => {
@@ -124,7 +153,15 @@ test("a watch follows edits, new folders, deletions and settings", async () => {
   const ledger = await ledgerIn(project);
   const stop = new AbortController();
   let said = "";
-  const watching = ledger.graph.watch({}, { signal: stop.signal, onOutput: (chunk) => { said += Buffer.from(chunk); } });
+  const watching = ledger.graph.watch(
+    {},
+    {
+      signal: stop.signal,
+      onOutput: (chunk) => {
+        said += Buffer.from(chunk);
+      },
+    },
+  );
   const hears = (text) => vi.waitFor(() => expect(said).toContain(text), { timeout: 20_000, interval: 10 });
   await hears("Watching.");
   project.write({ "src/main.ts": "process.env.EDITED;" });

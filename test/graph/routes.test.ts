@@ -24,7 +24,15 @@ test("Express prefixes add up across files, factories, loops and CommonJS", () =
         function crud() { const router = Router(); for (const verb of ["get", "post"]) router[verb]("/", h); return router; }
         module.exports = { crud };`,
     }),
-  ).toEqual(["DELETE:/api/users/:id", "GET:/api/tags", "GET:/api/users/:id", "GET:/api/users/me", "GET:/api/users/self", "GET:/health", "POST:/api/tags"]);
+  ).toEqual([
+    "DELETE:/api/users/:id",
+    "GET:/api/tags",
+    "GET:/api/users/:id",
+    "GET:/api/users/me",
+    "GET:/api/users/self",
+    "GET:/health",
+    "POST:/api/tags",
+  ]);
 });
 
 test("routers in classes are followed through constructors", () => {
@@ -86,7 +94,14 @@ test("Hono routers from one factory stay apart, across a monorepo's packages and
         export const notes = make().openapi(createRoute({ method: "patch", path: "/{id}" }), h);`,
       "api/src/parts/tags.ts": `import { make } from "@acme/kit/router"; export default make().get("/:id{[0-9]+}", h).put(h);`,
     }),
-  ).toEqual(["GET:/v2/auth/*", "GET:/v2/doc", "GET:/v2/tags/:id", "PATCH:/v2/notes/:id", "POST:/v2/auth/*", "PUT:/v2/tags/:id"]);
+  ).toEqual([
+    "GET:/v2/auth/*",
+    "GET:/v2/doc",
+    "GET:/v2/tags/:id",
+    "PATCH:/v2/notes/:id",
+    "POST:/v2/auth/*",
+    "PUT:/v2/tags/:id",
+  ]);
 });
 
 test("NestJS has a global prefix, its exceptions, and versions", () => {
@@ -129,8 +144,20 @@ test("files are routes in both Next.js routers and on Vercel", () => {
     "vercel.json": { rewrites: [{ source: "/mcp", destination: "/api/mcp" }] },
     "api/mcp.ts": "const serve = () => {}; export { serve as POST };",
   });
-  expect(graph.nodes.filter(({ kind }) => kind === "endpoint").map(({ id }) => id.slice(9)).sort()).toEqual([
-    "ALL:/api/any", "DELETE:/test", "GET:/api/:slug", "GET:/api/users", "POST:/api/:slug", "POST:/api/mcp", "POST:/api/users", "POST:/mcp",
+  expect(
+    graph.nodes
+      .filter(({ kind }) => kind === "endpoint")
+      .map(({ id }) => id.slice(9))
+      .sort(),
+  ).toEqual([
+    "ALL:/api/any",
+    "DELETE:/test",
+    "GET:/api/:slug",
+    "GET:/api/users",
+    "POST:/api/:slug",
+    "POST:/api/mcp",
+    "POST:/api/users",
+    "POST:/mcp",
   ]);
   expect(uses(graph, "endpoint:DELETE:/test")).toEqual(["reads env:REGION"]);
   expect(uses(graph, "endpoint:GET:/api/users")).toEqual(["reads env:LISTED"]);

@@ -11,7 +11,10 @@ const ALL = ["audit-log", "input-validation", "permission-check", "refusal-test"
 const tool = (body, options = "{}") => ({
   "tool.ts": `import { z } from "zod"; server.registerTool("send", ${options}, async (input) => { ${body} });`,
 });
-const broken = (files, rules = {}) => findingsOf(graphFrom(files), rulesOf({ rules })).map(({ rule }) => rule).sort();
+const broken = (files, rules = {}) =>
+  findingsOf(graphFrom(files), rulesOf({ rules }))
+    .map(({ rule }) => rule)
+    .sort();
 
 test.each([
   ["input-validation", tool(POST, "{ inputSchema: { to: z.string() } }")],
@@ -19,25 +22,43 @@ test.each([
   ["permission-check", tool(`requirePermission("send"); ${POST}`)],
   ["audit-log", tool(`auditLog.record(input); ${POST}`)],
   ["secret-redaction", tool(`return redactSecrets(await ${POST})`)],
-  ["refusal-test", { ...tool(POST), "a.test.ts": `test("denies a guest", () => client.callTool({ name: "send" }));` }],
+  [
+    "refusal-test",
+    { ...tool(POST), "a.test.ts": `test("denies a guest", () => client.callTool({ name: "send" }));` },
+  ],
 ])("%s is met by its own safeguard, and no other rule is", (rule, files) => {
   expect(broken(files)).toEqual(ALL.filter((other) => other !== rule));
 });
 
 test.each([
   ["a comment", tool(`/* audit, redact, requirePermission */ ${POST}`)],
-  ["JSON.parse, or a schema that takes anything", tool(`JSON.parse(input); ${POST}`, "{ inputSchema: z.any() }")],
+  [
+    "JSON.parse, or a schema that takes anything",
+    tool(`JSON.parse(input); ${POST}`, "{ inputSchema: z.any() }"),
+  ],
   ["another server's 401", tool(`if ((await ${POST}).status === 401) throw new Error("Unauthorized");`)],
   ["making its own credentials", tool(`getAuthHeaders(); author(); ${POST}`)],
-  ["another tool's safeguards", { "tool.ts": `function all() { ${tool(POST)["tool.ts"].slice(24)} server.tool("other", () => audit()); }` }],
-  ["a test that expects no refusal", { ...tool(POST), "a.test.ts": `test("sends", () => client.callTool({ name: "send" }));` }],
+  [
+    "another tool's safeguards",
+    {
+      "tool.ts": `function all() { ${tool(POST)["tool.ts"].slice(24)} server.tool("other", () => audit()); }`,
+    },
+  ],
+  [
+    "a test that expects no refusal",
+    { ...tool(POST), "a.test.ts": `test("sends", () => client.callTool({ name: "send" }));` },
+  ],
 ])("%s is no safeguard", (_, files) => {
   expect(broken(files)).toEqual(ALL);
 });
 
 test("reading, asking a model and sending a log line are not acting", () => {
-  expect(broken(tool(`fetch("https://api.acme.dev/x"); fetch("https://api.openai.com/v1/x", { method: "POST" })`))).toEqual([]);
-  expect(broken({ "a.ts": `const logError = () => ${POST}; server.tool("a", (input) => logError());` })).toEqual([]);
+  expect(
+    broken(tool(`fetch("https://api.acme.dev/x"); fetch("https://api.openai.com/v1/x", { method: "POST" })`)),
+  ).toEqual([]);
+  expect(
+    broken({ "a.ts": `const logError = () => ${POST}; server.tool("a", (input) => logError());` }),
+  ).toEqual([]);
 });
 
 test("middleware guards the routes that come after it, under its path", () => {
@@ -49,11 +70,16 @@ test("middleware guards the routes that come after it, under its path", () => {
       app.post("/administer", act);`,
   });
   const findings = findingsOf(graph, rulesOf({})).filter(({ rule }) => rule === "permission-check");
-  expect(findings.map(({ subject }) => subject)).toEqual(["endpoint:POST:/admin/early", "endpoint:POST:/administer"]);
+  expect(findings.map(({ subject }) => subject)).toEqual([
+    "endpoint:POST:/admin/early",
+    "endpoint:POST:/administer",
+  ]);
 });
 
 test("rules can be turned off, met by other code, and added", () => {
-  const files = { "a.ts": `const note = () => {}; ${tool(`note(); knex("users").del(); ${POST}`)["tool.ts"]}` };
+  const files = {
+    "a.ts": `const note = () => {}; ${tool(`note(); knex("users").del(); ${POST}`)["tool.ts"]}`,
+  };
   const rules = {
     "refusal-test": "off",
     "audit-log": { metBy: ["function:*#note"] },
@@ -72,10 +98,18 @@ test("intent says what is shown, what is missing and what it cannot tell", () =>
     return [verdict, ...expectations.map(({ capability, standing }) => `${standing} ${capability}`)];
   };
   expect(standings("Add a tool that sends mail. Validate it, and audit each call, using ACME_KEY")).toEqual([
-    "missing", "shown env:ACME_KEY", "shown a tool", "shown input validation", "missing an audit log",
+    "missing",
+    "shown env:ACME_KEY",
+    "shown a tool",
+    "shown input validation",
+    "missing an audit log",
   ]);
   expect(standings("Add POST /api/mail")).toEqual(["missing", "missing endpoint:POST:/api/mail"]);
-  expect(standings("Add a weather tool with validation")).toEqual(["unclear", "unclear a tool", "unclear input validation"]);
+  expect(standings("Add a weather tool with validation")).toEqual([
+    "unclear",
+    "unclear a tool",
+    "unclear input validation",
+  ]);
   expect(standings("Remove the send tool")).toEqual(["unclear", 'unclear "Remove the send tool"']);
   expect(standings("Make it faster")).toEqual(["unclear"]);
 });

@@ -26,7 +26,11 @@ export const found = (kind, files) => named(kind, graphFrom(files));
 
 /** What a node uses, itself or through its calls, but for functions. */
 export const uses = (graph, id) =>
-  [...new Set(graph.reach(id).flatMap(({ node }) => graph.from(node.id).map(({ kind, to }) => `${kind} ${to}`)))]
+  [
+    ...new Set(
+      graph.reach(id).flatMap(({ node }) => graph.from(node.id).map(({ kind, to }) => `${kind} ${to}`)),
+    ),
+  ]
     .filter((use) => !use.includes(" function:"))
     .sort();
 

@@ -177,9 +177,12 @@ function byBuilder(evaluator: Evaluator, call: ts.CallExpression): Access[] {
 }
 
 function isKnex(evaluator: Evaluator, chain: ts.Node): boolean {
+  const inner = bare(chain);
+  const earlier = ts.isCallExpression(inner) ? inner.expression : ownerOf(inner);
   return (
-    /(?:^|\.)(?:knex|trx)(?:\.|$)/.test(dottedName(chain)) ||
-    fromPackage(evaluator.of(chain), /^(?:knex|kysely)$/).length > 0
+    isKnexItself(evaluator, inner) ||
+    fromPackage(evaluator.of(inner), /^(?:knex|kysely)$/).length > 0 ||
+    (earlier !== undefined && isKnex(evaluator, earlier))
   );
 }
 

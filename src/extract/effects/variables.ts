@@ -64,7 +64,8 @@ function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
 
 /** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
 function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): boolean {
-  if (ts.isCallExpression(node)) return fromPackage(holders, /^(?:@nestjs\/config|env-var|@adonisjs\/core\/env)$/).length > 0;
+  if (ts.isCallExpression(node))
+    return fromPackage(holders, /^(?:@nestjs\/config|env-var|@adonisjs\/core\/env)$/).length > 0;
   // A worker's `env` also holds bindings, which have methods.
   const isBinding =
     ts.isPropertyAccessExpression(node.parent) ||

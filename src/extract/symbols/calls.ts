@@ -1,8 +1,7 @@
 // What a call returns: a function of the project's is followed, and the language's own are imitated.
 import { calleeName, type Invocation, isCallable, lastName, ownerOf, perNode, ts, walk } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
-import { classValue, memberNamed, moduleValue } from "./objects.js";
-import { exportsOf } from "./scopes.js";
+import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
 import {
   type Closure,
   ENVIRONMENT,
@@ -77,11 +76,11 @@ export function isModuleLoad(call: Invocation): boolean {
 }
 
 function loaded(evaluator: Evaluator, call: Invocation): Values {
-  return moduleValue(evaluator, lastName(call.arguments?.[0]), call).flatMap((module) => {
-    const isRequired = module.kind === "fields" && calleeName(call) === "require";
-    const whole = isRequired ? exportsOf(module.node as ts.SourceFile).whole : undefined;
-    return whole ? evaluator.of(whole, null) : [module];
-  });
+  return moduleValue(evaluator, lastName(call.arguments?.[0]), call).flatMap((module) =>
+    module.kind === "fields" && calleeName(call) === "require"
+      ? requiredValue(evaluator, module.node as ts.SourceFile)
+      : [module],
+  );
 }
 
 function invoked(
@@ -101,7 +100,12 @@ function invoked(
   const { module, name, parent } = callee;
   const builtIn = module === GLOBAL ? globalResult(parent ? `${parent.name}.${name}` : name, args) : null;
   if (builtIn !== null) return builtIn;
-  if (READS_ENVIRONMENT.test(name) || (module === "hono/adapter" && name === "env") || (PARSES.test(name) && args.some(isEnvironment))) return ENVIRONMENT;
+  if (
+    READS_ENVIRONMENT.test(name) ||
+    (module === "hono/adapter" && name === "env") ||
+    (PARSES.test(name) && args.some(isEnvironment))
+  )
+    return ENVIRONMENT;
   if (/^(?:node:)?path(?:\/posix)?$/.test(module) && /^(?:join|resolve)$/.test(name))
     return args.reduce<Values>((path, part) => joined(joined(path, text("/")), part()), text(""));
   return [{ kind: "foreign", module, name, parent: callee, call, frame }];

@@ -2,8 +2,8 @@
 import { bare, calleeName, type Invocation, isAssignment, ownerOf, ts } from "../syntax.js";
 import { argumentsOf, callValue } from "./calls.js";
 import { declaredValue } from "./declarations.js";
-import { baseOf, classValue, objectValue } from "./objects.js";
-import { declarationOf } from "./scopes.js";
+import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
+import { declarationOf, isExportsObject } from "./scopes.js";
 import {
   bounded,
   ENVIRONMENT,
@@ -154,6 +154,7 @@ export class Evaluator {
       case Kind.PropertyAccessExpression: {
         const { expression, name } = node as ts.PropertyAccessExpression;
         if (ts.isMetaProperty(expression) && name.text === "env") return ENVIRONMENT;
+        if (isExportsObject(node)) return requiredValue(this, node.getSourceFile());
         return memberOf(this.of(expression, frame), name.text);
       }
       case Kind.ElementAccessExpression: {
@@ -193,6 +194,8 @@ export class Evaluator {
 
   #named(name: ts.Identifier, frame: Frame | null): Values {
     const declaration = declarationOf(name);
+    if (declaration === undefined && name.text === "exports")
+      return requiredValue(this, name.getSourceFile());
     if (declaration === undefined) return name.text === "undefined" ? [] : [foreign(GLOBAL, name.text)];
     const isLocal = ts.findAncestor(declaration.parent, ts.isFunctionLike) !== undefined;
     if (isLocal && frame !== null && !ts.isVariableDeclaration(declaration))

@@ -124,6 +124,12 @@ function packageNamed(specifier: string): string {
   return specifier.replace(/^(?:npm:|jsr:(?:@hono\/(?=hono))?)(@?[^@]+)(?:@[^/]*)?/, "$1");
 }
 
+/** What `require` gives: `module.exports`, which may have been replaced. */
+export function requiredValue(evaluator: Evaluator, file: ts.SourceFile): Values {
+  const { whole } = exportsOf(file);
+  return whole ? evaluator.of(whole, null) : [fileValue(evaluator, file)];
+}
+
 export function fileValue(evaluator: Evaluator, file: ts.SourceFile): Fields {
   const { named, whole, stars } = exportsOf(file);
   const others = (): Values => [

@@ -1,4 +1,5 @@
 // Scans a folder, and records how its graph and its findings differ from the last time.
+import { isDeepStrictEqual } from "node:util";
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
 import { changesBetween, isSamePart, withLastGood } from "../../../projections/graph/changes.js";
 import { GraphScanned } from "../../../projections/graph/events.js";
@@ -17,6 +18,7 @@ import {
   emptyPart,
   fileGraphs,
   keyIn,
+  type Scan,
   scans,
 } from "../../../projections/graph/state.js";
 import type { Problem } from "../../../projections/graph/views.js";
@@ -56,6 +58,7 @@ export class Recorder {
   #recorded: Map<string, FileGraph> | null = null;
   /** What the last scan made of the sources, to tell quickly which files are the same. */
   #seen: Parts = new Map();
+  #left: Scan | undefined;
 
   constructor(journal: Journal) {
     this.#journal = journal;
@@ -73,7 +76,12 @@ export class Recorder {
     const extracted = this.#extractor.extract(sources, (done, total) =>
       onProgress?.({ label: "Scanning", done, total }),
     );
-    this.#recorded ??= await this.#parts(target);
+    const last = await this.#lastScan(target);
+    // Another process may have scanned or erased since this one last did.
+    if (this.#recorded === null || !isDeepStrictEqual(last, this.#left)) {
+      this.#recorded = await this.#parts(target);
+      this.#seen = new Map();
+    }
     const recorded = this.#recorded;
     const seen = withLastGood(recorded, extracted);
     const differing = [
@@ -84,15 +92,16 @@ export class Recorder {
     const changes = await this.#record(target.graph, differing, recorded);
     this.#seen = seen;
     const survey = await this.#judged(target, recorded);
-    await this.#conclude(survey, sources);
+    await this.#conclude(survey, fingerprintFor(target, sources, last), sources.size);
+    this.#left = await this.#lastScan(target);
     return { ...survey, changes, previous };
   }
 
   /** The graph of the sources as they are. The compiler is loaded only if they have changed since the last scan. */
   async current(target: Target, onProgress?: CallOptions["onProgress"]): Promise<Survey> {
     const sources = await readSources(target);
-    const last = await this.#journal.query({ scans }, (states) => states.scans.get(target.graph));
-    if (last?.fingerprint !== fingerprintOf(sources, target.settings))
+    const last = await this.#lastScan(target);
+    if (last?.fingerprint !== fingerprintFor(target, sources, last))
       return this.scan(target, sources, onProgress);
     return this.#judged(target, await this.#parts(target));
   }
@@ -105,6 +114,10 @@ export class Recorder {
       at,
     );
     return { target, graph: graphOf(parts.values()), findings, problems: problemsIn(parts) };
+  }
+
+  #lastScan({ graph }: Target): Promise<Scan | undefined> {
+    return this.#journal.query({ scans }, (states) => states.scans.get(graph));
   }
 
   #parts({ graph }: Target, at?: Point): Promise<Map<string, FileGraph>> {
@@ -164,21 +177,25 @@ export class Recorder {
     };
   }
 
-  async #conclude({ target, problems }: Survey, sources: Sources): Promise<void> {
-    const { graph, here, settings } = target;
+  async #conclude({ target, problems }: Survey, fingerprint: string, files: number): Promise<void> {
+    const { graph, here } = target;
     const { worktree } = here;
     // Whatever is scanned first is what questions and `status` are about, until another folder is chosen.
     await commitAll(this.#journal, { choices }, (states) =>
       states.choices.get(worktree) ? [] : [choiceOf(target)],
     );
-    const fingerprint = fingerprintOf(sources, settings);
+
     await this.#journal.transact({ scans, activities }, (states) => {
       const last = states.scans.get(graph);
       const lastEditAt = states.activities.get(worktreeKey(worktree))?.lastEditAt ?? "";
       if (last?.fingerprint === fingerprint && last.at >= lastEditAt) return [];
-      return [draft(GraphScanned, { graph, fingerprint, files: sources.size, problems: problems.length })];
+      return [draft(GraphScanned, { graph, fingerprint, files, problems: problems.length })];
     });
   }
+}
+
+function fingerprintFor({ settings }: Target, sources: Sources, last: Scan | undefined): string {
+  return fingerprintOf(sources, `${settings} ${last?.erasures ?? 0}`);
 }
 
 function problemsIn(parts: Parts): Problem[] {

@@ -36,7 +36,7 @@ export const repair = defineOperation({
     all: flag("for every open finding"),
     at,
   },
-  cli: { positional: [ "finding" ], aliases: ["repair-prompt", "prompt"] },
+  cli: { positional: ["finding"], aliases: ["repair-prompt", "prompt"] },
   *run(input): Steps<RepairPrompt> {
     const survey = yield* surveyed(input.at);
     const named = input.finding === undefined ? null : yield* findingNamed(survey, input.finding, input.at);
