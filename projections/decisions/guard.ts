@@ -50,7 +50,8 @@ export function askingLeave({ files, commands, intent }: Action): Asking {
 }
 
 /** Whether most of the shorter text's words, and at least two, are in the other. */
-export function isAlike(one: string, other: string): boolean {
+export function isAlike(one: string | null, other: string): boolean {
+  if (one === null) return false;
   const [first, second] = [new Set(termsOf(one)), new Set(termsOf(other))];
   const shared = [...first].filter((term) => second.has(term)).length;
   return shared >= 2 && shared >= Math.min(first.size, second.size) / 2;
@@ -81,7 +82,7 @@ export function judgeAction(
       if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(nameOf))] }];
       // Like words are a hint and no proof, so they only warn.
       const wording = [decision.title, ...policy.paths, ...policy.commands].join(" ");
-      const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent ?? "", wording);
+      const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent, wording);
       return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
     });
   return withLeave(index, action, findings, nowMs);

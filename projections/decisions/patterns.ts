@@ -1,9 +1,10 @@
 // Whether a policy's patterns cover a path or a command.
-import ignore from "ignore";
+import ignore, { type Ignore } from "ignore";
 import { programOf, simpleCommands } from "./shell.js";
 import type { Policy } from "./state.js";
 import type { Target } from "./targets.js";
 
+const OUTSIDE = /^[/~]/;
 const LONGEST_PATH = 4096;
 
 /** The targets that a policy speaks of. */
@@ -19,20 +20,34 @@ export function covered({ effect, paths, commands }: Policy, targets: readonly T
     const parts = simpleCommands(line).map(({ words }) => targets.filter((target) => isRun(words, target)));
     return parts.every((matches) => matches.length > 0) ? parts.flat() : [];
   });
-  if (paths.length === 0 || targets.every(({ kind }) => kind !== "path")) return run;
+  // A path outside the tree is covered only by a pattern that could be one too.
+  const [inside, outside] = [paths, paths.filter((path) => OUTSIDE.test(path))].map(pathMatcher) as [
+    PathMatcher,
+    PathMatcher,
+  ];
+  const changed = targets.filter(
+    (target) =>
+      target.kind === "path" &&
+      (OUTSIDE.test(target.path) ? outside : inside)(target.path, target.isRemoved && !isLeave),
+  );
+  return [...run, ...changed];
+}
 
-  const rules = ignore({ allowRelativePaths: true }).add(paths.map((path) => path.replace(/^#/, "\\#")));
-  const changed = targets.filter((target) => {
-    if (target.kind !== "path") return false;
-    const path = target.path.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
+type PathMatcher = (path: string, withContents: boolean) => boolean;
+
+function pathMatcher(patterns: readonly string[]): PathMatcher {
+  let rules: Ignore | undefined;
+  return (typed, withContents) => {
+    if (patterns.length === 0) return false;
+    rules ??= ignore({ allowRelativePaths: true }).add(
+      patterns.map((pattern) => pattern.replace(/^#/, "\\#")),
+    );
+    const path = typed.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
     if (path !== "." && rules.ignores(path)) return true;
     return (
-      target.isRemoved &&
-      !isLeave &&
-      (rules.ignores(`${path}/`) || paths.some((rule) => liesUnder(rule, path)))
+      withContents && (rules.ignores(`${path}/`) || patterns.some((pattern) => liesUnder(pattern, path)))
     );
-  });
-  return [...run, ...changed];
+  };
 }
 
 /** Whether removing a folder, or what a wildcard matches, would take something that the rule names. */

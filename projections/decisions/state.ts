@@ -49,14 +49,15 @@ export type Question = Entry &
 
 export const decisions = rowKind<Decision>("decision");
 export const questions = rowKind<Question>("question");
+/** Whole and in one row, since a hook reads them all before every tool call. */
+const policies = rowKind<readonly Decision[]>("policies");
 
 const OPEN = "open";
-const POLICIES = "policies";
 
 /** Decisions and questions by id, and shelves that lead to them. */
 export const docket: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
-  version: 1,
+  version: 2,
   events: DECISION_EVENTS,
   apply: (rows, event) => {
     if (event.type === "decision.recorded") record(rows, event);
@@ -97,15 +98,17 @@ function review(rows: Rows<unknown>, event: EventOf<typeof DecisionReviewed>): v
 
 function shelvesFor(decision: Decision | undefined): string[] {
   if (decision === undefined || !isLive(decision)) return [];
-  const { title, reason, files, workflow, policy, status } = decision;
-  const inForce = status === "approved" && policy !== null ? [POLICIES] : [];
-  return [...shelvesOf({ text: `${title} ${reason}`, files, workflow }), ...inForce];
+  const { title, reason, files, workflow } = decision;
+  return shelvesOf({ text: `${title} ${reason}`, files, workflow });
 }
 
 function put(rows: Rows<unknown>, decision: Decision): void {
   unshelve(rows, decision.id, shelvesFor(decisions.get(rows, decision.id)));
   shelve(rows, decision.id, shelvesFor(decision));
   decisions.set(rows, decision.id, decision);
+  if (decision.policy === null) return;
+  const others = policiesInForce(rows).filter(({ id }) => id !== decision.id);
+  policies.set(rows, "", decision.status === "approved" ? [...others, decision] : others);
 }
 
 /** What a person approved gives way only to what a person approved, so nobody can supersede a block away. */
@@ -190,6 +193,6 @@ export function decisionsOf(index: Index, workflow: string): Decision[] {
 }
 
 /** In the order of their approval. */
-export function policiesInForce(index: Index): Decision[] {
-  return decisionsWith(index, shelved(index, POLICIES));
+export function policiesInForce(index: Index): readonly Decision[] {
+  return policies.get(index, "") ?? [];
 }

@@ -17,10 +17,17 @@ const MOST_SHOWN = 12;
 /** More are looked at than are shown, since some are for other readers or have lost a source. */
 const MOST_CONSIDERED = 48;
 
+/** Looks up no more of the ids than it must, since each costs a cold command a read. */
+function firstShown<Found>(ids: readonly string[], lookUp: (id: string) => readonly Found[]): Found[] {
+  const found: Found[] = [];
+  for (const id of ids) if (found.push(...lookUp(id)) === MOST_SHOWN) break;
+  return found;
+}
+
 export function decisionsBearingOn(knowledge: Knowledge, subject: Subject): Decision[] {
-  return decisionsWith(knowledge.docket, bearingOn(knowledge.docket, subject, MOST_CONSIDERED))
-    .filter((decision) => stands(knowledge, decision))
-    .slice(0, MOST_SHOWN);
+  return firstShown(bearingOn(knowledge.docket, subject, MOST_CONSIDERED), (id) =>
+    decisionsWith(knowledge.docket, [id]).filter((decision) => stands(knowledge, decision)),
+  );
 }
 
 export function stands(knowledge: Knowledge, decision: Decision): boolean {
@@ -29,11 +36,12 @@ export function stands(knowledge: Knowledge, decision: Decision): boolean {
 
 /** Only what is approved, and has all its sources. */
 export function memoriesBearingOn(knowledge: Knowledge, subject: Subject, reader: Reader): Doubted[] {
-  return memoriesWith(knowledge.memory, bearingOn(knowledge.memory, subject, MOST_CONSIDERED))
-    .filter((found) => isFor(found, reader))
-    .map((found) => doubted(knowledge, found))
-    .filter(isSound)
-    .slice(0, MOST_SHOWN);
+  return firstShown(bearingOn(knowledge.memory, subject, MOST_CONSIDERED), (id) =>
+    memoriesWith(knowledge.memory, [id])
+      .filter((found) => isFor(found, reader))
+      .map((found) => doubted(knowledge, found))
+      .filter(isSound),
+  );
 }
 
 /** What a workflow's report tells of. */

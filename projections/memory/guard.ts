@@ -20,7 +20,7 @@ export function warningsAbout(
     const isWorded = (target: Target): boolean =>
       commands.length === 0 && target.kind === "command" && isAlike(target.words.slice(0, 4).join(" "), text);
     const matched = new Set([...named, ...targets.filter(isWorded)].map(nameOf));
-    if (matched.size === 0 && isAlike(action.intent ?? "", text)) matched.add("the intent, by its wording");
+    if (matched.size === 0 && isAlike(action.intent, text)) matched.add("the intent, by its wording");
     return matched.size === 0
       ? []
       : [{ effect: "warn", source: "memory", eventId, text, matched: [...matched] }];

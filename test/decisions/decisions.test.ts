@@ -1,16 +1,9 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { operations } from "../../src/operations/decisions/index.js";
+import { AGENT_VARIABLES } from "../../src/operations/decisions/steps.js";
 import { collect } from "../support/ledgers.js";
 import { AT_A_TERMINAL, enact, overMcp, team } from "./support.js";
 
-const AGENT_VARIABLES = [
-  "CLAUDECODE",
-  "CODEX_THREAD_ID",
-  "CODEX_SANDBOX",
-  "CURSOR_AGENT",
-  "GEMINI_CLI",
-  "OPENCODE",
-];
 const NOT_ALLOWED = { code: "NOT_ALLOWED" };
 const DROP = { question: "Drop the table?", options: ["yes", "no"] };
 

@@ -96,6 +96,21 @@ test("a path is found from a subfolder, from the root of the disk, through a lin
   expect(await verdict({ intent: "write the docs" })).toBe("allow");
 });
 
+test("outside the tree, only patterns for that place apply", async () => {
+  const crew = await team();
+  await enact(crew, "block", { paths: ["vendor/", "~/.config/app/"] });
+  const lines = [
+    "rm -r /elsewhere/vendor",
+    "touch ~/.config/app/a",
+    `touch ${process.env.HOME}/.config/app/a`,
+    "rm -r ..",
+  ];
+  const verdicts = await Promise.all(
+    lines.map(async (line) => (await crew.agent.guard({ commands: [line] })).verdict),
+  );
+  expect(verdicts).toEqual(["allow", "block", "block", "block"]);
+});
+
 test("as a pre-commit hook it sees what `git commit -a` stages", async () => {
   const crew = await team({ "frozen.txt": "a" });
   const { project } = crew;
@@ -156,6 +171,7 @@ test("guard memories warn once they are approved, and a broken cairn.json lifts 
   await agent.memory.propose({ text: "`npm publish` needs a one-time code", kind: "guard" });
   expect((await agent.guard(action)).verdict).toBe("allow");
   const id = await remember(crew, "Never run `npm publish` by hand", { kind: "guard" });
+  await remember(crew, "Reviewers never run `npm publish`", { kind: "guard", role: "reviewer" });
   expect(await agent.guard(action)).toMatchObject({
     verdict: "warn",
     findings: [{ source: "memory", eventId: id }],

@@ -22,8 +22,9 @@ export async function findingsFor(
   at?: Point,
 ): Promise<Finding[]> {
   const types = await journal.types("work");
-  if (!types.includes("decision.recorded") && !types.includes("memory.reviewed")) return [];
-  return (await import("./judge.js")).judge(journal, here, action, at);
+  const hasMemories = types.includes("memory.reviewed");
+  if (!hasMemories && !types.includes("decision.recorded")) return [];
+  return (await import("./judge.js")).judge(journal, here, action, hasMemories, at);
 }
 
 /** For a hook that runs before a tool. `files` are those that the tool would change. */

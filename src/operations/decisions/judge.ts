@@ -8,9 +8,6 @@ import {
 import { docket } from "../../../projections/decisions/state.js";
 import { type Action, type Locate, targetsOf } from "../../../projections/decisions/targets.js";
 import { clip, oneLine, shellWords } from "../../../projections/kernel/text.js";
-import { warningsAbout } from "../../../projections/memory/guard.js";
-import { guardMemories } from "../../../projections/memory/state.js";
-import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
@@ -25,6 +22,7 @@ export async function judge(
   journal: Journal,
   here: Workspace,
   action: Action,
+  hasMemories: boolean,
   at?: Point,
 ): Promise<Finding[]> {
   // Policies are stored redacted, so the action is compared in the same form.
@@ -35,7 +33,9 @@ export async function judge(
       here.cwd,
       ...[...(folders ?? [here.root]), typed].map((step) => step.replace(/^~(?=\/|$)/, surroundings.home)),
     );
-    return [...new Set([path, followed(path)])].map((name) => redactor.text(here.pathInTree(name)));
+    // What holds the tree holds all that is in it.
+    const top = here.root.startsWith(`${path.replace(/\/$/, "")}/`) ? [here.root] : [];
+    return [...new Set([path, followed(path), ...top])].map((name) => redactor.text(here.pathInTree(name)));
   };
   const redacted = redactor.value(action);
   const nowMs = Date.parse(timeAt(at));
@@ -45,21 +45,13 @@ export async function judge(
     (states) => judgeAction(states.docket, redacted, targets, nowMs),
     at,
   );
-  if (!(await journal.query(KNOWLEDGE, (states) => guardMemories(states.memory).length > 0, at)))
-    return strictestFirst(findings);
-  // A broken cairn.json must not lift a block, so the reader then has no role.
-  const { readerAt } = await import("../memory/settings.js");
-  const reader = await readerAt(here, journal).catch(() => ({ actor: journal.author.actor, roles: [] }));
-  const isErased = await journal.erasures();
-  const warnings = await journal.query(
-    KNOWLEDGE,
-    (states) => warningsAbout({ ...states, isErased }, redacted, targets, reader),
-    at,
-  );
+  const warnings = hasMemories
+    ? await (await import("../memory/guard.js")).warningsFor(journal, here, redacted, targets, at)
+    : [];
   return strictestFirst([...findings, ...warnings]);
 }
 
-export function askCommand({ files, commands }: Action): string {
+function askCommand({ files, commands }: Action): string {
   const flags = [
     ...files.flatMap((path) => ["--file", path]),
     ...commands.flatMap((line) => ["--command", line]),

@@ -12,7 +12,7 @@ import { optionalText } from "../fields.js";
 import { attempt, Call, type CallOptions, query, Session, type Steps, type Task } from "../session.js";
 
 /** Coding agents set these for the commands that they run, and some run them in a terminal of their own. */
-const AGENT_VARIABLES = [
+export const AGENT_VARIABLES = [
   "CLAUDECODE",
   "CODEX_THREAD_ID",
   "CODEX_SANDBOX",
