@@ -32,6 +32,7 @@ export const EXIT_STATUS = {
   LEDGER_DAMAGED: 3,
   LEDGER_READ_ONLY: 3,
   LEDGER_UNREACHABLE: 3,
+  REMOTE_UNREACHABLE: 3,
   LEDGER_BUSY: 3,
   DISK_FULL: 3,
   OUTCOME_UNKNOWN: 3,
@@ -64,4 +65,9 @@ export function messageOf(thrown: unknown): string {
 export function toCairnError(thrown: unknown): CairnError {
   if (thrown instanceof CairnError) return thrown;
   return new CairnError("INTERNAL", messageOf(thrown), "This is a fault in Cairn. Please report it.", thrown);
+}
+
+/** For a failure that came too late for its "Nothing was recorded" to be true. */
+export function cameTooLate(message: string, hint: string, cause: unknown): CairnError {
+  return new CairnError("OUTCOME_UNKNOWN", message.replace(" Nothing was recorded.", ""), hint, cause);
 }

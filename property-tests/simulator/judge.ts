@@ -46,9 +46,10 @@ function judgeErasures(record, events) {
   for (const { data, erased } of events) {
     assert(erased || !record.erased.has(data.mark), `The erasure of ${data.mark} is lost.`);
     assert.equal(data.secret, erased ? "" : secretOf(data.mark));
-    // Two chains can each hold an event for one key.
-    const isKept = events.some((other) => other.data.secret === secretOf(data.mark));
-    const holder = isKept ? undefined : files.find(([, file]) => file.seen.includes(secretOf(data.mark)));
+    // A writer that repeats a key brings the same words again, perhaps after their erasure.
+    const isRepeated = record.commits.filter(([mark]) => mark === data.mark).length > 1;
+    const holder =
+      !erased || isRepeated ? undefined : files.find(([, file]) => file.seen.includes(secretOf(data.mark)));
     assert.equal(holder?.[0], undefined, `The erased words of ${data.mark} are still in ${holder?.[0]}.`);
   }
 }

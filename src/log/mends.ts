@@ -68,8 +68,7 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
     const damage = await reader.drain(({ lines }) => {
       for (const event of lines.map((line) => line.parse())) {
         if (event?.type === "event.erased" && isErasure(event.data)) erasures.push(event.data);
-        if (event?.type === "chain.repaired" && isRepair(event.data) && isFirst(event.data, repairs))
-          repairs.push(event.data);
+        if (event?.type === "chain.repaired" && isRepair(event.data)) repairs.push(event.data);
       }
     });
     if (damage === null) ends.set(info.chain, reader.head.end);
@@ -77,11 +76,6 @@ export async function readMends(source: ChainSource, infos: readonly ChainInfo[]
   const digests =
     erasures.length === 0 ? undefined : new Map(erasures.map(({ event, digest }) => [event, digest]));
   return { erasures, digests, repairs, ends };
-}
-
-/** Two who repair the same damage would otherwise bring every salvaged event in twice. */
-function isFirst({ chain, head }: Repair, earlier: readonly Repair[]): boolean {
-  return !earlier.some((repair) => repair.chain === chain && repair.head.seal === head.seal);
 }
 
 function claimedDigests(bytes: Uint8Array): [string, string][] {
@@ -113,11 +107,13 @@ export function applyMends(infos: readonly ChainInfo[], { repairs, ends }: Mends
   return infos
     .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
     .map((info) => {
-      const heads = repairs.filter(({ chain }) => chain === info.chain).map(({ head }) => head);
-      const [head] = heads.sort((one, other) => one.number - other.number);
+      // Only the clone that made a repair is cut short by it. Another's copy of the chain may be whole.
+      const head = repairs.find(
+        (repair) => repair.chain === info.chain && repair.head.seal === info.repairedAt,
+      )?.head;
       // A reader gets exactly the mends that were applied.
       if (head === undefined) return { ...info, size: ends.get(info.chain) ?? info.size };
       const size = Math.min(info.size, head.end);
-      return { chain: info.chain, size, witness: head.number < 0 ? null : head, isRetired: true };
+      return { ...info, size, witness: head.number < 0 ? null : head };
     });
 }

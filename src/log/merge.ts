@@ -1,8 +1,9 @@
 // A log is a set of chains. This puts their commits in the one order that every clone agrees on.
 import { ChainReader } from "./chain.js";
+import { ID_LENGTH } from "./ids.js";
 import type { Line } from "./line.js";
 import type { Commit } from "./scanner.js";
-import { type Head, NO_HEAD } from "./seal.js";
+import { type Head, NO_HEAD, sealOf } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
 /** How far each chain has been read. A chain that is absent has not been read at all. */
@@ -43,16 +44,27 @@ export class LogReader {
     for (const reader of this.#readers.values()) await refill(lanes, reader);
     for (let lane = lanes.pop(); lane !== undefined; lane = lanes.pop()) {
       const batch: Commit[] = [];
-      while (lanes.length > 0 && lane.taken < lane.commits.length - 1) {
-        batch.push(lane.commits[lane.taken++] as Commit);
+      for (;;) {
+        const commit = lane.commits[lane.taken++] as Commit;
+        if (!hasTwin(commit, lane, lanes)) batch.push(commit);
+        if (lanes.length === 0 || lane.taken === lane.commits.length) break;
         lane.order = orderOf(lane.commits[lane.taken] as Commit);
         enqueue(lanes, lane);
         lane = lanes.pop() as Lane;
       }
-      yield batch.concat(lane.commits.slice(lane.taken));
+      const commits = batch.concat(lane.commits.slice(lane.taken));
+      if (commits.length > 0) yield commits;
       await refill(lanes, lane.reader);
     }
   }
+}
+
+/** A salvage or a fork copies commits into another chain. The copies sort together, and only the last counts. */
+function hasTwin(commit: Commit, { order }: Lane, lanes: readonly Lane[]): boolean {
+  const next = lanes.at(-1);
+  if (next === undefined || !next.order.startsWith(order.slice(0, ID_LENGTH))) return false;
+  const contentOf = ({ lines }: Commit): string => sealOf("", 0, lines);
+  return contentOf(commit) === contentOf(next.commits[next.taken] as Commit);
 }
 
 async function refill(lanes: Lane[], reader: ChainReader): Promise<void> {

@@ -1,6 +1,8 @@
 // Finds places in a chain without reading it from the start. These are hints: the scan forward checks them.
+import { ChainReader } from "./chain.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
 import { asBuffer, type Block, LINE_FEED, Line, TAB } from "./line.js";
+import { headOf } from "./scanner.js";
 import { type Head, MAX_SEAL_BYTES, NO_HEAD, parseSeal, sealOpening } from "./seal.js";
 import type { ChainSource } from "./source.js";
 
@@ -56,4 +58,16 @@ function stepBack(block: Block, head: Head): Head | null {
     end: offset + bytes.indexOf(LINE_FEED, opening + 1) + 1,
     lastId,
   };
+}
+
+/** The commit of this number, found back from `head`. Unlike `rewind`, it can give the header. */
+export async function headAt(source: ChainSource, chain: string, head: Head, number: number): Promise<Head> {
+  if (number >= head.number) return head;
+  if (number !== 0)
+    return number < 0 ? NO_HEAD : rewind(source, chain, head, (reached) => reached.number <= number);
+  const reader = new ChainReader(source, { chain, size: head.end, witness: null }, NO_HEAD, {
+    yieldsHeader: true,
+  });
+  const header = (await reader.next())?.[0];
+  return header === undefined ? NO_HEAD : headOf(header);
 }

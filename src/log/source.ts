@@ -9,6 +9,8 @@ export interface ChainInfo {
   readonly witness: Head | null;
   /** Whether it is never to be written again, after a failed sync or a repair. */
   readonly isRetired?: boolean;
+  /** The seal of its last good commit, if this clone has repaired it. */
+  readonly repairedAt?: string | undefined;
 }
 
 /** The digest of each erased event's words, by the event's id. */
@@ -20,6 +22,11 @@ export interface ChainSource {
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
   /** @internal What has been erased in the chain's log: as last seen, or as it is now. */
   erased?(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined>;
+}
+
+/** A name that comes from a log, a bundle or a remote must pass this before it names a file. */
+export function isChainName(text: string): boolean {
+  return /^(?:work|activity)\/[a-z0-9]{1,64}$/.test(text);
 }
 
 export function logOf(chain: string): LogName {

@@ -6,6 +6,7 @@ import { secretsIn } from "../../projections/redaction/redact.js";
 import { Journal } from "../replay/journal.js";
 import { bundleStore } from "../stores/bundle.js";
 import { fileStore } from "../stores/file/store.js";
+import { overPostgres } from "../stores/postgres/store.js";
 import type { Store } from "../stores/store.js";
 import { locateLedger } from "../workspace/locate.js";
 import { Workspace } from "../workspace/workspace.js";
@@ -20,25 +21,36 @@ export interface SessionOptions {
   readonly actor?: string | undefined;
   /** Defaults to `CAIRN_SESSION`. */
   readonly session?: string | undefined;
-  /** Keeps the ledger somewhere other than a folder. */
+  /** Keeps the ledger somewhere other than a folder. Defaults to PostgreSQL if `CAIRN_URL` is set. */
   readonly store?: Store | undefined;
+  /** @internal Reads this machine's copy of a work log that is in PostgreSQL, and so never waits on a network. */
+  readonly isOffline?: boolean | undefined;
 }
+
+export const DEFAULT_LEDGER = "default";
 
 /** Opening writes nothing. The first write creates the ledger. */
 export function openSession(options: SessionOptions): SessionParts {
   const { env } = process;
   const cwd = realFolder(options.cwd ?? ".");
-  if (options.dir === "")
-    throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
-  const dir = options.dir ?? (env.CAIRN_DIR || undefined);
-  const chosen = dir === undefined ? null : resolve(cwd, dir);
-  const store = options.store ?? (chosen === null ? fileStore(() => locateLedger(cwd)) : storeAt(chosen));
+  const local = options.store ?? localStore(options);
+  const url = options.store === undefined && local.isFolder && env.CAIRN_URL;
+  const shared = url ? overPostgres(url, env.CAIRN_LEDGER || DEFAULT_LEDGER, local) : null;
+  const store = shared === null || options.isOffline ? local : shared;
   const journal = new Journal(store, {
     actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
     session: options.session ?? (env.CAIRN_SESSION || undefined),
-    surroundings: { home: homedir(), secrets: secretsIn(env) },
+    surroundings: { home: homedir(), secrets: [...((shared ?? store).secrets ?? []), ...secretsIn(env)] },
   });
-  return { journal, workspace: () => new Workspace(cwd, store.location) };
+  return { journal, workspace: () => new Workspace(cwd, store.location), ...(store === shared && { local }) };
+}
+
+export function localStore({ dir: given, cwd: start = "." }: Pick<SessionOptions, "dir" | "cwd">): Store {
+  if (given === "")
+    throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
+  const cwd = realFolder(start);
+  const dir = given ?? (process.env.CAIRN_DIR || undefined);
+  return dir === undefined ? fileStore(() => locateLedger(cwd)) : storeAt(resolve(cwd, dir));
 }
 
 /** A folder is a ledger, and a file is a bundle. */

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import { decodeOrRefuse, type Fields } from "../../projections/kernel/schema.js";
+import type { Store } from "../stores/store.js";
 import { Call, type CallOptions, Session, type SessionParts, type Steps } from "./session.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
@@ -64,10 +65,19 @@ export function invoke<Output>(
   } as const;
   const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
   return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
+    Effect.tap(() =>
+      session.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(session)),
+    ),
     Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
     Effect.provideService(Session, session),
     Effect.provideService(Call, options),
   );
+}
+
+/** The operation has succeeded, so a copy that cannot be brought up to date is only stale. */
+async function refreshCopy({ journal, local }: SessionParts): Promise<void> {
+  const { copyWorkLog } = await import("./sync/copy.js");
+  await copyWorkLog(journal.store, local as Store).catch(() => {});
 }
 
 /** An area's operations, nested as the SDK's methods are. */

@@ -18,6 +18,7 @@ export const AREAS = [
   area("note handoff", () => import("./handoff/index.js")),
   area("status resume log", () => import("./overview/index.js")),
   area("verify erase audit", () => import("./audit/index.js")),
+  area("sync move", () => import("./sync/index.js")),
   area("install doctor import", () => import("./agents/index.js")),
   area("decision guard", () => import("./decisions/index.js")),
   area("memory recall", () => import("./memory/index.js")),

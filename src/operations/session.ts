@@ -11,12 +11,15 @@ import {
 import type { Appended } from "../replay/commits.js";
 import type { Point } from "../replay/filter.js";
 import type { Journal, Projections, States } from "../replay/journal.js";
+import type { Store } from "../stores/store.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 export interface SessionParts {
   readonly journal: Journal;
   /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
   readonly workspace: () => Workspace;
+  /** With `CAIRN_URL`: the folder that keeps a copy of the work log for hooks to read. */
+  readonly local?: Store;
 }
 
 export class Session extends Context.Service<Session, SessionParts>()("cairnlog/Session") {}

@@ -73,7 +73,6 @@ export class Burst {
       const chains = await this.#store.chains([this.#log]);
       const own = chains.find((info) => info.chain === chain);
       if (own?.isRetired) {
-        await this.#store.raw.retire(chain);
         this.close();
         return false;
       }
@@ -146,13 +145,22 @@ export class Burst {
 
   async #append(events: readonly EncodedEvent[], highest: string): Promise<readonly string[] | null> {
     const { bytes, ids, head } = encodeCommit(events, this.#head, firstIdAfter(highest, Date.now()));
+    const accepted = await this.#write(bytes, head);
+    if (accepted === null) return null;
+    this.#tip = { ...this.#tip, [this.#open.chain]: accepted };
+    return ids;
+  }
+
+  async #write(bytes: Uint8Array, head: Head): Promise<Head | null> {
+    if (this.#open.commit !== undefined) {
+      this.#knowsHead = await this.#open.commit(bytes, head);
+      return this.#knowsHead ? head : null;
+    }
     const size = await this.#open.append(bytes);
     // If the chain grew by these bytes alone since the head, they follow it, and no scan could say otherwise.
     const accepted = size === head.end ? head : await this.#readBack(head, size);
     this.#knowsHead = accepted?.end === size;
-    if (accepted === null) return null;
-    this.#tip = { ...this.#tip, [this.#open.chain]: accepted };
-    return ids;
+    return accepted;
   }
 
   async #readBack(written: Head, size: number): Promise<Head | null> {

@@ -4,9 +4,9 @@ import { LogReader } from "../log/merge.js";
 import { BySum, type Comparison, RowByRow } from "./comparison.js";
 import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
-import { isCacheLost } from "./segment.js";
+import { CacheLost, isCacheLost } from "./segment.js";
 import { type Progress, Snapshots } from "./snapshot.js";
-import { View } from "./view.js";
+import { isLate, View } from "./view.js";
 
 export interface SnapshotVerdict {
   readonly name: string;
@@ -66,7 +66,10 @@ async function run(
     for (const trial of trials) {
       await unlessCorrupt(trial, async ({ fold, snapshot, rows }) => {
         for (const commit of batch) {
-          if (commit.number > (snapshot.cursor[commit.chain]?.number ?? -1)) continue;
+          if (commit.number > (snapshot.cursor[commit.chain]?.number ?? -1)) {
+            if (isLate(commit, snapshot)) throw new CacheLost();
+            continue;
+          }
           for (const line of commit.lines) {
             const waiting = fold.step(rows, commit, line);
             if (waiting !== undefined) await waiting;

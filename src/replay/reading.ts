@@ -97,7 +97,7 @@ export class Reading {
     let wake = (): void => {};
     const onChange = (): void => wake();
     let cursor = await start;
-    const unwatch = this.#store.raw.watch(onChange);
+    const unwatch = this.#store.raw.watch(onChange, this.#catalog.logsFor(filter));
     signal.addEventListener("abort", onChange);
     try {
       // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.

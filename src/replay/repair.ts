@@ -15,7 +15,7 @@ import { chainNamedBy } from "../stores/naming.js";
 import type { MendedStore } from "./mended.js";
 
 /** The commits after `from`, up to `to`, each of which follows the one before it. */
-interface Span {
+export interface Span {
   readonly from: Head;
   readonly to: Head;
 }
@@ -75,17 +75,23 @@ export async function salvage(store: MendedStore, { repair, beyond }: Survey): P
   if (head.number >= 0) await store.raw.overwrite(chain, []);
   if (beyond.length === 0) return repair;
 
-  const name = chainNamedBy(
-    randomDigits(32),
-    logOf(chain),
-    isMendChain(chain) ? MEND_PREFIX : SALVAGE_PREFIX,
-  );
+  return { ...repair, salvage: await copyToNewChain(store, chain, beyond, SALVAGE_PREFIX) };
+}
+
+/** Seals the same lines again, in a chain that nobody writes to afterwards. Returns its name. */
+export async function copyToNewChain(
+  store: MendedStore,
+  chain: string,
+  spans: readonly Span[],
+  prefix: string,
+): Promise<string> {
+  const name = chainNamedBy(randomDigits(32), logOf(chain), isMendChain(chain) ? MEND_PREFIX : prefix);
   const open = await store.raw.openChain(name);
   try {
     const header = encodeCommit([encodeHeader(name, Date.now())], NO_HEAD, firstIdAfter(NO_ID, Date.now()));
     await open.append(header.bytes);
     let tip = header.head;
-    for (const { from, to } of beyond) {
+    for (const { from, to } of spans) {
       for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
         const copies = commits.map((original) => {
           const number = tip.number + 1;
@@ -104,7 +110,7 @@ export async function salvage(store: MendedStore, { repair, beyond }: Survey): P
     }
     await open.sync();
     await open.witness(tip);
-    return { ...repair, salvage: name };
+    return name;
   } finally {
     open.close();
   }

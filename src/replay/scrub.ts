@@ -6,7 +6,7 @@ import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
 import { type Erasure, mendedBytes } from "../log/mends.js";
 import { NO_HEAD } from "../log/seal.js";
-import { type ChainInfo, type ErasedDigests, logOf } from "../log/source.js";
+import { type ChainInfo, type ErasedDigests, isChainName } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import type { Patch } from "../stores/store.js";
 import { makeDurable } from "./durable.js";
@@ -24,13 +24,17 @@ interface Work {
   readonly words: readonly Patch[];
 }
 
-/** Whether the erased event's line still holds anything but its digest. */
-export async function isUnfinished(store: MendedStore, erasure: Erasure): Promise<boolean> {
+/** Whether the event's line holds only its digest. A chain from another clone may have it in another place. */
+export async function progressOf(
+  store: MendedStore,
+  erasure: Erasure,
+): Promise<"done" | "unfinished" | "elsewhere"> {
   const { event, digest, chain, offset } = erasure;
-  if (!/^\w+\/[a-z0-9]+$/.test(chain)) return false;
+  if (!isChainName(chain)) return "elsewhere";
   const bytes = asBuffer(await store.read(chain, offset, Math.min(erasure.bytes, MAX_EVENT_BYTES)));
   const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), bytes.length);
-  return line.tab > 0 && line.id === event && !line.words.equals(erasedWords(digest, line.words.length));
+  if (line.tab <= 0 || line.id !== event) return "elsewhere";
+  return line.words.equals(erasedWords(digest, line.words.length)) ? "done" : "unfinished";
 }
 
 /** An eraser may have died between its event and the overwriting. */
@@ -43,14 +47,15 @@ export async function finishErasures(store: MendedStore, log: LogName, trustsCac
   const receipt = `${log}.${mendedBytes(chains)}.erasures/finished`;
   const isKnown = trustsCache && cache.read(receipt) !== null;
   for (const erasure of isKnown ? erasures.slice(-1) : erasures) {
-    if (!(await isUnfinished(store, erasure))) continue;
+    const progress = await progressOf(store, erasure);
+    if (progress === "done" || (progress === "elsewhere" && isKnown)) continue;
     await scrub(store, log);
     // Settling a chain can complete one more erasure.
     if (mendedBytes(await store.chains([log])) !== mendedBytes(chains))
-      await finishErasures(store, log, false);
-    return;
+      return finishErasures(store, log, false);
+    break;
   }
-  if (!isKnown) cache.write(receipt, new Uint8Array());
+  if (cache.read(receipt) === null) cache.write(receipt, new Uint8Array());
 }
 
 /** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
@@ -69,7 +74,7 @@ export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Pr
   }
 
   for (const erasure of erasures) {
-    if (!(await isUnfinished(store, erasure))) continue;
+    if ((await progressOf(store, erasure)) !== "unfinished") continue;
     for (const blob of erasure.blobs) if (isBlobHash(blob)) await raw.removeBlob(blob);
   }
   raw.cache.clear();
@@ -92,7 +97,7 @@ async function survey(
   const words: Patch[] = [];
   const ranges: { readonly offset: number; readonly bytes: number }[] = [];
   if (readable === undefined) return { info, end: 0, voids: [], words };
-  const isRepaired = store.mends(logOf(info.chain)).repairs.some(({ chain }) => chain === info.chain);
+  const isRepaired = info.repairedAt !== undefined;
   const size = isRepaired ? readable.size : await settledSize(store, info);
   const onVoid = ranges.push.bind(ranges);
   const reader = new ChainReader(store, { ...readable, size }, NO_HEAD, { onVoid });

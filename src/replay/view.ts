@@ -15,6 +15,8 @@ import { Table } from "./table.js";
 
 /** A tail this long takes about as long to replay as a snapshot takes to write. */
 const SNAPSHOT_EVERY_BYTES = 48 * 1024;
+/** A process that has only just started replays ten times slower, and the next one would do so again. */
+const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
 
 /** The best starting point that may be used. Each loss of the cache moves a read one step down. */
 export type Trust = "memory" | "snapshot" | "log";
@@ -39,12 +41,17 @@ export class View {
     // A fold that fails halfway through a commit must leave nothing behind.
     this.#progress = null;
     const start = (await this.#ifStillValid(live, chains)) ?? (await this.#restore(chains, trust));
+    const isCold = start !== live && start.order !== "";
     let progress = await this.#replay(start, chains, null);
     if (progress === null) {
       this.#savedBytes = 0;
       progress = await this.#replayFromStart(chains, null);
     }
-    this.#progress = await this.#savedIfDue(progress, chains);
+    this.#progress = await this.#savedIfDue(
+      progress,
+      chains,
+      isCold ? FIRST_SNAPSHOT_AFTER_BYTES : SNAPSHOT_EVERY_BYTES,
+    );
     return this.#progress.table;
   }
 
@@ -95,13 +102,13 @@ export class View {
     return (await this.#replay(nothingYet(), chains, at)) as Progress;
   }
 
-  /** Null if a commit belongs before those already folded, as when another clone's chain arrives. */
+  /** Null if a commit comes late. */
   async #replay(from: Progress, chains: readonly ChainInfo[], at: string | null): Promise<Progress | null> {
     const { table } = from;
     const reader = new LogReader(this.#store, chains, from.cursor);
     let { order } = from;
     for await (const batch of reader) {
-      if (orderOf(batch[0] as Commit) < from.order) return null;
+      if (isLate(batch[0] as Commit, from)) return null;
       for (const commit of batch) {
         if (at !== null && firstIdOf(commit) > at) return from;
         for (const line of commit.lines) {
@@ -114,9 +121,9 @@ export class View {
     return { table, cursor: reader.cursor, order };
   }
 
-  async #savedIfDue(progress: Progress, chains: readonly ChainInfo[]): Promise<Progress> {
+  async #savedIfDue(progress: Progress, chains: readonly ChainInfo[], dueBytes: number): Promise<Progress> {
     const bytes = bytesUnder(progress.cursor);
-    if (this.#fold.revision === null || bytes - this.#savedBytes < SNAPSHOT_EVERY_BYTES) return progress;
+    if (this.#fold.revision === null || bytes - this.#savedBytes < dueBytes) return progress;
     this.#savedBytes = bytes;
     let table: Table;
     try {
@@ -128,6 +135,11 @@ export class View {
       this.#snapshots(chains).discard();
     return { ...progress, table };
   }
+}
+
+/** Whether a commit belongs among those already folded, as when another clone's chain arrives. */
+export function isLate(commit: Commit, { order }: Progress): boolean {
+  return firstIdOf(commit) <= order.slice(0, ID_LENGTH);
 }
 
 function nothingYet(): Progress {

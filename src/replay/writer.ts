@@ -1,6 +1,6 @@
 // The decide, append and retry loop.
 import { setImmediate } from "node:timers/promises";
-import { CairnError } from "../../projections/kernel/errors.js";
+import { CairnError, cameTooLate } from "../../projections/kernel/errors.js";
 import type { LogName } from "../../projections/kernel/event.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
 import { Burst } from "./burst.js";
@@ -77,7 +77,9 @@ export class Writer {
     let group: Member[] | null = null;
     try {
       for (let lostRaces = 0; lostRaces < MOST_LOST_RACES; lostRaces++) {
-        const burst = await this.#currentBurst();
+        const burst = await this.#currentBurst().catch((error) => {
+          throw lostRaces === 0 ? error : inDoubt(error);
+        });
         group = await this.#decideGroup();
         if (await this.#commit(burst, group)) {
           for (const { caller, decision } of group) caller.resolve(decision);
@@ -146,4 +148,14 @@ export class Writer {
     });
     return true;
   }
+}
+
+/** Until the winner of a race is durable, a power cut could take it and leave the loser to count. */
+function inDoubt(error: unknown): unknown {
+  if (
+    !(error instanceof CairnError) ||
+    !["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)
+  )
+    return error;
+  return cameTooLate(`The write may or may not have been recorded. ${error.message}`, error.hint, error);
 }

@@ -13,7 +13,7 @@ interface MemoryChain {
 /** A store that lives as long as the process. Ledgers that are opened on one store share it, with no lock. */
 export function memoryStore(): Store {
   const identity = randomDigits(32);
-  const retired = new Set<string>();
+  const retired = new Map<string, string | undefined>();
   const chains = new Map<string, MemoryChain>();
   const blobs = new Map<string, Uint8Array>();
   const watchers = new Set<() => void>();
@@ -46,7 +46,13 @@ export function memoryStore(): Store {
     chains: async (logs) =>
       [...chains]
         .filter(([chain]) => logs.some((log) => chain.startsWith(`${log}/`)))
-        .map(([chain, { size, witness }]) => ({ chain, size, witness, isRetired: retired.has(chain) })),
+        .map(([chain, { size, witness }]) => ({
+          chain,
+          size,
+          witness,
+          isRetired: retired.has(chain),
+          repairedAt: retired.get(chain),
+        })),
     read: async (chain, offset, length) => {
       const held = chains.get(chain);
       return held?.bytes.subarray(offset, Math.min(offset + length, held.size)) ?? new Uint8Array();
@@ -57,8 +63,8 @@ export function memoryStore(): Store {
     overwrite: async (chain, patches) => {
       for (const { offset, bytes } of patches) chains.get(chain)?.bytes.set(bytes, offset);
     },
-    retire: async (chain) => {
-      retired.add(chain);
+    retire: async (chain, repairedAt) => {
+      retired.set(chain, repairedAt ?? retired.get(chain));
     },
     watch: (onChange) => {
       watchers.add(onChange);

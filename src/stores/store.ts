@@ -17,15 +17,19 @@ export interface Store extends ChainSource {
   /** Replaces bytes in place, durably. */
   overwrite(chain: string, patches: readonly Patch[]): Promise<void>;
   /** From now on, no write to the chain is acknowledged, and this clone has another. */
-  retire(chain: string): Promise<void>;
+  retire(chain: string, repairedAt?: string): Promise<void>;
   /** Calls back, perhaps spuriously, after a chain has grown. Returns a function that stops it. */
-  watch(onChange: () => void): () => void;
+  watch(onChange: () => void, logs?: readonly LogName[]): () => void;
   /** Stores content durably under its SHA-256. */
   putBlob(hash: string, content: Uint8Array): Promise<void>;
   getBlob(hash: string): Promise<Uint8Array | null>;
   listBlobs(): Promise<readonly string[]>;
   removeBlob(hash: string): Promise<void>;
   readonly cache: Cache;
+  /** @internal What the store was opened with that must never be recorded. */
+  readonly secrets?: readonly string[];
+  /** @internal Only a ledger whose chains are files in `location` has this. */
+  readonly isFolder?: true;
   /** @internal Only a bundle has this. */
   exported?(): Promise<{ readonly checkpoint: string | null }>;
 }
@@ -41,6 +45,8 @@ export interface OpenChain {
   readonly isLocked: boolean;
   /** Adds the bytes at the end in one write, and returns the chain's size after it. */
   append(bytes: Uint8Array): Promise<number>;
+  /** If a store can: adds a commit only if that gives the chain this head, which is then durable and witnessed. */
+  commit?(bytes: Uint8Array, head: Head): Promise<boolean>;
   /** Makes all of the chain durable. If that fails, the chain is retired. It also fails once the chain is retired. */
   sync(): Promise<void>;
   witness(head: Head): Promise<void>;

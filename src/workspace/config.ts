@@ -17,7 +17,17 @@ export interface Config {
   ): Setting | undefined;
 }
 
-const SECTIONS = ["trustedKeys", "gate", "hooks", "decisions", "memory", "packs", "tasks", "graph"] as const;
+const SECTIONS = [
+  "trustedKeys",
+  "gate",
+  "sync",
+  "hooks",
+  "decisions",
+  "memory",
+  "packs",
+  "tasks",
+  "graph",
+] as const;
 type Section = (typeof SECTIONS)[number];
 
 // Unknown keys are refused: a misspelt "checks" would otherwise turn the gates off.

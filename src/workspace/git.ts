@@ -1,23 +1,55 @@
-import { execFile } from "node:child_process";
-import { CairnError } from "../../projections/kernel/errors.js";
+import { spawn } from "node:child_process";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 
 /** A git hook exports these, and they would point our commands at another repository or index. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 
-/** Runs a git command that only reads. Text is Latin-1 both ways, so that any file name survives. */
-export function git(root: string, args: readonly string[], input = ""): Promise<string> {
+export interface GitCall {
+  readonly cwd: string;
+  readonly env?: Readonly<Record<string, string>>;
+  /** Text, or an open file. */
+  readonly input?: string | number;
+  /** An open file that takes the output. */
+  readonly output?: number;
+}
+
+/** Rejects with an error whose message is what git said. Text is Latin-1 both ways, so that any file name survives. */
+export function runGit(
+  args: readonly string[],
+  { cwd, env: added, input = "", output }: GitCall,
+): Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0" };
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", ...added };
   return new Promise((resolve, reject) => {
-    const options = { cwd: root, env, encoding: "latin1", maxBuffer: MAX_OUTPUT_BYTES } as const;
-    const child = execFile("git", args, options, (error, output, complaint) => {
-      if (error === null) return resolve(output);
-      const problem = `git ${args[0]} failed in ${root}: ${complaint.trim().split("\n")[0] || error.message}`;
-      reject(new CairnError("TREE_UNREADABLE", problem, "Check that `git status` works there.", error));
+    const child = spawn("git", args, {
+      cwd,
+      env,
+      stdio: [typeof input === "number" ? input : "pipe", output ?? "pipe", "pipe"],
     });
-    child.stdin?.on("error", () => {}).end(input, "latin1");
+    const said = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"] as const) {
+      child[stream]?.setEncoding("latin1").on("data", (text: string) => {
+        if (said[stream].length < MAX_OUTPUT_BYTES) said[stream] += text;
+        else child.kill();
+      });
+    }
+    child.on("error", reject);
+    child.on("close", (status) =>
+      status === 0 && !child.killed
+        ? resolve(said.stdout)
+        : reject(new Error(said.stderr.trim() || `exit ${status}`)),
+    );
+    child.stdin?.on("error", () => {}).end(String(input), "latin1");
+  });
+}
+
+/** Runs a git command in a working tree. */
+export function git(root: string, args: readonly string[], input = ""): Promise<string> {
+  return runGit(args, { cwd: root, input }).catch((error) => {
+    const problem = `git ${args[0]} failed in ${root}: ${messageOf(error).split("\n")[0]}`;
+    throw new CairnError("TREE_UNREADABLE", problem, "Check that `git status` works there.", error);
   });
 }
 

@@ -1,6 +1,6 @@
 import { EventErased } from "../../../projections/audit/events.js";
 import { ERASED } from "../../../projections/kernel/built-in.js";
-import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { cameTooLate, messageOf } from "../../../projections/kernel/errors.js";
 import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
 import { durableChains } from "../../replay/durable.js";
 import type { Journal } from "../../replay/journal.js";
@@ -31,11 +31,6 @@ export async function carryOut(
 }
 
 function unfinished(cause: unknown): never {
-  const problem = messageOf(cause).replace(" Nothing was recorded.", "");
-  throw new CairnError(
-    "OUTCOME_UNKNOWN",
-    `The erasure is recorded, but the words may still be on disk. ${problem}`,
-    "Put that right, and run the same command again.",
-    cause,
-  );
+  const problem = `The erasure is recorded, but the words may still be on disk. ${messageOf(cause)}`;
+  throw cameTooLate(problem, "Put that right, and run the same command again.", cause);
 }

@@ -7,9 +7,13 @@ import { describeOutcome } from "../../../projections/evidence/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeEvent, type EventOf } from "../../../projections/kernel/event.js";
 import type { TreeHead } from "../../log/checkpoint.js";
+import { headAt } from "../../log/rewind.js";
+import type { PublicKey } from "../../log/signed-note.js";
+import { findTip } from "../../log/tip.js";
 import { storedEvent } from "../../replay/decode.js";
 import type { Journal } from "../../replay/journal.js";
 import { visitLines } from "../../replay/lines.js";
+import { exchangedHead } from "../../stores/file/exchange.js";
 import { runCommand } from "../../workspace/run-command.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import type { CallOptions } from "../session.js";
@@ -21,10 +25,30 @@ export interface Recorded {
   readonly lastRepair: string | null;
 }
 
+/** How many of a chain's commits a trusted key vouches for. */
+export type Coverage = Pick<TreeHead, "chain" | "size">;
+
+/** What the signed heads that came by `sync` cover. */
+export async function syncedCoverage(
+  { mended, store }: Journal,
+  trusted: readonly PublicKey[],
+): Promise<Coverage[]> {
+  const coverage: Coverage[] = [];
+  for (const [chain, head] of store.isFolder
+    ? Object.entries(await findTip(mended, await mended.chains(["work"])))
+    : []) {
+    const signed = exchangedHead(store.location, chain);
+    if (signed === null || !trusted.some(({ text }) => text === signed.signer)) continue;
+    if ((await headAt(mended, chain, head, signed.number)).seal === signed.seal)
+      coverage.push({ chain, size: signed.number + 1 });
+  }
+  return coverage;
+}
+
 export async function recordedFor(
   { mended }: Journal,
   fingerprint: string,
-  signed: readonly TreeHead[],
+  signed: readonly Coverage[],
 ): Promise<Recorded> {
   const kept = new Map<string, SeenReceipt>();
   let lastRepair: string | null = null;

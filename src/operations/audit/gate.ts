@@ -7,7 +7,7 @@ import {
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { type Workflow, workflows } from "../../../projections/workflow/state.js";
 import { describeOverride } from "../../../projections/workflow/views.js";
-import type { Checkpoint, TreeHead } from "../../log/checkpoint.js";
+import type { Checkpoint } from "../../log/checkpoint.js";
 import { NO_ID } from "../../log/ids.js";
 import type { Repair } from "../../log/mends.js";
 import type { Problem } from "../../log/verify.js";
@@ -17,7 +17,7 @@ import { flag, list, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { Call, type Steps, withJournal, workspace } from "../session.js";
 import { comparable } from "../trees.js";
-import { recordedFor, rerun } from "./gate-evidence.js";
+import { type Coverage, recordedFor, rerun, syncedCoverage } from "./gate-evidence.js";
 import { describeProblem, describeRepair, integrityOf } from "./integrity.js";
 import { type Subject, subjectOf } from "./subject.js";
 import { checkSignature, enclosedCheckpoint, mismatches, readCheckpoint } from "./trust.js";
@@ -100,10 +100,10 @@ async function signedHeads(
   { trusted }: Subject,
   given: readonly Checkpoint[],
   isRequired: boolean,
-): Promise<{ readonly problems: Problem[]; readonly signed: TreeHead[] }> {
+): Promise<{ readonly problems: Problem[]; readonly signed: Coverage[] }> {
   const enclosed = await enclosedCheckpoint(journal);
   const problems: Problem[] = [];
-  const signed: TreeHead[] = [];
+  const signed = await syncedCoverage(journal, trusted);
   for (const checkpoint of enclosed === null ? given : [...given, enclosed]) {
     const { signer, problems: untrusted } = checkSignature(checkpoint, trusted);
     const differences = await mismatches(journal, checkpoint);

@@ -9,7 +9,7 @@ import { checkSnapshots } from "../../replay/check-snapshots.js";
 import { foldOf } from "../../replay/folds.js";
 import type { Journal } from "../../replay/journal.js";
 import { KEY_INDEXES } from "../../replay/keys.js";
-import { isUnfinished } from "../../replay/scrub.js";
+import { progressOf } from "../../replay/scrub.js";
 import { TYPE_INDEXES } from "../../replay/types.js";
 import type { CallOptions, Progress } from "../session.js";
 
@@ -48,7 +48,7 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
   }
   for (const erasure of mends.flatMap(({ erasures }) => erasures)) {
     const { event, chain, offset } = erasure;
-    if (await isUnfinished(mended, erasure))
+    if ((await progressOf(mended, erasure)) === "unfinished")
       warnings.push(
         `The erased words of ${event} are not overwritten, at byte ${offset} of ${chain}.jsonl. Run: cairn audit repair`,
       );

@@ -59,6 +59,7 @@ async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Pro
     // A writer that has not met the damage may still be appending. Once it is fenced off, look again.
     await store.retire(chain);
     const made = await salvage(mended, (await survey(chain)) ?? found);
+    await store.retire(chain, made.head.seal);
     await journal.mend(log, [draft(ChainRepaired, made)]);
     repairs.push(made);
   }

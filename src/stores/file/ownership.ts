@@ -1,10 +1,10 @@
 // Which chain this clone writes. The name is derived, not stored, so a copy of the folder derives another.
-import { existsSync, linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, renameSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { randomDigits } from "../../log/ids.js";
 import { chainNamedBy } from "../naming.js";
-import { PRIVATE_FILE, publish, unless } from "./disk.js";
+import { publish, unless, withFile } from "./disk.js";
 import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 
 export class Ownership {
@@ -29,9 +29,11 @@ export class Ownership {
     );
   }
 
-  retire(root: string, chain: string): void {
+  retire(root: string, chain: string, repairedAt?: string): void {
     this.#retiredHere.add(chain);
-    writeFileSync(retiredPath(root, chain), "", { mode: PRIVATE_FILE });
+    // An empty file needs no room and no sync, so a failing disk is most likely to take it.
+    if (repairedAt === undefined) withFile(retiredPath(root, chain), "a", () => {});
+    else publish(retiredPath(root, chain), repairedAt, { isDurable: true, put: renameSync });
   }
 
   isRetiredHere(chain: string): boolean {

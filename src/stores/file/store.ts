@@ -53,6 +53,7 @@ export function fileStore(locate: () => Place): Store {
     get location(): string {
       return root;
     },
+    isFolder: true,
     chains: async (logs) => {
       if (!existsSync(root)) root = locate().current;
       return onDisk(root, "read", () => listChains(root, logs, ownership));
@@ -83,7 +84,8 @@ export function fileStore(locate: () => Place): Store {
           syncChain(root, chain, file, ownership);
         }),
       ),
-    retire: async (chain) => onDisk(root, "write", () => ownership.retire(root, chain)),
+    retire: async (chain, repairedAt) =>
+      onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(root, onChange),
     ...fileBlobs(() => root, prepareToWrite),
     cache: fileCache(() => root),
@@ -100,11 +102,13 @@ function listChains(root: string, logs: readonly LogName[], ownership: Ownership
       const witness = witnessed.includes(name)
         ? parseWitness(readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
         : null;
+      const isMarked = heads.includes(`${log}.${name}${RETIRED_SUFFIX}`);
       return {
         chain,
         witness,
         size: statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
-        isRetired: ownership.isRetiredHere(chain) || heads.includes(`${log}.${name}${RETIRED_SUFFIX}`),
+        isRetired: isMarked || ownership.isRetiredHere(chain),
+        repairedAt: (isMarked && readFileSync(retiredPath(root, chain), "utf8")) || undefined,
       };
     });
   });

@@ -1,0 +1,4 @@
+import { move } from "./move.js";
+import { sync } from "./sync.js";
+
+export const operations = { sync, move };

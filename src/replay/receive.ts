@@ -1,0 +1,123 @@
+// Takes in a chain from somewhere else. A chain here is only ever extended, and nothing that it holds is dropped.
+import { ChainReader } from "../log/chain.js";
+import { commitBytes } from "../log/copy.js";
+import { MEND_PREFIX } from "../log/mends.js";
+import { headAt } from "../log/rewind.js";
+import { type Commit, headOf } from "../log/scanner.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
+import type { ChainInfo } from "../log/source.js";
+import { findTip } from "../log/tip.js";
+import { cutBack, exchangedHead } from "../stores/file/exchange.js";
+import { type Incoming, inspect, type Offer, Refusal, readerOf, type Standards } from "./incoming.js";
+import type { MendedStore } from "./mended.js";
+import { copyToNewChain } from "./repair.js";
+
+const FORK_PREFIX = "fork";
+
+export interface Reception extends Standards {
+  /** Only find out what would happen. */
+  readonly isDryRun: boolean;
+  /** Whether an offer is by this clone's own hand, and so may hold more of the chain that it writes. */
+  isOwn(offer: Offer): boolean;
+}
+
+export interface Received {
+  readonly events: number;
+  /** Whether a copy of this folder had written other commits to the chain. Both sides are kept. */
+  readonly isFork: boolean;
+}
+
+interface Held {
+  readonly info: ChainInfo | undefined;
+  readonly head: Head;
+}
+
+export async function receive(store: MendedStore, offer: Offer, reception: Reception): Promise<Received> {
+  const { chain } = offer;
+  const { info, head } = await heldOf(store, chain);
+  const sealHere = async (number: number): Promise<string> => (await headAt(store, chain, head, number)).seal;
+  let incoming = await offer.open(head);
+  if ((await sealHere(incoming.from.number)) !== incoming.from.seal) incoming = await offer.open(NO_HEAD);
+  const inspection = await inspect(offer, incoming, head, reception);
+  offer.onChecked?.(inspection.head);
+  const agrees = (await sealHere(offer.head.number)) === inspection.sharedSeal;
+  if (agrees && offer.head.number <= head.number) return { events: 0, isFork: false };
+
+  const isWrittenHere = await writesTo(store, chain);
+  const base = agrees ? head : await forkPoint(store, offer, head, reception);
+  const isUnsent = base.number >= Math.max(0, exchangedHead(store.raw.location, chain)?.number ?? 0);
+  const mayFork =
+    (isWrittenHere || info?.isRetired) && store.raw.isFolder && isUnsent && reception.isOwn(offer);
+  if (!agrees && !mayFork)
+    throw new Refusal(`It was rewritten: its commit ${base.number + 1} is not the one that is here.`);
+  if (isWrittenHere && !reception.isOwn(offer))
+    throw new Refusal("This clone writes it, and someone else has added to it under another key.");
+  if (!agrees) incoming = await offer.open(NO_HEAD);
+  const { events } = agrees ? inspection : await inspect(offer, incoming, base, reception);
+  if (reception.isDryRun) return { events, isFork: !agrees };
+
+  // Many commits are about to land at once, which is safe only where nobody else appends.
+  if (isWrittenHere) {
+    await store.raw.retire(chain);
+    return receive(store, offer, reception);
+  }
+  if (!agrees) await copyToNewChain(store, chain, [{ from: base, to: head }], FORK_PREFIX);
+  if (!agrees || info?.repairedAt !== undefined) {
+    if (!store.raw.isFolder) throw new Refusal("It was repaired here, and so cannot be extended.");
+    cutBack(store.raw.location, chain, base.end);
+  }
+  await extend(store, incoming, base, reception);
+  return { events, isFork: !agrees };
+}
+
+async function heldOf(store: MendedStore, chain: string): Promise<Held> {
+  // A salvage can arrive before the repair that lets it be seen.
+  const named = (infos: readonly ChainInfo[]): ChainInfo | undefined =>
+    infos.find((info) => info.chain === chain);
+  const info = named(await store.chains(["work"])) ?? named(await store.raw.chains(["work"]));
+  return { info, head: (info && (await findTip(store, [info]))[chain]) ?? NO_HEAD };
+}
+
+async function writesTo({ raw }: MendedStore, chain: string): Promise<boolean> {
+  return [await raw.ownChain("work", ""), await raw.ownChain("work", MEND_PREFIX)].includes(chain);
+}
+
+/** The last commit that both sides have. */
+async function forkPoint(store: MendedStore, offer: Offer, head: Head, { erased }: Standards): Promise<Head> {
+  const info = { chain: offer.chain, size: head.end, witness: null };
+  const theirs = oneByOne(readerOf(await offer.open(NO_HEAD), erased));
+  let shared = NO_HEAD;
+  for await (const commit of oneByOne(new ChainReader(store, info, NO_HEAD, { yieldsHeader: true }))) {
+    if ((await theirs.next()).value?.seal !== commit.seal) break;
+    shared = headOf(commit);
+  }
+  return shared;
+}
+
+async function* oneByOne(reader: ChainReader): AsyncGenerator<Commit, undefined> {
+  for await (const commits of reader) yield* commits;
+}
+
+async function extend(
+  store: MendedStore,
+  incoming: Incoming,
+  after: Head,
+  { erased }: Standards,
+): Promise<void> {
+  const { chain } = incoming.info;
+  const open = await store.raw.openChain(chain);
+  try {
+    let size = after.end;
+    for await (const commits of readerOf(incoming, erased)) {
+      const news = commits.filter(({ number }) => number > after.number);
+      if (news.length > 0) size = await open.append(Buffer.concat(news.map(commitBytes)));
+    }
+    // This only syncs, which a retired chain allows in no other way.
+    await store.raw.overwrite(chain, []);
+    const reader = readerOf({ source: store, info: { chain, size, witness: null }, from: after }, erased);
+    while ((await reader.next()) !== null);
+    await open.witness(reader.head);
+  } finally {
+    open.close();
+  }
+}

@@ -1,0 +1,77 @@
+// What a ledger's folder keeps of its exchanges with other clones.
+import {
+  copyFileSync,
+  existsSync,
+  fdatasyncSync,
+  ftruncateSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { randomDigits } from "../../log/ids.js";
+import { SALVAGE_PREFIX } from "../../log/mends.js";
+import { parseSignedHead, type SignedHead } from "../../log/signed-head.js";
+import { logOf } from "../../log/source.js";
+import { chainNamedBy } from "../naming.js";
+import { publish, syncFolder, unless, withFile } from "./disk.js";
+import { onDisk } from "./failures.js";
+import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
+import { retiredPath } from "./ownership.js";
+
+function read(root: string, name: string): string {
+  return onDisk(root, "read", () => unless("ENOENT", "", () => readFileSync(headsPath(root, name), "utf8")));
+}
+
+function write(root: string, name: string, text: string): void {
+  if (read(root, name) !== text)
+    onDisk(root, "write", () => publish(headsPath(root, name), text, { isDurable: true, put: renameSync }));
+}
+
+/** The newest head of a chain that was sent or received. Nothing up to it may ever change. */
+export function exchangedHead(root: string, chain: string): SignedHead | null {
+  return parseSignedHead(chain, read(root, `${chain}.signed`));
+}
+
+export function keepExchangedHead(root: string, head: SignedHead): void {
+  if (head.number >= (exchangedHead(root, head.chain)?.number ?? 0))
+    write(root, `${head.chain}.signed`, head.text);
+}
+
+/** How far each chain reached on a remote, when it was last seen. */
+export function seenOn(root: string, remote: string): Map<string, number> {
+  const lines = read(root, `remote.${remote}`).matchAll(/^(\S+) (\d+)$/gm);
+  return new Map([...lines].map(([, chain = "", number]) => [chain, Number(number)]));
+}
+
+export function keepSeenOn(root: string, remote: string, seen: ReadonlyMap<string, number>): void {
+  write(root, `remote.${remote}`, [...seen].map(([chain, number]) => `${chain} ${number}\n`).join(""));
+}
+
+/**
+ * Makes way for another clone's commits after `size`, in a chain that is retired here. The whole file is first
+ * copied to a name that no reader shows and that erasures still reach.
+ */
+export function cutBack(root: string, chain: string, size: number): void {
+  const path = chainPath(root, chain);
+  const aside = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
+  const shorter = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
+  const copy = (to: string, length?: number): void => {
+    copyFileSync(path, to);
+    withFile(to, "r+", (file) => {
+      if (length !== undefined) ftruncateSync(file, length);
+      fdatasyncSync(file);
+    });
+  };
+  onDisk(root, "write", () => {
+    rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
+    syncFolder(dirname(retiredPath(root, chain)));
+    if (existsSync(path)) {
+      copy(aside);
+      copy(shorter, size);
+      renameSync(shorter, path);
+      syncFolder(dirname(path));
+    }
+    publish(retiredPath(root, chain), "", { isDurable: true, put: renameSync });
+  });
+}
