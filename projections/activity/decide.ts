@@ -1,11 +1,9 @@
-import { type Draft, draft, type RecordedEvent } from "../kernel/event.js";
+import { type Draft, draft } from "../kernel/event.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, code } from "../kernel/text.js";
 import { type CallOutcome, ToolSettled } from "./events.js";
 import { outcomeOf } from "./sightings.js";
-import type { Activity, SightedEvent } from "./state.js";
-
-const REPEATS_UNTIL_STUCK = 3;
+import { type Activity, isStuck, type SightedEvent } from "./state.js";
 
 /** Drops what is recorded already. A call that was `unknown`, and now is not, is settled. */
 export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {
@@ -27,15 +25,9 @@ export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draf
   });
 }
 
-/** For a failure among the events that were just recorded. It is raised at every third repeat, not at each. */
-export function stuckWarning({ failing }: Activity, recorded: readonly RecordedEvent[]): string | null {
-  const stuck = failing.find(
-    ({ sighting, at, times }) =>
-      times % REPEATS_UNTIL_STUCK === 0 &&
-      (recorded as readonly SightedEvent[]).some((event) =>
-        sighting === null ? event.at === at : event.data.sighting === sighting,
-      ),
-  );
+/** It is due at every third repeat, and not at each. */
+export function stuckWarning({ failing }: Activity): string | null {
+  const stuck = failing.find(isStuck);
   if (stuck === undefined) return null;
   const fact = `${code(clip(stuck.label, 120))} has failed ${stuck.times} times in the same way`;
   return `Cairn: ${fact}, so this approach looks stuck. A repeat is unlikely to end differently.`;

@@ -83,7 +83,7 @@ export const AgentCompacted = builtInEvent("agent.compacted", {
 /** Cairn told the agent something that it must not tell it twice. */
 export const AgentReminded = builtInEvent("agent.reminded", {
   log: "activity",
-  facts: { ...source, about: Schema.Literals(["brief", "checks"]) },
+  facts: { ...source, about: Schema.Literals(["brief", "checks", "failures"]) },
   words: {},
   describe: ({ about }) => `Reminded of the ${about}`,
 });

@@ -28,6 +28,8 @@ export interface Failure extends Call {
   readonly symptom: string | null;
   /** How many times running it has failed in this way. */
   readonly times: number;
+  /** How many of those came since the agent was last warned of it. */
+  readonly unwarned: number;
 }
 
 /** What agents did in one session, or in one worktree. Lists are newest first, and hold only the latest. */
@@ -58,6 +60,7 @@ export interface Activity {
 const MOST_SESSIONS = 5;
 const MOST_FILES = 40;
 const MOST_CALLS = 8;
+const REPEATS_UNTIL_STUCK = 3;
 const LONGEST_TEXT = 200;
 
 export const NO_ACTIVITY: Activity = {
@@ -101,7 +104,7 @@ export function worktreeKey(worktree: string): string {
 /** By session, and by `worktreeKey`. */
 export const activities: Projection<Activity, "keyed"> = defineProjection({
   name: "cairn.activities",
-  version: 1,
+  version: 2,
   events: [...SIGHTED, AgentReminded],
   initial: NO_ACTIVITY,
   key: ({ session, data }) => (session === undefined ? [] : [session, worktreeKey(data.worktree)]),
@@ -138,6 +141,7 @@ function changeBy({ type, at, data }: ActivityEvent, activity: Activity): Partia
     case "agent.compacted":
       return { needsBrief: activity.needsBrief || data.needsBrief };
     case "agent.reminded":
+      if (data.about === "failures") return { failing: activity.failing.map(afterWarning) };
       return data.about === "brief" ? { needsBrief: false, callsSinceBrief: 0 } : { remindedAt: at };
     case "agent.tool_called":
       return afterCall(activity, at, data);
@@ -188,8 +192,17 @@ function failingAfter(
   const last = failing.find(({ label }) => label === call.label);
   // Output often holds a time or an id. With no edit in between, a command's failure is the same one anyway.
   const isRepeat = last && (last.symptom === symptom || (call.kind === "shell" && lastEditAt < last.at));
-  const failure = { ...call, exitCode, symptom, times: isRepeat ? last.times + 1 : 1 };
+  const { times, unwarned } = isRepeat ? last : { times: 0, unwarned: 0 };
+  const failure = { ...call, exitCode, symptom, times: times + 1, unwarned: unwarned + 1 };
   return withNewest(failing, failure, ({ label }) => label, MOST_CALLS);
+}
+
+export function isStuck({ unwarned }: Failure): boolean {
+  return unwarned >= REPEATS_UNTIL_STUCK;
+}
+
+function afterWarning(failure: Failure): Failure {
+  return isStuck(failure) ? { ...failure, unwarned: 0 } : failure;
 }
 
 /** By when things happened, since an import can bring in the past at any time. */

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import { openSession } from "../operations/open.js";
 import { invoke } from "../operations/operation.js";
@@ -13,6 +14,9 @@ export async function execute({ operation, input, common }: Request): Promise<nu
   const path = fromFile === undefined ? undefined : input[fromFile];
   if (fromFile !== undefined && typeof path === "string")
     input[fromFile] = await readTextFile(path, "INVALID_INPUT");
+
+  // An import keeps little and discards much. V8 would let the heap grow to four times what is kept.
+  if (operation.name.startsWith("import ")) setFlagsFromString("--heap-growing-percent=40");
 
   const session = openSession({ dir: common.dir, actor: common.actor });
   try {

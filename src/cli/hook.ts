@@ -38,7 +38,8 @@ export async function hook(
       const bytes = await read();
       payload = payloadOf(bytes);
       const dialect = dialectOf(agent, payload) ?? unknownAgent(agent);
-      const { cwd, ...place } = whereabouts(payload.cwd, dialect.project(payload));
+      const place = whereabouts(payload.cwd, dialect.project(payload));
+      const { cwd } = place;
       session = openSession({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
       const isWanted = !user || existsSync(session.journal.store.location) || findRepository(cwd) !== null;
       const onFailure = (error: unknown): number => errors.push(error);

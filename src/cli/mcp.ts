@@ -25,7 +25,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   const service = await openService({ dir, actor, cwd, tools, version: CAIRN_VERSION });
   const isHttp = options.http || options.port !== undefined;
   const stopped = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
     if (!isHttp) process.stdin.once("end", resolve).once("close", resolve);
   });
   const server = isHttp ? await listen(service, options) : serveStdio(service.newServer);

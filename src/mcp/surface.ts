@@ -55,6 +55,8 @@ const HARMLESS = new RegExp(
     "decision (?:record|supersede|ask|withdraw|wait|list|show)",
     "memory (?:propose|list|show)",
     "task (?!worktree$)\\w+",
+    "graph (?:list|symbol|callers|imports|importers|neighbours|path|impact|mermaid|findings|trace|intent)",
+    "pack (?:get|list|stats)",
   ].join("|")})$`,
 );
 

@@ -147,6 +147,16 @@ test("the third identical failure warns, and failures that differ after an edit 
   }
 });
 
+test("a warning that Cursor cannot take with the failure comes with its next call", () => {
+  const project = Project.repository();
+  for (const tool_use_id of ["a", "b", "c"])
+    expect(
+      hook(project, "cursor", { ...cursor, hook_event_name: "postToolUseFailure", tool_use_id }),
+    ).toEqual({});
+  const read = { ...cursor, hook_event_name: "postToolUse", tool_name: "Read", tool_use_id: "d" };
+  expect(contextOf(hook(project, "cursor", read))).toContain("3 times");
+});
+
 test("Codex's exit codes are filled in from its rollout", async () => {
   const project = Project.repository();
   const output = (call_id) => ({
@@ -197,7 +207,7 @@ test("a policy stops a call in each agent's own words, and messages arrive", asy
       policy: "block",
       paths: ["gen/**"],
     });
-    await ledger.decision.approve({ id, by: "owner" });
+    project.ok("decision", "approve", id, "--actor", "owner");
     await ledger.message.send({ text: "Rebase first", to: "claude" });
   });
   const intent = (hook_event_name, path) => ({ ...edited("e", join(project.root, path)), hook_event_name });

@@ -128,7 +128,9 @@ test("more is opt-in, and no choice gives a tool a command", async () => {
   const names = (await client.listTools()).tools.map(({ name }) => name);
   expect(names).toEqual(expect.arrayContaining(["log", "message_send", "decision_approve"]));
   expect(
-    names.filter((name) => /erase|audit|install|import|export|sweep|pack|step|memory_approve/.test(name)),
+    names.filter((name) =>
+      /erase|audit|install|^import|export|sweep|pack_add|scan|memory_approve/.test(name),
+    ),
   ).toEqual([]);
   expect((await call("check", { command: ["touch", "ran"] })).isError).toBe(true);
   expect(project.cairn("mcp", "--tool", "lgo")).toMatchObject({

@@ -12,6 +12,7 @@ export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
     turn: payload.prompt_id ?? payload.turn_id,
     happening: happeningOf(payload, resultOf),
     takesContext: payload.hook_event_name !== "Stop",
+    isSubagent: Boolean(payload.agent_id),
   });
   return { agent, read, write, project: () => undefined, warnsBeforeCalls: true };
 }

@@ -20,6 +20,7 @@ export interface Report {
   readonly happening: Happening | null;
   /** Whether the agent passes this hook's context on to its model. */
   readonly takesContext: boolean;
+  readonly isSubagent?: boolean;
 }
 
 export interface Reply {

@@ -45,8 +45,8 @@ export function whereabouts(givenFolder: unknown, givenProject: unknown): Wherea
   const isAtHome = (): boolean =>
     !isFolder(project) || locateLedger(realPath(project)).home === locateLedger(realPath(folder ?? "")).home;
   if (isFolder(folder) && isAtHome()) return { cwd: folder, folder, alias: null };
-  const cwd = isFolder(project) ? project : process.cwd();
-  return { cwd, folder: folder ?? project ?? cwd, alias: isFolder(project) ? project : (project ?? folder) };
+  if (isFolder(project)) return { cwd: project, folder: folder ?? project, alias: null };
+  return { cwd: process.cwd(), folder: folder ?? project ?? process.cwd(), alias: project ?? folder };
 }
 
 function pathOf(value: unknown): string | null {

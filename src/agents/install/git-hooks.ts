@@ -14,9 +14,23 @@ const EXECUTABLE = 0o100;
 export function gitHookPieces(folder: string, launcher: Launcher): Piece[] {
   // Husky rewrites that folder at every install, and runs the scripts one level up with `sh`.
   const isHusky = basename(folder) === "_" && existsSync(join(folder, "h"));
-  const piece = (name: string, words: string): Piece =>
-    hookPiece(join(isHusky ? dirname(folder) : folder, name), ifInstalled(launcher, words), isHusky);
-  return [piece("post-commit", "hook git </dev/null"), piece("pre-push", "audit gate </dev/null || exit")];
+  const piece = (name: string, lines: string): Piece =>
+    hookPiece(join(isHusky ? dirname(folder) : folder, name), lines, isHusky);
+  return [
+    piece("post-commit", ifInstalled(launcher, "hook git </dev/null")),
+    piece("pre-push", gateLines(launcher)),
+  ];
+}
+
+/** Judges each commit that is pushed, and not a deletion. The rest of the hook gets the list of refs again. */
+function gateLines(launcher: Launcher): string {
+  return `cairn_refs=$(cat)
+for cairn_head in $(echo "$cairn_refs" | cut -d ' ' -f 2 | grep -v '^0*$' | sort -u); do
+${ifInstalled(launcher, 'audit gate --head "$cairn_head" || exit').replace(/^/gm, "  ")}
+done
+[ -z "$cairn_refs" ] || exec <<CAIRN
+$cairn_refs
+CAIRN`;
 }
 
 function ifInstalled(launcher: Launcher, words: string): string {

@@ -1,4 +1,5 @@
 import { accessSync, constants, readFileSync } from "node:fs";
+import * as Effect from "effect/Effect";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { clearMishaps, describeMishaps, recentMishaps } from "../../agents/hooks/mishaps.js";
@@ -9,7 +10,11 @@ import { isInUse, TARGETS, type Target } from "../../agents/install/targets.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import type { SessionParts } from "../session.js";
+import { trustedKeys } from "../audit/trust.js";
+import { exportDrift } from "../memory/drift.js";
+import { settingsOf as memorySettings } from "../memory/settings.js";
+import { Session, type SessionParts, type Task } from "../session.js";
+import { settingsOf as teamSettings } from "../team/settings.js";
 import type { Finding } from "./doctor.js";
 import { hookSettings } from "./settings.js";
 import { Wiring } from "./wiring.js";
@@ -20,18 +25,24 @@ type Remark = Omit<Finding, "subject">;
 const HOOKS_OFF =
   /"disableAllHooks"\s*:\s*true|^\s*(?:codex_)?hooks\s*=\s*false|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*false/m;
 
-export async function diagnose({ journal, workspace }: SessionParts, clears: boolean): Promise<Finding[]> {
+export async function diagnose(session: SessionParts, clears: boolean): Promise<Finding[]> {
+  const { journal, workspace } = session;
   const here = workspace();
   if (clears) clearMishaps(journal.store.location);
   const findings = [
     ...(await about("ledger", () => ledgerRemarks(journal))),
-    ...(await about("config", () => configRemarks(here))),
+    ...(await about("config", () => configRemarks(session, here))),
+    ...(await about("memory", () => driftRemarks(session, here))),
     ...(await about("recording", async () => mishapRemarks(journal.store.location))),
   ];
   const wirings = [await Wiring.at(here, false), await Wiring.at(here, true)];
   for (const target of TARGETS)
     findings.push(...(await about(target.name, () => agentRemarks(target, wirings, here))));
-  return findings;
+  // One broken setting is met by everything that reads it.
+  return findings.filter(
+    ({ message, fix }, index) =>
+      findings.findIndex((first) => first.message === message && first.fix === fix) === index,
+  );
 }
 
 /** Whatever refuses to be looked at is a finding too, and its hint is the fix. */
@@ -81,12 +92,22 @@ async function ledgerRemarks(journal: Journal): Promise<Remark[]> {
   ];
 }
 
-async function configRemarks(here: Workspace): Promise<Remark[]> {
-  await hookSettings(here);
+function run<Result>(session: SessionParts, task: Task<Result>): Promise<Result> {
+  return Effect.runPromise(Effect.provideService(task, Session, session));
+}
+
+async function configRemarks(session: SessionParts, here: Workspace): Promise<Remark[]> {
+  trustedKeys(await here.config());
+  await Promise.all([hookSettings(here), memorySettings(here), run(session, teamSettings(here))]);
   const { checks } = await here.config();
   if (checks.length > 0) return [fine(`cairn.json names ${counted(checks.length, "check")}.`)];
   const fix = 'Write a cairn.json such as {"checks": {"test": "npm test"}}.';
   return [warning("No check is named, so an agent can run none through MCP.", fix)];
+}
+
+async function driftRemarks(session: SessionParts, here: Workspace): Promise<Remark[]> {
+  const drifted = await run(session, exportDrift(here));
+  return drifted.map((sentence) => warning(sentence, "cairn memory export"));
 }
 
 function mishapRemarks(ledger: string): Remark[] {

@@ -4,7 +4,7 @@ import { defineOperation } from "../operation.js";
 import { attempt, Session, type Steps } from "../session.js";
 
 export interface Finding {
-  /** `ledger`, `config`, `recording` or an agent. */
+  /** `ledger`, `config`, `memory`, `recording` or an agent. */
   readonly subject: string;
   readonly level: "ok" | "warning" | "problem";
   readonly message: string;

@@ -3,9 +3,10 @@ import { stuckWarning, unseen } from "../../../projections/activity/decide.js";
 import { AgentReminded } from "../../../projections/activity/events.js";
 import { sightings } from "../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../projections/activity/state.js";
-import { draft, type RecordedEvent } from "../../../projections/kernel/event.js";
+import { draft } from "../../../projections/kernel/event.js";
 import { clip } from "../../../projections/kernel/text.js";
 import type { Dialect, Happening, Reply, Report } from "../../agents/hooks/dialect.js";
+import type { Whereabouts } from "../../agents/hooks/input.js";
 import type { Loose } from "../../agents/loose.js";
 import { TreePaths } from "../../agents/paths.js";
 import { type Moment, Recorder } from "../../agents/recorder.js";
@@ -14,14 +15,10 @@ import type { SessionParts } from "../session.js";
 import { mentions, rivalsOf, verdictOn } from "./notices.js";
 import { hookSettings } from "./settings.js";
 
-export interface HookCall {
+export interface HookCall extends Whereabouts {
   readonly dialect: Dialect;
   readonly payload: Loose;
   readonly bytes: Uint8Array;
-  /** Where the agent says that it is. */
-  readonly folder: string;
-  /** The top of its tree under another name, if that folder does not exist here. */
-  readonly alias: string | null;
   /** One part may fail, as when the disk is full, and the others still go on. */
   onFailure(error: unknown): void;
 }
@@ -38,12 +35,12 @@ export class Hook {
   readonly #report: Report;
 
   constructor(session: SessionParts, call: HookCall) {
-    const { dialect, payload, folder, alias } = call;
+    const { dialect, payload, cwd, alias } = call;
     this.#session = session;
     this.#call = call;
     this.#here = session.workspace();
     const { root, worktree } = this.#here;
-    const paths = alias === null ? TreePaths.within(root, folder) : new TreePaths(alias, root);
+    const paths = alias === null ? TreePaths.within(root, cwd) : new TreePaths(root, alias);
     this.#recorder = new Recorder(
       { agent: dialect.agent, worktree },
       paths,
@@ -60,16 +57,19 @@ export class Hook {
     const notices = await this.#tolerantly(() => this.#notices(happening));
     if (happening.is === "intent") return notices ?? {};
 
-    const recorded = (await this.#tolerantly(() => this.#record(happening))) ?? [];
+    await this.#tolerantly(() => this.#record(happening));
+    await this.#tolerantly(() => this.#settleEarlierCalls());
     const activity = (await this.#tolerantly(() => this.#activity())) ?? NO_ACTIVITY;
     if (happening.is === "stop" && happening.mayContinue)
       return { objection: await this.#tolerantly(() => this.#reminder(activity)) };
     if (!takesContext) return {};
     const brief = await this.#tolerantly(() => this.#brief(activity, happening.is === "start"));
-    // Messages are marked as read, so they wait for a reply that has room for all of them.
-    const messages = brief === undefined ? await this.#tolerantly(() => mentions(journal)) : [];
+    const warning = await this.#tolerantly(() => this.#warning(activity));
+    // Messages are marked as read, so they wait for a reply to the agent itself that has room for all of them.
+    const messages =
+      brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
     return {
-      context: joined(brief, stuckWarning(activity, recorded), notices?.context, ...(messages ?? [])),
+      context: joined(brief, warning, notices?.context, ...(messages ?? [])),
     };
   }
 
@@ -90,7 +90,7 @@ export class Hook {
     return { ...verdict, context: joined(verdict.context, ...(rivals ?? [])) };
   }
 
-  async #record(happening: Happening): Promise<readonly RecordedEvent[]> {
+  async #record(happening: Happening): Promise<void> {
     const [recorder, moment] = [this.#recorder, this.#moment];
     const { payload, bytes, folder } = this.#call;
     if (happening.is === "start" && !happening.followsCompaction) {
@@ -108,21 +108,25 @@ export class Hook {
         recorder.excerpt(happening.text),
       );
     }
-    const recorded = await this.#commit();
-    if (this.#call.dialect.lateResults === undefined) return recorded;
+    await this.#commit();
+  }
+
+  async #settleEarlierCalls(): Promise<void> {
+    const { dialect, payload } = this.#call;
+    if (dialect.lateResults === undefined) return;
     const ids = (await this.#activity()).unsettled.flatMap(
       ({ sighting }) => sighting?.split(" ").at(-1) ?? [],
     );
-    for (const [id, result] of this.#call.dialect.lateResults(payload, ids))
-      if (result.outcome !== "unknown") recorder.settled(moment, id, recorder.keptResult(result));
-    return [...recorded, ...(await this.#commit())];
+    for (const [id, result] of dialect.lateResults(payload, ids))
+      if (result.outcome !== "unknown")
+        this.#recorder.settled(this.#moment, id, this.#recorder.keptResult(result));
+    await this.#commit();
   }
 
-  async #commit(): Promise<readonly RecordedEvent[]> {
+  async #commit(): Promise<void> {
     const drafts = this.#recorder.take();
-    if (drafts.length === 0) return [];
-    return (await this.#session.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts)))
-      .events;
+    if (drafts.length > 0)
+      await this.#session.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
   }
 
   #activity(): Promise<Activity> {
@@ -140,6 +144,12 @@ export class Hook {
     return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#session) : undefined;
   }
 
+  async #warning(activity: Activity): Promise<string | undefined> {
+    const warning = stuckWarning(activity);
+    const isOwed = (now: Activity): boolean => stuckWarning(now) !== null;
+    return warning !== null && (await this.#claim("failures", isOwed)) ? warning : undefined;
+  }
+
   async #reminder(activity: Activity): Promise<string | undefined> {
     const { lastEditAt, lastCommandAt, remindedAt } = activity;
     if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
@@ -150,7 +160,10 @@ export class Hook {
   }
 
   /** Of two hooks for one event, only one gets to speak. One that cannot record this stays silent, and cannot loop. */
-  async #claim(about: "brief" | "checks", isOwed: (activity: Activity) => boolean): Promise<boolean> {
+  async #claim(
+    about: "brief" | "checks" | "failures",
+    isOwed: (activity: Activity) => boolean,
+  ): Promise<boolean> {
     const { session } = this.#moment;
     const data = { agent: this.#call.dialect.agent, worktree: this.#here.worktree, about };
     const { events } = await this.#session.journal.transact({ activities }, (states) =>

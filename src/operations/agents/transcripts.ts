@@ -4,6 +4,7 @@ import { isAbsolute, resolve } from "node:path";
 import { sightings } from "../../../projections/activity/sightings.js";
 import { activities, isInTree } from "../../../projections/activity/state.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { edits } from "../../../projections/team/edits.js";
 import { realPath, TreePaths } from "../../agents/paths.js";
 import { claude } from "../../agents/transcripts/claude.js";
 import { codex } from "../../agents/transcripts/codex.js";
@@ -85,7 +86,7 @@ export async function importTranscripts(
     done += entry.transcript.bytes;
   }
   // Otherwise the next hook would have all of this to catch up on.
-  if (counts.appended > 0) await journal.query({ sightings, activities }, () => null);
+  if (counts.appended > 0) await journal.query({ sightings, activities, edits }, () => null);
   if (located.length === 0) {
     const whose = path === undefined ? " of this repository" : "";
     warnings.push(
