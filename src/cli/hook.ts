@@ -10,7 +10,7 @@ import { readStandardInput, whereabouts } from "../agents/hooks/input.js";
 import { keepMishap } from "../agents/hooks/mishaps.js";
 import { type Loose, parseObject } from "../agents/loose.js";
 import { Hook } from "../operations/agents/hook.js";
-import { openSession } from "../operations/open.js";
+import { openSession, type SessionOptions } from "../operations/open.js";
 import type { SessionParts } from "../operations/session.js";
 import { findRepository } from "../workspace/locate.js";
 
@@ -32,7 +32,7 @@ export async function hook(
   let reply: Reply = {};
   try {
     if (agent === "git") {
-      session = openSession({ dir, actor });
+      session = open({ dir, actor });
       await (await import("../operations/agents/commit.js")).recordCommit(session);
     } else {
       const bytes = await read();
@@ -40,7 +40,7 @@ export async function hook(
       const dialect = dialectOf(agent, payload) ?? unknownAgent(agent);
       const place = whereabouts(payload.cwd, dialect.project(payload));
       const { cwd } = place;
-      session = openSession({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
+      session = open({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
       const isWanted = !user || existsSync(session.journal.store.location) || findRepository(cwd) !== null;
       const onFailure = (error: unknown): number => errors.push(error);
       if (isWanted) reply = await new Hook(session, { dialect, payload, bytes, ...place, onFailure }).reply();
@@ -50,7 +50,12 @@ export async function hook(
   }
   await session?.journal.close().catch((error) => errors.push(error));
   if (agent !== "git") say(1, JSON.stringify(dialectOf(agent, payload)?.write(payload, reply) ?? {}));
-  if (errors.length > 0) report(agent, toCairnError(errors[0]), () => session ?? openSession({ dir }));
+  if (errors.length > 0) report(agent, toCairnError(errors[0]), () => session ?? open({ dir }));
+}
+
+/** A hook never waits on a network. */
+function open(options: SessionOptions): SessionParts {
+  return openSession({ ...options, isOffline: true });
 }
 
 function payloadOf(bytes: Buffer): Loose {
@@ -69,10 +74,10 @@ function unknownAgent(agent: string): never {
   throw new CairnError("INVALID_INPUT", `There are no hooks for "${agent}".`, `Use one of: ${known}, git.`);
 }
 
-function report(agent: string, error: CairnError, open: () => SessionParts): void {
+function report(agent: string, error: CairnError, reach: () => SessionParts): void {
   let { message } = error;
   try {
-    const { store, author } = open().journal;
+    const { store, author } = reach().journal;
     message = clip(new Redactor(author.surroundings).text(message), 500);
     keepMishap(store.location, { at: new Date().toISOString(), agent, message, hint: error.hint });
   } catch {

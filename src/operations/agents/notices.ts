@@ -39,7 +39,8 @@ export async function rivalsOf(
   ];
 }
 
+/** Delivering marks them as read, which a hook cannot do in a work log that is in PostgreSQL. */
 export async function mentions(journal: Journal): Promise<string[]> {
-  if (!(await journal.types("work")).includes("message.sent")) return [];
+  if (process.env.CAIRN_URL || !(await journal.types("work")).includes("message.sent")) return [];
   return (await import("../team/notices.js")).deliverMentions(journal, journal.author.actor);
 }

@@ -1,5 +1,4 @@
-import { log } from "./log.js";
 import { resume } from "./resume.js";
 import { status } from "./status.js";
 
-export const operations = { status, resume, log };
+export const operations = { status, resume };

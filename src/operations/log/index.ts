@@ -1,0 +1,3 @@
+import { log } from "./log.js";
+
+export const operations = { log };
