@@ -5,7 +5,7 @@ import { SESSION_EVENTS } from "../projections/runtime/events.js";
 import { SESSIONS, STEPS, stepsIn, turnsOf } from "../projections/runtime/records.js";
 import { sessions } from "../projections/runtime/sessions.js";
 import { sessionTopics, viewOf } from "../projections/runtime/views.js";
-import { editsOf, textOf } from "../src/adapters/langgraph/edits.js";
+import { editsOfParts, textOf } from "../src/adapters/langgraph/edits.js";
 import { decodeValue, encodeValue } from "../src/operations/runtime/encoding.js";
 
 const one = (...values) => fc.constantFrom(...values);
@@ -48,7 +48,7 @@ test("a chain of edits gives back the last text, and costs about what was change
         (old, { at, removed, added }) => old.slice(0, at) + added + old.slice(at + removed),
         text,
       );
-      versions.unshift(JSON.parse(JSON.stringify(editsOf(text, next))));
+      versions.unshift(JSON.parse(JSON.stringify(editsOfParts(text.split(/(?=z)/), next.split(/(?=z)/)))));
       if (versions.length === 2)
         expect(versions[0].filter((edit) => typeof edit === "string").join("").length).toBeLessThan(1500);
       text = next;

@@ -98,6 +98,11 @@ export function sessionTopics(view: SessionView, screen: Screen): Contribution {
   const unknown = view.unknownSteps.slice(0, 3).map((step) => stepLine(step, screen));
   const state = view.checkpoint ? [`The state to rehydrate: cairn checkpoint show ${flag}`] : [];
   const lines = [...sessionLines(view, screen), ...state];
+  const { goal, turn, queue, steering } = view;
+  const isOver =
+    (goal?.status ?? "complete") === "complete" &&
+    turn?.status === "completed" &&
+    queue.length + steering.length === 0;
   return {
     topics: [
       {
@@ -105,7 +110,7 @@ export function sessionTopics(view: SessionView, screen: Screen): Contribution {
         lines: unknown,
         weight: "essential",
       },
-      { title: "Runtime session", lines, weight: "important" },
+      { title: "Runtime session", lines, weight: isOver ? "background" : "important" },
     ],
     step: null,
   };

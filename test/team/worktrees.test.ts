@@ -128,3 +128,14 @@ test("a worktree that starts from a commit is still to be merged into a branch",
     expect((await ann.task.complete({ id })).checkout).toMatchObject({ base: "main", state: "ready" });
   }
 });
+
+test("checks that were never committed still gate a task's worktree", async () => {
+  const { main, tree } = await claimed();
+  main.write({ "cairn.json": { checks: { test: "true" } } });
+  const [ann] = await team(["ann"], { cwd: tree.root });
+  await expect(ann.task.complete({ id: "parser" })).rejects.toMatchObject(
+    refusal("GATE_REFUSED", /test has not run/),
+  );
+  await ann.check({ name: "test", command: ["true"] });
+  expect((await ann.task.complete({ id: "parser" })).completion.verdict).toBe("verified");
+});

@@ -1,7 +1,7 @@
 // Values to text and back, through the saver's serializer. Of a list, only the items that changed go through it.
 import { isUtf8 } from "node:buffer";
 import type { SerializerProtocol } from "@langchain/langgraph-checkpoint";
-import { isTwin, NO_TWIN, twinOf } from "./twins.js";
+import { copyOf, isTwin, NO_TWIN, twinOf } from "./twins.js";
 
 /** How to read a text: the serializer's name for it, and how its bytes became text. */
 export interface Format {
@@ -10,20 +10,20 @@ export interface Format {
 }
 
 export interface Serialized extends Format {
-  readonly text: string;
-  /** Of a list of objects. It is only a cache. */
+  /** The text, in pieces that a later version of the value is likely to share. Nothing long is then joined or compared. */
+  parts: readonly string[];
+  /** Of a list of objects, one for each part but the last. It is only a cache. */
   items?: readonly Item[] | undefined;
 }
 
 interface Item {
-  readonly text: string;
-  /** A private copy of a value that `text` stands for. */
+  /** Its text, after the bracket or the comma that comes before it. */
+  readonly part: string;
+  /** Of a value that the text stands for. */
   twin: unknown;
   /** Whether that value came from the serializer, which may give less than it was given. */
   isLoaded: boolean;
 }
-
-const JSON_TEXT: Format = { type: "json", encoding: "utf8" };
 
 export class Codec {
   readonly #serde: SerializerProtocol;
@@ -39,44 +39,40 @@ export class Codec {
   async dump(value: unknown, previous?: Serialized): Promise<Serialized> {
     if (!this.#splitsLists || !Array.isArray(value) || typeof value[0] !== "object")
       return this.#dumpWhole(value);
-    const known = previous?.items ?? [];
-    const items = known.slice(0, value.length);
+    const items = previous?.items?.slice(0, value.length) ?? [];
     const dumping: Promise<void>[] = [];
     for (let index = 0; index < value.length; index++) {
-      const item = known[index];
+      const item = items[index];
       if (item !== undefined && isTwin(item.twin, value[index])) continue;
       const twin = twinOf(value[index]);
-      const store = ({ text }: Serialized): void => {
-        items[index] = { text: text.slice(1, -1), twin, isLoaded: false };
+      const store = ({ parts: [list = ""] }: Serialized): void => {
+        items[index] = itemOf(list.slice(1, -1), index, twin);
       };
       dumping.push(this.#dumpWhole([value[index]]).then(store));
     }
-    if (previous !== undefined && dumping.length === 0 && value.length === known.length) return previous;
     await Promise.all(dumping);
-    return { ...JSON_TEXT, text: `[${items.map(({ text }) => text).join(",")}]`, items };
+    return { type: "json", encoding: "utf8", parts: partsOf(items), items };
   }
 
-  load({ type, encoding, text }: Serialized): Promise<unknown> {
-    const bytes = Buffer.from(text, encoding);
-    return this.#serde.loadsTyped(type, new Uint8Array(bytes));
+  load({ type, encoding, parts }: Serialized): Promise<unknown> {
+    return this.#serde.loadsTyped(type, new Uint8Array(Buffer.from(parts.join(""), encoding)));
   }
 
   /** Like `load`, for a value that is likely to be dumped and loaded again. Each call gives a new copy. */
   async loadAndRemember(serialized: Serialized): Promise<unknown> {
-    const { type, text } = serialized;
-    if (this.#splitsLists && type === "json" && text.startsWith("[{")) serialized.items ??= itemsOf(text);
-    if (serialized.items === undefined) return this.load(serialized);
-    const loaded: unknown[] = [];
-    for (const item of serialized.items)
-      loaded.push(item.isLoaded && item.twin !== NO_TWIN ? twinOf(item.twin) : await this.#loadItem(item));
-    return loaded;
-  }
-
-  async #loadItem(item: Item): Promise<unknown> {
-    const [value] = await this.#serde.loadsTyped("json", `[${item.text}]`);
-    item.twin = twinOf(value);
-    item.isLoaded = true;
-    return value;
+    if (this.#splitsLists && serialized.items === undefined) split(serialized);
+    const { items } = serialized;
+    if (items === undefined) return this.load(serialized);
+    const unknown = items.filter(({ isLoaded, twin }) => !isLoaded || twin === NO_TWIN);
+    const text = `[${unknown.map(({ part }) => part.slice(1)).join(",")}]`;
+    const loaded: unknown[] = await this.#serde.loadsTyped("json", text);
+    let next = 0;
+    return items.map((item) => {
+      if (item !== unknown[next]) return copyOf(item.twin);
+      item.twin = twinOf(loaded[next]);
+      item.isLoaded = true;
+      return loaded[next++];
+    });
   }
 
   async #dumpWhole(value: unknown): Promise<Serialized> {
@@ -85,15 +81,26 @@ export class Codec {
     return {
       type,
       encoding,
-      text: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(encoding),
+      parts: [Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(encoding)],
     };
   }
 }
 
-function itemsOf(list: string): Item[] {
-  return (JSON.parse(list) as unknown[]).map((item) => ({
-    text: JSON.stringify(item),
-    twin: NO_TWIN,
-    isLoaded: false,
-  }));
+function itemOf(text: string, index: number, twin: unknown): Item {
+  return { part: (index === 0 ? "[" : ",") + text, twin, isLoaded: false };
+}
+
+function partsOf(items: readonly Item[]): string[] {
+  return [...items.map(({ part }) => part), "]"];
+}
+
+/** Edits count characters, so a list is split only if its parts give exactly the stored text. */
+function split(serialized: Serialized): void {
+  const text = serialized.parts.join("");
+  if (serialized.type !== "json" || !text.startsWith("[{")) return;
+  const items = (JSON.parse(text) as unknown[]).map((item, index) =>
+    itemOf(JSON.stringify(item), index, NO_TWIN),
+  );
+  const parts = partsOf(items);
+  if (parts.join("") === text) Object.assign(serialized, { parts, items });
 }

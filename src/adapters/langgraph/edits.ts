@@ -8,8 +8,29 @@ const ANCHOR_LENGTH = 48;
 const PROBES = [0.5, 0.25, 0.75, 0.125, 0.875];
 const DEEPEST = 12;
 
+export function lengthOfAll(parts: readonly Edit[]): number {
+  return parts.reduce((sum, part) => sum + lengthOf(part), 0);
+}
+
+/** For two texts that are in parts. Only the parts between those that both begin and end with are looked into. */
+export function editsOfParts(base: readonly string[], parts: readonly string[]): Edit[] {
+  const shorter = Math.min(base.length, parts.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && base[head] === parts[head]) head++;
+  while (head + tail < shorter && base.at(-1 - tail) === parts.at(-1 - tail)) tail++;
+  const between = (all: readonly string[]): string => all.slice(head, all.length - tail).join("");
+  const [before, was] = [lengthOfAll(base.slice(0, head)), between(base)];
+  const after = lengthOfAll(base.slice(base.length - tail));
+  const edits: Edit[] = [
+    [0, before],
+    ...editsOf(was, between(parts), before, 0),
+    [before + was.length, after],
+  ];
+  return edits.filter((edit) => lengthOf(edit) > 0);
+}
+
 /** Keeps what both texts begin and end with. What is left is cut at a stretch that both have, and done again. */
-export function editsOf(base: string, text: string, offset = 0, depth = 0): Edit[] {
+function editsOf(base: string, text: string, offset: number, depth: number): Edit[] {
   const shorter = Math.min(base.length, text.length);
   const head = longest(shorter, (from, to) => base.slice(from, to) === text.slice(from, to));
   const tail = longest(shorter - head, (from, to) => fromEnd(base, from, to) === fromEnd(text, from, to));
@@ -22,8 +43,7 @@ export function editsOf(base: string, text: string, offset = 0, depth = 0): Edit
           ...editsOf(was.slice(0, inBase), is.slice(0, inText), offset + head, depth + 1),
           ...editsOf(was.slice(inBase), is.slice(inText), offset + head + inBase, depth + 1),
         ];
-  const edits: Edit[] = [[offset, head], ...middle, [offset + base.length - tail, tail]];
-  return edits.filter((edit) => lengthOf(edit) > 0);
+  return [[offset, head], ...middle, [offset + base.length - tail, tail]];
 }
 
 function fromEnd(text: string, from: number, to: number): string {

@@ -4,7 +4,7 @@ import { PAYLOADS, threads } from "../../../projections/runtime/threads.js";
 import { loadJson } from "../../operations/runtime/values.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Format, Serialized } from "./codec.js";
-import { type Edit, editsOf, textOf } from "./edits.js";
+import { type Edit, editsOfParts, lengthOfAll, textOf } from "./edits.js";
 
 /** A channel's value, as edits of that channel's value in the checkpoint event `base`, or of nothing. */
 export interface Edited extends Format {
@@ -43,18 +43,19 @@ const WEIGHT_OF_A_LINK = 100;
 /** A value is stored whole again once its edits weigh this many times as much, so reading it stays in proportion. */
 const MOST_WEIGHT = 4;
 
-export function valueFor({ type, encoding, text }: Serialized, known: Known | undefined): Value {
-  const whole = { type, encoding, base: null, edits: [text], weight: text.length };
+export function valueFor({ type, encoding, parts }: Serialized, known: Known | undefined): Value {
+  const length = lengthOfAll(parts);
   const base = known?.serialized;
-  if (!known || base?.type !== type || base.encoding !== encoding || text.length < SHORTEST_SHARED)
-    return whole;
-  if (base.text === text) return known.event;
-  const edits = editsOf(base.text, text);
-  const size = JSON.stringify(edits).length;
-  const weight = known.weight + size + WEIGHT_OF_A_LINK;
-  return size < text.length && weight < MOST_WEIGHT * text.length
-    ? { ...whole, base: known.event, edits, weight }
-    : whole;
+  if (known && base?.type === type && base.encoding === encoding && length >= SHORTEST_SHARED) {
+    const edits = editsOfParts(base.parts, parts);
+    const isSame = length === lengthOfAll(base.parts) && edits.every((edit) => typeof edit !== "string");
+    if (isSame) return known.event;
+    const size = JSON.stringify(edits).length;
+    const weight = known.weight + size + WEIGHT_OF_A_LINK;
+    if (size < length && weight < MOST_WEIGHT * length)
+      return { type, encoding, base: known.event, edits, weight };
+  }
+  return { type, encoding, base: null, edits: [parts.join("")], weight: length };
 }
 
 /** Reads payloads for one call, each at most once. */
@@ -85,8 +86,12 @@ export class Payloads {
       next = version.base;
     }
     const { type, encoding, weight } = versions[0] as Edited;
-    const text = textOf(versions.map(({ edits }) => edits));
-    return { event: typeof value === "string" ? value : event, serialized: { type, encoding, text }, weight };
+    const parts = [textOf(versions.map(({ edits }) => edits))];
+    return {
+      event: typeof value === "string" ? value : event,
+      serialized: { type, encoding, parts },
+      weight,
+    };
   }
 
   #versionIn(event: string, channel: string): Edited {

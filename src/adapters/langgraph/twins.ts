@@ -10,7 +10,19 @@ import {
 
 type Fields = Record<string, unknown>;
 
-/** Stands for the copy of a value that has none. It equals nothing. */
+/** An object as it was at one time. Anything else stands for itself. */
+class Twin {
+  constructor(
+    readonly prototype: object,
+    /** Null for an array. */
+    readonly names: readonly string[] | null,
+    readonly fields: readonly unknown[],
+    /** A message is known by a field under a symbol. */
+    readonly marks: readonly (readonly [symbol, unknown])[],
+  ) {}
+}
+
+/** Stands for the twin of a value that has none. It equals nothing. */
 export const NO_TWIN = Symbol("no twin");
 
 const DEEPEST = 64;
@@ -25,40 +37,43 @@ export function twinOf(value: unknown, depth = 0): unknown {
   if (typeof value === "function" || depth === DEEPEST) return NO_TWIN;
   if (typeof value !== "object" || value === null) return value;
   const prototype = Object.getPrototypeOf(value);
-  if (prototype === Array.prototype) {
-    const items: unknown[] = [];
-    for (const item of value as unknown[])
-      if (items[items.push(twinOf(item, depth + 1)) - 1] === NO_TWIN) return NO_TWIN;
-    return items;
+  const names = prototype === Array.prototype ? null : Object.keys(value);
+  if (names !== null && (!COPYABLE.has(prototype) || names.includes("__proto__"))) return NO_TWIN;
+  const fields: unknown[] = [];
+  for (const field of names === null ? (value as unknown[]) : Object.values(value)) {
+    const twin = twinOf(field, depth + 1);
+    if (twin === NO_TWIN) return NO_TWIN;
+    fields.push(twin);
   }
-  if (!COPYABLE.has(prototype) || Object.hasOwn(value, "__proto__")) return NO_TWIN;
-  const twin: Fields =
-    prototype === Object.prototype ? { ...value } : Object.assign(Object.create(prototype), value);
-  for (const name of Object.keys(twin)) {
-    const field = twinOf(twin[name], depth + 1);
-    if (field === NO_TWIN) return NO_TWIN;
-    twin[name] = field;
-  }
-  return twin;
+  const marks = Object.getOwnPropertySymbols(value).map((mark) => [mark, Reflect.get(value, mark)] as const);
+  return new Twin(prototype, names, fields, marks);
 }
 
+export function copyOf(twin: unknown): unknown {
+  if (!(twin instanceof Twin)) return twin;
+  const { prototype, names, fields, marks } = twin;
+  if (names === null) return fields.map(copyOf);
+  const copy = prototype === Object.prototype ? {} : Object.create(prototype);
+  for (let index = 0; index < names.length; index++) copy[names[index] as string] = copyOf(fields[index]);
+  for (const [mark, field] of marks) copy[mark] = field;
+  return copy;
+}
+
+/** It runs over a whole thread at each checkpoint, so it allocates nothing. */
 export function isTwin(twin: unknown, value: unknown): boolean {
-  if (typeof twin !== "object" || twin === null) return Object.is(twin, value);
-  if (
-    typeof value !== "object" ||
-    value === null ||
-    Object.getPrototypeOf(twin) !== Object.getPrototypeOf(value)
-  )
+  if (!(twin instanceof Twin)) return Object.is(twin, value);
+  if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== twin.prototype)
     return false;
-  if (Array.isArray(twin)) {
-    const items = value as unknown[];
-    return twin.length === items.length && twin.every((item, index) => isTwin(item, items[index]));
+  const { names, fields } = twin;
+  let index = 0;
+  if (names === null) {
+    for (const item of value as unknown[]) if (!isTwin(fields[index++], item)) return false;
+  } else {
+    for (const name in value) {
+      const field = (value as Fields)[name];
+      if (name !== names[index] || (field !== fields[index] && !isTwin(fields[index], field))) return false;
+      index++;
+    }
   }
-  const [names, others] = [Object.keys(twin), Object.keys(value)];
-  return (
-    names.length === others.length &&
-    names.every(
-      (name, index) => name === others[index] && isTwin((twin as Fields)[name], (value as Fields)[name]),
-    )
-  );
+  return index === fields.length;
 }

@@ -1,16 +1,18 @@
 import * as Effect from "effect/Effect";
+import type { NamedCheck } from "../../../projections/evidence/checks.js";
 import { receipts } from "../../../projections/evidence/state.js";
 import { receiptsAt } from "../../../projections/overview/situation.js";
 import { board } from "../../../projections/team/board.js";
 import { completeTask } from "../../../projections/team/leases.js";
 import { taskNamed } from "../../../projections/team/queue.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
+import type { Workspace } from "../../workspace/workspace.js";
 import { optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, type Steps, workspace } from "../session.js";
 import { changesSince, comparableChecks, currentTree, markTree } from "../trees.js";
 import { closingFields } from "../workflow/steps.js";
-import { checkoutLine, inspect, siteOf, type TaskCheckout } from "./checkouts.js";
+import { checkoutLine, inspect, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
 import { attemptField } from "./claims.js";
 import { answer, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
 
@@ -20,6 +22,16 @@ export interface TaskCompletion extends TaskChanged {
 }
 
 const { workflow: _, ...closing } = closingFields;
+
+/** A `cairn.json` that was never committed is in no task's worktree, which must not open the gate. */
+const checksFor = Effect.fnUntraced(function* (
+  there: Workspace,
+  isOwnWorktree: boolean,
+): Steps<NamedCheck[]> {
+  const named = yield* comparableChecks(there);
+  const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
+  return main === undefined ? named : yield* comparableChecks(main.there);
+});
 
 export const complete = defineOperation({
   name: "task complete",
@@ -32,7 +44,7 @@ export const complete = defineOperation({
     const found = yield* findTask(input.id);
     const site = yield* siteOf(here, found);
     const there = site?.there ?? here;
-    const named = yield* comparableChecks(there);
+    const named = yield* checksFor(there, site !== null);
     const tree = yield* currentTree(there);
     const seen = (site && (yield* changesSince(found.worktree?.tree ?? null, tree))) ?? [];
     const paths = new Set([
