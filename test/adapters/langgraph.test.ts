@@ -130,25 +130,32 @@ test("what one caller does to a state does not reach the next", async () => {
   }
 });
 
-test("storage grows with what changed, for lists, text and records, and across restarts", async () => {
-  const node = ({ messages, log = "", files }) => {
-    const seed = messages.length;
-    return {
-      messages: [new AIMessage(prose(seed))],
-      log: log + prose(-seed),
-      files: { ...files, [`f${Math.sin(seed)}`]: prose(seed + 0.5) },
+test.each(["restarts", "a subgraph"])(
+  "with %s, storage grows with what changed in lists, text and records",
+  async (kind) => {
+    const node = ({ messages, log = "", files }) => {
+      const seed = messages.length;
+      return {
+        messages: [new AIMessage(prose(seed))],
+        log: log + prose(-seed),
+        files: { ...files, [`f${Math.sin(seed)}`]: prose(seed + 0.5) },
+      };
     };
-  };
-  const dir = scratchFolder();
-  const sizes = [0];
-  for (const _ of [1, 2, 3]) {
-    const graph = compile(node, new CairnSaver(await open({ dir })));
-    for (let turn = 0; turn < 25; turn++) await graph.invoke({ messages: ["more"] }, thread);
-    const stored = filesUnder(dir).filter((file) => !file.includes("/cache/"));
-    sizes.push(stored.reduce((sum, file) => sum + statSync(file).size, 0));
-  }
-  expect((sizes[3] - sizes[2]) / sizes[1]).toBeLessThan(1.15);
-});
+    const dir = scratchFolder();
+    const sizes = [0];
+    const withSubgraph = compile(compile(node), new CairnSaver(await open({ dir })));
+    for (const _ of [1, 2, 3]) {
+      const graph = kind === "a subgraph" ? withSubgraph : compile(node, new CairnSaver(await open({ dir })));
+      for (let turn = 0; turn < 16; turn++) await graph.invoke({ messages: ["more"] }, thread);
+      const stored = filesUnder(dir).filter((file) => !file.includes("/cache/"));
+      sizes.push(stored.reduce((sum, file) => sum + statSync(file).size, 0));
+    }
+    // Whole values would make the last third five times the first.
+    expect((sizes[3] - sizes[2]) / sizes[1]).toBeLessThan(1.15);
+    const { channel_values } = await new CairnSaver(await open({ dir })).get(thread);
+    expect([channel_values.messages.length, Object.keys(channel_values.files).length]).toEqual([96, 48]);
+  },
+);
 
 test("a serializer of your own sees whole values, and its bytes come back", async () => {
   const { serde } = new MemorySaver();

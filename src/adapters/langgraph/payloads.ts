@@ -38,7 +38,7 @@ export interface Known {
 }
 
 /** A text this short costs less to repeat than to look up. */
-const SHORTEST_SHARED = 200;
+export const SHORTEST_SHARED = 200;
 const WEIGHT_OF_A_LINK = 100;
 /** A value is stored whole again once its edits weigh this many times as much, so reading it stays in proportion. */
 const MOST_WEIGHT = 4;

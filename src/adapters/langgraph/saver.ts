@@ -6,15 +6,10 @@ import {
   type Checkpoint,
   type CheckpointListOptions,
   type CheckpointMetadata,
-  type CheckpointPendingWrite,
   type CheckpointTuple,
-  compareWritesSortKeys,
-  maxChannelVersion,
   type PendingWrite,
   type SerializerProtocol,
-  TASKS,
   WRITES_IDX_MAP,
-  type WritesSortKey,
 } from "@langchain/langgraph-checkpoint";
 import { draft, type RecordedEvent } from "../../../projections/kernel/event.js";
 import {
@@ -30,17 +25,17 @@ import { Codec } from "./codec.js";
 import {
   type CheckpointPayload,
   type Known,
-  Payloads,
+  SHORTEST_SHARED,
   type Value,
   valueFor,
   type WritesPayload,
 } from "./payloads.js";
-import { addressOf, configOf, type Found, find, placesAt, required } from "./places.js";
+import { addressOf, configOf, placesAt, required } from "./places.js";
+import { type Channels, Tuples } from "./tuples.js";
 
-/** The newest value that was seen of each channel of one thread and namespace. */
-type Channels = Map<string, Known>;
-
-const MOST_THREADS_REMEMBERED = 32;
+const MOST_REMEMBERED = 64;
+/** A namespace is `node:id`, or several of those with `|` between. */
+const TASK_IDS = /:[^|]*/g;
 
 /** Keeps a graph's checkpoints in a ledger's activity log. Each is on disk before `put` resolves. */
 export class CairnSaver extends BaseCheckpointSaver {
@@ -57,10 +52,9 @@ export class CairnSaver extends BaseCheckpointSaver {
 
   async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
     const { thread, namespace = "", checkpoint } = addressOf(config);
-    const found = thread === undefined ? undefined : await this.#find(thread, namespace, checkpoint);
-    return (
-      found && this.#tuple(found, new Payloads(this.#journal), this.#channels(found.place[0], namespace))
-    );
+    const tuples = new Tuples(this.#journal, this.#codec);
+    const found = thread === undefined ? undefined : await tuples.find(thread, namespace, checkpoint);
+    return found && tuples.tuple(found, this.#channels(found.place[0], namespace));
   }
 
   async *list(config: RunnableConfig, options: CheckpointListOptions = {}): AsyncGenerator<CheckpointTuple> {
@@ -70,16 +64,15 @@ export class CairnSaver extends BaseCheckpointSaver {
     const places = await this.#journal.query({ threads }, (states) =>
       placesAt(states.threads, addressOf(config), addressOf(options.before).checkpoint, most),
     );
-    const payloads = new Payloads(this.#journal);
+    const tuples = new Tuples(this.#journal, this.#codec);
     for (const place of places) {
       if (left <= 0) return;
-      const found = await this.#find(...place);
+      const found = await tuples.find(...place);
       if (found === undefined) continue;
-      const { metadata } = await payloads.parse<CheckpointPayload>(...found.entry);
-      const fields = (await this.#codec.load(metadata)) as Record<string, unknown> | undefined;
+      const fields: Record<string, unknown> | undefined = await tuples.metadata(found);
       if (!filter.every(([name, wanted]) => isDeepStrictEqual(fields?.[name], wanted))) continue;
       left--;
-      yield this.#tuple(found, payloads, null);
+      yield tuples.tuple(found, null);
     }
   }
 
@@ -91,6 +84,7 @@ export class CairnSaver extends BaseCheckpointSaver {
   ): Promise<RunnableConfig> {
     const { namespace = "", checkpoint: parent = null, ...address } = addressOf(config);
     const thread = required(address.thread, "thread_id");
+    const isForgotten = !this.#remembered.has(JSON.stringify([thread, namespace]));
     const known = this.#channels(thread, namespace);
     // The contract: a checkpoint that continues nothing has no channel whose version is an old one.
     const isRoot = parent === null && metadata?.source !== "fork" && newVersions !== undefined;
@@ -106,8 +100,12 @@ export class CairnSaver extends BaseCheckpointSaver {
         ),
       ),
     ]);
-    const forgotten = known.size === 0 && parent !== null && (await this.#find(thread, namespace, parent));
-    if (forgotten) await this.#recall(forgotten, new Payloads(this.#journal), known);
+    if (isForgotten && parent !== null) {
+      // Without the parent's values to be edits of, these would be stored whole.
+      const tuples = new Tuples(this.#journal, this.#codec);
+      const found = await tuples.find(thread, namespace, parent);
+      if (found !== undefined) await tuples.recall(found, known);
+    }
 
     const channels = dumped.map(
       ([name, serialized]) => [name, valueFor(serialized, known.get(name))] as const,
@@ -120,13 +118,9 @@ export class CairnSaver extends BaseCheckpointSaver {
     ];
     for (const [index, [name, serialized]] of dumped.entries()) {
       const value = channels[index]?.[1] as Value;
-      const last = known.get(name) as Known;
-      known.set(
-        name,
-        typeof value === "string"
-          ? { ...last, event: value, serialized }
-          : { event: id, serialized, weight: value.weight },
-      );
+      const [event, { weight }] = typeof value === "string" ? [value, known.get(name) as Known] : [id, value];
+      // A subgraph begins with its channels empty, which must not displace the values that they are about to get.
+      if (weight >= SHORTEST_SHARED) known.set(name, { event, serialized, weight });
     }
     return configOf([thread, namespace, rest.id]);
   }
@@ -154,83 +148,19 @@ export class CairnSaver extends BaseCheckpointSaver {
     this.#remembered.clear();
   }
 
-  #find(thread: string, namespace: string, checkpoint: string | undefined): Promise<Found | undefined> {
-    return this.#journal.query({ threads }, (states) => find(states.threads, thread, namespace, checkpoint));
-  }
-
+  /** Each call of a subgraph has a namespace of its own, which starts from what the last such call left. */
   #channels(thread: string, namespace: string): Channels {
-    const key = JSON.stringify([thread, namespace]);
-    const channels: Channels = this.#remembered.get(key) ?? new Map();
-    this.#remembered.delete(key);
-    this.#remembered.set(key, channels);
-    if (this.#remembered.size > MOST_THREADS_REMEMBERED)
-      this.#remembered.delete(this.#remembered.keys().next().value as string);
+    const keys = [namespace, namespace.replace(TASK_IDS, "")].map((name) => JSON.stringify([thread, name]));
+    const [own, ofLastCall] = keys.map((key) => this.#remembered.get(key));
+    const channels: Channels = own ?? new Map(ofLastCall);
+    for (const key of keys) {
+      this.#remembered.delete(key);
+      this.#remembered.set(key, channels);
+    }
+    for (const oldest of this.#remembered.keys()) {
+      if (this.#remembered.size <= MOST_REMEMBERED) break;
+      this.#remembered.delete(oldest);
+    }
     return channels;
-  }
-
-  /** A checkpoint's values, from `known` where that has them. It is given the others. */
-  async #recall({ entry }: Found, payloads: Payloads, known: Channels): Promise<[string, Known][]> {
-    const recalled: [string, Known][] = [];
-    for (const [name, value] of (await payloads.parse<CheckpointPayload>(...entry)).channels) {
-      const last = known.get(name);
-      const isKnown = last?.event === (typeof value === "string" ? value : entry[0]);
-      const current = isKnown ? last : await payloads.resolve(entry[0], name, value);
-      known.set(name, current);
-      recalled.push([name, current]);
-    }
-    return recalled;
-  }
-
-  /** With no `known`, nothing is remembered, so that a walk through history does not displace the present. */
-  async #tuple(found: Found, payloads: Payloads, known: Channels | null): Promise<CheckpointTuple> {
-    const [thread, namespace] = found.place;
-    const payload = await payloads.parse<CheckpointPayload>(...found.entry);
-    const loading = (await this.#recall(found, payloads, known ?? new Map())).map(
-      async ([name, { serialized }]) => [
-        name,
-        await (known ? this.#codec.loadAndRemember(serialized) : this.#codec.load(serialized)),
-      ],
-    );
-    const values = Object.fromEntries(await Promise.all(loading));
-    const checkpoint = {
-      ...((await this.#codec.load(payload.checkpoint)) as Checkpoint),
-      channel_values: values,
-    };
-    // Before version 4, what was sent to a node was kept among the parent's writes.
-    const sender =
-      checkpoint.v < 4 && found.parent !== null && (await this.#find(thread, namespace, found.parent));
-    if (sender) {
-      const sent = (await this.#writes(sender, payloads)).filter(([, channel]) => channel === TASKS);
-      const versions = Object.values(checkpoint.channel_versions);
-      values[TASKS] = sent.map(([, , value]) => value);
-      checkpoint.channel_versions[TASKS] =
-        versions.length > 0 ? maxChannelVersion(...versions) : this.getNextVersion(undefined);
-    }
-    return {
-      config: configOf(found.place),
-      checkpoint,
-      metadata: (await this.#codec.load(payload.metadata)) as CheckpointMetadata,
-      pendingWrites: await this.#writes(found, payloads),
-      ...(found.parent !== null && { parentConfig: configOf([thread, namespace, found.parent]) }),
-    };
-  }
-
-  /** The first write of a task at an index stands. Errors and interrupts, whose indexes are negative, are replaced. */
-  async #writes({ writes: entries }: Found, payloads: Payloads): Promise<CheckpointPendingWrite[]> {
-    const kept = new Map<string, [WritesSortKey, CheckpointPendingWrite]>();
-    for (const entry of entries) {
-      const { task, path, writes } = await payloads.parse<WritesPayload>(...entry);
-      for (const [channel, index, value] of writes) {
-        if (index >= 0 && kept.has(`${index} ${task}`)) continue;
-        const { serialized } = await payloads.resolve(entry[0], channel, value);
-        kept.set(`${index} ${task}`, [
-          [path, task, index],
-          [task, channel, await this.#codec.load(serialized)],
-        ]);
-      }
-    }
-    return [...kept.values()]
-      .sort(([one], [other]) => compareWritesSortKeys(one, other))
-      .map(([, write]) => write);
   }
 }
