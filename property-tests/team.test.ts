@@ -119,7 +119,7 @@ test("whatever happens to tasks, the board's sets agree with a scan of them", ()
       ({ assignee, role }) => assignee === "ann" || (assignee === null && role === null),
     );
     expect(readyTasks(rows, { actor: "ann", roles: [] }, now, 9)).toEqual(forAnn);
-    expect(taskTopics(rows, { actor: "ann", worktree: "w", now }).topics).toHaveLength(3);
+    expect(taskTopics(rows, { actor: "ann", worktree: "w", now }).topics).toHaveLength(4);
   });
   fc.assert(property, { numRuns: 500 });
 });

@@ -17,6 +17,8 @@ export const SETS = {
   leases: "leases",
   holdingFiles: "holding",
   ownedBy: (actor: string): string => `owned/${actor}`,
+  /** Where an actor's claim came second to another clone's, by the time of that claim. */
+  lostBy: (actor: string): string => `lost/${actor}`,
   withWorktree: "worktrees",
   inWorktree: (worktree: string): string => `worktree/${worktree}`,
   dependents: (task: string): string => `dependents/${task}`,
@@ -43,7 +45,8 @@ export function rankOf({ priority, addedBy }: TaskRecord): string {
 function placesOf(task: TaskRecord): Map<string, string> {
   const { id, status, assignee, role, owner, expiresAt, worktree } = task;
   const places = new Map<string, string>();
-  const place = (set: string, order = ""): unknown => places.set(set, `${order} ${id}`);
+  // Only a forged time could hold a space, which would cut the member in the wrong place.
+  const place = (set: string, order = ""): unknown => places.set(set, `${order.replaceAll(" ", "T")} ${id}`);
   const own = assignee !== null ? LANES.assignee(assignee) : role !== null ? LANES.role(role) : LANES.anyone;
   const lanes = task.waitsFor.length > 0 ? [] : [LANES.all, own];
 
@@ -51,12 +54,11 @@ function placesOf(task: TaskRecord): Map<string, string> {
   for (const dependency of task.dependsOn) place(SETS.dependents(dependency));
   if (status === "pending") for (const lane of lanes) place(SETS.ready(lane), rankOf(task));
   if (expiresAt !== null) {
-    // Only a forged time could hold a space, which would cut the member in the wrong place.
-    const due = expiresAt.replaceAll(" ", "T");
-    for (const set of [SETS.leases, SETS.ownedBy(owner as string)]) place(set, due);
-    if (task.files.length > 0) place(SETS.holdingFiles, due);
-    if (!isOnLastAttempt(task)) for (const lane of lanes) place(SETS.retryable(lane), due);
+    for (const set of [SETS.leases, SETS.ownedBy(owner as string)]) place(set, expiresAt);
+    if (task.files.length > 0) place(SETS.holdingFiles, expiresAt);
+    if (!isOnLastAttempt(task)) for (const lane of lanes) place(SETS.retryable(lane), expiresAt);
   }
+  for (const { actor, at, outcome } of task.setbacks) if (outcome === "lost") place(SETS.lostBy(actor), at);
   if (worktree !== null) {
     for (const set of [SETS.withWorktree, SETS.inWorktree(worktree.id)]) place(set, task.addedBy);
   }
@@ -76,7 +78,7 @@ function withWaits(rows: Reader, task: TaskRecord): TaskRecord {
 
 export const board: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.board",
-  version: 1,
+  version: 2,
   events: TASK_EVENTS,
   apply: (rows, event) => {
     const before = TASKS.get(rows, event.data.task);

@@ -139,8 +139,12 @@ export function evolveTask(task: TaskRecord, event: TaskEvent): TaskRecord {
 
 function claimed(task: TaskRecord, { actor, at, data }: EventOf<typeof TaskClaimed>): TaskRecord {
   const free = hasLapsed(task, at) ? released(task, { at, outcome: "lapsed", reason: null }) : task;
-  if (free.status !== "pending" || data.attempt <= task.attempt)
-    return withSetback(task, { actor, at, outcome: "lost", reason: null });
+  if (free.status !== "pending" || data.attempt <= task.attempt) {
+    const winner = task.owner ?? task.setbacks.findLast(({ outcome }) => outcome !== "lost")?.actor;
+    const reason =
+      winner === undefined || task.status === "cancelled" ? "it was cancelled" : `${winner} claimed it first`;
+    return withSetback(task, { actor, at, outcome: "lost", reason });
+  }
   return { ...free, status: "claimed", owner: actor, attempt: data.attempt, expiresAt: data.expiresAt };
 }
 

@@ -2,12 +2,13 @@
 import { counted } from "../kernel/text.js";
 import type { Contribution, Topic } from "../overview/topics.js";
 import type { Reader } from "../runtime/shelf.js";
-import { SETS } from "./board.js";
+import { membersBackwards, take } from "../runtime/sorted.js";
+import { SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
 import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
 import { unreadBy } from "./messages.js";
 import { countsOf, firstIn, readyTasks, taskAt } from "./queue.js";
-import type { TaskRecord } from "./task.js";
+import type { Setback, TaskRecord } from "./task.js";
 import { describeCounts, describeEdit, messageLine, overlapLine, taskLine } from "./views.js";
 
 /** Who is looking, from where, and when. */
@@ -18,9 +19,25 @@ export interface Viewer {
 }
 
 const MOST_LINES = 8;
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+/** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
+function lostClaims(rows: Reader, { actor, now }: Viewer): string[] {
+  return take(tasksIn(rows, membersBackwards(rows, SETS.lostBy(actor))), 3).flatMap((task) => {
+    const { at, reason } = task.setbacks.findLast(
+      (each) => each.actor === actor && each.outcome === "lost",
+    ) as Setback;
+    const isRegained = task.owner === actor && reason !== `${actor} claimed it first`;
+    const isNews = task.status === "claimed" || Date.parse(now) - Date.parse(at) < DAY_MS;
+    return isNews && !isRegained
+      ? [`${actor}'s claim on task ${task.id} was lost: ${reason}, in another clone`]
+      : [];
+  });
+}
 
 /** Someone who is at work on a workflow is not sent off to claim a task. */
-export function taskTopics(rows: Reader, { actor, worktree, now }: Viewer, isFree: boolean): Contribution {
+export function taskTopics(rows: Reader, viewer: Viewer, isFree: boolean): Contribution {
+  const { actor, worktree, now } = viewer;
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MOST_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
   const local = first(SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
@@ -35,6 +52,7 @@ export function taskTopics(rows: Reader, { actor, worktree, now }: Viewer, isFre
   const lines = [...new Set(others)].filter((task) => !own.includes(task)).map(line);
   const finished = first(SETS.withWorktree).filter(({ status }) => status === "completed");
   const topics: Topic[] = [
+    { title: "Lost claims", lines: lostClaims(rows, viewer), weight: "essential" },
     { title: "Your tasks", lines: own.slice(0, 3).map(line), weight: "essential" },
     {
       title: "Tasks",

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { open } from "../support/ledgers.js";
 import { CLI, Project, SWITCHABLE_CHECK, startNode } from "../support/scratch.js";
 import { ids, passSeconds, refusal, team } from "./support.js";
 
@@ -172,4 +173,32 @@ test("status leads to a ready task, then to its completion", async () => {
   const { brief, nextAction } = await ann.resume();
   expect(nextAction).toContain("cairn task complete parser");
   expect(brief).toMatch(/## Your tasks\n- .*parser: Write ## the parser \(claimed by ann/);
+});
+
+test("of claims made in two clones the earlier wins in both, and the other's actor is told", async () => {
+  const remote = new Project();
+  remote.git("init", "-q", "--bare");
+  const clones = ["ann", "bob"].map((actor) => {
+    const project = Project.repository();
+    project.git("remote", "add", "origin", remote.root);
+    return open({ cwd: project.root, actor });
+  });
+  const [ann, bob] = await Promise.all(clones);
+  const exchange = async () => {
+    for (const ledger of [ann, bob, ann]) await ledger.sync();
+  };
+  await ann.task.add({ title: "a", id: "a" });
+  await exchange();
+  for (const ledger of [ann, bob]) await ledger.task.claim({ id: "a" });
+  await bob.task.complete({ id: "a" });
+  await exchange();
+
+  const lost = async (ledger) =>
+    (await ledger.status()).topics.find(({ title }) => title === "Lost claims")?.lines;
+  for (const ledger of [ann, bob])
+    expect((await ledger.task.list()).tasks).toMatchObject([{ status: "claimed", owner: "ann" }]);
+  expect([await lost(ann), await lost(bob)]).toEqual([
+    undefined,
+    ["bob's claim on task a was lost: ann claimed it first, in another clone"],
+  ]);
 });
