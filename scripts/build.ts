@@ -32,8 +32,9 @@ const PLAIN_FS = {
 const FOR_THE_HOOK = {
   // A lock that a signal leaves behind goes stale by itself, so the hook need not listen for every signal.
   "signal-exit": 'module.exports = (listener) => process.on("exit", listener);',
-  // One file would otherwise load it at its top, though few hooks run git.
+  // One file would otherwise load these at its top, though few hooks need them.
   "node:child_process": 'module.exports = require("node:child_process");',
+  "node:querystring": 'module.exports = require("node:querystring");',
 };
 
 // CommonJS, because starting Node's module loader would add a tenth to every command.
@@ -60,6 +61,10 @@ await build({
   ...options,
   input: { hook: "src/cli/hook.ts" },
   plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK })],
+  // The first use of `performance` loads a dozen modules.
+  transform: {
+    define: { ...options.transform.define, "performance.now": "(() => process.uptime() * 1000)" },
+  },
   output: { ...options.output, codeSplitting: false },
 });
 const scratch = fs.mkdtempSync(join(tmpdir(), "cairn-build-"));

@@ -1,10 +1,11 @@
 // `compile-hook.ts FOLDER` keeps the hook's compiled code. V8 compiles a function when it is first called, so a
 // short session is played first, in the working directory, which the build makes for this and throws away.
 import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { compiledPath, compileHook } from "../src/cli/bundle.js";
 
 const folder = process.argv[2] as string;
-const { script, exports } = compileHook(folder);
+const { script, exports } = compileHook(folder, createRequire(import.meta.url));
 const shell = { tool_name: "Bash", tool_input: { command: "make test TOKEN=x" } };
 const edit = { tool_name: "Edit", tool_input: { file_path: "main.c" } };
 const turn = [

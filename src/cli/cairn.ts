@@ -1,15 +1,29 @@
 #!/usr/bin/env node
-import { loadHook } from "./bundle.js";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { compiledPath, compileHook, HOOK_BUNDLE, type HookModule } from "./bundle.js";
 
-// From Node 22 on, this keeps compiled code between runs. It covers only what is loaded after it.
-(require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+/** From Node 22 on, this keeps compiled code between runs. It covers only what is loaded after it. */
+function keepCompiledCode(): void {
+  (require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+}
+
+function loadHook(): HookModule {
+  const compiled = compiledPath(__dirname);
+  if (existsSync(compiled)) return compileHook(__dirname, require, readFileSync(compiled)).exports;
+  keepCompiledCode();
+  return require(join(__dirname, HOOK_BUNDLE));
+}
 
 const args = process.argv.slice(2);
 
 // The forms that `install` writes skip the parser. Any other form ends in the same function.
-if (/^hook \w+(?: --user)?$/.test(args.join(" ")) && args.length > 1) {
-  void loadHook(__dirname).hook(args[1] as string, { user: args.length > 2 });
+if (args[0] === "hook" && /^\w+(?: --user)?$/.test(args.slice(1).join(" "))) {
+  void loadHook()
+    .hook(args[1] as string, { user: args.length > 2 })
+    .then(() => process.exit());
 } else {
+  keepCompiledCode();
   void import("./main.js").then(async ({ main }) => {
     process.exitCode = await main(args);
   });
