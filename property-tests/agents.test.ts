@@ -73,7 +73,7 @@ test("taking hooks out of any JSON gives back its bytes, and putting them in kee
 test("taking a block out of any text gives back its bytes", () => {
   const piece = blockPiece("instructions", "file", { begin: "<b>", end: "<e>" }, "one\ntwo");
   fc.assert(
-    fc.property(fc.array(one("a", " ", "\n", "\r\n")), (parts) => {
+    fc.property(fc.array(one("a", " ", "\n", "\r", "\r\n")), (parts) => {
       const text = `a${parts.join("")}`;
       expect(piece.take(piece.put(text, {}), {})).toBe(text);
     }),

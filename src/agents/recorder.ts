@@ -31,7 +31,7 @@ export interface Moment {
 }
 
 /** A call as it is stored: redacted, bounded, and with its files relative to the tree. */
-export type KeptCall = Omit<ToolUse, "folder">;
+export type KeptCall = Omit<ToolUse, "folder" | "isScripted">;
 export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string | null };
 
 export interface Excerpt {

@@ -11,6 +11,8 @@ export interface ToolUse {
   readonly files: readonly string[];
   /** Where it ran, if the call says. */
   readonly folder: string | null;
+  /** An edit that a shell's script makes, which the counts of an import leave out. */
+  readonly isScripted?: boolean;
 }
 
 const KINDS: readonly (readonly [ToolKind, RegExp])[] = [
@@ -31,7 +33,10 @@ export function toolUse(name: unknown, given: unknown): ToolUse {
   if (kind === "shell") {
     const command = commandLine(input.command ?? input.cmd);
     const isPatch = command !== null && /^\s*apply_patch\b/.test(command);
-    return isPatch ? { ...use, kind: "edit", files: patchedFiles(command) } : { ...use, command };
+    if (!isPatch) return { ...use, command };
+    const isScripted =
+      tool !== "shell" || (Array.isArray(input.command) && input.command[0] !== "apply_patch");
+    return { ...use, kind: "edit", files: patchedFiles(command), isScripted };
   }
   const path = PATH_FIELDS.map((field) => textOf(input[field])).find((text) => text !== null);
   const patch = textOf(input.command ?? input.input ?? input.patchText ?? input.patch ?? given) ?? "";

@@ -36,8 +36,9 @@ export async function hook(
       await (await import("../operations/agents/commit.js")).recordCommit(session);
     } else {
       const bytes = await read();
+      const named = DIALECTS.find((known) => known.agent === agent) ?? unknownAgent(agent);
       payload = payloadOf(bytes);
-      const dialect = dialectOf(agent, payload) ?? unknownAgent(agent);
+      const dialect = dialectOf(agent, payload) ?? named;
       const place = whereabouts(payload.cwd, dialect.project(payload));
       const { cwd } = place;
       session = open({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { appendFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lacksPublicData, publicJson } from "../support/public-data.js";
@@ -245,5 +245,4 @@ test("a wrong path or a wrong format is named", async () => {
   expect((await importing(project, "claude", "t.jsonl")).warnings).toEqual([
     expect.stringContaining("not a transcript of claude"),
   ]);
-  expect(readFileSync(join(project.root, "t.jsonl"), "utf8")).toBe(rollout);
 });

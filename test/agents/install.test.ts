@@ -57,6 +57,15 @@ test.each([
   expect(snapshot(env.HOME)).toEqual({});
 });
 
+test("outside git, and in the user's settings, removing leaves the empty folders that it began with", () => {
+  const [project, env] = [new Project(), environment({ hasCairn: true })];
+  mkdirSync(join(project.root, ".cursor"));
+  for (const scope of [[], ["--user"]])
+    for (const verb of [[], ["--remove"]])
+      expect(project.run(["install", "cursor", ...scope, ...verb], { env }).status).toBe(0);
+  expect([snapshot(project.root), snapshot(env.HOME)]).toEqual([{ ".cursor": null }, {}]);
+});
+
 test("what the user adds afterwards survives removal", () => {
   const { project, run, read } = site();
   run("install", "claude", "codex");

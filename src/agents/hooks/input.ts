@@ -52,7 +52,7 @@ export function whereabouts(givenFolder: unknown, givenProject: unknown): Wherea
 function pathOf(value: unknown): string | null {
   const text = textOf(value);
   if (text === null || text.includes("\0") || text.length > 4096) return null;
-  return isAbsolute(text) || /^[A-Za-z]:/.test(text) ? text : resolve(text);
+  return isAbsolute(text) ? text : isFolder(text) ? resolve(text) : null;
 }
 
 export function isFolder(path: string | null | undefined): path is string {

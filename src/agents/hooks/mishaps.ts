@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { counted, minute } from "../../../projections/kernel/text.js";
 import { makeFolder, PRIVATE_FILE } from "../../stores/file/disk.js";
 import { parseObject } from "../loose.js";
-import { stateFile } from "../state-folder.js";
+import { stateFile } from "../state-file.js";
 
 export interface Mishap {
   readonly at: string;

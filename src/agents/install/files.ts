@@ -1,5 +1,6 @@
 // The user's files, changed in memory first, so that a refusal leaves every one of them as it was.
 import * as fs from "node:fs";
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { randomDigits } from "../../log/ids.js";
@@ -21,11 +22,14 @@ const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
 export class Files {
   readonly #staged = new Map<string, FileChange>();
   readonly #record: string;
+  /** These stay, however empty they are left. */
+  readonly #tops: readonly string[];
   /** By file or folder. */
   readonly #originals: Record<string, Originals>;
 
   /** `record` is where `Originals` are kept between an install and its removal. */
-  constructor(record: string) {
+  constructor(record: string, root: string) {
+    this.#tops = [root, homedir()];
     this.#record = record;
     this.#originals = objectOf(parseObject(read(record) ?? "")) as Record<string, Originals>;
   }
@@ -63,16 +67,19 @@ export class Files {
   }
 
   write(): void {
+    if (this.changes.length === 0) return;
     for (const { path } of this.changes)
       naming(path, "written", () => fs.accessSync(existingPart(path), fs.constants.W_OK));
     // An empty folder of the user's must outlive the files that are put in it.
     const folders = this.changes.map(({ path }) => existingPart(dirname(path)));
-    for (const folder of folders)
-      if (listFolder(folder).length === 0) this.#originals[folder] = { folder: "" };
+    for (const folder of folders) if (this.#isRemovable(folder)) this.#originals[folder] = { folder: "" };
     for (const change of this.changes) naming(change.path, "written", () => this.#apply(change));
 
     const kept = Object.entries(this.#originals).filter(([, originals]) => Object.keys(originals).length > 0);
-    if (kept.length > 0) replace(this.#record, JSON.stringify(Object.fromEntries(kept)), false);
+    if (kept.length > 0)
+      naming(this.#record, "written", () =>
+        replace(this.#record, JSON.stringify(Object.fromEntries(kept)), false),
+      );
     else if (fs.existsSync(this.#record)) this.#remove(this.#record);
   }
 
@@ -86,12 +93,16 @@ export class Files {
 
   #remove(path: string): void {
     fs.rmSync(path);
-    for (let folder = dirname(path); listFolder(folder).length === 0; folder = dirname(folder)) {
+    for (let folder = dirname(path); this.#isRemovable(folder); folder = dirname(folder)) {
       const isUsers = folder in this.#originals || fs.lstatSync(folder).isSymbolicLink();
       delete this.#originals[folder];
       if (isUsers) return;
       fs.rmdirSync(folder);
     }
+  }
+
+  #isRemovable(folder: string): boolean {
+    return !this.#tops.includes(folder) && listFolder(folder).length === 0;
   }
 
   #originalsOf(path: string): Originals {

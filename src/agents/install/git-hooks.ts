@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Launcher, programsOf } from "./launcher.js";
-import type { Piece } from "./piece.js";
+import { type Piece, refusal } from "./piece.js";
 import { blockPiece, markedRange } from "./text-pieces.js";
 
 const MARKERS = { begin: "# cairn:begin", end: "# cairn:end" };
@@ -44,14 +44,17 @@ function ifInstalled(launcher: Launcher, words: string): string {
 function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
   const asidePath = path + ASIDE;
   const isInTheWay = isForeign(path, isHusky);
-  const chained = isInTheWay || lstatSync(asidePath, { throwIfNoEntry: false }) !== undefined;
-  const body = chained ? `${lines}\nif [ -x "$0${ASIDE}" ]; then exec "$0${ASIDE}" "$@"; fi` : lines;
+  const hasAside = lstatSync(asidePath, { throwIfNoEntry: false }) !== undefined;
+  const body =
+    isInTheWay || hasAside ? `${lines}\nif [ -x "$0${ASIDE}" ]; then exec "$0${ASIDE}" "$@"; fi` : lines;
   const block = `${MARKERS.begin}\n${body}\n${MARKERS.end}\n`;
   return {
     ...blockPiece("hooks", path, MARKERS, body),
     script: { asidePath, isInTheWay },
     put: (text, originals) => {
       if (markedRange(path, text, MARKERS) !== null) return text;
+      if (isInTheWay && hasAside)
+        throw refusal(asidePath, "is where another hook would have to go", "Delete or rename it.");
       if (text === SHEBANG) originals.shebang = "";
       const first = /^#!.*\n/.exec(text || SHEBANG)?.[0] ?? "";
       return first + block + text.slice(first.length);

@@ -6,32 +6,11 @@ import type { Loose } from "../loose.js";
 import { gitHookPieces } from "./git-hooks.js";
 import { instructionsPiece } from "./instructions.js";
 import { hooksPiece, serverPiece } from "./json-pieces.js";
-import { directCommand, GIT_TOP, hookCommand, type Launcher } from "./launcher.js";
+import { directCommand, GIT_TOP, hookCommand } from "./launcher.js";
 import { opencodePlugin } from "./opencode-plugin.js";
 import type { Piece } from "./piece.js";
+import type { Site, Target } from "./target.js";
 import { filePiece, tomlServerPiece } from "./text-pieces.js";
-
-export interface Site {
-  /** The top of the tree. Null for the user's own settings. */
-  readonly root: string | null;
-  readonly launcher: Launcher;
-  /** Null outside a repository. */
-  readonly gitHooks: string | null;
-}
-
-export interface Target {
-  readonly name: string;
-  /** Its folder in a project. */
-  readonly folder: string;
-  /** The user's own folder, if that is not the same name in the home folder. */
-  home?(): string | undefined;
-  /** Other files in a project that show it to be in use. */
-  readonly signs?: readonly string[];
-  /** `own` is its folder in the project, or the user's. */
-  pieces(site: Site, own: string): Piece[];
-  /** What only the user can do. */
-  readonly afterwards?: string;
-}
 
 /** Long enough to rebuild a lost cache, which a hook that is killed would never finish. */
 const TIMEOUT_SECONDS = 60;
@@ -223,19 +202,4 @@ export const TARGETS: readonly Target[] = [
 function sharedInstructions(folder: string): Piece {
   const files = ["AGENTS.md", "CLAUDE.md"].map((name) => join(folder, name));
   return instructionsPiece(files, files[0] as string);
-}
-
-function homeOf(target: Target): string {
-  return target.home?.() || join(homedir(), target.folder);
-}
-
-export function piecesOf(target: Target, site: Site): Piece[] {
-  return target.pieces(site, site.root === null ? homeOf(target) : join(site.root, target.folder));
-}
-
-/** Git's hooks can stop a push, so they are installed only by name. */
-export function isInUse(target: Target, root: string | null): boolean {
-  const inProject =
-    root === null ? [] : [target.folder, ...(target.signs ?? [])].map((sign) => join(root, sign));
-  return target.name !== "git" && [homeOf(target), ...inProject].some((path) => existsSync(path));
 }

@@ -13,7 +13,8 @@ function withParagraph(text: string, paragraph: string): string {
 
 function withoutParagraph(text: string, from: number, to: number): string {
   const [before, after] = [text.slice(0, from), text.slice(to)];
-  if (after === "") return before.replace(/(?:\r?\n){1,2}$/, "");
+  const end = lineEndOf(text.slice(from, to));
+  if (after === "") return before.replace(new RegExp(`(?:${end}){1,2}$`), "");
   return before.replace(/(?<=\n)\r?\n$/, "") + after.replace(/^\r?\n/, "");
 }
 

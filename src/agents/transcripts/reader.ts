@@ -59,7 +59,8 @@ export class Calls {
     const id = this.recorder.id(given);
     if (id === null || called.has(id)) return;
     called.add(id);
-    const edits = use.kind === "edit" ? use.files.map((path) => sha256Hex(path).slice(0, 16)) : [];
+    const edits =
+      use.kind === "edit" && !use.isScripted ? use.files.map((path) => sha256Hex(path).slice(0, 16)) : [];
     waiting.set(id, { moment, call: this.recorder.keptCall(use, cwd), edits });
     const result = early.get(id);
     if (result !== undefined) this.#close(id, result, null);

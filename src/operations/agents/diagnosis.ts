@@ -6,7 +6,8 @@ import { clearMishaps, describeMishaps, recentMishaps } from "../../agents/hooks
 import { existingPart } from "../../agents/install/files.js";
 import type { Piece, PieceState } from "../../agents/install/piece.js";
 import { probeHook, probeServer } from "../../agents/install/probe.js";
-import { isInUse, TARGETS, type Target } from "../../agents/install/targets.js";
+import { isInUse, type Target } from "../../agents/install/target.js";
+import { TARGETS } from "../../agents/install/targets.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";

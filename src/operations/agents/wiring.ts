@@ -8,8 +8,9 @@ import { Redactor } from "../../../projections/redaction/redact.js";
 import { Files } from "../../agents/install/files.js";
 import { findLauncher, PORTABLE } from "../../agents/install/launcher.js";
 import type { Piece, PieceState } from "../../agents/install/piece.js";
-import { isInUse, piecesOf, type Site, TARGETS, type Target } from "../../agents/install/targets.js";
-import { stateFile } from "../../agents/state-folder.js";
+import { isInUse, piecesOf, type Site, type Target } from "../../agents/install/target.js";
+import { TARGETS } from "../../agents/install/targets.js";
+import { stateFile } from "../../agents/state-file.js";
 import { pathToText } from "../../workspace/entries.js";
 import { git } from "../../workspace/git.js";
 import { findRepository } from "../../workspace/locate.js";
@@ -27,9 +28,9 @@ export class Wiring {
   readonly site: Site;
   readonly files: Files;
 
-  private constructor(site: Site, record: string) {
+  private constructor(site: Site, files: Files) {
     this.site = site;
-    this.files = new Files(record);
+    this.files = files;
   }
 
   static async at(here: Workspace, isUser: boolean): Promise<Wiring> {
@@ -41,7 +42,10 @@ export class Wiring {
     const record = repository
       ? join(repository.commonDir, "cairn-install.json")
       : stateFile("install.json", root ?? "");
-    return new Wiring({ root, launcher: findLauncher(here.cwd, root), gitHooks }, record);
+    return new Wiring(
+      { root, launcher: findLauncher(here.cwd, root), gitHooks },
+      new Files(record, here.root),
+    );
   }
 
   /** Each piece in the form that its file has, which may be the one that a teammate's install wrote. */

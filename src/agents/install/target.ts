@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Launcher } from "./launcher.js";
+import type { Piece } from "./piece.js";
+
+export interface Site {
+  /** The top of the tree. Null for the user's own settings. */
+  readonly root: string | null;
+  readonly launcher: Launcher;
+  /** Null outside a repository. */
+  readonly gitHooks: string | null;
+}
+
+export interface Target {
+  readonly name: string;
+  /** Its folder in a project. */
+  readonly folder: string;
+  /** The user's own folder, if that is not the same name in the home folder. */
+  home?(): string | undefined;
+  /** Other files in a project that show it to be in use. */
+  readonly signs?: readonly string[];
+  /** `own` is its folder in the project, or the user's. */
+  pieces(site: Site, own: string): Piece[];
+  /** What only the user can do. */
+  readonly afterwards?: string;
+}
+
+function homeOf(target: Target): string {
+  return target.home?.() || join(homedir(), target.folder);
+}
+
+export function piecesOf(target: Target, site: Site): Piece[] {
+  return target.pieces(site, site.root === null ? homeOf(target) : join(site.root, target.folder));
+}
+
+/** Git's hooks can stop a push, so they are installed only by name. */
+export function isInUse(target: Target, root: string | null): boolean {
+  const inProject =
+    root === null ? [] : [target.folder, ...(target.signs ?? [])].map((sign) => join(root, sign));
+  return target.name !== "git" && [homeOf(target), ...inProject].some((path) => existsSync(path));
+}
