@@ -198,6 +198,15 @@ test("edits since the last receipt raise one reminder at stop, unless a loop gua
   expect([stop(), stop()]).toEqual([reminder, {}]);
 });
 
+test("with several workflows open, the reminder still comes", () => {
+  const project = Project.repository(SWITCHABLE_CHECK);
+  for (const goal of ["a", "b"]) project.ok("start", "--goal", goal, "--parallel");
+  hook(project, "claude", edited("1", "a.c"));
+  expect(hook(project, "claude", { hook_event_name: "Stop" }).reason).toContain(
+    "cairn check --workflow ID test",
+  );
+});
+
 test("a policy stops a call in each agent's own words, and messages arrive", async () => {
   const project = Project.repository();
   await withLedger(project, async (ledger) => {

@@ -1,7 +1,14 @@
 import type { Activity } from "../../../projections/activity/state.js";
 import { type CheckStatus, judgeRequired } from "../../../projections/evidence/decide.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
 import { clip, code, firstFew } from "../../../projections/kernel/text.js";
-import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
+import {
+  OVERVIEW_VIEWS,
+  type OverviewStates,
+  receiptsAt,
+  type Situation,
+  situationOf,
+} from "../../../projections/overview/situation.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { runCommand } from "../../../projections/workflow/gate.js";
 import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../projections/workflow/phases.js";
@@ -15,7 +22,7 @@ export async function reminderFor(
   { lastEditAt, lastCommandAt, remindedAt }: Activity,
 ): Promise<string | null> {
   const { workflow, receipts, flag } = await journal.query(OVERVIEW_VIEWS, (states) =>
-    situationOf(states, { worktree: here.worktree, workflow: undefined }),
+    standingIn(states, here.worktree),
   );
   const phase = workflow && currentPhase(workflow);
   const planned =
@@ -43,4 +50,17 @@ export async function reminderFor(
   const commands = due.map((check) => code(clip(runCommand(check, flag), 300)));
   const fact = "Files were edited since a required check last ran, so the work has no receipt yet.";
   return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
+}
+
+/** Where several workflows could be meant, what `cairn.json` requires still holds. */
+function standingIn(
+  states: OverviewStates,
+  worktree: string,
+): Pick<Situation, "workflow" | "receipts" | "flag"> {
+  try {
+    return situationOf(states, { worktree, workflow: undefined });
+  } catch (error) {
+    if (!(error instanceof CairnError && error.code === "AMBIGUOUS_WORKFLOW")) throw error;
+    return { workflow: null, receipts: receiptsAt(states.receipts, worktree, null), flag: " --workflow ID" };
+  }
 }
