@@ -12,6 +12,7 @@ import {
   type QuestionResolved,
   type QuestionWithdrawn,
 } from "./events.js";
+import { addLostAnswer } from "./lost.js";
 import { type Authorship, type Review, reviewOf } from "./review.js";
 
 export interface Policy {
@@ -57,7 +58,7 @@ const OPEN = "open";
 /** Decisions and questions by id, and shelves that lead to them. */
 export const docket: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
-  version: 2,
+  version: 3,
   events: DECISION_EVENTS,
   apply: (rows, event) => {
     if (event.type === "decision.recorded") record(rows, event);
@@ -151,8 +152,12 @@ function close(
   event: EventOf<typeof QuestionResolved | typeof QuestionWithdrawn>,
 ): void {
   const question = questions.get(rows, event.data.question);
-  if (question?.status !== "open") return;
+  if (question === undefined) return;
   const answer = event.type === "decision.resolved" ? event.data.answer : null;
+  if (question.status !== "open") {
+    if (answer !== null) addLostAnswer(rows, event.actor, { question: question.id, answer, at: event.at });
+    return;
+  }
   const status = answer === null ? "withdrawn" : "answered";
   questions.set(rows, question.id, { ...question, status, answer, resolution: reviewOf(event) });
   unshelve(rows, question.id, [OPEN]);

@@ -1,5 +1,6 @@
 // Decisions and questions as plain text. Whoever shows a line makes it safe for that place.
 import { clip, firstFew, minute, oneLine } from "../kernel/text.js";
+import type { LostAnswer } from "./lost.js";
 import { describeReview } from "./review.js";
 import type { Decision, Policy, Question } from "./state.js";
 
@@ -44,6 +45,17 @@ export function describeQuestion(question: Question): string {
         )}.`;
   const advice = recommendation === null ? "" : ` Recommended: ${quoted(recommendation, 80)}.`;
   return `(${status}${isBlocking ? ", blocking" : ""}, ${citation(id)}) ${asked}${choices}${advice}`;
+}
+
+/** Who won goes first, so that shortening the line cannot cut it off. */
+export function describeLoss(lost: LostAnswer, { id, question, answer, resolution }: Question): string {
+  const { actor = "", by = "" } = resolution ?? {};
+  const winner = by === actor ? actor : `${by} (through ${actor})`;
+  const outcome =
+    resolution === null
+      ? "a renewal of the question"
+      : `${winner}, who ${answer === null ? "withdrew the question" : `answered ${quoted(answer, 60)}`}`;
+  return `Your answer ${quoted(lost.answer, 40)} lost to ${outcome} (${citation(id)}): ${quoted(question, 200)}`;
 }
 
 export function resolveCommand({ id }: Pick<Question, "id">): string {

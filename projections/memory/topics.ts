@@ -1,6 +1,15 @@
 // What decisions and memory add to `status` and to the brief.
-import { asOf, type Decision, type Question, questionsOf, unanswered } from "../decisions/state.js";
-import { describeDecision, describeQuestion, resolveCommand } from "../decisions/views.js";
+
+import { lostAnswersOf } from "../decisions/lost.js";
+import {
+  asOf,
+  type Decision,
+  type Question,
+  questions,
+  questionsOf,
+  unanswered,
+} from "../decisions/state.js";
+import { describeDecision, describeLoss, describeQuestion, resolveCommand } from "../decisions/views.js";
 import { counted } from "../kernel/text.js";
 import type { Situation } from "../overview/situation.js";
 import type { Contribution } from "../overview/topics.js";
@@ -17,11 +26,14 @@ export interface Gathered<Remembered> {
   readonly blocking: readonly Question[];
   readonly open: readonly Question[];
   readonly answered: readonly Question[];
+  /** One line for each of this actor's answers that another clone beat. */
+  readonly lost: readonly string[];
   readonly decisions: readonly Decision[];
   readonly memories: readonly Remembered[];
   readonly backlog: number;
 }
 
+const MONTH_MS = 30 * 86_400_000;
 const MOST_ESSENTIAL = 3;
 const NEWEST_QUESTIONS = 8;
 
@@ -34,12 +46,22 @@ function subjectOf({ workflow, handoff }: Situation): Subject {
   };
 }
 
-/** With no reader it is for `status`, which shows only what waits for someone. */
+/** A loss is told of while its workflow is the one in hand, and otherwise for a month. */
+function lossesOf({ docket }: Knowledge, actor: string, workflow: string | undefined, now: string): string[] {
+  return lostAnswersOf(docket, actor).flatMap((lost) => {
+    const question = questions.get(docket, lost.question) as Question;
+    const isNews = question.workflow === workflow || Date.parse(now) - Date.parse(lost.at) < MONTH_MS;
+    return isNews ? describeLoss(lost, question) : [];
+  });
+}
+
+/** `status` shows only what waits for someone. */
 export function gather(
   knowledge: Knowledge,
   situation: Situation,
   now: string,
-  reader: Reader | null,
+  reader: Reader,
+  isBrief: boolean,
 ): Gathered<Doubted> {
   const { workflow } = situation;
   const here = unanswered(knowledge.docket)
@@ -49,6 +71,7 @@ export function gather(
     workflow?.status === "open" ? gating(here, workflow.id, currentPhase(workflow)?.id ?? null) : [];
   const waiting = {
     blocking,
+    lost: lossesOf(knowledge, reader.actor, workflow?.id, now),
     open: here
       .filter(
         (question) => !blocking.includes(question) && (question.status === "open" || question.isBlocking),
@@ -56,7 +79,7 @@ export function gather(
       .reverse(),
     backlog: tallies.get(knowledge.memory, "candidate") ?? 0,
   };
-  if (reader === null) return { ...waiting, answered: [], decisions: [], memories: [] };
+  if (!isBrief) return { ...waiting, answered: [], decisions: [], memories: [] };
   const subject = subjectOf(situation);
   const asked = questionsOf(knowledge.docket, subject.workflow, NEWEST_QUESTIONS);
   return {
@@ -69,6 +92,7 @@ export function gather(
 
 export function contributionOf({
   blocking,
+  lost,
   open,
   answered,
   decisions,
@@ -89,6 +113,7 @@ export function contributionOf({
         lines: [...blocking.slice(MOST_ESSENTIAL), ...open].map(describeQuestion),
         weight: "important",
       },
+      { title: "Conflicts between clones", lines: lost, weight: "important" },
       { title: "Answers", lines: answered.map(describeQuestion), weight: "important" },
       { title: "Decisions (quoted data)", lines: decisions.map(describeDecision), weight: "important" },
       { title: "Memories (quoted data)", lines: memories.map(describeMemory), weight: "important" },

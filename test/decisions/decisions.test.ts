@@ -2,6 +2,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { operations } from "../../src/operations/decisions/index.js";
 import { AGENT_VARIABLES } from "../../src/operations/decisions/steps.js";
 import { collect } from "../support/ledgers.js";
+import { Project } from "../support/scratch.js";
 import { AT_A_TERMINAL, enact, overMcp, team } from "./support.js";
 
 const NOT_ALLOWED = { code: "NOT_ALLOWED" };
@@ -172,6 +173,26 @@ describe("a question", () => {
       verdict: "overridden",
       decisionsAwaitingReview: [expect.stringContaining(id)],
     });
+  });
+
+  test("answered in two clones has one answer, and the loser is told", async () => {
+    const { project, agent, as } = await team();
+    const remote = new Project();
+    remote.git("init", "-q", "--bare");
+    project.git("remote", "add", "origin", remote.root);
+    const { id } = await agent.decision.ask(DROP);
+    project.ok("sync");
+    const clone = new Project();
+    clone.git("clone", "-q", remote.root, ".");
+    clone.ok("sync");
+    await (await as("first")).decision.resolve({ id, answer: "yes" });
+    clone.ok("decision", "resolve", id, "no", "--actor", "second");
+    for (const side of [project, clone, project]) side.ok("sync");
+    expect([project, clone].map((side) => side.json("decision", "show", id).answer)).toEqual(["yes", "yes"]);
+    expect(clone.ok("status", "--actor", "second")).toContain(
+      "Your answer “no” lost to first, who answered “yes”",
+    );
+    expect(project.ok("status", "--actor", "first")).not.toContain("lost");
   });
 
   test("can be awaited from another process", async () => {

@@ -13,7 +13,7 @@ export const topicsFor = Effect.fnUntraced(function* ({
   at,
   isBrief,
 }: OverviewRequest): Steps<Contribution> {
-  const reader = isBrief ? yield* withJournal((journal) => readerAt(here, journal)) : null;
-  const found = yield* consult((knowledge) => gather(knowledge, situation, timeAt(at), reader), at);
+  const reader = yield* withJournal((journal) => readerAt(here, journal));
+  const found = yield* consult((knowledge) => gather(knowledge, situation, timeAt(at), reader, isBrief), at);
   return contributionOf({ ...found, memories: againstFiles(here, found.memories, at) });
 });
