@@ -98,7 +98,12 @@ export class Reading {
     const onChange = (): void => wake();
     let cursor = await start;
     const unwatch = this.#store.raw.watch(onChange, this.#catalog.logsFor(filter));
-    signal.addEventListener("abort", onChange);
+    // A caller that has stopped asking never reaches the `finally`, and the watch would keep its process alive.
+    const stop = (): void => {
+      unwatch();
+      wake();
+    };
+    signal.addEventListener("abort", stop);
     try {
       // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
       for (let skipped = after ?? undefined; !signal.aborted; skipped = undefined) {
@@ -119,7 +124,7 @@ export class Reading {
       }
     } finally {
       unwatch();
-      signal.removeEventListener("abort", onChange);
+      signal.removeEventListener("abort", stop);
     }
   }
 

@@ -60,7 +60,7 @@ export class Project {
   }
 
   git(...args) {
-    return execFileSync("git", args, { cwd: this.root, encoding: "utf8", stdio: "pipe" });
+    return execFileSync("git", args, { cwd: this.root, encoding: "utf8", stdio: "pipe", maxBuffer: 1e9 });
   }
 
   commitAll() {

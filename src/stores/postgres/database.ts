@@ -27,6 +27,7 @@ const DRIVER = ["p", "g"].join("");
 export class Database {
   readonly #url: string;
   readonly #prepared = new WeakSet<pg.PoolClient>();
+  readonly #closing = new AbortController();
   #pool: Promise<pg.Pool> | undefined;
   #hasAnswered = false;
 
@@ -82,9 +83,10 @@ export class Database {
   /** Calls back for each notification, and with null whenever some may have been missed. Returns what stops it. */
   listen(onNotice: (payload: string | null) => void): () => void {
     const stop = new AbortController();
+    const closing = this.#closing.signal;
     const session = async (): Promise<void> => {
       const client = await this.connect();
-      const isOver = AbortSignal.any([stop.signal]);
+      const isOver = AbortSignal.any([stop.signal, closing]);
       const lost = new Promise((resolve) => {
         client.once("error", resolve).once("end", resolve);
         isOver.addEventListener("abort", resolve);
@@ -100,12 +102,13 @@ export class Database {
       }
     };
     void (async () => {
-      while (!stop.signal.aborted) await session().catch(() => setTimeout(4 * RETRY_MS));
+      while (!stop.signal.aborted && !closing.aborted) await session().catch(() => setTimeout(4 * RETRY_MS));
     })();
     return () => stop.abort();
   }
 
   async close(): Promise<void> {
+    this.#closing.abort();
     const pool = await this.#pool?.catch(() => undefined);
     this.#pool = undefined;
     await pool?.end();
