@@ -2,9 +2,20 @@
 import { cpus } from "node:os";
 import { cold } from "./cold.ts";
 import { SEED } from "./measure.ts";
+import { postgres, sync } from "./sharing.ts";
 import { batches, concurrent, memory, replay, single, verify } from "./throughput.ts";
 
-const ROWS: Record<string, () => void> = { single, concurrent, batches, replay, verify, cold, memory };
+const ROWS: Record<string, () => unknown> = {
+  single,
+  concurrent,
+  batches,
+  replay,
+  verify,
+  cold,
+  memory,
+  sync,
+  postgres,
+};
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
 const unknown = names.find((name) => !(name in ROWS));
 if (unknown !== undefined)
@@ -12,4 +23,4 @@ if (unknown !== undefined)
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0]?.model}, seed ${SEED}\n`);
 console.log("| Work | Measured | Ratio and target |\n|---|---|---|");
-for (const name of names) ROWS[name]?.();
+for (const name of names) await ROWS[name]?.();

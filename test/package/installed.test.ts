@@ -133,14 +133,15 @@ test("the verifier of the format page agrees with `cairn verify`", () => {
   project.ok("start", "--goal", "Naïve ☃");
   const file = chainFile(project.ledger);
   appendFileSync(file, readFileSync(file).subarray(0, -20));
-  for (const text of ["middle", "last"]) project.ok("note", text);
+  for (const text of ["private", "middle", "last"]) project.ok("note", text);
+  project.ok("erase", "--text", "private", "--yes", "--reason", "r");
   const intact = readFileSync(file, "utf8");
   const verdicts = () => [
     spawnSync(process.execPath, ["verify.mjs", project.ledger], { cwd: project.root, encoding: "utf8" })
       .stdout,
     project.json("verify").ok,
   ];
-  expect(verdicts()).toEqual(["3\n", true]);
+  expect(verdicts()).toEqual(["5\n", true]);
   for (const damaged of [
     intact.replace("middle", "muddle"),
     intact.replace("last", "lost"),
