@@ -67,6 +67,12 @@ await build({
   },
   output: { ...options.output, codeSplitting: false },
 });
+// V8 keeps ASCII source at a byte a character, and need not decode it.
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+fs.writeFileSync(
+  "dist/bin/hook.cjs",
+  fs.readFileSync("dist/bin/hook.cjs", "utf8").replace(/[\u0080-\uffff]/g, escaped),
+);
 const scratch = fs.mkdtempSync(join(tmpdir(), "cairn-build-"));
 execFileSync(
   process.execPath,

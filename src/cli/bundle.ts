@@ -18,7 +18,7 @@ export function compileHook(
   cachedData?: Buffer,
 ): { script: Script; exports: HookModule } {
   const filename = join(folder, HOOK_BUNDLE);
-  const source = `(function (exports, require) {${readFileSync(filename, "utf8")}\n})`;
+  const source = `(function (exports, require) {${readFileSync(filename, "latin1")}\n})`;
   const script = new Script(source, { filename, ...(cachedData && { cachedData }) });
   const exports = {} as HookModule;
   script.runInThisContext()(exports, load);

@@ -8,11 +8,23 @@ function keepCompiledCode(): void {
   (require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();
 }
 
+/** Starting V8's compilers costs a hook a tenth of its time. One that runs long, to rebuild a cache, gets them back. */
+function deferOptimising(): void {
+  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
+  setFlagsFromString("--no-sparkplug --no-opt");
+  setTimeout(() => setFlagsFromString("--sparkplug --opt"), 200).unref();
+}
+
 function loadHook(): HookModule {
   const compiled = compiledPath(__dirname);
-  if (existsSync(compiled)) return compileHook(__dirname, require, readFileSync(compiled)).exports;
-  keepCompiledCode();
-  return require(join(__dirname, HOOK_BUNDLE));
+  if (!existsSync(compiled)) {
+    keepCompiledCode();
+    return require(join(__dirname, HOOK_BUNDLE));
+  }
+  const { exports } = compileHook(__dirname, require, readFileSync(compiled));
+  // Only now, since compiled code is refused once a flag has changed.
+  deferOptimising();
+  return exports;
 }
 
 const args = process.argv.slice(2);
