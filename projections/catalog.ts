@@ -1,6 +1,8 @@
 import * as activity from "./activity/catalog.js";
 import * as audit from "./audit/catalog.js";
+import * as context from "./context/catalog.js";
 import * as decisions from "./decisions/catalog.js";
+import * as delegation from "./delegation/catalog.js";
 import * as evidence from "./evidence/catalog.js";
 import * as graph from "./graph/catalog.js";
 import * as handoff from "./handoff/catalog.js";
@@ -24,6 +26,8 @@ const AREAS = [
   graph,
   runtime,
   team,
+  context,
+  delegation,
 ] as const;
 
 type Definition = (typeof AREAS)[number]["EVENTS"][number];

@@ -27,4 +27,7 @@ export const AREAS = [
   area("session turn goal queue step checkpoint", () => import("./runtime/index.js")),
   area("task message file changes sweep", () => import("./team/index.js")),
   area("graph", () => import("./graph/index.js")),
+  area("context", () => import("./context/index.js")),
+  area("delegate", () => import("./delegation/index.js")),
+  area("report", () => import("./report/index.js")),
 ] as const;

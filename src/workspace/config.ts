@@ -27,6 +27,8 @@ const SECTIONS = [
   "packs",
   "tasks",
   "graph",
+  "context",
+  "delegation",
 ] as const;
 type Section = (typeof SECTIONS)[number];
 

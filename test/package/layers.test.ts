@@ -7,6 +7,7 @@ import { filesUnder, PACKAGE_ROOT } from "../support/scratch.js";
 const LAYERS = [
   "src/cli",
   "src/mcp",
+  "src/viewer",
   "src/adapters",
   "src/sdk",
   "src/operations",

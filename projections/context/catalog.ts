@@ -1,0 +1,2 @@
+export const EVENTS = [] as const;
+export const PROJECTIONS = [] as const;
