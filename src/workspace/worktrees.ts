@@ -1,6 +1,6 @@
 // Adds, inspects and removes git worktrees. It never commits, merges or deletes a branch.
 import { existsSync, realpathSync } from "node:fs";
-import { CairnError } from "../../projections/kernel/errors.js";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { fileAt, pathToText } from "./entries.js";
 import { git, splitOnNul, uncommittedPaths } from "./git.js";
 
@@ -30,12 +30,12 @@ export async function listCheckouts(root: string): Promise<Checkout[]> {
   });
 }
 
-/** Null if git answers no, which it does with exit status 1. */
+/** Null if git answers no, which it does by exiting 1 without a complaint. */
 async function ask(root: string, args: readonly string[]): Promise<string | null> {
   try {
     return (await git(root, args)).trim();
   } catch (error) {
-    if (((error as Error).cause as { readonly code?: unknown } | undefined)?.code === 1) return null;
+    if (messageOf((error as Error).cause) === "exit 1") return null;
     throw error;
   }
 }
