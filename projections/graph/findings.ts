@@ -3,7 +3,7 @@ import { type Draft, draft } from "../kernel/event.js";
 import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
 import { type Closing, FindingClosed, FindingDismissed, FindingOpened, FindingRestored } from "./events.js";
 import type { Graph } from "./graph.js";
-import { bySeverity, type Finding, type Rule } from "./judge.js";
+import { bySeverity, type Finding, type Ranking, type Rule } from "./judge.js";
 import { keyIn } from "./state.js";
 
 export interface Dismissal {
@@ -39,17 +39,17 @@ const known: Projection<Opened | null, "keyed"> = defineProjection({
   },
 });
 
-/** The ids of each graph's open findings. */
-const open: Projection<Set<string>, "keyed"> = defineProjection({
+/** Each graph's open findings, with just enough to rank them. */
+const open: Projection<Map<string, Ranking>, "keyed"> = defineProjection({
   name: "cairn.findings.open",
-  version: 1,
+ version: 2,
   events: [FindingOpened, FindingClosed],
-  initial: new Set<string>(),
+  initial: new Map<string, Ranking>(),
   key: ({ data, erased }) => (erased ? [] : data.graph),
-  evolve: (ids, { type, data }) => {
-    if (type === "finding.opened") ids.add(data.finding);
-    else ids.delete(data.finding);
-    return ids;
+  evolve: (findings, { type, data }) => {
+    if (type === "finding.opened") return findings.set(data.finding, { severity: data.severity, subject: data.subject, rule: data.rule });
+    findings.delete(data.finding);
+    return findings;
   },
 });
 
@@ -68,7 +68,7 @@ export const FINDING_VIEWS = { known, open, dismissals };
 
 export interface FindingStates {
   readonly known: Lookup<Opened>;
-  readonly open: Lookup<ReadonlySet<string>>;
+  readonly open: Lookup<ReadonlyMap<string, Ranking>>;
   readonly dismissals: Lookup<Dismissal | "withdrawn">;
 }
 
@@ -87,11 +87,23 @@ export function findingIn(states: FindingStates, graph: string, id: string): Tra
   return { ...finding, status: closing ?? (dismissal === null ? "open" : "dismissed"), dismissal };
 }
 
+function rankedIds(states: FindingStates, graph: string): string[] {
+  return [...(states.open.get(graph) ?? [])].sort(([, one], [, other]) => bySeverity(one, other)).map(([id]) => id);
+}
+
 /** Those that the code still has, dismissed or not, the most severe first. */
 export function standingFindings(states: FindingStates, graph: string): TrackedFinding[] {
-  return [...(states.open.get(graph) ?? [])]
-    .flatMap((id) => findingIn(states, graph, id) ?? [])
-    .sort(bySeverity);
+  return rankedIds(states, graph).flatMap((id) => findingIn(states, graph, id) ?? []);
+}
+
+/** The most severe open ones. It looks up no more than it must. */
+export function topFindings(states: FindingStates, graph: string, most: number): TrackedFinding[] {
+  const top: TrackedFinding[] = [];
+  for (const id of rankedIds(states, graph)) {
+    const finding = findingIn(states, graph, id);
+    if (finding !== null && isOpen(finding) && top.push(finding) === most) break;
+  }
+  return top;
 }
 
 export function isOpen({ status }: TrackedFinding): boolean {
@@ -105,21 +117,19 @@ export function reconcile(
   found: readonly Finding[],
   grounds: { readonly graph: Graph; readonly rules: readonly Rule[] },
 ): Draft[] {
-  const before = new Map(standingFindings(states, graph).map((finding) => [finding.id, finding]));
+  const before = new Map(states.open.get(graph));
   const opened = found.filter(({ id, severity, message, repair }) => {
-    const earlier = before.get(id);
-    before.delete(id);
+    const earlier = before.delete(id) ? states.known.get(keyIn(graph, id)) : undefined;
     return earlier?.severity !== severity || earlier.message !== message || earlier.repair !== repair;
   });
-  const closingOf = ({ subject, rule }: Finding): Closing => {
+  const closingOf = ({ subject, rule }: Ranking): Closing => {
     const node = grounds.graph.node(subject);
     if (node === undefined) return "removed";
     return grounds.rules.find(({ name }) => name === rule)?.concerns(node) ? "repaired" : "waived";
   };
   return [
     ...opened.map(({ id, ...finding }) => draft(FindingOpened, { graph, finding: id, ...finding })),
-    ...[...before.values()].map((finding) =>
-      draft(FindingClosed, { graph, finding: finding.id, closing: closingOf(finding) }),
+    ...[...before].map(([finding, ranking]) => draft(FindingClosed, { graph, finding, closing: closingOf(ranking) }),
     ),
   ];
 }

@@ -41,18 +41,26 @@ export function evidenceOf({ from, kind, to, file, line }: GraphEdge): Evidence 
   return { file, line, note: `${from} ${kind.replace("_", " ")} ${to}` };
 }
 
-/** Ten digits of the 64-bit FNV-1a hash: a finding's id only has to be short and stable. */
+/** Forty bits of two multiplicative hashes: a finding's id only has to be short and stable. */
 function shortHash(text: string): string {
-  let hash = 0xcbf29ce484222325n;
-  for (const character of text)
-    hash = BigInt.asUintN(64, (hash ^ BigInt(character.codePointAt(0) as number)) * 0x100000001b3n);
-  return BigInt.asUintN(40, hash ^ (hash >> 40n))
-    .toString(16)
-    .padStart(10, "0");
+  const digits = (multiplier: number): string => {
+    let hash = 0x811c9dc5;
+    for (let index = 0; index < text.length; index++) {
+      hash = Math.imul(hash ^ text.charCodeAt(index), multiplier);
+      hash ^= hash >>> 15;
+    }
+    return (Math.imul(hash, multiplier) >>> 12).toString(16).padStart(5, "0");
+  };
+  return digits(0x85ebca6b) + digits(0xc2b2ae35);
 }
 
-export function bySeverity(one: Finding, other: Finding): number {
-  const rank = ({ severity }: Finding): number => SEVERITIES.indexOf(severity);
+export type Ranking = Pick<Finding, "severity" | "subject" | "rule">;
+
+function rank({ severity }: Ranking): number {
+  return SEVERITIES.indexOf(severity);
+}
+
+export function bySeverity(one: Ranking, other: Ranking): number {
   return (
     rank(one) - rank(other) || compareText(one.subject, other.subject) || compareText(one.rule, other.rule)
   );

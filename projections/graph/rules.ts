@@ -18,7 +18,8 @@ function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_
 
 /** Sending a log line or a metric somewhere is not what the rules mean by acting. */
 function isActor(reached: Reached): boolean {
-  return reached.node.traits.includes("acts") && !wayTo(reached).some(({ to }) => REPORTS.test(to));
+  const isForReports = ({ node, previous }: Reached): boolean => previous !== null && (REPORTS.test(node.id) || isForReports(previous));
+  return reached.node.traits.includes("acts") && !isForReports(reached);
 }
 
 function isForStrangers({ kind, id }: GraphNode): boolean {
@@ -46,19 +47,9 @@ export const SAFEGUARDS = {
 
 /** The tests of a subject, or of code that is its alone: a test of a shared helper says nothing of one caller. */
 export function testsOf({ id }: GraphNode, graph: Graph): GraphNode[] {
-  const isAlone = (edges: readonly GraphEdge[]): boolean =>
-    edges.every(({ from, to }) => from === id || to === id);
-  const isOffered = (other: string): boolean => /^(?:tool|endpoint):/.test(other);
-  const called = graph
-    .from(id)
-    .filter(
-      ({ kind, to }) => kind === "calls" && isAlone(graph.to(to).filter(({ from }) => isOffered(from))),
-    );
-  const holders = graph
-    .to(id)
-    .filter(
-      ({ kind, from }) => kind === "registers" && isAlone(graph.from(from).filter(({ to }) => isOffered(to))),
-    );
+  const isRival = (other: string): boolean => other !== id && /^(?:tool|endpoint):/.test(other);
+  const called = graph.from(id).filter(({ kind, to }) => kind === "calls" && !graph.to(to).some(({ from }) => isRival(from)));
+  const holders = graph.to(id).filter(({ kind, from }) => kind === "registers" && !graph.from(from).some(({ to }) => isRival(to)));
   return [id, ...called.map(({ to }) => to), ...holders.map(({ from }) => from)]
     .flatMap((covered) => graph.to(covered))
     .flatMap(({ kind, from }) => (kind === "covers" ? (graph.node(from) ?? []) : []));

@@ -10,7 +10,7 @@ import { Facts, plain } from "./facts.js";
 import { readGo, readPython } from "./languages/imports.js";
 import { readPrisma } from "./languages/prisma.js";
 import { readSql } from "./languages/sql.js";
-import { link } from "./link.js";
+import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
 import { detectRouteCalls } from "./routes/calls.js";
 import { detectComparisons } from "./routes/comparisons.js";
@@ -62,6 +62,7 @@ interface Grounds {
 export class Extractor {
   #sources: ReadonlyMap<string, Source> = new Map();
   #modules = new Modules(this.#sources);
+  readonly #linker = new Linker();
   readonly #trees = new Map<string, ts.SourceFile>();
   readonly #grounds = new Map<string, Grounds>();
   readonly #facts = new Map<string, Facts>();
@@ -96,7 +97,7 @@ export class Extractor {
       this.#guarded(path, () => this.#analyse(path, evaluator));
       onFile?.(++done, total);
     }
-    return link(this.#facts);
+    return this.#linker.link(this.#facts);
   }
 
   /** Takes the new sources, and says which files must be read again. */

@@ -1,17 +1,18 @@
 // Joins what each file yielded into the graph, filed by where each node and edge is.
-import { compareText, distinct } from "../../projections/graph/lists.js";
+import { append, compareText, distinct } from "../../projections/graph/lists.js";
 import {
   edgeKey,
   type FileGraph,
   fileId,
-  kindOf,
+  kindOf, nameOf,
   type StoredEdge,
   type StoredNode,
   type Trait,
 } from "../../projections/graph/model.js";
 import { clip } from "../../projections/kernel/text.js";
 import { Redactor } from "../../projections/redaction/redact.js";
-import { type Facts, type Found, plain } from "./facts.js";
+import { WORTH_A_LOOK } from "../../projections/redaction/rules.js";
+import { type Facts, type Found, type Link, plain } from "./facts.js";
 import { Guesses } from "./guesses.js";
 import { endpointsOf } from "./routes/link.js";
 
@@ -20,7 +21,12 @@ const LONGEST_ID = 400;
 const IMPLIED = /^(?:external|database):/;
 const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
 
-export function link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
+/** It keeps each file's part, and makes again only those that may have changed. */
+export class Linker {
+#sheets = new Map<string, Sheet>();
+#ids: ReadonlySet<string> = new Set();
+
+link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
   const paths = [...byFile.keys()].sort(compareText);
   const all = paths.map((path) => byFile.get(path) as Facts);
   const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
@@ -38,41 +44,55 @@ export function link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph>
   for (const { id } of tables) ids.add(id);
   const parts = candidates.filter(({ standing, id }) => standing === "part" && ids.has(id));
 
-  const sheets = new Map(paths.map((path) => [path, new Sheet(path)]));
-  for (const found of [...whole, ...tables, ...parts]) sheets.get(found.file)?.add(found, guesses, ids);
-  return new Map(
-    [...sheets].map(([file, sheet]) => [
-      file,
-      { file, ...sheet.finish(), problem: byFile.get(file)?.problem ?? null },
-    ]),
-  );
+  const filed = new Map<string, Found[]>();
+  for (const found of [...whole, ...tables, ...parts]) append(filed, found.file, found);
+  const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
+  const sheetOf = (file: string): Sheet => {
+    const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
+    const earlier = this.#sheets.get(file);
+    return earlier?.holdsFor(found, problem, cameOrWent) ? earlier : new Sheet(file, found, problem, guesses, ids);
+  };
+  this.#sheets = new Map(paths.map((file) => [file, sheetOf(file)]));
+  this.#ids = ids;
+  return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
+}
 }
 
 /** One file's nodes and edges, each once. */
 class Sheet {
+  readonly part: FileGraph;
+  readonly #found: readonly Found[];
+  readonly #targets = new Set<Link["to"]>();
+  readonly #hasGuesses: boolean;
   readonly #nodes = new Map<string, StoredNode>();
   readonly #edges = new Map<string, StoredEdge>();
 
-  constructor(path: string) {
-    this.#node(fileId(path), 1, []);
+  constructor(file: string, found: readonly Found[], problem: string | null, guesses: Guesses, declared: ReadonlySet<string>) {
+    this.#node(fileId(file), 1, []);
+    for (const one of found) this.#add(one, guesses, declared);
+    this.#found = found;
+    this.#hasGuesses = [...this.#targets].some((target) => typeof target !== "string");
+    this.part = { file, nodes: [...this.#nodes.values()], edges: [...this.#edges.values()], problem };
+    this.#nodes.clear();
+    this.#edges.clear();
   }
 
-  add({ id, line, traits, links, registrar }: Found, guesses: Guesses, declared: ReadonlySet<string>): void {
+  holdsFor(found: readonly Found[], problem: string | null, cameOrWent: readonly string[]): boolean {
+    const isSame = found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
+    return isSame && problem === this.part.problem && !this.#hasGuesses && !cameOrWent.some((id) => this.#targets.has(id));
+  }
+
+  #add({ id, line, traits, links, registrar }: Found, guesses: Guesses, declared: ReadonlySet<string>): void {
     const from = this.#node(id, line, traits);
     if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
     for (const link of links) {
-      for (const { to, kind = link.kind } of typeof link.to === "string"
-        ? [{ to: link.to }]
-        : guesses.settle(link.to)) {
-        const isDeclared = declared.has(to);
-        if (!isDeclared && IMPLIED.test(to)) this.#node(to, link.line, []);
-        if (isDeclared || IMPLIED.test(to)) this.#edge({ from, to: storable(to), kind, line: link.line });
+      this.#targets.add(link.to);
+      for (const { to, kind = link.kind } of typeof link.to === "string" ? [{ to: link.to }] : guesses.settle(link.to)) {
+        const isImplied = !declared.has(to) && IMPLIED.test(to);
+        if (isImplied) this.#node(to, link.line, []);
+        if (isImplied || declared.has(to)) this.#edge({ from, to: storable(to), kind, line: link.line });
       }
     }
-  }
-
-  finish(): Pick<FileGraph, "nodes" | "edges"> {
-    return { nodes: [...this.#nodes.values()], edges: [...this.#edges.values()] };
   }
 
   #node(name: string, line: number, traits: readonly Trait[]): string {
@@ -97,7 +117,7 @@ const redactor = new Redactor({ home: "", secrets: [] });
 
 /** Secrets are taken out of each segment apart, since the route `/home/feed` is nobody's home folder. */
 function storable(id: string): string {
-  if (!FROM_TEXT.test(id)) return clip(id, LONGEST_ID);
+  if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nameOf(id))) return clip(id, LONGEST_ID);
   const kind = kindOf(id);
   return clip(
     `${kind}:${id

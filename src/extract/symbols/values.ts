@@ -171,7 +171,7 @@ export function memberOf(values: Values, key: string): Values {
         case "environment":
           // A schema's result wraps the variables.
           if (["data", "value", "output", "parsed"].includes(key)) return ENVIRONMENT;
-          return /^(?:\w*[A-Z]{2}\w*|[a-z]+_\w+|[A-Z]|port)$/.test(key)
+          return /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/.test(key)
             ? [{ kind: "variable", name: key }]
             : UNKNOWN;
         case "foreign":

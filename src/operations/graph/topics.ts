@@ -1,6 +1,6 @@
 // What the graph adds to an overview. It looks rows up, and loads neither the graph nor the compiler.
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
-import { FINDING_VIEWS, isOpen, standingFindings } from "../../../projections/graph/findings.js";
+import { FINDING_VIEWS, topFindings } from "../../../projections/graph/findings.js";
 import { DEFAULT_BOUNDS } from "../../../projections/graph/impact.js";
 import { SCRIPT } from "../../../projections/graph/paths.js";
 import { choices, scans } from "../../../projections/graph/state.js";
@@ -25,7 +25,7 @@ export async function graphContribution(
   const changing = at === undefined ? here.uncommitted().catch(() => []) : [];
   const open = await journal.query(
     FINDING_VIEWS,
-    (states) => standingFindings(states, graph).filter(isOpen),
+    (states) => topFindings(states, graph, MOST_FINDINGS + 1),
     at,
   );
   const { edited, problems } = await journal.query(
@@ -48,7 +48,7 @@ export async function graphContribution(
 
   const findings = [
     ...open.slice(0, MOST_FINDINGS).map(findingLine),
-    ...(open.length > MOST_FINDINGS ? [`${open.length - MOST_FINDINGS} more: cairn graph findings`] : []),
+    ...(open.length > MOST_FINDINGS ? ["There are more: cairn graph findings"] : []),
     ...(problems > 0 ? [`${counted(problems, "file")} could not be parsed: cairn graph scan`] : []),
     ...(edited.length > 0
       ? [
@@ -56,7 +56,8 @@ export async function graphContribution(
         ]
       : []),
   ];
-  const [top] = open;
+  // A low finding is shown, and does not come before the work.
+  const top = open.find(({ severity }) => severity !== "low");
   return {
     topics: [
       { title: "Code findings", lines: findings, weight: "important" },
