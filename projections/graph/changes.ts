@@ -31,7 +31,7 @@ function isSameEdge(one: StoredEdge, other: StoredEdge | undefined): boolean {
 export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolean {
   if (one === other) return true;
   return (
- one.problem === other?.problem &&
+    one.problem === other?.problem &&
     one.nodes.length === other.nodes.length &&
     one.edges.length === other.edges.length &&
     one.nodes.every((node, index) => isSameNode(node, other.nodes[index])) &&

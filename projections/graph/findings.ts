@@ -42,12 +42,13 @@ const known: Projection<Opened | null, "keyed"> = defineProjection({
 /** Each graph's open findings, with just enough to rank them. */
 const open: Projection<Map<string, Ranking>, "keyed"> = defineProjection({
   name: "cairn.findings.open",
- version: 2,
+  version: 2,
   events: [FindingOpened, FindingClosed],
   initial: new Map<string, Ranking>(),
   key: ({ data, erased }) => (erased ? [] : data.graph),
   evolve: (findings, { type, data }) => {
-    if (type === "finding.opened") return findings.set(data.finding, { severity: data.severity, subject: data.subject, rule: data.rule });
+    if (type === "finding.opened")
+      return findings.set(data.finding, { severity: data.severity, subject: data.subject, rule: data.rule });
     findings.delete(data.finding);
     return findings;
   },
@@ -88,7 +89,9 @@ export function findingIn(states: FindingStates, graph: string, id: string): Tra
 }
 
 function rankedIds(states: FindingStates, graph: string): string[] {
-  return [...(states.open.get(graph) ?? [])].sort(([, one], [, other]) => bySeverity(one, other)).map(([id]) => id);
+  return [...(states.open.get(graph) ?? [])]
+    .sort(([, one], [, other]) => bySeverity(one, other))
+    .map(([id]) => id);
 }
 
 /** Those that the code still has, dismissed or not, the most severe first. */
@@ -129,7 +132,8 @@ export function reconcile(
   };
   return [
     ...opened.map(({ id, ...finding }) => draft(FindingOpened, { graph, finding: id, ...finding })),
-    ...[...before].map(([finding, ranking]) => draft(FindingClosed, { graph, finding, closing: closingOf(ranking) }),
+    ...[...before].map(([finding, ranking]) =>
+      draft(FindingClosed, { graph, finding, closing: closingOf(ranking) }),
     ),
   ];
 }

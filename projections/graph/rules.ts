@@ -2,7 +2,7 @@
 import { firstFew } from "../kernel/text.js";
 import { type Graph, type Reached, wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
-import { type GraphEdge, type GraphNode, nameOf, type Severity, type Trait } from "./model.js";
+import { type GraphNode, nameOf, type Severity, type Trait } from "./model.js";
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
 const DEEPEST_VALIDATION = 2;
@@ -18,7 +18,8 @@ function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_
 
 /** Sending a log line or a metric somewhere is not what the rules mean by acting. */
 function isActor(reached: Reached): boolean {
-  const isForReports = ({ node, previous }: Reached): boolean => previous !== null && (REPORTS.test(node.id) || isForReports(previous));
+  const isForReports = ({ node, previous }: Reached): boolean =>
+    previous !== null && (REPORTS.test(node.id) || isForReports(previous));
   return reached.node.traits.includes("acts") && !isForReports(reached);
 }
 
@@ -48,8 +49,12 @@ export const SAFEGUARDS = {
 /** The tests of a subject, or of code that is its alone: a test of a shared helper says nothing of one caller. */
 export function testsOf({ id }: GraphNode, graph: Graph): GraphNode[] {
   const isRival = (other: string): boolean => other !== id && /^(?:tool|endpoint):/.test(other);
-  const called = graph.from(id).filter(({ kind, to }) => kind === "calls" && !graph.to(to).some(({ from }) => isRival(from)));
-  const holders = graph.to(id).filter(({ kind, from }) => kind === "registers" && !graph.from(from).some(({ to }) => isRival(to)));
+  const called = graph
+    .from(id)
+    .filter(({ kind, to }) => kind === "calls" && !graph.to(to).some(({ from }) => isRival(from)));
+  const holders = graph
+    .to(id)
+    .filter(({ kind, from }) => kind === "registers" && !graph.from(from).some(({ to }) => isRival(to)));
   return [id, ...called.map(({ to }) => to), ...holders.map(({ from }) => from)]
     .flatMap((covered) => graph.to(covered))
     .flatMap(({ kind, from }) => (kind === "covers" ? (graph.node(from) ?? []) : []));

@@ -4,7 +4,8 @@ import {
   edgeKey,
   type FileGraph,
   fileId,
-  kindOf, nameOf,
+  kindOf,
+  nameOf,
   type StoredEdge,
   type StoredNode,
   type Trait,
@@ -23,39 +24,41 @@ const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
 
 /** It keeps each file's part, and makes again only those that may have changed. */
 export class Linker {
-#sheets = new Map<string, Sheet>();
-#ids: ReadonlySet<string> = new Set();
+  #sheets = new Map<string, Sheet>();
+  #ids: ReadonlySet<string> = new Set();
 
-link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
-  const paths = [...byFile.keys()].sort(compareText);
-  const all = paths.map((path) => byFile.get(path) as Facts);
-  const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
-  // A variable's name is a last resort, for a library that only exports its tools.
-  const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
-  const whole = candidates.filter(
-    ({ standing }) => standing !== "part" && !(standing === "unnamed" && hasKeyedTools),
-  );
-  const ids = new Set(whole.map(({ id }) => id));
-  const guesses = new Guesses(
-    all.flatMap((facts) => facts.models),
-    ids,
-  );
-  const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
-  for (const { id } of tables) ids.add(id);
-  const parts = candidates.filter(({ standing, id }) => standing === "part" && ids.has(id));
+  link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
+    const paths = [...byFile.keys()].sort(compareText);
+    const all = paths.map((path) => byFile.get(path) as Facts);
+    const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
+    // A variable's name is a last resort, for a library that only exports its tools.
+    const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
+    const whole = candidates.filter(
+      ({ standing }) => standing !== "part" && !(standing === "unnamed" && hasKeyedTools),
+    );
+    const ids = new Set(whole.map(({ id }) => id));
+    const guesses = new Guesses(
+      all.flatMap((facts) => facts.models),
+      ids,
+    );
+    const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
+    for (const { id } of tables) ids.add(id);
+    const parts = candidates.filter(({ standing, id }) => standing === "part" && ids.has(id));
 
-  const filed = new Map<string, Found[]>();
-  for (const found of [...whole, ...tables, ...parts]) append(filed, found.file, found);
-  const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
-  const sheetOf = (file: string): Sheet => {
-    const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
-    const earlier = this.#sheets.get(file);
-    return earlier?.holdsFor(found, problem, cameOrWent) ? earlier : new Sheet(file, found, problem, guesses, ids);
-  };
-  this.#sheets = new Map(paths.map((file) => [file, sheetOf(file)]));
-  this.#ids = ids;
-  return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
-}
+    const filed = new Map<string, Found[]>();
+    for (const found of [...whole, ...tables, ...parts]) append(filed, found.file, found);
+    const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
+    const sheetOf = (file: string): Sheet => {
+      const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
+      const earlier = this.#sheets.get(file);
+      return earlier?.holdsFor(found, problem, cameOrWent)
+        ? earlier
+        : new Sheet(file, found, problem, guesses, ids);
+    };
+    this.#sheets = new Map(paths.map((file) => [file, sheetOf(file)]));
+    this.#ids = ids;
+    return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
+  }
 }
 
 /** One file's nodes and edges, each once. */
@@ -67,7 +70,13 @@ class Sheet {
   readonly #nodes = new Map<string, StoredNode>();
   readonly #edges = new Map<string, StoredEdge>();
 
-  constructor(file: string, found: readonly Found[], problem: string | null, guesses: Guesses, declared: ReadonlySet<string>) {
+  constructor(
+    file: string,
+    found: readonly Found[],
+    problem: string | null,
+    guesses: Guesses,
+    declared: ReadonlySet<string>,
+  ) {
     this.#node(fileId(file), 1, []);
     for (const one of found) this.#add(one, guesses, declared);
     this.#found = found;
@@ -78,8 +87,14 @@ class Sheet {
   }
 
   holdsFor(found: readonly Found[], problem: string | null, cameOrWent: readonly string[]): boolean {
-    const isSame = found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
-    return isSame && problem === this.part.problem && !this.#hasGuesses && !cameOrWent.some((id) => this.#targets.has(id));
+    const isSame =
+      found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
+    return (
+      isSame &&
+      problem === this.part.problem &&
+      !this.#hasGuesses &&
+      !cameOrWent.some((id) => this.#targets.has(id))
+    );
   }
 
   #add({ id, line, traits, links, registrar }: Found, guesses: Guesses, declared: ReadonlySet<string>): void {
@@ -87,7 +102,9 @@ class Sheet {
     if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
     for (const link of links) {
       this.#targets.add(link.to);
-      for (const { to, kind = link.kind } of typeof link.to === "string" ? [{ to: link.to }] : guesses.settle(link.to)) {
+      for (const { to, kind = link.kind } of typeof link.to === "string"
+        ? [{ to: link.to }]
+        : guesses.settle(link.to)) {
         const isImplied = !declared.has(to) && IMPLIED.test(to);
         if (isImplied) this.#node(to, link.line, []);
         if (isImplied || declared.has(to)) this.#edge({ from, to: storable(to), kind, line: link.line });
