@@ -8,6 +8,9 @@ import { type GraphNode, nameOf, type Severity, type Trait } from "./model.js";
 const DEEPEST_VALIDATION = 2;
 const REPORTS =
   /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
+const SIGNS_IN = /[#.](?:get|fetch|refresh|exchange|post|request)\w*Token\w*$/;
+const READING = /\b(?:get|list|search|find|read|describe|explain|browse|lookup|logs)\b/i;
+const CHANGING = /\b(?:and|create|add|update|set|delete|remove|send|post|write|replace|mark|run|exec\w*)\b/i;
 /** Their callers cannot have a permission yet. */
 const OPEN_BY_DESIGN =
   /\b(?:log-?in|sign-?(?:in|up)|register|forgot|reset|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
@@ -16,11 +19,16 @@ function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
 }
 
-/** Sending a log line or a metric somewhere is not what the rules mean by acting. */
+/** Sending a log line or a metric, or fetching a token, is not what the rules mean by acting. */
 function isActor(reached: Reached): boolean {
-  const isForReports = ({ node, previous }: Reached): boolean =>
-    previous !== null && (REPORTS.test(node.id) || isForReports(previous));
-  return reached.node.traits.includes("acts") && !isForReports(reached);
+  const isIncidental = ({ node, previous }: Reached): boolean =>
+    previous !== null && (REPORTS.test(node.id) || SIGNS_IN.test(node.id) || isIncidental(previous));
+  return reached.node.traits.includes("acts") && !isIncidental(reached);
+}
+
+function onlyReads({ kind, id }: GraphNode): boolean {
+  const words = nameOf(id).replace(/(?<=[a-z])(?=[A-Z])|[_.-]/g, " ");
+  return kind === "tool" && READING.test(words) && !CHANGING.test(words);
 }
 
 function isForStrangers({ kind, id }: GraphNode): boolean {
@@ -75,6 +83,8 @@ function safeguard(
     judge: (subject, graph) => {
       const reach = graph.reach(subject.id);
       const actor = reach.find(isActor);
+      // Many an API takes a POST for a search. What such a tool is given still leaves the program.
+      if (onlyReads(subject) && name !== "input-validation") return null;
       if (actor === undefined || !isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph))
         return null;
       const writes = graph

@@ -2,50 +2,14 @@
 import { append } from "../../projections/graph/lists.js";
 import { type FileGraph, fileId } from "../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../projections/graph/paths.js";
-import type { Detector } from "./analysis.js";
-import { detectCommands } from "./commands.js";
-import { detectModels } from "./effects/tables.js";
-import { detectVariables } from "./effects/variables.js";
 import { Facts, plain } from "./facts.js";
-import { readGo, readPython } from "./languages/imports.js";
-import { readPrisma } from "./languages/prisma.js";
-import { readSql } from "./languages/sql.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
-import { detectRouteCalls } from "./routes/calls.js";
-import { detectComparisons } from "./routes/comparisons.js";
-import { detectFileRoutes } from "./routes/files.js";
-import { detectMounts } from "./routes/mounts.js";
-import { detectNest } from "./routes/nest.js";
-import { detectTrpc } from "./routes/trpc.js";
+import { FOR_PROGRAMS, FOR_TESTS, OTHER_LANGUAGES } from "./readers.js";
 import { MANIFEST, type Source } from "./sources.js";
-import { detectStructure } from "./structure.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { memberNamed } from "./symbols/objects.js";
 import { findAll, type Invocation, isInvocation, parse, syntaxProblem, ts, walk } from "./syntax.js";
-import { detectTests } from "./tests.js";
-import { detectTools } from "./tools.js";
-
-const FOR_TESTS: readonly Detector[] = [detectStructure, detectTests];
-const FOR_PROGRAMS: readonly Detector[] = [
-  detectStructure,
-  detectVariables,
-  detectModels,
-  detectTools,
-  detectCommands,
-  detectRouteCalls,
-  detectMounts,
-  detectFileRoutes,
-  detectComparisons,
-  detectNest,
-  detectTrpc,
-];
-const OTHER_LANGUAGES: Readonly<Record<string, (path: string, text: string, modules: Modules) => Facts>> = {
-  prisma: readPrisma,
-  sql: readSql,
-  py: readPython,
-  go: readGo,
-};
 
 /** What the reading of a script rests on. */
 interface Grounds {

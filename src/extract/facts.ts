@@ -28,10 +28,10 @@ export interface Found extends Behaviour {
   /** The function or file that registers it. */
   readonly registrar?: string;
   /**
-   * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable.
-   * A `part` adds to the node of its id, and is nothing without it.
+   * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable. One that is only `listed`
+   * has its code in the `branch` of its id, which is no node itself.
    */
-  readonly standing?: "keyed" | "unnamed" | "part";
+  readonly standing?: "keyed" | "unnamed" | "listed" | "branch";
 }
 
 /** A router's id is where it is made, followed by the calls that it was returned through. */

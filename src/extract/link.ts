@@ -33,8 +33,8 @@ export class Linker {
     const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
     // A variable's name is a last resort, for a library that only exports its tools.
     const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
-    const whole = candidates.filter(
-      ({ standing }) => standing !== "part" && !(standing === "unnamed" && hasKeyedTools),
+    const whole = withBranches(
+      candidates.filter(({ standing }) => !(standing === "unnamed" && hasKeyedTools)),
     );
     const ids = new Set(whole.map(({ id }) => id));
     const guesses = new Guesses(
@@ -43,10 +43,9 @@ export class Linker {
     );
     const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
     for (const { id } of tables) ids.add(id);
-    const parts = candidates.filter(({ standing, id }) => standing === "part" && ids.has(id));
 
     const filed = new Map<string, Found[]>();
-    for (const found of [...whole, ...tables, ...parts]) append(filed, found.file, found);
+    for (const found of [...whole, ...tables]) append(filed, found.file, found);
     const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
     const sheetOf = (file: string): Sheet => {
       const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
@@ -59,6 +58,18 @@ export class Linker {
     this.#ids = ids;
     return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
   }
+}
+
+/** Gives each listed tool the traits of its branches, and drops the branches that are no tool's. */
+function withBranches(all: readonly Found[]): Found[] {
+  const listed = new Set(all.filter(({ standing }) => standing === "listed").map(({ id }) => id));
+  const branches = new Map<string, Found[]>();
+  for (const found of all) if (found.standing === "branch") append(branches, found.id, found);
+  return all.flatMap((found) => {
+    if (found.standing === "branch") return listed.has(found.id) ? [found] : [];
+    const own = found.standing === "listed" ? branches.get(found.id) : undefined;
+    return own ? [{ ...found, traits: [found, ...own].flatMap(({ traits }) => traits) }] : [found];
+  });
 }
 
 /** One file's nodes and edges, each once. */
@@ -97,8 +108,12 @@ class Sheet {
     );
   }
 
-  #add({ id, line, traits, links, registrar }: Found, guesses: Guesses, declared: ReadonlySet<string>): void {
-    const from = this.#node(id, line, traits);
+  #add(
+    { id, line, traits, links, registrar, standing }: Found,
+    guesses: Guesses,
+    declared: ReadonlySet<string>,
+  ): void {
+    const from = standing === "branch" ? storable(id) : this.#node(id, line, traits);
     if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
     for (const link of links) {
       this.#targets.add(link.to);

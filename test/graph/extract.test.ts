@@ -19,11 +19,11 @@ test("a low-level server's descriptors are tools, and each has the code of its o
       new Server({ name: "files", version: "1" });
       server.setRequestHandler(List, () => ({ tools: [READ, { name: "write", inputSchema: {} }] }));
       server.setRequestHandler(Prompts, () => ({ prompts: [{ name: "greet", description: "", arguments: [] }] }));
-      server.setRequestHandler(Call, ({ params }) => { switch (params.name) {
+      server.setRequestHandler(Call, ({ params }) => { process.env.SHARED; switch (params.name) {
         case READ.name: return process.env.FROM; case "write": return process.env.TO; case "greet": return; } });`,
   });
   expect(named("tool", graph)).toEqual(["read", "write"]);
-  expect(uses(graph, "tool:write")).toEqual(["reads env:TO"]);
+  expect(uses(graph, "tool:write")).toEqual(["reads env:SHARED", "reads env:TO"]);
 });
 
 test("the AI SDK names tools by key, and LangChain and OpenAI Agents by name", () => {

@@ -61,6 +61,12 @@ test("reading, asking a model and sending a log line are not acting", () => {
   ).toEqual([]);
 });
 
+test("a tool that is named for reading is asked only to validate", () => {
+  const called = (name) => ({ "a.ts": `server.tool("${name}", (input) => ${POST});` });
+  expect(broken(called("searchIssues"))).toEqual(["input-validation"]);
+  expect(broken(called("find_and_delete"))).toEqual(ALL);
+});
+
 test("middleware guards the routes that come after it, under its path", () => {
   const graph = graphFrom({
     "app.ts": `import express from "express"; const app = express(); const act = () => ${POST};

@@ -36,7 +36,7 @@ const CHANGING =
   /^(?:create|update|delete|del|remove|send|post|put|patch|add|set|merge|cancel|refund|publish|upload|archive|append|insert|invite|capture|pay)(?![a-z])/i;
 /** These take a POST and only answer. */
 const ONLY_ANSWERS =
-  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|captcha|\/(?:search|query|embeddings|completions|token|access_token|siteverify)\b/;
+  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|captcha|\/(?:search|query|scrape|embeddings|completions|oauth2?|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
 const MOST_WRAPPERS = 3;
 

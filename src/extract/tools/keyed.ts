@@ -1,0 +1,72 @@
+import type { Analysis } from "../analysis.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { hasKey, keysOfMember } from "../symbols/objects.js";
+import { type Fields, ofKind, textsOf, type Value } from "../symbols/values.js";
+import { bare, calleeName, isAssignment, isInvocation, lastName, ownerOf, ts } from "../syntax.js";
+import { enclosingId, isTopLevel } from "../units.js";
+
+import { add } from "./definition.js";
+
+/** Keys that hold a tool without naming it. */
+const NOT_A_NAME = /^(?:tool|default|exports|definition|value)$/;
+
+export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
+  const { evaluator } = analysis;
+  const isEntry = ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
+  const isAdded = isAssignment(node) && /tool/i.test(lastName(ownerOf(node.left)));
+  const isDeclared = ts.isVariableDeclaration(node) && isTopLevel(node) && isMadeByCall(node);
+  if (!isEntry && !isAdded && !isDeclared) return;
+  const keys = (): string[] =>
+    (isAssignment(node)
+      ? assignedKeys(evaluator, node.left)
+      : keysOfMember(evaluator, node as ts.NamedDeclaration, null)
+    ).filter((key) => !NOT_A_NAME.test(key));
+  const naming = { registrar: enclosingId(node), standing: isDeclared ? "unnamed" : "keyed" } as const;
+  const made = evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry));
+  for (const options of made) {
+    const ids = isDeclared ? textsOf(options.get("id")) : [];
+    add(
+      analysis,
+      ids.length > 0 ? ids : keys(),
+      { node: options.node, handlers: [options.node], values: [options] },
+      naming,
+    );
+  }
+  // Whatever a model is handed is a tool, though a package made it.
+  if (made.length === 0 && isEntry && isHandedToModel(node.parent))
+    add(analysis, keys(), { node, handlers: [node], values: evaluator.of(node) }, naming);
+}
+
+function isMadeByCall({ initializer }: ts.VariableDeclaration): boolean {
+  return initializer !== undefined && ts.isCallExpression(bare(initializer));
+}
+
+function isHandedToModel({ parent: holder }: ts.Node): boolean {
+  if (!ts.isPropertyAssignment(holder) || lastName(holder.name) !== "tools") return false;
+  const call = holder.parent.parent;
+  return isInvocation(call) && /^(?:streamText|generateText|\w*Agent)$/.test(calleeName(call));
+}
+
+function assignedKeys(evaluator: Evaluator, target: ts.Node): string[] {
+  return ts.isElementAccessExpression(target)
+    ? textsOf(evaluator.of(target.argumentExpression))
+    : [lastName(target)];
+}
+
+function unnamedTools(evaluator: Evaluator, value: Value, mayBePlain: boolean): Fields[] {
+  const isMade =
+    value.kind === "foreign" && value.call !== null && /^(?:tool|dynamicTool|createTool)$/.test(value.name);
+  const candidates = isMade
+    ? evaluator.of(value.call?.arguments?.[0], value.frame)
+    : mayBePlain
+      ? [value]
+      : [];
+  return ofKind(candidates, "fields").filter((options) => {
+    if (!ts.isObjectLiteralExpression(options.node) || hasKey(options.node, "name")) return false;
+    return (
+      isMade ||
+      (hasKey(options.node, "execute") &&
+        options.keys().some((key) => key === "inputSchema" || key === "parameters"))
+    );
+  });
+}
