@@ -3,7 +3,9 @@ import type { NamedCheck } from "../evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../evidence/decide.js";
 import type { Receipt } from "../evidence/state.js";
 import { describeStanding } from "../evidence/views.js";
-import type { Override, Workflow } from "../workflow/state.js";
+import type { EventOf } from "../kernel/event.js";
+import type { TaskCompleted } from "../team/events.js";
+import { type Override, overrideIn, type Workflow } from "../workflow/state.js";
 
 export interface SeenReceipt extends Receipt {
   /** Whether a checkpoint by a trusted key covers it. */
@@ -61,24 +63,33 @@ function objectionTo(status: CheckStatus, isSigned: boolean, evidence: GateEvide
 
 export interface Change {
   readonly receipts: readonly Receipt[];
+  readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly fingerprint: string;
   readonly branch: string | null;
   /** The lowest id that was recorded after the work left its base. */
   readonly since: string;
 }
 
-export type GateOverride = Override & { readonly workflow: string };
+/** It is of a workflow or of a task. */
+export type GateOverride = Override & { readonly workflow: string | null; readonly task: string | null };
 
-/** Every override that could bear on the change. Only older ones, of unrelated workflows, are left out. */
+/** Every override that could bear on the change. Only older ones, of unrelated work, are left out. */
 export function overridesOf(workflows: Iterable<Workflow>, change: Change): GateOverride[] {
   const tested = new Set(
     change.receipts.filter(({ before }) => before === change.fingerprint).map(({ workflow }) => workflow),
   );
-  return [...workflows].flatMap(({ id, branch, landmark, closing, overrides }) => {
+  const ofWorkflows = [...workflows].flatMap(({ id, branch, landmark, closing, overrides }) => {
     const hasSeenIt = [landmark.tree, closing?.tree].some((tree) => tree?.fingerprint === change.fingerprint);
     const isRelated = tested.has(id) || hasSeenIt || (branch !== null && branch === change.branch);
     return overrides
       .filter((override) => isRelated || override.id >= change.since)
-      .map((override) => ({ ...override, workflow: id }));
+      .map((override) => ({ ...override, workflow: id, task: null }));
   });
+  const ofTasks = change.completions.flatMap((event) => {
+    const { task, tree } = event.data;
+    const override = overrideIn(event);
+    const isRelated = tree?.fingerprint === change.fingerprint || event.id >= change.since;
+    return override !== null && isRelated ? [{ ...override, phase: null, workflow: null, task }] : [];
+  });
+  return [...ofWorkflows, ...ofTasks];
 }

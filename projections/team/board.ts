@@ -78,7 +78,7 @@ function withWaits(rows: Reader, task: TaskRecord): TaskRecord {
 
 export const board: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.board",
-  version: 2,
+  version: 3,
   events: TASK_EVENTS,
   apply: (rows, event) => {
     const before = TASKS.get(rows, event.data.task);

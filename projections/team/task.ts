@@ -2,6 +2,7 @@
 import type { TreeMark } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
 import type { Verdict } from "../workflow/events.js";
+import { overrideIn } from "../workflow/state.js";
 import type { TASK_EVENTS, TaskAdded, TaskClaimed } from "./events.js";
 
 export type TaskEvent = EventOf<(typeof TASK_EVENTS)[number]>;
@@ -103,12 +104,12 @@ export function evolveTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       return isDue ? released(task, { at, outcome, reason }) : task;
     }
     case "task.completed": {
-      const { attempt, verdict, summary, override, tree } = event.data;
+      const { attempt, verdict, summary, tree } = event.data;
       const completion = {
         event: event.id,
         verdict,
         summary,
-        override,
+        override: overrideIn(event)?.reason ?? null,
         fingerprint: tree?.fingerprint ?? null,
       };
       return isHolder(attempt) ? { ...task, status: "completed", expiresAt: null, completion } : task;

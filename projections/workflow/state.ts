@@ -181,15 +181,22 @@ function takeOver(workflow: Workflow, id: string, change: (phase: Phase) => Part
   }));
 }
 
+type ClosingEvent = { readonly id: string; readonly actor: string; readonly data: Closing };
+
+/** Null if the closing passed its gate unaided. That it did not is a fact, which no erasure hides. */
+export function overrideIn({ id, actor, data }: ClosingEvent): Omit<Override, "phase"> | null {
+  const reason = data.override ?? (data.verdict === "overridden" ? ERASED : null);
+  const unmet = data.findings.filter(({ standing }) => standing !== "fresh").map(({ name }) => name);
+  return reason === null ? null : { id, actor, reason, unmet };
+}
+
 function withOverride(
   { overrides }: Workflow,
-  { id, actor, data }: { id: string; actor: string; data: Closing },
+  event: ClosingEvent,
   phase: string | null,
 ): readonly Override[] {
-  const reason = data.override ?? (data.verdict === "overridden" ? ERASED : null);
-  if (reason === null) return overrides;
-  const unmet = data.findings.filter(({ standing }) => standing !== "fresh").map(({ name }) => name);
-  return [...overrides, { id, actor, phase, reason, unmet }];
+  const override = overrideIn(event);
+  return override === null ? overrides : [...overrides, { ...override, phase }];
 }
 
 function union(names: readonly string[], more: readonly string[]): readonly string[] {

@@ -25,9 +25,16 @@ export function phaseLine(workflow: Workflow, phase: Phase): string {
   );
 }
 
-export function describeOverride({ phase, actor, unmet, reason }: Override): string {
+export function describeOverride({
+  phase,
+  task,
+  actor,
+  unmet,
+  reason,
+}: Override & { readonly task?: string | null }): string {
+  const subject = task ? `Task ${task}` : phase === null ? "Finish" : `Phase ${phase}`;
   const checks = unmet.length === 0 ? "" : `, without ${unmet.join(", ")}`;
-  return `${phase === null ? "Finish" : `Phase ${phase}`} overridden by ${actor}${checks}: ${reason}`;
+  return `${subject} overridden by ${actor}${checks}: ${reason}`;
 }
 
 export function describeProgress({ phases }: Workflow): string {

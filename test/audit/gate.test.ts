@@ -109,6 +109,20 @@ test.each([
   });
 });
 
+test("a task's override is listed, even once its reason is erased", () => {
+  const project = onBranch({ gate: { allowOverrides: false } });
+  project.ok("task", "add", "Lexer", "--id", "lexer");
+  project.ok("task", "claim", "lexer");
+  project.ok("task", "complete", "lexer", "--summary", "s", "--override", "the runner was down");
+  project.ok("check", "test");
+  project.ok("erase", "--text", "the runner was down", "--reason", "private", "--yes");
+  expect(project.cairn("audit", "gate")).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/Task lexer overridden by .*, without test: \[erased\]/),
+  });
+  expect(project.ok("task", "show", "lexer")).toMatch(/Override: \[erased\]/);
+});
+
 test("a commit with a submodule has the fingerprint of its checkout", () => {
   const project = onBranch();
   project.git(

@@ -6,6 +6,8 @@ import { receiptOf } from "../../../projections/evidence/state.js";
 import { describeOutcome } from "../../../projections/evidence/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeEvent, type EventOf } from "../../../projections/kernel/event.js";
+import { TaskCompleted } from "../../../projections/team/events.js";
+import { overrideIn } from "../../../projections/workflow/state.js";
 import type { TreeHead } from "../../log/checkpoint.js";
 import { headAt } from "../../log/rewind.js";
 import type { PublicKey } from "../../log/signed-note.js";
@@ -22,6 +24,8 @@ import type { Subject } from "./subject.js";
 export interface Recorded {
   /** Every receipt for the content, and the last of each command for any other, newest first. */
   readonly receipts: readonly SeenReceipt[];
+  /** Those of tasks that overrode their gate. */
+  readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly lastRepair: string | null;
 }
 
@@ -51,17 +55,23 @@ export async function recordedFor(
   signed: readonly Coverage[],
 ): Promise<Recorded> {
   const kept = new Map<string, SeenReceipt>();
+  const completions: EventOf<typeof TaskCompleted>[] = [];
   let lastRepair: string | null = null;
   await visitLines(mended, ["work"], (line, commit) => {
     const { type } = line;
     if (type === ChainRepaired.type) lastRepair = line.id;
+    if (type === TaskCompleted.type) {
+      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as EventOf<typeof TaskCompleted>;
+      if (overrideIn(event) !== null) completions.push(event);
+    }
     if (type !== CheckRan.type) return;
     const receipt = receiptOf(decodeEvent(CheckRan, storedEvent(commit, line)) as EventOf<typeof CheckRan>);
     const isSigned = signed.some(({ chain, size }) => chain === commit.chain && commit.number < size);
     const { id, name, command, before } = receipt;
     kept.set(before === fingerprint ? id : JSON.stringify([name, command]), { ...receipt, isSigned });
   });
-  return { receipts: [...kept.values()].sort((one, other) => (one.id > other.id ? -1 : 1)), lastRepair };
+  const receipts = [...kept.values()].sort((one, other) => (one.id > other.id ? -1 : 1));
+  return { receipts, completions, lastRepair };
 }
 
 /** Records nothing, so that it works on a bundle. The commands come from `cairn.json`, never from the log. */

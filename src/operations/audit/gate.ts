@@ -134,7 +134,8 @@ function gateText({
         `Check ${name} ${detail}${proof === "rerun" || receipt ? ` (${proof} ${receipt ?? "here"})` : ""}.`,
     ),
     ...overrides.map(
-      (override) => `Override in workflow ${override.workflow}: ${describeOverride(override)}`,
+      (override) =>
+        `Override${override.workflow ? ` in workflow ${override.workflow}` : ""}: ${describeOverride(override)}`,
     ),
     ok
       ? `The gate passes, with ${counted(overrides.length, "override")}.`
