@@ -129,7 +129,7 @@ test("whatever happens to sessions, the fold holds together and a step's first r
     const first = events.find(
       ({ type, session, data }) => type === "step.completed" && session === "a" && data.key === "k",
     );
-    expect(STEPS.get(rows, "a", "k")?.result?.json).toBe(first?.data.json);
+    expect(STEPS.get(rows, ["a", "k"])?.result?.json).toBe(first?.data.json);
   });
   fc.assert(property, { numRuns: 300 });
 });

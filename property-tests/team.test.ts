@@ -7,7 +7,7 @@ import {
   membersOf,
   removeMember,
   sizeOf,
-} from "../projections/runtime/sorted.js";
+} from "../projections/kernel/sorted.js";
 import { board, rankOf, TASKS } from "../projections/team/board.js";
 import { EVENTS } from "../projections/team/catalog.js";
 import { mail, messageOf, unreadBy } from "../projections/team/messages.js";

@@ -40,7 +40,7 @@ export function outcomeOf(rows: Lookup<string>, sighting: string): CallOutcome |
 }
 
 export const sightings: Projection<string, "keyed"> = defineProjection({
-  name: "cairn.sightings",
+  name: "cairn.index.sightings",
   version: 2,
   events: SIGHTED,
   initial: "",

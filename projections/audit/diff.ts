@@ -24,6 +24,11 @@ interface Causes {
   readonly inside: Map<string, Causes>;
 }
 
+/** A projection that is only bookkeeping is named as an index is. */
+export function hasEntities({ name, entities = [] }: Projection): boolean {
+  return entities.length > 0 || !name.startsWith("cairn.index.");
+}
+
 /** `earlier` holds the projection's rows before the events, and is left as it is. */
 export function changesIn(
   projection: Projection,
@@ -35,10 +40,12 @@ export function changesIn(
   const first = (key: string): unknown =>
     earlier.get(key) ?? (projection.kind === "single" ? projection.initial : undefined);
   const current = (key: string): unknown => (later.has(key) ? later.get(key) : first(key));
+  const isEntity = (key: string): boolean =>
+    projection.entities?.some(({ prefix }) => key.startsWith(prefix)) ?? true;
   for (const event of events.filter(({ type }) => projection.events.has(type))) {
     const set = (key: string, row: unknown): void => {
-      for (const { path } of differences(current(key) ?? undefined, row ?? undefined, [key]))
-        causesAt(causes, path).at(-1)?.here.push(event.id);
+      const changed = isEntity(key) ? differences(current(key) ?? undefined, row ?? undefined, [key]) : [];
+      for (const { path } of changed) causesAt(causes, path).at(-1)?.here.push(event.id);
       later.set(key, row);
     };
     // An index may change a row in place.
@@ -46,13 +53,15 @@ export function changesIn(
       projection.apply === undefined ? current : (key: string): unknown => structuredClone(current(key));
     applyEvent(projection, { get, set }, event);
   }
-  return [...later].flatMap(([key, row]) =>
-    differences(first(key), row ?? undefined, []).map((difference) => {
-      const along = causesAt(causes, [key, ...difference.path]);
-      const ids = [...along.flatMap(({ here }) => here), ...allWithin(along.at(-1) as Causes)];
-      return { projection: projection.name, key, ...difference, events: [...new Set(ids)].sort() };
-    }),
-  );
+  return [...later]
+    .filter(([key]) => isEntity(key))
+    .flatMap(([key, row]) =>
+      differences(first(key), row ?? undefined, []).map((difference) => {
+        const along = causesAt(causes, [key, ...difference.path]);
+        const ids = [...along.flatMap(({ here }) => here), ...allWithin(along.at(-1) as Causes)];
+        return { projection: projection.name, key, ...difference, events: [...new Set(ids)].sort() };
+      }),
+    );
 }
 
 function differences(before: unknown, after: unknown, path: readonly string[]): Difference[] {

@@ -1,7 +1,7 @@
 // Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../recall/rows.js";
+import type { Index } from "../kernel/rows.js";
 import { DecisionRecorded, DecisionReviewed } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { simpleCommands } from "./shell.js";

@@ -1,6 +1,7 @@
 // The verdict of the policies on an action.
+
+import type { Index } from "../kernel/rows.js";
 import { firstFew, shellWords } from "../kernel/text.js";
-import type { Index } from "../recall/rows.js";
 import { termsOf } from "../recall/terms.js";
 import type { PolicyEffect } from "./events.js";
 import { covered } from "./patterns.js";

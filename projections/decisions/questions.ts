@@ -1,8 +1,8 @@
 // Deciders for the questions that are put to a person.
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import type { Index } from "../kernel/rows.js";
 import { clip, shellWords } from "../kernel/text.js";
-import type { Index } from "../recall/rows.js";
 import { signatureOf } from "../recall/terms.js";
 import { DecisionRecorded, QuestionAsked, QuestionResolved, QuestionWithdrawn } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";

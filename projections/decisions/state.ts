@@ -1,6 +1,6 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../recall/rows.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
 import { signatureOf } from "../recall/terms.js";
 import {
@@ -59,6 +59,7 @@ const OPEN = "open";
 export const docket: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
   version: 3,
+  entities: [decisions, questions],
   events: DECISION_EVENTS,
   apply: (rows, event) => {
     if (event.type === "decision.recorded") record(rows, event);

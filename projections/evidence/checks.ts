@@ -1,9 +1,11 @@
 // The checks that `cairn.json` names.
+
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { Text } from "../kernel/schema.js";
 import { slug } from "../kernel/text.js";
+import { Redactor, type Surroundings } from "../redaction/redact.js";
 
 export interface NamedCheck {
   readonly name: string;
@@ -119,4 +121,9 @@ export function chooseCheck(
     `cairn.json names no check "${name}".`,
     `${nearest}To give the command yourself: ${usage.replace("NAME", name)}`,
   );
+}
+
+/** Checks in the form that receipts can be compared with. */
+export function comparable(checks: readonly NamedCheck[], surroundings: Surroundings): NamedCheck[] {
+  return checks.map((check) => ({ ...check, command: new Redactor(surroundings).value(check.command) }));
 }

@@ -1,6 +1,7 @@
 // Which checks a change calls for. These are suggestions to show: nothing here is run.
+
+import { append, distinct } from "../kernel/lists.js";
 import { counted, shellWords } from "../kernel/text.js";
-import { append, distinct } from "./lists.js";
 import { isTestFile, SCRIPT } from "./paths.js";
 
 export interface SuggestedCheck {

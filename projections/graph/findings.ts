@@ -1,6 +1,6 @@
 // The life of a finding: opened and closed by scans, and dismissed by people.
 import { type Draft, draft } from "../kernel/event.js";
-import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+import { defineIndex, defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
 import { type Closing, FindingClosed, FindingDismissed, FindingOpened, FindingRestored } from "./events.js";
 import type { Graph } from "./graph.js";
 import { bySeverity, type Finding, type Ranking, type Rule } from "./judge.js";
@@ -40,17 +40,16 @@ const known: Projection<Opened | null, "keyed"> = defineProjection({
 });
 
 /** Each graph's open findings, with just enough to rank them. */
-const open: Projection<Map<string, Ranking>, "keyed"> = defineProjection({
-  name: "cairn.findings.open",
+const open: Projection<Map<string, Ranking>, "keyed"> = defineIndex({
+  name: "cairn.index.findings.open",
   version: 2,
   events: [FindingOpened, FindingClosed],
-  initial: new Map<string, Ranking>(),
-  key: ({ data, erased }) => (erased ? [] : data.graph),
-  evolve: (findings, { type, data }) => {
-    if (type === "finding.opened")
-      return findings.set(data.finding, { severity: data.severity, subject: data.subject, rule: data.rule });
-    findings.delete(data.finding);
-    return findings;
+  apply: (graphs, { type, data, erased }) => {
+    if (erased) return;
+    const findings = graphs.get(data.graph) ?? new Map<string, Ranking>();
+    if (type === "finding.closed") findings.delete(data.finding);
+    else findings.set(data.finding, { severity: data.severity, subject: data.subject, rule: data.rule });
+    graphs.set(data.graph, findings);
   },
 });
 

@@ -1,7 +1,7 @@
 import { CairnError } from "../kernel/errors.js";
+import { append, compareText, distinct } from "../kernel/lists.js";
 import { suggest } from "../kernel/nearest.js";
 import { firstFew } from "../kernel/text.js";
-import { append, compareText, distinct } from "./lists.js";
 import {
   type FileGraph,
   fileId,

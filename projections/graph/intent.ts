@@ -1,7 +1,8 @@
 // Holds a task's text against the graph. It goes by words, so it says "unclear" wherever they settle nothing.
+
+import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
 import type { Graph } from "./graph.js";
-import { distinct } from "./lists.js";
 import { type GraphNode, type NodeKind, nameOf } from "./model.js";
 import { SAFEGUARDS, testsOf } from "./rules.js";
 

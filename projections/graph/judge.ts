@@ -1,7 +1,8 @@
 // What a rule is, and the findings that rules make of a graph.
+
+import { compareText } from "../kernel/lists.js";
 import type { Evidence } from "./events.js";
 import type { Graph } from "./graph.js";
-import { compareText } from "./lists.js";
 import type { GraphEdge, GraphNode, Severity } from "./model.js";
 
 export interface Violation {

@@ -1,7 +1,7 @@
 import type { EventOf } from "../kernel/event.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
+import { compareText } from "../kernel/lists.js";
+import { defineIndex, defineProjection, type Projection } from "../kernel/projection.js";
 import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
-import { compareText } from "./lists.js";
 import { edgeKey, type FileGraph } from "./model.js";
 
 export type Change = EventOf<typeof GraphChanged>["data"];
@@ -58,14 +58,14 @@ export const fileGraphs: Projection<FileGraph, "keyed"> = defineProjection({
 });
 
 /** The files that have ever imported a node, so that what depends on it is found without loading the graph. */
-export const importers: Projection<Set<string>, "keyed"> = defineProjection({
-  name: "cairn.graph.importers",
+export const importers: Projection<Set<string>, "keyed"> = defineIndex({
+  name: "cairn.index.graph.importers",
   version: 1,
   events: [GraphChanged],
-  initial: new Set<string>(),
-  key: ({ data }) =>
-    data.linked.filter(({ kind }) => kind === "imports").map(({ to }) => keyIn(data.graph, to)),
-  evolve: (files, { data }) => files.add(data.file),
+  apply: (rows, { data: { graph, file, linked } }) => {
+    for (const key of linked.filter(({ kind }) => kind === "imports").map(({ to }) => keyIn(graph, to)))
+      rows.set(key, (rows.get(key) ?? new Set<string>()).add(file));
+  },
 });
 
 /** The last scan of each graph. */

@@ -2,10 +2,10 @@
 import type { AgentPrompted, ToolCalled } from "../activity/events.js";
 import { describeCall } from "../activity/views.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
+import { append, compareText } from "../kernel/lists.js";
 import { clip, firstFew } from "../kernel/text.js";
 import type { EVENTS } from "./catalog.js";
 import { type Graph, wayTo } from "./graph.js";
-import { append, compareText } from "./lists.js";
 import { edgeKey, isCapability } from "./model.js";
 import type { Change } from "./state.js";
 

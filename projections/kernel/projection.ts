@@ -37,7 +37,9 @@ export interface Projection<State = unknown, Kind extends "single" | "keyed" = "
   key(event: RecordedEvent): string | readonly string[];
   evolve(state: State, event: RecordedEvent): State | null;
   /** @internal An index's fold, which stands in for `key` and `evolve`. */
-  apply?(rows: Rows<unknown>, event: RecordedEvent): void;
+  apply?(rows: Rows<State>, event: RecordedEvent): void;
+  /** @internal The kinds of an index's rows that mean something to a reader. */
+  readonly entities?: readonly { readonly prefix: string }[];
 }
 
 /** A keyed projection's entities, looked up one at a time. */
@@ -83,18 +85,24 @@ export function defineProjection(
   };
 }
 
-export interface IndexOptions<Definition extends EventDefinition>
+export interface IndexOptions<Definition extends EventDefinition, Row>
   extends Pick<ProjectionOptions<Definition, unknown>, "name" | "version" | "events"> {
+  /** The kinds of row that `audit diff` shows. The rest are bookkeeping. */
+  readonly entities?: Projection["entities"];
   /** A row that it changes in place must be set again. */
-  readonly apply: (rows: Rows<unknown>, event: EventOf<Definition>) => void;
+  readonly apply: (rows: Rows<Row>, event: EventOf<Definition>) => void;
 }
 
 /** A keyed projection whose fold may read and write any row, and so can keep rows that point to others. */
-export function defineIndex<Definition extends EventDefinition>(
-  options: IndexOptions<Definition>,
-): Projection<unknown, "keyed"> {
-  const { apply, ...identity } = options;
-  return { ...defineProjection({ ...identity, initial: null, key: () => [], evolve: () => null }), apply };
+export function defineIndex<Definition extends EventDefinition, Row = unknown>(
+  options: IndexOptions<Definition, Row>,
+): Projection<Row, "keyed"> {
+  const { apply, entities = [], ...identity } = options;
+  return {
+    ...defineProjection({ ...identity, initial: null as Row, key: () => [], evolve: () => null }),
+    apply,
+    entities,
+  };
 }
 
 export function applyEvent<State>(

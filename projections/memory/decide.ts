@@ -4,7 +4,7 @@ import { decisionsWith } from "../decisions/state.js";
 import { idIn } from "../decisions/views.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../recall/rows.js";
+import type { Index } from "../kernel/rows.js";
 import { bearingOn } from "../recall/shelves.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus } from "./events.js";
 import { echoes, isRecalled } from "./likeness.js";

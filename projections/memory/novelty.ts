@@ -1,7 +1,7 @@
 // Keeps what Cairn has said, or could have said, from coming back as a new candidate.
 import { type Draft, draft } from "../kernel/event.js";
+import type { Index } from "../kernel/rows.js";
 import { COUNT_LIMIT, documents, postingCount, postingsOf } from "../recall/layout.js";
-import type { Index } from "../recall/rows.js";
 import { wordsOf } from "../recall/shelves.js";
 import { decisionSaying, twinOf } from "./decide.js";
 import { MemoryProposed } from "./events.js";

@@ -2,7 +2,7 @@ import { type Review, reviewOf } from "../decisions/review.js";
 import { type Entry, entryOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../recall/rows.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../recall/shelves.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
@@ -30,6 +30,7 @@ const MOST_PER_WORD = 25;
 export const memory: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.memory",
   version: 1,
+  entities: [memories],
   events: [MemoryProposed, MemoryReviewed, SourceRetracted, SourcesRead],
   apply: (rows, event) => {
     if (event.type === "memory.proposed") propose(rows, event);

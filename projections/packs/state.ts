@@ -1,6 +1,6 @@
 import { CairnError } from "../kernel/errors.js";
 import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, rowKind } from "../recall/rows.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { PACK_EVENTS } from "./events.js";
 
 export interface Pack {
@@ -33,6 +33,7 @@ export function packId(sha256: string): string {
 export const packs: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.packs",
   version: 1,
+  entities: [packRows],
   events: PACK_EVENTS,
   apply: (rows, event) => {
     const id = event.type === "pack.stored" ? packId(event.data.sha256) : event.data.pack;

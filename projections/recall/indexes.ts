@@ -1,10 +1,10 @@
 // The search indexes, one for each log. An event adds rows and changes a few, whatever the size of the rest.
 import type { EventDefinition } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
+import { rowKind } from "../kernel/rows.js";
 import { ACTIVITY_SOURCES, type Content, contentOf, type Source, WORK_SOURCES } from "./documents.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
 import { marksOf } from "./marks.js";
-import { rowKind } from "./rows.js";
 import { openingOf, termsOf } from "./terms.js";
 
 const actorNumbers = rowKind<number>("actor");

@@ -1,4 +1,6 @@
 // Scores every document for a query: BM25, in which a term may also be met nearby in the same session.
+
+import type { Index } from "../kernel/rows.js";
 import {
   actorsNamed,
   allTraits,
@@ -11,7 +13,6 @@ import {
 } from "./layout.js";
 import { MARKS } from "./marks.js";
 import type { Query } from "./query.js";
-import type { Index } from "./rows.js";
 import { openingOf } from "./terms.js";
 
 /** BM25's k1 and b. Passages are short, so a repeat and a length both say little. */

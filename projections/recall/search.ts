@@ -2,6 +2,7 @@
 import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
 import { asOf, decisions, questions } from "../decisions/state.js";
+import type { Index } from "../kernel/rows.js";
 import { isCurrent, memories, retractions } from "../memory/state.js";
 import {
   type Doubt,
@@ -17,7 +18,6 @@ import type { Kind } from "./documents.js";
 import { type Document, documents, seriesEnds } from "./layout.js";
 import type { Query } from "./query.js";
 import { scoresFor } from "./rank.js";
-import type { Index } from "./rows.js";
 
 export type Standing = "approved" | "unreviewed" | "stale" | "superseded";
 

@@ -1,6 +1,6 @@
 // Lists of ids by file, word and workflow, so that a brief finds what bears on it without loading the rest.
 import type { Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "./rows.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { termsOf } from "./terms.js";
 
 /** What something is about, or what the work in hand is about. */

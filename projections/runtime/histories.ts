@@ -1,10 +1,10 @@
 // What agent frameworks keep here. Their values are opaque: this only says which event holds which.
 import * as Schema from "effect/Schema";
 import { defineIndex, type Projection } from "../kernel/projection.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { Text } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { blob, json, MaybeText, runtimeEvent } from "./events.js";
-import { shelf } from "./shelf.js";
 import { type Stored, storedOf } from "./stored.js";
 
 /** The last `dropped` items of a conversation, or with null all, gave way to the `added` ones of the value. */
@@ -27,36 +27,73 @@ export interface History {
   readonly revision: string;
   /** The id of the event that last cleared it, before which no operation counts. */
   readonly clearedBy: string;
+  /** The id of the batch that holds its last item. */
+  readonly last: string;
 }
 
-export interface ItemPlace {
-  readonly event: string;
-  readonly index: number;
+/** The items that one event added. */
+interface Batch {
+  readonly stored: Stored;
+  /** The position of its first item. */
+  readonly start: number;
+  /** The id of the batch that holds the item before that. */
+  readonly previous: string;
 }
 
-export const NO_HISTORY: History = { length: 0, revision: "", clearedBy: "" };
+/** Those items of a batch, from one index up to another, that are still in the conversation. */
+export interface Stretch {
+  readonly stored: Stored;
+  readonly from: number;
+  readonly to: number;
+}
 
-export const HISTORIES = shelf<History>("history");
-export const ITEMS = shelf<ItemPlace, [conversation: string, position: number]>("item");
-/** The value of each event. */
-export const BATCHES = shelf<Stored>("batch");
-export const OPERATIONS = shelf<string, [conversation: string, clearedBy: string, operation: string]>(
+const NO_HISTORY: History = { length: 0, revision: "", clearedBy: "", last: "" };
+
+const HISTORIES = rowKind<History>("history");
+export const BATCHES = rowKind<Batch>("batch");
+export const OPERATIONS = rowKind<string, [conversation: string, clearedBy: string, operation: string]>(
   "operation",
 );
 
 export const histories: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.histories",
-  version: 1,
+  version: 2,
   events: [HistoryChanged],
   apply: (rows, event) => {
     const { conversation, dropped, added, operation } = event.data;
-    const before = HISTORIES.get(rows, conversation) ?? NO_HISTORY;
+    const before = historyOf(rows, conversation);
     const kept = dropped === null ? 0 : Math.max(0, before.length - dropped);
     const clearedBy = dropped === null && added === 0 ? event.id : before.clearedBy;
-    BATCHES.set(rows, storedOf(event), event.id);
-    for (let index = 0; index < added; index++)
-      ITEMS.set(rows, { event: event.id, index }, conversation, kept + index);
-    if (operation !== null) OPERATIONS.set(rows, event.id, conversation, clearedBy, operation);
-    HISTORIES.set(rows, { length: kept + added, revision: event.id, clearedBy }, conversation);
+    let previous = before.last;
+    for (
+      let batch = BATCHES.get(rows, previous);
+      batch && batch.start >= kept;
+      batch = BATCHES.get(rows, previous)
+    )
+      previous = batch.previous;
+    BATCHES.set(rows, event.id, { stored: storedOf(event), start: kept, previous });
+    if (operation !== null) OPERATIONS.set(rows, [conversation, clearedBy, operation], event.id);
+    HISTORIES.set(rows, conversation, {
+      length: kept + added,
+      revision: event.id,
+      clearedBy,
+      last: added > 0 ? event.id : previous,
+    });
   },
 });
+
+export function historyOf(rows: Index, conversation: string): History {
+  return HISTORIES.get(rows, conversation) ?? NO_HISTORY;
+}
+
+/** Where the newest `limit` items are, oldest first. */
+export function newestStretches(rows: Index, { length, last }: History, limit: number): Stretch[] {
+  const first = length - Math.min(Math.floor(limit), length);
+  const stretches: Stretch[] = [];
+  for (let end = length, id = last; end > first; ) {
+    const { stored, start, previous } = BATCHES.get(rows, id) as Batch;
+    stretches.push({ stored, from: Math.max(first - start, 0), to: end - start });
+    [end, id] = [start, previous];
+  }
+  return stretches.reverse();
+}

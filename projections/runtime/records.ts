@@ -1,8 +1,8 @@
 // The rows of the sessions' index, and the ways to read them.
 import { CairnError } from "../kernel/errors.js";
+import { type Index, rowKind } from "../kernel/rows.js";
+import { membersBackwards, membersOf, take } from "../kernel/sorted.js";
 import type { GoalStatus, TurnOutcome } from "./events.js";
-import { type Reader, shelf } from "./shelf.js";
-import { membersBackwards, membersOf, take } from "./sorted.js";
 import type { Stored } from "./stored.js";
 
 /** A queued turn, or a steering message. */
@@ -94,12 +94,12 @@ export interface CheckpointRecord {
 /** The session of what names none. */
 export const DEFAULT_SESSION = "default";
 
-export const SESSIONS = shelf<SessionRecord>("session");
-export const TURNS = shelf<TurnRecord, [session: string, number: number]>("turn");
-export const STEPS = shelf<StepRecord, [session: string, key: string]>("step");
-export const CHECKPOINTS = shelf<CheckpointRecord>("checkpoint");
+export const SESSIONS = rowKind<SessionRecord>("session");
+export const TURNS = rowKind<TurnRecord, [session: string, number: number]>("turn");
+export const STEPS = rowKind<StepRecord, [session: string, key: string]>("step");
+export const CHECKPOINTS = rowKind<CheckpointRecord>("checkpoint");
 /** The session that was last opened or resumed in a worktree, sub-agents aside. */
-export const LATEST = shelf<string, [worktree: string]>("latest");
+export const LATEST = rowKind<string>("latest");
 
 /** A member is an event's id, and but for a checkpoint then a space and a name. */
 export const SETS = {
@@ -119,29 +119,32 @@ export function blankSession(id: string): SessionRecord {
   return { id, ...origin, turns: 0, goal: null, queue: [], isQueuePaused: false, steering: [] };
 }
 
-export function sessionNamed(rows: Reader, id: string): SessionRecord {
+export function sessionNamed(rows: Index, id: string): SessionRecord {
   const session = SESSIONS.get(rows, id);
   if (session !== undefined) return session;
   const hint = "See which there are with `cairn session list`, or start one with `cairn session start`.";
   throw new CairnError("NOT_FOUND", `There is no session "${id}".`, hint);
 }
 
-export function lastTurn(rows: Reader, { id, turns }: SessionRecord): Turn | null {
-  return TURNS.get(rows, id, turns)?.turn ?? null;
+export function lastTurn(rows: Index, { id, turns }: SessionRecord): Turn | null {
+  return TURNS.get(rows, [id, turns])?.turn ?? null;
 }
 
-export function turnsOf(rows: Reader, { id, turns }: SessionRecord, limit = turns): TurnRecord[] {
+export function turnsOf(rows: Index, { id, turns }: SessionRecord, limit = turns): TurnRecord[] {
   const length = Math.min(limit, turns);
-  return Array.from({ length }, (_, index) => TURNS.get(rows, id, turns - length + index + 1) as TurnRecord);
+  return Array.from(
+    { length },
+    (_, index) => TURNS.get(rows, [id, turns - length + index + 1]) as TurnRecord,
+  );
 }
 
 /** In the order in which they began. */
-export function* stepsIn(rows: Reader, session: string, set = SETS.steps(session)): Generator<StepRecord> {
-  for (const member of membersOf(rows, set)) yield STEPS.get(rows, session, nameIn(member)) as StepRecord;
+export function* stepsIn(rows: Index, session: string, set = SETS.steps(session)): Generator<StepRecord> {
+  for (const member of membersOf(rows, set)) yield STEPS.get(rows, [session, nameIn(member)]) as StepRecord;
 }
 
 /** Newest first. */
-export function checkpointsOf(rows: Reader, session: string, limit: number): CheckpointRecord[] {
+export function checkpointsOf(rows: Index, session: string, limit: number): CheckpointRecord[] {
   const ids = take(membersBackwards(rows, SETS.checkpoints(session)), limit);
   return ids.map((id) => CHECKPOINTS.get(rows, id) as CheckpointRecord);
 }

@@ -2,6 +2,8 @@
 import { ERASED } from "../kernel/built-in.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection } from "../kernel/projection.js";
+import type { IndexRows } from "../kernel/rows.js";
+import { addMember } from "../kernel/sorted.js";
 import { SESSION_EVENTS, type SessionOpened, type TurnStarted } from "./events.js";
 import {
   blankSession,
@@ -19,8 +21,6 @@ import {
   type TurnRecord,
   turnsOf,
 } from "./records.js";
-import type { Writer } from "./shelf.js";
-import { addMember } from "./sorted.js";
 import { applyBoundary, applyStep, saveStep } from "./steps.js";
 import { type Stored, storedOf } from "./stored.js";
 
@@ -30,20 +30,21 @@ type Changes = Partial<SessionRecord> | null;
 export const sessions: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.sessions",
   version: 1,
+  entities: [SESSIONS],
   events: SESSION_EVENTS,
   apply: (rows, event) => {
     const { session: id = "" } = event;
     const session = SESSIONS.get(rows, id);
     if (session === undefined) {
-      if (event.type === "session.opened") SESSIONS.set(rows, open(rows, id, event), id);
+      if (event.type === "session.opened") SESSIONS.set(rows, id, open(rows, id, event));
       return;
     }
     const changes = evolve(rows, session, event);
-    if (changes !== null) SESSIONS.set(rows, { ...session, ...changes }, id);
+    if (changes !== null) SESSIONS.set(rows, id, { ...session, ...changes });
   },
 });
 
-function evolve(rows: Writer, session: SessionRecord, event: SessionEvent): Changes {
+function evolve(rows: IndexRows, session: SessionRecord, event: SessionEvent): Changes {
   const { id, actor, at } = event;
   const { goal, queue, steering } = session;
   const turn = lastTurn(rows, session);
@@ -52,7 +53,7 @@ function evolve(rows: Writer, session: SessionRecord, event: SessionEvent): Chan
     case "session.opened":
       return null;
     case "session.resumed":
-      if (session.parent === null) LATEST.set(rows, session.id, event.data.worktree);
+      if (session.parent === null) LATEST.set(rows, event.data.worktree, session.id);
       if (isRunning) changeTurn(rows, turn, { status: "interrupted" });
       return { isQueuePaused: session.isQueuePaused || queue.length > 0 };
     case "session.steered":
@@ -91,7 +92,7 @@ function evolve(rows: Writer, session: SessionRecord, event: SessionEvent): Chan
       return goal === null || goal.status === "complete" ? null : { goal: { ...goal, ...event.data } };
     case "checkpoint.saved": {
       const checkpoint = { id, at, turn: session.turns, summary: event.data.summary };
-      CHECKPOINTS.set(rows, { checkpoint, state: storedOf(event) }, id);
+      CHECKPOINTS.set(rows, id, { checkpoint, state: storedOf(event) });
       addMember(rows, SETS.checkpoints(session.id), id);
       return null;
     }
@@ -105,12 +106,12 @@ function without(prompts: readonly Prompt[], ids: readonly (string | null)[]): P
   return prompts.filter(({ id }) => !ids.includes(id));
 }
 
-function changeTurn(rows: Writer, turn: Turn, changes: Partial<Turn>, output: Stored | null = null): void {
-  const before = TURNS.get(rows, turn.session, turn.number) as TurnRecord;
-  TURNS.set(rows, { ...before, turn: { ...turn, ...changes }, output }, turn.session, turn.number);
+function changeTurn(rows: IndexRows, turn: Turn, changes: Partial<Turn>, output: Stored | null = null): void {
+  const before = TURNS.get(rows, [turn.session, turn.number]) as TurnRecord;
+  TURNS.set(rows, [turn.session, turn.number], { ...before, turn: { ...turn, ...changes }, output });
 }
 
-function startTurn(rows: Writer, session: SessionRecord, { data }: EventOf<typeof TurnStarted>): Changes {
+function startTurn(rows: IndexRows, session: SessionRecord, { data }: EventOf<typeof TurnStarted>): Changes {
   const { id, goal, queue, steering } = session;
   const { turn: number, source, from } = data;
   const origin = [goal, ...queue, ...steering].find((prompt) => prompt?.id === from);
@@ -125,17 +126,17 @@ function startTurn(rows: Writer, session: SessionRecord, { data }: EventOf<typeo
     reason: null,
     steering: [],
   };
-  TURNS.set(rows, { turn, output: null, goal }, id, number);
+  TURNS.set(rows, [id, number], { turn, output: null, goal });
   // A pause with nothing left to hold back would catch the next turn that is queued.
   const isQueuePaused = session.isQueuePaused && queue.length > 0;
   return { turns: number, queue: without(queue, [from]), steering: without(steering, [from]), isQueuePaused };
 }
 
-function open(rows: Writer, id: string, event: EventOf<typeof SessionOpened>): SessionRecord {
+function open(rows: IndexRows, id: string, event: EventOf<typeof SessionOpened>): SessionRecord {
   const { worktree, ...origin } = event.data;
   const member = `${event.id} ${id}`;
   addMember(rows, SETS.sessions, member);
-  if (origin.parent === null) LATEST.set(rows, id, worktree);
+  if (origin.parent === null) LATEST.set(rows, worktree, id);
   else addMember(rows, SETS.children(origin.parent), member);
   const session = { ...blankSession(id), openedBy: event.id, at: event.at, actor: event.actor, ...origin };
   const { forkOf } = origin;
@@ -144,14 +145,14 @@ function open(rows: Writer, id: string, event: EventOf<typeof SessionOpened>): S
 }
 
 /** Gives a fork the turns up to `last`, with their steps and checkpoints. */
-function inherit(rows: Writer, source: SessionRecord, id: string, last: number): Changes {
+function inherit(rows: IndexRows, source: SessionRecord, id: string, last: number): Changes {
   const turns = Math.max(0, Math.min(last, source.turns));
   for (const { turn, ...rest } of turnsOf(rows, { ...source, turns })) {
     const status = turn.status === "running" ? "interrupted" : turn.status;
-    TURNS.set(rows, { ...rest, turn: { ...turn, session: id, status } }, id, turn.number);
+    TURNS.set(rows, [id, turn.number], { ...rest, turn: { ...turn, session: id, status } });
   }
   for (const record of stepsIn(rows, source.id)) if (record.step.turn <= turns) saveStep(rows, id, record);
   for (const { checkpoint } of checkpointsOf(rows, source.id, Number.POSITIVE_INFINITY))
     if (checkpoint.turn <= turns) addMember(rows, SETS.checkpoints(id), checkpoint.id);
-  return { turns, goal: (TURNS.get(rows, source.id, turns + 1) ?? source).goal };
+  return { turns, goal: (TURNS.get(rows, [source.id, turns + 1]) ?? source).goal };
 }

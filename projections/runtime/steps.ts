@@ -1,18 +1,18 @@
 // What is known of each durable step, and what follows from it for a call.
 import { CairnError } from "../kernel/errors.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
+import type { IndexRows } from "../kernel/rows.js";
+import { addMember, removeMember } from "../kernel/sorted.js";
 import { shellWords } from "../kernel/text.js";
 import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted } from "./events.js";
 import { type Prompt, SETS, type SessionRecord, STEPS, type Step, type StepRecord } from "./records.js";
-import type { Writer } from "./shelf.js";
-import { addMember, removeMember } from "./sorted.js";
 import { storedOf } from "./stored.js";
 
 type StepEvent = EventOf<typeof StepStarted | typeof StepCompleted | typeof StepFailed>;
 
-export function saveStep(rows: Writer, session: string, record: StepRecord, before?: Step): void {
+export function saveStep(rows: IndexRows, session: string, record: StepRecord, before?: Step): void {
   const { key, status, startedBy } = record.step;
-  STEPS.set(rows, record, session, key);
+  STEPS.set(rows, [session, key], record);
   if (before?.status === "unknown")
     removeMember(rows, SETS.unknownSteps(session), `${before.startedBy} ${key}`);
   if (status === "unknown") addMember(rows, SETS.unknownSteps(session), `${startedBy} ${key}`);
@@ -27,9 +27,9 @@ function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string)
 }
 
 /** Of two processes that start one attempt, the first has it. The first result of a step is final. */
-export function applyStep(rows: Writer, session: SessionRecord, event: StepEvent): void {
+export function applyStep(rows: IndexRows, session: SessionRecord, event: StepEvent): void {
   const { key, attempt, isNested } = event.data;
-  const before = STEPS.get(rows, session.id, key);
+  const before = STEPS.get(rows, [session.id, key]);
   const last = before?.step;
   if (last?.status === "completed") return;
   const isNew = attempt > (last?.attempt ?? 0);
@@ -47,13 +47,13 @@ export function applyStep(rows: Writer, session: SessionRecord, event: StepEvent
 
 /** A boundary with a key is a step, whose result is the messages that it delivered. */
 export function applyBoundary(
-  rows: Writer,
+  rows: IndexRows,
   session: SessionRecord,
   event: EventOf<typeof BoundaryPassed>,
   delivered: readonly Prompt[],
 ): void {
   const { key } = event.data;
-  if (key === null || STEPS.get(rows, session.id, key) !== undefined) return;
+  if (key === null || STEPS.get(rows, [session.id, key]) !== undefined) return;
   const step: Step = {
     ...begun(session, event, key),
     kind: "boundary",

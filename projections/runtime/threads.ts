@@ -1,10 +1,10 @@
 // A graph framework's threads of checkpoints. Their values are opaque: this only says which event holds which.
 import * as Schema from "effect/Schema";
 import { defineIndex, type Projection } from "../kernel/projection.js";
+import { type IndexRows, rowKind } from "../kernel/rows.js";
 import { Text } from "../kernel/schema.js";
+import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
 import { blob, json, MaybeText, runtimeEvent } from "./events.js";
-import { shelf, type Writer } from "./shelf.js";
-import { addMember, membersOf, removeMember } from "./sorted.js";
 import { type Stored, storedOf } from "./stored.js";
 
 const place = { thread: Schema.String, namespace: Schema.String, checkpoint: Text };
@@ -32,11 +32,11 @@ export const THREAD_EVENTS = [ThreadCheckpointed, ThreadWritten, ThreadDeleted] 
 
 export type Place = [thread: string, namespace: string, checkpoint: string];
 
-export const SAVED = shelf<{ readonly event: string; readonly parent: string | null }, Place>("saved");
+export const SAVED = rowKind<{ readonly event: string; readonly parent: string | null }, Place>("saved");
 /** The events of a checkpoint's writes, which may arrive before it does. */
-export const WRITES = shelf<readonly string[], Place>("writes");
+export const WRITES = rowKind<readonly string[], Place>("writes");
 /** The value of each event. It outlives a deleted thread, since a later value may be an edit of it. */
-export const PAYLOADS = shelf<Stored>("payload");
+export const PAYLOADS = rowKind<Stored>("payload");
 
 export const THREAD_SETS = {
   threads: "threads",
@@ -50,7 +50,7 @@ export const THREAD_SETS = {
 export const asMember = (name: string): string => `:${name}`;
 export const fromMember = (member: string): string => member.slice(1);
 
-function forget(rows: Writer, thread: string): void {
+function forget(rows: IndexRows, thread: string): void {
   const drain = (set: string): string[] => {
     const members = [...membersOf(rows, set)];
     for (const member of members) removeMember(rows, set, member);
@@ -58,9 +58,9 @@ function forget(rows: Writer, thread: string): void {
   };
   for (const namespace of drain(THREAD_SETS.namespaces(thread)).map(fromMember)) {
     for (const id of drain(THREAD_SETS.checkpoints(thread, namespace)))
-      SAVED.set(rows, null, thread, namespace, id);
+      SAVED.set(rows, [thread, namespace, id], null);
     for (const id of drain(THREAD_SETS.written(thread, namespace)))
-      WRITES.set(rows, null, thread, namespace, id);
+      WRITES.set(rows, [thread, namespace, id], null);
   }
   removeMember(rows, THREAD_SETS.threads, asMember(thread));
 }
@@ -73,14 +73,14 @@ export const threads: Projection<unknown, "keyed"> = defineIndex({
     if (event.type === "thread.deleted") return forget(rows, event.data.thread);
     const { thread, namespace, checkpoint } = event.data;
     const place: Place = [thread, namespace, checkpoint];
-    PAYLOADS.set(rows, storedOf(event), event.id);
+    PAYLOADS.set(rows, event.id, storedOf(event));
     addMember(rows, THREAD_SETS.threads, asMember(thread));
     addMember(rows, THREAD_SETS.namespaces(thread), asMember(namespace));
     if (event.type === "thread.written") {
-      WRITES.set(rows, [...(WRITES.get(rows, ...place) ?? []), event.id], ...place);
+      WRITES.set(rows, place, [...(WRITES.get(rows, place) ?? []), event.id]);
       addMember(rows, THREAD_SETS.written(thread, namespace), checkpoint);
     } else {
-      SAVED.set(rows, { event: event.id, parent: event.data.parent }, ...place);
+      SAVED.set(rows, place, { event: event.id, parent: event.data.parent });
       addMember(rows, THREAD_SETS.checkpoints(thread, namespace), checkpoint);
     }
   },

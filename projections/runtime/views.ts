@@ -1,3 +1,5 @@
+import type { Index } from "../kernel/rows.js";
+import { membersBackwards, take } from "../kernel/sorted.js";
 import { clip, counted, minute, oneLine, shellWords } from "../kernel/text.js";
 import type { Contribution } from "../overview/topics.js";
 import {
@@ -12,8 +14,6 @@ import {
   stepsIn,
   type Turn,
 } from "./records.js";
-import type { Reader } from "./shelf.js";
-import { membersBackwards, take } from "./sorted.js";
 
 /** All that a runtime needs in order to carry on, but for the values. */
 export interface SessionView extends SessionRecord {
@@ -33,7 +33,7 @@ type Screen = (text: string) => string;
 const MOST_LISTED = 100;
 const asGiven: Screen = (text) => text;
 
-export function viewOf(rows: Reader, session: SessionRecord): SessionView {
+export function viewOf(rows: Index, session: SessionRecord): SessionView {
   const { id } = session;
   return {
     ...session,

@@ -1,11 +1,11 @@
 // Every task, and the sorted sets that answer the usual questions without a look at the other tasks.
 import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Reader, shelf, type Writer } from "../runtime/shelf.js";
-import { addMember, membersOf, removeMember } from "../runtime/sorted.js";
+import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
+import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
 import { HIGHEST_PRIORITY, TASK_EVENTS } from "./events.js";
 import { evolveTask, isOnLastAttempt, newTask, type TaskRecord } from "./task.js";
 
-export const TASKS = shelf<TaskRecord>("task");
+export const TASKS = rowKind<TaskRecord>("task");
 
 /** A member is what it sorts by, a space, and a task's id. */
 export const SETS = {
@@ -32,7 +32,7 @@ export const LANES = {
   assignee: (name: string): string => `assignee/${name}`,
 } as const;
 
-export function* tasksIn(rows: Reader, members: Iterable<string>): Generator<TaskRecord> {
+export function* tasksIn(rows: Index, members: Iterable<string>): Generator<TaskRecord> {
   for (const member of members) yield TASKS.get(rows, member.slice(member.indexOf(" ") + 1)) as TaskRecord;
 }
 
@@ -65,20 +65,21 @@ function placesOf(task: TaskRecord): Map<string, string> {
   return places;
 }
 
-function save(rows: Writer, before: TaskRecord | undefined, after: TaskRecord): void {
+function save(rows: IndexRows, before: TaskRecord | undefined, after: TaskRecord): void {
   const [left, taken] = [before ? placesOf(before) : new Map<string, string>(), placesOf(after)];
   for (const [set, member] of left) if (taken.get(set) !== member) removeMember(rows, set, member);
   for (const [set, member] of taken) if (left.get(set) !== member) addMember(rows, set, member);
-  TASKS.set(rows, after, after.id);
+  TASKS.set(rows, after.id, after);
 }
 
-function withWaits(rows: Reader, task: TaskRecord): TaskRecord {
+function withWaits(rows: Index, task: TaskRecord): TaskRecord {
   return { ...task, waitsFor: task.dependsOn.filter((id) => TASKS.get(rows, id)?.status !== "completed") };
 }
 
 export const board: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.board",
   version: 3,
+  entities: [TASKS],
   events: TASK_EVENTS,
   apply: (rows, event) => {
     const before = TASKS.get(rows, event.data.task);

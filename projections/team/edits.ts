@@ -2,7 +2,7 @@
 import { ToolCalled } from "../activity/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, defineProjection, type Projection } from "../kernel/projection.js";
-import { type Reader, shelf } from "../runtime/shelf.js";
+import { type Index, rowKind } from "../kernel/rows.js";
 import { ChangesSeen } from "./events.js";
 
 /** Two conversations of one program share an actor's name, and differ in session. */
@@ -21,8 +21,8 @@ const RECENT_MS = 30 * 60 * 1000;
 const MOST_EDITORS = 4;
 const MOST_LATEST = 64;
 
-const EDITS = shelf<readonly Edit[]>("edits");
-const LATEST = shelf<readonly Edit[], []>("latest");
+const EDITS = rowKind<readonly Edit[]>("edits");
+const LATEST = rowKind<readonly Edit[], []>("latest");
 
 function isSameEditor(one: Editor, other: Editor): boolean {
   const isSameSession = one.session === null || other.session === null || one.session === other.session;
@@ -43,26 +43,26 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
       const edit = { path, actor, session, worktree, at };
       const isKept = (old: Edit): boolean => old.path !== path || !isSameEditor(old, edit);
       const withEdit = (earlier: readonly Edit[] = []): Edit[] => [edit, ...earlier.filter(isKept)];
-      EDITS.set(rows, withEdit(EDITS.get(rows, path)).slice(0, MOST_EDITORS), path);
-      LATEST.set(rows, withEdit(LATEST.get(rows)).slice(0, MOST_LATEST));
+      EDITS.set(rows, path, withEdit(EDITS.get(rows, path)).slice(0, MOST_EDITORS));
+      LATEST.set(rows, [], withEdit(LATEST.get(rows, [])).slice(0, MOST_LATEST));
     }
   },
 });
 
 /** Recent edits of a file by others, since the editor's own last. Newest first. */
-export function rivalEdits(rows: Reader, path: string, editor: Editor, now: string): Edit[] {
+export function rivalEdits(rows: Index, path: string, editor: Editor, now: string): Edit[] {
   const all = EDITS.get(rows, path) ?? [];
   const own = all.findIndex((edit) => isSameEditor(edit, editor));
   return all.slice(0, own === -1 ? undefined : own).filter(({ at }) => isRecent(at, now));
 }
 
 /** The newest few edits, if they are recent. */
-export function latestEdits(rows: Reader, now: string): Edit[] {
-  return (LATEST.get(rows) ?? []).filter(({ at }) => isRecent(at, now));
+export function latestEdits(rows: Index, now: string): Edit[] {
+  return (LATEST.get(rows, []) ?? []).filter(({ at }) => isRecent(at, now));
 }
 
 /** For each file that several agents have lately changed, their edits. */
-export function clashes(rows: Reader, now: string): Edit[][] {
+export function clashes(rows: Index, now: string): Edit[][] {
   const paths = new Set(latestEdits(rows, now).map(({ path }) => path));
   return [...paths]
     .map((path) => (EDITS.get(rows, path) ?? []).filter(({ at }) => isRecent(at, now)))
@@ -73,7 +73,7 @@ export type Look = EventOf<typeof ChangesSeen>["data"] & { readonly at: string }
 
 /** What each actor last saw: anywhere, and under `lookKey` in one worktree. */
 export const looks: Projection<Look | null, "keyed"> = defineProjection({
-  name: "cairn.looks",
+  name: "cairn.index.looks",
   version: 1,
   events: [ChangesSeen],
   initial: null as Look | null,

@@ -1,7 +1,7 @@
 // Who means to change which files. A claim stops nobody: it makes an overlap visible to both sides.
 import { defineProjection, type Projection } from "../kernel/projection.js";
-import type { Reader } from "../runtime/shelf.js";
-import { membersOf } from "../runtime/sorted.js";
+import type { Index } from "../kernel/rows.js";
+import { membersOf } from "../kernel/sorted.js";
 import { SETS, tasksIn } from "./board.js";
 import type { Editor } from "./edits.js";
 import { FilesClaimed, FilesReleased } from "./events.js";
@@ -48,7 +48,7 @@ export const fileClaims: Projection<readonly FileClaim[], "single"> = defineProj
 
 export interface ClaimStates {
   readonly fileClaims: readonly FileClaim[];
-  readonly board: Reader;
+  readonly board: Index;
 }
 
 /** Those that were made by hand, and the files of each claimed task. */

@@ -1,8 +1,8 @@
 // Each message is in one or more feeds. An actor's inbox is what it has not read of the feeds that it follows.
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Reader, shelf, type Writer } from "../runtime/shelf.js";
-import { addMember, membersBackwards, membersOf, take } from "../runtime/sorted.js";
+import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
+import { addMember, membersBackwards, membersOf, take } from "../kernel/sorted.js";
 import { MESSAGE_EVENTS, type MessageSent, MessagesRead, RoomJoined, RoomLeft } from "./events.js";
 import { addressOf } from "./names.js";
 
@@ -31,12 +31,12 @@ export interface InboxRequest {
   readonly room?: string | undefined;
 }
 
-const MESSAGES = shelf<Message>("message");
-const ROOMS = shelf<readonly string[]>("rooms");
+const MESSAGES = rowKind<Message>("message");
+const ROOMS = rowKind<readonly string[]>("rooms");
 /** Up to here, the reader has nothing left in the feed. */
-const BOOKMARKS = shelf<string, [reader: string, feed: string]>("bookmark");
+const BOOKMARKS = rowKind<string, [reader: string, feed: string]>("bookmark");
 /** A message can be read out of turn, or be in two feeds. */
-const READ = shelf<true, [reader: string, message: string]>("read");
+const READ = rowKind<true, [reader: string, message: string]>("read");
 
 const EVERYTHING = "everything";
 const BROADCASTS = "broadcasts";
@@ -66,38 +66,39 @@ function feedsOf({ to, room, mentions }: Message): string[] {
   return [room === null ? BROADCASTS : roomFeed(room), ...mentions.map(ownFeed)];
 }
 
-export function roomsOf(rows: Reader, actor: string): readonly string[] {
+export function roomsOf(rows: Index, actor: string): readonly string[] {
   return ROOMS.get(rows, addressOf(actor)) ?? [];
 }
 
-function followedBy(rows: Reader, reader: string): string[] {
+function followedBy(rows: Index, reader: string): string[] {
   return [ownFeed(reader), BROADCASTS, ...roomsOf(rows, reader).map(roomFeed)];
 }
 
-function afterBookmark(rows: Reader, reader: string, feed: string): Generator<string> {
-  return membersOf(rows, feed, BOOKMARKS.get(rows, reader, feed));
+function afterBookmark(rows: Index, reader: string, feed: string): Generator<string> {
+  return membersOf(rows, feed, BOOKMARKS.get(rows, [reader, feed]));
 }
 
-function markRead(rows: Writer, reader: string, ids: readonly string[]): void {
-  for (const id of ids) READ.set(rows, true, reader, id);
+function markRead(rows: IndexRows, reader: string, ids: readonly string[]): void {
+  for (const id of ids) READ.set(rows, [reader, id], true);
   for (const feed of followedBy(rows, reader)) {
     for (const id of afterBookmark(rows, reader, feed)) {
-      if (!READ.get(rows, reader, id)) break;
-      BOOKMARKS.set(rows, id, reader, feed);
+      if (!READ.get(rows, [reader, id])) break;
+      BOOKMARKS.set(rows, [reader, feed], id);
     }
   }
 }
 
-function join(rows: Writer, reader: string, room: string): void {
+function join(rows: IndexRows, reader: string, room: string): void {
   const rooms = roomsOf(rows, reader);
   if (rooms.includes(room)) return;
-  ROOMS.set(rows, [...rooms, room], reader);
-  BOOKMARKS.set(rows, take(membersBackwards(rows, roomFeed(room)), 1)[0] ?? "", reader, roomFeed(room));
+  ROOMS.set(rows, reader, [...rooms, room]);
+  BOOKMARKS.set(rows, [reader, roomFeed(room)], take(membersBackwards(rows, roomFeed(room)), 1)[0] ?? "");
 }
 
 export const mail: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.mail",
   version: 1,
+  entities: [MESSAGES],
   events: MESSAGE_EVENTS,
   apply: (rows, event) => {
     const actor = addressOf(event.actor);
@@ -105,11 +106,11 @@ export const mail: Projection<unknown, "keyed"> = defineIndex({
     else if (event.type === "room.joined") join(rows, actor, event.data.room);
     else if (event.type === "room.left") {
       const kept = roomsOf(rows, actor).filter((room) => room !== event.data.room);
-      ROOMS.set(rows, kept, actor);
+      ROOMS.set(rows, actor, kept);
     } else if (!event.erased) {
       const message = messageOf(event);
       if (message.room !== null) join(rows, actor, message.room);
-      MESSAGES.set(rows, message, message.id);
+      MESSAGES.set(rows, message.id, message);
       for (const feed of [EVERYTHING, ...feedsOf(message)]) addMember(rows, feed, message.id);
       // A sender has read its own message, unless it wrote to itself: two processes may share a name.
       if (message.to !== actor && !message.mentions.includes(actor)) markRead(rows, actor, [message.id]);
@@ -117,10 +118,10 @@ export const mail: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-export function unreadBy(rows: Reader, { actor, limit, mentions, room }: InboxRequest): Unread {
+export function unreadBy(rows: Index, { actor, limit, mentions, room }: InboxRequest): Unread {
   const reader = addressOf(actor);
   const isWanted = (id: string): boolean =>
-    !READ.get(rows, reader, id) && (room === undefined || MESSAGES.get(rows, id)?.room === room);
+    !READ.get(rows, [reader, id]) && (room === undefined || MESSAGES.get(rows, id)?.room === room);
   const feeds = mentions
     ? [ownFeed(reader)]
     : room
@@ -131,12 +132,12 @@ export function unreadBy(rows: Reader, { actor, limit, mentions, room }: InboxRe
 }
 
 /** The newest of a room, or of all. */
-export function recentMessages(rows: Reader, room: string | undefined, limit: number): Unread {
+export function recentMessages(rows: Index, room: string | undefined, limit: number): Unread {
   const ids = take(membersBackwards(rows, room === undefined ? EVERYTHING : roomFeed(room)), limit + 1);
   return { messages: messagesWith(rows, ids.slice(0, limit).reverse()), hasMore: ids.length > limit };
 }
 
-function messagesWith(rows: Reader, ids: readonly string[]): Message[] {
+function messagesWith(rows: Index, ids: readonly string[]): Message[] {
   return ids.map((id) => MESSAGES.get(rows, id) as Message);
 }
 
@@ -146,7 +147,7 @@ export function readMessages(messages: readonly Message[], actor: string): Draft
     : [draft(MessagesRead, { messages: messages.map(({ id }) => id) }, { actor })];
 }
 
-export function setMembership(rows: Reader, actor: string, room: string, isMember: boolean): Draft[] {
+export function setMembership(rows: Index, actor: string, room: string, isMember: boolean): Draft[] {
   if (roomsOf(rows, actor).includes(room) === isMember) return [];
   return [draft(isMember ? RoomJoined : RoomLeft, { room })];
 }

@@ -2,7 +2,7 @@
 import { requireCheckName } from "../evidence/checks.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
-import type { Reader } from "../runtime/shelf.js";
+import type { Index } from "../kernel/rows.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskCancelled, TaskEdited, TaskReopened } from "./events.js";
 import { heldByAnother, type Moment } from "./leases.js";
@@ -35,7 +35,7 @@ const MOST_DEPENDENCIES = 1000;
 /** As a role or an assignee, this takes the present one away. */
 export const ANYONE = "anyone";
 
-export function addTask(rows: Reader, { id, title, files, maxAttempts, ...terms }: NewTask): Draft[] {
+export function addTask(rows: Index, { id, title, files, maxAttempts, ...terms }: NewTask): Draft[] {
   if (TASKS.get(rows, id) !== undefined) {
     const hint = `Give the new one another id, or change this one: cairn task edit ${id}`;
     throw new CairnError("CONFLICT", `There is already a task ${id}.`, hint);
@@ -56,7 +56,7 @@ export function addTask(rows: Reader, { id, title, files, maxAttempts, ...terms 
   ];
 }
 
-export function editTask(rows: Reader, task: TaskRecord, changes: TaskChanges): Draft[] {
+export function editTask(rows: Index, task: TaskRecord, changes: TaskChanges): Draft[] {
   const added = dependencies(rows, changes.dependsOn ?? []);
   requireNoCycle(rows, task.id, added);
   const dropped = dependencies(rows, changes.without ?? []);
@@ -99,14 +99,14 @@ function assigneeOf(actor: string): string | null {
   return addressOf(actor) === ANYONE ? null : addressOf(actor);
 }
 
-function dependencies(rows: Reader, typed: readonly string[]): string[] {
+function dependencies(rows: Index, typed: readonly string[]): string[] {
   const ids = [...new Set(typed.flatMap((list) => list.split(",")))];
   if (ids.length <= MOST_DEPENDENCIES) return [...new Set(ids.map((id) => taskNamed(rows, id).id))];
   const problem = `A task can depend on at most ${MOST_DEPENDENCIES} others.`;
   throw new CairnError("TOO_LARGE", problem, "Put a task between them that gathers some.");
 }
 
-function requireNoCycle(rows: Reader, id: string, added: readonly string[]): void {
+function requireNoCycle(rows: Index, id: string, added: readonly string[]): void {
   // Each task that the new dependencies lead to, with the one of them that does. It grows as it is walked.
   const reached = new Map(added.map((dependency) => [dependency, dependency]));
   for (const [task, through] of reached) {

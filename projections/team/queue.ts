@@ -1,7 +1,7 @@
 // Questions about the board. Each reads only the tasks that it answers with.
 import { CairnError } from "../kernel/errors.js";
-import type { Reader } from "../runtime/shelf.js";
-import { membersOf, sizeOf, take } from "../runtime/sorted.js";
+import type { Index } from "../kernel/rows.js";
+import { membersOf, sizeOf, take } from "../kernel/sorted.js";
 import { LANES, rankOf, SETS, TASKS, tasksIn } from "./board.js";
 import { addressOf, nameOf } from "./names.js";
 import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";
@@ -30,23 +30,23 @@ export function taskAt(task: TaskRecord, now: string): BoardTask {
   return { ...task, isReady: isFree && task.waitsFor.length === 0, hasLapsed: isLapsed };
 }
 
-export function taskNamed(rows: Reader, id: string): TaskRecord {
+export function taskNamed(rows: Index, id: string): TaskRecord {
   const task = TASKS.get(rows, id) ?? TASKS.get(rows, nameOf(id, "task"));
   if (task !== undefined) return task;
   throw new CairnError("NOT_FOUND", `There is no task "${id}".`, "See which there are: cairn task list");
 }
 
-export function countsOf(rows: Reader): TaskCounts {
+export function countsOf(rows: Index): TaskCounts {
   const counts = TASK_STATUSES.map((status) => [status, sizeOf(rows, SETS.withStatus(status))]);
   return Object.fromEntries(counts);
 }
 
-export function firstIn(rows: Reader, set: string, limit = Number.POSITIVE_INFINITY): TaskRecord[] {
+export function firstIn(rows: Index, set: string, limit = Number.POSITIVE_INFINITY): TaskRecord[] {
   return take(tasksIn(rows, membersOf(rows, set)), limit);
 }
 
 /** Of a set that is sorted by the end of the lease. */
-export function* lapsedIn(rows: Reader, set: string, now: string): Generator<TaskRecord> {
+export function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
   for (const task of tasksIn(rows, membersOf(rows, set))) {
     if (!hasLapsed(task, now)) return;
     yield task;
@@ -54,7 +54,7 @@ export function* lapsedIn(rows: Reader, set: string, now: string): Generator<Tas
 }
 
 /** What a worker, or with none anybody, could claim now. The most urgent comes first. */
-export function readyTasks(rows: Reader, worker: Worker | null, now: string, limit: number): TaskRecord[] {
+export function readyTasks(rows: Index, worker: Worker | null, now: string, limit: number): TaskRecord[] {
   const lanes =
     worker === null
       ? [LANES.all]
@@ -67,6 +67,6 @@ export function readyTasks(rows: Reader, worker: Worker | null, now: string, lim
 }
 
 /** Grouped by status, and oldest first in each. */
-export function* allTasks(rows: Reader, statuses: readonly TaskStatus[]): Generator<TaskRecord> {
+export function* allTasks(rows: Index, statuses: readonly TaskStatus[]): Generator<TaskRecord> {
   for (const status of statuses) yield* tasksIn(rows, membersOf(rows, SETS.withStatus(status)));
 }

@@ -1,8 +1,9 @@
 // What the team adds to `status` and to the brief.
+
+import type { Index } from "../kernel/rows.js";
+import { membersBackwards, take } from "../kernel/sorted.js";
 import { counted } from "../kernel/text.js";
 import type { Contribution, Topic } from "../overview/topics.js";
-import type { Reader } from "../runtime/shelf.js";
-import { membersBackwards, take } from "../runtime/sorted.js";
 import { SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
 import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
@@ -22,7 +23,7 @@ const MOST_LINES = 8;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
-function lostClaims(rows: Reader, { actor, now }: Viewer): string[] {
+function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
   return take(tasksIn(rows, membersBackwards(rows, SETS.lostBy(actor))), 3).flatMap((task) => {
     const { at, reason } = task.setbacks.findLast(
       (each) => each.actor === actor && each.outcome === "lost",
@@ -36,7 +37,7 @@ function lostClaims(rows: Reader, { actor, now }: Viewer): string[] {
 }
 
 /** Someone who is at work on a workflow is not sent off to claim a task. */
-export function taskTopics(rows: Reader, viewer: Viewer, isFree: boolean): Contribution {
+export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contribution {
   const { actor, worktree, now } = viewer;
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MOST_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
@@ -75,7 +76,7 @@ export function taskTopics(rows: Reader, viewer: Viewer, isFree: boolean): Contr
   return { topics, step: step ? { ...step, isBlocking: false } : null };
 }
 
-export function mailTopics(rows: Reader, { actor }: Viewer): Topic[] {
+export function mailTopics(rows: Index, { actor }: Viewer): Topic[] {
   const { messages: own } = unreadBy(rows, { actor, limit: MOST_LINES, mentions: true });
   const { messages: all, hasMore } = unreadBy(rows, { actor, limit: 100 });
   const rest = all.filter((message) => !own.includes(message)).length;
@@ -85,7 +86,7 @@ export function mailTopics(rows: Reader, { actor }: Viewer): Topic[] {
   return [{ title: "Unread messages (see `cairn message read`)", lines, weight: "important" }];
 }
 
-export function clashLines(rows: Reader, claims: readonly FileClaim[], now: string): string[] {
+export function clashLines(rows: Index, claims: readonly FileClaim[], now: string): string[] {
   const covering = coverage(claims);
   const trespasses = latestEdits(rows, now).flatMap((edit) =>
     covering(edit.path)

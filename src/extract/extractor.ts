@@ -1,7 +1,8 @@
 // Keeps what was learnt from each file, and after an edit reads again only the files that consulted it.
-import { append } from "../../projections/graph/lists.js";
+
 import { type FileGraph, fileId } from "../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../projections/graph/paths.js";
+import { append } from "../../projections/kernel/lists.js";
 import { Facts, plain } from "./facts.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";

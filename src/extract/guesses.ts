@@ -1,6 +1,7 @@
 // Settles the links that one file could only guess at, against what the whole project declares.
-import { append } from "../../projections/graph/lists.js";
+
 import { type EdgeKind, kindOf } from "../../projections/graph/model.js";
+import { append } from "../../projections/kernel/lists.js";
 import type { Guess, Model, Relations } from "./facts.js";
 import { HOLE } from "./symbols/values.js";
 

@@ -1,5 +1,5 @@
 // Joins what each file yielded into the graph, filed by where each node and edge is.
-import { append, compareText, distinct } from "../../projections/graph/lists.js";
+
 import {
   edgeKey,
   type FileGraph,
@@ -10,6 +10,7 @@ import {
   type StoredNode,
   type Trait,
 } from "../../projections/graph/model.js";
+import { append, compareText, distinct } from "../../projections/kernel/lists.js";
 import { clip } from "../../projections/kernel/text.js";
 import { Redactor } from "../../projections/redaction/redact.js";
 import { WORTH_A_LOOK } from "../../projections/redaction/rules.js";

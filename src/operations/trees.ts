@@ -1,10 +1,8 @@
 // Looking at the working tree, and keeping its listing so that later changes can be named.
 import * as Effect from "effect/Effect";
-import type { NamedCheck } from "../../projections/evidence/checks.js";
+import { comparable, type NamedCheck } from "../../projections/evidence/checks.js";
 import type { TreeMark } from "../../projections/evidence/events.js";
 import type { FileChange } from "../../projections/overview/brief.js";
-import { Redactor } from "../../projections/redaction/redact.js";
-import type { Author } from "../replay/prepare.js";
 import { Tree } from "../workspace/tree.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { attempt, type Task, withJournal } from "./session.js";
@@ -40,11 +38,6 @@ export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<Fil
   });
 }
 
-/** Checks in the form that receipts can be compared with. */
-export function comparable(checks: readonly NamedCheck[], { surroundings }: Author): NamedCheck[] {
-  return checks.map((check) => ({ ...check, command: new Redactor(surroundings).value(check.command) }));
-}
-
 export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
-  return withJournal(async ({ author }) => comparable((await here.config()).checks, author));
+  return withJournal(async ({ author }) => comparable((await here.config()).checks, author.surroundings));
 }

@@ -220,3 +220,17 @@ test("a diff names what changed and the events that did it", () => {
   expect(project.json("audit", "diff", from, from).changes).toEqual([]);
   expect(project.cairn("audit", "diff", committed, from).status).toBe(2);
 });
+
+test("`audit diff` shows tasks, decisions and memories, and none of their indexes", () => {
+  const project = Project.repository();
+  project.ok("task", "add", "Lexer", "--id", "lexer");
+  const from = project.json("note", "from here").id;
+  project.ok("task", "claim", "lexer");
+  const decision = project.json("decision", "record", "Use tabs", "--reason", "Habit").id;
+  const memory = project.json("memory", "propose", "The tests need TZ=UTC").id;
+  const { changes } = project.json("audit", "diff", from);
+  expect(new Set(changes.map(({ key }) => key))).toEqual(
+    new Set(["task:lexer", `decision:${decision}`, `memory:${memory}`]),
+  );
+  expect(changes).toContainEqual(expect.objectContaining({ path: ["status"], after: "claimed" }));
+});

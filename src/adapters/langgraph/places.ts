@@ -1,8 +1,8 @@
 // Finds checkpoints in the threads' index.
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
-import { membersBackwards, membersOf, take } from "../../../projections/runtime/sorted.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { membersBackwards, membersOf, take } from "../../../projections/kernel/sorted.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import {
   fromMember,
@@ -55,7 +55,7 @@ export function required(value: string | undefined, name: string): string {
 
 /** With no checkpoint, the newest. */
 export function find(
-  rows: Reader,
+  rows: Index,
   thread: string,
   namespace: string,
   checkpoint: string | undefined,
@@ -63,20 +63,20 @@ export function find(
   const id =
     checkpoint ?? take(membersBackwards(rows, THREAD_SETS.checkpoints(thread, namespace)), 1)[0] ?? "";
   const place: Place = [thread, namespace, id];
-  const saved = SAVED.get(rows, ...place);
+  const saved = SAVED.get(rows, place);
   const entry = (event: string): Entry => [event, PAYLOADS.get(rows, event) as Stored];
   return (
     saved && {
       place,
       parent: saved.parent,
       entry: entry(saved.event),
-      writes: (WRITES.get(rows, ...place) ?? []).map(entry),
+      writes: (WRITES.get(rows, place) ?? []).map(entry),
     }
   );
 }
 
 /** Newest first, over every thread and namespace that the address leaves open. */
-export function placesAt(rows: Reader, address: Address, before: string | undefined, limit: number): Place[] {
+export function placesAt(rows: Index, address: Address, before: string | undefined, limit: number): Place[] {
   const either = (given: string | undefined, set: string): string[] =>
     given === undefined ? Array.from(membersOf(rows, set), fromMember) : [given];
   const isWanted = (id: string): boolean =>

@@ -8,16 +8,13 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
 import {
   BATCHES,
-  HISTORIES,
   type History,
   HistoryChanged,
   histories,
-  ITEMS,
-  type ItemPlace,
-  NO_HISTORY,
+  historyOf,
+  newestStretches,
   OPERATIONS,
 } from "../../../projections/runtime/histories.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { randomDigits } from "../../log/ids.js";
 import { decodeValue, encodeValue } from "../../operations/runtime/encoding.js";
@@ -93,10 +90,10 @@ export class CairnSession implements SessionHistoryTransactionAwareSession {
     for (;;) {
       const { history, items: suffix } = await this.#newest(expected.length);
       const earlier = await this.#journal.query({ histories }, ({ histories: rows }) =>
-        BATCHES.get(rows, OPERATIONS.get(rows, this.#id, history.clearedBy, operationId) ?? ""),
+        BATCHES.get(rows, OPERATIONS.get(rows, [this.#id, history.clearedBy, operationId]) ?? ""),
       );
       if (earlier !== undefined) {
-        if (isDeepStrictEqual(await this.#load(earlier), { items, expected })) return;
+        if (isDeepStrictEqual(await this.#load(earlier.stored), { items, expected })) return;
         throw new CairnError(
           "KEY_REUSED",
           `Operation "${operationId}" was applied with other items.`,
@@ -111,26 +108,15 @@ export class CairnSession implements SessionHistoryTransactionAwareSession {
     }
   }
 
-  #history(rows: Reader): History {
-    return HISTORIES.get(rows, this.#id) ?? NO_HISTORY;
-  }
-
   async #newest(limit: number): Promise<{ readonly history: History; readonly items: AgentInputItem[] }> {
-    const { history, places } = await this.#journal.query({ histories }, ({ histories: rows }) => {
-      const current = this.#history(rows);
-      const length = Math.max(0, Math.min(Math.floor(limit), current.length));
-      const found = Array.from({ length }, (_, offset) => {
-        const { event, index } = ITEMS.get(rows, this.#id, current.length - length + offset) as ItemPlace;
-        return { stored: BATCHES.get(rows, event) as Stored, index };
-      });
-      return { history: current, places: found };
+    const { history, stretches } = await this.#journal.query({ histories }, ({ histories: rows }) => {
+      const current = historyOf(rows, this.#id);
+      return { history: current, stretches: newestStretches(rows, current, limit) };
     });
-    const batches = new Map<Stored, Batch>();
-    for (const { stored } of places) if (!batches.has(stored)) batches.set(stored, await this.#load(stored));
-    return {
-      history,
-      items: places.map(({ stored, index }) => batches.get(stored)?.items[index] as AgentInputItem),
-    };
+    const parts: AgentInputItem[][] = [];
+    for (const { stored, from, to } of stretches)
+      parts.push((await this.#load(stored)).items.slice(from, to));
+    return { history, items: parts.flat() };
   }
 
   async #load(stored: Stored): Promise<Batch> {
@@ -151,7 +137,7 @@ export class CairnSession implements SessionHistoryTransactionAwareSession {
   /** False if the conversation has changed since it was read. */
   async #commitAfter({ revision }: History, change: Draft): Promise<boolean> {
     const { events } = await this.#journal.transact({ histories }, (states) =>
-      this.#history(states.histories).revision === revision ? [change] : [],
+      historyOf(states.histories, this.#id).revision === revision ? [change] : [],
     );
     return events.length > 0;
   }

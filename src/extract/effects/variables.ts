@@ -1,5 +1,5 @@
 // Environment variables: where each is read, and the schemas that list them.
-import { distinct } from "../../../projections/graph/lists.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { plain } from "../facts.js";
 import { argumentsOf, isEnvironment } from "../symbols/calls.js";

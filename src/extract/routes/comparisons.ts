@@ -1,5 +1,5 @@
 // Routes that are only a comparison of the URL, in a bare HTTP server, a worker or middleware.
-import { distinct } from "../../../projections/graph/lists.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { textsOf } from "../symbols/values.js";

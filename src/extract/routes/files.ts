@@ -1,6 +1,6 @@
 // Routes that take their path from where their file is: both Next.js routers, SvelteKit and Vercel's functions.
 import { posix } from "node:path";
-import { distinct } from "../../../projections/graph/lists.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { fieldsIn } from "../modules.js";

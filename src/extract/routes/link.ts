@@ -1,6 +1,6 @@
 // Gives every route its full path, and the middleware that runs before it.
 import { posix } from "node:path";
-import { append, distinct } from "../../../projections/graph/lists.js";
+import { append, distinct } from "../../../projections/kernel/lists.js";
 import type { Autoload, Facts, Found, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
 
 /** One way from the top of an application down to a router. */

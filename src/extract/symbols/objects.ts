@@ -1,5 +1,5 @@
 // Object literals, classes, enums and modules, as things whose members can be looked up.
-import { distinct } from "../../../projections/graph/lists.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { isCallable, lastName, ownerOf, perNode, ts } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";

@@ -1,5 +1,5 @@
 // Which declaration a name refers to, and what a module exports.
-import { append } from "../../../projections/graph/lists.js";
+import { append } from "../../../projections/kernel/lists.js";
 import { findAll, isAssignment, lastName, ownerOf, perNode, ts } from "../syntax.js";
 
 type Names = Map<string, ts.Node>;

@@ -1,4 +1,5 @@
 import type { Activity } from "../../../projections/activity/state.js";
+import { comparable } from "../../../projections/evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../../../projections/evidence/decide.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { clip, code, firstFew } from "../../../projections/kernel/text.js";
@@ -9,7 +10,6 @@ import {
   type Situation,
   situationOf,
 } from "../../../projections/overview/situation.js";
-import { Redactor } from "../../../projections/redaction/redact.js";
 import { runCommand } from "../../../projections/workflow/gate.js";
 import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../projections/workflow/phases.js";
 import type { Workspace } from "../../workspace/workspace.js";
@@ -27,11 +27,7 @@ export async function reminderFor(
   const phase = workflow && currentPhase(workflow);
   const planned =
     workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
-  const redactor = new Redactor(journal.author.surroundings);
-  const named = (await here.config()).checks.map((check) => ({
-    ...check,
-    command: redactor.value(check.command),
-  }));
+  const named = comparable((await here.config()).checks, journal.author.surroundings);
   const judged = (fingerprint: string | null): CheckStatus[] =>
     judgeRequired(planned, { receipts, named, fingerprint });
 

@@ -1,4 +1,4 @@
-import { changesIn, type StateChange } from "../../../projections/audit/diff.js";
+import { changesIn, hasEntities, type StateChange } from "../../../projections/audit/diff.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import { clip, counted, firstFew, oneLine } from "../../../projections/kernel/text.js";
@@ -63,7 +63,7 @@ async function diffOf(journal: Journal, log: LogName, from: Point, to: Point | u
   const types = new Set(events.map(({ type }) => type));
   const changes: StateChange[][] = [];
   for (const projection of BUILT_IN_PROJECTIONS) {
-    const isShown = projection.log === log && !projection.name.startsWith("cairn.index.");
+    const isShown = projection.log === log && hasEntities(projection);
     if (!isShown || ![...types].some((type) => projection.events.has(type))) continue;
     changes.push(
       await journal.rows(projection, (rows) => structuredClone(changesIn(projection, rows, events)), from),
@@ -80,7 +80,7 @@ function diffText({ changes, events }: Diff): string {
   const lines: string[] = [];
   let heading = "";
   for (const change of changes) {
-    const entity = oneLine(`${change.projection.replace(/^cairn\./, "")} ${change.key}`);
+    const entity = oneLine(`${change.projection.replace(/^cairn\.(?:index\.)?/, "")} ${change.key}`);
     if (entity !== heading) lines.push(entity);
     heading = entity;
     const causes = firstFew(

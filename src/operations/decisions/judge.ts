@@ -12,7 +12,7 @@ import { Redactor } from "../../../projections/redaction/redact.js";
 import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { timeAt } from "../team/clock.js";
+import { timeAt } from "../clock.js";
 import type { Enforcement } from "./enforce.js";
 import { followed } from "./links.js";
 

@@ -24,11 +24,11 @@ import {
   WITHHELD,
 } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
+import { timeAt } from "../clock.js";
 import { at, flag, text } from "../fields.js";
 import { consult } from "../memory/knowledge.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, withJournal } from "../session.js";
-import { timeAt } from "../team/clock.js";
 
 /** `doubts` are about the answers that it was drawn from, if Cairn proposed it. */
 export type DoubtedDecision = Decision & { readonly doubts: readonly Doubt[] };

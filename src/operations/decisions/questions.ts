@@ -15,12 +15,12 @@ import { questionText, resolveCommand } from "../../../projections/decisions/vie
 import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Appended } from "../../replay/commits.js";
+import { timeAt } from "../clock.js";
 import { files, flag, list, optionalText, text, time, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { attempt, Call, query, type Steps, type Task, transact, workspace } from "../session.js";
-import { timeAt } from "../team/clock.js";
-import { lookUntil } from "../team/waiting.js";
+import { lookUntil } from "../waiting.js";
 import { by, decisionReviewer, declined, elicited, expiryOf, placeOf, redactor } from "./steps.js";
 
 export interface Asked extends Recorded {

@@ -2,7 +2,6 @@
 import * as Schema from "effect/Schema";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
 import { type Graph, wayTo } from "../../../projections/graph/graph.js";
-import { compareText } from "../../../projections/graph/lists.js";
 import {
   fileId,
   type GraphEdge,
@@ -12,6 +11,7 @@ import {
 } from "../../../projections/graph/model.js";
 import { testsOf } from "../../../projections/graph/rules.js";
 import { edgeLine, findingLine, nodeLine, section } from "../../../projections/graph/views.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { at, count, text } from "../fields.js";
 import { defineOperation, type Operation } from "../operation.js";
 import type { Steps } from "../session.js";

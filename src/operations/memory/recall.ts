@@ -6,10 +6,10 @@ import { activityIndex, workIndex } from "../../../projections/recall/indexes.js
 import { queryOf } from "../../../projections/recall/query.js";
 import { search } from "../../../projections/recall/search.js";
 import { hitOf, type Recalled, recalledText, withinBudget } from "../../../projections/recall/views.js";
+import { timeAt } from "../clock.js";
 import { at, count, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, query, type Steps, withJournal, workspace } from "../session.js";
-import { timeAt } from "../team/clock.js";
 import { digestsOf } from "./digests.js";
 import { erasures } from "./knowledge.js";
 import { readerAt } from "./settings.js";

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import { contributionOf, gather } from "../../../projections/memory/topics.js";
 import type { Contribution } from "../../../projections/overview/topics.js";
+import { timeAt } from "../clock.js";
 import type { OverviewRequest } from "../contributions.js";
 import { type Steps, withJournal } from "../session.js";
-import { timeAt } from "../team/clock.js";
 import { againstFiles, consult } from "./knowledge.js";
 import { readerAt } from "./settings.js";
 

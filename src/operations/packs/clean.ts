@@ -5,11 +5,11 @@ import { PackRemoved } from "../../../projections/packs/events.js";
 import { hasExpired, type Pack, packNamed, packRows, packs } from "../../../projections/packs/state.js";
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../replay/filter.js";
+import { timeAt } from "../clock.js";
 import { count, flag, list } from "../fields.js";
 import { daysBefore } from "../memory/settings.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, type Task, transact, withJournal } from "../session.js";
-import { timeAt } from "../team/clock.js";
 
 /** Oldest first. */
 export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Task<Pack[]> {

@@ -13,10 +13,10 @@ import {
 import { PackRead } from "../../../projections/packs/events.js";
 import { hasExpired, type Pack, packNamed, packs } from "../../../projections/packs/state.js";
 import { describePack, describeSavings, type Savings, savingsOf } from "../../../projections/packs/views.js";
+import { timeAt } from "../clock.js";
 import { at, count, flag, optionalText, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, record, type Steps, withJournal } from "../session.js";
-import { timeAt } from "../team/clock.js";
 import { packsWhere } from "./clean.js";
 
 export interface Unpacked extends Savings {

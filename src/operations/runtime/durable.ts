@@ -42,7 +42,7 @@ async function recorded(
   const { journal } = parts;
   const [owner, found] = await journal.query(
     { sessions },
-    ({ sessions: rows }) => [SESSIONS.get(rows, session), STEPS.get(rows, session, call.key)] as const,
+    ({ sessions: rows }) => [SESSIONS.get(rows, session), STEPS.get(rows, [session, call.key])] as const,
   );
   if (owner === undefined) {
     await journal.transact({ sessions }, (states) => opening(states.sessions, parts, session));
@@ -63,7 +63,7 @@ async function prevails(journal: Journal, session: string, key: string, made: Dr
   const { events } = await journal.append([{ ...made, event: { ...made.event, session } }]);
   const { step } = await journal.query(
     { sessions },
-    (states) => STEPS.get(states.sessions, session, key) as StepRecord,
+    (states) => STEPS.get(states.sessions, [session, key]) as StepRecord,
   );
   return [step.startedBy, step.endedBy].includes(events[0]?.id ?? "");
 }

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
 import type { Standpoint } from "../../../projections/runtime/decide.js";
 import { SessionOpened } from "../../../projections/runtime/events.js";
 import {
@@ -14,7 +15,6 @@ import {
   sessionNamed,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
 import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
 import { optionalText } from "../fields.js";
@@ -42,12 +42,12 @@ export function ownSession(journal: Journal): string | undefined {
   );
 }
 
-export function unnamedSession(rows: Reader, { journal, workspace }: SessionParts): string {
+export function unnamedSession(rows: Index, { journal, workspace }: SessionParts): string {
   return ownSession(journal) ?? LATEST.get(rows, workspace().worktree) ?? DEFAULT_SESSION;
 }
 
 /** A name that was given must exist, since it may be mistyped. Any other is opened by its first write. */
-function chosen(rows: Reader, parts: SessionParts, name: string | undefined): SessionRecord {
+function chosen(rows: Index, parts: SessionParts, name: string | undefined): SessionRecord {
   if (name !== undefined) return sessionNamed(rows, name);
   const id = unnamedSession(rows, parts);
   return SESSIONS.get(rows, id) ?? blankSession(id);
@@ -55,14 +55,14 @@ function chosen(rows: Reader, parts: SessionParts, name: string | undefined): Se
 
 export function viewSession<Answer>(
   { session: name, at }: { readonly session?: string | undefined; readonly at?: Point | undefined },
-  ask: (found: SessionRecord, rows: Reader) => Answer,
+  ask: (found: SessionRecord, rows: Index) => Answer,
 ): Task<Answer> {
   return Session.use((parts) =>
     query({ sessions }, ({ sessions: rows }) => ask(chosen(rows, parts, name), rows), at),
   );
 }
 
-export function opening(rows: Reader, { workspace }: SessionParts, id: string): Draft[] {
+export function opening(rows: Index, { workspace }: SessionParts, id: string): Draft[] {
   if (SESSIONS.get(rows, id) !== undefined) return [];
   const data = { worktree: workspace().worktree, parent: null, forkOf: null, title: null };
   return [draft(SessionOpened, data, { session: id })];
@@ -71,11 +71,11 @@ export function opening(rows: Reader, { workspace }: SessionParts, id: string): 
 /** Commits what `decide` makes of a session, and gives the session's id and the last event's. */
 export const changeSession = Effect.fnUntraced(function* (
   name: string | undefined,
-  decide: (standpoint: Standpoint, rows: Reader) => readonly Draft[],
+  decide: (standpoint: Standpoint, rows: Index) => readonly Draft[],
 ): Steps<{ readonly session: string; readonly event: string | null }> {
   const parts = yield* Session;
   let id = "";
-  const decideAll = ({ sessions: rows }: { readonly sessions: Reader }): Draft[] => {
+  const decideAll = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
     const found = chosen(rows, parts, name);
     id = found.id;
     const drafts = decide({ session: found, turn: lastTurn(rows, found) }, rows);
@@ -92,7 +92,7 @@ export const changeSession = Effect.fnUntraced(function* (
 /** The session after a change, which need not have opened it. */
 export function afterChange<Answer>(
   change: Task<{ readonly session: string }>,
-  ask: (found: SessionRecord, rows: Reader) => Answer,
+  ask: (found: SessionRecord, rows: Index) => Answer,
 ): Task<Answer> {
   return Effect.flatMap(change, ({ session: id }) =>
     query({ sessions }, ({ sessions: rows }) => ask(SESSIONS.get(rows, id) ?? blankSession(id), rows)),

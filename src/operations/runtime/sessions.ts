@@ -2,6 +2,8 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { membersBackwards, take } from "../../../projections/kernel/sorted.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { requireRoom } from "../../../projections/runtime/decide.js";
 import { SessionOpened, SessionResumed, SessionSteered } from "../../../projections/runtime/events.js";
@@ -14,8 +16,6 @@ import {
   sessionNamed,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
-import { membersBackwards, take } from "../../../projections/runtime/sorted.js";
 import {
   type SessionView,
   sessionLine,
@@ -48,12 +48,12 @@ function sessionText(view: SessionView): string {
 
 const open = Effect.fnUntraced(function* (
   name: string | undefined,
-  originIn: (rows: Reader) => Origin,
+  originIn: (rows: Index) => Origin,
 ): Steps<SessionView> {
   const { journal } = yield* Session;
   const { worktree } = yield* workspace;
   const made = name ?? randomDigits(10).toLowerCase();
-  const decide = ({ sessions: rows }: { readonly sessions: Reader }): Draft[] => {
+  const decide = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
     if (SESSIONS.get(rows, made) === undefined)
       return [draft(SessionOpened, { worktree, ...originIn(rows) }, { session: made })];
     throw new CairnError(
@@ -173,7 +173,7 @@ export const list = defineOperation({
   },
   *run({ parent, limit = DEFAULT_LIMIT, at: point }): Steps<{ readonly sessions: readonly SessionView[] }> {
     const set = parent === undefined ? SETS.sessions : SETS.children(parent);
-    const ask = (rows: Reader): SessionView[] =>
+    const ask = (rows: Index): SessionView[] =>
       take(membersBackwards(rows, set), limit).map((member) =>
         viewOf(rows, sessionNamed(rows, nameIn(member))),
       );

@@ -1,8 +1,8 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
 import { StepCompleted, StepFailed } from "../../../projections/runtime/events.js";
 import { SETS, STEPS, type Step, type StepRecord, stepsIn } from "../../../projections/runtime/records.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
 import { stepLine } from "../../../projections/runtime/views.js";
 import { at, flag, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
@@ -14,8 +14,8 @@ const key = text("the step's key");
 const cli = { positional: ["key"] };
 const RERUN = "It was found not to have taken effect";
 
-function stepNamed(rows: Reader, id: string, name: string): StepRecord {
-  const found = STEPS.get(rows, id, name);
+function stepNamed(rows: Index, id: string, name: string): StepRecord {
+  const found = STEPS.get(rows, [id, name]);
   if (found !== undefined) return found;
   throw new CairnError(
     "NOT_FOUND",

@@ -18,7 +18,7 @@ import { at, count, optionalText, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import type { Steps, Task } from "../session.js";
 import { seconds } from "../team/settings.js";
-import { lookUntil } from "../team/waiting.js";
+import { lookUntil } from "../waiting.js";
 import { decodeValue } from "./encoding.js";
 import { afterChange, changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
@@ -124,7 +124,7 @@ export const boundary = defineOperation({
     let messages: readonly Prompt[] = [];
     yield* changeSession(name, (standpoint, rows) => {
       const { id, steering } = standpoint.session;
-      const passed = key === null ? undefined : STEPS.get(rows, id, key);
+      const passed = key === null ? undefined : STEPS.get(rows, [id, key]);
       if (passed && differs(passed, "boundary", null)) throw reusedKey(id, passed.step.key);
       messages = passed
         ? (decodeValue(passed.result?.json as string) as Prompt[])

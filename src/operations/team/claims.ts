@@ -9,16 +9,16 @@ import { nameOf } from "../../../projections/team/names.js";
 import { countsOf, readyTasks, type TaskCounts } from "../../../projections/team/queue.js";
 import { describeCounts, overlapLine, taskText } from "../../../projections/team/views.js";
 import { commitOf, tryMerge } from "../../workspace/worktrees.js";
+import { timeAt } from "../clock.js";
 import { count, flag, optionalText, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { withRedactions } from "../recorded.js";
 import { attempt, query, Session, type Steps, type Task, workspace } from "../session.js";
+import { lookUntil } from "../waiting.js";
 import { provideSite } from "./checkouts.js";
-import { timeAt } from "./clock.js";
 import { seconds, settingsOf } from "./settings.js";
 import { answer, changeTask, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
 import { roles } from "./tasks.js";
-import { lookUntil } from "./waiting.js";
 import { base } from "./worktrees.js";
 
 export interface TaskClaim extends TaskChanged {

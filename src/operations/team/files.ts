@@ -15,11 +15,11 @@ import {
 import { secondsAfter } from "../../../projections/team/leases.js";
 import { claimLine, overlapLine } from "../../../projections/team/views.js";
 import type { Point } from "../../replay/filter.js";
+import { timeAt } from "../clock.js";
 import * as fields from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { query, record, type Steps, type Task, workspace } from "../session.js";
-import { timeAt } from "./clock.js";
 import { seconds, settingsOf } from "./settings.js";
 import { decideNow } from "./steps.js";
 

@@ -16,10 +16,10 @@ import { at, count, flag, optionalText, text } from "../fields.js";
 import { defineOperation, type Operation } from "../operation.js";
 import { withRedactions } from "../recorded.js";
 import { query, record, Session, type Steps, type Task, withJournal } from "../session.js";
+import { lookUntil } from "../waiting.js";
 import { takeUnread } from "./notices.js";
 import { seconds } from "./settings.js";
 import { decideNow } from "./steps.js";
-import { lookUntil } from "./waiting.js";
 
 export interface Rooms {
   /** The rooms that you are in. */

@@ -1,7 +1,7 @@
 // The steps that the operations on tasks have in common.
 import * as Effect from "effect/Effect";
 import type { Draft } from "../../../projections/kernel/event.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
+import type { Index } from "../../../projections/kernel/rows.js";
 import { board } from "../../../projections/team/board.js";
 import type { Moment } from "../../../projections/team/leases.js";
 import { type BoardTask, taskAt, taskNamed } from "../../../projections/team/queue.js";
@@ -10,10 +10,10 @@ import { taskLine } from "../../../projections/team/views.js";
 import type { Appended } from "../../replay/commits.js";
 import type { Point } from "../../replay/filter.js";
 import type { Projections, States } from "../../replay/journal.js";
+import { timeAt } from "../clock.js";
 import { text } from "../fields.js";
 import { withRedactions } from "../recorded.js";
 import { query, Session, type Steps, type Task, transact } from "../session.js";
-import { timeAt } from "./clock.js";
 
 /** The task after a write. */
 export interface TaskChanged extends BoardTask {
@@ -45,7 +45,7 @@ export function answer(name: string, { events, redactions }: Appended): Task<Tas
 
 export const changeTask = Effect.fnUntraced(function* (
   name: string,
-  decide: (task: TaskRecord, moment: Moment, rows: Reader) => readonly Draft[],
+  decide: (task: TaskRecord, moment: Moment, rows: Index) => readonly Draft[],
 ): Steps<TaskChanged> {
   // A look before the write, so that a request that cannot succeed creates no ledger.
   const found = yield* findTask(name);

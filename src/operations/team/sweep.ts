@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { take } from "../../../projections/kernel/sorted.js";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
-import type { Reader } from "../../../projections/runtime/shelf.js";
-import { take } from "../../../projections/runtime/sorted.js";
 import { board, SETS } from "../../../projections/team/board.js";
 import { releaseLapsed } from "../../../projections/team/leases.js";
 import { lapsedIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { timeAt } from "../clock.js";
 import { flag } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, query, type Steps, workspace } from "../session.js";
 import { inspect, reasonToKeep, removeSite, type Site } from "./checkouts.js";
-import { timeAt } from "./clock.js";
 import { decideNow } from "./steps.js";
 import { dropIgnored, sitedTasks } from "./worktrees.js";
 
@@ -31,7 +31,7 @@ export interface Swept {
 /** As many as fit in a commit with room to spare. */
 const MOST_AT_ONCE = 10_000;
 
-function lapsed(rows: Reader, now: string): TaskRecord[] {
+function lapsed(rows: Index, now: string): TaskRecord[] {
   return take(lapsedIn(rows, SETS.leases, now), MOST_AT_ONCE);
 }
 

@@ -1,7 +1,7 @@
 // What is on the board.
 import * as Schema from "effect/Schema";
-import type { Reader } from "../../../projections/runtime/shelf.js";
-import { take } from "../../../projections/runtime/sorted.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { take } from "../../../projections/kernel/sorted.js";
 import { board } from "../../../projections/team/board.js";
 import { Priority } from "../../../projections/team/events.js";
 import { claimablePath } from "../../../projections/team/files.js";
@@ -19,10 +19,10 @@ import { TASK_STATUSES, type TaskRecord } from "../../../projections/team/task.j
 import { describeCounts, taskLine } from "../../../projections/team/views.js";
 import { randomDigits } from "../../log/ids.js";
 import type { Point } from "../../replay/filter.js";
+import { timeAt } from "../clock.js";
 import * as fields from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, Session, type Steps, type Task, transact, withJournal, workspace } from "../session.js";
-import { timeAt } from "./clock.js";
 import { settingsOf } from "./settings.js";
 import { answer, changeTask, changeText, cli, id, type TaskChanged } from "./steps.js";
 
@@ -137,9 +137,9 @@ export const reopen = defineOperation({
 function listed(
   limit: number,
   point: Point | undefined,
-  find: (rows: Reader, now: string, most: number) => TaskRecord[],
+  find: (rows: Index, now: string, most: number) => TaskRecord[],
 ): Task<TaskList> {
-  const ask = ({ board: rows }: { readonly board: Reader }): TaskList => {
+  const ask = ({ board: rows }: { readonly board: Index }): TaskList => {
     const now = timeAt(point);
     const found = find(rows, now, limit + 1);
     const tasks = found.slice(0, limit).map((task) => taskAt(task, now));

@@ -5,8 +5,8 @@ import { fileClaims, liveClaims } from "../../../projections/team/files.js";
 import { mail } from "../../../projections/team/messages.js";
 import { clashLines, fileTopics, mailTopics, taskTopics } from "../../../projections/team/topics.js";
 import type { Journal } from "../../replay/journal.js";
+import { timeAt } from "../clock.js";
 import type { OverviewRequest } from "../contributions.js";
-import { timeAt } from "./clock.js";
 
 /** Each projection is read only if the log has something for it. */
 export async function teamContribution(

@@ -22,10 +22,10 @@ import type { Workflow } from "../../../projections/workflow/state.js";
 import { Catalog } from "../../replay/catalog.js";
 import type { Point } from "../../replay/filter.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { timeAt } from "../clock.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
 import { query, type Steps, type Task, withJournal } from "../session.js";
-import { timeAt } from "../team/clock.js";
 
 /** Newest first. A trail keeps only the newest notes, so if it has lost any they are read from the log. */
 function flaggedNotes({ id, startedAt }: Workflow, trail: Trail, at?: Point): Task<readonly Note[]> {

@@ -1,5 +1,5 @@
 import { decodeTime } from "ulid";
-import { idOf, type Point } from "../../replay/filter.js";
+import { idOf, type Point } from "../replay/filter.js";
 
 /** The time by which leases are judged: now, or that of the point which a view looks back to. */
 export function timeAt(at?: Point): string {

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect";
-import { attempt, Call, Session, type Steps, type Task } from "../session.js";
+import { attempt, Call, Session, type Steps, type Task } from "./session.js";
 
 /** A lease passes with no event to say so. */
 const LONGEST_SLEEP_MS = 500;

@@ -1,6 +1,6 @@
 // Named sets of strings in order, each a B+ tree in an index's rows. A change or a look at the first few
 // members touches three or four rows, however large the set is. Pages are dropped when empty, and never merged.
-import { type Reader, shelf, type Writer } from "./shelf.js";
+import { type Index, type IndexRows, rowKind } from "./rows.js";
 
 interface Page {
   /** A leaf's members. Above the leaves, the least member that belongs to each page after the first. */
@@ -17,15 +17,15 @@ interface Tree {
 const MOST_KEYS = 64;
 const EMPTY: Tree = { root: { keys: [], below: null }, size: 0, lastPage: 0 };
 
-const TREES = shelf<Tree>("set");
-const PAGES = shelf<Page, [set: string, page: number]>("page");
+const TREES = rowKind<Tree>("set");
+const PAGES = rowKind<Page, [set: string, page: number]>("page");
 
-export function sizeOf(rows: Reader, set: string): number {
+export function sizeOf(rows: Index, set: string): number {
   return treeOf(rows, set).size;
 }
 
 /** The members in order, from the first that sorts after `after`. */
-export function membersOf(rows: Reader, set: string, after = ""): Generator<string> {
+export function membersOf(rows: Index, set: string, after = ""): Generator<string> {
   function* walk({ keys, below }: Page): Generator<string> {
     const first = countUpTo(keys, after);
     if (below === null) yield* keys.slice(first);
@@ -34,7 +34,7 @@ export function membersOf(rows: Reader, set: string, after = ""): Generator<stri
   return walk(treeOf(rows, set).root);
 }
 
-export function membersBackwards(rows: Reader, set: string): Generator<string> {
+export function membersBackwards(rows: Index, set: string): Generator<string> {
   function* walk({ keys, below }: Page): Generator<string> {
     if (below === null) yield* keys.toReversed();
     else for (const number of below.toReversed()) yield* walk(pageOf(rows, set, number));
@@ -53,11 +53,11 @@ export function take<Item>(
   return taken;
 }
 
-export function addMember(rows: Writer, set: string, member: string): void {
+export function addMember(rows: IndexRows, set: string, member: string): void {
   const tree = treeOf(rows, set);
   let { root, size, lastPage } = tree;
   const store = (page: Page, number = ++lastPage): number => {
-    PAGES.set(rows, page, set, number);
+    PAGES.set(rows, [set, number], page);
     return number;
   };
   const grown = (page: Page): Page => {
@@ -84,10 +84,10 @@ export function addMember(rows: Writer, set: string, member: string): void {
     const [left, least, right] = halves(root);
     root = { keys: [least], below: [store(left), store(right)] };
   }
-  if (size > tree.size) TREES.set(rows, { root, size, lastPage }, set);
+  if (size > tree.size) TREES.set(rows, set, { root, size, lastPage });
 }
 
-export function removeMember(rows: Writer, set: string, member: string): void {
+export function removeMember(rows: IndexRows, set: string, member: string): void {
   const tree = treeOf(rows, set);
   let { size } = tree;
   const shrunk = (page: Page): Page => {
@@ -102,21 +102,21 @@ export function removeMember(rows: Writer, set: string, member: string): void {
     const before = pageOf(rows, set, number);
     const child = shrunk(before);
     const isEmpty = (child.below ?? child.keys).length === 0;
-    if (child !== before) PAGES.set(rows, isEmpty ? null : child, set, number);
+    if (child !== before) PAGES.set(rows, [set, number], isEmpty ? null : child);
     return isEmpty
       ? { keys: keys.toSpliced(Math.max(index - 1, 0), 1), below: below.toSpliced(index, 1) }
       : page;
   };
   const root = shrunk(tree.root);
-  if (size < tree.size) TREES.set(rows, size === 0 ? null : { ...tree, root, size }, set);
+  if (size < tree.size) TREES.set(rows, set, size === 0 ? null : { ...tree, root, size });
 }
 
-function treeOf(rows: Reader, set: string): Tree {
+function treeOf(rows: Index, set: string): Tree {
   return TREES.get(rows, set) ?? EMPTY;
 }
 
-function pageOf(rows: Reader, set: string, number: number): Page {
-  return PAGES.get(rows, set, number) as Page;
+function pageOf(rows: Index, set: string, number: number): Page {
+  return PAGES.get(rows, [set, number]) as Page;
 }
 
 function halves({ keys, below }: Page): [left: Page, least: string, right: Page] {
