@@ -8,7 +8,15 @@ export interface Diagram {
   readonly omitted: number;
 }
 
-type Arrow = Pick<GraphEdge, "from" | "to" | "kind">;
+export type Arrow = Pick<GraphEdge, "from" | "to" | "kind">;
+
+/** The part of a graph that is drawn. */
+export interface Sketch {
+  readonly ids: readonly string[];
+  readonly arrows: readonly Arrow[];
+  /** How many nodes were left out. */
+  readonly omitted: number;
+}
 
 /** Mermaid's own default limit. */
 const MOST_EDGES = 500;
@@ -21,7 +29,7 @@ const SHAPES: Partial<Record<NodeKind, readonly [string, string]>> = {
 };
 
 /** These capabilities and those that they use, with the functions between them left out. */
-export function outline(graph: Graph, starts: readonly GraphNode[], limit: number): Diagram {
+export function outline(graph: Graph, starts: readonly GraphNode[], limit: number): Sketch {
   const shown = starts.filter((node) => isCapability(node) && node.kind !== "test");
   const arrows = shown.flatMap(({ id, kind }) => {
     const sources = kind === "service" ? graph.from(id).map(({ to }) => to) : [id];
@@ -31,7 +39,7 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
       .map((edge) => ({ ...edge, from: id }));
   });
   const offered = shown.filter(({ kind }) => kind === "tool" || kind === "endpoint" || kind === "command");
-  return drawn(
+  return sketched(
     [...offered.map(({ id }) => id), ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)],
     arrows,
     limit,
@@ -39,7 +47,7 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
 }
 
 /** One node with all that it uses, and what registers or tests it. */
-export function surroundings(graph: Graph, id: string, limit: number): Diagram {
+export function surroundings(graph: Graph, id: string, limit: number): Sketch {
   const reach = graph.reach(id);
   const arrows = [...graph.to(id), ...reach.flatMap(({ node }) => graph.from(node.id))];
   const capabilities = reach.filter(({ node }) => isCapability(node)).flatMap(wayTo);
@@ -49,30 +57,35 @@ export function surroundings(graph: Graph, id: string, limit: number): Diagram {
     ...graph.to(id).map(({ from }) => from),
     ...reach.map(({ node }) => node.id),
   ];
-  return drawn(ids, arrows, limit);
+  return sketched(ids, arrows, limit);
 }
 
 /** The most wanted come first in `ids`. */
-function drawn(ids: readonly string[], arrows: readonly Arrow[], limit: number): Diagram {
+function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: number): Sketch {
   const all = [...new Set(ids)];
-  const names = new Map(all.slice(0, limit).map((id, index) => [id, `n${index}`]));
+  const shown = new Set(all.slice(0, limit));
   const inside = new Map(
-    arrows.filter(({ from, to }) => names.has(from) && names.has(to)).map((arrow) => [edgeKey(arrow), arrow]),
+    arrows.filter(({ from, to }) => shown.has(from) && shown.has(to)).map((arrow) => [edgeKey(arrow), arrow]),
   );
+  return { ids: [...shown], arrows: [...inside.values()], omitted: all.length - shown.size };
+}
+
+export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
+  const names = new Map(ids.map((id, index) => [id, `n${index}`]));
   const lines = [
     ...[...names].map(([id, name]) => {
       const [open, close] = SHAPES[kindOf(id)] ?? ["[", "]"];
       return `${name}${open}"${escaped(id)}"${close}`;
     }),
-    ...[...inside.values()]
+    ...arrows
       .slice(0, MOST_EDGES)
       .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`),
   ];
-  const omitted = all.length - names.size + Math.max(inside.size - MOST_EDGES, 0);
+  const omitted = omittedNodes + Math.max(arrows.length - MOST_EDGES, 0);
   return { mermaid: ["flowchart LR", ...lines].join("\n  "), omitted };
 }
 
 /** A label can then end no string, and open no tag, entity or directive. */
-function escaped(label: string): string {
+export function escaped(label: string): string {
   return oneLine(label).replace(/[^\p{L}\p{N} _:/.,()@+-]/gu, (mark) => `#${mark.codePointAt(0)};`);
 }

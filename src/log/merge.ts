@@ -2,7 +2,7 @@
 import { ChainReader } from "./chain.js";
 import { ID_LENGTH } from "./ids.js";
 import type { Line } from "./line.js";
-import type { Commit } from "./scanner.js";
+import { type Commit, headOf } from "./scanner.js";
 import { type Head, NO_HEAD, sealOf } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
@@ -16,6 +16,16 @@ export function firstIdOf(commit: Commit): string {
 /** Commits sort by this: their first id, then their chain. */
 export function orderOf(commit: Commit): string {
   return firstIdOf(commit) + commit.chain;
+}
+
+/** Where a reader that began at `cursor` can carry on from, once it has yielded these commits. */
+export function advanced(cursor: Cursor, commits: readonly Commit[]): Cursor {
+  const last = new Map(commits.map((commit) => [commit.chain, commit]));
+  return { ...cursor, ...Object.fromEntries([...last].map(([chain, commit]) => [chain, headOf(commit)])) };
+}
+
+export function bytesUnder(cursor: Cursor): number {
+  return Object.values(cursor).reduce((sum, head) => sum + head.end, 0);
 }
 
 interface Lane {

@@ -29,11 +29,12 @@ export class Journal {
   readonly #closing = new AbortController();
   readonly #writes = new Set<Promise<unknown>>();
 
-  constructor(store: Store, author: Author) {
+  /** `revisitsPast` spends memory to make every view of the past after the first one quick. */
+  constructor(store: Store, author: Author, { revisitsPast = false } = {}) {
     this.store = store;
     this.author = author;
     this.mended = new MendedStore(store);
-    this.#views = new Views(this.mended);
+    this.#views = new Views(this.mended, revisitsPast);
     this.#commits = new Commits(this.mended, this.#views, author);
   }
 

@@ -2,7 +2,7 @@
 import { uncopyableState } from "../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { mendedBytes } from "../log/mends.js";
-import { type Cursor, firstIdOf, LogReader, orderOf } from "../log/merge.js";
+import { bytesUnder, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
@@ -12,6 +12,7 @@ import type { MendedStore } from "./mended.js";
 import { CacheLost } from "./segment.js";
 import { type Progress, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
+import { Waypoints } from "./waypoints.js";
 
 /** A tail this long takes about as long to replay as a snapshot takes to write. */
 const SNAPSHOT_EVERY_BYTES = 48 * 1024;
@@ -27,6 +28,7 @@ export class View {
   #progress: Progress | null = null;
   #savedBytes = 0;
   #mendedBytes = 0;
+  #visited: { readonly waypoints: Waypoints; readonly mendedBytes: number } | null = null;
 
   constructor(store: MendedStore, fold: Fold) {
     this.#store = store;
@@ -61,6 +63,18 @@ export class View {
     const isEarlyEnough = snapshot !== null && snapshot.order.slice(0, ID_LENGTH) <= at;
     const resumed = isEarlyEnough ? await this.#replay(snapshot, chains, at) : null;
     return (resumed ?? (await this.#replayFromStart(chains, at))).table;
+  }
+
+  /** Like `past`, for a reader that will come again. Calls must not overlap. */
+  async revisit(chains: readonly ChainInfo[], at: string, trust: Trust): Promise<Table> {
+    if (trust !== "memory" || this.#fold.revision === null) return this.past(chains, at, trust);
+    const kept = this.#visited?.mendedBytes === mendedBytes(chains) ? this.#visited.waypoints : undefined;
+    const start = await this.#ifStillValid(kept?.before(at) ?? null, chains);
+    const resumed = start && (await this.#replay(start, chains, at, kept));
+    if (resumed !== null) return resumed.table;
+    const waypoints = new Waypoints();
+    this.#visited = { waypoints, mendedBytes: mendedBytes(chains) };
+    return ((await this.#replay(waypoints.before(at), chains, at, waypoints)) as Progress).table;
   }
 
   async #restore(chains: readonly ChainInfo[], trust: Trust): Promise<Progress> {
@@ -103,22 +117,29 @@ export class View {
   }
 
   /** Null if a commit comes late. */
-  async #replay(from: Progress, chains: readonly ChainInfo[], at: string | null): Promise<Progress | null> {
-    const { table } = from;
+  async #replay(
+    from: Progress,
+    chains: readonly ChainInfo[],
+    at: string | null,
+    waypoints?: Waypoints,
+  ): Promise<Progress | null> {
+    let reached = from;
     const reader = new LogReader(this.#store, chains, from.cursor);
-    let { order } = from;
     for await (const batch of reader) {
       if (isLate(batch[0] as Commit, from)) return null;
       for (const commit of batch) {
-        if (at !== null && firstIdOf(commit) > at) return from;
+        if (at !== null && firstIdOf(commit) > at) return reached;
         for (const line of commit.lines) {
-          const waiting = this.#fold.step(table, commit, line);
+          const waiting = this.#fold.step(reached.table, commit, line);
           if (waiting !== undefined) await waiting;
         }
       }
-      order = orderOf(batch[batch.length - 1] as Commit);
+      reached = waypoints?.passed(reached, batch, chains) ?? {
+        ...reached,
+        order: orderOf(batch[batch.length - 1] as Commit),
+      };
     }
-    return { table, cursor: reader.cursor, order };
+    return { ...reached, cursor: reader.cursor };
   }
 
   async #savedIfDue(progress: Progress, chains: readonly ChainInfo[], dueBytes: number): Promise<Progress> {
@@ -144,8 +165,4 @@ export function isLate(commit: Commit, { order }: Progress): boolean {
 
 function nothingYet(): Progress {
   return { table: new Table(), cursor: {}, order: "" };
-}
-
-function bytesUnder(cursor: Cursor): number {
-  return Object.values(cursor).reduce((sum, head) => sum + head.end, 0);
 }

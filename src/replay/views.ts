@@ -8,12 +8,14 @@ import { type Trust, View } from "./view.js";
 /** The live views of one ledger. Reads take turns, since a view's rows change as it catches up. */
 export class Views {
   readonly #store: MendedStore;
+  readonly #past: "past" | "revisit";
   readonly #views = new WeakMap<Fold, View>();
   readonly #snapshotted = new Map<string, Fold>();
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: MendedStore) {
+  constructor(store: MendedStore, revisitsPast: boolean) {
     this.#store = store;
+    this.#past = revisitsPast ? "revisit" : "past";
   }
 
   /** Runs `use` on the folds' rows, now or at an id. It must be pure: it runs again if the cache is lost. */
@@ -44,7 +46,7 @@ export class Views {
       for (const fold of folds) {
         const view = this.#viewOf(fold);
         const own = chains.filter(({ chain }) => chain.startsWith(`${fold.log}/`));
-        tables.push(await (at === null ? view.current(own, trust) : view.past(own, at, trust)));
+        tables.push(await (at === null ? view.current(own, trust) : view[this.#past](own, at, trust)));
       }
       return use(tables);
     } catch (error) {

@@ -14,7 +14,9 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { EXIT_STATUS } from "../../projections/kernel/errors.js";
 import { chainFile, PACKAGE_ROOT, Project } from "../support/scratch.js";
 
-const PAGES = ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)];
+const PAGES = ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith(".md"),
+);
 const { dependencies, devDependencies } = JSON.parse(
   readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8"),
 );

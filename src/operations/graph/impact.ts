@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { SuggestedCheck } from "../../../projections/graph/checks.js";
 import { type Graph, isUse } from "../../../projections/graph/graph.js";
 import { DEFAULT_BOUNDS, type Dependents } from "../../../projections/graph/impact.js";
-import { type Diagram, outline, surroundings } from "../../../projections/graph/mermaid.js";
+import { type Diagram, drawn, outline, surroundings } from "../../../projections/graph/mermaid.js";
 import type { GraphNode } from "../../../projections/graph/model.js";
 import { isTestFile } from "../../../projections/graph/paths.js";
 import { section } from "../../../projections/graph/views.js";
@@ -137,10 +137,11 @@ export const mermaid = defineOperation({
       input.finding === undefined
         ? input.node
         : (yield* findingNamed(survey, input.finding, input.at)).subject;
-    if (centre !== undefined) return { ...surroundings(graph, nodeIn(survey, centre).id, limit), problems };
-    if (!asksForChanges(input)) return { ...outline(graph, graph.nodes, limit), problems };
+    if (centre !== undefined)
+      return { ...drawn(surroundings(graph, nodeIn(survey, centre).id, limit)), problems };
+    if (!asksForChanges(input)) return { ...drawn(outline(graph, graph.nodes, limit)), problems };
     const touched = touchedBy(graph, yield* attempt(() => changedFiles(target, input)), DEFAULT_BOUNDS.depth);
-    return { ...outline(graph, touched, limit), problems };
+    return { ...drawn(outline(graph, touched, limit)), problems };
   },
   text: (diagram) => diagram.mermaid,
   notice: (diagram) =>

@@ -1,0 +1,72 @@
+// For a reader that visits many points of the past. A fold's rows are kept in memory at intervals along the log,
+// so that each visit replays one interval and not all that came before.
+import { deserialize, serialize } from "node:v8";
+import { ID_LENGTH } from "../log/ids.js";
+import { advanced, bytesUnder, orderOf } from "../log/merge.js";
+import type { Commit } from "../log/scanner.js";
+import type { ChainInfo } from "../log/source.js";
+import type { Progress } from "./snapshot.js";
+import { Table } from "./table.js";
+
+/** By key: each value that the row has had, oldest first. They are bytes, since a fold may change a row in place. */
+type Versions = Map<string, { readonly waypoint: number; readonly bytes: Buffer }[]>;
+
+const SHORTEST_INTERVAL_BYTES = 64 * 1024;
+const INTERVALS = 400;
+
+export class Waypoints {
+  readonly #places: Omit<Progress, "table">[] = [{ cursor: {}, order: "" }];
+  readonly #versions: Versions = new Map();
+
+  /** The last one that holds no commit after the id `at`. */
+  before(at: string): Progress {
+    return this.#progress(this.#places.findLastIndex(({ order }) => order.slice(0, ID_LENGTH) <= at));
+  }
+
+  /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
+  passed({ table, cursor }: Progress, batch: readonly Commit[], chains: readonly ChainInfo[]): Progress {
+    const place = { cursor: advanced(cursor, batch), order: orderOf(batch.at(-1) as Commit) };
+    const total = chains.reduce((sum, { size }) => sum + size, 0);
+    const last = this.#places.at(-1) as Progress;
+    // A chain that has arrived since can make an earlier place the longer one.
+    const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
+    if (travelled < Math.max(SHORTEST_INTERVAL_BYTES, total / INTERVALS)) return { ...place, table };
+    const waypoint = this.#places.push(place) - 1;
+    for (const [key, row] of table.changed) {
+      const versions = this.#versions.get(key) ?? [];
+      versions.push({ waypoint, bytes: serialize(row) });
+      this.#versions.set(key, versions);
+    }
+    return this.#progress(waypoint);
+  }
+
+  #progress(waypoint: number): Progress {
+    return { ...(this.#places[waypoint] as Progress), table: new TableAt(this.#versions, waypoint) };
+  }
+}
+
+class TableAt extends Table {
+  readonly #versions: Versions;
+  readonly #waypoint: number;
+  readonly #loaded = new Map<string, unknown>();
+
+  constructor(versions: Versions, waypoint: number) {
+    super();
+    this.#versions = versions;
+    this.#waypoint = waypoint;
+  }
+
+  override get(key: string): unknown {
+    if (this.changed.has(key)) return this.changed.get(key);
+    if (!this.#loaded.has(key)) {
+      const version = this.#versions.get(key)?.findLast(({ waypoint }) => waypoint <= this.#waypoint);
+      this.#loaded.set(key, version && deserialize(version.bytes));
+    }
+    return this.#loaded.get(key);
+  }
+
+  override rows(): Map<string, unknown> {
+    const keys = [...this.#versions.keys(), ...this.changed.keys()];
+    return new Map(keys.map((key) => [key, this.get(key)] as const).filter(([, row]) => row !== undefined));
+  }
+}
