@@ -97,6 +97,25 @@ test("a finding keeps its id when the code moves, and turning its rule off is no
   });
 });
 
+test("hiding or renaming a tool proves no repair, and deleting it does", async () => {
+  const tool = (name) => ({
+    "a.ts": `server.tool("${name}", () => fetch("https://acme.dev", { method: "PUT" }));`,
+  });
+  const project = Project.repository(tool("send"));
+  const ledger = await ledgerIn(project);
+  const [finding] = idsOf(await ledger.graph.scan());
+  const after = (files) => project.write(files) && ledger.graph.verify({ finding });
+  expect(await after(tool("mail"))).toMatchObject({ ok: false, doubt: expect.stringContaining("now have") });
+  expect(await after({ "cairn.json": { graph: { exclude: ["a.ts"] } } })).toMatchObject({
+    ok: false,
+    doubt: "a.ts is no longer scanned",
+  });
+  expect(await after({ "cairn.json": {}, "a.ts": "" })).toMatchObject({
+    ok: true,
+    finding: { status: "removed" },
+  });
+});
+
 test("erasing a change, a finding or a dismissal hides nothing", async () => {
   const project = assistant();
   const ledger = await ledgerIn(project);

@@ -1,10 +1,14 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isOpen, type TrackedFinding } from "../../../projections/graph/findings.js";
+import { fileId } from "../../../projections/graph/model.js";
 import { evidenceLines, findingLine, repairPrompt } from "../../../projections/graph/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { at, flag, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import type { Steps } from "../session.js";
 import { finding } from "./findings.js";
+import type { Survey } from "./recorder.js";
 import { type Answer, findingNamed, problemsNotice, scanned, surveyed } from "./survey.js";
 import { chosenTarget } from "./target.js";
 
@@ -17,6 +21,8 @@ export interface RepairPrompt extends Answer {
 export interface VerifiedRepair extends Answer {
   readonly ok: boolean;
   readonly finding: TrackedFinding;
+  /** Why a finding that has closed may not have been repaired. */
+  readonly doubt: string | null;
 }
 
 const OUTCOMES: Readonly<Record<TrackedFinding["status"], string>> = {
@@ -62,23 +68,36 @@ export const verify = defineOperation({
   *run(input): Steps<VerifiedRepair> {
     const survey = yield* scanned(yield* chosenTarget());
     const found = yield* findingNamed(survey, input.finding);
-    // A subject that is gone may have moved into any file that does not parse.
-    const files = found.status === "removed" ? null : found.evidence.map(({ file }) => file);
-    const problems = survey.problems.filter(({ file }) => files?.includes(file) ?? true);
-    return {
-      ok: (found.status === "repaired" || found.status === "removed") && problems.length === 0,
-      finding: found,
-      problems: survey.problems,
-    };
+    const isGone = found.status === "repaired" || found.status === "removed";
+    const doubt = isGone ? doubtAbout(found, survey) : null;
+    return { ok: isGone && doubt === null, finding: found, doubt, problems: survey.problems };
   },
-  text: ({ ok, finding: found }) => {
-    const isInDoubt = !ok && (found.status === "repaired" || found.status === "removed");
-    const outcome = isInDoubt ? "Not proved, since a file does not parse" : OUTCOMES[found.status];
-    return [
-      `${outcome}: ${findingLine(found)}`,
+  text: ({ finding: found, doubt }) =>
+    [
+      `${doubt === null ? OUTCOMES[found.status] : `Not proved, since ${oneLine(doubt)}`}: ${findingLine(found)}`,
       ...(isOpen(found) ? [...evidenceLines(found), oneLine(found.repair)] : []),
-    ].join("\n");
-  },
+    ].join("\n"),
   notice: problemsNotice,
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });
+
+/** A finding also closes when its code is hidden from the scan, or only renamed. */
+function doubtAbout(closed: TrackedFinding, { graph, target, findings, problems }: Survey): string | null {
+  const files = closed.evidence.map(({ file }) => file);
+  const isRemoved = closed.status === "removed";
+  // A subject that is gone may have moved into any file that does not parse.
+  const broken = problems.find(({ file }) => isRemoved || files.includes(file));
+  if (broken !== undefined) return `${broken.file} does not parse`;
+  const hidden = files.find(
+    (file) => graph.node(fileId(file)) === undefined && existsSync(join(target.root, file)),
+  );
+  if (hidden !== undefined) return `${hidden} is no longer scanned`;
+  const successor = findings.find(
+    ({ rule, openedAt, evidence }) =>
+      isRemoved &&
+      rule === closed.rule &&
+      openedAt > closed.openedAt &&
+      evidence.some(({ file }) => files.includes(file)),
+  );
+  return successor === undefined ? null : `the same files now have ${successor.id}`;
+}
