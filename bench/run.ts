@@ -1,9 +1,18 @@
 // Prints a Markdown table of every row, or of the rows that are named: `npm run bench -- single verify`.
+import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
+import { join } from "node:path";
 import { cold } from "./cold.ts";
 import { SEED } from "./measure.ts";
 import { postgres, sync } from "./sharing.ts";
 import { batches, concurrent, memory, replay, single, verify } from "./throughput.ts";
+
+/** A script that prints its own rows. */
+const apart = (script: string, ...args: readonly string[]) => (): unknown =>
+  execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, script), ...args], {
+    env: { ...process.env, BENCH_SEED: String(SEED) },
+    stdio: "inherit",
+  });
 
 const ROWS: Record<string, () => unknown> = {
   single,
@@ -15,6 +24,13 @@ const ROWS: Record<string, () => unknown> = {
   memory,
   sync,
   postgres,
+  storm: apart("storm.ts"),
+  hooks: apart("agents.ts", "hooks"),
+  import: apart("agents.ts", "import"),
+  recall: apart("recall.ts"),
+  runtime: apart("runtime.ts"),
+  langgraph: apart("langgraph.ts"),
+  graph: apart("graph.ts"),
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
 const unknown = names.find((name) => !(name in ROWS));
