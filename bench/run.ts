@@ -8,11 +8,13 @@ import { postgres, sync } from "./sharing.ts";
 import { batches, concurrent, memory, replay, single, verify } from "./throughput.ts";
 
 /** A script that prints its own rows. */
-const apart = (script: string, ...args: readonly string[]) => (): unknown =>
-  execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, script), ...args], {
-    env: { ...process.env, BENCH_SEED: String(SEED) },
-    stdio: "inherit",
-  });
+const apart =
+  (script: string, ...args: readonly string[]) =>
+  (): unknown =>
+    execFileSync(process.execPath, [...process.execArgv, join(import.meta.dirname, script), ...args], {
+      env: { ...process.env, BENCH_SEED: String(SEED) },
+      stdio: "inherit",
+    });
 
 const ROWS: Record<string, () => unknown> = {
   single,

@@ -16,5 +16,12 @@ const outcome = {
   lost: acknowledged.filter((text: string) => !counts.has(text)).length,
   doubled: [...counts.values()].filter((count) => count > 1).length,
 };
-const waits = { "99.9th percentile": sorted[Math.floor(sorted.length * 0.999)] as number, longest: sorted.at(-1) as number };
-row("16 writers, some killed or stopped", `${listed(outcome, "")}; ${listed(waits, " ms")}`, atMost(waits.longest / 1000, 1, "a second"));
+const waits = {
+  "99.9th percentile": sorted[Math.floor(sorted.length * 0.999)] as number,
+  longest: sorted.at(-1) as number,
+};
+row(
+  "16 writers, some killed or stopped",
+  `${listed(outcome, "")}; ${listed(waits, " ms")}`,
+  atMost(waits.longest / 1000, 1, "a second"),
+);

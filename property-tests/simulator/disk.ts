@@ -6,6 +6,12 @@ const PAGE = 128;
 
 let inodes = 0;
 
+/** Chains are named by an inode, so a schedule must not count on from the one before it. */
+export function newDisk() {
+  inodes = 0;
+  return new Folder();
+}
+
 export class File {
   readonly ino = ++inodes;
   seen = Buffer.alloc(0);

@@ -1,6 +1,6 @@
 // The machine: one disk, a clock, and processes that take turns in an order that the seed decides.
 import { writeSync } from "node:fs";
-import { Folder } from "./disk.js";
+import { newDisk } from "./disk.js";
 import { Random } from "./random.js";
 
 const IS_TRACED = process.env.CAIRN_TEST_TRACE !== undefined;
@@ -43,7 +43,7 @@ export class Killed extends Error {}
 
 export class World {
   readonly random: Random;
-  readonly root = new Folder();
+  readonly root = newDisk();
   readonly locks = new Map<string, number>();
   /** How often each fault struck. */
   readonly struck: Record<string, number> = {};

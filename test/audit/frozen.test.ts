@@ -8,7 +8,11 @@ import { PACKAGE_ROOT, Project } from "../support/scratch.js";
 
 const FROZEN = join(PACKAGE_ROOT, "test/fixtures/format-1");
 const frozen = (name) => readFileSync(join(FROZEN, name), "utf8").trim();
-const parsed = (lines) => lines.trim().split("\n").map((line) => JSON.parse(line));
+const parsed = (lines) =>
+  lines
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
 
 /** A copy, since opening a ledger leaves a cache in it. */
 function thawed() {
@@ -25,7 +29,9 @@ test.each([
   const events = parsed(frozen(expected));
   expect(parsed(project.ok("log", "--all", "--format", "jsonl", "--dir", dir))).toEqual(events);
   // This reads each event by today's definition, and folds it.
-  expect(project.json("audit", "diff", "2000-01-01", "--all", "--dir", dir).events).toHaveLength(events.length);
+  expect(project.json("audit", "diff", "2000-01-01", "--all", "--dir", dir).events).toHaveLength(
+    events.length,
+  );
   project.ok("note", "Years later", "--dir", dir);
   expect(project.json("verify", "--dir", dir)).toMatchObject({ ok: true });
 });
@@ -33,7 +39,11 @@ test.each([
 test("its checkpoint, proof and bundle hold", () => {
   const project = thawed();
   const signer = frozen("key.txt");
-  for (const args of [["--dir", "ledger", "--checkpoint", "checkpoint"], ["--proof", "proof.json"], ["bundle.cairn"]])
+  for (const args of [
+    ["--dir", "ledger", "--checkpoint", "checkpoint"],
+    ["--proof", "proof.json"],
+    ["bundle.cairn"],
+  ])
     expect(project.json("verify", ...args, "--key", signer)).toMatchObject({ ok: true, signer });
 });
 
