@@ -18,8 +18,12 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
   const operations = areas.flatMap(operationsIn);
 
   const dashes = args.indexOf("--");
+  const isTyped = (name: string): boolean =>
+    name
+      .split(" ")
+      .every((part, index) => (index === 0 ? part === word : args.slice(0, dashes).includes(part)));
   const runsCommand =
-    dashes !== -1 && operations.some(({ name, cli }) => name === word && cli?.trailing !== undefined);
+    dashes !== -1 && operations.some(({ name, cli }) => cli?.trailing !== undefined && isTyped(name));
   let request: Request | Shell | null = null;
   let current = rootCommand();
   const program = current;

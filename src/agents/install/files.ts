@@ -153,7 +153,7 @@ function read(path: string): string | null {
 }
 
 /** The file appears whole or not at all, and keeps its permissions. */
-function replace(path: string, text: string, isScript: boolean): void {
+export function replace(path: string, text: string, isScript: boolean): void {
   const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
   const temporary = `${path}.${randomDigits(8)}.tmp`;
   fs.mkdirSync(dirname(path), { recursive: true });

@@ -15,7 +15,7 @@ import { attempt, Call, record, Session, type Steps, withJournal, workspace } fr
 
 export type Checked = Recorded & Receipt & { readonly warnings: readonly string[] };
 
-const Argument = Schema.String.check(
+export const Argument = Schema.String.check(
   Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" }),
 );
 

@@ -18,7 +18,7 @@ import { attempt, Call, query, record, Session, type Steps, withJournal, workspa
 
 export type Packed = Pack & Savings & { readonly redactions: number };
 
-const MAX_PACK_BYTES = 64 * 1024 * 1024;
+export const MAX_PACK_BYTES = 64 * 1024 * 1024;
 const DEFAULT_EXPIRY = "14d";
 const PacksSetting = Schema.Struct({ expires: Schema.optionalKey(Text) });
 
