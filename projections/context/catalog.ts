@@ -1,2 +1,5 @@
-export const EVENTS = [] as const;
-export const PROJECTIONS = [] as const;
+import { CONTEXT_EVENTS } from "./events.js";
+import { contextIndex } from "./state.js";
+
+export const EVENTS = CONTEXT_EVENTS;
+export const PROJECTIONS = [contextIndex] as const;

@@ -1,2 +1,5 @@
-export const EVENTS = [] as const;
-export const PROJECTIONS = [] as const;
+import { DELEGATION_EVENTS } from "./events.js";
+import { delegation } from "./state.js";
+
+export const EVENTS = DELEGATION_EVENTS;
+export const PROJECTIONS = [delegation] as const;

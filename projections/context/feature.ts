@@ -1,0 +1,49 @@
+// The three pages of a feature.
+import { prose } from "../kernel/text.js";
+import type { Plan } from "../workflow/plan/plan.js";
+
+export interface Feature {
+  readonly goal: string;
+  readonly acceptance: readonly string[];
+  readonly constraints: readonly string[];
+  readonly antiGoals: readonly string[];
+}
+
+function bullets(items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [...items.map((item) => `- ${prose(item)}`), ""];
+}
+
+/** Its headings are the labels that the reality check reads. */
+export function specPage(name: string, { goal, acceptance, constraints, antiGoals }: Feature): string {
+  const sections = {
+    Goal: [goal],
+    Acceptance: acceptance,
+    Constraints: constraints,
+    "Anti-goals": antiGoals,
+  };
+  const body = Object.entries(sections).flatMap(([title, items]) => [`## ${title}`, "", ...bullets(items)]);
+  return [`# Specification of ${name}`, "", ...body].join("\n");
+}
+
+export function planPage({ goal, acceptance }: Feature): string {
+  return [
+    ...[`# ${prose(goal)}`, ""],
+    ...["## Phase 1: Design", "", ...bullets(["The open points of spec.md are settled"])],
+    ...["## Phase 2: Build", "", "Depends on: Phase 1", "", ...bullets(acceptance)],
+    ...[
+      "## Phase 3: Verify",
+      "",
+      "Depends on: Phase 2",
+      "",
+      ...bullets(["A check covers each line of acceptance"]),
+    ],
+  ].join("\n");
+}
+
+export function tasksPage(name: string, { phases }: Plan): string {
+  const tasks = phases.flatMap(({ id, title, dependsOn, acceptance }) => [
+    `- [ ] ${prose(title)} (${id}${dependsOn.length === 0 ? "" : `, after ${dependsOn.join(", ")}`})`,
+    ...acceptance.map((line) => `  - ${prose(line)}`),
+  ]);
+  return [`# Tasks of ${name}`, "", ...tasks, ""].join("\n");
+}

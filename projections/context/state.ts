@@ -1,0 +1,86 @@
+import { type Entry, entryOf } from "../decisions/state.js";
+import { PROJECT } from "../handoff/state.js";
+import type { EventOf } from "../kernel/event.js";
+import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
+import { type Index, rowKind } from "../kernel/rows.js";
+import { shelve, shelved, unshelve } from "../recall/shelves.js";
+import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
+
+export type Snapshot = Entry & EventOf<typeof SnapshotTaken>["data"];
+
+/** `receipt` is the event that applied it. */
+export type Change = Entry & EventOf<typeof ChangePlanned>["data"] & { readonly receipt: string | null };
+
+/** `regression` is the last run of the test for its leak. */
+export type Use = Entry &
+  EventOf<typeof ContextUsed>["data"] & {
+    readonly regression: { readonly receipt: string; readonly hasPassed: boolean } | null;
+  };
+
+const snapshots = rowKind<Snapshot>("snapshot");
+export const changes = rowKind<Change>("change");
+export const uses = rowKind<Use>("use");
+const useCount = rowKind<number>("uses");
+
+const UNAPPLIED = "unapplied";
+
+export function changeId(hash: string): string {
+  return hash.slice(0, 12);
+}
+
+export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.context",
+  version: 1,
+  entities: [changes, uses],
+  events: CONTEXT_EVENTS,
+  apply: (rows, event) => {
+    switch (event.type) {
+      case "context.snapshot_taken":
+        for (const place of [event.data.worktree, PROJECT])
+          snapshots.set(rows, place, { ...entryOf(event), ...event.data });
+        return;
+      case "context.change_planned":
+        return putChange(rows, { ...entryOf(event), ...event.data, receipt: null });
+      case "context.change_applied": {
+        const change = changes.get(rows, changeId(event.data.hash));
+        return change?.receipt === null ? putChange(rows, { ...change, receipt: event.id }) : undefined;
+      }
+      case "context.used":
+        uses.set(rows, event.id, { ...entryOf(event), ...event.data, regression: null });
+        useCount.set(rows, "", countOfUses(rows) + 1);
+        return shelve(rows, event.id, [`used under ${event.data.manifest}`]);
+      case "context.leak_tested": {
+        const { use: id, ...regression } = event.data;
+        const use = uses.get(rows, id);
+        return use && uses.set(rows, id, { ...use, regression });
+      }
+    }
+  },
+});
+
+function putChange(rows: Rows<unknown>, change: Change): void {
+  const id = changeId(change.hash);
+  changes.set(rows, id, change);
+  unshelve(rows, id, [UNAPPLIED]);
+  if (change.receipt === null) shelve(rows, id, [UNAPPLIED]);
+}
+
+/** This worktree's last one, else the project's. */
+export function lastSnapshot(index: Index, worktree: string): Snapshot | null {
+  return snapshots.get(index, worktree) ?? snapshots.get(index, PROJECT) ?? null;
+}
+
+/** The newest few, oldest first. */
+export function unappliedChanges(index: Index): Change[] {
+  return shelved(index, UNAPPLIED)
+    .slice(-20)
+    .flatMap((id) => changes.get(index, id) ?? []);
+}
+
+export function usesUnder(index: Index, manifest: string): Use[] {
+  return shelved(index, `used under ${manifest}`).flatMap((id) => uses.get(index, id) ?? []);
+}
+
+export function countOfUses(index: Index): number {
+  return useCount.get(index, "") ?? 0;
+}

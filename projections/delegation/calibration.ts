@@ -1,0 +1,67 @@
+// How work ended after each kind of recommendation. It describes, and gates nothing.
+import type { Lookup } from "../kernel/projection.js";
+import type { Workflow } from "../workflow/state.js";
+import type { Reason } from "./events.js";
+import type { Card } from "./state.js";
+
+export interface Tally {
+  readonly samples: number;
+  /** Those whose workflow finished with every check fresh. */
+  readonly verified: number;
+}
+
+export interface Bucket extends Pick<Card, "kind" | "risk"> {
+  readonly reason: Reason;
+  readonly applied: Tally;
+  readonly notApplied: Tally;
+  /** Workflows that have no outcome yet. */
+  readonly open: number;
+  /** Too few on either side to compare them. */
+  readonly isThin: boolean;
+}
+
+const SAMPLES_NEEDED = 10;
+
+/** A workflow is one sample in a group, however many cards it had. */
+export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow>): Bucket[] {
+  const groups = new Map<
+    string,
+    { readonly key: Pick<Bucket, "reason" | "kind" | "risk">; readonly wasApplied: Map<string, boolean> }
+  >();
+  for (const { workflow, kind, risk, recommendations } of cards) {
+    if (workflow === null) continue;
+    for (const { reason, answer } of recommendations) {
+      const name = `${reason} ${kind} ${risk}`;
+      const group = groups.get(name) ?? { key: { reason, kind, risk }, wasApplied: new Map() };
+      group.wasApplied.set(workflow, group.wasApplied.get(workflow) || answer?.response === "modified");
+      groups.set(name, group);
+    }
+  }
+  return [...groups]
+    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .map(([, { key, wasApplied }]) => {
+      const [applied, notApplied] = [true, false].map((side) => {
+        const closed = [...wasApplied]
+          .flatMap(([id, isApplied]) => (isApplied === side ? (workflows.get(id) ?? []) : []))
+          .filter(({ status }) => status !== "open");
+        return {
+          samples: closed.length,
+          verified: closed.filter(({ closing }) => closing?.verdict === "verified").length,
+        };
+      }) as [Tally, Tally];
+      const open = wasApplied.size - applied.samples - notApplied.samples;
+      return {
+        ...key,
+        applied,
+        notApplied,
+        open,
+        isThin: Math.min(applied.samples, notApplied.samples) < SAMPLES_NEEDED,
+      };
+    });
+}
+
+export function describeBucket({ reason, kind, risk, applied, notApplied, open, isThin }: Bucket): string {
+  const share = ({ verified, samples }: Tally): string => `${verified} of ${samples}`;
+  const counts = `verified in ${share(applied)} where applied, and ${share(notApplied)} where not; ${open} open`;
+  return `${reason} (${kind}, ${risk} risk): ${counts}${isThin ? " (too few to compare)" : ""}`;
+}

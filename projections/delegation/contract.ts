@@ -1,0 +1,93 @@
+// What a worker is to do, fixed before it runs, and how its run is judged.
+import { within } from "../context/paths.js";
+import { covered } from "../decisions/patterns.js";
+import { programOf, simpleCommands } from "../decisions/shell.js";
+import { firstFew, shellWords } from "../kernel/text.js";
+import type { RunOutcome } from "./events.js";
+import type { Policy, Worker } from "./policy.js";
+import { objectionTo, sensitiveAmong, type Work } from "./routing.js";
+
+export interface Contract extends Work {
+  readonly worker: string;
+  readonly task: string;
+  readonly command: readonly string[];
+  /** What its standard output must hold. */
+  readonly expects: readonly string[];
+  /** Checks of cairn.json. */
+  readonly proofs: readonly string[];
+}
+
+const TASK = "{task}";
+const SHELL = /^(?:(?:ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
+const INLINE = /^(?:-[a-z]*c[a-z]*|\/c|--?command)$/i;
+/** What cannot be undone, or reaches beyond the tree. */
+const NEVER = [
+  ...["git push", "git reset --hard", "git clean", "rm -r", "npm publish", "pnpm publish", "yarn publish"],
+  ...[
+    "cargo publish",
+    "twine upload",
+    "docker push",
+    "gh release",
+    "kubectl",
+    "terraform apply",
+    "terraform destroy",
+  ],
+];
+
+/** The task goes in as text, in the arguments that hold `{task}`. */
+export function commandOf({ command }: Worker, task: string): string[] {
+  return (command ?? []).map((word, index) => (index === 0 ? word : word.split(TASK).join(task)));
+}
+
+/** Why it may not run, whoever approves. */
+export function objectionsTo(
+  contract: Contract,
+  worker: Worker,
+  policy: Policy,
+  checks: readonly string[],
+): string[] {
+  const { task, command, scope, proofs } = contract;
+  const shell = command.findIndex((word) => SHELL.test(programOf([word])));
+  const targets = simpleCommands(shellWords(command)).map(
+    ({ words }) => ({ kind: "command", words }) as const,
+  );
+  const unnamed = proofs.filter((name) => !checks.includes(name));
+  return [
+    command.length === 0 && "the worker has no command",
+    /^-|\0/.test(task) && "the task would read as an option, or holds a NUL",
+    shell !== -1 &&
+      command.slice(shell + 1).some((word) => INLINE.test(word)) &&
+      "the command is a line for a shell",
+    (/^(?:sudo|doas|su)$/.test(programOf(command)) ||
+      covered({ effect: "block", paths: [], commands: NEVER }, targets).length > 0) &&
+      "the command cannot be undone, or reaches beyond the tree",
+    scope.length === 0 ? "it has no write scope" : objectionTo(worker, contract, policy),
+    proofs.length === 0 && "it has no proof",
+    unnamed.length > 0 && `cairn.json names no check ${firstFew(unnamed, 3)}`,
+  ].filter((objection) => typeof objection === "string");
+}
+
+/** The changed files that it had no leave for. cairn.json holds its rules, so no scope covers that. */
+export function straysOf(
+  changed: readonly string[],
+  { scope }: Contract,
+  worker: Worker,
+  policy: Policy,
+): string[] {
+  const [isAsked, isDeclared] = [within(scope), within(worker.writeScope ?? ["."])];
+  // A scope that names nothing sensitive was judged as low risk, and must not reach such a file through a folder.
+  const unforeseen = new Set(sensitiveAmong(scope, policy).length > 0 ? [] : sensitiveAmong(changed, policy));
+  return changed.filter(
+    (path) => !isAsked(path) || !isDeclared(path) || path === "cairn.json" || unforeseen.has(path),
+  );
+}
+
+/** Null if nothing has gone wrong so far, so that the proofs are to decide. */
+export function faultOfRun(
+  hasSucceeded: boolean,
+  strays: readonly string[],
+  missing: readonly string[],
+): RunOutcome | null {
+  if (strays.length > 0) return "out_of_scope";
+  return hasSucceeded ? (missing.length > 0 ? "missing_output" : null) : "failed";
+}

@@ -1,0 +1,159 @@
+// What to do before risky work, and the evidence on which each recommendation moves on.
+import { describeFinding, type Finding } from "../decisions/guard.js";
+import { resolveQuestion } from "../decisions/questions.js";
+import type { Reviewer } from "../decisions/review.js";
+import { questions } from "../decisions/state.js";
+import type { CheckStatus } from "../evidence/decide.js";
+import { describeStanding } from "../evidence/views.js";
+import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import type { Index } from "../kernel/rows.js";
+import { firstFew } from "../kernel/text.js";
+import { signatureOf } from "../recall/terms.js";
+import { CardAnswered, CardVerified, type Gravity, type Reason } from "./events.js";
+import type { Policy } from "./policy.js";
+import { sensitiveAmong, WIDE_FILES, type Work } from "./routing.js";
+import type { Card, Recommendation } from "./state.js";
+
+export interface Advice {
+  readonly reason: Reason;
+  readonly severity: Gravity;
+  /** The check that would verify it. */
+  readonly check: string | null;
+  readonly text: string;
+}
+
+export type Stage = "proposed" | "acknowledged" | "applied" | "verified";
+
+export type JudgedCard = Omit<Card, "recommendations"> & {
+  readonly mayProceed: boolean;
+  readonly recommendations: readonly (Recommendation & {
+    readonly stage: Stage;
+    readonly isInTheWay: boolean;
+  })[];
+};
+
+/** The answers that let work go on. `blocked` is none, so it leaves the question open. */
+export const WAYS_ON = ["accepted", "modified", "ignored"] as const;
+const SEVERITIES = { warn: "watch", review: "risk", block: "block" } as const;
+
+export function adviceOn(
+  { kind, scope }: Work,
+  policy: Policy,
+  seen: {
+    readonly findings: readonly Finding[];
+    readonly checks: readonly CheckStatus[];
+    readonly drift: readonly string[];
+  },
+): Advice[] {
+  const advice: Advice[] = [];
+  const advise = (reason: Reason, severity: Gravity, text: string, check: string | null = null): void => {
+    advice.push({ reason, severity, check, text });
+  };
+  for (const finding of seen.findings)
+    if (finding.effect !== "allow")
+      advise("policy", SEVERITIES[finding.effect], `Heed this: ${describeFinding(finding)}`);
+  const sensitive = sensitiveAmong(scope, policy);
+  const isDelicate = sensitive.length > 0 || kind === "release";
+  if (sensitive.length > 0)
+    advise("sensitive_path", "risk", `Plan a test and a review for ${firstFew(sensitive, 5)}`);
+  if (kind === "release")
+    advise("release", "risk", "Plan how the release is checked, and how it is taken back");
+  for (const check of seen.checks) {
+    const { name, standing } = check;
+    if (standing === "failed")
+      advise("failed_check", "risk", `Fix check ${name} first: it ${describeStanding(check)}`, name);
+    else if (standing !== "fresh")
+      advise("unproven", "watch", `Run check ${name}: it ${describeStanding(check)}`, name);
+  }
+  if (seen.checks.length === 0)
+    advise("no_check", isDelicate ? "risk" : "watch", "Name a check in cairn.json, since none is required");
+  if (scope.length === 0)
+    advise("unknown_scope", "risk", "Name the files, since the risk is unknown without them");
+  if (scope.length > WIDE_FILES)
+    advise("wide_change", "watch", `Split it, since it touches ${scope.length} files`);
+  if (seen.drift.length > 0)
+    advise("context_drift", "watch", `Check the context first: ${firstFew(seen.drift, 3)}`);
+  return advice;
+}
+
+/** Whatever is only to be watched is acknowledged by being served. An answer alone applies nothing. */
+export function judgedCard(card: Card, docket: Index): JudgedCard {
+  const recommendations = card.recommendations.map((one) => {
+    const isWaiting =
+      one.question !== null && (questions.get(docket, one.question)?.status ?? "open") === "open";
+    const response = one.answer?.response;
+    const answered =
+      response === "modified" ? "applied" : isWaiting && !response ? "proposed" : "acknowledged";
+    const stage: Stage = one.receipt === null ? answered : "verified";
+    return { ...one, stage, isInTheWay: isWaiting };
+  });
+  return { ...card, recommendations, mayProceed: recommendations.every(({ isInTheWay }) => !isInTheWay) };
+}
+
+export function recommendationOn({ id, recommendations }: Card, number: string): Recommendation {
+  const found = recommendations.find((one) => String(one.number) === number);
+  if (found !== undefined) return found;
+  throw new CairnError(
+    "NOT_FOUND",
+    `Card ${id} has no recommendation ${number}.`,
+    "See it: cairn delegate card",
+  );
+}
+
+export type Reply = Omit<EventOf<typeof CardAnswered>["data"], "card" | "number">;
+
+export function answerRecommendation(
+  docket: Index,
+  card: Card,
+  one: Recommendation,
+  reply: Reply,
+  reviewer: Reviewer,
+): Draft[] {
+  const { response, planBefore, planAfter, reason } = reply;
+  const plans = [planBefore, planAfter].flatMap((plan) => (plan === null ? [] : signatureOf(plan)));
+  const isChange = new Set(plans).size === 2;
+  if (response === "modified" ? !isChange : isChange || (plans.length > 0 && response !== "accepted")) {
+    const hint =
+      "Give --plan-before and --plan-after, which must differ, with modified and with nothing else.";
+    throw new CairnError("INVALID_INPUT", `The plans do not go with the response ${response}.`, hint);
+  }
+  if (one.receipt !== null)
+    throw new CairnError(
+      "INVALID_TRANSITION",
+      `Recommendation ${one.number} is verified already.`,
+      "Leave it as it is.",
+    );
+  const question = questions.get(docket, one.question ?? "");
+  if (response === "blocked" && question?.status !== "open") {
+    const hint = 'To stop the work now: cairn phase block ID --reason "…"';
+    throw new CairnError("INVALID_TRANSITION", `Recommendation ${one.number} holds no gate shut.`, hint);
+  }
+  const answered = draft(CardAnswered, { card: card.id, number: one.number, ...reply });
+  if (response === "blocked" || question?.status !== "open") return [answered];
+  // Its first draft is the answer. The same answer on many cards is no reason to propose a standing decision.
+  return [answered, ...resolveQuestion(docket, question, { answer: response, reason }, reviewer).slice(0, 1)];
+}
+
+/** `receipt` is fresh, and of the check `name`. */
+export function verifyRecommendation(
+  card: Card,
+  one: Recommendation,
+  name: string,
+  receipt: string,
+): Draft[] {
+  if (one.receipt !== null) return [];
+  const refuse = (problem: string, hint: string): never => {
+    throw new CairnError("GATE_REFUSED", `Recommendation ${one.number} ${problem}.`, hint);
+  };
+  if (one.severity === "block")
+    refuse("comes from a policy, which no check can meet", "A person must lift the policy.");
+  if (one.answer?.response !== "modified")
+    return refuse(
+      "is not applied",
+      `Show the change: cairn delegate respond ${one.number} modified --plan-before "…" --plan-after "…"`,
+    );
+  if (name !== (one.check ?? name)) refuse(`needs check ${one.check}`, `Run: cairn check ${one.check}`);
+  if (receipt < one.answer.id) refuse(`was applied after check ${name} last ran`, `Run: cairn check ${name}`);
+  return [draft(CardVerified, { card: card.id, number: one.number, receipt })];
+}

@@ -1,0 +1,86 @@
+// How risky a piece of work is, and which worker policy lets it go to.
+import { isInTree, isSecretFile, overlap, stemOf, within } from "../context/paths.js";
+import { firstFew } from "../kernel/text.js";
+import { type Endpoint, type Kind, type Policy, Risk, type Worker } from "./policy.js";
+
+export interface Work {
+  readonly kind: Kind;
+  /** Files, folders or patterns. */
+  readonly scope: readonly string[];
+}
+
+export interface Route {
+  /** Null if the work should stay with whoever asked. */
+  readonly worker: string | null;
+  readonly kind: Kind;
+  readonly risk: Risk;
+  readonly refused: readonly { readonly worker: string; readonly reason: string }[];
+}
+
+/** What a caller asks for. It can only narrow the policy. */
+export interface Wishes {
+  readonly endpoints?: readonly Endpoint[] | undefined;
+  readonly worker?: string | undefined;
+}
+
+const SENSITIVE =
+  /(?:^|[/._-])(?:auth|authn|authz|authentication|authorization|security|secrets?|credentials?|billing|payments?|migrations?|deploy(?:ment)?)(?:$|[/._-])|^\.github(?:\/|$)|(?:^|\/)(?:cairn\.json|package\.json|Dockerfile|AGENTS\.md|CLAUDE\.md)$/i;
+export const WIDE_FILES = 20;
+
+export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Policy): string[] {
+  const isListed = within(sensitivePaths);
+  const folders = sensitivePaths.map(stemOf).filter((stem) => stem !== ".");
+  return paths.filter(
+    (path) =>
+      SENSITIVE.test(path) ||
+      isSecretFile(path) ||
+      !isInTree(path) ||
+      isListed(path) ||
+      overlap([stemOf(path)], folders),
+  );
+}
+
+/** Work with no bounds is high, since nobody knows what it will touch. */
+export function riskOf({ kind, scope }: Work, policy: Policy): Risk {
+  const isUnbounded = scope.length === 0 || scope.some((path) => stemOf(path) === ".");
+  if (kind === "release" || isUnbounded || sensitiveAmong(scope, policy).length > 0) return "high";
+  return scope.length > WIDE_FILES ? "medium" : "low";
+}
+
+export function kindOf(scope: readonly string[]): Kind {
+  const all = (pattern: RegExp): boolean => scope.length > 0 && scope.every((path) => pattern.test(path));
+  if (all(/^docs?(?:\/|$)|\.(?:mdx?|txt|rst|adoc)$/i)) return "documentation";
+  return all(/(?:^|[/._])(?:tests?|spec)(?:$|[/._])/i) ? "tests" : "code";
+}
+
+/** Why this worker may not have this work. Null if it may. */
+export function objectionTo(worker: Worker, work: Work, policy: Policy): string | null {
+  const { endpoints, kinds, maxRisk } = policy.routing;
+  const risk = riskOf(work, policy);
+  const mayWrite = within(worker.writeScope ?? ["."]);
+  const beyond = work.scope.filter((path) => !mayWrite(path) && !mayWrite(`${path.replace(/\/$/, "")}/*`));
+  if (!endpoints.includes(worker.endpoint)) return `policy allows no ${worker.endpoint} endpoint`;
+  if (!kinds.includes(work.kind)) return `policy lets no ${work.kind} work be delegated`;
+  if (!worker.kinds.includes(work.kind)) return `it takes no ${work.kind} work`;
+  if (beyond.length > 0) return `it may not write ${firstFew(beyond, 3)}`;
+  const isTooRisky = Risk.literals.indexOf(risk) > Risk.literals.indexOf(maxRisk);
+  return isTooRisky ? `the risk is ${risk}, and policy allows up to ${maxRisk}` : null;
+}
+
+export function routeOf(work: Work, policy: Policy, { endpoints, worker: wanted }: Wishes = {}): Route {
+  const rank = ({ endpoint }: Worker): number => policy.routing.endpoints.indexOf(endpoint);
+  const judged = policy.workers
+    .filter(({ name }) => name === (wanted ?? name))
+    .sort((one, other) => rank(one) - rank(other))
+    .map((worker) => {
+      const unwanted =
+        endpoints?.includes(worker.endpoint) === false ? "its endpoint was not asked for" : null;
+      return { worker: worker.name, reason: objectionTo(worker, work, policy) ?? unwanted };
+    });
+  return {
+    worker: judged.find(({ reason }) => reason === null)?.worker ?? null,
+    kind: work.kind,
+    risk: riskOf(work, policy),
+    refused: judged.flatMap(({ worker, reason }) => (reason === null ? [] : { worker, reason })),
+  };
+}

@@ -1,0 +1,124 @@
+import { type Entry, entryOf } from "../decisions/state.js";
+import type { EventOf } from "../kernel/event.js";
+import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
+import { type Index, rowKind } from "../kernel/rows.js";
+import { shelve, shelved } from "../recall/shelves.js";
+import {
+  type CardAnswered,
+  type CardServed,
+  type CardVerified,
+  DELEGATION_EVENTS,
+  type HandoffPacked,
+  type Response,
+  type TrustRequested,
+  type WorkerRan,
+} from "./events.js";
+
+export type Terms = Entry & EventOf<typeof HandoffPacked>["data"];
+
+export type Run = Entry &
+  EventOf<typeof WorkerRan>["data"] & {
+    readonly review: { readonly id: string; readonly verdict: "accepted" | "rejected" } | null;
+  };
+
+export type Pairing = Pick<Run, "worker" | "profile" | "kind">;
+export type TrustRequest = Entry & EventOf<typeof TrustRequested>["data"];
+
+export type Recommendation = EventOf<typeof CardServed>["data"]["recommendations"][number] & {
+  readonly number: number;
+  readonly text: string;
+  /** The last one, and its event. */
+  readonly answer: { readonly id: string; readonly response: Response } | null;
+  readonly receipt: string | null;
+};
+
+export type Card = Entry &
+  Omit<EventOf<typeof CardServed>["data"], "recommendations" | "texts"> & {
+    readonly recommendations: readonly Recommendation[];
+  };
+
+/** By handoff. */
+export const terms = rowKind<Terms>("terms");
+export const spent = rowKind<true>("spent");
+export const runs = rowKind<Run>("run");
+export const cards = rowKind<Card>("card");
+/** By workflow, or by worktree if there was none. */
+const newestCards = rowKind<string>("newest card");
+const requests = rowKind<TrustRequest>("request");
+
+const MOST_RUNS = 200;
+
+function nameOf({ worker, profile, kind }: Pairing): string {
+  return `${profile} ${kind} ${worker}`;
+}
+
+export const delegation: Projection<unknown, "keyed"> = defineIndex({
+  name: "cairn.index.delegation",
+  version: 1,
+  entities: [runs, cards],
+  events: DELEGATION_EVENTS,
+  apply: (rows, event) => {
+    switch (event.type) {
+      case "delegation.packed":
+        return terms.set(rows, event.data.handoff, { ...entryOf(event), ...event.data });
+      case "delegation.approval_spent":
+        return spent.set(rows, event.data.approval, true);
+      case "delegation.ran":
+        runs.set(rows, event.id, { ...entryOf(event), ...event.data, review: null });
+        return shelve(rows, event.id, [nameOf(event.data)]);
+      case "delegation.reviewed": {
+        const run = runs.get(rows, event.data.run);
+        // A rejection stands, so that of two clones' reviews the stricter wins.
+        if (run === undefined || run.review?.verdict === "rejected") return;
+        return runs.set(rows, run.id, { ...run, review: { id: event.id, verdict: event.data.verdict } });
+      }
+      case "delegation.trust_requested":
+        return requests.set(rows, nameOf(event.data), { ...entryOf(event), ...event.data });
+      case "judgment.served":
+        return serve(rows, event);
+      default:
+        return advance(rows, event);
+    }
+  },
+});
+
+function serve(rows: Rows<unknown>, event: EventOf<typeof CardServed>): void {
+  const { recommendations: served, texts, ...rest } = event.data;
+  const recommendations = served.map((facts, index) => ({
+    ...facts,
+    number: index + 1,
+    text: texts[index] ?? facts.reason,
+    answer: null,
+    receipt: null,
+  }));
+  cards.set(rows, event.id, { ...entryOf(event), ...rest, recommendations });
+  newestCards.set(rows, rest.workflow ?? rest.worktree, event.id);
+}
+
+/** Only what was applied can be verified, and what is verified stays so. */
+function advance(rows: Rows<unknown>, event: EventOf<typeof CardAnswered | typeof CardVerified>): void {
+  const card = cards.get(rows, event.data.card);
+  if (card === undefined) return;
+  const recommendations = card.recommendations.map((one) => {
+    if (one.number !== event.data.number || one.receipt !== null) return one;
+    if (event.type === "judgment.answered")
+      return { ...one, answer: { id: event.id, response: event.data.response } };
+    return one.answer?.response === "modified" ? { ...one, receipt: event.data.receipt } : one;
+  });
+  cards.set(rows, card.id, { ...card, recommendations });
+}
+
+/** The newest few hundred, oldest first. */
+export function runsOf(index: Index, pairing: Pairing): Run[] {
+  return shelved(index, nameOf(pairing))
+    .slice(-MOST_RUNS)
+    .flatMap((id) => runs.get(index, id) ?? []);
+}
+
+export function lastRequest(index: Index, pairing: Pairing): TrustRequest | undefined {
+  return requests.get(index, nameOf(pairing));
+}
+
+export function newestCard(index: Index, place: string): Card | undefined {
+  return cards.get(index, newestCards.get(index, place) ?? "");
+}

@@ -1,0 +1,4 @@
+import { PeerReported } from "./events.js";
+
+export const EVENTS = [PeerReported] as const;
+export const PROJECTIONS = [] as const;

@@ -1,0 +1,81 @@
+// Finds and reads the documents that a manifest declares. It needs no git.
+import { readdirSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Document, Library } from "../../../projections/context/documents.js";
+import type { Sighting } from "../../../projections/context/drift.js";
+import type { Manifest, Source } from "../../../projections/context/manifest.js";
+import { isSecretFile, stemOf, within } from "../../../projections/context/paths.js";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { sha256Hex } from "../../log/digest.js";
+import type { Workspace } from "../../workspace/workspace.js";
+import { readDocument } from "./files.js";
+import type { HashedManifest } from "./manifest.js";
+
+const PROSE_FILE = /\.(?:md|markdown|mdx|txt|rst|adoc)$/i;
+const MOST_DOCUMENTS = 5000;
+
+/** A folder stands for the prose in it, and a pattern for whatever fits. */
+export function holds({ path: pattern }: Source): (path: string) => boolean {
+  const fits = within([pattern]);
+  const namesKind = /\.\w+$/.test(pattern);
+  return (path) =>
+    path === pattern || (fits(path) && (namesKind || PROSE_FILE.test(path)) && !isSecretFile(path));
+}
+
+/** Hidden folders and `node_modules` are entered only if a source names them. */
+function filesAt(root: string, path: string): string[] {
+  const stats = statSync(join(root, path), { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.isFile() ? [path] : [];
+  return readdirSync(join(root, path), { withFileTypes: true })
+    .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
+    .flatMap((entry) => {
+      const inner = posix.join(path, entry.name);
+      return entry.isFile() ? inner : filesUnlessLinkedFolder(root, inner, entry.isSymbolicLink());
+    });
+}
+
+/** A linked folder could lead in a circle. */
+function filesUnlessLinkedFolder(root: string, path: string, isLink: boolean): string[] {
+  return isLink && statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()
+    ? []
+    : filesAt(root, path);
+}
+
+/** A document that two sources hold belongs to the one with the longer path, so a folder cannot widen its audience. */
+export async function readLibrary(here: Workspace, { sources }: Manifest): Promise<Library> {
+  const owners = new Map<string, Source>();
+  const missing: Source[] = [];
+  const unreadable: Library["unreadable"][number][] = [];
+  const fail = (path: string, source: Source, cause: unknown): void => {
+    unreadable.push({ path, source, problem: messageOf(cause).replaceAll(`${here.root}/`, "") });
+  };
+  for (const source of sources.toSorted(
+    (one, other) => stemOf(one.path).length - stemOf(other.path).length,
+  )) {
+    try {
+      const paths = filesAt(here.root, stemOf(source.path)).filter(holds(source));
+      if (paths.length === 0 && source.isRequired) missing.push(source);
+      for (const path of paths) owners.set(path, source);
+    } catch (cause) {
+      fail(source.path, source, cause);
+    }
+  }
+  if (owners.size > MOST_DOCUMENTS) {
+    const problem = `The manifest declares ${owners.size} documents; the limit is ${MOST_DOCUMENTS}.`;
+    throw new CairnError("TOO_LARGE", problem, "Declare narrower sources.");
+  }
+  const documents: Document[] = [];
+  for (const [path, source] of [...owners].sort(([one], [other]) => (one < other ? -1 : 1))) {
+    try {
+      documents.push({ path, source, text: (await readDocument(here, path)) ?? "" });
+    } catch (cause) {
+      fail(path, source, cause);
+    }
+  }
+  return { documents, missing, unreadable };
+}
+
+export function sightingOf(manifest: HashedManifest, { documents, missing, unreadable }: Library): Sighting {
+  const files = documents.map(({ path, text }) => ({ path, digest: sha256Hex(text).slice(0, 32) }));
+  return { manifest, files, missing: missing.map(({ path }) => path), unreadable };
+}

@@ -1,0 +1,12 @@
+import * as Effect from "effect/Effect";
+import { NOTHING_TO_ADD } from "../../../projections/overview/topics.js";
+import type { Contributor } from "../contributions.js";
+import { attempt } from "../session.js";
+
+export const contribute: Contributor = (request) =>
+  request.hasEvents("context.change_planned")
+    ? Effect.flatMap(
+        attempt(() => import("./topics.js")),
+        ({ topicsFor }) => topicsFor(request),
+      )
+    : Effect.succeed(NOTHING_TO_ADD);

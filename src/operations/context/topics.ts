@@ -1,0 +1,22 @@
+import { approvalOf } from "../../../projections/context/approval.js";
+import { changeId, contextIndex, unappliedChanges } from "../../../projections/context/state.js";
+import { docket, questions } from "../../../projections/decisions/state.js";
+import type { Contributor } from "../contributions.js";
+import { query } from "../session.js";
+
+/** A plan that awaits its answer is among the open questions already. */
+export const topicsFor: Contributor = ({ at }) =>
+  query(
+    { contextIndex, docket },
+    (states) => {
+      const lines = unappliedChanges(states.contextIndex)
+        .filter(
+          ({ question, isErased }) =>
+            !isErased && approvalOf(questions.get(states.docket, question)) === "approved",
+        )
+        .map(({ hash, path }) => `${path}: cairn context apply ${changeId(hash)}`)
+        .reverse();
+      return { topics: [{ title: "Approved plans", lines, weight: "important" }], step: null };
+    },
+    at,
+  );
