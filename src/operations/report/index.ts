@@ -1,1 +1,3 @@
-export const operations = {};
+import { report } from "./report.js";
+
+export const operations = { report };

@@ -1,0 +1,71 @@
+// What the auditor's page shows, derived from events that are in hand.
+import { asOf, decisions, docket, type Question, questions } from "../decisions/state.js";
+import { FindingOpened } from "../graph/events.js";
+import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../graph/findings.js";
+import { NoteAdded } from "../handoff/events.js";
+import { EMPTY_TRAIL, isFlagged, noteOf, trails } from "../handoff/state.js";
+import type { EventDefinition, EventOf, RecordedEvent } from "../kernel/event.js";
+import { fold } from "../kernel/projection.js";
+import { learntIn } from "../memory/bearing.js";
+import { memory } from "../memory/state.js";
+import { type DoubtedDecision, judged, type Knowledge, withDoubts } from "../memory/trust.js";
+import { type Report, reportOf } from "../overview/report.js";
+import { board } from "../team/board.js";
+import { allTasks, type BoardTask, taskAt } from "../team/queue.js";
+import { TASK_STATUSES } from "../team/task.js";
+import { WorkflowStarted } from "../workflow/events.js";
+import { type Workflow, workflows } from "../workflow/state.js";
+
+export interface Dossier {
+  /** Newest first. */
+  readonly workflows: readonly Workflow[];
+  readonly decisions: readonly DoubtedDecision[];
+  readonly questions: readonly Question[];
+  readonly tasks: readonly BoardTask[];
+  /** Those that the code still has, in any folder that was scanned. */
+  readonly findings: readonly TrackedFinding[];
+  reportOn(workflow: Workflow): Report;
+}
+
+const ANY_READER = { actor: "", roles: [] };
+
+/** `events` are decoded and in order. Leases and questions are judged by the time of the last one. */
+export function dossierOf(events: readonly RecordedEvent[]): Dossier {
+  const all = <Of extends EventDefinition>({ type }: Of): EventOf<Of>[] =>
+    events.filter((event) => event.type === type) as EventOf<Of>[];
+  const now = events.at(-1)?.at ?? "";
+  const erased = new Set(events.filter((event) => event.erased).map(({ id }) => id));
+  const knowledge: Knowledge = {
+    memory: fold(memory, events),
+    docket: fold(docket, events),
+    isErased: (id) => erased.has(id),
+  };
+  const [byId, byWorkflow] = [fold(workflows, events), fold(trails, events)];
+  const findings = {
+    known: fold(FINDING_VIEWS.known, events),
+    open: fold(FINDING_VIEWS.open, events),
+    dismissals: fold(FINDING_VIEWS.dismissals, events),
+  };
+  const started = new Set(all(WorkflowStarted).map(({ data }) => data.workflow));
+  const graphs = new Set(all(FindingOpened).map(({ data }) => data.graph));
+  const standing = [...graphs].flatMap((graph) => standingFindings(findings, graph));
+  return {
+    workflows: [...started].reverse().flatMap((id) => byId.get(id) ?? []),
+    decisions: events
+      .flatMap(({ id }) => decisions.get(knowledge.docket, id) ?? [])
+      .map((decision) => withDoubts(knowledge, decision)),
+    questions: events
+      .flatMap(({ id }) => questions.get(knowledge.docket, id) ?? [])
+      .map((one) => asOf(one, now)),
+    tasks: [...allTasks(fold(board, events), TASK_STATUSES)].map((task) => taskAt(task, now)),
+    findings: [...new Map(standing.map((finding) => [finding.id, finding])).values()],
+    reportOn: (workflow) => {
+      const notes = all(NoteAdded).filter(({ data }) => data.workflow === workflow.id);
+      const flagged = notes.map(noteOf).filter(isFlagged).reverse();
+      const learnt = learntIn(knowledge, workflow, ANY_READER, now);
+      const memories = learnt.memories.map((found) => judged(found, new Map()));
+      const trail = byWorkflow.get(workflow.id) ?? EMPTY_TRAIL;
+      return reportOf(workflow, { ...trail, flagged }, { ...learnt, memories });
+    },
+  };
+}

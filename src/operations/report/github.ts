@@ -1,0 +1,104 @@
+// Requests to GitHub's REST API, one at a time, with the waits that its rate limits ask for.
+import { setTimeout } from "node:timers/promises";
+import { CairnError, type ErrorCode, messageOf } from "../../../projections/kernel/errors.js";
+import { clip, oneLine } from "../../../projections/kernel/text.js";
+
+export interface Reply {
+  readonly body: unknown;
+  /** The address of the next page. */
+  readonly next: string | null;
+}
+
+const MOST_TRIES = 4;
+const LONGEST_WAIT_SECONDS = 120;
+const TIMEOUT_MS = 30_000;
+const TRY_AGAIN = "Run it again: it finds its comment, and adds no second one.";
+const ACCESS = "The token must be valid, and have write access to the repository's pull requests.";
+const REFUSALS: Readonly<Record<number, readonly [ErrorCode, string]>> = {
+  401: ["NOT_ALLOWED", ACCESS],
+  403: ["NOT_ALLOWED", ACCESS],
+  404: ["NOT_FOUND", `Check --pr and --repo. ${ACCESS}`],
+};
+
+export class GitHub {
+  readonly #api: string;
+  readonly #token: string;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(signal?: AbortSignal) {
+    const { GITHUB_API_URL, GITHUB_TOKEN, GH_TOKEN } = process.env;
+    this.#api = (GITHUB_API_URL || "https://api.github.com").replace(/\/+$/, "");
+    this.#token = (GITHUB_TOKEN || GH_TOKEN || "").trim();
+    this.#signal = signal;
+    const isSafe = /^(?:https:\/\/[^@]+$|http:\/\/(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:\/|$))/;
+    if (!isSafe.test(this.#api) || !URL.canParse(this.#api))
+      throw new CairnError("INVALID_INPUT", "GITHUB_API_URL is no safe address for a token.", "Use https.");
+    if (!/^[!-~]+$/.test(this.#token))
+      throw new CairnError("INVALID_INPUT", "There is no usable token for GitHub.", "Set GITHUB_TOKEN.");
+  }
+
+  /** `place` is a path, or the `next` of a reply. */
+  async ask(method: "GET" | "POST" | "PATCH", place: string, body?: object): Promise<Reply> {
+    const url = new URL(place.startsWith("/") ? this.#api + place : place, this.#api);
+    if (url.origin !== new URL(this.#api).origin)
+      throw new CairnError(
+        "REMOTE_UNREACHABLE",
+        `GitHub's next page is at ${url.origin}.`,
+        "Check GITHUB_API_URL.",
+      );
+    for (let tries = 1; ; tries++) {
+      const { response, answer } = await this.#send(method, url, body);
+      const next = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1] ?? null;
+      if (response.ok) return { body: answer, next };
+      const said = clip(oneLine(String((answer as { message?: unknown } | null)?.message ?? "")), 200);
+      const limited = rateLimitWait(response, said);
+      // A POST that failed may have made the comment all the same.
+      const wait = limited ?? (response.status >= 500 && method !== "POST" ? tries / 2 : null);
+      if (wait === null || wait > LONGEST_WAIT_SECONDS || tries === MOST_TRIES) {
+        const [code, hint] =
+          limited === null
+            ? (REFUSALS[response.status] ?? ["REMOTE_UNREACHABLE", TRY_AGAIN])
+            : ([
+                "REMOTE_UNREACHABLE",
+                `That is a rate limit. Try again in ${Math.ceil(limited)} s.`,
+              ] as const);
+        throw new CairnError(
+          code,
+          `GitHub answered ${response.status} to ${method} ${url.pathname}: ${said}`,
+          hint,
+        );
+      }
+      await setTimeout(wait * 1000, null, { signal: this.#signal });
+    }
+  }
+
+  async #send(method: string, url: URL, body?: object): Promise<{ response: Response; answer: unknown }> {
+    try {
+      const response = await fetch(url, {
+        method,
+        headers: {
+          Accept: "application/vnd.github+json",
+          Authorization: `Bearer ${this.#token}`,
+          "Content-Type": "application/json",
+          "User-Agent": "cairnlog",
+        },
+        body: body === undefined ? null : JSON.stringify(body),
+        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]),
+      });
+      return { response, answer: await response.json().catch(() => null) };
+    } catch (cause) {
+      const problem = `${url.origin} cannot be reached: ${messageOf((cause as Error).cause ?? cause)}`;
+      throw new CairnError("REMOTE_UNREACHABLE", problem, TRY_AGAIN, cause);
+    }
+  }
+}
+
+/** In seconds. Null if the refusal is no rate limit. */
+function rateLimitWait({ status, headers }: Response, said: string): number | null {
+  if (status !== 403 && status !== 429) return null;
+  const seconds = (name: string): number => Number.parseFloat(headers.get(name) ?? "");
+  const untilReset = Math.max(0, seconds("x-ratelimit-reset") - Date.now() / 1000);
+  if (seconds("retry-after") >= 0) return seconds("retry-after");
+  if (seconds("x-ratelimit-remaining") === 0 && untilReset >= 0) return untilReset;
+  return status === 429 || /rate limit/i.test(said) ? 60 : null;
+}

@@ -1,0 +1,29 @@
+// Gathers what the summary of a pull request is made of.
+import * as Effect from "effect/Effect";
+import { Redactor } from "../../../projections/redaction/redact.js";
+import { summaryMarkdown } from "../../../projections/report/summary.js";
+import type { Point } from "../../replay/filter.js";
+import { Session, type Steps, workspace } from "../session.js";
+import { standing } from "../standing.js";
+import { gatherReport } from "../workflow/report.js";
+import { recordedGraph } from "./recorded-graph.js";
+
+export const summarised = Effect.fnUntraced(function* (question: {
+  readonly workflow?: string | undefined;
+  readonly at?: Point | undefined;
+}): Steps<string> {
+  const here = yield* workspace;
+  const { status } = yield* standing(here, question);
+  const workflow = status.workflow ?? status.previous;
+  const report = workflow && (yield* gatherReport(here, workflow.id, question.at));
+  const worktrees = [workflow?.worktree ?? here.worktree, here.worktree];
+  const { graph, findings } = yield* recordedGraph(worktrees, question.at);
+  // Words were redacted when they were stored, but a secret of this environment was not known to that one.
+  const redactor = new Redactor((yield* Session).journal.author.surroundings);
+  const told = redactor.value({
+    report,
+    phases: workflow?.phases ?? [],
+    checks: workflow?.status === "open" ? status.checks : [],
+  });
+  return summaryMarkdown({ ...told, findings, graph });
+});

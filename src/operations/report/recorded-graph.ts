@@ -1,0 +1,39 @@
+import * as Effect from "effect/Effect";
+import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../../../projections/graph/findings.js";
+import { Graph, graphOf } from "../../../projections/graph/graph.js";
+import type { FileGraph } from "../../../projections/graph/model.js";
+import { type Choice, choices, fileGraphs, keyIn } from "../../../projections/graph/state.js";
+import type { Point } from "../../replay/filter.js";
+import { query, type Steps, withJournal } from "../session.js";
+
+export interface RecordedGraph {
+  readonly graph: Graph;
+  /** Dismissed ones too. */
+  readonly findings: readonly TrackedFinding[];
+  /** The files that did not parse. */
+  readonly unread: readonly string[];
+}
+
+/**
+ * The graph as the last scan left it. Unlike a survey, this writes nothing and needs no sources, so it serves a
+ * bundle or another clone too. It is that of the first of `worktrees` that has one, else of any.
+ */
+export const recordedGraph = Effect.fnUntraced(function* (
+  worktrees: readonly string[],
+  at?: Point,
+): Steps<RecordedGraph> {
+  const choose = (rows: Map<string, unknown>): string | undefined =>
+    [...worktrees, ...rows.keys()]
+      .map((worktree) => (rows.get(worktree) as Choice | undefined)?.graph)
+      .find(Boolean);
+  const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
+  if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };
+  const own = (rows: Map<string, unknown>): FileGraph[] =>
+    [...rows].flatMap(([key, part]) => (key.startsWith(keyIn(id, "")) ? (part as FileGraph) : []));
+  const parts = yield* withJournal((journal) => journal.entities(fileGraphs, own, at));
+  return {
+    graph: graphOf(parts),
+    findings: yield* query(FINDING_VIEWS, (states) => standingFindings(states, id), at),
+    unread: parts.filter(({ problem }) => problem !== null).map(({ file }) => file),
+  };
+});

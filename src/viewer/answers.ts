@@ -1,0 +1,44 @@
+// Everything that the page can ask for, by name. The page takes its types from here.
+import * as Effect from "effect/Effect";
+import { Call, Session, type SessionParts, type Task } from "../operations/session.js";
+import { Journal } from "../replay/journal.js";
+import { MendedStore } from "../replay/mended.js";
+import { facets, history, moment, type Query, sources } from "./history.js";
+import { graph, integrity, knowledge, now } from "./panels.js";
+import { Timeline } from "./timeline.js";
+
+const PANELS = { now, knowledge, graph, integrity };
+const OF_THE_TIMELINE = { moment, history, facets, sources };
+
+export type Answers = {
+  readonly [Name in keyof typeof PANELS]: (
+    query: Query,
+  ) => Promise<Effect.Success<ReturnType<(typeof PANELS)[Name]>>>;
+} & {
+  readonly [Name in keyof typeof OF_THE_TIMELINE]: (
+    query: Query,
+  ) => ReturnType<(typeof OF_THE_TIMELINE)[Name]>;
+};
+
+export function answersFor(live: SessionParts, signal: AbortSignal): Answers {
+  const { store, author } = live.journal;
+  // A journal's reads take turns. The past has its own, so that a long replay holds up no live panel.
+  const past = { ...live, journal: new Journal(store, author, { revisitsPast: true }) };
+  const timeline = new Timeline(new MendedStore(store), signal);
+  const panels = Object.entries<(query: Query) => Task<unknown>>(PANELS).map(([name, panel]) => [
+    name,
+    (query: Query) =>
+      Effect.runPromise(
+        panel(query).pipe(
+          Effect.provideService(Session, query.at === undefined ? live : past),
+          Effect.provideService(Call, { signal }),
+        ),
+        { signal },
+      ),
+  ]);
+  const lists = Object.entries(OF_THE_TIMELINE).map(([name, ask]) => [
+    name,
+    (query: Query) => timeline.read<unknown>(() => ask(timeline, query)),
+  ]);
+  return Object.fromEntries([...panels, ...lists]);
+}

@@ -1,0 +1,44 @@
+// Server-Sent Events. A message names the state of the logs and holds no data, so a page that has missed any
+// number of them is brought up to date by one.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { LOG_NAMES } from "../../projections/kernel/event.js";
+import { sha256Hex } from "../log/digest.js";
+import type { Store } from "../stores/store.js";
+
+const RETRY_MS = 500;
+
+export class Changes {
+  readonly #store: Store;
+  /** The state that each page last heard of. */
+  readonly #listeners = new Map<ServerResponse, unknown>();
+  #unwatch = (): void => {};
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  stream({ headers }: IncomingMessage, response: ServerResponse): void {
+    response.writeHead(200, { "Content-Type": "text/event-stream" }).write(`retry: ${RETRY_MS}\n\n`);
+    if (this.#listeners.size === 0) this.#unwatch = this.#store.watch(() => void this.#tell());
+    this.#listeners.set(response, headers["last-event-id"]);
+    response.on("close", () => {
+      this.#listeners.delete(response);
+      if (this.#listeners.size === 0) this.#unwatch();
+    });
+    void this.#tell();
+  }
+
+  async #tell(): Promise<void> {
+    // A ledger that is out of reach is a state too. The page learns why when it asks.
+    const chains = await this.#store.chains(LOG_NAMES).catch(() => null);
+    const state = sha256Hex(JSON.stringify(chains?.map(({ chain, size }) => [chain, size]) ?? null)).slice(
+      0,
+      16,
+    );
+    for (const [response, heard] of this.#listeners) {
+      if (heard === state || response.writableNeedDrain) continue;
+      this.#listeners.set(response, state);
+      response.write(`id: ${state}\ndata: ${state}\n\n`);
+    }
+  }
+}

@@ -1,0 +1,124 @@
+// What the page asks of the timeline.
+import { builtInNamed } from "../../projections/catalog.js";
+import { CairnError } from "../../projections/kernel/errors.js";
+import { decodeEvent } from "../../projections/kernel/event.js";
+import { type Row, rowOf } from "../../projections/report/rows.js";
+import { logOf } from "../log/source.js";
+import { idOf } from "../replay/filter.js";
+import type { Timeline } from "./timeline.js";
+
+export type Query = Readonly<Record<string, string | undefined>>;
+export type Tally = readonly (readonly [text: string, events: number])[];
+
+export interface Moment {
+  readonly total: number;
+  /** How many events there had been. The last of them is `event`. */
+  readonly count: number;
+  readonly event: Row | null;
+  readonly chains: Tally;
+}
+
+export interface History {
+  /** How many events match. */
+  readonly total: number;
+  /** How many of them come before `rows`, which are oldest first. */
+  readonly start: number;
+  readonly rows: readonly Row[];
+}
+
+const MOST_ROWS = 300;
+const MOST_SOURCES = 100;
+const MOST_CHOICES = 200;
+
+async function rowsAt(timeline: Timeline, positions: readonly number[], hasData = false): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const stored of await timeline.eventsAt(positions)) {
+    const definition = builtInNamed(stored.type);
+    const event = (definition && (await decodeEvent(definition, stored))) ?? stored;
+    rows.push({ ...rowOf(event), ...(hasData && { data: event.data }) });
+  }
+  return rows;
+}
+
+function numberIn(query: Query, name: string): number | undefined {
+  const text = query[name];
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new CairnError("INVALID_INPUT", `${name} is not a whole number.`, "Give one, or none.");
+}
+
+async function countAt(timeline: Timeline, { at }: Query): Promise<number> {
+  return at === undefined ? timeline.length : timeline.countUpTo(idOf(at, "at"));
+}
+
+/** The positions of the events that meet every filter, up to `at`. */
+async function matching(timeline: Timeline, query: Query): Promise<Uint32Array> {
+  const { columns } = timeline;
+  const { log, about } = query;
+  const tests = [
+    ...(["type", "actor", "session"] as const).map(
+      (name) => query[name] && columns[name].test((text) => text === query[name]),
+    ),
+    log && columns.chain.test((chain) => logOf(chain) === log),
+    about && columns.subjects.test((subjects) => subjects.split("\n").includes(about)),
+  ].filter((test) => typeof test === "function");
+  const positions = new Uint32Array(await countAt(timeline, query));
+  let found = 0;
+  for (let position = 0; position < positions.length; position++) {
+    let passed = 0;
+    while (tests[passed]?.(position)) passed++;
+    if (passed === tests.length) positions[found++] = position;
+  }
+  return positions.subarray(0, found);
+}
+
+export async function moment(timeline: Timeline, query: Query): Promise<Moment> {
+  const count = Math.min(numberIn(query, "count") ?? (await countAt(timeline, query)), timeline.length);
+  const [event = null] = await rowsAt(timeline, count === 0 ? [] : [count - 1]);
+  return { total: timeline.length, count, event, chains: timeline.columns.chain.tally(count) };
+}
+
+/** `limit` matches, which end at the one numbered `end`, or at the newest. */
+export async function history(timeline: Timeline, query: Query): Promise<History> {
+  const positions = await matching(timeline, query);
+  const end = Math.min(numberIn(query, "end") ?? positions.length, positions.length);
+  const start = Math.max(0, end - Math.min(numberIn(query, "limit") ?? MOST_ROWS, MOST_ROWS));
+  return {
+    total: positions.length,
+    start,
+    rows: await rowsAt(timeline, [...positions.subarray(start, end)]),
+  };
+}
+
+/** What the filters can be set to. Of too many, these are the newest. */
+export async function facets(
+  timeline: Timeline,
+  query: Query,
+): Promise<Record<"actor" | "session" | "type", Tally>> {
+  const count = await countAt(timeline, query);
+  const of = (name: "actor" | "session" | "type"): Tally =>
+    timeline.columns[name]
+      .tally(count)
+      .filter(([text]) => text !== "")
+      .slice(-MOST_CHOICES)
+      .reverse();
+  return { actor: of("actor"), session: of("session"), type: of("type") };
+}
+
+/** The events with these `ids` and the newest that are `about` a subject, in full. */
+export async function sources(timeline: Timeline, query: Query): Promise<History> {
+  const ids = query.ids?.split(",").slice(0, MOST_SOURCES) ?? [];
+  const about = query.about === undefined ? [] : [...(await matching(timeline, query))];
+  const positions = new Set(about.slice(-MOST_SOURCES));
+  const named = new Set<number>();
+  for (const id of ids) named.add((await timeline.countUpTo(id)) - 1);
+  const wanted = [...new Set([...positions, ...named])]
+    .filter((at) => at >= 0)
+    .sort((one, other) => one - other);
+  // An id that is in no log leads to the event before it.
+  const rows = (await rowsAt(timeline, wanted, true)).filter(
+    ({ id }, index) => ids.includes(id) || positions.has(wanted[index] as number),
+  );
+  const start = about.length - positions.size;
+  return { total: start + rows.length, start, rows };
+}

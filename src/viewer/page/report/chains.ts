@@ -1,0 +1,130 @@
+// The rules of docs/format.md, on WebCrypto. A page holds no void bytes, so here any line that is not sealed is damage.
+import type { RecordedEvent } from "../../../../projections/kernel/event.js";
+import type { EmbeddedChain } from "../../../operations/report/html.js";
+import { sha256, toBase64, toHex, utf8 } from "./crypto.js";
+
+export interface Commit {
+  readonly chain: string;
+  readonly seal: string;
+  /** What the seal covers, which is the same in a copy. */
+  readonly body: string;
+  /** As stored. */
+  readonly events: readonly RecordedEvent[];
+}
+
+/** Something that does not verify, and the lines in which it shows. */
+export class Damage extends Error {
+  readonly lines: readonly string[];
+
+  constructor(message: string, lines: readonly string[] = []) {
+    super(message);
+    this.lines = lines;
+  }
+}
+
+type Erasures = ReadonlyMap<string, string>;
+
+const NO_SEAL = "0".repeat(64);
+const EVENT = /^(\[([^\t]*),\t)(.*)\]$/s;
+const COMMITS_AT_ONCE = 200;
+
+/** A claim counts for nothing by itself, but it is in facts, and their chain must verify too. */
+export function erasuresIn(chains: readonly EmbeddedChain[], log: string): Erasures {
+  const mends = chains.filter(({ chain }) => new RegExp(`^${log}/mend[0-9a-f]{20}$`).test(chain));
+  const events = mends.flatMap(({ lines }) => lines).flatMap((line) => factsOf(line) ?? []);
+  const erasures = events.filter(({ type }) => type === "event.erased");
+  return new Map(
+    erasures
+      .map(({ data }) => data as { event: string; digest: string })
+      .map((one) => [one.event, one.digest]),
+  );
+}
+
+function factsOf(line: string): RecordedEvent | null {
+  try {
+    return JSON.parse(EVENT.exec(line)?.[2] ?? "");
+  } catch {
+    return null;
+  }
+}
+
+/** With the header. Throws `Damage` at the first commit that does not verify. */
+export async function commitsOf(
+  { chain, head, lines }: EmbeddedChain,
+  erasures: Erasures,
+): Promise<Commit[]> {
+  const ends = lines.flatMap((line, index) =>
+    line.startsWith("{") || index === lines.length - 1 ? index + 1 : [],
+  );
+  const runs = ends.map((end, number) => lines.slice(ends[number - 1] ?? 0, end));
+  const commits: Commit[] = [];
+  for (let first = 0; first < runs.length; first += COMMITS_AT_ONCE) {
+    const some = runs.slice(first, first + COMMITS_AT_ONCE).map((run, index) => {
+      // The run before is checked too, and its failure would come first.
+      const prev = runs[first + index - 1]?.at(-1)?.slice(9, 73) ?? NO_SEAL;
+      return commitOf(chain, run, { prev, number: first + index }, erasures);
+    });
+    for (const commit of await Promise.all(some)) {
+      if (commit === null)
+        throw new Damage(
+          `Commit ${commits.length} of ${chain} does not match its seal. It was edited, or a part of the chain was taken out.`,
+          runs[commits.length],
+        );
+      commits.push(commit);
+    }
+  }
+  const [log, name] = chain.split("/");
+  const header = commits[0]?.events[0];
+  if (
+    header?.type !== "chain.started" ||
+    JSON.stringify(header.data) !== JSON.stringify({ chain: name, format: 1, log })
+  )
+    throw new Damage(`The first commit of ${chain} is not its header.`);
+  if (commits.at(-1)?.seal !== head)
+    throw new Damage(`${chain} was cut off after commit ${commits.length - 1}.`);
+  return commits;
+}
+
+async function commitOf(
+  chain: string,
+  run: readonly string[],
+  { prev, number }: { readonly prev: string; readonly number: number },
+  erasures: Erasures,
+): Promise<Commit | null> {
+  const lines = await Promise.all(run.slice(0, -1).map((line) => lineOf(line, erasures)));
+  if (lines.length === 0 || !lines.every((line) => line !== null)) return null;
+  const body = lines.map(({ sealed }) => sealed).join("");
+  const seal = toHex(await sha256(utf8(`cairn seal 1\n${prev}\n${number}\n${lines.length}\n${body}`)));
+  if (run.at(-1) !== JSON.stringify({ seal, prev, number, count: lines.length })) return null;
+  return { chain, seal, body, events: lines.map(({ read }) => read()) };
+}
+
+/** `read` is for once the seal is known to hold. */
+async function lineOf(
+  line: string,
+  erasures: Erasures,
+): Promise<{ sealed: string; read(): RecordedEvent } | null> {
+  const [, opening, , words = ""] = EVENT.exec(line) ?? [];
+  const facts = factsOf(line);
+  if (facts === null || line.includes("\n")) return null;
+  const erased = erasures.get(facts.id);
+  if (erased !== undefined)
+    return { sealed: `${opening}${erased}\n`, read: () => ({ ...facts, erased: true }) };
+  const digest = toBase64(await sha256(utf8(words)))
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .slice(0, -1);
+  return {
+    sealed: `${opening}${digest}\n`,
+    read: () => ({ ...facts, data: { ...JSON.parse(words)[1], ...(facts.data as object) } }),
+  };
+}
+
+/** The events of all the chains, without headers, in the one order that every clone agrees on. */
+export function inOrder(commits: readonly Commit[]): RecordedEvent[] {
+  const orderOf = ({ events, chain }: Commit): string => events[0]?.id + chain;
+  return commits
+    .toSorted((one, other) => (orderOf(one) < orderOf(other) ? -1 : 1))
+    .filter((commit, index, sorted) => commit.body !== sorted[index + 1]?.body)
+    .flatMap(({ events }) => events);
+}

@@ -1,0 +1,54 @@
+// Whether the checkpoint is the one that its key would make of exactly these chains.
+import type { Embedded } from "../../../operations/report/html.js";
+import { type Commit, Damage } from "./chains.js";
+import { fromBase64, fromHex, sha256, toBase64, utf8 } from "./crypto.js";
+
+const NOTE = /^(cairn\/.*?\n)\n— \S+ (\S+)\n/gms;
+const KEY_ID_BYTES = 4;
+
+/** That of RFC 6962. An odd node at the end of a level moves up as it is. */
+async function rootOf(commits: readonly Commit[]): Promise<Uint8Array> {
+  let level = await Promise.all(commits.map(({ seal }) => sha256(Uint8Array.of(0, ...fromHex(seal)))));
+  while (level.length > 1) {
+    const below = level;
+    const parents = Array.from({ length: Math.ceil(below.length / 2) }, (_, index) => {
+      const [left, right] = below.slice(2 * index, 2 * index + 2) as [(typeof below)[0], (typeof below)[0]?];
+      return right === undefined ? left : sha256(Uint8Array.of(1, ...left, ...right));
+    });
+    level = await Promise.all(parents);
+  }
+  return level[0] as Uint8Array;
+}
+
+export async function requireSigned(
+  chains: readonly (readonly Commit[])[],
+  { checkpoint, key }: NonNullable<Embedded["signature"]>,
+): Promise<void> {
+  const bodies: string[] = [];
+  for (const commits of chains)
+    bodies.push(`cairn/${commits[0]?.chain}\n${commits.length}\n${toBase64(await rootOf(commits))}\n`);
+  const tie = bodies.length === 1 ? "" : `with ${toBase64(await sha256(utf8(bodies.join(""))))}\n`;
+  // The whole text is matched, so that no other key can be shown beside the one that is used.
+  const [, encoded = ""] = /^cairn\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$/.exec(key) ?? [];
+  if (encoded === "") throw new Damage("The signer's key was edited.");
+  const publicKey = await crypto.subtle.importKey("raw", fromBase64(encoded).slice(1), "Ed25519", false, [
+    "verify",
+  ]);
+  const notes = [...checkpoint.matchAll(NOTE)];
+  for (const [index, body] of bodies.entries()) {
+    const [, text, signature = ""] = notes[index] ?? [];
+    if (text !== body + tie)
+      throw new Damage(
+        "These are not the chains that were signed: one was rewritten, cut short, added or taken out.",
+      );
+    if (
+      !(await crypto.subtle.verify(
+        "Ed25519",
+        publicKey,
+        fromBase64(signature).slice(KEY_ID_BYTES),
+        utf8(text),
+      ))
+    )
+      throw new Damage("The signature is wrong, so the checkpoint or the key was changed after the signing.");
+  }
+}

@@ -1,0 +1,102 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Answers } from "../../answers.js";
+
+export type Query = Readonly<Record<string, string | number | undefined>>;
+
+export interface Failure {
+  readonly message: string;
+  readonly hint: string;
+}
+
+export interface Asked<Answer> {
+  /** The last good one, so that nothing goes blank while the next is on its way. */
+  readonly answer: Answer | null;
+  readonly failure: Failure | null;
+  readonly isBusy: boolean;
+}
+
+/** What a panel is told: the point to show, and a number that rises whenever the logs change. */
+export interface Viewpoint {
+  readonly at: string | undefined;
+  readonly revision: number;
+}
+
+const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
+const UNREACHABLE = {
+  message: "The viewer has stopped.",
+  hint: "Run cairn view, and open the address that it prints.",
+};
+
+function address(name: string, query: Query): string {
+  const given = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined || value === "" ? [] : [[key, `${value}`]],
+  );
+  return `/api/${name}?${new URLSearchParams([...given, ["token", TOKEN]])}`;
+}
+
+async function ask(url: string): Promise<Partial<Asked<never>>> {
+  try {
+    const response = await fetch(url);
+    const body = await response.json();
+    return response.ok ? { answer: body as never, failure: null } : { failure: body.error };
+  } catch {
+    return { failure: UNREACHABLE };
+  }
+}
+
+/** One request at a time. Whatever is wanted meanwhile is dropped but for the last, so a drag builds up no queue. */
+export function useAnswer<Name extends keyof Answers>(
+  name: Name,
+  query: Query,
+  revision: number,
+): Asked<Awaited<ReturnType<Answers[Name]>>> {
+  const wanted = `${address(name, query)}#${revision}`;
+  const [state, setState] = useState({ answer: null, failure: null, answered: "" } as Omit<
+    Asked<never>,
+    "isBusy"
+  > & { answered: string });
+  const isAsking = useRef(false);
+  useLayoutEffect(() => {
+    if (isAsking.current || state.answered === wanted) return;
+    isAsking.current = true;
+    void ask(wanted).then((outcome) => {
+      isAsking.current = false;
+      setState((before) => ({ ...before, ...outcome, answered: wanted }));
+    });
+  }, [wanted, state]);
+  return { ...state, isBusy: state.answered !== wanted };
+}
+
+/** The browser reconnects by itself, and tells the server what it last heard. */
+export function useChanges(): { readonly revision: number; readonly isConnected: boolean } {
+  const [revision, setRevision] = useState(0);
+  const [isConnected, setConnected] = useState(true);
+  useEffect(() => {
+    const source = new EventSource(address("changes", {}));
+    const changed = (): void => setRevision((before) => before + 1);
+    source.onmessage = changed;
+    source.onerror = () => {
+      setConnected(false);
+      // What was asked during the drop has failed, and is asked again even if the logs are as they were.
+      source.onopen = () => {
+        setConnected(true);
+        changed();
+      };
+    };
+    return () => source.close();
+  }, []);
+  return { revision, isConnected };
+}
+
+const TREE_POLL_MS = 3000;
+
+/** For a panel that depends on the working tree too, whose edits are no events. */
+export function useTreeRevision({ at, revision }: Viewpoint): number {
+  const [polls, setPolls] = useState(0);
+  useEffect(() => {
+    const poll = (): unknown => document.hidden || at !== undefined || setPolls((before) => before + 1);
+    const timer = setInterval(poll, TREE_POLL_MS);
+    return () => clearInterval(timer);
+  }, [at]);
+  return revision + polls;
+}

@@ -1,0 +1,27 @@
+import type { ComponentChildren, VNode } from "preact";
+import { printable } from "../../../../projections/kernel/text.js";
+import type { Asked } from "./api.js";
+
+/** A panel's last answer, with word of a failure or of a wait. */
+export function Frame<Answer>({
+  asked: { answer, failure, isBusy },
+  waiting = "Reading the log…",
+  children,
+}: {
+  readonly asked: Asked<Answer>;
+  readonly waiting?: string;
+  children(answer: Answer): ComponentChildren;
+}): VNode {
+  return (
+    <div class="frame" aria-busy={isBusy}>
+      {failure && (
+        <div class="banner bad" role="alert">
+          <strong>{printable(failure.message)}</strong>
+          <p>{printable(failure.hint)}</p>
+          {answer !== null && <p>What follows is the last answer, and may be out of date.</p>}
+        </div>
+      )}
+      {answer === null ? !failure && <p class="empty">{waiting}</p> : children(answer)}
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+// The viewer's server: one page, the answers that it asks for, and word of each change. Nothing here writes an event.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
+import { openSession, type SessionOptions } from "../operations/open.js";
+import { builtPage } from "../operations/report/page.js";
+import { bearerOf, isToken, type Listening, listenOnLoopback } from "../workspace/loopback.js";
+import { type Answers, answersFor } from "./answers.js";
+import { Changes } from "./changes.js";
+
+const HEADERS = new Map([
+  ["Cache-Control", "no-store"],
+  ["Content-Security-Policy", "frame-ancestors 'none'"],
+  ["Cross-Origin-Resource-Policy", "same-origin"],
+  ["Referrer-Policy", "no-referrer"],
+  ["X-Content-Type-Options", "nosniff"],
+]);
+
+export async function serveViewer(options: SessionOptions, port: number, token: string): Promise<Listening> {
+  const page = builtPage("view");
+  const session = openSession(options);
+  // A path that is no bundle, or a database that is away, is better told here than on the page.
+  await session.journal.store.chains(["work"]);
+  const answers = answersFor(session, session.journal.closing);
+  const changes = new Changes(session.journal.store);
+
+  function handle(request: IncomingMessage, response: ServerResponse): void {
+    const [, path = "", search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
+    const query = Object.fromEntries(new URLSearchParams(search));
+    const name = path.replace(/^\/api\//, "");
+    response.setHeaders(HEADERS);
+    if (!isToken(query.token ?? bearerOf(request), token))
+      send(response, 401, "text/plain", "Open the whole address that `cairn view` printed, with its token.");
+    else if (request.method !== "GET") response.writeHead(405, { Allow: "GET" }).end();
+    else if (path === "/") send(response, 200, "text/html", page);
+    else if (name === "changes") changes.stream(request, response);
+    else if (Object.hasOwn(answers, name)) void answer(response, answers[name as keyof Answers](query));
+    else response.writeHead(404).end();
+  }
+
+  const { server, origin } = await listenOnLoopback(port, handle);
+  return {
+    url: `${origin}/?${new URLSearchParams({ token })}`,
+    close: async () => {
+      server.close().closeAllConnections();
+      await session.journal.close();
+    },
+  };
+}
+
+async function answer(response: ServerResponse, coming: Promise<unknown>): Promise<void> {
+  try {
+    send(response, 200, "application/json", JSON.stringify(await coming));
+  } catch (thrown) {
+    const { code, message, hint } = toCairnError(thrown);
+    const status = EXIT_STATUS[code] === 3 ? 500 : 400;
+    send(response, status, "application/json", JSON.stringify({ error: { code, message, hint } }));
+  }
+}
+
+function send(response: ServerResponse, status: number, type: string, body: string): void {
+  response.writeHead(status, { "Content-Type": `${type}; charset=utf-8` }).end(body);
+}

@@ -1,0 +1,145 @@
+// Both logs as one numbered list. Only what the filters need is held in memory, and events are read when shown.
+import { LOG_NAMES, type RecordedEvent } from "../../projections/kernel/event.js";
+import { subjectsOf } from "../../projections/report/subjects.js";
+import { mendedBytes } from "../log/mends.js";
+import { advanced, type Cursor, LogReader, orderOf } from "../log/merge.js";
+import type { Commit } from "../log/scanner.js";
+import type { ChainInfo } from "../log/source.js";
+import { storedEvent } from "../replay/decode.js";
+import type { MendedStore } from "../replay/mended.js";
+import { Column } from "./column.js";
+
+/** A place between two commits. */
+interface Mark {
+  readonly cursor: Cursor;
+  /** Of the commit before it. */
+  readonly order: string;
+  /** Of the event after it. */
+  readonly position: number;
+}
+
+export type Facet = "chain" | "type" | "actor" | "session" | "subjects";
+
+const START: Mark = { cursor: {}, order: "", position: 0 };
+const EVENTS_PER_MARK = 128;
+
+export class Timeline {
+  columns: Readonly<Record<Facet, Column>> = newColumns();
+  readonly #store: MendedStore;
+  readonly #signal: AbortSignal;
+  #chains: readonly ChainInfo[] = [];
+  #marks: Mark[] = [START];
+  #end: Mark = START;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(store: MendedStore, signal: AbortSignal) {
+    this.#store = store;
+    this.#signal = signal;
+  }
+
+  get length(): number {
+    return this.#end.position;
+  }
+
+  /** Catches up with the logs, and runs `use` while no position can change. */
+  read<Result>(use: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(() => this.#catchUp()).then(use);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** The events as stored. `positions` must rise. */
+  async eventsAt(positions: readonly number[]): Promise<RecordedEvent[]> {
+    const events: RecordedEvent[] = [];
+    while (events.length < positions.length) {
+      const first = positions[events.length] as number;
+      const index = this.#marks.findLastIndex(({ position }) => position <= first);
+      const before = events.length;
+      let { position } = this.#marks[index] as Mark;
+      for await (const batch of this.#batchesFrom(this.#marks[index] as Mark)) {
+        for (const commit of batch)
+          for (const line of commit.lines)
+            if (position++ === positions[events.length]) events.push(storedEvent(commit, line));
+        if (position >= (this.#marks[index + 1] ?? this.#end).position) break;
+      }
+      if (events.length === before) break;
+    }
+    return events;
+  }
+
+  /** How many events there are up to an id, with that one. */
+  async countUpTo(id: string): Promise<number> {
+    // An order is an id and more, so it is below `id` only if its id is. That commit may hold `id` all the same.
+    const index = this.#marks.findLastIndex(({ order }) => order < id);
+    const mark = this.#marks[Math.max(index - 1, 0)] as Mark;
+    let count = mark.position;
+    for await (const batch of this.#batchesFrom(mark)) {
+      for (const line of batch.flatMap(({ lines }) => lines)) {
+        if (line.id > id) return count;
+        count++;
+      }
+    }
+    return count;
+  }
+
+  async *#batchesFrom({ cursor, order }: Mark): AsyncGenerator<readonly Commit[]> {
+    // A copy of a commit is passed over, so its chain's cursor can lag behind.
+    for await (const batch of new LogReader(this.#store, this.#chains, cursor))
+      yield batch.filter((commit) => orderOf(commit) > order);
+  }
+
+  async #catchUp(): Promise<void> {
+    const chains = await this.#store.chains(LOG_NAMES);
+    const holds = ([name, head]: [string, { end: number }]): boolean =>
+      chains.some(({ chain, size }) => chain === name && size >= head.end);
+    if (mendedBytes(chains) !== mendedBytes(this.#chains) || !Object.entries(this.#end.cursor).every(holds)) {
+      this.#rewindTo(0);
+      this.columns = newColumns();
+    }
+    this.#chains = chains;
+    const late = await this.#readOn(true);
+    if (late === null) return;
+    this.#rewindTo(this.#marks.findLastIndex(({ order }) => order < late));
+    await this.#readOn(false);
+  }
+
+  /** Returns the order of a commit that belongs among those already read, as when another clone's chain arrives. */
+  async #readOn(stopsIfLate: boolean): Promise<string | null> {
+    const reader = new LogReader(this.#store, this.#chains, this.#end.cursor);
+    for await (const batch of reader) {
+      this.#signal.throwIfAborted();
+      const fresh = batch.filter((commit) => orderOf(commit) > this.#end.order);
+      if (stopsIfLate && fresh.length < batch.length) return orderOf(batch[0] as Commit);
+      if (fresh.length > 0) this.#add(fresh);
+    }
+    this.#end = { ...this.#end, cursor: reader.cursor };
+    return null;
+  }
+
+  #add(batch: readonly Commit[]): void {
+    const { chain, type, actor, session, subjects } = this.columns;
+    // All are parsed first, so that a line that is no event leaves the columns as they were.
+    const events = batch.flatMap((commit) => commit.lines.map((line) => storedEvent(commit, line)));
+    for (const commit of batch) for (const _ of commit.lines) chain.push(commit.chain);
+    for (const event of events) {
+      type.push(event.type);
+      actor.push(event.actor);
+      session.push(event.session ?? "");
+      subjects.push(subjectsOf(event).join("\n"));
+    }
+    const cursor = advanced(this.#end.cursor, batch);
+    this.#end = { cursor, order: orderOf(batch.at(-1) as Commit), position: chain.cells.length };
+    if (this.length - (this.#marks.at(-1) as Mark).position >= EVENTS_PER_MARK) this.#marks.push(this.#end);
+  }
+
+  #rewindTo(index: number): void {
+    this.#marks = this.#marks.slice(0, index + 1);
+    this.#end = this.#marks[index] as Mark;
+    for (const { cells } of Object.values(this.columns)) cells.length = this.length;
+  }
+}
+
+function newColumns(): Record<Facet, Column> {
+  const [chain, type, actor, session] = [new Column(), new Column(), new Column(), new Column()];
+  return { chain, type, actor, session, subjects: new Column() };
+}
