@@ -5,6 +5,8 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "rolldown";
+import { buildPages } from "./build-pages.js";
+import { licencesOf } from "./licences.js";
 
 const require = createRequire(import.meta.url);
 const { version } = require("../package.json");
@@ -85,13 +87,7 @@ execFileSync(
 );
 fs.rmSync(scratch, { recursive: true });
 
-// The bundle holds other people's code, so it carries their licences.
 const modules = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
-const PACKAGE = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
-const packages = new Set(modules.flatMap((id) => PACKAGE.exec(id)?.[0] ?? []));
-const notices = [...packages].sort().map((folder) => {
-  const file = fs.readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  if (file === undefined) throw new Error(`${folder} has no licence file.`);
-  return `== ${folder.replace(/^.*node_modules./, "")} ==\n\n${fs.readFileSync(join(folder, file), "utf8")}`;
-});
-fs.writeFileSync("dist/bin/LICENSES.txt", notices.join("\n"));
+fs.writeFileSync("dist/bin/LICENSES.txt", licencesOf(modules));
+
+await buildPages();

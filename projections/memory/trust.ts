@@ -1,5 +1,5 @@
 // How far a memory can be trusted now: who may see it, what became of its sources, and whether its files changed.
-import { decisions, docket, isLive } from "../decisions/state.js";
+import { type Decision, decisions, docket, isLive } from "../decisions/state.js";
 import type { Index } from "../kernel/rows.js";
 import { isCurrent, type Memory, memories, memory, retractions } from "./state.js";
 
@@ -61,6 +61,14 @@ export const WITHHELD = "[withheld: it or its source was erased]";
 /** Its words may be a copy of words that someone wanted gone, so they are not shown. */
 export function isWithheld({ isErased, doubts }: Pick<Doubted, "isErased" | "doubts">): boolean {
   return isErased || doubts.some(({ fate }) => fate === "erased");
+}
+
+/** `doubts` are about the answers that it was drawn from, if Cairn proposed it. */
+export type DoubtedDecision = Decision & { readonly doubts: readonly Doubt[] };
+
+export function withDoubts(knowledge: Knowledge, decision: Decision): DoubtedDecision {
+  const doubts = doubtsAbout(knowledge, decision.sources);
+  return { ...decision, doubts, ...(isWithheld({ isErased: false, doubts }) ? { title: WITHHELD } : {}) };
 }
 
 /** Whether it may reach a brief, a report or an exported view. */

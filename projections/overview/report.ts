@@ -191,7 +191,7 @@ function optional(text: string | null): string[] {
   return text === null ? [] : [prose(text)];
 }
 
-function gateName(phase: string | null): string {
+export function gateName(phase: string | null): string {
   return phase === null ? "Finish" : `Phase ${phase}`;
 }
 

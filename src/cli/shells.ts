@@ -1,8 +1,8 @@
-// The commands that speak another program's protocol on their standard streams, and so are no operations.
+// The commands that speak another program's protocol or serve until stopped, and so are no operations.
 import type { Command } from "commander";
 import { addCommonOptions, collect, parseNumber } from "./command.js";
 
-export const SHELLS: readonly string[] = ["hook", "mcp"];
+export const SHELLS: readonly string[] = ["hook", "mcp", "view"];
 
 export type Shell = () => Promise<void>;
 
@@ -24,5 +24,11 @@ export function declareShells(program: Command, run: (shell: Shell) => void): vo
     .option("--no-token", "let every program on this machine in")
     .addHelpText("after", "\nExample:\n  cairn mcp --tool message --tool log")
     .action(() => run(async () => (await import("./mcp.js")).mcp(mcp.optsWithGlobals())));
-  for (const command of [hook, mcp]) addCommonOptions(command);
+  const view = program
+    .command("view")
+    .description("Serve a live, read-only page of the ledger to this machine's browser")
+    .option("--port <number>", "the port on 127.0.0.1 (default: any free one)", parseNumber)
+    .addHelpText("after", "\nExample:\n  cairn view --dir ledger.cairn")
+    .action(() => run(async () => (await import("./view.js")).view(view.optsWithGlobals())));
+  for (const command of [hook, mcp, view]) addCommonOptions(command);
 }

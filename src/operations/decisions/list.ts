@@ -16,13 +16,7 @@ import {
   questionText,
 } from "../../../projections/decisions/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import {
-  type Doubt,
-  doubtsAbout,
-  isWithheld,
-  type Knowledge,
-  WITHHELD,
-} from "../../../projections/memory/trust.js";
+import { type DoubtedDecision, type Knowledge, withDoubts } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { timeAt } from "../clock.js";
 import { at, flag, text } from "../fields.js";
@@ -30,19 +24,14 @@ import { consult } from "../memory/knowledge.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, withJournal } from "../session.js";
 
-/** `doubts` are about the answers that it was drawn from, if Cairn proposed it. */
-export type DoubtedDecision = Decision & { readonly doubts: readonly Doubt[] };
-
 export interface Docket {
   /** Oldest first, as are the questions. */
   readonly decisions: readonly DoubtedDecision[];
   readonly questions: readonly Question[];
 }
 
-function withDoubts(knowledge: Knowledge, id: string): DoubtedDecision {
-  const decision = decisionNamed(knowledge.docket, id);
-  const doubts = doubtsAbout(knowledge, decision.sources);
-  return { ...decision, doubts, ...(isWithheld({ isErased: false, doubts }) ? { title: WITHHELD } : {}) };
+function doubtedNamed(knowledge: Knowledge, id: string): DoubtedDecision {
+  return withDoubts(knowledge, decisionNamed(knowledge.docket, id));
 }
 
 function flags({ doubts }: DoubtedDecision): string[] {
@@ -62,7 +51,7 @@ export const list = defineOperation({
     ];
     const [decided, asked] = yield* withJournal((journal) => journal.entities(docket, pick, at));
     return {
-      decisions: yield* consult((knowledge) => decided.map(({ id }) => withDoubts(knowledge, id)), at),
+      decisions: yield* consult((knowledge) => decided.map(({ id }) => doubtedNamed(knowledge, id)), at),
       questions: asked.map((question) => asOf(question, now)),
     };
   },
@@ -85,7 +74,7 @@ export const show = defineOperation({
   *run({ id, at }): Steps<DoubtedDecision | Question> {
     return yield* consult((knowledge) => {
       const question = questions.get(knowledge.docket, idIn(id));
-      return question === undefined ? withDoubts(knowledge, id) : asOf(question, timeAt(at));
+      return question === undefined ? doubtedNamed(knowledge, id) : asOf(question, timeAt(at));
     }, at);
   },
   text: (found) =>
