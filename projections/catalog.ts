@@ -11,6 +11,7 @@ import type { BuiltInDefinition } from "./kernel/built-in.js";
 import type { EventDefinition, EventOf } from "./kernel/event.js";
 import type { Projection } from "./kernel/projection.js";
 import * as memory from "./memory/catalog.js";
+import * as peers from "./peers/catalog.js";
 import * as runtime from "./runtime/catalog.js";
 import * as team from "./team/catalog.js";
 import * as workflow from "./workflow/catalog.js";
@@ -28,6 +29,7 @@ const AREAS = [
   team,
   context,
   delegation,
+  peers,
 ] as const;
 
 type Definition = (typeof AREAS)[number]["EVENTS"][number];

@@ -5,6 +5,8 @@ import type { Contribution } from "../../projections/overview/topics.js";
 import type { Point } from "../replay/filter.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { contribute as agents } from "./agents/overview.js";
+import { contribute as context } from "./context/overview.js";
+import { contribute as delegation } from "./delegation/overview.js";
 import { contribute as graph } from "./graph/overview.js";
 import { contribute as memory } from "./memory/overview.js";
 import { type Task, withJournal } from "./session.js";
@@ -28,7 +30,7 @@ export function contributions(request: Omit<OverviewRequest, "hasEvents">): Task
     (types) => {
       const hasEvents = (...prefixes: readonly string[]): boolean =>
         types.some((type) => prefixes.some((prefix) => type.startsWith(prefix)));
-      return Effect.forEach([memory, team, graph, agents], (contribute) =>
+      return Effect.forEach([delegation, memory, team, graph, context, agents], (contribute) =>
         contribute({ ...request, hasEvents }),
       );
     },

@@ -24,6 +24,7 @@ export type { Appended } from "../replay/commits.js";
 export type { EventFilter } from "../replay/filter.js";
 export type { Store } from "../stores/store.js";
 export * from "./exports/agents.js";
+export * from "./exports/context.js";
 export * from "./exports/graph.js";
 export * from "./exports/memory.js";
 export * from "./exports/runtime.js";

@@ -12,6 +12,8 @@ import { describeDamage } from "../../log/damage.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { trustedKeys } from "../audit/trust.js";
+import { findManifest } from "../context/manifest.js";
+import { policyAt } from "../delegation/settings.js";
 import { exportDrift } from "../memory/drift.js";
 import { settingsOf as memorySettings } from "../memory/settings.js";
 import { Session, type SessionParts, type Task } from "../session.js";
@@ -99,7 +101,13 @@ function run<Result>(session: SessionParts, task: Task<Result>): Promise<Result>
 
 async function configRemarks(session: SessionParts, here: Workspace): Promise<Remark[]> {
   trustedKeys(await here.config());
-  await Promise.all([hookSettings(here), memorySettings(here), run(session, teamSettings(here))]);
+  await Promise.all([
+    hookSettings(here),
+    memorySettings(here),
+    findManifest(here),
+    policyAt(here),
+    run(session, teamSettings(here)),
+  ]);
   const { checks } = await here.config();
   if (checks.length > 0) return [fine(`cairn.json names ${counted(checks.length, "check")}.`)];
   const fix = 'Write a cairn.json such as {"checks": {"test": "npm test"}}.';

@@ -5,8 +5,9 @@ import { KINDS } from "../../../projections/recall/documents.js";
 import { activityIndex, workIndex } from "../../../projections/recall/indexes.js";
 import { queryOf } from "../../../projections/recall/query.js";
 import { search } from "../../../projections/recall/search.js";
-import { hitOf, type Recalled, recalledText, withinBudget } from "../../../projections/recall/views.js";
+import { hitOf, type Recalled, withinBudget } from "../../../projections/recall/views.js";
 import { timeAt } from "../clock.js";
+import { type Documented, documentedText, documentsFor } from "../context/recall.js";
 import { at, count, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, query, type Steps, withJournal, workspace } from "../session.js";
@@ -37,7 +38,7 @@ export const recall = defineOperation({
     at,
   },
   cli: { positional: ["query"] },
-  *run(input): Steps<Recalled> {
+  *run(input): Steps<Recalled & Partial<Documented>> {
     const { limit = DEFAULT_LIMIT, budget = Math.max(limit, DEFAULT_LIMIT) * TOKENS_PER_HIT } = input;
     const here = yield* workspace;
     const now = timeAt(input.at);
@@ -64,12 +65,14 @@ export const recall = defineOperation({
       const { standing } = yield* attempt(() => import("../standing.js"));
       nextAction = (yield* standing(here, { at: input.at })).status.nextAction;
     }
-    return withinBudget(
-      matches.map((match) => hitOf(match, digests)),
-      request.query.terms,
-      budget,
-      nextAction,
-    );
+    const { terms } = request.query;
+    // The files say nothing of the past, and are of no kind.
+    const isOfRecord = input.at !== undefined || Boolean(input.kinds?.length);
+    const documented = isOfRecord ? null : yield* documentsFor(here, { terms, reader, limit, budget });
+    const spent = documented?.tokens ?? 0;
+    const hits = matches.map((match) => hitOf(match, digests));
+    const recalled = withinBudget(hits, terms, budget - spent, nextAction);
+    return { ...recalled, ...documented, tokens: recalled.tokens + spent };
   },
-  text: recalledText,
+  text: documentedText,
 });
