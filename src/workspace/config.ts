@@ -17,7 +17,7 @@ export interface Config {
   ): Setting | undefined;
 }
 
-const SECTIONS = [
+export const SECTIONS = [
   "trustedKeys",
   "gate",
   "sync",

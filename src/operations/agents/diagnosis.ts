@@ -11,12 +11,17 @@ import { TARGETS } from "../../agents/install/targets.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { gateSettings } from "../audit/subject.js";
 import { trustedKeys } from "../audit/trust.js";
 import { findManifest } from "../context/manifest.js";
+import { allowsSelfApproval } from "../decisions/steps.js";
 import { policyAt } from "../delegation/settings.js";
+import { targetAt } from "../graph/target.js";
 import { exportDrift } from "../memory/drift.js";
 import { settingsOf as memorySettings } from "../memory/settings.js";
+import { usualExpiry } from "../packs/add.js";
 import { Session, type SessionParts, type Task } from "../session.js";
+import { acceptedKeys } from "../sync/sync.js";
 import { settingsOf as teamSettings } from "../team/settings.js";
 import type { Finding } from "./doctor.js";
 import { hookSettings } from "./settings.js";
@@ -100,15 +105,18 @@ function run<Result>(session: SessionParts, task: Task<Result>): Promise<Result>
 }
 
 async function configRemarks(session: SessionParts, here: Workspace): Promise<Remark[]> {
-  trustedKeys(await here.config());
+  const config = await here.config();
+  // Each section is checked as it is read.
+  for (const read of [trustedKeys, gateSettings, acceptedKeys, allowsSelfApproval, usualExpiry]) read(config);
   await Promise.all([
     hookSettings(here),
     memorySettings(here),
     findManifest(here),
     policyAt(here),
+    targetAt(here, undefined),
     run(session, teamSettings(here)),
   ]);
-  const { checks } = await here.config();
+  const { checks } = config;
   if (checks.length > 0) return [fine(`cairn.json names ${counted(checks.length, "check")}.`)];
   const fix = 'Write a cairn.json such as {"checks": {"test": "npm test"}}.';
   return [warning("No check is named, so an agent can run none through MCP.", fix)];

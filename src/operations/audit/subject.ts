@@ -35,6 +35,11 @@ const GateSetting = Schema.Struct({
   allowOverrides: Schema.optionalKey(Schema.Boolean),
 });
 
+export function gateSettings(config: Config): Subject["policy"] {
+  const example = '{"rerun": true, "requireSignature": true, "allowOverrides": false}';
+  return config.section("gate", GateSetting, example) ?? {};
+}
+
 export async function subjectOf(
   here: Workspace,
   asked: { readonly head?: string | undefined; readonly base?: string | undefined },
@@ -58,11 +63,6 @@ export async function subjectOf(
     partedAt: baseCommit === null ? null : await partedAt(root, baseCommit, head ?? "HEAD"),
     checks: checksToHold(standing.checks, proposed.checks),
     trusted: trustedKeys(standing),
-    policy:
-      standing.section(
-        "gate",
-        GateSetting,
-        '{"rerun": true, "requireSignature": true, "allowOverrides": false}',
-      ) ?? {},
+    policy: gateSettings(standing),
   };
 }

@@ -1,4 +1,5 @@
 // The steps that the operations on decisions and memory have in common.
+
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import type { Reviewer } from "../../../projections/decisions/review.js";
@@ -7,6 +8,7 @@ import { parseTime } from "../../../projections/kernel/time.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { currentPhase, phaseNamed } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, openWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import type { Config } from "../../workspace/config.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { optionalText } from "../fields.js";
 import { attempt, Call, type CallOptions, query, Session, type Steps, type Task } from "../session.js";
@@ -45,13 +47,17 @@ export const reviewerFor = Effect.fnUntraced(function* (
   return { actor, session, by: person ?? actor, via, allowsSelfApproval };
 });
 
+export function allowsSelfApproval(config: Config): boolean {
+  return (
+    config.section("decisions", DecisionsSetting, '{"allowSelfApproval": false}')?.allowSelfApproval ?? false
+  );
+}
+
 export const decisionReviewer = Effect.fnUntraced(function* (
   here: Workspace,
   person: string | undefined,
 ): Steps<Reviewer> {
-  const config = yield* attempt(() => here.config());
-  const setting = config.section("decisions", DecisionsSetting, '{"allowSelfApproval": false}');
-  return yield* reviewerFor(person, setting?.allowSelfApproval ?? false);
+  return yield* reviewerFor(person, allowsSelfApproval(yield* attempt(() => here.config())));
 });
 
 /** The reviewer once the person behind an MCP client has answered. A name that the agent gave is not theirs. */

@@ -9,6 +9,7 @@ import { PackStored } from "../../../projections/packs/events.js";
 import { type Pack, packId, packNamed, packs } from "../../../projections/packs/state.js";
 import { receiptText, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { sha256Hex } from "../../log/digest.js";
+import type { Config } from "../../workspace/config.js";
 import { STANDARD_INPUT } from "../../workspace/text-file.js";
 import { expiryOf } from "../decisions/steps.js";
 import { flag, optionalText, time } from "../fields.js";
@@ -21,6 +22,10 @@ export type Packed = Pack & Savings & { readonly redactions: number };
 export const MAX_PACK_BYTES = 64 * 1024 * 1024;
 const DEFAULT_EXPIRY = "14d";
 const PacksSetting = Schema.Struct({ expires: Schema.optionalKey(Text) });
+
+export function usualExpiry(config: Config): string {
+  return config.section("packs", PacksSetting, '{"expires": "7d"}')?.expires ?? DEFAULT_EXPIRY;
+}
 
 function tooLarge(): CairnError {
   return new CairnError(
@@ -83,8 +88,7 @@ export const add = defineOperation({
   cli: { positional: ["file"] },
   *run(input): Steps<Packed> {
     const here = yield* workspace;
-    const setting = (yield* attempt(() => here.config())).section("packs", PacksSetting, '{"expires": "7d"}');
-    const expires = input.expires ?? setting?.expires ?? DEFAULT_EXPIRY;
+    const expires = input.expires ?? usualExpiry(yield* attempt(() => here.config()));
     const expiresAt = expires === "never" ? null : expiryOf(expires);
     const content = yield* contentFrom(here.cwd, input.file, input.text);
     const { secrets } = (yield* Session).journal.author.surroundings;

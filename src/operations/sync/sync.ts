@@ -2,6 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
+import type { PublicKey } from "../../log/signed-note.js";
+import type { Config } from "../../workspace/config.js";
 import { existingSigningKey } from "../../workspace/keys.js";
 import { Link } from "../../workspace/remote/link.js";
 import { pathFrom, publicKeys } from "../audit/trust.js";
@@ -19,6 +21,11 @@ export interface Synced extends Readonly<Tally> {
 
 const SyncSetting = Schema.Struct({ acceptedKeys: Schema.optionalKey(Schema.Array(Schema.String)) });
 const MOST_SHOWN = 20;
+
+export function acceptedKeys(config: Config): PublicKey[] | undefined {
+  const keys = config.section("sync", SyncSetting, '{"acceptedKeys": ["cairn+…"]}')?.acceptedKeys;
+  return keys && publicKeys(keys, "INVALID_CONFIG");
+}
 
 export const sync = defineOperation({
   name: "sync",
@@ -54,8 +61,7 @@ export const sync = defineOperation({
         );
       const link = file === null ? await Link.to(here, () => store.location, input.remote) : null;
 
-      const setting = (await here.config()).section("sync", SyncSetting, '{"acceptedKeys": ["cairn+…"]}');
-      const accepted = setting?.acceptedKeys && publicKeys(setting.acceptedKeys, "INVALID_CONFIG");
+      const accepted = acceptedKeys(await here.config());
       const own = process.env.CAIRN_SIGNING_KEY === "" ? undefined : existingSigningKey()?.publicKey;
       const terms: Terms = {
         isDryRun: input.dryRun ?? false,
