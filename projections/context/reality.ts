@@ -36,9 +36,10 @@ export function realityOf(
   doubts: readonly string[],
 ): Reality {
   const files = changed.map(({ path }) => path);
+  const seeksWords = statements.some(({ kind }) => kind === "anti_goal" || kind === "rejected");
   const sayings = [
     { path: null, where: "the task", terms: new Set(termsOf(task)) },
-    ...changed.flatMap(({ path, added }) =>
+    ...(seeksWords ? changed : []).flatMap(({ path, added }) =>
       (added ?? []).map(({ line, text }) => ({
         path,
         where: `${path}:${line}`,

@@ -131,8 +131,10 @@ export function answerRecommendation(
   }
   const answered = draft(CardAnswered, { card: card.id, number: one.number, ...reply });
   if (response === "blocked" || question?.status !== "open") return [answered];
-  // Its first draft is the answer. The same answer on many cards is no reason to propose a standing decision.
-  return [answered, ...resolveQuestion(docket, question, { answer: response, reason }, reviewer).slice(0, 1)];
+  // An agent may weigh a risk itself. What a policy raised is for someone else to answer.
+  const answerer = one.reason === "policy" ? reviewer : { ...reviewer, allowsSelfApproval: true };
+  // The first draft is the answer. The same answer on many cards is no reason to propose a standing decision.
+  return [answered, ...resolveQuestion(docket, question, { answer: response, reason }, answerer).slice(0, 1)];
 }
 
 /** `receipt` is fresh, and of the check `name`. */

@@ -12,7 +12,7 @@ export function placeOf({ root }: Workspace, path: string): string {
   const named = join(root, path);
   const existing = existingPart(named);
   const real = join(realpathSync.native(existing), relative(existing, named));
-  const inside = relative(root, real).replaceAll(sep, "/");
+  const inside = relative(realpathSync.native(root), real).replaceAll(sep, "/");
   if (isInTree(path) && isInTree(inside) && !isSecretFile(inside)) return real;
   const problem = `${path} leads out of the tree, or to a file for secrets.`;
   throw new CairnError("NOT_ALLOWED", problem, "Name a document in the tree.");

@@ -17,7 +17,7 @@ const MOST_DOCUMENTS = 5000;
 /** A folder stands for the prose in it, and a pattern for whatever fits. */
 export function holds({ path: pattern }: Source): (path: string) => boolean {
   const fits = within([pattern]);
-  const namesKind = /\.\w+$/.test(pattern);
+  const namesKind = /[*?][^/]*\.\w+$/.test(pattern);
   return (path) =>
     path === pattern || (fits(path) && (namesKind || PROSE_FILE.test(path)) && !isSecretFile(path));
 }
@@ -50,7 +50,8 @@ export async function readLibrary(here: Workspace, { sources }: Manifest): Promi
     unreadable.push({ path, source, problem: messageOf(cause).replaceAll(`${here.root}/`, "") });
   };
   for (const source of sources.toSorted(
-    (one, other) => stemOf(one.path).length - stemOf(other.path).length,
+    (one, other) =>
+      stemOf(one.path).length - stemOf(other.path).length || one.path.length - other.path.length,
   )) {
     try {
       const paths = filesAt(here.root, stemOf(source.path)).filter(holds(source));

@@ -1,8 +1,8 @@
 // Makes the plan for a change to a declared document, or to the manifest.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { structuredPatch } from "diff";
 import * as Effect from "effect/Effect";
-import { type Approval, approvalOf, askingApproval } from "../../../projections/context/approval.js";
+import { type Approval, approvalOf } from "../../../projections/context/approval.js";
 import { ChangePlanned } from "../../../projections/context/events.js";
 import { MANIFEST_EXAMPLE, ManifestSetting, manifestOf } from "../../../projections/context/manifest.js";
 import { type Change, changeId, changes, contextIndex } from "../../../projections/context/state.js";
@@ -16,9 +16,8 @@ import { sha256Hex } from "../../log/digest.js";
 import { canonical } from "../../log/json.js";
 import { CONFIG_FILE } from "../../workspace/locate.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { put } from "../decisions/questions.js";
-import { redactor } from "../decisions/steps.js";
 import { attempt, query, record, Session, type Steps, type Task, withJournal } from "../session.js";
+import { askApproval } from "./approval.js";
 import { placeOf } from "./files.js";
 import { findManifest } from "./manifest.js";
 
@@ -34,12 +33,16 @@ export interface Planned {
 }
 
 const MOST_LINES_ASKED = 60;
+const LARGEST_BYTES = 1024 * 1024;
 const MOST_EDITS = 2000;
 
 /** Exactly as it is on disk. Null if there is no such file. */
 export function contentAt(here: Workspace, path: string): string | null {
   const place = placeOf(here, path);
-  return existsSync(place) ? readFileSync(place, "utf8") : null;
+  const stats = statSync(place, { throwIfNoEntry: false });
+  if (stats === undefined) return null;
+  if (stats.isFile() && stats.size <= LARGEST_BYTES) return readFileSync(place, "utf8");
+  throw new CairnError("INVALID_INPUT", `${path} is not a file of up to 1 MiB.`, "Name one document.");
 }
 
 export function hashOfChange(change: Pick<Change, "path" | "manifest" | "base" | "blob">): string {
@@ -86,6 +89,8 @@ export const planChange = Effect.fnUntraced(function* (
   { path, content, summary }: { readonly path: string; readonly content: string; readonly summary: string },
   asksOnce = false,
 ): Steps<Planned> {
+  if (Buffer.byteLength(content) > LARGEST_BYTES)
+    return yield* Effect.fail(new CairnError("TOO_LARGE", "A document holds at most 1 MiB.", "Split it."));
   const before = contentAt(here, path);
   const diff = diffOf(before, content);
   if (before === content)
@@ -109,11 +114,11 @@ export const planChange = Effect.fnUntraced(function* (
     return { id, change: known, diff, isDuplicate: true };
 
   const shown = diff.slice(0, MOST_LINES_ASKED).map((line) => clip(line, 200));
-  const asking = askingApproval(`Apply plan ${id} to ${path}: ${summary}?`, [
+  const question = yield* askApproval(`Apply plan ${id} to ${path}: ${summary}?`, [
     ...shown,
     `All of it: cairn context apply ${id} --dry-run`,
   ]);
-  const { id: question } = yield* put((yield* redactor).value(asking));
+
   yield* record(ChangePlanned, { hash, ...facts, question, path, summary });
   return { id, change: (yield* changeNamed(id)) as JudgedChange, diff, isDuplicate: false };
 });

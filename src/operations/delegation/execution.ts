@@ -1,5 +1,6 @@
 // Runs a worker under its contract, and writes the one receipt.
 import * as Effect from "effect/Effect";
+import type { Finding } from "../../../projections/decisions/guard.js";
 import { type Contract, faultOfRun, straysOf } from "../../../projections/delegation/contract.js";
 import { WorkerRan } from "../../../projections/delegation/events.js";
 import type { Policy, Worker } from "../../../projections/delegation/policy.js";
@@ -8,9 +9,10 @@ import { pathsOf } from "../../../projections/workflow/gate.js";
 import { Capture } from "../../workspace/capture.js";
 import { runCommand } from "../../workspace/run-command.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { judge } from "../decisions/judge.js";
 import { redactor } from "../decisions/steps.js";
 import { check } from "../evidence/check.js";
-import { attempt, Call, query, record, type Steps, withJournal } from "../session.js";
+import { attempt, Call, query, record, type Steps, type Task, withJournal } from "../session.js";
 import { currentTree } from "../trees.js";
 
 export interface Execution {
@@ -22,6 +24,18 @@ export interface Execution {
 }
 
 const UNREADABLE = "(the tree could not be read after the run)";
+
+/** The policies that block this, or that want a review which it has not had. */
+export function restrictionsOn(
+  here: Workspace,
+  files: readonly string[],
+  commands: readonly string[],
+): Task<Finding[]> {
+  return withJournal(async (journal) => {
+    const findings = await judge(journal, here, { files, commands, intent: null }, false);
+    return findings.filter(({ effect }) => effect === "block" || effect === "review");
+  });
+}
 
 export const execute = Effect.fnUntraced(function* (
   here: Workspace,
@@ -47,7 +61,11 @@ export const execute = Effect.fnUntraced(function* (
   // A worker that has run gets its receipt, whatever it did to the tree.
   const after = yield* currentTree(here);
   const changed = after?.changesSince(before).map(({ path }) => path) ?? [];
-  const strays = after === null ? [UNREADABLE] : straysOf(changed, contract, worker, policy);
+  const forbidden = (yield* restrictionsOn(here, changed, [])).flatMap(({ matched }) => matched);
+  const strays =
+    after === null
+      ? [UNREADABLE]
+      : [...new Set([...straysOf(changed, contract, worker, policy), ...forbidden])];
   const printed = stdout.finish().text;
   const missing = expects.filter((fragment) => !printed.includes(fragment));
   const fault = faultOfRun(outcome === "passed", strays, missing);

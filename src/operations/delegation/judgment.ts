@@ -20,21 +20,17 @@ import { openWorkflowAt } from "./assignment.js";
 import { cardAt, cardText } from "./cards.js";
 import { kind, policyAt } from "./settings.js";
 
-/**
- * A grave recommendation is a blocking question, so every gate of the workflow heeds it. Cairn asks about a risk,
- * which the agent may answer. What a policy raised is the agent's own question, which someone else must answer.
- */
-function* questionFor({ reason, severity, text }: Advice, owner: string | null): Steps<string | null> {
+/** A grave recommendation is a blocking question, so every gate of the workflow heeds it. */
+function* questionFor({ severity, text }: Advice, owner: string | null): Steps<string | null> {
   if (severity === "watch") return null;
-  const asking = askingApproval(`Before the work goes on: ${clip(text, 1000)}`, ["See: cairn delegate card"]);
+  const asking = askingApproval(`Before the work goes on: ${clip(text, 1000)}`, [
+    "See it with `cairn delegate card`, and answer with `cairn delegate respond`",
+  ]);
   const request = { ...asking, options: WAYS_ON, workflow: owner, isBlocking: true };
   let twin: string | undefined;
   const { events } = yield* transact({ docket }, (states) => {
     twin = twinOf(states.docket, request, timeAt())?.id;
-    const asked = askQuestion(states.docket, request, timeAt());
-    return reason === "policy"
-      ? asked
-      : asked.map((one) => ({ ...one, event: { ...one.event, actor: "cairn" } }));
+    return askQuestion(states.docket, request, timeAt());
   });
   return events[0]?.id ?? (twin as string);
 }

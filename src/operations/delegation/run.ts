@@ -12,7 +12,6 @@ import { requireCheckName } from "../../../projections/evidence/checks.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { timeAt } from "../clock.js";
-import { judge } from "../decisions/judge.js";
 import { Argument } from "../evidence/check.js";
 import { flag, list, text, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
@@ -20,7 +19,7 @@ import { ownerOf } from "../owner.js";
 import { attempt, query, type Steps, withJournal, workspace } from "../session.js";
 import { seconds } from "../team/settings.js";
 import { authorise } from "./authority.js";
-import { execute } from "./execution.js";
+import { execute, restrictionsOn } from "./execution.js";
 import { kind, pairingOf, policyAt } from "./settings.js";
 
 export interface Delegated {
@@ -104,8 +103,7 @@ export const run = defineOperation({
       expects: input.expects ?? [],
       proofs: [...new Set([...required, ...(input.proofs ?? []).map(requireCheckName)])],
     };
-    const action = { files: scope, commands: [shellWords(contract.command)], intent: null };
-    const findings = yield* withJournal((journal) => judge(journal, here, action, false));
+    const restrictions = yield* restrictionsOn(here, scope, [shellWords(contract.command)]);
     const objections = [
       ...objectionsTo(
         contract,
@@ -113,7 +111,7 @@ export const run = defineOperation({
         policy,
         checks.map(({ name }) => name),
       ),
-      ...findings.filter(({ effect }) => effect === "block" || effect === "review").map(describeFinding),
+      ...restrictions.map(describeFinding),
     ];
     const [risk, pairing] = [riskOf(contract, policy), pairingOf(worker, contract.kind)];
     const trust = yield* query({ delegation, docket }, (states) =>

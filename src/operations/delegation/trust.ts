@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { askingApproval } from "../../../projections/context/approval.js";
 import { docket } from "../../../projections/decisions/state.js";
 import { idIn } from "../../../projections/decisions/views.js";
 import { TrustRequested } from "../../../projections/delegation/events.js";
@@ -11,8 +10,8 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Index } from "../../../projections/kernel/rows.js";
 import { counted, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { timeAt } from "../clock.js";
-import { put } from "../decisions/questions.js";
-import { by, confirmed, decisionReviewer, redactor } from "../decisions/steps.js";
+import { askApproval } from "../context/approval.js";
+import { by, confirmed, decisionReviewer } from "../decisions/steps.js";
 import { at, flag, optionalText, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
@@ -61,8 +60,7 @@ function* request({ worker, profile, kind, runs: earned }: Trust, policy: Policy
     `It may write ${writeScope.join(", ") || "nothing unapproved"}`,
     `Accepted runs: ${earned.slice(-10).join(", ")}`,
   ];
-  // Under a key of its own, so that no question which was asked with other evidence can stand for it.
-  const { id } = yield* put((yield* redactor).value(askingApproval(question, evidence)), crypto.randomUUID());
+  const id = yield* askApproval(question, evidence);
   yield* record(TrustRequested, { worker, profile, kind, question: id, days, runs: earned });
 }
 

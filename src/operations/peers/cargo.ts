@@ -7,6 +7,7 @@ import { parseTime } from "../../../projections/kernel/time.js";
 import { type Peer, PeerReported } from "../../../projections/peers/events.js";
 import { textOf } from "../../agents/loose.js";
 import { sha256Hex } from "../../log/digest.js";
+import { MAX_EVENT_BYTES } from "../../log/limits.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import type { Folder } from "./folder.js";
@@ -24,7 +25,8 @@ export interface Place {
 }
 
 const LONGEST_TEXT = 20_000;
-const MOST_ITEMS = 300;
+/** With room for the envelope, and for what redaction adds. */
+const LARGEST_BYTES = MAX_EVENT_BYTES * 0.75;
 const BATCH_EVENTS = 1000;
 const BATCH_CHARACTERS = 2_000_000;
 
@@ -35,10 +37,7 @@ export function said(value: unknown): string | null {
 
 /** A list of texts, or one text. */
 export function allSaid(value: unknown): string[] {
-  return [value]
-    .flat()
-    .flatMap((item) => said(item) ?? [])
-    .slice(0, MOST_ITEMS);
+  return [value].flat().flatMap((item) => said(item) ?? []);
 }
 
 export function sentence(...parts: readonly unknown[]): string {
@@ -78,9 +77,16 @@ export class Cargo {
     origin: Origin,
     actor: string = this.peer,
   ): void {
+    const json = JSON.stringify(data);
+    if (Buffer.byteLength(json) > LARGEST_BYTES) {
+      this.folder.leaveOut(`A record that is too large for one ${definition.type} event`);
+      return;
+    }
+    if (json.length > LONGEST_TEXT && json.includes("…"))
+      this.folder.leaveOut(`The end of a text of over ${LONGEST_TEXT} characters`);
     const envelope = { actor, at: timeOf(origin.at), key: `import:${this.hashOf(origin.identity)}` };
     this.#drafts.push({ ...draft(definition, data, envelope), yieldsToFirst: true });
-    this.#characters += JSON.stringify(data).length;
+    this.#characters += json.length;
   }
 
   async report(origin: Origin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
