@@ -4,10 +4,11 @@ import { type FileGraph, fileId } from "../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../projections/graph/paths.js";
 import { append } from "../../projections/kernel/lists.js";
 import { Facts, plain } from "./facts.js";
+import { readSample } from "./languages/dotenv.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
 import { FOR_PROGRAMS, FOR_TESTS, OTHER_LANGUAGES } from "./readers.js";
-import { MANIFEST, type Source } from "./sources.js";
+import { MANIFEST, SAMPLE, type Source } from "./sources.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { memberNamed } from "./symbols/objects.js";
 import { findAll, type Invocation, isInvocation, parse, syntaxProblem, ts, walk } from "./syntax.js";
@@ -122,6 +123,10 @@ export class Extractor {
   #survey(path: string): Evaluator | null {
     const source = this.#sources.get(path);
     if (source === undefined) return null;
+    if (SAMPLE.test(path)) {
+      this.#facts.set(path, readSample(path, source.text));
+      return null;
+    }
     if (!SCRIPT.test(path) || source.problem !== null) {
       const read = OTHER_LANGUAGES[path.slice(path.lastIndexOf(".") + 1)];
       const isSkipped = read === undefined || (isTestCode(path) && /\.(?:sql|prisma)$/.test(path));

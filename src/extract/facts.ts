@@ -42,6 +42,8 @@ export interface Route extends Behaviour {
   readonly registrar?: string;
   /** Its NestJS version. Null if it asks for none, and undefined if it does not say. */
   readonly version?: string | null | undefined;
+  /** Where its NestJS controller is declared. */
+  readonly controller?: string;
 }
 
 export interface Mount {
@@ -64,6 +66,7 @@ export interface Plugin {
   readonly router: string;
   readonly prefix: string | undefined;
   readonly isShared: boolean;
+  readonly isPrefixed: boolean;
 }
 
 export interface Autoload extends Omit<Mount, "child"> {
@@ -74,10 +77,18 @@ export interface Autoload extends Omit<Mount, "child"> {
 /** How a NestJS application lays out its URLs. */
 export interface Layout {
   readonly router: string;
-  readonly prefix?: string | { readonly setting: string };
+  readonly prefix?: string;
   readonly unprefixed?: readonly string[];
   readonly versionPrefix?: string;
   readonly defaultVersion?: string | undefined;
+}
+
+/** A value that a variable or a key of the configuration has, for the code under a folder. */
+export interface Setting {
+  readonly folder: string;
+  readonly key: string;
+  readonly value: string;
+  readonly isSample: boolean;
 }
 
 /** A table as a schema declares it. */
@@ -98,7 +109,8 @@ export class Facts {
   readonly plugins: Plugin[] = [];
   readonly autoloads: Autoload[] = [];
   readonly layouts: Layout[] = [];
-  readonly settings: [key: string, value: string][] = [];
+  readonly sections: [controller: string, prefix: string][] = [];
+  readonly settings: Setting[] = [];
   readonly models: Model[] = [];
   problem: string | null = null;
 }

@@ -30,8 +30,9 @@ export class Linker {
 
   link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
     const paths = [...byFile.keys()].sort(compareText);
-    const all = paths.map((path) => byFile.get(path) as Facts);
-    const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(all)];
+    const sorted = new Map(paths.map((path) => [path, byFile.get(path) as Facts]));
+    const all = [...sorted.values()];
+    const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(sorted)];
     // A variable's name is a last resort, for a library that only exports its tools.
     const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
     const whole = withBranches(

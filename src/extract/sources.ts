@@ -28,6 +28,9 @@ export interface Source {
 
 /** These say how other files are to be read. */
 export const MANIFEST = /(?:^|\/)(?:package\.json|[jt]sconfig[\w.-]*\.json|vercel\.json|go\.mod)$/;
+/** A sample of a `.env` file. The file itself is never read. */
+export const SAMPLE =
+  /(?:^|\/)(?:\.?env(?:\.\w+)?[.-](?:example|sample|template|dist)|\.?(?:example|sample)\.env)$/;
 const OTHER_SOURCE = /\.(?:prisma|sql|py|go)$/;
 const NOT_WRITTEN_HERE =
   /(?:^|\/)(?:node_modules|vendor|third_party|\.(?:git|next|nuxt|yarn|venv|output|svelte-kit)|venv|site-packages)\/|(?:^|\/)(?:dist|build|out|coverage|public|generated)\/(?!(?:.*\/)?route\.js$).*\.[cm]?js$|[.-](?:min|bundle)\.js$|\.d\.[cm]?ts$|\.pnp\.[cm]?js$/;
@@ -35,7 +38,7 @@ const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
 export function isSource(path: string): boolean {
   return (
-    (SCRIPT.test(path) || OTHER_SOURCE.test(path) || MANIFEST.test(path)) && !NOT_WRITTEN_HERE.test(path)
+    [SCRIPT, OTHER_SOURCE, MANIFEST, SAMPLE].some((kind) => kind.test(path)) && !NOT_WRITTEN_HERE.test(path)
   );
 }
 
@@ -85,7 +88,7 @@ export async function readSources(scope: Scope): Promise<Map<string, Source>> {
 }
 
 /** Raise it whenever the same sources would give another graph. */
-const EXTRACTOR_VERSION = 1;
+const EXTRACTOR_VERSION = 2;
 
 /** Changes whenever a scan might see something else. */
 export function fingerprintOf(sources: ReadonlyMap<string, Source>, settings: string): string {

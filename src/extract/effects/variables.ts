@@ -12,6 +12,7 @@ import {
   fromPackage,
   memberOf,
   ofKind,
+  templatesOf,
   textsOf,
   type Values,
 } from "../symbols/values.js";
@@ -87,7 +88,7 @@ export const detectVariables: Detector = (analysis, node) => {
     !ts.isLiteralExpression(key);
   // A helper that is given the name, or the environment, is read once for each of its callers.
   const dependsOnCaller = isComputed
-    ? /env/i.test(dottedName(holder))
+    ? /env|config/i.test(dottedName(holder))
     : CONVENTIONAL.test(lastName(key)) && ofKind(evaluator.of(holder), "parameter").length > 0;
   if (dependsOnCaller)
     evaluator.explore(
@@ -96,14 +97,33 @@ export const detectVariables: Detector = (analysis, node) => {
     );
   else if (holder !== undefined) found(variablesReadAt(evaluator, node), node);
   for (const shape of ofKind(listingSchemas(analysis, node), "fields")) {
-    for (const name of distinct(shape.keys()).filter((other) => CONVENTIONAL.test(other)))
+    for (const name of distinct(shape.keys()).filter((other) => CONVENTIONAL.test(other))) {
       found([name], (ts.isObjectLiteralExpression(shape.node) && memberNamed(shape.node, name)) || node);
+      addSetting(analysis, name, defaultsIn(evaluator, shape.get(name)));
+    }
   }
   if (!ts.isCallExpression(node)) return;
   const isPrismaSetting =
     calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
   if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
 };
+
+export function addSetting({ facts, modules, path }: Analysis, key: string, values: Values): void {
+  const [value] = templatesOf(values);
+  if (value !== undefined)
+    facts.settings.push({ folder: modules.packageOf(path), key, value, isSample: false });
+}
+
+/** As in `string().default("/api")`, `str({ default: "/api" })` and JSON Schema. */
+function defaultsIn(evaluator: Evaluator, schemas: Values): Values {
+  const given = ofKind(schemas, "foreign")
+    .flatMap(callsOf)
+    .flatMap(({ name, call, frame }) => {
+      const argument = evaluator.of(call.arguments?.[0], frame);
+      return name === "default" ? argument : fieldOf(argument, "default");
+    });
+  return [...given, ...fieldOf(schemas, "default")];
+}
 
 /** The objects whose keys are the variables that this call checks. */
 function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {

@@ -11,12 +11,15 @@ import {
   keysOf,
   ofKind,
   patternsOf,
+  SETTING,
+  templatesOf,
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { bare, calleeName, dottedName, ownerOf, placeOf, ts } from "../syntax.js";
+import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
 import { METHOD, type Router, routersOf } from "./routers.js";
+import { withoutHoles } from "./settings.js";
 
 interface Declared {
   readonly methods: readonly string[];
@@ -65,13 +68,11 @@ export const detectRouteCalls: Detector = (analysis, node) => {
   );
 };
 
-/** The texts that a path may be. A part that is not known is a prefix that cannot be shown, or else a parameter. */
+/** The texts that a path may be, with the settings that they name. */
 export function pathsOf(values: Values): string[] {
-  const patterns = ofKind([...values, ...itemsOf(values).flat()], "text").map((value) => value.text);
+  const patterns = templatesOf([...values, ...itemsOf(values).flat()]);
   const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
-  return whole.length > 0
-    ? whole
-    : patterns.map((pattern) => pattern.replace(/^\0+\/?|^\/\0+\//, "/").replace(/\0+/g, ":param"));
+  return whole.length > 0 ? whole : patterns.map(withoutHoles);
 }
 
 function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
@@ -93,7 +94,8 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
       return second
         ? [{ methods: [name], paths, options: call.arguments.length === 3 ? evaluator.of(second) : [] }]
         : [];
-    return ts.isRegularExpressionLiteral(first as ts.Node)
+    const isMiddleware = name === "all" && laterCalls(call).length > 0;
+    return isMiddleware || ts.isRegularExpressionLiteral(first as ts.Node)
       ? []
       : [{ methods: [name], paths: null, options: [] }];
   }
@@ -108,6 +110,13 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   }));
 }
 
+/** What `route(path).all(…)` runs before a method that is chained onto it. */
+function middlewareBefore({ expression }: ts.CallExpression): ts.Node[] {
+  const earlier = ownerOf(expression);
+  if (earlier === undefined || !ts.isCallExpression(earlier)) return [];
+  return [...middlewareBefore(earlier), ...(calleeName(earlier) === "all" ? earlier.arguments : [])];
+}
+
 function addRoute(
   { evaluator, facts }: Analysis,
   call: ts.CallExpression,
@@ -117,7 +126,7 @@ function addRoute(
 ): void {
   const isPath = (path: string): boolean =>
     /^(?:\/|\*|$)/.test(path) || (router.isCertain && /^[\w:][\w:/.-]*$/.test(path));
-  const usable = (paths ?? router.paths).filter(isPath);
+  const usable = (paths ?? router.paths).filter((path) => isPath(path.replace(SETTING, "/")));
   const verbs = methods
     .map((method) => method.toLowerCase().replace("*", "all"))
     .filter((method) => METHOD.test(method));
@@ -131,6 +140,7 @@ function addRoute(
     pathsOf(evaluator.of(call.arguments[0])).length > 0 &&
     !ts.isStringLiteralLike(call.arguments[0] as ts.Node);
   const handlers = [
+    ...(paths === null ? middlewareBefore(call) : []),
     ...call.arguments,
     ...ofKind(options, "fields")
       .map(({ node }) => node)

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { append, distinct } from "../../../projections/kernel/lists.js";
 import type { Autoload, Facts, Found, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
+import { Settings, withoutHoles } from "./settings.js";
 
 /** One way from the top of an application down to a router. */
 interface Approach {
@@ -12,24 +13,31 @@ interface Approach {
 
 const MOST_APPROACHES = 64;
 
-export function endpointsOf(all: readonly Facts[]): Found[] {
+export function endpointsOf(byFile: ReadonlyMap<string, Facts>): Found[] {
+  const all = [...byFile.values()];
+  const settings = new Settings(all.flatMap((facts) => facts.settings));
   const plugins = all.flatMap((facts) => facts.plugins);
-  const mounts = all.flatMap((facts) => [
-    ...facts.mounts,
-    ...facts.autoloads.flatMap((autoload) => loadedBy(autoload, plugins)),
-  ]);
-  const routers = new Routers(
-    mounts,
-    all.flatMap((facts) => facts.guards),
+  const mounts = [...byFile].flatMap(([file, facts]) =>
+    [...facts.mounts, ...facts.autoloads.flatMap((autoload) => loadedBy(autoload, plugins))].map((mount) => ({
+      ...mount,
+      prefix: settings.prefix(mount.prefix, file),
+    })),
   );
+  const guards = all
+    .flatMap((facts) => facts.guards)
+    .map((guard) => ({ ...guard, path: settings.prefix(guard.path, guard.file) }));
+  const routers = new Routers(mounts, guards);
   const layouts = all.flatMap((facts) => facts.layouts);
-  const settings = new Map(all.flatMap((facts) => facts.settings));
+  const sections = new Map(all.flatMap((facts) => facts.sections));
   return all
     .flatMap((facts) => facts.routes)
     .flatMap((route) => {
-      const { router, method, version, path: _, ...behaviour } = route;
+      const { router, method, version, controller = "", path: template, ...behaviour } = route;
+      const own = settings.filled(template, route.file);
+      // A path that is one unknown setting says nothing.
+      if (/^\/*\0+$/.test(own)) return [];
       const path = laidOut(
-        route,
+        { ...route, path: (sections.get(controller) ?? "") + withoutHoles(own) },
         Object.assign({}, ...layouts.filter((layout) => layout.router === router)),
         settings,
       );
@@ -65,17 +73,16 @@ function normalised(path: string): string {
   return `/${segments.filter(Boolean).join("/")}`;
 }
 
-function laidOut(
-  { path, version }: Route,
-  layout: Partial<Layout>,
-  settings: ReadonlyMap<string, string>,
-): string {
+function laidOut({ path, version, file }: Route, layout: Partial<Layout>, settings: Settings): string {
   const { prefix = "", unprefixed = [], versionPrefix, defaultVersion } = layout;
   if (layout.router === undefined) return path;
   const number = version === undefined ? defaultVersion : version;
   const isPrefixed = !unprefixed.some((other) => normalised(other) === normalised(path));
-  const global = typeof prefix === "string" ? prefix : (settings.get(prefix.setting) ?? "");
-  return `/${isPrefixed ? global : ""}/${versionPrefix !== undefined && number ? versionPrefix + number : ""}/${path}`;
+  const parts = [
+    isPrefixed ? prefix : "",
+    versionPrefix !== undefined && number ? versionPrefix + number : "",
+  ];
+  return `/${parts.map((part) => settings.prefix(part, file)).join("/")}/${path}`;
 }
 
 /** Fastify's autoloader makes a prefix of each folder, and nothing of a file's name. */
@@ -85,7 +92,7 @@ function loadedBy(
 ): Mount[] {
   return plugins
     .filter(({ file }) => file.startsWith(`${folder.replace(/\/$/, "")}/`))
-    .map(({ file, router, prefix: own, isShared }) => {
+    .map(({ file, router, prefix: own, isShared, isPrefixed }) => {
       const folders = prefixesByFolder
         ? posix.relative(folder, posix.dirname(file)).replace(/(?<=^|\/)_/g, ":")
         : "";
@@ -93,7 +100,7 @@ function loadedBy(
       return {
         parent,
         child: router,
-        prefix: isShared ? "" : `${prefix}/${folders}/${own ?? ""}`,
+        prefix: isPrefixed ? `${prefix}/${folders}/${own ?? ""}` : "",
         isShared: isShared || isHook,
       };
     });

@@ -2,10 +2,11 @@
 import { posix } from "node:path";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Plugin } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { fieldOf, fromPackage, itemsOf, ofKind, textsOf, type Values } from "../symbols/values.js";
-import { calleeName, findAll, lastName, ownerOf, placeOf, siteOf, ts } from "../syntax.js";
+import { type Callable, calleeName, findAll, lastName, ownerOf, placeOf, siteOf, ts } from "../syntax.js";
 import { pathsOf } from "./calls.js";
 import { type Router, routersOf } from "./routers.js";
 
@@ -76,15 +77,26 @@ function isMiddleware(value: Values[number]): boolean {
 }
 
 /** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */
-function pluginsIn(evaluator: Evaluator, values: Values): { router: string; isShared: boolean }[] {
+function pluginsIn(evaluator: Evaluator, values: Values): Omit<Plugin, "file" | "prefix">[] {
   const wrapped = fromPackage(values, /^fastify-plugin$/).flatMap(({ call, frame }) =>
     evaluator.of(call?.arguments?.[0], frame),
   );
-  const plugins = (found: Values, isShared: boolean): { router: string; isShared: boolean }[] =>
-    ofKind(found, "closure")
-      .filter(({ node }) => node.parameters.length > 0)
-      .map(({ node }) => ({ router: siteOf(node), isShared }));
-  return [...plugins(values, false), ...plugins(wrapped, true)];
+  return ofKind([...values, ...wrapped], "closure")
+    .filter(({ node }) => node.parameters.length > 0)
+    .map((plugin) => {
+      const isShared = wrapped.includes(plugin);
+      return { router: siteOf(plugin.node), isShared, isPrefixed: !isShared || appliesPrefix(plugin.node) };
+    });
+}
+
+/** Fastify gives a lifted plugin no prefix, but it may take the one in its options, or hand those on. */
+function appliesPrefix(plugin: Callable): boolean {
+  const options = lastName(plugin.parameters[1]?.name);
+  return findAll(plugin, ts.isIdentifier).some(({ text, parent }) => {
+    const key =
+      ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent) ? parent.name : undefined;
+    return text === options && /^(?:prefix|options)$/.test(lastName(key));
+  });
 }
 
 function register(
@@ -97,8 +109,11 @@ function register(
     ...fieldOf(options, "prefix"),
     ...fieldOf(fieldOf(options, "options"), "prefix"),
   ]);
-  for (const { router, isShared } of pluginsIn(evaluator, [...plugin, ...fieldOf(plugin, "default")]))
-    facts.mounts.push({ parent: parent.id, child: router, prefix: isShared ? "" : `/${prefix}`, isShared });
+  for (const { router, isShared, isPrefixed } of pluginsIn(evaluator, [
+    ...plugin,
+    ...fieldOf(plugin, "default"),
+  ]))
+    facts.mounts.push({ parent: parent.id, child: router, prefix: isPrefixed ? `/${prefix}` : "", isShared });
   if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
   const settings = findAll(call, ts.isPropertyAssignment);
   // The folder is this file's own, joined with some names.

@@ -3,10 +3,24 @@ import type { Trait } from "../../../projections/graph/model.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
+import { addSetting } from "../effects/variables.js";
 import { resultOf } from "../symbols/calls.js";
-import { fieldOf, itemsOf, keysOf, ofKind, textsOf, type Values } from "../symbols/values.js";
-import { calleeName, decoratorsOf, findAll, lastName, placeOf, ts } from "../syntax.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import {
+  fieldOf,
+  fromPackage,
+  itemsOf,
+  keysOf,
+  ofKind,
+  templatesOf,
+  textsOf,
+  type Values,
+} from "../symbols/values.js";
+import { calleeName, decoratorsOf, lastName, placeOf, siteOf, ts } from "../syntax.js";
+import { pathsOf } from "./calls.js";
 import { METHOD } from "./routers.js";
+
+const MOST_NESTED = 5;
 
 export const detectNest: Detector = (analysis, node) => {
   if (ts.isClassDeclaration(node)) controller(analysis, node);
@@ -36,7 +50,7 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
   const marker = shared.find((call) => calleeName(call) === "Controller");
   if (marker === undefined) return;
   const pathsIn = (given: Values): string[] => {
-    const paths = textsOf([...given, ...fieldOf(given, "path")]);
+    const paths = pathsOf([...given, ...fieldOf(given, "path")]);
     return paths.length > 0 ? paths : [""];
   };
   const options = evaluator.of(marker.arguments[0]);
@@ -70,6 +84,7 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
               method: method.toUpperCase(),
               path: `/${prefix}/${path}`,
               version,
+              controller: siteOf(node),
             });
     }
   }
@@ -86,8 +101,7 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       guard(analysis, call, "authorizes");
       break;
     case "setGlobalPrefix": {
-      const [key] = findAll(first ?? call, ts.isStringLiteralLike);
-      const prefix = textsOf(evaluator.of(first))[0] ?? { setting: key?.text ?? "" };
+      const [prefix = ""] = templatesOf(evaluator.of(first));
       const excluded = fieldOf(evaluator.of(second), "exclude");
       const unprefixed = textsOf([...excluded, ...fieldOf(itemsOf(excluded).flat(), "path")]);
       facts.layouts.push({ router: routerOf(analysis), prefix, unprefixed });
@@ -97,21 +111,52 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       const options = evaluator.of(first);
       if (ofKind(fieldOf(options, "type"), "foreign").some(({ name }) => name !== "URI")) break;
       const prefixes = fieldOf(options, "prefix");
-      const versionPrefix = prefixes.length === 0 ? "v" : (textsOf(prefixes)[0] ?? "");
+      const versionPrefix = prefixes.length === 0 ? "v" : (templatesOf(prefixes)[0] ?? "");
       facts.layouts.push({
         router: routerOf(analysis),
         versionPrefix,
-        defaultVersion: textsOf(fieldOf(options, "defaultVersion"))[0],
+        defaultVersion: pathsOf(fieldOf(options, "defaultVersion"))[0],
       });
       break;
     }
-    case "registerAs": {
-      const values = ofKind(evaluator.of(second), "closure").flatMap((factory) =>
-        resultOf(evaluator, factory, [], call, null),
+    case "registerAs":
+      configure(
+        analysis,
+        `${textsOf(evaluator.of(first))[0]}.`,
+        madeBy(evaluator, evaluator.of(second), call),
       );
-      for (const key of keysOf(values))
-        for (const value of textsOf(fieldOf(values, key)).slice(0, 1))
-          facts.settings.push([`${lastName(first)}.${key}`, value]);
-    }
+      break;
+    case "forRoot":
+      configure(analysis, "", madeBy(evaluator, itemsOf(fieldOf(evaluator.of(first), "load")).flat(), call));
+      break;
+    case "register":
+    case "forRoutes":
+      if (fromPackage(evaluator.of(call.expression), /^(?:@nestjs\/core|nest-router)$/).length > 0)
+        addSections(analysis, "", evaluator.of(first));
+  }
+}
+
+function madeBy(evaluator: Evaluator, factories: Values, site: ts.Node): Values {
+  return ofKind(factories, "closure").flatMap((factory) => resultOf(evaluator, factory, [], site, null));
+}
+
+/** Notes what `ConfigService` answers for each dotted key. */
+function configure(analysis: Analysis, namespace: string, values: Values): void {
+  for (const key of namespace.split(".").length > MOST_NESTED ? [] : keysOf(values)) {
+    addSetting(analysis, namespace + key, fieldOf(values, key));
+    configure(analysis, `${namespace}${key}.`, fieldOf(values, key));
+  }
+}
+
+/** `RouterModule` puts a path before the controllers of a module. A child may be a bare module. */
+function addSections(analysis: Analysis, above: string, routes: Values, depth = 0): void {
+  const { evaluator, facts } = analysis;
+  for (const route of depth < MOST_NESTED ? itemsOf(routes) : []) {
+    const prefix = `${above}/${textsOf(fieldOf(route, "path"))[0] ?? ""}`;
+    const controllers = ofKind([...route, ...fieldOf(route, "module")], "fields")
+      .flatMap(({ node }) => decoratorsOf(node))
+      .flatMap((marker) => itemsOf(fieldOf(evaluator.of(marker.arguments[0]), "controllers")).flat());
+    for (const { node } of ofKind(controllers, "fields")) facts.sections.push([siteOf(node), prefix]);
+    addSections(analysis, prefix, fieldOf(route, "children"), depth + 1);
   }
 }

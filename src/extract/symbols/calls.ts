@@ -3,10 +3,12 @@ import { calleeName, type Invocation, isCallable, lastName, ownerOf, perNode, ts
 import type { Evaluator } from "./evaluator.js";
 import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
 import {
+  asSetting,
   type Closure,
   ENVIRONMENT,
   type Frame,
   fieldOf,
+  fromPackage,
   GLOBAL,
   HOLE,
   itemsOf,
@@ -18,6 +20,7 @@ import {
   ofKind,
   patternsOf,
   text,
+  textsOf,
   UNKNOWN,
   type Value,
   type Values,
@@ -64,7 +67,10 @@ export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame |
   const imitated = owners && methodResult(evaluator, owners, args, call, frame);
   if (imitated) return imitated;
   const callees = owners ? memberOf(owners, name) : evaluator.of(call.expression, frame);
-  return callees.flatMap((callee) => invoked(evaluator, callee, args, call, frame));
+  const values = callees.flatMap((callee) => invoked(evaluator, callee, args, call, frame));
+  if (!/^get(?:OrThrow)?$/.test(name) || !/config/i.test(owner?.getText() ?? "")) return values;
+  const [keys = [], fallback = []] = args.map((argument) => argument());
+  return [...asSetting(values, textsOf(keys)[0] ?? ""), ...ofKind(fallback, "text")];
 }
 
 export function isModuleLoad(call: Invocation): boolean {
@@ -153,6 +159,9 @@ function methodResult(
   const name = calleeName(call);
   const [first = (): Values => [], second] = args;
   const has = (kind: Value["kind"]): boolean => owners.some((owner) => owner.kind === kind);
+  // NestJS's `app.get(ConfigService)` answers with an instance.
+  if (name === "get" && fromPackage(owners, /^@nestjs\/(?:core|common|platform-)/).length > 0 && !second)
+    return first();
   if (name === "bind" && has("closure")) return owners;
   // Fastify's instance answers with itself, and a plugin's is only ever a parameter.
   const isFluent = name === "withTypeProvider" || (ADDS_TO_ROUTER.test(name) && args.length > 1);

@@ -1,10 +1,11 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, calleeName, type Invocation, isAssignment, ownerOf, ts } from "../syntax.js";
+import { bare, calleeName, type Invocation, isAssignment, lastName, ownerOf, ts } from "../syntax.js";
 import { argumentsOf, callValue } from "./calls.js";
 import { declaredValue } from "./declarations.js";
 import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
 import { declarationOf, isExportsObject } from "./scopes.js";
 import {
+  asSetting,
   bounded,
   ENVIRONMENT,
   type Frame,
@@ -155,7 +156,10 @@ export class Evaluator {
         const { expression, name } = node as ts.PropertyAccessExpression;
         if (ts.isMetaProperty(expression) && name.text === "env") return ENVIRONMENT;
         if (isExportsObject(node)) return requiredValue(this, node.getSourceFile());
-        return memberOf(this.of(expression, frame), name.text);
+        const values = memberOf(this.of(expression, frame), name.text);
+        // A framework may hand the variables in, as with Fastify's `app.config`.
+        const isSetting = /^(?:env|config)$/.test(lastName(expression)) && /^[A-Z\d_]+$/.test(name.text);
+        return isSetting ? asSetting(values, name.text) : values;
       }
       case Kind.ElementAccessExpression: {
         const { expression, argumentExpression } = node as ts.ElementAccessExpression;

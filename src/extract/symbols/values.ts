@@ -17,6 +17,8 @@ export type Value = (
 ) & {
   /** The declaration that gave it its name. */
   readonly declaration?: ts.Node;
+  /** The text that it is, with a `SETTING` for each part that the configuration gives. */
+  readonly template?: string;
 };
 
 interface Unknown {
@@ -87,14 +89,24 @@ export interface Frame {
 }
 
 export const HOLE = "\0";
+/** The key of a variable or of the configuration, inside a template. */
+export const SETTING = /\uE000([^\uE001]*)\uE001/g;
 export const GLOBAL = "globalThis";
 export const UNKNOWN: Values = [{ kind: "unknown" }];
 export const ENVIRONMENT: Values = [{ kind: "environment" }];
 
 const MOST_ALTERNATIVES = 16;
+const LONGEST_TEXT = 4000;
 
 export function text(content: string): Values {
   return [{ kind: "text", text: content }];
+}
+
+/** Whichever of these values cannot be followed is what the configuration gives for a key. */
+export function asSetting(values: Values, key: string): Values {
+  return values.map((value) =>
+    /^(?:unknown|foreign|variable)$/.test(value.kind) ? { template: `\uE000${key}\uE001`, ...value } : value,
+  );
 }
 
 export function list(items: () => Values[]): Values {
@@ -125,10 +137,30 @@ export function textsOf(values: Values): string[] {
   return [...new Set(texts)].filter((content) => !content.includes(HOLE));
 }
 
+/** What it may be once the settings are known. A text, such as a fallback, comes before any setting. */
+export function templatesOf(values: Values): string[] {
+  return partsOf(values).flatMap(({ template }) => (template === HOLE ? [] : [template]));
+}
+
+function partsOf(values: Values): { text: string; template: string }[] {
+  const texts = ofKind(values, "text").map((value) => ({
+    text: value.text,
+    template: value.template ?? value.text,
+  }));
+  const template = values.find((value) => value.template !== undefined)?.template ?? HOLE;
+  return texts.length > 0 ? texts : [{ text: HOLE, template }];
+}
+
 export function joined(left: Values, right: Values): Values {
-  const ends = patternsOf(right);
+  const ends = partsOf(right);
   return bounded(
-    patternsOf(left).flatMap((start) => ends.flatMap((end) => text((start + end).slice(0, 4000)))),
+    partsOf(left).flatMap((start) =>
+      ends.map((end) => ({
+        kind: "text",
+        text: (start.text + end.text).slice(0, LONGEST_TEXT),
+        template: (start.template + end.template).slice(0, LONGEST_TEXT),
+      })),
+    ),
   );
 }
 
@@ -172,7 +204,7 @@ export function memberOf(values: Values, key: string): Values {
           // A schema's result wraps the variables.
           if (["data", "value", "output", "parsed"].includes(key)) return ENVIRONMENT;
           return /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/.test(key)
-            ? [{ kind: "variable", name: key }]
+            ? asSetting([{ kind: "variable", name: key }], key)
             : UNKNOWN;
         case "foreign":
           return foreignMember(value, key);

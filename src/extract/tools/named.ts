@@ -24,7 +24,8 @@ const DISPATCHES_ON = /^(?:name|tool(?:Name)?)$/i;
 const USES_TOOL = /^(?:call|execute|run|invoke|use|on|handle|render|log|track|wrap|trace)/;
 
 export const detectNamedTools: Detector = (analysis, node) => {
-  if (ts.isCallExpression(node)) registration(analysis, node);
+  if (ts.isCallExpression(node) && calleeName(node) === "asTool") agent(analysis, node);
+  else if (ts.isCallExpression(node)) registration(analysis, node);
   else if (ts.isObjectLiteralExpression(node)) descriptor(analysis, node);
   else if (ts.isClassLike(node)) subclass(analysis, node);
   else if (ts.isCaseClause(node))
@@ -56,6 +57,16 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
         values: handlers.flatMap((other) => evaluator.of(other)),
       }),
   );
+}
+
+/** One agent that is offered to another. */
+function agent(analysis: Analysis, call: ts.CallExpression): void {
+  const values = analysis.evaluator.of(call.arguments[0]);
+  add(analysis, textsOf(fieldOf(values, "toolName", "name")), {
+    node: call,
+    handlers: call.arguments,
+    values,
+  });
 }
 
 /** A method of any other name must be given a handler too, which `callTool` and its like are not. */
