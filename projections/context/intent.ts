@@ -54,7 +54,7 @@ export function statementsIn(path: string, text: string): Statement[] {
   let takesProse = false;
   for (const [index, line] of text.split("\n").entries()) {
     if (/^\s*(?:```|~~~)/.test(line)) isFenced = !isFenced;
-    if (isFenced || !/\w/.test(line) || /^\s*<!--/.test(line)) continue;
+    if (isFenced || !/[\p{L}\p{N}]/u.test(line) || /^\s*<!--/.test(line)) continue;
     const [isLabelled, heading, label, rest] = (line.length < 2000 && LABELLED.exec(line)) || [];
     if (isLabelled) kind = LABELS.find(([, words]) => words.test((heading ?? label ?? "").trim()))?.[0];
     const said: string | undefined = isLabelled

@@ -216,6 +216,8 @@ test("the reality check finds stated anti-goals in new lines, and lists what it 
     "spec.md:7 src/legacy.ts",
   ]);
   expect(unknown[0]).toBe("No stated goal or constraint covers src/legacy.ts");
+  const inChinese = await agent.context.check({ task: "加入全局缓存", intents: ["Anti-goals:\n- 全局缓存"] });
+  expect(inChinese.conflicts.at(-1).where).toEqual(["the task"]);
 });
 
 test("a scaffold follows its plan, starts a workflow, and never overwrites an edit", async () => {

@@ -149,8 +149,13 @@ test.each([
   expect((await agent.import.snitch()).appended).toBe(0);
 });
 
-test("a folder with nothing of the peer is refused", () => {
+test("a folder with nothing of the peer, or nothing that can be read, is refused", () => {
   expect(new Project().json("import", "snitch").error.code).toBe("NOT_FOUND");
+  const { error } = new Project().write({ ".snitch/session.json": "{" }).json("import", "snitch");
+  expect(error).toMatchObject({
+    code: "INVALID_INPUT",
+    message: expect.stringContaining("session.json is not valid JSON"),
+  });
 });
 
 test("the status prints as Companion's continuity, and a workflow as a case", async () => {

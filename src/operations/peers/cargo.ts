@@ -27,7 +27,8 @@ export interface Place {
 const LONGEST_TEXT = 20_000;
 /** With room for the envelope, and for what redaction adds. */
 const LARGEST_BYTES = MAX_EVENT_BYTES * 0.75;
-const BATCH_EVENTS = 1000;
+/** Each commit brings a snapshot of the keys with it, so there should be few. */
+const BATCH_EVENTS = 8000;
 const BATCH_CHARACTERS = 2_000_000;
 
 export function said(value: unknown): string | null {

@@ -29,6 +29,8 @@ export class Folder {
   readonly path: string;
   readonly #read = new Set<string>([".gitignore"]);
   readonly #leftOut = new Map<string, number>();
+  #hasRead = false;
+  #fault: string | null = null;
 
   constructor(peer: Peer, given: string) {
     const has = (name: string): boolean => existsSync(join(given, name));
@@ -42,6 +44,21 @@ export class Folder {
 
   leaveOut(what: string, count = 1): void {
     if (count > 0) this.#leftOut.set(what, (this.#leftOut.get(what) ?? 0) + count);
+  }
+
+  #leaveBroken(what: string): void {
+    this.#fault ??= what;
+    this.leaveOut(what);
+  }
+
+  /** A broken part costs only itself, but a folder with nothing else must not pass for an empty one. */
+  requireSomethingRead(): void {
+    if (this.#hasRead || this.#fault === null) return;
+    throw new CairnError(
+      "INVALID_INPUT",
+      `Nothing in ${this.path} can be read. ${this.#fault}`,
+      "Restore the files as the tool wrote them.",
+    );
   }
 
   /** With the files that nothing read, by their top folder. */
@@ -78,13 +95,12 @@ export class Folder {
     const path = this.take(name);
     try {
       if (path === null) return undefined;
-      return parseJsonText(
-        await readTextFile(path, "INVALID_INPUT", LARGEST_MEBIBYTES),
-        "INVALID_INPUT",
-        name,
-      );
+      const text = await readTextFile(path, "INVALID_INPUT", LARGEST_MEBIBYTES);
+      const value = parseJsonText(text, "INVALID_INPUT", name);
+      this.#hasRead = true;
+      return value;
     } catch (cause) {
-      this.leaveOut(messageOf(cause).replace(`${this.path}${sep}`, ""));
+      this.#leaveBroken(messageOf(cause).replace(`${this.path}${sep}`, ""));
       return undefined;
     }
   }
@@ -101,9 +117,10 @@ export class Folder {
       for (const line of rest === null ? lines : [rest]) {
         const text = line?.toString();
         const record = parseObject(text ?? "");
+        this.#hasRead ||= record !== null;
         if (record !== null) yield record;
         else if (text?.trim() !== "")
-          this.leaveOut(`${name}: a line that is torn, or no JSON object in UTF-8`);
+          this.#leaveBroken(`${name}: a line that is torn, or no JSON object in UTF-8`);
       }
     }
   }

@@ -22,6 +22,7 @@ export const moveIn = Effect.fnUntraced(function* (peer: Peer, path: string | un
   const planned = peer === "snipara" ? yield* planManifest(cargo) : null;
   if (planned?.isDuplicate === false)
     for (const { type } of [QuestionAsked, ChangePlanned]) cargo.count(type);
+  folder.requireSomethingRead();
   yield* attempt(() => cargo.flush());
   const { types, redactions } = cargo;
   const appended = Object.values(types).reduce((sum, count) => sum + count, 0);
