@@ -33,6 +33,8 @@ export class Burst {
   #tip: Cursor;
   #highestId = NO_ID;
   #knowsHead = false;
+  /** The chain's length when its head was found, with any void bytes after that. */
+  #size = 0;
   #hasRivals = false;
   #hasRetiredChains = false;
 
@@ -76,6 +78,7 @@ export class Burst {
         this.close();
         return false;
       }
+      this.#size = own?.size ?? 0;
       await this.#catchUp(chains);
       if (this.#head.number < 0) {
         await this.#append([encodeHeader(chain, Date.now())], NO_ID);
@@ -156,7 +159,13 @@ export class Burst {
       this.#knowsHead = await this.#open.commit(bytes, head);
       return this.#knowsHead ? head : null;
     }
+    // The decision saw a later commit. These bytes would be void behind it, but would count if a power cut took it.
+    if (this.#store.listedSize(this.#open.chain) > this.#size) {
+      this.#knowsHead = false;
+      return null;
+    }
     const size = await this.#open.append(bytes);
+    this.#size = size;
     // If the chain grew by these bytes alone since the head, they follow it, and no scan could say otherwise.
     const accepted = size === head.end ? head : await this.#readBack(head, size);
     this.#knowsHead = accepted?.end === size;

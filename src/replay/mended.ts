@@ -7,6 +7,7 @@ import type { Store } from "../stores/store.js";
 export class MendedStore implements ChainSource {
   readonly raw: Store;
   readonly #known = new Map<LogName, { readonly listing: string; readonly mends: Mends }>();
+  readonly #sizes = new Map<string, number>();
 
   constructor(raw: Store) {
     this.raw = raw;
@@ -19,6 +20,7 @@ export class MendedStore implements ChainSource {
       const infos = all.filter(({ chain }) => logOf(chain) === log);
       mended.push(...applyMends(infos, await this.#load(log, infos)));
     }
+    for (const { chain, size } of mended) this.#sizes.set(chain, size);
     return mended;
   }
 
@@ -29,6 +31,11 @@ export class MendedStore implements ChainSource {
   async erased(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined> {
     if (when === "now") await this.chains([logOf(chain)]);
     return this.mends(logOf(chain)).digests;
+  }
+
+  /** As of the last listing, which is as far as any reader in this process has seen. */
+  listedSize(chain: string): number {
+    return this.#sizes.get(chain) ?? 0;
   }
 
   /** As of the last listing. It is the same object until they change. */
