@@ -173,3 +173,46 @@ test("a comparison of the URL is a route only if it answers", () => {
     }),
   ).toEqual(["GET:/health", "POST:/hook"]);
 });
+
+test("a Next.js page's methods are those that it lists, chains or hands to NextAuth", () => {
+  expect(
+    endpoints({
+      "pages/api/chain.ts": `import { createRouter } from "next-connect"; const router = createRouter();
+        router.get(() => {}).delete(() => {}); export default router.handler();`,
+      "pages/api/list.ts": `export default (req, res) => { if (!["PUT", "POST"].includes(req.method)) res.end(); };`,
+      "pages/api/table.ts": "export default byMethod({ PATCH: change });",
+      "pages/api/who.ts": `import NextAuth from "next-auth";
+        export default (req, res) => NextAuth(req, res, { isPost: req.method === "POST" });`,
+    }),
+  ).toEqual([
+    "DELETE:/api/chain",
+    "GET:/api/chain",
+    "GET:/api/who",
+    "PATCH:/api/table",
+    "POST:/api/list",
+    "POST:/api/who",
+    "PUT:/api/list",
+  ]);
+});
+
+test("a router or a handler may come from a container", () => {
+  expect(
+    endpoints({
+      "app.ts": `import express from "express"; import { container } from "tsyringe";
+        class Notes { router = express.Router(); constructor() { this.router.get("/notes", () => {}); } }
+        express().use("/api", container.resolve(Notes).router);`,
+      "plugin.js": `module.exports = async (server) => { server.get("/me", server.userController.show); };`,
+    }),
+  ).toEqual(["GET:/api/notes", "GET:/me"]);
+});
+
+test("a NestJS controller inherits routes, and a wildcard keeps the prefix off", () => {
+  expect(
+    endpoints({
+      "main.ts": `app.setGlobalPrefix("api", { exclude: ["open/(.*)"] });
+        class Base { @Get(":id") show() {} @Delete(":id") remove() {} }
+        @Controller("cats") class Cats extends Base { remove() {} }
+        @Controller("open") class Open { @Get("hours") hours() {} }`,
+    }),
+  ).toEqual(["GET:/api/cats/:id", "GET:/open/hours"]);
+});

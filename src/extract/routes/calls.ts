@@ -29,6 +29,7 @@ interface Declared {
 }
 
 const ROUTER_NAME = /(?:^|\.)(?:app|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
+const HANDLER_NAME = /controller|handler|ctrl/i;
 
 export const detectRouteCalls: Detector = (analysis, node) => {
   if (!ts.isCallExpression(node) || node.arguments.length === 0) return;
@@ -60,8 +61,11 @@ export const detectRouteCalls: Detector = (analysis, node) => {
           ...fieldOf(evaluator.of(node.arguments.at(-1)), "handler"),
         ].some((value) => value.kind === "closure" || functionId(value) !== null);
       const isPlugin = ofKind(evaluator.of(owner), "parameter").length > 0;
+      // A handler may hang off the server, or come from a container, where it cannot be followed.
+      const isShaped =
+        isLikelyRouter && isPlugin && !isMock && HANDLER_NAME.test(node.arguments.at(-1)?.getText() ?? "");
       for (const router of routers.filter(
-        ({ isCertain }) => isCertain || (hasHandler && (isLikelyRouter || isPlugin)),
+        ({ isCertain }) => isCertain || isShaped || (hasHandler && (isLikelyRouter || isPlugin)),
       ))
         for (const route of declared) addRoute(analysis, node, router, route, caller);
     },

@@ -23,13 +23,22 @@ export const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const URL_PART = /^(?:url|path|pathname|originalUrl)$/;
 const PROBE = /(?:health|ping|ready|live|status|metrics)\w*$/;
 
+function isMethod(node: ts.Node): boolean {
+  return /(?:^|\.)(?:method|\w+Method)(?:\.toUpperCase)?$/.test(dottedName(node));
+}
+
 /** The methods that code compares a request's with. */
 export function methodsTestedIn(root: ts.Node): string[] {
   const methods: string[] = [];
   walk(root, (node) => {
-    if (ts.isBinaryExpression(node) && lastName(node.left) === "method") methods.push(lastName(node.right));
-    if (ts.isCaseClause(node) && lastName(node.parent.parent.expression) === "method")
+    if (ts.isBinaryExpression(node) && isMethod(node.left)) methods.push(lastName(node.right));
+    if (ts.isCaseClause(node) && isMethod(node.parent.parent.expression))
       methods.push(lastName(node.expression));
+    if (ts.isCallExpression(node) && calleeName(node) === "includes" && node.arguments.some(isMethod))
+      methods.push(...findAll(node.expression, ts.isStringLiteralLike).map(lastName));
+    // A table of handlers.
+    if (ts.isObjectLiteralExpression(node))
+      methods.push(...node.properties.map(({ name }) => lastName(name)));
   });
   return distinct(methods.filter((method) => HTTP_METHOD.test(method)));
 }

@@ -8,8 +8,9 @@ import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
 import { fromPackage, ofKind } from "../symbols/values.js";
-import { findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
+import { calleeName, findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
 import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./comparisons.js";
+import { METHOD } from "./routers.js";
 
 const BY_METHOD = [/^(?:src\/)?app((?:\/[^_/][^/]*)*)\/route\.\w+$/, /^src\/routes(.*)\/\+server\.\w+$/];
 const PAGES = /^(?:src\/)?pages(\/api\/.*?)(?:\/index)?\.\w+$|^(?:src\/)?pages(\/api)\/index\.\w+$/;
@@ -86,8 +87,21 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   if (exported.length > 0 || !route.hasDefault || !(named.has("default") || whole)) return;
 
   const bodies = handedRequest(evaluator, handlersOf("default"));
+  const calls = findAll(node, ts.isCallExpression);
+  const callsInto = (library: RegExp): ts.CallExpression[] =>
+    calls.filter((call) => fromPackage(evaluator.of(call.expression), library).length > 0);
+  const chained = callsInto(/^next-connect$/).filter((call) => METHOD.test(calleeName(call)));
+  const shared = callsInto(/^next-connect$/).filter((call) => calleeName(call) === "use");
+  for (const call of chained)
+    add(
+      calleeName(call).toUpperCase(),
+      "default",
+      [...shared, call].flatMap((link) => [...link.arguments]),
+    );
+  if (chained.length > 0) return;
+  const isSignIn = callsInto(/^next-auth(?:\/next)?$/).some((call) => /^NextAuth$/i.test(calleeName(call)));
   const methods =
-    fromPackage(module.get("default"), /^next-auth/).length > 0
+    isSignIn || fromPackage(module.get("default"), /^next-auth/).length > 0
       ? ["GET", "POST"]
       : distinct(bodies.flatMap(methodsTestedIn));
   const answered = methods.filter((method) => method !== "OPTIONS");

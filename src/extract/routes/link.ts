@@ -73,11 +73,16 @@ function normalised(path: string): string {
   return `/${segments.filter(Boolean).join("/")}`;
 }
 
+function covers(pattern: string, path: string): boolean {
+  const [start = "", rest] = normalised(pattern.replace("(.*)", "*")).split("*");
+  return rest === undefined ? start === normalised(path) : normalised(path).startsWith(start);
+}
+
 function laidOut({ path, version, file }: Route, layout: Partial<Layout>, settings: Settings): string {
   const { prefix = "", unprefixed = [], versionPrefix, defaultVersion } = layout;
   if (layout.router === undefined) return path;
   const number = version === undefined ? defaultVersion : version;
-  const isPrefixed = !unprefixed.some((other) => normalised(other) === normalised(path));
+  const isPrefixed = !unprefixed.some((other) => covers(other, path));
   const parts = [
     isPrefixed ? prefix : "",
     versionPrefix !== undefined && number ? versionPrefix + number : "",

@@ -6,6 +6,7 @@ import { traitsOfName } from "../effects/traits.js";
 import { addSetting } from "../effects/variables.js";
 import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
+import { baseOf, memberNamed } from "../symbols/objects.js";
 import {
   fieldOf,
   fromPackage,
@@ -54,7 +55,7 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
     return paths.length > 0 ? paths : [""];
   };
   const options = evaluator.of(marker.arguments[0]);
-  for (const member of node.members.filter(ts.isMethodDeclaration)) {
+  for (const member of methodsOf(evaluator, node)) {
     const own = decoratorsOf(member);
     const given = own.find((call) => calleeName(call) === "Version");
     const versioned = given ? evaluator.of(given.arguments[0]) : fieldOf(options, "version");
@@ -88,6 +89,14 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
             });
     }
   }
+}
+
+/** A controller also serves the routes that it inherits and does not override. */
+function methodsOf(evaluator: Evaluator, node: ts.ClassLikeDeclaration, depth = 0): ts.MethodDeclaration[] {
+  const inherited = ofKind(depth < MOST_NESTED ? evaluator.of(baseOf(node)) : [], "fields")
+    .flatMap((base) => (ts.isClassLike(base.node) ? methodsOf(evaluator, base.node, depth + 1) : []))
+    .filter(({ name }) => memberNamed(node, lastName(name)) === undefined);
+  return [...node.members.filter(ts.isMethodDeclaration), ...inherited];
 }
 
 function setting(analysis: Analysis, call: ts.CallExpression): void {

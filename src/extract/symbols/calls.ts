@@ -8,7 +8,6 @@ import {
   ENVIRONMENT,
   type Frame,
   fieldOf,
-  fromPackage,
   GLOBAL,
   HOLE,
   itemsOf,
@@ -159,9 +158,9 @@ function methodResult(
   const name = calleeName(call);
   const [first = (): Values => [], second] = args;
   const has = (kind: Value["kind"]): boolean => owners.some((owner) => owner.kind === kind);
-  // NestJS's `app.get(ConfigService)` answers with an instance.
-  if (name === "get" && fromPackage(owners, /^@nestjs\/(?:core|common|platform-)/).length > 0 && !second)
-    return first();
+  // A container of services answers with an instance of the class that it is given.
+  const isLookup = /^(?:get|resolve)$/.test(name) && args.length === 1 && has("foreign");
+  if (isLookup && ofKind(first(), "fields").some(({ node }) => ts.isClassLike(node))) return first();
   if (name === "bind" && has("closure")) return owners;
   // Fastify's instance answers with itself, and a plugin's is only ever a parameter.
   const isFluent = name === "withTypeProvider" || (ADDS_TO_ROUTER.test(name) && args.length > 1);
