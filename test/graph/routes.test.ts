@@ -216,3 +216,13 @@ test("a NestJS controller inherits routes, and a wildcard keeps the prefix off",
     }),
   ).toEqual(["GET:/api/cats/:id", "GET:/open/hours"]);
 });
+
+test("a tRPC router of version 9 is a chain", () => {
+  expect(
+    endpoints({
+      "router.ts": `import * as trpc from "@trpc/server"; const make = () => trpc.router();
+        const notes = make().query("list", { resolve() {} }).mutation("add", { resolve() {} });
+        export const root = make().query("ping", { resolve() {} }).merge("note.", notes);`,
+    }),
+  ).toEqual(["GET:/trpc/note.list", "GET:/trpc/ping", "POST:/trpc/note.add"]);
+});

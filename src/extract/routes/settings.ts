@@ -19,7 +19,8 @@ export class Settings {
   /** A default in the code wins over a sample. A secret has no value here, so it cannot reach an id. */
   constructor(settings: readonly Setting[]) {
     const usable = settings.filter(
-      ({ key, value }) => !isSecretVariable(key) && PART_OF_PATH.test(value.replace(SETTING, "")),
+      ({ key, value }) =>
+        !isSecretVariable(key.replaceAll(".", "_")) && PART_OF_PATH.test(value.replace(SETTING, "")),
     );
     for (const { folder, key, value } of usable.sort((one, other) => +other.isSample - +one.isSample))
       this.#values.set(`${folder}\0${key}`, value);

@@ -15,6 +15,7 @@ import {
 } from "../symbols/values.js";
 import { dottedName, lastName, placeOf, siteOf, ts } from "../syntax.js";
 import { fileRouteOf } from "./files.js";
+import { originOf } from "./routers.js";
 
 const TRPC = /^@trpc\/server/;
 const METHODS: Readonly<Record<string, string>> = { query: "GET", subscription: "GET", mutation: "POST" };
@@ -23,19 +24,37 @@ const MOST_NESTED = 8;
 export const detectTrpc: Detector = (analysis, node) => {
   const { evaluator } = analysis;
   if (ts.isObjectLiteralExpression(node) && hasKey(node, "router")) adapter(analysis, node);
-  if (!ts.isCallExpression(node) || !fromPackage(evaluator.of(node.expression), TRPC).some(isRouterMaker))
-    return;
-  for (const argument of node.arguments) addEntries(analysis, siteOf(node), "", evaluator.of(argument));
+  if (!ts.isCallExpression(node)) return;
+  const callees = fromPackage(evaluator.of(node.expression), TRPC);
+  if (callees.some(isRouterMaker))
+    for (const argument of node.arguments) addEntries(analysis, siteOf(node), "", evaluator.of(argument));
+  else for (const callee of callees) addLink(analysis, node, callee);
 };
+
+/** Before version 10, a router is a chain, as in `router().query("list", …).merge("post.", other)`. */
+function addLink({ evaluator, facts }: Analysis, call: ts.CallExpression, callee: Foreign): void {
+  const [router] = routersIn([callee]);
+  if (router === undefined) return;
+  const [path = ""] = textsOf(evaluator.of(call.arguments[0]));
+  const given = evaluator.of(call.arguments.at(-1));
+  if (callee.name === "merge")
+    for (const child of routersIn(given)) facts.mounts.push({ parent: router, child, prefix: path });
+  const method = METHODS[callee.name];
+  if (method === undefined || path === "") return;
+  const middleware = callsOf(callee).flatMap((step) =>
+    step.name === "middleware" ? [...(step.call.arguments ?? [])] : [],
+  );
+  const known: Trait[] = keysOf(given).includes("input") ? ["validates", "takes_input"] : [];
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(call), [...middleware, ...call.arguments], known);
+  facts.routes.push({ ...behaviour, router, method, path });
+}
 
 function isRouterMaker({ name }: Foreign): boolean {
   return name === "router" || name === "mergeRouters";
 }
 
 function routersIn(values: Values): string[] {
-  return fromPackage(values, TRPC).flatMap((value) =>
-    value.call && isRouterMaker(value) ? [siteOf(value.call)] : [],
-  );
+  return fromPackage(values, TRPC).flatMap(callsOf).filter(isRouterMaker).map(originOf);
 }
 
 function addEntries(analysis: Analysis, router: string, prefix: string, values: Values): void {
