@@ -25,8 +25,8 @@ interface Causes {
 }
 
 /** A projection that is only bookkeeping is named as an index is. */
-export function hasEntities({ name, entities = [] }: Projection): boolean {
-  return entities.length > 0 || !name.startsWith("cairn.index.");
+export function hasEntities(projection: Projection): boolean {
+  return Boolean(projection.entities?.length) || !projection.name.startsWith("cairn.index.");
 }
 
 /** `earlier` holds the projection's rows before the events, and is left as it is. */

@@ -88,7 +88,7 @@ export function defineProjection(
 export interface IndexOptions<Definition extends EventDefinition, Row>
   extends Pick<ProjectionOptions<Definition, unknown>, "name" | "version" | "events"> {
   /** The kinds of row that `audit diff` shows. The rest are bookkeeping. */
-  readonly entities?: Projection["entities"];
+  readonly entities?: readonly { readonly prefix: string }[];
   /** A row that it changes in place must be set again. */
   readonly apply: (rows: Rows<Row>, event: EventOf<Definition>) => void;
 }

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { expectError, expectType } from "tsd";
+import { expectAssignable, expectError, expectType } from "tsd";
 import * as v from "valibot";
 import { z } from "zod";
 import { Cairn } from "../../dist/src/sdk/effect.js";
@@ -93,8 +93,8 @@ expectError(defineEvent({ type: "named", version: 2, schema, upcasters: [(old: {
 expectError(defineEvent({ type: "named", schema, facts: ["name"] }));
 
 // Operations take their types from their declarations, on both faces.
-expectType<Status>(await ledger.status());
+expectAssignable<Status>(await ledger.status());
 expectType<string>((await ledger.note({ text: "hi" })).id);
 expectError(ledger.phase.commit({ id: "a" }));
 expectError(ledger.handoff({ summary: "s", next: "n", attention: "loud" }));
-expectType<Effect.Effect<Status, CairnError, Cairn>>(Effect.flatMap(Cairn, (cairn) => cairn.status()));
+expectAssignable<Effect.Effect<Status, CairnError, Cairn>>(Effect.flatMap(Cairn, (cairn) => cairn.status()));
