@@ -1,5 +1,7 @@
 // What the auditor's page shows, derived from events that are in hand.
 import { asOf, decisions, docket, type Question, questions } from "../decisions/state.js";
+import { CheckRan } from "../evidence/events.js";
+import { type Receipt, receiptOf } from "../evidence/state.js";
 import { FindingOpened } from "../graph/events.js";
 import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../graph/findings.js";
 import { NoteAdded } from "../handoff/events.js";
@@ -25,6 +27,8 @@ export interface Dossier {
   /** Those that the code still has, in any folder that was scanned. */
   readonly findings: readonly TrackedFinding[];
   reportOn(workflow: Workflow): Report;
+  /** Every one, whether a gate cites it or not. Newest first. */
+  receiptsOf(workflow: Workflow): Receipt[];
 }
 
 const ANY_READER = { actor: "", roles: [] };
@@ -59,6 +63,11 @@ export function dossierOf(events: readonly RecordedEvent[]): Dossier {
       .map((one) => asOf(one, now)),
     tasks: [...allTasks(fold(board, events), TASK_STATUSES)].map((task) => taskAt(task, now)),
     findings: [...new Map(standing.map((finding) => [finding.id, finding])).values()],
+    receiptsOf: ({ id }) =>
+      all(CheckRan)
+        .filter(({ data }) => data.workflow === id)
+        .map(receiptOf)
+        .reverse(),
     reportOn: (workflow) => {
       const notes = all(NoteAdded).filter(({ data }) => data.workflow === workflow.id);
       const flagged = notes.map(noteOf).filter(isFlagged).reverse();

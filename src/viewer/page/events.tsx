@@ -5,8 +5,9 @@ import { clip, printable } from "../../../projections/kernel/text.js";
 import type { Row } from "../../../projections/report/rows.js";
 import { Badge, ShowOrigin, second } from "./parts.js";
 
-export function EventLine({ row }: { readonly row: Row }): VNode {
+export function EventLine({ row }: { readonly row: Row | undefined }): VNode {
   const show = useContext(ShowOrigin);
+  if (row === undefined) return <button type="button" class="event" aria-label="Loading" />;
   return (
     <button
       type="button"

@@ -3,9 +3,11 @@ import type { VNode } from "preact";
 import { describeReview } from "../../../projections/decisions/review.js";
 import type { Question } from "../../../projections/decisions/state.js";
 import { describePolicy } from "../../../projections/decisions/views.js";
+import type { Receipt } from "../../../projections/evidence/state.js";
+import { describeDuration } from "../../../projections/evidence/views.js";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
 import { placeText } from "../../../projections/graph/views.js";
-import { firstFew, minute, printable } from "../../../projections/kernel/text.js";
+import { firstFew, minute, printable, shellWords } from "../../../projections/kernel/text.js";
 import type { DoubtedDecision } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { phaseSubject, subject } from "../../../projections/report/subjects.js";
@@ -13,6 +15,10 @@ import type { BoardTask } from "../../../projections/team/queue.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { describeOverride, describePhase, describeProgress } from "../../../projections/workflow/views.js";
 import { Badge, Detail, Item, Title } from "./parts.js";
+
+export function describeRun({ command, durationMs, actor, at }: Receipt): string {
+  return `${shellWords(command)} · ${describeDuration(durationMs)} · ${actor}, ${minute(at)}`;
+}
 
 export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): VNode {
   const { id, goal, status, branch, phases, overrides, closing, reason } = workflow;

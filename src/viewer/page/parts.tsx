@@ -20,7 +20,7 @@ const TONES = {
   good: "fresh verified completed finished approved answered intact trusted passed",
   busy: "in_progress claimed open ready",
   warn: "stale unverified overridden unreviewed candidate expired lapsed medium watch review proof untrusted",
-  bad: "failed blocked blocking high damaged erased",
+  bad: "failed blocked blocking high damaged erased timed_out",
 };
 
 export function Badge({ of, children }: Parent & { readonly of: string }): VNode {

@@ -9,7 +9,14 @@ import { rowOf } from "../../../../projections/report/rows.js";
 import { subjectsOf } from "../../../../projections/report/subjects.js";
 import { describeState } from "../../../../projections/workflow/views.js";
 import { Drawer, EventInFull, EventLine } from "../events.js";
-import { DecisionItem, FindingItem, QuestionItem, TasksByOwner, WorkflowOutline } from "../items.js";
+import {
+  DecisionItem,
+  describeRun,
+  FindingItem,
+  QuestionItem,
+  TasksByOwner,
+  WorkflowOutline,
+} from "../items.js";
 import { Badge, Card, Detail, Empty, Item, type Origin, ShowOrigin } from "../parts.js";
 import { Some } from "../some.js";
 
@@ -46,6 +53,18 @@ export function Contents({ events, dossier }: Props): VNode {
         {workflow ? <WorkflowOutline workflow={workflow} /> : <Empty>No workflow is on record.</Empty>}
         {report && <Closing report={report} />}
       </Card>
+      <Listing title="Every check that ran in it" items={workflow ? dossier.receiptsOf(workflow) : []}>
+        {(receipt) => (
+          <Item
+            key={receipt.id}
+            title={`${receipt.name} ${describeOutcome(receipt)}`}
+            ids={[receipt.id]}
+            badge={<Badge of={receipt.outcome} />}
+          >
+            <Detail text={describeRun(receipt)} />
+          </Item>
+        )}
+      </Listing>
       <Listing title="Decisions" items={decisions}>
         {(one) => <DecisionItem key={one.id} decision={one} />}
       </Listing>

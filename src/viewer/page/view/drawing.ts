@@ -1,5 +1,6 @@
 // The canvas. It is changed element by element and never cleared, so it does not flash or go blank.
 import cytoscape, { type Core, type StylesheetJson } from "cytoscape";
+import type { Arrow } from "../../../../projections/graph/mermaid.js";
 import { edgeKey, kindOf, nameOf } from "../../../../projections/graph/model.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
 import type { CodeGraph } from "../../panels.js";
@@ -7,7 +8,7 @@ import { keepPlace, NODE_WIDTH, placeOf } from "./places.js";
 
 export type Change = "added" | "changed" | "removed";
 
-const LONGEST_LABEL = 27;
+const LONGEST_LABEL = 23;
 const LARGEST_FIT = 1.15;
 
 export class Drawing {
@@ -34,38 +35,40 @@ export class Drawing {
     const { outline, focus, findings } = graph;
     const wasEmpty = core.nodes().empty();
     this.#compare(graph);
-    const near = new Set([...(focus?.ids ?? []), ...(focus?.arrows.map(edgeKey) ?? [])]);
+    const near = new Set([...(focus?.ids ?? []), ...linksOf(focus?.arrows ?? []).keys()]);
     const flagged = new Set(findings.filter(({ status }) => status === "open").map(({ subject }) => subject));
     const ids = new Set([...outline.ids, ...(focus?.ids ?? []), ...this.changes.keys()]);
-    const arrows = new Map(
-      [...outline.arrows, ...(focus?.arrows ?? [])].map((arrow) => [edgeKey(arrow), arrow]),
-    );
+    const links = linksOf([...outline.arrows, ...(focus?.arrows ?? [])]);
+    const centre = focus?.ids[0];
     const distance = (id: string): string => (focus === null ? "" : near.has(id) ? "near" : "far");
     core.batch(() => {
       core
         .elements()
-        .filter((element) => !ids.has(element.id()) && !arrows.has(element.id()))
+        .filter((element) => !ids.has(element.id()) && !links.has(element.id()))
         .remove();
       for (const id of ids) {
         if (core.$id(id).empty())
-          core.add({ data: { id, label: labelOf(id) }, position: { ...placeOf(id) } });
-        const marks = [this.changes.get(id), flagged.has(id) && "flagged", focus?.ids[0] === id && "centre"];
+          core.add({ data: { id, label: labelOf(id) }, position: { ...placeOf(id, centre) } });
+        const marks = [this.changes.get(id), flagged.has(id) && "flagged", centre === id && "centre"];
         core.$id(id).classes([kindOf(id), distance(id), ...marks].filter(Boolean).join(" "));
       }
-      for (const [id, { from, to, kind }] of arrows) {
-        if (core.$id(id).empty()) core.add({ data: { id, source: from, target: to, kind } });
-        core.$id(id).classes(distance(id));
+      for (const [id, { from, to, kinds }] of links) {
+        if (core.$id(id).empty()) core.add({ data: { id, source: from, target: to } });
+        const course = ["leftwards", "down", "rightwards"][Math.sign(placeOf(to).x - placeOf(from).x) + 1];
+        core
+          .$id(id)
+          .data("label", [...kinds].join(", "))
+          .classes(`${course} ${distance(id)}`);
       }
     });
-    const [centre, before] = [focus?.ids[0], this.#focus];
+    if (wasEmpty || centre !== this.#focus) this.fit();
     this.#focus = centre;
-    if (wasEmpty || centre !== before) this.fit();
   }
 
   fit(): void {
     const core = this.#core;
     const shown = core.nodes().not(".far");
-    core.resize().fit(shown, 28);
+    core.resize().fit(shown, 12);
     if (core.zoom() > LARGEST_FIT) core.zoom(LARGEST_FIT).center(shown);
   }
 
@@ -96,10 +99,23 @@ export class Drawing {
   }
 }
 
-/** The end of a long name says the most. */
+/** One line for each pair of nodes, however many kinds of edge lie between them. */
+function linksOf(arrows: readonly Arrow[]): Map<string, { from: string; to: string; kinds: Set<string> }> {
+  const links: ReturnType<typeof linksOf> = new Map();
+  for (const { from, to, kind } of arrows) {
+    const id = JSON.stringify([from, to]);
+    links.set(id, { from, to, kinds: (links.get(id)?.kinds ?? new Set<string>()).add(kind) });
+  }
+  return links;
+}
+
+/** A function is headed by its file, and the rest by their kind. The end of a long name says the most. */
 function labelOf(id: string): string {
   const name = oneLine(nameOf(id)).replace(/^([A-Z]+):\//, "$1 /");
-  return `${kindOf(id)}\n${name.length > LONGEST_LABEL ? `…${name.slice(1 - LONGEST_LABEL)}` : name}`;
+  const lines = kindOf(id) === "function" ? name.split("#", 2) : [kindOf(id), name];
+  return lines
+    .map((line) => (line.length > LONGEST_LABEL ? `…${line.slice(1 - LONGEST_LABEL)}` : line))
+    .join("\n");
 }
 
 function styleOf(colour: (name: string) => string): StylesheetJson {
@@ -115,23 +131,28 @@ function styleOf(colour: (name: string) => string): StylesheetJson {
       ...{ "text-valign": "center", "text-wrap": "wrap" },
     },
     edge: {
-      ...{ width: 1.2, "curve-style": "bezier", "line-color": colour("faint") },
+      ...{ width: 1.2, "curve-style": "straight", "line-color": colour("faint") },
       ...{ "target-arrow-shape": "triangle", "target-arrow-color": colour("faint"), "arrow-scale": 0.9 },
     },
+    // A line leaves and meets its nodes at their sides, so that it passes behind no neighbour in the column.
+    ".rightwards": { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" },
+    ".leftwards": { "source-endpoint": "-50% 0", "target-endpoint": "50% 0" },
     "edge.near": {
-      ...{ label: "data(kind)", "font-size": 10, color: colour("muted"), "text-rotation": "autorotate" },
+      ...{ label: "data(label)", "font-size": 10, color: colour("muted"), "text-rotation": "autorotate" },
       ...{
         "text-background-color": colour("card"),
         "text-background-opacity": 1,
         "line-color": colour("muted"),
       },
     },
+    "edge.down": { "text-rotation": "none" },
     ".added": tinted("good"),
     ".changed": tinted("busy"),
     ".removed": { "border-style": "dashed", opacity: 0.55 },
     ".flagged": { "border-color": colour("bad"), "border-width": 2 },
     ".centre": { "border-width": 3, "font-weight": "bold" },
-    ".far": { opacity: 0.18 },
+    ".far": { opacity: 0.25 },
+    "edge.far": { display: "none" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style })) as StylesheetJson;
 }

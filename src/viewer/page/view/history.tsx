@@ -94,10 +94,10 @@ function EventList({ query, revision }: { readonly query: Query; readonly revisi
           >
             <div style={{ height: `${heightPx}px` }}>
               <div class="events sticky">
-                {numbers.map((number) => {
-                  const row = rows[number - start];
-                  return row ? <EventLine key={number} row={row} /> : <div key={number} class="event" />;
-                })}
+                {numbers.map((number, slot) => (
+                  // Keyed by their slot, so that the focus outlives a scroll.
+                  <EventLine key={slot} row={rows[number - start]} />
+                ))}
               </div>
             </div>
           </section>

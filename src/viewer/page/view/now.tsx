@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeDuration, describeStanding } from "../../../../projections/evidence/views.js";
-import { clip, minute, printable, shellWords } from "../../../../projections/kernel/text.js";
+import { describeStanding } from "../../../../projections/evidence/views.js";
+import { clip, minute, printable } from "../../../../projections/kernel/text.js";
 import type { Status } from "../../../../projections/overview/status.js";
 import { describeCounts } from "../../../../projections/team/views.js";
 import type { Now } from "../../panels.js";
 import { EventLine } from "../events.js";
-import { QuestionItem, TasksByOwner, WorkflowOutline } from "../items.js";
+import { describeRun, QuestionItem, TasksByOwner, WorkflowOutline } from "../items.js";
 import { Badge, Card, Detail, Empty, Item } from "../parts.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
 import { Copy } from "./copy.js";
@@ -144,13 +144,7 @@ function Evidence({ checks }: Pick<Status, "checks">): VNode {
           );
           return (
             <Item key={name} title={`${name} ${describeStanding(check)}`} ids={[receipt?.id]} badge={badge}>
-              <Detail
-                text={
-                  receipt
-                    ? `${shellWords(receipt.command)} · ${describeDuration(receipt.durationMs)} · ${receipt.actor}, ${minute(receipt.at)}`
-                    : run
-                }
-              />
+              <Detail text={receipt ? describeRun(receipt) : run} />
             </Item>
           );
         })}

@@ -2,22 +2,25 @@
 import type { Position } from "cytoscape";
 import { kindOf, type NodeKind } from "../../../../projections/graph/model.js";
 
-export const NODE_WIDTH = 190;
-const COLUMN_PX = NODE_WIDTH + 70;
-const ROW_PX = 48;
-const ROWS_PER_COLUMN = 30;
+export const NODE_WIDTH = 164;
+const COLUMN_PX = NODE_WIDTH + 104;
+const ROW_PX = 68;
+const ROWS_PER_COLUMN = 24;
 
 /** What a program offers is on the left, its code in the middle, and what it depends on at the right. */
-const COLUMNS: Partial<Record<NodeKind, -1 | 1>> = {
+const SIDES: Partial<Record<NodeKind, -1 | 1>> = {
   ...{ tool: -1, endpoint: -1, command: -1, service: -1 },
   ...{ schema: 1, env: 1, external: 1, database: 1 },
 };
 
 const places = new Map<string, Position>();
-const taken = new Map<number, number>();
+const atSide = new Map<number, number>();
+const middleRows = new Set<number>();
 
-export function placeOf(id: string): Position {
-  const place = places.get(id) ?? nextPlace(COLUMNS[kindOf(id)] ?? 0);
+/** A new node in the middle goes level with `centre`, or as little below it as it can. */
+export function placeOf(id: string, centre: string = id): Position {
+  const side = SIDES[kindOf(id)];
+  const place = places.get(id) ?? (side ? nextAt(side) : nextInMiddle(places.get(centre)?.y ?? 0));
   places.set(id, place);
   return place;
 }
@@ -26,14 +29,19 @@ export function keepPlace(id: string, place: Position): void {
   places.set(id, place);
 }
 
-/** A full column at either side spills outwards. */
-function nextPlace(side: number): Position {
-  const index = taken.get(side) ?? 0;
-  taken.set(side, index + 1);
-  // Half a row lower, so that a straight arrow from side to side passes between the nodes in the middle.
-  if (side === 0) return { x: 0, y: (index + 0.5) * ROW_PX };
+/** A full column spills outwards. */
+function nextAt(side: number): Position {
+  const index = atSide.get(side) ?? 0;
+  atSide.set(side, index + 1);
   return {
     x: side * (1 + Math.floor(index / ROWS_PER_COLUMN)) * COLUMN_PX,
     y: (index % ROWS_PER_COLUMN) * ROW_PX,
   };
+}
+
+function nextInMiddle(y: number): Position {
+  let row = Math.round(y / ROW_PX);
+  while (middleRows.has(row)) row++;
+  middleRows.add(row);
+  return { x: 0, y: row * ROW_PX };
 }

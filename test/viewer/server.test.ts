@@ -1,0 +1,151 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { collect, deposit, note, open } from "../support/ledgers.js";
+import { Remote } from "../support/remote.js";
+import { chainFile, Project } from "../support/scratch.js";
+import { served, viewing } from "./support.js";
+
+const statusOf = (url, options = {}) =>
+  new Promise((resolve, reject) => {
+    request(url, options, (response) => resolve(response.resume().statusCode))
+      .on("error", reject)
+      .end();
+  });
+const ids = (events) => events.map(({ id }) => id);
+const asJson = (value) => JSON.parse(JSON.stringify(value));
+
+test("the command serves this machine, with the token, for reading only, and creates nothing", async () => {
+  const project = new Project();
+  const { url, token, stop } = await viewing(project);
+  const { origin, hostname } = new URL(url);
+  expect(hostname).toBe("127.0.0.1");
+  const statuses = await Promise.all([
+    statusOf(url),
+    statusOf(`${origin}/api/now`, { headers: { Authorization: `Bearer ${token}` } }),
+    statusOf(origin),
+    statusOf(`${origin}/api/changes?token=wrong`),
+    statusOf(url, { headers: { Host: "example.com" } }),
+    statusOf(url, { headers: { Origin: "https://example.com" } }),
+    statusOf(url, { method: "POST" }),
+    statusOf(`${origin}/api/constructor?token=${token}`),
+    statusOf(`${origin}/api/now?at=noon&token=${token}`),
+    statusOf(`${origin}/api/history?end=-1&token=${token}`),
+  ]);
+  expect(statuses).toEqual([200, 200, 401, 401, 403, 403, 405, 404, 400, 400]);
+  expect(project.json("view", "--port", new URL(url).port).error.hint).toContain("another --port");
+  expect((await stop()).status).toBe(0);
+  expect(project.cairn("verify").stdout).toContain("There is no ledger");
+});
+
+test("a page that comes back is told of what it missed, and only then", async () => {
+  const project = new Project();
+  const ledger = await open({ cwd: project.root });
+  const { address } = await served({ cwd: project.root });
+  const firstHeard = async (last, meanwhile = () => {}) => {
+    const response = await fetch(address("changes"), { headers: { "Last-Event-ID": last } });
+    await meanwhile();
+    for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))
+      if (chunk.includes("id: ")) return /id: (\w+)/.exec(chunk)[1];
+  };
+  const empty = await firstHeard("");
+  await ledger.note({ text: "missed" });
+  const missed = await firstHeard(empty);
+  const live = await firstHeard(missed, () => ledger.note({ text: "live" }));
+  expect(new Set([empty, missed, live]).size).toBe(3);
+});
+
+test("the history is the log, through a late chain and an erasure", async () => {
+  const remote = new Remote();
+  const [one, other] = [remote.clone(), remote.clone()];
+  const [here, there] = [await open({ cwd: one.root }), await open({ cwd: other.root, actor: "codex" })];
+  const { ask } = await served({ cwd: one.root });
+  for (let round = 0; round < 12; round++) {
+    await here.append(
+      Array.from({ length: 40 }, (_, n) => deposit("a".repeat(900), n, { session: `s${n % 3}` })),
+    );
+    await here.append([{ type: "pinged", data: {} }]);
+    await there.append([note(`private ${round}`)]);
+    expect((await ask("moment")).total).toBe(41 * (round + 1));
+  }
+  await there.sync();
+  await here.sync();
+  const all = await collect(here.read({ log: "all" }));
+  expect(all).toHaveLength(504);
+  for (const end of [7, 310, 504])
+    expect(ids((await ask("history", { end, limit: 250 })).rows)).toEqual(
+      ids(all.slice(Math.max(0, end - 250), end)),
+    );
+  const at = all[333].id;
+  expect(await ask("moment", { at })).toMatchObject({ count: 334, event: { id: at } });
+  expect(ids((await ask("history", { session: "s1", at })).rows)).toEqual(
+    ids(all.slice(0, 334).filter(({ session }) => session === "s1")),
+  );
+  expect((await ask("history", { log: "activity" })).total).toBe(12);
+  expect((await ask("facets")).actor).toEqual([
+    ["codex", 12],
+    ["tester", 492],
+  ]);
+  const { signatures } = await ask("integrity");
+  expect(signatures).toMatchObject([
+    { holds: true, isTrusted: false },
+    { signer: expect.stringMatching(/^cairn\+/) },
+  ]);
+
+  const { id } = all.find(({ actor }) => actor === "codex");
+  await here.erase({ id, reason: "Private" });
+  const { rows } = await ask("sources", { ids: `${id},7ZZZZZZZZZZZZZZZZZZZZZZZZZ` });
+  expect(rows).toMatchObject([{ id, erased: true, data: { text: "[erased]" } }]);
+});
+
+test("any point of the past, in any order, is what the SDK says of it", async () => {
+  const remote = new Remote();
+  const [one, other] = [remote.clone(), remote.clone()];
+  const [here, there] = [await open({ cwd: one.root }), await open({ cwd: other.root })];
+  const points = [];
+  await here.workflow.start({ goal: "Ship it" });
+  for (let round = 0; round < 10; round++) {
+    const { id } = await here.task.add({ title: `Task ${round}` });
+    await there.task.add({ title: `Theirs ${round}` });
+    await here.append([deposit("a".repeat(70_000), round)]);
+    if (round % 2 === 0) await here.task.claim({ id });
+    points.push((await here.handoff({ summary: `Round ${round}`, next: "More" })).id);
+  }
+  const { ask } = await served({ cwd: one.root, actor: "tester" });
+  const agree = async (rounds) => {
+    for (const at of rounds.map((round) => points[round])) {
+      const { status, board } = await ask("now", { at });
+      expect([status, board]).toEqual(asJson([await here.status({ at }), await here.task.list({ at })]));
+    }
+  };
+  await agree([5, 9, 0, 7, 3]);
+  await there.sync();
+  await here.sync();
+  await agree([1, 8, 4]);
+  await here.erase({ id: points[2], reason: "Private" });
+  await agree([2, 6]);
+});
+
+test("a bundle can be viewed away from its project, and damage is named", async () => {
+  const project = Project.repository();
+  const ledger = await open({ cwd: project.root });
+  await ledger.workflow.start({ goal: "Ship it", plan: ["build"] });
+  await ledger.note({ text: "first" });
+  const away = new Project();
+  const { signer } = await ledger.audit.export({ out: join(away.root, "ledger.cairn") });
+  const { ask } = await served({ cwd: away.root, dir: "ledger.cairn" });
+  expect((await ask("now")).status.workflow.goal).toBe("Ship it");
+  expect((await ask("history")).total).toBe(2);
+  expect((await ask("graph")).nodes).toEqual([]);
+  expect(await ask("integrity")).toMatchObject({ ok: true, signer });
+
+  const file = chainFile(project.ledger);
+  writeFileSync(file, readFileSync(file, "utf8").replace("first", "forst"));
+  const damaged = await served({ cwd: project.root });
+  expect((await damaged.ask("history")).error.code).toBe("LEDGER_DAMAGED");
+  expect(await damaged.ask("integrity")).toMatchObject({
+    ok: false,
+    damaged: [expect.stringMatching(/^work\//)],
+  });
+});
