@@ -43,13 +43,13 @@ function compare(work: string, figures: Record<string, number>): void {
 function answered(page: Page, matches: RegExp, action: () => unknown): Promise<number> {
   return timed(async () => {
     await Promise.all([page.waitForResponse(matches), action()]);
-    await page.waitForFunction(`!document.querySelector('[aria-busy="true"]')`);
+    await page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
   });
 }
 
 async function viewer(page: Page, url: string): Promise<void> {
   const shown = (text: string): Promise<unknown> =>
-    page.waitForFunction(`document.querySelector("main")?.textContent.includes("${text}")`);
+    page.waitForFunction((wanted) => document.querySelector("main")?.textContent.includes(wanted), text);
   compare("Opening", {
     "the history": await timed(() => page.goto(`${url}#tab=history`).then(() => shown("newest first"))),
     verify: await timed(() => cairn("verify")),

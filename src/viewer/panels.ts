@@ -92,7 +92,7 @@ export const knowledge = Effect.fnUntraced(function* ({ at, ...query }: Query): 
 });
 
 export const graph = Effect.fnUntraced(function* ({ at, node }: Query): Steps<CodeGraph> {
-  const { graph: whole, findings, unread } = yield* recordedGraph([(yield* workspace).worktree], at);
+  const { graph: whole, findings, unread } = yield* recordedGraph((yield* workspace).worktree, at);
   const subjects = findings.flatMap(({ subject }) => whole.node(subject) ?? []);
   const sketch = outline(whole, [...new Set([...subjects, ...whole.nodes])], MOST_DRAWN);
   const focus = node !== undefined && whole.node(node) ? surroundings(whole, node, MOST_AROUND) : null;

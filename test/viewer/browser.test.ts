@@ -65,11 +65,15 @@ describe.skipIf(lacksChromium)("the viewer in Chromium", () => {
 
     const { total } = await ask("moment");
     await tab(page, "Graph");
+    await shows(page, "The last scan found");
+    const before = await nodesOn(page);
     await page.getByRole("button", { name: /without validating/ }).click();
     await shows(page, "cairn graph verify input-validation");
-    await expect.poll(async () => (await nodesOn(page))["env:REGION"].classes).toContain("far");
-    const before = await nodesOn(page);
-    expect(before["tool:create_issue"].classes).toEqual(expect.arrayContaining(["flagged", "centre"]));
+    await expect
+      .poll(async () => Object.keys(await nodesOn(page)))
+      .toContain("function:src/create-issue.ts#createIssue");
+    expect((await nodesOn(page))["tool:create_issue"].classes).toEqual(["flagged", "centre"]);
+    await page.getByRole("button", { name: "Back", exact: true }).click();
     await repair();
     await shows(page, "No finding is open");
     const after = await nodesOn(page);

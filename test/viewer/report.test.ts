@@ -24,7 +24,7 @@ test("the summary has phases, receipts, overrides, decisions, findings and diagr
   await ledger.phase.start({ id: "build" });
   const { id } = await ledger.decision.record({ title: "Use tabs", reason: HOSTILE });
   await (await open({ cwd: project.root })).decision.approve({ id });
-  const { receipts } = await ledger.check({ name: "test", command: ["git", "`@all`"] });
+  const { id: receipt } = await ledger.check({ name: "test", command: ["git", "`@all`"] });
   await ledger.phase.commit({ id: "build", summary: HOSTILE, override: "See https://example.com" });
   await ledger.graph.scan();
   const summary = project.ok("report", "--format", "md");
@@ -35,7 +35,7 @@ test("the summary has phases, receipts, overrides, decisions, findings and diagr
       .join(),
   ).toBe("### ⚠️,### Phases,### Receipts,### Decisions,### Findings,### Code");
   for (const fact of [
-    receipts[0].id,
+    receipt,
     "test failed with exit 1",
     "1 override",
     "Use tabs",
@@ -45,6 +45,9 @@ test("the summary has phases, receipts, overrides, decisions, findings and diagr
   expect(summary).toMatch(/```mermaid\n.*p0\["build \(overridden\)"\].*```mermaid\n.*tool:create_issue/s);
   expect(outsideCode(summary.slice(MARKER.length))).not.toMatch(/<(?:img|a|script|h1|!--)|@|#12/);
   expect((await ledger.report({ at: id })).content).not.toContain("override");
+  const elsewhere = await open({ cwd: project.worktree("other").root });
+  await elsewhere.workflow.start({ goal: "Another branch" });
+  expect((await elsewhere.report()).content).not.toContain("Findings");
 });
 
 test("any text renders as itself, with every mention inside code", () => {

@@ -16,8 +16,10 @@ export const summarised = Effect.fnUntraced(function* (question: {
   const { status } = yield* standing(here, question);
   const workflow = status.workflow ?? status.previous;
   const report = workflow && (yield* gatherReport(here, workflow.id, question.at));
-  const worktrees = [workflow?.worktree ?? here.worktree, here.worktree];
-  const { graph, findings } = yield* recordedGraph(worktrees, question.at);
+  const own = yield* recordedGraph(workflow?.worktree ?? here.worktree, question.at);
+  // Findings are shared between clones, but nodes are not. So a scan here stands in, as in CI.
+  const local = own.graph.nodes.length > 0 ? own : yield* recordedGraph(here.worktree, question.at);
+  const { graph, findings } = local.graph.nodes.length > 0 ? local : own;
   // Words were redacted when they were stored, but a secret of this environment was not known to that one.
   const redactor = new Redactor((yield* Session).journal.author.surroundings);
   const told = redactor.value({

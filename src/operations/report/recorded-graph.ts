@@ -4,7 +4,7 @@ import { Graph, graphOf } from "../../../projections/graph/graph.js";
 import type { FileGraph } from "../../../projections/graph/model.js";
 import { type Choice, choices, fileGraphs, keyIn } from "../../../projections/graph/state.js";
 import type { Point } from "../../replay/filter.js";
-import { query, type Steps, withJournal } from "../session.js";
+import { query, Session, type Steps, withJournal } from "../session.js";
 
 export interface RecordedGraph {
   readonly graph: Graph;
@@ -16,15 +16,16 @@ export interface RecordedGraph {
 
 /**
  * The graph as the last scan left it. Unlike a survey, this writes nothing and needs no sources, so it serves a
- * bundle or another clone too. It is that of the first of `worktrees` that has one, else of any.
+ * bundle or another clone too. Only a bundle, which belongs to no worktree, falls back on another's graph.
  */
 export const recordedGraph = Effect.fnUntraced(function* (
-  worktrees: readonly string[],
+  worktree: string,
   at?: Point,
 ): Steps<RecordedGraph> {
+  const isBundle = (yield* Session).journal.store.exported !== undefined;
   const choose = (rows: Map<string, unknown>): string | undefined =>
-    [...worktrees, ...rows.keys()]
-      .map((worktree) => (rows.get(worktree) as Choice | undefined)?.graph)
+    [worktree, ...(isBundle ? rows.keys() : [])]
+      .map((key) => (rows.get(key) as Choice | undefined)?.graph)
       .find(Boolean);
   const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
   if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };

@@ -4,7 +4,7 @@ import type { Arrow } from "../../../../projections/graph/mermaid.js";
 import { edgeKey, kindOf, nameOf } from "../../../../projections/graph/model.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
 import type { CodeGraph } from "../../panels.js";
-import { keepPlace, NODE_WIDTH, placeOf } from "./places.js";
+import { NODE_WIDTH, Places } from "./places.js";
 
 export type Change = "added" | "changed" | "removed";
 
@@ -16,12 +16,14 @@ export class Drawing {
   changes: ReadonlyMap<string, Change> = new Map();
   readonly #core: Core;
   #marks: ReadonlyMap<string, string> | null = null;
-  #focus: string | undefined;
+  #centre: string | undefined;
 
   constructor(container: HTMLElement, onPick: (id: string | undefined) => void) {
     this.#core = cytoscape({ container, minZoom: 0.1, maxZoom: 2.5, autounselectify: true });
     this.#core.on("tap", ({ target }) => onPick(target.isNode?.() ? target.id() : undefined));
-    this.#core.on("dragfree", "node", ({ target }) => keepPlace(target.id(), { ...target.position() }));
+    this.#core.on("dragfree", "node", ({ target }) =>
+      Places.around(this.#centre).keep(target.id(), target.position()),
+    );
     this.restyle();
   }
 
@@ -33,50 +35,45 @@ export class Drawing {
   show(graph: CodeGraph): void {
     const core = this.#core;
     const { outline, focus, findings } = graph;
-    const wasEmpty = core.nodes().empty();
-    this.#compare(graph);
-    const near = new Set([...(focus?.ids ?? []), ...linksOf(focus?.arrows ?? []).keys()]);
-    const flagged = new Set(findings.filter(({ status }) => status === "open").map(({ subject }) => subject));
-    const ids = new Set([...outline.ids, ...(focus?.ids ?? []), ...this.changes.keys()]);
-    const links = linksOf([...outline.arrows, ...(focus?.arrows ?? [])]);
     const centre = focus?.ids[0];
-    const distance = (id: string): string => (focus === null ? "" : near.has(id) ? "near" : "far");
+    const isNewView = core.nodes().empty() || centre !== this.#centre;
+    this.#centre = centre;
+    this.#compare(graph);
+    const places = Places.around(centre);
+    const flagged = new Set(findings.filter(({ status }) => status === "open").map(({ subject }) => subject));
+    const ids = new Set(focus?.ids ?? [...outline.ids, ...this.changes.keys()]);
+    const links = linksOf((focus ?? outline).arrows);
     core.batch(() => {
-      core
-        .elements()
-        .filter((element) => !ids.has(element.id()) && !links.has(element.id()))
-        .remove();
+      core.remove(core.elements().filter((element) => !ids.has(element.id()) && !links.has(element.id())));
       for (const id of ids) {
-        if (core.$id(id).empty())
-          core.add({ data: { id, label: labelOf(id) }, position: { ...placeOf(id, centre) } });
+        if (core.$id(id).empty()) core.add({ data: { id, label: labelOf(id) } });
         const marks = [this.changes.get(id), flagged.has(id) && "flagged", centre === id && "centre"];
-        core.$id(id).classes([kindOf(id), distance(id), ...marks].filter(Boolean).join(" "));
+        core.$id(id).position(places.of(id)).classes(marks.filter(Boolean).join(" "));
       }
       for (const [id, { from, to, kinds }] of links) {
         if (core.$id(id).empty()) core.add({ data: { id, source: from, target: to } });
-        const course = ["leftwards", "down", "rightwards"][Math.sign(placeOf(to).x - placeOf(from).x) + 1];
+        const course = ["leftwards", "down", "rightwards"][
+          Math.sign(places.of(to).x - places.of(from).x) + 1
+        ];
         core
           .$id(id)
           .data("label", [...kinds].join(", "))
-          .classes(`${course} ${distance(id)}`);
+          .classes(`${course} ${focus ? "labelled" : ""}`);
       }
     });
-    if (wasEmpty || centre !== this.#focus) this.fit();
-    this.#focus = centre;
+    if (isNewView) this.fit();
   }
 
   fit(): void {
-    const core = this.#core;
-    const shown = core.nodes().not(".far");
-    core.resize().fit(shown, 12);
-    if (core.zoom() > LARGEST_FIT) core.zoom(LARGEST_FIT).center(shown);
+    this.#core.resize().fit(undefined, 12);
+    if (this.#core.zoom() > LARGEST_FIT) this.#core.zoom(LARGEST_FIT).center();
   }
 
   close(): void {
     this.#core.destroy();
   }
 
-  #compare({ outline, nodes, findings }: CodeGraph): void {
+  #compare({ outline, nodes }: CodeGraph): void {
     const traits = new Map(nodes.map((node) => [node.id, node.traits]));
     const markOf = (id: string): string =>
       JSON.stringify([
@@ -85,7 +82,6 @@ export class Drawing {
           .filter(({ from }) => from === id)
           .map(edgeKey)
           .sort(),
-        findings.filter(({ subject }) => subject === id).map((finding) => finding.id),
       ]);
     const marks = new Map(outline.ids.map((id) => [id, markOf(id)]));
     const before = this.#marks ?? marks;
@@ -137,7 +133,7 @@ function styleOf(colour: (name: string) => string): StylesheetJson {
     // A line leaves and meets its nodes at their sides, so that it passes behind no neighbour in the column.
     ".rightwards": { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" },
     ".leftwards": { "source-endpoint": "-50% 0", "target-endpoint": "50% 0" },
-    "edge.near": {
+    "edge.labelled": {
       ...{ label: "data(label)", "font-size": 10, color: colour("muted"), "text-rotation": "autorotate" },
       ...{
         "text-background-color": colour("card"),
@@ -151,8 +147,6 @@ function styleOf(colour: (name: string) => string): StylesheetJson {
     ".removed": { "border-style": "dashed", opacity: 0.55 },
     ".flagged": { "border-color": colour("bad"), "border-width": 2 },
     ".centre": { "border-width": 3, "font-weight": "bold" },
-    ".far": { opacity: 0.25 },
-    "edge.far": { display: "none" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style })) as StylesheetJson;
 }

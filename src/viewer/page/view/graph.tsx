@@ -30,7 +30,7 @@ export function GraphPanel({ at, revision }: Viewpoint): VNode {
       {(graph) => (
         <div class="columns wide">
           <Canvas graph={graph} choice={choice} onPick={setChoice} />
-          <div>
+          <div class="aside">
             {choice.finding === undefined && <NodeCard graph={graph} />}
             <Findings graph={graph} choice={choice} onPick={setChoice} />
           </div>
@@ -81,6 +81,11 @@ function Canvas({ graph, choice, onPick }: Props): VNode {
               ))}
           </select>
         </label>
+        {choice.node !== undefined && (
+          <button type="button" onClick={() => onPick({})}>
+            Back
+          </button>
+        )}
         <button type="button" onClick={() => drawing.current?.fit()}>
           Fit
         </button>
@@ -130,10 +135,12 @@ function NodeCard({ graph: { focus, nodes } }: Pick<Props, "graph">): VNode | nu
   );
 }
 
-function Findings({ graph: { findings }, choice, onPick }: Props): VNode {
+function Findings({ graph, choice, onPick }: Props): VNode {
+  const picked = choice.finding === undefined ? choice.node : undefined;
+  const findings = graph.findings.filter(({ subject: node }) => node === (picked ?? node));
   return (
     <Card title="Findings" count={findings.length}>
-      {findings.length === 0 && <Empty>No finding is open.</Empty>}
+      {findings.length === 0 && <Empty>No finding is open{picked && " on this node"}.</Empty>}
       <Some items={findings}>
         {({ id, message, severity, subject: node, dismissal, evidence, prompt }) => {
           const isChosen = id === choice.finding;

@@ -5,7 +5,7 @@ import { kindOf, type NodeKind } from "../../../../projections/graph/model.js";
 export const NODE_WIDTH = 164;
 const COLUMN_PX = NODE_WIDTH + 104;
 const ROW_PX = 68;
-const ROWS_PER_COLUMN = 24;
+const ROWS_PER_COLUMN = 18;
 
 /** What a program offers is on the left, its code in the middle, and what it depends on at the right. */
 const SIDES: Partial<Record<NodeKind, -1 | 1>> = {
@@ -13,35 +13,35 @@ const SIDES: Partial<Record<NodeKind, -1 | 1>> = {
   ...{ schema: 1, env: 1, external: 1, database: 1 },
 };
 
-const places = new Map<string, Position>();
-const atSide = new Map<number, number>();
-const middleRows = new Set<number>();
+export class Places {
+  static readonly #byCentre = new Map<string | undefined, Places>();
+  readonly #byNode = new Map<string, Position>();
+  readonly #taken = new Map<number, number>();
 
-/** A new node in the middle goes level with `centre`, or as little below it as it can. */
-export function placeOf(id: string, centre: string = id): Position {
-  const side = SIDES[kindOf(id)];
-  const place = places.get(id) ?? (side ? nextAt(side) : nextInMiddle(places.get(centre)?.y ?? 0));
-  places.set(id, place);
-  return place;
-}
+  /** A node's surroundings have places of their own, since in a large graph they lie too far apart to read. */
+  static around(centre: string | undefined): Places {
+    const places = Places.#byCentre.get(centre) ?? new Places();
+    Places.#byCentre.set(centre, places);
+    return places;
+  }
 
-export function keepPlace(id: string, place: Position): void {
-  places.set(id, place);
-}
+  of(id: string): Position {
+    if (!this.#byNode.has(id)) this.keep(id, this.#next(SIDES[kindOf(id)] ?? 0));
+    return { ...(this.#byNode.get(id) as Position) };
+  }
 
-/** A full column spills outwards. */
-function nextAt(side: number): Position {
-  const index = atSide.get(side) ?? 0;
-  atSide.set(side, index + 1);
-  return {
-    x: side * (1 + Math.floor(index / ROWS_PER_COLUMN)) * COLUMN_PX,
-    y: (index % ROWS_PER_COLUMN) * ROW_PX,
-  };
-}
+  keep(id: string, { x, y }: Position): void {
+    this.#byNode.set(id, { x, y });
+  }
 
-function nextInMiddle(y: number): Position {
-  let row = Math.round(y / ROW_PX);
-  while (middleRows.has(row)) row++;
-  middleRows.add(row);
-  return { x: 0, y: row * ROW_PX };
+  /** A full column at either side spills outwards. */
+  #next(side: number): Position {
+    const index = this.#taken.get(side) ?? 0;
+    this.#taken.set(side, index + 1);
+    if (side === 0) return { x: 0, y: index * ROW_PX };
+    return {
+      x: side * (1 + Math.floor(index / ROWS_PER_COLUMN)) * COLUMN_PX,
+      y: (index % ROWS_PER_COLUMN) * ROW_PX,
+    };
+  }
 }
