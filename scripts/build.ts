@@ -56,7 +56,8 @@ const options = {
     minify: !process.env.CAIRN_READABLE_BUILD,
   },
 } satisfies BuildOptions;
-const { output } = await build({ ...options, input: { cairn: "src/cli/cairn.ts" } });
+const { output } = await build({ ...options, input: { main: "src/cli/main.ts" } });
+await build({ ...options, input: { cairn: "src/cli/cairn.ts" } });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 
 await build({
@@ -78,11 +79,11 @@ fs.writeFileSync(
 const scratch = fs.mkdtempSync(join(tmpdir(), "cairn-build-"));
 execFileSync(
   process.execPath,
-  [...process.execArgv, resolve("scripts/compile-hook.ts"), resolve("dist/bin")],
+  [...process.execArgv, resolve("scripts/compile-cli.ts"), resolve("dist/bin")],
   {
     cwd: scratch,
-    env: { HOME: scratch },
-    stdio: ["ignore", "ignore", "inherit"],
+    env: { HOME: scratch, CAIRN_DIR: join(scratch, ".cairn") },
+    stdio: "pipe",
   },
 );
 fs.rmSync(scratch, { recursive: true });
