@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { Bundle, type Entries } from "./bundle.js";
 
 const bundle = new Bundle(__dirname, require);
+const isCompiled = existsSync(bundle.compiled);
 
 function load<Name extends keyof Entries>(name: Name): Entries[Name] {
-  if (existsSync(bundle.compiled)) return bundle.load(name);
+  if (isCompiled) return bundle.load(name);
   // From Node 22 on, this keeps compiled code between runs.
   (require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();
   return require(join(__dirname, name));
@@ -24,8 +25,8 @@ const args = process.argv.slice(2);
 // The forms that `install` writes skip the parser. Any other form ends in the same function.
 if (args[0] === "hook" && /^\w+(?: --user)?$/.test(args.slice(1).join(" "))) {
   const { hook } = load("hook.cjs");
-  // Only now, since compiled code is refused once a flag has changed. So Node's own could not be kept either.
-  if (bundle.scripts.size > 0) deferOptimising();
+  // Only now, since compiled code is refused once a flag has changed.
+  if (isCompiled) deferOptimising();
   void hook(args[1] as string, { user: args.length > 2 }).then(() => process.exit());
 } else {
   void load("main.cjs")
