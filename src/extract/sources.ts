@@ -88,7 +88,7 @@ export async function readSources(scope: Scope): Promise<Map<string, Source>> {
 }
 
 /** Raise it whenever the same sources would give another graph. */
-const EXTRACTOR_VERSION = 2;
+const EXTRACTOR_VERSION = 3;
 
 /** Changes whenever a scan might see something else. */
 export function fingerprintOf(sources: ReadonlyMap<string, Source>, settings: string): string {

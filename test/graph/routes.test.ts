@@ -226,3 +226,16 @@ test("a tRPC router of version 9 is a chain", () => {
     }),
   ).toEqual(["GET:/trpc/note.list", "GET:/trpc/ping", "POST:/trpc/note.add"]);
 });
+
+test("Fastify's autoloader and environment schema, as other packages build them", () => {
+  const files = {
+    "app.js": `import autoload from "@fastify/autoload"; import env from "@fastify/env";
+      import S from "fluent-json-schema"; import { join } from "desm";
+      export default async function (fastify) {
+        fastify.register(env, { schema: S.object().prop("SIGNING_KEY", S.string()).prop("other", S.string()) });
+        fastify.register(autoload, { dir: join(import.meta.url, "routes") }); }`,
+    "routes/admin.js": `export const autoPrefix = "/inside";
+      export default async function (fastify) { fastify.get("/links", async () => {}); }`,
+  };
+  expect([endpoints(files), found("env", files)]).toEqual([["GET:/inside/links"], ["SIGNING_KEY"]]);
+});

@@ -106,6 +106,14 @@ export const detectVariables: Detector = (analysis, node) => {
   const isPrismaSetting =
     calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
   if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
+  // The builder of fluent-json-schema names one in each call.
+  if (calleeName(node) === "prop" && importsEnvSchema(analysis.file)) {
+    const [name] = node.arguments;
+    found(
+      textsOf(evaluator.of(name)).filter((text) => CONVENTIONAL.test(text)),
+      name ?? node,
+    );
+  }
 };
 
 export function addSetting({ facts, modules, path }: Analysis, key: string, values: Values): void {

@@ -117,7 +117,13 @@ function register(
   if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
   const settings = findAll(call, ts.isPropertyAssignment);
   // The folder is this file's own, joined with some names.
-  const [folder] = pathsOf(fieldOf(options, "dir")).map((dir) => dir.replaceAll(":param", ""));
+  const written = settings
+    .filter(({ name }) => lastName(name) === "dir")
+    .map(({ initializer }) => findAll(initializer, ts.isStringLiteralLike).map(({ text }) => text))
+    .filter((names) => names.length > 0);
+  const [folder = written[0]?.join("/")] = pathsOf(fieldOf(options, "dir")).map((dir) =>
+    dir.replaceAll(":param", ""),
+  );
   const prefixesByFolder = !settings.some(
     ({ name, initializer }) =>
       lastName(name) === "dirNameRoutePrefix" && initializer.kind === ts.SyntaxKind.FalseKeyword,
