@@ -239,3 +239,14 @@ test("Fastify's autoloader and environment schema, as other packages build them"
   };
   expect([endpoints(files), found("env", files)]).toEqual([["GET:/inside/links"], ["SIGNING_KEY"]]);
 });
+
+test("an error handler that answers 401 guards no route", () => {
+  const authorizes = (parameters) =>
+    graphFrom({
+      "app.js": `const app = require("express")(); app.post("/send", (req, res) => res.end());
+        app.use((${parameters}) => res.status(401).end());`,
+    })
+      .reach("endpoint:POST:/send")
+      .some(({ node }) => node.traits.includes("authorizes"));
+  expect(["req, res, next", "error, req, res, next"].map(authorizes)).toEqual([true, false]);
+});

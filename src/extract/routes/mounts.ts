@@ -55,7 +55,10 @@ function use(
   };
   const children = args.map(childrenOf);
   const middleware = call.arguments.filter(
-    (_, index) => children[index]?.length === 0 && pathsOf(args[index] ?? []).length === 0,
+    (_, index) =>
+      children[index]?.length === 0 &&
+      pathsOf(args[index] ?? []).length === 0 &&
+      !args[index]?.some(isErrorHandler),
   );
   const behaviour = behaviourOfHandlers(evaluator, placeOf(call), name === "route" ? [] : middleware);
   for (const prefix of prefixes) {
@@ -68,6 +71,11 @@ function use(
     if (behaviour.links.length + behaviour.traits.length > 0)
       for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
   }
+}
+
+/** Express tells one by its four parameters, and runs it only after a failure. Its 401 guards nothing. */
+function isErrorHandler(value: Values[number]): boolean {
+  return value.kind === "closure" && value.node.parameters.length === 4;
 }
 
 function isMiddleware(value: Values[number]): boolean {
