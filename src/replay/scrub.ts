@@ -55,7 +55,11 @@ export async function finishErasures(store: MendedStore, log: LogName, trustsCac
       return finishErasures(store, log, false);
     break;
   }
-  if (cache.read(receipt) === null) cache.write(receipt, new Uint8Array());
+  // What looks overwritten may not be on disk yet, and after a failed sync it may never be.
+  const holders = chains.filter(({ chain }) => erasures.some((erasure) => erasure.chain === chain));
+  if (cache.read(receipt) !== null || holders.some(({ isRetired }) => isRetired)) return;
+  for (const { chain } of holders) await store.raw.sync(chain);
+  cache.write(receipt, new Uint8Array());
 }
 
 /** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */

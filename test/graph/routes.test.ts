@@ -243,8 +243,8 @@ test("Fastify's autoloader and environment schema, as other packages build them"
 test("an error handler that answers 401 guards no route", () => {
   const authorizes = (parameters) =>
     graphFrom({
-      "app.js": `const app = require("express")(); app.post("/send", (req, res) => res.end());
-        app.use((${parameters}) => res.status(401).end());`,
+      "app.js": `const app = require("express")(); app.use((${parameters}) => res.status(401).end());
+        app.post("/send", (req, res) => res.end());`,
     })
       .reach("endpoint:POST:/send")
       .some(({ node }) => node.traits.includes("authorizes"));
