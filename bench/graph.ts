@@ -1,10 +1,10 @@
 // The code graph: one edit under `graph watch` against a full scan, and what a graph costs `status`.
-// Run it with `npx tsx bench/graph.ts [FILES]` after a build. Set BENCH_SEED to repeat a run.
+// `node bench/graph.ts [FILES]`
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { atMost, listed, medians, row, SEED, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, SEED, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const FILES = Number(process.argv[2] ?? 1000);

@@ -1,4 +1,4 @@
-// Recall and the guard at scale. Run it by itself, after a build: npx tsx bench/recall.ts [DOCUMENTS]
+// Recall and the guard at scale. `node bench/recall.ts [DOCUMENTS]`
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { type Ledger, openLedger } from "../dist/src/sdk/index.js";

@@ -74,6 +74,7 @@ async function snapshotVerdicts(
   journal: Journal,
   onProgress: (progress: Progress) => void,
 ): ReturnType<typeof checkSnapshots> {
+  if (journal.store.cache.folders().length === 0) return [];
   const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
   const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
   const folds = [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
