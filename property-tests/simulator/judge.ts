@@ -43,11 +43,11 @@ export function judgeWrites({ acknowledged, refused, commits }, events, isOneCha
 
 function judgeErasures(record, events) {
   const files = [...entryAt(record.folder).files()];
-  for (const { data, erased } of events) {
-    assert(erased || !record.erased.has(data.mark), `The erasure of ${data.mark} is lost.`);
+  for (const { id, data, erased } of events) {
+    assert(erased || !record.erased.has(id), `The erasure of ${data.mark} is lost.`);
     assert.equal(data.secret, erased ? "" : secretOf(data.mark));
     // A writer that repeats a key brings the same words again, perhaps after their erasure.
-    const isRepeated = record.commits.filter(([mark]) => mark === data.mark).length > 1;
+    const isRepeated = record.isRepeated(data.mark);
     const holder =
       !erased || isRepeated ? undefined : files.find(([, file]) => file.seen.includes(secretOf(data.mark)));
     assert.equal(holder?.[0], undefined, `The erased words of ${data.mark} are still in ${holder?.[0]}.`);

@@ -37,10 +37,16 @@ export class Record {
   refused = new Set();
   /** The marks of each commit that was tried. */
   commits = [];
-  erased = new Set();
+  /** The marks of erased events, by id. */
+  erased = new Map();
   blobs = new Map();
 
   constructor(readonly folder) {}
+
+  /** A key that was tried again can stand in two chains, as two events with the same words. */
+  isRepeated(mark) {
+    return this.commits.filter(([first]) => first === mark).length > 1;
+  }
 
   copyTo(folder) {
     return Object.assign(new Record(folder), structuredClone({ ...this, folder }));
@@ -123,7 +129,7 @@ export const PROGRAMS = {
   },
 
   async read({ journal, record, process }) {
-    const [acknowledged, erased] = [[...record.acknowledged.keys()], [...record.erased]];
+    const [acknowledged, erased] = [[...record.acknowledged.keys()], [...record.erased.values()]];
     const events = await readAll(journal);
     const folded = await journal.query({ secrets }, (states) => states.secrets);
     if (!process.isAlive) return;
@@ -133,7 +139,7 @@ export const PROGRAMS = {
         `A reader missed ${mark}.`,
       );
     for (const { data, erased } of events) assert.equal(data.secret, erased ? "" : secretOf(data.mark));
-    for (const mark of erased)
+    for (const mark of erased.filter((one) => !record.isRepeated(one)))
       assert(!folded.includes(secretOf(mark)), `A reader saw the erased words of ${mark}.`);
   },
 
@@ -142,7 +148,7 @@ export const PROGRAMS = {
     if (mark === undefined) return;
     world.note("erasure");
     await carryOut(journal, await erasableById(journal, id), "simulated");
-    if (process.isAlive) record.erased.add(mark);
+    if (process.isAlive) record.erased.set(id, mark);
   },
 
   async storeBlob({ journal, record, process, nextMark }) {
