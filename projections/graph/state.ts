@@ -24,6 +24,11 @@ export function keyIn(graph: string, name: string): string {
   return `${graph} ${name}`;
 }
 
+/** One graph's parts, among all the rows of `fileGraphs`. */
+export function partsOf(graph: string, rows: ReadonlyMap<string, unknown>): FileGraph[] {
+  return [...rows].flatMap(([key, part]) => (key.startsWith(keyIn(graph, "")) ? (part as FileGraph) : []));
+}
+
 export function emptyPart(file: string): FileGraph {
   return { file, nodes: [], edges: [], problem: null };
 }

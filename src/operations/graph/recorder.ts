@@ -18,6 +18,7 @@ import {
   emptyPart,
   fileGraphs,
   keyIn,
+  partsOf,
   type Scan,
   scans,
 } from "../../../projections/graph/state.js";
@@ -121,11 +122,9 @@ export class Recorder {
   }
 
   #parts({ graph }: Target, at?: Point): Promise<Map<string, FileGraph>> {
-    const own = (rows: Map<string, unknown>): FileGraph[] =>
-      [...rows].filter(([key]) => key.startsWith(keyIn(graph, ""))).map(([, part]) => part as FileGraph);
     return this.#journal.entities(
       fileGraphs,
-      (rows) => new Map(own(rows).map((part) => [part.file, part])),
+      (rows) => new Map(partsOf(graph, rows).map((part) => [part.file, part])),
       at,
     );
   }

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect";
 import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../../../projections/graph/findings.js";
 import { Graph, graphOf } from "../../../projections/graph/graph.js";
-import type { FileGraph } from "../../../projections/graph/model.js";
-import { type Choice, choices, fileGraphs, keyIn } from "../../../projections/graph/state.js";
+import { type Choice, choices, fileGraphs, partsOf } from "../../../projections/graph/state.js";
 import type { Point } from "../../replay/filter.js";
 import { query, Session, type Steps, withJournal } from "../session.js";
 
@@ -29,9 +28,9 @@ export const recordedGraph = Effect.fnUntraced(function* (
       .find(Boolean);
   const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
   if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };
-  const own = (rows: Map<string, unknown>): FileGraph[] =>
-    [...rows].flatMap(([key, part]) => (key.startsWith(keyIn(id, "")) ? (part as FileGraph) : []));
-  const parts = yield* withJournal((journal) => journal.entities(fileGraphs, own, at));
+  const parts = yield* withJournal((journal) =>
+    journal.entities(fileGraphs, (rows) => partsOf(id, rows), at),
+  );
   return {
     graph: graphOf(parts),
     findings: yield* query(FINDING_VIEWS, (states) => standingFindings(states, id), at),
