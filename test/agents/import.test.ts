@@ -70,6 +70,7 @@ const codexSession = (cwd) =>
     event({ type: "task_complete", last_agent_message: "Built" }),
   ].map((line) => ({ timestamp: "2026-05-01T10:00:00Z", ...line }));
 
+const justNow = (lines) => lines.map((line) => ({ ...line, timestamp: new Date().toISOString() }));
 const importing = (project, agent, path) => withLedger(project, (ledger) => ledger.import[agent]({ path }));
 const sessionsOf = (project) =>
   withLedger(project, async (ledger) => (await ledger.log({ sessions: true })).sessions);
@@ -148,7 +149,9 @@ test.each([
   ["claude", claudeSession],
   ["codex", codexSession],
 ])("a growing transcript of %s ends as if it had been imported at once", async (agent, session) => {
-  const text = jsonLines(session("/app").filter((line) => line.message?.content[0].text !== "Looking"));
+  const text = jsonLines(
+    justNow(session("/app")).filter((line) => line.message?.content[0].text !== "Looking"),
+  );
   const [whole, growing] = [new Project().write({ "t.jsonl": text }), new Project().write({ "t.jsonl": "" })];
   const { appended, ...counts } = await importing(whole, agent, "t.jsonl");
   for (let from = 0; from < text.length; from += 170) {
@@ -201,12 +204,19 @@ test("a hook, a transcript and its fork record each thing once", async () => {
 });
 
 test("a call with no result is recorded once its transcript has gone quiet", async () => {
-  const project = new Project().write({ "t.jsonl": jsonLines(claudeSession("/app").slice(0, 3)) });
+  const project = new Project().write({ "t.jsonl": jsonLines(justNow(claudeSession("/app")).slice(0, 3)) });
   await importing(project, "claude", "t.jsonl");
   expect(await recorded(project, "tool")).toEqual([]);
   utimesSync(join(project.root, "t.jsonl"), 1e9, 1e9);
   await importing(project, "claude", "t.jsonl");
   expect(await recorded(project, "tool")).toMatchObject([{ data: { command: "make", outcome: "unknown" } }]);
+});
+
+test("a fresh copy of an old transcript is imported whole", async () => {
+  const project = new Project().write({ "t.jsonl": jsonLines(claudeSession("/app").slice(0, 3)) });
+  await importing(project, "claude", "t.jsonl");
+  expect(await recorded(project, "tool")).toMatchObject([{ data: { command: "make", outcome: "unknown" } }]);
+  expect(await sessionsOf(project)).toMatchObject([{ tokens: { output: 9 } }]);
 });
 
 test("with no path, it finds the transcripts of every worktree and of no other repository", async () => {

@@ -11,6 +11,8 @@ export interface Bookmark {
   offset: number;
   /** The last thing recorded. If the log lacks it, the log was restored or removed since. */
   sighting: string | null;
+  /** The time on the last line that has one. */
+  lastTime: string | null;
   unparsableLines: number;
   unknownLines: number;
   knownLines: number;
@@ -19,12 +21,12 @@ export interface Bookmark {
 }
 
 /** Raise it whenever a reader would make something else of the same lines. */
-const REVISION = "bookmark 1";
+const REVISION = "bookmark 2";
 const CHECKED_BYTES = 64 * 1024;
 
 export function atStart(format: Format): Bookmark {
   const lines = { unparsableLines: 0, unknownLines: 0, knownLines: 0 };
-  return { offset: 0, sighting: null, ...lines, tally: emptyTally(), memory: format.blank() };
+  return { offset: 0, sighting: null, lastTime: null, ...lines, tally: emptyTally(), memory: format.blank() };
 }
 
 export class Bookmarks {

@@ -3,7 +3,8 @@ import { unseen } from "../../../projections/activity/decide.js";
 import { ToolSettled } from "../../../projections/activity/events.js";
 import { outcomeOf, sightings } from "../../../projections/activity/sightings.js";
 import type { SightedEvent } from "../../../projections/activity/state.js";
-import { parseObject } from "../../agents/loose.js";
+import { parseTime } from "../../../projections/kernel/time.js";
+import { parseObject, textOf } from "../../agents/loose.js";
 import type { TreePaths } from "../../agents/paths.js";
 import { Recorder } from "../../agents/recorder.js";
 import { atStart, type Bookmark, Bookmarks } from "../../agents/transcripts/bookmark.js";
@@ -56,6 +57,7 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     const text = bytes?.toString();
     const line = parseObject(text ?? "");
     if (line === null) return text?.trim() === "";
+    mark.lastTime = textOf(line.timestamp) ?? mark.lastTime;
     mark[format.read(line, bytes as Buffer, mark.memory, calls) ? "knownLines" : "unknownLines"]++;
     return true;
   };
@@ -75,7 +77,10 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     mark.offset = offset + (isCutShort || isCompressed(transcript.path) ? 0 : (rest?.length ?? 0));
     request.onProgress(offset);
   }
-  const isLive = Date.now() - transcript.modifiedMs < LIVE_MS && !isCompressed(transcript.path);
+  // A fresh copy of an old session is not live, unless the copying is still under way.
+  const lastLineMs = isCutShort ? null : parseTime(mark.lastTime ?? "");
+  const writtenMs = Math.min(transcript.modifiedMs, lastLineMs ?? Number.POSITIVE_INFINITY);
+  const isLive = Date.now() - writtenMs < LIVE_MS && !isCompressed(transcript.path);
   format.finish(mark.memory, calls, isLive);
   if (!isLive) calls.recordUnfinished();
   await commit();
