@@ -1,3 +1,5 @@
+export const DAY_MS: number = 24 * 60 * 60 * 1000;
+
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const LAST_TIME_MS = Date.UTC(10000, 0) - 1;
 
