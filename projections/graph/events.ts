@@ -46,7 +46,7 @@ export const GraphChosen = builtInEvent("graph.chosen", {
 export const Evidence = Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String });
 export type Evidence = typeof Evidence.Type;
 
-/** It is recorded again if its severity or its message changes. */
+/** A rule found something. It is recorded again if its severity or its message changes. */
 export const FindingOpened = builtInEvent("finding.opened", {
   redact: false,
   facts: { graph: Text, severity: Severity },
@@ -65,19 +65,21 @@ export const FindingOpened = builtInEvent("finding.opened", {
 export const Closing = Schema.Literals(["repaired", "removed", "waived"]);
 export type Closing = typeof Closing.Type;
 
+/** A scan no longer has a finding. */
 export const FindingClosed = builtInEvent("finding.closed", {
   facts: { graph: Text, closing: Closing },
   words: { finding: Text },
   describe: ({ finding, closing }) => `${finding} ${closing}`,
 });
 
-/** It holds in every worktree, and for as long as the finding's id comes back. */
+/** A finding was set aside in every worktree, for as long as its id comes back. */
 export const FindingDismissed = builtInEvent("finding.dismissed", {
   facts: {},
   words: { finding: Text, reason: Text },
   describe: ({ finding, reason }) => `${finding}: ${reason}`,
 });
 
+/** A dismissal was withdrawn. */
 export const FindingRestored = builtInEvent("finding.restored", {
   facts: { dismissal: Text },
   words: {},
