@@ -20,6 +20,7 @@ const result = { outcome: CallOutcome, exitCode: Schema.NullOr(Schema.Int) };
 /** A digest of a failure's output, which tells a repeated failure from a new one. */
 const symptom = Schema.NullOr(Text);
 
+/** A session of a coding agent began. */
 export const AgentStarted = builtInEvent("agent.started", {
   log: "activity",
   facts: { ...source, sighting },
@@ -27,6 +28,7 @@ export const AgentStarted = builtInEvent("agent.started", {
   describe: ({ agent, model }) => `A session of ${agent} began${model === null ? "" : `, with ${model}`}`,
 });
 
+/** The start of what an agent was asked. */
 export const AgentPrompted = builtInEvent("agent.prompted", {
   log: "activity",
   facts: { ...source, sighting },
@@ -42,7 +44,7 @@ export const AgentAnswered = builtInEvent("agent.answered", {
   describe: ({ text }) => text,
 });
 
-/** A tool's output and a file's content are never kept. `files` are relative to the top of the tree if they lie inside. */
+/** A call of a tool, without its output. `files` are relative to the top of the tree if they lie inside. */
 export const ToolCalled = builtInEvent("agent.tool_called", {
   log: "activity",
   facts: { ...source, sighting, kind: ToolKind, ...result },
@@ -72,6 +74,7 @@ export const TokensUsed = builtInEvent("agent.tokens_used", {
   describe: describeTokens,
 });
 
+/** An agent's context was compacted. */
 export const AgentCompacted = builtInEvent("agent.compacted", {
   log: "activity",
   /** `needsBrief` is for an agent that cannot be given the brief until its next hook. */
@@ -88,6 +91,7 @@ export const AgentReminded = builtInEvent("agent.reminded", {
   describe: ({ about }) => `Reminded of the ${about}`,
 });
 
+/** Git's `post-commit` hook saw a commit. */
 export const GitCommitted = builtInEvent("git.committed", {
   log: "activity",
   facts: { worktree: Text, commit: Text },

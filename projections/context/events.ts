@@ -9,13 +9,14 @@ const maybe = Schema.NullOr(Text);
 
 export const Severity = Schema.Literals(["low", "medium", "high"]);
 
+/** The hash of each declared document, as the state that drift is measured from. */
 export const SnapshotTaken = builtInEvent("context.snapshot_taken", {
   facts: { worktree: Text, manifest: Text, bytes: Schema.Int },
   words: { files: Schema.Array(Schema.Struct({ path: Text, digest: Text })) },
   describe: ({ files }) => counted(files.length, "document"),
 });
 
-/** `base` is the hash of the file as it was, or null if there was none. `blob` is what it is to hold. */
+/** A file is to hold `blob`, once `question` is approved. `base` is its hash as it was, or null if it is new. */
 export const ChangePlanned = builtInEvent("context.change_planned", {
   facts: { hash: Text, manifest: maybe, base: maybe, blob: Text, question: Text },
   words: { path: Text, summary: Text },
@@ -46,6 +47,7 @@ export const ContextUsed = builtInEvent("context.used", {
   describe: ({ agent, task, leak }) => `${agent}: ${task}${leak === null ? "" : ` (${leak} leak)`}`,
 });
 
+/** The check that holds a leak's regression test has run. */
 export const LeakTested = builtInEvent("context.leak_tested", {
   facts: { use: Text, receipt: Text, hasPassed: Schema.Boolean },
   words: {},
