@@ -154,7 +154,7 @@ function foldFailure(
   return new CairnError(
     "PROJECTION_FAILED",
     `Projection "${projection.name}" failed on event ${event.id} (${event.type}): ${problem}.`,
-    "A fold must return a state for every valid event. The log is unharmed.",
+    "Make the fold return a state for every valid event. The log is unharmed.",
     cause,
   );
 }

@@ -105,9 +105,12 @@ export const RULES: readonly Rule[] = [
   },
 ];
 
+const ENDS_A_SIGN =
+  "[:=]|--|(?:gh.|hub|k|sec|npm|hf)_|(?:pat|xox.|app|sk|pi)-|(?:home|Users|services|webhooks)/|ya29|eyJ";
+const IS_IN_A_SIGN = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI][sS] |[eE][aA][rR][eE][rR] ";
+
 /**
- * Most text holds no secret, and this says so in one quick pass. It looks for the punctuation that every rule
- * and home path needs, and only there looks back for the letters.
+ * Most text holds no secret, and this says so in one quick pass. Every rule and home path needs one of a few rare
+ * characters, and only at those does it look for the rest of the sign.
  */
-export const WORTH_A_LOOK =
-  /[:=]|--|_(?<=(?:gh.|hub|k|sec|npm|hf)_)|-(?<=(?:pat|xox.|app|sk|pi)-)|\/(?<=(?:home|Users|services|webhooks)\/)|A[KSI][Iz]|ya29|SG\.|eyJ|\+KEY|[dD] [iI][sS] |[rR][eE][rR] /;
+export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_SIGN})|${IS_IN_A_SIGN})`);

@@ -10,22 +10,21 @@ export function isBlobHash(text: string): boolean {
 }
 
 /** The digest of an event's words: as long as their salt, so that it could stand in the salt's place. */
-export function wordsDigest(words: Uint8Array): string {
-  return hash("sha256", words, "base64url");
+export function wordsDigest({ buffer, byteOffset }: Uint8Array, start: number, end: number): string {
+  return hash("sha256", new Uint8Array(buffer, byteOffset + start, end - start), "base64url");
 }
 
 export const DIGEST_LENGTH = 43;
 const SALT_LENGTH = DIGEST_LENGTH;
 const SALTS_PER_DRAW = 256;
-let pool = "";
+let pool = Buffer.alloc(0);
 let used = 0;
 
-/** Random base64url text. It is drawn in bulk, since one draw costs as much as encoding an event. */
-export function nextSalt(): string {
-  if (used + SALT_LENGTH > pool.length) {
-    pool = randomBytes((SALT_LENGTH * SALTS_PER_DRAW * 3) / 4).toString("base64url");
+/** Writes random base64url text. It is drawn in bulk, since one draw costs as much as encoding an event. */
+export function writeSalt(target: Buffer, start: number): void {
+  if (used === pool.length) {
+    pool = Buffer.from(randomBytes((SALT_LENGTH * SALTS_PER_DRAW * 3) / 4).toString("base64url"));
     used = 0;
   }
-  used += SALT_LENGTH;
-  return pool.slice(used - SALT_LENGTH, used);
+  used += pool.copy(target, start, used, used + SALT_LENGTH);
 }

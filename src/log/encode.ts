@@ -1,8 +1,8 @@
 // An event line:  [FACTS,<TAB>["<salt>",WORDS]]
-import { nextSalt, sha256Hex, wordsDigest } from "./digest.js";
+import { DIGEST_LENGTH, wordsDigest, writeSalt } from "./digest.js";
 import { ID_LENGTH, nextId } from "./ids.js";
 import { canonical, type JsonObject } from "./json.js";
-import { formatSeal, type Head, MAX_SEAL_BYTES, sealPreamble } from "./seal.js";
+import { formatSeal, type Head, MAX_SEAL_BYTES, type SealedLine, sealOf } from "./seal.js";
 
 export interface EventParts {
   readonly type: string;
@@ -16,13 +16,10 @@ export interface EventParts {
 }
 
 /** An event's line, complete but for its id, which depends on the commit that it ends up in. */
-export interface EncodedEvent {
-  readonly beforeId: string;
-  readonly afterId: string;
-  /** The rest of the line, from the salt to the line feed. */
-  readonly ending: Uint8Array;
-  readonly digest: string;
-  readonly bytes: number;
+export interface EncodedEvent extends SealedLine {
+  readonly idStart: number;
+  /** With the line feed. */
+  readonly length: number;
 }
 
 export interface EncodedCommit {
@@ -32,19 +29,61 @@ export interface EncodedCommit {
   readonly head: Head;
 }
 
-const LINE_ENDING = "]\n";
+/** A line up to its words' object, with blanks for the id and the salt. */
+interface Opening {
+  readonly parts: EventParts;
+  readonly bytes: Buffer;
+  readonly idStart: number;
+}
+
+const BEFORE_WORDS = `["${" ".repeat(DIGEST_LENGTH)}",`;
+const LINE_ENDING = Buffer.from("]]\n");
+const SLAB_BYTES = 64 * 1024;
+
+/** Lines are laid end to end here. A buffer for each would double the garbage collector's work. */
+let slab = Buffer.alloc(0);
+let used = 0;
+let lastOpening: Opening | undefined;
+
+export function encodeEvent(parts: EventParts): EncodedEvent {
+  const opening = openingOf(parts);
+  const words = canonical(parts.words);
+  const frame = opening.bytes.length + LINE_ENDING.length;
+  // UTF-8 takes at most three bytes for each unit of a string.
+  if (used + frame + 3 * words.length > slab.length) {
+    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, frame + Buffer.byteLength(words)));
+    used = 0;
+  }
+  const start = used;
+  slab.set(opening.bytes, start);
+  used += opening.bytes.length;
+  const tab = used - BEFORE_WORDS.length - 1;
+  writeSalt(slab, tab + 3);
+  used += slab.write(words, used);
+  slab.set(LINE_ENDING, used);
+  used += LINE_ENDING.length;
+  const digest = wordsDigest(slab, tab + 1, used - 2);
+  return { bytes: slab, start, idStart: start + opening.idStart, tab, length: used - start, digest };
+}
 
 // The envelope's keys are written in their canonical order, so only the data has to be sorted.
-export function encodeEvent({ type, v, at, actor, session, key, facts, words }: EventParts): EncodedEvent {
-  const factsText = facts === null ? "{}" : canonical(facts);
-  const beforeId = `[{"actor":${JSON.stringify(actor)},"at":"${at}","data":${factsText},"id":"`;
+function openingOf(parts: EventParts): Opening {
+  if (lastOpening !== undefined && opensAlike(parts, lastOpening.parts)) return lastOpening;
+  const { type, v, at, actor, session, key, facts } = parts;
+  const data = facts === null ? "{}" : canonical(facts);
+  const beforeId = `[{"actor":${JSON.stringify(actor)},"at":"${at}","data":${data},"id":"`;
   const afterId = `"${optional("key", key)}${optional("session", session)},"type":"${type}","v":${v}},\t`;
-  const ending = Buffer.from(`["${nextSalt()}",${canonical(words)}]${LINE_ENDING}`);
-  const digest = wordsDigest(
-    new Uint8Array(ending.buffer, ending.byteOffset, ending.length - LINE_ENDING.length),
-  );
-  const bytes = Buffer.byteLength(beforeId) + ID_LENGTH + Buffer.byteLength(afterId) + ending.length;
-  return { beforeId, afterId, ending, digest, bytes };
+  const bytes = Buffer.from(beforeId + " ".repeat(ID_LENGTH) + afterId + BEFORE_WORDS);
+  lastOpening = { parts, bytes, idStart: Buffer.byteLength(beforeId) };
+  return lastOpening;
+}
+
+/** Most events of a batch do. */
+function opensAlike(one: EventParts, other: EventParts): boolean {
+  const isSameAuthor = one.actor === other.actor && one.session === other.session;
+  const isSameKind = one.type === other.type && one.v === other.v;
+  const hasNoFacts = one.facts === null && other.facts === null;
+  return isSameAuthor && isSameKind && hasNoFacts && one.at === other.at && one.key === other.key;
 }
 
 function optional(name: string, value: string | undefined): string {
@@ -55,20 +94,16 @@ function optional(name: string, value: string | undefined): string {
 export function encodeCommit(events: readonly EncodedEvent[], after: Head, firstId: string): EncodedCommit {
   const number = after.number + 1;
   const ids: string[] = [];
-  let sealed = sealPreamble(after.seal, number, events.length);
-  const bytes = Buffer.allocUnsafe(events.reduce((sum, event) => sum + event.bytes, 1 + MAX_SEAL_BYTES));
+  const bytes = Buffer.allocUnsafe(events.reduce((sum, event) => sum + event.length, 1 + MAX_SEAL_BYTES));
   let length = bytes.write("\n");
   let id = firstId;
   for (const event of events) {
     if (ids.length > 0) id = nextId(id);
     ids.push(id);
-    const facts = event.beforeId + id + event.afterId;
-    length += bytes.write(facts, length);
-    bytes.set(event.ending, length);
-    length += event.ending.length;
-    sealed += `${facts}${event.digest}\n`;
+    event.bytes.write(id, event.idStart, "latin1");
+    length += event.bytes.copy(bytes, length, event.start, event.start + event.length);
   }
-  const seal = sha256Hex(sealed);
+  const seal = sealOf(after.seal, number, events);
   length += bytes.write(formatSeal({ seal, prev: after.seal, number, count: events.length }), length);
   return {
     bytes: bytes.subarray(0, length),

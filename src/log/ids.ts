@@ -28,8 +28,10 @@ export function firstIdAfter(highest: string, nowMs: number): string {
   return fresh > stepped ? fresh : stepped;
 }
 
+/** Only one id in 32 needs the library's carry, which is slow. */
 export function nextId(id: string): string {
-  return incrementBase32(id);
+  const digit = DIGITS[DIGITS.indexOf(id.charAt(ID_LENGTH - 1)) + 1];
+  return digit === undefined ? incrementBase32(id) : id.slice(0, -1) + digit;
 }
 
 /** The highest id that could have been recorded at a time. */

@@ -4,11 +4,10 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../projections/kernel/event.js";
 import { decodeOrRefuse } from "../../projections/kernel/schema.js";
 import { type Checkpoint, parseCheckpoint, sealLeaf, type TreeHead, treesOf } from "./checkpoint.js";
-import { wordsDigest } from "./digest.js";
 import { Line } from "./line.js";
 import { checkConsistency, checkInclusion, planConsistency, planInclusion, type Range } from "./merkle.js";
 import type { Commit } from "./scanner.js";
-import { sealOf } from "./seal.js";
+import { type SealedLine, sealOf } from "./seal.js";
 import { fromBase64 } from "./signed-note.js";
 import type { ChainInfo, ChainSource } from "./source.js";
 
@@ -114,7 +113,11 @@ export function checkProof(proof: Proof): CheckedProof {
   const { number, prev, lines } = proof.commit;
   const head = headOf(proof.chain);
   const event = eventOf(proof);
-  const leaf = sealLeaf(sealOf(prev, number, lines));
+  const sealed = lines.map(({ facts, digest }): SealedLine => {
+    const bytes = Buffer.from(facts);
+    return { bytes, start: 0, tab: bytes.length - 1, digest };
+  });
+  const leaf = sealLeaf(sealOf(prev, number, sealed));
   const holds =
     event !== null && head !== undefined && checkInclusion(number, leaf, head, hashes(proof.path));
   return { holds, checkpoints: [checkpoint], event: holds ? event : null };
@@ -122,15 +125,10 @@ export function checkProof(proof: Proof): CheckedProof {
 
 function eventOf({ event: id, words, commit }: typeof InclusionProof.Type): RecordedEvent | null {
   for (const { facts, digest } of commit.lines.filter((line) => line.facts.includes(id))) {
-    if (words !== null && wordsDigest(Buffer.from(words)) !== digest) continue;
     const bytes = Buffer.from(`${facts}${words}]`);
     const erased = words === null ? new Map([[id, digest]]) : undefined;
-    const event = new Line(
-      { bytes, offset: 0, erased },
-      0,
-      Buffer.byteLength(facts) - 1,
-      bytes.length,
-    ).parse();
+    const line = new Line({ bytes, offset: 0, erased }, 0, Buffer.byteLength(facts) - 1, bytes.length);
+    const event = line.digest === digest ? line.parse() : null;
     if (event?.id === id) return event;
   }
   return null;

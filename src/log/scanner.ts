@@ -1,8 +1,6 @@
-// The one place that decides which bytes of a chain count. Readers, writers and `verify` all use it.
-import { DIGEST_LENGTH, sha256Hex } from "./digest.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
-import { type Block, LINE_FEED, Line, TAB } from "./line.js";
-import { type Head, MAX_SEAL_BYTES, parseSeal, type Seal, sealPreamble } from "./seal.js";
+import { type Block, CLOSE_BRACKET, LINE_FEED, Line, TAB } from "./line.js";
+import { type Head, MAX_SEAL_BYTES, parseSeal, type Seal, sealOf } from "./seal.js";
 
 export interface Commit extends Omit<Head, "lastId"> {
   readonly chain: string;
@@ -31,7 +29,6 @@ export interface Scan {
 }
 
 const OPEN_BRACKET = 91;
-const CLOSE_BRACKET = 93;
 
 /** Scans a block that begins at the start of a line, somewhere after `from`. Linear in the block's size. */
 export function scanBlock(chain: string, block: Block, from: Head): Scan {
@@ -66,7 +63,7 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
         ? null
         : parseSeal(bytes.toString("latin1", start, end));
     const lines = seal === null || seal.count === pending.length ? pending : pending.slice(-seal.count);
-    if (seal === null || !isCorrect(seal, lines, block)) {
+    if (seal === null || !isCorrect(seal, lines)) {
       discard(end + 1, "unsealed");
     } else {
       discard((lines[0] as Line).start, "unsealed");
@@ -98,21 +95,8 @@ function nextTab(bytes: Buffer, from: number): number {
   return index === -1 ? bytes.length : index;
 }
 
-/** What a seal hashes is gathered here. Nothing can come between the filling and the hashing. */
-let sealed = Buffer.allocUnsafeSlow(64 * 1024);
-
-function isCorrect({ seal, prev, number, count }: Seal, lines: readonly Line[], { bytes }: Block): boolean {
+function isCorrect({ seal, prev, number, count }: Seal, lines: readonly Line[]): boolean {
   if (lines.length !== count) return false;
   const span = (lines[count - 1] as Line).end - (lines[0] as Line).start;
-  if (span > MAX_COMMIT_BYTES) return false;
-  const room = MAX_SEAL_BYTES + span + count * (DIGEST_LENGTH + 1);
-  if (sealed.length < room) sealed = Buffer.allocUnsafeSlow(room);
-
-  let length = sealed.write(sealPreamble(prev, number, count), "latin1");
-  for (const line of lines) {
-    length += bytes.copy(sealed, length, line.start, line.tab + 1);
-    length += sealed.write(line.digest, length, "latin1");
-    sealed[length++] = LINE_FEED;
-  }
-  return sha256Hex(new Uint8Array(sealed.buffer, 0, length)) === seal;
+  return span <= MAX_COMMIT_BYTES && sealOf(prev, number, lines) === seal;
 }

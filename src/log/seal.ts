@@ -1,6 +1,7 @@
 // A seal line:  {"seal":"<64 hex>","prev":"<64 hex>","number":42,"count":1}
-import { sha256Hex } from "./digest.js";
+import { DIGEST_LENGTH, sha256Hex } from "./digest.js";
 import { NO_ID } from "./ids.js";
+import { LINE_FEED } from "./line.js";
 
 export interface Seal {
   readonly seal: string;
@@ -51,17 +52,27 @@ export function sealOpening(seal: string): string {
   return `\n{"seal":"${seal}"`;
 }
 
-/** What a seal hashes first. Each event follows: its line through the tab, its words' digest, a line feed. */
-export function sealPreamble(prev: string, number: number, count: number): string {
-  return `cairn seal 1\n${prev}\n${number}\n${count}\n`;
+/** What a seal covers of a line: its bytes from `start` through `tab`, and the digest of its words. */
+export interface SealedLine {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly tab: number;
+  readonly digest: string;
 }
 
-/** The plain form of what the scanner and the encoder compute in place. `facts` runs through the tab. */
-export function sealOf(
-  prev: string,
-  number: number,
-  lines: readonly { readonly facts: string | Buffer; readonly digest: string }[],
-): string {
-  const body = lines.map(({ facts, digest }) => `${facts}${digest}\n`).join("");
-  return sha256Hex(sealPreamble(prev, number, lines.length) + body);
+/** What a seal hashes is gathered here. Nothing can come between the filling and the hashing. */
+let gathered = Buffer.allocUnsafeSlow(8 * 1024);
+
+export function sealOf(prev: string, number: number, lines: readonly SealedLine[]): string {
+  let room = MAX_SEAL_BYTES;
+  for (const { start, tab } of lines) room += tab - start + DIGEST_LENGTH + 2;
+  if (gathered.length < room) gathered = Buffer.allocUnsafeSlow(2 * room);
+
+  let length = gathered.write(`cairn seal 1\n${prev}\n${number}\n${lines.length}\n`, "latin1");
+  for (const line of lines) {
+    length += line.bytes.copy(gathered, length, line.start, line.tab + 1);
+    length += gathered.write(line.digest, length, "latin1");
+    gathered[length++] = LINE_FEED;
+  }
+  return sha256Hex(new Uint8Array(gathered.buffer, 0, length));
 }

@@ -39,8 +39,8 @@ export async function prepareEvents(drafts: readonly Draft[], author: Author): P
     const event = envelope(draft, data, author, now, place);
     const { type, v, at, actor, session, key } = event;
     const encoded = encodeEvent({ type, v, at, actor, session, key, facts: parts.facts, words: parts.words });
-    bytes += encoded.bytes;
-    if (encoded.bytes > MAX_EVENT_BYTES) throw oversizedEvent(place());
+    bytes += encoded.length;
+    if (encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
     if (bytes > MAX_COMMIT_BYTES) {
       throw new CairnError(
         "TOO_LARGE",
@@ -67,7 +67,7 @@ function splitData({ definition, event }: Draft, redactor: Redactor, place: () =
   const problem = findNonJson(data, { allowsLoneSurrogates: definition.redact });
   if (problem !== null) throw invalid(place(), `data${problem}`, "Convert it to JSON values first.");
 
-  if (definition.facts.length === 0) {
+  if (!definition.facts.some((name) => name in data)) {
     const words = definition.redact ? redactor.value(data) : data;
     return { stored: words, facts: null, words };
   }

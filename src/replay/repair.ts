@@ -54,7 +54,7 @@ export async function surveyChain(store: MendedStore, info: ChainInfo): Promise<
   }
   if (first === null) return null;
   if (first.message === CONVERTED) {
-    const hint = "That brings back every event, where a repair would keep none.";
+    const hint = "Do that, and no repair: it brings back every event, where a repair would keep none.";
     throw new CairnError("LEDGER_DAMAGED", `The ledger is damaged at ${describeDamage(first)}`, hint);
   }
   const beyond = spans.slice(1).filter(({ from, to }) => to.number > from.number);

@@ -119,7 +119,7 @@ export class Writer {
         break;
       try {
         const decision = await caller.decide();
-        for (const { encoded } of decision.events) bytes += encoded.bytes;
+        for (const { encoded } of decision.events) bytes += encoded.length;
         if (bytes > MAX_COMMIT_BYTES && group.length > 0) break;
         group.push({ caller, decision });
       } catch (refusal) {
