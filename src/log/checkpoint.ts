@@ -67,7 +67,8 @@ export function signCheckpoint(heads: readonly TreeHead[], key: SigningKey): Che
 
 /** Takes the text as editors and git save it: the signatures are checked on what was signed, with line feeds. */
 export function parseCheckpoint(saved: string, name: string): Checkpoint {
-  const text = `${saved.replaceAll("\r\n", "\n").trim()}\n`;
+  const lines = saved.trim().split(/\r\n?|\n/);
+  const text = lines.map((line) => `${line.trimEnd()}\n`).join("");
   const refuse = (line: number, problem: string): never => {
     const hint = "Give the file exactly as `cairn audit checkpoint` wrote it.";
     throw new CairnError("INVALID_INPUT", `${name} is not a checkpoint: at line ${line}, ${problem}.`, hint);
