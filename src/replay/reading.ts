@@ -63,6 +63,7 @@ export class Reading {
   ): Promise<RecordedEvent[]> {
     const chains = await this.#store.chains(this.#catalog.logsFor(options));
     const tip = await findTip(this.#store, chains);
+    const after = options.after === undefined ? NO_ID : idOf(options.after, "after");
     for (let commits = limit; ; commits *= 16) {
       const isFarEnough = (reached: Head, head: Head): boolean => head.number - reached.number >= commits;
       const from = Number.isFinite(limit) ? await this.#rewound(tip, isFarEnough) : {};
@@ -73,7 +74,7 @@ export class Reading {
         for (const event of batch) if (event.id > horizon && keep(event)) events.push(event);
         if (events.length > limit) events.splice(0, events.length - limit);
       }
-      if (events.length === limit || horizon === NO_ID) return events;
+      if (events.length === limit || horizon <= after) return events;
     }
   }
 
