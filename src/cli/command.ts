@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Operation } from "../operations/operation.js";
 import { type Field, fieldsOf } from "./fields.js";
+import { withExample } from "./help.js";
 
 export interface Request {
   readonly operation: Operation;
@@ -41,8 +42,9 @@ export function declareCommand(
       .map((field) => [field, optionOf(field, operation, field.isRequired && !byPosition.includes(field))]),
   );
 
-  command.aliases(operation.cli?.aliases ?? []);
-  command.description(operation.description).addHelpText("after", `\nExample:\n  ${operation.example}`);
+  withExample(command, operation.example)
+    .description(operation.description)
+    .aliases(operation.cli?.aliases ?? []);
   for (const field of byPosition) {
     const name = field.kind === "list" ? `${field.name}...` : field.name;
     command.argument(isNeeded(field) ? `<${name}>` : `[${name}]`, field.description);
@@ -80,10 +82,8 @@ function optionOf(field: Field, { cli }: Operation, isMandatory: boolean): Optio
   const { name, flag, kind, choices, description } = field;
   if (kind === "switch") return new Option(`--${flag}`, description);
   const placeholder = name === cli?.fromFile ? "file" : kind === "number" ? "number" : "text";
-  const option = new Option(
-    `--${flag} <${placeholder}>`,
-    kind === "list" ? `${description} (repeatable)` : description,
-  );
+  const remark = isMandatory ? " (required)" : kind === "list" ? " (repeatable)" : "";
+  const option = new Option(`--${flag} <${placeholder}>`, description + remark);
   if (choices !== null) option.choices(choices);
   if (kind === "number") option.argParser(parseNumber);
   if (kind === "list") option.argParser(collect);
@@ -96,5 +96,5 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 
 export function parseNumber(text: string): number {
   if (/^\d+(?:\.\d+)?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a number.");
+  throw new InvalidArgumentError("It must be a number, in digits and with no sign.");
 }

@@ -1,16 +1,17 @@
 import { Command, CommanderError } from "commander";
-import { CairnError } from "../../projections/kernel/errors.js";
 import { type Operation, operationsIn } from "../operations/operation.js";
 import { AREAS } from "../operations/registry.js";
 import { addCommonOptions, declareCommand, type Request } from "./command.js";
-import { mainHelp } from "./help.js";
+import { mainHelp, withExample } from "./help.js";
 import { print } from "./print.js";
 import { declareShells, SHELLS, type Shell } from "./shells.js";
+import { usageError } from "./usage.js";
 
 declare const CAIRN_VERSION: string;
 
 /** Returns null if help or the version was asked for, and has been printed. */
 export async function parseArguments(args: readonly string[]): Promise<Request | Shell | null> {
+  if (args.length === 0 || args[0] === "help") return parseArguments([...args.slice(1), "--help"]);
   const word = commandWord(args);
   const wanted = AREAS.filter(({ commands }) => commands.includes(word));
   const isKnown = (wanted.length > 0 || SHELLS.includes(word)) && !["--help", "-h"].includes(args[0] ?? "");
@@ -25,11 +26,7 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
   const runsCommand =
     dashes !== -1 && operations.some(({ name, cli }) => cli?.trailing !== undefined && isTyped(name));
   let request: Request | Shell | null = null;
-  let current = rootCommand();
-  const program = current;
-  program.hook("preSubcommand", (_, subcommand) => {
-    current = subcommand;
-  });
+  const program = rootCommand();
   const run = (parsed: Request | Shell): void => {
     request = parsed;
   };
@@ -38,12 +35,10 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
   if (!isKnown || wanted.length === 0) declareShells(program, run);
 
   try {
-    program.parse(args.length === 0 ? ["--help"] : runsCommand ? args.slice(0, dashes) : args, {
-      from: "user",
-    });
+    program.parse(runsCommand ? args.slice(0, dashes) : args, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) throw usageError(error, current, args);
+    if (error.exitCode !== 0) throw usageError(error, program);
   }
   return request;
 }
@@ -56,7 +51,7 @@ function commandWord(args: readonly string[]): string {
 
 function rootCommand(): Command {
   const program = new Command("cairn")
-    .version(CAIRN_VERSION, "--version", "print the version")
+    .version(CAIRN_VERSION, "-v, --version", "print the version")
     .helpCommand(false)
     .enablePositionalOptions()
     .configureHelp({ subcommandTerm: (command) => command.name() })
@@ -67,22 +62,13 @@ function rootCommand(): Command {
   return program;
 }
 
-function commandFor(program: Command, { name }: Operation): Command {
+/** A group's help has the example of its first verb. */
+function commandFor(program: Command, { name, example }: Operation): Command {
   const [first = "", verb] = name.split(" ");
-  const top = program.commands.find((command) => command.name() === first) ?? program.command(first);
-  if (verb === undefined) return top;
-  addCommonOptions(top, true);
-  const command = top.helpCommand(false).command(verb);
-  top.description(top.commands.map((sub) => sub.name()).join(" | "));
-  return command;
-}
-
-function usageError({ code, message }: CommanderError, group: Command, args: readonly string[]): CairnError {
-  const verb = group.parent && group.commands.find((command) => args.includes(command.name()));
-  const words = [group.parent?.name(), group.name(), verb?.name()].filter(Boolean).join(" ");
-  const problem =
-    code === "commander.help"
-      ? `${words} needs a command`
-      : message.replace(/^error: /, "").replace("\n", " ");
-  return new CairnError("INVALID_INPUT", problem, `See: ${words} --help`);
+  if (verb === undefined) return program.command(first);
+  const group =
+    program.commands.find((command) => command.name() === first) ??
+    withExample(program.command(first), example).helpCommand(false);
+  addCommonOptions(group, true);
+  return group.command(verb);
 }

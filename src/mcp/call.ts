@@ -81,7 +81,11 @@ function chosen({ name, actions }: Tool, given: Loose): [Action, Loose] {
   const stranger = input.find(([field]) => !action.fields.includes(field));
   if (stranger === undefined) return [action, Object.fromEntries(input)];
   const problem = `${action.operation.name} takes no "${clip(stranger[0], 100)}" here.`;
-  throw new CairnError("INVALID_INPUT", problem, `Its fields are: ${action.fields.join(", ") || "none"}.`);
+  throw new CairnError(
+    "INVALID_INPUT",
+    problem,
+    `Leave it out. Its fields are: ${action.fields.join(", ") || "none"}.`,
+  );
 }
 
 /** A terminal shows a check's output as it comes. A client gets the end of it, redacted, if the check failed. */

@@ -3,6 +3,7 @@ import { chmodSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { SHELLS } from "../../src/cli/shells.js";
 import { operationsIn } from "../../src/operations/operation.js";
 import { AREAS } from "../../src/operations/registry.js";
 import { CLI, chainFile, Project } from "../support/scratch.js";
@@ -16,10 +17,14 @@ const UTF16 = Buffer.from("\ufeff- a", "utf16le");
 test.each([
   [["statsu"], "INVALID_INPUT", "Did you mean status"],
   [["note", "a", "--bogus"], "INVALID_INPUT", "cairn note --help"],
+  [["commit"], "INVALID_INPUT", "cairn phase commit"],
+  [["init"], "INVALID_INPUT", "cairn install"],
   [["note", "a", "b"], "INVALID_INPUT", "too many arguments"],
+  [["task", "add", "a", "b"], "INVALID_INPUT", "in quotes.\nFor example: cairn task add"],
+  [["check", "npm", "test"], "INVALID_INPUT", "Put -- before"],
   [["note", " "], "INVALID_INPUT", "not blank"],
   [["note", "a", "--attention", "loud"], "INVALID_INPUT", "note, watch, review, proof"],
-  [["phase"], "INVALID_INPUT", "needs a command"],
+  [["phase"], "INVALID_INPUT", "needs a command\nUse one of: start | commit"],
   [["phase", "commit", "a"], "INVALID_INPUT", "--summary"],
   [["phase", "start", "a"], "NO_WORKFLOW", "cairn start"],
   [["resume", "--budget", "lots"], "INVALID_INPUT", "must be a number"],
@@ -126,10 +131,17 @@ test("the help fits one screen, and names every command", () => {
   const help = new Project().ok("--help");
   expect(help.split("\n").length).toBeLessThanOrEqual(24);
   expect(help).not.toMatch(/.{81}/);
+  for (const shell of SHELLS) expect(help).toContain(shell);
   for (const { name, commands } of OPERATIONS) {
     expect(commands).toContain(name.split(" ")[0]);
     expect(help).toContain(name.split(" ")[0]);
   }
+});
+
+test("each group, and each command that is no operation, has help with an example", () => {
+  const groups = OPERATIONS.flatMap(({ name }) => /^\w+(?= )/.exec(name) ?? []);
+  for (const word of new Set([...groups, ...SHELLS]))
+    expect(new Project().ok("help", word)).toContain(`Example:\n  cairn ${word} `);
 });
 
 test.each(OPERATIONS)("$name has help with an example that it accepts", ({ name, example, cli }) => {
