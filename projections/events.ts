@@ -1,15 +1,10 @@
-// The definitions that users can build their own projections on.
-export { ChainRepaired, EventErased } from "./audit/events.js";
-export { CheckRan } from "./evidence/events.js";
-export { HandoffRecorded, NoteAdded } from "./handoff/events.js";
-export {
-  PhaseAdded,
-  PhaseBlocked,
-  PhaseCommitted,
-  PhaseReopened,
-  PhaseSkipped,
-  PhaseStarted,
-  WorkflowAbandoned,
-  WorkflowFinished,
-  WorkflowStarted,
-} from "./workflow/events.js";
+import { BUILT_IN_EVENTS } from "./catalog.js";
+
+export type BuiltInEvents = {
+  readonly [Definition in (typeof BUILT_IN_EVENTS)[number] as Definition["type"]]: Definition;
+};
+
+/** The definitions of Cairn's own events, by type, for projections of your own: `builtInEvents["check.ran"]`. */
+export const builtInEvents = Object.fromEntries(
+  BUILT_IN_EVENTS.map((definition) => [definition.type, definition]),
+) as BuiltInEvents;

@@ -3,12 +3,12 @@
  * @packageDocumentation
  */
 export type { BuiltInEvent } from "./catalog.js";
-export * from "./events.js";
+export { builtInEvents } from "./events.js";
 export { type Receipt, receipts } from "./evidence/state.js";
 export { type Handoff, type Note, type Trail, trails } from "./handoff/state.js";
 export { CairnError } from "./kernel/errors.js";
-export { defineEvent, type RecordedEvent } from "./kernel/event.js";
-export { defineProjection, fold, type Projection } from "./kernel/projection.js";
+export { defineEvent, type EventDefinition, type RecordedEvent } from "./kernel/event.js";
+export { defineProjection, fold, type Lookup, type Projection } from "./kernel/projection.js";
 export type { Plan } from "./workflow/plan/plan.js";
 export { readPlan } from "./workflow/plan/read.js";
 export { type Roster, roster } from "./workflow/roster.js";

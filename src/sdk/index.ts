@@ -3,30 +3,30 @@
  * @packageDocumentation
  */
 export type { BuiltInEvent } from "../../projections/catalog.js";
-export * from "../../projections/events.js";
+export type { Decision, Question } from "../../projections/decisions/state.js";
+export { builtInEvents } from "../../projections/events.js";
 export type { Receipt } from "../../projections/evidence/state.js";
-export type { Handoff, Note } from "../../projections/handoff/state.js";
+export { Graph } from "../../projections/graph/graph.js";
+export { type Finding, findingsOf, type Rule as GraphRule } from "../../projections/graph/judge.js";
+export type { GraphEdge, GraphNode } from "../../projections/graph/model.js";
 export { CairnError, type ErrorCode } from "../../projections/kernel/errors.js";
 export {
   defineEvent,
   type EventDefinition,
   type EventOf,
-  type LogName,
   type NewEvent,
   type RecordedEvent,
 } from "../../projections/kernel/event.js";
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
-export type { Report } from "../../projections/overview/report.js";
 export type { Status } from "../../projections/overview/status.js";
+export type { Turn } from "../../projections/runtime/records.js";
+export type { Message } from "../../projections/team/messages.js";
+export type { BoardTask as Task } from "../../projections/team/queue.js";
 export type { Phase, Workflow } from "../../projections/workflow/state.js";
 export type { Verification } from "../operations/audit/verify.js";
+export type { Replayed } from "../operations/runtime/replay.js";
 export type { Appended } from "../replay/commits.js";
-export type { EventFilter } from "../replay/filter.js";
 export type { Store } from "../stores/store.js";
-export * from "./exports/agents.js";
-export * from "./exports/context.js";
-export * from "./exports/graph.js";
-export * from "./exports/memory.js";
-export * from "./exports/runtime.js";
 export { type Ledger, openLedger } from "./ledger.js";
+export type { Replay, Stepper } from "./steps.js";
 export type { LedgerOptions, UnknownEvent } from "./types.js";

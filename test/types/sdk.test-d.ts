@@ -5,6 +5,7 @@ import * as v from "valibot";
 import { z } from "zod";
 import { Cairn } from "../../dist/src/sdk/effect.js";
 import {
+  builtInEvents,
   type CairnError,
   defineEvent,
   defineProjection,
@@ -80,6 +81,15 @@ await ledger.transact(services, (state) => [
   { type: "scaled", data: { service: "api", replicas: state.get("api")?.replicas ?? 1 } },
 ]);
 expectError(ledger.transact(count, (total) => [{ type: "paged", data: { who: total } }]));
+
+// Cairn's own events are picked by their type.
+defineProjection({
+  name: "exit",
+  events: [builtInEvents["check.ran"]],
+  initial: 0,
+  evolve: (_, event) => event.data.exitCode,
+});
+expectError(builtInEvents["check.run"]);
 
 // The last upcaster must produce the current shape, and facts must be fields.
 const schema = z.object({ names: z.array(z.string()) });
