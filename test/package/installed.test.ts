@@ -1,34 +1,21 @@
 // The package as a newcomer gets it, and every example of the manual run against that.
 import { execFileSync, spawnSync } from "node:child_process";
-import {
-  appendFileSync,
-  cpSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { EXIT_STATUS } from "../../projections/kernel/errors.js";
-import { chainFile, PACKAGE_ROOT, Project } from "../support/scratch.js";
+import { PAGES, textOf } from "../support/manual.js";
+import { chainFile, everythingUnder, PACKAGE_ROOT, Project } from "../support/scratch.js";
 
-const PAGES = ["README.md", ...readdirSync(join(PACKAGE_ROOT, "docs")).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith(".md"),
-);
-const { dependencies, devDependencies } = JSON.parse(
-  readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8"),
-);
+const { dependencies, devDependencies } = JSON.parse(textOf("package.json"));
+
+const tool = (name) => `'${PACKAGE_ROOT}/node_modules/.bin/${name}'`;
 
 const examplesIn = (page) =>
-  [...readFileSync(join(PACKAGE_ROOT, page), "utf8").matchAll(/^```(\w+) ?(\S*)\n([\s\S]*?)^```$/gm)].map(
-    ([, language, file, code]) => ({
-      language,
-      file,
-      code,
-    }),
-  );
+  [...textOf(page).matchAll(/^```(\w+) ?(\S*)\n([\s\S]*?)^```$/gm)].map(([, language, file, code]) => ({
+    language,
+    file,
+    code,
+  }));
 
 function sh(script, { root }, installed = { root }) {
   // The outer `npm test` exports settings that would point an inner npm back at this checkout.
@@ -55,6 +42,7 @@ function install(source) {
 }
 
 let source: Project;
+let tarball: string;
 let installed: Project;
 
 beforeAll(() => {
@@ -75,7 +63,8 @@ beforeAll(() => {
   source.git("init", "-q");
   source.commitAll();
   symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(source.root, "node_modules"));
-  installed = install(join(source.root, sh("npm pack --silent", source).trim().split("\n").at(-1)));
+  tarball = join(source.root, sh("npm pack --silent", source).trim().split("\n").at(-1));
+  installed = install(tarball);
 });
 
 /** A repository inside the project that installed the package, so that imports resolve to it. */
@@ -96,6 +85,30 @@ test("from a git URL, the command and the import share a ledger", { timeout: 240
   expect(sh("cairn note hello >/dev/null; node main.js", project)).toBe("1\n");
 });
 
+test("the tarball passes publint and attw", () => {
+  const checkout = { root: PACKAGE_ROOT };
+  expect(sh(`${tool("publint")} --strict '${tarball}'`, checkout)).toContain("All good");
+  expect(sh(`${tool("attw")} '${tarball}'`, checkout)).toContain("cairnlog/effect");
+});
+
+test("the dependencies are the packages that the SDK imports, and no others", () => {
+  const { peerDependencies } = JSON.parse(textOf("package.json"));
+  const dist = join(installed.root, "node_modules/cairnlog/dist");
+  const imported = ["src", "projections"].flatMap((folder) =>
+    [
+      ...everythingUnder(join(dist, folder)).matchAll(
+        /(?:^(?:import|export) .* from |import\()"((?:@[\w-]+\/)?[a-z][\w-]*)["/]/gm,
+      ),
+    ].map(([, name]) => name),
+  );
+  expect(new Set(imported)).toEqual(new Set(Object.keys({ ...dependencies, ...peerDependencies })));
+});
+
+test("an editor shows the help of a method and of its fields", () => {
+  const declarations = everythingUnder(join(installed.root, "node_modules/cairnlog/dist/src/operations"));
+  expect(declarations).toMatch(/As `cairn note`\. \*\/\s+note: .*\s+\/\*\* the note \*\/\s+readonly text/);
+});
+
 test("the export map is closed", () => {
   const load = (name) =>
     spawnSync(process.execPath, ["-e", `import("${name}")`], { cwd: installed.root, encoding: "utf8" });
@@ -106,25 +119,38 @@ test("the export map is closed", () => {
 /** A shell block that does not use Cairn is about building or timing it. */
 const isRunnable = ({ language, code }) => language === "ts" || (language === "sh" && /\bcairn /.test(code));
 
-describe.each(PAGES.filter((page) => examplesIn(page).some(isRunnable)))("%s", (page) => {
-  test("its examples compile, run, and print what their comments say", () => {
-    const project = newcomer(page.replace(/\W/g, "-"));
-    let ran = 0;
-    for (const [index, { language, file, code }] of examplesIn(page).entries()) {
-      if (file !== "") project.write({ [file]: code });
-      if (language === "sh" && isRunnable({ language, code })) ran += sh(code, project, installed).length > 0;
-      if (language !== "ts") continue;
-      project.write({ [`example-${index}.ts`]: code });
-      sh(
-        `node '${PACKAGE_ROOT}/node_modules/typescript/bin/tsc' --strict --skipLibCheck --module nodenext example-${index}.ts`,
-        project,
-      );
-      const expected = [...code.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(([, value]) => `${value}\n`);
-      expect(sh(`node example-${index}.js`, project)).toBe(expected.join(""));
-      ran += expected.length;
-    }
-    expect(ran).toBeGreaterThan(0);
+const folderOf = (page) => page.replace(/\W/g, "-");
+
+describe("the manual's examples", () => {
+  // One run of the compiler for all, which also checks the package's own declarations.
+  beforeAll(() => {
+    const sources = PAGES.flatMap((page) =>
+      examplesIn(page).flatMap(({ language, code }, index) =>
+        language === "ts" ? [[`${folderOf(page)}/example-${index}.ts`, code]] : [],
+      ),
+    );
+    installed.write(Object.fromEntries(sources));
+    const files = sources.map(([file]) => file).join(" ");
+    sh(`${tool("tsc")} --strict --exactOptionalPropertyTypes --module nodenext ${files} >&2`, installed);
   });
+
+  test.each(PAGES.filter((page) => examplesIn(page).some(isRunnable)))(
+    "in %s run, and print what their comments say",
+    (page) => {
+      const project = newcomer(folderOf(page));
+      let ran = 0;
+      for (const [index, { language, file, code }] of examplesIn(page).entries()) {
+        if (file !== "") project.write({ [file]: code });
+        if (language === "sh" && isRunnable({ language, code }))
+          ran += sh(code, project, installed).length > 0;
+        if (language !== "ts") continue;
+        const expected = [...code.matchAll(/console\.log\(.*; \/\/ (.*)/g)].map(([, value]) => `${value}\n`);
+        expect(sh(`node example-${index}.js`, project)).toBe(expected.join(""));
+        ran += expected.length;
+      }
+      expect(ran).toBeGreaterThan(0);
+    },
+  );
 });
 
 test("the verifier of the format page agrees with `cairn verify`", () => {
@@ -154,15 +180,6 @@ test("the verifier of the format page agrees with `cairn verify`", () => {
     else writeFileSync(file, damaged);
     expect(verdicts()).toEqual(["", false]);
   }
-});
-
-test("the errors page lists every code with its exit status", () => {
-  const rows = readFileSync(join(PACKAGE_ROOT, "docs/errors.md"), "utf8").matchAll(
-    /^\| `([A-Z_]+)` \| (\d) \|/gm,
-  );
-  expect(Object.fromEntries([...rows].map(([, code, status]) => [code, Number(status)]))).toEqual(
-    EXIT_STATUS,
-  );
 });
 
 test("the demo runs to its end", () => {
