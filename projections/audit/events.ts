@@ -4,13 +4,14 @@ import { builtInEvent } from "../kernel/built-in.js";
 import { Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 
-/** It is stored in the log of the event that it erases. */
+/** An event's words were removed. This is stored in the log of that event. */
 export const EventErased = builtInEvent("event.erased", {
   facts: { event: Text, digest: Text, chain: Text, offset: Schema.Int, bytes: Schema.Int, blobs: Texts },
   words: { reason: Text },
   describe: ({ event, reason }) => `${event}: ${reason}`,
 });
 
+/** A damaged chain now ends at `head`, and its later intact commits are in the chain `salvage`. */
 export const ChainRepaired = builtInEvent("chain.repaired", {
   facts: {
     chain: Text,

@@ -13,6 +13,7 @@ export type PolicyEffect = typeof PolicyEffect.Type;
 const maybe = Schema.NullOr(Text);
 const place = { workflow: maybe, phase: maybe };
 
+/** A choice and its reason. With an `effect`, it is a policy on `paths` and `commands`. */
 export const DecisionRecorded = builtInEvent("decision.recorded", {
   facts: {
     ...place,
@@ -37,12 +38,14 @@ export const DecisionRecorded = builtInEvent("decision.recorded", {
     `${title}${effect === null ? "" : ` (${effect})`} | Why: ${reason}`,
 });
 
+/** A decision was approved, rejected or revoked. */
 export const DecisionReviewed = builtInEvent("decision.reviewed", {
   facts: { decision: Text, verdict: Schema.Literals(["approved", "rejected"]), via: Via },
   words: { by: Text, reason: maybe },
   describe: ({ decision, verdict, by, via }) => `${decision} ${verdict} by ${by} (${via})`,
 });
 
+/** A question was put to a person. */
 export const QuestionAsked = builtInEvent("decision.asked", {
   facts: {
     ...place,
@@ -64,12 +67,14 @@ export const QuestionAsked = builtInEvent("decision.asked", {
   describe: ({ question, isBlocking }) => `${question}${isBlocking ? " (blocking)" : ""}`,
 });
 
+/** A question was answered. */
 export const QuestionResolved = builtInEvent("decision.resolved", {
   facts: { question: Text, via: Via },
   words: { answer: Text, by: Text, reason: maybe },
   describe: ({ question, answer, by, via }) => `${question} answered by ${by} (${via}): ${answer}`,
 });
 
+/** A question needs no answer any more. */
 export const QuestionWithdrawn = builtInEvent("decision.withdrawn", {
   facts: { question: Text, via: Via },
   words: { by: Text, reason: Text },

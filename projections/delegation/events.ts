@@ -18,7 +18,7 @@ export const HandoffPacked = builtInEvent("delegation.packed", {
   describe: ({ handoff, to }) => `${handoff}, to ${to}`,
 });
 
-/** It spends `approval`, an answer, before the worker starts. */
+/** The answer `approval` is used up, before the worker starts. */
 export const ApprovalSpent = builtInEvent("delegation.approval_spent", {
   facts: { approval: Text },
   words: {},
@@ -51,13 +51,14 @@ export const WorkerRan = builtInEvent("delegation.ran", {
   blobs: ({ output }) => [output],
 });
 
+/** A worker's run was accepted or rejected. */
 export const RunReviewed = builtInEvent("delegation.reviewed", {
   facts: { run: Text, verdict: Schema.Literals(["accepted", "rejected"]), via: Via },
   words: { by: Text, reason: maybe },
   describe: ({ run, verdict, by, via }) => `${run} ${verdict} by ${by} (${via})`,
 });
 
-/** The answer to `question` grants it, for `days` from then. */
+/** A worker has earned trust. The answer to `question` grants it, for `days` from then. */
 export const TrustRequested = builtInEvent("delegation.trust_requested", {
   facts: { ...pairing, question: Text, days: Schema.Int, runs: Texts },
   words: {},
@@ -80,6 +81,7 @@ export type Reason = typeof Reason.Type;
 export const Gravity = Schema.Literals(["watch", "risk", "block"]);
 export type Gravity = typeof Gravity.Type;
 
+/** A card of recommendations was given before some work. */
 export const CardServed = builtInEvent("judgment.served", {
   facts: {
     workflow: maybe,
@@ -101,12 +103,14 @@ export type Response = typeof Response.Type;
 
 const ofRecommendation = { card: Text, number: Schema.Int };
 
+/** A recommendation got a response. */
 export const CardAnswered = builtInEvent("judgment.answered", {
   facts: { ...ofRecommendation, response: Response },
   words: { planBefore: maybe, planAfter: maybe, reason: maybe },
   describe: ({ card, number, response }) => `${card}, ${number}: ${response}`,
 });
 
+/** A check has passed since a recommendation was applied. */
 export const CardVerified = builtInEvent("judgment.verified", {
   facts: { ...ofRecommendation, receipt: Text },
   words: {},

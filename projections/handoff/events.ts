@@ -8,12 +8,14 @@ import { Text, Texts } from "../kernel/schema.js";
 export const Attention = Schema.Literals(["note", "watch", "review", "proof"]);
 export type Attention = typeof Attention.Type;
 
+/** Text for whoever works here next. */
 export const NoteAdded = builtInEvent("note.added", {
   facts: { workflow: Schema.optional(Text), attention: Schema.optional(Attention) },
   words: { text: Text, files: Schema.optional(Texts), risks: Schema.optional(Texts) },
   describe: ({ text }) => text,
 });
 
+/** Where an agent stopped, and what is to be done next. */
 export const HandoffRecorded = builtInEvent("handoff.recorded", {
   facts: {
     workflow: Schema.NullOr(Text),

@@ -64,7 +64,7 @@ function requireCurrent(found: Memory): void {
   if (isCurrent(found)) return;
   const hint = found.supersededBy
     ? `Act on its successor, ${found.supersededBy}.`
-    : "It reaches nobody as it is.";
+    : "It reaches nobody as it is. See the others: cairn memory list";
   throw new CairnError("INVALID_TRANSITION", `Memory ${found.id} is already ${found.status}.`, hint);
 }
 

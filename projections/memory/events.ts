@@ -24,6 +24,7 @@ export type Origin = typeof Origin.Type;
 
 const maybe = Schema.NullOr(Text);
 
+/** A candidate for memory, stated by an actor or drawn from `sources`. */
 export const MemoryProposed = builtInEvent("memory.proposed", {
   facts: {
     kind: MemoryKind,
@@ -47,6 +48,7 @@ export const MemoryProposed = builtInEvent("memory.proposed", {
   describe: ({ kind, text }) => `(${kind}) ${text}`,
 });
 
+/** A memory went from one status to another. */
 export const MemoryReviewed = builtInEvent("memory.reviewed", {
   /** It counts only if it still meets the memory as `from`, so of two clones' reviews the first wins. */
   facts: { memory: Text, from: MemoryStatus, to: MemoryStatus, successor: maybe, via: Via },
@@ -55,6 +57,7 @@ export const MemoryReviewed = builtInEvent("memory.reviewed", {
   describe: ({ memory, to, by, via }) => `${memory} ${to} by ${by} (${via})`,
 });
 
+/** An event was taken back as a source, which flags all that was drawn from it. */
 export const SourceRetracted = builtInEvent("memory.retracted", {
   facts: { source: Text },
   words: { reason: Text },

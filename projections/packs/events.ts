@@ -5,7 +5,7 @@ import { builtInEvent } from "../kernel/built-in.js";
 import { Text } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 
-/** `shownBytes` is the size of the answer that stood in for the content. */
+/** Long output was stored. `shownBytes` is the size of the answer that stood in for it. */
 export const PackStored = builtInEvent("pack.stored", {
   log: "activity",
   facts: {
@@ -22,6 +22,7 @@ export const PackStored = builtInEvent("pack.stored", {
   blobs: ({ blob }) => [blob],
 });
 
+/** Some of a pack was read back. */
 export const PackRead = builtInEvent("pack.read", {
   log: "activity",
   facts: { pack: Text, bytes: Schema.Int },
@@ -29,6 +30,7 @@ export const PackRead = builtInEvent("pack.read", {
   describe: ({ pack, bytes }) => `${pack}, ${counted(bytes, "byte")}`,
 });
 
+/** A pack's content was deleted. */
 export const PackRemoved = builtInEvent("pack.removed", {
   log: "activity",
   facts: { pack: Text },

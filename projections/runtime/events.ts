@@ -28,6 +28,7 @@ export type TurnOutcome = typeof TurnOutcome.Type;
 export const GoalStatus = Schema.Literals(["active", "paused", "blocked", "complete"]);
 export type GoalStatus = typeof GoalStatus.Type;
 
+/** A runtime's session began: anew, as a sub-agent, or as a fork. */
 export const SessionOpened = runtimeEvent("session.opened", {
   facts: {
     worktree: Text,
@@ -50,13 +51,14 @@ export const SessionResumed = runtimeEvent("session.resumed", {
   describe: () => "Resumed",
 });
 
+/** A message waits for the running turn's next boundary. */
 export const SessionSteered = runtimeEvent("session.steered", {
   facts: {},
   words: { text: Text },
   describe: ({ text }) => text,
 });
 
-/** `from` is the event whose text is the prompt: a queued turn, a steering message or the goal. */
+/** A turn began. `from` is the event with its prompt: a queued turn, a steering message or the goal. */
 export const TurnStarted = runtimeEvent("turn.started", {
   facts: {
     turn: Schema.Int,
@@ -68,12 +70,14 @@ export const TurnStarted = runtimeEvent("turn.started", {
     `Turn ${turn}${prompt === null ? `, from the ${source}` : `: ${prompt}`}`,
 });
 
+/** A turn ended, with its output in `json` or `blob`. */
 export const TurnEnded = runtimeEvent("turn.ended", {
   facts: { turn: Schema.Int, outcome: TurnOutcome, blob },
   words: { json, reason: MaybeText },
   describe: ({ turn, outcome, reason }) => `Turn ${turn} ${outcome}${reason === null ? "" : `: ${reason}`}`,
 });
 
+/** A failed or interrupted turn runs again. */
 export const TurnRetried = runtimeEvent("turn.retried", {
   facts: { turn: Schema.Int },
   words: {},
@@ -87,36 +91,42 @@ export const BoundaryPassed = runtimeEvent("turn.boundary_passed", {
   describe: ({ key, messages }) => `${key ?? "A boundary"}, with ${counted(messages.length, "message")}`,
 });
 
+/** A turn was queued. */
 export const TurnQueued = runtimeEvent("queue.added", {
   facts: {},
   words: { text: Text },
   describe: ({ text }) => text,
 });
 
+/** A queued turn got another prompt. */
 export const QueueEdited = runtimeEvent("queue.edited", {
   facts: { item: Text },
   words: { text: Text },
   describe: ({ text }) => text,
 });
 
+/** Turns were taken out of the queue. */
 export const QueueTrimmed = runtimeEvent("queue.deleted", {
   facts: { items: Texts },
   words: {},
   describe: ({ items }) => counted(items.length, "turn"),
 });
 
+/** The queue was paused or resumed. */
 export const QueueSwitched = runtimeEvent("queue.switched", {
   facts: { isPaused: Schema.Boolean },
   words: {},
   describe: ({ isPaused }) => (isPaused ? "Paused" : "Resumed"),
 });
 
+/** A session got a goal. */
 export const GoalSet = runtimeEvent("goal.set", {
   facts: {},
   words: { text: Text },
   describe: ({ text }) => text,
 });
 
+/** A session's goal got another status. */
 export const GoalChanged = runtimeEvent("goal.changed", {
   facts: { status: GoalStatus },
   words: { reason: MaybeText },
@@ -127,24 +137,28 @@ export const GoalChanged = runtimeEvent("goal.changed", {
 const ofStep = { key: Text, attempt: Schema.Int, isNested: Schema.Boolean };
 const input = MaybeText;
 
+/** A durable step began. Until it has a result, it is unknown. */
 export const StepStarted = runtimeEvent("step.started", {
   facts: ofStep,
   words: { input },
   describe: ({ key, attempt }) => `${key}, attempt ${attempt}`,
 });
 
+/** A durable step gave the result in `json` or `blob`. */
 export const StepCompleted = runtimeEvent("step.completed", {
   facts: { ...ofStep, blob },
   words: { input, json },
   describe: ({ key }) => key,
 });
 
+/** A durable step threw, so the next call runs it again. */
 export const StepFailed = runtimeEvent("step.failed", {
   facts: ofStep,
   words: { input, error: Schema.String },
   describe: ({ key, error }) => `${key}: ${error}`,
 });
 
+/** A runtime saved the state in `json` or `blob`. */
 export const CheckpointSaved = runtimeEvent("checkpoint.saved", {
   facts: { blob },
   words: { json, summary: MaybeText },

@@ -9,19 +9,21 @@ import { type Stored, storedOf } from "./stored.js";
 
 const place = { thread: Schema.String, namespace: Schema.String, checkpoint: Text };
 
+/** LangGraph saved a checkpoint of a thread. */
 export const ThreadCheckpointed = runtimeEvent("thread.checkpointed", {
   facts: { ...place, parent: MaybeText, blob },
   words: { json },
   describe: ({ thread, checkpoint }) => `${thread}: ${checkpoint}`,
 });
 
-/** What one task wrote after a checkpoint. */
+/** What one task of LangGraph wrote after a checkpoint. */
 export const ThreadWritten = runtimeEvent("thread.written", {
   facts: { ...place, blob },
   words: { json },
   describe: ({ thread, checkpoint }) => `${thread}: after ${checkpoint}`,
 });
 
+/** A thread of LangGraph is hidden. */
 export const ThreadDeleted = runtimeEvent("thread.deleted", {
   facts: { thread: Schema.String },
   words: {},

@@ -14,13 +14,14 @@ const MaybeText = Schema.NullOr(Text);
 const ofAttempt = { task: Text, attempt: Schema.Int };
 const terms = { dependsOn: Texts, priority: Priority, role: MaybeText, assignee: MaybeText };
 
+/** A task joined the shared list. */
 export const TaskAdded = builtInEvent("task.added", {
   facts: { task: Text, ...terms, checks: Texts, maxAttempts: Schema.Int },
   words: { title: Text, description: MaybeText, files: Texts },
   describe: ({ task, title }) => `${task}: ${title}`,
 });
 
-/** A field that is absent stays as it was. */
+/** A task was changed. A field that is absent stays as it was. */
 export const TaskEdited = builtInEvent("task.edited", {
   facts: {
     task: Text,
@@ -33,12 +34,14 @@ export const TaskEdited = builtInEvent("task.edited", {
   describe: ({ task, ...changes }) => `${task}: ${Object.keys(changes).join(", ")}`,
 });
 
+/** Its actor holds a task until `expiresAt`. */
 export const TaskClaimed = builtInEvent("task.claimed", {
   facts: { ...ofAttempt, expiresAt: Text },
   words: {},
   describe: ({ task, attempt, expiresAt }) => `${task}, attempt ${attempt}, until ${minute(expiresAt)}`,
 });
 
+/** A lease was extended. */
 export const TaskRenewed = builtInEvent("task.renewed", {
   facts: { ...ofAttempt, expiresAt: Text },
   words: {},
@@ -52,6 +55,7 @@ export const TaskReleased = builtInEvent("task.released", {
   describe: ({ task, outcome, reason }) => `${task} ${outcome}${reason === null ? "" : `: ${reason}`}`,
 });
 
+/** A task was closed, with what its gate found. */
 export const TaskCompleted = builtInEvent("task.completed", {
   facts: { ...ofAttempt, ...closingFacts },
   words: closingWords,
@@ -64,16 +68,19 @@ const withReason = {
   describe: ({ task, reason }: { task: string; reason: string }): string => `${task}: ${reason}`,
 };
 
+/** A task was dropped. */
 export const TaskCancelled = builtInEvent("task.cancelled", withReason);
+/** A task is pending again, with all its attempts. */
 export const TaskReopened = builtInEvent("task.reopened", withReason);
 
-/** The path is not stored. Git's list of worktrees gives it back, to whoever has the same `worktree`. */
+/** A task got a worktree. Its path is not stored, since git's list of worktrees gives it back. */
 export const WorktreeAdded = builtInEvent("task.worktree_added", {
   facts: { task: Text, worktree: Text, tree: Schema.NullOr(TreeMark) },
   words: { branch: Text, base: MaybeText },
   describe: ({ task, branch }) => `${task} on ${branch}`,
 });
 
+/** A task's worktree was removed. */
 export const WorktreeRemoved = builtInEvent("task.worktree_removed", {
   facts: { task: Text, worktree: Text },
   words: {},
@@ -93,6 +100,7 @@ export const TASK_EVENTS = [
   WorktreeRemoved,
 ] as const;
 
+/** Its actor means to change these paths, until `expiresAt`. */
 export const FilesClaimed = builtInEvent("file.claimed", {
   facts: { expiresAt: Text },
   words: { files: Texts, reason: MaybeText },
@@ -106,13 +114,14 @@ export const FilesReleased = builtInEvent("file.released", {
   describe: ({ files }) => firstFew(files, 5),
 });
 
-/** With neither `to` nor `room`, it is for everyone. */
+/** A message to an actor or a room. With neither `to` nor `room`, it is for everyone. */
 export const MessageSent = builtInEvent("message.sent", {
   facts: { to: MaybeText, room: MaybeText },
   words: { text: Text },
   describe: ({ to, room, text }) => `To ${to ?? (room === null ? "everyone" : `#${room}`)}: ${text}`,
 });
 
+/** Its actor has read these messages. */
 export const MessagesRead = builtInEvent("message.read", {
   facts: { messages: Texts },
   words: {},
@@ -125,7 +134,9 @@ const ofRoom = {
   describe: ({ room }: { room: string }): string => `#${room}`,
 };
 
+/** Its actor follows a room. */
 export const RoomJoined = builtInEvent("room.joined", ofRoom);
+/** Its actor no longer follows a room. */
 export const RoomLeft = builtInEvent("room.left", ofRoom);
 
 export const MESSAGE_EVENTS = [MessageSent, MessagesRead, RoomJoined, RoomLeft] as const;

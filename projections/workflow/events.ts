@@ -45,6 +45,7 @@ export function describeClosing({ verdict, override, summary }: Closing): string
   return `(${verdict}${override === null ? "" : `; override: ${override}`}): ${summary}`;
 }
 
+/** A workflow began in a worktree, with the phases of its plan. */
 export const WorkflowStarted = builtInEvent("workflow.started", {
   facts: {
     workflow: Text,
@@ -63,28 +64,35 @@ export const WorkflowStarted = builtInEvent("workflow.started", {
   describe: ({ workflow, phases, goal }) => `${workflow}, ${counted(phases.length, "phase")}: ${goal}`,
 });
 
+/** A workflow was closed, with what its gate found. */
 export const WorkflowFinished = builtInEvent("workflow.finished", {
   facts: { workflow: Text, ...closingFacts },
   words: { ...closingWords, next: Schema.NullOr(Text), uncommitted: Schema.NullOr(Paths) },
   describe: (closing) => `${closing.workflow} ${describeClosing(closing)}`,
 });
 
+/** A workflow was given up. */
 export const WorkflowAbandoned = builtInEvent("workflow.abandoned", {
   facts: { workflow: Text },
   words: { reason: Text },
   describe: ({ workflow, reason }) => `${workflow}: ${reason}`,
 });
 
+/** A phase joined an open workflow. */
 export const PhaseAdded = builtInEvent("phase.added", {
   facts: { ...ofPhase, ...phaseRules },
   words: phaseDetails,
   describe: ({ phase, title }) => `${phase}: ${title}`,
 });
+
+/** Work on a phase began, or began again after a block. */
 export const PhaseStarted = builtInEvent("phase.started", {
   facts: { ...ofPhase, tree },
   words: {},
   describe: ({ phase }) => phase,
 });
+
+/** A phase was closed, with what its gate found. */
 export const PhaseCommitted = builtInEvent("phase.committed", {
   facts: { ...ofPhase, ...closingFacts },
   words: closingWords,
@@ -97,8 +105,11 @@ const withReason = {
   describe: ({ phase, reason }: { phase: string; reason: string }): string => `${phase}: ${reason}`,
 };
 
+/** Something stops a phase. */
 export const PhaseBlocked = builtInEvent("phase.blocked", withReason);
+/** A phase was left out. */
 export const PhaseSkipped = builtInEvent("phase.skipped", withReason);
+/** A phase is pending again. */
 export const PhaseReopened = builtInEvent("phase.reopened", withReason);
 
 export const WORKFLOW_EVENTS = [

@@ -21,7 +21,7 @@ const id = text("the decision's id");
 
 const decisionFields = {
   title: text("what was decided"),
-  reason: text("why"),
+  reason: text("why it was decided"),
   alternatives: list("something else that was considered"),
   constraints: list("something that limited the choice, or that follows from it"),
   files,
@@ -115,7 +115,7 @@ function reviewing(
 ): Operation<ReviewInput, DecisionChanged> {
   return defineOperation({
     ...declaration,
-    input: { id, reason: optionalText("why"), by },
+    input: { id, reason: optionalText("why, for the record"), by },
     cli: { positional: ["id"] },
     *run(input): Steps<DecisionChanged> {
       const decision = yield* query({ docket }, (states) => decisionNamed(states.docket, input.id));

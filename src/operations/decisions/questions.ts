@@ -135,7 +135,7 @@ export const resolve = defineOperation({
   input: {
     id,
     answer: optionalText("an option, its number, or free text if it has none"),
-    reason: optionalText("why"),
+    reason: optionalText("why, for the record"),
     by,
   },
   cli: { positional: ["id", "answer"] },
@@ -159,7 +159,7 @@ export const withdraw = defineOperation({
   name: "decision withdraw",
   description: "Take back a question that needs no answer any more",
   example: 'cairn decision withdraw ID --reason "The table is gone"',
-  input: { id, reason: text("why"), by },
+  input: { id, reason: text("why, for the record"), by },
   cli,
   *run(input): Steps<Resolved> {
     yield* lookUp(input.id);
@@ -185,7 +185,7 @@ export const wait = defineOperation({
     const isOver = ({ status }: Question): boolean => status !== "open";
     const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
     if (isOver(question)) return question;
-    const hint = `It stays open. A person can answer it: ${resolveCommand(question)}`;
+    const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
     return yield* Effect.fail(
       new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint),
     );

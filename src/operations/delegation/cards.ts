@@ -92,7 +92,7 @@ export const respond = defineOperation({
     response: Response.annotate({ description: "accepted, modified, ignored or blocked" }),
     planBefore: optionalText("the plan as it was"),
     planAfter: optionalText("the plan as it is now"),
-    reason: optionalText("why"),
+    reason: optionalText("why, for the record"),
     by,
     ...choiceFields,
   },

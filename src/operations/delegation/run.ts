@@ -124,7 +124,7 @@ export const run = defineOperation({
     if (objections.length > 0) {
       const problem = oneLine(`${worker.name} may not run: ${objections.join("; ")}.`);
       return yield* Effect.fail(
-        new CairnError("NOT_ALLOWED", problem, "Without --execute, it shows the whole contract."),
+        new CairnError("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract."),
       );
     }
     const owner = yield* ownerOf(here, input.workflow);

@@ -31,7 +31,7 @@ export const review = defineOperation({
   input: {
     id: text("the run's receipt"),
     verdict: Schema.Literals(["accept", "reject"]).annotate({ description: "accept or reject" }),
-    reason: optionalText("why"),
+    reason: optionalText("why, for the record"),
     by,
   },
   cli: { positional: ["id", "verdict"] },

@@ -127,7 +127,7 @@ export const retract = defineOperation({
   name: "memory retract",
   description: "Take an event back as a source, and flag all that was drawn from it",
   example: 'cairn memory retract EVENT_ID --reason "That run used the wrong database"',
-  input: { id: text("the event's id"), reason: text("why") },
+  input: { id: text("the event's id"), reason: text("why, for the record") },
   cli: { positional: ["id"] },
   *run({ id, reason }): Steps<Recorded & { readonly flagged: readonly JudgedMemory[] }> {
     const { id: source } = yield* eventNamed(id);

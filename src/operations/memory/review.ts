@@ -73,7 +73,7 @@ function inBatch(
   );
   return defineOperation({
     ...declaration,
-    input: { ids: list("a memory's id"), all, reason: optionalText("why"), by },
+    input: { ids: list("a memory's id"), all, reason: optionalText("why, for the record"), by },
     cli: { positional: ["ids"] },
     *run({ ids = [], all = false, reason = null, by: person }): Steps<Reviewed> {
       if (all === ids.length > 0)

@@ -41,12 +41,17 @@ export const set = defineOperation({
   text: goalText,
 });
 
-function becoming(status: GoalStatus, verb: string, description: string): Operation<GoalChange, SessionGoal> {
+function becoming(
+  status: GoalStatus,
+  verb: string,
+  description: string,
+  typical: string,
+): Operation<GoalChange, SessionGoal> {
   return defineOperation({
     name: `goal ${verb}`,
     description,
-    example: `cairn goal ${verb} --reason "…"`,
-    input: { reason: optionalText("why"), session },
+    example: `cairn goal ${verb} --reason "${typical}"`,
+    input: { reason: optionalText("why, for the record"), session },
     cli: { positional: ["reason"] },
     *run({ reason = null, session: name }): Steps<SessionGoal> {
       return yield* afterChange(
@@ -58,10 +63,20 @@ function becoming(status: GoalStatus, verb: string, description: string): Operat
   });
 }
 
-export const pause = becoming("paused", "pause", "Give the goal no more turns, once the present one ends");
-export const resume = becoming("active", "resume", "Make a paused or blocked goal active again");
-export const block = becoming("blocked", "block", "Record that the goal cannot go on");
-export const complete = becoming("complete", "complete", "Record that the goal is met");
+export const pause = becoming(
+  "paused",
+  "pause",
+  "Give the goal no more turns, once the present one ends",
+  "The release comes first",
+);
+export const resume = becoming(
+  "active",
+  "resume",
+  "Make a paused or blocked goal active again",
+  "The key has arrived",
+);
+export const block = becoming("blocked", "block", "Record that the goal cannot go on", "No staging key");
+export const complete = becoming("complete", "complete", "Record that the goal is met", "The test passes");
 
 export const show = defineOperation({
   name: "goal show",

@@ -159,7 +159,7 @@ export const release = defineOperation({
   name: "task release",
   description: "Give a task back, without using up an attempt",
   example: "cairn task release parser",
-  input: { id, reason: optionalText("why"), attempt: attemptField },
+  input: { id, reason: optionalText("why, for the record"), attempt: attemptField },
   cli,
   *run(input): Steps<TaskChanged> {
     return yield* changeTask(input.id, (task, moment) =>

@@ -113,7 +113,7 @@ export const cancel = defineOperation({
   name: "task cancel",
   description: "Drop a task. Those that depend on it keep waiting",
   example: 'cairn task cancel parser --reason "A library does it"',
-  input: { id, reason: text("why") },
+  input: { id, reason: text("why, for the record") },
   cli,
   *run(input): Steps<TaskChanged> {
     return yield* changeTask(input.id, (task) => cancelTask(task, input.reason));
@@ -125,7 +125,7 @@ export const reopen = defineOperation({
   name: "task reopen",
   description: "Make a completed, failed or cancelled task pending again, with all its attempts",
   example: 'cairn task reopen parser --reason "It loses comments"',
-  input: { id, reason: text("why") },
+  input: { id, reason: text("why, for the record") },
   cli,
   *run(input): Steps<TaskChanged> {
     return yield* changeTask(input.id, (task, moment) => reopenTask(task, input.reason, moment));

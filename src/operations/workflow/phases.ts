@@ -118,7 +118,7 @@ function withReason(
 ): Operation<ReasonInput, PhaseChanged> {
   return defineOperation({
     ...declaration,
-    input: { id, reason: text("why"), workflow },
+    input: { id, reason: text("why, for the record"), workflow },
     cli,
     *run(input): Steps<PhaseChanged> {
       const [here, found] = yield* begin(input.workflow);
