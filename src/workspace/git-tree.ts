@@ -2,31 +2,39 @@
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { errnoOf } from "../stores/file/disk.js";
-import { type Entries, fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
-import { git, splitOnNul } from "./git.js";
+import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
+import { git } from "./git.js";
 import { type Repository, repositoryAt } from "./locate.js";
+import { Tree } from "./tree.js";
 
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
-const CLEAN = "H";
+/** A record of a file or a link as the index has it, and any other record. Each is found by the NUL before it. */
+const STAGED = /\0H (\S+ \S+) 0\t/g;
+const DOUBTFUL = /\0(?!H 1[02])[^\0]+/g;
 const UNTRACKED = "?";
 const SPARSE = "S";
 
-export async function gitEntries(repository: Repository, isLedger: IsLedger): Promise<Entries> {
+/** Where the tree may differ from the index. Null is a path that is gone. */
+type Amendments = Map<string, string | null>;
+
+export async function gitTree(repository: Repository, isLedger: IsLedger): Promise<Tree> {
   const { root } = repository;
-  const entries: Entries = new Map();
+  const entries: Amendments = new Map();
   const doubtful = new Map<string, string>();
-  for (const record of splitOnNul(await git(root, LIST_FILES))) {
-    const tag = record.charAt(0);
-    if (tag === UNTRACKED) {
-      if (!isLedger(record.slice(2))) doubtful.set(record.slice(2).replace(/\/$/, ""), tag);
-      continue;
-    }
-    const tab = record.indexOf("\t");
-    const path = record.slice(tab + 1);
-    entries.set(path, record.slice(2, tab - 2));
-    // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
-    if (tag !== CLEAN || record.startsWith(MODES.submodule, 2)) doubtful.set(path, tag.toUpperCase());
-  }
+  // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
+  const doubt = (record: string): string => {
+    const tag = record.charAt(1).toUpperCase();
+    if (tag !== UNTRACKED) {
+      const tab = record.indexOf("\t");
+      entries.set(record.slice(tab + 1), record.slice(3, tab - 2));
+      doubtful.set(record.slice(tab + 1), tag);
+    } else if (!isLedger(record.slice(3))) doubtful.set(record.slice(3).replace(/\/$/, ""), tag);
+    return "";
+  };
+  const staged = `\0${await git(root, LIST_FILES)}`
+    .replace(DOUBTFUL, doubt)
+    .replace(STAGED, "\0$1 ")
+    .slice(1);
 
   const files = new Map<string, string>();
   for (const [path, tag] of doubtful) {
@@ -35,10 +43,10 @@ export async function gitEntries(repository: Repository, isLedger: IsLedger): Pr
     else if (stats?.isSymbolicLink())
       entries.set(path, linkEntry(fileAt(root, path), await objectFormat(root)));
     else if (stats?.isDirectory()) await addNested(repository, path, entries);
-    else if (tag !== SPARSE) entries.delete(path);
+    else if (tag !== SPARSE) entries.set(path, null);
   }
   if (files.size > 0) await addFiles(root, files, entries);
-  return entries;
+  return Tree.of(entries, staged);
 }
 
 function statOf(file: Buffer): Stats | undefined {
@@ -60,16 +68,21 @@ async function objectFormat(root: string): Promise<string> {
 }
 
 /** A submodule's or nested repository's files are part of the content. Another worktree's are not. */
-async function addNested(outer: Repository, path: string, entries: Entries): Promise<void> {
+async function addNested(outer: Repository, path: string, entries: Amendments): Promise<void> {
   const nested = repositoryAt(join(outer.root, pathToText(path)));
   const isEmptySubmodule = nested === null && entries.get(path)?.startsWith(MODES.submodule);
-  if (!isEmptySubmodule) entries.delete(path);
+  if (!isEmptySubmodule) entries.set(path, null);
   if (nested === null || nested.commonDir === outer.commonDir) return;
-  for (const [inner, entry] of await gitEntries(nested, () => false)) entries.set(`${path}/${inner}`, entry);
+  for (const [inner, entry] of (await gitTree(nested, () => false)).entries())
+    entries.set(`${path}/${inner}`, entry);
 }
 
 /** Git does the hashing, so that line endings and filters count as they will once the file is staged. */
-async function addFiles(root: string, files: ReadonlyMap<string, string>, entries: Entries): Promise<void> {
+async function addFiles(
+  root: string,
+  files: ReadonlyMap<string, string>,
+  entries: Amendments,
+): Promise<void> {
   const quoted = [...files.keys()].map(
     (path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
   );

@@ -53,13 +53,11 @@ export class Workspace {
   }
 
   async tree(): Promise<Tree> {
-    const { Tree } = await import("./tree.js");
     try {
-      return Tree.of(
-        this.#repository === null
-          ? await (await import("./loose-tree.js")).looseEntries(this.root, this.#isLedger())
-          : await (await import("./git-tree.js")).gitEntries(this.#repository, this.#isLedger()),
-      );
+      if (this.#repository !== null)
+        return await (await import("./git-tree.js")).gitTree(this.#repository, this.#isLedger());
+      const [{ Tree }, { looseEntries }] = [await import("./tree.js"), await import("./loose-tree.js")];
+      return Tree.of(await looseEntries(this.root, this.#isLedger()));
     } catch (cause) {
       if (cause instanceof CairnError) throw cause;
       const hint = "Make that file readable, or list it in .gitignore.";
