@@ -48,7 +48,7 @@ export function requireCheckName(text: string): string {
 
 export function namedChecks(setting: typeof ChecksSetting.Type): NamedCheck[] {
   const names = Object.keys(setting).map(checkName);
-  const repeated = names.find((name, index) => name !== "" && names.indexOf(name) !== index);
+  const repeated = names.sort().find((name, index) => name !== "" && name === names[index + 1]);
   if (repeated !== undefined) {
     throw new CairnError(
       "INVALID_CONFIG",

@@ -42,6 +42,8 @@ export interface Workflow {
   readonly worktree: string;
   readonly branch: string | null;
   readonly startedAt: string;
+  /** The id of the event that started it. */
+  readonly startedBy: string;
   readonly startTree: TreeMark | null;
   /** What the plan requires of every phase. */
   readonly checks: readonly string[];
@@ -60,7 +62,7 @@ type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan>
 
 export const workflows: Projection<Workflow | null, "keyed"> = defineProjection({
   name: "cairn.workflows",
-  version: 1,
+  version: 2,
   events: [...WORKFLOW_EVENTS, CheckRan],
   initial: null as Workflow | null,
   key: ({ data }) => data.workflow ?? [],
@@ -80,6 +82,7 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
     worktree,
     branch,
     startedAt: at,
+    startedBy: id,
     startTree: tree,
     checks,
     phases: phases.map((phase, index) =>

@@ -10,6 +10,7 @@ import { sessionsMatching } from "../agents/sessions.js";
 import { at, count, flag, list, optionalText, time } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, withJournal, workspace } from "../session.js";
+import { eventsOf } from "../workflow/events.js";
 
 export interface Logged {
   /** Oldest first. */
@@ -61,8 +62,8 @@ export const log = defineOperation({
       return { events: [], sessions: found.slice(-limit), hasMore: found.length > limit, hasActivity: false };
     }
     const choice = { worktree: here.worktree, workflow: input.workflow };
-    const id =
-      input.workflow && (yield* query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, choice)?.id));
+    const owner =
+      input.workflow && (yield* query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, choice)));
     const filter = {
       types,
       actor,
@@ -71,7 +72,7 @@ export const log = defineOperation({
       at: input.at,
       session,
       log: all || session ? "all" : undefined,
-      where: id ? { workflow: id } : {},
+      ...(owner && eventsOf(owner)),
     } as const;
     const keep = (event: RecordedEvent): boolean => !file || mentionsFile(event, file);
     const found = yield* withJournal((journal) =>

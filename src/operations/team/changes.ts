@@ -24,6 +24,8 @@ export interface Changes {
 }
 
 const DEFAULT_LIMIT = 50;
+/** A first look goes back this many times its limit, or one who works alone would wait for the whole log. */
+const FIRST_LOOK_REACH = 10;
 const MOST_FILES_SHOWN = 50;
 /** Bookkeeping, which is news to nobody. */
 const QUIET_TYPES = ["message.read", "task.renewed"];
@@ -38,7 +40,8 @@ async function news(
   const isNews = ({ actor, type }: RecordedEvent): boolean =>
     actor !== journal.author.actor && !QUIET_TYPES.includes(type);
   const reading = journal.reading(new Catalog(BUILT_IN_EVENTS));
-  if (after === undefined) return reading.newest({ at }, limit, isNews);
+  if (after === undefined)
+    return (await reading.newest({ at }, FIRST_LOOK_REACH * limit, () => true)).filter(isNews).slice(-limit);
   let events: RecordedEvent[] = [];
   for await (const batch of reading.batches({ after: after ?? undefined, at })) {
     events = events.concat(batch.filter(isNews));

@@ -26,17 +26,13 @@ import { timeAt } from "../clock.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
 import { query, type Steps, type Task, withJournal } from "../session.js";
+import { eventsOf } from "./events.js";
 
 /** Newest first. A trail keeps only the newest notes, so if it has lost any they are read from the log. */
-function flaggedNotes({ id, startedAt }: Workflow, trail: Trail, at?: Point): Task<readonly Note[]> {
+function flaggedNotes(workflow: Workflow, trail: Trail, at?: Point): Task<readonly Note[]> {
   if (trail.noteCount === trail.notes.length + trail.flagged.length) return Effect.succeed(trail.flagged);
   return withJournal(async (journal) => {
-    const filter = {
-      types: [NoteAdded.type],
-      where: { workflow: id },
-      after: new Date(Date.parse(startedAt) - 1),
-      at,
-    };
+    const filter = { types: [NoteAdded.type], ...eventsOf(workflow), at };
     const notes: Note[] = [];
     for await (const batch of journal.reading(new Catalog([NoteAdded])).batches(filter))
       for (const note of (batch as EventOf<typeof NoteAdded>[]).map(noteOf))
