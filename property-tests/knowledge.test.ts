@@ -3,12 +3,20 @@ import { expect, test } from "vitest";
 import { builtInNamed } from "../projections/catalog.js";
 import { judgeAction } from "../projections/decisions/guard.js";
 import { simpleCommands } from "../projections/decisions/shell.js";
-import { decisions, docket, policiesInForce, questions, unanswered } from "../projections/decisions/state.js";
+import {
+  decisions,
+  docket,
+  isLive,
+  liveDecisions,
+  policiesInForce,
+  questions,
+  unanswered,
+} from "../projections/decisions/state.js";
 import { fold } from "../projections/index.js";
 import { shellWords } from "../projections/kernel/text.js";
 import { memoriesBearingOn } from "../projections/memory/bearing.js";
 import { MemoryStatus } from "../projections/memory/events.js";
-import { memories, memory, tallies } from "../projections/memory/state.js";
+import { memories, memoriesThatAre, memory } from "../projections/memory/state.js";
 import { lineRange, matchingLines } from "../projections/packs/content.js";
 import { KINDS } from "../projections/recall/documents.js";
 import { activityIndex, workIndex } from "../projections/recall/indexes.js";
@@ -124,10 +132,13 @@ test("after any events, the shelves agree with the entities, and nothing unappro
     expect(ids(unanswered(knowledge.docket))).toEqual(
       ids(all(questions, knowledge.docket).filter((one) => one.status === "open")),
     );
+    expect(ids(liveDecisions(knowledge.docket))).toEqual(
+      ids(all(decisions, knowledge.docket).filter(isLive)),
+    );
     const remembered = all(memories, knowledge.memory);
     for (const name of MemoryStatus.literals)
-      expect(tallies.get(knowledge.memory, name) ?? 0).toBe(
-        remembered.filter((one) => one.status === name).length,
+      expect(ids(memoriesThatAre(knowledge.memory, [name]))).toEqual(
+        ids(remembered.filter((one) => one.status === name)),
       );
 
     const action = { files: [], commands: [], intent: null };

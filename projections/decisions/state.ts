@@ -1,7 +1,7 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
-import { shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
+import { EVERYTHING, shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
 import { signatureOf } from "../recall/terms.js";
 import {
   DECISION_EVENTS,
@@ -58,7 +58,7 @@ const OPEN = "open";
 /** Decisions and questions by id, and shelves that lead to them. */
 export const docket: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
-  version: 3,
+  version: 4,
   entities: [decisions, questions],
   events: DECISION_EVENTS,
   apply: (rows, event) => {
@@ -98,18 +98,18 @@ function review(rows: Rows<unknown>, event: EventOf<typeof DecisionReviewed>): v
   store(rows, { ...decision, status, review: reviewOf(event) });
 }
 
-function shelvesFor(decision: Decision | undefined): string[] {
-  if (decision === undefined || !isLive(decision)) return [];
-  const { title, reason, files, workflow } = decision;
-  return shelvesOf({ text: `${title} ${reason}`, files, workflow });
-}
-
 function put(rows: Rows<unknown>, decision: Decision): void {
-  unshelve(rows, decision.id, shelvesFor(decisions.get(rows, decision.id)));
-  shelve(rows, decision.id, shelvesFor(decision));
-  decisions.set(rows, decision.id, decision);
+  const { id, title, reason, files, workflow } = decision;
+  const before = decisions.get(rows, id);
+  if (isLive(decision) !== (before !== undefined && isLive(before)))
+    (isLive(decision) ? shelve : unshelve)(
+      rows,
+      id,
+      shelvesOf({ text: `${title} ${reason}`, files, workflow }),
+    );
+  decisions.set(rows, id, decision);
   if (decision.policy === null) return;
-  const others = policiesInForce(rows).filter(({ id }) => id !== decision.id);
+  const others = policiesInForce(rows).filter((other) => other.id !== id);
   policies.set(rows, "", decision.status === "approved" ? [...others, decision] : others);
 }
 
@@ -170,10 +170,8 @@ export function asOf(question: Question, now: string): Question {
   return hasExpired ? { ...question, status: "expired" } : question;
 }
 
-function questionsOn(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): Question[] {
-  return shelved(index, shelf)
-    .slice(-most)
-    .flatMap((id) => questions.get(index, id) ?? []);
+function questionsOn(index: Index, shelf: string, most?: number): Question[] {
+  return shelved(index, shelf, most).flatMap((id) => questions.get(index, id) ?? []);
 }
 
 /** Those with no answer, expired or not. Oldest first, as are the lists below. */
@@ -192,6 +190,11 @@ export function questionsOf(index: Index, workflow: string | null, most?: number
 
 export function decisionsWith(index: Index, ids: readonly string[]): Decision[] {
   return ids.flatMap((id) => decisions.get(index, id) ?? []);
+}
+
+/** Those that are approved or unreviewed. */
+export function liveDecisions(index: Index): Decision[] {
+  return decisionsWith(index, shelved(index, EVERYTHING));
 }
 
 export function decisionsOf(index: Index, workflow: string): Decision[] {

@@ -54,7 +54,7 @@ function nameOf({ worker, profile, kind }: Pairing): string {
 
 export const delegation: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.delegation",
-  version: 1,
+  version: 2,
   entities: [runs, cards],
   events: DELEGATION_EVENTS,
   apply: (rows, event) => {
@@ -110,9 +110,7 @@ function advance(rows: Rows<unknown>, event: EventOf<typeof CardAnswered | typeo
 
 /** The newest few hundred, oldest first. */
 export function runsOf(index: Index, pairing: Pairing): Run[] {
-  return shelved(index, nameOf(pairing))
-    .slice(-MOST_RUNS)
-    .flatMap((id) => runs.get(index, id) ?? []);
+  return shelved(index, nameOf(pairing), MOST_RUNS).flatMap((id) => runs.get(index, id) ?? []);
 }
 
 export function lastRequest(index: Index, pairing: Pairing): TrustRequest | undefined {

@@ -3,6 +3,7 @@ import { type Entry, entryOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
+import { sizeOf } from "../kernel/sorted.js";
 import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../recall/shelves.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
@@ -19,17 +20,19 @@ export const memories = rowKind<Memory>("memory");
 export const retractions = rowKind<string>("retracted");
 /** By worktree. */
 export const bookmarks = rowKind<EventOf<typeof SourcesRead>["data"]>("bookmark");
-/** How many memories have each status. */
-export const tallies = rowKind<number>("tally");
+export const CURRENT: readonly MemoryStatus[] = ["candidate", "approved"];
 
+const withStatus = (status: MemoryStatus): string => `status ${status}`;
+const saying = (word: string): string => `said ${word}`;
 const GUARDS = "guards";
+const SOURCED = "sourced";
 const RAREST_WORDS = 4;
 const MOST_PER_WORD = 25;
 
 /** Memories by id, and shelves that lead to them. */
 export const memory: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.memory",
-  version: 1,
+  version: 2,
   entities: [memories],
   events: [MemoryProposed, MemoryReviewed, SourceRetracted, SourcesRead],
   apply: (rows, event) => {
@@ -42,13 +45,13 @@ export const memory: Projection<unknown, "keyed"> = defineIndex({
 });
 
 export function isCurrent({ status }: Memory): boolean {
-  return status === "candidate" || status === "approved";
+  return CURRENT.includes(status);
 }
 
 function propose(rows: Rows<unknown>, event: EventOf<typeof MemoryProposed>): void {
   const { id, data } = event;
   put(rows, { ...entryOf(event), ...data, status: "candidate", review: null, supersededBy: null });
-  shelve(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map((word) => `said ${word}`)]);
+  shelve(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map(saying)]);
 }
 
 function review(rows: Rows<unknown>, event: EventOf<typeof MemoryReviewed>): void {
@@ -66,8 +69,9 @@ function put(rows: Rows<unknown>, next: Memory): void {
   const { id, text, files, workflow, kind } = next;
   const before = memories.get(rows, id)?.status;
   memories.set(rows, id, next);
-  if (before !== undefined) tallies.set(rows, before, (tallies.get(rows, before) ?? 0) - 1);
-  tallies.set(rows, next.status, (tallies.get(rows, next.status) ?? 0) + 1);
+  if (before !== undefined) unshelve(rows, id, [withStatus(before)]);
+  shelve(rows, id, [withStatus(next.status)]);
+  if (next.sources.length > 0) (isCurrent(next) ? shelve : unshelve)(rows, id, [SOURCED]);
   if ((before === "approved") === (next.status === "approved")) return;
   const names = [...shelvesOf({ text, files, workflow }), ...(kind === "guard" ? [GUARDS] : [])];
   (before === "approved" ? unshelve : shelve)(rows, id, names);
@@ -75,6 +79,21 @@ function put(rows: Rows<unknown>, next: Memory): void {
 
 export function memoriesWith(index: Index, ids: Iterable<string>): Memory[] {
   return [...ids].flatMap((id) => memories.get(index, id) ?? []);
+}
+
+/** Oldest first. */
+export function memoriesThatAre(index: Index, statuses: readonly MemoryStatus[]): Memory[] {
+  return memoriesWith(index, statuses.flatMap((status) => shelved(index, withStatus(status))).sort());
+}
+
+/** The current ones that were drawn from events. */
+export function sourcedMemories(index: Index): Memory[] {
+  return memoriesWith(index, shelved(index, SOURCED));
+}
+
+/** How many candidates await review. */
+export function backlogOf(index: Index): number {
+  return sizeOf(index, withStatus("candidate"));
 }
 
 /** The approved ones. */
@@ -89,9 +108,9 @@ export function memoriesOf(index: Index, workflow: string): Memory[] {
 /** Memories of any status that could say the same as a text: those that share its rarest words. */
 export function memoriesLike(index: Index, text: string): Memory[] {
   const rarest = wordsOf(text)
-    .map((word) => shelved(index, `said ${word}`))
-    .filter((ids) => ids.length > 0)
-    .sort((one, other) => one.length - other.length)
+    .map((word) => ({ shelf: saying(word), size: sizeOf(index, saying(word)) }))
+    .filter(({ size }) => size > 0)
+    .sort((one, other) => one.size - other.size)
     .slice(0, RAREST_WORDS);
-  return memoriesWith(index, new Set(rarest.flatMap((ids) => ids.slice(-MOST_PER_WORD))));
+  return memoriesWith(index, new Set(rarest.flatMap(({ shelf }) => shelved(index, shelf, MOST_PER_WORD))));
 }

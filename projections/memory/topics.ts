@@ -11,13 +11,14 @@ import {
 } from "../decisions/state.js";
 import { describeDecision, describeLoss, describeQuestion, resolveCommand } from "../decisions/views.js";
 import { counted } from "../kernel/text.js";
+import { DAY_MS } from "../kernel/time.js";
 import type { Situation } from "../overview/situation.js";
 import type { Contribution } from "../overview/topics.js";
 import type { Subject } from "../recall/shelves.js";
 import { gating } from "../workflow/gate.js";
 import { currentPhase } from "../workflow/phases.js";
 import { decisionsBearingOn, memoriesBearingOn } from "./bearing.js";
-import { tallies } from "./state.js";
+import { backlogOf } from "./state.js";
 import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
 import { describeMemory } from "./views.js";
 
@@ -33,7 +34,7 @@ export interface Gathered<Remembered> {
   readonly backlog: number;
 }
 
-const MONTH_MS = 30 * 86_400_000;
+const MONTH_MS = 30 * DAY_MS;
 const MOST_ESSENTIAL = 3;
 const NEWEST_QUESTIONS = 8;
 
@@ -77,7 +78,7 @@ export function gather(
         (question) => !blocking.includes(question) && (question.status === "open" || question.isBlocking),
       )
       .reverse(),
-    backlog: tallies.get(knowledge.memory, "candidate") ?? 0,
+    backlog: backlogOf(knowledge.memory),
   };
   if (!isBrief) return { ...waiting, answered: [], decisions: [], memories: [] };
   const subject = subjectOf(situation);

@@ -1,6 +1,8 @@
 import { CairnError } from "../kernel/errors.js";
+import { compareText } from "../kernel/lists.js";
 import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
+import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
 import { PACK_EVENTS } from "./events.js";
 
 export interface Pack {
@@ -22,7 +24,12 @@ export interface Pack {
   readonly readBytes: number;
 }
 
+export type Traffic = Pick<Pack, "bytes" | "shownBytes" | "readBytes">;
+
 export const packRows = rowKind<Pack>("pack");
+const traffic = rowKind<Traffic>("traffic");
+/** The ids of the packs that are not removed. */
+const KEPT = "kept";
 const newest = rowKind<string>("newest");
 const ID_LENGTH = 12;
 
@@ -32,7 +39,7 @@ export function packId(sha256: string): string {
 
 export const packs: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.packs",
-  version: 1,
+  version: 2,
   entities: [packRows],
   events: PACK_EVENTS,
   apply: (rows, event) => {
@@ -41,7 +48,7 @@ export const packs: Projection<unknown, "keyed"> = defineIndex({
     if (event.type === "pack.stored") {
       const { label, shownBytes, expiresAt, ...content } = event.data;
       const kept = known?.isRemoved === false ? known : undefined;
-      packRows.set(rows, id, {
+      put(rows, known, {
         ...content,
         id,
         eventId: event.id,
@@ -57,10 +64,29 @@ export const packs: Projection<unknown, "keyed"> = defineIndex({
     } else if (known !== undefined) {
       const change =
         event.type === "pack.read" ? { readBytes: known.readBytes + event.data.bytes } : { isRemoved: true };
-      packRows.set(rows, id, { ...known, ...change });
+      put(rows, known, { ...known, ...change });
     }
   },
 });
+
+function put(rows: IndexRows, before: Pack | undefined, pack: Pack): void {
+  const sum = (field: keyof Traffic): number => trafficOf(rows)[field] + pack[field] - (before?.[field] ?? 0);
+  traffic.set(rows, "", { bytes: sum("bytes"), shownBytes: sum("shownBytes"), readBytes: sum("readBytes") });
+  packRows.set(rows, pack.id, pack);
+  (pack.isRemoved ? removeMember : addMember)(rows, KEPT, pack.id);
+}
+
+/** Of every pack that there has been. */
+export function trafficOf(index: Index): Traffic {
+  return traffic.get(index, "") ?? { bytes: 0, shownBytes: 0, readBytes: 0 };
+}
+
+/** Those that are on disk, oldest first. */
+export function keptPacks(index: Index): Pack[] {
+  return Array.from(membersOf(index, KEPT), (id) => packRows.get(index, id) as Pack).sort((one, other) =>
+    compareText(one.eventId, other.eventId),
+  );
+}
 
 function later(one: string | null, other: string | null): string | null {
   return one === null || other === null ? null : one > other ? one : other;

@@ -1,6 +1,6 @@
 import { clip, counted, minute, oneLine } from "../kernel/text.js";
 import { BYTES_PER_TOKEN } from "../overview/budget.js";
-import type { Pack } from "./state.js";
+import type { Pack, Traffic } from "./state.js";
 
 /** Estimates, at three bytes a token. */
 export interface Savings {
@@ -14,9 +14,8 @@ export interface Savings {
   readonly savedTokens: number;
 }
 
-export function savingsOf(some: readonly Pick<Pack, "bytes" | "shownBytes" | "readBytes">[]): Savings {
-  const total = (field: keyof (typeof some)[number]): number =>
-    Math.ceil(some.reduce((sum, pack) => sum + pack[field], 0) / BYTES_PER_TOKEN);
+export function savingsOf(traffic: Traffic): Savings {
+  const total = (field: keyof Traffic): number => Math.ceil(traffic[field] / BYTES_PER_TOKEN);
   const [contentTokens, shownTokens, readTokens] = [total("bytes"), total("shownBytes"), total("readBytes")];
   return { contentTokens, shownTokens, readTokens, savedTokens: contentTokens - shownTokens - readTokens };
 }

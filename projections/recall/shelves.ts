@@ -1,6 +1,5 @@
-// Lists of ids by file, word and workflow, so that a brief finds what bears on it without loading the rest.
-import type { Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import type { Index, IndexRows } from "../kernel/rows.js";
+import { addMember, membersBackwards, removeMember, sizeOf, take } from "../kernel/sorted.js";
 import { termsOf } from "./terms.js";
 
 /** What something is about, or what the work in hand is about. */
@@ -10,34 +9,23 @@ export interface Subject {
   readonly workflow: string | null;
 }
 
-const shelves = rowKind<string[]>("shelf");
-const EVERYTHING = "everything";
+export const EVERYTHING = "everything";
 const GENERAL = "general";
 const MOST_TERMS = 40;
 const MOST_FILES = 100;
 const WEIGHTS = { file: 8, workflow: 4, general: 0.5 };
 
-/** Oldest first. */
-export function shelved(index: Index, shelf: string): readonly string[] {
-  return shelves.get(index, shelf) ?? [];
+/** The newest ids, oldest first. */
+export function shelved(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): string[] {
+  return take(membersBackwards(index, shelf), most).reverse();
 }
 
-export function shelve(rows: Rows<unknown>, id: string, names: readonly string[]): void {
-  for (const name of new Set(names)) {
-    const ids = shelves.get(rows, name) ?? [];
-    ids.push(id);
-    shelves.set(rows, name, ids);
-  }
+export function shelve(rows: IndexRows, id: string, names: readonly string[]): void {
+  for (const name of names) addMember(rows, name, id);
 }
 
-export function unshelve(rows: Rows<unknown>, id: string, names: readonly string[]): void {
-  for (const name of new Set(names)) {
-    const ids = shelves.get(rows, name) ?? [];
-    const place = ids.lastIndexOf(id);
-    if (place === -1) continue;
-    ids.splice(place, 1);
-    shelves.set(rows, name, ids.length === 0 ? null : ids);
-  }
+export function unshelve(rows: IndexRows, id: string, names: readonly string[]): void {
+  for (const name of names) removeMember(rows, name, id);
 }
 
 /** A path, and the folders that hold it. */
@@ -75,18 +63,15 @@ export function bearingOn(index: Index, { text, files, workflow }: Subject, most
   const credit = (ids: Iterable<string>, weight: number): void => {
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
-  const newest = (shelf: string): readonly string[] => shelved(index, shelf).slice(-most);
+  const newest = (shelf: string): readonly string[] => shelved(index, shelf, most);
   // A planned file may be a pattern, which stands for its folder.
   const paths = files.slice(0, MOST_FILES).map((file) => file.replace(/\/?[^/]*\*.*|\/$/s, ""));
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
   credit(new Set([...new Set(ofFiles)].flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);
   credit(newest(files.length === 0 ? EVERYTHING : GENERAL), WEIGHTS.general);
-  for (const shelf of wordShelves(text)) {
-    const ids = shelved(index, shelf);
-    // A word that many share says little.
-    credit(ids.slice(-most), 1 / Math.sqrt(ids.length));
-  }
+  // A word that many share says little.
+  for (const shelf of wordShelves(text)) credit(newest(shelf), 1 / Math.sqrt(sizeOf(index, shelf)));
   return [...scores]
     .filter(([, score]) => score >= WEIGHTS.general)
     .sort(([one, first], [other, second]) => second - first || (one < other ? 1 : -1))

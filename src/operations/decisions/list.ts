@@ -1,12 +1,12 @@
 import { decisionNamed } from "../../../projections/decisions/decide.js";
 import {
   asOf,
-  type Decision,
   decisions,
   docket,
-  isLive,
+  liveDecisions,
   type Question,
   questions,
+  unanswered,
 } from "../../../projections/decisions/state.js";
 import {
   decisionText,
@@ -16,7 +16,7 @@ import {
   questionText,
 } from "../../../projections/decisions/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import { type DoubtedDecision, type Knowledge, withDoubts } from "../../../projections/memory/trust.js";
+import { type DoubtedDecision, withDoubts } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { timeAt } from "../clock.js";
 import { at, flag, text } from "../fields.js";
@@ -30,10 +30,6 @@ export interface Docket {
   readonly questions: readonly Question[];
 }
 
-function doubtedNamed(knowledge: Knowledge, id: string): DoubtedDecision {
-  return withDoubts(knowledge, decisionNamed(knowledge.docket, id));
-}
-
 function flags({ doubts }: DoubtedDecision): string[] {
   return doubts.map((doubt) => `  Stale: ${oneLine(describeDoubt(doubt))}`);
 }
@@ -45,15 +41,18 @@ export const list = defineOperation({
   input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
   *run({ all, at }): Steps<Docket> {
     const now = timeAt(at);
-    const pick = (rows: ReadonlyMap<string, unknown>): readonly [Decision[], Question[]] => [
-      decisions.among(rows).filter((decision) => all || isLive(decision)),
-      structuredClone(questions.among(rows).filter(({ status }) => all || status === "open")),
-    ];
-    const [decided, asked] = yield* withJournal((journal) => journal.entities(docket, pick, at));
-    return {
-      decisions: yield* consult((knowledge) => decided.map(({ id }) => doubtedNamed(knowledge, id)), at),
-      questions: asked.map((question) => asOf(question, now)),
-    };
+    const every = all
+      ? yield* withJournal((journal) =>
+          journal.entities(docket, (rows) => [decisions.among(rows), questions.among(rows)] as const, at),
+        )
+      : null;
+    return yield* consult((knowledge) => {
+      const [decided, asked] = every ?? [liveDecisions(knowledge.docket), unanswered(knowledge.docket)];
+      return {
+        decisions: decided.map((decision) => withDoubts(knowledge, decision)),
+        questions: asked.map((question) => asOf(question, now)),
+      };
+    }, at);
   },
   text: (found) =>
     [
@@ -74,7 +73,9 @@ export const show = defineOperation({
   *run({ id, at }): Steps<DoubtedDecision | Question> {
     return yield* consult((knowledge) => {
       const question = questions.get(knowledge.docket, idIn(id));
-      return question === undefined ? doubtedNamed(knowledge, id) : asOf(question, timeAt(at));
+      return question === undefined
+        ? withDoubts(knowledge, decisionNamed(knowledge.docket, id))
+        : asOf(question, timeAt(at));
     }, at);
   },
   text: (found) =>

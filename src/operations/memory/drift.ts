@@ -2,14 +2,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import * as Effect from "effect/Effect";
-import { decisions, docket, unanswered } from "../../../projections/decisions/state.js";
+import { liveDecisions, unanswered } from "../../../projections/decisions/state.js";
 import { stands } from "../../../projections/memory/bearing.js";
 import { PAGE_NAMES, type PageName, pagesOf, unstamped } from "../../../projections/memory/pages.js";
 import { isSound } from "../../../projections/memory/trust.js";
 import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { attempt, query, type Steps, withJournal } from "../session.js";
-import { consult, memoriesWhere } from "./knowledge.js";
+import { attempt, query, type Steps } from "../session.js";
+import { consult, memoriesWithStatus } from "./knowledge.js";
 import { settingsOf } from "./settings.js";
 
 export interface Page {
@@ -31,21 +31,17 @@ const pathsOf = Effect.fnUntraced(function* (here: Workspace): Steps<(readonly [
 });
 
 export const pagesHere = Effect.fnUntraced(function* (here: Workspace, workflow?: string): Steps<Page[]> {
-  const approved = yield* withJournal((journal) =>
-    journal.entities(docket, (rows) =>
-      structuredClone(decisions.among(rows).filter(({ status }) => status === "approved")),
-    ),
-  );
   const bodies = pagesOf({
     situation: yield* query(OVERVIEW_VIEWS, (states) =>
       situationOf(states, { worktree: here.worktree, workflow }),
     ),
-    memories: (yield* memoriesWhere(
-      here,
-      ({ status, scope }) => status === "approved" && scope === "project",
-    )).filter(isSound),
+    memories: (yield* memoriesWithStatus(here, ["approved"])).filter(
+      (found) => found.scope === "project" && isSound(found),
+    ),
     ...(yield* consult((knowledge) => ({
-      decisions: approved.filter((decision) => stands(knowledge, decision)),
+      decisions: liveDecisions(knowledge.docket).filter(
+        (decision) => decision.status === "approved" && stands(knowledge, decision),
+      ),
       questions: unanswered(knowledge.docket),
     }))),
   });

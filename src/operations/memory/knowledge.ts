@@ -2,8 +2,10 @@
 import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import type { Draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
 import { memoryNamed } from "../../../projections/memory/decide.js";
-import { type Memory, memories, memory } from "../../../projections/memory/state.js";
+import type { MemoryStatus } from "../../../projections/memory/events.js";
+import { type Memory, memoriesThatAre } from "../../../projections/memory/state.js";
 import {
   type Doubted,
   doubted,
@@ -41,32 +43,29 @@ export function againstFiles(here: Workspace, some: readonly Doubted[], at?: Poi
   return some.map((found) => shown(judged(found, digests)));
 }
 
-export function memoriesNamed(here: Workspace, ids: readonly string[], at?: Point): Task<JudgedMemory[]> {
+export function memoriesFound(
+  here: Workspace,
+  find: (index: Index) => Memory[],
+  at?: Point,
+): Task<JudgedMemory[]> {
   const finding = consult(
-    (knowledge) => ids.map((id) => doubted(knowledge, memoryNamed(knowledge.memory, id))),
+    (knowledge) => find(knowledge.memory).map((found) => doubted(knowledge, found)),
     at,
   );
   return Effect.map(finding, (found) => againstFiles(here, found, at));
 }
 
+export function memoriesNamed(here: Workspace, ids: readonly string[], at?: Point): Task<JudgedMemory[]> {
+  return memoriesFound(here, (index) => ids.map((id) => memoryNamed(index, id)), at);
+}
+
 /** Oldest first. */
-export function memoriesWhere(
+export function memoriesWithStatus(
   here: Workspace,
-  keep: (found: Memory) => boolean,
+  statuses: readonly MemoryStatus[],
   at?: Point,
 ): Task<JudgedMemory[]> {
-  const listing = withJournal((journal) =>
-    journal.entities(
-      memory,
-      (rows) =>
-        memories
-          .among(rows)
-          .filter(keep)
-          .map(({ id }) => id),
-      at,
-    ),
-  );
-  return Effect.flatMap(listing, (ids) => memoriesNamed(here, ids, at));
+  return memoriesFound(here, (index) => memoriesThatAre(index, statuses), at);
 }
 
 export function memoryReviewer(here: Workspace, person?: string): Task<Reviewer> {

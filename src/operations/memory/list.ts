@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { MemoryStatus } from "../../../projections/memory/events.js";
 import { type Health, healthOf } from "../../../projections/memory/health.js";
-import { isCurrent } from "../../../projections/memory/state.js";
+import { CURRENT } from "../../../projections/memory/state.js";
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
 import type { Point } from "../../replay/filter.js";
@@ -11,7 +11,7 @@ import { timeAt } from "../clock.js";
 import { at, flag, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, type Steps, workspace } from "../session.js";
-import { memoriesNamed, memoriesWhere } from "./knowledge.js";
+import { memoriesNamed, memoriesWithStatus } from "./knowledge.js";
 import { memoryLines } from "./review.js";
 import { daysBefore, settingsOf } from "./settings.js";
 
@@ -27,14 +27,8 @@ export const list = defineOperation({
     at,
   },
   *run({ status, all = false, at }): Steps<{ readonly memories: readonly JudgedMemory[] }> {
-    const here = yield* workspace;
-    return {
-      memories: yield* memoriesWhere(
-        here,
-        (found) => (status ? found.status === status : all || isCurrent(found)),
-        at,
-      ),
-    };
+    const statuses = status ? [status] : all ? MemoryStatus.literals : CURRENT;
+    return { memories: yield* memoriesWithStatus(yield* workspace, statuses, at) };
   },
   text: ({ memories }) => memoryLines(memories).join("\n") || "There is no such memory.",
 });
@@ -53,7 +47,7 @@ export const show = defineOperation({
 
 export function* healthAt(here: Workspace, point?: Point): Steps<Health> {
   const { agedDays } = yield* attempt(() => settingsOf(here));
-  return healthOf(yield* memoriesWhere(here, isCurrent, point), daysBefore(timeAt(point), agedDays));
+  return healthOf(yield* memoriesWithStatus(here, CURRENT, point), daysBefore(timeAt(point), agedDays));
 }
 
 function section(title: string, remedy: string, some: readonly JudgedMemory[]): string[] {

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { retire } from "../../../projections/memory/health.js";
-import { tallies } from "../../../projections/memory/state.js";
+import { backlogOf } from "../../../projections/memory/state.js";
 import { importFrom } from "../agents/import.js";
 import { timeAt } from "../clock.js";
 import { flag } from "../fields.js";
@@ -9,7 +9,7 @@ import { defineOperation } from "../operation.js";
 import { removeExpired } from "../packs/clean.js";
 import { attempt, type Steps, withJournal, workspace } from "../session.js";
 import { harvest, reasonedCommits, recordLeads } from "./harvest.js";
-import { consult, memoriesWhere, memoryReviewer } from "./knowledge.js";
+import { consult, memoriesWithStatus, memoryReviewer } from "./knowledge.js";
 import { daysBefore, settingsOf } from "./settings.js";
 
 export interface Maintained {
@@ -44,7 +44,7 @@ export const maintain = defineOperation({
     const quoted = yield* withJournal((journal) => journal.append(quotes));
 
     const oldest = daysBefore(timeAt(), candidateDays);
-    const overdue = yield* memoriesWhere(here, ({ status, at }) => status === "candidate" && at < oldest);
+    const overdue = (yield* memoriesWithStatus(here, ["candidate"])).filter(({ at }) => at < oldest);
     const reason = `Nobody reviewed it in ${counted(candidateDays, "day")}.`;
     const retirements = overdue.map(({ id, text, status }) => ({
       id,
@@ -71,7 +71,7 @@ export const maintain = defineOperation({
       expired: overdue.map(({ id }) => id),
       skipped,
       packsRemoved: (yield* removeExpired).length,
-      backlog: yield* consult((knowledge) => tallies.get(knowledge.memory, "candidate") ?? 0),
+      backlog: yield* consult((knowledge) => backlogOf(knowledge.memory)),
     };
   },
   text: ({ imported, commits, proposed, expired, skipped, packsRemoved, backlog }) =>

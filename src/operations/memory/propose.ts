@@ -7,7 +7,7 @@ import { draft, type RecordedEvent } from "../../../projections/kernel/event.js"
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { LONGEST_MEMORY, type Proposal, proposeMemory, twinOf } from "../../../projections/memory/decide.js";
 import { MemoryKind, SourceRetracted } from "../../../projections/memory/events.js";
-import { isCurrent, memories, retractions } from "../../../projections/memory/state.js";
+import { memories, retractions, sourcedMemories } from "../../../projections/memory/state.js";
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
 import { isId } from "../../log/ids.js";
@@ -19,7 +19,7 @@ import { defineOperation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { type Steps, type Task, withJournal, workspace } from "../session.js";
 import { ABSENT, digestsOf } from "./digests.js";
-import { amend, memoriesNamed, memoriesWhere } from "./knowledge.js";
+import { amend, memoriesFound, memoriesNamed } from "./knowledge.js";
 
 export interface Proposed extends Recorded {
   /** The memory's id, also when it was known already. */
@@ -145,10 +145,7 @@ export const retract = defineOperation({
         ? [draft(SourceRetracted, { source, reason })]
         : [];
     });
-    const current = yield* memoriesWhere(
-      yield* workspace,
-      (found) => isCurrent(found) && found.sources.length > 0,
-    );
+    const current = yield* memoriesFound(yield* workspace, sourcedMemories);
     return {
       ...recorded(written),
       flagged: current.filter(({ doubts }) => doubts.some((doubt) => doubt.source === source)),

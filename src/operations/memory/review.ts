@@ -18,7 +18,7 @@ import { defineOperation, type Operation } from "../operation.js";
 import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { attempt, type Steps, type Task, workspace } from "../session.js";
 import { digestsOf } from "./digests.js";
-import { amend, memoriesNamed, memoriesWhere, memoryReviewer } from "./knowledge.js";
+import { amend, memoriesNamed, memoriesWithStatus, memoryReviewer } from "./knowledge.js";
 import { personPresent } from "./person.js";
 import { memoryFields, state } from "./propose.js";
 
@@ -39,7 +39,7 @@ export function memoryLines(some: readonly JudgedMemory[]): string[] {
 }
 
 function candidates(here: Workspace): Task<JudgedMemory[]> {
-  return memoriesWhere(here, ({ status }) => status === "candidate");
+  return memoriesWithStatus(here, ["candidate"]);
 }
 
 /** All of them in one commit, or none. */
@@ -100,7 +100,7 @@ function everyOneFor(here: Workspace, to: Verdict["to"]): Task<JudgedMemory[]> {
     return Effect.map(candidates(here), (some) =>
       some.filter((found) => to === "rejected" || !isFlagged(found)),
     );
-  const approved = memoriesWhere(here, ({ status }) => status === "approved");
+  const approved = memoriesWithStatus(here, ["approved"]);
   return Effect.map(approved, (some) =>
     some.filter((found) => isFlagged(found) || found.staleFiles.length > 0),
   );

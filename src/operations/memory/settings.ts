@@ -1,6 +1,7 @@
 // The "memory" section of cairn.json, and who is reading.
 import * as Schema from "effect/Schema";
 import { Text, Texts } from "../../../projections/kernel/schema.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import type { Reader } from "../../../projections/memory/trust.js";
 import type { Journal } from "../../replay/journal.js";
 import type { Workspace } from "../../workspace/workspace.js";
@@ -47,7 +48,7 @@ export async function readerAt(
   role?: string,
 ): Promise<Reader> {
   const listed = Object.entries((await settingsOf(here)).roles).filter(([, actors]) =>
-    actors.includes(actor),
+    actors.some((name) => name.trim().toLowerCase() === actor.toLowerCase()),
   );
   return {
     actor,
@@ -56,5 +57,5 @@ export async function readerAt(
 }
 
 export function daysBefore(now: string, days: number): string {
-  return new Date(Date.parse(now) - days * 86_400_000).toISOString();
+  return new Date(Date.parse(now) - days * DAY_MS).toISOString();
 }

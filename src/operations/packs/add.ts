@@ -110,7 +110,7 @@ export const add = defineOperation({
     const shownBytes = Buffer.byteLength(`${receiptText({ ...facts, id: packId(sha256) })}\n`);
     const { redactions } = yield* record(PackStored, { ...facts, sha256, blob, shownBytes });
     const pack = yield* query({ packs }, (states) => packNamed(states.packs, sha256));
-    return { ...pack, ...savingsOf([pack]), redactions };
+    return { ...pack, ...savingsOf(pack), redactions };
   },
   text: (packed) => withRedactions(packed, receiptText(packed)),
 });

@@ -2,7 +2,14 @@ import * as Effect from "effect/Effect";
 import { draft } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { PackRemoved } from "../../../projections/packs/events.js";
-import { hasExpired, type Pack, packNamed, packRows, packs } from "../../../projections/packs/state.js";
+import {
+  hasExpired,
+  keptPacks,
+  type Pack,
+  packNamed,
+  packRows,
+  packs,
+} from "../../../projections/packs/state.js";
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../replay/filter.js";
 import { timeAt } from "../clock.js";
@@ -11,14 +18,8 @@ import { daysBefore } from "../memory/settings.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, type Task, transact, withJournal } from "../session.js";
 
-/** Oldest first. */
 export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Task<Pack[]> {
-  const pick = (rows: ReadonlyMap<string, unknown>): Pack[] =>
-    packRows
-      .among(rows)
-      .filter(keep)
-      .sort((one, other) => (one.eventId < other.eventId ? -1 : 1));
-  return withJournal((journal) => journal.entities(packs, (rows) => structuredClone(pick(rows)), at));
+  return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
 }
 
 /** The content goes first, so a crash leaves a pack that the next cleaning finds, and never content that none would. */
@@ -35,7 +36,7 @@ const remove = Effect.fnUntraced(function* (some: readonly Pack[]): Steps<readon
 });
 
 export const removeExpired: Task<readonly Pack[]> = Effect.flatMap(
-  packsWhere((pack) => !pack.isRemoved && hasExpired(pack, timeAt())),
+  packsWhere((pack) => hasExpired(pack, timeAt())),
   remove,
 );
 
@@ -56,7 +57,7 @@ export const clean = defineOperation({
     const oldest = olderThanDays === undefined ? "" : daysBefore(now, Math.min(olderThanDays, 10_000));
     const isDue = (pack: Pack): boolean =>
       ids.length > 0 ? named.includes(pack.id) : all || hasExpired(pack, now) || pack.at < oldest;
-    const due = yield* packsWhere((pack) => !pack.isRemoved && isDue(pack));
+    const due = yield* packsWhere(isDue);
     return { removed: dryRun ? due : yield* remove(due) };
   },
   text: ({ removed }, { dryRun }) =>

@@ -11,7 +11,14 @@ import {
   rangeOf,
 } from "../../../projections/packs/content.js";
 import { PackRead } from "../../../projections/packs/events.js";
-import { hasExpired, type Pack, packNamed, packs } from "../../../projections/packs/state.js";
+import {
+  hasExpired,
+  keptPacks,
+  type Pack,
+  packNamed,
+  packs,
+  trafficOf,
+} from "../../../projections/packs/state.js";
 import { describePack, describeSavings, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { timeAt } from "../clock.js";
 import { at, count, flag, optionalText, text } from "../fields.js";
@@ -88,7 +95,7 @@ export const get = defineOperation({
       ),
     );
     const encoding = isUtf8(chosen) ? "utf8" : "base64";
-    const savings = savingsOf([{ ...pack, readBytes: pack.readBytes + chosen.length }]);
+    const savings = savingsOf({ ...pack, readBytes: pack.readBytes + chosen.length });
     return { id: pack.id, content: chosen.toString(encoding), encoding, ...savings };
   },
   text: ({ content }) => content,
@@ -103,7 +110,7 @@ export const list = defineOperation({
   input: { at },
   *run(input): Steps<{ readonly packs: readonly Pack[] }> {
     const now = timeAt(input.at);
-    return { packs: yield* packsWhere((pack) => !pack.isRemoved && !hasExpired(pack, now), input.at) };
+    return { packs: yield* packsWhere((pack) => !hasExpired(pack, now), input.at) };
   },
   text: (found) => found.packs.map(describePack).join("\n") || "There is no pack.",
 });
@@ -122,14 +129,17 @@ export const stats = defineOperation({
   input: { at },
   *run(input): Steps<PackStats> {
     const now = timeAt(input.at);
-    const all = yield* packsWhere(() => true, input.at);
-    const kept = all.filter(({ isRemoved }) => !isRemoved);
+    const [kept, traffic] = yield* query(
+      { packs },
+      (states) => [keptPacks(states.packs), trafficOf(states.packs)] as const,
+      input.at,
+    );
     const bytes = kept.reduce((sum, pack) => sum + pack.bytes, 0);
     return {
       packs: kept.length,
       expired: kept.filter((pack) => hasExpired(pack, now)).length,
       bytes,
-      ...savingsOf(all),
+      ...savingsOf(traffic),
     };
   },
   text: (found) =>
