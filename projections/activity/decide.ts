@@ -2,8 +2,9 @@ import { type Draft, draft } from "../kernel/event.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, code } from "../kernel/text.js";
 import { type CallOutcome, ToolSettled } from "./events.js";
+import { isStuck } from "./failures.js";
 import { outcomeOf } from "./sightings.js";
-import { type Activity, isStuck, type SightedEvent } from "./state.js";
+import type { Activity, SightedEvent } from "./state.js";
 
 /** Drops what is recorded already. A call that was `unknown`, and now is not, is settled. */
 export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {

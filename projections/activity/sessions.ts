@@ -1,8 +1,10 @@
 // Agents' sessions as people read them: in `log`, in `status` and in the brief.
 import type { Lookup } from "../kernel/projection.js";
 import { clip, counted, firstFew, minute, oneLine } from "../kernel/text.js";
+import { DAY_MS } from "../kernel/time.js";
 import type { Topic } from "../overview/topics.js";
-import { type Activity, type Failure, NO_ACTIVITY, worktreeKey } from "./state.js";
+import type { Failure } from "./failures.js";
+import { type Activity, NO_ACTIVITY, worktreeKey } from "./state.js";
 import { describeResult, describeTokens, type Tokens } from "./views.js";
 
 export interface AgentSession {
@@ -26,7 +28,7 @@ export interface AgentSession {
 const SESSIONS_IN_STATUS = 2;
 const FAILURES_IN_STATUS = 3;
 /** Files and failures from longer than this before the latest activity belong to other work. */
-const RECENT_MS = 24 * 60 * 60 * 1000;
+const RECENT_MS = DAY_MS;
 
 function sessionOf(id: string, activity: Activity): AgentSession {
   const { agent, firstAt, lastAt, firstPrompt, lastAnswer, prompts, calls, failedCalls, tokens } = activity;

@@ -7,30 +7,13 @@ import {
   AgentPrompted,
   AgentReminded,
   AgentStarted,
-  type CallOutcome,
   TokensUsed,
   ToolCalled,
-  type ToolKind,
   ToolSettled,
 } from "./events.js";
+import { afterWarning, type Call, type Failure, failingAfter, MOST_CALLS } from "./failures.js";
+import { withNewest } from "./newest.js";
 import { describeCall, type Tokens } from "./views.js";
-
-export interface Call {
-  readonly sighting: string | null;
-  readonly at: string;
-  readonly kind: ToolKind;
-  /** The command, or the tool and its files. */
-  readonly label: string;
-}
-
-export interface Failure extends Call {
-  readonly exitCode: number | null;
-  readonly symptom: string | null;
-  /** How many times running it has failed in this way. */
-  readonly times: number;
-  /** How many of those came since the agent was last warned of it. */
-  readonly unwarned: number;
-}
 
 /** What agents did in one session, or in one worktree. Lists are newest first, and hold only the latest. */
 export interface Activity {
@@ -59,8 +42,6 @@ export interface Activity {
 
 const MOST_SESSIONS = 5;
 const MOST_FILES = 40;
-const MOST_CALLS = 8;
-const REPEATS_UNTIL_STUCK = 3;
 const LONGEST_TEXT = 200;
 
 export const NO_ACTIVITY: Activity = {
@@ -180,43 +161,6 @@ function afterCall(
     lastEditAt: later(activity.lastEditAt, changed.some(isInTree) ? at : ""),
     lastCommandAt: later(activity.lastCommandAt, kind === "shell" ? at : ""),
   };
-}
-
-function failingAfter(
-  { failing, lastEditAt }: Activity,
-  call: Call,
-  { outcome, exitCode, symptom }: Pick<Failure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome },
-): readonly Failure[] {
-  if (outcome === "unknown") return failing;
-  if (outcome === "ok") return failing.filter(({ label, at }) => label !== call.label || at > call.at);
-  const last = failing.find(({ label }) => label === call.label);
-  // Output often holds a time or an id. With no edit in between, a command's failure is the same one anyway.
-  const isRepeat = last && (last.symptom === symptom || (call.kind === "shell" && lastEditAt < last.at));
-  const { times, unwarned } = isRepeat ? last : { times: 0, unwarned: 0 };
-  const failure = { ...call, exitCode, symptom, times: times + 1, unwarned: unwarned + 1 };
-  return withNewest(failing, failure, ({ label }) => label, MOST_CALLS);
-}
-
-export function isStuck({ unwarned }: Failure): boolean {
-  return unwarned >= REPEATS_UNTIL_STUCK;
-}
-
-function afterWarning(failure: Failure): Failure {
-  return isStuck(failure) ? { ...failure, unwarned: 0 } : failure;
-}
-
-/** By when things happened, since an import can bring in the past at any time. */
-function withNewest<Item extends { readonly at: string }>(
-  items: readonly Item[],
-  item: Item,
-  nameOf: (item: Item) => string,
-  most: number,
-): readonly Item[] {
-  const index = items.findIndex((other) => nameOf(other) === nameOf(item));
-  if ((items[index]?.at ?? "") > item.at) return items;
-  const others = index === -1 ? items : items.toSpliced(index, 1);
-  const place = others.findIndex(({ at }) => at <= item.at);
-  return others.toSpliced(place === -1 ? others.length : place, 0, item).slice(0, most);
 }
 
 function later(one: string, other: string): string {

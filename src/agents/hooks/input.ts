@@ -26,7 +26,7 @@ export async function readStandardInput(): Promise<Buffer> {
   throw new CairnError(
     "TOO_LARGE",
     "The payload is over the limit of 128 MiB.",
-    "That one call is not recorded.",
+    "Keep a call's input and output smaller. That one is not recorded.",
   );
 }
 

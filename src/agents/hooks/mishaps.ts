@@ -3,11 +3,12 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { counted, minute } from "../../../projections/kernel/text.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { makeFolder, PRIVATE_FILE } from "../../stores/file/disk.js";
 import { parseObject } from "../loose.js";
 import { stateFile } from "../state-file.js";
 
-export interface Mishap {
+interface Mishap {
   readonly at: string;
   readonly agent: string;
   readonly message: string;
@@ -16,7 +17,7 @@ export interface Mishap {
 
 const FILE = "hook-failures.log";
 const LARGEST_FILE_BYTES = 64 * 1024;
-const SHOWN_FOR_MS = 7 * 24 * 60 * 60 * 1000;
+const SHOWN_FOR_MS = 7 * DAY_MS;
 
 function filesFor(ledger: string): [string, string] {
   return [join(ledger, "heads", FILE), stateFile(FILE, ledger)];

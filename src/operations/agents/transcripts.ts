@@ -67,7 +67,10 @@ export async function importTranscripts(
   for (const entry of located) {
     await tolerantly(entry.transcript.path, async () => {
       const { tally, unparsableLines, unknownLines, knownLines } = await importTranscript(journal, {
-        ...{ ...entry, format, keepsExcerpts, signal },
+        ...entry,
+        format,
+        keepsExcerpts,
+        signal,
         onProgress: (bytes) => onProgress?.({ label: "Importing", done: done + bytes, total }),
         onAppended: (events) => {
           counts.appended += events;

@@ -1,0 +1,46 @@
+// Which calls are failing, and when a failure is a repeat.
+import type { CallOutcome, ToolKind } from "./events.js";
+import { withNewest } from "./newest.js";
+
+export interface Call {
+  readonly sighting: string | null;
+  readonly at: string;
+  readonly kind: ToolKind;
+  /** The command, or the tool and its files. */
+  readonly label: string;
+}
+
+export interface Failure extends Call {
+  readonly exitCode: number | null;
+  readonly symptom: string | null;
+  /** How many times running it has failed in this way. */
+  readonly times: number;
+  /** How many of those came since the agent was last warned of it. */
+  readonly unwarned: number;
+}
+
+export const MOST_CALLS = 8;
+const REPEATS_UNTIL_STUCK = 3;
+
+export function failingAfter(
+  { failing, lastEditAt }: { readonly failing: readonly Failure[]; readonly lastEditAt: string },
+  call: Call,
+  { outcome, exitCode, symptom }: Pick<Failure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome },
+): readonly Failure[] {
+  if (outcome === "unknown") return failing;
+  if (outcome === "ok") return failing.filter(({ label, at }) => label !== call.label || at > call.at);
+  const last = failing.find(({ label }) => label === call.label);
+  // Output often holds a time or an id. With no edit in between, a command's failure is the same one anyway.
+  const isRepeat = last && (last.symptom === symptom || (call.kind === "shell" && lastEditAt < last.at));
+  const { times, unwarned } = isRepeat ? last : { times: 0, unwarned: 0 };
+  const failure = { ...call, exitCode, symptom, times: times + 1, unwarned: unwarned + 1 };
+  return withNewest(failing, failure, ({ label }) => label, MOST_CALLS);
+}
+
+export function isStuck({ unwarned }: Failure): boolean {
+  return unwarned >= REPEATS_UNTIL_STUCK;
+}
+
+export function afterWarning(failure: Failure): Failure {
+  return isStuck(failure) ? { ...failure, unwarned: 0 } : failure;
+}
