@@ -115,6 +115,16 @@ test("the manifests become a plan, which is in force only once a person approves
   expect([await paths("code"), await paths("docs")]).toEqual([["AGENTS.md", "docs/api.md"], ["AGENTS.md"]]);
 });
 
+test.each([
+  [{ project: { sourceIds: ["Rules"] } }, '"Rules" in "sourceIds"'],
+  [{ agents: { code: { budget: { totalTokens: "900" } } } }, "agents.code.budget"],
+])("a manifest with %j is left out, and not half taken", async (slip, cause) => {
+  const name = "snipara.agent-context.json";
+  const { agent } = await team({ [name]: { ...MANIFESTS[name], ...slip } });
+  const moved = await agent.import.snipara();
+  expect([moved.plan, leftOut(moved)]).toEqual([null, expect.stringContaining(cause)]);
+});
+
 test("agent-memory's lessons come as candidates, once, whatever its ids and refreshes", async () => {
   const { project, agent } = await team(agentMemory());
   const moved = await agent.import.agentMemory();

@@ -113,14 +113,20 @@ export class Folder {
 
   async *records(name: string): AsyncGenerator<Loose> {
     const path = this.take(name);
+    let number = 0;
+    let firstBroken: number | undefined;
     for await (const { lines, rest } of path === null ? [] : linesOf(path)) {
       for (const line of rest === null ? lines : [rest]) {
         const text = line?.toString();
         const record = parseObject(text ?? "");
+        number++;
         this.#hasRead ||= record !== null;
         if (record !== null) yield record;
-        else if (text?.trim() !== "")
-          this.#leaveBroken(`${name}: a line that is torn, or no JSON object in UTF-8`);
+        if (record !== null || text?.trim() === "") continue;
+        firstBroken ??= number;
+        this.#leaveBroken(
+          `${name}: a line that is torn, or no JSON object in UTF-8, first at line ${firstBroken}`,
+        );
       }
     }
   }

@@ -2,8 +2,9 @@
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { messageOf } from "../../../projections/kernel/errors.js";
-import { integerOf, type Loose, objectOf, objectsOf } from "../../agents/loose.js";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { clip } from "../../../projections/kernel/text.js";
+import { type Loose, objectOf, objectsOf } from "../../agents/loose.js";
 import { CONFIG_FILE } from "../../workspace/locate.js";
 import { configWith, type Planned, planChange } from "../context/planning.js";
 import { attempt, type Steps } from "../session.js";
@@ -20,7 +21,7 @@ function sourceOf({ path, tier, authority, required, description }: Loose): Loos
   return {
     path,
     tier: said(tier)?.toLowerCase(),
-    authority,
+    authority: said(authority)?.toLowerCase(),
     required,
     description: said(description) ?? undefined,
   };
@@ -32,9 +33,9 @@ function agentOf({ roles, budget, memory }: Loose): Loose {
   const promotes = objectsOf(objectOf(memory).promotionTargets).length > 0;
   return {
     roles: allSaid(roles),
-    budget: integerOf(totalTokens) ?? undefined,
+    budget: totalTokens ?? undefined,
     memory: {
-      budget: integerOf(memoryTokens) ?? undefined,
+      budget: memoryTokens ?? undefined,
       promoteTo: promotes ? ["agent", "project"] : ["agent"],
     },
   };
@@ -46,6 +47,13 @@ function sectionOf(agents: Loose, project: Loose): unknown {
     Object.entries(objectOf(agents.roles)).flatMap(([name, role]) =>
       allSaid(objectOf(role).sourceIds).includes(String(id)) ? name : [],
     );
+  const ids = objectsOf(agents.sources).map(({ id }) => id);
+  const named = Object.values(objectOf(agents.roles)).flatMap((role) => allSaid(objectOf(role).sourceIds));
+  const stray = [...shared, ...named].find((id) => !ids.includes(id));
+  if (stray !== undefined) {
+    const problem = `${SNIPARA_MANIFESTS[0]} has "${clip(stray, 80)}" in "sourceIds", and no source with that id.`;
+    throw new CairnError("INVALID_CONFIG", problem, "Correct it there.");
+  }
   const { maxAgeDays } = objectOf(project.freshness);
   const sources = new Map<unknown, Loose>();
   for (const source of objectsOf(project.sources))

@@ -1,116 +1,19 @@
-// Companion's current workflow. What it closed is unverified, and its evidence is a claim.
+// Companion's current workflow. A later import moves it on, unless Cairn now keeps its gates.
 import { docket, unanswered } from "../../../projections/decisions/state.js";
-import { parseClaim } from "../../../projections/evidence/decide.js";
-import type { Claim } from "../../../projections/evidence/events.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
-import {
-  type Closing,
-  PhaseBlocked,
-  PhaseCommitted,
-  PhaseSkipped,
-  PhaseStarted,
-  WorkflowFinished,
-  WorkflowStarted,
-} from "../../../projections/workflow/events.js";
-import { gating, pathsOf } from "../../../projections/workflow/gate.js";
+import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
+import { gating } from "../../../projections/workflow/gate.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
-import {
-  type PlannedPhase,
-  requireFewEnough,
-  resolvePlan,
-  type Step,
-} from "../../../projections/workflow/plan/plan.js";
+import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../projections/workflow/plan/plan.js";
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { type Loose, objectOf, objectsOf } from "../../agents/loose.js";
-import { allSaid, type Cargo, said, sentence } from "./cargo.js";
+import { allSaid, type Cargo, said } from "./cargo.js";
+import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
 
-const FILE = "workflow/current.json";
 /** The worktree of a workflow that arrives while this one has its own. */
 const ELSEWHERE = "imported";
-
-function stepOf(phase: Loose): Step {
-  const tasks = objectsOf(phase.tasks).filter(({ id }) => id !== `${phase.id}-task`);
-  return {
-    id: said(phase.id) ?? undefined,
-    label: undefined,
-    title: said(phase.title) ?? said(phase.id) ?? "Untitled",
-    description: said(phase.query) ?? "",
-    acceptance: [
-      ...allSaid(phase.acceptance),
-      ...allSaid(tasks.map((task) => sentence(task.title, ...allSaid(task.acceptance)))),
-    ],
-    files: allSaid(phase.files),
-    dependsOn: [],
-    looseDependencies: allSaid(phase.dependsOn),
-    checks: [],
-  };
-}
-
-function historyOf(phase: Loose): Loose[] {
-  return [
-    ...objectsOf(phase.commitHistory),
-    ...objectsOf(phase.tasks).flatMap((task) => objectsOf(task.attemptHistory)),
-  ];
-}
-
-function claimsIn(lists: readonly unknown[]): Claim[] {
-  const lines = lists.flatMap((list) => (Array.isArray(list) ? list : []));
-  const texts = lines.map((line) =>
-    typeof line === "string" ? line : `${objectOf(line).status}:${objectOf(line).text ?? ""}`,
-  );
-  return allSaid([...new Set(texts)]).map(parseClaim);
-}
-
-function closingOf(summary: unknown, files: unknown, rest: Partial<Closing>): Closing {
-  const facts = { verdict: "unverified", findings: [], commands: [], tree: null, override: null } as const;
-  const words = { summary: said(summary) ?? "Closed in Companion", why: null, claims: [], risks: [] };
-  return { ...facts, ...words, changed: pathsOf(allSaid(files)), ...rest };
-}
-
-function readPhase(cargo: Cargo, place: { workflow: string; phase: string }, phase: Loose): void {
-  const history = historyOf(phase);
-  const reason = said(phase.summary) ?? "No reason was given in Companion";
-  const at = phase.completedAt ?? phase.startedAt;
-  const origin = { identity: [place, phase.status, at], at };
-  if (phase.status === "in_progress") cargo.add(PhaseStarted, { ...place, tree: null }, origin);
-  if (phase.status === "blocked") cargo.add(PhaseBlocked, { ...place, reason }, origin);
-  if (phase.status === "skipped") cargo.add(PhaseSkipped, { ...place, reason }, origin);
-  const claims = claimsIn([...history, ...objectsOf(phase.tasks)].map(({ evidence }) => evidence));
-  if (phase.status !== "completed") {
-    cargo.folder.leaveOut(`${FILE}: a claim of a phase that is not completed`, claims.length);
-    return;
-  }
-  const risks = ["partial", "blocked", "abandoned"].includes(String(phase.outcome))
-    ? [`Its outcome was ${phase.outcome}`]
-    : [];
-  const closing = closingOf(phase.summary, phase.files, {
-    why: said(history.findLast(({ why }) => why)?.why),
-    claims,
-    risks,
-  });
-  cargo.add(PhaseCommitted, { ...place, ...closing }, origin);
-}
-
-function readPhaseDecisions(cargo: Cargo, place: { workflow: string; phase: string }, phase: Loose): void {
-  for (const entry of historyOf(phase)) {
-    const title = said(entry.decision) ?? (said(entry.why) && said(entry.summary));
-    if (title === null) continue;
-    const reason = sentence(entry.why, entry.observedOutcome) || "No reason was given in Companion";
-    const lists = {
-      alternatives: allSaid(entry.alternatives),
-      constraints: allSaid(entry.constraints),
-      files: allSaid(entry.files),
-    };
-    // A phase's commit repeats the decision of its task.
-    cargo.decision(
-      { identity: [place, title, reason], at: entry.capturedAt },
-      { title, reason, ...lists },
-      place,
-    );
-  }
-}
 
 async function readFinish(cargo: Cargo, workflow: string, state: Loose): Promise<void> {
   const found = await cargo.folder.object("workflow/final-report.json");

@@ -37,7 +37,7 @@ async function readTeamSync(cargo: Cargo, imported: string | null): Promise<void
   const logged = await readTimeline(cargo);
   const session = (await cargo.folder.object("team-sync/session.json")) ?? {};
   for (const work of objectsOf(session.work)) {
-    const [status, at] = [said(work.status) ?? "unknown", work.updatedAt ?? work.createdAt];
+    const [status, at] = [said(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
     const origin = { identity: [work.id, work.createdAt, status], at };
     if (status === "active")
       cargo.note(origin, sentence("Work was under way.", work.summary), { files: allSaid(work.files) });

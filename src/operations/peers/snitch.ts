@@ -28,7 +28,10 @@ async function readWarnings(cargo: Cargo, session: Loose): Promise<void> {
     const cited = objectsOf(warning.evidence).map(({ file }) => file);
     const files = [...new Set(allSaid([anchors.get(warning.warningId ?? id), ...cited]))];
     const origin = { identity: [session.runId, id, title, message], at: session.lastAnalyzedAt };
-    cargo.note(origin, text, { files, attention: severity === "high" ? "review" : "watch" });
+    cargo.note(origin, text, {
+      files,
+      attention: said(severity)?.toLowerCase() === "high" ? "review" : "watch",
+    });
     await cargo.flushIfFull();
   }
   for await (const entry of cargo.folder.records("timeline.jsonl"))
