@@ -265,3 +265,7 @@ test.each([
 ])("a broken plan is refused with its cause, case %#", (source, message) => {
   expect(errorOf(source)).toMatch(message);
 });
+
+test("an id holds when something is written after it", () => {
+  expect(readPlan("## Phase 1: Build {#make} ✅").phases).toMatchObject([{ id: "make", title: "Build ✅" }]);
+});

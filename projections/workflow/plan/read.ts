@@ -4,7 +4,7 @@ import { outlineOfJson } from "./json.js";
 import { outlineOfMarkdown } from "./markdown.js";
 import { invalidPlan, type Outline, type Plan, resolvePlan } from "./plan.js";
 
-export const MAX_PLAN_LENGTH = 512 * 1024;
+const MAX_PLAN_LENGTH = 512 * 1024;
 
 /** An opening that Markdown does not have: `[link]` and `[x] task` are not JSON. */
 const JSON_OPENING = /^\s*(?:\{|\[\s*(?:["{[']|\]\s*$|$|\d+\s*,|\/\/)|\/[/*])/;

@@ -36,7 +36,7 @@ export function stepOf(phase: Block): Step {
 
 function readTitle(text: string, found: Collected): { label: string | undefined; title: string } {
   const line = text
-    .replace(/\{#([\w.-]+)\}$/, (_, id: string) => {
+    .replace(/ ?\{#([\w.-]+)\}(?= |$)/, (_, id: string) => {
       add("id", id, found);
       return "";
     })
