@@ -103,6 +103,21 @@ test.each([
   expect(snapshot(project.root)).toEqual(before);
 });
 
+test("a formatter changes nothing that counts, and another agent's unreadable file is no obstacle", () => {
+  const unreadable = { ".vscode/mcp.json": Buffer.from("\ufeff{}", "utf16le"), ".codex": "" };
+  const { project, json, read } = site(unreadable);
+  const before = snapshot(project.root);
+  json("install", "claude");
+  const formatted = read("CLAUDE.md")
+    .replace("-->\n", "--> \n\n")
+    .replaceAll("\n- ", "\n* ")
+    .replace(". ", ".\n");
+  project.write({ "CLAUDE.md": formatted });
+  expect(json("install", "claude", "--repair").changes).toEqual([]);
+  json("install", "--remove");
+  expect(snapshot(project.root)).toEqual(before);
+});
+
 test("a link stays a link, and a file keeps its permissions", () => {
   const { project, run, read } = site({ "AGENTS.md": "Mine.\n", ".mcp.json": "{}" });
   symlinkSync("AGENTS.md", join(project.root, "CLAUDE.md"));
@@ -228,6 +243,22 @@ test("git's hooks record commits and gate a push, beside the user's own", () => 
   run("check", "test");
   expect(git("push", remote, "main")).toMatchObject({ status: 0 });
   expect(read(".git/seen")).toMatch(/^committed\nrefs\/heads\/main \w+/);
+
+  const seen = read(".git/seen");
+  const findings = (environment = env) =>
+    JSON.parse(project.run(["doctor", "--json"], { env: environment }).stdout)
+      .findings.filter(({ subject }) => subject === "git")
+      .map(({ level, message }) => `${level}: ${message}`)
+      .join("\n");
+  expect(findings()).toMatch(/^ok: .*recorded the last commit.*\nok: .*stopped a test push\.$/);
+  expect(findings(environment({ hasCairn: false }))).toMatch(
+    /^problem: .*recorded nothing.*\nproblem: .*not reach the gate/,
+  );
+  expect([read(".git/seen"), json("log", "--type", "git.committed").events.length]).toEqual([seen, 1]);
+  chmodSync(join(project.root, ".git/hooks/post-commit"), 0o644);
+  project.write({ ".git/hooks/pre-push": read(".git/hooks/pre-push").replace("\n", "\nexit 0\n") });
+  expect(findings()).toMatch(/^problem: .*not executable.*\nproblem: .*after the script has ended/);
+  project.write({ ".git/hooks/pre-push": read(".git/hooks/pre-push").replace("exit 0\n", "") });
 
   run("install", "git", "--remove");
   expect(snapshot(join(project.root, ".git/hooks"))).toEqual(before);

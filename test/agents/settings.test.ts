@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SECTIONS } from "../../src/workspace/config.js";
+import { parseConfig, SECTIONS } from "../../src/workspace/config.js";
 import { Project } from "../support/scratch.js";
 
 test.each(SECTIONS)('doctor finds a broken "%s" in cairn.json', (section) => {
@@ -8,4 +8,22 @@ test.each(SECTIONS)('doctor finds a broken "%s" in cairn.json', (section) => {
   expect(findings).toContainEqual(
     expect.objectContaining({ level: "problem", message: expect.stringContaining(`"${section}"`) }),
   );
+});
+
+test.each([
+  ['{"checks": {"test": "a"},\n"checks": {}}', /"checks" twice, at line 2/],
+  ["```json\n{}\n```", /code fence/],
+  ["{“checks”: {}}", /straight double quotes/],
+  ['{"checks":\u00a0{}}', /no-break space/],
+  ['{"checks": {"test": "C:\\Users\\me\\test.cmd"}}', /backslash twice/],
+  ["\n", /it is empty/],
+])("a cairn.json of %j is refused with its cause", (text, cause) => {
+  const refusal = () => {
+    try {
+      return parseConfig(text);
+    } catch ({ code, message, hint }) {
+      return `${code} ${message} ${hint}`;
+    }
+  };
+  expect(refusal()).toMatch(new RegExp(`^INVALID_CONFIG.*${cause.source}`));
 });

@@ -1,12 +1,13 @@
 // The user's files, changed in memory first, so that a refusal leaves every one of them as it was.
 import * as fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { randomDigits } from "../../log/ids.js";
-import { listFolder } from "../../stores/file/disk.js";
+import { errnoOf, listFolder } from "../../stores/file/disk.js";
+import { markOf } from "../../workspace/text-file.js";
 import { objectOf, parseObject } from "../loose.js";
-import { type Originals, type Piece, type PieceState, refusal } from "./piece.js";
+import { existingPart, linkTarget, lookAt, readSettings, replace } from "./disk.js";
+import type { Originals, Piece, PieceState } from "./piece.js";
 
 export interface FileChange {
   readonly path: string;
@@ -15,9 +16,6 @@ export interface FileChange {
   after: string | null;
   readonly script: Piece["script"];
 }
-
-const BOM = "\ufeff";
-const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
 
 export class Files {
   readonly #staged = new Map<string, FileChange>();
@@ -31,7 +29,7 @@ export class Files {
   constructor(record: string, root: string) {
     this.#tops = [root, homedir()];
     this.#record = record;
-    this.#originals = objectOf(parseObject(read(record) ?? "")) as Record<string, Originals>;
+    this.#originals = objectOf(parseObject(readSettings(record) ?? "")) as Record<string, Originals>;
   }
 
   get changes(): FileChange[] {
@@ -43,7 +41,8 @@ export class Files {
   }
 
   mentionsCairn(piece: Piece): boolean {
-    return /cairn/i.test(this.#file(piece).after ?? "");
+    const isThere = this.#staged.has(piece.path) || /cairn/i.test(lookAt(piece.path));
+    return isThere && /cairn/i.test(this.#file(piece).after ?? "");
   }
 
   state(piece: Piece): PieceState {
@@ -54,7 +53,7 @@ export class Files {
     const file = this.#file(piece);
     const isBlank = bodyOf(file.after) === "";
     if (isBlank) this.#originals[file.path] = file.after === null ? {} : { file: file.after };
-    file.after = markOf(file.after) + piece.put(bodyOf(file.after), this.#originalsOf(file.path));
+    file.after = markOf(file.after ?? "") + piece.put(bodyOf(file.after), this.#originalsOf(file.path));
   }
 
   take(piece: Piece): void {
@@ -62,7 +61,7 @@ export class Files {
     const file = this.#file(piece);
     const originals = this.#originalsOf(file.path);
     const left = piece.take(bodyOf(file.after), originals);
-    file.after = left === "" ? (originals.file ?? null) : markOf(file.after) + left;
+    file.after = left === "" ? (originals.file ?? null) : markOf(file.after ?? "") + left;
     if (left === "") delete this.#originals[file.path];
   }
 
@@ -115,7 +114,7 @@ export class Files {
     const path = script ? given : naming(given, "read", () => linkTarget(given));
     const known = this.#staged.get(path);
     if (known !== undefined) return known;
-    const before = script?.isInTheWay ? null : read(path);
+    const before = script?.isInTheWay ? null : readSettings(path);
     const file = { path, before, after: before, script };
     this.#staged.set(path, file);
     return file;
@@ -126,51 +125,15 @@ function bodyOf(text: string | null): string {
   return text === null || text.trim() === "" ? "" : text.slice(markOf(text).length);
 }
 
-function markOf(text: string | null): string {
-  return text?.startsWith(BOM) ? BOM : "";
-}
-
-function linkTarget(path: string): string {
-  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
-  const isDangling = fs.statSync(path, { throwIfNoEntry: false }) === undefined;
-  return isDangling ? resolve(dirname(path), fs.readlinkSync(path)) : fs.realpathSync(path);
-}
-
-export function existingPart(path: string): string {
-  return fs.existsSync(path) ? path : existingPart(dirname(path));
-}
-
-function read(path: string): string | null {
-  const file = naming(path, "read", () => fs.statSync(path, { throwIfNoEntry: false }));
-  if (file === undefined) return null;
-  if (!file.isFile() || file.size > LARGEST_FILE_BYTES) throw refusal(path, "is not a file of up to 64 MiB");
-  const bytes = naming(path, "read", () => fs.readFileSync(path));
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw refusal(path, "is not UTF-8 text", "Save it as UTF-8.");
-  }
-}
-
-/** The file appears whole or not at all, and keeps its permissions. */
-export function replace(path: string, text: string, isScript: boolean): void {
-  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
-  const temporary = `${path}.${randomDigits(8)}.tmp`;
-  fs.mkdirSync(dirname(path), { recursive: true });
-  try {
-    fs.writeFileSync(temporary, text, { mode: mode ?? (isScript ? 0o777 : 0o666), flush: true });
-    if (mode !== undefined) fs.chmodSync(temporary, mode);
-    fs.renameSync(temporary, path);
-  } finally {
-    fs.rmSync(temporary, { force: true });
-  }
-}
-
 function naming<Result>(path: string, verb: "read" | "written", action: () => Result): Result {
   try {
     return action();
   } catch (cause) {
     const problem = `${path} cannot be ${verb}: ${messageOf(cause)}.`;
-    throw new CairnError("INVALID_CONFIG", problem, "Check its permissions, then run this again.", cause);
+    const step =
+      errnoOf(cause) === "ENOTDIR"
+        ? "Move the file that stands where its folder goes"
+        : "Check its permissions";
+    throw new CairnError("INVALID_CONFIG", problem, `${step}, then run this again.`, cause);
   }
 }

@@ -1,8 +1,10 @@
 // Cairn's lines go at the top of a shell hook, which may end in `exit` or `exec`. Any other hook is moved aside and called.
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { shellWords } from "../../../projections/kernel/text.js";
+import { lookAt } from "./disk.js";
 import { type Launcher, programsOf } from "./launcher.js";
-import { type Piece, refusal } from "./piece.js";
+import { type Piece, refusal, type Script } from "./piece.js";
 import { blockPiece, markedRange } from "./text-pieces.js";
 
 const MARKERS = { begin: "# cairn:begin", end: "# cairn:end" };
@@ -50,7 +52,9 @@ function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
   const block = `${MARKERS.begin}\n${body}\n${MARKERS.end}\n`;
   return {
     ...blockPiece("hooks", path, MARKERS, body),
-    script: { asidePath, isInTheWay },
+    // The rest of the file is the user's, and could do anything.
+    command: ["sh", "-c", lines],
+    script: { asidePath, isInTheWay, obstacle: obstacleIn(path, isHusky) },
     put: (text, originals) => {
       if (markedRange(path, text, MARKERS) !== null) return text;
       if (isInTheWay && hasAside)
@@ -67,12 +71,24 @@ function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
   };
 }
 
+function obstacleIn(path: string, isHusky: boolean): Script["obstacle"] {
+  const text = lookAt(path);
+  if (!text.includes(MARKERS.begin)) return null;
+  if (!isHusky && !(statSync(path).mode & EXECUTABLE))
+    return { problem: "is not executable, so git skips it", fix: shellWords(["chmod", "+x", path]) };
+  if (text.includes(`${MARKERS.begin}\r`))
+    return { problem: "has CRLF line ends, which a shell cannot run", fix: "Save it with LF line ends." };
+  if (/^exit\b|^exec [^\d<>]/m.test(text.slice(0, text.indexOf(MARKERS.begin))))
+    return { problem: "comes after the script has ended", fix: "Move Cairn's lines to the top." };
+  return null;
+}
+
 /** A link, a program in another language, or a hook that is turned off. */
 function isForeign(path: string, isHusky: boolean): boolean {
   const file = lstatSync(path, { throwIfNoEntry: false });
   if (file === undefined) return false;
   if (!file.isFile()) return true;
-  const text = readFileSync(path, "latin1");
+  const text = lookAt(path);
   if (text.includes(MARKERS.begin)) return false;
   const isShell = text.startsWith("#!") ? /^#!.*\b(?:ba|da|k|z)?sh\b.*\n/.test(text) : !text.includes("\0");
   return !isShell || !(isHusky || file.mode & EXECUTABLE);

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { lookAt } from "./disk.js";
 import type { Piece } from "./piece.js";
 import { blockPiece } from "./text-pieces.js";
 
@@ -6,7 +7,7 @@ const MARKERS = { begin: "<!-- cairn:begin -->", end: "<!-- cairn:end -->" };
 
 const INSTRUCTIONS = `## Cairn
 
-Work here is recorded with Cairn. Use its MCP tools, or the \`cairn\` command.
+Work here is recorded with Cairn. Use its MCP tools, or the \`cairn\` command (\`node_modules/.bin/cairn\` if that is not on the path).
 
 - If you have no Cairn brief, or your context was compacted, get it with \`cairn resume\`.
 - Run checks with \`cairn check NAME\`. Only that leaves a receipt, and phases need receipts to close.
@@ -15,15 +16,12 @@ Work here is recorded with Cairn. Use its MCP tools, or the \`cairn\` command.
 /** Claude Code reads AGENTS.md only while there is no CLAUDE.md, so a new one must not hide it. */
 const WITH_IMPORT = `@AGENTS.md\n\n${INSTRUCTIONS}`;
 
-function contentOf(path: string): string {
-  return existsSync(path) ? readFileSync(path, "utf8").replaceAll("\r\n", "\n") : "";
-}
+const IMPORTING = new RegExp(String.raw`${MARKERS.begin}\s+@AGENTS\.md`);
 
 /** `paths` are the files that the agent reads, by its order of preference. `fresh` is for when none exists. */
 export function instructionsPiece(paths: readonly string[], fresh: string, mayHide = false): Piece {
   const existing = paths.filter((path) => existsSync(path));
-  const path = existing.find((file) => contentOf(file).includes(MARKERS.begin)) ?? existing[0] ?? fresh;
-  const imports =
-    (mayHide && existing.length === 0) || contentOf(path).includes(`${MARKERS.begin}\n@AGENTS.md`);
+  const path = existing.find((file) => lookAt(file).includes(MARKERS.begin)) ?? existing[0] ?? fresh;
+  const imports = (mayHide && existing.length === 0) || IMPORTING.test(lookAt(path));
   return blockPiece("instructions", path, MARKERS, imports ? WITH_IMPORT : INSTRUCTIONS);
 }

@@ -1,7 +1,7 @@
 // Adds to JSON that people edit, and takes the same bytes out again. The parser's own `modify` reformats the
 // neighbours of a change and drops their comments.
-import { createScanner, getNodeValue, type Node, parseTree } from "jsonc-parser";
-import { parseJsonText } from "../../../projections/kernel/json-text.js";
+import { createScanner, getNodeValue, type Node } from "jsonc-parser";
+import { parseJsonTree } from "../../../projections/kernel/json-text.js";
 import { lineEndOf, type Originals, refusal } from "./piece.js";
 
 export type JsonPath = readonly (string | number)[];
@@ -10,7 +10,8 @@ const BLANK_FILE = "{}\n";
 
 export class JsonDocument {
   #text: string;
-  #root: Node;
+  /** Null until the text is next looked into. */
+  #tree: Node | null = null;
   readonly #file: string;
   readonly #originals: Originals;
   /** The paths of the containers that this document has added itself. */
@@ -21,9 +22,12 @@ export class JsonDocument {
     this.#text = text || BLANK_FILE;
     this.#file = file;
     this.#originals = originals;
-    parseJsonText(this.#text, "INVALID_CONFIG", file);
-    this.#root = parseTree(this.#text) as Node;
     if (this.#root.type !== "object") throw refusal(file, "does not hold a JSON object");
+  }
+
+  get #root(): Node {
+    this.#tree ??= parseJsonTree(this.#text || BLANK_FILE, "INVALID_CONFIG", this.#file);
+    return this.#tree;
   }
 
   get text(): string {
@@ -73,10 +77,8 @@ export class JsonDocument {
     // Without the white space before it, a sibling on its line would join a comment on the line above.
     const sharesLine = next !== undefined && !this.#text.slice(endOf(entry), next.offset).includes("\n");
     const start = sharesLine ? entry.offset : this.#text.slice(0, entry.offset).trimEnd().length;
-    const cuts = [[start, endOf(entry)], ...(comma === null ? [] : [[comma, comma + 1]])] as [
-      number,
-      number,
-    ][];
+    const cuts: [number, number][] = [[start, endOf(entry)]];
+    if (comma !== null) cuts.push([comma, comma + 1]);
     for (const [from, to] of cuts.sort(([one], [other]) => other - one)) this.#splice(from, to, "");
     this.#prune(path.slice(0, -1));
   }
@@ -127,7 +129,7 @@ export class JsonDocument {
 
   #splice(from: number, to: number, replacement: string): void {
     this.#text = this.#text.slice(0, from) + replacement + this.#text.slice(to);
-    this.#root = parseTree(this.#text, [], { allowTrailingComma: true }) as Node;
+    this.#tree = null;
   }
 }
 

@@ -22,11 +22,15 @@ export function findLauncher(cwd: string, root: string | null): Launcher {
   const modules = root === null ? null : nearest(cwd, "node_modules/.bin/cairn");
   if (root !== null && modules !== null)
     return { is: "local", modules: relative(root, join(modules, "node_modules")).replaceAll(sep, "/") };
-  // npm and npx put such folders on the path for one command only.
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => basename(folder) !== ".bin");
-  if (folders.some((folder) => folder !== "" && existsSync(join(folder, "cairn")))) return { is: "global" };
+  if (lastingPath().some((folder) => folder !== "" && existsSync(join(folder, "cairn"))))
+    return { is: "global" };
   const own = nearest(dirname(fileURLToPath(import.meta.url)), SCRIPT);
   return own === null ? { is: "global" } : { is: "script", script: join(own, SCRIPT) };
+}
+
+/** The path as an agent has it, without the folders that npm and npx add for one command. */
+export function lastingPath(): string[] {
+  return (process.env.PATH ?? "").split(delimiter).filter((folder) => basename(folder) !== ".bin");
 }
 
 function nearest(folder: string, path: string): string | null {

@@ -9,6 +9,14 @@ export type PieceState = "missing" | "incomplete" | "changed" | "installed";
  */
 export type Originals = Record<string, string>;
 
+export interface Script {
+  /** Whether the one that is there must be moved to `asidePath` and called, since Cairn cannot add to it. */
+  readonly isInTheWay: boolean;
+  readonly asidePath: string;
+  /** Why Cairn's lines would not run, though they are there. */
+  readonly obstacle: { readonly problem: string; readonly fix: string } | null;
+}
+
 /** Cairn's entries in one file. A file that does not exist is empty text. */
 export interface Piece {
   readonly part: "hooks" | "mcp" | "instructions";
@@ -20,8 +28,7 @@ export interface Piece {
   take(text: string, originals: Originals): string;
   /** How to call what it sets up. */
   readonly command?: readonly string[];
-  /** For a script: whether Cairn can add to the one that is there, or must move it aside and call it. */
-  readonly script?: { readonly asidePath: string; readonly isInTheWay: boolean };
+  readonly script?: Script;
 }
 
 export function refusal(

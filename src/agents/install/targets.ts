@@ -60,20 +60,16 @@ export const TARGETS: readonly Target[] = [
       const { root, launcher } = site;
       const command = hookCommand(launcher, hookWords("claude", site), CLAUDE_TOP);
       const memory = [...(root === null ? [] : [root]), own].map((folder) => join(folder, "CLAUDE.md"));
+      const matchers = {
+        SessionStart: "",
+        UserPromptSubmit: "",
+        PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        PostToolUse: "",
+        PostToolUseFailure: "",
+        Stop: "",
+      };
       return [
-        groupedHooks(
-          join(own, "settings.json"),
-          command,
-          { timeout: TIMEOUT_SECONDS },
-          {
-            ...{
-              SessionStart: "",
-              UserPromptSubmit: "",
-              PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
-            },
-            ...{ PostToolUse: "", PostToolUseFailure: "", Stop: "" },
-          },
-        ),
+        groupedHooks(join(own, "settings.json"), command, { timeout: TIMEOUT_SECONDS }, matchers),
         usualServer(
           root ? join(root, ".mcp.json") : join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
           site,
@@ -140,16 +136,16 @@ export const TARGETS: readonly Target[] = [
       // It expands variables in its settings before any shell sees them, so the command has none.
       const command = hookCommand(site.launcher, hookWords("gemini", site), "");
       const [settings, memory] = [join(own, "settings.json"), join(site.root ?? own, "GEMINI.md")];
+      const matchers = {
+        SessionStart: "",
+        BeforeAgent: "",
+        BeforeTool: "run_shell_command|write_file|replace",
+        AfterTool: ".*",
+        AfterAgent: "",
+        PreCompress: "manual",
+      };
       return [
-        groupedHooks(
-          settings,
-          command,
-          { name: "cairn", timeout: TIMEOUT_SECONDS * 1000 },
-          {
-            ...{ SessionStart: "", BeforeAgent: "", BeforeTool: "run_shell_command|write_file|replace" },
-            ...{ AfterTool: ".*", AfterAgent: "", PreCompress: "manual" },
-          },
-        ),
+        groupedHooks(settings, command, { name: "cairn", timeout: TIMEOUT_SECONDS * 1000 }, matchers),
         usualServer(settings, site),
         instructionsPiece([memory], memory),
       ];
@@ -194,6 +190,7 @@ export const TARGETS: readonly Target[] = [
   {
     name: "git",
     folder: ".git",
+    afterwards: "Git now stops a push until its checks have passed on that content, with: cairn check",
     pieces: ({ gitHooks, launcher }) => (gitHooks ? gitHookPieces(gitHooks, launcher) : []),
   },
 ];

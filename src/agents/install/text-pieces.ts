@@ -18,20 +18,34 @@ function withoutParagraph(text: string, from: number, to: number): string {
   return before.replace(/(?<=\n)\r?\n$/, "") + after.replace(/^\r?\n/, "");
 }
 
-export interface Markers {
+interface Markers {
   readonly begin: string;
   readonly end: string;
 }
 
 /** Where the marked lines are, without the last one's line end. */
 export function markedRange(path: string, text: string, { begin, end }: Markers): [number, number] | null {
-  const [starts, ends] = [begin, end].map((marker) =>
-    [...text.matchAll(new RegExp(`^${marker}(?=\\r?$)`, "gm"))].map(({ index }) => index),
-  ) as [number[], number[]];
-  const [from = 0, to = 0] = [starts[0], ends[0]];
+  const [starts = [], ends = []] = [begin, end].map((marker) => [
+    ...text.matchAll(new RegExp(String.raw`^${marker}[ \t]*$`, "gm")),
+  ]);
+  const [first, last] = [starts[0], ends[0]];
   if (starts.length + ends.length === 0) return null;
-  if (starts.length === 1 && ends.length === 1 && from < to) return [from, to + end.length];
+  if (first && last && starts.length + ends.length === 2 && first.index < last.index)
+    return [first.index, last.index + last[0].length];
   throw refusal(path, `does not have one "${begin}" followed by one "${end}"`);
+}
+
+/** Git may check a file out with other line ends. */
+function linesOf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** A formatter of Markdown may wrap the lines, space them out, or use another bullet. */
+function wordsOf(text: string): string {
+  return text
+    .replace(/^[*+] /gm, "- ")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /** Lines between two markers, at the end of the file. */
@@ -43,7 +57,8 @@ export function blockPiece(part: Piece["part"], path: string, markers: Markers, 
     state: (text) => {
       const range = markedRange(path, text, markers);
       if (range === null) return "missing";
-      return text.slice(...range).replaceAll("\r\n", "\n") === block ? "installed" : "changed";
+      const form = part === "instructions" ? wordsOf : linesOf;
+      return form(text.slice(...range)) === form(block) ? "installed" : "changed";
     },
     put: (text) => (markedRange(path, text, markers) === null ? withParagraph(text, block) : text),
     take: (text) => withoutParagraph(text, ...(markedRange(path, text, markers) as [number, number])),
@@ -57,8 +72,7 @@ export function filePiece(path: string, command: readonly string[], content: str
     part: "hooks",
     path,
     command,
-    state: (text) =>
-      text.replaceAll("\r\n", "\n") === content ? "installed" : isOurs(text) ? "changed" : "missing",
+    state: (text) => (linesOf(text) === content ? "installed" : isOurs(text) ? "changed" : "missing"),
     put: (text) => {
       if (text === "" || isOurs(text)) return text || content;
       throw refusal(path, "was not written by Cairn", "Rename it, then run this again.");

@@ -1,12 +1,9 @@
-import { accessSync, constants, readFileSync } from "node:fs";
+import { accessSync, constants } from "node:fs";
 import * as Effect from "effect/Effect";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { clearMishaps, describeMishaps, recentMishaps } from "../../agents/hooks/mishaps.js";
-import { existingPart } from "../../agents/install/files.js";
-import type { Piece, PieceState } from "../../agents/install/piece.js";
-import { probeHook, probeServer } from "../../agents/install/probe.js";
-import { isInUse, type Target } from "../../agents/install/target.js";
+import { existingPart } from "../../agents/install/disk.js";
 import { TARGETS } from "../../agents/install/targets.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Journal } from "../../replay/journal.js";
@@ -24,14 +21,10 @@ import { Session, type SessionParts, type Task } from "../session.js";
 import { acceptedKeys } from "../sync/sync.js";
 import { settingsOf as teamSettings } from "../team/settings.js";
 import type { Finding } from "./doctor.js";
+import { agentRemarks } from "./inspection.js";
+import { fine, problem, type Remark, warning } from "./remarks.js";
 import { hookSettings } from "./settings.js";
 import { Wiring } from "./wiring.js";
-
-type Remark = Omit<Finding, "subject">;
-
-/** The settings with which Claude Code, Codex and Gemini CLI turn every hook off. */
-const HOOKS_OFF =
-  /"disableAllHooks"\s*:\s*true|^\s*(?:codex_)?hooks\s*=\s*false|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*false/m;
 
 export async function diagnose(session: SessionParts, clears: boolean): Promise<Finding[]> {
   const { journal, workspace } = session;
@@ -60,18 +53,6 @@ async function about(subject: string, examine: () => Promise<Remark[]>): Promise
     return [problem(error.message, error.hint)];
   });
   return remarks.map((remark) => ({ subject, ...remark }));
-}
-
-function fine(message: string): Remark {
-  return { level: "ok", message, fix: null };
-}
-
-function warning(message: string, fix: string): Remark {
-  return { level: "warning", message, fix };
-}
-
-function problem(message: string, fix: string): Remark {
-  return { level: "problem", message, fix };
 }
 
 async function ledgerRemarks(journal: Journal): Promise<Remark[]> {
@@ -133,51 +114,4 @@ function mishapRemarks(ledger: string): Remark[] {
   return hint === undefined
     ? []
     : [problem(describeMishaps(mishaps), `${hint} Then run: cairn doctor --clear`)];
-}
-
-async function agentRemarks(target: Target, wirings: readonly Wiring[], here: Workspace): Promise<Remark[]> {
-  const installed = wirings.filter((wiring) => wiring.isInstalled(target));
-  if (installed.length === 0 && isInUse(target, here.root))
-    return [
-      warning("It seems to be in use, and Cairn is not installed for it.", `cairn install ${target.name}`),
-    ];
-  const remarks = installed.flatMap((wiring) => {
-    const repair = `cairn install ${target.name} --repair${wiring.site.root === null ? " --user" : ""}`;
-    return wiring
-      .inspect(target)
-      .map(({ piece, state }) => pieceRemark(target.name, piece, state, here, repair));
-  });
-  return Promise.all(remarks);
-}
-
-async function pieceRemark(
-  agent: string,
-  piece: Piece,
-  state: PieceState,
-  here: Workspace,
-  repair: string,
-): Promise<Remark> {
-  const { part, command } = piece;
-  const path = here.pathInTree(piece.path);
-  const subject = `${{ hooks: "The hook", mcp: "The MCP server", instructions: "The instruction block" }[part]} in ${path}`;
-  if (state === "missing" || state === "incomplete")
-    return (part === "hooks" ? problem : warning)(`${subject} is ${state}.`, repair);
-  // A checkout's files can hold any command, so only those that `install` writes are run.
-  if (state === "changed")
-    return (part === "hooks" ? problem : warning)(
-      `${subject} has been changed, so it was not tested.`,
-      repair,
-    );
-  if (HOOKS_OFF.test(readFileSync(piece.path, "utf8")) && part !== "instructions")
-    return problem(`${path} turns all hooks off.`, "Remove that setting.");
-  if (command === undefined) return fine(`${subject} is in place.`);
-  const failure = await (part === "hooks"
-    ? probeHook(agent, command, here.root)
-    : probeServer(command, here.root));
-  if (failure !== null)
-    return problem(
-      `${subject} ${failure}.`,
-      `Install cairnlog in the project or globally, then run: ${repair}`,
-    );
-  return fine(`${subject} ${part === "hooks" ? "recorded a test call" : "answered"}.`);
 }

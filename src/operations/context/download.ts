@@ -1,5 +1,6 @@
 // The one way in which context and delegation reach the network.
 import { messageOf } from "../../../projections/kernel/errors.js";
+import { bytesUpTo } from "../../workspace/text-file.js";
 
 export interface Download {
   readonly url: string;
@@ -32,12 +33,7 @@ export async function download({ url, signal: stop, headers = {}, mayFollow }: D
 }
 
 async function textOf({ body }: Response): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body ?? []) {
-    bytes += chunk.length;
-    if (bytes > LARGEST_BYTES) throw new Error("its answer is over 2 MiB");
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await bytesUpTo(body ?? [], LARGEST_BYTES);
+  if (bytes === null) throw new Error("its answer is over 2 MiB");
+  return new TextDecoder().decode(bytes);
 }

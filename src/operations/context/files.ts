@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { isInTree, isSecretFile } from "../../../projections/context/paths.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { existingPart, replace } from "../../agents/install/files.js";
+import { existingPart, replace } from "../../agents/install/disk.js";
 import { readTextFile } from "../../workspace/text-file.js";
 import type { Workspace } from "../../workspace/workspace.js";
 

@@ -1,5 +1,5 @@
 // Makes the plan for a change to a declared document, or to the manifest.
-import { readFileSync, statSync } from "node:fs";
+
 import { structuredPatch } from "diff";
 import * as Effect from "effect/Effect";
 import { type Approval, approvalOf } from "../../../projections/context/approval.js";
@@ -15,6 +15,7 @@ import { JsonDocument } from "../../agents/install/json-document.js";
 import { sha256Hex } from "../../log/digest.js";
 import { canonical } from "../../log/json.js";
 import { CONFIG_FILE } from "../../workspace/locate.js";
+import { MEBIBYTE, markOf, readTextAsSaved } from "../../workspace/text-file.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { attempt, query, record, Session, type Steps, type Task, withJournal } from "../session.js";
 import { askApproval } from "./approval.js";
@@ -33,16 +34,12 @@ export interface Planned {
 }
 
 const MOST_LINES_ASKED = 60;
-const LARGEST_BYTES = 1024 * 1024;
+const LARGEST_BYTES = MEBIBYTE;
 const MOST_EDITS = 2000;
 
 /** Exactly as it is on disk. Null if there is no such file. */
 export function contentAt(here: Workspace, path: string): string | null {
-  const place = placeOf(here, path);
-  const stats = statSync(place, { throwIfNoEntry: false });
-  if (stats === undefined) return null;
-  if (stats.isFile() && stats.size <= LARGEST_BYTES) return readFileSync(place, "utf8");
-  throw new CairnError("INVALID_INPUT", `${path} is not a file of up to 1 MiB.`, "Name one document.");
+  return readTextAsSaved(placeOf(here, path), "INVALID_INPUT");
 }
 
 export function hashOfChange(change: Pick<Change, "path" | "manifest" | "base" | "blob">): string {
@@ -75,7 +72,7 @@ export function configWith(here: Workspace, section: unknown): string {
   } as const;
   manifestOf(decodeOrRefuse(ManifestSetting, section, refusal));
   const before = contentAt(here, CONFIG_FILE) ?? "";
-  const mark = before.startsWith("\ufeff") ? "\ufeff" : "";
+  const mark = markOf(before);
   const without = new JsonDocument(CONFIG_FILE, before.slice(mark.length));
   if (without.get(["context"]) !== undefined) without.remove(["context"]);
   const config = new JsonDocument(CONFIG_FILE, without.text);
@@ -95,7 +92,11 @@ export const planChange = Effect.fnUntraced(function* (
   const diff = diffOf(before, content);
   if (before === content)
     return yield* Effect.fail(
-      new CairnError("INVALID_TRANSITION", `${path} holds that already.`, "Nothing needs doing."),
+      new CairnError(
+        "INVALID_TRANSITION",
+        `${path} holds that already.`,
+        "Give other content, or leave it as it is.",
+      ),
     );
   const secret = secretIn(Buffer.from(content), (yield* Session).journal.author.surroundings.secrets);
   if (secret !== null) {
