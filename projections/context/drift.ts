@@ -1,5 +1,6 @@
 // Whether the declared documents are still what the last snapshot saw.
 import { minute } from "../kernel/text.js";
+import { DAY_MS } from "../kernel/time.js";
 import type { Manifest } from "./manifest.js";
 import type { Snapshot } from "./state.js";
 
@@ -18,8 +19,6 @@ export interface Sighting {
   readonly missing: readonly string[];
   readonly unreadable: readonly { readonly path: string; readonly problem: string }[];
 }
-
-const DAY_MS = 86_400_000;
 
 export function driftOf(seen: Sighting | null, snapshot: Snapshot | null, now: string): Drift {
   const isUsable = seen !== null && snapshot !== null && !snapshot.isErased;

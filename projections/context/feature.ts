@@ -27,16 +27,13 @@ export function specPage(name: string, { goal, acceptance, constraints, antiGoal
 
 export function planPage({ goal, acceptance }: Feature): string {
   return [
-    ...[`# ${prose(goal)}`, ""],
-    ...["## Phase 1: Design", "", ...bullets(["The open points of spec.md are settled"])],
-    ...["## Phase 2: Build", "", "Depends on: Phase 1", "", ...bullets(acceptance)],
-    ...[
-      "## Phase 3: Verify",
-      "",
-      "Depends on: Phase 2",
-      "",
-      ...bullets(["A check covers each line of acceptance"]),
-    ],
+    `# ${prose(goal)}\n`,
+    "## Phase 1: Design\n",
+    ...bullets(["The open points of spec.md are settled"]),
+    "## Phase 2: Build\n\nDepends on: Phase 1\n",
+    ...bullets(acceptance),
+    "## Phase 3: Verify\n\nDepends on: Phase 2\n",
+    ...bullets(["A check covers each line of acceptance"]),
   ].join("\n");
 }
 

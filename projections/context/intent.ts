@@ -1,5 +1,6 @@
 // What a project has said that it wants. Only labelled statements count: nothing is guessed from prose.
 import type { Decision } from "../decisions/state.js";
+import { labelOf, unmarked } from "../workflow/plan/wording.js";
 import type { Workflow } from "../workflow/state.js";
 import { isInTree } from "./paths.js";
 
@@ -14,15 +15,27 @@ export interface Statement {
   readonly named: readonly string[];
 }
 
-const LABELS: readonly (readonly [Statement["kind"] | "files", RegExp])[] = [
+type Topic = Statement["kind"] | "files";
+
+interface Said {
+  readonly topic: Topic;
+  text: string;
+  readonly line: number;
+}
+
+const LABELS: readonly (readonly [Topic, RegExp])[] = [
   ["goal", /^(?:goals?|objectives?)$/i],
   ["constraint", /^constraints?$/i],
-  ["anti_goal", /^(?:(?:anti|non)[- ]?goals?|out of scope)$/i],
+  ["anti_goal", /^(?:(?:anti|non)[\p{Pd} ]?goals?|out[\p{Pd} ]of[\p{Pd} ]scope)$/iu],
   ["rejected", /^rejected(?: alternatives?)?$/i],
   ["files", /^(?:files|applies to)$/i],
 ];
-const LABELLED =
-  /^\s*(?:#{1,6}\s+([^:]*?):?\s*$|[*_]{0,2}([a-z][a-z -]{2,24}?)[*_]{0,2}\s?:[*_]{0,2}(?:\s+(.*))?$)/i;
+const HEADING = /^\s*#{1,6} (.*?)(?: #+)?$/;
+const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
+const BOLD_LINE = /^\s*(\*\*|__)[^*_]+\1$/;
+/** It may open a list's item only in bold, since a plain item is a statement whatever its first word. */
+const LABEL = /^\s*(?:[-*+] (?=\*\*))?[*_]{0,2}([a-z][a-z\p{Pd} ]{2,24}?)[*_]{0,2} ?:[*_]{0,2}(?: +(.*))?$/iu;
+const LONGEST_LABELLED_LINE = 2000;
 const ITEM = /^\s*(?:[-*+•]|\d+[.)])\s+(.*\S)/;
 
 function pathsIn(text: string): string[] {
@@ -42,34 +55,61 @@ function statement(
   return { kind, text, origin, files: [...files, ...named], named };
 }
 
-/** A label is a heading or opens a line. Its statements are the rest of that line, and the lines under it. */
-export function statementsIn(path: string, text: string): Statement[] {
-  const found: {
-    readonly kind: Statement["kind"] | "files";
-    readonly text: string;
-    readonly line: number;
-  }[] = [];
-  let kind: Statement["kind"] | "files" | undefined;
+function topicOf(label: string): Topic | undefined {
+  return LABELS.find(([, words]) => words.test(label.trim()))?.[0];
+}
+
+/** Null for a line that is neither a heading nor opens with a label. Any that is ends the topic before it. */
+function labelIn(
+  line: string,
+  next = "",
+): { readonly topic: Topic | undefined; readonly rest: string } | null {
+  if (line.length > LONGEST_LABELLED_LINE) return null;
+  const spaced = line.replace(/[\t\u00a0]/g, " ").trimEnd();
+  const isItem = ITEM.test(spaced);
+  const isBold = BOLD_LINE.test(spaced);
+  const isTitle = isBold || (!isItem && UNDERLINE.test(next));
+  const heading = HEADING.exec(spaced)?.[1] ?? (isTitle ? spaced : null);
+  const title = heading === null ? null : (labelOf(unmarked(heading))?.rest ?? unmarked(heading));
+  const [, label = title, rest = ""] = LABEL.exec(title ?? spaced) ?? [];
+  if (label === null) return null;
+  const topic = topicOf(label);
+  return (isItem || (isBold && label === title)) && topic === undefined ? null : { topic, rest };
+}
+
+function saidIn(text: string): Said[] {
+  const found: Said[] = [];
+  const lines = text.split("\n");
+  let topic: Topic | undefined;
   let isFenced = false;
   let takesProse = false;
-  for (const [index, line] of text.split("\n").entries()) {
+  /** What the line above said, which an indented line goes on with. */
+  let wrapped: Said | undefined;
+  for (const [index, line] of lines.entries()) {
+    const above = wrapped;
+    wrapped = undefined;
     if (/^\s*(?:```|~~~)/.test(line)) isFenced = !isFenced;
     if (isFenced || !/[\p{L}\p{N}]/u.test(line) || /^\s*<!--/.test(line)) continue;
-    const [isLabelled, heading, label, rest] = (line.length < 2000 && LABELLED.exec(line)) || [];
-    if (isLabelled) kind = LABELS.find(([, words]) => words.test((heading ?? label ?? "").trim()))?.[0];
-    const said: string | undefined = isLabelled
-      ? rest?.trim()
-      : (ITEM.exec(line)?.[1] ?? (takesProse ? line.trim() : undefined));
-    if (!isLabelled && said === undefined && !/^\s/.test(line)) kind = undefined;
-    takesProse = Boolean(isLabelled) && !said;
-    if (kind !== undefined && said) found.push({ kind, text: said, line: index + 1 });
+    const label = labelIn(line, lines[index + 1]);
+    const said: string | undefined =
+      label?.rest ?? ITEM.exec(line)?.[1] ?? (takesProse ? line.trim() : undefined);
+    if (label !== null || (said === undefined && !/^\s/.test(line))) topic = label?.topic;
+    takesProse = said === "";
+    if (topic === undefined || said === "") continue;
+    wrapped = said === undefined ? above : { topic, text: said, line: index + 1 };
+    if (said !== undefined) found.push(wrapped as Said);
+    else if (above !== undefined) above.text += ` ${line.trim()}`;
   }
-  const files = found
-    .filter((entry) => entry.kind === "files")
-    .flatMap((entry) => entry.text.split(/[\s`,;]+/));
+  return found;
+}
+
+/** A label is a heading or opens a line. Its statements are the rest of that line, and the lines under it. */
+export function statementsIn(path: string, text: string): Statement[] {
+  const found = saidIn(text);
+  const files = found.flatMap((said) => (said.topic === "files" ? said.text.split(/[\s`,;]+/) : []));
   const scope = files.filter((file) => file !== "" && isInTree(file));
-  return found.flatMap((entry) =>
-    entry.kind === "files" ? [] : statement(entry.kind, entry.text, `${path}:${entry.line}`, scope),
+  return found.flatMap(({ topic, text: said, line }) =>
+    topic === "files" ? [] : statement(topic, said, `${path}:${line}`, scope),
   );
 }
 

@@ -15,6 +15,9 @@ export type MemoryScope = typeof MemoryScope.Type;
 const optional = Schema.optionalKey;
 const Tokens = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0));
 const Days = Schema.Finite.check(Schema.isGreaterThan(0));
+const Host = Schema.String.check(
+  Schema.isPattern(/^[^\s/]+$/, { expected: 'a host with no scheme or path, such as "nodejs.org"' }),
+);
 
 const SourceSetting = Schema.Struct({
   path: Text,
@@ -45,7 +48,7 @@ export const ManifestSetting = Schema.Struct({
   sources: Schema.Array(Schema.Union([Text, SourceSetting])),
   roles: optional(Schema.Record(Schema.String, RoleSetting)),
   agents: optional(Schema.Record(Schema.String, AgentSetting)),
-  allowedDomains: optional(Texts),
+  allowedDomains: optional(Schema.Array(Host)),
 });
 export type ManifestSetting = typeof ManifestSetting.Type;
 

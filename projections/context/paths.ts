@@ -33,6 +33,16 @@ export function within(patterns: readonly string[]): (path: string) => boolean {
   return (path) => isInTree(path) && ignore.isPathValid(path) && rules.ignores(path);
 }
 
+/** Whether a folder could hold something that fits the pattern, so that `*.md` need not search the whole tree. */
+export function leadsTo(pattern: string): (folder: string) => boolean {
+  const steps = plainPath(pattern).split("/");
+  const fixed = steps.findIndex((step) => step.includes("**"));
+  const openings = steps
+    .slice(0, fixed === -1 ? steps.length : fixed)
+    .map((_, depth) => within([steps.slice(0, depth + 1).join("/")]));
+  return (folder) => openings[folder.split("/").length - 1]?.(folder) ?? true;
+}
+
 /** Whether two scopes, each given by its stems, could hold the same file. */
 export function overlap(one: readonly string[], other: readonly string[]): boolean {
   const holds = (outer: string, inner: string): boolean =>

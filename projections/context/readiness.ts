@@ -36,7 +36,7 @@ export function recordUse(
   }
   const beyond = use.promotions.find((scope) => !promoteTo.some((allowed) => allowed === scope));
   if (beyond !== undefined) {
-    const hint = `Its "promoteTo" in the manifest allows: ${promoteTo.join(", ") || "none"}.`;
+    const hint = `Give a scope that its "promoteTo" in the manifest allows: ${promoteTo.join(", ") || "none"}.`;
     throw new CairnError("NOT_ALLOWED", `${name} may not promote memory to the scope ${beyond}.`, hint);
   }
   return [draft(ContextUsed, use)];

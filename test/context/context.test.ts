@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { statementsIn } from "../../projections/context/intent.js";
 import { remember, team } from "../decisions/support.js";
 import { open } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
@@ -33,11 +34,41 @@ test.each([
   [{ sources: [".env.local"] }, "file for secrets"],
   [{ sources: ["a.md", "./a.md"] }, "twice"],
   [{ sources: [{ path: "a.md", teir: "hot" }] }, "teir"],
+  [{ sources: [], allowedDomains: ["https://nodejs.org"] }, "no scheme"],
   [{ sources: [], agents: { a: { roles: ["nobody"] } } }, 'role "nobody"'],
   [{ sources: [], agents: { a: { budget: 5, memory: { budget: 6 } } } }, "memory budget"],
 ])("the manifest %j is refused", async (context, cause) => {
   const ledger = await open({ cwd: new Project().write(config(context)).root });
   expect(await refusal(ledger.context.validate())).toMatch(new RegExp(`^INVALID_CONFIG.*${cause}`));
+});
+
+test.each([
+  "Anti-goals:\n- No refresh in src/auth",
+  "## 3. Non–goals ##\n\n* No refresh in src/auth",
+  "## 🚫 **Out of scope**\n\nNo refresh in src/auth",
+  "## Anti-goal: No refresh in src/auth",
+  "Anti-goals\n----------\n1. No refresh in src/auth",
+  "**Anti-goals**\n\n- No refresh\n  in src/auth\n\n## Notes\n\n- Other",
+  "- **Anti-goal:**\u00a0No refresh in src/auth",
+])("an anti-goal is read from %j", (text) => {
+  expect(statementsIn("a.md", text)).toMatchObject([
+    { kind: "anti_goal", text: "No refresh in src/auth", named: ["src/auth"] },
+  ]);
+});
+
+test.each([
+  ["*.md", ["a.md"]],
+  ["*/api", ["one/api/deep/d.md"]],
+  ["*/*.md", ["one/b.md", "two/c.md"]],
+  ["one/**/*.md", ["one/api/deep/d.md", "one/b.md"]],
+])("the source %s holds %j", async (pattern, held) => {
+  const files = Object.fromEntries(
+    ["a.md", "one/b.md", "two/c.md", "one/api/deep/d.md"].map((path) => [path, "x"]),
+  );
+  const ledger = await open({
+    cwd: new Project().write({ ...files, ...config({ sources: [pattern] }) }).root,
+  });
+  expect(paths((await ledger.context.resolve()).sources)).toEqual(held);
 });
 
 test("an agent gets its own documents and approved memory, within its budget", async () => {
