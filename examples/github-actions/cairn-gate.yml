@@ -21,6 +21,7 @@ jobs:
         with:
           node-version: 24
       # Not from the project's lockfile, which the pull request could change.
+      # If your registry lacks the package, give the address of a tarball from `npm pack`.
       - run: npm install --global cairnlog@0.1
       - run: cairn sync --pull-only
       # To trust no receipt, install the project's dependencies first and add --rerun.
