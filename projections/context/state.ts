@@ -1,6 +1,7 @@
 import { type Entry, entryOf } from "../decisions/state.js";
 import { PROJECT } from "../handoff/state.js";
 import type { EventOf } from "../kernel/event.js";
+import { compareText } from "../kernel/lists.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
 import { shelve, shelved, unshelve } from "../recall/shelves.js";
@@ -30,7 +31,7 @@ export function changeId(hash: string): string {
 
 export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.context",
-  version: 1,
+  version: 2,
   entities: [changes, uses],
   events: CONTEXT_EVENTS,
   apply: (rows, event) => {
@@ -73,8 +74,9 @@ export function lastSnapshot(index: Index, worktree: string): Snapshot | null {
 /** The newest few, oldest first. */
 export function unappliedChanges(index: Index): Change[] {
   return shelved(index, UNAPPLIED)
-    .slice(-20)
-    .flatMap((id) => changes.get(index, id) ?? []);
+    .flatMap((id) => changes.get(index, id) ?? [])
+    .sort((one, other) => compareText(one.id, other.id))
+    .slice(-20);
 }
 
 export function usesUnder(index: Index, manifest: string): Use[] {
