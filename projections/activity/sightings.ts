@@ -39,6 +39,12 @@ export function outcomeOf(rows: Lookup<string>, sighting: string): CallOutcome |
   return outcomeIn(rows.get(rowOf(sighting)) ?? "", digestOf(sighting));
 }
 
+/** Notes one in rows that are kept outside the projection. */
+export function sight(rows: Map<string, string>, sighting: string): void {
+  const row = rowOf(sighting);
+  rows.set(row, (rows.get(row) ?? "") + MARKS.ok + digestOf(sighting));
+}
+
 export const sightings: Projection<string, "keyed"> = defineProjection({
   name: "cairn.index.sightings",
   version: 2,

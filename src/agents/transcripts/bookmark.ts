@@ -21,7 +21,7 @@ export interface Bookmark {
 }
 
 /** Raise it whenever a reader would make something else of the same lines. */
-const REVISION = "bookmark 2";
+const REVISION = "bookmark 3";
 const CHECKED_BYTES = 64 * 1024;
 
 export function atStart(format: Format): Bookmark {

@@ -1,4 +1,5 @@
 // What reading any transcript involves: pairing each call with its result, and counting.
+import { outcomeOf, sight } from "../../../projections/activity/sightings.js";
 import { sha256Hex } from "../../log/digest.js";
 import type { Loose } from "../loose.js";
 import type { KeptCall, KeptResult, Moment, Recorder } from "../recorder.js";
@@ -28,9 +29,11 @@ interface Waiting {
   ending?: KeptResult;
 }
 
-/** Plain data, so that a later import can go on from it. Ids are kept whole, to count each once. */
+/** Plain data, so that a later import can go on from it. */
 export interface Tally {
-  readonly called: Set<string>;
+  calls: number;
+  /** Their ids, to count each once. As sightings they take a fifth of the memory. */
+  readonly called: Map<string, string>;
   readonly failed: Set<string>;
   readonly edited: Set<string>;
   readonly waiting: Map<string, Waiting>;
@@ -42,7 +45,14 @@ export interface Tally {
 const MOST_WAITING = 2000;
 
 export function emptyTally(): Tally {
-  return { called: new Set(), failed: new Set(), edited: new Set(), waiting: new Map(), early: new Map() };
+  return {
+    calls: 0,
+    called: new Map(),
+    failed: new Set(),
+    edited: new Set(),
+    waiting: new Map(),
+    early: new Map(),
+  };
 }
 
 export class Calls {
@@ -57,8 +67,9 @@ export class Calls {
   begin(moment: Moment, given: unknown, use: ToolUse, cwd: string | null): void {
     const { called, waiting, early } = this.#tally;
     const id = this.recorder.id(given);
-    if (id === null || called.has(id)) return;
-    called.add(id);
+    if (id === null || this.#hasBegun(id)) return;
+    sight(called, id);
+    this.#tally.calls++;
     const edits =
       use.kind === "edit" && !use.isScripted ? use.files.map((path) => sha256Hex(path).slice(0, 16)) : [];
     waiting.set(id, { moment, call: this.recorder.keptCall(use, cwd), edits });
@@ -69,12 +80,12 @@ export class Calls {
 
   /** `read` is told what kind of tool was called, if that is known. */
   end(moment: Moment, given: unknown, bytes: Uint8Array, read: (call?: KeptCall) => ToolResult): void {
-    const { called, failed, waiting, early } = this.#tally;
+    const { failed, waiting, early } = this.#tally;
     const id = this.recorder.id(given);
     if (id === null) return;
     const result = this.recorder.keptResult(read(waiting.get(id)?.call));
     if (result.outcome === "failed") failed.add(id);
-    if (!called.has(id) && early.size < MOST_WAITING) early.set(id, result);
+    if (!this.#hasBegun(id) && early.size < MOST_WAITING) early.set(id, result);
     if (waiting.has(id)) this.#close(id, result, bytes);
     else this.recorder.settled(moment, id, result);
   }
@@ -85,13 +96,17 @@ export class Calls {
     const waiting = this.#tally.waiting.get(id);
     if (waiting !== undefined) waiting.ending = this.recorder.keptResult(ending);
     else this.recorder.settled(moment, id, this.recorder.keptResult(ending));
-    return this.#tally.called.has(id);
+    return this.#hasBegun(id);
   }
 
   /** They stay on the list, since a session can be resumed. Recording a call again does nothing. */
   recordUnfinished(): void {
     for (const [id, { moment, call, ending }] of this.#tally.waiting)
       this.recorder.called(moment, id, call, ending ?? this.recorder.keptResult(UNKNOWN), null);
+  }
+
+  #hasBegun(id: string): boolean {
+    return this.#tally.waiting.has(id) || outcomeOf(this.#tally.called, id) !== undefined;
   }
 
   #close(id: string, result: KeptResult | null, bytes: Uint8Array | null): void {

@@ -76,7 +76,7 @@ export async function importTranscripts(
           counts.appended += events;
         },
       });
-      counts.toolCalls += tally.called.size;
+      counts.toolCalls += tally.calls;
       counts.failedToolResults += tally.failed.size;
       counts.unparsableLines += unparsableLines;
       counts.unknownLines += unknownLines;
