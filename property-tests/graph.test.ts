@@ -13,21 +13,36 @@ const VERSIONS = {
     'export const NAME = "one", BASE = "/a";',
     'export const NAME = "two", BASE = "/b";',
     "export const",
+    'const own = "one"; export const NAME = own; export const BASE = "/a";',
+    '\nconst own = "two"; export const NAME = own; export const BASE = "/a";',
+    'let own; export const NAME = own; export const BASE = "/a";',
+    'let own; export const NAME = own; function set() { own = "late"; } export const BASE = "/a";',
+    'module.exports = { NAME: "whole" };',
   ],
   "names/index.ts": ['export const NAME = "three";'],
   "barrel.ts": ['export * from "./names";', 'export { BASE as NAME, NAME as BASE } from "./names";'],
   "helper.ts": [
     'export const add = (name = "own") => server.tool(name, () => process.env[name + "_KEY"]);',
+    '\n\nconst other = 1; export const add = (name = "own") => server.tool(name, () => process.env[name + "_KEY"]);',
+    'const process = {}; export const add = (name = "own") => server.tool(name, () => process.env[name + "_KEY"]);',
     "export const add = () => {};",
   ],
   "relay.ts": ['import { add } from "./helper"; export const relay = (name) => add(name);'],
   "use.ts": [
     'import { add } from "./helper"; import { NAME } from "./barrel"; add(NAME);',
     'import { relay } from "@/relay"; relay("far");',
+    'const { NAME } = require("./names"); server.tool(NAME, () => {});',
+    'import * as made from "./made"; streamText({ tools: { kept: made.kept } });',
+    'import * as made from "./made"; for (const name of Object.keys(made)) server.tool(name, () => {});',
     "",
   ],
   "routes.ts": [
     'import { Router } from "express"; export default Router().get("/x", () => prisma.user.findMany());',
+    '\nimport { Router } from "express"; Router(); export default Router().get("/x", () => prisma.user.findMany());',
+  ],
+  "made.ts": [
+    'import { tool } from "ai"; export const kept = tool({ execute() {} });',
+    'import { tool } from "ai";\nexport const more = 1;\nexport const kept = tool({ execute() {} });',
   ],
   "app.ts": [
     'import express from "express"; import routes from "./routes"; import { BASE } from "./barrel"; express().use(BASE, routes);',
@@ -57,6 +72,19 @@ test("after any edits, an extractor that has been kept sees what a new one sees"
       }
     }),
   );
+});
+
+test("an edit is followed only into the files that use what it changed", () => {
+  const kept = new Extractor();
+  const readAfter = (shared) => {
+    let read = 0;
+    const user = (name) => `import { ${name} } from "./shared"; ${name}();`;
+    kept.extract(sourcesOf({ "shared.ts": shared, "a.ts": user("a"), "b.ts": user("b") }), () => read++);
+    return read;
+  };
+  expect(readAfter("export const a = () => 1; export const b = () => 1;")).toBe(3);
+  expect(readAfter("// Moved\nexport const a = () => 1; export const b = () => 1;")).toBe(1);
+  expect(readAfter("export const a = () => 2; export const b = () => 1;")).toBe(2);
 });
 
 const id = fc.nat(300).map((number) => `tool:${number}`);

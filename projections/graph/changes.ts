@@ -7,12 +7,11 @@ import {
   fileId,
   kindOf,
   nameOf,
+  type Parts,
   type StoredEdge,
   type StoredNode,
 } from "./model.js";
 import { emptyPart } from "./state.js";
-
-type Parts = ReadonlyMap<string, FileGraph>;
 
 /** With ids of at most 400 characters, this many fit an event of 1 MiB. */
 export const MOST_PER_EVENT = 200;

@@ -69,6 +69,9 @@ export interface FileGraph {
   readonly problem: string | null;
 }
 
+/** A whole graph, by file. */
+export type Parts = ReadonlyMap<string, FileGraph>;
+
 export interface Place {
   readonly file: string;
   readonly line: number;

@@ -1,8 +1,12 @@
-import type { Detector } from "./analysis.js";
+// What is looked for in each kind of file.
+import { fileId } from "../../projections/graph/model.js";
+import { isTestCode } from "../../projections/graph/paths.js";
+import type { Analysis, Detector } from "./analysis.js";
 import { detectCommands } from "./commands.js";
 import { detectModels } from "./effects/tables.js";
 import { detectVariables } from "./effects/variables.js";
-import type { Facts } from "./facts.js";
+import { Facts, plain } from "./facts.js";
+import { readSample } from "./languages/dotenv.js";
 import { readGo, readPython } from "./languages/imports.js";
 import { readPrisma } from "./languages/prisma.js";
 import { readSql } from "./languages/sql.js";
@@ -13,13 +17,15 @@ import { detectFileRoutes } from "./routes/files.js";
 import { detectMounts } from "./routes/mounts.js";
 import { detectNest } from "./routes/nest.js";
 import { detectTrpc } from "./routes/trpc.js";
+import { SAMPLE, type Source } from "./sources.js";
 import { detectStructure } from "./structure.js";
+import { Kind, syntaxProblem, ts, walk } from "./syntax.js";
 import { detectTests } from "./tests.js";
 import { detectKeyedTools } from "./tools/keyed.js";
 import { detectNamedTools } from "./tools/named.js";
 
-export const FOR_TESTS: readonly Detector[] = [detectStructure, detectTests];
-export const FOR_PROGRAMS: readonly Detector[] = [
+const FOR_TESTS: readonly Detector[] = [detectStructure, detectTests];
+const FOR_PROGRAMS: readonly Detector[] = [
   detectStructure,
   detectVariables,
   detectModels,
@@ -33,11 +39,32 @@ export const FOR_PROGRAMS: readonly Detector[] = [
   detectNest,
   detectTrpc,
 ];
-export const OTHER_LANGUAGES: Readonly<
-  Record<string, (path: string, text: string, modules: Modules) => Facts>
-> = {
+const OTHER_LANGUAGES: Readonly<Record<string, (path: string, text: string, modules: Modules) => Facts>> = {
   prisma: readPrisma,
   sql: readSql,
   py: readPython,
   go: readGo,
 };
+
+export function readScript(analysis: Analysis): Facts {
+  const { file, path, facts } = analysis;
+  const detectors = isTestCode(path) ? FOR_TESTS : FOR_PROGRAMS;
+  walk(file, (node) => {
+    if (node.kind <= Kind.LastToken || ts.isTypeNode(node)) return false;
+    for (const detect of detectors) detect(analysis, node);
+    return true;
+  });
+  facts.problem = syntaxProblem(file);
+  return facts;
+}
+
+/** A file that is no script, or has no text. */
+export function readOther(path: string, { text, problem }: Source, modules: Modules): Facts {
+  if (SAMPLE.test(path)) return readSample(path, text);
+  const read = OTHER_LANGUAGES[path.slice(path.lastIndexOf(".") + 1)];
+  const isSkipped = read === undefined || (isTestCode(path) && /\.(?:sql|prisma)$/.test(path));
+  const facts = isSkipped ? new Facts() : read(path, text, modules);
+  facts.problem = path.endsWith(".sql") ? null : problem;
+  facts.found.push(plain(fileId(path), { file: path, line: 1 }));
+  return facts;
+}

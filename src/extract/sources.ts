@@ -1,4 +1,4 @@
-// Which files a graph is made from, and their text. Nothing here needs the compiler.
+// Which files a graph is made from, and whether they have changed. Nothing here needs the compiler.
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import picomatch from "picomatch";
@@ -19,11 +19,15 @@ export interface Scope {
   readonly exclude: readonly string[];
 }
 
-export interface Source {
-  readonly text: string;
+/** Tells one content of a file from another. */
+export interface Stamp {
   readonly digest: string;
-  /** Why it has no text. */
+  /** Why it cannot be read. */
   readonly problem: string | null;
+}
+
+export interface Source extends Stamp {
+  readonly text: string;
 }
 
 /** These say how other files are to be read. */
@@ -59,17 +63,13 @@ export async function listSources({ root, folder, exclude }: Scope): Promise<str
 }
 
 /** Null if it is gone, or is a link, which may lead out of the tree. */
-export function readSource(root: string, path: string): Source | null {
-  const unreadable = (problem: string): Source => ({ text: "", digest: problem, problem });
+export function stampOf(file: string): Stamp | null {
+  const unreadable = (problem: string): Stamp => ({ digest: problem, problem });
   try {
-    const stats = lstatSync(join(root, path));
+    const stats = lstatSync(file);
     if (!stats.isFile()) return null;
     if (stats.size > MAX_SOURCE_BYTES) return unreadable("it is over the limit of 2 MiB");
-    const bytes = readFileSync(join(root, path));
-    // Windows PowerShell saves generated files as UTF-16, with this mark.
-    const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-    const text = new TextDecoder(encoding).decode(bytes);
-    return { text, digest: sha256Hex(bytes), problem: null };
+    return { digest: sha256Hex(readFileSync(file)), problem: null };
   } catch (error) {
     const code = errnoOf(error);
     return code === "ENOENT" || code === "ENOTDIR"
@@ -78,20 +78,23 @@ export function readSource(root: string, path: string): Source | null {
   }
 }
 
-export async function readSources(scope: Scope): Promise<Map<string, Source>> {
-  const sources = new Map<string, Source>();
+export async function readAll<Read>(
+  scope: Scope,
+  read: (file: string) => Read | null,
+): Promise<Map<string, Read>> {
+  const sources = new Map<string, Read>();
   for (const path of await listSources(scope)) {
-    const source = readSource(scope.root, path);
+    const source = read(join(scope.root, path));
     if (source !== null) sources.set(path, source);
   }
   return sources;
 }
 
 /** Raise it whenever the same sources would give another graph. */
-const EXTRACTOR_VERSION = 3;
+const EXTRACTOR_VERSION = 4;
 
 /** Changes whenever a scan might see something else. */
-export function fingerprintOf(sources: ReadonlyMap<string, Source>, settings: string): string {
+export function fingerprintOf(sources: ReadonlyMap<string, Stamp>, settings: string): string {
   const listing = [...sources].map(([path, { digest }]) => `${path}\0${digest}`).sort();
   return sha256Hex([EXTRACTOR_VERSION, settings, ...listing].join("\0"));
 }

@@ -5,8 +5,8 @@ import type { Analysis, Detector } from "./analysis.js";
 import { behaviourOfUnit } from "./effects/behaviour.js";
 import { type Behaviour, type Link, plain } from "./facts.js";
 import { isModuleLoad } from "./symbols/calls.js";
-import { calleeName, decoratorsOf, lastName, placeOf, ts } from "./syntax.js";
-import { isTopLevel, schemaId, unitId } from "./units.js";
+import { calleeName, decoratorsOf, isTopLevel, lastName, placeOf, ts } from "./syntax.js";
+import { schemaId, unitId } from "./units.js";
 
 const SERVICE = /(?:Service|Client|Repository|Provider|Gateway|Api|API|Store|Manager)$/;
 
@@ -31,14 +31,13 @@ export const detectStructure: Detector = (analysis, node) => {
   if (ts.isClassDeclaration(node) && node.name && !isTestCode(path)) declareClass(analysis, node);
 };
 
-/** What test code reads and requests is not what the program does. */
+/** Of test code, only the functions that it calls count. */
 function ownBehaviour({ evaluator, path }: Analysis, unit: ts.Node): Behaviour {
   if (!isTestCode(path)) return behaviourOfUnit(evaluator, unit);
   if (ts.isSourceFile(unit)) return { file: path, line: 1, links: [], traits: [] };
   const behaviour = behaviourOfUnit(evaluator, unit);
   return {
     ...behaviour,
-    traits: [],
     links: behaviour.links.filter(({ to }) => String(to).startsWith("function:")),
   };
 }

@@ -8,6 +8,19 @@ export { ts };
 export type Invocation = ts.CallExpression | ts.NewExpression;
 export type Callable = ts.FunctionLikeDeclaration;
 
+/** Each look into `ts` goes through a getter, so code that runs for every node compares kinds. */
+export const { SyntaxKind: Kind } = ts;
+
+const WRAPPERS = new Set([
+  Kind.ParenthesizedExpression,
+  Kind.AsExpression,
+  Kind.SatisfiesExpression,
+  Kind.NonNullExpression,
+  Kind.AwaitExpression,
+  Kind.TypeAssertionExpression,
+  Kind.ExpressionWithTypeArguments,
+]);
+
 export function parse(path: string, text: string): ts.SourceFile {
   const options = {
     languageVersion: ts.ScriptTarget.Latest,
@@ -26,8 +39,9 @@ export function syntaxProblem(file: ts.SourceFile): string | null {
 
 /** Visits `root` and what is under it, in order, but for what is under a node that `visit` answers false to. */
 export function walk(root: ts.Node, visit: (node: ts.Node) => unknown): void {
+  const { forEachChild } = ts;
   const step = (node: ts.Node): void => {
-    if (visit(node) !== false) ts.forEachChild(node, step);
+    if (visit(node) !== false) forEachChild(node, step);
   };
   step(root);
 }
@@ -49,13 +63,12 @@ export function placeOf(node: ts.Node): Place {
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(start).line + 1 };
 }
 
-/** Tells a node from every other in the project, until its file changes. */
-export function siteOf(node: ts.Node): string {
-  return `${node.getSourceFile().fileName}@${node.pos}-${node.end};`;
+export function isTopLevel(node: ts.Node): boolean {
+  return ts.findAncestor(node.parent, (outer) => ts.isFunctionLike(outer) || ts.isBlock(outer)) === undefined;
 }
 
 export function isInvocation(node: ts.Node): node is Invocation {
-  return ts.isCallExpression(node) || ts.isNewExpression(node);
+  return node.kind === Kind.CallExpression || node.kind === Kind.NewExpression;
 }
 
 export function isCallable(node: ts.Node): node is Callable {
@@ -64,24 +77,14 @@ export function isCallable(node: ts.Node): node is Callable {
 
 /** An expression without the brackets, casts and awaits around it. */
 export function bare(node: ts.Node): ts.Node {
-  switch (node.kind) {
-    case ts.SyntaxKind.ParenthesizedExpression:
-    case ts.SyntaxKind.AsExpression:
-    case ts.SyntaxKind.SatisfiesExpression:
-    case ts.SyntaxKind.NonNullExpression:
-    case ts.SyntaxKind.AwaitExpression:
-    case ts.SyntaxKind.TypeAssertionExpression:
-    case ts.SyntaxKind.ExpressionWithTypeArguments:
-      return bare((node as ts.AsExpression).expression);
-    default:
-      return node;
-  }
+  return WRAPPERS.has(node.kind) ? bare((node as ts.AsExpression).expression) : node;
 }
 
 /** The `c` of `a.b.c`, or the text of a name. Empty for anything else. */
 export function lastName(node: ts.Node | undefined): string {
   const inner = node && bare(node);
   if (inner === undefined) return "";
+  if (inner.kind === Kind.Identifier) return (inner as ts.Identifier).text;
   if (ts.isPropertyAccessExpression(inner)) return inner.name.text;
   return ts.isMemberName(inner) || ts.isStringLiteralLike(inner) ? inner.text : "";
 }
@@ -93,8 +96,9 @@ export function calleeName({ expression }: Invocation): string {
 /** The `a.b` of `a.b.c`. */
 export function ownerOf(node: ts.Node | undefined): ts.Expression | undefined {
   const inner = node && bare(node);
-  const isAccess = inner && (ts.isPropertyAccessExpression(inner) || ts.isElementAccessExpression(inner));
-  return isAccess ? inner.expression : undefined;
+  const isAccess =
+    inner?.kind === Kind.PropertyAccessExpression || inner?.kind === Kind.ElementAccessExpression;
+  return isAccess ? (inner as ts.AccessExpression).expression : undefined;
 }
 
 /** The names along a chain, as in `db.from.select` for `db.from("t").select()`. */
@@ -116,9 +120,7 @@ export function isAssignment(node: ts.Node): node is ts.BinaryExpression {
   if (!ts.isBinaryExpression(node)) return false;
   const { kind } = node.operatorToken;
   return (
-    kind === ts.SyntaxKind.EqualsToken ||
-    kind === ts.SyntaxKind.QuestionQuestionEqualsToken ||
-    kind === ts.SyntaxKind.BarBarEqualsToken
+    kind === Kind.EqualsToken || kind === Kind.QuestionQuestionEqualsToken || kind === Kind.BarBarEqualsToken
   );
 }
 

@@ -21,9 +21,7 @@ export const detectTests: Detector = ({ evaluator, facts, path }, node) => {
   const body = node.arguments.slice(1);
   const place = placeOf(node);
   const { links } = behaviourOfHandlers(evaluator, place, body);
-  const covered = links.filter(
-    ({ kind, to }) => (kind === "calls" || kind === "validates") && !String(to).startsWith("external:"),
-  );
+  const covered = links.filter(({ kind }) => kind === "calls" || kind === "validates");
   const named: Link["to"][] = [];
   let expectsRefusal = isRefusalTitle(titles.at(-1) as string);
   for (const part of body) {

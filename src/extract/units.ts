@@ -2,22 +2,27 @@
 import { fileId } from "../../projections/graph/model.js";
 import { isExportsObject } from "./symbols/scopes.js";
 import { stepsOf, type Value } from "./symbols/values.js";
-import { bare, findAll, isAssignment, isCallable, lastName, perNode, ts } from "./syntax.js";
+import {
+  bare,
+  findAll,
+  isAssignment,
+  isCallable,
+  isTopLevel,
+  Kind,
+  lastName,
+  perNode,
+  ts,
+} from "./syntax.js";
 
 const SCHEMA_PACKAGE =
   /^(?:zod|valibot|yup|joi|@hapi\/joi|arktype|superstruct|typebox|@sinclair\/typebox|drizzle-zod|@hono\/zod-openapi|@fastify\/type-provider-typebox|fluent-json-schema)(?:\/|$)/;
 const NOT_A_SCHEMA = /^(?:createRoute|OpenAPIHono|toJSONSchema|validate\w*|\w*[pP]arse\w*)$/;
-
-export function isTopLevel(node: ts.Node): boolean {
-  return ts.findAncestor(node.parent, (outer) => ts.isFunctionLike(outer) || ts.isBlock(outer)) === undefined;
-}
 
 /** The id of a declaration that is a node. Null for any other. */
 export function unitId(node: ts.Node): string | null {
   return MAY_BE_UNIT.has(node.kind) ? knownUnitId(node) : null;
 }
 
-const { SyntaxKind: Kind } = ts;
 const MAY_BE_UNIT = new Set([
   Kind.FunctionDeclaration,
   Kind.MethodDeclaration,

@@ -5,7 +5,8 @@ import { setTimeout } from "node:timers/promises";
 import { foldersAbove } from "../../projections/graph/paths.js";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { errnoOf } from "../stores/file/disk.js";
-import { listSources, readSource, type Scope, type Source } from "./sources.js";
+import { readSource } from "./read-source.js";
+import { listSources, type Scope, type Source } from "./sources.js";
 
 /** An editor saves in several steps, and an agent may write several files. */
 const SETTLE_MS = 10;
@@ -44,7 +45,7 @@ export class SourceWatcher {
     for (const path of listed === null
       ? touched
       : [...new Set([...listed, ...this.sources.keys()])].filter(isDoubtful)) {
-      const source = listed?.has(path) === false ? null : readSource(scope.root, path);
+      const source = listed?.has(path) === false ? null : readSource(join(scope.root, path));
       hasChanged ||= source?.digest !== this.sources.get(path)?.digest;
       if (source === null) this.sources.delete(path);
       else this.sources.set(path, source);

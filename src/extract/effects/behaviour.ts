@@ -1,14 +1,16 @@
 // What a piece of code does: whom it calls, what it reads and writes, and which safeguards it has.
 import type { EdgeKind, Place, Trait } from "../../../projections/graph/model.js";
+import { isTestCode } from "../../../projections/graph/paths.js";
 import type { Behaviour, Link } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { memberNamed } from "../symbols/objects.js";
+import { codeOf } from "../symbols/objects.js";
 import { ofKind, type Value } from "../symbols/values.js";
 import {
   calleeName,
   contains,
   type Invocation,
   isInvocation,
+  Kind,
   lastName,
   ownerOf,
   placeOf,
@@ -22,6 +24,7 @@ import { traitsAt, traitsOfName } from "./traits.js";
 import { isSecretVariable, variablesReadAt } from "./variables.js";
 
 const CHECKS_AGAINST = /^(?:(?:safeP|p)arse(?:Async)?|validate\w*|assert|is|Check|Decode)$/;
+const NEVER_RUN = new Set([Kind.ImportDeclaration, Kind.ExportDeclaration, Kind.InterfaceDeclaration]);
 const MOST_INLINED = 64;
 
 /** What a function or a file does. The functions that it declares are nodes of their own. */
@@ -47,6 +50,8 @@ class Observer {
   readonly #evaluator: Evaluator;
   readonly #place: Place;
   readonly #isHandler: boolean;
+  /** What test code reads and requests is not what the program does. */
+  readonly #isTest: boolean;
   readonly #links: Link[] = [];
   readonly #traits = new Set<Trait>();
   readonly #roots = new Set<ts.Node>();
@@ -55,6 +60,7 @@ class Observer {
     this.#evaluator = evaluator;
     this.#place = place;
     this.#isHandler = isHandler;
+    this.#isTest = isTestCode(place.file);
   }
 
   observe(nodes: readonly ts.Node[], skipped?: ReadonlySet<ts.Node>): Behaviour {
@@ -66,25 +72,23 @@ class Observer {
 
   /** False where there is no need to look further down. */
   #visit(node: ts.Node, root: ts.Node): boolean {
-    if (
-      ts.isTypeNode(node) ||
-      ts.isImportDeclaration(node) ||
-      ts.isExportDeclaration(node) ||
-      ts.isInterfaceDeclaration(node)
-    )
-      return false;
+    if (NEVER_RUN.has(node.kind) || ts.isTypeNode(node)) return false;
     const unit = node === root && !this.#isHandler ? null : unitId(node);
     if (unit !== null) {
       if (!ts.isSourceFile(root)) this.#link(this.#isHandler ? "calls" : "registers", unit, node);
       return false;
     }
+    if (!this.#isTest && node.kind !== Kind.Identifier) this.#effects(node);
+    if (isReference(node)) for (const value of this.#evaluator.of(node)) this.#use(value, node);
+    return true;
+  }
+
+  #effects(node: ts.Node): void {
     for (const trait of traitsAt(node)) this.#traits.add(trait);
     if (isInvocation(node)) this.#invocation(node);
     for (const { to, writes } of accessesAt(this.#evaluator, node))
       this.#link(writes ? "writes" : "reads", to, node);
     for (const name of variablesReadAt(this.#evaluator, node)) this.#variable(name, node);
-    if (isReference(node)) for (const value of this.#evaluator.of(node)) this.#use(value, node);
-    return true;
   }
 
   #invocation(call: Invocation): void {
@@ -108,10 +112,8 @@ class Observer {
     else if (schema !== null) this.#link("validates", schema, node);
     else if (called !== null) this.#link("calls", called, node);
     else if (value.kind === "closure") this.#inline(value.node);
-    else if (value.kind === "fields" && ts.isClassLike(value.node) && ts.isNewExpression(node.parent)) {
-      const made = memberNamed(value.node, "constructor");
-      const id = made && unitId(made);
-      if (id) this.#link("calls", id, node);
+    else if (ts.isNewExpression(node.parent) && codeOf(value).length > 0) {
+      for (const id of codeOf(value).map(unitId)) if (id !== null) this.#link("calls", id, node);
     } else if (value.kind === "fields" && value.declaration && ts.isObjectLiteralExpression(value.node)) {
       // Shared headers are how a secret often reaches a request.
       if (/header/i.test(lastName(node))) this.#inline(value.node);
@@ -134,8 +136,7 @@ class Observer {
 }
 
 function isReference(node: ts.Node): boolean {
-  if (ts.isPropertyAccessExpression(node)) return true;
-  if (!ts.isIdentifier(node)) return false;
+  if (node.kind !== Kind.Identifier) return node.kind === Kind.PropertyAccessExpression;
   const parent = node.parent as ts.BindingElement;
   return (parent.name !== node && parent.propertyName !== node) || ts.isShorthandPropertyAssignment(parent);
 }

@@ -8,6 +8,7 @@ import {
   type Frame,
   fieldOf,
   GLOBAL,
+  gathered,
   HOLE,
   joined,
   ofKind,
@@ -39,6 +40,7 @@ const ONLY_ANSWERS =
   /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|captcha|\/(?:search|query|scrape|embeddings|completions|oauth2?|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
 const MOST_WRAPPERS = 3;
+const MOST_FOLLOWED = 8;
 
 const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: RegExp])[] = [
   [/^(?:octokit|@octokit\/(?:rest|core|request)|@actions\/github)$/, "api.github.com"],
@@ -59,7 +61,9 @@ const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: Re
 ];
 
 const requestLikeIn = perNode((node: Closure["node"]) =>
-  findAll(node, ts.isCallExpression).filter((call) => MAY_REQUEST.test(calleeName(call))),
+  findAll(node, ts.isCallExpression)
+    .filter((call) => MAY_REQUEST.test(calleeName(call)))
+    .slice(0, MOST_FOLLOWED),
 );
 
 /** A wrapper is followed with this call's arguments, so that a caller that only reads is not taken to write. */
@@ -68,8 +72,8 @@ export function requestsOf(
   call: Invocation,
   frame: Frame | null = null,
   depth = 0,
-): Request[] {
-  return evaluator.of(call.expression, frame).flatMap((callee): Request[] => {
+): readonly Request[] {
+  return gathered(evaluator.of(call.expression, frame), (callee) => {
     if (callee.kind === "foreign")
       return isHttp(callee)
         ? httpRequests(evaluator, callee, call, frame)
@@ -84,9 +88,7 @@ export function requestsOf(
       outer: callee.frame,
       caller: frame,
     };
-    return requestLikeIn(callee.node)
-      .slice(0, 8)
-      .flatMap((next) => requestsOf(evaluator, next, inner, depth + 1));
+    return requestLikeIn(callee.node).flatMap((next) => requestsOf(evaluator, next, inner, depth + 1));
   });
 }
 

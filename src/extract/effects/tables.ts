@@ -142,6 +142,8 @@ function keysUnder(values: Values, depth: number): Relations {
 /** Knex, Kysely and Supabase name a table in a call, and say what to do with it elsewhere in the chain. */
 function byBuilder(evaluator: Evaluator, call: ts.CallExpression): Access[] {
   const name = calleeName(call);
+  const isQuery = KYSELY.test(name) || isKnexItself(evaluator, call.expression);
+  if (!isQuery && !NAMES_TABLE.test(name)) return [];
   const earlier = dottedName(call).split(".");
   const later = laterCalls(call);
   const next = later[0] ? calleeName(later[0]) : "";
@@ -156,7 +158,7 @@ function byBuilder(evaluator: Evaluator, call: ts.CallExpression): Access[] {
     NAMES_TABLE.test(name) &&
     (name !== "join" || call.arguments.length > 1) &&
     (earlier.some((link) => KYSELY.test(link)) || isKnex(evaluator, call.expression));
-  if (!isSupabase && !isBuilder && !KYSELY.test(name) && !isKnexItself(evaluator, call.expression)) return [];
+  if (!isQuery && !isSupabase && !isBuilder) return [];
   const given = evaluator.of(call.arguments[0]);
   // Knex takes `{ alias: "table" }`, but also its own settings.
   const aliased = keysOf(given).length === 1 ? fieldOf(given, ...keysOf(given)) : [];

@@ -16,7 +16,7 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, dottedName, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";
+import { calleeName, dottedName, Kind, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";
 
 const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
 const SECRET =
@@ -24,6 +24,12 @@ const SECRET =
 /** A bundler sets these on `import.meta.env`. */
 const BUILD_FLAG = /^(?:DEV|PROD|SSR|MODE|BASE_URL)$/;
 
+const MAY_READ = new Set([
+  Kind.PropertyAccessExpression,
+  Kind.ElementAccessExpression,
+  Kind.BindingElement,
+  Kind.CallExpression,
+]);
 const MOST_EXTENDED = 4;
 
 export function isSecretVariable(name: string): boolean {
@@ -51,10 +57,11 @@ export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
 function isOnlyWritten(node: ts.Node): boolean {
   const { parent } = node;
   const isTarget = ts.isBinaryExpression(parent) && parent.left === node;
-  return isTarget ? parent.operatorToken.kind === ts.SyntaxKind.EqualsToken : ts.isDeleteExpression(parent);
+  return isTarget ? parent.operatorToken.kind === Kind.EqualsToken : ts.isDeleteExpression(parent);
 }
 
 function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
+  if (!MAY_READ.has(node.kind)) return [];
   if (ts.isPropertyAccessExpression(node)) return [node.expression, node.name];
   if (ts.isElementAccessExpression(node)) return [node.expression, node.argumentExpression];
   if (ts.isBindingElement(node) && !node.dotDotDotToken)

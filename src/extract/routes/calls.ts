@@ -7,7 +7,6 @@ import {
   fieldOf,
   fromPackage,
   HOLE,
-  itemsOf,
   keysOf,
   ofKind,
   patternsOf,
@@ -15,6 +14,7 @@ import {
   templatesOf,
   textsOf,
   type Values,
+  withItems,
 } from "../symbols/values.js";
 import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
@@ -74,7 +74,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
 
 /** The texts that a path may be, with the settings that they name. */
 export function pathsOf(values: Values): string[] {
-  const patterns = templatesOf([...values, ...itemsOf(values).flat()]);
+  const patterns = templatesOf(withItems(values));
   const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
   return whole.length > 0 ? whole : patterns.map(withoutHoles);
 }
@@ -107,7 +107,7 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   const described = fromPackage(given, /hono/).flatMap(({ call: made, frame }) =>
     evaluator.of(made?.arguments?.[0], frame),
   );
-  return ofKind([...given, ...described, ...itemsOf(given).flat()], "fields").map((route) => ({
+  return ofKind([...withItems(given), ...described], "fields").map((route) => ({
     methods: textsOf(route.get("method")),
     paths: pathsOf(fieldOf([route], "url", "path")),
     options: [route],

@@ -11,6 +11,7 @@ import {
   findAll,
   isEquality,
   isInvocation,
+  Kind,
   lastName,
   ownerOf,
   placeOf,
@@ -86,11 +87,11 @@ function split(node: ts.Node, operator: ts.SyntaxKind): ts.Node[] {
 }
 
 function alternativesOf(condition: ts.Node): ts.Node[] {
-  return split(condition, ts.SyntaxKind.BarBarToken);
+  return split(condition, Kind.BarBarToken);
 }
 
 function termsOf(condition: ts.Node): ts.Node[] {
-  return split(condition, ts.SyntaxKind.AmpersandAmpersandToken).flatMap(alternativesOf);
+  return split(condition, Kind.AmpersandAmpersandToken).flatMap(alternativesOf);
 }
 
 function add({ evaluator, facts }: Analysis, compared: ts.Node, condition: ts.Node, branch: ts.Node): void {

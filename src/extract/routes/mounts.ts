@@ -5,8 +5,9 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Plugin } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
-import { fieldOf, fromPackage, itemsOf, ofKind, textsOf, type Values } from "../symbols/values.js";
-import { type Callable, calleeName, findAll, lastName, ownerOf, placeOf, siteOf, ts } from "../syntax.js";
+import { siteOf } from "../symbols/sites.js";
+import { fieldOf, fromPackage, ofKind, textsOf, type Values, withItems } from "../symbols/values.js";
+import { type Callable, calleeName, findAll, Kind, lastName, ownerOf, placeOf, ts } from "../syntax.js";
 import { pathsOf } from "./calls.js";
 import { type Router, routersOf } from "./routers.js";
 
@@ -42,7 +43,7 @@ function use(
   const given = name === "addHook" ? [] : pathsOf(args[0] ?? []);
   const prefixes = (given.length > 0 ? given : [""]).map((path) => `/${parent.base}/${path}`);
   const childrenOf = (values: Values): string[] => {
-    const all = [...values, ...itemsOf(values).flat()];
+    const all = withItems(values);
     if (name === "group") return ofKind(all, "closure").map(({ node }) => siteOf(node));
     const isRouter = (router: Router): boolean =>
       router.id !== "" && (router.isCertain || ofKind(all, "foreign").length === 0);
@@ -134,7 +135,7 @@ function register(
   );
   const prefixesByFolder = !settings.some(
     ({ name, initializer }) =>
-      lastName(name) === "dirNameRoutePrefix" && initializer.kind === ts.SyntaxKind.FalseKeyword,
+      lastName(name) === "dirNameRoutePrefix" && initializer.kind === Kind.FalseKeyword,
   );
   if (folder !== undefined)
     facts.autoloads.push({

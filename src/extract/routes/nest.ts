@@ -7,6 +7,7 @@ import { addSetting } from "../effects/variables.js";
 import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, memberNamed } from "../symbols/objects.js";
+import { siteOf } from "../symbols/sites.js";
 import {
   fieldOf,
   fromPackage,
@@ -17,7 +18,7 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, decoratorsOf, lastName, placeOf, siteOf, ts } from "../syntax.js";
+import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
 import { pathsOf } from "./calls.js";
 import { METHOD } from "./routers.js";
 

@@ -1,5 +1,6 @@
 // Which router a value is, so that a route and a mount in different files can be brought together.
 import type { Evaluator } from "../symbols/evaluator.js";
+import { siteOf } from "../symbols/sites.js";
 import {
   callsOf,
   type Foreign,
@@ -10,7 +11,7 @@ import {
   type Value,
   type Values,
 } from "../symbols/values.js";
-import { siteOf, type ts } from "../syntax.js";
+import type { ts } from "../syntax.js";
 
 export interface Router {
   readonly id: string;

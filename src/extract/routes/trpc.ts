@@ -4,6 +4,7 @@ import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
 import { hasKey } from "../symbols/objects.js";
+import { siteOf } from "../symbols/sites.js";
 import {
   callsOf,
   type Foreign,
@@ -13,7 +14,7 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { dottedName, lastName, placeOf, siteOf, ts } from "../syntax.js";
+import { dottedName, lastName, placeOf, ts } from "../syntax.js";
 import { fileRouteOf } from "./files.js";
 import { originOf } from "./routers.js";
 

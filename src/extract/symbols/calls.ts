@@ -1,5 +1,15 @@
 // What a call returns: a function of the project's is followed, and the language's own are imitated.
-import { calleeName, type Invocation, isCallable, lastName, ownerOf, perNode, ts, walk } from "../syntax.js";
+import {
+  calleeName,
+  type Invocation,
+  isCallable,
+  Kind,
+  lastName,
+  ownerOf,
+  perNode,
+  ts,
+  walk,
+} from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
 import {
@@ -9,6 +19,7 @@ import {
   type Frame,
   fieldOf,
   GLOBAL,
+  gathered,
   HOLE,
   itemsOf,
   joined,
@@ -66,7 +77,7 @@ export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame |
   const imitated = owners && methodResult(evaluator, owners, args, call, frame);
   if (imitated) return imitated;
   const callees = owners ? memberOf(owners, name) : evaluator.of(call.expression, frame);
-  const values = callees.flatMap((callee) => invoked(evaluator, callee, args, call, frame));
+  const values = gathered(callees, (callee) => invoked(evaluator, callee, args, call, frame));
   if (!/^get(?:OrThrow)?$/.test(name) || !/config/i.test(owner?.getText() ?? "")) return values;
   const [keys = [], fallback = []] = args.map((argument) => argument());
   return [...asSetting(values, textsOf(keys)[0] ?? ""), ...ofKind(fallback, "text")];
@@ -75,8 +86,7 @@ export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame |
 export function isModuleLoad(call: Invocation): boolean {
   const { expression } = call;
   const isLoader =
-    expression.kind === ts.SyntaxKind.ImportKeyword ||
-    (ts.isIdentifier(expression) && expression.text === "require");
+    expression.kind === Kind.ImportKeyword || (ts.isIdentifier(expression) && expression.text === "require");
   return isLoader && call.arguments?.[0] !== undefined && ts.isStringLiteralLike(call.arguments[0]);
 }
 

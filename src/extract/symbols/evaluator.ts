@@ -1,5 +1,5 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, calleeName, type Invocation, isAssignment, lastName, ownerOf, ts } from "../syntax.js";
+import { bare, calleeName, type Invocation, isAssignment, Kind, lastName, ownerOf, ts } from "../syntax.js";
 import { argumentsOf, callValue } from "./calls.js";
 import { declaredValue } from "./declarations.js";
 import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
@@ -25,9 +25,11 @@ import {
 
 /** The rest of the project. What is asked of it is what an analysis depends on. */
 export interface Project {
-  /** The path that an import means, without a look inside. */
+  /** The path that an import means. */
   locate(specifier: string, importer: string): string | undefined;
-  resolve(specifier: string, importer: string): ts.SourceFile | undefined;
+  tree(path: string): ts.SourceFile;
+  /** Notes a look at one export of a file, or with null, at all of it. */
+  consult(file: ts.SourceFile, key: string | null): void;
   callersOf(callable: ts.Node): readonly Invocation[];
 }
 
@@ -42,8 +44,6 @@ const MOST_STEPS = 4000;
 const MOST_DEPTH = 120;
 const MOST_CONTEXTS = 1000;
 const MOST_ASSUMPTIONS = 5;
-
-const { SyntaxKind: Kind } = ts;
 
 export class Evaluator {
   readonly project: Project;
@@ -201,10 +201,9 @@ export class Evaluator {
     if (declaration === undefined && name.text === "exports")
       return requiredValue(this, name.getSourceFile());
     if (declaration === undefined) return name.text === "undefined" ? [] : [foreign(GLOBAL, name.text)];
-    const isLocal = ts.findAncestor(declaration.parent, ts.isFunctionLike) !== undefined;
-    if (isLocal && frame !== null && !ts.isVariableDeclaration(declaration))
-      return this.of(declaration, frame);
-    return this.once(declaration, () => this.of(declaration, isLocal ? frame : null));
+    const own = frame && ts.findAncestor(declaration.parent, ts.isFunctionLike) ? frame : null;
+    if (own !== null && declaration.kind !== Kind.VariableDeclaration) return this.of(declaration, own);
+    return this.once(declaration, () => this.of(declaration, own));
   }
 
   #items({ elements }: ts.ArrayLiteralExpression, frame: Frame | null): Values[] {

@@ -1,6 +1,6 @@
 // Object literals, classes, enums and modules, as things whose members can be looked up.
 import { distinct } from "../../../projections/kernel/lists.js";
-import { isCallable, lastName, ownerOf, perNode, ts } from "../syntax.js";
+import { isCallable, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";
 import {
@@ -13,6 +13,7 @@ import {
   ofKind,
   textsOf,
   UNKNOWN,
+  type Value,
   type Values,
 } from "./values.js";
 
@@ -43,6 +44,14 @@ export function hasKey(node: ts.ObjectLiteralExpression, ...keys: readonly strin
 
 export function memberNamed(node: Members, key: string): ts.NamedDeclaration | undefined {
   return indexOf(node).plain.get(key);
+}
+
+/** What runs when a value is called: a function, or a class's constructor. */
+export function codeOf(value: Value): ts.Node[] {
+  if (value.kind === "closure") return [value.node];
+  const made =
+    value.kind === "fields" && ts.isClassLike(value.node) && memberNamed(value.node, "constructor");
+  return made ? [made] : [];
 }
 
 export function keysOfMember(
@@ -83,7 +92,7 @@ export function objectValue(
 }
 
 export function baseOf({ heritageClauses }: ts.ClassLikeDeclaration): ts.Expression | undefined {
-  return heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types[0]?.expression;
+  return heritageClauses?.find(({ token }) => token === Kind.ExtendsKeyword)?.types[0]?.expression;
 }
 
 /** A class and its instances are one value here, since their members' names seldom clash. */
@@ -93,7 +102,7 @@ export function classValue(evaluator: Evaluator, node: ts.ClassLikeDeclaration, 
     if (member && isCallable(member) && !ts.isGetAccessor(member))
       return [{ kind: "closure", node: member, frame, self, declaration: member }];
     const assignments = (assignmentsIn(node).get(key) ?? []).filter(
-      ({ left }) => ownerOf(left)?.kind === ts.SyntaxKind.ThisKeyword,
+      ({ left }) => ownerOf(left)?.kind === Kind.ThisKeyword,
     );
     return [...(member ? [member] : []), ...assignments].flatMap((source) => evaluator.of(source, frame));
   };
@@ -115,8 +124,13 @@ export function classValue(evaluator: Evaluator, node: ts.ClassLikeDeclaration, 
 
 /** What importing or requiring `specifier` gives. */
 export function moduleValue(evaluator: Evaluator, specifier: string, importer: ts.Node): Values {
-  const file = evaluator.project.resolve(specifier, importer.getSourceFile().fileName);
-  return [file === undefined ? foreign(packageNamed(specifier), "default") : fileValue(evaluator, file)];
+  const { project } = evaluator;
+  const path = project.locate(specifier, importer.getSourceFile().fileName);
+  return [
+    path === undefined
+      ? foreign(packageNamed(specifier), "default")
+      : fileValue(evaluator, project.tree(path)),
+  ];
 }
 
 /** Deno names a registry and a version too. */
@@ -127,6 +141,7 @@ function packageNamed(specifier: string): string {
 /** What `require` gives: `module.exports`, which may have been replaced. */
 export function requiredValue(evaluator: Evaluator, file: ts.SourceFile): Values {
   const { whole } = exportsOf(file);
+  evaluator.project.consult(file, "module.exports");
   return whole ? evaluator.of(whole, null) : [fileValue(evaluator, file)];
 }
 
@@ -144,8 +159,12 @@ export function fileValue(evaluator: Evaluator, file: ts.SourceFile): Fields {
   const self: Fields = {
     kind: "fields",
     node: file,
-    keys: () => distinct([...named.keys(), ...evaluator.nested(() => keysOf(others()), [])]),
+    keys: () => {
+      evaluator.project.consult(file, null);
+      return distinct([...named.keys(), ...evaluator.nested(() => keysOf(others()), [])]);
+    },
     get: (key) => {
+      evaluator.project.consult(file, key);
       const exported = named.get(key);
       if (exported !== undefined) return evaluator.of(exported, null);
       if (key === "default") return whole ? evaluator.of(whole, null) : [self];

@@ -1,6 +1,6 @@
 // Which declaration a name refers to, and what a module exports.
 import { append } from "../../../projections/kernel/lists.js";
-import { findAll, isAssignment, lastName, ownerOf, perNode, ts } from "../syntax.js";
+import { findAll, isAssignment, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
 
 type Names = Map<string, ts.Node>;
 
@@ -22,7 +22,6 @@ export function declarationOf(name: ts.Identifier): ts.Node | undefined {
   return undefined;
 }
 
-const { SyntaxKind: Kind } = ts;
 const SCOPES = new Set([
   Kind.SourceFile,
   Kind.Block,

@@ -95,6 +95,7 @@ export const GLOBAL = "globalThis";
 export const UNKNOWN: Values = [{ kind: "unknown" }];
 export const ENVIRONMENT: Values = [{ kind: "environment" }];
 
+const VARIABLE_NAME = /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/;
 const MOST_ALTERNATIVES = 16;
 const LONGEST_TEXT = 4000;
 
@@ -133,13 +134,15 @@ export function patternsOf(values: Values): string[] {
 
 /** The texts that it may be, or may list, that are known in full. */
 export function textsOf(values: Values): string[] {
-  const texts = ofKind([...values, ...itemsOf(values).flat()], "text").map((value) => value.text);
+  const texts = ofKind(withItems(values), "text").map((value) => value.text);
   return [...new Set(texts)].filter((content) => !content.includes(HOLE));
 }
 
 /** What it may be once the settings are known. A text, such as a fallback, comes before any setting. */
 export function templatesOf(values: Values): string[] {
-  return partsOf(values).flatMap(({ template }) => (template === HOLE ? [] : [template]));
+  return partsOf(values)
+    .map(({ template }) => template)
+    .filter((template) => template !== HOLE);
 }
 
 function partsOf(values: Values): { text: string; template: string }[] {
@@ -153,19 +156,24 @@ function partsOf(values: Values): { text: string; template: string }[] {
 
 export function joined(left: Values, right: Values): Values {
   const ends = partsOf(right);
-  return bounded(
-    partsOf(left).flatMap((start) =>
-      ends.map((end) => ({
+  const texts: Value[] = [];
+  for (const start of partsOf(left))
+    for (const end of ends)
+      texts.push({
         kind: "text",
         text: (start.text + end.text).slice(0, LONGEST_TEXT),
         template: (start.template + end.template).slice(0, LONGEST_TEXT),
-      })),
-    ),
-  );
+      });
+  return bounded(texts);
 }
 
 export function itemsOf(values: Values): Values[] {
   return ofKind(values, "list").flatMap((value) => value.items());
+}
+
+/** These values, and the items of those that are lists. */
+export function withItems(values: Values): Values {
+  return values.some(({ kind }) => kind === "list") ? [...values, ...itemsOf(values).flat()] : values;
 }
 
 export function keysOf(values: Values): string[] {
@@ -174,7 +182,9 @@ export function keysOf(values: Values): string[] {
 
 /** What an object holds under a key. Nothing for what is not known to be an object. */
 export function fieldOf(values: Values, ...keys: readonly string[]): Values {
-  return ofKind(values, "fields").flatMap((value) => keys.flatMap((key) => value.get(key)));
+  const found: Value[] = [];
+  for (const value of ofKind(values, "fields")) for (const key of keys) found.push(...value.get(key));
+  return found;
 }
 
 /** The steps of a foreign value, from the import on. */
@@ -193,33 +203,37 @@ export function fromPackage(values: Values, module: RegExp): (Value & Foreign)[]
 }
 
 export function memberOf(values: Values, key: string): Values {
-  return bounded(
-    values.flatMap((value): Values => {
-      switch (value.kind) {
-        case "fields":
-          return value.get(key);
-        case "list":
-          return /^\d+$/.test(key) ? (value.items()[Number(key)] ?? []) : UNKNOWN;
-        case "environment":
-          // A schema's result wraps the variables.
-          if (["data", "value", "output", "parsed"].includes(key)) return ENVIRONMENT;
-          return /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/.test(key)
-            ? asSetting([{ kind: "variable", name: key }], key)
-            : UNKNOWN;
-        case "foreign":
-          return foreignMember(value, key);
-        case "text":
-          return key === "href" ? [value] : UNKNOWN;
-        default:
-          return UNKNOWN;
-      }
-    }),
-  );
+  return bounded(gathered(values, (value) => member(value, key)));
+}
+
+/** As `flatMap`, which is slow, and mostly has one value to work on. */
+export function gathered<Item>(values: Values, itemsIn: (value: Value) => readonly Item[]): readonly Item[] {
+  return values.length === 1 ? itemsIn(values[0] as Value) : values.flatMap(itemsIn);
+}
+
+function member(value: Value, key: string): Values {
+  switch (value.kind) {
+    case "fields":
+      return value.get(key);
+    case "list":
+      return /^\d+$/.test(key) ? (value.items()[Number(key)] ?? []) : UNKNOWN;
+    case "environment":
+      // A schema's result wraps the variables.
+      if (["data", "value", "output", "parsed"].includes(key)) return ENVIRONMENT;
+      return VARIABLE_NAME.test(key) ? asSetting([{ kind: "variable", name: key }], key) : UNKNOWN;
+    case "foreign":
+      return foreignMember(value, key);
+    case "text":
+      return key === "href" ? [value] : UNKNOWN;
+    default:
+      return UNKNOWN;
+  }
 }
 
 function foreignMember(value: Foreign, key: string): Values {
-  const isProcess = /^(?:node:)?process$/.test(value.module);
-  const isRuntime = value.module === GLOBAL && ["process", "Bun", "Deno"].includes(value.name);
-  if (key === "env" && (isProcess || isRuntime)) return ENVIRONMENT;
-  return [foreign(value.module, key, value)];
+  const { module, name } = value;
+  const isEnvironment =
+    key === "env" &&
+    (module === GLOBAL ? /^(?:process|Bun|Deno)$/.test(name) : /^(?:node:)?process$/.test(module));
+  return isEnvironment ? ENVIRONMENT : [foreign(module, key, value)];
 }

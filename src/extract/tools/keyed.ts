@@ -2,8 +2,17 @@ import type { Analysis } from "../analysis.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { hasKey, keysOfMember } from "../symbols/objects.js";
 import { type Fields, ofKind, textsOf, type Value } from "../symbols/values.js";
-import { bare, calleeName, isAssignment, isInvocation, lastName, ownerOf, ts } from "../syntax.js";
-import { enclosingId, isTopLevel } from "../units.js";
+import {
+  bare,
+  calleeName,
+  isAssignment,
+  isInvocation,
+  isTopLevel,
+  lastName,
+  ownerOf,
+  ts,
+} from "../syntax.js";
+import { enclosingId } from "../units.js";
 
 import { add } from "./definition.js";
 

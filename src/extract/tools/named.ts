@@ -10,6 +10,7 @@ import {
   findAll,
   isEquality,
   isInvocation,
+  Kind,
   lastName,
   ownerOf,
   placeOf,
@@ -120,7 +121,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
 
 function subclass(analysis: Analysis, node: ts.ClassLikeDeclaration): void {
   const isAboutTools = [baseOf(node), node.name].some((name) => /Tool(?!kit|tip|bar)/.test(lastName(name)));
-  if (!isAboutTools || hasModifier(node, ts.SyntaxKind.AbstractKeyword)) return;
+  if (!isAboutTools || hasModifier(node, Kind.AbstractKeyword)) return;
   const values = analysis.evaluator.of(node);
   if (fieldOf(values, "description").length === 0) return;
   const handlers = ofKind(fieldOf(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);

@@ -1,7 +1,8 @@
 // What a scan changed, as it is told to a caller.
 import { CAPABILITY_KINDS, kindOf } from "../../../projections/graph/model.js";
 import { counted, firstFew, oneLine } from "../../../projections/kernel/text.js";
-import type { Differences, Survey } from "./recorder.js";
+import type { Survey } from "./judged.js";
+import type { Differences } from "./recorder.js";
 
 export interface GraphDifferences {
   /** The files whose part of the graph changed. */
@@ -19,15 +20,15 @@ export function summarised({
   opened,
   closed,
   graph,
-  previous,
+  before,
 }: Survey & Differences): GraphDifferences {
   const capabilities = (ids: readonly string[]): string[] =>
     [...new Set(ids)].filter((id) => (CAPABILITY_KINDS as readonly string[]).includes(kindOf(id)));
+  const added = new Set(capabilities(changes.flatMap((change) => change.added.map(({ id }) => id))));
+  for (const { nodes } of added.size > 0 ? before.values() : []) for (const { id } of nodes) added.delete(id);
   return {
     changedFiles: [...new Set(changes.map(({ file }) => file))],
-    added: capabilities(changes.flatMap((change) => change.added.map(({ id }) => id))).filter(
-      (id) => !previous.has(id),
-    ),
+    added: [...added],
     removed: capabilities(changes.flatMap((change) => change.removed)).filter(
       (id) => graph.node(id) === undefined,
     ),

@@ -14,7 +14,7 @@ import { defineOperation } from "../operation.js";
 import { attempt, type Steps, withJournal } from "../session.js";
 import { affectedBy } from "./affected.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import type { Survey } from "./recorder.js";
+import type { Survey } from "./judged.js";
 import { type Answer, findingNamed, nodeIn, problemsNotice, surveyed } from "./survey.js";
 
 export interface Impact extends Answer, Dependents {

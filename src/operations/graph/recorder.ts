@@ -3,15 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
 import { changesBetween, isSamePart, withLastGood } from "../../../projections/graph/changes.js";
 import { GraphScanned } from "../../../projections/graph/events.js";
-import {
-  FINDING_VIEWS,
-  reconcile,
-  standingFindings,
-  type TrackedFinding,
-} from "../../../projections/graph/findings.js";
-import { type Graph, graphOf } from "../../../projections/graph/graph.js";
-import { findingsOf } from "../../../projections/graph/judge.js";
-import type { FileGraph } from "../../../projections/graph/model.js";
+import { FINDING_VIEWS, standingFindings } from "../../../projections/graph/findings.js";
+import { graphOf } from "../../../projections/graph/graph.js";
+import type { FileGraph, Parts } from "../../../projections/graph/model.js";
 import {
   type Change,
   choices,
@@ -22,89 +16,70 @@ import {
   type Scan,
   scans,
 } from "../../../projections/graph/state.js";
-import type { Problem } from "../../../projections/graph/views.js";
 import { draft } from "../../../projections/kernel/event.js";
 import type { Extractor } from "../../extract/extractor.js";
-import { fingerprintOf, readSources, type Source } from "../../extract/sources.js";
+import { fingerprintOf, readAll, type Source, type Stamp, stampOf } from "../../extract/sources.js";
 import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
 import type { CallOptions } from "../session.js";
 import { commitAll } from "./commit.js";
+import { judged, problemsIn, type Survey, type Verdicts } from "./judged.js";
 import { choiceOf, type Target } from "./target.js";
 
 type Sources = ReadonlyMap<string, Source>;
-type Parts = ReadonlyMap<string, FileGraph>;
 
-/** A graph, and what stands against it. */
-export interface Survey {
-  readonly target: Target;
-  readonly graph: Graph;
-  /** Dismissed ones too. */
-  readonly findings: readonly TrackedFinding[];
-  readonly problems: readonly Problem[];
-}
-
-export interface Differences {
+export interface Differences extends Verdicts {
   readonly changes: readonly Change[];
-  /** The ids of the nodes before them. */
-  readonly previous: ReadonlySet<string>;
-  /** The ids of findings. */
-  readonly opened: readonly string[];
-  readonly closed: readonly string[];
+  /** The graph before them. */
+  readonly before: Parts;
 }
 
 export class Recorder {
   readonly #journal: Journal;
+  readonly #onProgress: CallOptions["onProgress"];
   #extractor: Extractor | null = null;
   #recorded: Map<string, FileGraph> | null = null;
   /** What the last scan made of the sources, to tell quickly which files are the same. */
   #seen: Parts = new Map();
   #left: Scan | undefined;
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, onProgress?: CallOptions["onProgress"]) {
     this.#journal = journal;
+    this.#onProgress = onProgress;
   }
 
-  /** Pass the sources if they have been read already. */
-  async scan(
-    target: Target,
-    given?: Sources,
-    onProgress?: CallOptions["onProgress"],
-  ): Promise<Survey & Differences> {
+  /** Reads the code, whatever the log says of it. Pass the sources if they have been read already. */
+  async scan(target: Target, given?: Sources): Promise<Survey & Differences> {
     await this.#journal.requireWritable("activity");
-    const sources = given ?? (await readSources(target));
+    const sources =
+      given ?? (await readAll(target, (await import("../../extract/read-source.js")).readSource));
     this.#extractor ??= new (await import("../../extract/extractor.js")).Extractor();
     const extracted = this.#extractor.extract(sources, (done, total) =>
-      onProgress?.({ label: "Scanning", done, total }),
+      this.#onProgress?.({ label: "Scanning", done, total }),
     );
-    const last = await this.#lastScan(target);
-    // Another process may have scanned or erased since this one last did.
-    if (this.#recorded === null || !isDeepStrictEqual(last, this.#left)) {
-      this.#recorded = await this.#parts(target);
-      this.#seen = new Map();
-    }
-    const recorded = this.#recorded;
+    const { recorded, last } = await this.#catchUp(target);
     const seen = withLastGood(recorded, extracted);
     const differing = [
       ...[...seen.values()].filter((part) => !isSamePart(part, this.#seen.get(part.file))),
       ...[...recorded.keys()].filter((file) => !seen.has(file)).map(emptyPart),
     ];
-    const previous = new Set([...recorded.values()].flatMap(({ nodes }) => nodes.map(({ id }) => id)));
+    const before = new Map(recorded);
     const changes = await this.#record(target.graph, differing, recorded);
     this.#seen = seen;
-    const survey = await this.#judged(target, recorded);
+    const survey = await judged(this.#journal, target, recorded);
     await this.#conclude(survey, fingerprintFor(target, sources, last), sources.size);
     this.#left = await this.#lastScan(target);
-    return { ...survey, changes, previous };
+    return { ...survey, changes, before };
   }
 
-  /** The graph of the sources as they are. The compiler is loaded only if they have changed since the last scan. */
-  async current(target: Target, onProgress?: CallOptions["onProgress"]): Promise<Survey> {
-    const sources = await readSources(target);
-    const last = await this.#lastScan(target);
-    if (last?.fingerprint !== fingerprintFor(target, sources, last))
-      return this.scan(target, sources, onProgress);
-    return this.#judged(target, await this.#parts(target));
+  /** Scans, and loads the compiler, only if the sources have changed. With `isNoted`, it counts as a scan either way. */
+  async current(target: Target, isNoted = false): Promise<Survey & Differences> {
+    const [stamps, { recorded, last }] = await Promise.all([readAll(target, stampOf), this.#catchUp(target)]);
+    const fingerprint = fingerprintFor(target, stamps, last);
+    if (last?.fingerprint !== fingerprint) return this.scan(target);
+    const survey = await judged(this.#journal, target, recorded);
+    if (isNoted) await this.#conclude(survey, fingerprint, stamps.size);
+    return { ...survey, changes: [], before: recorded };
   }
 
   async past(target: Target, at: Point): Promise<Survey> {
@@ -115,6 +90,17 @@ export class Recorder {
       at,
     );
     return { target, graph: graphOf(parts.values()), findings, problems: problemsIn(parts) };
+  }
+
+  /** Another process may have scanned or erased since this one last looked. */
+  async #catchUp(target: Target): Promise<{ recorded: Map<string, FileGraph>; last: Scan | undefined }> {
+    const last = await this.#lastScan(target);
+    if (this.#recorded === null || !isDeepStrictEqual(last, this.#left)) {
+      this.#recorded = await this.#parts(target);
+      this.#seen = new Map();
+      this.#left = last;
+    }
+    return { recorded: this.#recorded, last };
   }
 
   #lastScan({ graph }: Target): Promise<Scan | undefined> {
@@ -149,33 +135,6 @@ export class Recorder {
     return events.map(({ data }) => data as Change);
   }
 
-  async #judged(target: Target, parts: Parts): Promise<Survey & Pick<Differences, "opened" | "closed">> {
-    const graph = graphOf(parts.values());
-    const found = findingsOf(graph, target.rules);
-    const events = await commitAll(this.#journal, FINDING_VIEWS, (states) =>
-      reconcile(states, target.graph, found, { graph, rules: target.rules }),
-    );
-    const ids = (wanted: string): string[] =>
-      events.filter(({ type }) => type === wanted).map(({ data }) => (data as { finding: string }).finding);
-    const standing = await this.#journal.query(FINDING_VIEWS, (states) =>
-      standingFindings(states, target.graph),
-    );
-    // An event holds the lines of its own day.
-    const evidence = new Map(found.map((finding) => [finding.id, finding.evidence]));
-    const findings = standing.map((finding) => ({
-      ...finding,
-      evidence: evidence.get(finding.id) ?? finding.evidence,
-    }));
-    return {
-      target,
-      graph,
-      findings,
-      problems: problemsIn(parts),
-      opened: ids("finding.opened"),
-      closed: ids("finding.closed"),
-    };
-  }
-
   async #conclude({ target, problems }: Survey, fingerprint: string, files: number): Promise<void> {
     const { graph, here } = target;
     const { worktree } = here;
@@ -183,7 +142,6 @@ export class Recorder {
     await commitAll(this.#journal, { choices }, (states) =>
       states.choices.get(worktree) ? [] : [choiceOf(target)],
     );
-
     await this.#journal.transact({ scans, activities }, (states) => {
       const last = states.scans.get(graph);
       const lastEditAt = states.activities.get(worktreeKey(worktree))?.lastEditAt ?? "";
@@ -193,12 +151,10 @@ export class Recorder {
   }
 }
 
-function fingerprintFor({ settings }: Target, sources: Sources, last: Scan | undefined): string {
+function fingerprintFor(
+  { settings }: Target,
+  sources: ReadonlyMap<string, Stamp>,
+  last: Scan | undefined,
+): string {
   return fingerprintOf(sources, `${settings} ${last?.erasures ?? 0}`);
-}
-
-function problemsIn(parts: Parts): Problem[] {
-  return [...parts.values()].flatMap(({ file, problem, nodes }) =>
-    problem === null ? [] : [{ file, problem, keepsLastGood: nodes.length > 0 }],
-  );
 }

@@ -8,8 +8,8 @@ import { at, flag, optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import type { Steps } from "../session.js";
 import { finding } from "./findings.js";
-import type { Survey } from "./recorder.js";
-import { type Answer, findingNamed, problemsNotice, scanned, surveyed } from "./survey.js";
+import type { Survey } from "./judged.js";
+import { type Answer, findingNamed, problemsNotice, surveyed, withRecorder } from "./survey.js";
 import { chosenTarget } from "./target.js";
 
 export interface RepairPrompt extends Answer {
@@ -66,7 +66,8 @@ export const verify = defineOperation({
   input: { finding },
   cli: { positional: ["finding"], aliases: ["verify-repair"] },
   *run(input): Steps<VerifiedRepair> {
-    const survey = yield* scanned(yield* chosenTarget());
+    const target = yield* chosenTarget();
+    const survey = yield* withRecorder((recorder) => recorder.scan(target));
     const found = yield* findingNamed(survey, input.finding);
     const isGone = found.status === "repaired" || found.status === "removed";
     const doubt = isGone ? doubtAbout(found, survey) : null;

@@ -9,7 +9,7 @@ import { flag } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, type Steps, workspace } from "../session.js";
 import { differenceLines, type GraphDifferences, summarised } from "./differences.js";
-import { type Answer, problemsNotice, scanned } from "./survey.js";
+import { type Answer, problemsNotice, withRecorder } from "./survey.js";
 import { choose, folder, targetAt } from "./target.js";
 
 export interface Scanned extends Answer, GraphDifferences {
@@ -40,7 +40,8 @@ export const scan = defineOperation({
   input: { folder },
   cli: { positional: ["folder"] },
   *run(input): Steps<Scanned> {
-    const survey = yield* scanned(yield* choose(input.folder));
+    const target = yield* choose(input.folder);
+    const survey = yield* withRecorder((recorder) => recorder.current(target, true));
     const { graph, findings, problems } = survey;
     return {
       nodes: graph.nodes,
@@ -78,9 +79,9 @@ export const check = defineOperation({
   *run(input): Steps<GraphVerdict> {
     const { failOn = "high", allowEmpty = false } = input;
     const here = yield* workspace;
-    // A gate covers what it names, whichever folder was scanned last.
+    // A gate covers what it names, whichever folder was scanned last, and takes no earlier scan's word for it.
     const target = yield* attempt(() => targetAt(here, input.folder));
-    const { graph, findings: all, problems } = yield* scanned(target);
+    const { graph, findings: all, problems } = yield* withRecorder((recorder) => recorder.scan(target));
     const open = all.filter(isOpen);
     const findings = open.filter(
       ({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn),

@@ -7,10 +7,10 @@ import { type Problem, problemLines } from "../../../projections/graph/views.js"
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../replay/filter.js";
-import type { Journal } from "../../replay/journal.js";
 import { Call, query, type Steps, type Task, withJournal } from "../session.js";
-import type { Differences, Recorder, Survey } from "./recorder.js";
-import { chosenTarget, type Target } from "./target.js";
+import type { Survey } from "./judged.js";
+import type { Recorder } from "./recorder.js";
+import { chosenTarget } from "./target.js";
 
 /** What every answer from the graph carries. */
 export interface Answer {
@@ -21,26 +21,22 @@ export function problemsNotice<Output extends Answer>({ problems }: Output): str
   return problemLines(problems).join("\n") || null;
 }
 
-export const scanned = Effect.fnUntraced(function* (target: Target): Steps<Survey & Differences> {
+export const withRecorder = Effect.fnUntraced(function* <Result>(
+  use: (recorder: Recorder) => Promise<Result>,
+): Steps<Result> {
   const { onProgress } = yield* Call;
   return yield* withJournal(async (journal) =>
-    (await recorderFor(journal)).scan(target, undefined, onProgress),
+    use(new (await import("./recorder.js")).Recorder(journal, onProgress)),
   );
 });
 
 /** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
 export const surveyed = Effect.fnUntraced(function* (at?: Point): Steps<Survey> {
   const target = yield* chosenTarget(at);
-  const { onProgress } = yield* Call;
-  return yield* withJournal(async (journal) => {
-    const recorder = await recorderFor(journal);
-    return at === undefined ? recorder.current(target, onProgress) : recorder.past(target, at);
-  });
+  return yield* withRecorder((recorder) =>
+    at === undefined ? recorder.current(target) : recorder.past(target, at),
+  );
 });
-
-export async function recorderFor(journal: Journal): Promise<Recorder> {
-  return new (await import("./recorder.js")).Recorder(journal);
-}
 
 export function nodeIn({ graph, target }: Survey, name: string): GraphNode {
   return nodeNamed(graph, name, target.here.pathInTree(name));

@@ -51,9 +51,7 @@ export async function graphContribution(
     ...(open.length > MOST_FINDINGS ? ["There are more: cairn graph findings"] : []),
     ...(problems > 0 ? [`${counted(problems, "file")} could not be parsed: cairn graph scan`] : []),
     ...(edited.length > 0
-      ? [
-          `Edited since the last scan: ${firstFew(edited, 3)}. To bring these up to date: cairn graph findings`,
-        ]
+      ? [`Edited since the last scan: ${firstFew(edited, 3)}. To bring these up to date: cairn graph scan`]
       : []),
   ];
   // A low finding is shown, and does not come before the work.

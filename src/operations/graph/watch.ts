@@ -3,7 +3,6 @@ import { counted, printable } from "../../../projections/kernel/text.js";
 import { defineOperation } from "../operation.js";
 import { attempt, Call, Session, type Steps } from "../session.js";
 import { differenceLines, summarised } from "./differences.js";
-import { recorderFor } from "./survey.js";
 import { choose, folder, targetAt } from "./target.js";
 
 export const watch = defineOperation({
@@ -20,7 +19,7 @@ export const watch = defineOperation({
       call.onOutput?.(Buffer.from(`${printable(lines.join("\n"))}\n`), "stdout");
     return yield* attempt(async (interruption) => {
       const signal = AbortSignal.any([interruption, journal.closing, ...(call.signal ? [call.signal] : [])]);
-      const recorder = await recorderFor(journal);
+      const recorder = new (await import("./recorder.js")).Recorder(journal);
       const watcher = new (await import("../../extract/watcher.js")).SourceWatcher();
       let scans = 0;
       try {

@@ -1,0 +1,64 @@
+// What the reading of one script rests on, so that an edit elsewhere can be told to matter or not.
+import type { Facts } from "./facts.js";
+import type { Modules } from "./modules.js";
+import { versionOfExport } from "./symbols/sites.js";
+import { type Invocation, syntaxProblem, type ts } from "./syntax.js";
+
+/** Whether an edit may have changed one export of a file, or with null, anything in it. */
+export type Edit = (key: string | null) => boolean;
+
+export const REWRITTEN: Edit = () => true;
+
+export function editBetween(before: ts.SourceFile, after: ts.SourceFile): Edit {
+  // Around an error, the same text may be parsed in two ways.
+  if (syntaxProblem(before) !== null || syntaxProblem(after) !== null) return REWRITTEN;
+  const answers = new Map<string | null, boolean>([[null, true]]);
+  return (key) => {
+    const isChanged =
+      answers.get(key) ?? versionOfExport(before, key as string) !== versionOfExport(after, key as string);
+    answers.set(key, isChanged);
+    return isChanged;
+  };
+}
+
+export class Grounds {
+  /** The sites of the functions whose callers it asked for. */
+  readonly askedAbout = new Set<string>();
+  /** Its calls of the project's functions, by their sites. */
+  readonly calls = new Map<string, Invocation[]>();
+  /** The exports that it looked at, by file. */
+  readonly #consulted = new Map<string, Set<string | null>>();
+  /** What each import meant, by specifier and importer. */
+  readonly #resolved = new Map<string, string | undefined>();
+
+  consult(path: string, key: string | null): void {
+    const keys = this.#consulted.get(path);
+    if (keys === undefined) this.#consulted.set(path, new Set([key]));
+    else keys.add(key);
+  }
+
+  /** A line in another file moves with any edit above it. */
+  consultPlacesOf({ found, routes, guards, models }: Facts): void {
+    for (const { file } of [...found, ...routes, ...guards, ...models]) this.consult(file, null);
+  }
+
+  resolve(modules: Modules, specifier: string, importer: string): string | undefined {
+    const target = modules.resolve(specifier, importer);
+    this.#resolved.set(`${specifier}\0${importer}`, target);
+    return target;
+  }
+
+  isShakenBy(edits: ReadonlyMap<string, Edit>): boolean {
+    const paths = edits.size < this.#consulted.size ? edits.keys() : this.#consulted.keys();
+    return [...paths].some((path) => {
+      const edit = edits.get(path);
+      return edit !== undefined && [...(this.#consulted.get(path) ?? [])].some(edit);
+    });
+  }
+
+  resolvesOtherwiseIn(modules: Modules): boolean {
+    return [...this.#resolved].some(
+      ([key, target]) => modules.resolve(...(key.split("\0") as [string, string])) !== target,
+    );
+  }
+}
