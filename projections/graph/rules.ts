@@ -9,11 +9,13 @@ const DEEPEST_VALIDATION = 2;
 const REPORTS =
   /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
 const SIGNS_IN = /[#.](?:get|fetch|refresh|exchange|post|request)\w*Token\w*$/;
-const READING = /\b(?:get|list|search|find|read|describe|explain|browse|lookup|logs)\b/i;
-const CHANGING = /\b(?:and|create|add|update|set|delete|remove|send|post|write|replace|mark|run|exec\w*)\b/i;
+const READING =
+  /\b(?:get|list|search|find|read|describe|explain|browse|lookup|logs|fetch|retrieve|view|show|inspect|scrape|query)\b/i;
+const CHANGING =
+  /\b(?:and|create|add|edit|save|upload|publish|cancel|update|set|delete|remove|send|post|write|replace|mark|run|exec\w*)\b/i;
 /** Their callers cannot have a permission yet. */
 const OPEN_BY_DESIGN =
-  /\b(?:log-?in|sign-?(?:in|up)|register|forgot|reset|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
+  /\b(?:log ?in|sign ?(?:in|up)|register|forgot|reset|resend|unlock|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
 
 function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
@@ -26,13 +28,17 @@ function isActor(reached: Reached): boolean {
   return reached.node.traits.includes("acts") && !isIncidental(reached);
 }
 
+function wordsOf(id: string): string {
+  return nameOf(id).replace(/(?<=[a-z])(?=[A-Z])|[_.-]/g, " ");
+}
+
 function onlyReads({ kind, id }: GraphNode): boolean {
-  const words = nameOf(id).replace(/(?<=[a-z])(?=[A-Z])|[_.-]/g, " ");
+  const words = wordsOf(id);
   return kind === "tool" && READING.test(words) && !CHANGING.test(words);
 }
 
 function isForStrangers({ kind, id }: GraphNode): boolean {
-  return kind === "endpoint" && OPEN_BY_DESIGN.test(id);
+  return kind === "endpoint" && OPEN_BY_DESIGN.test(wordsOf(id));
 }
 
 function secretsIn(reach: readonly Reached[]): Reached[] {

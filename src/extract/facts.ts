@@ -57,6 +57,8 @@ export interface Mount {
 /** Middleware, which runs before the routes under a path. */
 export interface Guard extends Behaviour {
   readonly router: string;
+  /** Without one, it runs for all. */
+  readonly method?: string;
   readonly path: string;
 }
 

@@ -3,7 +3,7 @@ import { fileId } from "../../projections/graph/model.js";
 import { isTestCode } from "../../projections/graph/paths.js";
 import type { Analysis, Detector } from "./analysis.js";
 import { detectCommands } from "./commands.js";
-import { detectModels } from "./effects/tables.js";
+import { detectModels } from "./effects/models.js";
 import { detectVariables } from "./effects/variables.js";
 import { Facts, plain } from "./facts.js";
 import { readSample } from "./languages/dotenv.js";

@@ -1,7 +1,7 @@
 // Which pieces of code are nodes of their own. Any other function counts as part of the code that uses it.
 import { fileId } from "../../projections/graph/model.js";
 import { isExportsObject } from "./symbols/scopes.js";
-import { stepsOf, type Value } from "./symbols/values.js";
+import { type Foreign, stepsOf, type Value } from "./symbols/values.js";
 import {
   bare,
   findAll,
@@ -90,6 +90,10 @@ export function isSchema(value: Value): boolean {
   return (
     !/^(?:any|unknown)$/i.test(value.name) && !stepsOf(value).some(({ name }) => NOT_A_SCHEMA.test(name))
   );
+}
+
+export function isTrpcRouter({ module, name }: Foreign): boolean {
+  return (name === "router" || name === "mergeRouters") && module.startsWith("@trpc/server");
 }
 
 /** The id of a schema that has a name at the top of a file. */

@@ -17,7 +17,7 @@ import {
   ts,
   walk,
 } from "../syntax.js";
-import { functionId, isSchema, schemaId, unitId } from "../units.js";
+import { functionId, isSchema, isTrpcRouter, schemaId, unitId } from "../units.js";
 import { requestsOf } from "./hosts.js";
 import { accessesAt } from "./tables.js";
 import { traitsAt, traitsOfName } from "./traits.js";
@@ -106,6 +106,8 @@ class Observer {
   }
 
   #use(value: Value, node: ts.Node): void {
+    // Each procedure of a tRPC router is an endpoint of its own, and not part of the adapter's.
+    if (value.kind === "foreign" && isTrpcRouter(value)) return;
     const schema = schemaId(value);
     const called = functionId(value);
     if (value.kind === "variable") this.#variable(value.name, node);

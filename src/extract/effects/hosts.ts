@@ -18,7 +18,7 @@ import {
   textsOf,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, findAll, type Invocation, perNode, ts } from "../syntax.js";
+import { calleeName, dottedName, findAll, type Invocation, lastName, perNode, ts } from "../syntax.js";
 
 export interface Request {
   /** Null if it is not known, or the call is not to a host. */
@@ -35,9 +35,11 @@ const VERB = /^(?:get|head|post|put|patch|delete)$/;
 const MAY_REQUEST = /fetch|request|api|http|call|send|axios|^(?:got|ky|get|post|put|patch|delete)$/i;
 const CHANGING =
   /^(?:create|update|delete|del|remove|send|post|put|patch|add|set|merge|cancel|refund|publish|upload|archive|append|insert|invite|capture|pay)(?![a-z])/i;
-/** These take a POST and only answer. */
-const ONLY_ANSWERS =
-  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|captcha|\/(?:search|query|scrape|embeddings|completions|oauth2?|token|access_token|siteverify)\b/;
+/** These take a POST and only answer: models, search engines, and the paths that any API names so. */
+const ANSWERING_HOST =
+  /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|replicate\.com|huggingface|deepseek|deepgram|elevenlabs|\b(?:x|together|stability|fireworks|exa|jina)\.(?:ai|xyz)|fal\.run|tavily|serper|captcha/;
+const ANSWERING_PATH =
+  /\/(?:search|query|scrape|extract|parse|inspect|introspect|lookup|translate|embeddings?|rerank|completions|predict(?:ions)?|oauth2?|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
 const MOST_WRAPPERS = 3;
 const MOST_FOLLOWED = 8;
@@ -52,7 +54,11 @@ const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: Re
   [/^twilio$/, "api.twilio.com"],
   [/^@linear\/sdk$/, "api.linear.app"],
   [/^@notionhq\/client$/, "api.notion.com"],
-  [/^googleapis$/, "www.googleapis.com", /^(?:create|insert|update|patch|delete|send)$/],
+  [
+    /^googleapis$/,
+    "www.googleapis.com",
+    /^(?:batch)?(?:create|insert|update|patch|modify|append|move|trash|delete|send)$/i,
+  ],
   [/^(?:openai|@ai-sdk\/openai)$/, "api.openai.com"],
   [/^(?:@anthropic-ai\/sdk|@ai-sdk\/anthropic)$/, "api.anthropic.com"],
   [/^@aws-sdk\/client-/, "amazonaws.com", /^(?:Put|Delete|Send|Create|Update|Publish)/],
@@ -62,9 +68,15 @@ const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: Re
 
 const requestLikeIn = perNode((node: Closure["node"]) =>
   findAll(node, ts.isCallExpression)
-    .filter((call) => MAY_REQUEST.test(calleeName(call)))
+    .filter((call) => MAY_REQUEST.test(calleeName(call)) || isOnGivenClient(call, node))
     .slice(0, MOST_FOLLOWED),
 );
+
+/** As in `(gmail) => gmail.users.labels.create()`, where only the caller knows what the client is. */
+function isOnGivenClient(call: Invocation, { parameters }: Closure["node"]): boolean {
+  const [first, ...rest] = dottedName(call).split(".");
+  return rest.length > 1 && parameters.some(({ name }) => lastName(name) === first);
+}
 
 /** A wrapper is followed with this call's arguments, so that a caller that only reads is not taken to write. */
 export function requestsOf(
@@ -137,10 +149,16 @@ function httpRequests(
     if (host === undefined ? !url.startsWith(HOLE) && !url.includes("://") : NOT_EXTERNAL.test(host))
       return [];
     const isWhole = host !== undefined && /\.[a-z\d]+$/.test(host);
-    return [
-      { host: isWhole ? host : null, acts: changes && !ONLY_ANSWERS.test(url), setup: setupOf(client) },
-    ];
+    const acts = changes && !onlyAnswers(url, call);
+    return [{ host: isWhole ? host : null, acts, setup: setupOf(client) }];
   });
+}
+
+function onlyAnswers(url: string, call: Invocation): boolean {
+  if (!/\/graphql\b/.test(url)) return ANSWERING_HOST.test(url) || ANSWERING_PATH.test(url);
+  // GraphQL takes a POST for everything, and its text says which it is.
+  const code = call.getSourceFile().text;
+  return /["'`]\s*query\b[^"'`]*\{/.test(code) && !/\bmutation\b/.test(code);
 }
 
 function sdkRequests(
@@ -160,6 +178,6 @@ function sdkRequests(
   // Some clients have one method, and say what to do in its argument.
   const argument = /^(?:request|send)$/.test(callee.name) ? evaluator.of(call.arguments?.[0], frame) : [];
   const asked = [callee.name, ...textsOf(argument), ...ofKind(argument, "foreign").map(({ name }) => name)];
-  const acts = asked.some((name) => acting.test(name)) && !ONLY_ANSWERS.test(host ?? "");
+  const acts = asked.some((name) => acting.test(name)) && !ANSWERING_HOST.test(host ?? "");
   return [{ host, acts, setup: setupOf(callee) }];
 }

@@ -1,6 +1,7 @@
 // Safeguards have no common API, so they are known by what they are called and by the answers that they give.
 import type { Trait } from "../../../projections/graph/model.js";
-import { dottedName, isInvocation, lastName, ownerOf, ts } from "../syntax.js";
+import { passesOn } from "../routes/middleware.js";
+import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
 
 /** These are tried on a name's words, in lower case with a space before and after each. */
 const BY_WORDS: readonly (readonly [Trait, RegExp])[] = [
@@ -54,15 +55,19 @@ export function traitsAt(node: ts.Node): Trait[] {
     const name = dottedName(node);
     return REFUSAL.test(name) ? ["authorizes"] : traitsOfName(name);
   }
-  if (ts.isPropertyAccessExpression(node)) {
-    const isInput = REQUEST_PART.test(node.name.text) && REQUEST.test(lastName(ownerOf(node)));
-    // In a Next.js route with parameters, `query` mostly holds just those, which are ids to look up.
-    return isInput && !(node.name.text === "query" && node.getSourceFile().fileName.includes("["))
-      ? ["takes_input"]
-      : [];
-  }
+  if (ts.isPropertyAccessExpression(node)) return isInput(node) ? ["takes_input"] : [];
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
   return isLiteral && !isAboutAnAnswer(node) ? traitsOfAnswer(node.text) : [];
+}
+
+function isInput(access: ts.PropertyAccessExpression): boolean {
+  const { text: part } = access.name;
+  if (!REQUEST_PART.test(part) || !REQUEST.test(lastName(access.expression))) return false;
+  // In a Next.js route with parameters, `query` mostly holds just those, which are ids to look up.
+  if (part === "query" && access.getSourceFile().fileName.includes("[")) return false;
+  // Middleware that tidies or logs the body of every request gives no route an input.
+  const reader = ts.findAncestor(access, isCallable);
+  return reader === undefined || !passesOn(reader);
 }
 
 function traitsOfAnswer(answer: string): Trait[] {

@@ -77,7 +77,7 @@ function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): b
   // A worker's `env` also holds bindings, which have methods.
   const isBinding =
     ts.isPropertyAccessExpression(node.parent) ||
-    /(?:^|_)(?:DB|KV|BUCKET|QUEUE|AI|OBJECT)$/.test(lastName(node));
+    /(?:^|_)(?:DB|KV|BUCKET|QUEUE|AI|OBJECT|ASSETS)$/.test(lastName(node));
   return lastName(holder) === "env" && !isBinding && ofKind(holders, "fields").length === 0;
 }
 

@@ -18,6 +18,7 @@ import {
 } from "../symbols/values.js";
 import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
+import { isMiddleware } from "./middleware.js";
 import { METHOD, type Router, routersOf } from "./routers.js";
 import { withoutHoles } from "./settings.js";
 
@@ -28,7 +29,7 @@ interface Declared {
   readonly options: Values;
 }
 
-const ROUTER_NAME = /(?:^|\.)(?:app|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
+const ROUTER_NAME = /(?:^|\.)(?:app|\w+App|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
 const HANDLER_NAME = /controller|handler|ctrl/i;
 
 export const detectRouteCalls: Detector = (analysis, node) => {
@@ -152,13 +153,13 @@ function addRoute(
   ];
   const known: Trait[] = isChecked ? ["validates", "takes_input"] : [];
   const behaviour = behaviourOfHandlers(evaluator, placeOf(isFromCaller ? caller : call), handlers, known);
-  for (const method of verbs)
-    for (const path of usable)
-      facts.routes.push({
-        ...behaviour,
-        router: router.id,
-        method: method.toUpperCase(),
-        path: `/${router.base}/${path}`,
-        registrar: enclosingId(call),
-      });
+  const isPassedOn = evaluator.of(call.arguments.at(-1)).some(isMiddleware);
+  for (const method of verbs) {
+    for (const path of usable) {
+      const where = { router: router.id, method: method.toUpperCase(), path: `/${router.base}/${path}` };
+      // As in `app.all("/admin/*", requireAdmin)`, which answers nothing itself.
+      if (isPassedOn && path.endsWith("*") && method !== "get") facts.guards.push({ ...behaviour, ...where });
+      else facts.routes.push({ ...behaviour, ...where, registrar: enclosingId(call) });
+    }
+  }
 }

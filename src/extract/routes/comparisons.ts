@@ -1,14 +1,15 @@
-// Routes that are only a comparison of the URL, in a bare HTTP server, a worker or middleware.
-import { distinct } from "../../../projections/kernel/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
-import { textsOf } from "../symbols/values.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { ofKind, textsOf } from "../symbols/values.js";
 import {
   bare,
   calleeName,
   contains,
   dottedName,
   findAll,
+  type Invocation,
+  isCallable,
   isEquality,
   isInvocation,
   Kind,
@@ -16,69 +17,58 @@ import {
   ownerOf,
   placeOf,
   ts,
-  walk,
 } from "../syntax.js";
 import { enclosingId } from "../units.js";
+import { methodsTestedIn } from "./methods.js";
+import { passesOn } from "./middleware.js";
 
-export const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 const URL_PART = /^(?:url|path|pathname|originalUrl)$/;
 const PROBE = /(?:health|ping|ready|live|status|metrics)\w*$/;
 
-function isMethod(node: ts.Node): boolean {
-  return /(?:^|\.)(?:method|\w+Method)(?:\.toUpperCase)?$/.test(dottedName(node));
-}
-
-/** The methods that code compares a request's with. */
-export function methodsTestedIn(root: ts.Node): string[] {
-  const methods: string[] = [];
-  walk(root, (node) => {
-    if (ts.isBinaryExpression(node) && isMethod(node.left)) methods.push(lastName(node.right));
-    if (ts.isCaseClause(node) && isMethod(node.parent.parent.expression))
-      methods.push(lastName(node.expression));
-    if (ts.isCallExpression(node) && calleeName(node) === "includes" && node.arguments.some(isMethod))
-      methods.push(...findAll(node.expression, ts.isStringLiteralLike).map(lastName));
-    // A table of handlers.
-    if (ts.isObjectLiteralExpression(node))
-      methods.push(...node.properties.map(({ name }) => lastName(name)));
-  });
-  return distinct(methods.filter((method) => HTTP_METHOD.test(method)));
-}
-
-/** The branches that only requests of other methods take. */
-export function branchesNotFor(method: string, root: ts.Node): ts.Node[] {
-  const branches: ts.Node[] = [];
-  const isOther = (methods: readonly string[]): boolean => methods.length > 0 && !methods.includes(method);
-  walk(root, (node) => {
-    if (ts.isIfStatement(node) && isEquality(node.expression) && isOther(methodsTestedIn(node.expression)))
-      branches.push(node.thenStatement);
-    if (ts.isCaseClause(node) && isOther(methodsTestedIn(node))) branches.push(node);
-  });
-  return branches;
-}
-
 export const detectComparisons: Detector = (analysis, node) => {
   if (ts.isCaseClause(node) && URL_PART.test(lastName(node.parent.parent.expression)))
-    add(analysis, node.expression, node, node);
+    add(analysis, node.expression, node, [node]);
   if (!ts.isIfStatement(node)) return;
   for (const test of alternativesOf(node.expression)) {
     for (const term of termsOf(test)) {
-      const isEqual = isEquality(term) && URL_PART.test(lastName(term.left));
+      const prefix = prefixTestedBy(term);
+      if (isEquality(term) && URL_PART.test(lastName(term.left)))
+        add(analysis, term.right, test, [node.thenStatement]);
       // A prefix is mostly a guard for many routes, and no route itself.
-      const isProbe =
-        ts.isCallExpression(term) &&
-        calleeName(term) === "startsWith" &&
-        URL_PART.test(lastName(ownerOf(term.expression))) &&
-        PROBE.test(lastName(term.arguments[0]));
-      if (isEqual || isProbe)
-        add(
-          analysis,
-          isEquality(term) ? term.right : ((term as ts.CallExpression).arguments[0] as ts.Node),
-          test,
-          node.thenStatement,
-        );
+      else if (prefix && PROBE.test(lastName(prefix))) add(analysis, prefix, test, [node.thenStatement]);
     }
+    const only = onlyPathOf(node, test);
+    if (only) add(analysis, only, node.expression, statementsAfter(node));
   }
 };
+
+function prefixTestedBy(term: ts.Node): ts.Node | undefined {
+  const isTest =
+    ts.isCallExpression(term) &&
+    calleeName(term) === "startsWith" &&
+    URL_PART.test(lastName(ownerOf(term.expression)));
+  return isTest ? term.arguments[0] : undefined;
+}
+
+/** The path of a handler that turns every other away first, as one that awaits a sign-in's callback does. */
+function onlyPathOf(statement: ts.IfStatement, test: ts.Node): ts.Node | undefined {
+  const handler = ts.findAncestor(statement, isCallable);
+  if (!handler || passesOn(handler) || findAll(statement.thenStatement, ts.isReturnStatement).length === 0)
+    return undefined;
+  if (ts.isPrefixUnaryExpression(test)) {
+    const prefix = prefixTestedBy(bare(test.operand));
+    return /callback$/i.test(lastName(prefix)) ? prefix : undefined;
+  }
+  const isOther =
+    ts.isBinaryExpression(test) &&
+    test.operatorToken.kind === Kind.ExclamationEqualsEqualsToken &&
+    URL_PART.test(lastName(test.left));
+  return isOther && statement.expression === test ? test.right : undefined;
+}
+
+function statementsAfter({ parent, end }: ts.Statement): ts.Node[] {
+  return ts.isBlock(parent) ? parent.statements.filter(({ pos }) => pos >= end) : [];
+}
 
 function split(node: ts.Node, operator: ts.SyntaxKind): ts.Node[] {
   const inner = bare(node);
@@ -94,37 +84,47 @@ function termsOf(condition: ts.Node): ts.Node[] {
   return split(condition, Kind.AmpersandAmpersandToken).flatMap(alternativesOf);
 }
 
-function add({ evaluator, facts }: Analysis, compared: ts.Node, condition: ts.Node, branch: ts.Node): void {
-  const takesRequest = (outer: ts.Node): boolean =>
-    ts.isFunctionLike(outer) &&
-    outer.parameters.some(({ name }) => /^_?(?:req|request)$/.test(lastName(name)));
+function add(
+  { evaluator, facts }: Analysis,
+  compared: ts.Node,
+  condition: ts.Node,
+  branch: readonly ts.Node[],
+): void {
   const paths = textsOf(evaluator.of(compared)).filter((path) => path.startsWith("/"));
-  if (
-    paths.length === 0 ||
-    !ts.findAncestor(branch, takesRequest) ||
-    !findAll(branch, isInvocation).some(answers)
-  )
+  if (paths.length === 0 || !ts.findAncestor(compared, takesRequest)) return;
+  if (!branch.flatMap((part) => findAll(part, isInvocation)).some((call) => answersThrough(evaluator, call)))
     return;
   const around = ts.findAncestor(
-    branch.parent.parent,
-    (outer) =>
-      ts.isIfStatement(outer) && isEquality(outer.expression) && contains(outer.thenStatement, branch),
+    compared,
+    (outer): outer is ts.IfStatement =>
+      ts.isIfStatement(outer) && isEquality(outer.expression) && contains(outer.thenStatement, compared),
   );
-  const places = [condition, ...(around ? [(around as ts.IfStatement).expression] : []), branch];
-  const tested = places.map(methodsTestedIn).find((methods) => methods.length > 0);
-  const behaviour = behaviourOfHandlers(evaluator, placeOf(compared), [branch]);
+  const places = [[condition], around ? [around.expression] : [], branch];
+  const tested = places.map((parts) => parts.flatMap(methodsTestedIn)).find((methods) => methods.length > 0);
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(compared), branch);
   for (const path of paths)
     for (const method of tested ?? [PROBE.test(path) ? "GET" : "ALL"])
-      facts.routes.push({ ...behaviour, router: "", method, path, registrar: enclosingId(branch) });
+      facts.routes.push({ ...behaviour, router: "", method, path, registrar: enclosingId(compared) });
 }
 
-function answers(call: ts.CallExpression | ts.NewExpression): boolean {
-  const handsOn =
-    call.arguments?.some((argument) => /^(?:res|response)$/.test(lastName(argument))) ||
-    (/^(?:handle|serve)|^fetch$/.test(calleeName(call)) &&
-      call.arguments?.some((argument) => /^req/.test(lastName(argument))));
+function takesRequest(node: ts.Node): boolean {
   return (
-    handsOn ||
+    ts.isFunctionLike(node) && node.parameters.some(({ name }) => /^_?(?:req|request)$/.test(lastName(name)))
+  );
+}
+
+/** Itself, or through a helper such as `sendJson`. */
+function answersThrough(evaluator: Evaluator, call: Invocation): boolean {
+  const helpers = ofKind(evaluator.of(call.expression), "closure");
+  return [call, ...helpers.flatMap(({ node }) => findAll(node, isInvocation))].some(answers);
+}
+
+function answers(call: Invocation): boolean {
+  const isGiven = (name: RegExp): boolean =>
+    call.arguments?.some((argument) => name.test(lastName(argument))) ?? false;
+  return (
+    isGiven(/^(?:res|response)$/) ||
+    (/^(?:handle|serve)|^fetch$/.test(calleeName(call)) && isGiven(/^req/)) ||
     /^(?:Next)?Response(?:\.json)?$|^(?:res|response|reply)\.(?:.*\.)?(?:end|send|json)$/.test(
       dottedName(call),
     )

@@ -9,7 +9,7 @@ import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
 import { fromPackage, ofKind } from "../symbols/values.js";
 import { calleeName, findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
-import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./comparisons.js";
+import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./methods.js";
 import { METHOD } from "./routers.js";
 
 const BY_METHOD = [/^(?:src\/)?app((?:\/[^_/][^/]*)*)\/route\.\w+$/, /^src\/routes(.*)\/\+server\.\w+$/];

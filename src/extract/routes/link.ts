@@ -47,6 +47,7 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): Found[] {
         const before = guards.filter(
           (guard) =>
             `${url}/`.startsWith(guard.path) &&
+            [undefined, "ALL", method].includes(guard.method) &&
             !(guard.file === route.file && guard.router === router && guard.line > route.line),
         );
         return {

@@ -9,6 +9,7 @@ import { siteOf } from "../symbols/sites.js";
 import { fieldOf, fromPackage, ofKind, textsOf, type Values, withItems } from "../symbols/values.js";
 import { type Callable, calleeName, findAll, Kind, lastName, ownerOf, placeOf, ts } from "../syntax.js";
 import { pathsOf } from "./calls.js";
+import { isErrorHandler, isMiddleware } from "./middleware.js";
 import { type Router, routersOf } from "./routers.js";
 
 export const detectMounts: Detector = (analysis, node) => {
@@ -72,17 +73,6 @@ function use(
     if (behaviour.links.length + behaviour.traits.length > 0)
       for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
   }
-}
-
-/** Express tells one by its four parameters, and runs it only after a failure. Its 401 guards nothing. */
-function isErrorHandler(value: Values[number]): boolean {
-  return value.kind === "closure" && value.node.parameters.length === 4;
-}
-
-function isMiddleware(value: Values[number]): boolean {
-  return (
-    value.kind === "foreign" && /^(?:json|static|urlencoded|raw|text|createMiddleware)$/.test(value.name)
-  );
 }
 
 /** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */

@@ -1,4 +1,4 @@
-// NestJS: controllers, and the settings of the application that lay out their URLs.
+// NestJS, routing-controllers and tsoa: controllers, and the settings of the application that lay out their URLs.
 import type { Trait } from "../../../projections/graph/model.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
@@ -49,7 +49,7 @@ function guard(analysis: Analysis, node: ts.Node, trait: Trait): void {
 function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
   const { evaluator, facts } = analysis;
   const shared = decoratorsOf(node);
-  const marker = shared.find((call) => calleeName(call) === "Controller");
+  const marker = shared.find((call) => /^(?:(?:Json)?Controller|Route)$/.test(calleeName(call)));
   if (marker === undefined) return;
   const pathsIn = (given: Values): string[] => {
     const paths = pathsOf([...given, ...fieldOf(given, "path")]);
@@ -115,6 +115,12 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       const excluded = fieldOf(evaluator.of(second), "exclude");
       const unprefixed = textsOf([...excluded, ...fieldOf(itemsOf(excluded).flat(), "path")]);
       facts.layouts.push({ router: routerOf(analysis), prefix, unprefixed });
+      break;
+    }
+    case "createExpressServer":
+    case "useExpressServer": {
+      const [prefix = ""] = templatesOf(fieldOf(evaluator.of(second ?? first), "routePrefix"));
+      facts.layouts.push({ router: routerOf(analysis), prefix });
       break;
     }
     case "enableVersioning": {

@@ -15,6 +15,7 @@ import {
   type Values,
 } from "../symbols/values.js";
 import { dottedName, lastName, placeOf, ts } from "../syntax.js";
+import { isTrpcRouter } from "../units.js";
 import { fileRouteOf } from "./files.js";
 import { originOf } from "./routers.js";
 
@@ -27,7 +28,7 @@ export const detectTrpc: Detector = (analysis, node) => {
   if (ts.isObjectLiteralExpression(node) && hasKey(node, "router")) adapter(analysis, node);
   if (!ts.isCallExpression(node)) return;
   const callees = fromPackage(evaluator.of(node.expression), TRPC);
-  if (callees.some(isRouterMaker))
+  if (callees.some(isTrpcRouter))
     for (const argument of node.arguments) addEntries(analysis, siteOf(node), "", evaluator.of(argument));
   else for (const callee of callees) addLink(analysis, node, callee);
 };
@@ -50,12 +51,8 @@ function addLink({ evaluator, facts }: Analysis, call: ts.CallExpression, callee
   facts.routes.push({ ...behaviour, router, method, path });
 }
 
-function isRouterMaker({ name }: Foreign): boolean {
-  return name === "router" || name === "mergeRouters";
-}
-
 function routersIn(values: Values): string[] {
-  return fromPackage(values, TRPC).flatMap(callsOf).filter(isRouterMaker).map(originOf);
+  return fromPackage(values, TRPC).flatMap(callsOf).filter(isTrpcRouter).map(originOf);
 }
 
 function addEntries(analysis: Analysis, router: string, prefix: string, values: Values): void {

@@ -8,6 +8,7 @@ import {
   bare,
   calleeName,
   findAll,
+  isCallable,
   isEquality,
   isInvocation,
   Kind,
@@ -153,6 +154,14 @@ function branch(
     });
 }
 
+/** It runs only for the branches that call it. */
+function isHelper(statement: ts.Node): boolean {
+  const values = ts.isVariableStatement(statement)
+    ? statement.declarationList.declarations.map(({ initializer }) => initializer)
+    : [statement];
+  return values.every((value) => value !== undefined && isCallable(bare(value)));
+}
+
 /** What its function runs before it picks a branch, such as one permission check for all tools. */
 function sharedBefore(node: ts.Node): ts.Node[] {
   const { parent } = node;
@@ -162,7 +171,9 @@ function sharedBefore(node: ts.Node): ts.Node[] {
     (ts.isIfStatement(statement) &&
       findAll(statement.expression, isEquality).some(({ left }) => DISPATCHES_ON.test(lastName(left))));
   const earlier = ts.isBlock(parent)
-    ? parent.statements.filter((statement) => statement.end <= node.pos && !isBranch(statement))
+    ? parent.statements.filter(
+        (statement) => statement.end <= node.pos && !isBranch(statement) && !isHelper(statement),
+      )
     : [];
   return [...sharedBefore(parent), ...earlier];
 }
