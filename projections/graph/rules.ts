@@ -15,7 +15,7 @@ const CHANGING =
   /\b(?:and|create|add|edit|save|upload|publish|cancel|update|set|delete|remove|send|post|write|replace|mark|run|exec\w*)\b/i;
 /** Their callers cannot have a permission yet. */
 const OPEN_BY_DESIGN =
-  /\b(?:log ?in|sign ?(?:in|up)|register|forgot|reset|resend|unlock|verify|confirm|callback|contact|feedback|(?:un)?subscribe|waitlist)\b/i;
+  /\b(?:log ?in|sign ?(?:in|up)|register|forgot|reset|resend|unlock|verify|confirm|callback|contact|feedback|(?:un)?subscribe|newsletter|waitlist)\b/i;
 
 function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));

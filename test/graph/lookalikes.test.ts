@@ -42,6 +42,27 @@ test("a bare server may answer through a helper, or turn other paths away first"
   ).toEqual(["ALL:/callback", "ALL:/only", "PUT:/said"]);
 });
 
+test("a prefix or a pattern is a route only for a method, and a socket and an edge function are routes", () => {
+  expect(
+    found("endpoint", {
+      "a.js": `createServer((req, res) => { if (req.url.startsWith("/guarded/")) res.end();
+        if (req.method === "DELETE" && req.url.startsWith("/notes/")) res.end();
+        if (req.method === "POST" && /^\\/notes\\/[^/]+\\/pin$/.test(req.url)) res.end(); });
+        require("express")().ws("/live", () => {});`,
+      "supabase/functions/embed/index.ts": "Deno.serve(() => new Response());",
+      "supabase/functions/_shared/index.ts": "Deno.serve(() => new Response());",
+    }),
+  ).toEqual(["ALL:/functions/v1/embed", "DELETE:/notes/:param", "GET:/live", "POST:/notes/:param/pin"]);
+});
+
+test("a tool acts through a class that it names as its handler", () => {
+  const files = {
+    "a.ts": `class Sender { runTool() { ${SEND}; } }
+      const tools = [{ name: "send", description: "", schema: {}, handler: Sender }];`,
+  };
+  expect(subjectsOf("audit-log", files)).toEqual(["tool:send"]);
+});
+
 test("routing-controllers has controllers, under its prefix", () => {
   expect(
     found("endpoint", {

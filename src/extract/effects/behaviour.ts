@@ -4,7 +4,7 @@ import { isTestCode } from "../../../projections/graph/paths.js";
 import type { Behaviour, Link } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { codeOf } from "../symbols/objects.js";
-import { ofKind, type Value } from "../symbols/values.js";
+import { type Fields, fieldOf, ofKind, type Value } from "../symbols/values.js";
 import {
   calleeName,
   contains,
@@ -25,6 +25,7 @@ import { isSecretVariable, variablesReadAt } from "./variables.js";
 
 const CHECKS_AGAINST = /^(?:(?:safeP|p)arse(?:Async)?|validate\w*|assert|is|Check|Decode)$/;
 const NEVER_RUN = new Set([Kind.ImportDeclaration, Kind.ExportDeclaration, Kind.InterfaceDeclaration]);
+const RUNS = /^(?:run|execute|handle|invoke)(?:Tool)?$/;
 const MOST_INLINED = 64;
 
 /** What a function or a file does. The functions that it declares are nodes of their own. */
@@ -114,12 +115,20 @@ class Observer {
     else if (schema !== null) this.#link("validates", schema, node);
     else if (called !== null) this.#link("calls", called, node);
     else if (value.kind === "closure") this.#inline(value.node);
-    else if (ts.isNewExpression(node.parent) && codeOf(value).length > 0) {
-      for (const id of codeOf(value).map(unitId)) if (id !== null) this.#link("calls", id, node);
-    } else if (value.kind === "fields" && value.declaration && ts.isObjectLiteralExpression(value.node)) {
-      // Shared headers are how a secret often reaches a request.
-      if (/header/i.test(lastName(node))) this.#inline(value.node);
-    }
+    else if (value.kind === "fields") this.#useObject(value, node);
+  }
+
+  #useObject(object: Value & Fields, node: ts.Node): void {
+    const { parent } = node;
+    // A class may be named as the handler, and is then made and run by whoever reads that.
+    const isHandler = ts.isPropertyAssignment(parent) && lastName(parent.name) === "handler";
+    const methods = isHandler ? fieldOf([object], ...object.keys().filter((key) => RUNS.test(key))) : [];
+    for (const method of ofKind(methods, "closure")) this.#use(method, node);
+    for (const id of ts.isNewExpression(parent) ? codeOf(object).map(unitId) : [])
+      if (id !== null) this.#link("calls", id, node);
+    // Shared headers are how a secret often reaches a request.
+    if (object.declaration && ts.isObjectLiteralExpression(object.node) && /header/i.test(lastName(node)))
+      this.#inline(object.node);
   }
 
   #inline(node: ts.Node): void {

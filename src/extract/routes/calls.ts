@@ -40,7 +40,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
   const isComputed = ts.isElementAccessExpression(bare(node.expression)) && node.arguments.length > 1;
   if (
     owner === undefined ||
-    !(METHOD.test(name) || /^(?:on|route|openapi|doc(?:31)?)$/.test(name) || isComputed)
+    !(METHOD.test(name) || /^(?:on|ws|route|openapi|doc(?:31)?)$/.test(name) || isComputed)
   )
     return;
   const isLikelyRouter = name === "openapi" || ROUTER_NAME.test(dottedName(owner));
@@ -87,7 +87,8 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
     : [calleeName(call)];
   const [first, second] = call.arguments;
   const given = evaluator.of(first);
-  if (name.startsWith("doc")) return [{ methods: ["get"], paths: pathsOf(given), options: [] }];
+  // Hono's documentation is fetched, and a WebSocket begins as a GET.
+  if (/^(?:ws|doc(?:31)?)$/.test(name)) return [{ methods: ["get"], paths: pathsOf(given), options: [] }];
   if (name === "on")
     return call.arguments.length < 3
       ? []

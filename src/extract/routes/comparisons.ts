@@ -26,21 +26,36 @@ const URL_PART = /^(?:url|path|pathname|originalUrl)$/;
 const PROBE = /(?:health|ping|ready|live|status|metrics)\w*$/;
 
 export const detectComparisons: Detector = (analysis, node) => {
+  const pathsIn = (compared: ts.Node | undefined): string[] => textsOf(analysis.evaluator.of(compared));
   if (ts.isCaseClause(node) && URL_PART.test(lastName(node.parent.parent.expression)))
-    add(analysis, node.expression, node, [node]);
+    add(analysis, pathsIn(node.expression), node, [node]);
   if (!ts.isIfStatement(node)) return;
   for (const test of alternativesOf(node.expression)) {
-    for (const term of termsOf(test)) {
-      const prefix = prefixTestedBy(term);
-      if (isEquality(term) && URL_PART.test(lastName(term.left)))
-        add(analysis, term.right, test, [node.thenStatement]);
-      // A prefix is mostly a guard for many routes, and no route itself.
-      else if (prefix && PROBE.test(lastName(prefix))) add(analysis, prefix, test, [node.thenStatement]);
-    }
+    const terms = termsOf(test);
+    const paths = terms.flatMap((term) => {
+      if (isEquality(term)) return URL_PART.test(lastName(term.left)) ? pathsIn(term.right) : [];
+      // A prefix is mostly a guard for many routes, unless all that goes with it is a method.
+      const starts = pathsIn(prefixTestedBy(term)).filter(
+        (start) => PROBE.test(start) || (terms.length === 2 && methodsTestedIn(test).length > 0),
+      );
+      return [...starts.map((start) => start.replace(/(?<=.\/)$/, ":param")), ...pathsMatchedBy(term)];
+    });
+    add(analysis, paths, test, [node.thenStatement]);
     const only = onlyPathOf(node, test);
-    if (only) add(analysis, only, node.expression, statementsAfter(node));
+    if (only) add(analysis, pathsIn(only), test, statementsAfter(node));
   }
 };
+
+/** As in `url.match(/^\/users\/[^/]+$/)`, where each segment is a name or takes any. */
+function pathsMatchedBy(term: ts.Node): string[] {
+  if (!ts.isCallExpression(term) || !/^(?:match|test)$/.test(calleeName(term))) return [];
+  const sides = [ownerOf(term.expression), ...term.arguments];
+  const pattern = sides.find((side) => side && ts.isRegularExpressionLiteral(side))?.getText() ?? "";
+  const path = pattern.replace(/\(?(?:\[\^\\?\/\]|\\[dw])\+\)?/g, ":param").replaceAll("\\/", "/");
+  return sides.some((side) => URL_PART.test(lastName(side)))
+    ? (/^\/\^([\w/:-]+)\$\/$/.exec(path)?.slice(1) ?? [])
+    : [];
+}
 
 function prefixTestedBy(term: ts.Node): ts.Node | undefined {
   const isTest =
@@ -86,25 +101,25 @@ function termsOf(condition: ts.Node): ts.Node[] {
 
 function add(
   { evaluator, facts }: Analysis,
-  compared: ts.Node,
+  given: readonly string[],
   condition: ts.Node,
   branch: readonly ts.Node[],
 ): void {
-  const paths = textsOf(evaluator.of(compared)).filter((path) => path.startsWith("/"));
-  if (paths.length === 0 || !ts.findAncestor(compared, takesRequest)) return;
+  const paths = given.filter((path) => path.startsWith("/"));
+  if (paths.length === 0 || !ts.findAncestor(condition, takesRequest)) return;
   if (!branch.flatMap((part) => findAll(part, isInvocation)).some((call) => answersThrough(evaluator, call)))
     return;
   const around = ts.findAncestor(
-    compared,
+    condition,
     (outer): outer is ts.IfStatement =>
-      ts.isIfStatement(outer) && isEquality(outer.expression) && contains(outer.thenStatement, compared),
+      ts.isIfStatement(outer) && isEquality(outer.expression) && contains(outer.thenStatement, condition),
   );
   const places = [[condition], around ? [around.expression] : [], branch];
   const tested = places.map((parts) => parts.flatMap(methodsTestedIn)).find((methods) => methods.length > 0);
-  const behaviour = behaviourOfHandlers(evaluator, placeOf(compared), branch);
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(condition), branch);
   for (const path of paths)
     for (const method of tested ?? [PROBE.test(path) ? "GET" : "ALL"])
-      facts.routes.push({ ...behaviour, router: "", method, path, registrar: enclosingId(compared) });
+      facts.routes.push({ ...behaviour, router: "", method, path, registrar: enclosingId(condition) });
 }
 
 function takesRequest(node: ts.Node): boolean {

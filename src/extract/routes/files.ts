@@ -1,20 +1,17 @@
-// Routes that take their path from where their file is: both Next.js routers, SvelteKit and Vercel's functions.
+// Routes that take their path from where their file is: both Next.js routers, SvelteKit, and Vercel's and Supabase's functions.
 import { posix } from "node:path";
-import { distinct } from "../../../projections/kernel/lists.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { fieldsIn } from "../modules.js";
-import type { Evaluator } from "../symbols/evaluator.js";
-import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
-import { fromPackage, ofKind } from "../symbols/values.js";
-import { calleeName, findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
-import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./methods.js";
-import { METHOD } from "./routers.js";
+import { ofKind } from "../symbols/values.js";
+import { calleeName, placeOf, ts } from "../syntax.js";
+import { answered, handlersIn } from "./exported.js";
 
 const BY_METHOD = [/^(?:src\/)?app((?:\/[^_/][^/]*)*)\/route\.\w+$/, /^src\/routes(.*)\/\+server\.\w+$/];
 const PAGES = /^(?:src\/)?pages(\/api\/.*?)(?:\/index)?\.\w+$|^(?:src\/)?pages(\/api)\/index\.\w+$/;
 const FUNCTIONS = /^(api(?:\/[^_/][^/]*?)*?)(?:\/index)?\.\w+$/;
+const EDGE_FUNCTION = /(?:^|\/)supabase\/functions\/([^_/][^/]*)\/index\.\w+$/;
 const MIDDLEWARE = /^(?:src\/)?(?:middleware|proxy|hooks\.server)\.\w+$/;
 
 /** The URL of a file that is a route, and whether its default export answers. */
@@ -45,29 +42,18 @@ export function fileRouteOf({
 }
 
 export const detectFileRoutes: Detector = (analysis, node) => {
+  if (ts.isCallExpression(node) && calleeName(node) === "serve") edgeFunction(analysis, node);
   if (!ts.isSourceFile(node)) return;
   const { evaluator, facts, modules, path } = analysis;
   const home = modules.packageOf(path);
   const router = `files of ${home};`;
   const top = { file: path, line: 1 };
-  const module = fileValue(evaluator, node);
   const { named, whole } = exportsOf(node);
   if (MIDDLEWARE.test(posix.relative(home, path)))
-    facts.guards.push({
-      ...behaviourOfHandlers(evaluator, top, [...named.values()]),
-      router,
-      path: "",
-    });
-
+    facts.guards.push({ ...behaviourOfHandlers(evaluator, top, [...named.values()]), router, path: "" });
   const route = fileRouteOf(analysis);
   if (route === null) return;
-  const urls = [route.url, ...rewritesTo(analysis, route.url)];
-  const add = (
-    method: string,
-    key: string,
-    handlers: readonly ts.Node[],
-    skipped: readonly ts.Node[] = [],
-  ): void => {
+  for (const { method, key, handlers, skipped } of handlersIn(analysis, route.hasDefault)) {
     const exported = named.get(key) ?? whole;
     const behaviour = behaviourOfHandlers(
       evaluator,
@@ -76,65 +62,20 @@ export const detectFileRoutes: Detector = (analysis, node) => {
       [],
       skipped,
     );
-    for (const url of urls) facts.routes.push({ ...behaviour, router, method, path: url });
-  };
-  const handlersOf = (key: string): ts.Node[] =>
-    [named.get(key) ?? whole, ...module.get(key).map(({ declaration }) => declaration)].filter(
-      (handler) => handler !== undefined,
-    );
-  const exported = module.keys().filter((key) => HTTP_METHOD.test(key));
-  for (const method of exported) add(method, method, handlersOf(method));
-  if (exported.length > 0 || !route.hasDefault || !(named.has("default") || whole)) return;
-
-  const bodies = handedRequest(evaluator, handlersOf("default"));
-  const calls = findAll(node, ts.isCallExpression);
-  const callsInto = (library: RegExp): ts.CallExpression[] =>
-    calls.filter((call) => fromPackage(evaluator.of(call.expression), library).length > 0);
-  const chained = callsInto(/^next-connect$/).filter((call) => METHOD.test(calleeName(call)));
-  const shared = callsInto(/^next-connect$/).filter((call) => calleeName(call) === "use");
-  for (const call of chained)
-    add(
-      calleeName(call).toUpperCase(),
-      "default",
-      [...shared, call].flatMap((link) => [...link.arguments]),
-    );
-  if (chained.length > 0) return;
-  const isSignIn = callsInto(/^next-auth(?:\/next)?$/).some((call) => /^NextAuth$/i.test(calleeName(call)));
-  const methods =
-    isSignIn || fromPackage(module.get("default"), /^next-auth/).length > 0
-      ? ["GET", "POST"]
-      : distinct(bodies.flatMap(methodsTestedIn));
-  const answered = methods.filter((method) => method !== "OPTIONS");
-  if (answered.length < 2) add(answered[0] ?? "ALL", "default", handlersOf("default"));
-  else
-    for (const method of answered)
-      add(
-        method,
-        "default",
-        bodies,
-        bodies.flatMap((body) => branchesNotFor(method, body)),
-      );
+    for (const url of [route.url, ...rewritesTo(analysis, route.url)])
+      facts.routes.push({ ...behaviour, router, method, path: url });
+  }
 };
 
-/** The code of a default export, or of what it only hands the request to. */
-function handedRequest(evaluator: Evaluator, handlers: readonly ts.Node[]): ts.Node[] {
-  const own = handlers.map(
-    (handler) =>
-      (isCallable(handler) ? handler.body : (handler as ts.VariableDeclaration).initializer) ?? handler,
-  );
-  if (own.flatMap(methodsTestedIn).length > 0) return own;
-  const wrapped = own
-    .flatMap((code) => findAll(code, ts.isCallExpression))
-    .flatMap(({ expression, arguments: args }) =>
-      args.some((argument) => /^res/.test(lastName(argument))) ? [expression] : args,
-    );
-  return [
-    ...own,
-    ...ofKind(
-      wrapped.flatMap((callee) => evaluator.of(callee)),
-      "closure",
-    ).flatMap(({ node }) => node.body ?? []),
-  ];
+/** One that is given a router's `fetch` has that router's routes instead. */
+function edgeFunction({ evaluator, facts, path }: Analysis, call: ts.CallExpression): void {
+  const name = EDGE_FUNCTION.exec(path)?.[1];
+  const handlers = name === undefined ? [] : ofKind(evaluator.of(call.arguments.at(-1)), "closure");
+  if (handlers.length === 0) return;
+  const [only = "ALL", ...others] = answered(handlers.map(({ node }) => node));
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(call), call.arguments);
+  for (const method of [only, ...others])
+    facts.routes.push({ ...behaviour, router: "", method, path: `/functions/v1/${name}` });
 }
 
 function rewritesTo({ modules, path }: Analysis, url: string): string[] {
