@@ -16,6 +16,9 @@ const OF_A_REMOTE = ["url", "pushurl", "proxy", "uploadpack", "receivepack"];
 const FIXED: readonly Setting[] = [
   ["core.hooksPath", "/dev/null"],
   ["core.logAllRefUpdates", "false"],
+  // No run of a chain repeats another, so a search for deltas finds none, and harder compression gains little.
+  ["pack.window", "0"],
+  ["pack.compression", "1"],
   ["gc.autoDetach", "false"],
   ["push.gpgSign", "false"],
   ["push.followTags", "false"],

@@ -4,8 +4,8 @@ import { randomDigits } from "../../log/ids.js";
 import { refOf } from "./fetch.js";
 import { type Link, REMOTE } from "./link.js";
 
-/** Well under what hosting services allow in one file. */
-const RUN_BYTES = 8 * 1024 * 1024;
+/** Git keeps a push of over a hundred objects as it came. Fewer, it compresses again on arrival and at each fetch. */
+const RUN_BYTES = 512 * 1024;
 
 /** What one push sends. It is written as a stream for `git fast-import`, which needs no index and no identity. */
 export class Parcel {
@@ -47,7 +47,7 @@ export class Parcel {
   async send(): Promise<string[]> {
     const input = openSync(this.#path, "r");
     const marks = await this.#link
-      .git(["fast-import", "--quiet", "--force"], { input })
+      .git(["fast-import", "--quiet", "--force", "--depth=0"], { input })
       .finally(() => closeSync(input));
     const tips = marks.trim().split("\n");
     const leases = [...this.#leases].map(([chain, tip]) => `--force-with-lease=${refOf(chain)}:${tip}`);
