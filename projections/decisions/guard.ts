@@ -2,6 +2,7 @@
 
 import type { Index } from "../kernel/rows.js";
 import { firstFew, shellWords } from "../kernel/text.js";
+import { DAY_MS } from "../kernel/time.js";
 import { termsOf } from "../recall/terms.js";
 import type { PolicyEffect } from "./events.js";
 import { covered } from "./patterns.js";
@@ -22,7 +23,7 @@ export interface Finding {
 /** From the mildest to the strictest. */
 export const EFFECTS: readonly PolicyEffect[] = ["allow", "warn", "review", "block"];
 export const APPROVE = "approve";
-const LEAVE_LASTS_MS = 24 * 3_600_000;
+const LEAVE_LASTS_MS = DAY_MS;
 
 export function verdictOf(findings: readonly Finding[]): PolicyEffect {
   return EFFECTS.findLast((effect) => findings.some((finding) => finding.effect === effect)) ?? "allow";

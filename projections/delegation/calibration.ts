@@ -1,4 +1,5 @@
 // How work ended after each kind of recommendation. It describes, and gates nothing.
+import { compareText } from "../kernel/lists.js";
 import type { Lookup } from "../kernel/projection.js";
 import type { Workflow } from "../workflow/state.js";
 import type { Reason } from "./events.js";
@@ -38,7 +39,7 @@ export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow
     }
   }
   return [...groups]
-    .sort(([one], [other]) => (one < other ? -1 : 1))
+    .sort(([one], [other]) => compareText(one, other))
     .map(([, { key, wasApplied }]) => {
       const [applied, notApplied] = [true, false].map((side) => {
         const closed = [...wasApplied]

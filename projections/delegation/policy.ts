@@ -62,7 +62,7 @@ export interface Policy {
   readonly sensitivePaths: readonly string[];
 }
 
-export function isLoopback({ hostname }: URL): boolean {
+function isLoopback({ hostname }: URL): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 }
 

@@ -2,6 +2,7 @@
 
 import type { Reviewer } from "../decisions/review.js";
 import { type Draft, draft } from "../kernel/event.js";
+import { append } from "../kernel/lists.js";
 import { MemoryReviewed, type MemoryStatus } from "./events.js";
 import { covers, type Gist, gistOf } from "./likeness.js";
 import { isCurrent, memories } from "./state.js";
@@ -78,7 +79,7 @@ function duplicatesAmong(current: readonly JudgedMemory[]): Duplicate[] {
       .slice(-MOST_COMPARED)
       .find(({ found, gist }) => covers(gist, entry.gist) && canStandFor(found, entry.found));
     if (kept !== undefined) return [{ kept: kept.found, extra: entry.found }];
-    for (const term of terms) keptWith.get(term)?.push(entry) ?? keptWith.set(term, [entry]);
+    for (const term of terms) append(keptWith, term, entry);
     return [];
   });
 }

@@ -1,6 +1,8 @@
 // The Markdown views that `memory export` writes. They hold only what every reader of the project may see.
+
 import type { Decision, Question } from "../decisions/state.js";
 import { describeDecision, describeQuestion, quoted } from "../decisions/views.js";
+import { append } from "../kernel/lists.js";
 import { code, prose } from "../kernel/text.js";
 import type { Situation } from "../overview/situation.js";
 import { currentPhase, isDone } from "../workflow/phases.js";
@@ -53,7 +55,7 @@ function byFolder(facts: readonly JudgedMemory[]): Part[] {
   const folders = new Map<string, string[]>();
   for (const fact of facts) {
     const folder = (fact.files[0] ?? "").replace(/[^/]*$/, "");
-    folders.get(folder)?.push(describeMemory(fact)) ?? folders.set(folder, [describeMemory(fact)]);
+    append(folders, folder, describeMemory(fact));
   }
   return [...folders.keys()]
     .sort()

@@ -1,4 +1,5 @@
 // The brief that a fresh agent reads. It depends only on its arguments, so the same events and tree give the same bytes.
+
 import { describeClaim, describeStanding } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
@@ -7,7 +8,8 @@ import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
 import type { Landmark, Phase, Workflow } from "../workflow/state.js";
 import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
-import { type Entry, ESSENTIAL, type Fitted, fitToBudget, type Section, type Shorten } from "./budget.js";
+import { type Entry, type Fitted, fitToBudget, type Section, type Shorten } from "./budget.js";
+import { essential, fileList, type Line, labelled, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 import type { Topic } from "./topics.js";
@@ -27,45 +29,6 @@ export interface Observations {
 
 export const DEFAULT_BUDGET = 2000;
 const MOST_CHANGES = 100;
-
-/** Each list's first few entries take its rank. The rest come after the first few of every list. */
-const RANKS = {
-  acceptance: 1,
-  risks: 2,
-  overrides: 3,
-  flagged: 4,
-  changes: 5,
-  detail: 6,
-  output: 7,
-  notes: 8,
-  phases: 9,
-  context: 10,
-};
-const FIRST_FEW = 8;
-const AFTER_THE_REST = 100;
-
-type Line = (shorten: Shorten) => string;
-
-function essential(line: Line): Entry {
-  return { rank: ESSENTIAL, kind: "", line };
-}
-
-function ranked<Item>(
-  kind: string,
-  rank: number,
-  items: readonly Item[],
-  line: (item: Item, shorten: Shorten) => string,
-): Entry[] {
-  return items.map((item, index) => ({
-    kind,
-    rank: index < FIRST_FEW ? rank : AFTER_THE_REST + index,
-    line: (shorten) => line(item, shorten),
-  }));
-}
-
-function labelled(label: string): (text: string, shorten: Shorten) => string {
-  return (text, shorten) => `- ${label}${prose(shorten(text))}`;
-}
 
 /** Changes are counted from the last handoff, else from the workflow's last step. */
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
@@ -156,15 +119,6 @@ function currentPhase(workflow: Workflow, phase: Phase): Section {
       ...fileList(files),
     ],
   };
-}
-
-function fileList(files: readonly string[]): Entry[] {
-  return ranked("file lists", RANKS.detail, files.length === 0 ? [] : [files], (paths, shorten) => {
-    return `- Files: ${firstFew(
-      paths.map((path) => code(shorten(path))),
-      12,
-    )}`;
-  });
 }
 
 function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {

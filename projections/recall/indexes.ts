@@ -1,7 +1,9 @@
 // The search indexes, one for each log. An event adds rows and changes a few, whatever the size of the rest.
+
 import type { EventDefinition } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { rowKind } from "../kernel/rows.js";
+import { DAY_MS } from "../kernel/time.js";
 import { ACTIVITY_SOURCES, type Content, contentOf, type Source, WORK_SOURCES } from "./documents.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
 import { marksOf } from "./marks.js";
@@ -13,7 +15,6 @@ const threads = rowKind<readonly [number, number]>("thread");
 const questionTexts = rowKind<string>("asked");
 
 const LONGEST_PASSAGE = 1500;
-const DAY_MS = 86_400_000;
 /** What is said in a session is read in the light of what was said around it. */
 const CONVERSATION = ["note", "prompt", "answer"];
 

@@ -1,4 +1,5 @@
 // What a question asks for.
+import { DAY_MS } from "../kernel/time.js";
 import type { Facet } from "./documents.js";
 import { MARKS } from "./marks.js";
 import { termsOf } from "./terms.js";
@@ -40,7 +41,6 @@ const RECENT: Readonly<Record<string, readonly [number, number]>> = {
   "this week": [7, 0],
   "last week": [14, 1],
 };
-const DAY_MS = 86_400_000;
 const MOST_TERMS = 64;
 /** What happens on a day is often written down a little later. */
 const DAYS_TO_WRITE = 3;

@@ -1,7 +1,9 @@
 // From scores to hits: the best documents that this reader may see, each with how far it can be trusted.
+
 import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
 import { asOf, decisions, questions } from "../decisions/state.js";
+import { compareText } from "../kernel/lists.js";
 import type { Index } from "../kernel/rows.js";
 import { isCurrent, memories, retractions } from "../memory/state.js";
 import {
@@ -49,7 +51,7 @@ const WEIGHTS: Readonly<Record<Standing, number>> = {
 const bestFirst = Ord.reverse(Ord.contramap(({ score }: { readonly score: number }) => score)(Numbers.Ord));
 
 function newestFirst(one: Document, other: Document): number {
-  return Number(one.at < other.at) - Number(one.at > other.at);
+  return compareText(other.at, one.at);
 }
 
 /** The `count` best documents. Of two that score the same, the newer comes first. */

@@ -1,3 +1,4 @@
+import { compareText } from "../kernel/lists.js";
 import type { Index, IndexRows } from "../kernel/rows.js";
 import { addMember, membersBackwards, removeMember, sizeOf, take } from "../kernel/sorted.js";
 import { termsOf } from "./terms.js";
@@ -74,7 +75,7 @@ export function bearingOn(index: Index, { text, files, workflow }: Subject, most
   for (const shelf of wordShelves(text)) credit(newest(shelf), 1 / Math.sqrt(sizeOf(index, shelf)));
   return [...scores]
     .filter(([, score]) => score >= WEIGHTS.general)
-    .sort(([one, first], [other, second]) => second - first || (one < other ? 1 : -1))
+    .sort(([one, first], [other, second]) => second - first || compareText(other, one))
     .slice(0, most)
     .map(([id]) => id);
 }

@@ -49,7 +49,7 @@ export const THREAD_SETS = {
 } as const;
 
 /** A name as a set's member, which must not be empty. */
-export const asMember = (name: string): string => `:${name}`;
+const asMember = (name: string): string => `:${name}`;
 export const fromMember = (member: string): string => member.slice(1);
 
 function forget(rows: IndexRows, thread: string): void {

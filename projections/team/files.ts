@@ -1,4 +1,5 @@
 // Who means to change which files. A claim stops nobody: it makes an overlap visible to both sides.
+import { append } from "../kernel/lists.js";
 import { defineProjection, type Projection } from "../kernel/projection.js";
 import type { Index } from "../kernel/rows.js";
 import { membersOf } from "../kernel/sorted.js";
@@ -86,7 +87,7 @@ export function isWithin(path: string, folders: ReadonlySet<string>): boolean {
 /** Finds the claims that cover a path. */
 export function coverage(claims: readonly FileClaim[]): (path: string) => FileClaim[] {
   const byPath = new Map<string, FileClaim[]>();
-  for (const claim of claims) byPath.set(claim.path, [...(byPath.get(claim.path) ?? []), claim]);
+  for (const claim of claims) append(byPath, claim.path, claim);
   return (path) => enclosing(path).flatMap((folder) => byPath.get(folder) ?? []);
 }
 

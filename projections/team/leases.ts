@@ -55,7 +55,7 @@ export function releaseLapsed({ id, attempt }: TaskRecord, now: string): Draft {
   return draft(TaskReleased, { task: id, attempt, outcome: "lapsed", reason: null }, { at: now });
 }
 
-export function isCompletedBy({ status, owner, attempt }: TaskRecord, holder: Holder): boolean {
+function isCompletedBy({ status, owner, attempt }: TaskRecord, holder: Holder): boolean {
   return status === "completed" && owner === holder.actor && attempt === (holder.attempt ?? attempt);
 }
 
@@ -76,7 +76,7 @@ export function completeTask(
 }
 
 /** The attempt that the holder may act on. */
-export function heldBy(task: TaskRecord, holder: Holder): { task: string; attempt: number } {
+function heldBy(task: TaskRecord, holder: Holder): { task: string; attempt: number } {
   const { id, status, owner, attempt } = task;
   const isOwn = status === "claimed" && owner === holder.actor && attempt === (holder.attempt ?? attempt);
   if (isOwn && !hasLapsed(task, holder.now)) return { task: id, attempt };

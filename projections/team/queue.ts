@@ -1,5 +1,7 @@
 // Questions about the board. Each reads only the tasks that it answers with.
+
 import { CairnError } from "../kernel/errors.js";
+import { compareText } from "../kernel/lists.js";
 import type { Index } from "../kernel/rows.js";
 import { membersOf, sizeOf, take } from "../kernel/sorted.js";
 import { LANES, rankOf, SETS, TASKS, tasksIn } from "./board.js";
@@ -63,7 +65,7 @@ export function readyTasks(rows: Index, worker: Worker | null, now: string, limi
     ...firstIn(rows, SETS.ready(lane), limit),
     ...take(lapsedIn(rows, SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
   ]);
-  return candidates.sort((one, other) => (rankOf(one) < rankOf(other) ? -1 : 1)).slice(0, limit);
+  return candidates.sort((one, other) => compareText(rankOf(one), rankOf(other))).slice(0, limit);
 }
 
 /** Grouped by status, and oldest first in each. */

@@ -3,6 +3,7 @@
 import type { Index } from "../kernel/rows.js";
 import { membersBackwards, take } from "../kernel/sorted.js";
 import { counted } from "../kernel/text.js";
+import { DAY_MS } from "../kernel/time.js";
 import type { Contribution, Topic } from "../overview/topics.js";
 import { SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
@@ -20,7 +21,6 @@ export interface Viewer {
 }
 
 const MOST_LINES = 8;
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
 function lostClaims(rows: Index, { actor, now }: Viewer): string[] {

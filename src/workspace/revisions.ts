@@ -1,10 +1,12 @@
 // Commits as a gate sees them: which ones a pull request is between, and what they hold.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { type Entries, MODES, pathToText } from "./entries.js";
 import { git, splitOnNul } from "./git.js";
 import { CONFIG_FILE, repositoryAt } from "./locate.js";
+import { commitOf } from "./worktrees.js";
 
 export interface PullRequest {
   readonly head: string;
@@ -22,11 +24,7 @@ export function pullRequestInCi(): PullRequest | null {
 }
 
 function findCommit(root: string, revision: string): Promise<string | null> {
-  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
-  return git(root, args).then(
-    (id) => id.trim(),
-    () => null,
-  );
+  return commitOf(root, revision).catch(() => null);
 }
 
 export async function commitNamed(root: string, revision: string): Promise<string> {

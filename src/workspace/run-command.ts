@@ -6,9 +6,9 @@ import { Capture, type OutputStream } from "./capture.js";
 export interface CommandRequest {
   readonly command: readonly string[];
   readonly cwd: string;
-  readonly timeoutMs: number | undefined;
-  /** Aborting stops the command. A reason that names a signal is the one that it is sent. */
-  readonly signal: AbortSignal;
+  readonly timeoutSeconds: number | undefined;
+  /** Aborting any of them stops the command. A reason that names a signal is the one that it is sent. */
+  readonly signals: readonly (AbortSignal | undefined)[];
   readonly inheritsInput: boolean;
   readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
 }
@@ -30,7 +30,8 @@ const GRACE_MS = 2000;
 const DRAIN_MS = 300;
 
 export function runCommand(request: CommandRequest): Promise<CommandResult> {
-  const { command, cwd, timeoutMs, signal, inheritsInput, onOutput } = request;
+  const { command, cwd, timeoutSeconds, signals, inheritsInput, onOutput } = request;
+  const signal = AbortSignal.any(signals.filter((given) => given !== undefined));
   const [program = "", ...args] = command;
   const output = new Capture();
   const began = performance.now();
@@ -88,8 +89,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     });
     child.on("exit", (code, killedBy) => end(code ?? exitCodeOf(killedBy ?? "SIGKILL")));
     child.on("close", finish);
-    if (timeoutMs !== undefined)
-      timers.push(setTimeout(() => stop("timed_out", "SIGTERM", TIMED_OUT), timeoutMs));
+    if (timeoutSeconds !== undefined)
+      timers.push(setTimeout(() => stop("timed_out", "SIGTERM", TIMED_OUT), timeoutSeconds * 1000));
     if (signal.aborted) interrupt();
     else signal.addEventListener("abort", interrupt);
   });

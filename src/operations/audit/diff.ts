@@ -1,6 +1,7 @@
 import { changesIn, hasEntities, type StateChange } from "../../../projections/audit/diff.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { clip, counted, firstFew, oneLine } from "../../../projections/kernel/text.js";
 import { Catalog } from "../../replay/catalog.js";
 import { idOf, type Point } from "../../replay/filter.js";
@@ -38,7 +39,7 @@ export const diff = defineOperation({
         );
       const work = await diffOf(journal, "work", from, to);
       const activity = all ? await diffOf(journal, "activity", from, to) : { changes: [], events: [] };
-      const events = [...work.events, ...activity.events].sort((one, other) => (one.id < other.id ? -1 : 1));
+      const events = [...work.events, ...activity.events].sort((one, other) => compareText(one.id, other.id));
       return { changes: [...work.changes, ...activity.changes], events };
     });
   },

@@ -1,4 +1,5 @@
 // What a gate has to go on: receipts straight from the log, and its own runs.
+
 import { ChainRepaired } from "../../../projections/audit/events.js";
 import type { GateCheck, SeenReceipt } from "../../../projections/audit/gate.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
@@ -6,6 +7,7 @@ import { receiptOf } from "../../../projections/evidence/state.js";
 import { describeOutcome } from "../../../projections/evidence/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeEvent, type EventOf } from "../../../projections/kernel/event.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { TaskCompleted } from "../../../projections/team/events.js";
 import { overrideIn } from "../../../projections/workflow/state.js";
 import type { TreeHead } from "../../log/checkpoint.js";
@@ -70,7 +72,7 @@ export async function recordedFor(
     const { id, name, command, before } = receipt;
     kept.set(before === fingerprint ? id : JSON.stringify([name, command]), { ...receipt, isSigned });
   });
-  const receipts = [...kept.values()].sort((one, other) => (one.id > other.id ? -1 : 1));
+  const receipts = [...kept.values()].sort((one, other) => compareText(other.id, one.id));
   return { receipts, completions, lastRepair };
 }
 
@@ -93,8 +95,8 @@ export async function rerun(
     const result = await runCommand({
       command,
       cwd: here.root,
-      timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
-      signal: signal ?? new AbortController().signal,
+      timeoutSeconds,
+      signals: [signal],
       inheritsInput: false,
       onOutput: onOutput && ((chunk) => onOutput(chunk, "stderr")),
     });

@@ -1,4 +1,5 @@
 // Whether a ledger is whole: its seals, its erasures and its snapshots.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
@@ -12,6 +13,7 @@ import { KEY_INDEXES } from "../../replay/keys.js";
 import { progressOf } from "../../replay/scrub.js";
 import { TYPE_INDEXES } from "../../replay/types.js";
 import type { CallOptions, Progress } from "../session.js";
+import { noLedger } from "./no-ledger.js";
 
 export interface Integrity extends ChainsVerified {
   /** How many events have had their words erased. */
@@ -43,8 +45,8 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
   const [problems, warnings] = [[...verified.problems], [...verified.warnings]];
   const mends = LOG_NAMES.map((log) => mended.mends(log));
   if (verified.chains.length === 0) {
-    const message = `There is no ledger at ${journal.store.location}. Run this where the work was recorded, or pass --dir.`;
-    problems.push({ code: "NO_LEDGER", message });
+    const { message, hint } = noLedger(journal);
+    problems.push({ code: "NO_LEDGER", message: `${message} ${hint}` });
   }
   for (const erasure of mends.flatMap(({ erasures }) => erasures)) {
     const { event, chain, offset } = erasure;

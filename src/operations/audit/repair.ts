@@ -1,5 +1,4 @@
 import { ChainRepaired } from "../../../projections/audit/events.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { isMendChain, type Repair } from "../../log/mends.js";
@@ -10,6 +9,7 @@ import { flag } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, withJournal } from "../session.js";
 import { describeRepair } from "./integrity.js";
+import { noLedger } from "./no-ledger.js";
 
 export interface Repaired {
   readonly repairs: readonly Repair[];
@@ -22,8 +22,7 @@ export const repair = defineOperation({
   input: { dryRun: flag("only show what would be recorded") },
   *run({ dryRun = false }): Steps<Repaired> {
     return yield* withJournal(async (journal) => {
-      if ((await journal.store.chains(LOG_NAMES)).length === 0)
-        throw new CairnError("NO_LEDGER", `There is no ledger at ${journal.store.location}.`, "Pass --dir.");
+      if ((await journal.store.chains(LOG_NAMES)).length === 0) throw noLedger(journal);
       const repairs: Repair[] = [];
       for (const log of LOG_NAMES) repairs.push(...(await repairLog(journal, log, dryRun)));
       return { repairs };

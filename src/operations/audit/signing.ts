@@ -13,13 +13,13 @@ import type { ChainInfo } from "../../log/source.js";
 import { durableChains } from "../../replay/durable.js";
 import type { Journal } from "../../replay/journal.js";
 import { lastSigned, memoryPath, rememberSigned, signingKey } from "../../workspace/keys.js";
+import { noLedger } from "./no-ledger.js";
 
 /** The chains that are about to be vouched for. */
 export async function chainsToVouchFor(journal: Journal, logs: readonly LogName[]): Promise<ChainInfo[]> {
   const chains = await durableChains(journal.mended, logs);
   if (chains.length > 0) return chains;
-  const hint = "Run this where the work was recorded, or pass --dir.";
-  throw new CairnError("NO_LEDGER", `There is no ledger at ${journal.store.location}.`, hint);
+  throw noLedger(journal);
 }
 
 /** Signs the chains, unless that would contradict `earlier`, or the last checkpoint that this key made of them. */

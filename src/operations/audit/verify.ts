@@ -1,6 +1,5 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
-import { counted, oneLine } from "../../../projections/kernel/text.js";
 import type { Checkpoint } from "../../log/checkpoint.js";
 import { checkProof, parseProof } from "../../log/proof.js";
 import type { PublicKey } from "../../log/signed-note.js";
@@ -14,7 +13,7 @@ import { list, optionalText } from "../fields.js";
 import { storeAt } from "../open.js";
 import { defineOperation } from "../operation.js";
 import { Call, type Steps, withJournal, workspace } from "../session.js";
-import { describeProblem, describeRepair, type Integrity, integrityOf } from "./integrity.js";
+import { describeProblem, type Integrity, integrityOf } from "./integrity.js";
 import {
   checkSignature,
   enclosedCheckpoint,
@@ -24,6 +23,7 @@ import {
   readCheckpoint,
   trustedKeys,
 } from "./trust.js";
+import { verificationText } from "./verification-text.js";
 
 export interface Verification extends Integrity {
   /** The trusted key that signed the checkpoint or the proof. */
@@ -160,53 +160,4 @@ async function verifyProof(here: Workspace, path: string, { keys }: Trust): Prom
     signer: signatures.at(-1)?.signer ?? null,
     event: shown,
   };
-}
-
-function verificationText(verification: Verification): string {
-  const { problems, warnings, chains, repairs, signer } = verification;
-  const voids = chains
-    .filter(({ voidBytes }) => voidBytes > 0)
-    .map(
-      ({ chain, voidBytes, voids: [first] }) =>
-        `Void: ${counted(voidBytes, "byte")} of ${chain}.jsonl count for nothing, from byte ${first?.offset}.`,
-    );
-  return [
-    ...problems.map(describeProblem),
-    ...warnings.map((warning) => `Warning: ${warning}`),
-    ...repairs.map((repair) => `Repaired: ${describeRepair(repair)}`),
-    ...voids,
-    ...(signer === null ? [] : [`Signed by ${signer}`]),
-    ...conclusion(verification),
-  ]
-    .map(oneLine)
-    .join("\n");
-}
-
-function conclusion({
-  ok,
-  events,
-  problems,
-  chains,
-  erased,
-  event,
-  unsignedCommits,
-}: Verification): string[] {
-  const intact = `${counted(events, "event")} in ${counted(chains.length, "chain")}`;
-  if (problems.some(({ code }) => code === "LEDGER_DAMAGED"))
-    return [
-      `The ledger is damaged. Intact before the damage: ${intact}. Restore it from a backup, or run: cairn audit repair`,
-    ];
-  if (!ok) return [];
-  if (event !== null)
-    return [
-      `Proved that the checkpoint holds this event${event.erased ? ", whose words are not shown" : ""}:`,
-      JSON.stringify(event),
-    ];
-  if (chains.length === 0) return ["Proved that the later checkpoint extends the earlier one."];
-  const verified = `Verified ${intact}${erased === 0 ? "" : `, ${erased} of them erased`}.`;
-  if (unsignedCommits === null) return [verified];
-  return [
-    verified,
-    `The checkpoint holds, and covers ${unsignedCommits === 0 ? "every commit" : `all but ${counted(unsignedCommits, "commit")}`}.`,
-  ];
 }

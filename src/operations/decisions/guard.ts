@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import type { PolicyEffect } from "../../../projections/decisions/events.js";
 import {
@@ -61,7 +60,7 @@ export const guard = defineOperation({
     const { intent = null, commands = [], files = [], staged, failOn = "warn" } = input;
     if (intent === null && commands.length + files.length === 0 && !staged) {
       const hint = "Give an intent, --command, --file or --staged.";
-      return yield* Effect.fail(new CairnError("INVALID_INPUT", "There is nothing to check.", hint));
+      throw new CairnError("INVALID_INPUT", "There is nothing to check.", hint);
     }
     const here = yield* workspace;
     const inIndex = staged ? yield* attempt(() => stagedPaths(here.cwd)) : [];

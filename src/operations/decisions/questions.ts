@@ -146,9 +146,7 @@ export const resolve = defineOperation({
       return (yield* answerInPerson(question)) ?? (yield* Effect.fail(declined()));
     }
     if (input.answer === undefined)
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`),
-      );
+      throw new CairnError("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);
     const reply = { answer: (yield* redactor).text(input.answer), reason: input.reason ?? null };
     return yield* answer(input.id, reply, yield* decisionReviewer(yield* workspace, input.by));
   },
@@ -186,9 +184,7 @@ export const wait = defineOperation({
     const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
     if (isOver(question)) return question;
     const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
-    return yield* Effect.fail(
-      new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint),
-    );
+    throw new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);
   },
   text: questionText,
   exitStatus: ({ status }) => (status === "answered" ? 0 : 1),

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { parseTime } from "../../../projections/kernel/time.js";
+import { DAY_MS, parseTime } from "../../../projections/kernel/time.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { currentPhase, phaseNamed } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, openWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
@@ -26,8 +26,8 @@ const UNITS_MS: Readonly<Record<string, number>> = {
   s: 1000,
   m: 60_000,
   h: 3_600_000,
-  d: 86_400_000,
-  w: 604_800_000,
+  d: DAY_MS,
+  w: 7 * DAY_MS,
 };
 
 const DecisionsSetting = Schema.Struct({ allowSelfApproval: Schema.optionalKey(Schema.Boolean) });
@@ -70,7 +70,7 @@ export const confirmed = Effect.fnUntraced(function* (reviewer: Reviewer, questi
   const { elicit } = yield* Call;
   if (elicit === undefined) return reviewer;
   if ((yield* attempt(() => elicit(question, ["yes", "no"]))) === "yes") return elicited(reviewer);
-  return yield* Effect.fail(declined());
+  throw declined();
 });
 
 export function declined(): CairnError {

@@ -1,5 +1,3 @@
-// The operations that advise. They record nothing and launch nothing.
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { sheet } from "../../../projections/decisions/views.js";
 import { describeGap, wavesOf } from "../../../projections/delegation/assignment.js";
@@ -30,11 +28,9 @@ const assignmentFields = {
   workflow,
 };
 
-const noTask = Effect.suspend(() =>
-  Effect.fail(
-    new CairnError("NO_WORKFLOW", "There is no task, and no workflow is open.", 'Name one: --task "…"'),
-  ),
-);
+function noTask(): CairnError {
+  return new CairnError("NO_WORKFLOW", "There is no task, and no workflow is open.", 'Name one: --task "…"');
+}
 
 function auditFields({
   scope,
@@ -62,7 +58,8 @@ export const audit = defineOperation({
   *run(input): Steps<Audited> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const audited = auditor.audit(auditor.workflow && currentPhase(auditor.workflow));
-    return audited.task === "" ? yield* noTask : audited;
+    if (audited.task === "") throw noTask();
+    return audited;
   },
   text: (audited) =>
     sheet(
@@ -80,7 +77,7 @@ export const plan = defineOperation({
   *run(input): Steps<{ readonly packages: readonly WorkPackage[] }> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const isOneTask = (input.task ?? input.files) !== undefined || !auditor.workflow?.phases.length;
-    if (auditor.workflow === null && input.task === undefined) return yield* noTask;
+    if (auditor.workflow === null && input.task === undefined) throw noTask();
     const waves = isOneTask || auditor.workflow === null ? [[null]] : wavesOf(auditor.workflow);
     const packages = waves.flatMap((phases, index) =>
       phases.map((phase) => {

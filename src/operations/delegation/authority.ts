@@ -1,4 +1,5 @@
 // What lets a worker run: a person at the terminal, an answer that is good for one run, or trust.
+
 import * as Effect from "effect/Effect";
 import { approvalOf, approveCommand, askingApproval } from "../../../projections/context/approval.js";
 import { docket, timesAsked } from "../../../projections/decisions/state.js";
@@ -8,6 +9,7 @@ import { delegation, type Pairing, type Run, spent } from "../../../projections/
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft } from "../../../projections/kernel/event.js";
 import { shellWords } from "../../../projections/kernel/text.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { sha256Hex } from "../../log/digest.js";
 import { canonical } from "../../log/json.js";
 import { put } from "../decisions/questions.js";
@@ -16,7 +18,7 @@ import { Call, type Steps, type Task, transact } from "../session.js";
 
 export type Authority = Pick<Run, "authority" | "approval">;
 
-const APPROVAL_LASTS_MS = 86_400_000;
+const APPROVAL_LASTS_MS = DAY_MS;
 
 /** `trusted` is the answer that granted trust, if this run may rest on it. */
 export const authorise = Effect.fnUntraced(function* (
@@ -54,7 +56,5 @@ export const authorise = Effect.fnUntraced(function* (
   const approval = question.status === "open" ? null : yield* spend;
   if (approval !== null) return { authority: "approval", approval };
   const hint = `Ask a person to run: ${approveCommand(question.id)}\nThen run this again.`;
-  return yield* Effect.fail(
-    new CairnError("NOT_ALLOWED", "This run is not approved. Nothing was run.", hint),
-  );
+  throw new CairnError("NOT_ALLOWED", "This run is not approved. Nothing was run.", hint);
 });

@@ -1,5 +1,3 @@
-// The operations on a card that has been served.
-import * as Effect from "effect/Effect";
 import { docket } from "../../../projections/decisions/state.js";
 import { idIn } from "../../../projections/decisions/views.js";
 import { type Bucket, calibrationOf, describeBucket } from "../../../projections/delegation/calibration.js";
@@ -133,9 +131,7 @@ export const verify = defineOperation({
     const served = yield* cardAt(here, input);
     const typed = input.proof ?? recommendationOn(served, input.number).check;
     if (typed === null)
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", "The recommendation names no check.", "Add --proof CHECK."),
-      );
+      throw new CairnError("INVALID_INPUT", "The recommendation names no check.", "Add --proof CHECK.");
     const name = requireCheckName(typed);
     const receipt = freshReceipt(name, yield* evidenceAt(here, served.workflow));
     yield* transact({ delegation }, (states) => {

@@ -49,8 +49,8 @@ export const execute = Effect.fnUntraced(function* (
     runCommand({
       command,
       cwd: here.root,
-      timeoutMs: timeoutSeconds * 1000,
-      signal: signal === undefined ? interruption : AbortSignal.any([signal, interruption]),
+      timeoutSeconds,
+      signals: [signal, interruption],
       inheritsInput: false,
       onOutput: (chunk, stream) => {
         if (stream === "stdout") stdout.add(stream, Buffer.from(chunk));

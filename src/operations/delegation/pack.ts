@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import { packMarkdown } from "../../../projections/delegation/assignment.js";
 import { HandoffPacked } from "../../../projections/delegation/events.js";
 import type { Handoff } from "../../../projections/handoff/state.js";
@@ -18,9 +17,7 @@ export function* handOver(
   write: () => Steps<Recorded & Handoff>,
 ): Steps<Recorded & Handoff & { readonly pack: HandoffPack }> {
   if (input.to === undefined)
-    return yield* Effect.fail(
-      new CairnError("INVALID_INPUT", "The terms have no receiver.", "Add --to AGENT."),
-    );
+    throw new CairnError("INVALID_INPUT", "The terms have no receiver.", "Add --to AGENT.");
   const { workflow, audit } = yield* auditorAt(yield* workspace, input);
   const audited = audit(workflow && currentPhase(workflow));
   const handoff = yield* write();

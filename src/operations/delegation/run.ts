@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { describeFinding } from "../../../projections/decisions/guard.js";
 import { docket } from "../../../projections/decisions/state.js";
@@ -123,9 +122,7 @@ export const run = defineOperation({
     if (!input.execute) return { ...answer, receipt: null };
     if (objections.length > 0) {
       const problem = oneLine(`${worker.name} may not run: ${objections.join("; ")}.`);
-      return yield* Effect.fail(
-        new CairnError("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract."),
-      );
+      throw new CairnError("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract.");
     }
     const owner = yield* ownerOf(here, input.workflow);
     yield* withJournal((journal) => journal.requireWritable("work"));

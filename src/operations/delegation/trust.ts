@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { docket } from "../../../projections/decisions/state.js";
 import { idIn } from "../../../projections/decisions/views.js";
@@ -80,9 +79,7 @@ export const trust = defineOperation({
     const workers = input.worker === undefined ? policy.workers : [workerNamed(policy, input.worker)];
     const pairings = workers.flatMap((worker) => worker.kinds.map((kind) => pairingOf(worker, kind)));
     if (input.request && input.at !== undefined)
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at."),
-      );
+      throw new CairnError("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at.");
     const looking = query(
       { delegation, docket },
       (states) => pairings.map((pairing) => trustOf(states, pairing, policy, timeAt(input.at))),

@@ -98,9 +98,7 @@ export const probe = defineOperation({
     const fault = url && faultOfAddress({ url, ...(keyVariable && { keyVariable }) });
     if (url === undefined || fault || (declared && (typed.url ?? typed.keyVariable))) {
       const problem = fault ? `The url ${fault}.` : "There must be one address to probe.";
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", problem, "Name a worker that has a url, or give --url."),
-      );
+      throw new CairnError("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
     }
     const { signal } = yield* Call;
     return yield* Effect.promise(() =>

@@ -52,8 +52,8 @@ export const check = defineOperation({
       runCommand({
         command,
         cwd,
-        timeoutMs: timeoutSeconds && timeoutSeconds * 1000,
-        signal: signal === undefined ? interruption : AbortSignal.any([signal, interruption]),
+        timeoutSeconds,
+        signals: [signal, interruption],
         inheritsInput,
         onOutput,
       }),

@@ -33,7 +33,7 @@ export const output = defineOperation({
     const content = yield* withJournal((journal) => journal.getBlob(receipt.output.blob));
     if (content !== null) return { receipt, text: new TextDecoder().decode(content) };
     const problem = `The output of receipt ${receipt.id} ${receipt.erased ? "was erased" : "is not on this machine, or was altered"}.`;
-    return yield* Effect.fail(new CairnError("NOT_FOUND", problem, "Run the check again."));
+    throw new CairnError("NOT_FOUND", problem, "Run the check again.");
   },
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });

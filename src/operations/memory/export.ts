@@ -1,6 +1,5 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import * as Effect from "effect/Effect";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { stamped } from "../../../projections/memory/pages.js";
 import type { Workspace } from "../../workspace/workspace.js";
@@ -43,9 +42,7 @@ export const exportViews = defineOperation({
     const foreign = pages.find(({ state }) => state === "foreign");
     if (foreign !== undefined && !input.check) {
       const hint = 'Move it, or name another folder as "exportFolder" under "memory" in cairn.json.';
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", `${describeDrift(foreign)} Nothing was written.`, hint),
-      );
+      throw new CairnError("INVALID_INPUT", `${describeDrift(foreign)} Nothing was written.`, hint);
     }
     // A page that would only get a newer stamp is left alone, since writing it would make every receipt stale.
     const due = input.check ? [] : pages.filter(({ state }) => state !== "current");

@@ -28,10 +28,6 @@ export interface Proposed extends Recorded {
   readonly isDuplicate: boolean;
 }
 
-function refuse(problem: string, hint: string): Effect.Effect<never, CairnError> {
-  return Effect.fail(new CairnError("INVALID_INPUT", problem, hint));
-}
-
 function eventNamed(name: string): Task<RecordedEvent> {
   return withJournal(async (journal) => {
     const event = isId(idIn(name)) ? await journal.reading(new Catalog([])).find(idIn(name)) : null;
@@ -61,18 +57,16 @@ export const state = Effect.fnUntraced(function* (
 ): Steps<Proposed> {
   const { role, agent } = input;
   if (role !== undefined && agent !== undefined)
-    return yield* refuse("A memory has one scope.", "Give --role or --agent.");
+    throw new CairnError("INVALID_INPUT", "A memory has one scope.", "Give --role or --agent.");
   if (input.text.length > LONGEST_MEMORY) {
     const hint = "Say it in a few sentences, and keep the rest in a note or a pack.";
-    return yield* Effect.fail(
-      new CairnError("TOO_LARGE", `A memory holds at most ${LONGEST_MEMORY} characters.`, hint),
-    );
+    throw new CairnError("TOO_LARGE", `A memory holds at most ${LONGEST_MEMORY} characters.`, hint);
   }
   const typed = input.files?.map((path) => here.pathInTree(path));
   const digests = digestsOf(here, [{ files: typed ?? older?.files ?? [] }]);
   const missing = typed?.find((path) => digests.get(path) === ABSENT);
   if (missing !== undefined)
-    return yield* refuse(`${missing} is no readable file in this tree.`, "Check the path.");
+    throw new CairnError("INVALID_INPUT", `${missing} is no readable file in this tree.`, "Check the path.");
   const files = [...digests.keys()].filter((path) => digests.get(path) !== ABSENT);
   const sources = yield* Effect.forEach(input.sources ?? [], eventNamed);
   const redacting = yield* redactor;
@@ -99,7 +93,7 @@ export const state = Effect.fnUntraced(function* (
   return { id, redactions: written.redactions + redacting.count, memory, isDuplicate: twin !== undefined };
 });
 
-export function proposedText(proposed: Proposed): string {
+function proposedText(proposed: Proposed): string {
   const { memory, isDuplicate } = proposed;
   return withRedactions(
     proposed,

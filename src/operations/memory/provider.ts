@@ -109,7 +109,7 @@ export const providerLeads = Effect.fnUntraced(function* (here: Workspace): Step
   if (provider === undefined) {
     const hint =
       'Add {"memory": {"provider": {"command": ["…"]}}}, or "url" and "model" in place of "command".';
-    return yield* Effect.fail(new CairnError("INVALID_CONFIG", "cairn.json names no provider.", hint));
+    throw new CairnError("INVALID_CONFIG", "cairn.json names no provider.", hint);
   }
   const newest = yield* withJournal((journal) =>
     journal

@@ -77,8 +77,10 @@ function inBatch(
     cli: { positional: ["ids"] },
     *run({ ids = [], all = false, reason = null, by: person }): Steps<Reviewed> {
       if (all === ids.length > 0)
-        return yield* Effect.fail(
-          new CairnError("INVALID_INPUT", "Give either ids or --all.", `For example: ${declaration.example}`),
+        throw new CairnError(
+          "INVALID_INPUT",
+          "Give either ids or --all.",
+          `For example: ${declaration.example}`,
         );
       const here = yield* workspace;
       const some = yield* all ? everyOneFor(here, to) : memoriesNamed(here, ids);
@@ -139,12 +141,10 @@ export const supersede = defineOperation({
   *run(input): Steps<Reviewed> {
     const { text: statement, with: successor } = input;
     if ((statement === undefined) === (successor === undefined))
-      return yield* Effect.fail(
-        new CairnError(
-          "INVALID_INPUT",
-          "Give either new text or --with.",
-          'For example: cairn memory supersede ID "…"',
-        ),
+      throw new CairnError(
+        "INVALID_INPUT",
+        "Give either new text or --with.",
+        'For example: cairn memory supersede ID "…"',
       );
     const here = yield* workspace;
     const [older] = (yield* memoriesNamed(here, [input.id])) as [JudgedMemory];

@@ -63,7 +63,7 @@ function* contentFrom(cwd: string, file: string | undefined, text: string | unde
     (channel === "cli" || channel === "terminal") && (file === STANDARD_INPUT || !process.stdin.isTTY);
   if (text === undefined ? isPiped && !hasInput : file !== undefined) {
     const hint = "Name a file, give --text, or pipe it in: npm test 2>&1 | cairn pack add";
-    return yield* Effect.fail(new CairnError("INVALID_INPUT", "There must be one thing to pack.", hint));
+    throw new CairnError("INVALID_INPUT", "There must be one thing to pack.", hint);
   }
   if (text !== undefined)
     return Buffer.byteLength(text) > MAX_PACK_BYTES ? yield* Effect.fail(tooLarge()) : Buffer.from(text);
@@ -95,9 +95,7 @@ export const add = defineOperation({
     const secret = input.allowSecrets ? null : secretIn(content, secrets);
     if (secret !== null) {
       const problem = `Line ${secret.line} looks like a ${secret.kind}. Nothing was stored.`;
-      return yield* Effect.fail(
-        new CairnError("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is."),
-      );
+      throw new CairnError("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is.");
     }
     const blob = yield* withJournal((journal) => journal.putBlob(Buffer.concat([BLOB_HEADER, content])));
     const sha256 = sha256Hex(content);

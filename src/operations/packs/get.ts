@@ -68,20 +68,16 @@ export const get = defineOperation({
     const fate = pack.isRemoved ? "was deleted" : hasExpired(pack, timeAt()) ? "has expired" : null;
     const whole = fate === null ? yield* withJournal((journal) => journal.getBlob(pack.blob)) : null;
     if (whole === null)
-      return yield* Effect.fail(
-        new CairnError(
-          "NOT_FOUND",
-          `Pack ${pack.id} ${fate ?? "is missing or was altered"}.`,
-          "Pack it again.",
-        ),
+      throw new CairnError(
+        "NOT_FOUND",
+        `Pack ${pack.id} ${fate ?? "is missing or was altered"}.`,
+        "Pack it again.",
       );
     if (range.first > Math.max(1, pack.lines))
-      return yield* Effect.fail(
-        new CairnError(
-          "INVALID_INPUT",
-          `Pack ${pack.id} has ${counted(pack.lines, "line")}.`,
-          "Ask for lines within that.",
-        ),
+      throw new CairnError(
+        "INVALID_INPUT",
+        `Pack ${pack.id} has ${counted(pack.lines, "line")}.`,
+        "Ask for lines within that.",
       );
     const part = lineRange(whole.subarray(BLOB_HEADER.length), range);
     const chosen = Buffer.from(

@@ -1,5 +1,7 @@
 // Runs a program against a session's recording. No step's function is called, and nothing is written.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { counted } from "../../../projections/kernel/text.js";
 import {
   type Prompt,
@@ -67,7 +69,7 @@ export class Recording {
     const ended = steps
       .map(({ step }) => step)
       .filter(({ isNested, endedBy }) => !isNested && endedBy !== null);
-    ended.sort((one, other) => ((one.endedBy as string) < (other.endedBy as string) ? -1 : 1));
+    ended.sort((one, other) => compareText(one.endedBy as string, other.endedBy as string));
     this.#due = new Map(ended.map((step) => [step.key, step]));
   }
 

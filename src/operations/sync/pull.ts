@@ -1,5 +1,7 @@
 // Takes in every offer that can be taken, and says why it left the others.
+
 import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { isMendChain } from "../../log/mends.js";
 import type { ErasedDigests } from "../../log/source.js";
 import { Catalog } from "../../replay/catalog.js";
@@ -24,7 +26,7 @@ export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn"> {
   readonly allowsFuture: boolean;
 }
 
-const FUTURE_MS = 24 * 60 * 60 * 1000;
+const FUTURE_MS = DAY_MS;
 
 export async function pull(
   store: MendedStore,

@@ -5,13 +5,12 @@ import { receiptsAt } from "../../../projections/overview/situation.js";
 import { board } from "../../../projections/team/board.js";
 import { completeTask } from "../../../projections/team/leases.js";
 import { taskNamed } from "../../../projections/team/queue.js";
-import { pathsOf } from "../../../projections/workflow/gate.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { optionalText } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { attempt, type Steps, workspace } from "../session.js";
-import { changesSince, comparableChecks, currentTree, markTree } from "../trees.js";
-import { closingFields } from "../workflow/steps.js";
+import { comparableChecks, currentTree } from "../trees.js";
+import { closingFields, closingRequest } from "../workflow/steps.js";
 import { checkoutLine, inspect, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
 import { attemptField } from "./claims.js";
 import { answer, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
@@ -46,13 +45,9 @@ export const complete = defineOperation({
     const there = site?.there ?? here;
     const named = yield* checksFor(there, site !== null);
     const tree = yield* currentTree(there);
-    const seen = (site && (yield* changesSince(found.worktree?.tree ?? null, tree))) ?? [];
-    const paths = new Set([
-      ...(input.files ?? []).map((path) => here.pathInTree(path)),
-      ...seen.map(({ path }) => path),
-    ]);
     const { summary = "Done" } = input;
-    const request = { ...input, summary, changed: pathsOf([...paths]), tree: yield* markTree(tree) };
+    const baseline = (site && found.worktree?.tree) ?? null;
+    const request = yield* closingRequest(here, { ...input, summary }, baseline, tree);
     const place = there.root === here.root ? null : there.root;
 
     const written = yield* decideNow({ board, receipts }, (states, moment) => {

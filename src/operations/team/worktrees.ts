@@ -31,7 +31,7 @@ export interface TaskShown extends BoardTask {
 export const base = optionalText("the branch that a new worktree starts from (default: this one)");
 export const dropIgnored = flag("remove a worktree even if it holds files that git ignores");
 
-export function checkoutOf(here: Workspace, task: TaskRecord): Task<TaskCheckout | null> {
+function checkoutOf(here: Workspace, task: TaskRecord): Task<TaskCheckout | null> {
   return Effect.flatMap(siteOf(here, task), (site) => attempt(async () => site && inspect(task, site)));
 }
 

@@ -1,10 +1,12 @@
 // The steps that the workflow's operations have in common.
+
 import * as Effect from "effect/Effect";
 import { docket, unanswered } from "../../../projections/decisions/state.js";
 import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { receipts } from "../../../projections/evidence/state.js";
 import type { Draft } from "../../../projections/kernel/event.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { receiptsAt } from "../../../projections/overview/situation.js";
 import type { Target } from "../../../projections/workflow/decide.js";
 import { type ClosingRequest, pathsOf } from "../../../projections/workflow/gate.js";
@@ -59,6 +61,18 @@ type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
   readonly files?: readonly string[] | undefined;
 };
 
+/** What was said, with the files that it names and those that differ from `baseline`. */
+export const closingRequest = Effect.fnUntraced(function* (
+  here: Workspace,
+  input: ClosingInput,
+  baseline: TreeMark | null,
+  tree: Tree | null,
+): Steps<ClosingRequest> {
+  const named = (input.files ?? []).map((path) => here.pathInTree(path));
+  const seen = ((yield* changesSince(baseline, tree)) ?? []).map(({ path }) => path);
+  return { ...input, changed: pathsOf(distinct([...named, ...seen])), tree: yield* markTree(tree) };
+});
+
 /** Looks at the tree, then lets `decide` put the request to its gate. `baseline` is the tree when the work began. */
 export const close = Effect.fnUntraced(function* (
   here: Workspace,
@@ -69,12 +83,7 @@ export const close = Effect.fnUntraced(function* (
 ): Steps<Appended & { readonly tree: Tree | null }> {
   const named = yield* comparableChecks(here);
   const tree = yield* currentTree(here);
-  const seen = (yield* changesSince(baseline, tree)) ?? [];
-  const paths = new Set([
-    ...(input.files ?? []).map((path) => here.pathInTree(path)),
-    ...seen.map(({ path }) => path),
-  ]);
-  const request = { ...input, changed: pathsOf([...paths]), tree: yield* markTree(tree) };
+  const request = yield* closingRequest(here, input, baseline, tree);
   const appended = yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
     const evidence = {
       receipts: receiptsAt(states.receipts, here.worktree, id),

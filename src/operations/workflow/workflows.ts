@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Report, reportMarkdown } from "../../../projections/overview/report.js";
+import type { Report } from "../../../projections/overview/report.js";
+import { reportMarkdown } from "../../../projections/overview/report-markdown.js";
 import { type Status, statusText } from "../../../projections/overview/status.js";
 import { Redactor } from "../../../projections/redaction/redact.js";
 import { abandonWorkflow, finishWorkflow, startWorkflow } from "../../../projections/workflow/decide.js";
@@ -38,10 +39,7 @@ export const start = defineOperation({
     const here = yield* workspace;
     const { plan, redactions } = yield* planFrom(input.plan);
     const goal = input.goal ?? plan.goal;
-    if (!goal)
-      return yield* Effect.fail(
-        new CairnError("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".'),
-      );
+    if (!goal) throw new CairnError("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".');
     // A broken config is better reported before the write than after it.
     yield* comparableChecks(here);
     const tree = yield* currentTree(here);
