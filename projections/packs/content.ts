@@ -93,15 +93,13 @@ export function matchingLines(
 
 /** The first thing that redaction would take for a secret. A home path is none. */
 export function secretIn(
-  content: Uint8Array,
+  content: Uint8Array | string,
   secrets: readonly string[],
 ): { kind: string; line: number } | null {
-  // Without its zeros, UTF-16 text reads as ASCII. An earlier redaction's marks are no secrets, and not ours.
-  const text = decoder
-    .decode(content)
-    .replaceAll("\0", "")
-    .replace(/\[redacted:[a-z-]+\]/g, "…");
-  const redacted = new Redactor({ home: "", secrets }).text(text);
+  // Without its zeros, UTF-16 text reads as ASCII.
+  const given = typeof content === "string" ? content : decoder.decode(content).replaceAll("\0", "");
+  // An earlier redaction's marks stay placeholders, under a name that tells them from ours.
+  const redacted = new Redactor({ home: "", secrets }).text(given.replaceAll("[redacted:", "[earlier:"));
   const found = /\[redacted:([a-z-]+)\]/.exec(redacted);
   return (
     found && {

@@ -57,7 +57,10 @@ test.each(["utf8", "utf16le"])(
   async (encoding) => {
     const token = `ghp_${randomBytes(18).toString("hex")}`;
     const { project, agent } = await team({
-      out: Buffer.from(`fine\npassword=[redacted:secret]\n${token}\n`, encoding),
+      out: Buffer.from(
+        `fine\npassword=[redacted:secret] db://me:[redacted:password]@host\n${token}\n`,
+        encoding,
+      ),
     });
     await agent.note({ text: "There is a ledger" });
     const { status, stderr } = project.cairn("pack", "add", "out");

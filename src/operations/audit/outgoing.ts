@@ -1,8 +1,10 @@
 // What may leave this machine.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { firstFew } from "../../../projections/kernel/text.js";
-import { Redactor, type Surroundings } from "../../../projections/redaction/redact.js";
+import { secretIn } from "../../../projections/packs/content.js";
+import type { Surroundings } from "../../../projections/redaction/redact.js";
 import { type Line, SALT_BYTES } from "../../log/line.js";
 import { mendedBytes } from "../../log/mends.js";
 import type { ChainInfo } from "../../log/source.js";
@@ -10,19 +12,19 @@ import type { Journal } from "../../replay/journal.js";
 
 /** Gathers the events that hold something like a secret. Users' own events are stored unredacted. */
 export class SecretWatch {
-  readonly #redactor: Redactor;
+  readonly #secrets: readonly string[];
   readonly #allowed: ReadonlySet<string>;
   readonly #found = new Map<string, string>();
 
-  constructor(surroundings: Surroundings, allowed: readonly string[] = []) {
-    this.#redactor = new Redactor(surroundings);
+  constructor({ secrets }: Surroundings, allowed: readonly string[] = []) {
+    this.#secrets = secrets;
     this.#allowed = new Set(allowed.map((id) => id.toUpperCase()));
   }
 
   /** `content` is something that goes with the event, such as its blob. By default it is the line itself. */
   look(line: Line, content?: string): void {
     const words = line.erasedDigest === undefined ? line.words.subarray(SALT_BYTES) : "";
-    if (this.#redactor.findsSecret(content ?? `${line.facts}${words}`) && !this.#allowed.has(line.id))
+    if (secretIn(content ?? `${line.facts}${words}`, this.#secrets) && !this.#allowed.has(line.id))
       this.#found.set(line.id, line.type);
   }
 

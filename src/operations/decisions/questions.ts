@@ -143,7 +143,9 @@ export const resolve = defineOperation({
     const question = yield* lookUp(input.id);
     if ((yield* Call).elicit !== undefined) {
       requireOpen(question);
-      return (yield* answerInPerson(question)) ?? (yield* Effect.fail(declined()));
+      const answered = yield* answerInPerson(question);
+      if (answered === null) throw declined();
+      return answered;
     }
     if (input.answer === undefined)
       throw new CairnError("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);

@@ -23,7 +23,7 @@ export async function policyAt(here: Workspace): Promise<Policy> {
     (await here.config()).section("delegation", DelegationSetting, DELEGATION_EXAMPLE) ?? {},
   );
   for (const { name, command = [], url = "", model = "" } of policy.workers) {
-    const secret = secretIn(Buffer.from([...command, url, model].join(" ")), []);
+    const secret = secretIn([...command, url, model].join(" "), []);
     if (secret === null) continue;
     const problem = `cairn.json, in "delegation": the worker ${name} holds what looks like a ${secret.kind}.`;
     throw new CairnError("INVALID_CONFIG", problem, 'Keep it in a variable, and name that in "keyVariable".');

@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { Text } from "../../../projections/kernel/schema.js";
@@ -10,7 +9,7 @@ import { type Pack, packId, packNamed, packs } from "../../../projections/packs/
 import { receiptText, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { sha256Hex } from "../../log/digest.js";
 import type { Config } from "../../workspace/config.js";
-import { STANDARD_INPUT } from "../../workspace/text-file.js";
+import { bytesUpTo, STANDARD_INPUT } from "../../workspace/text-file.js";
 import { expiryOf } from "../decisions/steps.js";
 import { flag, optionalText, time } from "../fields.js";
 import { defineOperation } from "../operation.js";
@@ -27,33 +26,18 @@ export function usualExpiry(config: Config): string {
   return config.section("packs", PacksSetting, '{"expires": "7d"}')?.expires ?? DEFAULT_EXPIRY;
 }
 
-function tooLarge(): CairnError {
-  return new CairnError(
-    "TOO_LARGE",
-    "A pack holds at most 64 MiB. Nothing was stored.",
-    "Split it, or pack the part that matters.",
-  );
-}
-
-async function bytesFrom(source: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of source) {
-      bytes += chunk.length;
-      if (bytes > MAX_PACK_BYTES) break;
-      chunks.push(chunk);
-    }
-  } catch (cause) {
+async function bytesFrom(source: AsyncIterable<Buffer> | Buffer[], name: string): Promise<Buffer> {
+  const bytes = await bytesUpTo(source, MAX_PACK_BYTES).catch((cause) => {
     throw new CairnError(
       "INVALID_INPUT",
       `${name} cannot be read: ${messageOf(cause)}.`,
       "Check the path.",
       cause,
     );
-  }
-  if (bytes > MAX_PACK_BYTES) throw tooLarge();
-  return Buffer.concat(chunks);
+  });
+  if (bytes !== null) return bytes;
+  const hint = "Split it, or pack the part that matters.";
+  throw new CairnError("TOO_LARGE", "A pack holds at most 64 MiB. Nothing was stored.", hint);
 }
 
 function* contentFrom(cwd: string, file: string | undefined, text: string | undefined): Steps<Buffer> {
@@ -65,8 +49,7 @@ function* contentFrom(cwd: string, file: string | undefined, text: string | unde
     const hint = "Name a file, give --text, or pipe it in: npm test 2>&1 | cairn pack add";
     throw new CairnError("INVALID_INPUT", "There must be one thing to pack.", hint);
   }
-  if (text !== undefined)
-    return Buffer.byteLength(text) > MAX_PACK_BYTES ? yield* Effect.fail(tooLarge()) : Buffer.from(text);
+  if (text !== undefined) return yield* attempt(() => bytesFrom([Buffer.from(text)], "The text"));
   return yield* attempt(() =>
     isPiped
       ? bytesFrom(process.stdin, "Standard input")

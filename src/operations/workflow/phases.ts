@@ -210,7 +210,8 @@ export const list = defineOperation({
       (states) => chosenWorkflow(states, { worktree, workflow: input.workflow }),
       input.at,
     );
-    return chosen ?? (yield* Effect.fail(noWorkflow()));
+    if (chosen === null) throw noWorkflow();
+    return chosen;
   },
   text: (chosen) =>
     chosen.phases.map((phase) => phaseLine(chosen, phase)).join("\n") || "The workflow has no phases.",
