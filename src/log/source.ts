@@ -40,3 +40,7 @@ export function sourceOf(bytes: Uint8Array, erased?: ErasedDigests): ChainSource
     erased: async () => erased,
   };
 }
+
+export function sizeOf(chains: readonly ChainInfo[]): number {
+  return chains.reduce((sum, { size }) => sum + size, 0);
+}

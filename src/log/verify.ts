@@ -2,7 +2,7 @@ import { ChainReader } from "./chain.js";
 import type { Damage } from "./damage.js";
 import type { VoidRange } from "./scanner.js";
 import { NO_HEAD } from "./seal.js";
-import type { ChainInfo, ChainSource } from "./source.js";
+import { type ChainInfo, type ChainSource, sizeOf } from "./source.js";
 
 export interface ChainSummary {
   readonly chain: string;
@@ -45,7 +45,7 @@ export async function verifyChains(
   infos: readonly ChainInfo[],
   onProgress?: (done: number, total: number) => void,
 ): Promise<ChainsVerified> {
-  const total = infos.reduce((sum, { size }) => sum + size, 0);
+  const total = sizeOf(infos);
   const problems: Problem[] = [];
   const warnings: string[] = [];
   const chains: ChainSummary[] = [];

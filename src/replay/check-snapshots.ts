@@ -1,12 +1,15 @@
 // A checksum shows that a snapshot is as it was written. Only a replay shows that it is what the log says.
 import type { LogName } from "../../projections/kernel/event.js";
-import { LogReader } from "../log/merge.js";
+import { bytesUnder, firstIdOf, LogReader } from "../log/merge.js";
+import type { Commit } from "../log/scanner.js";
+import { sizeOf } from "../log/source.js";
 import { BySum, type Comparison, RowByRow } from "./comparison.js";
 import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
+import { foldCommits, isLate } from "./replay.js";
 import { CacheLost, isCacheLost } from "./segment.js";
 import { type Progress, Snapshots } from "./snapshot.js";
-import { isLate, View } from "./view.js";
+import { View } from "./view.js";
 
 export interface SnapshotVerdict {
   readonly name: string;
@@ -60,27 +63,19 @@ async function run(
 ): Promise<void> {
   if (trials.length === 0) return;
   const chains = await store.chains([log]);
-  const total = chains.reduce((sum, { size }) => sum + size, 0);
+  const total = sizeOf(chains);
   const reader = new LogReader(store, chains, {});
   for await (const batch of reader) {
     for (const trial of trials) {
       await unlessCorrupt(trial, async ({ fold, snapshot, rows }) => {
-        for (const commit of batch) {
-          if (commit.number > (snapshot.cursor[commit.chain]?.number ?? -1)) {
-            if (isLate(commit, snapshot)) throw new CacheLost();
-            continue;
-          }
-          for (const line of commit.lines) {
-            const waiting = fold.step(rows, commit, line);
-            if (waiting !== undefined) await waiting;
-          }
-        }
+        const isHeld = ({ chain, number }: Commit): boolean =>
+          number <= (snapshot.cursor[chain]?.number ?? -1);
+        const first = batch.find((commit) => !isHeld(commit));
+        if (first !== undefined && isLate(firstIdOf(first), snapshot)) throw new CacheLost();
+        await foldCommits(fold, rows, batch.filter(isHeld));
       });
     }
-    onProgress(
-      Object.values(reader.cursor).reduce((sum, { end }) => sum + end, 0),
-      total,
-    );
+    onProgress(bytesUnder(reader.cursor), total);
   }
   for (const trial of trials) {
     await unlessCorrupt(trial, async ({ rows }) => {

@@ -29,7 +29,11 @@ export class RowByRow implements Comparison {
 
   get(key: string): unknown {
     if (!this.#matched.has(key)) return this.#open.get(key);
-    return this.#segments.map((segment) => segment.peek(key)).findLast((row) => row !== undefined);
+    for (const segment of this.#segments.toReversed()) {
+      const row = segment.peek(key);
+      if (row !== undefined) return row;
+    }
+    return undefined;
   }
 
   set(key: string, row: unknown): void {
@@ -39,6 +43,8 @@ export class RowByRow implements Comparison {
   }
 
   agrees(): boolean {
+    // The copy makes a class's instance as plain as the snapshot's is.
+    for (const [key, row] of this.#open) this.#open.set(key, structuredClone(row));
     return this.#sweep() === 0 && this.#open.size === 0;
   }
 
@@ -48,9 +54,7 @@ export class RowByRow implements Comparison {
     let unseen = 0;
     for (const segment of this.#segments) {
       for (const [key, row] of segment.scan()) {
-        // The copy makes a class's instance as plain as the snapshot's is.
-        if (this.#open.has(key))
-          isEqual.set(key, isDeepStrictEqual(structuredClone(this.#open.get(key)), row));
+        if (this.#open.has(key)) isEqual.set(key, isDeepStrictEqual(this.#open.get(key), row));
         else if (!this.#matched.has(key)) unseen++;
       }
     }

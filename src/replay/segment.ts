@@ -23,7 +23,8 @@ type Bucket = Map<string, unknown>;
 const ROWS_PER_BUCKET = 8;
 const OFFSET_BYTES = 6;
 const CHECKSUM_BYTES = 16;
-const LARGEST_BUCKET_BYTES = 2 ** 30;
+const BUCKETS_PER_READ = 32;
+const LONGEST_READ_BYTES = 2 ** 30;
 
 /** A value with a checksum that also covers `place`, so that a value in the wrong place is corrupt too. */
 export function pack(place: string, value: unknown): Buffer {
@@ -88,38 +89,52 @@ export class Segment {
     return this.#bucket(bucketIndex(key, this.info.rows)).get(key);
   }
 
-  *entries(): Generator<[string, unknown]> {
-    for (let index = 0; index < bucketCount(this.info.rows); index++) yield* this.#bucket(index);
-  }
-
-  /** Like `entries`, but keeps nothing in memory, and checks that a lookup would find each row. */
+  /** Keeps nothing in memory, and checks that a lookup would find each row. */
   *scan(): Generator<[string, unknown]> {
-    for (let index = 0; index < bucketCount(this.info.rows); index++) {
-      for (const entry of this.#readBucket(index)) {
-        if (bucketIndex(entry[0], this.info.rows) !== index) throw new CacheLost();
-        yield entry;
+    const count = bucketCount(this.info.rows);
+    for (let first = 0; first < count; first += BUCKETS_PER_READ) {
+      for (const [step, bucket] of this.#read(first, Math.min(first + BUCKETS_PER_READ, count)).entries()) {
+        for (const entry of bucket) {
+          if (bucketIndex(entry[0], this.info.rows) !== first + step) throw new CacheLost();
+          yield entry;
+        }
       }
     }
   }
 
+  *entries(): Generator<[string, unknown]> {
+    const count = bucketCount(this.info.rows);
+    for (let index = 0; index < count; index++)
+      yield* this.#bucket(index, Math.min(index + BUCKETS_PER_READ, count));
+  }
+
   /** Like `get`, but keeps nothing in memory. */
   peek(key: string): unknown {
-    return this.#readBucket(bucketIndex(key, this.info.rows)).get(key);
+    const index = bucketIndex(key, this.info.rows);
+    return this.#read(index, index + 1)[0]?.get(key);
   }
 
-  #bucket(index: number): Bucket {
-    const bucket = this.#buckets.get(index) ?? this.#readBucket(index);
-    this.#buckets.set(index, bucket);
-    return bucket;
+  /** If it has to be read, those up to `end` are read with it. */
+  #bucket(index: number, end = index + 1): Bucket {
+    if (!this.#buckets.has(index)) {
+      for (const [step, bucket] of this.#read(index, end).entries())
+        if (!this.#buckets.has(index + step)) this.#buckets.set(index + step, bucket);
+    }
+    return this.#buckets.get(index) as Bucket;
   }
 
-  #readBucket(index: number): Bucket {
+  #read(first: number, end: number): Bucket[] {
     const { name } = this.info;
-    const range = this.#cache.read(name, { offset: index * OFFSET_BYTES, length: 2 * OFFSET_BYTES });
-    if (range?.length !== 2 * OFFSET_BYTES) throw new CacheLost();
-    const offset = asBuffer(range).readUIntLE(0, OFFSET_BYTES);
-    const length = asBuffer(range).readUIntLE(OFFSET_BYTES, OFFSET_BYTES) - offset;
-    if (length <= 0 || length > LARGEST_BUCKET_BYTES) throw new CacheLost();
-    return unpack(`${name}#${index}`, this.#cache.read(name, { offset, length })) as Bucket;
+    const count = end - first;
+    const table = this.#cache.read(name, { offset: first * OFFSET_BYTES, length: (count + 1) * OFFSET_BYTES });
+    if (table?.length !== (count + 1) * OFFSET_BYTES) throw new CacheLost();
+    const offsetOf = (step: number): number => asBuffer(table).readUIntLE(step * OFFSET_BYTES, OFFSET_BYTES);
+    const [offset, length] = [offsetOf(0), offsetOf(count) - offsetOf(0)];
+    if (length <= 0 || length > LONGEST_READ_BYTES) throw new CacheLost();
+    const bytes = this.#cache.read(name, { offset, length });
+    return Array.from({ length: count }, (_, step) => {
+      const packed = bytes?.subarray(offsetOf(step) - offset, offsetOf(step + 1) - offset) ?? null;
+      return unpack(`${name}#${first + step}`, packed) as Bucket;
+    });
   }
 }

@@ -1,6 +1,8 @@
 import { DamageError } from "../log/damage.js";
+import { logOf } from "../log/source.js";
 import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
+import { type Run, replay } from "./replay.js";
 import { isCacheLost } from "./segment.js";
 import type { Table } from "./table.js";
 import { type Trust, View } from "./view.js";
@@ -41,14 +43,20 @@ export class Views {
   ): Promise<Result> {
     try {
       // One listing serves all the folds, so that they answer for the same moment.
-      const chains = await this.#store.chains([...new Set(folds.map(({ log }) => log))]);
-      const tables: Table[] = [];
-      for (const fold of folds) {
-        const view = this.#viewOf(fold);
-        const own = chains.filter(({ chain }) => chain.startsWith(`${fold.log}/`));
-        tables.push(await (at === null ? view.current(own, trust) : view[this.#past](own, at, trust)));
+      const logs = [...new Set(folds.map(({ log }) => log))];
+      const listed = await this.#store.chains(logs);
+      const tables = new Map<Fold, Table>();
+      for (const log of logs) {
+        const chains = listed.filter(({ chain }) => logOf(chain) === log);
+        const runs: Run[] = [];
+        for (const fold of new Set(folds.filter((one) => one.log === log))) {
+          const view = this.#viewOf(fold);
+          runs.push(await (at === null ? view.current(chains, trust) : view[this.#past](chains, at, trust)));
+        }
+        for (const [fold, table] of await replay({ source: this.#store, chains, at }, runs))
+          tables.set(fold, table);
       }
-      return use(tables);
+      return use(folds.map((fold) => tables.get(fold) as Table));
     } catch (error) {
       // Damage is believed only when it is found from the start, since the cached starting point could be wrong.
       if (!(isCacheLost(error) || error instanceof DamageError) || trust === "log") throw error;

@@ -2,10 +2,8 @@
 // so that each visit replays one interval and not all that came before.
 import { deserialize, serialize } from "node:v8";
 import { ID_LENGTH } from "../log/ids.js";
-import { advanced, bytesUnder, orderOf } from "../log/merge.js";
-import type { Commit } from "../log/scanner.js";
-import type { ChainInfo } from "../log/source.js";
-import type { Progress } from "./snapshot.js";
+import { bytesUnder } from "../log/merge.js";
+import type { Place, Progress } from "./snapshot.js";
 import { Table } from "./table.js";
 
 /** By key: each value that the row has had, oldest first. They are bytes, since a fold may change a row in place. */
@@ -15,7 +13,7 @@ const SHORTEST_INTERVAL_BYTES = 64 * 1024;
 const INTERVALS = 400;
 
 export class Waypoints {
-  readonly #places: Omit<Progress, "table">[] = [{ cursor: {}, order: "" }];
+  readonly #places: Place[] = [{ cursor: {}, order: "" }];
   readonly #versions: Versions = new Map();
 
   /** The last one that holds no commit after the id `at`. */
@@ -24,24 +22,22 @@ export class Waypoints {
   }
 
   /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
-  passed({ table, cursor }: Progress, batch: readonly Commit[], chains: readonly ChainInfo[]): Progress {
-    const place = { cursor: advanced(cursor, batch), order: orderOf(batch.at(-1) as Commit) };
-    const total = chains.reduce((sum, { size }) => sum + size, 0);
-    const last = this.#places.at(-1) as Progress;
+  passed({ table, ...place }: Progress, totalBytes: number): Table {
+    const last = this.#places.at(-1) as Place;
     // A chain that has arrived since can make an earlier place the longer one.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
-    if (travelled < Math.max(SHORTEST_INTERVAL_BYTES, total / INTERVALS)) return { ...place, table };
+    if (travelled < Math.max(SHORTEST_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;
     for (const [key, row] of table.changed) {
       const versions = this.#versions.get(key) ?? [];
       versions.push({ waypoint, bytes: serialize(row) });
       this.#versions.set(key, versions);
     }
-    return this.#progress(waypoint);
+    return new TableAt(this.#versions, waypoint);
   }
 
   #progress(waypoint: number): Progress {
-    return { ...(this.#places[waypoint] as Progress), table: new TableAt(this.#versions, waypoint) };
+    return { ...(this.#places[waypoint] as Place), table: new TableAt(this.#versions, waypoint) };
   }
 }
 
