@@ -12,14 +12,16 @@ export interface Contender {
 }
 
 async function cairn(dir: string): Promise<Contender> {
-  const { defineProjection, NoteAdded, openLedger } = await import("../dist/src/sdk/index.js");
+  const { builtInEvents, defineProjection, openLedger } = await import("../dist/src/sdk/index.js");
   const ledger = await openLedger({ dir, cwd: dir });
   const evolve = (sum: number, event: Pick<Note, "data">): number => sum + event.data.text.length;
   return {
     append: (events) => ledger.append(events),
     // A new projection with no version has neither live state nor a snapshot.
     replay: () =>
-      ledger.project(defineProjection({ name: "length", events: [NoteAdded], initial: 0, evolve })),
+      ledger.project(
+        defineProjection({ name: "length", events: [builtInEvents["note.added"]], initial: 0, evolve }),
+      ),
     close: () => ledger.close(),
   };
 }

@@ -35,6 +35,7 @@ const ROWS: Record<string, () => unknown> = {
   graph: apart("graph.ts"),
   context: apart("context.ts"),
   viewer: apart("viewer.ts"),
+  wide: apart("wide.ts"),
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
 const unknown = names.find((name) => !(name in ROWS));

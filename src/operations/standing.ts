@@ -12,11 +12,13 @@ import type { Tree } from "../workspace/tree.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { contributions } from "./contributions.js";
 import { query, type Steps, type Task, withJournal } from "./session.js";
-import { comparableChecks, currentTree } from "./trees.js";
+import { comparableChecks, treeOrNull } from "./trees.js";
 
 export interface Standing {
   readonly situation: Situation;
   readonly status: Status;
+  /** Null if it was not read. */
+  readonly tree: Tree | null;
 }
 
 interface Question {
@@ -26,27 +28,32 @@ interface Question {
 }
 
 /** Whether the tree that is here says nothing of the question: one about the past, or about a stranger's bundle. */
-export function isOffTree(here: Workspace, at: Point | undefined): Task<boolean> {
+function isOffTree(here: Workspace, at: Point | undefined): Task<boolean> {
   return withJournal(
     async ({ store }) => at !== undefined || (store.exported !== undefined && !here.isRepository),
   );
 }
 
-/** Pass `tree` if it has been read already. Otherwise it is read only if there are receipts to judge. */
+/** Pass `tree` if it has been read already. Otherwise it is read for a brief, or if there are receipts to judge. */
 export const standing = Effect.fnUntraced(function* (
   here: Workspace,
   { workflow, at, isBrief = false }: Question,
   tree?: Tree | null,
 ): Steps<Standing> {
+  const isOff = yield* isOffTree(here, at);
+  // Git lists the tree while the log is read.
+  const look = async (): Promise<Tree | null> =>
+    isOff ? null : tree === undefined ? treeOrNull(here) : tree;
+  const early = isBrief ? look() : null;
   const situation = yield* query(
     OVERVIEW_VIEWS,
     (states) => situationOf(states, { worktree: here.worktree, workflow }),
     at,
   );
+  const looking = early ?? (situation.receipts.length > 0 ? look() : null);
   const named = yield* comparableChecks(here);
   const added = yield* contributions({ here, situation, at, isBrief });
-  if (yield* isOffTree(here, at))
-    return { situation, status: statusOf(situation, named, lastRecordedFingerprint(situation), added) };
-  const seen = tree === undefined && situation.receipts.length > 0 ? yield* currentTree(here) : tree;
-  return { situation, status: statusOf(situation, named, seen?.fingerprint ?? null, added) };
+  const seen = yield* Effect.promise(async () => looking);
+  const fingerprint = isOff ? lastRecordedFingerprint(situation) : (seen?.fingerprint ?? null);
+  return { situation, status: statusOf(situation, named, fingerprint, added), tree: seen };
 });

@@ -5,11 +5,15 @@ import type { TreeMark } from "../../projections/evidence/events.js";
 import type { FileChange } from "../../projections/overview/brief.js";
 import { Tree } from "../workspace/tree.js";
 import type { Workspace } from "../workspace/workspace.js";
-import { attempt, type Task, withJournal } from "./session.js";
+import { type Task, withJournal } from "./session.js";
 
 /** Null if the tree cannot be read. That makes no receipt fresh, and must not cost anyone a handoff. */
+export function treeOrNull(here: Workspace): Promise<Tree | null> {
+  return here.tree().catch(() => null);
+}
+
 export function currentTree(here: Workspace): Task<Tree | null> {
-  return attempt(() => here.tree()).pipe(Effect.orElseSucceed(() => null));
+  return Effect.promise(() => treeOrNull(here));
 }
 
 export function markTree(tree: Tree | null): Task<TreeMark | null> {

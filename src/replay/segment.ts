@@ -126,7 +126,10 @@ export class Segment {
   #read(first: number, end: number): Bucket[] {
     const { name } = this.info;
     const count = end - first;
-    const table = this.#cache.read(name, { offset: first * OFFSET_BYTES, length: (count + 1) * OFFSET_BYTES });
+    const table = this.#cache.read(name, {
+      offset: first * OFFSET_BYTES,
+      length: (count + 1) * OFFSET_BYTES,
+    });
     if (table?.length !== (count + 1) * OFFSET_BYTES) throw new CacheLost();
     const offsetOf = (step: number): number => asBuffer(table).readUIntLE(step * OFFSET_BYTES, OFFSET_BYTES);
     const [offset, length] = [offsetOf(0), offsetOf(count) - offsetOf(0)];

@@ -5,8 +5,8 @@ import type { Status } from "../../../projections/overview/status.js";
 import { at, count, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { type Steps, type Task, withJournal, workspace } from "../session.js";
-import { isOffTree, standing } from "../standing.js";
-import { changesSince, currentTree } from "../trees.js";
+import { standing } from "../standing.js";
+import { changesSince } from "../trees.js";
 
 export interface Resumed extends Omit<Fitted, "text"> {
   /** Markdown. */
@@ -25,9 +25,7 @@ export const resume = defineOperation({
   input: { budget: count(`the most tokens to spend (default: ${DEFAULT_BUDGET})`), workflow, at },
   *run(input): Steps<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;
-    const here = yield* workspace;
-    const tree = (yield* isOffTree(here, input.at)) ? null : yield* currentTree(here);
-    const { situation, status } = yield* standing(here, { ...input, isBrief: true }, tree);
+    const { situation, status, tree } = yield* standing(yield* workspace, { ...input, isBrief: true });
     const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
     const { text, ...fitted } = briefOf(
       situation,
