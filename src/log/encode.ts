@@ -15,13 +15,6 @@ export interface EventParts {
   readonly words: JsonObject;
 }
 
-/** An event's line, complete but for its id, which depends on the commit that it ends up in. */
-export interface EncodedEvent extends SealedLine {
-  readonly idStart: number;
-  /** With the line feed. */
-  readonly length: number;
-}
-
 export interface EncodedCommit {
   readonly bytes: Uint8Array;
   readonly ids: readonly string[];
@@ -45,25 +38,42 @@ let slab = Buffer.alloc(0);
 let used = 0;
 let lastOpening: Opening | undefined;
 
-export function encodeEvent(parts: EventParts): EncodedEvent {
-  const opening = openingOf(parts);
-  const words = canonical(parts.words);
-  const frame = opening.bytes.length + LINE_ENDING.length;
+/** An event's line, complete but for its id, which depends on the commit that it ends up in. */
+export class EncodedEvent implements SealedLine {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly idStart: number;
+  readonly tab: number;
+  /** With the line feed. */
+  readonly length: number;
+  readonly digest: string;
+
+  constructor(parts: EventParts) {
+    const opening = openingOf(parts);
+    const words = canonical(parts.words);
+    const bytes = slabWithRoom(opening.bytes.length + LINE_ENDING.length, words);
+    this.bytes = bytes;
+    this.start = used;
+    this.idStart = used + opening.idStart;
+    this.tab = used + opening.bytes.length - BEFORE_WORDS.length - 1;
+    bytes.set(opening.bytes, used);
+    writeSalt(bytes, this.tab + 3);
+    used += opening.bytes.length;
+    used += bytes.write(words, used);
+    bytes.set(LINE_ENDING, used);
+    used += LINE_ENDING.length;
+    this.length = used - this.start;
+    this.digest = wordsDigest(bytes, this.tab + 1, used - 2);
+  }
+}
+
+function slabWithRoom(bytes: number, text: string): Buffer {
   // UTF-8 takes at most three bytes for each unit of a string.
-  if (used + frame + 3 * words.length > slab.length) {
-    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, frame + Buffer.byteLength(words)));
+  if (used + bytes + 3 * text.length > slab.length) {
+    slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, bytes + Buffer.byteLength(text)));
     used = 0;
   }
-  const start = used;
-  slab.set(opening.bytes, start);
-  used += opening.bytes.length;
-  const tab = used - BEFORE_WORDS.length - 1;
-  writeSalt(slab, tab + 3);
-  used += slab.write(words, used);
-  slab.set(LINE_ENDING, used);
-  used += LINE_ENDING.length;
-  const digest = wordsDigest(slab, tab + 1, used - 2);
-  return { bytes: slab, start, idStart: start + opening.idStart, tab, length: used - start, digest };
+  return slab;
 }
 
 // The envelope's keys are written in their canonical order, so only the data has to be sorted.

@@ -1,6 +1,6 @@
 // Commit 0 of a chain holds one event, which names the format, the log and the chain. Readers never see it.
 import { CairnError } from "../../projections/kernel/errors.js";
-import { type EncodedEvent, encodeEvent } from "./encode.js";
+import { EncodedEvent } from "./encode.js";
 import type { JsonObject } from "./json.js";
 import type { Commit } from "./scanner.js";
 
@@ -11,7 +11,7 @@ const HEADER_TYPE = "chain.started";
 export function encodeHeader(chain: string, nowMs: number): EncodedEvent {
   const [log, name] = chain.split("/");
   const facts = { format: FORMAT_VERSION, log, chain: name };
-  return encodeEvent({
+  return new EncodedEvent({
     type: HEADER_TYPE,
     v: 1,
     at: new Date(nowMs).toISOString(),

@@ -2,10 +2,23 @@ import { MAX_COMMIT_BYTES } from "./limits.js";
 import { type Block, CLOSE_BRACKET, LINE_FEED, Line, TAB } from "./line.js";
 import { type Head, MAX_SEAL_BYTES, parseSeal, type Seal, sealOf } from "./seal.js";
 
-export interface Commit extends Omit<Head, "lastId"> {
+export class Commit {
   readonly chain: string;
+  readonly number: number;
+  readonly seal: string;
   readonly prev: string;
+  /** The offset just past the seal's line feed. */
+  readonly end: number;
   readonly lines: readonly Line[];
+
+  constructor(chain: string, { number, seal, prev }: Seal, end: number, lines: readonly Line[]) {
+    this.chain = chain;
+    this.number = number;
+    this.seal = seal;
+    this.prev = prev;
+    this.end = end;
+    this.lines = lines;
+  }
 }
 
 export function headOf({ number, seal, end, lines }: Commit): Head {
@@ -37,7 +50,8 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
   const voids: VoidRange[] = [];
   let head: Omit<Head, "lastId"> = from;
   let settled = 0;
-  let pending: Line[] = [];
+  const met: Line[] = [];
+  let firstPending = 0;
   let tab = -1;
 
   const discard = (end: number, reason: VoidRange["reason"]): void => {
@@ -54,15 +68,15 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
     if (bytes[start] === OPEN_BRACKET && bytes[end - 1] === CLOSE_BRACKET) {
       if (tab < start) tab = nextTab(bytes, start);
       if (tab < end) {
-        pending.push(new Line(block, start, tab, end));
+        met.push(new Line(block, start, tab, end));
         continue;
       }
     }
     const seal =
-      pending.length === 0 || end - start > MAX_SEAL_BYTES
+      firstPending === met.length || end - start > MAX_SEAL_BYTES
         ? null
         : parseSeal(bytes.toString("latin1", start, end));
-    const lines = seal === null || seal.count === pending.length ? pending : pending.slice(-seal.count);
+    const lines = met.slice(Math.max(firstPending, met.length - (seal?.count ?? 0)));
     if (seal === null || !isCorrect(seal, lines)) {
       discard(end + 1, "unsealed");
     } else {
@@ -70,14 +84,7 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
       if (seal.number <= head.number) {
         discard(end + 1, "lost-race");
       } else if (seal.number === head.number + 1 && seal.prev === head.seal) {
-        const commit = {
-          chain,
-          number: seal.number,
-          seal: seal.seal,
-          prev: seal.prev,
-          end: offset + end + 1,
-          lines,
-        };
+        const commit = new Commit(chain, seal, offset + end + 1, lines);
         commits.push(commit);
         head = commit;
       } else {
@@ -85,7 +92,7 @@ export function scanBlock(chain: string, block: Block, from: Head): Scan {
       }
     }
     settled = end + 1;
-    if (pending.length > 0) pending = [];
+    firstPending = met.length;
   }
   return { commits, voids, settled: offset + settled, stray: null };
 }

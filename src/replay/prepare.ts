@@ -1,10 +1,11 @@
 // From what a caller hands in to a line that is ready for a commit: validated, redacted, split and encoded.
 import { CairnError } from "../../projections/kernel/errors.js";
-import type { Draft, RecordedEvent } from "../../projections/kernel/event.js";
+import type { Draft } from "../../projections/kernel/event.js";
 import { describeIssues, type Validation } from "../../projections/kernel/schema.js";
 import { parseTime } from "../../projections/kernel/time.js";
 import { Redactor, type Surroundings } from "../../projections/redaction/redact.js";
-import { type EncodedEvent, encodeEvent } from "../log/encode.js";
+import { EncodedEvent } from "../log/encode.js";
+import { blankEvent, type OpenEvent } from "../log/envelope.js";
 import { findNonJson, isPlainObject, type JsonObject } from "../log/json.js";
 import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
 
@@ -15,14 +16,28 @@ export interface Author {
   readonly surroundings: Surroundings;
 }
 
-export interface PreparedEvent {
+export class PreparedEvent {
   /** As readers will see it. The writer fills in the id. */
-  readonly event: Omit<RecordedEvent, "id"> & { id: string };
+  readonly event: OpenEvent;
   /** The data as it is stored, before the schema's transformations. */
   readonly stored: JsonObject;
   readonly encoded: EncodedEvent;
   readonly redactions: number;
   readonly yieldsToFirst: boolean;
+
+  constructor(
+    event: OpenEvent,
+    { stored, facts, words }: DataParts,
+    redactions: number,
+    yieldsToFirst: boolean,
+  ) {
+    const { type, v, at, actor, session, key } = event;
+    this.event = event;
+    this.stored = stored;
+    this.encoded = new EncodedEvent({ type, v, at, actor, session, key, facts, words });
+    this.redactions = redactions;
+    this.yieldsToFirst = yieldsToFirst;
+  }
 }
 
 export async function prepareEvents(drafts: readonly Draft[], author: Author): Promise<PreparedEvent[]> {
@@ -37,10 +52,9 @@ export async function prepareEvents(drafts: readonly Draft[], author: Author): P
     const validating = draft.definition.validate(parts.stored);
     const data = validData(validating instanceof Promise ? await validating : validating, place);
     const event = envelope(draft, data, author, now, place);
-    const { type, v, at, actor, session, key } = event;
-    const encoded = encodeEvent({ type, v, at, actor, session, key, facts: parts.facts, words: parts.words });
-    bytes += encoded.length;
-    if (encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
+    const ready = new PreparedEvent(event, parts, redactor.count, draft.yieldsToFirst ?? false);
+    bytes += ready.encoded.length;
+    if (ready.encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
     if (bytes > MAX_COMMIT_BYTES) {
       throw new CairnError(
         "TOO_LARGE",
@@ -48,8 +62,7 @@ export async function prepareEvents(drafts: readonly Draft[], author: Author): P
         "Append its events in smaller batches.",
       );
     }
-    const { yieldsToFirst = false } = draft;
-    prepared.push({ event, stored: parts.stored, encoded, redactions: redactor.count, yieldsToFirst });
+    prepared.push(ready);
   }
   return prepared;
 }
@@ -93,16 +106,14 @@ function envelope(
   author: Author,
   now: string,
   place: () => string,
-): PreparedEvent["event"] {
+): OpenEvent {
   const { actor = author.actor, session = author.session, key, at } = event;
-  const recorded: PreparedEvent["event"] & { session?: string; key?: string } = {
-    id: "",
-    type: definition.type,
-    v: definition.version,
-    at: at === undefined ? now : isoTime(at, place),
-    actor: label("actor", actor, place),
-    data,
-  };
+  const recorded = blankEvent();
+  recorded.type = definition.type;
+  recorded.v = definition.version;
+  recorded.at = at === undefined ? now : isoTime(at, place);
+  recorded.actor = label("actor", actor, place);
+  recorded.data = data;
   if (session !== undefined) recorded.session = label("session", session, place);
   if (key !== undefined) recorded.key = label("key", key, place);
   return recorded;

@@ -139,14 +139,14 @@ describe("snapshots", () => {
     const snapshots = new Snapshots(storeAt(dir).cache, foldFor(accounts), []);
     const progress = snapshots.load();
     forge(progress.table);
-    snapshots.save(progress);
+    snapshots.save(progress, progress);
     expect((await ledger.verify()).problems).toMatchObject([{ code: "SNAPSHOT_WRONG" }]);
     expect((await ledger.verify()).ok).toBe(true);
   });
 
   test("a corrupt one is no problem, and changes no answer", async () => {
     const { dir, ledger, accounts } = await snapshotted();
-    for (const file of filesUnder(join(dir, "cache")).filter((path) => !path.endsWith("manifest")))
+    for (const file of filesUnder(join(dir, "cache")).filter((path) => !/(?:manifest|earlier)$/.test(path)))
       writeFileSync(file, readFileSync(file).fill(7, 5000, 5010));
     expect(await ledger.verify()).toMatchObject({ ok: true, warnings: [], snapshots: [] });
     expect(await (await open({ dir })).project(accounts, { key: "a7" })).toEqual([1, 2]);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeCommit, encodeEvent } from "../../src/log/encode.js";
+import { EncodedEvent, encodeCommit } from "../../src/log/encode.js";
 import { firstIdAfter } from "../../src/log/ids.js";
 import { Line } from "../../src/log/line.js";
 import { NO_HEAD } from "../../src/log/seal.js";
@@ -22,7 +22,7 @@ const parts = fc.record(
 );
 
 function stored(given) {
-  const { bytes } = encodeCommit([encodeEvent(given)], NO_HEAD, firstIdAfter("", 0));
+  const { bytes } = encodeCommit([new EncodedEvent(given)], NO_HEAD, firstIdAfter("", 0));
   return Buffer.from(bytes.subarray(1, bytes.indexOf(10, 1)));
 }
 

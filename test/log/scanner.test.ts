@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { encodeCommit, encodeEvent } from "../../src/log/encode.js";
+import { EncodedEvent, encodeCommit } from "../../src/log/encode.js";
 import { encodeHeader } from "../../src/log/header.js";
 import { firstIdAfter } from "../../src/log/ids.js";
 import { NO_HEAD } from "../../src/log/seal.js";
@@ -7,7 +7,7 @@ import { collect, open, storeHolding } from "../support/ledgers.js";
 
 const chain = "work/abc";
 const at = "2027-01-02T10:00:00.000Z";
-const event = (type, facts, words) => encodeEvent({ type, v: 1, at, actor: "a", facts, words });
+const event = (type, facts, words) => new EncodedEvent({ type, v: 1, at, actor: "a", facts, words });
 const following = ({ head }, ...texts) =>
   encodeCommit(
     texts.map((text) => event("note.added", null, { text })),
