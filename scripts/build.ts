@@ -82,7 +82,7 @@ execFileSync(
   [...process.execArgv, resolve("scripts/compile-cli.ts"), resolve("dist/bin")],
   {
     cwd: scratch,
-    env: { HOME: scratch, CAIRN_DIR: join(scratch, ".cairn") },
+    env: { HOME: scratch, PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" },
     stdio: "pipe",
   },
 );

@@ -61,7 +61,10 @@ export function invoke<Output>(
   const refusal = {
     code: "INVALID_INPUT",
     subject: operation.name,
-    hint: `For example: ${operation.example}`,
+    // Telling a terminal from a pipe loads a module, so the channel is asked for only when the input is wrong.
+    get hint(): string {
+      return options.channel === undefined ? fieldsHint(operation) : `For example: ${operation.example}`;
+    },
   } as const;
   const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
   return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
@@ -72,6 +75,12 @@ export function invoke<Output>(
     Effect.provideService(Session, session),
     Effect.provideService(Call, options),
   );
+}
+
+/** The example is a command line, which says little to a caller of the SDK. */
+function fieldsHint({ input }: Operation): string {
+  const names = Object.keys((input as Schema.Struct<Fields>).fields);
+  return names.length === 0 ? "Pass no fields." : `Pass an object. Its fields are: ${names.join(", ")}.`;
 }
 
 /** The operation has succeeded, so a copy that cannot be brought up to date is only stale. */

@@ -9,6 +9,7 @@ import type { SessionParts } from "../operations/session.js";
 import { Catalog } from "../replay/catalog.js";
 import type { Appended, Expectation } from "../replay/commits.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
+import { requireOptions, requireProjection } from "./arguments.js";
 import type { LedgerOptions, Operations, ProjectOptions } from "./types.js";
 
 export class Core {
@@ -17,6 +18,7 @@ export class Core {
   readonly #appendable: Catalog;
 
   constructor(options: LedgerOptions<EventDefinition>) {
+    requireOptions("openLedger", options);
     const { events = [] } = options;
     this.#readable = new Catalog([...BUILT_IN_EVENTS, ...events]);
     this.#appendable = new Catalog([...APPENDABLE_EVENTS, ...events.filter((event) => !isBuiltIn(event))]);
@@ -25,8 +27,10 @@ export class Core {
 
   async append(
     events: readonly NewEvent[],
-    { expect }: { readonly expect?: Expectation | undefined } = {},
+    options?: { readonly expect?: Expectation | undefined },
   ): Promise<Appended> {
+    requireOptions("append", options);
+    const expect = options?.expect;
     const { journal } = this.session;
     return journal.append(
       this.#appendable.draftsOf(events),
@@ -34,26 +38,32 @@ export class Core {
     );
   }
 
-  transact(projection: Projection, decide: (state: never) => readonly NewEvent[]): Promise<Appended> {
+  async transact(projection: Projection, decide: (state: never) => readonly NewEvent[]): Promise<Appended> {
+    requireProjection(projection);
     return this.session.journal.transact({ projection }, ({ projection: state }) =>
       this.#appendable.draftsOf(decide(guarded(projection, state) as never)),
     );
   }
 
   async *read(options: ReadOptions = {}): Batches {
+    requireOptions("read", options);
     yield* this.session.journal.reading(this.#readable).batches(options);
   }
 
   subscribe(options: SubscribeOptions, stop: AbortSignal): Batches {
+    requireOptions("subscribe", options);
     const { journal } = this.session;
     const signal = AbortSignal.any([stop, journal.closing, ...(options.signal ? [options.signal] : [])]);
     return journal.reading(this.#readable).subscribe({ ...options, signal });
   }
 
-  project(
+  async project(
     projection: Projection,
-    { key, at }: ProjectOptions & { readonly key?: string } = {},
+    options?: ProjectOptions & { readonly key?: string },
   ): Promise<unknown> {
+    requireProjection(projection);
+    requireOptions("project", options);
+    const { key, at } = options ?? {};
     const { journal } = this.session;
     if (projection.kind === "keyed" && key === undefined)
       return journal.entities(projection, (all) => copy(projection, all), at);
@@ -65,8 +75,9 @@ export class Core {
     );
   }
 
-  head({ log = "work" }: { readonly log?: LogName | undefined } = {}): Promise<string | null> {
-    return this.session.journal.head(log);
+  async head(options?: { readonly log?: LogName | undefined }): Promise<string | null> {
+    requireOptions("head", options);
+    return this.session.journal.head(options?.log ?? "work");
   }
 }
 
