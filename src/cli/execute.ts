@@ -15,8 +15,10 @@ export async function execute({ operation, input, common }: Request): Promise<nu
   if (fromFile !== undefined && typeof path === "string")
     input[fromFile] = await readTextFile(path, "INVALID_INPUT");
 
-  // An import keeps little and discards much. V8 would let the heap grow to four times what is kept.
-  if (operation.name.startsWith("import ")) setFlagsFromString("--heap-growing-percent=40");
+  // An import keeps little and discards much. V8 would let the heap grow to four times what is kept,
+  // and its young generation to over 100 MB.
+  if (operation.name.startsWith("import "))
+    setFlagsFromString("--heap-growing-percent=40 --semi-space-growth-factor=1");
 
   const session = openSession({ dir: common.dir, actor: common.actor });
   try {
