@@ -7,6 +7,7 @@ import { readTextFile } from "../workspace/text-file.js";
 import type { Request } from "./command.js";
 import { print, printJson, printLines, printRaw } from "./print.js";
 import { clearProgress, showProgress } from "./progress.js";
+import { stopSignal } from "./stopping.js";
 
 /** Runs a request, prints its answer, and returns the exit status. */
 export async function execute({ operation, input, common }: Request): Promise<number> {
@@ -48,11 +49,8 @@ export async function execute({ operation, input, common }: Request): Promise<nu
 }
 
 function passThrough(asJson: boolean): CallOptions {
-  const interruption = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-    process.on(signal, () => interruption.abort(signal));
   return {
-    signal: interruption.signal,
+    signal: stopSignal(),
     inheritsInput: true,
     onOutput: (chunk, stream) => print(asJson ? "stderr" : stream, chunk),
   };

@@ -5,10 +5,11 @@ import { isFolder } from "../agents/hooks/input.js";
 import { openService, type Service } from "../mcp/server.js";
 import type { Request } from "./command.js";
 import { printJson, printLines } from "./print.js";
+import { stopSignal } from "./stopping.js";
 
 declare const CAIRN_VERSION: string;
 
-export type McpOptions = Request["common"] & {
+type McpOptions = Request["common"] & {
   readonly tool?: readonly string[];
   readonly http?: boolean;
   readonly port?: number;
@@ -25,7 +26,7 @@ export async function mcp(options: McpOptions): Promise<void> {
   const service = await openService({ dir, actor, cwd, tools, version: CAIRN_VERSION });
   const isHttp = options.http || options.port !== undefined;
   const stopped = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+    stopSignal().addEventListener("abort", resolve);
     if (!isHttp) process.stdin.once("end", resolve).once("close", resolve);
   });
   const server = isHttp ? await listen(service, options) : serveStdio(service.newServer);

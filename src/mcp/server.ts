@@ -16,7 +16,7 @@ import { type Caller, callTool } from "./call.js";
 import { type Definition, definitionOf } from "./definition.js";
 import { toolsOf } from "./surface.js";
 
-export interface ServiceOptions extends SessionOptions {
+interface ServiceOptions extends SessionOptions {
   readonly version: string;
   readonly tools: readonly string[];
 }

@@ -74,12 +74,12 @@ export function toolName(words: string): string {
 export function toolsOf(operations: readonly Operation[], extras: readonly string[]): Tool[] {
   const tools = new Map<string, Tool>();
   for (const [name, wanted] of Object.entries(DEFAULT_TOOLS)) {
-    const actions = Object.entries(wanted).flatMap(([words, fields]) => {
-      const operation = operations.find((candidate) => candidate.name === words);
+    const actions = Object.entries(wanted).map(([words, fields]) => {
+      const operation = operations.find((candidate) => candidate.name === words) as Operation;
       const verb = toolName(words).replace(`${name}_`, "");
-      return operation ? { name: verb, operation, fields: fields.split(" ").filter(Boolean) } : [];
+      return { name: verb, operation, fields: fields.split(" ").filter(Boolean) };
     });
-    if (actions.length > 0) tools.set(name, { name, actions });
+    tools.set(name, { name, actions });
   }
   for (const operation of extras.flatMap((extra) => operationsNamed(toolName(extra), operations))) {
     const name = toolName(operation.name);

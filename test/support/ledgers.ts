@@ -10,7 +10,7 @@ export const Deposited = defineEvent({
   facts: ["amount"],
 });
 export const Closed = defineEvent({ type: "closed", schema: z.object({ account: z.string() }) });
-export const Pinged = defineEvent({ type: "pinged", log: "activity", schema: z.looseObject({}) });
+const Pinged = defineEvent({ type: "pinged", log: "activity", schema: z.looseObject({}) });
 
 export const deposit = (account, amount, rest = {}) => ({
   type: "deposited",

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { messageOf } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { applyEvent, type Projection } from "../../../projections/kernel/projection.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { arbitraryHistory, type HistoryOptions } from "./arbitraries.js";
 
 export interface LawOptions extends HistoryOptions {
@@ -17,7 +18,7 @@ export interface LawOptions extends HistoryOptions {
 
 type Table = Map<string, unknown>;
 
-const YEAR_MS = 366 * 24 * 60 * 60 * 1000;
+const YEAR_MS = 366 * DAY_MS;
 
 /**
  * Checks that a projection takes any run of its events, is deterministic, changes nothing that it is given, and
