@@ -50,8 +50,8 @@ export function replay(): void {
     return () => trial("replay", name, dir, events);
   };
   const rates = medians(ROUNDS, {
-    Cairn: replaying("cairn", 300_000),
-    SQLite: replaying("sqlite", 300_000),
+    Cairn: replaying("cairn", 1_000_000),
+    SQLite: replaying("sqlite", 1_000_000),
     Emmett: replaying("emmett", 300_000),
     Hypercore: replaying("hypercore", 20_000),
   });

@@ -59,13 +59,6 @@ export class Redactor {
     return copy as Value;
   }
 
-  /** Whether redaction would remove a secret. A home path is none. */
-  findsSecret(text: string): boolean {
-    const marks = (marked: string): number => marked.split("[redacted:").length;
-    const redacted = this.text(text);
-    return redacted !== text && marks(redacted) > marks(text);
-  }
-
   #replaced(replacement: string): string {
     this.count++;
     return replacement;

@@ -4,7 +4,7 @@ import { EncodedEvent } from "./encode.js";
 import type { JsonObject } from "./json.js";
 import type { Commit } from "./scanner.js";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const HEADER_TYPE = "chain.started";
 
 /** `chain` is a chain's full name: its log, a slash, and its own name. */
