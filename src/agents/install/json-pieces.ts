@@ -4,7 +4,7 @@ import { JsonDocument, type JsonPath } from "./json-document.js";
 import { type Piece, refusal } from "./piece.js";
 
 /** However it was installed, and whatever the user has put around it. */
-const OUR_HOOK = /\bcairn(?:\.cjs)?["']? hook \w+/;
+const OUR_HOOK = /\bcairn(?:\.cjs)?["']?\s+hook\s+\w+/;
 
 function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
