@@ -30,7 +30,7 @@ const NEXT_ACTIONS = [
     "cairn context snapshot",
     "After the documents have changed",
   ],
-  ["run_impact_gate", "See what the change affects", "cairn graph impact --changed", "Before a push"],
+  ["run_impact_gate", "See what the change affects", "cairn graph impact --unpushed", "Before a push"],
   ["commit_task_context", "Hand over", 'cairn handoff --summary "…" --next "…"', "At the end of a session"],
 ] as const;
 
