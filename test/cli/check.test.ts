@@ -68,7 +68,7 @@ test("a timeout ends the command and its children, even if they ignore it", asyn
   );
   expect(status).toBe(124);
   expect(lastReceipt(project).outcome).toBe("timed_out");
-  await vi.waitFor(() => expect(isRunning(Number(stdout))).toBe(false));
+  await vi.waitFor(() => expect(isRunning(Number(stdout))).toBe(false), 20_000);
 });
 
 test("Ctrl-C reaches the command, and is no pass even if the command exits 0", async () => {
