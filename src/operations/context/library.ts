@@ -10,7 +10,7 @@ import { sha256Hex } from "../../log/digest.js";
 import { MEBIBYTE } from "../../workspace/text-file.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { readDocument } from "./files.js";
-import type { HashedManifest } from "./manifest.js";
+import { type HashedManifest, requireManifest } from "./manifest.js";
 
 const PROSE_FILE = /\.(?:md|markdown|mdx|txt|rst|adoc)$/i;
 const MOST_DOCUMENTS = 5000;
@@ -76,6 +76,13 @@ export async function readLibrary(here: Workspace, { sources }: Manifest): Promi
     if (bytes > MOST_MEBIBYTES * MEBIBYTE) throw tooMuch("too much text", `${MOST_MEBIBYTES} MiB`);
   }
   return { documents, missing, unreadable };
+}
+
+export async function requireLibrary(
+  here: Workspace,
+): Promise<{ readonly manifest: HashedManifest; readonly library: Library }> {
+  const manifest = await requireManifest(here);
+  return { manifest, library: await readLibrary(here, manifest) };
 }
 
 export function sightingOf(manifest: HashedManifest, { documents, missing, unreadable }: Library): Sighting {

@@ -3,8 +3,7 @@ import { declaredAgent, isMeantFor } from "../../../projections/context/manifest
 import type { Reader } from "../../../projections/memory/trust.js";
 import { Redactor, type Surroundings } from "../../../projections/redaction/redact.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { readLibrary } from "./library.js";
-import { requireManifest } from "./manifest.js";
+import { requireLibrary } from "./library.js";
 
 export interface DocumentSearch {
   readonly terms: readonly string[];
@@ -23,11 +22,9 @@ export async function recallDocuments(
   { terms, reader, limit, budget }: DocumentSearch,
   surroundings: Surroundings,
 ): Promise<Passage[]> {
-  const manifest = await requireManifest(here);
+  const { manifest, library } = await requireLibrary(here);
   const roles = [...reader.roles, ...(declaredAgent(manifest, reader.actor)?.roles ?? [])];
-  const readable = (await readLibrary(here, manifest)).documents.filter(({ source }) =>
-    isMeantFor(source, roles),
-  );
+  const readable = library.documents.filter(({ source }) => isMeantFor(source, roles));
   const best = passagesOn(readable, terms).slice(0, Math.min(limit, MOST_PASSAGES));
   return passagesWithin(new Redactor(surroundings).value(best), budget * SHARE_OF_BUDGET);
 }

@@ -9,8 +9,7 @@ import { defineOperation } from "../operation.js";
 import { add } from "../packs/add.js";
 import { attempt, Call, type Steps, workspace } from "../session.js";
 import { download } from "./download.js";
-import { readLibrary } from "./library.js";
-import { requireManifest } from "./manifest.js";
+import { requireLibrary } from "./library.js";
 
 /** `pack` holds what was fetched, and `problem` says why nothing was. */
 export type Fetched = Reference & { readonly pack: string | null; readonly problem: string | null };
@@ -46,8 +45,7 @@ export const references = defineOperation({
   },
   *run(input): Steps<{ readonly references: readonly Fetched[]; readonly problems: readonly string[] }> {
     const here = yield* workspace;
-    const manifest = yield* attempt(() => requireManifest(here));
-    const library = yield* attempt(() => readLibrary(here, manifest));
+    const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const domains = [...manifest.allowedDomains, ...(input.allowDomains ?? [])];
     const found = yield* Effect.forEach(
       referencesIn(library.documents, domains),

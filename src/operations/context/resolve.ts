@@ -16,8 +16,7 @@ import { count, optionalText, text } from "../fields.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { defineOperation } from "../operation.js";
 import { attempt, Session, type Steps, workspace } from "../session.js";
-import { readLibrary } from "./library.js";
-import { requireManifest } from "./manifest.js";
+import { requireLibrary } from "./library.js";
 
 /** `manifest` is its hash. */
 export type Resolved = Resolution & { readonly manifest: string };
@@ -34,10 +33,9 @@ export const resolveFor = Effect.fnUntraced(function* (
   input: { readonly task: string; readonly agent?: string | undefined; readonly budget?: number | undefined },
 ): Steps<Resolved> {
   const { task } = input;
-  const manifest = yield* attempt(() => requireManifest(here));
+  const { manifest, library } = yield* attempt(() => requireLibrary(here));
   const declared = agentNamed(manifest, input.agent ?? (yield* Session).journal.author.actor);
   const agent = { ...declared, budget: Math.min(declared.budget, input.budget ?? declared.budget) };
-  const library = yield* attempt(() => readLibrary(here, manifest));
   const sound = yield* consult((knowledge) =>
     memoriesWith(
       knowledge.memory,

@@ -12,8 +12,8 @@ import { timeAt } from "../clock.js";
 import { defineOperation } from "../operation.js";
 import type { Recorded } from "../recorded.js";
 import { attempt, query, record, type Steps, workspace } from "../session.js";
-import { readLibrary, sightingOf } from "./library.js";
-import { findManifest, requireManifest } from "./manifest.js";
+import { readLibrary, requireLibrary, sightingOf } from "./library.js";
+import { findManifest } from "./manifest.js";
 
 export interface Validated {
   readonly ok: boolean;
@@ -30,8 +30,7 @@ export const validate = defineOperation({
   input: {},
   *run(): Steps<Validated> {
     const here = yield* workspace;
-    const manifest = yield* attempt(() => requireManifest(here));
-    const library = yield* attempt(() => readLibrary(here, manifest));
+    const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const problems = libraryProblems(library);
     return {
       ok: problems.length === 0,
@@ -57,8 +56,7 @@ export const snapshot = defineOperation({
   input: {},
   *run(): Steps<Recorded & Omit<Validated, "ok" | "problems">> {
     const here = yield* workspace;
-    const manifest = yield* attempt(() => requireManifest(here));
-    const library = yield* attempt(() => readLibrary(here, manifest));
+    const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const [problem] = libraryProblems(library);
     if (problem !== undefined)
       return yield* Effect.fail(
