@@ -33,14 +33,15 @@ export const GraphScanned = builtInEvent("graph.scanned", {
   log: "activity",
   facts: { graph: Text, fingerprint: Text, files: Schema.Int, problems: Schema.Int },
   words: {},
-  describe: ({ files, problems }) => `${counted(files, "file")}, ${problems} not read`,
+  describe: ({ files, problems }) =>
+    `Read ${counted(files, "file")}${problems === 0 ? "" : `, of which ${problems} did not parse`}`,
 });
 
 /** Questions that are asked in this worktree are now about this folder. */
 export const GraphChosen = builtInEvent("graph.chosen", {
   facts: { worktree: Text, graph: Text },
   words: { folder: Text },
-  describe: ({ folder }) => `The code graph is of ${folder}`,
+  describe: ({ folder }) => `The code graph is of ${folder === "." ? "the whole tree" : folder}`,
 });
 
 export const Evidence = Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String });

@@ -4,10 +4,10 @@ import { Call, Session, type SessionParts, type Task } from "../operations/sessi
 import { Journal } from "../replay/journal.js";
 import { MendedStore } from "../replay/mended.js";
 import { facets, history, moment, type Query, sources } from "./history.js";
-import { graph, integrity, knowledge, now } from "./panels.js";
+import { graph, integrity, knowledge, now, title } from "./panels.js";
 import { Timeline } from "./timeline.js";
 
-const PANELS = { now, knowledge, graph, integrity };
+const PANELS = { title, now, knowledge, graph, integrity };
 const OF_THE_TIMELINE = { moment, history, facets, sources };
 
 export type Answers = {

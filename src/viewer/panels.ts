@@ -1,4 +1,5 @@
 // What each panel shows. It all comes from the operations that the CLI and the SDK call.
+import { basename } from "node:path";
 import * as Effect from "effect/Effect";
 import type { Question } from "../../projections/decisions/state.js";
 import type { TrackedFinding } from "../../projections/graph/findings.js";
@@ -16,7 +17,7 @@ import { type Docket, list as listDecisions } from "../operations/decisions/list
 import { list as listMemories } from "../operations/memory/list.js";
 import { status } from "../operations/overview/status.js";
 import { recordedGraph } from "../operations/report/recorded-graph.js";
-import { attempt, type Steps, withJournal, workspace } from "../operations/session.js";
+import { attempt, Session, type Steps, withJournal, workspace } from "../operations/session.js";
 import { list as listTasks, type TaskList } from "../operations/team/tasks.js";
 import { list as listWorkflows, type WorkflowList } from "../operations/workflow/workflows.js";
 import type { Journal } from "../replay/journal.js";
@@ -35,7 +36,8 @@ export interface Knowledge extends Docket {
 }
 
 export interface CodeGraph {
-  readonly census: string;
+  /** Null before the first scan. */
+  readonly census: string | null;
   readonly outline: Sketch;
   /** The surroundings of the node that was asked for. */
   readonly focus: Sketch | null;
@@ -69,6 +71,12 @@ const MOST_TASKS = 200;
 const MOST_DRAWN = 300;
 const MOST_AROUND = 40;
 
+/** What to call the ledger, so that two pages can be told apart. */
+export const title = Effect.fnUntraced(function* (): Steps<string> {
+  const { exported, location } = (yield* Session).journal.store;
+  return exported === undefined ? (yield* workspace).folder : basename(location);
+});
+
 export const now = Effect.fnUntraced(function* ({ at, workflow: wanted }: Query): Steps<Now> {
   const { worktree } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
@@ -97,7 +105,7 @@ export const graph = Effect.fnUntraced(function* ({ at, node }: Query): Steps<Co
   const sketch = outline(whole, [...new Set([...subjects, ...whole.nodes])], MOST_DRAWN);
   const focus = node !== undefined && whole.node(node) ? surroundings(whole, node, MOST_AROUND) : null;
   return {
-    census: census(whole.nodes),
+    census: whole.nodes.length + unread.length === 0 ? null : census(whole.nodes),
     outline: sketch,
     focus,
     nodes: [...new Set([...sketch.ids, ...(focus?.ids ?? [])])].flatMap((id) => whole.node(id) ?? []),

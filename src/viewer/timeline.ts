@@ -18,7 +18,7 @@ interface Mark {
   readonly position: number;
 }
 
-export type Facet = "chain" | "type" | "actor" | "session" | "subjects";
+type Facet = "chain" | "type" | "actor" | "session" | "subjects";
 
 const START: Mark = { cursor: {}, order: "", position: 0 };
 const EVENTS_PER_MARK = 128;
@@ -118,24 +118,26 @@ export class Timeline {
 
   #add(batch: readonly Commit[]): void {
     const { chain, type, actor, session, subjects } = this.columns;
-    // All are parsed first, so that a line that is no event leaves the columns as they were.
-    const events = batch.flatMap((commit) => commit.lines.map((line) => storedEvent(commit, line)));
-    for (const commit of batch) for (const _ of commit.lines) chain.push(commit.chain);
-    for (const event of events) {
-      type.push(event.type);
-      actor.push(event.actor);
-      session.push(event.session ?? "");
-      subjects.push(subjectsOf(event).join("\n"));
+    // The columns run ahead after a rewind, or if a line that is no event stopped the last batch.
+    for (const column of Object.values(this.columns)) column.length = this.length;
+    for (const commit of batch) {
+      for (const line of commit.lines) {
+        const event = storedEvent(commit, line);
+        chain.push(commit.chain);
+        type.push(event.type);
+        actor.push(event.actor);
+        session.push(event.session ?? "");
+        subjects.push(subjectsOf(event).join("\n"));
+      }
     }
     const cursor = advanced(this.#end.cursor, batch);
-    this.#end = { cursor, order: orderOf(batch.at(-1) as Commit), position: chain.cells.length };
+    this.#end = { cursor, order: orderOf(batch.at(-1) as Commit), position: chain.length };
     if (this.length - (this.#marks.at(-1) as Mark).position >= EVENTS_PER_MARK) this.#marks.push(this.#end);
   }
 
   #rewindTo(index: number): void {
     this.#marks = this.#marks.slice(0, index + 1);
     this.#end = this.#marks[index] as Mark;
-    for (const { cells } of Object.values(this.columns)) cells.length = this.length;
   }
 }
 

@@ -14,7 +14,7 @@ import { phaseSubject, subject } from "../../../projections/report/subjects.js";
 import type { BoardTask } from "../../../projections/team/queue.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { describeOverride, describePhase, describeProgress } from "../../../projections/workflow/views.js";
-import { Badge, Detail, Item, Title } from "./parts.js";
+import { Badge, Detail, Item, type Parent, Title } from "./parts.js";
 
 export function describeRun({ command, durationMs, actor, at }: Receipt): string {
   return `${shellWords(command)} · ${describeDuration(durationMs)} · ${actor}, ${minute(at)}`;
@@ -104,7 +104,7 @@ function TaskItem({ task }: { readonly task: BoardTask }): VNode {
   );
 }
 
-export function QuestionItem({ question }: { readonly question: Question }): VNode {
+export function QuestionItem({ question, children }: Parent & { readonly question: Question }): VNode {
   const { id, status, isBlocking, options, recommendation, answer, resolution, actor, at } = question;
   const choices = options.map((option) => (option === recommendation ? `${option} (recommended)` : option));
   return (
@@ -117,11 +117,12 @@ export function QuestionItem({ question }: { readonly question: Question }): VNo
         text={resolution && answer ? `${answer} (${describeReview(resolution)})` : choices.join(" · ")}
       />
       <Detail text={`Asked by ${actor}, ${minute(at)}`} />
+      {children}
     </Item>
   );
 }
 
-export function DecisionItem({ decision }: { readonly decision: DoubtedDecision }): VNode {
+export function DecisionItem({ decision, children }: Parent & { readonly decision: DoubtedDecision }): VNode {
   const { id, title, reason, status, policy, review, sources, doubts, alternatives, actor, at } = decision;
   const badge = (
     <>
@@ -140,6 +141,7 @@ export function DecisionItem({ decision }: { readonly decision: DoubtedDecision 
       <Detail
         text={`Recorded by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
       />
+      {children}
     </Item>
   );
 }

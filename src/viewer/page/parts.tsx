@@ -10,7 +10,7 @@ export interface Origin {
   readonly about?: string;
 }
 
-interface Parent {
+export interface Parent {
   readonly children?: ComponentChildren;
 }
 
@@ -89,6 +89,10 @@ export function Detail({
 
 export function thousands(count: number): string {
   return count.toLocaleString("en-US");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${thousands(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** A stored time in UTC, as the CLI gives it. */

@@ -5,7 +5,7 @@ import { decodeEvent, type RecordedEvent } from "../../../../projections/kernel/
 import { clip, counted, printable } from "../../../../projections/kernel/text.js";
 import { dossierOf } from "../../../../projections/report/dossier.js";
 import type { Embedded } from "../../../operations/report/html.js";
-import { Detail, Logo, thousands } from "../parts.js";
+import { Detail, Logo, plural } from "../parts.js";
 import { followSystemTheme } from "../theme.js";
 import { type Commit, commitsOf, Damage, erasuresIn, inOrder } from "./chains.js";
 import { requireSigned } from "./checkpoint.js";
@@ -40,8 +40,7 @@ function Passed({
   return (
     <section class={`banner ${signature === null ? "warn" : "good"}`} aria-label="Verdict">
       <strong>
-        Verified in this browser: {thousands(events.length)} {events.length === 1 ? "event" : "events"} in{" "}
-        {counted(chains.length, "chain")}
+        Verified in this browser: {plural(events.length, "event")} in {counted(chains.length, "chain")}
         {signature === null && ", but not signed"}
       </strong>
       {signature === null ? (

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { printable } from "../../../../projections/kernel/text.js";
 
 export function Copy({ text }: { readonly text: string }): VNode {
   const [copied, setCopied] = useState<string | null>(null);
@@ -11,5 +12,15 @@ export function Copy({ text }: { readonly text: string }): VNode {
     >
       {copied === text ? "Copied" : "Copy"}
     </button>
+  );
+}
+
+/** The page changes nothing, so it offers the command that would. */
+export function Command({ text }: { readonly text: string }): VNode {
+  return (
+    <div class="line command">
+      <code>{printable(text)}</code>
+      <Copy text={printable(text)} />
+    </div>
   );
 }

@@ -1,15 +1,18 @@
 // The canvas. It is changed element by element and never cleared, so it does not flash or go blank.
-import cytoscape, { type Core, type StylesheetJson } from "cytoscape";
+import cytoscape, { type Core } from "cytoscape";
 import type { Arrow } from "../../../../projections/graph/mermaid.js";
 import { edgeKey, kindOf, nameOf } from "../../../../projections/graph/model.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
 import type { CodeGraph } from "../../panels.js";
-import { NODE_WIDTH, Places } from "./places.js";
+import { styleOf } from "./drawing-style.js";
+import { Places } from "./places.js";
 
-export type Change = "added" | "changed" | "removed";
+type Change = "added" | "changed" | "removed";
 
 const LONGEST_LABEL = 23;
 const LARGEST_FIT = 1.15;
+const SMALLEST_LEGIBLE = 0.75;
+const MARGIN_PX = 12;
 
 export class Drawing {
   /** How the outline differs from the last one that was not the same. */
@@ -24,6 +27,10 @@ export class Drawing {
     this.#core.on("dragfree", "node", ({ target }) =>
       Places.around(this.#centre).keep(target.id(), target.position()),
     );
+    this.#core.on("mouseover mouseout", "node", ({ type, target }) => {
+      target.closedNeighborhood().toggleClass("pointed", type === "mouseover");
+      container.title = type === "mouseover" ? oneLine(target.id()) : "";
+    });
     this.restyle();
   }
 
@@ -52,25 +59,33 @@ export class Drawing {
       }
       for (const [id, { from, to, kinds }] of links) {
         if (core.$id(id).empty()) core.add({ data: { id, source: from, target: to } });
-        const course = ["leftwards", "down", "rightwards"][
-          Math.sign(places.of(to).x - places.of(from).x) + 1
-        ];
         core
           .$id(id)
           .data("label", [...kinds].join(", "))
-          .classes(`${course} ${focus ? "labelled" : ""}`);
+          .classes(`${places.courseOf(from, to)} ${focus ? "labelled" : ""}`);
       }
     });
-    if (isNewView) this.fit();
+    if (isNewView) this.#open();
   }
 
   fit(): void {
-    this.#core.resize().fit(undefined, 12);
+    this.#core.resize().fit(undefined, MARGIN_PX);
     if (this.#core.zoom() > LARGEST_FIT) this.#core.zoom(LARGEST_FIT).center();
   }
 
   close(): void {
     this.#core.destroy();
+  }
+
+  /** What is too large to read at once opens at its top, where the nodes with findings are. */
+  #open(): void {
+    this.fit();
+    if (this.#core.zoom() >= SMALLEST_LEGIBLE) return;
+    const middle = this.#core.nodes().filter((node) => Places.isInner(node.position()));
+    const { x1, x2, y1 } = middle.boundingBox();
+    const zoom = Math.min(SMALLEST_LEGIBLE, (this.#core.width() - 2 * MARGIN_PX) / (x2 - x1));
+    const pan = { x: (this.#core.width() - zoom * (x1 + x2)) / 2, y: MARGIN_PX - zoom * y1 };
+    this.#core.viewport({ zoom, pan });
   }
 
   #compare({ outline, nodes }: CodeGraph): void {
@@ -112,41 +127,4 @@ function labelOf(id: string): string {
   return lines
     .map((line) => (line.length > LONGEST_LABEL ? `…${line.slice(1 - LONGEST_LABEL)}` : line))
     .join("\n");
-}
-
-function styleOf(colour: (name: string) => string): StylesheetJson {
-  const tinted = (tone: string): object => ({
-    "background-color": colour(`${tone}-soft`),
-    "border-color": colour(tone),
-  });
-  const rules = {
-    node: {
-      ...{ label: "data(label)", shape: "round-rectangle", width: NODE_WIDTH, height: 36 },
-      ...{ "background-color": colour("page"), "border-width": 1, "border-color": colour("faint") },
-      ...{ color: colour("text"), "font-size": 11, "font-family": "monospace", "line-height": 1.2 },
-      ...{ "text-valign": "center", "text-wrap": "wrap" },
-    },
-    edge: {
-      ...{ width: 1.2, "curve-style": "straight", "line-color": colour("faint") },
-      ...{ "target-arrow-shape": "triangle", "target-arrow-color": colour("faint"), "arrow-scale": 0.9 },
-    },
-    // A line leaves and meets its nodes at their sides, so that it passes behind no neighbour in the column.
-    ".rightwards": { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" },
-    ".leftwards": { "source-endpoint": "-50% 0", "target-endpoint": "50% 0" },
-    "edge.labelled": {
-      ...{ label: "data(label)", "font-size": 10, color: colour("muted"), "text-rotation": "autorotate" },
-      ...{
-        "text-background-color": colour("card"),
-        "text-background-opacity": 1,
-        "line-color": colour("muted"),
-      },
-    },
-    "edge.down": { "text-rotation": "none" },
-    ".added": tinted("good"),
-    ".changed": tinted("busy"),
-    ".removed": { "border-style": "dashed", opacity: 0.55 },
-    ".flagged": { "border-color": colour("bad"), "border-width": 2 },
-    ".centre": { "border-width": 3, "font-weight": "bold" },
-  };
-  return Object.entries(rules).map(([selector, style]) => ({ selector, style })) as StylesheetJson;
 }

@@ -14,7 +14,7 @@ export function Frame<Answer>({
 }): VNode {
   return (
     <div class="frame" aria-busy={isBusy}>
-      {isBusy && answer !== null && <p class="wait">Replaying the log…</p>}
+      {isBusy && answer !== null && <p class="wait">Waiting for the ledger…</p>}
       {failure && (
         <div class="banner bad" role="alert">
           <strong>{printable(failure.message)}</strong>

@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clip, printable } from "../../../../projections/kernel/text.js";
 import type { Tally } from "../../history.js";
 import { EventLine } from "../events.js";
-import { Empty, thousands } from "../parts.js";
+import { Empty, plural, thousands } from "../parts.js";
 import { type Query, useAnswer, type Viewpoint } from "./api.js";
 import { Frame } from "./frame.js";
 
@@ -73,16 +73,18 @@ function EventList({ query, revision }: { readonly query: Query; readonly revisi
       element.scrollTop = ((total - first) / hidden) * (element.scrollHeight - element.clientHeight);
   }, [total]);
 
+  const isFiltered = Object.values(query).some(Boolean);
   const numbers = Array.from({ length: Math.min(inSight + 1, first) }, (_, index) => first - 1 - index);
   return (
     <Frame asked={asked}>
       {() => (
         <>
-          <p class="detail">
-            {thousands(total)} {total === 1 ? "event" : "events"}, newest first
-          </p>
-          {total === 0 && (
-            <Empty command="cairn install claude">No event matches. To record what an agent does:</Empty>
+          <p class="detail">{plural(total, "event")}, newest first</p>
+          {total === 0 && isFiltered && <Empty>No event meets all of these filters.</Empty>}
+          {total === 0 && !isFiltered && (
+            <Empty command="cairn install claude">
+              Nothing is recorded yet. To record what an agent does:
+            </Empty>
           )}
           <section
             class="scroller"

@@ -4,7 +4,7 @@ import { counted, printable } from "../../../../projections/kernel/text.js";
 import type { ChainSummary } from "../../../log/verify.js";
 import type { Moment } from "../../history.js";
 import type { Integrity } from "../../panels.js";
-import { Badge, Card, Detail, Empty, second, thousands } from "../parts.js";
+import { Badge, Card, Detail, Empty, plural, second, thousands } from "../parts.js";
 import { useAnswer } from "./api.js";
 import { Frame } from "./frame.js";
 
@@ -18,7 +18,7 @@ export function IntegrityPanel({ past }: { readonly past: Moment | null }): VNod
         const { ok, events, erased, chains, problems, warnings, repairs, checkedAt } = integrity;
         const isAbsent = chains.length === 0;
         const verdict = ok
-          ? `Every seal holds: ${thousands(events)} events in ${counted(chains.length, "chain")}`
+          ? `Every seal holds: ${plural(events, "event")} in ${counted(chains.length, "chain")}`
           : "The ledger does not verify";
         return (
           <>
@@ -33,7 +33,7 @@ export function IntegrityPanel({ past }: { readonly past: Moment | null }): VNod
                 <p key={problem}>{printable(problem)}</p>
               ))}
               <Detail
-                text={`The files as they were at ${second(checkedAt)}.${erased ? ` The words of ${counted(erased, "event")} are erased, on the record.` : ""}`}
+                text={`The ledger as it was at ${second(checkedAt)}.${erased ? ` The words of ${counted(erased, "event")} are erased, on the record.` : ""}`}
               />
               {[...warnings, ...repairs.map((repair) => `Repaired: ${repair}`)].map((text) => (
                 <Detail key={text} text={text} isWarning />
@@ -71,8 +71,8 @@ function Chain({
   const isDamaged = integrity.damaged.includes(chain) || signature?.holds === false;
   const signer = integrity.signer ?? signature?.signer;
   const facts = [
-    past === null ? [] : `${thousands(new Map(past.chains).get(chain) ?? 0)} events at that point`,
-    `${thousands(events)} events in ${thousands(commits)} commits`,
+    past === null ? [] : `${plural(new Map(past.chains).get(chain) ?? 0, "event")} at that point`,
+    `${plural(events, "event")} in ${plural(commits, "commit")}`,
     `head ${head.slice(0, 16)}`,
     voidBytes === 0 ? [] : counted(voidBytes, "void byte"),
   ];

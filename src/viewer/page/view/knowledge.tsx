@@ -5,9 +5,10 @@ import { counted, firstFew, minute } from "../../../../projections/kernel/text.j
 import type { JudgedMemory } from "../../../../projections/memory/trust.js";
 import { caveatsOf } from "../../../../projections/memory/views.js";
 import { DecisionItem, QuestionItem } from "../items.js";
-import { Badge, Card, Detail, Empty, Item } from "../parts.js";
+import { Badge, Card, Detail, Empty, Item, type Parent } from "../parts.js";
 import { Some } from "../some.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
+import { Command } from "./copy.js";
 import { Frame } from "./frame.js";
 
 export function KnowledgePanel(viewpoint: Viewpoint): VNode {
@@ -17,6 +18,9 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
     { at: viewpoint.at, all: isAll ? 1 : undefined },
     useTreeRevision(viewpoint),
   );
+  const approval = (noun: string, { id, status }: { id: string; status: string }): VNode | false =>
+    viewpoint.at === undefined &&
+    /^(?:candidate|unreviewed)$/.test(status) && <Command text={`cairn ${noun} approve ${id}`} />;
   return (
     <Frame asked={asked}>
       {({ memories, decisions, questions }) => (
@@ -32,7 +36,11 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
                   <Empty command='cairn memory propose "…"'>Nothing is remembered yet.</Empty>
                 )}
                 <Some items={memories.toReversed()}>
-                  {(memory) => <MemoryItem key={memory.id} memory={memory} />}
+                  {(memory) => (
+                    <MemoryItem key={memory.id} memory={memory}>
+                      {approval("memory", memory)}
+                    </MemoryItem>
+                  )}
                 </Some>
               </Card>
             </div>
@@ -42,7 +50,11 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
                   <Empty command='cairn decision record "…" --reason "…"'>No decision is on record.</Empty>
                 )}
                 <Some items={decisions.toReversed()}>
-                  {(decision) => <DecisionItem key={decision.id} decision={decision} />}
+                  {(decision) => (
+                    <DecisionItem key={decision.id} decision={decision}>
+                      {approval("decision", decision)}
+                    </DecisionItem>
+                  )}
                 </Some>
               </Card>
               {questions.length > 0 && (
@@ -60,7 +72,7 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
   );
 }
 
-function MemoryItem({ memory }: { readonly memory: JudgedMemory }): VNode {
+function MemoryItem({ memory, children }: Parent & { readonly memory: JudgedMemory }): VNode {
   const { id, text, kind, status, scope, audience, files, sources, review, actor, at } = memory;
   const caveats = caveatsOf(memory);
   const facts = [
@@ -81,6 +93,7 @@ function MemoryItem({ memory }: { readonly memory: JudgedMemory }): VNode {
       <Detail
         text={`Proposed by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
       />
+      {children}
     </Item>
   );
 }

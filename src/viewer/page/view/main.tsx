@@ -1,5 +1,6 @@
 import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { printable } from "../../../../projections/kernel/text.js";
 import { Drawer, EventInFull } from "../events.js";
 import { Empty, Logo, type Origin, ShowOrigin, thousands } from "../parts.js";
 import { followSystemTheme, switchTheme } from "../theme.js";
@@ -24,6 +25,7 @@ function App(): VNode {
   const [origin, setOrigin] = useState<Origin | null>(null);
   const { revision, isConnected } = useChanges();
   const moment = useAnswer("moment", wanted ?? {}, revision);
+  const title = printable(useAnswer("title", {}, Number(isConnected)).answer ?? "");
   const at = wanted === null ? undefined : (wanted.at ?? moment.answer?.event?.id);
   const viewpoint = { at, revision };
   useEffect(() => {
@@ -34,6 +36,9 @@ function App(): VNode {
     );
     return () => clearTimeout(timer);
   }, [tab, at]);
+  useEffect(() => {
+    document.title = title === "" ? "Cairn" : `${title} · Cairn`;
+  }, [title]);
   const travel = (id: string): void => {
     setWanted({ at: id });
     setOrigin(null);
@@ -43,7 +48,7 @@ function App(): VNode {
       <header class={wanted === null ? "top" : "top past"}>
         <div class="bar">
           <h1>
-            <Logo /> Cairn
+            <Logo /> Cairn <span class="project">{title}</span>
           </h1>
           <Tabs tab={tab} onPick={setTab} />
           <button

@@ -9,7 +9,7 @@ import { EventLine } from "../events.js";
 import { describeRun, QuestionItem, TasksByOwner, WorkflowOutline } from "../items.js";
 import { Badge, Card, Detail, Empty, Item } from "../parts.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
-import { Copy } from "./copy.js";
+import { Command } from "./copy.js";
 import { Frame } from "./frame.js";
 
 const LATEST = 6;
@@ -50,7 +50,11 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
                 {questions.length === 0 && <Empty>Nobody is waiting for an answer.</Empty>}
                 <ul>
                   {questions.map((question) => (
-                    <QuestionItem key={question.id} question={question} />
+                    <QuestionItem key={question.id} question={question}>
+                      {at === undefined && (
+                        <Command text={`cairn decision resolve ${question.id} --answer "…"`} />
+                      )}
+                    </QuestionItem>
                   ))}
                 </ul>
               </Card>
@@ -84,12 +88,7 @@ function NextAction({
     <section class="banner next" aria-label="Next action">
       <h2>{isPast ? "Next, at that point" : "Next"}</h2>
       <strong>{printable(sentence)}</strong>
-      {nextCommand !== null && (
-        <div class="line">
-          <code>{printable(nextCommand)}</code>
-          <Copy text={printable(nextCommand)} />
-        </div>
-      )}
+      {nextCommand !== null && <Command text={nextCommand} />}
     </section>
   );
 }
@@ -175,9 +174,13 @@ function Remarks({ status: { handoff, topics } }: { readonly status: Status }): 
         .filter(({ title, weight }) => weight !== "background" && !SHOWN_ELSEWHERE.test(title))
         .map(({ title, lines }) => (
           <Card key={title} title={title.replaceAll("`", "")}>
-            {lines.map((line) => (
-              <Detail key={line} text={line} />
-            ))}
+            <ul>
+              {lines.map((line) => (
+                <li key={line} class="item">
+                  {printable(line)}
+                </li>
+              ))}
+            </ul>
           </Card>
         ))}
     </>

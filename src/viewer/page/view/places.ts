@@ -9,8 +9,14 @@ const ROWS_PER_COLUMN = 18;
 
 /** What a program offers is on the left, its code in the middle, and what it depends on at the right. */
 const SIDES: Partial<Record<NodeKind, -1 | 1>> = {
-  ...{ tool: -1, endpoint: -1, command: -1, service: -1 },
-  ...{ schema: 1, env: 1, external: 1, database: 1 },
+  tool: -1,
+  endpoint: -1,
+  command: -1,
+  service: -1,
+  schema: 1,
+  env: 1,
+  external: 1,
+  database: 1,
 };
 
 export class Places {
@@ -25,9 +31,21 @@ export class Places {
     return places;
   }
 
+  /** Whether a place is in the middle, or in the first column at either side. */
+  static isInner({ x }: Position): boolean {
+    return Math.abs(x) <= COLUMN_PX;
+  }
+
   of(id: string): Position {
     if (!this.#byNode.has(id)) this.keep(id, this.#next(SIDES[kindOf(id)] ?? 0));
     return { ...(this.#byNode.get(id) as Position) };
+  }
+
+  /** Within a column, a straight line past a neighbour would seem to lead to that neighbour. */
+  courseOf(from: string, to: string): "leftwards" | "rightwards" | "down" | "around" {
+    const [start, end] = [this.of(from), this.of(to)];
+    if (start.x !== end.x) return start.x < end.x ? "rightwards" : "leftwards";
+    return Math.abs(end.y - start.y) > ROW_PX ? "around" : "down";
   }
 
   keep(id: string, { x, y }: Position): void {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { printable } from "../../../../projections/kernel/text.js";
 import type { Moment } from "../../history.js";
-import { second, thousands } from "../parts.js";
+import { plural, second, thousands } from "../parts.js";
 import type { Asked } from "./api.js";
 
 /** The point to show, as a number of events or as an id. Null is the present. */
@@ -19,10 +19,7 @@ export function Slider({ moment: { answer, failure }, wanted, isConnected, onMov
   // The stop after the last event is the present, which also has today's files and clock.
   const value = wanted === null ? total + 1 : (wanted.count ?? answer?.count ?? 1);
   const move = (count: number): void => onMove(count > total ? null : { count: Math.max(count, 1) });
-  const place =
-    wanted === null
-      ? `${thousands(total)} ${total === 1 ? "event" : "events"}`
-      : `Event ${thousands(value)} of ${thousands(total)}`;
+  const place = wanted === null ? plural(total, "event") : `Event ${thousands(value)} of ${thousands(total)}`;
   const told = event && `${second(event.at)} · ${event.actor} · ${event.type} · ${event.text}`;
   const state = !isConnected ? "lost" : wanted === null ? "live" : "paused";
   return (
