@@ -41,7 +41,10 @@ function writeProject(): void {
   write("package.json", JSON.stringify({ scripts: { test: "vitest run" } }));
   write(
     "src/client.ts",
-    'export const request = (path, options) => fetch("https://api.acme.example" + path, { ...options, key: process.env.API_KEY });',
+    `const BASE = "https://api.acme.example";
+export function request(path, options) {
+  return fetch(BASE + path, { ...options, key: process.env.API_KEY });
+}`,
   );
   write(
     "src/app.ts",
@@ -76,21 +79,27 @@ function timed(...args: readonly string[]): number {
   return performance.now() - began;
 }
 
+interface Edit {
+  pathOf(edit: number): string;
+  /** Where a statement is put in. */
+  readonly before: RegExp;
+}
+
 /** The median time from saving a file until the watch prints what it has recorded. */
-async function editTimes(
-  paths: Readonly<Record<string, (edit: number) => string>>,
-): Promise<Record<string, number>> {
+async function editTimes(edits: Readonly<Record<string, Edit>>): Promise<Record<string, number>> {
   const watch = spawn(process.execPath, [CLI, "graph", "watch"], { cwd });
   const hears = async (text: string): Promise<void> => {
     while (!String(await once(watch.stdout, "data")).includes(text));
   };
   await hears("Watching.");
   const times: Record<string, number> = {};
-  for (const [index, [name, pathOf]] of Object.entries(paths).entries()) {
+  for (const [index, [name, { pathOf, before }]] of Object.entries(edits).entries()) {
     const taken: number[] = [];
     for (let edit = 0; edit < EDITS; edit++) {
+      const path = pathOf(edit);
+      const text = fs.readFileSync(join(cwd, path), "utf8");
       const began = performance.now();
-      fs.appendFileSync(join(cwd, pathOf(edit)), `\nprocess.env.EDIT_${index}_${edit};`);
+      write(path, text.replace(before, `\nprocess.env.EDIT_${index}_${edit};$&`));
       await hears(`EDIT_${index}_${edit}`);
       taken.push(performance.now() - began);
     }
@@ -110,8 +119,12 @@ const scans = medians(3, {
 row(`A repository of ${FILES} files`, listed(scans, " ms"));
 
 const edits = await editTimes({
-  "a service": (edit) => `src/f${(edit * 17 + SEED) % FEATURES}/service.ts`,
-  "the client that all services import": () => "src/client.ts",
+  "a service's function": {
+    pathOf: (edit) => `src/f${(edit * 17 + SEED) % FEATURES}/service.ts`,
+    before: /\n {2}const found/,
+  },
+  "the client that all services import": { pathOf: () => "src/client.ts", before: /\nexport/ },
+  "the one function that all services call": { pathOf: () => "src/client.ts", before: /\n {2}return/ },
 });
 for (const [name, time] of Object.entries(edits))
   row(

@@ -82,10 +82,12 @@ export class Graph {
 
   /** What runs or is used when a node runs, nearest first. It begins with the node itself. */
   reach(id: string): readonly Reached[] {
-    const uses = (other: string): GraphEdge[] => this.from(other).filter(isUse);
-    const reached = this.#reaches.get(id) ?? this.walk([id], uses, DEEPEST_CALL);
-    this.#reaches.set(id, reached);
-    return reached;
+    if (!this.#reaches.has(id))
+      this.#reaches.set(
+        id,
+        this.walk([id], (other) => this.from(other).filter(isUse), DEEPEST_CALL),
+      );
+    return this.#reaches.get(id) as Reached[];
   }
 }
 
@@ -112,6 +114,12 @@ export function graphOf(parts: Iterable<FileGraph>): Graph {
 export function nodeNamed(graph: Graph, name: string, path: string = name): GraphNode {
   const exact = graph.node(name) ?? graph.node(fileId(path)) ?? graph.node(fileId(name));
   if (exact !== undefined) return exact;
+  if (graph.nodes.length === 0)
+    throw new CairnError(
+      "NOT_FOUND",
+      `The graph is empty, so it has no "${name}".`,
+      "Give it a folder with code: cairn graph scan DIR",
+    );
   const wanted = name.replace(/^([A-Z]+) +\//, "$1:/");
   const matching = graph.nodes.filter(({ id }) =>
     [":", "#", ".", "/"].some((mark) => id.endsWith(mark + wanted)),

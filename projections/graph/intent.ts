@@ -3,7 +3,7 @@
 import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
 import type { Graph } from "./graph.js";
-import { type GraphNode, type NodeKind, nameOf } from "./model.js";
+import { type GraphNode, isOffered, type NodeKind, nameOf } from "./model.js";
 import { SAFEGUARDS, testsOf } from "./rules.js";
 
 export interface Expectation {
@@ -104,7 +104,8 @@ export function intentOf(task: string, graph: Graph): Intent {
   ];
   const subjects = expectations
     .flatMap(({ standing, nodes }) => (standing === "shown" ? nodes : []))
-    .flatMap((id) => (/^(?:tool|endpoint|command):/.test(id) ? (graph.node(id) ?? []) : []));
+    .flatMap((id) => graph.node(id) ?? [])
+    .filter(isOffered);
   for (const [capability, pattern, holds] of PROPERTIES)
     if (pattern.test(wanted))
       expectations.push(propertyExpectation(capability, subjects, (subject) => holds(subject, graph)));

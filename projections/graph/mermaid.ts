@@ -1,6 +1,14 @@
 import { oneLine } from "../kernel/text.js";
 import { type Graph, wayTo } from "./graph.js";
-import { edgeKey, type GraphEdge, type GraphNode, isCapability, kindOf, type NodeKind } from "./model.js";
+import {
+  edgeKey,
+  type GraphEdge,
+  type GraphNode,
+  isCapability,
+  isOffered,
+  kindOf,
+  type NodeKind,
+} from "./model.js";
 
 export interface Diagram {
   readonly mermaid: string;
@@ -38,7 +46,7 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
       .filter(({ to }) => /^(?:env|external|database|schema):/.test(to))
       .map((edge) => ({ ...edge, from: id }));
   });
-  const offered = shown.filter(({ kind }) => kind === "tool" || kind === "endpoint" || kind === "command");
+  const offered = shown.filter(isOffered);
   return sketched(
     [...offered.map(({ id }) => id), ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)],
     arrows,

@@ -105,6 +105,11 @@ export function isCapability({ kind }: GraphNode): boolean {
   return (CAPABILITY_KINDS as readonly string[]).includes(kind);
 }
 
+/** Whether it is a way in, for a model, a client or a person. */
+export function isOffered({ kind }: GraphNode): boolean {
+  return kind === "tool" || kind === "endpoint" || kind === "command";
+}
+
 export function edgeKey({ from, kind, to }: Omit<StoredEdge, "line">): string {
   return `${from} ${kind} ${to}`;
 }

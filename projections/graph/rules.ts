@@ -21,11 +21,13 @@ function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_
   return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
 }
 
-/** Sending a log line or a metric, or fetching a token, is not what the rules mean by acting. */
 function isActor(reached: Reached): boolean {
-  const isIncidental = ({ node, previous }: Reached): boolean =>
-    previous !== null && (REPORTS.test(node.id) || SIGNS_IN.test(node.id) || isIncidental(previous));
   return reached.node.traits.includes("acts") && !isIncidental(reached);
+}
+
+/** Sending a log line or a metric, or fetching a token, is not what the rules mean by acting. */
+function isIncidental({ node, previous }: Reached): boolean {
+  return previous !== null && (REPORTS.test(node.id) || SIGNS_IN.test(node.id) || isIncidental(previous));
 }
 
 function wordsOf(id: string): string {
@@ -89,10 +91,10 @@ function safeguard(
     judge: (subject, graph) => {
       const reach = graph.reach(subject.id);
       const actor = reach.find(isActor);
+      if (actor === undefined) return null;
       // Many an API takes a POST for a search. What such a tool is given still leaves the program.
       if (onlyReads(subject) && name !== "input-validation") return null;
-      if (actor === undefined || !isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph))
-        return null;
+      if (!isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph)) return null;
       const writes = graph
         .from(actor.node.id)
         .filter(({ kind, to }) => kind === "writes" && to.startsWith("external:"));

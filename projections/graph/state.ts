@@ -10,6 +10,8 @@ export interface Scan {
   /** Null if the graph has changed since, as when a scan was cut short. */
   readonly fingerprint: string | null;
   readonly at: string;
+  /** When the graph's first event was recorded. */
+  readonly since: string;
   readonly problems: number;
   /** How many of the graph's changes are erased, each of which leaves a gap for a scan to fill. */
   readonly erasures: number;
@@ -76,14 +78,16 @@ export const importers: Projection<Set<string>, "keyed"> = defineIndex({
 /** The last scan of each graph. */
 export const scans: Projection<Scan, "keyed"> = defineProjection({
   name: "cairn.graph.scans",
-  version: 1,
+  version: 2,
   events: [GraphScanned, GraphChanged],
-  initial: { fingerprint: null, at: "", problems: 0, erasures: 0 } as Scan,
+  initial: { fingerprint: null, at: "", since: "", problems: 0, erasures: 0 } as Scan,
   key: ({ data }) => data.graph,
-  evolve: (scan, { type, at, data, erased }) =>
-    type === "graph.scanned"
+  evolve: (before, { type, at, data, erased }) => {
+    const scan = { ...before, since: before.since || at };
+    return type === "graph.scanned"
       ? { ...scan, fingerprint: data.fingerprint, at, problems: data.problems }
-      : { ...scan, fingerprint: null, erasures: scan.erasures + Number(erased ?? false) },
+      : { ...scan, fingerprint: null, erasures: scan.erasures + Number(erased ?? false) };
+  },
 });
 
 /** By worktree. */

@@ -64,12 +64,8 @@ export class Tracer {
   take(recorded: RecordedEvent): void {
     const event = recorded as Traced;
     const { type, data } = event;
-    if (
-      "graph" in data
-        ? data.graph !== this.#scope.graph
-        : "worktree" in data && data.worktree !== this.#scope.worktree
-    )
-      return;
+    const { graph, worktree } = this.#scope;
+    if ("graph" in data ? data.graph !== graph : "worktree" in data && data.worktree !== worktree) return;
     if (type === "graph.scanned") this.#scannedAt = event.at;
     else if (type === "graph.changed") this.#change(event, data);
     else if (type === "agent.prompted")
@@ -81,13 +77,11 @@ export class Tracer {
       };
       for (const file of data.files) append(this.#actions, file, action);
     } else if ("finding" in data && data.finding === this.#scope.finding) {
-      const outcome =
-        type === "finding.closed"
-          ? data.closing
-          : type === "finding.dismissed"
-            ? `dismissed: ${data.reason}`
-            : "opened";
-      this.#steps.set(event.id, stepOf(event, `the finding was ${outcome}`));
+      const outcome = "reason" in data ? `dismissed: ${data.reason}` : "opened";
+      this.#steps.set(
+        event.id,
+        stepOf(event, `the finding was ${"closing" in data ? data.closing : outcome}`),
+      );
     }
   }
 

@@ -1,6 +1,7 @@
 import { dismiss, findings, restore } from "./findings.js";
-import { impact, mermaid } from "./impact.js";
+import { impact } from "./impact.js";
 import { intent } from "./intent.js";
+import { mermaid } from "./mermaid.js";
 import { callers, importers, imports, list, neighbours, path, symbol } from "./questions.js";
 import { repair, verify } from "./repair.js";
 import { check, scan } from "./scan.js";

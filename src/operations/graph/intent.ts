@@ -5,7 +5,7 @@ import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/ro
 import { at, optionalText, workflow } from "../fields.js";
 import { defineOperation } from "../operation.js";
 import { query, type Steps, workspace } from "../session.js";
-import { type Answer, problemsNotice, surveyed } from "./survey.js";
+import { type Answer, charted, problemsNotice } from "./survey.js";
 
 const VERDICTS = {
   shown: "The graph shows all that was recognised in the task. That does not prove that it works.",
@@ -33,7 +33,7 @@ export const intent = defineOperation({
         "There is no workflow whose goal could be the task.",
         'Give its text: cairn graph intent "…"',
       );
-    const { graph, problems } = yield* surveyed(input.at);
+    const { graph, problems } = yield* charted(input.at);
     return { task, ...intentOf(task, graph), problems };
   },
   text: ({ verdict, expectations }) =>

@@ -13,13 +13,17 @@ import type { Journal } from "../../replay/journal.js";
 import { commitAll } from "./commit.js";
 import type { Target } from "./target.js";
 
-/** A graph, and what stands against it. */
-export interface Survey {
+/** A folder's graph, and the files that it could not be made from. */
+export interface Chart {
   readonly target: Target;
   readonly graph: Graph;
+  readonly problems: readonly Problem[];
+}
+
+/** A graph, and what stands against it. */
+export interface Survey extends Chart {
   /** Dismissed ones too. */
   readonly findings: readonly TrackedFinding[];
-  readonly problems: readonly Problem[];
 }
 
 /** The ids of findings. */
@@ -28,8 +32,8 @@ export interface Verdicts {
   readonly closed: readonly string[];
 }
 
-export async function judged(journal: Journal, target: Target, parts: Parts): Promise<Survey & Verdicts> {
-  const graph = graphOf(parts.values());
+export async function judged(journal: Journal, chart: Chart): Promise<Survey & Verdicts> {
+  const { target, graph } = chart;
   const found = findingsOf(graph, target.rules);
   const events = await commitAll(journal, FINDING_VIEWS, (states) =>
     reconcile(states, target.graph, found, { graph, rules: target.rules }),
@@ -40,20 +44,19 @@ export async function judged(journal: Journal, target: Target, parts: Parts): Pr
   // An event holds the lines of its own day.
   const evidence = new Map(found.map((finding) => [finding.id, finding.evidence]));
   return {
-    target,
-    graph,
+    ...chart,
     findings: standing.map((finding) => ({
       ...finding,
       evidence: evidence.get(finding.id) ?? finding.evidence,
     })),
-    problems: problemsIn(parts),
     opened: ids("finding.opened"),
     closed: ids("finding.closed"),
   };
 }
 
-export function problemsIn(parts: Parts): Problem[] {
-  return [...parts.values()].flatMap(({ file, problem, nodes }) =>
+export function chartOf(target: Target, parts: Parts): Chart {
+  const problems = [...parts.values()].flatMap(({ file, problem, nodes }) =>
     problem === null ? [] : [{ file, problem, keepsLastGood: nodes.length > 0 }],
   );
+  return { target, graph: graphOf(parts.values()), problems };
 }

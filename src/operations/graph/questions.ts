@@ -15,7 +15,7 @@ import { compareText } from "../../../projections/kernel/lists.js";
 import { at, count, text } from "../fields.js";
 import { defineOperation, type Operation } from "../operation.js";
 import type { Steps } from "../session.js";
-import { type Answer, nodeIn, problemsNotice, surveyed } from "./survey.js";
+import { type Answer, charted, nodeIn, problemsNotice, surveyed } from "./survey.js";
 
 export interface Related extends Answer {
   readonly node: GraphNode;
@@ -64,9 +64,9 @@ function relation(
     },
     cli: { positional: ["node"], aliases: verb === "neighbours" ? ["neighbors"] : [] },
     *run({ depth = 1, limit = DEFAULT_LIMIT, ...input }): Steps<Related> {
-      const survey = yield* surveyed(input.at);
-      const { graph, problems } = survey;
-      const found = nodeIn(survey, input.node);
+      const chart = yield* charted(input.at);
+      const { graph, problems } = chart;
+      const found = nodeIn(chart, input.node);
       const near = graph.walk([startOf(found)], (id) => edgesAt(graph, id), depth - 1);
       const edges = [...new Set(near.flatMap((reached) => edgesAt(graph, reached.node.id)))];
       return { node: found, edges: edges.slice(0, limit), isCut: edges.length > limit, problems };
@@ -112,9 +112,9 @@ export const path = defineOperation({
   input: { from: node, to: node, at },
   cli: { positional: ["from", "to"] },
   *run(input): Steps<Answer & { readonly edges: readonly GraphEdge[] | null }> {
-    const survey = yield* surveyed(input.at);
-    const { graph, problems } = survey;
-    const [from, to] = [nodeIn(survey, input.from), nodeIn(survey, input.to)];
+    const chart = yield* charted(input.at);
+    const { graph, problems } = chart;
+    const [from, to] = [nodeIn(chart, input.from), nodeIn(chart, input.to)];
     const end = graph
       .walk([from.id], (id) => graph.from(id), Number.POSITIVE_INFINITY)
       .find((reached) => reached.node === to);
@@ -176,7 +176,7 @@ export const list = defineOperation({
   input: { kind: Schema.optional(NodeKind.annotate({ description: "only nodes of this kind" })), at },
   cli: { positional: ["kind"] },
   *run({ kind, ...input }): Steps<Answer & { readonly nodes: readonly GraphNode[] }> {
-    const { graph, problems } = yield* surveyed(input.at);
+    const { graph, problems } = yield* charted(input.at);
     const nodes = graph.nodes.filter((other) =>
       kind ? other.kind === kind : isCapability(other) && other.kind !== "test",
     );

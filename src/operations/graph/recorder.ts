@@ -4,7 +4,6 @@ import { activities, worktreeKey } from "../../../projections/activity/state.js"
 import { changesBetween, isSamePart, withLastGood } from "../../../projections/graph/changes.js";
 import { GraphScanned } from "../../../projections/graph/events.js";
 import { FINDING_VIEWS, standingFindings } from "../../../projections/graph/findings.js";
-import { graphOf } from "../../../projections/graph/graph.js";
 import type { FileGraph, Parts } from "../../../projections/graph/model.js";
 import {
   type Change,
@@ -23,7 +22,7 @@ import type { Point } from "../../replay/filter.js";
 import type { Journal } from "../../replay/journal.js";
 import type { CallOptions } from "../session.js";
 import { commitAll } from "./commit.js";
-import { judged, problemsIn, type Survey, type Verdicts } from "./judged.js";
+import { type Chart, chartOf, judged, type Survey, type Verdicts } from "./judged.js";
 import { choiceOf, type Target } from "./target.js";
 
 type Sources = ReadonlyMap<string, Source>;
@@ -66,30 +65,45 @@ export class Recorder {
     const before = new Map(recorded);
     const changes = await this.#record(target.graph, differing, recorded);
     this.#seen = seen;
-    const survey = await judged(this.#journal, target, recorded);
+    const survey = await judged(this.#journal, chartOf(target, recorded));
     await this.#conclude(survey, fingerprintFor(target, sources, last), sources.size);
     this.#left = await this.#lastScan(target);
     return { ...survey, changes, before };
   }
 
-  /** Scans, and loads the compiler, only if the sources have changed. With `isNoted`, it counts as a scan either way. */
-  async current(target: Target, isNoted = false): Promise<Survey & Differences> {
-    const [stamps, { recorded, last }] = await Promise.all([readAll(target, stampOf), this.#catchUp(target)]);
-    const fingerprint = fingerprintFor(target, stamps, last);
-    if (last?.fingerprint !== fingerprint) return this.scan(target);
-    const survey = await judged(this.#journal, target, recorded);
-    if (isNoted) await this.#conclude(survey, fingerprint, stamps.size);
-    return { ...survey, changes: [], before: recorded };
+  /** As `scan`, but it loads the compiler only if the sources have changed. */
+  async refresh(target: Target): Promise<Survey & Differences> {
+    const standing = await this.#unchanged(target);
+    if (standing === null) return this.scan(target);
+    const survey = await judged(this.#journal, chartOf(target, standing.parts));
+    await this.#conclude(survey, standing.fingerprint, standing.files);
+    return { ...survey, changes: [], before: standing.parts };
   }
 
-  async past(target: Target, at: Point): Promise<Survey> {
-    const parts = await this.#parts(target, at);
+  /** The graph of the sources as they are, or as it was recorded at a point. */
+  async chart(target: Target, at?: Point): Promise<Chart | Survey> {
+    const parts = at === undefined ? (await this.#unchanged(target))?.parts : await this.#parts(target, at);
+    return parts === undefined ? this.scan(target) : chartOf(target, parts);
+  }
+
+  /** The same, with its findings. On a large graph, they are half of the work. */
+  async survey(target: Target, at?: Point): Promise<Survey> {
+    const chart = await this.chart(target, at);
+    if ("findings" in chart) return chart;
+    if (at === undefined) return judged(this.#journal, chart);
     const findings = await this.#journal.query(
       FINDING_VIEWS,
       (states) => structuredClone(standingFindings(states, target.graph)),
       at,
     );
-    return { target, graph: graphOf(parts.values()), findings, problems: problemsIn(parts) };
+    return { ...chart, findings };
+  }
+
+  /** Null unless the last scan was of these very sources. */
+  async #unchanged(target: Target): Promise<{ parts: Parts; fingerprint: string; files: number } | null> {
+    const [stamps, { recorded, last }] = await Promise.all([readAll(target, stampOf), this.#catchUp(target)]);
+    const fingerprint = fingerprintFor(target, stamps, last);
+    return last?.fingerprint === fingerprint ? { parts: recorded, fingerprint, files: stamps.size } : null;
   }
 
   /** Another process may have scanned or erased since this one last looked. */

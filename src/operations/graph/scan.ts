@@ -41,7 +41,7 @@ export const scan = defineOperation({
   cli: { positional: ["folder"] },
   *run(input): Steps<Scanned> {
     const target = yield* choose(input.folder);
-    const survey = yield* withRecorder((recorder) => recorder.current(target, true));
+    const survey = yield* withRecorder((recorder) => recorder.refresh(target));
     const { graph, findings, problems } = survey;
     return {
       nodes: graph.nodes,

@@ -8,7 +8,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../replay/filter.js";
 import { Call, query, type Steps, type Task, withJournal } from "../session.js";
-import type { Survey } from "./judged.js";
+import type { Chart, Survey } from "./judged.js";
 import type { Recorder } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
@@ -31,14 +31,18 @@ export const withRecorder = Effect.fnUntraced(function* <Result>(
 });
 
 /** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
-export const surveyed = Effect.fnUntraced(function* (at?: Point): Steps<Survey> {
-  const target = yield* chosenTarget(at);
-  return yield* withRecorder((recorder) =>
-    at === undefined ? recorder.current(target) : recorder.past(target, at),
-  );
-});
+export function charted(at?: Point): Task<Chart> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.chart(target, at)));
+}
 
-export function nodeIn({ graph, target }: Survey, name: string): GraphNode {
+/** The same, with its findings. */
+export function surveyed(at?: Point): Task<Survey> {
+  return Effect.flatMap(chosenTarget(at), (target) =>
+    withRecorder((recorder) => recorder.survey(target, at)),
+  );
+}
+
+export function nodeIn({ graph, target }: Chart, name: string): GraphNode {
   return nodeNamed(graph, name, target.here.pathInTree(name));
 }
 
@@ -52,10 +56,12 @@ export function findingNamed({ findings, target }: Survey, id: string, at?: Poin
       throw new CairnError(
         "NOT_FOUND",
         `There has been no finding "${id}" here.`,
-        suggest(
-          id,
-          findings.map((other) => other.id),
-        ),
+        findings.length === 0
+          ? "None is open: cairn graph findings"
+          : suggest(
+              id,
+              findings.map((other) => other.id),
+            ),
       );
     },
     at,

@@ -8,9 +8,11 @@ import {
   GraphScanned,
 } from "../../../projections/graph/events.js";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
+import { scans } from "../../../projections/graph/state.js";
 import { Tracer, type TraceStep } from "../../../projections/graph/trace.js";
 import { dismissalLines, evidenceLines, findingLine, section } from "../../../projections/graph/views.js";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { Catalog } from "../../replay/catalog.js";
 import { at, text } from "../fields.js";
 import { defineOperation } from "../operation.js";
@@ -24,6 +26,8 @@ export interface Trace extends Answer {
   readonly steps: readonly TraceStep[];
 }
 
+/** Agents' actions are looked for this far back, so that a long history costs a new graph nothing. */
+const DAYS_BEFORE_FIRST_SCAN = 7;
 const EVENTS = [
   GraphChanged,
   GraphScanned,
@@ -55,7 +59,10 @@ export const trace = defineOperation({
       graph,
     );
     yield* withJournal(async (journal) => {
-      const filter = { types: EVENTS.map(({ type }) => type), at: input.at };
+      const since = await journal.query({ scans }, (states) => states.scans.get(target.graph)?.since);
+      const after =
+        since === undefined ? undefined : new Date(Date.parse(since) - DAYS_BEFORE_FIRST_SCAN * DAY_MS);
+      const filter = { types: EVENTS.map(({ type }) => type), after, at: input.at };
       for await (const batch of journal.reading(new Catalog(EVENTS)).batches(filter))
         for (const event of batch) tracer.take(event);
     });

@@ -49,6 +49,7 @@ export function styleOf(colour: (name: string) => string): StylesheetJson {
       "text-background-opacity": 1,
       "line-color": colour("muted"),
     },
+    "edge.faint": { opacity: 0.3 },
     "edge.down": { "text-rotation": "none" },
     ".added": tinted("good"),
     ".changed": tinted("busy"),
@@ -57,6 +58,7 @@ export function styleOf(colour: (name: string) => string): StylesheetJson {
     ".centre": { "border-width": 3, "font-weight": "bold" },
     "edge.pointed": {
       width: 2.4,
+      opacity: 1,
       "line-color": colour("busy"),
       "target-arrow-color": colour("busy"),
       "z-index": 1,

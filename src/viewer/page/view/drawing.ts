@@ -12,6 +12,7 @@ type Change = "added" | "changed" | "removed";
 const LONGEST_LABEL = 23;
 const LARGEST_FIT = 1.15;
 const SMALLEST_LEGIBLE = 0.75;
+const MOST_AT_FULL_STRENGTH = 60;
 const MARGIN_PX = 12;
 
 export class Drawing {
@@ -62,7 +63,9 @@ export class Drawing {
         core
           .$id(id)
           .data("label", [...kinds].join(", "))
-          .classes(`${places.courseOf(from, to)} ${focus ? "labelled" : ""}`);
+          .classes(
+            `${places.courseOf(from, to)} ${focus ? "labelled" : links.size > MOST_AT_FULL_STRENGTH ? "faint" : ""}`,
+          );
       }
     });
     if (isNewView) this.#open();
