@@ -7,6 +7,7 @@ export default defineConfig({
     // The default leaves one core idle, and most tests only wait for a process.
     maxWorkers: "100%",
     testTimeout: 60_000,
+    expect: { poll: { timeout: 20_000 } },
     hookTimeout: 240_000,
   },
 });

@@ -74,7 +74,8 @@ export const writeSync = systemCall(({ entry, appends }, content, ...places) => 
   const bytes = Buffer.from(content);
   const write = (count) =>
     entry.write(bytes.subarray(0, count), appends ? entry.seen.length : (places.at(-1) ?? 0));
-  const isTorn = world.strikes("kill");
+  // A kill is likelier here than at other calls, since few of those are writes.
+  const isTorn = world.strikes("kill") || world.strikes("kill");
   const isShort = isTorn || world.strikes("diskFull");
   const count = isShort
     ? world.random.pick([0, bytes.length - 1, world.random.below(bytes.length)])

@@ -37,11 +37,12 @@ export function openSession(options: SessionOptions): SessionParts {
   const url = options.store === undefined && local.isFolder && env.CAIRN_URL;
   const shared = url ? overPostgres(url, env.CAIRN_LEDGER || DEFAULT_LEDGER, local) : null;
   const store = shared === null || options.isOffline ? local : shared;
-  const journal = new Journal(store, {
+  const author = {
     actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
     session: options.session ?? (env.CAIRN_SESSION || undefined),
     surroundings: { home: homedir(), secrets: [...((shared ?? store).secrets ?? []), ...secretsIn(env)] },
-  });
+  };
+  const journal = new Journal(store, author, { onClosed: shared?.close });
   return { journal, workspace: () => new Workspace(cwd, store.location), ...(store === shared && { local }) };
 }
 

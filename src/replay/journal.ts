@@ -20,17 +20,25 @@ import { Views } from "./views.js";
 export type Projections = Readonly<Record<string, Projection>>;
 export type States<Of extends Projections> = { readonly [Name in keyof Of]: StateOf<Of[Name]> };
 
+export interface JournalOptions {
+  /** Spends memory to make every view of the past after the first one quick. */
+  readonly revisitsPast?: boolean;
+  /** Closes a store that was opened for this journal alone. */
+  readonly onClosed?: (() => Promise<void>) | undefined;
+}
+
 export class Journal {
   readonly store: Store;
   readonly mended: MendedStore;
   readonly author: Author;
   readonly #views: Views;
   readonly #commits: Commits;
+  readonly #onClosed: JournalOptions["onClosed"];
   readonly #closing = new AbortController();
   readonly #writes = new Set<Promise<unknown>>();
 
-  /** `revisitsPast` spends memory to make every view of the past after the first one quick. */
-  constructor(store: Store, author: Author, { revisitsPast = false } = {}) {
+  constructor(store: Store, author: Author, { revisitsPast = false, onClosed }: JournalOptions = {}) {
+    this.#onClosed = onClosed;
     this.store = store;
     this.author = author;
     this.mended = new MendedStore(store);
@@ -161,6 +169,7 @@ export class Journal {
     this.#closing.abort();
     await Promise.allSettled(this.#writes);
     await this.#commits.close();
+    await this.#onClosed?.();
   }
 
   #requireOpen(): void {

@@ -96,7 +96,7 @@ describe.each(Object.entries(STORES))("%s store", (_, place) => {
     const [reader, writer] = await pair();
     await writer.append([deposit("a", 1)]);
     const live = reader.subscribe({ types: ["deposited"] });
-    const whole = amounts(reader.subscribe({ after: null }));
+    const whole = reader.subscribe({ after: null });
     await writer.append([deposit("a", 2)]);
     expect((await live.next()).value.data.amount).toBe(2);
     const waiting = live.next();
@@ -105,9 +105,10 @@ describe.each(Object.entries(STORES))("%s store", (_, place) => {
     const last = live.next();
     await live.return();
     expect((await last).done).toBe(true);
-    await new Promise((resolve) => setTimeout(resolve, 300));
+    for (const amount of [1, 2, 3]) expect((await whole.next()).value.data.amount).toBe(amount);
+    const rest = amounts(whole);
     await reader.close();
-    expect(await whole).toEqual([1, 2, 3]);
+    expect(await rest).toEqual([]);
   });
 
   test("closing waits for writes, and refuses later ones", async () => {

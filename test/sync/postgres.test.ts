@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { postgresStore } from "../../src/sdk/postgres.js";
 import { storeContract } from "../../src/sdk/testing.js";
 import { amounts, collect, deposit, open } from "../support/ledgers.js";
@@ -196,6 +196,30 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
       expect(status).toBeGreaterThan(1);
       expect(stdout + stderr).not.toMatch(/scratch|INTERNAL/);
     }
+  });
+
+  test("closing a ledger ends its wait for a server that has gone", async () => {
+    const sockets = [];
+    let isAway = false;
+    const relay = createServer((near) => {
+      sockets.push(near.on("error", () => {}));
+      if (isAway) near.destroy();
+      else near.pipe(connect(server.port, "127.0.0.1").on("error", () => {})).pipe(near);
+    }).listen(0, "127.0.0.1");
+    onTestFinished(() => void [relay.close(), vi.unstubAllEnvs()]);
+    await once(relay, "listening");
+    vi.stubEnv("CAIRN_URL", server.urlAt(relay.address().port));
+    const ledger = await open({ dir: scratchFolder() });
+    await ledger.head();
+
+    isAway = true;
+    for (const socket of sockets) socket.destroy();
+    const reading = ledger.head().catch(({ code }) => code);
+    await expect.poll(() => sockets.length).toBeGreaterThan(3);
+    await ledger.close();
+    const attempts = sockets.length;
+    expect(await reading).toBe("LEDGER_UNREACHABLE");
+    expect(sockets.length).toBeLessThanOrEqual(attempts + 2);
   });
 
   test("a hook records and briefs with the server out of reach", () => {

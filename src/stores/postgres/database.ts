@@ -58,7 +58,8 @@ export class Database {
       } catch (error) {
         if (error instanceof CairnError) throw error;
         const patienceMs = this.#hasAnswered ? PATIENCE_MS.known : PATIENCE_MS.unknown;
-        if (!passes(error) || performance.now() - began > patienceMs) throw this.#unreachable(error);
+        const isOver = this.#closing.signal.aborted || performance.now() - began > patienceMs;
+        if (isOver || !passes(error)) throw this.#unreachable(error);
         await setTimeout(RETRY_MS * (1 + Math.random()));
       }
     }
