@@ -4,12 +4,16 @@ import { type Entries, pathToText } from "./entries.js";
 
 /** A working tree's content: a sorted listing of `mode id path`, each ended by a NUL. */
 export class Tree {
-  readonly fingerprint: string;
   readonly #listing: string;
+  #fingerprint: string | undefined;
 
   private constructor(listing: string) {
     this.#listing = listing;
-    this.fingerprint = sha256Hex(Buffer.from(listing, "latin1"));
+  }
+
+  get fingerprint(): string {
+    this.#fingerprint ??= sha256Hex(Buffer.from(this.#listing, "latin1"));
+    return this.#fingerprint;
   }
 
   /** The entries, over a listing that is sorted already. Null takes a path out of it. */
@@ -49,7 +53,8 @@ export class Tree {
   }
 
   #pieces(): string[] {
-    return this.#listing.split(/(?=\0\d{6} 00[0-7])/);
+    const cuts = Array.from(this.#listing.matchAll(/\0\d{6} 00[0-7]/g), ({ index }) => index);
+    return [0, ...cuts].map((start, piece) => this.#listing.slice(start, cuts[piece]));
   }
 }
 
