@@ -102,7 +102,7 @@ function summarise(face: Face, results: Results): void {
 play("SDK", "day", 1, [SMALL, MIDDLING, LARGE, WIDE]);
 const days = Object.keys(FACES).map((face: Face): [Face, Results] => [
   face,
-  play(face, "day", 1, [WIDE], play(face, "day", ROUNDS[face], [SMALL, MIDDLING, LARGE])),
+  play(face, "day", 1, [MIDDLING, WIDE], play(face, "day", ROUNDS[face], [SMALL, LARGE])),
 ]);
 for (const [face, results] of days) summarise(face, results);
 const commands = new Map(days).get("CLI");
