@@ -1,5 +1,6 @@
 // Holds the manual's generated pages against the declarations. With `--update`, rewrites them.
 import { holdFile } from "./generated.js";
+import { chart } from "./reference/chart.js";
 import { commandsPage } from "./reference/commands.js";
 import { eventsPage } from "./reference/events.js";
 
@@ -10,3 +11,4 @@ for (const [path, blocks] of Object.entries({
   "docs/events.md": eventsPage(),
 }))
   holdFile(path, `${[NOTICE, ...blocks].join("\n\n")}\n`, "docs");
+holdFile("docs/performance.svg", chart(), "docs");

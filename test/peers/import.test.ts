@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { team } from "../decisions/support.js";
@@ -29,6 +30,13 @@ test("Companion's work shows in the ordinary commands, once, and its folder is u
   expect(project.ok("pack", "get", "latest")).toBe("the whole output\n");
   expect(project.json("import", "snipara", ".snipara").appended).toBe(0);
   expect(everythingUnder(join(project.root, ".snipara"))).toBe(before);
+});
+
+test("a line that is not UTF-8 is named, and not stored garbled", async () => {
+  const { project, agent } = await team(SNIPARA);
+  const line = Buffer.from(`\n${JSON.stringify({ kind: "note", title: "café" })}\n`, "latin1");
+  appendFileSync(join(project.root, ".snipara/activity/timeline.jsonl"), line);
+  expect(leftOut(await agent.import.snipara())).toMatch(/3 activity\/timeline.jsonl: .* in UTF-8/);
 });
 
 test("nothing imported meets a gate, or is approved", async () => {

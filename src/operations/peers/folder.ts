@@ -1,4 +1,5 @@
 // A peer's folder, which is only ever read. It keeps the list of what was left out.
+import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
@@ -117,7 +118,7 @@ export class Folder {
     let firstBroken: number | undefined;
     for await (const { lines, rest } of path === null ? [] : linesOf(path)) {
       for (const line of rest === null ? lines : [rest]) {
-        const text = line?.toString();
+        const text = line && isUtf8(line) ? line.toString() : undefined;
         const record = parseObject(text ?? "");
         number++;
         this.#hasRead ||= record !== null;
