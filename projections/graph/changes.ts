@@ -14,7 +14,7 @@ import {
 import { emptyPart } from "./state.js";
 
 /** With ids of at most 400 characters, this many fit an event of 1 MiB. */
-export const MOST_PER_EVENT = 200;
+const MOST_PER_EVENT = 200;
 
 function isSameNode(one: StoredNode, other: StoredNode | undefined): boolean {
   return one.id === other?.id && one.line === other.line && one.traits.join() === other.traits.join();

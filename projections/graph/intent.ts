@@ -3,7 +3,7 @@
 import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
 import type { Graph } from "./graph.js";
-import { type GraphNode, isOffered, type NodeKind, nameOf } from "./model.js";
+import { type GraphNode, isOffered, type NodeKind, nameOf, wordsOf } from "./model.js";
 import { SAFEGUARDS, testsOf } from "./rules.js";
 
 export interface Expectation {
@@ -83,11 +83,7 @@ const COMMON = /^(?:the|and|for|api|add|get|all|new|tool|endp|rout|post|that|thi
 
 /** The first letters of each word, so that "creation" meets "create". */
 function stemsOf(text: string): string[] {
-  const words =
-    text
-      .replace(/([a-z])([A-Z])/g, "$1 $2")
-      .toLowerCase()
-      .match(/[a-z]{3,}/g) ?? [];
+  const words = wordsOf(text).match(/[a-z]{3,}/g) ?? [];
   return words.map((word) => word.replace(/(?<=...)s$/, "").slice(0, 4)).filter((stem) => !COMMON.test(stem));
 }
 

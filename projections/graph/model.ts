@@ -97,6 +97,14 @@ export function nameOf(id: string): string {
   return id.slice(id.indexOf(":") + 1);
 }
 
+/** A name's words, in lower case with a space between them. */
+export function wordsOf(name: string): string {
+  return name
+    .replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
 export function fileId(path: string): string {
   return `file:${path}`;
 }

@@ -2,7 +2,7 @@
 import { firstFew } from "../kernel/text.js";
 import { type Graph, type Reached, wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
-import { type GraphNode, nameOf, type Severity, type Trait } from "./model.js";
+import { type GraphNode, nameOf, type Severity, type Trait, wordsOf } from "./model.js";
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
 const DEEPEST_VALIDATION = 2;
@@ -30,17 +30,13 @@ function isIncidental({ node, previous }: Reached): boolean {
   return previous !== null && (REPORTS.test(node.id) || SIGNS_IN.test(node.id) || isIncidental(previous));
 }
 
-function wordsOf(id: string): string {
-  return nameOf(id).replace(/(?<=[a-z])(?=[A-Z])|[_.-]/g, " ");
-}
-
 function onlyReads({ kind, id }: GraphNode): boolean {
-  const words = wordsOf(id);
+  const words = wordsOf(nameOf(id));
   return kind === "tool" && READING.test(words) && !CHANGING.test(words);
 }
 
 function isForStrangers({ kind, id }: GraphNode): boolean {
-  return kind === "endpoint" && OPEN_BY_DESIGN.test(wordsOf(id));
+  return kind === "endpoint" && OPEN_BY_DESIGN.test(wordsOf(nameOf(id)));
 }
 
 function secretsIn(reach: readonly Reached[]): Reached[] {

@@ -33,7 +33,7 @@ export const SETTING_EXAMPLE =
   '{"exclude": ["templates"], "rules": {"refusal-test": "off", "audit-log": {"metBy": ["function:*#track"]}}}';
 
 /** In a pattern for ids, `*` stands for any text. */
-export function matchesAny(patterns: readonly string[], id: string): boolean {
+function matchesAny(patterns: readonly string[], id: string): boolean {
   return patterns.some((pattern) => {
     const [first = "", ...rest] = pattern.split("*");
     const last = rest.pop();

@@ -1,4 +1,5 @@
-import type { RecordedEvent } from "../kernel/event.js";
+import { builtInNamed } from "../catalog.js";
+import { decodeEvent, type RecordedEvent } from "../kernel/event.js";
 import { clip, oneLine } from "../kernel/text.js";
 import { describeEvent } from "../overview/timeline.js";
 
@@ -7,6 +8,12 @@ export interface Row extends Omit<RecordedEvent, "data"> {
   readonly text: string;
   /** Only where it is shown in full. */
   readonly data?: unknown;
+}
+
+/** As stored, if it is not built in or cannot be read. */
+export async function decoded(stored: RecordedEvent): Promise<RecordedEvent> {
+  const definition = builtInNamed(stored.type);
+  return (definition && (await decodeEvent(definition, stored))) ?? stored;
 }
 
 export function rowOf(event: RecordedEvent): Row {

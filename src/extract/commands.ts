@@ -1,7 +1,8 @@
 // The commands of a program built on Commander, yargs, cac, sade or citty.
 import type { Detector } from "./analysis.js";
 import { behaviourOfHandlers } from "./effects/behaviour.js";
-import { callsOf, fieldOf, fromPackage, textsOf, type Values } from "./symbols/values.js";
+import { textsOf } from "./symbols/texts.js";
+import { callsOf, fieldOf, fromPackage, type Values } from "./symbols/values.js";
 import { calleeName, isInvocation, laterCalls, placeOf } from "./syntax.js";
 import { enclosingId } from "./units.js";
 

@@ -3,7 +3,7 @@
 import { type EdgeKind, kindOf } from "../../projections/graph/model.js";
 import { append } from "../../projections/kernel/lists.js";
 import type { Guess, Model, Relations } from "./facts.js";
-import { HOLE } from "./symbols/values.js";
+import { HOLE } from "./symbols/texts.js";
 
 export interface Settled {
   readonly to: string;

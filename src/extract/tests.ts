@@ -3,7 +3,7 @@ import type { Detector } from "./analysis.js";
 import { behaviourOfHandlers } from "./effects/behaviour.js";
 import { isRefusalTitle } from "./effects/traits.js";
 import type { Link } from "./facts.js";
-import { HOLE, patternsOf } from "./symbols/values.js";
+import { HOLE, patternsOf } from "./symbols/texts.js";
 import { calleeName, dottedName, lastName, placeOf, ts, walk } from "./syntax.js";
 
 const TEST = /^(?:it|test|Deno\.test|t\.test)(?:\.(?:only|concurrent|each|for|serial))*$/;

@@ -43,17 +43,21 @@ const knownUnitId = perNode((node: ts.Node): string | null => {
 });
 
 function isUnit(node: ts.Node): boolean {
-  const source = ts.isBinaryExpression(node)
-    ? node.right
-    : ts.isExportAssignment(node)
-      ? node.expression
-      : ((node as ts.VariableDeclaration).initializer ?? node);
+  const source = bare(sourceOf(node));
   const { parent } = node;
   if (ts.isObjectLiteralExpression(parent))
-    return isCallable(bare(source)) && ownName(node) !== "" && isNamedObject(parent);
+    return isCallable(source) && ownName(node) !== "" && isNamedObject(parent);
   if (ts.isBinaryExpression(node) && !(isAssignment(node) && ts.isExpressionStatement(parent))) return false;
   if (ts.isVariableDeclaration(node) && !ts.isIdentifier(node.name)) return false;
-  return isTopLevel(node) && (isCallable(bare(source)) || wrapsFunction(bare(source)));
+  return isTopLevel(node) && (isCallable(source) || wrapsFunction(source));
+}
+
+/** What a declaration or an assignment gives its name to. */
+function sourceOf(node: ts.Node): ts.Node {
+  if (ts.isBinaryExpression(node)) return node.right;
+  return ts.isExportAssignment(node)
+    ? node.expression
+    : ((node as ts.VariableDeclaration).initializer ?? node);
 }
 
 /** An object that is kept or returned, and not one that only carries a call's options. */

@@ -1,8 +1,5 @@
-// What the page asks of the timeline.
-import { builtInNamed } from "../../projections/catalog.js";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { decodeEvent } from "../../projections/kernel/event.js";
-import { type Row, rowOf } from "../../projections/report/rows.js";
+import { decoded, type Row, rowOf } from "../../projections/report/rows.js";
 import { logOf } from "../log/source.js";
 import { idOf } from "../replay/filter.js";
 import type { Timeline } from "./timeline.js";
@@ -33,8 +30,7 @@ const MOST_CHOICES = 200;
 async function rowsAt(timeline: Timeline, positions: readonly number[], hasData = false): Promise<Row[]> {
   const rows: Row[] = [];
   for (const stored of await timeline.eventsAt(positions)) {
-    const definition = builtInNamed(stored.type);
-    const event = (definition && (await decodeEvent(definition, stored))) ?? stored;
+    const event = await decoded(stored);
     rows.push({ ...rowOf(event), ...(hasData && { data: event.data }) });
   }
   return rows;

@@ -47,7 +47,7 @@ export interface CodeGraph {
   readonly unread: readonly string[];
 }
 
-export interface Signature {
+interface Signature {
   readonly chain: string;
   readonly signer: string;
   /** The number of the newest commit that it covers. */

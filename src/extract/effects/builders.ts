@@ -1,7 +1,8 @@
 // Knex, Kysely and Supabase name a table in a call, and say what to do with it elsewhere in the chain.
 import type { Evaluator } from "../symbols/evaluator.js";
 import { declarationOf } from "../symbols/scopes.js";
-import { fieldOf, fromPackage, GLOBAL, keysOf, ofKind, patternsOf, textsOf } from "../symbols/values.js";
+import { patternsOf, textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, GLOBAL, keysOf, ofKind } from "../symbols/values.js";
 import { bare, calleeName, dottedName, lastName, laterCalls, ownerOf, ts } from "../syntax.js";
 
 export const WRITES =

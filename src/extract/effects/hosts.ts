@@ -1,6 +1,7 @@
 // Calls that leave the program: HTTP requests, the SDKs of well-known services, mail and child processes.
 import { argumentsOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
+import { HOLE, joined, patternsOf, textsOf } from "../symbols/texts.js";
 import {
   type Closure,
   callsOf,
@@ -9,13 +10,9 @@ import {
   fieldOf,
   GLOBAL,
   gathered,
-  HOLE,
-  joined,
   ofKind,
-  patternsOf,
   stepsOf,
   text,
-  textsOf,
   type Values,
 } from "../symbols/values.js";
 import { calleeName, dottedName, findAll, type Invocation, lastName, perNode, ts } from "../syntax.js";
@@ -128,21 +125,12 @@ function httpRequests(
     .map((argument) => argument());
   const settings = callsOf(client).flatMap((step) => evaluator.of(step.call.arguments?.[0], step.frame));
   const options = VERB.test(client.name) ? settings : [...first, ...second, ...settings];
-  const base = fieldOf(options, "baseURL", "prefixUrl");
-  const named = fieldOf(options, "hostname", "host");
-  const path = [...first, ...fieldOf(options, "url")];
-  const urls: Values =
-    named.length > 0
-      ? joined(text("https://"), named)
-      : base.length > 0
-        ? joined(joined(base, text("/")), path)
-        : path;
   const given = fieldOf(options, "method");
   // Where the callers choose the method, it is they who act or do not, whatever the wrapper's default.
   const isChosenByCaller = frame === null && given.some(({ kind }) => kind !== "text");
-  const methods = VERB.test(client.name) ? [client.name] : isChosenByCaller ? [] : textsOf(given);
+  const methods = VERB.test(client.name) ? [client.name] : textsOf(isChosenByCaller ? [] : given);
   const changes = methods.some((method) => /^(?:post|put|patch|delete)$/i.test(method));
-  return patternsOf(urls).flatMap((url) => {
+  return patternsOf(urlsOf(first, options)).flatMap((url) => {
     const host = /^(?:https?|wss?):\/\/(?:[^/@]*@)?(?:\0\.)*([a-z\d.-]+)(?:[:/?#\0]|$)/i
       .exec(url)?.[1]
       ?.toLowerCase();
@@ -152,6 +140,14 @@ function httpRequests(
     const acts = changes && !onlyAnswers(url, call);
     return [{ host: isWhole ? host : null, acts, setup: setupOf(client) }];
   });
+}
+
+function urlsOf(first: Values, options: Values): Values {
+  const host = fieldOf(options, "hostname", "host");
+  if (host.length > 0) return joined(text("https://"), host);
+  const base = fieldOf(options, "baseURL", "prefixUrl");
+  const path = [...first, ...fieldOf(options, "url")];
+  return base.length > 0 ? joined(joined(base, text("/")), path) : path;
 }
 
 function onlyAnswers(url: string, call: Invocation): boolean {

@@ -3,7 +3,8 @@ import type { Detector } from "../analysis.js";
 import { plain } from "../facts.js";
 import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { callsOf, fieldOf, fromPackage, ofKind, textsOf, type Values } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { callsOf, fieldOf, fromPackage, ofKind, type Values } from "../symbols/values.js";
 import { bare, calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder } from "./builders.js";
 

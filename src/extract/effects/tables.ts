@@ -3,7 +3,8 @@
 import type { Guess, Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { fieldOf, fromPackage, keysOf, patternsOf, type Values } from "../symbols/values.js";
+import { patternsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
 import { calleeName, dottedName, lastName, ownerOf, ts } from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder, WRITES } from "./builders.js";
 import { drizzleTables } from "./models.js";

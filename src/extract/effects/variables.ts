@@ -5,6 +5,7 @@ import { plain } from "../facts.js";
 import { argumentsOf, isEnvironment } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { hasKey, memberNamed } from "../symbols/objects.js";
+import { templatesOf, textsOf } from "../symbols/texts.js";
 import {
   callsOf,
   ENVIRONMENT,
@@ -12,8 +13,6 @@ import {
   fromPackage,
   memberOf,
   ofKind,
-  templatesOf,
-  textsOf,
   type Values,
 } from "../symbols/values.js";
 import { calleeName, dottedName, Kind, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";

@@ -3,24 +3,13 @@ import type { Trait } from "../../../projections/graph/model.js";
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import {
-  fieldOf,
-  fromPackage,
-  HOLE,
-  keysOf,
-  ofKind,
-  patternsOf,
-  SETTING,
-  templatesOf,
-  textsOf,
-  type Values,
-  withItems,
-} from "../symbols/values.js";
+import { patternsOf, textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, keysOf, ofKind, SETTING, type Values, withItems } from "../symbols/values.js";
 import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
 import { isMiddleware } from "./middleware.js";
 import { METHOD, type Router, routersOf } from "./routers.js";
-import { withoutHoles } from "./settings.js";
+import { pathsOf } from "./settings.js";
 
 interface Declared {
   readonly methods: readonly string[];
@@ -72,13 +61,6 @@ export const detectRouteCalls: Detector = (analysis, node) => {
     },
   );
 };
-
-/** The texts that a path may be, with the settings that they name. */
-export function pathsOf(values: Values): string[] {
-  const patterns = templatesOf(withItems(values));
-  const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
-  return whole.length > 0 ? whole : patterns.map(withoutHoles);
-}
 
 function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   const callee = bare(call.expression);

@@ -1,7 +1,8 @@
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { ofKind, textsOf } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { ofKind } from "../symbols/values.js";
 import {
   bare,
   calleeName,

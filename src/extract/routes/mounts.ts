@@ -6,11 +6,12 @@ import type { Plugin } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
-import { fieldOf, fromPackage, ofKind, textsOf, type Values, withItems } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, ofKind, type Values, withItems } from "../symbols/values.js";
 import { type Callable, calleeName, findAll, Kind, lastName, ownerOf, placeOf, ts } from "../syntax.js";
-import { pathsOf } from "./calls.js";
 import { isErrorHandler, isMiddleware } from "./middleware.js";
 import { type Router, routersOf } from "./routers.js";
+import { pathsOf } from "./settings.js";
 
 export const detectMounts: Detector = (analysis, node) => {
   if (ts.isSourceFile(node)) declarePlugin(analysis);

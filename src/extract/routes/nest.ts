@@ -8,19 +8,11 @@ import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, memberNamed } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
-import {
-  fieldOf,
-  fromPackage,
-  itemsOf,
-  keysOf,
-  ofKind,
-  templatesOf,
-  textsOf,
-  type Values,
-} from "../symbols/values.js";
+import { templatesOf, textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, itemsOf, keysOf, ofKind, type Values } from "../symbols/values.js";
 import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
-import { pathsOf } from "./calls.js";
 import { METHOD } from "./routers.js";
+import { pathsOf } from "./settings.js";
 
 const MOST_NESTED = 5;
 

@@ -1,16 +1,8 @@
 // Which router a value is, so that a route and a mount in different files can be brought together.
 import type { Evaluator } from "../symbols/evaluator.js";
 import { siteOf } from "../symbols/sites.js";
-import {
-  callsOf,
-  type Foreign,
-  fieldOf,
-  GLOBAL,
-  patternsOf,
-  textsOf,
-  type Value,
-  type Values,
-} from "../symbols/values.js";
+import { patternsOf, textsOf } from "../symbols/texts.js";
+import { callsOf, type Foreign, fieldOf, GLOBAL, type Value, type Values } from "../symbols/values.js";
 import type { ts } from "../syntax.js";
 
 export interface Router {

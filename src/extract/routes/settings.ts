@@ -2,7 +2,8 @@
 import { foldersAbove } from "../../../projections/graph/paths.js";
 import { isSecretVariable } from "../effects/variables.js";
 import type { Setting } from "../facts.js";
-import { HOLE, SETTING } from "../symbols/values.js";
+import { HOLE, templatesOf } from "../symbols/texts.js";
+import { SETTING, type Values, withItems } from "../symbols/values.js";
 
 const PART_OF_PATH = /^[\w/.-]*$/;
 /** A key of the configuration may be set from a variable. */
@@ -11,6 +12,13 @@ const MOST_INDIRECT = 2;
 /** A part that is not known is a prefix that cannot be shown, or else a parameter. */
 export function withoutHoles(pattern: string): string {
   return pattern.replace(/^(?:\/\/+)?\0+\/?|^\/+\0+\//, "/").replace(/\0+/g, ":param");
+}
+
+/** The texts that a path may be, with the settings that they name. */
+export function pathsOf(values: Values): string[] {
+  const patterns = templatesOf(withItems(values));
+  const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
+  return whole.length > 0 ? whole : patterns.map(withoutHoles);
 }
 
 export class Settings {

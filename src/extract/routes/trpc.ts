@@ -5,22 +5,15 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
 import { hasKey } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
-import {
-  callsOf,
-  type Foreign,
-  fieldOf,
-  fromPackage,
-  keysOf,
-  textsOf,
-  type Values,
-} from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { callsOf, type Foreign, fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
 import { dottedName, lastName, placeOf, ts } from "../syntax.js";
 import { isTrpcRouter } from "../units.js";
 import { fileRouteOf } from "./files.js";
 import { originOf } from "./routers.js";
 
 const TRPC = /^@trpc\/server/;
-const METHODS: Readonly<Record<string, string>> = { query: "GET", subscription: "GET", mutation: "POST" };
+const METHODS = new Map(Object.entries({ query: "GET", subscription: "GET", mutation: "POST" }));
 const MOST_NESTED = 8;
 
 export const detectTrpc: Detector = (analysis, node) => {
@@ -41,7 +34,7 @@ function addLink({ evaluator, facts }: Analysis, call: ts.CallExpression, callee
   const given = evaluator.of(call.arguments.at(-1));
   if (callee.name === "merge")
     for (const child of routersIn(given)) facts.mounts.push({ parent: router, child, prefix: path });
-  const method = METHODS[callee.name];
+  const method = METHODS.get(callee.name);
   if (method === undefined || path === "") return;
   const middleware = callsOf(callee).flatMap((step) =>
     step.name === "middleware" ? [...(step.call.arguments ?? [])] : [],
@@ -62,7 +55,7 @@ function addEntries(analysis: Analysis, router: string, prefix: string, values: 
     const entry = fieldOf(values, key);
     addEntries(analysis, router, `${prefix}${key}.`, entry);
     for (const procedure of fromPackage(entry, TRPC)) {
-      const method = METHODS[procedure.name];
+      const method = METHODS.get(procedure.name);
       if (method === undefined || procedure.call === null) continue;
       const steps = callsOf(procedure).filter(({ name }) => name !== "create");
       const known: Trait[] = steps.some(({ name }) => name === "input") ? ["validates", "takes_input"] : [];

@@ -12,6 +12,7 @@ import {
 } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
+import { HOLE, joined, patternsOf, textsOf } from "./texts.js";
 import {
   asSetting,
   type Closure,
@@ -20,17 +21,13 @@ import {
   fieldOf,
   GLOBAL,
   gathered,
-  HOLE,
   itemsOf,
-  joined,
   keysOf,
   type Lazy,
   list,
   memberOf,
   ofKind,
-  patternsOf,
   text,
-  textsOf,
   UNKNOWN,
   type Value,
   type Values,

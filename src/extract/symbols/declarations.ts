@@ -4,17 +4,8 @@ import { resultOf } from "./calls.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, moduleValue, objectValue } from "./objects.js";
 import { assignmentsIn, declarationOf } from "./scopes.js";
-import {
-  ENVIRONMENT,
-  type Frame,
-  GLOBAL,
-  itemsOf,
-  list,
-  memberOf,
-  textsOf,
-  UNKNOWN,
-  type Values,
-} from "./values.js";
+import { textsOf } from "./texts.js";
+import { ENVIRONMENT, type Frame, GLOBAL, itemsOf, list, memberOf, UNKNOWN, type Values } from "./values.js";
 
 export function declaredValue(evaluator: Evaluator, node: ts.Node, frame: Frame | null): Values {
   if (ts.isVariableDeclaration(node)) return variableValue(evaluator, node, frame);

@@ -1,27 +1,8 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, calleeName, type Invocation, isAssignment, Kind, lastName, ownerOf, ts } from "../syntax.js";
-import { argumentsOf, callValue } from "./calls.js";
-import { declaredValue } from "./declarations.js";
-import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
-import { declarationOf, isExportsObject } from "./scopes.js";
-import {
-  asSetting,
-  bounded,
-  ENVIRONMENT,
-  type Frame,
-  foreign,
-  GLOBAL,
-  itemsOf,
-  joined,
-  keysOf,
-  type Lazy,
-  list,
-  memberOf,
-  text,
-  textsOf,
-  UNKNOWN,
-  type Values,
-} from "./values.js";
+import { bare, calleeName, type Invocation, ownerOf, ts } from "../syntax.js";
+import { argumentsOf } from "./calls.js";
+import { expressionValue } from "./expressions.js";
+import { bounded, type Frame, itemsOf, keysOf, type Lazy, text, UNKNOWN, type Values } from "./values.js";
 
 /** The rest of the project. What is asked of it is what an analysis depends on. */
 export interface Project {
@@ -65,7 +46,7 @@ export class Evaluator {
     const isPlain = frame === null && this.#missed === null && this.#assumed.size === 0;
     const known = isPlain ? this.#known.get(node) : undefined;
     if (known !== undefined) return known;
-    const values = bounded(this.nested(() => this.#evaluate(bare(node), frame), UNKNOWN));
+    const values = bounded(this.nested(() => expressionValue(this, bare(node), frame), UNKNOWN));
     if (isPlain && (this.#steps < MOST_STEPS || this.#depth === 0)) this.#known.set(node, values);
     return values;
   }
@@ -142,101 +123,5 @@ export class Evaluator {
     if (ts.isCallExpression(parent) && /^(?:forEach|map|flatMap)$/.test(calleeName(parent)))
       return turns(itemsOf(this.of(ownerOf(parent.expression))));
     return this.project.callersOf(binder).map((site) => ({ args: argumentsOf(this, site, null), site }));
-  }
-
-  #evaluate(node: ts.Node, frame: Frame | null): Values {
-    switch (node.kind) {
-      case Kind.Identifier:
-        return this.#named(node as ts.Identifier, frame);
-      case Kind.StringLiteral:
-      case Kind.NoSubstitutionTemplateLiteral:
-      case Kind.NumericLiteral:
-        return text((node as ts.LiteralExpression).text);
-      case Kind.PropertyAccessExpression: {
-        const { expression, name } = node as ts.PropertyAccessExpression;
-        if (ts.isMetaProperty(expression) && name.text === "env") return ENVIRONMENT;
-        if (isExportsObject(node)) return requiredValue(this, node.getSourceFile());
-        const values = memberOf(this.of(expression, frame), name.text);
-        // A framework may hand the variables in, as with Fastify's `app.config`.
-        const isSetting = /^(?:env|config)$/.test(lastName(expression)) && /^[A-Z\d_]+$/.test(name.text);
-        return isSetting ? asSetting(values, name.text) : values;
-      }
-      case Kind.ElementAccessExpression: {
-        const { expression, argumentExpression } = node as ts.ElementAccessExpression;
-        const keys = textsOf(this.of(argumentExpression, frame));
-        return keys.length === 0 ? UNKNOWN : keys.flatMap((key) => memberOf(this.of(expression, frame), key));
-      }
-      case Kind.CallExpression:
-      case Kind.NewExpression:
-        return callValue(this, node as Invocation, frame);
-      case Kind.ObjectLiteralExpression:
-        return [objectValue(this, node as ts.ObjectLiteralExpression, frame)];
-      case Kind.ArrayLiteralExpression:
-        return list(() => this.nested(() => this.#items(node as ts.ArrayLiteralExpression, frame), []));
-      case Kind.TemplateExpression: {
-        const { head, templateSpans } = node as ts.TemplateExpression;
-        return templateSpans.reduce(
-          (start, span) => joined(joined(start, this.of(span.expression, frame)), text(span.literal.text)),
-          text(head.text),
-        );
-      }
-      case Kind.ConditionalExpression: {
-        const { whenTrue, whenFalse } = node as ts.ConditionalExpression;
-        return [...this.of(whenTrue, frame), ...this.of(whenFalse, frame)];
-      }
-      case Kind.BinaryExpression:
-        return this.#combined(node as ts.BinaryExpression, frame);
-      case Kind.ThisKeyword:
-      case Kind.SuperKeyword:
-        return this.#self(node, frame);
-      case Kind.NullKeyword:
-        return [];
-      default:
-        return declaredValue(this, node, frame);
-    }
-  }
-
-  #named(name: ts.Identifier, frame: Frame | null): Values {
-    const declaration = declarationOf(name);
-    if (declaration === undefined && name.text === "exports")
-      return requiredValue(this, name.getSourceFile());
-    if (declaration === undefined) return name.text === "undefined" ? [] : [foreign(GLOBAL, name.text)];
-    const own = frame && ts.findAncestor(declaration.parent, ts.isFunctionLike) ? frame : null;
-    if (own !== null && declaration.kind !== Kind.VariableDeclaration) return this.of(declaration, own);
-    return this.once(declaration, () => this.of(declaration, own));
-  }
-
-  #items({ elements }: ts.ArrayLiteralExpression, frame: Frame | null): Values[] {
-    return elements.flatMap((item) =>
-      ts.isSpreadElement(item) ? itemsOf(this.of(item.expression, frame)) : [this.of(item, frame)],
-    );
-  }
-
-  #combined(node: ts.BinaryExpression, frame: Frame | null): Values {
-    switch (node.operatorToken.kind) {
-      case Kind.PlusToken:
-        return joined(this.of(node.left, frame), this.of(node.right, frame));
-      case Kind.QuestionQuestionToken:
-      case Kind.BarBarToken:
-        return this.orElse(this.of(node.left, frame), node.right, frame);
-      case Kind.AmpersandAmpersandToken:
-      case Kind.CommaToken:
-        return this.of(node.right, frame);
-      default:
-        return isAssignment(node) ? this.once(node, () => declaredValue(this, node, frame)) : UNKNOWN;
-    }
-  }
-
-  #self(keyword: ts.Node, frame: Frame | null): Values {
-    const member = ts.findAncestor(
-      keyword,
-      (node) => ts.isClassElement(node) || ts.isFunctionExpression(node),
-    );
-    const owner = member?.parent;
-    if (owner && ts.isObjectLiteralExpression(owner)) return this.of(owner, frame);
-    if (!owner || !ts.isClassLike(owner)) return UNKNOWN;
-    if (keyword.kind === Kind.SuperKeyword) return this.of(baseOf(owner));
-    for (let outer = frame; outer !== null; outer = outer.outer) if (outer.self) return [outer.self];
-    return [classValue(this, owner, frame)];
   }
 }

@@ -3,6 +3,7 @@ import { distinct } from "../../../projections/kernel/lists.js";
 import { isCallable, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";
+import { textsOf } from "./texts.js";
 import {
   type Fields,
   type Frame,
@@ -11,7 +12,6 @@ import {
   keysOf,
   memberOf,
   ofKind,
-  textsOf,
   UNKNOWN,
   type Value,
   type Values,

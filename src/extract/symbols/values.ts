@@ -88,7 +88,6 @@ export interface Frame {
   readonly caller: Frame | null;
 }
 
-export const HOLE = "\0";
 /** The key of a variable or of the configuration, inside a template. */
 export const SETTING = /\uE000([^\uE001]*)\uE001/g;
 export const GLOBAL = "globalThis";
@@ -97,7 +96,6 @@ export const ENVIRONMENT: Values = [{ kind: "environment" }];
 
 const VARIABLE_NAME = /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/;
 const MOST_ALTERNATIVES = 16;
-const LONGEST_TEXT = 4000;
 
 export function text(content: string): Values {
   return [{ kind: "text", text: content }];
@@ -124,47 +122,6 @@ export function ofKind<Kind extends Value["kind"]>(values: Values, kind: Kind): 
 
 export function bounded(values: Values): Values {
   return values.length > MOST_ALTERNATIVES ? values.slice(0, MOST_ALTERNATIVES) : values;
-}
-
-/** The texts that it may be, with holes. Just a hole if none is known. */
-export function patternsOf(values: Values): string[] {
-  const patterns = ofKind(values, "text").map((value) => value.text);
-  return patterns.length === 0 ? [HOLE] : patterns;
-}
-
-/** The texts that it may be, or may list, that are known in full. */
-export function textsOf(values: Values): string[] {
-  const texts = ofKind(withItems(values), "text").map((value) => value.text);
-  return [...new Set(texts)].filter((content) => !content.includes(HOLE));
-}
-
-/** What it may be once the settings are known. A text, such as a fallback, comes before any setting. */
-export function templatesOf(values: Values): string[] {
-  return partsOf(values)
-    .map(({ template }) => template)
-    .filter((template) => template !== HOLE);
-}
-
-function partsOf(values: Values): { text: string; template: string }[] {
-  const texts = ofKind(values, "text").map((value) => ({
-    text: value.text,
-    template: value.template ?? value.text,
-  }));
-  const template = values.find((value) => value.template !== undefined)?.template ?? HOLE;
-  return texts.length > 0 ? texts : [{ text: HOLE, template }];
-}
-
-export function joined(left: Values, right: Values): Values {
-  const ends = partsOf(right);
-  const texts: Value[] = [];
-  for (const start of partsOf(left))
-    for (const end of ends)
-      texts.push({
-        kind: "text",
-        text: (start.text + end.text).slice(0, LONGEST_TEXT),
-        template: (start.template + end.template).slice(0, LONGEST_TEXT),
-      });
-  return bounded(texts);
 }
 
 export function itemsOf(values: Values): Values[] {

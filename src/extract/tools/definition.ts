@@ -36,7 +36,7 @@ interface Definition {
   readonly values: Values;
 }
 
-export function add(
+export function addTools(
   { evaluator, facts }: Analysis,
   names: readonly string[],
   { node, handlers, values }: Definition,

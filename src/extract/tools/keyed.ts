@@ -1,7 +1,9 @@
+// Tools that take their name from the key or the variable that holds them, as the AI SDK's do.
 import type { Analysis } from "../analysis.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { hasKey, keysOfMember } from "../symbols/objects.js";
-import { type Fields, ofKind, textsOf, type Value } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { type Fields, ofKind, type Value } from "../symbols/values.js";
 import {
   bare,
   calleeName,
@@ -13,8 +15,7 @@ import {
   ts,
 } from "../syntax.js";
 import { enclosingId } from "../units.js";
-
-import { add } from "./definition.js";
+import { addTools } from "./definition.js";
 
 /** Keys that hold a tool without naming it. */
 const NOT_A_NAME = /^(?:tool|default|exports|definition|value)$/;
@@ -34,7 +35,7 @@ export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
   const made = evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry));
   for (const options of made) {
     const ids = isDeclared ? textsOf(options.get("id")) : [];
-    add(
+    addTools(
       analysis,
       ids.length > 0 ? ids : keys(),
       { node: options.node, handlers: [options.node], values: [options] },
@@ -43,7 +44,7 @@ export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
   }
   // Whatever a model is handed is a tool, though a package made it.
   if (made.length === 0 && isEntry && isHandedToModel(node.parent))
-    add(analysis, keys(), { node, handlers: [node], values: evaluator.of(node) }, naming);
+    addTools(analysis, keys(), { node, handlers: [node], values: evaluator.of(node) }, naming);
 }
 
 function isMadeByCall({ initializer }: ts.VariableDeclaration): boolean {
@@ -65,11 +66,8 @@ function assignedKeys(evaluator: Evaluator, target: ts.Node): string[] {
 function unnamedTools(evaluator: Evaluator, value: Value, mayBePlain: boolean): Fields[] {
   const isMade =
     value.kind === "foreign" && value.call !== null && /^(?:tool|dynamicTool|createTool)$/.test(value.name);
-  const candidates = isMade
-    ? evaluator.of(value.call?.arguments?.[0], value.frame)
-    : mayBePlain
-      ? [value]
-      : [];
+  if (!isMade && !mayBePlain) return [];
+  const candidates = isMade ? evaluator.of(value.call?.arguments?.[0], value.frame) : [value];
   return ofKind(candidates, "fields").filter((options) => {
     if (!ts.isObjectLiteralExpression(options.node) || hasKey(options.node, "name")) return false;
     return (

@@ -1,9 +1,11 @@
+// Tools that say their own name: registered with it, described with it, or dispatched on it.
 import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, hasKey, memberNamed } from "../symbols/objects.js";
 import { hasModifier } from "../symbols/scopes.js";
-import { fieldOf, ofKind, textsOf } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { fieldOf, ofKind } from "../symbols/values.js";
 import {
   bare,
   calleeName,
@@ -17,8 +19,7 @@ import {
   placeOf,
   ts,
 } from "../syntax.js";
-
-import { add, HANDLER_KEYS, SCHEMA_KEYS } from "./definition.js";
+import { addTools, HANDLER_KEYS, SCHEMA_KEYS } from "./definition.js";
 
 const REGISTERS = /^(?:tool|(?:register|add|define|create)\w*Tool(?:Task)?)$/;
 const MAKES_TOOL = /^(?:tool|\w*Tool)$/;
@@ -39,7 +40,6 @@ export const detectNamedTools: Detector = (analysis, node) => {
 /** `server.registerTool("name", …)`, where the name may come from whoever calls the code around it. */
 function registration(analysis: Analysis, call: ts.CallExpression): void {
   const { evaluator } = analysis;
-
   if (!isRegistration(evaluator, call)) return;
   // The project's own helper is found where it registers, under the name that it really uses.
   if (
@@ -53,7 +53,7 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
   evaluator.explore(
     () => textsOf(evaluator.of(call.arguments[index])),
     (names, caller) =>
-      add(analysis, names, {
+      addTools(analysis, names, {
         node: caller ?? call,
         handlers,
         values: handlers.flatMap((other) => evaluator.of(other)),
@@ -64,7 +64,7 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
 /** One agent that is offered to another. */
 function agent(analysis: Analysis, call: ts.CallExpression): void {
   const values = analysis.evaluator.of(call.arguments[0]);
-  add(analysis, textsOf(fieldOf(values, "toolName", "name")), {
+  addTools(analysis, textsOf(fieldOf(values, "toolName", "name")), {
     node: call,
     handlers: call.arguments,
     values,
@@ -112,7 +112,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
   evaluator.explore(
     () => textsOf(fieldOf(evaluator.of(object), "name")),
     (names, caller) =>
-      add(analysis, names, {
+      addTools(analysis, names, {
         node: caller ?? object,
         handlers,
         values: [object, ...handlers].flatMap((other) => evaluator.of(other)),
@@ -127,7 +127,7 @@ function subclass(analysis: Analysis, node: ts.ClassLikeDeclaration): void {
   if (fieldOf(values, "description").length === 0) return;
   const handlers = ofKind(fieldOf(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);
   const [key = "name"] = ["toolName"].filter((other) => memberNamed(node, other));
-  add(analysis, textsOf(fieldOf(values, key)), { node, handlers, values });
+  addTools(analysis, textsOf(fieldOf(values, key)), { node, handlers, values });
 }
 
 function casesFrom(clause: ts.CaseClause): ts.Node[] {

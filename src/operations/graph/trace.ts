@@ -67,6 +67,7 @@ export const trace = defineOperation({
         for (const event of batch) tracer.take(event);
     });
     const steps = tracer.steps();
+    // It was never there, which this refuses with the nearest name.
     if (isGone && steps.length === 0) nodeIn(survey, input.id);
     return { subject, finding, steps, problems };
   },

@@ -1,9 +1,9 @@
 import { render, type VNode } from "preact";
-import { builtInNamed } from "../../../../projections/catalog.js";
 import { messageOf } from "../../../../projections/kernel/errors.js";
-import { decodeEvent, type RecordedEvent } from "../../../../projections/kernel/event.js";
+import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, counted, printable } from "../../../../projections/kernel/text.js";
 import { dossierOf } from "../../../../projections/report/dossier.js";
+import { decoded } from "../../../../projections/report/rows.js";
 import type { Embedded } from "../../../operations/report/html.js";
 import { Detail, Logo, plural } from "../parts.js";
 import { followSystemTheme } from "../theme.js";
@@ -22,10 +22,8 @@ async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[
     );
   if (signature !== null) await requireSigned(read, signature);
   const events: RecordedEvent[] = [];
-  for (const stored of inOrder(read.flatMap((commits) => commits.slice(1)))) {
-    const definition = builtInNamed(stored.type);
-    events.push((definition && (await decodeEvent(definition, stored))) ?? stored);
-  }
+  for (const stored of inOrder(read.flatMap((commits) => commits.slice(1))))
+    events.push(await decoded(stored));
   return events;
 }
 
