@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { note, open } from "../support/ledgers.js";
@@ -47,6 +47,8 @@ describe.skipIf(lacksChromium)("the viewer in Chromium", () => {
     for (const standing of ["fresh", "stale", "failed"])
       await evidence.locator(".badge", { hasText: standing }).waitFor();
     await shows(region(page, "Open questions"), "Should a refused call");
+    await shows(region(page, "Open questions"), "cairn decision resolve");
+    await expect.poll(() => page.title()).toBe(`${basename(project.root)} · Cairn`);
 
     await page.getByRole("button", { name: "Map the tools" }).press("Enter");
     await shows(page.getByRole("dialog"), "check.ran");
