@@ -123,7 +123,7 @@ export const path = defineOperation({
   text: ({ edges }) =>
     edges === null
       ? "No path leads there. Edges have a direction: try the other way."
-      : edges.map(edgeLine).join("\n"),
+      : edges.map(edgeLine).join("\n") || "Those are the same node.",
   notice: problemsNotice,
   exitStatus: ({ edges }) => (edges === null ? 1 : 0),
 });
