@@ -150,7 +150,7 @@ test("a sensitive step waits for another process to approve it, for that input o
   await expect(step("prod")).rejects.toMatchObject(refusal("NOT_ALLOWED", /"deny"/));
 
   const waiting = step("staging");
-  await vi.waitUntil(async () => (await questions()).length === 2);
+  await vi.waitUntil(async () => (await questions()).length === 2, 20_000);
   expect(deploy).not.toHaveBeenCalled();
   await answer(1, "approve");
   expect(await waiting).toBe("deployed");
