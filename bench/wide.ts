@@ -1,49 +1,40 @@
 // Every operation through the SDK, the CLI and MCP, at three lengths of history and in a large working tree.
-// `BENCH_EACH=1` adds a row for each operation.
+// `BENCH_EACH=1` adds a row for each operation through each of them.
 import { join } from "node:path";
 import { atMost, listed, row, runScript, scratchFolder } from "./measure.ts";
 import { FACES, OPERATIONS } from "./wide/faces.ts";
 import type { Times } from "./wide/trial.ts";
 
 type Face = keyof typeof FACES;
-/** By case, then by setting: the best time of its rounds. */
-type Results = Map<string, Record<string, number>>;
+/** By setting: the best time of a case's rounds. */
+type Figures = Record<string, number>;
+type Results = Map<string, Figures>;
 
-const SETTINGS = {
+/** The events and the files of each. */
+const SETTINGS: Record<string, [number, number]> = {
   "100 events": [100, 500],
   "100,000": [100_000, 500],
   "1M": [1_000_000, 500],
   "50,000 files": [100, 50_000],
 };
+const ALL = Object.keys(SETTINGS);
+const [SMALL, MIDDLING, LARGE, WIDE] = ALL as [string, string, string, string];
 const ROUNDS: Record<Face, number> = { SDK: 3, CLI: 2, MCP: 3 };
-/** Below this, a ratio shows only noise. */
-const SHORTEST_MS = 5;
+/** A ratio of shorter times is mostly noise, so they are not named among the worst. */
+const SHORTEST_MS = 10;
 
 const UNTIMED = {
-  "graph watch": "it runs until it is stopped; see graph.ts",
-  move: "it needs PostgreSQL, and copies a log as a first sync does",
+  "graph watch": "it runs until it is stopped, and graph.ts times an edit under it",
+  move: "it needs PostgreSQL, and takes a log in as a first sync does",
   "delegate probe": "it waits for a model's endpoint, and reads no log",
 };
-
 /** Each answers with, or sums up, all that there is of its kind. */
 const SURVEYS = [
-  ...["decision list", "task list", "delegate calibration"],
+  ...["task list", "decision list", "log --sessions", "context readiness", "delegate calibration"],
   ...["list", "health", "consolidate", "export"].map((verb) => `memory ${verb}`),
 ];
 
-for (const name of Object.keys(process.env))
-  if (/^(?:CAIRN_|XDG_|CODEX_HOME|CLAUDE_CONFIG_DIR|NODE_EXTRA_CA_CERTS)/.test(name))
-    delete process.env[name];
-Object.assign(process.env, { HOME: scratchFolder(), CAIRN_ACTOR: "claude" });
-
-const folders = Object.fromEntries(
-  Object.entries(SETTINGS).map(([setting, sizes]) => {
-    const cwd = join(scratchFolder(), "repository");
-    runScript("wide/history.ts", cwd, ...sizes);
-    return [setting, cwd];
-  }),
-);
-const [SMALL, MIDDLING, LARGE, WIDE] = Object.keys(SETTINGS) as [string, string, string, string];
+const folders = new Map<string, string>();
 const played = new Set<string>();
 
 function play(
@@ -58,7 +49,7 @@ function play(
     face,
     name,
     rounds,
-    ...settings.map((setting) => folders[setting]),
+    ...settings.map((setting) => folders.get(setting)),
   );
   for (const [index, times] of (JSON.parse(output) as Times[]).entries()) {
     for (const [label, each] of Object.entries(times)) {
@@ -69,55 +60,74 @@ function play(
   return into;
 }
 
-function growth(times: Record<string, number>): number {
-  return Math.max(times[LARGE], SHORTEST_MS) / Math.max(times[SMALL], SHORTEST_MS);
+function inOrder(figures: Figures): string {
+  return listed(
+    Object.fromEntries(ALL.filter((name) => name in figures).map((name) => [name, figures[name]])),
+    " ms",
+  );
 }
 
 function rowForEach(face: Face, results: Results, labels: Iterable<string> = results.keys()): void {
-  for (const label of labels) row(`\`${label}\`, ${face}`, listed(results.get(label), " ms"), "no target");
+  for (const label of labels)
+    row(`${label.replace(/^[^,]+/, "`$&`")}, ${face}`, inOrder(results.get(label)), "no target");
+}
+
+function median(figures: readonly number[]): number {
+  return figures.toSorted((one, other) => one - other)[figures.length >> 1];
 }
 
 function summarise(face: Face, results: Results): void {
   const daily = [...results].filter(([label]) => !SURVEYS.includes(label));
-  const ranked = (figure: (times: Record<string, number>) => number): [string, number][] =>
-    daily
-      .map(([label, times]): [string, number] => [label, figure(times)])
-      .sort(([, one], [, other]) => one - other);
-  const median = (figures: [string, number][]): number => figures[figures.length >> 1][1];
-  const medians = Object.keys(SETTINGS).map((setting) => [
-    setting,
-    median(ranked((times) => times[setting])),
-  ]);
-  const ratios = ranked(growth);
-  const worst = ratios.slice(-3).map(([label, ratio]) => `\`${label}\` ${ratio.toFixed(2)}×`);
+  const growth = ([, times]: [string, Figures]): number => times[LARGE] / times[SMALL];
+  const medians = ALL.map((setting) => [setting, median(daily.map(([, times]) => times[setting]))]);
+  const worst = daily
+    .filter(([, times]) => times[LARGE] > SHORTEST_MS)
+    .sort((one, other) => growth(other) - growth(one))
+    .slice(0, 3);
   row(
-    `${daily.length} daily operations, ${face}`,
-    `The median: ${listed(Object.fromEntries(medians), " ms")}`,
-    `1M is ${atMost(median(ratios), 1.25, "100 events at the median")}`,
-    `at worst ${worst.reverse().join(", ")}`,
+    `The median of ${daily.length} daily operations, ${face}`,
+    inOrder(Object.fromEntries(medians)),
+    `1M is ${atMost(median(daily.map(growth)), 1.25, SMALL)}`,
+    `at worst ${worst.map((entry) => `\`${entry[0]}\` ${growth(entry).toFixed(2)}×`).join(", ")}`,
   );
 }
 
-// The first day builds every snapshot, and is the first sync.
-play("SDK", "day", 1, [SMALL, MIDDLING, LARGE, WIDE]);
-const days = Object.keys(FACES).map((face: Face): [Face, Results] => [
-  face,
-  play(face, "day", 1, [MIDDLING, WIDE], play(face, "day", ROUNDS[face], [SMALL, LARGE])),
-]);
-for (const [face, results] of days) summarise(face, results);
-const commands = new Map(days).get("CLI");
-rowForEach("CLI", commands, ["status", "resume", "handoff", "check", ...SURVEYS]);
-if (process.env.BENCH_EACH) for (const [face, results] of days) rowForEach(face, results);
+function timeDays(): void {
+  // The first day builds every snapshot, and makes the first sync.
+  play("SDK", "day", 1, ALL);
+  const days = (Object.keys(FACES) as Face[]).map((face): [Face, Results] => [
+    face,
+    play(face, "day", 1, [MIDDLING, WIDE], play(face, "day", ROUNDS[face], [SMALL, LARGE])),
+  ]);
+  for (const [face, results] of days) summarise(face, results);
+  if (process.env.BENCH_EACH) for (const [face, results] of days) rowForEach(face, results);
+  else rowForEach("CLI", new Map(days).get("CLI"), ["status", "handoff", "check", "recall", ...SURVEYS]);
+}
 
-rowForEach("CLI", play("CLI", "arrivals", 1, [SMALL, MIDDLING, LARGE]));
-for (const name of ["audit", "loss", "erasure"]) {
-  // Reading a million events is the same work through each face, and once is long enough.
-  for (const face of name === "loss" ? [] : (["SDK", "MCP"] as const)) {
-    const results = play(face, name, 1, [SMALL, MIDDLING]);
+/** Reading a million events is the same work through each face, so only the CLI does that. */
+function timeWholeReads(name: string): void {
+  for (const face of ["SDK", "MCP"] as const) {
+    const results = play(face, name, 1, [SMALL, MIDDLING, WIDE]);
     if (process.env.BENCH_EACH) rowForEach(face, results);
   }
-  rowForEach("CLI", play("CLI", name, 1, [SMALL, MIDDLING, LARGE, WIDE]));
+  rowForEach("CLI", play("CLI", name, 1, ALL));
 }
+
+// Nothing of the user's is read or written: no key, no transcript, no setting.
+for (const name of Object.keys(process.env))
+  if (/^(?:CAIRN_|XDG_|CODEX_HOME|CLAUDE_CONFIG_DIR|NODE_EXTRA_CA_CERTS)/.test(name))
+    delete process.env[name];
+Object.assign(process.env, { HOME: scratchFolder(), CAIRN_ACTOR: "claude" });
+for (const [setting, sizes] of Object.entries(SETTINGS)) {
+  folders.set(setting, join(scratchFolder(), "repository"));
+  runScript("wide/history.ts", folders.get(setting), ...sizes);
+}
+
+timeDays();
+rowForEach("CLI", play("CLI", "arrivals", 1, [SMALL, MIDDLING, LARGE]));
+timeWholeReads("audit");
+rowForEach("CLI", play("CLI", "loss", 1, [SMALL, MIDDLING, LARGE]));
+timeWholeReads("erasure");
 
 const forgotten = [...OPERATIONS.keys()].filter((name) => !played.has(name) && !(name in UNTIMED));
 if (forgotten.length > 0)
