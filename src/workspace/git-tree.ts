@@ -1,9 +1,11 @@
 // Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
+
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
+import { distinct } from "../../projections/kernel/lists.js";
 import { errnoOf } from "../stores/file/disk.js";
 import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
-import { git } from "./git.js";
+import { git, LIST_STAGED, splitOnNul, uncommittedPaths } from "./git.js";
 import { type Repository, repositoryAt } from "./locate.js";
 import { Tree } from "./tree.js";
 
@@ -17,7 +19,21 @@ const SPARSE = "S";
 /** Where the tree may differ from the index. Null is a path that is gone. */
 type Amendments = Map<string, string | null>;
 
-export async function gitTree(repository: Repository, isLedger: IsLedger): Promise<Tree> {
+/** The one walk of the tree: a tagged record of each file, with a NUL before it and one at the end. */
+export async function listFiles(root: string): Promise<string> {
+  return `\0${await git(root, LIST_FILES)}`;
+}
+
+/** What `git status` would list, without a second walk of the tree. Only git can say it of a submodule. */
+export async function uncommittedIn(root: string, listing: string): Promise<string[]> {
+  if (listing.includes(`\0H ${MODES.submodule}`)) return uncommittedPaths(root);
+  const pathsBy = (pattern: RegExp): string[] =>
+    Array.from(listing.matchAll(pattern), ([, path]) => path as string);
+  const tracked = [...splitOnNul(await git(root, LIST_STAGED)), ...pathsBy(/\0[CM] [^\t]+\t([^\0]+)/g)];
+  return distinct([...tracked.sort(), ...pathsBy(/\0\? ([^\0]+)/g)]);
+}
+
+export async function gitTree(repository: Repository, listing: string, isLedger: IsLedger): Promise<Tree> {
   const { root } = repository;
   const entries: Amendments = new Map();
   const doubtful = new Map<string, string>();
@@ -31,10 +47,7 @@ export async function gitTree(repository: Repository, isLedger: IsLedger): Promi
     } else if (!isLedger(record.slice(3))) doubtful.set(record.slice(3).replace(/\/$/, ""), tag);
     return "";
   };
-  const staged = `\0${await git(root, LIST_FILES)}`
-    .replace(DOUBTFUL, doubt)
-    .replace(STAGED, "\0$1 ")
-    .slice(1);
+  const staged = listing.replace(DOUBTFUL, doubt).replace(STAGED, "\0$1 ").slice(1);
 
   const files = new Map<string, string>();
   for (const [path, tag] of doubtful) {
@@ -73,7 +86,7 @@ async function addNested(outer: Repository, path: string, entries: Amendments): 
   const isEmptySubmodule = nested === null && entries.get(path)?.startsWith(MODES.submodule);
   if (!isEmptySubmodule) entries.set(path, null);
   if (nested === null || nested.commonDir === outer.commonDir) return;
-  for (const [inner, entry] of (await gitTree(nested, () => false)).entries())
+  for (const [inner, entry] of (await gitTree(nested, await listFiles(nested.root), () => false)).entries())
     entries.set(`${path}/${inner}`, entry);
 }
 

@@ -6,6 +6,15 @@ const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 /** A git hook exports these, and they would point our commands at another repository or index. */
 const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 
+export const LIST_STAGED: readonly string[] = [
+  "diff",
+  "--cached",
+  "--name-only",
+  "--no-renames",
+  "--no-relative",
+  "-z",
+];
+
 export interface GitCall {
   readonly cwd: string;
   readonly env?: Readonly<Record<string, string>>;

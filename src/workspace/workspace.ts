@@ -15,6 +15,8 @@ export class Workspace {
   readonly #repository: Repository | null;
   readonly #ledger: string;
   #config: Promise<Config> | undefined;
+  /** Git's answer at the last look at the tree. */
+  #listing: Promise<string> | undefined;
 
   constructor(cwd: string, ledger: string) {
     this.cwd = cwd;
@@ -54,8 +56,10 @@ export class Workspace {
 
   async tree(): Promise<Tree> {
     try {
-      if (this.#repository !== null)
-        return await (await import("./git-tree.js")).gitTree(this.#repository, this.#isLedger());
+      if (this.#repository !== null) {
+        const listing = await this.#list();
+        return await (await import("./git-tree.js")).gitTree(this.#repository, listing, this.#isLedger());
+      }
       const [{ Tree }, { looseEntries }] = [await import("./tree.js"), await import("./loose-tree.js")];
       return Tree.of(await looseEntries(this.root, this.#isLedger()));
     } catch (cause) {
@@ -70,11 +74,18 @@ export class Workspace {
     }
   }
 
+  /** As of the last `tree()`, if there has been one. */
   async uncommitted(): Promise<string[]> {
     if (this.#repository === null) return [];
     const isLedger = this.#isLedger();
-    const paths = await (await import("./git.js")).uncommittedPaths(this.root);
+    const listing = await (this.#listing ?? this.#list());
+    const paths = await (await import("./git-tree.js")).uncommittedIn(this.root, listing);
     return paths.filter((path) => !isLedger(path)).map(pathToText);
+  }
+
+  #list(): Promise<string> {
+    this.#listing = import("./git-tree.js").then(({ listFiles }) => listFiles(this.root));
+    return this.#listing;
   }
 
   /** A ledger that was put inside the tree must not make its own receipts stale. */

@@ -1,6 +1,8 @@
 import { chmodSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { pathToText } from "../../src/workspace/entries.js";
+import { uncommittedPaths } from "../../src/workspace/git.js";
 import { Workspace } from "../../src/workspace/workspace.js";
 import { Project } from "../support/scratch.js";
 
@@ -95,4 +97,23 @@ test("an edit inside a submodule counts", async () => {
   expect((await treeOf(project.write({ "sub/inner": "2" }))).changesSince(before)).toEqual([
     { path: "sub/inner", change: "modified" },
   ]);
+  expect(await new Workspace(project.root, "").uncommitted()).toEqual(["sub"]);
+});
+
+test("the uncommitted paths are those of git's status, before the first commit too", async () => {
+  const project = awkwardFiles(new Project()).write({ edit: "1", gone: "2", undone: "3", moved: "4" });
+  const expectSame = async () =>
+    expect(await new Workspace(project.root, "").uncommitted()).toEqual(
+      (await uncommittedPaths(project.root)).map(pathToText),
+    );
+  project.git("init", "-q");
+  project.git("add", "edit");
+  await expectSame();
+  project.commitAll().write({ edit: "9", undone: "9", staged: "5", intended: "6", "né w/file": "7" });
+  rmSync(join(project.root, "gone"));
+  project.git("mv", "moved", "there");
+  project.git("add", "staged", "undone");
+  project.git("add", "--intent-to-add", "intended");
+  project.write({ undone: "3" });
+  await expectSame();
 });

@@ -1,9 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { splitOnNul } from "../../workspace/git.js";
-
-const LIST_STAGED = ["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"];
+import { LIST_STAGED, splitOnNul } from "../../workspace/git.js";
 
 /** It keeps git's variables, unlike our other calls: `git commit -a` gives its hooks an index of their own. */
 export async function stagedPaths(cwd: string): Promise<string[]> {

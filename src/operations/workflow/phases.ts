@@ -25,7 +25,7 @@ import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { query, Session, type Steps, type Task, workspace } from "../session.js";
 import { standing } from "../standing.js";
 import { comparableChecks, currentTree, markTree } from "../trees.js";
-import { change, close, closingFields, findTarget } from "./steps.js";
+import { change, close, closingFields, closingRequest, findTarget } from "./steps.js";
 
 export interface PhaseChanged extends Recorded {
   readonly phase: Phase;
@@ -98,10 +98,12 @@ export const commit = defineOperation({
   *run(input): Steps<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
     const baseline = phaseNamed(found.workflow, input.id).startTree ?? found.workflow.landmark.tree;
-    const written = yield* close(here, found, input, baseline, (target, evidence, request) =>
+    const tree = yield* currentTree(here);
+    const closing = yield* closingRequest(here, input, baseline, tree);
+    const written = yield* close(here, found, closing, (target, evidence, request) =>
       commitPhase(target, phaseNamed(target.workflow, input.id), evidence, request),
     );
-    return yield* answer(here, found, input.id, written);
+    return yield* answer(here, found, input.id, { ...written, tree });
   },
   text: changeText,
 });

@@ -22,7 +22,7 @@ import type { Tree } from "../../workspace/tree.js";
 import type { Workspace } from "../../workspace/workspace.js";
 import { files, list, optionalText, risks, text, workflow } from "../fields.js";
 import { query, type Steps, type Task, transact } from "../session.js";
-import { changesSince, comparableChecks, currentTree, markTree } from "../trees.js";
+import { changesSince, comparableChecks, markTree } from "../trees.js";
 
 function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string | undefined): Target {
   const open = openWorkflow(states, { worktree, workflow: name });
@@ -61,7 +61,7 @@ type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
   readonly files?: readonly string[] | undefined;
 };
 
-/** What was said, with the files that it names and those that differ from `baseline`. */
+/** What was said, with the files that it names and those that differ from `baseline`, the tree when the work began. */
 export const closingRequest = Effect.fnUntraced(function* (
   here: Workspace,
   input: ClosingInput,
@@ -73,27 +73,23 @@ export const closingRequest = Effect.fnUntraced(function* (
   return { ...input, changed: pathsOf(distinct([...named, ...seen])), tree: yield* markTree(tree) };
 });
 
-/** Looks at the tree, then lets `decide` put the request to its gate. `baseline` is the tree when the work began. */
+/** Lets `decide` put the request to its gate, on the content that the request names. */
 export const close = Effect.fnUntraced(function* (
   here: Workspace,
   { workflow: { id } }: Target,
-  input: ClosingInput,
-  baseline: TreeMark | null,
+  request: ClosingRequest,
   decide: (target: Target, evidence: Evidence, request: ClosingRequest) => Draft[],
-): Steps<Appended & { readonly tree: Tree | null }> {
+): Steps<Appended> {
   const named = yield* comparableChecks(here);
-  const tree = yield* currentTree(here);
-  const request = yield* closingRequest(here, input, baseline, tree);
-  const appended = yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
+  return yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
     const evidence = {
       receipts: receiptsAt(states.receipts, here.worktree, id),
       named,
-      fingerprint: tree?.fingerprint ?? null,
+      fingerprint: request.tree?.fingerprint ?? null,
     };
     return decide(targetOf(states, here, id), evidence, {
       ...request,
       unanswered: unanswered(states.docket),
     });
   });
-  return { ...appended, tree };
 });

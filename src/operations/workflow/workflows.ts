@@ -19,7 +19,7 @@ import { type Recorded, recorded, withRedactions } from "../recorded.js";
 import { attempt, query, type Steps, type Task, transact, withJournal, workspace } from "../session.js";
 import { standing } from "../standing.js";
 import { comparableChecks, currentTree, markTree } from "../trees.js";
-import { change, close, closingFields, findTargetToClose } from "./steps.js";
+import { change, close, closingFields, closingRequest, findTargetToClose } from "./steps.js";
 
 export type Started = Recorded & Status & { readonly warnings: readonly string[] };
 
@@ -81,11 +81,9 @@ export const finish = defineOperation({
     const found = yield* findTargetToClose(here, input.workflow);
     // The report needs these, and a broken config is better reported before the write than after it.
     yield* attempt(() => settingsOf(here));
-    const uncommitted = yield* attempt(() => here.uncommitted()).pipe(
-      Effect.map(pathsOf),
-      Effect.orElseSucceed(() => null),
-    );
-    const written = yield* close(here, found, input, found.workflow.startTree, (target, evidence, request) =>
+    const closing = yield* closingRequest(here, input, found.workflow.startTree, yield* currentTree(here));
+    const uncommitted = yield* attempt(() => here.uncommitted().then(pathsOf, () => null));
+    const written = yield* close(here, found, closing, (target, evidence, request) =>
       finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }),
     );
     return { ...recorded(written), report: yield* reportFor(here, found.workflow.id) };
