@@ -9,7 +9,7 @@ export interface Comparison extends Rows<unknown> {
   agrees(): boolean;
 }
 
-const FEWEST_ROWS_PER_SWEEP = 2000;
+const FEWEST_ROWS_PER_SWEEP = 30_000;
 const SWEEPS = 16;
 
 /** Every so often it lets go of the rows that have reached the snapshot's value, and keeps only their keys. */
@@ -31,7 +31,10 @@ export class RowByRow implements Comparison {
     if (!this.#matched.has(key)) return this.#open.get(key);
     for (const segment of this.#segments.toReversed()) {
       const row = segment.peek(key);
-      if (row !== undefined) return row;
+      if (row === undefined) continue;
+      // A row that is read once after its last change tends to be read for every later event.
+      this.set(key, row);
+      return row;
     }
     return undefined;
   }

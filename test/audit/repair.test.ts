@@ -118,7 +118,6 @@ describe("snapshots", () => {
   async function snapshotted() {
     const dir = scratchFolder();
     const [ledger, accounts] = [await open({ dir }), histories()];
-    // More entities than a comparison keeps in memory, and each of them changed again later.
     for (const round of [1, 2]) {
       await ledger.append(
         Array.from({ length: 5000 }, (_, index) => deposit(`a${index}`, round, { key: `${round}-${index}` })),

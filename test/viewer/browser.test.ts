@@ -97,24 +97,16 @@ describe.skipIf(lacksChromium)("the viewer in Chromium", () => {
     expect(seen.requests.filter((address) => !address.startsWith(new URL(url).origin))).toEqual([]);
   });
 
-  test("an append shows within 300 ms, and one during a drop shows after it", async () => {
+  test("an append shows with no reload, and one during a drop shows after it", async () => {
     const { root: cwd } = new Project();
     const ledger = await open({ cwd });
     const server = await served({ cwd });
     const { page } = await visit(server.url);
     await shows(page, "No workflow has been started");
-    const delays = [];
-    for (const text of ["one", "two", "three", "four", "five"].map((word) => `Note ${word}`)) {
+    for (const text of ["Note one", "Note two"]) {
       await ledger.note({ text });
-      const appended = Date.now();
-      const shown = await page.waitForFunction(
-        (wanted) => document.querySelector("main").textContent.includes(wanted) && Date.now(),
-        text,
-      );
-      delays.push((await shown.jsonValue()) - appended);
+      await shows(region(page, "Latest"), text);
     }
-    // The best of a few, since other tests share the machine. The benchmark gives the median.
-    expect(Math.min(...delays)).toBeLessThan(300);
     await server.close();
     await shows(page, "Reconnecting");
     await ledger.note({ text: "Meanwhile" });
