@@ -34,9 +34,16 @@ export async function commitNamed(root: string, revision: string): Promise<strin
   throw new CairnError("NOT_FOUND", `This repository has no commit "${revision}".`, hint);
 }
 
+/** Null only before anything is fetched or pushed. A clone of one branch must not be judged by that branch's own rules. */
 export async function usualBase(root: string): Promise<string | null> {
   for (const name of USUAL_BASES) if ((await findCommit(root, name)) !== null) return name;
-  return null;
+  const signs = await git(root, ["rev-parse", "--is-shallow-repository", "--remotes"]).catch(() => null);
+  if (signs === null || signs === "false\n") return null;
+  throw new CairnError(
+    "NOT_FOUND",
+    "This clone has no base branch, whose cairn.json would be the policy.",
+    "Fetch it. Unless it is main or master, name it with --base, or run: git remote set-head origin --auto",
+  );
 }
 
 /** When the commit at which two lines of work parted was made. Null if they have not parted, or share no history. */

@@ -42,6 +42,18 @@ test("a change cannot weaken the policy that it is judged by", () => {
   });
 });
 
+test("a clone of the branch alone is not judged by the branch's policy", () => {
+  const project = onBranch();
+  project.write({ "cairn.json": { checks: { test: "true" } } }).commitAll();
+  project.git("switch", "-q", "main");
+  const clone = new Project();
+  clone.git("clone", "-q", "--depth=1", "--branch=feature", `file://${project.root}`, ".");
+  clone.ok("check", "test");
+  expect(gate(clone)).toBe(2);
+  clone.git("fetch", "-q", "origin", "main:refs/remotes/origin/main");
+  expect(gate(clone)).toBe(1);
+});
+
 test("in GitHub Actions it judges the pull request's head, not the trial merge", () => {
   const project = onBranch();
   project.ok("check", "test");
