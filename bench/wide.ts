@@ -2,7 +2,7 @@
 // `BENCH_EACH=1` adds a row for each operation through each of them.
 import { join } from "node:path";
 import { atMost, listed, row, runScript, scratchFolder } from "./measure.ts";
-import { FACES, OPERATIONS } from "./wide/faces.ts";
+import { type FACES, OPERATIONS } from "./wide/faces.ts";
 import type { Times } from "./wide/trial.ts";
 
 type Face = keyof typeof FACES;
@@ -19,7 +19,6 @@ const SETTINGS: Record<string, [number, number]> = {
 };
 const ALL = Object.keys(SETTINGS);
 const [SMALL, MIDDLING, LARGE, WIDE] = ALL as [string, string, string, string];
-const ROUNDS: Record<Face, number> = { SDK: 3, CLI: 2, MCP: 3 };
 /** A ratio of shorter times is mostly noise, so they are not named among the worst. */
 const SHORTEST_MS = 10;
 
@@ -93,12 +92,14 @@ function summarise(face: Face, results: Results): void {
 }
 
 function timeDays(): void {
-  // The first day builds every snapshot, and makes the first sync.
+  // The first day makes the first sync and the first scan, which no later one repeats.
   play("SDK", "day", 1, ALL);
-  const days = (Object.keys(FACES) as Face[]).map((face): [Face, Results] => [
-    face,
-    play(face, "day", 1, [MIDDLING, WIDE], play(face, "day", ROUNDS[face], [SMALL, LARGE])),
-  ]);
+  // An open ledger needs a round to warm up. A command does not, and has a second only where a ratio is taken.
+  const days: [Face, Results][] = [
+    ["SDK", play("SDK", "day", 2, ALL)],
+    ["CLI", play("CLI", "day", 1, [MIDDLING, WIDE], play("CLI", "day", 2, [SMALL, LARGE]))],
+    ["MCP", play("MCP", "day", 2, ALL)],
+  ];
   for (const [face, results] of days) summarise(face, results);
   if (process.env.BENCH_EACH) for (const [face, results] of days) rowForEach(face, results);
   else rowForEach("CLI", new Map(days).get("CLI"), ["status", "handoff", "check", "recall", ...SURVEYS]);

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { mock } from "node:test";
-import { BUILT_IN_EVENTS } from "../../dist/projections/catalog.js";
+import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed } from "../../dist/projections/catalog.js";
 import { DAY_MS } from "../../dist/projections/kernel/time.js";
 import { openSession } from "../../dist/src/operations/open.js";
 import { Catalog } from "../../dist/src/replay/catalog.js";
@@ -16,7 +16,7 @@ const [events = 0, files = 0, seed = 1] = numbers.map(Number);
 
 const SPAN_MS = 730 * DAY_MS;
 const EVENTS_PER_COPY = 500;
-const LONGEST_COMMIT = 20;
+const LONGEST_COMMIT = 42;
 const CONFIG = {
   checks: { test: ["git", "--version"] },
   decisions: { allowSelfApproval: true },
@@ -146,31 +146,46 @@ function agentActivity(count: number, worktree: string): NewEvent[] {
   });
 }
 
+/** Runs of events that can share a commit: of one log, and none naming another by its id. */
+function commitsOf(original: readonly RecordedEvent[]): RecordedEvent[][] {
+  const commits: RecordedEvent[][] = [];
+  for (const event of original) {
+    const isApart = ({ id, type }: RecordedEvent): boolean =>
+      builtInNamed(type).log !== builtInNamed(event.type).log || JSON.stringify(event.data).includes(id);
+    if (commits.at(-1)?.some(isApart) === false) commits.at(-1).push(event);
+    else commits.push([event]);
+  }
+  return commits;
+}
+
 async function writeCopies(original: readonly RecordedEvent[]): Promise<void> {
   const { journal, workspace } = openSession({ cwd, actor: "claude" });
   const { worktree } = workspace();
   const catalog = new Catalog(BUILT_IN_EVENTS);
   const append = async (some: readonly NewEvent[]): Promise<readonly RecordedEvent[]> =>
     (await journal.append(catalog.draftsOf(some))).events;
-  const differing = new RegExp(
-    [...variable.keys(), ...original.map(({ id }) => id)].map(RegExp.escape).join("|"),
-    "g",
-  );
+  const firsts = [...variable.keys(), ...original.map(({ id }) => id)];
+  const differing = new RegExp(firsts.map(RegExp.escape).join("|"), "g");
+  const commits = commitsOf(original);
   const pieces = Math.max(1, Math.round(events / EVENTS_PER_COPY));
 
   for (let piece = 0; piece < pieces; piece++) {
     const standIns = new Map([...variable].map(([first, make]) => [first, make()]));
-    for (const { id, type, actor, session, data } of piece === 0 ? [] : original) {
-      const copy = JSON.stringify({ type, actor, session, data }).replace(
-        differing,
-        (was) => standIns.get(was) ?? was,
+    for (const commit of piece === 0 ? [] : commits) {
+      const json = JSON.stringify(
+        commit.map(({ type, actor, session, data }) => ({ type, actor, session, data })),
       );
-      standIns.set(id, (await append([JSON.parse(copy)]))[0]?.id as string);
+      const copies = await append(
+        JSON.parse(json.replace(differing, (first) => standIns.get(first) ?? first)),
+      );
+      for (const [index, { id }] of copies.entries()) standIns.set(commit[index].id, id);
     }
     const calls = agentActivity(Math.min(events, EVENTS_PER_COPY) - original.length, worktree);
     while (calls.length > 0) await append(calls.splice(0, LONGEST_COMMIT));
     mock.timers.tick(SPAN_MS / pieces);
   }
+  // A ledger in use has its snapshots.
+  await journal.query({ ...BUILT_IN_PROJECTIONS }, () => {});
   await journal.close();
 }
 
