@@ -1,9 +1,8 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { approveCommand } from "../../../projections/context/approval.js";
 import { ChangeApplied } from "../../../projections/context/events.js";
 import { changeId } from "../../../projections/context/state.js";
-import { CairnError, type ErrorCode } from "../../../projections/kernel/errors.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
 import { parseJsonText } from "../../../projections/kernel/json-text.js";
 import { oneLine, printable } from "../../../projections/kernel/text.js";
 import { sha256Hex } from "../../log/digest.js";
@@ -26,10 +25,6 @@ import {
 
 const MANIFEST = "manifest";
 const PLAN_AGAIN = "Plan it again: cairn context plan";
-
-function refuse(code: ErrorCode, problem: string, hint: string): Effect.Effect<never, CairnError> {
-  return Effect.fail(new CairnError(code, problem, hint));
-}
 
 function plannedText({ id, change, diff }: Omit<Planned, "isDuplicate">): string {
   const next = {
@@ -61,7 +56,7 @@ export const plan = defineOperation({
     }
     const { sources } = yield* attempt(() => requireManifest(here));
     if (!sources.some((source) => holds(source)(path)))
-      return yield* refuse("NOT_ALLOWED", `${path} is no declared document.`, 'Add it to "sources" first.');
+      throw new CairnError("NOT_ALLOWED", `${path} is no declared document.`, 'Add it to "sources" first.');
     return yield* planChange(here, { path, content, summary });
   },
   text: plannedText,
@@ -77,13 +72,13 @@ export const apply = defineOperation({
     const here = yield* workspace;
     const change = yield* changeNamed(input.id);
     if (change === null)
-      return yield* refuse("NOT_FOUND", `There is no plan ${input.id}.`, "See: cairn status");
+      throw new CairnError("NOT_FOUND", `There is no plan ${input.id}.`, "See: cairn status");
     const { hash, path, base, blob, approval, approvedIn, question } = change;
     const id = changeId(hash);
     if (change.receipt !== null) return { id, change, diff: [] };
     const stored = yield* withJournal((journal) => journal.getBlob(blob));
     if (stored === null || hashOfChange(change) !== hash)
-      return yield* refuse(
+      throw new CairnError(
         "NOT_FOUND",
         `Plan ${id} was erased or altered, or is not on this machine.`,
         PLAN_AGAIN,
@@ -94,7 +89,7 @@ export const apply = defineOperation({
     // A file that holds the new content already is one whose receipt was lost to a crash.
     const isOnBase = before === content || (before === null ? null : sha256Hex(before)) === base;
     if (!isOnBase || manifest !== change.manifest)
-      return yield* refuse(
+      throw new CairnError(
         "CONFLICT",
         `${isOnBase ? "The manifest" : path} has changed since plan ${id}.`,
         PLAN_AGAIN,
@@ -103,7 +98,7 @@ export const apply = defineOperation({
     if (input.dryRun) return { id, change, diff };
     if (approval !== "approved" || approvedIn === null) {
       const hint = approval === "pending" ? `Ask a person to run: ${approveCommand(question)}` : PLAN_AGAIN;
-      return yield* refuse("NOT_ALLOWED", `Plan ${id} is not approved.`, hint);
+      throw new CairnError("NOT_ALLOWED", `Plan ${id} is not approved.`, hint);
     }
     yield* withJournal((journal) => journal.requireWritable("work"));
     writeDocument(here, path, content);

@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { LeakTested, Severity } from "../../../projections/context/events.js";
 import { MemoryScope } from "../../../projections/context/manifest.js";
@@ -81,15 +80,13 @@ export const leak = defineOperation({
     const use = yield* query({ contextIndex }, (states) => uses.get(states.contextIndex, idIn(input.id)));
     if (!use?.leak) {
       const hint = "List the tasks: cairn log --type context.used";
-      return yield* Effect.fail(
-        new CairnError("NOT_FOUND", `There is no task ${input.id} with a leak.`, hint),
-      );
+      throw new CairnError("NOT_FOUND", `There is no task ${input.id} with a leak.`, hint);
     }
     const status = judge(requireCheckName(input.check), yield* evidenceAt(yield* workspace, null));
-    if (status.receipt === null || status.standing === "stale") return yield* Effect.fail(unproven(status));
+    if (status.receipt === null || status.standing === "stale") throw unproven(status);
     if (status.receipt.id < use.id) {
       const problem = `Check ${status.name} last ran before the leak was recorded.`;
-      return yield* Effect.fail(new CairnError("GATE_REFUSED", problem, `Run: ${status.run}`));
+      throw new CairnError("GATE_REFUSED", problem, `Run: ${status.run}`);
     }
     const hasPassed = status.standing === "fresh";
     const { event } = yield* recordEvent(LeakTested, { use: use.id, receipt: status.receipt.id, hasPassed });

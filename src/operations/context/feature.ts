@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import { planPage, specPage, tasksPage } from "../../../projections/context/feature.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine, slug } from "../../../projections/kernel/text.js";
@@ -60,7 +59,7 @@ export const feature = defineOperation({
       [acceptance, constraints, antiGoals].flat().length > 0 || (yield* readPlanPage) === null;
     if (name === "" || (goal === undefined && needsGoal)) {
       const hint = 'For example: cairn context feature login --goal "Add login"';
-      return yield* Effect.fail(new CairnError("INVALID_INPUT", "A feature needs a name and a goal.", hint));
+      throw new CairnError("INVALID_INPUT", "A feature needs a name and a goal.", hint);
     }
     const described = goal === undefined ? null : { goal, acceptance, constraints, antiGoals };
     const spec = yield* attempt(() =>

@@ -59,9 +59,7 @@ export const snapshot = defineOperation({
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const [problem] = libraryProblems(library);
     if (problem !== undefined)
-      return yield* Effect.fail(
-        new CairnError("GATE_REFUSED", oneLine(problem), "See all: cairn context validate"),
-      );
+      throw new CairnError("GATE_REFUSED", oneLine(problem), "See all: cairn context validate");
     const { files } = sightingOf(manifest, library);
     const bytes = library.documents.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
     const data = { worktree: here.worktree, manifest: manifest.hash, bytes, files };
