@@ -6,7 +6,7 @@ import { counted, firstFew } from "../kernel/text.js";
 import { signatureOf } from "../recall/terms.js";
 import { ContextUsed } from "./events.js";
 import type { Resolution } from "./resolve.js";
-import { countOfUses, type Use, usesUnder } from "./state.js";
+import { countOfUses, twinOfUse, type Use, usesUnder } from "./state.js";
 
 export interface Readiness {
   readonly isReady: boolean;
@@ -25,9 +25,9 @@ export function recordUse(
   given: Resolution,
 ): Draft[] {
   const { name, promoteTo } = given.agent;
-  const twin = usesUnder(index, use.manifest).find(({ task }) => signatureOf(task) === signatureOf(use.task));
+  const twin = twinOfUse(index, use);
   if (twin !== undefined)
-    throw new CairnError("CONFLICT", `This task is on record already, as ${twin.id}.`, "Name another task.");
+    throw new CairnError("CONFLICT", `This task is on record already, as ${twin}.`, "Name another task.");
   const known = new Set([...given.sources.map(({ path }) => path), ...given.memories.map(({ id }) => id)]);
   const strays = [...use.sources, ...use.memories].filter((item) => !known.has(item));
   if (strays.length > 0) {

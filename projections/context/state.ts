@@ -5,6 +5,7 @@ import { compareText } from "../kernel/lists.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
 import { shelve, shelved, unshelve } from "../recall/shelves.js";
+import { signatureOf } from "../recall/terms.js";
 import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
 
 export type Snapshot = Entry & EventOf<typeof SnapshotTaken>["data"];
@@ -31,7 +32,7 @@ export function changeId(hash: string): string {
 
 export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.context",
-  version: 2,
+  version: 3,
   entities: [changes, uses],
   events: CONTEXT_EVENTS,
   apply: (rows, event) => {
@@ -49,7 +50,7 @@ export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
       case "context.used":
         uses.set(rows, event.id, { ...entryOf(event), ...event.data, regression: null });
         useCount.set(rows, "", countOfUses(rows) + 1);
-        return shelve(rows, event.id, [`used under ${event.data.manifest}`]);
+        return shelve(rows, event.id, [`used under ${event.data.manifest}`, taskShelf(event.data)]);
       case "context.leak_tested": {
         const { use: id, ...regression } = event.data;
         const use = uses.get(rows, id);
@@ -81,6 +82,15 @@ export function unappliedChanges(index: Index): Change[] {
 
 export function usesUnder(index: Index, manifest: string): Use[] {
   return shelved(index, `used under ${manifest}`).flatMap((id) => uses.get(index, id) ?? []);
+}
+
+function taskShelf({ manifest, task }: Pick<Use, "manifest" | "task">): string {
+  return `task ${manifest} ${signatureOf(task)}`;
+}
+
+/** The id of the first use for the same task, under the same manifest. */
+export function twinOfUse(index: Index, use: Pick<Use, "manifest" | "task">): string | undefined {
+  return shelved(index, taskShelf(use))[0];
 }
 
 export function countOfUses(index: Index): number {

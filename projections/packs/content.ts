@@ -1,6 +1,5 @@
 // A pack's bytes, by line. A line ends with a line feed, and is given back as it was stored.
 import { CairnError, messageOf } from "../kernel/errors.js";
-import { Redactor } from "../redaction/redact.js";
 
 export interface LineRange {
   /** Counted from 1. Both are included. */
@@ -89,22 +88,4 @@ export function matchingLines(
     offset += piece.length;
   }
   return joined;
-}
-
-/** The first thing that redaction would take for a secret. A home path is none. */
-export function secretIn(
-  content: Uint8Array | string,
-  secrets: readonly string[],
-): { kind: string; line: number } | null {
-  // Without its zeros, UTF-16 text reads as ASCII.
-  const given = typeof content === "string" ? content : decoder.decode(content).replaceAll("\0", "");
-  // An earlier redaction's marks stay placeholders, under a name that tells them from ours.
-  const redacted = new Redactor({ home: "", secrets }).text(given.replaceAll("[redacted:", "[earlier:"));
-  const found = /\[redacted:([a-z-]+)\]/.exec(redacted);
-  return (
-    found && {
-      kind: (found[1] as string).replace("-", " "),
-      line: redacted.slice(0, found.index).split("\n").length,
-    }
-  );
 }

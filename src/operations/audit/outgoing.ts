@@ -3,8 +3,8 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { firstFew } from "../../../projections/kernel/text.js";
-import { secretIn } from "../../../projections/packs/content.js";
 import type { Surroundings } from "../../../projections/redaction/redact.js";
+import { secretIn } from "../../../projections/redaction/secret-in.js";
 import { type Line, SALT_BYTES } from "../../log/line.js";
 import { mendedBytes } from "../../log/mends.js";
 import type { ChainInfo } from "../../log/source.js";

@@ -10,7 +10,7 @@ import { docket, questions } from "../../../projections/decisions/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeOrRefuse } from "../../../projections/kernel/schema.js";
 import { clip } from "../../../projections/kernel/text.js";
-import { secretIn } from "../../../projections/packs/content.js";
+import { secretIn } from "../../../projections/redaction/secret-in.js";
 import { JsonDocument } from "../../agents/install/json-document.js";
 import { sha256Hex } from "../../log/digest.js";
 import { canonical } from "../../log/json.js";
@@ -98,7 +98,7 @@ export const planChange = Effect.fnUntraced(function* (
         "Give other content, or leave it as it is.",
       ),
     );
-  const secret = secretIn(Buffer.from(content), (yield* Session).journal.author.surroundings.secrets);
+  const secret = secretIn(content, (yield* Session).journal.author.surroundings.secrets);
   if (secret !== null) {
     const problem = `Line ${secret.line} of the new ${path} looks like a ${secret.kind}. Nothing was planned.`;
     return yield* Effect.fail(new CairnError("SECRET_FOUND", problem, "Remove it."));

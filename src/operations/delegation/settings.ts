@@ -9,7 +9,7 @@ import {
 } from "../../../projections/delegation/policy.js";
 import type { Pairing } from "../../../projections/delegation/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { secretIn } from "../../../projections/packs/content.js";
+import { secretIn } from "../../../projections/redaction/secret-in.js";
 import { sha256Hex } from "../../log/digest.js";
 import { canonical } from "../../log/json.js";
 import type { Workspace } from "../../workspace/workspace.js";

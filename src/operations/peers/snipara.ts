@@ -1,10 +1,12 @@
 // Companion's timeline, handoffs, decision requests and packs.
+
 import { readFileSync, statSync } from "node:fs";
 import { QuestionAsked } from "../../../projections/decisions/events.js";
 import { Attention } from "../../../projections/handoff/events.js";
-import { BLOB_HEADER, countLines, secretIn } from "../../../projections/packs/content.js";
+import { BLOB_HEADER, countLines } from "../../../projections/packs/content.js";
 import { PackStored } from "../../../projections/packs/events.js";
 import { packId, packRows, packs } from "../../../projections/packs/state.js";
+import { secretIn } from "../../../projections/redaction/secret-in.js";
 import { type Loose, objectOf, objectsOf } from "../../agents/loose.js";
 import { isBlobHash, sha256Hex } from "../../log/digest.js";
 import { timeAt } from "../clock.js";
