@@ -1,6 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { workflows } from "../../projections/workflow/state.js";
+import { storeAt } from "../../src/operations/open.js";
+import { foldOf } from "../../src/replay/folds.js";
+import { Snapshots } from "../../src/replay/snapshot.js";
+import { open } from "../support/ledgers.js";
 import { Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
 
 function onBranch(config = {}) {
@@ -52,6 +57,19 @@ test("a clone of the branch alone is not judged by the branch's policy", () => {
   expect(gate(clone)).toBe(2);
   clone.git("fetch", "-q", "origin", "main:refs/remotes/origin/main");
   expect(gate(clone)).toBe(1);
+});
+
+test("a forged snapshot of the workflows, which could hide an override, is caught", async () => {
+  const project = onBranch();
+  const ledger = await open({ cwd: project.root });
+  const { workflow } = await ledger.workflow.start({ goal: "Log in" });
+  await ledger.note({ text: "long ".repeat(20_000) });
+  await ledger.check({ name: "test" });
+  const snapshots = new Snapshots(storeAt(project.ledger).cache, foldOf(workflows), []);
+  const progress = snapshots.load();
+  progress.table.set(workflow.id, null);
+  snapshots.save(progress, progress);
+  expect([gate(project), gate(project)]).toEqual([3, 0]);
 });
 
 test("in GitHub Actions it judges the pull request's head, not the trial merge", () => {

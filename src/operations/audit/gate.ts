@@ -52,7 +52,7 @@ export const gate = defineOperation({
     const here = yield* workspace;
     const call = yield* Call;
     return yield* withJournal(async (journal) => {
-      const { problems: damage, repairs } = await integrityOf(journal, call);
+      const { problems: damage, repairs } = await integrityOf(journal, call, [workflows]);
       const nothing = { checks: [], overrides: [], repairs, refusals: [] };
       if (damage.length > 0)
         return { ok: false, problems: damage, head: null, base: null, fingerprint: "", ...nothing };

@@ -2,12 +2,13 @@
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
+import type { Projection } from "../../../projections/kernel/projection.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { describeDamage } from "../../log/damage.js";
 import type { Repair } from "../../log/mends.js";
 import type { ChainsVerified, Problem } from "../../log/verify.js";
 import { checkSnapshots } from "../../replay/check-snapshots.js";
-import { foldOf } from "../../replay/folds.js";
+import { type Fold, foldOf } from "../../replay/folds.js";
 import type { Journal } from "../../replay/journal.js";
 import { KEY_INDEXES } from "../../replay/keys.js";
 import { progressOf } from "../../replay/scrub.js";
@@ -32,7 +33,12 @@ export function describeRepair({ chain, damage, salvagedEvents }: Repair): strin
   return `${describeDamage({ chain, ...damage })} Salvaged ${counted(salvagedEvents, "later event")}.`;
 }
 
-export async function integrityOf(journal: Journal, call: CallOptions): Promise<Integrity> {
+/** A caller that rests on a few projections can name them, and so spare the replay of every other snapshot. */
+export async function integrityOf(
+  journal: Journal,
+  call: CallOptions,
+  only?: readonly Projection[],
+): Promise<Integrity> {
   const onProgress = (progress: Progress): void => {
     if (call.signal?.aborted)
       throw new CairnError("TIMED_OUT", "The verification was stopped.", "Run it again.");
@@ -56,7 +62,7 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
       );
   }
 
-  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, onProgress) : [];
+  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, only, onProgress) : [];
   for (const { name } of verdicts.filter(({ agrees }) => !agrees)) {
     const message = `The snapshot of "${name}" differed from a replay, so answers from it may have been wrong. It has been removed.`;
     problems.push({ code: "SNAPSHOT_WRONG", message });
@@ -72,14 +78,19 @@ export async function integrityOf(journal: Journal, call: CallOptions): Promise<
   };
 }
 
+async function everyFold(journal: Journal): Promise<Fold[]> {
+  const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
+  const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
+  return [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
+}
+
 async function snapshotVerdicts(
   journal: Journal,
+  only: readonly Projection[] | undefined,
   onProgress: (progress: Progress) => void,
 ): ReturnType<typeof checkSnapshots> {
   if (journal.store.cache.folders().length === 0) return [];
-  const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
-  const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
-  const folds = [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
+  const folds = only?.map(foldOf) ?? (await everyFold(journal));
   const report = (done: number, total: number): void =>
     onProgress({ label: "Replaying snapshots", done, total });
   const verdicts = [];
