@@ -67,6 +67,9 @@ export class ChainReader {
   async #scanNextBlock(): Promise<readonly Commit[]> {
     const { chain, size } = this.#info;
     const start = this.#offset;
+    // Stores may read synchronously, and a long replay must not starve the host's event loop. The garbage
+    // collector runs in such pauses too, so this comes before the scan, when little is alive.
+    if (this.#scratch.length > 0) await setImmediate();
     const length = Math.min(this.#blockBytes, size - start);
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
     const bytes = await this.#source.read(chain, start, length, this.#scratch);
@@ -85,8 +88,6 @@ export class ChainReader {
       this.#offset = size;
     } else {
       this.#advance(start, settled);
-      // Stores may read synchronously, and a long replay must not starve the host's event loop.
-      await setImmediate();
     }
     return accepted;
   }

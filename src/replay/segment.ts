@@ -16,11 +16,15 @@ export function isCacheLost(error: unknown): boolean {
 export interface SegmentInfo {
   readonly name: string;
   readonly rows: number;
+  /** A small segment's keys as bits, so that a lookup of any other key can mostly pass it by unread. */
+  readonly filter?: Uint8Array;
 }
 
 type Bucket = Map<string, unknown>;
 
 const ROWS_PER_BUCKET = 8;
+const MOST_FILTERED_ROWS = 1024;
+const FILTER_BYTES_PER_ROW = 2;
 const OFFSET_BYTES = 6;
 const CHECKSUM_BYTES = 16;
 const BUCKETS_PER_READ = 32;
@@ -53,8 +57,25 @@ function bucketCount(rows: number): number {
   return Math.ceil(rows / ROWS_PER_BUCKET);
 }
 
-function bucketIndex(key: string, rows: number): number {
-  return Number.parseInt(sha256Hex(key).slice(0, 8), 16) % bucketCount(rows);
+export function keyHash(key: string): number {
+  return Number.parseInt(sha256Hex(key).slice(0, 8), 16);
+}
+
+function byteOf(hash: number, filter: Uint8Array): number {
+  return (hash >>> 3) % filter.length;
+}
+
+function filterOf(hashes: readonly number[]): Uint8Array {
+  const filter = new Uint8Array(hashes.length * FILTER_BYTES_PER_ROW);
+  for (const hash of hashes) (filter[byteOf(hash, filter)] as number) |= 1 << (hash & 7);
+  return filter;
+}
+
+/** The bucket that would hold a key, or null if none does. */
+function bucketIndex(hash: number, { rows, filter }: SegmentInfo): number | null {
+  const isAbsent =
+    filter !== undefined && ((filter[byteOf(hash, filter)] as number) & (1 << (hash & 7))) === 0;
+  return isAbsent ? null : hash % bucketCount(rows);
 }
 
 export class Segment {
@@ -70,7 +91,7 @@ export class Segment {
   /** Null if the cache cannot be written. */
   static write(cache: Cache, name: string, rows: ReadonlyMap<string, unknown>): Segment | null {
     const buckets = Array.from({ length: bucketCount(rows.size) }, (): Bucket => new Map());
-    for (const [key, row] of rows) buckets[bucketIndex(key, rows.size)]?.set(key, row);
+    for (const [key, row] of rows) buckets[keyHash(key) % buckets.length]?.set(key, row);
     const packed = buckets.map((bucket, index) => pack(`${name}#${index}`, bucket));
     const offsets = Buffer.alloc((packed.length + 1) * OFFSET_BYTES);
     let offset = offsets.length;
@@ -79,14 +100,19 @@ export class Segment {
       offset += packed[index]?.length ?? 0;
     }
     if (!cache.write(name, Buffer.concat([offsets, ...packed]))) return null;
-    const segment = new Segment(cache, { name, rows: rows.size });
+    const segment = new Segment(cache, {
+      name,
+      rows: rows.size,
+      ...(rows.size <= MOST_FILTERED_ROWS && { filter: filterOf(Array.from(rows.keys(), keyHash)) }),
+    });
     for (const [index, bucket] of buckets.entries()) segment.#buckets.set(index, bucket);
     return segment;
   }
 
   /** Undefined if this segment has no such row. */
-  get(key: string): unknown {
-    return this.#bucket(bucketIndex(key, this.info.rows)).get(key);
+  get(key: string, hash: number): unknown {
+    const index = bucketIndex(hash, this.info);
+    return index === null ? undefined : this.#bucket(index).get(key);
   }
 
   /** Keeps nothing in memory, and checks that a lookup would find each row. */
@@ -95,7 +121,7 @@ export class Segment {
     for (let first = 0; first < count; first += BUCKETS_PER_READ) {
       for (const [step, bucket] of this.#read(first, Math.min(first + BUCKETS_PER_READ, count)).entries()) {
         for (const entry of bucket) {
-          if (bucketIndex(entry[0], this.info.rows) !== first + step) throw new CacheLost();
+          if (bucketIndex(keyHash(entry[0]), this.info) !== first + step) throw new CacheLost();
           yield entry;
         }
       }
@@ -110,8 +136,8 @@ export class Segment {
 
   /** Like `get`, but keeps nothing in memory. */
   peek(key: string): unknown {
-    const index = bucketIndex(key, this.info.rows);
-    return this.#read(index, index + 1)[0]?.get(key);
+    const index = bucketIndex(keyHash(key), this.info);
+    return index === null ? undefined : this.#read(index, index + 1)[0]?.get(key);
   }
 
   /** If it has to be read, those up to `end` are read with it. */

@@ -1,5 +1,5 @@
 import type { Rows } from "../../projections/kernel/projection.js";
-import type { Segment } from "./segment.js";
+import { keyHash, type Segment } from "./segment.js";
 
 /** A projection's rows: those that changed in memory, over a snapshot's segments. */
 export class Table implements Rows<unknown> {
@@ -13,8 +13,10 @@ export class Table implements Rows<unknown> {
 
   get(key: string): unknown {
     let row = this.changed.get(key);
+    if (row !== undefined || this.segments.length === 0) return row;
+    const hash = keyHash(key);
     for (let index = this.segments.length - 1; row === undefined && index >= 0; index--) {
-      row = this.segments[index]?.get(key);
+      row = this.segments[index]?.get(key, hash);
     }
     return row;
   }
