@@ -60,12 +60,12 @@ const commands = {
 for (const [name, args] of Object.entries(commands)) {
   const times = medians(ROUNDS, {
     "node -e 0": () => timed(small, "-e", "0"),
-    "100 documents": () => timed(small, CLI, ...args()),
-    "1,000": () => timed(large, CLI, ...args()),
+    "the input": () => timed(small, CLI, ...args()),
+    "ten times that": () => timed(large, CLI, ...args()),
   });
   row(
     name,
     listed(times, " ms"),
-    atMost(times["1,000"] / times["100 documents"], 10, "the time for ten times the input"),
+    atMost(times["ten times that"] / times["the input"], 10, "the time for ten times the input"),
   );
 }
