@@ -109,13 +109,7 @@ export async function inspect(
 /** One line that is no event, or does not fit its type, would stop every reader here. Returns its id. */
 async function checked(line: Line, lastId: string, { catalog }: Standards): Promise<string> {
   const event = line.end - line.start < MAX_EVENT_BYTES ? line.parse() : null;
-  if (
-    event === null ||
-    event.id !== line.id ||
-    event.type !== line.type ||
-    !isId(event.id) ||
-    event.id <= lastId
-  )
+  if (event === null || event.id !== line.id || !isId(event.id) || event.id <= lastId)
     throw new Refusal(
       `After ${lastId || "its header"}, it holds a line that is no event or is out of order.`,
     );

@@ -5,6 +5,7 @@ import { ChainReader } from "../../log/chain.js";
 import { commitBytes } from "../../log/copy.js";
 import { NO_HEAD } from "../../log/seal.js";
 import type { ChainInfo } from "../../log/source.js";
+import { sizeOf } from "../../log/source.js";
 import type { Journal } from "../../replay/journal.js";
 import { signingKey } from "../../workspace/keys.js";
 import { type Write, writeOutputFile } from "../../workspace/output-file.js";
@@ -54,7 +55,7 @@ export const exportBundle = defineOperation({
     const logs = input.all ? LOG_NAMES : (["work"] as const);
     return yield* withJournal(async (journal) => {
       const infos = await chainsToVouchFor(journal, logs);
-      const total = infos.reduce((sum, { size }) => sum + size, 0);
+      const total = sizeOf(infos);
       let done = 0;
       const onBytes = (count: number): void => {
         done += count;

@@ -1,10 +1,12 @@
 // The auditor's page. It holds the chains and nothing derived from them, so all that it shows is what it has verified.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../../log/chain.js";
 import { commitBytes } from "../../log/copy.js";
 import { NO_HEAD } from "../../log/seal.js";
 import type { ChainInfo } from "../../log/source.js";
+import { sizeOf } from "../../log/source.js";
 import type { Journal } from "../../replay/journal.js";
 import { signingKey } from "../../workspace/keys.js";
 import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
@@ -38,7 +40,7 @@ export async function auditPage(
 ): Promise<{ readonly content: string; readonly signer: string | null }> {
   const logs = all ? LOG_NAMES : (["work"] as const);
   const infos = await chainsToVouchFor(journal, logs);
-  if (infos.reduce((sum, { size }) => sum + size, 0) > MOST_MEBIBYTES * 2 ** 20) {
+  if (sizeOf(infos) > MOST_MEBIBYTES * 2 ** 20) {
     const hint = `${all ? "Leave out --all, or give" : "Give"} the auditor a bundle: cairn audit export`;
     throw new CairnError("TOO_LARGE", `A page holds at most ${MOST_MEBIBYTES} MiB of log.`, hint);
   }
