@@ -8,7 +8,7 @@ import { openSession } from "../dist/src/operations/open.js";
 import { Catalog } from "../dist/src/replay/catalog.js";
 import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/src/sdk/index.js";
 import * as Schema from "../node_modules/effect/dist/Schema.js";
-import { notes } from "./data.ts";
+import { notes } from "./data.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [workEvents = 0, activityEvents = 0, seed = 1] = numbers.map(Number);

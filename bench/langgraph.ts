@@ -7,7 +7,7 @@ import type { BaseCheckpointSaver } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { CairnSaver } from "../dist/src/adapters/langgraph/index.js";
 import { openLedger } from "../dist/src/sdk/index.js";
-import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.ts";
+import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
 
 interface Figures {
   readonly threadMs: number;

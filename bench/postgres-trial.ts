@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { openLedger } from "../dist/src/sdk/index.js";
 import { postgresStore } from "../dist/src/sdk/postgres.js";
 import pg from "../node_modules/pg/esm/index.mjs";
-import { batchesOf, notes } from "./data.ts";
+import { batchesOf, notes } from "./data.js";
 
 const [url = "", contender, ledger, ...numbers] = process.argv.slice(2);
 const [callers = 1, batch = 1, seconds = 1, seed = 1] = numbers.map(Number);

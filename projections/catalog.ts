@@ -7,12 +7,12 @@ import * as evidence from "./evidence/catalog.js";
 import * as graph from "./graph/catalog.js";
 import * as handoff from "./handoff/catalog.js";
 import { NoteAdded } from "./handoff/events.js";
-import type { BuiltInDefinition } from "./kernel/built-in.js";
 import type { EventDefinition, EventOf } from "./kernel/event.js";
 import type { Projection } from "./kernel/projection.js";
 import * as memory from "./memory/catalog.js";
 import * as peers from "./peers/catalog.js";
 import * as runtime from "./runtime/catalog.js";
+import type { BuiltInDefinition } from "./shared/built-in.js";
 import * as team from "./team/catalog.js";
 import * as workflow from "./workflow/catalog.js";
 

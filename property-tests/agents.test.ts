@@ -7,14 +7,14 @@ import { activityTopics } from "../projections/activity/sessions.js";
 import { outcomeOf, sightings } from "../projections/activity/sightings.js";
 import { activities } from "../projections/activity/state.js";
 import { fold } from "../projections/index.js";
-import { DIALECTS } from "../src/agents/hooks/dialects.js";
-import { hooksPiece } from "../src/agents/install/json-pieces.js";
-import { blockPiece } from "../src/agents/install/text-pieces.js";
-import { TreePaths } from "../src/agents/paths.js";
-import { Recorder } from "../src/agents/recorder.js";
-import { claude } from "../src/agents/transcripts/claude.js";
-import { codex } from "../src/agents/transcripts/codex.js";
-import { Calls, emptyTally } from "../src/agents/transcripts/reader.js";
+import { DIALECTS } from "../src/features/agents/hooks/dialects.js";
+import { hooksPiece } from "../src/features/agents/install/json-pieces.js";
+import { blockPiece } from "../src/features/agents/install/text-pieces.js";
+import { TreePaths } from "../src/features/agents/paths.js";
+import { Recorder } from "../src/features/agents/recorder.js";
+import { claude } from "../src/features/agents/transcripts/claude.js";
+import { codex } from "../src/features/agents/transcripts/codex.js";
+import { Calls, emptyTally } from "../src/features/agents/transcripts/reader.js";
 
 const one = (...values) => fc.constantFrom(...values);
 const newRecorder = () =>

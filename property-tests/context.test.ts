@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { overlap, stemOf, within } from "../projections/context/paths.js";
+import { overlap, stemOf, within } from "../projections/shared/paths.js";
 import { openLedger } from "../src/sdk/index.js";
 import { memoryStore } from "../src/sdk/testing.js";
 import { agentMemory, lines, MANIFESTS, SNIPARA, snitch } from "../test/peers/fixtures.js";

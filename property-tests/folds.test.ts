@@ -4,12 +4,12 @@ import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed } from "../projecti
 import { EMPTY_TRAIL } from "../projections/handoff/state.js";
 import { CairnError, fold, readPlan } from "../projections/index.js";
 import { decodeEvent } from "../projections/kernel/event.js";
+import { reportOf } from "../projections/lifecycle/report.js";
+import { reportMarkdown } from "../projections/lifecycle/report-markdown.js";
+import { eventMarkdown } from "../projections/log/timeline.js";
 import { briefOf } from "../projections/overview/brief.js";
-import { reportOf } from "../projections/overview/report.js";
-import { reportMarkdown } from "../projections/overview/report-markdown.js";
 import { OVERVIEW_VIEWS, situationOf } from "../projections/overview/situation.js";
 import { statusOf, statusText } from "../projections/overview/status.js";
-import { eventMarkdown } from "../projections/overview/timeline.js";
 import { arbitraryHistory, checkLaws } from "../src/sdk/testing.js";
 
 const one = (...values) => fc.constantFrom(...values);

@@ -4,7 +4,7 @@ import { changesBetween } from "../projections/graph/changes.js";
 import { edgeKey } from "../projections/graph/model.js";
 import { emptyPart, fileGraphs, keyIn } from "../projections/graph/state.js";
 import { fold } from "../projections/index.js";
-import { Extractor } from "../src/extract/extractor.js";
+import { Extractor } from "../src/features/graph/extract/extractor.js";
 import { sourcesOf } from "../test/graph/support.js";
 
 // Each file has a few versions that bear on the others, and null is its absence.

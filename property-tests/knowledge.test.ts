@@ -1,8 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { builtInNamed } from "../projections/catalog.js";
-import { judgeAction } from "../projections/decisions/guard.js";
-import { simpleCommands } from "../projections/decisions/shell.js";
 import {
   decisions,
   docket,
@@ -12,6 +10,7 @@ import {
   questions,
   unanswered,
 } from "../projections/decisions/state.js";
+import { judgeAction } from "../projections/guard/verdict.js";
 import { fold } from "../projections/index.js";
 import { shellWords } from "../projections/kernel/text.js";
 import { memoriesBearingOn } from "../projections/memory/bearing.js";
@@ -22,7 +21,8 @@ import { KINDS } from "../projections/recall/documents.js";
 import { activityIndex, workIndex } from "../projections/recall/indexes.js";
 import { queryOf } from "../projections/recall/query.js";
 import { search } from "../projections/recall/search.js";
-import { termsOf } from "../projections/recall/terms.js";
+import { simpleCommands } from "../projections/shared/shell.js";
+import { termsOf } from "../projections/shared/terms.js";
 
 // Few ids, so that events meet: reviews of the unknown, second answers, cycles of sources and successors.
 const IDS = Array.from({ length: 14 }, (_, index) => `E${String(index).padStart(2, "0")}`);

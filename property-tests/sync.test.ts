@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { storeAt } from "../src/operations/open.js";
+import { storeAt } from "../src/engine/open.js";
 import { bulky, collect, histories, open } from "../test/support/ledgers.js";
 import { Remote } from "../test/support/remote.js";
 import { everythingUnder, scratchFolder } from "../test/support/scratch.js";

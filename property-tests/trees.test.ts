@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Tree } from "../src/workspace/tree.js";
+import { Tree } from "../src/platform/tree.js";
 
 const path = fc.string({
   unit: fc.constantFrom("a", "b", "/", " ", "\t", "\n", "0"),

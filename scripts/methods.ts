@@ -1,5 +1,5 @@
-import { isOperation, type Operation, type OperationTree } from "../src/operations/operation.js";
-import { AREAS } from "../src/operations/registry.js";
+import { AREAS } from "../src/features.js";
+import { isOperation, type Operation, type OperationTree } from "../src/operation/operation.js";
 
 function methodsIn(tree: OperationTree, prefix: string): [string, Operation][] {
   return Object.entries(tree).flatMap(([name, node]) =>

@@ -9,7 +9,7 @@ import { DAY_MS } from "../../dist/projections/kernel/time.js";
 import { openSession } from "../../dist/src/operations/open.js";
 import { Catalog } from "../../dist/src/replay/catalog.js";
 import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/src/sdk/index.js";
-import { SOURCE_FILES, sourceFile, Words } from "./words.ts";
+import { SOURCE_FILES, sourceFile, Words } from "./words.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [events = 0, files = 0, seed = 1] = numbers.map(Number);

@@ -2,7 +2,7 @@
 import type { Lookup } from "../kernel/projection.js";
 import { clip, counted, firstFew, minute, oneLine } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import type { Topic } from "../overview/topics.js";
+import type { Topic } from "../shared/topics.js";
 import type { Failure } from "./failures.js";
 import { type Activity, NO_ACTIVITY, worktreeKey } from "./state.js";
 import { describeResult, describeTokens, type Tokens } from "./views.js";

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { Text, Texts } from "../kernel/schema.js";
-import { isInTree, isSecretFile, plainPath } from "./paths.js";
+import { isInTree, isSecretFile, plainPath } from "../shared/paths.js";
 
 /** Both from the first to be given to the last. */
 export const TIERS = ["hot", "warm", "cold"] as const;

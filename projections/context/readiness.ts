@@ -3,7 +3,7 @@ import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
 import { counted, firstFew } from "../kernel/text.js";
-import { signatureOf } from "../recall/terms.js";
+import { signatureOf } from "../shared/terms.js";
 import { ContextUsed } from "./events.js";
 import type { Resolution } from "./resolve.js";
 import { countOfUses, twinOfUse, type Use, usesUnder } from "./state.js";

@@ -1,9 +1,9 @@
 // Holds changed files against stated intent. It matches words and paths, so it points a reviewer and proves nothing.
 import { quoted } from "../decisions/views.js";
 import { firstFew } from "../kernel/text.js";
-import { termsOf } from "../recall/terms.js";
+import { within } from "../shared/paths.js";
+import { termsOf } from "../shared/terms.js";
 import type { Statement } from "./intent.js";
-import { within } from "./paths.js";
 
 export interface ChangedFile {
   readonly path: string;

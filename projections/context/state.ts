@@ -4,8 +4,8 @@ import type { EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
-import { shelve, shelved, unshelve } from "../recall/shelves.js";
-import { signatureOf } from "../recall/terms.js";
+import { shelve, shelved, unshelve } from "../shared/postings.js";
+import { signatureOf } from "../shared/terms.js";
 import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
 
 export type Snapshot = Entry & EventOf<typeof SnapshotTaken>["data"];

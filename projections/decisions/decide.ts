@@ -2,9 +2,9 @@
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
+import { simpleCommands } from "../shared/shell.js";
 import { DecisionRecorded, DecisionReviewed } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
-import { simpleCommands } from "./shell.js";
 import { type Decision, decisions, isLive, questions } from "./state.js";
 import { idIn } from "./views.js";
 

@@ -1,13 +1,14 @@
 // Deciders for the questions that are put to a person.
+
+import { patternFor } from "../guard/targets.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
 import { clip, shellWords } from "../kernel/text.js";
-import { signatureOf } from "../recall/terms.js";
+import { signatureOf } from "../shared/terms.js";
 import { DecisionRecorded, QuestionAsked, QuestionResolved, QuestionWithdrawn } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { asOf, decisions, type Question, questions, timesAsked } from "./state.js";
-import { patternFor } from "./targets.js";
 import { idIn } from "./views.js";
 
 export type QuestionRequest = Omit<EventOf<typeof QuestionAsked>["data"], "renews">;

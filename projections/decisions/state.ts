@@ -1,8 +1,8 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
-import { EVERYTHING, shelve, shelved, shelvesOf, unshelve } from "../recall/shelves.js";
-import { signatureOf } from "../recall/terms.js";
+import { EVERYTHING, shelve, shelved, shelvesOf, unshelve } from "../shared/postings.js";
+import { signatureOf } from "../shared/terms.js";
 import {
   DECISION_EVENTS,
   type DecisionRecorded,

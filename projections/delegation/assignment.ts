@@ -1,8 +1,9 @@
 // A piece of work as it would be handed to another agent, and what it still lacks for that.
-import { isInTree, overlap, stemOf } from "../context/paths.js";
+
 import type { CheckStatus } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
+import { isInTree, overlap, stemOf } from "../shared/paths.js";
 import { isDone } from "../workflow/phases.js";
 import type { Phase, Workflow } from "../workflow/state.js";
 

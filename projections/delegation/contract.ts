@@ -1,8 +1,9 @@
 // What a worker is to do, fixed before it runs, and how its run is judged.
-import { within } from "../context/paths.js";
-import { covered } from "../decisions/patterns.js";
-import { programOf, simpleCommands } from "../decisions/shell.js";
+
+import { covered } from "../guard/patterns.js";
 import { firstFew, shellWords } from "../kernel/text.js";
+import { within } from "../shared/paths.js";
+import { programOf, simpleCommands } from "../shared/shell.js";
 import type { RunOutcome } from "./events.js";
 import type { Policy, Worker } from "./policy.js";
 import { objectionTo, sensitiveAmong, type Work } from "./routing.js";

@@ -1,15 +1,16 @@
 // What to do before risky work, and the evidence on which each recommendation moves on.
-import { describeFinding, type Finding } from "../decisions/guard.js";
+
 import { resolveQuestion } from "../decisions/questions.js";
 import type { Reviewer } from "../decisions/review.js";
 import { questions } from "../decisions/state.js";
 import type { CheckStatus } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
+import { describeFinding, type Finding } from "../guard/verdict.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
 import { firstFew } from "../kernel/text.js";
-import { signatureOf } from "../recall/terms.js";
+import { signatureOf } from "../shared/terms.js";
 import { CardAnswered, CardVerified, type Gravity, type Reason } from "./events.js";
 import type { Policy } from "./policy.js";
 import { sensitiveAmong, WIDE_FILES, type Work } from "./routing.js";

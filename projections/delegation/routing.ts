@@ -1,6 +1,7 @@
 // How risky a piece of work is, and which worker policy lets it go to.
-import { isInTree, isSecretFile, overlap, stemOf, within } from "../context/paths.js";
+
 import { firstFew } from "../kernel/text.js";
+import { isInTree, isSecretFile, overlap, stemOf, within } from "../shared/paths.js";
 import { type Endpoint, type Kind, type Policy, Risk, type Worker } from "./policy.js";
 
 export interface Work {

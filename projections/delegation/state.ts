@@ -2,7 +2,7 @@ import { type Entry, entryOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
-import { shelve, shelved } from "../recall/shelves.js";
+import { shelve, shelved } from "../shared/postings.js";
 import {
   type CardAnswered,
   type CardServed,

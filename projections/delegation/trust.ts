@@ -1,12 +1,12 @@
 // Trust is for one worker, as it is declared, and one kind of work. It spares a low-risk run its approval.
 
-import { approvalOf } from "../context/approval.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "../decisions/review.js";
 import { questions } from "../decisions/state.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
 import { DAY_MS } from "../kernel/time.js";
+import { approvalOf } from "../shared/approvals.js";
 import { RunReviewed } from "./events.js";
 import type { Policy } from "./policy.js";
 import { lastRequest, type Pairing, type Run, runsOf } from "./state.js";

@@ -3,9 +3,9 @@
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
+import { Redactor, type Surroundings } from "../kernel/redaction/redact.js";
 import { Text } from "../kernel/schema.js";
 import { slug } from "../kernel/text.js";
-import { Redactor, type Surroundings } from "../redaction/redact.js";
 
 export interface NamedCheck {
   readonly name: string;

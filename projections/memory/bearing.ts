@@ -8,7 +8,7 @@ import {
   type Question,
   questionsOf,
 } from "../decisions/state.js";
-import { bearingOn, type Subject } from "../recall/shelves.js";
+import { bearingOn, type Subject } from "../shared/postings.js";
 import type { Workflow } from "../workflow/state.js";
 import { memoriesOf, memoriesWith } from "./state.js";
 import { type Doubted, doubted, doubtsAbout, isFor, isSound, type Knowledge, type Reader } from "./trust.js";

@@ -5,7 +5,7 @@ import { idIn } from "../decisions/views.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Index } from "../kernel/rows.js";
-import { bearingOn } from "../recall/shelves.js";
+import { bearingOn } from "../shared/postings.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus } from "./events.js";
 import { echoes, isRecalled } from "./likeness.js";
 import { isCurrent, type Memory, memories, memoriesLike } from "./state.js";

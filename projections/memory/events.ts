@@ -1,8 +1,8 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
 import { Via } from "../decisions/events.js";
-import { builtInEvent } from "../kernel/built-in.js";
 import { Text, Texts } from "../kernel/schema.js";
+import { builtInEvent } from "../shared/built-in.js";
 
 /** A `gotcha` is a known trap. A `guard` is one that `guard` also warns of. */
 export const MemoryKind = Schema.Literals(["fact", "gotcha", "guard"]);

@@ -1,5 +1,5 @@
 // Whether two texts say the same. It errs towards no: one changed word can turn the meaning round.
-import { signatureOf, termsOf } from "../recall/terms.js";
+import { signatureOf, termsOf } from "../shared/terms.js";
 
 const TURNING_WORDS =
   /\b(?:not?|never|cannot|without|before|after|only|unless|except|avoid|stop)\b|n['’]t\b|[不没勿无未别]/gi;

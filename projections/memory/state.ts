@@ -4,7 +4,7 @@ import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../kernel/rows.js";
 import { sizeOf } from "../kernel/sorted.js";
-import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../recall/shelves.js";
+import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../shared/postings.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
 export type Memory = Entry &

@@ -13,8 +13,8 @@ import { describeDecision, describeLoss, describeQuestion, resolveCommand } from
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Situation } from "../overview/situation.js";
-import type { Contribution } from "../overview/topics.js";
-import type { Subject } from "../recall/shelves.js";
+import type { Subject } from "../shared/postings.js";
+import type { Contribution } from "../shared/topics.js";
 import { gating } from "../workflow/gate.js";
 import { currentPhase } from "../workflow/phases.js";
 import { decisionsBearingOn, memoriesBearingOn } from "./bearing.js";

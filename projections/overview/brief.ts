@@ -4,15 +4,15 @@ import { describeClaim, describeStanding } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
+import { type Entry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
+import type { Topic } from "../shared/topics.js";
 import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
 import type { Landmark, Phase, Workflow } from "../workflow/state.js";
 import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
-import { type Entry, type Fitted, fitToBudget, type Section, type Shorten } from "./budget.js";
 import { essential, fileList, type Line, labelled, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
-import type { Topic } from "./topics.js";
 
 export interface FileChange {
   readonly path: string;

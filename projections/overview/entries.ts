@@ -1,6 +1,6 @@
 // The lines of a brief, each with its rank in the claim to the budget.
 import { code, firstFew, prose } from "../kernel/text.js";
-import { type Entry, ESSENTIAL, type Shorten } from "./budget.js";
+import { type Entry, ESSENTIAL, type Shorten } from "../shared/budget.js";
 
 /** Each list's first few entries take its rank. The rest come after the first few of every list. */
 export const RANKS = {

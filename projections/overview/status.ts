@@ -3,13 +3,13 @@ import { type CheckStatus, judge, judgeRequired } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
 import type { Handoff } from "../handoff/state.js";
 import { clip, counted, minute, oneLine } from "../kernel/text.js";
+import type { Contribution, Topic } from "../shared/topics.js";
 import { checksOfPhase, checksOfWorkflow, currentPhase, isDone } from "../workflow/phases.js";
 import { describeEntry, type RosterEntry } from "../workflow/roster.js";
 import type { Workflow } from "../workflow/state.js";
 import { describeOverride, describeProgress, describeState, phaseLine } from "../workflow/views.js";
 import { nextStep } from "./next-step.js";
 import type { Situation } from "./situation.js";
-import type { Contribution, Topic } from "./topics.js";
 
 export interface Status {
   readonly workflow: Workflow | null;

@@ -1,5 +1,5 @@
 import { clip, counted, minute, oneLine } from "../kernel/text.js";
-import { BYTES_PER_TOKEN } from "../overview/budget.js";
+import { BYTES_PER_TOKEN } from "../shared/budget.js";
 import type { Pack, Traffic } from "./state.js";
 
 /** Estimates, at three bytes a token. */

@@ -2,7 +2,7 @@
 import type { Decision } from "../decisions/state.js";
 import type { Handoff } from "../handoff/state.js";
 import { shellWords } from "../kernel/text.js";
-import type { Report } from "../overview/report.js";
+import type { Report } from "../lifecycle/report.js";
 import { checksOfWorkflow } from "../workflow/phases.js";
 import type { Workflow } from "../workflow/state.js";
 

@@ -4,10 +4,10 @@ import type { EventDefinition } from "../kernel/event.js";
 import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
 import { rowKind } from "../kernel/rows.js";
 import { DAY_MS } from "../kernel/time.js";
+import { openingOf, termsOf } from "../shared/terms.js";
 import { ACTIVITY_SOURCES, type Content, contentOf, type Source, WORK_SOURCES } from "./documents.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
 import { marksOf } from "./marks.js";
-import { openingOf, termsOf } from "./terms.js";
 
 const actorNumbers = rowKind<number>("actor");
 /** A session's number, and its newest document. */

@@ -1,8 +1,8 @@
 // What a question asks for.
 import { DAY_MS } from "../kernel/time.js";
+import { termsOf } from "../shared/terms.js";
 import type { Facet } from "./documents.js";
 import { MARKS } from "./marks.js";
-import { termsOf } from "./terms.js";
 
 export interface Query {
   readonly terms: readonly string[];

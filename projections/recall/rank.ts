@@ -1,6 +1,7 @@
 // Scores every document for a query: BM25, in which a term may also be met nearby in the same session.
 
 import type { Index } from "../kernel/rows.js";
+import { openingOf } from "../shared/terms.js";
 import {
   actorsNamed,
   allTraits,
@@ -13,7 +14,6 @@ import {
 } from "./layout.js";
 import { MARKS } from "./marks.js";
 import type { Query } from "./query.js";
-import { openingOf } from "./terms.js";
 
 /** BM25's k1 and b. Passages are short, so a repeat and a length both say little. */
 const SATURATION = 0.8;

@@ -3,10 +3,10 @@ import { citation, quoted } from "../decisions/views.js";
 import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import { judged } from "../memory/trust.js";
 import { caveatsOf } from "../memory/views.js";
-import { estimateTokens } from "../overview/budget.js";
+import { estimateTokens } from "../shared/budget.js";
+import { termsOf } from "../shared/terms.js";
 import type { Kind } from "./documents.js";
 import type { Match, Standing } from "./search.js";
-import { termsOf } from "./terms.js";
 
 export interface Hit {
   readonly eventId: string;

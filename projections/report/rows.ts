@@ -1,7 +1,7 @@
 import { builtInNamed } from "../catalog.js";
 import { decodeEvent, type RecordedEvent } from "../kernel/event.js";
 import { clip, oneLine } from "../kernel/text.js";
-import { describeEvent } from "../overview/timeline.js";
+import { describeEvent } from "../log/timeline.js";
 
 /** An event as a page lists it. */
 export interface Row extends Omit<RecordedEvent, "data"> {

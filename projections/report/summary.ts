@@ -7,7 +7,7 @@ import type { Graph } from "../graph/graph.js";
 import { drawn, escaped, outline } from "../graph/mermaid.js";
 import { placeText } from "../graph/views.js";
 import { clip, counted, shellWords } from "../kernel/text.js";
-import { gateName, type Report, type ReportedCheck } from "../overview/report.js";
+import { gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
 import type { Phase, PhaseStatus } from "../workflow/state.js";
 import { describeEnding, describeOverride } from "../workflow/views.js";
 import { inert, literal } from "./github-text.js";

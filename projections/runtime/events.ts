@@ -1,10 +1,10 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 // Each event's `session` is the session that it belongs to. Nothing here is redacted or leaves the machine.
 import * as Schema from "effect/Schema";
-import { type BuiltInOptions, builtInEvent } from "../kernel/built-in.js";
 import type { EventDefinition } from "../kernel/event.js";
 import { type Fields, Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
+import { type BuiltInOptions, builtInEvent } from "../shared/built-in.js";
 
 type Data<Of extends Fields> = Schema.Struct.Type<Of>;
 

@@ -1,9 +1,10 @@
 // The fold of every session. An event that does not fit the session's state changes nothing.
-import { ERASED } from "../kernel/built-in.js";
+
 import type { EventOf } from "../kernel/event.js";
 import { defineIndex, type Projection } from "../kernel/projection.js";
 import type { IndexRows } from "../kernel/rows.js";
 import { addMember } from "../kernel/sorted.js";
+import { ERASED } from "../shared/built-in.js";
 import { SESSION_EVENTS, type SessionOpened, type TurnStarted } from "./events.js";
 import {
   blankSession,

@@ -1,7 +1,7 @@
 import type { Index } from "../kernel/rows.js";
 import { membersBackwards, take } from "../kernel/sorted.js";
 import { clip, counted, minute, oneLine, shellWords } from "../kernel/text.js";
-import type { Contribution } from "../overview/topics.js";
+import type { Contribution } from "../shared/topics.js";
 import {
   type CheckpointSummary,
   checkpointsOf,

@@ -4,7 +4,7 @@ import type { Index } from "../kernel/rows.js";
 import { membersBackwards, take } from "../kernel/sorted.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import type { Contribution, Topic } from "../overview/topics.js";
+import type { Contribution, Topic } from "../shared/topics.js";
 import { SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
 import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";

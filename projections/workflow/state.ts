@@ -1,7 +1,7 @@
 import { CheckRan, type TreeMark } from "../evidence/events.js";
-import { ERASED } from "../kernel/built-in.js";
 import type { EventOf } from "../kernel/event.js";
 import { defineProjection, type Projection } from "../kernel/projection.js";
+import { ERASED } from "../shared/built-in.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
 import type { PlannedPhase } from "./plan/plan.js";
 

@@ -1,6 +1,6 @@
 // What must hold of a folder once the faults have stopped, whatever they were.
 import assert from "node:assert/strict";
-import { integrityOf } from "../../src/operations/audit/integrity.js";
+import { integrityOf } from "../../src/engine/audit/integrity.js";
 import { entryAt } from "./fs.js";
 import { openJournal, PROGRAMS, readAll, secretOf, secrets } from "./programs.js";
 

@@ -4,11 +4,11 @@ import * as Schema from "effect/Schema";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { defineEvent, draft } from "../../projections/kernel/event.js";
 import { defineProjection } from "../../projections/kernel/projection.js";
-import { erasableById } from "../../src/operations/audit/erasable.js";
-import { carryOut } from "../../src/operations/audit/erasing.js";
-import { Catalog } from "../../src/replay/catalog.js";
-import { Journal } from "../../src/replay/journal.js";
-import { fileStore } from "../../src/stores/file/store.js";
+import { erasableById } from "../../src/engine/audit/erasable.js";
+import { carryOut } from "../../src/engine/audit/erasing.js";
+import { Catalog } from "../../src/engine/replay/catalog.js";
+import { Journal } from "../../src/engine/replay/journal.js";
+import { fileStore } from "../../src/engine/stores/file/store.js";
 import { world } from "./world.js";
 
 /** `seen` is how many events its writer's decision saw. */

@@ -1,7 +1,7 @@
 // Turns an operation's declaration into a command, and what was typed into the operation's input.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CairnError } from "../../projections/kernel/errors.js";
-import type { Operation } from "../operations/operation.js";
+import type { Operation } from "../operation/operation.js";
 import { type Field, fieldsOf } from "./fields.js";
 import { withExample } from "./help.js";
 

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
-import { openSession } from "../operations/open.js";
-import { invoke } from "../operations/operation.js";
-import type { CallOptions } from "../operations/session.js";
-import { readTextFile } from "../workspace/text-file.js";
+import { openSession } from "../engine/open.js";
+import type { CallOptions } from "../operation/context.js";
+import { invoke } from "../operation/operation.js";
+import { readTextFile } from "../platform/text-file.js";
 import type { Request } from "./command.js";
 import { print, printJson, printLines, printRaw } from "./print.js";
 import { clearProgress, showProgress } from "./progress.js";

@@ -1,6 +1,6 @@
 // Reads an operation's input schema for what a command line needs to know.
 import * as SchemaAST from "effect/SchemaAST";
-import type { Operation } from "../operations/operation.js";
+import type { Operation } from "../operation/operation.js";
 
 export interface Field {
   readonly name: string;

@@ -2,17 +2,17 @@
 // It exits 0 whatever happens, since agents take other statuses as a refusal.
 import { existsSync, writeSync } from "node:fs";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import { clip, oneLine } from "../../projections/kernel/text.js";
-import { Redactor } from "../../projections/redaction/redact.js";
-import type { Reply } from "../agents/hooks/dialect.js";
-import { DIALECTS, dialectOf } from "../agents/hooks/dialects.js";
-import { readStandardInput, whereabouts } from "../agents/hooks/input.js";
-import { keepMishap } from "../agents/hooks/mishaps.js";
-import { type Loose, parseObject } from "../agents/loose.js";
-import { Hook } from "../operations/agents/hook.js";
-import { openSession, type SessionOptions } from "../operations/open.js";
-import type { SessionParts } from "../operations/session.js";
-import { findRepository } from "../workspace/locate.js";
+import { type Loose, parseObject } from "../../projections/shared/json.js";
+import { findRepository } from "../engine/locate.js";
+import { openSession, type SessionOptions } from "../engine/open.js";
+import type { Reply } from "../features/agents/hooks/dialect.js";
+import { DIALECTS, dialectOf } from "../features/agents/hooks/dialects.js";
+import { keepMishap } from "../features/agents/hooks/failures.js";
+import { Hook } from "../features/agents/hooks/hook.js";
+import { readStandardInput, whereabouts } from "../features/agents/hooks/input.js";
+import type { SessionParts } from "../operation/context.js";
 
 export interface HookOptions {
   readonly dir?: string | undefined;
@@ -33,7 +33,7 @@ export async function hook(
   try {
     if (agent === "git") {
       session = open({ dir, actor });
-      await (await import("../operations/agents/commit.js")).recordCommit(session);
+      await (await import("../features/agents/hooks/commit.js")).recordCommit(session);
     } else {
       const bytes = await read();
       const named = DIALECTS.find((known) => known.agent === agent) ?? unknownAgent(agent);

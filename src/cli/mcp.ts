@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { isFolder } from "../agents/hooks/input.js";
+import { isFolder } from "../features/agents/hooks/input.js";
 import { openService, type Service } from "../mcp/server.js";
 import type { Request } from "./command.js";
 import { printJson, printLines } from "./print.js";

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
-import { type Operation, operationsIn } from "../operations/operation.js";
-import { AREAS } from "../operations/registry.js";
+import { AREAS } from "../features.js";
+import { type Operation, operationsIn } from "../operation/operation.js";
 import { addCommonOptions, declareCommand, type Request } from "./command.js";
 import { mainHelp, withExample } from "./help.js";
 import { print } from "./print.js";

@@ -10,11 +10,11 @@ import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import { suggest } from "../../projections/kernel/nearest.js";
 import { clip, printable } from "../../projections/kernel/text.js";
-import type { Loose } from "../agents/loose.js";
-import { sha256Hex } from "../log/digest.js";
-import type { Checked } from "../operations/evidence/check.js";
-import { invoke } from "../operations/operation.js";
-import type { CallOptions, Progress, SessionParts } from "../operations/session.js";
+import type { Loose } from "../../projections/shared/json.js";
+import { sha256Hex } from "../engine/log/digest.js";
+import type { Checked } from "../features/check/check.js";
+import type { CallOptions, Progress, SessionParts } from "../operation/context.js";
+import { invoke } from "../operation/operation.js";
 import type { Action, Tool } from "./surface.js";
 
 export interface Caller {

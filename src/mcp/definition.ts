@@ -1,6 +1,6 @@
 // A tool as a client lists it, made from the operations' declarations.
 import * as Schema from "effect/Schema";
-import type { Loose } from "../agents/loose.js";
+import type { Loose } from "../../projections/shared/json.js";
 import type { Action, Tool } from "./surface.js";
 
 interface ObjectSchema {

@@ -1,7 +1,7 @@
 // Streamable HTTP, for this machine only.
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { bearerOf, isToken, type Listening, listenOnLoopback } from "../workspace/loopback.js";
+import { bearerOf, isToken, type Listening, listenOnLoopback } from "../platform/loopback.js";
 import type { Service } from "./server.js";
 
 const PATH = "/mcp";

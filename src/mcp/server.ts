@@ -6,12 +6,12 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import * as Effect from "effect/Effect";
-import { type Loose, objectOf, textOf } from "../agents/loose.js";
-import { openSession, type SessionOptions } from "../operations/open.js";
-import { invoke, operationsIn } from "../operations/operation.js";
-import { resume } from "../operations/overview/resume.js";
-import { AREAS } from "../operations/registry.js";
-import type { SessionParts } from "../operations/session.js";
+import { type Loose, objectOf, textOf } from "../../projections/shared/json.js";
+import { openSession, type SessionOptions } from "../engine/open.js";
+import { resume } from "../features/overview/resume.js";
+import { AREAS } from "../features.js";
+import type { SessionParts } from "../operation/context.js";
+import { invoke, operationsIn } from "../operation/operation.js";
 import { type Caller, callTool } from "./call.js";
 import { type Definition, definitionOf } from "./definition.js";
 import { toolsOf } from "./surface.js";

@@ -1,7 +1,7 @@
 // Which operations are tools. Every tool costs an agent tokens before it has done any work, so the default is small.
 import { CairnError } from "../../projections/kernel/errors.js";
 import { suggest } from "../../projections/kernel/nearest.js";
-import type { Operation } from "../operations/operation.js";
+import type { Operation } from "../operation/operation.js";
 
 /** An operation, and those of its fields that a caller may give. */
 export interface Action {

@@ -3,11 +3,11 @@ import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
-import { type Enclosing, type StepOptions, stepCall } from "../operations/runtime/calls.js";
-import { durableStep } from "../operations/runtime/durable.js";
-import { Recording, type Replayed } from "../operations/runtime/replay.js";
-import type { Steering } from "../operations/runtime/turns.js";
-import { attempt, type SessionParts } from "../operations/session.js";
+import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
+import { durableStep } from "../features/runtime/durable.js";
+import { Recording, type Replayed } from "../features/runtime/replay.js";
+import type { Steering } from "../features/runtime/turns.js";
+import { attempt, type SessionParts } from "../operation/context.js";
 
 /** As `step` of the Promise face. If the fiber is interrupted, the step is left unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(

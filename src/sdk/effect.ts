@@ -10,12 +10,12 @@ import * as Stream from "effect/Stream";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import type { EventDefinition, LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
-import { invoke, type Operation } from "../operations/operation.js";
-import type { Replayed } from "../operations/runtime/replay.js";
-import { attempt, type CallOptions } from "../operations/session.js";
-import type { Appended } from "../replay/commits.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
-import { Core, methodsFor } from "./core.js";
+import { Core, methodsFor } from "../engine/core.js";
+import type { Appended } from "../engine/replay/commits.js";
+import type { Batches, ReadOptions, SubscribeOptions } from "../engine/replay/reading.js";
+import type { Replayed } from "../features/runtime/replay.js";
+import { attempt, type CallOptions } from "../operation/context.js";
+import { invoke, type Operation } from "../operation/operation.js";
 import { type EffectReplay, type EffectStepMethod, replay, stepMethod } from "./effect-steps.js";
 import type {
   Appendable,

@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { EventDefinition, LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
-import { invoke, type Operation } from "../operations/operation.js";
-import type { Replayed } from "../operations/runtime/replay.js";
-import type { CallOptions } from "../operations/session.js";
-import type { Appended } from "../replay/commits.js";
-import type { Journal } from "../replay/journal.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "../replay/reading.js";
-import { Core, methodsFor } from "./core.js";
+import { Core, methodsFor } from "../engine/core.js";
+import type { Appended } from "../engine/replay/commits.js";
+import type { Journal } from "../engine/replay/journal.js";
+import type { Batches, ReadOptions, SubscribeOptions } from "../engine/replay/reading.js";
+import type { Replayed } from "../features/runtime/replay.js";
+import type { CallOptions } from "../operation/context.js";
+import { invoke, type Operation } from "../operation/operation.js";
 import { type Replay, replay, type StepMethod, stepMethod } from "./steps.js";
 import type {
   Appendable,

@@ -2,10 +2,10 @@
  * Keeps the work log in PostgreSQL, for agents on many machines. It needs the package `pg`.
  * @packageDocumentation
  */
-import { DEFAULT_LEDGER, localStore } from "../operations/open.js";
-import { overPostgres, type PostgresStore } from "../stores/postgres/store.js";
+import { DEFAULT_LEDGER, localStore } from "../engine/open.js";
+import { overPostgres, type PostgresStore } from "../engine/stores/postgres/store.js";
 
-export type { PostgresStore } from "../stores/postgres/store.js";
+export type { PostgresStore } from "../engine/stores/postgres/store.js";
 
 export interface PostgresOptions {
   /** A connection string. It is never recorded or shown. */

@@ -3,11 +3,11 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
-import { type Enclosing, type StepOptions, stepCall } from "../operations/runtime/calls.js";
-import { durableStep } from "../operations/runtime/durable.js";
-import { Recording, type Replayed } from "../operations/runtime/replay.js";
-import type { Steering } from "../operations/runtime/turns.js";
-import type { SessionParts } from "../operations/session.js";
+import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
+import { durableStep } from "../features/runtime/durable.js";
+import { Recording, type Replayed } from "../features/runtime/replay.js";
+import type { Steering } from "../features/runtime/turns.js";
+import type { SessionParts } from "../operation/context.js";
 
 /**
  * Runs `action` and records its result. After a crash or a retry, the same key gives that result and runs nothing.

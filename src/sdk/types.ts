@@ -2,10 +2,10 @@
 import type { APPENDABLE_EVENTS, BuiltInEvent } from "../../projections/catalog.js";
 import type { EventDefinition, EventOf, NewEventOf, RecordedEvent } from "../../projections/kernel/event.js";
 import type { Projection } from "../../projections/kernel/projection.js";
-import type { SessionOptions } from "../operations/open.js";
-import type { AREAS } from "../operations/registry.js";
-import type { Expectation } from "../replay/commits.js";
-import type { Point } from "../replay/filter.js";
+import type { SessionOptions } from "../engine/open.js";
+import type { Expectation } from "../engine/replay/commits.js";
+import type { Point } from "../engine/replay/filter.js";
+import type { AREAS } from "../features.js";
 
 export interface LedgerOptions<Definition extends EventDefinition = never> extends SessionOptions {
   /** Your own types of event. */

@@ -1,8 +1,8 @@
 // Everything that the page can ask for, by name. The page takes its types from here.
 import * as Effect from "effect/Effect";
-import { Call, Session, type SessionParts, type Task } from "../operations/session.js";
-import { Journal } from "../replay/journal.js";
-import { MendedStore } from "../replay/mended.js";
+import { Journal } from "../engine/replay/journal.js";
+import { MendedStore } from "../engine/replay/mended.js";
+import { Call, Session, type SessionParts, type Task } from "../operation/context.js";
 import { facets, history, moment, type Query, sources } from "./history.js";
 import { graph, integrity, knowledge, now, title } from "./panels.js";
 import { Timeline } from "./timeline.js";

@@ -2,8 +2,8 @@
 // number of them is brought up to date by one.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { LOG_NAMES } from "../../projections/kernel/event.js";
-import { sha256Hex } from "../log/digest.js";
-import type { Store } from "../stores/store.js";
+import { sha256Hex } from "../engine/log/digest.js";
+import type { Store } from "../engine/stores/store.js";
 
 const RETRY_MS = 500;
 

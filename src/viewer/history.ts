@@ -1,7 +1,7 @@
 import { CairnError } from "../../projections/kernel/errors.js";
 import { decoded, type Row, rowOf } from "../../projections/report/rows.js";
-import { logOf } from "../log/source.js";
-import { idOf } from "../replay/filter.js";
+import { logOf } from "../engine/log/source.js";
+import { idOf } from "../engine/replay/filter.js";
 import type { Timeline } from "./timeline.js";
 
 export type Query = Readonly<Record<string, string | undefined>>;

@@ -1,9 +1,9 @@
 // The viewer's server: one page, the answers that it asks for, and word of each change. Nothing here writes an event.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
-import { openSession, type SessionOptions } from "../operations/open.js";
-import { builtPage } from "../operations/report/page.js";
-import { bearerOf, isToken, type Listening, listenOnLoopback } from "../workspace/loopback.js";
+import { openSession, type SessionOptions } from "../engine/open.js";
+import { builtPage } from "../features/report/page.js";
+import { bearerOf, isToken, type Listening, listenOnLoopback } from "../platform/loopback.js";
 import { type Answers, answersFor } from "./answers.js";
 import { Changes } from "./changes.js";
 

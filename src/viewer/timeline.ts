@@ -1,12 +1,12 @@
 // Both logs as one numbered list. Only what the filters need is held in memory, and events are read when shown.
 import { LOG_NAMES, type RecordedEvent } from "../../projections/kernel/event.js";
 import { subjectsOf } from "../../projections/report/subjects.js";
-import { mendedBytes } from "../log/mends.js";
-import { advanced, type Cursor, LogReader, orderOf } from "../log/merge.js";
-import type { Commit } from "../log/scanner.js";
-import type { ChainInfo } from "../log/source.js";
-import { storedEvent } from "../replay/decode.js";
-import type { MendedStore } from "../replay/mended.js";
+import { mendedBytes } from "../engine/log/mends.js";
+import { advanced, type Cursor, LogReader, orderOf } from "../engine/log/merge.js";
+import type { Commit } from "../engine/log/scanner.js";
+import type { ChainInfo } from "../engine/log/source.js";
+import { storedEvent } from "../engine/replay/decode.js";
+import type { MendedStore } from "../engine/replay/mended.js";
 import { Column } from "./column.js";
 
 /** A place between two commits. */

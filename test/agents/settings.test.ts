@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseConfig, SECTIONS } from "../../src/workspace/config.js";
+import { parseConfig, SECTIONS } from "../../src/platform/config.js";
 import { Project } from "../support/scratch.js";
 
 test.each(SECTIONS)('doctor finds a broken "%s" in cairn.json', (section) => {

@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workflows } from "../../projections/workflow/state.js";
-import { storeAt } from "../../src/operations/open.js";
-import { foldOf } from "../../src/replay/folds.js";
-import { Snapshots } from "../../src/replay/snapshot.js";
+import { storeAt } from "../../src/engine/open.js";
+import { foldOf } from "../../src/engine/replay/folds.js";
+import { Snapshots } from "../../src/engine/replay/snapshot.js";
 import { open } from "../support/ledgers.js";
 import { Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
 

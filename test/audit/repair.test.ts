@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { storeAt } from "../../src/operations/open.js";
-import { foldOf } from "../../src/replay/folds.js";
-import { KEY_INDEXES } from "../../src/replay/keys.js";
-import { Snapshots } from "../../src/replay/snapshot.js";
+import { storeAt } from "../../src/engine/open.js";
+import { foldOf } from "../../src/engine/replay/folds.js";
+import { KEY_INDEXES } from "../../src/engine/replay/keys.js";
+import { Snapshots } from "../../src/engine/replay/snapshot.js";
 import { amounts, bulky, deposit, histories, note, open } from "../support/ledgers.js";
 import {
   chainFile,

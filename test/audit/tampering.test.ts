@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Journal } from "../../src/replay/journal.js";
+import { Journal } from "../../src/engine/replay/journal.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { deposit, note, open, storeHolding, workChainOf } from "../support/ledgers.js";
 import { scratchFolder } from "../support/scratch.js";

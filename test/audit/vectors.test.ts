@@ -6,7 +6,7 @@ import {
   planConsistency,
   planInclusion,
   TreeBuilder,
-} from "../../src/log/merkle.js";
+} from "../../src/engine/log/merkle.js";
 import {
   newSigningKey,
   parseNote,
@@ -14,7 +14,7 @@ import {
   parseSigningKey,
   signerOf,
   signNote,
-} from "../../src/log/signed-note.js";
+} from "../../src/engine/log/signed-note.js";
 import { lacksPublicData, publicJson } from "../support/public-data.js";
 
 const bytes = (text) => Buffer.from(text ?? "", "base64");

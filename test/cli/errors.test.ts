@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { SHELLS } from "../../src/cli/shells.js";
-import { operationsIn } from "../../src/operations/operation.js";
-import { AREAS } from "../../src/operations/registry.js";
+import { AREAS } from "../../src/features.js";
+import { operationsIn } from "../../src/operation/operation.js";
 import { CLI, chainFile, Project } from "../support/scratch.js";
 
 const areas = AREAS.map(async ({ commands, load }) =>

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { operations } from "../../src/operations/decisions/index.js";
-import { AGENT_VARIABLES } from "../../src/operations/decisions/steps.js";
+import { operations } from "../../src/features/decisions/index.js";
+import { AGENT_VARIABLES } from "../../src/features/decisions/steps.js";
 import { collect } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
 import { AT_A_TERMINAL, enact, overMcp, team } from "./support.js";

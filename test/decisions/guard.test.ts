@@ -1,8 +1,8 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { covered } from "../../projections/decisions/patterns.js";
-import { targetsOf } from "../../projections/decisions/targets.js";
+import { covered } from "../../projections/guard/patterns.js";
+import { targetsOf } from "../../projections/guard/targets.js";
 import { CLI } from "../support/scratch.js";
 import { enact, remember, team } from "./support.js";
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { onTestFinished } from "vitest";
-import { openSession } from "../../src/operations/open.js";
-import { invoke } from "../../src/operations/operation.js";
+import { openSession } from "../../src/engine/open.js";
+import { invoke } from "../../src/operation/operation.js";
 import { open } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isSource } from "../../src/extract/sources.js";
+import { isSource } from "../../src/features/graph/extract/sources.js";
 import { found, graphFrom, named, uses } from "./support.js";
 
 const endpoints = (files) => found("endpoint", files);

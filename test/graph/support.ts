@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { graphOf } from "../../projections/graph/graph.js";
-import { Extractor } from "../../src/extract/extractor.js";
+import { Extractor } from "../../src/features/graph/extract/extractor.js";
 import { open } from "../support/ledgers.js";
 import { PACKAGE_ROOT, Project } from "../support/scratch.js";
 

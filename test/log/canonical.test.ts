@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { canonical, findNonJson } from "../../src/log/json.js";
+import { canonical, findNonJson } from "../../src/engine/log/json.js";
 import { lacksPublicData, publicJson } from "../support/public-data.js";
 
 const problemIn = (value) => findNonJson(value, { allowsLoneSurrogates: false });

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { EncodedEvent, encodeCommit } from "../../src/log/encode.js";
-import { firstIdAfter } from "../../src/log/ids.js";
-import { Line } from "../../src/log/line.js";
-import { NO_HEAD } from "../../src/log/seal.js";
+import { EncodedEvent, encodeCommit } from "../../src/engine/log/encode.js";
+import { firstIdAfter } from "../../src/engine/log/ids.js";
+import { Line } from "../../src/engine/log/line.js";
+import { NO_HEAD } from "../../src/engine/log/seal.js";
 
 const LOOKALIKES = ['"', "\\", "}", "{", '},"id":"', ',"type":"', '","v":1},', "\u2028", "é", "a", "\t"];
 const text = fc.string({ unit: fc.constantFrom(...LOOKALIKES), minLength: 1, maxLength: 5 });

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { EncodedEvent, encodeCommit } from "../../src/log/encode.js";
-import { encodeHeader } from "../../src/log/header.js";
-import { firstIdAfter } from "../../src/log/ids.js";
-import { NO_HEAD } from "../../src/log/seal.js";
+import { EncodedEvent, encodeCommit } from "../../src/engine/log/encode.js";
+import { encodeHeader } from "../../src/engine/log/header.js";
+import { firstIdAfter } from "../../src/engine/log/ids.js";
+import { NO_HEAD } from "../../src/engine/log/seal.js";
 import { collect, open, storeHolding } from "../support/ledgers.js";
 
 const chain = "work/abc";

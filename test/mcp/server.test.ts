@@ -10,7 +10,7 @@ import { StdioClientTransport as OldStdio } from "@modelcontextprotocol/sdk/clie
 import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { estimateTokens } from "../../projections/overview/budget.js";
+import { estimateTokens } from "../../projections/shared/budget.js";
 import {
   CLI,
   PACKAGE_ROOT,

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as textOf } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { FixFinder } from "../../projections/memory/fixes.js";
+import { FixFinder } from "../../projections/consolidation/fixes.js";
 import { remember, team } from "../decisions/support.js";
 import { SWITCHABLE_CHECK } from "../support/scratch.js";
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { operations } from "../../src/operations/memory/index.js";
+import { operations } from "../../src/features/memory/index.js";
 import { overMcp, remember, team } from "../decisions/support.js";
 import { CLI, scratchFolder } from "../support/scratch.js";
 

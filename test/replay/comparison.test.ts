@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { RowByRow } from "../../src/replay/comparison.js";
-import { Segment } from "../../src/replay/segment.js";
+import { RowByRow } from "../../src/engine/replay/comparison.js";
+import { Segment } from "../../src/engine/replay/segment.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 
 /** More than a comparison keeps in memory. */

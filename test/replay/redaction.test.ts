@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Redactor, secretsIn } from "../../projections/redaction/redact.js";
+import { Redactor, secretsIn } from "../../projections/kernel/redaction/redact.js";
 
 const redactor = (secrets = []) => new Redactor({ home: "/srv/agent", secrets });
 

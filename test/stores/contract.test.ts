@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { storeAt } from "../../src/operations/open.js";
+import { storeAt } from "../../src/engine/open.js";
 import { memoryStore, storeContract } from "../../src/sdk/testing.js";
 import { scratchFolder } from "../support/scratch.js";
 

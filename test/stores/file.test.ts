@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { fileStore } from "../../src/stores/file/store.js";
+import { fileStore } from "../../src/engine/stores/file/store.js";
 import { amounts, bulky, deposit, histories, open } from "../support/ledgers.js";
 import {
   chainFile,

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { ToolCalled } from "../../projections/activity/events.js";
 import { draft } from "../../projections/kernel/event.js";
-import { openSession } from "../../src/operations/open.js";
-import { claimWarnings, deliverMentions, editWarnings } from "../../src/operations/team/notices.js";
+import { openSession } from "../../src/engine/open.js";
+import { claimWarnings, deliverMentions, editWarnings } from "../../src/features/team/notices.js";
 import { Project } from "../support/scratch.js";
 import { passSeconds, team } from "./support.js";
 

@@ -1,9 +1,9 @@
 import { chmodSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pathToText } from "../../src/workspace/entries.js";
-import { uncommittedPaths } from "../../src/workspace/git.js";
-import { Workspace } from "../../src/workspace/workspace.js";
+import { pathToText } from "../../src/platform/entries.js";
+import { uncommittedPaths } from "../../src/platform/git.js";
+import { Workspace } from "../../src/platform/workspace.js";
 import { Project } from "../support/scratch.js";
 
 const treeOf = ({ root }) => new Workspace(root, join(root, "ledger")).tree();

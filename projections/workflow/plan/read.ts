@@ -1,5 +1,5 @@
 import { CairnError } from "../../kernel/errors.js";
-import { parseJsonText } from "../../kernel/json-text.js";
+import { parseJsonText } from "../../shared/json-text.js";
 import { outlineOfJson } from "./json.js";
 import { outlineOfMarkdown } from "./markdown.js";
 import { invalidPlan, type Outline, type Plan, resolvePlan } from "./plan.js";

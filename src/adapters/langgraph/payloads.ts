@@ -1,8 +1,8 @@
 // What the saver's events hold. These shapes are stored.
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { PAYLOADS, threads } from "../../../projections/runtime/threads.js";
-import { loadJson } from "../../operations/runtime/values.js";
-import type { Journal } from "../../replay/journal.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { loadJson } from "../../features/runtime/values.js";
 import type { Format, Serialized } from "./codec.js";
 import { type Edit, editsOfParts, lengthOfAll, textOf } from "./edits.js";
 

@@ -18,8 +18,8 @@ import {
   ThreadWritten,
   threads,
 } from "../../../projections/runtime/threads.js";
-import { storeJson } from "../../operations/runtime/values.js";
-import type { Journal } from "../../replay/journal.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { storeJson } from "../../features/runtime/values.js";
 import { journalOf, type Ledger } from "../../sdk/ledger.js";
 import { Codec } from "./codec.js";
 import {

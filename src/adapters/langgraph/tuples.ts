@@ -9,7 +9,7 @@ import {
   type WritesSortKey,
 } from "@langchain/langgraph-checkpoint";
 import { threads } from "../../../projections/runtime/threads.js";
-import type { Journal } from "../../replay/journal.js";
+import type { Journal } from "../../engine/replay/journal.js";
 import type { Codec } from "./codec.js";
 import { type CheckpointPayload, type Known, Payloads, type WritesPayload } from "./payloads.js";
 import { configOf, type Found, find } from "./places.js";

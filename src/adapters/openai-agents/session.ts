@@ -16,10 +16,10 @@ import {
   OPERATIONS,
 } from "../../../projections/runtime/histories.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
-import { randomDigits } from "../../log/ids.js";
-import { decodeValue, encodeValue } from "../../operations/runtime/encoding.js";
-import { loadJson, storeJson } from "../../operations/runtime/values.js";
-import type { Journal } from "../../replay/journal.js";
+import { randomDigits } from "../../engine/log/ids.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { decodeValue, encodeValue } from "../../features/runtime/encoding.js";
+import { loadJson, storeJson } from "../../features/runtime/values.js";
 import { journalOf, type Ledger } from "../../sdk/ledger.js";
 
 export interface CairnSessionOptions {

@@ -3,8 +3,8 @@ import { notStrictEqual, ok, rejects, deepStrictEqual as same } from "node:asser
 import * as Schema from "effect/Schema";
 import { defineEvent, type NewEventOf } from "../../../projections/kernel/event.js";
 import { defineProjection } from "../../../projections/kernel/projection.js";
-import { sha256Hex } from "../../log/digest.js";
-import type { Store } from "../../stores/store.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import type { Store } from "../../engine/stores/store.js";
 import { type Ledger, openLedger } from "../ledger.js";
 
 export interface ContractCase {

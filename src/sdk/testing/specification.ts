@@ -1,9 +1,9 @@
 import { type AssertPredicate, deepStrictEqual, rejects } from "node:assert";
 import type { EventDefinition, NewEvent } from "../../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../../projections/kernel/projection.js";
-import { Catalog } from "../../replay/catalog.js";
-import { memoryStore } from "../../stores/memory.js";
-import { Core } from "../core.js";
+import { Core } from "../../engine/core.js";
+import { Catalog } from "../../engine/replay/catalog.js";
+import { memoryStore } from "../../engine/stores/memory.js";
 import type { Projected } from "../types.js";
 
 export interface When<Of extends Projection> {

@@ -1,6 +1,6 @@
 // The rules of docs/format.md, on WebCrypto. A page holds no void bytes, so here any line that is not sealed is damage.
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
-import type { EmbeddedChain } from "../../../operations/report/html.js";
+import type { EmbeddedChain } from "../../../features/report/html.js";
 import { sha256, toBase64, toHex, utf8 } from "./crypto.js";
 
 export interface Commit {

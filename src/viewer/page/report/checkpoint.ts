@@ -1,5 +1,5 @@
 // Whether the checkpoint is the one that its key would make of exactly these chains.
-import type { Embedded } from "../../../operations/report/html.js";
+import type { Embedded } from "../../../features/report/html.js";
 import { type Commit, Damage } from "./chains.js";
 import { fromBase64, fromHex, sha256, toBase64, utf8 } from "./crypto.js";
 

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import { describeClaim, describeDuration, describeOutcome } from "../../../../projections/evidence/views.js";
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, firstFew, printable, shellWords } from "../../../../projections/kernel/text.js";
-import { gateName, type Report } from "../../../../projections/overview/report.js";
+import { gateName, type Report } from "../../../../projections/lifecycle/report.js";
 import type { Dossier } from "../../../../projections/report/dossier.js";
 import { rowOf } from "../../../../projections/report/rows.js";
 import { subjectsOf } from "../../../../projections/report/subjects.js";

@@ -4,7 +4,7 @@ import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, counted, printable } from "../../../../projections/kernel/text.js";
 import { dossierOf } from "../../../../projections/report/dossier.js";
 import { decoded } from "../../../../projections/report/rows.js";
-import type { Embedded } from "../../../operations/report/html.js";
+import type { Embedded } from "../../../features/report/html.js";
 import { Detail, Logo, plural } from "../parts.js";
 import { followSystemTheme } from "../theme.js";
 import { type Commit, commitsOf, Damage, erasuresIn, inOrder } from "./chains.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted, printable } from "../../../../projections/kernel/text.js";
-import type { ChainSummary } from "../../../log/verify.js";
+import type { ChainSummary } from "../../../engine/log/verify.js";
 import type { Moment } from "../../history.js";
 import type { Integrity } from "../../panels.js";
 import { Badge, Card, Detail, Empty, plural, second, thousands } from "../parts.js";

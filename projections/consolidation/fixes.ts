@@ -1,0 +1,157 @@
+// Finds a failed command followed by its fix, in agents' tool calls and in receipts.
+import { ToolCalled, ToolSettled } from "../activity/events.js";
+import { CheckRan } from "../evidence/events.js";
+import type { EventOf } from "../kernel/event.js";
+import { clip, firstFew, shellWords } from "../kernel/text.js";
+import { programOf, type SimpleCommand, simpleCommands } from "../shared/shell.js";
+import type { Lead } from "./rules.js";
+
+export const FIX_SOURCES = [ToolCalled, ToolSettled, CheckRan] as const;
+
+type Call = EventOf<typeof ToolCalled>;
+type Run = EventOf<typeof CheckRan>;
+
+/** A fix, and the failed run whose output says what was wrong, if Cairn kept that. */
+export type Fix = Lead & { readonly failure?: Run };
+
+/** Programs whose failure is an answer, or a slip that teaches nothing. */
+const LOOKING =
+  /^(?:cairn|cat|cd|diff|echo|fd|find|grep|head|ls|pwd|rg|sed|sleep|sort|stat|tail|tee|test|true|wc|which|\[)$/;
+/** A success that comes later than this many calls is other work. */
+const MOST_STEPS = 12;
+const MOST_ADDED_WORDS = 3;
+const MOST_FILES = 4;
+const LONGEST_COMMAND = 200;
+const MOST_UNSETTLED = 1000;
+
+function spelled(command: string | null): string {
+  return `\`${clip((command ?? "").replace(/\s+/g, " "), LONGEST_COMMAND)}\``;
+}
+
+/** What a line does, without the programs that only look. Empty if it ends in one, whose exit status is then the line's. */
+function doing({ data }: Call): readonly string[] {
+  const commands = simpleCommands(data.command ?? "");
+  const isLooking = ({ words }: SimpleCommand): boolean => LOOKING.test(programOf(words));
+  return commands.slice(-1).every(isLooking)
+    ? []
+    : commands.flatMap((command) => (isLooking(command) ? [] : command.words));
+}
+
+/** The same work: a few words were added, or the program or one flag was changed. Another operand is other work. */
+function isCorrection(failed: readonly string[], worked: readonly string[]): boolean {
+  const [lost, ...more] = failed.filter((word) => !worked.includes(word));
+  const isSwap =
+    lost === undefined ||
+    (failed.length > 1 && more.length === 0 && (lost === failed[0] || lost.startsWith("-")));
+  return (
+    failed.length > 0 &&
+    isSwap &&
+    worked.length >= failed.length &&
+    worked.length <= failed.length + MOST_ADDED_WORDS
+  );
+}
+
+export class FixFinder {
+  /** By session: the calls since the oldest failure that may still be fixed. */
+  readonly #trails = new Map<string, Call[]>();
+  readonly #unsettled = new Map<string, Call>();
+  readonly #failedRuns = new Map<string, Run>();
+
+  /** Takes each log's events in order. */
+  next(event: EventOf<(typeof FIX_SOURCES)[number]>): Fix | null {
+    if (event.erased) return null;
+    if (event.type === "check.ran") return this.#nextRun(event);
+    if (event.type === "agent.tool_settled") {
+      const call = this.#unsettled.get(event.data.sighting);
+      return call
+        ? this.#nextCall({ ...call, data: { ...call.data, outcome: event.data.outcome } }, [event.id])
+        : null;
+    }
+    const { kind, outcome, sighting } = event.data;
+    if (kind !== "shell" || outcome !== "unknown")
+      return kind === "shell" || kind === "edit" ? this.#nextCall(event, []) : null;
+    if (this.#unsettled.size === MOST_UNSETTLED)
+      this.#unsettled.delete(this.#unsettled.keys().next().value as string);
+    if (sighting !== null) this.#unsettled.set(sighting, event);
+    return null;
+  }
+
+  #nextCall(call: Call, settling: readonly string[]): Fix | null {
+    const session = call.session ?? call.data.worktree;
+    const trail = this.#trails.get(session) ?? [];
+    const hasFailed = ({ data }: Call): boolean => data.kind === "shell" && data.outcome === "failed";
+    const words =
+      call.data.kind === "shell" && call.data.outcome === "ok" && trail.length > 0 ? doing(call) : [];
+    const place =
+      words.length === 0
+        ? -1
+        : trail.findLastIndex((other) => hasFailed(other) && isCorrection(doing(other), words));
+    const rest = place === -1 ? [...trail, call].slice(-MOST_STEPS) : [];
+    const first = rest.findIndex(hasFailed);
+    if (first === -1) this.#trails.delete(session);
+    else this.#trails.set(session, rest.slice(first));
+    return place === -1 ? null : fixOf(trail[place] as Call, trail.slice(place + 1), call, settling);
+  }
+
+  #nextRun(run: Run): Fix | null {
+    const { name, worktree, outcome, command, workflow, before } = run.data;
+    const key = `${worktree} ${name}`;
+    const failure = this.#failedRuns.get(key);
+    if (outcome === "failed") this.#failedRuns.set(key, run);
+    if (outcome !== "passed" || failure === undefined) return null;
+    this.#failedRuns.delete(key);
+    const [failed, worked] = [failure.data.command, command].map((words) => spelled(shellWords(words)));
+    const rerun =
+      failure.data.before === before
+        ? "then passed on the same content"
+        : "and passed once the tree was changed";
+    const text = `${failed} failed, ${failed === worked ? rerun : `and ${worked} worked`}.`;
+    return {
+      ...AS_FIX,
+      text,
+      sources: [failure.id, run.id],
+      author: run.actor,
+      workflow,
+      files: [],
+      failure,
+    };
+  }
+}
+
+const AS_FIX = { kind: "gotcha", origin: "fix" } as const;
+
+function fixOf(
+  failed: Call,
+  between: readonly Call[],
+  worked: Call,
+  settling: readonly string[],
+): Fix | null {
+  const steps = between.filter((call) =>
+    call.data.kind === "edit"
+      ? call.data.outcome !== "failed"
+      : call.data.outcome === "ok" && doing(call).length > 0,
+  );
+  const files = [...new Set(steps.flatMap(({ data }) => (data.kind === "edit" ? data.files : [])))];
+  const commands = steps.flatMap(({ data }) => (data.kind === "shell" ? [spelled(data.command)] : []));
+  const remedies = [
+    ...(files.length === 0 ? [] : [`editing ${firstFew(files, MOST_FILES)}`]),
+    ...(commands.length === 0 ? [] : [`running ${firstFew(commands, 2)}`]),
+  ];
+  const isSame = failed.data.command === worked.data.command;
+  if ((isSame && remedies.length === 0) || files.length > MOST_FILES) return null;
+  const after = remedies.length === 0 ? "" : ` after ${remedies.join(" and ")}`;
+  const text = `${spelled(failed.data.command)} failed, and ${isSame ? "" : `${spelled(worked.data.command)} `}worked${after}.`;
+  const sources = [...[failed, ...steps, worked].map(({ id }) => id), ...settling];
+  return { ...AS_FIX, text, sources, author: worked.actor, workflow: null, files };
+}
+
+/** Adds the line of a failure's output that most likely says what was wrong. */
+export function withSymptom(lead: Lead, output: string): Lead {
+  const lines = output.split("\n").filter((line) => line.trim() !== "");
+  const symptom =
+    lines.find((line) => /error|exception|cannot|not found|missing|denied|refused/i.test(line)) ??
+    lines.at(-1);
+  return symptom === undefined
+    ? lead
+    : { ...lead, text: `${lead.text} It had said: ${clip(symptom.trim(), LONGEST_COMMAND)}` };
+}

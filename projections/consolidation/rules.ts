@@ -1,0 +1,67 @@
+// The rules that find candidates in what has been recorded. They quote their sources, and invent nothing.
+import { HandoffRecorded } from "../handoff/events.js";
+import type { EventOf } from "../kernel/event.js";
+import { clip } from "../kernel/text.js";
+import type { Proposal } from "../memory/decide.js";
+import { CommitQuoted } from "../memory/events.js";
+import { REASON } from "../recall/marks.js";
+import { termsOf } from "../shared/terms.js";
+import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
+
+/** A candidate before its files have been looked at. */
+export type Lead = Pick<Proposal, "text" | "kind" | "origin" | "sources" | "author" | "workflow" | "files">;
+
+export const RULE_SOURCES = [PhaseCommitted, WorkflowFinished, HandoffRecorded, CommitQuoted] as const;
+
+const WARNING =
+  /\b(?:must|never|always|do not|don['’]t|cannot|can['’]t|only works?|requires?|beware|careful|gotcha|turns out|fails? (?:if|when|unless|without)|breaks? (?:if|when))\b/i;
+const TRAILER = /^[A-Za-z]+(?:-[A-Za-z]+)+: .*$/gm;
+const LONGEST_LEAD = 600;
+const FEWEST_TERMS = 3;
+/** A change that touches more files than this is about none of them in particular. */
+const MOST_FILES = 8;
+
+/** A commit's message without its trailers, if it gives a reason. */
+export function reasonedMessage(message: string): string | null {
+  const text = message.replace(TRAILER, "").trim();
+  return REASON.test(text) ? clip(text, 2 * LONGEST_LEAD) : null;
+}
+
+export function leadsIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Lead[] {
+  if (event.erased) return [];
+  const lead =
+    (origin: Lead["origin"], kind: Lead["kind"], files: readonly string[]) =>
+    (text: string): Lead => ({
+      text: clip(text.replace(/\s+/g, " ").trim(), LONGEST_LEAD),
+      kind,
+      origin,
+      sources: [event.id],
+      author: event.actor,
+      workflow: "workflow" in event.data ? event.data.workflow : null,
+      files: files.length > MOST_FILES ? [] : files,
+    });
+  const leads: Lead[] = [];
+  if (event.type === "memory.commit_quoted") {
+    const { message, files } = event.data;
+    leads.push(lead("commit", "fact", files)(message.replace(/(?<=[^.:!?\s])\n\s*\n/, ". ")));
+  } else if (event.type === "handoff.recorded") {
+    const { summary, risks, files } = event.data;
+    const sentences = summary.split(/(?<=[.!?])\s+|(?<=。)|\n+/);
+    leads.push(
+      ...[...sentences.filter((text) => WARNING.test(text)), ...risks].map(lead("handoff", "gotcha", files)),
+      ...sentences
+        .filter((text) => REASON.test(text) && !WARNING.test(text))
+        .map(lead("handoff", "fact", files)),
+    );
+  } else {
+    const { summary, why, risks, changed } = event.data;
+    const said = why === null ? summary : `${summary.replace(/\.$/, "")}. Why: ${why}`;
+    // A workflow's summary mostly repeats those of its phases.
+    const isNews = event.type === "phase.committed" || REASON.test(said);
+    leads.push(
+      ...(isNews ? [said] : []).map(lead("phase", "fact", changed.paths)),
+      ...risks.map(lead("phase", "gotcha", changed.paths)),
+    );
+  }
+  return leads.filter(({ text }) => termsOf(text).length >= FEWEST_TERMS);
+}

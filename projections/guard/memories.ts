@@ -1,0 +1,29 @@
+// The warnings that guard memories give about an action. They match by words, so they never block.
+
+import { guardMemories } from "../memory/state.js";
+import { doubted, isFor, isWithheld, type Knowledge, type Reader } from "../memory/trust.js";
+import { covered } from "./patterns.js";
+import { type Action, patternFor, type Target } from "./targets.js";
+import { type Finding, isAlike, nameOf } from "./verdict.js";
+
+export function warningsAbout(
+  knowledge: Knowledge,
+  action: Action,
+  targets: readonly Target[],
+  reader: Reader,
+): Finding[] {
+  return guardMemories(knowledge.memory).flatMap((found): Finding[] => {
+    if (!isFor(found, reader) || isWithheld(doubted(knowledge, found))) return [];
+    const { id: eventId, text, files } = found;
+    const commands = [...text.matchAll(/`([^`]+)`/g)].map(([, command]) => command as string);
+    const named = covered({ effect: "warn", paths: files.map(patternFor), commands }, targets);
+    // One that quotes a command means that command, and not all that is worded like it.
+    const isWorded = (target: Target): boolean =>
+      commands.length === 0 && target.kind === "command" && isAlike(target.words.slice(0, 4).join(" "), text);
+    const matched = new Set([...named, ...targets.filter(isWorded)].map(nameOf));
+    if (matched.size === 0 && isAlike(action.intent, text)) matched.add("the intent, by its wording");
+    return matched.size === 0
+      ? []
+      : [{ effect: "warn", source: "memory", eventId, text, matched: [...matched] }];
+  });
+}

@@ -1,0 +1,110 @@
+// Whether a policy's patterns cover a path or a command.
+import ignore, { type Ignore } from "ignore";
+import type { Policy } from "../decisions/state.js";
+import { programOf, simpleCommands } from "../shared/shell.js";
+import type { Target } from "./targets.js";
+
+const OUTSIDE = /^[/~]/;
+const LONGEST_PATH = 4096;
+
+/** The targets that a policy speaks of. */
+export function covered({ effect, paths, commands }: Policy, targets: readonly Target[]): Target[] {
+  // Leave is given for exactly what it names, and a restriction covers whatever else the command adds.
+  const isLeave = effect === "allow";
+  const isRun = (pattern: readonly string[], target: Target): boolean => {
+    if (target.kind === "command") return (isLeave ? isExactly : isInstance)(pattern, target.words);
+    return target.kind === "prose" && !isLeave && isNamedIn(pattern, target.words);
+  };
+  const run = commands.flatMap((line) => {
+    // A pattern such as `curl * | sh` covers its parts only when they are all there.
+    const parts = simpleCommands(line).map(({ words }) => targets.filter((target) => isRun(words, target)));
+    return parts.every((matches) => matches.length > 0) ? parts.flat() : [];
+  });
+  // A path outside the tree is covered only by a pattern that could be one too.
+  const [inside, outside] = [paths, paths.filter((path) => OUTSIDE.test(path))].map(pathMatcher) as [
+    PathMatcher,
+    PathMatcher,
+  ];
+  const changed = targets.filter(
+    (target) =>
+      target.kind === "path" &&
+      (OUTSIDE.test(target.path) ? outside : inside)(target.path, target.isRemoved && !isLeave),
+  );
+  return [...run, ...changed];
+}
+
+type PathMatcher = (path: string, withContents: boolean) => boolean;
+
+function pathMatcher(patterns: readonly string[]): PathMatcher {
+  let rules: Ignore | undefined;
+  return (typed, withContents) => {
+    if (patterns.length === 0) return false;
+    rules ??= ignore({ allowRelativePaths: true }).add(
+      patterns.map((pattern) => pattern.replace(/^#/, "\\#")),
+    );
+    const path = typed.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
+    if (path !== "." && rules.ignores(path)) return true;
+    return (
+      withContents && (rules.ignores(`${path}/`) || patterns.some((pattern) => liesUnder(pattern, path)))
+    );
+  };
+}
+
+/** Whether removing a folder, or what a wildcard matches, would take something that the rule names. */
+function liesUnder(rule: string, folder: string): boolean {
+  const steps = rule.replace(/^\//, "").split("/");
+  if (rule.startsWith("!")) return false;
+  return folder === "." || folder.split("/").every((step, index) => fits(step, steps[index] ?? "/"));
+}
+
+/** `*` stands for any run of characters. */
+function fits(pattern: string, word: string): boolean {
+  const [first = "", ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined) return word === first;
+  let at = word.startsWith(first) ? first.length : -1;
+  for (const piece of pieces) {
+    const place = at === -1 ? -1 : word.indexOf(piece, at);
+    at = place === -1 ? -1 : place + piece.length;
+  }
+  return at !== -1 && word.slice(at).endsWith(last);
+}
+
+function isExactly(pattern: readonly string[], words: readonly string[]): boolean {
+  const isOpenEnded = pattern.at(-1) === "*";
+  const fixed = isOpenEnded ? pattern.slice(0, -1) : pattern;
+  return (
+    (isOpenEnded ? words.length >= fixed.length : words.length === fixed.length) &&
+    fixed.every((word, index) => fits(word, words[index] as string))
+  );
+}
+
+/** The same program, with the pattern's flags anywhere and its other words in order. */
+function isInstance(pattern: readonly string[], words: readonly string[]): boolean {
+  if (pattern.length === 0 || !fits(programOf(pattern), programOf(words))) return false;
+  const given = words.slice(1);
+  let next = 0;
+  return pattern.slice(1).every((wanted) => {
+    if (wanted === "*") return true;
+    if (wanted.startsWith("-")) return hasFlag(given, wanted);
+    next = given.findIndex((word, index) => index >= next && fits(wanted, word)) + 1;
+    return next > 0;
+  });
+}
+
+/** `-rf` is also `-fr` and `-r -f`, and `--force` is also `--force=yes` and `-f`. */
+function hasFlag(given: readonly string[], flag: string): boolean {
+  const hasLetter = (letter: string): boolean =>
+    given.some((word) => (/^-[A-Za-z]+$/.test(word) && word.includes(letter)) || word === LONG_FLAGS[letter]);
+  if (given.some((word) => fits(flag, word) || word.startsWith(`${flag}=`))) return true;
+  if (/^-[A-Za-z]+$/.test(flag)) return [...flag.slice(1)].every(hasLetter);
+  return LONG_FLAGS[flag.charAt(2)] === flag && hasLetter(flag.charAt(2));
+}
+
+/** The two that nearly every program spells both ways. */
+const LONG_FLAGS: Readonly<Record<string, string>> = { f: "--force", r: "--recursive" };
+
+/** Prose names a command if the program is followed closely by the rest of it. */
+function isNamedIn(pattern: readonly string[], words: readonly string[]): boolean {
+  return words.some((_, start) => isInstance(pattern, words.slice(start, start + pattern.length + 3)));
+}

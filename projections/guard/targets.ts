@@ -1,0 +1,77 @@
+// The separate things that an action does, each of which a policy may speak of.
+import { programOf, type SimpleCommand, simpleCommands } from "../shared/shell.js";
+
+/** What is about to be done. */
+export interface Action {
+  /** Files that it changes, relative to the top of the tree. */
+  readonly files: readonly string[];
+  /** Shell lines. */
+  readonly commands: readonly string[];
+  /** In a person's or an agent's own words. */
+  readonly intent: string | null;
+}
+
+export type Target =
+  | { readonly kind: "path"; readonly path: string; readonly isRemoved: boolean }
+  | { readonly kind: "command"; readonly words: readonly string[] }
+  | { readonly kind: "prose"; readonly words: readonly string[] };
+
+/** A path's names in the tree. It was typed after these `cd`s, or with null at the top of the tree. */
+export type Locate = (path: string, folders: readonly string[] | null) => readonly string[];
+
+const REMOVES = /^(?:rm|rmdir|unlink|shred|mv|git (?:rm|mv))$/;
+const WRITES_ALL = /^(?:touch|truncate|tee|chmod|chown|mkdir|git (?:restore|checkout))$/;
+const WRITES_LAST = /^(?:cp|mv|ln|install|rsync|git mv)$/;
+const MOST_FOLDERS = 32;
+
+/** The pattern that covers this path, and no other of the same name. */
+export function patternFor(path: string): string {
+  return path === "." ? "*" : `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`;
+}
+
+export function targetsOf({ files, commands, intent }: Action, locate: Locate): Target[] {
+  const targets = files
+    .flatMap((path) => locate(path, null))
+    .map((path): Target => ({ kind: "path", path, isRemoved: false }));
+  for (const line of commands) {
+    const folders: string[] = [];
+    for (const command of simpleCommands(line)) {
+      const { words } = command;
+      if (words.length > 0) targets.push({ kind: "command", words });
+      for (const [typed, isRemoved] of pathsChangedBy(command))
+        for (const path of locate(typed, folders)) targets.push({ kind: "path", path, isRemoved });
+      if (words[0] === "cd" && words[1] && folders.length < MOST_FOLDERS) folders.push(words[1]);
+    }
+  }
+  if (intent === null) return targets;
+  const words = intent.split(/[\s`"',;()]+/).map((word) => word.replace(/(?<=\S)[.:!?]$/, ""));
+  const paths = words
+    .filter((word) => /\/|\.\w/.test(word))
+    .flatMap((word) => [...locate(word, []), ...locate(word, null)]);
+  return [
+    ...targets,
+    { kind: "prose", words },
+    ...paths.map((path): Target => ({ kind: "path", path, isRemoved: false })),
+  ];
+}
+
+/** Each with whether all that is under it goes too. Reading a file changes nothing, so `cat` has none. */
+function pathsChangedBy({ words, outputs }: SimpleCommand): (readonly [string, boolean])[] {
+  const operands = words.slice(1).filter((word) => word !== "" && !word.startsWith("-"));
+  const name = programOf(words) === "git" ? `git ${operands.shift()}` : programOf(words);
+  const editsInPlace =
+    /^(?:sed|perl)$/.test(name) && words.some((word) => /^-(?:[a-z]*i|-in-place)/.test(word));
+  const destination = WRITES_LAST.test(name) ? operands.splice(-1) : [];
+  // The last operand may be a folder, which then receives the others by name.
+  const arrivals = destination.flatMap((last) => operands.map((path) => `${last}/${programOf([path])}`));
+  const written = [
+    ...outputs,
+    ...destination,
+    ...arrivals,
+    ...(WRITES_ALL.test(name) ? operands : editsInPlace ? operands.slice(1) : []),
+  ];
+  return [
+    ...written.map((path) => [path, false] as const),
+    ...(REMOVES.test(name) ? operands.map((path) => [path, true] as const) : []),
+  ];
+}

@@ -1,0 +1,19 @@
+// What an area adds to `status` and to the brief. It is plain text, which each of those makes safe to show.
+import type { NextStep } from "../overview/next-step.js";
+
+export interface Topic {
+  /** A plural noun phrase, such as "Open questions". */
+  readonly title: string;
+  /** The most important first. */
+  readonly lines: readonly string[];
+  /** Essential lines are kept whatever the budget, so there must be few. Background is not in `status`. */
+  readonly weight: "essential" | "important" | "background";
+}
+
+export interface Contribution {
+  readonly topics: readonly Topic[];
+  /** A blocking step comes before all else. Another comes once the phase has started and no check fails. */
+  readonly step: (NextStep & { readonly isBlocking: boolean }) | null;
+}
+
+export const NOTHING_TO_ADD: Contribution = { topics: [], step: null };

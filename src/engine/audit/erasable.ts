@@ -1,0 +1,122 @@
+// Finds what an erasure would remove, and what it would leave.
+import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import { type BlobsOf, ownedBlobs } from "../../features/audit/owned-blobs.js";
+import { asBuffer, type Line, SALT_BYTES } from "../log/line.js";
+import type { Erasure } from "../log/mends.js";
+import type { Commit } from "../log/scanner.js";
+import { logOf } from "../log/source.js";
+import { storedEvent } from "../replay/decode.js";
+import type { Journal } from "../replay/journal.js";
+import { visitLines } from "../replay/lines.js";
+import { noSuchEvent } from "./event-id.js";
+
+export interface Match {
+  readonly id: string;
+  readonly type: string;
+  readonly at: string;
+  readonly actor: string;
+}
+
+export interface Erasable {
+  readonly targets: readonly { readonly log: LogName; readonly match: Match; readonly erasure: Erasure }[];
+  readonly blobs: readonly string[];
+  /** Events whose facts hold the text, or cite the event. Facts are never erased. */
+  readonly remaining: readonly Match[];
+}
+
+const NO_WORDS_BYTES = SALT_BYTES + ",{}]".length;
+
+/** The text as it is stored, inside a JSON string. */
+export function storedForm(text: string): Buffer {
+  return Buffer.from(JSON.stringify(text).slice(1, -1));
+}
+
+export async function erasableById({ mended }: Journal, id: string): Promise<Erasable> {
+  const blobsOf = await ownedBlobs();
+  const targets: Erasable["targets"][number][] = [];
+  const remaining: Match[] = [];
+  let exists = false;
+  await visitLines(mended, LOG_NAMES, (line, commit) => {
+    if (line.id === id) {
+      exists = true;
+      if (hasContent(line, blobsOf)) targets.push(targetOf(line, commit, blobsOf(line)));
+    } else if (
+      exists &&
+      line.facts.includes(id) &&
+      line.type !== "event.erased" &&
+      hasContent(line, blobsOf)
+    ) {
+      remaining.push(matchOf(line, commit));
+    }
+  });
+  if (!exists) throw noSuchEvent(id);
+
+  // Two runs with the same output share a blob, which must stay for the one that is not erased.
+  const blobs = new Set(targets.flatMap(({ erasure }) => erasure.blobs));
+  if (blobs.size > 0) {
+    await visitLines(mended, LOG_NAMES, (line, commit) => {
+      if (line.id === id || line.erasedDigest !== undefined) return;
+      if (
+        blobsOf(line)
+          .filter((hash) => blobs.has(hash))
+          .map((hash) => blobs.delete(hash)).length > 0
+      )
+        remaining.push(matchOf(line, commit));
+    });
+  }
+  const own = targets.map((target) => ({ ...target, erasure: { ...target.erasure, blobs: [...blobs] } }));
+  return { targets: own, blobs: [...blobs], remaining };
+}
+
+export async function erasableByText({ mended, store }: Journal, text: string): Promise<Erasable> {
+  const stored = storedForm(text);
+  const blobs = new Set<string>();
+  for (const hash of await store.listBlobs()) {
+    const content = asBuffer((await store.getBlob(hash)) ?? new Uint8Array());
+    if (content.includes(text) || content.includes(stored)) blobs.add(hash);
+  }
+  const blobsOf = blobs.size === 0 ? (): string[] => [] : await ownedBlobs();
+  const targets: Erasable["targets"][number][] = [];
+  const remaining: Match[] = [];
+  await visitLines(mended, LOG_NAMES, (line, commit) => {
+    const { facts, words } = line;
+    if (facts.includes(stored) && holds(JSON.parse(facts.toString("utf8", 1, facts.length - 2)), text))
+      remaining.push(matchOf(line, commit));
+    if (line.erasedDigest !== undefined) return;
+    const own = blobsOf(line).filter((hash) => blobs.has(hash));
+    if (
+      own.length > 0 ||
+      (words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text))
+    )
+      targets.push(targetOf(line, commit, own));
+  });
+  return { targets, blobs: [...blobs], remaining };
+}
+
+/** The names of the top fields belong to the event's type. Below them, a key may be a user's text. */
+function holds(fields: object, text: string): boolean {
+  return Object.values(fields).some((value) =>
+    typeof value === "object" && value !== null
+      ? holds(value, text) || (!Array.isArray(value) && Object.keys(value).some((key) => key.includes(text)))
+      : value !== null && String(value).includes(text),
+  );
+}
+
+function hasContent(line: Line, blobsOf: BlobsOf): boolean {
+  return line.erasedDigest === undefined && (line.words.length > NO_WORDS_BYTES || blobsOf(line).length > 0);
+}
+
+function matchOf(line: Line, commit: Commit): Match {
+  const { id, type, at, actor } = storedEvent(commit, line);
+  return { id, type, at, actor };
+}
+
+function targetOf(line: Line, commit: Commit, blobs: readonly string[]): Erasable["targets"][number] {
+  const { chain } = commit;
+  const place = { chain, offset: line.block.offset + line.start, bytes: line.end - line.start };
+  return {
+    log: logOf(chain),
+    match: matchOf(line, commit),
+    erasure: { event: line.id, digest: line.digest, ...place, blobs },
+  };
+}

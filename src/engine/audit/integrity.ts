@@ -1,0 +1,102 @@
+// Whether a ledger is whole: its seals, its erasures and its snapshots.
+
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { LOG_NAMES } from "../../../projections/kernel/event.js";
+import type { Projection } from "../../../projections/kernel/projection.js";
+import { counted } from "../../../projections/kernel/text.js";
+import type { CallOptions, Progress } from "../../operation/context.js";
+import { describeDamage } from "../log/damage.js";
+import type { Repair } from "../log/mends.js";
+import type { ChainsVerified, Problem } from "../log/verify.js";
+import { checkSnapshots } from "../replay/check-snapshots.js";
+import { type Fold, foldOf } from "../replay/folds.js";
+import type { Journal } from "../replay/journal.js";
+import { KEY_INDEXES } from "../replay/keys.js";
+import { progressOf } from "../replay/scrub.js";
+import { TYPE_INDEXES } from "../replay/types.js";
+import { noLedger } from "./no-ledger.js";
+
+export interface Integrity extends ChainsVerified {
+  /** How many events have had their words erased. */
+  readonly erased: number;
+  /** Damage that a repair has put on record. */
+  readonly repairs: readonly Repair[];
+  /** The projections whose snapshots agree with a replay. */
+  readonly snapshots: readonly string[];
+}
+
+export function describeProblem(problem: Problem): string {
+  return problem.code === "LEDGER_DAMAGED" ? `Damage at ${describeDamage(problem)}` : problem.message;
+}
+
+export function describeRepair({ chain, damage, salvagedEvents }: Repair): string {
+  return `${describeDamage({ chain, ...damage })} Salvaged ${counted(salvagedEvents, "later event")}.`;
+}
+
+/** A caller that rests on a few projections can name them, and so spare the replay of every other snapshot. */
+export async function integrityOf(
+  journal: Journal,
+  call: CallOptions,
+  only?: readonly Projection[],
+): Promise<Integrity> {
+  const onProgress = (progress: Progress): void => {
+    if (call.signal?.aborted)
+      throw new CairnError("TIMED_OUT", "The verification was stopped.", "Run it again.");
+    call.onProgress?.(progress);
+  };
+  const { mended } = journal;
+  const verified = await journal.verify((done, total) =>
+    onProgress({ label: "Verifying seals", done, total }),
+  );
+  const [problems, warnings] = [[...verified.problems], [...verified.warnings]];
+  const mends = LOG_NAMES.map((log) => mended.mends(log));
+  if (verified.chains.length === 0) {
+    const { message, hint } = noLedger(journal);
+    problems.push({ code: "NO_LEDGER", message: `${message} ${hint}` });
+  }
+  for (const erasure of mends.flatMap(({ erasures }) => erasures)) {
+    const { event, chain, offset } = erasure;
+    if ((await progressOf(mended, erasure)) === "unfinished")
+      warnings.push(
+        `The erased words of ${event} are not overwritten, at byte ${offset} of ${chain}.jsonl. Run: cairn audit repair`,
+      );
+  }
+
+  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, only, onProgress) : [];
+  for (const { name } of verdicts.filter(({ agrees }) => !agrees)) {
+    const message = `The snapshot of "${name}" differed from a replay, so answers from it may have been wrong. It has been removed.`;
+    problems.push({ code: "SNAPSHOT_WRONG", message });
+  }
+  return {
+    ...verified,
+    ok: problems.length === 0,
+    problems,
+    warnings,
+    erased: mends.reduce((sum, { digests }) => sum + (digests?.size ?? 0), 0),
+    repairs: mends.flatMap(({ repairs }) => repairs),
+    snapshots: verdicts.filter(({ agrees }) => agrees).map(({ name }) => name),
+  };
+}
+
+async function everyFold(journal: Journal): Promise<Fold[]> {
+  const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
+  const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
+  return [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
+}
+
+async function snapshotVerdicts(
+  journal: Journal,
+  only: readonly Projection[] | undefined,
+  onProgress: (progress: Progress) => void,
+): ReturnType<typeof checkSnapshots> {
+  if (journal.store.cache.folders().length === 0) return [];
+  const folds = only?.map(foldOf) ?? (await everyFold(journal));
+  const report = (done: number, total: number): void =>
+    onProgress({ label: "Replaying snapshots", done, total });
+  const verdicts = [];
+  for (const log of LOG_NAMES) {
+    const own = folds.filter((fold) => fold.log === log);
+    verdicts.push(...(await checkSnapshots(journal.mended, log, own, report)));
+  }
+  return verdicts;
+}

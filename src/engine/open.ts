@@ -1,0 +1,83 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
+import { resolve } from "node:path";
+import { CairnError } from "../../projections/kernel/errors.js";
+import { secretsIn } from "../../projections/kernel/redaction/redact.js";
+import type { SessionParts } from "../operation/context.js";
+import { Workspace } from "../platform/workspace.js";
+import { locateLedger } from "./locate.js";
+import { Journal } from "./replay/journal.js";
+import { bundleStore } from "./stores/bundle.js";
+import { fileStore } from "./stores/file/store.js";
+import { overPostgres } from "./stores/postgres/store.js";
+import type { Store } from "./stores/store.js";
+
+export interface SessionOptions {
+  /** The ledger's folder, or a bundle. Defaults to `CAIRN_DIR`, else `cairn` in git's common directory, else `.cairn`. */
+  readonly dir?: string | undefined;
+  /** Where the work is. Defaults to the process's working directory. */
+  readonly cwd?: string | undefined;
+  /** Who is writing. Defaults to `CAIRN_ACTOR`, else the user's name. */
+  readonly actor?: string | undefined;
+  /** Defaults to `CAIRN_SESSION`. */
+  readonly session?: string | undefined;
+  /** Keeps the ledger somewhere other than a folder. Defaults to PostgreSQL if `CAIRN_URL` is set. */
+  readonly store?: Store | undefined;
+  /** @internal Reads this machine's copy of a work log that is in PostgreSQL, and so never waits on a network. */
+  readonly isOffline?: boolean | undefined;
+}
+
+export const DEFAULT_LEDGER = "default";
+
+/** Opening writes nothing. The first write creates the ledger. */
+export function openSession(options: SessionOptions): SessionParts {
+  const { env } = process;
+  const cwd = realFolder(options.cwd ?? ".");
+  const local = options.store ?? localStore(options);
+  const url = options.store === undefined && local.isFolder && env.CAIRN_URL;
+  const shared = url ? overPostgres(url, env.CAIRN_LEDGER || DEFAULT_LEDGER, local) : null;
+  const store = shared === null || options.isOffline ? local : shared;
+  const author = {
+    actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
+    session: options.session ?? (env.CAIRN_SESSION || undefined),
+    surroundings: { home: homedir(), secrets: [...((shared ?? store).secrets ?? []), ...secretsIn(env)] },
+  };
+  const journal = new Journal(store, author, { onClosed: shared?.close });
+  return { journal, workspace: () => new Workspace(cwd, store.location), ...(store === shared && { local }) };
+}
+
+export function localStore({ dir: given, cwd: start = "." }: Pick<SessionOptions, "dir" | "cwd">): Store {
+  if (given === "")
+    throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
+  const cwd = realFolder(start);
+  const dir = given ?? (process.env.CAIRN_DIR || undefined);
+  return dir === undefined ? fileStore(() => locateLedger(cwd)) : storeAt(resolve(cwd, dir));
+}
+
+/** A folder is a ledger, and a file is a bundle. */
+export function storeAt(path: string): Store {
+  const isFile = existsSync(path) && statSync(path).isFile();
+  return isFile ? bundleStore(path) : fileStore(() => ({ current: path, home: path }));
+}
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as an id that has no account.
+    return "unknown";
+  }
+}
+
+function realFolder(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch (cause) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `The working directory ${path} does not exist.`,
+      "Run from one that does.",
+      cause,
+    );
+  }
+}

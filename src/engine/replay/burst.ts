@@ -1,0 +1,180 @@
+// The append fence. A commit names the head that it was decided on, so the scanner accepts it only there.
+import { setTimeout } from "node:timers/promises";
+import type { LogName } from "../../../projections/kernel/event.js";
+import { ChainReader } from "../log/chain.js";
+import { type EncodedEvent, encodeCommit } from "../log/encode.js";
+import { encodeHeader } from "../log/header.js";
+import { firstIdAfter, NO_ID } from "../log/ids.js";
+import { isMendChain, type Mends, NO_MENDS } from "../log/mends.js";
+import type { Cursor } from "../log/merge.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
+import { type ChainInfo, logOf } from "../log/source.js";
+import { findTip, highestId } from "../log/tip.js";
+import type { OpenChain, Store } from "../stores/store.js";
+import { makeDurable } from "./durable.js";
+import type { MendedStore } from "./mended.js";
+
+const LONGEST_BURST_MS = 40;
+/** Short enough that a dozen writers each get a turn before they would give up on the lock. */
+const CONTESTED_BURST_MS = 5;
+const LONGEST_PAUSE_MS = 6;
+
+/** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
+const lastIds = new WeakMap<Store, string>();
+const finishedMends = new WeakSet<Mends>();
+
+/** A short run of commits to one of this clone's chains, under one turn of the lock. */
+export class Burst {
+  readonly #store: MendedStore;
+  readonly #log: LogName;
+  readonly #open: OpenChain;
+  readonly #beganAt = performance.now();
+  #isClosed = false;
+  #tip: Cursor;
+  #highestId = NO_ID;
+  #knowsHead = false;
+  /** The chain's length when its head was found, with any void bytes after that. */
+  #size = 0;
+  #hasRivals = false;
+  #hasRetiredChains = false;
+
+  private constructor(store: MendedStore, open: OpenChain, tip: Cursor) {
+    this.#store = store;
+    this.#log = logOf(open.chain);
+    this.#open = open;
+    this.#tip = tip;
+  }
+
+  static async after(
+    previous: Burst | null,
+    store: MendedStore,
+    log: LogName,
+    prefix: string,
+  ): Promise<Burst> {
+    if (previous !== null) await previous.#giveWay();
+    const open = await store.raw.openChain(await store.raw.ownChain(log, prefix));
+    return new Burst(store, open, previous === null ? {} : previous.#tip);
+  }
+
+  get #head(): Head {
+    return this.#tip[this.#open.chain] ?? NO_HEAD;
+  }
+
+  get isOver(): boolean {
+    const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : LONGEST_BURST_MS;
+    return this.#isClosed || performance.now() - this.#beganAt > longestMs;
+  }
+
+  /**
+   * Call this before deciding. Under the lock it assumes that nothing moved; the fence checks that.
+   * False if the chain has been retired, which ends the burst.
+   */
+  async findHead(): Promise<boolean> {
+    const { chain, isLocked } = this.#open;
+    while (!(this.#knowsHead && isLocked)) {
+      const chains = await this.#store.chains([this.#log]);
+      const own = chains.find((info) => info.chain === chain);
+      if (own?.isRetired) {
+        this.close();
+        return false;
+      }
+      this.#size = own?.size ?? 0;
+      await this.#catchUp(chains);
+      if (this.#head.number < 0) {
+        await this.#append([encodeHeader(chain, Date.now())], NO_ID);
+        this.#knowsHead = false;
+        continue;
+      }
+      // A power cut could keep our commit and lose an unsynced one before it, which would read as damage.
+      if (own?.witness?.seal !== this.#head.seal) await this.#open.sync();
+      this.#knowsHead = true;
+      if (!isMendChain(chain)) await this.#finishErasures();
+      break;
+    }
+    return true;
+  }
+
+  /** Returns the events' ids once they are durable, or null if the head had moved and they are void. */
+  async commit(events: readonly EncodedEvent[]): Promise<readonly string[] | null> {
+    const lastHere = lastIds.get(this.#store.raw) ?? NO_ID;
+    const ids = await this.#append(events, lastHere > this.#highestId ? lastHere : this.#highestId);
+    if (ids === null) return null;
+    lastIds.set(this.#store.raw, this.#head.lastId);
+    await this.#open.sync();
+    await this.#open.witness(this.#head);
+    return ids;
+  }
+
+  /** Makes durable whatever a decision may have seen. */
+  async sync(): Promise<void> {
+    await this.#open.sync();
+    if (!this.#hasRetiredChains) return;
+    const retired = (await this.#store.chains([this.#log])).filter(({ isRetired }) => isRetired);
+    await makeDurable(this.#store.raw, retired, await findTip(this.#store, retired));
+  }
+
+  close(): void {
+    if (!this.#isClosed) this.#open.close();
+    this.#isClosed = true;
+  }
+
+  /** Without a pause this process would take the lock straight back from those that wait for it. */
+  async #giveWay(): Promise<void> {
+    const shouldPause = this.#hasRivals && !this.#isClosed;
+    this.close();
+    if (shouldPause) await setTimeout(LONGEST_PAUSE_MS * Math.random());
+  }
+
+  async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
+    const { chain } = this.#open;
+    const known = this.#tip[chain];
+    // A repair has to be written while the other chains are damaged, so their witnesses stand for them.
+    const readable = isMendChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
+    const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
+    this.#tip = await findTip(this.#store, readable, this.#tip);
+    this.#highestId = highestId({ ...Object.fromEntries(witnesses), ...this.#tip });
+    this.#hasRivals ||= known !== undefined && known.seal !== this.#head.seal;
+    const retired = readable.filter(({ isRetired }) => isRetired);
+    this.#hasRetiredChains = retired.length > 0;
+    await makeDurable(this.#store.raw, retired, this.#tip);
+  }
+
+  async #finishErasures(): Promise<void> {
+    const mends = this.#store.mends(this.#log);
+    if (mends === NO_MENDS || finishedMends.has(mends)) return;
+    await (await import("./scrub.js")).finishErasures(this.#store, this.#log, true);
+    finishedMends.add(mends);
+  }
+
+  async #append(events: readonly EncodedEvent[], highest: string): Promise<readonly string[] | null> {
+    const { bytes, ids, head } = encodeCommit(events, this.#head, firstIdAfter(highest, Date.now()));
+    const accepted = await this.#write(bytes, head);
+    if (accepted === null) return null;
+    this.#tip = { ...this.#tip, [this.#open.chain]: accepted };
+    return ids;
+  }
+
+  async #write(bytes: Uint8Array, head: Head): Promise<Head | null> {
+    if (this.#open.commit !== undefined) {
+      this.#knowsHead = await this.#open.commit(bytes, head);
+      return this.#knowsHead ? head : null;
+    }
+    // The decision saw a later commit. These bytes would be void behind it, but would count if a power cut took it.
+    if (this.#store.listedSize(this.#open.chain) > this.#size) {
+      this.#knowsHead = false;
+      return null;
+    }
+    const size = await this.#open.append(bytes);
+    this.#size = size;
+    // If the chain grew by these bytes alone since the head, they follow it, and no scan could say otherwise.
+    const accepted = size === head.end ? head : await this.#readBack(head, size);
+    this.#knowsHead = accepted?.end === size;
+    return accepted;
+  }
+
+  async #readBack(written: Head, size: number): Promise<Head | null> {
+    const reader = new ChainReader(this.#store, { chain: this.#open.chain, size, witness: null }, this.#head);
+    const successor = (await reader.next())?.[0];
+    return successor?.seal === written.seal ? { ...written, end: successor.end } : null;
+  }
+}

@@ -1,0 +1,140 @@
+// The two ways to write: append given events, perhaps on a condition, or decide on the newest state.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import {
+  type Draft,
+  LOG_NAMES,
+  type LogName,
+  type RecordedEvent,
+} from "../../../projections/kernel/event.js";
+import type { Projection } from "../../../projections/kernel/projection.js";
+import { isId } from "../log/ids.js";
+import { MEND_PREFIX } from "../log/mends.js";
+import { type EventFilter, matcherOf } from "./filter.js";
+import { type Deduplicated, deduplicate, KEY_INDEXES } from "./keys.js";
+import type { MendedStore } from "./mended.js";
+import { type Author, type PreparedEvent, prepareEvents } from "./prepare.js";
+import type { Reading } from "./reading.js";
+import type { Table } from "./table.js";
+import type { Views } from "./views.js";
+import { type Decision, Writer } from "./writer.js";
+
+export interface Appended<Event = RecordedEvent> {
+  /** One for each event that was given, in order. For a repeated key, it is the stored event. */
+  readonly events: readonly Event[];
+  /** How many of them were already stored. */
+  readonly duplicates: number;
+  /** How many secrets and home paths were removed. */
+  readonly redactions: number;
+}
+
+/** The append goes ahead only if no event that matches the filter comes after `head`. */
+export interface Expectation<Type extends string = string> extends Omit<EventFilter<Type>, "log"> {
+  /** The id of the newest event that the caller has seen, or null if it has seen none. */
+  readonly head: string | null;
+}
+
+export interface Condition {
+  readonly expect: Expectation;
+  readonly reading: Reading;
+}
+
+type Outcome = Decision & Deduplicated;
+
+export class Commits {
+  readonly #store: MendedStore;
+  readonly #author: Author;
+  readonly #views: Views;
+  readonly #writers: Readonly<Record<LogName, Writer>>;
+
+  constructor(store: MendedStore, views: Views, author: Author) {
+    this.#store = store;
+    this.#author = author;
+    this.#views = views;
+    this.#writers = { work: new Writer(store, "work"), activity: new Writer(store, "activity") };
+  }
+
+  async append(drafts: readonly Draft[], condition?: Condition): Promise<Appended> {
+    const log = drafts[0]?.definition.log;
+    if (log === undefined) return { events: [], duplicates: 0, redactions: 0 };
+    const given = await this.#prepare(drafts, log);
+    const keys = new Set<string | undefined>();
+    for (const { event } of given) if (event.key !== undefined) keys.add(event.key);
+    const isWatched = condition && matcherOf(condition.expect);
+    const decide = async (): Promise<Outcome> => {
+      const outcome = await this.#deduplicate(given, log);
+      // A retry of an append that went through must not conflict with itself.
+      if (condition && outcome.events.length > 0) await requireUnmoved(log, condition);
+      return outcome;
+    };
+    const dependsOn = (event: RecordedEvent): boolean => keys.has(event.key) || isWatched?.(event) === true;
+    return appended(
+      await this.#writers[log].propose({ decide, dependsOn: keys.size > 0 || isWatched ? dependsOn : null }),
+    );
+  }
+
+  async transact(sources: readonly Projection[], decide: () => Promise<readonly Draft[]>): Promise<Appended> {
+    const log = sources[0]?.log ?? "work";
+    const outcome = await this.#writers[log].propose({
+      decide: async () => this.#deduplicate(await this.#prepare(await decide(), log), log),
+      // Its own keys are not known until it has decided, so it waits for any keyed event.
+      dependsOn: ({ type, key }) => key !== undefined || sources.some(({ events }) => events.has(type)),
+    });
+    return appended(outcome);
+  }
+
+  /** Records erasures or a repair. They belong to whichever log they mend. */
+  async mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    const writer = new Writer(this.#store, log, MEND_PREFIX);
+    const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author), log);
+    return appended(
+      await writer.propose({ decide: () => outcome, dependsOn: null }).finally(() => writer.close()),
+    );
+  }
+
+  async close(): Promise<void> {
+    for (const log of LOG_NAMES) await this.#writers[log].close();
+  }
+
+  #prepare(drafts: readonly Draft[], log: LogName): Promise<PreparedEvent[]> {
+    const stranger = drafts.find(({ definition }) => definition.log !== log)?.definition;
+    if (stranger === undefined) return prepareEvents(drafts, this.#author);
+    throw new CairnError(
+      "INVALID_EVENT",
+      `"${stranger.type}" belongs to the ${stranger.log} log, and this commit to the ${log} log. Nothing was recorded.`,
+      "Append each log's events separately.",
+    );
+  }
+
+  async #deduplicate(given: readonly PreparedEvent[], log: LogName): Promise<Outcome> {
+    if (given.every(({ event }) => event.key === undefined)) {
+      return { events: given, answers: given.map(({ event }) => event), needsSync: false };
+    }
+    const result = await this.#views.read([KEY_INDEXES[log]], null, ([index]) =>
+      deduplicate(given, index as Table),
+    );
+    return { ...result, needsSync: true };
+  }
+}
+
+async function requireUnmoved(log: LogName, { expect, reading }: Condition): Promise<void> {
+  const { head, ...filter } = expect;
+  if (head !== null && !isId(head)) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `expect.head: "${head}" is not an event id.`,
+      "Pass an id, or null.",
+    );
+  }
+  for await (const [event] of reading.batches({ ...filter, log, after: head ?? undefined })) {
+    throw new CairnError(
+      "CONFLICT",
+      `Event ${event?.id} (${event?.type}) came after the expected head. Nothing was recorded.`,
+      "Read the log again, then decide again.",
+    );
+  }
+}
+
+function appended({ events, answers }: Outcome): Appended {
+  const redactions = events.reduce((sum, event) => sum + event.redactions, 0);
+  return { events: answers, duplicates: answers.length - events.length, redactions };
+}

@@ -1,0 +1,20 @@
+import type { Store } from "../stores/store.js";
+import { MendedStore } from "./mended.js";
+import { offersOf } from "./offers.js";
+import type { Pulled } from "./pull.js";
+import { finishErasures } from "./scrub.js";
+
+/** Gives `to` every commit of `from`'s work log that it lacks, with the same bytes and seals. */
+export async function copyWorkLog(from: Store, to: Store): Promise<Pulled> {
+  const target = new MendedStore(to);
+  const held = await to.chains(["work"]);
+  const all = await offersOf(new MendedStore(from), null);
+  const offers = all.filter(
+    ({ chain, head }) => !held.some((info) => info.chain === chain && info.witness?.seal === head.seal),
+  );
+  if (offers.length === 0) return { events: 0, forks: [], problems: [] };
+  const { pull } = await import("./pull.js");
+  const pulled = await pull(target, offers, { isDryRun: false, allowsFuture: true, isOwn: () => true });
+  await finishErasures(target, "work", true);
+  return pulled;
+}

@@ -1,0 +1,41 @@
+// Visible is not durable. Whatever is vouched for, signed or sent must first be known to be on disk.
+
+import type { LogName } from "../../../projections/kernel/event.js";
+import type { Cursor } from "../log/merge.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
+import type { ChainInfo } from "../log/source.js";
+import { findTip } from "../log/tip.js";
+import type { Store } from "../stores/store.js";
+import type { MendedStore } from "./mended.js";
+
+/** The chains of these logs, each ending at a commit that is now durable. */
+export async function durableChains(store: MendedStore, logs: readonly LogName[]): Promise<ChainInfo[]> {
+  const chains = await store.chains(logs);
+  const tip = await findTip(store, chains);
+  await makeDurable(store.raw, chains, tip);
+  return chains.flatMap((info) => {
+    const head = tip[info.chain] ?? NO_HEAD;
+    return head.number < 0 ? [] : { ...info, size: head.end, witness: head };
+  });
+}
+
+export async function makeDurable(store: Store, chains: readonly ChainInfo[], tip: Cursor): Promise<void> {
+  for (const info of chains) {
+    const head = tip[info.chain];
+    if (head === undefined || head.number <= (info.witness?.number ?? -1)) continue;
+    if (info.isRetired) await writeAgain(store, info, head);
+    else await store.sync(info.chain);
+  }
+}
+
+const PIECE_BYTES = 4 * 1024 * 1024;
+
+/** After a failed sync the kernel may hold pages that it will never write, unless they are written to again. */
+async function writeAgain(store: Store, { chain, witness }: ChainInfo, head: Head): Promise<void> {
+  for (let offset = witness?.end ?? 0; offset < head.end; offset += PIECE_BYTES) {
+    const bytes = await store.read(chain, offset, Math.min(PIECE_BYTES, head.end - offset));
+    await store.overwrite(chain, [{ offset, bytes }]);
+  }
+  const open = await store.openChain(chain);
+  await open.witness(head).finally(() => open.close());
+}

@@ -1,0 +1,139 @@
+// Commits from somewhere else are read to their end and checked, before a byte of them is stored.
+import { decodeTime } from "ulid";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { decodeEvent } from "../../../projections/kernel/event.js";
+import { ChainReader } from "../log/chain.js";
+import { DamageError } from "../log/damage.js";
+import { isId, NO_ID } from "../log/ids.js";
+import { MAX_EVENT_BYTES } from "../log/limits.js";
+import type { Line } from "../log/line.js";
+import { isMendChain, readMends } from "../log/mends.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
+import type { Mark } from "../log/signed-head.js";
+import type { ChainInfo, ChainSource, ErasedDigests } from "../log/source.js";
+import type { Catalog } from "./catalog.js";
+
+/** A chain's bytes from just after `from`. */
+export interface Incoming {
+  readonly source: ChainSource;
+  readonly info: ChainInfo;
+  readonly from: Head;
+}
+
+/** A chain that another clone, a bundle or another store has. */
+export interface Offer {
+  readonly chain: string;
+  readonly head: Mark;
+  /** The public key that vouches for the head, if that is known. */
+  readonly signer: string | null;
+  /** It may leave out commits up to `held`, and no later ones. */
+  open(held: Mark): Promise<Incoming>;
+  /** Called once all of it has been checked. */
+  onChecked?(head: Head): void;
+}
+
+export interface Standards {
+  readonly catalog: Catalog;
+  readonly erased: ErasedDigests | undefined;
+  /** An id from far ahead would date every later event of every clone. */
+  readonly latestMs: number;
+}
+
+/** Why an offer is not taken. */
+export class Refusal extends Error {}
+
+export interface Inspection {
+  readonly head: Head;
+  /** How many events come after `held`. */
+  readonly events: number;
+  /** Its seal at the lower of its head and `held`. */
+  readonly sharedSeal: string;
+}
+
+export function readerOf(
+  { source, info, from }: Incoming,
+  erased: ErasedDigests | undefined,
+  onVoid?: () => void,
+): ChainReader {
+  const read: ChainSource["read"] = (...args) => source.read(...args);
+  return new ChainReader({ read, erased: async () => erased }, info, from, {
+    yieldsHeader: true,
+    ...(onVoid && { onVoid }),
+  });
+}
+
+export async function inspect(
+  offer: Offer,
+  incoming: Incoming,
+  held: Mark,
+  standards: Standards,
+): Promise<Inspection> {
+  let hasVoids = false;
+  const reader = readerOf(incoming, standards.erased, () => {
+    hasVoids = true;
+  });
+  let lastId = incoming.from.number > 0 ? incoming.from.lastId : NO_ID;
+  let sharedSeal = incoming.from.seal;
+  let events = 0;
+  try {
+    for await (const commits of reader) {
+      for (const { number, seal, lines } of commits) {
+        if (number <= held.number) sharedSeal = seal;
+        for (const line of number === 0 ? [] : lines) lastId = await checked(line, lastId, standards);
+        if (number > Math.max(held.number, 0)) events += lines.length;
+      }
+    }
+  } catch (error) {
+    if (error instanceof DamageError) throw new Refusal(`It was changed: ${error.damage.message}`);
+    const isUnreadable =
+      error instanceof CairnError && ["UNSUPPORTED_FORMAT", "EVENT_UNREADABLE"].includes(error.code);
+    throw isUnreadable ? new Refusal(`${error.message} A newer Cairn may have written it.`) : error;
+  }
+  const { head } = reader;
+  // A store may hold void bytes. What was packed to be sent holds none.
+  if (
+    head.seal !== offer.head.seal ||
+    head.number !== offer.head.number ||
+    (hasVoids && incoming.info.witness === null)
+  )
+    throw new Refusal(`It was changed: it is not the ${offer.head.number} commits that were signed.`);
+  if (events > 0 && decodeTime(lastId) > standards.latestMs) {
+    const time = new Date(decodeTime(lastId)).toISOString();
+    throw new Refusal(
+      `It was written at ${time}, which is in the future. Check both clocks, or add --allow-future.`,
+    );
+  }
+  return { head, events, sharedSeal };
+}
+
+/** One line that is no event, or does not fit its type, would stop every reader here. Returns its id. */
+async function checked(line: Line, lastId: string, { catalog }: Standards): Promise<string> {
+  const event = line.end - line.start < MAX_EVENT_BYTES ? line.parse() : null;
+  if (event === null || event.id !== line.id || !isId(event.id) || event.id <= lastId)
+    throw new Refusal(
+      `After ${lastId || "its header"}, it holds a line that is no event or is out of order.`,
+    );
+  const definition = catalog.get(event.type);
+  if (definition !== undefined) await decodeEvent(definition, event);
+  return event.id;
+}
+
+/** The erasures that the offers record, which their other chains cannot be checked without. */
+export async function offeredErasures(
+  offers: readonly Offer[],
+  isNew: (offer: Offer) => boolean,
+): Promise<ErasedDigests> {
+  const opened = new Map<string, Incoming>();
+  for (const offer of offers.filter((candidate) => isMendChain(candidate.chain) && isNew(candidate)))
+    opened.set(offer.chain, await offer.open(NO_HEAD));
+  const read: ChainSource["read"] = (chain, ...rest) =>
+    (opened.get(chain) as Incoming).source.read(chain, ...rest);
+  return (
+    (
+      await readMends(
+        { read },
+        [...opened.values()].map(({ info }) => info),
+      )
+    ).digests ?? new Map()
+  );
+}

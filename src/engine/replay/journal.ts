@@ -1,0 +1,211 @@
+// The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { type Draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import {
+  type Lookup,
+  type Projection,
+  type StateOf,
+  stateOf,
+} from "../../../projections/kernel/projection.js";
+import { isBlobHash, sha256Hex } from "../log/digest.js";
+import { findTip, highestId } from "../log/tip.js";
+import { type ChainsVerified, verifyChains } from "../log/verify.js";
+import type { Store } from "../stores/store.js";
+import type { Catalog } from "./catalog.js";
+import { type Appended, Commits, type Condition } from "./commits.js";
+import { idOf, type Point } from "./filter.js";
+import { type Fold, foldOf } from "./folds.js";
+import { MendedStore } from "./mended.js";
+import type { Author } from "./prepare.js";
+import { Reading } from "./reading.js";
+import type { Table } from "./table.js";
+import { TYPE_INDEXES } from "./types.js";
+import { Views } from "./views.js";
+
+export type Projections = Readonly<Record<string, Projection>>;
+export type States<Of extends Projections> = { readonly [Name in keyof Of]: StateOf<Of[Name]> };
+
+export interface JournalOptions {
+  /** Spends memory to make every view of the past after the first one quick. */
+  readonly revisitsPast?: boolean;
+  /** Closes a store that was opened for this journal alone. */
+  readonly onClosed?: (() => Promise<void>) | undefined;
+}
+
+export class Journal {
+  readonly store: Store;
+  readonly mended: MendedStore;
+  readonly author: Author;
+  readonly #views: Views;
+  readonly #commits: Commits;
+  readonly #onClosed: JournalOptions["onClosed"];
+  readonly #closing = new AbortController();
+  readonly #writes = new Set<Promise<unknown>>();
+
+  constructor(store: Store, author: Author, { revisitsPast = false, onClosed }: JournalOptions = {}) {
+    this.#onClosed = onClosed;
+    this.store = store;
+    this.author = author;
+    this.mended = new MendedStore(store);
+    this.#views = new Views(this.mended, revisitsPast);
+    this.#commits = new Commits(this.mended, this.#views, author);
+  }
+
+  /** Aborts when the journal is closed. */
+  get closing(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Commits the drafts together, or not at all. */
+  append(drafts: readonly Draft[], condition?: Condition): Promise<Appended> {
+    return this.#writing(() => this.#commits.append(drafts, condition));
+  }
+
+  /** Commits what `decide` makes of the newest state. If another writer gets in first, it decides again. */
+  transact<Of extends Projections>(
+    projections: Of,
+    decide: (states: States<Of>) => readonly Draft[],
+  ): Promise<Appended> {
+    return this.#writing(() =>
+      this.#commits.transact(Object.values(projections), () => this.#query(projections, decide)),
+    );
+  }
+
+  mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    return this.#writing(() => this.#commits.mend(log, drafts));
+  }
+
+  /** Answers from projections, now or at a point. `ask` must be pure, and must not change what it is given. */
+  async query<Of extends Projections, Answer>(
+    projections: Of,
+    ask: (states: States<Of>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    this.#requireOpen();
+    return this.#query(projections, ask, at);
+  }
+
+  /** Like `query`, for every entity of a keyed projection at once. */
+  async entities<Answer>(
+    projection: Projection,
+    ask: (entities: Map<string, unknown>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    this.#requireOpen();
+    return this.#views.read([foldOf(projection)], at === undefined ? null : idOf(at, "at"), ([table]) => {
+      const rows = [...(table as Table).rows()].filter(([, entity]) => entity !== null);
+      // A snapshot keeps no order, so one is imposed.
+      return ask(new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1))));
+    });
+  }
+
+  /** Like `query`, for a projection's rows as the engine keeps them. */
+  async rows<Answer>(
+    projection: Projection,
+    ask: (rows: Lookup<unknown>) => Answer,
+    at: Point,
+  ): Promise<Answer> {
+    this.#requireOpen();
+    return this.#views.read([foldOf(projection)], idOf(at, "at"), ([table]) => ask(table as Table));
+  }
+
+  /** The types of event that a log holds. */
+  async types(log: LogName): Promise<string[]> {
+    this.#requireOpen();
+    return this.#views.read([TYPE_INDEXES[log]], null, ([table]) => [...(table as Table).rows().keys()]);
+  }
+
+  /** Fails as a write would, if the log cannot be written. */
+  async requireWritable(log: LogName): Promise<void> {
+    this.#requireOpen();
+    (await this.store.openChain(await this.store.ownChain(log, ""))).close();
+  }
+
+  reading(catalog: Catalog): Reading {
+    this.#requireOpen();
+    return new Reading(this.mended, catalog);
+  }
+
+  /** The id of a log's newest event. */
+  async head(log: LogName): Promise<string | null> {
+    this.#requireOpen();
+    return highestId(await findTip(this.mended, await this.mended.chains([log]))) || null;
+  }
+
+  async verify(onProgress?: (done: number, total: number) => void): Promise<ChainsVerified> {
+    this.#requireOpen();
+    return verifyChains(this.mended, await this.mended.chains(LOG_NAMES), onProgress);
+  }
+
+  /** The folds that this process has read, and so the only ones of a user's whose code is known. */
+  folds(): readonly Fold[] {
+    this.#requireOpen();
+    return this.#views.folds();
+  }
+
+  /** Stores content by its hash, and returns the hash. */
+  async putBlob(content: Uint8Array): Promise<string> {
+    this.#requireOpen();
+    const hash = sha256Hex(content);
+    await this.store.putBlob(hash, content);
+    return hash;
+  }
+
+  /** Null if this machine lacks the content, or has other bytes under its name. */
+  async getBlob(hash: string): Promise<Uint8Array | null> {
+    const content = isBlobHash(hash) ? await this.store.getBlob(hash) : null;
+    return content !== null && sha256Hex(content) === hash ? content : null;
+  }
+
+  async removeBlob(hash: string): Promise<void> {
+    this.#requireOpen();
+    if (isBlobHash(hash)) await this.store.removeBlob(hash);
+  }
+
+  /** Whether an event's words have been erased, in either log. */
+  async erasures(): Promise<(id: string) => boolean> {
+    await this.mended.chains(LOG_NAMES);
+    const known = LOG_NAMES.map((log) => this.mended.mends(log).digests);
+    return (id) => known.some((digests) => digests?.has(id));
+  }
+
+  /** Ends subscriptions, and waits for the writes that have begun. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled(this.#writes);
+    await this.#commits.close();
+    await this.#onClosed?.();
+  }
+
+  #requireOpen(): void {
+    if (this.closing.aborted)
+      throw new CairnError("LEDGER_CLOSED", "The ledger is closed.", "Open it again.");
+  }
+
+  async #writing(write: () => Promise<Appended>): Promise<Appended> {
+    this.#requireOpen();
+    const running = write();
+    this.#writes.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#writes.delete(running);
+    }
+  }
+
+  #query<Of extends Projections, Answer>(
+    projections: Of,
+    ask: (states: States<Of>) => Answer,
+    at?: Point,
+  ): Promise<Answer> {
+    const named = Object.entries(projections);
+    const folds = named.map(([, projection]) => foldOf(projection));
+    return this.#views.read(folds, at === undefined ? null : idOf(at, "at"), (tables) => {
+      const states = named.map(([name, projection], index) => [
+        name,
+        stateOf(projection, tables[index] as Table),
+      ]);
+      return ask(Object.fromEntries(states));
+    });
+  }
+}

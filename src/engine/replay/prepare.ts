@@ -1,0 +1,148 @@
+// From what a caller hands in to a line that is ready for a commit: validated, redacted, split and encoded.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Draft } from "../../../projections/kernel/event.js";
+import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
+import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
+import { parseTime } from "../../../projections/kernel/time.js";
+import { EncodedEvent } from "../log/encode.js";
+import { blankEvent, type OpenEvent } from "../log/envelope.js";
+import { findNonJson, isPlainObject, type JsonObject } from "../log/json.js";
+import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
+
+/** Who is writing, unless an event says otherwise. */
+export interface Author {
+  readonly actor: string;
+  readonly session: string | undefined;
+  readonly surroundings: Surroundings;
+}
+
+export class PreparedEvent {
+  /** As readers will see it. The writer fills in the id. */
+  readonly event: OpenEvent;
+  /** The data as it is stored, before the schema's transformations. */
+  readonly stored: JsonObject;
+  readonly encoded: EncodedEvent;
+  readonly redactions: number;
+  readonly yieldsToFirst: boolean;
+
+  constructor(
+    event: OpenEvent,
+    { stored, facts, words }: DataParts,
+    redactions: number,
+    yieldsToFirst: boolean,
+  ) {
+    const { type, v, at, actor, session, key } = event;
+    this.event = event;
+    this.stored = stored;
+    this.encoded = new EncodedEvent({ type, v, at, actor, session, key, facts, words });
+    this.redactions = redactions;
+    this.yieldsToFirst = yieldsToFirst;
+  }
+}
+
+export async function prepareEvents(drafts: readonly Draft[], author: Author): Promise<PreparedEvent[]> {
+  const now = new Date().toISOString();
+  const prepared: PreparedEvent[] = [];
+  let bytes = 0;
+  const redactor = new Redactor(author.surroundings);
+  const place = (): string => `Event ${prepared.length + 1} (${drafts[prepared.length]?.definition.type})`;
+  for (const draft of drafts) {
+    redactor.count = 0;
+    const parts = splitData(draft, redactor, place);
+    const validating = draft.definition.validate(parts.stored);
+    const data = validData(validating instanceof Promise ? await validating : validating, place);
+    const event = envelope(draft, data, author, now, place);
+    const ready = new PreparedEvent(event, parts, redactor.count, draft.yieldsToFirst ?? false);
+    bytes += ready.encoded.length;
+    if (ready.encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
+    if (bytes > MAX_COMMIT_BYTES) {
+      throw new CairnError(
+        "TOO_LARGE",
+        "The commit is over the limit of 16 MiB.",
+        "Append its events in smaller batches.",
+      );
+    }
+    prepared.push(ready);
+  }
+  return prepared;
+}
+
+interface DataParts {
+  readonly stored: JsonObject;
+  readonly facts: JsonObject | null;
+  readonly words: JsonObject;
+}
+
+function splitData({ definition, event }: Draft, redactor: Redactor, place: () => string): DataParts {
+  const { data } = event;
+  if (!isPlainObject(data)) throw invalid(place(), "data is not a plain object", "Wrap it, as in { value }.");
+  // Captured text is cut and joined by others, so its lone surrogates are repaired, by the redactor.
+  const problem = findNonJson(data, { allowsLoneSurrogates: definition.redact });
+  if (problem !== null) throw invalid(place(), `data${problem}`, "Convert it to JSON values first.");
+
+  if (!definition.facts.some((name) => name in data)) {
+    const words = definition.redact ? redactor.value(data) : data;
+    return { stored: words, facts: null, words };
+  }
+  const fields = Object.entries(data);
+  const facts = Object.fromEntries(fields.filter(([name]) => definition.facts.includes(name)));
+  const rest = Object.fromEntries(fields.filter(([name]) => !definition.facts.includes(name)));
+  const words = definition.redact ? redactor.value(rest) : rest;
+  return { stored: { ...words, ...facts }, facts, words };
+}
+
+function validData(result: Validation<unknown>, place: () => string): unknown {
+  if (result.issues === undefined) return result.value;
+  throw invalid(
+    place(),
+    describeIssues(result.issues),
+    "Correct the data so that it fits the event's schema.",
+  );
+}
+
+function envelope(
+  { definition, event }: Draft,
+  data: unknown,
+  author: Author,
+  now: string,
+  place: () => string,
+): OpenEvent {
+  const { actor = author.actor, session = author.session, key, at } = event;
+  const recorded = blankEvent();
+  recorded.type = definition.type;
+  recorded.v = definition.version;
+  recorded.at = at === undefined ? now : isoTime(at, place);
+  recorded.actor = label("actor", actor, place);
+  recorded.data = data;
+  if (session !== undefined) recorded.session = label("session", session, place);
+  if (key !== undefined) recorded.key = label("key", key, place);
+  return recorded;
+}
+
+function label(name: string, value: unknown, place: () => string): string {
+  const isUsable = typeof value === "string" && value !== "" && value.length <= MAX_LABEL_LENGTH;
+  if (isUsable && value.isWellFormed()) return value;
+  throw invalid(
+    place(),
+    `its ${name} is unusable`,
+    `Give it as text of 1 to ${MAX_LABEL_LENGTH} characters.`,
+  );
+}
+
+function isoTime(at: string | Date, place: () => string): string {
+  const time = parseTime(at);
+  if (time !== null) return new Date(time).toISOString();
+  throw invalid(place(), `"${at}" is not a time`, "Give `at` as a Date or as in 2027-01-02T10:00:00Z.");
+}
+
+function invalid(place: string, problem: string, hint: string): CairnError {
+  return new CairnError("INVALID_EVENT", `${place}: ${problem}. Nothing was recorded.`, hint);
+}
+
+function oversizedEvent(place: string): CairnError {
+  return new CairnError(
+    "TOO_LARGE",
+    `${place} is over the limit of 1 MiB. Nothing was recorded.`,
+    "Keep large content in a file, and record its path or hash.",
+  );
+}

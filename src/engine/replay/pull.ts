@@ -1,0 +1,88 @@
+// Takes in every offer that can be taken, and says why it left the others.
+
+import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
+import { isMendChain } from "../log/mends.js";
+import type { ErasedDigests } from "../log/source.js";
+import { Catalog } from "./catalog.js";
+import { type Offer, offeredErasures, Refusal } from "./incoming.js";
+import { visitLines } from "./lines.js";
+import type { MendedStore } from "./mended.js";
+import { type Reception, receive } from "./receive.js";
+
+export interface SyncProblem {
+  readonly chain: string;
+  readonly code: "REFUSED" | "ROLLED_BACK";
+  readonly message: string;
+}
+
+export interface Pulled {
+  readonly events: number;
+  readonly forks: readonly string[];
+  readonly problems: readonly SyncProblem[];
+}
+
+export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn"> {
+  readonly allowsFuture: boolean;
+}
+
+const FUTURE_MS = DAY_MS;
+
+export async function pull(
+  store: MendedStore,
+  offers: readonly Offer[],
+  options: PullOptions,
+): Promise<Pulled> {
+  const held = await store.chains(["work"]);
+  const known = store.mends("work").digests ?? new Map<string, string>();
+  const isNew = ({ chain, head }: Offer): boolean =>
+    held.every((info) => info.chain !== chain || info.witness?.seal !== head.seal);
+  const claimed = await offeredErasures(offers, isNew).catch(unlessRefused);
+  const untrue = await firstUntrue(store, known, claimed);
+  const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : Date.now() + FUTURE_MS;
+  const standards = { ...options, catalog: new Catalog(BUILT_IN_EVENTS), latestMs };
+
+  let events = 0;
+  const forks: string[] = [];
+  const problems: SyncProblem[] = [];
+  const take = async (offer: Offer, erased: ErasedDigests | undefined): Promise<void> => {
+    try {
+      if (untrue !== null && isMendChain(offer.chain) && isNew(offer))
+        throw new Refusal(`An erasure that came with it misstates the words of ${untrue}.`);
+      const received = await receive(store, offer, { ...standards, erased });
+      events += received.events;
+      if (received.isFork) forks.push(offer.chain);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      problems.push({ chain: offer.chain, code: "REFUSED", message: error.message });
+    }
+  };
+  // Erased words are damage without their erasure, so that is stored first, and only what was stored counts.
+  const all = new Map([...claimed, ...known]);
+  for (const offer of offers.filter(({ chain }) => isMendChain(chain))) await take(offer, all);
+  await store.chains(["work"]);
+  const erased = options.isDryRun ? all : store.mends("work").digests;
+  for (const offer of offers.filter(({ chain }) => !isMendChain(chain))) await take(offer, erased);
+  return { events, forks, problems };
+}
+
+/** The refusal comes again when its chain is taken. */
+function unlessRefused(error: unknown): ErasedDigests {
+  if (error instanceof Refusal) return new Map();
+  throw error;
+}
+
+/** An erasure with the wrong digest would break the seal of an event that is here. */
+async function firstUntrue(
+  store: MendedStore,
+  known: ErasedDigests,
+  claimed: ErasedDigests,
+): Promise<string | null> {
+  let untrue: string | null = null;
+  if ([...claimed].every(([id, digest]) => known.get(id) === digest)) return untrue;
+  await visitLines(store, ["work"], (line) => {
+    const digest = claimed.get(line.id);
+    if (digest !== undefined && digest !== line.digest) untrue ??= line.id;
+  });
+  return untrue;
+}

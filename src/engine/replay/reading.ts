@@ -1,0 +1,166 @@
+// Streams of events: from the start, after an id, the newest few, and live.
+import { decodeEvent, LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
+import { NO_ID } from "../log/ids.js";
+import { type Cursor, firstIdOf, LogReader } from "../log/merge.js";
+import { rewind } from "../log/rewind.js";
+import type { Head } from "../log/seal.js";
+import type { ChainInfo } from "../log/source.js";
+import { findTip, highestId } from "../log/tip.js";
+import type { Catalog } from "./catalog.js";
+import { storedEvent } from "./decode.js";
+import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
+import type { MendedStore } from "./mended.js";
+
+export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
+  /** Only events after this point. */
+  readonly after?: Point | undefined;
+  /** Only commits up to this point. A commit is never split. */
+  readonly at?: Point | undefined;
+}
+
+export interface SubscribeOptions<Type extends string = string> extends EventFilter<Type> {
+  /** Where to begin. Defaults to now; null is the start of the log. */
+  readonly after?: Point | null | undefined;
+  /** Ends the subscription. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export type Batches = AsyncGenerator<RecordedEvent[], void>;
+
+export class Reading {
+  readonly #store: MendedStore;
+  readonly #catalog: Catalog;
+
+  constructor(store: MendedStore, catalog: Catalog) {
+    this.#store = store;
+    this.#catalog = catalog;
+  }
+
+  /** Matching events in the order of the log. Those of unknown type come as they are stored. */
+  async *batches(options: ReadOptions): Batches {
+    const chains = await this.#store.chains(this.#catalog.logsFor(options));
+    const from =
+      options.after === undefined ? {} : await this.#cursorAt(chains, idOf(options.after, "after"));
+    yield* this.#select(new LogReader(this.#store, chains, from), options);
+  }
+
+  /** The event with this id, in either log. */
+  async find(id: string): Promise<RecordedEvent | null> {
+    const chains = await this.#store.chains(LOG_NAMES);
+    const from = await this.#rewound(await findTip(this.#store, chains), (reached) => reached.lastId < id);
+    for await (const batch of this.#select(new LogReader(this.#store, chains, from), { at: id })) {
+      const event = batch.find((candidate) => candidate.id === id);
+      if (event !== undefined) return event;
+    }
+    return null;
+  }
+
+  /** The last `limit` matches, oldest first. It looks back only as far as it must. */
+  async newest(
+    options: ReadOptions,
+    limit: number,
+    keep: (event: RecordedEvent) => boolean,
+  ): Promise<RecordedEvent[]> {
+    const chains = await this.#store.chains(this.#catalog.logsFor(options));
+    const tip = await findTip(this.#store, chains);
+    const after = options.after === undefined ? NO_ID : idOf(options.after, "after");
+    for (let commits = limit; ; commits *= 16) {
+      const isFarEnough = (reached: Head, head: Head): boolean => head.number - reached.number >= commits;
+      const from = Number.isFinite(limit) ? await this.#rewound(tip, isFarEnough) : {};
+      // Before this id, some chain has events that are not being read.
+      const horizon = highestId(from);
+      const events: RecordedEvent[] = [];
+      for await (const batch of this.#select(new LogReader(this.#store, chains, from), options)) {
+        for (const event of batch) if (event.id > horizon && keep(event)) events.push(event);
+        if (events.length > limit) events.splice(0, events.length - limit);
+      }
+      if (events.length === limit || horizon <= after) return events;
+    }
+  }
+
+  /** Matching events as any process commits them, until the signal aborts. */
+  subscribe(options: SubscribeOptions & { readonly signal: AbortSignal }): Batches {
+    const { after } = options;
+    // "Now" is this call, and not the first `next()`.
+    const start = this.#store.chains(this.#catalog.logsFor(options)).then((chains) => {
+      if (after === undefined) return findTip(this.#store, chains);
+      return after === null ? {} : this.#cursorAt(chains, idOf(after, "after"));
+    });
+    start.catch(() => {});
+    return this.#follow(start, options);
+  }
+
+  async *#follow(
+    start: Promise<Cursor>,
+    options: SubscribeOptions & { readonly signal: AbortSignal },
+  ): Batches {
+    const { signal, after, ...filter } = options;
+    let wake = (): void => {};
+    const onChange = (): void => wake();
+    let cursor = await start;
+    const unwatch = this.#store.raw.watch(onChange, this.#catalog.logsFor(filter));
+    // A caller that has stopped asking never reaches the `finally`, and the watch would keep its process alive.
+    const stop = (): void => {
+      unwatch();
+      wake();
+    };
+    signal.addEventListener("abort", stop);
+    try {
+      // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
+      for (let skipped = after ?? undefined; !signal.aborted; skipped = undefined) {
+        const changed = new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+        const reader = new LogReader(
+          this.#store,
+          await this.#store.chains(this.#catalog.logsFor(filter)),
+          cursor,
+        );
+        for await (const batch of this.#select(reader, { ...filter, after: skipped })) {
+          if (signal.aborted) return;
+          yield batch;
+        }
+        cursor = reader.cursor;
+        await changed;
+      }
+    } finally {
+      unwatch();
+      signal.removeEventListener("abort", stop);
+    }
+  }
+
+  async #cursorAt(chains: readonly ChainInfo[], id: string): Promise<Cursor> {
+    return this.#rewound(await findTip(this.#store, chains), (reached) => reached.lastId <= id);
+  }
+
+  async #rewound(tip: Cursor, isFarEnough: (reached: Head, head: Head) => boolean): Promise<Cursor> {
+    const cursor: Record<string, Head> = {};
+    for (const [chain, head] of Object.entries(tip)) {
+      cursor[chain] = await rewind(this.#store, chain, head, (reached) => isFarEnough(reached, head));
+    }
+    return cursor;
+  }
+
+  async *#select(reader: LogReader, options: ReadOptions): Batches {
+    const matches = matcherOf(options);
+    const types = options.types && new Set(options.types);
+    const after = options.after === undefined ? null : idOf(options.after, "after");
+    const at = options.at === undefined ? null : idOf(options.at, "at");
+    for await (const batch of reader) {
+      const commits = at === null ? batch : batch.filter((commit) => firstIdOf(commit) <= at);
+      const events: RecordedEvent[] = [];
+      for (const commit of commits) {
+        for (const line of commit.lines) {
+          if ((types && !types.has(line.type)) || (after !== null && line.id <= after)) continue;
+          const stored = storedEvent(commit, line);
+          const definition = this.#catalog.get(stored.type);
+          const decoded = definition === undefined ? stored : decodeEvent(definition, stored);
+          const event = (decoded instanceof Promise ? await decoded : decoded) ?? stored;
+          if (matches(event)) events.push(event);
+        }
+      }
+      if (events.length > 0) yield events;
+      if (commits.length < batch.length) return;
+    }
+  }
+}

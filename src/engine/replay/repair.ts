@@ -1,0 +1,117 @@
+// Works out what a damaged chain still holds, and copies what lies beyond the damage into a new chain.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { ChainReader, CONVERTED } from "../log/chain.js";
+import { commitBytes } from "../log/copy.js";
+import { type Damage, describeDamage } from "../log/damage.js";
+import { encodeCommit } from "../log/encode.js";
+import { encodeHeader } from "../log/header.js";
+import { firstIdAfter, NO_ID, randomDigits } from "../log/ids.js";
+import { isMendChain, MEND_PREFIX, type Repair, SALVAGE_PREFIX } from "../log/mends.js";
+import { rewind } from "../log/rewind.js";
+import { headOf } from "../log/scanner.js";
+import { type Head, NO_HEAD, sealOf } from "../log/seal.js";
+import { type ChainInfo, logOf } from "../log/source.js";
+import { chainNamedBy } from "../stores/naming.js";
+import type { MendedStore } from "./mended.js";
+
+/** The commits after `from`, up to `to`, each of which follows the one before it. */
+export interface Span {
+  readonly from: Head;
+  readonly to: Head;
+}
+
+export interface Survey {
+  /** What to record, but for the name of the salvage. */
+  readonly repair: Repair;
+  readonly beyond: readonly Span[];
+}
+
+/** Null if the chain is whole. */
+export async function surveyChain(store: MendedStore, info: ChainInfo): Promise<Survey | null> {
+  const spans: Span[] = [];
+  let first: Damage | null = null;
+  let salvagedEvents = 0;
+  for (let from: Head | null = NO_HEAD; from !== null; ) {
+    const reader: ChainReader = new ChainReader(store, info, from);
+    let events = 0;
+    let newest = 0;
+    const damage = await reader.drain(({ lines }) => {
+      newest = lines.length;
+      events += newest;
+    });
+    const { head, stray } = reader;
+    // The next commit names another seal, so this one is a forgery, or a loser that the damage let through.
+    const isDisowned = stray?.seal.number === head.number + 1;
+    spans.push({ from, to: isDisowned ? await previous(store, info.chain, from, head) : head });
+    if (first !== null) salvagedEvents += isDisowned ? events - newest : events;
+    first ??= damage;
+    from = stray && {
+      number: stray.seal.number - 1,
+      seal: stray.seal.prev,
+      end: stray.offset,
+      lastId: NO_ID,
+    };
+  }
+  if (first === null) return null;
+  if (first.message === CONVERTED) {
+    const hint = "Do that, and no repair: it brings back every event, where a repair would keep none.";
+    throw new CairnError("LEDGER_DAMAGED", `The ledger is damaged at ${describeDamage(first)}`, hint);
+  }
+  const beyond = spans.slice(1).filter(({ from, to }) => to.number > from.number);
+  const { chain, ...damage } = first;
+  return { repair: { chain, head: (spans[0] as Span).to, damage, salvage: null, salvagedEvents }, beyond };
+}
+
+async function previous(store: MendedStore, chain: string, from: Head, head: Head): Promise<Head> {
+  return head.number <= from.number + 1
+    ? from
+    : rewind(store, chain, head, ({ number }) => number < head.number);
+}
+
+/** A copy of events stays hidden until a repair names it, so one that is cut short does no harm. */
+export async function salvage(store: MendedStore, { repair, beyond }: Survey): Promise<Repair> {
+  const { chain, head } = repair;
+  // This only syncs, which a retired chain allows in no other way.
+  if (head.number >= 0) await store.raw.overwrite(chain, []);
+  if (beyond.length === 0) return repair;
+
+  return { ...repair, salvage: await copyToNewChain(store, chain, beyond, SALVAGE_PREFIX) };
+}
+
+/** Seals the same lines again, in a chain that nobody writes to afterwards. Returns its name. */
+export async function copyToNewChain(
+  store: MendedStore,
+  chain: string,
+  spans: readonly Span[],
+  prefix: string,
+): Promise<string> {
+  const name = chainNamedBy(randomDigits(32), logOf(chain), isMendChain(chain) ? MEND_PREFIX : prefix);
+  const open = await store.raw.openChain(name);
+  try {
+    const header = encodeCommit([encodeHeader(name, Date.now())], NO_HEAD, firstIdAfter(NO_ID, Date.now()));
+    await open.append(header.bytes);
+    let tip = header.head;
+    for (const { from, to } of spans) {
+      for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
+        const copies = commits.map((original) => {
+          const number = tip.number + 1;
+          const copy = {
+            ...original,
+            number,
+            prev: tip.seal,
+            seal: sealOf(tip.seal, number, original.lines),
+          };
+          const bytes = commitBytes(copy);
+          tip = headOf({ ...copy, end: tip.end + bytes.length });
+          return bytes;
+        });
+        await open.append(Buffer.concat(copies));
+      }
+    }
+    await open.sync();
+    await open.witness(tip);
+    return name;
+  } finally {
+    open.close();
+  }
+}

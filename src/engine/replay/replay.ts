@@ -1,0 +1,91 @@
+// Takes folds to the end of their log. Those that stand at the same place share one pass over it.
+import type { Rows } from "../../../projections/kernel/projection.js";
+import { ID_LENGTH } from "../log/ids.js";
+import { advanced, firstIdOf, LogReader, orderOf } from "../log/merge.js";
+import type { Commit } from "../log/scanner.js";
+import type { ChainInfo, ChainSource } from "../log/source.js";
+import type { Fold } from "./folds.js";
+import type { Place, Progress } from "./snapshot.js";
+import type { Table } from "./table.js";
+
+/** One fold's way through the log. */
+export interface Run {
+  readonly fold: Fold;
+  readonly from: Progress;
+  /** A run from further back, since a commit with this id belongs among those that `from` holds. */
+  before(id: string): Promise<Run>;
+  /** Sees the rows after each batch, and gives the rows to go on with. */
+  passed?(progress: Progress): Table | Promise<Table>;
+  /** Likewise, at the end of the log. */
+  ended?(progress: Progress): Promise<Table>;
+}
+
+interface Stretch {
+  readonly source: ChainSource;
+  readonly chains: readonly ChainInfo[];
+  /** No commit that began after this id is folded. */
+  readonly at: string | null;
+}
+
+export async function replay(stretch: Stretch, runs: readonly Run[]): Promise<Map<Fold, Table>> {
+  const tables = new Map<Fold, Table>();
+  for (let waiting = runs; waiting.length > 0; ) {
+    const { from } = waiting[0] as Run;
+    const together = waiting.filter((run) => isSamePlace(run.from, from));
+    const lateId = await pass(stretch, together, tables);
+    const again = lateId === null ? [] : await Promise.all(together.map((run) => run.before(lateId)));
+    waiting = [...waiting.filter((run) => !together.includes(run)), ...again];
+  }
+  return tables;
+}
+
+/** Whether a commit belongs among those already folded, as when another clone's chain arrives. */
+export function isLate(id: string, { order }: Place): boolean {
+  return id <= order.slice(0, ID_LENGTH);
+}
+
+function isSamePlace(one: Place, other: Place): boolean {
+  return one.order === other.order && JSON.stringify(one.cursor) === JSON.stringify(other.cursor);
+}
+
+/** Returns the id of a commit that comes late, and then has folded nothing. */
+async function pass(
+  { source, chains, at }: Stretch,
+  runs: readonly Run[],
+  tables: Map<Fold, Table>,
+): Promise<string | null> {
+  const { from } = runs[0] as Run;
+  let place: Place = from;
+  for (const run of runs) tables.set(run.fold, run.from.table);
+  const reader = new LogReader(source, chains, from.cursor);
+  for await (const batch of reader) {
+    const firstId = firstIdOf(batch[0] as Commit);
+    if (isLate(firstId, from)) return firstId;
+    const beyond = at === null ? -1 : batch.findIndex((commit) => firstIdOf(commit) > at);
+    place = { cursor: advanced(place.cursor, batch), order: orderOf(batch.at(-1) as Commit) };
+    for (const { fold, passed } of runs) {
+      const table = tables.get(fold) as Table;
+      await foldCommits(fold, table, beyond === -1 ? batch : batch.slice(0, beyond));
+      if (beyond === -1 && passed) tables.set(fold, await passed({ ...place, table }));
+    }
+    if (beyond !== -1) return null;
+  }
+  for (const { fold, ended } of runs) {
+    const table = tables.get(fold) as Table;
+    if (ended) tables.set(fold, await ended({ cursor: reader.cursor, order: place.order, table }));
+  }
+  return null;
+}
+
+export async function foldCommits(
+  fold: Fold,
+  rows: Rows<unknown>,
+  commits: readonly Commit[],
+): Promise<void> {
+  for (const commit of commits) {
+    for (const line of commit.lines) {
+      const waiting = fold.step(rows, commit, line);
+      if (waiting !== undefined) await waiting;
+    }
+  }
+}

@@ -1,0 +1,161 @@
+// Carries out the erasures that a log records. It can be cut short anywhere, and run again by anyone.
+import type { LogName } from "../../../projections/kernel/event.js";
+import { ChainReader } from "../log/chain.js";
+import { isBlobHash } from "../log/digest.js";
+import { MAX_EVENT_BYTES } from "../log/limits.js";
+import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
+import { type Erasure, mendedBytes } from "../log/mends.js";
+import { NO_HEAD } from "../log/seal.js";
+import { type ChainInfo, type ErasedDigests, isChainName } from "../log/source.js";
+import { findTip } from "../log/tip.js";
+import type { Patch } from "../stores/store.js";
+import { makeDurable } from "./durable.js";
+import type { MendedStore } from "./mended.js";
+import { clearIfOutdated } from "./snapshot.js";
+
+const SPACE = 32;
+const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
+
+interface Work {
+  readonly info: ChainInfo;
+  /** Where the bytes that were read end. What follows lies beyond damage or a repair. */
+  readonly end: number;
+  readonly voids: readonly Patch[];
+  readonly words: readonly Patch[];
+}
+
+/** Whether the event's line holds only its digest. A chain from another clone may have it in another place. */
+export async function progressOf(
+  store: MendedStore,
+  erasure: Erasure,
+): Promise<"done" | "unfinished" | "elsewhere"> {
+  const { event, digest, chain, offset } = erasure;
+  if (!isChainName(chain)) return "elsewhere";
+  const bytes = asBuffer(await store.read(chain, offset, Math.min(erasure.bytes, MAX_EVENT_BYTES)));
+  const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), bytes.length);
+  if (line.tab <= 0 || line.id !== event) return "elsewhere";
+  return line.words.equals(erasedWords(digest, line.words.length)) ? "done" : "unfinished";
+}
+
+/** An eraser may have died between its event and the overwriting. */
+export async function finishErasures(store: MendedStore, log: LogName, trustsCache: boolean): Promise<void> {
+  const { cache } = store.raw;
+  const chains = await store.chains([log]);
+  const { erasures } = store.mends(log);
+  clearIfOutdated(cache, log, chains);
+  // Looking at every erasure again would slow each command that writes.
+  const receipt = `${log}.${mendedBytes(chains)}.erasures/finished`;
+  const isKnown = trustsCache && cache.read(receipt) !== null;
+  for (const erasure of isKnown ? erasures.slice(-1) : erasures) {
+    const progress = await progressOf(store, erasure);
+    if (progress === "done" || (progress === "elsewhere" && isKnown)) continue;
+    await scrub(store, log);
+    // Settling a chain can complete one more erasure.
+    if (mendedBytes(await store.chains([log])) !== mendedBytes(chains))
+      return finishErasures(store, log, false);
+    break;
+  }
+  // What looks overwritten may not be on disk yet, and after a failed sync it may never be.
+  const holders = chains.filter(({ chain }) => erasures.some((erasure) => erasure.chain === chain));
+  if (cache.read(receipt) !== null || holders.some(({ isRetired }) => isRetired)) return;
+  for (const { chain } of holders) await store.raw.sync(chain);
+  cache.write(receipt, new Uint8Array());
+}
+
+/** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
+export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Promise<void> {
+  const { raw } = store;
+  const visible = await store.chains([log]);
+  const { erasures, digests = new Map(), ends } = store.mends(log);
+  // Overwritten words are damage without their erasure, so a power cut must not be able to take it back.
+  const mendChains = visible.filter(({ chain }) => ends.has(chain));
+  await makeDurable(raw, mendChains, await findTip(store, mendChains));
+  const traces = new Map(text === undefined ? [] : [["", text]]);
+  const found: Work[] = [];
+  for (const info of await raw.chains([log])) {
+    const readable = visible.find(({ chain }) => chain === info.chain);
+    found.push(await survey(store, info, readable, digests, traces));
+  }
+
+  for (const erasure of erasures) {
+    if ((await progressOf(store, erasure)) !== "unfinished") continue;
+    for (const blob of erasure.blobs) if (isBlobHash(blob)) await raw.removeBlob(blob);
+  }
+  raw.cache.clear();
+  for (const { info, end, voids } of found) {
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
+    if (patches.length > 0) await raw.overwrite(info.chain, patches);
+  }
+  // These go last, since they are what the next writer looks at.
+  for (const { info, words } of found) if (words.length > 0) await raw.overwrite(info.chain, words);
+}
+
+/** Adds the words that are about to go to `traces`, by which their copies are known. */
+async function survey(
+  store: MendedStore,
+  info: ChainInfo,
+  readable: ChainInfo | undefined,
+  digests: ErasedDigests,
+  traces: Map<string, Buffer>,
+): Promise<Work> {
+  const words: Patch[] = [];
+  const ranges: { readonly offset: number; readonly bytes: number }[] = [];
+  if (readable === undefined) return { info, end: 0, voids: [], words };
+  const isRepaired = info.repairedAt !== undefined;
+  const size = isRepaired ? readable.size : await settledSize(store, info);
+  const onVoid = ranges.push.bind(ranges);
+  const reader = new ChainReader(store, { ...readable, size }, NO_HEAD, { onVoid });
+  const damage = await reader.drain(({ lines }) => {
+    for (const line of lines) {
+      const digest = digests.get(line.id);
+      if (digest === undefined) continue;
+      const bytes = erasedWords(digest, line.words.length);
+      words.push({ offset: line.block.offset + line.tab + 1, bytes });
+      if (!bytes.equals(line.words)) traces.set(line.id, Buffer.from(line.words.subarray(SALT_BYTES)));
+    }
+  });
+  const end = damage === null ? Math.min(size, info.size) : reader.head.end;
+  const voids: Patch[] = [];
+  for (const { offset, bytes } of ranges.filter((range) => range.offset < end)) {
+    // A torn copy can hold any part of the words, and void bytes count for nothing, so all of them go.
+    const before = asBuffer(await store.read(info.chain, offset, Math.min(bytes, end - offset)));
+    voids.push({ offset, bytes: before.map((byte) => (byte === LINE_FEED ? byte : SPACE)) });
+  }
+  return { info, end, voids, words };
+}
+
+/** A tail that is not yet a commit may be a write in progress. An append waits for that, and ends it. */
+async function settledSize(store: MendedStore, { chain, size, witness }: ChainInfo): Promise<number> {
+  if (size === 0 || size === witness?.end) return size;
+  const ending = await store.read(chain, Math.max(0, size - 3), 3);
+  if (asBuffer(ending).toString() === "\n\n\n") return size;
+  const open = await store.raw.openChain(chain);
+  return open.append(Buffer.from("\n\n\n")).finally(() => open.close());
+}
+
+/** Bytes beyond damage are evidence, so only the words of lines that bear on an erasure are blanked. */
+async function abandonedWords(
+  store: MendedStore,
+  { chain, size }: ChainInfo,
+  from: number,
+  digests: ErasedDigests,
+  traces: readonly Buffer[],
+): Promise<Patch[]> {
+  const patches: Patch[] = [];
+  for (let offset = from; offset < size; ) {
+    const bytes = asBuffer(await store.read(chain, offset, Math.min(WINDOW_BYTES, size - offset)));
+    const whole = offset + bytes.length < size ? bytes.lastIndexOf(LINE_FEED) + 1 : 0;
+    const lines = bytes.toString("latin1", 0, whole || bytes.length).matchAll(/^([^\t\n]*\t)?([^\n]+)/gm);
+    for (const { 1: facts = "", 2: rest = "", index } of lines) {
+      const digest = digests.get(/,"id":"(\w{26})"/.exec(facts)?.[1] ?? "");
+      const start = index + facts.length;
+      const held = bytes.subarray(start, start + rest.length);
+      if (digest !== undefined)
+        patches.push({ offset: offset + start, bytes: erasedWords(digest, held.length - 1) });
+      else if (traces.some((trace) => held.includes(trace)))
+        patches.push({ offset: offset + start, bytes: Buffer.alloc(held.length, SPACE) });
+    }
+    offset += whole || WINDOW_BYTES;
+  }
+  return patches;
+}

@@ -1,0 +1,167 @@
+// Where one fold's replay begins: from memory, else from a snapshot, else from the start. And what is kept of it.
+import { uncopyableState } from "../../../projections/kernel/projection.js";
+import { ID_LENGTH } from "../log/ids.js";
+import { mendedBytes } from "../log/mends.js";
+import { bytesUnder } from "../log/merge.js";
+import { holdsHead } from "../log/rewind.js";
+import { type ChainInfo, sizeOf } from "../log/source.js";
+import { survived } from "../log/tip.js";
+import type { Fold } from "./folds.js";
+import type { MendedStore } from "./mended.js";
+import { isLate, type Run } from "./replay.js";
+import { CacheLost } from "./segment.js";
+import { type Place, type Progress, Snapshots } from "./snapshot.js";
+import { Table } from "./table.js";
+import { Waypoints } from "./waypoints.js";
+
+/** A tail this long takes about as long to replay as a snapshot takes to write. */
+const SNAPSHOT_EVERY_BYTES = 48 * 1024;
+/** A process that has only just started replays ten times slower, and the next one would do so again. */
+const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
+/** The most that a long replay has to do again if it is stopped, as a hook is when its time is up. */
+const MOST_UNSAVED_BYTES = 128 * 1024 * 1024;
+
+/** The best starting point that may be used. Each loss of the cache moves a read one step down. */
+export type Trust = "memory" | "snapshot" | "log";
+
+type Chains = readonly ChainInfo[];
+
+/** Its runs must not overlap. They may throw `CacheLost`, as may the lookups of their tables. */
+export class View {
+  readonly #store: MendedStore;
+  readonly #fold: Fold;
+  #progress: Progress | null = null;
+  /** Where the rows were last loaded or saved. */
+  #saved: Place = nothingYet();
+  #mendedBytes = 0;
+  #visited: { readonly waypoints: Waypoints; readonly mendedBytes: number } | null = null;
+
+  constructor(store: MendedStore, fold: Fold) {
+    this.#store = store;
+    this.#fold = fold;
+  }
+
+  /** To the rows as of `chains`. */
+  async current(chains: Chains, trust: Trust): Promise<Run> {
+    const isSameLog = this.#mendedBytes === mendedBytes(chains);
+    const kept = trust === "memory" && isSameLog ? this.#progress : null;
+    this.#mendedBytes = mendedBytes(chains);
+    // A fold that fails halfway through a commit must leave nothing behind.
+    this.#progress = null;
+    const live = await this.#ifStillValid(kept, chains);
+    if (live !== null) return this.#keeping(live, chains, SNAPSHOT_EVERY_BYTES);
+    return this.#restored(trust === "log" ? null : await this.snapshot(chains), chains);
+  }
+
+  /** To the rows after the last commit that began at or before the id `at`. Nothing is kept or saved. */
+  async past(chains: Chains, at: string, trust: Trust): Promise<Run> {
+    const snapshot = trust === "log" ? null : await this.snapshot(chains);
+    const fromStart: Run = { fold: this.#fold, from: nothingYet(), before: async () => fromStart };
+    const isEarlyEnough = snapshot !== null && snapshot.order.slice(0, ID_LENGTH) <= at;
+    return isEarlyEnough ? { ...fromStart, from: snapshot } : fromStart;
+  }
+
+  /** Like `past`, for a reader that will come again. */
+  async revisit(chains: Chains, at: string, trust: Trust): Promise<Run> {
+    if (trust !== "memory" || this.#fold.revision === null) return this.past(chains, at, trust);
+    const through = (waypoints: Waypoints, from: Progress): Run => ({
+      fold: this.#fold,
+      from,
+      before: afresh,
+      passed: (progress) => waypoints.passed(progress, sizeOf(chains)),
+    });
+    const afresh = async (): Promise<Run> => {
+      const waypoints = new Waypoints();
+      this.#visited = { waypoints, mendedBytes: mendedBytes(chains) };
+      return through(waypoints, waypoints.before(at));
+    };
+    const kept = this.#visited?.mendedBytes === mendedBytes(chains) ? this.#visited.waypoints : undefined;
+    const start = await this.#ifStillValid(kept?.before(at) ?? null, chains);
+    return kept && start ? through(kept, start) : afresh();
+  }
+
+  /** The stored snapshot, if it would be used. */
+  async snapshot(chains: Chains): Promise<Progress | null> {
+    return this.#fold.revision === null ? null : this.#ifUsable(this.#snapshots(chains).load(), chains);
+  }
+
+  #restored(snapshot: Progress | null, chains: Chains): Run {
+    const from = snapshot ?? nothingYet();
+    this.#saved = { cursor: from.cursor, order: from.order };
+    return this.#keeping(from, chains, snapshot === null ? SNAPSHOT_EVERY_BYTES : FIRST_SNAPSHOT_AFTER_BYTES);
+  }
+
+  #keeping(from: Progress, chains: Chains, dueBytes: number): Run {
+    return {
+      fold: this.#fold,
+      from,
+      before: async (id) => this.#restored(await this.#snapshotBefore(id, chains), chains),
+      // Saving at a quarter of the way that is left, again and again, leaves snapshots for a late commit to find.
+      passed: (progress) => {
+        const left = sizeOf(chains) - bytesUnder(progress.cursor);
+        if (left < SNAPSHOT_EVERY_BYTES) return progress.table;
+        return this.#savedIfDue(progress, chains, Math.min(3 * left, MOST_UNSAVED_BYTES));
+      },
+      ended: async (progress) => {
+        const table = await this.#savedIfDue(progress, chains, dueBytes);
+        this.#progress = { ...progress, table };
+        return table;
+      },
+    };
+  }
+
+  /** `verify` checks the newest snapshot, and removes them all if it is late. So the others count only behind it. */
+  async #snapshotBefore(id: string, chains: Chains): Promise<Progress | null> {
+    const newest = await this.snapshot(chains);
+    if (newest === null || !isLate(id, newest)) return newest;
+    return this.#ifUsable(
+      this.#snapshots(chains)
+        .earlier()
+        .findLast((one) => !isLate(id, one)) ?? null,
+      chains,
+    );
+  }
+
+  #snapshots(chains: Chains): Snapshots {
+    return new Snapshots(this.#store.raw.cache, this.#fold, chains);
+  }
+
+  async #ifUsable(stored: Progress | null, chains: Chains): Promise<Progress | null> {
+    const snapshot = await this.#ifStillValid(stored, chains);
+    for (const info of chains) {
+      const head = snapshot?.cursor[info.chain];
+      if (head !== undefined && !(await survived(this.#store, info, head))) return null;
+    }
+    return snapshot;
+  }
+
+  /** Progress counts only while every chain still holds the head that it reached. */
+  async #ifStillValid(progress: Progress | null, chains: Chains): Promise<Progress | null> {
+    if (progress === null) return null;
+    for (const [chain, head] of Object.entries(progress.cursor)) {
+      const isListed = chains.some((info) => info.chain === chain);
+      if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
+    }
+    return progress;
+  }
+
+  async #savedIfDue(progress: Progress, chains: Chains, dueBytes: number): Promise<Table> {
+    const since = this.#saved;
+    const unsavedBytes = bytesUnder(progress.cursor) - bytesUnder(since.cursor);
+    if (this.#fold.revision === null || unsavedBytes < dueBytes) return progress.table;
+    this.#saved = { cursor: progress.cursor, order: progress.order };
+    let table: Table;
+    try {
+      table = this.#snapshots(chains).save(progress, since);
+    } catch (error) {
+      throw error instanceof CacheLost ? error : uncopyableState(this.#fold.name, error);
+    }
+    if (mendedBytes(await this.#store.chains([this.#fold.log])) !== mendedBytes(chains))
+      this.#snapshots(chains).discard();
+    return table;
+  }
+}
+
+function nothingYet(): Progress {
+  return { table: new Table(), cursor: {}, order: "" };
+}

@@ -1,0 +1,161 @@
+// The decide, append and retry loop.
+import { setImmediate } from "node:timers/promises";
+import { CairnError, cameTooLate } from "../../../projections/kernel/errors.js";
+import type { LogName } from "../../../projections/kernel/event.js";
+import { MAX_COMMIT_BYTES } from "../log/limits.js";
+import { Burst } from "./burst.js";
+import type { MendedStore } from "./mended.js";
+import type { PreparedEvent } from "./prepare.js";
+
+export interface Decision {
+  readonly events: readonly PreparedEvent[];
+  /** Whether the answer vouches for stored events, which must then be durable too. */
+  readonly needsSync: boolean;
+}
+
+export interface Proposal<Outcome extends Decision> {
+  /** Called again whenever another writer got there first. */
+  decide(): Outcome | Promise<Outcome>;
+  /** Whether the decision could turn on this event, which is then committed before it is made. */
+  readonly dependsOn: ((event: PreparedEvent["event"]) => boolean) | null;
+}
+
+interface Waiting extends Proposal<Decision> {
+  resolve(decision: Decision): void;
+  reject(error: unknown): void;
+}
+
+interface Member {
+  readonly caller: Waiting;
+  readonly decision: Decision;
+}
+
+/** How long the chain stays open for a next write. A lock cycle costs more than a sync. */
+const LINGER_MS = 4;
+const MOST_LOST_RACES = 1000;
+const MOST_CALLERS_PER_COMMIT = 1024;
+
+/** One log's writer in this process. Callers that wait together share one commit and one sync. */
+export class Writer {
+  readonly #store: MendedStore;
+  readonly #log: LogName;
+  readonly #prefix: string;
+  #queue: Waiting[] = [];
+  #draining: Promise<void> | null = null;
+  #burst: Burst | null = null;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(store: MendedStore, log: LogName, prefix = "") {
+    this.#store = store;
+    this.#log = log;
+    this.#prefix = prefix;
+  }
+
+  /** Resolves once the decision's events are durable and have their ids. */
+  propose<Outcome extends Decision>({ decide, dependsOn }: Proposal<Outcome>): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      this.#queue.push({ decide, dependsOn, resolve: resolve as Waiting["resolve"], reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#draining;
+    clearTimeout(this.#linger);
+    this.#burst?.close();
+  }
+
+  async #drain(): Promise<void> {
+    clearTimeout(this.#linger);
+    // Each pause lets callers gather, and lets the host's event loop turn between synchronous writes.
+    for (await setImmediate(); this.#queue.length > 0; await setImmediate()) await this.#commitNextGroup();
+    this.#draining = null;
+    this.#linger = setTimeout(() => this.#burst?.close(), LINGER_MS).unref();
+  }
+
+  async #commitNextGroup(): Promise<void> {
+    let group: Member[] | null = null;
+    try {
+      for (let lostRaces = 0; lostRaces < MOST_LOST_RACES; lostRaces++) {
+        const burst = await this.#currentBurst().catch((error) => {
+          throw lostRaces === 0 ? error : inDoubt(error);
+        });
+        group = await this.#decideGroup();
+        if (await this.#commit(burst, group)) {
+          for (const { caller, decision } of group) caller.resolve(decision);
+          return;
+        }
+        this.#queue = [...group.map(({ caller }) => caller), ...this.#queue];
+        group = null;
+      }
+      throw new CairnError(
+        "LEDGER_BUSY",
+        "Other writers kept winning the log. Nothing was recorded.",
+        "Try again.",
+      );
+    } catch (error) {
+      this.#burst?.close();
+      for (const caller of group?.map((member) => member.caller) ?? this.#queue.splice(0))
+        caller.reject(error);
+    }
+  }
+
+  async #currentBurst(): Promise<Burst> {
+    do {
+      if (this.#burst === null || this.#burst.isOver)
+        this.#burst = await Burst.after(this.#burst, this.#store, this.#log, this.#prefix);
+    } while (!(await this.#burst.findHead()));
+    return this.#burst;
+  }
+
+  /** Takes callers in order, up to one that has to see this group's events or does not fit beside them. */
+  async #decideGroup(): Promise<Member[]> {
+    const group: Member[] = [];
+    let bytes = 0;
+    let taken = 0;
+    for (const caller of this.#queue) {
+      const { dependsOn } = caller;
+      if (dependsOn && group.some(({ decision }) => decision.events.some(({ event }) => dependsOn(event))))
+        break;
+      try {
+        const decision = await caller.decide();
+        for (const { encoded } of decision.events) bytes += encoded.length;
+        if (bytes > MAX_COMMIT_BYTES && group.length > 0) break;
+        group.push({ caller, decision });
+      } catch (refusal) {
+        caller.reject(refusal);
+      }
+      if (++taken === MOST_CALLERS_PER_COMMIT) break;
+    }
+    this.#queue.splice(0, taken);
+    return group;
+  }
+
+  /** False if another writer's commit took the place that this one was decided for. */
+  async #commit(burst: Burst, group: readonly Member[]): Promise<boolean> {
+    const events =
+      group.length === 1
+        ? (group[0] as Member).decision.events
+        : group.flatMap(({ decision }) => decision.events);
+    if (events.length === 0) {
+      if (group.some(({ decision }) => decision.needsSync)) await burst.sync();
+      return true;
+    }
+    const ids = await burst.commit(events.map(({ encoded }) => encoded));
+    if (ids === null) return false;
+    events.forEach(({ event }, index) => {
+      event.id = ids[index] as string;
+    });
+    return true;
+  }
+}
+
+/** Until the winner of a race is durable, a power cut could take it and leave the loser to count. */
+function inDoubt(error: unknown): unknown {
+  if (
+    !(error instanceof CairnError) ||
+    !["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)
+  )
+    return error;
+  return cameTooLate(`The write may or may not have been recorded. ${error.message}`, error.hint, error);
+}

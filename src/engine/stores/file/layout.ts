@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import { LOG_NAMES } from "../../../../projections/kernel/event.js";
+
+/** Everything that a ledger keeps in its folder. */
+export const LEDGER_FOLDERS: readonly string[] = [...LOG_NAMES, "heads", "blobs", "cache"];
+
+export const CHAIN_SUFFIX = ".jsonl";
+export const WITNESS_SUFFIX = ".witness";
+export const RETIRED_SUFFIX = ".retired";
+
+export function chainPath(root: string, chain: string): string {
+  return join(root, chain + CHAIN_SUFFIX);
+}
+
+/** A small file in `heads/`, about a log or a chain. */
+export function headsPath(root: string, name: string): string {
+  return join(root, "heads", name.replace("/", "."));
+}
+
+export function blobPath(root: string, hash: string): string {
+  return join(root, "blobs", hash.slice(0, 2), hash.slice(2));
+}

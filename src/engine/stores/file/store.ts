@@ -1,0 +1,138 @@
+import { existsSync, readFileSync, renameSync, statSync, watch, writeFileSync, writeSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { LOG_NAMES, type LogName } from "../../../../projections/kernel/event.js";
+import type { ChainInfo } from "../../log/source.js";
+import { parseWitness } from "../../log/witness.js";
+import type { OpenChain, Store } from "../store.js";
+import { fileBlobs } from "./blobs.js";
+import { fileCache } from "./cache.js";
+import { ChainFile, requireNotRetired, syncChain } from "./chain-file.js";
+import { listFolder, makeFolder, readRange, syncFolder, unless, withFile } from "./disk.js";
+import { diskFull, onDisk } from "./failures.js";
+import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
+import { lock } from "./lock.js";
+import { Ownership, retiredPath } from "./ownership.js";
+
+/** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
+export interface Place {
+  readonly current: string;
+  readonly home: string;
+}
+
+const POLL_MS = 100;
+const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
+
+/** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
+export function fileStore(locate: () => Place): Store {
+  let root = locate().current;
+  const ownership = new Ownership();
+
+  function prepareToWrite(): void {
+    const { current, home } = locate();
+    root = home;
+    onDisk(root, "write", () => {
+      if (current !== home) unless("ENOENT", undefined, () => renameSync(current, home));
+      // The file keeps a ledger that is inside a working tree out of git.
+      if (makeFolder(home)) writeFileSync(join(home, ".gitignore"), "*\n");
+      else if (current === home) return;
+      syncFolder(dirname(home));
+    });
+  }
+
+  async function openChain(chain: string): Promise<OpenChain> {
+    const unlock = await lock(headsPath(root, `${chain}.lock`));
+    try {
+      return onDisk(root, "write", () => new ChainFile(root, chain, ownership, unlock));
+    } catch (error) {
+      unlock?.();
+      throw error;
+    }
+  }
+
+  return {
+    get location(): string {
+      return root;
+    },
+    isFolder: true,
+    chains: async (logs) => {
+      if (!existsSync(root)) root = locate().current;
+      return onDisk(root, "read", () => listChains(root, logs, ownership));
+    },
+    read: async (chain, offset, length, scratch) =>
+      onDisk(root, "read", () =>
+        unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
+          readRange(chainPath(root, chain), offset, length, scratch),
+        ),
+      ),
+    ownChain: async (log, prefix) => {
+      prepareToWrite();
+      return onDisk(root, "write", () => ownership.ownChain(root, log, prefix));
+    },
+    openChain,
+    sync: async (chain) =>
+      onDisk(root, "read", () => {
+        withFile(chainPath(root, chain), "r", (file) => syncChain(root, chain, file, ownership));
+        requireNotRetired(root, retiredPath(root, chain));
+      }),
+    overwrite: async (chain, patches) =>
+      onDisk(root, "write", () =>
+        // A descriptor that appends would ignore the offsets.
+        withFile(chainPath(root, chain), "r+", (file) => {
+          for (const { offset, bytes } of patches) {
+            if (writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
+          }
+          syncChain(root, chain, file, ownership);
+        }),
+      ),
+    retire: async (chain, repairedAt) =>
+      onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
+    watch: (onChange) => watchLogs(root, onChange),
+    ...fileBlobs(() => root, prepareToWrite),
+    cache: fileCache(() => root),
+  };
+}
+
+function listChains(root: string, logs: readonly LogName[], ownership: Ownership): ChainInfo[] {
+  const heads = listFolder(join(root, "heads"));
+  return logs.flatMap((log) => {
+    const witnessed = namesBetween(heads, `${log}.`, WITNESS_SUFFIX);
+    const names = new Set([...witnessed, ...namesBetween(listFolder(join(root, log)), "", CHAIN_SUFFIX)]);
+    return [...names].sort().map((name) => {
+      const chain = `${log}/${name}`;
+      const witness = witnessed.includes(name)
+        ? parseWitness(readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+        : null;
+      const isMarked = heads.includes(`${log}.${name}${RETIRED_SUFFIX}`);
+      return {
+        chain,
+        witness,
+        size: statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
+        isRetired: isMarked || ownership.isRetiredHere(chain),
+        repairedAt: (isMarked && readFileSync(retiredPath(root, chain), "utf8")) || undefined,
+      };
+    });
+  });
+}
+
+function namesBetween(files: readonly string[], prefix: string, suffix: string): string[] {
+  return files
+    .filter((file) => file.startsWith(prefix) && file.endsWith(suffix))
+    .map((file) => file.slice(prefix.length, -suffix.length))
+    .filter((name) => CHAIN_NAME.test(name));
+}
+
+/** Notifications make it prompt. The poll covers a folder that does not exist yet, and any that are lost. */
+function watchLogs(root: string, onChange: () => void): () => void {
+  const poll = setInterval(onChange, POLL_MS);
+  const watchers = LOG_NAMES.flatMap((log) => {
+    try {
+      return [watch(join(root, log), onChange).on("error", onChange)];
+    } catch {
+      return [];
+    }
+  });
+  return () => {
+    clearInterval(poll);
+    for (const watcher of watchers) watcher.close();
+  };
+}

@@ -1,0 +1,67 @@
+import type { LogName } from "../../../projections/kernel/event.js";
+import type { Head } from "../log/seal.js";
+import type { ChainInfo, ChainSource } from "../log/source.js";
+
+/** Keeps a ledger's bytes. It knows nothing of commits: the scanner and the fence sit above every store. */
+export interface Store extends ChainSource {
+  /** Where the ledger is, for messages. */
+  readonly location: string;
+  /** The chains of these logs, by name. A witnessed chain that has lost its bytes has size 0. */
+  chains(logs: readonly LogName[]): Promise<readonly ChainInfo[]>;
+  /** The chain that this clone writes, whose name begins with `prefix`. The first call creates the ledger. */
+  ownChain(log: LogName, prefix: string): Promise<string>;
+  /** Opens a chain for a burst of writes, and creates it if need be. */
+  openChain(chain: string): Promise<OpenChain>;
+  /** Like an open chain's `sync`, without the right to write. */
+  sync(chain: string): Promise<void>;
+  /** Replaces bytes in place, durably. */
+  overwrite(chain: string, patches: readonly Patch[]): Promise<void>;
+  /** From now on, no write to the chain is acknowledged, and this clone has another. */
+  retire(chain: string, repairedAt?: string): Promise<void>;
+  /** Calls back, perhaps spuriously, after a chain has grown. Returns a function that stops it. */
+  watch(onChange: () => void, logs?: readonly LogName[]): () => void;
+  /** Stores content durably under its SHA-256. */
+  putBlob(hash: string, content: Uint8Array): Promise<void>;
+  getBlob(hash: string): Promise<Uint8Array | null>;
+  listBlobs(): Promise<readonly string[]>;
+  removeBlob(hash: string): Promise<void>;
+  readonly cache: Cache;
+  /** @internal What the store was opened with that must never be recorded. */
+  readonly secrets?: readonly string[];
+  /** @internal Only a ledger whose chains are files in `location` has this. */
+  readonly isFolder?: true;
+  /** @internal Only a bundle has this. */
+  exported?(): Promise<{ readonly checkpoint: string | null }>;
+}
+
+export interface Patch {
+  readonly offset: number;
+  readonly bytes: Uint8Array;
+}
+
+export interface OpenChain {
+  readonly chain: string;
+  /** Whether other writers are being asked to wait. This saves wasted writes, and safety never rests on it. */
+  readonly isLocked: boolean;
+  /** Adds the bytes at the end in one write, and returns the chain's size after it. */
+  append(bytes: Uint8Array): Promise<number>;
+  /** If a store can: adds a commit only if that gives the chain this head, which is then durable and witnessed. */
+  commit?(bytes: Uint8Array, head: Head): Promise<boolean>;
+  /** Makes all of the chain durable. If that fails, the chain is retired. It also fails once the chain is retired. */
+  sync(): Promise<void>;
+  witness(head: Head): Promise<void>;
+  close(): void;
+}
+
+/** Local, disposable files. Any of them may vanish at any moment, and a write may do nothing. */
+export interface Cache {
+  read(name: string, range?: { readonly offset: number; readonly length: number }): Uint8Array | null;
+  /** Replaces the file atomically, and says whether it did. */
+  write(name: string, content: Uint8Array): boolean;
+  /** The names in a folder, without the folder. */
+  list(folder: string): readonly string[];
+  folders(): readonly string[];
+  remove(name: string): void;
+  /** Removes every file for good. Unlike the rest it throws if it cannot, since an erasure rests on it. */
+  clear(): void;
+}

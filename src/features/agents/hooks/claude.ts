@@ -1,0 +1,62 @@
+import { type Loose, objectOf } from "../../../../projections/shared/json.js";
+import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN } from "../results.js";
+import { type ToolUse, toolUse } from "../tools.js";
+import { contextReply, type Dialect, type Happening, type Reply, type Report } from "./dialect.js";
+
+type ResultReader = (response: unknown, use: ToolUse) => ToolResult;
+
+/** Codex and the OpenCode plugin send the same events, and differ in how a tool's response reads. */
+export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
+  const read = (payload: Loose): Report => ({
+    session: payload.session_id,
+    turn: payload.prompt_id ?? payload.turn_id,
+    happening: happeningOf(payload, resultOf),
+    takesContext: payload.hook_event_name !== "Stop",
+    isSubagent: Boolean(payload.agent_id),
+  });
+  return { agent, read, write, project: () => undefined, warnsBeforeCalls: true };
+}
+
+function happeningOf(payload: Loose, resultOf: ResultReader): Happening | null {
+  const { tool_use_id: id, source } = payload;
+  const use = toolUse(payload.tool_name, payload.tool_input);
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+      return { is: "start", followsCompaction: source === "compact" };
+    case "UserPromptSubmit":
+      return { is: "prompt", text: source === "system" || isNotice(payload.prompt) ? null : payload.prompt };
+    case "PreToolUse":
+      return { is: "intent", use };
+    case "PostToolUse":
+      return { is: "call", id, use, result: resultOf(payload.tool_response, use) };
+    case "PostToolUseFailure":
+      return { is: "call", id, use, result: payload.is_interrupt ? UNKNOWN : claudeFailure(payload.error) };
+    case "Stop":
+      return { is: "stop", text: payload.last_assistant_message, mayContinue: !payload.stop_hook_active };
+    default:
+      return null;
+  }
+}
+
+function isNotice(prompt: unknown): boolean {
+  return typeof prompt === "string" && prompt.startsWith("<task-notification>");
+}
+
+function write(payload: Loose, { context, objection }: Reply, permissionDecision = "deny"): object {
+  const { hook_event_name: hookEventName } = payload;
+  if (objection === undefined) return contextReply(payload, context);
+  if (hookEventName === "Stop") return { decision: "block", reason: objection };
+  return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: objection } };
+}
+
+export const claude: Dialect = {
+  ...claudeLike("claude", claudeSuccess),
+  // Codex takes "ask" for a failure of the hook.
+  write: (payload, reply) => write(payload, reply, reply.mayBeApproved ? "ask" : "deny"),
+  project: () => process.env.CLAUDE_PROJECT_DIR,
+};
+
+export const opencode: Dialect = claudeLike("opencode", (response, { kind }) => {
+  const { exit, output } = objectOf(response);
+  return exited(exit, output) ?? (kind === "shell" ? UNKNOWN : claudeSuccess(response));
+});

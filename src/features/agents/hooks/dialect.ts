@@ -1,0 +1,53 @@
+// What every agent's hooks have in common, once their own names and shapes are taken off.
+import type { Loose } from "../../../../projections/shared/json.js";
+import type { ToolResult } from "../results.js";
+import type { ToolUse } from "../tools.js";
+
+export type Happening =
+  | { readonly is: "start"; readonly followsCompaction: boolean }
+  | { readonly is: "prompt" | "answer"; readonly text: unknown }
+  | { readonly is: "intent"; readonly use: ToolUse }
+  | { readonly is: "call"; readonly id: unknown; readonly use: ToolUse; readonly result: ToolResult }
+  /** Only from an agent that has no start after a compaction. */
+  | { readonly is: "compaction" }
+  /** `mayContinue` is false once a hook has kept this turn going, or if the user stopped it. */
+  | { readonly is: "stop"; readonly text: unknown; readonly mayContinue: boolean };
+
+export interface Report {
+  readonly session: unknown;
+  readonly turn: unknown;
+  /** Null for an event that Cairn has no use for. */
+  readonly happening: Happening | null;
+  /** Whether the agent passes this hook's context on to its model. */
+  readonly takesContext: boolean;
+  readonly isSubagent?: boolean;
+}
+
+export interface Reply {
+  /** Facts for the model to read. */
+  readonly context?: string | undefined;
+  /** Why a call may not run, or why a turn is not over. */
+  readonly objection?: string | undefined;
+  /** Whether the user could overrule the objection, in an agent that can ask them. */
+  readonly mayBeApproved?: boolean;
+}
+
+export interface Dialect {
+  readonly agent: string;
+  read(payload: Loose): Report;
+  /** Holds only keys that the agent knows for this event. Some reject any other. */
+  write(payload: Loose, reply: Reply): object;
+  /** The folder where the session began, which stays put when the agent changes directory. */
+  project(payload: Loose): unknown;
+  /** Whether context from a hook before a call reaches the model. */
+  readonly warnsBeforeCalls: boolean;
+  /** For an agent that compacts without saying so: the brief is given again after this many calls. */
+  readonly callsPerBrief?: number;
+  /** For an agent whose hooks leave outcomes out: those that its transcript has by now. */
+  lateResults?(payload: Loose, ids: readonly string[]): Map<string, ToolResult>;
+}
+
+/** The shape that Claude Code brought in, and Codex and Gemini CLI took over. */
+export function contextReply({ hook_event_name: hookEventName }: Loose, context: string | undefined): object {
+  return context === undefined ? {} : { hookSpecificOutput: { hookEventName, additionalContext: context } };
+}

@@ -1,0 +1,71 @@
+import { contentOf, type Loose, objectOf, textOf } from "../../../../projections/shared/json.js";
+import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN } from "../results.js";
+import { type ToolUse, toolUse } from "../tools.js";
+import { contextReply, type Dialect, type Happening } from "./dialect.js";
+
+/** The lines that Gemini CLI adds after a command's own output. */
+const TRAILER =
+  /(?:\n(?:(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*|<\/untrusted_context>))+$/;
+const TRAILER_LENGTH = 1000;
+
+export const gemini: Dialect = {
+  agent: "gemini",
+  read: (payload) => ({
+    session: payload.session_id,
+    turn: instantOf(payload),
+    happening: happeningOf(payload),
+    takesContext: ["SessionStart", "BeforeAgent", "AfterTool"].includes(payload.hook_event_name as string),
+  }),
+  write: (payload, { context, objection }) =>
+    objection === undefined ? contextReply(payload, context) : { decision: "deny", reason: objection },
+  project: () => process.env.GEMINI_PROJECT_DIR,
+  warnsBeforeCalls: false,
+  callsPerBrief: 40,
+};
+
+/** There are no ids, but each hook of one event gets the same timestamp. */
+function instantOf({ session_id, timestamp }: Loose): string | null {
+  return textOf(timestamp) && `${textOf(session_id)}/${timestamp}`;
+}
+
+function happeningOf(payload: Loose): Happening | null {
+  const use = toolUse(payload.tool_name, payload.tool_input);
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+      return { is: "start", followsCompaction: false };
+    case "BeforeAgent":
+      return { is: "prompt", text: payload.prompt };
+    case "BeforeTool":
+      return { is: "intent", use };
+    case "AfterTool": {
+      const instant = instantOf(payload);
+      // Calls that run side by side can end in the same millisecond.
+      const id = instant && `${instant}/${use.kind}/${checksum(use.command ?? `${use.tool}${use.files}`)}`;
+      return { is: "call", id, use, result: resultOf(objectOf(payload.tool_response), use) };
+    }
+    // With `auto` it fires before every request, whether or not anything is compressed.
+    case "PreCompress":
+      return payload.trigger === "auto" ? null : { is: "compaction" };
+    case "AfterAgent":
+      return { is: "stop", text: payload.prompt_response, mayContinue: !payload.stop_hook_active };
+    default:
+      return null;
+  }
+}
+
+/** Too short to confirm a guess at the text, since it ends up in a fact. */
+function checksum(text: string): number {
+  return Buffer.from(text.slice(0, 4096)).reduce((sum, byte) => (sum * 31 + byte) % 251, 0);
+}
+
+function resultOf({ llmContent, error }: Loose, { kind }: ToolUse): ToolResult {
+  const text = contentOf(llmContent).trimEnd();
+  const trailer = kind === "shell" ? (TRAILER.exec(`\n${text.slice(-TRAILER_LENGTH)}`)?.[0] ?? "") : "";
+  const output = text.slice(0, Math.max(0, text.length - trailer.length));
+  const exitCode = numberIn(trailer, /.*\nExit Code: (-?\d+)/s);
+  if (exitCode || error || /\nSignal: [^(]/.test(trailer)) return failure(output, exitCode || null);
+  const isUnfinished = /^(?:<untrusted_context>\s*)?Command (?:was|moved|auto-promoted|is running)/.test(
+    text,
+  );
+  return kind === "shell" && (isUnfinished || text === "") ? UNKNOWN : SUCCEEDED;
+}

@@ -1,0 +1,187 @@
+// What a hook does. It runs at every tool call, so it uses plain promises and loads the rest only when it must.
+import { stuckWarning, unseen } from "../../../../projections/activity/decide.js";
+import { AgentReminded } from "../../../../projections/activity/events.js";
+import { sightings } from "../../../../projections/activity/sightings.js";
+import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
+import { draft } from "../../../../projections/kernel/event.js";
+import { clip } from "../../../../projections/kernel/text.js";
+import type { Loose } from "../../../../projections/shared/json.js";
+import type { SessionParts } from "../../../operation/context.js";
+import type { Workspace } from "../../../platform/workspace.js";
+import { TreePaths } from "../paths.js";
+import { type Moment, Recorder } from "../recorder.js";
+import { hookSettings } from "../settings.js";
+import type { Dialect, Happening, Reply, Report } from "./dialect.js";
+import type { Whereabouts } from "./input.js";
+import { mentions, rivalsOf, verdictOn } from "./notices.js";
+
+export interface HookCall extends Whereabouts {
+  readonly dialect: Dialect;
+  readonly payload: Loose;
+  readonly bytes: Uint8Array;
+  /** One part may fail, as when the disk is full, and the others still go on. */
+  onFailure(error: unknown): void;
+}
+
+/** Past 10,000 characters, Claude Code gives its model only a preview. */
+const LONGEST_CONTEXT = 9900;
+
+export class Hook {
+  readonly #session: SessionParts;
+  readonly #call: HookCall;
+  readonly #here: Workspace;
+  readonly #recorder: Recorder;
+  readonly #moment: Moment;
+  readonly #report: Report;
+
+  constructor(session: SessionParts, call: HookCall) {
+    const { dialect, payload, cwd, alias } = call;
+    this.#session = session;
+    this.#call = call;
+    this.#here = session.workspace();
+    const { root, worktree } = this.#here;
+    const paths = alias === null ? TreePaths.within(root, cwd) : new TreePaths(root, alias);
+    this.#recorder = new Recorder(
+      { agent: dialect.agent, worktree },
+      paths,
+      session.journal.author.surroundings,
+    );
+    this.#report = dialect.read(payload);
+    this.#moment = this.#recorder.moment(this.#report.session);
+  }
+
+  async reply(): Promise<Reply> {
+    const { happening, takesContext } = this.#report;
+    const { journal } = this.#session;
+    if (happening === null) return {};
+    const notices = await this.#tolerantly(() => this.#notices(happening));
+    if (happening.is === "intent") return notices ?? {};
+
+    await this.#tolerantly(() => this.#record(happening));
+    await this.#tolerantly(() => this.#settleEarlierCalls());
+    const activity = (await this.#tolerantly(() => this.#activity())) ?? NO_ACTIVITY;
+    if (happening.is === "stop" && happening.mayContinue)
+      return { objection: await this.#tolerantly(() => this.#reminder(activity)) };
+    if (!takesContext) return {};
+    const brief = await this.#tolerantly(() => this.#brief(activity, happening.is === "start"));
+    const warning = await this.#tolerantly(() => this.#warning(activity));
+    // Messages are marked as read, so they wait for a reply to the agent itself that has room for all of them.
+    const messages =
+      brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
+    return {
+      context: joined(brief, warning, notices?.context, ...(messages ?? [])),
+    };
+  }
+
+  /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
+  async #notices(happening: Happening): Promise<Reply> {
+    if (happening.is !== "intent" && happening.is !== "call") return {};
+    const { dialect, folder } = this.#call;
+    const warns = this.#report.takesContext && (happening.is === "intent") === dialect.warnsBeforeCalls;
+    if (happening.is === "call" && !warns) return {};
+    const { kind, command, files, folder: workdir } = happening.use;
+    const changed =
+      kind === "edit" ? files.map((path) => this.#recorder.paths.of(path, folder, workdir)) : [];
+    const intent = { session: this.#moment.session, files: changed, command };
+    const { journal } = this.#session;
+    const verdict = await verdictOn(journal, this.#here, intent);
+    if (!warns) return { ...verdict, context: undefined };
+    const rivals = await this.#tolerantly(() => rivalsOf(journal, this.#here, intent));
+    return { ...verdict, context: joined(verdict.context, ...(rivals ?? [])) };
+  }
+
+  async #record(happening: Happening): Promise<void> {
+    const [recorder, moment] = [this.#recorder, this.#moment];
+    const { payload, bytes, folder } = this.#call;
+    if (happening.is === "start" && !happening.followsCompaction) {
+      recorder.started(moment, payload.model);
+    } else if (happening.is === "start" || happening.is === "compaction") {
+      recorder.compacted(moment, null, happening.is === "compaction");
+    } else if (happening.is === "call") {
+      const { id, use, result } = happening;
+      recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
+    } else if ("text" in happening && happening.text && (await hookSettings(this.#here)).excerpts) {
+      recorder.said(
+        moment,
+        happening.is === "prompt" ? "prompt" : "answer",
+        this.#report.turn,
+        recorder.excerpt(happening.text),
+      );
+    }
+    await this.#commit();
+  }
+
+  async #settleEarlierCalls(): Promise<void> {
+    const { dialect, payload } = this.#call;
+    if (dialect.lateResults === undefined) return;
+    const ids = (await this.#activity()).unsettled.flatMap(
+      ({ sighting }) => sighting?.split(" ").at(-1) ?? [],
+    );
+    for (const [id, result] of dialect.lateResults(payload, ids))
+      if (result.outcome !== "unknown")
+        this.#recorder.settled(this.#moment, id, this.#recorder.keptResult(result));
+    await this.#commit();
+  }
+
+  async #commit(): Promise<void> {
+    const drafts = this.#recorder.take();
+    if (drafts.length > 0)
+      await this.#session.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
+  }
+
+  #activity(): Promise<Activity> {
+    const { session } = this.#moment;
+    return this.#session.journal.query(
+      { activities },
+      (states) => states.activities.get(session) ?? NO_ACTIVITY,
+    );
+  }
+
+  async #brief(activity: Activity, isStart: boolean): Promise<string | undefined> {
+    const { callsPerBrief = Number.POSITIVE_INFINITY } = this.#call.dialect;
+    const isOwed = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
+    const isClaimed = isOwed(activity) && (await this.#claim("brief", isOwed));
+    return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#session) : undefined;
+  }
+
+  async #warning(activity: Activity): Promise<string | undefined> {
+    const warning = stuckWarning(activity);
+    const isOwed = (now: Activity): boolean => stuckWarning(now) !== null;
+    return warning !== null && (await this.#claim("failures", isOwed)) ? warning : undefined;
+  }
+
+  async #reminder(activity: Activity): Promise<string | undefined> {
+    const { lastEditAt, lastCommandAt, remindedAt } = activity;
+    if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
+    if (!(await hookSettings(this.#here)).reminder) return undefined;
+    const reminder = await (await import("./reminder.js")).reminderFor(this.#session, this.#here, activity);
+    const isOwed = (now: Activity): boolean => now.remindedAt === remindedAt;
+    return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;
+  }
+
+  /** Of two hooks for one event, only one gets to speak. One that cannot record this stays silent, and cannot loop. */
+  async #claim(
+    about: "brief" | "checks" | "failures",
+    isOwed: (activity: Activity) => boolean,
+  ): Promise<boolean> {
+    const { session } = this.#moment;
+    const data = { agent: this.#call.dialect.agent, worktree: this.#here.worktree, about };
+    const { events } = await this.#session.journal.transact({ activities }, (states) =>
+      isOwed(states.activities.get(session) ?? NO_ACTIVITY) ? [draft(AgentReminded, data, { session })] : [],
+    );
+    return events.length > 0;
+  }
+
+  async #tolerantly<Result>(action: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await action();
+    } catch (error) {
+      this.#call.onFailure(error);
+      return undefined;
+    }
+  }
+}
+
+function joined(...parts: readonly (string | null | undefined)[]): string | undefined {
+  return clip(parts.filter(Boolean).join("\n"), LONGEST_CONTEXT) || undefined;
+}

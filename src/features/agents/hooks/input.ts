@@ -1,0 +1,64 @@
+// What a hook is given, and where it is to act.
+import { readSync, statSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { CairnError } from "../../../../projections/kernel/errors.js";
+import { textOf } from "../../../../projections/shared/json.js";
+import { locateLedger } from "../../../engine/locate.js";
+import { unless } from "../../../engine/stores/file/disk.js";
+import { realPath } from "../paths.js";
+
+const CHUNK_BYTES = 64 * 1024;
+const MOST_BYTES = 128 * 1024 * 1024;
+
+/** Reads to the end even past the limit, or the agent's write would fail. A stream would take longer to start. */
+export async function readStandardInput(): Promise<Buffer> {
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for (let count = -1; count !== 0; ) {
+    count = unless("EAGAIN", -1, () => unless("EOF", 0, () => readSync(0, chunk)));
+    if (count < 0) await setTimeout(1);
+    else bytes += count;
+    if (count > 0 && bytes <= MOST_BYTES) chunks.push(Buffer.from(chunk.subarray(0, count)));
+  }
+  if (bytes <= MOST_BYTES) return Buffer.concat(chunks);
+  throw new CairnError(
+    "TOO_LARGE",
+    "The payload is over the limit of 128 MiB.",
+    "Keep a call's input and output smaller. That one is not recorded.",
+  );
+}
+
+export interface Whereabouts {
+  /** The folder whose ledger and tree are meant. */
+  readonly cwd: string;
+  /** Where the agent says that it is. */
+  readonly folder: string;
+  /** What the agent calls the top of the tree, if it sees other paths than this process does. */
+  readonly alias: string | null;
+}
+
+/** An agent that has changed into another worktree is followed. One that has left its project is not. */
+export function whereabouts(givenFolder: unknown, givenProject: unknown): Whereabouts {
+  const [folder, project] = [pathOf(givenFolder), pathOf(givenProject)];
+  const isAtHome = (): boolean =>
+    !isFolder(project) || locateLedger(realPath(project)).home === locateLedger(realPath(folder ?? "")).home;
+  if (isFolder(folder) && isAtHome()) return { cwd: folder, folder, alias: null };
+  if (isFolder(project)) return { cwd: project, folder: folder ?? project, alias: null };
+  return { cwd: process.cwd(), folder: folder ?? project ?? process.cwd(), alias: project ?? folder };
+}
+
+function pathOf(value: unknown): string | null {
+  const text = textOf(value);
+  if (text === null || text.includes("\0") || text.length > 4096) return null;
+  return isAbsolute(text) ? text : isFolder(text) ? resolve(text) : null;
+}
+
+export function isFolder(path: string | null | undefined): path is string {
+  try {
+    return statSync(path ?? "").isDirectory();
+  } catch {
+    return false;
+  }
+}

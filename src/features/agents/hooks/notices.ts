@@ -1,0 +1,47 @@
+// What the other areas have to tell an agent. Each is loaded only if the work log holds events of its own.
+
+import type { Journal } from "../../../engine/replay/journal.js";
+import type { Workspace } from "../../../platform/workspace.js";
+import { enforce } from "../../guard/enforce.js";
+import type { Reply } from "./dialect.js";
+
+export interface Intent {
+  readonly session: string;
+  /** Those that are about to be changed, relative to the top of the tree. */
+  readonly files: readonly string[];
+  readonly command: string | null;
+}
+
+/** The guard's verdict on a call that is about to run. */
+export async function verdictOn(journal: Journal, here: Workspace, intent: Intent): Promise<Reply> {
+  const { block, review, warnings } = await enforce(journal, here, intent);
+  return {
+    objection: block ?? review ?? undefined,
+    mayBeApproved: block === null,
+    context: warnings.join("\n"),
+  };
+}
+
+/** Other agents' claims on the files, and their recent edits. Ask before this edit is recorded. */
+export async function rivalsOf(
+  journal: Journal,
+  { worktree }: Workspace,
+  { session, files }: Intent,
+): Promise<string[]> {
+  if (files.length === 0) return [];
+  const { claimWarnings, editWarnings } = await import("../../team/notices.js");
+  const editor = { actor: journal.author.actor, session, worktree };
+  const hasClaims = (await journal.types("work")).some(
+    (type) => type === "file.claimed" || type === "task.claimed",
+  );
+  return [
+    ...(hasClaims ? await claimWarnings(journal, editor, files) : []),
+    ...(await editWarnings(journal, editor, files)),
+  ];
+}
+
+/** Delivering marks them as read, which a hook cannot do in a work log that is in PostgreSQL. */
+export async function mentions(journal: Journal): Promise<string[]> {
+  if (process.env.CAIRN_URL || !(await journal.types("work")).includes("message.sent")) return [];
+  return (await import("../../team/notices.js")).deliverMentions(journal, journal.author.actor);
+}

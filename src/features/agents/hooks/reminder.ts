@@ -1,0 +1,62 @@
+import type { Activity } from "../../../../projections/activity/state.js";
+import { comparable } from "../../../../projections/evidence/checks.js";
+import { type CheckStatus, judgeRequired } from "../../../../projections/evidence/decide.js";
+import { CairnError } from "../../../../projections/kernel/errors.js";
+import { clip, code, firstFew } from "../../../../projections/kernel/text.js";
+import {
+  OVERVIEW_VIEWS,
+  type OverviewStates,
+  receiptsAt,
+  type Situation,
+  situationOf,
+} from "../../../../projections/overview/situation.js";
+import { runCommand } from "../../../../projections/workflow/gate.js";
+import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../../projections/workflow/phases.js";
+import type { SessionParts } from "../../../operation/context.js";
+import type { Workspace } from "../../../platform/workspace.js";
+
+/** What to tell an agent that stops with edits that a required check has not seen. Null if there are none. */
+export async function reminderFor(
+  { journal }: SessionParts,
+  here: Workspace,
+  { lastEditAt, lastCommandAt, remindedAt }: Activity,
+): Promise<string | null> {
+  const { workflow, receipts, flag } = await journal.query(OVERVIEW_VIEWS, (states) =>
+    standingIn(states, here.worktree),
+  );
+  const phase = workflow && currentPhase(workflow);
+  const planned =
+    workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
+  const named = comparable((await here.config()).checks, journal.author.surroundings);
+  const judged = (fingerprint: string | null): CheckStatus[] =>
+    judgeRequired(planned, { receipts, named, fingerprint });
+
+  const required = judged(null);
+  const due = required.filter(({ receipt }) => lastEditAt > remindedAt && lastEditAt > (receipt?.at ?? ""));
+  // A command can edit files too, which only the tree shows. That is worth one reminder for each receipt.
+  const mayBeStale = ({ receipt }: CheckStatus): boolean =>
+    receipt !== null && receipt.at < lastCommandAt && receipt.at > remindedAt;
+  if (due.length === 0 && required.some(mayBeStale)) {
+    const { fingerprint } = await here.tree();
+    due.push(
+      ...judged(fingerprint).filter((check) => mayBeStale(check) && check.receipt?.after !== fingerprint),
+    );
+  }
+  if (due.length === 0) return null;
+  const commands = due.map((check) => code(clip(runCommand(check, flag), 300)));
+  const fact = "Files were edited since a required check last ran, so the work has no receipt yet.";
+  return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
+}
+
+/** Where several workflows could be meant, what `cairn.json` requires still holds. */
+function standingIn(
+  states: OverviewStates,
+  worktree: string,
+): Pick<Situation, "workflow" | "receipts" | "flag"> {
+  try {
+    return situationOf(states, { worktree, workflow: undefined });
+  } catch (error) {
+    if (!(error instanceof CairnError && error.code === "AMBIGUOUS_WORKFLOW")) throw error;
+    return { workflow: null, receipts: receiptsAt(states.receipts, worktree, null), flag: " --workflow ID" };
+  }
+}

@@ -1,0 +1,139 @@
+// The user's files, changed in memory first, so that a refusal leaves every one of them as it was.
+import * as fs from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
+import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
+import { objectOf, parseObject } from "../../../../projections/shared/json.js";
+import { errnoOf, listFolder } from "../../../engine/stores/file/disk.js";
+import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../../platform/files.js";
+import { markOf } from "../../../platform/text-file.js";
+import type { Originals, Piece, PieceState } from "./piece.js";
+
+export interface FileChange {
+  readonly path: string;
+  /** Null if there is no such file. */
+  readonly before: string | null;
+  after: string | null;
+  readonly script: Piece["script"];
+}
+
+export class Files {
+  readonly #staged = new Map<string, FileChange>();
+  readonly #record: string;
+  /** These stay, however empty they are left. */
+  readonly #tops: readonly string[];
+  /** By file or folder. */
+  readonly #originals: Record<string, Originals>;
+
+  /** `record` is where `Originals` are kept between an install and its removal. */
+  constructor(record: string, root: string) {
+    this.#tops = [root, homedir()];
+    this.#record = record;
+    this.#originals = objectOf(parseObject(readSettings(record) ?? "")) as Record<string, Originals>;
+  }
+
+  get changes(): FileChange[] {
+    return [...this.#staged.values()].filter(({ before, after }) => before !== after);
+  }
+
+  pathOf(piece: Piece): string {
+    return this.#file(piece).path;
+  }
+
+  mentionsCairn(piece: Piece): boolean {
+    const isThere = this.#staged.has(piece.path) || /cairn/i.test(lookAt(piece.path));
+    return isThere && /cairn/i.test(this.#file(piece).after ?? "");
+  }
+
+  state(piece: Piece): PieceState {
+    return piece.state(bodyOf(this.#file(piece).after));
+  }
+
+  put(piece: Piece): void {
+    const file = this.#file(piece);
+    const isBlank = bodyOf(file.after) === "";
+    if (isBlank) this.#originals[file.path] = file.after === null ? {} : { file: file.after };
+    file.after = markOf(file.after ?? "") + piece.put(bodyOf(file.after), this.#originalsOf(file.path));
+  }
+
+  take(piece: Piece): void {
+    if (this.state(piece) === "missing") return;
+    const file = this.#file(piece);
+    const originals = this.#originalsOf(file.path);
+    const left = piece.take(bodyOf(file.after), originals);
+    file.after = left === "" ? (originals.file ?? null) : markOf(file.after ?? "") + left;
+    if (left === "") delete this.#originals[file.path];
+  }
+
+  write(): void {
+    if (this.changes.length === 0) return;
+    for (const { path } of this.changes)
+      naming(path, "written", () => fs.accessSync(existingPart(path), fs.constants.W_OK));
+    // An empty folder of the user's must outlive the files that are put in it.
+    const folders = this.changes.map(({ path }) => existingPart(dirname(path)));
+    for (const folder of folders) if (this.#isRemovable(folder)) this.#originals[folder] = { folder: "" };
+    for (const change of this.changes) naming(change.path, "written", () => this.#apply(change));
+
+    const kept = Object.entries(this.#originals).filter(([, originals]) => Object.keys(originals).length > 0);
+    if (kept.length > 0)
+      naming(this.#record, "written", () =>
+        replace(this.#record, JSON.stringify(Object.fromEntries(kept)), false),
+      );
+    else if (fs.existsSync(this.#record)) this.#remove(this.#record);
+  }
+
+  #apply({ path, after, script }: FileChange): void {
+    if (script?.isInTheWay) fs.renameSync(path, script.asidePath);
+    if (after !== null) replace(path, after, script !== undefined);
+    else if (script && fs.lstatSync(script.asidePath, { throwIfNoEntry: false }))
+      fs.renameSync(script.asidePath, path);
+    else this.#remove(path);
+  }
+
+  #remove(path: string): void {
+    fs.rmSync(path);
+    for (let folder = dirname(path); this.#isRemovable(folder); folder = dirname(folder)) {
+      const isUsers = folder in this.#originals || fs.lstatSync(folder).isSymbolicLink();
+      delete this.#originals[folder];
+      if (isUsers) return;
+      fs.rmdirSync(folder);
+    }
+  }
+
+  #isRemovable(folder: string): boolean {
+    return !this.#tops.includes(folder) && listFolder(folder).length === 0;
+  }
+
+  #originalsOf(path: string): Originals {
+    this.#originals[path] ??= {};
+    return this.#originals[path];
+  }
+
+  /** A link stays a link, and two names of one file are one file. */
+  #file({ path: given, script }: Piece): FileChange {
+    const path = script ? given : naming(given, "read", () => linkTarget(given));
+    const known = this.#staged.get(path);
+    if (known !== undefined) return known;
+    const before = script?.isInTheWay ? null : readSettings(path);
+    const file = { path, before, after: before, script };
+    this.#staged.set(path, file);
+    return file;
+  }
+}
+
+function bodyOf(text: string | null): string {
+  return text === null || text.trim() === "" ? "" : text.slice(markOf(text).length);
+}
+
+function naming<Result>(path: string, verb: "read" | "written", action: () => Result): Result {
+  try {
+    return action();
+  } catch (cause) {
+    const problem = `${path} cannot be ${verb}: ${messageOf(cause)}.`;
+    const step =
+      errnoOf(cause) === "ENOTDIR"
+        ? "Move the file that stands where its folder goes"
+        : "Check its permissions";
+    throw new CairnError("INVALID_CONFIG", problem, `${step}, then run this again.`, cause);
+  }
+}

@@ -1,0 +1,44 @@
+import { CairnError } from "../../../../projections/kernel/errors.js";
+
+/** `changed` is an entry of Cairn's that is not what `install` would write now. */
+export type PieceState = "missing" | "incomplete" | "changed" | "installed";
+
+/**
+ * What was in a file before, in the few places where removing cannot tell: an empty `"hooks": {}` of the
+ * user's looks just like one that Cairn added. It holds only white space.
+ */
+export type Originals = Record<string, string>;
+
+export interface Script {
+  /** Whether the one that is there must be moved to `asidePath` and called, since Cairn cannot add to it. */
+  readonly isInTheWay: boolean;
+  readonly asidePath: string;
+  /** Why Cairn's lines would not run, though they are there. */
+  readonly obstacle: { readonly problem: string; readonly fix: string } | null;
+}
+
+/** Cairn's entries in one file. A file that does not exist is empty text. */
+export interface Piece {
+  readonly part: "hooks" | "mcp" | "instructions";
+  readonly path: string;
+  state(text: string): PieceState;
+  /** Adds what is missing, and changes nothing that is there. */
+  put(text: string, originals: Originals): string;
+  /** The exact inverse of `put`. */
+  take(text: string, originals: Originals): string;
+  /** How to call what it sets up. */
+  readonly command?: readonly string[];
+  readonly script?: Script;
+}
+
+export function refusal(
+  path: string,
+  problem: string,
+  hint = "Correct it there, then run this again.",
+): CairnError {
+  return new CairnError("INVALID_CONFIG", `${path} ${problem}. No file was changed.`, hint);
+}
+
+export function lineEndOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}

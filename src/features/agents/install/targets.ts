@@ -1,0 +1,202 @@
+// What each agent needs, and where it keeps it.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Loose } from "../../../../projections/shared/json.js";
+import { gitHookPieces } from "./git-hooks.js";
+import { instructionsPiece } from "./instructions.js";
+import { hooksPiece, serverPiece } from "./json-pieces.js";
+import { directCommand, GIT_TOP, hookCommand } from "./launcher.js";
+import { opencodePlugin } from "./opencode-plugin.js";
+import type { Piece } from "./piece.js";
+import type { Site, Target } from "./target.js";
+import { filePiece, tomlServerPiece } from "./text-pieces.js";
+
+/** Long enough to rebuild a lost cache, which a hook that is killed would never finish. */
+const TIMEOUT_SECONDS = 60;
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in.
+export const WORKSPACE_FOLDER = "${workspaceFolder}";
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
+const CLAUDE_TOP = '"${CLAUDE_PROJECT_DIR:-.}"/';
+
+function hookWords(agent: string, { root }: Site): string {
+  return `hook ${agent}${root === null ? " --user" : ""}`;
+}
+
+/** The three levels that Claude Code, Codex and Gemini CLI share. `matchers` are by event, and empty for all. */
+function groupedHooks(
+  path: string,
+  command: string,
+  handler: Loose,
+  matchers: Record<string, string>,
+): Piece {
+  const hooks = [{ type: "command", command, ...handler }];
+  const groups = Object.entries(matchers).map(([event, matcher]) => [
+    event,
+    matcher ? { matcher, hooks } : { hooks },
+  ]);
+  return hooksPiece(path, command, Object.fromEntries(groups));
+}
+
+function usualServer(
+  path: string,
+  { launcher }: Site,
+  key = "mcpServers",
+  top = "",
+  more: Loose = {},
+): Piece {
+  const words = directCommand(launcher, ["mcp"], top);
+  return serverPiece(path, key, words, { command: words[0], args: words.slice(1), ...more });
+}
+
+export const TARGETS: readonly Target[] = [
+  {
+    name: "claude",
+    folder: ".claude",
+    home: () => process.env.CLAUDE_CONFIG_DIR,
+    signs: ["CLAUDE.md"],
+    afterwards: "Claude Code asks once whether to use the MCP server.",
+    pieces: (site, own) => {
+      const { root, launcher } = site;
+      const command = hookCommand(launcher, hookWords("claude", site), CLAUDE_TOP);
+      const memory = [...(root === null ? [] : [root]), own].map((folder) => join(folder, "CLAUDE.md"));
+      const matchers = {
+        SessionStart: "",
+        UserPromptSubmit: "",
+        PreToolUse: "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        PostToolUse: "",
+        PostToolUseFailure: "",
+        Stop: "",
+      };
+      return [
+        groupedHooks(join(own, "settings.json"), command, { timeout: TIMEOUT_SECONDS }, matchers),
+        usualServer(
+          root ? join(root, ".mcp.json") : join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
+          site,
+        ),
+        instructionsPiece(memory, memory[0] as string, root !== null),
+      ];
+    },
+  },
+  {
+    name: "codex",
+    folder: ".codex",
+    home: () => process.env.CODEX_HOME,
+    afterwards: "Codex runs no hook until you trust the project, and the hooks with /hooks.",
+    pieces: (site, own) => {
+      const command = hookCommand(site.launcher, hookWords("codex", site), GIT_TOP);
+      const files = ["AGENTS.override.md", "AGENTS.md"].map((name) => join(site.root ?? own, name));
+      const matchers = {
+        SessionStart: "",
+        UserPromptSubmit: "",
+        PreToolUse: "Bash|apply_patch",
+        PostToolUse: "",
+        Stop: "",
+      };
+      return [
+        groupedHooks(join(own, "hooks.json"), command, { timeout: TIMEOUT_SECONDS }, matchers),
+        tomlServerPiece(join(own, "config.toml"), directCommand(site.launcher, ["mcp"], GIT_TOP)),
+        instructionsPiece(files, files[1] as string),
+      ];
+    },
+  },
+  {
+    name: "cursor",
+    folder: ".cursor",
+    signs: [".cursorrules"],
+    afterwards: "Cursor runs a project's hooks only in a trusted workspace.",
+    pieces: (site, own) => {
+      const command = (fallback?: string): string =>
+        hookCommand(site.launcher, hookWords("cursor", site), "", fallback);
+      const events =
+        "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure afterAgentResponse preCompact stop";
+      const entries = Object.fromEntries<Loose>(
+        events.split(" ").map((event) => [event, { command: command(), timeout: TIMEOUT_SECONDS }]),
+      );
+      entries.preToolUse = {
+        command: command('{"permission":"allow"}'),
+        timeout: TIMEOUT_SECONDS,
+        matcher: "Shell|Write|Delete",
+      };
+      // Cursor does not say which folder it starts a server in.
+      const env = { CAIRN_PROJECT_DIR: WORKSPACE_FOLDER };
+      return [
+        hooksPiece(join(own, "hooks.json"), command(), entries, 1),
+        usualServer(join(own, "mcp.json"), site, "mcpServers", `${WORKSPACE_FOLDER}/`, { env }),
+        ...(site.root === null ? [] : [sharedInstructions(site.root)]),
+      ];
+    },
+  },
+  {
+    name: "gemini",
+    folder: ".gemini",
+    signs: ["GEMINI.md"],
+    afterwards: "Gemini CLI runs a project's hooks only in a trusted folder.",
+    pieces: (site, own) => {
+      // It expands variables in its settings before any shell sees them, so the command has none.
+      const command = hookCommand(site.launcher, hookWords("gemini", site), "");
+      const [settings, memory] = [join(own, "settings.json"), join(site.root ?? own, "GEMINI.md")];
+      const matchers = {
+        SessionStart: "",
+        BeforeAgent: "",
+        BeforeTool: "run_shell_command|write_file|replace",
+        AfterTool: ".*",
+        AfterAgent: "",
+        PreCompress: "manual",
+      };
+      return [
+        groupedHooks(settings, command, { name: "cairn", timeout: TIMEOUT_SECONDS * 1000 }, matchers),
+        usualServer(settings, site),
+        instructionsPiece([memory], memory),
+      ];
+    },
+  },
+  {
+    name: "opencode",
+    folder: ".opencode",
+    home: () => join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+    signs: ["opencode.json", "opencode.jsonc"],
+    pieces: (site, own) => {
+      const { root, launcher } = site;
+      const hook = directCommand(launcher, hookWords("opencode", site).split(" "), GIT_TOP);
+      const command = directCommand(launcher, ["mcp"], GIT_TOP);
+      const config = join(root ?? own, "opencode.json");
+      return [
+        filePiece(join(own, "plugins/cairn.js"), hook, opencodePlugin(hook)),
+        serverPiece(existsSync(`${config}c`) ? `${config}c` : config, "mcp", command, {
+          type: "local",
+          command,
+        }),
+        sharedInstructions(root ?? own),
+      ];
+    },
+  },
+  {
+    name: "vscode",
+    folder: ".vscode",
+    home: () => join(homedir(), ".copilot"),
+    pieces: (site, own) => [
+      site.root === null
+        ? usualServer(join(own, "mcp-config.json"), site)
+        : usualServer(join(own, "mcp.json"), site, "servers", `${WORKSPACE_FOLDER}/`, { type: "stdio" }),
+    ],
+  },
+  { name: "kimi", folder: ".kimi-code", pieces: (site, own) => [usualServer(join(own, "mcp.json"), site)] },
+  {
+    name: "continue",
+    folder: ".continue",
+    pieces: (site, own) => [usualServer(join(own, "mcpServers/cairn.json"), site)],
+  },
+  {
+    name: "git",
+    folder: ".git",
+    afterwards: "Git now stops a push until its checks have passed on that content, with: cairn check",
+    pieces: ({ gitHooks, launcher }) => (gitHooks ? gitHookPieces(gitHooks, launcher) : []),
+  },
+];
+
+/** A new AGENTS.md would hide a CLAUDE.md from OpenCode. */
+function sharedInstructions(folder: string): Piece {
+  const files = ["AGENTS.md", "CLAUDE.md"].map((name) => join(folder, name));
+  return instructionsPiece(files, files[0] as string);
+}

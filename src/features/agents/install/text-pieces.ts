@@ -1,0 +1,127 @@
+import { isDeepStrictEqual } from "node:util";
+import { parse, stringify, TomlError } from "smol-toml";
+import { type Loose, objectOf } from "../../../../projections/shared/json.js";
+import { lineEndOf, type Piece, refusal } from "./piece.js";
+
+/** Adds a paragraph. A file with no line end at its end is left without one, so that removing can tell. */
+function withParagraph(text: string, paragraph: string): string {
+  const end = lineEndOf(text);
+  const lines = paragraph.replaceAll("\n", end);
+  if (text === "") return lines + end;
+  return text.endsWith("\n") ? text + end + lines + end : text + end + end + lines;
+}
+
+function withoutParagraph(text: string, from: number, to: number): string {
+  const [before, after] = [text.slice(0, from), text.slice(to)];
+  const end = lineEndOf(text.slice(from, to));
+  if (after === "") return before.replace(new RegExp(`(?:${end}){1,2}$`), "");
+  return before.replace(/(?<=\n)\r?\n$/, "") + after.replace(/^\r?\n/, "");
+}
+
+interface Markers {
+  readonly begin: string;
+  readonly end: string;
+}
+
+/** Where the marked lines are, without the last one's line end. */
+export function markedRange(path: string, text: string, { begin, end }: Markers): [number, number] | null {
+  const [starts = [], ends = []] = [begin, end].map((marker) => [
+    ...text.matchAll(new RegExp(String.raw`^${marker}[ \t]*$`, "gm")),
+  ]);
+  const [first, last] = [starts[0], ends[0]];
+  if (starts.length + ends.length === 0) return null;
+  if (first && last && starts.length + ends.length === 2 && first.index < last.index)
+    return [first.index, last.index + last[0].length];
+  throw refusal(path, `does not have one "${begin}" followed by one "${end}"`);
+}
+
+/** Git may check a file out with other line ends. */
+function linesOf(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+/** A formatter of Markdown may wrap the lines, space them out, or use another bullet. */
+function wordsOf(text: string): string {
+  return text
+    .replace(/^[*+] /gm, "- ")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** Lines between two markers, at the end of the file. */
+export function blockPiece(part: Piece["part"], path: string, markers: Markers, body: string): Piece {
+  const block = [markers.begin, body, markers.end].join("\n");
+  return {
+    part,
+    path,
+    state: (text) => {
+      const range = markedRange(path, text, markers);
+      if (range === null) return "missing";
+      const form = part === "instructions" ? wordsOf : linesOf;
+      return form(text.slice(...range)) === form(block) ? "installed" : "changed";
+    },
+    put: (text) => (markedRange(path, text, markers) === null ? withParagraph(text, block) : text),
+    take: (text) => withoutParagraph(text, ...(markedRange(path, text, markers) as [number, number])),
+  };
+}
+
+/** A file that is all Cairn's, and says so in its first line. */
+export function filePiece(path: string, command: readonly string[], content: string): Piece {
+  const isOurs = (text: string): boolean => text.startsWith(content.slice(0, content.indexOf("\n")));
+  return {
+    part: "hooks",
+    path,
+    command,
+    state: (text) => (linesOf(text) === content ? "installed" : isOurs(text) ? "changed" : "missing"),
+    put: (text) => {
+      if (text === "" || isOurs(text)) return text || content;
+      throw refusal(path, "was not written by Cairn", "Rename it, then run this again.");
+    },
+    take: () => "",
+  };
+}
+
+/** It has no markers, since Codex rewrites this file and may put a table of its own between them. */
+const OUR_TABLE = /^\[mcp_servers\.cairn(?:\.[^\]\n]+)?\][^\r\n]*(?:\r?\n(?![ \t]*[[#\r\n])[^\r\n]+)*/m;
+
+export function tomlServerPiece(path: string, command: readonly string[]): Piece {
+  const server = { command: command[0], args: command.slice(1) };
+  /** Our server, and everything else. */
+  const split = (text: string): [unknown, Loose] => {
+    const { mcp_servers, ...rest } = structuredClone(parsed(path, text));
+    const { cairn, ...servers } = objectOf(mcp_servers);
+    return [cairn, { ...rest, servers }];
+  };
+  return {
+    part: "mcp",
+    path,
+    command,
+    state: (text) => {
+      const [found] = split(text);
+      return found === undefined ? "missing" : isDeepStrictEqual(found, server) ? "installed" : "changed";
+    },
+    put: (text) => {
+      if (split(text)[0] !== undefined) return text;
+      const added = withParagraph(text, `[mcp_servers.cairn]\n${stringify(server).trim()}`);
+      parsed(`${path}, with a table [mcp_servers.cairn] added,`, added);
+      return added;
+    },
+    take: (text) => {
+      let left = text;
+      for (let table = OUR_TABLE.exec(left); table !== null; table = OUR_TABLE.exec(left))
+        left = withoutParagraph(left, table.index, table.index + table[0].length);
+      if (isDeepStrictEqual(split(left), [undefined, split(text)[1]])) return left;
+      throw refusal(path, "has Cairn's server in a form of its own", "Remove mcp_servers.cairn by hand.");
+    },
+  };
+}
+
+function parsed(subject: string, text: string): Loose {
+  try {
+    return parse(text, { integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const problem = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
+    throw refusal(subject, `is not valid TOML at line ${error.line}, column ${error.column}: ${problem}`);
+  }
+}

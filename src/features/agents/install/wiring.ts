@@ -1,0 +1,173 @@
+// Which agents are wired to Cairn, in a project or in the user's settings, and the changes that wire them.
+import { join, resolve } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { CairnError } from "../../../../projections/kernel/errors.js";
+import { suggest } from "../../../../projections/kernel/nearest.js";
+import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
+import { slug } from "../../../../projections/kernel/text.js";
+import { findRepository } from "../../../engine/locate.js";
+import type { SessionParts } from "../../../operation/context.js";
+import { pathToText } from "../../../platform/entries.js";
+import { git } from "../../../platform/git.js";
+import type { Workspace } from "../../../platform/workspace.js";
+import { stateFile } from "../state-file.js";
+import { Files } from "./files.js";
+import { findLauncher, PORTABLE } from "./launcher.js";
+import type { Installed, InstallRequest } from "./operation.js";
+import type { Piece, PieceState } from "./piece.js";
+import { isInUse, piecesOf, type Site, type Target } from "./target.js";
+import { TARGETS } from "./targets.js";
+
+const OTHER_NAMES: Readonly<Record<string, string>> = {
+  "vs-code": "vscode",
+  copilot: "vscode",
+  "open-code": "opencode",
+};
+
+export class Wiring {
+  readonly site: Site;
+  readonly files: Files;
+
+  private constructor(site: Site, files: Files) {
+    this.site = site;
+    this.files = files;
+  }
+
+  static async at(here: Workspace, isUser: boolean): Promise<Wiring> {
+    const root = isUser ? null : here.root;
+    const repository = root === null ? null : findRepository(root);
+    const hooks =
+      repository && (await git(here.root, ["rev-parse", "--git-path", "hooks"]).catch(() => null));
+    const gitHooks = hooks && resolve(here.root, pathToText(hooks).replace(/\n$/, ""));
+    const record = repository
+      ? join(repository.commonDir, "cairn-install.json")
+      : stateFile("install.json", root ?? "");
+    return new Wiring(
+      { root, launcher: findLauncher(here.cwd, root), gitHooks },
+      new Files(record, here.root),
+    );
+  }
+
+  /** Each piece in the form that its file has, which may be the one that a teammate's install wrote. */
+  inspect(target: Target): { readonly piece: Piece; readonly state: PieceState }[] {
+    const forms = [this.site.launcher, ...PORTABLE].map((launcher) =>
+      piecesOf(target, { ...this.site, launcher }),
+    );
+    return (forms[0] ?? []).map((own, index) => {
+      const piece = forms
+        .map((form) => form[index] as Piece)
+        .find((form) => this.files.state(form) !== "changed");
+      return { piece: piece ?? own, state: this.files.state(piece ?? own) };
+    });
+  }
+
+  /** Instructions do not count, since agents share them. */
+  isInstalled(target: Target): boolean {
+    return piecesOf(target, this.site).some((piece) => piece.part !== "instructions" && this.#holds(piece));
+  }
+
+  /** A broken file that never names Cairn is none of its business. */
+  #holds(piece: Piece): boolean {
+    return this.files.mentionsCairn(piece) && this.files.state(piece) !== "missing";
+  }
+
+  install(targets: readonly Target[], replaces: boolean): void {
+    for (const piece of targets.flatMap((target) => piecesOf(target, this.site))) {
+      if (replaces && this.files.state(piece) === "changed") this.files.take(piece);
+      this.files.put(piece);
+    }
+  }
+
+  remove(targets: readonly Target[]): void {
+    const pieces = targets
+      .flatMap((target) => piecesOf(target, this.site))
+      .filter((piece) => this.#holds(piece));
+    const staying = TARGETS.filter((target) => !targets.includes(target) && this.isInstalled(target));
+    const shared = staying
+      .flatMap((target) => piecesOf(target, this.site))
+      .map((piece) => this.files.pathOf(piece));
+    for (const piece of pieces.reverse())
+      if (!shared.includes(this.files.pathOf(piece))) this.files.take(piece);
+  }
+}
+
+export async function rewire(
+  { journal, workspace }: SessionParts,
+  request: InstallRequest,
+): Promise<Installed> {
+  const { agents = [], user = false, dryRun, status, repair = false, remove } = request;
+  if ([status, repair, remove].filter(Boolean).length > 1)
+    throw new CairnError(
+      "INVALID_INPUT",
+      "--status, --repair and --remove exclude each other.",
+      "Give one of them.",
+    );
+  const here = workspace();
+  const wiring = await Wiring.at(here, user);
+  const { site, files } = wiring;
+  const isMeant = (target: Target): boolean =>
+    remove ||
+    (status || repair ? wiring.isInstalled(target) : false) ||
+    (!repair && isInUse(target, site.root));
+  const targets = agents.length > 0 ? [...new Set(agents.map(targetNamed))] : TARGETS.filter(isMeant);
+  const shown =
+    remove && agents.length === 0 ? targets.filter((target) => wiring.isInstalled(target)) : targets;
+  if (remove) wiring.remove(targets);
+  else if (!status) wiring.install(installable(targets, site, repair), repair);
+
+  const redactor = new Redactor(journal.author.surroundings);
+  const changes = files.changes.map(({ path: absolute, before, after }) => {
+    const path = here.pathInTree(absolute);
+    const [from, to] = [before === null ? "/dev/null" : path, after === null ? "/dev/null" : path];
+    const layout = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+    // The lines around a change may hold the user's keys.
+    const diff = redactor.text(
+      createTwoFilesPatch(from, to, before ?? "", after ?? "", undefined, undefined, layout),
+    );
+    return {
+      path,
+      change: before === null ? "added" : after === null ? "deleted" : "modified",
+      diff,
+    } as const;
+  });
+  const states = shown.map((target) => ({
+    agent: target.name,
+    parts: wiring
+      .inspect(target)
+      .map(({ piece, state }) => ({ part: piece.part, path: here.pathInTree(piece.path), state })),
+  }));
+  if (!dryRun && !status) files.write();
+  const isNew = !remove && changes.length > 0;
+  const notes = isNew
+    ? [...targets.flatMap(({ afterwards }) => afterwards ?? []), ...launcherNotes(site)]
+    : [];
+  return { agents: states, changes, notes };
+}
+
+function targetNamed(typed: string): Target {
+  const name = OTHER_NAMES[slug(typed)] ?? slug(typed).replace(/(?:-code|-cli)+$/, "");
+  const names = TARGETS.map((target) => target.name);
+  const target = TARGETS[names.indexOf(name)];
+  if (target === undefined)
+    throw new CairnError("NOT_FOUND", `Cairn knows no agent "${typed}".`, suggest(typed, names));
+  return target;
+}
+
+function installable(targets: readonly Target[], { gitHooks }: Site, isRepair: boolean): readonly Target[] {
+  if (targets.length === 0) {
+    const problem = isRepair
+      ? "Cairn is not installed for any agent here."
+      : "No agent seems to be in use here.";
+    const hint = `Name one, as in "cairn install claude". Known: ${TARGETS.map(({ name }) => name).join(", ")}.`;
+    throw new CairnError("NOT_FOUND", problem, hint);
+  }
+  if (gitHooks === null && targets.some(({ name }) => name === "git"))
+    throw new CairnError("NOT_FOUND", "Git's hooks need a repository.", "Run this in one, without --user.");
+  return targets;
+}
+
+function launcherNotes({ launcher }: Site): string[] {
+  if (launcher.is !== "script") return [];
+  const fix = "To share them, install cairnlog in the project or globally, and run: cairn install --repair";
+  return [`The commands name ${launcher.script}, so they work on this machine only. ${fix}`];
+}

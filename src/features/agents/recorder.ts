@@ -1,0 +1,170 @@
+// Turns what an agent did into drafts of events. Hooks and transcripts share it, so they name each thing alike.
+import {
+  AgentAnswered,
+  AgentCompacted,
+  AgentPrompted,
+  AgentStarted,
+  TokensUsed,
+  ToolCalled,
+  ToolSettled,
+} from "../../../projections/activity/events.js";
+import type { Tokens } from "../../../projections/activity/views.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
+import { clip } from "../../../projections/kernel/text.js";
+import { parseTime } from "../../../projections/kernel/time.js";
+import { textOf } from "../../../projections/shared/json.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import type { TreePaths } from "./paths.js";
+import type { ToolResult } from "./results.js";
+import { type ToolUse, withoutHereDocuments } from "./tools.js";
+
+export interface Source {
+  readonly agent: string;
+  readonly worktree: string;
+}
+
+export interface Moment {
+  readonly session: string;
+  /** Undefined is now. */
+  readonly at?: string | undefined;
+}
+
+/** A call as it is stored: redacted, bounded, and with its files relative to the tree. */
+export type KeptCall = Omit<ToolUse, "folder" | "isScripted">;
+export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string | null };
+
+export interface Excerpt {
+  readonly text: string;
+  /** Of the whole message. */
+  readonly length: number;
+}
+
+const LONGEST = { excerpt: 2000, command: 500, path: 500, name: 100 };
+const MOST_FILES = 100;
+const DRAFTS_PER_COMMIT = 2000;
+const CHARACTERS_PER_COMMIT = 1_000_000;
+/** Text is redacted before it is cut, with this much to spare, so that no secret is left in part. */
+const REDACTED_BEYOND = 16 * 1024;
+/** A shorter id, such as "call_1", may be used again by another session. A longer one survives a fork. */
+const SHORTEST_UNIQUE_ID = 16;
+const DURATION = /\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b|\b\d\d:\d\d:\d\d(?:\.\d+)?/g;
+
+export class Recorder {
+  readonly paths: TreePaths;
+  readonly #source: Source;
+  readonly #redactor: Redactor;
+  readonly #keepsExcerpts: boolean;
+  #drafts: Draft[] = [];
+  #length = 0;
+
+  constructor(source: Source, paths: TreePaths, surroundings: Surroundings, keepsExcerpts = true) {
+    this.paths = paths;
+    this.#source = source;
+    this.#redactor = new Redactor(surroundings);
+    this.#keepsExcerpts = keepsExcerpts;
+  }
+
+  /** Whether the drafts are as many as one commit should take. */
+  get isFull(): boolean {
+    return this.#drafts.length >= DRAFTS_PER_COMMIT || this.#length >= CHARACTERS_PER_COMMIT;
+  }
+
+  take(): Draft[] {
+    const drafts = this.#drafts;
+    [this.#drafts, this.#length] = [[], 0];
+    return drafts;
+  }
+
+  /** Ids are facts, which cannot be redacted, so anything but a plain id is stored as its digest. */
+  id(value: unknown): string | null {
+    const text = textOf(value);
+    if (text === null) return null;
+    const isPlain = /^[\w.:/-]{1,128}$/.test(text) && this.#redactor.text(text) === text;
+    return isPlain ? text : sha256Hex(text).slice(0, 32);
+  }
+
+  moment(session: unknown, time?: unknown): Moment {
+    const isTime = typeof time === "string" && parseTime(time) !== null;
+    return { session: this.id(session) ?? `${this.#source.agent}-unnamed`, at: isTime ? time : undefined };
+  }
+
+  keptCall({ tool, kind, command, files, folder }: ToolUse, cwd: string | null): KeptCall {
+    const script = command && withoutHereDocuments(command.slice(0, 4 * REDACTED_BEYOND));
+    const inTree = (path: string): string => this.paths.of(path.slice(0, REDACTED_BEYOND), cwd, folder);
+    return {
+      tool: this.#kept(tool, LONGEST.name),
+      kind,
+      command: textOf(script && this.#kept(script, LONGEST.command)),
+      files: files.slice(0, MOST_FILES).map((path) => this.#kept(inTree(path), LONGEST.path)),
+    };
+  }
+
+  excerpt(message: unknown): Excerpt | null {
+    const whole = textOf(message)?.trim();
+    if (whole === undefined) return null;
+    return { text: this.#keepsExcerpts ? this.#kept(whole, LONGEST.excerpt) : "", length: whole.length };
+  }
+
+  name(value: unknown): string | null {
+    const text = textOf(value);
+    return text && this.#kept(text, LONGEST.name);
+  }
+
+  keptResult({ outcome, exitCode, output }: ToolResult): KeptResult {
+    if (outcome !== "failed") return { outcome, exitCode, symptom: null };
+    const ending = output.slice(-LONGEST.excerpt).replace(DURATION, "");
+    return { outcome, exitCode, symptom: sha256Hex(`${exitCode} ${ending}`).slice(0, 12) };
+  }
+
+  started(moment: Moment, model: unknown): void {
+    const data = { ...this.#source, sighting: `start ${moment.session}`, model: this.name(model) };
+    this.#drafts.push(draft(AgentStarted, data, moment));
+  }
+
+  /** A turn can hold several messages. Their lengths tell them apart, where a hash would give a short one away. */
+  said(moment: Moment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
+    if (excerpt === null || !this.#keepsExcerpts) return;
+    const sighting = this.#sighting(`${role}/${excerpt.length}`, moment, turn);
+    const data = { ...this.#source, sighting, text: excerpt.text };
+    this.#drafts.push(draft(role === "prompt" ? AgentPrompted : AgentAnswered, data, moment));
+  }
+
+  called(moment: Moment, id: unknown, call: KeptCall, result: KeptResult, bytes: Uint8Array | null): void {
+    const payload = bytes && { sha256: sha256Hex(bytes), bytes: bytes.length };
+    const sighting = this.#sighting("call", moment, id);
+    this.#drafts.push(draft(ToolCalled, { ...this.#source, sighting, ...call, ...result, payload }, moment));
+  }
+
+  settled(moment: Moment, id: unknown, result: KeptResult): void {
+    const sighting = this.#sighting("call", moment, id);
+    if (sighting !== null)
+      this.#drafts.push(draft(ToolSettled, { ...this.#source, sighting, ...result }, moment));
+  }
+
+  used(moment: Moment, id: unknown, tokens: Tokens, model: unknown): void {
+    if (tokens.input + tokens.output === 0) return;
+    const sighting = this.#sighting("tokens", moment, id);
+    this.#drafts.push(
+      draft(TokensUsed, { ...this.#source, sighting, ...tokens, model: this.name(model) }, moment),
+    );
+  }
+
+  compacted(moment: Moment, id: unknown, needsBrief: boolean): void {
+    const sighting = this.#sighting("compaction", moment, id);
+    this.#drafts.push(draft(AgentCompacted, { ...this.#source, sighting, needsBrief }, moment));
+  }
+
+  /** It always ends in the id. */
+  #sighting(kind: string, { session }: Moment, value: unknown): string | null {
+    const id = this.id(value);
+    if (id === null) return null;
+    return id.length < SHORTEST_UNIQUE_ID ? `${kind} ${session} ${id}` : `${kind} ${id}`;
+  }
+
+  #kept(text: string, length: number): string {
+    const start = text.trim().slice(0, length + REDACTED_BEYOND);
+    this.#length += Math.min(start.length, length);
+    return clip(this.#redactor.text(start), length);
+  }
+}

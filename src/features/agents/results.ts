@@ -1,0 +1,80 @@
+// How a call ended. Only what the agent itself wrote counts: a command can print "Exit code: 0" too.
+import type { CallOutcome } from "../../../projections/activity/events.js";
+import {
+  contentOf,
+  integerOf,
+  isObject,
+  type Loose,
+  objectOf,
+  parseObject,
+  textOf,
+} from "../../../projections/shared/json.js";
+
+export interface ToolResult {
+  readonly outcome: CallOutcome;
+  readonly exitCode: number | null;
+  /** It is digested, and never kept. */
+  readonly output: string;
+}
+
+export const SUCCEEDED: ToolResult = { outcome: "ok", exitCode: null, output: "" };
+export const UNKNOWN: ToolResult = { outcome: "unknown", exitCode: null, output: "" };
+
+export function failure(output: string, exitCode: number | null = null): ToolResult {
+  return { outcome: "failed", exitCode, output };
+}
+
+/** Null unless the code is a number. */
+export function exited(code: unknown, output: unknown): ToolResult | null {
+  const exitCode = integerOf(code);
+  if (exitCode === null) return null;
+  return exitCode === 0 ? { ...SUCCEEDED, exitCode } : failure(contentOf(output), exitCode);
+}
+
+/** The number that a pattern's first group finds. */
+export function numberIn(text: string, pattern: RegExp): number | null {
+  return integerOf(Number(pattern.exec(text)?.[1]));
+}
+
+export function claudeFailure(error: unknown): ToolResult {
+  const text = contentOf(error);
+  return failure(text, numberIn(text, /^(?:Error: )?Exit code (\d+)/));
+}
+
+/** A response that is not an error may still be of a command that goes on, or was cut short. */
+export function claudeSuccess(response: unknown): ToolResult {
+  const { backgroundTaskId, interrupted } = objectOf(response);
+  return textOf(backgroundTaskId) !== null || interrupted === true ? UNKNOWN : SUCCEEDED;
+}
+
+const CODEX_REFUSAL = /^(?:Script|write_stdin|exec_command|apply_patch verification) failed/;
+
+/** What Codex wrote before the command's own output. */
+export function codexHeader(text: string): string {
+  const end = text.search(/(?:^|\n)Output:\r?(?:\n|$)/);
+  return end === -1 ? text : text.slice(0, end);
+}
+
+export function codexOutput(output: unknown): string {
+  return contentOf(isObject(output) ? (output.content ?? output.output ?? output) : output);
+}
+
+/** Null if the output says nothing of how the call ended. */
+export function codexResult(output: unknown): ToolResult | null {
+  const text = codexOutput(output);
+  const json = isObject(output) && "metadata" in output ? output : parseObject(text);
+  const header = codexHeader(text);
+  const code = numberIn(header, /^(?:Exit code:|Process exited with code) (-?\d+)\r?$/m);
+  return (
+    exited(objectOf(json?.metadata).exit_code, json?.output) ??
+    exited(code, text.slice(header.length)) ??
+    (CODEX_REFUSAL.test(text) ? failure(text) : null)
+  );
+}
+
+/** The end of a command or a patch, as an event or an item of a rollout tells it. */
+export function codexEnding({ exit_code, aggregated_output, status, success }: Loose): ToolResult {
+  const isFailed = success === false || status === "failed" || status === "declined";
+  const byStatus = isFailed ? failure("") : success === true || status === "completed" ? SUCCEEDED : UNKNOWN;
+  return exited(exit_code, aggregated_output) ?? byStatus;
+}

@@ -1,0 +1,143 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Tokens } from "../../../../projections/activity/views.js";
+import {
+  contentOf,
+  integerOf,
+  type Loose,
+  objectOf,
+  objectsOf,
+  textOf,
+} from "../../../../projections/shared/json.js";
+import type { Excerpt, Moment, Recorder } from "../recorder.js";
+import { claudeFailure, claudeSuccess } from "../results.js";
+import { toolUse } from "../tools.js";
+import type { Calls, Format } from "./reader.js";
+
+interface Response {
+  readonly moment: Moment;
+  readonly tokens: Tokens;
+  readonly model: string | null;
+}
+
+interface Memory {
+  session: string | null;
+  turn: string | null;
+  /** The last thing said in this turn. It is the answer unless a call follows. */
+  said: { readonly moment: Moment; readonly excerpt: Excerpt; readonly isFinal: boolean } | null;
+  /** A response spans several lines, and its count of tokens grows from one to the next. */
+  readonly responses: Map<string, Response>;
+}
+
+/** Subagents of old versions wrote into the same file, so several responses can be under way. */
+const MOST_OPEN_RESPONSES = 64;
+const QUIET_TYPES = new Set(
+  `summary progress file-history-snapshot queue-operation last-prompt ai-title custom-title permission-mode
+  mode agent-name agent-color agent-setting worktree-state atis-latch pr-link tag`.split(/\s+/),
+);
+/** What Claude Code, and not the user, puts into a user's message. */
+const WRAPPED =
+  /<(system-reminder|ide_\w+|local-command-\w+|task-notification|bash-\w+|command-message|user-prompt-submit-hook)>.*?(?:<\/\1>|$)/gs;
+
+export const claude: Format<Memory> = {
+  agent: "claude",
+  homes: () => [join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects")],
+  folderOf: ({ cwd }) => textOf(cwd),
+  blank: () => ({ session: null, turn: null, said: null, responses: new Map() }),
+  read,
+  finish: (memory, { recorder }, isLive) => {
+    if (!isLive || memory.said !== null) endTurn(memory, recorder);
+  },
+};
+
+function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
+  const { type, subtype } = line;
+  if (type !== "assistant" && type !== "user" && type !== "system" && type !== "attachment")
+    return QUIET_TYPES.has(type as string);
+  const { recorder } = calls;
+  const moment = recorder.moment(line.sessionId ?? memory.session, line.timestamp);
+  if (moment.session !== memory.session) recorder.started(moment, null);
+  memory.session = moment.session;
+  const attachment = objectOf(line.attachment);
+  if (type === "assistant") readResponse(line, moment, memory, calls);
+  else if (type === "user") readMessage(line, bytes, moment, memory, calls);
+  else if (subtype === "compact_boundary") recorder.compacted(moment, line.uuid, false);
+  else if (attachment.type === "queued_command" && !line.isSidechain)
+    recorder.said(moment, "prompt", memory.turn ?? line.uuid, recorder.excerpt(typed(attachment.prompt)));
+  return true;
+}
+
+function readResponse(line: Loose, moment: Moment, memory: Memory, calls: Calls): void {
+  const { recorder } = calls;
+  const message = objectOf(line.message);
+  const uses = objectsOf(message.content).filter(({ type }) => type === "tool_use");
+  for (const { id, name, input } of uses) calls.begin(moment, id, toolUse(name, input), textOf(line.cwd));
+  countTokens(message, moment, memory, recorder);
+  if (line.isSidechain || message.model === "<synthetic>") return;
+  const goesOn = uses.length > 0 || message.stop_reason === "tool_use";
+  const excerpt = goesOn ? null : recorder.excerpt(contentOf(message.content));
+  // A hook can make a turn go on after an answer, which was an answer all the same.
+  if (memory.said?.isFinal && (goesOn || excerpt !== null)) recordAnswer(memory, recorder);
+  if (goesOn) memory.said = null;
+  if (excerpt !== null) memory.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };
+}
+
+function countTokens(message: Loose, moment: Moment, { responses }: Memory, recorder: Recorder): void {
+  const id = recorder.id(message.id);
+  if (id === null) return;
+  const count = (name: string): number => integerOf(objectOf(message.usage)[`${name}_tokens`]) ?? 0;
+  const cached = count("cache_read_input");
+  const tokens = {
+    input: count("input") + count("cache_creation_input") + cached,
+    cached,
+    output: count("output"),
+  };
+  if (tokens.output >= (responses.get(id)?.tokens.output ?? 0))
+    responses.set(id, { moment, tokens, model: recorder.name(message.model) });
+  recordTokens(responses, recorder, MOST_OPEN_RESPONSES);
+}
+
+function recordTokens(responses: Memory["responses"], recorder: Recorder, kept: number): void {
+  for (const [id, { moment, tokens, model }] of responses) {
+    if (responses.size <= kept) return;
+    recorder.used(moment, id, tokens, model);
+    responses.delete(id);
+  }
+}
+
+function readMessage(line: Loose, bytes: Uint8Array, moment: Moment, memory: Memory, calls: Calls): void {
+  const { recorder } = calls;
+  const { content } = objectOf(line.message);
+  const results = objectsOf(content).filter(({ type }) => type === "tool_result");
+  for (const { tool_use_id: id, is_error: isError, content: output } of results)
+    calls.end(moment, id, bytes, () =>
+      isError === true ? claudeFailure(output) : claudeSuccess(line.toolUseResult),
+    );
+  if (results.length > 0 || line.isMeta || line.isSidechain || line.isCompactSummary) return;
+  // What was said before an interruption is no answer.
+  const isInterruption = contentOf(content).startsWith("[Request interrupted by user");
+  if (isInterruption && !memory.said?.isFinal) memory.said = null;
+  endTurn(memory, recorder);
+  memory.turn = recorder.id(line.promptId ?? line.uuid);
+  const { kind = "human" } = objectOf(line.origin);
+  if (!isInterruption && kind === "human")
+    recorder.said(moment, "prompt", memory.turn, recorder.excerpt(typed(content)));
+}
+
+/** What the user typed. A slash command is stored in tags, and reads here as it does in a hook. */
+function typed(content: unknown): string {
+  const text = contentOf(content).replace(WRAPPED, "").trim();
+  const [, name, rest = ""] = /^<command-name>([^<]*)<\/command-name>(.*)$/s.exec(text) ?? [];
+  return name === undefined ? text : `${name} ${rest.replace(/<\/?command-args>/g, "").trim()}`;
+}
+
+function recordAnswer(memory: Memory, recorder: Recorder): void {
+  const { said, turn } = memory;
+  if (said !== null) recorder.said(said.moment, "answer", turn ?? said.moment.at, said.excerpt);
+  memory.said = null;
+}
+
+function endTurn(memory: Memory, recorder: Recorder): void {
+  recordTokens(memory.responses, recorder, 0);
+  recordAnswer(memory, recorder);
+}

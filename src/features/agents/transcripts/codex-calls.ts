@@ -1,0 +1,107 @@
+// The calls in a Codex rollout, and what its reader carries from line to line.
+import {
+  integerOf,
+  isObject,
+  type Loose,
+  objectsOf,
+  textOf,
+  unpacked,
+} from "../../../../projections/shared/json.js";
+import type { Excerpt, Moment } from "../recorder.js";
+import {
+  codexEnding,
+  codexHeader,
+  codexOutput,
+  codexResult,
+  numberIn,
+  SUCCEEDED,
+  UNKNOWN,
+} from "../results.js";
+import { type ToolUse, toolUse } from "../tools.js";
+import type { Calls } from "./reader.js";
+
+export interface Memory {
+  /** The first header names the file. A fork replays its parent's after it. */
+  thread: Moment | null;
+  isSubagent: boolean;
+  /** Relative to the top of the tree. */
+  cwd: string | null;
+  model: string | null;
+  turn: string | null;
+  /** Stands in for the turn in rollouts that name none. */
+  prompts: number;
+  totalTokens: number;
+  /** The last thing said in this turn. It is the answer unless a call follows. */
+  said: { readonly moment: Moment; readonly excerpt: Excerpt } | null;
+  /** The call that began each process that is still running, and the process that each poll is about. */
+  readonly running: Map<number, string | null>;
+  readonly polls: Map<string | null, number | null>;
+}
+
+export interface Reading {
+  readonly moment: Moment;
+  readonly bytes: Uint8Array;
+  readonly memory: Memory;
+  readonly calls: Calls;
+}
+
+const QUIET_ITEM =
+  /^(?:message|agent_message|reasoning|ghost_snapshot|compaction\w*|(?:web|tool)_search_\w+|image_\w+)$/;
+
+/** False for an item of unknown type. */
+export function readItem(item: Loose, reading: Reading): boolean {
+  const { moment, memory, calls } = reading;
+  const { type, name, call_id } = item;
+  const id = calls.recorder.id(call_id);
+  if (type === "function_call" || type === "custom_tool_call" || type === "local_shell_call") {
+    const use =
+      type === "local_shell_call"
+        ? toolUse("shell", item.action)
+        : toolUse(name, item.arguments ?? item.input);
+    calls.begin(moment, id, use, memory.cwd);
+    if (name === "write_stdin") memory.polls.set(id, integerOf(unpacked(item.arguments).session_id));
+    memory.said = null;
+    return true;
+  }
+  if (type !== "function_call_output" && type !== "custom_tool_call_output")
+    return QUIET_ITEM.test(textOf(type) ?? "");
+
+  readOutput(id, item.output, reading);
+  return true;
+}
+
+function readOutput(id: string | null, output: unknown, { moment, bytes, memory, calls }: Reading): void {
+  const result = codexResult(output);
+  const polled = memory.polls.get(id) ?? -1;
+  memory.polls.delete(id);
+  // A long command's exit code comes in the result of a later poll, and is the command's and not the poll's.
+  if (result !== null && result.exitCode !== null && memory.running.has(polled)) {
+    calls.settle(moment, memory.running.get(polled), result);
+    calls.settle(moment, id, SUCCEEDED);
+    memory.running.delete(polled);
+  }
+  const begun = result
+    ? null
+    : numberIn(codexHeader(codexOutput(output)), /^Process running with session ID (\d+)/m);
+  if (begun !== null && begun !== polled) memory.running.set(begun, id);
+  calls.end(
+    moment,
+    id,
+    bytes,
+    (call) => result ?? (call?.kind === "other" || call?.kind === "read" ? SUCCEEDED : UNKNOWN),
+  );
+}
+
+/** In code mode one call runs a script, and only these items say what the script did. */
+export function readNestedCall(item: Loose, { moment, bytes, memory, calls }: Reading): void {
+  const { recorder } = calls;
+  const ending = codexEnding(item);
+  if (calls.settle(moment, item.id, ending) || item.source === "user_shell") return;
+  const { changes } = item;
+  const files = isObject(changes)
+    ? Object.keys(changes)
+    : objectsOf(changes).flatMap(({ path }) => textOf(path) ?? []);
+  const use: ToolUse =
+    item.type === "FileChange" ? { ...toolUse("apply_patch", null), files } : toolUse("shell", item);
+  recorder.called(moment, item.id, recorder.keptCall(use, memory.cwd), recorder.keptResult(ending), bytes);
+}

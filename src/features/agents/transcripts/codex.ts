@@ -1,0 +1,138 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { contentOf, integerOf, type Loose, objectOf, textOf } from "../../../../projections/shared/json.js";
+import type { Recorder } from "../recorder.js";
+import { codexEnding } from "../results.js";
+import { type Memory, type Reading, readItem, readNestedCall } from "./codex-calls.js";
+import type { Calls, Format } from "./reader.js";
+
+const QUIET_LINE = /^(?:world_state|inter_agent_communication\w*)$/;
+/** What Codex itself sends as the user, in the oldest rollouts, which have no events to take prompts from. */
+const INJECTED =
+  /^\s*(?:<(?:user_instructions|environment_context|user_shell_command|turn_aborted)>|# AGENTS\.md )/;
+
+export const codex: Format<Memory> = {
+  agent: "codex",
+  homes: () =>
+    ["sessions", "archived_sessions"].map((name) =>
+      join(process.env.CODEX_HOME || join(homedir(), ".codex"), name),
+    ),
+  folderOf,
+  blank: () => ({
+    thread: null,
+    isSubagent: false,
+    cwd: null,
+    model: null,
+    turn: null,
+    prompts: 0,
+    totalTokens: 0,
+    said: null,
+    running: new Map(),
+    polls: new Map(),
+  }),
+  read,
+  finish: (memory, { recorder }) => recordAnswer(memory, recorder),
+};
+
+function folderOf({ type, payload, role, content }: Loose): string | null {
+  if (type === "session_meta" || type === "turn_context") return textOf(objectOf(payload).cwd);
+  const context = /^\s*<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/;
+  return role === "user" ? textOf(context.exec(contentOf(content))?.[1]) : null;
+}
+
+function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
+  const { recorder } = calls;
+  const { type } = line;
+  const payload = objectOf(line.payload);
+  const isHeader = type === "session_meta" || (type === undefined && "id" in line && "timestamp" in line);
+  if (isHeader && memory.thread === null) {
+    memory.thread = recorder.moment(payload.id ?? line.id, line.timestamp);
+    memory.isSubagent = "subagent" in objectOf(payload.source);
+    recorder.started(memory.thread, null);
+  }
+  const folder = folderOf(line);
+  if (folder !== null) memory.cwd = recorder.paths.of(folder);
+  const moment = recorder.moment(memory.thread?.session, line.timestamp ?? memory.thread?.at);
+  const reading = { moment, bytes, memory, calls };
+  switch (type) {
+    case "turn_context":
+      memory.model = recorder.name(payload.model);
+      memory.turn = recorder.id(payload.turn_id) ?? memory.turn;
+      return true;
+    case "compacted":
+      recorder.compacted(moment, `${turnOf(memory)}/${memory.totalTokens}`, false);
+      return true;
+    case "event_msg":
+      readEvent(payload, reading);
+      return true;
+    case "response_item":
+      return readItem(payload, reading);
+    case "message":
+      if (line.role === "assistant") say(line, reading);
+      else if (line.role === "user" && !INJECTED.test(contentOf(line.content))) prompt(line.content, reading);
+      return true;
+    default:
+      return (
+        isHeader || "record_type" in line || QUIET_LINE.test(textOf(type) ?? "") || readItem(line, reading)
+      );
+  }
+}
+
+function readEvent(event: Loose, reading: Reading): void {
+  const { moment, memory, calls } = reading;
+  const item = objectOf(event.item);
+  const type = event.type === "item_completed" ? item.type : event.type;
+  if (type === "task_started") {
+    recordAnswer(memory, calls.recorder);
+    memory.turn = calls.recorder.id(event.turn_id);
+  } else if (type === "user_message" || type === "UserMessage") {
+    prompt(event.message ?? item.content, reading);
+  } else if (type === "agent_message" || type === "AgentMessage") {
+    say(type === "AgentMessage" ? item : event, reading);
+  } else if (type === "task_complete") {
+    say({ message: event.last_agent_message }, reading);
+    recordAnswer(memory, calls.recorder);
+  } else if (type === "turn_aborted") {
+    memory.said = null;
+  } else if (type === "token_count") {
+    countTokens(objectOf(event.info), reading);
+  } else if (type === "exec_command_end" || type === "patch_apply_end") {
+    calls.settle(moment, event.call_id, codexEnding(event));
+  } else if (type === "CommandExecution" || type === "FileChange") {
+    readNestedCall(item, reading);
+  }
+}
+
+/** The total is cumulative, is repeated, and is inherited by a fork. */
+function countTokens(
+  { total_token_usage, last_token_usage }: Loose,
+  { moment, memory, calls }: Reading,
+): void {
+  const total = integerOf(objectOf(total_token_usage).total_tokens);
+  if (total === null || total === memory.totalTokens) return;
+  memory.totalTokens = total;
+  const count = (name: string): number => integerOf(objectOf(last_token_usage)[`${name}_tokens`]) ?? 0;
+  const tokens = { input: count("input"), cached: count("cached_input"), output: count("output") };
+  calls.recorder.used(moment, `${turnOf(memory)}/${total}`, tokens, memory.model);
+}
+
+function turnOf({ turn, thread, prompts }: Memory): string {
+  return turn ?? `${thread?.session}/${prompts}`;
+}
+
+function prompt(content: unknown, { moment, memory, calls: { recorder } }: Reading): void {
+  recordAnswer(memory, recorder);
+  memory.prompts++;
+  if (!memory.isSubagent)
+    recorder.said(moment, "prompt", turnOf(memory), recorder.excerpt(contentOf(content)));
+}
+
+function say({ message, content, phase }: Loose, { moment, memory, calls }: Reading): void {
+  const excerpt = phase === "commentary" ? null : calls.recorder.excerpt(contentOf(message ?? content));
+  if (excerpt !== null) memory.said = { moment, excerpt };
+}
+
+function recordAnswer(memory: Memory, recorder: Recorder): void {
+  if (memory.said !== null) recorder.said(memory.said.moment, "answer", turnOf(memory), memory.said.excerpt);
+  memory.said = null;
+}

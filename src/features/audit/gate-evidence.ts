@@ -1,0 +1,114 @@
+// What a gate has to go on: receipts straight from the log, and its own runs.
+
+import { ChainRepaired } from "../../../projections/audit/events.js";
+import type { GateCheck, SeenReceipt } from "../../../projections/audit/gate.js";
+import { CheckRan } from "../../../projections/evidence/events.js";
+import { receiptOf } from "../../../projections/evidence/state.js";
+import { describeOutcome } from "../../../projections/evidence/views.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { decodeEvent, type EventOf } from "../../../projections/kernel/event.js";
+import { compareText } from "../../../projections/kernel/lists.js";
+import { TaskCompleted } from "../../../projections/team/events.js";
+import { overrideIn } from "../../../projections/workflow/state.js";
+import type { TreeHead } from "../../engine/log/checkpoint.js";
+import { headAt } from "../../engine/log/rewind.js";
+import type { PublicKey } from "../../engine/log/signed-note.js";
+import { findTip } from "../../engine/log/tip.js";
+import { storedEvent } from "../../engine/replay/decode.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { visitLines } from "../../engine/replay/lines.js";
+import { exchangedHead } from "../../engine/stores/file/exchange.js";
+import type { CallOptions } from "../../operation/context.js";
+import { runCommand } from "../../platform/run-command.js";
+import type { Workspace } from "../../platform/workspace.js";
+import type { Subject } from "./subject.js";
+
+export interface Recorded {
+  /** Every receipt for the content, and the last of each command for any other, newest first. */
+  readonly receipts: readonly SeenReceipt[];
+  /** Those of tasks that overrode their gate. */
+  readonly completions: readonly EventOf<typeof TaskCompleted>[];
+  readonly lastRepair: string | null;
+}
+
+/** How many of a chain's commits a trusted key vouches for. */
+export type Coverage = Pick<TreeHead, "chain" | "size">;
+
+/** What the signed heads that came by `sync` cover. */
+export async function syncedCoverage(
+  { mended, store }: Journal,
+  trusted: readonly PublicKey[],
+): Promise<Coverage[]> {
+  const coverage: Coverage[] = [];
+  for (const [chain, head] of store.isFolder
+    ? Object.entries(await findTip(mended, await mended.chains(["work"])))
+    : []) {
+    const signed = exchangedHead(store.location, chain);
+    if (signed === null || !trusted.some(({ text }) => text === signed.signer)) continue;
+    if ((await headAt(mended, chain, head, signed.number)).seal === signed.seal)
+      coverage.push({ chain, size: signed.number + 1 });
+  }
+  return coverage;
+}
+
+export async function recordedFor(
+  { mended }: Journal,
+  fingerprint: string,
+  signed: readonly Coverage[],
+): Promise<Recorded> {
+  const kept = new Map<string, SeenReceipt>();
+  const completions: EventOf<typeof TaskCompleted>[] = [];
+  let lastRepair: string | null = null;
+  await visitLines(mended, ["work"], (line, commit) => {
+    const { type } = line;
+    if (type === ChainRepaired.type) lastRepair = line.id;
+    if (type === TaskCompleted.type) {
+      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as EventOf<typeof TaskCompleted>;
+      if (overrideIn(event) !== null) completions.push(event);
+    }
+    if (type !== CheckRan.type) return;
+    const receipt = receiptOf(decodeEvent(CheckRan, storedEvent(commit, line)) as EventOf<typeof CheckRan>);
+    const isSigned = signed.some(({ chain, size }) => chain === commit.chain && commit.number < size);
+    const { id, name, command, before } = receipt;
+    kept.set(before === fingerprint ? id : JSON.stringify([name, command]), { ...receipt, isSigned });
+  });
+  const receipts = [...kept.values()].sort((one, other) => compareText(other.id, one.id));
+  return { receipts, completions, lastRepair };
+}
+
+/** Records nothing, so that it works on a bundle. The commands come from `cairn.json`, never from the log. */
+export async function rerun(
+  here: Workspace,
+  subject: Subject,
+  { signal, onOutput }: CallOptions,
+): Promise<GateCheck[]> {
+  const isUnchanged = async (): Promise<boolean> => (await here.tree()).fingerprint === subject.fingerprint;
+  if (!(await isUnchanged())) {
+    throw new CairnError(
+      "INVALID_INPUT",
+      `The working tree is not the content of ${subject.head}, so the checks cannot be rerun on it.`,
+      "Check that commit out, and keep downloaded files outside the tree or in .gitignore.",
+    );
+  }
+  const results: GateCheck[] = [];
+  for (const { name, command, timeoutSeconds } of subject.checks.filter(({ isRequired }) => isRequired)) {
+    const result = await runCommand({
+      command,
+      cwd: here.root,
+      timeoutSeconds,
+      signals: [signal],
+      inheritsInput: false,
+      onOutput: onOutput && ((chunk) => onOutput(chunk, "stderr")),
+    });
+    const hasChanged = result.outcome === "passed" && !(await isUnchanged());
+    const detail = hasChanged ? "passed, but the tree changed while it ran" : describeOutcome(result);
+    results.push({
+      name,
+      passed: result.outcome === "passed" && !hasChanged,
+      proof: "rerun",
+      detail,
+      receipt: null,
+    });
+  }
+  return results;
+}

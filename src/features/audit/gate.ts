@@ -1,0 +1,146 @@
+import {
+  type GateCheck,
+  type GateOverride,
+  judgeForGate,
+  overridesOf,
+} from "../../../projections/audit/gate.js";
+import { comparable } from "../../../projections/evidence/checks.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { type Workflow, workflows } from "../../../projections/workflow/state.js";
+import { describeOverride } from "../../../projections/workflow/views.js";
+import { describeProblem, describeRepair, integrityOf } from "../../engine/audit/integrity.js";
+import type { Checkpoint } from "../../engine/log/checkpoint.js";
+import { NO_ID } from "../../engine/log/ids.js";
+import type { Repair } from "../../engine/log/mends.js";
+import type { Problem } from "../../engine/log/verify.js";
+import { idOf } from "../../engine/replay/filter.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { Call, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { flag, list, optionalText } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Coverage, recordedFor, rerun, syncedCoverage } from "./gate-evidence.js";
+import { type Subject, subjectOf } from "./subject.js";
+import { checkSignature, enclosedCheckpoint, mismatches, readCheckpoint } from "./trust.js";
+import { statusOf } from "./verify.js";
+
+export interface GateReport extends Pick<Subject, "head" | "base" | "fingerprint"> {
+  readonly ok: boolean;
+  /** What is wrong with the ledger or its signatures. */
+  readonly problems: readonly Problem[];
+  readonly checks: readonly GateCheck[];
+  readonly overrides: readonly GateOverride[];
+  readonly repairs: readonly Repair[];
+  /** Why the content does not pass. */
+  readonly refusals: readonly string[];
+}
+
+export const gate = defineOperation({
+  name: "audit gate",
+  description: "For CI: pass only if the required checks passed on this content",
+  example: "cairn audit gate --base origin/main",
+  input: {
+    base: optionalText(
+      "the branch whose cairn.json is the policy (default: the pull request's, else the main one)",
+    ),
+    head: optionalText("the commit to judge (default: the pull request's, else the working tree)"),
+    rerun: flag("run the required checks here, and trust no receipt"),
+    requireSignature: flag("count only receipts that a trusted key has signed"),
+    checkpoints: list("a checkpoint's file, which the ledger must still hold"),
+  },
+  cli: { runsUntilStopped: true },
+  *run(input): Steps<GateReport> {
+    const here = yield* workspace;
+    const call = yield* Call;
+    return yield* withJournal(async (journal) => {
+      const { problems: damage, repairs } = await integrityOf(journal, call, [workflows]);
+      const nothing = { checks: [], overrides: [], repairs, refusals: [] };
+      if (damage.length > 0)
+        return { ok: false, problems: damage, head: null, base: null, fingerprint: "", ...nothing };
+
+      const subject = await subjectOf(here, input);
+      const { head, base, fingerprint, policy, branch, partedAt } = subject;
+      const requiresSignature = input.requireSignature || policy.requireSignature === true;
+      const given = await Promise.all((input.checkpoints ?? []).map((path) => readCheckpoint(here, path)));
+      const { problems, signed } = await signedHeads(journal, subject, given, requiresSignature);
+      const recorded = await recordedFor(journal, fingerprint, signed);
+      const named = comparable(subject.checks, journal.author.surroundings);
+      const byReceipt = judgeForGate({ ...recorded, named, fingerprint, requiresSignature });
+      const reruns = input.rerun || policy.rerun ? await rerun(here, subject, call) : null;
+      const checks = reruns === null ? byReceipt : [...reruns, ...(requiresSignature ? byReceipt : [])];
+
+      const change = {
+        ...recorded,
+        fingerprint,
+        branch,
+        since: partedAt === null ? NO_ID : idOf(partedAt, "base"),
+      };
+      const overrides = await journal.entities(workflows, (all) =>
+        structuredClone(overridesOf(all.values() as Iterable<Workflow>, change)),
+      );
+      const refusals = [
+        ...checks.filter(({ passed }) => !passed).map(({ name, detail }) => `check ${name} ${detail}`),
+        ...((reruns ?? checks).length === 0
+          ? [`cairn.json requires no check${reruns ? "" : ", and none has run on this content"}`]
+          : []),
+        ...(policy.allowOverrides === false && overrides.length > 0
+          ? ["cairn.json allows no overrides"]
+          : []),
+      ];
+      const ok = problems.length === 0 && refusals.length === 0;
+      return { ok, problems, head, base, fingerprint, checks, overrides, repairs, refusals };
+    });
+  },
+  text: gateText,
+  exitStatus: ({ ok, problems }) => Math.max(statusOf(problems), ok ? 0 : 1),
+});
+
+/** The heads that keys of the base vouch for. */
+async function signedHeads(
+  journal: Journal,
+  { trusted }: Subject,
+  given: readonly Checkpoint[],
+  isRequired: boolean,
+): Promise<{ readonly problems: Problem[]; readonly signed: Coverage[] }> {
+  const enclosed = await enclosedCheckpoint(journal);
+  const problems: Problem[] = [];
+  const signed = await syncedCoverage(journal, trusted);
+  for (const checkpoint of enclosed === null ? given : [...given, enclosed]) {
+    const { signer, problems: untrusted } = checkSignature(checkpoint, trusted);
+    const differences = await mismatches(journal, checkpoint);
+    problems.push(...differences, ...(isRequired || checkpoint !== enclosed ? untrusted : []));
+    if (signer !== null && differences.length === 0) signed.push(...checkpoint.heads);
+  }
+  return { problems, signed };
+}
+
+function gateText({
+  ok,
+  problems,
+  head,
+  base,
+  fingerprint,
+  checks,
+  overrides,
+  repairs,
+  refusals,
+}: GateReport): string {
+  const policy = base === null ? "its own policy, since there is no base" : `the policy of ${base}`;
+  return [
+    ...(fingerprint === "" ? [] : [`Judging ${head?.slice(0, 12) ?? "the working tree"} by ${policy}.`]),
+    ...problems.map(describeProblem),
+    ...repairs.map((repair) => `Repaired: ${describeRepair(repair)}`),
+    ...checks.map(
+      ({ name, detail, proof, receipt }) =>
+        `Check ${name} ${detail}${proof === "rerun" || receipt ? ` (${proof} ${receipt ?? "here"})` : ""}.`,
+    ),
+    ...overrides.map(
+      (override) =>
+        `Override${override.workflow ? ` in workflow ${override.workflow}` : ""}: ${describeOverride(override)}`,
+    ),
+    ok
+      ? `The gate passes, with ${counted(overrides.length, "override")}.`
+      : `The gate fails: ${[...(problems.length > 0 ? ["the ledger does not verify"] : []), ...refusals].join("; ")}.`,
+  ]
+    .map(oneLine)
+    .join("\n");
+}

@@ -1,0 +1,73 @@
+// The signing key, and what it has signed. Both are kept outside any repository, so a rewrite of one misses them.
+import { existsSync, linkSync, readFileSync, renameSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { type Checkpoint, parseCheckpoint } from "../../engine/log/checkpoint.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import { newSigningKey, parseSigningKey, type SigningKey } from "../../engine/log/signed-note.js";
+import { publish, unless } from "../../engine/stores/file/disk.js";
+
+export const KEY_NAME = "cairn";
+
+function configPath(name: string): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "cairn", name);
+}
+
+/** `CAIRN_SIGNING_KEY`, else the user's own key, if there is one yet. */
+export function existingSigningKey(): SigningKey | null {
+  const given = process.env.CAIRN_SIGNING_KEY;
+  const path = configPath("signing.key");
+  // CI gives empty text for a secret that it lacks, and a key made on the spot would sign for nobody.
+  const text = given ?? (existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : undefined);
+  if (text === undefined) return null;
+  const key = parseSigningKey(text.trim());
+  if (key !== null) return key;
+  throw new CairnError(
+    "INVALID_CONFIG",
+    `${given === undefined ? path : "CAIRN_SIGNING_KEY"} ${text.trim() === "" ? "is empty" : "is not a signing key"}.`,
+    "It must be the whole line that begins PRIVATE+KEY+. To make one: cairn audit key --new",
+  );
+}
+
+export function signingKey(): SigningKey {
+  const existing = existingSigningKey();
+  if (existing !== null) return existing;
+  inConfig(() => {
+    // Some people keep their home folder in git.
+    publish(configPath(".gitignore"), "*\n", { isDurable: false, put: renameSync });
+    const content = `${newSigningKey(KEY_NAME).text}\n`;
+    unless("EEXIST", undefined, () =>
+      publish(configPath("signing.key"), content, { isDurable: true, put: linkSync }),
+    );
+  });
+  return existingSigningKey() as SigningKey;
+}
+
+/** Where the last checkpoint of a ledger's logs is remembered. Null for a key from the environment, as in CI. */
+export function memoryPath(ledger: string, logs: readonly string[]): string | null {
+  if (process.env.CAIRN_SIGNING_KEY !== undefined) return null;
+  return configPath(join("signed", `${sha256Hex(ledger).slice(0, 16)}.${logs.join(".")}`));
+}
+
+export function lastSigned(path: string): Checkpoint | null {
+  return existsSync(path)
+    ? parseCheckpoint(
+        inConfig(() => readFileSync(path, "utf8")),
+        path,
+      )
+    : null;
+}
+
+export function rememberSigned(path: string, { text }: Checkpoint): void {
+  inConfig(() => publish(path, text, { isDurable: true, put: renameSync }));
+}
+
+function inConfig<Result>(action: () => Result): Result {
+  try {
+    return action();
+  } catch (cause) {
+    const hint = "Point XDG_CONFIG_HOME at a folder that you may use, or give a key in CAIRN_SIGNING_KEY.";
+    throw new CairnError("INVALID_CONFIG", `Cannot use ${configPath("")}: ${messageOf(cause)}.`, hint, cause);
+  }
+}

@@ -1,0 +1,58 @@
+// What may leave this machine.
+
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { LogName } from "../../../projections/kernel/event.js";
+import type { Surroundings } from "../../../projections/kernel/redaction/redact.js";
+import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
+import { firstFew } from "../../../projections/kernel/text.js";
+import { type Line, SALT_BYTES } from "../../engine/log/line.js";
+import { mendedBytes } from "../../engine/log/mends.js";
+import type { ChainInfo } from "../../engine/log/source.js";
+import type { Journal } from "../../engine/replay/journal.js";
+
+/** Gathers the events that hold something like a secret. Users' own events are stored unredacted. */
+export class SecretWatch {
+  readonly #secrets: readonly string[];
+  readonly #allowed: ReadonlySet<string>;
+  readonly #found = new Map<string, string>();
+
+  constructor({ secrets }: Surroundings, allowed: readonly string[] = []) {
+    this.#secrets = secrets;
+    this.#allowed = new Set(allowed.map((id) => id.toUpperCase()));
+  }
+
+  /** `content` is something that goes with the event, such as its blob. By default it is the line itself. */
+  look(line: Line, content?: string): void {
+    const words = line.erasedDigest === undefined ? line.words.subarray(SALT_BYTES) : "";
+    if (secretIn(content ?? `${line.facts}${words}`, this.#secrets) && !this.#allowed.has(line.id))
+      this.#found.set(line.id, line.type);
+  }
+
+  refuseIfFound(): void {
+    const [first] = this.#found.keys();
+    if (first === undefined) return;
+    const events = firstFew(
+      [...this.#found].map(([id, type]) => `${id} (${type})`),
+      10,
+    );
+    throw new CairnError(
+      "SECRET_FOUND",
+      `Something like a secret is in ${events}. Nothing has left this machine.`,
+      `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
+    );
+  }
+}
+
+/** What was read during an erasure may hold the words, or lack them without the event that says why. */
+export async function requireSameMends(
+  { mended }: Journal,
+  logs: readonly LogName[],
+  before: readonly ChainInfo[],
+): Promise<void> {
+  if (mendedBytes(await mended.chains(logs)) === mendedBytes(before)) return;
+  throw new CairnError(
+    "CONFLICT",
+    "An erasure or a repair came in between. Nothing has left this machine.",
+    "Try again.",
+  );
+}

@@ -1,0 +1,131 @@
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import { eventIdOf, noSuchEvent } from "../../engine/audit/event-id.js";
+import { type Checkpoint, differencesFrom, type TreeHead } from "../../engine/log/checkpoint.js";
+import {
+  checkProof,
+  consistencyPath,
+  inclusionOf,
+  inclusionPath,
+  type Proof,
+} from "../../engine/log/proof.js";
+import { type ChainInfo, logOf } from "../../engine/log/source.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { visitLines } from "../../engine/replay/lines.js";
+import { type Steps, withJournal, workspace } from "../../operation/context.js";
+import { optionalText } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { writeOutputFile } from "../../platform/output-file.js";
+import { chainsToVouchFor, sign } from "./signing.js";
+import { pathFrom, readCheckpoint } from "./trust.js";
+
+const PROOF_OPENING = '{\n  "proves"';
+
+export const prove = defineOperation({
+  name: "audit prove",
+  description: "Prove that an event is in the log, or that the log only grew",
+  example: "cairn audit prove 01MBAEB1MSNQMGD0AHD6FADRGQ --out event.proof",
+  input: {
+    event: optionalText("the id of the event to prove"),
+    from: optionalText("an earlier checkpoint's file, to prove that the log extends it"),
+    checkpoint: optionalText("the file of the checkpoint to prove against (default: sign one now)"),
+    out: optionalText("the file to write (default: standard output)"),
+  },
+  cli: { positional: ["event"] },
+  *run({ event, from, checkpoint, out }): Steps<Proof> {
+    const here = yield* workspace;
+    return yield* withJournal(async (journal) => {
+      if ((event === undefined) === (from === undefined))
+        throw new CairnError(
+          "INVALID_INPUT",
+          "A proof is of one thing.",
+          "Give an event's id, or --from FILE.",
+        );
+      const given = checkpoint === undefined ? null : await readCheckpoint(here, checkpoint);
+      const proof =
+        event === undefined
+          ? await proveConsistency(journal, await readCheckpoint(here, from as string), given)
+          : await proveInclusion(journal, eventIdOf(event), given);
+      if (out !== undefined)
+        await writeOutputFile(pathFrom(here, out), PROOF_OPENING, (write) => write(proofText(proof)));
+      return proof;
+    });
+  },
+  raw: (proof, { out }) => (out === undefined ? proofText(proof) : null),
+  text: (_, { out }) => `Wrote ${out}. Anyone can check it: cairn verify --proof FILE --key PUBLIC_KEY`,
+});
+
+function proofText(proof: Proof): string {
+  return `${JSON.stringify(proof, null, 2)}\n`;
+}
+
+async function proveInclusion(journal: Journal, id: string, given: Checkpoint | null): Promise<Proof> {
+  const found: ReturnType<typeof inclusionOf>[] = [];
+  await visitLines(journal.mended, LOG_NAMES, (line, commit) => {
+    if (line.id === id) found.push(inclusionOf(commit, line));
+  });
+  const [inclusion] = found;
+  if (inclusion === undefined) throw noSuchEvent(id);
+  const { chain, commit } = inclusion;
+  const { checkpoint, chains } = await against(
+    journal,
+    logOf(chain) === "work" ? ["work"] : LOG_NAMES,
+    given,
+  );
+  const head = checkpoint.heads.find((candidate) => candidate.chain === chain);
+  if (head === undefined || head.size <= commit.number)
+    throw new CairnError(
+      "NOT_FOUND",
+      `The checkpoint does not cover event ${id}.`,
+      "Give a later one, or none.",
+    );
+  const path = await inclusionPath(journal.mended, chainOf(chains, head), commit.number, head);
+  return sound({ ...inclusion, path, checkpoint: checkpoint.text });
+}
+
+async function proveConsistency(
+  journal: Journal,
+  from: Checkpoint,
+  given: Checkpoint | null,
+): Promise<Proof> {
+  const logs = from.heads.some(({ chain }) => logOf(chain) === "activity") ? LOG_NAMES : (["work"] as const);
+  const { checkpoint, chains } = await against(journal, logs, given);
+  const [difference] = await differencesFrom(from.heads, journal.mended, chains);
+  if (difference !== undefined) throw unprovable(difference);
+  const paths: string[][] = [];
+  for (const older of from.heads) {
+    const newer = checkpoint.heads.find(({ chain }) => chain === older.chain);
+    if (newer === undefined || newer.size < older.size) {
+      const problem = `The checkpoint in --from covers more of ${older.chain} than the other does.`;
+      throw new CairnError("INVALID_INPUT", problem, "Give the earlier one as --from.");
+    }
+    paths.push(await consistencyPath(journal.mended, chainOf(chains, older), older, newer));
+  }
+  return sound({ proves: "consistency", paths, from: from.text, checkpoint: checkpoint.text });
+}
+
+async function against(
+  journal: Journal,
+  logs: readonly LogName[],
+  given: Checkpoint | null,
+): Promise<{ readonly checkpoint: Checkpoint; readonly chains: readonly ChainInfo[] }> {
+  const chains = await chainsToVouchFor(journal, logs);
+  return { checkpoint: given ?? (await sign(journal, logs, chains)), chains };
+}
+
+function chainOf(chains: readonly ChainInfo[], head: TreeHead): ChainInfo {
+  return chains.find(({ chain }) => chain === head.chain) as ChainInfo;
+}
+
+function sound(proof: Proof): Proof {
+  if (checkProof(proof).holds) return proof;
+  throw unprovable("The ledger no longer holds what the checkpoint signed.");
+}
+
+function unprovable(difference: string): CairnError {
+  return new CairnError(
+    "LEDGER_DAMAGED",
+    `${difference} There is no proof.`,
+    "Restore the ledger that was signed.",
+  );
+}

@@ -1,0 +1,66 @@
+import { isAbsolute } from "node:path";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { LogName } from "../../../projections/kernel/event.js";
+import { noLedger } from "../../engine/audit/no-ledger.js";
+import {
+  type Checkpoint,
+  differenceFrom,
+  signCheckpoint,
+  type TreeHead,
+  treesOf,
+} from "../../engine/log/checkpoint.js";
+import type { Tree } from "../../engine/log/merkle.js";
+import type { ChainInfo } from "../../engine/log/source.js";
+import { durableChains } from "../../engine/replay/durable.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { lastSigned, memoryPath, rememberSigned, signingKey } from "./keys.js";
+
+/** The chains that are about to be vouched for. */
+export async function chainsToVouchFor(journal: Journal, logs: readonly LogName[]): Promise<ChainInfo[]> {
+  const chains = await durableChains(journal.mended, logs);
+  if (chains.length > 0) return chains;
+  throw noLedger(journal);
+}
+
+/** Signs the chains, unless that would contradict `earlier`, or the last checkpoint that this key made of them. */
+export async function sign(
+  { mended, store }: Journal,
+  logs: readonly LogName[],
+  chains: readonly ChainInfo[],
+  earlier: Checkpoint | null = null,
+): Promise<Checkpoint> {
+  const key = signingKey();
+  const memory =
+    isAbsolute(store.location) && store.exported === undefined ? memoryPath(store.location, logs) : null;
+  // A repair cuts a chain short on the record.
+  const repaired = logs.flatMap((log) => mended.mends(log).repairs.map(({ chain }) => chain));
+  const remembered = (memory === null ? null : lastSigned(memory))?.heads.filter(
+    ({ chain }) => !repaired.includes(chain),
+  );
+  const promised = [...(earlier?.heads ?? []), ...(remembered ?? [])];
+
+  const heads: TreeHead[] = [];
+  const found = new Map<TreeHead, Tree | undefined>();
+  for (const info of chains) {
+    const own = promised.filter(({ chain }) => chain === info.chain);
+    const sizes = [Number.POSITIVE_INFINITY, ...own.map(({ size }) => size)];
+    const [whole, ...prefixes] = await treesOf(
+      mended,
+      info,
+      sizes.map((size) => [0, size]),
+    );
+    heads.push({ chain: info.chain, ...(whole as Tree) });
+    for (const [index, head] of own.entries()) found.set(head, prefixes[index]);
+  }
+  for (const head of promised) {
+    const difference = differenceFrom(head, found.get(head));
+    if (difference === null) continue;
+    const hint = remembered?.includes(head)
+      ? `If you restored or replaced the ledger yourself, remove ${memory} and sign again.`
+      : "Restore the ledger that the earlier checkpoint was made from.";
+    throw new CairnError("LEDGER_DAMAGED", `${difference} Nothing was signed.`, hint);
+  }
+  const checkpoint = signCheckpoint(heads, key);
+  if (memory !== null) rememberSigned(memory, checkpoint);
+  return checkpoint;
+}

@@ -1,0 +1,76 @@
+import * as Effect from "effect/Effect";
+import type { Lead } from "../../../projections/consolidation/rules.js";
+import { quoted } from "../../../projections/decisions/views.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { type Retirement, retire, retirementsFor } from "../../../projections/memory/health.js";
+import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { flag } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { memoryReviewer } from "../memory/knowledge.js";
+import { healthAt } from "../memory/list.js";
+import { personPresent } from "../memory/person.js";
+import { harvest, novel, recordLeads } from "./harvest.js";
+
+export interface Consolidated {
+  /** They become candidates, and no more than that. */
+  readonly additions: readonly Lead[];
+  readonly retirements: readonly Retirement[];
+  /** How many older candidates the rules passed over. */
+  readonly skipped: number;
+  readonly isApplied: boolean;
+}
+
+function diffOf({ additions, retirements }: Pick<Consolidated, "additions" | "retirements">): string[] {
+  return [
+    ...retirements.map(({ id, text, to, reason }) => `- ${id} ${quoted(text)} (${to}: ${reason})`),
+    ...additions.map(
+      ({ text, kind, origin, sources }) =>
+        `+ candidate ${kind} ${quoted(text)} (${origin}, from ${sources[0]})`,
+    ),
+  ].map(oneLine);
+}
+
+export const consolidate = defineOperation({
+  name: "memory consolidate",
+  description: "Merge duplicates, retire what lost its source and add candidates, after a preview",
+  example: "cairn memory consolidate --yes",
+  input: {
+    yes: flag("apply it without asking"),
+    provider: flag("also send recent notes, handoffs and summaries to the provider in cairn.json"),
+  },
+  *run(input): Steps<Consolidated> {
+    const here = yield* workspace;
+    const reviewer = yield* memoryReviewer(here);
+    const { leads, skipped, bookmark } = yield* harvest(here);
+    const offered = input.provider
+      ? yield* Effect.flatMap(
+          attempt(() => import("./provider.js")),
+          (it) => it.providerLeads(here),
+        )
+      : [];
+    const additions = offered.length === 0 ? leads : yield* novel([...leads, ...offered]);
+    const plan = { additions, retirements: retirementsFor(yield* healthAt(here)), skipped };
+    const diff = diffOf(plan);
+    if (diff.length === 0) return { ...plan, isApplied: false };
+    const person = input.yes ? null : yield* personPresent(reviewer);
+    const choice =
+      person && (yield* attempt(() => person.choose([...diff, "Apply this?"].join("\n"), ["yes", "no"])));
+    if (!input.yes && choice !== "yes") return { ...plan, isApplied: false };
+    yield* recordLeads(here, additions, (knowledge) => [
+      ...retire(knowledge, plan.retirements, person?.reviewer ?? reviewer),
+      ...bookmark,
+    ]);
+    return { ...plan, isApplied: true };
+  },
+  text: (done) => {
+    const diff = diffOf(done);
+    if (diff.length === 0) return "There is nothing to consolidate.";
+    const skipped =
+      done.skipped === 0 ? [] : [`The rules passed over ${counted(done.skipped, "older candidate")}.`];
+    return [
+      ...diff,
+      ...skipped,
+      done.isApplied ? "Applied." : "Nothing was changed. To apply this, add --yes.",
+    ].join("\n");
+  },
+});

@@ -1,0 +1,166 @@
+// Runs the rules over what has been recorded since they last ran here.
+import * as Effect from "effect/Effect";
+import { decodeTime } from "ulid";
+import { FIX_SOURCES, type Fix, FixFinder, withSymptom } from "../../../projections/consolidation/fixes.js";
+import { novelAmong, proposeLeads } from "../../../projections/consolidation/novelty.js";
+import {
+  type Lead,
+  leadsIn,
+  RULE_SOURCES,
+  reasonedMessage,
+} from "../../../projections/consolidation/rules.js";
+import {
+  type Draft,
+  draft,
+  type EventDefinition,
+  type EventOf,
+  type LogName,
+} from "../../../projections/kernel/event.js";
+import { CommitQuoted, SourcesRead } from "../../../projections/memory/events.js";
+import { bookmarks } from "../../../projections/memory/state.js";
+import { KNOWLEDGE } from "../../../projections/memory/trust.js";
+import { workIndex } from "../../../projections/recall/indexes.js";
+import { isId, NO_ID } from "../../engine/log/ids.js";
+import { Catalog } from "../../engine/replay/catalog.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { attempt, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { pathToText } from "../../platform/entries.js";
+import { git } from "../../platform/git.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { ABSENT, digestsOf } from "../memory/digests.js";
+import { amend, consult, erasures } from "../memory/knowledge.js";
+
+export interface Harvest {
+  /** New, and not yet recorded. */
+  readonly leads: readonly Lead[];
+  /** How many older ones were passed over, since nobody would review so many. */
+  readonly skipped: number;
+  /** Moves the bookmark past what was read. */
+  readonly bookmark: readonly Draft[];
+}
+
+const MOST_LEADS = 200;
+const NEWEST_COMMITS = 200;
+const MOST_COMMIT_FILES = 20;
+/** A failure from before the bookmark may be fixed after it. */
+const LOOK_BACK_MS: Readonly<Record<LogName, number>> = { work: 6 * 3_600_000, activity: 1_800_000 };
+/** With nothing found, the bookmark still moves once this many events would otherwise be read again. */
+const MOST_READ_TWICE = 1000;
+
+/** The newest commits that give a reason, oldest first. Outside git, or before its first commit, there are none. */
+export function reasonedCommits({ root }: Workspace): Task<Draft[]> {
+  const format = [
+    "--format=%x01%H%x02%aI%x02%B%x02",
+    "--name-only",
+    "--no-renames",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "-z",
+  ];
+  const reading = attempt(() =>
+    git(root, ["log", "--no-merges", "--reverse", `-${NEWEST_COMMITS}`, ...format]),
+  );
+  return Effect.map(
+    Effect.orElseSucceed(reading, () => ""),
+    (output) =>
+      pathToText(output)
+        .split("\u0001")
+        .flatMap((entry) => {
+          const [commit = "", at = "", body = "", names = ""] = entry.split("\u0002");
+          const message = /^[0-9a-f]{40,64}$/.test(commit) ? reasonedMessage(body) : null;
+          const files = names
+            .replace(/^\0\n/, "")
+            .split("\0")
+            .filter((name) => name.trim() !== "")
+            .slice(0, MOST_COMMIT_FILES);
+          return message === null
+            ? []
+            : [
+                {
+                  ...draft(
+                    CommitQuoted,
+                    { commit, message, files },
+                    { at, actor: "git", key: `commit:${commit}` },
+                  ),
+                  yieldsToFirst: true,
+                },
+              ];
+        }),
+  );
+}
+
+interface Scan {
+  readonly leads: readonly Fix[];
+  /** How many events after the bookmark were read, and where the next bookmark goes. */
+  readonly count: number;
+  readonly last: string | null;
+}
+
+async function scan(journal: Journal, log: LogName, bookmark: string | null = null): Promise<Scan> {
+  const sources: readonly EventDefinition[] = [...RULE_SOURCES, ...FIX_SOURCES].filter(
+    (source) => source.log === log,
+  );
+  const start = bookmark !== null && isId(bookmark) ? bookmark : NO_ID;
+  const after = start === NO_ID ? undefined : new Date(Math.max(0, decodeTime(start) - LOOK_BACK_MS[log]));
+  const types = sources.map(({ type }) => type);
+  const finder = new FixFinder();
+  const leads: Fix[] = [];
+  let [count, last] = [0, bookmark];
+  for await (const batch of journal.reading(new Catalog(sources)).batches({ log, types, after })) {
+    for (const event of batch) {
+      const found = FIX_SOURCES.some(({ type }) => type === event.type)
+        ? [finder.next(event as EventOf<(typeof FIX_SOURCES)[number]>) ?? []].flat()
+        : leadsIn(event as EventOf<(typeof RULE_SOURCES)[number]>);
+      if (event.id <= start) continue;
+      for (const lead of found) leads.push(lead);
+      [count, last] = [count + 1, event.id];
+    }
+  }
+  return { leads, count, last };
+}
+
+async function explained(journal: Journal, { failure, ...lead }: Fix): Promise<Lead> {
+  const output = failure && (await journal.getBlob(failure.data.output.blob));
+  return output ? withSymptom(lead, new TextDecoder().decode(output)) : lead;
+}
+
+/** Drops what Cairn could have recalled, or knows already. */
+export function novel(leads: readonly Lead[]): Task<Lead[]> {
+  if (leads.length === 0) return Effect.succeed([]);
+  return Effect.flatMap(erasures, (isErased) =>
+    query({ ...KNOWLEDGE, workIndex }, (states) =>
+      novelAmong(leads, { ...states, isErased }, states.workIndex),
+    ),
+  );
+}
+
+/** Writes nothing. */
+export const harvest = Effect.fnUntraced(function* ({ worktree }: Workspace): Steps<Harvest> {
+  const from = yield* consult((knowledge) => bookmarks.get(knowledge.memory, worktree));
+  const work = yield* withJournal((journal) => scan(journal, "work", from?.work));
+  const activity = yield* withJournal((journal) => scan(journal, "activity", from?.activity));
+  // What someone chose to write down is worth more than a command that failed, so it is the last to be passed over.
+  const all = [...activity.leads, ...work.leads];
+  const newest = yield* withJournal((journal) =>
+    Promise.all(all.slice(-MOST_LEADS).map((lead) => explained(journal, lead))),
+  );
+  const hasMoved = all.length > 0 || work.count + activity.count > MOST_READ_TWICE;
+  const bookmark = hasMoved
+    ? [draft(SourcesRead, { worktree, work: work.last, activity: activity.last })]
+    : [];
+  return { leads: yield* novel(newest), skipped: all.length - newest.length, bookmark };
+});
+
+/** Records leads as candidates, with `also` in the same commit, and gives the candidates' ids. */
+export const recordLeads = Effect.fnUntraced(function* (
+  here: Workspace,
+  leads: readonly Lead[],
+  also: Parameters<typeof amend>[0],
+): Steps<string[]> {
+  const digests = new Map([...digestsOf(here, leads)].filter(([, digest]) => digest !== ABSENT));
+  const { events } = yield* amend((knowledge) => [
+    ...proposeLeads(knowledge, leads, digests),
+    ...also(knowledge),
+  ]);
+  return events.filter(({ type }) => type === "memory.proposed").map(({ id }) => id);
+});

@@ -1,0 +1,73 @@
+// Which files have changed, and which of their lines are new.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import * as Effect from "effect/Effect";
+import type { ChangedFile } from "../../../projections/context/reality.js";
+import type { Workflow } from "../../../projections/workflow/state.js";
+import { attempt, type Steps } from "../../operation/context.js";
+import { pathToText } from "../../platform/entries.js";
+import { git, splitOnNul } from "../../platform/git.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { commitNamed } from "../audit/revisions.js";
+import { changesSince, currentTree } from "../evidence/trees.js";
+import { readDocument } from "./files.js";
+
+const DIFF = ["diff", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv"];
+
+async function forkPoint({ root }: Workspace, base: string): Promise<string> {
+  return (await git(root, ["merge-base", await commitNamed(root, base), "HEAD"])).trim();
+}
+
+/** What is not committed, what has changed since the workflow began, and the commits since `base`. */
+export const changedPaths = Effect.fnUntraced(function* (
+  here: Workspace,
+  workflow: Workflow | null,
+  base?: string,
+): Steps<string[]> {
+  const inWorkflow = workflow && (yield* changesSince(workflow.startTree, yield* currentTree(here)));
+  return yield* attempt(async () => {
+    const names =
+      base && (await git(here.root, [...DIFF, "-z", "--name-only", await forkPoint(here, base), "--"]));
+    const committed = splitOnNul(names ?? "").map(pathToText);
+    return [
+      ...new Set([
+        ...(await here.uncommitted()),
+        ...committed,
+        ...(inWorkflow ?? []).map(({ path }) => path),
+      ]),
+    ].sort();
+  });
+});
+
+/** Where git shows no difference, as for a new file or without git, every line counts as new. */
+export async function withAddedLines(
+  here: Workspace,
+  paths: readonly string[],
+  base?: string,
+): Promise<ChangedFile[]> {
+  const since = base === undefined ? "HEAD" : await forkPoint(here, base);
+  const ask = async (...flags: string[]): Promise<string> =>
+    here.isRepository
+      ? pathToText(await git(here.root, [...DIFF, ...flags, since, "--"]).catch(() => ""))
+      : "";
+  const diffed = new Set(splitOnNul(await ask("-z", "--name-only")));
+  const added = new Set(
+    (await ask("--unified=0")).split("\n").flatMap((line) => (line[0] === "+" ? line.slice(1).trim() : [])),
+  );
+  const changed: ChangedFile[] = [];
+  for (const path of paths) {
+    const isFile = statSync(join(here.root, path), { throwIfNoEntry: false })?.isFile() ?? true;
+    const content = isFile
+      ? await readDocument(here, path).then(
+          (text) => text ?? "",
+          () => null,
+        )
+      : null;
+    const lines = content?.split("\n").map((text, index) => ({ line: index + 1, text: text.trim() }));
+    changed.push({
+      path,
+      added: lines?.filter(({ text }) => text !== "" && (!diffed.has(path) || added.has(text))) ?? null,
+    });
+  }
+  return changed;
+}

@@ -1,0 +1,129 @@
+import * as Schema from "effect/Schema";
+import { LeakTested, Severity } from "../../../projections/context/events.js";
+import { MemoryScope } from "../../../projections/context/manifest.js";
+import { type Readiness, readinessOf, recordUse } from "../../../projections/context/readiness.js";
+import { contextIndex, uses } from "../../../projections/context/state.js";
+import { idIn, sheet } from "../../../projections/decisions/views.js";
+import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { judge } from "../../../projections/evidence/decide.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { counted } from "../../../projections/kernel/text.js";
+import {
+  attempt,
+  query,
+  record as recordEvent,
+  type Steps,
+  transact,
+  workspace,
+} from "../../operation/context.js";
+import { at, count, flag, list, optionalText, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { redactor } from "../decisions/steps.js";
+import { evidenceAt, freshReceipt, unproven } from "../evidence/proof.js";
+import { requireManifest } from "./manifest.js";
+import { resolveFor, taskFields } from "./resolve.js";
+
+export const record = defineOperation({
+  name: "context record",
+  description: "Record what an agent made of its context in one task",
+  example: 'cairn context record "Add login" --source AGENTS.md --missing-capability none',
+  input: {
+    ...taskFields,
+    sources: list("a document that was used"),
+    memoryIds: list("a memory that was used"),
+    tokens: count("how many tokens of context were spent"),
+    benefits: list("something that the context helped with"),
+    leak: optionalText("context that the agent should not have had"),
+    severity: Schema.optional(Severity.annotate({ description: "of the leak (default: high)" })),
+    missingCapability: optionalText('what the agent lacked, or "none"'),
+    promotions: Schema.optional(
+      Schema.Array(MemoryScope).annotate({
+        description: "a scope for which it proposes memory: agent, role or project",
+      }),
+    ),
+    proof: optionalText("a check that has passed on the result"),
+  },
+  cli: { positional: ["task"] },
+  *run(input): Steps<Recorded> {
+    const here = yield* workspace;
+    const {
+      task,
+      benefits = [],
+      leak: leaked = null,
+      missingCapability = null,
+      tokens = null,
+      promotions = [],
+    } = input;
+    const given = yield* resolveFor(here, input);
+    const redacting = yield* redactor;
+    const use = {
+      manifest: given.manifest,
+      agent: given.agent.name,
+      roles: given.agent.roles,
+      memories: (input.memoryIds ?? []).map(idIn),
+      receipt: input.proof === undefined ? null : freshReceipt(input.proof, yield* evidenceAt(here, null)),
+      leak: input.severity ?? (leaked === null ? null : "high"),
+      tokens,
+      promotions,
+      sources: (input.sources ?? []).map((path) => here.pathInTree(path)),
+      ...redacting.value({ task, benefits, leaked, missingCapability }),
+    } as const;
+    const written = recorded(
+      yield* transact({ contextIndex }, (states) => recordUse(states.contextIndex, use, given)),
+    );
+    return { ...written, redactions: written.redactions + redacting.count };
+  },
+  text: (written) => withRedactions(written, `Recorded as ${written.id}. See: cairn context readiness`),
+});
+
+export const leak = defineOperation({
+  name: "context leak",
+  description: "Tie a task's leak to its regression test, which resolves it once it passes",
+  example: "cairn context leak ID --check test",
+  input: { id: text("the id of the task's evidence"), check: text("the check that holds the test") },
+  cli: { positional: ["id"] },
+  *run(input): Steps<Recorded & { readonly isResolved: boolean }> {
+    const use = yield* query({ contextIndex }, (states) => uses.get(states.contextIndex, idIn(input.id)));
+    if (!use?.leak) {
+      const hint = "List the tasks: cairn log --type context.used";
+      throw new CairnError("NOT_FOUND", `There is no task ${input.id} with a leak.`, hint);
+    }
+    const status = judge(requireCheckName(input.check), yield* evidenceAt(yield* workspace, null));
+    if (status.receipt === null || status.standing === "stale") throw unproven(status);
+    if (status.receipt.id < use.id) {
+      const problem = `Check ${status.name} last ran before the leak was recorded.`;
+      throw new CairnError("GATE_REFUSED", problem, `Run: ${status.run}`);
+    }
+    const hasPassed = status.standing === "fresh";
+    const { event } = yield* recordEvent(LeakTested, { use: use.id, receipt: status.receipt.id, hasPassed });
+    return { id: event.id, redactions: 0, isResolved: hasPassed };
+  },
+  text: ({ isResolved }) =>
+    isResolved ? "The leak is resolved." : "The leak has a test, which fails so far.",
+});
+
+export const readiness = defineOperation({
+  name: "context readiness",
+  description: "Say whether the evidence for this manifest is enough to rely on it",
+  example: "cairn context readiness --enforce",
+  input: { enforce: flag("exit 1 unless it is ready"), at },
+  *run(input): Steps<Readiness & { readonly isEnforced: boolean }> {
+    const here = yield* workspace;
+    const { hash, roles } = yield* attempt(() => requireManifest(here));
+    const found = yield* query(
+      { contextIndex },
+      (states) => readinessOf(states.contextIndex, hash, Object.keys(roles)),
+      input.at,
+    );
+    return { ...found, isEnforced: input.enforce ?? false };
+  },
+  text: ({ isReady, tasks, excluded, unmet }) =>
+    sheet(
+      `The manifest is ${isReady ? "ready" : "not ready"}: ${counted(tasks, "task")}, ${excluded} excluded.`,
+      {
+        Unmet: unmet,
+      },
+    ),
+  exitStatus: ({ isReady, isEnforced }) => (isEnforced && !isReady ? 1 : 0),
+});

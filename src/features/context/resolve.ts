@@ -1,0 +1,86 @@
+import * as Effect from "effect/Effect";
+import { agentNamed } from "../../../projections/context/manifest.js";
+import {
+  describeReading,
+  describeRemembered,
+  type Resolution,
+  resolveContext,
+} from "../../../projections/context/resolve.js";
+import { sheet } from "../../../projections/decisions/views.js";
+import { firstFew, oneLine } from "../../../projections/kernel/text.js";
+import { memoriesWith } from "../../../projections/memory/state.js";
+import { doubted, isFor, isSound } from "../../../projections/memory/trust.js";
+import { bearingOn } from "../../../projections/shared/postings.js";
+import { attempt, Session, type Steps, workspace } from "../../operation/context.js";
+import { count, optionalText, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { againstFiles, consult } from "../memory/knowledge.js";
+import { requireLibrary } from "./library.js";
+
+/** `manifest` is its hash. */
+export type Resolved = Resolution & { readonly manifest: string };
+
+const MOST_MEMORIES = 50;
+
+export const taskFields = {
+  task: text("what is to be done"),
+  agent: optionalText("an agent of the manifest (default: the actor)"),
+};
+
+export const resolveFor = Effect.fnUntraced(function* (
+  here: Workspace,
+  input: { readonly task: string; readonly agent?: string | undefined; readonly budget?: number | undefined },
+): Steps<Resolved> {
+  const { task } = input;
+  const { manifest, library } = yield* attempt(() => requireLibrary(here));
+  const declared = agentNamed(manifest, input.agent ?? (yield* Session).journal.author.actor);
+  const agent = { ...declared, budget: Math.min(declared.budget, input.budget ?? declared.budget) };
+  const sound = yield* consult((knowledge) =>
+    memoriesWith(
+      knowledge.memory,
+      bearingOn(knowledge.memory, { text: task, files: [], workflow: null }, MOST_MEMORIES),
+    )
+      .map((found) => doubted(knowledge, found))
+      .filter((found) => isSound(found) && isFor(found, { actor: agent.name, roles: agent.roles })),
+  );
+  const memories = againstFiles(here, sound, undefined)
+    .filter(({ staleFiles }) => staleFiles.length === 0)
+    .map(({ id, text }) => ({ id, text }));
+  return { manifest: manifest.hash, ...resolveContext(manifest, library, { agent, task, memories }) };
+});
+
+export const resolve = defineOperation({
+  name: "context resolve",
+  description: "List what an agent is to read for a task, within its budget",
+  example: 'cairn context resolve "Add login" --agent claude --budget 4000',
+  input: {
+    ...taskFields,
+    task: optionalText("what is to be done"),
+    budget: count("fewer tokens than the agent's own budget"),
+  },
+  cli: { positional: ["task"] },
+  *run(input): Steps<Resolved> {
+    return yield* resolveFor(yield* workspace, { ...input, task: input.task ?? "" });
+  },
+  text: ({ agent, tokens, manifest, sources, memories, boundaries, capabilities, leftOut, problems }) =>
+    sheet(
+      oneLine(
+        `Context for ${agent.name}: ${tokens} of ${agent.budget} tokens, by manifest ${manifest.slice(0, 12)}`,
+      ),
+      {
+        Role: agent.roles,
+        Capability: capabilities,
+        Boundary: boundaries,
+        Read: sources.map(describeReading),
+        Memory: memories.map(describeRemembered),
+        "No room for":
+          firstFew(
+            leftOut.map(({ path }) => path),
+            10,
+          ) || null,
+        Problem: problems,
+      },
+    ),
+  exitStatus: ({ ok }) => (ok ? 0 : 1),
+});

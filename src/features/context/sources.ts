@@ -1,0 +1,96 @@
+// The operations on the declared documents as a whole.
+import * as Effect from "effect/Effect";
+import { type Library, libraryProblems } from "../../../projections/context/documents.js";
+import { type Drift, driftOf } from "../../../projections/context/drift.js";
+import { SnapshotTaken } from "../../../projections/context/events.js";
+import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
+import { sheet } from "../../../projections/decisions/views.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { timeAt } from "../../operation/clock.js";
+import { attempt, query, record, type Steps, workspace } from "../../operation/context.js";
+import { defineOperation } from "../../operation/operation.js";
+import type { Recorded } from "../../operation/recorded.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { readLibrary, requireLibrary, sightingOf } from "./library.js";
+import { findManifest } from "./manifest.js";
+
+export interface Validated {
+  readonly ok: boolean;
+  /** Its hash. */
+  readonly manifest: string;
+  readonly documents: number;
+  readonly problems: readonly string[];
+}
+
+export const validate = defineOperation({
+  name: "context validate",
+  description: "Check the manifest in cairn.json, and that its documents can be read",
+  example: "cairn context validate",
+  input: {},
+  *run(): Steps<Validated> {
+    const here = yield* workspace;
+    const { manifest, library } = yield* attempt(() => requireLibrary(here));
+    const problems = libraryProblems(library);
+    return {
+      ok: problems.length === 0,
+      manifest: manifest.hash,
+      documents: library.documents.length,
+      problems,
+    };
+  },
+  text: ({ ok, manifest, documents, problems }) =>
+    sheet(
+      `Manifest ${manifest.slice(0, 12)} is ${ok ? "valid" : "not met"}: ${counted(documents, "document")}.`,
+      {
+        Problem: problems,
+      },
+    ),
+  exitStatus: ({ ok }) => (ok ? 0 : 1),
+});
+
+export const snapshot = defineOperation({
+  name: "context snapshot",
+  description: "Record the hash of each declared document, as the state to compare with",
+  example: "cairn context snapshot",
+  input: {},
+  *run(): Steps<Recorded & Omit<Validated, "ok" | "problems">> {
+    const here = yield* workspace;
+    const { manifest, library } = yield* attempt(() => requireLibrary(here));
+    const [problem] = libraryProblems(library);
+    if (problem !== undefined)
+      throw new CairnError("GATE_REFUSED", oneLine(problem), "See all: cairn context validate");
+    const { files } = sightingOf(manifest, library);
+    const bytes = library.documents.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+    const data = { worktree: here.worktree, manifest: manifest.hash, bytes, files };
+    const { event, redactions } = yield* record(SnapshotTaken, data);
+    return { id: event.id, redactions, manifest: manifest.hash, documents: files.length };
+  },
+  text: ({ id, documents }) => `Snapshot ${id} holds ${counted(documents, "document")}.`,
+});
+
+/** `library` is null if there is no manifest. */
+export const survey = Effect.fnUntraced(function* (
+  here: Workspace,
+): Steps<{ readonly library: Library | null; readonly drift: Drift }> {
+  const manifest = yield* attempt(() => findManifest(here));
+  const library = manifest && (yield* attempt(() => readLibrary(here, manifest)));
+  const last = yield* query({ contextIndex }, (states) => lastSnapshot(states.contextIndex, here.worktree));
+  return { library, drift: driftOf(manifest && library && sightingOf(manifest, library), last, timeAt()) };
+});
+
+const STATES = { in_sync: "is in sync", drifted: "has drifted", unknown: "is in an unknown state" };
+
+export const drift = defineOperation({
+  name: "context drift",
+  description:
+    "Say whether the documents are in sync with the last snapshot, have drifted, or cannot be known",
+  example: "cairn context drift",
+  input: {},
+  *run(): Steps<Drift> {
+    return (yield* survey(yield* workspace)).drift;
+  },
+  text: ({ state, drifted, unknown }) =>
+    sheet(`The context ${STATES[state]}.`, { Drifted: drifted, Unknown: unknown }),
+  exitStatus: ({ state }) => (state === "in_sync" ? 0 : 1),
+});

@@ -1,0 +1,193 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import {
+  askQuestion,
+  type QuestionRequest,
+  questionNamed,
+  requireOpen,
+  resolveQuestion,
+  twinOf,
+  withdrawQuestion,
+} from "../../../projections/decisions/questions.js";
+import type { Reviewer } from "../../../projections/decisions/review.js";
+import { docket, type Question } from "../../../projections/decisions/state.js";
+import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
+import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Appended } from "../../engine/replay/commits.js";
+import { timeAt } from "../../operation/clock.js";
+import { attempt, Call, query, type Steps, type Task, transact, workspace } from "../../operation/context.js";
+import { files, flag, list, optionalText, text, time, workflow } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { lookUntil } from "../../operation/waiting.js";
+import { by, decisionReviewer, declined, elicited, expiryOf, placeOf, redactor } from "./steps.js";
+
+export interface Asked extends Recorded {
+  /** The question's id, also when it had been asked already. */
+  readonly id: string;
+  readonly question: Question;
+  readonly isDuplicate: boolean;
+}
+
+export interface Resolved extends Recorded {
+  readonly question: Question;
+  /** The decision that this answer proposed, by being the same as the last ones. */
+  readonly proposed: string | null;
+}
+
+const id = text("the question's id");
+const cli = { positional: ["id"] };
+
+function lookUp(name: string): Task<Question> {
+  return query({ docket }, (states) => questionNamed(states.docket, name, timeAt()));
+}
+
+function resolved(written: Appended, name: string): Task<Resolved> {
+  const proposed = written.events[1]?.id ?? null;
+  return Effect.map(lookUp(name), (question) => ({ ...recorded(written), question, proposed }));
+}
+
+function answer(
+  name: string,
+  reply: { answer: string; reason: string | null },
+  reviewer: Reviewer,
+): Task<Resolved> {
+  const writing = transact({ docket }, (states) =>
+    resolveQuestion(states.docket, questionNamed(states.docket, name, timeAt()), reply, reviewer),
+  );
+  return Effect.flatMap(writing, (written) => resolved(written, name));
+}
+
+/** Puts a question to the person behind an MCP client. Null if there is none, or they decline. */
+const answerInPerson = Effect.fnUntraced(function* (question: Question): Steps<Resolved | null> {
+  const { elicit } = yield* Call;
+  const reply = elicit && (yield* attempt(() => elicit(questionText(question), question.options)));
+  if (!reply?.trim()) return null;
+  const reviewer = elicited(yield* decisionReviewer(yield* workspace, undefined));
+  return yield* answer(question.id, { answer: reply, reason: null }, reviewer);
+});
+
+/** Records a question unless it is open already. `request` must be redacted. */
+export const put = Effect.fnUntraced(function* (request: QuestionRequest, key?: string): Steps<Asked> {
+  let twin: Question | undefined;
+  const written = yield* transact({ docket }, (states) => {
+    twin = twinOf(states.docket, request, timeAt());
+    return askQuestion(states.docket, request, timeAt(), key);
+  });
+  const asked = yield* lookUp((written.events[0] ?? (twin as Question)).id);
+  const question = (asked.status === "open" ? (yield* answerInPerson(asked))?.question : null) ?? asked;
+  const isDuplicate = written.events.length === written.duplicates;
+  return { ...recorded(written), id: question.id, question, isDuplicate };
+});
+
+export const ask = defineOperation({
+  name: "decision ask",
+  description: "Ask a person a question, which only an answer resolves",
+  example: 'cairn decision ask "Drop the old table?" --option yes --option no --recommend no --blocking',
+  input: {
+    question: text("the question"),
+    options: list("a possible answer"),
+    recommend: optionalText("the answer that you would give"),
+    evidence: list("something that the person should know"),
+    blocking: flag("keep the phase from closing until it is answered"),
+    expires: time("when it can no longer be answered, such as 2h"),
+    files,
+    commands: list("a command that it concerns"),
+    phase: optionalText("the phase that it belongs to (default: the current one)"),
+    key: optionalText("asking again under this key gives the same question, answered or not"),
+    workflow,
+  },
+  cli: { positional: ["question"] },
+  *run(input): Steps<Asked> {
+    const here = yield* workspace;
+    const { question, options = [], evidence = [], recommend = null, files = [], commands = [] } = input;
+    const redacting = yield* redactor;
+    const paths = files.map((path) => here.pathInTree(path));
+    const request = {
+      ...(yield* placeOf(here, input)),
+      ...redacting.value({ question, options, evidence, recommendation: recommend, files: paths, commands }),
+      isBlocking: input.blocking ?? false,
+      expiresAt: input.expires === undefined ? null : expiryOf(input.expires),
+      policies: [],
+    };
+    const asked = yield* put(request, input.key);
+    return { ...asked, redactions: asked.redactions + redacting.count };
+  },
+  text: (asked) =>
+    withRedactions(
+      asked,
+      ...(asked.isDuplicate && asked.question.status === "open" ? ["It has been asked already."] : []),
+      questionText(asked.question),
+      ...(asked.question.status === "open" ? [`A person can answer it: ${resolveCommand(asked)}`] : []),
+    ),
+});
+
+function resolvedText(done: Resolved): string {
+  const proposal = `The same answer keeps coming, so it is proposed for review: cairn decision show ${done.proposed}`;
+  return withRedactions(done, questionText(done.question), ...(done.proposed === null ? [] : [proposal]));
+}
+
+export const resolve = defineOperation({
+  name: "decision resolve",
+  description: "Answer a question",
+  example: 'cairn decision resolve ID --answer no --reason "The reports still read it"',
+  input: {
+    id,
+    answer: optionalText("an option, its number, or free text if it has none"),
+    reason: optionalText("why, for the record"),
+    by,
+  },
+  cli: { positional: ["id", "answer"] },
+  *run(input): Steps<Resolved> {
+    const question = yield* lookUp(input.id);
+    if ((yield* Call).elicit !== undefined) {
+      requireOpen(question);
+      const answered = yield* answerInPerson(question);
+      if (answered === null) throw declined();
+      return answered;
+    }
+    if (input.answer === undefined)
+      throw new CairnError("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);
+    const reply = { answer: (yield* redactor).text(input.answer), reason: input.reason ?? null };
+    return yield* answer(input.id, reply, yield* decisionReviewer(yield* workspace, input.by));
+  },
+  text: resolvedText,
+});
+
+export const withdraw = defineOperation({
+  name: "decision withdraw",
+  description: "Take back a question that needs no answer any more",
+  example: 'cairn decision withdraw ID --reason "The table is gone"',
+  input: { id, reason: text("why, for the record"), by },
+  cli,
+  *run(input): Steps<Resolved> {
+    yield* lookUp(input.id);
+    const reviewer = yield* decisionReviewer(yield* workspace, input.by);
+    const written = yield* transact({ docket }, (states) =>
+      withdrawQuestion(questionNamed(states.docket, input.id, timeAt()), input.reason, reviewer),
+    );
+    return yield* resolved(written, input.id);
+  },
+  text: resolvedText,
+});
+
+export const wait = defineOperation({
+  name: "decision wait",
+  description: "Wait until a question is answered, withdrawn or expired",
+  example: "cairn decision wait ID --timeout 600",
+  input: {
+    id,
+    timeout: Schema.optional(TimeoutSeconds.annotate({ description: "give up after this many seconds" })),
+  },
+  cli,
+  *run(input): Steps<Question> {
+    const isOver = ({ status }: Question): boolean => status !== "open";
+    const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
+    if (isOver(question)) return question;
+    const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
+    throw new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);
+  },
+  text: questionText,
+  exitStatus: ({ status }) => (status === "answered" ? 0 : 1),
+});

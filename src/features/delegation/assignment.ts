@@ -1,0 +1,82 @@
+// Fills in an assignment from the workflow and the manifest, and audits it.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as Effect from "effect/Effect";
+import { declaredAgent, isMeantFor } from "../../../projections/context/manifest.js";
+import { docket, unanswered } from "../../../projections/decisions/state.js";
+import { type Assignment, type Audit, auditOf } from "../../../projections/delegation/assignment.js";
+import type { Policy } from "../../../projections/delegation/policy.js";
+import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { judge } from "../../../projections/evidence/decide.js";
+import { stemOf } from "../../../projections/shared/paths.js";
+import { gating } from "../../../projections/workflow/gate.js";
+import { checksOfPhase } from "../../../projections/workflow/phases.js";
+import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import type { Phase, Workflow } from "../../../projections/workflow/state.js";
+import { attempt, query, type Steps, type Task } from "../../operation/context.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { TARGETS } from "../agents/install/targets.js";
+import { findManifest } from "../context/manifest.js";
+import { evidenceAt } from "../evidence/proof.js";
+import type { TermsInput } from "./fields.js";
+import { policyAt } from "./settings.js";
+
+export type Audited = Assignment & Audit;
+
+export interface Auditor {
+  readonly workflow: Workflow | null;
+  readonly policy: Policy;
+  /** What the input does not say is taken from the phase. */
+  audit(phase: Phase | null, receiver?: string): Audited;
+}
+
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+
+export function openWorkflowAt({ worktree }: Workspace, name: string | undefined): Task<Workflow | null> {
+  return query(WORKFLOW_VIEWS, (states) => {
+    const chosen = chosenWorkflow(states, { worktree, workflow: name });
+    return chosen?.status === "open" ? chosen : null;
+  });
+}
+
+export const auditorAt = Effect.fnUntraced(function* (
+  here: Workspace,
+  input: TermsInput & { readonly task?: string | undefined },
+): Steps<Auditor> {
+  const workflow = yield* openWorkflowAt(here, input.workflow);
+  const [policy, manifest] = yield* attempt(() => Promise.all([policyAt(here), findManifest(here)]));
+  const evidence = yield* evidenceAt(here, workflow?.id ?? null);
+  const open = yield* query({ docket }, (states) => unanswered(states.docket));
+  const known = [TARGETS, policy.workers, manifest?.agents ?? []]
+    .flat()
+    .map(({ name }) => name.toLowerCase());
+  const required = evidence.named.filter(({ isRequired }) => isRequired).map(({ name }) => name);
+  const exists = (path: string): boolean => existsSync(join(here.root, stemOf(path)));
+  const inTree = (paths: readonly string[] | undefined): string[] | undefined =>
+    paths?.map((path) => here.pathInTree(path));
+
+  const audit: Auditor["audit"] = (phase, receiver = input.to) => {
+    const roles = (manifest && declaredAgent(manifest, receiver ?? "")?.roles) ?? [];
+    const hot = manifest?.sources.filter((source) => source.tier === "hot" && isMeantFor(source, roles));
+    const planned = workflow && phase ? checksOfPhase(workflow, phase) : [];
+    const assignment = {
+      task: input.task ?? phase?.title ?? workflow?.goal ?? "",
+      scope: inTree(input.files) ?? phase?.files ?? [],
+      proofs: [...new Set([...required, ...planned, ...(input.proofs ?? []).map(requireCheckName)])],
+      acceptance: input.acceptance ?? phase?.acceptance ?? [],
+      context: inTree(input.context) ?? hot?.map(({ path }) => path) ?? INSTRUCTION_FILES.filter(exists),
+    };
+    const setting = {
+      hasWorkflow: workflow !== null,
+      isReceiverKnown: known.includes(receiver?.toLowerCase() ?? ""),
+      checks: evidence.named.map(({ name }) => name),
+      failing: assignment.proofs
+        .map((name) => judge(name, evidence))
+        .filter(({ standing }) => standing === "failed"),
+      missingContext: assignment.context.filter((path) => !exists(path)),
+      questions: workflow === null ? [] : gating(open, workflow.id, phase?.id ?? null).map(({ id }) => id),
+    };
+    return { ...assignment, ...auditOf(assignment, setting) };
+  };
+  return { workflow, policy, audit };
+});

@@ -1,0 +1,97 @@
+// Runs a worker under its contract, and writes the one receipt.
+import * as Effect from "effect/Effect";
+import { type Contract, faultOfRun, straysOf } from "../../../projections/delegation/contract.js";
+import { WorkerRan } from "../../../projections/delegation/events.js";
+import type { Policy, Worker } from "../../../projections/delegation/policy.js";
+import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
+import type { Finding } from "../../../projections/guard/verdict.js";
+import { pathsOf } from "../../../projections/workflow/gate.js";
+import { attempt, Call, query, record, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { Capture } from "../../platform/capture.js";
+import { runCommand } from "../../platform/run-command.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { check } from "../check/check.js";
+import { redactor } from "../decisions/steps.js";
+import { currentTree } from "../evidence/trees.js";
+import { judge } from "../guard/judge.js";
+
+export interface Execution {
+  readonly contract: Contract;
+  readonly worker: Worker;
+  readonly policy: Policy;
+  readonly timeoutSeconds: number;
+  readonly facts: Pick<Run, "worker" | "profile" | "kind" | "workflow" | "authority" | "approval" | "isReal">;
+}
+
+const UNREADABLE = "(the tree could not be read after the run)";
+
+/** The policies that block this, or that want a review which it has not had. */
+export function restrictionsOn(
+  here: Workspace,
+  files: readonly string[],
+  commands: readonly string[],
+): Task<Finding[]> {
+  return withJournal(async (journal) => {
+    const findings = await judge(journal, here, { files, commands, intent: null }, false);
+    return findings.filter(({ effect }) => effect === "block" || effect === "review");
+  });
+}
+
+export const execute = Effect.fnUntraced(function* (
+  here: Workspace,
+  { contract, worker, policy, timeoutSeconds, facts }: Execution,
+): Steps<Run> {
+  const { task, command, scope, expects } = contract;
+  const { signal, onOutput } = yield* Call;
+  const stdout = new Capture();
+  const before = yield* attempt(() => here.tree());
+  const { outcome, exitCode, durationMs, output } = yield* attempt((interruption) =>
+    runCommand({
+      command,
+      cwd: here.root,
+      timeoutSeconds,
+      signals: [signal, interruption],
+      inheritsInput: false,
+      onOutput: (chunk, stream) => {
+        if (stream === "stdout") stdout.add(stream, Buffer.from(chunk));
+        onOutput?.(chunk, stream);
+      },
+    }),
+  );
+  // A worker that has run gets its receipt, whatever it did to the tree.
+  const after = yield* currentTree(here);
+  const changed = after?.changesSince(before).map(({ path }) => path) ?? [];
+  const forbidden = (yield* restrictionsOn(here, changed, [])).flatMap(({ matched }) => matched);
+  const strays =
+    after === null
+      ? [UNREADABLE]
+      : [...new Set([...straysOf(changed, contract, worker, policy), ...forbidden])];
+  const printed = stdout.finish().text;
+  const missing = expects.filter((fragment) => !printed.includes(fragment));
+  const fault = faultOfRun(outcome === "passed", strays, missing);
+
+  const proofs: Run["proofs"][number][] = [];
+  for (const name of fault === null ? contract.proofs : []) {
+    const ran = yield* Effect.orElseSucceed(
+      check.run({ name, workflow: facts.workflow ?? undefined }),
+      () => null,
+    );
+    if (ran === null) break;
+    const isFresh =
+      ran.outcome === "passed" && [ran.before, ran.after].every((tree) => tree === after?.fingerprint);
+    proofs.push({ name, receipt: ran.id, isFresh });
+  }
+  const isProven = proofs.filter(({ isFresh }) => isFresh).length === contract.proofs.length;
+  const redacted = (yield* redactor).text(output.finish().text);
+  const { event } = yield* record(WorkerRan, {
+    ...facts,
+    ...{ task, command, scope, missing, exitCode, durationMs, proofs },
+    outcome: fault ?? (isProven ? "passed" : "unproven"),
+    before: before.fingerprint,
+    after: after?.fingerprint ?? null,
+    output: yield* withJournal((journal) => journal.putBlob(Buffer.from(redacted))),
+    changed: pathsOf(changed).paths,
+    strays: pathsOf(strays).paths,
+  });
+  return yield* query({ delegation }, (states) => runs.get(states.delegation, event.id) as Run);
+});

@@ -1,0 +1,137 @@
+import * as Schema from "effect/Schema";
+import { docket } from "../../../projections/decisions/state.js";
+import { sheet } from "../../../projections/decisions/views.js";
+import { type Contract, commandOf, objectionsTo } from "../../../projections/delegation/contract.js";
+import { type Risk, workerNamed } from "../../../projections/delegation/policy.js";
+import { kindOf, riskOf } from "../../../projections/delegation/routing.js";
+import { delegation, type Run } from "../../../projections/delegation/state.js";
+import { trustOf } from "../../../projections/delegation/trust.js";
+import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { describeFinding } from "../../../projections/guard/verdict.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { timeAt } from "../../operation/clock.js";
+import { attempt, query, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { flag, list, text, workflow } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { Argument } from "../check/check.js";
+import { seconds } from "../team/settings.js";
+import { ownerOf } from "../workflow/owner.js";
+import { authorise } from "./authority.js";
+import { execute, restrictionsOn } from "./execution.js";
+import { kind, pairingOf, policyAt } from "./settings.js";
+
+export interface Delegated {
+  readonly contract: Contract;
+  readonly risk: Risk;
+  readonly isTrusted: boolean;
+  /** Why it may not run, whoever approves. */
+  readonly objections: readonly string[];
+  /** Null after a dry run. */
+  readonly receipt: Run | null;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+function delegatedText({ contract, risk, isTrusted, objections, receipt }: Delegated): string {
+  const { worker, command, scope, expects, proofs } = contract;
+  if (receipt === null) {
+    const next =
+      objections.length > 0 ? "It cannot run." : `Add --execute${isTrusted ? "" : ", which needs approval"}.`;
+    const fields = {
+      Command: shellWords(command),
+      Writes: scope,
+      Prints: expects,
+      Proof: proofs,
+      Refused: objections,
+    };
+    return sheet(
+      oneLine(`A dry run of ${worker}, for ${contract.kind} work of ${risk} risk. ${next}`),
+      fields,
+    );
+  }
+  const { id, outcome, exitCode, changed, strays, missing } = receipt;
+  return sheet(
+    oneLine(`The run of ${worker}: ${outcome.replaceAll("_", " ")}, with exit ${exitCode}. Receipt ${id}.`),
+    {
+      Changed: firstFew(changed, 10) || null,
+      "Out of scope, and not undone": firstFew(strays, 10) || null,
+      "Not printed": missing,
+      Proof: receipt.proofs.map(
+        ({ name, isFresh }) => `${name} ${isFresh ? "passed" : "did not pass on this content"}`,
+      ),
+      Review: outcome === "passed" ? `cairn delegate review ${id} accept` : null,
+    },
+  );
+}
+
+export const run = defineOperation({
+  name: "delegate run",
+  description: "Run a worker within a write scope, and prove its work; a dry run unless --execute is given",
+  example: 'cairn delegate run docs --task "Describe the login" --scope docs --proof test',
+  input: {
+    worker: text("a worker of cairn.json"),
+    task: text("what it is to do, which replaces {task} in its command"),
+    scopes: list("a file, folder or pattern that it may change (default: the worker's writeScope)"),
+    proofs: list("a check that must pass, besides those that are required"),
+    expects: list("text that it must print"),
+    kind,
+    execute: flag("really run it"),
+    trial: flag("it is a benchmark or a fixture, and earns no trust"),
+    timeout: seconds(`stop it after this many seconds (default: ${DEFAULT_TIMEOUT_SECONDS})`),
+    command: Schema.optional(
+      Schema.Array(Argument).annotate({ description: "a command in place of the worker's own" }),
+    ),
+    workflow,
+  },
+  cli: { positional: ["worker"], trailing: "command" },
+  *run(input): Steps<Delegated> {
+    const here = yield* workspace;
+    const policy = yield* attempt(() => policyAt(here));
+    const { checks } = yield* attempt(() => here.config());
+    const worker = workerNamed(policy, input.worker);
+    const scope = input.scopes?.map((path) => here.pathInTree(path)) ?? worker.writeScope ?? [];
+    const required = checks.filter(({ isRequired }) => isRequired).map(({ name }) => name);
+    const isOwnCommand = !input.command?.length;
+    const contract = {
+      worker: worker.name,
+      task: input.task,
+      kind: input.kind ?? kindOf(scope),
+      command: isOwnCommand ? commandOf(worker, input.task) : (input.command ?? []),
+      scope,
+      expects: input.expects ?? [],
+      proofs: [...new Set([...required, ...(input.proofs ?? []).map(requireCheckName)])],
+    };
+    const restrictions = yield* restrictionsOn(here, scope, [shellWords(contract.command)]);
+    const objections = [
+      ...objectionsTo(
+        contract,
+        worker,
+        policy,
+        checks.map(({ name }) => name),
+      ),
+      ...restrictions.map(describeFinding),
+    ];
+    const [risk, pairing] = [riskOf(contract, policy), pairingOf(worker, contract.kind)];
+    const trust = yield* query({ delegation, docket }, (states) =>
+      trustOf(states, pairing, policy, timeAt()),
+    );
+    // A person who trusted a worker saw its declared scope, so without one there is nothing that trust covers.
+    const trusted = isOwnCommand && risk === "low" && worker.writeScope !== undefined ? trust.approval : null;
+    const answer = { contract, risk, isTrusted: trusted !== null, objections };
+    if (!input.execute) return { ...answer, receipt: null };
+    if (objections.length > 0) {
+      const problem = oneLine(`${worker.name} may not run: ${objections.join("; ")}.`);
+      throw new CairnError("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract.");
+    }
+    const owner = yield* ownerOf(here, input.workflow);
+    yield* withJournal((journal) => journal.requireWritable("work"));
+    const authority = yield* authorise(contract, pairing, trusted);
+    const facts = { ...pairing, ...authority, workflow: owner, isReal: isOwnCommand && !input.trial };
+    const timeoutSeconds = input.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+    return { ...answer, receipt: yield* execute(here, { contract, worker, policy, timeoutSeconds, facts }) };
+  },
+  text: delegatedText,
+  exitStatus: ({ objections, receipt }) =>
+    objections.length === 0 && (receipt?.outcome ?? "passed") === "passed" ? 0 : 1,
+});

@@ -1,0 +1,36 @@
+import * as Schema from "effect/Schema";
+import {
+  DELEGATION_EXAMPLE,
+  DelegationSetting,
+  Kind,
+  type Policy,
+  policyOf,
+  type Worker,
+} from "../../../projections/delegation/policy.js";
+import type { Pairing } from "../../../projections/delegation/state.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import { canonical } from "../../engine/log/json.js";
+import type { Workspace } from "../../platform/workspace.js";
+
+export const kind = Schema.optional(
+  Kind.annotate({ description: "the kind of work (default: told from the files)" }),
+);
+
+export async function policyAt(here: Workspace): Promise<Policy> {
+  const policy = policyOf(
+    (await here.config()).section("delegation", DelegationSetting, DELEGATION_EXAMPLE) ?? {},
+  );
+  for (const { name, command = [], url = "", model = "" } of policy.workers) {
+    const secret = secretIn([...command, url, model].join(" "), []);
+    if (secret === null) continue;
+    const problem = `cairn.json, in "delegation": the worker ${name} holds what looks like a ${secret.kind}.`;
+    throw new CairnError("INVALID_CONFIG", problem, 'Keep it in a variable, and name that in "keyVariable".');
+  }
+  return policy;
+}
+
+export function pairingOf(worker: Worker, work: Kind): Pairing {
+  return { worker: worker.name, profile: sha256Hex(canonical(worker)).slice(0, 16), kind: work };
+}

@@ -1,0 +1,94 @@
+import * as Schema from "effect/Schema";
+import { docket } from "../../../projections/decisions/state.js";
+import { idIn } from "../../../projections/decisions/views.js";
+import { TrustRequested } from "../../../projections/delegation/events.js";
+import { type Policy, workerNamed } from "../../../projections/delegation/policy.js";
+import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
+import { describeTrust, reviewRun, type Trust, trustOf } from "../../../projections/delegation/trust.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { counted, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { timeAt } from "../../operation/clock.js";
+import { attempt, query, record, type Steps, transact, workspace } from "../../operation/context.js";
+import { at, flag, optionalText, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { askApproval } from "../context/approval.js";
+import { by, confirmed, decisionReviewer } from "../decisions/steps.js";
+import { pairingOf, policyAt } from "./settings.js";
+
+function runNamed(index: Index, id: string): Run {
+  const run = runs.get(index, idIn(id));
+  if (run !== undefined) return run;
+  throw new CairnError("NOT_FOUND", `There is no run ${id}.`, "List them: cairn log --type delegation.ran");
+}
+
+export const review = defineOperation({
+  name: "delegate review",
+  description: "Accept a worker's run, or reject it, which also ends the trust in that worker",
+  example: 'cairn delegate review ID accept --reason "The page is right"',
+  input: {
+    id: text("the run's receipt"),
+    verdict: Schema.Literals(["accept", "reject"]).annotate({ description: "accept or reject" }),
+    reason: optionalText("why, for the record"),
+    by,
+  },
+  cli: { positional: ["id", "verdict"] },
+  *run(input): Steps<Recorded & { readonly run: Run }> {
+    const finding = query({ delegation }, (states) => runNamed(states.delegation, input.id));
+    const { worker, task } = yield* finding;
+    const verdict = `${input.verdict}ed` as const;
+    const reviewer = yield* confirmed(
+      yield* decisionReviewer(yield* workspace, input.by),
+      `Should this run of ${worker} be ${verdict}?\n${task}`,
+    );
+    const written = yield* transact({ delegation }, (states) =>
+      reviewRun(runNamed(states.delegation, input.id), verdict, reviewer, input.reason ?? null),
+    );
+    return { ...recorded(written), run: yield* finding };
+  },
+  text: (reviewed) => withRedactions(reviewed, `Run ${reviewed.run.id} is ${reviewed.run.review?.verdict}.`),
+});
+
+function* request({ worker, profile, kind, runs: earned }: Trust, policy: Policy): Steps<void> {
+  const { command = [], writeScope = [] } = workerNamed(policy, worker);
+  const { days } = policy.trust;
+  const question = `May ${worker} do low-risk ${kind} work without approval for ${counted(days, "day")}, after run ${earned.at(-1)}?`;
+  const evidence = [
+    `It runs ${shellWords(command)}`,
+    `It may write ${writeScope.join(", ") || "nothing unapproved"}`,
+    `Accepted runs: ${earned.slice(-10).join(", ")}`,
+  ];
+  const id = yield* askApproval(question, evidence);
+  yield* record(TrustRequested, { worker, profile, kind, question: id, days, runs: earned });
+}
+
+export const trust = defineOperation({
+  name: "delegate trust",
+  description: "Show how far each worker is trusted with each kind of work",
+  example: "cairn delegate trust --request",
+  input: {
+    worker: optionalText("only this worker"),
+    request: flag("ask a person to grant what has been earned"),
+    at,
+  },
+  cli: { positional: ["worker"] },
+  *run(input): Steps<{ readonly trust: readonly Trust[] }> {
+    const here = yield* workspace;
+    const policy = yield* attempt(() => policyAt(here));
+    const workers = input.worker === undefined ? policy.workers : [workerNamed(policy, input.worker)];
+    const pairings = workers.flatMap((worker) => worker.kinds.map((kind) => pairingOf(worker, kind)));
+    if (input.request && input.at !== undefined)
+      throw new CairnError("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at.");
+    const looking = query(
+      { delegation, docket },
+      (states) => pairings.map((pairing) => trustOf(states, pairing, policy, timeAt(input.at))),
+      input.at,
+    );
+    for (const one of input.request ? yield* looking : [])
+      if (one.state === "earned") yield* request(one, policy);
+    return { trust: yield* looking };
+  },
+  text: (found) =>
+    found.trust.map((one) => oneLine(describeTrust(one))).join("\n") || "cairn.json declares no worker.",
+});

@@ -1,0 +1,124 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { sheet } from "../../../projections/decisions/views.js";
+import {
+  faultOfAddress,
+  VariableName,
+  type Worker,
+  workerNamed,
+} from "../../../projections/delegation/policy.js";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { counted, firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { objectsOf, parseObject, textOf } from "../../../projections/shared/json.js";
+import { attempt, Call, type Steps, workspace } from "../../operation/context.js";
+import { optionalText } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { download } from "../../platform/http.js";
+import { policyAt } from "./settings.js";
+
+export interface Probed {
+  /** Whether it serves a model, and the worker's own if that names one. */
+  readonly ok: boolean;
+  readonly url: string;
+  readonly models: readonly string[];
+  readonly problem: string | null;
+}
+
+function describeWorker({
+  name,
+  endpoint,
+  kinds,
+  command,
+  url,
+  model,
+  keyVariable,
+  writeScope,
+}: Worker): string {
+  const fields = {
+    Command: command ? shellWords(command) : null,
+    Address: url ?? null,
+    Model: model ?? null,
+  };
+  return sheet(oneLine(`${name} (${endpoint}): ${kinds.join(", ")}`), {
+    ...fields,
+    "Key in": keyVariable ?? null,
+    Writes: writeScope ?? null,
+  });
+}
+
+export const workers = defineOperation({
+  name: "delegate workers",
+  description: "List the workers that cairn.json declares",
+  example: "cairn delegate workers",
+  input: {},
+  *run(): Steps<{ readonly workers: readonly Worker[] }> {
+    const here = yield* workspace;
+    return { workers: (yield* attempt(() => policyAt(here))).workers };
+  },
+  text: (found) => found.workers.map(describeWorker).join("\n") || "cairn.json declares no worker.",
+});
+
+async function modelsAt(
+  url: string,
+  keyVariable: string | undefined,
+  signal: AbortSignal | undefined,
+): Promise<string[]> {
+  const key = keyVariable && process.env[keyVariable];
+  if (keyVariable !== undefined && !key) throw new Error(`the variable ${keyVariable} is not set`);
+  const address = new URL(url);
+  address.pathname = `${address.pathname.replace(/\/(?:models\/?)?$/, "") || "/v1"}/models`;
+  // The key goes to the address that was named, and to no other.
+  const headers = key ? { authorization: `Bearer ${key.trim()}` } : {};
+  const answer = await download({ url: address.href, signal, headers, mayFollow: () => false }).catch(
+    (error) => {
+      throw new Error(key ? messageOf(error).replaceAll(key.trim(), "…") : messageOf(error));
+    },
+  );
+  const models = objectsOf(parseObject(answer)?.data).flatMap(({ id }) => textOf(id) ?? []);
+  if (models.length === 0) throw new Error("its answer lists no model");
+  return models;
+}
+
+export const probe = defineOperation({
+  name: "delegate probe",
+  description: "Ask an OpenAI-compatible endpoint which models it serves",
+  example: "cairn delegate probe docs",
+  input: {
+    worker: optionalText("a worker that has a url"),
+    url: optionalText("an address that is not declared yet"),
+    keyVariable: Schema.optional(
+      VariableName.annotate({ description: "the variable that holds the key for --url" }),
+    ),
+  },
+  cli: { positional: ["worker"] },
+  *run({ worker: name, ...typed }): Steps<Probed> {
+    const here = yield* workspace;
+    const declared = name === undefined ? undefined : workerNamed(yield* attempt(() => policyAt(here)), name);
+    const { url, keyVariable } = declared ?? typed;
+    const fault = url && faultOfAddress({ url, ...(keyVariable && { keyVariable }) });
+    if (url === undefined || fault || (declared && (typed.url ?? typed.keyVariable))) {
+      const problem = fault ? `The url ${fault}.` : "There must be one address to probe.";
+      throw new CairnError("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
+    }
+    const { signal } = yield* Call;
+    return yield* Effect.promise(() =>
+      modelsAt(url, keyVariable, signal).then(
+        (models) => {
+          const problem =
+            declared?.model === undefined || models.includes(declared.model)
+              ? null
+              : `it does not serve ${declared.model}`;
+          return { ok: problem === null, url, models, problem };
+        },
+        (error) => ({ ok: false, url, models: [], problem: messageOf(error) }),
+      ),
+    );
+  },
+  text: ({ url, models, problem }) =>
+    oneLine(
+      problem === null
+        ? `${url} serves ${counted(models.length, "model")}: ${firstFew(models, 20)}`
+        : `${url} cannot be used: ${problem}.`,
+    ),
+  exitStatus: ({ ok }) => (ok ? 0 : 1),
+});

@@ -1,0 +1,47 @@
+// Looking at the working tree, and keeping its listing so that later changes can be named.
+import * as Effect from "effect/Effect";
+import { comparable, type NamedCheck } from "../../../projections/evidence/checks.js";
+import type { TreeMark } from "../../../projections/evidence/events.js";
+import type { FileChange } from "../../../projections/overview/brief.js";
+import { type Task, withJournal } from "../../operation/context.js";
+import { Tree } from "../../platform/tree.js";
+import type { Workspace } from "../../platform/workspace.js";
+
+/** Null if the tree cannot be read. That makes no receipt fresh, and must not cost anyone a handoff. */
+export function treeOrNull(here: Workspace): Promise<Tree | null> {
+  return here.tree().catch(() => null);
+}
+
+export function currentTree(here: Workspace): Task<Tree | null> {
+  return Effect.promise(() => treeOrNull(here));
+}
+
+export function markTree(tree: Tree | null): Task<TreeMark | null> {
+  return withJournal(async (journal) => {
+    if (tree === null) return null;
+    const hashes: string[] = [];
+    for (const piece of tree.pieces()) hashes.push(await journal.putBlob(piece));
+    return { fingerprint: tree.fingerprint, listing: await journal.putBlob(Buffer.from(hashes.join("\n"))) };
+  });
+}
+
+/** Null if either side is unknown, as when the mark was made on another machine. */
+export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<FileChange[] | null> {
+  return withJournal(async (journal) => {
+    if (mark === null || tree === null) return null;
+    if (mark.fingerprint === tree.fingerprint) return [];
+    const listing = await journal.getBlob(mark.listing);
+    if (listing === null) return null;
+    const pieces = await Promise.all(
+      new TextDecoder()
+        .decode(listing)
+        .split("\n")
+        .map((hash) => journal.getBlob(hash)),
+    );
+    return pieces.every((piece) => piece !== null) ? tree.changesSince(Tree.fromPieces(pieces)) : null;
+  });
+}
+
+export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
+  return withJournal(async ({ author }) => comparable((await here.config()).checks, author.surroundings));
+}

@@ -1,0 +1,182 @@
+// Environment variables: where each is read, and the schemas that list them.
+
+import { distinct } from "../../../../../projections/kernel/lists.js";
+import type { Analysis, Detector } from "../analysis.js";
+import { plain } from "../facts.js";
+import { argumentsOf, isEnvironment } from "../symbols/calls.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { hasKey, memberNamed } from "../symbols/objects.js";
+import { templatesOf, textsOf } from "../symbols/texts.js";
+import {
+  callsOf,
+  ENVIRONMENT,
+  fieldOf,
+  fromPackage,
+  memberOf,
+  ofKind,
+  type Values,
+} from "../symbols/values.js";
+import { calleeName, dottedName, Kind, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";
+
+const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
+const SECRET =
+  /SECRET|TOKEN(?!S)|PASSW|_PASS$|_PWD$|CREDENTIAL|PRIVATE|(?:^|_)(?:API)?KEY$|_PAT$|WEBHOOK_URL$/i;
+/** A bundler sets these on `import.meta.env`. */
+const BUILD_FLAG = /^(?:DEV|PROD|SSR|MODE|BASE_URL)$/;
+
+const MAY_READ = new Set([
+  Kind.PropertyAccessExpression,
+  Kind.ElementAccessExpression,
+  Kind.BindingElement,
+  Kind.CallExpression,
+]);
+const MOST_EXTENDED = 4;
+
+export function isSecretVariable(name: string): boolean {
+  return SECRET.test(name) && !/PUBLI(?:C|SHABLE)/.test(name);
+}
+
+/** The variables that this very node reads out of the environment. */
+export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
+  const [holder, key] = partsOf(node);
+  if (holder === undefined || key === undefined || isOnlyWritten(node)) return [];
+  const holders = evaluator.of(holder);
+  const isReal = holders.some(({ kind }) => kind === "environment");
+  if (!isReal && !isHandedEnvironment(node, holder, holders)) return [];
+  const keys =
+    ts.isMemberName(key) && !ts.isElementAccessExpression(node) && !ts.isCallExpression(node)
+      ? [key.text]
+      : textsOf(evaluator.of(key));
+  return keys
+    .filter((name) =>
+      isReal ? memberOf(ENVIRONMENT, name)[0]?.kind === "variable" : CONVENTIONAL.test(name),
+    )
+    .filter((name) => !(BUILD_FLAG.test(name) && ts.isMetaProperty(ownerOf(holder) ?? holder)));
+}
+
+function isOnlyWritten(node: ts.Node): boolean {
+  const { parent } = node;
+  const isTarget = ts.isBinaryExpression(parent) && parent.left === node;
+  return isTarget ? parent.operatorToken.kind === Kind.EqualsToken : ts.isDeleteExpression(parent);
+}
+
+function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
+  if (!MAY_READ.has(node.kind)) return [];
+  if (ts.isPropertyAccessExpression(node)) return [node.expression, node.name];
+  if (ts.isElementAccessExpression(node)) return [node.expression, node.argumentExpression];
+  if (ts.isBindingElement(node) && !node.dotDotDotToken)
+    return [node.parent.parent, node.propertyName ?? node.name];
+  const isLookup = ts.isCallExpression(node) && /^get(?:OrThrow)?$/.test(calleeName(node));
+  return isLookup ? [ownerOf(node.expression), node.arguments[0]] : [];
+}
+
+/** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
+function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): boolean {
+  if (ts.isCallExpression(node))
+    return fromPackage(holders, /^(?:@nestjs\/config|env-var|@adonisjs\/core\/env)$/).length > 0;
+  // A worker's `env` also holds bindings, which have methods.
+  const isBinding =
+    ts.isPropertyAccessExpression(node.parent) ||
+    /(?:^|_)(?:DB|KV|BUCKET|QUEUE|AI|OBJECT|ASSETS)$/.test(lastName(node));
+  return lastName(holder) === "env" && !isBinding && ofKind(holders, "fields").length === 0;
+}
+
+export const detectVariables: Detector = (analysis, node) => {
+  const { evaluator, facts } = analysis;
+  const found = (names: readonly string[], place: ts.Node): void => {
+    for (const name of names) facts.found.push(plain(`env:${name}`, placeOf(place)));
+  };
+  const [holder, key] = partsOf(node);
+  const isComputed =
+    holder &&
+    key &&
+    !ts.isPropertyAccessExpression(node) &&
+    !ts.isBindingElement(node) &&
+    !ts.isLiteralExpression(key);
+  // A helper that is given the name, or the environment, is read once for each of its callers.
+  const dependsOnCaller = isComputed
+    ? /env|config/i.test(dottedName(holder))
+    : CONVENTIONAL.test(lastName(key)) && ofKind(evaluator.of(holder), "parameter").length > 0;
+  if (dependsOnCaller)
+    evaluator.explore(
+      () => variablesReadAt(evaluator, node),
+      (names, caller) => found(names, isComputed ? (caller ?? node) : node),
+    );
+  else if (holder !== undefined) found(variablesReadAt(evaluator, node), node);
+  for (const shape of ofKind(listingSchemas(analysis, node), "fields")) {
+    for (const name of distinct(shape.keys()).filter((other) => CONVENTIONAL.test(other))) {
+      found([name], (ts.isObjectLiteralExpression(shape.node) && memberNamed(shape.node, name)) || node);
+      addSetting(analysis, name, defaultsIn(evaluator, shape.get(name)));
+    }
+  }
+  if (!ts.isCallExpression(node)) return;
+  const isPrismaSetting =
+    calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
+  if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
+  // The builder of fluent-json-schema names one in each call.
+  if (calleeName(node) === "prop" && importsEnvSchema(analysis.file)) {
+    const [name] = node.arguments;
+    found(
+      textsOf(evaluator.of(name)).filter((text) => CONVENTIONAL.test(text)),
+      name ?? node,
+    );
+  }
+};
+
+export function addSetting({ facts, modules, path }: Analysis, key: string, values: Values): void {
+  const [value] = templatesOf(values);
+  if (value !== undefined)
+    facts.settings.push({ folder: modules.packageOf(path), key, value, isSample: false });
+}
+
+/** As in `string().default("/api")`, `str({ default: "/api" })` and JSON Schema. */
+function defaultsIn(evaluator: Evaluator, schemas: Values): Values {
+  const given = ofKind(schemas, "foreign")
+    .flatMap(callsOf)
+    .flatMap(({ name, call, frame }) => {
+      const argument = evaluator.of(call.arguments?.[0], frame);
+      return name === "default" ? argument : fieldOf(argument, "default");
+    });
+  return [...given, ...fieldOf(schemas, "default")];
+}
+
+/** The objects whose keys are the variables that this call checks. */
+function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
+  // Fastify's autoloader hands a plugin these options, so there is no call to look for.
+  if (ts.isObjectLiteralExpression(call) && hasKey(call, "schema") && importsEnvSchema(file)) {
+    const schemas = fieldOf(evaluator.of(call), "schema");
+    return [...fieldOf(schemas, "properties"), ...shapesOf(evaluator, schemas)];
+  }
+  if (!ts.isCallExpression(call)) return [];
+  const name = calleeName(call);
+  if (!/env|parse|validate|forRoot|attempt/i.test(name)) return [];
+  const args = argumentsOf(evaluator, call, null);
+  const all = args.flatMap((argument) => argument());
+  if (name === "createEnv") return fieldOf(all, "server", "client", "shared");
+  if (name === "envsafe") return all;
+  if (name === "forRoot") return shapesOf(evaluator, fieldOf(all, "validationSchema"));
+  const isOfEnvironment =
+    args.some(isEnvironment) ||
+    call.arguments.some(
+      (argument) =>
+        ts.isObjectLiteralExpression(argument) &&
+        argument.properties.some(
+          (member) => ts.isSpreadAssignment(member) && isEnvironment(() => evaluator.of(member.expression)),
+        ),
+    );
+  if (!isOfEnvironment || ofKind(evaluator.of(call.expression), "foreign").length === 0) return [];
+  return shapesOf(evaluator, [...evaluator.of(ownerOf(call.expression)), ...all]);
+}
+
+const importsEnvSchema = perNode(({ text }: ts.SourceFile) =>
+  /["'](?:@fastify\/env|fastify-env|env-schema)["']/.test(text),
+);
+
+/** The objects that a schema was built from, as in `z.object(shape).extend(more)`. */
+function shapesOf(evaluator: Evaluator, schemas: Values, depth = 0): Values {
+  const steps = ofKind(depth < MOST_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
+  const given = steps.flatMap(({ call, frame }) =>
+    (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)),
+  );
+  return [...ofKind(schemas, "fields"), ...(given.length > 0 ? shapesOf(evaluator, given, depth + 1) : [])];
+}

@@ -1,0 +1,154 @@
+// Keeps what was learnt from each file, and after an edit reads again only the files that consulted what changed.
+import type { FileGraph } from "../../../../projections/graph/model.js";
+import { isTestCode, SCRIPT } from "../../../../projections/graph/paths.js";
+import { append } from "../../../../projections/kernel/lists.js";
+import { Facts } from "./facts.js";
+import { type Edit, editBetween, Grounds, REWRITTEN } from "./grounds.js";
+import { Linker } from "./link.js";
+import { Modules } from "./modules.js";
+import { readOther, readScript } from "./readers.js";
+import { MANIFEST, type Source } from "./sources.js";
+import { Evaluator } from "./symbols/evaluator.js";
+import { codeOf } from "./symbols/objects.js";
+import { siteOf } from "./symbols/sites.js";
+import { findAll, isInvocation, parse, type ts } from "./syntax.js";
+
+export class Extractor {
+  #sources: ReadonlyMap<string, Source> = new Map();
+  #modules = new Modules(this.#sources);
+  readonly #linker = new Linker();
+  readonly #trees = new Map<string, ts.SourceFile>();
+  readonly #grounds = new Map<string, Grounds>();
+  readonly #facts = new Map<string, Facts>();
+  /** For the site of each function, the files that call it. */
+  readonly #callers = new Map<string, Set<string>>();
+
+  /** The graph of these sources. `onFile` is told how many files have been read, of how many. */
+  extract(
+    sources: ReadonlyMap<string, Source>,
+    onFile?: (done: number, total: number) => void,
+  ): Map<string, FileGraph> {
+    const stale = this.#adopt(sources);
+    // Every caller must be known before any function is explored, and new calls make their targets stale too.
+    const evaluators = new Map<string, Evaluator>();
+    const called = new Set<string>();
+    const survey = (path: string): void => {
+      const before = this.#forget(path);
+      const evaluator = this.#guarded(path, () => this.#survey(path));
+      if (evaluator) evaluators.set(path, evaluator);
+      for (const site of [...before, ...(this.#grounds.get(path)?.calls.keys() ?? [])]) called.add(site);
+    };
+    for (const path of stale) survey(path);
+    const askers = [...this.#grounds].filter(
+      ([path, { askedAbout }]) => !stale.has(path) && [...askedAbout].some((site) => called.has(site)),
+    );
+    for (const [path] of askers) survey(path);
+    let done = 0;
+    const total = evaluators.size;
+    for (const [path, evaluator] of evaluators) {
+      evaluators.delete(path);
+      this.#guarded(path, () => this.#analyse(path, evaluator));
+      onFile?.(++done, total);
+    }
+    return this.#linker.link(this.#facts);
+  }
+
+  /** Takes the new sources, and says which files must be read again. */
+  #adopt(sources: ReadonlyMap<string, Source>): Set<string> {
+    const before = this.#sources;
+    const paths = new Set([...before.keys(), ...sources.keys()]);
+    const changed = [...paths].filter((path) => before.get(path)?.digest !== sources.get(path)?.digest);
+    const isReconfigured = changed.some((path) => MANIFEST.test(path));
+    const isRelisted = paths.size !== before.size || paths.size !== sources.size;
+    this.#sources = new Map(sources);
+    if (isReconfigured || isRelisted) this.#modules = new Modules(this.#sources);
+    const edits = new Map(changed.map((path) => [path, this.#edit(path)]));
+    const isStale = (path: string): boolean => {
+      const grounds = this.#grounds.get(path);
+      if (isReconfigured || edits.has(path)) return true;
+      if (grounds === undefined) return isRelisted;
+      const isShaken = this.#guarded(path, () => grounds.isShakenBy(edits)) ?? true;
+      return isShaken || (isRelisted && grounds.resolvesOtherwiseIn(this.#modules));
+    };
+    return new Set([...paths].filter((path) => isStale(path) && !MANIFEST.test(path)));
+  }
+
+  /** Drops a changed file's tree, and compares it with the new one. */
+  #edit(path: string): Edit {
+    const before = this.#trees.get(path);
+    this.#trees.delete(path);
+    if (before === undefined || !this.#sources.has(path)) return REWRITTEN;
+    return this.#guarded(path, () => editBetween(before, this.#tree(path))) ?? REWRITTEN;
+  }
+
+  /** Drops what a file yielded, and answers with the sites of the functions that it called. */
+  #forget(path: string): string[] {
+    const called = [...(this.#grounds.get(path)?.calls.keys() ?? [])];
+    for (const site of called) {
+      const callers = this.#callers.get(site);
+      if (callers?.delete(path) && callers.size === 0) this.#callers.delete(site);
+    }
+    this.#grounds.delete(path);
+    this.#facts.delete(path);
+    return called;
+  }
+
+  /** Code that is nested deeply enough overflows the stack, and must not cost the other files their reading. */
+  #guarded<Result>(path: string, read: () => Result): Result | null {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.#facts.set(path, Object.assign(new Facts(), { problem: "it is nested too deeply" }));
+      return null;
+    }
+  }
+
+  #tree(path: string): ts.SourceFile {
+    const tree = this.#trees.get(path) ?? parse(path, this.#sources.get(path)?.text ?? "");
+    this.#trees.set(path, tree);
+    return tree;
+  }
+
+  /** Notes whom a script calls. Any other file is read whole. */
+  #survey(path: string): Evaluator | null {
+    const source = this.#sources.get(path);
+    if (source === undefined) return null;
+    if (!SCRIPT.test(path) || source.problem !== null) {
+      this.#facts.set(path, readOther(path, source, this.#modules));
+      return null;
+    }
+    const grounds = new Grounds();
+    this.#grounds.set(path, grounds);
+    const evaluator = this.#evaluatorFor(grounds);
+    for (const call of isTestCode(path) ? [] : findAll(this.#tree(path), isInvocation)) {
+      for (const site of evaluator.of(call.expression).flatMap(codeOf).map(siteOf)) {
+        append(grounds.calls, site, call);
+        this.#callers.set(site, (this.#callers.get(site) ?? new Set()).add(path));
+      }
+    }
+    return evaluator;
+  }
+
+  #evaluatorFor(grounds: Grounds): Evaluator {
+    return new Evaluator({
+      locate: (specifier, importer) => grounds.resolve(this.#modules, specifier, importer),
+      tree: (path) => this.#tree(path),
+      consult: ({ fileName }, key) => grounds.consult(fileName, key),
+      callersOf: (callable) => {
+        const site = siteOf(callable);
+        grounds.askedAbout.add(site);
+        return [...(this.#callers.get(site) ?? [])]
+          .sort()
+          .flatMap((path) => this.#grounds.get(path)?.calls.get(site) ?? []);
+      },
+    });
+  }
+
+  #analyse(path: string, evaluator: Evaluator): void {
+    const file = this.#tree(path);
+    const facts = readScript({ file, path, evaluator, modules: this.#modules, facts: new Facts() });
+    this.#grounds.get(path)?.consultPlacesOf(facts);
+    this.#facts.set(path, facts);
+  }
+}

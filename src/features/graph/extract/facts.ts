@@ -1,0 +1,122 @@
+// What reading one file yields. Whatever needs the whole project, such as a route's prefix, is left to `link`.
+import type { EdgeKind, Place, Trait } from "../../../../projections/graph/model.js";
+
+export interface Link {
+  readonly kind: EdgeKind;
+  /** A node's id, or a guess at one. */
+  readonly to: string | Guess;
+  readonly line: number;
+}
+
+/** It becomes an edge only if the project has what it names. */
+export type Guess =
+  | { readonly by: "prisma"; readonly name: string; readonly relations: Relations }
+  | { readonly by: "variable" | "sql" | "tool"; readonly name: string }
+  | { readonly by: "request"; readonly name: string; readonly method: string | null };
+
+/** The keys of a query's argument, nested as they are written. */
+export type Relations = ReadonlyMap<string, Relations>;
+
+/** What a piece of code does. Its links' lines are in its own file. */
+export interface Behaviour extends Place {
+  readonly links: readonly Link[];
+  readonly traits: readonly Trait[];
+}
+
+export interface Found extends Behaviour {
+  readonly id: string;
+  /** The function or file that registers it. */
+  readonly registrar?: string;
+  /**
+   * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable. One that is only `listed`
+   * has its code in the `branch` of its id, which is no node itself.
+   */
+  readonly standing?: "keyed" | "unnamed" | "listed" | "branch";
+}
+
+/** A router's id is where it is made, followed by the calls that it was returned through. */
+export interface Route extends Behaviour {
+  readonly router: string;
+  readonly method: string;
+  readonly path: string;
+  readonly registrar?: string;
+  /** Its NestJS version. Null if it asks for none, and undefined if it does not say. */
+  readonly version?: string | null | undefined;
+  /** Where its NestJS controller is declared. */
+  readonly controller?: string;
+}
+
+export interface Mount {
+  readonly parent: string;
+  readonly child: string;
+  readonly prefix: string;
+  /** Whether the child's middleware applies to the parent too. */
+  readonly isShared?: boolean;
+}
+
+/** Middleware, which runs before the routes under a path. */
+export interface Guard extends Behaviour {
+  readonly router: string;
+  /** Without one, it runs for all. */
+  readonly method?: string;
+  readonly path: string;
+}
+
+/** The routers that a file's default export takes, and the prefix that it asks for if it is loaded by folder. */
+export interface Plugin {
+  readonly file: string;
+  readonly router: string;
+  readonly prefix: string | undefined;
+  readonly isShared: boolean;
+  readonly isPrefixed: boolean;
+}
+
+export interface Autoload extends Omit<Mount, "child"> {
+  readonly folder: string;
+  readonly prefixesByFolder: boolean;
+}
+
+/** How a NestJS application lays out its URLs. */
+export interface Layout {
+  readonly router: string;
+  readonly prefix?: string;
+  readonly unprefixed?: readonly string[];
+  readonly versionPrefix?: string;
+  readonly defaultVersion?: string | undefined;
+}
+
+/** A value that a variable or a key of the configuration has, for the code under a folder. */
+export interface Setting {
+  readonly folder: string;
+  readonly key: string;
+  readonly value: string;
+  readonly isSample: boolean;
+}
+
+/** A table as a schema declares it. */
+export interface Model extends Place {
+  readonly by: "prisma" | "variable" | "sql" | "drop";
+  /** What code calls it. */
+  readonly name: string;
+  readonly table: string;
+  /** From a field to the model that it holds. */
+  readonly fields?: ReadonlyMap<string, string>;
+}
+
+export class Facts {
+  readonly found: Found[] = [];
+  readonly routes: Route[] = [];
+  readonly mounts: Mount[] = [];
+  readonly guards: Guard[] = [];
+  readonly plugins: Plugin[] = [];
+  readonly autoloads: Autoload[] = [];
+  readonly layouts: Layout[] = [];
+  readonly sections: [controller: string, prefix: string][] = [];
+  readonly settings: Setting[] = [];
+  readonly models: Model[] = [];
+  problem: string | null = null;
+}
+
+export function plain(id: string, place: Place, links: readonly Link[] = []): Found {
+  return { id, ...place, links, traits: [] };
+}

@@ -1,0 +1,164 @@
+// Joins what each file yielded into the graph, filed by where each node and edge is.
+
+import {
+  edgeKey,
+  type FileGraph,
+  fileId,
+  kindOf,
+  nameOf,
+  type StoredEdge,
+  type StoredNode,
+  type Trait,
+} from "../../../../projections/graph/model.js";
+import { append, compareText, distinct } from "../../../../projections/kernel/lists.js";
+import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
+import { WORTH_A_LOOK } from "../../../../projections/kernel/redaction/rules.js";
+import { clip } from "../../../../projections/kernel/text.js";
+import { type Facts, type Found, type Link, plain } from "./facts.js";
+import { Guesses } from "./guesses.js";
+import { endpointsOf } from "./routes/link.js";
+
+const LONGEST_ID = 400;
+/** These have no declaration but their use. */
+const IMPLIED = /^(?:external|database):/;
+const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
+
+/** It keeps each file's part, and makes again only those that may have changed. */
+export class Linker {
+  #sheets = new Map<string, Sheet>();
+  #ids: ReadonlySet<string> = new Set();
+
+  link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
+    const paths = [...byFile.keys()].sort(compareText);
+    const sorted = new Map(paths.map((path) => [path, byFile.get(path) as Facts]));
+    const all = [...sorted.values()];
+    const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(sorted)];
+    // A variable's name is a last resort, for a library that only exports its tools.
+    const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
+    const whole = withBranches(
+      candidates.filter(({ standing }) => !(standing === "unnamed" && hasKeyedTools)),
+    );
+    const ids = new Set(whole.map(({ id }) => id));
+    const guesses = new Guesses(
+      all.flatMap((facts) => facts.models),
+      ids,
+    );
+    const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
+    for (const { id } of tables) ids.add(id);
+
+    const filed = new Map<string, Found[]>();
+    for (const found of [...whole, ...tables]) append(filed, found.file, found);
+    const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
+    const sheetOf = (file: string): Sheet => {
+      const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
+      const earlier = this.#sheets.get(file);
+      return earlier?.holdsFor(found, problem, cameOrWent)
+        ? earlier
+        : new Sheet(file, found, problem, guesses, ids);
+    };
+    this.#sheets = new Map(paths.map((file) => [file, sheetOf(file)]));
+    this.#ids = ids;
+    return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
+  }
+}
+
+/** Gives each listed tool the traits of its branches, and drops the branches that are no tool's. */
+function withBranches(all: readonly Found[]): Found[] {
+  const listed = new Set(all.filter(({ standing }) => standing === "listed").map(({ id }) => id));
+  const branches = new Map<string, Found[]>();
+  for (const found of all) if (found.standing === "branch") append(branches, found.id, found);
+  return all.flatMap((found) => {
+    if (found.standing === "branch") return listed.has(found.id) ? [found] : [];
+    const own = found.standing === "listed" ? branches.get(found.id) : undefined;
+    return own ? [{ ...found, traits: [found, ...own].flatMap(({ traits }) => traits) }] : [found];
+  });
+}
+
+/** One file's nodes and edges, each once. */
+class Sheet {
+  readonly part: FileGraph;
+  readonly #found: readonly Found[];
+  readonly #targets = new Set<Link["to"]>();
+  readonly #hasGuesses: boolean;
+  readonly #nodes = new Map<string, StoredNode>();
+  readonly #edges = new Map<string, StoredEdge>();
+
+  constructor(
+    file: string,
+    found: readonly Found[],
+    problem: string | null,
+    guesses: Guesses,
+    declared: ReadonlySet<string>,
+  ) {
+    this.#node(fileId(file), 1, []);
+    for (const one of found) this.#add(one, guesses, declared);
+    this.#found = found;
+    this.#hasGuesses = [...this.#targets].some((target) => typeof target !== "string");
+    this.part = { file, nodes: [...this.#nodes.values()], edges: [...this.#edges.values()], problem };
+    this.#nodes.clear();
+    this.#edges.clear();
+  }
+
+  holdsFor(found: readonly Found[], problem: string | null, cameOrWent: readonly string[]): boolean {
+    const isSame =
+      found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
+    return (
+      isSame &&
+      problem === this.part.problem &&
+      !this.#hasGuesses &&
+      !cameOrWent.some((id) => this.#targets.has(id))
+    );
+  }
+
+  #add(
+    { id, line, traits, links, registrar, standing }: Found,
+    guesses: Guesses,
+    declared: ReadonlySet<string>,
+  ): void {
+    const from = standing === "branch" ? storable(id) : this.#node(id, line, traits);
+    if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
+    for (const link of links) {
+      this.#targets.add(link.to);
+      for (const { to, kind = link.kind } of typeof link.to === "string"
+        ? [{ to: link.to }]
+        : guesses.settle(link.to)) {
+        const isImplied = !declared.has(to) && IMPLIED.test(to);
+        if (isImplied) this.#node(to, link.line, []);
+        if (isImplied || declared.has(to)) this.#edge({ from, to: storable(to), kind, line: link.line });
+      }
+    }
+  }
+
+  #node(name: string, line: number, traits: readonly Trait[]): string {
+    const id = storable(name);
+    const known = this.#nodes.get(id);
+    const all = known === undefined ? traits : [...known.traits, ...traits];
+    this.#nodes.set(id, {
+      id,
+      line: known?.line ?? line,
+      traits: all.length < 2 ? all : distinct(all).sort(),
+    });
+    return id;
+  }
+
+  #edge(edge: StoredEdge): void {
+    const key = edgeKey(edge);
+    if (edge.from !== edge.to && !this.#edges.has(key)) this.#edges.set(key, edge);
+  }
+}
+
+const redactor = new Redactor({ home: "", secrets: [] });
+
+/** Secrets are taken out of each segment apart, since the route `/home/feed` is nobody's home folder. */
+function storable(id: string): string {
+  if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nameOf(id))) return clip(id, LONGEST_ID);
+  const kind = kindOf(id);
+  return clip(
+    `${kind}:${id
+      .slice(kind.length + 1)
+      .split("/")
+      .map((segment) => redactor.text(segment))
+      .join("/")}`,
+    LONGEST_ID,
+  );
+}

@@ -1,0 +1,147 @@
+// Where routers are put under one another, and the middleware that runs before their routes.
+
+import { posix } from "node:path";
+import type { Analysis, Detector } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Plugin } from "../facts.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { fileValue } from "../symbols/objects.js";
+import { siteOf } from "../symbols/sites.js";
+import { textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, ofKind, type Values, withItems } from "../symbols/values.js";
+import { type Callable, calleeName, findAll, Kind, lastName, ownerOf, placeOf, ts } from "../syntax.js";
+import { isErrorHandler, isMiddleware } from "./middleware.js";
+import { type Router, routersOf } from "./routers.js";
+import { pathsOf } from "./settings.js";
+
+export const detectMounts: Detector = (analysis, node) => {
+  if (ts.isSourceFile(node)) declarePlugin(analysis);
+  if (!ts.isCallExpression(node) || !/^(?:use|route|mount|register|addHook|group)$/.test(calleeName(node)))
+    return;
+  const { evaluator } = analysis;
+  const owner = ownerOf(node.expression);
+  if (owner === undefined) return;
+  const ask = (): { parents: Router[]; args: Values[] } => ({
+    parents: routersOf(evaluator, evaluator.of(owner)),
+    args: node.arguments.map((argument) => {
+      const values = evaluator.of(argument);
+      // Asking for the prefix now has it looked for among the callers.
+      fieldOf(values, "prefix");
+      return values;
+    }),
+  });
+  evaluator.explore(ask, ({ parents, args }) => {
+    for (const parent of parents)
+      (calleeName(node) === "register" ? register : use)(analysis, node, parent, args);
+  });
+};
+
+function use(
+  { evaluator, facts }: Analysis,
+  call: ts.CallExpression,
+  parent: Router,
+  args: readonly Values[],
+): void {
+  const name = calleeName(call);
+  const given = name === "addHook" ? [] : pathsOf(args[0] ?? []);
+  const prefixes = (given.length > 0 ? given : [""]).map((path) => `/${parent.base}/${path}`);
+  const childrenOf = (values: Values): string[] => {
+    const all = withItems(values);
+    if (name === "group") return ofKind(all, "closure").map(({ node }) => siteOf(node));
+    const isRouter = (router: Router): boolean =>
+      router.id !== "" && (router.isCertain || ofKind(all, "foreign").length === 0);
+    return routersOf(
+      evaluator,
+      all.filter((value) => !isMiddleware(value)),
+    )
+      .filter(isRouter)
+      .map(({ id }) => id);
+  };
+  const children = args.map(childrenOf);
+  const middleware = call.arguments.filter(
+    (_, index) =>
+      children[index]?.length === 0 &&
+      pathsOf(args[index] ?? []).length === 0 &&
+      !args[index]?.some(isErrorHandler),
+  );
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(call), name === "route" ? [] : middleware);
+  for (const prefix of prefixes) {
+    for (const child of children.flat()) facts.mounts.push({ parent: parent.id, child, prefix });
+    // Middleware that is given along with a router guards that router.
+    const guarded =
+      children.flat().length > 0
+        ? children.flat().map((router) => ({ router, path: "" }))
+        : [{ router: parent.id, path: prefix }];
+    if (behaviour.links.length + behaviour.traits.length > 0)
+      for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
+  }
+}
+
+/** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */
+function pluginsIn(evaluator: Evaluator, values: Values): Omit<Plugin, "file" | "prefix">[] {
+  const wrapped = fromPackage(values, /^fastify-plugin$/).flatMap(({ call, frame }) =>
+    evaluator.of(call?.arguments?.[0], frame),
+  );
+  return ofKind([...values, ...wrapped], "closure")
+    .filter(({ node }) => node.parameters.length > 0)
+    .map((plugin) => {
+      const isShared = wrapped.includes(plugin);
+      return { router: siteOf(plugin.node), isShared, isPrefixed: !isShared || appliesPrefix(plugin.node) };
+    });
+}
+
+/** Fastify gives a lifted plugin no prefix, but it may take the one in its options, or hand those on. */
+function appliesPrefix(plugin: Callable): boolean {
+  const options = lastName(plugin.parameters[1]?.name);
+  return findAll(plugin, ts.isIdentifier).some(({ text, parent }) => {
+    const key =
+      ts.isPropertyAccessExpression(parent) || ts.isPropertyAssignment(parent) ? parent.name : undefined;
+    return text === options && /^(?:prefix|options)$/.test(lastName(key));
+  });
+}
+
+function register(
+  { evaluator, facts, path }: Analysis,
+  call: ts.CallExpression,
+  parent: Router,
+  [plugin = [], options = []]: readonly Values[],
+): void {
+  const [prefix = ""] = pathsOf([
+    ...fieldOf(options, "prefix"),
+    ...fieldOf(fieldOf(options, "options"), "prefix"),
+  ]);
+  for (const { router, isShared, isPrefixed } of pluginsIn(evaluator, [
+    ...plugin,
+    ...fieldOf(plugin, "default"),
+  ]))
+    facts.mounts.push({ parent: parent.id, child: router, prefix: isPrefixed ? `/${prefix}` : "", isShared });
+  if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
+  const settings = findAll(call, ts.isPropertyAssignment);
+  // The folder is this file's own, joined with some names.
+  const written = settings
+    .filter(({ name }) => lastName(name) === "dir")
+    .map(({ initializer }) => findAll(initializer, ts.isStringLiteralLike).map(({ text }) => text))
+    .filter((names) => names.length > 0);
+  const [folder = written[0]?.join("/")] = pathsOf(fieldOf(options, "dir")).map((dir) =>
+    dir.replaceAll(":param", ""),
+  );
+  const prefixesByFolder = !settings.some(
+    ({ name, initializer }) =>
+      lastName(name) === "dirNameRoutePrefix" && initializer.kind === Kind.FalseKeyword,
+  );
+  if (folder !== undefined)
+    facts.autoloads.push({
+      parent: parent.id,
+      prefix: `/${prefix}`,
+      folder: posix.join(posix.dirname(path), folder),
+      prefixesByFolder,
+    });
+}
+
+/** Whether a file is loaded as a plugin shows only once the whole project is known. */
+function declarePlugin({ evaluator, facts, file, path }: Analysis): void {
+  const module = [fileValue(evaluator, file)];
+  const plugins = pluginsIn(evaluator, fieldOf(module, "default"));
+  const [prefix] = plugins.length > 0 ? textsOf(fieldOf(module, "autoPrefix", "prefixOverride")) : [];
+  for (const plugin of plugins) facts.plugins.push({ ...plugin, file: path, prefix });
+}

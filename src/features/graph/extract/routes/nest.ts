@@ -1,0 +1,170 @@
+// NestJS, routing-controllers and tsoa: controllers, and the settings of the application that lay out their URLs.
+import type { Trait } from "../../../../../projections/graph/model.js";
+import type { Analysis, Detector } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import { traitsOfName } from "../effects/traits.js";
+import { addSetting } from "../effects/variables.js";
+import { resultOf } from "../symbols/calls.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { baseOf, memberNamed } from "../symbols/objects.js";
+import { siteOf } from "../symbols/sites.js";
+import { templatesOf, textsOf } from "../symbols/texts.js";
+import { fieldOf, fromPackage, itemsOf, keysOf, ofKind, type Values } from "../symbols/values.js";
+import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
+import { METHOD } from "./routers.js";
+import { pathsOf } from "./settings.js";
+
+const MOST_NESTED = 5;
+
+export const detectNest: Detector = (analysis, node) => {
+  if (ts.isClassDeclaration(node)) controller(analysis, node);
+  else if (ts.isCallExpression(node)) setting(analysis, node);
+  else if (ts.isPropertyAssignment(node) && /^APP_(?:GUARD|PIPE)$/.test(lastName(node.initializer)))
+    guard(analysis, node.parent, lastName(node.initializer) === "APP_PIPE" ? "validates" : "authorizes");
+};
+
+function routerOf({ modules, path }: Analysis): string {
+  // One package may hold several applications.
+  return `nest in ${/^(?:.*\/)?apps\/[^/]+/.exec(path)?.[0] ?? modules.packageOf(path)};`;
+}
+
+function guard(analysis: Analysis, node: ts.Node, trait: Trait): void {
+  analysis.facts.guards.push({
+    ...placeOf(node),
+    links: [],
+    traits: [trait],
+    router: routerOf(analysis),
+    path: "",
+  });
+}
+
+function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
+  const { evaluator, facts } = analysis;
+  const shared = decoratorsOf(node);
+  const marker = shared.find((call) => /^(?:(?:Json)?Controller|Route)$/.test(calleeName(call)));
+  if (marker === undefined) return;
+  const pathsIn = (given: Values): string[] => {
+    const paths = pathsOf([...given, ...fieldOf(given, "path")]);
+    return paths.length > 0 ? paths : [""];
+  };
+  const options = evaluator.of(marker.arguments[0]);
+  for (const member of methodsOf(evaluator, node)) {
+    const own = decoratorsOf(member);
+    const given = own.find((call) => calleeName(call) === "Version");
+    const versioned = given ? evaluator.of(given.arguments[0]) : fieldOf(options, "version");
+    const versions =
+      versioned.length === 0 ? [undefined] : textsOf(versioned).length === 0 ? [null] : textsOf(versioned);
+    const takesInput = member.parameters
+      .flatMap(decoratorsOf)
+      .some((call) => /^(?:Body|Query|Param)$/.test(calleeName(call)));
+    const known: Trait[] = [...own, ...shared]
+      .filter((call) => !calleeName(call).startsWith("Api"))
+      .flatMap((call) => traitsOfName([call.expression, ...call.arguments].map(lastName).join(".")));
+    for (const decorator of own) {
+      const method = calleeName(decorator).toLowerCase().replace("sse", "get");
+      if (!METHOD.test(method)) continue;
+      const behaviour = behaviourOfHandlers(
+        evaluator,
+        placeOf(decorator),
+        [member],
+        takesInput ? [...known, "takes_input"] : known,
+      );
+      for (const prefix of pathsIn(options))
+        for (const path of pathsIn(evaluator.of(decorator.arguments[0])))
+          for (const version of versions)
+            facts.routes.push({
+              ...behaviour,
+              router: routerOf(analysis),
+              method: method.toUpperCase(),
+              path: `/${prefix}/${path}`,
+              version,
+              controller: siteOf(node),
+            });
+    }
+  }
+}
+
+/** A controller also serves the routes that it inherits and does not override. */
+function methodsOf(evaluator: Evaluator, node: ts.ClassLikeDeclaration, depth = 0): ts.MethodDeclaration[] {
+  const inherited = ofKind(depth < MOST_NESTED ? evaluator.of(baseOf(node)) : [], "fields")
+    .flatMap((base) => (ts.isClassLike(base.node) ? methodsOf(evaluator, base.node, depth + 1) : []))
+    .filter(({ name }) => memberNamed(node, lastName(name)) === undefined);
+  return [...node.members.filter(ts.isMethodDeclaration), ...inherited];
+}
+
+function setting(analysis: Analysis, call: ts.CallExpression): void {
+  const { evaluator, facts } = analysis;
+  const [first, second] = call.arguments;
+  switch (calleeName(call)) {
+    case "useGlobalPipes":
+      guard(analysis, call, "validates");
+      break;
+    case "useGlobalGuards":
+      guard(analysis, call, "authorizes");
+      break;
+    case "setGlobalPrefix": {
+      const [prefix = ""] = templatesOf(evaluator.of(first));
+      const excluded = fieldOf(evaluator.of(second), "exclude");
+      const unprefixed = textsOf([...excluded, ...fieldOf(itemsOf(excluded).flat(), "path")]);
+      facts.layouts.push({ router: routerOf(analysis), prefix, unprefixed });
+      break;
+    }
+    case "createExpressServer":
+    case "useExpressServer": {
+      const [prefix = ""] = templatesOf(fieldOf(evaluator.of(second ?? first), "routePrefix"));
+      facts.layouts.push({ router: routerOf(analysis), prefix });
+      break;
+    }
+    case "enableVersioning": {
+      const options = evaluator.of(first);
+      if (ofKind(fieldOf(options, "type"), "foreign").some(({ name }) => name !== "URI")) break;
+      const prefixes = fieldOf(options, "prefix");
+      const versionPrefix = prefixes.length === 0 ? "v" : (templatesOf(prefixes)[0] ?? "");
+      facts.layouts.push({
+        router: routerOf(analysis),
+        versionPrefix,
+        defaultVersion: pathsOf(fieldOf(options, "defaultVersion"))[0],
+      });
+      break;
+    }
+    case "registerAs":
+      configure(
+        analysis,
+        `${textsOf(evaluator.of(first))[0]}.`,
+        madeBy(evaluator, evaluator.of(second), call),
+      );
+      break;
+    case "forRoot":
+      configure(analysis, "", madeBy(evaluator, itemsOf(fieldOf(evaluator.of(first), "load")).flat(), call));
+      break;
+    case "register":
+    case "forRoutes":
+      if (fromPackage(evaluator.of(call.expression), /^(?:@nestjs\/core|nest-router)$/).length > 0)
+        addSections(analysis, "", evaluator.of(first));
+  }
+}
+
+function madeBy(evaluator: Evaluator, factories: Values, site: ts.Node): Values {
+  return ofKind(factories, "closure").flatMap((factory) => resultOf(evaluator, factory, [], site, null));
+}
+
+/** Notes what `ConfigService` answers for each dotted key. */
+function configure(analysis: Analysis, namespace: string, values: Values): void {
+  for (const key of namespace.split(".").length > MOST_NESTED ? [] : keysOf(values)) {
+    addSetting(analysis, namespace + key, fieldOf(values, key));
+    configure(analysis, `${namespace}${key}.`, fieldOf(values, key));
+  }
+}
+
+/** `RouterModule` puts a path before the controllers of a module. A child may be a bare module. */
+function addSections(analysis: Analysis, above: string, routes: Values, depth = 0): void {
+  const { evaluator, facts } = analysis;
+  for (const route of depth < MOST_NESTED ? itemsOf(routes) : []) {
+    const prefix = `${above}/${textsOf(fieldOf(route, "path"))[0] ?? ""}`;
+    const controllers = ofKind([...route, ...fieldOf(route, "module")], "fields")
+      .flatMap(({ node }) => decoratorsOf(node))
+      .flatMap((marker) => itemsOf(fieldOf(evaluator.of(marker.arguments[0]), "controllers")).flat());
+    for (const { node } of ofKind(controllers, "fields")) facts.sections.push([siteOf(node), prefix]);
+    addSections(analysis, prefix, fieldOf(route, "children"), depth + 1);
+  }
+}

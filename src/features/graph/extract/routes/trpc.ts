@@ -1,0 +1,94 @@
+// tRPC: a query is a GET and a mutation a POST, at the adapter's path followed by the procedure's dotted name.
+import type { Trait } from "../../../../../projections/graph/model.js";
+import type { Analysis, Detector } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import { traitsOfName } from "../effects/traits.js";
+import { hasKey } from "../symbols/objects.js";
+import { siteOf } from "../symbols/sites.js";
+import { textsOf } from "../symbols/texts.js";
+import { callsOf, type Foreign, fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
+import { dottedName, lastName, placeOf, ts } from "../syntax.js";
+import { isTrpcRouter } from "../units.js";
+import { fileRouteOf } from "./files.js";
+import { originOf } from "./routers.js";
+
+const TRPC = /^@trpc\/server/;
+const METHODS = new Map(Object.entries({ query: "GET", subscription: "GET", mutation: "POST" }));
+const MOST_NESTED = 8;
+
+export const detectTrpc: Detector = (analysis, node) => {
+  const { evaluator } = analysis;
+  if (ts.isObjectLiteralExpression(node) && hasKey(node, "router")) adapter(analysis, node);
+  if (!ts.isCallExpression(node)) return;
+  const callees = fromPackage(evaluator.of(node.expression), TRPC);
+  if (callees.some(isTrpcRouter))
+    for (const argument of node.arguments) addEntries(analysis, siteOf(node), "", evaluator.of(argument));
+  else for (const callee of callees) addLink(analysis, node, callee);
+};
+
+/** Before version 10, a router is a chain, as in `router().query("list", …).merge("post.", other)`. */
+function addLink({ evaluator, facts }: Analysis, call: ts.CallExpression, callee: Foreign): void {
+  const [router] = routersIn([callee]);
+  if (router === undefined) return;
+  const [path = ""] = textsOf(evaluator.of(call.arguments[0]));
+  const given = evaluator.of(call.arguments.at(-1));
+  if (callee.name === "merge")
+    for (const child of routersIn(given)) facts.mounts.push({ parent: router, child, prefix: path });
+  const method = METHODS.get(callee.name);
+  if (method === undefined || path === "") return;
+  const middleware = callsOf(callee).flatMap((step) =>
+    step.name === "middleware" ? [...(step.call.arguments ?? [])] : [],
+  );
+  const known: Trait[] = keysOf(given).includes("input") ? ["validates", "takes_input"] : [];
+  const behaviour = behaviourOfHandlers(evaluator, placeOf(call), [...middleware, ...call.arguments], known);
+  facts.routes.push({ ...behaviour, router, method, path });
+}
+
+function routersIn(values: Values): string[] {
+  return fromPackage(values, TRPC).flatMap(callsOf).filter(isTrpcRouter).map(originOf);
+}
+
+function addEntries(analysis: Analysis, router: string, prefix: string, values: Values): void {
+  const { evaluator, facts } = analysis;
+  for (const child of routersIn(values)) facts.mounts.push({ parent: router, child, prefix });
+  for (const key of prefix.split(".").length > MOST_NESTED ? [] : keysOf(values)) {
+    const entry = fieldOf(values, key);
+    addEntries(analysis, router, `${prefix}${key}.`, entry);
+    for (const procedure of fromPackage(entry, TRPC)) {
+      const method = METHODS.get(procedure.name);
+      if (method === undefined || procedure.call === null) continue;
+      const steps = callsOf(procedure).filter(({ name }) => name !== "create");
+      const known: Trait[] = steps.some(({ name }) => name === "input") ? ["validates", "takes_input"] : [];
+      const handlers = steps.flatMap(({ call }) => [...(call.arguments ?? [])]);
+      const behaviour = behaviourOfHandlers(evaluator, placeOf(procedure.call.parent), handlers, [
+        ...known,
+        ...traitsOfName(dottedName(procedure.call)),
+      ]);
+      facts.routes.push({ ...behaviour, router, method, path: prefix + key });
+    }
+  }
+}
+
+/** The options that hand a router to an HTTP server. */
+function adapter(analysis: Analysis, options: ts.ObjectLiteralExpression): void {
+  const { evaluator, facts } = analysis;
+  const values = evaluator.of(options);
+  const children = routersIn(fieldOf(values, "router"));
+  if (children.length === 0) return;
+  const mount = ts.findAncestor(
+    options,
+    (outer): outer is ts.CallExpression =>
+      ts.isCallExpression(outer) && /^(?:use|register)$/.test(lastName(outer.expression)),
+  );
+  const around = mount?.arguments.flatMap((argument) => evaluator.of(argument)) ?? [];
+  const [base = fileRouteOf(analysis)?.url.replace(/:\w+$/, "")] = textsOf([
+    ...fieldOf(values, "endpoint", "basePath"),
+    ...around,
+    ...fieldOf(around, "prefix"),
+  ]);
+  const isServer =
+    ts.isCallExpression(options.parent) && /^createHTTP/.test(lastName(options.parent.expression));
+  if (base === undefined && !isServer) return;
+  for (const child of children)
+    facts.mounts.push({ parent: "", child, prefix: `/${base?.replace("*", "") ?? ""}/` });
+}

@@ -1,0 +1,194 @@
+// What a call returns: a function of the project's is followed, and the language's own are imitated.
+
+import {
+  calleeName,
+  type Invocation,
+  isCallable,
+  Kind,
+  lastName,
+  ownerOf,
+  perNode,
+  ts,
+  walk,
+} from "../syntax.js";
+import type { Evaluator } from "./evaluator.js";
+import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
+import { HOLE, joined, patternsOf, textsOf } from "./texts.js";
+import {
+  asSetting,
+  type Closure,
+  ENVIRONMENT,
+  type Frame,
+  fieldOf,
+  GLOBAL,
+  gathered,
+  itemsOf,
+  keysOf,
+  type Lazy,
+  list,
+  memberOf,
+  ofKind,
+  text,
+  UNKNOWN,
+  type Value,
+  type Values,
+} from "./values.js";
+
+/** Functions of packages that answer with the environment, checked. */
+const READS_ENVIRONMENT = /^(?:createEnv|cleanEnv|envsafe|envSchema|parseEnv|loadEnv)$/;
+const PARSES = /^(?:(?:safeP|p)arse(?:Async)?|validate(?:Sync)?|attempt)$/;
+
+const ADDS_TO_ROUTER = /^(?:register|addHook|decorate|get|post|put|patch|delete)$/;
+
+const returnsOf = perNode(({ body }: Closure["node"]): ts.Node[] => {
+  if (body === undefined || !ts.isBlock(body)) return body ? [body] : [];
+  const returned: ts.Node[] = [];
+  walk(body, (node) => {
+    if (ts.isReturnStatement(node) && node.expression) returned.push(node.expression);
+    return !isCallable(node) && !ts.isExpressionStatement(node) && !ts.isVariableStatement(node);
+  });
+  return returned;
+});
+
+export function argumentsOf(evaluator: Evaluator, call: Invocation, frame: Frame | null): Lazy[] {
+  return (call.arguments ?? []).map((argument) => () => evaluator.of(argument, frame));
+}
+
+export function resultOf(
+  evaluator: Evaluator,
+  { node, frame: outer, self }: Closure,
+  args: readonly Lazy[],
+  site: ts.Node,
+  caller: Frame | null,
+): Values {
+  for (let frame = caller; frame !== null; frame = frame.caller) if (frame.callable === node) return UNKNOWN;
+  const frame = { callable: node, args, self, site, outer, caller };
+  return returnsOf(node).flatMap((returned) => evaluator.of(returned, frame));
+}
+
+export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame | null): Values {
+  const args = argumentsOf(evaluator, call, frame);
+  const name = calleeName(call);
+  if (isModuleLoad(call)) return loaded(evaluator, call);
+  const owner = ownerOf(call.expression);
+  const owners = owner && name !== "" ? evaluator.of(owner, frame) : null;
+  const imitated = owners && methodResult(evaluator, owners, args, call, frame);
+  if (imitated) return imitated;
+  const callees = owners ? memberOf(owners, name) : evaluator.of(call.expression, frame);
+  const values = gathered(callees, (callee) => invoked(evaluator, callee, args, call, frame));
+  if (!/^get(?:OrThrow)?$/.test(name) || !/config/i.test(owner?.getText() ?? "")) return values;
+  const [keys = [], fallback = []] = args.map((argument) => argument());
+  return [...asSetting(values, textsOf(keys)[0] ?? ""), ...ofKind(fallback, "text")];
+}
+
+export function isModuleLoad(call: Invocation): boolean {
+  const { expression } = call;
+  const isLoader =
+    expression.kind === Kind.ImportKeyword || (ts.isIdentifier(expression) && expression.text === "require");
+  return isLoader && call.arguments?.[0] !== undefined && ts.isStringLiteralLike(call.arguments[0]);
+}
+
+function loaded(evaluator: Evaluator, call: Invocation): Values {
+  return moduleValue(evaluator, lastName(call.arguments?.[0]), call).flatMap((module) =>
+    module.kind === "fields" && calleeName(call) === "require"
+      ? requiredValue(evaluator, module.node as ts.SourceFile)
+      : [module],
+  );
+}
+
+function invoked(
+  evaluator: Evaluator,
+  callee: Value,
+  args: readonly Lazy[],
+  call: Invocation,
+  frame: Frame | null,
+): Values {
+  if (callee.kind === "closure") return resultOf(evaluator, callee, args, call, frame);
+  if (callee.kind === "fields" && ts.isClassLike(callee.node)) {
+    const callable = memberNamed(callee.node, "constructor") ?? callee.node;
+    const made = { callable, args, self: undefined, site: call, outer: null, caller: frame };
+    return [classValue(evaluator, callee.node, made)];
+  }
+  if (callee.kind !== "foreign") return UNKNOWN;
+  const { module, name, parent } = callee;
+  const builtIn = module === GLOBAL ? globalResult(parent ? `${parent.name}.${name}` : name, args) : null;
+  if (builtIn !== null) return builtIn;
+  if (
+    READS_ENVIRONMENT.test(name) ||
+    (module === "hono/adapter" && name === "env") ||
+    (PARSES.test(name) && args.some(isEnvironment))
+  )
+    return ENVIRONMENT;
+  if (/^(?:node:)?path(?:\/posix)?$/.test(module) && /^(?:join|resolve)$/.test(name))
+    return args.reduce<Values>((path, part) => joined(joined(path, text("/")), part()), text(""));
+  return [{ kind: "foreign", module, name, parent: callee, call, frame }];
+}
+
+export function isEnvironment(argument: Lazy): boolean {
+  return argument().some(({ kind }) => kind === "environment");
+}
+
+function globalResult(name: string, args: readonly Lazy[]): Values | null {
+  const [first = (): Values => [], second] = args;
+  switch (name) {
+    case "String":
+    case "Object.freeze":
+    case "Promise.resolve":
+    case "Array.from":
+      return first();
+    case "Object.assign":
+      return args.flatMap((argument) => argument());
+    case "URL":
+      return second ? joined(joined(second(), text("/")), first()) : first();
+    case "Object.keys":
+      return list(() => keysOf(first()).map(text));
+    case "Object.values":
+      return list(() => entriesOf(first(), (_, values) => values));
+    case "Object.entries":
+      return list(() => entriesOf(first(), (key, values) => list(() => [text(key), values])));
+    default:
+      return null;
+  }
+}
+
+function entriesOf(object: Values, entry: (key: string, values: Values) => Values): Values[] {
+  return keysOf(object).map((key) => entry(key, fieldOf(object, key)));
+}
+
+/** Null unless it is a known method of a function, a list, a text or the environment. */
+function methodResult(
+  evaluator: Evaluator,
+  owners: Values,
+  args: readonly Lazy[],
+  call: Invocation,
+  frame: Frame | null,
+): Values | null {
+  const name = calleeName(call);
+  const [first = (): Values => [], second] = args;
+  const has = (kind: Value["kind"]): boolean => owners.some((owner) => owner.kind === kind);
+  // A container of services answers with an instance of the class that it is given.
+  const isLookup = /^(?:get|resolve)$/.test(name) && args.length === 1 && has("foreign");
+  if (isLookup && ofKind(first(), "fields").some(({ node }) => ts.isClassLike(node))) return first();
+  if (name === "bind" && has("closure")) return owners;
+  // Fastify's instance answers with itself, and a plugin's is only ever a parameter.
+  const isFluent = name === "withTypeProvider" || (ADDS_TO_ROUTER.test(name) && args.length > 1);
+  if (isFluent && has("parameter")) return owners;
+  if (name === "get" && has("environment")) return memberOf(ENVIRONMENT, patternsOf(first())[0] ?? HOLE);
+  if (has("list")) {
+    if (/^(?:filter|sort|slice|flat)$/.test(name)) return owners;
+    if (name === "concat") return list(() => itemsOf([...owners, ...args.flatMap((more) => more())]));
+    if (name !== "map") return null;
+    const mapped = (item: Values): Values =>
+      ofKind(first(), "closure").flatMap((callback) =>
+        resultOf(evaluator, callback, [() => item], call, frame),
+      );
+    return list(() => evaluator.nested(() => itemsOf(owners).map(mapped), []));
+  }
+  if (!has("text") && !has("variable")) return null;
+  if (name === "toLowerCase") return patternsOf(owners).flatMap((content) => text(content.toLowerCase()));
+  if (name === "toUpperCase") return patternsOf(owners).flatMap((content) => text(content.toUpperCase()));
+  // Replacing by nothing mostly trims a slash.
+  const isTrim =
+    /^(?:trim|toString)$/.test(name) || (name === "replace" && second && patternsOf(second())[0] === "");
+  return isTrim ? owners : null;
+}

@@ -1,0 +1,50 @@
+// Names for code that last through edits to the rest of its file, so that what rests on it need not be read again.
+import { sha256Hex } from "../../../../engine/log/digest.js";
+import { findAll, isTopLevel, perNode, ts } from "../syntax.js";
+import { assignmentsIn, declarationOf, exportsOf } from "./scopes.js";
+
+/** Each top-level statement is known by its text, and by how many before it have the same. */
+const statementKeys = perNode((file: ts.SourceFile): Map<ts.Node, string> => {
+  const counts = new Map<string, number>();
+  return new Map(
+    file.statements.map((statement) => {
+      const digest = sha256Hex(statement.getText(file)).slice(0, 16);
+      counts.set(digest, (counts.get(digest) ?? 0) + 1);
+      return [statement, `${digest}.${counts.get(digest)}`];
+    }),
+  );
+});
+
+function statementOf(node: ts.Node): ts.Node {
+  return ts.findAncestor(node, ({ parent }) => parent?.parent === undefined) as ts.Node;
+}
+
+/** Tells a node from every other in the project, until its top-level statement changes. */
+export const siteOf = perNode((node: ts.Node): string => {
+  const [file, statement] = [node.getSourceFile(), statementOf(node)];
+  const span = [node.getStart(file), node.end].map((offset) => statement.end - offset);
+  return `${file.fileName}@${statementKeys(file).get(statement)}@${span.join("-")};`;
+});
+
+/**
+ * Changes whenever an export may mean something else. It lists the statements that give it, and those that declare or
+ * assign a name in one of them. What they take from other files is asked of those files.
+ */
+export function versionOfExport(file: ts.SourceFile, key: string): string {
+  const { named, whole, stars } = exportsOf(file);
+  const source = named.get(key) ?? whole;
+  const statements = new Set(source ? [statementOf(source)] : []);
+  for (const statement of statements) for (const other of leanedOnBy(statement)) statements.add(other);
+  const keys = statementKeys(file);
+  return [...[...statements].map((statement) => keys.get(statement)), named.has(key), ...stars].join();
+}
+
+const leanedOnBy = perNode((statement: ts.Node): ts.Node[] => {
+  const assignments = assignmentsIn(statement.getSourceFile());
+  return findAll(statement, ts.isIdentifier).flatMap((name) => {
+    const declaration = declarationOf(name);
+    if (declaration === undefined) return [];
+    const assigned = isTopLevel(declaration) ? (assignments.get(name.text) ?? []) : [];
+    return [declaration, ...assigned].map(statementOf);
+  });
+});

@@ -1,0 +1,78 @@
+// What every kind of tool has in common, once its name is known.
+import type { Trait } from "../../../../../projections/graph/model.js";
+import type { Analysis } from "../analysis.js";
+import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Found } from "../facts.js";
+import { type Closure, fieldOf, keysOf, ofKind, type Value, type Values } from "../symbols/values.js";
+import { placeOf, type ts } from "../syntax.js";
+import { enclosingId, isSchema } from "../units.js";
+
+export const SCHEMA_KEYS = [
+  "inputSchema",
+  "input_schema",
+  "parameters",
+  "schema",
+  "paramsSchema",
+  "argsShape",
+];
+export const HANDLER_KEYS = [
+  "execute",
+  "handler",
+  "func",
+  "run",
+  "call",
+  "_call",
+  "invoke",
+  "callback",
+  "cb",
+  "handle",
+];
+const TOOL_NAME = /^[\w./:-]{1,128}$/;
+
+interface Definition {
+  readonly node: ts.Node;
+  /** What runs when it is called. */
+  readonly handlers: readonly ts.Node[];
+  readonly values: Values;
+}
+
+export function addTools(
+  { evaluator, facts }: Analysis,
+  names: readonly string[],
+  { node, handlers, values }: Definition,
+  rest: Partial<Found> = {},
+): void {
+  for (const name of names.filter((other) => TOOL_NAME.test(other))) {
+    const behaviour = behaviourOfHandlers(evaluator, placeOf(node), handlers, traitsOf(values));
+    const standing = handlersIn(values).length === 0 && { standing: "listed" as const };
+    facts.found.push({
+      id: `tool:${name}`,
+      ...behaviour,
+      registrar: enclosingId(node),
+      ...standing,
+      ...rest,
+    });
+  }
+}
+
+function handlersIn(values: Values): Closure[] {
+  return ofKind([...values, ...fieldOf(values, ...HANDLER_KEYS)], "closure");
+}
+
+/** A framework checks the arguments against the schema, if it is given the handler as well. */
+function traitsOf(values: Values): Trait[] {
+  const handlers = handlersIn(values);
+  const schemas = fieldOf(values, ...SCHEMA_KEYS);
+  const isShape = (value: Value): boolean => fieldOf([value], ...keysOf([value])).some(isSchema);
+  const isChecked =
+    [...values, ...schemas].some((value) => isSchema(value) || isShape(value)) ||
+    (handlers.length > 0 && schemas.some(({ kind }) => kind !== "foreign"));
+  const traits = {
+    validates: isChecked,
+    takes_input: handlers.length === 0 || handlers.some(({ node }) => node.parameters.length > 0),
+    authorizes: ofKind(values, "fields").some((options) =>
+      options.keys().some((key) => /^(?:needs|require)Approval$|^canAccess$/.test(key)),
+    ),
+  };
+  return (Object.keys(traits) as (keyof typeof traits)[]).filter((trait) => traits[trait]);
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { SuggestedCheck } from "../../../projections/graph/checks.js";
+import { DEFAULT_BOUNDS, type Dependents } from "../../../projections/graph/impact.js";
+import { isOffered } from "../../../projections/graph/model.js";
+import { isTestFile } from "../../../projections/graph/paths.js";
+import { touchedBy } from "../../../projections/graph/touched.js";
+import { section } from "../../../projections/graph/views.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { suggest } from "../../../projections/kernel/nearest.js";
+import { attempt, type Steps, withJournal } from "../../operation/context.js";
+import { at, count, list } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { affectedBy } from "./affected.js";
+import { asksForChanges, changedFiles, changeFields } from "./changed.js";
+import type { Chart } from "./judged.js";
+import { type Answer, charted, problemsNotice } from "./survey.js";
+
+export interface Impact extends Answer, Dependents {
+  readonly changed: readonly string[];
+  /** The tools, endpoints and commands that are in the changed files, or use what is. */
+  readonly capabilities: readonly string[];
+  /** The test files among the changed files and their dependents. */
+  readonly tests: readonly string[];
+  readonly checks: readonly SuggestedCheck[];
+}
+
+const MOST_SHOWN = 30;
+
+/** A folder stands for its files. A misspelt path must not read as a change that affects nothing. */
+function filesNamed(
+  { graph, target }: Chart,
+  names: readonly string[],
+  deleted: readonly string[],
+): string[] {
+  const known = graph.nodes.filter(({ kind }) => kind === "file").map(({ file }) => file);
+  return names.flatMap((name) => {
+    const path = target.root === target.here.root ? target.here.pathInTree(name) : name;
+    const inside = known.filter((file) => file === path || path === "." || file.startsWith(`${path}/`));
+    if (inside.length > 0) return inside;
+    if (existsSync(join(target.root, path)) || deleted.includes(path)) return [path];
+    throw new CairnError(
+      "NOT_FOUND",
+      `There is no file ${name}.`,
+      known.length === 0 ? "Check its path." : suggest(path, known),
+    );
+  });
+}
+
+export const impact = defineOperation({
+  name: "graph impact",
+  description: "Show what changed files may affect, and which checks to run",
+  example: "cairn graph impact --unpushed",
+  input: {
+    files: list("a changed file (default: those that are not committed)"),
+    ...changeFields,
+    depth: count(`how many imports or calls to follow (default: ${DEFAULT_BOUNDS.depth})`),
+    limit: count(`the most files and capabilities to list (default: ${DEFAULT_BOUNDS.limit})`),
+    at,
+  },
+  cli: { positional: ["files"] },
+  *run({
+    files: names = [],
+    depth = DEFAULT_BOUNDS.depth,
+    limit = DEFAULT_BOUNDS.limit,
+    ...input
+  }): Steps<Impact> {
+    const chart = yield* charted(input.at);
+    const { target, graph, problems } = chart;
+    const asksGit = names.length === 0 || asksForChanges(input);
+    const fromGit = yield* attempt(() =>
+      changedFiles(target, input).catch((error) => (asksGit ? Promise.reject(error) : [])),
+    );
+    const changed = [...new Set([...filesNamed(chart, names, fromGit), ...(asksGit ? fromGit : [])])];
+    const { files, isCut, checks } = yield* withJournal((journal) =>
+      affectedBy(journal, target, changed, { depth, limit }, input.at),
+    );
+    const offered = touchedBy(graph, changed, depth).filter(isOffered);
+    return {
+      changed,
+      files,
+      capabilities: offered.slice(0, limit).map(({ id }) => id),
+      tests: [...changed, ...files.map(({ path }) => path)].filter(isTestFile),
+      checks,
+      isCut: isCut || offered.length > limit,
+      problems,
+    };
+  },
+  text: ({ changed, files, capabilities, tests, checks, isCut }) => {
+    if (changed.length === 0) return "Nothing has changed. For commits, add --unpushed or --base BRANCH.";
+    const lists = {
+      Changed: changed,
+      "Depend on them": files.map(({ path, depth }) => `${path} (depth ${depth})`),
+      Capabilities: capabilities,
+      Tests: tests,
+      "Suggested checks": checks.map(({ command, reason }) => `${command} # ${reason}`),
+    };
+    const sections = Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MOST_SHOWN));
+    return [...sections, ...(isCut ? ["There is more: raise --depth or --limit."] : [])].join("\n");
+  },
+  notice: problemsNotice,
+});

@@ -1,0 +1,69 @@
+// How operations come by a graph. What reads sources loads on first use, and the compiler only if they have changed.
+import * as Effect from "effect/Effect";
+import { FINDING_VIEWS, findingIn, type TrackedFinding } from "../../../projections/graph/findings.js";
+import { nodeNamed } from "../../../projections/graph/graph.js";
+import type { GraphNode } from "../../../projections/graph/model.js";
+import { type Problem, problemLines } from "../../../projections/graph/views.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { suggest } from "../../../projections/kernel/nearest.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { Call, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import type { Chart, Survey } from "./judged.js";
+import type { Recorder } from "./recorder.js";
+import { chosenTarget } from "./target.js";
+
+/** What every answer from the graph carries. */
+export interface Answer {
+  readonly problems: readonly Problem[];
+}
+
+export function problemsNotice<Output extends Answer>({ problems }: Output): string | null {
+  return problemLines(problems).join("\n") || null;
+}
+
+export const withRecorder = Effect.fnUntraced(function* <Result>(
+  use: (recorder: Recorder) => Promise<Result>,
+): Steps<Result> {
+  const { onProgress } = yield* Call;
+  return yield* withJournal(async (journal) =>
+    use(new (await import("./recorder.js")).Recorder(journal, onProgress)),
+  );
+});
+
+/** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
+export function charted(at?: Point): Task<Chart> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.chart(target, at)));
+}
+
+/** The same, with its findings. */
+export function surveyed(at?: Point): Task<Survey> {
+  return Effect.flatMap(chosenTarget(at), (target) =>
+    withRecorder((recorder) => recorder.survey(target, at)),
+  );
+}
+
+export function nodeIn({ graph, target }: Chart, name: string): GraphNode {
+  return nodeNamed(graph, name, target.here.pathInTree(name));
+}
+
+/** Open or closed. */
+export function findingNamed({ findings, target }: Survey, id: string, at?: Point): Task<TrackedFinding> {
+  return query(
+    FINDING_VIEWS,
+    (states) => {
+      const finding = findings.find((other) => other.id === id) ?? findingIn(states, target.graph, id);
+      if (finding !== null) return finding;
+      throw new CairnError(
+        "NOT_FOUND",
+        `There has been no finding "${id}" here.`,
+        findings.length === 0
+          ? "None is open: cairn graph findings"
+          : suggest(
+              id,
+              findings.map((other) => other.id),
+            ),
+      );
+    },
+    at,
+  );
+}

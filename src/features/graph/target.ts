@@ -1,0 +1,73 @@
+// Which folder a command is about, and what `cairn.json` says of it.
+import { realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import * as Effect from "effect/Effect";
+import { GraphChosen } from "../../../projections/graph/events.js";
+import type { Rule } from "../../../projections/graph/judge.js";
+import { GraphSetting, rulesOf, SETTING_EXAMPLE } from "../../../projections/graph/settings.js";
+import { choices } from "../../../projections/graph/state.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { attempt, query, type Steps, transact, workspace } from "../../operation/context.js";
+import { optionalText } from "../../operation/fields.js";
+import type { Workspace } from "../../platform/workspace.js";
+import type { Scope } from "./extract/sources.js";
+
+export interface Target extends Scope {
+  readonly here: Workspace;
+  /** Names the folder in the log without giving its path away. */
+  readonly graph: string;
+  readonly rules: readonly Rule[];
+  /** Changes whenever the settings do. */
+  readonly settings: string;
+}
+
+export const folder = optionalText("the folder to scan (default: the top of the tree)");
+
+/** Paths are relative to the top of the tree, or to the folder itself if it lies outside. */
+export async function targetAt(here: Workspace, given: string | undefined): Promise<Target> {
+  const path = resolve(here.cwd, given ?? here.root);
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new CairnError(
+      "NOT_FOUND",
+      `There is no folder ${path}.`,
+      "Name one that exists: cairn graph scan DIR",
+    );
+  const real = realpathSync.native(path);
+  const inTree = here.pathInTree(real);
+  const setting = (await here.config()).section("graph", GraphSetting, SETTING_EXAMPLE) ?? {};
+  return {
+    ...(isAbsolute(inTree) ? { root: real, folder: "." } : { root: here.root, folder: inTree }),
+    exclude: setting.exclude ?? [],
+    here,
+    graph: sha256Hex(real).slice(0, 16),
+    rules: rulesOf(setting),
+    settings: JSON.stringify(setting),
+  };
+}
+
+/** The folder that was last scanned from this worktree, or else its top. */
+export const chosenTarget = Effect.fnUntraced(function* (at?: Point): Steps<Target> {
+  const here = yield* workspace;
+  const choice = yield* query({ choices }, (states) => states.choices.get(here.worktree), at);
+  // Redaction has put a tilde for the home folder.
+  const path = choice && resolve(here.root, choice.folder.replace(/^~(?=\/|$)/, homedir));
+  return yield* attempt(() => targetAt(here, path));
+});
+
+export function choiceOf({ here, graph, root, folder }: Target): Draft {
+  return draft(GraphChosen, { worktree: here.worktree, graph, folder: root === here.root ? folder : root });
+}
+
+/** Makes a folder the one that questions in this worktree are about. */
+export const choose = Effect.fnUntraced(function* (given: string | undefined): Steps<Target> {
+  const here = yield* workspace;
+  const target = yield* attempt(() => targetAt(here, given));
+  yield* transact({ choices }, (states) =>
+    states.choices.get(here.worktree)?.graph === target.graph ? [] : [choiceOf(target)],
+  );
+  return target;
+});

@@ -1,0 +1,88 @@
+// When a capability appeared, and what an agent was doing just before.
+import { AgentPrompted, ToolCalled } from "../../../projections/activity/events.js";
+import {
+  FindingClosed,
+  FindingDismissed,
+  FindingOpened,
+  GraphChanged,
+  GraphScanned,
+} from "../../../projections/graph/events.js";
+import type { TrackedFinding } from "../../../projections/graph/findings.js";
+import { scans } from "../../../projections/graph/state.js";
+import { Tracer, type TraceStep } from "../../../projections/graph/trace.js";
+import { dismissalLines, evidenceLines, findingLine, section } from "../../../projections/graph/views.js";
+import { minute, oneLine } from "../../../projections/kernel/text.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
+import { Catalog } from "../../engine/replay/catalog.js";
+import { type Steps, withJournal } from "../../operation/context.js";
+import { at, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Answer, findingNamed, nodeIn, problemsNotice, surveyed } from "./survey.js";
+
+export interface Trace extends Answer {
+  readonly subject: string;
+  readonly finding: TrackedFinding | null;
+  /** Oldest first. */
+  readonly steps: readonly TraceStep[];
+}
+
+/** Agents' actions are looked for this far back, so that a long history costs a new graph nothing. */
+const DAYS_BEFORE_FIRST_SCAN = 7;
+const EVENTS = [
+  GraphChanged,
+  GraphScanned,
+  FindingOpened,
+  FindingClosed,
+  FindingDismissed,
+  AgentPrompted,
+  ToolCalled,
+];
+
+export const trace = defineOperation({
+  name: "graph trace",
+  description: "Show when a finding or a node appeared, and the agents' actions behind it",
+  example: "cairn graph trace tool:create_issue",
+  input: { id: text("a finding's id, or a node's id or name"), at },
+  cli: { positional: ["id"] },
+  *run(input): Steps<Trace> {
+    const survey = yield* surveyed(input.at);
+    const { graph, target, problems } = survey;
+    const finding = /^[a-z\d-]+-[\da-f]{10}$/.test(input.id)
+      ? yield* findingNamed(survey, input.id, input.at)
+      : null;
+    // A node that is gone still has a history, under its full id.
+    const isGone = /^[a-z]+:/.test(input.id) && graph.node(input.id) === undefined;
+    const subject = finding?.subject ?? (isGone ? input.id : nodeIn(survey, input.id).id);
+    const tracer = new Tracer(
+      { graph: target.graph, worktree: target.here.worktree, finding: finding?.id ?? null },
+      subject,
+      graph,
+    );
+    yield* withJournal(async (journal) => {
+      const since = await journal.query({ scans }, (states) => states.scans.get(target.graph)?.since);
+      const after =
+        since === undefined ? undefined : new Date(Date.parse(since) - DAYS_BEFORE_FIRST_SCAN * DAY_MS);
+      const filter = { types: EVENTS.map(({ type }) => type), after, at: input.at };
+      for await (const batch of journal.reading(new Catalog(EVENTS)).batches(filter))
+        for (const event of batch) tracer.take(event);
+    });
+    const steps = tracer.steps();
+    // It was never there, which this refuses with the nearest name.
+    if (isGone && steps.length === 0) nodeIn(survey, input.id);
+    return { subject, finding, steps, problems };
+  },
+  text: ({ subject, finding, steps }) =>
+    [
+      ...(finding
+        ? [findingLine(finding), ...dismissalLines(finding), ...evidenceLines(finding)]
+        : [oneLine(subject)]),
+      ...section(
+        "History",
+        steps.map(({ id, at: time, actor, summary }) => `${minute(time)} ${actor}: ${summary} [${id}]`),
+      ),
+      ...(steps.some(({ type }) => type === ToolCalled.type)
+        ? []
+        : ["No agent's action on these files is recorded."]),
+    ].join("\n"),
+  notice: problemsNotice,
+});

@@ -1,0 +1,45 @@
+import { problemLines } from "../../../projections/graph/views.js";
+import { counted, printable } from "../../../projections/kernel/text.js";
+import { attempt, Call, Session, type Steps } from "../../operation/context.js";
+import { defineOperation } from "../../operation/operation.js";
+import { differenceLines, summarised } from "./differences.js";
+import { choose, folder, targetAt } from "./target.js";
+
+export const watch = defineOperation({
+  name: "graph watch",
+  description: "Keep the graph in step with the files, until stopped",
+  example: "cairn graph watch",
+  input: { folder },
+  cli: { positional: ["folder"], runsUntilStopped: true },
+  *run(input): Steps<{ readonly scans: number }> {
+    let target = yield* choose(input.folder);
+    const { journal, workspace } = yield* Session;
+    const call = yield* Call;
+    const say = (lines: readonly string[]): void =>
+      call.onOutput?.(Buffer.from(`${printable(lines.join("\n"))}\n`), "stdout");
+    return yield* attempt(async (interruption) => {
+      const signal = AbortSignal.any([interruption, journal.closing, ...(call.signal ? [call.signal] : [])]);
+      const recorder = new (await import("./recorder.js")).Recorder(journal);
+      const watcher = new (await import("./extract/watcher.js")).SourceWatcher();
+      let scans = 0;
+      try {
+        for (; !signal.aborted; await watcher.wait(signal)) {
+          const { settings } = target;
+          // Settings that are half written must not end the watch: the last good ones hold meanwhile.
+          target = await targetAt(workspace(), input.folder).catch(() => target);
+          if (!(await watcher.refresh(target)) && scans > 0 && settings === target.settings) continue;
+          const survey = await recorder.scan(target, watcher.sources);
+          say([
+            ...differenceLines(summarised(survey)),
+            ...problemLines(survey.problems),
+            ...(scans++ === 0 ? ["Watching."] : []),
+          ]);
+        }
+      } finally {
+        watcher.close();
+      }
+      return { scans };
+    });
+  },
+  text: ({ scans }) => `Stopped after ${counted(scans, "scan")}.`,
+});

@@ -1,0 +1,78 @@
+import { resolve } from "node:path";
+import { docket } from "../../../projections/decisions/state.js";
+import { type Action, type Locate, targetsOf } from "../../../projections/guard/targets.js";
+import {
+  describeFinding,
+  type Finding,
+  judgeAction,
+  strictestFirst,
+} from "../../../projections/guard/verdict.js";
+import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import { clip, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import type { Point } from "../../engine/replay/filter.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { timeAt } from "../../operation/clock.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { followed } from "../decisions/links.js";
+import type { Enforcement } from "./enforce.js";
+
+const MOST_WARNINGS = 5;
+
+export async function judge(
+  journal: Journal,
+  here: Workspace,
+  action: Action,
+  hasMemories: boolean,
+  at?: Point,
+): Promise<Finding[]> {
+  // Policies are stored redacted, so the action is compared in the same form.
+  const { surroundings } = journal.author;
+  const redactor = new Redactor(surroundings);
+  const locate: Locate = (typed, folders) => {
+    const path = resolve(
+      here.cwd,
+      ...[...(folders ?? [here.root]), typed].map((step) => step.replace(/^~(?=\/|$)/, surroundings.home)),
+    );
+    // What holds the tree holds all that is in it.
+    const top = here.root.startsWith(`${path.replace(/\/$/, "")}/`) ? [here.root] : [];
+    return [...new Set([path, followed(path), ...top])].map((name) => redactor.text(here.pathInTree(name)));
+  };
+  const redacted = redactor.value(action);
+  const nowMs = Date.parse(timeAt(at));
+  const targets = targetsOf(redacted, locate);
+  const findings = await journal.query(
+    { docket },
+    (states) => judgeAction(states.docket, redacted, targets, nowMs),
+    at,
+  );
+  const warnings = hasMemories
+    ? await (await import("./memories.js")).warningsFor(journal, here, redacted, targets, at)
+    : [];
+  return strictestFirst([...findings, ...warnings]);
+}
+
+function askCommand({ files, commands }: Action): string {
+  const flags = [
+    ...files.flatMap((path) => ["--file", path]),
+    ...commands.flatMap((line) => ["--command", line]),
+  ];
+  return shellWords(["cairn", "guard", "--ask", ...flags]);
+}
+
+export function enforcementOf(findings: readonly Finding[], action: Action): Enforcement {
+  const lines = (effect: Finding["effect"]): string[] =>
+    findings
+      .filter((finding) => finding.effect === effect)
+      .map((finding) => oneLine(clip(describeFinding(finding), 900)));
+  const [block, review] = [lines("block")[0], lines("review")[0]];
+  return {
+    block: block === undefined ? null : `Cairn says ${block}. Only a person can lift this.`,
+    review:
+      review === undefined
+        ? null
+        : `Cairn says ${review}. Ask a person first: ${oneLine(clip(askCommand(action), 900))}`,
+    warnings: lines("warn")
+      .slice(0, MOST_WARNINGS)
+      .map((line) => `Cairn says ${line}.`),
+  };
+}

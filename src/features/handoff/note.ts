@@ -1,0 +1,25 @@
+import { NoteAdded } from "../../../projections/handoff/events.js";
+import { type Note, noteOf } from "../../../projections/handoff/state.js";
+import { noteMarkdown } from "../../../projections/handoff/views.js";
+import { record, type Steps, workspace } from "../../operation/context.js";
+import { text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Recorded, withRedactions } from "../../operation/recorded.js";
+import { ownerOf } from "../workflow/owner.js";
+import { messageFields } from "./message.js";
+
+export const note = defineOperation({
+  name: "note",
+  description: "Leave a note for whoever works here next",
+  example: 'cairn note "The cache must be warm before the first request" --file src/cache.ts',
+  input: { text: text("the note"), ...messageFields },
+  cli: { positional: ["text"] },
+  *run(input): Steps<Recorded & Note> {
+    const here = yield* workspace;
+    const workflow = (yield* ownerOf(here, input.workflow)) ?? undefined;
+    const data = { ...input, workflow, files: input.files?.map((path) => here.pathInTree(path)) };
+    const { event, redactions } = yield* record(NoteAdded, data);
+    return { ...noteOf(event), redactions };
+  },
+  text: (added) => withRedactions(added, noteMarkdown(added)),
+});

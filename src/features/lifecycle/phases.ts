@@ -1,0 +1,220 @@
+import * as Effect from "effect/Effect";
+import type { Draft, EventOf } from "../../../projections/kernel/event.js";
+import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import {
+  addPhase,
+  blockPhase,
+  commitPhase,
+  reopenPhase,
+  skipPhase,
+  startPhase,
+  type Target,
+} from "../../../projections/workflow/decide.js";
+import type { PhaseAdded } from "../../../projections/workflow/events.js";
+import { phaseNamed } from "../../../projections/workflow/phases.js";
+import { chosenWorkflow, noWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import type { Phase, Workflow } from "../../../projections/workflow/state.js";
+import { phaseLine } from "../../../projections/workflow/views.js";
+import type { Appended } from "../../engine/replay/commits.js";
+import { query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
+import * as fields from "../../operation/fields.js";
+import { defineOperation, type Operation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import type { Tree } from "../../platform/tree.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { comparableChecks, currentTree, markTree } from "../evidence/trees.js";
+import { standing } from "../overview/progress.js";
+import { change, close, closingFields, closingRequest, findTarget } from "../workflow/steps.js";
+
+export interface PhaseChanged extends Recorded {
+  readonly phase: Phase;
+  readonly workflow: Workflow;
+  readonly nextAction: string;
+}
+
+const { text, workflow } = fields;
+const id = text("the phase's id");
+const cli = { positional: ["id"] };
+
+/** Finds the workflow. It also reads the config, since a broken one is better reported before a write than after. */
+function begin(name: string | undefined): Task<readonly [Workspace, Target]> {
+  return Effect.flatMap(workspace, (here) =>
+    Effect.map(
+      Effect.andThen(comparableChecks(here), findTarget(here, name)),
+      (target) => [here, target] as const,
+    ),
+  );
+}
+
+const answer = Effect.fnUntraced(function* (
+  here: Workspace,
+  target: Target,
+  phase: string,
+  written: Appended & { readonly tree?: Tree | null },
+): Steps<PhaseChanged> {
+  const { status } = yield* standing(here, { workflow: target.workflow.id }, written.tree);
+  const changed = status.workflow as Workflow;
+  return {
+    ...recorded(written),
+    phase: phaseNamed(changed, phase),
+    workflow: changed,
+    nextAction: status.nextAction,
+  };
+});
+
+function changeText(changed: PhaseChanged): string {
+  return withRedactions(
+    changed,
+    phaseLine(changed.workflow, changed.phase),
+    `Next: ${oneLine(changed.nextAction)}`,
+  );
+}
+
+export const start = defineOperation({
+  name: "phase start",
+  description: "Start a phase, or restart a blocked one",
+  example: "cairn phase start build",
+  input: { id, workflow },
+  cli,
+  *run(input): Steps<PhaseChanged> {
+    const [here, found] = yield* begin(input.workflow);
+    const tree = yield* currentTree(here);
+    const mark = yield* markTree(tree);
+    const written = yield* change(here, found, (target) =>
+      startPhase(target, phaseNamed(target.workflow, input.id), mark),
+    );
+    return yield* answer(here, found, input.id, { ...written, tree });
+  },
+  text: changeText,
+});
+
+export const commit = defineOperation({
+  name: "phase commit",
+  description: "Close a phase, if its checks pass on this content",
+  example: 'cairn phase commit build --summary "Added the form and its tests"',
+  input: { id, ...closingFields },
+  cli,
+  *run(input): Steps<PhaseChanged> {
+    const [here, found] = yield* begin(input.workflow);
+    const baseline = phaseNamed(found.workflow, input.id).startTree ?? found.workflow.landmark.tree;
+    const tree = yield* currentTree(here);
+    const closing = yield* closingRequest(here, input, baseline, tree);
+    const written = yield* close(here, found, closing, (target, evidence, request) =>
+      commitPhase(target, phaseNamed(target.workflow, input.id), evidence, request),
+    );
+    return yield* answer(here, found, input.id, { ...written, tree });
+  },
+  text: changeText,
+});
+
+export interface ReasonInput {
+  readonly id: string;
+  readonly reason: string;
+  readonly workflow?: string | undefined;
+}
+
+function withReason(
+  declaration: Pick<Operation, "name" | "description" | "example">,
+  decide: (target: Target, phase: Phase, reason: string) => Draft[],
+): Operation<ReasonInput, PhaseChanged> {
+  return defineOperation({
+    ...declaration,
+    input: { id, reason: text("why, for the record"), workflow },
+    cli,
+    *run(input): Steps<PhaseChanged> {
+      const [here, found] = yield* begin(input.workflow);
+      const written = yield* change(here, found, (target) =>
+        decide(target, phaseNamed(target.workflow, input.id), input.reason),
+      );
+      return yield* answer(here, found, input.id, written);
+    },
+    text: changeText,
+  });
+}
+
+export const block = withReason(
+  {
+    name: "phase block",
+    description: "Record what stops a phase",
+    example: 'cairn phase block deploy --reason "No staging key"',
+  },
+  blockPhase,
+);
+
+export const skip = withReason(
+  {
+    name: "phase skip",
+    description: "Leave a phase out",
+    example: 'cairn phase skip docs --reason "Nothing public changed"',
+  },
+  skipPhase,
+);
+
+export const reopen = withReason(
+  {
+    name: "phase reopen",
+    description: "Make a completed, skipped or blocked phase pending again",
+    example: 'cairn phase reopen build --reason "The form loses input"',
+  },
+  reopenPhase,
+);
+
+export const add = defineOperation({
+  name: "phase add",
+  description: "Add a phase to the workflow",
+  example: 'cairn phase add "Write the docs" --id docs --depends-on build --check lint',
+  input: {
+    title: text("what the phase is"),
+    id: fields.optionalText("its id (default: made from the title)"),
+    description: fields.optionalText("more about it"),
+    acceptance: fields.list("something that must be true when it is done"),
+    dependsOn: fields.list("a phase that comes first"),
+    checks: fields.list("a check that it requires"),
+    files: fields.files,
+    workflow,
+  },
+  cli: { positional: ["title"] },
+  *run(input): Steps<PhaseChanged> {
+    const [here, found] = yield* begin(input.workflow);
+    // The id is made from the title and can never be erased, so the title is redacted first.
+    const redactor = new Redactor((yield* Session).journal.author.surroundings);
+    const { description = "", acceptance = [], dependsOn = [], checks = [], files = [] } = input;
+    const title = redactor.text(input.title);
+    const request = {
+      id: input.id,
+      title,
+      description,
+      acceptance,
+      dependsOn,
+      checks,
+      files: files.map((path) => here.pathInTree(path)),
+    };
+    const written = yield* change(here, found, (target) => addPhase(target, request));
+    const [{ data }] = written.events as [EventOf<typeof PhaseAdded>];
+    return yield* answer(here, found, data.phase, {
+      ...written,
+      redactions: written.redactions + redactor.count,
+    });
+  },
+  text: changeText,
+});
+
+export const list = defineOperation({
+  name: "phase list",
+  description: "List every phase of the workflow",
+  example: "cairn phase list",
+  input: { workflow, at: fields.at },
+  *run(input): Steps<Workflow> {
+    const { worktree } = yield* workspace;
+    const chosen = yield* query(
+      WORKFLOW_VIEWS,
+      (states) => chosenWorkflow(states, { worktree, workflow: input.workflow }),
+      input.at,
+    );
+    if (chosen === null) throw noWorkflow();
+    return chosen;
+  },
+  text: (chosen) =>
+    chosen.phases.map((phase) => phaseLine(chosen, phase)).join("\n") || "The workflow has no phases.",
+});

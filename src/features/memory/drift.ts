@@ -1,0 +1,76 @@
+// The exported views as they should be, and how those on disk differ from that.
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import * as Effect from "effect/Effect";
+import { liveDecisions, unanswered } from "../../../projections/decisions/state.js";
+import { stands } from "../../../projections/memory/bearing.js";
+import { PAGE_NAMES, type PageName, pagesOf, unstamped } from "../../../projections/memory/pages.js";
+import { isSound } from "../../../projections/memory/trust.js";
+import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
+import { attempt, query, type Steps } from "../../operation/context.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { consult, memoriesWithStatus } from "./knowledge.js";
+import { settingsOf } from "./settings.js";
+
+export interface Page {
+  /** Relative to the top of the tree. */
+  readonly path: string;
+  readonly body: string;
+  /** `foreign` is a file that Cairn did not write. */
+  readonly state: "current" | "drifted" | "missing" | "foreign";
+}
+
+function onDisk({ root }: Workspace, path: string): ReturnType<typeof unstamped> | undefined {
+  const file = resolve(root, path);
+  return existsSync(file) ? unstamped(readFileSync(file, "utf8")) : undefined;
+}
+
+const pathsOf = Effect.fnUntraced(function* (here: Workspace): Steps<(readonly [PageName, string])[]> {
+  const { exportFolder } = yield* attempt(() => settingsOf(here));
+  return PAGE_NAMES.map((name) => [name, here.pathInTree(resolve(here.root, exportFolder, name))]);
+});
+
+export const pagesHere = Effect.fnUntraced(function* (here: Workspace, workflow?: string): Steps<Page[]> {
+  const bodies = pagesOf({
+    situation: yield* query(OVERVIEW_VIEWS, (states) =>
+      situationOf(states, { worktree: here.worktree, workflow }),
+    ),
+    memories: (yield* memoriesWithStatus(here, ["approved"])).filter(
+      (found) => found.scope === "project" && isSound(found),
+    ),
+    ...(yield* consult((knowledge) => ({
+      decisions: liveDecisions(knowledge.docket).filter(
+        (decision) => decision.status === "approved" && stands(knowledge, decision),
+      ),
+      questions: unanswered(knowledge.docket),
+    }))),
+  });
+  return (yield* pathsOf(here)).map(([name, path]) => {
+    const [found, body] = [onDisk(here, path), bodies[name]];
+    const state =
+      found === undefined
+        ? "missing"
+        : found === null
+          ? "foreign"
+          : found.body === body
+            ? "current"
+            : "drifted";
+    return { path, body, state };
+  });
+});
+
+export function describeDrift({ path, state }: Pick<Page, "path" | "state">): string {
+  const problems = {
+    current: "is current",
+    drifted: "differs from the record",
+    missing: "is missing",
+    foreign: "was not written by Cairn",
+  };
+  return `${path} ${problems[state]}.`;
+}
+
+/** One sentence for each view that `memory export` would change. None if nothing was ever exported. */
+export const exportDrift = Effect.fnUntraced(function* (here: Workspace): Steps<string[]> {
+  if (!(yield* pathsOf(here)).some(([, path]) => onDisk(here, path))) return [];
+  return (yield* pagesHere(here)).filter(({ state }) => state !== "current").map(describeDrift);
+});

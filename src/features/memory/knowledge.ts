@@ -1,0 +1,76 @@
+// Reading and writing memory, with what became of its sources and its files.
+import * as Effect from "effect/Effect";
+import type { Reviewer } from "../../../projections/decisions/review.js";
+import type { Draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { memoryNamed } from "../../../projections/memory/decide.js";
+import type { MemoryStatus } from "../../../projections/memory/events.js";
+import { type Memory, memoriesThatAre } from "../../../projections/memory/state.js";
+import {
+  type Doubted,
+  doubted,
+  type JudgedMemory,
+  judged,
+  KNOWLEDGE,
+  type Knowledge,
+} from "../../../projections/memory/trust.js";
+import { shown } from "../../../projections/memory/views.js";
+import type { Appended } from "../../engine/replay/commits.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { attempt, query, type Task, transact, withJournal } from "../../operation/context.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { reviewerFor } from "../decisions/steps.js";
+import { digestsOf } from "./digests.js";
+import { settingsOf } from "./settings.js";
+
+export const erasures: Task<Knowledge["isErased"]> = withJournal((journal) => journal.erasures());
+
+export function consult<Answer>(ask: (knowledge: Knowledge) => Answer, at?: Point): Task<Answer> {
+  return Effect.flatMap(erasures, (isErased) =>
+    query(KNOWLEDGE, (states) => ask({ ...states, isErased }), at),
+  );
+}
+
+export function amend(decide: (knowledge: Knowledge) => readonly Draft[]): Task<Appended> {
+  return Effect.flatMap(erasures, (isErased) =>
+    transact(KNOWLEDGE, (states) => decide({ ...states, isErased })),
+  );
+}
+
+/** Today's files say nothing of the past, so there nothing is stale. */
+export function againstFiles(here: Workspace, some: readonly Doubted[], at?: Point): JudgedMemory[] {
+  const digests = digestsOf(here, at === undefined ? some : []);
+  return some.map((found) => shown(judged(found, digests)));
+}
+
+export function memoriesFound(
+  here: Workspace,
+  find: (index: Index) => Memory[],
+  at?: Point,
+): Task<JudgedMemory[]> {
+  const finding = consult(
+    (knowledge) => find(knowledge.memory).map((found) => doubted(knowledge, found)),
+    at,
+  );
+  return Effect.map(finding, (found) => againstFiles(here, found, at));
+}
+
+export function memoriesNamed(here: Workspace, ids: readonly string[], at?: Point): Task<JudgedMemory[]> {
+  return memoriesFound(here, (index) => ids.map((id) => memoryNamed(index, id)), at);
+}
+
+/** Oldest first. */
+export function memoriesWithStatus(
+  here: Workspace,
+  statuses: readonly MemoryStatus[],
+  at?: Point,
+): Task<JudgedMemory[]> {
+  return memoriesFound(here, (index) => memoriesThatAre(index, statuses), at);
+}
+
+export function memoryReviewer(here: Workspace, person?: string): Task<Reviewer> {
+  return Effect.flatMap(
+    attempt(() => settingsOf(here)),
+    ({ allowSelfApproval }) => reviewerFor(person, allowSelfApproval),
+  );
+}

@@ -1,0 +1,206 @@
+import * as Effect from "effect/Effect";
+import type { Reviewer } from "../../../projections/decisions/review.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import {
+  memoryNamed,
+  reviewMemory,
+  supersedeMemory,
+  type Verdict,
+} from "../../../projections/memory/decide.js";
+import { isFlagged } from "../../../projections/memory/health.js";
+import { doubted, type JudgedMemory } from "../../../projections/memory/trust.js";
+import { describeMemory, memoryText } from "../../../projections/memory/views.js";
+import { attempt, type Steps, type Task, workspace } from "../../operation/context.js";
+import { flag, list, optionalText, text } from "../../operation/fields.js";
+import { defineOperation, type Operation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { by, confirmed } from "../decisions/steps.js";
+import { digestsOf } from "./digests.js";
+import { amend, memoriesNamed, memoriesWithStatus, memoryReviewer } from "./knowledge.js";
+import { personPresent } from "./person.js";
+import { memoryFields, state } from "./propose.js";
+
+export interface Reviewed extends Recorded {
+  /** As they are now. */
+  readonly memories: readonly JudgedMemory[];
+}
+
+export interface BatchInput {
+  readonly ids?: readonly string[] | undefined;
+  readonly all?: boolean | undefined;
+  readonly reason?: string | undefined;
+  readonly by?: string | undefined;
+}
+
+export function memoryLines(some: readonly JudgedMemory[]): string[] {
+  return some.map((found) => `- ${oneLine(describeMemory(found))}`);
+}
+
+function candidates(here: Workspace): Task<JudgedMemory[]> {
+  return memoriesWithStatus(here, ["candidate"]);
+}
+
+/** All of them in one commit, or none. */
+const apply = Effect.fnUntraced(function* (
+  here: Workspace,
+  some: readonly JudgedMemory[],
+  verdict: Verdict,
+  reviewer: Reviewer,
+): Steps<Reviewed> {
+  const ids = [...new Set(some.map(({ id }) => id))];
+  if (ids.length === 0) return { id: null, redactions: 0, memories: [] };
+  const digests = digestsOf(here, some);
+  const written = yield* amend((knowledge) =>
+    ids.flatMap((id) =>
+      reviewMemory(doubted(knowledge, memoryNamed(knowledge.memory, id)), { ...verdict, digests }, reviewer),
+    ),
+  );
+  return { ...recorded(written), memories: yield* memoriesNamed(here, ids) };
+});
+
+function reviewedText(done: Reviewed): string {
+  return withRedactions(done, ...memoryLines(done.memories)) || "No candidate awaits review.";
+}
+
+function inBatch(
+  to: Verdict["to"],
+  declaration: Pick<Operation, "name" | "description" | "example">,
+): Operation<BatchInput, Reviewed> {
+  const all = flag(
+    to === "invalidated" ? "every approved memory that is stale or flagged" : "every candidate",
+  );
+  return defineOperation({
+    ...declaration,
+    input: { ids: list("a memory's id"), all, reason: optionalText("why, for the record"), by },
+    cli: { positional: ["ids"] },
+    *run({ ids = [], all = false, reason = null, by: person }): Steps<Reviewed> {
+      if (all === ids.length > 0)
+        throw new CairnError(
+          "INVALID_INPUT",
+          "Give either ids or --all.",
+          `For example: ${declaration.example}`,
+        );
+      const here = yield* workspace;
+      const some = yield* all ? everyOneFor(here, to) : memoriesNamed(here, ids);
+      const reviewer = yield* memoryReviewer(here, person);
+      const question = [`Should these be ${to}?`, ...memoryLines(some)].join("\n");
+      return yield* apply(
+        here,
+        some,
+        { to, reason },
+        some.length === 0 ? reviewer : yield* confirmed(reviewer, question),
+      );
+    },
+    text: reviewedText,
+  });
+}
+
+function everyOneFor(here: Workspace, to: Verdict["to"]): Task<JudgedMemory[]> {
+  if (to !== "invalidated")
+    return Effect.map(candidates(here), (some) =>
+      some.filter((found) => to === "rejected" || !isFlagged(found)),
+    );
+  const approved = memoriesWithStatus(here, ["approved"]);
+  return Effect.map(approved, (some) =>
+    some.filter((found) => isFlagged(found) || found.staleFiles.length > 0),
+  );
+}
+
+export const approve = inBatch("approved", {
+  name: "memory approve",
+  description: "Approve candidates, or vouch again for stale or aged memories",
+  example: "cairn memory approve ID OTHER_ID",
+});
+
+export const reject = inBatch("rejected", {
+  name: "memory reject",
+  description: "Reject candidates, which are then not proposed again",
+  example: 'cairn memory reject --all --reason "Routine work"',
+});
+
+export const invalidate = inBatch("invalidated", {
+  name: "memory invalidate",
+  description: "Retire memories that are no longer true",
+  example: 'cairn memory invalidate ID --reason "The cache is gone"',
+});
+
+export const supersede = defineOperation({
+  name: "memory supersede",
+  description: "Replace a memory with new text, or with another memory",
+  example: 'cairn memory supersede ID "The tests set TZ themselves"',
+  input: {
+    id: text("the id of the memory to replace"),
+    text: optionalText("what to remember instead; it takes over once it is approved"),
+    with: optionalText("the id of an approved memory that takes over"),
+    ...memoryFields,
+    by,
+  },
+  cli: { positional: ["id", "text"] },
+  *run(input): Steps<Reviewed> {
+    const { text: statement, with: successor } = input;
+    if ((statement === undefined) === (successor === undefined))
+      throw new CairnError(
+        "INVALID_INPUT",
+        "Give either new text or --with.",
+        'For example: cairn memory supersede ID "…"',
+      );
+    const here = yield* workspace;
+    const [older] = (yield* memoriesNamed(here, [input.id])) as [JudgedMemory];
+    const reviewer = yield* memoryReviewer(here, input.by);
+    if (statement === undefined) {
+      const written = yield* amend((knowledge) =>
+        supersedeMemory(knowledge, older.id, successor as string, reviewer),
+      );
+      return { ...recorded(written), memories: yield* memoriesNamed(here, [older.id, successor as string]) };
+    }
+    const { id, redactions, memory } = yield* state(here, { ...input, text: statement }, older);
+    // A person who types the replacement has reviewed it.
+    if (reviewer.via === "terminal") yield* apply(here, [memory], { to: "approved", reason: null }, reviewer);
+    return { id, redactions, memories: yield* memoriesNamed(here, [older.id, id]) };
+  },
+  text: (done) => {
+    const waits = done.memories[1]?.status === "candidate";
+    return [
+      reviewedText(done),
+      ...(waits ? [`It takes over when a person approves it: cairn memory approve ${done.id}`] : []),
+    ].join("\n");
+  },
+});
+
+export const review = defineOperation({
+  name: "memory review",
+  description: "Go through the candidates one by one, or list them if nobody is there to ask",
+  example: "cairn memory review",
+  input: { by },
+  *run(
+    input,
+  ): Steps<{ readonly reviewed: readonly JudgedMemory[]; readonly waiting: readonly JudgedMemory[] }> {
+    const here = yield* workspace;
+    const person = yield* personPresent(yield* memoryReviewer(here, input.by));
+    const reviewed: JudgedMemory[] = [];
+    // An MCP call begins again with each answer, and would come back to whatever was skipped.
+    const skip = person?.reviewer.via === "terminal" ? ["skip"] : [];
+    for (const candidate of person === null ? [] : yield* candidates(here)) {
+      const options = [...(isFlagged(candidate) ? [] : ["approve"]), "reject", ...skip, "quit"];
+      const choice = yield* attempt(async () => person?.choose(memoryText(candidate), options));
+      if (!person || !choice || choice === "quit") break;
+      if (choice === "skip") continue;
+      const verdict = { to: choice === "approve" ? "approved" : "rejected", reason: null } as const;
+      reviewed.push(...(yield* apply(here, [candidate], verdict, person.reviewer)).memories);
+    }
+    return { reviewed, waiting: yield* candidates(here) };
+  },
+  text: ({ reviewed, waiting }) =>
+    [
+      ...memoryLines(reviewed),
+      ...(waiting.length === 0
+        ? ["No candidate awaits review."]
+        : [
+            "Awaiting review:",
+            ...memoryLines(waiting),
+            "Decide with: cairn memory approve ID…, or cairn memory reject ID…",
+          ]),
+    ].join("\n"),
+});

@@ -1,0 +1,19 @@
+import * as Effect from "effect/Effect";
+import { contributionOf, gather } from "../../../projections/memory/topics.js";
+import type { Contribution } from "../../../projections/shared/topics.js";
+import { timeAt } from "../../operation/clock.js";
+import { type Steps, withJournal } from "../../operation/context.js";
+import type { OverviewRequest } from "../overview/contributions.js";
+import { againstFiles, consult } from "./knowledge.js";
+import { readerAt } from "./settings.js";
+
+export const topicsFor = Effect.fnUntraced(function* ({
+  here,
+  situation,
+  at,
+  isBrief,
+}: OverviewRequest): Steps<Contribution> {
+  const reader = yield* withJournal((journal) => readerAt(here, journal));
+  const found = yield* consult((knowledge) => gather(knowledge, situation, timeAt(at), reader, isBrief), at);
+  return contributionOf({ ...found, memories: againstFiles(here, found.memories, at) });
+});

@@ -1,0 +1,59 @@
+import { clip } from "../../../projections/kernel/text.js";
+import { baselineOf, briefOf, DEFAULT_BUDGET } from "../../../projections/overview/brief.js";
+import type { Status } from "../../../projections/overview/status.js";
+import type { Fitted } from "../../../projections/shared/budget.js";
+import { type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
+import { at, count, workflow } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { changesSince } from "../evidence/trees.js";
+import { standing } from "./progress.js";
+
+export interface Resumed extends Omit<Fitted, "text"> {
+  /** Markdown. */
+  readonly brief: string;
+  readonly budget: number;
+  readonly nextAction: string;
+}
+
+const FAILURE_LINES = 8;
+const FAILURE_LINE_LENGTH = 160;
+
+export const resume = defineOperation({
+  name: "resume",
+  description: "Print the brief that a fresh agent needs",
+  example: "cairn resume --budget 1000",
+  input: { budget: count(`the most tokens to spend (default: ${DEFAULT_BUDGET})`), workflow, at },
+  *run(input): Steps<Resumed> {
+    const { budget = DEFAULT_BUDGET } = input;
+    const { situation, status, tree } = yield* standing(yield* workspace, { ...input, isBrief: true });
+    const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
+    const { text, ...fitted } = briefOf(
+      situation,
+      status,
+      { changes, failures: yield* failuresOf(status) },
+      budget,
+    );
+    return { brief: text, budget, ...fitted, nextAction: status.nextAction };
+  },
+  text: ({ brief }) => brief,
+});
+
+function failuresOf({ checks }: Status): Task<Map<string, string[]>> {
+  return withJournal(async (journal) => {
+    const failures = new Map<string, string[]>();
+    for (const { name, standing, receipt } of checks) {
+      const output =
+        standing === "failed" && receipt !== null ? await journal.getBlob(receipt.output.blob) : null;
+      if (output === null) continue;
+      const lines = new TextDecoder()
+        .decode(output)
+        .split("\n")
+        .filter((line) => line.trim() !== "");
+      failures.set(
+        name,
+        lines.slice(-FAILURE_LINES).map((line) => clip(line, FAILURE_LINE_LENGTH)),
+      );
+    }
+    return failures;
+  });
+}

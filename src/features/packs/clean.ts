@@ -1,0 +1,68 @@
+import * as Effect from "effect/Effect";
+import { draft } from "../../../projections/kernel/event.js";
+import { counted } from "../../../projections/kernel/text.js";
+import { PackRemoved } from "../../../projections/packs/events.js";
+import {
+  hasExpired,
+  keptPacks,
+  type Pack,
+  packNamed,
+  packRows,
+  packs,
+} from "../../../projections/packs/state.js";
+import { describePack } from "../../../projections/packs/views.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { timeAt } from "../../operation/clock.js";
+import { query, type Steps, type Task, transact, withJournal } from "../../operation/context.js";
+import { count, flag, list } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { daysBefore } from "../memory/settings.js";
+
+export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Task<Pack[]> {
+  return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
+}
+
+/** The content goes first, so a crash leaves a pack that the next cleaning finds, and never content that none would. */
+const remove = Effect.fnUntraced(function* (some: readonly Pack[]): Steps<readonly Pack[]> {
+  if (some.length === 0) return some;
+  for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));
+  // One that was stored again meanwhile keeps its row.
+  yield* transact({ packs }, (states) =>
+    some
+      .filter(({ id, eventId }) => packRows.get(states.packs, id)?.eventId === eventId)
+      .map(({ id }) => draft(PackRemoved, { pack: id })),
+  );
+  return some;
+});
+
+export const removeExpired: Task<readonly Pack[]> = Effect.flatMap(
+  packsWhere((pack) => hasExpired(pack, timeAt())),
+  remove,
+);
+
+export const clean = defineOperation({
+  name: "pack clean",
+  description: "Delete the packs that have expired, or others",
+  example: "cairn pack clean --older-than-days 3 --dry-run",
+  input: {
+    ids: list("only this pack"),
+    olderThanDays: count("also those stored more than this many days ago"),
+    all: flag("every pack"),
+    dryRun: flag("only list them"),
+  },
+  cli: { positional: ["ids"] },
+  *run({ ids = [], olderThanDays, all = false, dryRun }): Steps<{ readonly removed: readonly Pack[] }> {
+    const now = timeAt();
+    const named = yield* query({ packs }, (states) => ids.map((id) => packNamed(states.packs, id).id));
+    const oldest = olderThanDays === undefined ? "" : daysBefore(now, Math.min(olderThanDays, 10_000));
+    const isDue = (pack: Pack): boolean =>
+      ids.length > 0 ? named.includes(pack.id) : all || hasExpired(pack, now) || pack.at < oldest;
+    const due = yield* packsWhere(isDue);
+    return { removed: dryRun ? due : yield* remove(due) };
+  },
+  text: ({ removed }, { dryRun }) =>
+    [
+      `${dryRun ? "Would delete" : "Deleted"} ${counted(removed.length, "pack")}.`,
+      ...removed.map((pack) => `  ${describePack(pack)}`),
+    ].join("\n"),
+});

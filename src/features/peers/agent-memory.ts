@@ -1,0 +1,137 @@
+// agent-memory's bundle becomes candidate memories and a handoff, and its history becomes notes and events.
+
+import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import { clip, shellWords } from "../../../projections/kernel/text.js";
+import { LONGEST_MEMORY } from "../../../projections/memory/decide.js";
+import { type MemoryKind, MemoryProposed } from "../../../projections/memory/events.js";
+import { memoriesLike, memory } from "../../../projections/memory/state.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
+import { signatureOf } from "../../../projections/shared/terms.js";
+import { allSaid, type Cargo, said, sentence } from "./cargo.js";
+import { placeFor } from "./place.js";
+
+interface Lesson {
+  readonly kind: MemoryKind;
+  readonly text: string;
+  /** The record that it is from. */
+  readonly source: unknown;
+}
+
+function labelled(label: string, value: unknown): string | null {
+  const text = allSaid(value).join(", ");
+  return text === "" ? null : `${label}: ${text}`;
+}
+
+function lessonsOf(state: Loose): Lesson[] {
+  const bundle = objectOf(state.bundle);
+  const [project, map] = [objectOf(bundle.project), objectOf(bundle.projectMap)];
+  const parts = [map.modules, map.entrypoints, map.denseSourceAreas].flatMap(objectsOf);
+  const facts = [
+    sentence(
+      project.summary,
+      labelled("Package manager", project.packageManager),
+      labelled("Key paths", project.keyPaths),
+    ),
+    sentence(labelled("The first files to read", map.firstFilesToRead)),
+    ...allSaid(map.architectureNotes),
+    ...parts.map((part) =>
+      sentence(labelled(said(part.path) ?? "A part", part.responsibility ?? part.role ?? part.note)),
+    ),
+    ...objectsOf(bundle.validationCommands).map(({ label, command, purpose }) =>
+      sentence(
+        labelled(`The command for ${said(label) ?? "validation"}`, shellWords(allSaid(command))),
+        purpose,
+      ),
+    ),
+  ];
+  const gotchas = objectsOf(bundle.gotchas).map(({ title, symptom, cause, correctPath }) =>
+    sentence(title, labelled("Symptom", symptom), labelled("Cause", cause), labelled("Instead", correctPath)),
+  );
+  const source = [state.generatedAt, state.bundleHash];
+  return [
+    ...gotchas.map((text): Lesson => ({ kind: "gotcha", text, source })),
+    ...facts.map((text): Lesson => ({ kind: "fact", text, source })),
+  ];
+}
+
+/** The bundle is written anew at each run, so a lesson is known by what it says. It is dated now, to await review. */
+async function propose(cargo: Cargo, lessons: readonly Lesson[]): Promise<void> {
+  const { actor: author, surroundings } = cargo.journal.author;
+  const seen = new Set<string>();
+  for (const { kind, source, text: whole } of lessons) {
+    const text = clip(whole, LONGEST_MEMORY);
+    const signature = signatureOf(new Redactor(surroundings).text(text));
+    if (signature === "" || seen.has(signature)) continue;
+    seen.add(signature);
+    if (text !== whole) cargo.folder.leaveOut(`The end of a memory of over ${LONGEST_MEMORY} characters`);
+    const isKnown = await cargo.journal.query({ memory }, (states) =>
+      memoriesLike(states.memory, signature).some((known) => signatureOf(known.text) === signature),
+    );
+    if (isKnown) continue;
+    const facts = {
+      kind,
+      scope: "project",
+      origin: "stated",
+      sources: [],
+      author,
+      workflow: null,
+      supersedes: null,
+    } as const;
+    const origin = { identity: ["memory", source, text], at: undefined };
+    cargo.add(MemoryProposed, { ...facts, text, audience: null, files: [], digests: [] }, origin);
+    await cargo.flushIfFull();
+  }
+}
+
+async function readFocus(cargo: Cargo, state: Loose): Promise<void> {
+  const bundle = objectOf(state.bundle);
+  const focus = objectOf(bundle.currentFocus);
+  const steps = objectsOf(bundle.nextSteps).map(({ title, why, start, done }) =>
+    sentence(title, labelled("Why", why), labelled("Start", start), labelled("Done when", done)),
+  );
+  const validation = objectOf(focus.validationSnapshot);
+  for (const result of objectsOf(validation.results)) {
+    const claim = `Claimed, with no receipt (${said(result.status) ?? "unknown"}): ${said(result.command ?? result.label)}`;
+    cargo.note({ identity: [validation.validatedAt, result], at: validation.validatedAt }, claim);
+  }
+  const next = said([...steps, ...allSaid(validation.suggestedNextActions)].join(" "));
+  const summary =
+    said(sentence(focus.summary, ...allSaid(focus.currentState))) ?? (next && "No focus was given");
+  if (summary === null) return;
+  const words = { summary, next, files: [], risks: allSaid(focus.knownRisks), attention: "note" as const };
+  cargo.handoff({ identity: [focus, bundle.nextSteps], at: state.generatedAt }, await placeFor(cargo), words);
+}
+
+/** What a session taught. The signals of the tool's own runs are copies of the bundle as it then was. */
+function readSession(cargo: Cargo, event: Loose): Lesson[] {
+  const signals = objectOf(event.signals);
+  const [at, files] = [event.createdAt, allSaid(signals.keyPaths)];
+  const claims = allSaid(signals.validationObservations).map((text) => `Claimed, with no receipt: ${text}`);
+  const text = sentence(event.summary, ...allSaid(signals.nextStepHints), ...claims);
+  if (text !== "") cargo.note({ identity: ["note", event], at }, text, { files });
+  const reason = `agent-memory drew it from a session of ${said(event.sourceId) ?? "an agent"}.`;
+  for (const title of allSaid(signals.decisions))
+    cargo.decision({ identity: [title, event], at }, { title, reason, files });
+  return allSaid(signals.gotchas).map((gotcha) => ({ kind: "gotcha", text: gotcha, source: event }));
+}
+
+export async function readAgentMemory(cargo: Cargo): Promise<void> {
+  const { folder } = cargo;
+  const state = await folder.object("state.json");
+  const lessons = state === null ? [] : lessonsOf(state);
+  if (state !== null && state.bundle === undefined) folder.leaveOut("state.json: it holds no bundle");
+  let events = 0;
+  for await (const event of folder.records("history/events.jsonl")) {
+    events++;
+    await cargo.report({ identity: event, at: event.createdAt }, event.kind, event.summary);
+    if (event.kind === "imported_session") lessons.push(...readSession(cargo, event));
+    else folder.leaveOut("history/events.jsonl: the signals of a tool run, which repeat a bundle");
+  }
+  const counted = Number(objectOf(state?.maintenance).historyEventCount);
+  folder.leaveOut(
+    "history/events.jsonl: an event that state.json counts, and the file no longer holds",
+    counted - events,
+  );
+  await propose(cargo, lessons);
+  if (state !== null) await readFocus(cargo, state);
+}

@@ -1,0 +1,170 @@
+// Turns what a peer kept into ordinary events. Nothing that it makes is approved, a receipt or a policy.
+import { DecisionRecorded } from "../../../projections/decisions/events.js";
+import { type Attention, HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
+import { type Draft, draft, type EventDefinition } from "../../../projections/kernel/event.js";
+import { clip } from "../../../projections/kernel/text.js";
+import { parseTime } from "../../../projections/kernel/time.js";
+import { type Peer, PeerReported } from "../../../projections/peers/events.js";
+import { textOf } from "../../../projections/shared/json.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import { MAX_EVENT_BYTES } from "../../engine/log/limits.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import type { Workspace } from "../../platform/workspace.js";
+import type { Folder } from "./folder.js";
+
+/** What makes a record the same one at the next import, and when it was made. A peer's ids alone repeat. */
+export interface Origin {
+  readonly identity: unknown;
+  readonly at: unknown;
+}
+
+/** Where a handoff belongs, and when the one that stands there was made. */
+export interface Place {
+  readonly workflow: string | null;
+  readonly handedOverAt: string | null;
+}
+
+const LONGEST_TEXT = 20_000;
+/** With room for the envelope, and for what redaction adds. */
+const LARGEST_BYTES = MAX_EVENT_BYTES * 0.75;
+/** Each commit brings a snapshot of the keys with it, so there should be few. */
+const BATCH_EVENTS = 8000;
+const BATCH_CHARACTERS = 2_000_000;
+
+export function said(value: unknown): string | null {
+  const text = textOf(value);
+  return text && clip(text.trim(), LONGEST_TEXT);
+}
+
+/** A list of texts, or one text. */
+export function allSaid(value: unknown): string[] {
+  return [value].flat().flatMap((item) => said(item) ?? []);
+}
+
+export function sentence(...parts: readonly unknown[]): string {
+  return parts.flatMap((part) => said(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
+}
+
+export function timeOf(value: unknown): string | undefined {
+  const timeMs = typeof value === "string" ? parseTime(value) : null;
+  return timeMs === null ? undefined : new Date(timeMs).toISOString();
+}
+
+export class Cargo {
+  readonly peer: Peer;
+  readonly folder: Folder;
+  readonly here: Workspace;
+  readonly journal: Journal;
+  readonly types: Record<string, number> = {};
+  redactions = 0;
+  #drafts: Draft[] = [];
+  #characters = 0;
+
+  constructor(peer: Peer, folder: Folder, here: Workspace, journal: Journal) {
+    this.peer = peer;
+    this.folder = folder;
+    this.here = here;
+    this.journal = journal;
+  }
+
+  /** Sorted keys would cost more than the rest of an import, and a peer writes a record the same way each time. */
+  hashOf(identity: unknown): string {
+    return sha256Hex(JSON.stringify([this.peer, identity])).slice(0, 32);
+  }
+
+  add<Data>(
+    definition: EventDefinition<string, Data>,
+    data: NoInfer<Data>,
+    origin: Origin,
+    actor: string = this.peer,
+  ): void {
+    const json = JSON.stringify(data);
+    if (Buffer.byteLength(json) > LARGEST_BYTES) {
+      this.folder.leaveOut(`A record that is too large for one ${definition.type} event`);
+      return;
+    }
+    if (json.length > LONGEST_TEXT && json.includes("…"))
+      this.folder.leaveOut(`The end of a text of over ${LONGEST_TEXT} characters`);
+    const envelope = { actor, at: timeOf(origin.at), key: `import:${this.hashOf(origin.identity)}` };
+    this.#drafts.push({ ...draft(definition, data, envelope), yieldsToFirst: true });
+    this.#characters += json.length;
+  }
+
+  async report(origin: Origin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
+    const words = { kind: said(kind) ?? "event", text: said(text) ?? "(no text)", files: allSaid(files) };
+    this.add(PeerReported, { peer: this.peer, ...words }, origin);
+    await this.flushIfFull();
+  }
+
+  note(origin: Origin, text: string, rest: { files?: string[]; attention?: Attention } = {}): void {
+    this.add(NoteAdded, { text, ...rest }, origin);
+  }
+
+  /** One that is older than the handoff that stands becomes a note, so that it cannot displace it. */
+  handoff(
+    origin: Origin,
+    { workflow, handedOverAt }: Place,
+    words: { summary: string; next: string | null; files: string[]; risks: string[]; attention: Attention },
+  ): void {
+    const { summary, next, files, attention } = words;
+    const facts = { workflow, worktree: this.here.worktree, tree: null };
+    if (handedOverAt !== null && (timeOf(origin.at) ?? "") < handedOverAt)
+      this.note(origin, sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks), {
+        files,
+        attention,
+      });
+    else this.add(HandoffRecorded, { ...facts, ...words, next: next ?? "No next step was given" }, origin);
+  }
+
+  /** Whoever imports it is its author, and so cannot be the one to approve it. */
+  decision(
+    origin: Origin,
+    words: {
+      title: string;
+      reason: string;
+      alternatives?: string[];
+      constraints?: string[];
+      files?: string[];
+    },
+    place: { readonly workflow: string | null; readonly phase: string | null } = {
+      workflow: null,
+      phase: null,
+    },
+  ): void {
+    const facts = {
+      ...place,
+      supersedes: null,
+      effect: null,
+      isApproved: false,
+      sources: [],
+      author: this.journal.author.actor,
+    };
+    const blanks = { alternatives: [], constraints: [], files: [], paths: [], commands: [] };
+    this.add(DecisionRecorded, { ...facts, ...blanks, ...words }, origin);
+  }
+
+  async flushIfFull(): Promise<void> {
+    if (this.#drafts.length >= BATCH_EVENTS || this.#characters >= BATCH_CHARACTERS) await this.flush();
+  }
+
+  /** A commit touches one log. */
+  async flush(): Promise<void> {
+    const drafts = this.#drafts;
+    [this.#drafts, this.#characters] = [[], 0];
+    for (const log of ["work", "activity"] as const) {
+      const batch = drafts.filter(({ definition }) => definition.log === log);
+      if (batch.length === 0) continue;
+      const { events, duplicates, redactions } = await this.journal.append(batch);
+      // The new events are the newest, since the rest were stored before.
+      const newest = [...new Map(events.map(({ id, type }) => [id, type]))].sort(([one], [other]) =>
+        one < other ? 1 : -1,
+      );
+      for (const [, type] of newest.slice(0, events.length - duplicates)) this.count(type);
+      if (duplicates < events.length) this.redactions += redactions;
+    }
+  }
+
+  count(type: string): void {
+    this.types[type] = (this.types[type] ?? 0) + 1;
+  }
+}

@@ -1,0 +1,108 @@
+// Companion's two manifests as one. A manifest is policy, so it comes as a plan that awaits approval.
+import { basename } from "node:path";
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { clip } from "../../../projections/kernel/text.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
+import { CONFIG_FILE } from "../../engine/locate.js";
+import { attempt, type Steps } from "../../operation/context.js";
+import { configWith, type Planned, planChange } from "../context/planning.js";
+import { allSaid, type Cargo, said } from "./cargo.js";
+import { SNIPARA_MANIFESTS } from "./folder.js";
+
+function mapped(record: unknown, convert: (entry: Loose) => Loose): Loose {
+  return Object.fromEntries(
+    Object.entries(objectOf(record)).map(([name, entry]) => [name, convert(objectOf(entry))]),
+  );
+}
+
+function sourceOf({ path, tier, authority, required, description }: Loose): Loose {
+  return {
+    path,
+    tier: said(tier)?.toLowerCase(),
+    authority: said(authority)?.toLowerCase(),
+    required,
+    description: said(description) ?? undefined,
+  };
+}
+
+function agentOf({ roles, budget, memory }: Loose): Loose {
+  const { totalTokens, memoryTokens } = objectOf(budget);
+  // Companion's team is wider than a project, and Cairn has nothing wider.
+  const promotes = objectsOf(objectOf(memory).promotionTargets).length > 0;
+  return {
+    roles: allSaid(roles),
+    budget: totalTokens ?? undefined,
+    memory: {
+      budget: memoryTokens ?? undefined,
+      promoteTo: promotes ? ["agent", "project"] : ["agent"],
+    },
+  };
+}
+
+function sectionOf(agents: Loose, project: Loose): unknown {
+  const shared = [agents.organization, agents.project].flatMap((scope) => allSaid(objectOf(scope).sourceIds));
+  const rolesWith = (id: unknown): string[] =>
+    Object.entries(objectOf(agents.roles)).flatMap(([name, role]) =>
+      allSaid(objectOf(role).sourceIds).includes(String(id)) ? name : [],
+    );
+  const ids = objectsOf(agents.sources).map(({ id }) => id);
+  const named = Object.values(objectOf(agents.roles)).flatMap((role) => allSaid(objectOf(role).sourceIds));
+  const stray = [...shared, ...named].find((id) => !ids.includes(id));
+  if (stray !== undefined) {
+    const problem = `${SNIPARA_MANIFESTS[0]} has "${clip(stray, 80)}" in "sourceIds", and no source with that id.`;
+    throw new CairnError("INVALID_CONFIG", problem, "Correct it there.");
+  }
+  const { maxAgeDays } = objectOf(project.freshness);
+  const sources = new Map<unknown, Loose>();
+  for (const source of objectsOf(project.sources))
+    sources.set(source.path, { ...sourceOf(source), maxAgeDays });
+  for (const source of objectsOf(agents.sources)) {
+    const roles = shared.includes(String(source.id)) ? undefined : rolesWith(source.id);
+    sources.set(source.path, { ...sources.get(source.path), ...sourceOf(source), roles });
+  }
+  const roles = mapped(agents.roles, ({ description, capabilities, boundaries, queryHints }) => ({
+    description: said(description) ?? undefined,
+    capabilities: allSaid(capabilities),
+    boundaries: allSaid(boundaries),
+    queryHints: allSaid(queryHints),
+  }));
+  // The round trip drops what is undefined.
+  return JSON.parse(
+    JSON.stringify({ sources: [...sources.values()], roles, agents: mapped(agents.agents, agentOf) }),
+  );
+}
+
+export const planManifest = Effect.fnUntraced(function* (cargo: Cargo): Steps<Planned | null> {
+  const { folder, here } = cargo;
+  // They lie beside the folder, unless that is a copy under another name.
+  const beside = basename(folder.path) === ".snipara" ? "../" : "";
+  const [agents = null, project = null] = yield* Effect.forEach(SNIPARA_MANIFESTS, (name) =>
+    attempt(() => folder.object(beside + name)),
+  );
+  if (agents === null && project === null) return null;
+  for (const policy of objectsOf(project?.policies)) {
+    const title = said(policy.requirement);
+    const reason = `It was the policy ${said(policy.id) ?? "without an id"} in Companion, for ${said(policy.scope) ?? "all work"}.`;
+    if (title !== null) cargo.decision({ identity: policy, at: undefined }, { title, reason });
+  }
+  if (agents !== null) folder.leaveOut(`${SNIPARA_MANIFESTS[0]}: memory categories, and budgets by scope`);
+  const planning = Effect.gen(function* () {
+    if ((yield* attempt(() => here.config())).section("context", Schema.Unknown, "{}") !== undefined) {
+      folder.leaveOut('The manifest: cairn.json has a "context" section already');
+      return null;
+    }
+    const content = yield* attempt(async () => configWith(here, sectionOf(agents ?? {}, project ?? {})));
+    return yield* planChange(
+      here,
+      { path: CONFIG_FILE, content, summary: "Take over Companion's manifest" },
+      true,
+    );
+  });
+  return yield* Effect.catchIf(
+    planning,
+    ({ code }) => code === "INVALID_CONFIG" || code === "SECRET_FOUND",
+    (error) => Effect.sync(() => folder.leaveOut(`The manifest: ${messageOf(error)}`)).pipe(Effect.as(null)),
+  );
+});

@@ -1,0 +1,111 @@
+// Companion's current workflow. A later import moves it on, unless Cairn now keeps its gates.
+import { docket, unanswered } from "../../../projections/decisions/state.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
+import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
+import { gating } from "../../../projections/workflow/gate.js";
+import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
+import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../projections/workflow/plan/plan.js";
+import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import type { Workflow } from "../../../projections/workflow/state.js";
+import { allSaid, type Cargo, said } from "./cargo.js";
+import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
+
+/** The worktree of a workflow that arrives while this one has its own. */
+const ELSEWHERE = "imported";
+
+async function readFinish(cargo: Cargo, workflow: string, state: Loose): Promise<void> {
+  const found = await cargo.folder.object("workflow/final-report.json");
+  const report = found?.workflowId === state.workflowId ? (found ?? {}) : {};
+  if (found !== null && report !== found)
+    cargo.folder.leaveOut("workflow/final-report.json: it is of another workflow");
+  const [changed, closeout] = [objectOf(report.changed), objectOf(report.closeout)];
+  const closing = closingOf(changed.summary ?? objectOf(state.lastCommit).summary, changed.files, {
+    why: said(objectOf(report.rationale).text),
+    claims: claimsIn([objectOf(report.evidence).items]),
+    risks: allSaid(closeout.risks),
+  });
+  const data = { workflow, ...closing, next: said(closeout.nextStep), uncommitted: null };
+  cargo.add(WorkflowFinished, data, { identity: [workflow, "finished"], at: state.updatedAt });
+}
+
+/** Why a later import may not move a workflow on: that would pass a gate which Cairn keeps. */
+async function gateOf(
+  { here, journal }: Cargo,
+  known: Workflow,
+  planned: readonly PlannedPhase[],
+): Promise<string | null> {
+  if (known.status !== "open") return "it is closed here";
+  if (known.phases.map(({ id }) => id).join() !== planned.map(({ id }) => id).join())
+    return "its phases differ here";
+  const isChecked =
+    checksOfWorkflow(known).length > 0 || (await here.config()).checks.some(({ isRequired }) => isRequired);
+  const isAsked = await journal.query(
+    { docket },
+    (states) => gating(unanswered(states.docket), known.id, null).length > 0,
+  );
+  return isChecked || isAsked ? "its gates are now Cairn's" : null;
+}
+
+function plannedIn(cargo: Cargo, phases: readonly Loose[]): readonly PlannedPhase[] | null {
+  try {
+    requireFewEnough(phases.length);
+    // Ids can never be erased, so they are made from redacted text.
+    const steps = new Redactor(cargo.journal.author.surroundings).value(phases.map(stepOf));
+    return resolvePlan({ goal: undefined, checks: [], steps, warnings: [] }).phases;
+  } catch (error) {
+    if (!(error instanceof CairnError)) throw error;
+    cargo.folder.leaveOut(`${FILE}: ${error.message}`);
+    return null;
+  }
+}
+
+/** Returns the workflow's id. */
+export async function readWorkflow(cargo: Cargo): Promise<string | null> {
+  const { folder, here } = cargo;
+  const state = await folder.object(FILE);
+  const [goal, phases] = [said(state?.goal), objectsOf(state?.phases)];
+  if (state !== null && goal === null) folder.leaveOut(`${FILE}: it holds no goal`);
+  const planned = plannedIn(cargo, phases);
+  if (state === null || goal === null || planned === null) return null;
+  const workflow = cargo.hashOf([state.workflowId, state.createdAt]).slice(0, 10);
+  const { known, hasRival } = await cargo.journal.query(WORKFLOW_VIEWS, (states) => ({
+    known: structuredClone(states.workflows.get(workflow)),
+    hasRival: states.roster.open.some(({ worktree }) => worktree === here.worktree),
+  }));
+  const facts = {
+    workflow,
+    worktree: hasRival ? ELSEWHERE : here.worktree,
+    checks: [],
+    phases: planned.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks })),
+    tree: null,
+  };
+  const details = planned.map(({ title, description, acceptance, files }) => ({
+    title,
+    description,
+    acceptance,
+    files,
+  }));
+  const words = { goal, branch: hasRival ? null : here.branch, folder: here.folder, details };
+  cargo.add(WorkflowStarted, { ...facts, ...words }, { identity: [workflow], at: state.createdAt });
+
+  const gate = known === undefined ? null : await gateOf(cargo, known, planned);
+  for (const [index, phase] of phases.entries()) {
+    const place = { workflow, phase: (planned[index] as PlannedPhase).id };
+    readPhaseDecisions(cargo, place, phase);
+    folder.leaveOut(
+      `${FILE}: a gate of a phase, which is no command that Cairn can run`,
+      allSaid(phase.gates).length,
+    );
+    if (gate === null) readPhase(cargo, place, phase);
+    else if (known?.phases[index]?.status !== phase.status)
+      folder.leaveOut(`${FILE}: the status of a phase, since ${gate}`);
+  }
+  for (const part of ["runtime", "coordination", "judgment", "agentContext", "phaseCommitReceipts"])
+    if (state[part]) folder.leaveOut(`${FILE}: its ${part}`);
+  if (state.status === "completed" && gate === null) await readFinish(cargo, workflow, state);
+  else if (state.status === "completed" && known?.status === "open")
+    folder.leaveOut(`${FILE}: its completion, since ${gate}`);
+  return workflow;
+}

@@ -1,0 +1,83 @@
+import { decisionNamed } from "../../../projections/decisions/decide.js";
+import {
+  asOf,
+  decisions,
+  docket,
+  liveDecisions,
+  type Question,
+  questions,
+  unanswered,
+} from "../../../projections/decisions/state.js";
+import {
+  decisionText,
+  describeDecision,
+  describeQuestion,
+  idIn,
+  questionText,
+} from "../../../projections/decisions/views.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import { type DoubtedDecision, withDoubts } from "../../../projections/memory/trust.js";
+import { describeDoubt } from "../../../projections/memory/views.js";
+import { timeAt } from "../../operation/clock.js";
+import { type Steps, withJournal } from "../../operation/context.js";
+import { at, flag, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { consult } from "../memory/knowledge.js";
+
+export interface Docket {
+  /** Oldest first, as are the questions. */
+  readonly decisions: readonly DoubtedDecision[];
+  readonly questions: readonly Question[];
+}
+
+function flags({ doubts }: DoubtedDecision): string[] {
+  return doubts.map((doubt) => `  Stale: ${oneLine(describeDoubt(doubt))}`);
+}
+
+export const list = defineOperation({
+  name: "decision list",
+  description: "List the standing decisions and the unanswered questions",
+  example: "cairn decision list --all",
+  input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
+  *run({ all, at }): Steps<Docket> {
+    const now = timeAt(at);
+    const every = all
+      ? yield* withJournal((journal) =>
+          journal.entities(docket, (rows) => [decisions.among(rows), questions.among(rows)] as const, at),
+        )
+      : null;
+    return yield* consult((knowledge) => {
+      const [decided, asked] = every ?? [liveDecisions(knowledge.docket), unanswered(knowledge.docket)];
+      return {
+        decisions: decided.map((decision) => withDoubts(knowledge, decision)),
+        questions: asked.map((question) => asOf(question, now)),
+      };
+    }, at);
+  },
+  text: (found) =>
+    [
+      ...found.decisions.flatMap((decision) => [
+        oneLine(`Decision ${describeDecision(decision)}`),
+        ...flags(decision),
+      ]),
+      ...found.questions.map((question) => oneLine(`Question ${describeQuestion(question)}`)),
+    ].join("\n") || "There is no decision and no question.",
+});
+
+export const show = defineOperation({
+  name: "decision show",
+  description: "Show a decision or a question in full",
+  example: "cairn decision show ID",
+  input: { id: text("its id"), at },
+  cli: { positional: ["id"] },
+  *run({ id, at }): Steps<DoubtedDecision | Question> {
+    return yield* consult((knowledge) => {
+      const question = questions.get(knowledge.docket, idIn(id));
+      return question === undefined
+        ? withDoubts(knowledge, decisionNamed(knowledge.docket, id))
+        : asOf(question, timeAt(at));
+    }, at);
+  },
+  text: (found) =>
+    "question" in found ? questionText(found) : [decisionText(found), ...flags(found)].join("\n"),
+});

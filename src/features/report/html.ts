@@ -1,0 +1,77 @@
+// The auditor's page. It holds the chains and nothing derived from them, so all that it shows is what it has verified.
+
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { LOG_NAMES } from "../../../projections/kernel/event.js";
+import { ChainReader } from "../../engine/log/chain.js";
+import { commitBytes } from "../../engine/log/copy.js";
+import { NO_HEAD } from "../../engine/log/seal.js";
+import type { ChainInfo } from "../../engine/log/source.js";
+import { sizeOf } from "../../engine/log/source.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { signingKey } from "../audit/keys.js";
+import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
+import { chainsToVouchFor, sign } from "../audit/signing.js";
+import { builtPage } from "./page.js";
+
+export interface EmbeddedChain {
+  readonly chain: string;
+  /** The last seal, which stands in for the witness. */
+  readonly head: string;
+  /** Its accepted commits, with no empty lines. */
+  readonly lines: readonly string[];
+}
+
+export interface Embedded {
+  readonly chains: readonly EmbeddedChain[];
+  readonly signature: { readonly checkpoint: string; readonly key: string } | null;
+}
+
+interface Request {
+  readonly all?: boolean | undefined;
+  readonly unsigned?: boolean | undefined;
+  readonly allow?: readonly string[] | undefined;
+}
+
+const MOST_MEBIBYTES = 128;
+
+export async function auditPage(
+  journal: Journal,
+  { all, unsigned, allow }: Request,
+): Promise<{ readonly content: string; readonly signer: string | null }> {
+  const logs = all ? LOG_NAMES : (["work"] as const);
+  const infos = await chainsToVouchFor(journal, logs);
+  if (sizeOf(infos) > MOST_MEBIBYTES * 2 ** 20) {
+    const hint = `${all ? "Leave out --all, or give" : "Give"} the auditor a bundle: cairn audit export`;
+    throw new CairnError("TOO_LARGE", `A page holds at most ${MOST_MEBIBYTES} MiB of log.`, hint);
+  }
+  const secrets = new SecretWatch(journal.author.surroundings, allow);
+  const chains: EmbeddedChain[] = [];
+  for (const info of infos) chains.push(await embeddedChain(journal, info, secrets));
+  secrets.refuseIfFound();
+  await requireSameMends(journal, logs, infos);
+  const signature = unsigned
+    ? null
+    : { checkpoint: (await sign(journal, logs, infos)).text, key: signingKey().publicKey.text };
+  // With no "<" in it, the data can neither end its element nor open another.
+  const data = JSON.stringify({ chains, signature } satisfies Embedded, null, 1).replaceAll("<", "\\u003c");
+  return {
+    content: `${builtPage("report")}<script type="application/json" id="ledger">\n${data}\n</script>\n`,
+    signer: signature?.key ?? null,
+  };
+}
+
+async function embeddedChain(
+  { mended }: Journal,
+  info: ChainInfo,
+  secrets: SecretWatch,
+): Promise<EmbeddedChain> {
+  const reader = new ChainReader(mended, info, NO_HEAD, { yieldsHeader: true });
+  const lines: string[] = [];
+  for await (const commits of reader) {
+    for (const commit of commits) {
+      for (const line of commit.lines) secrets.look(line);
+      for (const text of commitBytes(commit).toString().split("\n").slice(1, -1)) lines.push(text);
+    }
+  }
+  return { chain: info.chain, head: reader.head.seal, lines };
+}

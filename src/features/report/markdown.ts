@@ -1,0 +1,31 @@
+// Gathers what the summary of a pull request is made of.
+import * as Effect from "effect/Effect";
+import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import { summaryMarkdown } from "../../../projections/report/summary.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { Session, type Steps, workspace } from "../../operation/context.js";
+import { gatherReport } from "../lifecycle/report.js";
+import { standing } from "../overview/progress.js";
+import { recordedGraph } from "./recorded-graph.js";
+
+export const summarised = Effect.fnUntraced(function* (question: {
+  readonly workflow?: string | undefined;
+  readonly at?: Point | undefined;
+}): Steps<string> {
+  const here = yield* workspace;
+  const { status } = yield* standing(here, question);
+  const workflow = status.workflow ?? status.previous;
+  const report = workflow && (yield* gatherReport(here, workflow.id, question.at));
+  const own = yield* recordedGraph(workflow?.worktree ?? here.worktree, question.at);
+  // Findings are shared between clones, but nodes are not. So a scan here stands in, as in CI.
+  const local = own.graph.nodes.length > 0 ? own : yield* recordedGraph(here.worktree, question.at);
+  const { graph, findings } = local.graph.nodes.length > 0 ? local : own;
+  // Words were redacted when they were stored, but a secret of this environment was not known to that one.
+  const redactor = new Redactor((yield* Session).journal.author.surroundings);
+  const told = redactor.value({
+    report,
+    phases: workflow?.phases ?? [],
+    checks: workflow?.status === "open" ? status.checks : [],
+  });
+  return summaryMarkdown({ ...told, findings, graph });
+});

@@ -1,0 +1,35 @@
+import * as Effect from "effect/Effect";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import type { SessionRecord } from "../../../projections/runtime/records.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import type { SessionParts } from "../../operation/context.js";
+import { invoke } from "../../operation/operation.js";
+import { ask, wait } from "../decisions/questions.js";
+import type { StepCall } from "./calls.js";
+
+const APPROVE = "approve";
+
+/** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
+export const requireApproval = Effect.fnUntraced(function* (
+  parts: SessionParts,
+  session: SessionRecord,
+  { key, input, approvalTimeout: timeout, signal }: StepCall,
+  question: string,
+): Effect.fn.Return<void, CairnError> {
+  // `openedBy` is random and stays on this machine, so the shared log gets no digest that could be guessed.
+  const digest = sha256Hex(JSON.stringify([session.openedBy, key, input, question]));
+  const evidence = [`It is for step "${key}" of session ${session.id}.`];
+  const { id } = yield* invoke(ask, parts, {
+    question,
+    options: [APPROVE, "deny"],
+    evidence,
+    key: `step:${digest}`,
+  });
+  const { status, answer } = yield* invoke(wait, parts, { id, timeout }, { signal });
+  if (answer === APPROVE) return;
+  const problem = `Step "${key}" is not approved: question ${id} is ${status}${answer === null ? "" : ` with "${answer}"`}.`;
+  return yield* Effect.fail(
+    new CairnError("NOT_ALLOWED", oneLine(problem), "It did not run. To ask again, use a new key."),
+  );
+});

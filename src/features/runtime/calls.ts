@@ -1,0 +1,109 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { describeIssues, strict, Text, type Validation } from "../../../projections/kernel/schema.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import { canonical } from "../../engine/log/json.js";
+import { MAX_LABEL_LENGTH } from "../../engine/log/limits.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { encodeValue } from "./encoding.js";
+
+export interface StepOptions {
+  /** Defaults to the session that this ledger was opened with, started or resumed, else to `default`. */
+  readonly session?: string | undefined;
+  /** What the result depends on. Only a digest is kept. The same key with other input is refused. */
+  readonly input?: unknown;
+  /** Running it twice does no harm, as with a call to a model. It is then rerun after a crash, and costs one sync. */
+  readonly idempotent?: boolean | undefined;
+  /** A question that a person must answer with `approve` before it runs. */
+  readonly approval?: string | undefined;
+  /** How many seconds to wait for that answer. */
+  readonly approvalTimeout?: number | undefined;
+  /** Ends the wait for that answer. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A call that has been checked. */
+export interface StepCall extends Omit<StepOptions, "input"> {
+  readonly key: string;
+  readonly input: string | null;
+}
+
+/** The calls whose functions some code runs inside, the outermost first. */
+export type Enclosing = readonly StepCall[];
+
+interface Running {
+  readonly call: StepCall;
+  readonly finished: Promise<void>;
+}
+
+const EXAMPLE = 'For example: ledger.step("3/deploy", deploy)';
+
+const validate = strict(
+  Schema.Struct({
+    key: Text.check(Schema.isMaxLength(MAX_LABEL_LENGTH)),
+    session: Schema.optional(Text),
+    input: Schema.optional(Schema.Unknown),
+    idempotent: Schema.optional(Schema.Boolean),
+    approval: Schema.optional(Text),
+    approvalTimeout: Schema.optional(TimeoutSeconds),
+    signal: Schema.optional(Schema.instanceOf(AbortSignal)),
+  }),
+)["~standard"].validate;
+
+/** A misspelt option is refused, since it could be the approval. */
+export function stepCall(key: string, options: StepOptions = {}): StepCall {
+  const { issues } = validate({ ...options, key }) as Validation<unknown>;
+  if (issues) throw new CairnError("INVALID_INPUT", `step: ${describeIssues(issues)}`, EXAMPLE);
+  const { input } = options;
+  const json =
+    input === undefined ? null : canonical(JSON.parse(encodeValue(input, `The input of step "${key}"`)));
+  return { ...options, key, input: json && sha256Hex(json).slice(0, 32) };
+}
+
+/** For each ledger, by session and key. */
+const running = new WeakMap<Journal, Map<string, Running>>();
+
+/**
+ * Makes a second call of a step wait for the first. `run` is told whether a step of the same session is running
+ * around it: a sub-agent's steps are not nested in its parent's, nor is what a finished step left behind.
+ */
+export function inTurn<Result, Failure, Needs>(
+  journal: Journal,
+  session: string,
+  call: StepCall,
+  within: Enclosing,
+  run: (isNested: boolean) => Effect.Effect<Result, Failure, Needs>,
+): Effect.Effect<Result, Failure | CairnError, Needs> {
+  const calls = running.get(journal) ?? new Map<string, Running>();
+  running.set(journal, calls);
+  const nameOf = ({ key }: StepCall): string => JSON.stringify([session, key]);
+  return Effect.suspend((): Effect.Effect<Result, Failure | CairnError, Needs> => {
+    const earlier = calls.get(nameOf(call));
+    if (earlier && within.includes(earlier.call))
+      return Effect.fail(
+        new CairnError(
+          "INVALID_INPUT",
+          `Step "${call.key}" is already running around this call.`,
+          "Give the inner one a key of its own.",
+        ),
+      );
+    if (earlier)
+      return Effect.andThen(
+        Effect.promise(() => earlier.finished),
+        inTurn(journal, session, call, within, run),
+      );
+
+    let finish = (): void => {};
+    const finished = new Promise<void>((resolve) => {
+      finish = resolve;
+    });
+    calls.set(nameOf(call), { call, finished });
+    const leave = Effect.sync(() => {
+      calls.delete(nameOf(call));
+      finish();
+    });
+    return Effect.ensuring(run(within.some((outer) => calls.get(nameOf(outer))?.call === outer)), leave);
+  });
+}

@@ -1,0 +1,113 @@
+// Runs a step at most once, across crashes and processes.
+import * as Cause from "effect/Cause";
+import * as Effect from "effect/Effect";
+import * as Exit from "effect/Exit";
+import { type CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { clip } from "../../../projections/kernel/text.js";
+import { StepCompleted, StepFailed, StepStarted } from "../../../projections/runtime/events.js";
+import type { SessionRecord } from "../../../projections/runtime/records.js";
+import { DEFAULT_SESSION, SESSIONS, STEPS, type StepRecord } from "../../../projections/runtime/records.js";
+import { sessions } from "../../../projections/runtime/sessions.js";
+import { differs, reusedKey, unknownStep } from "../../../projections/runtime/steps.js";
+import type { Stored } from "../../../projections/runtime/stored.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { attempt, type SessionParts } from "../../operation/context.js";
+import { requireApproval } from "./approval.js";
+import { type Enclosing, inTurn, type StepCall } from "./calls.js";
+import { decodeValue, encodeValue } from "./encoding.js";
+import { opening, ownSession } from "./scope.js";
+import { loadJson, storeJson } from "./values.js";
+
+/** What every event of one attempt has. */
+interface Attempt {
+  readonly key: string;
+  readonly attempt: number;
+  readonly isNested: boolean;
+  readonly input: string | null;
+}
+
+const LONGEST_ERROR = 4000;
+
+export async function resultOf(journal: Journal, { step, result }: StepRecord): Promise<unknown> {
+  return decodeValue(await loadJson(journal, result as Stored, `The result of step "${step.key}"`));
+}
+
+/** The session, which it opens if need be, and what is recorded of the step, unless that forbids the call. */
+async function recorded(
+  parts: SessionParts,
+  session: string,
+  call: StepCall,
+): Promise<[SessionRecord, StepRecord | undefined]> {
+  const { journal } = parts;
+  const [owner, found] = await journal.query(
+    { sessions },
+    ({ sessions: rows }) => [SESSIONS.get(rows, session), STEPS.get(rows, [session, call.key])] as const,
+  );
+  if (owner === undefined) {
+    await journal.transact({ sessions }, (states) => opening(states.sessions, parts, session));
+    return recorded(parts, session, call);
+  }
+  if (found !== undefined && found.step.status !== "failed") {
+    if (differs(found, "step", call.input)) throw reusedKey(session, call.key);
+    if (found.step.status === "unknown" && !call.idempotent) throw unknownStep(session, found.step);
+  }
+  return [owner, found];
+}
+
+/**
+ * Says whether the event took effect. The fold picks the winner of a race, and not the writer, so steps that begin
+ * or end together share a commit.
+ */
+async function prevails(journal: Journal, session: string, key: string, made: Draft): Promise<boolean> {
+  const { events } = await journal.append([{ ...made, event: { ...made.event, session } }]);
+  const { step } = await journal.query(
+    { sessions },
+    (states) => STEPS.get(states.sessions, [session, key]) as StepRecord,
+  );
+  return [step.startedBy, step.endedBy].includes(events[0]?.id ?? "");
+}
+
+async function ending(journal: Journal, own: Attempt, exit: Exit.Exit<unknown, unknown>): Promise<Draft> {
+  if (Exit.isFailure(exit))
+    return draft(StepFailed, {
+      ...own,
+      error: clip(messageOf(Cause.squash(exit.cause)).toWellFormed(), LONGEST_ERROR),
+    });
+  const json = encodeValue(exit.value, `Step "${own.key}" ran, but its result`);
+  return draft(StepCompleted, { ...own, ...(await storeJson(journal, json)) });
+}
+
+/** A failure of `body` is recorded and passed on, and the next call runs it again. An interruption leaves it unknown. */
+export function durableStep<Result, Failure, Needs>(
+  parts: SessionParts,
+  call: StepCall,
+  within: Enclosing,
+  body: Effect.Effect<Result, Failure, Needs>,
+): Effect.Effect<Result, Failure | CairnError, Needs> {
+  const { journal } = parts;
+  const { key, input } = call;
+  // A step never falls back on the latest session, which another process could change between two runs.
+  const session = call.session ?? ownSession(journal) ?? DEFAULT_SESSION;
+  const run = function* (isNested: boolean): Effect.fn.Return<Result, Failure | CairnError, Needs> {
+    for (;;) {
+      const [owner, found] = yield* attempt(() => recorded(parts, session, call));
+      if (found?.step.status === "completed")
+        return (yield* attempt(() => resultOf(journal, found))) as Result;
+      if (call.approval !== undefined) yield* requireApproval(parts, owner, call, call.approval);
+
+      const own = { key, input, isNested, attempt: (found?.step.attempt ?? 0) + 1 };
+      const isOurs =
+        call.idempotent || (yield* attempt(() => prevails(journal, session, key, draft(StepStarted, own))));
+      if (!isOurs) continue;
+      const exit = yield* Effect.exit(body);
+      if (Exit.hasInterrupts(exit)) return yield* exit;
+      const stands = yield* attempt(async () =>
+        prevails(journal, session, key, await ending(journal, own, exit)),
+      );
+      // If another's result was recorded first, every caller gets that one.
+      if (stands || Exit.isFailure(exit)) return yield* exit;
+    }
+  };
+  return inTurn(journal, session, call, within, Effect.fnUntraced(run));
+}

@@ -1,0 +1,111 @@
+import * as Schema from "effect/Schema";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { Text } from "../../../projections/kernel/schema.js";
+import { clip, oneLine } from "../../../projections/kernel/text.js";
+import { clearQueue, queuedAt, requireRoom, switchQueue } from "../../../projections/runtime/decide.js";
+import { QueueEdited, QueueTrimmed, TurnQueued } from "../../../projections/runtime/events.js";
+import type { SessionRecord } from "../../../projections/runtime/records.js";
+import { queueLine } from "../../../projections/runtime/views.js";
+import type { Steps, Task } from "../../operation/context.js";
+import { at, text } from "../../operation/fields.js";
+import { defineOperation, type Operation } from "../../operation/operation.js";
+import { afterChange, changeSession, session, viewSession } from "./scope.js";
+
+export type Queue = Pick<SessionRecord, "queue" | "isQueuePaused">;
+
+const item = Schema.Union([Text, Schema.Int]).annotate({
+  description: 'its position from 1, its id, or "last"',
+});
+
+function queueOf({ queue, isQueuePaused }: SessionRecord): Queue {
+  return { queue, isQueuePaused };
+}
+
+function change(name: string | undefined, decide: (found: SessionRecord) => Draft[]): Task<Queue> {
+  return afterChange(
+    changeSession(name, (standpoint) => decide(standpoint.session)),
+    queueOf,
+  );
+}
+
+function queueText(shown: Queue): string {
+  const lines = shown.queue.map((queued, index) => `${index + 1}. ${clip(oneLine(queued.text), 160)}`);
+  return [`${queueLine(shown)}.`, ...lines].join("\n");
+}
+
+export const add = defineOperation({
+  name: "queue add",
+  description: "Queue a turn. It runs after the present one, and before the goal's next",
+  example: 'cairn queue add "Then add a regression test"',
+  input: { text: text("its prompt"), session },
+  cli: { positional: ["text"] },
+  *run(input): Steps<Queue> {
+    return yield* change(input.session, ({ queue }) => {
+      requireRoom(queue, "queued turn");
+      return [draft(TurnQueued, { text: input.text })];
+    });
+  },
+  text: queueText,
+});
+
+export const edit = defineOperation({
+  name: "queue edit",
+  description: "Change the prompt of a queued turn",
+  example: 'cairn queue edit 2 "Add two regression tests"',
+  input: { item, text: text("its new prompt"), session },
+  cli: { positional: ["item", "text"] },
+  *run(input): Steps<Queue> {
+    return yield* change(input.session, (found) => [
+      draft(QueueEdited, { item: queuedAt(found, input.item).id, text: input.text }),
+    ]);
+  },
+  text: queueText,
+});
+
+export const remove = defineOperation({
+  name: "queue delete",
+  description: "Take a turn out of the queue",
+  example: "cairn queue delete last",
+  input: { item, session },
+  cli: { positional: ["item"] },
+  *run(input): Steps<Queue> {
+    return yield* change(input.session, (found) => [
+      draft(QueueTrimmed, { items: [queuedAt(found, input.item).id] }),
+    ]);
+  },
+  text: queueText,
+});
+
+function whole(
+  verb: string,
+  description: string,
+  decide: (found: SessionRecord) => Draft[],
+): Operation<{ readonly session?: string | undefined }, Queue> {
+  return defineOperation({
+    name: `queue ${verb}`,
+    description,
+    example: `cairn queue ${verb}`,
+    input: { session },
+    *run(input): Steps<Queue> {
+      return yield* change(input.session, decide);
+    },
+    text: queueText,
+  });
+}
+
+export const clear = whole("clear", "Take every turn out of the queue", clearQueue);
+export const pause = whole("pause", "Hold the queued turns back", (found) => switchQueue(found, true));
+export const resume = whole("resume", "Let the queued turns, and then the goal, run again", (found) =>
+  switchQueue(found, false),
+);
+
+export const list = defineOperation({
+  name: "queue list",
+  description: "List the queued turns",
+  example: "cairn queue list",
+  input: { session, at },
+  *run(input): Steps<Queue> {
+    return yield* viewSession(input, queueOf);
+  },
+  text: queueText,
+});

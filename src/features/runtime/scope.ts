@@ -1,0 +1,107 @@
+// Which session a call means, and the write that every change to one shares.
+import * as Effect from "effect/Effect";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import type { Standpoint } from "../../../projections/runtime/decide.js";
+import { SessionOpened } from "../../../projections/runtime/events.js";
+import {
+  blankSession,
+  DEFAULT_SESSION,
+  LATEST,
+  lastTurn,
+  SESSIONS,
+  type SessionRecord,
+  sessionNamed,
+} from "../../../projections/runtime/records.js";
+import { sessions } from "../../../projections/runtime/sessions.js";
+import type { Point } from "../../engine/replay/filter.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import {
+  query,
+  Session,
+  type SessionParts,
+  type Steps,
+  type Task,
+  transact,
+} from "../../operation/context.js";
+import { optionalText } from "../../operation/fields.js";
+
+export const session = optionalText("the session (default: CAIRN_SESSION, else this worktree's latest)");
+
+/** The session that each open ledger has started, resumed or forked. Null once that is more than one. */
+const adopted = new WeakMap<Journal, string | null>();
+
+export function adopt(journal: Journal, id: string): void {
+  adopted.set(journal, adopted.has(journal) && adopted.get(journal) !== id ? null : id);
+}
+
+/** The session that this ledger itself stands for, if any. */
+export function ownSession(journal: Journal): string | undefined {
+  const id = adopted.get(journal);
+  if (id !== null) return id ?? journal.author.session;
+  const problem =
+    "This ledger has started, resumed or forked several sessions, so it cannot tell which is meant.";
+  throw new CairnError(
+    "INVALID_INPUT",
+    problem,
+    "Give `session` in each call, or open a ledger for each session.",
+  );
+}
+
+export function unnamedSession(rows: Index, { journal, workspace }: SessionParts): string {
+  return ownSession(journal) ?? LATEST.get(rows, workspace().worktree) ?? DEFAULT_SESSION;
+}
+
+/** A name that was given must exist, since it may be mistyped. Any other is opened by its first write. */
+function chosen(rows: Index, parts: SessionParts, name: string | undefined): SessionRecord {
+  if (name !== undefined) return sessionNamed(rows, name);
+  const id = unnamedSession(rows, parts);
+  return SESSIONS.get(rows, id) ?? blankSession(id);
+}
+
+export function viewSession<Answer>(
+  { session: name, at }: { readonly session?: string | undefined; readonly at?: Point | undefined },
+  ask: (found: SessionRecord, rows: Index) => Answer,
+): Task<Answer> {
+  return Session.use((parts) =>
+    query({ sessions }, ({ sessions: rows }) => ask(chosen(rows, parts, name), rows), at),
+  );
+}
+
+export function opening(rows: Index, { workspace }: SessionParts, id: string): Draft[] {
+  if (SESSIONS.get(rows, id) !== undefined) return [];
+  const data = { worktree: workspace().worktree, parent: null, forkOf: null, title: null };
+  return [draft(SessionOpened, data, { session: id })];
+}
+
+/** Commits what `decide` makes of a session, and gives the session's id and the last event's. */
+export const changeSession = Effect.fnUntraced(function* (
+  name: string | undefined,
+  decide: (standpoint: Standpoint, rows: Index) => readonly Draft[],
+): Steps<{ readonly session: string; readonly event: string | null }> {
+  const parts = yield* Session;
+  let id = "";
+  const decideAll = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
+    const found = chosen(rows, parts, name);
+    id = found.id;
+    const drafts = decide({ session: found, turn: lastTurn(rows, found) }, rows);
+    const own = drafts.map((made) => ({ ...made, event: { ...made.event, session: id } }));
+    return own.length === 0 ? [] : [...opening(rows, parts, id), ...own];
+  };
+  // A look before the write, so that a request that is met or refused takes no lock and creates no ledger.
+  if (yield* query({ sessions }, (states) => decideAll(states).length === 0))
+    return { session: id, event: null };
+  const { events } = yield* transact({ sessions }, decideAll);
+  return { session: id, event: events.at(-1)?.id ?? null };
+});
+
+/** The session after a change, which need not have opened it. */
+export function afterChange<Answer>(
+  change: Task<{ readonly session: string }>,
+  ask: (found: SessionRecord, rows: Index) => Answer,
+): Task<Answer> {
+  return Effect.flatMap(change, ({ session: id }) =>
+    query({ sessions }, ({ sessions: rows }) => ask(SESSIONS.get(rows, id) ?? blankSession(id), rows)),
+  );
+}

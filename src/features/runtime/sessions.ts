@@ -1,0 +1,199 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { membersBackwards, take } from "../../../projections/kernel/sorted.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { requireRoom } from "../../../projections/runtime/decide.js";
+import { SessionOpened, SessionResumed, SessionSteered } from "../../../projections/runtime/events.js";
+import {
+  checkpointsOf,
+  nameIn,
+  SESSIONS,
+  SETS,
+  type SessionRecord,
+  sessionNamed,
+} from "../../../projections/runtime/records.js";
+import { sessions } from "../../../projections/runtime/sessions.js";
+import {
+  type SessionView,
+  sessionLine,
+  sessionLines,
+  stepLine,
+  viewOf,
+} from "../../../projections/runtime/views.js";
+import { randomDigits } from "../../engine/log/ids.js";
+import { query, Session, type Steps, transact, workspace } from "../../operation/context.js";
+import { at, count, flag, optionalText, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { adopt, changeSession, opening, session, unnamedSession, viewSession } from "./scope.js";
+import { load } from "./values.js";
+
+export interface ResumedSession extends SessionView {
+  /** That of its newest checkpoint. Undefined if it has none. */
+  readonly state: unknown;
+}
+
+type Origin = Pick<SessionRecord, "parent" | "forkOf" | "title">;
+
+const DEFAULT_LIMIT = 20;
+const title = optionalText("what it is about");
+const id = session;
+const cli = { positional: ["id"] };
+
+function sessionText(view: SessionView): string {
+  return [...sessionLines(view), ...view.unknownSteps.map((step) => stepLine(step))].join("\n  ");
+}
+
+const open = Effect.fnUntraced(function* (
+  name: string | undefined,
+  originIn: (rows: Index) => Origin,
+): Steps<SessionView> {
+  const { journal } = yield* Session;
+  const { worktree } = yield* workspace;
+  const made = name ?? randomDigits(10).toLowerCase();
+  const decide = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
+    if (SESSIONS.get(rows, made) === undefined)
+      return [draft(SessionOpened, { worktree, ...originIn(rows) }, { session: made })];
+    throw new CairnError(
+      "CONFLICT",
+      `There is already a session "${made}".`,
+      "Resume it, or choose another id.",
+    );
+  };
+  yield* query({ sessions }, (states) => decide(states).length);
+  yield* transact({ sessions }, decide);
+  const view = yield* query({ sessions }, ({ sessions: rows }) => viewOf(rows, sessionNamed(rows, made)));
+  if (view.parent === null) adopt(journal, made);
+  return view;
+});
+
+export const start = defineOperation({
+  name: "session start",
+  description: "Start a runtime's session, or that of a sub-agent",
+  example: 'cairn session start --title "Fix the reconnect bug"',
+  input: {
+    id: optionalText("its id (default: CAIRN_SESSION, else a random one)"),
+    title,
+    parent: optionalText("the session whose sub-agent it is"),
+  },
+  cli,
+  *run({ id: name, title = null, parent = null }): Steps<SessionView> {
+    const { author } = (yield* Session).journal;
+    return yield* open(name ?? (parent === null ? author.session : undefined), (rows) => ({
+      title,
+      parent: parent && sessionNamed(rows, parent).id,
+      forkOf: null,
+    }));
+  },
+  text: sessionText,
+});
+
+export const fork = defineOperation({
+  name: "session fork",
+  description: "Start a session from the turns, steps, checkpoints and goal of another",
+  example: "cairn session fork --turn 2",
+  input: {
+    id,
+    turn: Schema.optional(
+      Schema.Natural.annotate({ description: "the last turn to keep (default: the newest)" }),
+    ),
+    as: optionalText("the new session's id (default: a random one)"),
+    title,
+  },
+  cli,
+  *run(input): Steps<SessionView> {
+    const name = yield* viewSession({ session: input.id }, (found) => found.id);
+    return yield* open(input.as, (rows) => {
+      const source = sessionNamed(rows, name);
+      const { turn = source.turns, title = null } = input;
+      if (turn <= source.turns) return { title, parent: source.parent, forkOf: { session: name, turn } };
+      const problem = `Session ${name} has only ${counted(source.turns, "turn")}.`;
+      throw new CairnError("NOT_FOUND", problem, "See them: cairn turn list");
+    });
+  },
+  text: sessionText,
+});
+
+export const resume = defineOperation({
+  name: "session resume",
+  description: "Take a session over. A turn that was running is interrupted, and queued turns wait",
+  example: "cairn session resume",
+  input: { id, create: flag("start it if it does not exist") },
+  cli,
+  *run(input): Steps<ResumedSession> {
+    const parts = yield* Session;
+    const { worktree } = yield* workspace;
+    const name = yield* query({ sessions }, ({ sessions: rows }) => {
+      const meant = input.id ?? unnamedSession(rows, parts);
+      return input.create ? meant : sessionNamed(rows, meant).id;
+    });
+    yield* transact({ sessions }, ({ sessions: rows }) =>
+      SESSIONS.get(rows, name)
+        ? [draft(SessionResumed, { worktree }, { session: name })]
+        : opening(rows, parts, name),
+    );
+    const [view, saved] = yield* query(
+      { sessions },
+      ({ sessions: rows }) =>
+        [viewOf(rows, sessionNamed(rows, name)), checkpointsOf(rows, name, 1)[0]] as const,
+    );
+    if (view.parent === null) adopt(parts.journal, name);
+    return {
+      ...view,
+      state: saved && (yield* load(saved.state, `The state of checkpoint ${saved.checkpoint.id}`)),
+    };
+  },
+  text: (resumed) => sessionText(resumed),
+});
+
+export const show = defineOperation({
+  name: "session show",
+  description: "Show a session's goal, turn, queue, checkpoint, sub-agents and unknown steps",
+  example: "cairn session show",
+  input: { id, at },
+  cli,
+  *run(input): Steps<SessionView> {
+    return yield* viewSession({ ...input, session: input.id }, (found, rows) =>
+      viewOf(rows, sessionNamed(rows, found.id)),
+    );
+  },
+  text: sessionText,
+});
+
+export const list = defineOperation({
+  name: "session list",
+  description: "List the sessions, newest first",
+  example: "cairn session list",
+  input: {
+    parent: optionalText("only the sub-agents of this session"),
+    limit: count(`at most this many (default: ${DEFAULT_LIMIT})`),
+    at,
+  },
+  *run({ parent, limit = DEFAULT_LIMIT, at: point }): Steps<{ readonly sessions: readonly SessionView[] }> {
+    const set = parent === undefined ? SETS.sessions : SETS.children(parent);
+    const ask = (rows: Index): SessionView[] =>
+      take(membersBackwards(rows, set), limit).map((member) =>
+        viewOf(rows, sessionNamed(rows, nameIn(member))),
+      );
+    return { sessions: yield* query({ sessions }, (states) => ask(states.sessions), point) };
+  },
+  text: (listed) => listed.sessions.map((view) => sessionLine(view)).join("\n") || "There are no sessions.",
+});
+
+export const steer = defineOperation({
+  name: "session steer",
+  description: "Send a correction, which the running turn gets at its next safe boundary",
+  example: 'cairn session steer "Keep the public API unchanged"',
+  input: { text: text("the message"), session },
+  cli: { positional: ["text"] },
+  *run(input): Steps<{ readonly session: string; readonly id: string }> {
+    const { session: name, event } = yield* changeSession(input.session, (standpoint) => {
+      requireRoom(standpoint.session.steering, "steering message");
+      return [draft(SessionSteered, { text: input.text })];
+    });
+    return { session: name, id: event as string };
+  },
+  text: (steered) => oneLine(`Session ${steered.session} will get it at its next boundary.`),
+});

@@ -1,0 +1,90 @@
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { draft } from "../../../projections/kernel/event.js";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { StepCompleted, StepFailed } from "../../../projections/runtime/events.js";
+import { SETS, STEPS, type Step, type StepRecord, stepsIn } from "../../../projections/runtime/records.js";
+import { stepLine } from "../../../projections/runtime/views.js";
+import type { Steps } from "../../operation/context.js";
+import { at, flag, text } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { load, storeField, value, valueText } from "./values.js";
+
+const key = text("the step's key");
+const cli = { positional: ["key"] };
+const RERUN = "It was found not to have taken effect";
+
+function stepNamed(rows: Index, id: string, name: string): StepRecord {
+  const found = STEPS.get(rows, [id, name]);
+  if (found !== undefined) return found;
+  throw new CairnError(
+    "NOT_FOUND",
+    `Session ${id} has no step "${name}".`,
+    "See which it has: cairn step list",
+  );
+}
+
+export const list = defineOperation({
+  name: "step list",
+  description: "List a session's durable steps, in the order in which they began",
+  example: "cairn step list --unknown",
+  input: { unknown: flag("only those that began and have no result"), session, at },
+  *run(input): Steps<{ readonly steps: readonly Step[] }> {
+    return yield* viewSession(input, ({ id }, rows) => {
+      const set = input.unknown ? SETS.unknownSteps(id) : SETS.steps(id);
+      return { steps: Array.from(stepsIn(rows, id, set), ({ step }) => step) };
+    });
+  },
+  text: ({ steps }) => steps.map((step) => stepLine(step)).join("\n") || "No step matches.",
+});
+
+export const show = defineOperation({
+  name: "step show",
+  description: "Print the result of a step",
+  example: "cairn step show deploy",
+  input: { key, session, at },
+  cli,
+  *run(input): Steps<Step & { readonly result: unknown }> {
+    const { step, result } = yield* viewSession(input, ({ id }, rows) => stepNamed(rows, id, input.key));
+    return {
+      ...step,
+      result: result === null ? undefined : yield* load(result, `The result of step "${step.key}"`),
+    };
+  },
+  text: ({ result }) => (result === undefined ? "" : valueText(result)),
+  notice: (step) => stepLine(step),
+});
+
+export const resolve = defineOperation({
+  name: "step resolve",
+  description: "Say what became of a step that began and has no result",
+  example: `cairn step resolve deploy --result '{"release": 42}'`,
+  input: {
+    key,
+    result: value("it took effect, and this JSON is its result"),
+    rerun: flag("it took no effect, so the next call runs it"),
+    session,
+  },
+  cli,
+  *run(input): Steps<Step> {
+    if ((input.rerun ?? false) === (input.result !== undefined)) {
+      const hint = "Give a result if the step took effect (null will do), and --rerun if it did not.";
+      throw new CairnError("INVALID_INPUT", "A step is resolved with either --result or --rerun.", hint);
+    }
+    const stored = input.rerun ? null : yield* storeField(input.result, "The result");
+    const resolving = changeSession(input.session, (standpoint, rows) => {
+      const { step } = stepNamed(rows, standpoint.session.id, input.key);
+      if (step.status === "completed")
+        throw new CairnError(
+          "INVALID_TRANSITION",
+          `Step "${step.key}" has a result.`,
+          "To run it again, use a new key.",
+        );
+      const same = { key: step.key, attempt: step.attempt, isNested: step.isNested, input: null };
+      if (stored !== null) return [draft(StepCompleted, { ...same, ...stored })];
+      return step.status === "failed" ? [] : [draft(StepFailed, { ...same, error: RERUN })];
+    });
+    return yield* afterChange(resolving, ({ id }, rows) => stepNamed(rows, id, input.key).step);
+  },
+  text: (step) => stepLine(step),
+});

@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Stored } from "../../../projections/runtime/stored.js";
+import { parseJsonText } from "../../../projections/shared/json-text.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { Call, type Task, withJournal } from "../../operation/context.js";
+import { decodeValue, encodeValue } from "./encoding.js";
+
+/** A blob costs two more syncs, and spares each replay of the log a long line. Escaped, this still fits an event. */
+const LONGEST_INLINE = 64 * 1024;
+
+export async function storeJson(journal: Journal, json: string): Promise<Stored> {
+  if (json.length <= LONGEST_INLINE) return { json, blob: null };
+  return { json: null, blob: await journal.putBlob(Buffer.from(json)) };
+}
+
+/** A value that is gone is an error, so that nothing carries on as if it had never been there. */
+export async function loadJson(journal: Journal, { json, blob }: Stored, subject: string): Promise<string> {
+  if (json !== null) return json;
+  const content = blob === null ? null : await journal.getBlob(blob);
+  if (content !== null) return new TextDecoder().decode(content);
+  const cause = blob === null ? "was erased" : `is in the blob ${blob}, which is missing or damaged`;
+  throw new CairnError("NOT_FOUND", `${subject} ${cause}.`, "Carry on from a point that does not need it.");
+}
+
+export function load(stored: Stored, subject: string): Task<unknown> {
+  return withJournal(async (journal) => decodeValue(await loadJson(journal, stored, subject)));
+}
+
+export function value(description: string): Schema.optional<Schema.Unknown> {
+  return Schema.optional(Schema.Unknown.annotate({ description }));
+}
+
+/** Stores the value of an input field, which a command line gives as JSON text. */
+export function storeField(given: unknown, subject: string): Task<Stored> {
+  return Effect.flatMap(Call, ({ channel }) =>
+    withJournal(async (journal) => {
+      const isText = typeof given === "string" && (channel === "cli" || channel === "terminal");
+      return storeJson(
+        journal,
+        encodeValue(isText ? parseJsonText(given, "INVALID_INPUT", subject) : given, subject),
+      );
+    }),
+  );
+}
+
+/** A value for a person or a pipe, as JSON with the tags that it is stored with. */
+export function valueText(shown: unknown): string {
+  return JSON.stringify(JSON.parse(encodeValue(shown, "The value")), null, 2);
+}

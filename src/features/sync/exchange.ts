@@ -1,0 +1,176 @@
+// One exchange with a git remote: fetch, take in, carry out erasures, send.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import type { Head } from "../../engine/log/seal.js";
+import { durableChains } from "../../engine/replay/durable.js";
+import type { Offer } from "../../engine/replay/incoming.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { type PullOptions, pull, type SyncProblem } from "../../engine/replay/pull.js";
+import { finishErasures } from "../../engine/replay/scrub.js";
+import { keepExchangedHead, keepSeenOn, seenOn } from "../../engine/stores/file/exchange.js";
+import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
+import { Fetched } from "./git/fetch.js";
+import type { Link } from "./git/link.js";
+import { Parcel } from "./git/parcel.js";
+import {
+  erasedPlaces,
+  holdsErasedWords,
+  type Leaving,
+  type Packing,
+  packShipment,
+  type Shipment,
+} from "./push.js";
+
+export interface Terms extends PullOptions {
+  readonly pulls: boolean;
+  readonly pushes: boolean;
+  /** Whether to put this clone's copy in place of one that is refused. */
+  readonly restores: boolean;
+  /** Null accepts any key. */
+  readonly acceptedKeys: readonly string[] | null;
+  readonly allowed: readonly string[] | undefined;
+}
+
+export interface Tally {
+  received: number;
+  sent: number;
+  leaving: readonly Leaving[];
+  readonly forks: string[];
+  /** The chains whose history on the remote was replaced. */
+  replaced: readonly string[];
+  problems: readonly SyncProblem[];
+}
+
+const MOST_ROUNDS = 6;
+/** What git says when the remote moved under a push, and when our own repository is in a bad way. */
+const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
+const BROKEN =
+  /\.lock'|corrupt|bad object|is empty|not a git repository|did not send all necessary|not a valid object/i;
+
+export function notAccepted(chain: string, signer: string | null): SyncProblem {
+  return {
+    chain,
+    code: "REFUSED",
+    message: `It is signed by ${signer ?? "another key"}, which is not among the acceptedKeys of cairn.json.`,
+  };
+}
+
+export async function exchange(journal: Journal, link: Link, terms: Terms, tally: Tally): Promise<void> {
+  for (let round = 1; ; round++) {
+    try {
+      if (await exchangeOnce(journal, link, terms, tally)) return;
+    } catch (error) {
+      const said = error instanceof CairnError && error.code === "REMOTE_UNREACHABLE" ? error.message : "";
+      const isBroken = BROKEN.test(said) && round === 1;
+      if (round >= MOST_ROUNDS || !(isBroken || RACED.test(said))) throw error;
+      if (isBroken) link.discard();
+    }
+  }
+}
+
+/** False if an erasure arrived. Carrying that out clears the cache, with all that was fetched. */
+async function exchangeOnce(journal: Journal, link: Link, terms: Terms, tally: Tally): Promise<boolean> {
+  const { mended, store } = journal;
+  if (!terms.isDryRun) await finishErasures(mended, "work", true);
+  const mends = mended.mends("work");
+  const fetched = await Fetched.from(link);
+  const seen = seenOn(store.location, link.key);
+  try {
+    const refused = await takeIn(journal, fetched, terms, tally);
+    const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
+      const there = fetched.chains.get(chain)?.signed?.number;
+      if (refused.some((problem) => problem.chain === chain) || (there ?? -1) >= number) return [];
+      const message = `It was rolled back: the remote had ${number} commits of it, and now has ${there ?? "none"}.`;
+      return [{ chain, code: "ROLLED_BACK", message }];
+    });
+    tally.problems = [...refused, ...rolledBack];
+    const isTaken = terms.pulls && !terms.isDryRun;
+    for (const { chain, signed } of fetched.chains.values()) {
+      if (signed === null || !isTaken || refused.some((problem) => problem.chain === chain)) continue;
+      keepExchangedHead(store.location, signed);
+      seen.set(chain, Math.max(signed.number, seen.get(chain) ?? 0));
+    }
+    if (isTaken && (mended.mends("work").digests?.size ?? 0) > (mends.digests?.size ?? 0)) return false;
+    await sendOut(journal, link, fetched, terms, tally, seen);
+    return true;
+  } finally {
+    if (!terms.isDryRun) keepSeenOn(store.location, link.key, seen);
+    fetched.close();
+  }
+}
+
+async function takeIn(
+  { mended }: Journal,
+  fetched: Fetched,
+  terms: Terms,
+  tally: Tally,
+): Promise<SyncProblem[]> {
+  const refused: SyncProblem[] = [];
+  const offers: Offer[] = [];
+  for (const remote of fetched.chains.values()) {
+    const { chain, signed } = remote;
+    const offer = signed && fetched.offerOf(remote, signed);
+    if (offer === null)
+      refused.push({ chain, code: "REFUSED", message: "It was changed: its head has no good signature." });
+    else if (terms.acceptedKeys?.includes(offer.signer ?? "") === false && !terms.isOwn(offer))
+      refused.push(notAccepted(chain, offer.signer));
+    else offers.push(offer);
+  }
+  const { events, forks, problems } = await pull(mended, offers, {
+    ...terms,
+    isDryRun: terms.isDryRun || !terms.pulls,
+  });
+  if (terms.pulls) tally.received += events;
+  tally.forks.push(...forks);
+  return [...refused, ...problems];
+}
+
+async function sendOut(
+  journal: Journal,
+  link: Link,
+  fetched: Fetched,
+  terms: Terms,
+  tally: Tally,
+  seen: Map<string, number>,
+): Promise<void> {
+  const chains = await durableChains(journal.mended, ["work"]);
+  const places = await erasedPlaces(journal, chains);
+  const isUnresolved = (chain: string): boolean =>
+    tally.forks.includes(chain) && (terms.isDryRun || !terms.pulls);
+  const shipments = chains.flatMap((info): Shipment[] => {
+    const [head, remote] = [info.witness as Head, fetched.chains.get(info.chain)];
+    const isRefused = tally.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
+    if (isRefused) return terms.restores ? [{ info, head, remote, isAfresh: true, thereUpTo: -1 }] : [];
+    const thereUpTo = remote?.signed?.number ?? -1;
+    const isAfresh = remote !== undefined && holdsErasedWords(remote, places);
+    fetched.hasOrphans ||= isAfresh;
+    const isWanted = head.number > Math.max(thereUpTo, 0) || (isAfresh && head.number === thereUpTo);
+    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isAfresh, thereUpTo }] : [];
+  });
+  if (!terms.pushes || shipments.length === 0) return;
+
+  const parcel = terms.isDryRun ? null : new Parcel(link);
+  const packing: Packing = {
+    parcel,
+    secrets: new SecretWatch(journal.author.surroundings, terms.allowed),
+    leaving: [],
+    events: 0,
+  };
+  try {
+    const heads = [];
+    for (const shipment of shipments) heads.push(await packShipment(journal, shipment, packing));
+    packing.secrets.refuseIfFound();
+    await requireSameMends(journal, ["work"], chains);
+    const tips = (await parcel?.send()) ?? [];
+    for (const [index, signed] of heads.entries()) {
+      if (signed === null) continue;
+      keepExchangedHead(journal.store.location, signed);
+      seen.set(signed.chain, signed.number);
+      fetched.markChecked(signed.chain, tips[index] as string, (shipments[index] as Shipment).head);
+    }
+  } finally {
+    parcel?.discard();
+  }
+  tally.sent = packing.events;
+  tally.leaving = packing.leaving;
+  tally.replaced = shipments.filter(({ isAfresh }) => isAfresh).map(({ info }) => info.chain);
+}

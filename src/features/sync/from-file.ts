@@ -1,0 +1,43 @@
+import { checkpointSigner } from "../../engine/log/checkpoint.js";
+import type { PublicKey } from "../../engine/log/signed-note.js";
+import { Journal } from "../../engine/replay/journal.js";
+import { offersOf } from "../../engine/replay/offers.js";
+import { pull } from "../../engine/replay/pull.js";
+import { finishErasures } from "../../engine/replay/scrub.js";
+import { bundleStore } from "../../engine/stores/bundle.js";
+import { enclosedCheckpoint, mismatches } from "../audit/trust.js";
+import { notAccepted, type Tally, type Terms } from "./exchange.js";
+
+/** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
+export async function takeFromFile(
+  journal: Journal,
+  path: string,
+  known: readonly PublicKey[],
+  terms: Terms,
+  tally: Tally,
+): Promise<void> {
+  const bundle = new Journal(bundleStore(path), journal.author);
+  const checkpoint = await enclosedCheckpoint(bundle);
+  const key = checkpoint === null ? "unknown" : checkpointSigner(checkpoint, known);
+  const offers = await offersOf(bundle.mended, typeof key === "string" ? null : key.text);
+  const isWhole =
+    checkpoint === null ||
+    (key !== "forged" &&
+      offers.every(({ chain, head }) =>
+        checkpoint.heads.some((signed) => signed.chain === chain && signed.size > head.number),
+      ) &&
+      (await mismatches(bundle, checkpoint)).length === 0);
+  if (!isWhole) {
+    tally.problems = offers.map(({ chain }) => ({
+      chain,
+      code: "REFUSED",
+      message: "The file was changed after it was signed.",
+    }));
+  } else if (terms.acceptedKeys !== null && key === "unknown") {
+    tally.problems = offers.map(({ chain }) => notAccepted(chain, null));
+  } else {
+    const { events, forks, problems } = await pull(journal.mended, offers, terms);
+    Object.assign(tally, { received: events, forks, problems });
+    if (!terms.isDryRun) await finishErasures(journal.mended, "work", true);
+  }
+}

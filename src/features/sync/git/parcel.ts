@@ -1,0 +1,96 @@
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { randomDigits } from "../../../engine/log/ids.js";
+import { refOf } from "./fetch.js";
+import { type Link, REMOTE } from "./link.js";
+
+/** Git keeps a push of over a hundred objects as it came. Fewer, it compresses again on arrival and at each fetch. */
+const RUN_BYTES = 512 * 1024;
+
+/** What one push sends. It is written as a stream for `git fast-import`, which needs no index and no identity. */
+export class Parcel {
+  readonly #link: Link;
+  readonly #path: string;
+  readonly #file: number;
+  /** By chain: the git commit that the remote must still have. */
+  readonly #leases = new Map<string, string>();
+  #chain = "";
+  #parent: string | null = null;
+  #run: Uint8Array[] = [];
+  #runBytes = 0;
+
+  constructor(link: Link) {
+    this.#link = link;
+    this.#path = join(link.folder, `outgoing-${randomDigits(8)}`);
+    this.#file = openSync(this.#path, "w");
+  }
+
+  /** With no `parent`, the chain's history starts afresh. */
+  begin(chain: string, tip: string | undefined, parent: string | null): void {
+    this.#leases.set(chain, tip ?? "");
+    [this.#chain, this.#parent] = [chain, parent];
+    this.#write(`reset ${this.#localRef}\n`);
+  }
+
+  add(commits: Uint8Array): void {
+    if (this.#runBytes + commits.length > RUN_BYTES && this.#runBytes > 0) this.#commit({});
+    this.#run.push(commits);
+    this.#runBytes += commits.length;
+  }
+
+  end(head: string, erased: readonly string[]): void {
+    this.#commit({ head, erased: erased.map((id) => `${id}\n`).join("") });
+    this.#write("get-mark :1\n");
+  }
+
+  /** All or nothing. Returns the new git commit of each chain, in the order in which they were begun. */
+  async send(): Promise<string[]> {
+    const input = openSync(this.#path, "r");
+    const marks = await this.#link
+      .git(["fast-import", "--quiet", "--force", "--depth=0"], { input })
+      .finally(() => closeSync(input));
+    const tips = marks.trim().split("\n");
+    const leases = [...this.#leases].map(([chain, tip]) => `--force-with-lease=${refOf(chain)}:${tip}`);
+    const updates = [...this.#leases.keys()].map((chain, index) => `${tips[index]}:${refOf(chain)}`);
+    await this.#link.git([
+      "push",
+      "--quiet",
+      "--atomic",
+      "--no-recurse-submodules",
+      ...leases,
+      REMOTE,
+      ...updates,
+    ]);
+    return tips;
+  }
+
+  discard(): void {
+    closeSync(this.#file);
+    rmSync(this.#path, { force: true });
+  }
+
+  get #localRef(): string {
+    return this.#chain.replace("work/", "refs/sent/");
+  }
+
+  #commit(others: Readonly<Record<string, string>>): void {
+    const seconds = Math.floor(Date.now() / 1000);
+    this.#write(`commit ${this.#localRef}\nmark :1\ncommitter Cairn <cairn@invalid> ${seconds} +0000\n`);
+    this.#data(`Record ${this.#chain}\n`);
+    this.#write(`${this.#parent === null ? "" : `from ${this.#parent}\n`}deleteall\n`);
+    for (const [name, content] of Object.entries({ commits: Buffer.concat(this.#run), ...others })) {
+      this.#write(`M 100644 inline ${name}\n`);
+      this.#data(content);
+    }
+    this.#write("\n");
+    [this.#parent, this.#run, this.#runBytes] = [null, [], 0];
+  }
+
+  #data(content: string | Uint8Array): void {
+    for (const part of [`data ${Buffer.byteLength(content)}\n`, content, "\n"]) this.#write(part);
+  }
+
+  #write(content: string | Uint8Array): void {
+    writeFileSync(this.#file, content);
+  }
+}

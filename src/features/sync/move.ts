@@ -1,0 +1,40 @@
+import * as Schema from "effect/Schema";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { copyWorkLog } from "../../engine/replay/copy.js";
+import type { Pulled } from "../../engine/replay/pull.js";
+import { attempt, Session, type Steps } from "../../operation/context.js";
+import { defineOperation } from "../../operation/operation.js";
+
+export const move = defineOperation({
+  name: "move",
+  description: "Copy the work log into the PostgreSQL of CAIRN_URL, or out of it",
+  example: "cairn move postgres",
+  input: {
+    to: Schema.Literals(["postgres", "files"]).annotate({ description: "where to: postgres or files" }),
+  },
+  cli: { positional: ["to"] },
+  *run({ to }): Steps<Pulled> {
+    const { journal, local } = yield* Session;
+    return yield* attempt(async () => {
+      if (local === undefined)
+        throw new CairnError(
+          "INVALID_CONFIG",
+          "CAIRN_URL is not set.",
+          "Set it to postgres://USER:PASSWORD@HOST/DATABASE.",
+        );
+      return to === "postgres" ? copyWorkLog(local, journal.store) : copyWorkLog(journal.store, local);
+    });
+  },
+  text: ({ events, problems }, { to }) =>
+    [
+      ...problems.map(({ chain, message }) => oneLine(`Refused ${chain}. ${message}`)),
+      `Copied ${counted(events, "event")}, with every hash as it was. Nothing was removed.`,
+      ...(problems.length > 0
+        ? []
+        : [
+            to === "postgres" ? "Keep CAIRN_URL set to work there." : "Unset CAIRN_URL to work on the files.",
+          ]),
+    ].join("\n"),
+  exitStatus: ({ problems }) => (problems.length === 0 ? 0 : 1),
+});

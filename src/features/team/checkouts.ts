@@ -1,0 +1,148 @@
+// Where a task's worktree is on this machine, and how its branch stands.
+import { realpathSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import * as Effect from "effect/Effect";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { board, SETS } from "../../../projections/team/board.js";
+import { WorktreeAdded, WorktreeRemoved } from "../../../projections/team/events.js";
+import { nameOf } from "../../../projections/team/names.js";
+import { firstIn } from "../../../projections/team/queue.js";
+import type { TaskRecord } from "../../../projections/team/task.js";
+import { findRepository } from "../../engine/locate.js";
+import { attempt, query, record, Session, type Steps, type Task } from "../../operation/context.js";
+import { Workspace } from "../../platform/workspace.js";
+import { currentTree, markTree } from "../evidence/trees.js";
+import * as git from "./git.js";
+import { settingsOf } from "./settings.js";
+
+/** Only `ready` is worth merging: completed, committed, the content that the gate saw, and free of conflicts. */
+export type MergeState =
+  "unfinished" | "uncommitted" | "detached" | "changed" | "conflicts" | "ready" | "merged";
+
+export interface TaskCheckout {
+  readonly task: string;
+  readonly path: string;
+  readonly branch: string | null;
+  /** What it is to be merged into. */
+  readonly base: string;
+  readonly state: MergeState;
+  readonly uncommitted: readonly string[];
+}
+
+export interface Site extends git.Checkout {
+  readonly there: Workspace;
+}
+
+/** This repository's worktrees by the name that the log knows them by. The main one is first. */
+export const sitesOf = Effect.fnUntraced(function* (here: Workspace): Steps<Map<string, Site>> {
+  const { location } = (yield* Session).journal.store;
+  const listed = findRepository(here.root) ? yield* attempt(() => git.listCheckouts(here.root)) : [];
+  const present = listed.filter(({ isMissing }) => !isMissing);
+  const sites = present.map((checkout) => ({ ...checkout, there: new Workspace(checkout.path, location) }));
+  return new Map(sites.map((site) => [site.there.worktree, site]));
+});
+
+/** Null if the task has no worktree, or has it on another machine. */
+export function siteOf(here: Workspace, { worktree }: TaskRecord): Task<Site | null> {
+  return worktree
+    ? Effect.map(sitesOf(here), (sites) => sites.get(worktree.id) ?? null)
+    : Effect.succeed(null);
+}
+
+/** Gives the worktree that the task has, with whatever an earlier attempt left in it, or else a new one. */
+export const provideSite = Effect.fnUntraced(function* (
+  here: Workspace,
+  task: TaskRecord,
+  chosenBase: string | undefined,
+): Steps<string> {
+  const existing = yield* siteOf(here, task);
+  if (existing !== null) return existing.path;
+  if (findRepository(here.root) === null)
+    throw new CairnError(
+      "NOT_FOUND",
+      `${here.root} is not in a git repository.`,
+      "Run `git init`, and commit.",
+    );
+
+  const { worktrees, branchPrefix } = yield* settingsOf(here);
+  const listed = yield* attempt(() => git.listCheckouts(here.root));
+  const main = (listed[0] as git.Checkout).path;
+  const name = nameOf(task.id, "task");
+  const branch = branchPrefix + name;
+  // It may be listed already: a process died before it could record it, or someone deleted the folder.
+  const earlier = listed.slice(1).find((checkout) => checkout.branch === branch);
+  const path =
+    earlier?.path ?? resolve(main, worktrees ?? resolve(dirname(main), `${basename(main)}.worktrees`), name);
+  const [host] = yield* query({ board }, (states) =>
+    firstIn(states.board, SETS.inWorktree(here.worktree), 1),
+  );
+  const usual = task.worktree?.base ?? host?.worktree?.base ?? here.branch;
+  const base = (chosenBase && (yield* attempt(() => git.branchNamed(here.root, chosenBase)))) ?? usual;
+  if (earlier?.isMissing !== false) {
+    yield* attempt(() =>
+      git.addCheckout(here.root, { path, branch, isMissing: !!earlier }, chosenBase ?? usual ?? "HEAD"),
+    );
+  }
+  const there = new Workspace(realpathSync.native(path), (yield* Session).journal.store.location);
+  const tree = yield* markTree(yield* currentTree(there));
+  yield* record(WorktreeAdded, { task: task.id, worktree: there.worktree, tree, branch, base });
+  return there.root;
+});
+
+export async function inspect(task: TaskRecord, { path, branch, there }: Site): Promise<TaskCheckout> {
+  const uncommitted = await git.unsavedPaths(path);
+  const recorded = task.worktree?.base ?? null;
+  const isKnown = recorded !== null && (await git.commitOf(path, recorded)) !== null;
+  const base = isKnown ? recorded : "main-worktree/HEAD";
+  const judge = async (): Promise<MergeState> => {
+    if (task.completion === null) return "unfinished";
+    if (uncommitted.length > 0) return "uncommitted";
+    if (branch === null) return "detached";
+    const [into, head] = [await git.commitOf(path, base), await git.commitOf(path, "HEAD")];
+    const merge = into && head ? await git.tryMerge(path, into, head) : "conflicts";
+    if (merge !== "clean") return merge;
+    return (await there.tree()).fingerprint === task.completion.fingerprint ? "ready" : "changed";
+  };
+  return { task: task.id, path, branch, base, state: await judge(), uncommitted };
+}
+
+export function checkoutLine({ task, path, branch, base, state, uncommitted }: TaskCheckout): string {
+  const standing: Record<MergeState, string> = {
+    unfinished: "is not completed",
+    uncommitted: `has uncommitted files: ${firstFew(uncommitted, 5)}`,
+    detached: "is on no branch",
+    changed: `has changed since the task was completed. To check it again: cairn task reopen ${task} --reason "…"`,
+    conflicts: `conflicts with ${base}`,
+    ready: `is ready to merge into ${base}: ${shellWords(["git", "merge", branch ?? ""])}`,
+    merged: `has nothing that ${base} lacks`,
+  };
+  return oneLine(`The worktree of ${task}, ${path}, ${standing[state]}`);
+}
+
+/** What would be lost with the worktree. Null if nothing, since its branch stays. */
+export async function reasonToKeep(
+  site: Site,
+  here: Workspace,
+  dropsIgnored: boolean,
+): Promise<string | null> {
+  if (site.isLocked) return "git has it locked";
+  if (site.path === here.root) return "this command runs in it";
+  const unsaved = await git.unsavedPaths(site.path);
+  if (unsaved.length > 0) return `it has uncommitted files: ${firstFew(unsaved, 5)}`;
+  if (site.branch === null) return "it is on no branch, so its commits would be lost";
+  const ignored = dropsIgnored ? [] : await git.ignoredPaths(site.path);
+  return ignored.length > 0
+    ? `it has ignored files, which --drop-ignored deletes: ${firstFew(ignored, 5)}`
+    : null;
+}
+
+export const removeSite = Effect.fnUntraced(function* (
+  here: Workspace,
+  task: TaskRecord,
+  site: Site,
+): Steps<void> {
+  const { worktree } = site.there;
+  yield* attempt(() => git.removeCheckout(here.root, site.path));
+  yield* record(WorktreeRemoved, { task: task.id, worktree });
+});

@@ -1,0 +1,112 @@
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { draft } from "../../../projections/kernel/event.js";
+import { counted } from "../../../projections/kernel/text.js";
+import { board } from "../../../projections/team/board.js";
+import { FilesClaimed, FilesReleased } from "../../../projections/team/events.js";
+import {
+  claimablePath,
+  type FileClaim,
+  fileClaims,
+  isWithin,
+  liveClaims,
+  overlapsAmong,
+  WHOLE_TREE,
+} from "../../../projections/team/files.js";
+import { secondsAfter } from "../../../projections/team/leases.js";
+import { claimLine, overlapLine } from "../../../projections/team/views.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { timeAt } from "../../operation/clock.js";
+import { query, record, type Steps, type Task, workspace } from "../../operation/context.js";
+import * as fields from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { seconds, settingsOf } from "./settings.js";
+import { decideNow } from "./steps.js";
+
+export interface FileClaims {
+  readonly claims: readonly FileClaim[];
+  /** One for each overlap with another actor's claim. */
+  readonly warnings: readonly string[];
+}
+
+const cli = { positional: ["files"] };
+
+function claimsWhere(isWanted: (claim: FileClaim) => boolean, at?: Point): Task<FileClaims> {
+  return query(
+    { board, fileClaims },
+    (states) => {
+      const live = liveClaims(states, timeAt(at));
+      const overlaps = overlapsAmong(live).filter(({ one, other }) => isWanted(one) || isWanted(other));
+      return { claims: live.filter(isWanted), warnings: overlaps.map(overlapLine) };
+    },
+    at,
+  );
+}
+
+function claimsText({ claims, warnings }: FileClaims): string {
+  return [...claims.map(claimLine), ...warnings.map((warning) => `Warning: ${warning}`)].join("\n");
+}
+
+export const claim = defineOperation({
+  name: "file claim",
+  description: "Say which files or folders you mean to change. Others are warned, and nobody is stopped",
+  example: 'cairn file claim src/parser --reason "Rewriting the lexer"',
+  input: {
+    files: fields.list("a file or a folder"),
+    reason: fields.optionalText("what for"),
+    lease: seconds("for this many seconds (default: 3600)"),
+  },
+  cli,
+  *run(input): Steps<Recorded & FileClaims> {
+    const here = yield* workspace;
+    const files = (input.files ?? []).map((path) => claimablePath(here.pathInTree(path)));
+    if (files.length === 0)
+      throw new CairnError("INVALID_INPUT", "No file was named.", "For example: cairn file claim src/parser");
+    const expiresAt = secondsAfter(timeAt(), input.lease ?? (yield* settingsOf(here)).lease);
+    const { event, redactions } = yield* record(FilesClaimed, {
+      files,
+      reason: input.reason ?? null,
+      expiresAt,
+    });
+    const paths = new Set(event.data.files);
+    const made = yield* claimsWhere(
+      ({ actor, path, task }) => actor === event.actor && task === null && paths.has(path),
+    );
+    return { id: event.id, redactions, ...made };
+  },
+  text: (claimed) => withRedactions(claimed, claimsText(claimed)),
+});
+
+export const release = defineOperation({
+  name: "file release",
+  description: "Give up your claims on files",
+  example: "cairn file release src/parser",
+  input: { files: fields.list("a file, or a folder with the claims inside it (default: all of yours)") },
+  cli,
+  *run(input): Steps<Recorded & { readonly files: readonly string[] }> {
+    const here = yield* workspace;
+    const typed = input.files?.length
+      ? input.files.map((path) => claimablePath(here.pathInTree(path)))
+      : [WHOLE_TREE];
+    const named = new Set(typed);
+    let files: string[] = [];
+    const written = yield* decideNow({ fileClaims }, (states, { actor, now }) => {
+      const own = states.fileClaims.filter((held) => held.actor === actor && held.expiresAt > now);
+      files = own.map(({ path }) => path).filter((path) => isWithin(path, named));
+      return files.length === 0 ? [] : [draft(FilesReleased, { files: typed })];
+    });
+    return { ...recorded(written), files };
+  },
+  text: ({ files }) => `Released ${counted(files.length, "claim")}.`,
+});
+
+export const list = defineOperation({
+  name: "file list",
+  description: "List who has claimed which files, and where claims overlap",
+  example: "cairn file list",
+  input: { at: fields.at },
+  *run(input): Steps<FileClaims> {
+    return yield* claimsWhere(() => true, input.at);
+  },
+  text: (listed) => claimsText(listed) || "No file is claimed.",
+});

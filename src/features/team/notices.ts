@@ -1,0 +1,60 @@
+// What an agent's hooks tell it. These are plain promises with few imports, since a hook starts at every tool call.
+import { clip, oneLine } from "../../../projections/kernel/text.js";
+import { board } from "../../../projections/team/board.js";
+import { type Editor, edits, rivalEdits } from "../../../projections/team/edits.js";
+import { coverage, fileClaims, isAgainst, liveClaims } from "../../../projections/team/files.js";
+import {
+  type InboxRequest,
+  mail,
+  readMessages,
+  type Unread,
+  unreadBy,
+} from "../../../projections/team/messages.js";
+import { claimLine, describeEdit, messageLine } from "../../../projections/team/views.js";
+import type { Journal } from "../../engine/replay/journal.js";
+
+const MOST_NOTICES = 8;
+const LONGEST_NOTICE = 1000;
+
+/** Gives each message to one reader only, even if several share a name. With none, it writes nothing. */
+export async function takeUnread(journal: Journal, request: InboxRequest): Promise<Unread> {
+  let unread = await journal.query({ mail }, (states) => unreadBy(states.mail, request));
+  if (unread.messages.length === 0) return unread;
+  await journal.transact({ mail }, (states) => {
+    unread = structuredClone(unreadBy(states.mail, request));
+    return readMessages(unread.messages, request.actor);
+  });
+  return unread;
+}
+
+/** A line for each unread direct message or mention, which is then read. Needs a `message.sent` event. */
+export async function deliverMentions(journal: Journal, actor: string): Promise<string[]> {
+  const { messages, hasMore } = await takeUnread(journal, { actor, limit: MOST_NOTICES, mentions: true });
+  const lines = messages.map((message) => `Message from ${messageLine(message)}`);
+  const isCut = lines.some((line) => line.length > LONGEST_NOTICE);
+  return [
+    ...lines.map((line) => clip(line, LONGEST_NOTICE)),
+    ...(isCut ? ["For the whole text: cairn message list"] : []),
+    ...(hasMore ? ["More are unread: cairn message read"] : []),
+  ];
+}
+
+/** A line for each claim of another on these files. Needs a `file.claimed` or a `task.claimed` event. */
+export function claimWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
+  return journal.query({ board, fileClaims }, (states) => {
+    const covering = coverage(liveClaims(states, new Date().toISOString()));
+    const rivals = new Set(files.flatMap(covering).filter((claim) => isAgainst(claim, editor)));
+    return [...rivals].slice(0, MOST_NOTICES).map(claimLine);
+  });
+}
+
+/** A line for each of these files that another agent has lately changed. Call it before the edit is recorded. */
+export function editWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
+  return journal.query({ edits }, (states) => {
+    const now = new Date().toISOString();
+    const rivals = files.flatMap((path) => rivalEdits(states.edits, path, editor, now).slice(0, 1));
+    return rivals
+      .slice(0, MOST_NOTICES)
+      .map((edit) => oneLine(`${edit.path} was changed by ${describeEdit(edit)}`));
+  });
+}

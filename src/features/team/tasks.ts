@@ -1,0 +1,211 @@
+// What is on the board.
+import * as Schema from "effect/Schema";
+import type { Index } from "../../../projections/kernel/rows.js";
+import { take } from "../../../projections/kernel/sorted.js";
+import { board } from "../../../projections/team/board.js";
+import { Priority } from "../../../projections/team/events.js";
+import { claimablePath } from "../../../projections/team/files.js";
+import { nameOf } from "../../../projections/team/names.js";
+import { ANYONE, addTask, cancelTask, editTask, reopenTask } from "../../../projections/team/planning.js";
+import {
+  allTasks,
+  type BoardTask,
+  countsOf,
+  readyTasks,
+  type TaskCounts,
+  taskAt,
+} from "../../../projections/team/queue.js";
+import { TASK_STATUSES, type TaskRecord } from "../../../projections/team/task.js";
+import { describeCounts, taskLine } from "../../../projections/team/views.js";
+import { randomDigits } from "../../engine/log/ids.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { timeAt } from "../../operation/clock.js";
+import {
+  query,
+  Session,
+  type Steps,
+  type Task,
+  transact,
+  withJournal,
+  workspace,
+} from "../../operation/context.js";
+import * as fields from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import { settingsOf } from "./settings.js";
+import { answer, changeTask, changeText, cli, id, type TaskChanged } from "./steps.js";
+
+export interface TaskList {
+  readonly tasks: readonly BoardTask[];
+  readonly hasMore: boolean;
+  /** Of the whole board. */
+  readonly counts: TaskCounts;
+}
+
+const { at, count, optionalText, text } = fields;
+const DEFAULT_READY = 20;
+
+const terms = {
+  description: optionalText("more about it"),
+  dependsOn: fields.list("a task that must be completed first"),
+  priority: Schema.optional(Priority.annotate({ description: "0 (the default) to 1000; higher goes first" })),
+  role: optionalText("the role of the workers that it is offered to"),
+  assignee: optionalText("the only actor that may claim it"),
+};
+
+export const add = defineOperation({
+  name: "task add",
+  description: "Add a task to the shared list",
+  example: 'cairn task add "Write the parser" --id parser --priority 5 --check test --file src/parser',
+  input: {
+    title: text("what is to be done"),
+    id: optionalText("its id (default: a random one)"),
+    ...terms,
+    checks: fields.list("a check that it requires"),
+    files: fields.list("a file or folder that is claimed along with it"),
+    maxAttempts: count("how many attempts may fail before it does (default: 3)"),
+  },
+  cli: { positional: ["title"] },
+  *run(input): Steps<TaskChanged> {
+    const here = yield* workspace;
+    const request = {
+      ...input,
+      id: input.id === undefined ? randomDigits(10).toLowerCase() : nameOf(input.id, "task"),
+      files: (input.files ?? []).map((path) => claimablePath(here.pathInTree(path))),
+      maxAttempts: input.maxAttempts ?? (yield* settingsOf(here)).maxAttempts,
+    };
+    const written = yield* withJournal(async (journal) => {
+      const drafts = await journal.query({ board }, (states) => addTask(states.board, request));
+      // Nobody else can want a random id, and no task is ever removed. Such writes can share a commit.
+      return input.id === undefined ? journal.append(drafts) : null;
+    });
+    return yield* answer(
+      request.id,
+      written ?? (yield* transact({ board }, (states) => addTask(states.board, request))),
+    );
+  },
+  text: (added) => changeText(added),
+});
+
+export const edit = defineOperation({
+  name: "task edit",
+  description: `Change a task. As a role or an assignee, "${ANYONE}" takes the present one away`,
+  example: "cairn task edit parser --priority 9 --depends-on lexer",
+  input: {
+    id,
+    title: optionalText("what is to be done"),
+    ...terms,
+    without: fields.list("a task that it no longer depends on"),
+  },
+  cli,
+  *run(input): Steps<TaskChanged> {
+    return yield* changeTask(input.id, (task, _, rows) => editTask(rows, task, input));
+  },
+  text: (edited) => changeText(edited),
+});
+
+export const assign = defineOperation({
+  name: "task assign",
+  description: "Reserve a task for one actor",
+  example: "cairn task assign parser codex",
+  input: { id, to: optionalText(`the actor, or "${ANYONE}" (default: you)`) },
+  cli: { positional: ["id", "to"] },
+  *run(input): Steps<TaskChanged> {
+    return yield* changeTask(input.id, (task, { actor }, rows) =>
+      editTask(rows, task, { assignee: input.to ?? actor }),
+    );
+  },
+  text: (assigned) => changeText(assigned),
+});
+
+export const cancel = defineOperation({
+  name: "task cancel",
+  description: "Drop a task. Those that depend on it keep waiting",
+  example: 'cairn task cancel parser --reason "A library does it"',
+  input: { id, reason: text("why, for the record") },
+  cli,
+  *run(input): Steps<TaskChanged> {
+    return yield* changeTask(input.id, (task) => cancelTask(task, input.reason));
+  },
+  text: (cancelled) => changeText(cancelled),
+});
+
+export const reopen = defineOperation({
+  name: "task reopen",
+  description: "Make a completed, failed or cancelled task pending again, with all its attempts",
+  example: 'cairn task reopen parser --reason "It loses comments"',
+  input: { id, reason: text("why, for the record") },
+  cli,
+  *run(input): Steps<TaskChanged> {
+    return yield* changeTask(input.id, (task, moment) => reopenTask(task, input.reason, moment));
+  },
+  text: (reopened) => changeText(reopened),
+});
+
+/** `find` is asked for one more than the limit. */
+function listed(
+  limit: number,
+  point: Point | undefined,
+  find: (rows: Index, now: string, most: number) => TaskRecord[],
+): Task<TaskList> {
+  const ask = ({ board: rows }: { readonly board: Index }): TaskList => {
+    const now = timeAt(point);
+    const found = find(rows, now, limit + 1);
+    const tasks = found.slice(0, limit).map((task) => taskAt(task, now));
+    return { tasks, hasMore: found.length > limit, counts: countsOf(rows) };
+  };
+  return query({ board }, ask, point);
+}
+
+const listing = {
+  text: ({ tasks }: TaskList): string => tasks.map(taskLine).join("\n"),
+  notice: ({ tasks, hasMore, counts }: TaskList): string | null => {
+    const problem = hasMore
+      ? "There are more: raise --limit."
+      : tasks.length === 0
+        ? "No task matches."
+        : null;
+    return problem && `${problem} The board has ${describeCounts(counts)}.`;
+  },
+};
+
+export const list = defineOperation({
+  name: "task list",
+  description: "List the tasks, the open ones first",
+  example: "cairn task list --status pending",
+  input: {
+    status: Schema.optional(Schema.Literals(TASK_STATUSES).annotate({ description: "only these" })),
+    owner: optionalText("only those that this actor holds or completed"),
+    limit: count("at most this many (default: all)"),
+    at,
+  },
+  *run({ status, owner, limit = Number.POSITIVE_INFINITY, at: point }): Steps<TaskList> {
+    const isWanted = (task: TaskRecord): boolean => owner === undefined || task.owner === owner;
+    return yield* listed(limit, point, (rows, _, most) =>
+      take(allTasks(rows, status ? [status] : TASK_STATUSES), most, isWanted),
+    );
+  },
+  ...listing,
+});
+
+export const roles = fields.list("a role that you take on");
+
+export const ready = defineOperation({
+  name: "task ready",
+  description: "List the tasks that can be claimed now, the most urgent first",
+  example: "cairn task ready --role reviewer",
+  input: {
+    roles,
+    mine: fields.flag("only what `task next` would offer you, as it is with --role"),
+    limit: count(`at most this many (default: ${DEFAULT_READY})`),
+    at,
+  },
+  *run(input): Steps<TaskList> {
+    const { actor } = (yield* Session).journal.author;
+    const named = (input.roles ?? []).map((role) => nameOf(role, "role"));
+    const worker = input.mine || named.length > 0 ? { actor, roles: named } : null;
+    return yield* listed(input.limit ?? DEFAULT_READY, input.at, (rows, now, most) =>
+      readyTasks(rows, worker, now, most),
+    );
+  },
+  ...listing,
+});

@@ -1,0 +1,112 @@
+import * as Effect from "effect/Effect";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import { board, SETS } from "../../../projections/team/board.js";
+import { heldByAnother } from "../../../projections/team/leases.js";
+import { type BoardTask, firstIn } from "../../../projections/team/queue.js";
+import type { TaskRecord } from "../../../projections/team/task.js";
+import { taskText } from "../../../projections/team/views.js";
+import { attempt, query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
+import { at, flag, optionalText } from "../../operation/fields.js";
+import { defineOperation } from "../../operation/operation.js";
+import type { Workspace } from "../../platform/workspace.js";
+import {
+  checkoutLine,
+  inspect,
+  provideSite,
+  reasonToKeep,
+  removeSite,
+  type Site,
+  siteOf,
+  sitesOf,
+  type TaskCheckout,
+} from "./checkouts.js";
+import { cli, findTask, id } from "./steps.js";
+
+export interface TaskShown extends BoardTask {
+  /** Its worktree, if that is on this machine. */
+  readonly checkout: TaskCheckout | null;
+}
+
+export const base = optionalText("the branch that a new worktree starts from (default: this one)");
+export const dropIgnored = flag("remove a worktree even if it holds files that git ignores");
+
+function checkoutOf(here: Workspace, task: TaskRecord): Task<TaskCheckout | null> {
+  return Effect.flatMap(siteOf(here, task), (site) => attempt(async () => site && inspect(task, site)));
+}
+
+/** The tasks whose worktrees are on this machine. */
+export const sitedTasks = Effect.fnUntraced(function* (here: Workspace): Steps<[TaskRecord, Site][]> {
+  const tasks = yield* query({ board }, (states) => firstIn(states.board, SETS.withWorktree));
+  const sites = tasks.length === 0 ? null : yield* sitesOf(here);
+  return tasks.flatMap((task): [TaskRecord, Site][] => {
+    const site = sites?.get(task.worktree?.id ?? "");
+    return site ? [[task, site]] : [];
+  });
+});
+
+const findUnheld = Effect.fnUntraced(function* (name: string): Steps<BoardTask> {
+  const task = yield* findTask(name);
+  const { actor } = (yield* Session).journal.author;
+  if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor) throw heldByAnother(task);
+  return task;
+});
+
+export const show = defineOperation({
+  name: "task show",
+  description: "Show a task, and whether its branch is ready to merge",
+  example: "cairn task show parser",
+  input: { id, at },
+  cli,
+  *run(input): Steps<TaskShown> {
+    const task = yield* findTask(input.id, input.at);
+    return { ...task, checkout: input.at === undefined ? yield* checkoutOf(yield* workspace, task) : null };
+  },
+  text: (task) => [taskText(task), ...(task.checkout ? [checkoutLine(task.checkout)] : [])].join("\n"),
+});
+
+export const worktree = defineOperation({
+  name: "task worktree",
+  description: "Give a task its own git worktree and branch, and print the path",
+  example: "cairn task worktree parser",
+  input: {
+    id,
+    base,
+    remove: flag("remove it, unless that would lose something; the branch stays"),
+    dropIgnored,
+  },
+  cli,
+  *run(input): Steps<{ readonly path: string | null }> {
+    const here = yield* workspace;
+    const task = yield* findUnheld(input.id);
+    if (!input.remove) return { path: yield* provideSite(here, task, input.base) };
+    const site = yield* siteOf(here, task);
+    if (site === null) return { path: null };
+    const reason = yield* attempt(() => reasonToKeep(site, here, input.dropIgnored ?? false));
+    if (reason !== null) {
+      const problem = oneLine(`The worktree ${site.path} stays, since ${reason}.`);
+      throw new CairnError("NOT_ALLOWED", problem, "See to that, then run this again from elsewhere.");
+    }
+    yield* removeSite(here, task, site);
+    return { path: site.path };
+  },
+  text: ({ path }, { remove }) => {
+    if (path === null) return "The task has no worktree here.";
+    return remove ? `Removed ${path}. Its branch stays.` : path;
+  },
+});
+
+export const worktrees = defineOperation({
+  name: "task worktrees",
+  description: "List the tasks' worktrees, and which are ready to merge",
+  example: "cairn task worktrees",
+  input: {},
+  *run(): Steps<{ readonly worktrees: readonly TaskCheckout[] }> {
+    const sited = yield* sitedTasks(yield* workspace);
+    const inspected = Effect.forEach(sited, ([task, site]) => attempt(() => inspect(task, site)), {
+      concurrency: 4,
+    });
+    return { worktrees: yield* inspected };
+  },
+  text: (listed) => listed.worktrees.map(checkoutLine).join("\n") || "No task has a worktree here.",
+});

@@ -1,0 +1,103 @@
+import * as Effect from "effect/Effect";
+import * as Schema from "effect/Schema";
+import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { decodeOrRefuse, type Fields } from "../../projections/kernel/schema.js";
+import type { Store } from "../engine/stores/store.js";
+import { Call, type CallOptions, Session, type SessionParts, type Steps } from "./context.js";
+
+/** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
+export interface Operation<Input = never, Output = unknown> {
+  /** The command's words, such as "phase commit". */
+  readonly name: string;
+  readonly description: string;
+  readonly example: string;
+  /** @internal */
+  readonly input: Schema.Top;
+  /** @internal */
+  readonly cli?: CommandLineHints;
+  /** @internal */
+  run(input: Input): Effect.Effect<Output, CairnError, Session>;
+  /** What a person or an agent reads, when JSON was not asked for. */
+  text(output: Output, input: Input): string;
+  /** Bytes that go to standard output exactly as they are, in place of the text. */
+  raw?(output: Output, input: Input): Uint8Array | string | null;
+  /** A remark about the text that must not end up in a pipe with it. */
+  notice?(output: Output): string | null;
+  exitStatus?(output: Output): number;
+}
+
+/** Every other field becomes a flag, and a list becomes a repeatable flag with a singular name. */
+export interface CommandLineHints {
+  readonly positional?: readonly string[];
+  /** The field that takes the words after `--`. The command then passes output and Ctrl-C through. */
+  readonly trailing?: string;
+  /** A field whose flag names a file, or `-` for standard input, that holds its value. */
+  readonly fromFile?: string;
+  /** Other spellings of its last word. */
+  readonly aliases?: readonly string[];
+  /** The command goes on until Ctrl-C, which aborts the call's signal. It prints through `onOutput`. */
+  readonly runsUntilStopped?: boolean;
+}
+
+interface Declaration<Of extends Fields, Output>
+  extends Omit<Operation<Schema.Struct.Type<Of>, Output>, "input" | "run"> {
+  readonly input: Of;
+  run(input: Schema.Struct.Type<Of>): Steps<Output>;
+}
+
+export function defineOperation<Of extends Fields, Output>(
+  declaration: Declaration<Of, Output>,
+): Operation<Schema.Struct.Type<Of>, Output> {
+  return { ...declaration, input: Schema.Struct(declaration.input), run: Effect.fnUntraced(declaration.run) };
+}
+
+/** Checks the input, runs the operation, and gives whatever went wrong a code. */
+export function invoke<Output>(
+  operation: Operation<never, Output>,
+  session: SessionParts,
+  input: unknown,
+  options: CallOptions = {},
+): Effect.Effect<Output, CairnError> {
+  const refusal = {
+    code: "INVALID_INPUT",
+    subject: operation.name,
+    // Telling a terminal from a pipe loads a module, so the channel is asked for only when the input is wrong.
+    get hint(): string {
+      return options.channel === undefined ? fieldsHint(operation) : `For example: ${operation.example}`;
+    },
+  } as const;
+  const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
+  return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
+    Effect.tap(() =>
+      session.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(session)),
+    ),
+    Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
+    Effect.provideService(Session, session),
+    Effect.provideService(Call, options),
+  );
+}
+
+/** The example is a command line, which says little to a caller of the SDK. */
+function fieldsHint({ input }: Operation): string {
+  const names = Object.keys((input as Schema.Struct<Fields>).fields);
+  return names.length === 0 ? "Pass no fields." : `Pass an object. Its fields are: ${names.join(", ")}.`;
+}
+
+/** The operation has succeeded, so a copy that cannot be brought up to date is only stale. */
+async function refreshCopy({ journal, local }: SessionParts): Promise<void> {
+  const { copyWorkLog } = await import("../engine/replay/copy.js");
+  await copyWorkLog(journal.store, local as Store).catch(() => {});
+}
+
+/** An area's operations, nested as the SDK's methods are. */
+export interface OperationTree {
+  readonly [name: string]: Operation | OperationTree;
+}
+
+export function isOperation(node: Operation | OperationTree): node is Operation {
+  return typeof node.run === "function";
+}
+
+export function operationsIn(tree: OperationTree): Operation[] {
+  return Object.values(tree).flatMap((node) => (isOperation(node) ? [node] : operationsIn(node)));
+}

@@ -1,8 +1,0 @@
-import { owningWorkflowId, WORKFLOW_VIEWS } from "../../projections/workflow/roster.js";
-import type { Workspace } from "../workspace/workspace.js";
-import { query, type Task } from "./session.js";
-
-/** The workflow that a receipt, note or handoff made here belongs to. */
-export function ownerOf({ worktree }: Workspace, name: string | undefined): Task<string | null> {
-  return query(WORKFLOW_VIEWS, (states) => owningWorkflowId(states, { worktree, workflow: name }));
-}

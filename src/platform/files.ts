@@ -1,0 +1,46 @@
+// How the user's own files are read and written.
+import * as fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import { randomDigits } from "../engine/log/ids.js";
+import { MEBIBYTE, readTextAsSaved } from "./text-file.js";
+
+const LARGEST_MEBIBYTES = 64;
+
+/** Null if there is no such file. */
+export function readSettings(path: string): string | null {
+  return readTextAsSaved(path, "INVALID_CONFIG", LARGEST_MEBIBYTES);
+}
+
+/** Enough to find a word in. It never refuses, since one agent's broken file must not stand in another's way. */
+export function lookAt(path: string): string {
+  try {
+    const file = fs.statSync(path);
+    return file.isFile() && file.size <= LARGEST_MEBIBYTES * MEBIBYTE ? fs.readFileSync(path, "latin1") : "";
+  } catch {
+    return "";
+  }
+}
+
+export function linkTarget(path: string): string {
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
+  const isDangling = fs.statSync(path, { throwIfNoEntry: false }) === undefined;
+  return isDangling ? resolve(dirname(path), fs.readlinkSync(path)) : fs.realpathSync(path);
+}
+
+export function existingPart(path: string): string {
+  return fs.existsSync(path) ? path : existingPart(dirname(path));
+}
+
+/** The file appears whole or not at all, and keeps its permissions. */
+export function replace(path: string, text: string, isScript: boolean): void {
+  const mode = fs.statSync(path, { throwIfNoEntry: false })?.mode;
+  const temporary = `${path}.${randomDigits(8)}.tmp`;
+  fs.mkdirSync(dirname(path), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, text, { mode: mode ?? (isScript ? 0o777 : 0o666), flush: true });
+    if (mode !== undefined) fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, path);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}

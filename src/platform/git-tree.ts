@@ -1,0 +1,111 @@
+// Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
+
+import { lstatSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { distinct } from "../../projections/kernel/lists.js";
+import { type Repository, repositoryAt } from "../engine/locate.js";
+import { errnoOf } from "../engine/stores/file/disk.js";
+import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
+import { git, LIST_STAGED, splitOnNul, uncommittedPaths } from "./git.js";
+import { Tree } from "./tree.js";
+
+const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+/** A record of a file or a link as the index has it, and any other record. Each is found by the NUL before it. */
+const STAGED = /\0H (\S+ \S+) 0\t/g;
+const DOUBTFUL = /\0(?!H 1[02])[^\0]+/g;
+const UNTRACKED = "?";
+const SPARSE = "S";
+
+/** Where the tree may differ from the index. Null is a path that is gone. */
+type Amendments = Map<string, string | null>;
+
+/** The one walk of the tree: a tagged record of each file, with a NUL before it and one at the end. */
+export async function listFiles(root: string): Promise<string> {
+  return `\0${await git(root, LIST_FILES)}`;
+}
+
+/** What `git status` would list, without a second walk of the tree. Only git can say it of a submodule. */
+export async function uncommittedIn(root: string, listing: string): Promise<string[]> {
+  if (listing.includes(`\0H ${MODES.submodule}`)) return uncommittedPaths(root);
+  const pathsBy = (pattern: RegExp): string[] =>
+    Array.from(listing.matchAll(pattern), ([, path]) => path as string);
+  const tracked = [...splitOnNul(await git(root, LIST_STAGED)), ...pathsBy(/\0[CM] [^\t]+\t([^\0]+)/g)];
+  return distinct([...tracked.sort(), ...pathsBy(/\0\? ([^\0]+)/g)]);
+}
+
+export async function gitTree(repository: Repository, listing: string, isLedger: IsLedger): Promise<Tree> {
+  const { root } = repository;
+  const entries: Amendments = new Map();
+  const doubtful = new Map<string, string>();
+  // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
+  const doubt = (record: string): string => {
+    const tag = record.charAt(1).toUpperCase();
+    if (tag !== UNTRACKED) {
+      const tab = record.indexOf("\t");
+      entries.set(record.slice(tab + 1), record.slice(3, tab - 2));
+      doubtful.set(record.slice(tab + 1), tag);
+    } else if (!isLedger(record.slice(3))) doubtful.set(record.slice(3).replace(/\/$/, ""), tag);
+    return "";
+  };
+  const staged = listing.replace(DOUBTFUL, doubt).replace(STAGED, "\0$1 ").slice(1);
+
+  const files = new Map<string, string>();
+  for (const [path, tag] of doubtful) {
+    const stats = statOf(fileAt(root, path));
+    if (stats?.isFile()) files.set(path, modeOf(stats));
+    else if (stats?.isSymbolicLink())
+      entries.set(path, linkEntry(fileAt(root, path), await objectFormat(root)));
+    else if (stats?.isDirectory()) await addNested(repository, path, entries);
+    else if (tag !== SPARSE) entries.set(path, null);
+  }
+  if (files.size > 0) await addFiles(root, files, entries);
+  return Tree.of(entries, staged);
+}
+
+function statOf(file: Buffer): Stats | undefined {
+  // A folder on the way may have been replaced by a file, which is ENOTDIR.
+  try {
+    return lstatSync(file);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+const objectFormats = new Map<string, string>();
+
+async function objectFormat(root: string): Promise<string> {
+  const format = objectFormats.get(root) ?? (await git(root, ["rev-parse", "--show-object-format"])).trim();
+  objectFormats.set(root, format);
+  return format;
+}
+
+/** A submodule's or nested repository's files are part of the content. Another worktree's are not. */
+async function addNested(outer: Repository, path: string, entries: Amendments): Promise<void> {
+  const nested = repositoryAt(join(outer.root, pathToText(path)));
+  const isEmptySubmodule = nested === null && entries.get(path)?.startsWith(MODES.submodule);
+  if (!isEmptySubmodule) entries.set(path, null);
+  if (nested === null || nested.commonDir === outer.commonDir) return;
+  for (const [inner, entry] of (await gitTree(nested, await listFiles(nested.root), () => false)).entries())
+    entries.set(`${path}/${inner}`, entry);
+}
+
+/** Git does the hashing, so that line endings and filters count as they will once the file is staged. */
+async function addFiles(
+  root: string,
+  files: ReadonlyMap<string, string>,
+  entries: Amendments,
+): Promise<void> {
+  const quoted = [...files.keys()].map(
+    (path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
+  );
+  const ids = (await git(root, ["hash-object", "--stdin-paths"], quoted.join(""))).split("\n");
+  const stagedMode = (path: string): string => entries.get(path)?.slice(0, 6) ?? MODES.file;
+  const hasNewMode = [...files].some(([path, mode]) => mode !== stagedMode(path));
+  const trustsModes =
+    !hasNewMode ||
+    (await git(root, ["config", "--type=bool", "--default=true", "core.fileMode"])) === "true\n";
+  for (const [index, [path, mode]] of [...files].entries()) {
+    entries.set(path, `${trustsModes ? mode : stagedMode(path)} ${ids[index]}`);
+  }
+}

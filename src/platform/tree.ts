@@ -1,0 +1,88 @@
+import type { FileChange } from "../../projections/overview/brief.js";
+import { sha256Hex } from "../engine/log/digest.js";
+import { type Entries, pathToText } from "./entries.js";
+
+/** A working tree's content: a sorted listing of `mode id path`, each ended by a NUL. */
+export class Tree {
+  readonly #listing: string;
+  #fingerprint: string | undefined;
+
+  private constructor(listing: string) {
+    this.#listing = listing;
+  }
+
+  get fingerprint(): string {
+    this.#fingerprint ??= sha256Hex(Buffer.from(this.#listing, "latin1"));
+    return this.#fingerprint;
+  }
+
+  /** The entries, over a listing that is sorted already. Null takes a path out of it. */
+  static of(entries: ReadonlyMap<string, string | null>, listing = ""): Tree {
+    const parts: string[] = [];
+    let copied = 0;
+    for (const path of [...entries.keys()].sort()) {
+      const [start, end] = placeOf(path, listing, copied);
+      const entry = entries.get(path);
+      parts.push(listing.slice(copied, start), entry === null ? "" : `${entry} ${path}\0`);
+      copied = end;
+    }
+    return new Tree(parts.join("") + listing.slice(copied));
+  }
+
+  static fromPieces(pieces: readonly Uint8Array[]): Tree {
+    return new Tree(Buffer.concat(pieces).toString("latin1"));
+  }
+
+  /** The listing, cut where its content says, so that an edit changes one piece and the rest are stored once. */
+  pieces(): Buffer[] {
+    return this.#pieces().map((piece) => Buffer.from(piece, "latin1"));
+  }
+
+  entries(): Entries {
+    return entriesIn(this.#listing);
+  }
+
+  changesSince(earlier: Tree): FileChange[] {
+    const [old, current] = [earlier.#pieces(), this.#pieces()];
+    const [before, after] = [entriesOnlyIn(old, current), entriesOnlyIn(current, old)];
+    const paths = [...after.keys(), ...before.keys()].filter((path) => before.get(path) !== after.get(path));
+    return [...new Set(paths)].sort().map((path) => ({
+      path: pathToText(path),
+      change: before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added",
+    }));
+  }
+
+  #pieces(): string[] {
+    const cuts = Array.from(this.#listing.matchAll(/\0\d{6} 00[0-7]/g), ({ index }) => index);
+    return [0, ...cuts].map((start, piece) => this.#listing.slice(start, cuts[piece]));
+  }
+}
+
+function pathStart(listing: string, lineStart = 0): number {
+  return listing.indexOf(" ", lineStart + "100644 ".length) + 1;
+}
+
+/** Where a path's line begins and ends, at or after `from`. If it has none, both are where it would be. */
+function placeOf(path: string, listing: string, from: number): [start: number, end: number] {
+  let low = from;
+  for (let high = listing.length; low < high; ) {
+    const start = listing.lastIndexOf("\0", ((low + high) >> 1) - 1) + 1;
+    const end = listing.indexOf("\0", start) + 1;
+    const found = listing.slice(pathStart(listing, start), end - 1);
+    if (found === path) return [start, end];
+    if (found < path) low = end;
+    else high = start;
+  }
+  return [low, low];
+}
+
+function entriesIn(listing: string): Entries {
+  const lines = listing.split("\0").filter(Boolean);
+  return new Map(lines.map((line) => [line.slice(pathStart(line)), line.slice(0, pathStart(line) - 1)]));
+}
+
+/** Those of the pieces that the other side lacks. */
+function entriesOnlyIn(pieces: readonly string[], others: readonly string[]): Entries {
+  const shared = new Set(others);
+  return entriesIn(pieces.filter((piece) => !shared.has(piece)).join("\0"));
+}

@@ -1,0 +1,102 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import { branchOf, findLooseRoot, findRepository, type Repository } from "../engine/locate.js";
+import { sha256Hex } from "../engine/log/digest.js";
+import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
+import type { Config } from "./config.js";
+import { type IsLedger, pathToText, textToPath } from "./entries.js";
+import type { Tree } from "./tree.js";
+
+/** The working tree that a command runs in, as it is now. What needs git or a parser loads on first use. */
+export class Workspace {
+  readonly cwd: string;
+  readonly root: string;
+  readonly #repository: Repository | null;
+  readonly #ledger: string;
+  #config: Promise<Config> | undefined;
+  /** Git's answer at the last look at the tree. */
+  #listing: Promise<string> | undefined;
+
+  constructor(cwd: string, ledger: string) {
+    this.cwd = cwd;
+    this.#repository = findRepository(cwd);
+    this.root = this.#repository?.root ?? findLooseRoot(cwd);
+    this.#ledger = ledger;
+  }
+
+  /** Names this worktree in the log without giving its path away. */
+  get worktree(): string {
+    return sha256Hex(this.root).slice(0, 16);
+  }
+
+  get folder(): string {
+    return basename(this.root);
+  }
+
+  get isRepository(): boolean {
+    return this.#repository !== null;
+  }
+
+  get branch(): string | null {
+    return this.#repository && branchOf(this.#repository);
+  }
+
+  /** A path as typed here, made relative to the top of the tree if it lies inside. */
+  pathInTree(path: string): string {
+    const inside = relative(this.root, resolve(this.cwd, path));
+    return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside.replaceAll(sep, "/") || ".";
+  }
+
+  /** Read once, since several steps of one operation ask for it. */
+  config(): Promise<Config> {
+    this.#config ??= import("./config.js").then(({ readConfig }) => readConfig(this.root));
+    return this.#config;
+  }
+
+  async tree(): Promise<Tree> {
+    try {
+      if (this.#repository !== null) {
+        const listing = await this.#list();
+        return await (await import("./git-tree.js")).gitTree(this.#repository, listing, this.#isLedger());
+      }
+      const [{ Tree }, { looseEntries }] = [await import("./tree.js"), await import("./loose-tree.js")];
+      return Tree.of(await looseEntries(this.root, this.#isLedger()));
+    } catch (cause) {
+      if (cause instanceof CairnError) throw cause;
+      const hint = "Make that file readable, or list it in .gitignore.";
+      throw new CairnError(
+        "TREE_UNREADABLE",
+        `The working tree cannot be read: ${messageOf(cause)}.`,
+        hint,
+        cause,
+      );
+    }
+  }
+
+  /** As of the last `tree()`, if there has been one. */
+  async uncommitted(): Promise<string[]> {
+    if (this.#repository === null) return [];
+    const isLedger = this.#isLedger();
+    const listing = await (this.#listing ?? this.#list());
+    const paths = await (await import("./git-tree.js")).uncommittedIn(this.root, listing);
+    return paths.filter((path) => !isLedger(path)).map(pathToText);
+  }
+
+  #list(): Promise<string> {
+    this.#listing = import("./git-tree.js").then(({ listFiles }) => listFiles(this.root));
+    return this.#listing;
+  }
+
+  /** A ledger that was put inside the tree must not make its own receipts stale. */
+  #isLedger(): IsLedger {
+    if (!isAbsolute(this.#ledger)) return () => false;
+    const ledger = existsSync(this.#ledger) ? realpathSync(this.#ledger) : this.#ledger;
+    const prefixes = LEDGER_FOLDERS.map((folder) =>
+      textToPath(`${this.pathInTree(resolve(ledger, folder))}/`),
+    );
+    const ownIgnoreFile =
+      ledger === this.root ? null : textToPath(this.pathInTree(resolve(ledger, ".gitignore")));
+    return (path) => path === ownIgnoreFile || prefixes.some((prefix) => path.startsWith(prefix));
+  }
+}
