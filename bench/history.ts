@@ -1,5 +1,6 @@
 // `history.ts DIR WORK ACTIVITY SEED` builds a repository with a long past. One workflow is really worked
 // through. The rest are copies of it, written through the engine because the SDK refuses to append receipts.
+
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { openSession } from "../dist/src/operations/open.js";
 import { Catalog } from "../dist/src/replay/catalog.js";
 import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/src/sdk/index.js";
 import * as Schema from "../node_modules/effect/dist/Schema.js";
+import { FEATURES } from "../src/features.js";
 import { notes } from "./data.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
@@ -57,7 +59,7 @@ async function writeHistory(): Promise<void> {
   await ledger.workflow.finish({ summary: "Done" });
   const template: RecordedEvent[] = await Array.fromAsync(ledger.read());
 
-  const { journal } = openSession({ cwd });
+  const { journal } = openSession({ cwd }, FEATURES);
   const catalog = new Catalog([...BUILT_IN_EVENTS, ToolCalled]);
   for (let copy = 2; copy < workEvents / template.length; copy++) {
     const workflow = String(copy).padStart(10, "0");

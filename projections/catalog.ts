@@ -1,53 +1,21 @@
-import * as activity from "./activity/catalog.js";
-import * as audit from "./audit/catalog.js";
-import * as context from "./context/catalog.js";
-import * as decisions from "./decisions/catalog.js";
-import * as delegation from "./delegation/catalog.js";
-import * as evidence from "./evidence/catalog.js";
-import * as graph from "./graph/catalog.js";
-import * as handoff from "./handoff/catalog.js";
-import { NoteAdded } from "./handoff/events.js";
-import type { EventDefinition, EventOf } from "./kernel/event.js";
-import type { Projection } from "./kernel/projection.js";
-import * as memory from "./memory/catalog.js";
-import * as peers from "./peers/catalog.js";
-import * as runtime from "./runtime/catalog.js";
+// Every event of every feature. The build finds them, so that no list has to be kept.
+
+import { EVENTS } from "../generated/events.js";
+import type { EventOf } from "./kernel/event.js";
 import type { BuiltInDefinition } from "./shared/built-in.js";
-import * as team from "./team/catalog.js";
-import * as workflow from "./workflow/catalog.js";
 
-const AREAS = [
-  workflow,
-  evidence,
-  handoff,
-  audit,
-  activity,
-  decisions,
-  memory,
-  graph,
-  runtime,
-  team,
-  context,
-  delegation,
-  peers,
-] as const;
+type Definition = (typeof EVENTS)[number];
 
-type Definition = (typeof AREAS)[number]["EVENTS"][number];
-
-export const BUILT_IN_EVENTS: readonly Definition[] = AREAS.flatMap<Definition>(({ EVENTS }) => EVENTS);
-
-export const BUILT_IN_PROJECTIONS: readonly Projection[] = AREAS.flatMap<Projection>(
-  ({ PROJECTIONS }) => PROJECTIONS,
-);
-
-/** The rest are written only by their operations: an appended receipt or phase commit would bypass the gates. */
-export const APPENDABLE_EVENTS = [NoteAdded] as const;
-
+export const BUILT_IN_EVENTS: readonly Definition[] = EVENTS;
 export type BuiltInEvent = EventOf<Definition>;
+export type BuiltInEvents = { readonly [One in Definition as One["type"]]: One };
 
-const BY_TYPE = new Map<string, EventDefinition>(BUILT_IN_EVENTS.map((event) => [event.type, event]));
+/** The definitions of Cairn's own events, by type, for projections of your own: `builtInEvents["check.ran"]`. */
+export const builtInEvents = Object.fromEntries(EVENTS.map((event) => [event.type, event])) as BuiltInEvents;
 
 /** @internal */
 export function builtInNamed(type: string): BuiltInDefinition | undefined {
-  return BY_TYPE.get(type) as BuiltInDefinition | undefined;
+  return Object.hasOwn(builtInEvents, type)
+    ? (builtInEvents[type as Definition["type"]] as never)
+    : undefined;
 }

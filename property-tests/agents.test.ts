@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { EVENTS } from "../projections/activity/catalog.js";
 import { unseen } from "../projections/activity/decide.js";
 import { activityTopics } from "../projections/activity/sessions.js";
 import { outcomeOf, sightings } from "../projections/activity/sightings.js";
 import { activities } from "../projections/activity/state.js";
+import { builtInNamed } from "../projections/catalog.js";
 import { fold } from "../projections/index.js";
 import { DIALECTS } from "../src/features/agents/hooks/dialects.js";
 import { hooksPiece } from "../src/features/agents/install/json-pieces.js";
@@ -129,8 +129,7 @@ test("any transcript and any payload give valid events, which any fold takes", (
             );
         }
         const events = eventsOf(recorder.take());
-        for (const { type, data } of events)
-          expect(EVENTS.find((definition) => definition.type === type).validate(data).issues).toBeUndefined();
+        for (const { type, data } of events) expect(builtInNamed(type).validate(data).issues).toBeUndefined();
         expect(activityTopics(fold(activities, events), "w", true)).toHaveLength(3);
       },
     ),

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed } from "../projections/catalog.js";
+import { BUILT_IN_PROJECTIONS } from "../generated/projections.js";
+import { BUILT_IN_EVENTS, builtInNamed } from "../projections/catalog.js";
 import { EMPTY_TRAIL } from "../projections/handoff/state.js";
 import { CairnError, fold, readPlan } from "../projections/index.js";
 import { decodeEvent } from "../projections/kernel/event.js";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT, startNode } from "../test/support/scratch.js";
-import { SABOTAGE } from "./simulator/build.js";
+import { SABOTAGE } from "./simulator/sabotage.js";
 
 const RUN = [
   "--import",

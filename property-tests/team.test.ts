@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { builtInNamed } from "../projections/catalog.js";
 import { fold } from "../projections/index.js";
 import {
   addMember,
@@ -7,9 +8,8 @@ import {
   membersOf,
   removeMember,
   sizeOf,
-} from "../projections/kernel/sorted.js";
+} from "../projections/shared/sorted.js";
 import { board, rankOf, TASKS } from "../projections/team/board.js";
-import { EVENTS } from "../projections/team/catalog.js";
 import { mail, messageOf, unreadBy } from "../projections/team/messages.js";
 import { allTasks, readyTasks, taskAt } from "../projections/team/queue.js";
 import { TASK_STATUSES } from "../projections/team/task.js";
@@ -33,8 +33,7 @@ function histories(fields) {
 }
 
 function expectValid(events) {
-  for (const { type, data } of events)
-    expect(EVENTS.find((definition) => definition.type === type).validate(data).issues).toBeUndefined();
+  for (const { type, data } of events) expect(builtInNamed(type).validate(data).issues).toBeUndefined();
 }
 
 test("a sorted set holds what a plain set does, through splits and emptied pages", () => {

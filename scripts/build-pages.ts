@@ -1,7 +1,9 @@
 // Each page is one file with its script and its styles, under a policy that lets nothing else load or run.
+
 import { hash } from "node:crypto";
 import * as fs from "node:fs";
 import { build } from "rolldown";
+import { writeGenerated } from "./generate.js";
 import { licencesOf } from "./licences.js";
 
 const SOURCES = "src/viewer/page";
@@ -12,7 +14,6 @@ const PAGES = {
 const ICON = `<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24' fill='#2f6f5e'><ellipse cx='12' cy='19' rx='10' ry='4'/><ellipse cx='11' cy='11' rx='7' ry='3'/><ellipse cx='12' cy='4.5' rx='4' ry='2.5'/></svg>`;
 
 export async function buildPages(): Promise<void> {
-  fs.mkdirSync("dist/pages", { recursive: true });
   const style = ["base", "panels"].map((name) => fs.readFileSync(`${SOURCES}/${name}.css`, "utf8")).join("");
   for (const [name, { title, connect }] of Object.entries(PAGES)) {
     const { output } = await build({
@@ -46,6 +47,6 @@ export async function buildPages(): Promise<void> {
       `<script type="module">${script}</script>`,
       '<div id="page"></div>\n<noscript>This page needs JavaScript.</noscript>\n',
     ];
-    fs.writeFileSync(`dist/pages/${name}.html`, lines.join("\n"));
+    writeGenerated(`${name}-page`, `export const PAGE: string = ${JSON.stringify(lines.join("\n"))};`);
   }
 }

@@ -1,20 +1,29 @@
-// The SDK is compiled file by file and shares its dependencies with its host. The CLI is bundled, to start fast.
-import { execFileSync } from "node:child_process";
+// Builds `dist/`: the declarations, the SDK and the CLI. Both are bundled, to start fast.
+
+import { execFile, execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { type BuildOptions, build, type Plugin } from "rolldown";
 import { buildPages } from "./build-pages.js";
+import { buildSdk } from "./build-sdk.js";
+import { generateCatalog } from "./generate.js";
 import { licencesOf } from "./licences.js";
 
 const require = createRequire(import.meta.url);
 const { version } = require("../package.json");
 
 fs.rmSync("dist", { recursive: true, force: true });
-execFileSync(process.execPath, [require.resolve("typescript/bin/tsc"), "-p", "tsconfig.build.json"], {
-  stdio: "inherit",
-});
+await generateCatalog();
+await buildPages();
+const declaring = promisify(execFile)(process.execPath, [
+  require.resolve("typescript/bin/tsc"),
+  "-p",
+  "tsconfig.build.json",
+]);
+const sdkModules = await buildSdk();
 
 /** Puts a few lines of CommonJS in the place of a module. */
 function standIns(sources: Readonly<Record<string, string>>): Plugin {
@@ -37,6 +46,15 @@ const FOR_THE_HOOK = {
   // One file would otherwise load these at its top, though few hooks need them.
   "node:child_process": 'module.exports = require("node:child_process");',
   "node:querystring": 'module.exports = require("node:querystring");',
+};
+
+/** A hook runs no feature's commands, so of what a `feature.ts` names, only its part of the brief is bundled. */
+const onlyStatus: Plugin = {
+  name: "only-status",
+  resolveId: (id, importer = "", { kind }) =>
+    kind === "dynamic-import" && importer.endsWith("feature.ts") && id !== "./status.js"
+      ? { id, external: true }
+      : null,
 };
 
 // CommonJS, because starting Node's module loader would add a tenth to every command.
@@ -63,7 +81,7 @@ fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 await build({
   ...options,
   input: { hook: "src/cli/hook.ts" },
-  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK })],
+  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus],
   // The first use of `performance` loads a dozen modules.
   transform: {
     define: { ...options.transform.define, "performance.now": "(() => process.uptime() * 1000)" },
@@ -89,6 +107,5 @@ execFileSync(
 fs.rmSync(scratch, { recursive: true });
 
 const modules = output.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
-fs.writeFileSync("dist/bin/LICENSES.txt", licencesOf(modules));
-
-await buildPages();
+fs.writeFileSync("dist/LICENSES.txt", licencesOf([...modules, ...sdkModules]));
+await declaring.catch(({ stdout }) => Promise.reject(new Error(stdout)));

@@ -1,11 +1,11 @@
 // The methods' types are inferred, and so have no comments. This writes the help of each operation and of each of its
 // fields into the built declarations, where an editor finds it.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import ts from "typescript";
 import { fieldsOf } from "../src/cli/fields.js";
+import { FEATURES } from "../src/features.js";
 import { METHODS } from "./methods.js";
-
-const FILE = "dist/src/operations/registry.d.ts";
 
 /** Where the help speaks of the command line. */
 const FOR_THE_SHELL = /, or - for standard input/;
@@ -31,6 +31,9 @@ function withComments(node: ts.Node, path: readonly string[]): void {
   else ts.forEachChild(node, (child) => withComments(child, inner));
 }
 
-const source = ts.createSourceFile(FILE, readFileSync(FILE, "utf8"), ts.ScriptTarget.Latest, true);
-withComments(source, []);
-writeFileSync(FILE, ts.createPrinter().printFile(source));
+for (const { name } of FEATURES) {
+  const file = `dist/src/features/${name}/feature.d.ts`;
+  const source = ts.createSourceFile(file, readFileSync(file, "utf8"), ts.ScriptTarget.Latest, true);
+  withComments(source, []);
+  writeFileSync(file, ts.createPrinter().printFile(source));
+}

@@ -1,13 +1,11 @@
-import { AREAS } from "../src/features.js";
-import { isOperation, type Operation, type OperationTree } from "../src/operation/operation.js";
+import { FEATURES } from "../src/features.js";
+import { commandsOf, loadAll } from "../src/operation/feature.js";
+import type { Operation } from "../src/operation/operation.js";
 
-function methodsIn(tree: OperationTree, prefix: string): [string, Operation][] {
-  return Object.entries(tree).flatMap(([name, node]) =>
-    isOperation(node) ? [[prefix + name, node]] : methodsIn(node, `${prefix}${name}.`),
-  );
-}
-
-const areas = await Promise.all(AREAS.map(({ load }) => load()));
+const commands = commandsOf(FEATURES);
+const operations = await loadAll(commands.values());
 
 /** Every operation, by the path of its method, such as "phase.commit". */
-export const METHODS: ReadonlyMap<string, Operation> = new Map(areas.flatMap((area) => methodsIn(area, "")));
+export const METHODS: ReadonlyMap<string, Operation> = new Map(
+  [...commands.keys()].map((path, index) => [path, operations[index] as Operation]),
+);

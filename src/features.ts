@@ -1,33 +1,54 @@
-export interface Area<Operations> {
-  /** The first words of its commands. */
-  readonly commands: readonly string[];
-  load(): Promise<Operations>;
-}
+import activity from "./features/activity/feature.js";
+import agents from "./features/agents/feature.js";
+import audit from "./features/audit/feature.js";
+import check from "./features/check/feature.js";
+import consolidation from "./features/consolidation/feature.js";
+import context from "./features/context/feature.js";
+import decisions from "./features/decisions/feature.js";
+import delegation from "./features/delegation/feature.js";
+import doctor from "./features/doctor/feature.js";
+import evidence from "./features/evidence/feature.js";
+import graph from "./features/graph/feature.js";
+import guard from "./features/guard/feature.js";
+import handoff from "./features/handoff/feature.js";
+import lifecycle from "./features/lifecycle/feature.js";
+import log from "./features/log/feature.js";
+import memory from "./features/memory/feature.js";
+import overview from "./features/overview/feature.js";
+import packs from "./features/packs/feature.js";
+import peers from "./features/peers/feature.js";
+import recall from "./features/recall/feature.js";
+import report from "./features/report/feature.js";
+import runtime from "./features/runtime/feature.js";
+import sync from "./features/sync/feature.js";
+import team from "./features/team/feature.js";
+import workflow from "./features/workflow/feature.js";
 
-function area<Operations>(
-  commands: string,
-  load: () => Promise<{ operations: Operations }>,
-): Area<Operations> {
-  return { commands: commands.split(" "), load: async () => (await load()).operations };
-}
-
-/** An area is loaded only when it is needed, so a command pays for its own alone. */
-export const AREAS = [
-  area("start phase finish workflow", () => import("./features/lifecycle/index.js")),
-  area("check output", () => import("./features/check/index.js")),
-  area("note handoff", () => import("./features/handoff/index.js")),
-  area("status resume", () => import("./features/overview/index.js")),
-  area("log", () => import("./features/log/index.js")),
-  area("verify erase audit", () => import("./features/audit/index.js")),
-  area("sync move", () => import("./features/sync/index.js")),
-  area("install doctor import", () => import("./features/agents/index.js")),
-  area("decision guard", () => import("./features/decisions/index.js")),
-  area("memory recall", () => import("./features/memory/index.js")),
-  area("pack", () => import("./features/packs/index.js")),
-  area("session turn goal queue step checkpoint", () => import("./features/runtime/index.js")),
-  area("task message file changes sweep", () => import("./features/team/index.js")),
-  area("graph", () => import("./features/graph/index.js")),
-  area("context", () => import("./features/context/index.js")),
-  area("delegate", () => import("./features/delegation/index.js")),
-  area("report", () => import("./features/report/index.js")),
+/** Every feature, in the order in which `status`, the help and the reference show them. */
+export const FEATURES = [
+  evidence,
+  workflow,
+  lifecycle,
+  check,
+  handoff,
+  overview,
+  log,
+  audit,
+  sync,
+  delegation,
+  decisions,
+  guard,
+  memory,
+  consolidation,
+  recall,
+  packs,
+  team,
+  runtime,
+  graph,
+  context,
+  activity,
+  agents,
+  doctor,
+  peers,
+  report,
 ] as const;

@@ -1,5 +1,6 @@
 // `history.ts DIR EVENTS FILES SEED` builds a repository with two years of past, of which a tenth is work events.
 // One piece of work is really done. The rest are copies of it in other words, between agents' tool calls.
+
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,6 +10,7 @@ import { DAY_MS } from "../../dist/projections/kernel/time.js";
 import { openSession } from "../../dist/src/operations/open.js";
 import { Catalog } from "../../dist/src/replay/catalog.js";
 import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/src/sdk/index.js";
+import { FEATURES } from "../../src/features.js";
 import { SOURCE_FILES, sourceFile, Words } from "./words.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
@@ -159,7 +161,7 @@ function commitsOf(original: readonly RecordedEvent[]): RecordedEvent[][] {
 }
 
 async function writeCopies(original: readonly RecordedEvent[]): Promise<void> {
-  const { journal, workspace } = openSession({ cwd, actor: "claude" });
+  const { journal, workspace } = openSession({ cwd, actor: "claude" }, FEATURES);
   const { worktree } = workspace();
   const catalog = new Catalog(BUILT_IN_EVENTS);
   const append = async (some: readonly NewEvent[]): Promise<readonly RecordedEvent[]> =>

@@ -1,8 +1,8 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 // Each event's `session` is the agent's own id for the conversation.
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../kernel/schema.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 import { describeCall, describeResult, describeTokens } from "./views.js";
 
 /** `unknown` is common: some agents tell a hook that a command ended, but not how. */

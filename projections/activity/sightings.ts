@@ -1,6 +1,8 @@
 // Everything that hooks and transcripts have recorded once. There are millions, so they are kept as digests in
 // a fixed number of rows: a row for each would cost ten times the memory, and now and then stall a hook to merge them.
-import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+
+import type { Lookup, Projection } from "../kernel/projection.js";
+import { builtInProjection } from "../shared/projections.js";
 import type { CallOutcome } from "./events.js";
 import { SIGHTED } from "./state.js";
 
@@ -45,9 +47,8 @@ export function sight(rows: Map<string, string>, sighting: string): void {
   rows.set(row, (rows.get(row) ?? "") + MARKS.ok + digestOf(sighting));
 }
 
-export const sightings: Projection<string, "keyed"> = defineProjection({
+export const sightings: Projection<string, "keyed"> = builtInProjection({
   name: "cairn.index.sightings",
-  version: 2,
   events: SIGHTED,
   initial: "",
   key: ({ data }) => (data.sighting === null ? [] : rowOf(data.sighting)),

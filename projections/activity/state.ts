@@ -1,6 +1,7 @@
 import type { EventOf } from "../kernel/event.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { clip } from "../kernel/text.js";
+import { builtInProjection } from "../shared/projections.js";
 import {
   AgentAnswered,
   AgentCompacted,
@@ -83,9 +84,8 @@ export function worktreeKey(worktree: string): string {
 }
 
 /** By session, and by `worktreeKey`. */
-export const activities: Projection<Activity, "keyed"> = defineProjection({
+export const activities: Projection<Activity, "keyed"> = builtInProjection({
   name: "cairn.activities",
-  version: 2,
   events: [...SIGHTED, AgentReminded],
   initial: NO_ACTIVITY,
   key: ({ session, data }) => (session === undefined ? [] : [session, worktreeKey(data.worktree)]),

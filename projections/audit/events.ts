@@ -1,8 +1,8 @@
 // These shapes are stored, and are part of the format: `src/log/mends.ts` reads them.
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 /** An event's words were removed. This is stored in the log of that event. */
 export const EventErased = builtInEvent("event.erased", {

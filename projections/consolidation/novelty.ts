@@ -1,12 +1,12 @@
 // Keeps what Cairn has said, or could have said, from coming back as a new candidate.
 import { type Draft, draft } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
 import { decisionSaying, twinOf } from "../memory/decide.js";
 import { MemoryProposed } from "../memory/events.js";
 import { echoes, isRecalled } from "../memory/likeness.js";
 import { doubtsAbout, type Knowledge } from "../memory/trust.js";
 import { COUNT_LIMIT, documents, postingCount, postingsOf } from "../recall/layout.js";
 import { wordsOf } from "../shared/postings.js";
+import type { Index } from "../shared/rows.js";
 import type { Lead } from "./rules.js";
 
 const FOR_ALL = { scope: "project", audience: null } as const;

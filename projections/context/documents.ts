@@ -1,7 +1,8 @@
 // The declared documents as they were read, and the passages of them that answer a question.
-import { quoted } from "../decisions/views.js";
+
 import { clip, oneLine } from "../kernel/text.js";
 import { estimateTokens } from "../shared/budget.js";
+import { quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import type { Source } from "./manifest.js";
 

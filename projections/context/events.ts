@@ -1,9 +1,9 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 // `manifest` is the hash of the manifest that was in force.
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 const maybe = Schema.NullOr(Text);
 

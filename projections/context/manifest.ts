@@ -2,8 +2,8 @@
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { isInTree, isSecretFile, plainPath } from "../shared/paths.js";
+import { Text, Texts } from "../shared/schema.js";
 
 /** Both from the first to be given to the last. */
 export const TIERS = ["hot", "warm", "cold"] as const;

@@ -1,8 +1,8 @@
 // Evidence of how context was used, and the gate that says when there is enough of it.
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
 import { counted, firstFew } from "../kernel/text.js";
+import type { Index } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { ContextUsed } from "./events.js";
 import type { Resolution } from "./resolve.js";

@@ -1,7 +1,8 @@
 // Holds changed files against stated intent. It matches words and paths, so it points a reviewer and proves nothing.
-import { quoted } from "../decisions/views.js";
+
 import { firstFew } from "../kernel/text.js";
 import { within } from "../shared/paths.js";
+import { quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import type { Statement } from "./intent.js";
 

@@ -1,7 +1,8 @@
 // What one agent is to read for one task, within its budget.
-import { citation, quoted } from "../decisions/views.js";
+
 import { oneLine } from "../kernel/text.js";
 import { estimateTokens } from "../shared/budget.js";
+import { citation, quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import { type Library, libraryProblems, passagesOn } from "./documents.js";
 import { type Agent, AUTHORITIES, isMeantFor, type Manifest, type Source, TIERS } from "./manifest.js";

@@ -2,9 +2,10 @@ import { type Entry, entryOf } from "../decisions/state.js";
 import { PROJECT } from "../handoff/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
-import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import type { Projection, Rows } from "../kernel/projection.js";
 import { shelve, shelved, unshelve } from "../shared/postings.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
 
@@ -32,7 +33,6 @@ export function changeId(hash: string): string {
 
 export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.context",
-  version: 3,
   entities: [changes, uses],
   events: CONTEXT_EVENTS,
   apply: (rows, event) => {

@@ -1,12 +1,12 @@
 // Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
+import { idIn } from "../shared/rendering.js";
+import type { Index } from "../shared/rows.js";
 import { simpleCommands } from "../shared/shell.js";
 import { DecisionRecorded, DecisionReviewed } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { type Decision, decisions, isLive, questions } from "./state.js";
-import { idIn } from "./views.js";
 
 export type DecisionRequest = Omit<EventOf<typeof DecisionRecorded>["data"], "sources" | "author">;
 

@@ -1,7 +1,7 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../kernel/schema.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 /** How an answer arrived: typed at a terminal, given to an MCP client's own prompt, or passed on by a program. */
 export const Via = Schema.Literals(["terminal", "elicitation", "relayed"]);

@@ -1,6 +1,6 @@
 // Answers that came second, having been given in a clone that had not yet seen the first.
 import type { Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import { type Index, rowKind } from "../shared/rows.js";
 
 export interface LostAnswer {
   readonly question: string;

@@ -1,15 +1,17 @@
 // Deciders for the questions that are put to a person.
 
-import { patternFor } from "../guard/targets.js";
+import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
 import { clip, shellWords } from "../kernel/text.js";
+import { APPROVE } from "../shared/approvals.js";
+import { patternFor } from "../shared/paths.js";
+import { idIn } from "../shared/rendering.js";
+import type { Index } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { DecisionRecorded, QuestionAsked, QuestionResolved, QuestionWithdrawn } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { asOf, decisions, type Question, questions, timesAsked } from "./state.js";
-import { idIn } from "./views.js";
 
 export type QuestionRequest = Omit<EventOf<typeof QuestionAsked>["data"], "renews">;
 
@@ -28,32 +30,34 @@ export function questionNamed(index: Index, id: string, now: string): Question {
 }
 
 /** The same question, still unanswered, in the same place. */
-export function twinOf(index: Index, request: QuestionRequest, now: string): Question | undefined {
-  const twin = timesAsked(index, request).findLast(
+function sameQuestion(index: Index, request: QuestionRequest, now: string): Question | undefined {
+  const same = timesAsked(index, request).findLast(
     ({ status, workflow, phase, isBlocking }) =>
       status === "open" &&
       workflow === request.workflow &&
       isBlocking === request.isBlocking &&
       (!isBlocking || phase === request.phase),
   );
-  return twin && asOf(twin, now);
+  return same && asOf(same, now);
 }
 
-/** With a key, the question is the one that was first asked under it, whatever has become of that. */
-export function askQuestion(index: Index, request: QuestionRequest, now: string, key?: string): Draft[] {
+/** The result is the question's id. With a key, it is the one first asked under that key, whatever has become of it. */
+export function askQuestion(
+  index: Index,
+  request: QuestionRequest,
+  { now, idAt }: Moment,
+  key?: string,
+): Decided<string> {
   const { options, recommendation: recommended } = request;
   const recommendation = recommended && optionNamed(options, recommended, "recommendation");
-  if (key !== undefined) {
-    const asked = draft(
-      QuestionAsked,
-      { ...request, recommendation, renews: null },
-      { key: `question:${key}` },
-    );
-    return [{ ...asked, yieldsToFirst: true }];
-  }
-  const twin = twinOf(index, request, now);
-  if (twin?.status === "open") return [];
-  return [draft(QuestionAsked, { ...request, recommendation, renews: twin?.id ?? null })];
+  const earlier = key === undefined ? sameQuestion(index, request, now) : undefined;
+  if (earlier?.status === "open") return { events: [], result: earlier.id };
+  const asked = draft(
+    QuestionAsked,
+    { ...request, recommendation, renews: earlier?.id ?? null },
+    { key: key && `question:${key}` },
+  );
+  return { events: [{ ...asked, yieldsToFirst: true }], result: idAt(0) };
 }
 
 /** An option by its text, in any case, or by its number. With no options, any text will do. */
@@ -135,4 +139,25 @@ export function withdrawQuestion(question: Question, reason: string, reviewer: R
     throw selfApproval(`${reviewer.actor} cannot withdraw its own blocking question.`, command, "decisions");
   }
   return [draft(QuestionWithdrawn, { question: id, by: reviewer.by, via: reviewer.via, reason })];
+}
+
+export function askingApproval(question: string, evidence: readonly string[]): QuestionRequest {
+  return {
+    question,
+    options: [APPROVE, "deny"],
+    evidence,
+    recommendation: null,
+    files: [],
+    commands: [],
+    workflow: null,
+    phase: null,
+    isBlocking: false,
+    expiresAt: null,
+    policies: [],
+  };
+}
+
+/** Always a new question, so that an earlier one with other evidence cannot stand for it. */
+export function askApproval(question: string, evidence: readonly string[]): Draft {
+  return draft(QuestionAsked, { ...askingApproval(question, evidence), renews: null });
 }

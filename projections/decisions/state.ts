@@ -1,7 +1,8 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
-import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import type { Projection, Rows } from "../kernel/projection.js";
 import { EVERYTHING, shelve, shelved, shelvesOf, unshelve } from "../shared/postings.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import {
   DECISION_EVENTS,
@@ -58,7 +59,6 @@ const OPEN = "open";
 /** Decisions and questions by id, and shelves that lead to them. */
 export const docket: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
-  version: 4,
   entities: [decisions, questions],
   events: DECISION_EVENTS,
   apply: (rows, event) => {

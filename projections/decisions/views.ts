@@ -1,26 +1,10 @@
 // Decisions and questions as plain text. Whoever shows a line makes it safe for that place.
-import { clip, firstFew, minute, oneLine } from "../kernel/text.js";
+
+import { firstFew, minute } from "../kernel/text.js";
+import { citation, quoted, sheet } from "../shared/rendering.js";
 import type { LostAnswer } from "./lost.js";
 import { describeReview } from "./review.js";
 import type { Decision, Policy, Question } from "./state.js";
-
-/** Stored words between quotation marks that they cannot close, so that a reader takes them as data. */
-export function quoted(text: string, length = Number.POSITIVE_INFINITY): string {
-  return `“${clip(text.replace(/\s+/g, " ").trim(), length).replace(/[“”]/g, '"')}”`;
-}
-
-/** Marks text as Cairn's own output, which is never proposed as memory again. */
-export function citation(id: string): string {
-  return `cairn:${id}`;
-}
-
-/** An id as it may be typed: in either case, or as a citation. */
-export function idIn(typed: string): string {
-  return typed
-    .trim()
-    .toUpperCase()
-    .replace(/^CAIRN:/, "");
-}
 
 export function describePolicy({ effect, paths, commands }: Policy): string {
   return `${effect}: ${firstFew([...paths, ...commands], 6)}`;
@@ -60,14 +44,6 @@ export function describeLoss(lost: LostAnswer, { id, question, answer, resolutio
 
 export function resolveCommand({ id }: Pick<Question, "id">): string {
   return `cairn decision resolve ${id} --answer "…"`;
-}
-
-/** A heading, and a line for each value of each field that has any. */
-export function sheet(heading: string, fields: Record<string, string | readonly string[] | null>): string {
-  const lines = Object.entries(fields).flatMap(([label, values]) =>
-    [values ?? []].flat().map((value) => `  ${label}: ${oneLine(value)}`),
-  );
-  return [oneLine(heading), ...lines].join("\n");
 }
 
 export function decisionText(decision: Decision): string {

@@ -1,5 +1,6 @@
 // What a worker is to do, fixed before it runs, and how its run is judged.
 
+import type { Receipt } from "../evidence/state.js";
 import { covered } from "../guard/patterns.js";
 import { firstFew, shellWords } from "../kernel/text.js";
 import { within } from "../shared/paths.js";
@@ -7,6 +8,7 @@ import { programOf, simpleCommands } from "../shared/shell.js";
 import type { RunOutcome } from "./events.js";
 import type { Policy, Worker } from "./policy.js";
 import { objectionTo, sensitiveAmong, type Work } from "./routing.js";
+import type { Run } from "./state.js";
 
 export interface Contract extends Work {
   readonly worker: string;
@@ -91,4 +93,16 @@ export function faultOfRun(
 ): RunOutcome | null {
   if (strays.length > 0) return "out_of_scope";
   return hasSucceeded ? (missing.length > 0 ? "missing_output" : null) : "failed";
+}
+
+/** A check proves a run only if it passed on the content that the run left. */
+export function proofOf(
+  { id, name, outcome, before, after }: Receipt,
+  content: string | undefined,
+): Run["proofs"][number] {
+  return { name, receipt: id, isFresh: outcome === "passed" && before === content && after === content };
+}
+
+export function outcomeOfProofs(contract: Contract, proofs: Run["proofs"]): "passed" | "unproven" {
+  return proofs.filter(({ isFresh }) => isFresh).length === contract.proofs.length ? "passed" : "unproven";
 }

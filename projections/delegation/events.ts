@@ -3,9 +3,9 @@
 import * as Schema from "effect/Schema";
 import { Via } from "../decisions/events.js";
 import { Command } from "../evidence/events.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 import { Kind, Risk } from "./policy.js";
 
 const maybe = Schema.NullOr(Text);

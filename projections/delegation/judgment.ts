@@ -1,17 +1,18 @@
 // What to do before risky work, and the evidence on which each recommendation moves on.
 
-import { resolveQuestion } from "../decisions/questions.js";
+import { askingApproval, askQuestion, resolveQuestion } from "../decisions/questions.js";
 import type { Reviewer } from "../decisions/review.js";
 import { questions } from "../decisions/state.js";
 import type { CheckStatus } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
 import { describeFinding, type Finding } from "../guard/verdict.js";
+import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
-import { firstFew } from "../kernel/text.js";
+import { clip, firstFew } from "../kernel/text.js";
+import type { Index } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
-import { CardAnswered, CardVerified, type Gravity, type Reason } from "./events.js";
+import { CardAnswered, CardServed, CardVerified, type Gravity, type Reason } from "./events.js";
 import type { Policy } from "./policy.js";
 import { sensitiveAmong, WIDE_FILES, type Work } from "./routing.js";
 import type { Card, Recommendation } from "./state.js";
@@ -76,6 +77,29 @@ export function adviceOn(
   if (seen.drift.length > 0)
     advise("context_drift", "watch", `Check the context first: ${firstFew(seen.drift, 3)}`);
   return advice;
+}
+
+/** A grave recommendation is also a blocking question, so that every gate heeds it. The result is the card's id. */
+export function serveCard(
+  docket: Index,
+  card: Omit<EventOf<typeof CardServed>["data"], "recommendations" | "texts">,
+  advice: readonly Advice[],
+  moment: Moment,
+): Decided<string> {
+  const events: Draft[] = [];
+  const idAt = (index: number): string => moment.idAt(events.length + index);
+  const recommendations = advice.map(({ text, ...recommendation }) => {
+    if (recommendation.severity === "watch") return { ...recommendation, question: null };
+    const asking = askingApproval(`Before the work goes on: ${clip(text, 1000)}`, [
+      "See it with `cairn delegate card`, and answer with `cairn delegate respond`",
+    ]);
+    const request = { ...asking, options: WAYS_ON, workflow: card.workflow, isBlocking: true };
+    const asked = askQuestion(docket, request, { ...moment, idAt });
+    events.push(...asked.events);
+    return { ...recommendation, question: asked.result };
+  });
+  const served = draft(CardServed, { ...card, recommendations, texts: advice.map(({ text }) => text) });
+  return { events: [...events, served], result: idAt(0) };
 }
 
 /** Whatever is only to be watched is acknowledged by being served. An answer alone applies nothing. */

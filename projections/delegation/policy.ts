@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
-import { Text, Texts } from "../kernel/schema.js";
+import { Text, Texts } from "../shared/schema.js";
 
 export const Endpoint = Schema.Literals(["local", "self_hosted", "cloud"]);
 export type Endpoint = typeof Endpoint.Type;

@@ -1,8 +1,9 @@
 import { type Entry, entryOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
-import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import type { Projection, Rows } from "../kernel/projection.js";
 import { shelve, shelved } from "../shared/postings.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
 import {
   type CardAnswered,
   type CardServed,
@@ -54,7 +55,6 @@ function nameOf({ worker, profile, kind }: Pairing): string {
 
 export const delegation: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.delegation",
-  version: 2,
   entities: [runs, cards],
   events: DELEGATION_EVENTS,
   apply: (rows, event) => {

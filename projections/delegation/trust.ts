@@ -1,15 +1,20 @@
 // Trust is for one worker, as it is declared, and one kind of work. It spares a low-risk run its approval.
 
+import { askApproval } from "../decisions/questions.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "../decisions/review.js";
-import { questions } from "../decisions/state.js";
+import type { Asking } from "../decisions/state.js";
+import { questions, timesAsked } from "../decisions/state.js";
+import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
+import { counted, shellWords } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import { approvalOf } from "../shared/approvals.js";
-import { RunReviewed } from "./events.js";
-import type { Policy } from "./policy.js";
-import { lastRequest, type Pairing, type Run, runsOf } from "./state.js";
+import { approvalOf, rulingOn } from "../shared/approvals.js";
+import type { Index } from "../shared/rows.js";
+import { ApprovalSpent, RunReviewed, TrustRequested } from "./events.js";
+import type { Policy, Risk } from "./policy.js";
+import { type Worker, workerNamed } from "./policy.js";
+import { lastRequest, type Pairing, type Run, runsOf, spent } from "./state.js";
 
 export interface Trust extends Pairing {
   readonly state: "unearned" | "earned" | "requested" | "trusted";
@@ -47,17 +52,15 @@ export function trustOf(
   const question =
     request !== undefined && request.id > lapse ? questions.get(states.docket, request.question) : undefined;
   if (request !== undefined && question !== undefined) {
-    const approval = approvalOf(question);
-    const grantedMs = Date.parse(question.resolution?.at ?? now);
-    const expiresAt = new Date(grantedMs + Math.min(days, request.days) * DAY_MS).toISOString();
-    if (approval === "pending") return { ...none, state: "requested", question: question.id };
-    if (approval === "approved" && now < expiresAt)
+    const ruling = rulingOn(question, { now, lastsMs: Math.min(days, request.days) * DAY_MS });
+    if (approvalOf(question) === "pending") return { ...none, state: "requested", question: question.id };
+    if (ruling?.isApproved)
       return {
         ...none,
         state: "trusted",
         question: question.id,
-        approval: question.resolution?.id ?? null,
-        expiresAt,
+        approval: ruling.id,
+        expiresAt: ruling.expiresAt,
       };
   }
   return { ...none, state: runs.length >= needed ? "earned" : "unearned" };
@@ -91,4 +94,46 @@ export function describeTrust({ worker, kind, state, runs, needed, question, exp
     trusted: `trusted until ${expiresAt?.slice(0, 10)}`,
   }[state];
   return `${worker}, ${kind}: ${standing} (${runs.length} accepted of ${needed} needed)`;
+}
+
+/** Asks a person to grant each trust that has been earned. */
+export function requestTrust(all: readonly Trust[], policy: Policy, { idAt }: Moment): Draft[] {
+  const { days } = policy.trust;
+  return all
+    .filter(({ state }) => state === "earned")
+    .flatMap(({ worker, profile, kind, runs }, index) => {
+      const { command = [], writeScope = [] } = workerNamed(policy, worker);
+      const question = `May ${worker} do low-risk ${kind} work without approval for ${counted(days, "day")}, after run ${runs.at(-1)}?`;
+      const evidence = [
+        `It runs ${shellWords(command)}`,
+        `It may write ${writeScope.join(", ") || "nothing unapproved"}`,
+        `Accepted runs: ${runs.slice(-10).join(", ")}`,
+      ];
+      return [
+        askApproval(question, evidence),
+        draft(TrustRequested, { worker, profile, kind, question: idAt(2 * index), days, runs }),
+      ];
+    });
+}
+
+/** The approval that a run may rest on. The person saw the worker's own command and scope, so it covers no others. */
+export function trustCovering(
+  { approval }: Trust,
+  worker: Worker,
+  risk: Risk,
+  isOwnCommand: boolean,
+): string | null {
+  return isOwnCommand && risk === "low" && worker.writeScope !== undefined ? approval : null;
+}
+
+/** Uses up a person's yes to this question, which is good for one run within a day. The result is that answer. */
+export function spendApproval(
+  states: { readonly delegation: Index; readonly docket: Index },
+  asking: Asking,
+  { now }: Moment,
+): Decided<string | null> {
+  const isSpent = (answer: string): boolean => Boolean(spent.get(states.delegation, answer));
+  const ruling = rulingOn(timesAsked(states.docket, asking).at(-1), { now, lastsMs: DAY_MS, isSpent });
+  if (!ruling?.isApproved) return { events: [], result: null };
+  return { events: [draft(ApprovalSpent, { approval: ruling.id })], result: ruling.id };
 }

@@ -4,8 +4,8 @@ import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { Redactor, type Surroundings } from "../kernel/redaction/redact.js";
-import { Text } from "../kernel/schema.js";
 import { slug } from "../kernel/text.js";
+import { Text, TimeoutSeconds } from "../shared/schema.js";
 
 export interface NamedCheck {
   readonly name: string;
@@ -13,9 +13,6 @@ export interface NamedCheck {
   readonly isRequired: boolean;
   readonly timeoutSeconds: number | undefined;
 }
-
-/** Up to a week, which a timer can still hold. */
-export const TimeoutSeconds = Schema.Finite.check(Schema.isBetween({ minimum: 0.001, maximum: 604_800 }));
 
 const CommandLine = Schema.Union([Text, Schema.NonEmptyArray(Schema.String)]);
 

@@ -1,8 +1,8 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
-import { Text } from "../kernel/schema.js";
 import { shellWords } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text } from "../shared/schema.js";
 import { describeOutcome } from "./views.js";
 
 export const Command = Schema.Array(Schema.String);

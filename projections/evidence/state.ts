@@ -1,5 +1,7 @@
 import type { EventOf } from "../kernel/event.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
+import type { Lookup, Projection } from "../kernel/projection.js";
+import { newestFirst } from "../shared/order.js";
+import { builtInProjection } from "../shared/projections.js";
 import { CheckRan } from "./events.js";
 
 export type Receipt = EventOf<typeof CheckRan>["data"] & {
@@ -19,9 +21,8 @@ export function receiptOf({ id, at, actor, erased, data }: EventOf<typeof CheckR
 }
 
 /** The recent receipts of each workflow and of each worktree, newest first. */
-export const receipts: Projection<readonly Receipt[], "keyed"> = defineProjection({
+export const receipts: Projection<readonly Receipt[], "keyed"> = builtInProjection({
   name: "cairn.receipts",
-  version: 1,
   events: [CheckRan],
   initial: [] as readonly Receipt[],
   key: ({ data }) => (data.workflow === null ? data.worktree : [data.workflow, data.worktree]),
@@ -31,3 +32,13 @@ export const receipts: Projection<readonly Receipt[], "keyed"> = defineProjectio
     return [receiptOf(event), ...kept.slice(0, MOST_KEPT - 1)];
   },
 });
+
+/** A receipt is about content, so one that this worktree earned before the workflow began still counts. */
+export function receiptsAt(
+  byScope: Lookup<readonly Receipt[]>,
+  worktree: string,
+  workflow: string | null,
+): Receipt[] {
+  const all = [worktree, workflow ?? worktree].flatMap((scope) => byScope.get(scope) ?? []);
+  return [...new Map(all.map((receipt) => [receipt.id, receipt])).values()].sort(newestFirst.compare);
+}

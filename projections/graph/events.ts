@@ -2,9 +2,9 @@
 // `graph` is a hash of the folder that was scanned, so each worktree has graphs of its own. Names from code are
 // redacted as they are extracted: the log's own redaction would take the route `/home/feed` for a home folder.
 import * as Schema from "effect/Schema";
-import { Text } from "../kernel/schema.js";
 import { counted, firstFew } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text } from "../shared/schema.js";
 import { Severity, StoredEdge, StoredNode } from "./model.js";
 
 /** A difference in one file. A file's part of the graph is gone once it has no node and no problem. */

@@ -1,6 +1,8 @@
 // The life of a finding: opened and closed by scans, and dismissed by people.
+
 import { type Draft, draft } from "../kernel/event.js";
-import { defineIndex, defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+import type { Lookup, Projection } from "../kernel/projection.js";
+import { builtInProjection, defineIndex } from "../shared/projections.js";
 import { type Closing, FindingClosed, FindingDismissed, FindingOpened, FindingRestored } from "./events.js";
 import type { Graph } from "./graph.js";
 import { bySeverity, type Finding, type Ranking, type Rule } from "./judge.js";
@@ -25,9 +27,8 @@ export interface Opened extends Finding {
 }
 
 /** Every finding that has been opened, by `keyIn` its graph. */
-const known: Projection<Opened | null, "keyed"> = defineProjection({
+export const known: Projection<Opened | null, "keyed"> = builtInProjection({
   name: "cairn.findings",
-  version: 1,
   events: [FindingOpened, FindingClosed],
   initial: null as Opened | null,
   key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.finding)),
@@ -40,9 +41,8 @@ const known: Projection<Opened | null, "keyed"> = defineProjection({
 });
 
 /** Each graph's open findings, with just enough to rank them. */
-const open: Projection<Map<string, Ranking>, "keyed"> = defineIndex({
+export const open: Projection<Map<string, Ranking>, "keyed"> = defineIndex({
   name: "cairn.index.findings.open",
-  version: 2,
   events: [FindingOpened, FindingClosed],
   apply: (graphs, { type, data, erased }) => {
     if (erased) return;
@@ -54,9 +54,8 @@ const open: Projection<Map<string, Ranking>, "keyed"> = defineIndex({
 });
 
 /** The last dismissal of each finding, and a mark under the id of each one that is withdrawn, which is a fact. */
-const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = defineProjection({
+export const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = builtInProjection({
   name: "cairn.findings.dismissals",
-  version: 1,
   events: [FindingDismissed, FindingRestored],
   initial: "withdrawn" as Dismissal | "withdrawn",
   key: ({ type, data }) => (type === "finding.restored" ? data.dismissal : data.finding),
@@ -135,4 +134,13 @@ export function reconcile(
       draft(FindingClosed, { graph, finding, closing: closingOf(ranking) }),
     ),
   ];
+}
+
+export function dismissFinding(states: FindingStates, id: string, reason: string): Draft[] {
+  return dismissalOf(states, id)?.reason === reason ? [] : [draft(FindingDismissed, { finding: id, reason })];
+}
+
+export function restoreFinding(states: FindingStates, id: string): Draft[] {
+  const dismissal = dismissalOf(states, id);
+  return dismissal === null ? [] : [draft(FindingRestored, { dismissal: dismissal.id })];
 }

@@ -20,11 +20,3 @@ export function isTestCode(path: string): boolean {
     folder !== null && !ROUTED_FOLDER.test(path.slice(0, folder.index + folder[0].length));
   return isInTestFolder || TEST_NAME.test(path) || RUNNER_CONFIG.test(path);
 }
-
-/** The folders that hold a file, nearest first, up to ".". */
-export function foldersAbove(path: string): string[] {
-  const folders: string[] = [];
-  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1))
-    folders.push(path.slice(0, end));
-  return [...folders, "."];
-}

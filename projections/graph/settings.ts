@@ -1,9 +1,11 @@
 // The "graph" section of `cairn.json`, and the rules that it makes.
+
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { firstFew } from "../kernel/text.js";
+import { fitsWildcard } from "../shared/paths.js";
+import { Text, Texts } from "../shared/schema.js";
 import { wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
 import { Severity } from "./model.js";
@@ -31,22 +33,6 @@ export type GraphSetting = typeof GraphSetting.Type;
 
 export const SETTING_EXAMPLE =
   '{"exclude": ["templates"], "rules": {"refusal-test": "off", "audit-log": {"metBy": ["function:*#track"]}}}';
-
-/** In a pattern for ids, `*` stands for any text. */
-function matchesAny(patterns: readonly string[], id: string): boolean {
-  return patterns.some((pattern) => {
-    const [first = "", ...rest] = pattern.split("*");
-    const last = rest.pop();
-    if (last === undefined || !id.startsWith(first)) return id === pattern;
-    let end = first.length;
-    for (const middle of rest) {
-      const index = id.indexOf(middle, end);
-      if (index === -1) return false;
-      end = index + middle.length;
-    }
-    return id.slice(end).endsWith(last);
-  });
-}
 
 export function rulesOf({ rules = {} }: GraphSetting): Rule[] {
   const settings = new Map(Object.entries(rules));
@@ -106,4 +92,8 @@ function configured(
       };
     },
   };
+}
+
+function matchesAny(patterns: readonly string[], id: string): boolean {
+  return patterns.some((pattern) => fitsWildcard(pattern, id));
 }

@@ -1,6 +1,7 @@
 import type { EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
-import { defineIndex, defineProjection, type Projection } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
+import { builtInProjection, defineIndex } from "../shared/projections.js";
 import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
 import { edgeKey, type FileGraph } from "./model.js";
 
@@ -51,9 +52,8 @@ function revised<Item extends { readonly line: number }>(
 }
 
 /** Each file's part, by `keyIn` its graph. */
-export const fileGraphs: Projection<FileGraph, "keyed"> = defineProjection({
+export const fileGraphs: Projection<FileGraph, "keyed"> = builtInProjection({
   name: "cairn.graph.files",
-  version: 1,
   events: [GraphChanged],
   initial: emptyPart(""),
   key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.file)),
@@ -67,7 +67,6 @@ export const fileGraphs: Projection<FileGraph, "keyed"> = defineProjection({
 /** The files that have ever imported a node, so that what depends on it is found without loading the graph. */
 export const importers: Projection<Set<string>, "keyed"> = defineIndex({
   name: "cairn.index.graph.importers",
-  version: 1,
   events: [GraphChanged],
   apply: (rows, { data: { graph, file, linked } }) => {
     for (const key of linked.filter(({ kind }) => kind === "imports").map(({ to }) => keyIn(graph, to)))
@@ -76,9 +75,8 @@ export const importers: Projection<Set<string>, "keyed"> = defineIndex({
 });
 
 /** The last scan of each graph. */
-export const scans: Projection<Scan, "keyed"> = defineProjection({
+export const scans: Projection<Scan, "keyed"> = builtInProjection({
   name: "cairn.graph.scans",
-  version: 2,
   events: [GraphScanned, GraphChanged],
   initial: { fingerprint: null, at: "", since: "", problems: 0, erasures: 0 } as Scan,
   key: ({ data }) => data.graph,
@@ -91,9 +89,8 @@ export const scans: Projection<Scan, "keyed"> = defineProjection({
 });
 
 /** By worktree. */
-export const choices: Projection<Choice, "keyed"> = defineProjection({
+export const choices: Projection<Choice, "keyed"> = builtInProjection({
   name: "cairn.graph.choices",
-  version: 1,
   events: [GraphChosen],
   initial: { graph: "", folder: "." } as Choice,
   key: ({ data }) => data.worktree,

@@ -1,10 +1,11 @@
 // Picks out of the logs what lies behind a node: its changes, and the agents' actions between the scans that saw them.
-import type { AgentPrompted, ToolCalled } from "../activity/events.js";
+
+import { AgentPrompted, ToolCalled } from "../activity/events.js";
 import { describeCall } from "../activity/views.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { append, compareText } from "../kernel/lists.js";
 import { clip, firstFew } from "../kernel/text.js";
-import type { EVENTS } from "./catalog.js";
+import { FindingClosed, FindingDismissed, FindingOpened, GraphChanged, GraphScanned } from "./events.js";
 import { type Graph, wayTo } from "./graph.js";
 import { edgeKey, isCapability } from "./model.js";
 import type { Change } from "./state.js";
@@ -24,7 +25,17 @@ interface Scope {
   readonly finding: string | null;
 }
 
-type Traced = EventOf<(typeof EVENTS)[number] | typeof AgentPrompted | typeof ToolCalled>;
+export const TRACED_EVENTS = [
+  GraphChanged,
+  GraphScanned,
+  FindingOpened,
+  FindingClosed,
+  FindingDismissed,
+  AgentPrompted,
+  ToolCalled,
+] as const;
+
+type Traced = EventOf<(typeof TRACED_EVENTS)[number]>;
 
 /** An agent's action on a file, with the prompt that it was working on. */
 interface Action {

@@ -2,9 +2,11 @@
 
 import { guardMemories } from "../memory/state.js";
 import { doubted, isFor, isWithheld, type Knowledge, type Reader } from "../memory/trust.js";
+import { patternFor } from "../shared/paths.js";
+import { isAlike } from "../shared/terms.js";
 import { covered } from "./patterns.js";
-import { type Action, patternFor, type Target } from "./targets.js";
-import { type Finding, isAlike, nameOf } from "./verdict.js";
+import type { Action, Target } from "./targets.js";
+import { type Finding, nameOf } from "./verdict.js";
 
 export function warningsAbout(
   knowledge: Knowledge,

@@ -1,6 +1,5 @@
-// Whether a policy's patterns cover a path or a command.
-import ignore, { type Ignore } from "ignore";
 import type { Policy } from "../decisions/state.js";
+import { fitsWildcard, likeGitignore } from "../shared/paths.js";
 import { programOf, simpleCommands } from "../shared/shell.js";
 import type { Target } from "./targets.js";
 
@@ -36,17 +35,11 @@ export function covered({ effect, paths, commands }: Policy, targets: readonly T
 type PathMatcher = (path: string, withContents: boolean) => boolean;
 
 function pathMatcher(patterns: readonly string[]): PathMatcher {
-  let rules: Ignore | undefined;
+  const isCovered = likeGitignore(patterns);
   return (typed, withContents) => {
-    if (patterns.length === 0) return false;
-    rules ??= ignore({ allowRelativePaths: true }).add(
-      patterns.map((pattern) => pattern.replace(/^#/, "\\#")),
-    );
     const path = typed.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
-    if (path !== "." && rules.ignores(path)) return true;
-    return (
-      withContents && (rules.ignores(`${path}/`) || patterns.some((pattern) => liesUnder(pattern, path)))
-    );
+    if (isCovered(path)) return true;
+    return withContents && (isCovered(`${path}/`) || patterns.some((pattern) => liesUnder(pattern, path)));
   };
 }
 
@@ -54,20 +47,10 @@ function pathMatcher(patterns: readonly string[]): PathMatcher {
 function liesUnder(rule: string, folder: string): boolean {
   const steps = rule.replace(/^\//, "").split("/");
   if (rule.startsWith("!")) return false;
-  return folder === "." || folder.split("/").every((step, index) => fits(step, steps[index] ?? "/"));
-}
-
-/** `*` stands for any run of characters. */
-function fits(pattern: string, word: string): boolean {
-  const [first = "", ...pieces] = pattern.split("*");
-  const last = pieces.pop();
-  if (last === undefined) return word === first;
-  let at = word.startsWith(first) ? first.length : -1;
-  for (const piece of pieces) {
-    const place = at === -1 ? -1 : word.indexOf(piece, at);
-    at = place === -1 ? -1 : place + piece.length;
-  }
-  return at !== -1 && word.slice(at).endsWith(last);
+  return (
+    folder === "." ||
+    folder.split("/").every((step, index) => fitsWildcard(step, steps[index]?.replaceAll("\\[", "[") ?? "/"))
+  );
 }
 
 function isExactly(pattern: readonly string[], words: readonly string[]): boolean {
@@ -75,19 +58,19 @@ function isExactly(pattern: readonly string[], words: readonly string[]): boolea
   const fixed = isOpenEnded ? pattern.slice(0, -1) : pattern;
   return (
     (isOpenEnded ? words.length >= fixed.length : words.length === fixed.length) &&
-    fixed.every((word, index) => fits(word, words[index] as string))
+    fixed.every((word, index) => fitsWildcard(word, words[index] as string))
   );
 }
 
 /** The same program, with the pattern's flags anywhere and its other words in order. */
 function isInstance(pattern: readonly string[], words: readonly string[]): boolean {
-  if (pattern.length === 0 || !fits(programOf(pattern), programOf(words))) return false;
+  if (pattern.length === 0 || !fitsWildcard(programOf(pattern), programOf(words))) return false;
   const given = words.slice(1);
   let next = 0;
   return pattern.slice(1).every((wanted) => {
     if (wanted === "*") return true;
     if (wanted.startsWith("-")) return hasFlag(given, wanted);
-    next = given.findIndex((word, index) => index >= next && fits(wanted, word)) + 1;
+    next = given.findIndex((word, index) => index >= next && fitsWildcard(wanted, word)) + 1;
     return next > 0;
   });
 }
@@ -96,7 +79,7 @@ function isInstance(pattern: readonly string[], words: readonly string[]): boole
 function hasFlag(given: readonly string[], flag: string): boolean {
   const hasLetter = (letter: string): boolean =>
     given.some((word) => (/^-[A-Za-z]+$/.test(word) && word.includes(letter)) || word === LONG_FLAGS[letter]);
-  if (given.some((word) => fits(flag, word) || word.startsWith(`${flag}=`))) return true;
+  if (given.some((word) => fitsWildcard(flag, word) || word.startsWith(`${flag}=`))) return true;
   if (/^-[A-Za-z]+$/.test(flag)) return [...flag.slice(1)].every(hasLetter);
   return LONG_FLAGS[flag.charAt(2)] === flag && hasLetter(flag.charAt(2));
 }

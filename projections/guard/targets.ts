@@ -24,11 +24,6 @@ const WRITES_ALL = /^(?:touch|truncate|tee|chmod|chown|mkdir|git (?:restore|chec
 const WRITES_LAST = /^(?:cp|mv|ln|install|rsync|git mv)$/;
 const MOST_FOLDERS = 32;
 
-/** The pattern that covers this path, and no other of the same name. */
-export function patternFor(path: string): string {
-  return path === "." ? "*" : `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`;
-}
-
 export function targetsOf({ files, commands, intent }: Action, locate: Locate): Target[] {
   const targets = files
     .flatMap((path) => locate(path, null))

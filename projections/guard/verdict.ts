@@ -2,11 +2,12 @@
 
 import type { PolicyEffect } from "../decisions/events.js";
 import { type Asking, type Decision, type Policy, policiesInForce, timesAsked } from "../decisions/state.js";
-import { citation, quoted } from "../decisions/views.js";
-import type { Index } from "../kernel/rows.js";
 import { firstFew, shellWords } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import { termsOf } from "../shared/terms.js";
+import { APPROVE, rulingOn } from "../shared/approvals.js";
+import { citation, quoted } from "../shared/rendering.js";
+import type { Index } from "../shared/rows.js";
+import { isAlike } from "../shared/terms.js";
 import { covered } from "./patterns.js";
 import type { Action, Target } from "./targets.js";
 
@@ -22,7 +23,6 @@ export interface Finding {
 
 /** From the mildest to the strictest. */
 export const EFFECTS: readonly PolicyEffect[] = ["allow", "warn", "review", "block"];
-export const APPROVE = "approve";
 const LEAVE_LASTS_MS = DAY_MS;
 
 export function verdictOf(findings: readonly Finding[]): PolicyEffect {
@@ -51,19 +51,11 @@ export function askingLeave({ files, commands, intent }: Action): Asking {
   return { question, options: [APPROVE, "deny"], files, commands };
 }
 
-/** Whether most of the shorter text's words, and at least two, are in the other. */
-export function isAlike(one: string | null, other: string): boolean {
-  if (one === null) return false;
-  const [first, second] = [new Set(termsOf(one)), new Set(termsOf(other))];
-  const shared = [...first].filter((term) => second.has(term)).length;
-  return shared >= 2 && shared >= Math.min(first.size, second.size) / 2;
-}
-
 export function judgeAction(
   index: Index,
   action: Action,
   targets: readonly Target[],
-  nowMs: number,
+  now: string,
 ): Finding[] {
   const allowed = new Set<Target>();
   // Newest first, since leave lifts the warnings and reviews that were approved before it. It lifts no block.
@@ -87,7 +79,7 @@ export function judgeAction(
       const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent, wording);
       return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
     });
-  return withLeave(index, action, findings, nowMs);
+  return withLeave(index, action, findings, now);
 }
 
 /** Nobody knows any more what it covered, so it fails closed until a person revokes it. */
@@ -98,14 +90,15 @@ function erasedPolicy({ id }: Decision, effect: PolicyEffect): Finding[] {
 }
 
 /** A person's last answer about this very action meets the reviews that it was asked for, for a day. */
-function withLeave(index: Index, action: Action, findings: Finding[], nowMs: number): Finding[] {
+function withLeave(index: Index, action: Action, findings: Finding[], now: string): Finding[] {
   if (verdictOf(findings) !== "review") return findings;
   const last = timesAsked(index, askingLeave(action)).findLast(({ status }) => status === "answered");
-  if (!last?.resolution || nowMs - Date.parse(last.resolution.at) > LEAVE_LASTS_MS) return findings;
+  const ruling = rulingOn(last, { now, lastsMs: LEAVE_LASTS_MS });
+  if (!last?.resolution || ruling === null) return findings;
   const { id: eventId, by } = last.resolution;
   return findings.map((finding) => {
     if (finding.effect !== "review" || !last.policies.includes(finding.eventId)) return finding;
-    const effect = last.answer === APPROVE ? "allow" : "block";
+    const effect = ruling.isApproved ? "allow" : "block";
     return { ...finding, effect, source: "answer", eventId, text: `${by} answered: ${last.answer}` };
   });
 }

@@ -1,8 +1,8 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
 import { TreeMark } from "../evidence/events.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 /** What the reader is asked to do: nothing, keep an eye on it, review it, or prove it. */
 export const Attention = Schema.Literals(["note", "watch", "review", "proof"]);

@@ -1,5 +1,6 @@
 import type { EventOf } from "../kernel/event.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
+import { builtInProjection } from "../shared/projections.js";
 import { type Attention, HandoffRecorded, NoteAdded } from "./events.js";
 
 export interface Message {
@@ -48,9 +49,8 @@ export function handoffOf({ id, at, actor, data }: EventOf<typeof HandoffRecorde
 }
 
 /** By workflow. A handoff with no workflow is kept for its worktree too, so that another cannot hide it. */
-export const trails: Projection<Trail, "keyed"> = defineProjection({
+export const trails: Projection<Trail, "keyed"> = builtInProjection({
   name: "cairn.trails",
-  version: 1,
   events: [NoteAdded, HandoffRecorded],
   initial: EMPTY_TRAIL,
   key: (event) =>

@@ -1,5 +1,6 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CairnError, messageOf } from "./errors.js";
-import { type AnySchema, describeIssues, type Validation, type Validator, validatorOf } from "./schema.js";
+import { type AnySchema, describeIssues, type Validation, type Validator } from "./schema.js";
 
 /** `work` holds what a team may share; `activity` is high in volume and stays on this machine. */
 export type LogName = "work" | "activity";
@@ -20,6 +21,8 @@ export interface RecordedEvent<Type extends string = string, Data = unknown> {
   readonly key?: string;
   /** Its words were erased. `data` holds its facts, and its definition's stand-ins for the words. */
   readonly erased?: true;
+  /** `data` is as it was stored: erased and without stand-ins, or another program's event under one of Cairn's names. */
+  readonly undecoded?: true;
   readonly data: Data;
 }
 
@@ -74,6 +77,8 @@ export interface EventDefinition<Type extends string = string, Input = unknown, 
   readonly validate: Validator<Data>;
   /** @internal */
   readonly schema: unknown;
+  /** @internal Its name is not reserved, so a stored event that does not fit it belongs to another program. */
+  readonly sharesName?: boolean;
   /** Carries the input type. It has no value. */
   readonly input?: Input;
 }
@@ -83,6 +88,9 @@ export type EventOf<Definition> =
 
 export type NewEventOf<Definition> =
   Definition extends EventDefinition<infer Type, infer Input> ? NewEvent<Type, Input> : never;
+
+/** Cairn's own later events begin with this. No user's type can, so the two never collide. */
+export const RESERVED_PREFIX = "_";
 
 const EVENT_TYPE = /^[A-Za-z][\w.:/-]{0,99}$/;
 
@@ -103,7 +111,10 @@ export function defineEvent<const Type extends string, Input extends object, Dat
     throw new CairnError("INVALID_DEFINITION", `Event "${type}" ${problem}.`, hint);
   };
   if (typeof type !== "string" || !EVENT_TYPE.test(type)) {
-    refuse("has an unusable type", 'Use up to 100 letters, digits and "._:/-", as in "deploy.finished".');
+    refuse(
+      "has an unusable type",
+      'Begin with a letter, and use up to 100 letters, digits and "._:/-", as in "deploy.finished".',
+    );
   }
   if (upcasters.length !== version - 1) {
     refuse(
@@ -112,7 +123,13 @@ export function defineEvent<const Type extends string, Input extends object, Dat
     );
   }
   if (!LOG_NAMES.includes(log)) refuse(`names the log "${log}"`, 'Use "work" or "activity".');
-  const validate = validatorOf(options.schema) ?? refuse("has no schema", "Give it any Standard Schema.");
+  const standard =
+    (options.schema as Partial<StandardSchemaV1<Input, Data>> | undefined)?.["~standard"] ??
+    refuse(
+      "has no schema",
+      "Give it any Standard Schema. In cairnlog/core, pass an Effect schema through Schema.toStandardSchemaV1.",
+    );
+  const validate: Validator<Data> = (value) => standard.validate(value);
   return { type, version, upcasters, log, facts, redact, erased, validate, schema: options.schema };
 }
 
@@ -124,15 +141,15 @@ export function draft<Input>(
   return { definition, event: { type: definition.type, data, ...envelope } };
 }
 
-/** Brings a stored event up to its definition's version. Null if it was erased, and no longer fits. */
+/** Brings a stored event up to its definition's version. Null if it was erased and no longer fits, or is another program's. */
 export function decodeEvent(
   definition: EventDefinition,
   stored: RecordedEvent,
 ): RecordedEvent | Promise<RecordedEvent | null> | null {
-  if (stored.erased === undefined) return decodeWhole(definition, stored);
+  if (stored.erased === undefined && !definition.sharesName) return decodeWhole(definition, stored);
   try {
-    const data = { ...definition.erased, ...(stored.data as object) };
-    const decoded = decodeWhole(definition, { ...stored, data });
+    const filled = stored.erased && { ...stored, data: { ...definition.erased, ...(stored.data as object) } };
+    const decoded = decodeWhole(definition, filled ?? stored);
     return decoded instanceof Promise ? decoded.catch(() => null) : decoded;
   } catch {
     return null;

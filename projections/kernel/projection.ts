@@ -40,6 +40,8 @@ export interface Projection<State = unknown, Kind extends "single" | "keyed" = "
   apply?(rows: Rows<State>, event: RecordedEvent): void;
   /** @internal The kinds of an index's rows that mean something to a reader. */
   readonly entities?: readonly { readonly prefix: string }[];
+  /** @internal A hash of all the code behind one of Cairn's own projections. */
+  readonly revision?: string | undefined;
 }
 
 /** A keyed projection's entities, looked up one at a time. */
@@ -82,26 +84,6 @@ export function defineProjection(
     initial,
     key: key ?? (() => ONLY_ROW),
     evolve,
-  };
-}
-
-export interface IndexOptions<Definition extends EventDefinition, Row>
-  extends Pick<ProjectionOptions<Definition, unknown>, "name" | "version" | "events"> {
-  /** The kinds of row that `audit diff` shows. The rest are bookkeeping. */
-  readonly entities?: readonly { readonly prefix: string }[];
-  /** A row that it changes in place must be set again. */
-  readonly apply: (rows: Rows<Row>, event: EventOf<Definition>) => void;
-}
-
-/** A keyed projection whose fold may read and write any row, and so can keep rows that point to others. */
-export function defineIndex<Definition extends EventDefinition, Row = unknown>(
-  options: IndexOptions<Definition, Row>,
-): Projection<Row, "keyed"> {
-  const { apply, entities = [], ...identity } = options;
-  return {
-    ...defineProjection({ ...identity, initial: null as Row, key: () => [], evolve: () => null }),
-    apply,
-    entities,
   };
 }
 
@@ -188,8 +170,10 @@ export function fold<Of extends Projection>(projection: Of, events: Iterable<Rec
   const rows = new Map<string, unknown>();
   for (const event of events) {
     const definition = projection.events.get(event.type);
-    if (definition !== undefined && !(event.erased && decodeEvent(definition, event) === null))
-      applyEvent(projection, rows, event);
+    if (definition === undefined) continue;
+    // Decoding twice would apply a schema's transformations twice. Cairn's own schemas have none.
+    const decoded = event.undecoded || definition.sharesName ? decodeEvent(definition, event) : event;
+    if (decoded !== null && !(decoded instanceof Promise)) applyEvent(projection, rows, decoded);
   }
   return stateOf(projection, rows);
 }

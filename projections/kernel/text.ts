@@ -66,3 +66,6 @@ export function slug(text: string, others: RegExp = /[^\p{L}\p{M}\p{N}]+/gu): st
   const hyphenated = text.normalize("NFKC").toLowerCase().replace(others, "-").replace(/^-+/, "");
   return [...hyphenated.slice(0, 128)].slice(0, 64).join("").replace(/-+$/, "");
 }
+
+/** What erased text reads as. */
+export const ERASED = "[erased]";

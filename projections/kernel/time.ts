@@ -15,3 +15,7 @@ function parseIso(text: string): number {
   const isRealDay = new Date(day).getUTCDate() === Number(day.slice(8));
   return isRealDay ? Date.parse(`${day}T${clock}${zone.toUpperCase()}`) : Number.NaN;
 }
+
+export function daysBefore(now: string, days: number): string {
+  return new Date(Date.parse(now) - days * DAY_MS).toISOString();
+}

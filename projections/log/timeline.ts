@@ -1,16 +1,14 @@
 // Events as people read them, one line each.
+
 import { builtInNamed } from "../catalog.js";
 import type { RecordedEvent } from "../kernel/event.js";
-import { clip, code, minute, oneLine, prose } from "../kernel/text.js";
-import { ERASED } from "../shared/built-in.js";
+import { clip, code, ERASED, minute, oneLine, prose } from "../kernel/text.js";
+import { isUnder } from "../shared/paths.js";
 
-export function describeEvent({ type, data, erased }: RecordedEvent): string {
-  const description = builtInNamed(type)?.describe(data) ?? JSON.stringify(data);
+export function describeEvent({ type, data, erased, undecoded }: RecordedEvent): string {
+  const definition = undecoded ? undefined : builtInNamed(type);
+  const description = definition?.describe(data) ?? JSON.stringify(data);
   return erased && !description.includes(ERASED) ? `${description} ${ERASED}` : description;
-}
-
-export function isWithin(file: unknown, path: string): boolean {
-  return typeof file === "string" && (path === "." || `${file}/`.startsWith(`${path}/`));
 }
 
 /** Whether an event names this file, or a file in this folder. A user's event may have a `files` list too. */
@@ -22,7 +20,7 @@ export function mentionsFile(event: RecordedEvent, path: string): boolean {
   };
   const planned = Array.isArray(details) ? details.map((phase) => phase?.files) : [];
   return [files, changed?.paths, ...planned].some(
-    (list) => Array.isArray(list) && list.some((file) => isWithin(file, path)),
+    (list) => Array.isArray(list) && list.some((file) => typeof file === "string" && isUnder(file, path)),
   );
 }
 

@@ -1,14 +1,16 @@
 // Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+
 import { isSelfApproval, type Reviewer, selfApproval } from "../decisions/review.js";
-import { decisionsWith } from "../decisions/state.js";
-import { idIn } from "../decisions/views.js";
+import { decisions, decisionsWith } from "../decisions/state.js";
+import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
 import { bearingOn } from "../shared/postings.js";
-import { MemoryProposed, MemoryReviewed, type MemoryStatus } from "./events.js";
+import { idIn } from "../shared/rendering.js";
+import type { Index } from "../shared/rows.js";
+import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted } from "./events.js";
 import { echoes, isRecalled } from "./likeness.js";
-import { isCurrent, type Memory, memories, memoriesLike } from "./state.js";
+import { isCurrent, type Memory, memories, memoriesLike, retractions } from "./state.js";
 import { type Doubted, doubted, type Knowledge } from "./trust.js";
 
 export type Proposal = EventOf<typeof MemoryProposed>["data"];
@@ -42,8 +44,18 @@ export function decisionSaying({ docket }: Pick<Knowledge, "docket">, text: stri
   )?.id;
 }
 
-/** For what someone states. What the rules find goes through `novelAmong`. */
-export function proposeMemory(knowledge: Knowledge, proposal: Proposal): Draft[] {
+/**
+ * For what someone states, and perhaps approves at once. What the rules find goes through `novelAmong`.
+ * The result is the memory's id, also if it was known already.
+ */
+export function proposeMemory(
+  knowledge: Knowledge,
+  proposal: Proposal,
+  { idAt }: Moment,
+  approver?: Reviewer,
+): Decided<string> {
+  const known = proposal.supersedes === null ? twinOf(knowledge.memory, proposal) : undefined;
+  if (known !== undefined) return { events: [], result: known.id };
   const { text, supersedes, sources } = proposal;
   const decided = sources.length === 0 ? decisionSaying(knowledge, text) : undefined;
   if (isRecalled(text) || decided !== undefined) {
@@ -57,7 +69,38 @@ export function proposeMemory(knowledge: Knowledge, proposal: Proposal): Draft[]
     );
   }
   if (supersedes !== null) requireCurrent(memoryNamed(knowledge.memory, supersedes));
-  return [draft(MemoryProposed, proposal)];
+  const [id, proposed] = [idAt(0), draft(MemoryProposed, proposal)];
+  if (approver === undefined) return { events: [proposed], result: id };
+  const candidate = {
+    ...proposal,
+    id,
+    status: "candidate",
+    isErased: false,
+    actor: approver.actor,
+    session: null,
+  } as Memory;
+  const digests = new Map(proposal.files.map((path, index) => [path, proposal.digests[index] as string]));
+  const approval = reviewMemory(
+    doubted(knowledge, candidate),
+    { to: "approved", reason: null, digests },
+    approver,
+  );
+  return { events: [proposed, ...approval], result: id };
+}
+
+export function retractSource(knowledge: Knowledge, source: string, reason: string): Draft[] {
+  const command = memories.get(knowledge.memory, source)
+    ? "memory invalidate"
+    : decisions.get(knowledge.docket, source) && "decision reject";
+  if (command)
+    throw new CairnError(
+      "INVALID_INPUT",
+      `${source} has a review of its own.`,
+      `Run: cairn ${command} ${source} --reason "…"`,
+    );
+  return retractions.get(knowledge.memory, source) === undefined
+    ? [draft(SourceRetracted, { source, reason })]
+    : [];
 }
 
 function requireCurrent(found: Memory): void {

@@ -1,8 +1,8 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
 import { Via } from "../decisions/events.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 /** A `gotcha` is a known trap. A `guard` is one that `guard` also warns of. */
 export const MemoryKind = Schema.Literals(["fact", "gotcha", "guard"]);
@@ -78,11 +78,3 @@ export const SourcesRead = builtInEvent("memory.sources_read", {
   describe: ({ work, activity }) =>
     `up to ${work ?? "the start"}, and ${activity ?? "the start"} of activity`,
 });
-
-export const MEMORY_EVENTS = [
-  MemoryProposed,
-  MemoryReviewed,
-  SourceRetracted,
-  CommitQuoted,
-  SourcesRead,
-] as const;

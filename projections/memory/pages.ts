@@ -1,10 +1,11 @@
 // The Markdown views that `memory export` writes. They hold only what every reader of the project may see.
 
 import type { Decision, Question } from "../decisions/state.js";
-import { describeDecision, describeQuestion, quoted } from "../decisions/views.js";
+import { describeDecision, describeQuestion } from "../decisions/views.js";
 import { append } from "../kernel/lists.js";
 import { code, prose } from "../kernel/text.js";
 import type { Situation } from "../overview/situation.js";
+import { quoted } from "../shared/rendering.js";
 import { currentPhase, isDone } from "../workflow/phases.js";
 import { describePhase, describeProgress } from "../workflow/views.js";
 import type { JudgedMemory } from "./trust.js";

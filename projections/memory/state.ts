@@ -1,10 +1,11 @@
 import { type Review, reviewOf } from "../decisions/review.js";
 import { type Entry, entryOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
-import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
-import { sizeOf } from "../kernel/sorted.js";
+import type { Projection, Rows } from "../kernel/projection.js";
 import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../shared/postings.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
+import { sizeOf } from "../shared/sorted.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
 export type Memory = Entry &
@@ -32,7 +33,6 @@ const MOST_PER_WORD = 25;
 /** Memories by id, and shelves that lead to them. */
 export const memory: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.memory",
-  version: 2,
   entities: [memories],
   events: [MemoryProposed, MemoryReviewed, SourceRetracted, SourcesRead],
   apply: (rows, event) => {

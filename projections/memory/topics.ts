@@ -12,11 +12,8 @@ import {
 import { describeDecision, describeLoss, describeQuestion, resolveCommand } from "../decisions/views.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import type { Situation } from "../overview/situation.js";
-import type { Subject } from "../shared/postings.js";
-import type { Contribution } from "../shared/topics.js";
+import type { Contribution, Focus } from "../shared/topics.js";
 import { gating } from "../workflow/gate.js";
-import { currentPhase } from "../workflow/phases.js";
 import { decisionsBearingOn, memoriesBearingOn } from "./bearing.js";
 import { backlogOf } from "./state.js";
 import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
@@ -38,15 +35,6 @@ const MONTH_MS = 30 * DAY_MS;
 const MOST_ESSENTIAL = 3;
 const NEWEST_QUESTIONS = 8;
 
-function subjectOf({ workflow, handoff }: Situation): Subject {
-  const phase = workflow && currentPhase(workflow);
-  return {
-    text: [phase?.title, workflow?.goal, handoff?.next, phase?.description].join(" "),
-    files: [...(phase?.files ?? []), ...(handoff?.files ?? [])],
-    workflow: workflow?.id ?? null,
-  };
-}
-
 /** A loss is told of while its workflow is the one in hand, and otherwise for a month. */
 function lossesOf({ docket }: Knowledge, actor: string, workflow: string | undefined, now: string): string[] {
   return lostAnswersOf(docket, actor).flatMap((lost) => {
@@ -59,20 +47,18 @@ function lossesOf({ docket }: Knowledge, actor: string, workflow: string | undef
 /** `status` shows only what waits for someone. */
 export function gather(
   knowledge: Knowledge,
-  situation: Situation,
+  { workflow, isOpen, phase, subject }: Focus,
   now: string,
   reader: Reader,
   isBrief: boolean,
 ): Gathered<Doubted> {
-  const { workflow } = situation;
   const here = unanswered(knowledge.docket)
-    .filter((question) => question.workflow === null || question.workflow === workflow?.id)
+    .filter((question) => question.workflow === null || question.workflow === workflow)
     .map((question) => asOf(question, now));
-  const blocking =
-    workflow?.status === "open" ? gating(here, workflow.id, currentPhase(workflow)?.id ?? null) : [];
+  const blocking = isOpen ? gating(here, workflow as string, phase) : [];
   const waiting = {
     blocking,
-    lost: lossesOf(knowledge, reader.actor, workflow?.id, now),
+    lost: lossesOf(knowledge, reader.actor, workflow ?? undefined, now),
     open: here
       .filter(
         (question) => !blocking.includes(question) && (question.status === "open" || question.isBlocking),
@@ -81,7 +67,7 @@ export function gather(
     backlog: backlogOf(knowledge.memory),
   };
   if (!isBrief) return { ...waiting, answered: [], decisions: [], memories: [] };
-  const subject = subjectOf(situation);
+
   const asked = questionsOf(knowledge.docket, subject.workflow, NEWEST_QUESTIONS);
   return {
     ...waiting,

@@ -1,6 +1,6 @@
 // How far a memory can be trusted now: who may see it, what became of its sources, and whether its files changed.
 import { type Decision, decisions, docket, isLive } from "../decisions/state.js";
-import type { Index } from "../kernel/rows.js";
+import type { Index } from "../shared/rows.js";
 import { isCurrent, type Memory, memories, memory, retractions } from "./state.js";
 
 export const KNOWLEDGE = { memory, docket } as const;

@@ -1,7 +1,7 @@
 // Memories as plain text. Whoever shows a line makes it safe for that place.
 import { describeReview } from "../decisions/review.js";
-import { citation, quoted, sheet } from "../decisions/views.js";
 import { firstFew, minute } from "../kernel/text.js";
+import { citation, quoted, sheet } from "../shared/rendering.js";
 import { type Doubt, isWithheld, type JudgedMemory, WITHHELD } from "./trust.js";
 
 /** A copy that is safe to hand out. */

@@ -5,6 +5,7 @@ import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
 import { type Entry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
+import type { FileChange } from "../shared/paths.js";
 import type { Topic } from "../shared/topics.js";
 import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
@@ -13,11 +14,6 @@ import { describeOverride, describePhase, describeProgress, describeState } from
 import { essential, fileList, type Line, labelled, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
-
-export interface FileChange {
-  readonly path: string;
-  readonly change: "added" | "modified" | "deleted";
-}
 
 /** What the brief needs from outside the log. */
 export interface Observations {

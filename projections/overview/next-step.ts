@@ -1,14 +1,10 @@
 import type { CheckStatus } from "../evidence/decide.js";
 import { describeStanding } from "../evidence/views.js";
 import { clip } from "../kernel/text.js";
+import type { NextStep } from "../shared/topics.js";
 import { runCommand } from "../workflow/gate.js";
 import type { Phase, Workflow } from "../workflow/state.js";
 import type { Situation } from "./situation.js";
-
-export interface NextStep {
-  readonly sentence: string;
-  readonly command: string | null;
-}
 
 /** The one thing to do next. `required` is what the next gate needs, and `offered` what other areas propose. */
 export function nextStep(

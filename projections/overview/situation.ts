@@ -1,8 +1,9 @@
-// Gathers, from every area, what the log says about one place of work. All the overviews start from this.
-import * as Ord from "fp-ts/lib/Ord.js";
-import { type Receipt, receipts } from "../evidence/state.js";
+import { type Receipt, receipts, receiptsAt } from "../evidence/state.js";
 import { EMPTY_TRAIL, type Handoff, type Note, PROJECT, type Trail, trails } from "../handoff/state.js";
 import type { Lookup } from "../kernel/projection.js";
+import { newestFirst } from "../shared/order.js";
+import type { Focus } from "../shared/topics.js";
+import { currentPhase } from "../workflow/phases.js";
 import {
   type Choice,
   chosenWorkflow,
@@ -34,20 +35,6 @@ export interface Situation {
   readonly notes: readonly Note[];
   /** Including those too old to be in `notes`. */
   readonly noteCount: number;
-}
-
-export const newestFirst: Ord.Ord<{ readonly id: string }> = Ord.fromCompare((one, other) =>
-  one.id > other.id ? -1 : one.id < other.id ? 1 : 0,
-);
-
-/** A receipt is about content, so one that this worktree earned before the workflow began still counts. */
-export function receiptsAt(
-  byScope: OverviewStates["receipts"],
-  worktree: string,
-  workflow: string | null,
-): Receipt[] {
-  const all = [worktree, workflow ?? worktree].flatMap((scope) => byScope.get(scope) ?? []);
-  return [...new Map(all.map((receipt) => [receipt.id, receipt])).values()].sort(newestFirst.compare);
 }
 
 export function situationOf(states: OverviewStates, choice: Choice): Situation {
@@ -87,4 +74,18 @@ export function lastRecordedFingerprint({
     sightings.flatMap((seen) => (seen?.tree ? [seen] : [])).sort(newestFirst.compare)[0]?.tree?.fingerprint ??
     null
   );
+}
+
+export function focusOf({ workflow, handoff }: Situation): Focus {
+  const phase = workflow && currentPhase(workflow);
+  const id = workflow?.id ?? null;
+  const text = [phase?.title, workflow?.goal, handoff?.next, phase?.description].join(" ");
+  const subject = { text, files: [...(phase?.files ?? []), ...(handoff?.files ?? [])], workflow: id };
+  return {
+    workflow: id,
+    isOpen: workflow?.status === "open",
+    phase: phase?.id ?? null,
+    handoff: handoff?.id ?? null,
+    subject,
+  };
 }

@@ -1,9 +1,9 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 // They are activity, since a pack's content stays on this machine.
 import * as Schema from "effect/Schema";
-import { Text } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text } from "../shared/schema.js";
 
 /** Long output was stored. `shownBytes` is the size of the answer that stood in for it. */
 export const PackStored = builtInEvent("pack.stored", {

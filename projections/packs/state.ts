@@ -1,8 +1,9 @@
 import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
-import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
+import type { Projection } from "../kernel/projection.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
+import { addMember, membersOf, removeMember } from "../shared/sorted.js";
 import { PACK_EVENTS } from "./events.js";
 
 export interface Pack {
@@ -39,7 +40,6 @@ export function packId(sha256: string): string {
 
 export const packs: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.packs",
-  version: 2,
   entities: [packRows],
   events: PACK_EVENTS,
   apply: (rows, event) => {

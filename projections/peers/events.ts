@@ -1,7 +1,7 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../kernel/schema.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 export const Peer = Schema.Literals(["snipara", "agent-memory", "snitch"]);
 export type Peer = typeof Peer.Type;

@@ -1,9 +1,10 @@
 // The search indexes, one for each log. An event adds rows and changes a few, whatever the size of the rest.
 
 import type { EventDefinition } from "../kernel/event.js";
-import { defineIndex, type Projection, type Rows } from "../kernel/projection.js";
-import { rowKind } from "../kernel/rows.js";
+import type { Projection, Rows } from "../kernel/projection.js";
 import { DAY_MS } from "../kernel/time.js";
+import { defineIndex } from "../shared/projections.js";
+import { rowKind } from "../shared/rows.js";
 import { openingOf, termsOf } from "../shared/terms.js";
 import { ACTIVITY_SOURCES, type Content, contentOf, type Source, WORK_SOURCES } from "./documents.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
@@ -19,7 +20,7 @@ const LONGEST_PASSAGE = 1500;
 const CONVERSATION = ["note", "prompt", "answer"];
 
 function searchIndex(name: string, events: readonly EventDefinition[]): Projection<unknown, "keyed"> {
-  return defineIndex({ name, version: 1, events, apply: (rows, event) => addEvent(rows, event as Source) });
+  return defineIndex({ name, events, apply: (rows, event) => addEvent(rows, event as Source) });
 }
 
 export const workIndex = searchIndex("cairn.index.recall.work", WORK_SOURCES);

@@ -1,6 +1,6 @@
 // The rows of a search index. Documents are numbered from 0, and no row grows with their number.
 import type { Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import { type Index, rowKind } from "../shared/rows.js";
 import type { Kind } from "./documents.js";
 
 /** One passage of one event. */

@@ -1,6 +1,6 @@
 // Scores every document for a query: BM25, in which a term may also be met nearby in the same session.
 
-import type { Index } from "../kernel/rows.js";
+import type { Index } from "../shared/rows.js";
 import { openingOf } from "../shared/terms.js";
 import {
   actorsNamed,

@@ -4,7 +4,6 @@ import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
 import { asOf, decisions, questions } from "../decisions/state.js";
 import { compareText } from "../kernel/lists.js";
-import type { Index } from "../kernel/rows.js";
 import { isCurrent, memories, retractions } from "../memory/state.js";
 import {
   type Doubt,
@@ -16,6 +15,7 @@ import {
   type Knowledge,
   type Reader,
 } from "../memory/trust.js";
+import type { Index } from "../shared/rows.js";
 import type { Kind } from "./documents.js";
 import { type Document, documents, seriesEnds } from "./layout.js";
 import type { Query } from "./query.js";

@@ -1,9 +1,10 @@
 // Hits as a reader gets them: quoted, cited, and within a budget.
-import { citation, quoted } from "../decisions/views.js";
+
 import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import { judged } from "../memory/trust.js";
 import { caveatsOf } from "../memory/views.js";
 import { estimateTokens } from "../shared/budget.js";
+import { citation, quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import type { Kind } from "./documents.js";
 import type { Match, Standing } from "./search.js";

@@ -36,7 +36,7 @@ const ANY_READER = { actor: "", roles: [] };
 /** `events` are decoded and in order. Leases and questions are judged by the time of the last one. */
 export function dossierOf(events: readonly RecordedEvent[]): Dossier {
   const all = <Of extends EventDefinition>({ type }: Of): EventOf<Of>[] =>
-    events.filter((event) => event.type === type) as EventOf<Of>[];
+    events.filter((event) => event.type === type && !event.undecoded) as EventOf<Of>[];
   const now = events.at(-1)?.at ?? "";
   const erased = new Set(events.filter((event) => event.erased).map(({ id }) => id));
   const knowledge: Knowledge = {

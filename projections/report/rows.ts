@@ -13,7 +13,7 @@ export interface Row extends Omit<RecordedEvent, "data"> {
 /** As stored, if it is not built in or cannot be read. */
 export async function decoded(stored: RecordedEvent): Promise<RecordedEvent> {
   const definition = builtInNamed(stored.type);
-  return (definition && (await decodeEvent(definition, stored))) ?? stored;
+  return definition ? ((await decodeEvent(definition, stored)) ?? { ...stored, undecoded: true }) : stored;
 }
 
 export function rowOf(event: RecordedEvent): Row {

@@ -1,17 +1,27 @@
 // Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+
+import type { Decided } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { counted } from "../kernel/text.js";
+import type { Index } from "../shared/rows.js";
 import {
   BoundaryPassed,
   GoalChanged,
   type GoalStatus,
+  QueueEdited,
   QueueSwitched,
   QueueTrimmed,
+  StepCompleted,
+  StepFailed,
+  TurnQueued,
   TurnRetried,
   TurnStarted,
 } from "./events.js";
-import type { Prompt, SessionRecord, Turn } from "./records.js";
+import type { Prompt, SessionRecord, Step, Turn } from "./records.js";
+import { STEPS } from "./records.js";
+import { differs, reusedKey } from "./steps.js";
+import type { Stored } from "./stored.js";
 
 /** A session with its newest turn. */
 export interface Standpoint {
@@ -71,14 +81,14 @@ export function retryTurn({ session, turn }: Standpoint): Draft[] {
 }
 
 /** With a key even an empty boundary is recorded, so that a retry delivers nothing at a place that is past. */
-export function passBoundary(standpoint: Standpoint, key: string | null): Draft[] {
+function passBoundary(standpoint: Standpoint, key: string | null): Draft[] {
   runningTurn(standpoint);
   const messages = standpoint.session.steering.map(({ id }) => id);
   return key === null && messages.length === 0 ? [] : [draft(BoundaryPassed, { key, messages })];
 }
 
 /** By its id, its position from 1, or "last". */
-export function queuedAt({ queue }: SessionRecord, name: string | number): Prompt {
+function queuedAt({ queue }: SessionRecord, name: string | number): Prompt {
   const position = name === "last" ? queue.length : Number(name);
   const item = queue.find(({ id }) => id === String(name).toUpperCase()) ?? queue[position - 1];
   if (item !== undefined) return item;
@@ -101,4 +111,43 @@ export function changeGoal({ id, goal }: SessionRecord, status: GoalStatus, reas
   if (goal.status === status && (status === "complete" || goal.reason === reason)) return [];
   if (goal.status !== "complete") return [draft(GoalChanged, { status, reason })];
   throw new CairnError("INVALID_TRANSITION", `The goal of session ${id} is complete.`, hint);
+}
+
+/** The result is the messages that wait, or as stored JSON those that this boundary took before. */
+export function reachBoundary(
+  standpoint: Standpoint,
+  rows: Index,
+  key: string | null,
+): Decided<readonly Prompt[] | string> {
+  const { id, steering } = standpoint.session;
+  const passed = key === null ? undefined : STEPS.get(rows, [id, key]);
+  if (passed === undefined) return { events: passBoundary(standpoint, key), result: steering };
+  if (differs(passed, "boundary", null)) throw reusedKey(id, passed.step.key);
+  return { events: [], result: passed.result?.json as string };
+}
+
+export function queueTurn({ queue }: SessionRecord, text: string): Draft[] {
+  requireRoom(queue, "queued turn");
+  return [draft(TurnQueued, { text })];
+}
+
+/** Null takes the turn out of the queue. */
+export function editQueued(session: SessionRecord, position: string | number, text: string | null): Draft[] {
+  const { id } = queuedAt(session, position);
+  return [text === null ? draft(QueueTrimmed, { items: [id] }) : draft(QueueEdited, { item: id, text })];
+}
+
+/** With no result, the step took no effect and may run again. */
+export function resolveStep({ key, attempt, isNested, status }: Step, result: Stored | null): Draft[] {
+  if (status === "completed")
+    throw new CairnError(
+      "INVALID_TRANSITION",
+      `Step "${key}" has a result.`,
+      "To run it again, use a new key.",
+    );
+  const same = { key, attempt, isNested, input: null };
+  if (result !== null) return [draft(StepCompleted, { ...same, ...result })];
+  return status === "failed"
+    ? []
+    : [draft(StepFailed, { ...same, error: "It was found not to have taken effect" })];
 }

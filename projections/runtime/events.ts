@@ -2,9 +2,10 @@
 // Each event's `session` is the session that it belongs to. Nothing here is redacted or leaves the machine.
 import * as Schema from "effect/Schema";
 import type { EventDefinition } from "../kernel/event.js";
-import { type Fields, Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { type BuiltInOptions, builtInEvent } from "../shared/built-in.js";
+import type { Fields } from "../shared/schema.js";
+import { Text, Texts } from "../shared/schema.js";
 
 type Data<Of extends Fields> = Schema.Struct.Type<Of>;
 

@@ -1,9 +1,10 @@
 // What agent frameworks keep here. Their values are opaque: this only says which event holds which.
 import * as Schema from "effect/Schema";
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
-import { Text } from "../kernel/schema.js";
+import type { Projection } from "../kernel/projection.js";
 import { counted } from "../kernel/text.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
+import { Text } from "../shared/schema.js";
 import { blob, json, MaybeText, runtimeEvent } from "./events.js";
 import { type Stored, storedOf } from "./stored.js";
 
@@ -57,7 +58,6 @@ export const OPERATIONS = rowKind<string, [conversation: string, clearedBy: stri
 
 export const histories: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.histories",
-  version: 2,
   events: [HistoryChanged],
   apply: (rows, event) => {
     const { conversation, dropped, added, operation } = event.data;

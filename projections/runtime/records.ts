@@ -1,7 +1,7 @@
 // The rows of the sessions' index, and the ways to read them.
 import { CairnError } from "../kernel/errors.js";
-import { type Index, rowKind } from "../kernel/rows.js";
-import { membersBackwards, membersOf, take } from "../kernel/sorted.js";
+import { type Index, rowKind } from "../shared/rows.js";
+import { membersBackwards, membersOf, take } from "../shared/sorted.js";
 import type { GoalStatus, TurnOutcome } from "./events.js";
 import type { Stored } from "./stored.js";
 

@@ -1,10 +1,11 @@
 // The fold of every session. An event that does not fit the session's state changes nothing.
 
 import type { EventOf } from "../kernel/event.js";
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import type { IndexRows } from "../kernel/rows.js";
-import { addMember } from "../kernel/sorted.js";
-import { ERASED } from "../shared/built-in.js";
+import type { Projection } from "../kernel/projection.js";
+import { ERASED } from "../kernel/text.js";
+import { defineIndex } from "../shared/projections.js";
+import type { IndexRows } from "../shared/rows.js";
+import { addMember } from "../shared/sorted.js";
 import { SESSION_EVENTS, type SessionOpened, type TurnStarted } from "./events.js";
 import {
   blankSession,
@@ -30,7 +31,6 @@ type Changes = Partial<SessionRecord> | null;
 
 export const sessions: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.sessions",
-  version: 1,
   entities: [SESSIONS],
   events: SESSION_EVENTS,
   apply: (rows, event) => {

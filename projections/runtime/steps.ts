@@ -1,9 +1,9 @@
 // What is known of each durable step, and what follows from it for a call.
 import { CairnError } from "../kernel/errors.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
-import type { IndexRows } from "../kernel/rows.js";
-import { addMember, removeMember } from "../kernel/sorted.js";
 import { shellWords } from "../kernel/text.js";
+import type { IndexRows } from "../shared/rows.js";
+import { addMember, removeMember } from "../shared/sorted.js";
 import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted } from "./events.js";
 import { type Prompt, SETS, type SessionRecord, STEPS, type Step, type StepRecord } from "./records.js";
 import { storedOf } from "./stored.js";

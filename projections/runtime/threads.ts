@@ -1,9 +1,10 @@
 // A graph framework's threads of checkpoints. Their values are opaque: this only says which event holds which.
 import * as Schema from "effect/Schema";
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type IndexRows, rowKind } from "../kernel/rows.js";
-import { Text } from "../kernel/schema.js";
-import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
+import type { Projection } from "../kernel/projection.js";
+import { defineIndex } from "../shared/projections.js";
+import { type IndexRows, rowKind } from "../shared/rows.js";
+import { Text } from "../shared/schema.js";
+import { addMember, membersOf, removeMember } from "../shared/sorted.js";
 import { blob, json, MaybeText, runtimeEvent } from "./events.js";
 import { type Stored, storedOf } from "./stored.js";
 
@@ -69,7 +70,6 @@ function forget(rows: IndexRows, thread: string): void {
 
 export const threads: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.threads",
-  version: 1,
   events: THREAD_EVENTS,
   apply: (rows, event) => {
     if (event.type === "thread.deleted") return forget(rows, event.data.thread);

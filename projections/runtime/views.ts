@@ -1,6 +1,6 @@
-import type { Index } from "../kernel/rows.js";
-import { membersBackwards, take } from "../kernel/sorted.js";
 import { clip, counted, minute, oneLine, shellWords } from "../kernel/text.js";
+import type { Index } from "../shared/rows.js";
+import { membersBackwards, take } from "../shared/sorted.js";
 import type { Contribution } from "../shared/topics.js";
 import {
   type CheckpointSummary,

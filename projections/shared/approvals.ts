@@ -1,32 +1,50 @@
-// An approval is an ordinary question, so the rules on who may answer one hold here too.
+// An approval is an ordinary question, so the rules on who may answer one hold here too. Policies, plans, delegated
+// runs, trust and durable steps all ask for one, and judge it, in this way.
 
-import type { QuestionRequest } from "../decisions/questions.js";
-import type { Question } from "../decisions/state.js";
-import { APPROVE } from "../guard/verdict.js";
+export const APPROVE = "approve";
 
 export type Approval = "approved" | "pending" | "denied";
 
-export function askingApproval(question: string, evidence: readonly string[]): QuestionRequest {
-  return {
-    question,
-    options: [APPROVE, "deny"],
-    evidence,
-    recommendation: null,
-    files: [],
-    commands: [],
-    workflow: null,
-    phase: null,
-    isBlocking: false,
-    expiresAt: null,
-    policies: [],
-  };
+interface Asked {
+  readonly status: string;
+  readonly isErased: boolean;
+  readonly answer: string | null;
+  readonly resolution: { readonly id: string; readonly at: string } | null;
+}
+
+export interface ApprovalLimits {
+  readonly now: string;
+  /** How long an answer counts. */
+  readonly lastsMs: number;
+  /** For an approval that is good for one use. */
+  isSpent?(answer: string): boolean;
+}
+
+/** An answer that still counts. `id` is its event. */
+export interface Ruling {
+  readonly id: string;
+  readonly isApproved: boolean;
+  readonly expiresAt: string;
 }
 
 /** Only a yes that can still be read approves. */
-export function approvalOf(question: Question | undefined): Approval {
+export function approvalOf(question: Asked | undefined): Approval {
   if (question === undefined || question.isErased) return "denied";
   if (question.status === "open") return "pending";
   return question.answer === APPROVE ? "approved" : "denied";
+}
+
+/** Null if there is no answer, or it has expired or been used. */
+export function rulingOn(
+  question: Asked | undefined,
+  { now, lastsMs, isSpent }: ApprovalLimits,
+): Ruling | null {
+  if (question?.status !== "answered" || question.resolution === null) return null;
+  const { id, at } = question.resolution;
+  const expiresAt = new Date(Date.parse(at) + lastsMs).toISOString();
+  return now >= expiresAt || isSpent?.(id)
+    ? null
+    : { id, isApproved: approvalOf(question) === "approved", expiresAt };
 }
 
 export function approveCommand(question: string): string {

@@ -1,7 +1,9 @@
 import * as Schema from "effect/Schema";
 import type * as SchemaAST from "effect/SchemaAST";
-import { defineEvent, type EventDefinition, type LogName } from "../kernel/event.js";
-import { type Fields, strict } from "../kernel/schema.js";
+import { defineEvent, type EventDefinition, type LogName, RESERVED_PREFIX } from "../kernel/event.js";
+import { ERASED } from "../kernel/text.js";
+import type { Fields } from "./schema.js";
+import { strict } from "./schema.js";
 
 type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 
@@ -25,10 +27,7 @@ export interface BuiltInDefinition extends EventDefinition {
   readonly blobs: ((facts: never) => readonly string[]) | undefined;
 }
 
-/** What erased text reads as. */
-export const ERASED = "[erased]";
-
-/** One of Cairn's own events. A field that it does not name is refused. */
+/** One of Cairn's own events. A field that it does not name is refused. A new type begins with `_`. */
 export function builtInEvent<const Type extends string, Facts extends Fields, Words extends Fields>(
   type: Type,
   options: BuiltInOptions<Facts, Words>,
@@ -36,15 +35,16 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
   const { facts, words, log = "work", redact = true, describe, blobs } = options;
   const schema = Schema.Struct<Fields>({ ...facts, ...words });
   const erased = blankFields(Object.entries(words).map(([name, { ast }]) => ({ name, type: ast })));
+  const sharesName = !type.startsWith(RESERVED_PREFIX);
   const definition = defineEvent({
-    type,
+    type: sharesName ? type : type.slice(RESERVED_PREFIX.length),
     schema: strict(schema),
     facts: Object.keys(facts),
     log,
     redact,
     erased,
   });
-  const builtIn: BuiltInDefinition = { ...definition, schema, describe, blobs };
+  const builtIn: BuiltInDefinition = { ...definition, type, sharesName, schema, describe, blobs };
   return builtIn as EventDefinition as EventDefinition<Type, never, never>;
 }
 

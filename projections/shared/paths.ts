@@ -1,5 +1,5 @@
-// Paths and patterns as a manifest or a write scope gives them: always from the top of the tree.
-import ignore from "ignore";
+// Paths and patterns, always from the top of the tree and with forward slashes. All matching is done here.
+import ignore, { type Ignore } from "ignore";
 
 const SECRET_FILE =
   /(?:^|\/)(?:\.env(?:\.[^/]*)?|\.npmrc|\.netrc|\.git|\.ssh|id_(?:rsa|dsa|ecdsa|ed25519)|[^/]*\.(?:env|pem|key|p12|pfx))(?:\/|$)/i;
@@ -23,14 +23,48 @@ export function stemOf(pattern: string): string {
   return plainPath(pattern).replace(/(?:^|\/)[^/]*[*?].*/s, "") || ".";
 }
 
+export type PathTest = (path: string) => boolean;
+
+/** Whether a path is this file, or lies in this folder. */
+export function isUnder(path: string, folder: string): boolean {
+  return folder === "." || `${path}/`.startsWith(`${folder}/`);
+}
+
 /** Whether a path is one of these files, lies in one of these folders, or fits one of these patterns. */
-export function within(patterns: readonly string[]): (path: string) => boolean {
-  // Brackets name routes in many projects, so only `*` and `?` are wildcards.
+export function within(patterns: readonly string[]): PathTest {
   const anchored = patterns
     .map(plainPath)
-    .map((pattern) => (pattern === "." ? "*" : `/${pattern.replaceAll("[", "\\[")}`));
-  const rules = ignore({ ignorecase: false }).add(anchored);
-  return (path) => isInTree(path) && ignore.isPathValid(path) && rules.ignores(path);
+    .map((pattern) => (pattern === "." ? "*" : `/${literalBrackets(pattern)}`));
+  const fits = matcher(anchored, false);
+  return (path) => isInTree(path) && fits(path);
+}
+
+/**
+ * Patterns as in `.gitignore`, in either case. Brackets name routes in many projects, so they always match
+ * themselves. They are a set of characters too, as in `*.[ch]`, unless they are a whole folder's name.
+ */
+export function likeGitignore(patterns: readonly string[]): PathTest {
+  const spellings = patterns.flatMap((pattern) => [
+    pattern.replace(/(?<=^!?|\/)\[+[^\]/-]+\]+(?=\/)/g, literalBrackets),
+    literalBrackets(pattern),
+  ]);
+  return matcher(
+    spellings.map((pattern) => pattern.replace(/^#/, "\\#")),
+    true,
+  );
+}
+
+function literalBrackets(pattern: string): string {
+  return pattern.replace(/(?<!\\)\[/g, "\\[");
+}
+
+function matcher(rules: readonly string[], ignorecase: boolean): PathTest {
+  let compiled: Ignore | undefined;
+  return (path) => {
+    if (rules.length === 0 || path === "" || path === ".") return false;
+    compiled ??= ignore({ ignorecase, allowRelativePaths: true }).add(rules);
+    return compiled.ignores(path);
+  };
 }
 
 /** Whether a folder could hold something that fits the pattern, so that `*.md` need not search the whole tree. */
@@ -45,8 +79,36 @@ export function leadsTo(pattern: string): (folder: string) => boolean {
 
 /** Whether two scopes, each given by its stems, could hold the same file. */
 export function overlap(one: readonly string[], other: readonly string[]): boolean {
-  const holds = (outer: string, inner: string): boolean =>
-    outer === "." || `${inner}/`.startsWith(`${outer}/`);
+  return one.some((stem) => other.some((second) => isUnder(stem, second) || isUnder(second, stem)));
+}
 
-  return one.some((stem) => other.some((second) => holds(stem, second) || holds(second, stem)));
+export interface FileChange {
+  readonly path: string;
+  readonly change: "added" | "modified" | "deleted";
+}
+
+/** The folders that hold a file, nearest first, up to ".". */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1))
+    folders.push(path.slice(0, end));
+  return [...folders, "."];
+}
+
+/** The pattern that covers this path, and no other of the same name. */
+export function patternFor(path: string): string {
+  return path === "." ? "*" : `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`;
+}
+
+/** `*` stands for any run of characters. */
+export function fitsWildcard(pattern: string, word: string): boolean {
+  const [first = "", ...pieces] = pattern.split("*");
+  const last = pieces.pop();
+  if (last === undefined) return word === first;
+  let at = word.startsWith(first) ? first.length : -1;
+  for (const piece of pieces) {
+    const place = at === -1 ? -1 : word.indexOf(piece, at);
+    at = place === -1 ? -1 : place + piece.length;
+  }
+  return at !== -1 && word.slice(at).endsWith(last);
 }

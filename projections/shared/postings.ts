@@ -1,6 +1,7 @@
 import { compareText } from "../kernel/lists.js";
-import type { Index, IndexRows } from "../kernel/rows.js";
-import { addMember, membersBackwards, removeMember, sizeOf, take } from "../kernel/sorted.js";
+import { foldersAbove, stemOf } from "./paths.js";
+import type { Index, IndexRows } from "./rows.js";
+import { addMember, membersBackwards, removeMember, sizeOf, take } from "./sorted.js";
 import { termsOf } from "./terms.js";
 
 /** What something is about, or what the work in hand is about. */
@@ -31,8 +32,7 @@ export function unshelve(rows: IndexRows, id: string, names: readonly string[]):
 
 /** A path, and the folders that hold it. */
 function lineage(path: string): string[] {
-  const steps = path.split("/").slice(0, 32);
-  return steps.map((_, index) => steps.slice(0, index + 1).join("/"));
+  return [path, ...foldersAbove(path)].reverse().slice(1, 33);
 }
 
 export function wordsOf(text: string): string[] {
@@ -66,7 +66,7 @@ export function bearingOn(index: Index, { text, files, workflow }: Subject, most
   };
   const newest = (shelf: string): readonly string[] => shelved(index, shelf, most);
   // A planned file may be a pattern, which stands for its folder.
-  const paths = files.slice(0, MOST_FILES).map((file) => file.replace(/\/?[^/]*\*.*|\/$/s, ""));
+  const paths = files.slice(0, MOST_FILES).map(stemOf);
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
   credit(new Set([...new Set(ofFiles)].flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);

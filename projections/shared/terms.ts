@@ -109,3 +109,11 @@ function addCharacters(characters: readonly string[], terms: string[]): void {
     if (index > 0) terms.push(characters[index - 1] + character);
   }
 }
+
+/** Whether most of the shorter text's words, and at least two, are in the other. */
+export function isAlike(one: string | null, other: string): boolean {
+  if (one === null) return false;
+  const [first, second] = [new Set(termsOf(one)), new Set(termsOf(other))];
+  const shared = [...first].filter((term) => second.has(term)).length;
+  return shared >= 2 && shared >= Math.min(first.size, second.size) / 2;
+}

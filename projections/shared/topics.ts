@@ -1,5 +1,5 @@
 // What an area adds to `status` and to the brief. It is plain text, which each of those makes safe to show.
-import type { NextStep } from "../overview/next-step.js";
+import type { Subject } from "./postings.js";
 
 export interface Topic {
   /** A plural noun phrase, such as "Open questions". */
@@ -17,3 +17,17 @@ export interface Contribution {
 }
 
 export const NOTHING_TO_ADD: Contribution = { topics: [], step: null };
+
+export interface NextStep {
+  readonly sentence: string;
+  readonly command: string | null;
+}
+
+/** The work that `status` or a brief is about, by id. */
+export interface Focus {
+  readonly workflow: string | null;
+  readonly isOpen: boolean;
+  readonly phase: string | null;
+  readonly handoff: string | null;
+  readonly subject: Subject;
+}

@@ -1,7 +1,8 @@
 // Every task, and the sorted sets that answer the usual questions without a look at the other tasks.
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
-import { addMember, membersOf, removeMember } from "../kernel/sorted.js";
+import type { Projection } from "../kernel/projection.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
+import { addMember, membersOf, removeMember } from "../shared/sorted.js";
 import { HIGHEST_PRIORITY, TASK_EVENTS } from "./events.js";
 import { evolveTask, isOnLastAttempt, newTask, type TaskRecord } from "./task.js";
 
@@ -78,7 +79,6 @@ function withWaits(rows: Index, task: TaskRecord): TaskRecord {
 
 export const board: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.board",
-  version: 3,
   entities: [TASKS],
   events: TASK_EVENTS,
   apply: (rows, event) => {

@@ -1,8 +1,10 @@
 // Which agents changed which files a short while ago, as their hooks saw it.
+
 import { ToolCalled } from "../activity/events.js";
 import type { EventOf } from "../kernel/event.js";
-import { defineIndex, defineProjection, type Projection } from "../kernel/projection.js";
-import { type Index, rowKind } from "../kernel/rows.js";
+import type { Projection } from "../kernel/projection.js";
+import { builtInProjection, defineIndex } from "../shared/projections.js";
+import { type Index, rowKind } from "../shared/rows.js";
 import { ChangesSeen } from "./events.js";
 
 /** Two conversations of one program share an actor's name, and differ in session. */
@@ -35,7 +37,6 @@ function isRecent(at: string, now: string): boolean {
 
 export const edits: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.edits",
-  version: 1,
   events: [ToolCalled],
   apply: (rows, { actor, session = null, at, data: { kind, outcome, files, worktree } }) => {
     if (kind !== "edit" || outcome === "failed") return;
@@ -72,9 +73,8 @@ export function clashes(rows: Index, now: string): Edit[][] {
 export type Look = EventOf<typeof ChangesSeen>["data"] & { readonly at: string };
 
 /** What each actor last saw: anywhere, and under `lookKey` in one worktree. */
-export const looks: Projection<Look | null, "keyed"> = defineProjection({
+export const looks: Projection<Look | null, "keyed"> = builtInProjection({
   name: "cairn.index.looks",
-  version: 1,
   events: [ChangesSeen],
   initial: null as Look | null,
   key: ({ actor, data }) => [lookKey(actor, ""), lookKey(actor, data.worktree)],

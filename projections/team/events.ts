@@ -2,9 +2,9 @@
 // The actor of a claim is its holder. `expiresAt` is an ISO time, so times compare as text.
 import * as Schema from "effect/Schema";
 import { TreeMark } from "../evidence/events.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { counted, firstFew, minute } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 import { closingFacts, closingWords, describeClosing } from "../workflow/events.js";
 
 export const HIGHEST_PRIORITY = 1000;

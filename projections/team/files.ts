@@ -1,8 +1,12 @@
 // Who means to change which files. A claim stops nobody: it makes an overlap visible to both sides.
-import { append } from "../kernel/lists.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
-import type { Index } from "../kernel/rows.js";
-import { membersOf } from "../kernel/sorted.js";
+import type { Decided, Moment } from "../kernel/decision.js";
+import { draft } from "../kernel/event.js";
+import { append, distinct } from "../kernel/lists.js";
+import type { Projection } from "../kernel/projection.js";
+import { foldersAbove, isUnder } from "../shared/paths.js";
+import { builtInProjection } from "../shared/projections.js";
+import type { Index } from "../shared/rows.js";
+import { membersOf } from "../shared/sorted.js";
 import { SETS, tasksIn } from "./board.js";
 import type { Editor } from "./edits.js";
 import { FilesClaimed, FilesReleased } from "./events.js";
@@ -27,16 +31,17 @@ export interface Overlap {
 export const WHOLE_TREE = ".";
 
 /** Lapsed claims are dropped as later events arrive, so this does not grow with history. */
-export const fileClaims: Projection<readonly FileClaim[], "single"> = defineProjection({
+export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInProjection({
   name: "cairn.file-claims",
-  version: 1,
   events: [FilesClaimed, FilesReleased],
   initial: [] as readonly FileClaim[],
   evolve: (claims, event) => {
     const { actor, at } = event;
     const paths = new Set(event.data.files);
     const isEnded = ({ path }: FileClaim): boolean =>
-      event.type === "file.released" ? isWithin(path, paths) : paths.has(path);
+      event.type === "file.released"
+        ? [path, ...foldersAbove(path)].some((folder) => paths.has(folder))
+        : paths.has(path);
     const kept = claims.filter((claim) => claim.expiresAt > at && !(claim.actor === actor && isEnded(claim)));
     if (event.type === "file.released") return kept;
     const { expiresAt, reason } = event.data;
@@ -67,28 +72,12 @@ export function liveClaims({ fileClaims: made, board }: ClaimStates, now: string
   return [...made, ...ofTasks].filter(({ expiresAt }) => expiresAt > now);
 }
 
-/** A pattern stands for the folder that its fixed part names. */
-export function claimablePath(path: string): string {
-  const steps = path.split("/");
-  const pattern = steps.findIndex((step) => step.includes("*"));
-  return pattern === -1 ? path : steps.slice(0, pattern).join("/") || WHOLE_TREE;
-}
-
-/** The path itself, and each folder that holds it. */
-function enclosing(path: string): string[] {
-  const steps = path.split("/");
-  return [...new Set([WHOLE_TREE, ...steps.map((_, index) => steps.slice(0, index + 1).join("/"))])];
-}
-
-export function isWithin(path: string, folders: ReadonlySet<string>): boolean {
-  return enclosing(path).some((folder) => folders.has(folder));
-}
-
 /** Finds the claims that cover a path. */
 export function coverage(claims: readonly FileClaim[]): (path: string) => FileClaim[] {
   const byPath = new Map<string, FileClaim[]>();
   for (const claim of claims) append(byPath, claim.path, claim);
-  return (path) => enclosing(path).flatMap((folder) => byPath.get(folder) ?? []);
+  return (path) =>
+    distinct([...foldersAbove(path).reverse(), path]).flatMap((folder) => byPath.get(folder) ?? []);
 }
 
 /** An edit in a task's own worktree is the task's, whatever name its agent goes by. */
@@ -104,4 +93,17 @@ export function overlapsAmong(claims: readonly FileClaim[]): Overlap[] {
       .filter((one) => (one.path === other.path ? one.actor < other.actor : one.actor !== other.actor))
       .map((one) => ({ one, other })),
   );
+}
+
+/** Gives up the actor's live claims at or under these paths, and says which they were. */
+export function releaseFiles(
+  claims: readonly FileClaim[],
+  paths: readonly string[],
+  { actor, now }: Moment,
+): Decided<string[]> {
+  const held = claims
+    .filter((claim) => claim.actor === actor && claim.expiresAt > now)
+    .map(({ path }) => path);
+  const result = held.filter((path) => paths.some((folder) => isUnder(path, folder)));
+  return { events: result.length === 0 ? [] : [draft(FilesReleased, { files: paths })], result };
 }

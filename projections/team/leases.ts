@@ -1,5 +1,7 @@
 // Deciders for who holds a task. Their events carry the time of the decision, by which the fold judges a lease.
+
 import type { Evidence } from "../evidence/decide.js";
+import type { Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { firstFew, oneLine } from "../kernel/text.js";
@@ -7,12 +9,6 @@ import { type ClosingRequest, passGate } from "../workflow/gate.js";
 import { TaskClaimed, TaskCompleted, TaskReleased, TaskRenewed } from "./events.js";
 import { addressOf } from "./names.js";
 import { hasLapsed, isOnLastAttempt, type TaskRecord } from "./task.js";
-
-/** Who asks, and when. */
-export interface Moment {
-  readonly actor: string;
-  readonly now: string;
-}
 
 /** `attempt` tells apart two processes that share a name. */
 export interface Holder extends Moment {

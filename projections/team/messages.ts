@@ -1,8 +1,9 @@
 // Each message is in one or more feeds. An actor's inbox is what it has not read of the feeds that it follows.
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import { defineIndex, type Projection } from "../kernel/projection.js";
-import { type Index, type IndexRows, rowKind } from "../kernel/rows.js";
-import { addMember, membersBackwards, membersOf, take } from "../kernel/sorted.js";
+import type { Projection } from "../kernel/projection.js";
+import { defineIndex } from "../shared/projections.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
+import { addMember, membersBackwards, membersOf, take } from "../shared/sorted.js";
 import { MESSAGE_EVENTS, type MessageSent, MessagesRead, RoomJoined, RoomLeft } from "./events.js";
 import { addressOf } from "./names.js";
 
@@ -97,7 +98,6 @@ function join(rows: IndexRows, reader: string, room: string): void {
 
 export const mail: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.mail",
-  version: 1,
   entities: [MESSAGES],
   events: MESSAGE_EVENTS,
   apply: (rows, event) => {

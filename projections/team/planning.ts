@@ -1,11 +1,12 @@
 // Deciders for what is on the board. Each returns no events if the request is already met, and throws to refuse.
 import { requireCheckName } from "../evidence/checks.js";
+import type { Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
-import type { Index } from "../kernel/rows.js";
+import type { Index } from "../shared/rows.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskCancelled, TaskEdited, TaskReopened } from "./events.js";
-import { heldByAnother, type Moment } from "./leases.js";
+import { heldByAnother } from "./leases.js";
 import { addressOf, nameOf } from "./names.js";
 import { taskNamed } from "./queue.js";
 import { hasLapsed, type TaskRecord } from "./task.js";

@@ -2,8 +2,8 @@
 
 import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
-import type { Index } from "../kernel/rows.js";
-import { membersOf, sizeOf, take } from "../kernel/sorted.js";
+import type { Index } from "../shared/rows.js";
+import { membersOf, sizeOf, take } from "../shared/sorted.js";
 import { LANES, rankOf, SETS, TASKS, tasksIn } from "./board.js";
 import { addressOf, nameOf } from "./names.js";
 import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";

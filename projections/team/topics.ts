@@ -1,9 +1,9 @@
 // What the team adds to `status` and to the brief.
 
-import type { Index } from "../kernel/rows.js";
-import { membersBackwards, take } from "../kernel/sorted.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
+import type { Index } from "../shared/rows.js";
+import { membersBackwards, take } from "../shared/sorted.js";
 import type { Contribution, Topic } from "../shared/topics.js";
 import { SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";

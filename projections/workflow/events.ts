@@ -1,9 +1,9 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
 import { Claim, Command, Outcome, Standing, TreeMark } from "../evidence/events.js";
-import { Text, Texts } from "../kernel/schema.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
+import { Text, Texts } from "../shared/schema.js";
 
 const tree = Schema.NullOr(TreeMark);
 const ofPhase = { workflow: Text, phase: Text };

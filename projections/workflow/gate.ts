@@ -1,4 +1,3 @@
-import type { Question } from "../decisions/state.js";
 import { type CheckStatus, type Evidence, judgeRequired, parseClaim } from "../evidence/decide.js";
 import type { TreeMark } from "../evidence/events.js";
 import { describeStanding } from "../evidence/views.js";
@@ -6,6 +5,15 @@ import { CairnError } from "../kernel/errors.js";
 import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
 import type { Phase } from "./state.js";
+
+/** What a gate needs to know of a question. */
+export interface OpenQuestion {
+  readonly id: string;
+  readonly question: string;
+  readonly isBlocking: boolean;
+  readonly workflow: string | null;
+  readonly phase: string | null;
+}
 
 /** What an agent says when it closes a phase or a workflow, and what the tree showed. */
 export interface ClosingRequest {
@@ -17,14 +25,14 @@ export interface ClosingRequest {
   readonly changed: Paths;
   readonly tree: TreeMark | null;
   /** Every question that has no answer. */
-  readonly unanswered?: readonly Question[];
+  readonly unanswered?: readonly OpenQuestion[];
 }
 
 export interface Gate {
   readonly subject: string;
   readonly checks: readonly string[];
   readonly unfinished: readonly Phase[];
-  readonly questions: readonly Question[];
+  readonly questions: readonly OpenQuestion[];
   readonly flag: string;
 }
 
@@ -89,7 +97,11 @@ function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly
 }
 
 /** The questions that hold a gate shut: a phase's, or with null the workflow's own. Expiry opens none. */
-export function gating(unanswered: readonly Question[], workflow: string, phase: string | null): Question[] {
+export function gating<Asked extends OpenQuestion>(
+  unanswered: readonly Asked[],
+  workflow: string,
+  phase: string | null,
+): Asked[] {
   return unanswered.filter(
     (question) =>
       question.isBlocking &&

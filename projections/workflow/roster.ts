@@ -1,8 +1,10 @@
 // Which workflows are open, and which one a command means.
+
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
-import { defineProjection, type Lookup, type Projection } from "../kernel/projection.js";
+import type { Lookup, Projection } from "../kernel/projection.js";
 import { clip, oneLine } from "../kernel/text.js";
+import { builtInProjection } from "../shared/projections.js";
 import { WorkflowAbandoned, WorkflowFinished, WorkflowStarted } from "./events.js";
 import { type Workflow, workflows } from "./state.js";
 
@@ -22,9 +24,8 @@ export interface Roster {
 
 const MOST_CLOSED = 20;
 
-export const roster: Projection<Roster, "single"> = defineProjection({
+export const roster: Projection<Roster, "single"> = builtInProjection({
   name: "cairn.roster",
-  version: 1,
   events: [WorkflowStarted, WorkflowFinished, WorkflowAbandoned],
   initial: { open: [], closed: [] } as Roster,
   evolve: (state, event) => {

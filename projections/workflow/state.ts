@@ -1,7 +1,8 @@
 import { CheckRan, type TreeMark } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
-import { defineProjection, type Projection } from "../kernel/projection.js";
-import { ERASED } from "../shared/built-in.js";
+import type { Projection } from "../kernel/projection.js";
+import { ERASED } from "../kernel/text.js";
+import { builtInProjection } from "../shared/projections.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
 import type { PlannedPhase } from "./plan/plan.js";
 
@@ -60,9 +61,8 @@ export interface Workflow {
 
 type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan>;
 
-export const workflows: Projection<Workflow | null, "keyed"> = defineProjection({
+export const workflows: Projection<Workflow | null, "keyed"> = builtInProjection({
   name: "cairn.workflows",
-  version: 2,
   events: [...WORKFLOW_EVENTS, CheckRan],
   initial: null as Workflow | null,
   key: ({ data }) => data.workflow ?? [],

@@ -1,8 +1,6 @@
-// Stands in for `node:fs`, with as much of it as the store uses.
+// The simulated disk behind the interface of `node:fs`, with as much of it as the store uses.
 import { File, Folder } from "./disk.js";
 import { Killed, world } from "./world.js";
-
-export const constants = { O_WRONLY: 1, O_CREAT: 64 };
 
 function fail(code: string): never {
   throw Object.assign(new Error(code), { code });

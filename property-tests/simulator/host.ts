@@ -1,25 +1,24 @@
-// Stands in for the clock, the timers, randomness and the lock.
+// The simulated machine that the engine is given: its disk, clock, timers, randomness and lock.
+import * as fs from "./fs.js";
 import { world } from "./world.js";
-
-export { hash, randomBytes } from "node:crypto";
 
 const EPOCH_MS = Date.UTC(2027, 0, 2);
 
-export const randomInt = (limit) => world.random.below(limit);
-export const hostname = () => "simulated";
-export const setTimeout = (delayMs = 0) => new Promise((resolve) => world.later(delayMs, resolve));
-export const setImmediate = () => setTimeout();
-
-export const simulated = {
-  wallClock: () => Math.floor(EPOCH_MS + world.now + world.current.clockError),
-  steadyClock: () => world.now,
-  random: () => world.random.next(),
-  setTimeout: (run, delayMs) => ({ unref: () => world.later(delayMs, run) }),
-  clearTimeout: (cancel) => cancel?.(),
+const host = {
+  now: () => Math.floor(EPOCH_MS + world.now + world.current.clockError),
+  steadyNow: () => world.now,
+  randomInt: (limit) => world.random.below(limit),
+  sleep: (delayMs = 0) => new Promise((resolve) => world.later(delayMs, resolve)),
+  defer: (delayMs, action) => world.later(delayMs, action),
+  // These are low, so that a ledger of a few events takes the paths of a large one.
+  blockBytes: 2048,
+  shortChainBytes: 1024,
+  snapshotEveryBytes: 1024,
+  lockWaitMs: 60,
 };
 
 /** As `proper-lockfile`, but it may grant a lock that is held, or not work at all. */
-export default {
+const locker = {
   lockSync(path, { stale }) {
     const { faults, locks, random, now } = world;
     if (faults.lock === "absent" && world.note("absentLock")) throw new Error("There is no lock.");
@@ -31,4 +30,12 @@ export default {
     locks.set(path, now);
     return () => world.current.isAlive && locks.delete(path);
   },
+};
+
+/** Each process has a host name of its own, as containers on one volume do. */
+export const machine = {
+  fs,
+  host,
+  hostname: () => `host-${world.processes.indexOf(world.current)}`,
+  loadLocker: async () => locker,
 };

@@ -1,14 +1,17 @@
 // What the simulated processes do, through the real engine and the real file store, and what they were told.
+
 import assert from "node:assert/strict";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { defineEvent, draft } from "../../projections/kernel/event.js";
+import { draft } from "../../projections/kernel/event.js";
 import { defineProjection } from "../../projections/kernel/projection.js";
-import { erasableById } from "../../src/engine/audit/erasable.js";
-import { carryOut } from "../../src/engine/audit/erasing.js";
+import { defineEvent } from "../../projections/shared/schema.js";
+import { eraseEvents } from "../../src/engine/audit/erase.js";
 import { Catalog } from "../../src/engine/replay/catalog.js";
 import { Journal } from "../../src/engine/replay/journal.js";
+import { Disk } from "../../src/engine/stores/file/disk.js";
 import { fileStore } from "../../src/engine/stores/file/store.js";
+import { machine } from "./host.js";
 import { world } from "./world.js";
 
 /** `seen` is how many events its writer's decision saw. */
@@ -80,9 +83,12 @@ function scheduled(target) {
   });
 }
 
-export function openJournal(folder) {
-  const store = scheduled(fileStore(() => ({ current: folder, home: folder })));
-  return new Journal(store, { actor: "simulated", surroundings: { home: "", secrets: [] } });
+export function openJournal(folder, { fs = (same) => same, store = (same) => same, mended } = {}) {
+  const disk = new Disk({ ...machine, fs: fs(machine.fs) });
+  const files = scheduled(store(fileStore(() => ({ current: folder, home: folder }), disk)));
+  const journal = new Journal(files, { actor: "simulated", surroundings: { home: "", secrets: [] } });
+  mended?.(journal.mended);
+  return journal;
 }
 
 export async function readAll(journal) {
@@ -147,7 +153,7 @@ export const PROGRAMS = {
     const [mark, { id } = {}] = world.random.pick([...record.acknowledged]) ?? [];
     if (mark === undefined) return;
     world.note("erasure");
-    await carryOut(journal, await erasableById(journal, id), "simulated");
+    await eraseEvents(journal, { id, reason: "simulated" }, () => []);
     if (process.isAlive) record.erased.set(id, mark);
   },
 

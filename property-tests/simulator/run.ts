@@ -1,27 +1,21 @@
-// `run.ts COUNT [FIRST_SEED] [SABOTAGE]` runs schedules on every core, and stops at the first that fails.
-import { mkdtempSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
+import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { buildSimulator } from "./build.js";
 
 const [count = "1000000", firstSeed = "1", sabotage] = process.argv.slice(2);
 const threads = Number(process.env.CAIRN_TEST_THREADS ?? availableParallelism());
 
 const THREAD = `
-  const { parentPort, workerData: { url, from, to, step } } = require("node:worker_threads");
-  import(url).then(async ({ simulate }) => {
+  const { parentPort, workerData: { url, from, to, step, sabotage } } = require("node:worker_threads");
+  import("tsx/esm/api").then(({ register }) => register() && import(url)).then(async ({ simulate }) => {
     for (let seed = from; seed < to; seed += step)
-      parentPort.postMessage(await simulate(seed).then((struck) => ({ struck }), ({ stack }) => ({ seed, stack })));
+      parentPort.postMessage(await simulate(seed, sabotage).then((struck) => ({ struck }), ({ stack }) => ({ seed, stack })));
   });`;
 
-const folder = mkdtempSync(join(tmpdir(), "cairn-simulator-"));
-const url = await buildSimulator(folder, sabotage);
+const url = new URL("schedule.ts", import.meta.url).href;
 const faults = {};
 let passed = 0;
 
 process.on("exit", (status) => {
-  rmSync(folder, { recursive: true });
   if (status === 0) console.log(JSON.stringify({ passed, faults }));
 });
 
@@ -40,6 +34,7 @@ for (let thread = 0; thread < threads; thread++) {
     from: Number(firstSeed) + thread,
     to: Number(firstSeed) + Number(count),
     step: threads,
+    sabotage,
   };
   new Worker(THREAD, { eval: true, workerData, execArgv: [] }).on("message", receive);
 }

@@ -1,7 +1,9 @@
 // One run: a seed picks the faults, the processes, their programs and the order of their steps.
+
 import { entryAt } from "./fs.js";
 import { judge, judgeWitness, judgeWrites } from "./judge.js";
 import { excusing, openJournal, PROGRAMS, Record, readAll } from "./programs.js";
+import { SABOTAGE } from "./sabotage.js";
 import { NO_FAULTS, newWorld } from "./world.js";
 
 const { nextTick } = process;
@@ -25,7 +27,7 @@ function faultsFrom({ pick }) {
 }
 
 /** Throws if a guarantee is broken. Returns how often each fault struck. */
-export async function simulate(seed) {
+export async function simulate(seed, sabotage) {
   const world = newWorld(seed);
   const { random } = world;
   const records = [new Record("/ledger")];
@@ -38,7 +40,12 @@ export async function simulate(seed) {
 
   const start = (record, main) =>
     world.spawn((process) => {
-      const context = { journal: openJournal(record.folder), record, process, nextMark: () => `m${++marks}` };
+      const context = {
+        journal: openJournal(record.folder, SABOTAGE[sabotage]),
+        record,
+        process,
+        nextMark: () => `m${++marks}`,
+      };
       running++;
       main(context).then(
         () => running--,

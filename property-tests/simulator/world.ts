@@ -136,7 +136,7 @@ export class World {
   }
 }
 
-/** The world that the stand-ins for Node's modules act on. */
+/** The world that the simulated machine acts on. */
 export let world = new World(0);
 
 export function newWorld(seed: number) {

@@ -1,7 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
-import { openSession } from "../engine/open.js";
+import { FEATURES } from "../features.js";
 import type { CallOptions } from "../operation/context.js";
+import { openSession } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import { readTextFile } from "../platform/text-file.js";
 import type { Request } from "./command.js";
@@ -21,7 +22,7 @@ export async function execute({ operation, input, common }: Request): Promise<nu
   if (operation.name.startsWith("import "))
     setFlagsFromString("--heap-growing-percent=40 --semi-space-growth-factor=1");
 
-  const session = openSession({ dir: common.dir, actor: common.actor });
+  const session = openSession({ dir: common.dir, actor: common.actor }, FEATURES);
   try {
     const options: CallOptions = {
       get channel(): CallOptions["channel"] {

@@ -1,18 +1,21 @@
 // `cairn hook AGENT`. It runs at every tool call, so it has an entry of its own, with no parser and no operations.
 // It exits 0 whatever happens, since agents take other statuses as a refusal.
+
 import { existsSync, writeSync } from "node:fs";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { type Loose, parseObject } from "../../projections/kernel/json.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import { clip, oneLine } from "../../projections/kernel/text.js";
-import { type Loose, parseObject } from "../../projections/shared/json.js";
 import { findRepository } from "../engine/locate.js";
-import { openSession, type SessionOptions } from "../engine/open.js";
+import type { SessionOptions } from "../engine/open.js";
 import type { Reply } from "../features/agents/hooks/dialect.js";
 import { DIALECTS, dialectOf } from "../features/agents/hooks/dialects.js";
 import { keepMishap } from "../features/agents/hooks/failures.js";
 import { Hook } from "../features/agents/hooks/hook.js";
 import { readStandardInput, whereabouts } from "../features/agents/hooks/input.js";
+import { FEATURES } from "../features.js";
 import type { SessionParts } from "../operation/context.js";
+import { openSession } from "../operation/context.js";
 
 export interface HookOptions {
   readonly dir?: string | undefined;
@@ -56,7 +59,7 @@ export async function hook(
 
 /** A hook never waits on a network. */
 function open(options: SessionOptions): SessionParts {
-  return openSession({ ...options, isOffline: true });
+  return openSession({ ...options, isOffline: true }, FEATURES);
 }
 
 function payloadOf(bytes: Buffer): Loose {

@@ -1,10 +1,12 @@
 import { Command, CommanderError } from "commander";
-import { AREAS } from "../features.js";
-import { type Operation, operationsIn } from "../operation/operation.js";
+import { FEATURES } from "../features.js";
+import type { Lazy } from "../operation/feature.js";
+import { commandsOf, loadAll } from "../operation/feature.js";
+import type { Operation } from "../operation/operation.js";
 import { addCommonOptions, declareCommand, type Request } from "./command.js";
 import { mainHelp, withExample } from "./help.js";
 import { print } from "./print.js";
-import { declareShells, SHELLS, type Shell } from "./shells.js";
+import { declareShells, SHELL_HELP, SHELLS, type Shell } from "./shells.js";
 import { usageError } from "./usage.js";
 
 declare const CAIRN_VERSION: string;
@@ -13,10 +15,9 @@ declare const CAIRN_VERSION: string;
 export async function parseArguments(args: readonly string[]): Promise<Request | Shell | null> {
   if (args.length === 0 || args[0] === "help") return parseArguments([...args.slice(1), "--help"]);
   const word = commandWord(args);
-  const wanted = AREAS.filter(({ commands }) => commands.includes(word));
+  const wanted = commandsUnder(word);
   const isKnown = (wanted.length > 0 || SHELLS.includes(word)) && !["--help", "-h"].includes(args[0] ?? "");
-  const areas = await Promise.all((isKnown ? wanted : AREAS).map(({ load }) => load()));
-  const operations = areas.flatMap(operationsIn);
+  const operations = await loadAll(isKnown ? wanted : commandsOf(FEATURES).values());
 
   const dashes = args.indexOf("--");
   const isTyped = (name: string): boolean =>
@@ -43,6 +44,15 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
   return request;
 }
 
+/** A command is mostly named as its method is. If not, as `start` is not, all of its feature is loaded. */
+function commandsUnder(word: string): Lazy<Operation>[] {
+  const named = [...commandsOf(FEATURES)].flatMap(([path, load]) =>
+    path.split(".")[0] === word ? load : [],
+  );
+  const owners = FEATURES.filter(({ help = {} }) => Object.values(help).flat().includes(word));
+  return named.length > 0 ? named : [...commandsOf(owners).values()];
+}
+
 /** The first word that is neither a common option nor the value of one. */
 function commandWord(args: readonly string[]): string {
   const isValue = (index: number): boolean => ["--dir", "--actor"].includes(args[index - 1] ?? "");
@@ -58,7 +68,8 @@ function rootCommand(): Command {
     .configureOutput({ writeOut: (text) => print("stdout", text), writeErr: () => {} })
     .exitOverride();
   addCommonOptions(program);
-  program.helpInformation = () => mainHelp(program.commands);
+  program.helpInformation = () =>
+    mainHelp(program.commands, [...FEATURES.map(({ help }) => help), SHELL_HELP]);
   return program;
 }
 

@@ -1,6 +1,6 @@
 // One line on a terminal, rewritten in place. A pipe or a CI log gets none of it.
 import { oneLine } from "../../projections/kernel/text.js";
-import type { Progress } from "../operation/context.js";
+import type { Progress } from "../engine/audit/integrity.js";
 import { print } from "./print.js";
 
 const REDRAW_MS = 200;

@@ -3,7 +3,8 @@ import type { Command } from "commander";
 import { addCommonOptions, collect, parseNumber } from "./command.js";
 import { withExample } from "./help.js";
 
-export const SHELLS: readonly string[] = ["hook", "mcp", "view"];
+export const SHELL_HELP = { setup: ["hook", "mcp"], review: ["view"] };
+export const SHELLS: readonly string[] = Object.values(SHELL_HELP).flat();
 
 export type Shell = () => Promise<void>;
 

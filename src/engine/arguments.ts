@@ -1,56 +1,67 @@
-// Callers without types. A misspelt option must not read as "every event", or as "the default ledger".
-import * as Schema from "effect/Schema";
+// Checks for callers without types. A misspelt option must not read as "every event", or as "the default ledger".
+
 import { CairnError } from "../../projections/kernel/errors.js";
+import type { LogName } from "../../projections/kernel/event.js";
 import { LOG_NAMES } from "../../projections/kernel/event.js";
+import { isObject } from "../../projections/kernel/json.js";
 import type { Projection } from "../../projections/kernel/projection.js";
-import { decodeOrRefuse, type Fields } from "../../projections/kernel/schema.js";
+import { isText } from "./log/mends.js";
 
-const { optional } = Schema;
-const text = optional(Schema.String);
-const point = Schema.Union([Schema.String, Schema.Date]);
+/** What a value must be, and the test for it. */
+type Rule = readonly [expected: string, fits: (value: unknown) => boolean];
 
-function having(name: string, expected: string): Schema.declare<object> {
-  return Schema.declare((value): value is object => name in Object(value), { expected });
-}
+const text: Rule = ["a string", isText];
+const filled: Rule = ["text that is not blank", (value) => typeof value === "string" && /\S/.test(value)];
+const flag: Rule = ["a boolean", (value) => typeof value === "boolean"];
+const point: Rule = ["a string or a Date", (value) => isText(value) || value instanceof Date];
+const callback: Rule = ["a function", (value) => typeof value === "function"];
+const having = (name: string, expected: string): Rule => [expected, (value) => name in Object(value)];
+const listOf = ([expected, fits]: Rule): Rule => [
+  `a list, each ${expected}`,
+  (value) => Array.isArray(value) && value.every(fits),
+];
+const signal = having("aborted", "an AbortSignal");
 
 const FILTER = {
-  types: optional(Schema.Array(Schema.String)),
+  types: listOf(text),
   actor: text,
   session: text,
-  where: optional(Schema.Record(Schema.String, Schema.Unknown)),
-  since: optional(point),
-  until: optional(point),
-};
-
+  where: ["an object", isObject],
+  since: point,
+  until: point,
+} as const;
 const OPTIONS = {
   openLedger: {
-    dir: text,
-    cwd: text,
-    actor: text,
-    session: text,
-    store: optional(having("openChain", "a store")),
-    events: optional(Schema.Array(having("upcasters", "what defineEvent returns"))),
+    ...{ dir: text, cwd: text, actor: text, session: text },
+    store: having("openChain", "a store"),
+    events: listOf(having("upcasters", "what defineEvent returns")),
   },
-  append: { expect: optional(Schema.Struct({ head: Schema.Unknown, ...FILTER })) },
-  read: { ...FILTER, log: text, after: optional(point), at: optional(point) },
+  append: { expect: having("head", "an object with a head") },
+  expect: { head: ["an id or null", () => true], ...FILTER },
+  read: { ...FILTER, log: text, after: point, at: point },
   subscribe: {
     ...FILTER,
     log: text,
-    after: optional(Schema.NullOr(point)),
-    signal: optional(having("aborted", "an AbortSignal")),
+    after: [point[0], (value) => value === null || point[1](value)],
+    signal,
   },
-  project: { key: text, at: optional(point) },
-  head: { log: optional(Schema.Literals(LOG_NAMES)) },
-} satisfies Record<string, Fields>;
+  consume: { ...FILTER, log: text, signal, follow: flag, onErased: callback },
+  project: { key: text, at: point },
+  head: { log: ['"work" or "activity"', (value) => LOG_NAMES.includes(value as LogName)] },
+  erase: { id: filled, text: filled, reason: filled, yes: flag, dryRun: flag },
+  verify: { signal, onProgress: callback },
+} as const satisfies Record<string, Record<string, Rule>>;
 
-export function requireOptions(method: keyof typeof OPTIONS, options: unknown): void {
-  if (options === undefined) return;
-  const fields: Fields = OPTIONS[method];
-  decodeOrRefuse(Schema.Struct(fields), options, {
-    code: "INVALID_INPUT",
-    subject: `The options of ${method}`,
-    hint: `Pass an object with any of: ${Object.keys(fields).join(", ")}.`,
-  });
+export function requireOptions(method: keyof typeof OPTIONS, options: unknown = {}): void {
+  const rules = new Map<string, Rule>(Object.entries(OPTIONS[method]));
+  const refuse = (problem: string): never => {
+    const hint = `Pass an object with any of: ${[...rules.keys()].join(", ")}.`;
+    throw new CairnError("INVALID_INPUT", `The options of ${method}: ${problem}`, hint);
+  };
+  for (const [name, value] of isObject(options) ? Object.entries(options) : refuse("Expected an object")) {
+    const [expected, fits] = rules.get(name) ?? refuse(`${name}: Unknown field`);
+    if (value !== undefined && !fits(value)) refuse(`${name}: Expected ${expected}`);
+  }
 }
 
 export function requireProjection(projection: Projection | undefined): void {

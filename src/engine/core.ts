@@ -1,28 +1,24 @@
-// The ledger's general methods, untyped. Each face wraps these and gives them the user's types.
-import { APPENDABLE_EVENTS, BUILT_IN_EVENTS } from "../../projections/catalog.js";
+import type { Decider } from "../../projections/kernel/decision.js";
+import { decided } from "../../projections/kernel/decision.js";
 import type { EventDefinition, LogName, NewEvent } from "../../projections/kernel/event.js";
 import { type Lookup, type Projection, uncopyableState } from "../../projections/kernel/projection.js";
-import { AREAS } from "../features.js";
-import type { SessionParts } from "../operation/context.js";
-import { isOperation, type Operation, type OperationTree } from "../operation/operation.js";
-import type { LedgerOptions, Operations, ProjectOptions } from "../sdk/types.js";
 import { requireOptions, requireProjection } from "./arguments.js";
-import { openSession } from "./open.js";
 import { Catalog } from "./replay/catalog.js";
-import type { Appended, Expectation } from "./replay/commits.js";
+import type { Appended, Expectation, Transacted } from "./replay/commits.js";
+import type { ConsumeOptions, Handler } from "./replay/consume.js";
+import type { Journal } from "./replay/journal.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "./replay/reading.js";
+import type { ProjectOptions } from "./types.js";
 
 export class Core {
-  readonly session: SessionParts;
+  readonly journal: Journal;
   readonly #readable: Catalog;
   readonly #appendable: Catalog;
 
-  constructor(options: LedgerOptions<EventDefinition>) {
-    requireOptions("openLedger", options);
-    const { events = [] } = options;
-    this.#readable = new Catalog([...BUILT_IN_EVENTS, ...events]);
-    this.#appendable = new Catalog([...APPENDABLE_EVENTS, ...events.filter((event) => !isBuiltIn(event))]);
-    this.session = openSession(options);
+  constructor(journal: Journal, readable: Iterable<EventDefinition>, appendable: Iterable<EventDefinition>) {
+    this.journal = journal;
+    this.#readable = new Catalog(readable);
+    this.#appendable = new Catalog(appendable);
   }
 
   async append(
@@ -31,30 +27,40 @@ export class Core {
   ): Promise<Appended> {
     requireOptions("append", options);
     const expect = options?.expect;
-    const { journal } = this.session;
+    requireOptions("expect", expect);
+    const { journal } = this;
     return journal.append(
       this.#appendable.draftsOf(events),
       expect && { expect, reading: journal.reading(this.#readable) },
     );
   }
 
-  async transact(projection: Projection, decide: (state: never) => readonly NewEvent[]): Promise<Appended> {
+  async transact<Result>(
+    projection: Projection,
+    decide: Decider<never, Result, NewEvent>,
+  ): Promise<Transacted<Result>> {
     requireProjection(projection);
-    return this.session.journal.transact({ projection }, ({ projection: state }) =>
-      this.#appendable.draftsOf(decide(guarded(projection, state) as never)),
-    );
+    return this.journal.transact({ projection }, ({ projection: state }, moment) => {
+      const { events, result } = decided(decide(guarded(projection, state) as never, moment));
+      return { events: this.#appendable.draftsOf(events), result };
+    });
   }
 
   async *read(options: ReadOptions = {}): Batches {
     requireOptions("read", options);
-    yield* this.session.journal.reading(this.#readable).batches(options);
+    yield* this.journal.reading(this.#readable).batches(options);
   }
 
   subscribe(options: SubscribeOptions, stop: AbortSignal): Batches {
     requireOptions("subscribe", options);
-    const { journal } = this.session;
+    const { journal } = this;
     const signal = AbortSignal.any([stop, journal.closing, ...(options.signal ? [options.signal] : [])]);
     return journal.reading(this.#readable).subscribe({ ...options, signal });
+  }
+
+  async consume(name: string, handle: Handler, options: ConsumeOptions = {}): Promise<void> {
+    requireOptions("consume", options);
+    return (await import("./replay/consume.js")).consume(this.journal, this.#readable, name, handle, options);
   }
 
   async project(
@@ -64,7 +70,7 @@ export class Core {
     requireProjection(projection);
     requireOptions("project", options);
     const { key, at } = options ?? {};
-    const { journal } = this.session;
+    const { journal } = this;
     if (projection.kind === "keyed" && key === undefined)
       return journal.entities(projection, (all) => copy(projection, all), at);
     return journal.query(
@@ -77,12 +83,8 @@ export class Core {
 
   async head(options?: { readonly log?: LogName | undefined }): Promise<string | null> {
     requireOptions("head", options);
-    return this.session.journal.head(options?.log ?? "work");
+    return this.journal.head(options?.log ?? "work");
   }
-}
-
-function isBuiltIn(definition: EventDefinition): boolean {
-  return BUILT_IN_EVENTS.some((builtIn) => builtIn === definition);
 }
 
 /** Users get copies, so that nothing they do can change what a later read or a snapshot holds. */
@@ -97,16 +99,4 @@ function copy<State>({ name }: Projection, state: State): State {
 function guarded(projection: Projection, state: unknown): unknown {
   if (projection.kind === "single") return copy(projection, state);
   return { get: (key: string) => copy(projection, (state as Lookup<unknown>).get(key)) };
-}
-
-/** Turns every operation of every area into a method. */
-export async function methodsFor(
-  toMethod: (operation: Operation) => unknown,
-): Promise<Record<keyof Operations, object>> {
-  const convert = (tree: OperationTree): object =>
-    Object.fromEntries(
-      Object.entries(tree).map(([name, node]) => [name, isOperation(node) ? toMethod(node) : convert(node)]),
-    );
-  const areas = await Promise.all(AREAS.map(({ load }) => load()));
-  return Object.assign({}, ...areas.map(convert));
 }

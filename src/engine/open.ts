@@ -3,8 +3,6 @@ import { homedir, userInfo } from "node:os";
 import { resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { secretsIn } from "../../projections/kernel/redaction/redact.js";
-import type { SessionParts } from "../operation/context.js";
-import { Workspace } from "../platform/workspace.js";
 import { locateLedger } from "./locate.js";
 import { Journal } from "./replay/journal.js";
 import { bundleStore } from "./stores/bundle.js";
@@ -27,10 +25,17 @@ export interface SessionOptions {
   readonly isOffline?: boolean | undefined;
 }
 
+export interface Opened {
+  readonly journal: Journal;
+  readonly cwd: string;
+  /** With `CAIRN_URL`: the folder that keeps a copy of the work log for hooks to read. */
+  readonly local?: Store;
+}
+
 export const DEFAULT_LEDGER = "default";
 
 /** Opening writes nothing. The first write creates the ledger. */
-export function openSession(options: SessionOptions): SessionParts {
+export function openJournal(options: SessionOptions): Opened {
   const { env } = process;
   const cwd = realFolder(options.cwd ?? ".");
   const local = options.store ?? localStore(options);
@@ -43,7 +48,7 @@ export function openSession(options: SessionOptions): SessionParts {
     surroundings: { home: homedir(), secrets: [...((shared ?? store).secrets ?? []), ...secretsIn(env)] },
   };
   const journal = new Journal(store, author, { onClosed: shared?.close });
-  return { journal, workspace: () => new Workspace(cwd, store.location), ...(store === shared && { local }) };
+  return { journal, cwd, ...(store === shared && { local }) };
 }
 
 export function localStore({ dir: given, cwd: start = "." }: Pick<SessionOptions, "dir" | "cwd">): Store {

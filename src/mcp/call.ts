@@ -8,12 +8,13 @@ import {
 } from "@modelcontextprotocol/server";
 import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import type { Loose } from "../../projections/kernel/json.js";
 import { suggest } from "../../projections/kernel/nearest.js";
 import { clip, printable } from "../../projections/kernel/text.js";
-import type { Loose } from "../../projections/shared/json.js";
+import type { Progress } from "../engine/audit/integrity.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import type { Checked } from "../features/check/check.js";
-import type { CallOptions, Progress, SessionParts } from "../operation/context.js";
+import type { CallOptions, SessionParts } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import type { Action, Tool } from "./surface.js";
 

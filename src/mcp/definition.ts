@@ -1,7 +1,9 @@
 // A tool as a client lists it, made from the operations' declarations.
+
 import * as Schema from "effect/Schema";
-import type { Loose } from "../../projections/shared/json.js";
+import type { Loose } from "../../projections/kernel/json.js";
 import type { Action, Tool } from "./surface.js";
+import { mcpHints } from "./surface.js";
 
 interface ObjectSchema {
   readonly properties?: Readonly<Record<string, Loose>>;
@@ -14,19 +16,12 @@ export interface Definition {
   readonly isReadOnly: boolean;
 }
 
-const READ_ONLY = /^(?:status|resume|log|output|verify|recall|\w+ (?:list|show|ready|inbox|report))$/;
 /** Operations check their input themselves, so patterns and bounds would only cost tokens. */
 const KEYWORDS = ["type", "enum", "items", "properties", "required", "description"];
 
-/** Where a declaration speaks of the command line. By operation and field. */
-const REWORDED: Readonly<Record<string, Loose>> = {
-  "start plan": { type: "string", description: "the plan itself, in Markdown or JSON" },
-  "check name": { type: "string", description: "a check that cairn.json names" },
-};
-
 export function definitionOf({ actions }: Tool): Definition {
   const schemas = actions.map(schemaOf);
-  const isReadOnly = actions.every(({ operation }) => READ_ONLY.test(operation.name));
+  const isReadOnly = actions.every(({ operation }) => operation.isReadOnly);
   const [only] = actions.length === 1 ? actions : [];
   if (only)
     return { description: only.operation.description, schema: { type: "object", ...schemas[0] }, isReadOnly };
@@ -53,12 +48,15 @@ export function definitionOf({ actions }: Tool): Definition {
 function schemaOf({ operation, fields }: Action): ObjectSchema {
   const { properties = {}, required = [] } = Schema.toJsonSchemaDocument(operation.input)
     .schema as ObjectSchema;
+  const { descriptions = {} } = mcpHints(operation);
   const needed = required.filter((field) => fields.includes(field));
   return {
     properties: Object.fromEntries(
       fields.map((field) => [
         field,
-        REWORDED[`${operation.name} ${field}`] ?? simplified(properties[field] ?? {}),
+        field in descriptions
+          ? { type: "string", description: descriptions[field] }
+          : simplified(properties[field] ?? {}),
       ]),
     ),
     ...(needed.length > 0 && { required: needed }),

@@ -6,12 +6,14 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import * as Effect from "effect/Effect";
-import { type Loose, objectOf, textOf } from "../../projections/shared/json.js";
-import { openSession, type SessionOptions } from "../engine/open.js";
+import { type Loose, objectOf, textOf } from "../../projections/kernel/json.js";
+import type { SessionOptions } from "../engine/open.js";
 import { resume } from "../features/overview/resume.js";
-import { AREAS } from "../features.js";
+import { FEATURES } from "../features.js";
 import type { SessionParts } from "../operation/context.js";
-import { invoke, operationsIn } from "../operation/operation.js";
+import { openSession } from "../operation/context.js";
+import { commandsOf, loadAll } from "../operation/feature.js";
+import { invoke } from "../operation/operation.js";
 import { type Caller, callTool } from "./call.js";
 import { type Definition, definitionOf } from "./definition.js";
 import { toolsOf } from "./surface.js";
@@ -35,10 +37,10 @@ const BRIEF_URI = "cairn://brief";
 const AGENTS = /claude|codex|cursor|gemini|opencode|kimi|continue/;
 
 export async function openService({ version, tools: extras, ...place }: ServiceOptions): Promise<Service> {
-  const areas = await Promise.all(AREAS.map(({ load }) => load()));
-  const tools = toolsOf(areas.flatMap(operationsIn), extras).map((tool) => ({ tool, ...definitionOf(tool) }));
+  const operations = await loadAll(commandsOf(FEATURES).values());
+  const tools = toolsOf(FEATURES, operations, extras).map((tool) => ({ tool, ...definitionOf(tool) }));
   const named = place.actor ?? (process.env.CAIRN_ACTOR || undefined);
-  const sessions = new Map<string | undefined, SessionParts>([[named, openSession(place)]]);
+  const sessions = new Map<string | undefined, SessionParts>([[named, openSession(place, FEATURES)]]);
 
   function callerOf({ server }: McpServer, { mcpReq: request }: ServerContext): Caller {
     const envelope = objectOf(request.envelope);
@@ -47,7 +49,7 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
       envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
     );
     const actor = named ?? AGENTS.exec(textOf(client.name)?.toLowerCase() ?? "")?.[0];
-    const session = sessions.get(actor) ?? openSession({ ...place, actor });
+    const session = sessions.get(actor) ?? openSession({ ...place, actor }, FEATURES);
     sessions.set(actor, session);
     const modes = objectOf(elicitation);
     return {

@@ -1,45 +1,46 @@
 // What an operation can reach: the ledger, the working tree, and its caller.
+
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import {
-  type Draft,
-  draft,
-  type EventDefinition,
-  type RecordedEvent,
-} from "../../projections/kernel/event.js";
-import type { Appended } from "../engine/replay/commits.js";
+import type { Decider } from "../../projections/kernel/decision.js";
+import { decided } from "../../projections/kernel/decision.js";
+import type { ErrorCode } from "../../projections/kernel/errors.js";
+import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { draft, type EventDefinition, type RecordedEvent } from "../../projections/kernel/event.js";
+import { Redactor } from "../../projections/kernel/redaction/redact.js";
+import type { LongCallOptions } from "../engine/audit/integrity.js";
+import type { Opened, SessionOptions } from "../engine/open.js";
+import { openJournal } from "../engine/open.js";
+import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Journal, Projections, States } from "../engine/replay/journal.js";
-import type { Store } from "../engine/stores/store.js";
-import type { Workspace } from "../platform/workspace.js";
+import type { Setting } from "../platform/setting.js";
+import { Workspace } from "../platform/workspace.js";
+import type { Feature } from "./feature.js";
 
-export interface SessionParts {
-  readonly journal: Journal;
+export interface SessionParts extends Opened {
+  readonly features: readonly Feature[];
   /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
   readonly workspace: () => Workspace;
-  /** With `CAIRN_URL`: the folder that keeps a copy of the work log for hooks to read. */
-  readonly local?: Store;
+}
+
+export function openSession(options: SessionOptions, features: readonly Feature[]): SessionParts {
+  const opened = openJournal(options);
+  const keys = features.flatMap(({ settings = {} }) => Object.keys(settings));
+  return {
+    ...opened,
+    features,
+    workspace: () => new Workspace(opened.cwd, opened.journal.store.location, keys),
+  };
 }
 
 export class Session extends Context.Service<Session, SessionParts>()("cairnlog/Session") {}
-
-/** How far a long operation has got. */
-export interface Progress {
-  /** What it is doing, such as "Verifying". */
-  readonly label: string;
-  readonly done: number;
-  readonly total: number;
-}
 
 /** How a request arrived. `terminal` is a command line whose input and output are both a terminal. */
 export type Channel = "sdk" | "terminal" | "cli" | "mcp";
 
 /** What a caller can give besides an operation's input. */
-export interface CallOptions {
-  /** Stops a wait, or a command, which is then recorded as interrupted. */
-  readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
+export interface CallOptions extends LongCallOptions {
   /** @internal */
   readonly channel?: Channel | undefined;
   /** @internal Puts a question to the person behind an MCP client. Null if they decline. */
@@ -56,6 +57,26 @@ export const Call: Context.Reference<CallOptions> = Context.Reference<CallOption
 
 export type Task<Result> = Effect.Effect<Result, CairnError, Session>;
 export type Steps<Result> = Effect.fn.Return<Result, CairnError, Session>;
+
+export function fail(
+  code: ErrorCode,
+  message: string,
+  hint: string,
+  cause?: unknown,
+): Effect.Effect<never, CairnError> {
+  return Effect.fail(new CairnError(code, message, hint, cause));
+}
+
+/** Makes effects from a generator. A `CairnError` that pure code throws inside it becomes a failure, not a defect. */
+export function op<Args extends unknown[], Result, Failure = CairnError, Needs = Session>(
+  steps: (...args: Args) => Effect.fn.Return<Result, Failure, Needs>,
+): (...args: Args) => Effect.Effect<Result, Failure | CairnError, Needs> {
+  const run = Effect.fnUntraced(steps) as (...args: Args) => Effect.Effect<Result, Failure, Needs>;
+  return (...args) =>
+    Effect.catchDefect(run(...args), (thrown) =>
+      thrown instanceof CairnError ? Effect.fail(thrown) : Effect.die(thrown),
+    );
+}
 
 export function attempt<Result>(
   action: (signal: AbortSignal) => Promise<Result>,
@@ -80,11 +101,21 @@ export function query<Of extends Projections, Answer>(
   return withJournal((journal) => journal.query(projections, (states) => structuredClone(ask(states)), at));
 }
 
-export function transact<Of extends Projections>(
+/** Commits what `decide` makes of the newest state, and gives a copy of its result. */
+export function transact<Of extends Projections, Result = undefined>(
   projections: Of,
-  decide: (states: States<Of>) => readonly Draft[],
-): Task<Appended> {
-  return withJournal((journal) => journal.transact(projections, decide));
+  decide: Decider<States<Of>, Result>,
+): Task<Transacted<Result>> {
+  return withJournal((journal) =>
+    journal.transact(projections, (states, moment) => {
+      const { events, result } = decided(decide(states, moment));
+      return { events, result: structuredClone(result) };
+    }),
+  );
+}
+
+export function setting<Value>(wanted: Setting<Value>): Task<Value> {
+  return Effect.flatMap(workspace, (here) => attempt(() => here.setting(wanted)));
 }
 
 /** Appends one event that needs no decision. */
@@ -97,3 +128,8 @@ export function record<Type extends string, Data>(
     return { event: events[0] as RecordedEvent<Type, Data>, redactions };
   });
 }
+
+/** Text is compared with what is stored, so it must be redacted as that was. */
+export const redactor: Task<Redactor> = Session.use(({ journal }) =>
+  Effect.succeed(new Redactor(journal.author.surroundings)),
+);

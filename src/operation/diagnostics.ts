@@ -1,7 +1,17 @@
-import type { Finding } from "../features/doctor/doctor.js";
+// What `doctor` reports.
+import * as Effect from "effect/Effect";
+import type { Task } from "./context.js";
 
-/** A finding that does not know its subject yet. */
-export type Remark = Omit<Finding, "subject">;
+export interface Diagnostic {
+  /** `ledger`, `config`, `memory`, `recording` or an agent. */
+  readonly subject: string;
+  readonly level: "ok" | "warning" | "problem";
+  readonly message: string;
+  readonly fix: string | null;
+}
+
+/** A diagnostic that does not know its subject yet. */
+export type Remark = Omit<Diagnostic, "subject">;
 
 export function fine(message: string): Remark {
   return { level: "ok", message, fix: null };
@@ -13,4 +23,12 @@ export function warning(message: string, fix: string): Remark {
 
 export function problem(message: string, fix: string): Remark {
   return { level: "problem", message, fix };
+}
+
+/** Whatever refuses to be looked at is a problem too, and its hint is the fix. */
+export function about(subject: string, examine: Task<readonly Remark[]>): Task<Diagnostic[]> {
+  return Effect.match(examine, {
+    onSuccess: (remarks) => remarks.map((remark) => ({ subject, ...remark })),
+    onFailure: ({ message, hint }) => [{ subject, ...problem(message, hint) }],
+  });
 }

@@ -1,6 +1,7 @@
 // Input fields that several operations share, and the helpers that give a field its line of help.
+
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../../projections/kernel/schema.js";
+import { Text, Texts, TimeoutSeconds } from "../../projections/shared/schema.js";
 
 export function text(description: string): Schema.String {
   return Text.annotate({ description });
@@ -34,3 +35,13 @@ export const workflow = optionalText("the workflow's id or branch (default: this
 export const at = time("as of an event id or a time");
 export const files = list("a file that it concerns");
 export const risks = list("a risk that the next agent should know");
+
+export function seconds(description: string): Schema.optional<typeof TimeoutSeconds> {
+  return Schema.optional(TimeoutSeconds.annotate({ description }));
+}
+
+export const by = optionalText("the person whose answer this is (default: the actor)");
+
+export const Argument = Schema.String.check(
+  Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" }),
+);

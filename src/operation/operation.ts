@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import { decodeOrRefuse, type Fields } from "../../projections/kernel/schema.js";
+import type { Fields } from "../../projections/shared/schema.js";
+import { decodeOrRefuse } from "../../projections/shared/schema.js";
 import type { Store } from "../engine/stores/store.js";
-import { Call, type CallOptions, Session, type SessionParts, type Steps } from "./context.js";
+import { Call, type CallOptions, op, Session, type SessionParts, type Steps } from "./context.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
 export interface Operation<Input = never, Output = unknown> {
@@ -15,6 +16,10 @@ export interface Operation<Input = never, Output = unknown> {
   readonly input: Schema.Top;
   /** @internal */
   readonly cli?: CommandLineHints;
+  /** @internal Opts it in to `cairn mcp --tool all`, and to its group. Without this, only its whole name offers it. */
+  readonly mcp?: true | McpHints;
+  /** It changes nothing, which lets an MCP client run it without asking. */
+  readonly isReadOnly?: boolean;
   /** @internal */
   run(input: Input): Effect.Effect<Output, CairnError, Session>;
   /** What a person or an agent reads, when JSON was not asked for. */
@@ -39,6 +44,13 @@ export interface CommandLineHints {
   readonly runsUntilStopped?: boolean;
 }
 
+export interface McpHints {
+  /** Fields that only its whole name offers, since they run programs or use a path that the caller chooses. */
+  readonly without?: readonly string[];
+  /** For text fields whose help speaks of the command line. */
+  readonly descriptions?: Readonly<Record<string, string>>;
+}
+
 interface Declaration<Of extends Fields, Output>
   extends Omit<Operation<Schema.Struct.Type<Of>, Output>, "input" | "run"> {
   readonly input: Of;
@@ -48,7 +60,16 @@ interface Declaration<Of extends Fields, Output>
 export function defineOperation<Of extends Fields, Output>(
   declaration: Declaration<Of, Output>,
 ): Operation<Schema.Struct.Type<Of>, Output> {
-  return { ...declaration, input: Schema.Struct(declaration.input), run: Effect.fnUntraced(declaration.run) };
+  return { ...declaration, input: Schema.Struct(declaration.input), run: op(declaration.run) };
+}
+
+/** What an operation that wraps another keeps of it. */
+export function describedAs(operation: Operation): Pick<Operation, "name" | "description" | "example"> {
+  return operation;
+}
+
+export function fieldNames({ input }: Operation): string[] {
+  return Object.keys((input as Schema.Struct<Fields>).fields);
 }
 
 /** Checks the input, runs the operation, and gives whatever went wrong a code. */
@@ -78,8 +99,8 @@ export function invoke<Output>(
 }
 
 /** The example is a command line, which says little to a caller of the SDK. */
-function fieldsHint({ input }: Operation): string {
-  const names = Object.keys((input as Schema.Struct<Fields>).fields);
+function fieldsHint(operation: Operation): string {
+  const names = fieldNames(operation);
   return names.length === 0 ? "Pass no fields." : `Pass an object. Its fields are: ${names.join(", ")}.`;
 }
 
@@ -87,17 +108,4 @@ function fieldsHint({ input }: Operation): string {
 async function refreshCopy({ journal, local }: SessionParts): Promise<void> {
   const { copyWorkLog } = await import("../engine/replay/copy.js");
   await copyWorkLog(journal.store, local as Store).catch(() => {});
-}
-
-/** An area's operations, nested as the SDK's methods are. */
-export interface OperationTree {
-  readonly [name: string]: Operation | OperationTree;
-}
-
-export function isOperation(node: Operation | OperationTree): node is Operation {
-  return typeof node.run === "function";
-}
-
-export function operationsIn(tree: OperationTree): Operation[] {
-  return Object.values(tree).flatMap((node) => (isOperation(node) ? [node] : operationsIn(node)));
 }

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect";
-import { attempt, Call, Session, type Steps, type Task } from "./context.js";
+import { changesOf } from "../engine/replay/changes.js";
+import type { Steps, Task } from "./context.js";
+import { attempt, Call, op, Session } from "./context.js";
 
 /** A lease passes with no event to say so. */
 const LONGEST_SLEEP_MS = 500;
@@ -8,7 +10,7 @@ const LONGEST_SLEEP_MS = 500;
  * Runs `look` until `isFound` accepts its answer, waking whenever the ledger grows. It gives the last answer
  * once the seconds have passed, the call's signal has aborted, or the ledger has closed.
  */
-export const lookUntil = Effect.fnUntraced(function* <Answer>(
+export const lookUntil = op(function* <Answer>(
   look: Task<Answer>,
   isFound: (answer: Answer) => boolean,
   seconds: number,
@@ -16,28 +18,21 @@ export const lookUntil = Effect.fnUntraced(function* <Answer>(
   const { journal } = yield* Session;
   const { signal = journal.closing } = yield* Call;
   const deadline = performance.now() + seconds * 1000;
-  const isOver = (): boolean => signal.aborted || journal.closing.aborted;
   let answer = yield* look;
   if (isFound(answer) || seconds === 0) return answer;
 
-  let wake = (): void => {};
-  const onChange = (): void => wake();
-  const unwatch = journal.store.watch(onChange);
-  const timer = setInterval(onChange, Math.min(LONGEST_SLEEP_MS, seconds * 1000));
-  const watch = Effect.gen(function* () {
-    while (!isOver()) {
-      const changed = new Promise<void>((resolve) => {
-        wake = resolve;
-      });
+  const done = new AbortController();
+  const stop = AbortSignal.any([signal, journal.closing, done.signal]);
+  const changes = changesOf(journal.store, undefined, stop, Math.min(LONGEST_SLEEP_MS, seconds * 1000));
+  const watch = op(function* () {
+    while (!(yield* attempt(() => changes.next())).done) {
       answer = yield* look;
       if (isFound(answer) || performance.now() >= deadline) break;
-      yield* attempt(() => changed);
     }
     return answer;
-  });
-  const stop = Effect.sync(() => {
-    unwatch();
-    clearInterval(timer);
-  });
-  return yield* Effect.ensuring(watch, stop);
+  })();
+  return yield* Effect.ensuring(
+    watch,
+    Effect.sync(() => done.abort()),
+  );
 });

@@ -1,6 +1,8 @@
 // How the user's own files are read and written.
+
 import * as fs from "node:fs";
-import { dirname, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { randomDigits } from "../engine/log/ids.js";
 import { MEBIBYTE, readTextAsSaved } from "./text-file.js";
 
@@ -43,4 +45,14 @@ export function replace(path: string, text: string, isScript: boolean): void {
   } finally {
     fs.rmSync(temporary, { force: true });
   }
+}
+
+const LONGEST_PATH = 4096;
+
+/** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
+export function followed(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path || path.length > LONGEST_PATH
+    ? path
+    : join(followed(dirname(path)), basename(path));
 }

@@ -2,11 +2,10 @@
 
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { distinct } from "../../projections/kernel/lists.js";
 import { type Repository, repositoryAt } from "../engine/locate.js";
 import { errnoOf } from "../engine/stores/file/disk.js";
 import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
-import { git, LIST_STAGED, splitOnNul, uncommittedPaths } from "./git.js";
+import { git } from "./git.js";
 import { Tree } from "./tree.js";
 
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
@@ -22,15 +21,6 @@ type Amendments = Map<string, string | null>;
 /** The one walk of the tree: a tagged record of each file, with a NUL before it and one at the end. */
 export async function listFiles(root: string): Promise<string> {
   return `\0${await git(root, LIST_FILES)}`;
-}
-
-/** What `git status` would list, without a second walk of the tree. Only git can say it of a submodule. */
-export async function uncommittedIn(root: string, listing: string): Promise<string[]> {
-  if (listing.includes(`\0H ${MODES.submodule}`)) return uncommittedPaths(root);
-  const pathsBy = (pattern: RegExp): string[] =>
-    Array.from(listing.matchAll(pattern), ([, path]) => path as string);
-  const tracked = [...splitOnNul(await git(root, LIST_STAGED)), ...pathsBy(/\0[CM] [^\t]+\t([^\0]+)/g)];
-  return distinct([...tracked.sort(), ...pathsBy(/\0\? ([^\0]+)/g)]);
 }
 
 export async function gitTree(repository: Repository, listing: string, isLedger: IsLedger): Promise<Tree> {

@@ -1,57 +1,44 @@
-import { spawn } from "node:child_process";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import { runProcess } from "./process.js";
 
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 
 /** A git hook exports these, and they would point our commands at another repository or index. */
-const REPOSITORY_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
-
-export const LIST_STAGED: readonly string[] = [
-  "diff",
-  "--cached",
-  "--name-only",
-  "--no-renames",
-  "--no-relative",
-  "-z",
-];
+const REPOSITORY_VARIABLES = [
+  "DIR",
+  "WORK_TREE",
+  "INDEX_FILE",
+  "COMMON_DIR",
+  "PREFIX",
+  "OBJECT_DIRECTORY",
+].map((name) => `GIT_${name}`);
 
 export interface GitCall {
   readonly cwd: string;
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: NodeJS.ProcessEnv;
   /** Text, or an open file. */
   readonly input?: string | number;
   /** An open file that takes the output. */
   readonly output?: number;
 }
 
-/** Rejects with an error whose message is what git said. Text is Latin-1 both ways, so that any file name survives. */
-export function runGit(
+/** Rejects with what git said. Input and output are Latin-1, so that any file name survives. */
+export async function runGit(
   args: readonly string[],
-  { cwd, env: added, input = "", output }: GitCall,
+  { env, input = "", ...call }: GitCall,
 ): Promise<string> {
-  const inherited = Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLES.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", ...added };
-  return new Promise((resolve, reject) => {
-    const child = spawn("git", args, {
-      cwd,
-      env,
-      stdio: [typeof input === "number" ? input : "pipe", output ?? "pipe", "pipe"],
-    });
-    const said = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"] as const) {
-      child[stream]?.setEncoding("latin1").on("data", (text: string) => {
-        if (said[stream].length < MAX_OUTPUT_BYTES) said[stream] += text;
-        else child.kill();
-      });
-    }
-    child.on("error", reject);
-    child.on("close", (status) =>
-      status === 0 && !child.killed
-        ? resolve(said.stdout)
-        : reject(new Error(said.stderr.trim() || `exit ${status}`)),
-    );
-    child.stdin?.on("error", () => {}).end(String(input), "latin1");
+  const { stdout, failure } = await runProcess(["git", ...args], {
+    ...call,
+    env: {
+      ...Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined])),
+      GIT_OPTIONAL_LOCKS: "0",
+      ...env,
+    },
+    input: typeof input === "string" ? Buffer.from(input, "latin1") : input,
+    maxBytes: MAX_OUTPUT_BYTES,
   });
+  if (failure !== null) throw new Error(failure);
+  return stdout.toString("latin1");
 }
 
 /** Runs a git command in a working tree. */
@@ -66,10 +53,27 @@ export function splitOnNul(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
-/** The paths that differ from the last commit, or that git does not track yet. */
-export async function uncommittedPaths(root: string): Promise<string[]> {
-  const entries = splitOnNul(
-    await git(root, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]),
-  );
-  return entries.map((entry) => entry.slice(3));
+/** Null if git answers no, which it does by exiting 1 without a complaint. */
+export async function askGit(root: string, args: readonly string[]): Promise<string | null> {
+  try {
+    return (await git(root, args)).trim();
+  } catch (error) {
+    if (messageOf((error as Error).cause) === "exit 1") return null;
+    throw error;
+  }
+}
+
+export function commitOf(root: string, name: string): Promise<string | null> {
+  return askGit(root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);
+}
+
+export function findCommit(root: string, revision: string): Promise<string | null> {
+  return commitOf(root, revision).catch(() => null);
+}
+
+export async function commitNamed(root: string, revision: string): Promise<string> {
+  const id = await findCommit(root, revision);
+  if (id !== null) return id;
+  const hint = "Check its name, or fetch it. With actions/checkout, set `fetch-depth: 0`.";
+  throw new CairnError("NOT_FOUND", `This repository has no branch or commit "${revision}".`, hint);
 }

@@ -1,39 +1,58 @@
-// The one way in which context and delegation reach the network.
-import { messageOf } from "../../projections/kernel/errors.js";
-import { bytesUpTo } from "./text-file.js";
+// Every request that Cairn makes goes through here. Each rejects with an error whose message is the reason.
 
-export interface Download {
-  readonly url: string;
-  readonly signal: AbortSignal | undefined;
+import { messageOf } from "../../projections/kernel/errors.js";
+import { bytesUpTo, MEBIBYTE } from "./text-file.js";
+
+export interface HttpRequest {
+  readonly url: string | URL;
+  readonly method?: string;
   readonly headers?: Readonly<Record<string, string>>;
-  /** Asked before each redirect is followed. */
-  mayFollow(url: URL): boolean;
+  /** Sent as JSON. */
+  readonly body?: object | undefined;
+  readonly signal: AbortSignal | undefined;
+  readonly timeoutMs?: number;
+  readonly maxMebibytes?: number;
+  /** Asked before each redirect. By default none is followed, so a key goes only to the address that was named. */
+  mayFollow?(url: URL): boolean;
 }
 
-const TIMEOUT_MS = 20_000;
 const MOST_REDIRECTS = 5;
-const LARGEST_BYTES = 2 * 1024 * 1024;
 
-/** The text at an address. Rejects with an error whose message is the reason. */
-export async function download({ url, signal: stop, headers = {}, mayFollow }: Download): Promise<string> {
-  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]);
-  let address = new URL(url);
+export async function send(
+  request: HttpRequest,
+): Promise<{ readonly response: Response; readonly text: string }> {
+  const { method = "GET", body, signal: stop, timeoutMs = 20_000, maxMebibytes = 2, mayFollow } = request;
+  const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(stop ? [stop] : [])]);
+  const headers = { ...(body && { "content-type": "application/json" }), ...request.headers };
+  let address = new URL(request.url);
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const response = await fetch(address, { headers, redirect: "manual", signal }).catch((error: Error) => {
-      throw new Error(messageOf(error.cause ?? error));
+    const sending = fetch(address, {
+      method,
+      headers,
+      body: body ? JSON.stringify(body) : null,
+      redirect: "manual",
+      signal,
     });
-    if (response.ok) return textOf(response);
+    const response = await sending.catch((error: Error) =>
+      Promise.reject(new Error(messageOf(error.cause ?? error))),
+    );
+    const location =
+      response.status >= 300 && response.status < 400 ? response.headers.get("location") : null;
+    if (location === null) {
+      const bytes = await bytesUpTo(response.body ?? [], maxMebibytes * MEBIBYTE);
+      if (bytes === null) throw new Error(`its answer is over ${maxMebibytes} MiB`);
+      return { response, text: new TextDecoder().decode(bytes) };
+    }
     await response.body?.cancel();
-    const location = response.status < 400 ? response.headers.get("location") : null;
-    if (location === null) throw new Error(`it answered with status ${response.status}`);
     address = new URL(location, address);
-    if (!mayFollow(address)) throw new Error(`it redirects to ${address.host}, which is not allowed`);
+    if (!mayFollow?.(address)) throw new Error(`it redirects to ${address.host}, which is not allowed`);
   }
   throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
 }
 
-async function textOf({ body }: Response): Promise<string> {
-  const bytes = await bytesUpTo(body ?? [], LARGEST_BYTES);
-  if (bytes === null) throw new Error("its answer is over 2 MiB");
-  return new TextDecoder().decode(bytes);
+/** The text of a successful answer. */
+export async function download(request: HttpRequest): Promise<string> {
+  const { response, text } = await send(request);
+  if (response.ok) return text;
+  throw new Error(`it answered with status ${response.status}`);
 }

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
-import { PRIVATE_FILE, readRange } from "../engine/stores/file/disk.js";
+import { localDisk, PRIVATE_FILE } from "../engine/stores/file/disk.js";
 
 export type Write = (content: Uint8Array | string) => void;
 
@@ -14,7 +14,7 @@ export async function writeOutputFile<Result>(
   const temporary = `${path}.${randomDigits(8)}.tmp`;
   const file = orRefuse(path, () => {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
-    const begins = (): string => Buffer.from(readRange(path, 0, opening.length)).toString();
+    const begins = (): string => Buffer.from(localDisk.readRange(path, 0, opening.length)).toString();
     if (stats !== undefined && !(stats.isFile() && opening.startsWith(begins())))
       throw new Error("something of another kind is there already");
     return fs.openSync(temporary, "wx", PRIVATE_FILE);

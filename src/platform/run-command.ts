@@ -1,7 +1,8 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import type { Outcome } from "../../projections/evidence/events.js";
 import { Capture, type OutputStream } from "./capture.js";
+import { startProcess } from "./process.js";
 
 export interface CommandRequest {
   readonly command: readonly string[];
@@ -32,7 +33,7 @@ const DRAIN_MS = 300;
 export function runCommand(request: CommandRequest): Promise<CommandResult> {
   const { command, cwd, timeoutSeconds, signals, inheritsInput, onOutput } = request;
   const signal = AbortSignal.any(signals.filter((given) => given !== undefined));
-  const [program = "", ...args] = command;
+  const [program] = command;
   const output = new Capture();
   const began = performance.now();
   const emit = (stream: OutputStream, chunk: Buffer): void => {
@@ -42,10 +43,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
 
   return new Promise((resolve) => {
     // A group of its own, so that stopping the command also stops whatever it started.
-    const child = spawn(program, args, {
+    const child = startProcess(command, {
       cwd,
-      // A check runs the code that is being judged, which must not be able to sign.
-      env: { ...process.env, CAIRN_SIGNING_KEY: undefined },
       detached: process.platform !== "win32",
       stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],
     });

@@ -1,7 +1,8 @@
 // Files that people wrote. They are UTF-8, and have a limit.
+
 import { statSync } from "node:fs";
 import { CairnError, type ErrorCode, messageOf } from "../../projections/kernel/errors.js";
-import { readRange } from "../engine/stores/file/disk.js";
+import { localDisk } from "../engine/stores/file/disk.js";
 
 export const MEBIBYTE: number = 1024 * 1024;
 const BYTE_ORDER_MARK = "\ufeff";
@@ -56,7 +57,7 @@ export async function bytesUpTo(
 
 function bytesAt(reading: Reading): Uint8Array | null {
   const mostBytes = reading.mostMebibytes * MEBIBYTE;
-  const bytes = orRefuse(reading, () => readRange(reading.name, null, mostBytes + 1));
+  const bytes = orRefuse(reading, () => localDisk.readRange(reading.name, null, mostBytes + 1));
   return bytes.length > mostBytes ? null : bytes;
 }
 

@@ -1,4 +1,4 @@
-import type { FileChange } from "../../projections/overview/brief.js";
+import type { FileChange } from "../../projections/shared/paths.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { type Entries, pathToText } from "./entries.js";
 

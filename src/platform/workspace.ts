@@ -1,28 +1,39 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import { distinct } from "../../projections/kernel/lists.js";
 import { branchOf, findLooseRoot, findRepository, type Repository } from "../engine/locate.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
+import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
+import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 
 /** The working tree that a command runs in, as it is now. What needs git or a parser loads on first use. */
 export class Workspace {
   readonly cwd: string;
   readonly root: string;
+  /** The sections that `cairn.json` may have. */
+  readonly settingKeys: readonly string[];
   readonly #repository: Repository | null;
   readonly #ledger: string;
   #config: Promise<Config> | undefined;
   /** Git's answer at the last look at the tree. */
   #listing: Promise<string> | undefined;
 
-  constructor(cwd: string, ledger: string) {
+  constructor(cwd: string, ledger: string, settingKeys: readonly string[]) {
+    this.settingKeys = settingKeys;
     this.cwd = cwd;
     this.#repository = findRepository(cwd);
     this.root = this.#repository?.root ?? findLooseRoot(cwd);
     this.#ledger = ledger;
+  }
+
+  /** Another working tree of the same ledger. */
+  at(cwd: string): Workspace {
+    return new Workspace(cwd, this.#ledger, this.settingKeys);
   }
 
   /** Names this worktree in the log without giving its path away. */
@@ -50,8 +61,12 @@ export class Workspace {
 
   /** Read once, since several steps of one operation ask for it. */
   config(): Promise<Config> {
-    this.#config ??= import("./config.js").then(({ readConfig }) => readConfig(this.root));
+    this.#config ??= import("./config.js").then(({ readConfig }) => readConfig(this.root, this.settingKeys));
     return this.#config;
+  }
+
+  async setting<Value>(setting: Setting<Value>): Promise<Value> {
+    return (await this.config()).get(setting);
   }
 
   async tree(): Promise<Tree> {
@@ -74,13 +89,17 @@ export class Workspace {
     }
   }
 
-  /** As of the last `tree()`, if there has been one. */
-  async uncommitted(): Promise<string[]> {
+  /** What is not committed, as of the last `tree()` if there has been one, and what the given commits changed. */
+  async changed(commits: CommitRange = {}): Promise<string[]> {
     if (this.#repository === null) return [];
     const isLedger = this.#isLedger();
     const listing = await (this.#listing ?? this.#list());
-    const paths = await (await import("./git-tree.js")).uncommittedIn(this.root, listing);
-    return paths.filter((path) => !isLedger(path)).map(pathToText);
+    const { committedPaths, uncommittedIn } = await import("./changes.js");
+    const paths = [
+      ...(await uncommittedIn(this.root, listing)),
+      ...(await committedPaths(this.root, commits)),
+    ];
+    return distinct(paths.filter((path) => !isLedger(path))).map(pathToText);
   }
 
   #list(): Promise<string> {

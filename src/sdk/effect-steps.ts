@@ -1,4 +1,5 @@
 // The methods that take an effect, for the Effect face.
+
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";

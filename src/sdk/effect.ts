@@ -2,38 +2,47 @@
  * Cairn as an Effect service.
  * @packageDocumentation
  */
+
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
 import * as Layer from "effect/Layer";
 import type * as Scope from "effect/Scope";
 import * as Stream from "effect/Stream";
+import type { Decider } from "../../projections/kernel/decision.js";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import type { EventDefinition, LogName, RecordedEvent } from "../../projections/kernel/event.js";
-import type { Projection, StateOf } from "../../projections/kernel/projection.js";
-import { Core, methodsFor } from "../engine/core.js";
-import type { Appended } from "../engine/replay/commits.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "../engine/replay/reading.js";
-import type { Replayed } from "../features/runtime/replay.js";
-import { attempt, type CallOptions } from "../operation/context.js";
-import { invoke, type Operation } from "../operation/operation.js";
-import { type EffectReplay, type EffectStepMethod, replay, stepMethod } from "./effect-steps.js";
 import type {
-  Appendable,
+  EventDefinition,
+  EventOf,
+  LogName,
+  NewEventOf,
+  RecordedEvent,
+} from "../../projections/kernel/event.js";
+import type { Projection, StateOf } from "../../projections/kernel/projection.js";
+import type { Core } from "../engine/core.js";
+import type { Appended, Transacted } from "../engine/replay/commits.js";
+import type { Batches, ReadOptions, SubscribeOptions } from "../engine/replay/reading.js";
+import type {
   AppendOptions,
   EventOfType,
-  InputArgument,
-  KnownEvent,
   LedgerOptions,
-  Operations,
   Projected,
   ProjectOptions,
   ReadEvent,
-} from "./types.js";
+  TypeOf,
+} from "../engine/types.js";
+import type { Replayed } from "../features/runtime/replay.js";
+import type { SessionParts } from "../operation/context.js";
+import { attempt, type CallOptions } from "../operation/context.js";
+import type { Lazy } from "../operation/feature.js";
+import { invoke, type Operation } from "../operation/operation.js";
+import { type EffectReplay, type EffectStepMethod, replay, stepMethod } from "./effect-steps.js";
+import { methodsFor, openCore } from "./open.js";
+import type { Appendable, InputArgument, Operations, Readable } from "./types.js";
 
 export type { EffectReplay, EffectStepper } from "./effect-steps.js";
 
 export type EffectMethods<Tree> = {
-  readonly [Name in keyof Tree]: Tree[Name] extends Operation<infer Input, infer Output>
+  readonly [Name in keyof Tree]: Tree[Name] extends Lazy<Operation<infer Input, infer Output>>
     ? (...args: [...InputArgument<Input>, options?: CallOptions]) => Effect.Effect<Output, CairnError>
     : EffectMethods<Tree[Name]>;
 };
@@ -47,23 +56,23 @@ export interface EffectLedger<Definition extends EventDefinition = never> extend
     program: (recorded: EffectReplay) => Effect.Effect<Result, Failure, Needs>,
   ): Effect.Effect<Replayed<Result>, Failure | CairnError, Needs>;
 
-  append<Type extends Appendable<Definition>["type"]>(
-    events: readonly (Appendable<Definition> & { readonly type: Type })[],
-    options?: AppendOptions<Definition>,
-  ): Effect.Effect<Appended<EventOfType<Definition, Type>>, CairnError>;
+  append<Type extends TypeOf<Appendable<Definition>>>(
+    events: readonly (NewEventOf<Appendable<Definition>> & { readonly type: Type })[],
+    options?: AppendOptions<Readable<Definition>>,
+  ): Effect.Effect<Appended<EventOfType<Appendable<Definition>, Type>>, CairnError>;
 
-  transact<Of extends Projection>(
+  transact<Of extends Projection, Result = undefined>(
     projection: Of,
-    decide: (state: StateOf<Of>) => readonly Appendable<Definition>[],
-  ): Effect.Effect<Appended<EventOfType<Definition, Appendable<Definition>["type"]>>, CairnError>;
+    decide: Decider<StateOf<Of>, Result, NewEventOf<Appendable<Definition>>>,
+  ): Effect.Effect<Transacted<Result, EventOf<Appendable<Definition>>>, CairnError>;
 
-  read<Type extends KnownEvent<Definition>["type"] = never>(
+  read<Type extends TypeOf<Readable<Definition>> = never>(
     options?: ReadOptions<Type>,
-  ): Stream.Stream<ReadEvent<Definition, Type>, CairnError>;
+  ): Stream.Stream<ReadEvent<Readable<Definition>, Type>, CairnError>;
 
-  subscribe<Type extends KnownEvent<Definition>["type"] = never>(
+  subscribe<Type extends TypeOf<Readable<Definition>> = never>(
     options?: SubscribeOptions<Type>,
-  ): Stream.Stream<ReadEvent<Definition, Type>, CairnError>;
+  ): Stream.Stream<ReadEvent<Readable<Definition>, Type>, CairnError>;
 
   project<Entity>(
     projection: Projection<Entity, "keyed">,
@@ -81,20 +90,15 @@ export interface EffectLedger<Definition extends EventDefinition = never> extend
 export function makeLedger<Definition extends EventDefinition = never>(
   options: LedgerOptions<Definition> = {},
 ): Effect.Effect<EffectLedger<Definition>, CairnError, Scope.Scope> {
-  const opened = Effect.try({ try: () => new Core(options), catch: toCairnError });
-  const acquired = Effect.acquireRelease(opened, (core) =>
-    Effect.promise(() => core.session.journal.close()),
-  );
-  return Effect.flatMap(acquired, (core) => attempt(() => faceOf(core))) as Effect.Effect<
-    never,
-    CairnError,
-    Scope.Scope
-  >;
+  const opened = Effect.try({ try: () => openCore(options), catch: toCairnError });
+  const acquired = Effect.acquireRelease(opened, ({ core }) => Effect.promise(() => core.journal.close()));
+  return Effect.map(acquired, ({ core, session }) => faceOf(core, session) as EffectLedger<Definition>);
 }
 
-async function faceOf(core: Core): Promise<object> {
-  const operations = await methodsFor(
-    (operation) => (input: unknown, call?: CallOptions) => invoke(operation, core.session, input, call),
+function faceOf(core: Core, session: SessionParts): object {
+  const operations = methodsFor(
+    (load) => (input: unknown, call?: CallOptions) =>
+      Effect.flatMap(attempt(load), (operation) => invoke(operation, session, input, call)),
   );
   const effectful =
     <Args extends unknown[]>(method: (...args: Args) => Promise<unknown>) =>
@@ -107,9 +111,9 @@ async function faceOf(core: Core): Promise<object> {
     head: effectful(core.head),
     read: (filter?: ReadOptions) => streamOf(() => core.read(filter)),
     subscribe: (filter: SubscribeOptions = {}) => streamOf((stop) => core.subscribe(filter, stop)),
-    replay: replay.bind(null, core.session),
+    replay: replay.bind(null, session),
   };
-  return { ...operations, ...general, step: Object.assign(stepMethod(core.session), operations.step) };
+  return { ...operations, ...general, step: Object.assign(stepMethod(session), operations.step) };
 }
 
 function streamOf(open: (stop: AbortSignal) => Batches): Stream.Stream<RecordedEvent, CairnError> {

@@ -3,15 +3,15 @@
  * @packageDocumentation
  */
 export type { BuiltInEvent } from "../../projections/catalog.js";
+export { builtInEvents } from "../../projections/catalog.js";
 export type { Decision, Question } from "../../projections/decisions/state.js";
-export { builtInEvents } from "../../projections/events.js";
 export type { Receipt } from "../../projections/evidence/state.js";
 export { Graph } from "../../projections/graph/graph.js";
 export { type Finding, findingsOf, type Rule as GraphRule } from "../../projections/graph/judge.js";
 export type { GraphEdge, GraphNode } from "../../projections/graph/model.js";
+export type { Decider, Moment } from "../../projections/kernel/decision.js";
 export { CairnError, type ErrorCode } from "../../projections/kernel/errors.js";
 export {
-  defineEvent,
   type EventDefinition,
   type EventOf,
   type NewEvent,
@@ -20,13 +20,14 @@ export {
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
 export type { Status } from "../../projections/overview/status.js";
 export type { Turn } from "../../projections/runtime/records.js";
+export { defineEvent } from "../../projections/shared/schema.js";
 export type { Message } from "../../projections/team/messages.js";
 export type { BoardTask as Task } from "../../projections/team/queue.js";
 export type { Phase, Workflow } from "../../projections/workflow/state.js";
-export type { Appended } from "../engine/replay/commits.js";
+export type { Appended, Transacted } from "../engine/replay/commits.js";
 export type { Store } from "../engine/stores/store.js";
+export type { LedgerOptions, UnknownEvent } from "../engine/types.js";
 export type { Verification } from "../features/audit/verify.js";
 export type { Replayed } from "../features/runtime/replay.js";
 export { type Ledger, openLedger } from "./ledger.js";
 export type { Replay, Stepper } from "./steps.js";
-export type { LedgerOptions, UnknownEvent } from "./types.js";

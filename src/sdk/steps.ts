@@ -48,19 +48,22 @@ async function runWithin<Result>(
   }
 }
 
-export function stepMethod(parts: SessionParts): StepMethod {
-  return async (key, action, options) => {
-    if (typeof action !== "function") {
-      const hint = "Give the function itself, as in ledger.step(key, () => deploy()).";
-      throw new CairnError("INVALID_INPUT", `Step "${key}" was given no function to run.`, hint);
-    }
-    const [call, within] = [stepCall(key, options), enclosing.getStore() ?? []];
-    const body = Effect.tryPromise({
-      try: () => runWithin([...within, call], action),
-      catch: (thrown) => thrown,
-    });
-    return Effect.runPromise(durableStep(parts, call, within, body));
-  };
+export async function step<Result>(
+  parts: SessionParts,
+  key: string,
+  action: () => Result | PromiseLike<Result>,
+  options?: StepOptions,
+): Promise<Result> {
+  if (typeof action !== "function") {
+    const hint = "Give the function itself, as in ledger.step(key, () => deploy()).";
+    throw new CairnError("INVALID_INPUT", `Step "${key}" was given no function to run.`, hint);
+  }
+  const [call, within] = [stepCall(key, options), enclosing.getStore() ?? []];
+  const body = Effect.tryPromise({
+    try: () => runWithin([...within, call], action),
+    catch: (thrown) => thrown,
+  });
+  return Effect.runPromise(durableStep(parts, call, within, body));
 }
 
 export async function replay<Result>(

@@ -1,19 +1,23 @@
 // Everything that the page can ask for, by name. The page takes its types from here.
+
 import * as Effect from "effect/Effect";
 import { Journal } from "../engine/replay/journal.js";
 import { MendedStore } from "../engine/replay/mended.js";
-import { Call, Session, type SessionParts, type Task } from "../operation/context.js";
+import { FEATURES } from "../features.js";
+import { Call, Session, type SessionParts } from "../operation/context.js";
+import type { Lazy, Merged, Panel } from "../operation/feature.js";
 import { facets, history, moment, type Query, sources } from "./history.js";
-import { graph, integrity, knowledge, now, title } from "./panels.js";
+import { now, title } from "./panels.js";
 import { Timeline } from "./timeline.js";
 
-const PANELS = { title, now, knowledge, graph, integrity };
+const OWN_PANELS = { title: async () => title, now: async () => now };
+type Panels = typeof OWN_PANELS & Merged<NonNullable<(typeof FEATURES)[number]["panels"]>>;
 const OF_THE_TIMELINE = { moment, history, facets, sources };
 
 export type Answers = {
-  readonly [Name in keyof typeof PANELS]: (
+  readonly [Name in keyof Panels]: (
     query: Query,
-  ) => Promise<Effect.Success<ReturnType<(typeof PANELS)[Name]>>>;
+  ) => Promise<Effect.Success<ReturnType<Awaited<ReturnType<Panels[Name]>>>>>;
 } & {
   readonly [Name in keyof typeof OF_THE_TIMELINE]: (
     query: Query,
@@ -25,17 +29,19 @@ export function answersFor(live: SessionParts, signal: AbortSignal): Answers {
   // A journal's reads take turns. The past has its own, so that a long replay holds up no live panel.
   const past = { ...live, journal: new Journal(store, author, { revisitsPast: true }) };
   const timeline = new Timeline(new MendedStore(store), signal);
-  const panels = Object.entries<(query: Query) => Task<unknown>>(PANELS).map(([name, panel]) => [
-    name,
-    (query: Query) =>
-      Effect.runPromise(
-        panel(query).pipe(
-          Effect.provideService(Session, query.at === undefined ? live : past),
-          Effect.provideService(Call, { signal }),
+  const panels = [OWN_PANELS, ...FEATURES.map((feature) => feature.panels ?? {})]
+    .flatMap(Object.entries<Lazy<Panel>>)
+    .map(([name, load]) => [
+      name,
+      async (query: Query) =>
+        Effect.runPromise(
+          (await load())(query).pipe(
+            Effect.provideService(Session, query.at === undefined ? live : past),
+            Effect.provideService(Call, { signal }),
+          ),
+          { signal },
         ),
-        { signal },
-      ),
-  ]);
+    ]);
   const lists = Object.entries(OF_THE_TIMELINE).map(([name, ask]) => [
     name,
     (query: Query) => timeline.read<unknown>(() => ask(timeline, query)),

@@ -1,8 +1,11 @@
 // The viewer's server: one page, the answers that it asks for, and word of each change. Nothing here writes an event.
+
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { PAGE } from "../../generated/view-page.js";
 import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
-import { openSession, type SessionOptions } from "../engine/open.js";
-import { builtPage } from "../features/report/page.js";
+import type { SessionOptions } from "../engine/open.js";
+import { FEATURES } from "../features.js";
+import { openSession } from "../operation/context.js";
 import { bearerOf, isToken, type Listening, listenOnLoopback } from "../platform/loopback.js";
 import { type Answers, answersFor } from "./answers.js";
 import { Changes } from "./changes.js";
@@ -16,8 +19,7 @@ const HEADERS = new Map([
 ]);
 
 export async function serveViewer(options: SessionOptions, port: number, token: string): Promise<Listening> {
-  const page = builtPage("view");
-  const session = openSession(options);
+  const session = openSession(options, FEATURES);
   // A path that is no bundle, or a database that is away, is better told here than on the page.
   await session.journal.store.chains(["work"]);
   const answers = answersFor(session, session.journal.closing);
@@ -31,7 +33,7 @@ export async function serveViewer(options: SessionOptions, port: number, token: 
     if (!isToken(query.token ?? bearerOf(request), token))
       send(response, 401, "text/plain", "Open the whole address that `cairn view` printed, with its token.");
     else if (request.method !== "GET") response.writeHead(405, { Allow: "GET" }).end();
-    else if (path === "/") send(response, 200, "text/html", page);
+    else if (path === "/") send(response, 200, "text/html", PAGE);
     else if (name === "changes") changes.stream(request, response);
     else if (Object.hasOwn(answers, name)) void answer(response, answers[name as keyof Answers](query));
     else response.writeHead(404).end();

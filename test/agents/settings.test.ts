@@ -1,14 +1,18 @@
 import { expect, test } from "vitest";
-import { parseConfig, SECTIONS } from "../../src/platform/config.js";
+import { FEATURES } from "../../src/features.js";
+import { parseConfig } from "../../src/platform/config.js";
 import { Project } from "../support/scratch.js";
 
-test.each(SECTIONS)('doctor finds a broken "%s" in cairn.json', (section) => {
-  const { ok, findings } = Project.repository({ "cairn.json": { [section]: 7 } }).json("doctor");
-  expect(ok).toBe(false);
-  expect(findings).toContainEqual(
-    expect.objectContaining({ level: "problem", message: expect.stringContaining(`"${section}"`) }),
-  );
-});
+test.each(FEATURES.flatMap(({ settings = {} }) => Object.keys(settings)))(
+  'doctor finds a broken "%s" in cairn.json',
+  (section) => {
+    const { ok, findings } = Project.repository({ "cairn.json": { [section]: 7 } }).json("doctor");
+    expect(ok).toBe(false);
+    expect(findings).toContainEqual(
+      expect.objectContaining({ level: "problem", message: expect.stringContaining(`"${section}"`) }),
+    );
+  },
+);
 
 test.each([
   ['{"checks": {"test": "a"},\n"checks": {}}', /"checks" twice, at line 2/],

@@ -65,7 +65,7 @@ test("a forged snapshot of the workflows, which could hide an override, is caugh
   const { workflow } = await ledger.workflow.start({ goal: "Log in" });
   await ledger.note({ text: "long ".repeat(20_000) });
   await ledger.check({ name: "test" });
-  const snapshots = new Snapshots(storeAt(project.ledger).cache, foldOf(workflows), []);
+  const snapshots = new Snapshots(storeAt(project.ledger), foldOf(workflows), []);
   const progress = snapshots.load();
   progress.table.set(workflow.id, null);
   snapshots.save(progress, progress);

@@ -135,7 +135,7 @@ describe("snapshots", () => {
   ])("%s under a good checksum is reported, and removed", async (_, foldFor, forge) => {
     const { dir, ledger, accounts } = await snapshotted();
     expect(await ledger.verify()).toMatchObject({ ok: true, snapshots: ["cairn.keys.work", "histories"] });
-    const snapshots = new Snapshots(storeAt(dir).cache, foldFor(accounts), []);
+    const snapshots = new Snapshots(storeAt(dir), foldFor(accounts), []);
     const progress = snapshots.load();
     forge(progress.table);
     snapshots.save(progress, progress);

@@ -3,15 +3,8 @@ import { chmodSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync, write
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { SHELLS } from "../../src/cli/shells.js";
-import { AREAS } from "../../src/features.js";
-import { operationsIn } from "../../src/operation/operation.js";
 import { CLI, chainFile, Project } from "../support/scratch.js";
 
-const areas = AREAS.map(async ({ commands, load }) =>
-  operationsIn(await load()).map((operation) => ({ ...operation, commands })),
-);
-const OPERATIONS = (await Promise.all(areas)).flat();
 const UTF16 = Buffer.from("\ufeff- a", "utf16le");
 
 test.each([
@@ -125,32 +118,4 @@ test("a read-only ledger can be read, says how to write, and starts no second on
   });
   expect(run("check", "--", "echo", "ran")).toMatchObject({ status: 3, stdout: "" });
   expect(existsSync(join(project.root, ".cairn"))).toBe(false);
-});
-
-test("the help fits one screen, and names every command", () => {
-  const help = new Project().ok("--help");
-  expect(help.split("\n").length).toBeLessThanOrEqual(24);
-  expect(help).not.toMatch(/.{81}/);
-  for (const shell of SHELLS) expect(help).toContain(shell);
-  for (const { name, commands } of OPERATIONS) {
-    expect(commands).toContain(name.split(" ")[0]);
-    expect(help).toContain(name.split(" ")[0]);
-  }
-});
-
-test("each group, and each command that is no operation, has help with an example", () => {
-  const groups = OPERATIONS.flatMap(({ name }) => /^\w+(?= )/.exec(name) ?? []);
-  for (const word of new Set([...groups, ...SHELLS]))
-    expect(new Project().ok("help", word)).toContain(`Example:\n  cairn ${word} `);
-});
-
-test.each(OPERATIONS)("$name has help with an example that it accepts", ({ name, example, cli }) => {
-  const project = new Project().write({ "plan.md": "- build" });
-  expect(project.ok(...name.split(" "), "--help")).toContain(example);
-  if (cli?.runsUntilStopped) return;
-  const { stderr } = spawnSync("sh", ["-c", `cairn() { node '${CLI}' "$@"; }; ${example}`], {
-    cwd: project.root,
-    encoding: "utf8",
-  });
-  expect(stderr).not.toMatch(/INVALID_INPUT|INTERNAL/);
 });

@@ -1,5 +1,4 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { operations } from "../../src/features/decisions/index.js";
 import { AGENT_VARIABLES } from "../../src/features/decisions/steps.js";
 import { collect } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
@@ -116,14 +115,14 @@ describe("a question", () => {
       by: "the owner",
     });
     const input = { id: await ask("C?"), answer: "yes", by: "the owner" };
-    const elicited = await overMcp(project, operations.decision.resolve, input, () => "no");
+    const elicited = await overMcp(project, "decision.resolve", input, () => "no");
     expect([typed, relayed, elicited].map(({ question }) => question)).toMatchObject([
       { answer: "yes", resolution: { via: "terminal", by: "claude" } },
       { answer: "yes", resolution: { via: "relayed", by: "the owner", actor: "codex" } },
       { answer: "no", resolution: { via: "elicitation", by: "the user of claude" } },
     ]);
-    expect((await overMcp(project, operations.decision.ask, DROP, () => null)).question.status).toBe("open");
-    expect((await overMcp(project, operations.decision.ask, DROP, () => "no")).question.answer).toBe("no");
+    expect((await overMcp(project, "decision.ask", DROP, () => null)).question.status).toBe("open");
+    expect((await overMcp(project, "decision.ask", DROP, () => "no")).question.answer).toBe("no");
   });
 
   test("is not its asker's to answer, under any name in the same session, unless cairn.json allows it", async () => {

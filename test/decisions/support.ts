@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect";
 import { onTestFinished } from "vitest";
-import { openSession } from "../../src/engine/open.js";
+import { FEATURES } from "../../src/features.js";
+import { openSession } from "../../src/operation/context.js";
+import { commandsOf } from "../../src/operation/feature.js";
 import { invoke } from "../../src/operation/operation.js";
 import { open } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
@@ -13,11 +15,13 @@ export async function team(files?) {
 }
 
 /** Runs an operation as an MCP server does, with `answer` standing for the person behind the client. */
-export function overMcp({ root }, operation, input, answer) {
-  const session = openSession({ cwd: root, actor: "claude" });
+export async function overMcp({ root }, method, input, answer) {
+  const session = openSession({ cwd: root, actor: "claude" }, FEATURES);
   onTestFinished(() => session.journal.close());
   const elicit = async (question, options) => answer(question, options);
-  return Effect.runPromise(invoke(operation, session, input, { channel: "mcp", elicit }));
+  return Effect.runPromise(
+    invoke(await commandsOf(FEATURES).get(method)(), session, input, { channel: "mcp", elicit }),
+  );
 }
 
 export const AT_A_TERMINAL = { channel: "terminal" };

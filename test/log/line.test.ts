@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import { EncodedEvent, encodeCommit } from "../../src/engine/log/encode.js";
 import { firstIdAfter } from "../../src/engine/log/ids.js";
 import { Line } from "../../src/engine/log/line.js";
@@ -22,7 +23,11 @@ const parts = fc.record(
 );
 
 function stored(given) {
-  const { bytes } = encodeCommit([new EncodedEvent(given)], NO_HEAD, firstIdAfter("", 0));
+  const { bytes } = encodeCommit(
+    [new EncodedEvent(given)],
+    NO_HEAD,
+    firstIdAfter("", { ...SYSTEM_HOST, now: () => 0 }),
+  );
   return Buffer.from(bytes.subarray(1, bytes.indexOf(10, 1)));
 }
 

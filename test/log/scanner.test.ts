@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import { EncodedEvent, encodeCommit } from "../../src/engine/log/encode.js";
 import { encodeHeader } from "../../src/engine/log/header.js";
 import { firstIdAfter } from "../../src/engine/log/ids.js";
@@ -12,10 +13,14 @@ const following = ({ head }, ...texts) =>
   encodeCommit(
     texts.map((text) => event("note.added", null, { text })),
     head,
-    firstIdAfter(head.lastId, 0),
+    firstIdAfter(head.lastId, { ...SYSTEM_HOST, now: () => 0 }),
   );
 
-const header = encodeCommit([encodeHeader(chain, 0)], NO_HEAD, firstIdAfter("", 0));
+const header = encodeCommit(
+  [encodeHeader(chain, 0)],
+  NO_HEAD,
+  firstIdAfter("", { ...SYSTEM_HOST, now: () => 0 }),
+);
 const one = following(header, "one", "één");
 const two = following(one, "two");
 const rival = following(one, "rival");
@@ -119,19 +124,29 @@ describe("damage", () => {
   });
 
   test("a chain under another name is not accepted", async () => {
-    const foreign = encodeCommit([encodeHeader("work/other", 0)], NO_HEAD, firstIdAfter("", 0));
+    const foreign = encodeCommit(
+      [encodeHeader("work/other", 0)],
+      NO_HEAD,
+      firstIdAfter("", { ...SYSTEM_HOST, now: () => 0 }),
+    );
     expect((await scan([foreign])).problems[0].message).toMatch(/not this chain's header/);
   });
 
   test("a newer format asks for an upgrade", async () => {
-    const future = encodeCommit([event("chain.started", { format: 2 }, {})], NO_HEAD, firstIdAfter("", 0));
+    const future = encodeCommit(
+      [event("chain.started", { format: 2 }, {})],
+      NO_HEAD,
+      firstIdAfter("", { ...SYSTEM_HOST, now: () => 0 }),
+    );
     await expect(scan([future])).rejects.toMatchObject({ code: "UNSUPPORTED_FORMAT" });
   });
 });
 
 test("ids keep rising when the clock goes back", () => {
-  const later = firstIdAfter("", 2_000_000_000_000);
-  const steps = Array.from({ length: 100 }, () => firstIdAfter(later, 1_000_000_000_000));
+  const later = firstIdAfter("", { ...SYSTEM_HOST, now: () => 2_000_000_000_000 });
+  const steps = Array.from({ length: 100 }, () =>
+    firstIdAfter(later, { ...SYSTEM_HOST, now: () => 1_000_000_000_000 }),
+  );
   expect(steps.every((id) => id > later)).toBe(true);
   expect(new Set(steps).size).toBe(100);
 });

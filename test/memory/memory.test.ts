@@ -2,7 +2,6 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { operations } from "../../src/features/memory/index.js";
 import { overMcp, remember, team } from "../decisions/support.js";
 import { CLI, scratchFolder } from "../support/scratch.js";
 
@@ -54,10 +53,10 @@ describe("review", () => {
   test("one by one, through an MCP client", async () => {
     const { project, agent } = await team();
     for (const text of ["Alpha is first", "Beta is second"]) await agent.memory.propose({ text });
-    await expect(
-      overMcp(project, operations.memory.approve, { all: true }, () => "no"),
-    ).rejects.toMatchObject({ code: "NOT_ALLOWED" });
-    const { reviewed } = await overMcp(project, operations.memory.review, {}, (text) =>
+    await expect(overMcp(project, "memory.approve", { all: true }, () => "no")).rejects.toMatchObject({
+      code: "NOT_ALLOWED",
+    });
+    const { reviewed } = await overMcp(project, "memory.review", {}, (text) =>
       text.includes("Alpha") ? "approve" : "reject",
     );
     expect(reviewed).toMatchObject([

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from "vitest";
 import { ToolCalled } from "../../projections/activity/events.js";
 import { draft } from "../../projections/kernel/event.js";
-import { openSession } from "../../src/engine/open.js";
 import { claimWarnings, deliverMentions, editWarnings } from "../../src/features/team/notices.js";
+import { FEATURES } from "../../src/features.js";
+import { openSession } from "../../src/operation/context.js";
 import { Project } from "../support/scratch.js";
 import { passSeconds, team } from "./support.js";
 
@@ -10,7 +11,7 @@ const warnings = async (ledger) =>
   (await ledger.status()).topics.find(({ title }) => /^Warning/.test(title))?.lines;
 
 function hookOf({ root }) {
-  const { journal } = openSession({ cwd: root });
+  const { journal } = openSession({ cwd: root }, FEATURES);
   onTestFinished(() => journal.close());
   const call = { agent: "claude", sighting: null, kind: "edit", outcome: "ok", exitCode: null, tool: "Edit" };
   const edit = ({ worktree, ...envelope }, files) =>

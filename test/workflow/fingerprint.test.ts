@@ -1,8 +1,8 @@
 import { chmodSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { uncommittedPaths } from "../../src/platform/changes.js";
 import { pathToText } from "../../src/platform/entries.js";
-import { uncommittedPaths } from "../../src/platform/git.js";
 import { Workspace } from "../../src/platform/workspace.js";
 import { Project } from "../support/scratch.js";
 

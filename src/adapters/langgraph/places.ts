@@ -1,8 +1,6 @@
 // Finds checkpoints in the threads' index.
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { membersBackwards, membersOf, take } from "../../../projections/kernel/sorted.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import {
   fromMember,
@@ -12,6 +10,8 @@ import {
   THREAD_SETS,
   WRITES,
 } from "../../../projections/runtime/threads.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { membersBackwards, membersOf, take } from "../../../projections/shared/sorted.js";
 
 /** What a config says, of which any part may be missing. */
 export interface Address {

@@ -1,6 +1,5 @@
 // Finds what an erasure would remove, and what it would leave.
 import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
-import { type BlobsOf, ownedBlobs } from "../../features/audit/owned-blobs.js";
 import { asBuffer, type Line, SALT_BYTES } from "../log/line.js";
 import type { Erasure } from "../log/mends.js";
 import type { Commit } from "../log/scanner.js";
@@ -24,6 +23,9 @@ export interface Erasable {
   readonly remaining: readonly Match[];
 }
 
+/** The blobs that belong to an event, as a check's output does to its receipt. */
+export type BlobsOf = (line: Line) => readonly string[];
+
 const NO_WORDS_BYTES = SALT_BYTES + ",{}]".length;
 
 /** The text as it is stored, inside a JSON string. */
@@ -31,8 +33,7 @@ export function storedForm(text: string): Buffer {
   return Buffer.from(JSON.stringify(text).slice(1, -1));
 }
 
-export async function erasableById({ mended }: Journal, id: string): Promise<Erasable> {
-  const blobsOf = await ownedBlobs();
+export async function erasableById({ mended }: Journal, id: string, blobsOf: BlobsOf): Promise<Erasable> {
   const targets: Erasable["targets"][number][] = [];
   const remaining: Match[] = [];
   let exists = false;
@@ -68,14 +69,18 @@ export async function erasableById({ mended }: Journal, id: string): Promise<Era
   return { targets: own, blobs: [...blobs], remaining };
 }
 
-export async function erasableByText({ mended, store }: Journal, text: string): Promise<Erasable> {
+export async function erasableByText(
+  { mended, store }: Journal,
+  text: string,
+  blobsOf: BlobsOf,
+): Promise<Erasable> {
   const stored = storedForm(text);
   const blobs = new Set<string>();
   for (const hash of await store.listBlobs()) {
     const content = asBuffer((await store.getBlob(hash)) ?? new Uint8Array());
     if (content.includes(text) || content.includes(stored)) blobs.add(hash);
   }
-  const blobsOf = blobs.size === 0 ? (): string[] => [] : await ownedBlobs();
+
   const targets: Erasable["targets"][number][] = [];
   const remaining: Match[] = [];
   await visitLines(mended, LOG_NAMES, (line, commit) => {
@@ -83,7 +88,7 @@ export async function erasableByText({ mended, store }: Journal, text: string): 
     if (facts.includes(stored) && holds(JSON.parse(facts.toString("utf8", 1, facts.length - 2)), text))
       remaining.push(matchOf(line, commit));
     if (line.erasedDigest !== undefined) return;
-    const own = blobsOf(line).filter((hash) => blobs.has(hash));
+    const own = blobs.size === 0 ? [] : blobsOf(line).filter((hash) => blobs.has(hash));
     if (
       own.length > 0 ||
       (words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text))
@@ -119,4 +124,13 @@ function targetOf(line: Line, commit: Commit, blobs: readonly string[]): Erasabl
     match: matchOf(line, commit),
     erasure: { event: line.id, digest: line.digest, ...place, blobs },
   };
+}
+
+/** Without Cairn's definitions, an event owns every stored blob whose hash is among its facts. */
+export async function blobsByHash({ store }: Journal): Promise<BlobsOf> {
+  const stored = new Set(await store.listBlobs());
+  return ({ facts, type }) =>
+    stored.size === 0 || type === "event.erased"
+      ? []
+      : (facts.toString().match(/[0-9a-f]{64}/g) ?? []).filter((hash) => stored.has(hash));
 }

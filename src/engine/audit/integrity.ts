@@ -4,7 +4,6 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import type { Projection } from "../../../projections/kernel/projection.js";
 import { counted } from "../../../projections/kernel/text.js";
-import type { CallOptions, Progress } from "../../operation/context.js";
 import { describeDamage } from "../log/damage.js";
 import type { Repair } from "../log/mends.js";
 import type { ChainsVerified, Problem } from "../log/verify.js";
@@ -33,11 +32,25 @@ export function describeRepair({ chain, damage, salvagedEvents }: Repair): strin
   return `${describeDamage({ chain, ...damage })} Salvaged ${counted(salvagedEvents, "later event")}.`;
 }
 
-/** A caller that rests on a few projections can name them, and so spare the replay of every other snapshot. */
+/** How far a long call has got. */
+export interface Progress {
+  /** What it is doing, such as "Verifying". */
+  readonly label: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface LongCallOptions {
+  /** Stops the call. A command that it runs is then recorded as interrupted. */
+  readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** `folds` are those whose snapshots are held against a replay. */
 export async function integrityOf(
   journal: Journal,
-  call: CallOptions,
-  only?: readonly Projection[],
+  call: LongCallOptions,
+  folds: readonly Fold[],
 ): Promise<Integrity> {
   const onProgress = (progress: Progress): void => {
     if (call.signal?.aborted)
@@ -62,7 +75,7 @@ export async function integrityOf(
       );
   }
 
-  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, only, onProgress) : [];
+  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, folds, onProgress) : [];
   for (const { name } of verdicts.filter(({ agrees }) => !agrees)) {
     const message = `The snapshot of "${name}" differed from a replay, so answers from it may have been wrong. It has been removed.`;
     problems.push({ code: "SNAPSHOT_WRONG", message });
@@ -78,19 +91,19 @@ export async function integrityOf(
   };
 }
 
-async function everyFold(journal: Journal): Promise<Fold[]> {
-  const { BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
+/** The folds of these projections, of the engine, and of all that this process has read. */
+export function everyFold(journal: Journal, projections: readonly Projection[] = []): Fold[] {
   const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
-  return [...new Set([...BUILT_IN_PROJECTIONS.map(foldOf), ...engine, ...journal.folds()])];
+  return [...new Set([...projections.map(foldOf), ...engine, ...journal.folds()])];
 }
 
 async function snapshotVerdicts(
   journal: Journal,
-  only: readonly Projection[] | undefined,
+  folds: readonly Fold[],
   onProgress: (progress: Progress) => void,
 ): ReturnType<typeof checkSnapshots> {
   if (journal.store.cache.folders().length === 0) return [];
-  const folds = only?.map(foldOf) ?? (await everyFold(journal));
+
   const report = (done: number, total: number): void =>
     onProgress({ label: "Replaying snapshots", done, total });
   const verdicts = [];

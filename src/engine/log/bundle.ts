@@ -1,30 +1,21 @@
-// A bundle:  an opening line, each chain's commits, any blobs, an index line, and the index's offset and checksum.
-import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { decodeOrRefuse } from "../../../projections/kernel/schema.js";
 import { sha256Hex } from "./digest.js";
 import { asBuffer } from "./line.js";
+import { isCount, isHead, isText } from "./mends.js";
+import type { Head } from "./seal.js";
+import { isChainName } from "./source.js";
 
 export const BUNDLE_OPENING = "cairn bundle 1\n";
 const TRAILER = /^(\d{15}) ([0-9a-f]{64})\n$/;
 const TRAILER_BYTES = 81;
 const MAX_INDEX_BYTES = 16 * 1024 * 1024;
 
-const Size = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0));
-const named = (pattern: RegExp): Schema.String => Schema.String.check(Schema.isPattern(pattern));
-
 /** The parts follow one another with no gap, so their sizes give their places and no byte is unaccounted for. */
-const BundleIndex = Schema.Struct({
-  chains: Schema.Array(
-    Schema.Struct({
-      chain: named(/^(?:work|activity)\/[a-z0-9]{1,64}$/),
-      head: Schema.Struct({ number: Size, seal: Schema.String, end: Size, lastId: Schema.String }),
-    }),
-  ),
-  blobs: Schema.Array(Schema.Struct({ hash: Schema.String, size: Size })),
-  checkpoint: Schema.NullOr(Schema.String),
-});
-export type BundleIndex = typeof BundleIndex.Type;
+export interface BundleIndex {
+  readonly chains: readonly { readonly chain: string; readonly head: Head }[];
+  readonly blobs: readonly { readonly hash: string; readonly size: number }[];
+  readonly checkpoint: string | null;
+}
 
 export function bundleEnding(index: BundleIndex): string {
   const line = `\n${JSON.stringify(index)}\n`;
@@ -53,17 +44,8 @@ export function readBundleIndex(
   if (!(length > 0 && length <= MAX_INDEX_BYTES)) throw damaged("its end was cut off or changed");
   const line = read(Number(digits), length);
   if (sha256Hex(line) !== checksum) throw damaged("bytes were added or removed, or its index was changed");
-  let value: unknown;
-  try {
-    value = JSON.parse(asBuffer(line).toString());
-  } catch {
-    throw damaged("its index is not JSON");
-  }
-  const index = decodeOrRefuse(BundleIndex, value, {
-    code: "LEDGER_DAMAGED",
-    subject: `The index of ${name}`,
-    hint,
-  });
+  const index = parseIndex(asBuffer(line).toString());
+  if (index === null) throw damaged("its index does not have the form of one");
   const isDistinct = new Set(index.chains.map(({ chain }) => chain)).size === index.chains.length;
   if (indexOffset(index) !== Number(digits) || !isDistinct)
     throw damaged("its index does not match its content");
@@ -90,4 +72,17 @@ function requireOpening(name: string, opening: string): void {
     `${name} is neither a ledger's folder nor a bundle.`,
     "Give a folder, or a file that `cairn audit export` wrote.",
   );
+}
+
+function parseIndex(text: string): BundleIndex | null {
+  try {
+    const { chains, blobs, checkpoint, ...rest }: BundleIndex = JSON.parse(text);
+    const isValid =
+      chains.every(({ chain, head }) => isChainName(chain) && isHead(head) && isCount(head.number)) &&
+      blobs.every(({ hash, size }) => isText(hash) && isCount(size)) &&
+      (checkpoint === null || isText(checkpoint));
+    return isValid && Object.keys(rest).length === 0 ? { chains, blobs, checkpoint } : null;
+  } catch {
+    return null;
+  }
 }

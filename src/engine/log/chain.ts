@@ -1,5 +1,5 @@
-// Drives the scanner along one chain, in bounded memory, and holds what it finds against the witness.
-import { setImmediate } from "node:timers/promises";
+import type { Host } from "../host.js";
+import { SYSTEM_HOST } from "../host.js";
 import { type Damage, DamageError, damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
@@ -10,7 +10,6 @@ import type { ChainInfo, ChainSource } from "./source.js";
 
 export const CONVERTED = "its line endings were changed to CRLF. Change them back to LF.";
 const CARRIAGE_RETURN = 13;
-const BLOCK_BYTES = 96 * 1024;
 const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
 
 export interface ReaderOptions {
@@ -24,10 +23,11 @@ export class ChainReader {
   /** After damage: the correct seal that did not follow the head, and where its lines begin. */
   stray: { readonly seal: Seal; readonly offset: number } | null = null;
   readonly #source: ChainSource;
+  readonly #host: Host;
   readonly #info: ChainInfo;
   readonly #options: ReaderOptions;
   #offset: number;
-  #blockBytes = BLOCK_BYTES;
+  #blockBytes: number;
   /** Reused, or a long read would pile up garbage far faster than it is collected. */
   #scratch = Buffer.alloc(0);
   #hasReread = false;
@@ -35,6 +35,8 @@ export class ChainReader {
   constructor(source: ChainSource, info: ChainInfo, from: Head, options: ReaderOptions = {}) {
     this.head = from;
     this.#source = source;
+    this.#host = source.host ?? SYSTEM_HOST;
+    this.#blockBytes = this.#host.blockBytes;
     this.#info = info;
     this.#options = options;
     this.#offset = from.end;
@@ -69,7 +71,7 @@ export class ChainReader {
     const start = this.#offset;
     // Stores may read synchronously, and a long replay must not starve the host's event loop. The garbage
     // collector runs in such pauses too, so this comes before the scan, when little is alive.
-    if (this.#scratch.length > 0) await setImmediate();
+    if (this.#scratch.length > 0) await this.#host.sleep();
     const length = Math.min(this.#blockBytes, size - start);
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
     const bytes = await this.#source.read(chain, start, length, this.#scratch);

@@ -1,5 +1,6 @@
-import { randomInt } from "node:crypto";
 import { encodeTime, incrementBase32 } from "ulid";
+import type { Host } from "../host.js";
+import { SYSTEM_HOST } from "../host.js";
 
 const DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 export const ID_LENGTH = 26;
@@ -14,17 +15,17 @@ export function isId(text: string): boolean {
   return /^[0-7][0-9A-HJKMNP-TV-Z]{25}$/.test(text);
 }
 
-export function randomDigits(length: number): string {
+export function randomDigits(length: number, host: Host = SYSTEM_HOST): string {
   let digits = "";
-  while (digits.length < length) digits += DIGITS.charAt(randomInt(DIGITS.length));
+  while (digits.length < length) digits += DIGITS.charAt(host.randomInt(DIGITS.length));
   return digits;
 }
 
 /** A commit's first id: a fresh one, unless `highest` is ahead of the clock. Cause then precedes effect. */
-export function firstIdAfter(highest: string, nowMs: number): string {
-  const fresh = encodeTime(nowMs) + randomDigits(RANDOM_DIGITS);
+export function firstIdAfter(highest: string, host: Host): string {
+  const fresh = encodeTime(host.now()) + randomDigits(RANDOM_DIGITS, host);
   if (highest === NO_ID) return fresh;
-  const stepped = incrementBase32(highest.slice(0, -STEP_DIGITS)) + randomDigits(STEP_DIGITS);
+  const stepped = incrementBase32(highest.slice(0, -STEP_DIGITS)) + randomDigits(STEP_DIGITS, host);
   return fresh > stepped ? fresh : stepped;
 }
 

@@ -91,14 +91,18 @@ function isErasure(data: unknown): data is Erasure {
 
 function isRepair(data: unknown): data is Repair {
   const { chain, head, damage } = data as Partial<Repair>;
-  return [chain, head?.seal, head?.lastId, damage?.message].every(isText) && isCount(head?.end);
+  return [chain, damage?.message].every(isText) && isHead(head);
 }
 
-function isText(value: unknown): boolean {
+export function isHead(head: Head | undefined): boolean {
+  return [head?.seal, head?.lastId].every(isText) && isCount(head?.end);
+}
+
+export function isText(value: unknown): boolean {
   return typeof value === "string";
 }
 
-function isCount(value: unknown): boolean {
+export function isCount(value: unknown): boolean {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 

@@ -1,4 +1,5 @@
 import type { LogName } from "../../../projections/kernel/event.js";
+import type { Host } from "../host.js";
 import type { Head } from "./seal.js";
 
 /** A chain as it stood at one moment. The witness is read first, so it can never be ahead by chance. */
@@ -22,6 +23,8 @@ export interface ChainSource {
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
   /** @internal What has been erased in the chain's log: as last seen, or as it is now. */
   erased?(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined>;
+  /** @internal Defaults to the system. */
+  readonly host?: Host;
 }
 
 /** A name that comes from a log, a bundle or a remote must pass this before it names a file. */

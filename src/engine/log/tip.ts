@@ -1,12 +1,10 @@
+import { SYSTEM_HOST } from "../host.js";
 import { ChainReader } from "./chain.js";
 import { NO_ID } from "./ids.js";
 import type { Cursor } from "./merge.js";
 import { holdsHead, rewind } from "./rewind.js";
 import { type Head, NO_HEAD } from "./seal.js";
 import type { ChainInfo, ChainSource } from "./source.js";
-
-/** A chain this short is read whole: that costs about a millisecond, and finds damage before a write. */
-const SHORT_CHAIN_BYTES = 128 * 1024;
 
 /** Every chain's newest commit, found from `known` or the witness so that the cost does not grow with history. */
 export async function findTip(
@@ -16,7 +14,7 @@ export async function findTip(
 ): Promise<Cursor> {
   const tip: Record<string, Head> = {};
   for (const info of chains) {
-    const witnessed = info.size > SHORT_CHAIN_BYTES ? info.witness : null;
+    const witnessed = info.size > (source.host ?? SYSTEM_HOST).shortChainBytes ? info.witness : null;
     const hint = later(known[info.chain] ?? NO_HEAD, witnessed ?? NO_HEAD);
     const isUsable = hint.end <= info.size && (await holdsHead(source, info.chain, hint));
     const reader = new ChainReader(source, info, isUsable ? hint : NO_HEAD);

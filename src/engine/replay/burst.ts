@@ -1,11 +1,9 @@
-// The append fence. A commit names the head that it was decided on, so the scanner accepts it only there.
-import { setTimeout } from "node:timers/promises";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
 import { type EncodedEvent, encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
-import { isMendChain, type Mends, NO_MENDS } from "../log/mends.js";
+import { isMendChain } from "../log/mends.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
@@ -21,14 +19,12 @@ const LONGEST_PAUSE_MS = 6;
 
 /** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
 const lastIds = new WeakMap<Store, string>();
-const finishedMends = new WeakSet<Mends>();
-
 /** A short run of commits to one of this clone's chains, under one turn of the lock. */
 export class Burst {
   readonly #store: MendedStore;
   readonly #log: LogName;
   readonly #open: OpenChain;
-  readonly #beganAt = performance.now();
+  readonly #beganAt: number;
   #isClosed = false;
   #tip: Cursor;
   #highestId = NO_ID;
@@ -42,6 +38,7 @@ export class Burst {
     this.#store = store;
     this.#log = logOf(open.chain);
     this.#open = open;
+    this.#beganAt = store.host.steadyNow();
     this.#tip = tip;
   }
 
@@ -62,7 +59,7 @@ export class Burst {
 
   get isOver(): boolean {
     const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : LONGEST_BURST_MS;
-    return this.#isClosed || performance.now() - this.#beganAt > longestMs;
+    return this.#isClosed || this.#store.host.steadyNow() - this.#beganAt > longestMs;
   }
 
   /**
@@ -81,23 +78,29 @@ export class Burst {
       this.#size = own?.size ?? 0;
       await this.#catchUp(chains);
       if (this.#head.number < 0) {
-        await this.#append([encodeHeader(chain, Date.now())], NO_ID);
+        const { host } = this.#store;
+        await this.#append([encodeHeader(chain, host.now())], firstIdAfter(NO_ID, host));
         this.#knowsHead = false;
         continue;
       }
       // A power cut could keep our commit and lose an unsynced one before it, which would read as damage.
       if (own?.witness?.seal !== this.#head.seal) await this.#open.sync();
       this.#knowsHead = true;
-      if (!isMendChain(chain)) await this.#finishErasures();
+      if (!isMendChain(chain)) await this.#store.finishErasures(this.#log);
       break;
     }
     return true;
   }
 
-  /** Returns the events' ids once they are durable, or null if the head had moved and they are void. */
-  async commit(events: readonly EncodedEvent[]): Promise<readonly string[] | null> {
+  /** An id for the first event of the next commit. */
+  nextId(): string {
     const lastHere = lastIds.get(this.#store.raw) ?? NO_ID;
-    const ids = await this.#append(events, lastHere > this.#highestId ? lastHere : this.#highestId);
+    return firstIdAfter(lastHere > this.#highestId ? lastHere : this.#highestId, this.#store.host);
+  }
+
+  /** Returns the events' ids once they are durable, or null if the head had moved and they are void. */
+  async commit(events: readonly EncodedEvent[], firstId: string): Promise<readonly string[] | null> {
+    const ids = await this.#append(events, firstId);
     if (ids === null) return null;
     lastIds.set(this.#store.raw, this.#head.lastId);
     await this.#open.sync();
@@ -122,7 +125,7 @@ export class Burst {
   async #giveWay(): Promise<void> {
     const shouldPause = this.#hasRivals && !this.#isClosed;
     this.close();
-    if (shouldPause) await setTimeout(LONGEST_PAUSE_MS * Math.random());
+    if (shouldPause) await this.#store.host.sleep(this.#store.host.randomInt(LONGEST_PAUSE_MS));
   }
 
   async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
@@ -139,15 +142,8 @@ export class Burst {
     await makeDurable(this.#store.raw, retired, this.#tip);
   }
 
-  async #finishErasures(): Promise<void> {
-    const mends = this.#store.mends(this.#log);
-    if (mends === NO_MENDS || finishedMends.has(mends)) return;
-    await (await import("./scrub.js")).finishErasures(this.#store, this.#log, true);
-    finishedMends.add(mends);
-  }
-
-  async #append(events: readonly EncodedEvent[], highest: string): Promise<readonly string[] | null> {
-    const { bytes, ids, head } = encodeCommit(events, this.#head, firstIdAfter(highest, Date.now()));
+  async #append(events: readonly EncodedEvent[], firstId: string): Promise<readonly string[] | null> {
+    const { bytes, ids, head } = encodeCommit(events, this.#head, firstId);
     const accepted = await this.#write(bytes, head);
     if (accepted === null) return null;
     this.#tip = { ...this.#tip, [this.#open.chain]: accepted };

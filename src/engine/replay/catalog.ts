@@ -19,7 +19,7 @@ export class Catalog {
         throw new CairnError(
           "INVALID_DEFINITION",
           `The event type "${definition.type}" is already defined, by Cairn or by another of these events.`,
-          "Give it another type.",
+          "Give it another type, or open the ledger with cairnlog/core, which has no events of its own.",
         );
       }
       this.#definitions.set(definition.type, definition);

@@ -8,7 +8,7 @@ import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
 import { foldCommits, isLate } from "./replay.js";
 import { CacheLost, isCacheLost } from "./segment.js";
-import { type Progress, Snapshots } from "./snapshot.js";
+import { type FoldProgress, Snapshots } from "./snapshot.js";
 import { View } from "./view.js";
 
 export interface SnapshotVerdict {
@@ -18,7 +18,7 @@ export interface SnapshotVerdict {
 
 interface Trial {
   readonly fold: Fold;
-  readonly snapshot: Progress;
+  readonly snapshot: FoldProgress;
   readonly rows: Comparison;
   verdict?: "agrees" | "differs" | "corrupt";
 }
@@ -49,7 +49,7 @@ export async function checkSnapshots(
 
   const final = [...trials.filter((trial) => !doubtful.includes(trial)), ...retrials];
   for (const { fold, verdict } of final)
-    if (verdict !== "agrees") new Snapshots(store.raw.cache, fold, chains).discard();
+    if (verdict !== "agrees") new Snapshots(store.raw, fold, chains).discard();
   return final.flatMap(({ fold, verdict }) =>
     verdict === "corrupt" ? [] : { name: fold.name, agrees: verdict === "agrees" },
   );

@@ -1,4 +1,5 @@
 // The two ways to write: append given events, perhaps on a condition, or decide on the newest state.
+import type { Decided, Moment } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import {
   type Draft,
@@ -26,6 +27,9 @@ export interface Appended<Event = RecordedEvent> {
   /** How many secrets and home paths were removed. */
   readonly redactions: number;
 }
+
+/** With what the decider returned as its `result`. */
+export type Transacted<Result, Event = RecordedEvent> = Appended<Event> & { readonly result: Result };
 
 /** The append goes ahead only if no event that matches the filter comes after `head`. */
 export interface Expectation<Type extends string = string> extends Omit<EventFilter<Type>, "log"> {
@@ -56,7 +60,7 @@ export class Commits {
   async append(drafts: readonly Draft[], condition?: Condition): Promise<Appended> {
     const log = drafts[0]?.definition.log;
     if (log === undefined) return { events: [], duplicates: 0, redactions: 0 };
-    const given = await this.#prepare(drafts, log);
+    const given = await this.#prepare(drafts, log, this.#now());
     const keys = new Set<string | undefined>();
     for (const { event } of given) if (event.key !== undefined) keys.add(event.key);
     const isWatched = condition && matcherOf(condition.expect);
@@ -72,20 +76,27 @@ export class Commits {
     );
   }
 
-  async transact(sources: readonly Projection[], decide: () => Promise<readonly Draft[]>): Promise<Appended> {
+  async transact<Result>(
+    sources: readonly Projection[],
+    decide: (moment: Moment) => Promise<Decided<Result>>,
+  ): Promise<Transacted<Result>> {
     const log = sources[0]?.log ?? "work";
     const outcome = await this.#writers[log].propose({
-      decide: async () => this.#deduplicate(await this.#prepare(await decide(), log), log),
+      decide: async (idAt) => {
+        const now = this.#now();
+        const { events, result } = await decide({ now, actor: this.#author.actor, idAt });
+        return { ...(await this.#deduplicate(await this.#prepare(events, log, now), log)), result };
+      },
       // Its own keys are not known until it has decided, so it waits for any keyed event.
       dependsOn: ({ type, key }) => key !== undefined || sources.some(({ events }) => events.has(type)),
     });
-    return appended(outcome);
+    return { ...appended(outcome), ...(outcome.result !== undefined && { result: outcome.result }) } as never;
   }
 
   /** Records erasures or a repair. They belong to whichever log they mend. */
   async mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
     const writer = new Writer(this.#store, log, MEND_PREFIX);
-    const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author), log);
+    const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author, this.#now()), log);
     return appended(
       await writer.propose({ decide: () => outcome, dependsOn: null }).finally(() => writer.close()),
     );
@@ -95,9 +106,13 @@ export class Commits {
     for (const log of LOG_NAMES) await this.#writers[log].close();
   }
 
-  #prepare(drafts: readonly Draft[], log: LogName): Promise<PreparedEvent[]> {
+  #now(): string {
+    return new Date(this.#store.host.now()).toISOString();
+  }
+
+  #prepare(drafts: readonly Draft[], log: LogName, now: string): Promise<PreparedEvent[]> {
     const stranger = drafts.find(({ definition }) => definition.log !== log)?.definition;
-    if (stranger === undefined) return prepareEvents(drafts, this.#author);
+    if (stranger === undefined) return prepareEvents(drafts, this.#author, now);
     throw new CairnError(
       "INVALID_EVENT",
       `"${stranger.type}" belongs to the ${stranger.log} log, and this commit to the ${log} log. Nothing was recorded.`,

@@ -1,4 +1,5 @@
 import type { Store } from "../stores/store.js";
+import { Catalog } from "./catalog.js";
 import { MendedStore } from "./mended.js";
 import { offersOf } from "./offers.js";
 import type { Pulled } from "./pull.js";
@@ -14,7 +15,12 @@ export async function copyWorkLog(from: Store, to: Store): Promise<Pulled> {
   );
   if (offers.length === 0) return { events: 0, forks: [], problems: [] };
   const { pull } = await import("./pull.js");
-  const pulled = await pull(target, offers, { isDryRun: false, allowsFuture: true, isOwn: () => true });
+  const pulled = await pull(target, offers, {
+    catalog: new Catalog([]),
+    isDryRun: false,
+    allowsFuture: true,
+    isOwn: () => true,
+  });
   await finishErasures(target, "work", true);
   return pulled;
 }

@@ -45,10 +45,9 @@ function newFold(projection: Projection): Fold {
   };
 }
 
-function revisionOf({ name, version, events, initial, key, evolve }: Projection): string | null {
-  if (version === undefined) return null;
+function revisionOf({ revision, version, events, initial, key, evolve }: Projection): string | null {
+  if (version === undefined) return revision ?? null;
   const types = [...events.values()].map((definition) => `${definition.type}@${definition.version}`);
-  // The source catches most forgotten version bumps. Cairn's own differs between its SDK and its CLI bundle.
-  const source = name.startsWith("cairn.") ? [] : [key, evolve, inspect(initial, { depth: null })];
-  return [version, ...types, ...source].join("\n");
+  // The source catches most forgotten version bumps.
+  return [version, ...types, key, evolve, inspect(initial, { depth: null })].join("\n");
 }

@@ -1,4 +1,7 @@
 // The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
+
+import type { Decider } from "../../../projections/kernel/decision.js";
+import { decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import {
@@ -12,6 +15,7 @@ import { findTip, highestId } from "../log/tip.js";
 import { type ChainsVerified, verifyChains } from "../log/verify.js";
 import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
+import type { Transacted } from "./commits.js";
 import { type Appended, Commits, type Condition } from "./commits.js";
 import { idOf, type Point } from "./filter.js";
 import { type Fold, foldOf } from "./folds.js";
@@ -62,12 +66,14 @@ export class Journal {
   }
 
   /** Commits what `decide` makes of the newest state. If another writer gets in first, it decides again. */
-  transact<Of extends Projections>(
+  transact<Of extends Projections, Result = undefined>(
     projections: Of,
-    decide: (states: States<Of>) => readonly Draft[],
-  ): Promise<Appended> {
+    decide: Decider<States<Of>, Result>,
+  ): Promise<Transacted<Result>> {
     return this.#writing(() =>
-      this.#commits.transact(Object.values(projections), () => this.#query(projections, decide)),
+      this.#commits.transact(Object.values(projections), (moment) =>
+        this.#query(projections, (states) => decided(decide(states, moment))),
+      ),
     );
   }
 
@@ -182,7 +188,7 @@ export class Journal {
       throw new CairnError("LEDGER_CLOSED", "The ledger is closed.", "Open it again.");
   }
 
-  async #writing(write: () => Promise<Appended>): Promise<Appended> {
+  async #writing<Written>(write: () => Promise<Written>): Promise<Written> {
     this.#requireOpen();
     const running = write();
     this.#writes.add(running);

@@ -1,5 +1,6 @@
 // Idempotency: an index from each key to the event that first used it.
 
+import { REVISIONS } from "../../../generated/revisions.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import type { Lookup } from "../../../projections/kernel/projection.js";
@@ -20,7 +21,7 @@ function keyIndex(log: LogName): Fold {
   return {
     name: `cairn.keys.${log}`,
     log,
-    revision: "1",
+    revision: REVISIONS.engine ?? null,
     isWriteOnce: true,
     step: (rows, commit, line) => {
       if (!line.hasKey) return undefined;

@@ -1,4 +1,6 @@
 import type { LogName } from "../../../projections/kernel/event.js";
+import type { Host } from "../host.js";
+import { SYSTEM_HOST } from "../host.js";
 import { applyMends, isMendChain, type Mends, NO_MENDS, readMends } from "../log/mends.js";
 import { type ChainInfo, type ChainSource, type ErasedDigests, logOf } from "../log/source.js";
 import type { Store } from "../stores/store.js";
@@ -6,11 +8,14 @@ import type { Store } from "../stores/store.js";
 /** A store's chains as its erasures and repairs leave them. Everything above the stores reads through this. */
 export class MendedStore implements ChainSource {
   readonly raw: Store;
+  readonly host: Host;
   readonly #known = new Map<LogName, { readonly listing: string; readonly mends: Mends }>();
   readonly #sizes = new Map<string, number>();
+  readonly #finished = new WeakSet<Mends>([NO_MENDS]);
 
   constructor(raw: Store) {
     this.raw = raw;
+    this.host = raw.host ?? SYSTEM_HOST;
   }
 
   async chains(logs: readonly LogName[]): Promise<readonly ChainInfo[]> {
@@ -41,6 +46,14 @@ export class MendedStore implements ChainSource {
   /** As of the last listing. It is the same object until they change. */
   mends(log: LogName): Mends {
     return this.#known.get(log)?.mends ?? NO_MENDS;
+  }
+
+  /** Overwrites what an eraser that died left behind. It looks once for each state of the mends. */
+  async finishErasures(log: LogName): Promise<void> {
+    const mends = this.mends(log);
+    if (this.#finished.has(mends)) return;
+    await (await import("./scrub.js")).finishErasures(this, log, true);
+    this.#finished.add(mends);
   }
 
   async #load(log: LogName, chains: readonly ChainInfo[]): Promise<Mends> {

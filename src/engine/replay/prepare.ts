@@ -40,8 +40,11 @@ export class PreparedEvent {
   }
 }
 
-export async function prepareEvents(drafts: readonly Draft[], author: Author): Promise<PreparedEvent[]> {
-  const now = new Date().toISOString();
+export async function prepareEvents(
+  drafts: readonly Draft[],
+  author: Author,
+  now: string,
+): Promise<PreparedEvent[]> {
   const prepared: PreparedEvent[] = [];
   let bytes = 0;
   const redactor = new Redactor(author.surroundings);

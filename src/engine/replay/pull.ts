@@ -1,10 +1,8 @@
 // Takes in every offer that can be taken, and says why it left the others.
 
-import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import { DAY_MS } from "../../../projections/kernel/time.js";
 import { isMendChain } from "../log/mends.js";
 import type { ErasedDigests } from "../log/source.js";
-import { Catalog } from "./catalog.js";
 import { type Offer, offeredErasures, Refusal } from "./incoming.js";
 import { visitLines } from "./lines.js";
 import type { MendedStore } from "./mended.js";
@@ -22,7 +20,7 @@ export interface Pulled {
   readonly problems: readonly SyncProblem[];
 }
 
-export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn"> {
+export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn" | "catalog"> {
   readonly allowsFuture: boolean;
 }
 
@@ -40,7 +38,7 @@ export async function pull(
   const claimed = await offeredErasures(offers, isNew).catch(unlessRefused);
   const untrue = await firstUntrue(store, known, claimed);
   const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : Date.now() + FUTURE_MS;
-  const standards = { ...options, catalog: new Catalog(BUILT_IN_EVENTS), latestMs };
+  const standards = { ...options, latestMs };
 
   let events = 0;
   const forks: string[] = [];

@@ -1,12 +1,15 @@
 // Streams of events: from the start, after an id, the newest few, and live.
+
 import { decodeEvent, LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { NO_ID } from "../log/ids.js";
 import { type Cursor, firstIdOf, LogReader } from "../log/merge.js";
 import { rewind } from "../log/rewind.js";
+import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
+import { changesOf } from "./changes.js";
 import { storedEvent } from "./decode.js";
 import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
 import type { MendedStore } from "./mended.js";
@@ -16,6 +19,8 @@ export interface ReadOptions<Type extends string = string> extends EventFilter<T
   readonly after?: Point | undefined;
   /** Only commits up to this point. A commit is never split. */
   readonly at?: Point | undefined;
+  /** @internal Whether `types` also selects other programs' events under Cairn's names. */
+  readonly keepsForeign?: boolean;
 }
 
 export interface SubscribeOptions<Type extends string = string> extends EventFilter<Type> {
@@ -95,37 +100,17 @@ export class Reading {
     options: SubscribeOptions & { readonly signal: AbortSignal },
   ): Batches {
     const { signal, after, ...filter } = options;
-    let wake = (): void => {};
-    const onChange = (): void => wake();
+    const logs = this.#catalog.logsFor(filter);
     let cursor = await start;
-    const unwatch = this.#store.raw.watch(onChange, this.#catalog.logsFor(filter));
-    // A caller that has stopped asking never reaches the `finally`, and the watch would keep its process alive.
-    const stop = (): void => {
-      unwatch();
-      wake();
-    };
-    signal.addEventListener("abort", stop);
-    try {
-      // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
-      for (let skipped = after ?? undefined; !signal.aborted; skipped = undefined) {
-        const changed = new Promise<void>((resolve) => {
-          wake = resolve;
-        });
-        const reader = new LogReader(
-          this.#store,
-          await this.#store.chains(this.#catalog.logsFor(filter)),
-          cursor,
-        );
-        for await (const batch of this.#select(reader, { ...filter, after: skipped })) {
-          if (signal.aborted) return;
-          yield batch;
-        }
-        cursor = reader.cursor;
-        await changed;
+    let skipped = after ?? undefined;
+    for await (const _ of changesOf(this.#store.raw, logs, signal)) {
+      const reader = new LogReader(this.#store, await this.#store.chains(logs), cursor);
+      for await (const batch of this.#select(reader, { ...filter, after: skipped })) {
+        if (signal.aborted) return;
+        yield batch;
       }
-    } finally {
-      unwatch();
-      signal.removeEventListener("abort", stop);
+      // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
+      [cursor, skipped] = [reader.cursor, undefined];
     }
   }
 
@@ -142,25 +127,36 @@ export class Reading {
   }
 
   async *#select(reader: LogReader, options: ReadOptions): Batches {
-    const matches = matcherOf(options);
-    const types = options.types && new Set(options.types);
-    const after = options.after === undefined ? null : idOf(options.after, "after");
     const at = options.at === undefined ? null : idOf(options.at, "at");
+    // A bad filter is refused even if the log is empty.
+    await this.decode([], options);
     for await (const batch of reader) {
       const commits = at === null ? batch : batch.filter((commit) => firstIdOf(commit) <= at);
-      const events: RecordedEvent[] = [];
-      for (const commit of commits) {
-        for (const line of commit.lines) {
-          if ((types && !types.has(line.type)) || (after !== null && line.id <= after)) continue;
-          const stored = storedEvent(commit, line);
-          const definition = this.#catalog.get(stored.type);
-          const decoded = definition === undefined ? stored : decodeEvent(definition, stored);
-          const event = (decoded instanceof Promise ? await decoded : decoded) ?? stored;
-          if (matches(event)) events.push(event);
-        }
-      }
+      const events = await this.decode(commits, options);
       if (events.length > 0) yield events;
       if (commits.length < batch.length) return;
     }
+  }
+
+  /** The matching events of these commits. */
+  async decode(commits: readonly Commit[], options: ReadOptions): Promise<RecordedEvent[]> {
+    const matches = matcherOf(options);
+    const types = options.types && new Set(options.types);
+    const after = options.after === undefined ? null : idOf(options.after, "after");
+    const events: RecordedEvent[] = [];
+    for (const commit of commits) {
+      for (const line of commit.lines) {
+        if ((types && !types.has(line.type)) || (after !== null && line.id <= after)) continue;
+        const stored = storedEvent(commit, line);
+        const definition = this.#catalog.get(stored.type);
+        const decoded = definition ? decodeEvent(definition, stored) : stored.erased ? null : stored;
+        const event = decoded instanceof Promise ? await decoded : decoded;
+        // A reader that names a type expects its shape, which another program's event of that name lacks.
+        if (event === null && !stored.erased && types && !options.keepsForeign) continue;
+        const given = event ?? { ...stored, undecoded: true };
+        if (matches(given)) events.push(given);
+      }
+    }
+    return events;
   }
 }

@@ -85,10 +85,11 @@ export async function copyToNewChain(
   spans: readonly Span[],
   prefix: string,
 ): Promise<string> {
-  const name = chainNamedBy(randomDigits(32), logOf(chain), isMendChain(chain) ? MEND_PREFIX : prefix);
+  const { host } = store;
+  const name = chainNamedBy(randomDigits(32, host), logOf(chain), isMendChain(chain) ? MEND_PREFIX : prefix);
   const open = await store.raw.openChain(name);
   try {
-    const header = encodeCommit([encodeHeader(name, Date.now())], NO_HEAD, firstIdAfter(NO_ID, Date.now()));
+    const header = encodeCommit([encodeHeader(name, host.now())], NO_HEAD, firstIdAfter(NO_ID, host));
     await open.append(header.bytes);
     let tip = header.head;
     for (const { from, to } of spans) {

@@ -5,19 +5,19 @@ import { advanced, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo, ChainSource } from "../log/source.js";
 import type { Fold } from "./folds.js";
-import type { Place, Progress } from "./snapshot.js";
+import type { FoldProgress, Place } from "./snapshot.js";
 import type { Table } from "./table.js";
 
 /** One fold's way through the log. */
 export interface Run {
   readonly fold: Fold;
-  readonly from: Progress;
+  readonly from: FoldProgress;
   /** A run from further back, since a commit with this id belongs among those that `from` holds. */
   before(id: string): Promise<Run>;
   /** Sees the rows after each batch, and gives the rows to go on with. */
-  passed?(progress: Progress): Table | Promise<Table>;
+  passed?(progress: FoldProgress): Table | Promise<Table>;
   /** Likewise, at the end of the log. */
-  ended?(progress: Progress): Promise<Table>;
+  ended?(progress: FoldProgress): Promise<Table>;
 }
 
 interface Stretch {

@@ -1,11 +1,14 @@
 // A snapshot is a manifest, replaced atomically, that names a cursor and the segments that hold its rows.
+
 import type { LogName } from "../../../projections/kernel/event.js";
+import type { Host } from "../host.js";
+import { SYSTEM_HOST } from "../host.js";
 import { sha256Hex } from "../log/digest.js";
 import { firstIdAfter, lastIdAt, NO_ID } from "../log/ids.js";
 import { mendedBytes } from "../log/mends.js";
 import { bytesUnder, type Cursor } from "../log/merge.js";
 import type { ChainInfo } from "../log/source.js";
-import type { Cache } from "../stores/store.js";
+import type { Cache, Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
 import { CacheLost, pack, Segment, type SegmentInfo, unpack } from "./segment.js";
 import { Table } from "./table.js";
@@ -17,7 +20,7 @@ export interface Place {
   readonly order: string;
 }
 
-export interface Progress extends Place {
+export interface FoldProgress extends Place {
   readonly table: Table;
 }
 
@@ -33,25 +36,31 @@ const ORPHAN_AGE_MS = 60_000;
 
 export class Snapshots {
   readonly #cache: Cache;
+  readonly #host: Host;
   readonly #folder: string;
   readonly #revision: string;
   readonly #isShared: boolean;
 
   /** A snapshot counts only for the same revision of the fold's code, and the same mends among `chains`. */
-  constructor(cache: Cache, { name, log, revision }: Fold, chains: readonly ChainInfo[]) {
+  constructor(
+    { cache, host = SYSTEM_HOST }: Store,
+    { name, log, revision }: Fold,
+    chains: readonly ChainInfo[],
+  ) {
     this.#cache = cache;
+    this.#host = host;
     this.#folder = `${log}.${mendedBytes(chains)}.${sha256Hex(name).slice(0, 16)}`;
     this.#revision = `snapshot 1\n${name}\n${revision}`;
     this.#isShared = log === "work";
   }
 
-  load(): Progress | null {
+  load(): FoldProgress | null {
     const manifest = this.#read<Manifest>(MANIFEST);
     return manifest && this.#progressOf(manifest);
   }
 
   /** Oldest first. */
-  earlier(): Progress[] {
+  earlier(): FoldProgress[] {
     const present = this.#present();
     return (this.#read<Manifest[]>(EARLIER) ?? [])
       .filter(({ segments }) => segments.every(({ name }) => present.includes(name)))
@@ -62,7 +71,7 @@ export class Snapshots {
    * Returns the same rows with none of them unsaved, or the table as it was if the cache cannot be written.
    * The rows were folded on from `since`, so snapshots up to there are still their past.
    */
-  save({ table, cursor, order }: Progress, since: Place): Table {
+  save({ table, cursor, order }: FoldProgress, since: Place): Table {
     const kept = table.segments.slice(0, segmentsToKeep(table));
     const present = this.#present();
     // Another process merged them away, or the cache was deleted. A manifest must not name them.
@@ -70,7 +79,7 @@ export class Snapshots {
 
     const rows = table.rows(kept.length);
     if (rows.size > 0) {
-      const segment = Segment.write(this.#cache, `${this.#folder}/${firstIdAfter(NO_ID, Date.now())}`, rows);
+      const segment = Segment.write(this.#cache, `${this.#folder}/${firstIdAfter(NO_ID, this.#host)}`, rows);
       if (segment === null) return table;
       kept.push(segment);
     }
@@ -81,7 +90,7 @@ export class Snapshots {
     if (this.#isShared && replaced.length > 0) this.#write(EARLIER, earlier);
     if (!this.#write(MANIFEST, manifest)) return table;
 
-    const old = `${this.#folder}/${lastIdAt(Date.now() - ORPHAN_AGE_MS)}`;
+    const old = `${this.#folder}/${lastIdAt(this.#host.now() - ORPHAN_AGE_MS)}`;
     const [named, unnamed] = [segmentsOf([...earlier, manifest]), segmentsOf(replaced)];
     for (const name of present)
       if (!named.has(name) && (unnamed.has(name) || name < old)) this.#cache.remove(name);
@@ -96,7 +105,7 @@ export class Snapshots {
     return this.#cache.list(this.#folder).map((file) => `${this.#folder}/${file}`);
   }
 
-  #progressOf({ segments, cursor, order }: Manifest): Progress {
+  #progressOf({ segments, cursor, order }: Manifest): FoldProgress {
     return { table: new Table(segments.map((info) => new Segment(this.#cache, info))), cursor, order };
   }
 

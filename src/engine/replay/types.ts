@@ -1,3 +1,4 @@
+import { REVISIONS } from "../../../generated/revisions.js";
 import type { LogName } from "../../../projections/kernel/event.js";
 import type { Fold } from "./folds.js";
 
@@ -5,7 +6,7 @@ function typeIndex(log: LogName): Fold {
   return {
     name: `cairn.types.${log}`,
     log,
-    revision: "1",
+    revision: REVISIONS.engine ?? null,
     step: (rows, _, { type }) => {
       if (rows.get(type) === undefined) rows.set(type, true);
       return undefined;

@@ -10,12 +10,10 @@ import type { Fold } from "./folds.js";
 import type { MendedStore } from "./mended.js";
 import { isLate, type Run } from "./replay.js";
 import { CacheLost } from "./segment.js";
-import { type Place, type Progress, Snapshots } from "./snapshot.js";
+import { type FoldProgress, type Place, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
 import { Waypoints } from "./waypoints.js";
 
-/** A tail this long takes about as long to replay as a snapshot takes to write. */
-const SNAPSHOT_EVERY_BYTES = 48 * 1024;
 /** A process that has only just started replays ten times slower, and the next one would do so again. */
 const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
 /** The most that a long replay has to do again if it is stopped, as a hook is when its time is up. */
@@ -30,7 +28,7 @@ type Chains = readonly ChainInfo[];
 export class View {
   readonly #store: MendedStore;
   readonly #fold: Fold;
-  #progress: Progress | null = null;
+  #progress: FoldProgress | null = null;
   /** Where the rows were last loaded or saved. */
   #saved: Place = nothingYet();
   #mendedBytes = 0;
@@ -49,7 +47,7 @@ export class View {
     // A fold that fails halfway through a commit must leave nothing behind.
     this.#progress = null;
     const live = await this.#ifStillValid(kept, chains);
-    if (live !== null) return this.#keeping(live, chains, SNAPSHOT_EVERY_BYTES);
+    if (live !== null) return this.#keeping(live, chains, this.#store.host.snapshotEveryBytes);
     return this.#restored(trust === "log" ? null : await this.snapshot(chains), chains);
   }
 
@@ -64,7 +62,7 @@ export class View {
   /** Like `past`, for a reader that will come again. */
   async revisit(chains: Chains, at: string, trust: Trust): Promise<Run> {
     if (trust !== "memory" || this.#fold.revision === null) return this.past(chains, at, trust);
-    const through = (waypoints: Waypoints, from: Progress): Run => ({
+    const through = (waypoints: Waypoints, from: FoldProgress): Run => ({
       fold: this.#fold,
       from,
       before: afresh,
@@ -81,17 +79,21 @@ export class View {
   }
 
   /** The stored snapshot, if it would be used. */
-  async snapshot(chains: Chains): Promise<Progress | null> {
+  async snapshot(chains: Chains): Promise<FoldProgress | null> {
     return this.#fold.revision === null ? null : this.#ifUsable(this.#snapshots(chains).load(), chains);
   }
 
-  #restored(snapshot: Progress | null, chains: Chains): Run {
+  #restored(snapshot: FoldProgress | null, chains: Chains): Run {
     const from = snapshot ?? nothingYet();
     this.#saved = { cursor: from.cursor, order: from.order };
-    return this.#keeping(from, chains, snapshot === null ? SNAPSHOT_EVERY_BYTES : FIRST_SNAPSHOT_AFTER_BYTES);
+    return this.#keeping(
+      from,
+      chains,
+      snapshot === null ? this.#store.host.snapshotEveryBytes : FIRST_SNAPSHOT_AFTER_BYTES,
+    );
   }
 
-  #keeping(from: Progress, chains: Chains, dueBytes: number): Run {
+  #keeping(from: FoldProgress, chains: Chains, dueBytes: number): Run {
     return {
       fold: this.#fold,
       from,
@@ -99,7 +101,7 @@ export class View {
       // Saving at a quarter of the way that is left, again and again, leaves snapshots for a late commit to find.
       passed: (progress) => {
         const left = sizeOf(chains) - bytesUnder(progress.cursor);
-        if (left < SNAPSHOT_EVERY_BYTES) return progress.table;
+        if (left < this.#store.host.snapshotEveryBytes) return progress.table;
         return this.#savedIfDue(progress, chains, Math.min(3 * left, MOST_UNSAVED_BYTES));
       },
       ended: async (progress) => {
@@ -111,7 +113,7 @@ export class View {
   }
 
   /** `verify` checks the newest snapshot, and removes them all if it is late. So the others count only behind it. */
-  async #snapshotBefore(id: string, chains: Chains): Promise<Progress | null> {
+  async #snapshotBefore(id: string, chains: Chains): Promise<FoldProgress | null> {
     const newest = await this.snapshot(chains);
     if (newest === null || !isLate(id, newest)) return newest;
     return this.#ifUsable(
@@ -123,10 +125,10 @@ export class View {
   }
 
   #snapshots(chains: Chains): Snapshots {
-    return new Snapshots(this.#store.raw.cache, this.#fold, chains);
+    return new Snapshots(this.#store.raw, this.#fold, chains);
   }
 
-  async #ifUsable(stored: Progress | null, chains: Chains): Promise<Progress | null> {
+  async #ifUsable(stored: FoldProgress | null, chains: Chains): Promise<FoldProgress | null> {
     const snapshot = await this.#ifStillValid(stored, chains);
     for (const info of chains) {
       const head = snapshot?.cursor[info.chain];
@@ -135,8 +137,8 @@ export class View {
     return snapshot;
   }
 
-  /** Progress counts only while every chain still holds the head that it reached. */
-  async #ifStillValid(progress: Progress | null, chains: Chains): Promise<Progress | null> {
+  /** FoldProgress counts only while every chain still holds the head that it reached. */
+  async #ifStillValid(progress: FoldProgress | null, chains: Chains): Promise<FoldProgress | null> {
     if (progress === null) return null;
     for (const [chain, head] of Object.entries(progress.cursor)) {
       const isListed = chains.some((info) => info.chain === chain);
@@ -145,7 +147,7 @@ export class View {
     return progress;
   }
 
-  async #savedIfDue(progress: Progress, chains: Chains, dueBytes: number): Promise<Table> {
+  async #savedIfDue(progress: FoldProgress, chains: Chains, dueBytes: number): Promise<Table> {
     const since = this.#saved;
     const unsavedBytes = bytesUnder(progress.cursor) - bytesUnder(since.cursor);
     if (this.#fold.revision === null || unsavedBytes < dueBytes) return progress.table;
@@ -162,6 +164,6 @@ export class View {
   }
 }
 
-function nothingYet(): Progress {
+function nothingYet(): FoldProgress {
   return { table: new Table(), cursor: {}, order: "" };
 }

@@ -3,7 +3,7 @@
 import { deserialize, serialize } from "node:v8";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
-import type { Place, Progress } from "./snapshot.js";
+import type { FoldProgress, Place } from "./snapshot.js";
 import { Table } from "./table.js";
 
 /** By key: each value that the row has had, oldest first. They are bytes, since a fold may change a row in place. */
@@ -17,12 +17,12 @@ export class Waypoints {
   readonly #versions: Versions = new Map();
 
   /** The last one that holds no commit after the id `at`. */
-  before(at: string): Progress {
+  before(at: string): FoldProgress {
     return this.#progress(this.#places.findLastIndex(({ order }) => order.slice(0, ID_LENGTH) <= at));
   }
 
   /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
-  passed({ table, ...place }: Progress, totalBytes: number): Table {
+  passed({ table, ...place }: FoldProgress, totalBytes: number): Table {
     const last = this.#places.at(-1) as Place;
     // A chain that has arrived since can make an earlier place the longer one.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
@@ -36,7 +36,7 @@ export class Waypoints {
     return new TableAt(this.#versions, waypoint);
   }
 
-  #progress(waypoint: number): Progress {
+  #progress(waypoint: number): FoldProgress {
     return { ...(this.#places[waypoint] as Place), table: new TableAt(this.#versions, waypoint) };
   }
 }

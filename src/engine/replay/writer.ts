@@ -1,7 +1,6 @@
-// The decide, append and retry loop.
-import { setImmediate } from "node:timers/promises";
 import { CairnError, cameTooLate } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
+import { nextId } from "../log/ids.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
 import { Burst } from "./burst.js";
 import type { MendedStore } from "./mended.js";
@@ -14,8 +13,8 @@ export interface Decision {
 }
 
 export interface Proposal<Outcome extends Decision> {
-  /** Called again whenever another writer got there first. */
-  decide(): Outcome | Promise<Outcome>;
+  /** Called again whenever another writer got there first. `idAt` gives the id that its nth event will have. */
+  decide(idAt: (index: number) => string): Outcome | Promise<Outcome>;
   /** Whether the decision could turn on this event, which is then committed before it is made. */
   readonly dependsOn: ((event: PreparedEvent["event"]) => boolean) | null;
 }
@@ -43,7 +42,9 @@ export class Writer {
   #queue: Waiting[] = [];
   #draining: Promise<void> | null = null;
   #burst: Burst | null = null;
-  #linger: NodeJS.Timeout | undefined;
+  #stopLingering = (): void => {};
+  /** The first id of the commit that is being decided, once a decision has asked for an id. */
+  #firstId: string | undefined;
 
   constructor(store: MendedStore, log: LogName, prefix = "") {
     this.#store = store;
@@ -61,16 +62,17 @@ export class Writer {
 
   async close(): Promise<void> {
     await this.#draining;
-    clearTimeout(this.#linger);
+    this.#stopLingering();
     this.#burst?.close();
   }
 
   async #drain(): Promise<void> {
-    clearTimeout(this.#linger);
+    this.#stopLingering();
+    const { host } = this.#store;
     // Each pause lets callers gather, and lets the host's event loop turn between synchronous writes.
-    for (await setImmediate(); this.#queue.length > 0; await setImmediate()) await this.#commitNextGroup();
+    for (await host.sleep(); this.#queue.length > 0; await host.sleep()) await this.#commitNextGroup();
     this.#draining = null;
-    this.#linger = setTimeout(() => this.#burst?.close(), LINGER_MS).unref();
+    this.#stopLingering = host.defer(LINGER_MS, () => this.#burst?.close());
   }
 
   async #commitNextGroup(): Promise<void> {
@@ -80,7 +82,7 @@ export class Writer {
         const burst = await this.#currentBurst().catch((error) => {
           throw lostRaces === 0 ? error : inDoubt(error);
         });
-        group = await this.#decideGroup();
+        group = await this.#decideGroup(burst);
         if (await this.#commit(burst, group)) {
           for (const { caller, decision } of group) caller.resolve(decision);
           return;
@@ -109,16 +111,22 @@ export class Writer {
   }
 
   /** Takes callers in order, up to one that has to see this group's events or does not fit beside them. */
-  async #decideGroup(): Promise<Member[]> {
+  async #decideGroup(burst: Burst): Promise<Member[]> {
     const group: Member[] = [];
     let bytes = 0;
     let taken = 0;
+    this.#firstId = undefined;
+    const idAt = (index: number): string => {
+      this.#firstId ??= burst.nextId();
+      const before = group.reduce((sum, { decision }) => sum + decision.events.length, 0);
+      return Array.from({ length: before + index }).reduce(nextId, this.#firstId);
+    };
     for (const caller of this.#queue) {
       const { dependsOn } = caller;
       if (dependsOn && group.some(({ decision }) => decision.events.some(({ event }) => dependsOn(event))))
         break;
       try {
-        const decision = await caller.decide();
+        const decision = await caller.decide(idAt);
         for (const { encoded } of decision.events) bytes += encoded.length;
         if (bytes > MAX_COMMIT_BYTES && group.length > 0) break;
         group.push({ caller, decision });
@@ -141,7 +149,10 @@ export class Writer {
       if (group.some(({ decision }) => decision.needsSync)) await burst.sync();
       return true;
     }
-    const ids = await burst.commit(events.map(({ encoded }) => encoded));
+    const ids = await burst.commit(
+      events.map(({ encoded }) => encoded),
+      this.#firstId ?? burst.nextId(),
+    );
     if (ids === null) return false;
     events.forEach(({ event }, index) => {
       event.id = ids[index] as string;

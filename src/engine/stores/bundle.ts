@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { BundleIndex } from "../log/bundle.js";
 import { logOf } from "../log/source.js";
-import { readRange } from "./file/disk.js";
+import { localDisk } from "./file/disk.js";
 import { onDisk } from "./file/failures.js";
 import type { Cache, Store } from "./store.js";
 
@@ -24,7 +24,7 @@ const NO_CACHE: Cache = {
 /** An exported file, as a store that can only be read. */
 export function bundleStore(path: string): Store {
   const readFile = (offset: number, length: number, scratch?: Uint8Array): Uint8Array =>
-    onDisk(path, "read", () => readRange(path, offset, length, scratch));
+    onDisk(path, "read", () => localDisk.readRange(path, offset, length, scratch));
   let opening: Promise<Contents> | undefined;
   const contents = (): Promise<Contents> => {
     opening ??= open();

@@ -1,17 +1,7 @@
-import { type AgentSession, activityTopics, sessionsIn } from "../../../projections/activity/sessions.js";
+import { type AgentSession, sessionsIn } from "../../../projections/activity/sessions.js";
 import { type Activity, activities } from "../../../projections/activity/state.js";
-import type { Topic } from "../../../projections/shared/topics.js";
 import { type Point, timeOf } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import type { OverviewRequest } from "../overview/contributions.js";
-
-export function topicsOf(journal: Journal, { here, at, isBrief }: OverviewRequest): Promise<Topic[]> {
-  return journal.query(
-    { activities },
-    (states) => activityTopics(states.activities, here.worktree, isBrief),
-    at,
-  );
-}
 
 interface SessionFilter {
   readonly actor?: string | undefined;

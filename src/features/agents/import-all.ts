@@ -7,7 +7,7 @@ import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { edits } from "../../../projections/team/edits.js";
 import { findRepository } from "../../engine/locate.js";
 import type { CallOptions, SessionParts } from "../../operation/context.js";
-import { Workspace } from "../../platform/workspace.js";
+import type { Workspace } from "../../platform/workspace.js";
 import type { Imported } from "./import.js";
 import { importTranscript } from "./importing.js";
 import { realPath, TreePaths } from "./paths.js";
@@ -50,7 +50,7 @@ export async function importTranscripts(
   for (const transcript of places.flatMap(listed)) {
     await tolerantly(transcript.path, async () => {
       const folder = await folderOf(format, transcript.path);
-      const tree = folder === null ? null : treeHolding(folder, here, journal.store.location);
+      const tree = folder === null ? null : treeHolding(folder, here);
       if (folder !== null && tree !== null)
         located.push({ transcript, worktree: tree.worktree, paths: TreePaths.within(tree.root, folder) });
       else if (path !== undefined)
@@ -58,7 +58,7 @@ export async function importTranscripts(
     });
   }
 
-  const { excerpts: keepsExcerpts } = await hookSettings(here);
+  const { excerpts: keepsExcerpts } = await here.setting(hookSettings);
   const total = located.reduce((sum, { transcript }) => sum + transcript.bytes, 0);
   const counts = { appended: 0, toolCalls: 0, failedToolResults: 0, unparsableLines: 0, unknownLines: 0 };
   const edited = new Set<string>();
@@ -113,15 +113,13 @@ function unreadable(path: string, cause: unknown): CairnError {
 }
 
 /** The worktree of this repository that a session's folder lies in. The folder itself may be gone. */
-function treeHolding(folder: string, here: Workspace, ledger: string): Workspace | null {
+function treeHolding(folder: string, here: Workspace): Workspace | null {
   if (!isAbsolute(folder)) return null;
   const ours = findRepository(here.root);
   if (ours === null) return isInTree(new TreePaths(here.root).of(realPath(folder))) ? here : null;
   try {
     const theirs = findRepository(realPath(folder));
-    return theirs && realPath(theirs.commonDir) === realPath(ours.commonDir)
-      ? new Workspace(theirs.root, ledger)
-      : null;
+    return theirs && realPath(theirs.commonDir) === realPath(ours.commonDir) ? here.at(theirs.root) : null;
   } catch {
     // It is a worktree whose repository has gone, so not this one's.
     return null;

@@ -20,7 +20,7 @@ export interface Imported {
   readonly problems: readonly string[];
 }
 
-export function importFrom(
+function importFrom(
   agent: "claude" | "codex",
   product: string,
 ): Operation<{ readonly path?: string | undefined }, Imported> {
@@ -53,3 +53,6 @@ function importedText(imported: Imported): string {
     appended === 0 ? "Nothing was new." : `Recorded ${counted(appended, "event")}. See: cairn log --sessions`,
   ].join("\n");
 }
+
+export const claude = importFrom("claude", "Claude Code");
+export const codex = importFrom("codex", "Codex");

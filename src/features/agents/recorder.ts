@@ -10,10 +10,10 @@ import {
 } from "../../../projections/activity/events.js";
 import type { Tokens } from "../../../projections/activity/views.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { textOf } from "../../../projections/kernel/json.js";
 import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { parseTime } from "../../../projections/kernel/time.js";
-import { textOf } from "../../../projections/shared/json.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { TreePaths } from "./paths.js";
 import type { ToolResult } from "./results.js";

@@ -8,7 +8,7 @@ import {
   objectOf,
   parseObject,
   textOf,
-} from "../../../projections/shared/json.js";
+} from "../../../projections/kernel/json.js";
 
 export interface ToolResult {
   readonly outcome: CallOutcome;

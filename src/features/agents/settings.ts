@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
-import type { Workspace } from "../../platform/workspace.js";
+import type { Setting } from "../../platform/setting.js";
+import { defineSetting } from "../../platform/setting.js";
 
 export interface HookSettings {
   /** Whether prompts and answers are kept. */
@@ -8,12 +9,11 @@ export interface HookSettings {
   readonly reminder: boolean;
 }
 
-const Setting = Schema.Struct({
-  excerpts: Schema.optionalKey(Schema.Boolean),
-  reminder: Schema.optionalKey(Schema.Boolean),
+export const hookSettings: Setting<HookSettings> = defineSetting("hooks", {
+  schema: Schema.Struct({
+    excerpts: Schema.optionalKey(Schema.Boolean),
+    reminder: Schema.optionalKey(Schema.Boolean),
+  }),
+  example: '{"excerpts": false, "reminder": false}',
+  resolve: (given) => ({ excerpts: true, reminder: true, ...given }),
 });
-
-export async function hookSettings(here: Workspace): Promise<HookSettings> {
-  const setting = (await here.config()).section("hooks", Setting, '{"excerpts": false, "reminder": false}');
-  return { excerpts: true, reminder: true, ...setting };
-}

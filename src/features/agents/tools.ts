@@ -1,7 +1,7 @@
 // What a tool call does, read from the names and arguments that the agents use.
 import type { ToolKind } from "../../../projections/activity/events.js";
+import { textOf, unpacked } from "../../../projections/kernel/json.js";
 import { shellWords } from "../../../projections/kernel/text.js";
-import { textOf, unpacked } from "../../../projections/shared/json.js";
 
 export interface ToolUse {
   readonly tool: string;

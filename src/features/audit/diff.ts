@@ -1,4 +1,5 @@
 import { changesIn, hasEntities, type StateChange } from "../../../projections/audit/diff.js";
+import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import { compareText } from "../../../projections/kernel/lists.js";
@@ -47,7 +48,7 @@ export const diff = defineOperation({
 });
 
 async function diffOf(journal: Journal, log: LogName, from: Point, to: Point | undefined): Promise<Diff> {
-  const { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS } = await import("../../../projections/catalog.js");
+  const { BUILT_IN_PROJECTIONS } = await import("../../../generated/projections.js");
   const reading = journal.reading(new Catalog(BUILT_IN_EVENTS));
   // A point never splits a commit, so the run begins after the last event that the first point includes.
   const [last] = await reading.newest({ log, at: idOf(from, "from") }, 1, () => true);

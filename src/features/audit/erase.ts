@@ -1,22 +1,11 @@
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, minute, oneLine } from "../../../projections/kernel/text.js";
-import { erasableById, erasableByText, type Match } from "../../engine/audit/erasable.js";
-import { carryOut } from "../../engine/audit/erasing.js";
-import { eventIdOf } from "../../engine/audit/event-id.js";
+import type { Match } from "../../engine/audit/erasable.js";
+import type { Erased } from "../../engine/audit/erase.js";
+import { eraseEvents } from "../../engine/audit/erase.js";
 import { type Steps, withJournal } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-
-export interface Erased {
-  /** Whether this only shows what would be erased. */
-  readonly isPreview: boolean;
-  /** The events whose words go. */
-  readonly events: readonly Match[];
-  /** How many stored outputs and other blobs go with them. */
-  readonly blobs: number;
-  /** By text: the events whose facts hold it. By id: those that cite the event or share its output. */
-  readonly remaining: readonly Match[];
-}
+import { ownedBlobs } from "./owned-blobs.js";
 
 const MOST_LISTED = 20;
 
@@ -32,29 +21,8 @@ export const erase = defineOperation({
     dryRun: flag("only show what would be erased"),
   },
   cli: { positional: ["id"] },
-  *run({ id, text, reason, yes, dryRun }): Steps<Erased> {
-    const isPreview = dryRun === true || (text !== undefined && !yes);
-    return yield* withJournal(async (journal) => {
-      if ((id === undefined) === (text === undefined))
-        throw new CairnError(
-          "INVALID_INPUT",
-          "There must be one thing to erase.",
-          "Give an event's id, or --text TEXT.",
-        );
-      if (!isPreview && reason === undefined)
-        throw new CairnError("INVALID_INPUT", "An erasure needs a reason.", 'Add --reason "…".');
-      const found =
-        text === undefined
-          ? await erasableById(journal, eventIdOf(id as string))
-          : await erasableByText(journal, text);
-      if (!isPreview) await carryOut(journal, found, reason as string, text);
-      return {
-        isPreview,
-        events: found.targets.map(({ match }) => match),
-        blobs: found.blobs.length,
-        remaining: found.remaining,
-      };
-    });
+  *run(input): Steps<Erased> {
+    return yield* withJournal(async (journal) => eraseEvents(journal, input, await ownedBlobs()));
   },
   text: ({ isPreview, events, blobs, remaining }, { text }) => {
     const what = `the words of ${counted(events.length, "event")}${blobs === 0 ? "" : `, and ${counted(blobs, "blob")}`}`;

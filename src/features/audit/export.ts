@@ -1,5 +1,6 @@
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted, shellWords } from "../../../projections/kernel/text.js";
+import type { BlobsOf } from "../../engine/audit/erasable.js";
 import { BUNDLE_OPENING, type BundleIndex, bundleEnding } from "../../engine/log/bundle.js";
 import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
@@ -13,7 +14,7 @@ import { defineOperation } from "../../operation/operation.js";
 import { type Write, writeOutputFile } from "../../platform/output-file.js";
 import { signingKey } from "./keys.js";
 import { requireSameMends, SecretWatch } from "./outgoing.js";
-import { type BlobsOf, ownedBlobs } from "./owned-blobs.js";
+import { ownedBlobs } from "./owned-blobs.js";
 import { chainsToVouchFor, sign } from "./signing.js";
 import { pathFrom } from "./trust.js";
 

@@ -63,11 +63,14 @@ export async function recordedFor(
     const { type } = line;
     if (type === ChainRepaired.type) lastRepair = line.id;
     if (type === TaskCompleted.type) {
-      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as EventOf<typeof TaskCompleted>;
-      if (overrideIn(event) !== null) completions.push(event);
+      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as EventOf<
+        typeof TaskCompleted
+      > | null;
+      if (event !== null && overrideIn(event) !== null) completions.push(event);
     }
-    if (type !== CheckRan.type) return;
-    const receipt = receiptOf(decodeEvent(CheckRan, storedEvent(commit, line)) as EventOf<typeof CheckRan>);
+    const ran = type === CheckRan.type ? decodeEvent(CheckRan, storedEvent(commit, line)) : null;
+    if (ran === null) return;
+    const receipt = receiptOf(ran as EventOf<typeof CheckRan>);
     const isSigned = signed.some(({ chain, size }) => chain === commit.chain && commit.number < size);
     const { id, name, command, before } = receipt;
     kept.set(before === fingerprint ? id : JSON.stringify([name, command]), { ...receipt, isSigned });

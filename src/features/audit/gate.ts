@@ -14,6 +14,7 @@ import { NO_ID } from "../../engine/log/ids.js";
 import type { Repair } from "../../engine/log/mends.js";
 import type { Problem } from "../../engine/log/verify.js";
 import { idOf } from "../../engine/replay/filter.js";
+import { foldOf } from "../../engine/replay/folds.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { Call, type Steps, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
@@ -52,7 +53,7 @@ export const gate = defineOperation({
     const here = yield* workspace;
     const call = yield* Call;
     return yield* withJournal(async (journal) => {
-      const { problems: damage, repairs } = await integrityOf(journal, call, [workflows]);
+      const { problems: damage, repairs } = await integrityOf(journal, call, [foldOf(workflows)]);
       const nothing = { checks: [], overrides: [], repairs, refusals: [] };
       if (damage.length > 0)
         return { ok: false, problems: damage, head: null, base: null, fingerprint: "", ...nothing };

@@ -1,12 +1,13 @@
 // The signing key, and what it has signed. Both are kept outside any repository, so a rewrite of one misses them.
-import { existsSync, linkSync, readFileSync, renameSync } from "node:fs";
+
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { type Checkpoint, parseCheckpoint } from "../../engine/log/checkpoint.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { newSigningKey, parseSigningKey, type SigningKey } from "../../engine/log/signed-note.js";
-import { publish, unless } from "../../engine/stores/file/disk.js";
+import { localDisk } from "../../engine/stores/file/disk.js";
 
 export const KEY_NAME = "cairn";
 
@@ -35,11 +36,9 @@ export function signingKey(): SigningKey {
   if (existing !== null) return existing;
   inConfig(() => {
     // Some people keep their home folder in git.
-    publish(configPath(".gitignore"), "*\n", { isDurable: false, put: renameSync });
+    localDisk.publish(configPath(".gitignore"), "*\n", { isDurable: false });
     const content = `${newSigningKey(KEY_NAME).text}\n`;
-    unless("EEXIST", undefined, () =>
-      publish(configPath("signing.key"), content, { isDurable: true, put: linkSync }),
-    );
+    localDisk.publish(configPath("signing.key"), content, { keepsFirst: true });
   });
   return existingSigningKey() as SigningKey;
 }
@@ -60,7 +59,7 @@ export function lastSigned(path: string): Checkpoint | null {
 }
 
 export function rememberSigned(path: string, { text }: Checkpoint): void {
-  inConfig(() => publish(path, text, { isDurable: true, put: renameSync }));
+  inConfig(() => localDisk.publish(path, text));
 }
 
 function inConfig<Result>(action: () => Result): Result {

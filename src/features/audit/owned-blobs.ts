@@ -1,13 +1,13 @@
-import type { Line } from "../../engine/log/line.js";
+import type { RecordedEvent } from "../../../projections/kernel/event.js";
+import { decodeEvent } from "../../../projections/kernel/event.js";
+import type { BlobsOf } from "../../engine/audit/erasable.js";
 
-export type BlobsOf = (line: Line) => readonly string[];
-
-/** Which blobs belong to an event, as a check's output does to its receipt. */
 export async function ownedBlobs(): Promise<BlobsOf> {
   const { builtInNamed } = await import("../../../projections/catalog.js");
   return (line) => {
-    const blobs = builtInNamed(line.type)?.blobs;
-    const event = blobs === undefined ? null : line.parse();
-    return (event && blobs?.(event.data as never)) ?? [];
+    const definition = builtInNamed(line.type);
+    const stored = definition?.blobs && line.parse();
+    const event = stored && (decodeEvent(definition, stored) as RecordedEvent | null);
+    return (event && definition.blobs?.(event.data as never)) ?? [];
   };
 }

@@ -2,13 +2,6 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import { eventIdOf, noSuchEvent } from "../../engine/audit/event-id.js";
 import { type Checkpoint, differencesFrom, type TreeHead } from "../../engine/log/checkpoint.js";
-import {
-  checkProof,
-  consistencyPath,
-  inclusionOf,
-  inclusionPath,
-  type Proof,
-} from "../../engine/log/proof.js";
 import { type ChainInfo, logOf } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { visitLines } from "../../engine/replay/lines.js";
@@ -16,6 +9,7 @@ import { type Steps, withJournal, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeOutputFile } from "../../platform/output-file.js";
+import { checkProof, consistencyPath, inclusionOf, inclusionPath, type Proof } from "./proof.js";
 import { chainsToVouchFor, sign } from "./signing.js";
 import { pathFrom, readCheckpoint } from "./trust.js";
 

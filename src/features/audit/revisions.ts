@@ -5,8 +5,7 @@ import { join } from "node:path";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { CONFIG_FILE, repositoryAt } from "../../engine/locate.js";
 import { type Entries, MODES, pathToText } from "../../platform/entries.js";
-import { git, splitOnNul } from "../../platform/git.js";
-import { commitOf } from "../team/git.js";
+import { findCommit, git, splitOnNul } from "../../platform/git.js";
 
 export interface PullRequest {
   readonly head: string;
@@ -21,17 +20,6 @@ export function pullRequestInCi(): PullRequest | null {
   const path = process.env.GITHUB_EVENT_PATH;
   const request = path ? JSON.parse(readFileSync(path, "utf8")).pull_request : undefined;
   return request ? { head: request.head.sha, base: request.base.sha, branch: request.head.ref } : null;
-}
-
-function findCommit(root: string, revision: string): Promise<string | null> {
-  return commitOf(root, revision).catch(() => null);
-}
-
-export async function commitNamed(root: string, revision: string): Promise<string> {
-  const id = await findCommit(root, revision);
-  if (id !== null) return id;
-  const hint = "Fetch it first. With actions/checkout, set `fetch-depth: 0`.";
-  throw new CairnError("NOT_FOUND", `This repository has no commit "${revision}".`, hint);
 }
 
 /** Null only before anything is fetched or pushed. A clone of one branch must not be judged by that branch's own rules. */

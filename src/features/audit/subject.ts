@@ -1,13 +1,14 @@
-// What a gate judges, and by whose rules.
-import * as Schema from "effect/Schema";
 import { checksToHold } from "../../../projections/audit/gate.js";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
 import type { PublicKey } from "../../engine/log/signed-note.js";
 import { type Config, parseConfig } from "../../platform/config.js";
+import { commitNamed } from "../../platform/git.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { commitEntries, commitNamed, configAt, partedAt, pullRequestInCi, usualBase } from "./revisions.js";
-import { trustedKeys } from "./trust.js";
+import { checksSetting } from "../evidence/settings.js";
+import { commitEntries, configAt, partedAt, pullRequestInCi, usualBase } from "./revisions.js";
+import type { GatePolicy } from "./settings.js";
+import { gateSettings, trustedKeys } from "./settings.js";
 
 export interface Subject {
   /** The commit, or null for the working tree. */
@@ -19,18 +20,7 @@ export interface Subject {
   readonly partedAt: string | null;
   readonly checks: readonly NamedCheck[];
   readonly trusted: readonly PublicKey[];
-  readonly policy: typeof GateSetting.Type;
-}
-
-const GateSetting = Schema.Struct({
-  rerun: Schema.optionalKey(Schema.Boolean),
-  requireSignature: Schema.optionalKey(Schema.Boolean),
-  allowOverrides: Schema.optionalKey(Schema.Boolean),
-});
-
-export function gateSettings(config: Config): Subject["policy"] {
-  const example = '{"rerun": true, "requireSignature": true, "allowOverrides": false}';
-  return config.section("gate", GateSetting, example) ?? {};
+  readonly policy: GatePolicy;
 }
 
 export async function subjectOf(
@@ -45,7 +35,7 @@ export async function subjectOf(
   const baseCommit = base === null ? null : await commitNamed(root, base);
 
   const configOf = async (commit: string): Promise<Config> =>
-    parseConfig((await configAt(root, commit)) ?? "{}");
+    parseConfig((await configAt(root, commit)) ?? "{}", here.settingKeys);
   const proposed = head === null ? await here.config() : await configOf(head);
   const standing = baseCommit === null ? proposed : await configOf(baseCommit);
   return {
@@ -54,8 +44,8 @@ export async function subjectOf(
     fingerprint: (head === null ? await here.tree() : Tree.of(await commitEntries(root, head))).fingerprint,
     branch: request?.branch ?? asked.head ?? here.branch,
     partedAt: baseCommit === null ? null : await partedAt(root, baseCommit, head ?? "HEAD"),
-    checks: checksToHold(standing.checks, proposed.checks),
-    trusted: trustedKeys(standing),
-    policy: gateSettings(standing),
+    checks: checksToHold(standing.get(checksSetting), proposed.get(checksSetting)),
+    trusted: standing.get(trustedKeys),
+    policy: standing.get(gateSettings),
   };
 }

@@ -1,6 +1,5 @@
 // Whose signatures count, and what a checkpoint shows of a ledger.
 import { resolve } from "node:path";
-import * as Schema from "effect/Schema";
 import { CairnError, type ErrorCode } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { clip } from "../../../projections/kernel/text.js";
@@ -13,7 +12,6 @@ import {
 import { type PublicKey, parsePublicKey } from "../../engine/log/signed-note.js";
 import type { Problem } from "../../engine/log/verify.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import type { Config } from "../../platform/config.js";
 import { readTextFile, STANDARD_INPUT } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 
@@ -26,13 +24,6 @@ export function publicKeys(texts: readonly string[], code: ErrorCode): PublicKey
       : `"${clip(text, 80)}" is not a public key`;
     throw new CairnError(code, `${problem}.`, "Give the line that `cairn audit key` prints.");
   });
-}
-
-export function trustedKeys(config: Config): PublicKey[] {
-  return publicKeys(
-    config.section("trustedKeys", Schema.Array(Schema.String), '["cairn+…"]') ?? [],
-    "INVALID_CONFIG",
-  );
 }
 
 export function pathFrom(here: Workspace, path: string): string {

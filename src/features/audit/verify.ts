@@ -1,8 +1,7 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
-import { describeProblem, type Integrity, integrityOf } from "../../engine/audit/integrity.js";
+import { describeProblem, everyFold, type Integrity, integrityOf } from "../../engine/audit/integrity.js";
 import type { Checkpoint } from "../../engine/log/checkpoint.js";
-import { checkProof, parseProof } from "../../engine/log/proof.js";
 import type { PublicKey } from "../../engine/log/signed-note.js";
 import { logOf } from "../../engine/log/source.js";
 import type { Problem } from "../../engine/log/verify.js";
@@ -14,6 +13,8 @@ import { defineOperation } from "../../operation/operation.js";
 import { readTextFile } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { existingSigningKey } from "./keys.js";
+import { checkProof, parseProof } from "./proof.js";
+import { trustedKeys } from "./settings.js";
 import {
   checkSignature,
   enclosedCheckpoint,
@@ -21,7 +22,6 @@ import {
   pathFrom,
   publicKeys,
   readCheckpoint,
-  trustedKeys,
 } from "./trust.js";
 import { verificationText } from "./verification-text.js";
 
@@ -47,6 +47,8 @@ export const verify = defineOperation({
   name: "verify",
   description: "Check every seal and snapshot, a checkpoint, or a proof",
   example: "cairn verify",
+  mcp: { without: ["bundle", "checkpoint", "proof"] },
+  isReadOnly: true,
   input: {
     bundle: optionalText("an exported file to verify, in place of the ledger"),
     checkpoint: optionalText("a checkpoint's file, which the ledger must still hold"),
@@ -73,7 +75,8 @@ export const verify = defineOperation({
           "There is no signature for that key to check.",
           "Add --checkpoint FILE.",
         );
-      const integrity = await integrityOf(journal, call);
+      const { BUILT_IN_PROJECTIONS } = await import("../../../generated/projections.js");
+      const integrity = await integrityOf(journal, call, everyFold(journal, BUILT_IN_PROJECTIONS));
       const whole = { ...integrity, ...NO_SIGNATURE };
       if (integrity.problems.some(({ code }) => code !== "SNAPSHOT_WRONG")) return whole;
       if (given !== null) return against(journal, whole, given, await trust());
@@ -91,7 +94,7 @@ export function statusOf(problems: readonly Problem[]): number {
 
 /** Whoever can rewrite the ledger here can use the key that is here too, so it counts only if none is named. */
 async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<Trust> {
-  const stated = given === undefined ? trustedKeys(await here.config()) : publicKeys(given, "INVALID_INPUT");
+  const stated = given === undefined ? await here.setting(trustedKeys) : publicKeys(given, "INVALID_INPUT");
   const own = stated.length === 0 ? existingSigningKey() : null;
   return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };
 }

@@ -1,36 +1,36 @@
 import * as Schema from "effect/Schema";
-import { chooseCheck, TimeoutSeconds } from "../../../projections/evidence/checks.js";
+import { chooseCheck } from "../../../projections/evidence/checks.js";
 import { countsFor } from "../../../projections/evidence/decide.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
 import { type Receipt, receiptOf } from "../../../projections/evidence/state.js";
 import { describeDuration, describeOutcome } from "../../../projections/evidence/views.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
+import { TimeoutSeconds } from "../../../projections/shared/schema.js";
 import {
   attempt,
   Call,
   record,
   Session,
   type Steps,
+  setting,
   withJournal,
   workspace,
 } from "../../operation/context.js";
-import { optionalText, workflow } from "../../operation/fields.js";
+import { Argument, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
 import { runCommand } from "../../platform/run-command.js";
+import { checksSetting } from "../evidence/settings.js";
 import { ownerOf } from "../workflow/owner.js";
 
 export type Checked = Recorded & Receipt & { readonly warnings: readonly string[] };
-
-export const Argument = Schema.String.check(
-  Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" }),
-);
 
 export const check = defineOperation({
   name: "check",
   description: "Run a check, and record a receipt for this exact content",
   example: "cairn check --name test -- npm test",
+  mcp: { descriptions: { name: "a check that cairn.json names" } },
   input: {
     name: optionalText("the check's name; one from cairn.json needs no command"),
     command: Schema.optional(
@@ -45,7 +45,7 @@ export const check = defineOperation({
     const { worktree } = here;
     const { surroundings } = (yield* Session).journal.author;
     const { signal, onOutput, inheritsInput = false } = yield* Call;
-    const { checks } = yield* attempt(() => here.config());
+    const checks = yield* setting(checksSetting);
     const { name, command, named } = chooseCheck(checks, input, (words) =>
       new Redactor(surroundings).value(words),
     );

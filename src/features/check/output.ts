@@ -1,17 +1,16 @@
 import * as Effect from "effect/Effect";
 import { checkName } from "../../../projections/evidence/checks.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
-import { type Receipt, receiptOf, receipts } from "../../../projections/evidence/state.js";
+import { type Receipt, receiptOf, receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { receiptsAt } from "../../../projections/overview/situation.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { query, type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
+import { fail, query, type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
 import { at, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -24,6 +23,8 @@ export const output = defineOperation({
   name: "output",
   description: "Print the redacted output of a check",
   example: "cairn output test",
+  mcp: true,
+  isReadOnly: true,
   input: { name: text("a check's name, for its last run, or a receipt's id"), workflow, at },
   cli: { positional: ["name"] },
   *run(input): Steps<CheckOutput> {
@@ -33,7 +34,7 @@ export const output = defineOperation({
     const content = yield* withJournal((journal) => journal.getBlob(receipt.output.blob));
     if (content !== null) return { receipt, text: new TextDecoder().decode(content) };
     const problem = `The output of receipt ${receipt.id} ${receipt.erased ? "was erased" : "is not on this machine, or was altered"}.`;
-    throw new CairnError("NOT_FOUND", problem, "Run the check again.");
+    return yield* fail("NOT_FOUND", problem, "Run the check again.");
   },
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });
@@ -62,7 +63,8 @@ function lastReceipt(
 function receiptWithId(id: string): Task<Receipt> {
   return withJournal(async (journal) => {
     const event = await journal.reading(new Catalog([CheckRan])).find(id);
-    if (event?.type === CheckRan.type) return receiptOf(event as EventOf<typeof CheckRan>);
+    if (event?.type === CheckRan.type && !event.undecoded)
+      return receiptOf(event as EventOf<typeof CheckRan>);
     throw new CairnError("NOT_FOUND", `There is no receipt ${id}.`, "List them: cairn log --type check.ran");
   });
 }

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect";
 import type { Lead } from "../../../projections/consolidation/rules.js";
-import { quoted } from "../../../projections/decisions/views.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { type Retirement, retire, retirementsFor } from "../../../projections/memory/health.js";
+import { quoted } from "../../../projections/shared/rendering.js";
 import { attempt, type Steps, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -40,7 +40,7 @@ export const consolidate = defineOperation({
   },
   *run(input): Steps<Consolidated> {
     const here = yield* workspace;
-    const reviewer = yield* memoryReviewer(here);
+    const reviewer = yield* memoryReviewer();
     const { leads, skipped, bookmark } = yield* harvest(here);
     const offered = input.provider
       ? yield* Effect.flatMap(

@@ -1,4 +1,5 @@
 // Runs the rules over what has been recorded since they last ran here.
+
 import * as Effect from "effect/Effect";
 import { decodeTime } from "ulid";
 import { FIX_SOURCES, type Fix, FixFinder, withSymptom } from "../../../projections/consolidation/fixes.js";
@@ -18,12 +19,13 @@ import {
 } from "../../../projections/kernel/event.js";
 import { CommitQuoted, SourcesRead } from "../../../projections/memory/events.js";
 import { bookmarks } from "../../../projections/memory/state.js";
+import type { Knowledge } from "../../../projections/memory/trust.js";
 import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { workIndex } from "../../../projections/recall/indexes.js";
 import { isId, NO_ID } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { attempt, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { attempt, op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
 import { pathToText } from "../../platform/entries.js";
 import { git } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -135,7 +137,7 @@ export function novel(leads: readonly Lead[]): Task<Lead[]> {
 }
 
 /** Writes nothing. */
-export const harvest = Effect.fnUntraced(function* ({ worktree }: Workspace): Steps<Harvest> {
+export const harvest = op(function* ({ worktree }: Workspace): Steps<Harvest> {
   const from = yield* consult((knowledge) => bookmarks.get(knowledge.memory, worktree));
   const work = yield* withJournal((journal) => scan(journal, "work", from?.work));
   const activity = yield* withJournal((journal) => scan(journal, "activity", from?.activity));
@@ -152,10 +154,10 @@ export const harvest = Effect.fnUntraced(function* ({ worktree }: Workspace): St
 });
 
 /** Records leads as candidates, with `also` in the same commit, and gives the candidates' ids. */
-export const recordLeads = Effect.fnUntraced(function* (
+export const recordLeads = op(function* (
   here: Workspace,
   leads: readonly Lead[],
-  also: Parameters<typeof amend>[0],
+  also: (knowledge: Knowledge) => readonly Draft[],
 ): Steps<string[]> {
   const digests = new Map([...digestsOf(here, leads)].filter(([, digest]) => digest !== ABSENT));
   const { events } = yield* amend((knowledge) => [

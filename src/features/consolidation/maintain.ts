@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { daysBefore } from "../../../projections/kernel/time.js";
 import { retire } from "../../../projections/memory/health.js";
 import { backlogOf } from "../../../projections/memory/state.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { type Steps, setting, withJournal, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { importFrom } from "../agents/import.js";
+import { claude, codex } from "../agents/import.js";
 import { consult, memoriesWithStatus, memoryReviewer } from "../memory/knowledge.js";
-import { daysBefore, settingsOf } from "../memory/settings.js";
+import { memorySettings } from "../memory/settings.js";
 import { removeExpired } from "../packs/clean.js";
 import { harvest, reasonedCommits, recordLeads } from "./harvest.js";
 
@@ -35,10 +36,9 @@ export const maintain = defineOperation({
   input: { skipTranscripts: flag("do not import agents' transcripts") },
   *run(input): Steps<Maintained> {
     const here = yield* workspace;
-    const { candidateDays } = yield* attempt(() => settingsOf(here));
-    const imports = yield* Effect.forEach(
-      input.skipTranscripts ? [] : (["claude", "codex"] as const),
-      (agent) => importFrom(agent, agent).run({}),
+    const { candidateDays } = yield* setting(memorySettings);
+    const imports = yield* Effect.forEach(input.skipTranscripts ? [] : [claude, codex], (transcripts) =>
+      transcripts.run({}),
     );
     const quotes = yield* reasonedCommits(here);
     const quoted = yield* withJournal((journal) => journal.append(quotes));
@@ -54,7 +54,7 @@ export const maintain = defineOperation({
       reason,
       successor: null,
     }));
-    const reviewer = yield* memoryReviewer(here);
+    const reviewer = yield* memoryReviewer();
     const { leads, skipped, bookmark } = yield* harvest(here);
     const isIdle = bookmark.length + overdue.length === 0;
     const proposed = isIdle

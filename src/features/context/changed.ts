@@ -1,14 +1,14 @@
 // Which files have changed, and which of their lines are new.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import * as Effect from "effect/Effect";
 import type { ChangedFile } from "../../../projections/context/reality.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
-import { attempt, type Steps } from "../../operation/context.js";
+import { attempt, op, type Steps } from "../../operation/context.js";
 import { pathToText } from "../../platform/entries.js";
-import { git, splitOnNul } from "../../platform/git.js";
+import { commitNamed, git, splitOnNul } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { commitNamed } from "../audit/revisions.js";
 import { changesSince, currentTree } from "../evidence/trees.js";
 import { readDocument } from "./files.js";
 
@@ -19,24 +19,14 @@ async function forkPoint({ root }: Workspace, base: string): Promise<string> {
 }
 
 /** What is not committed, what has changed since the workflow began, and the commits since `base`. */
-export const changedPaths = Effect.fnUntraced(function* (
+export const changedPaths = op(function* (
   here: Workspace,
   workflow: Workflow | null,
   base?: string,
 ): Steps<string[]> {
   const inWorkflow = workflow && (yield* changesSince(workflow.startTree, yield* currentTree(here)));
-  return yield* attempt(async () => {
-    const names =
-      base && (await git(here.root, [...DIFF, "-z", "--name-only", await forkPoint(here, base), "--"]));
-    const committed = splitOnNul(names ?? "").map(pathToText);
-    return [
-      ...new Set([
-        ...(await here.uncommitted()),
-        ...committed,
-        ...(inWorkflow ?? []).map(({ path }) => path),
-      ]),
-    ].sort();
-  });
+  const inGit = yield* attempt(() => here.changed({ base }));
+  return distinct([...inGit, ...(inWorkflow ?? []).map(({ path }) => path)]).sort();
 });
 
 /** Where git shows no difference, as for a new file or without git, every line counts as new. */

@@ -1,18 +1,27 @@
 import * as Schema from "effect/Schema";
-import { ChangeApplied } from "../../../projections/context/events.js";
-import { changeId } from "../../../projections/context/state.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
+import type { JudgedChange } from "../../../projections/context/decide.js";
+import { applyChange, judgedChange, PLAN_AGAIN } from "../../../projections/context/decide.js";
+import { changeId, contextIndex } from "../../../projections/context/state.js";
+import { docket } from "../../../projections/decisions/state.js";
 import { oneLine, printable } from "../../../projections/kernel/text.js";
 import { approveCommand } from "../../../projections/shared/approvals.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import { CONFIG_FILE } from "../../engine/locate.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import { attempt, record, type Steps, withJournal, workspace } from "../../operation/context.js";
+import {
+  attempt,
+  fail,
+  type Steps,
+  setting,
+  transact,
+  withJournal,
+  workspace,
+} from "../../operation/context.js";
 import { flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeDocument } from "./files.js";
 import { holds } from "./library.js";
-import { findManifest, requireManifest } from "./manifest.js";
+import { manifestSetting, requireManifest } from "./manifest.js";
 import {
   changeNamed,
   configWith,
@@ -24,8 +33,6 @@ import {
 } from "./planning.js";
 
 const MANIFEST = "manifest";
-const PLAN_AGAIN = "Plan it again: cairn context plan";
-
 function plannedText({ id, change, diff }: Omit<Planned, "isDuplicate">): string {
   const next = {
     pending: `A person can approve it: ${approveCommand(change.question)}\nThen: cairn context apply ${id}`,
@@ -56,7 +63,7 @@ export const plan = defineOperation({
     }
     const { sources } = yield* attempt(() => requireManifest(here));
     if (!sources.some((source) => holds(source)(path)))
-      throw new CairnError("NOT_ALLOWED", `${path} is no declared document.`, 'Add it to "sources" first.');
+      return yield* fail("NOT_ALLOWED", `${path} is no declared document.`, 'Add it to "sources" first.');
     return yield* planChange(here, { path, content, summary });
   },
   text: plannedText,
@@ -72,38 +79,38 @@ export const apply = defineOperation({
     const here = yield* workspace;
     const change = yield* changeNamed(input.id);
     if (change === null)
-      throw new CairnError("NOT_FOUND", `There is no plan ${input.id}.`, "See: cairn status");
-    const { hash, path, base, blob, approval, approvedIn, question } = change;
+      return yield* fail("NOT_FOUND", `There is no plan ${input.id}.`, "See: cairn status");
+    const { hash, path, base, blob } = change;
     const id = changeId(hash);
     if (change.receipt !== null) return { id, change, diff: [] };
     const stored = yield* withJournal((journal) => journal.getBlob(blob));
     if (stored === null || hashOfChange(change) !== hash)
-      throw new CairnError(
+      return yield* fail(
         "NOT_FOUND",
         `Plan ${id} was erased or altered, or is not on this machine.`,
         PLAN_AGAIN,
       );
 
     const [before, content] = [contentAt(here, path), Buffer.from(stored).toString()];
-    const manifest = change.manifest && (yield* attempt(() => findManifest(here)))?.hash;
+    const manifest = change.manifest && (yield* setting(manifestSetting))?.hash;
     // A file that holds the new content already is one whose receipt was lost to a crash.
     const isOnBase = before === content || (before === null ? null : sha256Hex(before)) === base;
     if (!isOnBase || manifest !== change.manifest)
-      throw new CairnError(
+      return yield* fail(
         "CONFLICT",
         `${isOnBase ? "The manifest" : path} has changed since plan ${id}.`,
         PLAN_AGAIN,
       );
     const diff = diffOf(before, content);
     if (input.dryRun) return { id, change, diff };
-    if (approval !== "approved" || approvedIn === null) {
-      const hint = approval === "pending" ? `Ask a person to run: ${approveCommand(question)}` : PLAN_AGAIN;
-      throw new CairnError("NOT_ALLOWED", `Plan ${id} is not approved.`, hint);
-    }
+    // Asking the decider first refuses an unapproved plan before the file is touched.
+    applyChange(change, here.worktree);
     yield* withJournal((journal) => journal.requireWritable("work"));
     writeDocument(here, path, content);
-    const receipt = { hash, worktree: here.worktree, approval: approvedIn, before: base, after: blob };
-    return { id, change: { ...change, receipt: (yield* record(ChangeApplied, receipt)).event.id }, diff };
+    yield* transact({ contextIndex, docket }, (states) =>
+      applyChange(judgedChange(states, id) as JudgedChange, here.worktree),
+    );
+    return { id, change: (yield* changeNamed(id)) as JudgedChange, diff };
   },
   text: plannedText,
 });

@@ -1,26 +1,19 @@
 import * as Schema from "effect/Schema";
-import { LeakTested, Severity } from "../../../projections/context/events.js";
+import { testLeak } from "../../../projections/context/decide.js";
+import { Severity } from "../../../projections/context/events.js";
 import { MemoryScope } from "../../../projections/context/manifest.js";
 import { type Readiness, readinessOf, recordUse } from "../../../projections/context/readiness.js";
-import { contextIndex, uses } from "../../../projections/context/state.js";
-import { idIn, sheet } from "../../../projections/decisions/views.js";
+import { contextIndex } from "../../../projections/context/state.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
 import { judge } from "../../../projections/evidence/decide.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
+import { freshReceipt } from "../../../projections/evidence/proof.js";
 import { counted } from "../../../projections/kernel/text.js";
-import {
-  attempt,
-  query,
-  record as recordEvent,
-  type Steps,
-  transact,
-  workspace,
-} from "../../operation/context.js";
+import { idIn, sheet } from "../../../projections/shared/rendering.js";
+import { attempt, query, redactor, type Steps, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { redactor } from "../decisions/steps.js";
-import { evidenceAt, freshReceipt, unproven } from "../evidence/proof.js";
+import { evidenceAt } from "../evidence/trees.js";
 import { requireManifest } from "./manifest.js";
 import { resolveFor, taskFields } from "./resolve.js";
 
@@ -84,20 +77,11 @@ export const leak = defineOperation({
   input: { id: text("the id of the task's evidence"), check: text("the check that holds the test") },
   cli: { positional: ["id"] },
   *run(input): Steps<Recorded & { readonly isResolved: boolean }> {
-    const use = yield* query({ contextIndex }, (states) => uses.get(states.contextIndex, idIn(input.id)));
-    if (!use?.leak) {
-      const hint = "List the tasks: cairn log --type context.used";
-      throw new CairnError("NOT_FOUND", `There is no task ${input.id} with a leak.`, hint);
-    }
     const status = judge(requireCheckName(input.check), yield* evidenceAt(yield* workspace, null));
-    if (status.receipt === null || status.standing === "stale") throw unproven(status);
-    if (status.receipt.id < use.id) {
-      const problem = `Check ${status.name} last ran before the leak was recorded.`;
-      throw new CairnError("GATE_REFUSED", problem, `Run: ${status.run}`);
-    }
-    const hasPassed = status.standing === "fresh";
-    const { event } = yield* recordEvent(LeakTested, { use: use.id, receipt: status.receipt.id, hasPassed });
-    return { id: event.id, redactions: 0, isResolved: hasPassed };
+    const written = yield* transact({ contextIndex }, (states) =>
+      testLeak(states.contextIndex, input.id, status),
+    );
+    return { ...recorded(written), isResolved: written.result };
   },
   text: ({ isResolved }) =>
     isResolved ? "The leak is resolved." : "The leak has a test, which fails so far.",

@@ -5,17 +5,17 @@ import {
 } from "../../../projections/context/intent.js";
 import { describeContact, type Reality, realityOf } from "../../../projections/context/reality.js";
 import { decisionsWith, docket } from "../../../projections/decisions/state.js";
-import { sheet } from "../../../projections/decisions/views.js";
 import { judgeRequired } from "../../../projections/evidence/decide.js";
 import { describeStanding } from "../../../projections/evidence/views.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { bearingOn } from "../../../projections/shared/postings.js";
+import { sheet } from "../../../projections/shared/rendering.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { attempt, query, type Steps, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { evidenceAt } from "../evidence/proof.js";
+import { evidenceAt } from "../evidence/trees.js";
 import { changedPaths, withAddedLines } from "./changed.js";
 import { survey } from "./sources.js";
 

@@ -3,21 +3,17 @@ import { libraryProblems } from "../../../projections/context/documents.js";
 import { isAllowed, type Reference, referencesIn } from "../../../projections/context/references.js";
 import { messageOf } from "../../../projections/kernel/errors.js";
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
-import { attempt, Call, type Steps, workspace } from "../../operation/context.js";
+import { attempt, Call, op, redactor, type Steps, workspace } from "../../operation/context.js";
 import { flag, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
-import { redactor } from "../decisions/steps.js";
 import { add } from "../packs/add.js";
 import { requireLibrary } from "./library.js";
 
 /** `pack` holds what was fetched, and `problem` says why nothing was. */
 export type Fetched = Reference & { readonly pack: string | null; readonly problem: string | null };
 
-const fetchInto = Effect.fnUntraced(function* (
-  reference: Reference,
-  domains: readonly string[],
-): Steps<Fetched> {
+const fetchInto = op(function* (reference: Reference, domains: readonly string[]): Steps<Fetched> {
   const { url, places } = reference;
   const { signal } = yield* Call;
   const answer = yield* Effect.promise(() =>

@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import { agentNamed } from "../../../projections/context/manifest.js";
 import {
   describeReading,
@@ -6,12 +5,12 @@ import {
   type Resolution,
   resolveContext,
 } from "../../../projections/context/resolve.js";
-import { sheet } from "../../../projections/decisions/views.js";
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
 import { memoriesWith } from "../../../projections/memory/state.js";
 import { doubted, isFor, isSound } from "../../../projections/memory/trust.js";
 import { bearingOn } from "../../../projections/shared/postings.js";
-import { attempt, Session, type Steps, workspace } from "../../operation/context.js";
+import { sheet } from "../../../projections/shared/rendering.js";
+import { attempt, op, Session, type Steps, workspace } from "../../operation/context.js";
 import { count, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -28,7 +27,7 @@ export const taskFields = {
   agent: optionalText("an agent of the manifest (default: the actor)"),
 };
 
-export const resolveFor = Effect.fnUntraced(function* (
+export const resolveFor = op(function* (
   here: Workspace,
   input: { readonly task: string; readonly agent?: string | undefined; readonly budget?: number | undefined },
 ): Steps<Resolved> {

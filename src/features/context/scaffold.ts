@@ -1,8 +1,7 @@
 import { planPage, specPage, tasksPage } from "../../../projections/context/scaffold.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine, slug } from "../../../projections/kernel/text.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { attempt, fail, type Steps, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -59,7 +58,7 @@ export const feature = defineOperation({
       [acceptance, constraints, antiGoals].flat().length > 0 || (yield* readPlanPage) === null;
     if (name === "" || (goal === undefined && needsGoal)) {
       const hint = 'For example: cairn context feature login --goal "Add login"';
-      throw new CairnError("INVALID_INPUT", "A feature needs a name and a goal.", hint);
+      return yield* fail("INVALID_INPUT", "A feature needs a name and a goal.", hint);
     }
     const described = goal === undefined ? null : { goal, acceptance, constraints, antiGoals };
     const spec = yield* attempt(() =>

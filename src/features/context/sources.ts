@@ -1,19 +1,16 @@
-// The operations on the declared documents as a whole.
-import * as Effect from "effect/Effect";
 import { type Library, libraryProblems } from "../../../projections/context/documents.js";
 import { type Drift, driftOf } from "../../../projections/context/drift.js";
 import { SnapshotTaken } from "../../../projections/context/events.js";
 import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
-import { sheet } from "../../../projections/decisions/views.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { sheet } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, record, type Steps, workspace } from "../../operation/context.js";
+import { attempt, fail, op, query, record, type Steps, setting, workspace } from "../../operation/context.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Recorded } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { readLibrary, requireLibrary, sightingOf } from "./library.js";
-import { findManifest } from "./manifest.js";
+import { manifestSetting } from "./manifest.js";
 
 export interface Validated {
   readonly ok: boolean;
@@ -59,7 +56,7 @@ export const snapshot = defineOperation({
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const [problem] = libraryProblems(library);
     if (problem !== undefined)
-      throw new CairnError("GATE_REFUSED", oneLine(problem), "See all: cairn context validate");
+      return yield* fail("GATE_REFUSED", oneLine(problem), "See all: cairn context validate");
     const { files } = sightingOf(manifest, library);
     const bytes = library.documents.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
     const data = { worktree: here.worktree, manifest: manifest.hash, bytes, files };
@@ -70,10 +67,10 @@ export const snapshot = defineOperation({
 });
 
 /** `library` is null if there is no manifest. */
-export const survey = Effect.fnUntraced(function* (
+export const survey = op(function* (
   here: Workspace,
 ): Steps<{ readonly library: Library | null; readonly drift: Drift }> {
-  const manifest = yield* attempt(() => findManifest(here));
+  const manifest = yield* setting(manifestSetting);
   const library = manifest && (yield* attempt(() => readLibrary(here, manifest)));
   const last = yield* query({ contextIndex }, (states) => lastSnapshot(states.contextIndex, here.worktree));
   return { library, drift: driftOf(manifest && library && sightingOf(manifest, library), last, timeAt()) };

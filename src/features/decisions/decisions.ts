@@ -5,11 +5,12 @@ import { type Decision, docket, predecessor } from "../../../projections/decisio
 import { decisionText } from "../../../projections/decisions/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { Call, query, type Steps, type Task, transact, workspace } from "../../operation/context.js";
-import { files, list, optionalText, text, workflow } from "../../operation/fields.js";
+import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { by, confirmed, decisionReviewer, isPersonTyping, placeOf } from "./steps.js";
+import { workflowAndPhase } from "../workflow/owner.js";
+import { confirmed, decisionReviewer, isPersonTyping } from "./steps.js";
 
 export interface DecisionChanged extends Recorded {
   readonly decision: Decision;
@@ -66,7 +67,7 @@ function* write(
   const here = yield* workspace;
   const { title, reason, alternatives = [], constraints = [], files = [], paths = [], commands = [] } = input;
   const request = {
-    ...(yield* placeOf(here, input)),
+    ...(yield* workflowAndPhase(here, input)),
     title,
     reason,
     alternatives,
@@ -87,6 +88,7 @@ export const record = defineOperation({
   description: "Record a decision and its reason, perhaps with a policy",
   example:
     'cairn decision record "Sessions live in Redis" --reason "They must survive a deploy" --alternative "Signed cookies"',
+  mcp: true,
   input: decisionFields,
   cli: { positional: ["title"] },
   run: (input) => write(input, null),
@@ -97,6 +99,7 @@ export const supersede = defineOperation({
   name: "decision supersede",
   description: "Record a decision that replaces an earlier one",
   example: 'cairn decision supersede ID "Sessions live in Postgres" --reason "One store fewer"',
+  mcp: true,
   input: { id, ...decisionFields },
   cli: { positional: ["id", "title"] },
   run: (input) => write(input, input.id),
@@ -120,7 +123,7 @@ function reviewing(
     *run(input): Steps<DecisionChanged> {
       const decision = yield* query({ docket }, (states) => decisionNamed(states.docket, input.id));
       const reviewer = yield* confirmed(
-        yield* decisionReviewer(yield* workspace, input.by),
+        yield* decisionReviewer(input.by),
         `Should this be ${verdict}?\n${decisionText(decision)}`,
       );
       const written = yield* transact({ docket }, (states) =>

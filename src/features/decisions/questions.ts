@@ -6,22 +6,32 @@ import {
   questionNamed,
   requireOpen,
   resolveQuestion,
-  twinOf,
   withdrawQuestion,
 } from "../../../projections/decisions/questions.js";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { docket, type Question } from "../../../projections/decisions/state.js";
 import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
-import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
+import { TimeoutSeconds } from "../../../projections/shared/schema.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { timeAt } from "../../operation/clock.js";
-import { attempt, Call, query, type Steps, type Task, transact, workspace } from "../../operation/context.js";
-import { files, flag, list, optionalText, text, time, workflow } from "../../operation/fields.js";
+import { expiryOf, timeAt } from "../../operation/clock.js";
+import {
+  attempt,
+  Call,
+  fail,
+  op,
+  query,
+  redactor,
+  type Steps,
+  type Task,
+  transact,
+  workspace,
+} from "../../operation/context.js";
+import { by, files, flag, list, optionalText, text, time, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
-import { by, decisionReviewer, declined, elicited, expiryOf, placeOf, redactor } from "./steps.js";
+import { workflowAndPhase } from "../workflow/owner.js";
+import { decisionReviewer, declined, elicited } from "./steps.js";
 
 export interface Asked extends Recorded {
   /** The question's id, also when it had been asked already. */
@@ -53,30 +63,33 @@ function answer(
   reply: { answer: string; reason: string | null },
   reviewer: Reviewer,
 ): Task<Resolved> {
-  const writing = transact({ docket }, (states) =>
-    resolveQuestion(states.docket, questionNamed(states.docket, name, timeAt()), reply, reviewer),
+  const writing = transact({ docket }, (states, { now }) =>
+    resolveQuestion(states.docket, questionNamed(states.docket, name, now), reply, reviewer),
   );
   return Effect.flatMap(writing, (written) => resolved(written, name));
 }
 
 /** Puts a question to the person behind an MCP client. Null if there is none, or they decline. */
-const answerInPerson = Effect.fnUntraced(function* (question: Question): Steps<Resolved | null> {
+const answerInPerson = op(function* (question: Question): Steps<Resolved | null> {
   const { elicit } = yield* Call;
   const reply = elicit && (yield* attempt(() => elicit(questionText(question), question.options)));
   if (!reply?.trim()) return null;
-  const reviewer = elicited(yield* decisionReviewer(yield* workspace, undefined));
+  const reviewer = elicited(yield* decisionReviewer(undefined));
   return yield* answer(question.id, { answer: reply, reason: null }, reviewer);
 });
 
+/** The question, after the person behind an MCP client has had the chance to answer it. */
+export const offerInPerson = op(function* (name: string): Steps<Question> {
+  const asked = yield* lookUp(name);
+  return (asked.status === "open" ? (yield* answerInPerson(asked))?.question : null) ?? asked;
+});
+
 /** Records a question unless it is open already. `request` must be redacted. */
-export const put = Effect.fnUntraced(function* (request: QuestionRequest, key?: string): Steps<Asked> {
-  let twin: Question | undefined;
-  const written = yield* transact({ docket }, (states) => {
-    twin = twinOf(states.docket, request, timeAt());
-    return askQuestion(states.docket, request, timeAt(), key);
-  });
-  const asked = yield* lookUp((written.events[0] ?? (twin as Question)).id);
-  const question = (asked.status === "open" ? (yield* answerInPerson(asked))?.question : null) ?? asked;
+export const put = op(function* (request: QuestionRequest, key?: string): Steps<Asked> {
+  const written = yield* transact({ docket }, (states, moment) =>
+    askQuestion(states.docket, request, moment, key),
+  );
+  const question = yield* offerInPerson(written.events[0]?.id ?? written.result);
   const isDuplicate = written.events.length === written.duplicates;
   return { ...recorded(written), id: question.id, question, isDuplicate };
 });
@@ -85,6 +98,7 @@ export const ask = defineOperation({
   name: "decision ask",
   description: "Ask a person a question, which only an answer resolves",
   example: 'cairn decision ask "Drop the old table?" --option yes --option no --recommend no --blocking',
+  mcp: true,
   input: {
     question: text("the question"),
     options: list("a possible answer"),
@@ -105,7 +119,7 @@ export const ask = defineOperation({
     const redacting = yield* redactor;
     const paths = files.map((path) => here.pathInTree(path));
     const request = {
-      ...(yield* placeOf(here, input)),
+      ...(yield* workflowAndPhase(here, input)),
       ...redacting.value({ question, options, evidence, recommendation: recommend, files: paths, commands }),
       isBlocking: input.blocking ?? false,
       expiresAt: input.expires === undefined ? null : expiryOf(input.expires),
@@ -144,13 +158,13 @@ export const resolve = defineOperation({
     if ((yield* Call).elicit !== undefined) {
       requireOpen(question);
       const answered = yield* answerInPerson(question);
-      if (answered === null) throw declined();
+      if (answered === null) return yield* Effect.fail(declined());
       return answered;
     }
     if (input.answer === undefined)
-      throw new CairnError("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);
+      return yield* fail("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);
     const reply = { answer: (yield* redactor).text(input.answer), reason: input.reason ?? null };
-    return yield* answer(input.id, reply, yield* decisionReviewer(yield* workspace, input.by));
+    return yield* answer(input.id, reply, yield* decisionReviewer(input.by));
   },
   text: resolvedText,
 });
@@ -159,13 +173,14 @@ export const withdraw = defineOperation({
   name: "decision withdraw",
   description: "Take back a question that needs no answer any more",
   example: 'cairn decision withdraw ID --reason "The table is gone"',
+  mcp: true,
   input: { id, reason: text("why, for the record"), by },
   cli,
   *run(input): Steps<Resolved> {
     yield* lookUp(input.id);
-    const reviewer = yield* decisionReviewer(yield* workspace, input.by);
-    const written = yield* transact({ docket }, (states) =>
-      withdrawQuestion(questionNamed(states.docket, input.id, timeAt()), input.reason, reviewer),
+    const reviewer = yield* decisionReviewer(input.by);
+    const written = yield* transact({ docket }, (states, { now }) =>
+      withdrawQuestion(questionNamed(states.docket, input.id, now), input.reason, reviewer),
     );
     return yield* resolved(written, input.id);
   },
@@ -176,6 +191,7 @@ export const wait = defineOperation({
   name: "decision wait",
   description: "Wait until a question is answered, withdrawn or expired",
   example: "cairn decision wait ID --timeout 600",
+  mcp: true,
   input: {
     id,
     timeout: Schema.optional(TimeoutSeconds.annotate({ description: "give up after this many seconds" })),
@@ -186,7 +202,7 @@ export const wait = defineOperation({
     const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
     if (isOver(question)) return question;
     const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
-    throw new CairnError("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);
+    return yield* fail("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);
   },
   text: questionText,
   exitStatus: ({ status }) => (status === "answered" ? 0 : 1),

@@ -1,17 +1,18 @@
+import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { sheet } from "../../../projections/decisions/views.js";
 import { describeGap, wavesOf } from "../../../projections/delegation/assignment.js";
 import { Endpoint, workerNamed } from "../../../projections/delegation/policy.js";
 import { kindOf, type Route, routeOf } from "../../../projections/delegation/routing.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
+import { sheet } from "../../../projections/shared/rendering.js";
 import { currentPhase } from "../../../projections/workflow/phases.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { type Steps, setting, workspace } from "../../operation/context.js";
 import { list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Audited, auditorAt } from "./assignment.js";
-import { termsFields } from "./fields.js";
-import { kind, policyAt } from "./settings.js";
+import { termsFields } from "./handoff.js";
+import { delegationPolicy, kind } from "./settings.js";
 
 /** The packages of one wave share no file, and depend only on earlier waves. */
 export type WorkPackage = Audited & {
@@ -58,7 +59,7 @@ export const audit = defineOperation({
   *run(input): Steps<Audited> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const audited = auditor.audit(auditor.workflow && currentPhase(auditor.workflow));
-    if (audited.task === "") throw noTask();
+    if (audited.task === "") return yield* Effect.fail(noTask());
     return audited;
   },
   text: (audited) =>
@@ -77,7 +78,7 @@ export const plan = defineOperation({
   *run(input): Steps<{ readonly packages: readonly WorkPackage[] }> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const isOneTask = (input.task ?? input.files) !== undefined || !auditor.workflow?.phases.length;
-    if (auditor.workflow === null && input.task === undefined) throw noTask();
+    if (auditor.workflow === null && input.task === undefined) return yield* Effect.fail(noTask());
     const waves = isOneTask || auditor.workflow === null ? [[null]] : wavesOf(auditor.workflow);
     const packages = waves.flatMap((phases, index) =>
       phases.map((phase) => {
@@ -119,7 +120,7 @@ export const route = defineOperation({
   cli: { positional: ["files"] },
   *run(input): Steps<Route> {
     const here = yield* workspace;
-    const policy = yield* attempt(() => policyAt(here));
+    const policy = yield* setting(delegationPolicy);
     const scope = (input.files ?? []).map((path) => here.pathInTree(path));
     const worker = input.worker && workerNamed(policy, input.worker).name;
     return routeOf({ kind: input.kind ?? kindOf(scope), scope }, policy, {

@@ -1,7 +1,7 @@
 // Fills in an assignment from the workflow and the manifest, and audits it.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import * as Effect from "effect/Effect";
 import { declaredAgent, isMeantFor } from "../../../projections/context/manifest.js";
 import { docket, unanswered } from "../../../projections/decisions/state.js";
 import { type Assignment, type Audit, auditOf } from "../../../projections/delegation/assignment.js";
@@ -13,13 +13,13 @@ import { gating } from "../../../projections/workflow/gate.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
-import { attempt, query, type Steps, type Task } from "../../operation/context.js";
+import { attempt, op, query, type Steps, type Task } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { TARGETS } from "../agents/install/targets.js";
-import { findManifest } from "../context/manifest.js";
-import { evidenceAt } from "../evidence/proof.js";
-import type { TermsInput } from "./fields.js";
-import { policyAt } from "./settings.js";
+import { manifestSetting } from "../context/manifest.js";
+import { evidenceAt } from "../evidence/trees.js";
+import type { TermsInput } from "./handoff.js";
+import { delegationPolicy } from "./settings.js";
 
 export type Audited = Assignment & Audit;
 
@@ -39,12 +39,14 @@ export function openWorkflowAt({ worktree }: Workspace, name: string | undefined
   });
 }
 
-export const auditorAt = Effect.fnUntraced(function* (
+export const auditorAt = op(function* (
   here: Workspace,
   input: TermsInput & { readonly task?: string | undefined },
 ): Steps<Auditor> {
   const workflow = yield* openWorkflowAt(here, input.workflow);
-  const [policy, manifest] = yield* attempt(() => Promise.all([policyAt(here), findManifest(here)]));
+  const [policy, manifest] = yield* attempt(() =>
+    Promise.all([here.setting(delegationPolicy), here.setting(manifestSetting)]),
+  );
   const evidence = yield* evidenceAt(here, workflow?.id ?? null);
   const open = yield* query({ docket }, (states) => unanswered(states.docket));
   const known = [TARGETS, policy.workers, manifest?.agents ?? []]
@@ -66,7 +68,7 @@ export const auditorAt = Effect.fnUntraced(function* (
       acceptance: input.acceptance ?? phase?.acceptance ?? [],
       context: inTree(input.context) ?? hot?.map(({ path }) => path) ?? INSTRUCTION_FILES.filter(exists),
     };
-    const setting = {
+    const surroundings = {
       hasWorkflow: workflow !== null,
       isReceiverKnown: known.includes(receiver?.toLowerCase() ?? ""),
       checks: evidence.named.map(({ name }) => name),
@@ -76,7 +78,7 @@ export const auditorAt = Effect.fnUntraced(function* (
       missingContext: assignment.context.filter((path) => !exists(path)),
       questions: workflow === null ? [] : gating(open, workflow.id, phase?.id ?? null).map(({ id }) => id),
     };
-    return { ...assignment, ...auditOf(assignment, setting) };
+    return { ...assignment, ...auditOf(assignment, surroundings) };
   };
   return { workflow, policy, audit };
 });

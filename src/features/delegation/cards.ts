@@ -1,5 +1,4 @@
 import { docket } from "../../../projections/decisions/state.js";
-import { idIn } from "../../../projections/decisions/views.js";
 import { type Bucket, calibrationOf, describeBucket } from "../../../projections/delegation/calibration.js";
 import { Response } from "../../../projections/delegation/events.js";
 import {
@@ -11,17 +10,27 @@ import {
 } from "../../../projections/delegation/judgment.js";
 import { type Card, cards, delegation, newestCard } from "../../../projections/delegation/state.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { freshReceipt } from "../../../projections/evidence/proof.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
+import { idIn } from "../../../projections/shared/rendering.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { workflows } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { query, type Steps, type Task, transact, withJournal, workspace } from "../../operation/context.js";
-import { at, optionalText, text, workflow } from "../../operation/fields.js";
+import {
+  fail,
+  query,
+  type Steps,
+  type Task,
+  transact,
+  withJournal,
+  workspace,
+} from "../../operation/context.js";
+import { at, by, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { by, decisionReviewer } from "../decisions/steps.js";
-import { evidenceAt, freshReceipt } from "../evidence/proof.js";
+import { decisionReviewer } from "../decisions/steps.js";
+import { evidenceAt } from "../evidence/trees.js";
 
 interface Choice {
   readonly card?: string | undefined;
@@ -99,7 +108,7 @@ export const respond = defineOperation({
     const here = yield* workspace;
     const { response, planBefore = null, planAfter = null, reason = null } = input;
     const { id } = yield* cardAt(here, input);
-    const reviewer = yield* decisionReviewer(here, input.by);
+    const reviewer = yield* decisionReviewer(input.by);
     yield* transact({ delegation, docket }, (states) => {
       const found = cards.get(states.delegation, id) as Card;
       const reply = { response, planBefore, planAfter, reason };
@@ -131,7 +140,7 @@ export const verify = defineOperation({
     const served = yield* cardAt(here, input);
     const typed = input.proof ?? recommendationOn(served, input.number).check;
     if (typed === null)
-      throw new CairnError("INVALID_INPUT", "The recommendation names no check.", "Add --proof CHECK.");
+      return yield* fail("INVALID_INPUT", "The recommendation names no check.", "Add --proof CHECK.");
     const name = requireCheckName(typed);
     const receipt = freshReceipt(name, yield* evidenceAt(here, served.workflow));
     yield* transact({ delegation }, (states) => {

@@ -1,17 +1,33 @@
 // Runs a worker under its contract, and writes the one receipt.
+
 import * as Effect from "effect/Effect";
-import { type Contract, faultOfRun, straysOf } from "../../../projections/delegation/contract.js";
+import {
+  type Contract,
+  faultOfRun,
+  outcomeOfProofs,
+  proofOf,
+  straysOf,
+} from "../../../projections/delegation/contract.js";
 import { WorkerRan } from "../../../projections/delegation/events.js";
 import type { Policy, Worker } from "../../../projections/delegation/policy.js";
 import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
 import type { Finding } from "../../../projections/guard/verdict.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
-import { attempt, Call, query, record, type Steps, type Task, withJournal } from "../../operation/context.js";
+import {
+  attempt,
+  Call,
+  op,
+  query,
+  record,
+  redactor,
+  type Steps,
+  type Task,
+  withJournal,
+} from "../../operation/context.js";
 import { Capture } from "../../platform/capture.js";
 import { runCommand } from "../../platform/run-command.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { check } from "../check/check.js";
-import { redactor } from "../decisions/steps.js";
 import { currentTree } from "../evidence/trees.js";
 import { judge } from "../guard/judge.js";
 
@@ -37,7 +53,7 @@ export function restrictionsOn(
   });
 }
 
-export const execute = Effect.fnUntraced(function* (
+export const execute = op(function* (
   here: Workspace,
   { contract, worker, policy, timeoutSeconds, facts }: Execution,
 ): Steps<Run> {
@@ -77,16 +93,13 @@ export const execute = Effect.fnUntraced(function* (
       () => null,
     );
     if (ran === null) break;
-    const isFresh =
-      ran.outcome === "passed" && [ran.before, ran.after].every((tree) => tree === after?.fingerprint);
-    proofs.push({ name, receipt: ran.id, isFresh });
+    proofs.push(proofOf(ran, after?.fingerprint));
   }
-  const isProven = proofs.filter(({ isFresh }) => isFresh).length === contract.proofs.length;
   const redacted = (yield* redactor).text(output.finish().text);
   const { event } = yield* record(WorkerRan, {
     ...facts,
     ...{ task, command, scope, missing, exitCode, durationMs, proofs },
-    outcome: fault ?? (isProven ? "passed" : "unproven"),
+    outcome: fault ?? outcomeOfProofs(contract, proofs),
     before: before.fingerprint,
     after: after?.fingerprint ?? null,
     output: yield* withJournal((journal) => journal.putBlob(Buffer.from(redacted))),

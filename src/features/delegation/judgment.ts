@@ -1,39 +1,18 @@
-import { askQuestion, twinOf } from "../../../projections/decisions/questions.js";
 import { docket } from "../../../projections/decisions/state.js";
-import { CardServed } from "../../../projections/delegation/events.js";
-import { type Advice, adviceOn, type JudgedCard, WAYS_ON } from "../../../projections/delegation/judgment.js";
+import { adviceOn, type JudgedCard, serveCard } from "../../../projections/delegation/judgment.js";
 import { kindOf, riskOf } from "../../../projections/delegation/routing.js";
 import { judgeRequired } from "../../../projections/evidence/decide.js";
-import { clip } from "../../../projections/kernel/text.js";
-import { askingApproval } from "../../../projections/shared/approvals.js";
 import { checksOfWorkflow, currentPhase } from "../../../projections/workflow/phases.js";
-import { timeAt } from "../../operation/clock.js";
-import { attempt, record, type Steps, transact, withJournal, workspace } from "../../operation/context.js";
+import { redactor, type Steps, setting, transact, withJournal, workspace } from "../../operation/context.js";
 import { list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changedPaths } from "../context/changed.js";
 import { survey } from "../context/sources.js";
-import { redactor } from "../decisions/steps.js";
-import { evidenceAt } from "../evidence/proof.js";
+import { evidenceAt } from "../evidence/trees.js";
 import { judge as guard } from "../guard/judge.js";
 import { openWorkflowAt } from "./assignment.js";
 import { cardAt, cardText } from "./cards.js";
-import { kind, policyAt } from "./settings.js";
-
-/** A grave recommendation is a blocking question, so every gate of the workflow heeds it. */
-function* questionFor({ severity, text }: Advice, owner: string | null): Steps<string | null> {
-  if (severity === "watch") return null;
-  const asking = askingApproval(`Before the work goes on: ${clip(text, 1000)}`, [
-    "See it with `cairn delegate card`, and answer with `cairn delegate respond`",
-  ]);
-  const request = { ...asking, options: WAYS_ON, workflow: owner, isBlocking: true };
-  let twin: string | undefined;
-  const { events } = yield* transact({ docket }, (states) => {
-    twin = twinOf(states.docket, request, timeAt())?.id;
-    return askQuestion(states.docket, request, timeAt());
-  });
-  return events[0]?.id ?? (twin as string);
-}
+import { delegationPolicy, kind } from "./settings.js";
 
 export const judge = defineOperation({
   name: "delegate judge",
@@ -50,7 +29,7 @@ export const judge = defineOperation({
   cli: { positional: ["task"] },
   *run(input): Steps<JudgedCard> {
     const here = yield* workspace;
-    const policy = yield* attempt(() => policyAt(here));
+    const policy = yield* setting(delegationPolicy);
     const open = yield* openWorkflowAt(here, input.workflow);
     const [owner, phase] = [open?.id ?? null, open && currentPhase(open)];
     const task = input.task ?? phase?.title ?? open?.goal ?? "The changes in the tree";
@@ -66,23 +45,17 @@ export const judge = defineOperation({
       drift: library === null ? [] : [...drift.drifted, ...drift.unknown],
     };
     const advice = (yield* redactor).value(adviceOn(work, policy, seen));
-    const recommendations = [];
-    for (const one of advice)
-      recommendations.push({
-        reason: one.reason,
-        severity: one.severity,
-        check: one.check,
-        question: yield* questionFor(one, owner),
-      });
-    const facts = {
+    const card = {
       workflow: owner,
       worktree: here.worktree,
       kind: work.kind,
       risk: riskOf(work, policy),
-      recommendations,
+      task,
     };
-    const { event } = yield* record(CardServed, { ...facts, task, texts: advice.map(({ text }) => text) });
-    return yield* cardAt(here, { card: event.id });
+    const { result } = yield* transact({ docket }, (states, moment) =>
+      serveCard(states.docket, card, advice, moment),
+    );
+    return yield* cardAt(here, { card: result });
   },
   text: cardText,
   exitStatus: ({ mayProceed }) => (mayProceed ? 0 : 1),

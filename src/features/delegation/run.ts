@@ -1,25 +1,23 @@
 import * as Schema from "effect/Schema";
 import { docket } from "../../../projections/decisions/state.js";
-import { sheet } from "../../../projections/decisions/views.js";
 import { type Contract, commandOf, objectionsTo } from "../../../projections/delegation/contract.js";
 import { type Risk, workerNamed } from "../../../projections/delegation/policy.js";
 import { kindOf, riskOf } from "../../../projections/delegation/routing.js";
 import { delegation, type Run } from "../../../projections/delegation/state.js";
-import { trustOf } from "../../../projections/delegation/trust.js";
+import { trustCovering, trustOf } from "../../../projections/delegation/trust.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
 import { describeFinding } from "../../../projections/guard/verdict.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { sheet } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, type Steps, withJournal, workspace } from "../../operation/context.js";
-import { flag, list, text, workflow } from "../../operation/fields.js";
+import { fail, query, type Steps, setting, withJournal, workspace } from "../../operation/context.js";
+import { Argument, flag, list, seconds, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { Argument } from "../check/check.js";
-import { seconds } from "../team/settings.js";
+import { checksSetting } from "../evidence/settings.js";
 import { ownerOf } from "../workflow/owner.js";
 import { authorise } from "./authority.js";
 import { execute, restrictionsOn } from "./execution.js";
-import { kind, pairingOf, policyAt } from "./settings.js";
+import { delegationPolicy, kind, pairingOf } from "./settings.js";
 
 export interface Delegated {
   readonly contract: Contract;
@@ -87,8 +85,8 @@ export const run = defineOperation({
   cli: { positional: ["worker"], trailing: "command" },
   *run(input): Steps<Delegated> {
     const here = yield* workspace;
-    const policy = yield* attempt(() => policyAt(here));
-    const { checks } = yield* attempt(() => here.config());
+    const policy = yield* setting(delegationPolicy);
+    const checks = yield* setting(checksSetting);
     const worker = workerNamed(policy, input.worker);
     const scope = input.scopes?.map((path) => here.pathInTree(path)) ?? worker.writeScope ?? [];
     const required = checks.filter(({ isRequired }) => isRequired).map(({ name }) => name);
@@ -116,13 +114,12 @@ export const run = defineOperation({
     const trust = yield* query({ delegation, docket }, (states) =>
       trustOf(states, pairing, policy, timeAt()),
     );
-    // A person who trusted a worker saw its declared scope, so without one there is nothing that trust covers.
-    const trusted = isOwnCommand && risk === "low" && worker.writeScope !== undefined ? trust.approval : null;
+    const trusted = trustCovering(trust, worker, risk, isOwnCommand);
     const answer = { contract, risk, isTrusted: trusted !== null, objections };
     if (!input.execute) return { ...answer, receipt: null };
     if (objections.length > 0) {
       const problem = oneLine(`${worker.name} may not run: ${objections.join("; ")}.`);
-      throw new CairnError("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract.");
+      return yield* fail("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract.");
     }
     const owner = yield* ownerOf(here, input.workflow);
     yield* withJournal((journal) => journal.requireWritable("work"));

@@ -12,16 +12,20 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
-import type { Workspace } from "../../platform/workspace.js";
+import type { Setting } from "../../platform/setting.js";
+import { defineSetting } from "../../platform/setting.js";
 
 export const kind = Schema.optional(
   Kind.annotate({ description: "the kind of work (default: told from the files)" }),
 );
 
-export async function policyAt(here: Workspace): Promise<Policy> {
-  const policy = policyOf(
-    (await here.config()).section("delegation", DelegationSetting, DELEGATION_EXAMPLE) ?? {},
-  );
+export const delegationPolicy: Setting<Policy> = defineSetting("delegation", {
+  schema: DelegationSetting,
+  example: DELEGATION_EXAMPLE,
+  resolve: (given = {}) => withoutSecrets(policyOf(given)),
+});
+
+function withoutSecrets(policy: Policy): Policy {
   for (const { name, command = [], url = "", model = "" } of policy.workers) {
     const secret = secretIn([...command, url, model].join(" "), []);
     if (secret === null) continue;

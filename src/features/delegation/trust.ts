@@ -1,21 +1,27 @@
 import * as Schema from "effect/Schema";
 import { docket } from "../../../projections/decisions/state.js";
-import { idIn } from "../../../projections/decisions/views.js";
-import { TrustRequested } from "../../../projections/delegation/events.js";
-import { type Policy, workerNamed } from "../../../projections/delegation/policy.js";
+import { workerNamed } from "../../../projections/delegation/policy.js";
 import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
-import { describeTrust, reviewRun, type Trust, trustOf } from "../../../projections/delegation/trust.js";
+import {
+  describeTrust,
+  requestTrust,
+  reviewRun,
+  type Trust,
+  trustOf,
+} from "../../../projections/delegation/trust.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { counted, oneLine, shellWords } from "../../../projections/kernel/text.js";
+import { oneLine } from "../../../projections/kernel/text.js";
+import { idIn } from "../../../projections/shared/rendering.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import type { States } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, record, type Steps, transact, workspace } from "../../operation/context.js";
-import { at, flag, optionalText, text } from "../../operation/fields.js";
+import { fail, query, type Steps, setting, transact, workspace } from "../../operation/context.js";
+import { at, by, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { askApproval } from "../context/approval.js";
-import { by, confirmed, decisionReviewer } from "../decisions/steps.js";
-import { pairingOf, policyAt } from "./settings.js";
+import { offerInPerson } from "../decisions/questions.js";
+import { confirmed, decisionReviewer } from "../decisions/steps.js";
+import { delegationPolicy, pairingOf } from "./settings.js";
 
 function runNamed(index: Index, id: string): Run {
   const run = runs.get(index, idIn(id));
@@ -39,7 +45,7 @@ export const review = defineOperation({
     const { worker, task } = yield* finding;
     const verdict = `${input.verdict}ed` as const;
     const reviewer = yield* confirmed(
-      yield* decisionReviewer(yield* workspace, input.by),
+      yield* decisionReviewer(input.by),
       `Should this run of ${worker} be ${verdict}?\n${task}`,
     );
     const written = yield* transact({ delegation }, (states) =>
@@ -49,19 +55,6 @@ export const review = defineOperation({
   },
   text: (reviewed) => withRedactions(reviewed, `Run ${reviewed.run.id} is ${reviewed.run.review?.verdict}.`),
 });
-
-function* request({ worker, profile, kind, runs: earned }: Trust, policy: Policy): Steps<void> {
-  const { command = [], writeScope = [] } = workerNamed(policy, worker);
-  const { days } = policy.trust;
-  const question = `May ${worker} do low-risk ${kind} work without approval for ${counted(days, "day")}, after run ${earned.at(-1)}?`;
-  const evidence = [
-    `It runs ${shellWords(command)}`,
-    `It may write ${writeScope.join(", ") || "nothing unapproved"}`,
-    `Accepted runs: ${earned.slice(-10).join(", ")}`,
-  ];
-  const id = yield* askApproval(question, evidence);
-  yield* record(TrustRequested, { worker, profile, kind, question: id, days, runs: earned });
-}
 
 export const trust = defineOperation({
   name: "delegate trust",
@@ -75,18 +68,20 @@ export const trust = defineOperation({
   cli: { positional: ["worker"] },
   *run(input): Steps<{ readonly trust: readonly Trust[] }> {
     const here = yield* workspace;
-    const policy = yield* attempt(() => policyAt(here));
+    const policy = yield* setting(delegationPolicy);
     const workers = input.worker === undefined ? policy.workers : [workerNamed(policy, input.worker)];
     const pairings = workers.flatMap((worker) => worker.kinds.map((kind) => pairingOf(worker, kind)));
     if (input.request && input.at !== undefined)
-      throw new CairnError("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at.");
-    const looking = query(
-      { delegation, docket },
-      (states) => pairings.map((pairing) => trustOf(states, pairing, policy, timeAt(input.at))),
-      input.at,
-    );
-    for (const one of input.request ? yield* looking : [])
-      if (one.state === "earned") yield* request(one, policy);
+      return yield* fail("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at.");
+    const views = { delegation, docket };
+    const trustAt = (states: States<typeof views>, now: string): Trust[] =>
+      pairings.map((pairing) => trustOf(states, pairing, policy, now));
+    const looking = query(views, (states) => trustAt(states, timeAt(input.at)), input.at);
+    if (input.request) {
+      yield* transact(views, (states, moment) => requestTrust(trustAt(states, moment.now), policy, moment));
+      for (const { state, question } of yield* looking)
+        if (state === "requested") yield* offerInPerson(question as string);
+    }
     return { trust: yield* looking };
   },
   text: (found) =>

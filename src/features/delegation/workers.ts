@@ -1,20 +1,20 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { sheet } from "../../../projections/decisions/views.js";
 import {
   faultOfAddress,
   VariableName,
   type Worker,
   workerNamed,
 } from "../../../projections/delegation/policy.js";
-import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { messageOf } from "../../../projections/kernel/errors.js";
+import { objectsOf, parseObject, textOf } from "../../../projections/kernel/json.js";
 import { counted, firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
-import { objectsOf, parseObject, textOf } from "../../../projections/shared/json.js";
-import { attempt, Call, type Steps, workspace } from "../../operation/context.js";
+import { sheet } from "../../../projections/shared/rendering.js";
+import { Call, fail, type Steps, setting, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
-import { policyAt } from "./settings.js";
+import { delegationPolicy } from "./settings.js";
 
 export interface Probed {
   /** Whether it serves a model, and the worker's own if that names one. */
@@ -53,7 +53,7 @@ export const workers = defineOperation({
   input: {},
   *run(): Steps<{ readonly workers: readonly Worker[] }> {
     const here = yield* workspace;
-    return { workers: (yield* attempt(() => policyAt(here))).workers };
+    return { workers: (yield* setting(delegationPolicy)).workers };
   },
   text: (found) => found.workers.map(describeWorker).join("\n") || "cairn.json declares no worker.",
 });
@@ -67,13 +67,11 @@ async function modelsAt(
   if (keyVariable !== undefined && !key) throw new Error(`the variable ${keyVariable} is not set`);
   const address = new URL(url);
   address.pathname = `${address.pathname.replace(/\/(?:models\/?)?$/, "") || "/v1"}/models`;
-  // The key goes to the address that was named, and to no other.
+
   const headers = key ? { authorization: `Bearer ${key.trim()}` } : {};
-  const answer = await download({ url: address.href, signal, headers, mayFollow: () => false }).catch(
-    (error) => {
-      throw new Error(key ? messageOf(error).replaceAll(key.trim(), "…") : messageOf(error));
-    },
-  );
+  const answer = await download({ url: address, signal, headers }).catch((error) => {
+    throw new Error(key ? messageOf(error).replaceAll(key.trim(), "…") : messageOf(error));
+  });
   const models = objectsOf(parseObject(answer)?.data).flatMap(({ id }) => textOf(id) ?? []);
   if (models.length === 0) throw new Error("its answer lists no model");
   return models;
@@ -93,12 +91,12 @@ export const probe = defineOperation({
   cli: { positional: ["worker"] },
   *run({ worker: name, ...typed }): Steps<Probed> {
     const here = yield* workspace;
-    const declared = name === undefined ? undefined : workerNamed(yield* attempt(() => policyAt(here)), name);
+    const declared = name === undefined ? undefined : workerNamed(yield* setting(delegationPolicy), name);
     const { url, keyVariable } = declared ?? typed;
     const fault = url && faultOfAddress({ url, ...(keyVariable && { keyVariable }) });
     if (url === undefined || fault || (declared && (typed.url ?? typed.keyVariable))) {
       const problem = fault ? `The url ${fault}.` : "There must be one address to probe.";
-      throw new CairnError("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
+      return yield* fail("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
     }
     const { signal } = yield* Call;
     return yield* Effect.promise(() =>

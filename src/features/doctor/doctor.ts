@@ -1,20 +1,21 @@
+import { accessSync, constants } from "node:fs";
+import * as Effect from "effect/Effect";
+import { messageOf } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { attempt, Session, type Steps } from "../../operation/context.js";
+import { describeDamage } from "../../engine/log/damage.js";
+import type { Journal } from "../../engine/replay/journal.js";
+import { attempt, Session, type Steps, setting, withJournal } from "../../operation/context.js";
+import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
+import { about, fine, problem } from "../../operation/diagnostics.js";
+import { loadAll } from "../../operation/feature.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-
-export interface Finding {
-  /** `ledger`, `config`, `memory`, `recording` or an agent. */
-  readonly subject: string;
-  readonly level: "ok" | "warning" | "problem";
-  readonly message: string;
-  readonly fix: string | null;
-}
+import { existingPart } from "../../platform/files.js";
 
 export interface Diagnosis {
   /** Whether no finding is a problem. */
   readonly ok: boolean;
-  readonly findings: readonly Finding[];
+  readonly findings: readonly Diagnostic[];
 }
 
 export const doctor = defineOperation({
@@ -23,8 +24,23 @@ export const doctor = defineOperation({
   example: "cairn doctor",
   input: { clear: flag("forget the hook failures that have been kept") },
   *run({ clear = false }): Steps<Diagnosis> {
-    const session = yield* Session;
-    const findings = yield* attempt(async () => (await import("./diagnosis.js")).diagnose(session, clear));
+    const { features } = yield* Session;
+    const settings = yield* attempt(() =>
+      loadAll(features.flatMap((feature) => Object.values(feature.settings ?? {}))),
+    );
+    const examiners = yield* attempt(() => loadAll(features.flatMap((feature) => feature.doctor ?? [])));
+    const found = yield* Effect.all([
+      about("ledger", withJournal(ledgerRemarks)),
+      ...settings.map((section) => about("config", Effect.as(setting(section), []))),
+      ...examiners.map((examine) => examine({ clear })),
+    ]);
+    // One broken setting is met by everything that reads it.
+    const findings = found
+      .flat()
+      .filter(
+        ({ message, fix }, index, all) =>
+          all.findIndex((first) => first.message === message && first.fix === fix) === index,
+      );
     return { ok: findings.every(({ level }) => level !== "problem"), findings };
   },
   text: ({ findings }) => {
@@ -40,3 +56,29 @@ export const doctor = defineOperation({
     return isLedger ? 3 : Number(!ok);
   },
 });
+
+async function ledgerRemarks(journal: Journal): Promise<Remark[]> {
+  const { ok, events, chains, problems } = await journal.verify();
+  const { location } = journal.store;
+  const remarks = problems.map((found) =>
+    problem(
+      found.code === "LEDGER_DAMAGED" ? `Damage at ${describeDamage(found)}` : found.message,
+      "Restore it from a backup, or run: cairn audit repair",
+    ),
+  );
+  try {
+    accessSync(existingPart(location), constants.W_OK);
+  } catch (error) {
+    remarks.push(
+      problem(`It cannot be written: ${messageOf(error)}.`, "Make that folder writable, or set CAIRN_DIR."),
+    );
+  }
+  if (!ok || remarks.length > 0) return remarks;
+  return [
+    fine(
+      chains.length === 0
+        ? `The first write creates it at ${location}.`
+        : `${counted(events, "event")} verified at ${location}.`,
+    ),
+  ];
+}

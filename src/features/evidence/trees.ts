@@ -1,11 +1,15 @@
 // Looking at the working tree, and keeping its listing so that later changes can be named.
+
 import * as Effect from "effect/Effect";
-import { comparable, type NamedCheck } from "../../../projections/evidence/checks.js";
+import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
-import type { FileChange } from "../../../projections/overview/brief.js";
-import { type Task, withJournal } from "../../operation/context.js";
+import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
+import type { FileChange } from "../../../projections/shared/paths.js";
+import type { Steps } from "../../operation/context.js";
+import { op, query, type Task, withJournal } from "../../operation/context.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
+import { comparableChecks } from "./settings.js";
 
 /** Null if the tree cannot be read. That makes no receipt fresh, and must not cost anyone a handoff. */
 export function treeOrNull(here: Workspace): Promise<Tree | null> {
@@ -42,6 +46,8 @@ export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<Fil
   });
 }
 
-export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
-  return withJournal(async ({ author }) => comparable((await here.config()).checks, author.surroundings));
-}
+export const evidenceAt = op(function* (here: Workspace, workflow: string | null): Steps<Evidence> {
+  const known = yield* query({ receipts }, (states) => receiptsAt(states.receipts, here.worktree, workflow));
+  const tree = known.length === 0 ? null : yield* currentTree(here);
+  return { receipts: known, named: yield* comparableChecks(here), fingerprint: tree?.fingerprint ?? null };
+});

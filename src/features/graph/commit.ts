@@ -17,13 +17,12 @@ export async function commitAll<Of extends Projections>(
 ): Promise<RecordedEvent[]> {
   // Where there is nothing to write, a ledger that is read-only will do.
   if (await journal.query(projections, (states) => decide(states).length === 0)) return [];
-  let batches: Draft[][] = [];
   const first = await journal.transact(projections, (states) => {
-    batches = batchesOf(decide(states));
-    return batches[0] ?? [];
+    const [events = [], ...result] = batchesOf(decide(states));
+    return { events, result };
   });
   const events = [first.events];
-  for (const batch of batches.slice(1)) events.push((await journal.append(batch)).events);
+  for (const batch of first.result) events.push((await journal.append(batch)).events);
   return events.flat();
 }
 

@@ -1,12 +1,11 @@
-import { FindingDismissed, FindingRestored } from "../../../projections/graph/events.js";
 import {
-  dismissalOf,
+  dismissFinding,
   FINDING_VIEWS,
   isOpen,
+  restoreFinding,
   type TrackedFinding,
 } from "../../../projections/graph/findings.js";
 import { dismissalLines, findingLine } from "../../../projections/graph/views.js";
-import { draft } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { attempt, type Steps, transact } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
@@ -28,6 +27,7 @@ export const findings = defineOperation({
   name: "graph findings",
   description: "List the open findings, the most severe first",
   example: "cairn graph findings --changed",
+  mcp: true,
   input: {
     changed: flag("only those with evidence in a changed file"),
     ...changeFields,
@@ -61,11 +61,7 @@ export const dismiss = defineOperation({
   cli: { positional: ["finding"] },
   *run({ reason, ...input }): Steps<Recorded> {
     const { id } = yield* findingNamed(yield* surveyed(), input.finding);
-    return recorded(
-      yield* transact(FINDING_VIEWS, (states) =>
-        dismissalOf(states, id)?.reason === reason ? [] : [draft(FindingDismissed, { finding: id, reason })],
-      ),
-    );
+    return recorded(yield* transact(FINDING_VIEWS, (states) => dismissFinding(states, id, reason)));
   },
   text: (written, input) =>
     withRedactions(written, `Dismissed ${input.finding}. To undo: cairn graph restore ${input.finding}`),
@@ -79,12 +75,7 @@ export const restore = defineOperation({
   cli: { positional: ["finding"] },
   *run(input): Steps<Recorded> {
     const { id } = yield* findingNamed(yield* surveyed(), input.finding);
-    return recorded(
-      yield* transact(FINDING_VIEWS, (states) => {
-        const dismissal = dismissalOf(states, id);
-        return dismissal === null ? [] : [draft(FindingRestored, { dismissal: dismissal.id })];
-      }),
-    );
+    return recorded(yield* transact(FINDING_VIEWS, (states) => restoreFinding(states, id)));
   },
   text: ({ id }, input) =>
     id === null ? `${input.finding} is not dismissed.` : `Restored ${input.finding}.`,

@@ -51,6 +51,7 @@ export const impact = defineOperation({
   name: "graph impact",
   description: "Show what changed files may affect, and which checks to run",
   example: "cairn graph impact --unpushed",
+  mcp: true,
   input: {
     files: list("a changed file (default: those that are not committed)"),
     ...changeFields,

@@ -1,8 +1,7 @@
 import { type Intent, intentOf } from "../../../projections/graph/intent.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import { query, type Steps, workspace } from "../../operation/context.js";
+import { fail, query, type Steps, workspace } from "../../operation/context.js";
 import { at, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Answer, charted, problemsNotice } from "./survey.js";
@@ -17,6 +16,7 @@ export const intent = defineOperation({
   name: "graph intent",
   description: "Say which capabilities a task calls for, and which the graph shows",
   example: 'cairn graph intent "Add a tool that creates issues, with validation and an audit log"',
+  mcp: true,
   input: { task: optionalText("the task's text (default: the workflow's goal)"), workflow, at },
   cli: { positional: ["task"], aliases: ["verify-intent"] },
   *run(input): Steps<Answer & Intent & { readonly task: string }> {
@@ -28,7 +28,7 @@ export const intent = defineOperation({
     );
     const task = input.task ?? (yield* goalOf);
     if (task === undefined)
-      throw new CairnError(
+      return yield* fail(
         "NO_WORKFLOW",
         "There is no workflow whose goal could be the task.",
         'Give its text: cairn graph intent "…"',

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Manifests } from "../../../projections/graph/checks.js";
-import { foldersAbove } from "../../../projections/graph/paths.js";
+import { foldersAbove } from "../../../projections/shared/paths.js";
 
 const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun" };
 

@@ -13,6 +13,7 @@ export const mermaid = defineOperation({
   name: "graph mermaid",
   description: "Draw the graph, its changed part, or the surroundings of a finding or a node",
   example: "cairn graph mermaid --changed",
+  mcp: true,
   input: {
     changed: flag("only what the changed files affect"),
     ...changeFields,

@@ -53,6 +53,7 @@ function relation(
   startOf: (found: GraphNode) => string = ({ id }) => id,
 ): Operation<RelatedInput, Related> {
   return defineOperation({
+    mcp: true,
     name: `graph ${verb}`,
     description,
     example: `cairn graph ${verb} src/tools.ts --depth 2`,
@@ -109,6 +110,7 @@ export const path = defineOperation({
   name: "graph path",
   description: "Show a shortest path from one node to another",
   example: "cairn graph path tool:create_issue env:ISSUES_TOKEN",
+  mcp: true,
   input: { from: node, to: node, at },
   cli: { positional: ["from", "to"] },
   *run(input): Steps<Answer & { readonly edges: readonly GraphEdge[] | null }> {
@@ -132,6 +134,7 @@ export const symbol = defineOperation({
   name: "graph symbol",
   description: "Show a node's card: its place, edges, tests and findings",
   example: "cairn graph symbol create_issue",
+  mcp: true,
   input: { node, at },
   cli: { positional: ["node"], aliases: ["show", "card"] },
   *run(input): Steps<SymbolCard> {
@@ -173,6 +176,8 @@ export const list = defineOperation({
   name: "graph list",
   description: "List the capabilities, or the nodes of one kind",
   example: "cairn graph list endpoint",
+  mcp: true,
+  isReadOnly: true,
   input: { kind: Schema.optional(NodeKind.annotate({ description: "only nodes of this kind" })), at },
   cli: { positional: ["kind"] },
   *run({ kind, ...input }): Steps<Answer & { readonly nodes: readonly GraphNode[] }> {

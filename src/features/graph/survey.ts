@@ -1,4 +1,5 @@
 // How operations come by a graph. What reads sources loads on first use, and the compiler only if they have changed.
+
 import * as Effect from "effect/Effect";
 import { FINDING_VIEWS, findingIn, type TrackedFinding } from "../../../projections/graph/findings.js";
 import { nodeNamed } from "../../../projections/graph/graph.js";
@@ -7,7 +8,7 @@ import { type Problem, problemLines } from "../../../projections/graph/views.js"
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { Call, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { Call, op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
 import type { Chart, Survey } from "./judged.js";
 import type { Recorder } from "./recorder.js";
 import { chosenTarget } from "./target.js";
@@ -21,7 +22,7 @@ export function problemsNotice<Output extends Answer>({ problems }: Output): str
   return problemLines(problems).join("\n") || null;
 }
 
-export const withRecorder = Effect.fnUntraced(function* <Result>(
+export const withRecorder = op(function* <Result>(
   use: (recorder: Recorder) => Promise<Result>,
 ): Steps<Result> {
   const { onProgress } = yield* Call;

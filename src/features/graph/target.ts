@@ -1,20 +1,20 @@
 // Which folder a command is about, and what `cairn.json` says of it.
+
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import * as Effect from "effect/Effect";
 import { GraphChosen } from "../../../projections/graph/events.js";
 import type { Rule } from "../../../projections/graph/judge.js";
-import { GraphSetting, rulesOf, SETTING_EXAMPLE } from "../../../projections/graph/settings.js";
 import { choices } from "../../../projections/graph/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { attempt, query, type Steps, transact, workspace } from "../../operation/context.js";
+import { attempt, op, query, type Steps, transact, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Scope } from "./extract/sources.js";
+import { graphSettings } from "./settings.js";
 
 export interface Target extends Scope {
   readonly here: Workspace;
@@ -38,19 +38,17 @@ export async function targetAt(here: Workspace, given: string | undefined): Prom
     );
   const real = realpathSync.native(path);
   const inTree = here.pathInTree(real);
-  const setting = (await here.config()).section("graph", GraphSetting, SETTING_EXAMPLE) ?? {};
+
   return {
     ...(isAbsolute(inTree) ? { root: real, folder: "." } : { root: here.root, folder: inTree }),
-    exclude: setting.exclude ?? [],
+    ...(await here.setting(graphSettings)),
     here,
     graph: sha256Hex(real).slice(0, 16),
-    rules: rulesOf(setting),
-    settings: JSON.stringify(setting),
   };
 }
 
 /** The folder that was last scanned from this worktree, or else its top. */
-export const chosenTarget = Effect.fnUntraced(function* (at?: Point): Steps<Target> {
+export const chosenTarget = op(function* (at?: Point): Steps<Target> {
   const here = yield* workspace;
   const choice = yield* query({ choices }, (states) => states.choices.get(here.worktree), at);
   // Redaction has put a tilde for the home folder.
@@ -63,7 +61,7 @@ export function choiceOf({ here, graph, root, folder }: Target): Draft {
 }
 
 /** Makes a folder the one that questions in this worktree are about. */
-export const choose = Effect.fnUntraced(function* (given: string | undefined): Steps<Target> {
+export const choose = op(function* (given: string | undefined): Steps<Target> {
   const here = yield* workspace;
   const target = yield* attempt(() => targetAt(here, given));
   yield* transact({ choices }, (states) =>

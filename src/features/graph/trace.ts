@@ -1,15 +1,9 @@
 // When a capability appeared, and what an agent was doing just before.
-import { AgentPrompted, ToolCalled } from "../../../projections/activity/events.js";
-import {
-  FindingClosed,
-  FindingDismissed,
-  FindingOpened,
-  GraphChanged,
-  GraphScanned,
-} from "../../../projections/graph/events.js";
+
+import { ToolCalled } from "../../../projections/activity/events.js";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
 import { scans } from "../../../projections/graph/state.js";
-import { Tracer, type TraceStep } from "../../../projections/graph/trace.js";
+import { TRACED_EVENTS, Tracer, type TraceStep } from "../../../projections/graph/trace.js";
 import { dismissalLines, evidenceLines, findingLine, section } from "../../../projections/graph/views.js";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
 import { DAY_MS } from "../../../projections/kernel/time.js";
@@ -28,20 +22,11 @@ export interface Trace extends Answer {
 
 /** Agents' actions are looked for this far back, so that a long history costs a new graph nothing. */
 const DAYS_BEFORE_FIRST_SCAN = 7;
-const EVENTS = [
-  GraphChanged,
-  GraphScanned,
-  FindingOpened,
-  FindingClosed,
-  FindingDismissed,
-  AgentPrompted,
-  ToolCalled,
-];
-
 export const trace = defineOperation({
   name: "graph trace",
   description: "Show when a finding or a node appeared, and the agents' actions behind it",
   example: "cairn graph trace tool:create_issue",
+  mcp: true,
   input: { id: text("a finding's id, or a node's id or name"), at },
   cli: { positional: ["id"] },
   *run(input): Steps<Trace> {
@@ -62,8 +47,8 @@ export const trace = defineOperation({
       const since = await journal.query({ scans }, (states) => states.scans.get(target.graph)?.since);
       const after =
         since === undefined ? undefined : new Date(Date.parse(since) - DAYS_BEFORE_FIRST_SCAN * DAY_MS);
-      const filter = { types: EVENTS.map(({ type }) => type), after, at: input.at };
-      for await (const batch of journal.reading(new Catalog(EVENTS)).batches(filter))
+      const filter = { types: TRACED_EVENTS.map(({ type }) => type), after, at: input.at };
+      for await (const batch of journal.reading(new Catalog(TRACED_EVENTS)).batches(filter))
         for (const event of batch) tracer.take(event);
     });
     const steps = tracer.steps();

@@ -9,15 +9,15 @@ import {
   type Finding,
   verdictOf,
 } from "../../../projections/guard/verdict.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import { attempt, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { attempt, fail, redactor, type Steps, withJournal, workspace } from "../../operation/context.js";
 import { at, flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { stagedPaths } from "../../platform/changes.js";
+import { pathToText } from "../../platform/entries.js";
 import { put } from "../decisions/questions.js";
-import { placeOf, redactor } from "../decisions/steps.js";
+import { workflowAndPhase } from "../workflow/owner.js";
 import { findingsFor } from "./enforce.js";
-import { stagedPaths } from "./staged.js";
 
 export interface Guarded {
   readonly verdict: PolicyEffect;
@@ -42,6 +42,7 @@ export const guard = defineOperation({
   name: "guard",
   description: "Check an intent, a command or files against policies and guard memories",
   example: 'cairn guard --command "git push --force"',
+  mcp: true,
   input: {
     intent: optionalText("what you are about to do"),
     commands: list("a shell line that you are about to run"),
@@ -60,14 +61,14 @@ export const guard = defineOperation({
     const { intent = null, commands = [], files = [], staged, failOn = "warn" } = input;
     if (intent === null && commands.length + files.length === 0 && !staged) {
       const hint = "Give an intent, --command, --file or --staged.";
-      throw new CairnError("INVALID_INPUT", "There is nothing to check.", hint);
+      return yield* fail("INVALID_INPUT", "There is nothing to check.", hint);
     }
     const here = yield* workspace;
     const inIndex = staged ? yield* attempt(() => stagedPaths(here.cwd)) : [];
     const action = {
       intent,
       commands,
-      files: [...new Set([...files.map((path) => here.pathInTree(path)), ...inIndex])],
+      files: [...new Set([...files.map((path) => here.pathInTree(path)), ...inIndex.map(pathToText)])],
     };
     const look = withJournal((journal) => findingsFor(journal, here, action, input.at));
     let findings = yield* look;
@@ -76,7 +77,7 @@ export const guard = defineOperation({
       const reviews = findings.filter(({ effect }) => effect === "review");
       ({ question } = yield* put({
         ...askingLeave((yield* redactor).value(action)),
-        ...(yield* placeOf(here, {})),
+        ...(yield* workflowAndPhase(here, {})),
         policies: reviews.map(({ eventId }) => eventId),
         evidence: reviews.map(({ eventId }) => `It needs review: cairn decision show ${eventId}`),
         recommendation: null,

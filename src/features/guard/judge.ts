@@ -12,8 +12,8 @@ import { clip, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
+import { followed } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { followed } from "../decisions/links.js";
 import type { Enforcement } from "./enforce.js";
 
 const MOST_WARNINGS = 5;
@@ -38,11 +38,11 @@ export async function judge(
     return [...new Set([path, followed(path), ...top])].map((name) => redactor.text(here.pathInTree(name)));
   };
   const redacted = redactor.value(action);
-  const nowMs = Date.parse(timeAt(at));
+
   const targets = targetsOf(redacted, locate);
   const findings = await journal.query(
     { docket },
-    (states) => judgeAction(states.docket, redacted, targets, nowMs),
+    (states) => judgeAction(states.docket, redacted, targets, timeAt(at)),
     at,
   );
   const warnings = hasMemories

@@ -12,6 +12,7 @@ export const note = defineOperation({
   name: "note",
   description: "Leave a note for whoever works here next",
   example: 'cairn note "The cache must be warm before the first request" --file src/cache.ts',
+  mcp: true,
   input: { text: text("the note"), ...messageFields },
   cli: { positional: ["text"] },
   *run(input): Steps<Recorded & Note> {

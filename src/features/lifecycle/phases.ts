@@ -17,15 +17,17 @@ import { chosenWorkflow, noWorkflow, WORKFLOW_VIEWS } from "../../../projections
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
+import { op, query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { comparableChecks, currentTree, markTree } from "../evidence/trees.js";
+import { comparableChecks } from "../evidence/settings.js";
+import { currentTree, markTree } from "../evidence/trees.js";
 import { standing } from "../overview/progress.js";
-import { change, close, closingFields, closingRequest, findTarget } from "../workflow/steps.js";
+import { closingFields, closingRequest } from "../workflow/closing.js";
+import { change, close, findTarget } from "./steps.js";
 
 export interface PhaseChanged extends Recorded {
   readonly phase: Phase;
@@ -47,7 +49,7 @@ function begin(name: string | undefined): Task<readonly [Workspace, Target]> {
   );
 }
 
-const answer = Effect.fnUntraced(function* (
+const answer = op(function* (
   here: Workspace,
   target: Target,
   phase: string,
@@ -75,6 +77,7 @@ export const start = defineOperation({
   name: "phase start",
   description: "Start a phase, or restart a blocked one",
   example: "cairn phase start build",
+  mcp: true,
   input: { id, workflow },
   cli,
   *run(input): Steps<PhaseChanged> {
@@ -93,6 +96,7 @@ export const commit = defineOperation({
   name: "phase commit",
   description: "Close a phase, if its checks pass on this content",
   example: 'cairn phase commit build --summary "Added the form and its tests"',
+  mcp: true,
   input: { id, ...closingFields },
   cli,
   *run(input): Steps<PhaseChanged> {
@@ -120,6 +124,7 @@ function withReason(
 ): Operation<ReasonInput, PhaseChanged> {
   return defineOperation({
     ...declaration,
+    mcp: true,
     input: { id, reason: text("why, for the record"), workflow },
     cli,
     *run(input): Steps<PhaseChanged> {
@@ -164,6 +169,7 @@ export const add = defineOperation({
   name: "phase add",
   description: "Add a phase to the workflow",
   example: 'cairn phase add "Write the docs" --id docs --depends-on build --check lint',
+  mcp: true,
   input: {
     title: text("what the phase is"),
     id: fields.optionalText("its id (default: made from the title)"),
@@ -204,6 +210,8 @@ export const list = defineOperation({
   name: "phase list",
   description: "List every phase of the workflow",
   example: "cairn phase list",
+  mcp: true,
+  isReadOnly: true,
   input: { workflow, at: fields.at },
   *run(input): Steps<Workflow> {
     const { worktree } = yield* workspace;
@@ -212,7 +220,7 @@ export const list = defineOperation({
       (states) => chosenWorkflow(states, { worktree, workflow: input.workflow }),
       input.at,
     );
-    if (chosen === null) throw noWorkflow();
+    if (chosen === null) return yield* Effect.fail(noWorkflow());
     return chosen;
   },
   text: (chosen) =>

@@ -1,4 +1,5 @@
 // Gathers what the closing report is made of.
+
 import * as Effect from "effect/Effect";
 import { NoteAdded } from "../../../projections/handoff/events.js";
 import {
@@ -22,7 +23,7 @@ import type { Workflow } from "../../../projections/workflow/state.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
@@ -41,7 +42,7 @@ function flaggedNotes(workflow: Workflow, trail: Trail, at?: Point): Task<readon
   });
 }
 
-export const gatherReport = Effect.fnUntraced(function* (
+export const gatherReport = op(function* (
   here: Workspace,
   name: string | undefined,
   at?: Point,

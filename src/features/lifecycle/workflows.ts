@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import type { Report } from "../../../projections/lifecycle/report.js";
 import { reportMarkdown } from "../../../projections/lifecycle/report-markdown.js";
@@ -13,8 +12,10 @@ import { randomDigits } from "../../engine/log/ids.js";
 import type { Point } from "../../engine/replay/filter.js";
 import {
   attempt,
+  fail,
   query,
   type Steps,
+  setting,
   type Task,
   transact,
   withJournal,
@@ -24,10 +25,12 @@ import { at, flag, optionalText, text, workflow } from "../../operation/fields.j
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { comparableChecks, currentTree, markTree } from "../evidence/trees.js";
-import { settingsOf } from "../memory/settings.js";
+import { comparableChecks } from "../evidence/settings.js";
+import { currentTree, markTree } from "../evidence/trees.js";
+import { memorySettings } from "../memory/settings.js";
 import { standing } from "../overview/progress.js";
-import { change, close, closingFields, closingRequest, findTargetToClose } from "../workflow/steps.js";
+import { closingFields, closingRequest } from "../workflow/closing.js";
+import { change, close, findTargetToClose } from "./steps.js";
 
 export type Started = Recorded & Status & { readonly warnings: readonly string[] };
 
@@ -35,6 +38,7 @@ export const start = defineOperation({
   name: "start",
   description: "Start a workflow, from a plan or without one",
   example: 'cairn start --goal "Add login" --plan plan.md',
+  mcp: { descriptions: { plan: "the plan itself, in Markdown or JSON" } },
   input: {
     goal: optionalText("what the work is for (default: the plan's goal or title)"),
     plan: Schema.optional(
@@ -47,7 +51,7 @@ export const start = defineOperation({
     const here = yield* workspace;
     const { plan, redactions } = yield* planFrom(input.plan);
     const goal = input.goal ?? plan.goal;
-    if (!goal) throw new CairnError("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".');
+    if (!goal) return yield* fail("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".');
     // A broken config is better reported before the write than after it.
     yield* comparableChecks(here);
     const tree = yield* currentTree(here);
@@ -83,14 +87,15 @@ export const finish = defineOperation({
   name: "finish",
   description: "Close the workflow if its checks pass, and print its report",
   example: 'cairn finish --summary "Login works" --next "Watch the error rate"',
+  mcp: true,
   input: { ...closingFields, next: optionalText("what should happen after this") },
   *run(input): Steps<Recorded & { readonly report: Report }> {
     const here = yield* workspace;
     const found = yield* findTargetToClose(here, input.workflow);
     // The report needs these, and a broken config is better reported before the write than after it.
-    yield* attempt(() => settingsOf(here));
+    yield* setting(memorySettings);
     const closing = yield* closingRequest(here, input, found.workflow.startTree, yield* currentTree(here));
-    const uncommitted = yield* attempt(() => here.uncommitted().then(pathsOf, () => null));
+    const uncommitted = yield* attempt(() => here.changed().then(pathsOf, () => null));
     const written = yield* close(here, found, closing, (target, evidence, request) =>
       finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }),
     );
@@ -103,6 +108,8 @@ export const report = defineOperation({
   name: "workflow report",
   description: "Print the report of a workflow, open or closed",
   example: "cairn workflow report --workflow main",
+  mcp: true,
+  isReadOnly: true,
   input: { workflow, at },
   *run(input): Steps<Report> {
     return yield* reportFor(yield* workspace, input.workflow, input.at);
@@ -122,6 +129,7 @@ export const abandon = defineOperation({
   name: "workflow abandon",
   description: "Close a workflow that will not be finished",
   example: 'cairn workflow abandon --reason "The feature was dropped"',
+  mcp: true,
   input: { reason: text("why it is given up"), workflow },
   *run(input): Steps<Recorded & { readonly workflow: string }> {
     const here = yield* workspace;
@@ -144,6 +152,8 @@ export const list = defineOperation({
   name: "workflow list",
   description: "List the open workflows, and the last that were closed",
   example: "cairn workflow list",
+  mcp: true,
+  isReadOnly: true,
   input: { at },
   *run(input): Steps<WorkflowList> {
     return yield* query({ roster }, (states) => states.roster, input.at);

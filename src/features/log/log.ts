@@ -3,7 +3,8 @@ import { type AgentSession, sessionText } from "../../../projections/activity/se
 import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { eventMarkdown, eventText, isWithin, mentionsFile } from "../../../projections/log/timeline.js";
+import { eventMarkdown, eventText, mentionsFile } from "../../../projections/log/timeline.js";
+import { isUnder } from "../../../projections/shared/paths.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import { query, type Steps, withJournal, workspace } from "../../operation/context.js";
@@ -35,6 +36,8 @@ export const log = defineOperation({
   name: "log",
   description: "List events, oldest first",
   example: "cairn log --type check.ran --since 2027-01-02 --format jsonl",
+  mcp: true,
+  isReadOnly: true,
   input: {
     types: list("only events of this type"),
     actor: optionalText("only events by this actor"),
@@ -58,7 +61,7 @@ export const log = defineOperation({
     const file = input.file && here.pathInTree(input.file);
     if (input.sessions) {
       const matching = yield* withJournal((journal) => sessionsMatching(journal, input));
-      const found = matching.filter(({ edited }) => !file || edited.some((path) => isWithin(path, file)));
+      const found = matching.filter(({ edited }) => !file || edited.some((path) => isUnder(path, file)));
       return { events: [], sessions: found.slice(-limit), hasMore: found.length > limit, hasActivity: false };
     }
     const choice = { worktree: here.worktree, workflow: input.workflow };
@@ -71,6 +74,7 @@ export const log = defineOperation({
       until,
       at: input.at,
       session,
+      keepsForeign: true,
       log: all || session ? "all" : undefined,
       ...(owner && eventsOf(owner)),
     } as const;

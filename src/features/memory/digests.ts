@@ -1,8 +1,9 @@
 // What the files that a memory cites hold now.
+
 import { createHash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
-import { readRange } from "../../engine/stores/file/disk.js";
+import { localDisk } from "../../engine/stores/file/disk.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 export const ABSENT = "absent";
@@ -17,7 +18,9 @@ function digestOf({ root }: Workspace, path: string): string {
     if (!stats.isFile()) return "folder";
     const hash = createHash("sha256");
     for (let offset = 0; offset < stats.size; offset += CHUNK_BYTES) {
-      const chunk = Buffer.from(readRange(file, offset, Math.min(CHUNK_BYTES, stats.size - offset)));
+      const chunk = Buffer.from(
+        localDisk.readRange(file, offset, Math.min(CHUNK_BYTES, stats.size - offset)),
+      );
       // Clones may check the same content out with other line endings.
       hash.update(
         chunk.includes("\r") ? Buffer.from(chunk.toString("latin1").replaceAll("\r", ""), "latin1") : chunk,

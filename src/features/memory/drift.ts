@@ -1,16 +1,19 @@
 // The exported views as they should be, and how those on disk differ from that.
+
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import * as Effect from "effect/Effect";
 import { liveDecisions, unanswered } from "../../../projections/decisions/state.js";
 import { stands } from "../../../projections/memory/bearing.js";
 import { PAGE_NAMES, type PageName, pagesOf, unstamped } from "../../../projections/memory/pages.js";
 import { isSound } from "../../../projections/memory/trust.js";
 import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
-import { attempt, query, type Steps } from "../../operation/context.js";
+import type { Task } from "../../operation/context.js";
+import { op, query, type Steps, setting, workspace } from "../../operation/context.js";
+import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
+import { about, warning } from "../../operation/diagnostics.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { consult, memoriesWithStatus } from "./knowledge.js";
-import { settingsOf } from "./settings.js";
+import { memorySettings } from "./settings.js";
 
 export interface Page {
   /** Relative to the top of the tree. */
@@ -25,12 +28,12 @@ function onDisk({ root }: Workspace, path: string): ReturnType<typeof unstamped>
   return existsSync(file) ? unstamped(readFileSync(file, "utf8")) : undefined;
 }
 
-const pathsOf = Effect.fnUntraced(function* (here: Workspace): Steps<(readonly [PageName, string])[]> {
-  const { exportFolder } = yield* attempt(() => settingsOf(here));
+const pathsOf = op(function* (here: Workspace): Steps<(readonly [PageName, string])[]> {
+  const { exportFolder } = yield* setting(memorySettings);
   return PAGE_NAMES.map((name) => [name, here.pathInTree(resolve(here.root, exportFolder, name))]);
 });
 
-export const pagesHere = Effect.fnUntraced(function* (here: Workspace, workflow?: string): Steps<Page[]> {
+export const pagesHere = op(function* (here: Workspace, workflow?: string): Steps<Page[]> {
   const bodies = pagesOf({
     situation: yield* query(OVERVIEW_VIEWS, (states) =>
       situationOf(states, { worktree: here.worktree, workflow }),
@@ -69,8 +72,13 @@ export function describeDrift({ path, state }: Pick<Page, "path" | "state">): st
   return `${path} ${problems[state]}.`;
 }
 
-/** One sentence for each view that `memory export` would change. None if nothing was ever exported. */
-export const exportDrift = Effect.fnUntraced(function* (here: Workspace): Steps<string[]> {
-  if (!(yield* pathsOf(here)).some(([, path]) => onDisk(here, path))) return [];
-  return (yield* pagesHere(here)).filter(({ state }) => state !== "current").map(describeDrift);
-});
+/** For `doctor`: a warning for each view that `memory export` would change. None if nothing was ever exported. */
+export function examine(): Task<Diagnostic[]> {
+  const drift = op(function* (): Steps<Remark[]> {
+    const here = yield* workspace;
+    if (!(yield* pathsOf(here)).some(([, path]) => onDisk(here, path))) return [];
+    const drifted = (yield* pagesHere(here)).filter(({ state }) => state !== "current");
+    return drifted.map((page) => warning(describeDrift(page), "cairn memory export"));
+  })();
+  return about("memory", drift);
+}

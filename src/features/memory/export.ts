@@ -2,11 +2,11 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { stamped } from "../../../projections/memory/pages.js";
-import { type Steps, withJournal, workspace } from "../../operation/context.js";
+import { fail, type Steps, withJournal, workspace } from "../../operation/context.js";
 import { flag, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { followed } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { followed } from "../decisions/links.js";
 import { describeDrift, type Page, pagesHere } from "./drift.js";
 
 export interface Exported {
@@ -42,7 +42,7 @@ export const exportViews = defineOperation({
     const foreign = pages.find(({ state }) => state === "foreign");
     if (foreign !== undefined && !input.check) {
       const hint = 'Move it, or name another folder as "exportFolder" under "memory" in cairn.json.';
-      throw new CairnError("INVALID_INPUT", `${describeDrift(foreign)} Nothing was written.`, hint);
+      return yield* fail("INVALID_INPUT", `${describeDrift(foreign)} Nothing was written.`, hint);
     }
     // A page that would only get a newer stamp is left alone, since writing it would make every receipt stale.
     const due = input.check ? [] : pages.filter(({ state }) => state !== "current");

@@ -1,8 +1,8 @@
 // Reading and writing memory, with what became of its sources and its files.
+
 import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
-import type { Draft } from "../../../projections/kernel/event.js";
-import type { Index } from "../../../projections/kernel/rows.js";
+import type { Decider } from "../../../projections/kernel/decision.js";
 import { memoryNamed } from "../../../projections/memory/decide.js";
 import type { MemoryStatus } from "../../../projections/memory/events.js";
 import { type Memory, memoriesThatAre } from "../../../projections/memory/state.js";
@@ -15,13 +15,14 @@ import {
   type Knowledge,
 } from "../../../projections/memory/trust.js";
 import { shown } from "../../../projections/memory/views.js";
-import type { Appended } from "../../engine/replay/commits.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import type { Transacted } from "../../engine/replay/commits.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { attempt, query, type Task, transact, withJournal } from "../../operation/context.js";
+import { query, setting, type Task, transact, withJournal } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { reviewerFor } from "../decisions/steps.js";
 import { digestsOf } from "./digests.js";
-import { settingsOf } from "./settings.js";
+import { memorySettings } from "./settings.js";
 
 export const erasures: Task<Knowledge["isErased"]> = withJournal((journal) => journal.erasures());
 
@@ -31,9 +32,9 @@ export function consult<Answer>(ask: (knowledge: Knowledge) => Answer, at?: Poin
   );
 }
 
-export function amend(decide: (knowledge: Knowledge) => readonly Draft[]): Task<Appended> {
+export function amend<Result = undefined>(decide: Decider<Knowledge, Result>): Task<Transacted<Result>> {
   return Effect.flatMap(erasures, (isErased) =>
-    transact(KNOWLEDGE, (states) => decide({ ...states, isErased })),
+    transact(KNOWLEDGE, (states, moment) => decide({ ...states, isErased }, moment)),
   );
 }
 
@@ -68,9 +69,8 @@ export function memoriesWithStatus(
   return memoriesFound(here, (index) => memoriesThatAre(index, statuses), at);
 }
 
-export function memoryReviewer(here: Workspace, person?: string): Task<Reviewer> {
-  return Effect.flatMap(
-    attempt(() => settingsOf(here)),
-    ({ allowSelfApproval }) => reviewerFor(person, allowSelfApproval),
+export function memoryReviewer(person?: string): Task<Reviewer> {
+  return Effect.flatMap(setting(memorySettings), ({ allowSelfApproval }) =>
+    reviewerFor(person, allowSelfApproval),
   );
 }

@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { daysBefore } from "../../../projections/kernel/time.js";
 import { MemoryStatus } from "../../../projections/memory/events.js";
 import { type Health, healthOf } from "../../../projections/memory/health.js";
 import { CURRENT } from "../../../projections/memory/state.js";
@@ -7,13 +8,13 @@ import type { JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { type Steps, setting, workspace } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { memoriesNamed, memoriesWithStatus } from "./knowledge.js";
 import { memoryLines } from "./review.js";
-import { daysBefore, settingsOf } from "./settings.js";
+import { memorySettings } from "./settings.js";
 
 const MOST_LISTED = 10;
 
@@ -21,6 +22,8 @@ export const list = defineOperation({
   name: "memory list",
   description: "List the approved memories and the candidates, of every scope",
   example: "cairn memory list --status candidate",
+  mcp: true,
+  isReadOnly: true,
   input: {
     status: Schema.optional(MemoryStatus.annotate({ description: "only those with this status" })),
     all: flag("those of every status"),
@@ -37,6 +40,8 @@ export const show = defineOperation({
   name: "memory show",
   description: "Show a memory in full",
   example: "cairn memory show ID",
+  mcp: true,
+  isReadOnly: true,
   input: { id: text("the memory's id"), at },
   cli: { positional: ["id"] },
   *run({ id, at }): Steps<JudgedMemory> {
@@ -46,7 +51,7 @@ export const show = defineOperation({
 });
 
 export function* healthAt(here: Workspace, point?: Point): Steps<Health> {
-  const { agedDays } = yield* attempt(() => settingsOf(here));
+  const { agedDays } = yield* setting(memorySettings);
   return healthOf(yield* memoriesWithStatus(here, CURRENT, point), daysBefore(timeAt(point), agedDays));
 }
 

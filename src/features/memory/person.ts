@@ -1,7 +1,6 @@
-import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { attempt, Call, type Steps } from "../../operation/context.js";
+import { attempt, Call, op, type Steps } from "../../operation/context.js";
 import { elicited } from "../decisions/steps.js";
 
 /** Someone who can be asked to choose. Null is no choice. */
@@ -11,7 +10,7 @@ export interface Person {
 }
 
 /** Null if nobody is at a terminal or behind an MCP client. */
-export const personPresent = Effect.fnUntraced(function* (reviewer: Reviewer): Steps<Person | null> {
+export const personPresent = op(function* (reviewer: Reviewer): Steps<Person | null> {
   const { elicit } = yield* Call;
   if (elicit !== undefined) return { reviewer: elicited(reviewer), choose: elicit };
   if (reviewer.via !== "terminal") return null;

@@ -1,23 +1,36 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { decisions } from "../../../projections/decisions/state.js";
-import { idIn } from "../../../projections/decisions/views.js";
+import type { Reviewer } from "../../../projections/decisions/review.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { draft, type RecordedEvent } from "../../../projections/kernel/event.js";
+import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { LONGEST_MEMORY, type Proposal, proposeMemory, twinOf } from "../../../projections/memory/decide.js";
-import { MemoryKind, SourceRetracted } from "../../../projections/memory/events.js";
-import { memories, retractions, sourcedMemories } from "../../../projections/memory/state.js";
+import {
+  LONGEST_MEMORY,
+  type Proposal,
+  proposeMemory,
+  retractSource,
+} from "../../../projections/memory/decide.js";
+import { MemoryKind } from "../../../projections/memory/events.js";
+import { sourcedMemories } from "../../../projections/memory/state.js";
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
+import { idIn } from "../../../projections/shared/rendering.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import { type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
+import {
+  fail,
+  op,
+  redactor,
+  type Steps,
+  type Task,
+  withJournal,
+  workspace,
+} from "../../operation/context.js";
 import { list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { placeOf, redactor } from "../decisions/steps.js";
+import { workflowAndPhase } from "../workflow/owner.js";
 import { ABSENT, digestsOf } from "./digests.js";
 import { amend, memoriesFound, memoriesNamed } from "./knowledge.js";
 
@@ -50,23 +63,24 @@ export const memoryFields = {
 type Statement = Schema.Struct.Type<typeof memoryFields> & { readonly text: string };
 
 /** Records a statement as a candidate. What it leaves open is taken from the memory that it is to replace. */
-export const state = Effect.fnUntraced(function* (
+export const state = op(function* (
   here: Workspace,
   input: Statement,
   older?: JudgedMemory,
+  approver?: Reviewer,
 ): Steps<Proposed> {
   const { role, agent } = input;
   if (role !== undefined && agent !== undefined)
-    throw new CairnError("INVALID_INPUT", "A memory has one scope.", "Give --role or --agent.");
+    return yield* fail("INVALID_INPUT", "A memory has one scope.", "Give --role or --agent.");
   if (input.text.length > LONGEST_MEMORY) {
     const hint = "Say it in a few sentences, and keep the rest in a note or a pack.";
-    throw new CairnError("TOO_LARGE", `A memory holds at most ${LONGEST_MEMORY} characters.`, hint);
+    return yield* fail("TOO_LARGE", `A memory holds at most ${LONGEST_MEMORY} characters.`, hint);
   }
   const typed = input.files?.map((path) => here.pathInTree(path));
   const digests = digestsOf(here, [{ files: typed ?? older?.files ?? [] }]);
   const missing = typed?.find((path) => digests.get(path) === ABSENT);
   if (missing !== undefined)
-    throw new CairnError("INVALID_INPUT", `${missing} is no readable file in this tree.`, "Check the path.");
+    return yield* fail("INVALID_INPUT", `${missing} is no readable file in this tree.`, "Check the path.");
   const files = [...digests.keys()].filter((path) => digests.get(path) !== ABSENT);
   const sources = yield* Effect.forEach(input.sources ?? [], eventNamed);
   const redacting = yield* redactor;
@@ -78,19 +92,20 @@ export const state = Effect.fnUntraced(function* (
     origin: "stated",
     sources: sources.map(({ id }) => id),
     author: null,
-    workflow: (yield* placeOf(here, input)).workflow,
+    workflow: (yield* workflowAndPhase(here, input)).workflow,
     supersedes: older?.id ?? null,
     files,
     digests: files.map((path) => digests.get(path) as string),
   };
-  let twin: string | undefined;
-  const written = yield* amend((knowledge) => {
-    twin = older === undefined ? twinOf(knowledge.memory, proposal)?.id : undefined;
-    return twin === undefined ? proposeMemory(knowledge, proposal) : [];
-  });
-  const id = twin ?? (written.events[0]?.id as string);
+  const written = yield* amend((knowledge, moment) => proposeMemory(knowledge, proposal, moment, approver));
+  const id = written.result;
   const [memory] = (yield* memoriesNamed(here, [id])) as [JudgedMemory];
-  return { id, redactions: written.redactions + redacting.count, memory, isDuplicate: twin !== undefined };
+  return {
+    id,
+    redactions: written.redactions + redacting.count,
+    memory,
+    isDuplicate: written.events.length === 0,
+  };
 });
 
 function proposedText(proposed: Proposed): string {
@@ -109,6 +124,7 @@ export const propose = defineOperation({
   name: "memory propose",
   description: "Propose something worth remembering, for a person to review",
   example: 'cairn memory propose "The tests need TZ=UTC" --kind gotcha',
+  mcp: true,
   input: { text: text("what to remember, in a sentence or two"), ...memoryFields },
   cli: { positional: ["text"] },
   *run(input): Steps<Proposed> {
@@ -125,20 +141,7 @@ export const retract = defineOperation({
   cli: { positional: ["id"] },
   *run({ id, reason }): Steps<Recorded & { readonly flagged: readonly JudgedMemory[] }> {
     const { id: source } = yield* eventNamed(id);
-    const written = yield* amend((knowledge) => {
-      const command = memories.get(knowledge.memory, source)
-        ? "memory invalidate"
-        : decisions.get(knowledge.docket, source) && "decision reject";
-      if (command)
-        throw new CairnError(
-          "INVALID_INPUT",
-          `${source} has a review of its own.`,
-          `Run: cairn ${command} ${source} --reason "…"`,
-        );
-      return retractions.get(knowledge.memory, source) === undefined
-        ? [draft(SourceRetracted, { source, reason })]
-        : [];
-    });
+    const written = yield* amend((knowledge) => retractSource(knowledge, source, reason));
     const current = yield* memoriesFound(yield* workspace, sourcedMemories);
     return {
       ...recorded(written),

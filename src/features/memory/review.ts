@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import {
   memoryNamed,
@@ -11,12 +10,12 @@ import {
 import { isFlagged } from "../../../projections/memory/health.js";
 import { doubted, type JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
-import { attempt, type Steps, type Task, workspace } from "../../operation/context.js";
-import { flag, list, optionalText, text } from "../../operation/fields.js";
+import { attempt, fail, op, type Steps, type Task, workspace } from "../../operation/context.js";
+import { by, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { by, confirmed } from "../decisions/steps.js";
+import { confirmed } from "../decisions/steps.js";
 import { digestsOf } from "./digests.js";
 import { amend, memoriesNamed, memoriesWithStatus, memoryReviewer } from "./knowledge.js";
 import { personPresent } from "./person.js";
@@ -43,7 +42,7 @@ function candidates(here: Workspace): Task<JudgedMemory[]> {
 }
 
 /** All of them in one commit, or none. */
-const apply = Effect.fnUntraced(function* (
+const apply = op(function* (
   here: Workspace,
   some: readonly JudgedMemory[],
   verdict: Verdict,
@@ -77,14 +76,14 @@ function inBatch(
     cli: { positional: ["ids"] },
     *run({ ids = [], all = false, reason = null, by: person }): Steps<Reviewed> {
       if (all === ids.length > 0)
-        throw new CairnError(
+        return yield* fail(
           "INVALID_INPUT",
           "Give either ids or --all.",
           `For example: ${declaration.example}`,
         );
       const here = yield* workspace;
       const some = yield* all ? everyOneFor(here, to) : memoriesNamed(here, ids);
-      const reviewer = yield* memoryReviewer(here, person);
+      const reviewer = yield* memoryReviewer(person);
       const question = [`Should these be ${to}?`, ...memoryLines(some)].join("\n");
       return yield* apply(
         here,
@@ -141,23 +140,23 @@ export const supersede = defineOperation({
   *run(input): Steps<Reviewed> {
     const { text: statement, with: successor } = input;
     if ((statement === undefined) === (successor === undefined))
-      throw new CairnError(
+      return yield* fail(
         "INVALID_INPUT",
         "Give either new text or --with.",
         'For example: cairn memory supersede ID "…"',
       );
     const here = yield* workspace;
     const [older] = (yield* memoriesNamed(here, [input.id])) as [JudgedMemory];
-    const reviewer = yield* memoryReviewer(here, input.by);
+    const reviewer = yield* memoryReviewer(input.by);
     if (statement === undefined) {
       const written = yield* amend((knowledge) =>
         supersedeMemory(knowledge, older.id, successor as string, reviewer),
       );
       return { ...recorded(written), memories: yield* memoriesNamed(here, [older.id, successor as string]) };
     }
-    const { id, redactions, memory } = yield* state(here, { ...input, text: statement }, older);
     // A person who types the replacement has reviewed it.
-    if (reviewer.via === "terminal") yield* apply(here, [memory], { to: "approved", reason: null }, reviewer);
+    const approver = reviewer.via === "terminal" ? reviewer : undefined;
+    const { id, redactions } = yield* state(here, { ...input, text: statement }, older, approver);
     return { id, redactions, memories: yield* memoriesNamed(here, [older.id, id]) };
   },
   text: (done) => {
@@ -178,7 +177,7 @@ export const review = defineOperation({
     input,
   ): Steps<{ readonly reviewed: readonly JudgedMemory[]; readonly waiting: readonly JudgedMemory[] }> {
     const here = yield* workspace;
-    const person = yield* personPresent(yield* memoryReviewer(here, input.by));
+    const person = yield* personPresent(yield* memoryReviewer(input.by));
     const reviewed: JudgedMemory[] = [];
     // An MCP call begins again with each answer, and would come back to whatever was skipped.
     const skip = person?.reviewer.via === "terminal" ? ["skip"] : [];

@@ -1,9 +1,11 @@
 // The "memory" section of cairn.json, and who is reading.
+
 import * as Schema from "effect/Schema";
-import { Text, Texts } from "../../../projections/kernel/schema.js";
-import { DAY_MS } from "../../../projections/kernel/time.js";
 import type { Reader } from "../../../projections/memory/trust.js";
+import { Text, Texts } from "../../../projections/shared/schema.js";
 import type { Journal } from "../../engine/replay/journal.js";
+import type { Setting } from "../../platform/setting.js";
+import { defineSetting } from "../../platform/setting.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 const Days = Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: 10_000 }));
@@ -35,27 +37,23 @@ const DEFAULTS = {
   agedDays: 180,
   exportFolder: "docs/memory",
 };
-const EXAMPLE =
-  '{"roles": {"reviewer": ["codex"]}, "candidateDays": 30, "provider": {"command": ["./propose.sh"]}}';
-
-export async function settingsOf(here: Workspace): Promise<MemorySettings> {
-  return { ...DEFAULTS, ...(await here.config()).section("memory", MemorySetting, EXAMPLE) };
-}
+export const memorySettings: Setting<MemorySettings> = defineSetting("memory", {
+  schema: MemorySetting,
+  example:
+    '{"roles": {"reviewer": ["codex"]}, "candidateDays": 30, "provider": {"command": ["./propose.sh"]}}',
+  resolve: (given) => ({ ...DEFAULTS, ...given }),
+});
 
 export async function readerAt(
   here: Workspace,
   { author: { actor } }: Journal,
   role?: string,
 ): Promise<Reader> {
-  const listed = Object.entries((await settingsOf(here)).roles).filter(([, actors]) =>
+  const listed = Object.entries((await here.setting(memorySettings)).roles).filter(([, actors]) =>
     actors.some((name) => name.trim().toLowerCase() === actor.toLowerCase()),
   );
   return {
     actor,
     roles: [...listed.map(([name]) => name), ...[role, process.env.CAIRN_ROLE].flatMap((name) => name || [])],
   };
-}
-
-export function daysBefore(now: string, days: number): string {
-  return new Date(Date.parse(now) - days * DAY_MS).toISOString();
 }

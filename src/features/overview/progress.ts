@@ -1,6 +1,8 @@
 // Where work stands: what the log says, held against the config and the working tree.
+
 import * as Effect from "effect/Effect";
 import {
+  focusOf,
   lastRecordedFingerprint,
   OVERVIEW_VIEWS,
   type Situation,
@@ -8,10 +10,11 @@ import {
 } from "../../../projections/overview/situation.js";
 import { type Status, statusOf } from "../../../projections/overview/status.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { comparableChecks, treeOrNull } from "../evidence/trees.js";
+import { comparableChecks } from "../evidence/settings.js";
+import { treeOrNull } from "../evidence/trees.js";
 import { contributions } from "./contributions.js";
 
 export interface Standing {
@@ -35,7 +38,7 @@ function isOffTree(here: Workspace, at: Point | undefined): Task<boolean> {
 }
 
 /** Pass `tree` if it has been read already. Otherwise it is read for a brief, or if there are receipts to judge. */
-export const standing = Effect.fnUntraced(function* (
+export const standing = op(function* (
   here: Workspace,
   { workflow, at, isBrief = false }: Question,
   tree?: Tree | null,
@@ -52,7 +55,7 @@ export const standing = Effect.fnUntraced(function* (
   );
   const looking = early ?? (situation.receipts.length > 0 ? look() : null);
   const named = yield* comparableChecks(here);
-  const added = yield* contributions({ here, situation, at, isBrief });
+  const added = yield* contributions({ here, focus: focusOf(situation), at, isBrief });
   const seen = yield* Effect.promise(async () => looking);
   const fingerprint = isOff ? lastRecordedFingerprint(situation) : (seen?.fingerprint ?? null);
   return { situation, status: statusOf(situation, named, fingerprint, added), tree: seen };

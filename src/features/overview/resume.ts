@@ -22,6 +22,8 @@ export const resume = defineOperation({
   name: "resume",
   description: "Print the brief that a fresh agent needs",
   example: "cairn resume --budget 1000",
+  mcp: true,
+  isReadOnly: true,
   input: { budget: count(`the most tokens to spend (default: ${DEFAULT_BUDGET})`), workflow, at },
   *run(input): Steps<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;

@@ -3,39 +3,33 @@ import { resolve } from "node:path";
 import * as Schema from "effect/Schema";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
-import { Text } from "../../../projections/kernel/schema.js";
 import { BLOB_HEADER, countLines } from "../../../projections/packs/content.js";
 import { PackStored } from "../../../projections/packs/events.js";
 import { type Pack, packId, packNamed, packs } from "../../../projections/packs/state.js";
 import { receiptText, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { sha256Hex } from "../../engine/log/digest.js";
+import { expiryOf } from "../../operation/clock.js";
 import {
   attempt,
   Call,
+  fail,
   query,
   record,
   Session,
   type Steps,
+  setting,
   withJournal,
   workspace,
 } from "../../operation/context.js";
 import { flag, optionalText, time } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
-import type { Config } from "../../platform/config.js";
 import { bytesUpTo, STANDARD_INPUT } from "../../platform/text-file.js";
-import { expiryOf } from "../decisions/steps.js";
+import { DEFAULT_EXPIRY, packExpiry } from "./settings.js";
 
 export type Packed = Pack & Savings & { readonly redactions: number };
 
 export const MAX_PACK_BYTES = 64 * 1024 * 1024;
-const DEFAULT_EXPIRY = "14d";
-const PacksSetting = Schema.Struct({ expires: Schema.optionalKey(Text) });
-
-export function usualExpiry(config: Config): string {
-  return config.section("packs", PacksSetting, '{"expires": "7d"}')?.expires ?? DEFAULT_EXPIRY;
-}
-
 async function bytesFrom(source: AsyncIterable<Buffer> | Buffer[], name: string): Promise<Buffer> {
   const bytes = await bytesUpTo(source, MAX_PACK_BYTES).catch((cause) => {
     throw new CairnError(
@@ -57,7 +51,7 @@ function* contentFrom(cwd: string, file: string | undefined, text: string | unde
     (channel === "cli" || channel === "terminal") && (file === STANDARD_INPUT || !process.stdin.isTTY);
   if (text === undefined ? isPiped && !hasInput : file !== undefined) {
     const hint = "Name a file, give --text, or pipe it in: npm test 2>&1 | cairn pack add";
-    throw new CairnError("INVALID_INPUT", "There must be one thing to pack.", hint);
+    return yield* fail("INVALID_INPUT", "There must be one thing to pack.", hint);
   }
   if (text !== undefined) return yield* attempt(() => bytesFrom([Buffer.from(text)], "The text"));
   return yield* attempt(() =>
@@ -81,14 +75,14 @@ export const add = defineOperation({
   cli: { positional: ["file"] },
   *run(input): Steps<Packed> {
     const here = yield* workspace;
-    const expires = input.expires ?? usualExpiry(yield* attempt(() => here.config()));
+    const expires = input.expires ?? (yield* setting(packExpiry));
     const expiresAt = expires === "never" ? null : expiryOf(expires);
     const content = yield* contentFrom(here.cwd, input.file, input.text);
     const { secrets } = (yield* Session).journal.author.surroundings;
     const secret = input.allowSecrets ? null : secretIn(content, secrets);
     if (secret !== null) {
       const problem = `Line ${secret.line} looks like a ${secret.kind}. Nothing was stored.`;
-      throw new CairnError("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is.");
+      return yield* fail("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is.");
     }
     const blob = yield* withJournal((journal) => journal.putBlob(Buffer.concat([BLOB_HEADER, content])));
     const sha256 = sha256Hex(content);

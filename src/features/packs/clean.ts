@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import { draft } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
+import { daysBefore } from "../../../projections/kernel/time.js";
 import { PackRemoved } from "../../../projections/packs/events.js";
 import {
   hasExpired,
@@ -13,17 +14,16 @@ import {
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { query, type Steps, type Task, transact, withJournal } from "../../operation/context.js";
+import { op, query, type Steps, type Task, transact, withJournal } from "../../operation/context.js";
 import { count, flag, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { daysBefore } from "../memory/settings.js";
 
 export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Task<Pack[]> {
   return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
 }
 
 /** The content goes first, so a crash leaves a pack that the next cleaning finds, and never content that none would. */
-const remove = Effect.fnUntraced(function* (some: readonly Pack[]): Steps<readonly Pack[]> {
+const remove = op(function* (some: readonly Pack[]): Steps<readonly Pack[]> {
   if (some.length === 0) return some;
   for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));
   // One that was stored again meanwhile keeps its row.

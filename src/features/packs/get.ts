@@ -21,7 +21,7 @@ import {
 } from "../../../projections/packs/state.js";
 import { describePack, describeSavings, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { timeAt } from "../../operation/clock.js";
-import { query, record, type Steps, withJournal } from "../../operation/context.js";
+import { fail, query, record, type Steps, withJournal } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { packsWhere } from "./clean.js";
@@ -53,6 +53,7 @@ export const get = defineOperation({
   name: "pack get",
   description: "Print a pack exactly: whole, by lines or by pattern",
   example: "cairn pack get latest --lines 1-40 --grep FAIL --context 2",
+  mcp: true,
   input: {
     id: text('the pack\'s id, or "latest"'),
     lines: optionalText("only these lines, such as 10-20, 10- or 7"),
@@ -68,13 +69,13 @@ export const get = defineOperation({
     const fate = pack.isRemoved ? "was deleted" : hasExpired(pack, timeAt()) ? "has expired" : null;
     const whole = fate === null ? yield* withJournal((journal) => journal.getBlob(pack.blob)) : null;
     if (whole === null)
-      throw new CairnError(
+      return yield* fail(
         "NOT_FOUND",
         `Pack ${pack.id} ${fate ?? "is missing or was altered"}.`,
         "Pack it again.",
       );
     if (range.first > Math.max(1, pack.lines))
-      throw new CairnError(
+      return yield* fail(
         "INVALID_INPUT",
         `Pack ${pack.id} has ${counted(pack.lines, "line")}.`,
         "Ask for lines within that.",
@@ -103,6 +104,8 @@ export const list = defineOperation({
   name: "pack list",
   description: "List the packs that can be read",
   example: "cairn pack list",
+  mcp: true,
+  isReadOnly: true,
   input: { at },
   *run(input): Steps<{ readonly packs: readonly Pack[] }> {
     const now = timeAt(input.at);
@@ -122,6 +125,7 @@ export const stats = defineOperation({
   name: "pack stats",
   description: "Count the packs, their size and the tokens that they saved",
   example: "cairn pack stats",
+  mcp: true,
   input: { at },
   *run(input): Steps<PackStats> {
     const now = timeAt(input.at);

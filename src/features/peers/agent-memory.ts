@@ -1,11 +1,11 @@
 // agent-memory's bundle becomes candidate memories and a handoff, and its history becomes notes and events.
 
+import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { clip, shellWords } from "../../../projections/kernel/text.js";
 import { LONGEST_MEMORY } from "../../../projections/memory/decide.js";
 import { type MemoryKind, MemoryProposed } from "../../../projections/memory/events.js";
 import { memoriesLike, memory } from "../../../projections/memory/state.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
 import { signatureOf } from "../../../projections/shared/terms.js";
 import { allSaid, type Cargo, said, sentence } from "./cargo.js";
 import { placeFor } from "./place.js";

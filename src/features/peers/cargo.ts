@@ -2,10 +2,10 @@
 import { DecisionRecorded } from "../../../projections/decisions/events.js";
 import { type Attention, HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
 import { type Draft, draft, type EventDefinition } from "../../../projections/kernel/event.js";
+import { textOf } from "../../../projections/kernel/json.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { type Peer, PeerReported } from "../../../projections/peers/events.js";
-import { textOf } from "../../../projections/shared/json.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { MAX_EVENT_BYTES } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";

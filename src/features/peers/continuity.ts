@@ -1,20 +1,22 @@
-import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
+import { printable } from "../../../projections/kernel/text.js";
 import type { Status } from "../../../projections/overview/status.js";
-import { type Continuity, continuityOf } from "../../../projections/peers/continuity.js";
-import type { Point } from "../../engine/replay/filter.js";
-import { timeAt } from "../../operation/clock.js";
-import { query, Session, type Steps } from "../../operation/context.js";
-import type { Workspace } from "../../platform/workspace.js";
+import { statusText } from "../../../projections/overview/status.js";
+import type { Continuity } from "../../../projections/peers/continuity.js";
+import type { Steps } from "../../operation/context.js";
+import { attempt } from "../../operation/context.js";
+import { flag } from "../../operation/fields.js";
+import { defineOperation, describedAs } from "../../operation/operation.js";
+import { status as plainStatus, statusFields } from "../overview/status.js";
 
-export function* continuityFor(
-  { worktree }: Workspace,
-  status: Status,
-  at: Point | undefined,
-): Steps<Continuity> {
-  const snapshot = yield* query(
-    { contextIndex },
-    (states) => lastSnapshot(states.contextIndex, worktree),
-    at,
-  );
-  return continuityOf(status, { now: timeAt(at), ledger: (yield* Session).journal.store.location, snapshot });
-}
+export const status = defineOperation({
+  ...describedAs(plainStatus),
+  input: { ...statusFields, continuity: flag("print it as snipara.companion.continuity.v1, for editors") },
+  *run(input): Steps<Status & { readonly continuity?: Continuity }> {
+    const found = yield* plainStatus.run(input);
+    if (!input.continuity) return found;
+    const { continuityFor } = yield* attempt(() => import("./export.js"));
+    return { ...found, continuity: yield* continuityFor(found, input.at) };
+  },
+  text: (found) =>
+    found.continuity ? printable(JSON.stringify(found.continuity, null, 2)) : statusText(found),
+});

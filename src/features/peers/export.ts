@@ -1,11 +1,18 @@
+import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
 import { decisionsOf, docket } from "../../../projections/decisions/state.js";
 import { trails } from "../../../projections/handoff/state.js";
 import { printable } from "../../../projections/kernel/text.js";
+import type { Status } from "../../../projections/overview/status.js";
+import type { Continuity } from "../../../projections/peers/continuity.js";
+import { continuityOf } from "../../../projections/peers/continuity.js";
 import { type EvalCase, evalCaseOf } from "../../../projections/peers/eval-case.js";
 import { type Workflow, workflows } from "../../../projections/workflow/state.js";
-import { attempt, query, type Steps, workspace } from "../../operation/context.js";
+import type { Point } from "../../engine/replay/filter.js";
+import { timeAt } from "../../operation/clock.js";
+import { query, Session, type Steps, setting, workspace } from "../../operation/context.js";
 import { at, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { checksSetting } from "../evidence/settings.js";
 import { gatherReport } from "../lifecycle/report.js";
 
 export const exportCase = defineOperation({
@@ -16,7 +23,7 @@ export const exportCase = defineOperation({
   *run(input): Steps<EvalCase> {
     const here = yield* workspace;
     const report = yield* gatherReport(here, input.workflow, input.at);
-    const { checks } = yield* attempt(() => here.config());
+    const checks = yield* setting(checksSetting);
     const required = checks.filter(({ isRequired }) => isRequired).map(({ name }) => name);
     const id = report.workflow;
     return yield* query(
@@ -32,3 +39,17 @@ export const exportCase = defineOperation({
   },
   text: (found) => printable(JSON.stringify(found, null, 2)),
 });
+
+export function* continuityFor(status: Status, point: Point | undefined): Steps<Continuity> {
+  const { worktree } = yield* workspace;
+  const snapshot = yield* query(
+    { contextIndex },
+    (states) => lastSnapshot(states.contextIndex, worktree),
+    point,
+  );
+  return continuityOf(status, {
+    now: timeAt(point),
+    ledger: (yield* Session).journal.store.location,
+    snapshot,
+  });
+}

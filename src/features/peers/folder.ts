@@ -1,12 +1,13 @@
 // A peer's folder, which is only ever read. It keeps the list of what was left out.
+
 import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { isObject, type Loose, parseObject } from "../../../projections/kernel/json.js";
 import type { Peer } from "../../../projections/peers/events.js";
-import { isObject, type Loose, parseObject } from "../../../projections/shared/json.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
-import { listFolder } from "../../engine/stores/file/disk.js";
+import { localDisk } from "../../engine/stores/file/disk.js";
 import { linesOf } from "../../platform/lines.js";
 import { readTextFile } from "../../platform/text-file.js";
 
@@ -77,7 +78,8 @@ export class Folder {
 
   /** The JSON files in one of its folders. */
   list(folder: string): string[] {
-    return listFolder(join(this.path, folder))
+    return localDisk
+      .listFolder(join(this.path, folder))
       .filter((name) => name.endsWith(".json"))
       .sort()
       .map((name) => `${folder}/${name}`);

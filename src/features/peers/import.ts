@@ -1,6 +1,6 @@
-import { sheet } from "../../../projections/decisions/views.js";
 import { counted } from "../../../projections/kernel/text.js";
 import type { Peer } from "../../../projections/peers/events.js";
+import { sheet } from "../../../projections/shared/rendering.js";
 import { attempt, type Steps } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
@@ -45,8 +45,6 @@ function importFrom(peer: Peer, product: string): Operation<{ readonly path?: st
   });
 }
 
-export const peerImports = {
-  snipara: importFrom("snipara", "Snipara Companion"),
-  agentMemory: importFrom("agent-memory", "agent-memory"),
-  snitch: importFrom("snitch", "Snitch"),
-};
+export const snipara = importFrom("snipara", "Snipara Companion");
+export const agentMemory = importFrom("agent-memory", "agent-memory");
+export const snitch = importFrom("snitch", "Snitch");

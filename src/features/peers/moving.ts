@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
-import * as Effect from "effect/Effect";
 import { ChangePlanned } from "../../../projections/context/events.js";
 import { QuestionAsked } from "../../../projections/decisions/events.js";
 import type { Peer } from "../../../projections/peers/events.js";
-import { attempt, Session, type Steps, workspace } from "../../operation/context.js";
+import { attempt, op, Session, type Steps, workspace } from "../../operation/context.js";
 import { readAgentMemory } from "./agent-memory.js";
 import { Cargo } from "./cargo.js";
 import { Folder } from "./folder.js";
@@ -14,7 +13,7 @@ import { readSnitch } from "./snitch.js";
 
 const READERS = { snipara: readSnipara, "agent-memory": readAgentMemory, snitch: readSnitch };
 
-export const moveIn = Effect.fnUntraced(function* (peer: Peer, path: string | undefined): Steps<MovedIn> {
+export const moveIn = op(function* (peer: Peer, path: string | undefined): Steps<MovedIn> {
   const here = yield* workspace;
   const folder = new Folder(peer, path === undefined ? here.root : resolve(here.cwd, path));
   const cargo = new Cargo(peer, folder, here, (yield* Session).journal);

@@ -1,12 +1,12 @@
 // Companion's two manifests as one. A manifest is policy, so it comes as a plan that awaits approval.
+
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
-import * as Schema from "effect/Schema";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { clip } from "../../../projections/kernel/text.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
 import { CONFIG_FILE } from "../../engine/locate.js";
-import { attempt, type Steps } from "../../operation/context.js";
+import { attempt, op, type Steps } from "../../operation/context.js";
 import { configWith, type Planned, planChange } from "../context/planning.js";
 import { allSaid, type Cargo, said } from "./cargo.js";
 import { SNIPARA_MANIFESTS } from "./folder.js";
@@ -74,7 +74,7 @@ function sectionOf(agents: Loose, project: Loose): unknown {
   );
 }
 
-export const planManifest = Effect.fnUntraced(function* (cargo: Cargo): Steps<Planned | null> {
+export const planManifest = op(function* (cargo: Cargo): Steps<Planned | null> {
   const { folder, here } = cargo;
   // They lie beside the folder, unless that is a copy under another name.
   const beside = basename(folder.path) === ".snipara" ? "../" : "";
@@ -88,8 +88,8 @@ export const planManifest = Effect.fnUntraced(function* (cargo: Cargo): Steps<Pl
     if (title !== null) cargo.decision({ identity: policy, at: undefined }, { title, reason });
   }
   if (agents !== null) folder.leaveOut(`${SNIPARA_MANIFESTS[0]}: memory categories, and budgets by scope`);
-  const planning = Effect.gen(function* () {
-    if ((yield* attempt(() => here.config())).section("context", Schema.Unknown, "{}") !== undefined) {
+  const planning = op(function* () {
+    if ((yield* attempt(() => here.config())).has("context")) {
       folder.leaveOut('The manifest: cairn.json has a "context" section already');
       return null;
     }
@@ -99,7 +99,7 @@ export const planManifest = Effect.fnUntraced(function* (cargo: Cargo): Steps<Pl
       { path: CONFIG_FILE, content, summary: "Take over Companion's manifest" },
       true,
     );
-  });
+  })();
   return yield* Effect.catchIf(
     planning,
     ({ code }) => code === "INVALID_CONFIG" || code === "SECRET_FOUND",

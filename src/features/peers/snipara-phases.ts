@@ -1,6 +1,6 @@
 import { parseClaim } from "../../../projections/evidence/decide.js";
 import type { Claim } from "../../../projections/evidence/events.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import {
   type Closing,
   PhaseBlocked,

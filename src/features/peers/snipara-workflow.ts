@@ -1,14 +1,16 @@
 // Companion's current workflow. A later import moves it on, unless Cairn now keeps its gates.
+
 import { docket, unanswered } from "../../../projections/decisions/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
 import { gating } from "../../../projections/workflow/gate.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../projections/workflow/plan/plan.js";
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
+import { checksSetting } from "../evidence/settings.js";
 import { allSaid, type Cargo, said } from "./cargo.js";
 import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
 
@@ -40,7 +42,8 @@ async function gateOf(
   if (known.phases.map(({ id }) => id).join() !== planned.map(({ id }) => id).join())
     return "its phases differ here";
   const isChecked =
-    checksOfWorkflow(known).length > 0 || (await here.config()).checks.some(({ isRequired }) => isRequired);
+    checksOfWorkflow(known).length > 0 ||
+    (await here.setting(checksSetting)).some(({ isRequired }) => isRequired);
   const isAsked = await journal.query(
     { docket },
     (states) => gating(unanswered(states.docket), known.id, null).length > 0,

@@ -3,11 +3,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { QuestionAsked } from "../../../projections/decisions/events.js";
 import { Attention } from "../../../projections/handoff/events.js";
+import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { BLOB_HEADER, countLines } from "../../../projections/packs/content.js";
 import { PackStored } from "../../../projections/packs/events.js";
 import { packId, packRows, packs } from "../../../projections/packs/state.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
 import { isBlobHash, sha256Hex } from "../../engine/log/digest.js";
 import { timeAt } from "../../operation/clock.js";
 import { MAX_PACK_BYTES } from "../packs/add.js";

@@ -1,5 +1,5 @@
 // Snitch's events, and its warnings as notes. What it replayed for its demo is not this project's.
-import { isObject, type Loose, objectOf, objectsOf } from "../../../projections/shared/json.js";
+import { isObject, type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { allSaid, type Cargo, said, sentence } from "./cargo.js";
 
 const OF_THE_GRAPH = ["graph_updated", "warning_created", "repair_prompt_created"];

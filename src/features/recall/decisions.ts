@@ -12,12 +12,12 @@ import {
   decisionText,
   describeDecision,
   describeQuestion,
-  idIn,
   questionText,
 } from "../../../projections/decisions/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { type DoubtedDecision, withDoubts } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
+import { idIn } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
 import { type Steps, withJournal } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
@@ -38,6 +38,8 @@ export const list = defineOperation({
   name: "decision list",
   description: "List the standing decisions and the unanswered questions",
   example: "cairn decision list --all",
+  mcp: true,
+  isReadOnly: true,
   input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
   *run({ all, at }): Steps<Docket> {
     const now = timeAt(at);
@@ -68,6 +70,8 @@ export const show = defineOperation({
   name: "decision show",
   description: "Show a decision or a question in full",
   example: "cairn decision show ID",
+  mcp: true,
+  isReadOnly: true,
   input: { id: text("its id"), at },
   cli: { positional: ["id"] },
   *run({ id, at }): Steps<DoubtedDecision | Question> {

@@ -1,5 +1,3 @@
-// What `recall` adds from the declared documents. Without a manifest it loads nothing more.
-import * as Schema from "effect/Schema";
 import { type Passage, passagesText } from "../../../projections/context/documents.js";
 import { type Recalled, recalledText } from "../../../projections/recall/views.js";
 import { estimateTokens } from "../../../projections/shared/budget.js";
@@ -15,7 +13,7 @@ export interface Documented {
 
 export function documentsFor(here: Workspace, search: DocumentSearch): Task<Documented | null> {
   return withJournal(async ({ author }) => {
-    if ((await here.config()).section("context", Schema.Unknown, "{}") === undefined) return null;
+    if (!(await here.config()).has("context")) return null;
     const documents = await (await import("./passages.js")).recallDocuments(
       here,
       search,

@@ -1,11 +1,11 @@
 import * as Schema from "effect/Schema";
-import { Text } from "../../../projections/kernel/schema.js";
 import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { KINDS } from "../../../projections/recall/documents.js";
 import { activityIndex, workIndex } from "../../../projections/recall/indexes.js";
 import { queryOf } from "../../../projections/recall/query.js";
 import { search } from "../../../projections/recall/search.js";
 import { hitOf, type Recalled, withinBudget } from "../../../projections/recall/views.js";
+import { Text } from "../../../projections/shared/schema.js";
 import { timeAt } from "../../operation/clock.js";
 import { attempt, query, type Steps, withJournal, workspace } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
@@ -23,6 +23,8 @@ export const recall = defineOperation({
   name: "recall",
   description: "Search memory, decisions, handoffs, notes and past sessions",
   example: 'cairn recall "why do sessions live in Redis" --limit 5',
+  mcp: true,
+  isReadOnly: true,
   input: {
     query: Text.check(Schema.isMaxLength(LONGEST_QUERY)).annotate({
       description: 'words, a path or a question, or "what changed", "what next" or "known traps"',

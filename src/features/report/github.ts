@@ -1,7 +1,10 @@
 // Requests to GitHub's REST API, one at a time, with the waits that its rate limits ask for.
+
 import { setTimeout } from "node:timers/promises";
 import { CairnError, type ErrorCode, messageOf } from "../../../projections/kernel/errors.js";
+import { parseJson } from "../../../projections/kernel/json.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
+import { send } from "../../platform/http.js";
 
 export interface Reply {
   readonly body: unknown;
@@ -74,20 +77,19 @@ export class GitHub {
 
   async #send(method: string, url: URL, body?: object): Promise<{ response: Response; answer: unknown }> {
     try {
-      const response = await fetch(url, {
-        method,
+      const { response, text } = await send({
+        ...{ url, method, body, signal: this.#signal, timeoutMs: TIMEOUT_MS, maxMebibytes: 64 },
         headers: {
-          Accept: "application/vnd.github+json",
-          Authorization: `Bearer ${this.#token}`,
-          "Content-Type": "application/json",
-          "User-Agent": "cairnlog",
+          accept: "application/vnd.github+json",
+          authorization: `Bearer ${this.#token}`,
+          "user-agent": "cairnlog",
         },
-        body: body === undefined ? null : JSON.stringify(body),
-        signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]),
+        // A renamed repository redirects.
+        mayFollow: ({ origin }) => origin === url.origin,
       });
-      return { response, answer: await response.json().catch(() => null) };
+      return { response, answer: parseJson(text) };
     } catch (cause) {
-      const problem = `${url.origin} cannot be reached: ${messageOf((cause as Error).cause ?? cause)}`;
+      const problem = `${url.origin} cannot be reached: ${messageOf(cause)}`;
       throw new CairnError("REMOTE_UNREACHABLE", problem, TRY_AGAIN, cause);
     }
   }

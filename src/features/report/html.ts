@@ -1,5 +1,6 @@
 // The auditor's page. It holds the chains and nothing derived from them, so all that it shows is what it has verified.
 
+import { PAGE as REPORT_PAGE } from "../../../generated/report-page.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../../engine/log/chain.js";
@@ -11,7 +12,6 @@ import type { Journal } from "../../engine/replay/journal.js";
 import { signingKey } from "../audit/keys.js";
 import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
 import { chainsToVouchFor, sign } from "../audit/signing.js";
-import { builtPage } from "./page.js";
 
 export interface EmbeddedChain {
   readonly chain: string;
@@ -55,7 +55,7 @@ export async function auditPage(
   // With no "<" in it, the data can neither end its element nor open another.
   const data = JSON.stringify({ chains, signature } satisfies Embedded, null, 1).replaceAll("<", "\\u003c");
   return {
-    content: `${builtPage("report")}<script type="application/json" id="ledger">\n${data}\n</script>\n`,
+    content: `${REPORT_PAGE}<script type="application/json" id="ledger">\n${data}\n</script>\n`,
     signer: signature?.key ?? null,
   };
 }

@@ -1,14 +1,12 @@
-// Gathers what the summary of a pull request is made of.
-import * as Effect from "effect/Effect";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { summaryMarkdown } from "../../../projections/report/summary.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { Session, type Steps, workspace } from "../../operation/context.js";
+import { op, Session, type Steps, workspace } from "../../operation/context.js";
+import { recordedGraph } from "../graph/recorded-graph.js";
 import { gatherReport } from "../lifecycle/report.js";
 import { standing } from "../overview/progress.js";
-import { recordedGraph } from "./recorded-graph.js";
 
-export const summarised = Effect.fnUntraced(function* (question: {
+export const summarised = op(function* (question: {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
 }): Steps<string> {

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { CairnError } from "../../../projections/kernel/errors.js";
-import { attempt, Call, type Steps, withJournal } from "../../operation/context.js";
+import { attempt, Call, fail, type Steps, withJournal } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -39,9 +38,9 @@ export const report = defineOperation({
     const other = format === "md" ? "html" : "md";
     const stray = ONLY_FOR[other].find((name) => input[name] !== undefined);
     if (stray !== undefined)
-      throw new CairnError("INVALID_INPUT", `--${stray} is only for --format ${other}.`, "Leave it out.");
+      return yield* fail("INVALID_INPUT", `--${stray} is only for --format ${other}.`, "Leave it out.");
     if (input.repo !== undefined && input.pr === undefined)
-      throw new CairnError("INVALID_INPUT", "--repo names no pull request.", "Add --pr NUMBER.");
+      return yield* fail("INVALID_INPUT", "--repo names no pull request.", "Add --pr NUMBER.");
     if (format === "html") {
       const page = yield* withJournal(async (journal) =>
         (await import("./html.js")).auditPage(journal, input),

@@ -1,17 +1,17 @@
-import * as Effect from "effect/Effect";
-import { CairnError } from "../../../projections/kernel/errors.js";
+import type * as Effect from "effect/Effect";
+import type { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
+import { APPROVE, approvalOf } from "../../../projections/shared/approvals.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { SessionParts } from "../../operation/context.js";
+import { fail, op } from "../../operation/context.js";
 import { invoke } from "../../operation/operation.js";
 import { ask, wait } from "../decisions/questions.js";
 import type { StepCall } from "./calls.js";
 
-const APPROVE = "approve";
-
 /** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
-export const requireApproval = Effect.fnUntraced(function* (
+export const requireApproval = op(function* (
   parts: SessionParts,
   session: SessionRecord,
   { key, input, approvalTimeout: timeout, signal }: StepCall,
@@ -26,10 +26,9 @@ export const requireApproval = Effect.fnUntraced(function* (
     evidence,
     key: `step:${digest}`,
   });
-  const { status, answer } = yield* invoke(wait, parts, { id, timeout }, { signal });
-  if (answer === APPROVE) return;
+  const answered = yield* invoke(wait, parts, { id, timeout }, { signal });
+  if (approvalOf(answered) === "approved") return;
+  const { status, answer } = answered;
   const problem = `Step "${key}" is not approved: question ${id} is ${status}${answer === null ? "" : ` with "${answer}"`}.`;
-  return yield* Effect.fail(
-    new CairnError("NOT_ALLOWED", oneLine(problem), "It did not run. To ask again, use a new key."),
-  );
+  return yield* fail("NOT_ALLOWED", oneLine(problem), "It did not run. To ask again, use a new key.");
 });

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { describeIssues, strict, Text, type Validation } from "../../../projections/kernel/schema.js";
+import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
+import { strict, Text, TimeoutSeconds } from "../../../projections/shared/schema.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
 import { MAX_LABEL_LENGTH } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";
+import { fail } from "../../operation/context.js";
 import { encodeValue } from "./encoding.js";
 
 export interface StepOptions {
@@ -82,12 +83,10 @@ export function inTurn<Result, Failure, Needs>(
   return Effect.suspend((): Effect.Effect<Result, Failure | CairnError, Needs> => {
     const earlier = calls.get(nameOf(call));
     if (earlier && within.includes(earlier.call))
-      return Effect.fail(
-        new CairnError(
-          "INVALID_INPUT",
-          `Step "${call.key}" is already running around this call.`,
-          "Give the inner one a key of its own.",
-        ),
+      return fail(
+        "INVALID_INPUT",
+        `Step "${call.key}" is already running around this call.`,
+        "Give the inner one a key of its own.",
       );
     if (earlier)
       return Effect.andThen(

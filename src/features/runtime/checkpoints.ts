@@ -1,5 +1,4 @@
 import * as Schema from "effect/Schema";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft } from "../../../projections/kernel/event.js";
 import { CheckpointSaved } from "../../../projections/runtime/events.js";
 import {
@@ -10,7 +9,7 @@ import {
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { checkpointLine } from "../../../projections/runtime/views.js";
-import { query, type Steps } from "../../operation/context.js";
+import { fail, query, type Steps } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changeSession, session, viewSession } from "./scope.js";
@@ -46,6 +45,7 @@ export const show = defineOperation({
   name: "checkpoint show",
   description: "Print the state of a checkpoint",
   example: "cairn checkpoint show",
+  isReadOnly: true,
   input: { id: optionalText("the checkpoint (default: the session's newest)"), session, at },
   cli: { positional: ["id"] },
   *run(input): Steps<Checkpoint> {
@@ -55,7 +55,7 @@ export const show = defineOperation({
     if (found === undefined) {
       const problem =
         input.id === undefined ? "The session has no checkpoint." : `There is no checkpoint "${input.id}".`;
-      throw new CairnError("NOT_FOUND", problem, "See which there are: cairn checkpoint list");
+      return yield* fail("NOT_FOUND", problem, "See which there are: cairn checkpoint list");
     }
     return {
       ...found.checkpoint,
@@ -70,6 +70,7 @@ export const list = defineOperation({
   name: "checkpoint list",
   description: "List a session's checkpoints, newest first",
   example: "cairn checkpoint list",
+  isReadOnly: true,
   input: { limit: count(`at most this many (default: ${DEFAULT_LIMIT})`), session, at },
   *run(input): Steps<{ readonly checkpoints: readonly CheckpointSummary[] }> {
     const { limit = DEFAULT_LIMIT } = input;

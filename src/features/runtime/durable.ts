@@ -1,4 +1,5 @@
 // Runs a step at most once, across crashes and processes.
+
 import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
@@ -12,7 +13,7 @@ import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs, reusedKey, unknownStep } from "../../../projections/runtime/steps.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { attempt, type SessionParts } from "../../operation/context.js";
+import { attempt, op, type SessionParts } from "../../operation/context.js";
 import { requireApproval } from "./approval.js";
 import { type Enclosing, inTurn, type StepCall } from "./calls.js";
 import { decodeValue, encodeValue } from "./encoding.js";
@@ -109,5 +110,5 @@ export function durableStep<Result, Failure, Needs>(
       if (stands || Exit.isFailure(exit)) return yield* exit;
     }
   };
-  return inTurn(journal, session, call, within, Effect.fnUntraced(run));
+  return inTurn(journal, session, call, within, op(run));
 }

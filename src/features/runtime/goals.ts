@@ -82,6 +82,7 @@ export const show = defineOperation({
   name: "goal show",
   description: "Show a session's goal",
   example: "cairn goal show",
+  isReadOnly: true,
   input: { session, at },
   *run(input): Steps<SessionGoal> {
     return yield* viewSession(input, goalOf);

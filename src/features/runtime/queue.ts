@@ -1,11 +1,10 @@
 import * as Schema from "effect/Schema";
-import { type Draft, draft } from "../../../projections/kernel/event.js";
-import { Text } from "../../../projections/kernel/schema.js";
+import type { Draft } from "../../../projections/kernel/event.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
-import { clearQueue, queuedAt, requireRoom, switchQueue } from "../../../projections/runtime/decide.js";
-import { QueueEdited, QueueTrimmed, TurnQueued } from "../../../projections/runtime/events.js";
+import { clearQueue, editQueued, queueTurn, switchQueue } from "../../../projections/runtime/decide.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
 import { queueLine } from "../../../projections/runtime/views.js";
+import { Text } from "../../../projections/shared/schema.js";
 import type { Steps, Task } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
@@ -40,10 +39,7 @@ export const add = defineOperation({
   input: { text: text("its prompt"), session },
   cli: { positional: ["text"] },
   *run(input): Steps<Queue> {
-    return yield* change(input.session, ({ queue }) => {
-      requireRoom(queue, "queued turn");
-      return [draft(TurnQueued, { text: input.text })];
-    });
+    return yield* change(input.session, (found) => queueTurn(found, input.text));
   },
   text: queueText,
 });
@@ -55,9 +51,7 @@ export const edit = defineOperation({
   input: { item, text: text("its new prompt"), session },
   cli: { positional: ["item", "text"] },
   *run(input): Steps<Queue> {
-    return yield* change(input.session, (found) => [
-      draft(QueueEdited, { item: queuedAt(found, input.item).id, text: input.text }),
-    ]);
+    return yield* change(input.session, (found) => editQueued(found, input.item, input.text));
   },
   text: queueText,
 });
@@ -69,9 +63,7 @@ export const remove = defineOperation({
   input: { item, session },
   cli: { positional: ["item"] },
   *run(input): Steps<Queue> {
-    return yield* change(input.session, (found) => [
-      draft(QueueTrimmed, { items: [queuedAt(found, input.item).id] }),
-    ]);
+    return yield* change(input.session, (found) => editQueued(found, input.item, null));
   },
   text: queueText,
 });
@@ -103,6 +95,7 @@ export const list = defineOperation({
   name: "queue list",
   description: "List the queued turns",
   example: "cairn queue list",
+  isReadOnly: true,
   input: { session, at },
   *run(input): Steps<Queue> {
     return yield* viewSession(input, queueOf);

@@ -1,8 +1,10 @@
 // Which session a call means, and the write that every change to one shares.
+
 import * as Effect from "effect/Effect";
+import type { Decided } from "../../../projections/kernel/decision.js";
+import { decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
-import type { Index } from "../../../projections/kernel/rows.js";
 import type { Standpoint } from "../../../projections/runtime/decide.js";
 import { SessionOpened } from "../../../projections/runtime/events.js";
 import {
@@ -15,9 +17,11 @@ import {
   sessionNamed,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
+import type { Index } from "../../../projections/shared/rows.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import {
+  op,
   query,
   Session,
   type SessionParts,
@@ -75,25 +79,33 @@ export function opening(rows: Index, { workspace }: SessionParts, id: string): D
   return [draft(SessionOpened, data, { session: id })];
 }
 
-/** Commits what `decide` makes of a session, and gives the session's id and the last event's. */
-export const changeSession = Effect.fnUntraced(function* (
+/** Commits what `decide` makes of a session, and gives its result with the session's id and the last event's. */
+export const changeSession = op(function* <Result = undefined>(
   name: string | undefined,
-  decide: (standpoint: Standpoint, rows: Index) => readonly Draft[],
-): Steps<{ readonly session: string; readonly event: string | null }> {
+  decide: (standpoint: Standpoint, rows: Index) => readonly Draft[] | Decided<Result>,
+): Steps<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
   const parts = yield* Session;
-  let id = "";
-  const decideAll = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
+  const decideAll = ({
+    sessions: rows,
+  }: {
+    readonly sessions: Index;
+  }): Decided<{ session: string; result: Result }> => {
     const found = chosen(rows, parts, name);
-    id = found.id;
-    const drafts = decide({ session: found, turn: lastTurn(rows, found) }, rows);
-    const own = drafts.map((made) => ({ ...made, event: { ...made.event, session: id } }));
-    return own.length === 0 ? [] : [...opening(rows, parts, id), ...own];
+    const { events, result } = decided(decide({ session: found, turn: lastTurn(rows, found) }, rows));
+    const own = events.map((made) => ({ ...made, event: { ...made.event, session: found.id } }));
+    return {
+      events: own.length === 0 ? [] : [...opening(rows, parts, found.id), ...own],
+      result: { session: found.id, result },
+    };
   };
   // A look before the write, so that a request that is met or refused takes no lock and creates no ledger.
-  if (yield* query({ sessions }, (states) => decideAll(states).length === 0))
-    return { session: id, event: null };
-  const { events } = yield* transact({ sessions }, decideAll);
-  return { session: id, event: events.at(-1)?.id ?? null };
+  const met = yield* query({ sessions }, (states) => {
+    const { events, result } = decideAll(states);
+    return events.length === 0 ? result : null;
+  });
+  if (met !== null) return { ...met, event: null };
+  const { events, result } = yield* transact({ sessions }, decideAll);
+  return { ...result, event: events.at(-1)?.id ?? null };
 });
 
 /** The session after a change, which need not have opened it. */

@@ -1,9 +1,6 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { membersBackwards, take } from "../../../projections/kernel/sorted.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { requireRoom } from "../../../projections/runtime/decide.js";
 import { SessionOpened, SessionResumed, SessionSteered } from "../../../projections/runtime/events.js";
@@ -23,8 +20,10 @@ import {
   stepLine,
   viewOf,
 } from "../../../projections/runtime/views.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { membersBackwards, take } from "../../../projections/shared/sorted.js";
 import { randomDigits } from "../../engine/log/ids.js";
-import { query, Session, type Steps, transact, workspace } from "../../operation/context.js";
+import { op, query, Session, type Steps, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { adopt, changeSession, opening, session, unnamedSession, viewSession } from "./scope.js";
@@ -46,10 +45,7 @@ function sessionText(view: SessionView): string {
   return [...sessionLines(view), ...view.unknownSteps.map((step) => stepLine(step))].join("\n  ");
 }
 
-const open = Effect.fnUntraced(function* (
-  name: string | undefined,
-  originIn: (rows: Index) => Origin,
-): Steps<SessionView> {
+const open = op(function* (name: string | undefined, originIn: (rows: Index) => Origin): Steps<SessionView> {
   const { journal } = yield* Session;
   const { worktree } = yield* workspace;
   const made = name ?? randomDigits(10).toLowerCase();
@@ -152,6 +148,7 @@ export const show = defineOperation({
   name: "session show",
   description: "Show a session's goal, turn, queue, checkpoint, sub-agents and unknown steps",
   example: "cairn session show",
+  isReadOnly: true,
   input: { id, at },
   cli,
   *run(input): Steps<SessionView> {
@@ -166,6 +163,7 @@ export const list = defineOperation({
   name: "session list",
   description: "List the sessions, newest first",
   example: "cairn session list",
+  isReadOnly: true,
   input: {
     parent: optionalText("only the sub-agents of this session"),
     limit: count(`at most this many (default: ${DEFAULT_LIMIT})`),

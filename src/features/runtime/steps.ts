@@ -1,10 +1,10 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { draft } from "../../../projections/kernel/event.js";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { StepCompleted, StepFailed } from "../../../projections/runtime/events.js";
+import { resolveStep } from "../../../projections/runtime/decide.js";
 import { SETS, STEPS, type Step, type StepRecord, stepsIn } from "../../../projections/runtime/records.js";
 import { stepLine } from "../../../projections/runtime/views.js";
+import type { Index } from "../../../projections/shared/rows.js";
 import type { Steps } from "../../operation/context.js";
+import { fail } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { afterChange, changeSession, session, viewSession } from "./scope.js";
@@ -12,8 +12,6 @@ import { load, storeField, value, valueText } from "./values.js";
 
 const key = text("the step's key");
 const cli = { positional: ["key"] };
-const RERUN = "It was found not to have taken effect";
-
 function stepNamed(rows: Index, id: string, name: string): StepRecord {
   const found = STEPS.get(rows, [id, name]);
   if (found !== undefined) return found;
@@ -28,6 +26,7 @@ export const list = defineOperation({
   name: "step list",
   description: "List a session's durable steps, in the order in which they began",
   example: "cairn step list --unknown",
+  isReadOnly: true,
   input: { unknown: flag("only those that began and have no result"), session, at },
   *run(input): Steps<{ readonly steps: readonly Step[] }> {
     return yield* viewSession(input, ({ id }, rows) => {
@@ -42,6 +41,7 @@ export const show = defineOperation({
   name: "step show",
   description: "Print the result of a step",
   example: "cairn step show deploy",
+  isReadOnly: true,
   input: { key, session, at },
   cli,
   *run(input): Steps<Step & { readonly result: unknown }> {
@@ -69,21 +69,12 @@ export const resolve = defineOperation({
   *run(input): Steps<Step> {
     if ((input.rerun ?? false) === (input.result !== undefined)) {
       const hint = "Give a result if the step took effect (null will do), and --rerun if it did not.";
-      throw new CairnError("INVALID_INPUT", "A step is resolved with either --result or --rerun.", hint);
+      return yield* fail("INVALID_INPUT", "A step is resolved with either --result or --rerun.", hint);
     }
     const stored = input.rerun ? null : yield* storeField(input.result, "The result");
-    const resolving = changeSession(input.session, (standpoint, rows) => {
-      const { step } = stepNamed(rows, standpoint.session.id, input.key);
-      if (step.status === "completed")
-        throw new CairnError(
-          "INVALID_TRANSITION",
-          `Step "${step.key}" has a result.`,
-          "To run it again, use a new key.",
-        );
-      const same = { key: step.key, attempt: step.attempt, isNested: step.isNested, input: null };
-      if (stored !== null) return [draft(StepCompleted, { ...same, ...stored })];
-      return step.status === "failed" ? [] : [draft(StepFailed, { ...same, error: RERUN })];
-    });
+    const resolving = changeSession(input.session, (standpoint, rows) =>
+      resolveStep(stepNamed(rows, standpoint.session.id, input.key).step, stored),
+    );
     return yield* afterChange(resolving, ({ id }, rows) => stepNamed(rows, id, input.key).step);
   },
   text: (step) => stepLine(step),

@@ -5,20 +5,19 @@ import { oneLine } from "../../../projections/kernel/text.js";
 import {
   type Idleness,
   nextTurn,
-  passBoundary,
+  reachBoundary,
   retryTurn,
   runningTurn,
   startTurn,
 } from "../../../projections/runtime/decide.js";
 import { TurnEnded, TurnOutcome } from "../../../projections/runtime/events.js";
-import { lastTurn, type Prompt, STEPS, type Turn, turnsOf } from "../../../projections/runtime/records.js";
-import { differs, reusedKey } from "../../../projections/runtime/steps.js";
+import { lastTurn, type Prompt, type Turn, turnsOf } from "../../../projections/runtime/records.js";
 import { turnLine } from "../../../projections/runtime/views.js";
 import type { Steps, Task } from "../../operation/context.js";
-import { at, count, optionalText, text } from "../../operation/fields.js";
+import { op } from "../../operation/context.js";
+import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { lookUntil } from "../../operation/waiting.js";
-import { seconds } from "../team/settings.js";
 import { decodeValue } from "./encoding.js";
 import { afterChange, changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
@@ -66,17 +65,14 @@ export const next = defineOperation({
   example: "cairn turn next",
   input: { wait: seconds("wait this many seconds for one"), session },
   *run(input): Steps<NextTurn> {
-    const look = Effect.gen(function* (): Steps<NextTurn> {
-      let reason: Idleness = "nothing to do";
+    const look = op(function* (): Steps<NextTurn> {
       const changed = yield* changeSession(input.session, (standpoint) => {
         const step = nextTurn(standpoint);
-        if (typeof step !== "string") return [step];
-        reason = step;
-        return [];
+        return typeof step === "string" ? { events: [], result: step } : { events: [step], result: null };
       });
-      if (changed.event === null) return { turn: null, reason };
+      if (changed.result !== null) return { turn: null, reason: changed.result };
       return { turn: yield* turnAfter(Effect.succeed(changed)), reason: null };
-    });
+    })();
     return yield* lookUntil(look, ({ turn }) => turn !== null, input.wait ?? 0);
   },
   text: ({ turn, reason }) => (turn === null ? IDLE[reason] : turnLine(turn)),
@@ -121,17 +117,8 @@ export const boundary = defineOperation({
   example: "cairn turn boundary --key 3/after-tools",
   input: { key: optionalText("with the same key, a retry gets the same messages here"), session },
   *run({ key = null, session: name }): Steps<Steering> {
-    let messages: readonly Prompt[] = [];
-    yield* changeSession(name, (standpoint, rows) => {
-      const { id, steering } = standpoint.session;
-      const passed = key === null ? undefined : STEPS.get(rows, [id, key]);
-      if (passed && differs(passed, "boundary", null)) throw reusedKey(id, passed.step.key);
-      messages = passed
-        ? (decodeValue(passed.result?.json as string) as Prompt[])
-        : structuredClone(steering);
-      return passed ? [] : passBoundary(standpoint, key);
-    });
-    return { messages };
+    const { result } = yield* changeSession(name, (standpoint, rows) => reachBoundary(standpoint, rows, key));
+    return { messages: typeof result === "string" ? (decodeValue(result) as Prompt[]) : result };
   },
   text: ({ messages }) => messages.map(({ actor, text }) => oneLine(`${actor}: ${text}`)).join("\n"),
 });
@@ -140,6 +127,7 @@ export const list = defineOperation({
   name: "turn list",
   description: "List a session's turns, oldest first",
   example: "cairn turn list --limit 10",
+  isReadOnly: true,
   input: { limit: count("the newest this many (default: all)"), session, at },
   *run(input): Steps<Turns> {
     const records = yield* viewSession(input, (found, rows) => turnsOf(rows, found, input.limit));

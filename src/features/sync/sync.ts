@@ -1,16 +1,16 @@
 import { existsSync, statSync } from "node:fs";
-import * as Schema from "effect/Schema";
+import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import type { PublicKey } from "../../engine/log/signed-note.js";
+import { Catalog } from "../../engine/replay/catalog.js";
 import { type Steps, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import type { Config } from "../../platform/config.js";
 import { existingSigningKey } from "../audit/keys.js";
-import { pathFrom, publicKeys } from "../audit/trust.js";
+import { pathFrom } from "../audit/trust.js";
 import type { Tally, Terms } from "./exchange.js";
 import { Link } from "./git/link.js";
+import { acceptedKeys } from "./settings.js";
 
 export interface Synced extends Readonly<Tally> {
   /** False if a chain was refused or rolled back. The others were exchanged all the same. */
@@ -19,13 +19,7 @@ export interface Synced extends Readonly<Tally> {
   readonly isDryRun: boolean;
 }
 
-const SyncSetting = Schema.Struct({ acceptedKeys: Schema.optionalKey(Schema.Array(Schema.String)) });
 const MOST_SHOWN = 20;
-
-export function acceptedKeys(config: Config): PublicKey[] | undefined {
-  const keys = config.section("sync", SyncSetting, '{"acceptedKeys": ["cairn+…"]}')?.acceptedKeys;
-  return keys && publicKeys(keys, "INVALID_CONFIG");
-}
 
 export const sync = defineOperation({
   name: "sync",
@@ -61,9 +55,10 @@ export const sync = defineOperation({
         );
       const link = file === null ? await Link.to(here, () => store.location, input.remote) : null;
 
-      const accepted = acceptedKeys(await here.config());
+      const accepted = await here.setting(acceptedKeys);
       const own = process.env.CAIRN_SIGNING_KEY === "" ? undefined : existingSigningKey()?.publicKey;
       const terms: Terms = {
+        catalog: new Catalog(BUILT_IN_EVENTS),
         isDryRun: input.dryRun ?? false,
         pulls: !input.pushOnly,
         pushes: !input.pullOnly,

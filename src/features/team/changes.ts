@@ -2,7 +2,7 @@ import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
 import { eventText } from "../../../projections/log/timeline.js";
-import type { FileChange } from "../../../projections/overview/brief.js";
+import type { FileChange } from "../../../projections/shared/paths.js";
 import { lookKey, looks } from "../../../projections/team/edits.js";
 import { ChangesSeen } from "../../../projections/team/events.js";
 import { Catalog } from "../../engine/replay/catalog.js";
@@ -54,6 +54,7 @@ export const changes = defineOperation({
   name: "changes",
   description: "Show what others have recorded, and which files differ, since you last looked",
   example: "cairn changes",
+  mcp: true,
   input: {
     peek: flag("do not count this as a look"),
     limit: count(`at most this many events (default: ${DEFAULT_LIMIT})`),

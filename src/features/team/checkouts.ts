@@ -1,8 +1,8 @@
 // Where a task's worktree is on this machine, and how its branch stands.
+
 import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import * as Effect from "effect/Effect";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { board, SETS } from "../../../projections/team/board.js";
 import { WorktreeAdded, WorktreeRemoved } from "../../../projections/team/events.js";
@@ -10,11 +10,12 @@ import { nameOf } from "../../../projections/team/names.js";
 import { firstIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { findRepository } from "../../engine/locate.js";
-import { attempt, query, record, Session, type Steps, type Task } from "../../operation/context.js";
-import { Workspace } from "../../platform/workspace.js";
+import { attempt, fail, op, query, record, type Steps, setting, type Task } from "../../operation/context.js";
+import { commitOf } from "../../platform/git.js";
+import type { Workspace } from "../../platform/workspace.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import * as git from "./git.js";
-import { settingsOf } from "./settings.js";
+import { taskSettings } from "./settings.js";
 
 /** Only `ready` is worth merging: completed, committed, the content that the gate saw, and free of conflicts. */
 export type MergeState =
@@ -35,11 +36,10 @@ export interface Site extends git.Checkout {
 }
 
 /** This repository's worktrees by the name that the log knows them by. The main one is first. */
-export const sitesOf = Effect.fnUntraced(function* (here: Workspace): Steps<Map<string, Site>> {
-  const { location } = (yield* Session).journal.store;
+export const sitesOf = op(function* (here: Workspace): Steps<Map<string, Site>> {
   const listed = findRepository(here.root) ? yield* attempt(() => git.listCheckouts(here.root)) : [];
   const present = listed.filter(({ isMissing }) => !isMissing);
-  const sites = present.map((checkout) => ({ ...checkout, there: new Workspace(checkout.path, location) }));
+  const sites = present.map((checkout) => ({ ...checkout, there: here.at(checkout.path) }));
   return new Map(sites.map((site) => [site.there.worktree, site]));
 });
 
@@ -51,7 +51,7 @@ export function siteOf(here: Workspace, { worktree }: TaskRecord): Task<Site | n
 }
 
 /** Gives the worktree that the task has, with whatever an earlier attempt left in it, or else a new one. */
-export const provideSite = Effect.fnUntraced(function* (
+export const provideSite = op(function* (
   here: Workspace,
   task: TaskRecord,
   chosenBase: string | undefined,
@@ -59,13 +59,13 @@ export const provideSite = Effect.fnUntraced(function* (
   const existing = yield* siteOf(here, task);
   if (existing !== null) return existing.path;
   if (findRepository(here.root) === null)
-    throw new CairnError(
+    return yield* fail(
       "NOT_FOUND",
       `${here.root} is not in a git repository.`,
       "Run `git init`, and commit.",
     );
 
-  const { worktrees, branchPrefix } = yield* settingsOf(here);
+  const { worktrees, branchPrefix } = yield* setting(taskSettings);
   const listed = yield* attempt(() => git.listCheckouts(here.root));
   const main = (listed[0] as git.Checkout).path;
   const name = nameOf(task.id, "task");
@@ -84,7 +84,7 @@ export const provideSite = Effect.fnUntraced(function* (
       git.addCheckout(here.root, { path, branch, isMissing: !!earlier }, chosenBase ?? usual ?? "HEAD"),
     );
   }
-  const there = new Workspace(realpathSync.native(path), (yield* Session).journal.store.location);
+  const there = here.at(realpathSync.native(path));
   const tree = yield* markTree(yield* currentTree(there));
   yield* record(WorktreeAdded, { task: task.id, worktree: there.worktree, tree, branch, base });
   return there.root;
@@ -93,13 +93,13 @@ export const provideSite = Effect.fnUntraced(function* (
 export async function inspect(task: TaskRecord, { path, branch, there }: Site): Promise<TaskCheckout> {
   const uncommitted = await git.unsavedPaths(path);
   const recorded = task.worktree?.base ?? null;
-  const isKnown = recorded !== null && (await git.commitOf(path, recorded)) !== null;
+  const isKnown = recorded !== null && (await commitOf(path, recorded)) !== null;
   const base = isKnown ? recorded : "main-worktree/HEAD";
   const judge = async (): Promise<MergeState> => {
     if (task.completion === null) return "unfinished";
     if (uncommitted.length > 0) return "uncommitted";
     if (branch === null) return "detached";
-    const [into, head] = [await git.commitOf(path, base), await git.commitOf(path, "HEAD")];
+    const [into, head] = [await commitOf(path, base), await commitOf(path, "HEAD")];
     const merge = into && head ? await git.tryMerge(path, into, head) : "conflicts";
     if (merge !== "clean") return merge;
     return (await there.tree()).fingerprint === task.completion.fingerprint ? "ready" : "changed";
@@ -137,11 +137,7 @@ export async function reasonToKeep(
     : null;
 }
 
-export const removeSite = Effect.fnUntraced(function* (
-  here: Workspace,
-  task: TaskRecord,
-  site: Site,
-): Steps<void> {
+export const removeSite = op(function* (here: Workspace, task: TaskRecord, site: Site): Steps<void> {
   const { worktree } = site.there;
   yield* attempt(() => git.removeCheckout(here.root, site.path));
   yield* record(WorktreeRemoved, { task: task.id, worktree });

@@ -1,4 +1,5 @@
 // Taking a task, keeping it, and giving it back.
+
 import * as Effect from "effect/Effect";
 import type { Draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
@@ -9,15 +10,26 @@ import { nameOf } from "../../../projections/team/names.js";
 import { countsOf, readyTasks, type TaskCounts } from "../../../projections/team/queue.js";
 import { describeCounts, overlapLine, taskText } from "../../../projections/team/views.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
-import { count, flag, optionalText, text } from "../../operation/fields.js";
+import {
+  attempt,
+  op,
+  query,
+  Session,
+  type Steps,
+  setting,
+  type Task,
+  transact,
+  workspace,
+} from "../../operation/context.js";
+import { count, flag, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
+import { commitOf } from "../../platform/git.js";
 import { provideSite } from "./checkouts.js";
-import { commitOf, tryMerge } from "./git.js";
-import { seconds, settingsOf } from "./settings.js";
-import { answer, changeTask, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
+import { tryMerge } from "./git.js";
+import { taskSettings } from "./settings.js";
+import { answer, changeTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 import { roles } from "./tasks.js";
 import { base } from "./worktrees.js";
 
@@ -41,7 +53,7 @@ export const attemptField = count("the attempt that you claimed, if other proces
 
 function leaseOf(given: number | undefined): Task<number> {
   if (given !== undefined) return Effect.succeed(given);
-  return Effect.map(Effect.flatMap(workspace, settingsOf), (settings) => settings.lease);
+  return Effect.map(setting(taskSettings), (settings) => settings.lease);
 }
 
 async function lackedBy(path: string, branches: readonly string[]): Promise<string[]> {
@@ -57,7 +69,7 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
 }
 
 /** Sets a claimed task up, and says what its holder should know. */
-const equip = Effect.fnUntraced(function* (
+const equip = op(function* (
   task: TaskChanged,
   options: { readonly worktree?: boolean | undefined; readonly base?: string | undefined },
 ): Steps<TaskClaim> {
@@ -96,6 +108,7 @@ export const claim = defineOperation({
   name: "task claim",
   description: "Take a task for the length of a lease. Of all who race for it, one wins",
   example: "cairn task claim parser --lease 600 --worktree",
+  mcp: { without: ["worktree", "base"] },
   input: { id, ...claiming },
   cli,
   *run(input): Steps<TaskClaim> {
@@ -112,24 +125,25 @@ export const next = defineOperation({
   name: "task next",
   description: "Claim the most urgent task that is ready for you. Exits 1 if there is none",
   example: "cairn task next --role reviewer --wait 1",
+  mcp: { without: ["worktree", "base"] },
   input: { roles, wait: seconds("wait this many seconds for one, while any task is open"), ...claiming },
   *run(input): Steps<NextTask> {
     const length = yield* leaseOf(input.lease);
     const { actor } = (yield* Session).journal.author;
     const worker = { actor, roles: (input.roles ?? []).map((role) => nameOf(role, "role")) };
-    const look = Effect.gen(function* (): Steps<{ task: TaskChanged | null; counts: TaskCounts }> {
+    const look = op(function* (): Steps<{ task: TaskChanged | null; counts: TaskCounts }> {
       const [[offer], counts] = yield* query(
         { board },
         (states) => [readyTasks(states.board, worker, timeAt(), 1), countsOf(states.board)] as const,
       );
       if (offer === undefined) return { task: null, counts };
-      const written = yield* decideNow({ board }, (states, moment): Draft[] =>
+      const written = yield* transact({ board }, (states, moment): Draft[] =>
         readyTasks(states.board, worker, moment.now, 1).flatMap((task) => claimTask(task, moment, length)),
       );
       const taken = written.events[0]?.data as { readonly task: string } | undefined;
       const task = taken ? yield* answer(taken.task, written) : null;
       return { task, counts: yield* query({ board }, (states) => countsOf(states.board)) };
-    });
+    })();
     const { task, counts } = yield* lookUntil(
       look,
       (seen) => seen.task !== null || seen.counts.pending + seen.counts.claimed === 0,
@@ -146,6 +160,7 @@ export const renew = defineOperation({
   name: "task renew",
   description: "Extend your lease on a task, from now",
   example: "cairn task renew parser --lease 600",
+  mcp: true,
   input: { id, lease, attempt: attemptField },
   cli,
   *run(input): Steps<TaskChanged> {
@@ -159,6 +174,7 @@ export const release = defineOperation({
   name: "task release",
   description: "Give a task back, without using up an attempt",
   example: "cairn task release parser",
+  mcp: true,
   input: { id, reason: optionalText("why, for the record"), attempt: attemptField },
   cli,
   *run(input): Steps<TaskChanged> {
@@ -173,6 +189,7 @@ export const fail = defineOperation({
   name: "task fail",
   description: "End your attempt. The task is offered again until its attempts are used up",
   example: 'cairn task fail parser --reason "The grammar is ambiguous"',
+  mcp: true,
   input: { id, reason: text("what went wrong"), attempt: attemptField },
   cli,
   *run(input): Steps<TaskChanged> {

@@ -1,19 +1,19 @@
 import * as Effect from "effect/Effect";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
-import { receipts } from "../../../projections/evidence/state.js";
-import { receiptsAt } from "../../../projections/overview/situation.js";
+import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import { board } from "../../../projections/team/board.js";
 import { completeTask } from "../../../projections/team/leases.js";
 import { taskNamed } from "../../../projections/team/queue.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { attempt, op, type Steps, transact, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { comparableChecks, currentTree } from "../evidence/trees.js";
-import { closingFields, closingRequest } from "../workflow/steps.js";
+import { comparableChecks } from "../evidence/settings.js";
+import { currentTree } from "../evidence/trees.js";
+import { closingFields, closingRequest } from "../workflow/closing.js";
 import { checkoutLine, inspect, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
 import { attemptField } from "./claims.js";
-import { answer, changeText, cli, decideNow, findTask, id, type TaskChanged } from "./steps.js";
+import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
 export interface TaskCompletion extends TaskChanged {
   /** How its worktree stands, if it has one that git could inspect. */
@@ -23,10 +23,7 @@ export interface TaskCompletion extends TaskChanged {
 const { workflow: _, ...closing } = closingFields;
 
 /** A `cairn.json` that was never committed is in no task's worktree, which must not open the gate. */
-const checksFor = Effect.fnUntraced(function* (
-  there: Workspace,
-  isOwnWorktree: boolean,
-): Steps<NamedCheck[]> {
+const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): Steps<NamedCheck[]> {
   const named = yield* comparableChecks(there);
   const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
   return main === undefined ? named : yield* comparableChecks(main.there);
@@ -36,6 +33,7 @@ export const complete = defineOperation({
   name: "task complete",
   description: "Close your task, if your lease holds and its checks pass on its content",
   example: 'cairn task complete parser --summary "Parses every fixture"',
+  mcp: true,
   input: { id, ...closing, summary: optionalText("what was done"), attempt: attemptField },
   cli,
   *run(input): Steps<TaskCompletion> {
@@ -50,7 +48,7 @@ export const complete = defineOperation({
     const request = yield* closingRequest(here, { ...input, summary }, baseline, tree);
     const place = there.root === here.root ? null : there.root;
 
-    const written = yield* decideNow({ board, receipts }, (states, moment) => {
+    const written = yield* transact({ board, receipts }, (states, moment) => {
       // A receipt is about content, so one that was earned here counts there too.
       const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
       const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };

@@ -1,27 +1,34 @@
-import { CairnError } from "../../../projections/kernel/errors.js";
-import { draft } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
+import { stemOf } from "../../../projections/shared/paths.js";
 import { board } from "../../../projections/team/board.js";
-import { FilesClaimed, FilesReleased } from "../../../projections/team/events.js";
+import { FilesClaimed } from "../../../projections/team/events.js";
 import {
-  claimablePath,
   type FileClaim,
   fileClaims,
-  isWithin,
   liveClaims,
   overlapsAmong,
+  releaseFiles,
   WHOLE_TREE,
 } from "../../../projections/team/files.js";
 import { secondsAfter } from "../../../projections/team/leases.js";
 import { claimLine, overlapLine } from "../../../projections/team/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { query, record, type Steps, type Task, workspace } from "../../operation/context.js";
+import {
+  fail,
+  query,
+  record,
+  type Steps,
+  setting,
+  type Task,
+  transact,
+  workspace,
+} from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
+import { seconds } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { seconds, settingsOf } from "./settings.js";
-import { decideNow } from "./steps.js";
+import { taskSettings } from "./settings.js";
 
 export interface FileClaims {
   readonly claims: readonly FileClaim[];
@@ -51,6 +58,7 @@ export const claim = defineOperation({
   name: "file claim",
   description: "Say which files or folders you mean to change. Others are warned, and nobody is stopped",
   example: 'cairn file claim src/parser --reason "Rewriting the lexer"',
+  mcp: true,
   input: {
     files: fields.list("a file or a folder"),
     reason: fields.optionalText("what for"),
@@ -59,10 +67,10 @@ export const claim = defineOperation({
   cli,
   *run(input): Steps<Recorded & FileClaims> {
     const here = yield* workspace;
-    const files = (input.files ?? []).map((path) => claimablePath(here.pathInTree(path)));
+    const files = (input.files ?? []).map((path) => stemOf(here.pathInTree(path)));
     if (files.length === 0)
-      throw new CairnError("INVALID_INPUT", "No file was named.", "For example: cairn file claim src/parser");
-    const expiresAt = secondsAfter(timeAt(), input.lease ?? (yield* settingsOf(here)).lease);
+      return yield* fail("INVALID_INPUT", "No file was named.", "For example: cairn file claim src/parser");
+    const expiresAt = secondsAfter(timeAt(), input.lease ?? (yield* setting(taskSettings)).lease);
     const { event, redactions } = yield* record(FilesClaimed, {
       files,
       reason: input.reason ?? null,
@@ -81,21 +89,18 @@ export const release = defineOperation({
   name: "file release",
   description: "Give up your claims on files",
   example: "cairn file release src/parser",
+  mcp: true,
   input: { files: fields.list("a file, or a folder with the claims inside it (default: all of yours)") },
   cli,
   *run(input): Steps<Recorded & { readonly files: readonly string[] }> {
     const here = yield* workspace;
     const typed = input.files?.length
-      ? input.files.map((path) => claimablePath(here.pathInTree(path)))
+      ? input.files.map((path) => stemOf(here.pathInTree(path)))
       : [WHOLE_TREE];
-    const named = new Set(typed);
-    let files: string[] = [];
-    const written = yield* decideNow({ fileClaims }, (states, { actor, now }) => {
-      const own = states.fileClaims.filter((held) => held.actor === actor && held.expiresAt > now);
-      files = own.map(({ path }) => path).filter((path) => isWithin(path, named));
-      return files.length === 0 ? [] : [draft(FilesReleased, { files: typed })];
-    });
-    return { ...recorded(written), files };
+    const written = yield* transact({ fileClaims }, (states, moment) =>
+      releaseFiles(states.fileClaims, typed, moment),
+    );
+    return { ...recorded(written), files: written.result };
   },
   text: ({ files }) => `Released ${counted(files.length, "claim")}.`,
 });
@@ -104,6 +109,8 @@ export const list = defineOperation({
   name: "file list",
   description: "List who has claimed which files, and where claims overlap",
   example: "cairn file list",
+  mcp: true,
+  isReadOnly: true,
   input: { at: fields.at },
   *run(input): Steps<FileClaims> {
     return yield* claimsWhere(() => true, input.at);

@@ -1,8 +1,10 @@
 // Adds, inspects and removes git worktrees. It never commits, merges or deletes a branch.
+
 import { existsSync, realpathSync } from "node:fs";
-import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { uncommittedPaths } from "../../platform/changes.js";
 import { fileAt, pathToText } from "../../platform/entries.js";
-import { git, splitOnNul, uncommittedPaths } from "../../platform/git.js";
+import { askGit, commitOf, git, splitOnNul } from "../../platform/git.js";
 
 export interface Checkout {
   readonly path: string;
@@ -30,23 +32,9 @@ export async function listCheckouts(root: string): Promise<Checkout[]> {
   });
 }
 
-/** Null if git answers no, which it does by exiting 1 without a complaint. */
-async function ask(root: string, args: readonly string[]): Promise<string | null> {
-  try {
-    return (await git(root, args)).trim();
-  } catch (error) {
-    if (messageOf((error as Error).cause) === "exit 1") return null;
-    throw error;
-  }
-}
-
-export function commitOf(root: string, name: string): Promise<string | null> {
-  return ask(root, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);
-}
-
 /** Null for a name that is no branch, such as a tag or a commit. */
 export async function branchNamed(root: string, name: string): Promise<string | null> {
-  const full = await ask(root, [
+  const full = await askGit(root, [
     "rev-parse",
     "--quiet",
     "--verify",
@@ -87,12 +75,12 @@ export async function tryMerge(
   base: string,
   commit: string,
 ): Promise<"merged" | "clean" | "conflicts"> {
-  const common = await ask(root, ["merge-base", base, commit]);
+  const common = await askGit(root, ["merge-base", base, commit]);
   if (common === commit) return "merged";
   if (common === base) return "clean";
-  const tree = await ask(root, ["merge-tree", "--write-tree", "--no-messages", base, commit]);
+  const tree = await askGit(root, ["merge-tree", "--write-tree", "--no-messages", base, commit]);
   if (tree === null) return "conflicts";
-  return tree === (await ask(root, ["rev-parse", `${base}^{tree}`])) ? "merged" : "clean";
+  return tree === (await askGit(root, ["rev-parse", `${base}^{tree}`])) ? "merged" : "clean";
 }
 
 /** Files whose content may be in no commit. Git does not look at those that are marked unchanged or skipped. */

@@ -1,4 +1,3 @@
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { MessageSent } from "../../../projections/team/events.js";
 import {
   type Message,
@@ -12,14 +11,21 @@ import {
 } from "../../../projections/team/messages.js";
 import { addressOf, nameOf } from "../../../projections/team/names.js";
 import { messageLine } from "../../../projections/team/views.js";
-import { query, record, Session, type Steps, type Task, withJournal } from "../../operation/context.js";
-import { at, count, flag, optionalText, text } from "../../operation/fields.js";
+import {
+  fail,
+  query,
+  record,
+  Session,
+  type Steps,
+  type Task,
+  transact,
+  withJournal,
+} from "../../operation/context.js";
+import { at, count, flag, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
 import { takeUnread } from "./notices.js";
-import { seconds } from "./settings.js";
-import { decideNow } from "./steps.js";
 
 export interface Rooms {
   /** The rooms that you are in. */
@@ -59,6 +65,7 @@ export const send = defineOperation({
   name: "message send",
   description: "Send a message to one actor, to a room or to everyone. @NAME mentions an actor",
   example: 'cairn message send "@codex the parser is ready for review" --room build',
+  mcp: true,
   input: {
     text: text("the message"),
     to: optionalText("the actor that it is for"),
@@ -68,7 +75,7 @@ export const send = defineOperation({
   *run(input): Steps<Message & { readonly redactions: number }> {
     if (input.to !== undefined && input.room !== undefined) {
       const hint = "Give one of them. To reach an actor in a room, write @NAME in the text.";
-      throw new CairnError("INVALID_INPUT", "A message cannot be for both an actor and a room.", hint);
+      return yield* fail("INVALID_INPUT", "A message cannot be for both an actor and a room.", hint);
     }
     const room = input.room ?? (input.to?.startsWith("#") ? input.to : null);
     const to = room === null && input.to !== undefined ? addressOf(input.to) : null;
@@ -86,6 +93,8 @@ export const inbox = defineOperation({
   name: "message inbox",
   description: "List your unread messages, and leave them unread",
   example: "cairn message inbox --mentions",
+  mcp: true,
+  isReadOnly: true,
   input: { ...selection, at },
   *run(input): Steps<Unread> {
     const { actor } = (yield* Session).journal.author;
@@ -98,6 +107,7 @@ export const read = defineOperation({
   name: "message read",
   description: "List your unread messages, and mark them as read",
   example: "cairn message read",
+  mcp: true,
   input: selection,
   *run(input): Steps<Unread> {
     return yield* take(input);
@@ -109,6 +119,7 @@ export const wait = defineOperation({
   name: "message wait",
   description: "Wait until there is something to read, and read it. Exits 1 if nothing came",
   example: "cairn message wait --mentions --timeout 0.1",
+  mcp: true,
   input: { ...selection, timeout: seconds("give up after this many seconds (default: never)") },
   *run(input): Steps<Unread> {
     const { timeout = Number.POSITIVE_INFINITY } = input;
@@ -122,6 +133,8 @@ export const list = defineOperation({
   name: "message list",
   description: "List the newest messages, read or not",
   example: "cairn message list --room build",
+  mcp: true,
+  isReadOnly: true,
   input: { room: selection.room, limit: selection.limit, at },
   *run(input): Steps<Unread> {
     const { room, limit } = selected(input);
@@ -138,12 +151,13 @@ function membership(
     name: `message ${verb}`,
     description,
     example: `cairn message ${verb} build`,
+    mcp: true,
     input: { room: text("the room's name") },
     cli: { positional: ["room"] },
     *run(input): Steps<Rooms> {
       const { actor } = (yield* Session).journal.author;
       const room = nameOf(input.room, "room");
-      yield* decideNow({ mail }, (states) => setMembership(states.mail, actor, room, verb === "join"));
+      yield* transact({ mail }, (states) => setMembership(states.mail, actor, room, verb === "join"));
       return yield* query({ mail }, (states) => ({ rooms: roomsOf(states.mail, actor) }));
     },
     text: ({ rooms }) => `You are in ${rooms.map((room) => `#${room}`).join(", ") || "no room"}.`,

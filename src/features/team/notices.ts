@@ -18,13 +18,13 @@ const LONGEST_NOTICE = 1000;
 
 /** Gives each message to one reader only, even if several share a name. With none, it writes nothing. */
 export async function takeUnread(journal: Journal, request: InboxRequest): Promise<Unread> {
-  let unread = await journal.query({ mail }, (states) => unreadBy(states.mail, request));
+  const unread = await journal.query({ mail }, (states) => unreadBy(states.mail, request));
   if (unread.messages.length === 0) return unread;
-  await journal.transact({ mail }, (states) => {
-    unread = structuredClone(unreadBy(states.mail, request));
-    return readMessages(unread.messages, request.actor);
+  const { result } = await journal.transact({ mail }, (states) => {
+    const taken = structuredClone(unreadBy(states.mail, request));
+    return { events: readMessages(taken.messages, request.actor), result: taken };
   });
-  return unread;
+  return result;
 }
 
 /** A line for each unread direct message or mention, which is then read. Needs a `message.sent` event. */

@@ -1,11 +1,9 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { TimeoutSeconds } from "../../../projections/evidence/checks.js";
-import { Text } from "../../../projections/kernel/schema.js";
-import { attempt, type Task } from "../../operation/context.js";
-import type { Workspace } from "../../platform/workspace.js";
+import { Text, TimeoutSeconds } from "../../../projections/shared/schema.js";
+import type { Setting } from "../../platform/setting.js";
+import { defineSetting } from "../../platform/setting.js";
 
-const Setting = Schema.Struct({
+const TasksSetting = Schema.Struct({
   lease: Schema.optionalKey(TimeoutSeconds),
   maxAttempts: Schema.optionalKey(Schema.Int.check(Schema.isGreaterThan(0))),
   worktrees: Schema.optionalKey(Text),
@@ -13,17 +11,8 @@ const Setting = Schema.Struct({
 });
 
 const DEFAULTS = { lease: 3600, maxAttempts: 3, branchPrefix: "task/" };
-const EXAMPLE = '{"lease": 600, "maxAttempts": 5, "worktrees": "../trees", "branchPrefix": "agent/"}';
-
-export type Settings = typeof Setting.Type & typeof DEFAULTS;
-
-export function settingsOf(here: Workspace): Task<Settings> {
-  return Effect.map(
-    attempt(() => here.config()),
-    (config) => ({ ...DEFAULTS, ...config.section("tasks", Setting, EXAMPLE) }),
-  );
-}
-
-export function seconds(description: string): Schema.optional<typeof TimeoutSeconds> {
-  return Schema.optional(TimeoutSeconds.annotate({ description }));
-}
+export const taskSettings: Setting<typeof TasksSetting.Type & typeof DEFAULTS> = defineSetting("tasks", {
+  schema: TasksSetting,
+  example: '{"lease": 600, "maxAttempts": 5, "worktrees": "../trees", "branchPrefix": "agent/"}',
+  resolve: (given) => ({ ...DEFAULTS, ...given }),
+});

@@ -1,19 +1,17 @@
 import * as Effect from "effect/Effect";
-import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { take } from "../../../projections/kernel/sorted.js";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { take } from "../../../projections/shared/sorted.js";
 import { board, SETS } from "../../../projections/team/board.js";
 import { releaseLapsed } from "../../../projections/team/leases.js";
 import { lapsedIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, type Steps, workspace } from "../../operation/context.js";
+import { attempt, fail, op, query, type Steps, transact, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { inspect, reasonToKeep, removeSite, type Site } from "./checkouts.js";
-import { decideNow } from "./steps.js";
 import { dropIgnored, sitedTasks } from "./worktrees.js";
 
 export interface Swept {
@@ -35,14 +33,13 @@ function lapsed(rows: Index, now: string): TaskRecord[] {
   return take(lapsedIn(rows, SETS.leases, now), MOST_AT_ONCE);
 }
 
-const sweepClaims = Effect.fnUntraced(function* (isApplied: boolean): Steps<Swept["claims"]> {
-  let tasks = yield* query({ board }, (states) => lapsed(states.board, timeAt()));
-  if (isApplied && tasks.length > 0) {
-    yield* decideNow({ board }, (states, { now }) => {
-      tasks = lapsed(states.board, now);
-      return tasks.map((task) => releaseLapsed(task, now));
-    });
-  }
+const sweepClaims = op(function* (isApplied: boolean): Steps<Swept["claims"]> {
+  const seen = yield* query({ board }, (states) => lapsed(states.board, timeAt()));
+  const releasing = transact({ board }, (states, { now }) => {
+    const result = lapsed(states.board, now);
+    return { events: result.map((task) => releaseLapsed(task, now)), result };
+  });
+  const tasks = isApplied && seen.length > 0 ? (yield* releasing).result : seen;
   return tasks.map(({ id, owner, expiresAt }) => ({
     task: id,
     owner: owner as string,
@@ -68,7 +65,7 @@ export const sweep = defineOperation({
   input: { apply: flag("do it"), dryRun: flag("only preview it, which is the default"), dropIgnored },
   *run(input): Steps<Swept> {
     if (input.apply && input.dryRun)
-      throw new CairnError(
+      return yield* fail(
         "INVALID_INPUT",
         "A sweep cannot be both applied and a dry run.",
         "Give one of them.",

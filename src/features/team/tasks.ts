@@ -1,10 +1,11 @@
 // What is on the board.
+
 import * as Schema from "effect/Schema";
-import type { Index } from "../../../projections/kernel/rows.js";
-import { take } from "../../../projections/kernel/sorted.js";
+import { stemOf } from "../../../projections/shared/paths.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { take } from "../../../projections/shared/sorted.js";
 import { board } from "../../../projections/team/board.js";
 import { Priority } from "../../../projections/team/events.js";
-import { claimablePath } from "../../../projections/team/files.js";
 import { nameOf } from "../../../projections/team/names.js";
 import { ANYONE, addTask, cancelTask, editTask, reopenTask } from "../../../projections/team/planning.js";
 import {
@@ -24,6 +25,7 @@ import {
   query,
   Session,
   type Steps,
+  setting,
   type Task,
   transact,
   withJournal,
@@ -31,7 +33,7 @@ import {
 } from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { settingsOf } from "./settings.js";
+import { taskSettings } from "./settings.js";
 import { answer, changeTask, changeText, cli, id, type TaskChanged } from "./steps.js";
 
 export interface TaskList {
@@ -56,6 +58,7 @@ export const add = defineOperation({
   name: "task add",
   description: "Add a task to the shared list",
   example: 'cairn task add "Write the parser" --id parser --priority 5 --check test --file src/parser',
+  mcp: true,
   input: {
     title: text("what is to be done"),
     id: optionalText("its id (default: a random one)"),
@@ -70,8 +73,8 @@ export const add = defineOperation({
     const request = {
       ...input,
       id: input.id === undefined ? randomDigits(10).toLowerCase() : nameOf(input.id, "task"),
-      files: (input.files ?? []).map((path) => claimablePath(here.pathInTree(path))),
-      maxAttempts: input.maxAttempts ?? (yield* settingsOf(here)).maxAttempts,
+      files: (input.files ?? []).map((path) => stemOf(here.pathInTree(path))),
+      maxAttempts: input.maxAttempts ?? (yield* setting(taskSettings)).maxAttempts,
     };
     const written = yield* withJournal(async (journal) => {
       const drafts = await journal.query({ board }, (states) => addTask(states.board, request));
@@ -90,6 +93,7 @@ export const edit = defineOperation({
   name: "task edit",
   description: `Change a task. As a role or an assignee, "${ANYONE}" takes the present one away`,
   example: "cairn task edit parser --priority 9 --depends-on lexer",
+  mcp: true,
   input: {
     id,
     title: optionalText("what is to be done"),
@@ -107,6 +111,7 @@ export const assign = defineOperation({
   name: "task assign",
   description: "Reserve a task for one actor",
   example: "cairn task assign parser codex",
+  mcp: true,
   input: { id, to: optionalText(`the actor, or "${ANYONE}" (default: you)`) },
   cli: { positional: ["id", "to"] },
   *run(input): Steps<TaskChanged> {
@@ -121,6 +126,7 @@ export const cancel = defineOperation({
   name: "task cancel",
   description: "Drop a task. Those that depend on it keep waiting",
   example: 'cairn task cancel parser --reason "A library does it"',
+  mcp: true,
   input: { id, reason: text("why, for the record") },
   cli,
   *run(input): Steps<TaskChanged> {
@@ -133,6 +139,7 @@ export const reopen = defineOperation({
   name: "task reopen",
   description: "Make a completed, failed or cancelled task pending again, with all its attempts",
   example: 'cairn task reopen parser --reason "It loses comments"',
+  mcp: true,
   input: { id, reason: text("why, for the record") },
   cli,
   *run(input): Steps<TaskChanged> {
@@ -172,6 +179,8 @@ export const list = defineOperation({
   name: "task list",
   description: "List the tasks, the open ones first",
   example: "cairn task list --status pending",
+  mcp: true,
+  isReadOnly: true,
   input: {
     status: Schema.optional(Schema.Literals(TASK_STATUSES).annotate({ description: "only these" })),
     owner: optionalText("only those that this actor holds or completed"),
@@ -193,6 +202,8 @@ export const ready = defineOperation({
   name: "task ready",
   description: "List the tasks that can be claimed now, the most urgent first",
   example: "cairn task ready --role reviewer",
+  mcp: true,
+  isReadOnly: true,
   input: {
     roles,
     mine: fields.flag("only what `task next` would offer you, as it is with --role"),

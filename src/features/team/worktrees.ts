@@ -1,12 +1,20 @@
 import * as Effect from "effect/Effect";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { board, SETS } from "../../../projections/team/board.js";
 import { heldByAnother } from "../../../projections/team/leases.js";
 import { type BoardTask, firstIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { taskText } from "../../../projections/team/views.js";
-import { attempt, query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
+import {
+  attempt,
+  fail,
+  op,
+  query,
+  Session,
+  type Steps,
+  type Task,
+  workspace,
+} from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -36,7 +44,7 @@ function checkoutOf(here: Workspace, task: TaskRecord): Task<TaskCheckout | null
 }
 
 /** The tasks whose worktrees are on this machine. */
-export const sitedTasks = Effect.fnUntraced(function* (here: Workspace): Steps<[TaskRecord, Site][]> {
+export const sitedTasks = op(function* (here: Workspace): Steps<[TaskRecord, Site][]> {
   const tasks = yield* query({ board }, (states) => firstIn(states.board, SETS.withWorktree));
   const sites = tasks.length === 0 ? null : yield* sitesOf(here);
   return tasks.flatMap((task): [TaskRecord, Site][] => {
@@ -45,10 +53,11 @@ export const sitedTasks = Effect.fnUntraced(function* (here: Workspace): Steps<[
   });
 });
 
-const findUnheld = Effect.fnUntraced(function* (name: string): Steps<BoardTask> {
+const findUnheld = op(function* (name: string): Steps<BoardTask> {
   const task = yield* findTask(name);
   const { actor } = (yield* Session).journal.author;
-  if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor) throw heldByAnother(task);
+  if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor)
+    return yield* Effect.fail(heldByAnother(task));
   return task;
 });
 
@@ -56,6 +65,8 @@ export const show = defineOperation({
   name: "task show",
   description: "Show a task, and whether its branch is ready to merge",
   example: "cairn task show parser",
+  mcp: true,
+  isReadOnly: true,
   input: { id, at },
   cli,
   *run(input): Steps<TaskShown> {
@@ -85,7 +96,7 @@ export const worktree = defineOperation({
     const reason = yield* attempt(() => reasonToKeep(site, here, input.dropIgnored ?? false));
     if (reason !== null) {
       const problem = oneLine(`The worktree ${site.path} stays, since ${reason}.`);
-      throw new CairnError("NOT_ALLOWED", problem, "See to that, then run this again from elsewhere.");
+      return yield* fail("NOT_ALLOWED", problem, "See to that, then run this again from elsewhere.");
     }
     yield* removeSite(here, task, site);
     return { path: site.path };
@@ -100,6 +111,7 @@ export const worktrees = defineOperation({
   name: "task worktrees",
   description: "List the tasks' worktrees, and which are ready to merge",
   example: "cairn task worktrees",
+  mcp: true,
   input: {},
   *run(): Steps<{ readonly worktrees: readonly TaskCheckout[] }> {
     const sited = yield* sitedTasks(yield* workspace);

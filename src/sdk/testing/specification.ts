@@ -1,10 +1,12 @@
 import { type AssertPredicate, deepStrictEqual, rejects } from "node:assert";
+import type { Decider } from "../../../projections/kernel/decision.js";
 import type { EventDefinition, NewEvent } from "../../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../../projections/kernel/projection.js";
-import { Core } from "../../engine/core.js";
+import type { Core } from "../../engine/core.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import { memoryStore } from "../../engine/stores/memory.js";
-import type { Projected } from "../types.js";
+import type { Projected } from "../../engine/types.js";
+import { openCore } from "../open.js";
 
 export interface When<Of extends Projection> {
   /** The decision's events, by type and data. */
@@ -16,7 +18,7 @@ export interface When<Of extends Projection> {
 }
 
 export interface Given<Of extends Projection> {
-  when(decide: (state: StateOf<Of>) => readonly NewEvent[]): When<Of>;
+  when(decide: Decider<StateOf<Of>, unknown, NewEvent>): When<Of>;
   thenState(expected: Projected<Of>): Promise<void>;
 }
 
@@ -37,13 +39,13 @@ export function given<Of extends Projection>(
   const definitions = [...projection.events.values(), ...events];
 
   async function after<Result>(use: (core: Core) => Promise<Result>): Promise<Result> {
-    const core = new Core({ store: memoryStore(), actor: "test", events: definitions });
+    const { core } = openCore({ store: memoryStore(), actor: "test", events: definitions });
     try {
       // The past may hold Cairn's own events, which only their operations could append.
-      await core.session.journal.append(new Catalog(definitions).draftsOf(past));
+      await core.journal.append(new Catalog(definitions).draftsOf(past));
       return await use(core);
     } finally {
-      await core.session.journal.close();
+      await core.journal.close();
     }
   }
 

@@ -1,27 +1,25 @@
-import {
-  closeSync,
-  constants,
-  existsSync,
-  fdatasyncSync,
-  fstatSync,
-  openSync,
-  statSync,
-  writeSync,
-} from "node:fs";
+import { constants } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import type { OpenChain } from "../store.js";
-import { makeFolder, PRIVATE_FILE, syncFoldersUpFrom } from "./disk.js";
+import type { Disk } from "./disk.js";
+import { PRIVATE_FILE } from "./disk.js";
 import { diskFull, onDisk, outcomeUnknown } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { type Ownership, retiredPath } from "./ownership.js";
 
+export interface LedgerFolder {
+  readonly disk: Disk;
+  readonly root: string;
+  readonly ownership: Ownership;
+}
+
 /** Syncs a chain's file, or retires it. */
-export function syncChain(root: string, chain: string, descriptor: number, ownership: Ownership): void {
+export function syncChain({ disk, root, ownership }: LedgerFolder, chain: string, descriptor: number): void {
   try {
-    fdatasyncSync(descriptor);
+    disk.fs.fdatasyncSync(descriptor);
   } catch (error) {
     try {
       // The kernel may have dropped the pages, and a second sync would report success without them.
@@ -34,70 +32,77 @@ export function syncChain(root: string, chain: string, descriptor: number, owner
 }
 
 /** Call it after a sync. If another's sync failed, ours proves nothing; and a repair takes no later commit. */
-export function requireNotRetired(root: string, marker: string): void {
-  if (existsSync(marker)) throw outcomeUnknown(root, "its chain was retired meanwhile");
+export function requireNotRetired({ disk, root }: LedgerFolder, marker: string): void {
+  if (disk.fs.existsSync(marker)) throw outcomeUnknown(root, "its chain was retired meanwhile");
 }
 
 /** A chain, open for appending. The file is never truncated. */
 export class ChainFile implements OpenChain {
   readonly chain: string;
   readonly isLocked: boolean;
-  readonly #root: string;
+  readonly #folder: LedgerFolder;
   readonly #path: string;
   readonly #retiredPath: string;
-  readonly #ownership: Ownership;
+
   readonly #unlock: (() => void) | null;
   readonly #descriptor: number;
   readonly #inode: number;
   #witnessDescriptor: number | undefined;
 
-  constructor(root: string, chain: string, ownership: Ownership, unlock: (() => void) | null) {
+  constructor(folder: LedgerFolder, chain: string, unlock: (() => void) | null) {
+    const { disk, root } = folder;
     this.chain = chain;
     this.isLocked = unlock !== null;
-    this.#root = root;
+    this.#folder = folder;
     this.#path = chainPath(root, chain);
     this.#retiredPath = retiredPath(root, chain);
-    this.#ownership = ownership;
+
     this.#unlock = unlock;
-    makeFolder(dirname(this.#path));
-    this.#descriptor = openSync(this.#path, "a", PRIVATE_FILE);
-    const { ino, size } = fstatSync(this.#descriptor);
+    disk.makeFolder(dirname(this.#path));
+    this.#descriptor = disk.fs.openSync(this.#path, "a", PRIVATE_FILE);
+    const { ino, size } = disk.fs.fstatSync(this.#descriptor);
     this.#inode = ino;
     // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
-    if (size === 0) syncFoldersUpFrom(dirname(this.#path), 2);
+    if (size === 0) disk.syncFoldersUpFrom(dirname(this.#path), 2);
   }
 
   async append(bytes: Uint8Array): Promise<number> {
-    return onDisk(this.#root, "write", () => {
-      const written = writeSync(this.#descriptor, bytes);
+    const { disk, root } = this.#folder;
+    return onDisk(root, "write", () => {
+      const written = disk.fs.writeSync(this.#descriptor, bytes);
       // The next writer's opening line feed would complete a commit that lacks only its last one.
-      if (written === bytes.length - 1)
-        throw outcomeUnknown(this.#root, "the disk filled up at its last byte");
-      if (written < bytes.length) throw diskFull(this.#root);
-      const file = statSync(this.#path, { throwIfNoEntry: false });
-      if (file?.ino !== this.#inode) throw outcomeUnknown(this.#root, "its folder was moved or removed");
+      if (written === bytes.length - 1) throw outcomeUnknown(root, "the disk filled up at its last byte");
+      if (written < bytes.length) throw diskFull(root);
+      const file = disk.fs.statSync(this.#path, { throwIfNoEntry: false });
+      if (file?.ino !== this.#inode) throw outcomeUnknown(root, "its folder was moved or removed");
       return file.size;
     });
   }
 
   async sync(): Promise<void> {
-    syncChain(this.#root, this.chain, this.#descriptor, this.#ownership);
-    requireNotRetired(this.#root, this.#retiredPath);
+    syncChain(this.#folder, this.chain, this.#descriptor);
+    requireNotRetired(this.#folder, this.#retiredPath);
   }
 
   async witness(head: Head): Promise<void> {
+    const { disk, root } = this.#folder;
     try {
-      const path = (): string => headsPath(this.#root, this.chain + WITNESS_SUFFIX);
-      this.#witnessDescriptor ??= openSync(path(), constants.O_WRONLY | constants.O_CREAT, PRIVATE_FILE);
-      writeSync(this.#witnessDescriptor, formatWitness(head), 0);
+      const path = (): string => headsPath(root, this.chain + WITNESS_SUFFIX);
+      this.#witnessDescriptor ??= disk.fs.openSync(
+        path(),
+        constants.O_WRONLY | constants.O_CREAT,
+        PRIVATE_FILE,
+      );
+      disk.fs.writeSync(this.#witnessDescriptor, formatWitness(head), 0);
     } catch {
       // The commit is durable, so it must be acknowledged. `verify` warns of a witness that is behind.
     }
   }
 
   close(): void {
-    closeSync(this.#descriptor);
-    if (this.#witnessDescriptor !== undefined) closeSync(this.#witnessDescriptor);
+    const { disk } = this.#folder;
+    disk.fs.closeSync(this.#descriptor);
+    if (this.#witnessDescriptor !== undefined) disk.fs.closeSync(this.#witnessDescriptor);
     this.#unlock?.();
   }
 }

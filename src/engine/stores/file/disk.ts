@@ -1,20 +1,31 @@
 // The few file operations that the store is built from. They are synchronous on purpose: a round trip
 // through the thread pool costs more than most of them do.
-import {
-  closeSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+
+import fs from "node:fs";
+import { hostname } from "node:os";
 import { dirname } from "node:path";
+import type { Host } from "../../host.js";
+import { SYSTEM_HOST } from "../../host.js";
 import { randomDigits } from "../../log/ids.js";
+import type { Locker } from "./lock.js";
+import { loadLocker } from "./lock.js";
+
+/** What a folder store runs on. A simulator passes its own. */
+export interface Machine {
+  readonly fs: typeof fs;
+  readonly host: Host;
+  hostname(): string;
+  loadLocker(): Promise<Locker>;
+}
+
+interface Publishing {
+  readonly isDurable?: boolean;
+  /** Leave a file that exists as it is. Of several first writers, one wins. */
+  readonly keepsFirst?: boolean;
+}
 
 export const PRIVATE_FILE = 0o600;
+
 const PRIVATE_FOLDER = 0o700;
 
 export function errnoOf(error: unknown): string | undefined {
@@ -31,67 +42,83 @@ export function unless<Result>(errno: string, fallback: Result, action: () => Re
   }
 }
 
-export function withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
-  const descriptor = openSync(path, flags, PRIVATE_FILE);
-  try {
-    return use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
-}
+export class Disk {
+  readonly fs: typeof fs;
+  readonly machine: Machine;
 
-/** Reads up to `length` bytes. A null offset reads from the start, and works on a pipe too. */
-export function readRange(
-  path: string,
-  offset: number | null,
-  length: number,
-  bytes: Uint8Array = Buffer.allocUnsafe(length),
-): Uint8Array {
-  return withFile(path, "r", (descriptor) => {
-    let filled = 0;
-    for (let count = -1; count !== 0 && filled < length; filled += count) {
-      count = readSync(descriptor, bytes, filled, length - filled, offset === null ? null : offset + filled);
+  constructor(machine: Machine) {
+    this.fs = machine.fs;
+    this.machine = machine;
+  }
+
+  withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
+    const descriptor = this.fs.openSync(path, flags, PRIVATE_FILE);
+    try {
+      return use(descriptor);
+    } finally {
+      this.fs.closeSync(descriptor);
     }
-    return bytes.subarray(0, filled);
-  });
-}
-
-export function listFolder(path: string): string[] {
-  return statSync(path, { throwIfNoEntry: false }) === undefined ? [] : readdirSync(path);
-}
-
-/** Says whether the folder is new. */
-export function makeFolder(path: string): boolean {
-  return mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
-}
-
-/** Makes a folder's names durable, and the folder itself: whoever made the way to it may have died before syncing. */
-export function syncFoldersUpFrom(folder: string, levels: number): void {
-  // A folder above the ledger may be closed to us, or on a file system that cannot sync one.
-  unless("EACCES", undefined, () => unless("EINVAL", undefined, () => syncFolder(folder)));
-  if (levels > 0 && dirname(folder) !== folder) syncFoldersUpFrom(dirname(folder), levels - 1);
-}
-
-/** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
-export function syncFolder(path: string): void {
-  if (process.platform !== "win32") withFile(path, "r", fsyncSync);
-}
-
-interface Publishing {
-  readonly isDurable: boolean;
-  /** `renameSync` replaces a file that exists, and `linkSync` fails on one. */
-  readonly put: (temporary: string, path: string) => void;
-}
-
-/** Makes a file appear whole or not at all. */
-export function publish(path: string, content: Uint8Array | string, { isDurable, put }: Publishing): void {
-  const temporary = `${path}.${randomDigits(8)}.tmp`;
-  makeFolder(dirname(path));
-  try {
-    writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
-    put(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
   }
-  if (isDurable) syncFoldersUpFrom(dirname(path), 3);
+
+  /** Reads up to `length` bytes. A null offset reads from the start, and works on a pipe too. */
+  readRange(
+    path: string,
+    offset: number | null,
+    length: number,
+    bytes: Uint8Array = Buffer.allocUnsafe(length),
+  ): Uint8Array {
+    return this.withFile(path, "r", (file) => {
+      let filled = 0;
+      for (let count = -1; count !== 0 && filled < length; filled += count)
+        count = this.fs.readSync(
+          file,
+          bytes,
+          filled,
+          length - filled,
+          offset === null ? null : offset + filled,
+        );
+      return bytes.subarray(0, filled);
+    });
+  }
+
+  listFolder(path: string): string[] {
+    return this.fs.statSync(path, { throwIfNoEntry: false }) === undefined ? [] : this.fs.readdirSync(path);
+  }
+
+  /** Says whether the folder is new. */
+  makeFolder(path: string): boolean {
+    return this.fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
+  }
+
+  /** Syncs a folder and its parents, since the process that created them may have died before syncing. */
+  syncFoldersUpFrom(folder: string, levels: number): void {
+    // A folder above the ledger may be closed to us, or on a file system that cannot sync one.
+    unless("EACCES", undefined, () => unless("EINVAL", undefined, () => this.syncFolder(folder)));
+    if (levels > 0 && dirname(folder) !== folder) this.syncFoldersUpFrom(dirname(folder), levels - 1);
+  }
+
+  /** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
+  syncFolder(path: string): void {
+    if (process.platform !== "win32") this.withFile(path, "r", this.fs.fsyncSync);
+  }
+
+  /** Makes a file appear whole or not at all. */
+  publish(
+    path: string,
+    content: Uint8Array | string,
+    { isDurable = true, keepsFirst }: Publishing = {},
+  ): void {
+    const temporary = `${path}.${randomDigits(8, this.machine.host)}.tmp`;
+    this.makeFolder(dirname(path));
+    try {
+      this.fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
+      if (keepsFirst) unless("EEXIST", undefined, () => this.fs.linkSync(temporary, path));
+      else this.fs.renameSync(temporary, path);
+    } finally {
+      this.fs.rmSync(temporary, { force: true });
+    }
+    if (isDurable) this.syncFoldersUpFrom(dirname(path), 3);
+  }
 }
+
+export const localDisk: Disk = new Disk({ fs, host: SYSTEM_HOST, hostname: () => hostname(), loadLocker });

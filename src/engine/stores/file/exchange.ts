@@ -1,4 +1,5 @@
 // What a ledger's folder keeps of its exchanges with other clones.
+
 import {
   copyFileSync,
   existsSync,
@@ -14,7 +15,7 @@ import { SALVAGE_PREFIX } from "../../log/mends.js";
 import { parseSignedHead, type SignedHead } from "../../log/signed-head.js";
 import { logOf } from "../../log/source.js";
 import { chainNamedBy } from "../naming.js";
-import { publish, syncFolder, unless, withFile } from "./disk.js";
+import { localDisk, unless } from "./disk.js";
 import { onDisk } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
@@ -24,8 +25,7 @@ function read(root: string, name: string): string {
 }
 
 function write(root: string, name: string, text: string): void {
-  if (read(root, name) !== text)
-    onDisk(root, "write", () => publish(headsPath(root, name), text, { isDurable: true, put: renameSync }));
+  if (read(root, name) !== text) onDisk(root, "write", () => localDisk.publish(headsPath(root, name), text));
 }
 
 /** The newest head of a chain that was sent or received. Nothing up to it may ever change. */
@@ -58,20 +58,20 @@ export function cutBack(root: string, chain: string, size: number): void {
   const shorter = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
   const copy = (to: string, length?: number): void => {
     copyFileSync(path, to);
-    withFile(to, "r+", (file) => {
+    localDisk.withFile(to, "r+", (file) => {
       if (length !== undefined) ftruncateSync(file, length);
       fdatasyncSync(file);
     });
   };
   onDisk(root, "write", () => {
     rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
-    syncFolder(dirname(retiredPath(root, chain)));
+    localDisk.syncFolder(dirname(retiredPath(root, chain)));
     if (existsSync(path)) {
       copy(aside);
       copy(shorter, size);
       renameSync(shorter, path);
-      syncFolder(dirname(path));
+      localDisk.syncFolder(dirname(path));
     }
-    publish(retiredPath(root, chain), "", { isDurable: true, put: renameSync });
+    localDisk.publish(retiredPath(root, chain), "");
   });
 }

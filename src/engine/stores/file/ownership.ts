@@ -1,39 +1,48 @@
-// Which chain this clone writes. The name is derived, not stored, so a copy of the folder derives another.
-import { existsSync, linkSync, readFileSync, renameSync, statSync } from "node:fs";
-import { hostname } from "node:os";
 import type { LogName } from "../../../../projections/kernel/event.js";
 import { randomDigits } from "../../log/ids.js";
 import { chainNamedBy } from "../naming.js";
-import { publish, unless, withFile } from "./disk.js";
+import type { Disk } from "./disk.js";
 import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 
 export class Ownership {
   /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
   readonly #retiredHere = new Set<string>();
 
+  readonly #disk: Disk;
+
+  constructor(disk: Disk) {
+    this.#disk = disk;
+  }
+
   ownChain(root: string, log: LogName, prefix: string): string {
+    const { fs, machine } = this.#disk;
     const marker = headsPath(root, "clone");
-    if (!existsSync(marker)) {
-      // Of two first writers, one links its file and the other adopts it.
-      unless("EEXIST", undefined, () =>
-        publish(marker, randomDigits(32), { isDurable: true, put: linkSync }),
-      );
-    }
-    const { ino, birthtimeNs } = statSync(marker, { bigint: true });
-    const identity = [readFileSync(marker, "utf8"), hostname(), ino, birthtimeNs].join("\n");
+    const secret = this.#firstWritten(marker, () => randomDigits(32, machine.host));
+    // The first writer's host name serves all, so that containers which share the folder share its chain.
+    const host = this.#firstWritten(headsPath(root, "host"), machine.hostname);
+    // Opening it for writing makes an overlay file system copy it, so containers of one image get different birth times.
+    const { ino, birthtimeNs } = this.#disk.withFile(marker, "r+", (file) =>
+      fs.fstatSync(file, { bigint: true }),
+    );
+    const identity = [secret, host, ino, birthtimeNs].join("\n");
     return chainNamedBy(
       identity,
       log,
       prefix,
-      (chain) => this.#retiredHere.has(chain) || existsSync(retiredPath(root, chain)),
+      (chain) => this.#retiredHere.has(chain) || fs.existsSync(retiredPath(root, chain)),
     );
+  }
+
+  #firstWritten(path: string, content: () => string): string {
+    if (!this.#disk.fs.existsSync(path)) this.#disk.publish(path, content(), { keepsFirst: true });
+    return this.#disk.fs.readFileSync(path, "utf8");
   }
 
   retire(root: string, chain: string, repairedAt?: string): void {
     this.#retiredHere.add(chain);
     // An empty file needs no room and no sync, so a failing disk is most likely to take it.
-    if (repairedAt === undefined) withFile(retiredPath(root, chain), "a", () => {});
-    else publish(retiredPath(root, chain), repairedAt, { isDurable: true, put: renameSync });
+    if (repairedAt === undefined) this.#disk.withFile(retiredPath(root, chain), "a", () => {});
+    else this.#disk.publish(retiredPath(root, chain), repairedAt);
   }
 
   isRetiredHere(chain: string): boolean {

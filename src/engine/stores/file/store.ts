@@ -1,4 +1,3 @@
-import { existsSync, readFileSync, renameSync, statSync, watch, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { LOG_NAMES, type LogName } from "../../../../projections/kernel/event.js";
 import type { ChainInfo } from "../../log/source.js";
@@ -6,8 +5,10 @@ import { parseWitness } from "../../log/witness.js";
 import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
+import type { LedgerFolder } from "./chain-file.js";
 import { ChainFile, requireNotRetired, syncChain } from "./chain-file.js";
-import { listFolder, makeFolder, readRange, syncFolder, unless, withFile } from "./disk.js";
+import type { Disk } from "./disk.js";
+import { localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
@@ -23,26 +24,27 @@ const POLL_MS = 100;
 const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
 
 /** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
-export function fileStore(locate: () => Place): Store {
+export function fileStore(locate: () => Place, disk: Disk = localDisk): Store {
   let root = locate().current;
-  const ownership = new Ownership();
+  const ownership = new Ownership(disk);
+  const folder = (): LedgerFolder => ({ disk, root, ownership });
 
   function prepareToWrite(): void {
     const { current, home } = locate();
     root = home;
     onDisk(root, "write", () => {
-      if (current !== home) unless("ENOENT", undefined, () => renameSync(current, home));
+      if (current !== home) unless("ENOENT", undefined, () => disk.fs.renameSync(current, home));
       // The file keeps a ledger that is inside a working tree out of git.
-      if (makeFolder(home)) writeFileSync(join(home, ".gitignore"), "*\n");
+      if (disk.makeFolder(home)) disk.fs.writeFileSync(join(home, ".gitignore"), "*\n");
       else if (current === home) return;
-      syncFolder(dirname(home));
+      disk.syncFolder(dirname(home));
     });
   }
 
   async function openChain(chain: string): Promise<OpenChain> {
-    const unlock = await lock(headsPath(root, `${chain}.lock`));
+    const unlock = await lock(disk.machine, headsPath(root, `${chain}.lock`));
     try {
-      return onDisk(root, "write", () => new ChainFile(root, chain, ownership, unlock));
+      return onDisk(root, "write", () => new ChainFile(folder(), chain, unlock));
     } catch (error) {
       unlock?.();
       throw error;
@@ -54,14 +56,15 @@ export function fileStore(locate: () => Place): Store {
       return root;
     },
     isFolder: true,
+    host: disk.machine.host,
     chains: async (logs) => {
-      if (!existsSync(root)) root = locate().current;
-      return onDisk(root, "read", () => listChains(root, logs, ownership));
+      if (!disk.fs.existsSync(root)) root = locate().current;
+      return onDisk(root, "read", () => listChains(folder(), logs));
     },
     read: async (chain, offset, length, scratch) =>
       onDisk(root, "read", () =>
         unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
-          readRange(chainPath(root, chain), offset, length, scratch),
+          disk.readRange(chainPath(root, chain), offset, length, scratch),
         ),
       ),
     ownChain: async (log, prefix) => {
@@ -71,44 +74,47 @@ export function fileStore(locate: () => Place): Store {
     openChain,
     sync: async (chain) =>
       onDisk(root, "read", () => {
-        withFile(chainPath(root, chain), "r", (file) => syncChain(root, chain, file, ownership));
-        requireNotRetired(root, retiredPath(root, chain));
+        disk.withFile(chainPath(root, chain), "r", (file) => syncChain(folder(), chain, file));
+        requireNotRetired(folder(), retiredPath(root, chain));
       }),
     overwrite: async (chain, patches) =>
       onDisk(root, "write", () =>
         // A descriptor that appends would ignore the offsets.
-        withFile(chainPath(root, chain), "r+", (file) => {
+        disk.withFile(chainPath(root, chain), "r+", (file) => {
           for (const { offset, bytes } of patches) {
-            if (writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
+            if (disk.fs.writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
           }
-          syncChain(root, chain, file, ownership);
+          syncChain(folder(), chain, file);
         }),
       ),
     retire: async (chain, repairedAt) =>
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
-    watch: (onChange) => watchLogs(root, onChange),
-    ...fileBlobs(() => root, prepareToWrite),
-    cache: fileCache(() => root),
+    watch: (onChange) => watchLogs(folder(), onChange),
+    ...fileBlobs(disk, () => root, prepareToWrite),
+    cache: fileCache(disk, () => root),
   };
 }
 
-function listChains(root: string, logs: readonly LogName[], ownership: Ownership): ChainInfo[] {
-  const heads = listFolder(join(root, "heads"));
+function listChains({ disk, root, ownership }: LedgerFolder, logs: readonly LogName[]): ChainInfo[] {
+  const heads = disk.listFolder(join(root, "heads"));
   return logs.flatMap((log) => {
     const witnessed = namesBetween(heads, `${log}.`, WITNESS_SUFFIX);
-    const names = new Set([...witnessed, ...namesBetween(listFolder(join(root, log)), "", CHAIN_SUFFIX)]);
+    const names = new Set([
+      ...witnessed,
+      ...namesBetween(disk.listFolder(join(root, log)), "", CHAIN_SUFFIX),
+    ]);
     return [...names].sort().map((name) => {
       const chain = `${log}/${name}`;
       const witness = witnessed.includes(name)
-        ? parseWitness(readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+        ? parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
         : null;
       const isMarked = heads.includes(`${log}.${name}${RETIRED_SUFFIX}`);
       return {
         chain,
         witness,
-        size: statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
+        size: disk.fs.statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
         isRetired: isMarked || ownership.isRetiredHere(chain),
-        repairedAt: (isMarked && readFileSync(retiredPath(root, chain), "utf8")) || undefined,
+        repairedAt: (isMarked && disk.fs.readFileSync(retiredPath(root, chain), "utf8")) || undefined,
       };
     });
   });
@@ -122,11 +128,11 @@ function namesBetween(files: readonly string[], prefix: string, suffix: string):
 }
 
 /** Notifications make it prompt. The poll covers a folder that does not exist yet, and any that are lost. */
-function watchLogs(root: string, onChange: () => void): () => void {
+function watchLogs({ disk, root }: LedgerFolder, onChange: () => void): () => void {
   const poll = setInterval(onChange, POLL_MS);
   const watchers = LOG_NAMES.flatMap((log) => {
     try {
-      return [watch(join(root, log), onChange).on("error", onChange)];
+      return [disk.fs.watch(join(root, log), onChange).on("error", onChange)];
     } catch {
       return [];
     }

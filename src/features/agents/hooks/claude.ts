@@ -1,4 +1,4 @@
-import { type Loose, objectOf } from "../../../../projections/shared/json.js";
+import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
 import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import { contextReply, type Dialect, type Happening, type Reply, type Report } from "./dialect.js";

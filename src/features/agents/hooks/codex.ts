@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { contentOf, type Loose, objectOf, parseObject, textOf } from "../../../../projections/shared/json.js";
+import { contentOf, type Loose, objectOf, parseObject, textOf } from "../../../../projections/kernel/json.js";
 import { asBuffer } from "../../../engine/log/line.js";
-import { readRange } from "../../../engine/stores/file/disk.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
 import {
   codexEnding,
   codexResult,
@@ -33,7 +33,7 @@ function lateResults({ transcript_path }: Loose, ids: readonly string[]): Map<st
   const path = textOf(transcript_path);
   const file = path === null || ids.length === 0 ? undefined : statSync(path, { throwIfNoEntry: false });
   if (path === null || !file?.isFile()) return new Map();
-  const tail = asBuffer(readRange(path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
+  const tail = asBuffer(localDisk.readRange(path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
   return new Map(ids.map((id) => [id, resultIn(tail, id)]));
 }
 

@@ -1,4 +1,4 @@
-import { contentOf, type Loose, unpacked } from "../../../../projections/shared/json.js";
+import { contentOf, type Loose, unpacked } from "../../../../projections/kernel/json.js";
 import { exited, failure, numberIn, SUCCEEDED, UNKNOWN } from "../results.js";
 import { toolUse } from "../tools.js";
 import type { Dialect, Happening, Reply } from "./dialect.js";

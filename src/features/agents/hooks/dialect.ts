@@ -1,5 +1,5 @@
 // What every agent's hooks have in common, once their own names and shapes are taken off.
-import type { Loose } from "../../../../projections/shared/json.js";
+import type { Loose } from "../../../../projections/kernel/json.js";
 import type { ToolResult } from "../results.js";
 import type { ToolUse } from "../tools.js";
 

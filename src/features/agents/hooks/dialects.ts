@@ -1,4 +1,4 @@
-import type { Loose } from "../../../../projections/shared/json.js";
+import type { Loose } from "../../../../projections/kernel/json.js";
 import { claude, opencode } from "./claude.js";
 import { codex } from "./codex.js";
 import { cursor } from "./cursor.js";

@@ -1,11 +1,12 @@
 // A hook must not disturb its agent, so what it could not record is kept here for `status` and `doctor`.
 // The ledger may be the very thing that failed, so these are plain files: in its folder, else in the user's.
+
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { parseObject } from "../../../../projections/kernel/json.js";
 import { counted, minute } from "../../../../projections/kernel/text.js";
 import { DAY_MS } from "../../../../projections/kernel/time.js";
-import { parseObject } from "../../../../projections/shared/json.js";
-import { makeFolder, PRIVATE_FILE } from "../../../engine/stores/file/disk.js";
+import { localDisk, PRIVATE_FILE } from "../../../engine/stores/file/disk.js";
 import { stateFile } from "../state-file.js";
 
 interface Mishap {
@@ -28,7 +29,7 @@ export function keepMishap(ledger: string, mishap: Mishap): boolean {
   const [inLedger, atHome] = filesFor(ledger);
   return [...(existsSync(ledger) ? [inLedger] : []), atHome].some((file) => {
     try {
-      makeFolder(dirname(file));
+      localDisk.makeFolder(dirname(file));
       const isFull = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_FILE_BYTES;
       if (isFull) writeFileSync(file, readFileSync(file).subarray(-LARGEST_FILE_BYTES / 2));
       appendFileSync(file, `\n${JSON.stringify(mishap)}`, { mode: PRIVATE_FILE });

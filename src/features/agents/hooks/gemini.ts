@@ -1,4 +1,4 @@
-import { contentOf, type Loose, objectOf, textOf } from "../../../../projections/shared/json.js";
+import { contentOf, type Loose, objectOf, textOf } from "../../../../projections/kernel/json.js";
 import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import { contextReply, type Dialect, type Happening } from "./dialect.js";

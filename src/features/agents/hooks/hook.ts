@@ -4,8 +4,8 @@ import { AgentReminded } from "../../../../projections/activity/events.js";
 import { sightings } from "../../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
 import { draft } from "../../../../projections/kernel/event.js";
+import type { Loose } from "../../../../projections/kernel/json.js";
 import { clip } from "../../../../projections/kernel/text.js";
-import type { Loose } from "../../../../projections/shared/json.js";
 import type { SessionParts } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { TreePaths } from "../paths.js";
@@ -100,7 +100,7 @@ export class Hook {
     } else if (happening.is === "call") {
       const { id, use, result } = happening;
       recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
-    } else if ("text" in happening && happening.text && (await hookSettings(this.#here)).excerpts) {
+    } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
       recorder.said(
         moment,
         happening.is === "prompt" ? "prompt" : "answer",
@@ -153,7 +153,7 @@ export class Hook {
   async #reminder(activity: Activity): Promise<string | undefined> {
     const { lastEditAt, lastCommandAt, remindedAt } = activity;
     if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
-    if (!(await hookSettings(this.#here)).reminder) return undefined;
+    if (!(await this.#here.setting(hookSettings)).reminder) return undefined;
     const reminder = await (await import("./reminder.js")).reminderFor(this.#session, this.#here, activity);
     const isOwed = (now: Activity): boolean => now.remindedAt === remindedAt;
     return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;

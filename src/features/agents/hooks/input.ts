@@ -3,7 +3,7 @@ import { readSync, statSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { CairnError } from "../../../../projections/kernel/errors.js";
-import { textOf } from "../../../../projections/shared/json.js";
+import { textOf } from "../../../../projections/kernel/json.js";
 import { locateLedger } from "../../../engine/locate.js";
 import { unless } from "../../../engine/stores/file/disk.js";
 import { realPath } from "../paths.js";

@@ -1,12 +1,12 @@
 import type { Activity } from "../../../../projections/activity/state.js";
 import { comparable } from "../../../../projections/evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../../../../projections/evidence/decide.js";
+import { receiptsAt } from "../../../../projections/evidence/state.js";
 import { CairnError } from "../../../../projections/kernel/errors.js";
 import { clip, code, firstFew } from "../../../../projections/kernel/text.js";
 import {
   OVERVIEW_VIEWS,
   type OverviewStates,
-  receiptsAt,
   type Situation,
   situationOf,
 } from "../../../../projections/overview/situation.js";
@@ -14,6 +14,7 @@ import { runCommand } from "../../../../projections/workflow/gate.js";
 import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../../projections/workflow/phases.js";
 import type { SessionParts } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
+import { checksSetting } from "../../evidence/settings.js";
 
 /** What to tell an agent that stops with edits that a required check has not seen. Null if there are none. */
 export async function reminderFor(
@@ -27,7 +28,7 @@ export async function reminderFor(
   const phase = workflow && currentPhase(workflow);
   const planned =
     workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
-  const named = comparable((await here.config()).checks, journal.author.surroundings);
+  const named = comparable(await here.setting(checksSetting), journal.author.surroundings);
   const judged = (fingerprint: string | null): CheckStatus[] =>
     judgeRequired(planned, { receipts, named, fingerprint });
 

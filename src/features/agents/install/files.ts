@@ -1,10 +1,11 @@
 // The user's files, changed in memory first, so that a refusal leaves every one of them as it was.
+
 import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
-import { objectOf, parseObject } from "../../../../projections/shared/json.js";
-import { errnoOf, listFolder } from "../../../engine/stores/file/disk.js";
+import { objectOf, parseObject } from "../../../../projections/kernel/json.js";
+import { errnoOf, localDisk } from "../../../engine/stores/file/disk.js";
 import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../../platform/files.js";
 import { markOf } from "../../../platform/text-file.js";
 import type { Originals, Piece, PieceState } from "./piece.js";
@@ -101,7 +102,7 @@ export class Files {
   }
 
   #isRemovable(folder: string): boolean {
-    return !this.#tops.includes(folder) && listFolder(folder).length === 0;
+    return !this.#tops.includes(folder) && localDisk.listFolder(folder).length === 0;
   }
 
   #originalsOf(path: string): Originals {

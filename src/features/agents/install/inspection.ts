@@ -1,13 +1,20 @@
 // What `doctor` finds of one agent's wiring.
+
 import { basename } from "node:path";
-import { fine, problem, type Remark, warning } from "../../../operation/diagnostics.js";
+import * as Effect from "effect/Effect";
+import type { Steps } from "../../../operation/context.js";
+import { attempt, op, Session, workspace } from "../../../operation/context.js";
+import type { Diagnostic } from "../../../operation/diagnostics.js";
+import { about, fine, problem, type Remark, warning } from "../../../operation/diagnostics.js";
 import { lookAt } from "../../../platform/files.js";
+import { commitNamed } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
-import { commitNamed } from "../../audit/revisions.js";
+import { clearMishaps, describeMishaps, recentMishaps } from "../hooks/failures.js";
 import type { Piece, PieceState } from "./piece.js";
 import { COMMIT_PROBE, hookProbe, type Probe, PUSH_PROBE, runProbe, SERVER_PROBE } from "./probe.js";
 import { isInUse, type Target } from "./target.js";
-import type { Wiring } from "./wiring.js";
+import { TARGETS } from "./targets.js";
+import { Wiring } from "./wiring.js";
 
 const SUBJECTS = { hooks: "The hook", mcp: "The MCP server", instructions: "The instruction block" };
 
@@ -15,11 +22,35 @@ const SUBJECTS = { hooks: "The hook", mcp: "The MCP server", instructions: "The 
 const HOOKS_OFF =
   /"disableAllHooks"\s*:\s*true|^\s*(?:codex_)?hooks\s*=\s*false|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*false/m;
 
-export async function agentRemarks(
-  target: Target,
-  wirings: readonly Wiring[],
-  here: Workspace,
-): Promise<Remark[]> {
+export const examine = op(function* ({ clear }: { readonly clear: boolean }): Steps<Diagnostic[]> {
+  const here = yield* workspace;
+  const { location } = (yield* Session).journal.store;
+  if (clear) clearMishaps(location);
+  const wirings = yield* attempt(async () => [await Wiring.at(here, false), await Wiring.at(here, true)]);
+  const found = yield* Effect.all([
+    about(
+      "recording",
+      attempt(async () => mishapRemarks(location)),
+    ),
+    ...TARGETS.map((target) =>
+      about(
+        target.name,
+        attempt(() => agentRemarks(target, wirings, here)),
+      ),
+    ),
+  ]);
+  return found.flat();
+});
+
+function mishapRemarks(ledger: string): Remark[] {
+  const mishaps = recentMishaps(ledger);
+  const hint = mishaps.at(-1)?.hint;
+  return hint === undefined
+    ? []
+    : [problem(describeMishaps(mishaps), `${hint} Then run: cairn doctor --clear`)];
+}
+
+async function agentRemarks(target: Target, wirings: readonly Wiring[], here: Workspace): Promise<Remark[]> {
   const installed = wirings.filter((wiring) => wiring.isInstalled(target));
   if (installed.length === 0 && isInUse(target, here.root))
     return [

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Loose, objectOf } from "../../../../projections/shared/json.js";
+import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
 import { JsonDocument, type JsonPath } from "../../../platform/json-document.js";
 import { type Piece, refusal } from "./piece.js";
 

@@ -1,11 +1,10 @@
-// Calls a hook or a server as its agent would, against a ledger that is thrown away.
-import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { GitCommitted } from "../../../../projections/activity/events.js";
-import { parseObject } from "../../../../projections/shared/json.js";
-import { listFolder } from "../../../engine/stores/file/disk.js";
+import { parseObject } from "../../../../projections/kernel/json.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
+import { runProcess } from "../../../platform/process.js";
 import { lastingPath } from "./launcher.js";
 import { WORKSPACE_FOLDER } from "./targets.js";
 
@@ -25,7 +24,9 @@ const TOOL_EVENTS: Readonly<Record<string, string>> = { cursor: "postToolUse", g
 
 function hasRecorded(ledger: string, text: string): boolean {
   const folder = join(ledger, "activity");
-  return listFolder(folder).some((chain) => readFileSync(join(folder, chain), "utf8").includes(text));
+  return localDisk
+    .listFolder(folder)
+    .some((chain) => readFileSync(join(folder, chain), "utf8").includes(text));
 }
 
 export function hookProbe(agent: string, root: string): Probe {
@@ -73,10 +74,9 @@ export async function runProbe(
   command: readonly string[],
   root: string,
 ): Promise<string | null> {
-  const [program = "", ...args] = command.map((word) => word.replace(WORKSPACE_FOLDER, () => root));
+  const words = command.map((word) => word.replace(WORKSPACE_FOLDER, () => root));
   const ledger = mkdtempSync(join(tmpdir(), "cairn-doctor-"));
   const env = {
-    ...process.env,
     CLAUDE_PROJECT_DIR: root,
     CURSOR_PROJECT_DIR: root,
     GEMINI_PROJECT_DIR: root,
@@ -85,17 +85,17 @@ export async function runProbe(
     PATH: lastingPath().join(delimiter),
   };
   try {
-    return await new Promise((resolve) => {
-      const options = { cwd: root, env, timeout: TIMEOUT_MS };
-      const child = execFile(program, args, options, (error, output, complaint) => {
-        const problem = probe.judge({ output, hasFailed: error !== null }, ledger);
-        const cause = complaint.trim().split("\n")[0] || error?.message;
-        resolve(problem && `${problem}${cause ? ` (${cause})` : ""}`);
-      });
-      child.stdin?.on("error", () => {}).write(`${probe.input}\n`);
-      if (probe.isServer) child.stdout?.once("data", () => child.stdin?.end());
-      else child.stdin?.end();
-    });
+    const request = {
+      cwd: root,
+      env,
+      timeout: TIMEOUT_MS,
+      input: `${probe.input}\n`,
+      awaitsAnswer: probe.isServer,
+    };
+    const { stdout, stderr, failure } = await runProcess(words, request);
+    const problem = probe.judge({ output: stdout.toString(), hasFailed: failure !== null }, ledger);
+    const [cause] = (failure ?? stderr).split("\n");
+    return problem && `${problem}${cause ? ` (${cause})` : ""}`;
   } finally {
     rmSync(ledger, { recursive: true, force: true });
   }

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Loose } from "../../../../projections/shared/json.js";
+import type { Loose } from "../../../../projections/kernel/json.js";
 import { gitHookPieces } from "./git-hooks.js";
 import { instructionsPiece } from "./instructions.js";
 import { hooksPiece, serverPiece } from "./json-pieces.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { type Loose, objectOf } from "../../../../projections/shared/json.js";
+import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
 import { lineEndOf, type Piece, refusal } from "./piece.js";
 
 /** Adds a paragraph. A file with no line end at its end is left without one, so that removing can tell. */

@@ -1,7 +1,8 @@
 // How far a transcript has been imported. It only saves time: without it, the same events are found and dropped.
+
 import { sha256Hex } from "../../../engine/log/digest.js";
 import { pack, unpack } from "../../../engine/replay/segment.js";
-import { readRange } from "../../../engine/stores/file/disk.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
 import type { Cache } from "../../../engine/stores/store.js";
 import { isCompressed } from "../../../platform/lines.js";
 import type { Transcript } from "./find.js";
@@ -60,7 +61,9 @@ export class Bookmarks {
   #digestUpTo(offset: number): string {
     const length = Math.min(offset, CHECKED_BYTES);
     return sha256Hex(
-      Buffer.concat([0, offset - length].map((start) => readRange(this.#transcript.path, start, length))),
+      Buffer.concat(
+        [0, offset - length].map((start) => localDisk.readRange(this.#transcript.path, start, length)),
+      ),
     );
   }
 }

@@ -8,7 +8,7 @@ import {
   objectOf,
   objectsOf,
   textOf,
-} from "../../../../projections/shared/json.js";
+} from "../../../../projections/kernel/json.js";
 import type { Excerpt, Moment, Recorder } from "../recorder.js";
 import { claudeFailure, claudeSuccess } from "../results.js";
 import { toolUse } from "../tools.js";

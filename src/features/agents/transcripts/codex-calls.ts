@@ -6,7 +6,7 @@ import {
   objectsOf,
   textOf,
   unpacked,
-} from "../../../../projections/shared/json.js";
+} from "../../../../projections/kernel/json.js";
 import type { Excerpt, Moment } from "../recorder.js";
 import {
   codexEnding,

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { contentOf, integerOf, type Loose, objectOf, textOf } from "../../../../projections/shared/json.js";
+import { contentOf, integerOf, type Loose, objectOf, textOf } from "../../../../projections/kernel/json.js";
 import type { Recorder } from "../recorder.js";
 import { codexEnding } from "../results.js";
 import { type Memory, type Reading, readItem, readNestedCall } from "./codex-calls.js";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseObject } from "../../../../projections/shared/json.js";
+import { parseObject } from "../../../../projections/kernel/json.js";
 import { linesOf } from "../../../platform/lines.js";
 import type { Format } from "./reader.js";
 

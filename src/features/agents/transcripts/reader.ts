@@ -1,6 +1,6 @@
 // What reading any transcript involves: pairing each call with its result, and counting.
 import { outcomeOf, sight } from "../../../../projections/activity/sightings.js";
-import type { Loose } from "../../../../projections/shared/json.js";
+import type { Loose } from "../../../../projections/kernel/json.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
 import type { KeptCall, KeptResult, Moment, Recorder } from "../recorder.js";
 import { type ToolResult, UNKNOWN } from "../results.js";

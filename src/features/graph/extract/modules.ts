@@ -1,7 +1,8 @@
 // Which file an import means: relative paths, aliases of tsconfig.json, and the packages of a monorepo.
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
-import { foldersAbove, SCRIPT } from "../../../../projections/graph/paths.js";
+import { SCRIPT } from "../../../../projections/graph/paths.js";
+import { foldersAbove } from "../../../../projections/shared/paths.js";
 import type { Source } from "./sources.js";
 
 type Json = Readonly<Record<string, unknown>>;

@@ -1,9 +1,10 @@
 // Which files a graph is made from, and whether they have changed. Nothing here needs the compiler.
+
 import { lstatSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import picomatch from "picomatch";
 import { SCRIPT } from "../../../../projections/graph/paths.js";
 import { messageOf } from "../../../../projections/kernel/errors.js";
+import { within } from "../../../../projections/shared/paths.js";
 import { findRepository } from "../../../engine/locate.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
 import { errnoOf } from "../../../engine/stores/file/disk.js";
@@ -52,10 +53,7 @@ export async function listSources({ root, folder, exclude }: Scope): Promise<str
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
   const tracked = findRepository(top) === null ? [] : splitOnNul(await git(top, listing));
   const paths = tracked.length > 0 ? new Set(tracked) : (await looseEntries(top, () => false)).keys();
-  const isExcluded = picomatch(
-    exclude.flatMap((glob) => [glob, posix.join(glob, "**")]),
-    { dot: true },
-  );
+  const isExcluded = within(exclude);
   return [...paths]
     .filter(isSource)
     .map((path) => posix.join(folder, pathToText(path)))

@@ -2,8 +2,8 @@
 import { type FSWatcher, watch } from "node:fs";
 import { join, posix } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { foldersAbove } from "../../../../projections/graph/paths.js";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
+import { foldersAbove } from "../../../../projections/shared/paths.js";
 import { errnoOf } from "../../../engine/stores/file/disk.js";
 import { readSource } from "./read-source.js";
 import { listSources, type Scope, type Source } from "./sources.js";

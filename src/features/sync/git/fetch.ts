@@ -1,13 +1,14 @@
 // A chain on a remote is the ref `refs/cairn/<chain>`. Each git commit holds the next run of the chain as the file
 // `commits`. The newest also holds the signed `head`, and `erased`: the ids whose words its history leaves out.
-import { closeSync, openSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+
+import { closeSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { randomDigits } from "../../../engine/log/ids.js";
 import { type Head, NO_HEAD } from "../../../engine/log/seal.js";
 import { parseSignedHead, type SignedHead } from "../../../engine/log/signed-head.js";
 import { isChainName } from "../../../engine/log/source.js";
 import { type Incoming, type Offer, Refusal } from "../../../engine/replay/incoming.js";
-import { publish, readRange } from "../../../engine/stores/file/disk.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
 import { type Link, REMOTE } from "./link.js";
 
 export interface RemoteChain {
@@ -90,9 +91,8 @@ export class Fetched {
     for (const path of this.#staged) rmSync(path, { force: true });
     if (this.hasOrphans) this.#link.discard();
     else
-      publish(join(this.#link.folder, "checked"), JSON.stringify(this.#checked), {
+      localDisk.publish(join(this.#link.folder, "checked"), JSON.stringify(this.#checked), {
         isDurable: false,
-        put: renameSync,
       });
   }
 
@@ -111,7 +111,7 @@ export class Fetched {
       offset: number,
       length: number,
       scratch?: Uint8Array,
-    ): Promise<Uint8Array> => readRange(path, offset, length, scratch);
+    ): Promise<Uint8Array> => localDisk.readRange(path, offset, length, scratch);
     if (commits.length > 0) {
       this.#staged.push(path);
       const output = openSync(path, "w");

@@ -1,10 +1,11 @@
 // The way to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
+
 import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
-import { makeFolder } from "../../../engine/stores/file/disk.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
 import { type GitCall, runGit, splitOnNul } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 
@@ -101,7 +102,7 @@ export class Link {
 
   async create(): Promise<void> {
     if (existsSync(join(this.folder, "objects"))) return;
-    makeFolder(this.folder);
+    localDisk.makeFolder(this.folder);
     await this.git(["init", "--quiet", "--bare", "--template=", `--object-format=${this.#objectFormat}`]);
   }
 

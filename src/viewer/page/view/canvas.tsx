@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clip, firstFew, printable } from "../../../../projections/kernel/text.js";
-import type { CodeGraph } from "../../panels.js";
+import type { CodeGraph } from "../../../features/graph/panel.js";
 import { Detail, Empty, thousands } from "../parts.js";
 import { Drawing } from "./drawing.js";
 

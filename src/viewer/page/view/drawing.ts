@@ -3,7 +3,7 @@ import cytoscape, { type Core } from "cytoscape";
 import type { Arrow } from "../../../../projections/graph/mermaid.js";
 import { edgeKey, kindOf, nameOf } from "../../../../projections/graph/model.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
-import type { CodeGraph } from "../../panels.js";
+import type { CodeGraph } from "../../../features/graph/panel.js";
 import { styleOf } from "./drawing-style.js";
 import { Places } from "./places.js";
 

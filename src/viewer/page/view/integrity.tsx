@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { counted, printable } from "../../../../projections/kernel/text.js";
 import type { ChainSummary } from "../../../engine/log/verify.js";
 import type { Moment } from "../../history.js";
-import type { Integrity } from "../../panels.js";
 import { Badge, Card, Detail, Empty, plural, second, thousands } from "../parts.js";
 import { useAnswer } from "./api.js";
 import { Frame } from "./frame.js";
@@ -63,7 +62,7 @@ function Chain({
   past,
 }: {
   readonly summary: ChainSummary;
-  readonly integrity: Integrity;
+  readonly integrity: IntegrityPanel;
   readonly past: Moment | null;
 }): VNode {
   const { chain, events, commits, head, voidBytes } = summary;

@@ -1,7 +1,8 @@
 // Python and Go, as far as their imports.
 import { posix } from "node:path";
 import { fileId } from "../../../../../projections/graph/model.js";
-import { foldersAbove, isTestFile } from "../../../../../projections/graph/paths.js";
+import { isTestFile } from "../../../../../projections/graph/paths.js";
+import { foldersAbove } from "../../../../../projections/shared/paths.js";
 import { Facts, type Link, plain } from "../facts.js";
 import type { Modules } from "../modules.js";
 import { lineCounter } from "./lines.js";

@@ -1,5 +1,5 @@
 // Completes the paths that name a setting, once the whole project's defaults and samples are known.
-import { foldersAbove } from "../../../../../projections/graph/paths.js";
+import { foldersAbove } from "../../../../../projections/shared/paths.js";
 import { isSecretVariable } from "../effects/variables.js";
 import type { Setting } from "../facts.js";
 import { HOLE, templatesOf } from "../symbols/texts.js";

@@ -1,0 +1,50 @@
+// No agent's format is a stable interface, so each value is read as what it should be, or as nothing.
+
+export type Loose = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is Loose {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function objectOf(value: unknown): Loose {
+  return isObject(value) ? value : {};
+}
+
+export function objectsOf(value: unknown): Loose[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** Null for blank text too. */
+export function textOf(value: unknown): string | null {
+  return typeof value === "string" && /\S/.test(value) ? value : null;
+}
+
+export function integerOf(value: unknown): number | null {
+  return Number.isSafeInteger(value) ? (value as number) : null;
+}
+
+/** A message's text, whether it is a string or a list of parts. */
+export function contentOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  return objectsOf(Array.isArray(value) ? value : [value])
+    .flatMap(({ text }) => (typeof text === "string" ? text : []))
+    .join("\n");
+}
+
+/** Null unless the text is JSON. Any number of byte order marks may come before it. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    return null;
+  }
+}
+
+export function parseObject(text: string): Loose | null {
+  return text.trimStart().startsWith("{") ? (parseJson(text) as Loose | null) : null;
+}
+
+/** An object, or the JSON text of one. */
+export function unpacked(value: unknown): Loose {
+  return typeof value === "string" ? (parseObject(value) ?? {}) : objectOf(value);
+}

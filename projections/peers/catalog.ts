@@ -1,4 +1,0 @@
-import { PeerReported } from "./events.js";
-
-export const EVENTS = [PeerReported] as const;
-export const PROJECTIONS = [] as const;

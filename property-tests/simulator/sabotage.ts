@@ -1,0 +1,45 @@
+// Each takes one of the engine's defences away from outside, and the simulator must then find a failure.
+import { Folder } from "./disk.js";
+
+const withOpenChains = (change) => (store) => ({
+  ...store,
+  openChain: async (chain) => {
+    const open = await store.openChain(chain);
+    return Object.assign(open, await change(open, store));
+  },
+});
+
+export const SABOTAGE = {
+  // The engine reads back only if the chain grew by more than its own bytes, so this store hides the others'.
+  "read-back": {
+    store: withOpenChains((open) => {
+      const append = open.append.bind(open);
+      let told: number | undefined;
+      return {
+        append: async (bytes) => {
+          const size = await append(bytes);
+          told = told === undefined ? size : told + bytes.length;
+          return told;
+        },
+      };
+    }),
+  },
+  sync: { store: withOpenChains(() => ({ sync: async () => {} })) },
+  witness: { store: withOpenChains(() => ({ witness: async () => {} })) },
+  retirement: {
+    fs: (fs) => ({
+      ...fs,
+      openSync: (path, flags) => fs.openSync(path.replace(/\.retired$/, ".lost"), flags),
+    }),
+  },
+  "folder sync": {
+    fs: (fs) => ({ ...fs, fsyncSync: (file) => file.entry instanceof Folder || fs.fsyncSync(file) }),
+  },
+  "erasure's rescan": {
+    mended: (mended) => {
+      const erased = mended.erased.bind(mended);
+      mended.erased = (chain) => erased(chain, "last seen");
+    },
+  },
+  "erasure's finishing": { mended: (mended) => Object.assign(mended, { finishErasures: async () => {} }) },
+};

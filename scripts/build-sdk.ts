@@ -1,0 +1,67 @@
+// Loading Effect file by file takes ten times as long as starting Node. So the SDK carries the parts of its
+// libraries that it uses, in a few files, and each feature in files that are loaded at its first use.
+import { resolve } from "node:path";
+import { type BuildOptions, build } from "rolldown";
+import { esmExternalRequirePlugin } from "rolldown/plugins";
+
+const ERRORS = resolve("projections/kernel/errors.ts");
+const NOT_BUNDLED = /^(?:ts-morph|pg|fast-check|@langchain\/.*|@openai\/.*)$/;
+const CHUNKS = {
+  kernel: /projections.kernel|fastest-levenshtein/,
+  engine:
+    /src.engine.(?!index|replay.(?:pull|copy|offers|receive|incoming|repair)|log.(?:sign|checkpoint|merkle|copy))|ulid|fast-json/,
+};
+
+/** Returns the modules that were bundled. */
+export async function buildSdk(): Promise<string[]> {
+  const common = {
+    platform: "node",
+    resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
+    // A bundler that makes ES modules cannot follow a `require` of Node's own.
+    plugins: [
+      esmExternalRequirePlugin({
+        external: [/^node:/, "fs", "path", "util", "constants", "stream", "assert", "events"],
+      }),
+    ],
+  } satisfies BuildOptions;
+  const output = { format: "esm", polyfillRequire: false, comments: false } as const;
+
+  const { output: chunks } = await build({
+    ...common,
+    input: {
+      index: "src/sdk/index.ts",
+      core: "src/engine/index.ts",
+      projections: "projections/index.ts",
+      testing: "src/sdk/testing.ts",
+      postgres: "src/sdk/postgres.ts",
+      langgraph: "src/adapters/langgraph/index.ts",
+      "openai-agents": "src/adapters/openai-agents/index.ts",
+      errors: ERRORS,
+    },
+    external: NOT_BUNDLED,
+    preserveEntrySignatures: "allow-extension",
+    output: {
+      ...output,
+      dir: "dist/lib",
+      codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
+    },
+  });
+
+  // The Effect face hands its effects to the caller's runtime, so it uses the caller's Effect.
+  await build({
+    ...common,
+    input: { index: "src/sdk/effect.ts" },
+    external: [NOT_BUNDLED, /^effect\b/],
+    plugins: [
+      ...common.plugins,
+      {
+        name: "one-error-class",
+        resolveId: (id) =>
+          /(?:kernel|^\.)\/errors\.js$/.test(id) ? { id: "../errors.js", external: true } : null,
+      },
+    ],
+    makeAbsoluteExternalsRelative: false,
+    output: { ...output, dir: "dist/lib/effect" },
+  });
+  return chunks.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : []));
+}

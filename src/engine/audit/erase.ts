@@ -1,0 +1,91 @@
+import { CairnError, cameTooLate, messageOf } from "../../../projections/kernel/errors.js";
+import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
+import { ERASED } from "../../../projections/kernel/text.js";
+import { engineEvent } from "../events.js";
+import type { Erasure } from "../log/mends.js";
+import { durableChains } from "../replay/durable.js";
+import type { Journal } from "../replay/journal.js";
+import { scrub } from "../replay/scrub.js";
+import type { BlobsOf, Erasable, Match } from "./erasable.js";
+import { erasableById, erasableByText, storedForm } from "./erasable.js";
+import { eventIdOf } from "./event-id.js";
+
+export interface Erased {
+  /** Whether this only shows what would be erased. */
+  readonly isPreview: boolean;
+  /** The events whose words go. */
+  readonly events: readonly Match[];
+  /** How many stored outputs and other blobs go with them. */
+  readonly blobs: number;
+  /** By text: the events whose facts hold it. By id: those that cite the event or share its output. */
+  readonly remaining: readonly Match[];
+}
+
+export interface EraseRequest {
+  /** An event's id. */
+  readonly id?: string | undefined;
+  /** Every event that holds this exact text. It is a preview unless `yes` is given. */
+  readonly text?: string | undefined;
+  readonly reason?: string | undefined;
+  readonly yes?: boolean | undefined;
+  readonly dryRun?: boolean | undefined;
+}
+
+const ERASURES_PER_COMMIT = 5000;
+
+const ERASURE = engineEvent<Erasure & { readonly reason: string }>("event.erased", [
+  "event",
+  "digest",
+  "chain",
+  "offset",
+  "bytes",
+  "blobs",
+]);
+
+export async function eraseEvents(
+  journal: Journal,
+  { id, text, reason, yes, dryRun }: EraseRequest,
+  blobsOf: BlobsOf,
+): Promise<Erased> {
+  const isPreview = dryRun === true || (text !== undefined && !yes);
+  if ((id === undefined) === (text === undefined))
+    throw new CairnError(
+      "INVALID_INPUT",
+      "There must be one thing to erase.",
+      "Give an event's id, or --text TEXT.",
+    );
+  if (!isPreview && reason === undefined)
+    throw new CairnError("INVALID_INPUT", "An erasure needs a reason.", 'Add --reason "…".');
+  const found = await (text === undefined
+    ? erasableById(journal, eventIdOf(id as string), blobsOf)
+    : erasableByText(journal, text, blobsOf));
+  if (!isPreview) await carryOut(journal, found, reason as string, text);
+  const { targets, blobs, remaining } = found;
+  return { isPreview, events: targets.map(({ match }) => match), blobs: blobs.length, remaining };
+}
+
+/** Records the erasures, then overwrites. With no target, it still finishes what an earlier erasure left. */
+async function carryOut(
+  journal: Journal,
+  { targets, blobs }: Erasable,
+  why: string,
+  text?: string,
+): Promise<void> {
+  const reason = text === undefined ? why : why.replaceAll(text, ERASED);
+  for (const log of LOG_NAMES) {
+    const own = targets.filter((target) => target.log === log);
+    const isElsewhere = own.length === 0 && targets.length > 0 && text === undefined;
+    // An erasure must not outlive a power cut that its target does not.
+    if (isElsewhere || (await durableChains(journal.mended, [log])).length === 0) continue;
+    const drafts = own.map(({ erasure }) => draft(ERASURE, { ...erasure, reason }));
+    for (let start = 0; start < drafts.length; start += ERASURES_PER_COMMIT)
+      await journal.mend(log, drafts.slice(start, start + ERASURES_PER_COMMIT));
+    await scrub(journal.mended, log, text === undefined ? undefined : storedForm(text)).catch(unfinished);
+  }
+  for (const hash of blobs) await journal.store.removeBlob(hash).catch(unfinished);
+}
+
+function unfinished(cause: unknown): never {
+  const problem = `The erasure is recorded, but the words may still be on disk. ${messageOf(cause)}`;
+  throw cameTooLate(problem, "Put that right, and run the same command again.", cause);
+}

@@ -1,0 +1,25 @@
+import { defineFeature, from, lazy } from "../../operation/feature.js";
+
+/** Verification, signatures, proofs, erasure, repair and the gate for CI. */
+export default defineFeature({
+  name: "audit",
+  uses: ["evidence", "team", "workflow"],
+  commands: {
+    ...from(() => import("./verify.js"), "verify"),
+    ...from(() => import("./erase.js"), "erase"),
+    audit: {
+      ...from(() => import("./checkpoint.js"), "checkpoint", "key"),
+      ...from(() => import("./prove.js"), "prove"),
+      export: lazy(() => import("./export.js"), "exportBundle"),
+      ...from(() => import("./diff.js"), "diff"),
+      ...from(() => import("./repair.js"), "repair"),
+      ...from(() => import("./gate.js"), "gate"),
+    },
+  },
+  help: { audit: ["verify", "erase", "audit"] },
+  settings: {
+    gate: lazy(() => import("./settings.js"), "gateSettings"),
+    trustedKeys: lazy(() => import("./settings.js"), "trustedKeys"),
+  },
+  panels: from(() => import("./panel.js"), "integrity"),
+});

@@ -1,0 +1,34 @@
+import * as Effect from "effect/Effect";
+import type { NamedCheck } from "../../../projections/evidence/checks.js";
+import { ChecksSetting, comparable, namedChecks } from "../../../projections/evidence/checks.js";
+import { counted } from "../../../projections/kernel/text.js";
+import type { Task } from "../../operation/context.js";
+import { setting, withJournal } from "../../operation/context.js";
+import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
+import { about, fine, warning } from "../../operation/diagnostics.js";
+import type { Setting } from "../../platform/setting.js";
+import { defineSetting } from "../../platform/setting.js";
+import type { Workspace } from "../../platform/workspace.js";
+
+export const checksSetting: Setting<NamedCheck[]> = defineSetting("checks", {
+  schema: ChecksSetting,
+  example: '{"test": "npm test", "lint": {"command": "npm run lint", "required": false}}',
+  resolve: (given = {}) => namedChecks(given),
+});
+
+/** In the form that receipts can be compared with. */
+export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
+  return withJournal(async ({ author }) =>
+    comparable(await here.setting(checksSetting), author.surroundings),
+  );
+}
+
+export function examine(): Task<Diagnostic[]> {
+  const fix = 'Write a cairn.json such as {"checks": {"test": "npm test"}}.';
+  const remark = ({ length }: readonly NamedCheck[]): Remark[] => [
+    length > 0
+      ? fine(`cairn.json names ${counted(length, "check")}.`)
+      : warning("No check is named, so an agent can run none through MCP.", fix),
+  ];
+  return about("config", Effect.map(setting(checksSetting), remark));
+}

@@ -1,0 +1,21 @@
+import { defineFeature, from } from "../../operation/feature.js";
+
+/** The commands that start, advance and close a workflow, and its closing report. */
+export default defineFeature({
+  name: "lifecycle",
+  uses: ["decisions", "evidence", "handoff", "memory", "overview", "workflow"],
+  commands: {
+    workflow: from(() => import("./workflows.js"), "start", "finish", "report", "list", "abandon"),
+    phase: from(() => import("./phases.js"), "start", "commit", "block", "skip", "reopen", "add", "list"),
+  },
+  help: { daily: ["start", "phase", "finish", "workflow"] },
+  tools: {
+    workflow: {
+      start: "goal plan",
+      "phase start": "id workflow",
+      "phase commit": "id summary why override workflow",
+      "phase block": "id reason workflow",
+      finish: "summary next override workflow",
+    },
+  },
+});

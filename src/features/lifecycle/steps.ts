@@ -1,0 +1,63 @@
+// The steps that the workflow's operations have in common.
+
+import { docket, unanswered } from "../../../projections/decisions/state.js";
+import type { Evidence } from "../../../projections/evidence/decide.js";
+import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
+import type { Draft } from "../../../projections/kernel/event.js";
+import type { Target } from "../../../projections/workflow/decide.js";
+import type { ClosingRequest } from "../../../projections/workflow/gate.js";
+import {
+  openWorkflow,
+  WORKFLOW_VIEWS,
+  type WorkflowStates,
+  workflowFlag,
+  workflowToClose,
+} from "../../../projections/workflow/roster.js";
+import type { Appended } from "../../engine/replay/commits.js";
+import { op, query, type Steps, type Task, transact } from "../../operation/context.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { comparableChecks } from "../evidence/settings.js";
+
+function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string | undefined): Target {
+  const open = openWorkflow(states, { worktree, workflow: name });
+  return { workflow: open, flag: workflowFlag(states.roster, worktree, open.id) };
+}
+
+/** A look before the write, so that a request that cannot succeed creates no ledger and stores no listing. */
+export function findTarget(here: Workspace, name: string | undefined): Task<Target> {
+  return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, name));
+}
+
+export function findTargetToClose(here: Workspace, name: string | undefined): Task<Target> {
+  const choice = { worktree: here.worktree, workflow: name };
+  return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, workflowToClose(states, choice).id));
+}
+
+export function change(
+  here: Workspace,
+  { workflow: { id } }: Target,
+  decide: (target: Target) => Draft[],
+): Task<Appended> {
+  return transact(WORKFLOW_VIEWS, (states) => decide(targetOf(states, here, id)));
+}
+
+/** Lets `decide` put the request to its gate, on the content that the request names. */
+export const close = op(function* (
+  here: Workspace,
+  { workflow: { id } }: Target,
+  request: ClosingRequest,
+  decide: (target: Target, evidence: Evidence, request: ClosingRequest) => Draft[],
+): Steps<Appended> {
+  const named = yield* comparableChecks(here);
+  return yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
+    const evidence = {
+      receipts: receiptsAt(states.receipts, here.worktree, id),
+      named,
+      fingerprint: request.tree?.fingerprint ?? null,
+    };
+    return decide(targetOf(states, here, id), evidence, {
+      ...request,
+      unanswered: unanswered(states.docket),
+    });
+  });
+});

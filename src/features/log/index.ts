@@ -1,3 +1,0 @@
-import { log } from "./log.js";
-
-export const operations = { log };

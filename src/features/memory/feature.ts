@@ -1,0 +1,20 @@
+import { defineFeature, from, lazy } from "../../operation/feature.js";
+
+/** Reviewed memories. Its part of the brief also has the decisions and questions, which memories can cast doubt on. */
+export default defineFeature({
+  name: "memory",
+  uses: ["decisions", "overview", "workflow"],
+  commands: {
+    memory: {
+      ...from(() => import("./propose.js"), "propose", "retract"),
+      ...from(() => import("./review.js"), "review", "approve", "reject", "supersede", "invalidate"),
+      ...from(() => import("./list.js"), "list", "show", "health"),
+      export: lazy(() => import("./export.js"), "exportViews"),
+    },
+  },
+  help: { knowledge: ["memory"] },
+  settings: { memory: lazy(() => import("./settings.js"), "memorySettings") },
+  status: { when: ["decision.", "memory."], load: lazy(() => import("./status.js"), "contribute") },
+  doctor: lazy(() => import("./drift.js"), "examine"),
+  tools: { memory: { "memory propose": "text kind files" } },
+});

@@ -1,3 +1,0 @@
-import { report } from "./report.js";
-
-export const operations = { report };

@@ -1,0 +1,36 @@
+import type { TreeMark } from "../../../projections/evidence/events.js";
+import { distinct } from "../../../projections/kernel/lists.js";
+import type { ClosingRequest } from "../../../projections/workflow/gate.js";
+import { pathsOf } from "../../../projections/workflow/gate.js";
+import type { Steps } from "../../operation/context.js";
+import { op } from "../../operation/context.js";
+import { files, list, optionalText, risks, text, workflow } from "../../operation/fields.js";
+import type { Tree } from "../../platform/tree.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { changesSince, markTree } from "../evidence/trees.js";
+
+export const closingFields = {
+  summary: text("what was done"),
+  why: optionalText("why it was done this way"),
+  evidence: list("a claim such as passed:TEXT, which is shown as one and meets no gate"),
+  files,
+  risks,
+  override: optionalText("close it although the gate says no, and keep this reason on record"),
+  workflow,
+};
+
+type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
+  readonly files?: readonly string[] | undefined;
+};
+
+/** What was said, with the files that it names and those that differ from `baseline`, the tree when the work began. */
+export const closingRequest = op(function* (
+  here: Workspace,
+  input: ClosingInput,
+  baseline: TreeMark | null,
+  tree: Tree | null,
+): Steps<ClosingRequest> {
+  const named = (input.files ?? []).map((path) => here.pathInTree(path));
+  const seen = ((yield* changesSince(baseline, tree)) ?? []).map(({ path }) => path);
+  return { ...input, changed: pathsOf(distinct([...named, ...seen])), tree: yield* markTree(tree) };
+});

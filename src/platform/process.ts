@@ -1,0 +1,70 @@
+// Every program that Cairn starts goes through here.
+
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { messageOf } from "../../projections/kernel/errors.js";
+import { MEBIBYTE } from "./text-file.js";
+
+export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "signal" | "timeout"> {
+  /** Its standard input, or an open file that holds it. */
+  readonly input?: string | Uint8Array | number;
+  /** Keeps the input open until the first output, for a server that would take its end as a sign to stop. */
+  readonly awaitsAnswer?: boolean | undefined;
+  /** An open file that takes the output. */
+  readonly output?: number | undefined;
+  readonly maxBytes?: number;
+}
+
+export interface ProcessResult {
+  readonly stdout: Buffer;
+  /** What it complained of, or how it ended. Null if it exited with 0. */
+  readonly failure: string | null;
+  readonly stderr: string;
+}
+
+/** `env` is laid over this process's variables. The programs run code that is being judged, so none can sign. */
+export function startProcess(
+  [program = "", ...args]: readonly string[],
+  options: SpawnOptions,
+): ChildProcess {
+  return spawn(program, args, {
+    ...options,
+    env: { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined },
+  });
+}
+
+/** Runs a program to its end, and collects what it prints. */
+export function runProcess(
+  command: readonly string[],
+  { input = "", awaitsAnswer, output, maxBytes = MEBIBYTE, ...options }: ProcessRequest,
+): Promise<ProcessResult> {
+  const child = startProcess(command, {
+    ...options,
+    stdio: [typeof input === "number" ? input : "pipe", output ?? "pipe", "pipe"],
+  });
+  child.stdin?.on("error", () => {}).write(input as string | Uint8Array);
+  if (awaitsAnswer) child.stdout?.once("data", () => child.stdin?.end());
+  else child.stdin?.end();
+
+  const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  return new Promise((resolve) => {
+    let bytes = 0;
+    const end = (problem: string | null, isOurs = false): void => {
+      const stderr = Buffer.concat(printed.stderr).toString().trim();
+      resolve({
+        stdout: Buffer.concat(printed.stdout),
+        stderr,
+        failure: isOurs ? problem : problem && (stderr || problem),
+      });
+      if (isOurs) child.kill("SIGKILL");
+    };
+    for (const stream of ["stdout", "stderr"] as const) {
+      child[stream]?.on("data", (chunk: Buffer) => {
+        bytes += chunk.length;
+        if (bytes <= maxBytes) printed[stream].push(chunk);
+        else if (!child.killed) end(`its output is over ${maxBytes / MEBIBYTE} MiB`, true);
+      });
+    }
+    child.on("error", (error) => end(messageOf(error.cause ?? error), true));
+    child.on("close", (status, signal) => end(status === 0 ? null : `exit ${status ?? signal}`));
+  });
+}

@@ -1,0 +1,34 @@
+// What the Promise face and the Effect face are both made from.
+import { BUILT_IN_EVENTS, builtInNamed } from "../../projections/catalog.js";
+import { NoteAdded } from "../../projections/handoff/events.js";
+import type { EventDefinition } from "../../projections/kernel/event.js";
+import { requireOptions } from "../engine/arguments.js";
+import { Core } from "../engine/core.js";
+import type { LedgerOptions } from "../engine/types.js";
+import { FEATURES } from "../features.js";
+import type { SessionParts } from "../operation/context.js";
+import { openSession } from "../operation/context.js";
+import type { Lazy } from "../operation/feature.js";
+import { commandsOf } from "../operation/feature.js";
+import type { Operation } from "../operation/operation.js";
+import type { Operations } from "./types.js";
+
+export function openCore(options: LedgerOptions<EventDefinition>): { core: Core; session: SessionParts } {
+  requireOptions("openLedger", options);
+  const { events = [] } = options;
+  const session = openSession(options, FEATURES);
+  const own = events.filter((event) => builtInNamed(event.type) !== event);
+  // Cairn's other events are written only by their operations: an appended receipt would bypass the gates.
+  return { core: new Core(session.journal, [...BUILT_IN_EVENTS, ...events], [NoteAdded, ...own]), session };
+}
+
+/** A method for every operation. Each loads its code at its first call. */
+export function methodsFor(toMethod: (load: Lazy<Operation>) => unknown): Record<keyof Operations, object> {
+  const methods: Record<string, unknown> = {};
+  for (const [path, load] of commandsOf(FEATURES)) {
+    const [first = "", verb] = path.split(".");
+    methods[first] =
+      verb === undefined ? toMethod(load) : { ...(methods[first] as object), [verb]: toMethod(load) };
+  }
+  return methods as Record<keyof Operations, object>;
+}
