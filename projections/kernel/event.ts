@@ -1,6 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CairnError, messageOf } from "./errors.js";
-import { type AnySchema, describeIssues, type Validation, type Validator } from "./schema.js";
+import { describeIssues, type Validation, type Validator } from "./schema.js";
 
 /** `work` holds what a team may share; `activity` is high in volume and stays on this machine. */
 export type LogName = "work" | "activity";
@@ -51,7 +51,7 @@ export type Upcaster<Next = unknown> = (data: never) => Next;
 export interface EventOptions<Type extends string, Input, Data> {
   readonly type: Type;
   /** Runs on append and on every read, so it must give the same answer each time. */
-  readonly schema: AnySchema<Input, Data>;
+  readonly schema: StandardSchemaV1<Input, Data>;
   /** Defaults to 1. */
   readonly version?: number;
   /** One for each earlier version, oldest first. */

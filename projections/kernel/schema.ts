@@ -1,15 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 
-/** An Effect schema, described by shape so that users of other libraries need not know Effect's types. */
-export interface EffectSchema<Input, Output> {
-  readonly Encoded: Input;
-  readonly Type: Output;
-  readonly DecodingServices: never;
-}
-
-/** Any Standard Schema (Zod, Valibot, ArkType), or an Effect schema as it is. */
-export type AnySchema<Input, Output> = StandardSchemaV1<Input, Output> | EffectSchema<Input, Output>;
-
 export type Validation<Output> = StandardSchemaV1.Result<Output>;
 export type Validator<Output> = (value: unknown) => Validation<Output> | Promise<Validation<Output>>;
 

@@ -70,10 +70,10 @@ export const TimeoutSeconds = Schema.Finite.check(Schema.isBetween({ minimum: 0.
 
 /** Declares a type of event. Its name and stored shape are a contract with every ledger that holds one. */
 export function defineEvent<const Type extends string, Input extends object, Data>(
-  options: EventOptions<Type, Input, Data>,
+  options: Omit<EventOptions<Type, Input, Data>, "schema"> & { readonly schema: AnySchema<Input, Data> },
 ): EventDefinition<Type, Input, Data> {
   const { schema } = options;
-  if (!Schema.isSchema(schema)) return defineStandardEvent(options);
+  if (!Schema.isSchema(schema)) return defineStandardEvent(options as EventOptions<Type, Input, Data>);
   const standard = standardSchema<Input, Data>(effectValidator(schema as unknown as Decodable<Data>));
   return { ...defineStandardEvent({ ...options, schema: standard }), schema };
 }
@@ -81,3 +81,13 @@ export function defineEvent<const Type extends string, Input extends object, Dat
 function standardSchema<Input, Output>(validate: Validator<Output>): StandardSchemaV1<Input, Output> {
   return { "~standard": { version: 1, vendor: "cairnlog", validate } };
 }
+
+/** An Effect schema, described by shape so that users of other libraries need not know Effect's types. */
+export interface EffectSchema<Input, Output> {
+  readonly Encoded: Input;
+  readonly Type: Output;
+  readonly DecodingServices: never;
+}
+
+/** Any Standard Schema (Zod, Valibot, ArkType), or an Effect schema as it is. */
+export type AnySchema<Input, Output> = StandardSchemaV1<Input, Output> | EffectSchema<Input, Output>;

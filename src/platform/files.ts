@@ -3,6 +3,7 @@
 import * as fs from "node:fs";
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { CairnError } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
 import { MEBIBYTE, readTextAsSaved } from "./text-file.js";
 
@@ -55,4 +56,18 @@ export function followed(path: string): string {
   return dirname(path) === path || path.length > LONGEST_PATH
     ? path
     : join(followed(dirname(path)), basename(path));
+}
+
+/**
+ * What was in a file before, in the few places where removing cannot tell: an empty `"hooks": {}` of the
+ * user's looks just like one that Cairn added. It holds only white space.
+ */
+export type Originals = Record<string, string>;
+
+export function refusal(
+  path: string,
+  problem: string,
+  hint = "Correct it there, then run this again.",
+): CairnError {
+  return new CairnError("INVALID_CONFIG", `${path} ${problem}. No file was changed.`, hint);
 }

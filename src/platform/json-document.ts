@@ -2,7 +2,9 @@
 // neighbours of a change and drops their comments.
 import { createScanner, getNodeValue, type Node } from "jsonc-parser";
 import { parseJsonTree } from "../../projections/shared/json-text.js";
-import { lineEndOf, type Originals, refusal } from "../features/agents/install/piece.js";
+import type { Originals } from "./files.js";
+import { refusal } from "./files.js";
+import { lineEndOf } from "./text-file.js";
 
 export type JsonPath = readonly (string | number)[];
 

@@ -1,6 +1,5 @@
 import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
-import type { Outcome } from "../../projections/evidence/events.js";
 import { Capture, type OutputStream } from "./capture.js";
 import { startProcess } from "./process.js";
 
@@ -13,6 +12,8 @@ export interface CommandRequest {
   readonly inheritsInput: boolean;
   readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
 }
+
+type Outcome = "passed" | "failed" | "timed_out" | "interrupted";
 
 export interface CommandResult {
   readonly outcome: Outcome;

@@ -85,3 +85,7 @@ function unreadable({ name, code }: Reading, cause: unknown): CairnError {
   const hint = "Check the path, and its permissions.";
   return new CairnError(code, `${name} cannot be read: ${messageOf(cause)}.`, hint, cause);
 }
+
+export function lineEndOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}

@@ -97,13 +97,13 @@ test("an edit inside a submodule counts", async () => {
   expect((await treeOf(project.write({ "sub/inner": "2" }))).changesSince(before)).toEqual([
     { path: "sub/inner", change: "modified" },
   ]);
-  expect(await new Workspace(project.root, "").uncommitted()).toEqual(["sub"]);
+  expect(await new Workspace(project.root, "").changed()).toEqual(["sub"]);
 });
 
 test("the uncommitted paths are those of git's status, before the first commit too", async () => {
   const project = awkwardFiles(new Project()).write({ edit: "1", gone: "2", undone: "3", moved: "4" });
   const expectSame = async () =>
-    expect(await new Workspace(project.root, "").uncommitted()).toEqual(
+    expect(await new Workspace(project.root, "").changed()).toEqual(
       (await uncommittedPaths(project.root)).map(pathToText),
     );
   project.git("init", "-q");

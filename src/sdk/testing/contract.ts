@@ -1,8 +1,10 @@
 // What every store must do. The first cases ask the store itself, and the rest two ledgers that share it.
+
 import { notStrictEqual, ok, rejects, deepStrictEqual as same } from "node:assert";
 import * as Schema from "effect/Schema";
-import { defineEvent, type NewEventOf } from "../../../projections/kernel/event.js";
+import type { NewEventOf } from "../../../projections/kernel/event.js";
 import { defineProjection } from "../../../projections/kernel/projection.js";
+import { defineEvent } from "../../../projections/shared/schema.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { Store } from "../../engine/stores/store.js";
 import { type Ledger, openLedger } from "../ledger.js";

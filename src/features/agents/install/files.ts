@@ -6,9 +6,10 @@ import { dirname } from "node:path";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { objectOf, parseObject } from "../../../../projections/kernel/json.js";
 import { errnoOf, localDisk } from "../../../engine/stores/file/disk.js";
+import type { Originals } from "../../../platform/files.js";
 import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../../platform/files.js";
 import { markOf } from "../../../platform/text-file.js";
-import type { Originals, Piece, PieceState } from "./piece.js";
+import type { Piece, PieceState } from "./piece.js";
 
 export interface FileChange {
   readonly path: string;

@@ -2,9 +2,9 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shellWords } from "../../../../projections/kernel/text.js";
-import { lookAt } from "../../../platform/files.js";
+import { lookAt, refusal } from "../../../platform/files.js";
 import { type Launcher, programsOf } from "./launcher.js";
-import { type Piece, refusal, type Script } from "./piece.js";
+import type { Piece, Script } from "./piece.js";
 import { blockPiece, markedRange } from "./text-pieces.js";
 
 const MARKERS = { begin: "# cairn:begin", end: "# cairn:end" };

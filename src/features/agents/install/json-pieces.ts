@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
+import { refusal } from "../../../platform/files.js";
 import { JsonDocument, type JsonPath } from "../../../platform/json-document.js";
-import { type Piece, refusal } from "./piece.js";
+import type { Piece } from "./piece.js";
 
 /** However it was installed, and whatever the user has put around it. */
 const OUR_HOOK = /\bcairn(?:\.cjs)?["']?\s+hook\s+\w+/;

@@ -1,13 +1,7 @@
-import { CairnError } from "../../../../projections/kernel/errors.js";
+import type { Originals } from "../../../platform/files.js";
 
 /** `changed` is an entry of Cairn's that is not what `install` would write now. */
 export type PieceState = "missing" | "incomplete" | "changed" | "installed";
-
-/**
- * What was in a file before, in the few places where removing cannot tell: an empty `"hooks": {}` of the
- * user's looks just like one that Cairn added. It holds only white space.
- */
-export type Originals = Record<string, string>;
 
 export interface Script {
   /** Whether the one that is there must be moved to `asidePath` and called, since Cairn cannot add to it. */
@@ -29,16 +23,4 @@ export interface Piece {
   /** How to call what it sets up. */
   readonly command?: readonly string[];
   readonly script?: Script;
-}
-
-export function refusal(
-  path: string,
-  problem: string,
-  hint = "Correct it there, then run this again.",
-): CairnError {
-  return new CairnError("INVALID_CONFIG", `${path} ${problem}. No file was changed.`, hint);
-}
-
-export function lineEndOf(text: string): string {
-  return text.includes("\r\n") ? "\r\n" : "\n";
 }

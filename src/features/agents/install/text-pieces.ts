@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
-import { lineEndOf, type Piece, refusal } from "./piece.js";
+import { refusal } from "../../../platform/files.js";
+import { lineEndOf } from "../../../platform/text-file.js";
+import type { Piece } from "./piece.js";
 
 /** Adds a paragraph. A file with no line end at its end is left without one, so that removing can tell. */
 function withParagraph(text: string, paragraph: string): string {
