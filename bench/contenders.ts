@@ -12,7 +12,7 @@ export interface Contender {
 }
 
 async function cairn(dir: string): Promise<Contender> {
-  const { builtInEvents, defineProjection, openLedger } = await import("../dist/src/sdk/index.js");
+  const { builtInEvents, defineProjection, openLedger } = await import("../dist/lib/index.js");
   const ledger = await openLedger({ dir, cwd: dir });
   const evolve = (sum: number, event: Pick<Note, "data">): number => sum + event.data.text.length;
   return {

@@ -4,13 +4,11 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { BUILT_IN_EVENTS } from "../dist/projections/catalog.js";
-import { openSession } from "../dist/src/operations/open.js";
-import { Catalog } from "../dist/src/replay/catalog.js";
-import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/src/sdk/index.js";
+import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/lib/index.js";
 import * as Schema from "../node_modules/effect/dist/Schema.js";
 import { FEATURES } from "../src/features.js";
 import { notes } from "./data.js";
+import { BUILT_IN_EVENTS, Catalog } from "./internals.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [workEvents = 0, activityEvents = 0, seed = 1] = numbers.map(Number);

@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { MemorySaver, MessagesAnnotation, START, StateGraph } from "@langchain/langgraph";
 import type { BaseCheckpointSaver } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
-import { CairnSaver } from "../dist/src/adapters/langgraph/index.js";
-import { openLedger } from "../dist/src/sdk/index.js";
+import { openLedger } from "../dist/lib/index.js";
+import { CairnSaver } from "../dist/lib/langgraph.js";
 import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
 
 interface Figures {

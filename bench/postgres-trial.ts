@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openLedger } from "../dist/src/sdk/index.js";
-import { postgresStore } from "../dist/src/sdk/postgres.js";
+import { openLedger } from "../dist/lib/index.js";
+import { postgresStore } from "../dist/lib/postgres.js";
 import pg from "../node_modules/pg/esm/index.mjs";
 import { batchesOf, notes } from "./data.js";
 

@@ -1,7 +1,7 @@
 // Recall and the guard at scale. `node bench/recall.ts [DOCUMENTS]`
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { type Ledger, openLedger } from "../dist/src/sdk/index.js";
+import { type Ledger, openLedger } from "../dist/lib/index.js";
 import { batchesOf, notes } from "./data.js";
 import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
 

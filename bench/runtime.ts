@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { openLedger } from "../dist/src/sdk/index.js";
+import { openLedger } from "../dist/lib/index.js";
 import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");

@@ -1,6 +1,6 @@
 // `storm.ts [ROUNDS]`: how long sixteen writers wait, while others are killed or stay stopped for three seconds.
 import { join } from "node:path";
-import { openLedger } from "../dist/src/sdk/index.js";
+import { openLedger } from "../dist/lib/index.js";
 import { storm } from "../test/support/storm.mjs";
 import { atMost, listed, row, scratchFolder } from "./measure.js";
 

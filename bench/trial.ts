@@ -46,7 +46,7 @@ async function replay(): Promise<number> {
 }
 
 async function verify(): Promise<number> {
-  const ledger = await (await import("../dist/src/sdk/index.js")).openLedger({ dir });
+  const ledger = await (await import("../dist/lib/index.js")).openLedger({ dir });
   return perSecond(async () => assert.equal((await ledger.verify()).events, events));
 }
 

@@ -6,7 +6,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium, type Page } from "playwright-core";
-import { openLedger } from "../dist/src/sdk/index.js";
+import { openLedger } from "../dist/lib/index.js";
 import { listed, row, runScript, scratchFolder } from "./measure.js";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");

@@ -20,7 +20,7 @@ const SETTINGS: Record<string, [number, number]> = {
 const ALL = Object.keys(SETTINGS);
 const [SMALL, MIDDLING, LARGE, WIDE] = ALL as [string, string, string, string];
 /** A ratio of shorter times is mostly noise, so they are not named among the worst. */
-const SHORTEST_MS = 10;
+const MIN_MS_LENGTH = 10;
 
 const UNTIMED = {
   "graph watch": "it runs until it is stopped, and graph.ts times an edit under it",
@@ -80,7 +80,7 @@ function summarise(face: Face, results: Results): void {
   const growth = ([, times]: [string, Figures]): number => times[LARGE] / times[SMALL];
   const medians = ALL.map((setting) => [setting, median(daily.map(([, times]) => times[setting]))]);
   const worst = daily
-    .filter(([, times]) => times[LARGE] > SHORTEST_MS)
+    .filter(([, times]) => times[LARGE] > MIN_MS_LENGTH)
     .sort((one, other) => growth(other) - growth(one))
     .slice(0, 3);
   row(

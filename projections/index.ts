@@ -7,7 +7,7 @@ export { builtInEvents } from "./catalog.js";
 export { type Receipt, receipts } from "./evidence/state.js";
 export { type Handoff, type Note, type Trail, trails } from "./handoff/state.js";
 export { CairnError } from "./kernel/errors.js";
-export { type EventDefinition, type RecordedEvent } from "./kernel/event.js";
+export type { EventDefinition, RecordedEvent } from "./kernel/event.js";
 export { defineProjection, fold, type Lookup, type Projection } from "./kernel/projection.js";
 export { defineEvent } from "./shared/schema.js";
 export type { Plan } from "./workflow/plan/plan.js";

@@ -11,14 +11,14 @@ import { DIALECTS } from "../src/features/agents/hooks/dialects.js";
 import { hooksPiece } from "../src/features/agents/install/json-pieces.js";
 import { blockPiece } from "../src/features/agents/install/text-pieces.js";
 import { TreePaths } from "../src/features/agents/paths.js";
-import { Recorder } from "../src/features/agents/recorder.js";
+import { ActivityRecorder } from "../src/features/agents/recorder.js";
 import { claude } from "../src/features/agents/transcripts/claude.js";
 import { codex } from "../src/features/agents/transcripts/codex.js";
 import { Calls, emptyTally } from "../src/features/agents/transcripts/reader.js";
 
 const one = (...values) => fc.constantFrom(...values);
 const newRecorder = () =>
-  new Recorder({ agent: "a", worktree: "w" }, new TreePaths("/app"), { home: "/h", secrets: [] });
+  new ActivityRecorder({ agent: "a", worktree: "w" }, new TreePaths("/app"), { home: "/h", secrets: [] });
 const eventsOf = (drafts) =>
   drafts.map(({ event }) => ({ id: "i", v: 1, actor: "a", ...event, at: event.at ?? "2027" }));
 

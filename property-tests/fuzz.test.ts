@@ -14,9 +14,12 @@ test.each(["scanner", "Markdown plan", "JSON plan", "checkpoint", "proof", "bund
     const args = [join(import.meta.dirname, "fuzz.mjs"), target, RUNS, fc.readConfigureGlobal().seed].map(
       String,
     );
-    const { status, stdout, stderr } = await startNode([`--max-old-space-size=${HEAP_MEGABYTES}`, ...args], {
-      timeout: TIME_MS,
-    }).done;
+    const { status, stdout, stderr } = await startNode(
+      [`--max-old-space-size=${HEAP_MEGABYTES}`, "--import", "tsx", ...args],
+      {
+        timeout: TIME_MS,
+      },
+    ).done;
     expect([status, stderr]).toEqual([0, ""]);
     expect(Number(stdout)).toBeGreaterThan(0);
     expect(Number(stdout)).toBeLessThan(RUNS);

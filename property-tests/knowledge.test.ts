@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { builtInNamed } from "../projections/catalog.js";
 import {
+  decisionIndex,
   decisions,
-  docket,
   isLive,
   liveDecisions,
   policiesInForce,
@@ -13,8 +13,8 @@ import {
 import { judgeAction } from "../projections/guard/verdict.js";
 import { fold } from "../projections/index.js";
 import { shellWords } from "../projections/kernel/text.js";
-import { memoriesBearingOn } from "../projections/memory/bearing.js";
 import { MemoryStatus } from "../projections/memory/events.js";
+import { relevantMemories } from "../projections/memory/relevance.js";
 import { memories, memoriesThatAre, memory } from "../projections/memory/state.js";
 import { lineRange, matchingLines } from "../projections/packs/content.js";
 import { KINDS } from "../projections/recall/documents.js";
@@ -118,22 +118,22 @@ test("after any events, the shelves agree with the entities, and nothing unappro
     for (const { type, data } of events) expect(builtInNamed(type).validate(data).issues).toBeUndefined();
     const erased = events.filter((one) => one.erased).map((one) => one.id);
     const knowledge = {
-      docket: fold(docket, events),
+      decisionIndex: fold(decisionIndex, events),
       memory: fold(memory, events),
       isErased: (name) => erased.includes(name),
     };
     const all = (kind, index) => IDS.flatMap((name) => kind.get(index, name) ?? []);
     const ids = (some) => some.map((one) => one.id).sort();
 
-    const inForce = all(decisions, knowledge.docket).filter(
+    const inForce = all(decisions, knowledge.decisionIndex).filter(
       (one) => one.status === "approved" && one.policy !== null,
     );
-    expect(ids(policiesInForce(knowledge.docket))).toEqual(ids(inForce));
-    expect(ids(unanswered(knowledge.docket))).toEqual(
-      ids(all(questions, knowledge.docket).filter((one) => one.status === "open")),
+    expect(ids(policiesInForce(knowledge.decisionIndex))).toEqual(ids(inForce));
+    expect(ids(unanswered(knowledge.decisionIndex))).toEqual(
+      ids(all(questions, knowledge.decisionIndex).filter((one) => one.status === "open")),
     );
-    expect(ids(liveDecisions(knowledge.docket))).toEqual(
-      ids(all(decisions, knowledge.docket).filter(isLive)),
+    expect(ids(liveDecisions(knowledge.decisionIndex))).toEqual(
+      ids(all(decisions, knowledge.decisionIndex).filter(isLive)),
     );
     const remembered = all(memories, knowledge.memory);
     for (const name of MemoryStatus.literals)
@@ -143,7 +143,7 @@ test("after any events, the shelves agree with the entities, and nothing unappro
 
     const action = { files: [], commands: [], intent: null };
     const findings = judgeAction(
-      knowledge.docket,
+      knowledge.decisionIndex,
       action,
       [{ kind: "path", path: "a/b.ts", isRemoved: true }],
       0,
@@ -151,7 +151,7 @@ test("after any events, the shelves agree with the entities, and nothing unappro
     expect(ids(inForce)).toEqual(expect.arrayContaining(findings.map(({ eventId }) => eventId)));
 
     const reader = { actor: "agent", roles: [] };
-    for (const found of memoriesBearingOn(knowledge, { text: "cache", files: [], workflow: "w" }, reader)) {
+    for (const found of relevantMemories(knowledge, { text: "cache", files: [], workflow: "w" }, reader)) {
       expect(found).toMatchObject({ status: "approved", scope: "project", isErased: false });
       expect(found.sources.filter(knowledge.isErased)).toEqual([]);
     }

@@ -5,7 +5,7 @@ import { SESSION_EVENTS } from "../projections/runtime/events.js";
 import { SESSIONS, STEPS, stepsIn, turnsOf } from "../projections/runtime/records.js";
 import { sessions } from "../projections/runtime/sessions.js";
 import { sessionTopics, viewOf } from "../projections/runtime/views.js";
-import { editsOfParts, textOf } from "../src/adapters/langgraph/edits.js";
+import { editsOfParts, editsText } from "../src/adapters/langgraph/edits.js";
 import { decodeValue, encodeValue } from "../src/features/runtime/encoding.js";
 
 const one = (...values) => fc.constantFrom(...values);
@@ -53,7 +53,7 @@ test("a chain of edits gives back the last text, and costs about what was change
         expect(versions[0].filter((edit) => typeof edit === "string").join("").length).toBeLessThan(1500);
       text = next;
     }
-    expect(textOf(versions)).toBe(text);
+    expect(editsText(versions)).toBe(text);
   });
   fc.assert(property, { numRuns: 300 });
 });

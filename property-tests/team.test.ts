@@ -10,7 +10,7 @@ import {
   sizeOf,
 } from "../projections/shared/sorted.js";
 import { board, rankOf, TASKS } from "../projections/team/board.js";
-import { mail, messageOf, unreadBy } from "../projections/team/messages.js";
+import { mail, messageFrom, unreadBy } from "../projections/team/messages.js";
 import { allTasks, readyTasks, taskAt } from "../projections/team/queue.js";
 import { TASK_STATUSES } from "../projections/team/task.js";
 import { mailTopics, taskTopics } from "../projections/team/topics.js";
@@ -149,7 +149,7 @@ test("an inbox holds exactly what was sent its way and is not read", () => {
       (from !== "ann" && to === null && (room === null || id > joinedAt.get(room)));
     const expected = events
       .filter(({ type }) => type === "message.sent")
-      .map(messageOf)
+      .map(messageFrom)
       .filter(isForAnn);
     const rows = fold(mail, events);
     expect(unreadBy(rows, { actor: "ann", limit: 99 }).messages).toEqual(

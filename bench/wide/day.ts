@@ -105,7 +105,7 @@ const runtime: Part = async ({ act, words, cwd }) => {
   await inSession("checkpoint save", { state: "42" });
   await each(inSession, "checkpoint", "show list");
 
-  const ledger = await (await import("../../dist/src/sdk/index.js")).openLedger({ cwd });
+  const ledger = await (await import("../../dist/lib/index.js")).openLedger({ cwd });
   await ledger.step("deploy", () => Promise.reject(new Error("Down")), { session }).catch(() => {});
   await ledger.close();
   await inSession("step resolve", { key: "deploy", result: "42" });

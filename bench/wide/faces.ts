@@ -1,9 +1,6 @@
-// The three ways to call an operation, behind one function.
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { operationsIn } from "../../dist/src/operations/operation.js";
-import { AREAS } from "../../dist/src/operations/registry.js";
 
 export const CLI = join(import.meta.dirname, "../../dist/bin/cairn.cjs");
 
@@ -15,10 +12,10 @@ export interface Face {
   close(): Promise<void>;
 }
 
-const TREES = await Promise.all(AREAS.map(({ load }) => load()));
-export const OPERATIONS = new Map(
-  TREES.flatMap(operationsIn).map((operation) => [operation.name, operation]),
+const METHODS = await Promise.all(
+  [...commandsOf(FEATURES)].map(async ([path, load]) => [path, await load()]),
 );
+export const OPERATIONS = new Map(METHODS.map(([, operation]) => [operation.name, operation]));
 
 /** No tool takes a command, or runs until it is stopped. */
 export function isTool(name: string): boolean {
@@ -26,15 +23,11 @@ export function isTool(name: string): boolean {
   return name === "check" || !(cli?.trailing || cli?.runsUntilStopped);
 }
 
-function methodsOf(tree: object, methods: object): [string, (input: Input) => Promise<unknown>][] {
-  return Object.entries(tree).flatMap(([key, node]) =>
-    "run" in node && "name" in node ? [[node.name, methods[key]]] : methodsOf(node, methods[key]),
-  );
-}
-
 async function sdk(cwd: string): Promise<Face> {
-  const ledger = await (await import("../../dist/src/sdk/index.js")).openLedger({ cwd });
-  const methods = new Map(TREES.flatMap((tree) => methodsOf(tree, ledger)));
+  const ledger = await (await import("../../dist/lib/index.js")).openLedger({ cwd });
+  const methods = new Map(
+    METHODS.map(([path, { name }]) => [name, path.split(".").reduce((inner, key) => inner[key], ledger)]),
+  );
   return { call: (name, input) => methods.get(name)(input), close: ledger.close };
 }
 

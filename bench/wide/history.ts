@@ -5,12 +5,9 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { mock } from "node:test";
-import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed } from "../../dist/projections/catalog.js";
-import { DAY_MS } from "../../dist/projections/kernel/time.js";
-import { openSession } from "../../dist/src/operations/open.js";
-import { Catalog } from "../../dist/src/replay/catalog.js";
-import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/src/sdk/index.js";
+import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/lib/index.js";
 import { FEATURES } from "../../src/features.js";
+import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed, Catalog, DAY_MS } from "../internals.js";
 import { SOURCE_FILES, sourceFile, Words } from "./words.js";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
@@ -18,7 +15,7 @@ const [events = 0, files = 0, seed = 1] = numbers.map(Number);
 
 const SPAN_MS = 730 * DAY_MS;
 const EVENTS_PER_COPY = 500;
-const LONGEST_COMMIT = 42;
+const MAX_COMMIT_LENGTH = 42;
 const CONFIG = {
   checks: { test: ["git", "--version"] },
   decisions: { allowSelfApproval: true },
@@ -183,7 +180,7 @@ async function writeCopies(original: readonly RecordedEvent[]): Promise<void> {
       for (const [index, { id }] of copies.entries()) standIns.set(commit[index].id, id);
     }
     const calls = agentActivity(Math.min(events, EVENTS_PER_COPY) - original.length, worktree);
-    while (calls.length > 0) await append(calls.splice(0, LONGEST_COMMIT));
+    while (calls.length > 0) await append(calls.splice(0, MAX_COMMIT_LENGTH));
     mock.timers.tick(SPAN_MS / pieces);
   }
   // A ledger in use has its snapshots.

@@ -2,7 +2,7 @@
 import type { CallOutcome, ToolKind } from "./events.js";
 import { withNewest } from "./newest.js";
 
-export interface Call {
+export interface ToolCall {
   readonly sighting: string | null;
   readonly at: string;
   readonly kind: ToolKind;
@@ -10,7 +10,7 @@ export interface Call {
   readonly label: string;
 }
 
-export interface Failure extends Call {
+export interface CallFailure extends ToolCall {
   readonly exitCode: number | null;
   readonly symptom: string | null;
   /** How many times running it has failed in this way. */
@@ -19,14 +19,18 @@ export interface Failure extends Call {
   readonly unwarned: number;
 }
 
-export const MOST_CALLS = 8;
+export const MAX_CALLS = 8;
 const REPEATS_UNTIL_STUCK = 3;
 
 export function failingAfter(
-  { failing, lastEditAt }: { readonly failing: readonly Failure[]; readonly lastEditAt: string },
-  call: Call,
-  { outcome, exitCode, symptom }: Pick<Failure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome },
-): readonly Failure[] {
+  { failing, lastEditAt }: { readonly failing: readonly CallFailure[]; readonly lastEditAt: string },
+  call: ToolCall,
+  {
+    outcome,
+    exitCode,
+    symptom,
+  }: Pick<CallFailure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome },
+): readonly CallFailure[] {
   if (outcome === "unknown") return failing;
   if (outcome === "ok") return failing.filter(({ label, at }) => label !== call.label || at > call.at);
   const last = failing.find(({ label }) => label === call.label);
@@ -34,13 +38,13 @@ export function failingAfter(
   const isRepeat = last && (last.symptom === symptom || (call.kind === "shell" && lastEditAt < last.at));
   const { times, unwarned } = isRepeat ? last : { times: 0, unwarned: 0 };
   const failure = { ...call, exitCode, symptom, times: times + 1, unwarned: unwarned + 1 };
-  return withNewest(failing, failure, ({ label }) => label, MOST_CALLS);
+  return withNewest(failing, failure, ({ label }) => label, MAX_CALLS);
 }
 
-export function isStuck({ unwarned }: Failure): boolean {
+export function isStuck({ unwarned }: CallFailure): boolean {
   return unwarned >= REPEATS_UNTIL_STUCK;
 }
 
-export function afterWarning(failure: Failure): Failure {
+export function afterWarning(failure: CallFailure): CallFailure {
   return isStuck(failure) ? { ...failure, unwarned: 0 } : failure;
 }

@@ -3,7 +3,7 @@ import type { Lookup } from "../kernel/projection.js";
 import { clip, counted, firstFew, minute, oneLine } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Topic } from "../shared/topics.js";
-import type { Failure } from "./failures.js";
+import type { CallFailure } from "./failures.js";
 import { type Activity, NO_ACTIVITY, worktreeKey } from "./state.js";
 import { describeResult, describeTokens, type Tokens } from "./views.js";
 
@@ -45,7 +45,7 @@ export function sessionsIn(rows: ReadonlyMap<string, Activity>): AgentSession[] 
     .sort((one, other) => (one.lastAt < other.lastAt ? -1 : Number(one.lastAt > other.lastAt)));
 }
 
-function describeFailure({ label, exitCode, times }: Failure): string {
+function describeFailure({ label, exitCode, times }: CallFailure): string {
   const repeats = times > 1 ? `, ${times} times` : "";
   return `${clip(label, 120)} (${describeResult({ outcome: "failed", exitCode })}${repeats})`;
 }

@@ -12,7 +12,7 @@ import {
   ToolCalled,
   ToolSettled,
 } from "./events.js";
-import { afterWarning, type Call, type Failure, failingAfter, MOST_CALLS } from "./failures.js";
+import { afterWarning, type CallFailure, failingAfter, MAX_CALLS, type ToolCall } from "./failures.js";
 import { withNewest } from "./newest.js";
 import { describeCall, type Tokens } from "./views.js";
 
@@ -30,9 +30,9 @@ export interface Activity {
   readonly tokens: Tokens;
   readonly edited: readonly { readonly path: string; readonly at: string }[];
   /** Calls that have not succeeded since they failed. */
-  readonly failing: readonly Failure[];
+  readonly failing: readonly CallFailure[];
   /** Calls whose outcome is not known yet. */
-  readonly unsettled: readonly Call[];
+  readonly unsettled: readonly ToolCall[];
   /** Times, which are empty text until it first happens. An edit outside the tree does not count. */
   readonly lastEditAt: string;
   readonly lastCommandAt: string;
@@ -41,9 +41,9 @@ export interface Activity {
   readonly callsSinceBrief: number;
 }
 
-const MOST_SESSIONS = 5;
-const MOST_FILES = 40;
-const LONGEST_TEXT = 200;
+const MAX_SESSIONS = 5;
+const MAX_FILES = 40;
+const MAX_TEXT_LENGTH = 200;
 
 export const NO_ACTIVITY: Activity = {
   agent: "",
@@ -94,7 +94,7 @@ export const activities: Projection<Activity, "keyed"> = builtInProjection({
     return {
       ...activity,
       agent: data.agent,
-      sessions: withNewest(activity.sessions, { id: session, at }, ({ id }) => id, MOST_SESSIONS),
+      sessions: withNewest(activity.sessions, { id: session, at }, ({ id }) => id, MAX_SESSIONS),
       firstAt: activity.firstAt !== "" && activity.firstAt < at ? activity.firstAt : at,
       lastAt: later(activity.lastAt, at),
       ...changeBy(event, activity),
@@ -109,10 +109,10 @@ function changeBy({ type, at, data }: ActivityEvent, activity: Activity): Partia
     case "agent.prompted":
       return {
         prompts: activity.prompts + 1,
-        firstPrompt: activity.firstPrompt ?? clip(data.text, LONGEST_TEXT),
+        firstPrompt: activity.firstPrompt ?? clip(data.text, MAX_TEXT_LENGTH),
       };
     case "agent.answered":
-      return { lastAnswer: clip(data.text, LONGEST_TEXT) };
+      return { lastAnswer: clip(data.text, MAX_TEXT_LENGTH) };
     case "agent.tokens_used": {
       const { input, cached, output } = activity.tokens;
       return {
@@ -153,12 +153,12 @@ function afterCall(
     callsSinceBrief: activity.callsSinceBrief + 1,
     failedCalls: activity.failedCalls + Number(outcome === "failed"),
     failing: failingAfter(activity, call, data),
-    unsettled: isOpen ? [call, ...activity.unsettled.slice(0, MOST_CALLS - 1)] : activity.unsettled,
+    unsettled: isOpen ? [call, ...activity.unsettled.slice(0, MAX_CALLS - 1)] : activity.unsettled,
     edited: changed.reduce(
-      (edited, path) => withNewest(edited, { path, at }, (file) => file.path, MOST_FILES),
+      (edited, path) => withNewest(edited, { path, at }, (file) => file.path, MAX_FILES),
       activity.edited,
     ),
-    lastEditAt: later(activity.lastEditAt, changed.some(isInTree) ? at : ""),
+    lastEditAt: later(activity.lastEditAt, changed.some(isRelativePath) ? at : ""),
     lastCommandAt: later(activity.lastCommandAt, kind === "shell" ? at : ""),
   };
 }
@@ -167,6 +167,6 @@ function later(one: string, other: string): string {
   return one > other ? one : other;
 }
 
-export function isInTree(path: string): boolean {
+export function isRelativePath(path: string): boolean {
   return !/^(?:[/\\]|~[/\\]|[A-Za-z]:)/.test(path);
 }

@@ -2,7 +2,7 @@
 import type { NamedCheck } from "../evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../evidence/decide.js";
 import type { Receipt } from "../evidence/state.js";
-import { describeStanding } from "../evidence/views.js";
+import { describeCheck } from "../evidence/views.js";
 import type { EventOf } from "../kernel/event.js";
 import type { TaskCompleted } from "../team/events.js";
 import { type Override, overrideIn, type Workflow } from "../workflow/state.js";
@@ -48,20 +48,20 @@ export function judgeForGate(evidence: GateEvidence): GateCheck[] {
       name: status.name,
       passed: objection === null,
       proof: isSigned ? "signed receipt" : "receipt",
-      detail: objection ?? describeStanding(status),
+      detail: objection ?? describeCheck(status),
       receipt: status.receipt?.id ?? null,
     };
   });
 }
 
 function objectionTo(status: CheckStatus, isSigned: boolean, evidence: GateEvidence): string | null {
-  if (status.standing !== "fresh") return describeStanding(status);
+  if (status.standing !== "fresh") return describeCheck(status);
   if (evidence.requiresSignature && !isSigned) return "passed, but no trusted signature covers its receipt";
   const isBeforeRepair = evidence.lastRepair !== null && (status.receipt?.id ?? "") < evidence.lastRepair;
   return isBeforeRepair ? "passed before a repair, which may have lost a later failure" : null;
 }
 
-export interface Change {
+export interface GatedChange {
   readonly receipts: readonly Receipt[];
   readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly fingerprint: string;
@@ -74,7 +74,7 @@ export interface Change {
 export type GateOverride = Override & { readonly workflow: string | null; readonly task: string | null };
 
 /** Every override that could bear on the change. Only older ones, of unrelated work, are left out. */
-export function overridesOf(workflows: Iterable<Workflow>, change: Change): GateOverride[] {
+export function overridesOf(workflows: Iterable<Workflow>, change: GatedChange): GateOverride[] {
   const tested = new Set(
     change.receipts.filter(({ before }) => before === change.fingerprint).map(({ workflow }) => workflow),
   );

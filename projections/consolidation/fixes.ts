@@ -4,7 +4,7 @@ import { CheckRan } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { clip, firstFew, shellWords } from "../kernel/text.js";
 import { programOf, type SimpleCommand, simpleCommands } from "../shared/shell.js";
-import type { Lead } from "./rules.js";
+import type { Candidate } from "./rules.js";
 
 export const FIX_SOURCES = [ToolCalled, ToolSettled, CheckRan] as const;
 
@@ -12,20 +12,20 @@ type Call = EventOf<typeof ToolCalled>;
 type Run = EventOf<typeof CheckRan>;
 
 /** A fix, and the failed run whose output says what was wrong, if Cairn kept that. */
-export type Fix = Lead & { readonly failure?: Run };
+export type Fix = Candidate & { readonly failure?: Run };
 
 /** Programs whose failure is an answer, or a slip that teaches nothing. */
 const LOOKING =
   /^(?:cairn|cat|cd|diff|echo|fd|find|grep|head|ls|pwd|rg|sed|sleep|sort|stat|tail|tee|test|true|wc|which|\[)$/;
 /** A success that comes later than this many calls is other work. */
-const MOST_STEPS = 12;
-const MOST_ADDED_WORDS = 3;
-const MOST_FILES = 4;
-const LONGEST_COMMAND = 200;
-const MOST_UNSETTLED = 1000;
+const MAX_STEPS = 12;
+const MAX_ADDED_WORDS = 3;
+const MAX_FILES = 4;
+const MAX_COMMAND_LENGTH = 200;
+const MAX_UNSETTLED = 1000;
 
 function spelled(command: string | null): string {
-  return `\`${clip((command ?? "").replace(/\s+/g, " "), LONGEST_COMMAND)}\``;
+  return `\`${clip((command ?? "").replace(/\s+/g, " "), MAX_COMMAND_LENGTH)}\``;
 }
 
 /** What a line does, without the programs that only look. Empty if it ends in one, whose exit status is then the line's. */
@@ -47,7 +47,7 @@ function isCorrection(failed: readonly string[], worked: readonly string[]): boo
     failed.length > 0 &&
     isSwap &&
     worked.length >= failed.length &&
-    worked.length <= failed.length + MOST_ADDED_WORDS
+    worked.length <= failed.length + MAX_ADDED_WORDS
   );
 }
 
@@ -70,7 +70,7 @@ export class FixFinder {
     const { kind, outcome, sighting } = event.data;
     if (kind !== "shell" || outcome !== "unknown")
       return kind === "shell" || kind === "edit" ? this.#nextCall(event, []) : null;
-    if (this.#unsettled.size === MOST_UNSETTLED)
+    if (this.#unsettled.size === MAX_UNSETTLED)
       this.#unsettled.delete(this.#unsettled.keys().next().value as string);
     if (sighting !== null) this.#unsettled.set(sighting, event);
     return null;
@@ -86,7 +86,7 @@ export class FixFinder {
       words.length === 0
         ? -1
         : trail.findLastIndex((other) => hasFailed(other) && isCorrection(doing(other), words));
-    const rest = place === -1 ? [...trail, call].slice(-MOST_STEPS) : [];
+    const rest = place === -1 ? [...trail, call].slice(-MAX_STEPS) : [];
     const first = rest.findIndex(hasFailed);
     if (first === -1) this.#trails.delete(session);
     else this.#trails.set(session, rest.slice(first));
@@ -134,11 +134,11 @@ function fixOf(
   const files = [...new Set(steps.flatMap(({ data }) => (data.kind === "edit" ? data.files : [])))];
   const commands = steps.flatMap(({ data }) => (data.kind === "shell" ? [spelled(data.command)] : []));
   const remedies = [
-    ...(files.length === 0 ? [] : [`editing ${firstFew(files, MOST_FILES)}`]),
+    ...(files.length === 0 ? [] : [`editing ${firstFew(files, MAX_FILES)}`]),
     ...(commands.length === 0 ? [] : [`running ${firstFew(commands, 2)}`]),
   ];
   const isSame = failed.data.command === worked.data.command;
-  if ((isSame && remedies.length === 0) || files.length > MOST_FILES) return null;
+  if ((isSame && remedies.length === 0) || files.length > MAX_FILES) return null;
   const after = remedies.length === 0 ? "" : ` after ${remedies.join(" and ")}`;
   const text = `${spelled(failed.data.command)} failed, and ${isSame ? "" : `${spelled(worked.data.command)} `}worked${after}.`;
   const sources = [...[failed, ...steps, worked].map(({ id }) => id), ...settling];
@@ -146,12 +146,12 @@ function fixOf(
 }
 
 /** Adds the line of a failure's output that most likely says what was wrong. */
-export function withSymptom(lead: Lead, output: string): Lead {
+export function withSymptom(lead: Candidate, output: string): Candidate {
   const lines = output.split("\n").filter((line) => line.trim() !== "");
   const symptom =
     lines.find((line) => /error|exception|cannot|not found|missing|denied|refused/i.test(line)) ??
     lines.at(-1);
   return symptom === undefined
     ? lead
-    : { ...lead, text: `${lead.text} It had said: ${clip(symptom.trim(), LONGEST_COMMAND)}` };
+    : { ...lead, text: `${lead.text} It had said: ${clip(symptom.trim(), MAX_COMMAND_LENGTH)}` };
 }

@@ -1,35 +1,35 @@
 // Keeps what Cairn has said, or could have said, from coming back as a new candidate.
 import { type Draft, draft } from "../kernel/event.js";
-import { decisionSaying, twinOf } from "../memory/decide.js";
+import { decisionSaying, sameMemory } from "../memory/decide.js";
 import { MemoryProposed } from "../memory/events.js";
 import { echoes, isRecalled } from "../memory/likeness.js";
 import { doubtsAbout, type Knowledge } from "../memory/trust.js";
 import { COUNT_LIMIT, documents, postingCount, postingsOf } from "../recall/layout.js";
 import { wordsOf } from "../shared/postings.js";
 import type { Index } from "../shared/rows.js";
-import type { Lead } from "./rules.js";
+import type { Candidate } from "./rules.js";
 
 const FOR_ALL = { scope: "project", audience: null } as const;
 const RAREST_WORDS = 4;
-const MOST_PER_WORD = 20;
+const MAX_PER_WORD = 20;
 
-function isUnknown(knowledge: Knowledge, { text, sources }: Lead): boolean {
+function isUnknown(knowledge: Knowledge, { text, sources }: Candidate): boolean {
   return (
     !isRecalled(text) &&
     doubtsAbout(knowledge, sources).length === 0 &&
-    twinOf(knowledge.memory, { text, ...FOR_ALL }) === undefined &&
+    sameMemory(knowledge.memory, { text, ...FOR_ALL }) === undefined &&
     decisionSaying(knowledge, text) === undefined
   );
 }
 
 /** Whether a document from before the lead's own source said it, in which case recall may have handed it over. */
-function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Lead): boolean {
+function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Candidate): boolean {
   const rarest = wordsOf(text)
     .map((word) => ({ word, count: postingCount(index, word) }))
     .filter(({ count }) => count > 1)
     .sort((one, other) => one.count - other.count)
     .slice(0, RAREST_WORDS);
-  const postings = rarest.flatMap(({ word }) => [...postingsOf(index, word).slice(-MOST_PER_WORD)]);
+  const postings = rarest.flatMap(({ word }) => [...postingsOf(index, word).slice(-MAX_PER_WORD)]);
   return [...new Set(postings.map((posting) => Math.floor(posting / COUNT_LIMIT)))].some((number) => {
     const document = documents.get(index, String(number));
     return (
@@ -42,8 +42,8 @@ function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Lead): bo
 }
 
 /** `index` is the work log's search index. Of two leads that say the same, the first is kept. */
-export function novelAmong(leads: readonly Lead[], knowledge: Knowledge, index: Index): Lead[] {
-  const kept: Lead[] = [];
+export function novelAmong(leads: readonly Candidate[], knowledge: Knowledge, index: Index): Candidate[] {
+  const kept: Candidate[] = [];
   for (const lead of leads) {
     const isNew = isUnknown(knowledge, lead) && !wasSaidBefore(index, lead);
     if (isNew && !kept.some(({ text }) => echoes(lead.text, text))) kept.push(lead);
@@ -52,9 +52,9 @@ export function novelAmong(leads: readonly Lead[], knowledge: Knowledge, index: 
 }
 
 /** It looks again, since another process may have proposed the same meanwhile. A file with no digest is not cited. */
-export function proposeLeads(
+export function proposeCandidates(
   knowledge: Knowledge,
-  leads: readonly Lead[],
+  leads: readonly Candidate[],
   digests: ReadonlyMap<string, string>,
 ): Draft[] {
   return leads

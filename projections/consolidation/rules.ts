@@ -2,45 +2,48 @@
 import { HandoffRecorded } from "../handoff/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { clip } from "../kernel/text.js";
-import type { Proposal } from "../memory/decide.js";
+import type { MemoryProposal } from "../memory/decide.js";
 import { CommitQuoted } from "../memory/events.js";
 import { REASON } from "../recall/marks.js";
 import { termsOf } from "../shared/terms.js";
 import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
 
 /** A candidate before its files have been looked at. */
-export type Lead = Pick<Proposal, "text" | "kind" | "origin" | "sources" | "author" | "workflow" | "files">;
+export type Candidate = Pick<
+  MemoryProposal,
+  "text" | "kind" | "origin" | "sources" | "author" | "workflow" | "files"
+>;
 
 export const RULE_SOURCES = [PhaseCommitted, WorkflowFinished, HandoffRecorded, CommitQuoted] as const;
 
 const WARNING =
   /\b(?:must|never|always|do not|don['’]t|cannot|can['’]t|only works?|requires?|beware|careful|gotcha|turns out|fails? (?:if|when|unless|without)|breaks? (?:if|when))\b/i;
 const TRAILER = /^[A-Za-z]+(?:-[A-Za-z]+)+: .*$/gm;
-const LONGEST_LEAD = 600;
-const FEWEST_TERMS = 3;
+const MAX_LEAD_LENGTH = 600;
+const MIN_TERMS = 3;
 /** A change that touches more files than this is about none of them in particular. */
-const MOST_FILES = 8;
+const MAX_FILES = 8;
 
 /** A commit's message without its trailers, if it gives a reason. */
 export function reasonedMessage(message: string): string | null {
   const text = message.replace(TRAILER, "").trim();
-  return REASON.test(text) ? clip(text, 2 * LONGEST_LEAD) : null;
+  return REASON.test(text) ? clip(text, 2 * MAX_LEAD_LENGTH) : null;
 }
 
-export function leadsIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Lead[] {
+export function candidatesIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Candidate[] {
   if (event.erased) return [];
   const lead =
-    (origin: Lead["origin"], kind: Lead["kind"], files: readonly string[]) =>
-    (text: string): Lead => ({
-      text: clip(text.replace(/\s+/g, " ").trim(), LONGEST_LEAD),
+    (origin: Candidate["origin"], kind: Candidate["kind"], files: readonly string[]) =>
+    (text: string): Candidate => ({
+      text: clip(text.replace(/\s+/g, " ").trim(), MAX_LEAD_LENGTH),
       kind,
       origin,
       sources: [event.id],
       author: event.actor,
       workflow: "workflow" in event.data ? event.data.workflow : null,
-      files: files.length > MOST_FILES ? [] : files,
+      files: files.length > MAX_FILES ? [] : files,
     });
-  const leads: Lead[] = [];
+  const leads: Candidate[] = [];
   if (event.type === "memory.commit_quoted") {
     const { message, files } = event.data;
     leads.push(lead("commit", "fact", files)(message.replace(/(?<=[^.:!?\s])\n\s*\n/, ". ")));
@@ -63,5 +66,5 @@ export function leadsIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Lead[] {
       ...risks.map(lead("phase", "gotcha", changed.paths)),
     );
   }
-  return leads.filter(({ text }) => termsOf(text).length >= FEWEST_TERMS);
+  return leads.filter(({ text }) => termsOf(text).length >= MIN_TERMS);
 }

@@ -14,24 +14,27 @@ import { approvalOf, approveCommand } from "../shared/approvals.js";
 import { idIn } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { ChangeApplied, ChangePlanned, LeakTested } from "./events.js";
-import type { Change } from "./state.js";
+import type { DocumentChange } from "./state.js";
 import { changeId, changes, uses } from "./state.js";
 
 /** `approvedIn` is the event that holds the answer. */
-export type JudgedChange = Change & { readonly approval: Approval; readonly approvedIn: string | null };
+export type JudgedChange = DocumentChange & {
+  readonly approval: Approval;
+  readonly approvedIn: string | null;
+};
 
-const MOST_LINES_ASKED = 60;
+const MAX_LINES_ASKED = 60;
 export const PLAN_AGAIN = "Plan it again: cairn context plan";
 
 interface PlanStates {
   readonly contextIndex: Index;
-  readonly docket: Index;
+  readonly decisionIndex: Index;
 }
 
-export function judgedChange({ contextIndex, docket }: PlanStates, id: string): JudgedChange | null {
+export function judgedChange({ contextIndex, decisionIndex }: PlanStates, id: string): JudgedChange | null {
   const change = changes.get(contextIndex, changeId(id.toLowerCase()));
   if (!change?.hash.startsWith(id.toLowerCase())) return null;
-  const question = questions.get(docket, change.question);
+  const question = questions.get(decisionIndex, change.question);
   return { ...change, approval: approvalOf(question), approvedIn: question?.resolution?.id ?? null };
 }
 
@@ -47,7 +50,7 @@ export function proposeChange(
   if (known && (asksOnce || (known.receipt === null && !known.isErased && known.approval !== "denied")))
     return [];
   const evidence = [
-    ...diff.slice(0, MOST_LINES_ASKED).map((line) => clip(line, 200)),
+    ...diff.slice(0, MAX_LINES_ASKED).map((line) => clip(line, 200)),
     `All of it: cairn context apply ${id} --dry-run`,
   ];
   return [

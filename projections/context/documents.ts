@@ -4,11 +4,11 @@ import { clip, oneLine } from "../kernel/text.js";
 import { estimateTokens } from "../shared/budget.js";
 import { quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
-import type { Source } from "./manifest.js";
+import type { DeclaredSource } from "./manifest.js";
 
 export interface Document {
   readonly path: string;
-  readonly source: Source;
+  readonly source: DeclaredSource;
   /** With line feeds for line ends. */
   readonly text: string;
 }
@@ -16,10 +16,10 @@ export interface Document {
 export interface Library {
   readonly documents: readonly Document[];
   /** The required sources that hold no document. */
-  readonly missing: readonly Source[];
+  readonly missing: readonly DeclaredSource[];
   readonly unreadable: readonly {
     readonly path: string;
-    readonly source: Source;
+    readonly source: DeclaredSource;
     readonly problem: string;
   }[];
 }
@@ -27,14 +27,14 @@ export interface Library {
 export interface Passage {
   readonly path: string;
   readonly line: number;
-  readonly authority: Source["authority"];
+  readonly authority: DeclaredSource["authority"];
   readonly text: string;
   readonly score: number;
 }
 
 const WEIGHTS = { canonical: 1.5, supporting: 1, generated: 0.6 };
 const LINES_PER_PASSAGE = 4;
-const LONGEST_PASSAGE = 400;
+const MAX_PASSAGE_LENGTH = 400;
 /** A paragraph, a few lines at a time. */
 const PASSAGE = new RegExp(String.raw`(?:^.*\S.*(?:\n|$)){1,${LINES_PER_PASSAGE}}`, "gm");
 
@@ -81,7 +81,7 @@ export function passagesOn(documents: readonly Document[], terms: readonly strin
 
 /** As many as fit the budget, each shortened. */
 export function passagesWithin(passages: readonly Passage[], budget: number): Passage[] {
-  const kept = passages.map((passage) => ({ ...passage, text: clip(passage.text, LONGEST_PASSAGE) }));
+  const kept = passages.map((passage) => ({ ...passage, text: clip(passage.text, MAX_PASSAGE_LENGTH) }));
   while (kept.length > 0 && estimateTokens(passagesText(kept)) > budget) kept.pop();
   return kept;
 }

@@ -7,7 +7,7 @@ import { Text, Texts } from "../shared/schema.js";
 
 const maybe = Schema.NullOr(Text);
 
-export const Severity = Schema.Literals(["low", "medium", "high"]);
+export const LeakSeverity = Schema.Literals(["low", "medium", "high"]);
 
 /** The hash of each declared document, as the state that drift is measured from. */
 export const SnapshotTaken = builtInEvent("context.snapshot_taken", {
@@ -39,7 +39,7 @@ export const ContextUsed = builtInEvent("context.used", {
     roles: Texts,
     memories: Texts,
     receipt: maybe,
-    leak: Schema.NullOr(Severity),
+    leak: Schema.NullOr(LeakSeverity),
     tokens: Schema.NullOr(Schema.Int),
     promotions: Texts,
   },

@@ -35,7 +35,7 @@ const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
 const BOLD_LINE = /^\s*(\*\*|__)[^*_]+\1$/;
 /** It may open a list's item only in bold, since a plain item is a statement whatever its first word. */
 const LABEL = /^\s*(?:[-*+] (?=\*\*))?[*_]{0,2}([a-z][a-z\p{Pd} ]{2,24}?)[*_]{0,2} ?:[*_]{0,2}(?: +(.*))?$/iu;
-const LONGEST_LABELLED_LINE = 2000;
+const MAX_LABELLED_LINE_LENGTH = 2000;
 const ITEM = /^\s*(?:[-*+•]|\d+[.)])\s+(.*\S)/;
 
 function pathsIn(text: string): string[] {
@@ -64,7 +64,7 @@ function labelIn(
   line: string,
   next = "",
 ): { readonly topic: Topic | undefined; readonly rest: string } | null {
-  if (line.length > LONGEST_LABELLED_LINE) return null;
+  if (line.length > MAX_LABELLED_LINE_LENGTH) return null;
   const spaced = line.replace(/[\t\u00a0]/g, " ").trimEnd();
   const isItem = ITEM.test(spaced);
   const isBold = BOLD_LINE.test(spaced);

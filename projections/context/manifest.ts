@@ -55,7 +55,7 @@ export type ManifestSetting = typeof ManifestSetting.Type;
 export const MANIFEST_EXAMPLE =
   '{"sources": ["docs", {"path": "AGENTS.md", "tier": "hot", "authority": "canonical"}]}';
 
-export interface Source {
+export interface DeclaredSource {
   readonly path: string;
   readonly tier: (typeof TIERS)[number];
   readonly authority: (typeof AUTHORITIES)[number];
@@ -77,7 +77,7 @@ export interface Agent {
 }
 
 export interface Manifest {
-  readonly sources: readonly Source[];
+  readonly sources: readonly DeclaredSource[];
   readonly roles: Readonly<Record<string, typeof RoleSetting.Type>>;
   readonly agents: readonly Agent[];
   readonly allowedDomains: readonly string[];
@@ -86,7 +86,7 @@ export interface Manifest {
 const DEFAULT_BUDGET = 20_000;
 const MEMORY_SHARE = 0.1;
 
-function sourceOf(setting: ManifestSetting["sources"][number]): Source {
+function sourceOf(setting: ManifestSetting["sources"][number]): DeclaredSource {
   const full = typeof setting === "string" ? { path: setting } : setting;
   const { tier = "warm", authority = "supporting", required = true, maxAgeDays = null, roles = null } = full;
   return { path: plainPath(full.path), tier, authority, isRequired: required, maxAgeDays, roles };
@@ -134,6 +134,6 @@ export function agentNamed(manifest: Manifest, name: string): Agent {
   throw new CairnError("NOT_FOUND", `The manifest names no agent "${name}".`, suggest(name, names));
 }
 
-export function isMeantFor({ roles }: Source, held: readonly string[]): boolean {
+export function isMeantFor({ roles }: DeclaredSource, held: readonly string[]): boolean {
   return roles === null || roles.some((role) => held.includes(role));
 }

@@ -5,9 +5,16 @@ import { estimateTokens } from "../shared/budget.js";
 import { citation, quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import { type Library, libraryProblems, passagesOn } from "./documents.js";
-import { type Agent, AUTHORITIES, isMeantFor, type Manifest, type Source, TIERS } from "./manifest.js";
+import {
+  type Agent,
+  AUTHORITIES,
+  type DeclaredSource,
+  isMeantFor,
+  type Manifest,
+  TIERS,
+} from "./manifest.js";
 
-export interface Reading extends Pick<Source, "path" | "tier" | "authority"> {
+export interface AssignedDocument extends Pick<DeclaredSource, "path" | "tier" | "authority"> {
   readonly tokens: number;
 }
 
@@ -24,10 +31,10 @@ export interface Resolution {
   readonly boundaries: readonly string[];
   readonly capabilities: readonly string[];
   /** In the order in which to read them. */
-  readonly sources: readonly Reading[];
+  readonly sources: readonly AssignedDocument[];
   readonly memories: readonly Remembered[];
   /** What the budget had no room for. */
-  readonly leftOut: readonly Reading[];
+  readonly leftOut: readonly AssignedDocument[];
   readonly problems: readonly string[];
 }
 
@@ -39,7 +46,7 @@ export function resolveContext(
 ): Resolution {
   const { agent, task } = request;
   const roles = agent.roles.flatMap((name) => manifest.roles[name] ?? []);
-  const isOwn = ({ source }: { readonly source: Source }): boolean => isMeantFor(source, agent.roles);
+  const isOwn = ({ source }: { readonly source: DeclaredSource }): boolean => isMeantFor(source, agent.roles);
   const own = library.documents.filter(isOwn);
   const terms = termsOf([task, ...roles.flatMap(({ queryHints = [] }) => queryHints)].join(" "));
   const bearing = new Map(
@@ -90,11 +97,11 @@ export function resolveContext(
   };
 }
 
-function readingOf({ path, tier, authority, tokens }: Reading): Reading {
+function readingOf({ path, tier, authority, tokens }: AssignedDocument): AssignedDocument {
   return { path, tier, authority, tokens };
 }
 
-export function describeReading({ path, tier, authority, tokens }: Reading): string {
+export function describeReading({ path, tier, authority, tokens }: AssignedDocument): string {
   return oneLine(`${path} (${tier}, ${authority}, ${tokens} tokens)`);
 }
 

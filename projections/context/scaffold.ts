@@ -2,7 +2,7 @@
 import { prose } from "../kernel/text.js";
 import type { Plan } from "../workflow/plan/plan.js";
 
-export interface Feature {
+export interface FeatureSpec {
   readonly goal: string;
   readonly acceptance: readonly string[];
   readonly constraints: readonly string[];
@@ -14,7 +14,7 @@ function bullets(items: readonly string[]): string[] {
 }
 
 /** Its headings are the labels that the reality check reads. */
-export function specPage(name: string, { goal, acceptance, constraints, antiGoals }: Feature): string {
+export function specPage(name: string, { goal, acceptance, constraints, antiGoals }: FeatureSpec): string {
   const sections = {
     Goal: [goal],
     Acceptance: acceptance,
@@ -25,7 +25,7 @@ export function specPage(name: string, { goal, acceptance, constraints, antiGoal
   return [`# Specification of ${name}`, "", ...body].join("\n");
 }
 
-export function planPage({ goal, acceptance }: Feature): string {
+export function planPage({ goal, acceptance }: FeatureSpec): string {
   return [
     `# ${prose(goal)}\n`,
     "## Phase 1: Design\n",

@@ -1,27 +1,28 @@
-import { type Entry, entryOf } from "../decisions/state.js";
+import { type Authored, authoredOf } from "../decisions/state.js";
 import { PROJECT } from "../handoff/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
 import type { Projection, Rows } from "../kernel/projection.js";
-import { shelve, shelved, unshelve } from "../shared/postings.js";
+import { addPostings, postedUnder, removePostings } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
 
-export type Snapshot = Entry & EventOf<typeof SnapshotTaken>["data"];
+export type Snapshot = Authored & EventOf<typeof SnapshotTaken>["data"];
 
 /** `receipt` is the event that applied it. */
-export type Change = Entry & EventOf<typeof ChangePlanned>["data"] & { readonly receipt: string | null };
+export type DocumentChange = Authored &
+  EventOf<typeof ChangePlanned>["data"] & { readonly receipt: string | null };
 
 /** `regression` is the last run of the test for its leak. */
-export type Use = Entry &
+export type Use = Authored &
   EventOf<typeof ContextUsed>["data"] & {
     readonly regression: { readonly receipt: string; readonly hasPassed: boolean } | null;
   };
 
 const snapshots = rowKind<Snapshot>("snapshot");
-export const changes = rowKind<Change>("change");
+export const changes = rowKind<DocumentChange>("change");
 export const uses = rowKind<Use>("use");
 const useCount = rowKind<number>("uses");
 
@@ -39,18 +40,18 @@ export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
     switch (event.type) {
       case "context.snapshot_taken":
         for (const place of [event.data.worktree, PROJECT])
-          snapshots.set(rows, place, { ...entryOf(event), ...event.data });
+          snapshots.set(rows, place, { ...authoredOf(event), ...event.data });
         return;
       case "context.change_planned":
-        return putChange(rows, { ...entryOf(event), ...event.data, receipt: null });
+        return putChange(rows, { ...authoredOf(event), ...event.data, receipt: null });
       case "context.change_applied": {
         const change = changes.get(rows, changeId(event.data.hash));
         return change?.receipt === null ? putChange(rows, { ...change, receipt: event.id }) : undefined;
       }
       case "context.used":
-        uses.set(rows, event.id, { ...entryOf(event), ...event.data, regression: null });
+        uses.set(rows, event.id, { ...authoredOf(event), ...event.data, regression: null });
         useCount.set(rows, "", countOfUses(rows) + 1);
-        return shelve(rows, event.id, [`used under ${event.data.manifest}`, taskShelf(event.data)]);
+        return addPostings(rows, event.id, [`used under ${event.data.manifest}`, taskKey(event.data)]);
       case "context.leak_tested": {
         const { use: id, ...regression } = event.data;
         const use = uses.get(rows, id);
@@ -60,11 +61,11 @@ export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-function putChange(rows: Rows<unknown>, change: Change): void {
+function putChange(rows: Rows<unknown>, change: DocumentChange): void {
   const id = changeId(change.hash);
   changes.set(rows, id, change);
-  unshelve(rows, id, [UNAPPLIED]);
-  if (change.receipt === null) shelve(rows, id, [UNAPPLIED]);
+  removePostings(rows, id, [UNAPPLIED]);
+  if (change.receipt === null) addPostings(rows, id, [UNAPPLIED]);
 }
 
 /** This worktree's last one, else the project's. */
@@ -73,24 +74,24 @@ export function lastSnapshot(index: Index, worktree: string): Snapshot | null {
 }
 
 /** The newest few, oldest first. */
-export function unappliedChanges(index: Index): Change[] {
-  return shelved(index, UNAPPLIED)
+export function unappliedChanges(index: Index): DocumentChange[] {
+  return postedUnder(index, UNAPPLIED)
     .flatMap((id) => changes.get(index, id) ?? [])
     .sort((one, other) => compareText(one.id, other.id))
     .slice(-20);
 }
 
 export function usesUnder(index: Index, manifest: string): Use[] {
-  return shelved(index, `used under ${manifest}`).flatMap((id) => uses.get(index, id) ?? []);
+  return postedUnder(index, `used under ${manifest}`).flatMap((id) => uses.get(index, id) ?? []);
 }
 
-function taskShelf({ manifest, task }: Pick<Use, "manifest" | "task">): string {
+function taskKey({ manifest, task }: Pick<Use, "manifest" | "task">): string {
   return `task ${manifest} ${signatureOf(task)}`;
 }
 
 /** The id of the first use for the same task, under the same manifest. */
 export function twinOfUse(index: Index, use: Pick<Use, "manifest" | "task">): string | undefined {
-  return shelved(index, taskShelf(use))[0];
+  return postedUnder(index, taskKey(use))[0];
 }
 
 export function countOfUses(index: Index): number {

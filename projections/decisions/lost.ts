@@ -9,7 +9,7 @@ export interface LostAnswer {
 }
 
 const byActor = rowKind<readonly LostAnswer[]>("lost");
-const MOST_KEPT = 10;
+const MAX_KEPT = 10;
 
 /** Newest first. */
 export function lostAnswersOf(index: Index, actor: string): readonly LostAnswer[] {
@@ -17,5 +17,5 @@ export function lostAnswersOf(index: Index, actor: string): readonly LostAnswer[
 }
 
 export function addLostAnswer(rows: Rows<unknown>, actor: string, lost: LostAnswer): void {
-  byActor.set(rows, actor, [lost, ...lostAnswersOf(rows, actor).slice(0, MOST_KEPT - 1)]);
+  byActor.set(rows, actor, [lost, ...lostAnswersOf(rows, actor).slice(0, MAX_KEPT - 1)]);
 }

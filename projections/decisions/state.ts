@@ -1,6 +1,6 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import type { Projection, Rows } from "../kernel/projection.js";
-import { EVERYTHING, shelve, shelved, shelvesOf, unshelve } from "../shared/postings.js";
+import { addPostings, EVERYTHING, postedUnder, postingKeys, removePostings } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
@@ -23,7 +23,7 @@ export interface Policy {
   readonly commands: readonly string[];
 }
 
-export interface Entry extends Authorship {
+export interface Authored extends Authorship {
   /** The id of the event that recorded it. */
   readonly id: string;
   readonly at: string;
@@ -32,7 +32,7 @@ export interface Entry extends Authorship {
 
 type Recording = EventOf<typeof DecisionRecorded>["data"];
 
-export type Decision = Entry &
+export type Decision = Authored &
   Omit<Recording, keyof Policy | "isApproved"> & {
     readonly status: "unreviewed" | "approved" | "rejected" | "superseded";
     /** In force only while the decision is approved. */
@@ -41,7 +41,7 @@ export type Decision = Entry &
     readonly supersededBy: string | null;
   };
 
-export type Question = Entry &
+export type Question = Authored &
   EventOf<typeof QuestionAsked>["data"] & {
     /** The log never holds `expired`: see `asOf`. */
     readonly status: "open" | "expired" | "answered" | "withdrawn";
@@ -57,7 +57,7 @@ const policies = rowKind<readonly Decision[]>("policies");
 const OPEN = "open";
 
 /** Decisions and questions by id, and shelves that lead to them. */
-export const docket: Projection<unknown, "keyed"> = defineIndex({
+export const decisionIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
   entities: [decisions, questions],
   events: DECISION_EVENTS,
@@ -69,7 +69,7 @@ export const docket: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-export function entryOf({ id, at, actor, session, erased }: RecordedEvent): Entry {
+export function authoredOf({ id, at, actor, session, erased }: RecordedEvent): Authored {
   return { id, at, actor, session: session ?? null, isErased: erased === true };
 }
 
@@ -81,14 +81,14 @@ function record(rows: Rows<unknown>, event: EventOf<typeof DecisionRecorded>): v
   const { effect, paths, commands, isApproved, ...rest } = event.data;
   const { id, at, actor } = event;
   store(rows, {
-    ...entryOf(event),
+    ...authoredOf(event),
     ...rest,
     status: isApproved ? "approved" : "unreviewed",
     policy: effect && { effect, paths, commands },
     review: isApproved ? { id, at, actor, by: actor, via: "terminal", reason: null } : null,
     supersededBy: null,
   });
-  shelve(rows, id, [`recorded in ${rest.workflow}`]);
+  addPostings(rows, id, [`recorded in ${rest.workflow}`]);
 }
 
 function review(rows: Rows<unknown>, event: EventOf<typeof DecisionReviewed>): void {
@@ -102,10 +102,10 @@ function put(rows: Rows<unknown>, decision: Decision): void {
   const { id, title, reason, files, workflow } = decision;
   const before = decisions.get(rows, id);
   if (isLive(decision) !== (before !== undefined && isLive(before)))
-    (isLive(decision) ? shelve : unshelve)(
+    (isLive(decision) ? addPostings : removePostings)(
       rows,
       id,
-      shelvesOf({ text: `${title} ${reason}`, files, workflow }),
+      postingKeys({ text: `${title} ${reason}`, files, workflow }),
     );
   decisions.set(rows, id, decision);
   if (decision.policy === null) return;
@@ -133,19 +133,19 @@ export function predecessor(index: Index, { id, supersedes }: Decision): Decisio
 
 export type Asking = Pick<Question, "question" | "options" | "files" | "commands">;
 
-function askedShelf({ question, options, files, commands }: Asking): string {
+function askedKey({ question, options, files, commands }: Asking): string {
   const sets = [options.map(signatureOf), files, commands].map((list) => list.toSorted());
   return `asked ${JSON.stringify([signatureOf(question), ...sets])}`;
 }
 
 function ask(rows: Rows<unknown>, event: EventOf<typeof QuestionAsked>): void {
   const { id, data } = event;
-  questions.set(rows, id, { ...entryOf(event), ...data, status: "open", answer: null, resolution: null });
-  shelve(rows, id, [OPEN, askedShelf(data), `asked in ${data.workflow}`]);
+  questions.set(rows, id, { ...authoredOf(event), ...data, status: "open", answer: null, resolution: null });
+  addPostings(rows, id, [OPEN, askedKey(data), `asked in ${data.workflow}`]);
   const renewed = questions.get(rows, data.renews ?? "");
   if (renewed?.status !== "open" || renewed.id === id) return;
   questions.set(rows, renewed.id, { ...renewed, status: "withdrawn" });
-  unshelve(rows, renewed.id, [OPEN]);
+  removePostings(rows, renewed.id, [OPEN]);
 }
 
 function close(
@@ -161,7 +161,7 @@ function close(
   }
   const status = answer === null ? "withdrawn" : "answered";
   questions.set(rows, question.id, { ...question, status, answer, resolution: reviewOf(event) });
-  unshelve(rows, question.id, [OPEN]);
+  removePostings(rows, question.id, [OPEN]);
 }
 
 /** A question as it stands at a time, given in ISO 8601. */
@@ -171,7 +171,7 @@ export function asOf(question: Question, now: string): Question {
 }
 
 function questionsOn(index: Index, shelf: string, most?: number): Question[] {
-  return shelved(index, shelf, most).flatMap((id) => questions.get(index, id) ?? []);
+  return postedUnder(index, shelf, most).flatMap((id) => questions.get(index, id) ?? []);
 }
 
 /** Those with no answer, expired or not. Oldest first, as are the lists below. */
@@ -181,7 +181,7 @@ export function unanswered(index: Index): Question[] {
 
 /** The last few times that the same thing was asked. */
 export function timesAsked(index: Index, asking: Asking): Question[] {
-  return questionsOn(index, askedShelf(asking), 20);
+  return questionsOn(index, askedKey(asking), 20);
 }
 
 export function questionsOf(index: Index, workflow: string | null, most?: number): Question[] {
@@ -194,11 +194,11 @@ export function decisionsWith(index: Index, ids: readonly string[]): Decision[] 
 
 /** Those that are approved or unreviewed. */
 export function liveDecisions(index: Index): Decision[] {
-  return decisionsWith(index, shelved(index, EVERYTHING));
+  return decisionsWith(index, postedUnder(index, EVERYTHING));
 }
 
 export function decisionsOf(index: Index, workflow: string): Decision[] {
-  return decisionsWith(index, shelved(index, `recorded in ${workflow}`));
+  return decisionsWith(index, postedUnder(index, `recorded in ${workflow}`));
 }
 
 /** In the order of their approval. */

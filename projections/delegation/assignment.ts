@@ -1,7 +1,7 @@
 // A piece of work as it would be handed to another agent, and what it still lacks for that.
 
 import type { CheckStatus } from "../evidence/decide.js";
-import { describeStanding } from "../evidence/views.js";
+import { describeCheck } from "../evidence/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
 import { isInTree, overlap, stemOf } from "../shared/paths.js";
 import { isDone } from "../workflow/phases.js";
@@ -18,7 +18,7 @@ export interface Assignment {
 }
 
 /** What is known of the place that the work is handed from. */
-export interface Setting {
+export interface AssignmentContext {
   readonly hasWorkflow: boolean;
   readonly isReceiverKnown: boolean;
   readonly checks: readonly string[];
@@ -51,7 +51,10 @@ const POINTS = {
   receiver: 5,
 };
 
-export function auditOf({ scope, proofs, acceptance, context }: Assignment, setting: Setting): Audit {
+export function auditOf(
+  { scope, proofs, acceptance, context }: Assignment,
+  setting: AssignmentContext,
+): Audit {
   const unbounded = scope.filter((path) => stemOf(path) === "." || !isInTree(path));
   const unnamed = proofs.filter((name) => !setting.checks.includes(name));
   const found: readonly (readonly [Gap["area"], boolean, string | false])[] = [
@@ -73,7 +76,7 @@ export function auditOf({ scope, proofs, acceptance, context }: Assignment, sett
       setting.questions.length > 0 && `Question ${firstFew(setting.questions, 3)} has no answer`,
     ],
     ...setting.failing.map(
-      (check) => ["verification", false, `Check ${check.name} ${describeStanding(check)}`] as const,
+      (check) => ["verification", false, `Check ${check.name} ${describeCheck(check)}`] as const,
     ),
     [
       "receiver",

@@ -5,7 +5,7 @@ import type { Workflow } from "../workflow/state.js";
 import type { Reason } from "./events.js";
 import type { Card } from "./state.js";
 
-export interface Tally {
+export interface OutcomeCounts {
   readonly samples: number;
   /** Those whose workflow finished with every check fresh. */
   readonly verified: number;
@@ -13,8 +13,8 @@ export interface Tally {
 
 export interface Bucket extends Pick<Card, "kind" | "risk"> {
   readonly reason: Reason;
-  readonly applied: Tally;
-  readonly notApplied: Tally;
+  readonly applied: OutcomeCounts;
+  readonly notApplied: OutcomeCounts;
   /** Workflows that have no outcome yet. */
   readonly open: number;
   /** Too few on either side to compare them. */
@@ -49,7 +49,7 @@ export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow
           samples: closed.length,
           verified: closed.filter(({ closing }) => closing?.verdict === "verified").length,
         };
-      }) as [Tally, Tally];
+      }) as [OutcomeCounts, OutcomeCounts];
       const open = wasApplied.size - applied.samples - notApplied.samples;
       return {
         ...key,
@@ -62,7 +62,7 @@ export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow
 }
 
 export function describeBucket({ reason, kind, risk, applied, notApplied, open, isThin }: Bucket): string {
-  const share = ({ verified, samples }: Tally): string => `${verified} of ${samples}`;
+  const share = ({ verified, samples }: OutcomeCounts): string => `${verified} of ${samples}`;
   const counts = `verified in ${share(applied)} where applied, and ${share(notApplied)} where not; ${open} open`;
   return `${reason} (${kind}, ${risk} risk): ${counts}${isThin ? " (too few to compare)" : ""}`;
 }

@@ -6,7 +6,7 @@ import { firstFew, shellWords } from "../kernel/text.js";
 import { within } from "../shared/paths.js";
 import { programOf, simpleCommands } from "../shared/shell.js";
 import type { RunOutcome } from "./events.js";
-import type { Policy, Worker } from "./policy.js";
+import type { DelegationPolicy, Worker } from "./policy.js";
 import { objectionTo, sensitiveAmong, type Work } from "./routing.js";
 import type { Run } from "./state.js";
 
@@ -46,7 +46,7 @@ export function commandOf({ command }: Worker, task: string): string[] {
 export function objectionsTo(
   contract: Contract,
   worker: Worker,
-  policy: Policy,
+  policy: DelegationPolicy,
   checks: readonly string[],
 ): string[] {
   const { task, command, scope, proofs } = contract;
@@ -75,7 +75,7 @@ export function straysOf(
   changed: readonly string[],
   { scope }: Contract,
   worker: Worker,
-  policy: Policy,
+  policy: DelegationPolicy,
 ): string[] {
   const [isAsked, isDeclared] = [within(scope), within(worker.writeScope ?? ["."])];
   // A scope that names nothing sensitive was judged as low risk, and must not reach such a file through a folder.

@@ -6,10 +6,10 @@ import { Command } from "../evidence/events.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text, Texts } from "../shared/schema.js";
-import { Kind, Risk } from "./policy.js";
+import { Risk, WorkKind } from "./policy.js";
 
 const maybe = Schema.NullOr(Text);
-const pairing = { worker: Text, profile: Text, kind: Kind };
+const pairing = { worker: Text, profile: Text, kind: WorkKind };
 
 /** The terms that go with a handoff. */
 export const HandoffPacked = builtInEvent("delegation.packed", {
@@ -86,7 +86,7 @@ export const CardServed = builtInEvent("judgment.served", {
   facts: {
     workflow: maybe,
     worktree: Text,
-    kind: Kind,
+    kind: WorkKind,
     risk: Risk,
     /** `question` holds the workflow's gates shut until it is answered. */
     recommendations: Schema.Array(

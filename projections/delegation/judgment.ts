@@ -4,8 +4,8 @@ import { askingApproval, askQuestion, resolveQuestion } from "../decisions/quest
 import type { Reviewer } from "../decisions/review.js";
 import { questions } from "../decisions/state.js";
 import type { CheckStatus } from "../evidence/decide.js";
-import { describeStanding } from "../evidence/views.js";
-import { describeFinding, type Finding } from "../guard/verdict.js";
+import { describeCheck } from "../evidence/views.js";
+import { describeMatch, type PolicyMatch } from "../guard/verdict.js";
 import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
@@ -13,7 +13,7 @@ import { clip, firstFew } from "../kernel/text.js";
 import type { Index } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { CardAnswered, CardServed, CardVerified, type Gravity, type Reason } from "./events.js";
-import type { Policy } from "./policy.js";
+import type { DelegationPolicy } from "./policy.js";
 import { sensitiveAmong, WIDE_FILES, type Work } from "./routing.js";
 import type { Card, Recommendation } from "./state.js";
 
@@ -41,9 +41,9 @@ const SEVERITIES = { warn: "watch", review: "risk", block: "block" } as const;
 
 export function adviceOn(
   { kind, scope }: Work,
-  policy: Policy,
+  policy: DelegationPolicy,
   seen: {
-    readonly findings: readonly Finding[];
+    readonly findings: readonly PolicyMatch[];
     readonly checks: readonly CheckStatus[];
     readonly drift: readonly string[];
   },
@@ -54,7 +54,7 @@ export function adviceOn(
   };
   for (const finding of seen.findings)
     if (finding.effect !== "allow")
-      advise("policy", SEVERITIES[finding.effect], `Heed this: ${describeFinding(finding)}`);
+      advise("policy", SEVERITIES[finding.effect], `Heed this: ${describeMatch(finding)}`);
   const sensitive = sensitiveAmong(scope, policy);
   const isDelicate = sensitive.length > 0 || kind === "release";
   if (sensitive.length > 0)
@@ -64,9 +64,9 @@ export function adviceOn(
   for (const check of seen.checks) {
     const { name, standing } = check;
     if (standing === "failed")
-      advise("failed_check", "risk", `Fix check ${name} first: it ${describeStanding(check)}`, name);
+      advise("failed_check", "risk", `Fix check ${name} first: it ${describeCheck(check)}`, name);
     else if (standing !== "fresh")
-      advise("unproven", "watch", `Run check ${name}: it ${describeStanding(check)}`, name);
+      advise("unproven", "watch", `Run check ${name}: it ${describeCheck(check)}`, name);
   }
   if (seen.checks.length === 0)
     advise("no_check", isDelicate ? "risk" : "watch", "Name a check in cairn.json, since none is required");
@@ -81,7 +81,7 @@ export function adviceOn(
 
 /** A grave recommendation is also a blocking question, so that every gate heeds it. The result is the card's id. */
 export function serveCard(
-  docket: Index,
+  decisionIndex: Index,
   card: Omit<EventOf<typeof CardServed>["data"], "recommendations" | "texts">,
   advice: readonly Advice[],
   moment: Moment,
@@ -94,7 +94,7 @@ export function serveCard(
       "See it with `cairn delegate card`, and answer with `cairn delegate respond`",
     ]);
     const request = { ...asking, options: WAYS_ON, workflow: card.workflow, isBlocking: true };
-    const asked = askQuestion(docket, request, { ...moment, idAt });
+    const asked = askQuestion(decisionIndex, request, { ...moment, idAt });
     events.push(...asked.events);
     return { ...recommendation, question: asked.result };
   });
@@ -103,10 +103,10 @@ export function serveCard(
 }
 
 /** Whatever is only to be watched is acknowledged by being served. An answer alone applies nothing. */
-export function judgedCard(card: Card, docket: Index): JudgedCard {
+export function judgedCard(card: Card, decisionIndex: Index): JudgedCard {
   const recommendations = card.recommendations.map((one) => {
     const isWaiting =
-      one.question !== null && (questions.get(docket, one.question)?.status ?? "open") === "open";
+      one.question !== null && (questions.get(decisionIndex, one.question)?.status ?? "open") === "open";
     const response = one.answer?.response;
     const answered =
       response === "modified" ? "applied" : isWaiting && !response ? "proposed" : "acknowledged";
@@ -126,13 +126,13 @@ export function recommendationOn({ id, recommendations }: Card, number: string):
   );
 }
 
-export type Reply = Omit<EventOf<typeof CardAnswered>["data"], "card" | "number">;
+export type CardReply = Omit<EventOf<typeof CardAnswered>["data"], "card" | "number">;
 
 export function answerRecommendation(
-  docket: Index,
+  decisionIndex: Index,
   card: Card,
   one: Recommendation,
-  reply: Reply,
+  reply: CardReply,
   reviewer: Reviewer,
 ): Draft[] {
   const { response, planBefore, planAfter, reason } = reply;
@@ -149,7 +149,7 @@ export function answerRecommendation(
       `Recommendation ${one.number} is verified already.`,
       "Leave it as it is.",
     );
-  const question = questions.get(docket, one.question ?? "");
+  const question = questions.get(decisionIndex, one.question ?? "");
   if (response === "blocked" && question?.status !== "open") {
     const hint = 'To stop the work now: cairn phase block ID --reason "…"';
     throw new CairnError("INVALID_TRANSITION", `Recommendation ${one.number} holds no gate shut.`, hint);
@@ -159,7 +159,10 @@ export function answerRecommendation(
   // An agent may weigh a risk itself. What a policy raised is for someone else to answer.
   const answerer = one.reason === "policy" ? reviewer : { ...reviewer, allowsSelfApproval: true };
   // The first draft is the answer. The same answer on many cards is no reason to propose a standing decision.
-  return [answered, ...resolveQuestion(docket, question, { answer: response, reason }, answerer).slice(0, 1)];
+  return [
+    answered,
+    ...resolveQuestion(decisionIndex, question, { answer: response, reason }, answerer).slice(0, 1),
+  ];
 }
 
 /** `receipt` is fresh, and of the check `name`. */

@@ -11,8 +11,15 @@ export type Endpoint = typeof Endpoint.Type;
 export const Risk = Schema.Literals(["low", "medium", "high"]);
 export type Risk = typeof Risk.Type;
 
-export const Kind = Schema.Literals(["code", "tests", "documentation", "review", "refactoring", "release"]);
-export type Kind = typeof Kind.Type;
+export const WorkKind = Schema.Literals([
+  "code",
+  "tests",
+  "documentation",
+  "review",
+  "refactoring",
+  "release",
+]);
+export type WorkKind = typeof WorkKind.Type;
 
 export const VariableName = Schema.String.check(
   Schema.isPattern(/^[A-Z_][A-Z\d_]{0,63}$/, { expected: "the name of a variable, never a key" }),
@@ -22,7 +29,7 @@ const optional = Schema.optionalKey;
 
 const WorkerSetting = Schema.Struct({
   endpoint: Endpoint,
-  kinds: Schema.Array(Kind),
+  kinds: Schema.Array(WorkKind),
   command: optional(Schema.NonEmptyArray(Schema.String)),
   url: optional(Text),
   model: optional(Text),
@@ -35,7 +42,7 @@ export const DelegationSetting = Schema.Struct({
   routing: optional(
     Schema.Struct({
       endpoints: optional(Schema.Array(Endpoint)),
-      kinds: optional(Schema.Array(Kind)),
+      kinds: optional(Schema.Array(WorkKind)),
       maxRisk: optional(Risk),
     }),
   ),
@@ -54,7 +61,7 @@ export const DELEGATION_EXAMPLE =
 
 export type Worker = typeof WorkerSetting.Type & { readonly name: string };
 
-export interface Policy {
+export interface DelegationPolicy {
   readonly workers: readonly Worker[];
   /** `endpoints` are in order of preference. */
   readonly routing: Required<NonNullable<Setting["routing"]>>;
@@ -78,7 +85,12 @@ export function faultOfAddress({ url, endpoint, keyVariable }: Partial<Worker>):
   return keyVariable !== undefined && address.protocol === "http:" ? "would carry the key unencrypted" : null;
 }
 
-export function policyOf({ workers: declared = {}, routing, trust, sensitivePaths = [] }: Setting): Policy {
+export function policyOf({
+  workers: declared = {},
+  routing,
+  trust,
+  sensitivePaths = [],
+}: Setting): DelegationPolicy {
   const workers = Object.entries(declared).map(([name, worker]) => ({ name, ...worker }));
   for (const worker of workers) {
     const fault = faultOfAddress(worker);
@@ -92,13 +104,13 @@ export function policyOf({ workers: declared = {}, routing, trust, sensitivePath
   }
   return {
     workers,
-    routing: { endpoints: ["local"], kinds: Kind.literals, maxRisk: "medium", ...routing },
+    routing: { endpoints: ["local"], kinds: WorkKind.literals, maxRisk: "medium", ...routing },
     trust: { runs: 3, days: 30, ...trust },
     sensitivePaths,
   };
 }
 
-export function workerNamed({ workers }: Policy, name: string): Worker {
+export function workerNamed({ workers }: DelegationPolicy, name: string): Worker {
   const worker = workers.find((known) => known.name === name);
   if (worker !== undefined) return worker;
   const hint =

@@ -2,18 +2,18 @@
 
 import { firstFew } from "../kernel/text.js";
 import { isInTree, isSecretFile, overlap, stemOf, within } from "../shared/paths.js";
-import { type Endpoint, type Kind, type Policy, Risk, type Worker } from "./policy.js";
+import { type DelegationPolicy, type Endpoint, Risk, type Worker, type WorkKind } from "./policy.js";
 
 export interface Work {
-  readonly kind: Kind;
+  readonly kind: WorkKind;
   /** Files, folders or patterns. */
   readonly scope: readonly string[];
 }
 
-export interface Route {
+export interface WorkRoute {
   /** Null if the work should stay with whoever asked. */
   readonly worker: string | null;
-  readonly kind: Kind;
+  readonly kind: WorkKind;
   readonly risk: Risk;
   readonly refused: readonly { readonly worker: string; readonly reason: string }[];
 }
@@ -28,7 +28,7 @@ const SENSITIVE =
   /(?:^|[/._-])(?:auth|authn|authz|authentication|authorization|security|secrets?|credentials?|billing|payments?|migrations?|deploy(?:ment)?)(?:$|[/._-])|^\.github(?:\/|$)|(?:^|\/)(?:cairn\.json|package\.json|Dockerfile|AGENTS\.md|CLAUDE\.md)$/i;
 export const WIDE_FILES = 20;
 
-export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Policy): string[] {
+export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: DelegationPolicy): string[] {
   const isListed = within(sensitivePaths);
   const folders = sensitivePaths.map(stemOf).filter((stem) => stem !== ".");
   return paths.filter(
@@ -42,20 +42,20 @@ export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Pol
 }
 
 /** Work with no bounds is high, since nobody knows what it will touch. */
-export function riskOf({ kind, scope }: Work, policy: Policy): Risk {
+export function riskOf({ kind, scope }: Work, policy: DelegationPolicy): Risk {
   const isUnbounded = scope.length === 0 || scope.some((path) => stemOf(path) === ".");
   if (kind === "release" || isUnbounded || sensitiveAmong(scope, policy).length > 0) return "high";
   return scope.length > WIDE_FILES ? "medium" : "low";
 }
 
-export function kindOf(scope: readonly string[]): Kind {
+export function workKindOf(scope: readonly string[]): WorkKind {
   const all = (pattern: RegExp): boolean => scope.length > 0 && scope.every((path) => pattern.test(path));
   if (all(/^docs?(?:\/|$)|\.(?:mdx?|txt|rst|adoc)$/i)) return "documentation";
   return all(/(?:^|[/._])(?:tests?|spec)(?:$|[/._])/i) ? "tests" : "code";
 }
 
 /** Why this worker may not have this work. Null if it may. */
-export function objectionTo(worker: Worker, work: Work, policy: Policy): string | null {
+export function objectionTo(worker: Worker, work: Work, policy: DelegationPolicy): string | null {
   const { endpoints, kinds, maxRisk } = policy.routing;
   const risk = riskOf(work, policy);
   const mayWrite = within(worker.writeScope ?? ["."]);
@@ -68,7 +68,11 @@ export function objectionTo(worker: Worker, work: Work, policy: Policy): string 
   return isTooRisky ? `the risk is ${risk}, and policy allows up to ${maxRisk}` : null;
 }
 
-export function routeOf(work: Work, policy: Policy, { endpoints, worker: wanted }: Wishes = {}): Route {
+export function routeOf(
+  work: Work,
+  policy: DelegationPolicy,
+  { endpoints, worker: wanted }: Wishes = {},
+): WorkRoute {
   const rank = ({ endpoint }: Worker): number => policy.routing.endpoints.indexOf(endpoint);
   const judged = policy.workers
     .filter(({ name }) => name === (wanted ?? name))

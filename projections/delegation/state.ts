@@ -1,7 +1,7 @@
-import { type Entry, entryOf } from "../decisions/state.js";
+import { type Authored, authoredOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import type { Projection, Rows } from "../kernel/projection.js";
-import { shelve, shelved } from "../shared/postings.js";
+import { addPostings, postedUnder } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, rowKind } from "../shared/rows.js";
 import {
@@ -15,15 +15,15 @@ import {
   type WorkerRan,
 } from "./events.js";
 
-export type Terms = Entry & EventOf<typeof HandoffPacked>["data"];
+export type Terms = Authored & EventOf<typeof HandoffPacked>["data"];
 
-export type Run = Entry &
+export type Run = Authored &
   EventOf<typeof WorkerRan>["data"] & {
     readonly review: { readonly id: string; readonly verdict: "accepted" | "rejected" } | null;
   };
 
 export type Pairing = Pick<Run, "worker" | "profile" | "kind">;
-export type TrustRequest = Entry & EventOf<typeof TrustRequested>["data"];
+export type TrustRequest = Authored & EventOf<typeof TrustRequested>["data"];
 
 export type Recommendation = EventOf<typeof CardServed>["data"]["recommendations"][number] & {
   readonly number: number;
@@ -33,7 +33,7 @@ export type Recommendation = EventOf<typeof CardServed>["data"]["recommendations
   readonly receipt: string | null;
 };
 
-export type Card = Entry &
+export type Card = Authored &
   Omit<EventOf<typeof CardServed>["data"], "recommendations" | "texts"> & {
     readonly recommendations: readonly Recommendation[];
   };
@@ -47,7 +47,7 @@ export const cards = rowKind<Card>("card");
 const newestCards = rowKind<string>("newest card");
 const requests = rowKind<TrustRequest>("request");
 
-const MOST_RUNS = 200;
+const MAX_RUNS = 200;
 
 function nameOf({ worker, profile, kind }: Pairing): string {
   return `${profile} ${kind} ${worker}`;
@@ -60,12 +60,12 @@ export const delegation: Projection<unknown, "keyed"> = defineIndex({
   apply: (rows, event) => {
     switch (event.type) {
       case "delegation.packed":
-        return terms.set(rows, event.data.handoff, { ...entryOf(event), ...event.data });
+        return terms.set(rows, event.data.handoff, { ...authoredOf(event), ...event.data });
       case "delegation.approval_spent":
         return spent.set(rows, event.data.approval, true);
       case "delegation.ran":
-        runs.set(rows, event.id, { ...entryOf(event), ...event.data, review: null });
-        return shelve(rows, event.id, [nameOf(event.data)]);
+        runs.set(rows, event.id, { ...authoredOf(event), ...event.data, review: null });
+        return addPostings(rows, event.id, [nameOf(event.data)]);
       case "delegation.reviewed": {
         const run = runs.get(rows, event.data.run);
         // A rejection stands, so that of two clones' reviews the stricter wins.
@@ -73,7 +73,7 @@ export const delegation: Projection<unknown, "keyed"> = defineIndex({
         return runs.set(rows, run.id, { ...run, review: { id: event.id, verdict: event.data.verdict } });
       }
       case "delegation.trust_requested":
-        return requests.set(rows, nameOf(event.data), { ...entryOf(event), ...event.data });
+        return requests.set(rows, nameOf(event.data), { ...authoredOf(event), ...event.data });
       case "judgment.served":
         return serve(rows, event);
       default:
@@ -91,7 +91,7 @@ function serve(rows: Rows<unknown>, event: EventOf<typeof CardServed>): void {
     answer: null,
     receipt: null,
   }));
-  cards.set(rows, event.id, { ...entryOf(event), ...rest, recommendations });
+  cards.set(rows, event.id, { ...authoredOf(event), ...rest, recommendations });
   newestCards.set(rows, rest.workflow ?? rest.worktree, event.id);
 }
 
@@ -110,7 +110,7 @@ function advance(rows: Rows<unknown>, event: EventOf<typeof CardAnswered | typeo
 
 /** The newest few hundred, oldest first. */
 export function runsOf(index: Index, pairing: Pairing): Run[] {
-  return shelved(index, nameOf(pairing), MOST_RUNS).flatMap((id) => runs.get(index, id) ?? []);
+  return postedUnder(index, nameOf(pairing), MAX_RUNS).flatMap((id) => runs.get(index, id) ?? []);
 }
 
 export function lastRequest(index: Index, pairing: Pairing): TrustRequest | undefined {

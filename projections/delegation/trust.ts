@@ -12,7 +12,7 @@ import { DAY_MS } from "../kernel/time.js";
 import { approvalOf, rulingOn } from "../shared/approvals.js";
 import type { Index } from "../shared/rows.js";
 import { ApprovalSpent, RunReviewed, TrustRequested } from "./events.js";
-import type { Policy, Risk } from "./policy.js";
+import type { DelegationPolicy, Risk } from "./policy.js";
 import { type Worker, workerNamed } from "./policy.js";
 import { lastRequest, type Pairing, type Run, runsOf, spent } from "./state.js";
 
@@ -33,9 +33,9 @@ function lapseOf({ id, outcome, review }: Run): string {
 }
 
 export function trustOf(
-  states: { readonly delegation: Index; readonly docket: Index },
+  states: { readonly delegation: Index; readonly decisionIndex: Index },
   pairing: Pairing,
-  { trust: { runs: needed, days } }: Policy,
+  { trust: { runs: needed, days } }: DelegationPolicy,
   now: string,
 ): Trust {
   const all = runsOf(states.delegation, pairing);
@@ -50,7 +50,9 @@ export function trustOf(
   const none = { ...pairing, runs, needed, question: null, approval: null, expiresAt: null };
   const request = lastRequest(states.delegation, pairing);
   const question =
-    request !== undefined && request.id > lapse ? questions.get(states.docket, request.question) : undefined;
+    request !== undefined && request.id > lapse
+      ? questions.get(states.decisionIndex, request.question)
+      : undefined;
   if (request !== undefined && question !== undefined) {
     const ruling = rulingOn(question, { now, lastsMs: Math.min(days, request.days) * DAY_MS });
     if (approvalOf(question) === "pending") return { ...none, state: "requested", question: question.id };
@@ -97,7 +99,7 @@ export function describeTrust({ worker, kind, state, runs, needed, question, exp
 }
 
 /** Asks a person to grant each trust that has been earned. */
-export function requestTrust(all: readonly Trust[], policy: Policy, { idAt }: Moment): Draft[] {
+export function requestTrust(all: readonly Trust[], policy: DelegationPolicy, { idAt }: Moment): Draft[] {
   const { days } = policy.trust;
   return all
     .filter(({ state }) => state === "earned")
@@ -128,12 +130,12 @@ export function trustCovering(
 
 /** Uses up a person's yes to this question, which is good for one run within a day. The result is that answer. */
 export function spendApproval(
-  states: { readonly delegation: Index; readonly docket: Index },
+  states: { readonly delegation: Index; readonly decisionIndex: Index },
   asking: Asking,
   { now }: Moment,
 ): Decided<string | null> {
   const isSpent = (answer: string): boolean => Boolean(spent.get(states.delegation, answer));
-  const ruling = rulingOn(timesAsked(states.docket, asking).at(-1), { now, lastsMs: DAY_MS, isSpent });
+  const ruling = rulingOn(timesAsked(states.decisionIndex, asking).at(-1), { now, lastsMs: DAY_MS, isSpent });
   if (!ruling?.isApproved) return { events: [], result: null };
   return { events: [draft(ApprovalSpent, { approval: ruling.id })], result: ruling.id };
 }

@@ -1,7 +1,7 @@
 // The gate: whether each required check has passed on the content that is there now.
 import { shellWords } from "../kernel/text.js";
 import { isSameCommand, type NamedCheck } from "./checks.js";
-import type { Claim, Standing } from "./events.js";
+import type { CheckState, Claim } from "./events.js";
 import type { Receipt } from "./state.js";
 
 /** All that a gate looks at. */
@@ -16,7 +16,7 @@ export interface Evidence {
 
 export interface CheckStatus {
   readonly name: string;
-  readonly standing: Standing;
+  readonly standing: CheckState;
   /** The receipt that decides the standing. */
   readonly receipt: Receipt | null;
   /** The command line that runs the check. */
@@ -33,7 +33,7 @@ export function countsFor(
   return named === undefined || (folder === ROOT_FOLDER && isSameCommand(named.command, command));
 }
 
-export function judge(name: string, { receipts, named, fingerprint }: Evidence): CheckStatus {
+export function judgeCheck(name: string, { receipts, named, fingerprint }: Evidence): CheckStatus {
   const setting = named.find((check) => check.name === name);
   // With its command erased, a receipt may have been for the check. It can then fail the check, but not meet it.
   const counts = (receipt: Receipt): boolean =>
@@ -45,7 +45,7 @@ export function judge(name: string, { receipts, named, fingerprint }: Evidence):
   return { name, standing: standingOf(receipt, fingerprint), receipt, run };
 }
 
-function standingOf(receipt: Receipt | null, fingerprint: string | null): Standing {
+function standingOf(receipt: Receipt | null, fingerprint: string | null): CheckState {
   if (receipt === null) return "missing";
   if (receipt.outcome !== "passed") return "failed";
   // If the tree changed during the run, nobody knows which content was tested.
@@ -62,7 +62,7 @@ function adHocRun(name: string, receipt: Receipt | null): string {
 /** Judges the given checks, and those that `cairn.json` requires everywhere. */
 export function judgeRequired(names: readonly string[], evidence: Evidence): CheckStatus[] {
   const always = evidence.named.filter(({ isRequired }) => isRequired).map(({ name }) => name);
-  return [...new Set([...always, ...names])].map((name) => judge(name, evidence));
+  return [...new Set([...always, ...names])].map((name) => judgeCheck(name, evidence));
 }
 
 /** Reads `status:text`. Text with no known status is kept whole, as unknown. */

@@ -14,8 +14,8 @@ export type TreeMark = typeof TreeMark.Type;
 export const Outcome = Schema.Literals(["passed", "failed", "timed_out", "interrupted"]);
 export type Outcome = typeof Outcome.Type;
 
-export const Standing = Schema.Literals(["fresh", "stale", "failed", "missing"]);
-export type Standing = typeof Standing.Type;
+export const CheckState = Schema.Literals(["fresh", "stale", "failed", "missing"]);
+export type CheckState = typeof CheckState.Type;
 
 /** What an agent says happened. It is shown as a claim, and satisfies no gate. */
 export const Claim = Schema.Struct({

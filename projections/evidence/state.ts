@@ -13,8 +13,8 @@ export type Receipt = EventOf<typeof CheckRan>["data"] & {
 };
 
 // A receipt that falls out counts as never run, which can only make a gate stricter.
-const MOST_PER_CHECK = 8;
-const MOST_KEPT = 128;
+const MAX_PER_CHECK = 8;
+const MAX_KEPT = 128;
 
 export function receiptOf({ id, at, actor, erased, data }: EventOf<typeof CheckRan>): Receipt {
   return { id, at, actor, ...(erased && { erased }), ...data };
@@ -28,8 +28,8 @@ export const receipts: Projection<readonly Receipt[], "keyed"> = builtInProjecti
   key: ({ data }) => (data.workflow === null ? data.worktree : [data.workflow, data.worktree]),
   evolve: (earlier, event) => {
     let ofThisCheck = 0;
-    const kept = earlier.filter(({ name }) => name !== event.data.name || ++ofThisCheck < MOST_PER_CHECK);
-    return [receiptOf(event), ...kept.slice(0, MOST_KEPT - 1)];
+    const kept = earlier.filter(({ name }) => name !== event.data.name || ++ofThisCheck < MAX_PER_CHECK);
+    return [receiptOf(event), ...kept.slice(0, MAX_KEPT - 1)];
   },
 });
 

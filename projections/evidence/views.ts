@@ -11,7 +11,7 @@ export function describeOutcome({ outcome, exitCode }: Result): string {
   return { passed: "passed", timed_out: "timed out", interrupted: "was interrupted" }[outcome];
 }
 
-export function describeStanding({ standing, receipt }: CheckStatus): string {
+export function describeCheck({ standing, receipt }: CheckStatus): string {
   if (receipt === null) return "has not run";
   if (standing === "fresh") return "passed on this content";
   if (standing === "failed") return describeOutcome(receipt);

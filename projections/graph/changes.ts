@@ -5,8 +5,8 @@ import {
   edgeKey,
   type FileGraph,
   fileId,
-  kindOf,
-  nameOf,
+  nodeKind,
+  nodeName,
   type Parts,
   type StoredEdge,
   type StoredNode,
@@ -14,7 +14,7 @@ import {
 import { emptyPart } from "./state.js";
 
 /** With ids of at most 400 characters, this many fit an event of 1 MiB. */
-const MOST_PER_EVENT = 200;
+const MAX_PER_EVENT = 200;
 
 function isSameNode(one: StoredNode, other: StoredNode | undefined): boolean {
   return one.id === other?.id && one.line === other.line && one.traits.join() === other.traits.join();
@@ -54,12 +54,12 @@ export function changesBetween(graph: string, before: FileGraph, after: FileGrap
     unlinked: before.edges.filter((edge) => !newEdges?.has(edgeKey(edge))),
   };
   const size = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
-  const count = Math.max(Math.ceil(size / MOST_PER_EVENT), Number(before.problem !== after.problem));
+  const count = Math.max(Math.ceil(size / MAX_PER_EVENT), Number(before.problem !== after.problem));
   return Array.from({ length: count }, (_, index) => {
     // The lists are cut as if they were one.
-    let start = index * MOST_PER_EVENT;
+    let start = index * MAX_PER_EVENT;
     const pieces = Object.entries(lists).map(([name, list]) => {
-      const piece = list.slice(Math.max(start, 0), Math.max(start + MOST_PER_EVENT, 0));
+      const piece = list.slice(Math.max(start, 0), Math.max(start + MAX_PER_EVENT, 0));
       start -= list.length;
       return [name, piece];
     });
@@ -91,13 +91,13 @@ function leaningOn(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
   const declared = new Set(broken.flatMap(({ nodes }) => nodes.map(({ id }) => id)));
   const imported = new Set(broken.map(({ file }) => fileId(file)));
   for (const id of imported)
-    for (const { kind, to } of recorded.get(nameOf(id))?.edges ?? [])
+    for (const { kind, to } of recorded.get(nodeName(id))?.edges ?? [])
       if (kind === "imports") imported.add(to);
   return [...recorded.values()].filter(
     ({ file, nodes, edges }) =>
       edges.some(({ from, to }) => declared.has(to) || declared.has(from)) ||
       (imported.has(fileId(file)) &&
-        nodes.some(({ id }) => kindOf(id) === "endpoint" || kindOf(id) === "tool")),
+        nodes.some(({ id }) => nodeKind(id) === "endpoint" || nodeKind(id) === "tool")),
   );
 }
 
@@ -105,7 +105,7 @@ function leaningOn(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
 function merged(before: FileGraph, now: FileGraph): FileGraph {
   const known = new Set([...before.nodes.map(({ id }) => id), ...before.edges.map(edgeKey)]);
   const isNew = (key: string, ...ids: readonly string[]): boolean =>
-    !known.has(key) && ids.every((id) => kindOf(id) !== "endpoint" || known.has(id));
+    !known.has(key) && ids.every((id) => nodeKind(id) !== "endpoint" || known.has(id));
   return {
     ...now,
     nodes: [...before.nodes, ...now.nodes.filter(({ id }) => isNew(id, id))],

@@ -26,7 +26,7 @@ export interface Manifests {
 /** One of these runners, with nothing after it but flags, runs just the files that it is given. */
 const TAKES_FILES =
   /^(?:\w+=\S+ +)*(?:vitest(?: run)?|jest|mocha|ava|(?:node|tsx) --test|bun test|playwright test)(?: +--?[\w=.:-]+)*$/;
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 
 /** `affected` holds the changed files that still exist, and what depends on any changed file. */
 export function suggestChecks(
@@ -112,7 +112,7 @@ function grouped(
 
 /** None, which runs everything, where the list is long or may be incomplete. */
 function narrowed(folder: string, paths: readonly string[], isCut: boolean): string[] {
-  if (isCut || paths.length > MOST_NAMED) return [];
+  if (isCut || paths.length > MAX_NAMED) return [];
   return paths.map((path) => notAFlag(folder === "." ? path : path.slice(folder.length + 1)));
 }
 

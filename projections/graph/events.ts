@@ -44,8 +44,8 @@ export const GraphChosen = builtInEvent("graph.chosen", {
   describe: ({ folder }) => `The code graph is of ${folder === "." ? "the whole tree" : folder}`,
 });
 
-export const Evidence = Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String });
-export type Evidence = typeof Evidence.Type;
+export const FindingEvidence = Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String });
+export type FindingEvidence = typeof FindingEvidence.Type;
 
 /** A rule found something. It is recorded again if its severity or its message changes. */
 export const FindingOpened = builtInEvent("finding.opened", {
@@ -57,18 +57,18 @@ export const FindingOpened = builtInEvent("finding.opened", {
     subject: Text,
     message: Text,
     repair: Text,
-    evidence: Schema.Array(Evidence),
+    evidence: Schema.Array(FindingEvidence),
   },
   describe: ({ finding, severity, message }) => `${finding} (${severity}): ${message}`,
 });
 
 /** `waived` is when the settings no longer ask for what was missing. */
-export const Closing = Schema.Literals(["repaired", "removed", "waived"]);
-export type Closing = typeof Closing.Type;
+export const FindingClosing = Schema.Literals(["repaired", "removed", "waived"]);
+export type FindingClosing = typeof FindingClosing.Type;
 
 /** A scan no longer has a finding. */
 export const FindingClosed = builtInEvent("finding.closed", {
-  facts: { graph: Text, closing: Closing },
+  facts: { graph: Text, closing: FindingClosing },
   words: { finding: Text },
   describe: ({ finding, closing }) => `${finding} ${closing}`,
 });

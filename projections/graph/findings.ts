@@ -3,7 +3,13 @@
 import { type Draft, draft } from "../kernel/event.js";
 import type { Lookup, Projection } from "../kernel/projection.js";
 import { builtInProjection, defineIndex } from "../shared/projections.js";
-import { type Closing, FindingClosed, FindingDismissed, FindingOpened, FindingRestored } from "./events.js";
+import {
+  FindingClosed,
+  type FindingClosing,
+  FindingDismissed,
+  FindingOpened,
+  FindingRestored,
+} from "./events.js";
 import type { Graph } from "./graph.js";
 import { bySeverity, type Finding, type Ranking, type Rule } from "./judge.js";
 import { keyIn } from "./state.js";
@@ -16,21 +22,21 @@ export interface Dismissal {
 }
 
 export interface TrackedFinding extends Finding {
-  readonly status: "open" | "dismissed" | Closing;
+  readonly status: "open" | "dismissed" | FindingClosing;
   readonly openedAt: string;
   readonly dismissal: Dismissal | null;
 }
 
-export interface Opened extends Finding {
+export interface OpenedFinding extends Finding {
   readonly openedAt: string;
-  readonly closing: Closing | null;
+  readonly closing: FindingClosing | null;
 }
 
 /** Every finding that has been opened, by `keyIn` its graph. */
-export const known: Projection<Opened | null, "keyed"> = builtInProjection({
+export const known: Projection<OpenedFinding | null, "keyed"> = builtInProjection({
   name: "cairn.findings",
   events: [FindingOpened, FindingClosed],
-  initial: null as Opened | null,
+  initial: null as OpenedFinding | null,
   key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.finding)),
   evolve: (before, { type, at, data }) => {
     if (type === "finding.closed") return before && { ...before, closing: data.closing };
@@ -66,7 +72,7 @@ export const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = builtInP
 export const FINDING_VIEWS = { known, open, dismissals };
 
 export interface FindingStates {
-  readonly known: Lookup<Opened>;
+  readonly known: Lookup<OpenedFinding>;
   readonly open: Lookup<ReadonlyMap<string, Ranking>>;
   readonly dismissals: Lookup<Dismissal | "withdrawn">;
 }
@@ -93,7 +99,7 @@ function rankedIds(states: FindingStates, graph: string): string[] {
 }
 
 /** Those that the code still has, dismissed or not, the most severe first. */
-export function standingFindings(states: FindingStates, graph: string): TrackedFinding[] {
+export function currentFindings(states: FindingStates, graph: string): TrackedFinding[] {
   return rankedIds(states, graph).flatMap((id) => findingIn(states, graph, id) ?? []);
 }
 
@@ -123,7 +129,7 @@ export function reconcile(
     const earlier = before.delete(id) ? states.known.get(keyIn(graph, id)) : undefined;
     return earlier?.severity !== severity || earlier.message !== message || earlier.repair !== repair;
   });
-  const closingOf = ({ subject, rule }: Ranking): Closing => {
+  const closingOf = ({ subject, rule }: Ranking): FindingClosing => {
     const node = grounds.graph.node(subject);
     if (node === undefined) return "removed";
     return grounds.rules.find(({ name }) => name === rule)?.concerns(node) ? "repaired" : "waived";

@@ -8,8 +8,8 @@ import {
   type GraphEdge,
   type GraphNode,
   isCapability,
-  kindOf,
-  nameOf,
+  nodeKind,
+  nodeName,
 } from "./model.js";
 
 /** A node that another leads to, and the edges on a shortest way there. */
@@ -104,7 +104,7 @@ export function graphOf(parts: Iterable<FileGraph>): Graph {
   const edges: GraphEdge[] = [];
   for (const part of [...parts].sort((one, other) => compareText(one.file, other.file))) {
     const { file } = part;
-    for (const { id, line, traits } of part.nodes) nodes.push({ id, kind: kindOf(id), file, line, traits });
+    for (const { id, line, traits } of part.nodes) nodes.push({ id, kind: nodeKind(id), file, line, traits });
     for (const { from, to, kind, line } of part.edges) edges.push({ from, to, kind, file, line });
   }
   return new Graph({ nodes, edges });
@@ -124,7 +124,7 @@ export function nodeNamed(graph: Graph, name: string, path: string = name): Grap
   const matching = graph.nodes.filter(({ id }) =>
     [":", "#", ".", "/"].some((mark) => id.endsWith(mark + wanted)),
   );
-  const whole = matching.filter((node) => isCapability(node) && nameOf(node.id) === wanted);
+  const whole = matching.filter((node) => isCapability(node) && nodeName(node.id) === wanted);
   const [only, ...others] = whole.length > 0 ? whole : matching;
   if (only !== undefined && others.length === 0) return only;
   if (only === undefined)

@@ -1,6 +1,6 @@
 // What a change may affect. It looks files up one at a time, so that `status` need not load the graph.
 import type { Lookup } from "../kernel/projection.js";
-import { type FileGraph, fileId, kindOf, nameOf } from "./model.js";
+import { type FileGraph, fileId, nodeKind, nodeName } from "./model.js";
 import { keyIn } from "./state.js";
 
 export interface Dependent {
@@ -36,7 +36,7 @@ export function dependentsOf(
       if (depths.has(importer)) continue;
       if (depth === deepest || files.length === limit) return { files, isCut: true };
       depths.set(importer, depth + 1);
-      files.push({ path: nameOf(importer), depth: depth + 1 });
+      files.push({ path: nodeName(importer), depth: depth + 1 });
     }
   }
   return { files, isCut: false };
@@ -45,8 +45,8 @@ export function dependentsOf(
 function* importersOf(states: ImportStates, graph: string, id: string): Generator<string> {
   const partOf = (path: string): FileGraph | undefined => states.fileGraphs.get(keyIn(graph, path));
   // An import of a deleted file is no edge any more, but is just what breaks.
-  const isDeleted = kindOf(id) === "file" && partOf(nameOf(id)) === undefined;
-  if (id.endsWith(".go") && !id.endsWith("_test.go") && kindOf(id) === "file") {
+  const isDeleted = nodeKind(id) === "file" && partOf(nodeName(id)) === undefined;
+  if (id.endsWith(".go") && !id.endsWith("_test.go") && nodeKind(id) === "file") {
     yield* importersOf(states, graph, `package:${/^file:(.*)\//.exec(id)?.[1] ?? "."}`);
     return;
   }

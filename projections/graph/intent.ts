@@ -3,10 +3,10 @@
 import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
 import type { Graph } from "./graph.js";
-import { type GraphNode, isOffered, type NodeKind, nameOf, wordsOf } from "./model.js";
+import { type GraphNode, identifierWords, isOffered, type NodeKind, nodeName } from "./model.js";
 import { SAFEGUARDS, testsOf } from "./rules.js";
 
-export interface Expectation {
+export interface ExpectedCapability {
   readonly capability: string;
   readonly standing: "shown" | "missing" | "unclear";
   readonly reason: string;
@@ -14,10 +14,10 @@ export interface Expectation {
   readonly nodes: readonly string[];
 }
 
-export interface Intent {
+export interface IntentReport {
   /** `shown` means that each is there, and not that it works. */
-  readonly verdict: Expectation["standing"];
-  readonly expectations: readonly Expectation[];
+  readonly verdict: ExpectedCapability["standing"];
+  readonly expectations: readonly ExpectedCapability[];
 }
 
 type Holds = (subject: GraphNode, graph: Graph) => boolean;
@@ -83,11 +83,11 @@ const COMMON = /^(?:the|and|for|api|add|get|all|new|tool|endp|rout|post|that|thi
 
 /** The first letters of each word, so that "creation" meets "create". */
 function stemsOf(text: string): string[] {
-  const words = wordsOf(text).match(/[a-z]{3,}/g) ?? [];
+  const words = identifierWords(text).match(/[a-z]{3,}/g) ?? [];
   return words.map((word) => word.replace(/(?<=...)s$/, "").slice(0, 4)).filter((stem) => !COMMON.test(stem));
 }
 
-export function intentOf(task: string, graph: Graph): Intent {
+export function intentOf(task: string, graph: Graph): IntentReport {
   const clauses = task.split(/[.;,](?:\s|$)|\n| but /);
   const wanted = clauses.map((clause) => clause.split(NEGATION)[0]).join(". ");
   const named = distinct(NAMED.flatMap(([pattern, idOf]) => [...wanted.matchAll(pattern)].map(idOf)));
@@ -112,7 +112,7 @@ export function intentOf(task: string, graph: Graph): Intent {
       reason: "what a task rules out is not judged",
       nodes: [],
     });
-  const has = (standing: Expectation["standing"]): boolean =>
+  const has = (standing: ExpectedCapability["standing"]): boolean =>
     expectations.some((other) => other.standing === standing);
   return {
     verdict: has("missing") ? "missing" : has("unclear") || expectations.length === 0 ? "unclear" : "shown",
@@ -120,7 +120,7 @@ export function intentOf(task: string, graph: Graph): Intent {
   };
 }
 
-function namedExpectation(id: string, graph: Graph): Expectation {
+function namedExpectation(id: string, graph: Graph): ExpectedCapability {
   const shape = (other: string): string => other.replace(/\/:\w+/g, "/:");
   const node = graph.nodes.find((other) => shape(other.id) === shape(id));
   if (node === undefined)
@@ -128,14 +128,14 @@ function namedExpectation(id: string, graph: Graph): Expectation {
   return { capability: id, standing: "shown", reason: `${node.file}:${node.line}`, nodes: [node.id] };
 }
 
-function offeredExpectation(kind: NodeKind, stems: ReadonlySet<string>, graph: Graph): Expectation {
+function offeredExpectation(kind: NodeKind, stems: ReadonlySet<string>, graph: Graph): ExpectedCapability {
   const capability = `${kind === "endpoint" ? "an" : "a"} ${kind}`;
   const all = graph.nodes.filter((node) => node.kind === kind);
   if (all.length === 0) return { capability, standing: "missing", reason: "the graph has none", nodes: [] };
   const nodes = all
     .map(({ id }) => id)
     .filter((id) => {
-      const own = stemsOf(nameOf(id).replace(/^[A-Z]+:|:\w+/g, ""));
+      const own = stemsOf(nodeName(id).replace(/^[A-Z]+:|:\w+/g, ""));
       return own.length > 0 && own.every((stem) => stems.has(stem));
     });
   if (nodes.length > 0) return { capability, standing: "shown", reason: firstFew(nodes, 3), nodes };
@@ -151,7 +151,7 @@ function propertyExpectation(
   capability: string,
   subjects: readonly GraphNode[],
   holds: (subject: GraphNode) => boolean,
-): Expectation {
+): ExpectedCapability {
   if (subjects.length === 0)
     return {
       capability,

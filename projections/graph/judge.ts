@@ -1,7 +1,7 @@
 // What a rule is, and the findings that rules make of a graph.
 
 import { compareText } from "../kernel/lists.js";
-import type { Evidence } from "./events.js";
+import type { FindingEvidence } from "./events.js";
 import type { Graph } from "./graph.js";
 import type { GraphEdge, GraphNode, Severity } from "./model.js";
 
@@ -9,7 +9,7 @@ export interface Violation {
   /** What is wrong, as it follows the subject's id in a sentence. */
   readonly problem: string;
   /** Besides the subject's own place. */
-  readonly evidence?: readonly Evidence[];
+  readonly evidence?: readonly FindingEvidence[];
 }
 
 export interface Rule {
@@ -32,13 +32,13 @@ export interface Finding {
   readonly message: string;
   readonly repair: string;
   /** The subject's place first. */
-  readonly evidence: readonly Evidence[];
+  readonly evidence: readonly FindingEvidence[];
 }
 
 export const SEVERITIES: readonly Severity[] = ["high", "medium", "low"];
-const MOST_EVIDENCE = 12;
+const MAX_EVIDENCE = 12;
 
-export function evidenceOf({ from, kind, to, file, line }: GraphEdge): Evidence {
+export function evidenceOf({ from, kind, to, file, line }: GraphEdge): FindingEvidence {
   return { file, line, note: `${from} ${kind.replace("_", " ")} ${to}` };
 }
 
@@ -77,7 +77,7 @@ export function findingsOf(graph: Graph, rules: readonly Rule[]): Finding[] {
       const { id, file, line } = subject;
       const evidence = [{ file, line, note: `${id} is defined here` }, ...(violation.evidence ?? [])].slice(
         0,
-        MOST_EVIDENCE,
+        MAX_EVIDENCE,
       );
       return [
         {

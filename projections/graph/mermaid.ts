@@ -6,8 +6,8 @@ import {
   type GraphNode,
   isCapability,
   isOffered,
-  kindOf,
   type NodeKind,
+  nodeKind,
 } from "./model.js";
 
 export interface Diagram {
@@ -27,7 +27,7 @@ export interface Sketch {
 }
 
 /** Mermaid's own default limit. */
-const MOST_EDGES = 500;
+const MAX_EDGES = 500;
 const SHAPES: Partial<Record<NodeKind, readonly [string, string]>> = {
   tool: ["{{", "}}"],
   endpoint: ["([", "])"],
@@ -82,14 +82,14 @@ export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
   const names = new Map(ids.map((id, index) => [id, `n${index}`]));
   const lines = [
     ...[...names].map(([id, name]) => {
-      const [open, close] = SHAPES[kindOf(id)] ?? ["[", "]"];
+      const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];
       return `${name}${open}"${escaped(id)}"${close}`;
     }),
     ...arrows
-      .slice(0, MOST_EDGES)
+      .slice(0, MAX_EDGES)
       .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`),
   ];
-  const omitted = omittedNodes + Math.max(arrows.length - MOST_EDGES, 0);
+  const omitted = omittedNodes + Math.max(arrows.length - MAX_EDGES, 0);
   return { mermaid: ["flowchart LR", ...lines].join("\n  "), omitted };
 }
 

@@ -72,33 +72,33 @@ export interface FileGraph {
 /** A whole graph, by file. */
 export type Parts = ReadonlyMap<string, FileGraph>;
 
-export interface Place {
+export interface SourceLocation {
   readonly file: string;
   readonly line: number;
 }
 
-export interface GraphNode extends Place {
+export interface GraphNode extends SourceLocation {
   readonly id: string;
   readonly kind: NodeKind;
   readonly traits: readonly Trait[];
 }
 
-export interface GraphEdge extends Place {
+export interface GraphEdge extends SourceLocation {
   readonly from: string;
   readonly to: string;
   readonly kind: EdgeKind;
 }
 
-export function kindOf(id: string): NodeKind {
+export function nodeKind(id: string): NodeKind {
   return id.slice(0, id.indexOf(":")) as NodeKind;
 }
 
-export function nameOf(id: string): string {
+export function nodeName(id: string): string {
   return id.slice(id.indexOf(":") + 1);
 }
 
 /** A name's words, in lower case with a space between them. */
-export function wordsOf(name: string): string {
+export function identifierWords(name: string): string {
   return name
     .replace(/(?<=[a-z\d])(?=[A-Z])|[^A-Za-z\d]+/g, " ")
     .trim()

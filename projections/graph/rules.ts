@@ -2,7 +2,7 @@
 import { firstFew } from "../kernel/text.js";
 import { type Graph, type Reached, wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
-import { type GraphNode, nameOf, type Severity, type Trait, wordsOf } from "./model.js";
+import { type GraphNode, identifierWords, nodeName, type Severity, type Trait } from "./model.js";
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
 const DEEPEST_VALIDATION = 2;
@@ -31,12 +31,12 @@ function isIncidental({ node, previous }: Reached): boolean {
 }
 
 function onlyReads({ kind, id }: GraphNode): boolean {
-  const words = wordsOf(nameOf(id));
+  const words = identifierWords(nodeName(id));
   return kind === "tool" && READING.test(words) && !CHANGING.test(words);
 }
 
 function isForStrangers({ kind, id }: GraphNode): boolean {
-  return kind === "endpoint" && OPEN_BY_DESIGN.test(wordsOf(nameOf(id)));
+  return kind === "endpoint" && OPEN_BY_DESIGN.test(identifierWords(nodeName(id)));
 }
 
 function secretsIn(reach: readonly Reached[]): Reached[] {
@@ -98,7 +98,7 @@ function safeguard(
         writes.length === 0
           ? "outside the program"
           : `on ${firstFew(
-              writes.map(({ to }) => nameOf(to)),
+              writes.map(({ to }) => nodeName(to)),
               2,
             )}`;
       const secrets = name === "secret-redaction" ? secretsIn(reach).flatMap(({ edge }) => edge ?? []) : [];

@@ -5,9 +5,9 @@ import { builtInProjection, defineIndex } from "../shared/projections.js";
 import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
 import { edgeKey, type FileGraph } from "./model.js";
 
-export type Change = EventOf<typeof GraphChanged>["data"];
+export type GraphChange = EventOf<typeof GraphChanged>["data"];
 
-export interface Scan {
+export interface GraphScan {
   /** Null if the graph has changed since, as when a scan was cut short. */
   readonly fingerprint: string | null;
   readonly at: string;
@@ -18,7 +18,7 @@ export interface Scan {
   readonly erasures: number;
 }
 
-export interface Choice {
+export interface GraphChoice {
   readonly graph: string;
   readonly folder: string;
 }
@@ -75,10 +75,10 @@ export const importers: Projection<Set<string>, "keyed"> = defineIndex({
 });
 
 /** The last scan of each graph. */
-export const scans: Projection<Scan, "keyed"> = builtInProjection({
+export const scans: Projection<GraphScan, "keyed"> = builtInProjection({
   name: "cairn.graph.scans",
   events: [GraphScanned, GraphChanged],
-  initial: { fingerprint: null, at: "", since: "", problems: 0, erasures: 0 } as Scan,
+  initial: { fingerprint: null, at: "", since: "", problems: 0, erasures: 0 } as GraphScan,
   key: ({ data }) => data.graph,
   evolve: (before, { type, at, data, erased }) => {
     const scan = { ...before, since: before.since || at };
@@ -89,10 +89,10 @@ export const scans: Projection<Scan, "keyed"> = builtInProjection({
 });
 
 /** By worktree. */
-export const choices: Projection<Choice, "keyed"> = builtInProjection({
+export const choices: Projection<GraphChoice, "keyed"> = builtInProjection({
   name: "cairn.graph.choices",
   events: [GraphChosen],
-  initial: { graph: "", folder: "." } as Choice,
+  initial: { graph: "", folder: "." } as GraphChoice,
   key: ({ data }) => data.worktree,
   evolve: (_, { data: { graph, folder }, erased }) => (erased ? null : { graph, folder }),
 });

@@ -8,7 +8,7 @@ import { clip, firstFew } from "../kernel/text.js";
 import { FindingClosed, FindingDismissed, FindingOpened, GraphChanged, GraphScanned } from "./events.js";
 import { type Graph, wayTo } from "./graph.js";
 import { edgeKey, isCapability } from "./model.js";
-import type { Change } from "./state.js";
+import type { GraphChange } from "./state.js";
 
 export interface TraceStep {
   readonly id: string;
@@ -43,7 +43,7 @@ interface Action {
   readonly prompt: TraceStep | undefined;
 }
 
-const MOST_ACTIONS_PER_CHANGE = 3;
+const MAX_ACTIONS_PER_CHANGE = 3;
 
 export class Tracer {
   readonly #scope: Scope;
@@ -101,7 +101,7 @@ export class Tracer {
     const actions = this.#windows.flatMap(({ file, from, to }) =>
       (this.#actions.get(file) ?? [])
         .filter(({ call }) => call.at >= from && call.at <= to)
-        .slice(-MOST_ACTIONS_PER_CHANGE),
+        .slice(-MAX_ACTIONS_PER_CHANGE),
     );
     const steps = new Set([
       ...this.#steps.values(),
@@ -110,8 +110,8 @@ export class Tracer {
     return [...steps].sort((one, other) => compareText(one.at, other.at) || compareText(one.id, other.id));
   }
 
-  #change(event: RecordedEvent, { file, added, removed, linked, unlinked }: Change): void {
-    const isOwn = ({ from, to, kind }: Change["linked"][number]): boolean =>
+  #change(event: RecordedEvent, { file, added, removed, linked, unlinked }: GraphChange): void {
+    const isOwn = ({ from, to, kind }: GraphChange["linked"][number]): boolean =>
       this.#ids.has(from) && kind !== "registers" && (this.#ids.has(to) || !to.startsWith("function:"));
     const gained = linked.filter((edge) => isOwn(edge) && !this.#edges.has(edgeKey(edge)));
     const lost = unlinked.filter(isOwn);

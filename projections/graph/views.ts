@@ -1,19 +1,19 @@
 import { code, counted, minute, oneLine, prose } from "../kernel/text.js";
 import type { TrackedFinding } from "./findings.js";
-import { CAPABILITY_KINDS, type GraphEdge, type GraphNode, type Place } from "./model.js";
+import { CAPABILITY_KINDS, type GraphEdge, type GraphNode, type SourceLocation } from "./model.js";
 
 /** A file that could not be read. */
-export interface Problem {
+export interface ParseProblem {
   readonly file: string;
   readonly problem: string;
   /** Whether the graph holds what an earlier scan saw in it. */
   readonly keepsLastGood: boolean;
 }
 
-const MOST_PROBLEMS = 10;
+const MAX_PROBLEMS = 10;
 const NOUNS = { env: "variable", external: "host", database: "table" } as Readonly<Record<string, string>>;
 
-export function placeText({ file, line }: Place): string {
+export function placeText({ file, line }: SourceLocation): string {
   return `${file}:${line}`;
 }
 
@@ -59,12 +59,12 @@ export function evidenceLines({ evidence }: TrackedFinding): string[] {
   );
 }
 
-export function problemLines(problems: readonly Problem[]): string[] {
+export function problemLines(problems: readonly ParseProblem[]): string[] {
   const lines = problems.map(
     ({ file, problem, keepsLastGood }) =>
       `${file} (${keepsLastGood ? "its last good nodes are kept" : "it is not in the graph"}): ${problem}`,
   );
-  return section("Could not be parsed", lines, MOST_PROBLEMS);
+  return section("Could not be parsed", lines, MAX_PROBLEMS);
 }
 
 /** Markdown to hand to an agent. */

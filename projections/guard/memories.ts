@@ -5,24 +5,24 @@ import { doubted, isFor, isWithheld, type Knowledge, type Reader } from "../memo
 import { patternFor } from "../shared/paths.js";
 import { isAlike } from "../shared/terms.js";
 import { covered } from "./patterns.js";
-import type { Action, Target } from "./targets.js";
-import { type Finding, nameOf } from "./verdict.js";
+import type { Action, ActionTarget } from "./targets.js";
+import { type PolicyMatch, targetName } from "./verdict.js";
 
 export function warningsAbout(
   knowledge: Knowledge,
   action: Action,
-  targets: readonly Target[],
+  targets: readonly ActionTarget[],
   reader: Reader,
-): Finding[] {
-  return guardMemories(knowledge.memory).flatMap((found): Finding[] => {
+): PolicyMatch[] {
+  return guardMemories(knowledge.memory).flatMap((found): PolicyMatch[] => {
     if (!isFor(found, reader) || isWithheld(doubted(knowledge, found))) return [];
     const { id: eventId, text, files } = found;
     const commands = [...text.matchAll(/`([^`]+)`/g)].map(([, command]) => command as string);
     const named = covered({ effect: "warn", paths: files.map(patternFor), commands }, targets);
     // One that quotes a command means that command, and not all that is worded like it.
-    const isWorded = (target: Target): boolean =>
+    const isWorded = (target: ActionTarget): boolean =>
       commands.length === 0 && target.kind === "command" && isAlike(target.words.slice(0, 4).join(" "), text);
-    const matched = new Set([...named, ...targets.filter(isWorded)].map(nameOf));
+    const matched = new Set([...named, ...targets.filter(isWorded)].map(targetName));
     if (matched.size === 0 && isAlike(action.intent, text)) matched.add("the intent, by its wording");
     return matched.size === 0
       ? []

@@ -1,18 +1,21 @@
 import type { Policy } from "../decisions/state.js";
 import { fitsWildcard, likeGitignore } from "../shared/paths.js";
 import { programOf, simpleCommands } from "../shared/shell.js";
-import type { Target } from "./targets.js";
+import type { ActionTarget } from "./targets.js";
 
 const OUTSIDE = /^[/~]/;
-const LONGEST_PATH = 4096;
+const MAX_PATH_LENGTH = 4096;
 
 /** The targets that a policy speaks of. */
-export function covered({ effect, paths, commands }: Policy, targets: readonly Target[]): Target[] {
+export function covered(
+  { effect, paths, commands }: Policy,
+  targets: readonly ActionTarget[],
+): ActionTarget[] {
   // Leave is given for exactly what it names, and a restriction covers whatever else the command adds.
-  const isLeave = effect === "allow";
-  const isRun = (pattern: readonly string[], target: Target): boolean => {
-    if (target.kind === "command") return (isLeave ? isExactly : isInstance)(pattern, target.words);
-    return target.kind === "prose" && !isLeave && isNamedIn(pattern, target.words);
+  const isAllow = effect === "allow";
+  const isRun = (pattern: readonly string[], target: ActionTarget): boolean => {
+    if (target.kind === "command") return (isAllow ? isExactly : isInstance)(pattern, target.words);
+    return target.kind === "prose" && !isAllow && isNamedIn(pattern, target.words);
   };
   const run = commands.flatMap((line) => {
     // A pattern such as `curl * | sh` covers its parts only when they are all there.
@@ -27,7 +30,7 @@ export function covered({ effect, paths, commands }: Policy, targets: readonly T
   const changed = targets.filter(
     (target) =>
       target.kind === "path" &&
-      (OUTSIDE.test(target.path) ? outside : inside)(target.path, target.isRemoved && !isLeave),
+      (OUTSIDE.test(target.path) ? outside : inside)(target.path, target.isRemoved && !isAllow),
   );
   return [...run, ...changed];
 }
@@ -37,7 +40,7 @@ type PathMatcher = (path: string, withContents: boolean) => boolean;
 function pathMatcher(patterns: readonly string[]): PathMatcher {
   const isCovered = likeGitignore(patterns);
   return (typed, withContents) => {
-    const path = typed.replace(/^\/|\/$/g, "").slice(0, LONGEST_PATH) || ".";
+    const path = typed.replace(/^\/|\/$/g, "").slice(0, MAX_PATH_LENGTH) || ".";
     if (isCovered(path)) return true;
     return withContents && (isCovered(`${path}/`) || patterns.some((pattern) => liesUnder(pattern, path)));
   };

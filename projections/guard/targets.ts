@@ -11,7 +11,7 @@ export interface Action {
   readonly intent: string | null;
 }
 
-export type Target =
+export type ActionTarget =
   | { readonly kind: "path"; readonly path: string; readonly isRemoved: boolean }
   | { readonly kind: "command"; readonly words: readonly string[] }
   | { readonly kind: "prose"; readonly words: readonly string[] };
@@ -22,12 +22,12 @@ export type Locate = (path: string, folders: readonly string[] | null) => readon
 const REMOVES = /^(?:rm|rmdir|unlink|shred|mv|git (?:rm|mv))$/;
 const WRITES_ALL = /^(?:touch|truncate|tee|chmod|chown|mkdir|git (?:restore|checkout))$/;
 const WRITES_LAST = /^(?:cp|mv|ln|install|rsync|git mv)$/;
-const MOST_FOLDERS = 32;
+const MAX_FOLDERS = 32;
 
-export function targetsOf({ files, commands, intent }: Action, locate: Locate): Target[] {
+export function targetsOf({ files, commands, intent }: Action, locate: Locate): ActionTarget[] {
   const targets = files
     .flatMap((path) => locate(path, null))
-    .map((path): Target => ({ kind: "path", path, isRemoved: false }));
+    .map((path): ActionTarget => ({ kind: "path", path, isRemoved: false }));
   for (const line of commands) {
     const folders: string[] = [];
     for (const command of simpleCommands(line)) {
@@ -35,7 +35,7 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
       if (words.length > 0) targets.push({ kind: "command", words });
       for (const [typed, isRemoved] of pathsChangedBy(command))
         for (const path of locate(typed, folders)) targets.push({ kind: "path", path, isRemoved });
-      if (words[0] === "cd" && words[1] && folders.length < MOST_FOLDERS) folders.push(words[1]);
+      if (words[0] === "cd" && words[1] && folders.length < MAX_FOLDERS) folders.push(words[1]);
     }
   }
   if (intent === null) return targets;
@@ -46,7 +46,7 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
   return [
     ...targets,
     { kind: "prose", words },
-    ...paths.map((path): Target => ({ kind: "path", path, isRemoved: false })),
+    ...paths.map((path): ActionTarget => ({ kind: "path", path, isRemoved: false })),
   ];
 }
 

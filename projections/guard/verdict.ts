@@ -9,10 +9,10 @@ import { citation, quoted } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { isAlike } from "../shared/terms.js";
 import { covered } from "./patterns.js";
-import type { Action, Target } from "./targets.js";
+import type { Action, ActionTarget } from "./targets.js";
 
 /** A policy, a guard memory or a person's leave that bears on an action. */
-export interface Finding {
+export interface PolicyMatch {
   readonly effect: PolicyEffect;
   readonly source: "policy" | "memory" | "answer";
   readonly eventId: string;
@@ -23,21 +23,21 @@ export interface Finding {
 
 /** From the mildest to the strictest. */
 export const EFFECTS: readonly PolicyEffect[] = ["allow", "warn", "review", "block"];
-const LEAVE_LASTS_MS = DAY_MS;
+const PERMISSION_LASTS_MS = DAY_MS;
 
-export function verdictOf(findings: readonly Finding[]): PolicyEffect {
+export function verdictOf(findings: readonly PolicyMatch[]): PolicyEffect {
   return EFFECTS.findLast((effect) => findings.some((finding) => finding.effect === effect)) ?? "allow";
 }
 
-export function strictestFirst(findings: readonly Finding[]): Finding[] {
+export function strictestFirst(findings: readonly PolicyMatch[]): PolicyMatch[] {
   return findings.toSorted((one, other) => EFFECTS.indexOf(other.effect) - EFFECTS.indexOf(one.effect));
 }
 
-export function describeFinding({ effect, source, eventId, text, matched }: Finding): string {
+export function describeMatch({ effect, source, eventId, text, matched }: PolicyMatch): string {
   return `${effect} (${source} ${citation(eventId)}): ${quoted(text, 400)} applies to ${firstFew(matched, 4)}`;
 }
 
-export function nameOf(target: Target): string {
+export function targetName(target: ActionTarget): string {
   return target.kind === "path"
     ? target.path
     : target.kind === "prose"
@@ -46,7 +46,7 @@ export function nameOf(target: Target): string {
 }
 
 /** The question that asks a person's leave for exactly this action. */
-export function askingLeave({ files, commands, intent }: Action): Asking {
+export function askingPermission({ files, commands, intent }: Action): Asking {
   const question = `May this go ahead: ${firstFew([...(intent === null ? [] : [intent]), ...commands, ...files.toSorted()], 5)}?`;
   return { question, options: [APPROVE, "deny"], files, commands };
 }
@@ -54,14 +54,14 @@ export function askingLeave({ files, commands, intent }: Action): Asking {
 export function judgeAction(
   index: Index,
   action: Action,
-  targets: readonly Target[],
+  targets: readonly ActionTarget[],
   now: string,
-): Finding[] {
-  const allowed = new Set<Target>();
+): PolicyMatch[] {
+  const allowed = new Set<ActionTarget>();
   // Newest first, since leave lifts the warnings and reviews that were approved before it. It lifts no block.
   const findings = policiesInForce(index)
     .toReversed()
-    .flatMap((decision): Finding[] => {
+    .flatMap((decision): PolicyMatch[] => {
       const policy = decision.policy as Policy;
       const { effect } = policy;
       if (decision.isErased) return erasedPolicy(decision, effect);
@@ -73,27 +73,27 @@ export function judgeAction(
         eventId: decision.id,
         text: `${decision.title}: ${decision.reason}`,
       } as const;
-      if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(nameOf))] }];
+      if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(targetName))] }];
       // Like words are a hint and no proof, so they only warn.
       const wording = [decision.title, ...policy.paths, ...policy.commands].join(" ");
       const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent, wording);
       return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
     });
-  return withLeave(index, action, findings, now);
+  return withPermission(index, action, findings, now);
 }
 
 /** Nobody knows any more what it covered, so it fails closed until a person revokes it. */
-function erasedPolicy({ id }: Decision, effect: PolicyEffect): Finding[] {
+function erasedPolicy({ id }: Decision, effect: PolicyEffect): PolicyMatch[] {
   if (effect === "allow" || effect === "warn") return [];
   const text = `This policy was erased. To lift it: cairn decision reject ${id} --reason Erased`;
   return [{ effect: "review", source: "policy", eventId: id, text, matched: ["everything"] }];
 }
 
 /** A person's last answer about this very action meets the reviews that it was asked for, for a day. */
-function withLeave(index: Index, action: Action, findings: Finding[], now: string): Finding[] {
+function withPermission(index: Index, action: Action, findings: PolicyMatch[], now: string): PolicyMatch[] {
   if (verdictOf(findings) !== "review") return findings;
-  const last = timesAsked(index, askingLeave(action)).findLast(({ status }) => status === "answered");
-  const ruling = rulingOn(last, { now, lastsMs: LEAVE_LASTS_MS });
+  const last = timesAsked(index, askingPermission(action)).findLast(({ status }) => status === "answered");
+  const ruling = rulingOn(last, { now, lastsMs: PERMISSION_LASTS_MS });
   if (!last?.resolution || ruling === null) return findings;
   const { id: eventId, by } = last.resolution;
   return findings.map((finding) => {

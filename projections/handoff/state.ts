@@ -3,7 +3,7 @@ import type { Projection } from "../kernel/projection.js";
 import { builtInProjection } from "../shared/projections.js";
 import { type Attention, HandoffRecorded, NoteAdded } from "./events.js";
 
-export interface Message {
+export interface HandoffMessage {
   readonly id: string;
   readonly at: string;
   readonly actor: string;
@@ -13,11 +13,11 @@ export interface Message {
   readonly risks: readonly string[];
 }
 
-export interface Note extends Message {
+export interface Note extends HandoffMessage {
   readonly text: string;
 }
 
-export type Handoff = Message & EventOf<typeof HandoffRecorded>["data"];
+export type Handoff = HandoffMessage & EventOf<typeof HandoffRecorded>["data"];
 
 /** What agents have left for each other in one place. The log keeps everything; this keeps what a brief can use. */
 export interface Trail {
@@ -31,7 +31,7 @@ export interface Trail {
 
 /** The key of the trail for what belongs to no workflow. */
 export const PROJECT = "project";
-const MOST_NOTES = 40;
+const MAX_NOTES = 40;
 
 export const EMPTY_TRAIL: Trail = { handoff: null, notes: [], flagged: [], noteCount: 0 };
 
@@ -61,7 +61,7 @@ export const trails: Projection<Trail, "keyed"> = builtInProjection({
     const list = isFlagged(note) ? "flagged" : "notes";
     return {
       ...trail,
-      [list]: [note, ...trail[list].slice(0, MOST_NOTES - 1)],
+      [list]: [note, ...trail[list].slice(0, MAX_NOTES - 1)],
       noteCount: trail.noteCount + 1,
     };
   },

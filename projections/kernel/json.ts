@@ -1,16 +1,16 @@
 // No agent's format is a stable interface, so each value is read as what it should be, or as nothing.
 
-export type Loose = Readonly<Record<string, unknown>>;
+export type JsonRecord = Readonly<Record<string, unknown>>;
 
-export function isObject(value: unknown): value is Loose {
+export function isObject(value: unknown): value is JsonRecord {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function objectOf(value: unknown): Loose {
+export function objectOf(value: unknown): JsonRecord {
   return isObject(value) ? value : {};
 }
 
-export function objectsOf(value: unknown): Loose[] {
+export function objectsOf(value: unknown): JsonRecord[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
@@ -40,11 +40,11 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function parseObject(text: string): Loose | null {
-  return text.trimStart().startsWith("{") ? (parseJson(text) as Loose | null) : null;
+export function parseObject(text: string): JsonRecord | null {
+  return text.trimStart().startsWith("{") ? (parseJson(text) as JsonRecord | null) : null;
 }
 
 /** An object, or the JSON text of one. */
-export function unpacked(value: unknown): Loose {
+export function unpacked(value: unknown): JsonRecord {
   return typeof value === "string" ? (parseObject(value) ?? {}) : objectOf(value);
 }

@@ -171,8 +171,8 @@ export function fold<Of extends Projection>(projection: Of, events: Iterable<Rec
   for (const event of events) {
     const definition = projection.events.get(event.type);
     if (definition === undefined) continue;
-    // Decoding twice would apply a schema's transformations twice. Cairn's own schemas have none.
-    const decoded = event.undecoded || definition.sharesName ? decodeEvent(definition, event) : event;
+    // Decoding twice would apply a schema's transformations twice.
+    const decoded = event.undecoded ? decodeEvent(definition, event) : event;
     if (decoded !== null && !(decoded instanceof Promise)) applyEvent(projection, rows, decoded);
   }
   return stateOf(projection, rows);

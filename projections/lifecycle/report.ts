@@ -3,7 +3,7 @@ import { describeDecision, describeQuestion } from "../decisions/views.js";
 import type { Claim } from "../evidence/events.js";
 import type { Trail } from "../handoff/state.js";
 import { counted } from "../kernel/text.js";
-import type { Learnt } from "../memory/bearing.js";
+import type { Learnt } from "../memory/relevance.js";
 import type { JudgedMemory } from "../memory/trust.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
 import { isDone } from "../workflow/phases.js";
@@ -15,7 +15,7 @@ export type ReportedCheck = Closing["findings"][number] & {
   readonly command: readonly string[];
 };
 
-export interface Remark {
+export interface ReportRemark {
   readonly phase: string | null;
   readonly text: string;
 }
@@ -44,7 +44,7 @@ export interface Report {
     readonly overrides: readonly Override[];
   };
   /** Approved decisions, answers, and the reasons given for committing, skipping and reopening phases. */
-  readonly decisionsKept: readonly Remark[];
+  readonly decisionsKept: readonly ReportRemark[];
   /** The approved memories that were proposed in it, or that are about its files. */
   readonly memories: readonly JudgedMemory[];
   /** Unreviewed decisions, unanswered questions, candidates, and the messages that ask for review or proof. */
@@ -58,7 +58,7 @@ export interface Report {
 const NO_PATHS: Paths = { paths: [], count: 0 };
 const NOTHING_LEARNT: Learnt<JudgedMemory> = { decisions: [], questions: [], memories: [], candidates: 0 };
 
-function kept({ id, phases }: Workflow, { decisions, questions }: Learnt<JudgedMemory>): Remark[] {
+function kept({ id, phases }: Workflow, { decisions, questions }: Learnt<JudgedMemory>): ReportRemark[] {
   return [
     ...decisions
       .filter(({ status }) => status === "approved")

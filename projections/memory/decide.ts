@@ -5,7 +5,7 @@ import { decisions, decisionsWith } from "../decisions/state.js";
 import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
-import { bearingOn } from "../shared/postings.js";
+import { relevantTo } from "../shared/postings.js";
 import { idIn } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted } from "./events.js";
@@ -13,9 +13,9 @@ import { echoes, isRecalled } from "./likeness.js";
 import { isCurrent, type Memory, memories, memoriesLike, retractions } from "./state.js";
 import { type Doubted, doubted, type Knowledge } from "./trust.js";
 
-export type Proposal = EventOf<typeof MemoryProposed>["data"];
+export type MemoryProposal = EventOf<typeof MemoryProposed>["data"];
 
-export const LONGEST_MEMORY = 2000;
+export const MAX_MEMORY_LENGTH = 2000;
 
 export function memoryNamed(index: Index, id: string): Memory {
   const found = memories.get(index, idIn(id));
@@ -24,9 +24,9 @@ export function memoryNamed(index: Index, id: string): Memory {
 }
 
 /** A memory that already says this to the same readers, whatever became of it. */
-export function twinOf(
+export function sameMemory(
   index: Index,
-  { text, scope, audience }: Pick<Proposal, "text" | "scope" | "audience">,
+  { text, scope, audience }: Pick<MemoryProposal, "text" | "scope" | "audience">,
 ): Memory | undefined {
   const twins = memoriesLike(index, text).filter(
     (other) =>
@@ -37,8 +37,14 @@ export function twinOf(
 }
 
 /** The id of a standing decision that already says this. */
-export function decisionSaying({ docket }: Pick<Knowledge, "docket">, text: string): string | undefined {
-  const near = decisionsWith(docket, bearingOn(docket, { text, files: [], workflow: null }, 10));
+export function decisionSaying(
+  { decisionIndex }: Pick<Knowledge, "decisionIndex">,
+  text: string,
+): string | undefined {
+  const near = decisionsWith(
+    decisionIndex,
+    relevantTo(decisionIndex, { text, files: [], workflow: null }, 10),
+  );
   return near.find(({ title, reason }) =>
     [title, `${title}, because ${reason}`].some((known) => echoes(text, known)),
   )?.id;
@@ -50,11 +56,11 @@ export function decisionSaying({ docket }: Pick<Knowledge, "docket">, text: stri
  */
 export function proposeMemory(
   knowledge: Knowledge,
-  proposal: Proposal,
+  proposal: MemoryProposal,
   { idAt }: Moment,
   approver?: Reviewer,
 ): Decided<string> {
-  const known = proposal.supersedes === null ? twinOf(knowledge.memory, proposal) : undefined;
+  const known = proposal.supersedes === null ? sameMemory(knowledge.memory, proposal) : undefined;
   if (known !== undefined) return { events: [], result: known.id };
   const { text, supersedes, sources } = proposal;
   const decided = sources.length === 0 ? decisionSaying(knowledge, text) : undefined;
@@ -91,7 +97,7 @@ export function proposeMemory(
 export function retractSource(knowledge: Knowledge, source: string, reason: string): Draft[] {
   const command = memories.get(knowledge.memory, source)
     ? "memory invalidate"
-    : decisions.get(knowledge.docket, source) && "decision reject";
+    : decisions.get(knowledge.decisionIndex, source) && "decision reject";
   if (command)
     throw new CairnError(
       "INVALID_INPUT",
@@ -123,7 +129,7 @@ export function supersedeMemory(knowledge: Knowledge, id: string, name: string, 
   return reviewMemory(older, { to: "superseded", reason: null, successor }, reviewer);
 }
 
-export interface Verdict {
+export interface MemoryVerdict {
   readonly to: Exclude<MemoryStatus, "candidate">;
   readonly reason: string | null;
   readonly successor?: string;
@@ -131,7 +137,7 @@ export interface Verdict {
   readonly digests?: ReadonlyMap<string, string>;
 }
 
-export function reviewMemory(found: Doubted, verdict: Verdict, reviewer: Reviewer): Draft[] {
+export function reviewMemory(found: Doubted, verdict: MemoryVerdict, reviewer: Reviewer): Draft[] {
   const { id, status: from } = found;
   const { to, reason, successor = null } = verdict;
   const isApproval = to === "approved";

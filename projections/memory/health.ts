@@ -28,9 +28,9 @@ export interface Health {
   readonly aged: readonly JudgedMemory[];
 }
 
-const MOST_COMPARED = 50;
+const MAX_COMPARED = 50;
 
-export function isFlagged({ isErased, doubts }: JudgedMemory): boolean {
+export function isDiscredited({ isErased, doubts }: JudgedMemory): boolean {
   return isErased || doubts.length > 0;
 }
 
@@ -41,9 +41,9 @@ export function healthOf(all: readonly JudgedMemory[], agedBefore: string): Heal
   return {
     approved: approved.length,
     backlog: current.filter(({ status }) => status === "candidate"),
-    duplicates: duplicatesAmong(current.filter((found) => !isFlagged(found))),
+    duplicates: duplicatesAmong(current.filter((found) => !isDiscredited(found))),
     stale: approved.filter(({ staleFiles }) => staleFiles.length > 0),
-    flagged: current.filter(isFlagged),
+    flagged: current.filter(isDiscredited),
     aged: approved.filter(({ review, at }) => (review?.at ?? at) < agedBefore),
   };
 }
@@ -76,7 +76,7 @@ function duplicatesAmong(current: readonly JudgedMemory[]): Duplicate[] {
       .map((term) => keptWith.get(term) ?? [])
       .sort((one, other) => one.length - other.length);
     const kept = rivals
-      .slice(-MOST_COMPARED)
+      .slice(-MAX_COMPARED)
       .find(({ found, gist }) => covers(gist, entry.gist) && canStandFor(found, entry.found));
     if (kept !== undefined) return [{ kept: kept.found, extra: entry.found }];
     for (const term of terms) append(keptWith, term, entry);

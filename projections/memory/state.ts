@@ -1,14 +1,14 @@
 import { type Review, reviewOf } from "../decisions/review.js";
-import { type Entry, entryOf } from "../decisions/state.js";
+import { type Authored, authoredOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import type { Projection, Rows } from "../kernel/projection.js";
-import { shelve, shelved, shelvesOf, unshelve, wordsOf } from "../shared/postings.js";
+import { addPostings, postedUnder, postingKeys, removePostings, wordsOf } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, rowKind } from "../shared/rows.js";
 import { sizeOf } from "../shared/sorted.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
-export type Memory = Entry &
+export type Memory = Authored &
   EventOf<typeof MemoryProposed>["data"] & {
     readonly status: MemoryStatus;
     /** The last one. */
@@ -28,7 +28,7 @@ const saying = (word: string): string => `said ${word}`;
 const GUARDS = "guards";
 const SOURCED = "sourced";
 const RAREST_WORDS = 4;
-const MOST_PER_WORD = 25;
+const MAX_PER_WORD = 25;
 
 /** Memories by id, and shelves that lead to them. */
 export const memory: Projection<unknown, "keyed"> = defineIndex({
@@ -50,8 +50,8 @@ export function isCurrent({ status }: Memory): boolean {
 
 function propose(rows: Rows<unknown>, event: EventOf<typeof MemoryProposed>): void {
   const { id, data } = event;
-  put(rows, { ...entryOf(event), ...data, status: "candidate", review: null, supersededBy: null });
-  shelve(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map(saying)]);
+  put(rows, { ...authoredOf(event), ...data, status: "candidate", review: null, supersededBy: null });
+  addPostings(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map(saying)]);
 }
 
 function review(rows: Rows<unknown>, event: EventOf<typeof MemoryReviewed>): void {
@@ -69,12 +69,12 @@ function put(rows: Rows<unknown>, next: Memory): void {
   const { id, text, files, workflow, kind } = next;
   const before = memories.get(rows, id)?.status;
   memories.set(rows, id, next);
-  if (before !== undefined) unshelve(rows, id, [withStatus(before)]);
-  shelve(rows, id, [withStatus(next.status)]);
-  if (next.sources.length > 0) (isCurrent(next) ? shelve : unshelve)(rows, id, [SOURCED]);
+  if (before !== undefined) removePostings(rows, id, [withStatus(before)]);
+  addPostings(rows, id, [withStatus(next.status)]);
+  if (next.sources.length > 0) (isCurrent(next) ? addPostings : removePostings)(rows, id, [SOURCED]);
   if ((before === "approved") === (next.status === "approved")) return;
-  const names = [...shelvesOf({ text, files, workflow }), ...(kind === "guard" ? [GUARDS] : [])];
-  (before === "approved" ? unshelve : shelve)(rows, id, names);
+  const names = [...postingKeys({ text, files, workflow }), ...(kind === "guard" ? [GUARDS] : [])];
+  (before === "approved" ? removePostings : addPostings)(rows, id, names);
 }
 
 export function memoriesWith(index: Index, ids: Iterable<string>): Memory[] {
@@ -83,12 +83,12 @@ export function memoriesWith(index: Index, ids: Iterable<string>): Memory[] {
 
 /** Oldest first. */
 export function memoriesThatAre(index: Index, statuses: readonly MemoryStatus[]): Memory[] {
-  return memoriesWith(index, statuses.flatMap((status) => shelved(index, withStatus(status))).sort());
+  return memoriesWith(index, statuses.flatMap((status) => postedUnder(index, withStatus(status))).sort());
 }
 
 /** The current ones that were drawn from events. */
 export function sourcedMemories(index: Index): Memory[] {
-  return memoriesWith(index, shelved(index, SOURCED));
+  return memoriesWith(index, postedUnder(index, SOURCED));
 }
 
 /** How many candidates await review. */
@@ -98,11 +98,11 @@ export function backlogOf(index: Index): number {
 
 /** The approved ones. */
 export function guardMemories(index: Index): Memory[] {
-  return memoriesWith(index, shelved(index, GUARDS));
+  return memoriesWith(index, postedUnder(index, GUARDS));
 }
 
 export function memoriesOf(index: Index, workflow: string): Memory[] {
-  return memoriesWith(index, shelved(index, `proposed in ${workflow}`));
+  return memoriesWith(index, postedUnder(index, `proposed in ${workflow}`));
 }
 
 /** Memories of any status that could say the same as a text: those that share its rarest words. */
@@ -112,5 +112,5 @@ export function memoriesLike(index: Index, text: string): Memory[] {
     .filter(({ size }) => size > 0)
     .sort((one, other) => one.size - other.size)
     .slice(0, RAREST_WORDS);
-  return memoriesWith(index, new Set(rarest.flatMap(({ shelf }) => shelved(index, shelf, MOST_PER_WORD))));
+  return memoriesWith(index, new Set(rarest.flatMap(({ shelf }) => postedUnder(index, shelf, MAX_PER_WORD))));
 }

@@ -14,7 +14,7 @@ import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Contribution, Focus } from "../shared/topics.js";
 import { gating } from "../workflow/gate.js";
-import { decisionsBearingOn, memoriesBearingOn } from "./bearing.js";
+import { relevantDecisions, relevantMemories } from "./relevance.js";
 import { backlogOf } from "./state.js";
 import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
 import { describeMemory } from "./views.js";
@@ -32,13 +32,18 @@ export interface Gathered<Remembered> {
 }
 
 const MONTH_MS = 30 * DAY_MS;
-const MOST_ESSENTIAL = 3;
+const MAX_ESSENTIAL = 3;
 const NEWEST_QUESTIONS = 8;
 
 /** A loss is told of while its workflow is the one in hand, and otherwise for a month. */
-function lossesOf({ docket }: Knowledge, actor: string, workflow: string | undefined, now: string): string[] {
-  return lostAnswersOf(docket, actor).flatMap((lost) => {
-    const question = questions.get(docket, lost.question) as Question;
+function lossesOf(
+  { decisionIndex }: Knowledge,
+  actor: string,
+  workflow: string | undefined,
+  now: string,
+): string[] {
+  return lostAnswersOf(decisionIndex, actor).flatMap((lost) => {
+    const question = questions.get(decisionIndex, lost.question) as Question;
     const isNews = question.workflow === workflow || Date.parse(now) - Date.parse(lost.at) < MONTH_MS;
     return isNews ? describeLoss(lost, question) : [];
   });
@@ -52,7 +57,7 @@ export function gather(
   reader: Reader,
   isBrief: boolean,
 ): Gathered<Doubted> {
-  const here = unanswered(knowledge.docket)
+  const here = unanswered(knowledge.decisionIndex)
     .filter((question) => question.workflow === null || question.workflow === workflow)
     .map((question) => asOf(question, now));
   const blocking = isOpen ? gating(here, workflow as string, phase) : [];
@@ -68,12 +73,12 @@ export function gather(
   };
   if (!isBrief) return { ...waiting, answered: [], decisions: [], memories: [] };
 
-  const asked = questionsOf(knowledge.docket, subject.workflow, NEWEST_QUESTIONS);
+  const asked = questionsOf(knowledge.decisionIndex, subject.workflow, NEWEST_QUESTIONS);
   return {
     ...waiting,
     answered: asked.filter(({ status }) => status === "answered").reverse(),
-    decisions: decisionsBearingOn(knowledge, subject),
-    memories: memoriesBearingOn(knowledge, subject, reader),
+    decisions: relevantDecisions(knowledge, subject),
+    memories: relevantMemories(knowledge, subject, reader),
   };
 }
 
@@ -92,12 +97,12 @@ export function contributionOf({
     topics: [
       {
         title: "Blocking questions",
-        lines: blocking.slice(0, MOST_ESSENTIAL).map(describeQuestion),
+        lines: blocking.slice(0, MAX_ESSENTIAL).map(describeQuestion),
         weight: "essential",
       },
       {
         title: "Open questions",
-        lines: [...blocking.slice(MOST_ESSENTIAL), ...open].map(describeQuestion),
+        lines: [...blocking.slice(MAX_ESSENTIAL), ...open].map(describeQuestion),
         weight: "important",
       },
       { title: "Conflicts between clones", lines: lost, weight: "important" },

@@ -1,13 +1,13 @@
 // How far a memory can be trusted now: who may see it, what became of its sources, and whether its files changed.
-import { type Decision, decisions, docket, isLive } from "../decisions/state.js";
+import { type Decision, decisionIndex, decisions, isLive } from "../decisions/state.js";
 import type { Index } from "../shared/rows.js";
 import { isCurrent, type Memory, memories, memory, retractions } from "./state.js";
 
-export const KNOWLEDGE = { memory, docket } as const;
+export const KNOWLEDGE = { memory, decisionIndex } as const;
 
 export interface Knowledge {
   readonly memory: Index;
-  readonly docket: Index;
+  readonly decisionIndex: Index;
   isErased(id: string): boolean;
 }
 
@@ -38,7 +38,7 @@ export function doubtsAbout(knowledge: Knowledge, sources: readonly string[]): D
   const reached = new Set(sources);
   for (const source of reached) {
     const remembered = memories.get(knowledge.memory, source);
-    const decided = decisions.get(knowledge.docket, source);
+    const decided = decisions.get(knowledge.decisionIndex, source);
     const fates = [
       knowledge.isErased(source) && "erased",
       retractions.get(knowledge.memory, source) !== undefined && "retracted",

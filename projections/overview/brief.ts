@@ -1,17 +1,17 @@
 // The brief that a fresh agent reads. It depends only on its arguments, so the same events and tree give the same bytes.
 
-import { describeClaim, describeStanding } from "../evidence/views.js";
+import { describeCheck, describeClaim } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
-import { type Entry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
+import { type BudgetEntry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
 import type { FileChange } from "../shared/paths.js";
 import type { Topic } from "../shared/topics.js";
 import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
 import type { Landmark, Phase, Workflow } from "../workflow/state.js";
 import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
-import { essential, fileList, type Line, labelled, RANKS, ranked } from "./entries.js";
+import { type BriefLine, essential, fileList, labelled, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 
@@ -24,7 +24,7 @@ export interface Observations {
 }
 
 export const DEFAULT_BUDGET = 2000;
-const MOST_CHANGES = 100;
+const MAX_CHANGES = 100;
 
 /** Changes are counted from the last handoff, else from the workflow's last step. */
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
@@ -56,13 +56,13 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
   ];
   const unlisted = {
     notes: noteCount - notes.length,
-    "changed files": (seen.changes?.length ?? 0) - MOST_CHANGES,
+    "changed files": (seen.changes?.length ?? 0) - MAX_CHANGES,
   };
   return fitToBudget(sections, budget, unlisted);
 }
 
 function opening({ workflow, previous }: Situation): Section {
-  const entries: Entry[] = [];
+  const entries: BudgetEntry[] = [];
   if (workflow === null) {
     entries.push(essential(() => "No workflow is open."));
   } else {
@@ -133,8 +133,8 @@ function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {
 }
 
 function checks(status: Status, { failures }: Observations): Section {
-  const entries = status.checks.flatMap((check): Entry[] => {
-    const line: Line = () => `- ${prose(check.name)} ${describeStanding(check)}`;
+  const entries = status.checks.flatMap((check): BudgetEntry[] => {
+    const line: BriefLine = () => `- ${prose(check.name)} ${describeCheck(check)}`;
     const isBlocking = check.isRequired && (check.standing === "failed" || check.standing === "stale");
     const rank = check.standing === "fresh" ? RANKS.detail : RANKS.risks;
     const output = failures.get(check.name) ?? [];
@@ -160,7 +160,7 @@ function changes(baseline: Landmark | null, seen: Observations): Section {
     const answer = seen.changes === null ? "Not known here." : "Nothing.";
     return { heading, entries: ranked("details", RANKS.changes, [answer], (text) => text) };
   }
-  const listed = seen.changes.slice(0, MOST_CHANGES);
+  const listed = seen.changes.slice(0, MAX_CHANGES);
   return {
     heading,
     entries: ranked(
@@ -185,7 +185,7 @@ function topicSection({ title, lines, weight }: Topic): Section {
   return { heading: `## ${prose(title)}`, entries };
 }
 
-function noteEntries(notes: readonly Note[]): Entry[] {
+function noteEntries(notes: readonly Note[]): BudgetEntry[] {
   const line = (note: Note, shorten: Shorten): string => {
     const risks = note.risks.map((risk) => ` Risk: ${prose(shorten(risk))}`).join("");
     const files = note.files.length === 0 ? "" : ` Files: ${firstFew(note.files.map(code), 6)}`;

@@ -1,6 +1,6 @@
 // The lines of a brief, each with its rank in the claim to the budget.
 import { code, firstFew, prose } from "../kernel/text.js";
-import { type Entry, ESSENTIAL, type Shorten } from "../shared/budget.js";
+import { type BudgetEntry, ESSENTIAL, type Shorten } from "../shared/budget.js";
 
 /** Each list's first few entries take its rank. The rest come after the first few of every list. */
 export const RANKS = {
@@ -18,9 +18,9 @@ export const RANKS = {
 const FIRST_FEW = 8;
 const AFTER_THE_REST = 100;
 
-export type Line = (shorten: Shorten) => string;
+export type BriefLine = (shorten: Shorten) => string;
 
-export function essential(line: Line): Entry {
+export function essential(line: BriefLine): BudgetEntry {
   return { rank: ESSENTIAL, kind: "", line };
 }
 
@@ -29,7 +29,7 @@ export function ranked<Item>(
   rank: number,
   items: readonly Item[],
   line: (item: Item, shorten: Shorten) => string,
-): Entry[] {
+): BudgetEntry[] {
   return items.map((item, index) => ({
     kind,
     rank: index < FIRST_FEW ? rank : AFTER_THE_REST + index,
@@ -41,7 +41,7 @@ export function labelled(label: string): (text: string, shorten: Shorten) => str
   return (text, shorten) => `- ${label}${prose(shorten(text))}`;
 }
 
-export function fileList(files: readonly string[]): Entry[] {
+export function fileList(files: readonly string[]): BudgetEntry[] {
   return ranked("file lists", RANKS.detail, files.length === 0 ? [] : [files], (paths, shorten) => {
     return `- Files: ${firstFew(
       paths.map((path) => code(shorten(path))),

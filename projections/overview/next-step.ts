@@ -1,8 +1,8 @@
 import type { CheckStatus } from "../evidence/decide.js";
-import { describeStanding } from "../evidence/views.js";
+import { describeCheck } from "../evidence/views.js";
 import { clip } from "../kernel/text.js";
 import type { NextStep } from "../shared/topics.js";
-import { runCommand } from "../workflow/gate.js";
+import { rerunCommand } from "../workflow/gate.js";
 import type { Phase, Workflow } from "../workflow/state.js";
 import type { Situation } from "./situation.js";
 
@@ -30,8 +30,8 @@ export function nextStep(
   const failed = required.find(({ standing }) => standing === "failed");
   if (failed !== undefined) {
     return {
-      sentence: `Check ${failed.name} ${describeStanding(failed)}. Fix that, then rerun it`,
-      command: runCommand(failed, flag),
+      sentence: `Check ${failed.name} ${describeCheck(failed)}. Fix that, then rerun it`,
+      command: rerunCommand(failed, flag),
     };
   }
   if (phase?.status === "pending") return { sentence: `Start phase ${phase.id}`, command: start };
@@ -41,7 +41,7 @@ export function nextStep(
   const unmet = required.find(({ standing }) => standing !== "fresh");
   if (unmet !== undefined) {
     const verb = unmet.standing === "stale" ? "rerun the stale" : "run";
-    return { sentence: `${lead} ${verb} check ${unmet.name}`, command: runCommand(unmet, flag) };
+    return { sentence: `${lead} ${verb} check ${unmet.name}`, command: rerunCommand(unmet, flag) };
   }
   if (phase === null)
     return { sentence: `${lead} finish the workflow`, command: `cairn finish --summary "…"${flag}` };

@@ -5,11 +5,11 @@ import { newestFirst } from "../shared/order.js";
 import type { Focus } from "../shared/topics.js";
 import { currentPhase } from "../workflow/phases.js";
 import {
-  type Choice,
   chosenWorkflow,
   lastClosed,
   type RosterEntry,
   WORKFLOW_VIEWS,
+  type WorkflowChoice,
   type WorkflowStates,
   workflowFlag,
 } from "../workflow/roster.js";
@@ -37,7 +37,7 @@ export interface Situation {
   readonly noteCount: number;
 }
 
-export function situationOf(states: OverviewStates, choice: Choice): Situation {
+export function situationOf(states: OverviewStates, choice: WorkflowChoice): Situation {
   const { roster, workflows } = states;
   const workflow = chosenWorkflow(states, choice);
   const closed = workflow === null ? lastClosed(roster, choice.worktree) : undefined;

@@ -1,6 +1,6 @@
 import type { NamedCheck } from "../evidence/checks.js";
-import { type CheckStatus, judge, judgeRequired } from "../evidence/decide.js";
-import { describeStanding } from "../evidence/views.js";
+import { type CheckStatus, judgeCheck, judgeRequired } from "../evidence/decide.js";
+import { describeCheck } from "../evidence/views.js";
 import type { Handoff } from "../handoff/state.js";
 import { clip, counted, minute, oneLine } from "../kernel/text.js";
 import type { Contribution, Topic } from "../shared/topics.js";
@@ -57,7 +57,7 @@ export function statusOf(
     currentPhase: phase?.id ?? null,
     checks: [
       ...required.map((check) => ({ ...check, isRequired: true })),
-      ...optional.map((name) => ({ ...judge(name, evidence), isRequired: false })),
+      ...optional.map((name) => ({ ...judgeCheck(name, evidence), isRequired: false })),
     ],
     handoff,
     previous,
@@ -68,8 +68,8 @@ export function statusOf(
   };
 }
 
-const MOST_PHASES = 9;
-const MOST_OF_OTHER_LISTS = 4;
+const MAX_PHASES = 9;
+const MAX_OF_OTHER_LISTS = 4;
 
 /** One screen, however large the workflow is. */
 export function statusText(status: Status): string {
@@ -84,7 +84,7 @@ export function statusText(status: Status): string {
       : [oneLine(`Last: ${clip(previous.goal, 100)} (${previous.id}, ${describeState(previous)})`)]),
     ...list(
       "Checks",
-      byUrgency.map((check) => `${check.name} ${describeStanding(check)}`),
+      byUrgency.map((check) => `${check.name} ${describeCheck(check)}`),
     ),
     ...list("Overrides", (workflow ?? previous)?.overrides.map(describeOverride).reverse() ?? []),
     ...(handoff === null
@@ -111,7 +111,7 @@ function workflowLines(workflow: Workflow, current: string | null): string[] {
     phases.filter((phase) => !isDone(phase)),
     phases.toReversed(),
   ];
-  const shown = new Set([...new Set(claims.flat())].slice(0, MOST_PHASES));
+  const shown = new Set([...new Set(claims.flat())].slice(0, MAX_PHASES));
   const hidden = phases.length - shown.size;
   return [
     `Goal: ${oneLine(clip(goal, 200))}`,
@@ -124,7 +124,7 @@ function workflowLines(workflow: Workflow, current: string | null): string[] {
 }
 
 function list(title: string, lines: readonly string[]): string[] {
-  const shown = lines.slice(0, MOST_OF_OTHER_LISTS).map((line) => `  ${oneLine(clip(line, 200))}`);
+  const shown = lines.slice(0, MAX_OF_OTHER_LISTS).map((line) => `  ${oneLine(clip(line, 200))}`);
   const more = lines.length > shown.length ? ` (${shown.length} of ${lines.length}; --json has all)` : "";
   return lines.length === 0 ? [] : [`${title}${more}:`, ...shown];
 }

@@ -8,7 +8,7 @@ export interface Continuity {
 }
 
 /** What the status does not hold. */
-export interface Surroundings {
+export interface ContinuityInput {
   readonly now: string;
   readonly ledger: string;
   readonly snapshot: Snapshot | null;
@@ -52,7 +52,7 @@ function workflowPart(
   };
 }
 
-function sourcePart({ snapshot, ledger: snapshotPath }: Surroundings): object {
+function sourcePart({ snapshot, ledger: snapshotPath }: ContinuityInput): object {
   if (snapshot === null) return { status: "missing", snapshotPath, nextAction: "cairn context snapshot" };
   const { id: revision, at: generatedAt, files, bytes: totalBytes } = snapshot;
   return {
@@ -86,7 +86,7 @@ function sessionPart({ workflow, handoff, checks, nextAction }: Status): object 
   return latest && { ...latest, risk, riskReasons, touchedFiles: handoff?.files ?? [], nextAction };
 }
 
-export function continuityOf(status: Status, surroundings: Surroundings): Continuity {
+export function continuityOf(status: Status, surroundings: ContinuityInput): Continuity {
   const { workflow, handoff, others, previous } = status;
   const { now, ledger } = surroundings;
   return {

@@ -17,13 +17,13 @@ export const KINDS = [
   "prompt",
   "answer",
 ] as const;
-export type Kind = (typeof KINDS)[number];
+export type DocumentKind = (typeof KINDS)[number];
 
 /** What a question can ask for besides words: what changed, what comes next, and known traps. */
 export type Facet = "changes" | "next" | "traps";
 
 export interface Content {
-  readonly kind: Kind;
+  readonly kind: DocumentKind;
   readonly text: string;
   readonly files?: readonly string[];
   readonly facets?: readonly Facet[];
@@ -44,9 +44,9 @@ export const WORK_SOURCES = [
 ] as const;
 export const ACTIVITY_SOURCES = [AgentPrompted, AgentAnswered] as const;
 
-export type Source = EventOf<(typeof WORK_SOURCES)[number] | (typeof ACTIVITY_SOURCES)[number]>;
+export type RecallSource = EventOf<(typeof WORK_SOURCES)[number] | (typeof ACTIVITY_SOURCES)[number]>;
 
-const MOST_FILES = 20;
+const MAX_FILES = 20;
 
 function joined(text: string, parts: Record<string, string | readonly string[] | null | undefined>): string {
   const labelled = Object.entries(parts).flatMap(([label, values]) =>
@@ -60,7 +60,7 @@ function traps(risks: readonly string[] = []): Facet[] {
 }
 
 /** `asked` gives the text of a question by its id. */
-export function contentOf(event: Source, asked: (id: string) => string | undefined): Content {
+export function searchableContent(event: RecallSource, asked: (id: string) => string | undefined): Content {
   switch (event.type) {
     case "note.added": {
       const { text, risks, files = [], attention } = event.data;
@@ -90,7 +90,7 @@ export function contentOf(event: Source, asked: (id: string) => string | undefin
       return {
         kind: "phase",
         text: joined(summary, { Why: why, Next: next, Risk: risks }),
-        files: changed.paths.slice(0, MOST_FILES),
+        files: changed.paths.slice(0, MAX_FILES),
         facets: ["changes", ...(next === null ? [] : (["next"] as const)), ...traps(risks)],
         ...(event.type === "workflow.finished" ? { series: workflow } : {}),
       };

@@ -6,7 +6,13 @@ import { DAY_MS } from "../kernel/time.js";
 import { defineIndex } from "../shared/projections.js";
 import { rowKind } from "../shared/rows.js";
 import { openingOf, termsOf } from "../shared/terms.js";
-import { ACTIVITY_SOURCES, type Content, contentOf, type Source, WORK_SOURCES } from "./documents.js";
+import {
+  ACTIVITY_SOURCES,
+  type Content,
+  type RecallSource,
+  searchableContent,
+  WORK_SOURCES,
+} from "./documents.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
 import { marksOf } from "./marks.js";
 
@@ -15,21 +21,21 @@ const actorNumbers = rowKind<number>("actor");
 const threads = rowKind<readonly [number, number]>("thread");
 const questionTexts = rowKind<string>("asked");
 
-const LONGEST_PASSAGE = 1500;
+const MAX_PASSAGE_LENGTH = 1500;
 /** What is said in a session is read in the light of what was said around it. */
 const CONVERSATION = ["note", "prompt", "answer"];
 
 function searchIndex(name: string, events: readonly EventDefinition[]): Projection<unknown, "keyed"> {
-  return defineIndex({ name, events, apply: (rows, event) => addEvent(rows, event as Source) });
+  return defineIndex({ name, events, apply: (rows, event) => addEvent(rows, event as RecallSource) });
 }
 
 export const workIndex = searchIndex("cairn.index.recall.work", WORK_SOURCES);
 export const activityIndex = searchIndex("cairn.index.recall.activity", ACTIVITY_SOURCES);
 
-function addEvent(rows: Rows<unknown>, event: Source): void {
+function addEvent(rows: Rows<unknown>, event: RecallSource): void {
   if (event.type === "decision.asked" && !event.erased)
     questionTexts.set(rows, event.id, event.data.question);
-  const content = contentOf(event, (id) => questionTexts.get(rows, id));
+  const content = searchableContent(event, (id) => questionTexts.get(rows, id));
   if (content.series !== undefined) seriesEnds.set(rows, content.series, event.id);
   if (event.erased) return;
   for (const text of passagesOf(content.text)) addDocument(rows, event, { ...content, text });
@@ -38,17 +44,17 @@ function addEvent(rows: Rows<unknown>, event: Source): void {
 /** Long text is cut at white space, so that a hit can show the part that matched. */
 function* passagesOf(text: string): Generator<string> {
   let start = 0;
-  while (text.length - start > LONGEST_PASSAGE) {
-    const window = text.slice(start, start + LONGEST_PASSAGE).replace(/[\ud800-\udbff]$/, "");
+  while (text.length - start > MAX_PASSAGE_LENGTH) {
+    const window = text.slice(start, start + MAX_PASSAGE_LENGTH).replace(/[\ud800-\udbff]$/, "");
     const gap = Math.max(window.lastIndexOf(" "), window.lastIndexOf("\n"));
-    const passage = gap > LONGEST_PASSAGE / 2 ? window.slice(0, gap) : window;
+    const passage = gap > MAX_PASSAGE_LENGTH / 2 ? window.slice(0, gap) : window;
     yield passage;
     start += passage.length;
   }
   yield text.slice(start);
 }
 
-function addDocument(rows: Rows<unknown>, event: Source, content: Content): void {
+function addDocument(rows: Rows<unknown>, event: RecallSource, content: Content): void {
   const { id: eventId, at, actor, session } = event;
   const { kind, text, files = [], facets = [], series = null } = content;
   const sums = { ...totalsOf(rows) };

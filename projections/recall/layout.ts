@@ -1,12 +1,12 @@
 // The rows of a search index. Documents are numbered from 0, and no row grows with their number.
 import type { Rows } from "../kernel/projection.js";
 import { type Index, rowKind } from "../shared/rows.js";
-import type { Kind } from "./documents.js";
+import type { DocumentKind } from "./documents.js";
 
 /** One passage of one event. */
-export interface Document {
+export interface IndexedDocument {
   readonly eventId: string;
-  readonly kind: Kind;
+  readonly kind: DocumentKind;
   readonly at: string;
   readonly actor: string;
   readonly text: string;
@@ -31,7 +31,7 @@ export const COUNT_LIMIT = 8;
 const BLOCK = 1024;
 const POSTINGS_PER_ROW = 4096;
 
-export const documents = rowKind<Document>("d");
+export const documents = rowKind<IndexedDocument>("d");
 export const totals = rowKind<Totals>("totals");
 /** The numbers of the actors whose name has a term. */
 export const actorsNamed = rowKind<number[]>("named");

@@ -4,7 +4,7 @@ import { termsOf } from "../shared/terms.js";
 import type { Facet } from "./documents.js";
 import { MARKS } from "./marks.js";
 
-export interface Query {
+export interface RecallQuery {
   readonly terms: readonly string[];
   readonly facet: Facet | null;
   /** The marks of the sort of answer that is wanted: a reason for "why", a time for "when". */
@@ -41,12 +41,12 @@ const RECENT: Readonly<Record<string, readonly [number, number]>> = {
   "this week": [7, 0],
   "last week": [14, 1],
 };
-const MOST_TERMS = 64;
+const MAX_TERMS = 64;
 /** What happens on a day is often written down a little later. */
 const DAYS_TO_WRITE = 3;
 
 /** `now` is in ISO 8601. */
-export function queryOf(text: string, now: string): Query {
+export function queryOf(text: string, now: string): RecallQuery {
   const [facet = null, cue] = FACETS.find(([, pattern]) => pattern.test(text.trim())) ?? [];
   const period = periodOf(text, now);
   const rest =
@@ -63,7 +63,7 @@ export function queryOf(text: string, now: string): Query {
       ? MARKS.time
       : 0;
   return {
-    terms: [...new Set(termsOf(rest))].slice(0, MOST_TERMS),
+    terms: [...new Set(termsOf(rest))].slice(0, MAX_TERMS),
     facet,
     wanted,
     period: period?.holds ?? null,

@@ -13,7 +13,7 @@ import {
   WIDTH,
 } from "./layout.js";
 import { MARKS } from "./marks.js";
-import type { Query } from "./query.js";
+import type { RecallQuery } from "./query.js";
 
 /** BM25's k1 and b. Passages are short, so a repeat and a length both say little. */
 const SATURATION = 0.8;
@@ -38,7 +38,7 @@ const DAYS_TO_DOUBLE = 100_000;
 const { length: LENGTH, day: DAY, actor: ACTOR, thread: THREAD, previous: PREVIOUS, marks: MARKED } = COLUMNS;
 
 /** One score for each document of each index. Zero is no match. */
-export function scoresFor(indexes: readonly Index[], query: Query): Float32Array[] {
+export function scoresFor(indexes: readonly Index[], query: RecallQuery): Float32Array[] {
   const sums = indexes.map(totalsOf);
   const count = sums.reduce((sum, { documents }) => sum + documents, 0);
   const meanLength = sums.reduce((sum, { terms }) => sum + terms, 0) / count || 1;
@@ -127,7 +127,7 @@ class Scorer {
     moveInto(this.#threadScores, this.#threadGains);
   }
 
-  finish({ terms, facet, wanted, period }: Query, actors: ReadonlySet<number>): Float32Array {
+  finish({ terms, facet, wanted, period }: RecallQuery, actors: ReadonlySet<number>): Float32Array {
     const [traits, scores] = [this.#traits, this.#scores];
     const facetMark = facet === null ? 0 : MARKS[facet];
     for (let document = 0, row = 0; document < scores.length; document++, row += WIDTH) {

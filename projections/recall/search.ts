@@ -16,32 +16,32 @@ import {
   type Reader,
 } from "../memory/trust.js";
 import type { Index } from "../shared/rows.js";
-import type { Kind } from "./documents.js";
-import { type Document, documents, seriesEnds } from "./layout.js";
-import type { Query } from "./query.js";
+import type { DocumentKind } from "./documents.js";
+import { documents, type IndexedDocument, seriesEnds } from "./layout.js";
+import type { RecallQuery } from "./query.js";
 import { scoresFor } from "./rank.js";
 
-export type Standing = "approved" | "unreviewed" | "stale" | "superseded";
+export type HitStatus = "approved" | "unreviewed" | "stale" | "superseded";
 
 interface Trust {
-  readonly standing: Standing;
+  readonly standing: HitStatus;
   readonly supersededBy?: string | null;
   readonly doubts?: readonly Doubt[];
   /** Whether its files have changed is for the caller to find out. */
   readonly memory?: Doubted;
 }
 
-export type Match = Document & Trust & { readonly score: number };
+export type SearchMatch = IndexedDocument & Trust & { readonly score: number };
 
 export interface Search {
-  readonly query: Query;
+  readonly query: RecallQuery;
   readonly limit: number;
-  readonly kinds: readonly Kind[];
+  readonly kinds: readonly DocumentKind[];
   readonly reader: Reader;
   readonly now: string;
 }
 
-const WEIGHTS: Readonly<Record<Standing, number>> = {
+const WEIGHTS: Readonly<Record<HitStatus, number>> = {
   approved: 1.2,
   unreviewed: 1,
   stale: 0.8,
@@ -50,7 +50,7 @@ const WEIGHTS: Readonly<Record<Standing, number>> = {
 
 const bestFirst = Ord.reverse(Ord.contramap(({ score }: { readonly score: number }) => score)(Numbers.Ord));
 
-function newestFirst(one: Document, other: Document): number {
+function newestFirst(one: IndexedDocument, other: IndexedDocument): number {
   return compareText(other.at, one.at);
 }
 
@@ -59,7 +59,7 @@ function best(
   indexes: readonly Index[],
   scores: readonly Float32Array[],
   count: number,
-): (Document & { readonly score: number })[] {
+): (IndexedDocument & { readonly score: number })[] {
   const top: { index: Index; number: number; score: number }[] = [];
   let floor = 0;
   for (const [place, index] of indexes.entries()) {
@@ -74,17 +74,24 @@ function best(
   return top
     .sort(bestFirst.compare)
     .slice(0, count)
-    .map(({ index, number, score }) => ({ ...(documents.get(index, String(number)) as Document), score }));
+    .map(({ index, number, score }) => ({
+      ...(documents.get(index, String(number)) as IndexedDocument),
+      score,
+    }));
 }
 
 /** `indexes` begins with the work log's. */
-export function search(indexes: readonly [Index, Index], knowledge: Knowledge, request: Search): Match[] {
+export function search(
+  indexes: readonly [Index, Index],
+  knowledge: Knowledge,
+  request: Search,
+): SearchMatch[] {
   const { query, limit, kinds } = request;
   const scores = scoresFor(indexes, query);
   // More are taken than are wanted, since some will be hidden and standing changes the order.
   for (let count = 2 * limit + 10; ; count *= 8) {
     const found = best(indexes, scores, count);
-    const matches = new Map<string, Match>();
+    const matches = new Map<string, SearchMatch>();
     for (const document of found) {
       if (matches.has(document.eventId) || !kinds.includes(document.kind)) continue;
       const trust = trustIn(document, indexes[0], knowledge, request);
@@ -101,7 +108,7 @@ export function search(indexes: readonly [Index, Index], knowledge: Knowledge, r
 
 /** Null if it is not to be shown. */
 function trustIn(
-  { eventId, kind, series }: Document,
+  { eventId, kind, series }: IndexedDocument,
   work: Index,
   knowledge: Knowledge,
   { reader, now }: Search,
@@ -114,12 +121,12 @@ function trustIn(
     return isWithheld(memory) ? null : { ...reviewed(memory), memory };
   }
   if (kind === "decision") {
-    const decision = decisions.get(knowledge.docket, eventId);
+    const decision = decisions.get(knowledge.decisionIndex, eventId);
     // Then it is a person's answer to a question, if it was the first.
     if (decision === undefined)
       return {
         standing:
-          questions.get(knowledge.docket, series ?? "")?.resolution?.id === eventId
+          questions.get(knowledge.decisionIndex, series ?? "")?.resolution?.id === eventId
             ? "approved"
             : "superseded",
       };
@@ -127,7 +134,7 @@ function trustIn(
     return decision.status === "rejected" || isWithheld(judged) ? null : reviewed(judged);
   }
   if (kind === "question") {
-    const question = questions.get(knowledge.docket, eventId);
+    const question = questions.get(knowledge.decisionIndex, eventId);
     const status = question && asOf(question, now).status;
     return status === "open"
       ? { standing: "unreviewed" }

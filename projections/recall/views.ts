@@ -6,13 +6,13 @@ import { caveatsOf } from "../memory/views.js";
 import { estimateTokens } from "../shared/budget.js";
 import { citation, quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
-import type { Kind } from "./documents.js";
-import type { Match, Standing } from "./search.js";
+import type { DocumentKind } from "./documents.js";
+import type { HitStatus, SearchMatch } from "./search.js";
 
 export interface Hit {
   readonly eventId: string;
-  readonly kind: Kind;
-  readonly standing: Standing;
+  readonly kind: DocumentKind;
+  readonly standing: HitStatus;
   /** Whether a person approved it, even if it has gone stale since. */
   readonly isApproved: boolean;
   /** Why it is stale, or what superseded it. */
@@ -42,7 +42,7 @@ export interface Recalled {
 const LENGTHS = [1500, 600, 300, 160];
 const LEAD_IN = 40;
 
-export function hitOf(match: Match, digests: ReadonlyMap<string, string>): Hit {
+export function hitOf(match: SearchMatch, digests: ReadonlyMap<string, string>): Hit {
   const { eventId, kind, text, files, actor, at, memory, supersededBy, doubts = [] } = match;
   const staleFiles = memory === undefined || supersededBy ? [] : judged(memory, digests).staleFiles;
   return {

@@ -1,7 +1,7 @@
 // Stored text in a comment on GitHub. It acts on mentions and references after rendering, so escapes do not stop them.
 import { clip, code, oneLine } from "../kernel/text.js";
 
-const LONGEST_TEXT = 400;
+const MAX_TEXT_LENGTH = 400;
 /** Mentions, references to issues, links, emoji and formulas. None of them acts inside a code span. */
 const ACTIVE = /[@`$]|#\w|:\/\/|www\.|gh-\d|:[\w+-]+:/i;
 const ENTITIES: Readonly<Record<string, string>> = { "<": "&lt;", ">": "&gt;", "&": "&amp;" };
@@ -10,7 +10,7 @@ const ENTITIES: Readonly<Record<string, string>> = { "<": "&lt;", ">": "&gt;", "
 export function inert(text: string): string {
   const escaped = (word: string): string =>
     word.replace(/[<>&\\*_[\]|~#]/g, (mark) => ENTITIES[mark] ?? `\\${mark}`);
-  return oneLine(clip(text, LONGEST_TEXT))
+  return oneLine(clip(text, MAX_TEXT_LENGTH))
     .split(" ")
     .map((word) => (ACTIVE.test(word) ? code(word) : escaped(word)))
     .join(" ")
@@ -19,5 +19,5 @@ export function inert(text: string): string {
 }
 
 export function literal(text: string): string {
-  return code(clip(text, LONGEST_TEXT).trim() || "…");
+  return code(clip(text, MAX_TEXT_LENGTH).trim() || "…");
 }

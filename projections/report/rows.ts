@@ -4,7 +4,7 @@ import { clip, oneLine } from "../kernel/text.js";
 import { describeEvent } from "../log/timeline.js";
 
 /** An event as a page lists it. */
-export interface Row extends Omit<RecordedEvent, "data"> {
+export interface EventRow extends Omit<RecordedEvent, "data"> {
   readonly text: string;
   /** Only where it is shown in full. */
   readonly data?: unknown;
@@ -16,7 +16,7 @@ export async function decoded(stored: RecordedEvent): Promise<RecordedEvent> {
   return definition ? ((await decodeEvent(definition, stored)) ?? { ...stored, undecoded: true }) : stored;
 }
 
-export function rowOf(event: RecordedEvent): Row {
+export function rowOf(event: RecordedEvent): EventRow {
   const { data: _, ...envelope } = event;
   return { ...envelope, text: oneLine(clip(describeEvent(event), 300)) };
 }

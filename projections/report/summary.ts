@@ -1,7 +1,7 @@
 // A workflow's report as the summary of a pull request.
 import type { CheckStatus } from "../evidence/decide.js";
-import type { Standing } from "../evidence/events.js";
-import { describeClaim, describeDuration, describeOutcome, describeStanding } from "../evidence/views.js";
+import type { CheckState } from "../evidence/events.js";
+import { describeCheck, describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
 import { isOpen, type TrackedFinding } from "../graph/findings.js";
 import type { Graph } from "../graph/graph.js";
 import { drawn, escaped, outline } from "../graph/mermaid.js";
@@ -26,9 +26,9 @@ export interface Summary {
 /** The first line, by which a later run finds its comment. */
 export const MARKER = "<!-- cairn-report -->";
 /** GitHub takes 65,536 characters. Bytes are counted, since that holds however it counts them. */
-const MOST_BYTES = 65_000;
-const MOST_PER_LIST = 256;
-const MOST_DRAWN = 40;
+const MAX_BYTES = 65_000;
+const MAX_PER_LIST = 256;
+const MAX_DRAWN = 40;
 
 const PHASE_MARKS: Readonly<Record<PhaseStatus, string>> = {
   pending: "⬜",
@@ -37,7 +37,7 @@ const PHASE_MARKS: Readonly<Record<PhaseStatus, string>> = {
   blocked: "⛔",
   skipped: "⏭️",
 };
-const CHECK_MARKS: Readonly<Record<Standing, string>> = {
+const CHECK_MARKS: Readonly<Record<CheckState, string>> = {
   fresh: "✅",
   stale: "⚠️",
   failed: "❌",
@@ -46,15 +46,15 @@ const CHECK_MARKS: Readonly<Record<Standing, string>> = {
 
 /** Every list is cut to the same length until the whole fits, so that no part can crowd another out. */
 export function summaryMarkdown(summary: Summary): string {
-  for (let most = MOST_PER_LIST; ; most = Math.floor(most * 0.75)) {
+  for (let most = MAX_PER_LIST; ; most = Math.floor(most * 0.75)) {
     const markdown = `${[MARKER, ...blocks(summary, most)].join("\n\n")}\n`;
-    if (most === 0 || new TextEncoder().encode(markdown).length <= MOST_BYTES) return markdown;
+    if (most === 0 || new TextEncoder().encode(markdown).length <= MAX_BYTES) return markdown;
   }
 }
 
 function blocks(summary: Summary, most: number): string[] {
   const { report, findings, graph } = summary;
-  const { mermaid, omitted } = drawn(outline(graph, graph.nodes, Math.min(most, MOST_DRAWN)));
+  const { mermaid, omitted } = drawn(outline(graph, graph.nodes, Math.min(most, MAX_DRAWN)));
   return [
     ...(report === null ? ["## No workflow is on record"] : workflowBlocks(report, summary, most)),
     ...part("Findings", findings.map(findingLine), most),
@@ -76,7 +76,7 @@ function workflowBlocks(report: Report, { phases, checks }: Summary, most: numbe
     ...[changed.summary, report.why].flatMap((text) => (text === null ? [] : inert(text))),
     ...part("⚠️ Overrides", evidence.overrides.map(describeOverride).map(inert), most),
     ...part("Phases", phases.map(phaseLine), most),
-    ...(phases.length === 0 ? [] : [fenced(planDiagram(phases.slice(0, Math.min(most, MOST_DRAWN))))]),
+    ...(phases.length === 0 ? [] : [fenced(planDiagram(phases.slice(0, Math.min(most, MAX_DRAWN))))]),
     ...part("Receipts", receipts, most),
     ...part(
       "Claims",
@@ -129,7 +129,7 @@ function run(command: readonly string[], { id, durationMs }: NonNullable<Reporte
 function standingLine(check: CheckStatus): string {
   const { name, standing, receipt } = check;
   const proof = receipt === null ? "" : ` (${run(receipt.command, receipt)})`;
-  return `${CHECK_MARKS[standing]} Now: ${inert(name)} ${describeStanding(check)}${proof}`;
+  return `${CHECK_MARKS[standing]} Now: ${inert(name)} ${describeCheck(check)}${proof}`;
 }
 
 function gateLine({ phase, name, standing, receipt, command }: ReportedCheck): string {

@@ -24,7 +24,7 @@ import { differs, reusedKey } from "./steps.js";
 import type { Stored } from "./stored.js";
 
 /** A session with its newest turn. */
-export interface Standpoint {
+export interface SessionState {
   readonly session: SessionRecord;
   readonly turn: Turn | null;
 }
@@ -32,15 +32,15 @@ export interface Standpoint {
 /** Why no turn can begin. `paused` ends when the queue is resumed or cleared, or the turn is retried. */
 export type Idleness = "running" | "paused" | "nothing to do";
 
-const MOST_WAITING = 1000;
+const MAX_WAITING = 1000;
 
 export function requireRoom(waiting: readonly Prompt[], what: string): void {
-  if (waiting.length < MOST_WAITING) return;
-  const problem = `The session already has ${counted(MOST_WAITING, what)} waiting.`;
+  if (waiting.length < MAX_WAITING) return;
+  const problem = `The session already has ${counted(MAX_WAITING, what)} waiting.`;
   throw new CairnError("TOO_LARGE", problem, "Let it work through some first.");
 }
 
-export function startTurn({ session, turn }: Standpoint, prompt: string): Draft[] {
+export function startTurn({ session, turn }: SessionState, prompt: string): Draft[] {
   if (turn?.status !== "running")
     return [draft(TurnStarted, { turn: session.turns + 1, source: "prompt", from: null, prompt })];
   throw new CairnError(
@@ -51,7 +51,7 @@ export function startTurn({ session, turn }: Standpoint, prompt: string): Draft[
 }
 
 /** Steering that came too late for its turn goes first, then the queue, then the goal. */
-export function nextTurn({ session, turn }: Standpoint): Draft | Idleness {
+export function nextTurn({ session, turn }: SessionState): Draft | Idleness {
   const { steering, queue, goal, isQueuePaused } = session;
   const start = (source: Turn["source"], { id }: Prompt): Draft =>
     draft(TurnStarted, { turn: session.turns + 1, source, from: id, prompt: null });
@@ -63,14 +63,14 @@ export function nextTurn({ session, turn }: Standpoint): Draft | Idleness {
   return goal?.status === "active" ? start("goal", goal) : "nothing to do";
 }
 
-export function runningTurn({ session, turn }: Standpoint): Turn {
+export function runningTurn({ session, turn }: SessionState): Turn {
   if (turn?.status === "running") return turn;
   const last = turn === null ? "" : ` Turn ${turn.number} is ${turn.status}.`;
   const hint = "Begin one with `cairn turn start`, `cairn turn next` or `cairn turn retry`.";
   throw new CairnError("INVALID_TRANSITION", `No turn of session ${session.id} is running.${last}`, hint);
 }
 
-export function retryTurn({ session, turn }: Standpoint): Draft[] {
+export function retryTurn({ session, turn }: SessionState): Draft[] {
   if (turn?.status === "failed" || turn?.status === "interrupted")
     return [draft(TurnRetried, { turn: turn.number })];
   throw new CairnError(
@@ -81,9 +81,9 @@ export function retryTurn({ session, turn }: Standpoint): Draft[] {
 }
 
 /** With a key even an empty boundary is recorded, so that a retry delivers nothing at a place that is past. */
-function passBoundary(standpoint: Standpoint, key: string | null): Draft[] {
-  runningTurn(standpoint);
-  const messages = standpoint.session.steering.map(({ id }) => id);
+function passBoundary(current: SessionState, key: string | null): Draft[] {
+  runningTurn(current);
+  const messages = current.session.steering.map(({ id }) => id);
   return key === null && messages.length === 0 ? [] : [draft(BoundaryPassed, { key, messages })];
 }
 
@@ -115,13 +115,13 @@ export function changeGoal({ id, goal }: SessionRecord, status: GoalStatus, reas
 
 /** The result is the messages that wait, or as stored JSON those that this boundary took before. */
 export function reachBoundary(
-  standpoint: Standpoint,
+  current: SessionState,
   rows: Index,
   key: string | null,
 ): Decided<readonly Prompt[] | string> {
-  const { id, steering } = standpoint.session;
+  const { id, steering } = current.session;
   const passed = key === null ? undefined : STEPS.get(rows, [id, key]);
-  if (passed === undefined) return { events: passBoundary(standpoint, key), result: steering };
+  if (passed === undefined) return { events: passBoundary(current, key), result: steering };
   if (differs(passed, "boundary", null)) throw reusedKey(id, passed.step.key);
   return { events: [], result: passed.result?.json as string };
 }

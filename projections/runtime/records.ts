@@ -102,7 +102,7 @@ export const CHECKPOINTS = rowKind<CheckpointRecord>("checkpoint");
 export const LATEST = rowKind<string>("latest");
 
 /** A member is an event's id, and but for a checkpoint then a space and a name. */
-export const SETS = {
+export const SESSION_SETS = {
   sessions: "sessions",
   children: (session: string): string => `children/${session}`,
   steps: (session: string): string => `steps/${session}`,
@@ -139,12 +139,16 @@ export function turnsOf(rows: Index, { id, turns }: SessionRecord, limit = turns
 }
 
 /** In the order in which they began. */
-export function* stepsIn(rows: Index, session: string, set = SETS.steps(session)): Generator<StepRecord> {
+export function* stepsIn(
+  rows: Index,
+  session: string,
+  set = SESSION_SETS.steps(session),
+): Generator<StepRecord> {
   for (const member of membersOf(rows, set)) yield STEPS.get(rows, [session, nameIn(member)]) as StepRecord;
 }
 
 /** Newest first. */
 export function checkpointsOf(rows: Index, session: string, limit: number): CheckpointRecord[] {
-  const ids = take(membersBackwards(rows, SETS.checkpoints(session)), limit);
+  const ids = take(membersBackwards(rows, SESSION_SETS.checkpoints(session)), limit);
   return ids.map((id) => CHECKPOINTS.get(rows, id) as CheckpointRecord);
 }

@@ -14,8 +14,8 @@ import {
   LATEST,
   lastTurn,
   type Prompt,
+  SESSION_SETS,
   SESSIONS,
-  SETS,
   type SessionRecord,
   stepsIn,
   TURNS,
@@ -94,7 +94,7 @@ function evolve(rows: IndexRows, session: SessionRecord, event: SessionEvent): C
     case "checkpoint.saved": {
       const checkpoint = { id, at, turn: session.turns, summary: event.data.summary };
       CHECKPOINTS.set(rows, id, { checkpoint, state: storedOf(event) });
-      addMember(rows, SETS.checkpoints(session.id), id);
+      addMember(rows, SESSION_SETS.checkpoints(session.id), id);
       return null;
     }
     default:
@@ -136,9 +136,9 @@ function startTurn(rows: IndexRows, session: SessionRecord, { data }: EventOf<ty
 function open(rows: IndexRows, id: string, event: EventOf<typeof SessionOpened>): SessionRecord {
   const { worktree, ...origin } = event.data;
   const member = `${event.id} ${id}`;
-  addMember(rows, SETS.sessions, member);
+  addMember(rows, SESSION_SETS.sessions, member);
   if (origin.parent === null) LATEST.set(rows, worktree, id);
-  else addMember(rows, SETS.children(origin.parent), member);
+  else addMember(rows, SESSION_SETS.children(origin.parent), member);
   const session = { ...blankSession(id), openedBy: event.id, at: event.at, actor: event.actor, ...origin };
   const { forkOf } = origin;
   const source = forkOf && SESSIONS.get(rows, forkOf.session);
@@ -154,6 +154,6 @@ function inherit(rows: IndexRows, source: SessionRecord, id: string, last: numbe
   }
   for (const record of stepsIn(rows, source.id)) if (record.step.turn <= turns) saveStep(rows, id, record);
   for (const { checkpoint } of checkpointsOf(rows, source.id, Number.POSITIVE_INFINITY))
-    if (checkpoint.turn <= turns) addMember(rows, SETS.checkpoints(id), checkpoint.id);
+    if (checkpoint.turn <= turns) addMember(rows, SESSION_SETS.checkpoints(id), checkpoint.id);
   return { turns, goal: (TURNS.get(rows, [source.id, turns + 1]) ?? source).goal };
 }

@@ -5,7 +5,14 @@ import { shellWords } from "../kernel/text.js";
 import type { IndexRows } from "../shared/rows.js";
 import { addMember, removeMember } from "../shared/sorted.js";
 import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted } from "./events.js";
-import { type Prompt, SETS, type SessionRecord, STEPS, type Step, type StepRecord } from "./records.js";
+import {
+  type Prompt,
+  SESSION_SETS,
+  type SessionRecord,
+  STEPS,
+  type Step,
+  type StepRecord,
+} from "./records.js";
 import { storedOf } from "./stored.js";
 
 type StepEvent = EventOf<typeof StepStarted | typeof StepCompleted | typeof StepFailed>;
@@ -14,11 +21,11 @@ export function saveStep(rows: IndexRows, session: string, record: StepRecord, b
   const { key, status, startedBy } = record.step;
   STEPS.set(rows, [session, key], record);
   if (before?.status === "unknown")
-    removeMember(rows, SETS.unknownSteps(session), `${before.startedBy} ${key}`);
-  if (status === "unknown") addMember(rows, SETS.unknownSteps(session), `${startedBy} ${key}`);
+    removeMember(rows, SESSION_SETS.unknownSteps(session), `${before.startedBy} ${key}`);
+  if (status === "unknown") addMember(rows, SESSION_SETS.unknownSteps(session), `${startedBy} ${key}`);
   if (before?.startedBy === startedBy) return;
-  if (before !== undefined) removeMember(rows, SETS.steps(session), `${before.startedBy} ${key}`);
-  addMember(rows, SETS.steps(session), `${startedBy} ${key}`);
+  if (before !== undefined) removeMember(rows, SESSION_SETS.steps(session), `${before.startedBy} ${key}`);
+  addMember(rows, SESSION_SETS.steps(session), `${startedBy} ${key}`);
 }
 
 function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string): Step {

@@ -33,11 +33,13 @@ export const ThreadDeleted = runtimeEvent("thread.deleted", {
 
 export const THREAD_EVENTS = [ThreadCheckpointed, ThreadWritten, ThreadDeleted] as const;
 
-export type Place = [thread: string, namespace: string, checkpoint: string];
+export type ThreadPosition = [thread: string, namespace: string, checkpoint: string];
 
-export const SAVED = rowKind<{ readonly event: string; readonly parent: string | null }, Place>("saved");
+export const SAVED = rowKind<{ readonly event: string; readonly parent: string | null }, ThreadPosition>(
+  "saved",
+);
 /** The events of a checkpoint's writes, which may arrive before it does. */
-export const WRITES = rowKind<readonly string[], Place>("writes");
+export const THREAD_WRITES = rowKind<readonly string[], ThreadPosition>("writes");
 /** The value of each event. It outlives a deleted thread, since a later value may be an edit of it. */
 export const PAYLOADS = rowKind<Stored>("payload");
 
@@ -63,7 +65,7 @@ function forget(rows: IndexRows, thread: string): void {
     for (const id of drain(THREAD_SETS.checkpoints(thread, namespace)))
       SAVED.set(rows, [thread, namespace, id], null);
     for (const id of drain(THREAD_SETS.written(thread, namespace)))
-      WRITES.set(rows, [thread, namespace, id], null);
+      THREAD_WRITES.set(rows, [thread, namespace, id], null);
   }
   removeMember(rows, THREAD_SETS.threads, asMember(thread));
 }
@@ -74,12 +76,12 @@ export const threads: Projection<unknown, "keyed"> = defineIndex({
   apply: (rows, event) => {
     if (event.type === "thread.deleted") return forget(rows, event.data.thread);
     const { thread, namespace, checkpoint } = event.data;
-    const place: Place = [thread, namespace, checkpoint];
+    const place: ThreadPosition = [thread, namespace, checkpoint];
     PAYLOADS.set(rows, event.id, storedOf(event));
     addMember(rows, THREAD_SETS.threads, asMember(thread));
     addMember(rows, THREAD_SETS.namespaces(thread), asMember(namespace));
     if (event.type === "thread.written") {
-      WRITES.set(rows, place, [...(WRITES.get(rows, place) ?? []), event.id]);
+      THREAD_WRITES.set(rows, place, [...(THREAD_WRITES.get(rows, place) ?? []), event.id]);
       addMember(rows, THREAD_SETS.written(thread, namespace), checkpoint);
     } else {
       SAVED.set(rows, place, { event: event.id, parent: event.data.parent });

@@ -8,7 +8,7 @@ import {
   type Goal,
   lastTurn,
   nameIn,
-  SETS,
+  SESSION_SETS,
   type SessionRecord,
   type Step,
   stepsIn,
@@ -30,7 +30,7 @@ export interface SessionView extends SessionRecord {
 /** Makes a runtime's text, which is stored as it was given, fit to show. It must come before any clipping. */
 type Screen = (text: string) => string;
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 const asGiven: Screen = (text) => text;
 
 export function viewOf(rows: Index, session: SessionRecord): SessionView {
@@ -38,9 +38,9 @@ export function viewOf(rows: Index, session: SessionRecord): SessionView {
   return {
     ...session,
     turn: lastTurn(rows, session),
-    unknownSteps: take(stepsIn(rows, id, SETS.unknownSteps(id)), MOST_LISTED).map(({ step }) => step),
+    unknownSteps: take(stepsIn(rows, id, SESSION_SETS.unknownSteps(id)), MAX_LISTED).map(({ step }) => step),
     checkpoint: checkpointsOf(rows, id, 1)[0]?.checkpoint ?? null,
-    children: take(membersBackwards(rows, SETS.children(id)), MOST_LISTED).map(nameIn),
+    children: take(membersBackwards(rows, SESSION_SETS.children(id)), MAX_LISTED).map(nameIn),
   };
 }
 

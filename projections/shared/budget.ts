@@ -6,7 +6,7 @@ import { clip } from "../kernel/text.js";
 /** Shortens stored text to what the budget allows. */
 export type Shorten = (text: string) => string;
 
-export interface Entry {
+export interface BudgetEntry {
   /** 0 is essential, and is kept whatever the budget. Higher ranks give way to lower ones. */
   readonly rank: number;
   /** What to call it if it is left out, in the plural. */
@@ -16,7 +16,7 @@ export interface Entry {
 
 export interface Section {
   readonly heading: string;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly BudgetEntry[];
 }
 
 export interface Fitted {
@@ -35,10 +35,10 @@ export const BYTES_PER_TOKEN = 3;
 /** The lengths that stored text is tried at, until the essentials fit. */
 const LENGTHS = [Number.POSITIVE_INFINITY, 2000, 800, 400, 200, 100, 60];
 /** Text that is not essential gets at most this share of the budget, so that one entry cannot crowd out the rest. */
-const LARGEST_SHARE = 1 / 6;
+const MAX_SHARE = 1 / 6;
 
 const encoder = new TextEncoder();
-const byRank = Ord.contramap(({ rank }: Entry) => rank)(Numbers.Ord);
+const byRank = Ord.contramap(({ rank }: BudgetEntry) => rank)(Numbers.Ord);
 
 function bytesOf(text: string): number {
   return encoder.encode(text).length;
@@ -59,7 +59,7 @@ export function fitToBudget(
   const essentials = entries.filter(({ rank }) => rank === ESSENTIAL);
   const room = budget * BYTES_PER_TOKEN;
   const attempt = (length: number, count: number): Fitted => {
-    const optionalLength = Math.min(length, Math.max(100, Math.floor(room * LARGEST_SHARE)));
+    const optionalLength = Math.min(length, Math.max(100, Math.floor(room * MAX_SHARE)));
     const lengths = new Map([
       ...essentials.map((entry) => [entry, length] as const),
       ...optional.slice(0, count).map((entry) => [entry, optionalLength] as const),
@@ -85,7 +85,7 @@ export function fitToBudget(
 
 function render(
   sections: readonly Section[],
-  lengths: ReadonlyMap<Entry, number>,
+  lengths: ReadonlyMap<BudgetEntry, number>,
   unlisted: Readonly<Record<string, number>>,
 ): Fitted {
   const omitted = Object.fromEntries(Object.entries(unlisted).filter(([, count]) => count > 0));

@@ -13,20 +13,20 @@ export interface Subject {
 
 export const EVERYTHING = "everything";
 const GENERAL = "general";
-const MOST_TERMS = 40;
-const MOST_FILES = 100;
+const MAX_TERMS = 40;
+const MAX_FILES = 100;
 const WEIGHTS = { file: 8, workflow: 4, general: 0.5 };
 
 /** The newest ids, oldest first. */
-export function shelved(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): string[] {
+export function postedUnder(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): string[] {
   return take(membersBackwards(index, shelf), most).reverse();
 }
 
-export function shelve(rows: IndexRows, id: string, names: readonly string[]): void {
+export function addPostings(rows: IndexRows, id: string, names: readonly string[]): void {
   for (const name of names) addMember(rows, name, id);
 }
 
-export function unshelve(rows: IndexRows, id: string, names: readonly string[]): void {
+export function removePostings(rows: IndexRows, id: string, names: readonly string[]): void {
   for (const name of names) removeMember(rows, name, id);
 }
 
@@ -36,22 +36,22 @@ function lineage(path: string): string[] {
 }
 
 export function wordsOf(text: string): string[] {
-  return [...new Set(termsOf(text))].slice(0, MOST_TERMS);
+  return [...new Set(termsOf(text))].slice(0, MAX_TERMS);
 }
 
-function wordShelves(text: string): string[] {
+function termKeys(text: string): string[] {
   return wordsOf(text).map((word) => `word ${word}`);
 }
 
-export function shelvesOf({ text, files, workflow }: Subject): string[] {
+export function postingKeys({ text, files, workflow }: Subject): string[] {
   const ofFiles = files
-    .slice(0, MOST_FILES)
+    .slice(0, MAX_FILES)
     .flatMap((file) => [`file ${file}`, ...lineage(file).map((path) => `within ${path}`)]);
   return [
     EVERYTHING,
     ...(files.length === 0 ? [GENERAL] : ofFiles),
     ...(workflow === null ? [] : [`workflow ${workflow}`]),
-    ...wordShelves(text),
+    ...termKeys(text),
   ];
 }
 
@@ -59,20 +59,20 @@ export function shelvesOf({ text, files, workflow }: Subject): string[] {
  * The ids that bear on the work, the closest first and then the newest. What names no file bears on all work,
  * and on work that names no file, anything may.
  */
-export function bearingOn(index: Index, { text, files, workflow }: Subject, most: number): string[] {
+export function relevantTo(index: Index, { text, files, workflow }: Subject, most: number): string[] {
   const scores = new Map<string, number>();
   const credit = (ids: Iterable<string>, weight: number): void => {
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
-  const newest = (shelf: string): readonly string[] => shelved(index, shelf, most);
+  const newest = (shelf: string): readonly string[] => postedUnder(index, shelf, most);
   // A planned file may be a pattern, which stands for its folder.
-  const paths = files.slice(0, MOST_FILES).map(stemOf);
+  const paths = files.slice(0, MAX_FILES).map(stemOf);
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
   credit(new Set([...new Set(ofFiles)].flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);
   credit(newest(files.length === 0 ? EVERYTHING : GENERAL), WEIGHTS.general);
   // A word that many share says little.
-  for (const shelf of wordShelves(text)) credit(newest(shelf), 1 / Math.sqrt(sizeOf(index, shelf)));
+  for (const shelf of termKeys(text)) credit(newest(shelf), 1 / Math.sqrt(sizeOf(index, shelf)));
   return [...scores]
     .filter(([, score]) => score >= WEIGHTS.general)
     .sort(([one, first], [other, second]) => second - first || compareText(other, one))

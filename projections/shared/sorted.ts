@@ -14,7 +14,7 @@ interface Tree {
   readonly lastPage: number;
 }
 
-const MOST_KEYS = 64;
+const MAX_KEYS = 64;
 const EMPTY: Tree = { root: { keys: [], below: null }, size: 0, lastPage: 0 };
 
 const TREES = rowKind<Tree>("set");
@@ -71,7 +71,7 @@ export function addMember(rows: IndexRows, set: string, member: string): void {
     const number = below[index] as number;
     const before = pageOf(rows, set, number);
     const child = grown(before);
-    if (child.keys.length <= MOST_KEYS) {
+    if (child.keys.length <= MAX_KEYS) {
       if (child !== before) store(child, number);
       return page;
     }
@@ -80,7 +80,7 @@ export function addMember(rows: IndexRows, set: string, member: string): void {
     return { keys: keys.toSpliced(index, 0, least), below: below.toSpliced(index + 1, 0, store(right)) };
   };
   root = grown(root);
-  if (root.keys.length > MOST_KEYS) {
+  if (root.keys.length > MAX_KEYS) {
     const [left, least, right] = halves(root);
     root = { keys: [least], below: [store(left), store(right)] };
   }

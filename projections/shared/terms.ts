@@ -15,8 +15,8 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   đ: "d",
   ı: "i",
 };
-const LONGEST_TERM = 80;
-const MOST_STEMS_KEPT = 50_000;
+const MAX_TERM_LENGTH = 80;
+const MAX_STEMS_KEPT = 50_000;
 
 // Built on first use, since Unicode classes take a millisecond to compile.
 let unicode: { readonly run: RegExp; readonly unspaced: RegExp } | undefined;
@@ -86,7 +86,7 @@ function addCompound(run: string, terms: string[]): void {
   // A path is also known by its last one and two steps.
   const steps = run.toLowerCase().split("/");
   for (const end of new Set([steps.slice(-1).join("/"), steps.slice(-2).join("/")])) {
-    if (/[./]/.test(end)) terms.push(end.slice(-LONGEST_TERM));
+    if (/[./]/.test(end)) terms.push(end.slice(-MAX_TERM_LENGTH));
   }
 }
 
@@ -94,9 +94,9 @@ function addWord(word: string, terms: string[]): void {
   if (STOP_WORDS.has(word)) return;
   let stem = stems.get(word);
   if (stem === undefined) {
-    const short = word.slice(0, LONGEST_TERM);
+    const short = word.slice(0, MAX_TERM_LENGTH);
     stem = /^[a-z]+$/.test(short) ? stemmer(BASE_FORMS.get(short) ?? short) : short;
-    if (stems.size === MOST_STEMS_KEPT) stems.clear();
+    if (stems.size === MAX_STEMS_KEPT) stems.clear();
     stems.set(word, stem);
   }
   terms.push(stem);

@@ -9,7 +9,7 @@ import { evolveTask, isOnLastAttempt, newTask, type TaskRecord } from "./task.js
 export const TASKS = rowKind<TaskRecord>("task");
 
 /** A member is what it sorts by, a space, and a task's id. */
-export const SETS = {
+export const TASK_SETS = {
   withStatus: (status: string): string => `status/${status}`,
   /** Pending tasks that wait for nothing, the most urgent first. */
   ready: (lane: string): string => `ready/${lane}`,
@@ -51,17 +51,18 @@ function placesOf(task: TaskRecord): Map<string, string> {
   const own = assignee !== null ? LANES.assignee(assignee) : role !== null ? LANES.role(role) : LANES.anyone;
   const lanes = task.waitsFor.length > 0 ? [] : [LANES.all, own];
 
-  place(SETS.withStatus(status), task.addedBy);
-  for (const dependency of task.dependsOn) place(SETS.dependents(dependency));
-  if (status === "pending") for (const lane of lanes) place(SETS.ready(lane), rankOf(task));
+  place(TASK_SETS.withStatus(status), task.addedBy);
+  for (const dependency of task.dependsOn) place(TASK_SETS.dependents(dependency));
+  if (status === "pending") for (const lane of lanes) place(TASK_SETS.ready(lane), rankOf(task));
   if (expiresAt !== null) {
-    for (const set of [SETS.leases, SETS.ownedBy(owner as string)]) place(set, expiresAt);
-    if (task.files.length > 0) place(SETS.holdingFiles, expiresAt);
-    if (!isOnLastAttempt(task)) for (const lane of lanes) place(SETS.retryable(lane), expiresAt);
+    for (const set of [TASK_SETS.leases, TASK_SETS.ownedBy(owner as string)]) place(set, expiresAt);
+    if (task.files.length > 0) place(TASK_SETS.holdingFiles, expiresAt);
+    if (!isOnLastAttempt(task)) for (const lane of lanes) place(TASK_SETS.retryable(lane), expiresAt);
   }
-  for (const { actor, at, outcome } of task.setbacks) if (outcome === "lost") place(SETS.lostBy(actor), at);
+  for (const { actor, at, outcome } of task.setbacks)
+    if (outcome === "lost") place(TASK_SETS.lostBy(actor), at);
   if (worktree !== null) {
-    for (const set of [SETS.withWorktree, SETS.inWorktree(worktree.id)]) place(set, task.addedBy);
+    for (const set of [TASK_SETS.withWorktree, TASK_SETS.inWorktree(worktree.id)]) place(set, task.addedBy);
   }
   return places;
 }
@@ -87,7 +88,7 @@ export const board: Projection<unknown, "keyed"> = defineIndex({
     if (!after || after === before) return;
     save(rows, before, after.dependsOn === before?.dependsOn ? after : withWaits(rows, after));
     if ((after.status === "completed") === (before?.status === "completed")) return;
-    for (const dependent of [...tasksIn(rows, membersOf(rows, SETS.dependents(after.id)))]) {
+    for (const dependent of [...tasksIn(rows, membersOf(rows, TASK_SETS.dependents(after.id)))]) {
       const others = dependent.waitsFor.filter((id) => id !== after.id);
       const waitsFor = after.status === "completed" ? others : [...others, after.id];
       save(rows, dependent, { ...dependent, waitsFor });

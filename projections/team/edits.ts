@@ -20,8 +20,8 @@ export interface Edit extends Editor {
 }
 
 const RECENT_MS = 30 * 60 * 1000;
-const MOST_EDITORS = 4;
-const MOST_LATEST = 64;
+const MAX_EDITORS = 4;
+const MAX_LATEST = 64;
 
 const EDITS = rowKind<readonly Edit[]>("edits");
 const LATEST = rowKind<readonly Edit[], []>("latest");
@@ -44,8 +44,8 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
       const edit = { path, actor, session, worktree, at };
       const isKept = (old: Edit): boolean => old.path !== path || !isSameEditor(old, edit);
       const withEdit = (earlier: readonly Edit[] = []): Edit[] => [edit, ...earlier.filter(isKept)];
-      EDITS.set(rows, path, withEdit(EDITS.get(rows, path)).slice(0, MOST_EDITORS));
-      LATEST.set(rows, [], withEdit(LATEST.get(rows, [])).slice(0, MOST_LATEST));
+      EDITS.set(rows, path, withEdit(EDITS.get(rows, path)).slice(0, MAX_EDITORS));
+      LATEST.set(rows, [], withEdit(LATEST.get(rows, [])).slice(0, MAX_LATEST));
     }
   },
 });

@@ -7,7 +7,7 @@ import { foldersAbove, isUnder } from "../shared/paths.js";
 import { builtInProjection } from "../shared/projections.js";
 import type { Index } from "../shared/rows.js";
 import { membersOf } from "../shared/sorted.js";
-import { SETS, tasksIn } from "./board.js";
+import { TASK_SETS, tasksIn } from "./board.js";
 import type { Editor } from "./edits.js";
 import { FilesClaimed, FilesReleased } from "./events.js";
 
@@ -59,7 +59,7 @@ export interface ClaimStates {
 
 /** Those that were made by hand, and the files of each claimed task. */
 export function liveClaims({ fileClaims: made, board }: ClaimStates, now: string): FileClaim[] {
-  const ofTasks = [...tasksIn(board, membersOf(board, SETS.holdingFiles, now))].flatMap((task) =>
+  const ofTasks = [...tasksIn(board, membersOf(board, TASK_SETS.holdingFiles, now))].flatMap((task) =>
     task.files.map((path) => ({
       path,
       actor: task.owner as string,

@@ -46,9 +46,9 @@ const ownFeed = (reader: string): string => `to/${reader}`;
 
 /** An address such as a@b.c, and a package such as @scope/name, mention nobody. */
 const MENTION = /(?<![\p{L}\p{N}_@/])@([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99})(\/?)/gu;
-const MOST_MENTIONS = 100;
+const MAX_MENTIONS = 100;
 
-export function messageOf({ id, at, actor: from, data }: EventOf<typeof MessageSent>): Message {
+export function messageFrom({ id, at, actor: from, data }: EventOf<typeof MessageSent>): Message {
   const named = data.to === null ? [...data.text.matchAll(MENTION)].filter(([, , slash]) => !slash) : [];
   const mentions = new Set(named.map(([, name = ""]) => addressOf(name.replace(/[.-]+$/, ""))));
   return {
@@ -57,7 +57,7 @@ export function messageOf({ id, at, actor: from, data }: EventOf<typeof MessageS
     from,
     to: data.to,
     room: data.room,
-    mentions: take(mentions, MOST_MENTIONS),
+    mentions: take(mentions, MAX_MENTIONS),
     text: data.text,
   };
 }
@@ -108,7 +108,7 @@ export const mail: Projection<unknown, "keyed"> = defineIndex({
       const kept = roomsOf(rows, actor).filter((room) => room !== event.data.room);
       ROOMS.set(rows, actor, kept);
     } else if (!event.erased) {
-      const message = messageOf(event);
+      const message = messageFrom(event);
       if (message.room !== null) join(rows, actor, message.room);
       MESSAGES.set(rows, message.id, message);
       for (const feed of [EVERYTHING, ...feedsOf(message)]) addMember(rows, feed, message.id);

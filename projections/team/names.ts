@@ -12,7 +12,7 @@ export function addressOf(actor: string): string {
 }
 
 /** The one spelling of a task's id, a role or a room, which is safe to type unquoted and to name a branch. */
-export function nameOf(text: string, what: string): string {
+export function requireName(text: string, what: string): string {
   const name = slug(text, /[^\p{L}\p{M}\p{N}_]+/gu);
   if (name !== "") return name;
   throw new CairnError("INVALID_INPUT", `"${text}" cannot name a ${what}.`, "Use letters or digits.");

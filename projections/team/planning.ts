@@ -7,7 +7,7 @@ import type { Index } from "../shared/rows.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskCancelled, TaskEdited, TaskReopened } from "./events.js";
 import { heldByAnother } from "./leases.js";
-import { addressOf, nameOf } from "./names.js";
+import { addressOf, requireName } from "./names.js";
 import { taskNamed } from "./queue.js";
 import { hasLapsed, type TaskRecord } from "./task.js";
 
@@ -32,7 +32,7 @@ export interface TaskChanges extends Terms {
   readonly without?: readonly string[] | undefined;
 }
 
-const MOST_DEPENDENCIES = 1000;
+const MAX_DEPENDENCIES = 1000;
 /** As a role or an assignee, this takes the present one away. */
 export const ANYONE = "anyone";
 
@@ -92,7 +92,7 @@ export function reopenTask(task: TaskRecord, reason: string, { now }: Moment): D
 }
 
 function roleOf(text: string): string | null {
-  const role = nameOf(text, "role");
+  const role = requireName(text, "role");
   return role === ANYONE ? null : role;
 }
 
@@ -102,8 +102,8 @@ function assigneeOf(actor: string): string | null {
 
 function dependencies(rows: Index, typed: readonly string[]): string[] {
   const ids = [...new Set(typed.flatMap((list) => list.split(",")))];
-  if (ids.length <= MOST_DEPENDENCIES) return [...new Set(ids.map((id) => taskNamed(rows, id).id))];
-  const problem = `A task can depend on at most ${MOST_DEPENDENCIES} others.`;
+  if (ids.length <= MAX_DEPENDENCIES) return [...new Set(ids.map((id) => taskNamed(rows, id).id))];
+  const problem = `A task can depend on at most ${MAX_DEPENDENCIES} others.`;
   throw new CairnError("TOO_LARGE", problem, "Put a task between them that gathers some.");
 }
 

@@ -4,8 +4,8 @@ import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
 import type { Index } from "../shared/rows.js";
 import { membersOf, sizeOf, take } from "../shared/sorted.js";
-import { LANES, rankOf, SETS, TASKS, tasksIn } from "./board.js";
-import { addressOf, nameOf } from "./names.js";
+import { LANES, rankOf, TASK_SETS, TASKS, tasksIn } from "./board.js";
+import { addressOf, requireName } from "./names.js";
 import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";
 
 /** A task as it stands at some time. */
@@ -16,7 +16,7 @@ export interface BoardTask extends TaskRecord {
   readonly hasLapsed: boolean;
 }
 
-export interface Worker {
+export interface Claimant {
   readonly actor: string;
   readonly roles: readonly string[];
 }
@@ -33,13 +33,13 @@ export function taskAt(task: TaskRecord, now: string): BoardTask {
 }
 
 export function taskNamed(rows: Index, id: string): TaskRecord {
-  const task = TASKS.get(rows, id) ?? TASKS.get(rows, nameOf(id, "task"));
+  const task = TASKS.get(rows, id) ?? TASKS.get(rows, requireName(id, "task"));
   if (task !== undefined) return task;
   throw new CairnError("NOT_FOUND", `There is no task "${id}".`, "See which there are: cairn task list");
 }
 
 export function countsOf(rows: Index): TaskCounts {
-  const counts = TASK_STATUSES.map((status) => [status, sizeOf(rows, SETS.withStatus(status))]);
+  const counts = TASK_STATUSES.map((status) => [status, sizeOf(rows, TASK_SETS.withStatus(status))]);
   return Object.fromEntries(counts);
 }
 
@@ -56,19 +56,19 @@ export function* lapsedIn(rows: Index, set: string, now: string): Generator<Task
 }
 
 /** What a worker, or with none anybody, could claim now. The most urgent comes first. */
-export function readyTasks(rows: Index, worker: Worker | null, now: string, limit: number): TaskRecord[] {
+export function readyTasks(rows: Index, worker: Claimant | null, now: string, limit: number): TaskRecord[] {
   const lanes =
     worker === null
       ? [LANES.all]
       : [LANES.assignee(addressOf(worker.actor)), ...new Set(worker.roles.map(LANES.role)), LANES.anyone];
   const candidates = lanes.flatMap((lane) => [
-    ...firstIn(rows, SETS.ready(lane), limit),
-    ...take(lapsedIn(rows, SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
+    ...firstIn(rows, TASK_SETS.ready(lane), limit),
+    ...take(lapsedIn(rows, TASK_SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
   ]);
   return candidates.sort((one, other) => compareText(rankOf(one), rankOf(other))).slice(0, limit);
 }
 
 /** Grouped by status, and oldest first in each. */
 export function* allTasks(rows: Index, statuses: readonly TaskStatus[]): Generator<TaskRecord> {
-  for (const status of statuses) yield* tasksIn(rows, membersOf(rows, SETS.withStatus(status)));
+  for (const status of statuses) yield* tasksIn(rows, membersOf(rows, TASK_SETS.withStatus(status)));
 }

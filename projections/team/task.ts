@@ -54,7 +54,7 @@ export interface TaskRecord extends Omit<EventOf<typeof TaskAdded>["data"], "tas
   } | null;
 }
 
-const MOST_SETBACKS = 5;
+const MAX_SETBACKS = 5;
 const UNCLAIMED = { owner: null, expiresAt: null } as const;
 
 export function newTask({
@@ -161,5 +161,5 @@ function released(task: TaskRecord, setback: Omit<Setback, "actor">): TaskRecord
 }
 
 function withSetback(task: TaskRecord, setback: Setback): TaskRecord {
-  return { ...task, setbacks: [...task.setbacks, setback].slice(-MOST_SETBACKS) };
+  return { ...task, setbacks: [...task.setbacks, setback].slice(-MAX_SETBACKS) };
 }

@@ -5,7 +5,7 @@ import { DAY_MS } from "../kernel/time.js";
 import type { Index } from "../shared/rows.js";
 import { membersBackwards, take } from "../shared/sorted.js";
 import type { Contribution, Topic } from "../shared/topics.js";
-import { SETS, tasksIn } from "./board.js";
+import { TASK_SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
 import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
 import { unreadBy } from "./messages.js";
@@ -20,11 +20,11 @@ export interface Viewer {
   readonly now: string;
 }
 
-const MOST_LINES = 8;
+const MAX_LINES = 8;
 
 /** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
 function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
-  return take(tasksIn(rows, membersBackwards(rows, SETS.lostBy(actor))), 3).flatMap((task) => {
+  return take(tasksIn(rows, membersBackwards(rows, TASK_SETS.lostBy(actor))), 3).flatMap((task) => {
     const { at, reason } = task.setbacks.findLast(
       (each) => each.actor === actor && each.outcome === "lost",
     ) as Setback;
@@ -39,19 +39,19 @@ function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
 /** Someone who is at work on a workflow is not sent off to claim a task. */
 export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contribution {
   const { actor, worktree, now } = viewer;
-  const first = (set: string): TaskRecord[] => firstIn(rows, set, MOST_LINES);
+  const first = (set: string): TaskRecord[] => firstIn(rows, set, MAX_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
-  const local = first(SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
-  const own = [...new Set([...local, ...first(SETS.ownedBy(actor))])];
+  const local = first(TASK_SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
+  const own = [...new Set([...local, ...first(TASK_SETS.ownedBy(actor))])];
   const [next] = isFree ? readyTasks(rows, { actor, roles: [] }, now, 1) : [];
   const counts = countsOf(rows);
   const others = [
     ...readyTasks(rows, null, now, 3),
-    ...first(SETS.withStatus("failed")),
-    ...first(SETS.leases),
+    ...first(TASK_SETS.withStatus("failed")),
+    ...first(TASK_SETS.leases),
   ];
   const lines = [...new Set(others)].filter((task) => !own.includes(task)).map(line);
-  const finished = first(SETS.withWorktree).filter(({ status }) => status === "completed");
+  const finished = first(TASK_SETS.withWorktree).filter(({ status }) => status === "completed");
   const topics: Topic[] = [
     { title: "Lost claims", lines: lostClaims(rows, viewer), weight: "essential" },
     { title: "Your tasks", lines: own.slice(0, 3).map(line), weight: "essential" },
@@ -77,7 +77,7 @@ export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contri
 }
 
 export function mailTopics(rows: Index, { actor }: Viewer): Topic[] {
-  const { messages: own } = unreadBy(rows, { actor, limit: MOST_LINES, mentions: true });
+  const { messages: own } = unreadBy(rows, { actor, limit: MAX_LINES, mentions: true });
   const { messages: all, hasMore } = unreadBy(rows, { actor, limit: 100 });
   const rest = all.filter((message) => !own.includes(message)).length;
   const count =
@@ -100,6 +100,6 @@ export function clashLines(rows: Index, claims: readonly FileClaim[], now: strin
 }
 
 export function fileTopics(claims: readonly FileClaim[], edited: readonly string[]): Topic[] {
-  const lines = [...new Set([...overlapsAmong(claims).map(overlapLine), ...edited])].slice(0, 4 * MOST_LINES);
+  const lines = [...new Set([...overlapsAmong(claims).map(overlapLine), ...edited])].slice(0, 4 * MAX_LINES);
   return [{ title: "Warning, files that two agents touch", lines, weight: "important" }];
 }

@@ -24,7 +24,7 @@ import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
 import type { Phase, Workflow } from "./state.js";
 
 /** An open workflow, and what a suggested command needs in order to reach it. */
-export interface Target {
+export interface WorkflowTarget {
   readonly workflow: Workflow;
   readonly flag: string;
 }
@@ -55,7 +55,7 @@ export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place
 }
 
 export function finishWorkflow(
-  { workflow, flag }: Target,
+  { workflow, flag }: WorkflowTarget,
   evidence: Evidence,
   request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths | null },
 ): Draft[] {
@@ -76,12 +76,12 @@ export function finishWorkflow(
   ];
 }
 
-export function abandonWorkflow({ workflow }: Target, reason: string): Draft[] {
+export function abandonWorkflow({ workflow }: WorkflowTarget, reason: string): Draft[] {
   return [draft(WorkflowAbandoned, { workflow: workflow.id, reason })];
 }
 
 export function addPhase(
-  { workflow }: Target,
+  { workflow }: WorkflowTarget,
   request: Omit<PlannedPhase, "id"> & { readonly id: string | undefined },
 ): Draft[] {
   const { id: wanted, dependsOn, checks, ...details } = request;
@@ -114,7 +114,7 @@ export function addPhase(
   ];
 }
 
-export function startPhase(target: Target, phase: Phase, tree: TreeMark | null): Draft[] {
+export function startPhase(target: WorkflowTarget, phase: Phase, tree: TreeMark | null): Draft[] {
   if (phase.status === "in_progress") return [];
   requireNotDone(target, phase);
   requireDependencies(target, phase);
@@ -122,7 +122,7 @@ export function startPhase(target: Target, phase: Phase, tree: TreeMark | null):
 }
 
 export function commitPhase(
-  target: Target,
+  target: WorkflowTarget,
   phase: Phase,
   evidence: Evidence,
   request: ClosingRequest,
@@ -147,30 +147,30 @@ export function commitPhase(
   ];
 }
 
-export function blockPhase(target: Target, phase: Phase, reason: string): Draft[] {
+export function blockPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "blocked" && phase.reason === reason) return [];
   requireNotDone(target, phase);
   return [draft(PhaseBlocked, { workflow: target.workflow.id, phase: phase.id, reason })];
 }
 
-export function skipPhase(target: Target, phase: Phase, reason: string): Draft[] {
+export function skipPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "skipped" && phase.reason === reason) return [];
   requireNotDone(target, phase);
   return [draft(PhaseSkipped, { workflow: target.workflow.id, phase: phase.id, reason })];
 }
 
-export function reopenPhase({ workflow }: Target, phase: Phase, reason: string): Draft[] {
+export function reopenPhase({ workflow }: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "pending" || phase.status === "in_progress") return [];
   return [draft(PhaseReopened, { workflow: workflow.id, phase: phase.id, reason })];
 }
 
-function requireNotDone({ flag }: Target, phase: Phase): void {
+function requireNotDone({ flag }: WorkflowTarget, phase: Phase): void {
   if (!isDone(phase)) return;
   const hint = `To work on it again, run: cairn phase reopen ${phase.id} --reason "…"${flag}`;
   throw new CairnError("INVALID_TRANSITION", `Phase ${phase.id} is already ${phase.status}.`, hint);
 }
 
-function requireDependencies({ workflow, flag }: Target, phase: Phase): void {
+function requireDependencies({ workflow, flag }: WorkflowTarget, phase: Phase): void {
   const open = openDependencies(workflow, phase).map(({ id }) => id);
   if (open.length === 0) return;
   const hint = `Commit or skip that first: cairn phase start ${open[0]}${flag}`;

@@ -1,6 +1,6 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
 import * as Schema from "effect/Schema";
-import { Claim, Command, Outcome, Standing, TreeMark } from "../evidence/events.js";
+import { CheckState, Claim, Command, Outcome, TreeMark } from "../evidence/events.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text, Texts } from "../shared/schema.js";
@@ -17,7 +17,7 @@ export type Verdict = typeof Verdict.Type;
 /** A required check, as the gate found it. */
 const Finding = Schema.Struct({
   name: Text,
-  standing: Standing,
+  standing: CheckState,
   receipt: Schema.NullOr(
     Schema.Struct({ id: Text, outcome: Outcome, exitCode: Schema.Int, durationMs: Schema.Int }),
   ),

@@ -1,6 +1,6 @@
 import { type CheckStatus, type Evidence, judgeRequired, parseClaim } from "../evidence/decide.js";
 import type { TreeMark } from "../evidence/events.js";
-import { describeStanding } from "../evidence/views.js";
+import { describeCheck } from "../evidence/views.js";
 import { CairnError } from "../kernel/errors.js";
 import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
@@ -36,10 +36,10 @@ export interface Gate {
   readonly flag: string;
 }
 
-const MOST_PATHS = 300;
+const MAX_PATHS = 300;
 
 export function pathsOf(paths: readonly string[]): Paths {
-  return { paths: paths.slice(0, MOST_PATHS), count: paths.length };
+  return { paths: paths.slice(0, MAX_PATHS), count: paths.length };
 }
 
 /** Returns what to record of the closing, or refuses with the commands that would open the gate. */
@@ -81,11 +81,11 @@ function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly
   const reasons = [
     ...questions.map(({ id, question }) => `question ${id} has no answer: ${clip(question, 160)}`),
     ...unfinished.map(({ id, status }) => `phase ${id} is ${status.replace("_", " ")}`),
-    ...unmet.map((check) => `check ${check.name} ${describeStanding(check)}`),
+    ...unmet.map((check) => `check ${check.name} ${describeCheck(check)}`),
   ];
   const commands = [
     ...questions.map(({ id }) => `cairn decision show ${id}, and have a person answer it`),
-    ...unmet.map((check) => runCommand(check, flag)),
+    ...unmet.map((check) => rerunCommand(check, flag)),
     ...unfinished.map(({ id }) => `cairn phase commit ${id} --summary "…"${flag}`),
   ];
   const indented = (lines: readonly string[]): string => lines.map((line) => `\n  ${oneLine(line)}`).join("");
@@ -110,6 +110,6 @@ export function gating<Asked extends OpenQuestion>(
   );
 }
 
-export function runCommand({ run }: CheckStatus, flag: string): string {
+export function rerunCommand({ run }: CheckStatus, flag: string): string {
   return run.replace("cairn check", `cairn check${flag}`);
 }

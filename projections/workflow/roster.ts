@@ -22,7 +22,7 @@ export interface Roster {
   readonly closed: readonly (RosterEntry & { readonly closedBy: string })[];
 }
 
-const MOST_CLOSED = 20;
+const MAX_CLOSED = 20;
 
 export const roster: Projection<Roster, "single"> = builtInProjection({
   name: "cairn.roster",
@@ -41,7 +41,7 @@ export const roster: Projection<Roster, "single"> = builtInProjection({
     const closing = { ...entry, closedBy: event.id };
     return {
       open: open.filter((other) => other !== entry),
-      closed: [closing, ...closed.slice(0, MOST_CLOSED - 1)],
+      closed: [closing, ...closed.slice(0, MAX_CLOSED - 1)],
     };
   },
 });
@@ -55,13 +55,13 @@ export interface WorkflowStates {
 }
 
 /** Where a command runs, and which workflow it asked for, if any. */
-export interface Choice {
+export interface WorkflowChoice {
   readonly worktree: string;
   readonly workflow: string | undefined;
 }
 
 /** The workflow that was asked for, else this worktree's, else the only open one. */
-export function chosenWorkflow(states: WorkflowStates, choice: Choice): Workflow | null {
+export function chosenWorkflow(states: WorkflowStates, choice: WorkflowChoice): Workflow | null {
   if (choice.workflow !== undefined) return namedWorkflow(states, choice.workflow);
   const [entry, ...rivals] = defaultCandidates(states.roster, choice.worktree);
   if (entry === undefined) return null;
@@ -69,14 +69,14 @@ export function chosenWorkflow(states: WorkflowStates, choice: Choice): Workflow
   return states.workflows.get(entry.id) ?? null;
 }
 
-export function openWorkflow(states: WorkflowStates, choice: Choice): Workflow {
+export function openWorkflow(states: WorkflowStates, choice: WorkflowChoice): Workflow {
   const workflow = chosenWorkflow(states, choice);
   if (workflow?.status === "open") return workflow;
   throw workflow === null ? noWorkflow() : noWorkflow(`Workflow ${workflow.id} is ${workflow.status}.`);
 }
 
 /** A repeated `finish` must not fall through to another worktree's workflow and close that too. */
-export function workflowToClose(states: WorkflowStates, choice: Choice): Workflow {
+export function workflowToClose(states: WorkflowStates, choice: WorkflowChoice): Workflow {
   const workflow = openWorkflow(states, choice);
   const own = states.roster.closed.find(({ worktree }) => worktree === choice.worktree);
   if (choice.workflow !== undefined || workflow.worktree === choice.worktree || own === undefined)
@@ -90,7 +90,7 @@ export function noWorkflow(problem = "No workflow is open."): CairnError {
 }
 
 /** The workflow that a record made here belongs to. Null if none is open. */
-export function owningWorkflowId(states: WorkflowStates, choice: Choice): string | null {
+export function owningWorkflowId(states: WorkflowStates, choice: WorkflowChoice): string | null {
   return chosenWorkflow(states, choice) === null ? null : openWorkflow(states, choice).id;
 }
 

@@ -1,6 +1,7 @@
 // What must hold of a folder once the faults have stopped, whatever they were.
+
 import assert from "node:assert/strict";
-import { integrityOf } from "../../src/engine/audit/integrity.js";
+import { everyFold, integrityOf } from "../../src/engine/audit/integrity.js";
 import { entryAt } from "./fs.js";
 import { openJournal, PROGRAMS, readAll, secretOf, secrets } from "./programs.js";
 
@@ -9,7 +10,7 @@ export async function judge(context) {
   await PROGRAMS.append(context);
   const events = await readAll(journal);
   const folded = await journal.query({ secrets }, (states) => states.secrets);
-  const { problems, chains } = await integrityOf(journal, {});
+  const { problems, chains } = await integrityOf(journal, {}, everyFold(journal));
   assert.deepEqual(problems, []);
   assert.deepEqual(
     folded,
@@ -58,6 +59,6 @@ function judgeErasures(record, events) {
 export async function judgeWitness({ journal, record }) {
   const file = entryAt(`${record.folder}/${await journal.store.ownChain("work", "")}.jsonl`);
   file.seen = file.seen.subarray(0, file.seen.lastIndexOf("\n\n[") + 1);
-  const { problems } = await integrityOf(openJournal(record.folder), {});
+  const { problems } = await integrityOf(openJournal(record.folder), {}, []);
   assert.notDeepEqual(problems, [], "The last commit was cut off, and nothing noticed.");
 }

@@ -83,11 +83,11 @@ function scheduled(target) {
   });
 }
 
-export function openJournal(folder, { fs = (same) => same, store = (same) => same, mended } = {}) {
+export function openJournal(folder, { fs = (same) => same, store = (same) => same, corrected } = {}) {
   const disk = new Disk({ ...machine, fs: fs(machine.fs) });
   const files = scheduled(store(fileStore(() => ({ current: folder, home: folder }), disk)));
   const journal = new Journal(files, { actor: "simulated", surroundings: { home: "", secrets: [] } });
-  mended?.(journal.mended);
+  corrected?.(journal.corrected);
   return journal;
 }
 

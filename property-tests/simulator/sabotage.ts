@@ -36,10 +36,12 @@ export const SABOTAGE = {
     fs: (fs) => ({ ...fs, fsyncSync: (file) => file.entry instanceof Folder || fs.fsyncSync(file) }),
   },
   "erasure's rescan": {
-    mended: (mended) => {
-      const erased = mended.erased.bind(mended);
-      mended.erased = (chain) => erased(chain, "last seen");
+    corrected: (corrected) => {
+      const erased = corrected.erased.bind(corrected);
+      corrected.erased = (chain) => erased(chain, "last seen");
     },
   },
-  "erasure's finishing": { mended: (mended) => Object.assign(mended, { finishErasures: async () => {} }) },
+  "erasure's finishing": {
+    corrected: (corrected) => Object.assign(corrected, { finishErasures: async () => {} }),
+  },
 };

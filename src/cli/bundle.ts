@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 
-export interface Entries {
+export interface BundleEntries {
   readonly "hook.cjs": typeof import("./hook.js");
   readonly "main.cjs": typeof import("./main.js");
 }
@@ -23,8 +23,8 @@ export class Bundle {
     this.#require = outerRequire;
   }
 
-  load<Name extends keyof Entries>(name: Name): Entries[Name] {
-    return (this.#modules.get(name) ?? this.#run(name)).exports as Entries[Name];
+  load<Name extends keyof BundleEntries>(name: Name): BundleEntries[Name] {
+    return (this.#modules.get(name) ?? this.#run(name)).exports as BundleEntries[Name];
   }
 
   #run(name: string): { exports: unknown } {
@@ -38,7 +38,7 @@ export class Bundle {
     this.scripts.set(name, script);
     this.#modules.set(name, module);
     const load = (id: string): unknown =>
-      id.startsWith("./") ? this.load(id.slice(2) as keyof Entries) : this.#require(id);
+      id.startsWith("./") ? this.load(id.slice(2) as keyof BundleEntries) : this.#require(id);
     script.runInThisContext()(module.exports, load, module, filename);
     return module;
   }

@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Bundle, type Entries } from "./bundle.js";
+import { Bundle, type BundleEntries } from "./bundle.js";
 
 const bundle = new Bundle(__dirname, require);
 const isCompiled = existsSync(bundle.compiled);
 
-function load<Name extends keyof Entries>(name: Name): Entries[Name] {
+function load<Name extends keyof BundleEntries>(name: Name): BundleEntries[Name] {
   if (isCompiled) return bundle.load(name);
   // From Node 22 on, this keeps compiled code between runs.
   (require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();

@@ -5,7 +5,7 @@ import type { Operation } from "../operation/operation.js";
 import { type Field, fieldsOf } from "./fields.js";
 import { withExample } from "./help.js";
 
-export interface Request {
+export interface CommandCall {
   readonly operation: Operation;
   readonly input: Record<string, unknown>;
   readonly common: { readonly json?: boolean; readonly dir?: string; readonly actor?: string };
@@ -29,7 +29,7 @@ export function declareCommand(
   command: Command,
   operation: Operation,
   trailing: readonly string[],
-  run: (request: Request) => void,
+  run: (request: CommandCall) => void,
 ): void {
   const { positional = [], trailing: trailingField } = operation.cli ?? {};
   const fields = fieldsOf(operation).filter(({ name }) => name !== trailingField);

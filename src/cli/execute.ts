@@ -2,16 +2,16 @@ import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import { FEATURES } from "../features.js";
 import type { CallOptions } from "../operation/context.js";
-import { openSession } from "../operation/context.js";
+import { openContext } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import { readTextFile } from "../platform/text-file.js";
-import type { Request } from "./command.js";
+import type { CommandCall } from "./command.js";
 import { print, printJson, printLines, printRaw } from "./print.js";
 import { clearProgress, showProgress } from "./progress.js";
 import { stopSignal } from "./stopping.js";
 
 /** Runs a request, prints its answer, and returns the exit status. */
-export async function execute({ operation, input, common }: Request): Promise<number> {
+export async function execute({ operation, input, common }: CommandCall): Promise<number> {
   const { fromFile, trailing, runsUntilStopped } = operation.cli ?? {};
   const path = fromFile === undefined ? undefined : input[fromFile];
   if (fromFile !== undefined && typeof path === "string")
@@ -22,7 +22,7 @@ export async function execute({ operation, input, common }: Request): Promise<nu
   if (operation.name.startsWith("import "))
     setFlagsFromString("--heap-growing-percent=40 --semi-space-growth-factor=1");
 
-  const session = openSession({ dir: common.dir, actor: common.actor }, FEATURES);
+  const session = openContext({ dir: common.dir, actor: common.actor }, FEATURES);
   try {
     const options: CallOptions = {
       get channel(): CallOptions["channel"] {

@@ -3,19 +3,19 @@
 
 import { existsSync, writeSync } from "node:fs";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import { type Loose, parseObject } from "../../projections/kernel/json.js";
+import { type JsonRecord, parseObject } from "../../projections/kernel/json.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import { clip, oneLine } from "../../projections/kernel/text.js";
 import { findRepository } from "../engine/locate.js";
-import type { SessionOptions } from "../engine/open.js";
-import type { Reply } from "../features/agents/hooks/dialect.js";
+import type { OpenOptions } from "../engine/open.js";
+import type { HookReply } from "../features/agents/hooks/dialect.js";
 import { DIALECTS, dialectOf } from "../features/agents/hooks/dialects.js";
-import { keepMishap } from "../features/agents/hooks/failures.js";
+import { keepHookFailure } from "../features/agents/hooks/failures.js";
 import { Hook } from "../features/agents/hooks/hook.js";
 import { readStandardInput, whereabouts } from "../features/agents/hooks/input.js";
 import { FEATURES } from "../features.js";
-import type { SessionParts } from "../operation/context.js";
-import { openSession } from "../operation/context.js";
+import type { LedgerContext } from "../operation/context.js";
+import { openContext } from "../operation/context.js";
 
 export interface HookOptions {
   readonly dir?: string | undefined;
@@ -30,9 +30,9 @@ export async function hook(
   read = readStandardInput,
 ): Promise<void> {
   const errors: unknown[] = [];
-  let session: SessionParts | undefined;
-  let payload: Loose = {};
-  let reply: Reply = {};
+  let session: LedgerContext | undefined;
+  let payload: JsonRecord = {};
+  let reply: HookReply = {};
   try {
     if (agent === "git") {
       session = open({ dir, actor });
@@ -58,11 +58,11 @@ export async function hook(
 }
 
 /** A hook never waits on a network. */
-function open(options: SessionOptions): SessionParts {
-  return openSession({ ...options, isOffline: true }, FEATURES);
+function open(options: OpenOptions): LedgerContext {
+  return openContext({ ...options, isOffline: true }, FEATURES);
 }
 
-function payloadOf(bytes: Buffer): Loose {
+function payloadOf(bytes: Buffer): JsonRecord {
   const payload = parseObject(bytes.toString());
   if (typeof payload?.hook_event_name === "string") return payload;
   const problem = payload === null ? "is not a JSON object" : "has no hook_event_name";
@@ -78,12 +78,12 @@ function unknownAgent(agent: string): never {
   throw new CairnError("INVALID_INPUT", `There are no hooks for "${agent}".`, `Use one of: ${known}, git.`);
 }
 
-function report(agent: string, error: CairnError, reach: () => SessionParts): void {
+function report(agent: string, error: CairnError, reach: () => LedgerContext): void {
   let { message } = error;
   try {
     const { store, author } = reach().journal;
     message = clip(new Redactor(author.surroundings).text(message), 500);
-    keepMishap(store.location, { at: new Date().toISOString(), agent, message, hint: error.hint });
+    keepHookFailure(store.location, { at: new Date().toISOString(), agent, message, hint: error.hint });
   } catch {
     // Even the ledger's place is unknown, and standard error is all that is left.
   }

@@ -3,13 +3,13 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { isFolder } from "../features/agents/hooks/input.js";
 import { openService, type Service } from "../mcp/server.js";
-import type { Request } from "./command.js";
+import type { CommandCall } from "./command.js";
 import { printJson, printLines } from "./print.js";
 import { stopSignal } from "./stopping.js";
 
 declare const CAIRN_VERSION: string;
 
-type McpOptions = Request["common"] & {
+type McpOptions = CommandCall["common"] & {
   readonly tool?: readonly string[];
   readonly http?: boolean;
   readonly port?: number;

@@ -3,7 +3,7 @@ import { FEATURES } from "../features.js";
 import type { Lazy } from "../operation/feature.js";
 import { commandsOf, loadAll } from "../operation/feature.js";
 import type { Operation } from "../operation/operation.js";
-import { addCommonOptions, declareCommand, type Request } from "./command.js";
+import { addCommonOptions, type CommandCall, declareCommand } from "./command.js";
 import { mainHelp, withExample } from "./help.js";
 import { print } from "./print.js";
 import { declareShells, SHELL_HELP, SHELLS, type Shell } from "./shells.js";
@@ -12,7 +12,7 @@ import { usageError } from "./usage.js";
 declare const CAIRN_VERSION: string;
 
 /** Returns null if help or the version was asked for, and has been printed. */
-export async function parseArguments(args: readonly string[]): Promise<Request | Shell | null> {
+export async function parseArguments(args: readonly string[]): Promise<CommandCall | Shell | null> {
   if (args.length === 0 || args[0] === "help") return parseArguments([...args.slice(1), "--help"]);
   const word = commandWord(args);
   const wanted = commandsUnder(word);
@@ -26,9 +26,9 @@ export async function parseArguments(args: readonly string[]): Promise<Request |
       .every((part, index) => (index === 0 ? part === word : args.slice(0, dashes).includes(part)));
   const runsCommand =
     dashes !== -1 && operations.some(({ name, cli }) => cli?.trailing !== undefined && isTyped(name));
-  let request: Request | Shell | null = null;
+  let request: CommandCall | Shell | null = null;
   const program = rootCommand();
-  const run = (parsed: Request | Shell): void => {
+  const run = (parsed: CommandCall | Shell): void => {
     request = parsed;
   };
   for (const operation of operations)

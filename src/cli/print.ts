@@ -1,11 +1,11 @@
 import type { CairnError } from "../../projections/kernel/errors.js";
 import { printable } from "../../projections/kernel/text.js";
 
-export type Channel = "stdout" | "stderr";
+export type OutputChannel = "stdout" | "stderr";
 
-const opened = new Set<Channel>();
+const opened = new Set<OutputChannel>();
 
-export function print(channel: Channel, content: string | Uint8Array): void {
+export function print(channel: OutputChannel, content: string | Uint8Array): void {
   // A reader that has gone away, as `head` does, must not cost a check its receipt.
   if (!opened.has(channel)) process[channel].on("error", () => {});
   opened.add(channel);
@@ -13,7 +13,7 @@ export function print(channel: Channel, content: string | Uint8Array): void {
 }
 
 /** Everything that may hold stored text leaves through here, so none of it can drive the terminal. */
-export function printLines(channel: Channel, text: string | null | undefined): void {
+export function printLines(channel: OutputChannel, text: string | null | undefined): void {
   if (text) print(channel, `${printable(text)}\n`);
 }
 

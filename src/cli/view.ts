@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { serveViewer } from "../viewer/server.js";
-import type { Request } from "./command.js";
+import type { CommandCall } from "./command.js";
 import { printJson, printLines } from "./print.js";
 import { stopSignal } from "./stopping.js";
 
-type ViewOptions = Request["common"] & { readonly port?: number };
+type ViewOptions = CommandCall["common"] & { readonly port?: number };
 
 /** Serves until a signal comes. */
 export async function view({ dir, actor, port = 0, json }: ViewOptions): Promise<void> {

@@ -5,7 +5,7 @@ import type { LogName } from "../../projections/kernel/event.js";
 import { LOG_NAMES } from "../../projections/kernel/event.js";
 import { isObject } from "../../projections/kernel/json.js";
 import type { Projection } from "../../projections/kernel/projection.js";
-import { isText } from "./log/mends.js";
+import { isText } from "./log/corrections.js";
 
 /** What a value must be, and the test for it. */
 type Rule = readonly [expected: string, fits: (value: unknown) => boolean];

@@ -6,6 +6,7 @@ import { requireOptions, requireProjection } from "./arguments.js";
 import { Catalog } from "./replay/catalog.js";
 import type { Appended, Expectation, Transacted } from "./replay/commits.js";
 import type { ConsumeOptions, Handler } from "./replay/consume.js";
+import { consume } from "./replay/consume.js";
 import type { Journal } from "./replay/journal.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "./replay/reading.js";
 import type { ProjectOptions } from "./types.js";
@@ -60,7 +61,7 @@ export class Core {
 
   async consume(name: string, handle: Handler, options: ConsumeOptions = {}): Promise<void> {
     requireOptions("consume", options);
-    return (await import("./replay/consume.js")).consume(this.journal, this.#readable, name, handle, options);
+    return consume(this.journal, this.#readable, name, handle, options);
   }
 
   async project(

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
-import type { Place } from "./stores/file/store.js";
+import type { LedgerLocation } from "./stores/file/store.js";
 
 export interface Repository {
   readonly root: string;
@@ -14,7 +14,7 @@ export interface Repository {
 }
 
 export const CONFIG_FILE = "cairn.json";
-export const LOOSE_LEDGER = ".cairn";
+export const PLAIN_LEDGER = ".cairn";
 /** Sticky, and writable by all. */
 const SHARED_FOLDER = 0o1002;
 
@@ -74,14 +74,14 @@ function nearestHolding(cwd: string, names: readonly string[]): string | undefin
 }
 
 /** Outside git, the top of the project is the nearest folder with a ledger or a config. */
-export function findLooseRoot(cwd: string): string {
-  return nearestHolding(cwd, [LOOSE_LEDGER, CONFIG_FILE]) ?? cwd;
+export function findPlainRoot(cwd: string): string {
+  return nearestHolding(cwd, [PLAIN_LEDGER, CONFIG_FILE]) ?? cwd;
 }
 
-export function locateLedger(cwd: string): Place {
+export function locateLedger(cwd: string): LedgerLocation {
   const repository = findRepository(cwd);
   if (repository === null) {
-    const loose = join(nearestHolding(cwd, [LOOSE_LEDGER]) ?? findLooseRoot(cwd), LOOSE_LEDGER);
+    const loose = join(nearestHolding(cwd, [PLAIN_LEDGER]) ?? findPlainRoot(cwd), PLAIN_LEDGER);
     return { current: loose, home: loose };
   }
   const home = join(repository.commonDir, "cairn");
@@ -89,7 +89,7 @@ export function locateLedger(cwd: string): Place {
   const mainTree = basename(repository.commonDir) === ".git" ? [dirname(repository.commonDir)] : [];
   const isHomeUsed = existsSync(home);
   const loose = [...inTree, ...(isHomeUsed ? [] : mainTree)]
-    .map((folder) => join(folder, LOOSE_LEDGER))
+    .map((folder) => join(folder, PLAIN_LEDGER))
     .find((folder) => existsSync(join(folder, "heads")));
   // Moving a ledger onto another would lose one of them, so then it stays where it is.
   return loose === undefined ? { current: home, home } : { current: loose, home: isHomeUsed ? loose : home };

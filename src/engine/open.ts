@@ -10,7 +10,7 @@ import { fileStore } from "./stores/file/store.js";
 import { overPostgres } from "./stores/postgres/store.js";
 import type { Store } from "./stores/store.js";
 
-export interface SessionOptions {
+export interface OpenOptions {
   /** The ledger's folder, or a bundle. Defaults to `CAIRN_DIR`, else `cairn` in git's common directory, else `.cairn`. */
   readonly dir?: string | undefined;
   /** Where the work is. Defaults to the process's working directory. */
@@ -25,7 +25,7 @@ export interface SessionOptions {
   readonly isOffline?: boolean | undefined;
 }
 
-export interface Opened {
+export interface OpenedJournal {
   readonly journal: Journal;
   readonly cwd: string;
   /** With `CAIRN_URL`: the folder that keeps a copy of the work log for hooks to read. */
@@ -35,7 +35,7 @@ export interface Opened {
 export const DEFAULT_LEDGER = "default";
 
 /** Opening writes nothing. The first write creates the ledger. */
-export function openJournal(options: SessionOptions): Opened {
+export function openJournal(options: OpenOptions): OpenedJournal {
   const { env } = process;
   const cwd = realFolder(options.cwd ?? ".");
   const local = options.store ?? localStore(options);
@@ -51,7 +51,7 @@ export function openJournal(options: SessionOptions): Opened {
   return { journal, cwd, ...(store === shared && { local }) };
 }
 
-export function localStore({ dir: given, cwd: start = "." }: Pick<SessionOptions, "dir" | "cwd">): Store {
+export function localStore({ dir: given, cwd: start = "." }: Pick<OpenOptions, "dir" | "cwd">): Store {
   if (given === "")
     throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
   const cwd = realFolder(start);

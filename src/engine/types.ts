@@ -9,13 +9,13 @@ import type {
   RecordedEvent,
 } from "../../projections/kernel/event.js";
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
-import type { SessionOptions } from "./open.js";
+import type { OpenOptions } from "./open.js";
 import type { Appended, Expectation, Transacted } from "./replay/commits.js";
 import type { ConsumeOptions, Handler } from "./replay/consume.js";
 import type { Point } from "./replay/filter.js";
 import type { ReadOptions, SubscribeOptions } from "./replay/reading.js";
 
-export interface LedgerOptions<Definition extends EventDefinition = never> extends SessionOptions {
+export interface LedgerOptions<Definition extends EventDefinition = never> extends OpenOptions {
   /** Your own types of event. */
   readonly events?: readonly Definition[] | undefined;
 }

@@ -8,18 +8,18 @@ import {
 } from "@modelcontextprotocol/server";
 import * as Effect from "effect/Effect";
 import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import type { Loose } from "../../projections/kernel/json.js";
+import type { JsonRecord } from "../../projections/kernel/json.js";
 import { suggest } from "../../projections/kernel/nearest.js";
 import { clip, printable } from "../../projections/kernel/text.js";
 import type { Progress } from "../engine/audit/integrity.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import type { Checked } from "../features/check/check.js";
-import type { CallOptions, SessionParts } from "../operation/context.js";
+import type { CallOptions, LedgerContext } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
-import type { Action, Tool } from "./surface.js";
+import type { Tool, ToolAction } from "./surface.js";
 
 export interface Caller {
-  readonly session: SessionParts;
+  readonly session: LedgerContext;
   readonly request: ServerContext["mcpReq"];
   readonly canElicit: boolean;
 }
@@ -28,11 +28,11 @@ export interface Caller {
 const PROGRESS_EVERY_MS = 500;
 const OUTPUT_ENDING_LENGTH = 3000;
 /** Claude Code takes 25,000 tokens from a tool. */
-const LONGEST_TEXT = 60_000;
+const MAX_TEXT_LENGTH = 60_000;
 
 export async function callTool(
   tool: Tool,
-  given: Loose,
+  given: JsonRecord,
   caller: Caller,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { session, request, canElicit } = caller;
@@ -64,11 +64,11 @@ export async function callTool(
 
 function result(text: string, structured: object): CallToolResult {
   const structuredContent = JSON.parse(JSON.stringify(structured));
-  return { content: [{ type: "text", text: printable(clip(text, LONGEST_TEXT)) }], structuredContent };
+  return { content: [{ type: "text", text: printable(clip(text, MAX_TEXT_LENGTH)) }], structuredContent };
 }
 
 /** A field that the tool does not list is refused here, though the operation would take it. */
-function chosen({ name, actions }: Tool, given: Loose): [Action, Loose] {
+function chosen({ name, actions }: Tool, given: JsonRecord): [ToolAction, JsonRecord] {
   const { action: verb, ...rest } = given;
   const action = actions.length === 1 ? actions[0] : actions.find((candidate) => candidate.name === verb);
   if (action === undefined) {
@@ -91,7 +91,7 @@ function chosen({ name, actions }: Tool, given: Loose): [Action, Loose] {
 
 /** A terminal shows a check's output as it comes. A client gets the end of it, redacted, if the check failed. */
 async function outputEnding(
-  { journal }: SessionParts,
+  { journal }: LedgerContext,
   { outcome, output }: Checked,
 ): Promise<string | undefined> {
   const bytes = outcome === "passed" ? null : await journal.getBlob(output.blob);

@@ -1,12 +1,12 @@
 // A tool as a client lists it, made from the operations' declarations.
 
 import * as Schema from "effect/Schema";
-import type { Loose } from "../../projections/kernel/json.js";
-import type { Action, Tool } from "./surface.js";
+import type { JsonRecord } from "../../projections/kernel/json.js";
+import type { Tool, ToolAction } from "./surface.js";
 import { mcpHints } from "./surface.js";
 
 interface ObjectSchema {
-  readonly properties?: Readonly<Record<string, Loose>>;
+  readonly properties?: Readonly<Record<string, JsonRecord>>;
   readonly required?: readonly string[];
 }
 
@@ -31,7 +31,7 @@ export function definitionOf({ actions }: Tool): Definition {
     const marked = fields.map((field) => (schemas[index]?.required?.includes(field) ? field : `${field}?`));
     return `${name}(${marked.join(", ")}): ${operation.description}`;
   });
-  const properties: Record<string, Loose> = {
+  const properties: Record<string, JsonRecord> = {
     action: { type: "string", enum: actions.map(({ name }) => name) },
   };
   for (const [field, schema] of schemas.flatMap((found) => Object.entries(found.properties ?? {}))) {
@@ -45,7 +45,7 @@ export function definitionOf({ actions }: Tool): Definition {
   };
 }
 
-function schemaOf({ operation, fields }: Action): ObjectSchema {
+function schemaOf({ operation, fields }: ToolAction): ObjectSchema {
   const { properties = {}, required = [] } = Schema.toJsonSchemaDocument(operation.input)
     .schema as ObjectSchema;
   const { descriptions = {} } = mcpHints(operation);
@@ -64,11 +64,11 @@ function schemaOf({ operation, fields }: Action): ObjectSchema {
 }
 
 /** An optional field is a union with null, and a field with a choice of forms reads best as its first. */
-function simplified({ anyOf, allOf = [], ...own }: Loose): Loose {
+function simplified({ anyOf, allOf = [], ...own }: JsonRecord): JsonRecord {
   const first = Array.isArray(anyOf) ? simplified(anyOf[0]) : {};
-  const merged: Loose = Object.assign(first, ...(allOf as Loose[]).map(simplified), own);
+  const merged: JsonRecord = Object.assign(first, ...(allOf as JsonRecord[]).map(simplified), own);
   const kept = KEYWORDS.filter((keyword) => merged[keyword] !== undefined);
   return Object.fromEntries(
-    kept.map((key) => [key, key === "items" ? simplified(merged.items as Loose) : merged[key]]),
+    kept.map((key) => [key, key === "items" ? simplified(merged.items as JsonRecord) : merged[key]]),
   );
 }

@@ -6,19 +6,19 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import * as Effect from "effect/Effect";
-import { type Loose, objectOf, textOf } from "../../projections/kernel/json.js";
-import type { SessionOptions } from "../engine/open.js";
+import { type JsonRecord, objectOf, textOf } from "../../projections/kernel/json.js";
+import type { OpenOptions } from "../engine/open.js";
 import { resume } from "../features/overview/resume.js";
 import { FEATURES } from "../features.js";
-import type { SessionParts } from "../operation/context.js";
-import { openSession } from "../operation/context.js";
+import type { LedgerContext } from "../operation/context.js";
+import { openContext } from "../operation/context.js";
 import { commandsOf, loadAll } from "../operation/feature.js";
 import { invoke } from "../operation/operation.js";
 import { type Caller, callTool } from "./call.js";
 import { type Definition, definitionOf } from "./definition.js";
 import { toolsOf } from "./surface.js";
 
-interface ServiceOptions extends SessionOptions {
+interface ServiceOptions extends OpenOptions {
   readonly version: string;
   readonly tools: readonly string[];
 }
@@ -40,7 +40,7 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
   const operations = await loadAll(commandsOf(FEATURES).values());
   const tools = toolsOf(FEATURES, operations, extras).map((tool) => ({ tool, ...definitionOf(tool) }));
   const named = place.actor ?? (process.env.CAIRN_ACTOR || undefined);
-  const sessions = new Map<string | undefined, SessionParts>([[named, openSession(place, FEATURES)]]);
+  const sessions = new Map<string | undefined, LedgerContext>([[named, openContext(place, FEATURES)]]);
 
   function callerOf({ server }: McpServer, { mcpReq: request }: ServerContext): Caller {
     const envelope = objectOf(request.envelope);
@@ -49,7 +49,7 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
       envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
     );
     const actor = named ?? AGENTS.exec(textOf(client.name)?.toLowerCase() ?? "")?.[0];
-    const session = sessions.get(actor) ?? openSession({ ...place, actor }, FEATURES);
+    const session = sessions.get(actor) ?? openContext({ ...place, actor }, FEATURES);
     sessions.set(actor, session);
     const modes = objectOf(elicitation);
     return {
@@ -89,9 +89,9 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
 }
 
 /** The operation checks the input, so that an error reads the same here as at the command line. */
-function listedOnly(schema: Definition["schema"]): StandardSchemaWithJSON<Loose, Loose> {
+function listedOnly(schema: Definition["schema"]): StandardSchemaWithJSON<JsonRecord, JsonRecord> {
   const json = (): Record<string, unknown> => ({ ...schema });
-  const validate = (value: unknown): { value: Loose } => ({ value: objectOf(value) });
+  const validate = (value: unknown): { value: JsonRecord } => ({ value: objectOf(value) });
   return {
     "~standard": { version: 1, vendor: "cairnlog", validate, jsonSchema: { input: json, output: json } },
   };

@@ -7,7 +7,7 @@ import type { McpHints, Operation } from "../operation/operation.js";
 import { fieldNames } from "../operation/operation.js";
 
 /** An operation, and those of its fields that a caller may give. */
-export interface Action {
+export interface ToolAction {
   readonly name: string;
   readonly operation: Operation;
   readonly fields: readonly string[];
@@ -16,7 +16,7 @@ export interface Action {
 /** With several actions, the caller picks one in the field `action`. */
 export interface Tool {
   readonly name: string;
-  readonly actions: readonly Action[];
+  readonly actions: readonly ToolAction[];
 }
 
 /** An agent must not speak in a person's name. */

@@ -9,7 +9,7 @@ import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
 import { draft, type EventDefinition, type RecordedEvent } from "../../projections/kernel/event.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import type { LongCallOptions } from "../engine/audit/integrity.js";
-import type { Opened, SessionOptions } from "../engine/open.js";
+import type { OpenedJournal, OpenOptions } from "../engine/open.js";
 import { openJournal } from "../engine/open.js";
 import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
@@ -18,13 +18,13 @@ import type { Setting } from "../platform/setting.js";
 import { Workspace } from "../platform/workspace.js";
 import type { Feature } from "./feature.js";
 
-export interface SessionParts extends Opened {
+export interface LedgerContext extends OpenedJournal {
   readonly features: readonly Feature[];
   /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
   readonly workspace: () => Workspace;
 }
 
-export function openSession(options: SessionOptions, features: readonly Feature[]): SessionParts {
+export function openContext(options: OpenOptions, features: readonly Feature[]): LedgerContext {
   const opened = openJournal(options);
   const keys = features.flatMap(({ settings = {} }) => Object.keys(settings));
   return {
@@ -34,7 +34,7 @@ export function openSession(options: SessionOptions, features: readonly Feature[
   };
 }
 
-export class Session extends Context.Service<Session, SessionParts>()("cairnlog/Session") {}
+export class CurrentLedger extends Context.Service<CurrentLedger, LedgerContext>()("cairnlog/Session") {}
 
 /** How a request arrived. `terminal` is a command line whose input and output are both a terminal. */
 export type Channel = "sdk" | "terminal" | "cli" | "mcp";
@@ -51,12 +51,12 @@ export interface CallOptions extends LongCallOptions {
   readonly inheritsInput?: boolean | undefined;
 }
 
-export const Call: Context.Reference<CallOptions> = Context.Reference<CallOptions>("cairnlog/Call", {
+export const CurrentCall: Context.Reference<CallOptions> = Context.Reference<CallOptions>("cairnlog/Call", {
   defaultValue: () => ({}),
 });
 
-export type Task<Result> = Effect.Effect<Result, CairnError, Session>;
-export type Steps<Result> = Effect.fn.Return<Result, CairnError, Session>;
+export type Op<Result> = Effect.Effect<Result, CairnError, CurrentLedger>;
+export type OpGen<Result> = Effect.fn.Return<Result, CairnError, CurrentLedger>;
 
 export function fail(
   code: ErrorCode,
@@ -68,7 +68,7 @@ export function fail(
 }
 
 /** Makes effects from a generator. A `CairnError` that pure code throws inside it becomes a failure, not a defect. */
-export function op<Args extends unknown[], Result, Failure = CairnError, Needs = Session>(
+export function op<Args extends unknown[], Result, Failure = CairnError, Needs = CurrentLedger>(
   steps: (...args: Args) => Effect.fn.Return<Result, Failure, Needs>,
 ): (...args: Args) => Effect.Effect<Result, Failure | CairnError, Needs> {
   const run = Effect.fnUntraced(steps) as (...args: Args) => Effect.Effect<Result, Failure, Needs>;
@@ -84,11 +84,11 @@ export function attempt<Result>(
   return Effect.tryPromise({ try: action, catch: toCairnError });
 }
 
-export function withJournal<Result>(use: (journal: Journal) => Promise<Result>): Task<Result> {
-  return Session.use(({ journal }) => attempt(() => use(journal)));
+export function withJournal<Result>(use: (journal: Journal) => Promise<Result>): Op<Result> {
+  return CurrentLedger.use(({ journal }) => attempt(() => use(journal)));
 }
 
-export const workspace: Task<Workspace> = Session.use((session) =>
+export const workspace: Op<Workspace> = CurrentLedger.use((session) =>
   Effect.try({ try: session.workspace, catch: toCairnError }),
 );
 
@@ -97,7 +97,7 @@ export function query<Of extends Projections, Answer>(
   projections: Of,
   ask: (states: States<Of>) => Answer,
   at?: Point,
-): Task<Answer> {
+): Op<Answer> {
   return withJournal((journal) => journal.query(projections, (states) => structuredClone(ask(states)), at));
 }
 
@@ -105,7 +105,7 @@ export function query<Of extends Projections, Answer>(
 export function transact<Of extends Projections, Result = undefined>(
   projections: Of,
   decide: Decider<States<Of>, Result>,
-): Task<Transacted<Result>> {
+): Op<Transacted<Result>> {
   return withJournal((journal) =>
     journal.transact(projections, (states, moment) => {
       const { events, result } = decided(decide(states, moment));
@@ -114,7 +114,7 @@ export function transact<Of extends Projections, Result = undefined>(
   );
 }
 
-export function setting<Value>(wanted: Setting<Value>): Task<Value> {
+export function setting<Value>(wanted: Setting<Value>): Op<Value> {
   return Effect.flatMap(workspace, (here) => attempt(() => here.setting(wanted)));
 }
 
@@ -122,7 +122,7 @@ export function setting<Value>(wanted: Setting<Value>): Task<Value> {
 export function record<Type extends string, Data>(
   definition: EventDefinition<Type, Data, Data>,
   data: NoInfer<Data>,
-): Task<{ readonly event: RecordedEvent<Type, Data>; readonly redactions: number }> {
+): Op<{ readonly event: RecordedEvent<Type, Data>; readonly redactions: number }> {
   return withJournal(async (journal) => {
     const { events, redactions } = await journal.append([draft(definition, data)]);
     return { event: events[0] as RecordedEvent<Type, Data>, redactions };
@@ -130,6 +130,6 @@ export function record<Type extends string, Data>(
 }
 
 /** Text is compared with what is stored, so it must be redacted as that was. */
-export const redactor: Task<Redactor> = Session.use(({ journal }) =>
+export const redactor: Op<Redactor> = CurrentLedger.use(({ journal }) =>
   Effect.succeed(new Redactor(journal.author.surroundings)),
 );

@@ -1,6 +1,6 @@
 // What `doctor` reports.
 import * as Effect from "effect/Effect";
-import type { Task } from "./context.js";
+import type { Op } from "./context.js";
 
 export interface Diagnostic {
   /** `ledger`, `config`, `memory`, `recording` or an agent. */
@@ -26,7 +26,7 @@ export function problem(message: string, fix: string): Remark {
 }
 
 /** Whatever refuses to be looked at is a problem too, and its hint is the fix. */
-export function about(subject: string, examine: Task<readonly Remark[]>): Task<Diagnostic[]> {
+export function about(subject: string, examine: Op<readonly Remark[]>): Op<Diagnostic[]> {
   return Effect.match(examine, {
     onSuccess: (remarks) => remarks.map((remark) => ({ subject, ...remark })),
     onFailure: ({ message, hint }) => [{ subject, ...problem(message, hint) }],

@@ -5,7 +5,7 @@ import type { Contribution, Focus } from "../../projections/shared/topics.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Setting } from "../platform/setting.js";
 import type { Workspace } from "../platform/workspace.js";
-import type { Task } from "./context.js";
+import type { Op } from "./context.js";
 import type { Diagnostic } from "./diagnostics.js";
 import type { Operation } from "./operation.js";
 
@@ -33,9 +33,9 @@ export interface OverviewRequest {
   hasEvents(...prefixes: readonly EventPrefix[]): boolean;
 }
 
-export type Contributor = (request: OverviewRequest) => Task<Contribution>;
+export type Contributor = (request: OverviewRequest) => Op<Contribution>;
 export type PanelQuery = Readonly<Record<string, string | undefined>>;
-export type Panel = (query: PanelQuery) => Task<unknown>;
+export type Panel = (query: PanelQuery) => Op<unknown>;
 
 export interface Feature<Own = Commands, Wrapped = Commands, Panels = Readonly<Record<string, Lazy<Panel>>>> {
   /** Its folder in `src/features/` and in `projections/`. */
@@ -52,7 +52,7 @@ export interface Feature<Own = Commands, Wrapped = Commands, Panels = Readonly<R
   /** @internal What it adds to `status` and the brief. It is loaded only once the ledger holds one of `when`. */
   readonly status?: { readonly when?: readonly EventPrefix[]; readonly load: Lazy<Contributor> };
   /** @internal What it adds to `doctor`. */
-  readonly doctor?: Lazy<(options: { readonly clear: boolean }) => Task<Diagnostic[]>>;
+  readonly doctor?: Lazy<(options: { readonly clear: boolean }) => Op<Diagnostic[]>>;
   /** MCP's default tools: by tool, then by operation, the fields that a caller may give. */
   readonly tools?: Readonly<Record<string, Readonly<Record<string, string>>>>;
   /** What the viewer's page can ask of it. */

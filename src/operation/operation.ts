@@ -4,7 +4,15 @@ import { type CairnError, toCairnError } from "../../projections/kernel/errors.j
 import type { Fields } from "../../projections/shared/schema.js";
 import { decodeOrRefuse } from "../../projections/shared/schema.js";
 import type { Store } from "../engine/stores/store.js";
-import { Call, type CallOptions, op, Session, type SessionParts, type Steps } from "./context.js";
+import type { Op } from "./context.js";
+import {
+  type CallOptions,
+  CurrentCall,
+  CurrentLedger,
+  type LedgerContext,
+  type OpGen,
+  op,
+} from "./context.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
 export interface Operation<Input = never, Output = unknown> {
@@ -21,7 +29,7 @@ export interface Operation<Input = never, Output = unknown> {
   /** It changes nothing, which lets an MCP client run it without asking. */
   readonly isReadOnly?: boolean;
   /** @internal */
-  run(input: Input): Effect.Effect<Output, CairnError, Session>;
+  run(input: Input): Effect.Effect<Output, CairnError, CurrentLedger>;
   /** What a person or an agent reads, when JSON was not asked for. */
   text(output: Output, input: Input): string;
   /** Bytes that go to standard output exactly as they are, in place of the text. */
@@ -54,13 +62,16 @@ export interface McpHints {
 interface Declaration<Of extends Fields, Output>
   extends Omit<Operation<Schema.Struct.Type<Of>, Output>, "input" | "run"> {
   readonly input: Of;
-  run(input: Schema.Struct.Type<Of>): Steps<Output>;
+  run(input: Schema.Struct.Type<Of>): OpGen<Output> | Op<Output>;
 }
 
 export function defineOperation<Of extends Fields, Output>(
   declaration: Declaration<Of, Output>,
 ): Operation<Schema.Struct.Type<Of>, Output> {
-  return { ...declaration, input: Schema.Struct(declaration.input), run: op(declaration.run) };
+  const run = op(function* (input: Schema.Struct.Type<Of>): OpGen<Output> {
+    return yield* declaration.run(input);
+  });
+  return { ...declaration, input: Schema.Struct(declaration.input), run };
 }
 
 /** What an operation that wraps another keeps of it. */
@@ -75,7 +86,7 @@ export function fieldNames({ input }: Operation): string[] {
 /** Checks the input, runs the operation, and gives whatever went wrong a code. */
 export function invoke<Output>(
   operation: Operation<never, Output>,
-  session: SessionParts,
+  session: LedgerContext,
   input: unknown,
   options: CallOptions = {},
 ): Effect.Effect<Output, CairnError> {
@@ -93,8 +104,8 @@ export function invoke<Output>(
       session.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(session)),
     ),
     Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
-    Effect.provideService(Session, session),
-    Effect.provideService(Call, options),
+    Effect.provideService(CurrentLedger, session),
+    Effect.provideService(CurrentCall, options),
   );
 }
 
@@ -105,7 +116,7 @@ function fieldsHint(operation: Operation): string {
 }
 
 /** The operation has succeeded, so a copy that cannot be brought up to date is only stale. */
-async function refreshCopy({ journal, local }: SessionParts): Promise<void> {
+async function refreshCopy({ journal, local }: LedgerContext): Promise<void> {
   const { copyWorkLog } = await import("../engine/replay/copy.js");
   await copyWorkLog(journal.store, local as Store).catch(() => {});
 }

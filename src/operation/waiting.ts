@@ -1,29 +1,29 @@
 import * as Effect from "effect/Effect";
 import { changesOf } from "../engine/replay/changes.js";
-import type { Steps, Task } from "./context.js";
-import { attempt, Call, op, Session } from "./context.js";
+import type { Op, OpGen } from "./context.js";
+import { attempt, CurrentCall, CurrentLedger, op } from "./context.js";
 
 /** A lease passes with no event to say so. */
-const LONGEST_SLEEP_MS = 500;
+const MAX_SLEEP_MS = 500;
 
 /**
  * Runs `look` until `isFound` accepts its answer, waking whenever the ledger grows. It gives the last answer
  * once the seconds have passed, the call's signal has aborted, or the ledger has closed.
  */
 export const lookUntil = op(function* <Answer>(
-  look: Task<Answer>,
+  look: Op<Answer>,
   isFound: (answer: Answer) => boolean,
   seconds: number,
-): Steps<Answer> {
-  const { journal } = yield* Session;
-  const { signal = journal.closing } = yield* Call;
+): OpGen<Answer> {
+  const { journal } = yield* CurrentLedger;
+  const { signal = journal.closing } = yield* CurrentCall;
   const deadline = performance.now() + seconds * 1000;
   let answer = yield* look;
   if (isFound(answer) || seconds === 0) return answer;
 
   const done = new AbortController();
   const stop = AbortSignal.any([signal, journal.closing, done.signal]);
-  const changes = changesOf(journal.store, undefined, stop, Math.min(LONGEST_SLEEP_MS, seconds * 1000));
+  const changes = changesOf(journal.store, undefined, stop, Math.min(MAX_SLEEP_MS, seconds * 1000));
   const watch = op(function* () {
     while (!(yield* attempt(() => changes.next())).done) {
       answer = yield* look;

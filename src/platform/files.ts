@@ -7,18 +7,18 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
 import { MEBIBYTE, readTextAsSaved } from "./text-file.js";
 
-const LARGEST_MEBIBYTES = 64;
+const MAX_MEBIBYTES = 64;
 
 /** Null if there is no such file. */
 export function readSettings(path: string): string | null {
-  return readTextAsSaved(path, "INVALID_CONFIG", LARGEST_MEBIBYTES);
+  return readTextAsSaved(path, "INVALID_CONFIG", MAX_MEBIBYTES);
 }
 
 /** Enough to find a word in. It never refuses, since one agent's broken file must not stand in another's way. */
 export function lookAt(path: string): string {
   try {
     const file = fs.statSync(path);
-    return file.isFile() && file.size <= LARGEST_MEBIBYTES * MEBIBYTE ? fs.readFileSync(path, "latin1") : "";
+    return file.isFile() && file.size <= MAX_MEBIBYTES * MEBIBYTE ? fs.readFileSync(path, "latin1") : "";
   } catch {
     return "";
   }
@@ -48,12 +48,12 @@ export function replace(path: string, text: string, isScript: boolean): void {
   }
 }
 
-const LONGEST_PATH = 4096;
+const MAX_PATH_LENGTH = 4096;
 
 /** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
 export function followed(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path || path.length > LONGEST_PATH
+  return dirname(path) === path || path.length > MAX_PATH_LENGTH
     ? path
     : join(followed(dirname(path)), basename(path));
 }

@@ -16,7 +16,7 @@ export interface HttpRequest {
   mayFollow?(url: URL): boolean;
 }
 
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 
 export async function send(
   request: HttpRequest,
@@ -25,7 +25,7 @@ export async function send(
   const signal = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(stop ? [stop] : [])]);
   const headers = { ...(body && { "content-type": "application/json" }), ...request.headers };
   let address = new URL(request.url);
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const sending = fetch(address, {
       method,
       headers,
@@ -47,7 +47,7 @@ export async function send(
     address = new URL(location, address);
     if (!mayFollow?.(address)) throw new Error(`it redirects to ${address.host}, which is not allowed`);
   }
-  throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
+  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
 /** The text of a successful answer. */

@@ -12,7 +12,7 @@ export interface Lines {
 }
 
 const LINE_FEED = 0x0a;
-const LONGEST_LINE_BYTES = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 /** Small, since a compressed chunk can grow a thousandfold. */
 const COMPRESSED_CHUNK_BYTES = 8 * 1024;
 const CHUNK_BYTES = 256 * 1024;
@@ -27,7 +27,7 @@ export async function* linesOf(path: string, start = 0): AsyncGenerator<Lines> {
   let partBytes = 0;
   let offset = start;
   const joined = (last: Buffer): Buffer | null => {
-    if (partBytes + last.length > LONGEST_LINE_BYTES) return null;
+    if (partBytes + last.length > MAX_LINE_BYTES) return null;
     return parts.length === 0 ? last : Buffer.concat([...parts, last]);
   };
   for await (const { chunk, reached } of isCompressed(path) ? decompressed(path) : plain(path, start)) {
@@ -38,7 +38,7 @@ export async function* linesOf(path: string, start = 0): AsyncGenerator<Lines> {
       [parts, partBytes, from] = [[], 0, end + 1];
     }
     partBytes += chunk.length - from;
-    if (partBytes > LONGEST_LINE_BYTES) parts = [];
+    if (partBytes > MAX_LINE_BYTES) parts = [];
     else if (from < chunk.length) parts.push(chunk.subarray(from));
     offset = isCompressed(path) ? reached : reached - partBytes;
     yield { lines, rest: null, offset };

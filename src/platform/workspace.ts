@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { distinct } from "../../projections/kernel/lists.js";
-import { branchOf, findLooseRoot, findRepository, type Repository } from "../engine/locate.js";
+import { branchOf, findPlainRoot, findRepository, type Repository } from "../engine/locate.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
@@ -27,7 +27,7 @@ export class Workspace {
     this.settingKeys = settingKeys;
     this.cwd = cwd;
     this.#repository = findRepository(cwd);
-    this.root = this.#repository?.root ?? findLooseRoot(cwd);
+    this.root = this.#repository?.root ?? findPlainRoot(cwd);
     this.#ledger = ledger;
   }
 
@@ -75,8 +75,8 @@ export class Workspace {
         const listing = await this.#list();
         return await (await import("./git-tree.js")).gitTree(this.#repository, listing, this.#isLedger());
       }
-      const [{ Tree }, { looseEntries }] = [await import("./tree.js"), await import("./loose-tree.js")];
-      return Tree.of(await looseEntries(this.root, this.#isLedger()));
+      const [{ Tree }, { plainEntries }] = [await import("./tree.js"), await import("./plain-tree.js")];
+      return Tree.of(await plainEntries(this.root, this.#isLedger()));
     } catch (cause) {
       if (cause instanceof CairnError) throw cause;
       const hint = "Make that file readable, or list it in .gitignore.";

@@ -8,7 +8,7 @@ import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
-import { attempt, type SessionParts } from "../operation/context.js";
+import { attempt, type LedgerContext } from "../operation/context.js";
 
 /** As `step` of the Promise face. If the fiber is interrupted, the step is left unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(
@@ -35,7 +35,7 @@ export interface EffectReplay extends EffectStepper {
 
 const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
 
-export function stepMethod(parts: SessionParts): EffectStepMethod {
+export function stepMethod(parts: LedgerContext): EffectStepMethod {
   return (key, action, options) =>
     Effect.flatMap(Within, (within) =>
       Effect.flatten(
@@ -52,7 +52,7 @@ export function stepMethod(parts: SessionParts): EffectStepMethod {
 
 /** A recorded failure comes back as a defect, since only its message was kept. */
 export function replay<Result, Failure, Needs>(
-  { journal }: SessionParts,
+  { journal }: LedgerContext,
   session: string,
   program: (recorded: EffectReplay) => Effect.Effect<Result, Failure, Needs>,
 ): Effect.Effect<Replayed<Result>, Failure | CairnError, Needs> {

@@ -31,7 +31,7 @@ import type {
   TypeOf,
 } from "../engine/types.js";
 import type { Replayed } from "../features/runtime/replay.js";
-import type { SessionParts } from "../operation/context.js";
+import type { LedgerContext } from "../operation/context.js";
 import { attempt, type CallOptions } from "../operation/context.js";
 import type { Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
@@ -95,7 +95,7 @@ export function makeLedger<Definition extends EventDefinition = never>(
   return Effect.map(acquired, ({ core, session }) => faceOf(core, session) as EffectLedger<Definition>);
 }
 
-function faceOf(core: Core, session: SessionParts): object {
+function faceOf(core: Core, session: LedgerContext): object {
   const operations = methodsFor(
     (load) => (input: unknown, call?: CallOptions) =>
       Effect.flatMap(attempt(load), (operation) => invoke(operation, session, input, call)),

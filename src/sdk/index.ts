@@ -11,11 +11,11 @@ export { type Finding, findingsOf, type Rule as GraphRule } from "../../projecti
 export type { GraphEdge, GraphNode } from "../../projections/graph/model.js";
 export type { Decider, Moment } from "../../projections/kernel/decision.js";
 export { CairnError, type ErrorCode } from "../../projections/kernel/errors.js";
-export {
-  type EventDefinition,
-  type EventOf,
-  type NewEvent,
-  type RecordedEvent,
+export type {
+  EventDefinition,
+  EventOf,
+  NewEvent,
+  RecordedEvent,
 } from "../../projections/kernel/event.js";
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
 export type { Status } from "../../projections/overview/status.js";

@@ -7,7 +7,7 @@ import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
-import type { SessionParts } from "../operation/context.js";
+import type { LedgerContext } from "../operation/context.js";
 
 /**
  * Runs `action` and records its result. After a crash or a retry, the same key gives that result and runs nothing.
@@ -49,7 +49,7 @@ async function runWithin<Result>(
 }
 
 export async function step<Result>(
-  parts: SessionParts,
+  parts: LedgerContext,
   key: string,
   action: () => Result | PromiseLike<Result>,
   options?: StepOptions,
@@ -67,7 +67,7 @@ export async function step<Result>(
 }
 
 export async function replay<Result>(
-  { journal }: SessionParts,
+  { journal }: LedgerContext,
   session: string,
   program: (recorded: Replay) => Result | PromiseLike<Result>,
 ): Promise<Replayed<Result>> {

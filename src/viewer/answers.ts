@@ -1,12 +1,12 @@
 // Everything that the page can ask for, by name. The page takes its types from here.
 
 import * as Effect from "effect/Effect";
+import { CorrectedStore } from "../engine/replay/corrected.js";
 import { Journal } from "../engine/replay/journal.js";
-import { MendedStore } from "../engine/replay/mended.js";
 import { FEATURES } from "../features.js";
-import { Call, Session, type SessionParts } from "../operation/context.js";
+import { CurrentCall, CurrentLedger, type LedgerContext } from "../operation/context.js";
 import type { Lazy, Merged, Panel } from "../operation/feature.js";
-import { facets, history, moment, type Query, sources } from "./history.js";
+import { facets, type HistoryQuery, history, moment, sources } from "./history.js";
 import { now, title } from "./panels.js";
 import { Timeline } from "./timeline.js";
 
@@ -16,35 +16,35 @@ const OF_THE_TIMELINE = { moment, history, facets, sources };
 
 export type Answers = {
   readonly [Name in keyof Panels]: (
-    query: Query,
+    query: HistoryQuery,
   ) => Promise<Effect.Success<ReturnType<Awaited<ReturnType<Panels[Name]>>>>>;
 } & {
   readonly [Name in keyof typeof OF_THE_TIMELINE]: (
-    query: Query,
+    query: HistoryQuery,
   ) => ReturnType<(typeof OF_THE_TIMELINE)[Name]>;
 };
 
-export function answersFor(live: SessionParts, signal: AbortSignal): Answers {
+export function answersFor(live: LedgerContext, signal: AbortSignal): Answers {
   const { store, author } = live.journal;
   // A journal's reads take turns. The past has its own, so that a long replay holds up no live panel.
   const past = { ...live, journal: new Journal(store, author, { revisitsPast: true }) };
-  const timeline = new Timeline(new MendedStore(store), signal);
+  const timeline = new Timeline(new CorrectedStore(store), signal);
   const panels = [OWN_PANELS, ...FEATURES.map((feature) => feature.panels ?? {})]
     .flatMap(Object.entries<Lazy<Panel>>)
     .map(([name, load]) => [
       name,
-      async (query: Query) =>
+      async (query: HistoryQuery) =>
         Effect.runPromise(
           (await load())(query).pipe(
-            Effect.provideService(Session, query.at === undefined ? live : past),
-            Effect.provideService(Call, { signal }),
+            Effect.provideService(CurrentLedger, query.at === undefined ? live : past),
+            Effect.provideService(CurrentCall, { signal }),
           ),
           { signal },
         ),
     ]);
   const lists = Object.entries(OF_THE_TIMELINE).map(([name, ask]) => [
     name,
-    (query: Query) => timeline.read<unknown>(() => ask(timeline, query)),
+    (query: HistoryQuery) => timeline.read<unknown>(() => ask(timeline, query)),
   ]);
   return Object.fromEntries([...panels, ...lists]);
 }

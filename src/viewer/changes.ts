@@ -7,7 +7,7 @@ import type { Store } from "../engine/stores/store.js";
 
 const RETRY_MS = 500;
 
-export class Changes {
+export class ChangeFeed {
   readonly #store: Store;
   /** The state that each page last heard of. */
   readonly #listeners = new Map<ServerResponse, unknown>();

@@ -1,34 +1,38 @@
 import { CairnError } from "../../projections/kernel/errors.js";
-import { decoded, type Row, rowOf } from "../../projections/report/rows.js";
+import { decoded, type EventRow, rowOf } from "../../projections/report/rows.js";
 import { logOf } from "../engine/log/source.js";
 import { idOf } from "../engine/replay/filter.js";
 import type { Timeline } from "./timeline.js";
 
-export type Query = Readonly<Record<string, string | undefined>>;
-export type Tally = readonly (readonly [text: string, events: number])[];
+export type HistoryQuery = Readonly<Record<string, string | undefined>>;
+export type FacetCount = readonly (readonly [text: string, events: number])[];
 
-export interface Moment {
+export interface PointInTime {
   readonly total: number;
   /** How many events there had been. The last of them is `event`. */
   readonly count: number;
-  readonly event: Row | null;
-  readonly chains: Tally;
+  readonly event: EventRow | null;
+  readonly chains: FacetCount;
 }
 
-export interface History {
+export interface HistoryPage {
   /** How many events match. */
   readonly total: number;
   /** How many of them come before `rows`, which are oldest first. */
   readonly start: number;
-  readonly rows: readonly Row[];
+  readonly rows: readonly EventRow[];
 }
 
-const MOST_ROWS = 300;
-const MOST_SOURCES = 100;
-const MOST_CHOICES = 200;
+const MAX_ROWS = 300;
+const MAX_SOURCES = 100;
+const MAX_CHOICES = 200;
 
-async function rowsAt(timeline: Timeline, positions: readonly number[], hasData = false): Promise<Row[]> {
-  const rows: Row[] = [];
+async function rowsAt(
+  timeline: Timeline,
+  positions: readonly number[],
+  hasData = false,
+): Promise<EventRow[]> {
+  const rows: EventRow[] = [];
   for (const stored of await timeline.eventsAt(positions)) {
     const event = await decoded(stored);
     rows.push({ ...rowOf(event), ...(hasData && { data: event.data }) });
@@ -36,19 +40,19 @@ async function rowsAt(timeline: Timeline, positions: readonly number[], hasData 
   return rows;
 }
 
-function numberIn(query: Query, name: string): number | undefined {
+function numberIn(query: HistoryQuery, name: string): number | undefined {
   const text = query[name];
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text)) return Number(text);
   throw new CairnError("INVALID_INPUT", `${name} is not a whole number.`, "Give one, or none.");
 }
 
-async function countAt(timeline: Timeline, { at }: Query): Promise<number> {
+async function countAt(timeline: Timeline, { at }: HistoryQuery): Promise<number> {
   return at === undefined ? timeline.length : timeline.countUpTo(idOf(at, "at"));
 }
 
 /** The positions of the events that meet every filter, up to `at`. */
-async function matching(timeline: Timeline, query: Query): Promise<Uint32Array> {
+async function matching(timeline: Timeline, query: HistoryQuery): Promise<Uint32Array> {
   const { columns } = timeline;
   const { log, about } = query;
   const tests = [
@@ -68,17 +72,17 @@ async function matching(timeline: Timeline, query: Query): Promise<Uint32Array> 
   return positions.subarray(0, found);
 }
 
-export async function moment(timeline: Timeline, query: Query): Promise<Moment> {
+export async function moment(timeline: Timeline, query: HistoryQuery): Promise<PointInTime> {
   const count = Math.min(numberIn(query, "count") ?? (await countAt(timeline, query)), timeline.length);
   const [event = null] = await rowsAt(timeline, count === 0 ? [] : [count - 1]);
   return { total: timeline.length, count, event, chains: timeline.columns.chain.tally(count) };
 }
 
 /** `limit` matches, which end at the one numbered `end`, or at the newest. */
-export async function history(timeline: Timeline, query: Query): Promise<History> {
+export async function history(timeline: Timeline, query: HistoryQuery): Promise<HistoryPage> {
   const positions = await matching(timeline, query);
   const end = Math.min(numberIn(query, "end") ?? positions.length, positions.length);
-  const start = Math.max(0, end - Math.min(numberIn(query, "limit") ?? MOST_ROWS, MOST_ROWS));
+  const start = Math.max(0, end - Math.min(numberIn(query, "limit") ?? MAX_ROWS, MAX_ROWS));
   return {
     total: positions.length,
     start,
@@ -89,23 +93,23 @@ export async function history(timeline: Timeline, query: Query): Promise<History
 /** What the filters can be set to. Of too many, these are the newest. */
 export async function facets(
   timeline: Timeline,
-  query: Query,
-): Promise<Record<"actor" | "session" | "type", Tally>> {
+  query: HistoryQuery,
+): Promise<Record<"actor" | "session" | "type", FacetCount>> {
   const count = await countAt(timeline, query);
-  const of = (name: "actor" | "session" | "type"): Tally =>
+  const of = (name: "actor" | "session" | "type"): FacetCount =>
     timeline.columns[name]
       .tally(count)
       .filter(([text]) => text !== "")
-      .slice(-MOST_CHOICES)
+      .slice(-MAX_CHOICES)
       .reverse();
   return { actor: of("actor"), session: of("session"), type: of("type") };
 }
 
 /** The events with these `ids` and the newest that are `about` a subject, in full. */
-export async function sources(timeline: Timeline, query: Query): Promise<History> {
-  const ids = query.ids?.split(",").slice(0, MOST_SOURCES) ?? [];
+export async function sources(timeline: Timeline, query: HistoryQuery): Promise<HistoryPage> {
+  const ids = query.ids?.split(",").slice(0, MAX_SOURCES) ?? [];
   const about = query.about === undefined ? [] : [...(await matching(timeline, query))];
-  const positions = new Set(about.slice(-MOST_SOURCES));
+  const positions = new Set(about.slice(-MAX_SOURCES));
   const named = new Set<number>();
   for (const id of ids) named.add((await timeline.countUpTo(id)) - 1);
   const wanted = [...new Set([...positions, ...named])]

@@ -7,8 +7,8 @@ import { list as listWorkflows, type WorkflowList } from "../features/lifecycle/
 import { status } from "../features/overview/status.js";
 import { list as listDecisions } from "../features/recall/decisions.js";
 import { list as listTasks, type TaskList } from "../features/team/tasks.js";
-import { op, Session, type Steps, workspace } from "../operation/context.js";
-import type { Query } from "./history.js";
+import { CurrentLedger, type OpGen, op, workspace } from "../operation/context.js";
+import type { HistoryQuery } from "./history.js";
 
 export interface Now {
   readonly status: Status;
@@ -17,14 +17,14 @@ export interface Now {
   readonly board: TaskList;
 }
 
-const MOST_TASKS = 200;
+const MAX_TASKS = 200;
 /** What to call the ledger, so that two pages can be told apart. */
-export const title = op(function* (): Steps<string> {
-  const { exported, location } = (yield* Session).journal.store;
+export const title = op(function* (): OpGen<string> {
+  const { exported, location } = (yield* CurrentLedger).journal.store;
   return exported === undefined ? (yield* workspace).folder : basename(location);
 });
 
-export const now = op(function* ({ at, workflow: wanted }: Query): Steps<Now> {
+export const now = op(function* ({ at, workflow: wanted }: HistoryQuery): OpGen<Now> {
   const { worktree } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
   const { open, closed } = workflows;
@@ -37,6 +37,6 @@ export const now = op(function* ({ at, workflow: wanted }: Query): Steps<Now> {
     status: yield* status.run({ workflow: shown?.id, at }),
     workflows,
     questions: (yield* listDecisions.run({ at })).questions,
-    board: yield* listTasks.run({ limit: MOST_TASKS, at }),
+    board: yield* listTasks.run({ limit: MAX_TASKS, at }),
   };
 });

@@ -3,12 +3,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PAGE } from "../../generated/view-page.js";
 import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
-import type { SessionOptions } from "../engine/open.js";
+import type { OpenOptions } from "../engine/open.js";
 import { FEATURES } from "../features.js";
-import { openSession } from "../operation/context.js";
+import { openContext } from "../operation/context.js";
 import { bearerOf, isToken, type Listening, listenOnLoopback } from "../platform/loopback.js";
 import { type Answers, answersFor } from "./answers.js";
-import { Changes } from "./changes.js";
+import { ChangeFeed } from "./changes.js";
 
 const HEADERS = new Map([
   ["Cache-Control", "no-store"],
@@ -18,12 +18,12 @@ const HEADERS = new Map([
   ["X-Content-Type-Options", "nosniff"],
 ]);
 
-export async function serveViewer(options: SessionOptions, port: number, token: string): Promise<Listening> {
-  const session = openSession(options, FEATURES);
+export async function serveViewer(options: OpenOptions, port: number, token: string): Promise<Listening> {
+  const session = openContext(options, FEATURES);
   // A path that is no bundle, or a database that is away, is better told here than on the page.
   await session.journal.store.chains(["work"]);
   const answers = answersFor(session, session.journal.closing);
-  const changes = new Changes(session.journal.store);
+  const changes = new ChangeFeed(session.journal.store);
 
   function handle(request: IncomingMessage, response: ServerResponse): void {
     const [, path = "", search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];

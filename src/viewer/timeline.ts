@@ -1,12 +1,12 @@
 // Both logs as one numbered list. Only what the filters need is held in memory, and events are read when shown.
 import { LOG_NAMES, type RecordedEvent } from "../../projections/kernel/event.js";
 import { subjectsOf } from "../../projections/report/subjects.js";
-import { mendedBytes } from "../engine/log/mends.js";
+import { correctionBytes } from "../engine/log/corrections.js";
 import { advanced, type Cursor, LogReader, orderOf } from "../engine/log/merge.js";
 import type { Commit } from "../engine/log/scanner.js";
 import type { ChainInfo } from "../engine/log/source.js";
+import type { CorrectedStore } from "../engine/replay/corrected.js";
 import { storedEvent } from "../engine/replay/decode.js";
-import type { MendedStore } from "../engine/replay/mended.js";
 import { Column } from "./column.js";
 
 /** A place between two commits. */
@@ -25,14 +25,14 @@ const EVENTS_PER_MARK = 128;
 
 export class Timeline {
   columns: Readonly<Record<Facet, Column>> = newColumns();
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #signal: AbortSignal;
   #chains: readonly ChainInfo[] = [];
   #marks: Mark[] = [START];
   #end: Mark = START;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: MendedStore, signal: AbortSignal) {
+  constructor(store: CorrectedStore, signal: AbortSignal) {
     this.#store = store;
     this.#signal = signal;
   }
@@ -92,7 +92,10 @@ export class Timeline {
     const chains = await this.#store.chains(LOG_NAMES);
     const holds = ([name, head]: [string, { end: number }]): boolean =>
       chains.some(({ chain, size }) => chain === name && size >= head.end);
-    if (mendedBytes(chains) !== mendedBytes(this.#chains) || !Object.entries(this.#end.cursor).every(holds)) {
+    if (
+      correctionBytes(chains) !== correctionBytes(this.#chains) ||
+      !Object.entries(this.#end.cursor).every(holds)
+    ) {
       this.#rewindTo(0);
       this.columns = newColumns();
     }

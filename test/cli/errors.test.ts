@@ -41,7 +41,7 @@ test.each([
 
 test.each([
   ['{"check": {}}', "check: Unknown field"],
-  ['{"checks": {"test": 7}}', "checks.test"],
+  ['{"checks": {"test": 7}}', 'in "checks": test'],
   ['{"checks": {"test": {"command": "x", "requird": false}}}', "requird"],
   ['{"checks": {"test": "a", "Test": "b"}}', "twice"],
   ['{"checks":', "line 1"],

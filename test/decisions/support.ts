@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
 import { onTestFinished } from "vitest";
 import { FEATURES } from "../../src/features.js";
-import { openSession } from "../../src/operation/context.js";
+import { openContext } from "../../src/operation/context.js";
 import { commandsOf } from "../../src/operation/feature.js";
 import { invoke } from "../../src/operation/operation.js";
 import { open } from "../support/ledgers.js";
@@ -16,7 +16,7 @@ export async function team(files?) {
 
 /** Runs an operation as an MCP server does, with `answer` standing for the person behind the client. */
 export async function overMcp({ root }, method, input, answer) {
-  const session = openSession({ cwd: root, actor: "claude" }, FEATURES);
+  const session = openContext({ cwd: root, actor: "claude" }, FEATURES);
   onTestFinished(() => session.journal.close());
   const elicit = async (question, options) => answer(question, options);
   return Effect.runPromise(

@@ -101,7 +101,7 @@ test("the default surface is small, and holds nothing dangerous", async () => {
   const { client, call } = await connect(project);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join(" ")).toBe(
-    "resume status workflow check note handoff recall decision memory task",
+    "workflow check note handoff resume status decision memory recall task",
   );
   expect(estimateTokens(JSON.stringify(tools) + client.getInstructions())).toBeLessThanOrEqual(2500);
   // A field that an operation has lost would be listed with no type.

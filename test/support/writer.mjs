@@ -2,7 +2,7 @@
 // with how long that took, or 0 if the process was stopped meanwhile.
 import { writeSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { openLedger } from "../../dist/src/sdk/index.js";
+import { openLedger } from "cairnlog";
 
 const [dir, name, count] = process.argv.slice(2);
 let isWanted = true;

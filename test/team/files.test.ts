@@ -3,7 +3,7 @@ import { ToolCalled } from "../../projections/activity/events.js";
 import { draft } from "../../projections/kernel/event.js";
 import { claimWarnings, deliverMentions, editWarnings } from "../../src/features/team/notices.js";
 import { FEATURES } from "../../src/features.js";
-import { openSession } from "../../src/operation/context.js";
+import { openContext } from "../../src/operation/context.js";
 import { Project } from "../support/scratch.js";
 import { passSeconds, team } from "./support.js";
 
@@ -11,7 +11,7 @@ const warnings = async (ledger) =>
   (await ledger.status()).topics.find(({ title }) => /^Warning/.test(title))?.lines;
 
 function hookOf({ root }) {
-  const { journal } = openSession({ cwd: root }, FEATURES);
+  const { journal } = openContext({ cwd: root }, FEATURES);
   onTestFinished(() => journal.close());
   const call = { agent: "claude", sighting: null, kind: "edit", outcome: "ok", exitCode: null, tool: "Edit" };
   const edit = ({ worktree, ...envelope }, files) =>

@@ -1,8 +1,8 @@
-import { looksGenerated, RULES, type Rule, SECRET_NAME, WORTH_A_LOOK } from "./rules.js";
+import { looksGenerated, RULES, SECRET_NAME, type SecretRule, WORTH_A_LOOK } from "./rules.js";
 
 const ANY_HOME =
   /(?<![\w.~/-])(?:\/(?:home|Users)\/[\w.-]+|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+)|(?<=file:\/\/)\/(?:home|Users)\/[\w.-]+/g;
-const SHORTEST_KNOWN_SECRET = 8;
+const MIN_KNOWN_SECRET_LENGTH = 8;
 
 /** What only the caller can know. */
 export interface Surroundings {
@@ -21,7 +21,7 @@ export function secretsIn(environment: Readonly<Record<string, string | undefine
 
 // Replacing a password such as "postgres" everywhere would garble the text, and give the password away.
 function isDistinctive(value: string): boolean {
-  return value.length >= 16 || (value.length >= SHORTEST_KNOWN_SECRET && looksGenerated(value));
+  return value.length >= 16 || (value.length >= MIN_KNOWN_SECRET_LENGTH && looksGenerated(value));
 }
 
 /** Removes secrets and home paths from text, and counts them. */
@@ -72,7 +72,7 @@ export class Redactor {
     });
   }
 
-  #applied({ kind, pattern, confirm }: Rule, text: string): string {
+  #applied({ kind, pattern, confirm }: SecretRule, text: string): string {
     let result = "";
     let copied = 0;
     pattern.lastIndex = 0;

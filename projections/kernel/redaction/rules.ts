@@ -1,6 +1,6 @@
 // What a secret looks like. Every pattern is bounded or anchored, so that redaction stays linear.
 
-export interface Rule {
+export interface SecretRule {
   readonly kind: string;
   /** The secret is the group named `secret`, or else the whole match. */
   readonly pattern: RegExp;
@@ -59,7 +59,7 @@ export function looksGenerated(value: string): boolean {
   return !/\s/.test(value) && (/\d/.test(value) || (value.match(/[a-z][A-Z]/g)?.length ?? 0) >= 4);
 }
 
-export const RULES: readonly Rule[] = [
+export const RULES: readonly SecretRule[] = [
   {
     kind: "private-key",
     pattern:

@@ -4,14 +4,14 @@ import { CairnError } from "../../kernel/errors.js";
 import { invalidPlan } from "./plan.js";
 import { fieldOf, labelOf, unmarked } from "./wording.js";
 
-export interface Block {
+export interface MarkdownBlock {
   readonly kind: "heading" | "item" | "prose";
   /** One line, with its inline Markdown. */
   readonly text: string;
   /** A heading's level. */
   readonly level: number;
   readonly marker: "bullet" | "number" | "box" | "ticked" | null;
-  readonly children: Block[];
+  readonly children: MarkdownBlock[];
 }
 
 /** A line that is all bold, or that reads "Phase 2: …". */
@@ -19,13 +19,13 @@ const TITLE_LINE = 7;
 /** A line that ends in a colon. It heads the one list below it. */
 export const LEAD_IN = 8;
 /** The lexer slows with the square of a list item's lines. */
-const MOST_LINES = 20_000;
+const MAX_LINES = 20_000;
 const DEEPEST_NESTING = 100;
 const FRONT_MATTER = /^\s*--- *\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?--- *\n/;
 
-export function blocksOf(markdown: string): Block {
+export function blocksOf(markdown: string): MarkdownBlock {
   const lines = markdown.replace(FRONT_MATTER, "").split("\n");
-  if (lines.length > MOST_LINES) {
+  if (lines.length > MAX_LINES) {
     throw new CairnError(
       "TOO_LARGE",
       "The plan is over the limit of 20,000 lines.",
@@ -41,7 +41,7 @@ export function blocksOf(markdown: string): Block {
     for (const next of topLevelBlocks(token)) {
       const closes =
         next.kind === "heading" ? next.level : next.kind === "prose" ? LEAD_IN : Number.POSITIVE_INFINITY;
-      while ((open.at(-1) as Block).level >= closes) open.pop();
+      while ((open.at(-1) as MarkdownBlock).level >= closes) open.pop();
       open.at(-1)?.children.push(next);
       if (next.kind === "heading") open.push(next);
     }
@@ -57,13 +57,13 @@ function isTooDeep(line: string): boolean {
 
 /** Mends what Markdown would read differently from its author: typed bullets, and a title or tag right under a list. */
 function tidied(line: string): string {
-  const mended = line
+  const corrected = line
     .trimEnd()
     .replaceAll("\u00a0", " ")
     .replace(/^(\s*)[•◦▪–] /, "$1- ")
     .replace(/^\[([ xX])\] /, "- [$1] ");
-  const isTitle = /^(?:\*\*|__|\p{L})/u.test(mended) && levelOf(mended) !== null;
-  return isTitle || mended.startsWith("<") ? `\n${mended}` : mended;
+  const isTitle = /^(?:\*\*|__|\p{L})/u.test(corrected) && levelOf(corrected) !== null;
+  return isTitle || corrected.startsWith("<") ? `\n${corrected}` : corrected;
 }
 
 function levelOf(line: string): number | null {
@@ -74,16 +74,16 @@ function levelOf(line: string): number | null {
 }
 
 function block(
-  kind: Block["kind"],
+  kind: MarkdownBlock["kind"],
   text: string,
   level = 0,
-  marker: Block["marker"] = null,
-  children: Block[] = [],
-): Block {
+  marker: MarkdownBlock["marker"] = null,
+  children: MarkdownBlock[] = [],
+): MarkdownBlock {
   return { kind, text: text.trim(), level, marker, children };
 }
 
-function topLevelBlocks(token: Token): Block[] {
+function topLevelBlocks(token: Token): MarkdownBlock[] {
   if (token.type === "heading")
     return token.text.trim() === "" ? [] : [block("heading", token.text, token.depth)];
   if (token.type !== "paragraph") return innerBlocks(token);
@@ -93,7 +93,7 @@ function topLevelBlocks(token: Token): Block[] {
   });
 }
 
-function innerBlocks(token: Token): Block[] {
+function innerBlocks(token: Token): MarkdownBlock[] {
   switch (token.type) {
     case "list":
       return (token as Tokens.List).items.flatMap((item) => itemBlocks(item, token.ordered));
@@ -108,7 +108,7 @@ function innerBlocks(token: Token): Block[] {
   }
 }
 
-function itemBlocks(item: Tokens.ListItem, isOrdered: boolean): Block[] {
+function itemBlocks(item: Tokens.ListItem, isOrdered: boolean): MarkdownBlock[] {
   const [lead, ...others] = item.tokens.filter(({ type }) => type !== "checkbox" && type !== "space");
   const [first, ...rest] = lead === undefined ? [] : innerBlocks(lead);
   if (first === undefined || first.text === "") return [];
@@ -124,7 +124,7 @@ function itemBlocks(item: Tokens.ListItem, isOrdered: boolean): Block[] {
 }
 
 /** A table whose first column counts or names phases is a numbered list, and its other columns are fields. */
-function rowBlocks({ header, rows }: Tokens.Table): Block[] {
+function rowBlocks({ header, rows }: Tokens.Table): MarkdownBlock[] {
   if (!/^(?:#|phase|step|task|stage|milestone)$/i.test(unmarked(header[0]?.text ?? ""))) return [];
   return rows.map((row) => {
     const titleAt = /^\d+\.?$/.test(row[0]?.text ?? "") ? 1 : 0;

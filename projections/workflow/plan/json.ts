@@ -1,5 +1,5 @@
 // Plans as JSON: a list of steps, or an object that holds one. Field names are matched in any case and spacing.
-import { invalidPlan, type Outline, requireFewEnough, type Step } from "./plan.js";
+import { invalidPlan, type Outline, type PlanStep, requireFewEnough } from "./plan.js";
 
 const LIST_FIELDS = ["phases", "steps", "tasks", "items", "todos"];
 const SHAPE_HINT = 'Write it as {"phases": [{"id": "build", "title": "Build it"}]}, or as a list of titles.';
@@ -81,7 +81,7 @@ export function outlineOfJson(value: unknown): Outline {
   };
 }
 
-function stepOf(value: unknown, place: string): Step {
+function stepOf(value: unknown, place: string): PlanStep {
   const step = new Fields(typeof value === "string" ? { title: value } : value, place);
   const id = step.text("id", "phase_id", "key");
   const description = step.text("query", "goal", "description", "action") ?? "";

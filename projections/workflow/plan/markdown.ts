@@ -1,6 +1,6 @@
 // Finds the phases in a Markdown plan. The clearest sign wins: labels, then a named list, headings, any list.
 import { clip, counted, firstFew, oneLine } from "../../kernel/text.js";
-import { type Block, blocksOf, LEAD_IN } from "./blocks.js";
+import { blocksOf, LEAD_IN, type MarkdownBlock } from "./blocks.js";
 import { invalidPlan, type Outline, requireFewEnough } from "./plan.js";
 import { checksIn, stepOf, valuesOf } from "./step.js";
 import { fieldOf, labelOf, namesContext, namesPhaseList, unmarked } from "./wording.js";
@@ -32,7 +32,7 @@ export function outlineOfMarkdown(markdown: string): Outline {
 }
 
 /** The one top-level heading, unless it is a phase with only bullets under it. */
-function titleOf({ children }: Block): Block | undefined {
+function titleOf({ children }: MarkdownBlock): MarkdownBlock | undefined {
   const [title, ...others] = children.filter(({ kind, level }) => kind === "heading" && level === 1);
   if (title === undefined || others.length > 0) return undefined;
   return isLabelled(title) && title.children.every((child) => !isHeading(child) && !isOrdered(child))
@@ -41,8 +41,8 @@ function titleOf({ children }: Block): Block | undefined {
 }
 
 /** A reader of prose can misjudge, so it says what it passed over. */
-function warningsFor(body: Block, phases: ReadonlySet<Block>): string[] {
-  const holdsPhase = (block: Block): boolean => phases.has(block) || block.children.some(holdsPhase);
+function warningsFor(body: MarkdownBlock, phases: ReadonlySet<MarkdownBlock>): string[] {
+  const holdsPhase = (block: MarkdownBlock): boolean => phases.has(block) || block.children.some(holdsPhase);
   const passedOver = body.children
     .filter((child) => isHeading(child) && !holdsPhase(child))
     .map(({ text }) => oneLine(clip(unmarked(text), 40)));
@@ -55,31 +55,31 @@ function warningsFor(body: Block, phases: ReadonlySet<Block>): string[] {
   ].flat();
 }
 
-function isOrdered({ marker }: Block): boolean {
+function isOrdered({ marker }: MarkdownBlock): boolean {
   return marker !== null && marker !== "bullet";
 }
 
-function isHeading({ kind, level }: Block): boolean {
+function isHeading({ kind, level }: MarkdownBlock): boolean {
   return kind === "heading" && level < LEAD_IN;
 }
 
-function isLabelled(block: Block): boolean {
+function isLabelled(block: MarkdownBlock): boolean {
   return isHeading(block) && labelOf(unmarked(block.text))?.isNamed === true;
 }
 
-function isContext({ kind, text }: Block): boolean {
+function isContext({ kind, text }: MarkdownBlock): boolean {
   return kind === "heading" && namesContext(unmarked(text));
 }
 
 /** The outermost headings that `isWanted` accepts. */
-function outermost(block: Block, isWanted: (block: Block) => boolean): Block[] {
+function outermost(block: MarkdownBlock, isWanted: (block: MarkdownBlock) => boolean): MarkdownBlock[] {
   return block.children.flatMap((child) => {
     if (child.kind !== "heading") return [];
     return isWanted(child) ? [child] : outermost(child, isWanted);
   });
 }
 
-function phasesOf(body: Block): Block[] {
+function phasesOf(body: MarkdownBlock): MarkdownBlock[] {
   const labelled = labelledHeadings(body);
   const lists = body.children.filter(
     (block) => isHeading(block) && namesPhaseList(unmarked(block.text)) === "yes",
@@ -90,17 +90,17 @@ function phasesOf(body: Block): Block[] {
   return [listed, labelled].find((found) => found.length > 0) ?? phasesUnder(body);
 }
 
-function phasesInList(list: Block): Block[] {
+function phasesInList(list: MarkdownBlock): MarkdownBlock[] {
   const labelled = labelledHeadings(list);
   return labelled.length > 0 ? labelled : phasesUnder(list);
 }
 
 /** Headings such as "Phase 1: …", with the word of the first. Bold lines that repeat them give way to real ones. */
-function labelledHeadings(section: Block): Block[] {
+function labelledHeadings(section: MarkdownBlock): MarkdownBlock[] {
   const labelled = outermost(section, isLabelled);
   const real = labelled.filter(({ level }) => level <= 6);
   const chosen = real.length > 0 ? real : labelled;
-  const wordOf = (block: Block | undefined): string | undefined =>
+  const wordOf = (block: MarkdownBlock | undefined): string | undefined =>
     unmarked(block?.text ?? "")
       .slice(0, 4)
       .toLowerCase();
@@ -108,7 +108,7 @@ function labelledHeadings(section: Block): Block[] {
 }
 
 /** What stands under "Steps", "Tasks" and the like; else a section's subsections; else its list. */
-function phasesUnder(section: Block): Block[] {
+function phasesUnder(section: MarkdownBlock): MarkdownBlock[] {
   const children = section.children.filter((child) => !isContext(child));
   const named = children.filter(isPhaseList).flatMap(phasesUnder);
   if (named.length > 0) return named;
@@ -124,7 +124,7 @@ function phasesUnder(section: Block): Block[] {
 }
 
 /** "Plan" and "Implementation" can be phases themselves, so they count only over subsections or numbered steps. */
-function isPhaseList({ kind, text, children }: Block): boolean {
+function isPhaseList({ kind, text, children }: MarkdownBlock): boolean {
   const certainty = kind === "heading" ? namesPhaseList(unmarked(text)) : "no";
   return (
     certainty === "yes" ||
@@ -134,8 +134,8 @@ function isPhaseList({ kind, text, children }: Block): boolean {
 }
 
 /** Beside a numbered list or a checklist, a list of bullets under a lead-in of its own is background. */
-function bestItems(children: readonly Block[]): Block[] {
-  const isItem = ({ kind, text }: Block): boolean => kind === "item" && !isPlanField(text);
+function bestItems(children: readonly MarkdownBlock[]): MarkdownBlock[] {
+  const isItem = ({ kind, text }: MarkdownBlock): boolean => kind === "item" && !isPlanField(text);
   const lists = [
     children.filter(isItem),
     ...children.filter(({ level }) => level === LEAD_IN).map((lead) => lead.children.filter(isItem)),
@@ -148,9 +148,9 @@ function bestItems(children: readonly Block[]): Block[] {
 }
 
 /** Bullets that follow a numbered item without being indented still belong to it. */
-function withoutLooseBullets(items: readonly Block[]): Block[] {
+function withoutLooseBullets(items: readonly MarkdownBlock[]): MarkdownBlock[] {
   if (!items.some(({ marker }) => marker === "number")) return [...items];
-  const numbered: Block[] = [];
+  const numbered: MarkdownBlock[] = [];
   for (const item of items) {
     if (item.marker === "bullet") numbered.at(-1)?.children.push(item);
     else numbered.push(item);
@@ -163,7 +163,10 @@ function isPlanField(text: string): boolean {
   return field !== null && field.value !== "" && ["goal", "checks", "ignored"].includes(field.name);
 }
 
-function fieldsOutside(block: Block, phases: ReadonlySet<Block>): { name: string; values: string[] }[] {
+function fieldsOutside(
+  block: MarkdownBlock,
+  phases: ReadonlySet<MarkdownBlock>,
+): { name: string; values: string[] }[] {
   return block.children.flatMap((child) => {
     if (phases.has(child)) return [];
     const field = fieldOf(unmarked(child.text));

@@ -24,7 +24,7 @@ export interface Plan {
 }
 
 /** A phase as a reader found it. */
-export interface Step extends Omit<PlannedPhase, "id"> {
+export interface PlanStep extends Omit<PlannedPhase, "id"> {
   readonly id: string | undefined;
   /** The number that the plan gives it, as in "Phase 0". */
   readonly label: string | undefined;
@@ -33,7 +33,7 @@ export interface Step extends Omit<PlannedPhase, "id"> {
 }
 
 export interface Outline extends Omit<Plan, "phases"> {
-  readonly steps: readonly Step[];
+  readonly steps: readonly PlanStep[];
 }
 
 /** What plans call a phase, as part of a pattern. */
@@ -91,7 +91,7 @@ function checkNames(names: readonly string[]): string[] {
 }
 
 /** A dependency names a phase by id, else by title, else by number, as in "2" or "Phase 2". */
-function finderOf(steps: readonly Step[], ids: readonly string[]): (name: string) => string | undefined {
+function finderOf(steps: readonly PlanStep[], ids: readonly string[]): (name: string) => string | undefined {
   const isLabelled = steps.some(({ label }) => label !== undefined);
   const byNumber = steps.map(({ label }, index) => slug(isLabelled ? (label ?? "") : String(index + 1)));
   const known = new Map<string, string>();

@@ -1,13 +1,13 @@
 // Reads one phase of a Markdown plan: its title, and the fields, bullets and prose under it.
-import type { Block } from "./blocks.js";
-import type { Step } from "./plan.js";
+import type { MarkdownBlock } from "./blocks.js";
+import type { PlanStep } from "./plan.js";
 import { type FieldName, fieldOf, labelOf, unmarked } from "./wording.js";
 
 type Collected = Record<FieldName, string[]>;
 
 const NOTHING = /^(?:none|nothing|n\/a|[-–—])\.?$/i;
 
-export function stepOf(phase: Block): Step {
+export function stepOf(phase: MarkdownBlock): PlanStep {
   const found: Collected = {
     id: [],
     goal: [],
@@ -54,14 +54,14 @@ function readTitle(text: string, found: Collected): { label: string | undefined;
 }
 
 /** The lines under a field's heading. */
-export function valuesOf(block: Block): string[] {
+export function valuesOf(block: MarkdownBlock): string[] {
   return block.children
     .filter(({ kind }) => kind !== "heading")
     .map(({ text }) => unmarked(text))
     .filter((text) => text !== "");
 }
 
-function collect(block: Block, within: FieldName | null, found: Collected): void {
+function collect(block: MarkdownBlock, within: FieldName | null, found: Collected): void {
   const plain = unmarked(block.text);
   const field = fieldOf(plain);
   // A bare word such as "Verify" is a field only if something stands under it.

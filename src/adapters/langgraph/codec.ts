@@ -1,15 +1,15 @@
 // Values to text and back, through the saver's serializer. Of a list, only the items that changed go through it.
 import { isUtf8 } from "node:buffer";
 import type { SerializerProtocol } from "@langchain/langgraph-checkpoint";
-import { copyOf, isTwin, NO_TWIN, twinOf } from "./twins.js";
+import { copyOf, isTwin, NO_TWIN, twinOf } from "./copies.js";
 
 /** How to read a text: the serializer's name for it, and how its bytes became text. */
-export interface Format {
+export interface PayloadFormat {
   readonly type: string;
   readonly encoding: "utf8" | "base64";
 }
 
-export interface Serialized extends Format {
+export interface Serialized extends PayloadFormat {
   /** The text, in pieces that a later version of the value is likely to share. Nothing long is then joined or compared. */
   parts: readonly string[];
   /** Of a list of objects, one for each part but the last. It is only a cache. */

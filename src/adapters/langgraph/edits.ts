@@ -1,19 +1,19 @@
 // One text as edits of another, so that a value costs what changed in it.
 
 /** New text, or a stretch of the base. */
-export type Edit = string | readonly [from: number, length: number];
+export type JsonEdit = string | readonly [from: number, length: number];
 
 /** A shorter stretch is not worth pointing to, and could match by chance. */
 const ANCHOR_LENGTH = 48;
 const PROBES = [0.5, 0.25, 0.75, 0.125, 0.875];
 const DEEPEST = 12;
 
-export function lengthOfAll(parts: readonly Edit[]): number {
+export function lengthOfAll(parts: readonly JsonEdit[]): number {
   return parts.reduce((sum, part) => sum + lengthOf(part), 0);
 }
 
 /** For two texts that are in parts. Only the parts between those that both begin and end with are looked into. */
-export function editsOfParts(base: readonly string[], parts: readonly string[]): Edit[] {
+export function editsOfParts(base: readonly string[], parts: readonly string[]): JsonEdit[] {
   const shorter = Math.min(base.length, parts.length);
   let [head, tail] = [0, 0];
   while (head < shorter && base[head] === parts[head]) head++;
@@ -21,7 +21,7 @@ export function editsOfParts(base: readonly string[], parts: readonly string[]):
   const between = (all: readonly string[]): string => all.slice(head, all.length - tail).join("");
   const [before, was] = [lengthOfAll(base.slice(0, head)), between(base)];
   const after = lengthOfAll(base.slice(base.length - tail));
-  const edits: Edit[] = [
+  const edits: JsonEdit[] = [
     [0, before],
     ...editsOf(was, between(parts), before, 0),
     [before + was.length, after],
@@ -30,7 +30,7 @@ export function editsOfParts(base: readonly string[], parts: readonly string[]):
 }
 
 /** Keeps what both texts begin and end with. What is left is cut at a stretch that both have, and done again. */
-function editsOf(base: string, text: string, offset: number, depth: number): Edit[] {
+function editsOf(base: string, text: string, offset: number, depth: number): JsonEdit[] {
   const shorter = Math.min(base.length, text.length);
   const head = longest(shorter, (from, to) => base.slice(from, to) === text.slice(from, to));
   const tail = longest(shorter - head, (from, to) => fromEnd(base, from, to) === fromEnd(text, from, to));
@@ -76,7 +76,7 @@ function anchor(base: string, text: string): [inBase: number, inText: number] | 
   return null;
 }
 
-function lengthOf(edit: Edit): number {
+function lengthOf(edit: JsonEdit): number {
   return typeof edit === "string" ? edit.length : edit[1];
 }
 
@@ -88,7 +88,7 @@ interface Gap {
 }
 
 /** The text of the first version, each of which is edits of the next. No version in between is ever built. */
-export function textOf(versions: readonly (readonly Edit[])[]): string {
+export function editsText(versions: readonly (readonly JsonEdit[])[]): string {
   const pieces: [place: number, text: string][] = [];
   let gaps: Gap[] = [{ place: 0, from: 0, length: Number.POSITIVE_INFINITY }];
   for (const edits of versions) {

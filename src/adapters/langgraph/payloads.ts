@@ -3,31 +3,31 @@ import type { Stored } from "../../../projections/runtime/stored.js";
 import { PAYLOADS, threads } from "../../../projections/runtime/threads.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { loadJson } from "../../features/runtime/values.js";
-import type { Format, Serialized } from "./codec.js";
-import { type Edit, editsOfParts, lengthOfAll, textOf } from "./edits.js";
+import type { PayloadFormat, Serialized } from "./codec.js";
+import { editsOfParts, editsText, type JsonEdit, lengthOfAll } from "./edits.js";
 
 /** A channel's value, as edits of that channel's value in the checkpoint event `base`, or of nothing. */
-export interface Edited extends Format {
+export interface Edited extends PayloadFormat {
   readonly base: string | null;
-  readonly edits: readonly Edit[];
+  readonly edits: readonly JsonEdit[];
   /** About how much must be read to get the text. */
   readonly weight: number;
 }
 
 /** A string is the id of an earlier checkpoint event, whose own value of the channel is the same. */
-export type Value = Edited | string;
+export type PayloadValue = Edited | string;
 
 export interface CheckpointPayload {
   /** Without its values. */
   readonly checkpoint: Serialized;
   readonly metadata: Serialized;
-  readonly channels: readonly (readonly [channel: string, value: Value])[];
+  readonly channels: readonly (readonly [channel: string, value: PayloadValue])[];
 }
 
 export interface WritesPayload {
   readonly task: string;
   readonly path: string;
-  readonly writes: readonly (readonly [channel: string, index: number, value: Value])[];
+  readonly writes: readonly (readonly [channel: string, index: number, value: PayloadValue])[];
 }
 
 /** A channel's value, and the checkpoint event that holds it. */
@@ -38,21 +38,21 @@ export interface Known {
 }
 
 /** A text this short costs less to repeat than to look up. */
-export const SHORTEST_SHARED = 200;
+export const MIN_SHARED_LENGTH = 200;
 const WEIGHT_OF_A_LINK = 100;
 /** A value is stored whole again once its edits weigh this many times as much, so reading it stays in proportion. */
-const MOST_WEIGHT = 4;
+const MAX_WEIGHT = 4;
 
-export function valueFor({ type, encoding, parts }: Serialized, known: Known | undefined): Value {
+export function valueFor({ type, encoding, parts }: Serialized, known: Known | undefined): PayloadValue {
   const length = lengthOfAll(parts);
   const base = known?.serialized;
-  if (known && base?.type === type && base.encoding === encoding && length >= SHORTEST_SHARED) {
+  if (known && base?.type === type && base.encoding === encoding && length >= MIN_SHARED_LENGTH) {
     const edits = editsOfParts(base.parts, parts);
     const isSame = length === lengthOfAll(base.parts) && edits.every((edit) => typeof edit !== "string");
     if (isSame) return known.event;
     const size = JSON.stringify(edits).length;
     const weight = known.weight + size + WEIGHT_OF_A_LINK;
-    if (size < length && weight < MOST_WEIGHT * length)
+    if (size < length && weight < MAX_WEIGHT * length)
       return { type, encoding, base: known.event, edits, weight };
   }
   return { type, encoding, base: null, edits: [parts.join("")], weight: length };
@@ -77,7 +77,7 @@ export class Payloads {
   }
 
   /** `event` holds `value`. */
-  async resolve(event: string, channel: string, value: Value): Promise<Known> {
+  async resolve(event: string, channel: string, value: PayloadValue): Promise<Known> {
     const versions = typeof value === "string" ? [] : [value];
     for (let next = typeof value === "string" ? value : value.base; next !== null; ) {
       if (!this.#parsed.has(next)) await this.#fetchChain(next, channel);
@@ -86,7 +86,7 @@ export class Payloads {
       next = version.base;
     }
     const { type, encoding, weight } = versions[0] as Edited;
-    const parts = [textOf(versions.map(({ edits }) => edits))];
+    const parts = [editsText(versions.map(({ edits }) => edits))];
     return {
       event: typeof value === "string" ? value : event,
       serialized: { type, encoding, parts },

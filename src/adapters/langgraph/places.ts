@@ -5,10 +5,10 @@ import type { Stored } from "../../../projections/runtime/stored.js";
 import {
   fromMember,
   PAYLOADS,
-  type Place,
   SAVED,
   THREAD_SETS,
-  WRITES,
+  THREAD_WRITES,
+  type ThreadPosition,
 } from "../../../projections/runtime/threads.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, membersOf, take } from "../../../projections/shared/sorted.js";
@@ -20,16 +20,16 @@ export interface Address {
   readonly checkpoint: string | undefined;
 }
 
-export type Entry = readonly [event: string, stored: Stored];
+export type CheckpointEntry = readonly [event: string, stored: Stored];
 
-export interface Found {
-  readonly place: Place;
+export interface FoundCheckpoint {
+  readonly place: ThreadPosition;
   readonly parent: string | null;
-  readonly entry: Entry;
-  readonly writes: readonly Entry[];
+  readonly entry: CheckpointEntry;
+  readonly writes: readonly CheckpointEntry[];
 }
 
-export function addressOf({ configurable = {} }: RunnableConfig = {}): Address {
+export function checkpointAddress({ configurable = {} }: RunnableConfig = {}): Address {
   const {
     thread_id: thread,
     checkpoint_ns: namespace,
@@ -43,7 +43,7 @@ export function addressOf({ configurable = {} }: RunnableConfig = {}): Address {
   };
 }
 
-export function configOf([thread_id, checkpoint_ns, checkpoint_id]: Place): RunnableConfig {
+export function configOf([thread_id, checkpoint_ns, checkpoint_id]: ThreadPosition): RunnableConfig {
   return { configurable: { thread_id, checkpoint_ns, checkpoint_id } };
 }
 
@@ -59,24 +59,29 @@ export function find(
   thread: string,
   namespace: string,
   checkpoint: string | undefined,
-): Found | undefined {
+): FoundCheckpoint | undefined {
   const id =
     checkpoint ?? take(membersBackwards(rows, THREAD_SETS.checkpoints(thread, namespace)), 1)[0] ?? "";
-  const place: Place = [thread, namespace, id];
+  const place: ThreadPosition = [thread, namespace, id];
   const saved = SAVED.get(rows, place);
-  const entry = (event: string): Entry => [event, PAYLOADS.get(rows, event) as Stored];
+  const entry = (event: string): CheckpointEntry => [event, PAYLOADS.get(rows, event) as Stored];
   return (
     saved && {
       place,
       parent: saved.parent,
       entry: entry(saved.event),
-      writes: (WRITES.get(rows, place) ?? []).map(entry),
+      writes: (THREAD_WRITES.get(rows, place) ?? []).map(entry),
     }
   );
 }
 
 /** Newest first, over every thread and namespace that the address leaves open. */
-export function placesAt(rows: Index, address: Address, before: string | undefined, limit: number): Place[] {
+export function placesAt(
+  rows: Index,
+  address: Address,
+  before: string | undefined,
+  limit: number,
+): ThreadPosition[] {
   const either = (given: string | undefined, set: string): string[] =>
     given === undefined ? Array.from(membersOf(rows, set), fromMember) : [given];
   const isWanted = (id: string): boolean =>
@@ -84,7 +89,7 @@ export function placesAt(rows: Index, address: Address, before: string | undefin
   const places = either(address.thread, THREAD_SETS.threads).flatMap((thread) =>
     either(address.namespace, THREAD_SETS.namespaces(thread)).flatMap((namespace) =>
       take(membersBackwards(rows, THREAD_SETS.checkpoints(thread, namespace)), limit, isWanted).map(
-        (id): Place => [thread, namespace, id],
+        (id): ThreadPosition => [thread, namespace, id],
       ),
     ),
   );

@@ -25,15 +25,15 @@ import { Codec } from "./codec.js";
 import {
   type CheckpointPayload,
   type Known,
-  SHORTEST_SHARED,
-  type Value,
+  MIN_SHARED_LENGTH,
+  type PayloadValue,
   valueFor,
   type WritesPayload,
 } from "./payloads.js";
-import { addressOf, configOf, placesAt, required } from "./places.js";
+import { checkpointAddress, configOf, placesAt, required } from "./places.js";
 import { type Channels, Tuples } from "./tuples.js";
 
-const MOST_REMEMBERED = 64;
+const MAX_REMEMBERED = 64;
 /** A namespace is `node:id`, or several of those with `|` between. */
 const TASK_IDS = /:[^|]*/g;
 
@@ -51,7 +51,7 @@ export class CairnSaver extends BaseCheckpointSaver {
   }
 
   async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
-    const { thread, namespace = "", checkpoint } = addressOf(config);
+    const { thread, namespace = "", checkpoint } = checkpointAddress(config);
     const tuples = new Tuples(this.#journal, this.#codec);
     const found = thread === undefined ? undefined : await tuples.find(thread, namespace, checkpoint);
     return found && tuples.tuple(found, this.#channels(found.place[0], namespace));
@@ -62,7 +62,7 @@ export class CairnSaver extends BaseCheckpointSaver {
     let left = options.limit ?? Number.POSITIVE_INFINITY;
     const most = filter.length === 0 ? left : Number.POSITIVE_INFINITY;
     const places = await this.#journal.query({ threads }, (states) =>
-      placesAt(states.threads, addressOf(config), addressOf(options.before).checkpoint, most),
+      placesAt(states.threads, checkpointAddress(config), checkpointAddress(options.before).checkpoint, most),
     );
     const tuples = new Tuples(this.#journal, this.#codec);
     for (const place of places) {
@@ -82,7 +82,7 @@ export class CairnSaver extends BaseCheckpointSaver {
     metadata: CheckpointMetadata,
     newVersions?: ChannelVersions,
   ): Promise<RunnableConfig> {
-    const { namespace = "", checkpoint: parent = null, ...address } = addressOf(config);
+    const { namespace = "", checkpoint: parent = null, ...address } = checkpointAddress(config);
     const thread = required(address.thread, "thread_id");
     const isForgotten = !this.#remembered.has(JSON.stringify([thread, namespace]));
     const known = this.#channels(thread, namespace);
@@ -117,16 +117,16 @@ export class CairnSaver extends BaseCheckpointSaver {
       RecordedEvent,
     ];
     for (const [index, [name, serialized]] of dumped.entries()) {
-      const value = channels[index]?.[1] as Value;
+      const value = channels[index]?.[1] as PayloadValue;
       const [event, { weight }] = typeof value === "string" ? [value, known.get(name) as Known] : [id, value];
       // A subgraph begins with its channels empty, which must not displace the values that they are about to get.
-      if (weight >= SHORTEST_SHARED) known.set(name, { event, serialized, weight });
+      if (weight >= MIN_SHARED_LENGTH) known.set(name, { event, serialized, weight });
     }
     return configOf([thread, namespace, rest.id]);
   }
 
   async putWrites(config: RunnableConfig, writes: PendingWrite[], task: string, path = ""): Promise<void> {
-    const { namespace = "", ...address } = addressOf(config);
+    const { namespace = "", ...address } = checkpointAddress(config);
     const [thread, checkpoint] = [
       required(address.thread, "thread_id"),
       required(address.checkpoint, "checkpoint_id"),
@@ -158,7 +158,7 @@ export class CairnSaver extends BaseCheckpointSaver {
       this.#remembered.set(key, channels);
     }
     for (const oldest of this.#remembered.keys()) {
-      if (this.#remembered.size <= MOST_REMEMBERED) break;
+      if (this.#remembered.size <= MAX_REMEMBERED) break;
       this.#remembered.delete(oldest);
     }
     return channels;

@@ -12,7 +12,7 @@ import { threads } from "../../../projections/runtime/threads.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { Codec } from "./codec.js";
 import { type CheckpointPayload, type Known, Payloads, type WritesPayload } from "./payloads.js";
-import { configOf, type Found, find } from "./places.js";
+import { configOf, type FoundCheckpoint, find } from "./places.js";
 
 /** The newest value that was seen of each channel of one thread and namespace. */
 export type Channels = Map<string, Known>;
@@ -29,17 +29,21 @@ export class Tuples {
     this.#payloads = new Payloads(journal);
   }
 
-  find(thread: string, namespace: string, checkpoint: string | undefined): Promise<Found | undefined> {
+  find(
+    thread: string,
+    namespace: string,
+    checkpoint: string | undefined,
+  ): Promise<FoundCheckpoint | undefined> {
     return this.#journal.query({ threads }, (states) => find(states.threads, thread, namespace, checkpoint));
   }
 
-  async metadata({ entry }: Found): Promise<CheckpointMetadata> {
+  async metadata({ entry }: FoundCheckpoint): Promise<CheckpointMetadata> {
     const { metadata } = await this.#payloads.parse<CheckpointPayload>(...entry);
     return (await this.#codec.load(metadata)) as CheckpointMetadata;
   }
 
   /** A checkpoint's values, from `known` where that has them. It is given the others. */
-  async recall({ entry }: Found, known: Channels): Promise<[string, Known][]> {
+  async recall({ entry }: FoundCheckpoint, known: Channels): Promise<[string, Known][]> {
     const recalled: [string, Known][] = [];
     for (const [name, value] of (await this.#payloads.parse<CheckpointPayload>(...entry)).channels) {
       const last = known.get(name);
@@ -52,7 +56,7 @@ export class Tuples {
   }
 
   /** With no `known`, nothing is remembered, so that a walk through history does not displace the present. */
-  async tuple(found: Found, known: Channels | null): Promise<CheckpointTuple> {
+  async tuple(found: FoundCheckpoint, known: Channels | null): Promise<CheckpointTuple> {
     const [thread, namespace] = found.place;
     const payload = await this.#payloads.parse<CheckpointPayload>(...found.entry);
     const loading = (await this.recall(found, known ?? new Map())).map(async ([name, { serialized }]) => [
@@ -83,7 +87,7 @@ export class Tuples {
   }
 
   /** The first write of a task at an index stands. Errors and interrupts, whose indexes are negative, are replaced. */
-  async #writes({ writes: entries }: Found): Promise<CheckpointPendingWrite[]> {
+  async #writes({ writes: entries }: FoundCheckpoint): Promise<CheckpointPendingWrite[]> {
     const kept = new Map<string, [WritesSortKey, CheckpointPendingWrite]>();
     for (const entry of entries) {
       const { task, path, writes } = await this.#payloads.parse<WritesPayload>(...entry);

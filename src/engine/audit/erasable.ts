@@ -1,7 +1,7 @@
 // Finds what an erasure would remove, and what it would leave.
 import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import type { Erasure } from "../log/corrections.js";
 import { asBuffer, type Line, SALT_BYTES } from "../log/line.js";
-import type { Erasure } from "../log/mends.js";
 import type { Commit } from "../log/scanner.js";
 import { logOf } from "../log/source.js";
 import { storedEvent } from "../replay/decode.js";
@@ -9,7 +9,7 @@ import type { Journal } from "../replay/journal.js";
 import { visitLines } from "../replay/lines.js";
 import { noSuchEvent } from "./event-id.js";
 
-export interface Match {
+export interface ErasureMatch {
   readonly id: string;
   readonly type: string;
   readonly at: string;
@@ -17,10 +17,14 @@ export interface Match {
 }
 
 export interface Erasable {
-  readonly targets: readonly { readonly log: LogName; readonly match: Match; readonly erasure: Erasure }[];
+  readonly targets: readonly {
+    readonly log: LogName;
+    readonly match: ErasureMatch;
+    readonly erasure: Erasure;
+  }[];
   readonly blobs: readonly string[];
   /** Events whose facts hold the text, or cite the event. Facts are never erased. */
-  readonly remaining: readonly Match[];
+  readonly remaining: readonly ErasureMatch[];
 }
 
 /** The blobs that belong to an event, as a check's output does to its receipt. */
@@ -33,11 +37,11 @@ export function storedForm(text: string): Buffer {
   return Buffer.from(JSON.stringify(text).slice(1, -1));
 }
 
-export async function erasableById({ mended }: Journal, id: string, blobsOf: BlobsOf): Promise<Erasable> {
+export async function erasableById({ corrected }: Journal, id: string, blobsOf: BlobsOf): Promise<Erasable> {
   const targets: Erasable["targets"][number][] = [];
-  const remaining: Match[] = [];
+  const remaining: ErasureMatch[] = [];
   let exists = false;
-  await visitLines(mended, LOG_NAMES, (line, commit) => {
+  await visitLines(corrected, LOG_NAMES, (line, commit) => {
     if (line.id === id) {
       exists = true;
       if (hasContent(line, blobsOf)) targets.push(targetOf(line, commit, blobsOf(line)));
@@ -55,7 +59,7 @@ export async function erasableById({ mended }: Journal, id: string, blobsOf: Blo
   // Two runs with the same output share a blob, which must stay for the one that is not erased.
   const blobs = new Set(targets.flatMap(({ erasure }) => erasure.blobs));
   if (blobs.size > 0) {
-    await visitLines(mended, LOG_NAMES, (line, commit) => {
+    await visitLines(corrected, LOG_NAMES, (line, commit) => {
       if (line.id === id || line.erasedDigest !== undefined) return;
       if (
         blobsOf(line)
@@ -70,7 +74,7 @@ export async function erasableById({ mended }: Journal, id: string, blobsOf: Blo
 }
 
 export async function erasableByText(
-  { mended, store }: Journal,
+  { corrected, store }: Journal,
   text: string,
   blobsOf: BlobsOf,
 ): Promise<Erasable> {
@@ -82,8 +86,8 @@ export async function erasableByText(
   }
 
   const targets: Erasable["targets"][number][] = [];
-  const remaining: Match[] = [];
-  await visitLines(mended, LOG_NAMES, (line, commit) => {
+  const remaining: ErasureMatch[] = [];
+  await visitLines(corrected, LOG_NAMES, (line, commit) => {
     const { facts, words } = line;
     if (facts.includes(stored) && holds(JSON.parse(facts.toString("utf8", 1, facts.length - 2)), text))
       remaining.push(matchOf(line, commit));
@@ -111,7 +115,7 @@ function hasContent(line: Line, blobsOf: BlobsOf): boolean {
   return line.erasedDigest === undefined && (line.words.length > NO_WORDS_BYTES || blobsOf(line).length > 0);
 }
 
-function matchOf(line: Line, commit: Commit): Match {
+function matchOf(line: Line, commit: Commit): ErasureMatch {
   const { id, type, at, actor } = storedEvent(commit, line);
   return { id, type, at, actor };
 }

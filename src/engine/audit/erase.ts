@@ -2,11 +2,11 @@ import { CairnError, cameTooLate, messageOf } from "../../../projections/kernel/
 import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
 import { ERASED } from "../../../projections/kernel/text.js";
 import { engineEvent } from "../events.js";
-import type { Erasure } from "../log/mends.js";
+import type { Erasure } from "../log/corrections.js";
 import { durableChains } from "../replay/durable.js";
 import type { Journal } from "../replay/journal.js";
 import { scrub } from "../replay/scrub.js";
-import type { BlobsOf, Erasable, Match } from "./erasable.js";
+import type { BlobsOf, Erasable, ErasureMatch } from "./erasable.js";
 import { erasableById, erasableByText, storedForm } from "./erasable.js";
 import { eventIdOf } from "./event-id.js";
 
@@ -14,11 +14,11 @@ export interface Erased {
   /** Whether this only shows what would be erased. */
   readonly isPreview: boolean;
   /** The events whose words go. */
-  readonly events: readonly Match[];
+  readonly events: readonly ErasureMatch[];
   /** How many stored outputs and other blobs go with them. */
   readonly blobs: number;
   /** By text: the events whose facts hold it. By id: those that cite the event or share its output. */
-  readonly remaining: readonly Match[];
+  readonly remaining: readonly ErasureMatch[];
 }
 
 export interface EraseRequest {
@@ -76,11 +76,11 @@ async function carryOut(
     const own = targets.filter((target) => target.log === log);
     const isElsewhere = own.length === 0 && targets.length > 0 && text === undefined;
     // An erasure must not outlive a power cut that its target does not.
-    if (isElsewhere || (await durableChains(journal.mended, [log])).length === 0) continue;
+    if (isElsewhere || (await durableChains(journal.corrected, [log])).length === 0) continue;
     const drafts = own.map(({ erasure }) => draft(ERASURE, { ...erasure, reason }));
     for (let start = 0; start < drafts.length; start += ERASURES_PER_COMMIT)
-      await journal.mend(log, drafts.slice(start, start + ERASURES_PER_COMMIT));
-    await scrub(journal.mended, log, text === undefined ? undefined : storedForm(text)).catch(unfinished);
+      await journal.correct(log, drafts.slice(start, start + ERASURES_PER_COMMIT));
+    await scrub(journal.corrected, log, text === undefined ? undefined : storedForm(text)).catch(unfinished);
   }
   for (const hash of blobs) await journal.store.removeBlob(hash).catch(unfinished);
 }

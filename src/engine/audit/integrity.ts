@@ -4,8 +4,8 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import type { Projection } from "../../../projections/kernel/projection.js";
 import { counted } from "../../../projections/kernel/text.js";
+import type { Repair } from "../log/corrections.js";
 import { describeDamage } from "../log/damage.js";
-import type { Repair } from "../log/mends.js";
 import type { ChainsVerified, Problem } from "../log/verify.js";
 import { checkSnapshots } from "../replay/check-snapshots.js";
 import { type Fold, foldOf } from "../replay/folds.js";
@@ -57,19 +57,19 @@ export async function integrityOf(
       throw new CairnError("TIMED_OUT", "The verification was stopped.", "Run it again.");
     call.onProgress?.(progress);
   };
-  const { mended } = journal;
+  const { corrected } = journal;
   const verified = await journal.verify((done, total) =>
     onProgress({ label: "Verifying seals", done, total }),
   );
   const [problems, warnings] = [[...verified.problems], [...verified.warnings]];
-  const mends = LOG_NAMES.map((log) => mended.mends(log));
+  const corrections = LOG_NAMES.map((log) => corrected.corrections(log));
   if (verified.chains.length === 0) {
     const { message, hint } = noLedger(journal);
     problems.push({ code: "NO_LEDGER", message: `${message} ${hint}` });
   }
-  for (const erasure of mends.flatMap(({ erasures }) => erasures)) {
+  for (const erasure of corrections.flatMap(({ erasures }) => erasures)) {
     const { event, chain, offset } = erasure;
-    if ((await progressOf(mended, erasure)) === "unfinished")
+    if ((await progressOf(corrected, erasure)) === "unfinished")
       warnings.push(
         `The erased words of ${event} are not overwritten, at byte ${offset} of ${chain}.jsonl. Run: cairn audit repair`,
       );
@@ -85,8 +85,8 @@ export async function integrityOf(
     ok: problems.length === 0,
     problems,
     warnings,
-    erased: mends.reduce((sum, { digests }) => sum + (digests?.size ?? 0), 0),
-    repairs: mends.flatMap(({ repairs }) => repairs),
+    erased: corrections.reduce((sum, { digests }) => sum + (digests?.size ?? 0), 0),
+    repairs: corrections.flatMap(({ repairs }) => repairs),
     snapshots: verdicts.filter(({ agrees }) => agrees).map(({ name }) => name),
   };
 }
@@ -109,7 +109,7 @@ async function snapshotVerdicts(
   const verdicts = [];
   for (const log of LOG_NAMES) {
     const own = folds.filter((fold) => fold.log === log);
-    verdicts.push(...(await checkSnapshots(journal.mended, log, own, report)));
+    verdicts.push(...(await checkSnapshots(journal.corrected, log, own, report)));
   }
   return verdicts;
 }

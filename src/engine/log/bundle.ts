@@ -1,7 +1,7 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
+import { isCount, isHead, isText } from "./corrections.js";
 import { sha256Hex } from "./digest.js";
 import { asBuffer } from "./line.js";
-import { isCount, isHead, isText } from "./mends.js";
 import type { Head } from "./seal.js";
 import { isChainName } from "./source.js";
 

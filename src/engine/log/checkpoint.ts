@@ -2,13 +2,13 @@
 import { hash } from "node:crypto";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { ChainReader } from "./chain.js";
-import { leafHash, type Range, type Tree, TreeBuilder } from "./merkle.js";
+import { leafHash, type MerkleTree, type Range, TreeBuilder } from "./merkle.js";
 import { NO_HEAD } from "./seal.js";
 import {
   fromBase64,
-  type Note,
   type PublicKey,
   parseNote,
+  type SignedNote,
   type SigningKey,
   signerOf,
   signNote,
@@ -16,14 +16,14 @@ import {
 import type { ChainInfo, ChainSource } from "./source.js";
 
 /** `size` counts the header too. */
-export interface TreeHead extends Tree {
+export interface TreeHead extends MerkleTree {
   readonly chain: string;
 }
 
 export interface Checkpoint {
   readonly text: string;
   readonly heads: readonly TreeHead[];
-  readonly notes: readonly Note[];
+  readonly notes: readonly SignedNote[];
 }
 
 export const CHECKPOINT_OPENING = "cairn/";
@@ -38,7 +38,7 @@ export async function treesOf(
   source: ChainSource,
   info: ChainInfo,
   ranges: readonly Range[],
-): Promise<Tree[]> {
+): Promise<MerkleTree[]> {
   const builders = ranges.map((range) => ({ range, tree: new TreeBuilder() }));
   const end = Math.max(0, ...ranges.map((range) => range[1]));
   for await (const commits of new ChainReader(source, info, NO_HEAD, { yieldsHeader: true })) {
@@ -74,7 +74,7 @@ export function parseCheckpoint(saved: string, name: string): Checkpoint {
     throw new CairnError("INVALID_INPUT", `${name} is not a checkpoint: at line ${line}, ${problem}.`, hint);
   };
   const heads: TreeHead[] = [];
-  const notes: Note[] = [];
+  const notes: SignedNote[] = [];
   let line = 1;
   for (const piece of text.split(/^(?=cairn\/)/m)) {
     if (!piece.startsWith(CHECKPOINT_OPENING))
@@ -125,7 +125,7 @@ export async function differencesFrom(
   return differences;
 }
 
-export function differenceFrom({ chain, size, root }: TreeHead, tree: Tree | undefined): string | null {
+export function differenceFrom({ chain, size, root }: TreeHead, tree: MerkleTree | undefined): string | null {
   if (tree === undefined || tree.size === 0) return `Chain ${chain} was signed, and is gone.`;
   if (tree.size < size)
     return `Chain ${chain} was signed at commit ${size - 1}, and now ends at ${tree.size - 1}.`;

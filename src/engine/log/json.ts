@@ -50,10 +50,10 @@ function findInside(value: object, leniency: Leniency, depth: number): string | 
   return null;
 }
 
-const LONGEST_PATH_SHOWN = 8;
+const MAX_PATH_SHOWN_LENGTH = 8;
 
 function pathTo(step: string, rest: string, depth: number): string {
-  return depth < LONGEST_PATH_SHOWN ? step + rest : rest;
+  return depth < MAX_PATH_SHOWN_LENGTH ? step + rest : rest;
 }
 
 /** RFC 8785 text for a value that `findNonJson` has passed. The native encoder is far faster, but cannot sort. */

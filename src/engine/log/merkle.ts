@@ -48,12 +48,17 @@ export function planConsistency(size: number, [start, end]: Range): Range[] {
   return size <= left[1] ? [...planConsistency(size, left), right] : [...planConsistency(size, right), left];
 }
 
-export interface Tree {
+export interface MerkleTree {
   readonly size: number;
   readonly root: Buffer;
 }
 
-export function checkInclusion(index: number, leaf: Buffer, tree: Tree, proof: readonly Buffer[]): boolean {
+export function checkInclusion(
+  index: number,
+  leaf: Buffer,
+  tree: MerkleTree,
+  proof: readonly Buffer[],
+): boolean {
   if (!isCount(index) || !isCount(tree.size) || index >= tree.size) return false;
   const plan = planInclusion(index, [0, tree.size]);
   if (plan.length !== proof.length || ![leaf, ...proof].every(isHash)) return false;
@@ -65,7 +70,7 @@ export function checkInclusion(index: number, leaf: Buffer, tree: Tree, proof: r
   return root.equals(tree.root);
 }
 
-export function checkConsistency(older: Tree, newer: Tree, proof: readonly Buffer[]): boolean {
+export function checkConsistency(older: MerkleTree, newer: MerkleTree, proof: readonly Buffer[]): boolean {
   if (!isCount(older.size) || !isCount(newer.size) || older.size === 0 || older.size > newer.size)
     return false;
   const plan = planConsistency(older.size, [0, newer.size]);

@@ -24,7 +24,7 @@ export interface SigningKey {
   readonly publicKey: PublicKey;
 }
 
-export interface Note {
+export interface SignedNote {
   /** With its final line feed. Nothing in it is to be believed before `signerOf`. */
   readonly text: string;
   readonly signatures: readonly { readonly name: string; readonly bytes: Buffer }[];
@@ -33,7 +33,7 @@ export interface Note {
 const ED25519 = Buffer.of(1);
 const KEY_BYTES = 32;
 const ID_BYTES = 4;
-const MOST_SIGNATURES = 100;
+const MAX_SIGNATURES = 100;
 const SIGNING_PREFIX = "PRIVATE+KEY+";
 /** What DER puts before a raw key. */
 const SPKI = Buffer.from("302a300506032b6570032100", "hex");
@@ -88,11 +88,11 @@ export function signNote(text: string, { secret, publicKey: { name, id } }: Sign
   return `${text}\n— ${name} ${Buffer.concat([id, sign(null, Buffer.from(text), secret)]).toString("base64")}\n`;
 }
 
-export function parseNote(note: string): Note | null {
+export function parseNote(note: string): SignedNote | null {
   const split = note.lastIndexOf("\n\n");
-  const lines = note.slice(split + 2, -1).split("\n", MOST_SIGNATURES + 1);
+  const lines = note.slice(split + 2, -1).split("\n", MAX_SIGNATURES + 1);
   const isPlain = note.isWellFormed() && !/[^\n -\uffff]/.test(note);
-  if (!isPlain || split === -1 || !note.endsWith("\n") || lines.length > MOST_SIGNATURES) return null;
+  if (!isPlain || split === -1 || !note.endsWith("\n") || lines.length > MAX_SIGNATURES) return null;
   const signatures = lines.flatMap((line) => {
     const [, name, encoded = ""] = /^— ([^\s+]+) (\S+)$/.exec(line) ?? [];
     const bytes = fromBase64(encoded);
@@ -103,7 +103,7 @@ export function parseNote(note: string): Note | null {
 
 /** The first of `known` that signed the note. A bad signature by any of them makes it forged. */
 export function signerOf(
-  { text, signatures }: Note,
+  { text, signatures }: SignedNote,
   known: readonly PublicKey[],
 ): PublicKey | "unknown" | "forged" {
   let signer: PublicKey | undefined;

@@ -44,6 +44,6 @@ export function sourceOf(bytes: Uint8Array, erased?: ErasedDigests): ChainSource
   };
 }
 
-export function sizeOf(chains: readonly ChainInfo[]): number {
+export function bytesOf(chains: readonly ChainInfo[]): number {
   return chains.reduce((sum, { size }) => sum + size, 0);
 }

@@ -2,7 +2,7 @@ import { ChainReader } from "./chain.js";
 import type { Damage } from "./damage.js";
 import type { VoidRange } from "./scanner.js";
 import { NO_HEAD } from "./seal.js";
-import { type ChainInfo, type ChainSource, sizeOf } from "./source.js";
+import { bytesOf, type ChainInfo, type ChainSource } from "./source.js";
 
 export interface ChainSummary {
   readonly chain: string;
@@ -37,7 +37,7 @@ export interface ChainsVerified {
   readonly chains: readonly ChainSummary[];
 }
 
-const MOST_VOIDS_LISTED = 100;
+const MAX_VOIDS_LISTED = 100;
 
 /** Reads every byte of every chain, and trusts no cache. */
 export async function verifyChains(
@@ -45,7 +45,7 @@ export async function verifyChains(
   infos: readonly ChainInfo[],
   onProgress?: (done: number, total: number) => void,
 ): Promise<ChainsVerified> {
-  const total = sizeOf(infos);
+  const total = bytesOf(infos);
   const problems: Problem[] = [];
   const warnings: string[] = [];
   const chains: ChainSummary[] = [];
@@ -79,7 +79,7 @@ async function verifyChain(
     if (range.offset < voidEnd) return;
     voidEnd = range.offset + range.bytes;
     voidBytes += range.bytes;
-    if (voids.length < MOST_VOIDS_LISTED) voids.push(range);
+    if (voids.length < MAX_VOIDS_LISTED) voids.push(range);
   };
   const reader = new ChainReader(source, info, NO_HEAD, { onVoid });
   let events = 0;

@@ -1,27 +1,27 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
+import { isCorrectionChain } from "../log/corrections.js";
 import { type EncodedEvent, encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
-import { isMendChain } from "../log/mends.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
 import type { OpenChain, Store } from "../stores/store.js";
+import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
-import type { MendedStore } from "./mended.js";
 
-const LONGEST_BURST_MS = 40;
+const MAX_BURST_MS = 40;
 /** Short enough that a dozen writers each get a turn before they would give up on the lock. */
 const CONTESTED_BURST_MS = 5;
-const LONGEST_PAUSE_MS = 6;
+const MAX_PAUSE_MS = 6;
 
 /** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
 const lastIds = new WeakMap<Store, string>();
 /** A short run of commits to one of this clone's chains, under one turn of the lock. */
 export class Burst {
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #log: LogName;
   readonly #open: OpenChain;
   readonly #beganAt: number;
@@ -34,7 +34,7 @@ export class Burst {
   #hasRivals = false;
   #hasRetiredChains = false;
 
-  private constructor(store: MendedStore, open: OpenChain, tip: Cursor) {
+  private constructor(store: CorrectedStore, open: OpenChain, tip: Cursor) {
     this.#store = store;
     this.#log = logOf(open.chain);
     this.#open = open;
@@ -44,7 +44,7 @@ export class Burst {
 
   static async after(
     previous: Burst | null,
-    store: MendedStore,
+    store: CorrectedStore,
     log: LogName,
     prefix: string,
   ): Promise<Burst> {
@@ -58,7 +58,7 @@ export class Burst {
   }
 
   get isOver(): boolean {
-    const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : LONGEST_BURST_MS;
+    const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : MAX_BURST_MS;
     return this.#isClosed || this.#store.host.steadyNow() - this.#beganAt > longestMs;
   }
 
@@ -86,7 +86,7 @@ export class Burst {
       // A power cut could keep our commit and lose an unsynced one before it, which would read as damage.
       if (own?.witness?.seal !== this.#head.seal) await this.#open.sync();
       this.#knowsHead = true;
-      if (!isMendChain(chain)) await this.#store.finishErasures(this.#log);
+      if (!isCorrectionChain(chain)) await this.#store.finishErasures(this.#log);
       break;
     }
     return true;
@@ -125,14 +125,14 @@ export class Burst {
   async #giveWay(): Promise<void> {
     const shouldPause = this.#hasRivals && !this.#isClosed;
     this.close();
-    if (shouldPause) await this.#store.host.sleep(this.#store.host.randomInt(LONGEST_PAUSE_MS));
+    if (shouldPause) await this.#store.host.sleep(this.#store.host.randomInt(MAX_PAUSE_MS));
   }
 
   async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
     const { chain } = this.#open;
     const known = this.#tip[chain];
     // A repair has to be written while the other chains are damaged, so their witnesses stand for them.
-    const readable = isMendChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
+    const readable = isCorrectionChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
     const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
     this.#tip = await findTip(this.#store, readable, this.#tip);
     this.#highestId = highestId({ ...Object.fromEntries(witnesses), ...this.#tip });

@@ -2,10 +2,10 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import { bytesUnder, firstIdOf, LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
-import { sizeOf } from "../log/source.js";
+import { bytesOf } from "../log/source.js";
 import { BySum, type Comparison, RowByRow } from "./comparison.js";
+import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
-import type { MendedStore } from "./mended.js";
 import { foldCommits, isLate } from "./replay.js";
 import { CacheLost, isCacheLost } from "./segment.js";
 import { type FoldProgress, Snapshots } from "./snapshot.js";
@@ -25,13 +25,13 @@ interface Trial {
 
 /** Checks the snapshots of these folds, and removes each that is corrupt or differs. A corrupt one has no verdict. */
 export async function checkSnapshots(
-  store: MendedStore,
+  store: CorrectedStore,
   log: LogName,
   folds: readonly Fold[],
   onProgress: (done: number, total: number) => void,
 ): Promise<SnapshotVerdict[]> {
   const chains = await store.chains([log]);
-  const mends = store.mends(log);
+  const corrections = store.corrections(log);
   const trials: Trial[] = [];
   for (const fold of folds) {
     const snapshot = await new View(store, fold).snapshot(chains);
@@ -45,7 +45,7 @@ export async function checkSnapshots(
     ({ fold, snapshot }): Trial => ({ fold, snapshot, rows: new RowByRow(snapshot.table.segments) }),
   );
   await run(store, log, retrials, onProgress);
-  if (store.mends(log) !== mends) return [];
+  if (store.corrections(log) !== corrections) return [];
 
   const final = [...trials.filter((trial) => !doubtful.includes(trial)), ...retrials];
   for (const { fold, verdict } of final)
@@ -56,14 +56,14 @@ export async function checkSnapshots(
 }
 
 async function run(
-  store: MendedStore,
+  store: CorrectedStore,
   log: LogName,
   trials: readonly Trial[],
   onProgress: (done: number, total: number) => void,
 ): Promise<void> {
   if (trials.length === 0) return;
   const chains = await store.chains([log]);
-  const total = sizeOf(chains);
+  const total = bytesOf(chains);
   const reader = new LogReader(store, chains, {});
   for await (const batch of reader) {
     for (const trial of trials) {

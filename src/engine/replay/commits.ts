@@ -8,16 +8,16 @@ import {
   type RecordedEvent,
 } from "../../../projections/kernel/event.js";
 import type { Projection } from "../../../projections/kernel/projection.js";
+import { CORRECTION_PREFIX } from "../log/corrections.js";
 import { isId } from "../log/ids.js";
-import { MEND_PREFIX } from "../log/mends.js";
+import type { CorrectedStore } from "./corrected.js";
 import { type EventFilter, matcherOf } from "./filter.js";
 import { type Deduplicated, deduplicate, KEY_INDEXES } from "./keys.js";
-import type { MendedStore } from "./mended.js";
 import { type Author, type PreparedEvent, prepareEvents } from "./prepare.js";
-import type { Reading } from "./reading.js";
+import type { EventReader } from "./reading.js";
 import type { Table } from "./table.js";
 import type { Views } from "./views.js";
-import { type Decision, Writer } from "./writer.js";
+import { type PreparedCommit, Writer } from "./writer.js";
 
 export interface Appended<Event = RecordedEvent> {
   /** One for each event that was given, in order. For a repeated key, it is the stored event. */
@@ -39,18 +39,18 @@ export interface Expectation<Type extends string = string> extends Omit<EventFil
 
 export interface Condition {
   readonly expect: Expectation;
-  readonly reading: Reading;
+  readonly reading: EventReader;
 }
 
-type Outcome = Decision & Deduplicated;
+type Outcome = PreparedCommit & Deduplicated;
 
 export class Commits {
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #author: Author;
   readonly #views: Views;
   readonly #writers: Readonly<Record<LogName, Writer>>;
 
-  constructor(store: MendedStore, views: Views, author: Author) {
+  constructor(store: CorrectedStore, views: Views, author: Author) {
     this.#store = store;
     this.#author = author;
     this.#views = views;
@@ -94,8 +94,8 @@ export class Commits {
   }
 
   /** Records erasures or a repair. They belong to whichever log they mend. */
-  async mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
-    const writer = new Writer(this.#store, log, MEND_PREFIX);
+  async correct(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    const writer = new Writer(this.#store, log, CORRECTION_PREFIX);
     const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author, this.#now()), log);
     return appended(
       await writer.propose({ decide: () => outcome, dependsOn: null }).finally(() => writer.close()),

@@ -9,7 +9,7 @@ export interface Comparison extends Rows<unknown> {
   agrees(): boolean;
 }
 
-const FEWEST_ROWS_PER_SWEEP = 30_000;
+const MIN_ROWS_PER_SWEEP = 30_000;
 const SWEEPS = 16;
 
 /** Every so often it lets go of the rows that have reached the snapshot's value, and keeps only their keys. */
@@ -23,7 +23,7 @@ export class RowByRow implements Comparison {
   constructor(segments: readonly Segment[]) {
     this.#segments = segments;
     const rows = segments.reduce((sum, { info }) => sum + info.rows, 0);
-    this.#rowsPerSweep = Math.max(FEWEST_ROWS_PER_SWEEP, rows / SWEEPS);
+    this.#rowsPerSweep = Math.max(MIN_ROWS_PER_SWEEP, rows / SWEEPS);
     this.#sweepAt = this.#rowsPerSweep;
   }
 

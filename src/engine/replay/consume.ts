@@ -7,8 +7,8 @@ import type { LogName, RecordedEvent } from "../../../projections/kernel/event.j
 import { draft } from "../../../projections/kernel/event.js";
 import { defineProjection } from "../../../projections/kernel/projection.js";
 import { engineEvent } from "../events.js";
-import type { Erasure } from "../log/mends.js";
-import { isMendChain, isText } from "../log/mends.js";
+import type { Erasure } from "../log/corrections.js";
+import { isCorrectionChain, isText } from "../log/corrections.js";
 import type { Cursor } from "../log/merge.js";
 import { advanced, LogReader } from "../log/merge.js";
 import { headAt } from "../log/rewind.js";
@@ -16,10 +16,10 @@ import type { Head } from "../log/seal.js";
 import { findTip } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
 import { changesOf } from "./changes.js";
+import type { CorrectedStore } from "./corrected.js";
 import { durableChains } from "./durable.js";
 import type { EventFilter } from "./filter.js";
 import type { Journal } from "./journal.js";
-import type { MendedStore } from "./mended.js";
 
 export type Handler<Event = RecordedEvent> = (event: Event) => unknown;
 
@@ -66,17 +66,17 @@ export async function consume(
     );
   const { signal: stop, follow = true, onErased, ...filter } = options;
   const signal = AbortSignal.any([journal.closing, ...(stop ? [stop] : [])]);
-  const { mended } = journal;
+  const { corrected } = journal;
   const logs = catalog.logsFor(filter);
   const reading = journal.reading(catalog);
   const saved = await journal.query({ positions }, (states) => ({ ...states.positions.get(name) }));
-  let cursor = await cursorAt(mended, logs, saved);
+  let cursor = await cursorAt(corrected, logs, saved);
 
   for await (const _ of changesOf(journal.store, logs, signal)) {
-    for await (const commits of new LogReader(mended, await durableChains(mended, logs), cursor)) {
+    for await (const commits of new LogReader(corrected, await durableChains(corrected, logs), cursor)) {
       const moved = advanced({}, commits);
       const erasures = commits.flatMap(({ chain, lines }) =>
-        isMendChain(chain) ? lines.map((line) => line.parse()) : [],
+        isCorrectionChain(chain) ? lines.map((line) => line.parse()) : [],
       );
       const erased = erasures.flatMap((event) =>
         event?.type === "event.erased" ? (event.data as Erasure).event : [],
@@ -102,7 +102,7 @@ export async function consume(
 }
 
 /** A chain that no longer holds the saved commit, as after a fork, is read again from its start. */
-async function cursorAt(store: MendedStore, logs: readonly LogName[], saved: Position): Promise<Cursor> {
+async function cursorAt(store: CorrectedStore, logs: readonly LogName[], saved: Position): Promise<Cursor> {
   const cursor: Record<string, Head> = {};
   for (const [chain, tip] of Object.entries(await findTip(store, await store.chains(logs)))) {
     const head = await headAt(store, chain, tip, saved[chain]?.number ?? -1);

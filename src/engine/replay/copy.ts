@@ -1,15 +1,15 @@
 import type { Store } from "../stores/store.js";
 import { Catalog } from "./catalog.js";
-import { MendedStore } from "./mended.js";
+import { CorrectedStore } from "./corrected.js";
 import { offersOf } from "./offers.js";
 import type { Pulled } from "./pull.js";
 import { finishErasures } from "./scrub.js";
 
 /** Gives `to` every commit of `from`'s work log that it lacks, with the same bytes and seals. */
 export async function copyWorkLog(from: Store, to: Store): Promise<Pulled> {
-  const target = new MendedStore(to);
+  const target = new CorrectedStore(to);
   const held = await to.chains(["work"]);
-  const all = await offersOf(new MendedStore(from), null);
+  const all = await offersOf(new CorrectedStore(from), null);
   const offers = all.filter(
     ({ chain, head }) => !held.some((info) => info.chain === chain && info.witness?.seal === head.seal),
   );

@@ -6,10 +6,10 @@ import { type Head, NO_HEAD } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import type { Store } from "../stores/store.js";
-import type { MendedStore } from "./mended.js";
+import type { CorrectedStore } from "./corrected.js";
 
 /** The chains of these logs, each ending at a commit that is now durable. */
-export async function durableChains(store: MendedStore, logs: readonly LogName[]): Promise<ChainInfo[]> {
+export async function durableChains(store: CorrectedStore, logs: readonly LogName[]): Promise<ChainInfo[]> {
   const chains = await store.chains(logs);
   const tip = await findTip(store, chains);
   await makeDurable(store.raw, chains, tip);

@@ -3,11 +3,11 @@ import { decodeTime } from "ulid";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeEvent } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
+import { isCorrectionChain, readCorrections } from "../log/corrections.js";
 import { DamageError } from "../log/damage.js";
 import { isId, NO_ID } from "../log/ids.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import type { Line } from "../log/line.js";
-import { isMendChain, readMends } from "../log/mends.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import type { Mark } from "../log/signed-head.js";
 import type { ChainInfo, ChainSource, ErasedDigests } from "../log/source.js";
@@ -124,13 +124,13 @@ export async function offeredErasures(
   isNew: (offer: Offer) => boolean,
 ): Promise<ErasedDigests> {
   const opened = new Map<string, Incoming>();
-  for (const offer of offers.filter((candidate) => isMendChain(candidate.chain) && isNew(candidate)))
+  for (const offer of offers.filter((candidate) => isCorrectionChain(candidate.chain) && isNew(candidate)))
     opened.set(offer.chain, await offer.open(NO_HEAD));
   const read: ChainSource["read"] = (chain, ...rest) =>
     (opened.get(chain) as Incoming).source.read(chain, ...rest);
   return (
     (
-      await readMends(
+      await readCorrections(
         { read },
         [...opened.values()].map(({ info }) => info),
       )

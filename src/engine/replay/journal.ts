@@ -17,11 +17,11 @@ import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
 import type { Transacted } from "./commits.js";
 import { type Appended, Commits, type Condition } from "./commits.js";
+import { CorrectedStore } from "./corrected.js";
 import { idOf, type Point } from "./filter.js";
 import { type Fold, foldOf } from "./folds.js";
-import { MendedStore } from "./mended.js";
 import type { Author } from "./prepare.js";
-import { Reading } from "./reading.js";
+import { EventReader } from "./reading.js";
 import type { Table } from "./table.js";
 import { TYPE_INDEXES } from "./types.js";
 import { Views } from "./views.js";
@@ -38,7 +38,7 @@ export interface JournalOptions {
 
 export class Journal {
   readonly store: Store;
-  readonly mended: MendedStore;
+  readonly corrected: CorrectedStore;
   readonly author: Author;
   readonly #views: Views;
   readonly #commits: Commits;
@@ -50,9 +50,9 @@ export class Journal {
     this.#onClosed = onClosed;
     this.store = store;
     this.author = author;
-    this.mended = new MendedStore(store);
-    this.#views = new Views(this.mended, revisitsPast);
-    this.#commits = new Commits(this.mended, this.#views, author);
+    this.corrected = new CorrectedStore(store);
+    this.#views = new Views(this.corrected, revisitsPast);
+    this.#commits = new Commits(this.corrected, this.#views, author);
   }
 
   /** Aborts when the journal is closed. */
@@ -77,8 +77,8 @@ export class Journal {
     );
   }
 
-  mend(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
-    return this.#writing(() => this.#commits.mend(log, drafts));
+  correct(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
+    return this.#writing(() => this.#commits.correct(log, drafts));
   }
 
   /** Answers from projections, now or at a point. `ask` must be pure, and must not change what it is given. */
@@ -127,20 +127,20 @@ export class Journal {
     (await this.store.openChain(await this.store.ownChain(log, ""))).close();
   }
 
-  reading(catalog: Catalog): Reading {
+  reading(catalog: Catalog): EventReader {
     this.#requireOpen();
-    return new Reading(this.mended, catalog);
+    return new EventReader(this.corrected, catalog);
   }
 
   /** The id of a log's newest event. */
   async head(log: LogName): Promise<string | null> {
     this.#requireOpen();
-    return highestId(await findTip(this.mended, await this.mended.chains([log]))) || null;
+    return highestId(await findTip(this.corrected, await this.corrected.chains([log]))) || null;
   }
 
   async verify(onProgress?: (done: number, total: number) => void): Promise<ChainsVerified> {
     this.#requireOpen();
-    return verifyChains(this.mended, await this.mended.chains(LOG_NAMES), onProgress);
+    return verifyChains(this.corrected, await this.corrected.chains(LOG_NAMES), onProgress);
   }
 
   /** The folds that this process has read, and so the only ones of a user's whose code is known. */
@@ -170,8 +170,8 @@ export class Journal {
 
   /** Whether an event's words have been erased, in either log. */
   async erasures(): Promise<(id: string) => boolean> {
-    await this.mended.chains(LOG_NAMES);
-    const known = LOG_NAMES.map((log) => this.mended.mends(log).digests);
+    await this.corrected.chains(LOG_NAMES);
+    const known = LOG_NAMES.map((log) => this.corrected.corrections(log).digests);
     return (id) => known.some((digests) => digests?.has(id));
   }
 

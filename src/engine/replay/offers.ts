@@ -1,11 +1,11 @@
 import { headAt } from "../log/rewind.js";
 import { NO_HEAD } from "../log/seal.js";
+import type { CorrectedStore } from "./corrected.js";
 import { durableChains } from "./durable.js";
 import type { Offer } from "./incoming.js";
-import type { MendedStore } from "./mended.js";
 
 /** The work chains of a bundle or of another store. */
-export async function offersOf(store: MendedStore, signer: string | null): Promise<Offer[]> {
+export async function offersOf(store: CorrectedStore, signer: string | null): Promise<Offer[]> {
   return (await durableChains(store, ["work"])).map((info) => {
     const head = info.witness ?? NO_HEAD;
     return {

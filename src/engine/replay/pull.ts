@@ -1,11 +1,11 @@
 // Takes in every offer that can be taken, and says why it left the others.
 
 import { DAY_MS } from "../../../projections/kernel/time.js";
-import { isMendChain } from "../log/mends.js";
+import { isCorrectionChain } from "../log/corrections.js";
 import type { ErasedDigests } from "../log/source.js";
+import type { CorrectedStore } from "./corrected.js";
 import { type Offer, offeredErasures, Refusal } from "./incoming.js";
 import { visitLines } from "./lines.js";
-import type { MendedStore } from "./mended.js";
 import { type Reception, receive } from "./receive.js";
 
 export interface SyncProblem {
@@ -27,17 +27,17 @@ export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn" | "cat
 const FUTURE_MS = DAY_MS;
 
 export async function pull(
-  store: MendedStore,
+  store: CorrectedStore,
   offers: readonly Offer[],
   options: PullOptions,
 ): Promise<Pulled> {
   const held = await store.chains(["work"]);
-  const known = store.mends("work").digests ?? new Map<string, string>();
+  const known = store.corrections("work").digests ?? new Map<string, string>();
   const isNew = ({ chain, head }: Offer): boolean =>
     held.every((info) => info.chain !== chain || info.witness?.seal !== head.seal);
   const claimed = await offeredErasures(offers, isNew).catch(unlessRefused);
   const untrue = await firstUntrue(store, known, claimed);
-  const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : Date.now() + FUTURE_MS;
+  const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : store.host.now() + FUTURE_MS;
   const standards = { ...options, latestMs };
 
   let events = 0;
@@ -45,7 +45,7 @@ export async function pull(
   const problems: SyncProblem[] = [];
   const take = async (offer: Offer, erased: ErasedDigests | undefined): Promise<void> => {
     try {
-      if (untrue !== null && isMendChain(offer.chain) && isNew(offer))
+      if (untrue !== null && isCorrectionChain(offer.chain) && isNew(offer))
         throw new Refusal(`An erasure that came with it misstates the words of ${untrue}.`);
       const received = await receive(store, offer, { ...standards, erased });
       events += received.events;
@@ -57,10 +57,10 @@ export async function pull(
   };
   // Erased words are damage without their erasure, so that is stored first, and only what was stored counts.
   const all = new Map([...claimed, ...known]);
-  for (const offer of offers.filter(({ chain }) => isMendChain(chain))) await take(offer, all);
+  for (const offer of offers.filter(({ chain }) => isCorrectionChain(chain))) await take(offer, all);
   await store.chains(["work"]);
-  const erased = options.isDryRun ? all : store.mends("work").digests;
-  for (const offer of offers.filter(({ chain }) => !isMendChain(chain))) await take(offer, erased);
+  const erased = options.isDryRun ? all : store.corrections("work").digests;
+  for (const offer of offers.filter(({ chain }) => !isCorrectionChain(chain))) await take(offer, erased);
   return { events, forks, problems };
 }
 
@@ -72,7 +72,7 @@ function unlessRefused(error: unknown): ErasedDigests {
 
 /** An erasure with the wrong digest would break the seal of an event that is here. */
 async function firstUntrue(
-  store: MendedStore,
+  store: CorrectedStore,
   known: ErasedDigests,
   claimed: ErasedDigests,
 ): Promise<string | null> {

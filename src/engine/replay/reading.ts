@@ -10,9 +10,9 @@ import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
 import { changesOf } from "./changes.js";
+import type { CorrectedStore } from "./corrected.js";
 import { storedEvent } from "./decode.js";
 import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
-import type { MendedStore } from "./mended.js";
 
 export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
   /** Only events after this point. */
@@ -32,11 +32,11 @@ export interface SubscribeOptions<Type extends string = string> extends EventFil
 
 export type Batches = AsyncGenerator<RecordedEvent[], void>;
 
-export class Reading {
-  readonly #store: MendedStore;
+export class EventReader {
+  readonly #store: CorrectedStore;
   readonly #catalog: Catalog;
 
-  constructor(store: MendedStore, catalog: Catalog) {
+  constructor(store: CorrectedStore, catalog: Catalog) {
     this.#store = store;
     this.#catalog = catalog;
   }

@@ -1,15 +1,15 @@
 // Takes in a chain from somewhere else. A chain here is only ever extended, and nothing that it holds is dropped.
 import { ChainReader } from "../log/chain.js";
 import { commitBytes } from "../log/copy.js";
-import { MEND_PREFIX } from "../log/mends.js";
+import { CORRECTION_PREFIX } from "../log/corrections.js";
 import { headAt } from "../log/rewind.js";
 import { type Commit, headOf } from "../log/scanner.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import { cutBack, exchangedHead } from "../stores/file/exchange.js";
+import type { CorrectedStore } from "./corrected.js";
 import { type Incoming, inspect, type Offer, Refusal, readerOf, type Standards } from "./incoming.js";
-import type { MendedStore } from "./mended.js";
 import { copyToNewChain } from "./repair.js";
 
 const FORK_PREFIX = "fork";
@@ -32,7 +32,7 @@ interface Held {
   readonly head: Head;
 }
 
-export async function receive(store: MendedStore, offer: Offer, reception: Reception): Promise<Received> {
+export async function receive(store: CorrectedStore, offer: Offer, reception: Reception): Promise<Received> {
   const { chain } = offer;
   const { info, head } = await heldOf(store, chain);
   const sealHere = async (number: number): Promise<string> => (await headAt(store, chain, head, number)).seal;
@@ -70,7 +70,7 @@ export async function receive(store: MendedStore, offer: Offer, reception: Recep
   return { events, isFork: !agrees };
 }
 
-async function heldOf(store: MendedStore, chain: string): Promise<Held> {
+async function heldOf(store: CorrectedStore, chain: string): Promise<Held> {
   // A salvage can arrive before the repair that lets it be seen.
   const named = (infos: readonly ChainInfo[]): ChainInfo | undefined =>
     infos.find((info) => info.chain === chain);
@@ -78,12 +78,17 @@ async function heldOf(store: MendedStore, chain: string): Promise<Held> {
   return { info, head: (info && (await findTip(store, [info]))[chain]) ?? NO_HEAD };
 }
 
-async function writesTo({ raw }: MendedStore, chain: string): Promise<boolean> {
-  return [await raw.ownChain("work", ""), await raw.ownChain("work", MEND_PREFIX)].includes(chain);
+async function writesTo({ raw }: CorrectedStore, chain: string): Promise<boolean> {
+  return [await raw.ownChain("work", ""), await raw.ownChain("work", CORRECTION_PREFIX)].includes(chain);
 }
 
 /** The last commit that both sides have. */
-async function forkPoint(store: MendedStore, offer: Offer, head: Head, { erased }: Standards): Promise<Head> {
+async function forkPoint(
+  store: CorrectedStore,
+  offer: Offer,
+  head: Head,
+  { erased }: Standards,
+): Promise<Head> {
   const info = { chain: offer.chain, size: head.end, witness: null };
   const theirs = oneByOne(readerOf(await offer.open(NO_HEAD), erased));
   let shared = NO_HEAD;
@@ -99,7 +104,7 @@ async function* oneByOne(reader: ChainReader): AsyncGenerator<Commit, undefined>
 }
 
 async function extend(
-  store: MendedStore,
+  store: CorrectedStore,
   incoming: Incoming,
   after: Head,
   { erased }: Standards,

@@ -2,17 +2,17 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { ChainReader, CONVERTED } from "../log/chain.js";
 import { commitBytes } from "../log/copy.js";
+import { CORRECTION_PREFIX, isCorrectionChain, type Repair, SALVAGE_PREFIX } from "../log/corrections.js";
 import { type Damage, describeDamage } from "../log/damage.js";
 import { encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID, randomDigits } from "../log/ids.js";
-import { isMendChain, MEND_PREFIX, type Repair, SALVAGE_PREFIX } from "../log/mends.js";
 import { rewind } from "../log/rewind.js";
 import { headOf } from "../log/scanner.js";
 import { type Head, NO_HEAD, sealOf } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
 import { chainNamedBy } from "../stores/naming.js";
-import type { MendedStore } from "./mended.js";
+import type { CorrectedStore } from "./corrected.js";
 
 /** The commits after `from`, up to `to`, each of which follows the one before it. */
 export interface Span {
@@ -20,14 +20,14 @@ export interface Span {
   readonly to: Head;
 }
 
-export interface Survey {
+export interface DamageSurvey {
   /** What to record, but for the name of the salvage. */
   readonly repair: Repair;
   readonly beyond: readonly Span[];
 }
 
 /** Null if the chain is whole. */
-export async function surveyChain(store: MendedStore, info: ChainInfo): Promise<Survey | null> {
+export async function surveyChain(store: CorrectedStore, info: ChainInfo): Promise<DamageSurvey | null> {
   const spans: Span[] = [];
   let first: Damage | null = null;
   let salvagedEvents = 0;
@@ -62,14 +62,14 @@ export async function surveyChain(store: MendedStore, info: ChainInfo): Promise<
   return { repair: { chain, head: (spans[0] as Span).to, damage, salvage: null, salvagedEvents }, beyond };
 }
 
-async function previous(store: MendedStore, chain: string, from: Head, head: Head): Promise<Head> {
+async function previous(store: CorrectedStore, chain: string, from: Head, head: Head): Promise<Head> {
   return head.number <= from.number + 1
     ? from
     : rewind(store, chain, head, ({ number }) => number < head.number);
 }
 
 /** A copy of events stays hidden until a repair names it, so one that is cut short does no harm. */
-export async function salvage(store: MendedStore, { repair, beyond }: Survey): Promise<Repair> {
+export async function salvage(store: CorrectedStore, { repair, beyond }: DamageSurvey): Promise<Repair> {
   const { chain, head } = repair;
   // This only syncs, which a retired chain allows in no other way.
   if (head.number >= 0) await store.raw.overwrite(chain, []);
@@ -80,13 +80,17 @@ export async function salvage(store: MendedStore, { repair, beyond }: Survey): P
 
 /** Seals the same lines again, in a chain that nobody writes to afterwards. Returns its name. */
 export async function copyToNewChain(
-  store: MendedStore,
+  store: CorrectedStore,
   chain: string,
   spans: readonly Span[],
   prefix: string,
 ): Promise<string> {
   const { host } = store;
-  const name = chainNamedBy(randomDigits(32, host), logOf(chain), isMendChain(chain) ? MEND_PREFIX : prefix);
+  const name = chainNamedBy(
+    randomDigits(32, host),
+    logOf(chain),
+    isCorrectionChain(chain) ? CORRECTION_PREFIX : prefix,
+  );
   const open = await store.raw.openChain(name);
   try {
     const header = encodeCommit([encodeHeader(name, host.now())], NO_HEAD, firstIdAfter(NO_ID, host));

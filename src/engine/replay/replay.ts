@@ -5,15 +5,15 @@ import { advanced, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo, ChainSource } from "../log/source.js";
 import type { Fold } from "./folds.js";
-import type { FoldProgress, Place } from "./snapshot.js";
+import type { FoldProgress, LogPosition } from "./snapshot.js";
 import type { Table } from "./table.js";
 
 /** One fold's way through the log. */
-export interface Run {
+export interface FoldRun {
   readonly fold: Fold;
   readonly from: FoldProgress;
   /** A run from further back, since a commit with this id belongs among those that `from` holds. */
-  before(id: string): Promise<Run>;
+  before(id: string): Promise<FoldRun>;
   /** Sees the rows after each batch, and gives the rows to go on with. */
   passed?(progress: FoldProgress): Table | Promise<Table>;
   /** Likewise, at the end of the log. */
@@ -27,10 +27,10 @@ interface Stretch {
   readonly at: string | null;
 }
 
-export async function replay(stretch: Stretch, runs: readonly Run[]): Promise<Map<Fold, Table>> {
+export async function replay(stretch: Stretch, runs: readonly FoldRun[]): Promise<Map<Fold, Table>> {
   const tables = new Map<Fold, Table>();
   for (let waiting = runs; waiting.length > 0; ) {
-    const { from } = waiting[0] as Run;
+    const { from } = waiting[0] as FoldRun;
     const together = waiting.filter((run) => isSamePlace(run.from, from));
     const lateId = await pass(stretch, together, tables);
     const again = lateId === null ? [] : await Promise.all(together.map((run) => run.before(lateId)));
@@ -40,22 +40,22 @@ export async function replay(stretch: Stretch, runs: readonly Run[]): Promise<Ma
 }
 
 /** Whether a commit belongs among those already folded, as when another clone's chain arrives. */
-export function isLate(id: string, { order }: Place): boolean {
+export function isLate(id: string, { order }: LogPosition): boolean {
   return id <= order.slice(0, ID_LENGTH);
 }
 
-function isSamePlace(one: Place, other: Place): boolean {
+function isSamePlace(one: LogPosition, other: LogPosition): boolean {
   return one.order === other.order && JSON.stringify(one.cursor) === JSON.stringify(other.cursor);
 }
 
 /** Returns the id of a commit that comes late, and then has folded nothing. */
 async function pass(
   { source, chains, at }: Stretch,
-  runs: readonly Run[],
+  runs: readonly FoldRun[],
   tables: Map<Fold, Table>,
 ): Promise<string | null> {
-  const { from } = runs[0] as Run;
-  let place: Place = from;
+  const { from } = runs[0] as FoldRun;
+  let place: LogPosition = from;
   for (const run of runs) tables.set(run.fold, run.from.table);
   const reader = new LogReader(source, chains, from.cursor);
   for await (const batch of reader) {

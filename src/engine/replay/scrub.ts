@@ -1,16 +1,16 @@
 // Carries out the erasures that a log records. It can be cut short anywhere, and run again by anyone.
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
+import { correctionBytes, type Erasure } from "../log/corrections.js";
 import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
-import { type Erasure, mendedBytes } from "../log/mends.js";
 import { NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, type ErasedDigests, isChainName } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import type { Patch } from "../stores/store.js";
+import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
-import type { MendedStore } from "./mended.js";
 import { clearIfOutdated } from "./snapshot.js";
 
 const SPACE = 32;
@@ -26,7 +26,7 @@ interface Work {
 
 /** Whether the event's line holds only its digest. A chain from another clone may have it in another place. */
 export async function progressOf(
-  store: MendedStore,
+  store: CorrectedStore,
   erasure: Erasure,
 ): Promise<"done" | "unfinished" | "elsewhere"> {
   const { event, digest, chain, offset } = erasure;
@@ -38,20 +38,24 @@ export async function progressOf(
 }
 
 /** An eraser may have died between its event and the overwriting. */
-export async function finishErasures(store: MendedStore, log: LogName, trustsCache: boolean): Promise<void> {
+export async function finishErasures(
+  store: CorrectedStore,
+  log: LogName,
+  trustsCache: boolean,
+): Promise<void> {
   const { cache } = store.raw;
   const chains = await store.chains([log]);
-  const { erasures } = store.mends(log);
+  const { erasures } = store.corrections(log);
   clearIfOutdated(cache, log, chains);
   // Looking at every erasure again would slow each command that writes.
-  const receipt = `${log}.${mendedBytes(chains)}.erasures/finished`;
+  const receipt = `${log}.${correctionBytes(chains)}.erasures/finished`;
   const isKnown = trustsCache && cache.read(receipt) !== null;
   for (const erasure of isKnown ? erasures.slice(-1) : erasures) {
     const progress = await progressOf(store, erasure);
     if (progress === "done" || (progress === "elsewhere" && isKnown)) continue;
     await scrub(store, log);
     // Settling a chain can complete one more erasure.
-    if (mendedBytes(await store.chains([log])) !== mendedBytes(chains))
+    if (correctionBytes(await store.chains([log])) !== correctionBytes(chains))
       return finishErasures(store, log, false);
     break;
   }
@@ -63,13 +67,13 @@ export async function finishErasures(store: MendedStore, log: LogName, trustsCac
 }
 
 /** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
-export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Promise<void> {
+export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer): Promise<void> {
   const { raw } = store;
   const visible = await store.chains([log]);
-  const { erasures, digests = new Map(), ends } = store.mends(log);
+  const { erasures, digests = new Map(), ends } = store.corrections(log);
   // Overwritten words are damage without their erasure, so a power cut must not be able to take it back.
-  const mendChains = visible.filter(({ chain }) => ends.has(chain));
-  await makeDurable(raw, mendChains, await findTip(store, mendChains));
+  const correctionChains = visible.filter(({ chain }) => ends.has(chain));
+  await makeDurable(raw, correctionChains, await findTip(store, correctionChains));
   const traces = new Map(text === undefined ? [] : [["", text]]);
   const found: Work[] = [];
   for (const info of await raw.chains([log])) {
@@ -92,7 +96,7 @@ export async function scrub(store: MendedStore, log: LogName, text?: Buffer): Pr
 
 /** Adds the words that are about to go to `traces`, by which their copies are known. */
 async function survey(
-  store: MendedStore,
+  store: CorrectedStore,
   info: ChainInfo,
   readable: ChainInfo | undefined,
   digests: ErasedDigests,
@@ -125,7 +129,7 @@ async function survey(
 }
 
 /** A tail that is not yet a commit may be a write in progress. An append waits for that, and ends it. */
-async function settledSize(store: MendedStore, { chain, size, witness }: ChainInfo): Promise<number> {
+async function settledSize(store: CorrectedStore, { chain, size, witness }: ChainInfo): Promise<number> {
   if (size === 0 || size === witness?.end) return size;
   const ending = await store.read(chain, Math.max(0, size - 3), 3);
   if (asBuffer(ending).toString() === "\n\n\n") return size;
@@ -135,7 +139,7 @@ async function settledSize(store: MendedStore, { chain, size, witness }: ChainIn
 
 /** Bytes beyond damage are evidence, so only the words of lines that bear on an erasure are blanked. */
 async function abandonedWords(
-  store: MendedStore,
+  store: CorrectedStore,
   { chain, size }: ChainInfo,
   from: number,
   digests: ErasedDigests,

@@ -23,12 +23,12 @@ export interface SegmentInfo {
 type Bucket = Map<string, unknown>;
 
 const ROWS_PER_BUCKET = 8;
-const MOST_FILTERED_ROWS = 1024;
+const MAX_FILTERED_ROWS = 1024;
 const FILTER_BYTES_PER_ROW = 2;
 const OFFSET_BYTES = 6;
 const CHECKSUM_BYTES = 16;
 const BUCKETS_PER_READ = 32;
-const LONGEST_READ_BYTES = 2 ** 30;
+const MAX_READ_BYTES = 2 ** 30;
 
 /** A value with a checksum that also covers `place`, so that a value in the wrong place is corrupt too. */
 export function pack(place: string, value: unknown): Buffer {
@@ -103,7 +103,7 @@ export class Segment {
     const segment = new Segment(cache, {
       name,
       rows: rows.size,
-      ...(rows.size <= MOST_FILTERED_ROWS && { filter: filterOf(Array.from(rows.keys(), keyHash)) }),
+      ...(rows.size <= MAX_FILTERED_ROWS && { filter: filterOf(Array.from(rows.keys(), keyHash)) }),
     });
     for (const [index, bucket] of buckets.entries()) segment.#buckets.set(index, bucket);
     return segment;
@@ -159,7 +159,7 @@ export class Segment {
     if (table?.length !== (count + 1) * OFFSET_BYTES) throw new CacheLost();
     const offsetOf = (step: number): number => asBuffer(table).readUIntLE(step * OFFSET_BYTES, OFFSET_BYTES);
     const [offset, length] = [offsetOf(0), offsetOf(count) - offsetOf(0)];
-    if (length <= 0 || length > LONGEST_READ_BYTES) throw new CacheLost();
+    if (length <= 0 || length > MAX_READ_BYTES) throw new CacheLost();
     const bytes = this.#cache.read(name, { offset, length });
     return Array.from({ length: count }, (_, step) => {
       const packed = bytes?.subarray(offsetOf(step) - offset, offsetOf(step + 1) - offset) ?? null;

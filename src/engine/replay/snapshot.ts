@@ -3,9 +3,9 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import type { Host } from "../host.js";
 import { SYSTEM_HOST } from "../host.js";
+import { correctionBytes } from "../log/corrections.js";
 import { sha256Hex } from "../log/digest.js";
 import { firstIdAfter, lastIdAt, NO_ID } from "../log/ids.js";
-import { mendedBytes } from "../log/mends.js";
 import { bytesUnder, type Cursor } from "../log/merge.js";
 import type { ChainInfo } from "../log/source.js";
 import type { Cache, Store } from "../stores/store.js";
@@ -14,17 +14,17 @@ import { CacheLost, pack, Segment, type SegmentInfo, unpack } from "./segment.js
 import { Table } from "./table.js";
 
 /** How far into the log a fold has got. */
-export interface Place {
+export interface LogPosition {
   readonly cursor: Cursor;
   /** The order of the last commit that was folded. One that sorts before it has arrived late. */
   readonly order: string;
 }
 
-export interface FoldProgress extends Place {
+export interface FoldProgress extends LogPosition {
   readonly table: Table;
 }
 
-interface Manifest extends Place {
+interface Manifest extends LogPosition {
   readonly segments: readonly SegmentInfo[];
 }
 
@@ -49,7 +49,7 @@ export class Snapshots {
   ) {
     this.#cache = cache;
     this.#host = host;
-    this.#folder = `${log}.${mendedBytes(chains)}.${sha256Hex(name).slice(0, 16)}`;
+    this.#folder = `${log}.${correctionBytes(chains)}.${sha256Hex(name).slice(0, 16)}`;
     this.#revision = `snapshot 1\n${name}\n${revision}`;
     this.#isShared = log === "work";
   }
@@ -71,7 +71,7 @@ export class Snapshots {
    * Returns the same rows with none of them unsaved, or the table as it was if the cache cannot be written.
    * The rows were folded on from `since`, so snapshots up to there are still their past.
    */
-  save({ table, cursor, order }: FoldProgress, since: Place): Table {
+  save({ table, cursor, order }: FoldProgress, since: LogPosition): Table {
     const kept = table.segments.slice(0, segmentsToKeep(table));
     const present = this.#present();
     // Another process merged them away, or the cache was deleted. A manifest must not name them.
@@ -134,7 +134,7 @@ function thinned(manifests: readonly Manifest[], bytes: number): Manifest[] {
 
 /** A reader that began before an erasure can write the erased words back, after the cache was cleared. */
 export function clearIfOutdated(cache: Cache, log: LogName, chains: readonly ChainInfo[]): void {
-  const current = mendedBytes(chains);
+  const current = correctionBytes(chains);
   const isOutdated = ([owner, bytes]: readonly string[]): boolean => owner === log && Number(bytes) < current;
   if (cache.folders().some((folder) => isOutdated(folder.split(".")))) cache.clear();
 }

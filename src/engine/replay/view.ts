@@ -1,49 +1,49 @@
 // Where one fold's replay begins: from memory, else from a snapshot, else from the start. And what is kept of it.
 import { uncopyableState } from "../../../projections/kernel/projection.js";
+import { correctionBytes } from "../log/corrections.js";
 import { ID_LENGTH } from "../log/ids.js";
-import { mendedBytes } from "../log/mends.js";
 import { bytesUnder } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
-import { type ChainInfo, sizeOf } from "../log/source.js";
+import { bytesOf, type ChainInfo } from "../log/source.js";
 import { survived } from "../log/tip.js";
+import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
-import type { MendedStore } from "./mended.js";
-import { isLate, type Run } from "./replay.js";
+import { type FoldRun, isLate } from "./replay.js";
 import { CacheLost } from "./segment.js";
-import { type FoldProgress, type Place, Snapshots } from "./snapshot.js";
+import { type FoldProgress, type LogPosition, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
 import { Waypoints } from "./waypoints.js";
 
 /** A process that has only just started replays ten times slower, and the next one would do so again. */
 const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
 /** The most that a long replay has to do again if it is stopped, as a hook is when its time is up. */
-const MOST_UNSAVED_BYTES = 128 * 1024 * 1024;
+const MAX_UNSAVED_BYTES = 128 * 1024 * 1024;
 
 /** The best starting point that may be used. Each loss of the cache moves a read one step down. */
-export type Trust = "memory" | "snapshot" | "log";
+export type StartingPoint = "memory" | "snapshot" | "log";
 
 type Chains = readonly ChainInfo[];
 
 /** Its runs must not overlap. They may throw `CacheLost`, as may the lookups of their tables. */
 export class View {
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #fold: Fold;
   #progress: FoldProgress | null = null;
   /** Where the rows were last loaded or saved. */
-  #saved: Place = nothingYet();
-  #mendedBytes = 0;
-  #visited: { readonly waypoints: Waypoints; readonly mendedBytes: number } | null = null;
+  #saved: LogPosition = nothingYet();
+  #correctionBytes = 0;
+  #visited: { readonly waypoints: Waypoints; readonly correctionBytes: number } | null = null;
 
-  constructor(store: MendedStore, fold: Fold) {
+  constructor(store: CorrectedStore, fold: Fold) {
     this.#store = store;
     this.#fold = fold;
   }
 
   /** To the rows as of `chains`. */
-  async current(chains: Chains, trust: Trust): Promise<Run> {
-    const isSameLog = this.#mendedBytes === mendedBytes(chains);
+  async current(chains: Chains, trust: StartingPoint): Promise<FoldRun> {
+    const isSameLog = this.#correctionBytes === correctionBytes(chains);
     const kept = trust === "memory" && isSameLog ? this.#progress : null;
-    this.#mendedBytes = mendedBytes(chains);
+    this.#correctionBytes = correctionBytes(chains);
     // A fold that fails halfway through a commit must leave nothing behind.
     this.#progress = null;
     const live = await this.#ifStillValid(kept, chains);
@@ -52,28 +52,29 @@ export class View {
   }
 
   /** To the rows after the last commit that began at or before the id `at`. Nothing is kept or saved. */
-  async past(chains: Chains, at: string, trust: Trust): Promise<Run> {
+  async past(chains: Chains, at: string, trust: StartingPoint): Promise<FoldRun> {
     const snapshot = trust === "log" ? null : await this.snapshot(chains);
-    const fromStart: Run = { fold: this.#fold, from: nothingYet(), before: async () => fromStart };
+    const fromStart: FoldRun = { fold: this.#fold, from: nothingYet(), before: async () => fromStart };
     const isEarlyEnough = snapshot !== null && snapshot.order.slice(0, ID_LENGTH) <= at;
     return isEarlyEnough ? { ...fromStart, from: snapshot } : fromStart;
   }
 
   /** Like `past`, for a reader that will come again. */
-  async revisit(chains: Chains, at: string, trust: Trust): Promise<Run> {
+  async revisit(chains: Chains, at: string, trust: StartingPoint): Promise<FoldRun> {
     if (trust !== "memory" || this.#fold.revision === null) return this.past(chains, at, trust);
-    const through = (waypoints: Waypoints, from: FoldProgress): Run => ({
+    const through = (waypoints: Waypoints, from: FoldProgress): FoldRun => ({
       fold: this.#fold,
       from,
       before: afresh,
-      passed: (progress) => waypoints.passed(progress, sizeOf(chains)),
+      passed: (progress) => waypoints.passed(progress, bytesOf(chains)),
     });
-    const afresh = async (): Promise<Run> => {
+    const afresh = async (): Promise<FoldRun> => {
       const waypoints = new Waypoints();
-      this.#visited = { waypoints, mendedBytes: mendedBytes(chains) };
+      this.#visited = { waypoints, correctionBytes: correctionBytes(chains) };
       return through(waypoints, waypoints.before(at));
     };
-    const kept = this.#visited?.mendedBytes === mendedBytes(chains) ? this.#visited.waypoints : undefined;
+    const kept =
+      this.#visited?.correctionBytes === correctionBytes(chains) ? this.#visited.waypoints : undefined;
     const start = await this.#ifStillValid(kept?.before(at) ?? null, chains);
     return kept && start ? through(kept, start) : afresh();
   }
@@ -83,7 +84,7 @@ export class View {
     return this.#fold.revision === null ? null : this.#ifUsable(this.#snapshots(chains).load(), chains);
   }
 
-  #restored(snapshot: FoldProgress | null, chains: Chains): Run {
+  #restored(snapshot: FoldProgress | null, chains: Chains): FoldRun {
     const from = snapshot ?? nothingYet();
     this.#saved = { cursor: from.cursor, order: from.order };
     return this.#keeping(
@@ -93,16 +94,16 @@ export class View {
     );
   }
 
-  #keeping(from: FoldProgress, chains: Chains, dueBytes: number): Run {
+  #keeping(from: FoldProgress, chains: Chains, dueBytes: number): FoldRun {
     return {
       fold: this.#fold,
       from,
       before: async (id) => this.#restored(await this.#snapshotBefore(id, chains), chains),
       // Saving at a quarter of the way that is left, again and again, leaves snapshots for a late commit to find.
       passed: (progress) => {
-        const left = sizeOf(chains) - bytesUnder(progress.cursor);
+        const left = bytesOf(chains) - bytesUnder(progress.cursor);
         if (left < this.#store.host.snapshotEveryBytes) return progress.table;
-        return this.#savedIfDue(progress, chains, Math.min(3 * left, MOST_UNSAVED_BYTES));
+        return this.#savedIfDue(progress, chains, Math.min(3 * left, MAX_UNSAVED_BYTES));
       },
       ended: async (progress) => {
         const table = await this.#savedIfDue(progress, chains, dueBytes);
@@ -158,7 +159,7 @@ export class View {
     } catch (error) {
       throw error instanceof CacheLost ? error : uncopyableState(this.#fold.name, error);
     }
-    if (mendedBytes(await this.#store.chains([this.#fold.log])) !== mendedBytes(chains))
+    if (correctionBytes(await this.#store.chains([this.#fold.log])) !== correctionBytes(chains))
       this.#snapshots(chains).discard();
     return table;
   }

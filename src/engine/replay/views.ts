@@ -1,21 +1,21 @@
 import { DamageError } from "../log/damage.js";
 import { logOf } from "../log/source.js";
+import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
-import type { MendedStore } from "./mended.js";
-import { type Run, replay } from "./replay.js";
+import { type FoldRun, replay } from "./replay.js";
 import { isCacheLost } from "./segment.js";
 import type { Table } from "./table.js";
-import { type Trust, View } from "./view.js";
+import { type StartingPoint, View } from "./view.js";
 
 /** The live views of one ledger. Reads take turns, since a view's rows change as it catches up. */
 export class Views {
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #past: "past" | "revisit";
   readonly #views = new WeakMap<Fold, View>();
   readonly #snapshotted = new Map<string, Fold>();
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: MendedStore, revisitsPast: boolean) {
+  constructor(store: CorrectedStore, revisitsPast: boolean) {
     this.#store = store;
     this.#past = revisitsPast ? "revisit" : "past";
   }
@@ -36,7 +36,7 @@ export class Views {
   }
 
   async #readTrusting<Result>(
-    trust: Trust,
+    trust: StartingPoint,
     folds: readonly Fold[],
     at: string | null,
     use: (tables: readonly Table[]) => Result,
@@ -48,7 +48,7 @@ export class Views {
       const tables = new Map<Fold, Table>();
       for (const log of logs) {
         const chains = listed.filter(({ chain }) => logOf(chain) === log);
-        const runs: Run[] = [];
+        const runs: FoldRun[] = [];
         for (const fold of new Set(folds.filter((one) => one.log === log))) {
           const view = this.#viewOf(fold);
           runs.push(await (at === null ? view.current(chains, trust) : view[this.#past](chains, at, trust)));

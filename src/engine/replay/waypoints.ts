@@ -3,17 +3,17 @@
 import { deserialize, serialize } from "node:v8";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
-import type { FoldProgress, Place } from "./snapshot.js";
+import type { FoldProgress, LogPosition } from "./snapshot.js";
 import { Table } from "./table.js";
 
 /** By key: each value that the row has had, oldest first. They are bytes, since a fold may change a row in place. */
 type Versions = Map<string, { readonly waypoint: number; readonly bytes: Buffer }[]>;
 
-const SHORTEST_INTERVAL_BYTES = 64 * 1024;
+const MIN_INTERVAL_BYTES = 64 * 1024;
 const INTERVALS = 400;
 
 export class Waypoints {
-  readonly #places: Place[] = [{ cursor: {}, order: "" }];
+  readonly #places: LogPosition[] = [{ cursor: {}, order: "" }];
   readonly #versions: Versions = new Map();
 
   /** The last one that holds no commit after the id `at`. */
@@ -23,10 +23,10 @@ export class Waypoints {
 
   /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
   passed({ table, ...place }: FoldProgress, totalBytes: number): Table {
-    const last = this.#places.at(-1) as Place;
+    const last = this.#places.at(-1) as LogPosition;
     // A chain that has arrived since can make an earlier place the longer one.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
-    if (travelled < Math.max(SHORTEST_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
+    if (travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;
     for (const [key, row] of table.changed) {
       const versions = this.#versions.get(key) ?? [];
@@ -37,7 +37,7 @@ export class Waypoints {
   }
 
   #progress(waypoint: number): FoldProgress {
-    return { ...(this.#places[waypoint] as Place), table: new TableAt(this.#versions, waypoint) };
+    return { ...(this.#places[waypoint] as LogPosition), table: new TableAt(this.#versions, waypoint) };
   }
 }
 

@@ -3,40 +3,40 @@ import type { LogName } from "../../../projections/kernel/event.js";
 import { nextId } from "../log/ids.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
 import { Burst } from "./burst.js";
-import type { MendedStore } from "./mended.js";
+import type { CorrectedStore } from "./corrected.js";
 import type { PreparedEvent } from "./prepare.js";
 
-export interface Decision {
+export interface PreparedCommit {
   readonly events: readonly PreparedEvent[];
   /** Whether the answer vouches for stored events, which must then be durable too. */
   readonly needsSync: boolean;
 }
 
-export interface Proposal<Outcome extends Decision> {
+export interface CommitRequest<Outcome extends PreparedCommit> {
   /** Called again whenever another writer got there first. `idAt` gives the id that its nth event will have. */
   decide(idAt: (index: number) => string): Outcome | Promise<Outcome>;
   /** Whether the decision could turn on this event, which is then committed before it is made. */
   readonly dependsOn: ((event: PreparedEvent["event"]) => boolean) | null;
 }
 
-interface Waiting extends Proposal<Decision> {
-  resolve(decision: Decision): void;
+interface Waiting extends CommitRequest<PreparedCommit> {
+  resolve(decision: PreparedCommit): void;
   reject(error: unknown): void;
 }
 
 interface Member {
   readonly caller: Waiting;
-  readonly decision: Decision;
+  readonly decision: PreparedCommit;
 }
 
 /** How long the chain stays open for a next write. A lock cycle costs more than a sync. */
 const LINGER_MS = 4;
-const MOST_LOST_RACES = 1000;
-const MOST_CALLERS_PER_COMMIT = 1024;
+const MAX_LOST_RACES = 1000;
+const MAX_CALLERS_PER_COMMIT = 1024;
 
 /** One log's writer in this process. Callers that wait together share one commit and one sync. */
 export class Writer {
-  readonly #store: MendedStore;
+  readonly #store: CorrectedStore;
   readonly #log: LogName;
   readonly #prefix: string;
   #queue: Waiting[] = [];
@@ -46,14 +46,14 @@ export class Writer {
   /** The first id of the commit that is being decided, once a decision has asked for an id. */
   #firstId: string | undefined;
 
-  constructor(store: MendedStore, log: LogName, prefix = "") {
+  constructor(store: CorrectedStore, log: LogName, prefix = "") {
     this.#store = store;
     this.#log = log;
     this.#prefix = prefix;
   }
 
   /** Resolves once the decision's events are durable and have their ids. */
-  propose<Outcome extends Decision>({ decide, dependsOn }: Proposal<Outcome>): Promise<Outcome> {
+  propose<Outcome extends PreparedCommit>({ decide, dependsOn }: CommitRequest<Outcome>): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ decide, dependsOn, resolve: resolve as Waiting["resolve"], reject });
       this.#draining ??= this.#drain();
@@ -78,7 +78,7 @@ export class Writer {
   async #commitNextGroup(): Promise<void> {
     let group: Member[] | null = null;
     try {
-      for (let lostRaces = 0; lostRaces < MOST_LOST_RACES; lostRaces++) {
+      for (let lostRaces = 0; lostRaces < MAX_LOST_RACES; lostRaces++) {
         const burst = await this.#currentBurst().catch((error) => {
           throw lostRaces === 0 ? error : inDoubt(error);
         });
@@ -133,7 +133,7 @@ export class Writer {
       } catch (refusal) {
         caller.reject(refusal);
       }
-      if (++taken === MOST_CALLERS_PER_COMMIT) break;
+      if (++taken === MAX_CALLERS_PER_COMMIT) break;
     }
     this.#queue.splice(0, taken);
     return group;

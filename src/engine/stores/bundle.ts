@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { BundleIndex } from "../log/bundle.js";
+import { BUNDLE_OPENING, readBundleIndex } from "../log/bundle.js";
 import { logOf } from "../log/source.js";
 import { localDisk } from "./file/disk.js";
 import { onDisk } from "./file/failures.js";
@@ -32,7 +33,6 @@ export function bundleStore(path: string): Store {
   };
 
   async function open(): Promise<Contents> {
-    const { BUNDLE_OPENING, readBundleIndex } = await import("../log/bundle.js");
     const index = readBundleIndex(
       path,
       onDisk(path, "read", () => statSync(path).size),

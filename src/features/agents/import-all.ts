@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { sightings } from "../../../projections/activity/sightings.js";
-import { activities, isInTree } from "../../../projections/activity/state.js";
+import { activities, isRelativePath } from "../../../projections/activity/state.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { edits } from "../../../projections/team/edits.js";
 import { findRepository } from "../../engine/locate.js";
-import type { CallOptions, SessionParts } from "../../operation/context.js";
+import type { CallOptions, LedgerContext } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Imported } from "./import.js";
 import { importTranscript } from "./importing.js";
@@ -15,7 +15,7 @@ import { hookSettings } from "./settings.js";
 import { claude } from "./transcripts/claude.js";
 import { codex } from "./transcripts/codex.js";
 import { folderOf, type Transcript, transcriptsAt } from "./transcripts/find.js";
-import type { Format } from "./transcripts/reader.js";
+import type { TranscriptFormat } from "./transcripts/reader.js";
 
 interface Located {
   readonly transcript: Transcript;
@@ -23,10 +23,10 @@ interface Located {
   readonly paths: TreePaths;
 }
 
-const FORMATS: Readonly<Record<"claude" | "codex", Format>> = { claude, codex };
+const FORMATS: Readonly<Record<"claude" | "codex", TranscriptFormat>> = { claude, codex };
 
 export async function importTranscripts(
-  { journal, workspace }: SessionParts,
+  { journal, workspace }: LedgerContext,
   agent: keyof typeof FORMATS,
   path: string | undefined,
   { onProgress, signal }: CallOptions,
@@ -116,7 +116,7 @@ function unreadable(path: string, cause: unknown): CairnError {
 function treeHolding(folder: string, here: Workspace): Workspace | null {
   if (!isAbsolute(folder)) return null;
   const ours = findRepository(here.root);
-  if (ours === null) return isInTree(new TreePaths(here.root).of(realPath(folder))) ? here : null;
+  if (ours === null) return isRelativePath(new TreePaths(here.root).of(realPath(folder))) ? here : null;
   try {
     const theirs = findRepository(realPath(folder));
     return theirs && realPath(theirs.commonDir) === realPath(ours.commonDir) ? here.at(theirs.root) : null;

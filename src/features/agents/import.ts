@@ -1,6 +1,6 @@
 import { EXIT_STATUS } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { attempt, Call, Session, type Steps } from "../../operation/context.js";
+import { attempt, CurrentCall, CurrentLedger, type OpGen } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 
@@ -30,8 +30,8 @@ function importFrom(
     example: `cairn import ${agent}`,
     input: { path: optionalText("a transcript or a folder of them (default: this repository's)") },
     cli: { positional: ["path"] },
-    *run({ path }): Steps<Imported> {
-      const [session, call] = [yield* Session, yield* Call];
+    *run({ path }): OpGen<Imported> {
+      const [session, call] = [yield* CurrentLedger, yield* CurrentCall];
       return yield* attempt(async () =>
         (await import("./import-all.js")).importTranscripts(session, agent, path, call),
       );

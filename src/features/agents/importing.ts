@@ -8,13 +8,13 @@ import { parseTime } from "../../../projections/kernel/time.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { isCompressed, linesOf } from "../../platform/lines.js";
 import type { TreePaths } from "./paths.js";
-import { Recorder } from "./recorder.js";
+import { ActivityRecorder } from "./recorder.js";
 import { atStart, type Bookmark, Bookmarks } from "./transcripts/bookmark.js";
 import type { Transcript } from "./transcripts/find.js";
-import { Calls, type Format } from "./transcripts/reader.js";
+import { Calls, type TranscriptFormat } from "./transcripts/reader.js";
 
 export interface Importing {
-  readonly format: Format;
+  readonly format: TranscriptFormat;
   readonly transcript: Transcript;
   readonly worktree: string;
   readonly paths: TreePaths;
@@ -40,7 +40,12 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
       (states) => outcomeOf(states.sightings, saved.sighting ?? "") !== undefined,
     ));
   const mark = isOnRecord ? saved : atStart(format);
-  const recorder = new Recorder({ agent, worktree }, paths, journal.author.surroundings, keepsExcerpts);
+  const recorder = new ActivityRecorder(
+    { agent, worktree },
+    paths,
+    journal.author.surroundings,
+    keepsExcerpts,
+  );
   const calls = new Calls(recorder, mark.tally);
 
   const commit = async (): Promise<void> => {

@@ -19,12 +19,12 @@ import type { TreePaths } from "./paths.js";
 import type { ToolResult } from "./results.js";
 import { type ToolUse, withoutHereDocuments } from "./tools.js";
 
-export interface Source {
+export interface ActivitySource {
   readonly agent: string;
   readonly worktree: string;
 }
 
-export interface Moment {
+export interface SessionMoment {
   readonly session: string;
   /** Undefined is now. */
   readonly at?: string | undefined;
@@ -41,24 +41,24 @@ export interface Excerpt {
 }
 
 const LONGEST = { excerpt: 2000, command: 500, path: 500, name: 100 };
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 const DRAFTS_PER_COMMIT = 2000;
 const CHARACTERS_PER_COMMIT = 1_000_000;
 /** Text is redacted before it is cut, with this much to spare, so that no secret is left in part. */
 const REDACTED_BEYOND = 16 * 1024;
 /** A shorter id, such as "call_1", may be used again by another session. A longer one survives a fork. */
-const SHORTEST_UNIQUE_ID = 16;
+const MIN_UNIQUE_ID_LENGTH = 16;
 const DURATION = /\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b|\b\d\d:\d\d:\d\d(?:\.\d+)?/g;
 
-export class Recorder {
+export class ActivityRecorder {
   readonly paths: TreePaths;
-  readonly #source: Source;
+  readonly #source: ActivitySource;
   readonly #redactor: Redactor;
   readonly #keepsExcerpts: boolean;
   #drafts: Draft[] = [];
   #length = 0;
 
-  constructor(source: Source, paths: TreePaths, surroundings: Surroundings, keepsExcerpts = true) {
+  constructor(source: ActivitySource, paths: TreePaths, surroundings: Surroundings, keepsExcerpts = true) {
     this.paths = paths;
     this.#source = source;
     this.#redactor = new Redactor(surroundings);
@@ -84,7 +84,7 @@ export class Recorder {
     return isPlain ? text : sha256Hex(text).slice(0, 32);
   }
 
-  moment(session: unknown, time?: unknown): Moment {
+  moment(session: unknown, time?: unknown): SessionMoment {
     const isTime = typeof time === "string" && parseTime(time) !== null;
     return { session: this.id(session) ?? `${this.#source.agent}-unnamed`, at: isTime ? time : undefined };
   }
@@ -96,7 +96,7 @@ export class Recorder {
       tool: this.#kept(tool, LONGEST.name),
       kind,
       command: textOf(script && this.#kept(script, LONGEST.command)),
-      files: files.slice(0, MOST_FILES).map((path) => this.#kept(inTree(path), LONGEST.path)),
+      files: files.slice(0, MAX_FILES).map((path) => this.#kept(inTree(path), LONGEST.path)),
     };
   }
 
@@ -117,32 +117,38 @@ export class Recorder {
     return { outcome, exitCode, symptom: sha256Hex(`${exitCode} ${ending}`).slice(0, 12) };
   }
 
-  started(moment: Moment, model: unknown): void {
+  started(moment: SessionMoment, model: unknown): void {
     const data = { ...this.#source, sighting: `start ${moment.session}`, model: this.name(model) };
     this.#drafts.push(draft(AgentStarted, data, moment));
   }
 
   /** A turn can hold several messages. Their lengths tell them apart, where a hash would give a short one away. */
-  said(moment: Moment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
+  said(moment: SessionMoment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
     if (excerpt === null || !this.#keepsExcerpts) return;
     const sighting = this.#sighting(`${role}/${excerpt.length}`, moment, turn);
     const data = { ...this.#source, sighting, text: excerpt.text };
     this.#drafts.push(draft(role === "prompt" ? AgentPrompted : AgentAnswered, data, moment));
   }
 
-  called(moment: Moment, id: unknown, call: KeptCall, result: KeptResult, bytes: Uint8Array | null): void {
+  called(
+    moment: SessionMoment,
+    id: unknown,
+    call: KeptCall,
+    result: KeptResult,
+    bytes: Uint8Array | null,
+  ): void {
     const payload = bytes && { sha256: sha256Hex(bytes), bytes: bytes.length };
     const sighting = this.#sighting("call", moment, id);
     this.#drafts.push(draft(ToolCalled, { ...this.#source, sighting, ...call, ...result, payload }, moment));
   }
 
-  settled(moment: Moment, id: unknown, result: KeptResult): void {
+  settled(moment: SessionMoment, id: unknown, result: KeptResult): void {
     const sighting = this.#sighting("call", moment, id);
     if (sighting !== null)
       this.#drafts.push(draft(ToolSettled, { ...this.#source, sighting, ...result }, moment));
   }
 
-  used(moment: Moment, id: unknown, tokens: Tokens, model: unknown): void {
+  used(moment: SessionMoment, id: unknown, tokens: Tokens, model: unknown): void {
     if (tokens.input + tokens.output === 0) return;
     const sighting = this.#sighting("tokens", moment, id);
     this.#drafts.push(
@@ -150,16 +156,16 @@ export class Recorder {
     );
   }
 
-  compacted(moment: Moment, id: unknown, needsBrief: boolean): void {
+  compacted(moment: SessionMoment, id: unknown, needsBrief: boolean): void {
     const sighting = this.#sighting("compaction", moment, id);
     this.#drafts.push(draft(AgentCompacted, { ...this.#source, sighting, needsBrief }, moment));
   }
 
   /** It always ends in the id. */
-  #sighting(kind: string, { session }: Moment, value: unknown): string | null {
+  #sighting(kind: string, { session }: SessionMoment, value: unknown): string | null {
     const id = this.id(value);
     if (id === null) return null;
-    return id.length < SHORTEST_UNIQUE_ID ? `${kind} ${session} ${id}` : `${kind} ${id}`;
+    return id.length < MIN_UNIQUE_ID_LENGTH ? `${kind} ${session} ${id}` : `${kind} ${id}`;
   }
 
   #kept(text: string, length: number): string {

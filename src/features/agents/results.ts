@@ -4,7 +4,7 @@ import {
   contentOf,
   integerOf,
   isObject,
-  type Loose,
+  type JsonRecord,
   objectOf,
   parseObject,
   textOf,
@@ -18,7 +18,7 @@ export interface ToolResult {
 }
 
 export const SUCCEEDED: ToolResult = { outcome: "ok", exitCode: null, output: "" };
-export const UNKNOWN: ToolResult = { outcome: "unknown", exitCode: null, output: "" };
+export const UNKNOWN_RESULT: ToolResult = { outcome: "unknown", exitCode: null, output: "" };
 
 export function failure(output: string, exitCode: number | null = null): ToolResult {
   return { outcome: "failed", exitCode, output };
@@ -44,7 +44,7 @@ export function claudeFailure(error: unknown): ToolResult {
 /** A response that is not an error may still be of a command that goes on, or was cut short. */
 export function claudeSuccess(response: unknown): ToolResult {
   const { backgroundTaskId, interrupted } = objectOf(response);
-  return textOf(backgroundTaskId) !== null || interrupted === true ? UNKNOWN : SUCCEEDED;
+  return textOf(backgroundTaskId) !== null || interrupted === true ? UNKNOWN_RESULT : SUCCEEDED;
 }
 
 const CODEX_REFUSAL = /^(?:Script|write_stdin|exec_command|apply_patch verification) failed/;
@@ -73,8 +73,12 @@ export function codexResult(output: unknown): ToolResult | null {
 }
 
 /** The end of a command or a patch, as an event or an item of a rollout tells it. */
-export function codexEnding({ exit_code, aggregated_output, status, success }: Loose): ToolResult {
+export function codexEnding({ exit_code, aggregated_output, status, success }: JsonRecord): ToolResult {
   const isFailed = success === false || status === "failed" || status === "declined";
-  const byStatus = isFailed ? failure("") : success === true || status === "completed" ? SUCCEEDED : UNKNOWN;
+  const byStatus = isFailed
+    ? failure("")
+    : success === true || status === "completed"
+      ? SUCCEEDED
+      : UNKNOWN_RESULT;
   return exited(exit_code, aggregated_output) ?? byStatus;
 }

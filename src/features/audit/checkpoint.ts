@@ -3,7 +3,7 @@ import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { CHECKPOINT_OPENING } from "../../engine/log/checkpoint.js";
 import { newSigningKey } from "../../engine/log/signed-note.js";
-import { type Steps, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeOutputFile } from "../../platform/output-file.js";
@@ -29,7 +29,7 @@ export const checkpoint = defineOperation({
     extends: optionalText("an earlier checkpoint's file: refuse to sign unless the log still holds it"),
   },
   cli: { positional: ["out"] },
-  *run(input): Steps<Checkpointed> {
+  *run(input): OpGen<Checkpointed> {
     const here = yield* workspace;
     const logs = input.all ? LOG_NAMES : (["work"] as const);
     return yield* withJournal(async (journal) => {
@@ -58,7 +58,7 @@ export const key = defineOperation({
   description: "Print your public key, or make a pair for CI",
   example: "cairn audit key",
   input: { new: flag("print a new private key and its public key, and store neither") },
-  *run(input): Steps<Keys> {
+  *run(input): OpGen<Keys> {
     const { text, publicKey } = yield* Effect.sync(() =>
       input.new ? newSigningKey(KEY_NAME) : signingKey(),
     );

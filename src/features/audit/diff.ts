@@ -7,7 +7,8 @@ import { clip, counted, firstFew, oneLine } from "../../../projections/kernel/te
 import { Catalog } from "../../engine/replay/catalog.js";
 import { idOf, type Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { type Steps, withJournal } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { withJournal } from "../../operation/context.js";
 import { flag, point, time } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -17,8 +18,8 @@ export interface Diff {
   readonly events: readonly Pick<RecordedEvent, "id" | "type" | "at" | "actor">[];
 }
 
-const MOST_EVENTS = 100_000;
-const LONGEST_VALUE = 100;
+const MAX_EVENTS = 100_000;
+const MAX_VALUE_LENGTH = 100;
 
 export const diff = defineOperation({
   name: "audit diff",
@@ -30,8 +31,8 @@ export const diff = defineOperation({
     all: flag("the activity log too"),
   },
   cli: { positional: ["from", "to"] },
-  *run({ from, to, all }): Steps<Diff> {
-    return yield* withJournal(async (journal) => {
+  run: ({ from, to, all }): Op<Diff> =>
+    withJournal(async (journal) => {
       if (to !== undefined && idOf(to, "to") < idOf(from, "from"))
         throw new CairnError(
           "INVALID_INPUT",
@@ -42,8 +43,7 @@ export const diff = defineOperation({
       const activity = all ? await diffOf(journal, "activity", from, to) : { changes: [], events: [] };
       const events = [...work.events, ...activity.events].sort((one, other) => compareText(one.id, other.id));
       return { changes: [...work.changes, ...activity.changes], events };
-    });
-  },
+    }),
   text: diffText,
 });
 
@@ -55,7 +55,7 @@ async function diffOf(journal: Journal, log: LogName, from: Point, to: Point | u
   const events: RecordedEvent[] = [];
   for await (const batch of reading.batches({ log, after: last?.id, at: to })) {
     for (const event of batch) events.push(event);
-    if (events.length > MOST_EVENTS)
+    if (events.length > MAX_EVENTS)
       throw new CairnError(
         "TOO_LARGE",
         "Over 100,000 events lie between the two points.",
@@ -97,7 +97,7 @@ function diffText({ changes, events }: Diff): string {
 }
 
 function describeChange({ path, before, after }: StateChange): string {
-  const shown = (value: unknown): string => clip(JSON.stringify(value), LONGEST_VALUE);
+  const shown = (value: unknown): string => clip(JSON.stringify(value), MAX_VALUE_LENGTH);
   const place = path.length === 0 ? "" : `${path.join(".")}: `;
   if (before === undefined) return `+ ${place}${shown(after)}`;
   return after === undefined ? `- ${place}${shown(before)}` : `~ ${place}${shown(before)} → ${shown(after)}`;

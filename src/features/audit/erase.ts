@@ -1,13 +1,14 @@
 import { counted, minute, oneLine } from "../../../projections/kernel/text.js";
-import type { Match } from "../../engine/audit/erasable.js";
+import type { ErasureMatch } from "../../engine/audit/erasable.js";
 import type { Erased } from "../../engine/audit/erase.js";
 import { eraseEvents } from "../../engine/audit/erase.js";
-import { type Steps, withJournal } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { withJournal } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { ownedBlobs } from "./owned-blobs.js";
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export const erase = defineOperation({
   name: "erase",
@@ -21,9 +22,7 @@ export const erase = defineOperation({
     dryRun: flag("only show what would be erased"),
   },
   cli: { positional: ["id"] },
-  *run(input): Steps<Erased> {
-    return yield* withJournal(async (journal) => eraseEvents(journal, input, await ownedBlobs()));
-  },
+  run: (input): Op<Erased> => withJournal(async (journal) => eraseEvents(journal, input, await ownedBlobs())),
   text: ({ isPreview, events, blobs, remaining }, { text }) => {
     const what = `the words of ${counted(events.length, "event")}${blobs === 0 ? "" : `, and ${counted(blobs, "blob")}`}`;
     const left =
@@ -42,11 +41,11 @@ export const erase = defineOperation({
   },
 });
 
-function listed(matches: readonly Match[]): string[] {
+function listed(matches: readonly ErasureMatch[]): string[] {
   const lines = matches
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ id, at, actor, type }) => `  ${[id, minute(at), actor, type].map(oneLine).join("  ")}`);
-  return matches.length > MOST_LISTED
-    ? [...lines, `  … and ${matches.length - MOST_LISTED} more; --json has all`]
+  return matches.length > MAX_LISTED
+    ? [...lines, `  … and ${matches.length - MAX_LISTED} more; --json has all`]
     : lines;
 }

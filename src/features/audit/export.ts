@@ -6,19 +6,19 @@ import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
 import { NO_HEAD } from "../../engine/log/seal.js";
 import type { ChainInfo } from "../../engine/log/source.js";
-import { sizeOf } from "../../engine/log/source.js";
+import { bytesOf } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { Call, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { CurrentCall, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Write, writeOutputFile } from "../../platform/output-file.js";
 import { signingKey } from "./keys.js";
-import { requireSameMends, SecretWatch } from "./outgoing.js";
+import { requireSameCorrections, SecretWatch } from "./outgoing.js";
 import { ownedBlobs } from "./owned-blobs.js";
 import { chainsToVouchFor, sign } from "./signing.js";
 import { pathFrom } from "./trust.js";
 
-export interface Exported {
+export interface ExportedBundle {
   readonly file: string;
   readonly events: number;
   /** The public key that signed it. */
@@ -50,13 +50,13 @@ export const exportBundle = defineOperation({
     allow: list("an event that may go although it looks like a secret"),
   },
   cli: { positional: ["out"] },
-  *run(input): Steps<Exported> {
+  *run(input): OpGen<ExportedBundle> {
     const file = pathFrom(yield* workspace, input.out ?? DEFAULT_FILE);
-    const { onProgress } = yield* Call;
+    const { onProgress } = yield* CurrentCall;
     const logs = input.all ? LOG_NAMES : (["work"] as const);
     return yield* withJournal(async (journal) => {
       const infos = await chainsToVouchFor(journal, logs);
-      const total = sizeOf(infos);
+      const total = bytesOf(infos);
       let done = 0;
       const onBytes = (count: number): void => {
         done += count;
@@ -70,7 +70,7 @@ export const exportBundle = defineOperation({
         const chains: BundleIndex["chains"][number][] = [];
         for (const info of infos) chains.push(await packChain(packing, info));
         secrets.refuseIfFound();
-        await requireSameMends(journal, logs, infos);
+        await requireSameCorrections(journal, logs, infos);
         const blobs = await packBlobs(packing);
         const checkpoint = input.unsigned ? null : (await sign(journal, logs, infos)).text;
         write(bundleEnding({ chains, blobs, checkpoint }));
@@ -88,7 +88,7 @@ export const exportBundle = defineOperation({
 
 async function packChain(packing: Packing, info: ChainInfo): Promise<BundleIndex["chains"][number]> {
   const { journal, write, secrets, blobsOf, blobs } = packing;
-  const reader = new ChainReader(journal.mended, info, NO_HEAD, { yieldsHeader: true });
+  const reader = new ChainReader(journal.corrected, info, NO_HEAD, { yieldsHeader: true });
   let end = 0;
   for await (const commits of reader) {
     for (const line of commits.flatMap(({ number, lines }) => (number === 0 ? [] : lines))) {

@@ -21,9 +21,9 @@ import { exchangedHead } from "../../engine/stores/file/exchange.js";
 import type { CallOptions } from "../../operation/context.js";
 import { runCommand } from "../../platform/run-command.js";
 import type { Workspace } from "../../platform/workspace.js";
-import type { Subject } from "./subject.js";
+import type { GateSubject } from "./subject.js";
 
-export interface Recorded {
+export interface GateRecord {
   /** Every receipt for the content, and the last of each command for any other, newest first. */
   readonly receipts: readonly SeenReceipt[];
   /** Those of tasks that overrode their gate. */
@@ -36,30 +36,30 @@ export type Coverage = Pick<TreeHead, "chain" | "size">;
 
 /** What the signed heads that came by `sync` cover. */
 export async function syncedCoverage(
-  { mended, store }: Journal,
+  { corrected, store }: Journal,
   trusted: readonly PublicKey[],
 ): Promise<Coverage[]> {
   const coverage: Coverage[] = [];
   for (const [chain, head] of store.isFolder
-    ? Object.entries(await findTip(mended, await mended.chains(["work"])))
+    ? Object.entries(await findTip(corrected, await corrected.chains(["work"])))
     : []) {
     const signed = exchangedHead(store.location, chain);
     if (signed === null || !trusted.some(({ text }) => text === signed.signer)) continue;
-    if ((await headAt(mended, chain, head, signed.number)).seal === signed.seal)
+    if ((await headAt(corrected, chain, head, signed.number)).seal === signed.seal)
       coverage.push({ chain, size: signed.number + 1 });
   }
   return coverage;
 }
 
 export async function recordedFor(
-  { mended }: Journal,
+  { corrected }: Journal,
   fingerprint: string,
   signed: readonly Coverage[],
-): Promise<Recorded> {
+): Promise<GateRecord> {
   const kept = new Map<string, SeenReceipt>();
   const completions: EventOf<typeof TaskCompleted>[] = [];
   let lastRepair: string | null = null;
-  await visitLines(mended, ["work"], (line, commit) => {
+  await visitLines(corrected, ["work"], (line, commit) => {
     const { type } = line;
     if (type === ChainRepaired.type) lastRepair = line.id;
     if (type === TaskCompleted.type) {
@@ -82,7 +82,7 @@ export async function recordedFor(
 /** Records nothing, so that it works on a bundle. The commands come from `cairn.json`, never from the log. */
 export async function rerun(
   here: Workspace,
-  subject: Subject,
+  subject: GateSubject,
   { signal, onOutput }: CallOptions,
 ): Promise<GateCheck[]> {
   const isUnchanged = async (): Promise<boolean> => (await here.tree()).fingerprint === subject.fingerprint;

@@ -10,21 +10,21 @@ import { type Workflow, workflows } from "../../../projections/workflow/state.js
 import { describeOverride } from "../../../projections/workflow/views.js";
 import { describeProblem, describeRepair, integrityOf } from "../../engine/audit/integrity.js";
 import type { Checkpoint } from "../../engine/log/checkpoint.js";
+import type { Repair } from "../../engine/log/corrections.js";
 import { NO_ID } from "../../engine/log/ids.js";
-import type { Repair } from "../../engine/log/mends.js";
 import type { Problem } from "../../engine/log/verify.js";
 import { idOf } from "../../engine/replay/filter.js";
 import { foldOf } from "../../engine/replay/folds.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { Call, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { CurrentCall, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Coverage, recordedFor, rerun, syncedCoverage } from "./gate-evidence.js";
-import { type Subject, subjectOf } from "./subject.js";
+import { type GateSubject, subjectOf } from "./subject.js";
 import { checkSignature, enclosedCheckpoint, mismatches, readCheckpoint } from "./trust.js";
-import { statusOf } from "./verify.js";
+import { exitStatusOf } from "./verify.js";
 
-export interface GateReport extends Pick<Subject, "head" | "base" | "fingerprint"> {
+export interface GateReport extends Pick<GateSubject, "head" | "base" | "fingerprint"> {
   readonly ok: boolean;
   /** What is wrong with the ledger or its signatures. */
   readonly problems: readonly Problem[];
@@ -49,9 +49,9 @@ export const gate = defineOperation({
     checkpoints: list("a checkpoint's file, which the ledger must still hold"),
   },
   cli: { runsUntilStopped: true },
-  *run(input): Steps<GateReport> {
+  *run(input): OpGen<GateReport> {
     const here = yield* workspace;
-    const call = yield* Call;
+    const call = yield* CurrentCall;
     return yield* withJournal(async (journal) => {
       const { problems: damage, repairs } = await integrityOf(journal, call, [foldOf(workflows)]);
       const nothing = { checks: [], overrides: [], repairs, refusals: [] };
@@ -92,13 +92,13 @@ export const gate = defineOperation({
     });
   },
   text: gateText,
-  exitStatus: ({ ok, problems }) => Math.max(statusOf(problems), ok ? 0 : 1),
+  exitStatus: ({ ok, problems }) => Math.max(exitStatusOf(problems), ok ? 0 : 1),
 });
 
 /** The heads that keys of the base vouch for. */
 async function signedHeads(
   journal: Journal,
-  { trusted }: Subject,
+  { trusted }: GateSubject,
   given: readonly Checkpoint[],
   isRequired: boolean,
 ): Promise<{ readonly problems: Problem[]; readonly signed: Coverage[] }> {

@@ -5,8 +5,8 @@ import type { LogName } from "../../../projections/kernel/event.js";
 import type { Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { firstFew } from "../../../projections/kernel/text.js";
+import { correctionBytes } from "../../engine/log/corrections.js";
 import { type Line, SALT_BYTES } from "../../engine/log/line.js";
-import { mendedBytes } from "../../engine/log/mends.js";
 import type { ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 
@@ -44,12 +44,12 @@ export class SecretWatch {
 }
 
 /** What was read during an erasure may hold the words, or lack them without the event that says why. */
-export async function requireSameMends(
-  { mended }: Journal,
+export async function requireSameCorrections(
+  { corrected }: Journal,
   logs: readonly LogName[],
   before: readonly ChainInfo[],
 ): Promise<void> {
-  if (mendedBytes(await mended.chains(logs)) === mendedBytes(before)) return;
+  if (correctionBytes(await corrected.chains(logs)) === correctionBytes(before)) return;
   throw new CairnError(
     "CONFLICT",
     "An erasure or a repair came in between. Nothing has left this machine.",

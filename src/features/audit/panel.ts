@@ -3,7 +3,7 @@ import { headAt } from "../../engine/log/rewind.js";
 import { findTip } from "../../engine/log/tip.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { exchangedHead } from "../../engine/stores/file/exchange.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { op, setting, withJournal } from "../../operation/context.js";
 import { trustedKeys } from "./settings.js";
 import type { Verification } from "./verify.js";
@@ -19,7 +19,7 @@ interface Signature {
   readonly isTrusted: boolean;
 }
 
-export interface IntegrityPanel extends Omit<Verification, "problems" | "repairs"> {
+export interface IntegrityReport extends Omit<Verification, "problems" | "repairs"> {
   readonly problems: readonly string[];
   readonly repairs: readonly string[];
   /** The chains that a problem is in. */
@@ -29,7 +29,7 @@ export interface IntegrityPanel extends Omit<Verification, "problems" | "repairs
   readonly checkedAt: string;
 }
 
-export const integrity = op(function* (): Steps<IntegrityPanel> {
+export const integrity = op(function* (): OpGen<IntegrityReport> {
   const trusted = (yield* setting(trustedKeys)).map(({ text }) => text);
   const verification = yield* verify.run({});
   return {
@@ -42,14 +42,14 @@ export const integrity = op(function* (): Steps<IntegrityPanel> {
   };
 });
 
-async function signaturesIn({ store, mended }: Journal, trusted: readonly string[]): Promise<Signature[]> {
+async function signaturesIn({ store, corrected }: Journal, trusted: readonly string[]): Promise<Signature[]> {
   const signatures: Signature[] = [];
-  const tip = store.isFolder ? await findTip(mended, await mended.chains(["work"])) : {};
+  const tip = store.isFolder ? await findTip(corrected, await corrected.chains(["work"])) : {};
   for (const [chain, head] of Object.entries(tip)) {
     const signed = exchangedHead(store.location, chain);
     if (signed === null) continue;
     const { signer, number: commit, seal } = signed;
-    const holds = (await headAt(mended, chain, head, commit)).seal === seal;
+    const holds = (await headAt(corrected, chain, head, commit)).seal === seal;
     signatures.push({ chain, signer, commit, holds, isTrusted: trusted.includes(signer) });
   }
   return signatures;

@@ -5,7 +5,7 @@ import { type Checkpoint, differencesFrom, type TreeHead } from "../../engine/lo
 import { type ChainInfo, logOf } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { visitLines } from "../../engine/replay/lines.js";
-import { type Steps, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeOutputFile } from "../../platform/output-file.js";
@@ -26,7 +26,7 @@ export const prove = defineOperation({
     out: optionalText("the file to write (default: standard output)"),
   },
   cli: { positional: ["event"] },
-  *run({ event, from, checkpoint, out }): Steps<Proof> {
+  *run({ event, from, checkpoint, out }): OpGen<Proof> {
     const here = yield* workspace;
     return yield* withJournal(async (journal) => {
       if ((event === undefined) === (from === undefined))
@@ -55,7 +55,7 @@ function proofText(proof: Proof): string {
 
 async function proveInclusion(journal: Journal, id: string, given: Checkpoint | null): Promise<Proof> {
   const found: ReturnType<typeof inclusionOf>[] = [];
-  await visitLines(journal.mended, LOG_NAMES, (line, commit) => {
+  await visitLines(journal.corrected, LOG_NAMES, (line, commit) => {
     if (line.id === id) found.push(inclusionOf(commit, line));
   });
   const [inclusion] = found;
@@ -73,7 +73,7 @@ async function proveInclusion(journal: Journal, id: string, given: Checkpoint | 
       `The checkpoint does not cover event ${id}.`,
       "Give a later one, or none.",
     );
-  const path = await inclusionPath(journal.mended, chainOf(chains, head), commit.number, head);
+  const path = await inclusionPath(journal.corrected, chainOf(chains, head), commit.number, head);
   return sound({ ...inclusion, path, checkpoint: checkpoint.text });
 }
 
@@ -84,7 +84,7 @@ async function proveConsistency(
 ): Promise<Proof> {
   const logs = from.heads.some(({ chain }) => logOf(chain) === "activity") ? LOG_NAMES : (["work"] as const);
   const { checkpoint, chains } = await against(journal, logs, given);
-  const [difference] = await differencesFrom(from.heads, journal.mended, chains);
+  const [difference] = await differencesFrom(from.heads, journal.corrected, chains);
   if (difference !== undefined) throw unprovable(difference);
   const paths: string[][] = [];
   for (const older of from.heads) {
@@ -93,7 +93,7 @@ async function proveConsistency(
       const problem = `The checkpoint in --from covers more of ${older.chain} than the other does.`;
       throw new CairnError("INVALID_INPUT", problem, "Give the earlier one as --from.");
     }
-    paths.push(await consistencyPath(journal.mended, chainOf(chains, older), older, newer));
+    paths.push(await consistencyPath(journal.corrected, chainOf(chains, older), older, newer));
   }
   return sound({ proves: "consistency", paths, from: from.text, checkpoint: checkpoint.text });
 }

@@ -3,11 +3,12 @@ import { draft, LOG_NAMES, type LogName } from "../../../projections/kernel/even
 import { oneLine } from "../../../projections/kernel/text.js";
 import { describeRepair } from "../../engine/audit/integrity.js";
 import { noLedger } from "../../engine/audit/no-ledger.js";
-import { isMendChain, type Repair } from "../../engine/log/mends.js";
+import { isCorrectionChain, type Repair } from "../../engine/log/corrections.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { salvage, surveyChain } from "../../engine/replay/repair.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
-import { type Steps, withJournal } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { withJournal } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -20,14 +21,13 @@ export const repair = defineOperation({
   description: "Carry on after damage: record it, and keep what is intact",
   example: "cairn audit repair --dry-run",
   input: { dryRun: flag("only show what would be recorded") },
-  *run({ dryRun = false }): Steps<Repaired> {
-    return yield* withJournal(async (journal) => {
+  run: ({ dryRun = false }): Op<Repaired> =>
+    withJournal(async (journal) => {
       if ((await journal.store.chains(LOG_NAMES)).length === 0) throw noLedger(journal);
       const repairs: Repair[] = [];
       for (const log of LOG_NAMES) repairs.push(...(await repairLog(journal, log, dryRun)));
       return { repairs };
-    });
-  },
+    }),
   text: ({ repairs }, { dryRun }) =>
     repairs.length === 0
       ? "Nothing is damaged."
@@ -40,15 +40,18 @@ export const repair = defineOperation({
 });
 
 async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Promise<Repair[]> {
-  const { mended, store } = journal;
-  const names = (await mended.chains([log])).map(({ chain }) => chain);
+  const { corrected, store } = journal;
+  const names = (await corrected.chains([log])).map(({ chain }) => chain);
   const survey = async (name: string): ReturnType<typeof surveyChain> => {
-    const info = (await mended.chains([log])).find(({ chain }) => chain === name);
-    return info === undefined ? null : surveyChain(mended, info);
+    const info = (await corrected.chains([log])).find(({ chain }) => chain === name);
+    return info === undefined ? null : surveyChain(corrected, info);
   };
   const repairs: Repair[] = [];
   // Mends come first, since the other chains cannot be read without them.
-  for (const chain of [...names.filter(isMendChain), ...names.filter((name) => !isMendChain(name))]) {
+  for (const chain of [
+    ...names.filter(isCorrectionChain),
+    ...names.filter((name) => !isCorrectionChain(name)),
+  ]) {
     const found = await survey(chain);
     if (found === null) continue;
     if (isDryRun) {
@@ -57,11 +60,11 @@ async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Pro
     }
     // A writer that has not met the damage may still be appending. Once it is fenced off, look again.
     await store.retire(chain);
-    const made = await salvage(mended, (await survey(chain)) ?? found);
+    const made = await salvage(corrected, (await survey(chain)) ?? found);
     await store.retire(chain, made.head.seal);
-    await journal.mend(log, [draft(ChainRepaired, made)]);
+    await journal.correct(log, [draft(ChainRepaired, made)]);
     repairs.push(made);
   }
-  if (!isDryRun) await finishErasures(mended, log, false);
+  if (!isDryRun) await finishErasures(corrected, log, false);
   return repairs;
 }

@@ -9,7 +9,7 @@ import {
   type TreeHead,
   treesOf,
 } from "../../engine/log/checkpoint.js";
-import type { Tree } from "../../engine/log/merkle.js";
+import type { MerkleTree } from "../../engine/log/merkle.js";
 import type { ChainInfo } from "../../engine/log/source.js";
 import { durableChains } from "../../engine/replay/durable.js";
 import type { Journal } from "../../engine/replay/journal.js";
@@ -17,14 +17,14 @@ import { lastSigned, memoryPath, rememberSigned, signingKey } from "./keys.js";
 
 /** The chains that are about to be vouched for. */
 export async function chainsToVouchFor(journal: Journal, logs: readonly LogName[]): Promise<ChainInfo[]> {
-  const chains = await durableChains(journal.mended, logs);
+  const chains = await durableChains(journal.corrected, logs);
   if (chains.length > 0) return chains;
   throw noLedger(journal);
 }
 
 /** Signs the chains, unless that would contradict `earlier`, or the last checkpoint that this key made of them. */
 export async function sign(
-  { mended, store }: Journal,
+  { corrected, store }: Journal,
   logs: readonly LogName[],
   chains: readonly ChainInfo[],
   earlier: Checkpoint | null = null,
@@ -33,23 +33,23 @@ export async function sign(
   const memory =
     isAbsolute(store.location) && store.exported === undefined ? memoryPath(store.location, logs) : null;
   // A repair cuts a chain short on the record.
-  const repaired = logs.flatMap((log) => mended.mends(log).repairs.map(({ chain }) => chain));
+  const repaired = logs.flatMap((log) => corrected.corrections(log).repairs.map(({ chain }) => chain));
   const remembered = (memory === null ? null : lastSigned(memory))?.heads.filter(
     ({ chain }) => !repaired.includes(chain),
   );
   const promised = [...(earlier?.heads ?? []), ...(remembered ?? [])];
 
   const heads: TreeHead[] = [];
-  const found = new Map<TreeHead, Tree | undefined>();
+  const found = new Map<TreeHead, MerkleTree | undefined>();
   for (const info of chains) {
     const own = promised.filter(({ chain }) => chain === info.chain);
     const sizes = [Number.POSITIVE_INFINITY, ...own.map(({ size }) => size)];
     const [whole, ...prefixes] = await treesOf(
-      mended,
+      corrected,
       info,
       sizes.map((size) => [0, size]),
     );
-    heads.push({ chain: info.chain, ...(whole as Tree) });
+    heads.push({ chain: info.chain, ...(whole as MerkleTree) });
     for (const [index, head] of own.entries()) found.set(head, prefixes[index]);
   }
   for (const head of promised) {

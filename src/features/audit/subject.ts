@@ -10,7 +10,7 @@ import { commitEntries, configAt, partedAt, pullRequestInCi, usualBase } from ".
 import type { GatePolicy } from "./settings.js";
 import { gateSettings, trustedKeys } from "./settings.js";
 
-export interface Subject {
+export interface GateSubject {
   /** The commit, or null for the working tree. */
   readonly head: string | null;
   /** Where the policy was read. Null if there is no base, and it came from the head. */
@@ -26,7 +26,7 @@ export interface Subject {
 export async function subjectOf(
   here: Workspace,
   asked: { readonly head?: string | undefined; readonly base?: string | undefined },
-): Promise<Subject> {
+): Promise<GateSubject> {
   const { root } = here;
   const request = pullRequestInCi();
   const headName = asked.head ?? request?.head;

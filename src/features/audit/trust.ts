@@ -57,7 +57,7 @@ export function checkSignature(checkpoint: Checkpoint, trusted: readonly PublicK
   return { signer: null, problems: [{ code: "UNTRUSTED_SIGNATURE", message }] };
 }
 
-export async function mismatches({ mended }: Journal, { heads }: Checkpoint): Promise<Problem[]> {
-  const differences = await differencesFrom(heads, mended, await mended.chains(LOG_NAMES));
+export async function mismatches({ corrected }: Journal, { heads }: Checkpoint): Promise<Problem[]> {
+  const differences = await differencesFrom(heads, corrected, await corrected.chains(LOG_NAMES));
   return differences.map((message) => ({ code: "CHECKPOINT_MISMATCH", message }));
 }

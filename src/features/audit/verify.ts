@@ -7,7 +7,7 @@ import { logOf } from "../../engine/log/source.js";
 import type { Problem } from "../../engine/log/verify.js";
 import { storeAt } from "../../engine/open.js";
 import { Journal } from "../../engine/replay/journal.js";
-import { Call, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { CurrentCall, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { readTextFile } from "../../platform/text-file.js";
@@ -34,14 +34,14 @@ export interface Verification extends Integrity {
   readonly event: RecordedEvent | null;
 }
 
-interface Trust {
+interface TrustedKeys {
   readonly keys: readonly PublicKey[];
   /** Whether someone has said whose signature to expect. */
   readonly isStated: boolean;
 }
 
 const NO_SIGNATURE = { signer: null, unsignedCommits: null, event: null };
-const LARGEST_PROOF_MEBIBYTES = 64;
+const MAX_PROOF_MEBIBYTES = 64;
 
 export const verify = defineOperation({
   name: "verify",
@@ -56,11 +56,11 @@ export const verify = defineOperation({
     keys: list("a public key to trust (default: those of cairn.json, else your own)"),
   },
   cli: { positional: ["bundle"] },
-  *run(input): Steps<Verification> {
+  *run(input): OpGen<Verification> {
     const here = yield* workspace;
-    const call = yield* Call;
+    const call = yield* CurrentCall;
     return yield* withJournal(async (own) => {
-      const trust = (): Promise<Trust> => trustAt(here, input.keys);
+      const trust = (): Promise<TrustedKeys> => trustAt(here, input.keys);
       if (input.proof !== undefined) {
         if ((input.bundle ?? input.checkpoint) !== undefined)
           throw new CairnError("INVALID_INPUT", "A proof holds its own checkpoint.", "Give --proof alone.");
@@ -84,16 +84,16 @@ export const verify = defineOperation({
     });
   },
   text: verificationText,
-  exitStatus: ({ problems }) => statusOf(problems),
+  exitStatus: ({ problems }) => exitStatusOf(problems),
 });
 
 /** A signature that is merely not trusted is a check that said no. Anything else is damage. */
-export function statusOf(problems: readonly Problem[]): number {
+export function exitStatusOf(problems: readonly Problem[]): number {
   return Math.max(0, ...problems.map(({ code }) => (code === "UNTRUSTED_SIGNATURE" ? 1 : 3)));
 }
 
 /** Whoever can rewrite the ledger here can use the key that is here too, so it counts only if none is named. */
-async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<Trust> {
+async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<TrustedKeys> {
   const stated = given === undefined ? await here.setting(trustedKeys) : publicKeys(given, "INVALID_INPUT");
   const own = stated.length === 0 ? existingSigningKey() : null;
   return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };
@@ -103,7 +103,7 @@ async function against(
   journal: Journal,
   whole: Verification,
   checkpoint: Checkpoint,
-  { keys }: Trust,
+  { keys }: TrustedKeys,
 ): Promise<Verification> {
   const { signer, problems: untrusted } = checkSignature(checkpoint, keys);
   const problems = [...whole.problems, ...untrusted, ...(await mismatches(journal, checkpoint))];
@@ -116,7 +116,11 @@ async function against(
 }
 
 /** A stranger's bundle is whole without being trusted, unless a key was asked for. */
-async function verifyBundle(journal: Journal, whole: Verification, trust: Trust): Promise<Verification> {
+async function verifyBundle(
+  journal: Journal,
+  whole: Verification,
+  trust: TrustedKeys,
+): Promise<Verification> {
   const checkpoint = await enclosedCheckpoint(journal);
   const checked = checkpoint === null ? whole : await against(journal, whole, checkpoint, trust);
   const found: Problem[] = [...checked.problems];
@@ -138,8 +142,8 @@ async function verifyBundle(journal: Journal, whole: Verification, trust: Trust)
   return { ...checked, ok: problems.length === 0, problems, warnings };
 }
 
-async function verifyProof(here: Workspace, path: string, { keys }: Trust): Promise<Verification> {
-  const text = await readTextFile(pathFrom(here, path), "INVALID_INPUT", LARGEST_PROOF_MEBIBYTES);
+async function verifyProof(here: Workspace, path: string, { keys }: TrustedKeys): Promise<Verification> {
+  const text = await readTextFile(pathFrom(here, path), "INVALID_INPUT", MAX_PROOF_MEBIBYTES);
   const { holds, checkpoints, event } = checkProof(parseProof(text, path));
   const signatures = checkpoints.map((checkpoint) => checkSignature(checkpoint, keys));
   const problems = signatures.flatMap((signed) => signed.problems);

@@ -9,10 +9,10 @@ import { firstFew, oneLine } from "../../../projections/kernel/text.js";
 import { TimeoutSeconds } from "../../../projections/shared/schema.js";
 import {
   attempt,
-  Call,
+  CurrentCall,
+  CurrentLedger,
+  type OpGen,
   record,
-  Session,
-  type Steps,
   setting,
   withJournal,
   workspace,
@@ -40,11 +40,11 @@ export const check = defineOperation({
     workflow,
   },
   cli: { positional: ["name"], trailing: "command" },
-  *run(input): Steps<Checked> {
+  *run(input): OpGen<Checked> {
     const here = yield* workspace;
     const { worktree } = here;
-    const { surroundings } = (yield* Session).journal.author;
-    const { signal, onOutput, inheritsInput = false } = yield* Call;
+    const { surroundings } = (yield* CurrentLedger).journal.author;
+    const { signal, onOutput, inheritsInput = false } = yield* CurrentCall;
     const checks = yield* setting(checksSetting);
     const { name, command, named } = chooseCheck(checks, input, (words) =>
       new Redactor(surroundings).value(words),

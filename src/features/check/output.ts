@@ -10,7 +10,7 @@ import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/ro
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { fail, query, type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
+import { fail, type Op, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -27,7 +27,7 @@ export const output = defineOperation({
   isReadOnly: true,
   input: { name: text("a check's name, for its last run, or a receipt's id"), workflow, at },
   cli: { positional: ["name"] },
-  *run(input): Steps<CheckOutput> {
+  *run(input): OpGen<CheckOutput> {
     const receipt = yield* isId(input.name)
       ? receiptWithId(input.name)
       : lastReceipt(input.name, input.workflow, input.at);
@@ -39,11 +39,7 @@ export const output = defineOperation({
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });
 
-function lastReceipt(
-  name: string,
-  workflowName: string | undefined,
-  point: Point | undefined,
-): Task<Receipt> {
+function lastReceipt(name: string, workflowName: string | undefined, point: Point | undefined): Op<Receipt> {
   return Effect.flatMap(workspace, ({ worktree }) =>
     query(
       { ...WORKFLOW_VIEWS, receipts },
@@ -60,7 +56,7 @@ function lastReceipt(
   );
 }
 
-function receiptWithId(id: string): Task<Receipt> {
+function receiptWithId(id: string): Op<Receipt> {
   return withJournal(async (journal) => {
     const event = await journal.reading(new Catalog([CheckRan])).find(id);
     if (event?.type === CheckRan.type && !event.undecoded)

@@ -1,19 +1,19 @@
 import * as Effect from "effect/Effect";
-import type { Lead } from "../../../projections/consolidation/rules.js";
+import type { Candidate } from "../../../projections/consolidation/rules.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { type Retirement, retire, retirementsFor } from "../../../projections/memory/health.js";
 import { quoted } from "../../../projections/shared/rendering.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { memoryReviewer } from "../memory/knowledge.js";
 import { healthAt } from "../memory/list.js";
 import { personPresent } from "../memory/person.js";
-import { harvest, novel, recordLeads } from "./harvest.js";
+import { harvest, novel, recordCandidates } from "./harvest.js";
 
 export interface Consolidated {
   /** They become candidates, and no more than that. */
-  readonly additions: readonly Lead[];
+  readonly additions: readonly Candidate[];
   readonly retirements: readonly Retirement[];
   /** How many older candidates the rules passed over. */
   readonly skipped: number;
@@ -38,14 +38,14 @@ export const consolidate = defineOperation({
     yes: flag("apply it without asking"),
     provider: flag("also send recent notes, handoffs and summaries to the provider in cairn.json"),
   },
-  *run(input): Steps<Consolidated> {
+  *run(input): OpGen<Consolidated> {
     const here = yield* workspace;
     const reviewer = yield* memoryReviewer();
     const { leads, skipped, bookmark } = yield* harvest(here);
     const offered = input.provider
       ? yield* Effect.flatMap(
           attempt(() => import("./provider.js")),
-          (it) => it.providerLeads(here),
+          (it) => it.providerCandidates(here),
         )
       : [];
     const additions = offered.length === 0 ? leads : yield* novel([...leads, ...offered]);
@@ -56,7 +56,7 @@ export const consolidate = defineOperation({
     const choice =
       person && (yield* attempt(() => person.choose([...diff, "Apply this?"].join("\n"), ["yes", "no"])));
     if (!input.yes && choice !== "yes") return { ...plan, isApplied: false };
-    yield* recordLeads(here, additions, (knowledge) => [
+    yield* recordCandidates(here, additions, (knowledge) => [
       ...retire(knowledge, plan.retirements, person?.reviewer ?? reviewer),
       ...bookmark,
     ]);

@@ -3,10 +3,10 @@
 import * as Effect from "effect/Effect";
 import { decodeTime } from "ulid";
 import { FIX_SOURCES, type Fix, FixFinder, withSymptom } from "../../../projections/consolidation/fixes.js";
-import { novelAmong, proposeLeads } from "../../../projections/consolidation/novelty.js";
+import { novelAmong, proposeCandidates } from "../../../projections/consolidation/novelty.js";
 import {
-  type Lead,
-  leadsIn,
+  type Candidate,
+  candidatesIn,
   RULE_SOURCES,
   reasonedMessage,
 } from "../../../projections/consolidation/rules.js";
@@ -25,7 +25,7 @@ import { workIndex } from "../../../projections/recall/indexes.js";
 import { isId, NO_ID } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { attempt, op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { attempt, type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
 import { pathToText } from "../../platform/entries.js";
 import { git } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -34,23 +34,23 @@ import { amend, consult, erasures } from "../memory/knowledge.js";
 
 export interface Harvest {
   /** New, and not yet recorded. */
-  readonly leads: readonly Lead[];
+  readonly leads: readonly Candidate[];
   /** How many older ones were passed over, since nobody would review so many. */
   readonly skipped: number;
   /** Moves the bookmark past what was read. */
   readonly bookmark: readonly Draft[];
 }
 
-const MOST_LEADS = 200;
+const MAX_FOUND = 200;
 const NEWEST_COMMITS = 200;
-const MOST_COMMIT_FILES = 20;
+const MAX_COMMIT_FILES = 20;
 /** A failure from before the bookmark may be fixed after it. */
 const LOOK_BACK_MS: Readonly<Record<LogName, number>> = { work: 6 * 3_600_000, activity: 1_800_000 };
 /** With nothing found, the bookmark still moves once this many events would otherwise be read again. */
-const MOST_READ_TWICE = 1000;
+const MAX_READ_TWICE = 1000;
 
 /** The newest commits that give a reason, oldest first. Outside git, or before its first commit, there are none. */
-export function reasonedCommits({ root }: Workspace): Task<Draft[]> {
+export function reasonedCommits({ root }: Workspace): Op<Draft[]> {
   const format = [
     "--format=%x01%H%x02%aI%x02%B%x02",
     "--name-only",
@@ -74,7 +74,7 @@ export function reasonedCommits({ root }: Workspace): Task<Draft[]> {
             .replace(/^\0\n/, "")
             .split("\0")
             .filter((name) => name.trim() !== "")
-            .slice(0, MOST_COMMIT_FILES);
+            .slice(0, MAX_COMMIT_FILES);
           return message === null
             ? []
             : [
@@ -112,7 +112,7 @@ async function scan(journal: Journal, log: LogName, bookmark: string | null = nu
     for (const event of batch) {
       const found = FIX_SOURCES.some(({ type }) => type === event.type)
         ? [finder.next(event as EventOf<(typeof FIX_SOURCES)[number]>) ?? []].flat()
-        : leadsIn(event as EventOf<(typeof RULE_SOURCES)[number]>);
+        : candidatesIn(event as EventOf<(typeof RULE_SOURCES)[number]>);
       if (event.id <= start) continue;
       for (const lead of found) leads.push(lead);
       [count, last] = [count + 1, event.id];
@@ -121,13 +121,13 @@ async function scan(journal: Journal, log: LogName, bookmark: string | null = nu
   return { leads, count, last };
 }
 
-async function explained(journal: Journal, { failure, ...lead }: Fix): Promise<Lead> {
+async function explained(journal: Journal, { failure, ...lead }: Fix): Promise<Candidate> {
   const output = failure && (await journal.getBlob(failure.data.output.blob));
   return output ? withSymptom(lead, new TextDecoder().decode(output)) : lead;
 }
 
 /** Drops what Cairn could have recalled, or knows already. */
-export function novel(leads: readonly Lead[]): Task<Lead[]> {
+export function novel(leads: readonly Candidate[]): Op<Candidate[]> {
   if (leads.length === 0) return Effect.succeed([]);
   return Effect.flatMap(erasures, (isErased) =>
     query({ ...KNOWLEDGE, workIndex }, (states) =>
@@ -137,16 +137,16 @@ export function novel(leads: readonly Lead[]): Task<Lead[]> {
 }
 
 /** Writes nothing. */
-export const harvest = op(function* ({ worktree }: Workspace): Steps<Harvest> {
+export const harvest = op(function* ({ worktree }: Workspace): OpGen<Harvest> {
   const from = yield* consult((knowledge) => bookmarks.get(knowledge.memory, worktree));
   const work = yield* withJournal((journal) => scan(journal, "work", from?.work));
   const activity = yield* withJournal((journal) => scan(journal, "activity", from?.activity));
   // What someone chose to write down is worth more than a command that failed, so it is the last to be passed over.
   const all = [...activity.leads, ...work.leads];
   const newest = yield* withJournal((journal) =>
-    Promise.all(all.slice(-MOST_LEADS).map((lead) => explained(journal, lead))),
+    Promise.all(all.slice(-MAX_FOUND).map((lead) => explained(journal, lead))),
   );
-  const hasMoved = all.length > 0 || work.count + activity.count > MOST_READ_TWICE;
+  const hasMoved = all.length > 0 || work.count + activity.count > MAX_READ_TWICE;
   const bookmark = hasMoved
     ? [draft(SourcesRead, { worktree, work: work.last, activity: activity.last })]
     : [];
@@ -154,14 +154,14 @@ export const harvest = op(function* ({ worktree }: Workspace): Steps<Harvest> {
 });
 
 /** Records leads as candidates, with `also` in the same commit, and gives the candidates' ids. */
-export const recordLeads = op(function* (
+export const recordCandidates = op(function* (
   here: Workspace,
-  leads: readonly Lead[],
+  leads: readonly Candidate[],
   also: (knowledge: Knowledge) => readonly Draft[],
-): Steps<string[]> {
+): OpGen<string[]> {
   const digests = new Map([...digestsOf(here, leads)].filter(([, digest]) => digest !== ABSENT));
   const { events } = yield* amend((knowledge) => [
-    ...proposeLeads(knowledge, leads, digests),
+    ...proposeCandidates(knowledge, leads, digests),
     ...also(knowledge),
   ]);
   return events.filter(({ type }) => type === "memory.proposed").map(({ id }) => id);

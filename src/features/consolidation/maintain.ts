@@ -4,14 +4,14 @@ import { daysBefore } from "../../../projections/kernel/time.js";
 import { retire } from "../../../projections/memory/health.js";
 import { backlogOf } from "../../../projections/memory/state.js";
 import { timeAt } from "../../operation/clock.js";
-import { type Steps, setting, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, setting, withJournal, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { claude, codex } from "../agents/import.js";
 import { consult, memoriesWithStatus, memoryReviewer } from "../memory/knowledge.js";
 import { memorySettings } from "../memory/settings.js";
 import { removeExpired } from "../packs/clean.js";
-import { harvest, reasonedCommits, recordLeads } from "./harvest.js";
+import { harvest, reasonedCommits, recordCandidates } from "./harvest.js";
 
 export interface Maintained {
   /** How many events came from transcripts, and how many commit messages from git. */
@@ -34,7 +34,7 @@ export const maintain = defineOperation({
   description: "Import, propose by rule and expire, in one pass that is safe to repeat",
   example: "cairn memory maintain",
   input: { skipTranscripts: flag("do not import agents' transcripts") },
-  *run(input): Steps<Maintained> {
+  *run(input): OpGen<Maintained> {
     const here = yield* workspace;
     const { candidateDays } = yield* setting(memorySettings);
     const imports = yield* Effect.forEach(input.skipTranscripts ? [] : [claude, codex], (transcripts) =>
@@ -59,7 +59,7 @@ export const maintain = defineOperation({
     const isIdle = bookmark.length + overdue.length === 0;
     const proposed = isIdle
       ? []
-      : yield* recordLeads(here, leads, (knowledge) => [
+      : yield* recordCandidates(here, leads, (knowledge) => [
           ...retire(knowledge, retirements, reviewer),
           ...bookmark,
         ]);

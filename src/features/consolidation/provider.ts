@@ -1,20 +1,20 @@
 import * as Schema from "effect/Schema";
-import type { Lead } from "../../../projections/consolidation/rules.js";
+import type { Candidate } from "../../../projections/consolidation/rules.js";
 import { HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { describeIssues } from "../../../projections/kernel/schema.js";
 import { clip } from "../../../projections/kernel/text.js";
-import { LONGEST_MEMORY } from "../../../projections/memory/decide.js";
+import { MAX_MEMORY_LENGTH } from "../../../projections/memory/decide.js";
 import { CommitQuoted, MemoryKind } from "../../../projections/memory/events.js";
 import { retractions } from "../../../projections/memory/state.js";
-import type { Source } from "../../../projections/recall/documents.js";
-import { contentOf } from "../../../projections/recall/documents.js";
+import type { RecallSource } from "../../../projections/recall/documents.js";
+import { searchableContent } from "../../../projections/recall/documents.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import { effectValidator, Text } from "../../../projections/shared/schema.js";
 import { PhaseCommitted, WorkflowFinished } from "../../../projections/workflow/events.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import type { Steps } from "../../operation/context.js";
-import { attempt, Call, fail, op, redactor, setting, withJournal } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
+import { attempt, CurrentCall, fail, op, redactor, setting, withJournal } from "../../operation/context.js";
 import { download } from "../../platform/http.js";
 import { runProcess } from "../../platform/process.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -37,7 +37,7 @@ const Completion = Schema.Struct({
 
 const SOURCES = [NoteAdded, HandoffRecorded, PhaseCommitted, WorkflowFinished, CommitQuoted];
 const NEWEST_EVENTS = 100;
-const MOST_CANDIDATES = 20;
+const MAX_CANDIDATES = 20;
 const TIMEOUT_MS = 120_000;
 function failed(problem: string, cause?: unknown): CairnError {
   return new CairnError(
@@ -84,7 +84,7 @@ async function askProvider(
 }
 
 /** A candidate that cites nothing that was sent is dropped. */
-export const providerLeads = op(function* (here: Workspace): Steps<Lead[]> {
+export const providerCandidates = op(function* (here: Workspace): OpGen<Candidate[]> {
   const { provider } = yield* setting(memorySettings);
   if (provider === undefined) {
     const hint =
@@ -103,10 +103,10 @@ export const providerLeads = op(function* (here: Workspace): Steps<Lead[]> {
   const events = standing.map((event) => ({
     id: event.id,
     type: event.type,
-    text: clip(contentOf(event as Source, () => "").text, LONGEST_MEMORY),
+    text: clip(searchableContent(event as RecallSource, () => "").text, MAX_MEMORY_LENGTH),
   }));
   const redacting = yield* redactor;
-  const { signal: stop } = yield* Call;
+  const { signal: stop } = yield* CurrentCall;
   const answer = yield* attempt(async (interruption) => {
     const signal = AbortSignal.any([interruption, stop ?? interruption, AbortSignal.timeout(TIMEOUT_MS)]);
     try {
@@ -118,11 +118,11 @@ export const providerLeads = op(function* (here: Workspace): Steps<Lead[]> {
   });
   // Models often wrap their JSON in a code fence.
   const { candidates } = decoded(Answer, /```(?:json)?\n(.*)```/s.exec(answer)?.[1] ?? answer);
-  return candidates.slice(0, MOST_CANDIDATES).flatMap(({ text, kind = "fact", sources }): Lead[] => {
+  return candidates.slice(0, MAX_CANDIDATES).flatMap(({ text, kind = "fact", sources }): Candidate[] => {
     const cited = standing.filter(({ id }) => sources.includes(id));
     const author = cited[0]?.actor;
     const lead = {
-      text: clip(redacting.text(text), LONGEST_MEMORY),
+      text: clip(redacting.text(text), MAX_MEMORY_LENGTH),
       kind,
       sources: cited.map(({ id }) => id),
     };

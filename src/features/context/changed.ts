@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { ChangedFile } from "../../../projections/context/reality.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
-import { attempt, op, type Steps } from "../../operation/context.js";
+import { attempt, type OpGen, op } from "../../operation/context.js";
 import { pathToText } from "../../platform/entries.js";
 import { commitNamed, git, splitOnNul } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -23,7 +23,7 @@ export const changedPaths = op(function* (
   here: Workspace,
   workflow: Workflow | null,
   base?: string,
-): Steps<string[]> {
+): OpGen<string[]> {
   const inWorkflow = workflow && (yield* changesSince(workflow.startTree, yield* currentTree(here)));
   const inGit = yield* attempt(() => here.changed({ base }));
   return distinct([...inGit, ...(inWorkflow ?? []).map(({ path }) => path)]).sort();

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema";
 import type { JudgedChange } from "../../../projections/context/decide.js";
 import { applyChange, judgedChange, PLAN_AGAIN } from "../../../projections/context/decide.js";
 import { changeId, contextIndex } from "../../../projections/context/state.js";
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { oneLine, printable } from "../../../projections/kernel/text.js";
 import { approveCommand } from "../../../projections/shared/approvals.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
@@ -11,7 +11,7 @@ import { sha256Hex } from "../../engine/log/digest.js";
 import {
   attempt,
   fail,
-  type Steps,
+  type OpGen,
   setting,
   transact,
   withJournal,
@@ -54,7 +54,7 @@ export const plan = defineOperation({
     summary: text("what the change is for"),
   },
   cli: { positional: ["target"], fromFile: "content" },
-  *run({ target, content, summary }): Steps<Planned> {
+  *run({ target, content, summary }): OpGen<Planned> {
     const here = yield* workspace;
     const path = target === MANIFEST ? CONFIG_FILE : here.pathInTree(target);
     if (path === CONFIG_FILE) {
@@ -75,7 +75,7 @@ export const apply = defineOperation({
   example: "cairn context apply ID",
   input: { id: text("the plan's id"), dryRun: flag("show the change, and write nothing") },
   cli: { positional: ["id"] },
-  *run(input): Steps<Omit<Planned, "isDuplicate">> {
+  *run(input): OpGen<Omit<Planned, "isDuplicate">> {
     const here = yield* workspace;
     const change = yield* changeNamed(input.id);
     if (change === null)
@@ -107,7 +107,7 @@ export const apply = defineOperation({
     applyChange(change, here.worktree);
     yield* withJournal((journal) => journal.requireWritable("work"));
     writeDocument(here, path, content);
-    yield* transact({ contextIndex, docket }, (states) =>
+    yield* transact({ contextIndex, decisionIndex }, (states) =>
       applyChange(judgedChange(states, id) as JudgedChange, here.worktree),
     );
     return { id, change: (yield* changeNamed(id)) as JudgedChange, diff };

@@ -1,15 +1,15 @@
 import * as Schema from "effect/Schema";
 import { testLeak } from "../../../projections/context/decide.js";
-import { Severity } from "../../../projections/context/events.js";
+import { LeakSeverity } from "../../../projections/context/events.js";
 import { MemoryScope } from "../../../projections/context/manifest.js";
 import { type Readiness, readinessOf, recordUse } from "../../../projections/context/readiness.js";
 import { contextIndex } from "../../../projections/context/state.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
-import { judge } from "../../../projections/evidence/decide.js";
+import { judgeCheck } from "../../../projections/evidence/decide.js";
 import { freshReceipt } from "../../../projections/evidence/proof.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { idIn, sheet } from "../../../projections/shared/rendering.js";
-import { attempt, query, redactor, type Steps, transact, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, query, redactor, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -28,7 +28,7 @@ export const record = defineOperation({
     tokens: count("how many tokens of context were spent"),
     benefits: list("something that the context helped with"),
     leak: optionalText("context that the agent should not have had"),
-    severity: Schema.optional(Severity.annotate({ description: "of the leak (default: high)" })),
+    severity: Schema.optional(LeakSeverity.annotate({ description: "of the leak (default: high)" })),
     missingCapability: optionalText('what the agent lacked, or "none"'),
     promotions: Schema.optional(
       Schema.Array(MemoryScope).annotate({
@@ -38,7 +38,7 @@ export const record = defineOperation({
     proof: optionalText("a check that has passed on the result"),
   },
   cli: { positional: ["task"] },
-  *run(input): Steps<Recorded> {
+  *run(input): OpGen<Recorded> {
     const here = yield* workspace;
     const {
       task,
@@ -76,8 +76,8 @@ export const leak = defineOperation({
   example: "cairn context leak ID --check test",
   input: { id: text("the id of the task's evidence"), check: text("the check that holds the test") },
   cli: { positional: ["id"] },
-  *run(input): Steps<Recorded & { readonly isResolved: boolean }> {
-    const status = judge(requireCheckName(input.check), yield* evidenceAt(yield* workspace, null));
+  *run(input): OpGen<Recorded & { readonly isResolved: boolean }> {
+    const status = judgeCheck(requireCheckName(input.check), yield* evidenceAt(yield* workspace, null));
     const written = yield* transact({ contextIndex }, (states) =>
       testLeak(states.contextIndex, input.id, status),
     );
@@ -92,7 +92,7 @@ export const readiness = defineOperation({
   description: "Say whether the evidence for this manifest is enough to rely on it",
   example: "cairn context readiness --enforce",
   input: { enforce: flag("exit 1 unless it is ready"), at },
-  *run(input): Steps<Readiness & { readonly isEnforced: boolean }> {
+  *run(input): OpGen<Readiness & { readonly isEnforced: boolean }> {
     const here = yield* workspace;
     const { hash, roles } = yield* attempt(() => requireManifest(here));
     const found = yield* query(

@@ -8,7 +8,7 @@ import { readTextFile } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 /** Where a path of the tree really is. */
-export function placeOf({ root }: Workspace, path: string): string {
+export function realPathInTree({ root }: Workspace, path: string): string {
   const named = join(root, path);
   const existing = existingPart(named);
   const real = join(realpathSync.native(existing), relative(existing, named));
@@ -20,12 +20,12 @@ export function placeOf({ root }: Workspace, path: string): string {
 
 /** With line feeds, since clones may check the same content out with other line ends. Null if there is none. */
 export async function readDocument(here: Workspace, path: string): Promise<string | null> {
-  const place = placeOf(here, path);
+  const place = realPathInTree(here, path);
   return existsSync(place) ? (await readTextFile(place, "INVALID_INPUT")).replace(/\r\n?/g, "\n") : null;
 }
 
 export function writeDocument(here: Workspace, path: string, text: string): void {
-  const place = placeOf(here, path);
+  const place = realPathInTree(here, path);
   try {
     replace(place, text, false);
   } catch (cause) {

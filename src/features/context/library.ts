@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Document, Library } from "../../../projections/context/documents.js";
 import type { Sighting } from "../../../projections/context/drift.js";
-import type { Manifest, Source } from "../../../projections/context/manifest.js";
+import type { DeclaredSource, Manifest } from "../../../projections/context/manifest.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { isSecretFile, leadsTo, stemOf, within } from "../../../projections/shared/paths.js";
 import { sha256Hex } from "../../engine/log/digest.js";
@@ -13,11 +13,11 @@ import { readDocument } from "./files.js";
 import { type HashedManifest, requireManifest } from "./manifest.js";
 
 const PROSE_FILE = /\.(?:md|markdown|mdx|txt|rst|adoc)$/i;
-const MOST_DOCUMENTS = 5000;
-const MOST_MEBIBYTES = 64;
+const MAX_DOCUMENTS = 5000;
+const MAX_MEBIBYTES = 64;
 
 /** A folder stands for the prose in it, and a pattern for whatever fits. */
-export function holds({ path: pattern }: Source): (path: string) => boolean {
+export function holds({ path: pattern }: DeclaredSource): (path: string) => boolean {
   const fits = within([pattern]);
   const namesKind = /[*?][^/]*\.\w+$/.test(pattern);
   return (path) =>
@@ -44,10 +44,10 @@ function tooMuch(amount: string, limit: string): CairnError {
 
 /** A document that two sources hold belongs to the one with the longer path, so a folder cannot widen its audience. */
 export async function readLibrary(here: Workspace, { sources }: Manifest): Promise<Library> {
-  const owners = new Map<string, Source>();
-  const missing: Source[] = [];
+  const owners = new Map<string, DeclaredSource>();
+  const missing: DeclaredSource[] = [];
   const unreadable: Library["unreadable"][number][] = [];
-  const fail = (path: string, source: Source, cause: unknown): void => {
+  const fail = (path: string, source: DeclaredSource, cause: unknown): void => {
     unreadable.push({ path, source, problem: messageOf(cause).replaceAll(`${here.root}/`, "") });
   };
   for (const source of sources.toSorted(
@@ -62,7 +62,7 @@ export async function readLibrary(here: Workspace, { sources }: Manifest): Promi
       fail(source.path, source, cause);
     }
   }
-  if (owners.size > MOST_DOCUMENTS) throw tooMuch(`${owners.size} documents`, `${MOST_DOCUMENTS}`);
+  if (owners.size > MAX_DOCUMENTS) throw tooMuch(`${owners.size} documents`, `${MAX_DOCUMENTS}`);
   let bytes = 0;
   const documents: Document[] = [];
   for (const [path, source] of [...owners].sort(([one], [other]) => (one < other ? -1 : 1))) {
@@ -73,7 +73,7 @@ export async function readLibrary(here: Workspace, { sources }: Manifest): Promi
     } catch (cause) {
       fail(path, source, cause);
     }
-    if (bytes > MOST_MEBIBYTES * MEBIBYTE) throw tooMuch("too much text", `${MOST_MEBIBYTES} MiB`);
+    if (bytes > MAX_MEBIBYTES * MEBIBYTE) throw tooMuch("too much text", `${MAX_MEBIBYTES} MiB`);
   }
   return { documents, missing, unreadable };
 }

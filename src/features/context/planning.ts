@@ -4,21 +4,21 @@ import { structuredPatch } from "diff";
 import type { JudgedChange } from "../../../projections/context/decide.js";
 import { judgedChange, proposeChange } from "../../../projections/context/decide.js";
 import { MANIFEST_EXAMPLE, ManifestSetting, manifestOf } from "../../../projections/context/manifest.js";
-import { type Change, changeId, contextIndex } from "../../../projections/context/state.js";
-import { docket } from "../../../projections/decisions/state.js";
+import { changeId, contextIndex, type DocumentChange } from "../../../projections/context/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { decodeOrRefuse } from "../../../projections/shared/schema.js";
 import { CONFIG_FILE } from "../../engine/locate.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
 import {
+  CurrentLedger,
   fail,
+  type Op,
+  type OpGen,
   op,
   query,
-  Session,
-  type Steps,
   setting,
-  type Task,
   transact,
   withJournal,
 } from "../../operation/context.js";
@@ -26,7 +26,7 @@ import { JsonDocument } from "../../platform/json-document.js";
 import { MEBIBYTE, markOf, readTextAsSaved } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { offerInPerson } from "../decisions/questions.js";
-import { placeOf } from "./files.js";
+import { realPathInTree } from "./files.js";
 import { manifestSetting } from "./manifest.js";
 
 export interface Planned {
@@ -37,28 +37,28 @@ export interface Planned {
   readonly isDuplicate: boolean;
 }
 
-const LARGEST_BYTES = MEBIBYTE;
-const MOST_EDITS = 2000;
+const MAX_BYTES = MEBIBYTE;
+const MAX_EDITS = 2000;
 
 /** Exactly as it is on disk. Null if there is no such file. */
 export function contentAt(here: Workspace, path: string): string | null {
-  return readTextAsSaved(placeOf(here, path), "INVALID_INPUT");
+  return readTextAsSaved(realPathInTree(here, path), "INVALID_INPUT");
 }
 
-export function hashOfChange(change: Pick<Change, "path" | "manifest" | "base" | "blob">): string {
+export function hashOfChange(change: Pick<DocumentChange, "path" | "manifest" | "base" | "blob">): string {
   return sha256Hex(canonical([change.path, change.manifest, change.base, change.blob]));
 }
 
 /** A file that is nearly all new is shown whole, since its shortest difference takes too long to find. */
 export function diffOf(before: string | null, after: string): string[] {
-  const options = { context: 0, stripTrailingCr: true, maxEditLength: MOST_EDITS };
+  const options = { context: 0, stripTrailingCr: true, maxEditLength: MAX_EDITS };
   const hunks = structuredPatch("", "", before ?? "", after, "", "", options)?.hunks;
   const lines = hunks?.flatMap((hunk) => hunk.lines.filter((line) => !line.startsWith("\\")));
   return lines ?? ["- (all that it held)", ...after.split("\n").map((line) => `+${line}`)];
 }
 
-export function changeNamed(id: string): Task<JudgedChange | null> {
-  return query({ contextIndex, docket }, (states) => judgedChange(states, id));
+export function changeNamed(id: string): Op<JudgedChange | null> {
+  return query({ contextIndex, decisionIndex }, (states) => judgedChange(states, id));
 }
 
 /** The text of cairn.json with this manifest in it, and all else as it was. */
@@ -82,8 +82,8 @@ export const planChange = op(function* (
   here: Workspace,
   { path, content, summary }: { readonly path: string; readonly content: string; readonly summary: string },
   asksOnce: boolean = false,
-): Steps<Planned> {
-  if (Buffer.byteLength(content) > LARGEST_BYTES)
+): OpGen<Planned> {
+  if (Buffer.byteLength(content) > MAX_BYTES)
     return yield* fail("TOO_LARGE", "A document holds at most 1 MiB.", "Split it.");
   const before = contentAt(here, path);
   const diff = diffOf(before, content);
@@ -93,7 +93,7 @@ export const planChange = op(function* (
       `${path} already has that content.`,
       "Give other content, or leave it as it is.",
     );
-  const secret = secretIn(content, (yield* Session).journal.author.surroundings.secrets);
+  const secret = secretIn(content, (yield* CurrentLedger).journal.author.surroundings.secrets);
   if (secret !== null) {
     const problem = `Line ${secret.line} of the new ${path} looks like a ${secret.kind}. Nothing was planned.`;
     return yield* fail("SECRET_FOUND", problem, "Remove it.");
@@ -106,7 +106,7 @@ export const planChange = op(function* (
   if (!asksOnce || (yield* changeNamed(id)) === null)
     yield* withJournal((journal) => journal.putBlob(Buffer.from(content)));
 
-  const { events } = yield* transact({ contextIndex, docket }, (states, moment) =>
+  const { events } = yield* transact({ contextIndex, decisionIndex }, (states, moment) =>
     proposeChange(states, { hash, ...facts, path, summary }, { diff, asksOnce }, moment),
   );
   yield* offerInPerson(((yield* changeNamed(id)) as JudgedChange).question);

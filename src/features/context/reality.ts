@@ -4,22 +4,22 @@ import {
   statementsOfWorkflow,
 } from "../../../projections/context/intent.js";
 import { describeContact, type Reality, realityOf } from "../../../projections/context/reality.js";
-import { decisionsWith, docket } from "../../../projections/decisions/state.js";
+import { decisionIndex, decisionsWith } from "../../../projections/decisions/state.js";
 import { judgeRequired } from "../../../projections/evidence/decide.js";
-import { describeStanding } from "../../../projections/evidence/views.js";
+import { describeCheck } from "../../../projections/evidence/views.js";
 import { counted } from "../../../projections/kernel/text.js";
-import { bearingOn } from "../../../projections/shared/postings.js";
+import { relevantTo } from "../../../projections/shared/postings.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import { attempt, query, type Steps, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, query, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { evidenceAt } from "../evidence/trees.js";
 import { changedPaths, withAddedLines } from "./changed.js";
 import { survey } from "./sources.js";
 
-const MOST_DECISIONS = 200;
+const MAX_DECISIONS = 200;
 const VERDICTS = {
   clear: "nothing conflicts",
   review: "a person should review it",
@@ -40,7 +40,7 @@ export const check = defineOperation({
     workflow,
   },
   cli: { positional: ["files"], aliases: ["reality-check"] },
-  *run(input): Steps<Reality & { readonly isEnforced: boolean }> {
+  *run(input): OpGen<Reality & { readonly isEnforced: boolean }> {
     const here = yield* workspace;
     const { task = "", intents = [], base } = input;
     const choice = { worktree: here.worktree, workflow: input.workflow };
@@ -48,8 +48,8 @@ export const check = defineOperation({
     const files =
       input.files?.map((path) => here.pathInTree(path)) ?? (yield* changedPaths(here, chosen, base));
     const subject = { text: task, files, workflow: chosen?.id ?? null };
-    const decided = yield* query({ docket }, (states) =>
-      decisionsWith(states.docket, bearingOn(states.docket, subject, MOST_DECISIONS)),
+    const decided = yield* query({ decisionIndex }, (states) =>
+      decisionsWith(states.decisionIndex, relevantTo(states.decisionIndex, subject, MAX_DECISIONS)),
     );
     const { library, drift } = yield* survey(here);
     const documents = library?.documents ?? [];
@@ -69,7 +69,7 @@ export const check = defineOperation({
       ...(checks.length === 0 ? ["No check is required, so nothing verifies the change"] : []),
       ...checks
         .filter(({ standing }) => standing !== "fresh")
-        .map((unmet) => `Check ${unmet.name} ${describeStanding(unmet)}`),
+        .map((unmet) => `Check ${unmet.name} ${describeCheck(unmet)}`),
       ...decided
         .filter(({ status, isErased }) => status !== "approved" || isErased)
         .map(

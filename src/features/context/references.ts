@@ -3,7 +3,7 @@ import { libraryProblems } from "../../../projections/context/documents.js";
 import { isAllowed, type Reference, referencesIn } from "../../../projections/context/references.js";
 import { messageOf } from "../../../projections/kernel/errors.js";
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
-import { attempt, Call, op, redactor, type Steps, workspace } from "../../operation/context.js";
+import { attempt, CurrentCall, type OpGen, op, redactor, workspace } from "../../operation/context.js";
 import { flag, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
@@ -13,9 +13,9 @@ import { requireLibrary } from "./library.js";
 /** `pack` holds what was fetched, and `problem` says why nothing was. */
 export type Fetched = Reference & { readonly pack: string | null; readonly problem: string | null };
 
-const fetchInto = op(function* (reference: Reference, domains: readonly string[]): Steps<Fetched> {
+const fetchInto = op(function* (reference: Reference, domains: readonly string[]): OpGen<Fetched> {
   const { url, places } = reference;
-  const { signal } = yield* Call;
+  const { signal } = yield* CurrentCall;
   const answer = yield* Effect.promise(() =>
     download({ url, signal, mayFollow: (next) => isAllowed(next, domains) }).catch((cause) => ({ cause })),
   );
@@ -39,7 +39,7 @@ export const references = defineOperation({
     fetch: flag("store each allowed page as a pack"),
     allowDomains: list('a domain to allow besides "allowedDomains"'),
   },
-  *run(input): Steps<{ readonly references: readonly Fetched[]; readonly problems: readonly string[] }> {
+  *run(input): OpGen<{ readonly references: readonly Fetched[]; readonly problems: readonly string[] }> {
     const here = yield* workspace;
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const domains = [...manifest.allowedDomains, ...(input.allowDomains ?? [])];

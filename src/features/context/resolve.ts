@@ -8,9 +8,9 @@ import {
 import { firstFew, oneLine } from "../../../projections/kernel/text.js";
 import { memoriesWith } from "../../../projections/memory/state.js";
 import { doubted, isFor, isSound } from "../../../projections/memory/trust.js";
-import { bearingOn } from "../../../projections/shared/postings.js";
+import { relevantTo } from "../../../projections/shared/postings.js";
 import { sheet } from "../../../projections/shared/rendering.js";
-import { attempt, op, Session, type Steps, workspace } from "../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen, op, workspace } from "../../operation/context.js";
 import { count, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -18,9 +18,9 @@ import { againstFiles, consult } from "../memory/knowledge.js";
 import { requireLibrary } from "./library.js";
 
 /** `manifest` is its hash. */
-export type Resolved = Resolution & { readonly manifest: string };
+export type ResolvedContext = Resolution & { readonly manifest: string };
 
-const MOST_MEMORIES = 50;
+const MAX_MEMORIES = 50;
 
 export const taskFields = {
   task: text("what is to be done"),
@@ -30,15 +30,15 @@ export const taskFields = {
 export const resolveFor = op(function* (
   here: Workspace,
   input: { readonly task: string; readonly agent?: string | undefined; readonly budget?: number | undefined },
-): Steps<Resolved> {
+): OpGen<ResolvedContext> {
   const { task } = input;
   const { manifest, library } = yield* attempt(() => requireLibrary(here));
-  const declared = agentNamed(manifest, input.agent ?? (yield* Session).journal.author.actor);
+  const declared = agentNamed(manifest, input.agent ?? (yield* CurrentLedger).journal.author.actor);
   const agent = { ...declared, budget: Math.min(declared.budget, input.budget ?? declared.budget) };
   const sound = yield* consult((knowledge) =>
     memoriesWith(
       knowledge.memory,
-      bearingOn(knowledge.memory, { text: task, files: [], workflow: null }, MOST_MEMORIES),
+      relevantTo(knowledge.memory, { text: task, files: [], workflow: null }, MAX_MEMORIES),
     )
       .map((found) => doubted(knowledge, found))
       .filter((found) => isSound(found) && isFor(found, { actor: agent.name, roles: agent.roles })),
@@ -59,7 +59,7 @@ export const resolve = defineOperation({
     budget: count("fewer tokens than the agent's own budget"),
   },
   cli: { positional: ["task"] },
-  *run(input): Steps<Resolved> {
+  *run(input): OpGen<ResolvedContext> {
     return yield* resolveFor(yield* workspace, { ...input, task: input.task ?? "" });
   },
   text: ({ agent, tokens, manifest, sources, memories, boundaries, capabilities, leftOut, problems }) =>

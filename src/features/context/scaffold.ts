@@ -1,20 +1,20 @@
 import { planPage, specPage, tasksPage } from "../../../projections/context/scaffold.js";
 import { oneLine, slug } from "../../../projections/kernel/text.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import { attempt, fail, type Steps, workspace } from "../../operation/context.js";
+import { attempt, fail, type OpGen, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { readDocument, writeDocument } from "./files.js";
 
-export interface Page {
+export interface SpecPage {
   readonly path: string;
   /** `kept` is a page that a person has edited. */
   readonly state: "written" | "unchanged" | "kept";
 }
 
 export interface Scaffolded {
-  readonly pages: readonly Page[];
+  readonly pages: readonly SpecPage[];
   /** The workflow that was started. */
   readonly workflow: string | null;
 }
@@ -27,7 +27,7 @@ function marked(body: string): string {
 }
 
 /** With no body, a page stays as it is. */
-async function writePage(here: Workspace, path: string, body: string | null): Promise<Page> {
+async function writePage(here: Workspace, path: string, body: string | null): Promise<SpecPage> {
   const before = await readDocument(here, path);
   if (before !== null && before !== marked(before.replace(MARK, ""))) return { path, state: "kept" };
   if (body === null || before === marked(body)) return { path, state: "unchanged" };
@@ -48,7 +48,7 @@ export const feature = defineOperation({
     start: flag("start a workflow from its plan"),
   },
   cli: { positional: ["name"] },
-  *run(input): Steps<Scaffolded> {
+  *run(input): OpGen<Scaffolded> {
     const here = yield* workspace;
     const { goal, acceptance = [], constraints = [], antiGoals = [] } = input;
     const name = slug(input.name);

@@ -5,7 +5,7 @@ import { contextIndex, lastSnapshot } from "../../../projections/context/state.j
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, fail, op, query, record, type Steps, setting, workspace } from "../../operation/context.js";
+import { attempt, fail, type OpGen, op, query, record, setting, workspace } from "../../operation/context.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Recorded } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -25,7 +25,7 @@ export const validate = defineOperation({
   description: "Check the manifest in cairn.json, and that its documents can be read",
   example: "cairn context validate",
   input: {},
-  *run(): Steps<Validated> {
+  *run(): OpGen<Validated> {
     const here = yield* workspace;
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const problems = libraryProblems(library);
@@ -51,7 +51,7 @@ export const snapshot = defineOperation({
   description: "Record the hash of each declared document, as the state to compare with",
   example: "cairn context snapshot",
   input: {},
-  *run(): Steps<Recorded & Omit<Validated, "ok" | "problems">> {
+  *run(): OpGen<Recorded & Omit<Validated, "ok" | "problems">> {
     const here = yield* workspace;
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const [problem] = libraryProblems(library);
@@ -69,7 +69,7 @@ export const snapshot = defineOperation({
 /** `library` is null if there is no manifest. */
 export const survey = op(function* (
   here: Workspace,
-): Steps<{ readonly library: Library | null; readonly drift: Drift }> {
+): OpGen<{ readonly library: Library | null; readonly drift: Drift }> {
   const manifest = yield* setting(manifestSetting);
   const library = manifest && (yield* attempt(() => readLibrary(here, manifest)));
   const last = yield* query({ contextIndex }, (states) => lastSnapshot(states.contextIndex, here.worktree));
@@ -84,7 +84,7 @@ export const drift = defineOperation({
     "Say whether the documents are in sync with the last snapshot, have drifted, or cannot be known",
   example: "cairn context drift",
   input: {},
-  *run(): Steps<Drift> {
+  *run(): OpGen<Drift> {
     return (yield* survey(yield* workspace)).drift;
   },
   text: ({ state, drifted, unknown }) =>

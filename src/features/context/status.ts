@@ -1,5 +1,5 @@
 import { changeId, contextIndex, unappliedChanges } from "../../../projections/context/state.js";
-import { docket, questions } from "../../../projections/decisions/state.js";
+import { decisionIndex, questions } from "../../../projections/decisions/state.js";
 import { approvalOf } from "../../../projections/shared/approvals.js";
 import { query } from "../../operation/context.js";
 import type { Contributor } from "../../operation/feature.js";
@@ -7,12 +7,12 @@ import type { Contributor } from "../../operation/feature.js";
 /** A plan that awaits its answer is among the open questions already. */
 export const contribute: Contributor = ({ at }) =>
   query(
-    { contextIndex, docket },
+    { contextIndex, decisionIndex },
     (states) => {
       const lines = unappliedChanges(states.contextIndex)
         .filter(
           ({ question, isErased }) =>
-            !isErased && approvalOf(questions.get(states.docket, question)) === "approved",
+            !isErased && approvalOf(questions.get(states.decisionIndex, question)) === "approved",
         )
         .map(({ hash, path }) => `${path}: cairn context apply ${changeId(hash)}`)
         .reverse();

@@ -1,10 +1,10 @@
 import * as Schema from "effect/Schema";
 import { decisionNamed, recordDecision, reviewDecision } from "../../../projections/decisions/decide.js";
 import { PolicyEffect } from "../../../projections/decisions/events.js";
-import { type Decision, docket, predecessor } from "../../../projections/decisions/state.js";
+import { type Decision, decisionIndex, predecessor } from "../../../projections/decisions/state.js";
 import { decisionText } from "../../../projections/decisions/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { Call, query, type Steps, type Task, transact, workspace } from "../../operation/context.js";
+import { CurrentCall, type Op, type OpGen, query, transact, workspace } from "../../operation/context.js";
 import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -32,10 +32,10 @@ const decisionFields = {
   workflow,
 };
 
-function changed(written: Appended, name: string): Task<DecisionChanged> {
-  return query({ docket }, (states) => {
-    const decision = decisionNamed(states.docket, name);
-    const older = predecessor(states.docket, decision);
+function changed(written: Appended, name: string): Op<DecisionChanged> {
+  return query({ decisionIndex }, (states) => {
+    const decision = decisionNamed(states.decisionIndex, name);
+    const older = predecessor(states.decisionIndex, decision);
     const isWaiting = decision.status === "unreviewed" && older?.status === "approved";
     return { ...recorded(written), decision, outranking: isWaiting ? older.id : null };
   });
@@ -63,7 +63,7 @@ function patternIn(here: Workspace, pattern: string): string {
 function* write(
   input: Schema.Struct.Type<typeof decisionFields>,
   supersedes: string | null,
-): Steps<DecisionChanged> {
+): OpGen<DecisionChanged> {
   const here = yield* workspace;
   const { title, reason, alternatives = [], constraints = [], files = [], paths = [], commands = [] } = input;
   const request = {
@@ -77,9 +77,11 @@ function* write(
     paths: paths.map((pattern) => patternIn(here, pattern)),
     commands,
     supersedes,
-    isApproved: isPersonTyping(yield* Call),
+    isApproved: isPersonTyping(yield* CurrentCall),
   };
-  const written = yield* transact({ docket }, (states) => recordDecision(states.docket, request));
+  const written = yield* transact({ decisionIndex }, (states) =>
+    recordDecision(states.decisionIndex, request),
+  );
   return yield* changed(written, written.events[0]?.id as string);
 }
 
@@ -120,14 +122,21 @@ function reviewing(
     ...declaration,
     input: { id, reason: optionalText("why, for the record"), by },
     cli: { positional: ["id"] },
-    *run(input): Steps<DecisionChanged> {
-      const decision = yield* query({ docket }, (states) => decisionNamed(states.docket, input.id));
+    *run(input): OpGen<DecisionChanged> {
+      const decision = yield* query({ decisionIndex }, (states) =>
+        decisionNamed(states.decisionIndex, input.id),
+      );
       const reviewer = yield* confirmed(
         yield* decisionReviewer(input.by),
         `Should this be ${verdict}?\n${decisionText(decision)}`,
       );
-      const written = yield* transact({ docket }, (states) =>
-        reviewDecision(decisionNamed(states.docket, input.id), verdict, reviewer, input.reason ?? null),
+      const written = yield* transact({ decisionIndex }, (states) =>
+        reviewDecision(
+          decisionNamed(states.decisionIndex, input.id),
+          verdict,
+          reviewer,
+          input.reason ?? null,
+        ),
       );
       return yield* changed(written, input.id);
     },

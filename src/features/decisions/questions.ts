@@ -9,20 +9,20 @@ import {
   withdrawQuestion,
 } from "../../../projections/decisions/questions.js";
 import type { Reviewer } from "../../../projections/decisions/review.js";
-import { docket, type Question } from "../../../projections/decisions/state.js";
+import { decisionIndex, type Question } from "../../../projections/decisions/state.js";
 import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
 import { TimeoutSeconds } from "../../../projections/shared/schema.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { expiryOf, timeAt } from "../../operation/clock.js";
 import {
   attempt,
-  Call,
+  CurrentCall,
   fail,
+  type Op,
+  type OpGen,
   op,
   query,
   redactor,
-  type Steps,
-  type Task,
   transact,
   workspace,
 } from "../../operation/context.js";
@@ -40,7 +40,7 @@ export interface Asked extends Recorded {
   readonly isDuplicate: boolean;
 }
 
-export interface Resolved extends Recorded {
+export interface ResolvedQuestion extends Recorded {
   readonly question: Question;
   /** The decision that this answer proposed, by being the same as the last ones. */
   readonly proposed: string | null;
@@ -49,11 +49,11 @@ export interface Resolved extends Recorded {
 const id = text("the question's id");
 const cli = { positional: ["id"] };
 
-function lookUp(name: string): Task<Question> {
-  return query({ docket }, (states) => questionNamed(states.docket, name, timeAt()));
+function lookUp(name: string): Op<Question> {
+  return query({ decisionIndex }, (states) => questionNamed(states.decisionIndex, name, timeAt()));
 }
 
-function resolved(written: Appended, name: string): Task<Resolved> {
+function resolved(written: Appended, name: string): Op<ResolvedQuestion> {
   const proposed = written.events[1]?.id ?? null;
   return Effect.map(lookUp(name), (question) => ({ ...recorded(written), question, proposed }));
 }
@@ -62,16 +62,16 @@ function answer(
   name: string,
   reply: { answer: string; reason: string | null },
   reviewer: Reviewer,
-): Task<Resolved> {
-  const writing = transact({ docket }, (states, { now }) =>
-    resolveQuestion(states.docket, questionNamed(states.docket, name, now), reply, reviewer),
+): Op<ResolvedQuestion> {
+  const writing = transact({ decisionIndex }, (states, { now }) =>
+    resolveQuestion(states.decisionIndex, questionNamed(states.decisionIndex, name, now), reply, reviewer),
   );
   return Effect.flatMap(writing, (written) => resolved(written, name));
 }
 
 /** Puts a question to the person behind an MCP client. Null if there is none, or they decline. */
-const answerInPerson = op(function* (question: Question): Steps<Resolved | null> {
-  const { elicit } = yield* Call;
+const answerInPerson = op(function* (question: Question): OpGen<ResolvedQuestion | null> {
+  const { elicit } = yield* CurrentCall;
   const reply = elicit && (yield* attempt(() => elicit(questionText(question), question.options)));
   if (!reply?.trim()) return null;
   const reviewer = elicited(yield* decisionReviewer(undefined));
@@ -79,15 +79,15 @@ const answerInPerson = op(function* (question: Question): Steps<Resolved | null>
 });
 
 /** The question, after the person behind an MCP client has had the chance to answer it. */
-export const offerInPerson = op(function* (name: string): Steps<Question> {
+export const offerInPerson = op(function* (name: string): OpGen<Question> {
   const asked = yield* lookUp(name);
   return (asked.status === "open" ? (yield* answerInPerson(asked))?.question : null) ?? asked;
 });
 
 /** Records a question unless it is open already. `request` must be redacted. */
-export const put = op(function* (request: QuestionRequest, key?: string): Steps<Asked> {
-  const written = yield* transact({ docket }, (states, moment) =>
-    askQuestion(states.docket, request, moment, key),
+export const put = op(function* (request: QuestionRequest, key?: string): OpGen<Asked> {
+  const written = yield* transact({ decisionIndex }, (states, moment) =>
+    askQuestion(states.decisionIndex, request, moment, key),
   );
   const question = yield* offerInPerson(written.events[0]?.id ?? written.result);
   const isDuplicate = written.events.length === written.duplicates;
@@ -113,7 +113,7 @@ export const ask = defineOperation({
     workflow,
   },
   cli: { positional: ["question"] },
-  *run(input): Steps<Asked> {
+  *run(input): OpGen<Asked> {
     const here = yield* workspace;
     const { question, options = [], evidence = [], recommend = null, files = [], commands = [] } = input;
     const redacting = yield* redactor;
@@ -137,7 +137,7 @@ export const ask = defineOperation({
     ),
 });
 
-function resolvedText(done: Resolved): string {
+function resolvedText(done: ResolvedQuestion): string {
   const proposal = `The same answer keeps coming, so it is proposed for review: cairn decision show ${done.proposed}`;
   return withRedactions(done, questionText(done.question), ...(done.proposed === null ? [] : [proposal]));
 }
@@ -153,9 +153,9 @@ export const resolve = defineOperation({
     by,
   },
   cli: { positional: ["id", "answer"] },
-  *run(input): Steps<Resolved> {
+  *run(input): OpGen<ResolvedQuestion> {
     const question = yield* lookUp(input.id);
-    if ((yield* Call).elicit !== undefined) {
+    if ((yield* CurrentCall).elicit !== undefined) {
       requireOpen(question);
       const answered = yield* answerInPerson(question);
       if (answered === null) return yield* Effect.fail(declined());
@@ -176,11 +176,11 @@ export const withdraw = defineOperation({
   mcp: true,
   input: { id, reason: text("why, for the record"), by },
   cli,
-  *run(input): Steps<Resolved> {
+  *run(input): OpGen<ResolvedQuestion> {
     yield* lookUp(input.id);
     const reviewer = yield* decisionReviewer(input.by);
-    const written = yield* transact({ docket }, (states, { now }) =>
-      withdrawQuestion(questionNamed(states.docket, input.id, now), input.reason, reviewer),
+    const written = yield* transact({ decisionIndex }, (states, { now }) =>
+      withdrawQuestion(questionNamed(states.decisionIndex, input.id, now), input.reason, reviewer),
     );
     return yield* resolved(written, input.id);
   },
@@ -197,7 +197,7 @@ export const wait = defineOperation({
     timeout: Schema.optional(TimeoutSeconds.annotate({ description: "give up after this many seconds" })),
   },
   cli,
-  *run(input): Steps<Question> {
+  *run(input): OpGen<Question> {
     const isOver = ({ status }: Question): boolean => status !== "open";
     const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
     if (isOver(question)) return question;

@@ -5,13 +5,13 @@ import type { Reviewer } from "../../../projections/decisions/review.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import {
   attempt,
-  Call,
   type CallOptions,
+  CurrentCall,
+  CurrentLedger,
+  type Op,
+  type OpGen,
   op,
-  Session,
-  type Steps,
   setting,
-  type Task,
 } from "../../operation/context.js";
 import { selfApprovalSetting } from "./settings.js";
 
@@ -31,13 +31,13 @@ export function isPersonTyping({ channel }: CallOptions): boolean {
 export const reviewerFor = op(function* (
   person: string | undefined,
   allowsSelfApproval: boolean,
-): Steps<Reviewer> {
-  const { actor, session } = (yield* Session).journal.author;
-  const via = isPersonTyping(yield* Call) ? "terminal" : "relayed";
+): OpGen<Reviewer> {
+  const { actor, session } = (yield* CurrentLedger).journal.author;
+  const via = isPersonTyping(yield* CurrentCall) ? "terminal" : "relayed";
   return { actor, session, by: person ?? actor, via, allowsSelfApproval };
 });
 
-export function decisionReviewer(person: string | undefined): Task<Reviewer> {
+export function decisionReviewer(person: string | undefined): Op<Reviewer> {
   return Effect.flatMap(setting(selfApprovalSetting), (isAllowed) => reviewerFor(person, isAllowed));
 }
 
@@ -47,8 +47,8 @@ export function elicited(reviewer: Reviewer): Reviewer {
 }
 
 /** Has the person behind an MCP client confirm a review, if there is one to ask. */
-export const confirmed = op(function* (reviewer: Reviewer, question: string): Steps<Reviewer> {
-  const { elicit } = yield* Call;
+export const confirmed = op(function* (reviewer: Reviewer, question: string): OpGen<Reviewer> {
+  const { elicit } = yield* CurrentCall;
   if (elicit === undefined) return reviewer;
   if ((yield* attempt(() => elicit(question, ["yes", "no"]))) === "yes") return elicited(reviewer);
   return yield* Effect.fail(declined());

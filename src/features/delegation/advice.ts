@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { describeGap, wavesOf } from "../../../projections/delegation/assignment.js";
 import { Endpoint, workerNamed } from "../../../projections/delegation/policy.js";
-import { kindOf, type Route, routeOf } from "../../../projections/delegation/routing.js";
+import { routeOf, type WorkRoute, workKindOf } from "../../../projections/delegation/routing.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { currentPhase } from "../../../projections/workflow/phases.js";
-import { type Steps, setting, workspace } from "../../operation/context.js";
+import { type OpGen, setting, workspace } from "../../operation/context.js";
 import { list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Audited, auditorAt } from "./assignment.js";
@@ -18,7 +18,7 @@ import { delegationPolicy, kind } from "./settings.js";
 export type WorkPackage = Audited & {
   readonly phase: string | null;
   readonly wave: number;
-  readonly route: Route;
+  readonly route: WorkRoute;
 };
 
 const files = list("a file, folder or pattern that the work may change");
@@ -43,7 +43,7 @@ function auditFields({
   return { Scope: scope, Proof: proofs, "Done when": acceptance, Read: context, Gap: gaps.map(describeGap) };
 }
 
-function describeRoute({ worker, kind: work, risk }: Route): string {
+function describeRoute({ worker, kind: work, risk }: WorkRoute): string {
   return oneLine(
     `${worker === null ? "No worker may take" : `${worker} may take`} this ${work} work of ${risk} risk`,
   );
@@ -56,7 +56,7 @@ export const audit = defineOperation({
     'cairn delegate audit "Add login" --to codex --file src/login.ts --proof test --acceptance "It logs in"',
   input: assignmentFields,
   cli: { positional: ["task"] },
-  *run(input): Steps<Audited> {
+  *run(input): OpGen<Audited> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const audited = auditor.audit(auditor.workflow && currentPhase(auditor.workflow));
     if (audited.task === "") return yield* Effect.fail(noTask());
@@ -75,7 +75,7 @@ export const plan = defineOperation({
   example: "cairn delegate plan --to codex",
   input: assignmentFields,
   cli: { positional: ["task"] },
-  *run(input): Steps<{ readonly packages: readonly WorkPackage[] }> {
+  *run(input): OpGen<{ readonly packages: readonly WorkPackage[] }> {
     const auditor = yield* auditorAt(yield* workspace, input);
     const isOneTask = (input.task ?? input.files) !== undefined || !auditor.workflow?.phases.length;
     if (auditor.workflow === null && input.task === undefined) return yield* Effect.fail(noTask());
@@ -83,7 +83,7 @@ export const plan = defineOperation({
     const packages = waves.flatMap((phases, index) =>
       phases.map((phase) => {
         const { scope } = auditor.audit(phase);
-        const route = routeOf({ kind: kindOf(scope), scope }, auditor.policy);
+        const route = routeOf({ kind: workKindOf(scope), scope }, auditor.policy);
         return {
           ...auditor.audit(phase, input.to ?? route.worker ?? undefined),
           phase: phase?.id ?? null,
@@ -118,12 +118,12 @@ export const route = defineOperation({
     worker: optionalText("only this worker"),
   },
   cli: { positional: ["files"] },
-  *run(input): Steps<Route> {
+  *run(input): OpGen<WorkRoute> {
     const here = yield* workspace;
     const policy = yield* setting(delegationPolicy);
     const scope = (input.files ?? []).map((path) => here.pathInTree(path));
     const worker = input.worker && workerNamed(policy, input.worker).name;
-    return routeOf({ kind: input.kind ?? kindOf(scope), scope }, policy, {
+    return routeOf({ kind: input.kind ?? workKindOf(scope), scope }, policy, {
       endpoints: input.endpoints,
       worker,
     });

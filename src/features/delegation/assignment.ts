@@ -3,17 +3,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { declaredAgent, isMeantFor } from "../../../projections/context/manifest.js";
-import { docket, unanswered } from "../../../projections/decisions/state.js";
+import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import { type Assignment, type Audit, auditOf } from "../../../projections/delegation/assignment.js";
-import type { Policy } from "../../../projections/delegation/policy.js";
+import type { DelegationPolicy } from "../../../projections/delegation/policy.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
-import { judge } from "../../../projections/evidence/decide.js";
+import { judgeCheck } from "../../../projections/evidence/decide.js";
 import { stemOf } from "../../../projections/shared/paths.js";
 import { gating } from "../../../projections/workflow/gate.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
-import { attempt, op, query, type Steps, type Task } from "../../operation/context.js";
+import { attempt, type Op, type OpGen, op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { TARGETS } from "../agents/install/targets.js";
 import { manifestSetting } from "../context/manifest.js";
@@ -25,14 +25,14 @@ export type Audited = Assignment & Audit;
 
 export interface Auditor {
   readonly workflow: Workflow | null;
-  readonly policy: Policy;
+  readonly policy: DelegationPolicy;
   /** What the input does not say is taken from the phase. */
   audit(phase: Phase | null, receiver?: string): Audited;
 }
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 
-export function openWorkflowAt({ worktree }: Workspace, name: string | undefined): Task<Workflow | null> {
+export function openWorkflowAt({ worktree }: Workspace, name: string | undefined): Op<Workflow | null> {
   return query(WORKFLOW_VIEWS, (states) => {
     const chosen = chosenWorkflow(states, { worktree, workflow: name });
     return chosen?.status === "open" ? chosen : null;
@@ -42,13 +42,13 @@ export function openWorkflowAt({ worktree }: Workspace, name: string | undefined
 export const auditorAt = op(function* (
   here: Workspace,
   input: TermsInput & { readonly task?: string | undefined },
-): Steps<Auditor> {
+): OpGen<Auditor> {
   const workflow = yield* openWorkflowAt(here, input.workflow);
   const [policy, manifest] = yield* attempt(() =>
     Promise.all([here.setting(delegationPolicy), here.setting(manifestSetting)]),
   );
   const evidence = yield* evidenceAt(here, workflow?.id ?? null);
-  const open = yield* query({ docket }, (states) => unanswered(states.docket));
+  const open = yield* query({ decisionIndex }, (states) => unanswered(states.decisionIndex));
   const known = [TARGETS, policy.workers, manifest?.agents ?? []]
     .flat()
     .map(({ name }) => name.toLowerCase());
@@ -73,7 +73,7 @@ export const auditorAt = op(function* (
       isReceiverKnown: known.includes(receiver?.toLowerCase() ?? ""),
       checks: evidence.named.map(({ name }) => name),
       failing: assignment.proofs
-        .map((name) => judge(name, evidence))
+        .map((name) => judgeCheck(name, evidence))
         .filter(({ standing }) => standing === "failed"),
       missingContext: assignment.context.filter((path) => !exists(path)),
       questions: workflow === null ? [] : gating(open, workflow.id, phase?.id ?? null).map(({ id }) => id),

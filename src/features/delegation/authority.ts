@@ -2,7 +2,7 @@
 
 import * as Effect from "effect/Effect";
 import { askingApproval } from "../../../projections/decisions/questions.js";
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import type { Contract } from "../../../projections/delegation/contract.js";
 import { delegation, type Pairing, type Run } from "../../../projections/delegation/state.js";
 import { spendApproval } from "../../../projections/delegation/trust.js";
@@ -10,7 +10,7 @@ import { shellWords } from "../../../projections/kernel/text.js";
 import { approveCommand } from "../../../projections/shared/approvals.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
-import { Call, fail, op, redactor, type Steps, transact } from "../../operation/context.js";
+import { CurrentCall, fail, type OpGen, op, redactor, transact } from "../../operation/context.js";
 import { put } from "../decisions/questions.js";
 import { isPersonTyping } from "../decisions/steps.js";
 
@@ -21,8 +21,8 @@ export const authorise = op(function* (
   contract: Contract,
   pairing: Pairing,
   trusted: string | null,
-): Steps<Authority> {
-  if (isPersonTyping(yield* Call)) return { authority: "terminal", approval: null };
+): OpGen<Authority> {
+  if (isPersonTyping(yield* CurrentCall)) return { authority: "terminal", approval: null };
   if (trusted !== null) return { authority: "trust", approval: trusted };
 
   // The question says all that it approves, so an answer to it fits no other run.
@@ -33,7 +33,7 @@ export const authorise = op(function* (
     askingApproval(`May ${worker} run once (${hash}) for "${task}": ${terms}?`, []),
   );
   const spend = Effect.map(
-    transact({ docket, delegation }, (states, moment) => spendApproval(states, asking, moment)),
+    transact({ decisionIndex, delegation }, (states, moment) => spendApproval(states, asking, moment)),
     ({ result }) => result,
   );
   const earlier = yield* spend;

@@ -1,4 +1,4 @@
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { type Bucket, calibrationOf, describeBucket } from "../../../projections/delegation/calibration.js";
 import { Response } from "../../../projections/delegation/events.js";
 import {
@@ -19,9 +19,9 @@ import { workflows } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import {
   fail,
+  type Op,
+  type OpGen,
   query,
-  type Steps,
-  type Task,
   transact,
   withJournal,
   workspace,
@@ -41,9 +41,9 @@ interface Choice {
 const choiceFields = { card: optionalText("the card's id (default: the workflow's newest)"), workflow };
 const number = text("the recommendation's number");
 
-export function cardAt({ worktree }: Workspace, choice: Choice): Task<JudgedCard> {
+export function cardAt({ worktree }: Workspace, choice: Choice): Op<JudgedCard> {
   return query(
-    { ...WORKFLOW_VIEWS, delegation, docket },
+    { ...WORKFLOW_VIEWS, delegation, decisionIndex },
     (states) => {
       const found =
         choice.card === undefined
@@ -52,7 +52,7 @@ export function cardAt({ worktree }: Workspace, choice: Choice): Task<JudgedCard
               chosenWorkflow(states, { worktree, workflow: choice.workflow })?.id ?? worktree,
             )
           : cards.get(states.delegation, idIn(choice.card));
-      if (found !== undefined) return judgedCard(found, states.docket);
+      if (found !== undefined) return judgedCard(found, states.decisionIndex);
       throw new CairnError(
         "NOT_FOUND",
         `There is no card ${choice.card ?? "here yet"}.`,
@@ -83,7 +83,7 @@ export const card = defineOperation({
   example: "cairn delegate card",
   input: { ...choiceFields, at },
   cli: { positional: ["card"] },
-  *run(input): Steps<JudgedCard> {
+  *run(input): OpGen<JudgedCard> {
     return yield* cardAt(yield* workspace, input);
   },
   text: cardText,
@@ -104,16 +104,16 @@ export const respond = defineOperation({
     ...choiceFields,
   },
   cli: { positional: ["number", "response"] },
-  *run(input): Steps<JudgedCard> {
+  *run(input): OpGen<JudgedCard> {
     const here = yield* workspace;
     const { response, planBefore = null, planAfter = null, reason = null } = input;
     const { id } = yield* cardAt(here, input);
     const reviewer = yield* decisionReviewer(input.by);
-    yield* transact({ delegation, docket }, (states) => {
+    yield* transact({ delegation, decisionIndex }, (states) => {
       const found = cards.get(states.delegation, id) as Card;
       const reply = { response, planBefore, planAfter, reason };
       return answerRecommendation(
-        states.docket,
+        states.decisionIndex,
         found,
         recommendationOn(found, input.number),
         reply,
@@ -135,7 +135,7 @@ export const verify = defineOperation({
     ...choiceFields,
   },
   cli: { positional: ["number"] },
-  *run(input): Steps<JudgedCard> {
+  *run(input): OpGen<JudgedCard> {
     const here = yield* workspace;
     const served = yield* cardAt(here, input);
     const typed = input.proof ?? recommendationOn(served, input.number).check;
@@ -157,7 +157,7 @@ export const calibration = defineOperation({
   description: "Group how workflows ended by the recommendations that they had, with the size of each sample",
   example: "cairn delegate calibration",
   input: { at },
-  *run(input): Steps<{ readonly buckets: readonly Bucket[] }> {
+  *run(input): OpGen<{ readonly buckets: readonly Bucket[] }> {
     const all = yield* withJournal((journal) => journal.entities(delegation, cards.among, input.at));
     return {
       buckets: yield* query({ workflows }, (states) => calibrationOf(all, states.workflows), input.at),

@@ -9,19 +9,19 @@ import {
   straysOf,
 } from "../../../projections/delegation/contract.js";
 import { WorkerRan } from "../../../projections/delegation/events.js";
-import type { Policy, Worker } from "../../../projections/delegation/policy.js";
+import type { DelegationPolicy, Worker } from "../../../projections/delegation/policy.js";
 import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
-import type { Finding } from "../../../projections/guard/verdict.js";
+import type { PolicyMatch } from "../../../projections/guard/verdict.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
 import {
   attempt,
-  Call,
+  CurrentCall,
+  type Op,
+  type OpGen,
   op,
   query,
   record,
   redactor,
-  type Steps,
-  type Task,
   withJournal,
 } from "../../operation/context.js";
 import { Capture } from "../../platform/capture.js";
@@ -29,12 +29,12 @@ import { runCommand } from "../../platform/run-command.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { check } from "../check/check.js";
 import { currentTree } from "../evidence/trees.js";
-import { judge } from "../guard/judge.js";
+import { matchPolicies } from "../guard/judge.js";
 
 export interface Execution {
   readonly contract: Contract;
   readonly worker: Worker;
-  readonly policy: Policy;
+  readonly policy: DelegationPolicy;
   readonly timeoutSeconds: number;
   readonly facts: Pick<Run, "worker" | "profile" | "kind" | "workflow" | "authority" | "approval" | "isReal">;
 }
@@ -46,9 +46,9 @@ export function restrictionsOn(
   here: Workspace,
   files: readonly string[],
   commands: readonly string[],
-): Task<Finding[]> {
+): Op<PolicyMatch[]> {
   return withJournal(async (journal) => {
-    const findings = await judge(journal, here, { files, commands, intent: null }, false);
+    const findings = await matchPolicies(journal, here, { files, commands, intent: null }, false);
     return findings.filter(({ effect }) => effect === "block" || effect === "review");
   });
 }
@@ -56,9 +56,9 @@ export function restrictionsOn(
 export const execute = op(function* (
   here: Workspace,
   { contract, worker, policy, timeoutSeconds, facts }: Execution,
-): Steps<Run> {
+): OpGen<Run> {
   const { task, command, scope, expects } = contract;
-  const { signal, onOutput } = yield* Call;
+  const { signal, onOutput } = yield* CurrentCall;
   const stdout = new Capture();
   const before = yield* attempt(() => here.tree());
   const { outcome, exitCode, durationMs, output } = yield* attempt((interruption) =>

@@ -2,7 +2,7 @@
 
 import type * as Schema from "effect/Schema";
 import type { Handoff } from "../../../projections/handoff/state.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { attempt } from "../../operation/context.js";
 import { type files, list, optionalText, type workflow } from "../../operation/fields.js";
 import { defineOperation, describedAs } from "../../operation/operation.js";
@@ -24,7 +24,7 @@ export type TermsInput = Schema.Struct.Type<
 export const handoff = defineOperation({
   ...describedAs(plainHandoff),
   input: { ...handoffFields, ...termsFields },
-  *run(input): Steps<Recorded & Handoff & { readonly pack?: HandoffPack }> {
+  *run(input): OpGen<Recorded & Handoff & { readonly pack?: HandoffPack }> {
     if (!Object.keys(termsFields).some((name) => input[name as keyof typeof input]))
       return yield* plainHandoff.run(input);
     return yield* (yield* attempt(() => import("./pack.js"))).handOver(input);

@@ -1,15 +1,15 @@
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { adviceOn, type JudgedCard, serveCard } from "../../../projections/delegation/judgment.js";
-import { kindOf, riskOf } from "../../../projections/delegation/routing.js";
+import { riskOf, workKindOf } from "../../../projections/delegation/routing.js";
 import { judgeRequired } from "../../../projections/evidence/decide.js";
 import { checksOfWorkflow, currentPhase } from "../../../projections/workflow/phases.js";
-import { redactor, type Steps, setting, transact, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, redactor, setting, transact, withJournal, workspace } from "../../operation/context.js";
 import { list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changedPaths } from "../context/changed.js";
 import { survey } from "../context/sources.js";
 import { evidenceAt } from "../evidence/trees.js";
-import { judge as guard } from "../guard/judge.js";
+import { matchPolicies as guard } from "../guard/judge.js";
 import { openWorkflowAt } from "./assignment.js";
 import { cardAt, cardText } from "./cards.js";
 import { delegationPolicy, kind } from "./settings.js";
@@ -27,7 +27,7 @@ export const judge = defineOperation({
     workflow,
   },
   cli: { positional: ["task"] },
-  *run(input): Steps<JudgedCard> {
+  *run(input): OpGen<JudgedCard> {
     const here = yield* workspace;
     const policy = yield* setting(delegationPolicy);
     const open = yield* openWorkflowAt(here, input.workflow);
@@ -36,7 +36,7 @@ export const judge = defineOperation({
     const scope = input.files?.map((path) => here.pathInTree(path)) ?? [
       ...new Set([...(phase?.files ?? []), ...(yield* changedPaths(here, open))]),
     ];
-    const work = { kind: input.kind ?? kindOf(scope), scope };
+    const work = { kind: input.kind ?? workKindOf(scope), scope };
     const action = { files: scope, commands: input.commands ?? [], intent: task };
     const { library, drift } = yield* survey(here);
     const seen = {
@@ -52,8 +52,8 @@ export const judge = defineOperation({
       risk: riskOf(work, policy),
       task,
     };
-    const { result } = yield* transact({ docket }, (states, moment) =>
-      serveCard(states.docket, card, advice, moment),
+    const { result } = yield* transact({ decisionIndex }, (states, moment) =>
+      serveCard(states.decisionIndex, card, advice, moment),
     );
     return yield* cardAt(here, { card: result });
   },

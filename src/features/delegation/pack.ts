@@ -6,7 +6,7 @@ import { handoffOf } from "../../../projections/handoff/state.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { draft } from "../../../projections/kernel/event.js";
 import { currentPhase } from "../../../projections/workflow/phases.js";
-import { fail, type Steps, transact, workspace } from "../../operation/context.js";
+import { fail, type OpGen, transact, workspace } from "../../operation/context.js";
 import type { Recorded } from "../../operation/recorded.js";
 import type { HandoffInput } from "../handoff/handoff.js";
 import { handoffData } from "../handoff/handoff.js";
@@ -19,7 +19,7 @@ export type HandoffPack = Audited & { readonly to: string; readonly prompt: stri
 /** Records a handoff and its terms in one commit. */
 export function* handOver(
   input: TermsInput & HandoffInput,
-): Steps<Recorded & Handoff & { readonly pack: HandoffPack }> {
+): OpGen<Recorded & Handoff & { readonly pack: HandoffPack }> {
   if (input.to === undefined)
     return yield* fail("INVALID_INPUT", "The terms have no receiver.", "Add --to AGENT.");
   const { workflow, audit } = yield* auditorAt(yield* workspace, input);

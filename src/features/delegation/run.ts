@@ -1,16 +1,16 @@
 import * as Schema from "effect/Schema";
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { type Contract, commandOf, objectionsTo } from "../../../projections/delegation/contract.js";
 import { type Risk, workerNamed } from "../../../projections/delegation/policy.js";
-import { kindOf, riskOf } from "../../../projections/delegation/routing.js";
+import { riskOf, workKindOf } from "../../../projections/delegation/routing.js";
 import { delegation, type Run } from "../../../projections/delegation/state.js";
 import { trustCovering, trustOf } from "../../../projections/delegation/trust.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
-import { describeFinding } from "../../../projections/guard/verdict.js";
+import { describeMatch } from "../../../projections/guard/verdict.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import { fail, query, type Steps, setting, withJournal, workspace } from "../../operation/context.js";
+import { fail, type OpGen, query, setting, withJournal, workspace } from "../../operation/context.js";
 import { Argument, flag, list, seconds, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { checksSetting } from "../evidence/settings.js";
@@ -83,7 +83,7 @@ export const run = defineOperation({
     workflow,
   },
   cli: { positional: ["worker"], trailing: "command" },
-  *run(input): Steps<Delegated> {
+  *run(input): OpGen<Delegated> {
     const here = yield* workspace;
     const policy = yield* setting(delegationPolicy);
     const checks = yield* setting(checksSetting);
@@ -94,7 +94,7 @@ export const run = defineOperation({
     const contract = {
       worker: worker.name,
       task: input.task,
-      kind: input.kind ?? kindOf(scope),
+      kind: input.kind ?? workKindOf(scope),
       command: isOwnCommand ? commandOf(worker, input.task) : (input.command ?? []),
       scope,
       expects: input.expects ?? [],
@@ -108,10 +108,10 @@ export const run = defineOperation({
         policy,
         checks.map(({ name }) => name),
       ),
-      ...restrictions.map(describeFinding),
+      ...restrictions.map(describeMatch),
     ];
     const [risk, pairing] = [riskOf(contract, policy), pairingOf(worker, contract.kind)];
-    const trust = yield* query({ delegation, docket }, (states) =>
+    const trust = yield* query({ delegation, decisionIndex }, (states) =>
       trustOf(states, pairing, policy, timeAt()),
     );
     const trusted = trustCovering(trust, worker, risk, isOwnCommand);

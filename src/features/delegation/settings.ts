@@ -1,11 +1,11 @@
 import * as Schema from "effect/Schema";
 import {
   DELEGATION_EXAMPLE,
+  type DelegationPolicy,
   DelegationSetting,
-  Kind,
-  type Policy,
   policyOf,
   type Worker,
+  WorkKind,
 } from "../../../projections/delegation/policy.js";
 import type { Pairing } from "../../../projections/delegation/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
@@ -16,16 +16,16 @@ import type { Setting } from "../../platform/setting.js";
 import { defineSetting } from "../../platform/setting.js";
 
 export const kind = Schema.optional(
-  Kind.annotate({ description: "the kind of work (default: told from the files)" }),
+  WorkKind.annotate({ description: "the kind of work (default: told from the files)" }),
 );
 
-export const delegationPolicy: Setting<Policy> = defineSetting("delegation", {
+export const delegationPolicy: Setting<DelegationPolicy> = defineSetting("delegation", {
   schema: DelegationSetting,
   example: DELEGATION_EXAMPLE,
   resolve: (given = {}) => withoutSecrets(policyOf(given)),
 });
 
-function withoutSecrets(policy: Policy): Policy {
+function withoutSecrets(policy: DelegationPolicy): DelegationPolicy {
   for (const { name, command = [], url = "", model = "" } of policy.workers) {
     const secret = secretIn([...command, url, model].join(" "), []);
     if (secret === null) continue;
@@ -35,6 +35,6 @@ function withoutSecrets(policy: Policy): Policy {
   return policy;
 }
 
-export function pairingOf(worker: Worker, work: Kind): Pairing {
+export function pairingOf(worker: Worker, work: WorkKind): Pairing {
   return { worker: worker.name, profile: sha256Hex(canonical(worker)).slice(0, 16), kind: work };
 }

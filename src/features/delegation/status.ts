@@ -4,7 +4,7 @@ import { NOTHING_TO_ADD } from "../../../projections/shared/topics.js";
 import { query } from "../../operation/context.js";
 import type { Contributor } from "../../operation/feature.js";
 
-const MOST_LISTED = 12;
+const MAX_LISTED = 12;
 
 /** The terms of the handoff that stands, so that its receiver finds them in the brief. */
 export const contribute: Contributor = ({ focus, at }) =>
@@ -21,7 +21,7 @@ export const contribute: Contributor = ({ focus, at }) =>
         "Read first": context,
       })
         .filter(([, items]) => items.length > 0)
-        .map(([label, items]) => `${label} (for ${to}): ${firstFew(items, MOST_LISTED)}`);
+        .map(([label, items]) => `${label} (for ${to}): ${firstFew(items, MAX_LISTED)}`);
       return { topics: [{ title: "Terms of the handoff", lines, weight: "important" }], step: null };
     },
     at,

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { workerNamed } from "../../../projections/delegation/policy.js";
 import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
 import {
@@ -15,7 +15,7 @@ import { idIn } from "../../../projections/shared/rendering.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import type { States } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
-import { fail, query, type Steps, setting, transact, workspace } from "../../operation/context.js";
+import { fail, type OpGen, query, setting, transact, workspace } from "../../operation/context.js";
 import { at, by, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -40,7 +40,7 @@ export const review = defineOperation({
     by,
   },
   cli: { positional: ["id", "verdict"] },
-  *run(input): Steps<Recorded & { readonly run: Run }> {
+  *run(input): OpGen<Recorded & { readonly run: Run }> {
     const finding = query({ delegation }, (states) => runNamed(states.delegation, input.id));
     const { worker, task } = yield* finding;
     const verdict = `${input.verdict}ed` as const;
@@ -66,14 +66,14 @@ export const trust = defineOperation({
     at,
   },
   cli: { positional: ["worker"] },
-  *run(input): Steps<{ readonly trust: readonly Trust[] }> {
+  *run(input): OpGen<{ readonly trust: readonly Trust[] }> {
     const here = yield* workspace;
     const policy = yield* setting(delegationPolicy);
     const workers = input.worker === undefined ? policy.workers : [workerNamed(policy, input.worker)];
     const pairings = workers.flatMap((worker) => worker.kinds.map((kind) => pairingOf(worker, kind)));
     if (input.request && input.at !== undefined)
       return yield* fail("INVALID_INPUT", "Trust cannot be asked for in the past.", "Leave out --at.");
-    const views = { delegation, docket };
+    const views = { delegation, decisionIndex };
     const trustAt = (states: States<typeof views>, now: string): Trust[] =>
       pairings.map((pairing) => trustOf(states, pairing, policy, now));
     const looking = query(views, (states) => trustAt(states, timeAt(input.at)), input.at);

@@ -10,7 +10,7 @@ import { messageOf } from "../../../projections/kernel/errors.js";
 import { objectsOf, parseObject, textOf } from "../../../projections/kernel/json.js";
 import { counted, firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
-import { Call, fail, type Steps, setting, workspace } from "../../operation/context.js";
+import { CurrentCall, fail, type OpGen, setting, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
@@ -51,7 +51,7 @@ export const workers = defineOperation({
   description: "List the workers that cairn.json declares",
   example: "cairn delegate workers",
   input: {},
-  *run(): Steps<{ readonly workers: readonly Worker[] }> {
+  *run(): OpGen<{ readonly workers: readonly Worker[] }> {
     const here = yield* workspace;
     return { workers: (yield* setting(delegationPolicy)).workers };
   },
@@ -89,7 +89,7 @@ export const probe = defineOperation({
     ),
   },
   cli: { positional: ["worker"] },
-  *run({ worker: name, ...typed }): Steps<Probed> {
+  *run({ worker: name, ...typed }): OpGen<Probed> {
     const here = yield* workspace;
     const declared = name === undefined ? undefined : workerNamed(yield* setting(delegationPolicy), name);
     const { url, keyVariable } = declared ?? typed;
@@ -98,7 +98,7 @@ export const probe = defineOperation({
       const problem = fault ? `The url ${fault}.` : "There must be one address to probe.";
       return yield* fail("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
     }
-    const { signal } = yield* Call;
+    const { signal } = yield* CurrentCall;
     return yield* Effect.promise(() =>
       modelsAt(url, keyVariable, signal).then(
         (models) => {

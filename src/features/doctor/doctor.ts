@@ -4,7 +4,7 @@ import { messageOf } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { describeDamage } from "../../engine/log/damage.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { attempt, Session, type Steps, setting, withJournal } from "../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen, setting, withJournal } from "../../operation/context.js";
 import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
 import { about, fine, problem } from "../../operation/diagnostics.js";
 import { loadAll } from "../../operation/feature.js";
@@ -23,8 +23,8 @@ export const doctor = defineOperation({
   description: "Check the ledger, the config and each agent's wiring",
   example: "cairn doctor",
   input: { clear: flag("forget the hook failures that have been kept") },
-  *run({ clear = false }): Steps<Diagnosis> {
-    const { features } = yield* Session;
+  *run({ clear = false }): OpGen<Diagnosis> {
+    const { features } = yield* CurrentLedger;
     const settings = yield* attempt(() =>
       loadAll(features.flatMap((feature) => Object.values(feature.settings ?? {}))),
     );

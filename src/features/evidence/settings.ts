@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
 import { ChecksSetting, comparable, namedChecks } from "../../../projections/evidence/checks.js";
 import { counted } from "../../../projections/kernel/text.js";
-import type { Task } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
 import { setting, withJournal } from "../../operation/context.js";
 import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
 import { about, fine, warning } from "../../operation/diagnostics.js";
@@ -17,13 +17,13 @@ export const checksSetting: Setting<NamedCheck[]> = defineSetting("checks", {
 });
 
 /** In the form that receipts can be compared with. */
-export function comparableChecks(here: Workspace): Task<NamedCheck[]> {
+export function comparableChecks(here: Workspace): Op<NamedCheck[]> {
   return withJournal(async ({ author }) =>
     comparable(await here.setting(checksSetting), author.surroundings),
   );
 }
 
-export function examine(): Task<Diagnostic[]> {
+export function examine(): Op<Diagnostic[]> {
   const fix = 'Write a cairn.json such as {"checks": {"test": "npm test"}}.';
   const remark = ({ length }: readonly NamedCheck[]): Remark[] => [
     length > 0

@@ -5,8 +5,8 @@ import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import type { FileChange } from "../../../projections/shared/paths.js";
-import type { Steps } from "../../operation/context.js";
-import { op, query, type Task, withJournal } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
+import { type Op, op, query, withJournal } from "../../operation/context.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "./settings.js";
@@ -16,11 +16,11 @@ export function treeOrNull(here: Workspace): Promise<Tree | null> {
   return here.tree().catch(() => null);
 }
 
-export function currentTree(here: Workspace): Task<Tree | null> {
+export function currentTree(here: Workspace): Op<Tree | null> {
   return Effect.promise(() => treeOrNull(here));
 }
 
-export function markTree(tree: Tree | null): Task<TreeMark | null> {
+export function markTree(tree: Tree | null): Op<TreeMark | null> {
   return withJournal(async (journal) => {
     if (tree === null) return null;
     const hashes: string[] = [];
@@ -30,7 +30,7 @@ export function markTree(tree: Tree | null): Task<TreeMark | null> {
 }
 
 /** Null if either side is unknown, as when the mark was made on another machine. */
-export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<FileChange[] | null> {
+export function changesSince(mark: TreeMark | null, tree: Tree | null): Op<FileChange[] | null> {
   return withJournal(async (journal) => {
     if (mark === null || tree === null) return null;
     if (mark.fingerprint === tree.fingerprint) return [];
@@ -46,7 +46,7 @@ export function changesSince(mark: TreeMark | null, tree: Tree | null): Task<Fil
   });
 }
 
-export const evidenceAt = op(function* (here: Workspace, workflow: string | null): Steps<Evidence> {
+export const evidenceAt = op(function* (here: Workspace, workflow: string | null): OpGen<Evidence> {
   const known = yield* query({ receipts }, (states) => receiptsAt(states.receipts, here.worktree, workflow));
   const tree = known.length === 0 ? null : yield* currentTree(here);
   return { receipts: known, named: yield* comparableChecks(here), fingerprint: tree?.fingerprint ?? null };

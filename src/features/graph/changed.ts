@@ -5,7 +5,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { isUnder } from "../../../projections/shared/paths.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import type { CommitRange } from "../../platform/changes.js";
-import type { Target } from "./target.js";
+import type { ScanTarget } from "./target.js";
 
 export const changeFields = {
   unpushed: flag("count the commits that are on no remote as changes too"),
@@ -21,7 +21,7 @@ export function asksForChanges({ changed, unpushed, base }: ChangeInput): boolea
 }
 
 /** What is not committed, and the commits that are asked for. Paths are relative to the target's root. */
-export async function changedFiles({ root, here }: Target, commits: CommitRange): Promise<string[]> {
+export async function changedFiles({ root, here }: ScanTarget, commits: CommitRange): Promise<string[]> {
   const there = here.at(root);
   if (!there.isRepository)
     throw new CairnError(

@@ -1,5 +1,5 @@
 // What a scan changed, as it is told to a caller.
-import { CAPABILITY_KINDS, kindOf } from "../../../projections/graph/model.js";
+import { CAPABILITY_KINDS, nodeKind } from "../../../projections/graph/model.js";
 import { counted, firstFew, oneLine } from "../../../projections/kernel/text.js";
 import type { Survey } from "./judged.js";
 import type { Differences } from "./recorder.js";
@@ -23,7 +23,7 @@ export function summarised({
   before,
 }: Survey & Differences): GraphDifferences {
   const capabilities = (ids: readonly string[]): string[] =>
-    [...new Set(ids)].filter((id) => (CAPABILITY_KINDS as readonly string[]).includes(kindOf(id)));
+    [...new Set(ids)].filter((id) => (CAPABILITY_KINDS as readonly string[]).includes(nodeKind(id)));
   const added = new Set(capabilities(changes.flatMap((change) => change.added.map(({ id }) => id))));
   for (const { nodes } of added.size > 0 ? before.values() : []) for (const { id } of nodes) added.delete(id);
   return {

@@ -7,7 +7,7 @@ import {
 } from "../../../projections/graph/findings.js";
 import { dismissalLines, findingLine } from "../../../projections/graph/views.js";
 import { counted } from "../../../projections/kernel/text.js";
-import { attempt, type Steps, transact } from "../../operation/context.js";
+import { attempt, type OpGen, transact } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -34,7 +34,7 @@ export const findings = defineOperation({
     all: flag("dismissed ones too, with the reasons"),
     at,
   },
-  *run(input): Steps<ListedFindings> {
+  *run(input): OpGen<ListedFindings> {
     const { target, problems, findings: standing } = yield* surveyed(input.at);
     const changed = asksForChanges(input) ? new Set(yield* attempt(() => changedFiles(target, input))) : null;
     const wanted = standing.filter(
@@ -59,7 +59,7 @@ export const dismiss = defineOperation({
   example: 'cairn graph dismiss audit-log-0f3a9c21d4 --reason "The gateway logs every call"',
   input: { finding, reason: text("why it needs no repair") },
   cli: { positional: ["finding"] },
-  *run({ reason, ...input }): Steps<Recorded> {
+  *run({ reason, ...input }): OpGen<Recorded> {
     const { id } = yield* findingNamed(yield* surveyed(), input.finding);
     return recorded(yield* transact(FINDING_VIEWS, (states) => dismissFinding(states, id, reason)));
   },
@@ -73,7 +73,7 @@ export const restore = defineOperation({
   example: "cairn graph restore audit-log-0f3a9c21d4",
   input: { finding },
   cli: { positional: ["finding"] },
-  *run(input): Steps<Recorded> {
+  *run(input): OpGen<Recorded> {
     const { id } = yield* findingNamed(yield* surveyed(), input.finding);
     return recorded(yield* transact(FINDING_VIEWS, (states) => restoreFinding(states, id)));
   },

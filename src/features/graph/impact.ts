@@ -8,7 +8,7 @@ import { touchedBy } from "../../../projections/graph/touched.js";
 import { section } from "../../../projections/graph/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
-import { attempt, type Steps, withJournal } from "../../operation/context.js";
+import { attempt, type OpGen, withJournal } from "../../operation/context.js";
 import { at, count, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { affectedBy } from "./affected.js";
@@ -25,7 +25,7 @@ export interface Impact extends Answer, Dependents {
   readonly checks: readonly SuggestedCheck[];
 }
 
-const MOST_SHOWN = 30;
+const MAX_SHOWN = 30;
 
 /** A folder stands for its files. A misspelt path must not read as a change that affects nothing. */
 function filesNamed(
@@ -65,7 +65,7 @@ export const impact = defineOperation({
     depth = DEFAULT_BOUNDS.depth,
     limit = DEFAULT_BOUNDS.limit,
     ...input
-  }): Steps<Impact> {
+  }): OpGen<Impact> {
     const chart = yield* charted(input.at);
     const { target, graph, problems } = chart;
     const asksGit = names.length === 0 || asksForChanges(input);
@@ -96,7 +96,7 @@ export const impact = defineOperation({
       Tests: tests,
       "Suggested checks": checks.map(({ command, reason }) => `${command} # ${reason}`),
     };
-    const sections = Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MOST_SHOWN));
+    const sections = Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MAX_SHOWN));
     return [...sections, ...(isCut ? ["There is more: raise --depth or --limit."] : [])].join("\n");
   },
   notice: problemsNotice,

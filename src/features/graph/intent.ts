@@ -1,7 +1,7 @@
-import { type Intent, intentOf } from "../../../projections/graph/intent.js";
+import { type IntentReport, intentOf } from "../../../projections/graph/intent.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import { fail, query, type Steps, workspace } from "../../operation/context.js";
+import { fail, type OpGen, query, workspace } from "../../operation/context.js";
 import { at, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Answer, charted, problemsNotice } from "./survey.js";
@@ -19,7 +19,7 @@ export const intent = defineOperation({
   mcp: true,
   input: { task: optionalText("the task's text (default: the workflow's goal)"), workflow, at },
   cli: { positional: ["task"], aliases: ["verify-intent"] },
-  *run(input): Steps<Answer & Intent & { readonly task: string }> {
+  *run(input): OpGen<Answer & IntentReport & { readonly task: string }> {
     const { worktree } = yield* workspace;
     const goalOf = query(
       WORKFLOW_VIEWS,

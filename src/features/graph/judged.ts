@@ -1,23 +1,23 @@
 // Applies the rules to a graph, and records the findings that open and close.
 import {
+  currentFindings,
   FINDING_VIEWS,
   reconcile,
-  standingFindings,
   type TrackedFinding,
 } from "../../../projections/graph/findings.js";
 import { type Graph, graphOf } from "../../../projections/graph/graph.js";
 import { findingsOf } from "../../../projections/graph/judge.js";
 import type { Parts } from "../../../projections/graph/model.js";
-import type { Problem } from "../../../projections/graph/views.js";
+import type { ParseProblem } from "../../../projections/graph/views.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { commitAll } from "./commit.js";
-import type { Target } from "./target.js";
+import type { ScanTarget } from "./target.js";
 
 /** A folder's graph, and the files that it could not be made from. */
 export interface Chart {
-  readonly target: Target;
+  readonly target: ScanTarget;
   readonly graph: Graph;
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ParseProblem[];
 }
 
 /** A graph, and what stands against it. */
@@ -32,7 +32,7 @@ export interface Verdicts {
   readonly closed: readonly string[];
 }
 
-export async function judged(journal: Journal, chart: Chart): Promise<Survey & Verdicts> {
+export async function applyRules(journal: Journal, chart: Chart): Promise<Survey & Verdicts> {
   const { target, graph } = chart;
   const found = findingsOf(graph, target.rules);
   const events = await commitAll(journal, FINDING_VIEWS, (states) =>
@@ -40,7 +40,7 @@ export async function judged(journal: Journal, chart: Chart): Promise<Survey & V
   );
   const ids = (wanted: string): string[] =>
     events.filter(({ type }) => type === wanted).map(({ data }) => (data as { finding: string }).finding);
-  const standing = await journal.query(FINDING_VIEWS, (states) => standingFindings(states, target.graph));
+  const standing = await journal.query(FINDING_VIEWS, (states) => currentFindings(states, target.graph));
   // An event holds the lines of its own day.
   const evidence = new Map(found.map((finding) => [finding.id, finding.evidence]));
   return {
@@ -54,7 +54,7 @@ export async function judged(journal: Journal, chart: Chart): Promise<Survey & V
   };
 }
 
-export function chartOf(target: Target, parts: Parts): Chart {
+export function chartOf(target: ScanTarget, parts: Parts): Chart {
   const problems = [...parts.values()].flatMap(({ file, problem, nodes }) =>
     problem === null ? [] : [{ file, problem, keepsLastGood: nodes.length > 0 }],
   );

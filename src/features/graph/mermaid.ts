@@ -1,7 +1,7 @@
 import { DEFAULT_BOUNDS } from "../../../projections/graph/impact.js";
 import { type Diagram, drawn, outline, surroundings } from "../../../projections/graph/mermaid.js";
 import { touchedBy } from "../../../projections/graph/touched.js";
-import { attempt, type Steps } from "../../operation/context.js";
+import { attempt, type OpGen } from "../../operation/context.js";
 import { at, count, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
@@ -22,7 +22,7 @@ export const mermaid = defineOperation({
     limit: count(`the most nodes to draw (default: ${DEFAULT_DRAWN})`),
     at,
   },
-  *run({ limit = DEFAULT_DRAWN, ...input }): Steps<Answer & Diagram> {
+  *run({ limit = DEFAULT_DRAWN, ...input }): OpGen<Answer & Diagram> {
     const survey = yield* surveyed(input.at);
     const { graph, target, problems } = survey;
     const centre =

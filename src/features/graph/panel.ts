@@ -3,7 +3,7 @@ import type { Sketch } from "../../../projections/graph/mermaid.js";
 import { outline, surroundings } from "../../../projections/graph/mermaid.js";
 import type { GraphNode } from "../../../projections/graph/model.js";
 import { census, repairPrompt } from "../../../projections/graph/views.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { op, workspace } from "../../operation/context.js";
 import type { PanelQuery } from "../../operation/feature.js";
 import { recordedGraph } from "./recorded-graph.js";
@@ -20,15 +20,15 @@ export interface CodeGraph {
   readonly unread: readonly string[];
 }
 
-const MOST_DRAWN = 300;
+const MAX_DRAWN = 300;
 
-const MOST_AROUND = 40;
+const MAX_AROUND = 40;
 
-export const graph = op(function* ({ at, node }: PanelQuery): Steps<CodeGraph> {
+export const graph = op(function* ({ at, node }: PanelQuery): OpGen<CodeGraph> {
   const { graph: whole, findings, unread } = yield* recordedGraph((yield* workspace).worktree, at);
   const subjects = findings.flatMap(({ subject }) => whole.node(subject) ?? []);
-  const sketch = outline(whole, [...new Set([...subjects, ...whole.nodes])], MOST_DRAWN);
-  const focus = node !== undefined && whole.node(node) ? surroundings(whole, node, MOST_AROUND) : null;
+  const sketch = outline(whole, [...new Set([...subjects, ...whole.nodes])], MAX_DRAWN);
+  const focus = node !== undefined && whole.node(node) ? surroundings(whole, node, MAX_AROUND) : null;
   return {
     census: whole.nodes.length + unread.length === 0 ? null : census(whole.nodes),
     outline: sketch,

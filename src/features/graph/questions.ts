@@ -12,7 +12,7 @@ import {
 import { testsOf } from "../../../projections/graph/rules.js";
 import { edgeLine, findingLine, nodeLine, section } from "../../../projections/graph/views.js";
 import { compareText } from "../../../projections/kernel/lists.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { at, count, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Answer, charted, nodeIn, problemsNotice, surveyed } from "./survey.js";
@@ -43,7 +43,7 @@ export interface RelatedInput {
 }
 
 const DEFAULT_LIMIT = 100;
-const MOST_ON_A_CARD = 20;
+const MAX_ON_A_CARD = 20;
 const node = text("a node's id, a file's path, or a name");
 
 function relation(
@@ -64,7 +64,7 @@ function relation(
       at,
     },
     cli: { positional: ["node"], aliases: verb === "neighbours" ? ["neighbors"] : [] },
-    *run({ depth = 1, limit = DEFAULT_LIMIT, ...input }): Steps<Related> {
+    *run({ depth = 1, limit = DEFAULT_LIMIT, ...input }): OpGen<Related> {
       const chart = yield* charted(input.at);
       const { graph, problems } = chart;
       const found = nodeIn(chart, input.node);
@@ -113,7 +113,7 @@ export const path = defineOperation({
   mcp: true,
   input: { from: node, to: node, at },
   cli: { positional: ["from", "to"] },
-  *run(input): Steps<Answer & { readonly edges: readonly GraphEdge[] | null }> {
+  *run(input): OpGen<Answer & { readonly edges: readonly GraphEdge[] | null }> {
     const chart = yield* charted(input.at);
     const { graph, problems } = chart;
     const [from, to] = [nodeIn(chart, input.from), nodeIn(chart, input.to)];
@@ -137,7 +137,7 @@ export const symbol = defineOperation({
   mcp: true,
   input: { node, at },
   cli: { positional: ["node"], aliases: ["show", "card"] },
-  *run(input): Steps<SymbolCard> {
+  *run(input): OpGen<SymbolCard> {
     const survey = yield* surveyed(input.at);
     const { graph, problems } = survey;
     const found = nodeIn(survey, input.node);
@@ -166,7 +166,7 @@ export const symbol = defineOperation({
     };
     return [
       nodeLine(card.node),
-      ...Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MOST_ON_A_CARD)),
+      ...Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MAX_ON_A_CARD)),
     ].join("\n");
   },
   notice: problemsNotice,
@@ -180,7 +180,7 @@ export const list = defineOperation({
   isReadOnly: true,
   input: { kind: Schema.optional(NodeKind.annotate({ description: "only nodes of this kind" })), at },
   cli: { positional: ["kind"] },
-  *run({ kind, ...input }): Steps<Answer & { readonly nodes: readonly GraphNode[] }> {
+  *run({ kind, ...input }): OpGen<Answer & { readonly nodes: readonly GraphNode[] }> {
     const { graph, problems } = yield* charted(input.at);
     const nodes = graph.nodes.filter((other) =>
       kind ? other.kind === kind : isCapability(other) && other.kind !== "test",

@@ -1,8 +1,8 @@
-import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../../../projections/graph/findings.js";
+import { currentFindings, FINDING_VIEWS, type TrackedFinding } from "../../../projections/graph/findings.js";
 import { Graph, graphOf } from "../../../projections/graph/graph.js";
-import { type Choice, choices, fileGraphs, partsOf } from "../../../projections/graph/state.js";
+import { choices, fileGraphs, type GraphChoice, partsOf } from "../../../projections/graph/state.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { op, query, Session, type Steps, withJournal } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, op, query, withJournal } from "../../operation/context.js";
 
 export interface RecordedGraph {
   readonly graph: Graph;
@@ -16,11 +16,11 @@ export interface RecordedGraph {
  * The graph as the last scan left it. Unlike a survey, this writes nothing and needs no sources, so it serves a
  * bundle or another clone too. Only a bundle, which belongs to no worktree, falls back on another's graph.
  */
-export const recordedGraph = op(function* (worktree: string, at?: Point): Steps<RecordedGraph> {
-  const isBundle = (yield* Session).journal.store.exported !== undefined;
+export const recordedGraph = op(function* (worktree: string, at?: Point): OpGen<RecordedGraph> {
+  const isBundle = (yield* CurrentLedger).journal.store.exported !== undefined;
   const choose = (rows: Map<string, unknown>): string | undefined =>
     [worktree, ...(isBundle ? rows.keys() : [])]
-      .map((key) => (rows.get(key) as Choice | undefined)?.graph)
+      .map((key) => (rows.get(key) as GraphChoice | undefined)?.graph)
       .find(Boolean);
   const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
   if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };
@@ -29,7 +29,7 @@ export const recordedGraph = op(function* (worktree: string, at?: Point): Steps<
   );
   return {
     graph: graphOf(parts),
-    findings: yield* query(FINDING_VIEWS, (states) => standingFindings(states, id), at),
+    findings: yield* query(FINDING_VIEWS, (states) => currentFindings(states, id), at),
     unread: parts.filter(({ problem }) => problem !== null).map(({ file }) => file),
   };
 });

@@ -3,16 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
 import { changesBetween, isSamePart, withLastGood } from "../../../projections/graph/changes.js";
 import { GraphScanned } from "../../../projections/graph/events.js";
-import { FINDING_VIEWS, standingFindings } from "../../../projections/graph/findings.js";
+import { currentFindings, FINDING_VIEWS } from "../../../projections/graph/findings.js";
 import type { FileGraph, Parts } from "../../../projections/graph/model.js";
 import {
-  type Change,
   choices,
   emptyPart,
   fileGraphs,
+  type GraphChange,
+  type GraphScan,
   keyIn,
   partsOf,
-  type Scan,
   scans,
 } from "../../../projections/graph/state.js";
 import { draft } from "../../../projections/kernel/event.js";
@@ -21,26 +21,26 @@ import type { Journal } from "../../engine/replay/journal.js";
 import type { CallOptions } from "../../operation/context.js";
 import { commitAll } from "./commit.js";
 import type { Extractor } from "./extract/extractor.js";
-import { fingerprintOf, readAll, type Source, type Stamp, stampOf } from "./extract/sources.js";
-import { type Chart, chartOf, judged, type Survey, type Verdicts } from "./judged.js";
-import { choiceOf, type Target } from "./target.js";
+import { fingerprintOf, readAll, type SourceFile, type Stamp, stampOf } from "./extract/sources.js";
+import { applyRules, type Chart, chartOf, type Survey, type Verdicts } from "./judged.js";
+import { choiceOf, type ScanTarget } from "./target.js";
 
-type Sources = ReadonlyMap<string, Source>;
+type Sources = ReadonlyMap<string, SourceFile>;
 
 export interface Differences extends Verdicts {
-  readonly changes: readonly Change[];
+  readonly changes: readonly GraphChange[];
   /** The graph before them. */
   readonly before: Parts;
 }
 
-export class Recorder {
+export class GraphRecorder {
   readonly #journal: Journal;
   readonly #onProgress: CallOptions["onProgress"];
   #extractor: Extractor | null = null;
   #recorded: Map<string, FileGraph> | null = null;
   /** What the last scan made of the sources, to tell quickly which files are the same. */
   #seen: Parts = new Map();
-  #left: Scan | undefined;
+  #left: GraphScan | undefined;
 
   constructor(journal: Journal, onProgress?: CallOptions["onProgress"]) {
     this.#journal = journal;
@@ -48,7 +48,7 @@ export class Recorder {
   }
 
   /** Reads the code, whatever the log says of it. Pass the sources if they have been read already. */
-  async scan(target: Target, given?: Sources): Promise<Survey & Differences> {
+  async scan(target: ScanTarget, given?: Sources): Promise<Survey & Differences> {
     await this.#journal.requireWritable("activity");
     const sources = given ?? (await readAll(target, (await import("./extract/read-source.js")).readSource));
     this.#extractor ??= new (await import("./extract/extractor.js")).Extractor();
@@ -64,49 +64,51 @@ export class Recorder {
     const before = new Map(recorded);
     const changes = await this.#record(target.graph, differing, recorded);
     this.#seen = seen;
-    const survey = await judged(this.#journal, chartOf(target, recorded));
+    const survey = await applyRules(this.#journal, chartOf(target, recorded));
     await this.#conclude(survey, fingerprintFor(target, sources, last), sources.size);
     this.#left = await this.#lastScan(target);
     return { ...survey, changes, before };
   }
 
   /** As `scan`, but it loads the compiler only if the sources have changed. */
-  async refresh(target: Target): Promise<Survey & Differences> {
+  async refresh(target: ScanTarget): Promise<Survey & Differences> {
     const standing = await this.#unchanged(target);
     if (standing === null) return this.scan(target);
-    const survey = await judged(this.#journal, chartOf(target, standing.parts));
+    const survey = await applyRules(this.#journal, chartOf(target, standing.parts));
     await this.#conclude(survey, standing.fingerprint, standing.files);
     return { ...survey, changes: [], before: standing.parts };
   }
 
   /** The graph of the sources as they are, or as it was recorded at a point. */
-  async chart(target: Target, at?: Point): Promise<Chart | Survey> {
+  async chart(target: ScanTarget, at?: Point): Promise<Chart | Survey> {
     const parts = at === undefined ? (await this.#unchanged(target))?.parts : await this.#parts(target, at);
     return parts === undefined ? this.scan(target) : chartOf(target, parts);
   }
 
   /** The same, with its findings. On a large graph, they are half of the work. */
-  async survey(target: Target, at?: Point): Promise<Survey> {
+  async survey(target: ScanTarget, at?: Point): Promise<Survey> {
     const chart = await this.chart(target, at);
     if ("findings" in chart) return chart;
-    if (at === undefined) return judged(this.#journal, chart);
+    if (at === undefined) return applyRules(this.#journal, chart);
     const findings = await this.#journal.query(
       FINDING_VIEWS,
-      (states) => structuredClone(standingFindings(states, target.graph)),
+      (states) => structuredClone(currentFindings(states, target.graph)),
       at,
     );
     return { ...chart, findings };
   }
 
   /** Null unless the last scan was of these very sources. */
-  async #unchanged(target: Target): Promise<{ parts: Parts; fingerprint: string; files: number } | null> {
+  async #unchanged(target: ScanTarget): Promise<{ parts: Parts; fingerprint: string; files: number } | null> {
     const [stamps, { recorded, last }] = await Promise.all([readAll(target, stampOf), this.#catchUp(target)]);
     const fingerprint = fingerprintFor(target, stamps, last);
     return last?.fingerprint === fingerprint ? { parts: recorded, fingerprint, files: stamps.size } : null;
   }
 
   /** Another process may have scanned or erased since this one last looked. */
-  async #catchUp(target: Target): Promise<{ recorded: Map<string, FileGraph>; last: Scan | undefined }> {
+  async #catchUp(
+    target: ScanTarget,
+  ): Promise<{ recorded: Map<string, FileGraph>; last: GraphScan | undefined }> {
     const last = await this.#lastScan(target);
     if (this.#recorded === null || !isDeepStrictEqual(last, this.#left)) {
       this.#recorded = await this.#parts(target);
@@ -116,11 +118,11 @@ export class Recorder {
     return { recorded: this.#recorded, last };
   }
 
-  #lastScan({ graph }: Target): Promise<Scan | undefined> {
+  #lastScan({ graph }: ScanTarget): Promise<GraphScan | undefined> {
     return this.#journal.query({ scans }, (states) => states.scans.get(graph));
   }
 
-  #parts({ graph }: Target, at?: Point): Promise<Map<string, FileGraph>> {
+  #parts({ graph }: ScanTarget, at?: Point): Promise<Map<string, FileGraph>> {
     return this.#journal.entities(
       fileGraphs,
       (rows) => new Map(partsOf(graph, rows).map((part) => [part.file, part])),
@@ -132,7 +134,7 @@ export class Recorder {
     graph: string,
     parts: readonly FileGraph[],
     recorded: Map<string, FileGraph>,
-  ): Promise<Change[]> {
+  ): Promise<GraphChange[]> {
     const events = await commitAll(this.#journal, { fileGraphs }, (states) =>
       parts.flatMap((part) =>
         changesBetween(graph, states.fileGraphs.get(keyIn(graph, part.file)) ?? emptyPart(part.file), part),
@@ -145,7 +147,7 @@ export class Recorder {
         else recorded.set(file, part);
       }
     });
-    return events.map(({ data }) => data as Change);
+    return events.map(({ data }) => data as GraphChange);
   }
 
   async #conclude({ target, problems }: Survey, fingerprint: string, files: number): Promise<void> {
@@ -165,9 +167,9 @@ export class Recorder {
 }
 
 function fingerprintFor(
-  { settings }: Target,
+  { settings }: ScanTarget,
   sources: ReadonlyMap<string, Stamp>,
-  last: Scan | undefined,
+  last: GraphScan | undefined,
 ): string {
   return fingerprintOf(sources, `${settings} ${last?.erasures ?? 0}`);
 }

@@ -4,7 +4,7 @@ import { isOpen, type TrackedFinding } from "../../../projections/graph/findings
 import { fileId } from "../../../projections/graph/model.js";
 import { evidenceLines, findingLine, repairPrompt } from "../../../projections/graph/views.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { finding } from "./findings.js";
@@ -43,7 +43,7 @@ export const repair = defineOperation({
     at,
   },
   cli: { positional: ["finding"], aliases: ["repair-prompt", "prompt"] },
-  *run(input): Steps<RepairPrompt> {
+  *run(input): OpGen<RepairPrompt> {
     const survey = yield* surveyed(input.at);
     const named = input.finding === undefined ? null : yield* findingNamed(survey, input.finding, input.at);
     const chosen = named
@@ -65,7 +65,7 @@ export const verify = defineOperation({
   example: "cairn graph verify audit-log-0f3a9c21d4",
   input: { finding },
   cli: { positional: ["finding"], aliases: ["verify-repair"] },
-  *run(input): Steps<VerifiedRepair> {
+  *run(input): OpGen<VerifiedRepair> {
     const target = yield* chosenTarget();
     const survey = yield* withRecorder((recorder) => recorder.scan(target));
     const found = yield* findingNamed(survey, input.finding);

@@ -5,7 +5,7 @@ import { type GraphEdge, type GraphNode, Severity } from "../../../projections/g
 import { isTestCode } from "../../../projections/graph/paths.js";
 import { census, findingLine, section } from "../../../projections/graph/views.js";
 import { counted } from "../../../projections/kernel/text.js";
-import { attempt, type Steps, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { differenceLines, type GraphDifferences, summarised } from "./differences.js";
@@ -31,7 +31,7 @@ export interface GraphVerdict extends Answer {
   readonly dismissed: number;
 }
 
-const MOST_FINDINGS = 10;
+const MAX_FINDINGS = 10;
 
 export const scan = defineOperation({
   name: "graph scan",
@@ -39,7 +39,7 @@ export const scan = defineOperation({
   example: "cairn graph scan",
   input: { folder },
   cli: { positional: ["folder"] },
-  *run(input): Steps<Scanned> {
+  *run(input): OpGen<Scanned> {
     const target = yield* choose(input.folder);
     const survey = yield* withRecorder((recorder) => recorder.refresh(target));
     const { graph, findings, problems } = survey;
@@ -58,7 +58,7 @@ export const scan = defineOperation({
       ...differenceLines({ ...output, opened: [] }),
       ...(findings.length === 0
         ? ["No open findings."]
-        : section("Findings", findings.map(findingLine), MOST_FINDINGS)),
+        : section("Findings", findings.map(findingLine), MAX_FINDINGS)),
     ].join("\n");
   },
   notice: problemsNotice,
@@ -76,7 +76,7 @@ export const check = defineOperation({
     allowEmpty: flag("pass although the rules have nothing to look at"),
   },
   cli: { positional: ["folder"] },
-  *run(input): Steps<GraphVerdict> {
+  *run(input): OpGen<GraphVerdict> {
     const { failOn = "high", allowEmpty = false } = input;
     const here = yield* workspace;
     // A gate covers what it names, whichever folder was scanned last, and takes no earlier scan's word for it.

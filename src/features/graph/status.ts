@@ -13,8 +13,8 @@ import { withJournal } from "../../operation/context.js";
 import type { Contributor, OverviewRequest } from "../../operation/feature.js";
 import { affectedBy } from "./affected.js";
 
-const MOST_FINDINGS = 3;
-const MOST_CHECKS = 4;
+const MAX_FINDINGS = 3;
+const MAX_CHECKS = 4;
 
 export const contribute: Contributor = (request) =>
   withJournal((journal) => graphContribution(journal, request));
@@ -27,7 +27,7 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   const changing = at === undefined ? here.changed().catch(() => []) : [];
   const open = await journal.query(
     FINDING_VIEWS,
-    (states) => topFindings(states, graph, MOST_FINDINGS + 1),
+    (states) => topFindings(states, graph, MAX_FINDINGS + 1),
     at,
   );
   const { edited, problems } = await journal.query(
@@ -49,8 +49,8 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
       : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
 
   const findings = [
-    ...open.slice(0, MOST_FINDINGS).map(findingLine),
-    ...(open.length > MOST_FINDINGS ? ["There are more: cairn graph findings"] : []),
+    ...open.slice(0, MAX_FINDINGS).map(findingLine),
+    ...(open.length > MAX_FINDINGS ? ["There are more: cairn graph findings"] : []),
     ...(problems > 0 ? [`${counted(problems, "file")} could not be parsed: cairn graph scan`] : []),
     ...(edited.length > 0
       ? [`Edited since the last scan: ${firstFew(edited, 3)}. To bring these up to date: cairn graph scan`]
@@ -63,7 +63,7 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
       { title: "Code findings", lines: findings, weight: "important" },
       {
         title: "Suggested checks",
-        lines: checks.slice(0, MOST_CHECKS).map(({ command }) => command),
+        lines: checks.slice(0, MAX_CHECKS).map(({ command }) => command),
         weight: "important",
       },
     ],

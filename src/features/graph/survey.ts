@@ -4,18 +4,18 @@ import * as Effect from "effect/Effect";
 import { FINDING_VIEWS, findingIn, type TrackedFinding } from "../../../projections/graph/findings.js";
 import { nodeNamed } from "../../../projections/graph/graph.js";
 import type { GraphNode } from "../../../projections/graph/model.js";
-import { type Problem, problemLines } from "../../../projections/graph/views.js";
+import { type ParseProblem, problemLines } from "../../../projections/graph/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { Call, op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { CurrentCall, type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
 import type { Chart, Survey } from "./judged.js";
-import type { Recorder } from "./recorder.js";
+import type { GraphRecorder } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
 /** What every answer from the graph carries. */
 export interface Answer {
-  readonly problems: readonly Problem[];
+  readonly problems: readonly ParseProblem[];
 }
 
 export function problemsNotice<Output extends Answer>({ problems }: Output): string | null {
@@ -23,21 +23,21 @@ export function problemsNotice<Output extends Answer>({ problems }: Output): str
 }
 
 export const withRecorder = op(function* <Result>(
-  use: (recorder: Recorder) => Promise<Result>,
-): Steps<Result> {
-  const { onProgress } = yield* Call;
+  use: (recorder: GraphRecorder) => Promise<Result>,
+): OpGen<Result> {
+  const { onProgress } = yield* CurrentCall;
   return yield* withJournal(async (journal) =>
-    use(new (await import("./recorder.js")).Recorder(journal, onProgress)),
+    use(new (await import("./recorder.js")).GraphRecorder(journal, onProgress)),
   );
 });
 
 /** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
-export function charted(at?: Point): Task<Chart> {
+export function charted(at?: Point): Op<Chart> {
   return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.chart(target, at)));
 }
 
 /** The same, with its findings. */
-export function surveyed(at?: Point): Task<Survey> {
+export function surveyed(at?: Point): Op<Survey> {
   return Effect.flatMap(chosenTarget(at), (target) =>
     withRecorder((recorder) => recorder.survey(target, at)),
   );
@@ -48,7 +48,7 @@ export function nodeIn({ graph, target }: Chart, name: string): GraphNode {
 }
 
 /** Open or closed. */
-export function findingNamed({ findings, target }: Survey, id: string, at?: Point): Task<TrackedFinding> {
+export function findingNamed({ findings, target }: Survey, id: string, at?: Point): Op<TrackedFinding> {
   return query(
     FINDING_VIEWS,
     (states) => {

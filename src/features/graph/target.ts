@@ -10,13 +10,13 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { attempt, op, query, type Steps, transact, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Scope } from "./extract/sources.js";
 import { graphSettings } from "./settings.js";
 
-export interface Target extends Scope {
+export interface ScanTarget extends Scope {
   readonly here: Workspace;
   /** Names the folder in the log without giving its path away. */
   readonly graph: string;
@@ -28,7 +28,7 @@ export interface Target extends Scope {
 export const folder = optionalText("the folder to scan (default: the top of the tree)");
 
 /** Paths are relative to the top of the tree, or to the folder itself if it lies outside. */
-export async function targetAt(here: Workspace, given: string | undefined): Promise<Target> {
+export async function targetAt(here: Workspace, given: string | undefined): Promise<ScanTarget> {
   const path = resolve(here.cwd, given ?? here.root);
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new CairnError(
@@ -48,7 +48,7 @@ export async function targetAt(here: Workspace, given: string | undefined): Prom
 }
 
 /** The folder that was last scanned from this worktree, or else its top. */
-export const chosenTarget = op(function* (at?: Point): Steps<Target> {
+export const chosenTarget = op(function* (at?: Point): OpGen<ScanTarget> {
   const here = yield* workspace;
   const choice = yield* query({ choices }, (states) => states.choices.get(here.worktree), at);
   // Redaction has put a tilde for the home folder.
@@ -56,12 +56,12 @@ export const chosenTarget = op(function* (at?: Point): Steps<Target> {
   return yield* attempt(() => targetAt(here, path));
 });
 
-export function choiceOf({ here, graph, root, folder }: Target): Draft {
+export function choiceOf({ here, graph, root, folder }: ScanTarget): Draft {
   return draft(GraphChosen, { worktree: here.worktree, graph, folder: root === here.root ? folder : root });
 }
 
 /** Makes a folder the one that questions in this worktree are about. */
-export const choose = op(function* (given: string | undefined): Steps<Target> {
+export const choose = op(function* (given: string | undefined): OpGen<ScanTarget> {
   const here = yield* workspace;
   const target = yield* attempt(() => targetAt(here, given));
   yield* transact({ choices }, (states) =>

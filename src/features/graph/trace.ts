@@ -8,7 +8,7 @@ import { dismissalLines, evidenceLines, findingLine, section } from "../../../pr
 import { minute, oneLine } from "../../../projections/kernel/text.js";
 import { DAY_MS } from "../../../projections/kernel/time.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import { type Steps, withJournal } from "../../operation/context.js";
+import { type OpGen, withJournal } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Answer, findingNamed, nodeIn, problemsNotice, surveyed } from "./survey.js";
@@ -29,7 +29,7 @@ export const trace = defineOperation({
   mcp: true,
   input: { id: text("a finding's id, or a node's id or name"), at },
   cli: { positional: ["id"] },
-  *run(input): Steps<Trace> {
+  *run(input): OpGen<Trace> {
     const survey = yield* surveyed(input.at);
     const { graph, target, problems } = survey;
     const finding = /^[a-z\d-]+-[\da-f]{10}$/.test(input.id)

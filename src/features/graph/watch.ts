@@ -1,6 +1,6 @@
 import { problemLines } from "../../../projections/graph/views.js";
 import { counted, printable } from "../../../projections/kernel/text.js";
-import { attempt, Call, Session, type Steps } from "../../operation/context.js";
+import { attempt, CurrentCall, CurrentLedger, type OpGen } from "../../operation/context.js";
 import { defineOperation } from "../../operation/operation.js";
 import { differenceLines, summarised } from "./differences.js";
 import { choose, folder, targetAt } from "./target.js";
@@ -11,15 +11,15 @@ export const watch = defineOperation({
   example: "cairn graph watch",
   input: { folder },
   cli: { positional: ["folder"], runsUntilStopped: true },
-  *run(input): Steps<{ readonly scans: number }> {
+  *run(input): OpGen<{ readonly scans: number }> {
     let target = yield* choose(input.folder);
-    const { journal, workspace } = yield* Session;
-    const call = yield* Call;
+    const { journal, workspace } = yield* CurrentLedger;
+    const call = yield* CurrentCall;
     const say = (lines: readonly string[]): void =>
       call.onOutput?.(Buffer.from(`${printable(lines.join("\n"))}\n`), "stdout");
     return yield* attempt(async (interruption) => {
       const signal = AbortSignal.any([interruption, journal.closing, ...(call.signal ? [call.signal] : [])]);
-      const recorder = new (await import("./recorder.js")).Recorder(journal);
+      const recorder = new (await import("./recorder.js")).GraphRecorder(journal);
       const watcher = new (await import("./extract/watcher.js")).SourceWatcher();
       let scans = 0;
       try {

@@ -1,7 +1,7 @@
 // What `guard` and the agents' hooks share. It is plain promises, and loads nothing more until there is a rule.
 
 import type { Action } from "../../../projections/guard/targets.js";
-import type { Finding } from "../../../projections/guard/verdict.js";
+import type { PolicyMatch } from "../../../projections/guard/verdict.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -21,11 +21,11 @@ export async function findingsFor(
   here: Workspace,
   action: Action,
   at?: Point,
-): Promise<Finding[]> {
+): Promise<PolicyMatch[]> {
   const types = await journal.types("work");
   const hasMemories = types.includes("memory.reviewed");
   if (!hasMemories && !types.includes("decision.recorded")) return [];
-  return (await import("./judge.js")).judge(journal, here, action, hasMemories, at);
+  return (await import("./judge.js")).matchPolicies(journal, here, action, hasMemories, at);
 }
 
 /** For a hook that runs before a tool. `files` are those that the tool would change. */

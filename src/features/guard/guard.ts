@@ -3,14 +3,14 @@ import type { PolicyEffect } from "../../../projections/decisions/events.js";
 import type { Question } from "../../../projections/decisions/state.js";
 import { resolveCommand } from "../../../projections/decisions/views.js";
 import {
-  askingLeave,
-  describeFinding,
+  askingPermission,
+  describeMatch,
   EFFECTS,
-  type Finding,
+  type PolicyMatch,
   verdictOf,
 } from "../../../projections/guard/verdict.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import { attempt, fail, redactor, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { attempt, fail, type OpGen, redactor, withJournal, workspace } from "../../operation/context.js";
 import { at, flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { stagedPaths } from "../../platform/changes.js";
@@ -22,7 +22,7 @@ import { findingsFor } from "./enforce.js";
 export interface Guarded {
   readonly verdict: PolicyEffect;
   /** The strictest first. */
-  readonly findings: readonly Finding[];
+  readonly findings: readonly PolicyMatch[];
   /** The question that `ask` put to a person. */
   readonly question: Question | null;
   readonly exitCode: number;
@@ -57,7 +57,7 @@ export const guard = defineOperation({
     at,
   },
   cli: { positional: ["intent"] },
-  *run(input): Steps<Guarded> {
+  *run(input): OpGen<Guarded> {
     const { intent = null, commands = [], files = [], staged, failOn = "warn" } = input;
     if (intent === null && commands.length + files.length === 0 && !staged) {
       const hint = "Give an intent, --command, --file or --staged.";
@@ -76,7 +76,7 @@ export const guard = defineOperation({
     if (input.ask && verdictOf(findings) === "review") {
       const reviews = findings.filter(({ effect }) => effect === "review");
       ({ question } = yield* put({
-        ...askingLeave((yield* redactor).value(action)),
+        ...askingPermission((yield* redactor).value(action)),
         ...(yield* workflowAndPhase(here, {})),
         policies: reviews.map(({ eventId }) => eventId),
         evidence: reviews.map(({ eventId }) => `It needs review: cairn decision show ${eventId}`),
@@ -97,7 +97,7 @@ export const guard = defineOperation({
         : `It is asked. A person can answer: ${resolveCommand(question)}`;
     return [
       HEADLINES[verdict],
-      ...findings.map((finding) => `  ${oneLine(describeFinding(finding))}`),
+      ...findings.map((finding) => `  ${oneLine(describeMatch(finding))}`),
       ...(verdict === "review" ? [next] : []),
     ].join("\n");
   },

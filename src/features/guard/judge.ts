@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { docket } from "../../../projections/decisions/state.js";
+import { decisionIndex } from "../../../projections/decisions/state.js";
 import { type Action, type Locate, targetsOf } from "../../../projections/guard/targets.js";
 import {
-  describeFinding,
-  type Finding,
+  describeMatch,
   judgeAction,
+  type PolicyMatch,
   strictestFirst,
 } from "../../../projections/guard/verdict.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
@@ -16,15 +16,15 @@ import { followed } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Enforcement } from "./enforce.js";
 
-const MOST_WARNINGS = 5;
+const MAX_WARNINGS = 5;
 
-export async function judge(
+export async function matchPolicies(
   journal: Journal,
   here: Workspace,
   action: Action,
   hasMemories: boolean,
   at?: Point,
-): Promise<Finding[]> {
+): Promise<PolicyMatch[]> {
   // Policies are stored redacted, so the action is compared in the same form.
   const { surroundings } = journal.author;
   const redactor = new Redactor(surroundings);
@@ -41,8 +41,8 @@ export async function judge(
 
   const targets = targetsOf(redacted, locate);
   const findings = await journal.query(
-    { docket },
-    (states) => judgeAction(states.docket, redacted, targets, timeAt(at)),
+    { decisionIndex },
+    (states) => judgeAction(states.decisionIndex, redacted, targets, timeAt(at)),
     at,
   );
   const warnings = hasMemories
@@ -59,11 +59,11 @@ function askCommand({ files, commands }: Action): string {
   return shellWords(["cairn", "guard", "--ask", ...flags]);
 }
 
-export function enforcementOf(findings: readonly Finding[], action: Action): Enforcement {
-  const lines = (effect: Finding["effect"]): string[] =>
+export function enforcementOf(findings: readonly PolicyMatch[], action: Action): Enforcement {
+  const lines = (effect: PolicyMatch["effect"]): string[] =>
     findings
       .filter((finding) => finding.effect === effect)
-      .map((finding) => oneLine(clip(describeFinding(finding), 900)));
+      .map((finding) => oneLine(clip(describeMatch(finding), 900)));
   const [block, review] = [lines("block")[0], lines("review")[0]];
   return {
     block: block === undefined ? null : `Cairn says ${block}. Only a person can lift this.`,
@@ -72,7 +72,7 @@ export function enforcementOf(findings: readonly Finding[], action: Action): Enf
         ? null
         : `Cairn says ${review}. Ask a person first: ${oneLine(clip(askCommand(action), 900))}`,
     warnings: lines("warn")
-      .slice(0, MOST_WARNINGS)
+      .slice(0, MAX_WARNINGS)
       .map((line) => `Cairn says ${line}.`),
   };
 }

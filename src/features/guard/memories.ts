@@ -1,6 +1,6 @@
 import { warningsAbout } from "../../../projections/guard/memories.js";
-import type { Action, Target } from "../../../projections/guard/targets.js";
-import type { Finding } from "../../../projections/guard/verdict.js";
+import type { Action, ActionTarget } from "../../../projections/guard/targets.js";
+import type { PolicyMatch } from "../../../projections/guard/verdict.js";
 import { guardMemories, memory } from "../../../projections/memory/state.js";
 import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import type { Point } from "../../engine/replay/filter.js";
@@ -12,9 +12,9 @@ export async function warningsFor(
   journal: Journal,
   here: Workspace,
   action: Action,
-  targets: readonly Target[],
+  targets: readonly ActionTarget[],
   at?: Point,
-): Promise<Finding[]> {
+): Promise<PolicyMatch[]> {
   const scopes = await journal.query(
     { memory },
     (states) => guardMemories(states.memory).map(({ scope }) => scope),

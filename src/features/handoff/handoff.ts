@@ -3,7 +3,7 @@ import { HandoffRecorded } from "../../../projections/handoff/events.js";
 import { type Handoff, handoffOf } from "../../../projections/handoff/state.js";
 import { handoffMarkdown } from "../../../projections/handoff/views.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
-import { record, type Steps, workspace } from "../../operation/context.js";
+import { type OpGen, record, workspace } from "../../operation/context.js";
 import { text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
@@ -19,7 +19,7 @@ export const handoffFields = {
 
 export type HandoffInput = Schema.Struct.Type<typeof handoffFields>;
 
-export function* handoffData(input: HandoffInput): Steps<EventOf<typeof HandoffRecorded>["data"]> {
+export function* handoffData(input: HandoffInput): OpGen<EventOf<typeof HandoffRecorded>["data"]> {
   const here = yield* workspace;
   const { summary, next, files = [], risks = [], attention = "note" } = input;
   const workflow = yield* ownerOf(here, input.workflow);
@@ -34,7 +34,7 @@ export const handoff = defineOperation({
   example: 'cairn handoff --summary "The form is done" --next "Wire up the session cookie"',
   mcp: true,
   input: handoffFields,
-  *run(input): Steps<Recorded & Handoff> {
+  *run(input): OpGen<Recorded & Handoff> {
     const { event, redactions } = yield* record(HandoffRecorded, yield* handoffData(input));
     return { ...handoffOf(event), redactions };
   },

@@ -1,7 +1,7 @@
 import { NoteAdded } from "../../../projections/handoff/events.js";
 import { type Note, noteOf } from "../../../projections/handoff/state.js";
 import { noteMarkdown } from "../../../projections/handoff/views.js";
-import { record, type Steps, workspace } from "../../operation/context.js";
+import { type OpGen, record, workspace } from "../../operation/context.js";
 import { text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
@@ -15,7 +15,7 @@ export const note = defineOperation({
   mcp: true,
   input: { text: text("the note"), ...messageFields },
   cli: { positional: ["text"] },
-  *run(input): Steps<Recorded & Note> {
+  *run(input): OpGen<Recorded & Note> {
     const here = yield* workspace;
     const workflow = (yield* ownerOf(here, input.workflow)) ?? undefined;
     const data = { ...input, workflow, files: input.files?.map((path) => here.pathInTree(path)) };

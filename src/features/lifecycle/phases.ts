@@ -9,7 +9,7 @@ import {
   reopenPhase,
   skipPhase,
   startPhase,
-  type Target,
+  type WorkflowTarget,
 } from "../../../projections/workflow/decide.js";
 import type { PhaseAdded } from "../../../projections/workflow/events.js";
 import { phaseNamed } from "../../../projections/workflow/phases.js";
@@ -17,7 +17,7 @@ import { chosenWorkflow, noWorkflow, WORKFLOW_VIEWS } from "../../../projections
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { op, query, Session, type Steps, type Task, workspace } from "../../operation/context.js";
+import { CurrentLedger, type Op, type OpGen, op, query, workspace } from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -25,7 +25,7 @@ import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
-import { standing } from "../overview/progress.js";
+import { progressAt } from "../overview/progress.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
 import { change, close, findTarget } from "./steps.js";
 
@@ -40,7 +40,7 @@ const id = text("the phase's id");
 const cli = { positional: ["id"] };
 
 /** Finds the workflow. It also reads the config, since a broken one is better reported before a write than after. */
-function begin(name: string | undefined): Task<readonly [Workspace, Target]> {
+function begin(name: string | undefined): Op<readonly [Workspace, WorkflowTarget]> {
   return Effect.flatMap(workspace, (here) =>
     Effect.map(
       Effect.andThen(comparableChecks(here), findTarget(here, name)),
@@ -51,11 +51,11 @@ function begin(name: string | undefined): Task<readonly [Workspace, Target]> {
 
 const answer = op(function* (
   here: Workspace,
-  target: Target,
+  target: WorkflowTarget,
   phase: string,
   written: Appended & { readonly tree?: Tree | null },
-): Steps<PhaseChanged> {
-  const { status } = yield* standing(here, { workflow: target.workflow.id }, written.tree);
+): OpGen<PhaseChanged> {
+  const { status } = yield* progressAt(here, { workflow: target.workflow.id }, written.tree);
   const changed = status.workflow as Workflow;
   return {
     ...recorded(written),
@@ -80,7 +80,7 @@ export const start = defineOperation({
   mcp: true,
   input: { id, workflow },
   cli,
-  *run(input): Steps<PhaseChanged> {
+  *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
     const tree = yield* currentTree(here);
     const mark = yield* markTree(tree);
@@ -99,7 +99,7 @@ export const commit = defineOperation({
   mcp: true,
   input: { id, ...closingFields },
   cli,
-  *run(input): Steps<PhaseChanged> {
+  *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
     const baseline = phaseNamed(found.workflow, input.id).startTree ?? found.workflow.landmark.tree;
     const tree = yield* currentTree(here);
@@ -120,14 +120,14 @@ export interface ReasonInput {
 
 function withReason(
   declaration: Pick<Operation, "name" | "description" | "example">,
-  decide: (target: Target, phase: Phase, reason: string) => Draft[],
+  decide: (target: WorkflowTarget, phase: Phase, reason: string) => Draft[],
 ): Operation<ReasonInput, PhaseChanged> {
   return defineOperation({
     ...declaration,
     mcp: true,
     input: { id, reason: text("why, for the record"), workflow },
     cli,
-    *run(input): Steps<PhaseChanged> {
+    *run(input): OpGen<PhaseChanged> {
       const [here, found] = yield* begin(input.workflow);
       const written = yield* change(here, found, (target) =>
         decide(target, phaseNamed(target.workflow, input.id), input.reason),
@@ -181,10 +181,10 @@ export const add = defineOperation({
     workflow,
   },
   cli: { positional: ["title"] },
-  *run(input): Steps<PhaseChanged> {
+  *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
     // The id is made from the title and can never be erased, so the title is redacted first.
-    const redactor = new Redactor((yield* Session).journal.author.surroundings);
+    const redactor = new Redactor((yield* CurrentLedger).journal.author.surroundings);
     const { description = "", acceptance = [], dependsOn = [], checks = [], files = [] } = input;
     const title = redactor.text(input.title);
     const request = {
@@ -213,7 +213,7 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { workflow, at: fields.at },
-  *run(input): Steps<Workflow> {
+  *run(input): OpGen<Workflow> {
     const { worktree } = yield* workspace;
     const chosen = yield* query(
       WORKFLOW_VIEWS,

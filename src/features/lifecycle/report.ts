@@ -12,7 +12,7 @@ import {
 } from "../../../projections/handoff/state.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { type Report, reportOf } from "../../../projections/lifecycle/report.js";
-import { learntIn } from "../../../projections/memory/bearing.js";
+import { learntIn } from "../../../projections/memory/relevance.js";
 import {
   chosenWorkflow,
   lastClosed,
@@ -23,14 +23,14 @@ import type { Workflow } from "../../../projections/workflow/state.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
 import { eventsOf } from "../workflow/events.js";
 
 /** Newest first. A trail keeps only the newest notes, so if it has lost any they are read from the log. */
-function flaggedNotes(workflow: Workflow, trail: Trail, at?: Point): Task<readonly Note[]> {
+function flaggedNotes(workflow: Workflow, trail: Trail, at?: Point): Op<readonly Note[]> {
   if (trail.noteCount === trail.notes.length + trail.flagged.length) return Effect.succeed(trail.flagged);
   return withJournal(async (journal) => {
     const filter = { types: [NoteAdded.type], ...eventsOf(workflow), at };
@@ -46,7 +46,7 @@ export const gatherReport = op(function* (
   here: Workspace,
   name: string | undefined,
   at?: Point,
-): Steps<Report> {
+): OpGen<Report> {
   const { worktree } = here;
   const { workflow, trail } = yield* query(
     { ...WORKFLOW_VIEWS, trails },

@@ -1,10 +1,10 @@
 // The steps that the workflow's operations have in common.
 
-import { docket, unanswered } from "../../../projections/decisions/state.js";
+import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import type { Evidence } from "../../../projections/evidence/decide.js";
 import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import type { Draft } from "../../../projections/kernel/event.js";
-import type { Target } from "../../../projections/workflow/decide.js";
+import type { WorkflowTarget } from "../../../projections/workflow/decide.js";
 import type { ClosingRequest } from "../../../projections/workflow/gate.js";
 import {
   openWorkflow,
@@ -14,42 +14,42 @@ import {
   workflowToClose,
 } from "../../../projections/workflow/roster.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { op, query, type Steps, type Task, transact } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, transact } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 
-function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string | undefined): Target {
+function targetOf(states: WorkflowStates, { worktree }: Workspace, name: string | undefined): WorkflowTarget {
   const open = openWorkflow(states, { worktree, workflow: name });
   return { workflow: open, flag: workflowFlag(states.roster, worktree, open.id) };
 }
 
 /** A look before the write, so that a request that cannot succeed creates no ledger and stores no listing. */
-export function findTarget(here: Workspace, name: string | undefined): Task<Target> {
+export function findTarget(here: Workspace, name: string | undefined): Op<WorkflowTarget> {
   return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, name));
 }
 
-export function findTargetToClose(here: Workspace, name: string | undefined): Task<Target> {
+export function findTargetToClose(here: Workspace, name: string | undefined): Op<WorkflowTarget> {
   const choice = { worktree: here.worktree, workflow: name };
   return query(WORKFLOW_VIEWS, (states) => targetOf(states, here, workflowToClose(states, choice).id));
 }
 
 export function change(
   here: Workspace,
-  { workflow: { id } }: Target,
-  decide: (target: Target) => Draft[],
-): Task<Appended> {
+  { workflow: { id } }: WorkflowTarget,
+  decide: (target: WorkflowTarget) => Draft[],
+): Op<Appended> {
   return transact(WORKFLOW_VIEWS, (states) => decide(targetOf(states, here, id)));
 }
 
 /** Lets `decide` put the request to its gate, on the content that the request names. */
 export const close = op(function* (
   here: Workspace,
-  { workflow: { id } }: Target,
+  { workflow: { id } }: WorkflowTarget,
   request: ClosingRequest,
-  decide: (target: Target, evidence: Evidence, request: ClosingRequest) => Draft[],
-): Steps<Appended> {
+  decide: (target: WorkflowTarget, evidence: Evidence, request: ClosingRequest) => Draft[],
+): OpGen<Appended> {
   const named = yield* comparableChecks(here);
-  return yield* transact({ ...WORKFLOW_VIEWS, receipts, docket }, (states) => {
+  return yield* transact({ ...WORKFLOW_VIEWS, receipts, decisionIndex }, (states) => {
     const evidence = {
       receipts: receiptsAt(states.receipts, here.worktree, id),
       named,
@@ -57,7 +57,7 @@ export const close = op(function* (
     };
     return decide(targetOf(states, here, id), evidence, {
       ...request,
-      unanswered: unanswered(states.docket),
+      unanswered: unanswered(states.decisionIndex),
     });
   });
 });

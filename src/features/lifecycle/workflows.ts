@@ -13,10 +13,10 @@ import type { Point } from "../../engine/replay/filter.js";
 import {
   attempt,
   fail,
+  type Op,
+  type OpGen,
   query,
-  type Steps,
   setting,
-  type Task,
   transact,
   withJournal,
   workspace,
@@ -28,7 +28,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import { memorySettings } from "../memory/settings.js";
-import { standing } from "../overview/progress.js";
+import { progressAt } from "../overview/progress.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
 import { change, close, findTargetToClose } from "./steps.js";
 
@@ -47,7 +47,7 @@ export const start = defineOperation({
     parallel: flag("start it although this worktree has an open workflow"),
   },
   cli: { fromFile: "plan" },
-  *run(input): Steps<Started> {
+  *run(input): OpGen<Started> {
     const here = yield* workspace;
     const { plan, redactions } = yield* planFrom(input.plan);
     const goal = input.goal ?? plan.goal;
@@ -68,13 +68,13 @@ export const start = defineOperation({
       isParallel: input.parallel ?? false,
     };
     const written = recorded(yield* transact({ roster }, (states) => startWorkflow(states.roster, request)));
-    const { status } = yield* standing(here, { workflow: id }, tree);
+    const { status } = yield* progressAt(here, { workflow: id }, tree);
     return { ...written, redactions: written.redactions + redactions, ...status, warnings: plan.warnings };
   },
   text: (started) => withRedactions(started, ...started.warnings, statusText(started)),
 });
 
-function planFrom(source: unknown): Task<{ plan: Plan; redactions: number }> {
+function planFrom(source: unknown): Op<{ plan: Plan; redactions: number }> {
   return withJournal(async ({ author }) => {
     if (source === undefined) return { plan: NO_PLAN, redactions: 0 };
     const { readPlan } = await import("../../../projections/workflow/plan/read.js");
@@ -89,7 +89,7 @@ export const finish = defineOperation({
   example: 'cairn finish --summary "Login works" --next "Watch the error rate"',
   mcp: true,
   input: { ...closingFields, next: optionalText("what should happen after this") },
-  *run(input): Steps<Recorded & { readonly report: Report }> {
+  *run(input): OpGen<Recorded & { readonly report: Report }> {
     const here = yield* workspace;
     const found = yield* findTargetToClose(here, input.workflow);
     // The report needs these, and a broken config is better reported before the write than after it.
@@ -111,14 +111,14 @@ export const report = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { workflow, at },
-  *run(input): Steps<Report> {
+  *run(input): OpGen<Report> {
     return yield* reportFor(yield* workspace, input.workflow, input.at);
   },
   text: reportMarkdown,
 });
 
 /** It is loaded only when it is wanted, since it brings all of memory with it. */
-function reportFor(here: Workspace, name: string | undefined, point?: Point): Task<Report> {
+function reportFor(here: Workspace, name: string | undefined, point?: Point): Op<Report> {
   return Effect.flatMap(
     attempt(() => import("./report.js")),
     (loaded) => loaded.gatherReport(here, name, point),
@@ -131,7 +131,7 @@ export const abandon = defineOperation({
   example: 'cairn workflow abandon --reason "The feature was dropped"',
   mcp: true,
   input: { reason: text("why it is given up"), workflow },
-  *run(input): Steps<Recorded & { readonly workflow: string }> {
+  *run(input): OpGen<Recorded & { readonly workflow: string }> {
     const here = yield* workspace;
     const found = yield* findTargetToClose(here, input.workflow);
     return {
@@ -155,9 +155,7 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { at },
-  *run(input): Steps<WorkflowList> {
-    return yield* query({ roster }, (states) => states.roster, input.at);
-  },
+  run: (input): Op<WorkflowList> => query({ roster }, (states) => states.roster, input.at),
   text: ({ open, closed }) =>
     [
       ...open.map((entry) => `open    ${describeEntry(entry)}`),

@@ -7,7 +7,7 @@ import { eventMarkdown, eventText, mentionsFile } from "../../../projections/log
 import { isUnder } from "../../../projections/shared/paths.js";
 import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import { query, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, time } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { sessionsMatching } from "../activity/sessions.js";
@@ -54,7 +54,7 @@ export const log = defineOperation({
     ),
     at,
   },
-  *run(input): Steps<Logged> {
+  *run(input): OpGen<Logged> {
     const { types, actor, since, until, all, session } = input;
     const limit = input.limit ?? (all ? Number.POSITIVE_INFINITY : DEFAULT_LIMIT);
     const here = yield* workspace;

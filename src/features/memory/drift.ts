@@ -3,19 +3,19 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { liveDecisions, unanswered } from "../../../projections/decisions/state.js";
-import { stands } from "../../../projections/memory/bearing.js";
 import { PAGE_NAMES, type PageName, pagesOf, unstamped } from "../../../projections/memory/pages.js";
+import { stands } from "../../../projections/memory/relevance.js";
 import { isSound } from "../../../projections/memory/trust.js";
 import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
-import type { Task } from "../../operation/context.js";
-import { op, query, type Steps, setting, workspace } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { type OpGen, op, query, setting, workspace } from "../../operation/context.js";
 import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
 import { about, warning } from "../../operation/diagnostics.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { consult, memoriesWithStatus } from "./knowledge.js";
 import { memorySettings } from "./settings.js";
 
-export interface Page {
+export interface ExportedPage {
   /** Relative to the top of the tree. */
   readonly path: string;
   readonly body: string;
@@ -28,12 +28,12 @@ function onDisk({ root }: Workspace, path: string): ReturnType<typeof unstamped>
   return existsSync(file) ? unstamped(readFileSync(file, "utf8")) : undefined;
 }
 
-const pathsOf = op(function* (here: Workspace): Steps<(readonly [PageName, string])[]> {
+const pathsOf = op(function* (here: Workspace): OpGen<(readonly [PageName, string])[]> {
   const { exportFolder } = yield* setting(memorySettings);
   return PAGE_NAMES.map((name) => [name, here.pathInTree(resolve(here.root, exportFolder, name))]);
 });
 
-export const pagesHere = op(function* (here: Workspace, workflow?: string): Steps<Page[]> {
+export const pagesHere = op(function* (here: Workspace, workflow?: string): OpGen<ExportedPage[]> {
   const bodies = pagesOf({
     situation: yield* query(OVERVIEW_VIEWS, (states) =>
       situationOf(states, { worktree: here.worktree, workflow }),
@@ -42,10 +42,10 @@ export const pagesHere = op(function* (here: Workspace, workflow?: string): Step
       (found) => found.scope === "project" && isSound(found),
     ),
     ...(yield* consult((knowledge) => ({
-      decisions: liveDecisions(knowledge.docket).filter(
+      decisions: liveDecisions(knowledge.decisionIndex).filter(
         (decision) => decision.status === "approved" && stands(knowledge, decision),
       ),
-      questions: unanswered(knowledge.docket),
+      questions: unanswered(knowledge.decisionIndex),
     }))),
   });
   return (yield* pathsOf(here)).map(([name, path]) => {
@@ -62,7 +62,7 @@ export const pagesHere = op(function* (here: Workspace, workflow?: string): Step
   });
 });
 
-export function describeDrift({ path, state }: Pick<Page, "path" | "state">): string {
+export function describeDrift({ path, state }: Pick<ExportedPage, "path" | "state">): string {
   const problems = {
     current: "is current",
     drifted: "differs from the record",
@@ -73,8 +73,8 @@ export function describeDrift({ path, state }: Pick<Page, "path" | "state">): st
 }
 
 /** For `doctor`: a warning for each view that `memory export` would change. None if nothing was ever exported. */
-export function examine(): Task<Diagnostic[]> {
-  const drift = op(function* (): Steps<Remark[]> {
+export function examine(): Op<Diagnostic[]> {
+  const drift = op(function* (): OpGen<Remark[]> {
     const here = yield* workspace;
     if (!(yield* pathsOf(here)).some(([, path]) => onDisk(here, path))) return [];
     const drifted = (yield* pagesHere(here)).filter(({ state }) => state !== "current");

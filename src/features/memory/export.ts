@@ -2,18 +2,18 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { stamped } from "../../../projections/memory/pages.js";
-import { fail, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { fail, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { followed } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { describeDrift, type Page, pagesHere } from "./drift.js";
+import { describeDrift, type ExportedPage, pagesHere } from "./drift.js";
 
-export interface Exported {
+export interface ExportedViews {
   /** The work log's newest event, which each page that was written is stamped with. */
   readonly head: string | null;
   /** Each with its state before this call. */
-  readonly pages: readonly (Pick<Page, "path" | "state"> & { readonly isWritten: boolean })[];
+  readonly pages: readonly (Pick<ExportedPage, "path" | "state"> & { readonly isWritten: boolean })[];
 }
 
 function write({ root }: Workspace, path: string, content: string): void {
@@ -35,7 +35,7 @@ export const exportViews = defineOperation({
   description: "Write the project map, current focus, gotchas and next steps as Markdown",
   example: "cairn memory export",
   input: { check: flag("write nothing, and exit 1 if a view has drifted"), workflow },
-  *run(input): Steps<Exported> {
+  *run(input): OpGen<ExportedViews> {
     const here = yield* workspace;
     const head = yield* withJournal((journal) => journal.head("work"));
     const pages = yield* pagesHere(here, input.workflow);

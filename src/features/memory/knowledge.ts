@@ -18,21 +18,21 @@ import { shown } from "../../../projections/memory/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import type { Transacted } from "../../engine/replay/commits.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { query, setting, type Task, transact, withJournal } from "../../operation/context.js";
+import { type Op, query, setting, transact, withJournal } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { reviewerFor } from "../decisions/steps.js";
 import { digestsOf } from "./digests.js";
 import { memorySettings } from "./settings.js";
 
-export const erasures: Task<Knowledge["isErased"]> = withJournal((journal) => journal.erasures());
+export const erasures: Op<Knowledge["isErased"]> = withJournal((journal) => journal.erasures());
 
-export function consult<Answer>(ask: (knowledge: Knowledge) => Answer, at?: Point): Task<Answer> {
+export function consult<Answer>(ask: (knowledge: Knowledge) => Answer, at?: Point): Op<Answer> {
   return Effect.flatMap(erasures, (isErased) =>
     query(KNOWLEDGE, (states) => ask({ ...states, isErased }), at),
   );
 }
 
-export function amend<Result = undefined>(decide: Decider<Knowledge, Result>): Task<Transacted<Result>> {
+export function amend<Result = undefined>(decide: Decider<Knowledge, Result>): Op<Transacted<Result>> {
   return Effect.flatMap(erasures, (isErased) =>
     transact(KNOWLEDGE, (states, moment) => decide({ ...states, isErased }, moment)),
   );
@@ -48,7 +48,7 @@ export function memoriesFound(
   here: Workspace,
   find: (index: Index) => Memory[],
   at?: Point,
-): Task<JudgedMemory[]> {
+): Op<JudgedMemory[]> {
   const finding = consult(
     (knowledge) => find(knowledge.memory).map((found) => doubted(knowledge, found)),
     at,
@@ -56,7 +56,7 @@ export function memoriesFound(
   return Effect.map(finding, (found) => againstFiles(here, found, at));
 }
 
-export function memoriesNamed(here: Workspace, ids: readonly string[], at?: Point): Task<JudgedMemory[]> {
+export function memoriesNamed(here: Workspace, ids: readonly string[], at?: Point): Op<JudgedMemory[]> {
   return memoriesFound(here, (index) => ids.map((id) => memoryNamed(index, id)), at);
 }
 
@@ -65,11 +65,11 @@ export function memoriesWithStatus(
   here: Workspace,
   statuses: readonly MemoryStatus[],
   at?: Point,
-): Task<JudgedMemory[]> {
+): Op<JudgedMemory[]> {
   return memoriesFound(here, (index) => memoriesThatAre(index, statuses), at);
 }
 
-export function memoryReviewer(person?: string): Task<Reviewer> {
+export function memoryReviewer(person?: string): Op<Reviewer> {
   return Effect.flatMap(setting(memorySettings), ({ allowSelfApproval }) =>
     reviewerFor(person, allowSelfApproval),
   );

@@ -8,7 +8,7 @@ import type { JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { type Steps, setting, workspace } from "../../operation/context.js";
+import { type OpGen, setting, workspace } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -16,7 +16,7 @@ import { memoriesNamed, memoriesWithStatus } from "./knowledge.js";
 import { memoryLines } from "./review.js";
 import { memorySettings } from "./settings.js";
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export const list = defineOperation({
   name: "memory list",
@@ -29,7 +29,7 @@ export const list = defineOperation({
     all: flag("those of every status"),
     at,
   },
-  *run({ status, all = false, at }): Steps<{ readonly memories: readonly JudgedMemory[] }> {
+  *run({ status, all = false, at }): OpGen<{ readonly memories: readonly JudgedMemory[] }> {
     const statuses = status ? [status] : all ? MemoryStatus.literals : CURRENT;
     return { memories: yield* memoriesWithStatus(yield* workspace, statuses, at) };
   },
@@ -44,21 +44,20 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id: text("the memory's id"), at },
   cli: { positional: ["id"] },
-  *run({ id, at }): Steps<JudgedMemory> {
+  *run({ id, at }): OpGen<JudgedMemory> {
     return (yield* memoriesNamed(yield* workspace, [id], at))[0] as JudgedMemory;
   },
   text: memoryText,
 });
 
-export function* healthAt(here: Workspace, point?: Point): Steps<Health> {
+export function* healthAt(here: Workspace, point?: Point): OpGen<Health> {
   const { agedDays } = yield* setting(memorySettings);
   return healthOf(yield* memoriesWithStatus(here, CURRENT, point), daysBefore(timeAt(point), agedDays));
 }
 
 function section(title: string, remedy: string, some: readonly JudgedMemory[]): string[] {
-  const more =
-    some.length > MOST_LISTED ? [`  … and ${some.length - MOST_LISTED} more; --json has all.`] : [];
-  const lines = some.slice(0, MOST_LISTED).map((found) => `  ${oneLine(describeMemory(found))}`);
+  const more = some.length > MAX_LISTED ? [`  … and ${some.length - MAX_LISTED} more; --json has all.`] : [];
+  const lines = some.slice(0, MAX_LISTED).map((found) => `  ${oneLine(describeMemory(found))}`);
   return some.length === 0 ? [] : [`${title} (${some.length}): ${remedy}`, ...lines, ...more];
 }
 
@@ -67,7 +66,7 @@ export const health = defineOperation({
   description: "List duplicates, stale, flagged and aged memories, and the backlog",
   example: "cairn memory health",
   input: { at },
-  *run(input): Steps<Health> {
+  *run(input): OpGen<Health> {
     return yield* healthAt(yield* workspace, input.at);
   },
   text: ({ approved, backlog, duplicates, stale, flagged, aged }) => {

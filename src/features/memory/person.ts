@@ -1,6 +1,6 @@
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { attempt, Call, op, type Steps } from "../../operation/context.js";
+import { attempt, CurrentCall, type OpGen, op } from "../../operation/context.js";
 import { elicited } from "../decisions/steps.js";
 
 /** Someone who can be asked to choose. Null is no choice. */
@@ -10,8 +10,8 @@ export interface Person {
 }
 
 /** Null if nobody is at a terminal or behind an MCP client. */
-export const personPresent = op(function* (reviewer: Reviewer): Steps<Person | null> {
-  const { elicit } = yield* Call;
+export const personPresent = op(function* (reviewer: Reviewer): OpGen<Person | null> {
+  const { elicit } = yield* CurrentCall;
   if (elicit !== undefined) return { reviewer: elicited(reviewer), choose: elicit };
   if (reviewer.via !== "terminal") return null;
   const { createInterface } = yield* attempt(() => import("node:readline"));

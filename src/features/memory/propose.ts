@@ -5,8 +5,8 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import {
-  LONGEST_MEMORY,
-  type Proposal,
+  MAX_MEMORY_LENGTH,
+  type MemoryProposal,
   proposeMemory,
   retractSource,
 } from "../../../projections/memory/decide.js";
@@ -17,15 +17,7 @@ import { describeMemory, memoryText } from "../../../projections/memory/views.js
 import { idIn } from "../../../projections/shared/rendering.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import {
-  fail,
-  op,
-  redactor,
-  type Steps,
-  type Task,
-  withJournal,
-  workspace,
-} from "../../operation/context.js";
+import { fail, type Op, type OpGen, op, redactor, withJournal, workspace } from "../../operation/context.js";
 import { list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -41,7 +33,7 @@ export interface Proposed extends Recorded {
   readonly isDuplicate: boolean;
 }
 
-function eventNamed(name: string): Task<RecordedEvent> {
+function eventNamed(name: string): Op<RecordedEvent> {
   return withJournal(async (journal) => {
     const event = isId(idIn(name)) ? await journal.reading(new Catalog([])).find(idIn(name)) : null;
     if (event !== null) return event;
@@ -68,13 +60,13 @@ export const state = op(function* (
   input: Statement,
   older?: JudgedMemory,
   approver?: Reviewer,
-): Steps<Proposed> {
+): OpGen<Proposed> {
   const { role, agent } = input;
   if (role !== undefined && agent !== undefined)
     return yield* fail("INVALID_INPUT", "A memory has one scope.", "Give --role or --agent.");
-  if (input.text.length > LONGEST_MEMORY) {
+  if (input.text.length > MAX_MEMORY_LENGTH) {
     const hint = "Say it in a few sentences, and keep the rest in a note or a pack.";
-    return yield* fail("TOO_LARGE", `A memory holds at most ${LONGEST_MEMORY} characters.`, hint);
+    return yield* fail("TOO_LARGE", `A memory holds at most ${MAX_MEMORY_LENGTH} characters.`, hint);
   }
   const typed = input.files?.map((path) => here.pathInTree(path));
   const digests = digestsOf(here, [{ files: typed ?? older?.files ?? [] }]);
@@ -84,7 +76,7 @@ export const state = op(function* (
   const files = [...digests.keys()].filter((path) => digests.get(path) !== ABSENT);
   const sources = yield* Effect.forEach(input.sources ?? [], eventNamed);
   const redacting = yield* redactor;
-  const proposal: Proposal = {
+  const proposal: MemoryProposal = {
     text: redacting.text(input.text),
     kind: input.kind ?? older?.kind ?? "fact",
     scope: role ? "role" : agent ? "agent" : (older?.scope ?? "project"),
@@ -127,7 +119,7 @@ export const propose = defineOperation({
   mcp: true,
   input: { text: text("what to remember, in a sentence or two"), ...memoryFields },
   cli: { positional: ["text"] },
-  *run(input): Steps<Proposed> {
+  *run(input): OpGen<Proposed> {
     return yield* state(yield* workspace, input);
   },
   text: proposedText,
@@ -139,7 +131,7 @@ export const retract = defineOperation({
   example: 'cairn memory retract EVENT_ID --reason "That run used the wrong database"',
   input: { id: text("the event's id"), reason: text("why, for the record") },
   cli: { positional: ["id"] },
-  *run({ id, reason }): Steps<Recorded & { readonly flagged: readonly JudgedMemory[] }> {
+  *run({ id, reason }): OpGen<Recorded & { readonly flagged: readonly JudgedMemory[] }> {
     const { id: source } = yield* eventNamed(id);
     const written = yield* amend((knowledge) => retractSource(knowledge, source, reason));
     const current = yield* memoriesFound(yield* workspace, sourcedMemories);

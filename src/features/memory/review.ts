@@ -2,15 +2,15 @@ import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import {
+  type MemoryVerdict,
   memoryNamed,
   reviewMemory,
   supersedeMemory,
-  type Verdict,
 } from "../../../projections/memory/decide.js";
-import { isFlagged } from "../../../projections/memory/health.js";
+import { isDiscredited } from "../../../projections/memory/health.js";
 import { doubted, type JudgedMemory } from "../../../projections/memory/trust.js";
 import { describeMemory, memoryText } from "../../../projections/memory/views.js";
-import { attempt, fail, op, type Steps, type Task, workspace } from "../../operation/context.js";
+import { attempt, fail, type Op, type OpGen, op, workspace } from "../../operation/context.js";
 import { by, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -37,7 +37,7 @@ export function memoryLines(some: readonly JudgedMemory[]): string[] {
   return some.map((found) => `- ${oneLine(describeMemory(found))}`);
 }
 
-function candidates(here: Workspace): Task<JudgedMemory[]> {
+function candidates(here: Workspace): Op<JudgedMemory[]> {
   return memoriesWithStatus(here, ["candidate"]);
 }
 
@@ -45,9 +45,9 @@ function candidates(here: Workspace): Task<JudgedMemory[]> {
 const apply = op(function* (
   here: Workspace,
   some: readonly JudgedMemory[],
-  verdict: Verdict,
+  verdict: MemoryVerdict,
   reviewer: Reviewer,
-): Steps<Reviewed> {
+): OpGen<Reviewed> {
   const ids = [...new Set(some.map(({ id }) => id))];
   if (ids.length === 0) return { id: null, redactions: 0, memories: [] };
   const digests = digestsOf(here, some);
@@ -64,7 +64,7 @@ function reviewedText(done: Reviewed): string {
 }
 
 function inBatch(
-  to: Verdict["to"],
+  to: MemoryVerdict["to"],
   declaration: Pick<Operation, "name" | "description" | "example">,
 ): Operation<BatchInput, Reviewed> {
   const all = flag(
@@ -74,7 +74,7 @@ function inBatch(
     ...declaration,
     input: { ids: list("a memory's id"), all, reason: optionalText("why, for the record"), by },
     cli: { positional: ["ids"] },
-    *run({ ids = [], all = false, reason = null, by: person }): Steps<Reviewed> {
+    *run({ ids = [], all = false, reason = null, by: person }): OpGen<Reviewed> {
       if (all === ids.length > 0)
         return yield* fail(
           "INVALID_INPUT",
@@ -96,14 +96,14 @@ function inBatch(
   });
 }
 
-function everyOneFor(here: Workspace, to: Verdict["to"]): Task<JudgedMemory[]> {
+function everyOneFor(here: Workspace, to: MemoryVerdict["to"]): Op<JudgedMemory[]> {
   if (to !== "invalidated")
     return Effect.map(candidates(here), (some) =>
-      some.filter((found) => to === "rejected" || !isFlagged(found)),
+      some.filter((found) => to === "rejected" || !isDiscredited(found)),
     );
   const approved = memoriesWithStatus(here, ["approved"]);
   return Effect.map(approved, (some) =>
-    some.filter((found) => isFlagged(found) || found.staleFiles.length > 0),
+    some.filter((found) => isDiscredited(found) || found.staleFiles.length > 0),
   );
 }
 
@@ -137,7 +137,7 @@ export const supersede = defineOperation({
     by,
   },
   cli: { positional: ["id", "text"] },
-  *run(input): Steps<Reviewed> {
+  *run(input): OpGen<Reviewed> {
     const { text: statement, with: successor } = input;
     if ((statement === undefined) === (successor === undefined))
       return yield* fail(
@@ -175,14 +175,14 @@ export const review = defineOperation({
   input: { by },
   *run(
     input,
-  ): Steps<{ readonly reviewed: readonly JudgedMemory[]; readonly waiting: readonly JudgedMemory[] }> {
+  ): OpGen<{ readonly reviewed: readonly JudgedMemory[]; readonly waiting: readonly JudgedMemory[] }> {
     const here = yield* workspace;
     const person = yield* personPresent(yield* memoryReviewer(input.by));
     const reviewed: JudgedMemory[] = [];
     // An MCP call begins again with each answer, and would come back to whatever was skipped.
     const skip = person?.reviewer.via === "terminal" ? ["skip"] : [];
     for (const candidate of person === null ? [] : yield* candidates(here)) {
-      const options = [...(isFlagged(candidate) ? [] : ["approve"]), "reject", ...skip, "quit"];
+      const options = [...(isDiscredited(candidate) ? [] : ["approve"]), "reject", ...skip, "quit"];
       const choice = yield* attempt(async () => person?.choose(memoryText(candidate), options));
       if (!person || !choice || choice === "quit") break;
       if (choice === "skip") continue;

@@ -10,14 +10,14 @@ import {
 } from "../../../projections/overview/situation.js";
 import { type Status, statusOf } from "../../../projections/overview/status.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { op, query, type Steps, type Task, withJournal } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { treeOrNull } from "../evidence/trees.js";
 import { contributions } from "./contributions.js";
 
-export interface Standing {
+export interface WorkProgress {
   readonly situation: Situation;
   readonly status: Status;
   /** Null if it was not read. */
@@ -31,18 +31,18 @@ interface Question {
 }
 
 /** Whether the tree that is here says nothing of the question: one about the past, or about a stranger's bundle. */
-function isOffTree(here: Workspace, at: Point | undefined): Task<boolean> {
+function isOffTree(here: Workspace, at: Point | undefined): Op<boolean> {
   return withJournal(
     async ({ store }) => at !== undefined || (store.exported !== undefined && !here.isRepository),
   );
 }
 
 /** Pass `tree` if it has been read already. Otherwise it is read for a brief, or if there are receipts to judge. */
-export const standing = op(function* (
+export const progressAt = op(function* (
   here: Workspace,
   { workflow, at, isBrief = false }: Question,
   tree?: Tree | null,
-): Steps<Standing> {
+): OpGen<WorkProgress> {
   const isOff = yield* isOffTree(here, at);
   // Git lists the tree while the log is read.
   const look = async (): Promise<Tree | null> =>

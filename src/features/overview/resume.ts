@@ -2,11 +2,11 @@ import { clip } from "../../../projections/kernel/text.js";
 import { baselineOf, briefOf, DEFAULT_BUDGET } from "../../../projections/overview/brief.js";
 import type { Status } from "../../../projections/overview/status.js";
 import type { Fitted } from "../../../projections/shared/budget.js";
-import { type Steps, type Task, withJournal, workspace } from "../../operation/context.js";
+import { type Op, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { at, count, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changesSince } from "../evidence/trees.js";
-import { standing } from "./progress.js";
+import { progressAt } from "./progress.js";
 
 export interface Resumed extends Omit<Fitted, "text"> {
   /** Markdown. */
@@ -25,9 +25,9 @@ export const resume = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { budget: count(`the most tokens to spend (default: ${DEFAULT_BUDGET})`), workflow, at },
-  *run(input): Steps<Resumed> {
+  *run(input): OpGen<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;
-    const { situation, status, tree } = yield* standing(yield* workspace, { ...input, isBrief: true });
+    const { situation, status, tree } = yield* progressAt(yield* workspace, { ...input, isBrief: true });
     const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
     const { text, ...fitted } = briefOf(
       situation,
@@ -40,7 +40,7 @@ export const resume = defineOperation({
   text: ({ brief }) => brief,
 });
 
-function failuresOf({ checks }: Status): Task<Map<string, string[]>> {
+function failuresOf({ checks }: Status): Op<Map<string, string[]>> {
   return withJournal(async (journal) => {
     const failures = new Map<string, string[]>();
     for (const { name, standing, receipt } of checks) {

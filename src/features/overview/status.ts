@@ -1,8 +1,8 @@
 import { type Status, statusText } from "../../../projections/overview/status.js";
-import { type Steps, workspace } from "../../operation/context.js";
+import { type OpGen, workspace } from "../../operation/context.js";
 import { at, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { standing } from "./progress.js";
+import { progressAt } from "./progress.js";
 
 export const statusFields = { workflow, at };
 
@@ -13,8 +13,8 @@ export const status = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: statusFields,
-  *run(input): Steps<Status> {
-    return (yield* standing(yield* workspace, input)).status;
+  *run(input): OpGen<Status> {
+    return (yield* progressAt(yield* workspace, input)).status;
   },
   text: statusText,
 });

@@ -11,12 +11,12 @@ import { sha256Hex } from "../../engine/log/digest.js";
 import { expiryOf } from "../../operation/clock.js";
 import {
   attempt,
-  Call,
+  CurrentCall,
+  CurrentLedger,
   fail,
+  type OpGen,
   query,
   record,
-  Session,
-  type Steps,
   setting,
   withJournal,
   workspace,
@@ -44,8 +44,8 @@ async function bytesFrom(source: AsyncIterable<Buffer> | Buffer[], name: string)
   throw new CairnError("TOO_LARGE", "A pack holds at most 64 MiB. Nothing was stored.", hint);
 }
 
-function* contentFrom(cwd: string, file: string | undefined, text: string | undefined): Steps<Buffer> {
-  const { channel } = yield* Call;
+function* contentFrom(cwd: string, file: string | undefined, text: string | undefined): OpGen<Buffer> {
+  const { channel } = yield* CurrentCall;
   const isPiped = (file ?? STANDARD_INPUT) === STANDARD_INPUT;
   const hasInput =
     (channel === "cli" || channel === "terminal") && (file === STANDARD_INPUT || !process.stdin.isTTY);
@@ -73,12 +73,12 @@ export const add = defineOperation({
     allowSecrets: flag("store it although it looks as if it holds a secret"),
   },
   cli: { positional: ["file"] },
-  *run(input): Steps<Packed> {
+  *run(input): OpGen<Packed> {
     const here = yield* workspace;
     const expires = input.expires ?? (yield* setting(packExpiry));
     const expiresAt = expires === "never" ? null : expiryOf(expires);
     const content = yield* contentFrom(here.cwd, input.file, input.text);
-    const { secrets } = (yield* Session).journal.author.surroundings;
+    const { secrets } = (yield* CurrentLedger).journal.author.surroundings;
     const secret = input.allowSecrets ? null : secretIn(content, secrets);
     if (secret !== null) {
       const problem = `Line ${secret.line} looks like a ${secret.kind}. Nothing was stored.`;

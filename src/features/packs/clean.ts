@@ -14,16 +14,16 @@ import {
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { op, query, type Steps, type Task, transact, withJournal } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, transact, withJournal } from "../../operation/context.js";
 import { count, flag, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
-export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Task<Pack[]> {
+export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Op<Pack[]> {
   return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
 }
 
 /** The content goes first, so a crash leaves a pack that the next cleaning finds, and never content that none would. */
-const remove = op(function* (some: readonly Pack[]): Steps<readonly Pack[]> {
+const remove = op(function* (some: readonly Pack[]): OpGen<readonly Pack[]> {
   if (some.length === 0) return some;
   for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));
   // One that was stored again meanwhile keeps its row.
@@ -35,7 +35,7 @@ const remove = op(function* (some: readonly Pack[]): Steps<readonly Pack[]> {
   return some;
 });
 
-export const removeExpired: Task<readonly Pack[]> = Effect.flatMap(
+export const removeExpired: Op<readonly Pack[]> = Effect.flatMap(
   packsWhere((pack) => hasExpired(pack, timeAt())),
   remove,
 );
@@ -51,7 +51,7 @@ export const clean = defineOperation({
     dryRun: flag("only list them"),
   },
   cli: { positional: ["ids"] },
-  *run({ ids = [], olderThanDays, all = false, dryRun }): Steps<{ readonly removed: readonly Pack[] }> {
+  *run({ ids = [], olderThanDays, all = false, dryRun }): OpGen<{ readonly removed: readonly Pack[] }> {
     const now = timeAt();
     const named = yield* query({ packs }, (states) => ids.map((id) => packNamed(states.packs, id).id));
     const oldest = olderThanDays === undefined ? "" : daysBefore(now, Math.min(olderThanDays, 10_000));

@@ -21,7 +21,7 @@ import {
 } from "../../../projections/packs/state.js";
 import { describePack, describeSavings, type Savings, savingsOf } from "../../../projections/packs/views.js";
 import { timeAt } from "../../operation/clock.js";
-import { fail, query, record, type Steps, withJournal } from "../../operation/context.js";
+import { fail, type OpGen, query, record, withJournal } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { packsWhere } from "./clean.js";
@@ -62,7 +62,7 @@ export const get = defineOperation({
     context: count("also this many lines around each match"),
   },
   cli: { positional: ["id"] },
-  *run(input): Steps<Unpacked> {
+  *run(input): OpGen<Unpacked> {
     const range = rangeOf(input.lines ?? "1-");
     const pattern = input.grep === undefined ? null : patternOf(input.grep, input.ignoreCase ?? false);
     const pack = yield* query({ packs }, (states) => packNamed(states.packs, input.id));
@@ -107,7 +107,7 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { at },
-  *run(input): Steps<{ readonly packs: readonly Pack[] }> {
+  *run(input): OpGen<{ readonly packs: readonly Pack[] }> {
     const now = timeAt(input.at);
     return { packs: yield* packsWhere((pack) => !hasExpired(pack, now), input.at) };
   },
@@ -127,7 +127,7 @@ export const stats = defineOperation({
   example: "cairn pack stats",
   mcp: true,
   input: { at },
-  *run(input): Steps<PackStats> {
+  *run(input): OpGen<PackStats> {
     const now = timeAt(input.at);
     const [kept, traffic] = yield* query(
       { packs },

@@ -1,13 +1,13 @@
 // agent-memory's bundle becomes candidate memories and a handoff, and its history becomes notes and events.
 
-import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { clip, shellWords } from "../../../projections/kernel/text.js";
-import { LONGEST_MEMORY } from "../../../projections/memory/decide.js";
+import { MAX_MEMORY_LENGTH } from "../../../projections/memory/decide.js";
 import { type MemoryKind, MemoryProposed } from "../../../projections/memory/events.js";
 import { memoriesLike, memory } from "../../../projections/memory/state.js";
 import { signatureOf } from "../../../projections/shared/terms.js";
-import { allSaid, type Cargo, said, sentence } from "./cargo.js";
+import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
 import { placeFor } from "./place.js";
 
 interface Lesson {
@@ -22,7 +22,7 @@ function labelled(label: string, value: unknown): string | null {
   return text === "" ? null : `${label}: ${text}`;
 }
 
-function lessonsOf(state: Loose): Lesson[] {
+function lessonsOf(state: JsonRecord): Lesson[] {
   const bundle = objectOf(state.bundle);
   const [project, map] = [objectOf(bundle.project), objectOf(bundle.projectMap)];
   const parts = [map.modules, map.entrypoints, map.denseSourceAreas].flatMap(objectsOf);
@@ -55,16 +55,16 @@ function lessonsOf(state: Loose): Lesson[] {
 }
 
 /** The bundle is written anew at each run, so a lesson is known by what it says. It is dated now, to await review. */
-async function propose(cargo: Cargo, lessons: readonly Lesson[]): Promise<void> {
-  const { actor: author, surroundings } = cargo.journal.author;
+async function propose(batch: ImportBatch, lessons: readonly Lesson[]): Promise<void> {
+  const { actor: author, surroundings } = batch.journal.author;
   const seen = new Set<string>();
   for (const { kind, source, text: whole } of lessons) {
-    const text = clip(whole, LONGEST_MEMORY);
+    const text = clip(whole, MAX_MEMORY_LENGTH);
     const signature = signatureOf(new Redactor(surroundings).text(text));
     if (signature === "" || seen.has(signature)) continue;
     seen.add(signature);
-    if (text !== whole) cargo.folder.leaveOut(`The end of a memory of over ${LONGEST_MEMORY} characters`);
-    const isKnown = await cargo.journal.query({ memory }, (states) =>
+    if (text !== whole) batch.folder.leaveOut(`The end of a memory of over ${MAX_MEMORY_LENGTH} characters`);
+    const isKnown = await batch.journal.query({ memory }, (states) =>
       memoriesLike(states.memory, signature).some((known) => signatureOf(known.text) === signature),
     );
     if (isKnown) continue;
@@ -78,12 +78,12 @@ async function propose(cargo: Cargo, lessons: readonly Lesson[]): Promise<void> 
       supersedes: null,
     } as const;
     const origin = { identity: ["memory", source, text], at: undefined };
-    cargo.add(MemoryProposed, { ...facts, text, audience: null, files: [], digests: [] }, origin);
-    await cargo.flushIfFull();
+    batch.add(MemoryProposed, { ...facts, text, audience: null, files: [], digests: [] }, origin);
+    await batch.flushIfFull();
   }
 }
 
-async function readFocus(cargo: Cargo, state: Loose): Promise<void> {
+async function readFocus(batch: ImportBatch, state: JsonRecord): Promise<void> {
   const bundle = objectOf(state.bundle);
   const focus = objectOf(bundle.currentFocus);
   const steps = objectsOf(bundle.nextSteps).map(({ title, why, start, done }) =>
@@ -92,39 +92,39 @@ async function readFocus(cargo: Cargo, state: Loose): Promise<void> {
   const validation = objectOf(focus.validationSnapshot);
   for (const result of objectsOf(validation.results)) {
     const claim = `Claimed, with no receipt (${said(result.status) ?? "unknown"}): ${said(result.command ?? result.label)}`;
-    cargo.note({ identity: [validation.validatedAt, result], at: validation.validatedAt }, claim);
+    batch.note({ identity: [validation.validatedAt, result], at: validation.validatedAt }, claim);
   }
   const next = said([...steps, ...allSaid(validation.suggestedNextActions)].join(" "));
   const summary =
     said(sentence(focus.summary, ...allSaid(focus.currentState))) ?? (next && "No focus was given");
   if (summary === null) return;
   const words = { summary, next, files: [], risks: allSaid(focus.knownRisks), attention: "note" as const };
-  cargo.handoff({ identity: [focus, bundle.nextSteps], at: state.generatedAt }, await placeFor(cargo), words);
+  batch.handoff({ identity: [focus, bundle.nextSteps], at: state.generatedAt }, await placeFor(batch), words);
 }
 
 /** What a session taught. The signals of the tool's own runs are copies of the bundle as it then was. */
-function readSession(cargo: Cargo, event: Loose): Lesson[] {
+function readSession(batch: ImportBatch, event: JsonRecord): Lesson[] {
   const signals = objectOf(event.signals);
   const [at, files] = [event.createdAt, allSaid(signals.keyPaths)];
   const claims = allSaid(signals.validationObservations).map((text) => `Claimed, with no receipt: ${text}`);
   const text = sentence(event.summary, ...allSaid(signals.nextStepHints), ...claims);
-  if (text !== "") cargo.note({ identity: ["note", event], at }, text, { files });
+  if (text !== "") batch.note({ identity: ["note", event], at }, text, { files });
   const reason = `agent-memory drew it from a session of ${said(event.sourceId) ?? "an agent"}.`;
   for (const title of allSaid(signals.decisions))
-    cargo.decision({ identity: [title, event], at }, { title, reason, files });
+    batch.decision({ identity: [title, event], at }, { title, reason, files });
   return allSaid(signals.gotchas).map((gotcha) => ({ kind: "gotcha", text: gotcha, source: event }));
 }
 
-export async function readAgentMemory(cargo: Cargo): Promise<void> {
-  const { folder } = cargo;
+export async function readAgentMemory(batch: ImportBatch): Promise<void> {
+  const { folder } = batch;
   const state = await folder.object("state.json");
   const lessons = state === null ? [] : lessonsOf(state);
   if (state !== null && state.bundle === undefined) folder.leaveOut("state.json: it holds no bundle");
   let events = 0;
   for await (const event of folder.records("history/events.jsonl")) {
     events++;
-    await cargo.report({ identity: event, at: event.createdAt }, event.kind, event.summary);
-    if (event.kind === "imported_session") lessons.push(...readSession(cargo, event));
+    await batch.report({ identity: event, at: event.createdAt }, event.kind, event.summary);
+    if (event.kind === "imported_session") lessons.push(...readSession(batch, event));
     else folder.leaveOut("history/events.jsonl: the signals of a tool run, which repeat a bundle");
   }
   const counted = Number(objectOf(state?.maintenance).historyEventCount);
@@ -132,6 +132,6 @@ export async function readAgentMemory(cargo: Cargo): Promise<void> {
     "history/events.jsonl: an event that state.json counts, and the file no longer holds",
     counted - events,
   );
-  await propose(cargo, lessons);
-  if (state !== null) await readFocus(cargo, state);
+  await propose(batch, lessons);
+  if (state !== null) await readFocus(batch, state);
 }

@@ -2,7 +2,7 @@ import { printable } from "../../../projections/kernel/text.js";
 import type { Status } from "../../../projections/overview/status.js";
 import { statusText } from "../../../projections/overview/status.js";
 import type { Continuity } from "../../../projections/peers/continuity.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { attempt } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation, describedAs } from "../../operation/operation.js";
@@ -11,7 +11,7 @@ import { status as plainStatus, statusFields } from "../overview/status.js";
 export const status = defineOperation({
   ...describedAs(plainStatus),
   input: { ...statusFields, continuity: flag("print it as snipara.companion.continuity.v1, for editors") },
-  *run(input): Steps<Status & { readonly continuity?: Continuity }> {
+  *run(input): OpGen<Status & { readonly continuity?: Continuity }> {
     const found = yield* plainStatus.run(input);
     if (!input.continuity) return found;
     const { continuityFor } = yield* attempt(() => import("./export.js"));

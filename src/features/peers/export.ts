@@ -1,5 +1,5 @@
 import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
-import { decisionsOf, docket } from "../../../projections/decisions/state.js";
+import { decisionIndex, decisionsOf } from "../../../projections/decisions/state.js";
 import { trails } from "../../../projections/handoff/state.js";
 import { printable } from "../../../projections/kernel/text.js";
 import type { Status } from "../../../projections/overview/status.js";
@@ -9,7 +9,7 @@ import { type EvalCase, evalCaseOf } from "../../../projections/peers/eval-case.
 import { type Workflow, workflows } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { query, Session, type Steps, setting, workspace } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, query, setting, workspace } from "../../operation/context.js";
 import { at, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { checksSetting } from "../evidence/settings.js";
@@ -20,17 +20,17 @@ export const exportCase = defineOperation({
   description: "Print a workflow as a case for snipara-evals",
   example: "cairn context export --workflow main",
   input: { workflow, at },
-  *run(input): Steps<EvalCase> {
+  *run(input): OpGen<EvalCase> {
     const here = yield* workspace;
     const report = yield* gatherReport(here, input.workflow, input.at);
     const checks = yield* setting(checksSetting);
     const required = checks.filter(({ isRequired }) => isRequired).map(({ name }) => name);
     const id = report.workflow;
     return yield* query(
-      { workflows, trails, docket },
+      { workflows, trails, decisionIndex },
       (states) =>
         evalCaseOf(states.workflows.get(id) as Workflow, report, {
-          decisions: decisionsOf(states.docket, id),
+          decisions: decisionsOf(states.decisionIndex, id),
           handoff: states.trails.get(id)?.handoff ?? null,
           required,
         }),
@@ -40,7 +40,7 @@ export const exportCase = defineOperation({
   text: (found) => printable(JSON.stringify(found, null, 2)),
 });
 
-export function* continuityFor(status: Status, point: Point | undefined): Steps<Continuity> {
+export function* continuityFor(status: Status, point: Point | undefined): OpGen<Continuity> {
   const { worktree } = yield* workspace;
   const snapshot = yield* query(
     { contextIndex },
@@ -49,7 +49,7 @@ export function* continuityFor(status: Status, point: Point | undefined): Steps<
   );
   return continuityOf(status, {
     now: timeAt(point),
-    ledger: (yield* Session).journal.store.location,
+    ledger: (yield* CurrentLedger).journal.store.location,
     snapshot,
   });
 }

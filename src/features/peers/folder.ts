@@ -4,14 +4,14 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { isObject, type Loose, parseObject } from "../../../projections/kernel/json.js";
+import { isObject, type JsonRecord, parseObject } from "../../../projections/kernel/json.js";
 import type { Peer } from "../../../projections/peers/events.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import { localDisk } from "../../engine/stores/file/disk.js";
 import { linesOf } from "../../platform/lines.js";
 import { readTextFile } from "../../platform/text-file.js";
 
-const LARGEST_MEBIBYTES = 32;
+const MAX_MEBIBYTES = 32;
 
 /** One of these tells a peer's folder that has another name. */
 const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
@@ -98,7 +98,7 @@ export class Folder {
     const path = this.take(name);
     try {
       if (path === null) return undefined;
-      const text = await readTextFile(path, "INVALID_INPUT", LARGEST_MEBIBYTES);
+      const text = await readTextFile(path, "INVALID_INPUT", MAX_MEBIBYTES);
       const value = parseJsonText(text, "INVALID_INPUT", name);
       this.#hasRead = true;
       return value;
@@ -108,13 +108,13 @@ export class Folder {
     }
   }
 
-  async object(name: string): Promise<Loose | null> {
+  async object(name: string): Promise<JsonRecord | null> {
     const value = await this.json(name);
     if (value !== undefined && !isObject(value)) this.leaveOut(`${name}: it holds no JSON object`);
     return isObject(value) ? value : null;
   }
 
-  async *records(name: string): AsyncGenerator<Loose> {
+  async *records(name: string): AsyncGenerator<JsonRecord> {
     const path = this.take(name);
     let number = 0;
     let firstBroken: number | undefined;

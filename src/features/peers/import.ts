@@ -1,7 +1,7 @@
 import { counted } from "../../../projections/kernel/text.js";
 import type { Peer } from "../../../projections/peers/events.js";
 import { sheet } from "../../../projections/shared/rendering.js";
-import { attempt, type Steps } from "../../operation/context.js";
+import { attempt, type OpGen } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
@@ -38,7 +38,7 @@ function importFrom(peer: Peer, product: string): Operation<{ readonly path?: st
     example: `cairn import ${peer}`,
     input: { path: optionalText(`its .${peer} folder, or the project that holds it (default: this one)`) },
     cli: { positional: ["path"] },
-    *run({ path }): Steps<MovedIn> {
+    *run({ path }): OpGen<MovedIn> {
       return yield* (yield* attempt(() => import("./moving.js"))).moveIn(peer, path);
     },
     text: (moved) => withRedactions({ ...moved, id: null }, movedInText(moved)),

@@ -3,21 +3,21 @@
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { CONFIG_FILE } from "../../engine/locate.js";
-import { attempt, op, type Steps } from "../../operation/context.js";
+import { attempt, type OpGen, op } from "../../operation/context.js";
 import { configWith, type Planned, planChange } from "../context/planning.js";
-import { allSaid, type Cargo, said } from "./cargo.js";
+import { allSaid, type ImportBatch, said } from "./batch.js";
 import { SNIPARA_MANIFESTS } from "./folder.js";
 
-function mapped(record: unknown, convert: (entry: Loose) => Loose): Loose {
+function mapped(record: unknown, convert: (entry: JsonRecord) => JsonRecord): JsonRecord {
   return Object.fromEntries(
     Object.entries(objectOf(record)).map(([name, entry]) => [name, convert(objectOf(entry))]),
   );
 }
 
-function sourceOf({ path, tier, authority, required, description }: Loose): Loose {
+function sourceOf({ path, tier, authority, required, description }: JsonRecord): JsonRecord {
   return {
     path,
     tier: said(tier)?.toLowerCase(),
@@ -27,7 +27,7 @@ function sourceOf({ path, tier, authority, required, description }: Loose): Loos
   };
 }
 
-function agentOf({ roles, budget, memory }: Loose): Loose {
+function agentOf({ roles, budget, memory }: JsonRecord): JsonRecord {
   const { totalTokens, memoryTokens } = objectOf(budget);
   // Companion's team is wider than a project, and Cairn has nothing wider.
   const promotes = objectsOf(objectOf(memory).promotionTargets).length > 0;
@@ -41,7 +41,7 @@ function agentOf({ roles, budget, memory }: Loose): Loose {
   };
 }
 
-function sectionOf(agents: Loose, project: Loose): unknown {
+function sectionOf(agents: JsonRecord, project: JsonRecord): unknown {
   const shared = [agents.organization, agents.project].flatMap((scope) => allSaid(objectOf(scope).sourceIds));
   const rolesWith = (id: unknown): string[] =>
     Object.entries(objectOf(agents.roles)).flatMap(([name, role]) =>
@@ -55,7 +55,7 @@ function sectionOf(agents: Loose, project: Loose): unknown {
     throw new CairnError("INVALID_CONFIG", problem, "Correct it there.");
   }
   const { maxAgeDays } = objectOf(project.freshness);
-  const sources = new Map<unknown, Loose>();
+  const sources = new Map<unknown, JsonRecord>();
   for (const source of objectsOf(project.sources))
     sources.set(source.path, { ...sourceOf(source), maxAgeDays });
   for (const source of objectsOf(agents.sources)) {
@@ -74,8 +74,8 @@ function sectionOf(agents: Loose, project: Loose): unknown {
   );
 }
 
-export const planManifest = op(function* (cargo: Cargo): Steps<Planned | null> {
-  const { folder, here } = cargo;
+export const planManifest = op(function* (batch: ImportBatch): OpGen<Planned | null> {
+  const { folder, here } = batch;
   // They lie beside the folder, unless that is a copy under another name.
   const beside = basename(folder.path) === ".snipara" ? "../" : "";
   const [agents = null, project = null] = yield* Effect.forEach(SNIPARA_MANIFESTS, (name) =>
@@ -85,7 +85,7 @@ export const planManifest = op(function* (cargo: Cargo): Steps<Planned | null> {
   for (const policy of objectsOf(project?.policies)) {
     const title = said(policy.requirement);
     const reason = `It was the policy ${said(policy.id) ?? "without an id"} in Companion, for ${said(policy.scope) ?? "all work"}.`;
-    if (title !== null) cargo.decision({ identity: policy, at: undefined }, { title, reason });
+    if (title !== null) batch.decision({ identity: policy, at: undefined }, { title, reason });
   }
   if (agents !== null) folder.leaveOut(`${SNIPARA_MANIFESTS[0]}: memory categories, and budgets by scope`);
   const planning = op(function* () {

@@ -1,6 +1,6 @@
 import { parseClaim } from "../../../projections/evidence/decide.js";
 import type { Claim } from "../../../projections/evidence/events.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import {
   type Closing,
   PhaseBlocked,
@@ -9,8 +9,8 @@ import {
   PhaseStarted,
 } from "../../../projections/workflow/events.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
-import type { Step } from "../../../projections/workflow/plan/plan.js";
-import { allSaid, type Cargo, said, sentence } from "./cargo.js";
+import type { PlanStep } from "../../../projections/workflow/plan/plan.js";
+import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
 
 interface PhasePlace {
   readonly workflow: string;
@@ -20,7 +20,7 @@ interface PhasePlace {
 export const FILE = "workflow/current.json";
 const STATUSES: readonly unknown[] = [undefined, "pending", "in_progress", "completed", "blocked", "skipped"];
 
-export function stepOf(phase: Loose): Step {
+export function stepOf(phase: JsonRecord): PlanStep {
   const tasks = objectsOf(phase.tasks).filter(({ id }) => id !== `${phase.id}-task`);
   return {
     id: said(phase.id) ?? undefined,
@@ -38,7 +38,7 @@ export function stepOf(phase: Loose): Step {
   };
 }
 
-function historyOf(phase: Loose): Loose[] {
+function historyOf(phase: JsonRecord): JsonRecord[] {
   return [
     ...objectsOf(phase.commitHistory),
     ...objectsOf(phase.tasks).flatMap((task) => objectsOf(task.attemptHistory)),
@@ -59,19 +59,19 @@ export function closingOf(summary: unknown, files: unknown, rest: Partial<Closin
   return { ...facts, ...words, changed: pathsOf(allSaid(files)), ...rest };
 }
 
-export function readPhase(cargo: Cargo, place: PhasePlace, phase: Loose): void {
+export function readPhase(batch: ImportBatch, place: PhasePlace, phase: JsonRecord): void {
   const history = historyOf(phase);
   const reason = said(phase.summary) ?? "No reason was given in Companion";
   const at = phase.completedAt ?? phase.startedAt;
   const origin = { identity: [place, phase.status, at], at };
-  if (phase.status === "in_progress") cargo.add(PhaseStarted, { ...place, tree: null }, origin);
-  if (phase.status === "blocked") cargo.add(PhaseBlocked, { ...place, reason }, origin);
-  if (phase.status === "skipped") cargo.add(PhaseSkipped, { ...place, reason }, origin);
+  if (phase.status === "in_progress") batch.add(PhaseStarted, { ...place, tree: null }, origin);
+  if (phase.status === "blocked") batch.add(PhaseBlocked, { ...place, reason }, origin);
+  if (phase.status === "skipped") batch.add(PhaseSkipped, { ...place, reason }, origin);
   if (!STATUSES.includes(phase.status))
-    cargo.folder.leaveOut(`${FILE}: a phase's status that Companion does not have, so the phase is pending`);
+    batch.folder.leaveOut(`${FILE}: a phase's status that Companion does not have, so the phase is pending`);
   const claims = claimsIn([...history, ...objectsOf(phase.tasks)].map(({ evidence }) => evidence));
   if (phase.status !== "completed") {
-    cargo.folder.leaveOut(`${FILE}: a claim of a phase that is not completed`, claims.length);
+    batch.folder.leaveOut(`${FILE}: a claim of a phase that is not completed`, claims.length);
     return;
   }
   const risks = ["partial", "blocked", "abandoned"].includes(String(phase.outcome))
@@ -82,10 +82,10 @@ export function readPhase(cargo: Cargo, place: PhasePlace, phase: Loose): void {
     claims,
     risks,
   });
-  cargo.add(PhaseCommitted, { ...place, ...closing }, origin);
+  batch.add(PhaseCommitted, { ...place, ...closing }, origin);
 }
 
-export function readPhaseDecisions(cargo: Cargo, place: PhasePlace, phase: Loose): void {
+export function readPhaseDecisions(batch: ImportBatch, place: PhasePlace, phase: JsonRecord): void {
   for (const entry of historyOf(phase)) {
     const title = said(entry.decision) ?? (said(entry.why) && said(entry.summary));
     if (title === null) continue;
@@ -96,7 +96,7 @@ export function readPhaseDecisions(cargo: Cargo, place: PhasePlace, phase: Loose
       files: allSaid(entry.files),
     };
     // A phase's commit repeats the decision of its task.
-    cargo.decision(
+    batch.decision(
       { identity: [place, title, reason], at: entry.capturedAt },
       { title, reason, ...lists },
       place,

@@ -1,8 +1,8 @@
 // Companion's current workflow. A later import moves it on, unless Cairn now keeps its gates.
 
-import { docket, unanswered } from "../../../projections/decisions/state.js";
+import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
 import { gating } from "../../../projections/workflow/gate.js";
@@ -11,17 +11,17 @@ import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../proje
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { checksSetting } from "../evidence/settings.js";
-import { allSaid, type Cargo, said } from "./cargo.js";
+import { allSaid, type ImportBatch, said } from "./batch.js";
 import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
 
 /** The worktree of a workflow that arrives while this one has its own. */
 const ELSEWHERE = "imported";
 
-async function readFinish(cargo: Cargo, workflow: string, state: Loose): Promise<void> {
-  const found = await cargo.folder.object("workflow/final-report.json");
+async function readFinish(batch: ImportBatch, workflow: string, state: JsonRecord): Promise<void> {
+  const found = await batch.folder.object("workflow/final-report.json");
   const report = found?.workflowId === state.workflowId ? (found ?? {}) : {};
   if (found !== null && report !== found)
-    cargo.folder.leaveOut("workflow/final-report.json: it is of another workflow");
+    batch.folder.leaveOut("workflow/final-report.json: it is of another workflow");
   const [changed, closeout] = [objectOf(report.changed), objectOf(report.closeout)];
   const closing = closingOf(changed.summary ?? objectOf(state.lastCommit).summary, changed.files, {
     why: said(objectOf(report.rationale).text),
@@ -29,12 +29,12 @@ async function readFinish(cargo: Cargo, workflow: string, state: Loose): Promise
     risks: allSaid(closeout.risks),
   });
   const data = { workflow, ...closing, next: said(closeout.nextStep), uncommitted: null };
-  cargo.add(WorkflowFinished, data, { identity: [workflow, "finished"], at: state.updatedAt });
+  batch.add(WorkflowFinished, data, { identity: [workflow, "finished"], at: state.updatedAt });
 }
 
 /** Why a later import may not move a workflow on: that would pass a gate which Cairn keeps. */
 async function gateOf(
-  { here, journal }: Cargo,
+  { here, journal }: ImportBatch,
   known: Workflow,
   planned: readonly PlannedPhase[],
 ): Promise<string | null> {
@@ -45,35 +45,35 @@ async function gateOf(
     checksOfWorkflow(known).length > 0 ||
     (await here.setting(checksSetting)).some(({ isRequired }) => isRequired);
   const isAsked = await journal.query(
-    { docket },
-    (states) => gating(unanswered(states.docket), known.id, null).length > 0,
+    { decisionIndex },
+    (states) => gating(unanswered(states.decisionIndex), known.id, null).length > 0,
   );
   return isChecked || isAsked ? "its gates are now Cairn's" : null;
 }
 
-function plannedIn(cargo: Cargo, phases: readonly Loose[]): readonly PlannedPhase[] | null {
+function plannedIn(batch: ImportBatch, phases: readonly JsonRecord[]): readonly PlannedPhase[] | null {
   try {
     requireFewEnough(phases.length);
     // Ids can never be erased, so they are made from redacted text.
-    const steps = new Redactor(cargo.journal.author.surroundings).value(phases.map(stepOf));
+    const steps = new Redactor(batch.journal.author.surroundings).value(phases.map(stepOf));
     return resolvePlan({ goal: undefined, checks: [], steps, warnings: [] }).phases;
   } catch (error) {
     if (!(error instanceof CairnError)) throw error;
-    cargo.folder.leaveOut(`${FILE}: ${error.message}`);
+    batch.folder.leaveOut(`${FILE}: ${error.message}`);
     return null;
   }
 }
 
 /** Returns the workflow's id. */
-export async function readWorkflow(cargo: Cargo): Promise<string | null> {
-  const { folder, here } = cargo;
+export async function readWorkflow(batch: ImportBatch): Promise<string | null> {
+  const { folder, here } = batch;
   const state = await folder.object(FILE);
   const [goal, phases] = [said(state?.goal), objectsOf(state?.phases)];
   if (state !== null && goal === null) folder.leaveOut(`${FILE}: it holds no goal`);
-  const planned = plannedIn(cargo, phases);
+  const planned = plannedIn(batch, phases);
   if (state === null || goal === null || planned === null) return null;
-  const workflow = cargo.hashOf([state.workflowId, state.createdAt]).slice(0, 10);
-  const { known, hasRival } = await cargo.journal.query(WORKFLOW_VIEWS, (states) => ({
+  const workflow = batch.hashOf([state.workflowId, state.createdAt]).slice(0, 10);
+  const { known, hasRival } = await batch.journal.query(WORKFLOW_VIEWS, (states) => ({
     known: structuredClone(states.workflows.get(workflow)),
     hasRival: states.roster.open.some(({ worktree }) => worktree === here.worktree),
   }));
@@ -91,23 +91,23 @@ export async function readWorkflow(cargo: Cargo): Promise<string | null> {
     files,
   }));
   const words = { goal, branch: hasRival ? null : here.branch, folder: here.folder, details };
-  cargo.add(WorkflowStarted, { ...facts, ...words }, { identity: [workflow], at: state.createdAt });
+  batch.add(WorkflowStarted, { ...facts, ...words }, { identity: [workflow], at: state.createdAt });
 
-  const gate = known === undefined ? null : await gateOf(cargo, known, planned);
+  const gate = known === undefined ? null : await gateOf(batch, known, planned);
   for (const [index, phase] of phases.entries()) {
     const place = { workflow, phase: (planned[index] as PlannedPhase).id };
-    readPhaseDecisions(cargo, place, phase);
+    readPhaseDecisions(batch, place, phase);
     folder.leaveOut(
       `${FILE}: a gate of a phase, which is no command that Cairn can run`,
       allSaid(phase.gates).length,
     );
-    if (gate === null) readPhase(cargo, place, phase);
+    if (gate === null) readPhase(batch, place, phase);
     else if (known?.phases[index]?.status !== phase.status)
       folder.leaveOut(`${FILE}: the status of a phase, since ${gate}`);
   }
   for (const part of ["runtime", "coordination", "judgment", "agentContext", "phaseCommitReceipts"])
     if (state[part]) folder.leaveOut(`${FILE}: its ${part}`);
-  if (state.status === "completed" && gate === null) await readFinish(cargo, workflow, state);
+  if (state.status === "completed" && gate === null) await readFinish(batch, workflow, state);
   else if (state.status === "completed" && known?.status === "open")
     folder.leaveOut(`${FILE}: its completion, since ${gate}`);
   return workflow;

@@ -3,7 +3,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { QuestionAsked } from "../../../projections/decisions/events.js";
 import { Attention } from "../../../projections/handoff/events.js";
-import { type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { BLOB_HEADER, countLines } from "../../../projections/packs/content.js";
 import { PackStored } from "../../../projections/packs/events.js";
@@ -11,17 +11,17 @@ import { packId, packRows, packs } from "../../../projections/packs/state.js";
 import { isBlobHash, sha256Hex } from "../../engine/log/digest.js";
 import { timeAt } from "../../operation/clock.js";
 import { MAX_PACK_BYTES } from "../packs/add.js";
-import { allSaid, type Cargo, said, sentence, timeOf } from "./cargo.js";
+import { allSaid, type ImportBatch, importedTime, said, sentence } from "./batch.js";
 import { placeFor } from "./place.js";
 import { readWorkflow } from "./snipara-workflow.js";
 
 /** Returns its handoffs, in the form of those of `team-sync/session.json`. */
-async function readTimeline(cargo: Cargo): Promise<Loose[]> {
-  const handoffs: Loose[] = [];
-  for await (const entry of cargo.folder.records("activity/timeline.jsonl")) {
+async function readTimeline(batch: ImportBatch): Promise<JsonRecord[]> {
+  const handoffs: JsonRecord[] = [];
+  for await (const entry of batch.folder.records("activity/timeline.jsonl")) {
     const { timestamp: createdAt, kind, title, summary, files, actor } = entry;
     const outcome = said(entry.outcome) && `Claimed: ${entry.outcome}`;
-    await cargo.report({ identity: entry, at: createdAt }, kind, sentence(title, summary, outcome), files);
+    await batch.report({ identity: entry, at: createdAt }, kind, sentence(title, summary, outcome), files);
     if (kind === "team-sync-handoff")
       handoffs.push({
         id: allSaid(entry.refs)[0] ?? createdAt,
@@ -35,37 +35,37 @@ async function readTimeline(cargo: Cargo): Promise<Loose[]> {
   return handoffs;
 }
 
-async function readTeamSync(cargo: Cargo, imported: string | null): Promise<void> {
-  const logged = await readTimeline(cargo);
-  const session = (await cargo.folder.object("team-sync/session.json")) ?? {};
+async function readTeamSync(batch: ImportBatch, imported: string | null): Promise<void> {
+  const logged = await readTimeline(batch);
+  const session = (await batch.folder.object("team-sync/session.json")) ?? {};
   for (const work of objectsOf(session.work)) {
     const [status, at] = [said(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
     const origin = { identity: [work.id, work.createdAt, status], at };
     if (status === "active")
-      cargo.note(origin, sentence("Work was under way.", work.summary), { files: allSaid(work.files) });
-    else await cargo.report(origin, `work ${status}`, work.summary, work.files);
+      batch.note(origin, sentence("Work was under way.", work.summary), { files: allSaid(work.files) });
+    else await batch.report(origin, `work ${status}`, work.summary, work.files);
   }
   // Either file may have been trimmed, so each makes up for the other.
   const kept = objectsOf(session.handoffs);
   const ids = new Set(kept.map(({ id }) => id));
   const all = [...kept, ...logged.filter(({ id }) => !ids.has(id))];
-  const place = await placeFor(cargo, imported);
-  const madeAt = ({ createdAt }: Loose): number => Date.parse(timeOf(createdAt) ?? "") || 0;
+  const place = await placeFor(batch, imported);
+  const madeAt = ({ createdAt }: JsonRecord): number => Date.parse(importedTime(createdAt) ?? "") || 0;
   for (const handoff of all.sort((one, other) => madeAt(one) - madeAt(other))) {
     const [summary, next] = [said(handoff.summary), said(handoff.next)];
     const attention = Attention.literals.find((known) => known === handoff.attention) ?? "note";
     const origin = { identity: [handoff.id, summary, next], at: handoff.createdAt };
-    if (summary === null) cargo.folder.leaveOut("A handoff with no summary");
-    else cargo.handoff(origin, place, { summary, next, files: allSaid(handoff.files), risks: [], attention });
-    await cargo.flushIfFull();
+    if (summary === null) batch.folder.leaveOut("A handoff with no summary");
+    else batch.handoff(origin, place, { summary, next, files: allSaid(handoff.files), risks: [], attention });
+    await batch.flushIfFull();
   }
 }
 
 /** An answer that was given elsewhere approves nothing here, so it comes as a decision that awaits review. */
-async function readDecisions(cargo: Cargo, imported: string | null): Promise<void> {
-  const { workflow } = await placeFor(cargo, imported);
-  for (const name of ["resolved", "pending"].flatMap((state) => cargo.folder.list(`decisions/${state}`))) {
-    const file = await cargo.folder.object(name);
+async function readDecisions(batch: ImportBatch, imported: string | null): Promise<void> {
+  const { workflow } = await placeFor(batch, imported);
+  for (const name of ["resolved", "pending"].flatMap((state) => batch.folder.list(`decisions/${state}`))) {
+    const file = await batch.folder.object(name);
     if (file === null) continue;
     const [request, response] = [objectOf(file.request ?? file), objectOf(file.response)];
     const [question, choice, options] = [
@@ -76,7 +76,7 @@ async function readDecisions(cargo: Cargo, imported: string | null): Promise<voi
     const evidence = objectOf(request.evidence);
     const identity = [request.requestId, request.createdAt, choice];
     if (question === null) {
-      cargo.folder.leaveOut(`${name}: it holds no question`);
+      batch.folder.leaveOut(`${name}: it holds no question`);
     } else if (choice !== null) {
       const reason = sentence(
         `${said(response.reviewer) ?? "Someone"} chose this in Companion`,
@@ -87,7 +87,7 @@ async function readDecisions(cargo: Cargo, imported: string | null): Promise<voi
         alternatives: options.filter((option) => option !== choice),
         files: allSaid(evidence.files),
       };
-      cargo.decision(
+      batch.decision(
         { identity, at: response.resolvedAt },
         { title: `${question} ${choice}`, reason, ...words },
       );
@@ -95,7 +95,7 @@ async function readDecisions(cargo: Cargo, imported: string | null): Promise<voi
       const facts = {
         phase: null,
         isBlocking: request.blocking === true,
-        expiresAt: timeOf(request.expiresAt) ?? null,
+        expiresAt: importedTime(request.expiresAt) ?? null,
       };
       const words = {
         question,
@@ -110,21 +110,21 @@ async function readDecisions(cargo: Cargo, imported: string | null): Promise<voi
       };
       const none = { renews: null, policies: [], files: [], commands: [] };
       const data = { workflow: workflow === imported ? workflow : null, ...facts, ...words, ...none };
-      cargo.add(QuestionAsked, data, { identity, at: request.createdAt }, cargo.journal.author.actor);
+      batch.add(QuestionAsked, data, { identity, at: request.createdAt }, batch.journal.author.actor);
     }
-    await cargo.flushIfFull();
+    await batch.flushIfFull();
   }
 }
 
 /** Returns why it was left out, if it was. */
-async function readPack(cargo: Cargo, item: Loose): Promise<string | null> {
-  const { folder, journal } = cargo;
+async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | null> {
+  const { folder, journal } = batch;
   const sha256 = String(item.sha256);
   const path = isBlobHash(sha256) ? folder.take(`context-pack/blobs/${sha256}.txt`) : null;
   // One that was cleaned away or erased must not come back.
   if (await journal.query({ packs }, (states) => packRows.get(states.packs, packId(sha256)) !== undefined))
     return null;
-  const expiresAt = timeOf(item.expiresAt) ?? null;
+  const expiresAt = importedTime(item.expiresAt) ?? null;
   if (expiresAt !== null && expiresAt <= timeAt()) return "has expired";
   if (path === null || statSync(path).size > MAX_PACK_BYTES) return "has no content, or over 64 MiB of it";
   const content = readFileSync(path);
@@ -133,7 +133,7 @@ async function readPack(cargo: Cargo, item: Loose): Promise<string | null> {
     return "may hold a secret";
   const blob = await journal.putBlob(Buffer.concat([BLOB_HEADER, content]));
   const facts = { sha256, blob, bytes: content.length, lines: countLines(content), shownBytes: 0, expiresAt };
-  cargo.add(
+  batch.add(
     PackStored,
     { ...facts, label: said(item.label) },
     { identity: ["pack", sha256], at: item.createdAt },
@@ -141,13 +141,13 @@ async function readPack(cargo: Cargo, item: Loose): Promise<string | null> {
   return null;
 }
 
-export async function readSnipara(cargo: Cargo): Promise<void> {
-  const workflow = await readWorkflow(cargo);
-  await readTeamSync(cargo, workflow);
-  await readDecisions(cargo, workflow);
-  for (const name of cargo.folder.list("context-pack/items")) {
-    const item = await cargo.folder.object(name);
-    const fault = item && (await readPack(cargo, item));
-    if (fault !== null) cargo.folder.leaveOut(`${name}: the pack ${fault}`);
+export async function readSnipara(batch: ImportBatch): Promise<void> {
+  const workflow = await readWorkflow(batch);
+  await readTeamSync(batch, workflow);
+  await readDecisions(batch, workflow);
+  for (const name of batch.folder.list("context-pack/items")) {
+    const item = await batch.folder.object(name);
+    const fault = item && (await readPack(batch, item));
+    if (fault !== null) batch.folder.leaveOut(`${name}: the pack ${fault}`);
   }
 }

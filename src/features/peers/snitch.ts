@@ -1,12 +1,12 @@
 // Snitch's events, and its warnings as notes. What it replayed for its demo is not this project's.
-import { isObject, type Loose, objectOf, objectsOf } from "../../../projections/kernel/json.js";
-import { allSaid, type Cargo, said, sentence } from "./cargo.js";
+import { isObject, type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
 
 const OF_THE_GRAPH = ["graph_updated", "warning_created", "repair_prompt_created"];
 const GRAPH_FILES = ["graph.json", "warnings.json", "findings.json", "timeline.jsonl"];
 
 /** The file is a list, or holds one under this name. */
-async function listed({ folder }: Cargo, name: string): Promise<Loose[]> {
+async function listed({ folder }: ImportBatch, name: string): Promise<JsonRecord[]> {
   const value = await folder.json(`${name}.json`);
   const list = isObject(value) ? value[name] : value;
   if (value !== undefined && !Array.isArray(list))
@@ -14,8 +14,8 @@ async function listed({ folder }: Cargo, name: string): Promise<Loose[]> {
   return objectsOf(list);
 }
 
-async function readWarnings(cargo: Cargo, session: Loose): Promise<void> {
-  const [warnings, findings] = [await listed(cargo, "warnings"), await listed(cargo, "findings")];
+async function readWarnings(batch: ImportBatch, session: JsonRecord): Promise<void> {
+  const [warnings, findings] = [await listed(batch, "warnings"), await listed(batch, "findings")];
   const anchors = new Map(findings.map(({ warningId, anchor }) => [warningId, objectOf(anchor).file]));
   const warned = new Set(warnings.map(({ id }) => id));
   for (const warning of [...warnings, ...findings.filter(({ warningId }) => !warned.has(warningId))]) {
@@ -28,26 +28,26 @@ async function readWarnings(cargo: Cargo, session: Loose): Promise<void> {
     const cited = objectsOf(warning.evidence).map(({ file }) => file);
     const files = [...new Set(allSaid([anchors.get(warning.warningId ?? id), ...cited]))];
     const origin = { identity: [session.runId, id, title, message], at: session.lastAnalyzedAt };
-    cargo.note(origin, text, {
+    batch.note(origin, text, {
       files,
       attention: said(severity)?.toLowerCase() === "high" ? "review" : "watch",
     });
-    await cargo.flushIfFull();
+    await batch.flushIfFull();
   }
-  for await (const entry of cargo.folder.records("timeline.jsonl"))
-    if (entry.source === "replay") cargo.folder.leaveOut("timeline.jsonl: an entry of the demo");
+  for await (const entry of batch.folder.records("timeline.jsonl"))
+    if (entry.source === "replay") batch.folder.leaveOut("timeline.jsonl: an entry of the demo");
     else
-      await cargo.report(
+      await batch.report(
         { identity: entry, at: entry.generatedAt },
         "snapshot",
         sentence(entry.title, entry.description),
       );
-  if (cargo.folder.take("graph.json"))
-    cargo.folder.leaveOut("graph.json: `cairn graph scan` builds the graph from the code");
+  if (batch.folder.take("graph.json"))
+    batch.folder.leaveOut("graph.json: `cairn graph scan` builds the graph from the code");
 }
 
-export async function readSnitch(cargo: Cargo): Promise<void> {
-  const { folder } = cargo;
+export async function readSnitch(batch: ImportBatch): Promise<void> {
+  const { folder } = batch;
   const session = (await folder.object("session.json")) ?? {};
   const isReal = session.graphSource === "typescript";
   const doubt =
@@ -63,15 +63,15 @@ export async function readSnitch(cargo: Cargo): Promise<void> {
     hasOwnEvents = true;
     const summary = isObject(event.safeSummary) ? JSON.stringify(event.safeSummary) : event.safeSummary;
     const files = objectsOf(event.evidence).map(({ file }) => file);
-    await cargo.report({ identity: event, at: event.receivedAt }, event.phase, summary, files);
+    await batch.report({ identity: event, at: event.receivedAt }, event.phase, summary, files);
   }
   const task = said(session.task);
   if (task !== null && (isReal || hasOwnEvents))
-    cargo.note(
+    batch.note(
       { identity: [session.runId, session.startedAt], at: session.startedAt },
       `Snitch watched this task: ${task}`,
     );
   else if (task !== null) folder.leaveOut(`The task in session.json: ${doubt}`);
-  if (isReal) return readWarnings(cargo, session);
+  if (isReal) return readWarnings(batch, session);
   for (const name of GRAPH_FILES) if (folder.take(name)) folder.leaveOut(`${name}: ${doubt}`);
 }

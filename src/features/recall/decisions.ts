@@ -1,8 +1,8 @@
 import { decisionNamed } from "../../../projections/decisions/decide.js";
 import {
   asOf,
+  decisionIndex,
   decisions,
-  docket,
   liveDecisions,
   type Question,
   questions,
@@ -19,12 +19,13 @@ import { type DoubtedDecision, withDoubts } from "../../../projections/memory/tr
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { idIn } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import { type Steps, withJournal } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { type OpGen, withJournal } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { consult } from "../memory/knowledge.js";
 
-export interface Docket {
+export interface DecisionList {
   /** Oldest first, as are the questions. */
   readonly decisions: readonly DoubtedDecision[];
   readonly questions: readonly Question[];
@@ -41,15 +42,22 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
-  *run({ all, at }): Steps<Docket> {
+  *run({ all, at }): OpGen<DecisionList> {
     const now = timeAt(at);
     const every = all
       ? yield* withJournal((journal) =>
-          journal.entities(docket, (rows) => [decisions.among(rows), questions.among(rows)] as const, at),
+          journal.entities(
+            decisionIndex,
+            (rows) => [decisions.among(rows), questions.among(rows)] as const,
+            at,
+          ),
         )
       : null;
     return yield* consult((knowledge) => {
-      const [decided, asked] = every ?? [liveDecisions(knowledge.docket), unanswered(knowledge.docket)];
+      const [decided, asked] = every ?? [
+        liveDecisions(knowledge.decisionIndex),
+        unanswered(knowledge.decisionIndex),
+      ];
       return {
         decisions: decided.map((decision) => withDoubts(knowledge, decision)),
         questions: asked.map((question) => asOf(question, now)),
@@ -74,14 +82,13 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id: text("its id"), at },
   cli: { positional: ["id"] },
-  *run({ id, at }): Steps<DoubtedDecision | Question> {
-    return yield* consult((knowledge) => {
-      const question = questions.get(knowledge.docket, idIn(id));
+  run: ({ id, at }): Op<DoubtedDecision | Question> =>
+    consult((knowledge) => {
+      const question = questions.get(knowledge.decisionIndex, idIn(id));
       return question === undefined
-        ? withDoubts(knowledge, decisionNamed(knowledge.docket, id))
+        ? withDoubts(knowledge, decisionNamed(knowledge.decisionIndex, id))
         : asOf(question, timeAt(at));
-    }, at);
-  },
+    }, at),
   text: (found) =>
     "question" in found ? questionText(found) : [decisionText(found), ...flags(found)].join("\n"),
 });

@@ -1,7 +1,7 @@
 import { type Passage, passagesText } from "../../../projections/context/documents.js";
 import { type Recalled, recalledText } from "../../../projections/recall/views.js";
 import { estimateTokens } from "../../../projections/shared/budget.js";
-import { type Task, withJournal } from "../../operation/context.js";
+import { type Op, withJournal } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { DocumentSearch } from "./passages.js";
 
@@ -11,7 +11,7 @@ export interface Documented {
   readonly tokens: number;
 }
 
-export function documentsFor(here: Workspace, search: DocumentSearch): Task<Documented | null> {
+export function documentsFor(here: Workspace, search: DocumentSearch): Op<Documented | null> {
   return withJournal(async ({ author }) => {
     if (!(await here.config()).has("context")) return null;
     const documents = await (await import("./passages.js")).recallDocuments(

@@ -13,7 +13,7 @@ export interface DocumentSearch {
   readonly budget: number;
 }
 
-const MOST_PASSAGES = 5;
+const MAX_PASSAGES = 5;
 const SHARE_OF_BUDGET = 0.4;
 
 /** What `recall` finds in the documents that are meant for its reader. */
@@ -25,6 +25,6 @@ export async function recallDocuments(
   const { manifest, library } = await requireLibrary(here);
   const roles = [...reader.roles, ...(declaredAgent(manifest, reader.actor)?.roles ?? [])];
   const readable = library.documents.filter(({ source }) => isMeantFor(source, roles));
-  const best = passagesOn(readable, terms).slice(0, Math.min(limit, MOST_PASSAGES));
+  const best = passagesOn(readable, terms).slice(0, Math.min(limit, MAX_PASSAGES));
   return passagesWithin(new Redactor(surroundings).value(best), budget * SHARE_OF_BUDGET);
 }

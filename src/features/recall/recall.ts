@@ -7,7 +7,7 @@ import { search } from "../../../projections/recall/search.js";
 import { hitOf, type Recalled, withinBudget } from "../../../projections/recall/views.js";
 import { Text } from "../../../projections/shared/schema.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, query, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { digestsOf } from "../memory/digests.js";
@@ -17,7 +17,7 @@ import { type Documented, documentedText, documentsFor } from "./documents.js";
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
-const LONGEST_QUERY = 10_000;
+const MAX_QUERY_LENGTH = 10_000;
 
 export const recall = defineOperation({
   name: "recall",
@@ -26,7 +26,7 @@ export const recall = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: {
-    query: Text.check(Schema.isMaxLength(LONGEST_QUERY)).annotate({
+    query: Text.check(Schema.isMaxLength(MAX_QUERY_LENGTH)).annotate({
       description: 'words, a path or a question, or "what changed", "what next" or "known traps"',
     }),
     limit: count(`the most hits (default: ${DEFAULT_LIMIT})`),
@@ -40,7 +40,7 @@ export const recall = defineOperation({
     at,
   },
   cli: { positional: ["query"] },
-  *run(input): Steps<Recalled & Partial<Documented>> {
+  *run(input): OpGen<Recalled & Partial<Documented>> {
     const { limit = DEFAULT_LIMIT, budget = Math.max(limit, DEFAULT_LIMIT) * TOKENS_PER_HIT } = input;
     const here = yield* workspace;
     const now = timeAt(input.at);
@@ -64,7 +64,7 @@ export const recall = defineOperation({
     );
     let nextAction: string | null = null;
     if (request.query.facet === "next") {
-      const { standing } = yield* attempt(() => import("../overview/progress.js"));
+      const { progressAt: standing } = yield* attempt(() => import("../overview/progress.js"));
       nextAction = (yield* standing(here, { at: input.at })).status.nextAction;
     }
     const { terms } = request.query;

@@ -6,14 +6,14 @@ import { parseJson } from "../../../projections/kernel/json.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { send } from "../../platform/http.js";
 
-export interface Reply {
+export interface GitHubReply {
   readonly body: unknown;
   /** The address of the next page. */
   readonly next: string | null;
 }
 
-const MOST_TRIES = 4;
-const LONGEST_WAIT_SECONDS = 120;
+const MAX_TRIES = 4;
+const MAX_WAIT_SECONDS = 120;
 const TIMEOUT_MS = 30_000;
 const TRY_AGAIN = "Run it again: it finds its comment, and adds no second one.";
 const ACCESS = "The token must be valid, and have write access to the repository's pull requests.";
@@ -41,7 +41,7 @@ export class GitHub {
   }
 
   /** `place` is a path, or the `next` of a reply. */
-  async ask(method: "GET" | "POST" | "PATCH", place: string, body?: object): Promise<Reply> {
+  async ask(method: "GET" | "POST" | "PATCH", place: string, body?: object): Promise<GitHubReply> {
     const url = new URL(place.startsWith("/") ? this.#api + place : place, this.#api);
     if (url.origin !== new URL(this.#api).origin)
       throw new CairnError(
@@ -57,7 +57,7 @@ export class GitHub {
       const limited = rateLimitWait(response, said);
       // A POST that failed may have made the comment all the same.
       const wait = limited ?? (response.status >= 500 && method !== "POST" ? tries / 2 : null);
-      if (wait === null || wait > LONGEST_WAIT_SECONDS || tries === MOST_TRIES) {
+      if (wait === null || wait > MAX_WAIT_SECONDS || tries === MAX_TRIES) {
         const [code, hint] =
           limited === null
             ? (REFUSALS[response.status] ?? ["REMOTE_UNREACHABLE", TRY_AGAIN])

@@ -7,10 +7,10 @@ import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
 import { NO_HEAD } from "../../engine/log/seal.js";
 import type { ChainInfo } from "../../engine/log/source.js";
-import { sizeOf } from "../../engine/log/source.js";
+import { bytesOf } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { signingKey } from "../audit/keys.js";
-import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
+import { requireSameCorrections, SecretWatch } from "../audit/outgoing.js";
 import { chainsToVouchFor, sign } from "../audit/signing.js";
 
 export interface EmbeddedChain {
@@ -32,7 +32,7 @@ interface Request {
   readonly allow?: readonly string[] | undefined;
 }
 
-const MOST_MEBIBYTES = 128;
+const MAX_MEBIBYTES = 128;
 
 export async function auditPage(
   journal: Journal,
@@ -40,15 +40,15 @@ export async function auditPage(
 ): Promise<{ readonly content: string; readonly signer: string | null }> {
   const logs = all ? LOG_NAMES : (["work"] as const);
   const infos = await chainsToVouchFor(journal, logs);
-  if (sizeOf(infos) > MOST_MEBIBYTES * 2 ** 20) {
+  if (bytesOf(infos) > MAX_MEBIBYTES * 2 ** 20) {
     const hint = `${all ? "Leave out --all, or give" : "Give"} the auditor a bundle: cairn audit export`;
-    throw new CairnError("TOO_LARGE", `A page holds at most ${MOST_MEBIBYTES} MiB of log.`, hint);
+    throw new CairnError("TOO_LARGE", `A page holds at most ${MAX_MEBIBYTES} MiB of log.`, hint);
   }
   const secrets = new SecretWatch(journal.author.surroundings, allow);
   const chains: EmbeddedChain[] = [];
   for (const info of infos) chains.push(await embeddedChain(journal, info, secrets));
   secrets.refuseIfFound();
-  await requireSameMends(journal, logs, infos);
+  await requireSameCorrections(journal, logs, infos);
   const signature = unsigned
     ? null
     : { checkpoint: (await sign(journal, logs, infos)).text, key: signingKey().publicKey.text };
@@ -61,11 +61,11 @@ export async function auditPage(
 }
 
 async function embeddedChain(
-  { mended }: Journal,
+  { corrected }: Journal,
   info: ChainInfo,
   secrets: SecretWatch,
 ): Promise<EmbeddedChain> {
-  const reader = new ChainReader(mended, info, NO_HEAD, { yieldsHeader: true });
+  const reader = new ChainReader(corrected, info, NO_HEAD, { yieldsHeader: true });
   const lines: string[] = [];
   for await (const commits of reader) {
     for (const commit of commits) {

@@ -1,17 +1,17 @@
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { summaryMarkdown } from "../../../projections/report/summary.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { op, Session, type Steps, workspace } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, op, workspace } from "../../operation/context.js";
 import { recordedGraph } from "../graph/recorded-graph.js";
 import { gatherReport } from "../lifecycle/report.js";
-import { standing } from "../overview/progress.js";
+import { progressAt } from "../overview/progress.js";
 
 export const summarised = op(function* (question: {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
-}): Steps<string> {
+}): OpGen<string> {
   const here = yield* workspace;
-  const { status } = yield* standing(here, question);
+  const { status } = yield* progressAt(here, question);
   const workflow = status.workflow ?? status.previous;
   const report = workflow && (yield* gatherReport(here, workflow.id, question.at));
   const own = yield* recordedGraph(workflow?.worktree ?? here.worktree, question.at);
@@ -19,7 +19,7 @@ export const summarised = op(function* (question: {
   const local = own.graph.nodes.length > 0 ? own : yield* recordedGraph(here.worktree, question.at);
   const { graph, findings } = local.graph.nodes.length > 0 ? local : own;
   // Words were redacted when they were stored, but a secret of this environment was not known to that one.
-  const redactor = new Redactor((yield* Session).journal.author.surroundings);
+  const redactor = new Redactor((yield* CurrentLedger).journal.author.surroundings);
   const told = redactor.value({
     report,
     phases: workflow?.phases ?? [],

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { attempt, Call, fail, type Steps, withJournal } from "../../operation/context.js";
+import { attempt, CurrentCall, fail, type OpGen, withJournal } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -34,7 +34,7 @@ export const report = defineOperation({
     allow: list("html: an event that may go although it looks like a secret"),
     at,
   },
-  *run({ format = "md", ...input }): Steps<Rendered> {
+  *run({ format = "md", ...input }): OpGen<Rendered> {
     const other = format === "md" ? "html" : "md";
     const stray = ONLY_FOR[other].find((name) => input[name] !== undefined);
     if (stray !== undefined)
@@ -51,7 +51,7 @@ export const report = defineOperation({
     const content = yield* Effect.flatMap(loading, ({ summarised }) => summarised(input));
     const { pr, repo } = input;
     if (pr === undefined) return { format, content, signer: null, comment: null };
-    const { signal } = yield* Call;
+    const { signal } = yield* CurrentCall;
     const comment = yield* attempt(async () =>
       (await import("./comment.js")).publish(content, pr, repo, signal),
     );

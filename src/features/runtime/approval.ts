@@ -4,7 +4,7 @@ import { oneLine } from "../../../projections/kernel/text.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
 import { APPROVE, approvalOf } from "../../../projections/shared/approvals.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import type { SessionParts } from "../../operation/context.js";
+import type { LedgerContext } from "../../operation/context.js";
 import { fail, op } from "../../operation/context.js";
 import { invoke } from "../../operation/operation.js";
 import { ask, wait } from "../decisions/questions.js";
@@ -12,7 +12,7 @@ import type { StepCall } from "./calls.js";
 
 /** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
 export const requireApproval = op(function* (
-  parts: SessionParts,
+  parts: LedgerContext,
   session: SessionRecord,
   { key, input, approvalTimeout: timeout, signal }: StepCall,
   question: string,

@@ -9,13 +9,13 @@ import {
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { checkpointLine } from "../../../projections/runtime/views.js";
-import { fail, query, type Steps } from "../../operation/context.js";
+import { fail, type OpGen, query } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, valueText } from "./values.js";
 
-export interface Checkpoint extends CheckpointSummary {
+export interface SavedCheckpoint extends CheckpointSummary {
   readonly state: unknown;
 }
 
@@ -30,7 +30,7 @@ export const save = defineOperation({
     summary: optionalText("what `resume` says of it"),
     session,
   },
-  *run({ state, summary = null, session: name }): Steps<CheckpointSummary> {
+  *run({ state, summary = null, session: name }): OpGen<CheckpointSummary> {
     const stored = yield* storeField(state, "The state");
     const { event } = yield* changeSession(name, () => [draft(CheckpointSaved, { ...stored, summary })]);
     return yield* query(
@@ -48,7 +48,7 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id: optionalText("the checkpoint (default: the session's newest)"), session, at },
   cli: { positional: ["id"] },
-  *run(input): Steps<Checkpoint> {
+  *run(input): OpGen<SavedCheckpoint> {
     const found = yield* viewSession(input, ({ id }, rows) =>
       input.id === undefined ? checkpointsOf(rows, id, 1)[0] : CHECKPOINTS.get(rows, input.id.toUpperCase()),
     );
@@ -72,7 +72,7 @@ export const list = defineOperation({
   example: "cairn checkpoint list",
   isReadOnly: true,
   input: { limit: count(`at most this many (default: ${DEFAULT_LIMIT})`), session, at },
-  *run(input): Steps<{ readonly checkpoints: readonly CheckpointSummary[] }> {
+  *run(input): OpGen<{ readonly checkpoints: readonly CheckpointSummary[] }> {
     const { limit = DEFAULT_LIMIT } = input;
     return yield* viewSession(input, ({ id }, rows) => ({
       checkpoints: checkpointsOf(rows, id, limit).map(({ checkpoint }) => checkpoint),

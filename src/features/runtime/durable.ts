@@ -13,7 +13,7 @@ import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs, reusedKey, unknownStep } from "../../../projections/runtime/steps.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { attempt, op, type SessionParts } from "../../operation/context.js";
+import { attempt, type LedgerContext, op } from "../../operation/context.js";
 import { requireApproval } from "./approval.js";
 import { type Enclosing, inTurn, type StepCall } from "./calls.js";
 import { decodeValue, encodeValue } from "./encoding.js";
@@ -28,7 +28,7 @@ interface Attempt {
   readonly input: string | null;
 }
 
-const LONGEST_ERROR = 4000;
+const MAX_ERROR_LENGTH = 4000;
 
 export async function resultOf(journal: Journal, { step, result }: StepRecord): Promise<unknown> {
   return decodeValue(await loadJson(journal, result as Stored, `The result of step "${step.key}"`));
@@ -36,7 +36,7 @@ export async function resultOf(journal: Journal, { step, result }: StepRecord): 
 
 /** The session, which it opens if need be, and what is recorded of the step, unless that forbids the call. */
 async function recorded(
-  parts: SessionParts,
+  parts: LedgerContext,
   session: string,
   call: StepCall,
 ): Promise<[SessionRecord, StepRecord | undefined]> {
@@ -73,7 +73,7 @@ async function ending(journal: Journal, own: Attempt, exit: Exit.Exit<unknown, u
   if (Exit.isFailure(exit))
     return draft(StepFailed, {
       ...own,
-      error: clip(messageOf(Cause.squash(exit.cause)).toWellFormed(), LONGEST_ERROR),
+      error: clip(messageOf(Cause.squash(exit.cause)).toWellFormed(), MAX_ERROR_LENGTH),
     });
   const json = encodeValue(exit.value, `Step "${own.key}" ran, but its result`);
   return draft(StepCompleted, { ...own, ...(await storeJson(journal, json)) });
@@ -81,7 +81,7 @@ async function ending(journal: Journal, own: Attempt, exit: Exit.Exit<unknown, u
 
 /** A failure of `body` is recorded and passed on, and the next call runs it again. An interruption leaves it unknown. */
 export function durableStep<Result, Failure, Needs>(
-  parts: SessionParts,
+  parts: LedgerContext,
   call: StepCall,
   within: Enclosing,
   body: Effect.Effect<Result, Failure, Needs>,

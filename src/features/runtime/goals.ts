@@ -3,7 +3,7 @@ import { changeGoal } from "../../../projections/runtime/decide.js";
 import { GoalSet, type GoalStatus } from "../../../projections/runtime/events.js";
 import type { Goal, SessionRecord } from "../../../projections/runtime/records.js";
 import { goalLine } from "../../../projections/runtime/views.js";
-import type { Steps } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
 import { at, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { afterChange, changeSession, session, viewSession } from "./scope.js";
@@ -32,12 +32,11 @@ export const set = defineOperation({
   example: 'cairn goal set "Fix the reconnect bug and validate the change"',
   input: { text: text("the goal"), session },
   cli: { positional: ["text"] },
-  *run(input): Steps<SessionGoal> {
-    return yield* afterChange(
+  run: (input): Op<SessionGoal> =>
+    afterChange(
       changeSession(input.session, () => [draft(GoalSet, { text: input.text })]),
       goalOf,
-    );
-  },
+    ),
   text: goalText,
 });
 
@@ -53,12 +52,11 @@ function becoming(
     example: `cairn goal ${verb} --reason "${typical}"`,
     input: { reason: optionalText("why, for the record"), session },
     cli: { positional: ["reason"] },
-    *run({ reason = null, session: name }): Steps<SessionGoal> {
-      return yield* afterChange(
-        changeSession(name, (standpoint) => changeGoal(standpoint.session, status, reason)),
+    run: ({ reason = null, session: name }): Op<SessionGoal> =>
+      afterChange(
+        changeSession(name, (current) => changeGoal(current.session, status, reason)),
         goalOf,
-      );
-    },
+      ),
     text: goalText,
   });
 }
@@ -84,8 +82,6 @@ export const show = defineOperation({
   example: "cairn goal show",
   isReadOnly: true,
   input: { session, at },
-  *run(input): Steps<SessionGoal> {
-    return yield* viewSession(input, goalOf);
-  },
+  run: (input): Op<SessionGoal> => viewSession(input, goalOf),
   text: goalText,
 });

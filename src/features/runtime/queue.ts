@@ -5,7 +5,7 @@ import { clearQueue, editQueued, queueTurn, switchQueue } from "../../../project
 import type { SessionRecord } from "../../../projections/runtime/records.js";
 import { queueLine } from "../../../projections/runtime/views.js";
 import { Text } from "../../../projections/shared/schema.js";
-import type { Steps, Task } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { afterChange, changeSession, session, viewSession } from "./scope.js";
@@ -20,9 +20,9 @@ function queueOf({ queue, isQueuePaused }: SessionRecord): Queue {
   return { queue, isQueuePaused };
 }
 
-function change(name: string | undefined, decide: (found: SessionRecord) => Draft[]): Task<Queue> {
+function change(name: string | undefined, decide: (found: SessionRecord) => Draft[]): Op<Queue> {
   return afterChange(
-    changeSession(name, (standpoint) => decide(standpoint.session)),
+    changeSession(name, (current) => decide(current.session)),
     queueOf,
   );
 }
@@ -38,9 +38,7 @@ export const add = defineOperation({
   example: 'cairn queue add "Then add a regression test"',
   input: { text: text("its prompt"), session },
   cli: { positional: ["text"] },
-  *run(input): Steps<Queue> {
-    return yield* change(input.session, (found) => queueTurn(found, input.text));
-  },
+  run: (input): Op<Queue> => change(input.session, (found) => queueTurn(found, input.text)),
   text: queueText,
 });
 
@@ -50,9 +48,7 @@ export const edit = defineOperation({
   example: 'cairn queue edit 2 "Add two regression tests"',
   input: { item, text: text("its new prompt"), session },
   cli: { positional: ["item", "text"] },
-  *run(input): Steps<Queue> {
-    return yield* change(input.session, (found) => editQueued(found, input.item, input.text));
-  },
+  run: (input): Op<Queue> => change(input.session, (found) => editQueued(found, input.item, input.text)),
   text: queueText,
 });
 
@@ -62,9 +58,7 @@ export const remove = defineOperation({
   example: "cairn queue delete last",
   input: { item, session },
   cli: { positional: ["item"] },
-  *run(input): Steps<Queue> {
-    return yield* change(input.session, (found) => editQueued(found, input.item, null));
-  },
+  run: (input): Op<Queue> => change(input.session, (found) => editQueued(found, input.item, null)),
   text: queueText,
 });
 
@@ -78,9 +72,7 @@ function whole(
     description,
     example: `cairn queue ${verb}`,
     input: { session },
-    *run(input): Steps<Queue> {
-      return yield* change(input.session, decide);
-    },
+    run: (input): Op<Queue> => change(input.session, decide),
     text: queueText,
   });
 }
@@ -97,8 +89,6 @@ export const list = defineOperation({
   example: "cairn queue list",
   isReadOnly: true,
   input: { session, at },
-  *run(input): Steps<Queue> {
-    return yield* viewSession(input, queueOf);
-  },
+  run: (input): Op<Queue> => viewSession(input, queueOf),
   text: queueText,
 });

@@ -5,7 +5,7 @@ import type { Decided } from "../../../projections/kernel/decision.js";
 import { decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
-import type { Standpoint } from "../../../projections/runtime/decide.js";
+import type { SessionState } from "../../../projections/runtime/decide.js";
 import { SessionOpened } from "../../../projections/runtime/events.js";
 import {
   blankSession,
@@ -21,12 +21,12 @@ import type { Index } from "../../../projections/shared/rows.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import {
+  CurrentLedger,
+  type LedgerContext,
+  type Op,
+  type OpGen,
   op,
   query,
-  Session,
-  type SessionParts,
-  type Steps,
-  type Task,
   transact,
 } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
@@ -53,12 +53,12 @@ export function ownSession(journal: Journal): string | undefined {
   );
 }
 
-export function unnamedSession(rows: Index, { journal, workspace }: SessionParts): string {
+export function unnamedSession(rows: Index, { journal, workspace }: LedgerContext): string {
   return ownSession(journal) ?? LATEST.get(rows, workspace().worktree) ?? DEFAULT_SESSION;
 }
 
 /** A name that was given must exist, since it may be mistyped. Any other is opened by its first write. */
-function chosen(rows: Index, parts: SessionParts, name: string | undefined): SessionRecord {
+function chosen(rows: Index, parts: LedgerContext, name: string | undefined): SessionRecord {
   if (name !== undefined) return sessionNamed(rows, name);
   const id = unnamedSession(rows, parts);
   return SESSIONS.get(rows, id) ?? blankSession(id);
@@ -67,13 +67,13 @@ function chosen(rows: Index, parts: SessionParts, name: string | undefined): Ses
 export function viewSession<Answer>(
   { session: name, at }: { readonly session?: string | undefined; readonly at?: Point | undefined },
   ask: (found: SessionRecord, rows: Index) => Answer,
-): Task<Answer> {
-  return Session.use((parts) =>
+): Op<Answer> {
+  return CurrentLedger.use((parts) =>
     query({ sessions }, ({ sessions: rows }) => ask(chosen(rows, parts, name), rows), at),
   );
 }
 
-export function opening(rows: Index, { workspace }: SessionParts, id: string): Draft[] {
+export function opening(rows: Index, { workspace }: LedgerContext, id: string): Draft[] {
   if (SESSIONS.get(rows, id) !== undefined) return [];
   const data = { worktree: workspace().worktree, parent: null, forkOf: null, title: null };
   return [draft(SessionOpened, data, { session: id })];
@@ -82,9 +82,9 @@ export function opening(rows: Index, { workspace }: SessionParts, id: string): D
 /** Commits what `decide` makes of a session, and gives its result with the session's id and the last event's. */
 export const changeSession = op(function* <Result = undefined>(
   name: string | undefined,
-  decide: (standpoint: Standpoint, rows: Index) => readonly Draft[] | Decided<Result>,
-): Steps<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
-  const parts = yield* Session;
+  decide: (current: SessionState, rows: Index) => readonly Draft[] | Decided<Result>,
+): OpGen<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
+  const parts = yield* CurrentLedger;
   const decideAll = ({
     sessions: rows,
   }: {
@@ -110,9 +110,9 @@ export const changeSession = op(function* <Result = undefined>(
 
 /** The session after a change, which need not have opened it. */
 export function afterChange<Answer>(
-  change: Task<{ readonly session: string }>,
+  change: Op<{ readonly session: string }>,
   ask: (found: SessionRecord, rows: Index) => Answer,
-): Task<Answer> {
+): Op<Answer> {
   return Effect.flatMap(change, ({ session: id }) =>
     query({ sessions }, ({ sessions: rows }) => ask(SESSIONS.get(rows, id) ?? blankSession(id), rows)),
   );

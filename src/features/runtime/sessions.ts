@@ -7,8 +7,8 @@ import { SessionOpened, SessionResumed, SessionSteered } from "../../../projecti
 import {
   checkpointsOf,
   nameIn,
+  SESSION_SETS,
   SESSIONS,
-  SETS,
   type SessionRecord,
   sessionNamed,
 } from "../../../projections/runtime/records.js";
@@ -23,7 +23,8 @@ import {
 import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, take } from "../../../projections/shared/sorted.js";
 import { randomDigits } from "../../engine/log/ids.js";
-import { op, query, Session, type Steps, transact, workspace } from "../../operation/context.js";
+import type { Op } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { adopt, changeSession, opening, session, unnamedSession, viewSession } from "./scope.js";
@@ -45,8 +46,8 @@ function sessionText(view: SessionView): string {
   return [...sessionLines(view), ...view.unknownSteps.map((step) => stepLine(step))].join("\n  ");
 }
 
-const open = op(function* (name: string | undefined, originIn: (rows: Index) => Origin): Steps<SessionView> {
-  const { journal } = yield* Session;
+const open = op(function* (name: string | undefined, originIn: (rows: Index) => Origin): OpGen<SessionView> {
+  const { journal } = yield* CurrentLedger;
   const { worktree } = yield* workspace;
   const made = name ?? randomDigits(10).toLowerCase();
   const decide = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
@@ -75,8 +76,8 @@ export const start = defineOperation({
     parent: optionalText("the session whose sub-agent it is"),
   },
   cli,
-  *run({ id: name, title = null, parent = null }): Steps<SessionView> {
-    const { author } = (yield* Session).journal;
+  *run({ id: name, title = null, parent = null }): OpGen<SessionView> {
+    const { author } = (yield* CurrentLedger).journal;
     return yield* open(name ?? (parent === null ? author.session : undefined), (rows) => ({
       title,
       parent: parent && sessionNamed(rows, parent).id,
@@ -99,7 +100,7 @@ export const fork = defineOperation({
     title,
   },
   cli,
-  *run(input): Steps<SessionView> {
+  *run(input): OpGen<SessionView> {
     const name = yield* viewSession({ session: input.id }, (found) => found.id);
     return yield* open(input.as, (rows) => {
       const source = sessionNamed(rows, name);
@@ -118,8 +119,8 @@ export const resume = defineOperation({
   example: "cairn session resume",
   input: { id, create: flag("start it if it does not exist") },
   cli,
-  *run(input): Steps<ResumedSession> {
-    const parts = yield* Session;
+  *run(input): OpGen<ResumedSession> {
+    const parts = yield* CurrentLedger;
     const { worktree } = yield* workspace;
     const name = yield* query({ sessions }, ({ sessions: rows }) => {
       const meant = input.id ?? unnamedSession(rows, parts);
@@ -151,11 +152,8 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id, at },
   cli,
-  *run(input): Steps<SessionView> {
-    return yield* viewSession({ ...input, session: input.id }, (found, rows) =>
-      viewOf(rows, sessionNamed(rows, found.id)),
-    );
-  },
+  run: (input): Op<SessionView> =>
+    viewSession({ ...input, session: input.id }, (found, rows) => viewOf(rows, sessionNamed(rows, found.id))),
   text: sessionText,
 });
 
@@ -169,8 +167,8 @@ export const list = defineOperation({
     limit: count(`at most this many (default: ${DEFAULT_LIMIT})`),
     at,
   },
-  *run({ parent, limit = DEFAULT_LIMIT, at: point }): Steps<{ readonly sessions: readonly SessionView[] }> {
-    const set = parent === undefined ? SETS.sessions : SETS.children(parent);
+  *run({ parent, limit = DEFAULT_LIMIT, at: point }): OpGen<{ readonly sessions: readonly SessionView[] }> {
+    const set = parent === undefined ? SESSION_SETS.sessions : SESSION_SETS.children(parent);
     const ask = (rows: Index): SessionView[] =>
       take(membersBackwards(rows, set), limit).map((member) =>
         viewOf(rows, sessionNamed(rows, nameIn(member))),
@@ -186,9 +184,9 @@ export const steer = defineOperation({
   example: 'cairn session steer "Keep the public API unchanged"',
   input: { text: text("the message"), session },
   cli: { positional: ["text"] },
-  *run(input): Steps<{ readonly session: string; readonly id: string }> {
-    const { session: name, event } = yield* changeSession(input.session, (standpoint) => {
-      requireRoom(standpoint.session.steering, "steering message");
+  *run(input): OpGen<{ readonly session: string; readonly id: string }> {
+    const { session: name, event } = yield* changeSession(input.session, (current) => {
+      requireRoom(current.session.steering, "steering message");
       return [draft(SessionSteered, { text: input.text })];
     });
     return { session: name, id: event as string };

@@ -2,13 +2,13 @@ import { LATEST, SESSIONS } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { sessionTopics, viewOf } from "../../../projections/runtime/views.js";
 import { type Contribution, NOTHING_TO_ADD } from "../../../projections/shared/topics.js";
-import type { Steps } from "../../operation/context.js";
-import { op, query, redactor, Session } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
+import { CurrentLedger, op, query, redactor } from "../../operation/context.js";
 import type { OverviewRequest } from "../../operation/feature.js";
 
 /** Of the ledger's own session, else of this worktree's latest. A brief travels, so its text is redacted. */
-export const contribute = op(function* ({ here, at }: OverviewRequest): Steps<Contribution> {
-  const { session: own = "" } = (yield* Session).journal.author;
+export const contribute = op(function* ({ here, at }: OverviewRequest): OpGen<Contribution> {
+  const { session: own = "" } = (yield* CurrentLedger).journal.author;
   const redacting = yield* redactor;
   return yield* query(
     { sessions },

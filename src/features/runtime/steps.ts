@@ -1,9 +1,15 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { resolveStep } from "../../../projections/runtime/decide.js";
-import { SETS, STEPS, type Step, type StepRecord, stepsIn } from "../../../projections/runtime/records.js";
+import {
+  SESSION_SETS,
+  STEPS,
+  type Step,
+  type StepRecord,
+  stepsIn,
+} from "../../../projections/runtime/records.js";
 import { stepLine } from "../../../projections/runtime/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
-import type { Steps } from "../../operation/context.js";
+import type { Op, OpGen } from "../../operation/context.js";
 import { fail } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -28,12 +34,11 @@ export const list = defineOperation({
   example: "cairn step list --unknown",
   isReadOnly: true,
   input: { unknown: flag("only those that began and have no result"), session, at },
-  *run(input): Steps<{ readonly steps: readonly Step[] }> {
-    return yield* viewSession(input, ({ id }, rows) => {
-      const set = input.unknown ? SETS.unknownSteps(id) : SETS.steps(id);
+  run: (input): Op<{ readonly steps: readonly Step[] }> =>
+    viewSession(input, ({ id }, rows) => {
+      const set = input.unknown ? SESSION_SETS.unknownSteps(id) : SESSION_SETS.steps(id);
       return { steps: Array.from(stepsIn(rows, id, set), ({ step }) => step) };
-    });
-  },
+    }),
   text: ({ steps }) => steps.map((step) => stepLine(step)).join("\n") || "No step matches.",
 });
 
@@ -44,7 +49,7 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { key, session, at },
   cli,
-  *run(input): Steps<Step & { readonly result: unknown }> {
+  *run(input): OpGen<Step & { readonly result: unknown }> {
     const { step, result } = yield* viewSession(input, ({ id }, rows) => stepNamed(rows, id, input.key));
     return {
       ...step,
@@ -66,14 +71,14 @@ export const resolve = defineOperation({
     session,
   },
   cli,
-  *run(input): Steps<Step> {
+  *run(input): OpGen<Step> {
     if ((input.rerun ?? false) === (input.result !== undefined)) {
       const hint = "Give a result if the step took effect (null will do), and --rerun if it did not.";
       return yield* fail("INVALID_INPUT", "A step is resolved with either --result or --rerun.", hint);
     }
     const stored = input.rerun ? null : yield* storeField(input.result, "The result");
-    const resolving = changeSession(input.session, (standpoint, rows) =>
-      resolveStep(stepNamed(rows, standpoint.session.id, input.key).step, stored),
+    const resolving = changeSession(input.session, (current, rows) =>
+      resolveStep(stepNamed(rows, current.session.id, input.key).step, stored),
     );
     return yield* afterChange(resolving, ({ id }, rows) => stepNamed(rows, id, input.key).step);
   },

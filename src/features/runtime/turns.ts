@@ -13,7 +13,7 @@ import {
 import { TurnEnded, TurnOutcome } from "../../../projections/runtime/events.js";
 import { lastTurn, type Prompt, type Turn, turnsOf } from "../../../projections/runtime/records.js";
 import { turnLine } from "../../../projections/runtime/views.js";
-import type { Steps, Task } from "../../operation/context.js";
+import type { Op, OpGen } from "../../operation/context.js";
 import { op } from "../../operation/context.js";
 import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -41,7 +41,7 @@ const IDLE: Readonly<Record<Idleness, string>> = {
   "nothing to do": "Nothing is queued, and no goal is active.",
 };
 
-function turnAfter(change: Task<{ readonly session: string }>): Task<Turn> {
+function turnAfter(change: Op<{ readonly session: string }>): Op<Turn> {
   return afterChange(change, (found, rows) => lastTurn(rows, found) as Turn);
 }
 
@@ -51,11 +51,8 @@ export const start = defineOperation({
   example: 'cairn turn start "Add a regression test"',
   input: { prompt: text("what the turn is to do"), session },
   cli: { positional: ["prompt"] },
-  *run(input): Steps<Turn> {
-    return yield* turnAfter(
-      changeSession(input.session, (standpoint) => startTurn(standpoint, input.prompt)),
-    );
-  },
+  run: (input): Op<Turn> =>
+    turnAfter(changeSession(input.session, (current) => startTurn(current, input.prompt))),
   text: (turn) => turnLine(turn),
 });
 
@@ -64,10 +61,10 @@ export const next = defineOperation({
   description: "Begin the next queued turn, or else the goal's. Exits 1 if there is none",
   example: "cairn turn next",
   input: { wait: seconds("wait this many seconds for one"), session },
-  *run(input): Steps<NextTurn> {
-    const look = op(function* (): Steps<NextTurn> {
-      const changed = yield* changeSession(input.session, (standpoint) => {
-        const step = nextTurn(standpoint);
+  *run(input): OpGen<NextTurn> {
+    const look = op(function* (): OpGen<NextTurn> {
+      const changed = yield* changeSession(input.session, (current) => {
+        const step = nextTurn(current);
         return typeof step === "string" ? { events: [], result: step } : { events: [step], result: null };
       });
       if (changed.result !== null) return { turn: null, reason: changed.result };
@@ -84,9 +81,7 @@ export const retry = defineOperation({
   description: "Run the failed or interrupted turn again, under the same number",
   example: "cairn turn retry",
   input: { session },
-  *run(input): Steps<Turn> {
-    return yield* turnAfter(changeSession(input.session, retryTurn));
-  },
+  run: (input): Op<Turn> => turnAfter(changeSession(input.session, retryTurn)),
   text: (turn) => turnLine(turn),
 });
 
@@ -100,11 +95,11 @@ export const end = defineOperation({
     reason: optionalText("why it ended so"),
     session,
   },
-  *run({ outcome = "completed", output, reason = null, session: name }): Steps<Turn> {
+  *run({ outcome = "completed", output, reason = null, session: name }): OpGen<Turn> {
     const stored =
       output === undefined ? { json: null, blob: null } : yield* storeField(output, "The output");
-    const ending = changeSession(name, (standpoint) => [
-      draft(TurnEnded, { turn: runningTurn(standpoint).number, outcome, reason, ...stored }),
+    const ending = changeSession(name, (current) => [
+      draft(TurnEnded, { turn: runningTurn(current).number, outcome, reason, ...stored }),
     ]);
     return yield* turnAfter(ending);
   },
@@ -116,8 +111,8 @@ export const boundary = defineOperation({
   description: "Mark a safe place in the running turn, and take the steering messages that wait",
   example: "cairn turn boundary --key 3/after-tools",
   input: { key: optionalText("with the same key, a retry gets the same messages here"), session },
-  *run({ key = null, session: name }): Steps<Steering> {
-    const { result } = yield* changeSession(name, (standpoint, rows) => reachBoundary(standpoint, rows, key));
+  *run({ key = null, session: name }): OpGen<Steering> {
+    const { result } = yield* changeSession(name, (current, rows) => reachBoundary(current, rows, key));
     return { messages: typeof result === "string" ? (decodeValue(result) as Prompt[]) : result };
   },
   text: ({ messages }) => messages.map(({ actor, text }) => oneLine(`${actor}: ${text}`)).join("\n"),
@@ -129,7 +124,7 @@ export const list = defineOperation({
   example: "cairn turn list --limit 10",
   isReadOnly: true,
   input: { limit: count("the newest this many (default: all)"), session, at },
-  *run(input): Steps<Turns> {
+  *run(input): OpGen<Turns> {
     const records = yield* viewSession(input, (found, rows) => turnsOf(rows, found, input.limit));
     const turns = yield* Effect.forEach(records, ({ turn, output }) => {
       const isKept = output !== null && (output.json ?? output.blob) !== null;

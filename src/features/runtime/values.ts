@@ -4,14 +4,14 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { Call, type Task, withJournal } from "../../operation/context.js";
+import { CurrentCall, type Op, withJournal } from "../../operation/context.js";
 import { decodeValue, encodeValue } from "./encoding.js";
 
 /** A blob costs two more syncs, and spares each replay of the log a long line. Escaped, this still fits an event. */
-const LONGEST_INLINE = 64 * 1024;
+const MAX_INLINE_LENGTH = 64 * 1024;
 
 export async function storeJson(journal: Journal, json: string): Promise<Stored> {
-  if (json.length <= LONGEST_INLINE) return { json, blob: null };
+  if (json.length <= MAX_INLINE_LENGTH) return { json, blob: null };
   return { json: null, blob: await journal.putBlob(Buffer.from(json)) };
 }
 
@@ -24,7 +24,7 @@ export async function loadJson(journal: Journal, { json, blob }: Stored, subject
   throw new CairnError("NOT_FOUND", `${subject} ${cause}.`, "Carry on from a point that does not need it.");
 }
 
-export function load(stored: Stored, subject: string): Task<unknown> {
+export function load(stored: Stored, subject: string): Op<unknown> {
   return withJournal(async (journal) => decodeValue(await loadJson(journal, stored, subject)));
 }
 
@@ -33,8 +33,8 @@ export function value(description: string): Schema.optional<Schema.Unknown> {
 }
 
 /** Stores the value of an input field, which a command line gives as JSON text. */
-export function storeField(given: unknown, subject: string): Task<Stored> {
-  return Effect.flatMap(Call, ({ channel }) =>
+export function storeField(given: unknown, subject: string): Op<Stored> {
+  return Effect.flatMap(CurrentCall, ({ channel }) =>
     withJournal(async (journal) => {
       const isText = typeof given === "string" && (channel === "cli" || channel === "terminal");
       return storeJson(

@@ -7,10 +7,10 @@ import type { Journal } from "../../engine/replay/journal.js";
 import { type PullOptions, pull, type SyncProblem } from "../../engine/replay/pull.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
 import { keepExchangedHead, keepSeenOn, seenOn } from "../../engine/stores/file/exchange.js";
-import { requireSameMends, SecretWatch } from "../audit/outgoing.js";
-import { Fetched } from "./git/fetch.js";
-import type { Link } from "./git/link.js";
-import { Parcel } from "./git/parcel.js";
+import { requireSameCorrections, SecretWatch } from "../audit/outgoing.js";
+import { FetchedRefs } from "./git/fetch.js";
+import type { RemoteLink } from "./git/link.js";
+import { ChainPack } from "./git/pack.js";
 import {
   erasedPlaces,
   holdsErasedWords,
@@ -20,7 +20,7 @@ import {
   type Shipment,
 } from "./push.js";
 
-export interface Terms extends PullOptions {
+export interface SyncOptions extends PullOptions {
   readonly pulls: boolean;
   readonly pushes: boolean;
   /** Whether to put this clone's copy in place of one that is refused. */
@@ -30,7 +30,7 @@ export interface Terms extends PullOptions {
   readonly allowed: readonly string[] | undefined;
 }
 
-export interface Tally {
+export interface SyncCounts {
   received: number;
   sent: number;
   leaving: readonly Leaving[];
@@ -40,7 +40,7 @@ export interface Tally {
   problems: readonly SyncProblem[];
 }
 
-const MOST_ROUNDS = 6;
+const MAX_ROUNDS = 6;
 /** What git says when the remote moved under a push, and when our own repository is in a bad way. */
 const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
 const BROKEN =
@@ -54,25 +54,35 @@ export function notAccepted(chain: string, signer: string | null): SyncProblem {
   };
 }
 
-export async function exchange(journal: Journal, link: Link, terms: Terms, tally: Tally): Promise<void> {
+export async function exchange(
+  journal: Journal,
+  link: RemoteLink,
+  terms: SyncOptions,
+  tally: SyncCounts,
+): Promise<void> {
   for (let round = 1; ; round++) {
     try {
       if (await exchangeOnce(journal, link, terms, tally)) return;
     } catch (error) {
       const said = error instanceof CairnError && error.code === "REMOTE_UNREACHABLE" ? error.message : "";
       const isBroken = BROKEN.test(said) && round === 1;
-      if (round >= MOST_ROUNDS || !(isBroken || RACED.test(said))) throw error;
+      if (round >= MAX_ROUNDS || !(isBroken || RACED.test(said))) throw error;
       if (isBroken) link.discard();
     }
   }
 }
 
 /** False if an erasure arrived. Carrying that out clears the cache, with all that was fetched. */
-async function exchangeOnce(journal: Journal, link: Link, terms: Terms, tally: Tally): Promise<boolean> {
-  const { mended, store } = journal;
-  if (!terms.isDryRun) await finishErasures(mended, "work", true);
-  const mends = mended.mends("work");
-  const fetched = await Fetched.from(link);
+async function exchangeOnce(
+  journal: Journal,
+  link: RemoteLink,
+  terms: SyncOptions,
+  tally: SyncCounts,
+): Promise<boolean> {
+  const { corrected, store } = journal;
+  if (!terms.isDryRun) await finishErasures(corrected, "work", true);
+  const corrections = corrected.corrections("work");
+  const fetched = await FetchedRefs.from(link);
   const seen = seenOn(store.location, link.key);
   try {
     const refused = await takeIn(journal, fetched, terms, tally);
@@ -89,7 +99,8 @@ async function exchangeOnce(journal: Journal, link: Link, terms: Terms, tally: T
       keepExchangedHead(store.location, signed);
       seen.set(chain, Math.max(signed.number, seen.get(chain) ?? 0));
     }
-    if (isTaken && (mended.mends("work").digests?.size ?? 0) > (mends.digests?.size ?? 0)) return false;
+    if (isTaken && (corrected.corrections("work").digests?.size ?? 0) > (corrections.digests?.size ?? 0))
+      return false;
     await sendOut(journal, link, fetched, terms, tally, seen);
     return true;
   } finally {
@@ -99,10 +110,10 @@ async function exchangeOnce(journal: Journal, link: Link, terms: Terms, tally: T
 }
 
 async function takeIn(
-  { mended }: Journal,
-  fetched: Fetched,
-  terms: Terms,
-  tally: Tally,
+  { corrected }: Journal,
+  fetched: FetchedRefs,
+  terms: SyncOptions,
+  tally: SyncCounts,
 ): Promise<SyncProblem[]> {
   const refused: SyncProblem[] = [];
   const offers: Offer[] = [];
@@ -115,7 +126,7 @@ async function takeIn(
       refused.push(notAccepted(chain, offer.signer));
     else offers.push(offer);
   }
-  const { events, forks, problems } = await pull(mended, offers, {
+  const { events, forks, problems } = await pull(corrected, offers, {
     ...terms,
     isDryRun: terms.isDryRun || !terms.pulls,
   });
@@ -126,13 +137,13 @@ async function takeIn(
 
 async function sendOut(
   journal: Journal,
-  link: Link,
-  fetched: Fetched,
-  terms: Terms,
-  tally: Tally,
+  link: RemoteLink,
+  fetched: FetchedRefs,
+  terms: SyncOptions,
+  tally: SyncCounts,
   seen: Map<string, number>,
 ): Promise<void> {
-  const chains = await durableChains(journal.mended, ["work"]);
+  const chains = await durableChains(journal.corrected, ["work"]);
   const places = await erasedPlaces(journal, chains);
   const isUnresolved = (chain: string): boolean =>
     tally.forks.includes(chain) && (terms.isDryRun || !terms.pulls);
@@ -148,7 +159,7 @@ async function sendOut(
   });
   if (!terms.pushes || shipments.length === 0) return;
 
-  const parcel = terms.isDryRun ? null : new Parcel(link);
+  const parcel = terms.isDryRun ? null : new ChainPack(link);
   const packing: Packing = {
     parcel,
     secrets: new SecretWatch(journal.author.surroundings, terms.allowed),
@@ -159,7 +170,7 @@ async function sendOut(
     const heads = [];
     for (const shipment of shipments) heads.push(await packShipment(journal, shipment, packing));
     packing.secrets.refuseIfFound();
-    await requireSameMends(journal, ["work"], chains);
+    await requireSameCorrections(journal, ["work"], chains);
     const tips = (await parcel?.send()) ?? [];
     for (const [index, signed] of heads.entries()) {
       if (signed === null) continue;

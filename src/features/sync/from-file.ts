@@ -6,20 +6,20 @@ import { pull } from "../../engine/replay/pull.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
 import { bundleStore } from "../../engine/stores/bundle.js";
 import { enclosedCheckpoint, mismatches } from "../audit/trust.js";
-import { notAccepted, type Tally, type Terms } from "./exchange.js";
+import { notAccepted, type SyncCounts, type SyncOptions } from "./exchange.js";
 
 /** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
 export async function takeFromFile(
   journal: Journal,
   path: string,
   known: readonly PublicKey[],
-  terms: Terms,
-  tally: Tally,
+  terms: SyncOptions,
+  tally: SyncCounts,
 ): Promise<void> {
   const bundle = new Journal(bundleStore(path), journal.author);
   const checkpoint = await enclosedCheckpoint(bundle);
   const key = checkpoint === null ? "unknown" : checkpointSigner(checkpoint, known);
-  const offers = await offersOf(bundle.mended, typeof key === "string" ? null : key.text);
+  const offers = await offersOf(bundle.corrected, typeof key === "string" ? null : key.text);
   const isWhole =
     checkpoint === null ||
     (key !== "forged" &&
@@ -36,8 +36,8 @@ export async function takeFromFile(
   } else if (terms.acceptedKeys !== null && key === "unknown") {
     tally.problems = offers.map(({ chain }) => notAccepted(chain, null));
   } else {
-    const { events, forks, problems } = await pull(journal.mended, offers, terms);
+    const { events, forks, problems } = await pull(journal.corrected, offers, terms);
     Object.assign(tally, { received: events, forks, problems });
-    if (!terms.isDryRun) await finishErasures(journal.mended, "work", true);
+    if (!terms.isDryRun) await finishErasures(journal.corrected, "work", true);
   }
 }

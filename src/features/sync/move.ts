@@ -3,7 +3,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { copyWorkLog } from "../../engine/replay/copy.js";
 import type { Pulled } from "../../engine/replay/pull.js";
-import { attempt, Session, type Steps } from "../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen } from "../../operation/context.js";
 import { defineOperation } from "../../operation/operation.js";
 
 export const move = defineOperation({
@@ -14,8 +14,8 @@ export const move = defineOperation({
     to: Schema.Literals(["postgres", "files"]).annotate({ description: "where to: postgres or files" }),
   },
   cli: { positional: ["to"] },
-  *run({ to }): Steps<Pulled> {
-    const { journal, local } = yield* Session;
+  *run({ to }): OpGen<Pulled> {
+    const { journal, local } = yield* CurrentLedger;
     return yield* attempt(async () => {
       if (local === undefined)
         throw new CairnError(

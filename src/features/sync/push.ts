@@ -1,7 +1,7 @@
 // Sends what a remote lacks, and replaces any history there that still holds erased words.
 import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
-import { mendedBytes } from "../../engine/log/mends.js";
+import { correctionBytes } from "../../engine/log/corrections.js";
 import { headAt } from "../../engine/log/rewind.js";
 import { type Head, NO_HEAD } from "../../engine/log/seal.js";
 import { type SignedHead, signHead } from "../../engine/log/signed-head.js";
@@ -12,7 +12,7 @@ import { exchangedHead } from "../../engine/stores/file/exchange.js";
 import { signingKey } from "../audit/keys.js";
 import type { SecretWatch } from "../audit/outgoing.js";
 import type { RemoteChain } from "./git/fetch.js";
-import type { Parcel } from "./git/parcel.js";
+import type { ChainPack } from "./git/pack.js";
 
 export interface Leaving {
   readonly id: string;
@@ -30,32 +30,32 @@ export interface Shipment {
 }
 
 export interface Packing {
-  readonly parcel: Parcel | null;
+  readonly parcel: ChainPack | null;
   readonly secrets: SecretWatch;
   /** The first of the events that are new to the remote. */
   readonly leaving: Leaving[];
   events: number;
 }
 
-const MOST_LISTED = 1000;
+const MAX_LISTED = 1000;
 
 /** By chain: each erased event's id, and the number of its commit. */
 export type ErasedPlaces = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
 /** It takes a pass over the log, so it is kept until the next erasure. */
 export async function erasedPlaces(
-  { mended, store }: Journal,
+  { corrected, store }: Journal,
   chains: readonly ChainInfo[],
 ): Promise<ErasedPlaces> {
   const places = new Map<string, Map<string, number>>();
-  if (mended.mends("work").digests === undefined) return places;
-  const name = `work.${mendedBytes(chains)}.erasures/places`;
+  if (corrected.corrections("work").digests === undefined) return places;
+  const name = `work.${correctionBytes(chains)}.erasures/places`;
   try {
     return unpack(name, store.cache.read(name)) as ErasedPlaces;
   } catch {
     for (const info of chains) {
       const found = new Map<string, number>();
-      await new ChainReader(mended, info, NO_HEAD).drain(({ number, lines }) => {
+      await new ChainReader(corrected, info, NO_HEAD).drain(({ number, lines }) => {
         for (const line of lines) if (line.erasedDigest !== undefined) found.set(line.id, number);
       });
       places.set(info.chain, found);
@@ -74,23 +74,23 @@ export function holdsErasedWords({ chain, signed, erased }: RemoteChain, places:
 
 /** Returns the signed head that goes with it, or null if nothing is really sent. */
 export async function packShipment(
-  { mended, store }: Journal,
+  { corrected, store }: Journal,
   shipment: Shipment,
   packing: Packing,
 ): Promise<SignedHead | null> {
   const { info, head, remote, isAfresh, thereUpTo } = shipment;
   const { parcel, secrets, leaving } = packing;
   const exchanged = exchangedHead(store.location, info.chain);
-  const from = isAfresh ? NO_HEAD : await headAt(mended, info.chain, head, thereUpTo);
+  const from = isAfresh ? NO_HEAD : await headAt(corrected, info.chain, head, thereUpTo);
   const erased = isAfresh ? [] : [...(remote?.erased ?? [])];
   parcel?.begin(info.chain, remote?.tip, isAfresh ? null : (remote?.tip ?? null));
-  for await (const commits of new ChainReader(mended, info, from, { yieldsHeader: true })) {
+  for await (const commits of new ChainReader(corrected, info, from, { yieldsHeader: true })) {
     for (const { number, lines } of commits.filter((commit) => commit.number > 0)) {
       for (const line of lines) {
         if (line.erasedDigest !== undefined) erased.push(line.id);
         // What has been exchanged before was looked at by whoever first sent it.
         if (number > (exchanged?.number ?? 0)) secrets.look(line);
-        if (number > thereUpTo && packing.events++ < MOST_LISTED)
+        if (number > thereUpTo && packing.events++ < MAX_LISTED)
           leaving.push({ id: line.id, type: line.type });
       }
     }

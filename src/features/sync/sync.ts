@@ -3,23 +3,23 @@ import { BUILT_IN_EVENTS } from "../../../projections/catalog.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { Catalog } from "../../engine/replay/catalog.js";
-import { type Steps, withJournal, workspace } from "../../operation/context.js";
+import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { existingSigningKey } from "../audit/keys.js";
 import { pathFrom } from "../audit/trust.js";
-import type { Tally, Terms } from "./exchange.js";
-import { Link } from "./git/link.js";
+import type { SyncCounts, SyncOptions } from "./exchange.js";
+import { RemoteLink } from "./git/link.js";
 import { acceptedKeys } from "./settings.js";
 
-export interface Synced extends Readonly<Tally> {
+export interface Synced extends Readonly<SyncCounts> {
   /** False if a chain was refused or rolled back. The others were exchanged all the same. */
   readonly ok: boolean;
   readonly remote: string;
   readonly isDryRun: boolean;
 }
 
-const MOST_SHOWN = 20;
+const MAX_SHOWN = 20;
 
 export const sync = defineOperation({
   name: "sync",
@@ -35,7 +35,7 @@ export const sync = defineOperation({
     restore: flag("replace a refused chain on the remote with this clone's copy"),
   },
   cli: { positional: ["remote"] },
-  *run(input): Steps<Synced> {
+  *run(input): OpGen<Synced> {
     const here = yield* workspace;
     return yield* withJournal(async (journal) => {
       const { store } = journal;
@@ -53,11 +53,11 @@ export const sync = defineOperation({
           "Only a ledger that is kept in files can sync through git.",
           "See: cairn move --help",
         );
-      const link = file === null ? await Link.to(here, () => store.location, input.remote) : null;
+      const link = file === null ? await RemoteLink.to(here, () => store.location, input.remote) : null;
 
       const accepted = await here.setting(acceptedKeys);
       const own = process.env.CAIRN_SIGNING_KEY === "" ? undefined : existingSigningKey()?.publicKey;
-      const terms: Terms = {
+      const terms: SyncOptions = {
         catalog: new Catalog(BUILT_IN_EVENTS),
         isDryRun: input.dryRun ?? false,
         pulls: !input.pushOnly,
@@ -68,7 +68,7 @@ export const sync = defineOperation({
         acceptedKeys: accepted?.map(({ text }) => text) ?? null,
         isOwn: ({ signer }) => signer === own?.text,
       };
-      const tally: Tally = { received: 0, sent: 0, leaving: [], forks: [], replaced: [], problems: [] };
+      const tally: SyncCounts = { received: 0, sent: 0, leaving: [], forks: [], replaced: [], problems: [] };
       // This creates the ledger, or moves it after a `git init`.
       await store.ownChain("work", "");
       if (link !== null) await (await import("./exchange.js")).exchange(journal, link, terms, tally);
@@ -98,7 +98,7 @@ function existsAsFile(path: string): boolean {
 
 function syncText({ remote, isDryRun, received, sent, leaving, forks, replaced, problems }: Synced): string {
   const shown = isDryRun
-    ? leaving.slice(0, MOST_SHOWN).map(({ id, type }) => `  ${id}  ${oneLine(type)}`)
+    ? leaving.slice(0, MAX_SHOWN).map(({ id, type }) => `  ${id}  ${oneLine(type)}`)
     : [];
   const refusedHint = "To replace a refused chain on the remote with the copy that is here, add --restore.";
   return [

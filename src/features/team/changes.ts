@@ -7,7 +7,7 @@ import { lookKey, looks } from "../../../projections/team/edits.js";
 import { ChangesSeen } from "../../../projections/team/events.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { query, record, Session, type Steps, withJournal, workspace } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, query, record, withJournal, workspace } from "../../operation/context.js";
 import { count, flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changesSince, currentTree, markTree } from "../evidence/trees.js";
@@ -26,7 +26,7 @@ export interface Changes {
 const DEFAULT_LIMIT = 50;
 /** A first look goes back this many times its limit, or one who works alone would wait for the whole log. */
 const FIRST_LOOK_REACH = 10;
-const MOST_FILES_SHOWN = 50;
+const MAX_FILES_SHOWN = 50;
 /** Bookkeeping, which is news to nobody. */
 const QUIET_TYPES = ["message.read", "task.renewed"];
 
@@ -59,9 +59,9 @@ export const changes = defineOperation({
     peek: flag("do not count this as a look"),
     limit: count(`at most this many events (default: ${DEFAULT_LIMIT})`),
   },
-  *run({ peek, limit = DEFAULT_LIMIT }): Steps<Changes> {
+  *run({ peek, limit = DEFAULT_LIMIT }): OpGen<Changes> {
     const here = yield* workspace;
-    const { actor } = (yield* Session).journal.author;
+    const { actor } = (yield* CurrentLedger).journal.author;
     const [last, lastHere] = yield* query({ looks }, (states) =>
       ["", here.worktree].map((worktree) => states.looks.get(lookKey(actor, worktree))),
     );
@@ -79,8 +79,8 @@ export const changes = defineOperation({
   },
   text: ({ since, events, files }) => {
     const changed = (files ?? []).map(({ change, path }) => oneLine(`${change} ${path}`));
-    const more = changed.length > MOST_FILES_SHOWN ? [`… and more: --json has all ${changed.length}`] : [];
-    const lines = [...events.map(eventText), ...changed.slice(0, MOST_FILES_SHOWN), ...more];
+    const more = changed.length > MAX_FILES_SHOWN ? [`… and more: --json has all ${changed.length}`] : [];
+    const lines = [...events.map(eventText), ...changed.slice(0, MAX_FILES_SHOWN), ...more];
     const heading = since === null ? "This is your first look" : `Since ${minute(since)}`;
     return lines.length === 0 ? `${heading}: nothing new.` : [`${heading}:`, ...lines].join("\n");
   },

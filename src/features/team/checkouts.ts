@@ -4,13 +4,13 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import * as Effect from "effect/Effect";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
-import { board, SETS } from "../../../projections/team/board.js";
+import { board, TASK_SETS } from "../../../projections/team/board.js";
 import { WorktreeAdded, WorktreeRemoved } from "../../../projections/team/events.js";
-import { nameOf } from "../../../projections/team/names.js";
+import { requireName } from "../../../projections/team/names.js";
 import { firstIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { findRepository } from "../../engine/locate.js";
-import { attempt, fail, op, query, record, type Steps, setting, type Task } from "../../operation/context.js";
+import { attempt, fail, type Op, type OpGen, op, query, record, setting } from "../../operation/context.js";
 import { commitOf } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { currentTree, markTree } from "../evidence/trees.js";
@@ -31,12 +31,12 @@ export interface TaskCheckout {
   readonly uncommitted: readonly string[];
 }
 
-export interface Site extends git.Checkout {
+export interface TaskWorktree extends git.Checkout {
   readonly there: Workspace;
 }
 
 /** This repository's worktrees by the name that the log knows them by. The main one is first. */
-export const sitesOf = op(function* (here: Workspace): Steps<Map<string, Site>> {
+export const sitesOf = op(function* (here: Workspace): OpGen<Map<string, TaskWorktree>> {
   const listed = findRepository(here.root) ? yield* attempt(() => git.listCheckouts(here.root)) : [];
   const present = listed.filter(({ isMissing }) => !isMissing);
   const sites = present.map((checkout) => ({ ...checkout, there: here.at(checkout.path) }));
@@ -44,7 +44,7 @@ export const sitesOf = op(function* (here: Workspace): Steps<Map<string, Site>> 
 });
 
 /** Null if the task has no worktree, or has it on another machine. */
-export function siteOf(here: Workspace, { worktree }: TaskRecord): Task<Site | null> {
+export function siteOf(here: Workspace, { worktree }: TaskRecord): Op<TaskWorktree | null> {
   return worktree
     ? Effect.map(sitesOf(here), (sites) => sites.get(worktree.id) ?? null)
     : Effect.succeed(null);
@@ -55,7 +55,7 @@ export const provideSite = op(function* (
   here: Workspace,
   task: TaskRecord,
   chosenBase: string | undefined,
-): Steps<string> {
+): OpGen<string> {
   const existing = yield* siteOf(here, task);
   if (existing !== null) return existing.path;
   if (findRepository(here.root) === null)
@@ -68,14 +68,14 @@ export const provideSite = op(function* (
   const { worktrees, branchPrefix } = yield* setting(taskSettings);
   const listed = yield* attempt(() => git.listCheckouts(here.root));
   const main = (listed[0] as git.Checkout).path;
-  const name = nameOf(task.id, "task");
+  const name = requireName(task.id, "task");
   const branch = branchPrefix + name;
   // It may be listed already: a process died before it could record it, or someone deleted the folder.
   const earlier = listed.slice(1).find((checkout) => checkout.branch === branch);
   const path =
     earlier?.path ?? resolve(main, worktrees ?? resolve(dirname(main), `${basename(main)}.worktrees`), name);
   const [host] = yield* query({ board }, (states) =>
-    firstIn(states.board, SETS.inWorktree(here.worktree), 1),
+    firstIn(states.board, TASK_SETS.inWorktree(here.worktree), 1),
   );
   const usual = task.worktree?.base ?? host?.worktree?.base ?? here.branch;
   const base = (chosenBase && (yield* attempt(() => git.branchNamed(here.root, chosenBase)))) ?? usual;
@@ -90,7 +90,10 @@ export const provideSite = op(function* (
   return there.root;
 });
 
-export async function inspect(task: TaskRecord, { path, branch, there }: Site): Promise<TaskCheckout> {
+export async function inspectWorktree(
+  task: TaskRecord,
+  { path, branch, there }: TaskWorktree,
+): Promise<TaskCheckout> {
   const uncommitted = await git.unsavedPaths(path);
   const recorded = task.worktree?.base ?? null;
   const isKnown = recorded !== null && (await commitOf(path, recorded)) !== null;
@@ -122,7 +125,7 @@ export function checkoutLine({ task, path, branch, base, state, uncommitted }: T
 
 /** What would be lost with the worktree. Null if nothing, since its branch stays. */
 export async function reasonToKeep(
-  site: Site,
+  site: TaskWorktree,
   here: Workspace,
   dropsIgnored: boolean,
 ): Promise<string | null> {
@@ -137,7 +140,7 @@ export async function reasonToKeep(
     : null;
 }
 
-export const removeSite = op(function* (here: Workspace, task: TaskRecord, site: Site): Steps<void> {
+export const removeSite = op(function* (here: Workspace, task: TaskRecord, site: TaskWorktree): OpGen<void> {
   const { worktree } = site.there;
   yield* attempt(() => git.removeCheckout(here.root, site.path));
   yield* record(WorktreeRemoved, { task: task.id, worktree });

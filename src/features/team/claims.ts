@@ -6,18 +6,18 @@ import { oneLine } from "../../../projections/kernel/text.js";
 import { board, TASKS } from "../../../projections/team/board.js";
 import { fileClaims, liveClaims, overlapsAmong } from "../../../projections/team/files.js";
 import { claimTask, releaseTask, renewTask } from "../../../projections/team/leases.js";
-import { nameOf } from "../../../projections/team/names.js";
+import { requireName } from "../../../projections/team/names.js";
 import { countsOf, readyTasks, type TaskCounts } from "../../../projections/team/queue.js";
 import { describeCounts, overlapLine, taskText } from "../../../projections/team/views.js";
 import { timeAt } from "../../operation/clock.js";
 import {
   attempt,
+  CurrentLedger,
+  type Op,
+  type OpGen,
   op,
   query,
-  Session,
-  type Steps,
   setting,
-  type Task,
   transact,
   workspace,
 } from "../../operation/context.js";
@@ -51,7 +51,7 @@ const lease = seconds("hold it for this many seconds (default: 3600)");
 const claiming = { lease, worktree: flag("give it its own git worktree and branch"), base };
 export const attemptField = count("the attempt that you claimed, if other processes share your name");
 
-function leaseOf(given: number | undefined): Task<number> {
+function leaseOf(given: number | undefined): Op<number> {
   if (given !== undefined) return Effect.succeed(given);
   return Effect.map(setting(taskSettings), (settings) => settings.lease);
 }
@@ -72,7 +72,7 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
 const equip = op(function* (
   task: TaskChanged,
   options: { readonly worktree?: boolean | undefined; readonly base?: string | undefined },
-): Steps<TaskClaim> {
+): OpGen<TaskClaim> {
   const overlaps =
     task.files.length === 0
       ? []
@@ -111,7 +111,7 @@ export const claim = defineOperation({
   mcp: { without: ["worktree", "base"] },
   input: { id, ...claiming },
   cli,
-  *run(input): Steps<TaskClaim> {
+  *run(input): OpGen<TaskClaim> {
     const length = yield* leaseOf(input.lease);
     return yield* equip(
       yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length)),
@@ -127,11 +127,11 @@ export const next = defineOperation({
   example: "cairn task next --role reviewer --wait 1",
   mcp: { without: ["worktree", "base"] },
   input: { roles, wait: seconds("wait this many seconds for one, while any task is open"), ...claiming },
-  *run(input): Steps<NextTask> {
+  *run(input): OpGen<NextTask> {
     const length = yield* leaseOf(input.lease);
-    const { actor } = (yield* Session).journal.author;
-    const worker = { actor, roles: (input.roles ?? []).map((role) => nameOf(role, "role")) };
-    const look = op(function* (): Steps<{ task: TaskChanged | null; counts: TaskCounts }> {
+    const { actor } = (yield* CurrentLedger).journal.author;
+    const worker = { actor, roles: (input.roles ?? []).map((role) => requireName(role, "role")) };
+    const look = op(function* (): OpGen<{ task: TaskChanged | null; counts: TaskCounts }> {
       const [[offer], counts] = yield* query(
         { board },
         (states) => [readyTasks(states.board, worker, timeAt(), 1), countsOf(states.board)] as const,
@@ -163,7 +163,7 @@ export const renew = defineOperation({
   mcp: true,
   input: { id, lease, attempt: attemptField },
   cli,
-  *run(input): Steps<TaskChanged> {
+  *run(input): OpGen<TaskChanged> {
     const length = yield* leaseOf(input.lease);
     return yield* changeTask(input.id, (task, moment) => renewTask(task, { ...input, ...moment }, length));
   },
@@ -177,11 +177,10 @@ export const release = defineOperation({
   mcp: true,
   input: { id, reason: optionalText("why, for the record"), attempt: attemptField },
   cli,
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task, moment) =>
+  run: (input): Op<TaskChanged> =>
+    changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "released", input.reason ?? null),
-    );
-  },
+    ),
   text: (released) => changeText(released),
 });
 
@@ -192,10 +191,9 @@ export const fail = defineOperation({
   mcp: true,
   input: { id, reason: text("what went wrong"), attempt: attemptField },
   cli,
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task, moment) =>
+  run: (input): Op<TaskChanged> =>
+    changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "failed", input.reason),
-    );
-  },
+    ),
   text: (failed) => changeText(failed),
 });

@@ -4,14 +4,14 @@ import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import { board } from "../../../projections/team/board.js";
 import { completeTask } from "../../../projections/team/leases.js";
 import { taskNamed } from "../../../projections/team/queue.js";
-import { attempt, op, type Steps, transact, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, op, transact, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree } from "../evidence/trees.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
-import { checkoutLine, inspect, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
+import { checkoutLine, inspectWorktree, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
 import { attemptField } from "./claims.js";
 import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
@@ -23,7 +23,7 @@ export interface TaskCompletion extends TaskChanged {
 const { workflow: _, ...closing } = closingFields;
 
 /** A `cairn.json` that was never committed is in no task's worktree, which must not open the gate. */
-const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): Steps<NamedCheck[]> {
+const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): OpGen<NamedCheck[]> {
   const named = yield* comparableChecks(there);
   const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
   return main === undefined ? named : yield* comparableChecks(main.there);
@@ -36,7 +36,7 @@ export const complete = defineOperation({
   mcp: true,
   input: { id, ...closing, summary: optionalText("what was done"), attempt: attemptField },
   cli,
-  *run(input): Steps<TaskCompletion> {
+  *run(input): OpGen<TaskCompletion> {
     const here = yield* workspace;
     const found = yield* findTask(input.id);
     const site = yield* siteOf(here, found);
@@ -62,7 +62,7 @@ export const complete = defineOperation({
     });
     const task = yield* answer(found.id, written);
     // The task is completed by now, which a failure of git must not hide.
-    const inspected = attempt(async () => site && inspect(task, site));
+    const inspected = attempt(async () => site && inspectWorktree(task, site));
     return { ...task, checkout: yield* Effect.orElseSucceed(inspected, () => null) };
   },
   text: (task) => changeText(task, ...(task.checkout ? [checkoutLine(task.checkout)] : [])),

@@ -16,11 +16,11 @@ import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
 import {
   fail,
+  type Op,
+  type OpGen,
   query,
   record,
-  type Steps,
   setting,
-  type Task,
   transact,
   workspace,
 } from "../../operation/context.js";
@@ -38,7 +38,7 @@ export interface FileClaims {
 
 const cli = { positional: ["files"] };
 
-function claimsWhere(isWanted: (claim: FileClaim) => boolean, at?: Point): Task<FileClaims> {
+function claimsWhere(isWanted: (claim: FileClaim) => boolean, at?: Point): Op<FileClaims> {
   return query(
     { board, fileClaims },
     (states) => {
@@ -65,7 +65,7 @@ export const claim = defineOperation({
     lease: seconds("for this many seconds (default: 3600)"),
   },
   cli,
-  *run(input): Steps<Recorded & FileClaims> {
+  *run(input): OpGen<Recorded & FileClaims> {
     const here = yield* workspace;
     const files = (input.files ?? []).map((path) => stemOf(here.pathInTree(path)));
     if (files.length === 0)
@@ -92,7 +92,7 @@ export const release = defineOperation({
   mcp: true,
   input: { files: fields.list("a file, or a folder with the claims inside it (default: all of yours)") },
   cli,
-  *run(input): Steps<Recorded & { readonly files: readonly string[] }> {
+  *run(input): OpGen<Recorded & { readonly files: readonly string[] }> {
     const here = yield* workspace;
     const typed = input.files?.length
       ? input.files.map((path) => stemOf(here.pathInTree(path)))
@@ -112,8 +112,6 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { at: fields.at },
-  *run(input): Steps<FileClaims> {
-    return yield* claimsWhere(() => true, input.at);
-  },
+  run: (input): Op<FileClaims> => claimsWhere(() => true, input.at),
   text: (listed) => claimsText(listed) || "No file is claimed.",
 });

@@ -2,22 +2,22 @@ import { MessageSent } from "../../../projections/team/events.js";
 import {
   type Message,
   mail,
-  messageOf,
+  messageFrom,
   recentMessages,
   roomsOf,
   setMembership,
   type Unread,
   unreadBy,
 } from "../../../projections/team/messages.js";
-import { addressOf, nameOf } from "../../../projections/team/names.js";
+import { addressOf, requireName } from "../../../projections/team/names.js";
 import { messageLine } from "../../../projections/team/views.js";
 import {
+  CurrentLedger,
   fail,
+  type Op,
+  type OpGen,
   query,
   record,
-  Session,
-  type Steps,
-  type Task,
   transact,
   withJournal,
 } from "../../operation/context.js";
@@ -33,7 +33,7 @@ export interface Rooms {
 }
 
 const DEFAULT_LIMIT = 50;
-const MOST_READ_AT_ONCE = 10_000;
+const MAX_READ_AT_ONCE = 10_000;
 
 const selection = {
   mentions: flag("only direct messages and mentions"),
@@ -48,10 +48,10 @@ interface Selection {
 }
 
 function selected({ mentions, room, limit = DEFAULT_LIMIT }: Selection): Selection & { limit: number } {
-  return { mentions, room: room && nameOf(room, "room"), limit: Math.min(limit, MOST_READ_AT_ONCE) };
+  return { mentions, room: room && requireName(room, "room"), limit: Math.min(limit, MAX_READ_AT_ONCE) };
 }
 
-function take(input: Selection): Task<Unread> {
+function take(input: Selection): Op<Unread> {
   return withJournal((journal) => takeUnread(journal, { ...selected(input), actor: journal.author.actor }));
 }
 
@@ -72,7 +72,7 @@ export const send = defineOperation({
     room: optionalText("the room that it is for, which you then join"),
   },
   cli: { positional: ["text"] },
-  *run(input): Steps<Message & { readonly redactions: number }> {
+  *run(input): OpGen<Message & { readonly redactions: number }> {
     if (input.to !== undefined && input.room !== undefined) {
       const hint = "Give one of them. To reach an actor in a room, write @NAME in the text.";
       return yield* fail("INVALID_INPUT", "A message cannot be for both an actor and a room.", hint);
@@ -82,9 +82,9 @@ export const send = defineOperation({
     const { event, redactions } = yield* record(MessageSent, {
       text: input.text,
       to,
-      room: room && nameOf(room, "room"),
+      room: room && requireName(room, "room"),
     });
-    return { ...messageOf(event), redactions };
+    return { ...messageFrom(event), redactions };
   },
   text: (sent) => withRedactions(sent, messageLine(sent)),
 });
@@ -96,8 +96,8 @@ export const inbox = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { ...selection, at },
-  *run(input): Steps<Unread> {
-    const { actor } = (yield* Session).journal.author;
+  *run(input): OpGen<Unread> {
+    const { actor } = (yield* CurrentLedger).journal.author;
     return yield* query({ mail }, (states) => unreadBy(states.mail, { ...selected(input), actor }), input.at);
   },
   ...listing,
@@ -109,9 +109,7 @@ export const read = defineOperation({
   example: "cairn message read",
   mcp: true,
   input: selection,
-  *run(input): Steps<Unread> {
-    return yield* take(input);
-  },
+  run: (input): Op<Unread> => take(input),
   ...listing,
 });
 
@@ -121,7 +119,7 @@ export const wait = defineOperation({
   example: "cairn message wait --mentions --timeout 0.1",
   mcp: true,
   input: { ...selection, timeout: seconds("give up after this many seconds (default: never)") },
-  *run(input): Steps<Unread> {
+  *run(input): OpGen<Unread> {
     const { timeout = Number.POSITIVE_INFINITY } = input;
     return yield* lookUntil(take(input), ({ messages }) => messages.length > 0, timeout);
   },
@@ -136,7 +134,7 @@ export const list = defineOperation({
   mcp: true,
   isReadOnly: true,
   input: { room: selection.room, limit: selection.limit, at },
-  *run(input): Steps<Unread> {
+  *run(input): OpGen<Unread> {
     const { room, limit } = selected(input);
     return yield* query({ mail }, (states) => recentMessages(states.mail, room, limit), input.at);
   },
@@ -154,9 +152,9 @@ function membership(
     mcp: true,
     input: { room: text("the room's name") },
     cli: { positional: ["room"] },
-    *run(input): Steps<Rooms> {
-      const { actor } = (yield* Session).journal.author;
-      const room = nameOf(input.room, "room");
+    *run(input): OpGen<Rooms> {
+      const { actor } = (yield* CurrentLedger).journal.author;
+      const room = requireName(input.room, "room");
       yield* transact({ mail }, (states) => setMembership(states.mail, actor, room, verb === "join"));
       return yield* query({ mail }, (states) => ({ rooms: roomsOf(states.mail, actor) }));
     },

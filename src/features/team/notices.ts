@@ -13,8 +13,8 @@ import {
 import { claimLine, describeEdit, messageLine } from "../../../projections/team/views.js";
 import type { Journal } from "../../engine/replay/journal.js";
 
-const MOST_NOTICES = 8;
-const LONGEST_NOTICE = 1000;
+const MAX_NOTICES = 8;
+const MAX_NOTICE_LENGTH = 1000;
 
 /** Gives each message to one reader only, even if several share a name. With none, it writes nothing. */
 export async function takeUnread(journal: Journal, request: InboxRequest): Promise<Unread> {
@@ -29,11 +29,11 @@ export async function takeUnread(journal: Journal, request: InboxRequest): Promi
 
 /** A line for each unread direct message or mention, which is then read. Needs a `message.sent` event. */
 export async function deliverMentions(journal: Journal, actor: string): Promise<string[]> {
-  const { messages, hasMore } = await takeUnread(journal, { actor, limit: MOST_NOTICES, mentions: true });
+  const { messages, hasMore } = await takeUnread(journal, { actor, limit: MAX_NOTICES, mentions: true });
   const lines = messages.map((message) => `Message from ${messageLine(message)}`);
-  const isCut = lines.some((line) => line.length > LONGEST_NOTICE);
+  const isCut = lines.some((line) => line.length > MAX_NOTICE_LENGTH);
   return [
-    ...lines.map((line) => clip(line, LONGEST_NOTICE)),
+    ...lines.map((line) => clip(line, MAX_NOTICE_LENGTH)),
     ...(isCut ? ["For the whole text: cairn message list"] : []),
     ...(hasMore ? ["More are unread: cairn message read"] : []),
   ];
@@ -44,7 +44,7 @@ export function claimWarnings(journal: Journal, editor: Editor, files: readonly 
   return journal.query({ board, fileClaims }, (states) => {
     const covering = coverage(liveClaims(states, new Date().toISOString()));
     const rivals = new Set(files.flatMap(covering).filter((claim) => isAgainst(claim, editor)));
-    return [...rivals].slice(0, MOST_NOTICES).map(claimLine);
+    return [...rivals].slice(0, MAX_NOTICES).map(claimLine);
   });
 }
 
@@ -54,7 +54,7 @@ export function editWarnings(journal: Journal, editor: Editor, files: readonly s
     const now = new Date().toISOString();
     const rivals = files.flatMap((path) => rivalEdits(states.edits, path, editor, now).slice(0, 1));
     return rivals
-      .slice(0, MOST_NOTICES)
+      .slice(0, MAX_NOTICES)
       .map((edit) => oneLine(`${edit.path} was changed by ${describeEdit(edit)}`));
   });
 }

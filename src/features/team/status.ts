@@ -5,8 +5,8 @@ import { fileClaims, liveClaims } from "../../../projections/team/files.js";
 import { mail } from "../../../projections/team/messages.js";
 import { clashLines, fileTopics, mailTopics, taskTopics } from "../../../projections/team/topics.js";
 import { timeAt } from "../../operation/clock.js";
-import type { Steps } from "../../operation/context.js";
-import { op, query, Session } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
+import { CurrentLedger, op, query } from "../../operation/context.js";
 import type { OverviewRequest } from "../../operation/feature.js";
 
 /** Each projection is read only if the log has something for it. */
@@ -15,9 +15,9 @@ export const contribute = op(function* ({
   focus,
   at,
   hasEvents,
-}: OverviewRequest): Steps<Contribution> {
+}: OverviewRequest): OpGen<Contribution> {
   const now = timeAt(at);
-  const viewer = { actor: (yield* Session).journal.author.actor, worktree: here.worktree, now };
+  const viewer = { actor: (yield* CurrentLedger).journal.author.actor, worktree: here.worktree, now };
   const tasks = hasEvents("task.")
     ? yield* query({ board }, (states) => taskTopics(states.board, viewer, focus.workflow === null), at)
     : NOTHING_TO_ADD;

@@ -11,7 +11,7 @@ import { taskLine } from "../../../projections/team/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
-import { op, query, type Steps, type Task, transact } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, transact } from "../../operation/context.js";
 import { text } from "../../operation/fields.js";
 import { withRedactions } from "../../operation/recorded.js";
 
@@ -25,18 +25,18 @@ export interface TaskChanged extends BoardTask {
 export const id = text("the task's id");
 export const cli = { positional: ["id"] };
 
-export function findTask(name: string, at?: Point): Task<BoardTask> {
+export function findTask(name: string, at?: Point): Op<BoardTask> {
   return query({ board }, (states) => taskAt(taskNamed(states.board, name), timeAt(at)), at);
 }
 
-export function answer(name: string, { events, redactions }: Appended): Task<TaskChanged> {
+export function answer(name: string, { events, redactions }: Appended): Op<TaskChanged> {
   return Effect.map(findTask(name), (task) => ({ ...task, event: events[0]?.id ?? null, redactions }));
 }
 
 export const changeTask = op(function* (
   name: string,
   decide: (task: TaskRecord, moment: Moment, rows: Index) => readonly Draft[],
-): Steps<TaskChanged> {
+): OpGen<TaskChanged> {
   // A look before the write, so that a request that cannot succeed creates no ledger.
   const found = yield* findTask(name);
   const written = yield* transact({ board }, (states, moment) =>

@@ -2,16 +2,16 @@ import * as Effect from "effect/Effect";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import { take } from "../../../projections/shared/sorted.js";
-import { board, SETS } from "../../../projections/team/board.js";
+import { board, TASK_SETS } from "../../../projections/team/board.js";
 import { releaseLapsed } from "../../../projections/team/leases.js";
 import { lapsedIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, fail, op, query, type Steps, transact, workspace } from "../../operation/context.js";
+import { attempt, fail, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { inspect, reasonToKeep, removeSite, type Site } from "./checkouts.js";
+import { inspectWorktree, reasonToKeep, removeSite, type TaskWorktree } from "./checkouts.js";
 import { dropIgnored, sitedTasks } from "./worktrees.js";
 
 export interface Swept {
@@ -27,13 +27,13 @@ export interface Swept {
 }
 
 /** As many as fit in a commit with room to spare. */
-const MOST_AT_ONCE = 10_000;
+const MAX_AT_ONCE = 10_000;
 
 function lapsed(rows: Index, now: string): TaskRecord[] {
-  return take(lapsedIn(rows, SETS.leases, now), MOST_AT_ONCE);
+  return take(lapsedIn(rows, TASK_SETS.leases, now), MAX_AT_ONCE);
 }
 
-const sweepClaims = op(function* (isApplied: boolean): Steps<Swept["claims"]> {
+const sweepClaims = op(function* (isApplied: boolean): OpGen<Swept["claims"]> {
   const seen = yield* query({ board }, (states) => lapsed(states.board, timeAt()));
   const releasing = transact({ board }, (states, { now }) => {
     const result = lapsed(states.board, now);
@@ -49,13 +49,13 @@ const sweepClaims = op(function* (isApplied: boolean): Steps<Swept["claims"]> {
 
 async function objection(
   task: TaskRecord,
-  site: Site,
+  site: TaskWorktree,
   here: Workspace,
   dropsIgnored: boolean,
 ): Promise<string | null> {
   const reason = await reasonToKeep(site, here, dropsIgnored);
   if (reason !== null || task.status === "cancelled") return reason;
-  return (await inspect(task, site)).state === "merged" ? null : "its branch is not merged";
+  return (await inspectWorktree(task, site)).state === "merged" ? null : "its branch is not merged";
 }
 
 export const sweep = defineOperation({
@@ -63,7 +63,7 @@ export const sweep = defineOperation({
   description: "Preview or clear stale work: lapsed claims, and the worktrees of merged or cancelled tasks",
   example: "cairn sweep --apply",
   input: { apply: flag("do it"), dryRun: flag("only preview it, which is the default"), dropIgnored },
-  *run(input): Steps<Swept> {
+  *run(input): OpGen<Swept> {
     if (input.apply && input.dryRun)
       return yield* fail(
         "INVALID_INPUT",

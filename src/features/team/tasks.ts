@@ -6,7 +6,7 @@ import type { Index } from "../../../projections/shared/rows.js";
 import { take } from "../../../projections/shared/sorted.js";
 import { board } from "../../../projections/team/board.js";
 import { Priority } from "../../../projections/team/events.js";
-import { nameOf } from "../../../projections/team/names.js";
+import { requireName } from "../../../projections/team/names.js";
 import { ANYONE, addTask, cancelTask, editTask, reopenTask } from "../../../projections/team/planning.js";
 import {
   allTasks,
@@ -22,11 +22,11 @@ import { randomDigits } from "../../engine/log/ids.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
 import {
+  CurrentLedger,
+  type Op,
+  type OpGen,
   query,
-  Session,
-  type Steps,
   setting,
-  type Task,
   transact,
   withJournal,
   workspace,
@@ -68,11 +68,11 @@ export const add = defineOperation({
     maxAttempts: count("how many attempts may fail before it does (default: 3)"),
   },
   cli: { positional: ["title"] },
-  *run(input): Steps<TaskChanged> {
+  *run(input): OpGen<TaskChanged> {
     const here = yield* workspace;
     const request = {
       ...input,
-      id: input.id === undefined ? randomDigits(10).toLowerCase() : nameOf(input.id, "task"),
+      id: input.id === undefined ? randomDigits(10).toLowerCase() : requireName(input.id, "task"),
       files: (input.files ?? []).map((path) => stemOf(here.pathInTree(path))),
       maxAttempts: input.maxAttempts ?? (yield* setting(taskSettings)).maxAttempts,
     };
@@ -101,9 +101,7 @@ export const edit = defineOperation({
     without: fields.list("a task that it no longer depends on"),
   },
   cli,
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task, _, rows) => editTask(rows, task, input));
-  },
+  run: (input): Op<TaskChanged> => changeTask(input.id, (task, _, rows) => editTask(rows, task, input)),
   text: (edited) => changeText(edited),
 });
 
@@ -114,11 +112,8 @@ export const assign = defineOperation({
   mcp: true,
   input: { id, to: optionalText(`the actor, or "${ANYONE}" (default: you)`) },
   cli: { positional: ["id", "to"] },
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task, { actor }, rows) =>
-      editTask(rows, task, { assignee: input.to ?? actor }),
-    );
-  },
+  run: (input): Op<TaskChanged> =>
+    changeTask(input.id, (task, { actor }, rows) => editTask(rows, task, { assignee: input.to ?? actor })),
   text: (assigned) => changeText(assigned),
 });
 
@@ -129,9 +124,7 @@ export const cancel = defineOperation({
   mcp: true,
   input: { id, reason: text("why, for the record") },
   cli,
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task) => cancelTask(task, input.reason));
-  },
+  run: (input): Op<TaskChanged> => changeTask(input.id, (task) => cancelTask(task, input.reason)),
   text: (cancelled) => changeText(cancelled),
 });
 
@@ -142,9 +135,8 @@ export const reopen = defineOperation({
   mcp: true,
   input: { id, reason: text("why, for the record") },
   cli,
-  *run(input): Steps<TaskChanged> {
-    return yield* changeTask(input.id, (task, moment) => reopenTask(task, input.reason, moment));
-  },
+  run: (input): Op<TaskChanged> =>
+    changeTask(input.id, (task, moment) => reopenTask(task, input.reason, moment)),
   text: (reopened) => changeText(reopened),
 });
 
@@ -153,7 +145,7 @@ function listed(
   limit: number,
   point: Point | undefined,
   find: (rows: Index, now: string, most: number) => TaskRecord[],
-): Task<TaskList> {
+): Op<TaskList> {
   const ask = ({ board: rows }: { readonly board: Index }): TaskList => {
     const now = timeAt(point);
     const found = find(rows, now, limit + 1);
@@ -187,7 +179,7 @@ export const list = defineOperation({
     limit: count("at most this many (default: all)"),
     at,
   },
-  *run({ status, owner, limit = Number.POSITIVE_INFINITY, at: point }): Steps<TaskList> {
+  *run({ status, owner, limit = Number.POSITIVE_INFINITY, at: point }): OpGen<TaskList> {
     const isWanted = (task: TaskRecord): boolean => owner === undefined || task.owner === owner;
     return yield* listed(limit, point, (rows, _, most) =>
       take(allTasks(rows, status ? [status] : TASK_STATUSES), most, isWanted),
@@ -210,9 +202,9 @@ export const ready = defineOperation({
     limit: count(`at most this many (default: ${DEFAULT_READY})`),
     at,
   },
-  *run(input): Steps<TaskList> {
-    const { actor } = (yield* Session).journal.author;
-    const named = (input.roles ?? []).map((role) => nameOf(role, "role"));
+  *run(input): OpGen<TaskList> {
+    const { actor } = (yield* CurrentLedger).journal.author;
+    const named = (input.roles ?? []).map((role) => requireName(role, "role"));
     const worker = input.mine || named.length > 0 ? { actor, roles: named } : null;
     return yield* listed(input.limit ?? DEFAULT_READY, input.at, (rows, now, most) =>
       readyTasks(rows, worker, now, most),

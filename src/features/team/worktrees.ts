@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect";
 import { oneLine } from "../../../projections/kernel/text.js";
-import { board, SETS } from "../../../projections/team/board.js";
+import { board, TASK_SETS } from "../../../projections/team/board.js";
 import { heldByAnother } from "../../../projections/team/leases.js";
 import { type BoardTask, firstIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { taskText } from "../../../projections/team/views.js";
 import {
   attempt,
+  CurrentLedger,
   fail,
+  type Op,
+  type OpGen,
   op,
   query,
-  Session,
-  type Steps,
-  type Task,
   workspace,
 } from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
@@ -20,14 +20,14 @@ import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import {
   checkoutLine,
-  inspect,
+  inspectWorktree,
   provideSite,
   reasonToKeep,
   removeSite,
-  type Site,
   siteOf,
   sitesOf,
   type TaskCheckout,
+  type TaskWorktree,
 } from "./checkouts.js";
 import { cli, findTask, id } from "./steps.js";
 
@@ -39,23 +39,25 @@ export interface TaskShown extends BoardTask {
 export const base = optionalText("the branch that a new worktree starts from (default: this one)");
 export const dropIgnored = flag("remove a worktree even if it holds files that git ignores");
 
-function checkoutOf(here: Workspace, task: TaskRecord): Task<TaskCheckout | null> {
-  return Effect.flatMap(siteOf(here, task), (site) => attempt(async () => site && inspect(task, site)));
+function checkoutOf(here: Workspace, task: TaskRecord): Op<TaskCheckout | null> {
+  return Effect.flatMap(siteOf(here, task), (site) =>
+    attempt(async () => site && inspectWorktree(task, site)),
+  );
 }
 
 /** The tasks whose worktrees are on this machine. */
-export const sitedTasks = op(function* (here: Workspace): Steps<[TaskRecord, Site][]> {
-  const tasks = yield* query({ board }, (states) => firstIn(states.board, SETS.withWorktree));
+export const sitedTasks = op(function* (here: Workspace): OpGen<[TaskRecord, TaskWorktree][]> {
+  const tasks = yield* query({ board }, (states) => firstIn(states.board, TASK_SETS.withWorktree));
   const sites = tasks.length === 0 ? null : yield* sitesOf(here);
-  return tasks.flatMap((task): [TaskRecord, Site][] => {
+  return tasks.flatMap((task): [TaskRecord, TaskWorktree][] => {
     const site = sites?.get(task.worktree?.id ?? "");
     return site ? [[task, site]] : [];
   });
 });
 
-const findUnheld = op(function* (name: string): Steps<BoardTask> {
+const findUnheld = op(function* (name: string): OpGen<BoardTask> {
   const task = yield* findTask(name);
-  const { actor } = (yield* Session).journal.author;
+  const { actor } = (yield* CurrentLedger).journal.author;
   if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor)
     return yield* Effect.fail(heldByAnother(task));
   return task;
@@ -69,7 +71,7 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id, at },
   cli,
-  *run(input): Steps<TaskShown> {
+  *run(input): OpGen<TaskShown> {
     const task = yield* findTask(input.id, input.at);
     return { ...task, checkout: input.at === undefined ? yield* checkoutOf(yield* workspace, task) : null };
   },
@@ -87,7 +89,7 @@ export const worktree = defineOperation({
     dropIgnored,
   },
   cli,
-  *run(input): Steps<{ readonly path: string | null }> {
+  *run(input): OpGen<{ readonly path: string | null }> {
     const here = yield* workspace;
     const task = yield* findUnheld(input.id);
     if (!input.remove) return { path: yield* provideSite(here, task, input.base) };
@@ -113,9 +115,9 @@ export const worktrees = defineOperation({
   example: "cairn task worktrees",
   mcp: true,
   input: {},
-  *run(): Steps<{ readonly worktrees: readonly TaskCheckout[] }> {
+  *run(): OpGen<{ readonly worktrees: readonly TaskCheckout[] }> {
     const sited = yield* sitedTasks(yield* workspace);
-    const inspected = Effect.forEach(sited, ([task, site]) => attempt(() => inspect(task, site)), {
+    const inspected = Effect.forEach(sited, ([task, site]) => attempt(() => inspectWorktree(task, site)), {
       concurrency: 4,
     });
     return { worktrees: yield* inspected };

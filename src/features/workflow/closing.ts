@@ -2,7 +2,7 @@ import type { TreeMark } from "../../../projections/evidence/events.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import type { ClosingRequest } from "../../../projections/workflow/gate.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
-import type { Steps } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
 import { op } from "../../operation/context.js";
 import { files, list, optionalText, risks, text, workflow } from "../../operation/fields.js";
 import type { Tree } from "../../platform/tree.js";
@@ -29,7 +29,7 @@ export const closingRequest = op(function* (
   input: ClosingInput,
   baseline: TreeMark | null,
   tree: Tree | null,
-): Steps<ClosingRequest> {
+): OpGen<ClosingRequest> {
   const named = (input.files ?? []).map((path) => here.pathInTree(path));
   const seen = ((yield* changesSince(baseline, tree)) ?? []).map(({ path }) => path);
   return { ...input, changed: pathsOf(distinct([...named, ...seen])), tree: yield* markTree(tree) };

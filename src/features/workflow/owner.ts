@@ -5,11 +5,11 @@ import {
   owningWorkflowId,
   WORKFLOW_VIEWS,
 } from "../../../projections/workflow/roster.js";
-import { query, type Task } from "../../operation/context.js";
+import { type Op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 /** The workflow that a receipt, note or handoff made here belongs to. */
-export function ownerOf({ worktree }: Workspace, name: string | undefined): Task<string | null> {
+export function ownerOf({ worktree }: Workspace, name: string | undefined): Op<string | null> {
   return query(WORKFLOW_VIEWS, (states) => owningWorkflowId(states, { worktree, workflow: name }));
 }
 
@@ -17,7 +17,7 @@ export function ownerOf({ worktree }: Workspace, name: string | undefined): Task
 export function workflowAndPhase(
   { worktree }: Workspace,
   names: { readonly workflow?: string | undefined; readonly phase?: string | undefined },
-): Task<{ readonly workflow: string | null; readonly phase: string | null }> {
+): Op<{ readonly workflow: string | null; readonly phase: string | null }> {
   return query(WORKFLOW_VIEWS, (states) => {
     const choice = { worktree, workflow: names.workflow };
     if (names.phase === undefined && chosenWorkflow(states, choice) === null)

@@ -2,10 +2,10 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { clip, printable } from "../../../projections/kernel/text.js";
-import type { Row } from "../../../projections/report/rows.js";
+import type { EventRow } from "../../../projections/report/rows.js";
 import { Badge, ShowOrigin, second } from "./parts.js";
 
-export function EventLine({ row }: { readonly row: Row | undefined }): VNode {
+export function EventLine({ row }: { readonly row: EventRow | undefined }): VNode {
   const show = useContext(ShowOrigin);
   if (row === undefined) return <button type="button" class="event" aria-label="Loading" />;
   return (
@@ -28,7 +28,7 @@ export function EventInFull({
   isOpen,
   children,
 }: {
-  readonly row: Row;
+  readonly row: EventRow;
   readonly isOpen: boolean;
   readonly children?: ComponentChildren;
 }): VNode {

@@ -10,8 +10,8 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { SALVAGE_PREFIX } from "../../log/corrections.js";
 import { randomDigits } from "../../log/ids.js";
-import { SALVAGE_PREFIX } from "../../log/mends.js";
 import { parseSignedHead, type SignedHead } from "../../log/signed-head.js";
 import { logOf } from "../../log/source.js";
 import { chainNamedBy } from "../naming.js";

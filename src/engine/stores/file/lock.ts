@@ -1,6 +1,6 @@
 import type { Machine } from "./disk.js";
 
-const LONGEST_POLL_MS = 10;
+const MAX_POLL_MS = 10;
 const STALE_MS = 2000;
 
 export type Locker = Pick<typeof import("proper-lockfile"), "lockSync">;
@@ -26,7 +26,7 @@ export async function lock({ host, loadLocker }: Machine, path: string): Promise
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "ELOCKED") return null;
     }
-    await host.sleep(1 + host.randomInt(LONGEST_POLL_MS));
+    await host.sleep(1 + host.randomInt(MAX_POLL_MS));
   } while (host.steadyNow() < deadline);
   return null;
 }

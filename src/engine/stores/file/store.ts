@@ -15,7 +15,7 @@ import { lock } from "./lock.js";
 import { Ownership, retiredPath } from "./ownership.js";
 
 /** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
-export interface Place {
+export interface LedgerLocation {
   readonly current: string;
   readonly home: string;
 }
@@ -24,7 +24,7 @@ const POLL_MS = 100;
 const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
 
 /** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
-export function fileStore(locate: () => Place, disk: Disk = localDisk): Store {
+export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk): Store {
   let root = locate().current;
   const ownership = new Ownership(disk);
   const folder = (): LedgerFolder => ({ disk, root, ownership });

@@ -3,10 +3,10 @@ import { setTimeout } from "node:timers/promises";
 import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { errnoOf } from "../file/disk.js";
-import { CHANNEL, CREATE_TABLES, STATEMENTS, type Statement } from "./schema.js";
+import { CHANNEL, CREATE_TABLES, type SqlStatement, STATEMENTS } from "./schema.js";
 import { secretsOfUrl } from "./url.js";
 
-export type Row = Record<string, unknown>;
+export type SqlRow = Record<string, unknown>;
 
 export const LOCK_TIMEOUT = "55P03";
 const NO_TABLE = "42P01";
@@ -14,7 +14,7 @@ const NO_TABLE = "42P01";
 const PATIENCE_MS = { known: 30_000, unknown: 2000 };
 const RETRY_MS = 50;
 /** A writer and a subscription each hold one while they borrow another, so a small pool could lock up. */
-const MOST_CONNECTIONS = 32;
+const MAX_CONNECTIONS = 32;
 /** A commit must be durable whatever the server's default is, and a lock is only a courtesy. */
 const SESSION = `
   SET lock_timeout = 250;
@@ -36,7 +36,7 @@ export class Database {
   }
 
   /** Null if the tables are not there yet. */
-  query(statement: Statement, values: readonly unknown[]): Promise<pg.QueryResult<Row> | null> {
+  query(statement: SqlStatement, values: readonly unknown[]): Promise<pg.QueryResult<SqlRow> | null> {
     return this.patiently(() =>
       this.#borrow((client) => run(client, statement, values)).catch((error) => {
         if (errnoOf(error) === NO_TABLE) return null;
@@ -138,7 +138,7 @@ export class Database {
     });
     const { Pool } = driver.default as typeof pg;
     const limits = {
-      max: MOST_CONNECTIONS,
+      max: MAX_CONNECTIONS,
       connectionTimeoutMillis: 5000,
       query_timeout: PATIENCE_MS.known / 2,
     };
@@ -164,9 +164,9 @@ export class Database {
 
 export function run(
   client: pg.PoolClient,
-  statement: Statement,
+  statement: SqlStatement,
   values: readonly unknown[],
-): Promise<pg.QueryResult<Row>> {
+): Promise<pg.QueryResult<SqlRow>> {
   return client.query({ name: `cairn_${statement}`, text: STATEMENTS[statement], values: [...values] });
 }
 

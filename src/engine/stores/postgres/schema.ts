@@ -69,4 +69,4 @@ export const STATEMENTS = {
     SELECT set_config('synchronous_commit', 'off', true), pg_notify('${CHANNEL}', $3)`,
 } as const;
 
-export type Statement = keyof typeof STATEMENTS;
+export type SqlStatement = keyof typeof STATEMENTS;

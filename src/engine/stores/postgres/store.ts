@@ -20,7 +20,7 @@ export interface PostgresStore extends Store {
 /** Notifications make a subscription prompt. This covers a writer that died before it could send one. */
 const POLL_MS = 2000;
 /** Replacing a password such as "postgres" everywhere would garble the text, and give the password away. */
-const SHORTEST_SECRET = 10;
+const MIN_SECRET_LENGTH = 10;
 
 export function overPostgres(url: string, ledger: string, local: Store): PostgresStore {
   if (!/^postgres(?:ql)?:\/\//.test(url))
@@ -84,7 +84,7 @@ export function overPostgres(url: string, ledger: string, local: Store): Postgre
     get location(): string {
       return local.location;
     },
-    secrets: secretsOfUrl(url).filter((secret) => secret.length >= SHORTEST_SECRET),
+    secrets: secretsOfUrl(url).filter((secret) => secret.length >= MIN_SECRET_LENGTH),
     chains: async (logs) => [
       ...(logs.includes("work") ? await listChains() : []),
       ...(await local.chains(logs.filter((log) => log !== "work"))),

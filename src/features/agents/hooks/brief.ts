@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect";
 import { toCairnError } from "../../../../projections/kernel/errors.js";
 import { clip, prose } from "../../../../projections/kernel/text.js";
-import type { SessionParts } from "../../../operation/context.js";
+import type { LedgerContext } from "../../../operation/context.js";
 import { invoke } from "../../../operation/operation.js";
 import { resume } from "../../overview/resume.js";
 
 /** Codex takes about 2,500 tokens from a hook, and Claude Code and Cursor 10,000 characters. Warnings need room too. */
-const MOST_BYTES = 6500;
+const MAX_BYTES = 6500;
 const ENDING_BYTES = 1000;
 
 /** The brief as a hook gives it. If there can be none, the agent is told why. */
-export async function briefFor(session: SessionParts): Promise<string> {
+export async function briefFor(session: LedgerContext): Promise<string> {
   try {
     return withinLimit((await Effect.runPromise(invoke(resume, session, {}))).brief);
   } catch (thrown) {
@@ -22,8 +22,8 @@ export async function briefFor(session: SessionParts): Promise<string> {
 /** What is essential may go over the budget, but an agent would cut it blindly. The next action is at the end. */
 function withinLimit(brief: string): string {
   const bytes = Buffer.from(brief);
-  if (bytes.length <= MOST_BYTES) return brief;
-  const start = bytes.toString("utf8", 0, bytes.lastIndexOf("\n", MOST_BYTES - ENDING_BYTES));
+  if (bytes.length <= MAX_BYTES) return brief;
+  const start = bytes.toString("utf8", 0, bytes.lastIndexOf("\n", MAX_BYTES - ENDING_BYTES));
   const ending = bytes.toString("utf8", bytes.indexOf("\n", bytes.length - ENDING_BYTES));
   return `${start}\n\nCut short here. \`cairn resume\` prints all of it.\n${ending}`;
 }

@@ -1,13 +1,13 @@
-import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
-import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN } from "../results.js";
+import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
+import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
-import { contextReply, type Dialect, type Happening, type Reply, type Report } from "./dialect.js";
+import { contextReply, type Dialect, type Happening, type HookReply, type HookReport } from "./dialect.js";
 
 type ResultReader = (response: unknown, use: ToolUse) => ToolResult;
 
 /** Codex and the OpenCode plugin send the same events, and differ in how a tool's response reads. */
 export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
-  const read = (payload: Loose): Report => ({
+  const read = (payload: JsonRecord): HookReport => ({
     session: payload.session_id,
     turn: payload.prompt_id ?? payload.turn_id,
     happening: happeningOf(payload, resultOf),
@@ -17,7 +17,7 @@ export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
   return { agent, read, write, project: () => undefined, warnsBeforeCalls: true };
 }
 
-function happeningOf(payload: Loose, resultOf: ResultReader): Happening | null {
+function happeningOf(payload: JsonRecord, resultOf: ResultReader): Happening | null {
   const { tool_use_id: id, source } = payload;
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (payload.hook_event_name) {
@@ -30,7 +30,12 @@ function happeningOf(payload: Loose, resultOf: ResultReader): Happening | null {
     case "PostToolUse":
       return { is: "call", id, use, result: resultOf(payload.tool_response, use) };
     case "PostToolUseFailure":
-      return { is: "call", id, use, result: payload.is_interrupt ? UNKNOWN : claudeFailure(payload.error) };
+      return {
+        is: "call",
+        id,
+        use,
+        result: payload.is_interrupt ? UNKNOWN_RESULT : claudeFailure(payload.error),
+      };
     case "Stop":
       return { is: "stop", text: payload.last_assistant_message, mayContinue: !payload.stop_hook_active };
     default:
@@ -42,7 +47,7 @@ function isNotice(prompt: unknown): boolean {
   return typeof prompt === "string" && prompt.startsWith("<task-notification>");
 }
 
-function write(payload: Loose, { context, objection }: Reply, permissionDecision = "deny"): object {
+function write(payload: JsonRecord, { context, objection }: HookReply, permissionDecision = "deny"): object {
   const { hook_event_name: hookEventName } = payload;
   if (objection === undefined) return contextReply(payload, context);
   if (hookEventName === "Stop") return { decision: "block", reason: objection };
@@ -58,5 +63,5 @@ export const claude: Dialect = {
 
 export const opencode: Dialect = claudeLike("opencode", (response, { kind }) => {
   const { exit, output } = objectOf(response);
-  return exited(exit, output) ?? (kind === "shell" ? UNKNOWN : claudeSuccess(response));
+  return exited(exit, output) ?? (kind === "shell" ? UNKNOWN_RESULT : claudeSuccess(response));
 });

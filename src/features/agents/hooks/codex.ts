@@ -1,5 +1,11 @@
 import { statSync } from "node:fs";
-import { contentOf, type Loose, objectOf, parseObject, textOf } from "../../../../projections/kernel/json.js";
+import {
+  contentOf,
+  type JsonRecord,
+  objectOf,
+  parseObject,
+  textOf,
+} from "../../../../projections/kernel/json.js";
 import { asBuffer } from "../../../engine/log/line.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
 import {
@@ -9,7 +15,7 @@ import {
   failure,
   SUCCEEDED,
   type ToolResult,
-  UNKNOWN,
+  UNKNOWN_RESULT,
 } from "../results.js";
 import type { ToolUse } from "../tools.js";
 import { claudeLike } from "./claude.js";
@@ -23,13 +29,13 @@ export const codex: Dialect = { ...claudeLike("codex", resultOf), lateResults };
 function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   const { exit_code, output, isError, content } = objectOf(response);
   // A shell's response is the command's own output, with no header that could be trusted.
-  if (kind === "shell" || tool === "Bash") return exited(exit_code, output) ?? UNKNOWN;
-  if (kind === "edit") return codexResult(response) ?? UNKNOWN;
+  if (kind === "shell" || tool === "Bash") return exited(exit_code, output) ?? UNKNOWN_RESULT;
+  if (kind === "edit") return codexResult(response) ?? UNKNOWN_RESULT;
   return isError === true ? failure(contentOf(content)) : SUCCEEDED;
 }
 
 /** The rollout gets a command's exit code at about the time of its hook, so the next hook finds it at the latest. */
-function lateResults({ transcript_path }: Loose, ids: readonly string[]): Map<string, ToolResult> {
+function lateResults({ transcript_path }: JsonRecord, ids: readonly string[]): Map<string, ToolResult> {
   const path = textOf(transcript_path);
   const file = path === null || ids.length === 0 ? undefined : statSync(path, { throwIfNoEntry: false });
   if (path === null || !file?.isFile()) return new Map();
@@ -49,5 +55,5 @@ function resultIn(tail: Buffer, id: string): ToolResult {
       return codexEnding(objectOf(item ?? payload));
     found = start === 0 ? -1 : tail.lastIndexOf(quoted, start - 1);
   }
-  return UNKNOWN;
+  return UNKNOWN_RESULT;
 }

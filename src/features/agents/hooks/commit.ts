@@ -1,18 +1,18 @@
 import { GitCommitted } from "../../../../projections/activity/events.js";
 import { draft } from "../../../../projections/kernel/event.js";
-import type { SessionParts } from "../../../operation/context.js";
+import type { LedgerContext } from "../../../operation/context.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git } from "../../../platform/git.js";
 
-const MOST_FILES = 100;
+const MAX_FILES = 100;
 
 /** Records the commit that git has just made. */
-export async function recordCommit({ journal, workspace }: SessionParts): Promise<void> {
+export async function recordCommit({ journal, workspace }: LedgerContext): Promise<void> {
   const { root, worktree, branch } = workspace();
   const format = ["--format=%H%x00%s", "--name-only", "--no-renames", "--no-show-signature", "-z"];
   const [commit = "", subject = "", ...names] = pathToText(await git(root, ["show", ...format])).split(
     /\0\n?/,
   );
-  const files = names.filter((name) => name !== "").slice(0, MOST_FILES);
+  const files = names.filter((name) => name !== "").slice(0, MAX_FILES);
   await journal.append([draft(GitCommitted, { worktree, commit, subject, branch, files })]);
 }

@@ -1,7 +1,7 @@
-import { contentOf, type Loose, unpacked } from "../../../../projections/kernel/json.js";
-import { exited, failure, numberIn, SUCCEEDED, UNKNOWN } from "../results.js";
+import { contentOf, type JsonRecord, unpacked } from "../../../../projections/kernel/json.js";
+import { exited, failure, numberIn, SUCCEEDED, UNKNOWN_RESULT } from "../results.js";
 import { toolUse } from "../tools.js";
-import type { Dialect, Happening, Reply } from "./dialect.js";
+import type { Dialect, Happening, HookReply } from "./dialect.js";
 
 export const cursor: Dialect = {
   agent: "cursor",
@@ -18,12 +18,12 @@ export const cursor: Dialect = {
 };
 
 /** When Cursor runs a hook of Claude Code's, the event may come under either agent's name for it. */
-function eventOf({ hook_event_name: name }: Loose): string {
+function eventOf({ hook_event_name: name }: JsonRecord): string {
   if (name === "UserPromptSubmit") return "beforeSubmitPrompt";
   return typeof name === "string" ? name.charAt(0).toLowerCase() + name.slice(1) : "";
 }
 
-function happeningOf(payload: Loose): Happening | null {
+function happeningOf(payload: JsonRecord): Happening | null {
   const { tool_use_id: id, status = "completed" } = payload;
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (eventOf(payload)) {
@@ -39,12 +39,12 @@ function happeningOf(payload: Loose): Happening | null {
     case "postToolUse": {
       const { exitCode, stdout, stderr, output } = unpacked(payload.tool_output);
       const result = exited(exitCode, contentOf(stdout ?? output) + contentOf(stderr));
-      return { is: "call", id, use, result: use.kind === "shell" ? (result ?? UNKNOWN) : SUCCEEDED };
+      return { is: "call", id, use, result: use.kind === "shell" ? (result ?? UNKNOWN_RESULT) : SUCCEEDED };
     }
     case "postToolUseFailure": {
       const error = contentOf(payload.error_message);
       const result = failure(error, numberIn(error, /^[^\n]{0,40}\bexit(?:ed with)? code:? (\d+)/i));
-      return { is: "call", id, use, result: payload.is_interrupt ? UNKNOWN : result };
+      return { is: "call", id, use, result: payload.is_interrupt ? UNKNOWN_RESULT : result };
     }
     case "preCompact":
       return { is: "compaction" };
@@ -55,7 +55,7 @@ function happeningOf(payload: Loose): Happening | null {
   }
 }
 
-function write(payload: Loose, { context, objection }: Reply): object {
+function write(payload: JsonRecord, { context, objection }: HookReply): object {
   switch (eventOf(payload)) {
     // Cursor has been seen to block a call whose hook gave no verdict.
     case "preToolUse":

@@ -1,5 +1,5 @@
 // What every agent's hooks have in common, once their own names and shapes are taken off.
-import type { Loose } from "../../../../projections/kernel/json.js";
+import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import type { ToolResult } from "../results.js";
 import type { ToolUse } from "../tools.js";
 
@@ -13,7 +13,7 @@ export type Happening =
   /** `mayContinue` is false once a hook has kept this turn going, or if the user stopped it. */
   | { readonly is: "stop"; readonly text: unknown; readonly mayContinue: boolean };
 
-export interface Report {
+export interface HookReport {
   readonly session: unknown;
   readonly turn: unknown;
   /** Null for an event that Cairn has no use for. */
@@ -23,7 +23,7 @@ export interface Report {
   readonly isSubagent?: boolean;
 }
 
-export interface Reply {
+export interface HookReply {
   /** Facts for the model to read. */
   readonly context?: string | undefined;
   /** Why a call may not run, or why a turn is not over. */
@@ -34,20 +34,23 @@ export interface Reply {
 
 export interface Dialect {
   readonly agent: string;
-  read(payload: Loose): Report;
+  read(payload: JsonRecord): HookReport;
   /** Holds only keys that the agent knows for this event. Some reject any other. */
-  write(payload: Loose, reply: Reply): object;
+  write(payload: JsonRecord, reply: HookReply): object;
   /** The folder where the session began, which stays put when the agent changes directory. */
-  project(payload: Loose): unknown;
+  project(payload: JsonRecord): unknown;
   /** Whether context from a hook before a call reaches the model. */
   readonly warnsBeforeCalls: boolean;
   /** For an agent that compacts without saying so: the brief is given again after this many calls. */
   readonly callsPerBrief?: number;
   /** For an agent whose hooks leave outcomes out: those that its transcript has by now. */
-  lateResults?(payload: Loose, ids: readonly string[]): Map<string, ToolResult>;
+  lateResults?(payload: JsonRecord, ids: readonly string[]): Map<string, ToolResult>;
 }
 
 /** The shape that Claude Code brought in, and Codex and Gemini CLI took over. */
-export function contextReply({ hook_event_name: hookEventName }: Loose, context: string | undefined): object {
+export function contextReply(
+  { hook_event_name: hookEventName }: JsonRecord,
+  context: string | undefined,
+): object {
   return context === undefined ? {} : { hookSpecificOutput: { hookEventName, additionalContext: context } };
 }

@@ -9,7 +9,7 @@ import { DAY_MS } from "../../../../projections/kernel/time.js";
 import { localDisk, PRIVATE_FILE } from "../../../engine/stores/file/disk.js";
 import { stateFile } from "../state-file.js";
 
-interface Mishap {
+interface HookFailure {
   readonly at: string;
   readonly agent: string;
   readonly message: string;
@@ -17,7 +17,7 @@ interface Mishap {
 }
 
 const FILE = "hook-failures.log";
-const LARGEST_FILE_BYTES = 64 * 1024;
+const MAX_FILE_BYTES = 64 * 1024;
 const SHOWN_FOR_MS = 7 * DAY_MS;
 
 function filesFor(ledger: string): [string, string] {
@@ -25,14 +25,14 @@ function filesFor(ledger: string): [string, string] {
 }
 
 /** Says whether it could be kept anywhere. */
-export function keepMishap(ledger: string, mishap: Mishap): boolean {
+export function keepHookFailure(ledger: string, hookFailure: HookFailure): boolean {
   const [inLedger, atHome] = filesFor(ledger);
   return [...(existsSync(ledger) ? [inLedger] : []), atHome].some((file) => {
     try {
       localDisk.makeFolder(dirname(file));
-      const isFull = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_FILE_BYTES;
-      if (isFull) writeFileSync(file, readFileSync(file).subarray(-LARGEST_FILE_BYTES / 2));
-      appendFileSync(file, `\n${JSON.stringify(mishap)}`, { mode: PRIVATE_FILE });
+      const isFull = (statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_FILE_BYTES;
+      if (isFull) writeFileSync(file, readFileSync(file).subarray(-MAX_FILE_BYTES / 2));
+      appendFileSync(file, `\n${JSON.stringify(hookFailure)}`, { mode: PRIVATE_FILE });
       return true;
     } catch {
       return false;
@@ -41,19 +41,19 @@ export function keepMishap(ledger: string, mishap: Mishap): boolean {
 }
 
 /** Those of the last week, oldest first. */
-export function recentMishaps(ledger: string): Mishap[] {
+export function recentHookFailures(ledger: string): HookFailure[] {
   return filesFor(ledger)
     .flatMap((file) => (existsSync(file) ? readFileSync(file, "utf8").split("\n") : []))
-    .flatMap((line) => (parseObject(line) as Mishap | null) ?? [])
+    .flatMap((line) => (parseObject(line) as HookFailure | null) ?? [])
     .filter(({ at }) => Date.now() - Date.parse(at) < SHOWN_FOR_MS)
     .sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
 }
 
-export function clearMishaps(ledger: string): void {
+export function clearHookFailures(ledger: string): void {
   for (const file of filesFor(ledger).filter((path) => existsSync(path))) rmSync(file);
 }
 
-export function describeMishaps(mishaps: readonly Mishap[]): string {
-  const { agent, at, message } = mishaps.at(-1) as Mishap;
-  return `${counted(mishaps.length, "hook")} failed, last for ${agent} at ${minute(at)}: ${message}`;
+export function describeHookFailures(hookFailures: readonly HookFailure[]): string {
+  const { agent, at, message } = hookFailures.at(-1) as HookFailure;
+  return `${counted(hookFailures.length, "hook")} failed, last for ${agent} at ${minute(at)}: ${message}`;
 }

@@ -1,5 +1,5 @@
-import { contentOf, type Loose, objectOf, textOf } from "../../../../projections/kernel/json.js";
-import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN } from "../results.js";
+import { contentOf, type JsonRecord, objectOf, textOf } from "../../../../projections/kernel/json.js";
+import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import { contextReply, type Dialect, type Happening } from "./dialect.js";
 
@@ -24,11 +24,11 @@ export const gemini: Dialect = {
 };
 
 /** There are no ids, but each hook of one event gets the same timestamp. */
-function instantOf({ session_id, timestamp }: Loose): string | null {
+function instantOf({ session_id, timestamp }: JsonRecord): string | null {
   return textOf(timestamp) && `${textOf(session_id)}/${timestamp}`;
 }
 
-function happeningOf(payload: Loose): Happening | null {
+function happeningOf(payload: JsonRecord): Happening | null {
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (payload.hook_event_name) {
     case "SessionStart":
@@ -58,7 +58,7 @@ function checksum(text: string): number {
   return Buffer.from(text.slice(0, 4096)).reduce((sum, byte) => (sum * 31 + byte) % 251, 0);
 }
 
-function resultOf({ llmContent, error }: Loose, { kind }: ToolUse): ToolResult {
+function resultOf({ llmContent, error }: JsonRecord, { kind }: ToolUse): ToolResult {
   const text = contentOf(llmContent).trimEnd();
   const trailer = kind === "shell" ? (TRAILER.exec(`\n${text.slice(-TRAILER_LENGTH)}`)?.[0] ?? "") : "";
   const output = text.slice(0, Math.max(0, text.length - trailer.length));
@@ -67,5 +67,5 @@ function resultOf({ llmContent, error }: Loose, { kind }: ToolUse): ToolResult {
   const isUnfinished = /^(?:<untrusted_context>\s*)?Command (?:was|moved|auto-promoted|is running)/.test(
     text,
   );
-  return kind === "shell" && (isUnfinished || text === "") ? UNKNOWN : SUCCEEDED;
+  return kind === "shell" && (isUnfinished || text === "") ? UNKNOWN_RESULT : SUCCEEDED;
 }

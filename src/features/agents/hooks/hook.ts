@@ -4,44 +4,44 @@ import { AgentReminded } from "../../../../projections/activity/events.js";
 import { sightings } from "../../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
 import { draft } from "../../../../projections/kernel/event.js";
-import type { Loose } from "../../../../projections/kernel/json.js";
+import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { clip } from "../../../../projections/kernel/text.js";
-import type { SessionParts } from "../../../operation/context.js";
+import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { TreePaths } from "../paths.js";
-import { type Moment, Recorder } from "../recorder.js";
+import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
-import type { Dialect, Happening, Reply, Report } from "./dialect.js";
+import type { Dialect, Happening, HookReply, HookReport } from "./dialect.js";
 import type { Whereabouts } from "./input.js";
-import { mentions, rivalsOf, verdictOn } from "./notices.js";
+import { conflictWarnings, mentions, verdictOn } from "./notices.js";
 
 export interface HookCall extends Whereabouts {
   readonly dialect: Dialect;
-  readonly payload: Loose;
+  readonly payload: JsonRecord;
   readonly bytes: Uint8Array;
   /** One part may fail, as when the disk is full, and the others still go on. */
   onFailure(error: unknown): void;
 }
 
 /** Past 10,000 characters, Claude Code gives its model only a preview. */
-const LONGEST_CONTEXT = 9900;
+const MAX_CONTEXT_LENGTH = 9900;
 
 export class Hook {
-  readonly #session: SessionParts;
+  readonly #session: LedgerContext;
   readonly #call: HookCall;
   readonly #here: Workspace;
-  readonly #recorder: Recorder;
-  readonly #moment: Moment;
-  readonly #report: Report;
+  readonly #recorder: ActivityRecorder;
+  readonly #moment: SessionMoment;
+  readonly #report: HookReport;
 
-  constructor(session: SessionParts, call: HookCall) {
+  constructor(session: LedgerContext, call: HookCall) {
     const { dialect, payload, cwd, alias } = call;
     this.#session = session;
     this.#call = call;
     this.#here = session.workspace();
     const { root, worktree } = this.#here;
     const paths = alias === null ? TreePaths.within(root, cwd) : new TreePaths(root, alias);
-    this.#recorder = new Recorder(
+    this.#recorder = new ActivityRecorder(
       { agent: dialect.agent, worktree },
       paths,
       session.journal.author.surroundings,
@@ -50,7 +50,7 @@ export class Hook {
     this.#moment = this.#recorder.moment(this.#report.session);
   }
 
-  async reply(): Promise<Reply> {
+  async reply(): Promise<HookReply> {
     const { happening, takesContext } = this.#report;
     const { journal } = this.#session;
     if (happening === null) return {};
@@ -74,7 +74,7 @@ export class Hook {
   }
 
   /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
-  async #notices(happening: Happening): Promise<Reply> {
+  async #notices(happening: Happening): Promise<HookReply> {
     if (happening.is !== "intent" && happening.is !== "call") return {};
     const { dialect, folder } = this.#call;
     const warns = this.#report.takesContext && (happening.is === "intent") === dialect.warnsBeforeCalls;
@@ -86,7 +86,7 @@ export class Hook {
     const { journal } = this.#session;
     const verdict = await verdictOn(journal, this.#here, intent);
     if (!warns) return { ...verdict, context: undefined };
-    const rivals = await this.#tolerantly(() => rivalsOf(journal, this.#here, intent));
+    const rivals = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
     return { ...verdict, context: joined(verdict.context, ...(rivals ?? [])) };
   }
 
@@ -183,5 +183,5 @@ export class Hook {
 }
 
 function joined(...parts: readonly (string | null | undefined)[]): string | undefined {
-  return clip(parts.filter(Boolean).join("\n"), LONGEST_CONTEXT) || undefined;
+  return clip(parts.filter(Boolean).join("\n"), MAX_CONTEXT_LENGTH) || undefined;
 }

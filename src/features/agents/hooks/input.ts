@@ -9,7 +9,7 @@ import { unless } from "../../../engine/stores/file/disk.js";
 import { realPath } from "../paths.js";
 
 const CHUNK_BYTES = 64 * 1024;
-const MOST_BYTES = 128 * 1024 * 1024;
+const MAX_BYTES = 128 * 1024 * 1024;
 
 /** Reads to the end even past the limit, or the agent's write would fail. A stream would take longer to start. */
 export async function readStandardInput(): Promise<Buffer> {
@@ -20,9 +20,9 @@ export async function readStandardInput(): Promise<Buffer> {
     count = unless("EAGAIN", -1, () => unless("EOF", 0, () => readSync(0, chunk)));
     if (count < 0) await setTimeout(1);
     else bytes += count;
-    if (count > 0 && bytes <= MOST_BYTES) chunks.push(Buffer.from(chunk.subarray(0, count)));
+    if (count > 0 && bytes <= MAX_BYTES) chunks.push(Buffer.from(chunk.subarray(0, count)));
   }
-  if (bytes <= MOST_BYTES) return Buffer.concat(chunks);
+  if (bytes <= MAX_BYTES) return Buffer.concat(chunks);
   throw new CairnError(
     "TOO_LARGE",
     "The payload is over the limit of 128 MiB.",

@@ -3,9 +3,9 @@
 import type { Journal } from "../../../engine/replay/journal.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { enforce } from "../../guard/enforce.js";
-import type { Reply } from "./dialect.js";
+import type { HookReply } from "./dialect.js";
 
-export interface Intent {
+export interface PlannedCall {
   readonly session: string;
   /** Those that are about to be changed, relative to the top of the tree. */
   readonly files: readonly string[];
@@ -13,7 +13,7 @@ export interface Intent {
 }
 
 /** The guard's verdict on a call that is about to run. */
-export async function verdictOn(journal: Journal, here: Workspace, intent: Intent): Promise<Reply> {
+export async function verdictOn(journal: Journal, here: Workspace, intent: PlannedCall): Promise<HookReply> {
   const { block, review, warnings } = await enforce(journal, here, intent);
   return {
     objection: block ?? review ?? undefined,
@@ -23,10 +23,10 @@ export async function verdictOn(journal: Journal, here: Workspace, intent: Inten
 }
 
 /** Other agents' claims on the files, and their recent edits. Ask before this edit is recorded. */
-export async function rivalsOf(
+export async function conflictWarnings(
   journal: Journal,
   { worktree }: Workspace,
-  { session, files }: Intent,
+  { session, files }: PlannedCall,
 ): Promise<string[]> {
   if (files.length === 0) return [];
   const { claimWarnings, editWarnings } = await import("../../team/notices.js");

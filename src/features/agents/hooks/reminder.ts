@@ -10,15 +10,15 @@ import {
   type Situation,
   situationOf,
 } from "../../../../projections/overview/situation.js";
-import { runCommand } from "../../../../projections/workflow/gate.js";
+import { rerunCommand } from "../../../../projections/workflow/gate.js";
 import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../../projections/workflow/phases.js";
-import type { SessionParts } from "../../../operation/context.js";
+import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { checksSetting } from "../../evidence/settings.js";
 
 /** What to tell an agent that stops with edits that a required check has not seen. Null if there are none. */
 export async function reminderFor(
-  { journal }: SessionParts,
+  { journal }: LedgerContext,
   here: Workspace,
   { lastEditAt, lastCommandAt, remindedAt }: Activity,
 ): Promise<string | null> {
@@ -44,7 +44,7 @@ export async function reminderFor(
     );
   }
   if (due.length === 0) return null;
-  const commands = due.map((check) => code(clip(runCommand(check, flag), 300)));
+  const commands = due.map((check) => code(clip(rerunCommand(check, flag), 300)));
   const fact = "Files were edited since a required check last ran, so the work has no receipt yet.";
   return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
 }

@@ -11,7 +11,7 @@ import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../.
 import { markOf } from "../../../platform/text-file.js";
 import type { Piece, PieceState } from "./piece.js";
 
-export interface FileChange {
+export interface FileEdit {
   readonly path: string;
   /** Null if there is no such file. */
   readonly before: string | null;
@@ -20,7 +20,7 @@ export interface FileChange {
 }
 
 export class Files {
-  readonly #staged = new Map<string, FileChange>();
+  readonly #staged = new Map<string, FileEdit>();
   readonly #record: string;
   /** These stay, however empty they are left. */
   readonly #tops: readonly string[];
@@ -34,7 +34,7 @@ export class Files {
     this.#originals = objectOf(parseObject(readSettings(record) ?? "")) as Record<string, Originals>;
   }
 
-  get changes(): FileChange[] {
+  get changes(): FileEdit[] {
     return [...this.#staged.values()].filter(({ before, after }) => before !== after);
   }
 
@@ -84,7 +84,7 @@ export class Files {
     else if (fs.existsSync(this.#record)) this.#remove(this.#record);
   }
 
-  #apply({ path, after, script }: FileChange): void {
+  #apply({ path, after, script }: FileEdit): void {
     if (script?.isInTheWay) fs.renameSync(path, script.asidePath);
     if (after !== null) replace(path, after, script !== undefined);
     else if (script && fs.lstatSync(script.asidePath, { throwIfNoEntry: false }))
@@ -112,7 +112,7 @@ export class Files {
   }
 
   /** A link stays a link, and two names of one file are one file. */
-  #file({ path: given, script }: Piece): FileChange {
+  #file({ path: given, script }: Piece): FileEdit {
     const path = script ? given : naming(given, "read", () => linkTarget(given));
     const known = this.#staged.get(path);
     if (known !== undefined) return known;

@@ -2,17 +2,17 @@
 
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
-import type { Steps } from "../../../operation/context.js";
-import { attempt, op, Session, workspace } from "../../../operation/context.js";
+import type { OpGen } from "../../../operation/context.js";
+import { attempt, CurrentLedger, op, workspace } from "../../../operation/context.js";
 import type { Diagnostic } from "../../../operation/diagnostics.js";
 import { about, fine, problem, type Remark, warning } from "../../../operation/diagnostics.js";
 import { lookAt } from "../../../platform/files.js";
 import { commitNamed } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
-import { clearMishaps, describeMishaps, recentMishaps } from "../hooks/failures.js";
+import { clearHookFailures, describeHookFailures, recentHookFailures } from "../hooks/failures.js";
 import type { Piece, PieceState } from "./piece.js";
 import { COMMIT_PROBE, hookProbe, type Probe, PUSH_PROBE, runProbe, SERVER_PROBE } from "./probe.js";
-import { isInUse, type Target } from "./target.js";
+import { type InstallTarget, isInUse } from "./target.js";
 import { TARGETS } from "./targets.js";
 import { Wiring } from "./wiring.js";
 
@@ -22,15 +22,15 @@ const SUBJECTS = { hooks: "The hook", mcp: "The MCP server", instructions: "The 
 const HOOKS_OFF =
   /"disableAllHooks"\s*:\s*true|^\s*(?:codex_)?hooks\s*=\s*false|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*false/m;
 
-export const examine = op(function* ({ clear }: { readonly clear: boolean }): Steps<Diagnostic[]> {
+export const examine = op(function* ({ clear }: { readonly clear: boolean }): OpGen<Diagnostic[]> {
   const here = yield* workspace;
-  const { location } = (yield* Session).journal.store;
-  if (clear) clearMishaps(location);
+  const { location } = (yield* CurrentLedger).journal.store;
+  if (clear) clearHookFailures(location);
   const wirings = yield* attempt(async () => [await Wiring.at(here, false), await Wiring.at(here, true)]);
   const found = yield* Effect.all([
     about(
       "recording",
-      attempt(async () => mishapRemarks(location)),
+      attempt(async () => hookFailureRemarks(location)),
     ),
     ...TARGETS.map((target) =>
       about(
@@ -42,15 +42,19 @@ export const examine = op(function* ({ clear }: { readonly clear: boolean }): St
   return found.flat();
 });
 
-function mishapRemarks(ledger: string): Remark[] {
-  const mishaps = recentMishaps(ledger);
-  const hint = mishaps.at(-1)?.hint;
+function hookFailureRemarks(ledger: string): Remark[] {
+  const hookFailures = recentHookFailures(ledger);
+  const hint = hookFailures.at(-1)?.hint;
   return hint === undefined
     ? []
-    : [problem(describeMishaps(mishaps), `${hint} Then run: cairn doctor --clear`)];
+    : [problem(describeHookFailures(hookFailures), `${hint} Then run: cairn doctor --clear`)];
 }
 
-async function agentRemarks(target: Target, wirings: readonly Wiring[], here: Workspace): Promise<Remark[]> {
+async function agentRemarks(
+  target: InstallTarget,
+  wirings: readonly Wiring[],
+  here: Workspace,
+): Promise<Remark[]> {
   const installed = wirings.filter((wiring) => wiring.isInstalled(target));
   if (installed.length === 0 && isInUse(target, here.root))
     return [

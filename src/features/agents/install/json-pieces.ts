@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
 import { refusal } from "../../../platform/files.js";
 import { JsonDocument, type JsonPath } from "../../../platform/json-document.js";
 import type { Piece } from "./piece.js";
@@ -30,7 +30,7 @@ function ourEntries(document: JsonDocument): JsonPath[] {
 }
 
 /** `entries` are by event. Cursor's file also needs a `version`. */
-export function hooksPiece(path: string, command: string, entries: Loose, version?: number): Piece {
+export function hooksPiece(path: string, command: string, entries: JsonRecord, version?: number): Piece {
   const absent = (document: JsonDocument): string[] => {
     const present = ourEntries(document).map(([, event]) => event);
     return Object.keys(entries).filter((event) => !present.includes(event));
@@ -68,7 +68,12 @@ export function hooksPiece(path: string, command: string, entries: Loose, versio
 }
 
 /** The server named `cairn` under `key`. */
-export function serverPiece(path: string, key: string, command: readonly string[], server: Loose): Piece {
+export function serverPiece(
+  path: string,
+  key: string,
+  command: readonly string[],
+  server: JsonRecord,
+): Piece {
   const place = [key, "cairn"];
   const isOurServer = (found: unknown): boolean => /cairn/i.test(JSON.stringify(found) ?? "");
   return {

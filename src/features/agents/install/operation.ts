@@ -1,5 +1,5 @@
 import { oneLine } from "../../../../projections/kernel/text.js";
-import { attempt, Session, type Steps } from "../../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen } from "../../../operation/context.js";
 import { flag, list } from "../../../operation/fields.js";
 import { defineOperation } from "../../../operation/operation.js";
 
@@ -46,8 +46,8 @@ export const install = defineOperation({
     remove: flag("take Cairn's entries out again"),
   },
   cli: { positional: ["agents"] },
-  *run(input): Steps<Installed> {
-    const session = yield* Session;
+  *run(input): OpGen<Installed> {
+    const session = yield* CurrentLedger;
     return yield* attempt(async () => (await import("./wiring.js")).rewire(session, input));
   },
   text: (installed, request) =>

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Launcher } from "./launcher.js";
 import type { Piece } from "./piece.js";
 
-export interface Site {
+export interface InstallSite {
   /** The top of the tree. Null for the user's own settings. */
   readonly root: string | null;
   readonly launcher: Launcher;
@@ -12,7 +12,7 @@ export interface Site {
   readonly gitHooks: string | null;
 }
 
-export interface Target {
+export interface InstallTarget {
   readonly name: string;
   /** Its folder in a project. */
   readonly folder: string;
@@ -21,21 +21,21 @@ export interface Target {
   /** Other files in a project that show it to be in use. */
   readonly signs?: readonly string[];
   /** `own` is its folder in the project, or the user's. */
-  pieces(site: Site, own: string): Piece[];
+  pieces(site: InstallSite, own: string): Piece[];
   /** What only the user can do. */
   readonly afterwards?: string;
 }
 
-function homeOf(target: Target): string {
+function homeOf(target: InstallTarget): string {
   return target.home?.() || join(homedir(), target.folder);
 }
 
-export function piecesOf(target: Target, site: Site): Piece[] {
+export function piecesOf(target: InstallTarget, site: InstallSite): Piece[] {
   return target.pieces(site, site.root === null ? homeOf(target) : join(site.root, target.folder));
 }
 
 /** Git's hooks can stop a push, so they are installed only by name. */
-export function isInUse(target: Target, root: string | null): boolean {
+export function isInUse(target: InstallTarget, root: string | null): boolean {
   const inProject =
     root === null ? [] : [target.folder, ...(target.signs ?? [])].map((sign) => join(root, sign));
   return target.name !== "git" && [homeOf(target), ...inProject].some((path) => existsSync(path));

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Loose } from "../../../../projections/kernel/json.js";
+import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { gitHookPieces } from "./git-hooks.js";
 import { instructionsPiece } from "./instructions.js";
 import { hooksPiece, serverPiece } from "./json-pieces.js";
 import { directCommand, GIT_TOP, hookCommand } from "./launcher.js";
 import { opencodePlugin } from "./opencode-plugin.js";
 import type { Piece } from "./piece.js";
-import type { Site, Target } from "./target.js";
+import type { InstallSite, InstallTarget } from "./target.js";
 import { filePiece, tomlServerPiece } from "./text-pieces.js";
 
 /** Long enough to rebuild a lost cache, which a hook that is killed would never finish. */
@@ -19,7 +19,7 @@ export const WORKSPACE_FOLDER = "${workspaceFolder}";
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
 const CLAUDE_TOP = '"${CLAUDE_PROJECT_DIR:-.}"/';
 
-function hookWords(agent: string, { root }: Site): string {
+function hookWords(agent: string, { root }: InstallSite): string {
   return `hook ${agent}${root === null ? " --user" : ""}`;
 }
 
@@ -27,7 +27,7 @@ function hookWords(agent: string, { root }: Site): string {
 function groupedHooks(
   path: string,
   command: string,
-  handler: Loose,
+  handler: JsonRecord,
   matchers: Record<string, string>,
 ): Piece {
   const hooks = [{ type: "command", command, ...handler }];
@@ -40,16 +40,16 @@ function groupedHooks(
 
 function usualServer(
   path: string,
-  { launcher }: Site,
+  { launcher }: InstallSite,
   key = "mcpServers",
   top = "",
-  more: Loose = {},
+  more: JsonRecord = {},
 ): Piece {
   const words = directCommand(launcher, ["mcp"], top);
   return serverPiece(path, key, words, { command: words[0], args: words.slice(1), ...more });
 }
 
-export const TARGETS: readonly Target[] = [
+export const TARGETS: readonly InstallTarget[] = [
   {
     name: "claude",
     folder: ".claude",
@@ -110,7 +110,7 @@ export const TARGETS: readonly Target[] = [
         hookCommand(site.launcher, hookWords("cursor", site), "", fallback);
       const events =
         "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure afterAgentResponse preCompact stop";
-      const entries = Object.fromEntries<Loose>(
+      const entries = Object.fromEntries<JsonRecord>(
         events.split(" ").map((event) => [event, { command: command(), timeout: TIMEOUT_SECONDS }]),
       );
       entries.preToolUse = {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
-import { type Loose, objectOf } from "../../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
 import { refusal } from "../../../platform/files.js";
 import { lineEndOf } from "../../../platform/text-file.js";
 import type { Piece } from "./piece.js";
@@ -89,7 +89,7 @@ const OUR_TABLE = /^\[mcp_servers\.cairn(?:\.[^\]\n]+)?\][^\r\n]*(?:\r?\n(?![ \t
 export function tomlServerPiece(path: string, command: readonly string[]): Piece {
   const server = { command: command[0], args: command.slice(1) };
   /** Our server, and everything else. */
-  const split = (text: string): [unknown, Loose] => {
+  const split = (text: string): [unknown, JsonRecord] => {
     const { mcp_servers, ...rest } = structuredClone(parsed(path, text));
     const { cairn, ...servers } = objectOf(mcp_servers);
     return [cairn, { ...rest, servers }];
@@ -118,7 +118,7 @@ export function tomlServerPiece(path: string, command: readonly string[]): Piece
   };
 }
 
-function parsed(subject: string, text: string): Loose {
+function parsed(subject: string, text: string): JsonRecord {
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {

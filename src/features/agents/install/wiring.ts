@@ -6,7 +6,7 @@ import { suggest } from "../../../../projections/kernel/nearest.js";
 import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
 import { slug } from "../../../../projections/kernel/text.js";
 import { findRepository } from "../../../engine/locate.js";
-import type { SessionParts } from "../../../operation/context.js";
+import type { LedgerContext } from "../../../operation/context.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
@@ -15,7 +15,7 @@ import { Files } from "./files.js";
 import { findLauncher, PORTABLE } from "./launcher.js";
 import type { Installed, InstallRequest } from "./operation.js";
 import type { Piece, PieceState } from "./piece.js";
-import { isInUse, piecesOf, type Site, type Target } from "./target.js";
+import { type InstallSite, type InstallTarget, isInUse, piecesOf } from "./target.js";
 import { TARGETS } from "./targets.js";
 
 const OTHER_NAMES: Readonly<Record<string, string>> = {
@@ -25,10 +25,10 @@ const OTHER_NAMES: Readonly<Record<string, string>> = {
 };
 
 export class Wiring {
-  readonly site: Site;
+  readonly site: InstallSite;
   readonly files: Files;
 
-  private constructor(site: Site, files: Files) {
+  private constructor(site: InstallSite, files: Files) {
     this.site = site;
     this.files = files;
   }
@@ -49,7 +49,7 @@ export class Wiring {
   }
 
   /** Each piece in the form that its file has, which may be the one that a teammate's install wrote. */
-  inspect(target: Target): { readonly piece: Piece; readonly state: PieceState }[] {
+  inspect(target: InstallTarget): { readonly piece: Piece; readonly state: PieceState }[] {
     const forms = [this.site.launcher, ...PORTABLE].map((launcher) =>
       piecesOf(target, { ...this.site, launcher }),
     );
@@ -62,7 +62,7 @@ export class Wiring {
   }
 
   /** Instructions do not count, since agents share them. */
-  isInstalled(target: Target): boolean {
+  isInstalled(target: InstallTarget): boolean {
     return piecesOf(target, this.site).some((piece) => piece.part !== "instructions" && this.#holds(piece));
   }
 
@@ -71,14 +71,14 @@ export class Wiring {
     return this.files.mentionsCairn(piece) && this.files.state(piece) !== "missing";
   }
 
-  install(targets: readonly Target[], replaces: boolean): void {
+  install(targets: readonly InstallTarget[], replaces: boolean): void {
     for (const piece of targets.flatMap((target) => piecesOf(target, this.site))) {
       if (replaces && this.files.state(piece) === "changed") this.files.take(piece);
       this.files.put(piece);
     }
   }
 
-  remove(targets: readonly Target[]): void {
+  remove(targets: readonly InstallTarget[]): void {
     const pieces = targets
       .flatMap((target) => piecesOf(target, this.site))
       .filter((piece) => this.#holds(piece));
@@ -92,7 +92,7 @@ export class Wiring {
 }
 
 export async function rewire(
-  { journal, workspace }: SessionParts,
+  { journal, workspace }: LedgerContext,
   request: InstallRequest,
 ): Promise<Installed> {
   const { agents = [], user = false, dryRun, status, repair = false, remove } = request;
@@ -105,7 +105,7 @@ export async function rewire(
   const here = workspace();
   const wiring = await Wiring.at(here, user);
   const { site, files } = wiring;
-  const isMeant = (target: Target): boolean =>
+  const isMeant = (target: InstallTarget): boolean =>
     remove ||
     (status || repair ? wiring.isInstalled(target) : false) ||
     (!repair && isInUse(target, site.root));
@@ -144,7 +144,7 @@ export async function rewire(
   return { agents: states, changes, notes };
 }
 
-function targetNamed(typed: string): Target {
+function targetNamed(typed: string): InstallTarget {
   const name = OTHER_NAMES[slug(typed)] ?? slug(typed).replace(/(?:-code|-cli)+$/, "");
   const names = TARGETS.map((target) => target.name);
   const target = TARGETS[names.indexOf(name)];
@@ -153,7 +153,11 @@ function targetNamed(typed: string): Target {
   return target;
 }
 
-function installable(targets: readonly Target[], { gitHooks }: Site, isRepair: boolean): readonly Target[] {
+function installable(
+  targets: readonly InstallTarget[],
+  { gitHooks }: InstallSite,
+  isRepair: boolean,
+): readonly InstallTarget[] {
   if (targets.length === 0) {
     const problem = isRepair
       ? "Cairn is not installed for any agent here."
@@ -166,7 +170,7 @@ function installable(targets: readonly Target[], { gitHooks }: Site, isRepair: b
   return targets;
 }
 
-function launcherNotes({ launcher }: Site): string[] {
+function launcherNotes({ launcher }: InstallSite): string[] {
   if (launcher.is !== "script") return [];
   const fix = "To share them, install cairnlog in the project or globally, and run: cairn install --repair";
   return [`The commands name ${launcher.script}, so they work on this machine only. ${fix}`];

@@ -6,7 +6,7 @@ import { localDisk } from "../../../engine/stores/file/disk.js";
 import type { Cache } from "../../../engine/stores/store.js";
 import { isCompressed } from "../../../platform/lines.js";
 import type { Transcript } from "./find.js";
-import { emptyTally, type Format, type Tally } from "./reader.js";
+import { type CallCounts, emptyTally, type TranscriptFormat } from "./reader.js";
 
 export interface Bookmark {
   offset: number;
@@ -17,7 +17,7 @@ export interface Bookmark {
   unparsableLines: number;
   unknownLines: number;
   knownLines: number;
-  readonly tally: Tally;
+  readonly tally: CallCounts;
   readonly memory: unknown;
 }
 
@@ -25,7 +25,7 @@ export interface Bookmark {
 const REVISION = "bookmark 3";
 const CHECKED_BYTES = 64 * 1024;
 
-export function atStart(format: Format): Bookmark {
+export function atStart(format: TranscriptFormat): Bookmark {
   const lines = { unparsableLines: 0, unknownLines: 0, knownLines: 0 };
   return { offset: 0, sighting: null, lastTime: null, ...lines, tally: emptyTally(), memory: format.blank() };
 }

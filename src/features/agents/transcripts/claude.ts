@@ -4,18 +4,18 @@ import type { Tokens } from "../../../../projections/activity/views.js";
 import {
   contentOf,
   integerOf,
-  type Loose,
+  type JsonRecord,
   objectOf,
   objectsOf,
   textOf,
 } from "../../../../projections/kernel/json.js";
-import type { Excerpt, Moment, Recorder } from "../recorder.js";
+import type { ActivityRecorder, Excerpt, SessionMoment } from "../recorder.js";
 import { claudeFailure, claudeSuccess } from "../results.js";
 import { toolUse } from "../tools.js";
-import type { Calls, Format } from "./reader.js";
+import type { Calls, TranscriptFormat } from "./reader.js";
 
 interface Response {
-  readonly moment: Moment;
+  readonly moment: SessionMoment;
   readonly tokens: Tokens;
   readonly model: string | null;
 }
@@ -24,13 +24,13 @@ interface Memory {
   session: string | null;
   turn: string | null;
   /** The last thing said in this turn. It is the answer unless a call follows. */
-  said: { readonly moment: Moment; readonly excerpt: Excerpt; readonly isFinal: boolean } | null;
+  said: { readonly moment: SessionMoment; readonly excerpt: Excerpt; readonly isFinal: boolean } | null;
   /** A response spans several lines, and its count of tokens grows from one to the next. */
   readonly responses: Map<string, Response>;
 }
 
 /** Subagents of old versions wrote into the same file, so several responses can be under way. */
-const MOST_OPEN_RESPONSES = 64;
+const MAX_OPEN_RESPONSES = 64;
 const QUIET_TYPES = new Set(
   `summary progress file-history-snapshot queue-operation last-prompt ai-title custom-title permission-mode
   mode agent-name agent-color agent-setting worktree-state atis-latch pr-link tag`.split(/\s+/),
@@ -39,7 +39,7 @@ const QUIET_TYPES = new Set(
 const WRAPPED =
   /<(system-reminder|ide_\w+|local-command-\w+|task-notification|bash-\w+|command-message|user-prompt-submit-hook)>.*?(?:<\/\1>|$)/gs;
 
-export const claude: Format<Memory> = {
+export const claude: TranscriptFormat<Memory> = {
   agent: "claude",
   homes: () => [join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects")],
   folderOf: ({ cwd }) => textOf(cwd),
@@ -50,7 +50,7 @@ export const claude: Format<Memory> = {
   },
 };
 
-function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
+function read(line: JsonRecord, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
   const { type, subtype } = line;
   if (type !== "assistant" && type !== "user" && type !== "system" && type !== "attachment")
     return QUIET_TYPES.has(type as string);
@@ -67,7 +67,7 @@ function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boo
   return true;
 }
 
-function readResponse(line: Loose, moment: Moment, memory: Memory, calls: Calls): void {
+function readResponse(line: JsonRecord, moment: SessionMoment, memory: Memory, calls: Calls): void {
   const { recorder } = calls;
   const message = objectOf(line.message);
   const uses = objectsOf(message.content).filter(({ type }) => type === "tool_use");
@@ -82,7 +82,12 @@ function readResponse(line: Loose, moment: Moment, memory: Memory, calls: Calls)
   if (excerpt !== null) memory.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };
 }
 
-function countTokens(message: Loose, moment: Moment, { responses }: Memory, recorder: Recorder): void {
+function countTokens(
+  message: JsonRecord,
+  moment: SessionMoment,
+  { responses }: Memory,
+  recorder: ActivityRecorder,
+): void {
   const id = recorder.id(message.id);
   if (id === null) return;
   const count = (name: string): number => integerOf(objectOf(message.usage)[`${name}_tokens`]) ?? 0;
@@ -94,10 +99,10 @@ function countTokens(message: Loose, moment: Moment, { responses }: Memory, reco
   };
   if (tokens.output >= (responses.get(id)?.tokens.output ?? 0))
     responses.set(id, { moment, tokens, model: recorder.name(message.model) });
-  recordTokens(responses, recorder, MOST_OPEN_RESPONSES);
+  recordTokens(responses, recorder, MAX_OPEN_RESPONSES);
 }
 
-function recordTokens(responses: Memory["responses"], recorder: Recorder, kept: number): void {
+function recordTokens(responses: Memory["responses"], recorder: ActivityRecorder, kept: number): void {
   for (const [id, { moment, tokens, model }] of responses) {
     if (responses.size <= kept) return;
     recorder.used(moment, id, tokens, model);
@@ -105,7 +110,13 @@ function recordTokens(responses: Memory["responses"], recorder: Recorder, kept: 
   }
 }
 
-function readMessage(line: Loose, bytes: Uint8Array, moment: Moment, memory: Memory, calls: Calls): void {
+function readMessage(
+  line: JsonRecord,
+  bytes: Uint8Array,
+  moment: SessionMoment,
+  memory: Memory,
+  calls: Calls,
+): void {
   const { recorder } = calls;
   const { content } = objectOf(line.message);
   const results = objectsOf(content).filter(({ type }) => type === "tool_result");
@@ -131,13 +142,13 @@ function typed(content: unknown): string {
   return name === undefined ? text : `${name} ${rest.replace(/<\/?command-args>/g, "").trim()}`;
 }
 
-function recordAnswer(memory: Memory, recorder: Recorder): void {
+function recordAnswer(memory: Memory, recorder: ActivityRecorder): void {
   const { said, turn } = memory;
   if (said !== null) recorder.said(said.moment, "answer", turn ?? said.moment.at, said.excerpt);
   memory.said = null;
 }
 
-function endTurn(memory: Memory, recorder: Recorder): void {
+function endTurn(memory: Memory, recorder: ActivityRecorder): void {
   recordTokens(memory.responses, recorder, 0);
   recordAnswer(memory, recorder);
 }

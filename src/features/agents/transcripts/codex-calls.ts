@@ -2,12 +2,12 @@
 import {
   integerOf,
   isObject,
-  type Loose,
+  type JsonRecord,
   objectsOf,
   textOf,
   unpacked,
 } from "../../../../projections/kernel/json.js";
-import type { Excerpt, Moment } from "../recorder.js";
+import type { Excerpt, SessionMoment } from "../recorder.js";
 import {
   codexEnding,
   codexHeader,
@@ -15,14 +15,14 @@ import {
   codexResult,
   numberIn,
   SUCCEEDED,
-  UNKNOWN,
+  UNKNOWN_RESULT,
 } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import type { Calls } from "./reader.js";
 
-export interface Memory {
+export interface CodexMemory {
   /** The first header names the file. A fork replays its parent's after it. */
-  thread: Moment | null;
+  thread: SessionMoment | null;
   isSubagent: boolean;
   /** Relative to the top of the tree. */
   cwd: string | null;
@@ -32,16 +32,16 @@ export interface Memory {
   prompts: number;
   totalTokens: number;
   /** The last thing said in this turn. It is the answer unless a call follows. */
-  said: { readonly moment: Moment; readonly excerpt: Excerpt } | null;
+  said: { readonly moment: SessionMoment; readonly excerpt: Excerpt } | null;
   /** The call that began each process that is still running, and the process that each poll is about. */
   readonly running: Map<number, string | null>;
   readonly polls: Map<string | null, number | null>;
 }
 
-export interface Reading {
-  readonly moment: Moment;
+export interface CodexReading {
+  readonly moment: SessionMoment;
   readonly bytes: Uint8Array;
-  readonly memory: Memory;
+  readonly memory: CodexMemory;
   readonly calls: Calls;
 }
 
@@ -49,7 +49,7 @@ const QUIET_ITEM =
   /^(?:message|agent_message|reasoning|ghost_snapshot|compaction\w*|(?:web|tool)_search_\w+|image_\w+)$/;
 
 /** False for an item of unknown type. */
-export function readItem(item: Loose, reading: Reading): boolean {
+export function readItem(item: JsonRecord, reading: CodexReading): boolean {
   const { moment, memory, calls } = reading;
   const { type, name, call_id } = item;
   const id = calls.recorder.id(call_id);
@@ -70,7 +70,11 @@ export function readItem(item: Loose, reading: Reading): boolean {
   return true;
 }
 
-function readOutput(id: string | null, output: unknown, { moment, bytes, memory, calls }: Reading): void {
+function readOutput(
+  id: string | null,
+  output: unknown,
+  { moment, bytes, memory, calls }: CodexReading,
+): void {
   const result = codexResult(output);
   const polled = memory.polls.get(id) ?? -1;
   memory.polls.delete(id);
@@ -88,12 +92,12 @@ function readOutput(id: string | null, output: unknown, { moment, bytes, memory,
     moment,
     id,
     bytes,
-    (call) => result ?? (call?.kind === "other" || call?.kind === "read" ? SUCCEEDED : UNKNOWN),
+    (call) => result ?? (call?.kind === "other" || call?.kind === "read" ? SUCCEEDED : UNKNOWN_RESULT),
   );
 }
 
 /** In code mode one call runs a script, and only these items say what the script did. */
-export function readNestedCall(item: Loose, { moment, bytes, memory, calls }: Reading): void {
+export function readNestedCall(item: JsonRecord, { moment, bytes, memory, calls }: CodexReading): void {
   const { recorder } = calls;
   const ending = codexEnding(item);
   if (calls.settle(moment, item.id, ending) || item.source === "user_shell") return;

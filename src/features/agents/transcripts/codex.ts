@@ -1,17 +1,23 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { contentOf, integerOf, type Loose, objectOf, textOf } from "../../../../projections/kernel/json.js";
-import type { Recorder } from "../recorder.js";
+import {
+  contentOf,
+  integerOf,
+  type JsonRecord,
+  objectOf,
+  textOf,
+} from "../../../../projections/kernel/json.js";
+import type { ActivityRecorder } from "../recorder.js";
 import { codexEnding } from "../results.js";
-import { type Memory, type Reading, readItem, readNestedCall } from "./codex-calls.js";
-import type { Calls, Format } from "./reader.js";
+import { type CodexMemory, type CodexReading, readItem, readNestedCall } from "./codex-calls.js";
+import type { Calls, TranscriptFormat } from "./reader.js";
 
 const QUIET_LINE = /^(?:world_state|inter_agent_communication\w*)$/;
 /** What Codex itself sends as the user, in the oldest rollouts, which have no events to take prompts from. */
 const INJECTED =
   /^\s*(?:<(?:user_instructions|environment_context|user_shell_command|turn_aborted)>|# AGENTS\.md )/;
 
-export const codex: Format<Memory> = {
+export const codex: TranscriptFormat<CodexMemory> = {
   agent: "codex",
   homes: () =>
     ["sessions", "archived_sessions"].map((name) =>
@@ -34,13 +40,13 @@ export const codex: Format<Memory> = {
   finish: (memory, { recorder }) => recordAnswer(memory, recorder),
 };
 
-function folderOf({ type, payload, role, content }: Loose): string | null {
+function folderOf({ type, payload, role, content }: JsonRecord): string | null {
   if (type === "session_meta" || type === "turn_context") return textOf(objectOf(payload).cwd);
   const context = /^\s*<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/;
   return role === "user" ? textOf(context.exec(contentOf(content))?.[1]) : null;
 }
 
-function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
+function read(line: JsonRecord, bytes: Uint8Array, memory: CodexMemory, calls: Calls): boolean {
   const { recorder } = calls;
   const { type } = line;
   const payload = objectOf(line.payload);
@@ -78,7 +84,7 @@ function read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boo
   }
 }
 
-function readEvent(event: Loose, reading: Reading): void {
+function readEvent(event: JsonRecord, reading: CodexReading): void {
   const { moment, memory, calls } = reading;
   const item = objectOf(event.item);
   const type = event.type === "item_completed" ? item.type : event.type;
@@ -105,8 +111,8 @@ function readEvent(event: Loose, reading: Reading): void {
 
 /** The total is cumulative, is repeated, and is inherited by a fork. */
 function countTokens(
-  { total_token_usage, last_token_usage }: Loose,
-  { moment, memory, calls }: Reading,
+  { total_token_usage, last_token_usage }: JsonRecord,
+  { moment, memory, calls }: CodexReading,
 ): void {
   const total = integerOf(objectOf(total_token_usage).total_tokens);
   if (total === null || total === memory.totalTokens) return;
@@ -116,23 +122,23 @@ function countTokens(
   calls.recorder.used(moment, `${turnOf(memory)}/${total}`, tokens, memory.model);
 }
 
-function turnOf({ turn, thread, prompts }: Memory): string {
+function turnOf({ turn, thread, prompts }: CodexMemory): string {
   return turn ?? `${thread?.session}/${prompts}`;
 }
 
-function prompt(content: unknown, { moment, memory, calls: { recorder } }: Reading): void {
+function prompt(content: unknown, { moment, memory, calls: { recorder } }: CodexReading): void {
   recordAnswer(memory, recorder);
   memory.prompts++;
   if (!memory.isSubagent)
     recorder.said(moment, "prompt", turnOf(memory), recorder.excerpt(contentOf(content)));
 }
 
-function say({ message, content, phase }: Loose, { moment, memory, calls }: Reading): void {
+function say({ message, content, phase }: JsonRecord, { moment, memory, calls }: CodexReading): void {
   const excerpt = phase === "commentary" ? null : calls.recorder.excerpt(contentOf(message ?? content));
   if (excerpt !== null) memory.said = { moment, excerpt };
 }
 
-function recordAnswer(memory: Memory, recorder: Recorder): void {
+function recordAnswer(memory: CodexMemory, recorder: ActivityRecorder): void {
   if (memory.said !== null) recorder.said(memory.said.moment, "answer", turnOf(memory), memory.said.excerpt);
   memory.said = null;
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseObject } from "../../../../projections/kernel/json.js";
 import { linesOf } from "../../../platform/lines.js";
-import type { Format } from "./reader.js";
+import type { TranscriptFormat } from "./reader.js";
 
 export interface Transcript {
   readonly path: string;
@@ -10,7 +10,7 @@ export interface Transcript {
   readonly modifiedMs: number;
 }
 
-const MOST_LINES_BEFORE_FOLDER = 500;
+const MAX_LINES_BEFORE_FOLDER = 500;
 
 /** The file itself, or the transcripts anywhere in the folder. Oldest first, so that a parent precedes its forks. */
 export function transcriptsAt(path: string): Transcript[] {
@@ -32,12 +32,12 @@ function filesUnder(folder: string): string[] {
 }
 
 /** Where the session began. A file's name and place do not say: Claude Code's folder names cannot be reversed. */
-export async function folderOf(format: Format, path: string): Promise<string | null> {
+export async function folderOf(format: TranscriptFormat, path: string): Promise<string | null> {
   let count = 0;
   for await (const { lines, rest } of linesOf(path)) {
     for (const bytes of rest === null ? lines : [rest]) {
       const folder = format.folderOf(parseObject(bytes?.toString() ?? "") ?? {});
-      if (folder !== null || ++count === MOST_LINES_BEFORE_FOLDER) return folder;
+      if (folder !== null || ++count === MAX_LINES_BEFORE_FOLDER) return folder;
     }
   }
   return null;

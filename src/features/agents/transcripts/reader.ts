@@ -1,27 +1,27 @@
 // What reading any transcript involves: pairing each call with its result, and counting.
 import { outcomeOf, sight } from "../../../../projections/activity/sightings.js";
-import type { Loose } from "../../../../projections/kernel/json.js";
+import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
-import type { KeptCall, KeptResult, Moment, Recorder } from "../recorder.js";
-import { type ToolResult, UNKNOWN } from "../results.js";
+import type { ActivityRecorder, KeptCall, KeptResult, SessionMoment } from "../recorder.js";
+import { type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import type { ToolUse } from "../tools.js";
 
-export interface Format<Memory = unknown> {
+export interface TranscriptFormat<Memory = unknown> {
   readonly agent: string;
   /** The folders that hold the agent's transcripts. */
   homes(): string[];
   /** The session's working directory, if this line gives it. */
-  folderOf(line: Loose): string | null;
+  folderOf(line: JsonRecord): string | null;
   /** What is carried from line to line. It is cached, so text in it must be redacted. */
   blank(): Memory;
   /** False for a line of unknown type. */
-  read(line: Loose, bytes: Uint8Array, memory: Memory, calls: Calls): boolean;
+  read(line: JsonRecord, bytes: Uint8Array, memory: Memory, calls: Calls): boolean;
   /** Records what was being held back. A live transcript may yet add to it. */
   finish(memory: Memory, calls: Calls, isLive: boolean): void;
 }
 
 interface Waiting {
-  readonly moment: Moment;
+  readonly moment: SessionMoment;
   readonly call: KeptCall;
   /** Digests of the paths that it edits, as they were written. */
   readonly edits: readonly string[];
@@ -30,7 +30,7 @@ interface Waiting {
 }
 
 /** Plain data, so that a later import can go on from it. */
-export interface Tally {
+export interface CallCounts {
   calls: number;
   /** Their ids, to count each once. As sightings they take a fifth of the memory. */
   readonly called: Map<string, string>;
@@ -42,9 +42,9 @@ export interface Tally {
 }
 
 /** Calls that never get a result must not pile up. */
-const MOST_WAITING = 2000;
+const MAX_WAITING = 2000;
 
-export function emptyTally(): Tally {
+export function emptyTally(): CallCounts {
   return {
     calls: 0,
     called: new Map(),
@@ -56,15 +56,15 @@ export function emptyTally(): Tally {
 }
 
 export class Calls {
-  readonly recorder: Recorder;
-  readonly #tally: Tally;
+  readonly recorder: ActivityRecorder;
+  readonly #tally: CallCounts;
 
-  constructor(recorder: Recorder, tally: Tally) {
+  constructor(recorder: ActivityRecorder, tally: CallCounts) {
     this.recorder = recorder;
     this.#tally = tally;
   }
 
-  begin(moment: Moment, given: unknown, use: ToolUse, cwd: string | null): void {
+  begin(moment: SessionMoment, given: unknown, use: ToolUse, cwd: string | null): void {
     const { called, waiting, early } = this.#tally;
     const id = this.recorder.id(given);
     if (id === null || this.#hasBegun(id)) return;
@@ -75,23 +75,23 @@ export class Calls {
     waiting.set(id, { moment, call: this.recorder.keptCall(use, cwd), edits });
     const result = early.get(id);
     if (result !== undefined) this.#close(id, result, null);
-    if (waiting.size > MOST_WAITING) this.#close(waiting.keys().next().value as string, null, null);
+    if (waiting.size > MAX_WAITING) this.#close(waiting.keys().next().value as string, null, null);
   }
 
   /** `read` is told what kind of tool was called, if that is known. */
-  end(moment: Moment, given: unknown, bytes: Uint8Array, read: (call?: KeptCall) => ToolResult): void {
+  end(moment: SessionMoment, given: unknown, bytes: Uint8Array, read: (call?: KeptCall) => ToolResult): void {
     const { failed, waiting, early } = this.#tally;
     const id = this.recorder.id(given);
     if (id === null) return;
     const result = this.recorder.keptResult(read(waiting.get(id)?.call));
     if (result.outcome === "failed") failed.add(id);
-    if (!this.#hasBegun(id) && early.size < MOST_WAITING) early.set(id, result);
+    if (!this.#hasBegun(id) && early.size < MAX_WAITING) early.set(id, result);
     if (waiting.has(id)) this.#close(id, result, bytes);
     else this.recorder.settled(moment, id, result);
   }
 
   /** Notes how a call ended, from a line that is not its result. Says whether there is such a call. */
-  settle(moment: Moment, given: unknown, ending: ToolResult): boolean {
+  settle(moment: SessionMoment, given: unknown, ending: ToolResult): boolean {
     const id = this.recorder.id(given) ?? "";
     const waiting = this.#tally.waiting.get(id);
     if (waiting !== undefined) waiting.ending = this.recorder.keptResult(ending);
@@ -102,7 +102,7 @@ export class Calls {
   /** They stay on the list, since a session can be resumed. Recording a call again does nothing. */
   recordUnfinished(): void {
     for (const [id, { moment, call, ending }] of this.#tally.waiting)
-      this.recorder.called(moment, id, call, ending ?? this.recorder.keptResult(UNKNOWN), null);
+      this.recorder.called(moment, id, call, ending ?? this.recorder.keptResult(UNKNOWN_RESULT), null);
   }
 
   #hasBegun(id: string): boolean {
@@ -115,6 +115,6 @@ export class Calls {
     waiting.delete(id);
     if (result !== null && result.outcome !== "failed") for (const path of edits) edited.add(path);
     const best = ending !== undefined && ending.outcome !== "unknown" ? ending : result;
-    this.recorder.called(moment, id, call, best ?? this.recorder.keptResult(UNKNOWN), bytes);
+    this.recorder.called(moment, id, call, best ?? this.recorder.keptResult(UNKNOWN_RESULT), bytes);
   }
 }

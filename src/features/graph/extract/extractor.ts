@@ -3,18 +3,18 @@ import type { FileGraph } from "../../../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../../../projections/graph/paths.js";
 import { append } from "../../../../projections/kernel/lists.js";
 import { Facts } from "./facts.js";
-import { type Edit, editBetween, Grounds, REWRITTEN } from "./grounds.js";
+import { editBetween, Grounds, REWRITTEN, type SourceEdit } from "./grounds.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
 import { readOther, readScript } from "./readers.js";
-import { MANIFEST, type Source } from "./sources.js";
+import { MANIFEST, type SourceFile } from "./sources.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { codeOf } from "./symbols/objects.js";
 import { siteOf } from "./symbols/sites.js";
 import { findAll, isInvocation, parse, type ts } from "./syntax.js";
 
 export class Extractor {
-  #sources: ReadonlyMap<string, Source> = new Map();
+  #sources: ReadonlyMap<string, SourceFile> = new Map();
   #modules = new Modules(this.#sources);
   readonly #linker = new Linker();
   readonly #trees = new Map<string, ts.SourceFile>();
@@ -25,7 +25,7 @@ export class Extractor {
 
   /** The graph of these sources. `onFile` is told how many files have been read, of how many. */
   extract(
-    sources: ReadonlyMap<string, Source>,
+    sources: ReadonlyMap<string, SourceFile>,
     onFile?: (done: number, total: number) => void,
   ): Map<string, FileGraph> {
     const stale = this.#adopt(sources);
@@ -54,7 +54,7 @@ export class Extractor {
   }
 
   /** Takes the new sources, and says which files must be read again. */
-  #adopt(sources: ReadonlyMap<string, Source>): Set<string> {
+  #adopt(sources: ReadonlyMap<string, SourceFile>): Set<string> {
     const before = this.#sources;
     const paths = new Set([...before.keys(), ...sources.keys()]);
     const changed = [...paths].filter((path) => before.get(path)?.digest !== sources.get(path)?.digest);
@@ -74,7 +74,7 @@ export class Extractor {
   }
 
   /** Drops a changed file's tree, and compares it with the new one. */
-  #edit(path: string): Edit {
+  #edit(path: string): SourceEdit {
     const before = this.#trees.get(path);
     this.#trees.delete(path);
     if (before === undefined || !this.#sources.has(path)) return REWRITTEN;

@@ -1,5 +1,5 @@
 // What reading one file yields. Whatever needs the whole project, such as a route's prefix, is left to `link`.
-import type { EdgeKind, Place, Trait } from "../../../../projections/graph/model.js";
+import type { EdgeKind, SourceLocation, Trait } from "../../../../projections/graph/model.js";
 
 export interface Link {
   readonly kind: EdgeKind;
@@ -18,12 +18,12 @@ export type Guess =
 export type Relations = ReadonlyMap<string, Relations>;
 
 /** What a piece of code does. Its links' lines are in its own file. */
-export interface Behaviour extends Place {
+export interface Behaviour extends SourceLocation {
   readonly links: readonly Link[];
   readonly traits: readonly Trait[];
 }
 
-export interface Found extends Behaviour {
+export interface FoundNode extends Behaviour {
   readonly id: string;
   /** The function or file that registers it. */
   readonly registrar?: string;
@@ -86,7 +86,7 @@ export interface Layout {
 }
 
 /** A value that a variable or a key of the configuration has, for the code under a folder. */
-export interface Setting {
+export interface RouteSetting {
   readonly folder: string;
   readonly key: string;
   readonly value: string;
@@ -94,7 +94,7 @@ export interface Setting {
 }
 
 /** A table as a schema declares it. */
-export interface Model extends Place {
+export interface Model extends SourceLocation {
   readonly by: "prisma" | "variable" | "sql" | "drop";
   /** What code calls it. */
   readonly name: string;
@@ -104,7 +104,7 @@ export interface Model extends Place {
 }
 
 export class Facts {
-  readonly found: Found[] = [];
+  readonly found: FoundNode[] = [];
   readonly routes: Route[] = [];
   readonly mounts: Mount[] = [];
   readonly guards: Guard[] = [];
@@ -112,11 +112,11 @@ export class Facts {
   readonly autoloads: Autoload[] = [];
   readonly layouts: Layout[] = [];
   readonly sections: [controller: string, prefix: string][] = [];
-  readonly settings: Setting[] = [];
+  readonly settings: RouteSetting[] = [];
   readonly models: Model[] = [];
   problem: string | null = null;
 }
 
-export function plain(id: string, place: Place, links: readonly Link[] = []): Found {
+export function plain(id: string, place: SourceLocation, links: readonly Link[] = []): FoundNode {
   return { id, ...place, links, traits: [] };
 }

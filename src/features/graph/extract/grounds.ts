@@ -5,11 +5,11 @@ import { versionOfExport } from "./symbols/sites.js";
 import { type Invocation, syntaxProblem, type ts } from "./syntax.js";
 
 /** Whether an edit may have changed one export of a file, or with null, anything in it. */
-export type Edit = (key: string | null) => boolean;
+export type SourceEdit = (key: string | null) => boolean;
 
-export const REWRITTEN: Edit = () => true;
+export const REWRITTEN: SourceEdit = () => true;
 
-export function editBetween(before: ts.SourceFile, after: ts.SourceFile): Edit {
+export function editBetween(before: ts.SourceFile, after: ts.SourceFile): SourceEdit {
   // Around an error, the same text may be parsed in two ways.
   if (syntaxProblem(before) !== null || syntaxProblem(after) !== null) return REWRITTEN;
   const answers = new Map<string | null, boolean>([[null, true]]);
@@ -48,7 +48,7 @@ export class Grounds {
     return target;
   }
 
-  isShakenBy(edits: ReadonlyMap<string, Edit>): boolean {
+  isShakenBy(edits: ReadonlyMap<string, SourceEdit>): boolean {
     const paths = edits.size < this.#consulted.size ? edits.keys() : this.#consulted.keys();
     return [...paths].some((path) => {
       const edit = edits.get(path);

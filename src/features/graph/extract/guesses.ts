@@ -1,6 +1,6 @@
 // Settles the links that one file could only guess at, against what the whole project declares.
 
-import { type EdgeKind, kindOf } from "../../../../projections/graph/model.js";
+import { type EdgeKind, nodeKind } from "../../../../projections/graph/model.js";
 import { append } from "../../../../projections/kernel/lists.js";
 import type { Guess, Model, Relations } from "./facts.js";
 import { HOLE } from "./symbols/texts.js";
@@ -38,7 +38,7 @@ export class Guesses {
       this.#byName.set(`sql ${model.table.toLowerCase()}`, model);
     }
     this.#ids = ids;
-    for (const id of [...ids].filter((other) => kindOf(other) === "endpoint")) {
+    for (const id of [...ids].filter((other) => nodeKind(other) === "endpoint")) {
       const [method = "", ...segments] = id.slice("endpoint:".length).split("/").filter(Boolean);
       append(this.#endpoints, segments.length, { id, method: method.slice(0, -1), segments });
     }

@@ -4,8 +4,8 @@ import {
   edgeKey,
   type FileGraph,
   fileId,
-  kindOf,
-  nameOf,
+  nodeKind,
+  nodeName,
   type StoredEdge,
   type StoredNode,
   type Trait,
@@ -14,11 +14,11 @@ import { append, compareText, distinct } from "../../../../projections/kernel/li
 import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
 import { WORTH_A_LOOK } from "../../../../projections/kernel/redaction/rules.js";
 import { clip } from "../../../../projections/kernel/text.js";
-import { type Facts, type Found, type Link, plain } from "./facts.js";
+import { type Facts, type FoundNode, type Link, plain } from "./facts.js";
 import { Guesses } from "./guesses.js";
 import { endpointsOf } from "./routes/link.js";
 
-const LONGEST_ID = 400;
+const MAX_ID_LENGTH = 400;
 /** These have no declaration but their use. */
 const IMPLIED = /^(?:external|database):/;
 const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
@@ -46,7 +46,7 @@ export class Linker {
     const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
     for (const { id } of tables) ids.add(id);
 
-    const filed = new Map<string, Found[]>();
+    const filed = new Map<string, FoundNode[]>();
     for (const found of [...whole, ...tables]) append(filed, found.file, found);
     const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
     const sheetOf = (file: string): Sheet => {
@@ -63,9 +63,9 @@ export class Linker {
 }
 
 /** Gives each listed tool the traits of its branches, and drops the branches that are no tool's. */
-function withBranches(all: readonly Found[]): Found[] {
+function withBranches(all: readonly FoundNode[]): FoundNode[] {
   const listed = new Set(all.filter(({ standing }) => standing === "listed").map(({ id }) => id));
-  const branches = new Map<string, Found[]>();
+  const branches = new Map<string, FoundNode[]>();
   for (const found of all) if (found.standing === "branch") append(branches, found.id, found);
   return all.flatMap((found) => {
     if (found.standing === "branch") return listed.has(found.id) ? [found] : [];
@@ -77,7 +77,7 @@ function withBranches(all: readonly Found[]): Found[] {
 /** One file's nodes and edges, each once. */
 class Sheet {
   readonly part: FileGraph;
-  readonly #found: readonly Found[];
+  readonly #found: readonly FoundNode[];
   readonly #targets = new Set<Link["to"]>();
   readonly #hasGuesses: boolean;
   readonly #nodes = new Map<string, StoredNode>();
@@ -85,7 +85,7 @@ class Sheet {
 
   constructor(
     file: string,
-    found: readonly Found[],
+    found: readonly FoundNode[],
     problem: string | null,
     guesses: Guesses,
     declared: ReadonlySet<string>,
@@ -99,7 +99,7 @@ class Sheet {
     this.#edges.clear();
   }
 
-  holdsFor(found: readonly Found[], problem: string | null, cameOrWent: readonly string[]): boolean {
+  holdsFor(found: readonly FoundNode[], problem: string | null, cameOrWent: readonly string[]): boolean {
     const isSame =
       found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
     return (
@@ -111,7 +111,7 @@ class Sheet {
   }
 
   #add(
-    { id, line, traits, links, registrar, standing }: Found,
+    { id, line, traits, links, registrar, standing }: FoundNode,
     guesses: Guesses,
     declared: ReadonlySet<string>,
   ): void {
@@ -151,14 +151,14 @@ const redactor = new Redactor({ home: "", secrets: [] });
 
 /** Secrets are taken out of each segment apart, since the route `/home/feed` is nobody's home folder. */
 function storable(id: string): string {
-  if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nameOf(id))) return clip(id, LONGEST_ID);
-  const kind = kindOf(id);
+  if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nodeName(id))) return clip(id, MAX_ID_LENGTH);
+  const kind = nodeKind(id);
   return clip(
     `${kind}:${id
       .slice(kind.length + 1)
       .split("/")
       .map((segment) => redactor.text(segment))
       .join("/")}`,
-    LONGEST_ID,
+    MAX_ID_LENGTH,
   );
 }

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import { SCRIPT } from "../../../../projections/graph/paths.js";
 import { foldersAbove } from "../../../../projections/shared/paths.js";
-import type { Source } from "./sources.js";
+import type { SourceFile } from "./sources.js";
 
 type Json = Readonly<Record<string, unknown>>;
 
@@ -17,7 +17,7 @@ interface Aliases {
 const { dirname, join } = posix;
 const ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 const BUILT = /(?<=^|\/)(?:dist|build|lib|out)(?:\/(?:esm|cjs|src|types))?(?=\/)/;
-const MOST_EXTENDED = 8;
+const MAX_EXTENDED = 8;
 
 export function fieldsIn(value: unknown): Json {
   return typeof value === "object" && value !== null ? (value as Json) : {};
@@ -25,13 +25,13 @@ export function fieldsIn(value: unknown): Json {
 
 /** It remembers its answers, so a new one is needed when a file comes or goes, or a manifest changes. */
 export class Modules {
-  readonly #sources: ReadonlyMap<string, Source>;
+  readonly #sources: ReadonlyMap<string, SourceFile>;
   readonly #manifests = new Map<string, Json>();
   readonly #packages = new Map<unknown, string>();
   readonly #goModules = new Map<unknown, string>();
   readonly #resolved = new Map<string, string | undefined>();
 
-  constructor(sources: ReadonlyMap<string, Source>) {
+  constructor(sources: ReadonlyMap<string, SourceFile>) {
     this.#sources = sources;
     for (const [path, { text }] of sources) {
       const name = posix.basename(path);
@@ -108,7 +108,7 @@ export class Modules {
     const { extends: parents, compilerOptions } = this.manifest(path);
     const { baseUrl, paths } = fieldsIn(compilerOptions);
     const folder = dirname(path);
-    const inherited = leaves(depth < MOST_EXTENDED ? parents : []).map((parent) =>
+    const inherited = leaves(depth < MAX_EXTENDED ? parents : []).map((parent) =>
       this.#aliases(join(folder, parent.replace(/(?:\.json)?$/, ".json")), depth + 1),
     );
     const withPaths = inherited.findLast((other) => Object.keys(other.paths).length > 0);

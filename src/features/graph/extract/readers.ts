@@ -18,7 +18,7 @@ import { detectFileRoutes } from "./routes/files.js";
 import { detectMounts } from "./routes/mounts.js";
 import { detectNest } from "./routes/nest.js";
 import { detectTrpc } from "./routes/trpc.js";
-import { SAMPLE, type Source } from "./sources.js";
+import { SAMPLE, type SourceFile } from "./sources.js";
 import { detectStructure } from "./structure.js";
 import { Kind, syntaxProblem, ts, walk } from "./syntax.js";
 import { detectTests } from "./tests.js";
@@ -60,7 +60,7 @@ export function readScript(analysis: Analysis): Facts {
 }
 
 /** A file that is no script, or has no text. */
-export function readOther(path: string, { text, problem }: Source, modules: Modules): Facts {
+export function readOther(path: string, { text, problem }: SourceFile, modules: Modules): Facts {
   if (SAMPLE.test(path)) return readSample(path, text);
   const read = OTHER_LANGUAGES[path.slice(path.lastIndexOf(".") + 1)];
   const isSkipped = read === undefined || (isTestCode(path) && /\.(?:sql|prisma)$/.test(path));

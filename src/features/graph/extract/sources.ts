@@ -10,7 +10,7 @@ import { sha256Hex } from "../../../engine/log/digest.js";
 import { errnoOf } from "../../../engine/stores/file/disk.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git, splitOnNul } from "../../../platform/git.js";
-import { looseEntries } from "../../../platform/loose-tree.js";
+import { plainEntries } from "../../../platform/plain-tree.js";
 
 /** What is scanned: a folder under the root that paths are relative to. */
 export interface Scope {
@@ -27,7 +27,7 @@ export interface Stamp {
   readonly problem: string | null;
 }
 
-export interface Source extends Stamp {
+export interface SourceFile extends Stamp {
   readonly text: string;
 }
 
@@ -52,7 +52,7 @@ export async function listSources({ root, folder, exclude }: Scope): Promise<str
   const top = join(root, folder);
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
   const tracked = findRepository(top) === null ? [] : splitOnNul(await git(top, listing));
-  const paths = tracked.length > 0 ? new Set(tracked) : (await looseEntries(top, () => false)).keys();
+  const paths = tracked.length > 0 ? new Set(tracked) : (await plainEntries(top, () => false)).keys();
   const isExcluded = within(exclude);
   return [...paths]
     .filter(isSource)

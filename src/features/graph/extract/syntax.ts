@@ -1,7 +1,7 @@
 // Small questions about syntax trees. Only the parser is used: the type checker needs a project's
 // dependencies installed, and cannot redo one file alone.
 import { ts } from "ts-morph";
-import type { Place } from "../../../../projections/graph/model.js";
+import type { SourceLocation } from "../../../../projections/graph/model.js";
 
 export { ts };
 
@@ -55,7 +55,7 @@ export function findAll<Found extends ts.Node>(
   return found;
 }
 
-export function placeOf(node: ts.Node): Place {
+export function placeOf(node: ts.Node): SourceLocation {
   const file = node.getSourceFile();
   // A link of a chain is on the line of its method, and not where the chain begins.
   const isLink = ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression);

@@ -6,7 +6,7 @@ import { CairnError, messageOf } from "../../../../projections/kernel/errors.js"
 import { foldersAbove } from "../../../../projections/shared/paths.js";
 import { errnoOf } from "../../../engine/stores/file/disk.js";
 import { readSource } from "./read-source.js";
-import { listSources, type Scope, type Source } from "./sources.js";
+import { listSources, type Scope, type SourceFile } from "./sources.js";
 
 /** An editor saves in several steps, and an agent may write several files. */
 const SETTLE_MS = 10;
@@ -15,7 +15,7 @@ const RELIST_MS = 1000;
 
 /** Each folder is watched by itself: on Linux a recursive watch would walk all of `node_modules`. */
 export class SourceWatcher {
-  readonly sources = new Map<string, Source>();
+  readonly sources = new Map<string, SourceFile>();
   readonly #watchers = new Map<string, FSWatcher>();
   readonly #touched = new Set<string>();
   #wake = new AbortController();

@@ -9,7 +9,7 @@ import { parseSignedHead, type SignedHead } from "../../../engine/log/signed-hea
 import { isChainName } from "../../../engine/log/source.js";
 import { type Incoming, type Offer, Refusal } from "../../../engine/replay/incoming.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
-import { type Link, REMOTE } from "./link.js";
+import { REMOTE, type RemoteLink } from "./link.js";
 
 export interface RemoteChain {
   readonly chain: string;
@@ -27,15 +27,15 @@ export function refOf(chain: string): string {
   return chain.replace("work/", "refs/cairn/");
 }
 
-export class Fetched {
+export class FetchedRefs {
   readonly chains: ReadonlyMap<string, RemoteChain>;
   /** Whether a history was replaced. The old one is still among the objects, and may hold erased words. */
   hasOrphans = false;
-  readonly #link: Link;
+  readonly #link: RemoteLink;
   readonly #checked: Checked;
   readonly #staged: string[] = [];
 
-  private constructor(link: Link, chains: readonly RemoteChain[]) {
+  private constructor(link: RemoteLink, chains: readonly RemoteChain[]) {
     this.#link = link;
     this.chains = new Map(chains.map((remote) => [remote.chain, remote]));
     try {
@@ -45,7 +45,7 @@ export class Fetched {
     }
   }
 
-  static async from(link: Link): Promise<Fetched> {
+  static async from(link: RemoteLink): Promise<FetchedRefs> {
     await link.create();
     await link.git([
       "fetch",
@@ -70,7 +70,7 @@ export class Fetched {
       const [head = "", erased = ""] = files.slice(2 * index, 2 * index + 2);
       return { chain, tip, signed: parseSignedHead(chain, head), erased: erased.split("\n").filter(Boolean) };
     });
-    return new Fetched(link, chains);
+    return new FetchedRefs(link, chains);
   }
 
   offerOf({ chain, tip }: RemoteChain, signed: SignedHead): Offer {
@@ -148,7 +148,7 @@ export class Fetched {
 }
 
 /** The text of each `commit:path`, or nothing where there is no such file. */
-async function filesAt(link: Link, names: readonly string[]): Promise<string[]> {
+async function filesAt(link: RemoteLink, names: readonly string[]): Promise<string[]> {
   const output =
     names.length === 0
       ? ""

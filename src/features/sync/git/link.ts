@@ -27,7 +27,7 @@ const FIXED: readonly Setting[] = [
 
 export const REMOTE = "cairn";
 
-export class Link {
+export class RemoteLink {
   /** As it may be shown: a URL loses its user and password. */
   readonly name: string;
   /** Names the remote in files. */
@@ -65,7 +65,7 @@ export class Link {
   }
 
   /** `wanted` is a remote's name, a URL or a path. The default is `origin`, or the only remote. */
-  static async to(here: Workspace, ledger: () => string, wanted: string | undefined): Promise<Link> {
+  static async to(here: Workspace, ledger: () => string, wanted: string | undefined): Promise<RemoteLink> {
     const all = await settingsAt(here.root);
     const names = [...new Set(all.flatMap(({ name }) => /^remote\.(.+)\.url$/.exec(name)?.[1] ?? []))];
     const name = wanted ?? (names.length === 1 ? (names[0] as string) : "origin");
@@ -93,7 +93,7 @@ export class Link {
       ...FIXED,
     ];
     const format = all.find(({ name }) => name === "extensions.objectformat")?.value ?? "sha1";
-    return new Link(here, ledger, name, settings, format);
+    return new RemoteLink(here, ledger, name, settings, format);
   }
 
   get folder(): string {

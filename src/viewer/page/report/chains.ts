@@ -30,8 +30,8 @@ const COMMITS_AT_ONCE = 200;
 
 /** A claim counts for nothing by itself, but it is in facts, and their chain must verify too. */
 export function erasuresIn(chains: readonly EmbeddedChain[], log: string): Erasures {
-  const mends = chains.filter(({ chain }) => new RegExp(`^${log}/mend[0-9a-f]{20}$`).test(chain));
-  const events = mends.flatMap(({ lines }) => lines).flatMap((line) => factsOf(line) ?? []);
+  const corrections = chains.filter(({ chain }) => new RegExp(`^${log}/mend[0-9a-f]{20}$`).test(chain));
+  const events = corrections.flatMap(({ lines }) => lines).flatMap((line) => factsOf(line) ?? []);
   const erasures = events.filter(({ type }) => type === "event.erased");
   return new Map(
     erasures

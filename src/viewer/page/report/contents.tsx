@@ -4,7 +4,7 @@ import { describeClaim, describeDuration, describeOutcome } from "../../../../pr
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, firstFew, printable, shellWords } from "../../../../projections/kernel/text.js";
 import { gateName, type Report } from "../../../../projections/lifecycle/report.js";
-import type { Dossier } from "../../../../projections/report/dossier.js";
+import type { AuditView } from "../../../../projections/report/audit-view.js";
 import { rowOf } from "../../../../projections/report/rows.js";
 import { subjectsOf } from "../../../../projections/report/subjects.js";
 import { describeState } from "../../../../projections/workflow/views.js";
@@ -22,15 +22,15 @@ import { Some } from "../some.js";
 
 interface Props {
   readonly events: readonly RecordedEvent[];
-  readonly dossier: Dossier;
+  readonly auditView: AuditView;
 }
 
-export function Contents({ events, dossier }: Props): VNode {
-  const { workflows, decisions, questions, findings, tasks } = dossier;
+export function Contents({ events, auditView }: Props): VNode {
+  const { workflows, decisions, questions, findings, tasks } = auditView;
   const [chosen, choose] = useState(0);
   const [origin, setOrigin] = useState<Origin | null>(null);
   const workflow = workflows[chosen];
-  const report = useMemo(() => workflow && dossier.reportOn(workflow), [workflow, dossier]);
+  const report = useMemo(() => workflow && auditView.reportOn(workflow), [workflow, auditView]);
   const isSource = (event: RecordedEvent): boolean =>
     origin?.ids?.includes(event.id) || subjectsOf(event).includes(origin?.about ?? "");
   const sources = origin === null ? [] : events.filter(isSource);
@@ -53,7 +53,7 @@ export function Contents({ events, dossier }: Props): VNode {
         {workflow ? <WorkflowOutline workflow={workflow} /> : <Empty>No workflow is on record.</Empty>}
         {report && <Closing report={report} />}
       </Card>
-      <Listing title="Every check that ran in it" items={workflow ? dossier.receiptsOf(workflow) : []}>
+      <Listing title="Every check that ran in it" items={workflow ? auditView.receiptsOf(workflow) : []}>
         {(receipt) => (
           <Item
             key={receipt.id}

@@ -2,7 +2,7 @@ import { render, type VNode } from "preact";
 import { messageOf } from "../../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, counted, printable } from "../../../../projections/kernel/text.js";
-import { dossierOf } from "../../../../projections/report/dossier.js";
+import { auditViewOf } from "../../../../projections/report/audit-view.js";
 import { decoded } from "../../../../projections/report/rows.js";
 import type { Embedded } from "../../../features/report/html.js";
 import { Detail, Logo, plural } from "../parts.js";
@@ -11,7 +11,7 @@ import { type Commit, commitsOf, Damage, erasuresIn, inOrder } from "./chains.js
 import { requireSigned } from "./checkpoint.js";
 import { Contents } from "./contents.js";
 
-const MOST_LINES_SHOWN = 20;
+const MAX_LINES_SHOWN = 20;
 
 async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[]> {
   if (chains.length === 0) throw new Damage("Its chains were taken out.");
@@ -59,7 +59,7 @@ function Passed({
 }
 
 function Failed({ error }: { readonly error: unknown }): VNode {
-  const lines = error instanceof Damage ? error.lines.slice(0, MOST_LINES_SHOWN) : [];
+  const lines = error instanceof Damage ? error.lines.slice(0, MAX_LINES_SHOWN) : [];
   return (
     <section class="banner bad" role="alert" aria-label="Verdict">
       <strong>Verification failed. Do not rely on this file.</strong>
@@ -95,7 +95,7 @@ try {
   show(
     <>
       <Passed embedded={embedded} events={events} />
-      <Contents events={events} dossier={dossierOf(events)} />
+      <Contents events={events} auditView={auditViewOf(events)} />
     </>,
   );
 } catch (error) {

@@ -1,17 +1,17 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Answers } from "../../answers.js";
 
-export type Query = Readonly<Record<string, string | number | undefined>>;
+export type PageQuery = Readonly<Record<string, string | number | undefined>>;
 
-export interface Failure {
+export interface PageFailure {
   readonly message: string;
   readonly hint: string;
 }
 
-export interface Asked<Answer> {
+export interface Loaded<Answer> {
   /** The last good one, so that nothing goes blank while the next is on its way. */
   readonly answer: Answer | null;
-  readonly failure: Failure | null;
+  readonly failure: PageFailure | null;
   readonly isBusy: boolean;
 }
 
@@ -27,14 +27,14 @@ const UNREACHABLE = {
   hint: "Run cairn view, and open the address that it prints.",
 };
 
-function address(name: string, query: Query): string {
+function address(name: string, query: PageQuery): string {
   const given = Object.entries(query).flatMap(([key, value]) =>
     value === undefined || value === "" ? [] : [[key, `${value}`]],
   );
   return `/api/${name}?${new URLSearchParams([...given, ["token", TOKEN]])}`;
 }
 
-async function ask(url: string): Promise<Partial<Asked<never>>> {
+async function ask(url: string): Promise<Partial<Loaded<never>>> {
   try {
     const response = await fetch(url);
     const body = await response.json();
@@ -47,12 +47,12 @@ async function ask(url: string): Promise<Partial<Asked<never>>> {
 /** One request at a time. Whatever is wanted meanwhile is dropped but for the last, so a drag builds up no queue. */
 export function useAnswer<Name extends keyof Answers>(
   name: Name,
-  query: Query,
+  query: PageQuery,
   revision: number,
-): Asked<Awaited<ReturnType<Answers[Name]>>> {
+): Loaded<Awaited<ReturnType<Answers[Name]>>> {
   const wanted = `${address(name, query)}#${revision}`;
   const [state, setState] = useState({ answer: null, failure: null, answered: "" } as Omit<
-    Asked<never>,
+    Loaded<never>,
     "isBusy"
   > & { answered: string });
   const isAsking = useRef(false);

@@ -1,7 +1,7 @@
 // The canvas. It is changed element by element and never cleared, so it does not flash or go blank.
 import cytoscape, { type Core } from "cytoscape";
 import type { Arrow } from "../../../../projections/graph/mermaid.js";
-import { edgeKey, kindOf, nameOf } from "../../../../projections/graph/model.js";
+import { edgeKey, nodeKind, nodeName } from "../../../../projections/graph/model.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
 import type { CodeGraph } from "../../../features/graph/panel.js";
 import { styleOf } from "./drawing-style.js";
@@ -9,10 +9,10 @@ import { Places } from "./places.js";
 
 type Change = "added" | "changed" | "removed";
 
-const LONGEST_LABEL = 23;
-const LARGEST_FIT = 1.15;
+const MAX_LABEL_LENGTH = 23;
+const MAX_FIT = 1.15;
 const SMALLEST_LEGIBLE = 0.75;
-const MOST_AT_FULL_STRENGTH = 60;
+const MAX_AT_FULL_STRENGTH = 60;
 const MARGIN_PX = 12;
 
 export class Drawing {
@@ -64,7 +64,7 @@ export class Drawing {
           .$id(id)
           .data("label", [...kinds].join(", "))
           .classes(
-            `${places.courseOf(from, to)} ${focus ? "labelled" : links.size > MOST_AT_FULL_STRENGTH ? "faint" : ""}`,
+            `${places.courseOf(from, to)} ${focus ? "labelled" : links.size > MAX_AT_FULL_STRENGTH ? "faint" : ""}`,
           );
       }
     });
@@ -73,7 +73,7 @@ export class Drawing {
 
   fit(): void {
     this.#core.resize().fit(undefined, MARGIN_PX);
-    if (this.#core.zoom() > LARGEST_FIT) this.#core.zoom(LARGEST_FIT).center();
+    if (this.#core.zoom() > MAX_FIT) this.#core.zoom(MAX_FIT).center();
   }
 
   close(): void {
@@ -125,9 +125,9 @@ function linksOf(arrows: readonly Arrow[]): Map<string, { from: string; to: stri
 
 /** A function is headed by its file, and the rest by their kind. The end of a long name says the most. */
 function labelOf(id: string): string {
-  const name = oneLine(nameOf(id)).replace(/^([A-Z]+):\//, "$1 /");
-  const lines = kindOf(id) === "function" ? name.split("#", 2) : [kindOf(id), name];
+  const name = oneLine(nodeName(id)).replace(/^([A-Z]+):\//, "$1 /");
+  const lines = nodeKind(id) === "function" ? name.split("#", 2) : [nodeKind(id), name];
   return lines
-    .map((line) => (line.length > LONGEST_LABEL ? `…${line.slice(1 - LONGEST_LABEL)}` : line))
+    .map((line) => (line.length > MAX_LABEL_LENGTH ? `…${line.slice(1 - MAX_LABEL_LENGTH)}` : line))
     .join("\n");
 }

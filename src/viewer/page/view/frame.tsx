@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { printable } from "../../../../projections/kernel/text.js";
-import type { Asked } from "./api.js";
+import type { Loaded } from "./api.js";
 
 /** A panel's last answer, with word of a failure or of a wait. */
 export function Frame<Answer>({
@@ -8,7 +8,7 @@ export function Frame<Answer>({
   waiting = "Reading the log…",
   children,
 }: {
-  readonly asked: Asked<Answer>;
+  readonly asked: Loaded<Answer>;
   readonly waiting?: string;
   children(answer: Answer): ComponentChildren;
 }): VNode {

@@ -2,10 +2,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { clip, printable } from "../../../../projections/kernel/text.js";
-import type { Tally } from "../../history.js";
+import type { FacetCount } from "../../history.js";
 import { EventLine } from "../events.js";
 import { Empty, plural, thousands } from "../parts.js";
-import { type Query, useAnswer, type Viewpoint } from "./api.js";
+import { type PageQuery, useAnswer, type Viewpoint } from "./api.js";
 import { Frame } from "./frame.js";
 
 const ROW_PX = 34;
@@ -15,9 +15,9 @@ const STEP = 100;
 const FILTERS = { actor: "Agent", session: "Session", type: "Type" } as const;
 
 export function HistoryPanel({ at, revision }: Viewpoint): VNode {
-  const [filter, setFilter] = useState<Query>({});
+  const [filter, setFilter] = useState<PageQuery>({});
   const { answer: facets } = useAnswer("facets", { at }, revision);
-  const choice = (name: string, label: string, tally: Tally): VNode => (
+  const choice = (name: string, label: string, tally: FacetCount): VNode => (
     <label key={name}>
       {label}
       <select
@@ -51,7 +51,7 @@ export function HistoryPanel({ at, revision }: Viewpoint): VNode {
   );
 }
 
-function EventList({ query, revision }: { readonly query: Query; readonly revision: number }): VNode {
+function EventList({ query, revision }: { readonly query: PageQuery; readonly revision: number }): VNode {
   const scroller = useRef<HTMLElement>(null);
   // The number of the match at the top, counted from the oldest so that new events do not move it. Null follows them.
   const [top, setTop] = useState<number | null>(null);

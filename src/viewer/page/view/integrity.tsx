@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { counted, printable } from "../../../../projections/kernel/text.js";
 import type { ChainSummary } from "../../../engine/log/verify.js";
-import type { Moment } from "../../history.js";
+import type { IntegrityReport } from "../../../features/audit/panel.js";
+import type { PointInTime } from "../../history.js";
 import { Badge, Card, Detail, Empty, plural, second, thousands } from "../parts.js";
 import { useAnswer } from "./api.js";
 import { Frame } from "./frame.js";
 
 /** It reads every byte, so it runs when asked and not at each change. */
-export function IntegrityPanel({ past }: { readonly past: Moment | null }): VNode {
+export function IntegrityPanel({ past }: { readonly past: PointInTime | null }): VNode {
   const [runs, setRuns] = useState(0);
   const asked = useAnswer("integrity", {}, runs);
   return (
@@ -62,8 +63,8 @@ function Chain({
   past,
 }: {
   readonly summary: ChainSummary;
-  readonly integrity: IntegrityPanel;
-  readonly past: Moment | null;
+  readonly integrity: IntegrityReport;
+  readonly past: PointInTime | null;
 }): VNode {
   const { chain, events, commits, head, voidBytes } = summary;
   const signature = integrity.signatures.find((signed) => signed.chain === chain);

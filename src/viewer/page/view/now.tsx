@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeStanding } from "../../../../projections/evidence/views.js";
+import { describeCheck } from "../../../../projections/evidence/views.js";
 import { clip, minute, printable } from "../../../../projections/kernel/text.js";
 import type { Status } from "../../../../projections/overview/status.js";
 import { describeCounts } from "../../../../projections/team/views.js";
@@ -142,7 +142,7 @@ function Evidence({ checks }: Pick<Status, "checks">): VNode {
             </>
           );
           return (
-            <Item key={name} title={`${name} ${describeStanding(check)}`} ids={[receipt?.id]} badge={badge}>
+            <Item key={name} title={`${name} ${describeCheck(check)}`} ids={[receipt?.id]} badge={badge}>
               <Detail text={receipt ? describeRun(receipt) : run} />
             </Item>
           );

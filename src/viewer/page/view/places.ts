@@ -1,6 +1,6 @@
 // A node is given a place when it is first seen, and keeps it for as long as the page is open.
 import type { Position } from "cytoscape";
-import { kindOf, type NodeKind } from "../../../../projections/graph/model.js";
+import { type NodeKind, nodeKind } from "../../../../projections/graph/model.js";
 
 export const NODE_WIDTH = 164;
 const COLUMN_PX = NODE_WIDTH + 104;
@@ -37,7 +37,7 @@ export class Places {
   }
 
   of(id: string): Position {
-    if (!this.#byNode.has(id)) this.keep(id, this.#next(SIDES[kindOf(id)] ?? 0));
+    if (!this.#byNode.has(id)) this.keep(id, this.#next(SIDES[nodeKind(id)] ?? 0));
     return { ...(this.#byNode.get(id) as Position) };
   }
 

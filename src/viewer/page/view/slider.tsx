@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
 import { printable } from "../../../../projections/kernel/text.js";
-import type { Moment } from "../../history.js";
+import type { PointInTime } from "../../history.js";
 import { plural, second, thousands } from "../parts.js";
-import type { Asked } from "./api.js";
+import type { Loaded } from "./api.js";
 
 /** The point to show, as a number of events or as an id. Null is the present. */
 export type Wanted = { readonly count?: number; readonly at?: string } | null;
 
 interface Props {
-  readonly moment: Asked<Moment>;
+  readonly moment: Loaded<PointInTime>;
   readonly wanted: Wanted;
   readonly isConnected: boolean;
   onMove(wanted: Wanted): void;

@@ -1,11 +1,11 @@
 // What a piece of code does: whom it calls, what it reads and writes, and which safeguards it has.
 
-import type { EdgeKind, Place, Trait } from "../../../../../projections/graph/model.js";
+import type { EdgeKind, SourceLocation, Trait } from "../../../../../projections/graph/model.js";
 import { isTestCode } from "../../../../../projections/graph/paths.js";
 import type { Behaviour, Link } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { codeOf } from "../symbols/objects.js";
-import { type Fields, fieldOf, ofKind, type Value } from "../symbols/values.js";
+import { fieldOf, type ObjectFields, ofKind, type Value } from "../symbols/values.js";
 import {
   calleeName,
   contains,
@@ -27,7 +27,7 @@ import { isSecretVariable, variablesReadAt } from "./variables.js";
 const CHECKS_AGAINST = /^(?:(?:safeP|p)arse(?:Async)?|validate\w*|assert|is|Check|Decode)$/;
 const NEVER_RUN = new Set([Kind.ImportDeclaration, Kind.ExportDeclaration, Kind.InterfaceDeclaration]);
 const RUNS = /^(?:run|execute|handle|invoke)(?:Tool)?$/;
-const MOST_INLINED = 64;
+const MAX_INLINED = 64;
 
 /** What a function or a file does. The functions that it declares are nodes of their own. */
 export function behaviourOfUnit(evaluator: Evaluator, unit: ts.Node): Behaviour {
@@ -38,7 +38,7 @@ export function behaviourOfUnit(evaluator: Evaluator, unit: ts.Node): Behaviour 
 /** What happens when these handlers, middleware and options are put to work. */
 export function behaviourOfHandlers(
   evaluator: Evaluator,
-  place: Place,
+  place: SourceLocation,
   handlers: readonly ts.Node[],
   known: readonly Trait[] = [],
   skipped: readonly ts.Node[] = [],
@@ -50,7 +50,7 @@ export function behaviourOfHandlers(
 
 class Observer {
   readonly #evaluator: Evaluator;
-  readonly #place: Place;
+  readonly #place: SourceLocation;
   readonly #isHandler: boolean;
   /** What test code reads and requests is not what the program does. */
   readonly #isTest: boolean;
@@ -58,7 +58,7 @@ class Observer {
   readonly #traits = new Set<Trait>();
   readonly #roots = new Set<ts.Node>();
 
-  constructor(evaluator: Evaluator, place: Place, isHandler: boolean) {
+  constructor(evaluator: Evaluator, place: SourceLocation, isHandler: boolean) {
     this.#evaluator = evaluator;
     this.#place = place;
     this.#isHandler = isHandler;
@@ -119,7 +119,7 @@ class Observer {
     else if (value.kind === "fields") this.#useObject(value, node);
   }
 
-  #useObject(object: Value & Fields, node: ts.Node): void {
+  #useObject(object: Value & ObjectFields, node: ts.Node): void {
     const { parent } = node;
     // A class may be named as the handler, and is then made and run by whoever reads that.
     const isHandler = ts.isPropertyAssignment(parent) && lastName(parent.name) === "handler";
@@ -133,7 +133,7 @@ class Observer {
   }
 
   #inline(node: ts.Node): void {
-    if (this.#roots.size < MOST_INLINED && ![...this.#roots].some((root) => contains(root, node)))
+    if (this.#roots.size < MAX_INLINED && ![...this.#roots].some((root) => contains(root, node)))
       this.#roots.add(node);
   }
 

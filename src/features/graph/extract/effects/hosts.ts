@@ -38,8 +38,8 @@ const ANSWERING_HOST =
 const ANSWERING_PATH =
   /\/(?:search|query|scrape|extract|parse|inspect|introspect|lookup|translate|embeddings?|rerank|completions|predict(?:ions)?|oauth2?|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
-const MOST_WRAPPERS = 3;
-const MOST_FOLLOWED = 8;
+const MAX_WRAPPERS = 3;
+const MAX_FOLLOWED = 8;
 
 const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: RegExp])[] = [
   [/^(?:octokit|@octokit\/(?:rest|core|request)|@actions\/github)$/, "api.github.com"],
@@ -66,7 +66,7 @@ const SDKS: readonly (readonly [module: RegExp, host: string | null, acting?: Re
 const requestLikeIn = perNode((node: Closure["node"]) =>
   findAll(node, ts.isCallExpression)
     .filter((call) => MAY_REQUEST.test(calleeName(call)) || isOnGivenClient(call, node))
-    .slice(0, MOST_FOLLOWED),
+    .slice(0, MAX_FOLLOWED),
 );
 
 /** As in `(gmail) => gmail.users.labels.create()`, where only the caller knows what the client is. */
@@ -87,7 +87,7 @@ export function requestsOf(
       return isHttp(callee)
         ? httpRequests(evaluator, callee, call, frame)
         : sdkRequests(evaluator, callee, call, frame);
-    if (callee.kind !== "closure" || depth === MOST_WRAPPERS || !call.arguments?.length) return [];
+    if (callee.kind !== "closure" || depth === MAX_WRAPPERS || !call.arguments?.length) return [];
     const args = argumentsOf(evaluator, call, frame);
     const inner = {
       callable: callee.node,

@@ -17,7 +17,7 @@ export interface Access {
 const PRISMA_ONLY =
   /^(?:find(?:Many|First|Unique)(?:OrThrow)?|(?:create|update|delete)Many(?:AndReturn)?|upsert|groupBy|aggregate)$/;
 const RUNS_SQL = /^\$?(?:sql|raw\w*|unsafe|query\w*|exec\w*|prepare|run|all|get)$/i;
-const MOST_NESTED = 6;
+const MAX_NESTED = 6;
 
 export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
   if (ts.isTaggedTemplateExpression(node)) return inSql(evaluator, node.tag, node.template);
@@ -70,6 +70,6 @@ function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
 }
 
 function keysUnder(values: Values, depth: number): Relations {
-  const keys = depth < MOST_NESTED ? keysOf(values) : [];
+  const keys = depth < MAX_NESTED ? keysOf(values) : [];
   return new Map(keys.map((key) => [key, keysUnder(fieldOf(values, key), depth + 1)]));
 }

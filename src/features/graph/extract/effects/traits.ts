@@ -1,5 +1,5 @@
 // Safeguards have no common API, so they are known by what they are called and by the answers that they give.
-import { type Trait, wordsOf } from "../../../../../projections/graph/model.js";
+import { identifierWords, type Trait } from "../../../../../projections/graph/model.js";
 import { passesOn } from "../routes/middleware.js";
 import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
 
@@ -36,7 +36,7 @@ const byName = new Map<string, Trait[]>();
 export function traitsOfName(name: string): Trait[] {
   const known = byName.get(name);
   if (known !== undefined) return known;
-  const words = ` ${wordsOf(name)} `;
+  const words = ` ${identifierWords(name)} `;
   const traits = BY_WORDS.filter(([, pattern]) => pattern.test(words)).map(([trait]) => trait);
   byName.set(name, traits);
   return traits;

@@ -30,7 +30,7 @@ const MAY_READ = new Set([
   Kind.BindingElement,
   Kind.CallExpression,
 ]);
-const MOST_EXTENDED = 4;
+const MAX_EXTENDED = 4;
 
 export function isSecretVariable(name: string): boolean {
   return SECRET.test(name) && !/PUBLI(?:C|SHABLE)/.test(name);
@@ -174,7 +174,7 @@ const importsEnvSchema = perNode(({ text }: ts.SourceFile) =>
 
 /** The objects that a schema was built from, as in `z.object(shape).extend(more)`. */
 function shapesOf(evaluator: Evaluator, schemas: Values, depth = 0): Values {
-  const steps = ofKind(depth < MOST_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
+  const steps = ofKind(depth < MAX_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
   const given = steps.flatMap(({ call, frame }) =>
     (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)),
   );

@@ -1,7 +1,7 @@
 // Gives every route its full path, and the middleware that runs before it.
 import { posix } from "node:path";
 import { append, distinct } from "../../../../../projections/kernel/lists.js";
-import type { Autoload, Facts, Found, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
+import type { Autoload, Facts, FoundNode, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
 import { Settings, withoutHoles } from "./settings.js";
 
 /** One way from the top of an application down to a router. */
@@ -11,9 +11,9 @@ interface Approach {
   readonly guards: readonly Guard[];
 }
 
-const MOST_APPROACHES = 64;
+const MAX_APPROACHES = 64;
 
-export function endpointsOf(byFile: ReadonlyMap<string, Facts>): Found[] {
+export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
   const all = [...byFile.values()];
   const settings = new Settings(all.flatMap((facts) => facts.settings));
   const plugins = all.flatMap((facts) => facts.plugins);
@@ -41,7 +41,7 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): Found[] {
         Object.assign({}, ...layouts.filter((layout) => layout.router === router)),
         settings,
       );
-      return routers.approachesTo(router).map(({ prefix, guards }): Found => {
+      return routers.approachesTo(router).map(({ prefix, guards }): FoundNode => {
         // Only a tRPC router that no adapter is seen to serve leaves a path without its slash.
         const url = normalised((prefix + path).replace(/^(?!\/)/, "/trpc/"));
         const before = guards.filter(
@@ -151,7 +151,7 @@ class Routers {
       above.length > 0
         ? [...new Map(above.map((way) => [way.prefix, way])).values()]
         : [{ prefix: "", guards: [] }];
-    const approaches = ways.slice(0, MOST_APPROACHES).map(({ prefix, guards }) => ({
+    const approaches = ways.slice(0, MAX_APPROACHES).map(({ prefix, guards }) => ({
       prefix,
       guards: distinct([
         ...guards,

@@ -14,7 +14,7 @@ import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
 import { METHOD } from "./routers.js";
 import { pathsOf } from "./settings.js";
 
-const MOST_NESTED = 5;
+const MAX_NESTED = 5;
 
 export const detectNest: Detector = (analysis, node) => {
   if (ts.isClassDeclaration(node)) controller(analysis, node);
@@ -86,7 +86,7 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
 
 /** A controller also serves the routes that it inherits and does not override. */
 function methodsOf(evaluator: Evaluator, node: ts.ClassLikeDeclaration, depth = 0): ts.MethodDeclaration[] {
-  const inherited = ofKind(depth < MOST_NESTED ? evaluator.of(baseOf(node)) : [], "fields")
+  const inherited = ofKind(depth < MAX_NESTED ? evaluator.of(baseOf(node)) : [], "fields")
     .flatMap((base) => (ts.isClassLike(base.node) ? methodsOf(evaluator, base.node, depth + 1) : []))
     .filter(({ name }) => memberNamed(node, lastName(name)) === undefined);
   return [...node.members.filter(ts.isMethodDeclaration), ...inherited];
@@ -150,7 +150,7 @@ function madeBy(evaluator: Evaluator, factories: Values, site: ts.Node): Values 
 
 /** Notes what `ConfigService` answers for each dotted key. */
 function configure(analysis: Analysis, namespace: string, values: Values): void {
-  for (const key of namespace.split(".").length > MOST_NESTED ? [] : keysOf(values)) {
+  for (const key of namespace.split(".").length > MAX_NESTED ? [] : keysOf(values)) {
     addSetting(analysis, namespace + key, fieldOf(values, key));
     configure(analysis, `${namespace}${key}.`, fieldOf(values, key));
   }
@@ -159,7 +159,7 @@ function configure(analysis: Analysis, namespace: string, values: Values): void 
 /** `RouterModule` puts a path before the controllers of a module. A child may be a bare module. */
 function addSections(analysis: Analysis, above: string, routes: Values, depth = 0): void {
   const { evaluator, facts } = analysis;
-  for (const route of depth < MOST_NESTED ? itemsOf(routes) : []) {
+  for (const route of depth < MAX_NESTED ? itemsOf(routes) : []) {
     const prefix = `${above}/${textsOf(fieldOf(route, "path"))[0] ?? ""}`;
     const controllers = ofKind([...route, ...fieldOf(route, "module")], "fields")
       .flatMap(({ node }) => decoratorsOf(node))

@@ -1,13 +1,13 @@
 // Completes the paths that name a setting, once the whole project's defaults and samples are known.
 import { foldersAbove } from "../../../../../projections/shared/paths.js";
 import { isSecretVariable } from "../effects/variables.js";
-import type { Setting } from "../facts.js";
+import type { RouteSetting } from "../facts.js";
 import { HOLE, templatesOf } from "../symbols/texts.js";
 import { SETTING, type Values, withItems } from "../symbols/values.js";
 
 const PART_OF_PATH = /^[\w/.-]*$/;
 /** A key of the configuration may be set from a variable. */
-const MOST_INDIRECT = 2;
+const MAX_INDIRECT = 2;
 
 /** A part that is not known is a prefix that cannot be shown, or else a parameter. */
 export function withoutHoles(pattern: string): string {
@@ -25,7 +25,7 @@ export class Settings {
   readonly #values = new Map<string, string>();
 
   /** A default in the code wins over a sample. A secret has no value here, so it cannot reach an id. */
-  constructor(settings: readonly Setting[]) {
+  constructor(settings: readonly RouteSetting[]) {
     const usable = settings.filter(
       ({ key, value }) =>
         !isSecretVariable(key.replaceAll(".", "_")) && PART_OF_PATH.test(value.replace(SETTING, "")),
@@ -40,7 +40,7 @@ export class Settings {
       const value = foldersAbove(file)
         .map((folder) => this.#values.get(`${folder}\0${key}`))
         .find((given) => given !== undefined);
-      return value === undefined || depth > MOST_INDIRECT ? HOLE : this.filled(value, file, depth + 1);
+      return value === undefined || depth > MAX_INDIRECT ? HOLE : this.filled(value, file, depth + 1);
     });
   }
 

@@ -14,7 +14,7 @@ import { originOf } from "./routers.js";
 
 const TRPC = /^@trpc\/server/;
 const METHODS = new Map(Object.entries({ query: "GET", subscription: "GET", mutation: "POST" }));
-const MOST_NESTED = 8;
+const MAX_NESTED = 8;
 
 export const detectTrpc: Detector = (analysis, node) => {
   const { evaluator } = analysis;
@@ -51,7 +51,7 @@ function routersIn(values: Values): string[] {
 function addEntries(analysis: Analysis, router: string, prefix: string, values: Values): void {
   const { evaluator, facts } = analysis;
   for (const child of routersIn(values)) facts.mounts.push({ parent: router, child, prefix });
-  for (const key of prefix.split(".").length > MOST_NESTED ? [] : keysOf(values)) {
+  for (const key of prefix.split(".").length > MAX_NESTED ? [] : keysOf(values)) {
     const entry = fieldOf(values, key);
     addEntries(analysis, router, `${prefix}${key}.`, entry);
     for (const procedure of fromPackage(entry, TRPC)) {

@@ -17,6 +17,7 @@ import { HOLE, joined, patternsOf, textsOf } from "./texts.js";
 import {
   asSetting,
   type Closure,
+  type Deferred,
   ENVIRONMENT,
   type Frame,
   fieldOf,
@@ -24,7 +25,6 @@ import {
   gathered,
   itemsOf,
   keysOf,
-  type Lazy,
   list,
   memberOf,
   ofKind,
@@ -50,14 +50,14 @@ const returnsOf = perNode(({ body }: Closure["node"]): ts.Node[] => {
   return returned;
 });
 
-export function argumentsOf(evaluator: Evaluator, call: Invocation, frame: Frame | null): Lazy[] {
+export function argumentsOf(evaluator: Evaluator, call: Invocation, frame: Frame | null): Deferred[] {
   return (call.arguments ?? []).map((argument) => () => evaluator.of(argument, frame));
 }
 
 export function resultOf(
   evaluator: Evaluator,
   { node, frame: outer, self }: Closure,
-  args: readonly Lazy[],
+  args: readonly Deferred[],
   site: ts.Node,
   caller: Frame | null,
 ): Values {
@@ -99,7 +99,7 @@ function loaded(evaluator: Evaluator, call: Invocation): Values {
 function invoked(
   evaluator: Evaluator,
   callee: Value,
-  args: readonly Lazy[],
+  args: readonly Deferred[],
   call: Invocation,
   frame: Frame | null,
 ): Values {
@@ -124,11 +124,11 @@ function invoked(
   return [{ kind: "foreign", module, name, parent: callee, call, frame }];
 }
 
-export function isEnvironment(argument: Lazy): boolean {
+export function isEnvironment(argument: Deferred): boolean {
   return argument().some(({ kind }) => kind === "environment");
 }
 
-function globalResult(name: string, args: readonly Lazy[]): Values | null {
+function globalResult(name: string, args: readonly Deferred[]): Values | null {
   const [first = (): Values => [], second] = args;
   switch (name) {
     case "String":
@@ -159,7 +159,7 @@ function entriesOf(object: Values, entry: (key: string, values: Values) => Value
 function methodResult(
   evaluator: Evaluator,
   owners: Values,
-  args: readonly Lazy[],
+  args: readonly Deferred[],
   call: Invocation,
   frame: Frame | null,
 ): Values | null {

@@ -2,7 +2,7 @@
 import { bare, calleeName, type Invocation, ownerOf, ts } from "../syntax.js";
 import { argumentsOf } from "./calls.js";
 import { expressionValue } from "./expressions.js";
-import { bounded, type Frame, itemsOf, keysOf, type Lazy, text, UNKNOWN, type Values } from "./values.js";
+import { bounded, type Deferred, type Frame, itemsOf, keysOf, text, UNKNOWN, type Values } from "./values.js";
 
 /** The rest of the project. What is asked of it is what an analysis depends on. */
 export interface Project {
@@ -16,15 +16,15 @@ export interface Project {
 
 /** One way in which a function is called, or one turn of a loop. */
 interface Binding {
-  readonly args: readonly Lazy[];
+  readonly args: readonly Deferred[];
   readonly site?: ts.Node;
 }
 
 // Past these limits a value is unknown, which keeps the cost of a file in step with its size.
-const MOST_STEPS = 4000;
-const MOST_DEPTH = 120;
-const MOST_CONTEXTS = 1000;
-const MOST_ASSUMPTIONS = 5;
+const MAX_STEPS = 4000;
+const MAX_DEPTH = 120;
+const MAX_CONTEXTS = 1000;
+const MAX_ASSUMPTIONS = 5;
 
 export class Evaluator {
   readonly project: Project;
@@ -47,7 +47,7 @@ export class Evaluator {
     const known = isPlain ? this.#known.get(node) : undefined;
     if (known !== undefined) return known;
     const values = bounded(this.nested(() => expressionValue(this, bare(node), frame), UNKNOWN));
-    if (isPlain && (this.#steps < MOST_STEPS || this.#depth === 0)) this.#known.set(node, values);
+    if (isPlain && (this.#steps < MAX_STEPS || this.#depth === 0)) this.#known.set(node, values);
     return values;
   }
 
@@ -61,14 +61,14 @@ export class Evaluator {
       const missed = new Set<ts.Node>();
       this.#missed = missed;
       const answer = ask();
-      const mayAssume = this.#assumed.size < MOST_ASSUMPTIONS;
+      const mayAssume = this.#assumed.size < MAX_ASSUMPTIONS;
       // Listing a loop's items may miss more, which this loop then comes to.
       for (const binder of mayAssume ? missed : []) {
         const bindings = this.#bindingsOf(binder);
         if (bindings.length === 0) continue;
         for (const binding of bindings) {
           this.#assumed.set(binder, binding);
-          if (++contexts < MOST_CONTEXTS) attempt(binding.site ?? caller);
+          if (++contexts < MAX_CONTEXTS) attempt(binding.site ?? caller);
         }
         this.#assumed.delete(binder);
         this.#missed = null;
@@ -81,7 +81,7 @@ export class Evaluator {
   }
 
   /** What a function was called with, or a loop's item. Undefined if that is not known. */
-  argumentsAt(binder: ts.Node, frame: Frame | null): readonly Lazy[] | undefined {
+  argumentsAt(binder: ts.Node, frame: Frame | null): readonly Deferred[] | undefined {
     for (let outer = frame; outer !== null; outer = outer.outer)
       if (outer.callable === binder) return outer.args;
     const assumed = this.#assumed.get(binder);
@@ -99,7 +99,7 @@ export class Evaluator {
   /** Takes a step that may recur without end. */
   nested<Result>(step: () => Result, otherwise: Result): Result {
     if (this.#depth === 0) this.#steps = 0;
-    if (++this.#steps > MOST_STEPS || this.#depth > MOST_DEPTH) return otherwise;
+    if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) return otherwise;
     this.#depth++;
     const result = step();
     this.#depth--;

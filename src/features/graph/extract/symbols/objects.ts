@@ -6,12 +6,12 @@ import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";
 import { textsOf } from "./texts.js";
 import {
-  type Fields,
   type Frame,
   fieldOf,
   foreign,
   keysOf,
   memberOf,
+  type ObjectFields,
   ofKind,
   UNKNOWN,
   type Value,
@@ -68,7 +68,7 @@ export function objectValue(
   evaluator: Evaluator,
   node: ts.ObjectLiteralExpression | ts.EnumDeclaration,
   frame: Frame | null,
-): Fields {
+): ObjectFields {
   const { plain, open } = indexOf(node);
   const keysIn = (member: ts.NamedDeclaration): string[] =>
     ts.isSpreadAssignment(member)
@@ -97,7 +97,11 @@ export function baseOf({ heritageClauses }: ts.ClassLikeDeclaration): ts.Express
 }
 
 /** A class and its instances are one value here, since their members' names seldom clash. */
-export function classValue(evaluator: Evaluator, node: ts.ClassLikeDeclaration, frame: Frame | null): Fields {
+export function classValue(
+  evaluator: Evaluator,
+  node: ts.ClassLikeDeclaration,
+  frame: Frame | null,
+): ObjectFields {
   const own = (key: string): Values => {
     const member = memberNamed(node, key);
     if (member && isCallable(member) && !ts.isGetAccessor(member))
@@ -107,7 +111,7 @@ export function classValue(evaluator: Evaluator, node: ts.ClassLikeDeclaration, 
     );
     return [...(member ? [member] : []), ...assignments].flatMap((source) => evaluator.of(source, frame));
   };
-  const self: Fields = {
+  const self: ObjectFields = {
     kind: "fields",
     node,
     keys: () => [...indexOf(node).plain.keys()],
@@ -146,7 +150,7 @@ export function requiredValue(evaluator: Evaluator, file: ts.SourceFile): Values
   return whole ? evaluator.of(whole, null) : [fileValue(evaluator, file)];
 }
 
-export function fileValue(evaluator: Evaluator, file: ts.SourceFile): Fields {
+export function fileValue(evaluator: Evaluator, file: ts.SourceFile): ObjectFields {
   const { named, whole, stars } = exportsOf(file);
   const others = (): Values => [
     ...(whole ? evaluator.of(whole, null) : []),
@@ -157,7 +161,7 @@ export function fileValue(evaluator: Evaluator, file: ts.SourceFile): Fields {
     const found = fieldOf(sources, key);
     return found.length > 0 ? found : memberOf(ofKind(sources, "foreign"), key);
   };
-  const self: Fields = {
+  const self: ObjectFields = {
     kind: "fields",
     node: file,
     keys: () => {

@@ -3,7 +3,7 @@ import { bounded, ofKind, type Value, type Values, withItems } from "./values.js
 
 /** Stands for a part that is not known. */
 export const HOLE = "\0";
-const LONGEST_TEXT = 4000;
+const MAX_TEXT_LENGTH = 4000;
 
 /** The texts that it may be, with holes. Just a hole if none is known. */
 export function patternsOf(values: Values): string[] {
@@ -40,8 +40,8 @@ export function joined(left: Values, right: Values): Values {
     for (const end of ends)
       texts.push({
         kind: "text",
-        text: (start.text + end.text).slice(0, LONGEST_TEXT),
-        template: (start.template + end.template).slice(0, LONGEST_TEXT),
+        text: (start.text + end.text).slice(0, MAX_TEXT_LENGTH),
+        template: (start.template + end.template).slice(0, MAX_TEXT_LENGTH),
       });
   return bounded(texts);
 }

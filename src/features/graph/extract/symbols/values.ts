@@ -2,7 +2,7 @@
 import type { Callable, Invocation, ts } from "../syntax.js";
 
 export type Values = readonly Value[];
-export type Lazy = () => Values;
+export type Deferred = () => Values;
 
 export type Value = (
   | Unknown
@@ -10,7 +10,7 @@ export type Value = (
   | Variable
   | Environment
   | List
-  | Fields
+  | ObjectFields
   | Closure
   | Foreign
   | Parameter
@@ -47,7 +47,7 @@ interface List {
 }
 
 /** An object, a module, an enum, a class or an instance of one. */
-export interface Fields {
+export interface ObjectFields {
   readonly kind: "fields";
   readonly node: ts.Node;
   keys(): string[];
@@ -58,7 +58,7 @@ export interface Closure {
   readonly kind: "closure";
   readonly node: Callable;
   readonly frame: Frame | null;
-  readonly self?: Fields;
+  readonly self?: ObjectFields;
 }
 
 /** Something from a package or a global, with the steps that led to it: each a member or a call. */
@@ -80,8 +80,8 @@ interface Parameter {
 /** A call that is being followed. */
 export interface Frame {
   readonly callable: ts.Node;
-  readonly args: readonly Lazy[];
-  readonly self: Fields | undefined;
+  readonly args: readonly Deferred[];
+  readonly self: ObjectFields | undefined;
   readonly site: ts.Node;
   /** The frame that the function was made in. */
   readonly outer: Frame | null;
@@ -95,7 +95,7 @@ export const UNKNOWN: Values = [{ kind: "unknown" }];
 export const ENVIRONMENT: Values = [{ kind: "environment" }];
 
 const VARIABLE_NAME = /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/;
-const MOST_ALTERNATIVES = 16;
+const MAX_ALTERNATIVES = 16;
 
 export function text(content: string): Values {
   return [{ kind: "text", text: content }];
@@ -121,7 +121,7 @@ export function ofKind<Kind extends Value["kind"]>(values: Values, kind: Kind): 
 }
 
 export function bounded(values: Values): Values {
-  return values.length > MOST_ALTERNATIVES ? values.slice(0, MOST_ALTERNATIVES) : values;
+  return values.length > MAX_ALTERNATIVES ? values.slice(0, MAX_ALTERNATIVES) : values;
 }
 
 export function itemsOf(values: Values): Values[] {

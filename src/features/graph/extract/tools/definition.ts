@@ -2,7 +2,7 @@
 import type { Trait } from "../../../../../projections/graph/model.js";
 import type { Analysis } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
-import type { Found } from "../facts.js";
+import type { FoundNode } from "../facts.js";
 import { type Closure, fieldOf, keysOf, ofKind, type Value, type Values } from "../symbols/values.js";
 import { placeOf, type ts } from "../syntax.js";
 import { enclosingId, isSchema } from "../units.js";
@@ -40,7 +40,7 @@ export function addTools(
   { evaluator, facts }: Analysis,
   names: readonly string[],
   { node, handlers, values }: Definition,
-  rest: Partial<Found> = {},
+  rest: Partial<FoundNode> = {},
 ): void {
   for (const name of names.filter((other) => TOOL_NAME.test(other))) {
     const behaviour = behaviourOfHandlers(evaluator, placeOf(node), handlers, traitsOf(values));

@@ -3,7 +3,7 @@ import type { Analysis } from "../analysis.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { hasKey, keysOfMember } from "../symbols/objects.js";
 import { textsOf } from "../symbols/texts.js";
-import { type Fields, ofKind, type Value } from "../symbols/values.js";
+import { type ObjectFields, ofKind, type Value } from "../symbols/values.js";
 import {
   bare,
   calleeName,
@@ -63,7 +63,7 @@ function assignedKeys(evaluator: Evaluator, target: ts.Node): string[] {
     : [lastName(target)];
 }
 
-function unnamedTools(evaluator: Evaluator, value: Value, mayBePlain: boolean): Fields[] {
+function unnamedTools(evaluator: Evaluator, value: Value, mayBePlain: boolean): ObjectFields[] {
   const isMade =
     value.kind === "foreign" && value.call !== null && /^(?:tool|dynamicTool|createTool)$/.test(value.name);
   if (!isMade && !mayBePlain) return [];

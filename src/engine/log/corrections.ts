@@ -4,7 +4,7 @@ import { ChainReader } from "./chain.js";
 import { type Head, NO_HEAD } from "./seal.js";
 import { type ChainInfo, type ChainSource, type ErasedDigests, sourceOf } from "./source.js";
 
-export const MEND_PREFIX = "mend";
+export const CORRECTION_PREFIX = "mend";
 export const SALVAGE_PREFIX = "salvage";
 
 /** The facts of an `event.erased`. */
@@ -29,7 +29,7 @@ export interface Repair {
   readonly salvagedEvents: number;
 }
 
-export interface Mends {
+export interface Corrections {
   /** In the order of their chains, and of recording within each. */
   readonly erasures: readonly Erasure[];
   readonly digests: ErasedDigests | undefined;
@@ -38,22 +38,25 @@ export interface Mends {
   readonly ends: ReadonlyMap<string, number>;
 }
 
-export const NO_MENDS: Mends = { erasures: [], digests: undefined, repairs: [], ends: new Map() };
+export const NO_CORRECTIONS: Corrections = { erasures: [], digests: undefined, repairs: [], ends: new Map() };
 
-export function isMendChain(chain: string): boolean {
+export function isCorrectionChain(chain: string): boolean {
   return /\/mend[0-9a-f]{20}$/.test(chain);
 }
 
 /** It grows with every erasure and repair of a log, and so names the state that its chains are read in. */
-export function mendedBytes(chains: readonly ChainInfo[]): number {
-  return chains.reduce((sum, { chain, size }) => (isMendChain(chain) ? sum + size : sum), 0);
+export function correctionBytes(chains: readonly ChainInfo[]): number {
+  return chains.reduce((sum, { chain, size }) => (isCorrectionChain(chain) ? sum + size : sum), 0);
 }
 
 function isSalvageChain(chain: string): boolean {
   return /\/salvage[0-9a-f]{20}$/.test(chain);
 }
 
-export async function readMends(source: ChainSource, infos: readonly ChainInfo[]): Promise<Mends> {
+export async function readCorrections(
+  source: ChainSource,
+  infos: readonly ChainInfo[],
+): Promise<Corrections> {
   const contents = new Map<ChainInfo, Uint8Array>();
   for (const info of infos) contents.set(info, await source.read(info.chain, 0, info.size));
   // An erasure's reason can be erased too, so the digests are needed before the events that hold them are sealed.
@@ -107,7 +110,7 @@ export function isCount(value: unknown): boolean {
 }
 
 /** The chains as readers must see them: a repaired one ends at its last good commit, and its salvage appears. */
-export function applyMends(infos: readonly ChainInfo[], { repairs, ends }: Mends): ChainInfo[] {
+export function applyCorrections(infos: readonly ChainInfo[], { repairs, ends }: Corrections): ChainInfo[] {
   return infos
     .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
     .map((info) => {

@@ -1,15 +1,15 @@
 // What the auditor's page shows, derived from events that are in hand.
-import { asOf, decisions, docket, type Question, questions } from "../decisions/state.js";
+import { asOf, decisionIndex, decisions, type Question, questions } from "../decisions/state.js";
 import { CheckRan } from "../evidence/events.js";
 import { type Receipt, receiptOf } from "../evidence/state.js";
 import { FindingOpened } from "../graph/events.js";
-import { FINDING_VIEWS, standingFindings, type TrackedFinding } from "../graph/findings.js";
+import { currentFindings, FINDING_VIEWS, type TrackedFinding } from "../graph/findings.js";
 import { NoteAdded } from "../handoff/events.js";
 import { EMPTY_TRAIL, isFlagged, noteOf, trails } from "../handoff/state.js";
 import type { EventDefinition, EventOf, RecordedEvent } from "../kernel/event.js";
 import { fold } from "../kernel/projection.js";
 import { type Report, reportOf } from "../lifecycle/report.js";
-import { learntIn } from "../memory/bearing.js";
+import { learntIn } from "../memory/relevance.js";
 import { memory } from "../memory/state.js";
 import { type DoubtedDecision, judged, type Knowledge, withDoubts } from "../memory/trust.js";
 import { board } from "../team/board.js";
@@ -18,7 +18,7 @@ import { TASK_STATUSES } from "../team/task.js";
 import { WorkflowStarted } from "../workflow/events.js";
 import { type Workflow, workflows } from "../workflow/state.js";
 
-export interface Dossier {
+export interface AuditView {
   /** Newest first. */
   readonly workflows: readonly Workflow[];
   readonly decisions: readonly DoubtedDecision[];
@@ -34,14 +34,14 @@ export interface Dossier {
 const ANY_READER = { actor: "", roles: [] };
 
 /** `events` are decoded and in order. Leases and questions are judged by the time of the last one. */
-export function dossierOf(events: readonly RecordedEvent[]): Dossier {
+export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
   const all = <Of extends EventDefinition>({ type }: Of): EventOf<Of>[] =>
     events.filter((event) => event.type === type && !event.undecoded) as EventOf<Of>[];
   const now = events.at(-1)?.at ?? "";
   const erased = new Set(events.filter((event) => event.erased).map(({ id }) => id));
   const knowledge: Knowledge = {
     memory: fold(memory, events),
-    docket: fold(docket, events),
+    decisionIndex: fold(decisionIndex, events),
     isErased: (id) => erased.has(id),
   };
   const [byId, byWorkflow] = [fold(workflows, events), fold(trails, events)];
@@ -52,14 +52,14 @@ export function dossierOf(events: readonly RecordedEvent[]): Dossier {
   };
   const started = new Set(all(WorkflowStarted).map(({ data }) => data.workflow));
   const graphs = new Set(all(FindingOpened).map(({ data }) => data.graph));
-  const standing = [...graphs].flatMap((graph) => standingFindings(findings, graph));
+  const standing = [...graphs].flatMap((graph) => currentFindings(findings, graph));
   return {
     workflows: [...started].reverse().flatMap((id) => byId.get(id) ?? []),
     decisions: events
-      .flatMap(({ id }) => decisions.get(knowledge.docket, id) ?? [])
+      .flatMap(({ id }) => decisions.get(knowledge.decisionIndex, id) ?? [])
       .map((decision) => withDoubts(knowledge, decision)),
     questions: events
-      .flatMap(({ id }) => questions.get(knowledge.docket, id) ?? [])
+      .flatMap(({ id }) => questions.get(knowledge.decisionIndex, id) ?? [])
       .map((one) => asOf(one, now)),
     tasks: [...allTasks(fold(board, events), TASK_STATUSES)].map((task) => taskAt(task, now)),
     findings: [...new Map(standing.map((finding) => [finding.id, finding])).values()],

@@ -4,19 +4,19 @@ import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, ty
 import { setImmediate } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { LOOSE_LEDGER } from "../engine/locate.js";
+import { PLAIN_LEDGER } from "../engine/locate.js";
 import { type Entries, fileAt, type IsLedger, linkEntry, modeOf, pathToText } from "./entries.js";
 
 const MAX_FILES = 100_000;
 const MAX_BYTES = 2 * 1024 ** 3;
-const NEVER_CONTENT = [".git", LOOSE_LEDGER, "node_modules"];
+const NEVER_CONTENT = [".git", PLAIN_LEDGER, "node_modules"];
 
 interface IgnoreFile {
   readonly folder: string;
   readonly rules: Ignore;
 }
 
-export async function looseEntries(root: string, isLedger: IsLedger): Promise<Entries> {
+export async function plainEntries(root: string, isLedger: IsLedger): Promise<Entries> {
   // Listing comes first, so that a folder that is too large is refused before anything is hashed.
   const files = new Map<string, Stats>();
   let bytes = 0;

@@ -13,27 +13,27 @@ import type { Workspace } from "../../platform/workspace.js";
 import type { Folder } from "./folder.js";
 
 /** What makes a record the same one at the next import, and when it was made. A peer's ids alone repeat. */
-export interface Origin {
+export interface ImportOrigin {
   readonly identity: unknown;
   readonly at: unknown;
 }
 
 /** Where a handoff belongs, and when the one that stands there was made. */
-export interface Place {
+export interface ImportPlace {
   readonly workflow: string | null;
   readonly handedOverAt: string | null;
 }
 
-const LONGEST_TEXT = 20_000;
+const MAX_TEXT_LENGTH = 20_000;
 /** With room for the envelope, and for what redaction adds. */
-const LARGEST_BYTES = MAX_EVENT_BYTES * 0.75;
+const MAX_BYTES = MAX_EVENT_BYTES * 0.75;
 /** Each commit brings a snapshot of the keys with it, so there should be few. */
 const BATCH_EVENTS = 8000;
 const BATCH_CHARACTERS = 2_000_000;
 
 export function said(value: unknown): string | null {
   const text = textOf(value);
-  return text && clip(text.trim(), LONGEST_TEXT);
+  return text && clip(text.trim(), MAX_TEXT_LENGTH);
 }
 
 /** A list of texts, or one text. */
@@ -45,12 +45,12 @@ export function sentence(...parts: readonly unknown[]): string {
   return parts.flatMap((part) => said(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
 }
 
-export function timeOf(value: unknown): string | undefined {
+export function importedTime(value: unknown): string | undefined {
   const timeMs = typeof value === "string" ? parseTime(value) : null;
   return timeMs === null ? undefined : new Date(timeMs).toISOString();
 }
 
-export class Cargo {
+export class ImportBatch {
   readonly peer: Peer;
   readonly folder: Folder;
   readonly here: Workspace;
@@ -75,40 +75,40 @@ export class Cargo {
   add<Data>(
     definition: EventDefinition<string, Data>,
     data: NoInfer<Data>,
-    origin: Origin,
+    origin: ImportOrigin,
     actor: string = this.peer,
   ): void {
     const json = JSON.stringify(data);
-    if (Buffer.byteLength(json) > LARGEST_BYTES) {
+    if (Buffer.byteLength(json) > MAX_BYTES) {
       this.folder.leaveOut(`A record that is too large for one ${definition.type} event`);
       return;
     }
-    if (json.length > LONGEST_TEXT && json.includes("…"))
-      this.folder.leaveOut(`The end of a text of over ${LONGEST_TEXT} characters`);
-    const envelope = { actor, at: timeOf(origin.at), key: `import:${this.hashOf(origin.identity)}` };
+    if (json.length > MAX_TEXT_LENGTH && json.includes("…"))
+      this.folder.leaveOut(`The end of a text of over ${MAX_TEXT_LENGTH} characters`);
+    const envelope = { actor, at: importedTime(origin.at), key: `import:${this.hashOf(origin.identity)}` };
     this.#drafts.push({ ...draft(definition, data, envelope), yieldsToFirst: true });
     this.#characters += json.length;
   }
 
-  async report(origin: Origin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
+  async report(origin: ImportOrigin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
     const words = { kind: said(kind) ?? "event", text: said(text) ?? "(no text)", files: allSaid(files) };
     this.add(PeerReported, { peer: this.peer, ...words }, origin);
     await this.flushIfFull();
   }
 
-  note(origin: Origin, text: string, rest: { files?: string[]; attention?: Attention } = {}): void {
+  note(origin: ImportOrigin, text: string, rest: { files?: string[]; attention?: Attention } = {}): void {
     this.add(NoteAdded, { text, ...rest }, origin);
   }
 
   /** One that is older than the handoff that stands becomes a note, so that it cannot displace it. */
   handoff(
-    origin: Origin,
-    { workflow, handedOverAt }: Place,
+    origin: ImportOrigin,
+    { workflow, handedOverAt }: ImportPlace,
     words: { summary: string; next: string | null; files: string[]; risks: string[]; attention: Attention },
   ): void {
     const { summary, next, files, attention } = words;
     const facts = { workflow, worktree: this.here.worktree, tree: null };
-    if (handedOverAt !== null && (timeOf(origin.at) ?? "") < handedOverAt)
+    if (handedOverAt !== null && (importedTime(origin.at) ?? "") < handedOverAt)
       this.note(origin, sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks), {
         files,
         attention,
@@ -118,7 +118,7 @@ export class Cargo {
 
   /** Whoever imports it is its author, and so cannot be the one to approve it. */
   decision(
-    origin: Origin,
+    origin: ImportOrigin,
     words: {
       title: string;
       reason: string;

@@ -2,14 +2,14 @@ import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { randomDigits } from "../../../engine/log/ids.js";
 import { refOf } from "./fetch.js";
-import { type Link, REMOTE } from "./link.js";
+import { REMOTE, type RemoteLink } from "./link.js";
 
 /** Git keeps a push of over a hundred objects as it came. Fewer, it compresses again on arrival and at each fetch. */
 const RUN_BYTES = 512 * 1024;
 
 /** What one push sends. It is written as a stream for `git fast-import`, which needs no index and no identity. */
-export class Parcel {
-  readonly #link: Link;
+export class ChainPack {
+  readonly #link: RemoteLink;
   readonly #path: string;
   readonly #file: number;
   /** By chain: the git commit that the remote must still have. */
@@ -19,7 +19,7 @@ export class Parcel {
   #run: Uint8Array[] = [];
   #runBytes = 0;
 
-  constructor(link: Link) {
+  constructor(link: RemoteLink) {
     this.#link = link;
     this.#path = join(link.folder, `outgoing-${randomDigits(8)}`);
     this.#file = openSync(this.#path, "w");

@@ -8,25 +8,25 @@ import {
   type Question,
   questionsOf,
 } from "../decisions/state.js";
-import { bearingOn, type Subject } from "../shared/postings.js";
+import { relevantTo, type Subject } from "../shared/postings.js";
 import type { Workflow } from "../workflow/state.js";
 import { memoriesOf, memoriesWith } from "./state.js";
 import { type Doubted, doubted, doubtsAbout, isFor, isSound, type Knowledge, type Reader } from "./trust.js";
 
-const MOST_SHOWN = 12;
+const MAX_SHOWN = 12;
 /** More are looked at than are shown, since some are for other readers or have lost a source. */
-const MOST_CONSIDERED = 48;
+const MAX_CONSIDERED = 48;
 
 /** Looks up no more of the ids than it must, since each costs a cold command a read. */
 function firstShown<Found>(ids: readonly string[], lookUp: (id: string) => readonly Found[]): Found[] {
   const found: Found[] = [];
-  for (const id of ids) if (found.push(...lookUp(id)) === MOST_SHOWN) break;
+  for (const id of ids) if (found.push(...lookUp(id)) === MAX_SHOWN) break;
   return found;
 }
 
-export function decisionsBearingOn(knowledge: Knowledge, subject: Subject): Decision[] {
-  return firstShown(bearingOn(knowledge.docket, subject, MOST_CONSIDERED), (id) =>
-    decisionsWith(knowledge.docket, [id]).filter((decision) => stands(knowledge, decision)),
+export function relevantDecisions(knowledge: Knowledge, subject: Subject): Decision[] {
+  return firstShown(relevantTo(knowledge.decisionIndex, subject, MAX_CONSIDERED), (id) =>
+    decisionsWith(knowledge.decisionIndex, [id]).filter((decision) => stands(knowledge, decision)),
   );
 }
 
@@ -35,8 +35,8 @@ export function stands(knowledge: Knowledge, decision: Decision): boolean {
 }
 
 /** Only what is approved, and has all its sources. */
-export function memoriesBearingOn(knowledge: Knowledge, subject: Subject, reader: Reader): Doubted[] {
-  return firstShown(bearingOn(knowledge.memory, subject, MOST_CONSIDERED), (id) =>
+export function relevantMemories(knowledge: Knowledge, subject: Subject, reader: Reader): Doubted[] {
+  return firstShown(relevantTo(knowledge.memory, subject, MAX_CONSIDERED), (id) =>
     memoriesWith(knowledge.memory, [id])
       .filter((found) => isFor(found, reader))
       .map((found) => doubted(knowledge, found))
@@ -74,15 +74,15 @@ export function learntIn(
   const own = memoriesOf(knowledge.memory, id).filter((found) => isFor(found, reader));
   return {
     decisions: [
-      ...decisionsOf(knowledge.docket, id).filter((decision) => stands(knowledge, decision)),
-      ...decisionsBearingOn(knowledge, subject).filter(
+      ...decisionsOf(knowledge.decisionIndex, id).filter((decision) => stands(knowledge, decision)),
+      ...relevantDecisions(knowledge, subject).filter(
         (decision) => isOnItsFiles(decision) && decision.status === "approved",
       ),
     ],
-    questions: questionsOf(knowledge.docket, id).map((question) => asOf(question, now)),
+    questions: questionsOf(knowledge.decisionIndex, id).map((question) => asOf(question, now)),
     memories: [
       ...own.map((found) => doubted(knowledge, found)).filter(isSound),
-      ...memoriesBearingOn(knowledge, subject, reader).filter(isOnItsFiles),
+      ...relevantMemories(knowledge, subject, reader).filter(isOnItsFiles),
     ],
     candidates: own.filter(({ status }) => status === "candidate").length,
   };

@@ -1,17 +1,24 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import type { Host } from "../host.js";
 import { SYSTEM_HOST } from "../host.js";
-import { applyMends, isMendChain, type Mends, NO_MENDS, readMends } from "../log/mends.js";
+import {
+  applyCorrections,
+  type Corrections,
+  isCorrectionChain,
+  NO_CORRECTIONS,
+  readCorrections,
+} from "../log/corrections.js";
 import { type ChainInfo, type ChainSource, type ErasedDigests, logOf } from "../log/source.js";
 import type { Store } from "../stores/store.js";
+import { finishErasures } from "./scrub.js";
 
 /** A store's chains as its erasures and repairs leave them. Everything above the stores reads through this. */
-export class MendedStore implements ChainSource {
+export class CorrectedStore implements ChainSource {
   readonly raw: Store;
   readonly host: Host;
-  readonly #known = new Map<LogName, { readonly listing: string; readonly mends: Mends }>();
+  readonly #known = new Map<LogName, { readonly listing: string; readonly corrections: Corrections }>();
   readonly #sizes = new Map<string, number>();
-  readonly #finished = new WeakSet<Mends>([NO_MENDS]);
+  readonly #finished = new WeakSet<Corrections>([NO_CORRECTIONS]);
 
   constructor(raw: Store) {
     this.raw = raw;
@@ -20,13 +27,13 @@ export class MendedStore implements ChainSource {
 
   async chains(logs: readonly LogName[]): Promise<readonly ChainInfo[]> {
     const all = await this.raw.chains(logs);
-    const mended: ChainInfo[] = [];
+    const corrected: ChainInfo[] = [];
     for (const log of logs) {
       const infos = all.filter(({ chain }) => logOf(chain) === log);
-      mended.push(...applyMends(infos, await this.#load(log, infos)));
+      corrected.push(...applyCorrections(infos, await this.#load(log, infos)));
     }
-    for (const { chain, size } of mended) this.#sizes.set(chain, size);
-    return mended;
+    for (const { chain, size } of corrected) this.#sizes.set(chain, size);
+    return corrected;
   }
 
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array> {
@@ -35,7 +42,7 @@ export class MendedStore implements ChainSource {
 
   async erased(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined> {
     if (when === "now") await this.chains([logOf(chain)]);
-    return this.mends(logOf(chain)).digests;
+    return this.corrections(logOf(chain)).digests;
   }
 
   /** As of the last listing, which is as far as any reader in this process has seen. */
@@ -44,25 +51,25 @@ export class MendedStore implements ChainSource {
   }
 
   /** As of the last listing. It is the same object until they change. */
-  mends(log: LogName): Mends {
-    return this.#known.get(log)?.mends ?? NO_MENDS;
+  corrections(log: LogName): Corrections {
+    return this.#known.get(log)?.corrections ?? NO_CORRECTIONS;
   }
 
   /** Overwrites what an eraser that died left behind. It looks once for each state of the mends. */
   async finishErasures(log: LogName): Promise<void> {
-    const mends = this.mends(log);
-    if (this.#finished.has(mends)) return;
-    await (await import("./scrub.js")).finishErasures(this, log, true);
-    this.#finished.add(mends);
+    const corrections = this.corrections(log);
+    if (this.#finished.has(corrections)) return;
+    await finishErasures(this, log, true);
+    this.#finished.add(corrections);
   }
 
-  async #load(log: LogName, chains: readonly ChainInfo[]): Promise<Mends> {
-    const infos = chains.filter(({ chain }) => isMendChain(chain));
+  async #load(log: LogName, chains: readonly ChainInfo[]): Promise<Corrections> {
+    const infos = chains.filter(({ chain }) => isCorrectionChain(chain));
     const listing = infos.map(({ chain, size }) => `${chain} ${size}`).join();
     const known = this.#known.get(log);
-    if (listing === (known?.listing ?? "")) return known?.mends ?? NO_MENDS;
-    const mends = await readMends(this.raw, infos);
-    this.#known.set(log, { listing, mends });
-    return mends;
+    if (listing === (known?.listing ?? "")) return known?.corrections ?? NO_CORRECTIONS;
+    const corrections = await readCorrections(this.raw, infos);
+    this.#known.set(log, { listing, corrections });
+    return corrections;
   }
 }
