@@ -96,7 +96,7 @@ test("a feature.ts loads nothing until it is asked to", () => {
 test("the build finds every built-in projection, and gives it a revision", () => {
   const names = sources
     .filter(({ file }) => featureOf(file))
-    .flatMap(({ text }) => text.match(/(?<=")cairn\.(?!json)[\w.-]+(?=")/g) ?? []);
+    .flatMap(({ text }) => text.match(/(?<=")cairn\.(?!js(?:on)?")[\w.-]+(?=")/g) ?? []);
   expect(BUILT_IN_PROJECTIONS.map(({ name }) => name).sort()).toEqual(names.sort());
   expect(BUILT_IN_PROJECTIONS.filter(({ revision, version }) => !revision || version)).toEqual([]);
 });
@@ -112,7 +112,7 @@ test("projections are pure, and fp-ts stays among them", () => {
 });
 
 test.each([
-  ["starts programs", /from "node:child_process"/, ["src/platform/process.ts"]],
+  ["starts programs", /import (?!type)[^;]*"node:child_process"/, ["src/platform/process.ts"]],
   ["sends requests", /(?<![\w.])fetch\(\w+,/, ["src/platform/http.ts"]],
   [
     "matches paths",
@@ -121,11 +121,13 @@ test.each([
   ],
   ["makes generators into effects", /Effect\.fnUntraced/, ["src/operation/context.ts"]],
 ])("one place %s", (_, pattern, files) => {
-  const isTypeOnly = (file) =>
-    /import type [^;]*child_process/.test(sources.find((one) => one.file === file).text);
+  // The viewer's page and OpenCode's plug-in run in other programs.
+  const isElsewhere = (file) => /viewer\/page|opencode-plugin/.test(file);
   expect(
-    filesWith(pattern).filter((file) => !isTypeOnly(file) && !file.startsWith("src/viewer/page/")),
-  ).toEqual(files);
+    filesWith(pattern)
+      .filter((file) => !isElsewhere(file))
+      .sort(),
+  ).toEqual(files.sort());
 });
 
 test("the engine reads the clock only from its host", () => {

@@ -67,7 +67,6 @@ export const trust = defineOperation({
   },
   cli: { positional: ["worker"] },
   *run(input): OpGen<{ readonly trust: readonly Trust[] }> {
-    const here = yield* workspace;
     const policy = yield* setting(delegationPolicy);
     const workers = input.worker === undefined ? policy.workers : [workerNamed(policy, input.worker)];
     const pairings = workers.flatMap((worker) => worker.kinds.map((kind) => pairingOf(worker, kind)));

@@ -52,7 +52,6 @@ export const workers = defineOperation({
   example: "cairn delegate workers",
   input: {},
   *run(): OpGen<{ readonly workers: readonly Worker[] }> {
-    const here = yield* workspace;
     return { workers: (yield* setting(delegationPolicy)).workers };
   },
   text: (found) => found.workers.map(describeWorker).join("\n") || "cairn.json declares no worker.",
@@ -90,7 +89,6 @@ export const probe = defineOperation({
   },
   cli: { positional: ["worker"] },
   *run({ worker: name, ...typed }): OpGen<Probed> {
-    const here = yield* workspace;
     const declared = name === undefined ? undefined : workerNamed(yield* setting(delegationPolicy), name);
     const { url, keyVariable } = declared ?? typed;
     const fault = url && faultOfAddress({ url, ...(keyVariable && { keyVariable }) });
