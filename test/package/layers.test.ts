@@ -96,7 +96,7 @@ test("a feature.ts loads nothing until it is asked to", () => {
 test("the build finds every built-in projection, and gives it a revision", () => {
   const names = sources
     .filter(({ file }) => featureOf(file))
-    .flatMap(({ text }) => text.match(/(?<=")cairn\.(?!js(?:on)?")[\w.-]+(?=")/g) ?? []);
+    .flatMap(({ text }) => text.match(/(?<=")cairn\.(?!js(?:on)?")[\w.-]*\w(?=")/g) ?? []);
   expect(BUILT_IN_PROJECTIONS.map(({ name }) => name).sort()).toEqual(names.sort());
   expect(BUILT_IN_PROJECTIONS.filter(({ revision, version }) => !revision || version)).toEqual([]);
 });

@@ -15,7 +15,7 @@ import { idIn } from "../../../projections/shared/rendering.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import type { States } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
-import { fail, type OpGen, query, setting, transact, workspace } from "../../operation/context.js";
+import { fail, type OpGen, query, setting, transact } from "../../operation/context.js";
 import { at, by, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";

@@ -10,7 +10,7 @@ import { messageOf } from "../../../projections/kernel/errors.js";
 import { objectsOf, parseObject, textOf } from "../../../projections/kernel/json.js";
 import { counted, firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
-import { CurrentCall, fail, type OpGen, setting, workspace } from "../../operation/context.js";
+import { CurrentCall, fail, type OpGen, setting } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
