@@ -1,8 +1,24 @@
 import { defineConfig } from "vitest/config";
 
+/** These install the package, start servers and browsers, or run thousands of schedules. `.ci/run` runs them too. */
+const LONG = [
+  "test/package/installed.test.ts",
+  "test/stores/storm.test.ts",
+  "test/sync/postgres.test.ts",
+  "test/viewer/browser.test.ts",
+  "test/runtime/examples.test.ts",
+  "property-tests/{fuzz,simulator}.test.ts",
+];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"],
+    projects: [
+      {
+        extends: true,
+        test: { name: "quick", include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"], exclude: LONG },
+      },
+      { extends: true, test: { name: "long", include: LONG } },
+    ],
     setupFiles: ["test/support/setup.ts"],
     // The default leaves one core idle, and most tests only wait for a process.
     maxWorkers: "100%",

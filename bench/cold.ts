@@ -58,3 +58,47 @@ export function cold(): void {
   const rebuilds = medians(1, { "1M mixed": withoutCache(mixed), "1M work": withoutCache(allWork) });
   row("`cairn status` after the cache is lost", listed(rebuilds, " ms"), "no target");
 }
+
+/** A program that imports the package, opens a new ledger and appends once. */
+export function start(): void {
+  const program = (entry: string, more = ""): string => `
+    import { defineEvent, openLedger } from "${entry}";
+    const schema = { "~standard": { validate: (value) => ({ value }) } };
+    const ledger = await openLedger({ dir: process.argv[2] + process.pid, events: [defineEvent({ type: "said", schema })] });
+    await ledger.append([{ type: "said", data: { text: "${"x".repeat(200)}" } }]);
+    ${more}
+    await ledger.close();`;
+  const cwd = scratchFolder();
+  fs.mkdirSync(join(cwd, "node_modules"));
+  fs.symlinkSync(join(import.meta.dirname, ".."), join(cwd, "node_modules/cairnlog"));
+  const programs = {
+    core: program("cairnlog/core"),
+    full: program("cairnlog"),
+    status: program("cairnlog", "await ledger.status();"),
+  };
+  for (const [name, code] of Object.entries(programs)) fs.writeFileSync(join(cwd, `${name}.mjs`), code);
+  for (const node of NODES) {
+    const running = (name: string): (() => number) =>
+      timing(node, cwd, [`${name}.mjs`, join(cwd, "ledger-")]);
+    const times = medians(ROUNDS, {
+      bare: timing(node, cwd, ["-e", "0"]),
+      core: running("core"),
+      full: running("full"),
+      status: running("status"),
+    });
+    row(
+      `Import, open and append once, Node ${execFileSync(node, ["--version"], { encoding: "utf8" }).trim()}`,
+      listed(
+        {
+          "`node -e 0`": times.bare,
+          "`cairnlog/core`": times.core,
+          "`cairnlog`": times.full,
+          "with a first `status`": times.status,
+        },
+        " ms",
+      ),
+      atMost(times.core / times.bare, 2.5, "for the core"),
+      atMost(times.full / times.bare, 6, "for `cairnlog`"),
+    );
+  }
+}

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { cold } from "./cold.js";
+import { cold, start } from "./cold.js";
 import { SEED } from "./measure.js";
 import { postgres, sync } from "./sharing.js";
 import { batches, concurrent, memory, replay, single, verify } from "./throughput.js";
@@ -22,6 +22,7 @@ const ROWS: Record<string, () => unknown> = {
   batches,
   replay,
   verify,
+  start,
   cold,
   memory,
   sync,

@@ -15,7 +15,7 @@ const DECLARATION = /\/\*\* ([^\n]*) \*\/\nexport const \w+ =\s+\w+Event\(\s*"([
 const INTRODUCTION = `These are Cairn's own events. \`cairn log --type TYPE\` prints them, and a projection of your own
 [can fold them](sdk.md#cairns-own-events). Each also has an \`id\`, a time \`at\`, an \`actor\` and perhaps a \`session\`.
 
-An event's \`data\` is its **facts**, which never change, and its **words**, which [can be erased](audit.md#erasure).
+An event's \`data\` is its **facts**, which never change, and its erasable fields or **words**, which [can be erased](audit.md#erasure).
 Erased text reads as \`[erased]\`, a list as empty, a number as 0, and a field that may be null as null. Words are
 [redacted](evidence.md#redaction) unless the entry says that they are exact. A field with no type here is a string.`;
 

@@ -1,10 +1,20 @@
 // The package as a newcomer gets it, and every example of the manual run against that.
+
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import ts from "typescript";
 import { beforeAll, describe, expect, test } from "vitest";
 import { PAGES, textOf } from "../support/manual.js";
-import { chainFile, everythingUnder, PACKAGE_ROOT, Project } from "../support/scratch.js";
+import { chainFile, everythingUnder, filesUnder, PACKAGE_ROOT, Project } from "../support/scratch.js";
 
 const { dependencies, devDependencies } = JSON.parse(textOf("package.json"));
 
@@ -34,9 +44,9 @@ function sh(script, { root }, installed = { root }) {
   });
 }
 
-function install(source) {
+function install(source, peers = "") {
   const project = new Project().write({ "package.json": { type: "module" } });
-  const others = `zod@${devDependencies.zod} effect@${dependencies.effect} @types/node@20`;
+  const others = `zod@${devDependencies.zod} ${peers} effect@${dependencies.effect} @types/node@20`;
   sh(`npm install --prefer-offline --no-audit --no-fund '${source}' ${others}`, project);
   return project;
 }
@@ -64,7 +74,7 @@ beforeAll(() => {
   source.commitAll();
   symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(source.root, "node_modules"));
   tarball = join(source.root, sh("npm pack --silent", source).trim().split("\n").at(-1));
-  installed = install(tarball);
+  installed = install(tarball, `fast-check@${devDependencies["fast-check"]}`);
 });
 
 /** A repository inside the project that installed the package, so that imports resolve to it. */
@@ -83,6 +93,7 @@ test("from a git URL, the command and the import share a ledger", { timeout: 240
       'import { openLedger } from "cairnlog"; console.log((await (await openLedger()).verify()).events);',
   });
   expect(sh("cairn note hello >/dev/null; node main.js", project)).toBe("1\n");
+  expect(existsSync(join(project.root, "node_modules/fast-check"))).toBe(false);
 });
 
 test("the tarball passes publint and attw", () => {
@@ -93,27 +104,122 @@ test("the tarball passes publint and attw", () => {
 
 test("the dependencies are the packages that the SDK imports, and no others", () => {
   const { peerDependencies } = JSON.parse(textOf("package.json"));
-  const dist = join(installed.root, "node_modules/cairnlog/dist");
-  const imported = ["src", "projections"].flatMap((folder) =>
-    [
-      ...everythingUnder(join(dist, folder)).matchAll(
-        /(?:^(?:import|export) .* from |import\()"((?:@[\w-]+\/)?[a-z][\w-]*)["/]/gm,
-      ),
-    ].map(([, name]) => name),
-  );
+  const folders = [
+    "projections",
+    ...["adapters", "engine", "features", "operation", "platform", "sdk"].map((name) => `src/${name}`),
+  ];
+  const sources = folders
+    .flatMap((folder) => filesUnder(join(PACKAGE_ROOT, folder)))
+    .filter((file) => !file.endsWith("loopback.ts"));
+  const imported = sources
+    .flatMap((file) => ts.preProcessFile(readFileSync(file, "utf8")).importedFiles)
+    .flatMap(({ fileName }) => /^(?:@[\w-]+\/)?[a-z][\w-]*(?=\/|$)/.exec(fileName) ?? []);
   expect(new Set(imported)).toEqual(new Set(Object.keys({ ...dependencies, ...peerDependencies })));
 });
 
 test("an editor shows the help of a method and of its fields", () => {
-  const declarations = everythingUnder(join(installed.root, "node_modules/cairnlog/dist/src/operations"));
+  const declarations = everythingUnder(join(installed.root, "node_modules/cairnlog/dist/src/features"));
   expect(declarations).toMatch(/As `cairn note`\. \*\/\s+note: .*\s+\/\*\* the note \*\/\s+readonly text/);
+});
+
+describe.each(["cjs", "esm"])("bundled by esbuild as %s, and run far from node_modules,", (format) => {
+  const program = (entry, more = "") => `import { defineEvent, openLedger } from "${entry}";
+    const schema = { "~standard": { validate: (value) => ({ value }) } };
+    openLedger({ events: [defineEvent({ type: "said", schema })] }).then(async (ledger) => {
+      await ledger.append([{ type: "said", data: {} }]);
+      ${more}
+      console.log((await ledger.verify()).events);
+    });`;
+
+  function bundled(name, code) {
+    const project = Project.repository({ "a.ts": "export const a = 1;" });
+    const file = join(project.root, ".git", format === "esm" ? "main.mjs" : "main.cjs");
+    installed.write({ [`${name}.js`]: code });
+    const flags = `--bundle --platform=node ${format === "esm" ? "--format=esm" : ""} --log-level=warning`;
+    expect(sh(`${tool("esbuild")} ${name}.js ${flags} --outfile='${file}' 2>&1`, installed)).toBe("");
+    return { bytes: readFileSync(file).length, printed: sh(`node '${file}' 2>&1`, project) };
+  }
+
+  test("the core works, in under 400 KB", () => {
+    const { bytes, printed } = bundled("core", program("cairnlog/core"));
+    expect([bytes < 400_000, printed]).toEqual([true, "1\n"]);
+  });
+
+  test("the whole package works", () => {
+    const loop = `await ledger.workflow.start({ goal: "Go", plan: "- build" });
+      await ledger.check({ name: "test", command: ["true"] });
+      await ledger.step("one", () => 1);
+      console.log((await ledger.resume()).brief.includes("Go"), (await ledger.report({ format: "html" })).content.length > 1e5);`;
+    expect(bundled("full", program("cairnlog", loop)).printed).toBe("true true\n6\n");
+  });
+});
+
+test("every entry point throws the one CairnError, and takes the caller's Effect schemas", () => {
+  installed.write({
+    "errors.js": `import * as full from "cairnlog";
+      import * as core from "cairnlog/core";
+      import { makeLedger } from "cairnlog/effect";
+      import { Effect, Schema } from "effect";
+      const Paid = full.defineEvent({ type: "paid", schema: Schema.Struct({ cents: Schema.FiniteFromString }) });
+      const program = Effect.gen(function* () {
+        const ledger = yield* makeLedger({ dir: "errors-ledger", events: [Paid] });
+        const many = Array.from({ length: 600 }, () => ({ type: "paid", data: { cents: "7" } }));
+        const last = [yield* ledger.append(many), yield* Effect.sleep(200), yield* ledger.append(many)][2].events.at(-1);
+        const errors = [yield* Effect.flip(ledger.append([{ type: "paid", data: { cents: 7 } }])), yield* Effect.flip(ledger.phase.start({ id: "a" }))];
+        console.log(last.data.cents, errors.map((error) => error instanceof core.CairnError && error.code).join(), full.CairnError === core.CairnError);
+      });
+      await Effect.runPromise(Effect.scoped(program));`,
+  });
+  expect(sh("node errors.js", installed)).toBe("7 INVALID_EVENT,NO_WORKFLOW true\n");
+});
+
+test("the page on adding a feature works as it is written, and a changed fold drops its snapshot alone", {
+  timeout: 400_000,
+}, () => {
+  const revisions = () =>
+    JSON.parse(/= (\{.*\})/s.exec(readFileSync(join(source.root, "generated/revisions.ts"), "utf8"))[1]);
+  const files = examplesIn("docs/new-area.md").filter(({ file }) => file !== "");
+  expect(new Set(files.map(({ file }) => dirname(file)))).toEqual(
+    new Set(["projections/pins", "src/features/pins"]),
+  );
+  const [before, list, terms] = [
+    revisions(),
+    textOf("src/features.ts"),
+    textOf("projections/shared/terms.ts"),
+  ];
+  source.write({
+    ...Object.fromEntries(files.map(({ file, code }) => [file, code])),
+    "src/features.ts": `import pins from "./features/pins/feature.js";\n${list.replace("] as const", "pins] as const")}`,
+    "projections/shared/terms.ts": terms.replace("toLowerCase()", "toUpperCase().toLowerCase()"),
+  });
+  sh("npm run build", source);
+
+  const project = Project.repository({ "cairn.json": { pins: { max: 1 } } });
+  const cairn = (line) => sh(`node '${source.root}/dist/bin/cairn.cjs' ${line} 2>&1 || true`, project);
+  expect(cairn("resume")).not.toContain("Pin");
+  expect(cairn("pin add entry src/main.ts")).toBe("Pinned src/main.ts.\n");
+  expect(cairn("pin add other README.md")).toContain("[TOO_LARGE]");
+  for (const line of [
+    "resume",
+    "status",
+    "log",
+    'hook claude <<< \'{"hook_event_name":"SessionStart","session_id":"s"}\'',
+  ])
+    expect(cairn(line)).toContain("entry: src/main.ts");
+  expect(cairn("--help")).toMatch(/, pin\b/);
+  project.write({ "cairn.json": { pins: { max: "1" } } });
+  expect(cairn("doctor")).toContain('in "pins"');
+
+  const changed = Object.keys(before).filter((name) => before[name] !== revisions()[name]);
+  expect(changed).toContain("cairn.index.recall.work");
+  expect(changed).not.toContain("cairn.workflows");
 });
 
 test("the export map is closed", () => {
   const load = (name) =>
     spawnSync(process.execPath, ["-e", `import("${name}")`], { cwd: installed.root, encoding: "utf8" });
   expect(load("cairnlog/projections").status).toBe(0);
-  expect(load("cairnlog/dist/src/log/seal.js").stderr).toContain("ERR_PACKAGE_PATH_NOT_EXPORTED");
+  expect(load("cairnlog/dist/lib/errors.js").stderr).toContain("ERR_PACKAGE_PATH_NOT_EXPORTED");
 });
 
 /** A shell block that does not use Cairn is about building or timing it. */

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { PACKAGE_ROOT, Project, startNode } from "../support/scratch.js";
 
@@ -35,4 +36,24 @@ test("importing and using cairnlog loads no compiler, database driver or MCP cod
   expect(daily).toEqual([]);
   // Each is seen once it is loaded.
   expect(all).toEqual(["compiler", "driver", "mcp"]);
+});
+
+test("importing cairnlog and appending loads no feature's operations, and the core loads no Effect", async () => {
+  const sourcesOf = async (entry) => {
+    const program = `${PROGRAM.slice(0, PROGRAM.indexOf("const ledger"))}
+      const { defineEvent, openLedger } = await import("${entry}");
+      const schema = { "~standard": { validate: (value) => ({ value }) } };
+      const ledger = await openLedger({ dir: process.argv[1], events: [defineEvent({ type: "said", schema })] });
+      await ledger.append([{ type: "said", data: {} }]);
+      console.log(JSON.stringify(scripts.filter((url) => url.startsWith("file:"))));`;
+    const { stdout } = await startNode(["--input-type=module", "-e", program, new Project().root], {
+      cwd: PACKAGE_ROOT,
+    }).done;
+    const files = JSON.parse(stdout).filter((url) => !url.includes("eval"));
+    return { count: files.length, code: files.map((url) => readFileSync(new URL(url), "utf8")).join("") };
+  };
+  const [core, full] = await Promise.all(["cairnlog/core", "cairnlog"].map(sourcesOf));
+  expect([core.count <= 6, /~effect\/|"check\.ran"/.test(core.code)]).toEqual([true, false]);
+  expect([full.count <= 20, /example: ["'`]cairn /.test(full.code)]).toEqual([true, false]);
+  expect(full.code).toMatch(/~effect\//);
 });

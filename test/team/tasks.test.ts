@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { open } from "../support/ledgers.js";
-import { CLI, Project, SWITCHABLE_CHECK, startNode } from "../support/scratch.js";
+import { CLI, PACKAGE_ROOT, Project, SWITCHABLE_CHECK, startNode } from "../support/scratch.js";
 import { ids, passSeconds, refusal, team } from "./support.js";
 
 test.each([
@@ -201,4 +201,27 @@ test("of claims made in two clones the earlier wins in both, and the other's act
     undefined,
     ["bob's claim on task a was lost: ann claimed it first, in another clone"],
   ]);
+});
+
+test("processes that share a folder under different host names share its chain, and one wins each claim", async () => {
+  const project = Project.repository();
+  const ids = Array.from({ length: 30 }, (_, index) => `t${index}`);
+  const ledger = await open({ cwd: project.root });
+  for (const id of ids) await ledger.task.add({ id, title: id });
+  const program = `
+    import os from "node:os";
+    import { syncBuiltinESMExports } from "node:module";
+    const [cwd, actor, ...ids] = process.argv.slice(1);
+    os.hostname = () => actor;
+    syncBuiltinESMExports();
+    const ledger = await (await import("cairnlog")).openLedger({ cwd, actor });
+    for (const id of ids) console.log(await ledger.task.claim({ id }).then(() => id, ({ code }) => code));`;
+  const racers = ["one", "other"].map(
+    (host) =>
+      startNode(["--input-type=module", "-e", program, project.root, host, ...ids], { cwd: PACKAGE_ROOT })
+        .done,
+  );
+  const answers = (await Promise.all(racers)).flatMap(({ stdout }) => stdout.trim().split("\n"));
+  expect(answers.sort()).toEqual([...ids, ...ids.map(() => "CLAIM_HELD")].sort());
+  expect((await ledger.verify()).chains).toHaveLength(1);
 });

@@ -12,6 +12,7 @@ import { isCorrectionChain, isText } from "../log/corrections.js";
 import type { Cursor } from "../log/merge.js";
 import { advanced, LogReader } from "../log/merge.js";
 import { headAt } from "../log/rewind.js";
+import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import { findTip } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
@@ -24,7 +25,7 @@ import type { Journal } from "./journal.js";
 export type Handler<Event = RecordedEvent> = (event: Event) => unknown;
 
 export interface ConsumeOptions<Type extends string = string> extends EventFilter<Type> {
-  /** Ends it, once the event in hand is done. */
+  /** Ends it, once the commit in hand is done. */
   readonly signal?: AbortSignal | undefined;
   /** Whether to wait for new events once it has caught up. Defaults to true. */
   readonly follow?: boolean | undefined;
@@ -69,36 +70,48 @@ export async function consume(
   const { corrected } = journal;
   const logs = catalog.logsFor(filter);
   const reading = journal.reading(catalog);
-  const saved = await journal.query({ positions }, (states) => ({ ...states.positions.get(name) }));
+  const saved = await journal.query({ positions }, (states) => states.positions.get(name) ?? {});
   let cursor = await cursorAt(corrected, logs, saved);
+
+  /** Of the commits that have been handled since the last save. */
+  const done: Record<string, Position[string]> = {};
+  let isSaveDue = false;
+
+  async function deliver(commit: Commit): Promise<void> {
+    const events = (await reading.decode([commit], filter)).filter(({ type }) => type !== Advanced.type);
+    const erased = onErased && isCorrectionChain(commit.chain) ? erasedBy(commit) : [];
+    for (const event of events) await handle(event);
+    for (const id of erased) await onErased?.(id);
+    done[commit.chain] = { number: commit.number, seal: commit.seal };
+    // Saving with nothing delivered would make consumers answer each other's saves for ever.
+    isSaveDue ||= events.length + erased.length > 0;
+  }
+
+  async function save(): Promise<void> {
+    if (!isSaveDue || journal.closing.aborted) return;
+    await journal.append([draft(Advanced, { consumer: name, chains: { ...done } })]);
+    for (const chain of Object.keys(done)) delete done[chain];
+    isSaveDue = false;
+  }
 
   for await (const _ of changesOf(journal.store, logs, signal)) {
     for await (const commits of new LogReader(corrected, await durableChains(corrected, logs), cursor)) {
-      const moved = advanced({}, commits);
-      const erasures = commits.flatMap(({ chain, lines }) =>
-        isCorrectionChain(chain) ? lines.map((line) => line.parse()) : [],
-      );
-      const erased = erasures.flatMap((event) =>
-        event?.type === "event.erased" ? (event.data as Erasure).event : [],
-      );
-      const events = (await reading.decode(commits, filter)).filter(({ type }) => type !== Advanced.type);
-      for (const deliver of [
-        ...events.map((event) => () => handle(event)),
-        ...erased.map((id) => () => onErased?.(id)),
-      ]) {
-        if (signal.aborted) return;
-        await deliver();
+      try {
+        for (const commit of commits) if (!signal.aborted) await deliver(commit);
+      } finally {
+        await save();
       }
-      cursor = { ...cursor, ...moved };
-      // Saving after a batch with nothing in it would make consumers answer each other's saves for ever.
-      if (events.length + erased.length === 0 || journal.closing.aborted) continue;
-      const heads = Object.entries(cursor).filter(([chain, { seal }]) => saved[chain]?.seal !== seal);
-      const chains = Object.fromEntries(heads.map(([chain, { number, seal }]) => [chain, { number, seal }]));
-      await journal.append([draft(Advanced, { consumer: name, chains })]);
-      Object.assign(saved, chains);
+      if (signal.aborted) return;
+      cursor = advanced(cursor, commits);
     }
     if (!follow) return;
   }
+}
+
+function erasedBy({ lines }: Commit): string[] {
+  return lines.flatMap((line) =>
+    line.type === "event.erased" ? ((line.parse()?.data as Erasure | undefined)?.event ?? []) : [],
+  );
 }
 
 /** A chain that no longer holds the saved commit, as after a fork, is read again from its start. */
