@@ -5,7 +5,7 @@ export interface Moment {
   /** The time of the decision in ISO 8601, which its events are recorded with. */
   readonly now: string;
   readonly actor: string;
-  /** @internal The id that the decision's nth event will have, so that one event of a commit can cite another. */
+  /** The id of the decision's nth new event, so that one event of a commit can cite another. A repeated key takes none. */
   idAt(index: number): string;
 }
 

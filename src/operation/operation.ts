@@ -79,8 +79,8 @@ export function describedAs(operation: Operation): Pick<Operation, "name" | "des
   return operation;
 }
 
-export function fieldNames({ input }: Operation): string[] {
-  return Object.keys((input as Schema.Struct<Fields>).fields);
+export function fieldNames(operation: Operation): string[] {
+  return Object.keys((operation.input as Schema.Struct<Fields>).fields);
 }
 
 /** Checks the input, runs the operation, and gives whatever went wrong a code. */

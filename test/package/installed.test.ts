@@ -190,7 +190,7 @@ test("the page on adding a feature works as it is written, and a changed fold dr
   source.write({
     ...Object.fromEntries(files.map(({ file, code }) => [file, code])),
     "src/features.ts": `import pins from "./features/pins/feature.js";\n${list.replace("] as const", "pins] as const")}`,
-    "projections/shared/terms.ts": terms.replace("toLowerCase()", "toUpperCase().toLowerCase()"),
+    "projections/shared/terms.ts": terms.replace("stemmer(", "stemmer(String() + "),
   });
   sh("npm run build", source);
 

@@ -42,7 +42,7 @@ test("one request is one commit", async () => {
   const one = (types) => ({ commits: 1, types });
 
   const judge = () => agent.delegate.judge({ task: "Release", files: ["src/auth/keys.ts"], kind: "release" });
-  expect(await written(both, judge)).toEqual(one("decision.asked decision.asked delegation.card_served"));
+  expect(await written(both, judge)).toEqual(one("decision.asked decision.asked judgment.served"));
   const asked = (await agent.decision.list()).questions.map(({ id }) => id);
   expect((await agent.delegate.card()).recommendations.flatMap(({ question }) => question ?? [])).toEqual(
     asked,
