@@ -1,6 +1,9 @@
 // From what a scan saw to the differences that are recorded.
-import { type Draft, draft } from "../kernel/event.js";
-import { GraphChanged } from "./events.js";
+
+import { worktreeKey } from "../activity/state.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import type { Lookup } from "../kernel/projection.js";
+import { GraphChanged, GraphScanned } from "./events.js";
 import {
   edgeKey,
   type FileGraph,
@@ -11,7 +14,7 @@ import {
   type StoredEdge,
   type StoredNode,
 } from "./model.js";
-import { emptyPart } from "./state.js";
+import { emptyPart, type GraphScan, keyIn } from "./state.js";
 
 /** With ids of at most 400 characters, this many fit an event of 1 MiB. */
 const MAX_PER_EVENT = 200;
@@ -40,18 +43,16 @@ export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolea
 
 /** None if they are the same. */
 export function changesBetween(graph: string, before: FileGraph, after: FileGraph): Draft[] {
-  const [oldNodes, newNodes] = [before, after].map(
-    ({ nodes }) => new Map(nodes.map((node) => [node.id, node])),
-  );
-  const [oldEdges, newEdges] = [before, after].map(
-    ({ edges }) => new Map(edges.map((edge) => [edgeKey(edge), edge])),
-  );
+  const oldNodes = new Map(before.nodes.map((node) => [node.id, node]));
+  const oldEdges = new Map(before.edges.map((edge) => [edgeKey(edge), edge]));
+  const newIds = new Set(after.nodes.map(({ id }) => id));
+  const newEdges = new Set(after.edges.map(edgeKey));
   const lists = {
-    added: after.nodes.filter(({ id }) => !oldNodes?.has(id)),
-    altered: after.nodes.filter((node) => oldNodes?.has(node.id) && !isSameNode(node, oldNodes.get(node.id))),
-    removed: before.nodes.map(({ id }) => id).filter((id) => !newNodes?.has(id)),
-    linked: after.edges.filter((edge) => !isSameEdge(edge, oldEdges?.get(edgeKey(edge)))),
-    unlinked: before.edges.filter((edge) => !newEdges?.has(edgeKey(edge))),
+    added: after.nodes.filter(({ id }) => !oldNodes.has(id)),
+    altered: after.nodes.filter((node) => oldNodes.has(node.id) && !isSameNode(node, oldNodes.get(node.id))),
+    removed: before.nodes.map(({ id }) => id).filter((id) => !newIds.has(id)),
+    linked: after.edges.filter((edge) => !isSameEdge(edge, oldEdges.get(edgeKey(edge)))),
+    unlinked: before.edges.filter((edge) => !newEdges.has(edgeKey(edge))),
   };
   const size = Object.values(lists).reduce((sum, list) => sum + list.length, 0);
   const count = Math.max(Math.ceil(size / MAX_PER_EVENT), Number(before.problem !== after.problem));
@@ -59,17 +60,37 @@ export function changesBetween(graph: string, before: FileGraph, after: FileGrap
     // The lists are cut as if they were one.
     let start = index * MAX_PER_EVENT;
     const pieces = Object.entries(lists).map(([name, list]) => {
-      const piece = list.slice(Math.max(start, 0), Math.max(start + MAX_PER_EVENT, 0));
+      const items = list.slice(Math.max(start, 0), Math.max(start + MAX_PER_EVENT, 0));
       start -= list.length;
-      return [name, piece];
+      return [name, items];
     });
-    return draft(GraphChanged, {
-      graph,
-      file: after.file,
-      problem: after.problem,
-      ...(Object.fromEntries(pieces) as typeof lists),
-    });
+    const piece = Object.fromEntries(pieces) as typeof lists;
+    return draft(GraphChanged, { graph, file: after.file, problem: after.problem, ...piece });
   });
+}
+
+export function recordParts(
+  states: { readonly fileGraphs: Lookup<FileGraph> },
+  graph: string,
+  parts: readonly FileGraph[],
+): Draft[] {
+  return parts.flatMap((part) =>
+    changesBetween(graph, states.fileGraphs.get(keyIn(graph, part.file)) ?? emptyPart(part.file), part),
+  );
+}
+
+/** Records nothing if the last scan had the same sources, and no agent has edited a file since. */
+export function recordScan(
+  states: {
+    readonly scans: Lookup<GraphScan>;
+    readonly activities: Lookup<{ readonly lastEditAt: string | null }>;
+  },
+  worktree: string,
+  scan: EventOf<typeof GraphScanned>["data"],
+): Draft[] {
+  const last = states.scans.get(scan.graph);
+  const lastEditAt = states.activities.get(worktreeKey(worktree))?.lastEditAt ?? "";
+  return last?.fingerprint === scan.fingerprint && last.at >= lastEditAt ? [] : [draft(GraphScanned, scan)];
 }
 
 /** A file that does not parse keeps its last good part, and the files that lean on it lose nothing meanwhile. */
@@ -78,7 +99,7 @@ export function withLastGood(recorded: Parts, seen: Parts): Parts {
   if (broken.length === 0) return seen;
   const kept = broken.map(({ file, problem }) => ({ ...(recorded.get(file) ?? emptyPart(file)), problem }));
   const parts = new Map(seen);
-  for (const before of leaningOn(recorded, kept)) {
+  for (const before of dependentsOfBroken(recorded, kept)) {
     const now = seen.get(before.file);
     if (now !== undefined) parts.set(before.file, merged(before, now));
   }
@@ -87,7 +108,7 @@ export function withLastGood(recorded: Parts, seen: Parts): Parts {
 }
 
 /** Those that use what a broken file declares, and those whose routes it may mount. */
-function leaningOn(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
+function dependentsOfBroken(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
   const declared = new Set(broken.flatMap(({ nodes }) => nodes.map(({ id }) => id)));
   const imported = new Set(broken.map(({ file }) => fileId(file)));
   for (const id of imported)

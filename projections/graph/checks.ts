@@ -46,24 +46,18 @@ export function suggestChecks(
       const { name, body } = manifests.script(own[0] as string, names) as { name: string; body: string };
       const files = TAKES_FILES.test(body) ? narrowed(folder, named(own), isCut) : [];
       const separator = manager === "npm" && files.length > 0 ? ["--"] : [];
-      return checkIn(
-        folder,
-        [manager, "run", name, ...separator, ...files],
-        files.length > 0 ? `${counted(files.length, "test file")} affected` : reason,
-      );
+      const why = files.length > 0 ? `${counted(files.length, "test file")} affected` : reason;
+      return checkIn(folder, [manager, "run", name, ...separator, ...files], why);
     });
   const all = distinct([...changed, ...affected]);
   const testsAmong = (paths: readonly string[]): string[] =>
     paths.filter((path) => isTestFile(path) && affected.includes(path));
   const scripts = all.filter((path) => SCRIPT.test(path) || path.endsWith("package.json"));
-  const python = grouped(
-    all.filter((path) => path.endsWith(".py")),
-    (path) => manifests.folder(path, ["pyproject.toml", "setup.py", "pytest.ini"]),
-  );
-  const go = grouped(
-    all.filter((path) => path.endsWith(".go")),
-    (path) => manifests.folder(path, ["go.mod"]),
-  );
+  const byLanguage = (ending: string, manifestNames: readonly string[]): [string, string[]][] =>
+    grouped(
+      all.filter((path) => path.endsWith(ending)),
+      (path) => manifests.folder(path, manifestNames),
+    );
   return [
     ...byScript(scripts, ["test", "test:unit"], "code in its package is affected", testsAmong),
     ...byScript(
@@ -76,22 +70,16 @@ export function suggestChecks(
       ["lint"],
       "code in its package changed",
     ),
-    ...python.map(([folder, own]) =>
-      checkIn(
-        folder,
-        ["python", "-m", "pytest", ...narrowed(folder, testsAmong(own), isCut)],
-        "Python is affected",
-      ),
-    ),
-    ...go.map(([folder, own]) => {
-      const packages = narrowed(
-        folder,
-        distinct(own.filter((path) => affected.includes(path)).map((path) => path.replace(/[^/]*$/, ""))),
-        isCut,
-      );
+    ...byLanguage(".py", ["pyproject.toml", "setup.py", "pytest.ini"]).map(([folder, own]) => {
+      const files = narrowed(folder, testsAmong(own), isCut);
+      return checkIn(folder, ["python", "-m", "pytest", ...files], "Python is affected");
+    }),
+    ...byLanguage(".go", ["go.mod"]).map(([folder, own]) => {
+      const folders = own.filter((path) => affected.includes(path)).map((path) => path.replace(/[^/]*$/, ""));
+      const packages = narrowed(folder, distinct(folders), isCut).map((path) => `./${path}`);
       return checkIn(
         folder,
-        ["go", "test", ...(packages.length > 0 ? packages.map((path) => `./${path}`) : ["./..."])],
+        ["go", "test", ...(packages.length > 0 ? packages : ["./..."])],
         "Go is affected",
       );
     }),
@@ -120,8 +108,8 @@ function notAFlag(path: string): string {
   return path.replace(/^-/, "./-");
 }
 
-function checkIn(folder: string, words: readonly string[], reason: string): SuggestedCheck {
-  const command = shellWords(words);
+function checkIn(folder: string, args: readonly string[], reason: string): SuggestedCheck {
+  const command = shellWords(args);
   return {
     command: folder === "." ? command : `(cd ${shellWords([notAFlag(folder)])} && ${command})`,
     reason,

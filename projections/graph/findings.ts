@@ -77,7 +77,7 @@ export interface FindingStates {
   readonly dismissals: Lookup<Dismissal | "withdrawn">;
 }
 
-export function dismissalOf(states: FindingStates, id: string): Dismissal | null {
+function dismissalOf(states: FindingStates, id: string): Dismissal | null {
   const dismissal = states.dismissals.get(id);
   return typeof dismissal === "object" && states.dismissals.get(dismissal.id) === undefined
     ? dismissal
@@ -122,7 +122,8 @@ export function reconcile(
   states: FindingStates,
   graph: string,
   found: readonly Finding[],
-  grounds: { readonly graph: Graph; readonly rules: readonly Rule[] },
+  code: Graph,
+  rules: readonly Rule[],
 ): Draft[] {
   const before = new Map(states.open.get(graph));
   const opened = found.filter(({ id, severity, message, repair }) => {
@@ -130,9 +131,9 @@ export function reconcile(
     return earlier?.severity !== severity || earlier.message !== message || earlier.repair !== repair;
   });
   const closingOf = ({ subject, rule }: Ranking): FindingClosing => {
-    const node = grounds.graph.node(subject);
+    const node = code.node(subject);
     if (node === undefined) return "removed";
-    return grounds.rules.find(({ name }) => name === rule)?.concerns(node) ? "repaired" : "waived";
+    return rules.find(({ name }) => name === rule)?.concerns(node) ? "repaired" : "waived";
   };
   return [
     ...opened.map(({ id, ...finding }) => draft(FindingOpened, { graph, finding: id, ...finding })),

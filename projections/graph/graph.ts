@@ -3,11 +3,12 @@ import { append, compareText, distinct } from "../kernel/lists.js";
 import { suggest } from "../kernel/nearest.js";
 import { firstFew } from "../kernel/text.js";
 import {
+  cached,
   type FileGraph,
   fileId,
   type GraphEdge,
   type GraphNode,
-  isCapability,
+  isCapabilityId,
   nodeKind,
   nodeName,
 } from "./model.js";
@@ -22,7 +23,7 @@ export interface Reached {
 }
 
 /** Calls are followed this far from a tool or an endpoint. */
-const DEEPEST_CALL = 8;
+const MAX_CALL_DEPTH = 8;
 
 /** Nodes and edges, indexed for questions. */
 export class Graph {
@@ -82,16 +83,12 @@ export class Graph {
 
   /** What runs or is used when a node runs, nearest first. It begins with the node itself. */
   reach(id: string): readonly Reached[] {
-    if (!this.#reaches.has(id))
-      this.#reaches.set(
-        id,
-        this.walk([id], (other) => this.from(other).filter(isUse), DEEPEST_CALL),
-      );
-    return this.#reaches.get(id) as Reached[];
+    const usesOf = (other: string): GraphEdge[] => this.from(other).filter(isUse);
+    return cached(this.#reaches, id, () => this.walk([id], usesOf, MAX_CALL_DEPTH));
   }
 }
 
-export function isUse({ kind }: GraphEdge): boolean {
+function isUse({ kind }: GraphEdge): boolean {
   return kind !== "registers" && kind !== "imports";
 }
 
@@ -121,25 +118,30 @@ export function nodeNamed(graph: Graph, name: string, path: string = name): Grap
       "Give it a folder with code: cairn graph scan DIR",
     );
   const wanted = name.replace(/^([A-Z]+) +\//, "$1:/");
-  const matching = graph.nodes.filter(({ id }) =>
-    [":", "#", ".", "/"].some((mark) => id.endsWith(mark + wanted)),
-  );
-  const whole = matching.filter((node) => isCapability(node) && nodeName(node.id) === wanted);
-  const [only, ...others] = whole.length > 0 ? whole : matching;
-  if (only !== undefined && others.length === 0) return only;
-  if (only === undefined)
-    throw new CairnError(
-      "NOT_FOUND",
-      `The graph has no "${name}".`,
-      suggest(
-        name,
-        graph.nodes.map(({ id }) => id),
-      ),
-    );
-  const ids = [only, ...others].map(({ id }) => id);
-  throw new CairnError(
-    "INVALID_INPUT",
-    `"${name}" could mean ${ids.length} nodes.`,
-    `Give one of: ${firstFew(ids, 10)}`,
-  );
+  const all = graph.nodes.map(({ id }) => id);
+  const matching = all.filter((id) => [":", "#", ".", "/"].some((mark) => id.endsWith(mark + wanted)));
+  const whole = matching.filter((id) => isCapabilityId(id) && nodeName(id) === wanted);
+  const ids = whole.length > 0 ? whole : matching;
+  if (ids.length === 1) return graph.node(ids[0] as string) as GraphNode;
+  throw ids.length === 0
+    ? new CairnError("NOT_FOUND", `The graph has no "${name}".`, suggest(name, all))
+    : new CairnError(
+        "INVALID_INPUT",
+        `"${name}" could mean ${ids.length} nodes.`,
+        `Give one of: ${firstFew(ids, 10)}`,
+      );
+}
+
+/** The nodes in these files, and those that use them. */
+export function touchedBy(graph: Graph, changed: readonly string[], depth: number): GraphNode[] {
+  const files = new Set(changed);
+  const edited = graph.edges.filter((edge) => files.has(edge.file) && isUse(edge)).map(({ from }) => from);
+  // A variable, a host or an undeclared table is filed where it is first used, which is no change to it.
+  const isOnlyUsed = ({ id, kind, file, line }: GraphNode): boolean =>
+    kind === "env" ||
+    (/^(?:external|database)$/.test(kind) &&
+      graph.to(id).some((edge) => edge.file === file && edge.line === line));
+  const declared = graph.nodes.filter((node) => files.has(node.file) && !isOnlyUsed(node));
+  const starts = [...declared.map(({ id }) => id), ...edited];
+  return graph.walk(starts, (id) => graph.to(id).filter(isUse), depth).map(({ node }) => node);
 }

@@ -27,14 +27,14 @@ export function dependentsOf(
   states: ImportStates,
   graph: string,
   changed: readonly string[],
-  { depth: deepest, limit }: typeof DEFAULT_BOUNDS,
+  { depth: maxDepth, limit }: typeof DEFAULT_BOUNDS,
 ): Dependents {
   const depths = new Map(changed.map((path) => [fileId(path), 0]));
   const files: Dependent[] = [];
   for (const [id, depth] of depths) {
     for (const importer of importersOf(states, graph, id)) {
       if (depths.has(importer)) continue;
-      if (depth === deepest || files.length === limit) return { files, isCut: true };
+      if (depth === maxDepth || files.length === limit) return { files, isCut: true };
       depths.set(importer, depth + 1);
       files.push({ path: nodeName(importer), depth: depth + 1 });
     }

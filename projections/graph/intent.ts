@@ -20,6 +20,7 @@ export interface IntentReport {
   readonly expectations: readonly ExpectedCapability[];
 }
 
+type Status = ExpectedCapability["standing"];
 type Holds = (subject: GraphNode, graph: Graph) => boolean;
 
 const reaches =
@@ -106,45 +107,38 @@ export function intentOf(task: string, graph: Graph): IntentReport {
     if (pattern.test(wanted))
       expectations.push(propertyExpectation(capability, subjects, (subject) => holds(subject, graph)));
   for (const clause of clauses.filter((other) => NEGATION.test(other)))
-    expectations.push({
-      capability: `"${clause.trim()}"`,
-      standing: "unclear",
-      reason: "what a task rules out is not judged",
-      nodes: [],
-    });
-  const has = (standing: ExpectedCapability["standing"]): boolean =>
-    expectations.some((other) => other.standing === standing);
-  return {
-    verdict: has("missing") ? "missing" : has("unclear") || expectations.length === 0 ? "unclear" : "shown",
-    expectations,
-  };
+    expectations.push(expectation(`"${clause.trim()}"`, "unclear", "what a task rules out is not judged"));
+  const has = (status: Status): boolean => expectations.some(({ standing }) => standing === status);
+  const isUnclear = has("unclear") || expectations.length === 0;
+  return { verdict: has("missing") ? "missing" : isUnclear ? "unclear" : "shown", expectations };
+}
+
+function expectation(
+  capability: string,
+  standing: Status,
+  reason: string,
+  nodes: string[] = [],
+): ExpectedCapability {
+  return { capability, standing, reason, nodes };
 }
 
 function namedExpectation(id: string, graph: Graph): ExpectedCapability {
   const shape = (other: string): string => other.replace(/\/:\w+/g, "/:");
   const node = graph.nodes.find((other) => shape(other.id) === shape(id));
-  if (node === undefined)
-    return { capability: id, standing: "missing", reason: "the graph has none", nodes: [] };
-  return { capability: id, standing: "shown", reason: `${node.file}:${node.line}`, nodes: [node.id] };
+  if (node === undefined) return expectation(id, "missing", "the graph has none");
+  return expectation(id, "shown", `${node.file}:${node.line}`, [node.id]);
 }
 
 function offeredExpectation(kind: NodeKind, stems: ReadonlySet<string>, graph: Graph): ExpectedCapability {
   const capability = `${kind === "endpoint" ? "an" : "a"} ${kind}`;
-  const all = graph.nodes.filter((node) => node.kind === kind);
-  if (all.length === 0) return { capability, standing: "missing", reason: "the graph has none", nodes: [] };
-  const nodes = all
-    .map(({ id }) => id)
-    .filter((id) => {
-      const own = stemsOf(nodeName(id).replace(/^[A-Z]+:|:\w+/g, ""));
-      return own.length > 0 && own.every((stem) => stems.has(stem));
-    });
-  if (nodes.length > 0) return { capability, standing: "shown", reason: firstFew(nodes, 3), nodes };
-  return {
-    capability,
-    standing: "unclear",
-    reason: `the task's words name none of the ${all.length} that there are`,
-    nodes,
-  };
+  const all = graph.nodes.filter((node) => node.kind === kind).map(({ id }) => id);
+  if (all.length === 0) return expectation(capability, "missing", "the graph has none");
+  const nodes = all.filter((id) => {
+    const own = stemsOf(nodeName(id).replace(/^[A-Z]+:|:\w+/g, ""));
+    return own.length > 0 && own.every((stem) => stems.has(stem));
+  });
+  if (nodes.length > 0) return expectation(capability, "shown", firstFew(nodes, 3), nodes);
+  return expectation(capability, "unclear", `the task's words name none of the ${all.length} that there are`);
 }
 
 function propertyExpectation(
@@ -153,18 +147,10 @@ function propertyExpectation(
   holds: (subject: GraphNode) => boolean,
 ): ExpectedCapability {
   if (subjects.length === 0)
-    return {
-      capability,
-      standing: "unclear",
-      reason: "there is no telling which code should have it",
-      nodes: [],
-    };
+    return expectation(capability, "unclear", "there is no telling which code should have it");
   const lacking = subjects.filter((subject) => !holds(subject));
   const nodes = (lacking.length > 0 ? lacking : subjects).map(({ id }) => id);
-  return {
-    capability,
-    standing: lacking.length > 0 ? "missing" : "shown",
-    reason: `${lacking.length > 0 ? "not seen" : "seen"} in ${firstFew(nodes, 3)}`,
-    nodes,
-  };
+  return lacking.length > 0
+    ? expectation(capability, "missing", `not seen in ${firstFew(nodes, 3)}`, nodes)
+    : expectation(capability, "shown", `seen in ${firstFew(nodes, 3)}`, nodes);
 }

@@ -69,28 +69,23 @@ export function bySeverity(one: Ranking, other: Ranking): number {
 
 /** What the rules find, the most severe first. */
 export function findingsOf(graph: Graph, rules: readonly Rule[]): Finding[] {
-  const findings = rules.flatMap((rule) =>
-    graph.nodes.filter(rule.concerns).flatMap((subject): Finding[] => {
+  const findings: Finding[] = [];
+  for (const rule of rules) {
+    for (const subject of graph.nodes.filter(rule.concerns)) {
       const violation = rule.judge(subject, graph);
-      if (violation === null) return [];
-      const { name, severity, repair } = rule;
+      if (violation === null) continue;
       const { id, file, line } = subject;
-      const evidence = [{ file, line, note: `${id} is defined here` }, ...(violation.evidence ?? [])].slice(
-        0,
-        MAX_EVIDENCE,
-      );
-      return [
-        {
-          id: `${name}-${shortHash(id)}`,
-          rule: name,
-          severity,
-          subject: id,
-          message: `${id} ${violation.problem}`,
-          repair,
-          evidence,
-        },
-      ];
-    }),
-  );
+      const evidence = [{ file, line, note: `${id} is defined here` }, ...(violation.evidence ?? [])];
+      findings.push({
+        id: `${rule.name}-${shortHash(id)}`,
+        rule: rule.name,
+        severity: rule.severity,
+        subject: id,
+        message: `${id} ${violation.problem}`,
+        repair: rule.repair,
+        evidence: evidence.slice(0, MAX_EVIDENCE),
+      });
+    }
+  }
   return findings.sort(bySeverity);
 }

@@ -46,12 +46,8 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
       .filter(({ to }) => /^(?:env|external|database|schema):/.test(to))
       .map((edge) => ({ ...edge, from: id }));
   });
-  const offered = shown.filter(isOffered);
-  return sketched(
-    [...offered.map(({ id }) => id), ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)],
-    arrows,
-    limit,
-  );
+  const offered = shown.filter(isOffered).map(({ id }) => id);
+  return sketched([...offered, ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)], arrows, limit);
 }
 
 /** One node with all that it uses, and what registers or tests it. */
@@ -80,17 +76,15 @@ function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: numbe
 
 export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
   const names = new Map(ids.map((id, index) => [id, `n${index}`]));
-  const lines = [
-    ...[...names].map(([id, name]) => {
-      const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];
-      return `${name}${open}"${escaped(id)}"${close}`;
-    }),
-    ...arrows
-      .slice(0, MAX_EDGES)
-      .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`),
-  ];
+  const boxes = [...names].map(([id, name]) => {
+    const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];
+    return `${name}${open}"${escaped(id)}"${close}`;
+  });
+  const lines = arrows
+    .slice(0, MAX_EDGES)
+    .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`);
   const omitted = omittedNodes + Math.max(arrows.length - MAX_EDGES, 0);
-  return { mermaid: ["flowchart LR", ...lines].join("\n  "), omitted };
+  return { mermaid: ["flowchart LR", ...boxes, ...lines].join("\n  "), omitted };
 }
 
 /** A label can then end no string, and open no tag, entity or directive. */

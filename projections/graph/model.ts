@@ -113,9 +113,22 @@ export function isCapability({ kind }: GraphNode): boolean {
   return (CAPABILITY_KINDS as readonly string[]).includes(kind);
 }
 
+export function isCapabilityId(id: string): boolean {
+  return (CAPABILITY_KINDS as readonly string[]).includes(nodeKind(id));
+}
+
 /** Whether it is a way in, for a model, a client or a person. */
 export function isOffered({ kind }: GraphNode): boolean {
   return kind === "tool" || kind === "endpoint" || kind === "command";
+}
+
+/** The value under a key, which is computed and kept on first use. */
+export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute(key);
+  cache.set(key, value);
+  return value;
 }
 
 export function edgeKey({ from, kind, to }: Omit<StoredEdge, "line">): string {

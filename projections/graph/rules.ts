@@ -5,7 +5,7 @@ import { evidenceOf, type Rule } from "./judge.js";
 import { type GraphNode, identifierWords, nodeName, type Severity, type Trait } from "./model.js";
 
 /** A check that lies deeper than this is more likely of a response than of the input. */
-const DEEPEST_VALIDATION = 2;
+const MAX_VALIDATION_DEPTH = 2;
 const REPORTS =
   /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
 const SIGNS_IN = /[#.](?:get|fetch|refresh|exchange|post|request)\w*Token\w*$/;
@@ -17,8 +17,8 @@ const CHANGING =
 const OPEN_BY_DESIGN =
   /\b(?:log ?in|sign ?(?:in|up)|register|forgot|reset|resend|unlock|verify|confirm|callback|contact|feedback|(?:un)?subscribe|newsletter|waitlist)\b/i;
 
-function has(reach: readonly Reached[], trait: Trait, deepest = Number.POSITIVE_INFINITY): boolean {
-  return reach.some(({ node, depth }) => depth <= deepest && node.traits.includes(trait));
+function has(reach: readonly Reached[], trait: Trait, maxDepth = Number.POSITIVE_INFINITY): boolean {
+  return reach.some(({ node, depth }) => depth <= maxDepth && node.traits.includes(trait));
 }
 
 function isActor(reached: Reached): boolean {
@@ -35,7 +35,7 @@ function onlyReads({ kind, id }: GraphNode): boolean {
   return kind === "tool" && READING.test(words) && !CHANGING.test(words);
 }
 
-function isForStrangers({ kind, id }: GraphNode): boolean {
+function isPublicByDesign({ kind, id }: GraphNode): boolean {
   return kind === "endpoint" && OPEN_BY_DESIGN.test(identifierWords(nodeName(id)));
 }
 
@@ -45,7 +45,7 @@ function secretsIn(reach: readonly Reached[]): Reached[] {
 
 /** Whether each safeguard is there for a subject. */
 export const SAFEGUARDS = {
-  "input-validation": (subject, graph) => has(graph.reach(subject.id), "validates", DEEPEST_VALIDATION),
+  "input-validation": (subject, graph) => has(graph.reach(subject.id), "validates", MAX_VALIDATION_DEPTH),
   "permission-check": (subject, graph) => has(graph.reach(subject.id), "authorizes"),
   "audit-log": (subject, graph) => {
     const reach = graph.reach(subject.id);
@@ -60,13 +60,13 @@ export const SAFEGUARDS = {
 
 /** The tests of a subject, or of code that is its alone: a test of a shared helper says nothing of one caller. */
 export function testsOf({ id }: GraphNode, graph: Graph): GraphNode[] {
-  const isRival = (other: string): boolean => other !== id && /^(?:tool|endpoint):/.test(other);
+  const isOtherEntry = (other: string): boolean => other !== id && /^(?:tool|endpoint):/.test(other);
   const called = graph
     .from(id)
-    .filter(({ kind, to }) => kind === "calls" && !graph.to(to).some(({ from }) => isRival(from)));
+    .filter(({ kind, to }) => kind === "calls" && !graph.to(to).some(({ from }) => isOtherEntry(from)));
   const holders = graph
     .to(id)
-    .filter(({ kind, from }) => kind === "registers" && !graph.from(from).some(({ to }) => isRival(to)));
+    .filter(({ kind, from }) => kind === "registers" && !graph.from(from).some(({ to }) => isOtherEntry(to)));
   return [id, ...called.map(({ to }) => to), ...holders.map(({ from }) => from)]
     .flatMap((covered) => graph.to(covered))
     .flatMap(({ kind, from }) => (kind === "covers" ? (graph.node(from) ?? []) : []));
@@ -77,7 +77,7 @@ function safeguard(
   severity: Severity,
   lack: string,
   repair: string,
-  isCalledFor: (subject: GraphNode, reach: readonly Reached[]) => boolean = () => true,
+  isNeeded: (subject: GraphNode, reach: readonly Reached[]) => boolean = () => true,
 ): Rule {
   return {
     name,
@@ -90,22 +90,15 @@ function safeguard(
       if (actor === undefined) return null;
       // Many an API takes a POST for a search. What such a tool is given still leaves the program.
       if (onlyReads(subject) && name !== "input-validation") return null;
-      if (!isCalledFor(subject, reach) || SAFEGUARDS[name](subject, graph)) return null;
+      if (!isNeeded(subject, reach) || SAFEGUARDS[name](subject, graph)) return null;
       const writes = graph
         .from(actor.node.id)
         .filter(({ kind, to }) => kind === "writes" && to.startsWith("external:"));
-      const where =
-        writes.length === 0
-          ? "outside the program"
-          : `on ${firstFew(
-              writes.map(({ to }) => nodeName(to)),
-              2,
-            )}`;
+      const hosts = writes.map(({ to }) => nodeName(to));
+      const where = hosts.length === 0 ? "outside the program" : `on ${firstFew(hosts, 2)}`;
       const secrets = name === "secret-redaction" ? secretsIn(reach).flatMap(({ edge }) => edge ?? []) : [];
-      return {
-        problem: `acts ${where} ${lack}`,
-        evidence: [...wayTo(actor), ...writes, ...secrets].map(evidenceOf),
-      };
+      const evidence = [...wayTo(actor), ...writes, ...secrets].map(evidenceOf);
+      return { problem: `acts ${where} ${lack}`, evidence };
     },
   };
 }
@@ -123,7 +116,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "high",
     "without a permission check",
     "Before it acts, check that the caller may do this, and refuse otherwise. Call a function that says so, such as requirePermission.",
-    (subject) => !isForStrangers(subject),
+    (subject) => !isPublicByDesign(subject),
   ),
   safeguard(
     "audit-log",
@@ -147,6 +140,6 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "low",
     "and no test shows it refusing a caller",
     'Add a test that calls it without permission and expects a refusal, under a title such as "refuses a caller without the scope".',
-    (subject) => !isForStrangers(subject),
+    (subject) => !isPublicByDesign(subject),
   ),
 ];

@@ -34,9 +34,11 @@ export type GraphSetting = typeof GraphSetting.Type;
 export const SETTING_EXAMPLE =
   '{"exclude": ["templates"], "rules": {"refusal-test": "off", "audit-log": {"metBy": ["function:*#track"]}}}';
 
+const BUILT_IN_NAMES = BUILT_IN_RULES.map(({ name }) => name);
+
 export function rulesOf({ rules = {} }: GraphSetting): Rule[] {
   const settings = new Map(Object.entries(rules));
-  const names = new Set([...BUILT_IN_RULES.map(({ name }) => name), ...settings.keys()]);
+  const names = new Set([...BUILT_IN_NAMES, ...settings.keys()]);
   return [...names].flatMap((name) => {
     const given = settings.get(name) ?? {};
     const setting = typeof given === "string" ? { severity: given } : given;
@@ -51,14 +53,7 @@ function ownRule(name: string, { subjects, reaches, metBy }: RuleSetting): Rule 
   const refuse = (problem: string, hint: string): never => {
     throw new CairnError("INVALID_CONFIG", `cairn.json, in "graph": the rule "${name}" ${problem}.`, hint);
   };
-  if (subjects === undefined)
-    refuse(
-      'is not built in, and has no "subjects"',
-      suggest(
-        name,
-        BUILT_IN_RULES.map((rule) => rule.name),
-      ),
-    );
+  if (subjects === undefined) refuse('is not built in, and has no "subjects"', suggest(name, BUILT_IN_NAMES));
   if (!/^[a-z][a-z\d-]{0,40}$/.test(name))
     refuse("has an unusable name", 'Use up to 41 small letters, digits and hyphens, as in "rate-limit".');
   const broken = reaches ? `reaches ${firstFew(reaches, 3)}` : "is not allowed";

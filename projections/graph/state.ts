@@ -1,6 +1,6 @@
-import type { EventOf } from "../kernel/event.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
-import type { Projection } from "../kernel/projection.js";
+import type { Lookup, Projection } from "../kernel/projection.js";
 import { builtInProjection, defineIndex } from "../shared/projections.js";
 import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
 import { edgeKey, type FileGraph } from "./model.js";
@@ -88,7 +88,24 @@ export const scans: Projection<GraphScan, "keyed"> = builtInProjection({
   },
 });
 
-/** By worktree. */
+export type FolderChoice = EventOf<typeof GraphChosen>["data"];
+
+export function chooseFolder(
+  states: { readonly choices: Lookup<GraphChoice> },
+  choice: FolderChoice,
+): Draft[] {
+  return states.choices.get(choice.worktree)?.graph === choice.graph ? [] : [draft(GraphChosen, choice)];
+}
+
+/** The first folder that is scanned is the subject of questions and `status`, until another is chosen. */
+export function chooseIfFirst(
+  states: { readonly choices: Lookup<GraphChoice> },
+  choice: FolderChoice,
+): Draft[] {
+  return states.choices.get(choice.worktree) ? [] : chooseFolder(states, choice);
+}
+
+/** The chosen folder of each worktree. */
 export const choices: Projection<GraphChoice, "keyed"> = builtInProjection({
   name: "cairn.graph.choices",
   events: [GraphChosen],

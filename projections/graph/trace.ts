@@ -19,7 +19,7 @@ export interface TraceStep {
   readonly summary: string;
 }
 
-interface Scope {
+interface TraceScope {
   readonly graph: string;
   readonly worktree: string;
   readonly finding: string | null;
@@ -46,7 +46,7 @@ interface Action {
 const MAX_ACTIONS_PER_CHANGE = 3;
 
 export class Tracer {
-  readonly #scope: Scope;
+  readonly #scope: TraceScope;
   /** The subject, and the functions through which it reaches other capabilities. */
   readonly #ids: ReadonlySet<string>;
   readonly #steps = new Map<string, TraceStep>();
@@ -57,18 +57,13 @@ export class Tracer {
   readonly #windows: { file: string; from: string; to: string }[] = [];
   #scannedAt = "";
 
-  constructor(scope: Scope, subject: string, graph: Graph) {
+  constructor(scope: TraceScope, subject: string, graph: Graph) {
     this.#scope = scope;
-    const leads = graph
+    const reached = graph
       .reach(subject)
       .filter(({ node }) => isCapability(node) || node.traits.includes("acts"));
-    this.#ids = new Set([
-      subject,
-      ...leads
-        .flatMap(wayTo)
-        .filter(({ to }) => to.startsWith("function:"))
-        .map(({ to }) => to),
-    ]);
+    const targets = reached.flatMap(wayTo).map(({ to }) => to);
+    this.#ids = new Set([subject, ...targets.filter((id) => id.startsWith("function:"))]);
   }
 
   /** Events must come in the order of the log. */

@@ -27,11 +27,13 @@ export function edgeLine(edge: GraphEdge): string {
 
 /** A heading and its lines, or nothing if there are none. */
 export function section(title: string, lines: readonly string[], most: number = lines.length): string[] {
-  const shown = [
-    ...lines.slice(0, most),
-    ...(lines.length > most ? [`and ${lines.length - most} more`] : []),
-  ];
-  return lines.length === 0 ? [] : [`${title}:`, ...shown.map((line) => `  ${oneLine(line)}`)];
+  if (lines.length === 0) return [];
+  const more = lines.length > most ? [`and ${lines.length - most} more`] : [];
+  return [`${title}:`, ...[...lines.slice(0, most), ...more].map((line) => `  ${oneLine(line)}`)];
+}
+
+export function sections(lists: Record<string, readonly string[]>, most: number): string[] {
+  return Object.entries(lists).flatMap(([title, lines]) => section(title, lines, most));
 }
 
 export function census(nodes: readonly GraphNode[]): string {

@@ -52,7 +52,7 @@ export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
   };
   const started = new Set(all(WorkflowStarted).map(({ data }) => data.workflow));
   const graphs = new Set(all(FindingOpened).map(({ data }) => data.graph));
-  const standing = [...graphs].flatMap((graph) => currentFindings(findings, graph));
+  const current = [...graphs].flatMap((graph) => currentFindings(findings, graph));
   return {
     workflows: [...started].reverse().flatMap((id) => byId.get(id) ?? []),
     decisions: events
@@ -62,7 +62,7 @@ export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
       .flatMap(({ id }) => questions.get(knowledge.decisionIndex, id) ?? [])
       .map((one) => asOf(one, now)),
     tasks: [...allTasks(fold(board, events), TASK_STATUSES)].map((task) => taskAt(task, now)),
-    findings: [...new Map(standing.map((finding) => [finding.id, finding])).values()],
+    findings: [...new Map(current.map((finding) => [finding.id, finding])).values()],
     receiptsOf: ({ id }) =>
       all(CheckRan)
         .filter(({ data }) => data.workflow === id)

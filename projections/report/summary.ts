@@ -66,7 +66,7 @@ function blocks(summary: Summary, most: number): string[] {
 
 function workflowBlocks(report: Report, { phases, checks }: Summary, most: number): string[] {
   const { changed, evidence } = report;
-  const receipts = [...checks.map(standingLine), ...evidence.checks.toReversed().map(gateLine)];
+  const receipts = [...checks.map(statusLine), ...evidence.checks.toReversed().map(gateLine)];
   const isUnproved = [...checks, ...evidence.checks].every(({ receipt }) => receipt === null);
   const ending = describeEnding(report.status, report.verdict, evidence.overrides.length);
   const kept = report.decisionsKept.map(({ phase, text }) => (phase ? `${gateName(phase)}: ${text}` : text));
@@ -126,7 +126,7 @@ function run(command: readonly string[], { id, durationMs }: NonNullable<Reporte
   return `${literal(shellWords(command))}, ${describeDuration(durationMs)}, receipt ${literal(id)}`;
 }
 
-function standingLine(check: CheckStatus): string {
+function statusLine(check: CheckStatus): string {
   const { name, standing, receipt } = check;
   const proof = receipt === null ? "" : ` (${run(receipt.command, receipt)})`;
   return `${CHECK_MARKS[standing]} Now: ${inert(name)} ${describeCheck(check)}${proof}`;

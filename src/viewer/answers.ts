@@ -5,8 +5,8 @@ import { CorrectedStore } from "../engine/replay/corrected.js";
 import { Journal } from "../engine/replay/journal.js";
 import { FEATURES } from "../features.js";
 import { CurrentCall, CurrentLedger, type LedgerContext } from "../operation/context.js";
-import type { Lazy, Merged, Panel } from "../operation/feature.js";
-import { facets, type HistoryQuery, history, moment, sources } from "./history.js";
+import type { Lazy, Merged, Panel, PanelQuery } from "../operation/feature.js";
+import { facets, history, moment, sources } from "./history.js";
 import { now, title } from "./panels.js";
 import { Timeline } from "./timeline.js";
 
@@ -16,11 +16,11 @@ const OF_THE_TIMELINE = { moment, history, facets, sources };
 
 export type Answers = {
   readonly [Name in keyof Panels]: (
-    query: HistoryQuery,
+    query: PanelQuery,
   ) => Promise<Effect.Success<ReturnType<Awaited<ReturnType<Panels[Name]>>>>>;
 } & {
   readonly [Name in keyof typeof OF_THE_TIMELINE]: (
-    query: HistoryQuery,
+    query: PanelQuery,
   ) => ReturnType<(typeof OF_THE_TIMELINE)[Name]>;
 };
 
@@ -33,7 +33,7 @@ export function answersFor(live: LedgerContext, signal: AbortSignal): Answers {
     .flatMap(Object.entries<Lazy<Panel>>)
     .map(([name, load]) => [
       name,
-      async (query: HistoryQuery) =>
+      async (query: PanelQuery) =>
         Effect.runPromise(
           (await load())(query).pipe(
             Effect.provideService(CurrentLedger, query.at === undefined ? live : past),
@@ -44,7 +44,7 @@ export function answersFor(live: LedgerContext, signal: AbortSignal): Answers {
     ]);
   const lists = Object.entries(OF_THE_TIMELINE).map(([name, ask]) => [
     name,
-    (query: HistoryQuery) => timeline.read<unknown>(() => ask(timeline, query)),
+    (query: PanelQuery) => timeline.read<unknown>(() => ask(timeline, query)),
   ]);
   return Object.fromEntries([...panels, ...lists]);
 }

@@ -31,10 +31,8 @@ export class ChangeFeed {
   async #tell(): Promise<void> {
     // A ledger that is out of reach is a state too. The page learns why when it asks.
     const chains = await this.#store.chains(LOG_NAMES).catch(() => null);
-    const state = sha256Hex(JSON.stringify(chains?.map(({ chain, size }) => [chain, size]) ?? null)).slice(
-      0,
-      16,
-    );
+    const sizes = chains?.map(({ chain, size }) => [chain, size]) ?? null;
+    const state = sha256Hex(JSON.stringify(sizes)).slice(0, 16);
     for (const [response, heard] of this.#listeners) {
       if (heard === state || response.writableNeedDrain) continue;
       this.#listeners.set(response, state);

@@ -2,9 +2,9 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { decoded, type EventRow, rowOf } from "../../projections/report/rows.js";
 import { logOf } from "../engine/log/source.js";
 import { idOf } from "../engine/replay/filter.js";
+import type { PanelQuery } from "../operation/feature.js";
 import type { Timeline } from "./timeline.js";
 
-export type HistoryQuery = Readonly<Record<string, string | undefined>>;
 export type FacetCount = readonly (readonly [text: string, events: number])[];
 
 export interface PointInTime {
@@ -40,19 +40,19 @@ async function rowsAt(
   return rows;
 }
 
-function numberIn(query: HistoryQuery, name: string): number | undefined {
+function numberIn(query: PanelQuery, name: string): number | undefined {
   const text = query[name];
   if (text === undefined) return undefined;
   if (/^\d+$/.test(text)) return Number(text);
   throw new CairnError("INVALID_INPUT", `${name} is not a whole number.`, "Give one, or none.");
 }
 
-async function countAt(timeline: Timeline, { at }: HistoryQuery): Promise<number> {
+async function countAt(timeline: Timeline, { at }: PanelQuery): Promise<number> {
   return at === undefined ? timeline.length : timeline.countUpTo(idOf(at, "at"));
 }
 
 /** The positions of the events that meet every filter, up to `at`. */
-async function matching(timeline: Timeline, query: HistoryQuery): Promise<Uint32Array> {
+async function matching(timeline: Timeline, query: PanelQuery): Promise<Uint32Array> {
   const { columns } = timeline;
   const { log, about } = query;
   const tests = [
@@ -72,28 +72,25 @@ async function matching(timeline: Timeline, query: HistoryQuery): Promise<Uint32
   return positions.subarray(0, found);
 }
 
-export async function moment(timeline: Timeline, query: HistoryQuery): Promise<PointInTime> {
+export async function moment(timeline: Timeline, query: PanelQuery): Promise<PointInTime> {
   const count = Math.min(numberIn(query, "count") ?? (await countAt(timeline, query)), timeline.length);
   const [event = null] = await rowsAt(timeline, count === 0 ? [] : [count - 1]);
   return { total: timeline.length, count, event, chains: timeline.columns.chain.tally(count) };
 }
 
 /** `limit` matches, which end at the one numbered `end`, or at the newest. */
-export async function history(timeline: Timeline, query: HistoryQuery): Promise<HistoryPage> {
+export async function history(timeline: Timeline, query: PanelQuery): Promise<HistoryPage> {
   const positions = await matching(timeline, query);
   const end = Math.min(numberIn(query, "end") ?? positions.length, positions.length);
   const start = Math.max(0, end - Math.min(numberIn(query, "limit") ?? MAX_ROWS, MAX_ROWS));
-  return {
-    total: positions.length,
-    start,
-    rows: await rowsAt(timeline, [...positions.subarray(start, end)]),
-  };
+  const rows = await rowsAt(timeline, [...positions.subarray(start, end)]);
+  return { total: positions.length, start, rows };
 }
 
 /** What the filters can be set to. Of too many, these are the newest. */
 export async function facets(
   timeline: Timeline,
-  query: HistoryQuery,
+  query: PanelQuery,
 ): Promise<Record<"actor" | "session" | "type", FacetCount>> {
   const count = await countAt(timeline, query);
   const of = (name: "actor" | "session" | "type"): FacetCount =>
@@ -106,7 +103,7 @@ export async function facets(
 }
 
 /** The events with these `ids` and the newest that are `about` a subject, in full. */
-export async function sources(timeline: Timeline, query: HistoryQuery): Promise<HistoryPage> {
+export async function sources(timeline: Timeline, query: PanelQuery): Promise<HistoryPage> {
   const ids = query.ids?.split(",").slice(0, MAX_SOURCES) ?? [];
   const about = query.about === undefined ? [] : [...(await matching(timeline, query))];
   const positions = new Set(about.slice(-MAX_SOURCES));

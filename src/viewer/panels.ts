@@ -8,7 +8,7 @@ import { status } from "../features/overview/status.js";
 import { list as listDecisions } from "../features/recall/decisions.js";
 import { list as listTasks, type TaskList } from "../features/team/tasks.js";
 import { CurrentLedger, type OpGen, op, workspace } from "../operation/context.js";
-import type { HistoryQuery } from "./history.js";
+import type { PanelQuery } from "../operation/feature.js";
 
 export interface Now {
   readonly status: Status;
@@ -24,7 +24,7 @@ export const title = op(function* (): OpGen<string> {
   return exported === undefined ? (yield* workspace).folder : basename(location);
 });
 
-export const now = op(function* ({ at, workflow: wanted }: HistoryQuery): OpGen<Now> {
+export const now = op(function* ({ at, workflow: wanted }: PanelQuery): OpGen<Now> {
   const { worktree } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
   const { open, closed } = workflows;

@@ -19,11 +19,11 @@ const HEADERS = new Map([
 ]);
 
 export async function serveViewer(options: OpenOptions, port: number, token: string): Promise<Listening> {
-  const session = openContext(options, FEATURES);
+  const context = openContext(options, FEATURES);
   // A path that is no bundle, or a database that is away, is better told here than on the page.
-  await session.journal.store.chains(["work"]);
-  const answers = answersFor(session, session.journal.closing);
-  const changes = new ChangeFeed(session.journal.store);
+  await context.journal.store.chains(["work"]);
+  const answers = answersFor(context, context.journal.closing);
+  const changes = new ChangeFeed(context.journal.store);
 
   function handle(request: IncomingMessage, response: ServerResponse): void {
     const [, path = "", search] = /^([^?]*)(.*)$/s.exec(request.url ?? "") ?? [];
@@ -44,7 +44,7 @@ export async function serveViewer(options: OpenOptions, port: number, token: str
     url: `${origin}/?${new URLSearchParams({ token })}`,
     close: async () => {
       server.close().closeAllConnections();
-      await session.journal.close();
+      await context.journal.close();
     },
   };
 }

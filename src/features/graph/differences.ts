@@ -1,8 +1,9 @@
 // What a scan changed, as it is told to a caller.
-import { CAPABILITY_KINDS, nodeKind } from "../../../projections/graph/model.js";
+
+import { isCapabilityId } from "../../../projections/graph/model.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { counted, firstFew, oneLine } from "../../../projections/kernel/text.js";
-import type { Survey } from "./judged.js";
-import type { Differences } from "./recorder.js";
+import type { ScanResult } from "./recorder.js";
 
 export interface GraphDifferences {
   /** The files whose part of the graph changed. */
@@ -15,35 +16,21 @@ export interface GraphDifferences {
   readonly closed: readonly string[];
 }
 
-export function summarised({
-  changes,
-  opened,
-  closed,
-  graph,
-  before,
-}: Survey & Differences): GraphDifferences {
-  const capabilities = (ids: readonly string[]): string[] =>
-    [...new Set(ids)].filter((id) => (CAPABILITY_KINDS as readonly string[]).includes(nodeKind(id)));
-  const added = new Set(capabilities(changes.flatMap((change) => change.added.map(({ id }) => id))));
+export function differencesOf({ changes, opened, closed, graph, before }: ScanResult): GraphDifferences {
+  const added = new Set(changes.flatMap((change) => change.added.map(({ id }) => id)).filter(isCapabilityId));
   for (const { nodes } of added.size > 0 ? before.values() : []) for (const { id } of nodes) added.delete(id);
+  const removed = distinct(changes.flatMap((change) => change.removed)).filter(isCapabilityId);
   return {
-    changedFiles: [...new Set(changes.map(({ file }) => file))],
+    changedFiles: distinct(changes.map(({ file }) => file)),
     added: [...added],
-    removed: capabilities(changes.flatMap((change) => change.removed)).filter(
-      (id) => graph.node(id) === undefined,
-    ),
+    removed: removed.filter((id) => graph.node(id) === undefined),
     opened,
     closed,
   };
 }
 
-export function differenceLines({
-  changedFiles,
-  added,
-  removed,
-  opened,
-  closed,
-}: GraphDifferences): string[] {
+export function differenceLines(differences: GraphDifferences): string[] {
+  const { changedFiles, added, removed, opened, closed } = differences;
   const lists = Object.entries({ Added: added, Removed: removed, Opened: opened, Closed: closed });
   return [
     changedFiles.length === 0

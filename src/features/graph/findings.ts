@@ -12,7 +12,7 @@ import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import { type Answer, findingNamed, problemsNotice, surveyed } from "./survey.js";
+import { type Answer, findingNamed, judgeGraph, problemsNotice } from "./load.js";
 
 export interface ListedFindings extends Answer {
   /** The most severe first. */
@@ -35,9 +35,9 @@ export const findings = defineOperation({
     at,
   },
   *run(input): OpGen<ListedFindings> {
-    const { target, problems, findings: standing } = yield* surveyed(input.at);
+    const { target, problems, findings: current } = yield* judgeGraph(input.at);
     const changed = asksForChanges(input) ? new Set(yield* attempt(() => changedFiles(target, input))) : null;
-    const wanted = standing.filter(
+    const wanted = current.filter(
       ({ evidence }) => changed === null || evidence.some(({ file }) => changed.has(file)),
     );
     const listed = input.all ? wanted : wanted.filter(isOpen);
@@ -60,7 +60,7 @@ export const dismiss = defineOperation({
   input: { finding, reason: text("why it needs no repair") },
   cli: { positional: ["finding"] },
   *run({ reason, ...input }): OpGen<Recorded> {
-    const { id } = yield* findingNamed(yield* surveyed(), input.finding);
+    const { id } = yield* findingNamed(yield* judgeGraph(), input.finding);
     return recorded(yield* transact(FINDING_VIEWS, (states) => dismissFinding(states, id, reason)));
   },
   text: (written, input) =>
@@ -74,7 +74,7 @@ export const restore = defineOperation({
   input: { finding },
   cli: { positional: ["finding"] },
   *run(input): OpGen<Recorded> {
-    const { id } = yield* findingNamed(yield* surveyed(), input.finding);
+    const { id } = yield* findingNamed(yield* judgeGraph(), input.finding);
     return recorded(yield* transact(FINDING_VIEWS, (states) => restoreFinding(states, id)));
   },
   text: ({ id }, input) =>

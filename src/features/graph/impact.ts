@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { SuggestedCheck } from "../../../projections/graph/checks.js";
+import { touchedBy } from "../../../projections/graph/graph.js";
 import { DEFAULT_BOUNDS, type Dependents } from "../../../projections/graph/impact.js";
 import { isOffered } from "../../../projections/graph/model.js";
 import { isTestFile } from "../../../projections/graph/paths.js";
-import { touchedBy } from "../../../projections/graph/touched.js";
-import { section } from "../../../projections/graph/views.js";
+import { sections } from "../../../projections/graph/views.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import { attempt, type OpGen, withJournal } from "../../operation/context.js";
@@ -13,8 +13,8 @@ import { at, count, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { affectedBy } from "./affected.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import type { Chart } from "./judged.js";
-import { type Answer, charted, problemsNotice } from "./survey.js";
+import { type Answer, loadGraph, problemsNotice } from "./load.js";
+import type { LoadedGraph } from "./recorder.js";
 
 export interface Impact extends Answer, Dependents {
   readonly changed: readonly string[];
@@ -29,7 +29,7 @@ const MAX_SHOWN = 30;
 
 /** A folder stands for its files. A misspelt path must not read as a change that affects nothing. */
 function filesNamed(
-  { graph, target }: Chart,
+  { graph, target }: LoadedGraph,
   names: readonly string[],
   deleted: readonly string[],
 ): string[] {
@@ -39,11 +39,8 @@ function filesNamed(
     const inside = known.filter((file) => file === path || path === "." || file.startsWith(`${path}/`));
     if (inside.length > 0) return inside;
     if (existsSync(join(target.root, path)) || deleted.includes(path)) return [path];
-    throw new CairnError(
-      "NOT_FOUND",
-      `There is no file ${name}.`,
-      known.length === 0 ? "Check its path." : suggest(path, known),
-    );
+    const hint = known.length === 0 ? "Check its path." : suggest(path, known);
+    throw new CairnError("NOT_FOUND", `There is no file ${name}.`, hint);
   });
 }
 
@@ -66,13 +63,13 @@ export const impact = defineOperation({
     limit = DEFAULT_BOUNDS.limit,
     ...input
   }): OpGen<Impact> {
-    const chart = yield* charted(input.at);
-    const { target, graph, problems } = chart;
+    const loaded = yield* loadGraph(input.at);
+    const { target, graph, problems } = loaded;
     const asksGit = names.length === 0 || asksForChanges(input);
     const fromGit = yield* attempt(() =>
       changedFiles(target, input).catch((error) => (asksGit ? Promise.reject(error) : [])),
     );
-    const changed = [...new Set([...filesNamed(chart, names, fromGit), ...(asksGit ? fromGit : [])])];
+    const changed = [...new Set([...filesNamed(loaded, names, fromGit), ...(asksGit ? fromGit : [])])];
     const { files, isCut, checks } = yield* withJournal((journal) =>
       affectedBy(journal, target, changed, { depth, limit }, input.at),
     );
@@ -96,8 +93,10 @@ export const impact = defineOperation({
       Tests: tests,
       "Suggested checks": checks.map(({ command, reason }) => `${command} # ${reason}`),
     };
-    const sections = Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MAX_SHOWN));
-    return [...sections, ...(isCut ? ["There is more: raise --depth or --limit."] : [])].join("\n");
+    return [
+      ...sections(lists, MAX_SHOWN),
+      ...(isCut ? ["There is more: raise --depth or --limit."] : []),
+    ].join("\n");
   },
   notice: problemsNotice,
 });

@@ -4,7 +4,7 @@ import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/ro
 import { fail, type OpGen, query, workspace } from "../../operation/context.js";
 import { at, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Answer, charted, problemsNotice } from "./survey.js";
+import { type Answer, loadGraph, problemsNotice } from "./load.js";
 
 const VERDICTS = {
   shown: "The graph shows all that was recognised in the task. That does not prove that it works.",
@@ -33,7 +33,7 @@ export const intent = defineOperation({
         "There is no workflow whose goal could be the task.",
         'Give its text: cairn graph intent "…"',
       );
-    const { graph, problems } = yield* charted(input.at);
+    const { graph, problems } = yield* loadGraph(input.at);
     return { task, ...intentOf(task, graph), problems };
   },
   text: ({ verdict, expectations }) =>

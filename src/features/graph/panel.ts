@@ -1,10 +1,8 @@
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
-import type { Sketch } from "../../../projections/graph/mermaid.js";
-import { outline, surroundings } from "../../../projections/graph/mermaid.js";
+import { outline, type Sketch, surroundings } from "../../../projections/graph/mermaid.js";
 import type { GraphNode } from "../../../projections/graph/model.js";
 import { census, repairPrompt } from "../../../projections/graph/views.js";
-import type { OpGen } from "../../operation/context.js";
-import { op, workspace } from "../../operation/context.js";
+import { type OpGen, op, workspace } from "../../operation/context.js";
 import type { PanelQuery } from "../../operation/feature.js";
 import { recordedGraph } from "./recorded-graph.js";
 
@@ -21,7 +19,6 @@ export interface CodeGraph {
 }
 
 const MAX_DRAWN = 300;
-
 const MAX_AROUND = 40;
 
 export const graph = op(function* ({ at, node }: PanelQuery): OpGen<CodeGraph> {

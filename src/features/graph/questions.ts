@@ -1,4 +1,5 @@
 // Questions about one node, or two.
+
 import * as Schema from "effect/Schema";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
 import { type Graph, wayTo } from "../../../projections/graph/graph.js";
@@ -10,12 +11,12 @@ import {
   NodeKind,
 } from "../../../projections/graph/model.js";
 import { testsOf } from "../../../projections/graph/rules.js";
-import { edgeLine, findingLine, nodeLine, section } from "../../../projections/graph/views.js";
+import { edgeLine, findingLine, nodeLine, sections } from "../../../projections/graph/views.js";
 import { compareText } from "../../../projections/kernel/lists.js";
 import type { OpGen } from "../../operation/context.js";
 import { at, count, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { type Answer, charted, nodeIn, problemsNotice, surveyed } from "./survey.js";
+import { type Answer, judgeGraph, loadGraph, nodeIn, problemsNotice } from "./load.js";
 
 export interface Related extends Answer {
   readonly node: GraphNode;
@@ -65,9 +66,9 @@ function relation(
     },
     cli: { positional: ["node"], aliases: verb === "neighbours" ? ["neighbors"] : [] },
     *run({ depth = 1, limit = DEFAULT_LIMIT, ...input }): OpGen<Related> {
-      const chart = yield* charted(input.at);
-      const { graph, problems } = chart;
-      const found = nodeIn(chart, input.node);
+      const loaded = yield* loadGraph(input.at);
+      const { graph, problems } = loaded;
+      const found = nodeIn(loaded, input.node);
       const near = graph.walk([startOf(found)], (id) => edgesAt(graph, id), depth - 1);
       const edges = [...new Set(near.flatMap((reached) => edgesAt(graph, reached.node.id)))];
       return { node: found, edges: edges.slice(0, limit), isCut: edges.length > limit, problems };
@@ -100,11 +101,10 @@ export const importers = relation(
   (graph, id) => graph.to(id).filter(isImport),
   fileOf,
 );
-export const neighbours = relation("neighbours", "List the edges around a node", around);
-
-function around(graph: Graph, id: string): GraphEdge[] {
-  return [...graph.from(id), ...graph.to(id)];
-}
+export const neighbours = relation("neighbours", "List the edges around a node", (graph, id) => [
+  ...graph.from(id),
+  ...graph.to(id),
+]);
 
 export const path = defineOperation({
   name: "graph path",
@@ -114,9 +114,9 @@ export const path = defineOperation({
   input: { from: node, to: node, at },
   cli: { positional: ["from", "to"] },
   *run(input): OpGen<Answer & { readonly edges: readonly GraphEdge[] | null }> {
-    const chart = yield* charted(input.at);
-    const { graph, problems } = chart;
-    const [from, to] = [nodeIn(chart, input.from), nodeIn(chart, input.to)];
+    const loaded = yield* loadGraph(input.at);
+    const { graph, problems } = loaded;
+    const [from, to] = [nodeIn(loaded, input.from), nodeIn(loaded, input.to)];
     const end = graph
       .walk([from.id], (id) => graph.from(id), Number.POSITIVE_INFINITY)
       .find((reached) => reached.node === to);
@@ -138,20 +138,17 @@ export const symbol = defineOperation({
   input: { node, at },
   cli: { positional: ["node"], aliases: ["show", "card"] },
   *run(input): OpGen<SymbolCard> {
-    const survey = yield* surveyed(input.at);
-    const { graph, problems } = survey;
-    const found = nodeIn(survey, input.node);
+    const judged = yield* judgeGraph(input.at);
+    const { graph, problems } = judged;
+    const found = nodeIn(judged, input.node);
+    const [, ...used] = graph.reach(found.id).map((reached) => reached.node);
     return {
       node: found,
       incoming: graph.to(found.id).filter(({ kind }) => kind !== "covers"),
       outgoing: graph.from(found.id),
-      reaches: graph
-        .reach(found.id)
-        .slice(1)
-        .filter((reached) => isCapability(reached.node))
-        .map((reached) => reached.node.id),
+      reaches: used.filter(isCapability).map(({ id }) => id),
       tests: [...new Set(testsOf(found, graph).map(({ id }) => id))],
-      findings: survey.findings.filter(({ subject }) => subject === found.id),
+      findings: judged.findings.filter(({ subject }) => subject === found.id),
       problems,
     };
   },
@@ -164,10 +161,7 @@ export const symbol = defineOperation({
       Tests: card.tests,
       Findings: card.findings.map(findingLine),
     };
-    return [
-      nodeLine(card.node),
-      ...Object.entries(lists).flatMap(([title, lines]) => section(title, lines, MAX_ON_A_CARD)),
-    ].join("\n");
+    return [nodeLine(card.node), ...sections(lists, MAX_ON_A_CARD)].join("\n");
   },
   notice: problemsNotice,
 });
@@ -181,7 +175,7 @@ export const list = defineOperation({
   input: { kind: Schema.optional(NodeKind.annotate({ description: "only nodes of this kind" })), at },
   cli: { positional: ["kind"] },
   *run({ kind, ...input }): OpGen<Answer & { readonly nodes: readonly GraphNode[] }> {
-    const { graph, problems } = yield* charted(input.at);
+    const { graph, problems } = yield* loadGraph(input.at);
     const nodes = graph.nodes.filter((other) =>
       kind ? other.kind === kind : isCapability(other) && other.kind !== "test",
     );

@@ -1,5 +1,5 @@
 import { currentFindings, FINDING_VIEWS, type TrackedFinding } from "../../../projections/graph/findings.js";
-import { Graph, graphOf } from "../../../projections/graph/graph.js";
+import { type Graph, graphOf } from "../../../projections/graph/graph.js";
 import { choices, fileGraphs, type GraphChoice, partsOf } from "../../../projections/graph/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { CurrentLedger, type OpGen, op, query, withJournal } from "../../operation/context.js";
@@ -23,7 +23,7 @@ export const recordedGraph = op(function* (worktree: string, at?: Point): OpGen<
       .map((key) => (rows.get(key) as GraphChoice | undefined)?.graph)
       .find(Boolean);
   const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
-  if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };
+  if (id === undefined) return { graph: graphOf([]), findings: [], unread: [] };
   const parts = yield* withJournal((journal) =>
     journal.entities(fileGraphs, (rows) => partsOf(id, rows), at),
   );

@@ -1,12 +1,20 @@
 // Scans a folder, and records how its graph and its findings differ from the last time.
+
 import { isDeepStrictEqual } from "node:util";
-import { activities, worktreeKey } from "../../../projections/activity/state.js";
-import { changesBetween, isSamePart, withLastGood } from "../../../projections/graph/changes.js";
-import { GraphScanned } from "../../../projections/graph/events.js";
-import { currentFindings, FINDING_VIEWS } from "../../../projections/graph/findings.js";
+import { activities } from "../../../projections/activity/state.js";
+import { isSamePart, recordParts, recordScan, withLastGood } from "../../../projections/graph/changes.js";
+import {
+  currentFindings,
+  FINDING_VIEWS,
+  reconcile,
+  type TrackedFinding,
+} from "../../../projections/graph/findings.js";
+import { type Graph, graphOf } from "../../../projections/graph/graph.js";
+import { findingsOf } from "../../../projections/graph/judge.js";
 import type { FileGraph, Parts } from "../../../projections/graph/model.js";
 import {
   choices,
+  chooseIfFirst,
   emptyPart,
   fileGraphs,
   type GraphChange,
@@ -15,19 +23,31 @@ import {
   partsOf,
   scans,
 } from "../../../projections/graph/state.js";
-import { draft } from "../../../projections/kernel/event.js";
+import type { ParseProblem } from "../../../projections/graph/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { CallOptions } from "../../operation/context.js";
 import { commitAll } from "./commit.js";
+import type { GraphDifferences } from "./differences.js";
 import type { Extractor } from "./extract/extractor.js";
 import { fingerprintOf, readAll, type SourceFile, type Stamp, stampOf } from "./extract/sources.js";
-import { applyRules, type Chart, chartOf, type Survey, type Verdicts } from "./judged.js";
 import { choiceOf, type ScanTarget } from "./target.js";
 
 type Sources = ReadonlyMap<string, SourceFile>;
 
-export interface Differences extends Verdicts {
+/** A folder's graph, and the files that did not parse. */
+export interface LoadedGraph {
+  readonly target: ScanTarget;
+  readonly graph: Graph;
+  readonly problems: readonly ParseProblem[];
+}
+
+export interface JudgedGraph extends LoadedGraph {
+  /** Dismissed ones too. */
+  readonly findings: readonly TrackedFinding[];
+}
+
+export interface ScanResult extends JudgedGraph, Pick<GraphDifferences, "opened" | "closed"> {
   readonly changes: readonly GraphChange[];
   /** The graph before them. */
   readonly before: Parts;
@@ -40,7 +60,7 @@ export class GraphRecorder {
   #recorded: Map<string, FileGraph> | null = null;
   /** What the last scan made of the sources, to tell quickly which files are the same. */
   #seen: Parts = new Map();
-  #left: GraphScan | undefined;
+  #lastSeenScan: GraphScan | undefined;
 
   constructor(journal: Journal, onProgress?: CallOptions["onProgress"]) {
     this.#journal = journal;
@@ -48,10 +68,11 @@ export class GraphRecorder {
   }
 
   /** Reads the code, whatever the log says of it. Pass the sources if they have been read already. */
-  async scan(target: ScanTarget, given?: Sources): Promise<Survey & Differences> {
+  async scan(target: ScanTarget, given?: Sources): Promise<ScanResult> {
     await this.#journal.requireWritable("activity");
-    const sources = given ?? (await readAll(target, (await import("./extract/read-source.js")).readSource));
-    this.#extractor ??= new (await import("./extract/extractor.js")).Extractor();
+    const { Extractor, readSource } = await import("./extract/extractor.js");
+    const sources = given ?? (await readAll(target, readSource));
+    this.#extractor ??= new Extractor();
     const extracted = this.#extractor.extract(sources, (done, total) =>
       this.#onProgress?.({ label: "Scanning", done, total }),
     );
@@ -64,38 +85,38 @@ export class GraphRecorder {
     const before = new Map(recorded);
     const changes = await this.#record(target.graph, differing, recorded);
     this.#seen = seen;
-    const survey = await applyRules(this.#journal, chartOf(target, recorded));
-    await this.#conclude(survey, fingerprintFor(target, sources, last), sources.size);
-    this.#left = await this.#lastScan(target);
-    return { ...survey, changes, before };
+    const judged = await applyRules(this.#journal, loadedFrom(target, recorded));
+    await this.#conclude(judged, fingerprintFor(target, sources, last), sources.size);
+    this.#lastSeenScan = await this.#lastScan(target);
+    return { ...judged, changes, before };
   }
 
   /** As `scan`, but it loads the compiler only if the sources have changed. */
-  async refresh(target: ScanTarget): Promise<Survey & Differences> {
-    const standing = await this.#unchanged(target);
-    if (standing === null) return this.scan(target);
-    const survey = await applyRules(this.#journal, chartOf(target, standing.parts));
-    await this.#conclude(survey, standing.fingerprint, standing.files);
-    return { ...survey, changes: [], before: standing.parts };
+  async refresh(target: ScanTarget): Promise<ScanResult> {
+    const unchanged = await this.#unchanged(target);
+    if (unchanged === null) return this.scan(target);
+    const judged = await applyRules(this.#journal, loadedFrom(target, unchanged.parts));
+    await this.#conclude(judged, unchanged.fingerprint, unchanged.files);
+    return { ...judged, changes: [], before: unchanged.parts };
   }
 
   /** The graph of the sources as they are, or as it was recorded at a point. */
-  async chart(target: ScanTarget, at?: Point): Promise<Chart | Survey> {
+  async load(target: ScanTarget, at?: Point): Promise<LoadedGraph | JudgedGraph> {
     const parts = at === undefined ? (await this.#unchanged(target))?.parts : await this.#parts(target, at);
-    return parts === undefined ? this.scan(target) : chartOf(target, parts);
+    return parts === undefined ? this.scan(target) : loadedFrom(target, parts);
   }
 
   /** The same, with its findings. On a large graph, they are half of the work. */
-  async survey(target: ScanTarget, at?: Point): Promise<Survey> {
-    const chart = await this.chart(target, at);
-    if ("findings" in chart) return chart;
-    if (at === undefined) return applyRules(this.#journal, chart);
+  async judge(target: ScanTarget, at?: Point): Promise<JudgedGraph> {
+    const loaded = await this.load(target, at);
+    if ("findings" in loaded) return loaded;
+    if (at === undefined) return applyRules(this.#journal, loaded);
     const findings = await this.#journal.query(
       FINDING_VIEWS,
       (states) => structuredClone(currentFindings(states, target.graph)),
       at,
     );
-    return { ...chart, findings };
+    return { ...loaded, findings };
   }
 
   /** Null unless the last scan was of these very sources. */
@@ -110,10 +131,10 @@ export class GraphRecorder {
     target: ScanTarget,
   ): Promise<{ recorded: Map<string, FileGraph>; last: GraphScan | undefined }> {
     const last = await this.#lastScan(target);
-    if (this.#recorded === null || !isDeepStrictEqual(last, this.#left)) {
+    if (this.#recorded === null || !isDeepStrictEqual(last, this.#lastSeenScan)) {
       this.#recorded = await this.#parts(target);
       this.#seen = new Map();
-      this.#left = last;
+      this.#lastSeenScan = last;
     }
     return { recorded: this.#recorded, last };
   }
@@ -136,9 +157,7 @@ export class GraphRecorder {
     recorded: Map<string, FileGraph>,
   ): Promise<GraphChange[]> {
     const events = await commitAll(this.#journal, { fileGraphs }, (states) =>
-      parts.flatMap((part) =>
-        changesBetween(graph, states.fileGraphs.get(keyIn(graph, part.file)) ?? emptyPart(part.file), part),
-      ),
+      recordParts(states, graph, parts),
     );
     await this.#journal.query({ fileGraphs }, (states) => {
       for (const { file } of parts) {
@@ -150,19 +169,12 @@ export class GraphRecorder {
     return events.map(({ data }) => data as GraphChange);
   }
 
-  async #conclude({ target, problems }: Survey, fingerprint: string, files: number): Promise<void> {
+  async #conclude({ target, problems }: JudgedGraph, fingerprint: string, files: number): Promise<void> {
     const { graph, here } = target;
-    const { worktree } = here;
-    // Whatever is scanned first is what questions and `status` are about, until another folder is chosen.
-    await commitAll(this.#journal, { choices }, (states) =>
-      states.choices.get(worktree) ? [] : [choiceOf(target)],
-    );
-    await this.#journal.transact({ scans, activities }, (states) => {
-      const last = states.scans.get(graph);
-      const lastEditAt = states.activities.get(worktreeKey(worktree))?.lastEditAt ?? "";
-      if (last?.fingerprint === fingerprint && last.at >= lastEditAt) return [];
-      return [draft(GraphScanned, { graph, fingerprint, files, problems: problems.length })];
-    });
+
+    await commitAll(this.#journal, { choices }, (states) => chooseIfFirst(states, choiceOf(target)));
+    const scan = { graph, fingerprint, files, problems: problems.length };
+    await this.#journal.transact({ scans, activities }, (states) => recordScan(states, here.worktree, scan));
   }
 }
 
@@ -172,4 +184,34 @@ function fingerprintFor(
   last: GraphScan | undefined,
 ): string {
   return fingerprintOf(sources, `${settings} ${last?.erasures ?? 0}`);
+}
+
+/** Applies the rules to a graph, and records the findings that open and close. */
+async function applyRules(
+  journal: Journal,
+  loaded: LoadedGraph,
+): Promise<Omit<ScanResult, "changes" | "before">> {
+  const { target, graph } = loaded;
+  const found = findingsOf(graph, target.rules);
+  const events = await commitAll(journal, FINDING_VIEWS, (states) =>
+    reconcile(states, target.graph, found, graph, target.rules),
+  );
+  const ids = (wanted: string): string[] =>
+    events.filter(({ type }) => type === wanted).map(({ data }) => (data as { finding: string }).finding);
+  const current = await journal.query(FINDING_VIEWS, (states) => currentFindings(states, target.graph));
+  // An event holds the lines of its own day.
+  const evidence = new Map(found.map((finding) => [finding.id, finding.evidence]));
+  return {
+    ...loaded,
+    findings: current.map((one) => ({ ...one, evidence: evidence.get(one.id) ?? one.evidence })),
+    opened: ids("finding.opened"),
+    closed: ids("finding.closed"),
+  };
+}
+
+function loadedFrom(target: ScanTarget, parts: Parts): LoadedGraph {
+  const problems = [...parts.values()].flatMap(({ file, problem, nodes }) =>
+    problem === null ? [] : [{ file, problem, keepsLastGood: nodes.length > 0 }],
+  );
+  return { target, graph: graphOf(parts.values()), problems };
 }

@@ -8,8 +8,8 @@ import type { OpGen } from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { finding } from "./findings.js";
-import type { Survey } from "./judged.js";
-import { type Answer, findingNamed, problemsNotice, surveyed, withRecorder } from "./survey.js";
+import { type Answer, findingNamed, judgeGraph, problemsNotice, withRecorder } from "./load.js";
+import type { JudgedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
 export interface RepairPrompt extends Answer {
@@ -44,15 +44,15 @@ export const repair = defineOperation({
   },
   cli: { positional: ["finding"], aliases: ["repair-prompt", "prompt"] },
   *run(input): OpGen<RepairPrompt> {
-    const survey = yield* surveyed(input.at);
-    const named = input.finding === undefined ? null : yield* findingNamed(survey, input.finding, input.at);
+    const judged = yield* judgeGraph(input.at);
+    const named = input.finding === undefined ? null : yield* findingNamed(judged, input.finding, input.at);
     const chosen = named
-      ? survey.findings.filter(({ id }) => id === named.id)
-      : survey.findings.filter(isOpen).slice(0, input.all ? undefined : 1);
+      ? judged.findings.filter(({ id }) => id === named.id)
+      : judged.findings.filter(isOpen).slice(0, input.all ? undefined : 1);
     return {
       prompt: chosen.map(repairPrompt).join("\n\n") || null,
       findings: chosen.map(({ id }) => id),
-      problems: survey.problems,
+      problems: judged.problems,
     };
   },
   text: ({ prompt }) => prompt ?? "There is nothing to repair.",
@@ -67,11 +67,11 @@ export const verify = defineOperation({
   cli: { positional: ["finding"], aliases: ["verify-repair"] },
   *run(input): OpGen<VerifiedRepair> {
     const target = yield* chosenTarget();
-    const survey = yield* withRecorder((recorder) => recorder.scan(target));
-    const found = yield* findingNamed(survey, input.finding);
+    const judged = yield* withRecorder((recorder) => recorder.scan(target));
+    const found = yield* findingNamed(judged, input.finding);
     const isGone = found.status === "repaired" || found.status === "removed";
-    const doubt = isGone ? doubtAbout(found, survey) : null;
-    return { ok: isGone && doubt === null, finding: found, doubt, problems: survey.problems };
+    const doubt = isGone ? doubtAbout(found, judged) : null;
+    return { ok: isGone && doubt === null, finding: found, doubt, problems: judged.problems };
   },
   text: ({ finding: found, doubt }) =>
     [
@@ -83,7 +83,10 @@ export const verify = defineOperation({
 });
 
 /** A finding also closes when its code is hidden from the scan, or only renamed. */
-function doubtAbout(closed: TrackedFinding, { graph, target, findings, problems }: Survey): string | null {
+function doubtAbout(
+  closed: TrackedFinding,
+  { graph, target, findings, problems }: JudgedGraph,
+): string | null {
   const files = closed.evidence.map(({ file }) => file);
   const isRemoved = closed.status === "removed";
   // A subject that is gone may have moved into any file that does not parse.

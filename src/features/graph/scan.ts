@@ -8,8 +8,8 @@ import { counted } from "../../../projections/kernel/text.js";
 import { attempt, type OpGen, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { differenceLines, type GraphDifferences, summarised } from "./differences.js";
-import { type Answer, problemsNotice, withRecorder } from "./survey.js";
+import { differenceLines, differencesOf, type GraphDifferences } from "./differences.js";
+import { type Answer, problemsNotice, withRecorder } from "./load.js";
 import { choose, folder, targetAt } from "./target.js";
 
 export interface Scanned extends Answer, GraphDifferences {
@@ -41,15 +41,10 @@ export const scan = defineOperation({
   cli: { positional: ["folder"] },
   *run(input): OpGen<Scanned> {
     const target = yield* choose(input.folder);
-    const survey = yield* withRecorder((recorder) => recorder.refresh(target));
-    const { graph, findings, problems } = survey;
-    return {
-      nodes: graph.nodes,
-      edges: graph.edges,
-      findings: findings.filter(isOpen),
-      problems,
-      ...summarised(survey),
-    };
+    const result = yield* withRecorder((recorder) => recorder.refresh(target));
+    const { nodes, edges } = result.graph;
+    const findings = result.findings.filter(isOpen);
+    return { nodes, edges, findings, problems: result.problems, ...differencesOf(result) };
   },
   text: (output) => {
     const { nodes, findings } = output;
@@ -108,16 +103,11 @@ export const check = defineOperation({
       problems,
     };
   },
-  text: ({ ok, reasons, subjects, findings, below, dismissed }) =>
-    [
-      ...findings.map(findingLine),
-      ...section("The graph check failed", reasons),
-      ...(ok
-        ? [
-            `The graph check passed: ${counted(subjects, "node")} judged, ${counted(below, "finding")} below the level, ${dismissed} dismissed.`,
-          ]
-        : []),
-    ].join("\n"),
+  text: ({ ok, reasons, subjects, findings, below, dismissed }) => {
+    const passed = `The graph check passed: ${counted(subjects, "node")} judged, ${counted(below, "finding")} below the level, ${dismissed} dismissed.`;
+    const verdict = ok ? [passed] : section("The graph check failed", reasons);
+    return [...findings.map(findingLine), ...verdict].join("\n");
+  },
   notice: problemsNotice,
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });

@@ -25,17 +25,13 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   if (graph === undefined) return NOTHING_TO_ADD;
   // A tree that git cannot read must not cost anyone the brief.
   const changing = at === undefined ? here.changed().catch(() => []) : [];
-  const open = await journal.query(
-    FINDING_VIEWS,
-    (states) => topFindings(states, graph, MAX_FINDINGS + 1),
-    at,
-  );
-  const { edited, problems } = await journal.query(
-    { scans, activities },
+  const { open, edited, problems } = await journal.query(
+    { ...FINDING_VIEWS, scans, activities },
     (states) => {
       const { at: scannedAt = "", problems = 0 } = states.scans.get(graph) ?? {};
       const noted = states.activities.get(worktreeKey(worktree))?.edited ?? [];
       return {
+        open: topFindings(states, graph, MAX_FINDINGS + 1),
         edited: noted.filter((edit) => edit.at > scannedAt && SCRIPT.test(edit.path)).map(({ path }) => path),
         problems,
       };
@@ -43,10 +39,9 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
     at,
   );
   const changed = await changing;
-  const { checks } =
-    changed.length === 0
-      ? { checks: [] }
-      : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
+  const affected =
+    changed.length === 0 ? null : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
+  const checks = affected?.checks.slice(0, MAX_CHECKS).map(({ command }) => command) ?? [];
 
   const findings = [
     ...open.slice(0, MAX_FINDINGS).map(findingLine),
@@ -61,11 +56,7 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   return {
     topics: [
       { title: "Code findings", lines: findings, weight: "important" },
-      {
-        title: "Suggested checks",
-        lines: checks.slice(0, MAX_CHECKS).map(({ command }) => command),
-        weight: "important",
-      },
+      { title: "Suggested checks", lines: checks, weight: "important" },
     ],
     step: top
       ? {

@@ -3,11 +3,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
-import { GraphChosen } from "../../../projections/graph/events.js";
 import type { Rule } from "../../../projections/graph/judge.js";
-import { choices } from "../../../projections/graph/state.js";
+import { choices, chooseFolder, type FolderChoice } from "../../../projections/graph/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Draft, draft } from "../../../projections/kernel/event.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { attempt, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
@@ -56,16 +54,14 @@ export const chosenTarget = op(function* (at?: Point): OpGen<ScanTarget> {
   return yield* attempt(() => targetAt(here, path));
 });
 
-export function choiceOf({ here, graph, root, folder }: ScanTarget): Draft {
-  return draft(GraphChosen, { worktree: here.worktree, graph, folder: root === here.root ? folder : root });
+export function choiceOf({ here, graph, root, folder }: ScanTarget): FolderChoice {
+  return { worktree: here.worktree, graph, folder: root === here.root ? folder : root };
 }
 
 /** Makes a folder the one that questions in this worktree are about. */
 export const choose = op(function* (given: string | undefined): OpGen<ScanTarget> {
   const here = yield* workspace;
   const target = yield* attempt(() => targetAt(here, given));
-  yield* transact({ choices }, (states) =>
-    states.choices.get(here.worktree)?.graph === target.graph ? [] : [choiceOf(target)],
-  );
+  yield* transact({ choices }, (states) => chooseFolder(states, choiceOf(target)));
   return target;
 });

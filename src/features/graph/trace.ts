@@ -11,7 +11,7 @@ import { Catalog } from "../../engine/replay/catalog.js";
 import { type OpGen, withJournal } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Answer, findingNamed, nodeIn, problemsNotice, surveyed } from "./survey.js";
+import { type Answer, findingNamed, judgeGraph, nodeIn, problemsNotice } from "./load.js";
 
 export interface Trace extends Answer {
   readonly subject: string;
@@ -30,19 +30,16 @@ export const trace = defineOperation({
   input: { id: text("a finding's id, or a node's id or name"), at },
   cli: { positional: ["id"] },
   *run(input): OpGen<Trace> {
-    const survey = yield* surveyed(input.at);
-    const { graph, target, problems } = survey;
+    const judged = yield* judgeGraph(input.at);
+    const { graph, target, problems } = judged;
     const finding = /^[a-z\d-]+-[\da-f]{10}$/.test(input.id)
-      ? yield* findingNamed(survey, input.id, input.at)
+      ? yield* findingNamed(judged, input.id, input.at)
       : null;
     // A node that is gone still has a history, under its full id.
     const isGone = /^[a-z]+:/.test(input.id) && graph.node(input.id) === undefined;
-    const subject = finding?.subject ?? (isGone ? input.id : nodeIn(survey, input.id).id);
-    const tracer = new Tracer(
-      { graph: target.graph, worktree: target.here.worktree, finding: finding?.id ?? null },
-      subject,
-      graph,
-    );
+    const subject = finding?.subject ?? (isGone ? input.id : nodeIn(judged, input.id).id);
+    const scope = { graph: target.graph, worktree: target.here.worktree, finding: finding?.id ?? null };
+    const tracer = new Tracer(scope, subject, graph);
     yield* withJournal(async (journal) => {
       const since = await journal.query({ scans }, (states) => states.scans.get(target.graph)?.since);
       const after =
@@ -53,7 +50,7 @@ export const trace = defineOperation({
     });
     const steps = tracer.steps();
     // It was never there, which this refuses with the nearest name.
-    if (isGone && steps.length === 0) nodeIn(survey, input.id);
+    if (isGone && steps.length === 0) nodeIn(judged, input.id);
     return { subject, finding, steps, problems };
   },
   text: ({ subject, finding, steps }) =>

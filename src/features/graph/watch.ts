@@ -2,7 +2,7 @@ import { problemLines } from "../../../projections/graph/views.js";
 import { counted, printable } from "../../../projections/kernel/text.js";
 import { attempt, CurrentCall, CurrentLedger, type OpGen } from "../../operation/context.js";
 import { defineOperation } from "../../operation/operation.js";
-import { differenceLines, summarised } from "./differences.js";
+import { differenceLines, differencesOf } from "./differences.js";
 import { choose, folder, targetAt } from "./target.js";
 
 export const watch = defineOperation({
@@ -28,10 +28,10 @@ export const watch = defineOperation({
           // Settings that are half written must not end the watch: the last good ones hold meanwhile.
           target = await targetAt(workspace(), input.folder).catch(() => target);
           if (!(await watcher.refresh(target)) && scans > 0 && settings === target.settings) continue;
-          const survey = await recorder.scan(target, watcher.sources);
+          const result = await recorder.scan(target, watcher.sources);
           say([
-            ...differenceLines(summarised(survey)),
-            ...problemLines(survey.problems),
+            ...differenceLines(differencesOf(result)),
+            ...problemLines(result.problems),
             ...(scans++ === 0 ? ["Watching."] : []),
           ]);
         }

@@ -25,10 +25,8 @@ export async function publish(
     );
   const github = new GitHub(signal);
   const issues = `/repos/${repository}/issues`;
-  const own = await ownAmong(
-    github,
-    await markedComments(github, `${issues}/${pullRequest}/comments?per_page=100`),
-  );
+  const marked = await markedComments(github, `${issues}/${pullRequest}/comments?per_page=100`);
+  const own = await ownAmong(github, marked);
   if (own?.body?.trim() === body.trim()) return { url: own.html_url ?? "", action: "unchanged" };
   const reply = await (own === undefined
     ? github.ask("POST", `${issues}/${pullRequest}/comments`, { body })

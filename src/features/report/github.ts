@@ -58,18 +58,15 @@ export class GitHub {
       // A POST that failed may have made the comment all the same.
       const wait = limited ?? (response.status >= 500 && method !== "POST" ? tries / 2 : null);
       if (wait === null || wait > MAX_WAIT_SECONDS || tries === MAX_TRIES) {
-        const [code, hint] =
-          limited === null
-            ? (REFUSALS[response.status] ?? ["REMOTE_UNREACHABLE", TRY_AGAIN])
-            : ([
-                "REMOTE_UNREACHABLE",
-                `That is a rate limit. Try again in ${Math.ceil(limited)} s.`,
-              ] as const);
-        throw new CairnError(
-          code,
-          `GitHub answered ${response.status} to ${method} ${url.pathname}: ${said}`,
-          hint,
-        );
+        const problem = `GitHub answered ${response.status} to ${method} ${url.pathname}: ${said}`;
+        if (limited !== null)
+          throw new CairnError(
+            "REMOTE_UNREACHABLE",
+            problem,
+            `That is a rate limit. Try again in ${Math.ceil(limited)} s.`,
+          );
+        const [code, hint] = REFUSALS[response.status] ?? ["REMOTE_UNREACHABLE", TRY_AGAIN];
+        throw new CairnError(code, problem, hint);
       }
       await setTimeout(wait * 1000, null, { signal: this.#signal });
     }

@@ -1,12 +1,11 @@
-import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { summaryMarkdown } from "../../../projections/report/summary.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { CurrentLedger, type OpGen, op, workspace } from "../../operation/context.js";
+import { type OpGen, op, redactor, workspace } from "../../operation/context.js";
 import { recordedGraph } from "../graph/recorded-graph.js";
 import { gatherReport } from "../lifecycle/report.js";
 import { progressAt } from "../overview/progress.js";
 
-export const summarised = op(function* (question: {
+export const summaryFor = op(function* (question: {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
 }): OpGen<string> {
@@ -19,11 +18,10 @@ export const summarised = op(function* (question: {
   const local = own.graph.nodes.length > 0 ? own : yield* recordedGraph(here.worktree, question.at);
   const { graph, findings } = local.graph.nodes.length > 0 ? local : own;
   // Words were redacted when they were stored, but a secret of this environment was not known to that one.
-  const redactor = new Redactor((yield* CurrentLedger).journal.author.surroundings);
-  const told = redactor.value({
+  const redacted = (yield* redactor).value({
     report,
     phases: workflow?.phases ?? [],
     checks: workflow?.status === "open" ? status.checks : [],
   });
-  return summaryMarkdown({ ...told, findings, graph });
+  return summaryMarkdown({ ...redacted, findings, graph });
 });

@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { attempt, CurrentCall, fail, type OpGen, withJournal } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, workflow } from "../../operation/fields.js";
@@ -47,8 +46,8 @@ export const report = defineOperation({
       );
       return { format, ...page, comment: null };
     }
-    const loading = attempt(() => import("./markdown.js"));
-    const content = yield* Effect.flatMap(loading, ({ summarised }) => summarised(input));
+    const { summaryFor } = yield* attempt(() => import("./markdown.js"));
+    const content = yield* summaryFor(input);
     const { pr, repo } = input;
     if (pr === undefined) return { format, content, signer: null, comment: null };
     const { signal } = yield* CurrentCall;

@@ -1,9 +1,10 @@
 // Events: one on a line, and some in full in a dialog.
-import type { ComponentChildren, VNode } from "preact";
+
+import type { VNode } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { clip, printable } from "../../../projections/kernel/text.js";
 import type { EventRow } from "../../../projections/report/rows.js";
-import { Badge, ShowOrigin, second } from "./parts.js";
+import { Badge, type Parent, ShowOrigin, second } from "./parts.js";
 
 export function EventLine({ row }: { readonly row: EventRow | undefined }): VNode {
   const show = useContext(ShowOrigin);
@@ -27,11 +28,7 @@ export function EventInFull({
   row,
   isOpen,
   children,
-}: {
-  readonly row: EventRow;
-  readonly isOpen: boolean;
-  readonly children?: ComponentChildren;
-}): VNode {
+}: Parent & { readonly row: EventRow; readonly isOpen: boolean }): VNode {
   const { id, type, at, actor, session, erased, text, data } = row;
   return (
     <article class="item">
@@ -54,11 +51,7 @@ export function Drawer({
   title,
   onClose,
   children,
-}: {
-  readonly title: string;
-  onClose(): void;
-  readonly children: ComponentChildren;
-}): VNode {
+}: Parent & { readonly title: string; onClose(): void }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (

@@ -39,7 +39,7 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
               <Title
                 title={phase.title}
                 about={phaseSubject(id, phase.id)}
-                ids={[phase.closing?.findings.map(({ receipt }) => receipt?.id) ?? []].flat()}
+                ids={phase.closing?.findings.map(({ receipt }) => receipt?.id) ?? []}
               />
               <Badge of={phase.closing?.verdict ?? phase.status}>
                 {printable(describePhase(workflow, phase))}
@@ -132,12 +132,9 @@ export function DecisionItem({ decision, children }: Parent & { readonly decisio
   return (
     <Item title={title} ids={[id, review?.id, decision.supersededBy, ...sources]} badge={badge}>
       <Detail text={reason} />
-      <Detail text={alternatives.length === 0 ? null : `Turned down: ${alternatives.join(" · ")}`} />
+      <Detail text={alternatives.length > 0 && `Turned down: ${alternatives.join(" · ")}`} />
       <Detail text={policy && `Policy, ${describePolicy(policy)}`} />
-      <Detail
-        text={doubts.length === 0 ? null : `Stale: ${doubts.map(describeDoubt).join("; ")}`}
-        isWarning
-      />
+      <Detail text={doubts.length > 0 && `Stale: ${doubts.map(describeDoubt).join("; ")}`} isWarning />
       <Detail
         text={`Recorded by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
       />

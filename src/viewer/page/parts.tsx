@@ -1,6 +1,6 @@
 // The small pieces of both pages. Stored text only ever becomes a text node.
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { printable } from "../../../projections/kernel/text.js";
 
 /** Which events produced an item: those with these ids, and those about this subject. */
@@ -81,7 +81,7 @@ export function Detail({
   text,
   isWarning,
 }: {
-  readonly text: string | null | undefined;
+  readonly text: string | false | null | undefined;
   readonly isWarning?: boolean;
 }): VNode | null {
   return text ? <p class={isWarning ? "detail warning" : "detail"}>{printable(text)}</p> : null;
@@ -107,5 +107,27 @@ export function Logo(): VNode {
       <ellipse cx="11" cy="11" rx="7" ry="3" />
       <ellipse cx="12" cy="4.5" rx="4" ry="2.5" />
     </svg>
+  );
+}
+
+const INITIAL_ROWS = 100;
+
+export interface ListProps<Entry> {
+  readonly items: readonly Entry[];
+  children(item: Entry): VNode;
+}
+
+/** The start of a list that may be too long to draw, and a button for more. */
+export function LongList<Entry>({ items, children }: ListProps<Entry>): VNode {
+  const [most, setMost] = useState(INITIAL_ROWS);
+  return (
+    <>
+      <ul>{items.slice(0, most).map(children)}</ul>
+      {items.length > most && (
+        <button type="button" onClick={() => setMost(most * 4)}>
+          Show more of the other {thousands(items.length - most)}
+        </button>
+      )}
+    </>
   );
 }

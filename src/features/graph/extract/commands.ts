@@ -1,6 +1,7 @@
 // The commands of a program built on Commander, yargs, cac, sade or citty.
-import type { Detector } from "./analysis.js";
+
 import { behaviourOfHandlers } from "./effects/behaviour.js";
+import type { Detector } from "./facts.js";
 import { textsOf } from "./symbols/texts.js";
 import { callsOf, fieldOf, fromPackage, type Values } from "./symbols/values.js";
 import { calleeName, isInvocation, laterCalls, placeOf } from "./syntax.js";
@@ -26,6 +27,7 @@ export const detectCommands: Detector = ({ evaluator, facts }, node) => {
   const actions = own.filter((call) => calleeName(call) === "action").flatMap((call) => [...call.arguments]);
   const given = own.find((call) => calleeName(call) === "name") ?? node;
   if (calleeName(node) === "Command" && actions.length === 0) return;
+  const handlers = [...(node.arguments ?? []), ...actions];
   evaluator.explore(
     () =>
       fromPackage(evaluator.of(node.expression), PARSERS)
@@ -36,16 +38,11 @@ export const detectCommands: Detector = ({ evaluator, facts }, node) => {
             ({ name, call, module }) =>
               module.includes("commander") && name === "command" && call.arguments?.length === 1,
           );
-          const parents = outer.flatMap(({ call, frame }) =>
-            namesIn(evaluator.of(call.arguments?.[0], frame)).slice(0, 1),
-          );
+          const parents = outer.flatMap((step) => namesIn(evaluator.firstArgument(step)).slice(0, 1));
           return namesIn(evaluator.of(given.arguments?.[0])).map((name) => [...parents, name].join(" "));
         }),
     (names, caller) => {
-      const behaviour = behaviourOfHandlers(evaluator, placeOf(caller ?? node), [
-        ...(node.arguments ?? []),
-        ...actions,
-      ]);
+      const behaviour = behaviourOfHandlers(evaluator, placeOf(caller ?? node), handlers);
       for (const name of names)
         facts.found.push({ id: `command:${name}`, ...behaviour, registrar: enclosingId(node) });
     },

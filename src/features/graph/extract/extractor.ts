@@ -1,24 +1,24 @@
 // Keeps what was learnt from each file, and after an edit reads again only the files that consulted what changed.
-import type { FileGraph } from "../../../../projections/graph/model.js";
+import { cached, type FileGraph } from "../../../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../../../projections/graph/paths.js";
 import { append } from "../../../../projections/kernel/lists.js";
+import { Dependencies, editBetween, REWRITTEN, type SourceEdit } from "./dependencies.js";
 import { Facts } from "./facts.js";
-import { editBetween, Grounds, REWRITTEN, type SourceEdit } from "./grounds.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
 import { readOther, readScript } from "./readers.js";
-import { MANIFEST, type SourceFile } from "./sources.js";
+import { MANIFEST, type SourceFile, stampOf } from "./sources.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { codeOf } from "./symbols/objects.js";
 import { siteOf } from "./symbols/sites.js";
-import { findAll, isInvocation, parse, type ts } from "./syntax.js";
+import { findAll, isInvocation, parse, ts } from "./syntax.js";
 
 export class Extractor {
   #sources: ReadonlyMap<string, SourceFile> = new Map();
   #modules = new Modules(this.#sources);
   readonly #linker = new Linker();
   readonly #trees = new Map<string, ts.SourceFile>();
-  readonly #grounds = new Map<string, Grounds>();
+  readonly #dependencies = new Map<string, Dependencies>();
   readonly #facts = new Map<string, Facts>();
   /** For the site of each function, the files that call it. */
   readonly #callers = new Map<string, Set<string>>();
@@ -32,17 +32,17 @@ export class Extractor {
     // Every caller must be known before any function is explored, and new calls make their targets stale too.
     const evaluators = new Map<string, Evaluator>();
     const called = new Set<string>();
-    const survey = (path: string): void => {
+    const collectCalls = (path: string): void => {
       const before = this.#forget(path);
-      const evaluator = this.#guarded(path, () => this.#survey(path));
+      const evaluator = this.#guarded(path, () => this.#collectCalls(path));
       if (evaluator) evaluators.set(path, evaluator);
-      for (const site of [...before, ...(this.#grounds.get(path)?.calls.keys() ?? [])]) called.add(site);
+      for (const site of [...before, ...(this.#dependencies.get(path)?.calls.keys() ?? [])]) called.add(site);
     };
-    for (const path of stale) survey(path);
-    const askers = [...this.#grounds].filter(
+    for (const path of stale) collectCalls(path);
+    const askers = [...this.#dependencies].filter(
       ([path, { askedAbout }]) => !stale.has(path) && [...askedAbout].some((site) => called.has(site)),
     );
-    for (const [path] of askers) survey(path);
+    for (const [path] of askers) collectCalls(path);
     let done = 0;
     const total = evaluators.size;
     for (const [path, evaluator] of evaluators) {
@@ -64,11 +64,11 @@ export class Extractor {
     if (isReconfigured || isRelisted) this.#modules = new Modules(this.#sources);
     const edits = new Map(changed.map((path) => [path, this.#edit(path)]));
     const isStale = (path: string): boolean => {
-      const grounds = this.#grounds.get(path);
+      const dependencies = this.#dependencies.get(path);
       if (isReconfigured || edits.has(path)) return true;
-      if (grounds === undefined) return isRelisted;
-      const isShaken = this.#guarded(path, () => grounds.isShakenBy(edits)) ?? true;
-      return isShaken || (isRelisted && grounds.resolvesOtherwiseIn(this.#modules));
+      if (dependencies === undefined) return isRelisted;
+      const isAffected = this.#guarded(path, () => dependencies.isAffectedBy(edits)) ?? true;
+      return isAffected || (isRelisted && dependencies.resolvesOtherwiseIn(this.#modules));
     };
     return new Set([...paths].filter((path) => isStale(path) && !MANIFEST.test(path)));
   }
@@ -83,12 +83,12 @@ export class Extractor {
 
   /** Drops what a file yielded, and answers with the sites of the functions that it called. */
   #forget(path: string): string[] {
-    const called = [...(this.#grounds.get(path)?.calls.keys() ?? [])];
+    const called = [...(this.#dependencies.get(path)?.calls.keys() ?? [])];
     for (const site of called) {
       const callers = this.#callers.get(site);
       if (callers?.delete(path) && callers.size === 0) this.#callers.delete(site);
     }
-    this.#grounds.delete(path);
+    this.#dependencies.delete(path);
     this.#facts.delete(path);
     return called;
   }
@@ -105,42 +105,40 @@ export class Extractor {
   }
 
   #tree(path: string): ts.SourceFile {
-    const tree = this.#trees.get(path) ?? parse(path, this.#sources.get(path)?.text ?? "");
-    this.#trees.set(path, tree);
-    return tree;
+    return cached(this.#trees, path, () => parse(path, this.#sources.get(path)?.text ?? ""));
   }
 
   /** Notes whom a script calls. Any other file is read whole. */
-  #survey(path: string): Evaluator | null {
+  #collectCalls(path: string): Evaluator | null {
     const source = this.#sources.get(path);
     if (source === undefined) return null;
     if (!SCRIPT.test(path) || source.problem !== null) {
       this.#facts.set(path, readOther(path, source, this.#modules));
       return null;
     }
-    const grounds = new Grounds();
-    this.#grounds.set(path, grounds);
-    const evaluator = this.#evaluatorFor(grounds);
+    const dependencies = new Dependencies();
+    this.#dependencies.set(path, dependencies);
+    const evaluator = this.#evaluatorFor(dependencies);
     for (const call of isTestCode(path) ? [] : findAll(this.#tree(path), isInvocation)) {
       for (const site of evaluator.of(call.expression).flatMap(codeOf).map(siteOf)) {
-        append(grounds.calls, site, call);
-        this.#callers.set(site, (this.#callers.get(site) ?? new Set()).add(path));
+        append(dependencies.calls, site, call);
+        cached(this.#callers, site, () => new Set()).add(path);
       }
     }
     return evaluator;
   }
 
-  #evaluatorFor(grounds: Grounds): Evaluator {
+  #evaluatorFor(dependencies: Dependencies): Evaluator {
     return new Evaluator({
-      locate: (specifier, importer) => grounds.resolve(this.#modules, specifier, importer),
+      locate: (specifier, importer) => dependencies.resolve(this.#modules, specifier, importer),
       tree: (path) => this.#tree(path),
-      consult: ({ fileName }, key) => grounds.consult(fileName, key),
+      consult: ({ fileName }, key) => dependencies.consult(fileName, key),
       callersOf: (callable) => {
         const site = siteOf(callable);
-        grounds.askedAbout.add(site);
+        dependencies.askedAbout.add(site);
         return [...(this.#callers.get(site) ?? [])]
           .sort()
-          .flatMap((path) => this.#grounds.get(path)?.calls.get(site) ?? []);
+          .flatMap((path) => this.#dependencies.get(path)?.calls.get(site) ?? []);
       },
     });
   }
@@ -148,7 +146,13 @@ export class Extractor {
   #analyse(path: string, evaluator: Evaluator): void {
     const file = this.#tree(path);
     const facts = readScript({ file, path, evaluator, modules: this.#modules, facts: new Facts() });
-    this.#grounds.get(path)?.consultPlacesOf(facts);
+    this.#dependencies.get(path)?.consultPlacesOf(facts);
     this.#facts.set(path, facts);
   }
+}
+
+/** The text is what the compiler makes of the file, so a generated one may be UTF-16. Null as for `stampOf`. */
+export function readSource(file: string): SourceFile | null {
+  const stamp = stampOf(file);
+  return stamp && { ...stamp, text: (stamp.problem === null && ts.sys.readFile(file)) || "" };
 }

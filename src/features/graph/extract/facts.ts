@@ -1,5 +1,13 @@
 // What reading one file yields. Whatever needs the whole project, such as a route's prefix, is left to `link`.
-import type { EdgeKind, SourceLocation, Trait } from "../../../../projections/graph/model.js";
+import {
+  type EdgeKind,
+  fileId,
+  type SourceLocation,
+  type Trait,
+} from "../../../../projections/graph/model.js";
+import type { Modules } from "./modules.js";
+import type { Evaluator } from "./symbols/evaluator.js";
+import type { ts } from "./syntax.js";
 
 export interface Link {
   readonly kind: EdgeKind;
@@ -31,7 +39,7 @@ export interface FoundNode extends Behaviour {
    * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable. One that is only `listed`
    * has its code in the `branch` of its id, which is no node itself.
    */
-  readonly standing?: "keyed" | "unnamed" | "listed" | "branch";
+  readonly role?: "keyed" | "unnamed" | "listed" | "branch";
 }
 
 /** A router's id is where it is made, followed by the calls that it was returned through. */
@@ -120,3 +128,20 @@ export class Facts {
 export function plain(id: string, place: SourceLocation, links: readonly Link[] = []): FoundNode {
   return { id, ...place, links, traits: [] };
 }
+
+/** The node of a file itself. */
+export function fileNode(file: string, links?: readonly Link[]): FoundNode {
+  return plain(fileId(file), { file, line: 1 }, links);
+}
+
+/** The reading of one script: what its detectors ask, and where they put what they find. */
+export interface Analysis {
+  readonly file: ts.SourceFile;
+  readonly path: string;
+  readonly evaluator: Evaluator;
+  readonly modules: Modules;
+  readonly facts: Facts;
+}
+
+/** It is shown every node of a file, and picks those that it knows. */
+export type Detector = (analysis: Analysis, node: ts.Node) => void;

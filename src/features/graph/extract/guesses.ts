@@ -5,7 +5,7 @@ import { append } from "../../../../projections/kernel/lists.js";
 import type { Guess, Model, Relations } from "./facts.js";
 import { HOLE } from "./symbols/texts.js";
 
-export interface Settled {
+export interface Resolved {
   readonly to: string;
   /** Where it differs from the link's. */
   readonly kind?: EdgeKind;
@@ -44,7 +44,7 @@ export class Guesses {
     }
   }
 
-  settle(guess: Guess): Settled[] {
+  resolve(guess: Guess): Resolved[] {
     if (guess.by === "request") return this.#requested(guess.name, guess.method);
     if (guess.by === "tool") return this.#ids.has(`tool:${guess.name}`) ? [{ to: `tool:${guess.name}` }] : [];
     const model = this.#byName.get(`${guess.by} ${guess.name.toLowerCase()}`);
@@ -56,7 +56,7 @@ export class Guesses {
     ];
   }
 
-  #related(model: Model, keys: Relations): Settled[] {
+  #related(model: Model, keys: Relations): Resolved[] {
     return [...keys].flatMap(([key, inner]) => {
       const other = this.#byName.get(`prisma ${model.fields?.get(key)?.toLowerCase()}`);
       if (other === undefined) return this.#related(model, inner);
@@ -65,7 +65,7 @@ export class Guesses {
     });
   }
 
-  #requested(url: string, method: string | null): Settled[] {
+  #requested(url: string, method: string | null): Resolved[] {
     const asked = url
       .replace(/^(?:\w+:\/\/[^/]*|\0)|[?#].*/g, "")
       .split("/")

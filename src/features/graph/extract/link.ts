@@ -25,7 +25,7 @@ const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
 
 /** It keeps each file's part, and makes again only those that may have changed. */
 export class Linker {
-  #sheets = new Map<string, Sheet>();
+  #files = new Map<string, LinkedFile>();
   #ids: ReadonlySet<string> = new Set();
 
   link(byFile: ReadonlyMap<string, Facts>): Map<string, FileGraph> {
@@ -34,48 +34,44 @@ export class Linker {
     const all = [...sorted.values()];
     const candidates = [...all.flatMap((facts) => facts.found), ...endpointsOf(sorted)];
     // A variable's name is a last resort, for a library that only exports its tools.
-    const hasKeyedTools = candidates.some(({ standing }) => standing === "keyed");
-    const whole = withBranches(
-      candidates.filter(({ standing }) => !(standing === "unnamed" && hasKeyedTools)),
-    );
+    const hasKeyedTools = candidates.some(({ role }) => role === "keyed");
+    const whole = withBranches(candidates.filter(({ role }) => !(role === "unnamed" && hasKeyedTools)));
     const ids = new Set(whole.map(({ id }) => id));
-    const guesses = new Guesses(
-      all.flatMap((facts) => facts.models),
-      ids,
-    );
+    const models = all.flatMap((facts) => facts.models);
+    const guesses = new Guesses(models, ids);
     const tables = guesses.models.map(({ table, file, line }) => plain(`database:${table}`, { file, line }));
     for (const { id } of tables) ids.add(id);
 
     const filed = new Map<string, FoundNode[]>();
     for (const found of [...whole, ...tables]) append(filed, found.file, found);
-    const cameOrWent = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
-    const sheetOf = (file: string): Sheet => {
+    const changedIds = [...ids, ...this.#ids].filter((id) => ids.has(id) !== this.#ids.has(id));
+    const linkFile = (file: string): LinkedFile => {
       const [found, problem] = [filed.get(file) ?? [], byFile.get(file)?.problem ?? null];
-      const earlier = this.#sheets.get(file);
-      return earlier?.holdsFor(found, problem, cameOrWent)
+      const earlier = this.#files.get(file);
+      return earlier?.isValidFor(found, problem, changedIds)
         ? earlier
-        : new Sheet(file, found, problem, guesses, ids);
+        : new LinkedFile(file, found, problem, guesses, ids);
     };
-    this.#sheets = new Map(paths.map((file) => [file, sheetOf(file)]));
+    this.#files = new Map(paths.map((file) => [file, linkFile(file)]));
     this.#ids = ids;
-    return new Map([...this.#sheets].map(([file, { part }]) => [file, part]));
+    return new Map([...this.#files].map(([file, { part }]) => [file, part]));
   }
 }
 
 /** Gives each listed tool the traits of its branches, and drops the branches that are no tool's. */
 function withBranches(all: readonly FoundNode[]): FoundNode[] {
-  const listed = new Set(all.filter(({ standing }) => standing === "listed").map(({ id }) => id));
+  const listed = new Set(all.filter(({ role }) => role === "listed").map(({ id }) => id));
   const branches = new Map<string, FoundNode[]>();
-  for (const found of all) if (found.standing === "branch") append(branches, found.id, found);
+  for (const found of all) if (found.role === "branch") append(branches, found.id, found);
   return all.flatMap((found) => {
-    if (found.standing === "branch") return listed.has(found.id) ? [found] : [];
-    const own = found.standing === "listed" ? branches.get(found.id) : undefined;
+    if (found.role === "branch") return listed.has(found.id) ? [found] : [];
+    const own = found.role === "listed" ? branches.get(found.id) : undefined;
     return own ? [{ ...found, traits: [found, ...own].flatMap(({ traits }) => traits) }] : [found];
   });
 }
 
 /** One file's nodes and edges, each once. */
-class Sheet {
+class LinkedFile {
   readonly part: FileGraph;
   readonly #found: readonly FoundNode[];
   readonly #targets = new Set<Link["to"]>();
@@ -99,29 +95,28 @@ class Sheet {
     this.#edges.clear();
   }
 
-  holdsFor(found: readonly FoundNode[], problem: string | null, cameOrWent: readonly string[]): boolean {
+  isValidFor(found: readonly FoundNode[], problem: string | null, changedIds: readonly string[]): boolean {
     const isSame =
       found.length === this.#found.length && found.every((one, index) => one === this.#found[index]);
     return (
       isSame &&
       problem === this.part.problem &&
       !this.#hasGuesses &&
-      !cameOrWent.some((id) => this.#targets.has(id))
+      !changedIds.some((id) => this.#targets.has(id))
     );
   }
 
   #add(
-    { id, line, traits, links, registrar, standing }: FoundNode,
+    { id, line, traits, links, registrar, role }: FoundNode,
     guesses: Guesses,
     declared: ReadonlySet<string>,
   ): void {
-    const from = standing === "branch" ? storable(id) : this.#node(id, line, traits);
+    const from = role === "branch" ? storable(id) : this.#node(id, line, traits);
     if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
     for (const link of links) {
       this.#targets.add(link.to);
-      for (const { to, kind = link.kind } of typeof link.to === "string"
-        ? [{ to: link.to }]
-        : guesses.settle(link.to)) {
+      const targets = typeof link.to === "string" ? [{ to: link.to }] : guesses.resolve(link.to);
+      for (const { to, kind = link.kind } of targets) {
         const isImplied = !declared.has(to) && IMPLIED.test(to);
         if (isImplied) this.#node(to, link.line, []);
         if (isImplied || declared.has(to)) this.#edge({ from, to: storable(to), kind, line: link.line });
@@ -152,13 +147,8 @@ const redactor = new Redactor({ home: "", secrets: [] });
 /** Secrets are taken out of each segment apart, since the route `/home/feed` is nobody's home folder. */
 function storable(id: string): string {
   if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nodeName(id))) return clip(id, MAX_ID_LENGTH);
-  const kind = nodeKind(id);
-  return clip(
-    `${kind}:${id
-      .slice(kind.length + 1)
-      .split("/")
-      .map((segment) => redactor.text(segment))
-      .join("/")}`,
-    MAX_ID_LENGTH,
-  );
+  const segments = nodeName(id)
+    .split("/")
+    .map((segment) => redactor.text(segment));
+  return clip(`${nodeKind(id)}:${segments.join("/")}`, MAX_ID_LENGTH);
 }

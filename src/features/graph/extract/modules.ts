@@ -1,15 +1,16 @@
 // Which file an import means: relative paths, aliases of tsconfig.json, and the packages of a monorepo.
+
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
+import { cached } from "../../../../projections/graph/model.js";
 import { SCRIPT } from "../../../../projections/graph/paths.js";
+import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { foldersAbove } from "../../../../projections/shared/paths.js";
 import type { SourceFile } from "./sources.js";
 
-type Json = Readonly<Record<string, unknown>>;
-
 interface Aliases {
   readonly baseUrl: string | undefined;
-  readonly paths: Json;
+  readonly paths: JsonRecord;
   /** The folder of the file that gave the paths. */
   readonly folder: string;
 }
@@ -19,14 +20,14 @@ const ENDINGS = [".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs"];
 const BUILT = /(?<=^|\/)(?:dist|build|lib|out)(?:\/(?:esm|cjs|src|types))?(?=\/)/;
 const MAX_EXTENDED = 8;
 
-export function fieldsIn(value: unknown): Json {
-  return typeof value === "object" && value !== null ? (value as Json) : {};
+export function fieldsIn(value: unknown): JsonRecord {
+  return typeof value === "object" && value !== null ? (value as JsonRecord) : {};
 }
 
 /** It remembers its answers, so a new one is needed when a file comes or goes, or a manifest changes. */
 export class Modules {
   readonly #sources: ReadonlyMap<string, SourceFile>;
-  readonly #manifests = new Map<string, Json>();
+  readonly #manifests = new Map<string, JsonRecord>();
   readonly #packages = new Map<unknown, string>();
   readonly #goModules = new Map<unknown, string>();
   readonly #resolved = new Map<string, string | undefined>();
@@ -45,10 +46,8 @@ export class Modules {
   }
 
   /** Empty if there is none. */
-  manifest(path: string): Json {
-    const manifest = this.#manifests.get(path) ?? fieldsIn(parse(this.#sources.get(path)?.text ?? ""));
-    this.#manifests.set(path, manifest);
-    return manifest;
+  manifest(path: string): JsonRecord {
+    return cached(this.#manifests, path, () => fieldsIn(parse(this.#sources.get(path)?.text ?? "")));
   }
 
   /** The nearest folder above a file that holds one of these. */
@@ -67,14 +66,12 @@ export class Modules {
   }
 
   resolve(specifier: string, importer: string): string | undefined {
-    const key = `${dirname(importer)}\0${specifier}`;
-    if (!this.#resolved.has(key)) {
+    return cached(this.#resolved, `${dirname(importer)}\0${specifier}`, () => {
       const candidates = specifier.startsWith(".")
         ? [join(dirname(importer), specifier)]
         : this.#candidates(specifier, importer);
-      this.#resolved.set(key, candidates.map((candidate) => this.#fileAt(candidate)).find(Boolean));
-    }
-    return this.#resolved.get(key);
+      return candidates.map((candidate) => this.#fileAt(candidate)).find(Boolean);
+    });
   }
 
   #candidates(specifier: string, importer: string): string[] {
@@ -140,7 +137,7 @@ function leaves(value: unknown): string[] {
 }
 
 /** The targets of a map whose keys may hold one `*`, the longest key first. */
-function mapped(patterns: Json, specifier: string): string[] {
+function mapped(patterns: JsonRecord, specifier: string): string[] {
   const keys = Object.keys(patterns).sort((one, other) => other.length - one.length);
   return keys.flatMap((key) => {
     const [start = "", end] = key.split("*");

@@ -1,13 +1,12 @@
 // What is looked for in each kind of file.
 
-import { fileId } from "../../../../projections/graph/model.js";
+import { posix } from "node:path";
+import { parseEnv } from "node:util";
 import { isTestCode } from "../../../../projections/graph/paths.js";
-import type { Analysis, Detector } from "./analysis.js";
 import { detectCommands } from "./commands.js";
-import { detectModels } from "./effects/models.js";
+import { detectModels } from "./effects/tables.js";
 import { detectVariables } from "./effects/variables.js";
-import { Facts, plain } from "./facts.js";
-import { readSample } from "./languages/dotenv.js";
+import { type Analysis, type Detector, Facts, fileNode } from "./facts.js";
 import { readGo, readPython } from "./languages/imports.js";
 import { readPrisma } from "./languages/prisma.js";
 import { readSql } from "./languages/sql.js";
@@ -40,7 +39,7 @@ const FOR_PROGRAMS: readonly Detector[] = [
   detectNest,
   detectTrpc,
 ];
-const OTHER_LANGUAGES: Readonly<Record<string, (path: string, text: string, modules: Modules) => Facts>> = {
+const OTHER_LANGUAGES: Readonly<Record<string, typeof readPython>> = {
   prisma: readPrisma,
   sql: readSql,
   py: readPython,
@@ -61,11 +60,20 @@ export function readScript(analysis: Analysis): Facts {
 
 /** A file that is no script, or has no text. */
 export function readOther(path: string, { text, problem }: SourceFile, modules: Modules): Facts {
-  if (SAMPLE.test(path)) return readSample(path, text);
-  const read = OTHER_LANGUAGES[path.slice(path.lastIndexOf(".") + 1)];
-  const isSkipped = read === undefined || (isTestCode(path) && /\.(?:sql|prisma)$/.test(path));
-  const facts = isSkipped ? new Facts() : read(path, text, modules);
+  const facts = new Facts();
+  if (SAMPLE.test(path)) {
+    readSample(facts, path, text);
+    return facts;
+  }
+  const isTestSchema = isTestCode(path) && /\.(?:sql|prisma)$/.test(path);
+  if (!isTestSchema) OTHER_LANGUAGES[path.slice(path.lastIndexOf(".") + 1)]?.(facts, path, text, modules);
   facts.problem = path.endsWith(".sql") ? null : problem;
-  facts.found.push(plain(fileId(path), { file: path, line: 1 }));
+  facts.found.push(fileNode(path));
   return facts;
+}
+
+/** The values that a sample of a `.env` file suggests. They serve only to complete routes. */
+function readSample(facts: Facts, file: string, text: string): void {
+  for (const [key, value = ""] of Object.entries(parseEnv(text)))
+    facts.settings.push({ folder: posix.dirname(file), key, value, isSample: true });
 }

@@ -1,9 +1,9 @@
 // The skeleton of a script: its imports, functions, schemas and services.
+
 import { fileId } from "../../../../projections/graph/model.js";
 import { isTestCode } from "../../../../projections/graph/paths.js";
-import type { Analysis, Detector } from "./analysis.js";
 import { behaviourOfUnit } from "./effects/behaviour.js";
-import { type Behaviour, type Link, plain } from "./facts.js";
+import { type Analysis, type Behaviour, type Detector, fileNode, type Link, plain } from "./facts.js";
 import { isModuleLoad } from "./symbols/calls.js";
 import { calleeName, decoratorsOf, isTopLevel, lastName, placeOf, ts } from "./syntax.js";
 import { schemaId, unitId } from "./units.js";
@@ -15,11 +15,7 @@ export const detectStructure: Detector = (analysis, node) => {
   const imported = importedBy(node);
   const target = imported === "" ? undefined : evaluator.project.locate(imported, path);
   if (target !== undefined)
-    facts.found.push(
-      plain(fileId(path), { file: path, line: 1 }, [
-        { kind: "imports", to: fileId(target), line: placeOf(node).line },
-      ]),
-    );
+    facts.found.push(fileNode(path, [{ kind: "imports", to: fileId(target), line: placeOf(node).line }]));
 
   const isVariable = ts.isVariableDeclaration(node) && isTopLevel(node) && !isTestCode(path);
   const schema = isVariable
@@ -36,10 +32,7 @@ function ownBehaviour({ evaluator, path }: Analysis, unit: ts.Node): Behaviour {
   if (!isTestCode(path)) return behaviourOfUnit(evaluator, unit);
   if (ts.isSourceFile(unit)) return { file: path, line: 1, links: [], traits: [] };
   const behaviour = behaviourOfUnit(evaluator, unit);
-  return {
-    ...behaviour,
-    links: behaviour.links.filter(({ to }) => String(to).startsWith("function:")),
-  };
+  return { ...behaviour, links: behaviour.links.filter(({ to }) => String(to).startsWith("function:")) };
 }
 
 function importedBy(node: ts.Node): string {

@@ -51,7 +51,9 @@ export function findAll<Found extends ts.Node>(
   matches: (node: ts.Node) => node is Found,
 ): Found[] {
   const found: Found[] = [];
-  walk(root, (node) => (matches(node) && found.push(node) ? true : undefined));
+  walk(root, (node) => {
+    if (matches(node)) found.push(node);
+  });
   return found;
 }
 
@@ -91,6 +93,10 @@ export function lastName(node: ts.Node | undefined): string {
 
 export function calleeName({ expression }: Invocation): string {
   return lastName(expression);
+}
+
+export function isCallTo(node: ts.Node, name: RegExp): node is ts.CallExpression {
+  return ts.isCallExpression(node) && name.test(calleeName(node));
 }
 
 /** The `a.b` of `a.b.c`. */

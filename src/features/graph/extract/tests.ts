@@ -1,13 +1,15 @@
 // Tests, with what each one exercises: the functions that it calls, the tools that it names, the URLs that it asks for.
-import type { Detector } from "./analysis.js";
+
 import { behaviourOfHandlers } from "./effects/behaviour.js";
-import { isRefusalTitle } from "./effects/traits.js";
-import type { Link } from "./facts.js";
+import type { Detector, Link } from "./facts.js";
 import { HOLE, patternsOf } from "./symbols/texts.js";
 import { calleeName, dottedName, lastName, placeOf, ts, walk } from "./syntax.js";
 
 const TEST = /^(?:it|test|Deno\.test|t\.test)(?:\.(?:only|concurrent|each|for|serial))*$/;
 const SUITE = /^(?:test\.)?(?:describe|suite|context)\b/;
+const REFUSAL_IN_TITLE =
+  /unauth|forbid|\bden(?:y|ie[sd])|refus|\b40[13]\b|not (?:allowed|permitted|authori[sz]ed|logged)|(?:without|missing|lack\w*|no|invalid|wrong) (?:\S+ ){0,3}(?:auth|permission|scope|role|token|access|session|approval)/i;
+const REFUSAL_IN_BODY = /^40[13]$|unauthori[sz]ed|forbidden|denied|not (?:allowed|permitted)/i;
 const VERB = /^(?:get|post|put|patch|delete|head|options)$/i;
 
 export const detectTests: Detector = ({ evaluator, facts, path }, node) => {
@@ -23,7 +25,7 @@ export const detectTests: Detector = ({ evaluator, facts, path }, node) => {
   const { links } = behaviourOfHandlers(evaluator, place, body);
   const covered = links.filter(({ kind }) => kind === "calls" || kind === "validates");
   const named: Link["to"][] = [];
-  let expectsRefusal = isRefusalTitle(titles.at(-1) as string);
+  let expectsRefusal = REFUSAL_IN_TITLE.test(titles.at(-1) as string);
   for (const part of body) {
     walk(part, (inner) => {
       const isText =
@@ -35,18 +37,14 @@ export const detectTests: Detector = ({ evaluator, facts, path }, node) => {
           name.includes("/") ? { by: "request", name, method: methodAround(inner) } : { by: "tool", name },
         );
       if (ts.isLiteralExpression(inner) || ts.isMemberName(inner))
-        expectsRefusal ||= /^40[13]$|unauthori[sz]ed|forbidden|denied|not (?:allowed|permitted)/i.test(
-          inner.text,
-        );
+        expectsRefusal ||= REFUSAL_IN_BODY.test(inner.text);
     });
   }
+  const targets = [...covered, ...named.map((to) => ({ to, line: place.line }))];
   facts.found.push({
     id: `test:${path}#${titles.join(" > ")}`,
     ...place,
-    links: [...covered, ...named.map((to) => ({ to, line: place.line }))].map((link) => ({
-      ...link,
-      kind: "covers",
-    })),
+    links: targets.map(({ to, line }) => ({ kind: "covers", to, line })),
     traits: expectsRefusal ? ["tests_refusal"] : [],
   });
 };

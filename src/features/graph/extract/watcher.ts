@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { foldersAbove } from "../../../../projections/shared/paths.js";
 import { errnoOf } from "../../../engine/stores/file/disk.js";
-import { readSource } from "./read-source.js";
+import { readSource } from "./extractor.js";
 import { listSources, type Scope, type SourceFile } from "./sources.js";
 
 /** An editor saves in several steps, and an agent may write several files. */

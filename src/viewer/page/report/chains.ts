@@ -32,12 +32,10 @@ const COMMITS_AT_ONCE = 200;
 export function erasuresIn(chains: readonly EmbeddedChain[], log: string): Erasures {
   const corrections = chains.filter(({ chain }) => new RegExp(`^${log}/mend[0-9a-f]{20}$`).test(chain));
   const events = corrections.flatMap(({ lines }) => lines).flatMap((line) => factsOf(line) ?? []);
-  const erasures = events.filter(({ type }) => type === "event.erased");
-  return new Map(
-    erasures
-      .map(({ data }) => data as { event: string; digest: string })
-      .map((one) => [one.event, one.digest]),
-  );
+  const erasures = events
+    .filter(({ type }) => type === "event.erased")
+    .map(({ data }) => data as { event: string; digest: string });
+  return new Map(erasures.map(({ event, digest }) => [event, digest]));
 }
 
 function factsOf(line: string): RecordedEvent | null {

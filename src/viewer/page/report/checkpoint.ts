@@ -31,9 +31,8 @@ export async function requireSigned(
   // The whole text is matched, so that no other key can be shown beside the one that is used.
   const [, encoded = ""] = /^cairn\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$/.exec(key) ?? [];
   if (encoded === "") throw new Damage("The signer's key was edited.");
-  const publicKey = await crypto.subtle.importKey("raw", fromBase64(encoded).slice(1), "Ed25519", false, [
-    "verify",
-  ]);
+  const rawKey = fromBase64(encoded).slice(1);
+  const publicKey = await crypto.subtle.importKey("raw", rawKey, "Ed25519", false, ["verify"]);
   const notes = [...checkpoint.matchAll(NOTE)];
   for (const [index, body] of bodies.entries()) {
     const [, text, signature = ""] = notes[index] ?? [];
@@ -41,14 +40,8 @@ export async function requireSigned(
       throw new Damage(
         "These are not the chains that were signed: one was rewritten, cut short, added or taken out.",
       );
-    if (
-      !(await crypto.subtle.verify(
-        "Ed25519",
-        publicKey,
-        fromBase64(signature).slice(KEY_ID_BYTES),
-        utf8(text),
-      ))
-    )
+    const bytes = fromBase64(signature).slice(KEY_ID_BYTES);
+    if (!(await crypto.subtle.verify("Ed25519", publicKey, bytes, utf8(text))))
       throw new Damage("The signature is wrong, so the checkpoint or the key was changed after the signing.");
   }
 }

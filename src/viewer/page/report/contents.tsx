@@ -17,8 +17,17 @@ import {
   TasksByOwner,
   WorkflowOutline,
 } from "../items.js";
-import { Badge, Card, Detail, Empty, Item, type Origin, ShowOrigin } from "../parts.js";
-import { Some } from "../some.js";
+import {
+  Badge,
+  Card,
+  Detail,
+  Empty,
+  Item,
+  type ListProps,
+  LongList,
+  type Origin,
+  ShowOrigin,
+} from "../parts.js";
 
 interface Props {
   readonly events: readonly RecordedEvent[];
@@ -89,13 +98,13 @@ export function Contents({ events, auditView }: Props): VNode {
       {origin && (
         <Drawer title={origin.title} onClose={() => setOrigin(null)}>
           {sources.length === 0 && <Empty>No event is about this.</Empty>}
-          <Some items={sources}>
+          <LongList items={sources}>
             {(event) => (
               <li key={event.id}>
                 <EventInFull row={{ ...rowOf(event), data: event.data }} isOpen={sources.length === 1} />
               </li>
             )}
-          </Some>
+          </LongList>
         </Drawer>
       )}
     </ShowOrigin.Provider>
@@ -106,15 +115,11 @@ function Listing<Entry>({
   title,
   items,
   children,
-}: {
-  readonly title: string;
-  readonly items: readonly Entry[];
-  children(item: Entry): VNode;
-}): VNode | null {
+}: ListProps<Entry> & { readonly title: string }): VNode | null {
   if (items.length === 0) return null;
   return (
     <Card title={title} count={items.length}>
-      <Some items={items}>{children}</Some>
+      <LongList items={items}>{children}</LongList>
     </Card>
   );
 }

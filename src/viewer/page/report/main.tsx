@@ -59,17 +59,13 @@ function Passed({
 }
 
 function Failed({ error }: { readonly error: unknown }): VNode {
+  const message =
+    error instanceof Damage ? error.message : `Its events cannot be read or checked: ${messageOf(error)}`;
   const lines = error instanceof Damage ? error.lines.slice(0, MAX_LINES_SHOWN) : [];
   return (
     <section class="banner bad" role="alert" aria-label="Verdict">
       <strong>Verification failed. Do not rely on this file.</strong>
-      <p>
-        {printable(
-          error instanceof Damage
-            ? error.message
-            : `Its events cannot be read or checked: ${messageOf(error)}`,
-        )}
-      </p>
+      <p>{printable(message)}</p>
       {lines.length > 0 && <pre>{printable(lines.map((line) => clip(line, 2000)).join("\n"))}</pre>}
     </section>
   );

@@ -51,10 +51,8 @@ export function useAnswer<Name extends keyof Answers>(
   revision: number,
 ): Loaded<Awaited<ReturnType<Answers[Name]>>> {
   const wanted = `${address(name, query)}#${revision}`;
-  const [state, setState] = useState({ answer: null, failure: null, answered: "" } as Omit<
-    Loaded<never>,
-    "isBusy"
-  > & { answered: string });
+  type State = Omit<Loaded<never>, "isBusy"> & { answered: string };
+  const [state, setState] = useState<State>({ answer: null, failure: null, answered: "" });
   const isAsking = useRef(false);
   useLayoutEffect(() => {
     if (isAsking.current || state.answered === wanted) return;

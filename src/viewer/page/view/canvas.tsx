@@ -89,9 +89,7 @@ export function Canvas({ graph, choice, onPick }: GraphProps): VNode {
       />
       <Detail
         text={
-          unread.length === 0
-            ? null
-            : `These do not parse, and keep their last good nodes: ${firstFew(unread, 4)}`
+          unread.length > 0 && `These do not parse, and keep their last good nodes: ${firstFew(unread, 4)}`
         }
         isWarning
       />

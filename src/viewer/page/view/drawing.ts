@@ -10,9 +10,9 @@ import { Places } from "./places.js";
 type Change = "added" | "changed" | "removed";
 
 const MAX_LABEL_LENGTH = 23;
-const MAX_FIT = 1.15;
-const SMALLEST_LEGIBLE = 0.75;
-const MAX_AT_FULL_STRENGTH = 60;
+const MAX_FIT_ZOOM = 1.15;
+const MIN_LEGIBLE_ZOOM = 0.75;
+const MAX_OPAQUE_EDGES = 60;
 const MARGIN_PX = 12;
 
 export class Drawing {
@@ -64,7 +64,7 @@ export class Drawing {
           .$id(id)
           .data("label", [...kinds].join(", "))
           .classes(
-            `${places.courseOf(from, to)} ${focus ? "labelled" : links.size > MAX_AT_FULL_STRENGTH ? "faint" : ""}`,
+            `${places.courseOf(from, to)} ${focus ? "labelled" : links.size > MAX_OPAQUE_EDGES ? "faint" : ""}`,
           );
       }
     });
@@ -73,7 +73,7 @@ export class Drawing {
 
   fit(): void {
     this.#core.resize().fit(undefined, MARGIN_PX);
-    if (this.#core.zoom() > MAX_FIT) this.#core.zoom(MAX_FIT).center();
+    if (this.#core.zoom() > MAX_FIT_ZOOM) this.#core.zoom(MAX_FIT_ZOOM).center();
   }
 
   close(): void {
@@ -83,10 +83,10 @@ export class Drawing {
   /** What is too large to read at once opens at its top, where the nodes with findings are. */
   #open(): void {
     this.fit();
-    if (this.#core.zoom() >= SMALLEST_LEGIBLE) return;
+    if (this.#core.zoom() >= MIN_LEGIBLE_ZOOM) return;
     const middle = this.#core.nodes().filter((node) => Places.isInner(node.position()));
     const { x1, x2, y1 } = middle.boundingBox();
-    const zoom = Math.min(SMALLEST_LEGIBLE, (this.#core.width() - 2 * MARGIN_PX) / (x2 - x1));
+    const zoom = Math.min(MIN_LEGIBLE_ZOOM, (this.#core.width() - 2 * MARGIN_PX) / (x2 - x1));
     const pan = { x: (this.#core.width() - zoom * (x1 + x2)) / 2, y: MARGIN_PX - zoom * y1 };
     this.#core.viewport({ zoom, pan });
   }

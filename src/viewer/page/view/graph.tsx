@@ -3,8 +3,7 @@ import { useState } from "preact/hooks";
 import { placeText } from "../../../../projections/graph/views.js";
 import { printable } from "../../../../projections/kernel/text.js";
 import { subject } from "../../../../projections/report/subjects.js";
-import { Badge, Card, Detail, Empty, Item, Title } from "../parts.js";
-import { Some } from "../some.js";
+import { Badge, Card, Detail, Empty, Item, LongList, Title } from "../parts.js";
 import { useAnswer, type Viewpoint } from "./api.js";
 import { Canvas, type Choice, type GraphProps } from "./canvas.js";
 import { Copy } from "./copy.js";
@@ -56,7 +55,7 @@ function Findings({ graph, choice, onPick }: GraphProps): VNode {
             : `No finding is open${picked ? " on this node" : ""}.`}
         </Empty>
       )}
-      <Some items={findings}>
+      <LongList items={findings}>
         {({ id, message, severity, subject: node, dismissal, evidence, prompt }) => {
           const isChosen = id === choice.finding;
           return (
@@ -91,7 +90,7 @@ function Findings({ graph, choice, onPick }: GraphProps): VNode {
             </li>
           );
         }}
-      </Some>
+      </LongList>
     </Card>
   );
 }

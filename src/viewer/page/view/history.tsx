@@ -9,7 +9,7 @@ import { type PageQuery, useAnswer, type Viewpoint } from "./api.js";
 import { Frame } from "./frame.js";
 
 const ROW_PX = 34;
-const TALLEST_PX = 8_000_000;
+const MAX_HEIGHT_PX = 8_000_000;
 /** Rows are fetched in steps of this many, with a step to spare on each side. */
 const STEP = 100;
 const FILTERS = { actor: "Agent", session: "Session", type: "Type" } as const;
@@ -58,7 +58,7 @@ function EventList({ query, revision }: { readonly query: PageQuery; readonly re
   const end = top === null ? undefined : (Math.ceil(top / STEP) + 1) * STEP;
   const asked = useAnswer("history", { ...query, end, limit: 3 * STEP }, revision);
   const { total = 0, start = 0, rows = [] } = asked.answer ?? {};
-  const heightPx = Math.min(total * ROW_PX, TALLEST_PX);
+  const heightPx = Math.min(total * ROW_PX, MAX_HEIGHT_PX);
   const inSight = Math.floor((scroller.current?.clientHeight || innerHeight) / ROW_PX);
   const hidden = Math.max(total - inSight, 0);
   const first = Math.min(Math.max(top ?? total, total - hidden), total);

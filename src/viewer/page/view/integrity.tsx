@@ -96,7 +96,7 @@ function Chain({
         }
       />
       <Detail
-        text={signature?.holds === false ? "The chain no longer has the seal that was signed." : null}
+        text={signature?.holds === false && "The chain no longer has the seal that was signed."}
         isWarning
       />
     </li>

@@ -5,8 +5,7 @@ import { counted, firstFew, minute } from "../../../../projections/kernel/text.j
 import type { JudgedMemory } from "../../../../projections/memory/trust.js";
 import { caveatsOf } from "../../../../projections/memory/views.js";
 import { DecisionItem, QuestionItem } from "../items.js";
-import { Badge, Card, Detail, Empty, Item, type Parent } from "../parts.js";
-import { Some } from "../some.js";
+import { Badge, Card, Detail, Empty, Item, LongList, type Parent } from "../parts.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
 import { Command } from "./copy.js";
 import { Frame } from "./frame.js";
@@ -35,13 +34,13 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
                 {memories.length === 0 && (
                   <Empty command='cairn memory propose "…"'>Nothing is remembered yet.</Empty>
                 )}
-                <Some items={memories.toReversed()}>
+                <LongList items={memories.toReversed()}>
                   {(memory) => (
                     <MemoryItem key={memory.id} memory={memory}>
                       {approval("memory", memory)}
                     </MemoryItem>
                   )}
-                </Some>
+                </LongList>
               </Card>
             </div>
             <div>
@@ -49,19 +48,19 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
                 {decisions.length === 0 && (
                   <Empty command='cairn decision record "…" --reason "…"'>No decision is on record.</Empty>
                 )}
-                <Some items={decisions.toReversed()}>
+                <LongList items={decisions.toReversed()}>
                   {(decision) => (
                     <DecisionItem key={decision.id} decision={decision}>
                       {approval("decision", decision)}
                     </DecisionItem>
                   )}
-                </Some>
+                </LongList>
               </Card>
               {questions.length > 0 && (
                 <Card title="Questions" count={questions.length}>
-                  <Some items={questions.toReversed()}>
+                  <LongList items={questions.toReversed()}>
                     {(question) => <QuestionItem key={question.id} question={question} />}
-                  </Some>
+                  </LongList>
                 </Card>
               )}
             </div>
@@ -89,7 +88,7 @@ function MemoryItem({ memory, children }: Parent & { readonly memory: JudgedMemo
   return (
     <Item title={text} ids={[...sources, id, review?.id, memory.supersededBy]} badge={badge}>
       <Detail text={facts.flat().join(" · ")} />
-      <Detail text={caveats.length === 0 ? null : `Stale: ${caveats.join("; ")}`} isWarning />
+      <Detail text={caveats.length > 0 && `Stale: ${caveats.join("; ")}`} isWarning />
       <Detail
         text={`Proposed by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
       />

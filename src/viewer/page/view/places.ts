@@ -1,6 +1,7 @@
 // A node is given a place when it is first seen, and keeps it for as long as the page is open.
+
 import type { Position } from "cytoscape";
-import { type NodeKind, nodeKind } from "../../../../projections/graph/model.js";
+import { cached, type NodeKind, nodeKind } from "../../../../projections/graph/model.js";
 
 export const NODE_WIDTH = 164;
 const COLUMN_PX = NODE_WIDTH + 104;
@@ -26,9 +27,7 @@ export class Places {
 
   /** A node's surroundings have places of their own, since in a large graph they lie too far apart to read. */
   static around(centre: string | undefined): Places {
-    const places = Places.#byCentre.get(centre) ?? new Places();
-    Places.#byCentre.set(centre, places);
-    return places;
+    return cached(Places.#byCentre, centre, () => new Places());
   }
 
   /** Whether a place is in the middle, or in the first column at either side. */
@@ -37,8 +36,7 @@ export class Places {
   }
 
   of(id: string): Position {
-    if (!this.#byNode.has(id)) this.keep(id, this.#next(SIDES[nodeKind(id)] ?? 0));
-    return { ...(this.#byNode.get(id) as Position) };
+    return { ...cached(this.#byNode, id, () => this.#next(SIDES[nodeKind(id)] ?? 0)) };
   }
 
   /** Within a column, a straight line past a neighbour would seem to lead to that neighbour. */

@@ -62,7 +62,7 @@ function isKnex(evaluator: Evaluator, chain: ts.Node): boolean {
   const earlier = ts.isCallExpression(inner) ? inner.expression : ownerOf(inner);
   return (
     isKnexItself(evaluator, inner) ||
-    fromPackage(evaluator.of(inner), /^(?:knex|kysely)$/).length > 0 ||
+    evaluator.isFrom(inner, /^(?:knex|kysely)$/) ||
     (earlier !== undefined && isKnex(evaluator, earlier))
   );
 }

@@ -1,8 +1,9 @@
 // Calls that leave the program: HTTP requests, the SDKs of well-known services, mail and child processes.
-import { argumentsOf } from "../symbols/calls.js";
+import { argumentsOf, frameOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { HOLE, joined, patternsOf, textsOf } from "../symbols/texts.js";
 import {
+  argumentNodes,
   type Closure,
   callsOf,
   type Foreign,
@@ -17,7 +18,7 @@ import {
 } from "../symbols/values.js";
 import { calleeName, dottedName, findAll, type Invocation, lastName, perNode, ts } from "../syntax.js";
 
-export interface Request {
+export interface OutgoingCall {
   /** Null if it is not known, or the call is not to a host. */
   readonly host: string | null;
   /** Whether it changes something there. */
@@ -81,22 +82,14 @@ export function requestsOf(
   call: Invocation,
   frame: Frame | null = null,
   depth = 0,
-): readonly Request[] {
+): readonly OutgoingCall[] {
   return gathered(evaluator.of(call.expression, frame), (callee) => {
     if (callee.kind === "foreign")
       return isHttp(callee)
         ? httpRequests(evaluator, callee, call, frame)
         : sdkRequests(evaluator, callee, call, frame);
     if (callee.kind !== "closure" || depth === MAX_WRAPPERS || !call.arguments?.length) return [];
-    const args = argumentsOf(evaluator, call, frame);
-    const inner = {
-      callable: callee.node,
-      args,
-      self: callee.self,
-      site: call,
-      outer: callee.frame,
-      caller: frame,
-    };
+    const inner = frameOf(callee, argumentsOf(evaluator, call, frame), call, frame);
     return requestLikeIn(callee.node).flatMap((next) => requestsOf(evaluator, next, inner, depth + 1));
   });
 }
@@ -110,20 +103,16 @@ function isHttp({ module, name, call }: Foreign): boolean {
   );
 }
 
-function setupOf(client: Foreign): ts.Node[] {
-  return callsOf(client).flatMap(({ call }) => [...(call.arguments ?? [])]);
-}
-
 function httpRequests(
   evaluator: Evaluator,
   client: Foreign,
   call: Invocation,
   frame: Frame | null,
-): Request[] {
+): OutgoingCall[] {
   const [first = [], second = []] = argumentsOf(evaluator, call, frame)
     .slice(0, 2)
     .map((argument) => argument());
-  const settings = callsOf(client).flatMap((step) => evaluator.of(step.call.arguments?.[0], step.frame));
+  const settings = callsOf(client).flatMap((step) => evaluator.firstArgument(step));
   const options = VERB.test(client.name) ? settings : [...first, ...second, ...settings];
   const given = fieldOf(options, "method");
   // Where the callers choose the method, it is they who act or do not, whatever the wrapper's default.
@@ -138,7 +127,7 @@ function httpRequests(
       return [];
     const isWhole = host !== undefined && /\.[a-z\d]+$/.test(host);
     const acts = changes && !onlyAnswers(url, call);
-    return [{ host: isWhole ? host : null, acts, setup: setupOf(client) }];
+    return [{ host: isWhole ? host : null, acts, setup: argumentNodes(callsOf(client)) }];
   });
 }
 
@@ -162,18 +151,14 @@ function sdkRequests(
   callee: Foreign,
   call: Invocation,
   frame: Frame | null,
-): Request[] {
+): OutgoingCall[] {
   const [, host, acting = CHANGING] = SDKS.find(([module]) => module.test(callee.module)) ?? [];
   const isSetup = ts.isNewExpression(call) || (host !== null && stepsOf(callee).length < 2);
-  if (
-    host === undefined ||
-    isSetup ||
-    /^(?:then|catch|map|filter|forEach|on|constructEvent\w*)$/.test(callee.name)
-  )
-    return [];
-  // Some clients have one method, and say what to do in its argument.
+  const isLocal = /^(?:then|catch|map|filter|forEach|on|constructEvent\w*)$/.test(callee.name);
+  if (host === undefined || isSetup || isLocal) return [];
+  // LongList clients have one method, and say what to do in its argument.
   const argument = /^(?:request|send)$/.test(callee.name) ? evaluator.of(call.arguments?.[0], frame) : [];
   const asked = [callee.name, ...textsOf(argument), ...ofKind(argument, "foreign").map(({ name }) => name)];
   const acts = asked.some((name) => acting.test(name)) && !ANSWERING_HOST.test(host ?? "");
-  return [{ host, acts, setup: setupOf(callee) }];
+  return [{ host, acts, setup: argumentNodes(callsOf(callee)) }];
 }

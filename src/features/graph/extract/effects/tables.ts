@@ -1,13 +1,13 @@
 // Database tables: where Prisma, Drizzle, Knex, Kysely, Supabase and SQL use them.
 
-import type { Guess, Relations } from "../facts.js";
+import { type Detector, type Guess, plain, type Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
+import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { patternsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
-import { calleeName, dottedName, lastName, ownerOf, ts } from "../syntax.js";
+import { patternsOf, textsOf } from "../symbols/texts.js";
+import { callsOf, fieldOf, fromPackage, keysOf, ofKind, type Values } from "../symbols/values.js";
+import { bare, calleeName, decoratorsOf, dottedName, lastName, ownerOf, placeOf, ts } from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder, WRITES } from "./builders.js";
-import { drizzleTables } from "./models.js";
 
 export interface Access {
   readonly to: string | Guess;
@@ -21,13 +21,10 @@ const MAX_NESTED = 6;
 
 export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
   if (ts.isTaggedTemplateExpression(node)) return inSql(evaluator, node.tag, node.template);
-  if (
-    !ts.isCallExpression(node) ||
-    (node.arguments.length === 0 && !/^(?:find|count|delete)/.test(calleeName(node)))
-  )
-    return [];
+  if (!ts.isCallExpression(node)) return [];
   const name = calleeName(node);
   const [first] = node.arguments;
+  if (first === undefined && !/^(?:find|count|delete)/.test(name)) return [];
   const declared = /^(?:from|insert|update|delete|\w+Join)$/.test(name)
     ? drizzleTables(evaluator, evaluator.of(first))
     : [];
@@ -59,17 +56,54 @@ function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
   const isPrisma =
     (client !== undefined &&
       (PRISMA_ONLY.test(operation) || /prisma|\b(?:db|tx|trx)$/i.test(dottedName(client)))) ||
-    fromPackage(evaluator.of(model), /prisma/i).length > 0;
+    evaluator.isFrom(model, /prisma/i);
   if (!isPrisma) return [];
-  return [
-    {
-      to: { by: "prisma", name, relations: keysUnder(evaluator.of(call.arguments[0]), 0) },
-      writes: WRITES.test(operation),
-    },
-  ];
+  const relations = keysUnder(evaluator.of(call.arguments[0]), 0);
+  return [{ to: { by: "prisma", name, relations }, writes: WRITES.test(operation) }];
 }
 
 function keysUnder(values: Values, depth: number): Relations {
   const keys = depth < MAX_NESTED ? keysOf(values) : [];
   return new Map(keys.map((key) => [key, keysUnder(fieldOf(values, key), depth + 1)]));
 }
+
+/** The names of the Drizzle tables among these values. */
+function drizzleTables(evaluator: Evaluator, values: Values): string[] {
+  return fromPackage(values, /^drizzle-orm/).flatMap((value) => {
+    const steps = callsOf(value);
+    const [first, second] = steps.map((step) => () => evaluator.firstArgument(step));
+    const name = steps[0]?.name ?? "";
+    if (first === undefined || value.call === null) return [];
+    if (/^[a-z]+Table$|^(?:table|withRLS)$/.test(name)) return textsOf(first());
+    if (name === "alias") return drizzleTables(evaluator, first());
+    if (second === undefined) return [];
+    if (/Schema$/.test(name)) return steps[1]?.name === "table" ? textsOf(second()) : [];
+    const creators = /TableCreator$/.test(name) ? ofKind(first(), "closure") : [];
+    return textsOf(creators.flatMap((creator) => resultOf(evaluator, creator, [second], creator.node, null)));
+  });
+}
+
+export const detectModels: Detector = ({ evaluator, facts }, node) => {
+  const declare = (name: string, tables: readonly string[]): void => {
+    for (const table of tables) facts.models.push({ by: "variable", name, table, ...placeOf(node) });
+  };
+  if (ts.isVariableDeclaration(node) && node.initializer) {
+    const made = bare(node.initializer);
+    if (ts.isCallExpression(made) && calleeName(made) !== "alias")
+      declare(lastName(node.name), drizzleTables(evaluator, evaluator.of(node)));
+  }
+  if (ts.isCallExpression(node) && isNamedByCaller(node))
+    evaluator.explore(
+      () => tablesOfBuilder(evaluator, node),
+      (tables, caller) => {
+        for (const { to } of tables) facts.found.push(plain(to, placeOf(caller ?? node)));
+      },
+    );
+  if (!ts.isClassDeclaration(node)) return;
+  for (const entity of decoratorsOf(node).filter((call) => calleeName(call) === "Entity")) {
+    const name = lastName(node.name);
+    const given = evaluator.of(entity.arguments[0]);
+    const [table] = textsOf([...given, ...fieldOf(given, "name", "tableName")]);
+    declare(name, [table ?? name.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toLowerCase()]);
+  }
+};

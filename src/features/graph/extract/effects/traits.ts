@@ -1,6 +1,6 @@
 // Safeguards have no common API, so they are known by what they are called and by the answers that they give.
-import { identifierWords, type Trait } from "../../../../../projections/graph/model.js";
-import { passesOn } from "../routes/middleware.js";
+import { cached, identifierWords, type Trait } from "../../../../../projections/graph/model.js";
+import { passesOn } from "../routes/handlers.js";
 import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
 
 /** These are tried on a name's words, in lower case with a space before and after each. */
@@ -26,24 +26,18 @@ const BY_WORDS: readonly (readonly [Trait, RegExp])[] = [
 
 const REFUSAL =
   /unauthori[sz]ed|unauthenticated|forbidden|permission denied|access denied|not (?:allowed|permitted|authori[sz]ed)/i;
-const REFUSAL_IN_TITLE =
-  /unauth|forbid|\bden(?:y|ie[sd])|refus|\b40[13]\b|not (?:allowed|permitted|authori[sz]ed|logged)|(?:without|missing|lack\w*|no|invalid|wrong) (?:\S+ ){0,3}(?:auth|permission|scope|role|token|access|session|approval)/i;
 const REQUEST = /^_?(?:req|request|ctx|context|c|event)$/;
 const REQUEST_PART = /^(?:body|query|json|text|formData|searchParams|parseBody)$/;
 
 const byName = new Map<string, Trait[]>();
 
 export function traitsOfName(name: string): Trait[] {
-  const known = byName.get(name);
-  if (known !== undefined) return known;
-  const words = ` ${identifierWords(name)} `;
-  const traits = BY_WORDS.filter(([, pattern]) => pattern.test(words)).map(([trait]) => trait);
-  byName.set(name, traits);
-  return traits;
+  return cached(byName, name, matchTraits);
 }
 
-export function isRefusalTitle(title: string): boolean {
-  return REFUSAL_IN_TITLE.test(title);
+function matchTraits(name: string): Trait[] {
+  const words = ` ${identifierWords(name)} `;
+  return BY_WORDS.filter(([, pattern]) => pattern.test(words)).map(([trait]) => trait);
 }
 
 export function traitsAt(node: ts.Node): Trait[] {
@@ -53,7 +47,7 @@ export function traitsAt(node: ts.Node): Trait[] {
   }
   if (ts.isPropertyAccessExpression(node)) return isInput(node) ? ["takes_input"] : [];
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
-  return isLiteral && !isAboutAnAnswer(node) ? traitsOfAnswer(node.text) : [];
+  return isLiteral && !isStatusCheck(node) ? traitsOfResponse(node.text) : [];
 }
 
 function isInput(access: ts.PropertyAccessExpression): boolean {
@@ -66,13 +60,13 @@ function isInput(access: ts.PropertyAccessExpression): boolean {
   return reader === undefined || !passesOn(reader);
 }
 
-function traitsOfAnswer(answer: string): Trait[] {
+function traitsOfResponse(answer: string): Trait[] {
   if (/^40[13]$/.test(answer) || (answer.length < 80 && REFUSAL.test(answer))) return ["authorizes"];
   return /^(?:400|422)$/.test(answer) ? ["validates"] : [];
 }
 
 /** Code that looks at another server's 401 refuses nobody. */
-function isAboutAnAnswer(literal: ts.Node): boolean {
+function isStatusCheck(literal: ts.Node): boolean {
   const isStatusTest = (test: ts.Node): boolean =>
     ts.isBinaryExpression(test) &&
     [test.left, test.right].some(ts.isNumericLiteral) &&

@@ -1,12 +1,11 @@
 // Environment variables: where each is read, and the schemas that list them.
 
 import { distinct } from "../../../../../projections/kernel/lists.js";
-import type { Analysis, Detector } from "../analysis.js";
-import { plain } from "../facts.js";
+import { type Analysis, type Detector, plain } from "../facts.js";
 import { argumentsOf, isEnvironment } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { hasKey, memberNamed } from "../symbols/objects.js";
-import { templatesOf, textsOf } from "../symbols/texts.js";
+import { templatesOf } from "../symbols/texts.js";
 import {
   callsOf,
   ENVIRONMENT,
@@ -16,7 +15,17 @@ import {
   ofKind,
   type Values,
 } from "../symbols/values.js";
-import { calleeName, dottedName, Kind, lastName, ownerOf, perNode, placeOf, ts } from "../syntax.js";
+import {
+  calleeName,
+  dottedName,
+  isCallTo,
+  Kind,
+  lastName,
+  ownerOf,
+  perNode,
+  placeOf,
+  ts,
+} from "../syntax.js";
 
 const CONVENTIONAL = /^[A-Z][A-Z\d_]+$/;
 const SECRET =
@@ -46,7 +55,7 @@ export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
   const keys =
     ts.isMemberName(key) && !ts.isElementAccessExpression(node) && !ts.isCallExpression(node)
       ? [key.text]
-      : textsOf(evaluator.of(key));
+      : evaluator.texts(key);
   return keys
     .filter((name) =>
       isReal ? memberOf(ENVIRONMENT, name)[0]?.kind === "variable" : CONVENTIONAL.test(name),
@@ -66,8 +75,7 @@ function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
   if (ts.isElementAccessExpression(node)) return [node.expression, node.argumentExpression];
   if (ts.isBindingElement(node) && !node.dotDotDotToken)
     return [node.parent.parent, node.propertyName ?? node.name];
-  const isLookup = ts.isCallExpression(node) && /^get(?:OrThrow)?$/.test(calleeName(node));
-  return isLookup ? [ownerOf(node.expression), node.arguments[0]] : [];
+  return isCallTo(node, /^get(?:OrThrow)?$/) ? [ownerOf(node.expression), node.arguments[0]] : [];
 }
 
 /** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
@@ -110,16 +118,13 @@ export const detectVariables: Detector = (analysis, node) => {
     }
   }
   if (!ts.isCallExpression(node)) return;
-  const isPrismaSetting =
-    calleeName(node) === "env" && fromPackage(evaluator.of(node.expression), /prisma/).length > 0;
-  if (isPrismaSetting) found(textsOf(evaluator.of(node.arguments[0])), node);
+  if (calleeName(node) === "env" && evaluator.isFrom(node.expression, /prisma/))
+    found(evaluator.texts(node.arguments[0]), node);
   // The builder of fluent-json-schema names one in each call.
   if (calleeName(node) === "prop" && importsEnvSchema(analysis.file)) {
     const [name] = node.arguments;
-    found(
-      textsOf(evaluator.of(name)).filter((text) => CONVENTIONAL.test(text)),
-      name ?? node,
-    );
+    const names = evaluator.texts(name).filter((text) => CONVENTIONAL.test(text));
+    found(names, name ?? node);
   }
 };
 
@@ -133,9 +138,9 @@ export function addSetting({ facts, modules, path }: Analysis, key: string, valu
 function defaultsIn(evaluator: Evaluator, schemas: Values): Values {
   const given = ofKind(schemas, "foreign")
     .flatMap(callsOf)
-    .flatMap(({ name, call, frame }) => {
-      const argument = evaluator.of(call.arguments?.[0], frame);
-      return name === "default" ? argument : fieldOf(argument, "default");
+    .flatMap((step) => {
+      const argument = evaluator.firstArgument(step);
+      return step.name === "default" ? argument : fieldOf(argument, "default");
     });
   return [...given, ...fieldOf(schemas, "default")];
 }
@@ -155,15 +160,13 @@ function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
   if (name === "createEnv") return fieldOf(all, "server", "client", "shared");
   if (name === "envsafe") return all;
   if (name === "forRoot") return shapesOf(evaluator, fieldOf(all, "validationSchema"));
+  const spreadsEnvironment = (member: ts.Node): boolean =>
+    ts.isSpreadAssignment(member) && isEnvironment(() => evaluator.of(member.expression));
   const isOfEnvironment =
     args.some(isEnvironment) ||
-    call.arguments.some(
-      (argument) =>
-        ts.isObjectLiteralExpression(argument) &&
-        argument.properties.some(
-          (member) => ts.isSpreadAssignment(member) && isEnvironment(() => evaluator.of(member.expression)),
-        ),
-    );
+    call.arguments
+      .filter(ts.isObjectLiteralExpression)
+      .some(({ properties }) => properties.some(spreadsEnvironment));
   if (!isOfEnvironment || ofKind(evaluator.of(call.expression), "foreign").length === 0) return [];
   return shapesOf(evaluator, [...evaluator.of(ownerOf(call.expression)), ...all]);
 }
@@ -175,8 +178,6 @@ const importsEnvSchema = perNode(({ text }: ts.SourceFile) =>
 /** The objects that a schema was built from, as in `z.object(shape).extend(more)`. */
 function shapesOf(evaluator: Evaluator, schemas: Values, depth = 0): Values {
   const steps = ofKind(depth < MAX_EXTENDED ? schemas : [], "foreign").flatMap(callsOf);
-  const given = steps.flatMap(({ call, frame }) =>
-    (call.arguments ?? []).flatMap((argument) => evaluator.of(argument, frame)),
-  );
+  const given = steps.flatMap(({ call, frame }) => evaluator.ofAll(call.arguments, frame));
   return [...ofKind(schemas, "fields"), ...(given.length > 0 ? shapesOf(evaluator, given, depth + 1) : [])];
 }

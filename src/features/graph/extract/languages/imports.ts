@@ -1,9 +1,10 @@
 // Python and Go, as far as their imports.
+
 import { posix } from "node:path";
 import { fileId } from "../../../../../projections/graph/model.js";
 import { isTestFile } from "../../../../../projections/graph/paths.js";
 import { foldersAbove } from "../../../../../projections/shared/paths.js";
-import { Facts, type Link, plain } from "../facts.js";
+import { type Facts, fileNode, type Link } from "../facts.js";
 import type { Modules } from "../modules.js";
 import { lineCounter } from "./lines.js";
 
@@ -16,24 +17,17 @@ function blanked(text: string, skipped: RegExp): string {
   return text.replace(skipped, (part) => part.replace(/[^\n]/g, ""));
 }
 
-export function readPython(file: string, text: string, modules: Modules): Facts {
+export function readPython(facts: Facts, file: string, text: string, modules: Modules): void {
   const code = blanked(text, /"""[\s\S]*?"""|'''[\s\S]*?'''|"[^"\n]*"|'[^'\n]*'|#.*/g);
   const lineAt = lineCounter(code);
   const links = [...code.matchAll(PYTHON_IMPORT)].flatMap(({ 1: from, 2: listed = "", index }): Link[] => {
     const names = listed.split(",").flatMap((item) => /[\w.*]+/.exec(item) ?? []);
     // What follows `from x import` is a module or only a name in x.
-    const paths = names.flatMap((name) =>
-      pythonFiles(
-        from === undefined ? name : `${from}${from.endsWith(".") ? "" : "."}${name}`,
-        file,
-        modules,
-      ),
-    );
+    const prefix = from === undefined ? "" : from.replace(/\.?$/, ".");
+    const paths = names.flatMap((name) => pythonFiles(prefix + name, file, modules));
     return paths.map((path) => ({ kind: "imports", to: fileId(path), line: lineAt(index) }));
   });
-  const facts = new Facts();
-  facts.found.push(plain(fileId(file), { file, line: 1 }, links));
-  return facts;
+  facts.found.push(fileNode(file, links));
 }
 
 /** Importing `a.b` runs `a/__init__.py` as well. */
@@ -56,7 +50,7 @@ function pythonFiles(dotted: string, importer: string, modules: Modules): string
 }
 
 /** A file depends on its own package, and a package on its files but for the tests. */
-export function readGo(file: string, text: string, modules: Modules): Facts {
+export function readGo(facts: Facts, file: string, text: string, modules: Modules): void {
   const code = blanked(text, /\/\*[\s\S]*?\*\/|(?<=^|\s)\/\/.*/gm);
   const lineAt = lineCounter(code);
   const own = `package:${dirname(file)}`;
@@ -68,9 +62,7 @@ export function readGo(file: string, text: string, modules: Modules): Facts {
         : [{ kind: "imports", to: `package:${folder}`, line: lineAt(index + offset) }];
     }),
   );
-  const facts = new Facts();
-  const top = { file, line: 1 };
-  facts.found.push(plain(fileId(file), top, [{ kind: "imports", to: own, line: 1 }, ...links]));
-  if (!isTestFile(file)) facts.found.push(plain(own, top, [{ kind: "imports", to: fileId(file), line: 1 }]));
-  return facts;
+  facts.found.push(fileNode(file, [{ kind: "imports", to: own, line: 1 }, ...links]));
+  if (!isTestFile(file))
+    facts.found.push({ ...fileNode(file, [{ kind: "imports", to: fileId(file), line: 1 }]), id: own });
 }

@@ -1,9 +1,8 @@
-import { Facts, plain } from "../facts.js";
+import { type Facts, plain } from "../facts.js";
 import { lineCounter } from "./lines.js";
 
 /** A schema's models, under their tables' names, and the variables that it reads. */
-export function readPrisma(file: string, text: string): Facts {
-  const facts = new Facts();
+export function readPrisma(facts: Facts, file: string, text: string): void {
   const schema = text.replace(/("[^"\n]*")|\/\/.*/g, "$1");
   const modelLine = lineCounter(schema);
   for (const { 1: name = "", 2: body = "", index } of schema.matchAll(
@@ -18,5 +17,4 @@ export function readPrisma(file: string, text: string): Facts {
   const variableLine = lineCounter(schema);
   for (const { 1: name, index } of schema.matchAll(/\benv\(\s*"(\w+)"/g))
     facts.found.push(plain(`env:${name}`, { file, line: variableLine(index) }));
-  return facts;
 }

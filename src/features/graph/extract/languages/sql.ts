@@ -1,5 +1,5 @@
 // The tables that SQL names. It reads keywords, and is no parser.
-import { Facts } from "../facts.js";
+import type { Facts } from "../facts.js";
 import { lineCounter } from "./lines.js";
 
 const NAME = '((?:["`]?\\w+["`]?\\.)?["`]?[A-Za-z_]\\w*["`]?)';
@@ -43,24 +43,17 @@ export function tablesInSql(statement: string): { readonly name: string; readonl
 }
 
 /** The tables that a schema or a migration creates, renames and drops, in order. */
-export function readSql(file: string, text: string): Facts {
-  const facts = new Facts();
-  if (/(?:^|[\W_])(?:down|rollback|undo)[\W_]/i.test(file)) return facts;
+export function readSql(facts: Facts, file: string, text: string): void {
+  if (/(?:^|[\W_])(?:down|rollback|undo)[\W_]/i.test(file)) return;
   const sql = withoutComments(text.split(/^--.*\bdown\s*$/im)[0] as string);
   const lineAt = lineCounter(sql);
   for (const { 1: verb = "", 2: name = "", 3: renamed, index } of sql.matchAll(DECLARATION)) {
-    const add = (by: "sql" | "drop", table: string): void => {
-      facts.models.push({
-        by,
-        name: withoutSchema(table),
-        table: withoutSchema(table),
-        file,
-        line: lineAt(index),
-      });
+    const add = (by: "sql" | "drop", qualified: string): void => {
+      const table = withoutSchema(qualified);
+      facts.models.push({ by, name: table, table, file, line: lineAt(index) });
     };
     if (/create/i.test(verb)) add("sql", name);
     else if (/drop/i.test(verb) || renamed !== undefined) add("drop", name);
     if (renamed !== undefined) add("sql", renamed);
   }
-  return facts;
 }

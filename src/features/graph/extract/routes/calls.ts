@@ -1,13 +1,13 @@
 // Routes that are added by calling a router: Express, Fastify, Hono, Koa and their like.
 import type { Trait } from "../../../../../projections/graph/model.js";
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Analysis, Detector } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
 import { fieldOf, fromPackage, keysOf, ofKind, SETTING, type Values, withItems } from "../symbols/values.js";
 import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
-import { isMiddleware } from "./middleware.js";
+import { isMiddleware } from "./handlers.js";
 import { METHOD, type Router, routersOf } from "./routers.js";
 import { pathsOf } from "./settings.js";
 
@@ -19,6 +19,8 @@ interface Declared {
 }
 
 const ROUTER_NAME = /(?:^|\.)(?:app|\w+App|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
+const ADDS_ROUTE = /^(?:on|ws|route|openapi|doc(?:31)?)$/;
+const MOCK_OR_CLIENT = /msw|mirage|nock|axios|supertest|^(?:got|ky|https?|node:.*)$/;
 const HANDLER_NAME = /controller|handler|ctrl/i;
 
 export const detectRouteCalls: Detector = (analysis, node) => {
@@ -27,11 +29,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
   const owner = ownerOf(node.expression);
   const name = calleeName(node);
   const isComputed = ts.isElementAccessExpression(bare(node.expression)) && node.arguments.length > 1;
-  if (
-    owner === undefined ||
-    !(METHOD.test(name) || /^(?:on|ws|route|openapi|doc(?:31)?)$/.test(name) || isComputed)
-  )
-    return;
+  if (owner === undefined || !(METHOD.test(name) || ADDS_ROUTE.test(name) || isComputed)) return;
   const isLikelyRouter = name === "openapi" || ROUTER_NAME.test(dottedName(owner));
   const mayBeRoute =
     routersOf(evaluator, evaluator.of(owner)).some(({ isCertain }) => isCertain) ||
@@ -41,22 +39,17 @@ export const detectRouteCalls: Detector = (analysis, node) => {
   evaluator.explore(
     () => ({ routers: routersOf(evaluator, evaluator.of(owner)), declared: declaredBy(evaluator, node) }),
     ({ routers, declared }, caller) => {
-      const isMock =
-        fromPackage(evaluator.of(owner), /msw|mirage|nock|axios|supertest|^(?:got|ky|https?|node:.*)$/)
-          .length > 0;
-      const hasHandler =
-        !isMock &&
-        [
-          ...evaluator.of(node.arguments.at(-1)),
-          ...fieldOf(evaluator.of(node.arguments.at(-1)), "handler"),
-        ].some((value) => value.kind === "closure" || functionId(value) !== null);
+      const last = node.arguments.at(-1);
+      const isMock = evaluator.isFrom(owner, MOCK_OR_CLIENT);
+      const given = isMock ? [] : evaluator.of(last);
+      const hasHandler = [...given, ...fieldOf(given, "handler")].some(
+        (value) => value.kind === "closure" || functionId(value) !== null,
+      );
       const isPlugin = ofKind(evaluator.of(owner), "parameter").length > 0;
       // A handler may hang off the server, or come from a container, where it cannot be followed.
-      const isShaped =
-        isLikelyRouter && isPlugin && !isMock && HANDLER_NAME.test(node.arguments.at(-1)?.getText() ?? "");
-      for (const router of routers.filter(
-        ({ isCertain }) => isCertain || isShaped || (hasHandler && (isLikelyRouter || isPlugin)),
-      ))
+      const isShaped = isLikelyRouter && isPlugin && !isMock && HANDLER_NAME.test(last?.getText() ?? "");
+      const looksLikeRoute = isShaped || (hasHandler && (isLikelyRouter || isPlugin));
+      for (const router of routers.filter(({ isCertain }) => isCertain || looksLikeRoute))
         for (const route of declared) addRoute(analysis, node, router, route, caller);
     },
   );
@@ -65,7 +58,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
 function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   const callee = bare(call.expression);
   const [name = ""] = ts.isElementAccessExpression(callee)
-    ? textsOf(evaluator.of(callee.argumentExpression))
+    ? evaluator.texts(callee.argumentExpression)
     : [calleeName(call)];
   const [first, second] = call.arguments;
   const given = evaluator.of(first);
@@ -88,9 +81,7 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
       : [{ methods: [name], paths: null, options: [] }];
   }
   // Hono's `createRoute` answers with what it was given.
-  const described = fromPackage(given, /hono/).flatMap(({ call: made, frame }) =>
-    evaluator.of(made?.arguments?.[0], frame),
-  );
+  const described = fromPackage(given, /hono/).flatMap((made) => evaluator.firstArgument(made));
   return ofKind([...withItems(given), ...described], "fields").map((route) => ({
     methods: textsOf(route.get("method")),
     paths: pathsOf(fieldOf([route], "url", "path")),
@@ -132,7 +123,7 @@ function addRoute(
     ...call.arguments,
     ...ofKind(options, "fields")
       .map(({ node }) => node)
-      .filter((node) => !ts.isCallExpression(node.parent) || node.parent !== call),
+      .filter(({ parent }) => parent !== call),
   ];
   const known: Trait[] = isChecked ? ["validates", "takes_input"] : [];
   const behaviour = behaviourOfHandlers(evaluator, placeOf(isFromCaller ? caller : call), handlers, known);

@@ -1,8 +1,6 @@
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Analysis, Detector } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { textsOf } from "../symbols/texts.js";
-import { ofKind } from "../symbols/values.js";
 import {
   bare,
   calleeName,
@@ -11,6 +9,7 @@ import {
   findAll,
   type Invocation,
   isCallable,
+  isCallTo,
   isEquality,
   isInvocation,
   Kind,
@@ -20,36 +19,35 @@ import {
   ts,
 } from "../syntax.js";
 import { enclosingId } from "../units.js";
-import { methodsTestedIn } from "./methods.js";
-import { passesOn } from "./middleware.js";
+import { methodsTestedIn, passesOn } from "./handlers.js";
 
 const URL_PART = /^(?:url|path|pathname|originalUrl)$/;
 const PROBE = /(?:health|ping|ready|live|status|metrics)\w*$/;
 
 export const detectComparisons: Detector = (analysis, node) => {
-  const pathsIn = (compared: ts.Node | undefined): string[] => textsOf(analysis.evaluator.of(compared));
+  const { evaluator } = analysis;
   if (ts.isCaseClause(node) && URL_PART.test(lastName(node.parent.parent.expression)))
-    add(analysis, pathsIn(node.expression), node, [node]);
+    add(analysis, evaluator.texts(node.expression), node, [node]);
   if (!ts.isIfStatement(node)) return;
   for (const test of alternativesOf(node.expression)) {
     const terms = termsOf(test);
     const paths = terms.flatMap((term) => {
-      if (isEquality(term)) return URL_PART.test(lastName(term.left)) ? pathsIn(term.right) : [];
+      if (isEquality(term)) return URL_PART.test(lastName(term.left)) ? evaluator.texts(term.right) : [];
       // A prefix is mostly a guard for many routes, unless all that goes with it is a method.
-      const starts = pathsIn(prefixTestedBy(term)).filter(
-        (start) => PROBE.test(start) || (terms.length === 2 && methodsTestedIn(test).length > 0),
-      );
+      const starts = evaluator
+        .texts(prefixTestedBy(term))
+        .filter((start) => PROBE.test(start) || (terms.length === 2 && methodsTestedIn(test).length > 0));
       return [...starts.map((start) => start.replace(/(?<=.\/)$/, ":param")), ...pathsMatchedBy(term)];
     });
     add(analysis, paths, test, [node.thenStatement]);
     const only = onlyPathOf(node, test);
-    if (only) add(analysis, pathsIn(only), test, statementsAfter(node));
+    if (only) add(analysis, evaluator.texts(only), test, statementsAfter(node));
   }
 };
 
 /** As in `url.match(/^\/users\/[^/]+$/)`, where each segment is a name or takes any. */
 function pathsMatchedBy(term: ts.Node): string[] {
-  if (!ts.isCallExpression(term) || !/^(?:match|test)$/.test(calleeName(term))) return [];
+  if (!isCallTo(term, /^(?:match|test)$/)) return [];
   const sides = [ownerOf(term.expression), ...term.arguments];
   const pattern = sides.find((side) => side && ts.isRegularExpressionLiteral(side))?.getText() ?? "";
   const path = pattern.replace(/\(?(?:\[\^\\?\/\]|\\[dw])\+\)?/g, ":param").replaceAll("\\/", "/");
@@ -59,10 +57,7 @@ function pathsMatchedBy(term: ts.Node): string[] {
 }
 
 function prefixTestedBy(term: ts.Node): ts.Node | undefined {
-  const isTest =
-    ts.isCallExpression(term) &&
-    calleeName(term) === "startsWith" &&
-    URL_PART.test(lastName(ownerOf(term.expression)));
+  const isTest = isCallTo(term, /^startsWith$/) && URL_PART.test(lastName(ownerOf(term.expression)));
   return isTest ? term.arguments[0] : undefined;
 }
 
@@ -108,7 +103,7 @@ function add(
 ): void {
   const paths = given.filter((path) => path.startsWith("/"));
   if (paths.length === 0 || !ts.findAncestor(condition, takesRequest)) return;
-  if (!branch.flatMap((part) => findAll(part, isInvocation)).some((call) => answersThrough(evaluator, call)))
+  if (!branch.flatMap((part) => findAll(part, isInvocation)).some((call) => respondsThrough(evaluator, call)))
     return;
   const around = ts.findAncestor(
     condition,
@@ -130,12 +125,12 @@ function takesRequest(node: ts.Node): boolean {
 }
 
 /** Itself, or through a helper such as `sendJson`. */
-function answersThrough(evaluator: Evaluator, call: Invocation): boolean {
-  const helpers = ofKind(evaluator.of(call.expression), "closure");
-  return [call, ...helpers.flatMap(({ node }) => findAll(node, isInvocation))].some(answers);
+function respondsThrough(evaluator: Evaluator, call: Invocation): boolean {
+  const helpers = evaluator.closures(call.expression);
+  return [call, ...helpers.flatMap(({ node }) => findAll(node, isInvocation))].some(responds);
 }
 
-function answers(call: Invocation): boolean {
+function responds(call: Invocation): boolean {
   const isGiven = (name: RegExp): boolean =>
     call.arguments?.some((argument) => name.test(lastName(argument))) ?? false;
   return (

@@ -1,12 +1,17 @@
 // Routes that take their path from where their file is: both Next.js routers, SvelteKit, and Vercel's and Supabase's functions.
+
 import { posix } from "node:path";
-import type { Analysis, Detector } from "../analysis.js";
+import { distinct } from "../../../../../projections/kernel/lists.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Analysis, Detector } from "../facts.js";
 import { fieldsIn } from "../modules.js";
+import type { Evaluator } from "../symbols/evaluator.js";
+import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
-import { ofKind } from "../symbols/values.js";
-import { calleeName, placeOf, ts } from "../syntax.js";
-import { answered, handlersIn } from "./exported.js";
+import { fromPackage, ofKind } from "../symbols/values.js";
+import { calleeName, findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
+import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./handlers.js";
+import { METHOD } from "./routers.js";
 
 const BY_METHOD = [/^(?:src\/)?app((?:\/[^_/][^/]*)*)\/route\.\w+$/, /^src\/routes(.*)\/\+server\.\w+$/];
 const PAGES = /^(?:src\/)?pages(\/api\/.*?)(?:\/index)?\.\w+$|^(?:src\/)?pages(\/api)\/index\.\w+$/;
@@ -15,10 +20,7 @@ const EDGE_FUNCTION = /(?:^|\/)supabase\/functions\/([^_/][^/]*)\/index\.\w+$/;
 const MIDDLEWARE = /^(?:src\/)?(?:middleware|proxy|hooks\.server)\.\w+$/;
 
 /** The URL of a file that is a route, and whether its default export answers. */
-export function fileRouteOf({
-  modules,
-  path,
-}: Analysis): { readonly url: string; readonly hasDefault: boolean } | null {
+export function fileRouteOf({ modules, path }: Analysis): { url: string; hasDefault: boolean } | null {
   const home = modules.packageOf(path);
   const inside = posix.relative(home, path);
   // An application may lie in a folder that has no package.json.
@@ -55,13 +57,8 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   if (route === null) return;
   for (const { method, key, handlers, skipped } of handlersIn(analysis, route.hasDefault)) {
     const exported = named.get(key) ?? whole;
-    const behaviour = behaviourOfHandlers(
-      evaluator,
-      exported ? placeOf(exported) : top,
-      handlers,
-      [],
-      skipped,
-    );
+    const place = exported ? placeOf(exported) : top;
+    const behaviour = behaviourOfHandlers(evaluator, place, handlers, [], skipped);
     for (const url of [route.url, ...rewritesTo(analysis, route.url)])
       facts.routes.push({ ...behaviour, router, method, path: url });
   }
@@ -70,20 +67,84 @@ export const detectFileRoutes: Detector = (analysis, node) => {
 /** One that is given a router's `fetch` has that router's routes instead. */
 function edgeFunction({ evaluator, facts, path }: Analysis, call: ts.CallExpression): void {
   const name = EDGE_FUNCTION.exec(path)?.[1];
-  const handlers = name === undefined ? [] : ofKind(evaluator.of(call.arguments.at(-1)), "closure");
+  const handlers = name === undefined ? [] : evaluator.closures(call.arguments.at(-1));
   if (handlers.length === 0) return;
-  const [only = "ALL", ...others] = answered(handlers.map(({ node }) => node));
+  const [only = "ALL", ...others] = methodsServed(handlers.map(({ node }) => node));
   const behaviour = behaviourOfHandlers(evaluator, placeOf(call), call.arguments);
   for (const method of [only, ...others])
     facts.routes.push({ ...behaviour, router: "", method, path: `/functions/v1/${name}` });
 }
 
 function rewritesTo({ modules, path }: Analysis, url: string): string[] {
-  const { rewrites } = modules.manifest(
-    posix.join(modules.nearest(path, "vercel.json") ?? ".", "vercel.json"),
-  );
+  const folder = modules.nearest(path, "vercel.json") ?? ".";
+  const { rewrites } = modules.manifest(posix.join(folder, "vercel.json"));
   return Object.values(fieldsIn(rewrites))
     .map(fieldsIn)
     .filter(({ source, destination }) => destination === url && /^[\w/:.-]+$/.test(String(source)))
     .map(({ source }) => String(source));
+}
+
+interface Exported {
+  readonly method: string;
+  /** The name that it is exported under. */
+  readonly key: string;
+  readonly handlers: readonly ts.Node[];
+  /** The parts of those that serve other methods. */
+  readonly skipped?: readonly ts.Node[];
+}
+
+function handlersIn({ evaluator, file }: Analysis, mayBeDefault: boolean): Exported[] {
+  const module = fileValue(evaluator, file);
+  const { named, whole } = exportsOf(file);
+  const handlersOf = (key: string): ts.Node[] =>
+    [named.get(key) ?? whole, ...module.get(key).map(({ declaration }) => declaration)].filter(
+      (handler) => handler !== undefined,
+    );
+  const exported = module.keys().filter((key) => HTTP_METHOD.test(key));
+  if (exported.length > 0 || !mayBeDefault || !(named.has("default") || whole))
+    return exported.map((key) => ({ method: key, key, handlers: handlersOf(key) }));
+
+  const key = "default";
+  const callsInto = (library: RegExp, name: RegExp): ts.CallExpression[] =>
+    findAll(file, ts.isCallExpression).filter(
+      (call) => name.test(calleeName(call)) && evaluator.isFrom(call.expression, library),
+    );
+  const chained = callsInto(/^next-connect$/, METHOD).map((call) => ({
+    method: calleeName(call).toUpperCase(),
+    key,
+    handlers: [...callsInto(/^next-connect$/, /^use$/), call].flatMap((link) => [...link.arguments]),
+  }));
+  if (chained.length > 0) return chained;
+  const isSignIn =
+    callsInto(/^next-auth(?:\/next)?$/, /^NextAuth$/i).length > 0 ||
+    fromPackage(module.get(key), /^next-auth/).length > 0;
+  const bodies = handedRequest(evaluator, handlersOf(key));
+  const methods = isSignIn ? ["GET", "POST"] : methodsServed(bodies);
+  if (methods.length < 2) return [{ method: methods[0] ?? "ALL", key, handlers: handlersOf(key) }];
+  return methods.map((method) => ({
+    method,
+    key,
+    handlers: bodies,
+    skipped: bodies.flatMap((body) => branchesNotFor(method, body)),
+  }));
+}
+
+/** The methods that code looks for, but for a preflight's. */
+function methodsServed(bodies: readonly ts.Node[]): string[] {
+  return distinct(bodies.flatMap(methodsTestedIn)).filter((method) => method !== "OPTIONS");
+}
+
+/** The code of a default export, or of what it only hands the request to. */
+function handedRequest(evaluator: Evaluator, handlers: readonly ts.Node[]): ts.Node[] {
+  const own = handlers.map(
+    (handler) =>
+      (isCallable(handler) ? handler.body : (handler as ts.VariableDeclaration).initializer) ?? handler,
+  );
+  if (own.flatMap(methodsTestedIn).length > 0) return own;
+  const wrapped = own
+    .flatMap((code) => findAll(code, ts.isCallExpression))
+    .flatMap(({ expression, arguments: args }) =>
+      args.some((argument) => /^res/.test(lastName(argument))) ? [expression] : args,
+    );
+  return [...own, ...ofKind(evaluator.ofAll(wrapped), "closure").flatMap(({ node }) => node.body ?? [])];
 }

@@ -5,13 +5,13 @@ import type { Autoload, Facts, FoundNode, Guard, Layout, Mount, Plugin, Route } 
 import { Settings, withoutHoles } from "./settings.js";
 
 /** One way from the top of an application down to a router. */
-interface Approach {
+interface MountPath {
   readonly prefix: string;
   /** Each with its full path. */
   readonly guards: readonly Guard[];
 }
 
-const MAX_APPROACHES = 64;
+const MAX_MOUNT_PATHS = 64;
 
 export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
   const all = [...byFile.values()];
@@ -41,7 +41,7 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
         Object.assign({}, ...layouts.filter((layout) => layout.router === router)),
         settings,
       );
-      return routers.approachesTo(router).map(({ prefix, guards }): FoundNode => {
+      return routers.pathsTo(router).map(({ prefix, guards }): FoundNode => {
         // Only a tRPC router that no adapter is seen to serve leaves a path without its slash.
         const url = normalised((prefix + path).replace(/^(?!\/)/, "/trpc/"));
         const before = guards.filter(
@@ -50,13 +50,13 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
             [undefined, "ALL", method].includes(guard.method) &&
             !(guard.file === route.file && guard.router === router && guard.line > route.line),
         );
+        const guardLinks = before.flatMap(({ links }) =>
+          links.map((link) => ({ ...link, line: route.line })),
+        );
         return {
           ...behaviour,
           id: `endpoint:${method}:${url}`,
-          links: [
-            ...route.links,
-            ...before.flatMap(({ links }) => links.map((link) => ({ ...link, line: route.line }))),
-          ],
+          links: [...route.links, ...guardLinks],
           traits: [...route.traits, ...before.flatMap(({ traits }) => traits)],
         };
       });
@@ -124,34 +124,31 @@ function makerOf(router: string): string {
 class Routers {
   readonly #mounts = new Map<string, Mount[]>();
   readonly #guards = new Map<string, Guard[]>();
-  readonly #approaches = new Map<string, Approach[]>();
+  readonly #paths = new Map<string, MountPath[]>();
 
   constructor(mounts: readonly Mount[], guards: readonly Guard[]) {
     for (const mount of mounts) append(this.#mounts, makerOf(mount.child), mount);
     for (const guard of guards.filter(({ router }) => router !== "")) {
       const lifted = this.#mountsOf(guard.router).filter(({ isShared }) => isShared);
-      for (const one of [
-        guard,
-        ...lifted.map(({ parent, prefix }) => ({ ...guard, router: parent, path: prefix })),
-      ])
-        append(this.#guards, makerOf(one.router), one);
+      const copies = lifted.map(({ parent, prefix }) => ({ ...guard, router: parent, path: prefix }));
+      for (const one of [guard, ...copies]) append(this.#guards, makerOf(one.router), one);
     }
   }
 
-  approachesTo(router: string): Approach[] {
-    const known = this.#approaches.get(router);
+  pathsTo(router: string): MountPath[] {
+    const known = this.#paths.get(router);
     if (known !== undefined) return known;
     // Routers may be mounted in a circle.
-    this.#approaches.set(router, []);
+    this.#paths.set(router, []);
     const above = this.#mountsOf(router).flatMap(({ parent, prefix }) =>
-      this.approachesTo(parent).map((approach) => ({ ...approach, prefix: approach.prefix + prefix })),
+      this.pathsTo(parent).map((path) => ({ ...path, prefix: path.prefix + prefix })),
     );
     const own = (this.#guards.get(makerOf(router)) ?? []).filter((guard) => isSame(guard.router, router));
     const ways =
       above.length > 0
         ? [...new Map(above.map((way) => [way.prefix, way])).values()]
         : [{ prefix: "", guards: [] }];
-    const approaches = ways.slice(0, MAX_APPROACHES).map(({ prefix, guards }) => ({
+    const paths = ways.slice(0, MAX_MOUNT_PATHS).map(({ prefix, guards }) => ({
       prefix,
       guards: distinct([
         ...guards,
@@ -161,8 +158,8 @@ class Routers {
         })),
       ]),
     }));
-    this.#approaches.set(router, approaches);
-    return approaches;
+    this.#paths.set(router, paths);
+    return paths;
   }
 
   #mountsOf(router: string): Mount[] {

@@ -1,23 +1,31 @@
 // Where routers are put under one another, and the middleware that runs before their routes.
 
 import { posix } from "node:path";
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
-import type { Plugin } from "../facts.js";
+import type { Analysis, Detector, Plugin } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
 import { textsOf } from "../symbols/texts.js";
 import { fieldOf, fromPackage, ofKind, type Values, withItems } from "../symbols/values.js";
-import { type Callable, calleeName, findAll, Kind, lastName, ownerOf, placeOf, ts } from "../syntax.js";
-import { isErrorHandler, isMiddleware } from "./middleware.js";
+import {
+  type Callable,
+  calleeName,
+  findAll,
+  isCallTo,
+  Kind,
+  lastName,
+  ownerOf,
+  placeOf,
+  ts,
+} from "../syntax.js";
+import { isErrorHandler, isMiddleware } from "./handlers.js";
 import { type Router, routersOf } from "./routers.js";
 import { pathsOf } from "./settings.js";
 
 export const detectMounts: Detector = (analysis, node) => {
   if (ts.isSourceFile(node)) declarePlugin(analysis);
-  if (!ts.isCallExpression(node) || !/^(?:use|route|mount|register|addHook|group)$/.test(calleeName(node)))
-    return;
+  if (!isCallTo(node, /^(?:use|route|mount|register|addHook|group)$/)) return;
   const { evaluator } = analysis;
   const owner = ownerOf(node.expression);
   if (owner === undefined) return;
@@ -50,10 +58,8 @@ function use(
     if (name === "group") return ofKind(all, "closure").map(({ node }) => siteOf(node));
     const isRouter = (router: Router): boolean =>
       router.id !== "" && (router.isCertain || ofKind(all, "foreign").length === 0);
-    return routersOf(
-      evaluator,
-      all.filter((value) => !isMiddleware(value)),
-    )
+    const candidates = all.filter((value) => !isMiddleware(value));
+    return routersOf(evaluator, candidates)
       .filter(isRouter)
       .map(({ id }) => id);
   };
@@ -65,12 +71,13 @@ function use(
       !args[index]?.some(isErrorHandler),
   );
   const behaviour = behaviourOfHandlers(evaluator, placeOf(call), name === "route" ? [] : middleware);
+  const mounted = children.flat();
   for (const prefix of prefixes) {
-    for (const child of children.flat()) facts.mounts.push({ parent: parent.id, child, prefix });
+    for (const child of mounted) facts.mounts.push({ parent: parent.id, child, prefix });
     // Middleware that is given along with a router guards that router.
     const guarded =
-      children.flat().length > 0
-        ? children.flat().map((router) => ({ router, path: "" }))
+      mounted.length > 0
+        ? mounted.map((router) => ({ router, path: "" }))
         : [{ router: parent.id, path: prefix }];
     if (behaviour.links.length + behaviour.traits.length > 0)
       for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
@@ -79,9 +86,7 @@ function use(
 
 /** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */
 function pluginsIn(evaluator: Evaluator, values: Values): Omit<Plugin, "file" | "prefix">[] {
-  const wrapped = fromPackage(values, /^fastify-plugin$/).flatMap(({ call, frame }) =>
-    evaluator.of(call?.arguments?.[0], frame),
-  );
+  const wrapped = fromPackage(values, /^fastify-plugin$/).flatMap((made) => evaluator.firstArgument(made));
   return ofKind([...values, ...wrapped], "closure")
     .filter(({ node }) => node.parameters.length > 0)
     .map((plugin) => {
@@ -110,10 +115,8 @@ function register(
     ...fieldOf(options, "prefix"),
     ...fieldOf(fieldOf(options, "options"), "prefix"),
   ]);
-  for (const { router, isShared, isPrefixed } of pluginsIn(evaluator, [
-    ...plugin,
-    ...fieldOf(plugin, "default"),
-  ]))
+  const plugins = pluginsIn(evaluator, [...plugin, ...fieldOf(plugin, "default")]);
+  for (const { router, isShared, isPrefixed } of plugins)
     facts.mounts.push({ parent: parent.id, child: router, prefix: isPrefixed ? `/${prefix}` : "", isShared });
   if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
   const settings = findAll(call, ts.isPropertyAssignment);

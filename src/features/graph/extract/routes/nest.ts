@@ -1,15 +1,15 @@
 // NestJS, routing-controllers and tsoa: controllers, and the settings of the application that lay out their URLs.
 import type { Trait } from "../../../../../projections/graph/model.js";
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
 import { addSetting } from "../effects/variables.js";
+import type { Analysis, Detector } from "../facts.js";
 import { resultOf } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, memberNamed } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
 import { templatesOf, textsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, itemsOf, keysOf, ofKind, type Values } from "../symbols/values.js";
+import { fieldOf, itemsOf, keysOf, ofKind, type Values } from "../symbols/values.js";
 import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
 import { METHOD } from "./routers.js";
 import { pathsOf } from "./settings.js";
@@ -29,13 +29,8 @@ function routerOf({ modules, path }: Analysis): string {
 }
 
 function guard(analysis: Analysis, node: ts.Node, trait: Trait): void {
-  analysis.facts.guards.push({
-    ...placeOf(node),
-    links: [],
-    traits: [trait],
-    router: routerOf(analysis),
-    path: "",
-  });
+  const router = routerOf(analysis);
+  analysis.facts.guards.push({ ...placeOf(node), links: [], traits: [trait], router, path: "" });
 }
 
 function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
@@ -60,15 +55,11 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
     const known: Trait[] = [...own, ...shared]
       .filter((call) => !calleeName(call).startsWith("Api"))
       .flatMap((call) => traitsOfName([call.expression, ...call.arguments].map(lastName).join(".")));
+    if (takesInput) known.push("takes_input");
     for (const decorator of own) {
       const method = calleeName(decorator).toLowerCase().replace("sse", "get");
       if (!METHOD.test(method)) continue;
-      const behaviour = behaviourOfHandlers(
-        evaluator,
-        placeOf(decorator),
-        [member],
-        takesInput ? [...known, "takes_input"] : known,
-      );
+      const behaviour = behaviourOfHandlers(evaluator, placeOf(decorator), [member], known);
       for (const prefix of pathsIn(options))
         for (const path of pathsIn(evaluator.of(decorator.arguments[0])))
           for (const version of versions)
@@ -120,26 +111,19 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       if (ofKind(fieldOf(options, "type"), "foreign").some(({ name }) => name !== "URI")) break;
       const prefixes = fieldOf(options, "prefix");
       const versionPrefix = prefixes.length === 0 ? "v" : (templatesOf(prefixes)[0] ?? "");
-      facts.layouts.push({
-        router: routerOf(analysis),
-        versionPrefix,
-        defaultVersion: pathsOf(fieldOf(options, "defaultVersion"))[0],
-      });
+      const [defaultVersion] = pathsOf(fieldOf(options, "defaultVersion"));
+      facts.layouts.push({ router: routerOf(analysis), versionPrefix, defaultVersion });
       break;
     }
     case "registerAs":
-      configure(
-        analysis,
-        `${textsOf(evaluator.of(first))[0]}.`,
-        madeBy(evaluator, evaluator.of(second), call),
-      );
+      configure(analysis, `${evaluator.texts(first)[0]}.`, madeBy(evaluator, evaluator.of(second), call));
       break;
     case "forRoot":
       configure(analysis, "", madeBy(evaluator, itemsOf(fieldOf(evaluator.of(first), "load")).flat(), call));
       break;
     case "register":
     case "forRoutes":
-      if (fromPackage(evaluator.of(call.expression), /^(?:@nestjs\/core|nest-router)$/).length > 0)
+      if (evaluator.isFrom(call.expression, /^(?:@nestjs\/core|nest-router)$/))
         addSections(analysis, "", evaluator.of(first));
   }
 }

@@ -45,21 +45,22 @@ function routerOf(evaluator: Evaluator, value: Value, isTyped: boolean): Router 
   if (value.kind !== "foreign") return null;
   const calls = callsOf(value).filter(({ name }) => name !== "createFactory");
   const [made] = calls;
-  const isCertain = FRAMEWORK.test(value.module);
+
   if (made === undefined) return value.module === GLOBAL ? vague(undefined) : null;
-  const firstArgument = ({ call, frame }: (typeof calls)[number]): Values =>
-    evaluator.of(call.arguments?.[0], frame);
+
   const bases = calls.flatMap((step) => {
-    if (step === made) return textsOf(fieldOf(firstArgument(step), "prefix", "base"));
-    return /^(?:basePath|prefix)$/.test(step.name) ? patternsOf(firstArgument(step)).slice(0, 1) : [];
+    if (step === made) return textsOf(fieldOf(evaluator.firstArgument(step), "prefix", "base"));
+    return /^(?:basePath|prefix)$/.test(step.name)
+      ? patternsOf(evaluator.firstArgument(step)).slice(0, 1)
+      : [];
   });
   const paths = calls
     .filter(({ name }) => name === "route" || METHOD.test(name))
-    .map((step) => textsOf(firstArgument(step)));
+    .map((step) => textsOf(evaluator.firstArgument(step)));
   return {
     id: originOf(made),
     base: bases.join("/"),
     paths: paths.findLast((given) => given.length > 0) ?? [],
-    isCertain,
+    isCertain: FRAMEWORK.test(value.module),
   };
 }

@@ -1,13 +1,22 @@
 // tRPC: a query is a GET and a mutation a POST, at the adapter's path followed by the procedure's dotted name.
+
 import type { Trait } from "../../../../../projections/graph/model.js";
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
+import type { Analysis, Detector } from "../facts.js";
 import { hasKey } from "../symbols/objects.js";
 import { siteOf } from "../symbols/sites.js";
 import { textsOf } from "../symbols/texts.js";
-import { callsOf, type Foreign, fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
-import { dottedName, lastName, placeOf, ts } from "../syntax.js";
+import {
+  argumentNodes,
+  callsOf,
+  type Foreign,
+  fieldOf,
+  fromPackage,
+  keysOf,
+  type Values,
+} from "../symbols/values.js";
+import { dottedName, isCallTo, placeOf, ts } from "../syntax.js";
 import { isTrpcRouter } from "../units.js";
 import { fileRouteOf } from "./files.js";
 import { originOf } from "./routers.js";
@@ -30,15 +39,13 @@ export const detectTrpc: Detector = (analysis, node) => {
 function addLink({ evaluator, facts }: Analysis, call: ts.CallExpression, callee: Foreign): void {
   const [router] = routersIn([callee]);
   if (router === undefined) return;
-  const [path = ""] = textsOf(evaluator.of(call.arguments[0]));
+  const [path = ""] = evaluator.texts(call.arguments[0]);
   const given = evaluator.of(call.arguments.at(-1));
   if (callee.name === "merge")
     for (const child of routersIn(given)) facts.mounts.push({ parent: router, child, prefix: path });
   const method = METHODS.get(callee.name);
   if (method === undefined || path === "") return;
-  const middleware = callsOf(callee).flatMap((step) =>
-    step.name === "middleware" ? [...(step.call.arguments ?? [])] : [],
-  );
+  const middleware = argumentNodes(callsOf(callee).filter(({ name }) => name === "middleware"));
   const known: Trait[] = keysOf(given).includes("input") ? ["validates", "takes_input"] : [];
   const behaviour = behaviourOfHandlers(evaluator, placeOf(call), [...middleware, ...call.arguments], known);
   facts.routes.push({ ...behaviour, router, method, path });
@@ -59,11 +66,13 @@ function addEntries(analysis: Analysis, router: string, prefix: string, values: 
       if (method === undefined || procedure.call === null) continue;
       const steps = callsOf(procedure).filter(({ name }) => name !== "create");
       const known: Trait[] = steps.some(({ name }) => name === "input") ? ["validates", "takes_input"] : [];
-      const handlers = steps.flatMap(({ call }) => [...(call.arguments ?? [])]);
-      const behaviour = behaviourOfHandlers(evaluator, placeOf(procedure.call.parent), handlers, [
-        ...known,
-        ...traitsOfName(dottedName(procedure.call)),
-      ]);
+      known.push(...traitsOfName(dottedName(procedure.call)));
+      const behaviour = behaviourOfHandlers(
+        evaluator,
+        placeOf(procedure.call.parent),
+        argumentNodes(steps),
+        known,
+      );
       facts.routes.push({ ...behaviour, router, method, path: prefix + key });
     }
   }
@@ -75,20 +84,14 @@ function adapter(analysis: Analysis, options: ts.ObjectLiteralExpression): void 
   const values = evaluator.of(options);
   const children = routersIn(fieldOf(values, "router"));
   if (children.length === 0) return;
-  const mount = ts.findAncestor(
-    options,
-    (outer): outer is ts.CallExpression =>
-      ts.isCallExpression(outer) && /^(?:use|register)$/.test(lastName(outer.expression)),
-  );
-  const around = mount?.arguments.flatMap((argument) => evaluator.of(argument)) ?? [];
+  const mount = ts.findAncestor(options, (outer) => isCallTo(outer, /^(?:use|register)$/));
+  const around = evaluator.ofAll(mount?.arguments);
   const [base = fileRouteOf(analysis)?.url.replace(/:\w+$/, "")] = textsOf([
     ...fieldOf(values, "endpoint", "basePath"),
     ...around,
     ...fieldOf(around, "prefix"),
   ]);
-  const isServer =
-    ts.isCallExpression(options.parent) && /^createHTTP/.test(lastName(options.parent.expression));
-  if (base === undefined && !isServer) return;
+  if (base === undefined && !isCallTo(options.parent, /^createHTTP/)) return;
   for (const child of children)
     facts.mounts.push({ parent: "", child, prefix: `/${base?.replace("*", "") ?? ""}/` });
 }

@@ -54,16 +54,25 @@ export function argumentsOf(evaluator: Evaluator, call: Invocation, frame: Frame
   return (call.arguments ?? []).map((argument) => () => evaluator.of(argument, frame));
 }
 
+export function frameOf(
+  callee: Closure,
+  args: readonly Deferred[],
+  site: ts.Node,
+  caller: Frame | null,
+): Frame {
+  return { callable: callee.node, args, self: callee.self, site, outer: callee.frame, caller };
+}
+
 export function resultOf(
   evaluator: Evaluator,
-  { node, frame: outer, self }: Closure,
+  callee: Closure,
   args: readonly Deferred[],
   site: ts.Node,
   caller: Frame | null,
 ): Values {
-  for (let frame = caller; frame !== null; frame = frame.caller) if (frame.callable === node) return UNKNOWN;
-  const frame = { callable: node, args, self, site, outer, caller };
-  return returnsOf(node).flatMap((returned) => evaluator.of(returned, frame));
+  for (let frame = caller; frame !== null; frame = frame.caller)
+    if (frame.callable === callee.node) return UNKNOWN;
+  return evaluator.ofAll(returnsOf(callee.node), frameOf(callee, args, site, caller));
 }
 
 export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame | null): Values {

@@ -1,10 +1,9 @@
 // What a declared name holds.
-import { bare, isAssignment, isCallable, lastName, ownerOf, ts } from "../syntax.js";
+import { bare, isAssignment, isCallable, isCallTo, lastName, ownerOf, ts } from "../syntax.js";
 import { resultOf } from "./calls.js";
 import type { Evaluator } from "./evaluator.js";
-import { classValue, moduleValue, objectValue } from "./objects.js";
+import { classValue, keysOfName, moduleValue, objectValue } from "./objects.js";
 import { assignmentsIn, declarationOf } from "./scopes.js";
-import { textsOf } from "./texts.js";
 import { ENVIRONMENT, type Frame, GLOBAL, itemsOf, list, memberOf, UNKNOWN, type Values } from "./values.js";
 
 export function declaredValue(evaluator: Evaluator, node: ts.Node, frame: Frame | null): Values {
@@ -39,7 +38,7 @@ function named(
   const values = evaluator.of(source, frame);
   const inner = bare(source);
   const isMade = isCallable(inner) || ts.isCallLikeExpression(inner) || ts.isObjectLiteralExpression(inner);
-  if (!isMade || (ts.isCallExpression(inner) && lastName(inner.expression) === "require")) return values;
+  if (!isMade || isCallTo(inner, /^require$/)) return values;
   return (values.length === 0 ? UNKNOWN : values).map((value) => ({ ...value, declaration }));
 }
 
@@ -80,13 +79,10 @@ function parameterValue(evaluator: Evaluator, node: ts.ParameterDeclaration, fra
 function elementValue(evaluator: Evaluator, node: ts.BindingElement, frame: Frame | null): Values {
   const whole = evaluator.of(node.parent.parent, frame);
   if (node.dotDotDotToken) return whole;
-  const key = node.propertyName ?? node.name;
+
   const values = ts.isArrayBindingPattern(node.parent)
     ? (itemsOf(whole)[node.parent.elements.indexOf(node)] ?? UNKNOWN)
-    : (ts.isComputedPropertyName(key)
-        ? textsOf(evaluator.of(key.expression, frame))
-        : [lastName(key)]
-      ).flatMap((name) => memberOf(whole, name));
+    : keysOfName(evaluator, node.propertyName ?? node.name, frame).flatMap((name) => memberOf(whole, name));
   return evaluator.orElse(values, node.initializer, frame);
 }
 

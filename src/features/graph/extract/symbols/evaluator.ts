@@ -1,8 +1,22 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, calleeName, type Invocation, ownerOf, ts } from "../syntax.js";
+import { bare, type Invocation, isCallTo, ownerOf, ts } from "../syntax.js";
 import { argumentsOf } from "./calls.js";
 import { expressionValue } from "./expressions.js";
-import { bounded, type Deferred, type Frame, itemsOf, keysOf, text, UNKNOWN, type Values } from "./values.js";
+import { textsOf } from "./texts.js";
+import {
+  bounded,
+  type Closure,
+  type Deferred,
+  type Foreign,
+  type Frame,
+  fromPackage,
+  itemsOf,
+  keysOf,
+  ofKind,
+  text,
+  UNKNOWN,
+  type Values,
+} from "./values.js";
 
 /** The rest of the project. What is asked of it is what an analysis depends on. */
 export interface Project {
@@ -49,6 +63,30 @@ export class Evaluator {
     const values = bounded(this.nested(() => expressionValue(this, bare(node), frame), UNKNOWN));
     if (isPlain && (this.#steps < MAX_STEPS || this.#depth === 0)) this.#known.set(node, values);
     return values;
+  }
+
+  ofAll(nodes: readonly ts.Node[] = [], frame: Frame | null = null): Values {
+    return nodes.flatMap((node) => this.of(node, frame));
+  }
+
+  /** The first argument of the call that made a value. */
+  firstArgument({ call, frame }: Foreign): Values {
+    return this.of(call?.arguments?.[0], frame);
+  }
+
+  /** Whether an expression may come from one of these packages. */
+  isFrom(node: ts.Node | undefined, module: RegExp): boolean {
+    return fromPackage(this.of(node), module).length > 0;
+  }
+
+  /** The project's functions that an expression may be. */
+  closures(node: ts.Node | undefined): Closure[] {
+    return ofKind(this.of(node), "closure");
+  }
+
+  /** The texts that an expression may be, if they are known in full. */
+  texts(node: ts.Node | undefined, frame: Frame | null = null): string[] {
+    return textsOf(this.of(node, frame));
   }
 
   /**
@@ -120,7 +158,7 @@ export class Evaluator {
     if (ts.isForOfStatement(binder)) return turns(itemsOf(this.of(binder.expression)));
     if (ts.isForInStatement(binder)) return turns(keysOf(this.of(binder.expression)).map(text));
     const { parent } = binder;
-    if (ts.isCallExpression(parent) && /^(?:forEach|map|flatMap)$/.test(calleeName(parent)))
+    if (isCallTo(parent, /^(?:forEach|map|flatMap)$/))
       return turns(itemsOf(this.of(ownerOf(parent.expression))));
     return this.project.callersOf(binder).map((site) => ({ args: argumentsOf(this, site, null), site }));
   }

@@ -6,7 +6,7 @@ import { declaredValue } from "./declarations.js";
 import type { Evaluator } from "./evaluator.js";
 import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
 import { declarationOf, isExportsObject } from "./scopes.js";
-import { joined, textsOf } from "./texts.js";
+import { joined } from "./texts.js";
 import {
   asSetting,
   ENVIRONMENT,
@@ -40,7 +40,7 @@ export function expressionValue(evaluator: Evaluator, node: ts.Node, frame: Fram
     }
     case Kind.ElementAccessExpression: {
       const { expression, argumentExpression } = node as ts.ElementAccessExpression;
-      const keys = textsOf(evaluator.of(argumentExpression, frame));
+      const keys = evaluator.texts(argumentExpression, frame);
       return keys.length === 0
         ? UNKNOWN
         : keys.flatMap((key) => memberOf(evaluator.of(expression, frame), key));

@@ -4,7 +4,6 @@ import { distinct } from "../../../../../projections/kernel/lists.js";
 import { isCallable, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";
-import { textsOf } from "./texts.js";
 import {
   type Frame,
   fieldOf,
@@ -55,13 +54,9 @@ export function codeOf(value: Value): ts.Node[] {
   return made ? [made] : [];
 }
 
-export function keysOfMember(
-  evaluator: Evaluator,
-  { name }: ts.NamedDeclaration,
-  frame: Frame | null,
-): string[] {
+export function keysOfName(evaluator: Evaluator, name: ts.Node | undefined, frame: Frame | null): string[] {
   if (name === undefined) return [];
-  return ts.isComputedPropertyName(name) ? textsOf(evaluator.of(name.expression, frame)) : [lastName(name)];
+  return ts.isComputedPropertyName(name) ? evaluator.texts(name.expression, frame) : [lastName(name)];
 }
 
 export function objectValue(
@@ -73,7 +68,7 @@ export function objectValue(
   const keysIn = (member: ts.NamedDeclaration): string[] =>
     ts.isSpreadAssignment(member)
       ? evaluator.nested(() => keysOf(evaluator.of(member.expression, frame)), [])
-      : keysOfMember(evaluator, member, frame);
+      : keysOfName(evaluator, member.name, frame);
   const fromOpen = (member: ts.NamedDeclaration, key: string): Values => {
     if (!ts.isSpreadAssignment(member))
       return keysIn(member).includes(key) ? evaluator.of(member, frame) : [];
@@ -109,7 +104,7 @@ export function classValue(
     const assignments = (assignmentsIn(node).get(key) ?? []).filter(
       ({ left }) => ownerOf(left)?.kind === Kind.ThisKeyword,
     );
-    return [...(member ? [member] : []), ...assignments].flatMap((source) => evaluator.of(source, frame));
+    return evaluator.ofAll([...(member ? [member] : []), ...assignments], frame);
   };
   const self: ObjectFields = {
     kind: "fields",
@@ -131,11 +126,8 @@ export function classValue(
 export function moduleValue(evaluator: Evaluator, specifier: string, importer: ts.Node): Values {
   const { project } = evaluator;
   const path = project.locate(specifier, importer.getSourceFile().fileName);
-  return [
-    path === undefined
-      ? foreign(packageNamed(specifier), "default")
-      : fileValue(evaluator, project.tree(path)),
-  ];
+  if (path === undefined) return [foreign(packageNamed(specifier), "default")];
+  return [fileValue(evaluator, project.tree(path))];
 }
 
 /** Deno names a registry and a version too. */
@@ -153,7 +145,7 @@ export function requiredValue(evaluator: Evaluator, file: ts.SourceFile): Values
 export function fileValue(evaluator: Evaluator, file: ts.SourceFile): ObjectFields {
   const { named, whole, stars } = exportsOf(file);
   const others = (): Values => [
-    ...(whole ? evaluator.of(whole, null) : []),
+    ...evaluator.of(whole),
     ...stars.flatMap((star) => moduleValue(evaluator, star, file)),
   ];
   const elsewhere = (key: string): Values => {

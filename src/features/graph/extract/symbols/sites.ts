@@ -34,12 +34,12 @@ export function versionOfExport(file: ts.SourceFile, key: string): string {
   const { named, whole, stars } = exportsOf(file);
   const source = named.get(key) ?? whole;
   const statements = new Set(source ? [statementOf(source)] : []);
-  for (const statement of statements) for (const other of leanedOnBy(statement)) statements.add(other);
+  for (const statement of statements) for (const other of statementsUsedBy(statement)) statements.add(other);
   const keys = statementKeys(file);
   return [...[...statements].map((statement) => keys.get(statement)), named.has(key), ...stars].join();
 }
 
-const leanedOnBy = perNode((statement: ts.Node): ts.Node[] => {
+const statementsUsedBy = perNode((statement: ts.Node): ts.Node[] => {
   const assignments = assignmentsIn(statement.getSourceFile());
   return findAll(statement, ts.isIdentifier).flatMap((name) => {
     const declaration = declarationOf(name);

@@ -5,46 +5,25 @@ export type Values = readonly Value[];
 export type Deferred = () => Values;
 
 export type Value = (
-  | Unknown
-  | Text
-  | Variable
-  | Environment
-  | List
+  | { readonly kind: "unknown" }
+  // The text has a `HOLE` for each part that is not known.
+  | { readonly kind: "text"; readonly text: string }
+  // One environment variable.
+  | { readonly kind: "variable"; readonly name: string }
+  // All the environment variables, or the result of checking them against a schema.
+  | { readonly kind: "environment" }
+  | { readonly kind: "list"; items(): Values[] }
+  // A parameter whose argument is not known.
+  | { readonly kind: "parameter"; readonly node: ts.ParameterDeclaration }
   | ObjectFields
   | Closure
   | Foreign
-  | Parameter
 ) & {
   /** The declaration that gave it its name. */
   readonly declaration?: ts.Node;
   /** The text that it is, with a `SETTING` for each part that the configuration gives. */
   readonly template?: string;
 };
-
-interface Unknown {
-  readonly kind: "unknown";
-}
-
-interface Text {
-  readonly kind: "text";
-  /** A `HOLE` stands for each part that is not known. */
-  readonly text: string;
-}
-
-/** All the environment variables, or what a schema made of them. */
-interface Environment {
-  readonly kind: "environment";
-}
-
-interface Variable {
-  readonly kind: "variable";
-  readonly name: string;
-}
-
-interface List {
-  readonly kind: "list";
-  items(): Values[];
-}
 
 /** An object, a module, an enum, a class or an instance of one. */
 export interface ObjectFields {
@@ -69,12 +48,6 @@ export interface Foreign {
   readonly parent: Foreign | null;
   readonly call: Invocation | null;
   readonly frame: Frame | null;
-}
-
-/** A parameter whose argument is not known. */
-interface Parameter {
-  readonly kind: "parameter";
-  readonly node: ts.ParameterDeclaration;
 }
 
 /** A call that is being followed. */
@@ -153,6 +126,11 @@ export function stepsOf(value: Foreign): Foreign[] {
 
 export function callsOf(value: Foreign): (Foreign & { call: Invocation })[] {
   return stepsOf(value).filter((step): step is Foreign & { call: Invocation } => step.call !== null);
+}
+
+/** The arguments of all these calls. */
+export function argumentNodes(steps: readonly Foreign[]): ts.Node[] {
+  return steps.flatMap(({ call }) => call?.arguments ?? []);
 }
 
 export function fromPackage(values: Values, module: RegExp): (Value & Foreign)[] {

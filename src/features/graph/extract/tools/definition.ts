@@ -1,8 +1,7 @@
 // What every kind of tool has in common, once its name is known.
 import type { Trait } from "../../../../../projections/graph/model.js";
-import type { Analysis } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
-import type { FoundNode } from "../facts.js";
+import type { Analysis, FoundNode } from "../facts.js";
 import { type Closure, fieldOf, keysOf, ofKind, type Value, type Values } from "../symbols/values.js";
 import { placeOf, type ts } from "../syntax.js";
 import { enclosingId, isSchema } from "../units.js";
@@ -44,14 +43,8 @@ export function addTools(
 ): void {
   for (const name of names.filter((other) => TOOL_NAME.test(other))) {
     const behaviour = behaviourOfHandlers(evaluator, placeOf(node), handlers, traitsOf(values));
-    const standing = handlersIn(values).length === 0 && { standing: "listed" as const };
-    facts.found.push({
-      id: `tool:${name}`,
-      ...behaviour,
-      registrar: enclosingId(node),
-      ...standing,
-      ...rest,
-    });
+    const role = handlersIn(values).length === 0 && { role: "listed" as const };
+    facts.found.push({ id: `tool:${name}`, ...behaviour, registrar: enclosingId(node), ...role, ...rest });
   }
 }
 

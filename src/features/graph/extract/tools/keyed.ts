@@ -1,7 +1,8 @@
 // Tools that take their name from the key or the variable that holds them, as the AI SDK's do.
-import type { Analysis } from "../analysis.js";
+
+import type { Analysis } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { hasKey, keysOfMember } from "../symbols/objects.js";
+import { hasKey, keysOfName } from "../symbols/objects.js";
 import { textsOf } from "../symbols/texts.js";
 import { type ObjectFields, ofKind, type Value } from "../symbols/values.js";
 import {
@@ -29,18 +30,14 @@ export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
   const keys = (): string[] =>
     (isAssignment(node)
       ? assignedKeys(evaluator, node.left)
-      : keysOfMember(evaluator, node as ts.NamedDeclaration, null)
+      : keysOfName(evaluator, (node as ts.NamedDeclaration).name, null)
     ).filter((key) => !NOT_A_NAME.test(key));
-  const naming = { registrar: enclosingId(node), standing: isDeclared ? "unnamed" : "keyed" } as const;
+  const naming = { registrar: enclosingId(node), role: isDeclared ? "unnamed" : "keyed" } as const;
   const made = evaluator.of(node).flatMap((value) => unnamedTools(evaluator, value, isEntry));
   for (const options of made) {
     const ids = isDeclared ? textsOf(options.get("id")) : [];
-    addTools(
-      analysis,
-      ids.length > 0 ? ids : keys(),
-      { node: options.node, handlers: [options.node], values: [options] },
-      naming,
-    );
+    const definition = { node: options.node, handlers: [options.node], values: [options] };
+    addTools(analysis, ids.length > 0 ? ids : keys(), definition, naming);
   }
   // Whatever a model is handed is a tool, though a package made it.
   if (made.length === 0 && isEntry && isHandedToModel(node.parent))
@@ -59,7 +56,7 @@ function isHandedToModel({ parent: holder }: ts.Node): boolean {
 
 function assignedKeys(evaluator: Evaluator, target: ts.Node): string[] {
   return ts.isElementAccessExpression(target)
-    ? textsOf(evaluator.of(target.argumentExpression))
+    ? evaluator.texts(target.argumentExpression)
     : [lastName(target)];
 }
 
@@ -67,7 +64,7 @@ function unnamedTools(evaluator: Evaluator, value: Value, mayBePlain: boolean): 
   const isMade =
     value.kind === "foreign" && value.call !== null && /^(?:tool|dynamicTool|createTool)$/.test(value.name);
   if (!isMade && !mayBePlain) return [];
-  const candidates = isMade ? evaluator.of(value.call?.arguments?.[0], value.frame) : [value];
+  const candidates = isMade ? evaluator.firstArgument(value) : [value];
   return ofKind(candidates, "fields").filter((options) => {
     if (!ts.isObjectLiteralExpression(options.node) || hasKey(options.node, "name")) return false;
     return (

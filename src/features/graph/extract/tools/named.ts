@@ -1,7 +1,7 @@
 // Tools that say their own name: registered with it, described with it, or dispatched on it.
 
-import type { Analysis, Detector } from "../analysis.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
+import type { Analysis, Detector } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, hasKey, memberNamed } from "../symbols/objects.js";
 import { hasModifier } from "../symbols/scopes.js";
@@ -43,8 +43,9 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
   const { evaluator } = analysis;
   if (!isRegistration(evaluator, call)) return;
   // The project's own helper is found where it registers, under the name that it really uses.
+  const helpers = evaluator.closures(call.expression);
   if (
-    ofKind(evaluator.of(call.expression), "closure").some(({ node }) =>
+    helpers.some(({ node }) =>
       findAll(node, ts.isCallExpression).some((inner) => isRegistration(evaluator, inner)),
     )
   )
@@ -52,24 +53,17 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
   const index = ownerOf(call.expression) === undefined && /server/i.test(lastName(call.arguments[0])) ? 1 : 0;
   const handlers = call.arguments.slice(index + 1);
   evaluator.explore(
-    () => textsOf(evaluator.of(call.arguments[index])),
+    () => evaluator.texts(call.arguments[index]),
     (names, caller) =>
-      addTools(analysis, names, {
-        node: caller ?? call,
-        handlers,
-        values: handlers.flatMap((other) => evaluator.of(other)),
-      }),
+      addTools(analysis, names, { node: caller ?? call, handlers, values: evaluator.ofAll(handlers) }),
   );
 }
 
 /** One agent that is offered to another. */
 function agent(analysis: Analysis, call: ts.CallExpression): void {
   const values = analysis.evaluator.of(call.arguments[0]);
-  addTools(analysis, textsOf(fieldOf(values, "toolName", "name")), {
-    node: call,
-    handlers: call.arguments,
-    values,
-  });
+  const names = textsOf(fieldOf(values, "toolName", "name"));
+  addTools(analysis, names, { node: call, handlers: call.arguments, values });
 }
 
 /** A method of any other name must be given a handler too, which `callTool` and its like are not. */
@@ -80,7 +74,7 @@ function isRegistration(evaluator: Evaluator, call: ts.CallExpression): boolean 
     REGISTERS.test(name) ||
     (!USES_TOOL.test(name) &&
       call.arguments.length > 2 &&
-      ofKind(evaluator.of(call.arguments.at(-1)), "closure").length > 0)
+      evaluator.closures(call.arguments.at(-1)).length > 0)
   );
 }
 
@@ -116,7 +110,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
       addTools(analysis, names, {
         node: caller ?? object,
         handlers,
-        values: [object, ...handlers].flatMap((other) => evaluator.of(other)),
+        values: evaluator.ofAll([object, ...handlers]),
       }),
   );
 }
@@ -127,7 +121,7 @@ function subclass(analysis: Analysis, node: ts.ClassLikeDeclaration): void {
   const values = analysis.evaluator.of(node);
   if (fieldOf(values, "description").length === 0) return;
   const handlers = ofKind(fieldOf(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);
-  const [key = "name"] = ["toolName"].filter((other) => memberNamed(node, other));
+  const key = memberNamed(node, "toolName") ? "toolName" : "name";
   addTools(analysis, textsOf(fieldOf(values, key)), { node, handlers, values });
 }
 
@@ -147,11 +141,11 @@ function branch(
   handlers: readonly ts.Node[],
 ): void {
   if (!DISPATCHES_ON.test(lastName(subject))) return;
-  for (const name of textsOf(evaluator.of(label)))
+  for (const name of evaluator.texts(label))
     facts.found.push({
       id: `tool:${name}`,
       ...behaviourOfHandlers(evaluator, placeOf(label), [...sharedBefore(label), ...handlers]),
-      standing: "branch",
+      role: "branch",
     });
 }
 

@@ -1,6 +1,19 @@
 // How a handler that is given every method tells them apart.
+
 import { distinct } from "../../../../../projections/kernel/lists.js";
-import { calleeName, dottedName, findAll, isEquality, lastName, ts, walk } from "../syntax.js";
+import type { Value } from "../symbols/values.js";
+import {
+  type Callable,
+  calleeName,
+  dottedName,
+  findAll,
+  isCallTo,
+  isEquality,
+  lastName,
+  perNode,
+  ts,
+  walk,
+} from "../syntax.js";
 
 export const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
 
@@ -15,7 +28,7 @@ export function methodsTestedIn(root: ts.Node): string[] {
     if (ts.isBinaryExpression(node) && isMethod(node.left)) methods.push(lastName(node.right));
     if (ts.isCaseClause(node) && isMethod(node.parent.parent.expression))
       methods.push(lastName(node.expression));
-    if (ts.isCallExpression(node) && calleeName(node) === "includes" && node.arguments.some(isMethod))
+    if (isCallTo(node, /^includes$/) && node.arguments.some(isMethod))
       methods.push(...findAll(node.expression, ts.isStringLiteralLike).map(lastName));
     // A table of handlers.
     if (ts.isObjectLiteralExpression(node))
@@ -34,4 +47,26 @@ export function branchesNotFor(method: string, root: ts.Node): ts.Node[] {
     if (ts.isCaseClause(node) && isOther(methodsTestedIn(node))) branches.push(node);
   });
   return branches;
+}
+
+/** Whether a function hands the request to the next one. Handing it an error is what any handler does. */
+export const passesOn = perNode(
+  (code: Callable): boolean =>
+    code.parameters.some(({ name }) => lastName(name) === "next") &&
+    findAll(code, ts.isCallExpression).some(
+      (call) => calleeName(call) === "next" && call.arguments.length === 0,
+    ),
+);
+
+export function isMiddleware(value: Value): boolean {
+  if (value.kind === "closure") return passesOn(value.node);
+  return (
+    value.kind === "foreign" &&
+    /^(?:json|static|urlencoded|raw|text|createMiddleware|\w*[vV]alidator|\w+Auth|jwt)$/.test(value.name)
+  );
+}
+
+/** Express tells one by its four parameters, and runs it only after a failure. Its 401 guards nothing. */
+export function isErrorHandler(value: Value): boolean {
+  return value.kind === "closure" && value.node.parameters.length === 4;
 }

@@ -1,4 +1,5 @@
 // What the reading of one script rests on, so that an edit elsewhere can be told to matter or not.
+import { cached } from "../../../../projections/graph/model.js";
 import type { Facts } from "./facts.js";
 import type { Modules } from "./modules.js";
 import { versionOfExport } from "./symbols/sites.js";
@@ -12,16 +13,12 @@ export const REWRITTEN: SourceEdit = () => true;
 export function editBetween(before: ts.SourceFile, after: ts.SourceFile): SourceEdit {
   // Around an error, the same text may be parsed in two ways.
   if (syntaxProblem(before) !== null || syntaxProblem(after) !== null) return REWRITTEN;
-  const answers = new Map<string | null, boolean>([[null, true]]);
-  return (key) => {
-    const isChanged =
-      answers.get(key) ?? versionOfExport(before, key as string) !== versionOfExport(after, key as string);
-    answers.set(key, isChanged);
-    return isChanged;
-  };
+  const answers = new Map<string, boolean>();
+  const isChanged = (key: string): boolean => versionOfExport(before, key) !== versionOfExport(after, key);
+  return (key) => key === null || cached(answers, key, isChanged);
 }
 
-export class Grounds {
+export class Dependencies {
   /** The sites of the functions whose callers it asked for. */
   readonly askedAbout = new Set<string>();
   /** Its calls of the project's functions, by their sites. */
@@ -32,9 +29,7 @@ export class Grounds {
   readonly #resolved = new Map<string, string | undefined>();
 
   consult(path: string, key: string | null): void {
-    const keys = this.#consulted.get(path);
-    if (keys === undefined) this.#consulted.set(path, new Set([key]));
-    else keys.add(key);
+    cached(this.#consulted, path, () => new Set()).add(key);
   }
 
   /** A line in another file moves with any edit above it. */
@@ -48,7 +43,7 @@ export class Grounds {
     return target;
   }
 
-  isShakenBy(edits: ReadonlyMap<string, SourceEdit>): boolean {
+  isAffectedBy(edits: ReadonlyMap<string, SourceEdit>): boolean {
     const paths = edits.size < this.#consulted.size ? edits.keys() : this.#consulted.keys();
     return [...paths].some((path) => {
       const edit = edits.get(path);

@@ -9,8 +9,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { CurrentCall, type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
-import type { Chart, Survey } from "./judged.js";
-import type { GraphRecorder } from "./recorder.js";
+import type { GraphRecorder, JudgedGraph, LoadedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
 /** What every answer from the graph carries. */
@@ -32,38 +31,29 @@ export const withRecorder = op(function* <Result>(
 });
 
 /** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
-export function charted(at?: Point): Op<Chart> {
-  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.chart(target, at)));
+export function loadGraph(at?: Point): Op<LoadedGraph> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.load(target, at)));
 }
 
 /** The same, with its findings. */
-export function surveyed(at?: Point): Op<Survey> {
-  return Effect.flatMap(chosenTarget(at), (target) =>
-    withRecorder((recorder) => recorder.survey(target, at)),
-  );
+export function judgeGraph(at?: Point): Op<JudgedGraph> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.judge(target, at)));
 }
 
-export function nodeIn({ graph, target }: Chart, name: string): GraphNode {
+export function nodeIn({ graph, target }: LoadedGraph, name: string): GraphNode {
   return nodeNamed(graph, name, target.here.pathInTree(name));
 }
 
 /** Open or closed. */
-export function findingNamed({ findings, target }: Survey, id: string, at?: Point): Op<TrackedFinding> {
+export function findingNamed({ findings, target }: JudgedGraph, id: string, at?: Point): Op<TrackedFinding> {
   return query(
     FINDING_VIEWS,
     (states) => {
       const finding = findings.find((other) => other.id === id) ?? findingIn(states, target.graph, id);
       if (finding !== null) return finding;
-      throw new CairnError(
-        "NOT_FOUND",
-        `There has been no finding "${id}" here.`,
-        findings.length === 0
-          ? "None is open: cairn graph findings"
-          : suggest(
-              id,
-              findings.map((other) => other.id),
-            ),
-      );
+      const ids = findings.map((other) => other.id);
+      const hint = ids.length === 0 ? "None is open: cairn graph findings" : suggest(id, ids);
+      throw new CairnError("NOT_FOUND", `There has been no finding "${id}" here.`, hint);
     },
     at,
   );
