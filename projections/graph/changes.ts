@@ -1,4 +1,4 @@
-// From what a scan saw to the differences that are recorded.
+// Decides which events record a scan. A "part" is one file's share of the graph.
 
 import { worktreeKey } from "../activity/state.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
@@ -29,7 +29,7 @@ function isSameEdge(one: StoredEdge, other: StoredEdge | undefined): boolean {
   );
 }
 
-/** A quick test, for which the order counts too. */
+/** A quick test: a different order counts as a difference. */
 export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolean {
   if (one === other) return true;
   return (
@@ -41,7 +41,7 @@ export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolea
   );
 }
 
-/** None if they are the same. */
+/** No events if the two are the same. */
 export function changesBetween(graph: string, before: FileGraph, after: FileGraph): Draft[] {
   const oldNodes = new Map(before.nodes.map((node) => [node.id, node]));
   const oldEdges = new Map(before.edges.map((edge) => [edgeKey(edge), edge]));
@@ -93,7 +93,7 @@ export function recordScan(
   return last?.fingerprint === scan.fingerprint && last.at >= lastEditAt ? [] : [draft(GraphScanned, scan)];
 }
 
-/** A file that does not parse keeps its last good part, and the files that lean on it lose nothing meanwhile. */
+/** A file that does not parse keeps its last good part, and the files that depend on it lose nothing. */
 export function withLastGood(recorded: Parts, seen: Parts): Parts {
   const broken = [...seen.values()].filter(({ problem }) => problem !== null);
   if (broken.length === 0) return seen;
@@ -107,7 +107,7 @@ export function withLastGood(recorded: Parts, seen: Parts): Parts {
   return parts;
 }
 
-/** Those that use what a broken file declares, and those whose routes it may mount. */
+/** The files that use a broken file's nodes, or whose routes it may mount. */
 function dependentsOfBroken(recorded: Parts, broken: readonly FileGraph[]): FileGraph[] {
   const declared = new Set(broken.flatMap(({ nodes }) => nodes.map(({ id }) => id)));
   const imported = new Set(broken.map(({ file }) => fileId(file)));
@@ -122,7 +122,7 @@ function dependentsOfBroken(recorded: Parts, broken: readonly FileGraph[]): File
   );
 }
 
-/** What is new is taken, but for endpoints, whose paths may now lack a prefix. */
+/** Adds the new nodes and edges, except endpoints, whose paths may lack a prefix. */
 function merged(before: FileGraph, now: FileGraph): FileGraph {
   const known = new Set([...before.nodes.map(({ id }) => id), ...before.edges.map(edgeKey)]);
   const isNew = (key: string, ...ids: readonly string[]): boolean =>

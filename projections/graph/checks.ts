@@ -1,4 +1,4 @@
-// Which checks a change calls for. These are suggestions to show: nothing here is run.
+// Suggests checks for a change. Nothing here is run.
 
 import { append, distinct } from "../kernel/lists.js";
 import { counted, shellWords } from "../kernel/text.js";
@@ -10,7 +10,7 @@ export interface SuggestedCheck {
   readonly reason: string;
 }
 
-/** What the manifests say. Folders are relative to the top of the tree. */
+/** Package manifests. Folders are relative to the top of the tree. */
 export interface Manifests {
   /** npm, pnpm, yarn or bun. */
   readonly manager: string;
@@ -28,7 +28,7 @@ const TAKES_FILES =
   /^(?:\w+=\S+ +)*(?:vitest(?: run)?|jest|mocha|ava|(?:node|tsx) --test|bun test|playwright test)(?: +--?[\w=.:-]+)*$/;
 const MAX_NAMED = 8;
 
-/** `affected` holds the changed files that still exist, and what depends on any changed file. */
+/** `affected` holds the changed files that still exist, and their dependents. */
 export function suggestChecks(
   changed: readonly string[],
   affected: readonly string[],
@@ -98,7 +98,7 @@ function grouped(
   return [...groups];
 }
 
-/** None, which runs everything, where the list is long or may be incomplete. */
+/** Empty if the list is long or may be incomplete, so that all tests run. */
 function narrowed(folder: string, paths: readonly string[], isCut: boolean): string[] {
   if (isCut || paths.length > MAX_NAMED) return [];
   return paths.map((path) => notAFlag(folder === "." ? path : path.slice(folder.length + 1)));

@@ -28,7 +28,7 @@ export const GraphChanged = builtInEvent("graph.changed", {
   },
 });
 
-/** The graph is now that of the sources with this fingerprint. */
+/** The recorded graph matches the sources with this fingerprint. */
 export const GraphScanned = builtInEvent("graph.scanned", {
   log: "activity",
   facts: { graph: Text, fingerprint: Text, files: Schema.Int, problems: Schema.Int },
@@ -37,7 +37,7 @@ export const GraphScanned = builtInEvent("graph.scanned", {
     `Read ${counted(files, "file")}${problems === 0 ? "" : `, of which ${problems} did not parse`}`,
 });
 
-/** Questions that are asked in this worktree are now about this folder. */
+/** Sets the folder that this worktree's graph commands are about. */
 export const GraphChosen = builtInEvent("graph.chosen", {
   facts: { worktree: Text, graph: Text },
   words: { folder: Text },
@@ -62,25 +62,23 @@ export const FindingOpened = builtInEvent("finding.opened", {
   describe: ({ finding, severity, message }) => `${finding} (${severity}): ${message}`,
 });
 
-/** `waived` is when the settings no longer ask for what was missing. */
+/** `waived` means that the settings no longer apply the rule. */
 export const FindingClosing = Schema.Literals(["repaired", "removed", "waived"]);
 export type FindingClosing = typeof FindingClosing.Type;
 
-/** A scan no longer has a finding. */
 export const FindingClosed = builtInEvent("finding.closed", {
   facts: { graph: Text, closing: FindingClosing },
   words: { finding: Text },
   describe: ({ finding, closing }) => `${finding} ${closing}`,
 });
 
-/** A finding was set aside in every worktree, for as long as its id comes back. */
+/** Applies in every worktree, and again if the finding reopens. */
 export const FindingDismissed = builtInEvent("finding.dismissed", {
   facts: {},
   words: { finding: Text, reason: Text },
   describe: ({ finding, reason }) => `${finding}: ${reason}`,
 });
 
-/** A dismissal was withdrawn. */
 export const FindingRestored = builtInEvent("finding.restored", {
   facts: { dismissal: Text },
   words: {},

@@ -1,4 +1,4 @@
-// The life of a finding: opened and closed by scans, and dismissed by people.
+// Scans open and close findings, and people dismiss them.
 
 import { type Draft, draft } from "../kernel/event.js";
 import type { Lookup, Projection } from "../kernel/projection.js";
@@ -59,7 +59,10 @@ export const open: Projection<Map<string, Ranking>, "keyed"> = defineIndex({
   },
 });
 
-/** The last dismissal of each finding, and a mark under the id of each one that is withdrawn, which is a fact. */
+/**
+ * The last dismissal, by finding. A withdrawal is keyed by the dismissal's id, since that is a fact and cannot be
+ * erased.
+ */
 export const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = builtInProjection({
   name: "cairn.findings.dismissals",
   events: [FindingDismissed, FindingRestored],
@@ -71,7 +74,7 @@ export const dismissals: Projection<Dismissal | "withdrawn", "keyed"> = builtInP
 
 export const FINDING_VIEWS = { known, open, dismissals };
 
-export interface FindingStates {
+interface FindingStates {
   readonly known: Lookup<OpenedFinding>;
   readonly open: Lookup<ReadonlyMap<string, Ranking>>;
   readonly dismissals: Lookup<Dismissal | "withdrawn">;
@@ -98,12 +101,12 @@ function rankedIds(states: FindingStates, graph: string): string[] {
     .map(([id]) => id);
 }
 
-/** Those that the code still has, dismissed or not, the most severe first. */
+/** The findings that the code still has, dismissed or not, the most severe first. */
 export function currentFindings(states: FindingStates, graph: string): TrackedFinding[] {
   return rankedIds(states, graph).flatMap((id) => findingIn(states, graph, id) ?? []);
 }
 
-/** The most severe open ones. It looks up no more than it must. */
+/** The most severe open findings. It reads no rows beyond the first `most`. */
 export function topFindings(states: FindingStates, graph: string, most: number): TrackedFinding[] {
   const top: TrackedFinding[] = [];
   for (const id of rankedIds(states, graph)) {
@@ -117,7 +120,7 @@ export function isOpen({ status }: TrackedFinding): boolean {
   return status === "open";
 }
 
-/** The events that bring the recorded findings into line with those that the rules make now. */
+/** The events that make the recorded findings match `found`. */
 export function reconcile(
   states: FindingStates,
   graph: string,

@@ -13,11 +13,11 @@ import {
   nodeName,
 } from "./model.js";
 
-/** A node that another leads to, and the edges on a shortest way there. */
+/** A node that a walk reached, and a shortest path to it. */
 export interface Reached {
   readonly node: GraphNode;
   readonly depth: number;
-  /** The last edge of the way. Null for the start. */
+  /** The last edge of the path. Null for the start. */
   readonly edge: GraphEdge | null;
   readonly previous: Reached | null;
 }
@@ -66,7 +66,7 @@ export class Graph {
     return this.#incoming.get(id) ?? [];
   }
 
-  /** Breadth first, from the starts themselves on. */
+  /** Breadth first. The result includes the starts. */
   walk(starts: readonly string[], edgesAt: (id: string) => readonly GraphEdge[], deepest: number): Reached[] {
     const reached = new Map<string, Reached>();
     const arrive = (id: string, edge: GraphEdge | null, previous: Reached | null): void => {
@@ -81,7 +81,7 @@ export class Graph {
     return [...reached.values()];
   }
 
-  /** What runs or is used when a node runs, nearest first. It begins with the node itself. */
+  /** The node itself, then all that it calls or uses, nearest first. */
   reach(id: string): readonly Reached[] {
     const usesOf = (other: string): GraphEdge[] => this.from(other).filter(isUse);
     return cached(this.#reaches, id, () => this.walk([id], usesOf, MAX_CALL_DEPTH));
@@ -132,11 +132,11 @@ export function nodeNamed(graph: Graph, name: string, path: string = name): Grap
       );
 }
 
-/** The nodes in these files, and those that use them. */
+/** The nodes in these files, and their users. */
 export function touchedBy(graph: Graph, changed: readonly string[], depth: number): GraphNode[] {
   const files = new Set(changed);
   const edited = graph.edges.filter((edge) => files.has(edge.file) && isUse(edge)).map(({ from }) => from);
-  // A variable, a host or an undeclared table is filed where it is first used, which is no change to it.
+  // A variable, host or undeclared table is listed where it is first used. An edit there does not change it.
   const isOnlyUsed = ({ id, kind, file, line }: GraphNode): boolean =>
     kind === "env" ||
     (/^(?:external|database)$/.test(kind) &&

@@ -1,4 +1,4 @@
-// What a change may affect. It looks files up one at a time, so that `status` need not load the graph.
+// Finds the dependents of changed files. It looks up one file at a time, so `status` need not load the graph.
 import type { Lookup } from "../kernel/projection.js";
 import { type FileGraph, fileId, nodeKind, nodeName } from "./model.js";
 import { keyIn } from "./state.js";
@@ -16,7 +16,7 @@ export interface Dependents {
   readonly isCut: boolean;
 }
 
-export interface ImportStates {
+interface ImportStates {
   readonly fileGraphs: Lookup<FileGraph>;
   readonly importers: Lookup<ReadonlySet<string>>;
 }
@@ -44,7 +44,7 @@ export function dependentsOf(
 
 function* importersOf(states: ImportStates, graph: string, id: string): Generator<string> {
   const partOf = (path: string): FileGraph | undefined => states.fileGraphs.get(keyIn(graph, path));
-  // An import of a deleted file is no edge any more, but is just what breaks.
+  // An import of a deleted file has lost its edge, but the importer is exactly what breaks.
   const isDeleted = nodeKind(id) === "file" && partOf(nodeName(id)) === undefined;
   if (id.endsWith(".go") && !id.endsWith("_test.go") && nodeKind(id) === "file") {
     yield* importersOf(states, graph, `package:${/^file:(.*)\//.exec(id)?.[1] ?? "."}`);

@@ -1,4 +1,4 @@
-// Holds a task's text against the graph. It goes by words, so it says "unclear" wherever they settle nothing.
+// Compares a task's text with the graph. It only matches keywords, and says "unclear" when they are not enough.
 
 import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
@@ -15,7 +15,7 @@ export interface ExpectedCapability {
 }
 
 export interface IntentReport {
-  /** `shown` means that each is there, and not that it works. */
+  /** `shown` means that each capability exists, not that it works. */
   readonly verdict: ExpectedCapability["standing"];
   readonly expectations: readonly ExpectedCapability[];
 }
@@ -82,7 +82,7 @@ const NAMED: readonly (readonly [RegExp, (match: RegExpExecArray) => string])[] 
 const NEGATION = /\b(?:no|not|never|without|remove|drop|rename|deprecate|don't)\b/i;
 const COMMON = /^(?:the|and|for|api|add|get|all|new|tool|endp|rout|post|that|this|with|shou)$/;
 
-/** The first letters of each word, so that "creation" meets "create". */
+/** The first letters of each word, so that "creation" matches "create". */
 function stemsOf(text: string): string[] {
   const words = identifierWords(text).match(/[a-z]{3,}/g) ?? [];
   return words.map((word) => word.replace(/(?<=...)s$/, "").slice(0, 4)).filter((stem) => !COMMON.test(stem));

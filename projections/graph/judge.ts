@@ -1,4 +1,4 @@
-// What a rule is, and the findings that rules make of a graph.
+// Applies rules to a graph.
 
 import { compareText } from "../kernel/lists.js";
 import type { FindingEvidence } from "./events.js";
@@ -8,7 +8,7 @@ import type { GraphEdge, GraphNode, Severity } from "./model.js";
 export interface Violation {
   /** What is wrong, as it follows the subject's id in a sentence. */
   readonly problem: string;
-  /** Besides the subject's own place. */
+  /** Evidence other than the subject's own location. */
   readonly evidence?: readonly FindingEvidence[];
 }
 
@@ -17,9 +17,9 @@ export interface Rule {
   readonly severity: Severity;
   /** What to do about a finding. */
   readonly repair: string;
-  /** Whether a node is one of its subjects. */
+  /** Whether the rule applies to a node. */
   concerns(node: GraphNode): boolean;
-  /** Null if the subject is in order. */
+  /** Null if the subject passes. */
   judge(subject: GraphNode, graph: Graph): Violation | null;
 }
 
@@ -31,7 +31,7 @@ export interface Finding {
   readonly subject: string;
   readonly message: string;
   readonly repair: string;
-  /** The subject's place first. */
+  /** The subject's location comes first. */
   readonly evidence: readonly FindingEvidence[];
 }
 
@@ -67,7 +67,7 @@ export function bySeverity(one: Ranking, other: Ranking): number {
   );
 }
 
-/** What the rules find, the most severe first. */
+/** The most severe first. */
 export function findingsOf(graph: Graph, rules: readonly Rule[]): Finding[] {
   const findings: Finding[] = [];
   for (const rule of rules) {

@@ -36,7 +36,7 @@ const SHAPES: Partial<Record<NodeKind, readonly [string, string]>> = {
   env: ["[/", "/]"],
 };
 
-/** These capabilities and those that they use, with the functions between them left out. */
+/** These capabilities and the ones that they use, without the functions in between. */
 export function outline(graph: Graph, starts: readonly GraphNode[], limit: number): Sketch {
   const shown = starts.filter((node) => isCapability(node) && node.kind !== "test");
   const arrows = shown.flatMap(({ id, kind }) => {
@@ -50,7 +50,7 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
   return sketched([...offered, ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)], arrows, limit);
 }
 
-/** One node with all that it uses, and what registers or tests it. */
+/** One node, the nodes that it uses, and the nodes that register or test it. */
 export function surroundings(graph: Graph, id: string, limit: number): Sketch {
   const reach = graph.reach(id);
   const arrows = [...graph.to(id), ...reach.flatMap(({ node }) => graph.from(node.id))];
@@ -64,7 +64,7 @@ export function surroundings(graph: Graph, id: string, limit: number): Sketch {
   return sketched(ids, arrows, limit);
 }
 
-/** The most wanted come first in `ids`. */
+/** The most important `ids` come first. */
 function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: number): Sketch {
   const all = [...new Set(ids)];
   const shown = new Set(all.slice(0, limit));
@@ -87,7 +87,7 @@ export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
   return { mermaid: ["flowchart LR", ...boxes, ...lines].join("\n  "), omitted };
 }
 
-/** A label can then end no string, and open no tag, entity or directive. */
+/** Keeps a label from ending a string, or opening a tag, entity or directive. */
 export function escaped(label: string): string {
   return oneLine(label).replace(/[^\p{L}\p{N} _:/.,()@+-]/gu, (mark) => `#${mark.codePointAt(0)};`);
 }

@@ -1,4 +1,4 @@
-// What a code graph is made of. These shapes are stored, inside the events of `events.ts`.
+// The parts of a code graph. These shapes are stored in the events of `events.ts`.
 import * as Schema from "effect/Schema";
 
 /** What a program offers or depends on. */
@@ -29,7 +29,7 @@ export const EdgeKind = Schema.Literals([
 ]);
 export type EdgeKind = typeof EdgeKind.Type;
 
-/** What a piece of code does itself, leaving aside what it calls. */
+/** What a piece of code does itself, not counting its callees. */
 export const Trait = Schema.Literals([
   "acts",
   "takes_input",
@@ -65,7 +65,7 @@ export interface FileGraph {
   readonly file: string;
   readonly nodes: readonly StoredNode[];
   readonly edges: readonly StoredEdge[];
-  /** Why it cannot be read now. The nodes and edges are then the last good ones. */
+  /** Why the file cannot be read. The nodes and edges are then the last good ones. */
   readonly problem: string | null;
 }
 
@@ -117,7 +117,7 @@ export function isCapabilityId(id: string): boolean {
   return (CAPABILITY_KINDS as readonly string[]).includes(nodeKind(id));
 }
 
-/** Whether it is a way in, for a model, a client or a person. */
+/** Whether a node is an entry point for a model, a client or a person. */
 export function isOffered({ kind }: GraphNode): boolean {
   return kind === "tool" || kind === "endpoint" || kind === "command";
 }

@@ -1,4 +1,4 @@
-// What a path says of its file. Paths are relative to the top of the tree, with forward slashes.
+// Classifies files by path, relative to the top of the tree and with forward slashes.
 
 export const SCRIPT = /\.[cm]?[jt]sx?$/;
 const TEST_FOLDER =

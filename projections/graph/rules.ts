@@ -1,10 +1,10 @@
-// The built-in rules ask for safeguards around whatever acts on the outside.
+// The built-in rules require safeguards on code that changes something outside the program.
 import { firstFew } from "../kernel/text.js";
 import { type Graph, type Reached, wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
 import { type GraphNode, identifierWords, nodeName, type Severity, type Trait } from "./model.js";
 
-/** A check that lies deeper than this is more likely of a response than of the input. */
+/** A deeper check is more likely to validate a response than the input. */
 const MAX_VALIDATION_DEPTH = 2;
 const REPORTS =
   /[#.](?:log|track|trace|report|capture|record)(?:[A-Z]\w*)?$|#.*(?:[lL]ogger|[tT]elemetry|[aA]udit|[aA]nalytics)/;
@@ -13,7 +13,7 @@ const READING =
   /\b(?:get|list|search|find|read|describe|explain|browse|lookup|logs|fetch|retrieve|view|show|inspect|scrape|query)\b/i;
 const CHANGING =
   /\b(?:and|create|add|edit|save|upload|publish|cancel|update|set|delete|remove|send|post|write|replace|mark|run|exec\w*)\b/i;
-/** Their callers cannot have a permission yet. */
+/** Callers of these endpoints have not signed in yet. */
 const OPEN_BY_DESIGN =
   /\b(?:log ?in|sign ?(?:in|up)|register|forgot|reset|resend|unlock|verify|confirm|callback|contact|feedback|(?:un)?subscribe|newsletter|waitlist)\b/i;
 
@@ -25,7 +25,7 @@ function isActor(reached: Reached): boolean {
   return reached.node.traits.includes("acts") && !isIncidental(reached);
 }
 
-/** Sending a log line or a metric, or fetching a token, is not what the rules mean by acting. */
+/** Sending a log line or a metric, or fetching a token, does not count as acting. */
 function isIncidental({ node, previous }: Reached): boolean {
   return previous !== null && (REPORTS.test(node.id) || SIGNS_IN.test(node.id) || isIncidental(previous));
 }
@@ -58,7 +58,7 @@ export const SAFEGUARDS = {
     testsOf(subject, graph).some(({ traits }) => traits.includes("tests_refusal")),
 } satisfies Record<string, (subject: GraphNode, graph: Graph) => boolean>;
 
-/** The tests of a subject, or of code that is its alone: a test of a shared helper says nothing of one caller. */
+/** The tests of a subject, or of code that only it uses. A test of a shared helper proves nothing about one caller. */
 export function testsOf({ id }: GraphNode, graph: Graph): GraphNode[] {
   const isOtherEntry = (other: string): boolean => other !== id && /^(?:tool|endpoint):/.test(other);
   const called = graph
@@ -88,7 +88,7 @@ function safeguard(
       const reach = graph.reach(subject.id);
       const actor = reach.find(isActor);
       if (actor === undefined) return null;
-      // Many an API takes a POST for a search. What such a tool is given still leaves the program.
+      // Many APIs use POST for a search. The tool's input still leaves the program, so it must be validated.
       if (onlyReads(subject) && name !== "input-validation") return null;
       if (!isNeeded(subject, reach) || SAFEGUARDS[name](subject, graph)) return null;
       const writes = graph
@@ -129,7 +129,7 @@ export const BUILT_IN_RULES: readonly Rule[] = [
     "medium",
     "with a secret, and redacts nothing that it logs or returns",
     "Remove secrets from what it logs, throws and returns. Call a function that says so, such as redactSecrets.",
-    // A tool's answer and its errors go to a model, so they are as good as logged.
+    // A tool's results and errors go to a model, so they count as logged.
     (subject, reach) =>
       secretsIn(reach).length > 0 &&
       (subject.kind === "tool" ||

@@ -48,7 +48,7 @@ export function rulesOf({ rules = {} }: GraphSetting): Rule[] {
   });
 }
 
-/** Every subject that reaches `reaches` breaks it, unless it reaches `metBy` too. */
+/** A subject that reaches `reaches` breaks this rule, unless it also reaches `metBy`. */
 function ownRule(name: string, { subjects, reaches, metBy }: RuleSetting): Rule {
   const refuse = (problem: string, hint: string): never => {
     throw new CairnError("INVALID_CONFIG", `cairn.json, in "graph": the rule "${name}" ${problem}.`, hint);

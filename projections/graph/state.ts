@@ -14,7 +14,7 @@ export interface GraphScan {
   /** When the graph's first event was recorded. */
   readonly since: string;
   readonly problems: number;
-  /** How many of the graph's changes are erased, each of which leaves a gap for a scan to fill. */
+  /** How many `graph.changed` events are erased. Each leaves a gap that a scan must fill. */
   readonly erasures: number;
 }
 
@@ -44,7 +44,7 @@ function revised<Item extends { readonly line: number }>(
 ): Item[] {
   const byKey = new Map([...items, ...put].map((item) => [keyOf(item), item]));
   for (const key of dropped) byKey.delete(key);
-  // The order must not depend on how the file came to be as it is.
+  // The order must not depend on the file's history.
   const sorted = [...byKey].sort(
     ([oneKey, one], [otherKey, other]) => one.line - other.line || compareText(oneKey, otherKey),
   );
@@ -64,7 +64,7 @@ export const fileGraphs: Projection<FileGraph, "keyed"> = builtInProjection({
   },
 });
 
-/** The files that have ever imported a node, so that what depends on it is found without loading the graph. */
+/** The files that have ever imported a node, to find its dependents without loading the graph. */
 export const importers: Projection<Set<string>, "keyed"> = defineIndex({
   name: "cairn.index.graph.importers",
   events: [GraphChanged],

@@ -1,4 +1,4 @@
-// Picks out of the logs what lies behind a node: its changes, and the agents' actions between the scans that saw them.
+// Collects a node's history: its changes, and the agents' actions that came just before each.
 
 import { AgentPrompted, ToolCalled } from "../activity/events.js";
 import { describeCall } from "../activity/views.js";
@@ -53,7 +53,7 @@ export class Tracer {
   readonly #prompts = new Map<string | undefined, TraceStep>();
   readonly #actions = new Map<string, Action[]>();
   readonly #edges = new Set<string>();
-  /** Each change that is shown, with the times between which it was made. */
+  /** Each change that is shown, with the period in which it was made. */
   readonly #windows: { file: string; from: string; to: string }[] = [];
   #scannedAt = "";
 

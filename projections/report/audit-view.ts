@@ -1,4 +1,4 @@
-// What the auditor's page shows, derived from events that are in hand.
+// What the auditor's page shows, derived from a list of events.
 import { asOf, decisionIndex, decisions, type Question, questions } from "../decisions/state.js";
 import { CheckRan } from "../evidence/events.js";
 import { type Receipt, receiptOf } from "../evidence/state.js";
@@ -24,10 +24,10 @@ export interface AuditView {
   readonly decisions: readonly DoubtedDecision[];
   readonly questions: readonly Question[];
   readonly tasks: readonly BoardTask[];
-  /** Those that the code still has, in any folder that was scanned. */
+  /** The findings that the code still has, in any scanned folder. */
   readonly findings: readonly TrackedFinding[];
   reportOn(workflow: Workflow): Report;
-  /** Every one, whether a gate cites it or not. Newest first. */
+  /** All receipts, whether a gate cites them or not. Newest first. */
   receiptsOf(workflow: Workflow): Receipt[];
 }
 

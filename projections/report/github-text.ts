@@ -1,4 +1,4 @@
-// Stored text in a comment on GitHub. It acts on mentions and references after rendering, so escapes do not stop them.
+// Stored text in a GitHub comment. GitHub finds mentions and references after rendering, so escapes do not stop them.
 import { clip, code, oneLine } from "../kernel/text.js";
 
 const MAX_TEXT_LENGTH = 400;

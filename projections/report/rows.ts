@@ -6,11 +6,11 @@ import { describeEvent } from "../log/timeline.js";
 /** An event as a page lists it. */
 export interface EventRow extends Omit<RecordedEvent, "data"> {
   readonly text: string;
-  /** Only where it is shown in full. */
+  /** Set only when the event is shown in full. */
   readonly data?: unknown;
 }
 
-/** As stored, if it is not built in or cannot be read. */
+/** Returns the event as stored if its type is not built in or it cannot be decoded. */
 export async function decoded(stored: RecordedEvent): Promise<RecordedEvent> {
   const definition = builtInNamed(stored.type);
   return definition ? ((await decodeEvent(definition, stored)) ?? { ...stored, undecoded: true }) : stored;

@@ -1,4 +1,4 @@
-// What an event is about, so that an item on a page can lead to the events that produced it.
+// What an event is about, so that an item on a page can link to its events.
 import type { RecordedEvent } from "../kernel/event.js";
 
 const FIELDS = ["workflow", "task", "finding", "file"] as const;

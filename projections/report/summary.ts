@@ -16,7 +16,7 @@ export interface Summary {
   /** Null if there is no workflow. */
   readonly report: Report | null;
   readonly phases: readonly Phase[];
-  /** Of a workflow that is still open, against the content that is there. */
+  /** The checks of an open workflow, judged against the current files. */
   readonly checks: readonly CheckStatus[];
   /** Dismissed ones too. */
   readonly findings: readonly TrackedFinding[];
@@ -25,7 +25,7 @@ export interface Summary {
 
 /** The first line, by which a later run finds its comment. */
 export const MARKER = "<!-- cairn-report -->";
-/** GitHub takes 65,536 characters. Bytes are counted, since that holds however it counts them. */
+/** GitHub allows 65,536 characters. Counting bytes is safe however it counts characters. */
 const MAX_BYTES = 65_000;
 const MAX_PER_LIST = 256;
 const MAX_DRAWN = 40;

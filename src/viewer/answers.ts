@@ -26,7 +26,7 @@ export type Answers = {
 
 export function answersFor(live: LedgerContext, signal: AbortSignal): Answers {
   const { store, author } = live.journal;
-  // A journal's reads take turns. The past has its own, so that a long replay holds up no live panel.
+  // A journal runs one read at a time. The past gets its own, so that a long replay blocks no live panel.
   const past = { ...live, journal: new Journal(store, author, { revisitsPast: true }) };
   const timeline = new Timeline(new CorrectedStore(store), signal);
   const panels = [OWN_PANELS, ...FEATURES.map((feature) => feature.panels ?? {})]

@@ -9,7 +9,7 @@ const RETRY_MS = 500;
 
 export class ChangeFeed {
   readonly #store: Store;
-  /** The state that each page last heard of. */
+  /** The state that was last sent to each page. */
   readonly #listeners = new Map<ServerResponse, unknown>();
   #unwatch = (): void => {};
 
@@ -29,7 +29,7 @@ export class ChangeFeed {
   }
 
   async #tell(): Promise<void> {
-    // A ledger that is out of reach is a state too. The page learns why when it asks.
+    // An unreachable ledger is a state too. The page gets the error with its next request.
     const chains = await this.#store.chains(LOG_NAMES).catch(() => null);
     const sizes = chains?.map(({ chain, size }) => [chain, size]) ?? null;
     const state = sha256Hex(JSON.stringify(sizes)).slice(0, 16);

@@ -87,7 +87,7 @@ export async function history(timeline: Timeline, query: PanelQuery): Promise<Hi
   return { total: positions.length, start, rows };
 }
 
-/** What the filters can be set to. Of too many, these are the newest. */
+/** The values that each filter offers. If there are too many, the newest. */
 export async function facets(
   timeline: Timeline,
   query: PanelQuery,
@@ -112,7 +112,7 @@ export async function sources(timeline: Timeline, query: PanelQuery): Promise<Hi
   const wanted = [...new Set([...positions, ...named])]
     .filter((at) => at >= 0)
     .sort((one, other) => one - other);
-  // An id that is in no log leads to the event before it.
+  // An unknown id finds the event before it, which must be dropped.
   const rows = (await rowsAt(timeline, wanted, true)).filter(
     ({ id }, index) => ids.includes(id) || positions.has(wanted[index] as number),
   );

@@ -1,4 +1,4 @@
-// What each panel shows. It all comes from the operations that the CLI and the SDK call.
+// The viewer's own panels. They use the same operations as the CLI and the SDK.
 
 import { basename } from "node:path";
 import type { Question } from "../../projections/decisions/state.js";
@@ -28,7 +28,7 @@ export const now = op(function* ({ at, workflow: wanted }: PanelQuery): OpGen<No
   const { worktree } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
   const { open, closed } = workflows;
-  // Where a command would refuse to guess, a page shows one and offers the others.
+  // A command refuses to choose among workflows, but the page shows one and offers the others.
   const shown =
     [...open, ...closed].find(({ id }) => id === wanted) ??
     open.find((entry) => entry.worktree === worktree) ??

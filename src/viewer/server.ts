@@ -1,4 +1,4 @@
-// The viewer's server: one page, the answers that it asks for, and word of each change. Nothing here writes an event.
+// The viewer's server: one page, its API, and change notifications. Nothing here writes an event.
 
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PAGE } from "../../generated/view-page.js";
@@ -20,7 +20,7 @@ const HEADERS = new Map([
 
 export async function serveViewer(options: OpenOptions, port: number, token: string): Promise<Listening> {
   const context = openContext(options, FEATURES);
-  // A path that is no bundle, or a database that is away, is better told here than on the page.
+  // Report a bad bundle path or an unreachable database here, not on the page.
   await context.journal.store.chains(["work"]);
   const answers = answersFor(context, context.journal.closing);
   const changes = new ChangeFeed(context.journal.store);

@@ -12,9 +12,9 @@ import { Column } from "./column.js";
 /** A place between two commits. */
 interface Mark {
   readonly cursor: Cursor;
-  /** Of the commit before it. */
+  /** The sort key of the commit before the mark. */
   readonly order: string;
-  /** Of the event after it. */
+  /** The position of the event after the mark. */
   readonly position: number;
 }
 
@@ -69,7 +69,8 @@ export class Timeline {
 
   /** How many events there are up to an id, with that one. */
   async countUpTo(id: string): Promise<number> {
-    // An order is an id and more, so it is below `id` only if its id is. That commit may hold `id` all the same.
+    // An order starts with its commit's first id, so it is below `id` only if that id is. That commit may still contain
+    // `id`, so start one mark earlier.
     const index = this.#marks.findLastIndex(({ order }) => order < id);
     const mark = this.#marks[Math.max(index - 1, 0)] as Mark;
     let count = mark.position;
@@ -83,7 +84,7 @@ export class Timeline {
   }
 
   async *#batchesFrom({ cursor, order }: Mark): AsyncGenerator<readonly Commit[]> {
-    // A copy of a commit is passed over, so its chain's cursor can lag behind.
+    // A duplicate commit is skipped, so its chain's cursor can lag behind.
     for await (const batch of new LogReader(this.#store, this.#chains, cursor))
       yield batch.filter((commit) => orderOf(commit) > order);
   }
@@ -121,7 +122,7 @@ export class Timeline {
 
   #add(batch: readonly Commit[]): void {
     const { chain, type, actor, session, subjects } = this.columns;
-    // The columns run ahead after a rewind, or if a line that is no event stopped the last batch.
+    // The columns are too long after a rewind, or if an invalid line stopped the last batch.
     for (const column of Object.values(this.columns)) column.length = this.length;
     for (const commit of batch) {
       for (const line of commit.lines) {

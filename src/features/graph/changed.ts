@@ -1,5 +1,3 @@
-// Which files count as changed, as git tells it.
-
 import { posix } from "node:path";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { isUnder } from "../../../projections/shared/paths.js";
@@ -20,7 +18,7 @@ export function asksForChanges({ changed, unpushed, base }: ChangeInput): boolea
   return changed === true || unpushed === true || base !== undefined;
 }
 
-/** What is not committed, and the commits that are asked for. Paths are relative to the target's root. */
+/** Uncommitted changes, plus those of the given commits. Paths are relative to the target's root. */
 export async function changedFiles({ root, here }: ScanTarget, commits: CommitRange): Promise<string[]> {
   const there = here.at(root);
   if (!there.isRepository)

@@ -7,15 +7,15 @@ const CHARACTERS_PER_COMMIT = MAX_COMMIT_BYTES / 4;
 const ENVELOPE_CHARACTERS = 500;
 
 /**
- * Commits what `decide` asks for, however much that is. Only the first commit is sure to follow the state that was
- * decided on, so the drafts must be such that deciding again mends what a race or a crash has left.
+ * Commits the drafts, in several commits if needed. Only the first commit is sure to follow the state that was
+ * decided on, so deciding again must repair whatever a race or a crash left.
  */
 export async function commitAll<Of extends Projections>(
   journal: Journal,
   projections: Of,
   decide: (states: States<Of>) => readonly Draft[],
 ): Promise<RecordedEvent[]> {
-  // Where there is nothing to write, a ledger that is read-only will do.
+  // With nothing to write, a read-only ledger must still work.
   if (await journal.query(projections, (states) => decide(states).length === 0)) return [];
   const first = await journal.transact(projections, (states) => {
     const [events = [], ...result] = batchesOf(decide(states));

@@ -1,4 +1,4 @@
-// What a scan changed, as it is told to a caller.
+// What a scan changed, summarised for the caller.
 
 import { isCapabilityId } from "../../../projections/graph/model.js";
 import { distinct } from "../../../projections/kernel/lists.js";
@@ -8,7 +8,7 @@ import type { ScanResult } from "./recorder.js";
 export interface GraphDifferences {
   /** The files whose part of the graph changed. */
   readonly changedFiles: readonly string[];
-  /** The capabilities that came and went. One that only moved is in neither. */
+  /** Added and removed capabilities. One that only moved is in neither list. */
   readonly added: readonly string[];
   readonly removed: readonly string[];
   /** The ids of findings. */

@@ -18,7 +18,7 @@ import type { LoadedGraph } from "./recorder.js";
 
 export interface Impact extends Answer, Dependents {
   readonly changed: readonly string[];
-  /** The tools, endpoints and commands that are in the changed files, or use what is. */
+  /** The tools, endpoints and commands that are in the changed files, or use code in them. */
   readonly capabilities: readonly string[];
   /** The test files among the changed files and their dependents. */
   readonly tests: readonly string[];
@@ -27,7 +27,7 @@ export interface Impact extends Answer, Dependents {
 
 const MAX_SHOWN = 30;
 
-/** A folder stands for its files. A misspelt path must not read as a change that affects nothing. */
+/** Expands folders to their files. A misspelt path is an error, so that it does not seem to affect nothing. */
 function filesNamed(
   { graph, target }: LoadedGraph,
   names: readonly string[],

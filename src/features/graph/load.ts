@@ -1,4 +1,4 @@
-// How operations come by a graph. What reads sources loads on first use, and the compiler only if they have changed.
+// Loads the graph for an operation. The scanner is imported on first use, and the compiler only if sources changed.
 
 import * as Effect from "effect/Effect";
 import { FINDING_VIEWS, findingIn, type TrackedFinding } from "../../../projections/graph/findings.js";
@@ -12,7 +12,7 @@ import { CurrentCall, type Op, type OpGen, op, query, withJournal } from "../../
 import type { GraphRecorder, JudgedGraph, LoadedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
-/** What every answer from the graph carries. */
+/** Part of every graph command's result. */
 export interface Answer {
   readonly problems: readonly ParseProblem[];
 }
@@ -35,7 +35,7 @@ export function loadGraph(at?: Point): Op<LoadedGraph> {
   return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.load(target, at)));
 }
 
-/** The same, with its findings. */
+/** As `loadGraph`, with the findings. */
 export function judgeGraph(at?: Point): Op<JudgedGraph> {
   return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.judge(target, at)));
 }
@@ -44,7 +44,7 @@ export function nodeIn({ graph, target }: LoadedGraph, name: string): GraphNode 
   return nodeNamed(graph, name, target.here.pathInTree(name));
 }
 
-/** Open or closed. */
+/** Finds closed findings too. */
 export function findingNamed({ findings, target }: JudgedGraph, id: string, at?: Point): Op<TrackedFinding> {
   return query(
     FINDING_VIEWS,

@@ -12,7 +12,7 @@ export interface CodeGraph {
   readonly outline: Sketch;
   /** The surroundings of the node that was asked for. */
   readonly focus: Sketch | null;
-  /** Those of both sketches. */
+  /** The nodes of both sketches. */
   readonly nodes: readonly GraphNode[];
   readonly findings: readonly (TrackedFinding & { readonly prompt: string })[];
   readonly unread: readonly string[];

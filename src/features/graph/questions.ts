@@ -1,4 +1,4 @@
-// Questions about one node, or two.
+// Queries about nodes and the edges between them.
 
 import * as Schema from "effect/Schema";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";

@@ -13,8 +13,8 @@ export interface RecordedGraph {
 }
 
 /**
- * The graph as the last scan left it. Unlike a survey, this writes nothing and needs no sources, so it serves a
- * bundle or another clone too. Only a bundle, which belongs to no worktree, falls back on another's graph.
+ * The graph as of the last scan. This writes nothing and needs no sources, so it also works on a bundle or another
+ * clone. Only a bundle, which has no worktree, falls back on another worktree's graph.
  */
 export const recordedGraph = op(function* (worktree: string, at?: Point): OpGen<RecordedGraph> {
   const isBundle = (yield* CurrentLedger).journal.store.exported !== undefined;

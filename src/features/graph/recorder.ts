@@ -49,7 +49,7 @@ export interface JudgedGraph extends LoadedGraph {
 
 export interface ScanResult extends JudgedGraph, Pick<GraphDifferences, "opened" | "closed"> {
   readonly changes: readonly GraphChange[];
-  /** The graph before them. */
+  /** The graph before these changes. */
   readonly before: Parts;
 }
 
@@ -58,7 +58,7 @@ export class GraphRecorder {
   readonly #onProgress: CallOptions["onProgress"];
   #extractor: Extractor | null = null;
   #recorded: Map<string, FileGraph> | null = null;
-  /** What the last scan made of the sources, to tell quickly which files are the same. */
+  /** The last scan's result, to find unchanged files quickly. */
   #seen: Parts = new Map();
   #lastSeenScan: GraphScan | undefined;
 
@@ -67,7 +67,7 @@ export class GraphRecorder {
     this.#onProgress = onProgress;
   }
 
-  /** Reads the code, whatever the log says of it. Pass the sources if they have been read already. */
+  /** Always parses the code. Pass the sources if they have been read already. */
   async scan(target: ScanTarget, given?: Sources): Promise<ScanResult> {
     await this.#journal.requireWritable("activity");
     const { Extractor, readSource } = await import("./extract/extractor.js");
@@ -106,7 +106,7 @@ export class GraphRecorder {
     return parts === undefined ? this.scan(target) : loadedFrom(target, parts);
   }
 
-  /** The same, with its findings. On a large graph, they are half of the work. */
+  /** As `load`, with the findings. On a large graph they double the work. */
   async judge(target: ScanTarget, at?: Point): Promise<JudgedGraph> {
     const loaded = await this.load(target, at);
     if ("findings" in loaded) return loaded;
@@ -119,7 +119,7 @@ export class GraphRecorder {
     return { ...loaded, findings };
   }
 
-  /** Null unless the last scan was of these very sources. */
+  /** Null unless the last scan had exactly these sources. */
   async #unchanged(target: ScanTarget): Promise<{ parts: Parts; fingerprint: string; files: number } | null> {
     const [stamps, { recorded, last }] = await Promise.all([readAll(target, stampOf), this.#catchUp(target)]);
     const fingerprint = fingerprintFor(target, stamps, last);
@@ -199,7 +199,7 @@ async function applyRules(
   const ids = (wanted: string): string[] =>
     events.filter(({ type }) => type === wanted).map(({ data }) => (data as { finding: string }).finding);
   const current = await journal.query(FINDING_VIEWS, (states) => currentFindings(states, target.graph));
-  // An event holds the lines of its own day.
+  // The line numbers in a recorded finding may be out of date.
   const evidence = new Map(found.map((finding) => [finding.id, finding.evidence]));
   return {
     ...loaded,

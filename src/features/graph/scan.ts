@@ -74,7 +74,7 @@ export const check = defineOperation({
   *run(input): OpGen<GraphVerdict> {
     const { failOn = "high", allowEmpty = false } = input;
     const here = yield* workspace;
-    // A gate covers what it names, whichever folder was scanned last, and takes no earlier scan's word for it.
+    // A gate checks the folder that it is given, not the last one scanned, and never trusts an earlier scan.
     const target = yield* attempt(() => targetAt(here, input.folder));
     const { graph, findings: all, problems } = yield* withRecorder((recorder) => recorder.scan(target));
     const open = all.filter(isOpen);
@@ -82,7 +82,7 @@ export const check = defineOperation({
       ({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn),
     );
     const subjects = graph.nodes.filter((node) => target.rules.some((rule) => rule.concerns(node))).length;
-    // Test code can hide no tool.
+    // Test code defines no tools, so it need not parse.
     const unread = problems.filter(({ file }) => !isTestCode(file));
     const reasons = [
       findings.length > 0 &&

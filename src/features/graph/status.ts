@@ -1,4 +1,4 @@
-// What the graph adds to an overview. It looks rows up, and loads neither the graph nor the compiler.
+// The graph's part of `status` and the brief. It reads single rows, and loads neither the graph nor the compiler.
 
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
 import { FINDING_VIEWS, topFindings } from "../../../projections/graph/findings.js";
@@ -23,7 +23,7 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   const { worktree, root } = here;
   const graph = await journal.query({ choices }, (states) => states.choices.get(worktree)?.graph, at);
   if (graph === undefined) return NOTHING_TO_ADD;
-  // A tree that git cannot read must not cost anyone the brief.
+  // The brief must still work if git cannot read the tree.
   const changing = at === undefined ? here.changed().catch(() => []) : [];
   const { open, edited, problems } = await journal.query(
     { ...FINDING_VIEWS, scans, activities },
@@ -51,7 +51,7 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
       ? [`Edited since the last scan: ${firstFew(edited, 3)}. To bring these up to date: cairn graph scan`]
       : []),
   ];
-  // A low finding is shown, and does not come before the work.
+  // A low finding is shown, but is never the next step.
   const top = open.find(({ severity }) => severity !== "low");
   return {
     topics: [

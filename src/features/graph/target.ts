@@ -16,7 +16,7 @@ import { graphSettings } from "./settings.js";
 
 export interface ScanTarget extends Scope {
   readonly here: Workspace;
-  /** Names the folder in the log without giving its path away. */
+  /** Identifies the folder in the log without revealing its path. */
   readonly graph: string;
   readonly rules: readonly Rule[];
   /** Changes whenever the settings do. */
@@ -49,7 +49,7 @@ export async function targetAt(here: Workspace, given: string | undefined): Prom
 export const chosenTarget = op(function* (at?: Point): OpGen<ScanTarget> {
   const here = yield* workspace;
   const choice = yield* query({ choices }, (states) => states.choices.get(here.worktree), at);
-  // Redaction has put a tilde for the home folder.
+  // Redaction replaced the home folder with a tilde.
   const path = choice && resolve(here.root, choice.folder.replace(/^~(?=\/|$)/, homedir));
   return yield* attempt(() => targetAt(here, path));
 });

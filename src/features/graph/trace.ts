@@ -20,7 +20,7 @@ export interface Trace extends Answer {
   readonly steps: readonly TraceStep[];
 }
 
-/** Agents' actions are looked for this far back, so that a long history costs a new graph nothing. */
+/** Limits the search for agents' actions, so that a long history does not slow a new graph. */
 const DAYS_BEFORE_FIRST_SCAN = 7;
 export const trace = defineOperation({
   name: "graph trace",
@@ -49,7 +49,7 @@ export const trace = defineOperation({
         for (const event of batch) tracer.take(event);
     });
     const steps = tracer.steps();
-    // It was never there, which this refuses with the nearest name.
+    // The node never existed, so this throws and suggests the nearest name.
     if (isGone && steps.length === 0) nodeIn(judged, input.id);
     return { subject, finding, steps, problems };
   },

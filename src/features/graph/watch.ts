@@ -25,7 +25,7 @@ export const watch = defineOperation({
       try {
         for (; !signal.aborted; await watcher.wait(signal)) {
           const { settings } = target;
-          // Settings that are half written must not end the watch: the last good ones hold meanwhile.
+          // Half-written settings must not end the watch, so the last good ones stay in use.
           target = await targetAt(workspace(), input.folder).catch(() => target);
           if (!(await watcher.refresh(target)) && scans > 0 && settings === target.settings) continue;
           const result = await recorder.scan(target, watcher.sources);

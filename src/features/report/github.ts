@@ -6,7 +6,7 @@ import { parseJson } from "../../../projections/kernel/json.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { send } from "../../platform/http.js";
 
-export interface GitHubReply {
+interface GitHubReply {
   readonly body: unknown;
   /** The address of the next page. */
   readonly next: string | null;

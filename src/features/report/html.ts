@@ -1,4 +1,4 @@
-// The auditor's page. It holds the chains and nothing derived from them, so all that it shows is what it has verified.
+// The auditor's page. It embeds only the chains, so everything that it shows comes from events that it has verified.
 
 import { PAGE as REPORT_PAGE } from "../../../generated/report-page.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
@@ -6,8 +6,7 @@ import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
 import { NO_HEAD } from "../../engine/log/seal.js";
-import type { ChainInfo } from "../../engine/log/source.js";
-import { bytesOf } from "../../engine/log/source.js";
+import { bytesOf, type ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { signingKey } from "../audit/keys.js";
 import { requireSameCorrections, SecretWatch } from "../audit/outgoing.js";
@@ -15,9 +14,9 @@ import { chainsToVouchFor, sign } from "../audit/signing.js";
 
 export interface EmbeddedChain {
   readonly chain: string;
-  /** The last seal, which stands in for the witness. */
+  /** The last seal, used in place of the witness. */
   readonly head: string;
-  /** Its accepted commits, with no empty lines. */
+  /** The accepted commits, with no empty lines. */
   readonly lines: readonly string[];
 }
 

@@ -14,10 +14,10 @@ export const summaryFor = op(function* (question: {
   const workflow = status.workflow ?? status.previous;
   const report = workflow && (yield* gatherReport(here, workflow.id, question.at));
   const own = yield* recordedGraph(workflow?.worktree ?? here.worktree, question.at);
-  // Findings are shared between clones, but nodes are not. So a scan here stands in, as in CI.
+  // Clones share findings but not nodes, so a local scan is the fallback, as in CI.
   const local = own.graph.nodes.length > 0 ? own : yield* recordedGraph(here.worktree, question.at);
   const { graph, findings } = local.graph.nodes.length > 0 ? local : own;
-  // Words were redacted when they were stored, but a secret of this environment was not known to that one.
+  // Text was redacted when it was stored, but the writer did not know this environment's secrets.
   const redacted = (yield* redactor).value({
     report,
     phases: workflow?.phases ?? [],

@@ -3,8 +3,8 @@ import { type ComponentChildren, createContext, type VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { printable } from "../../../projections/kernel/text.js";
 
-/** Which events produced an item: those with these ids, and those about this subject. */
-export interface Origin {
+/** The events behind an item, by id or by subject. */
+export interface EventOrigin {
   readonly title: string;
   readonly ids?: readonly (string | null | undefined)[];
   readonly about?: string;
@@ -14,7 +14,7 @@ export interface Parent {
   readonly children?: ComponentChildren;
 }
 
-export const ShowOrigin = createContext<(origin: Origin) => void>(() => {});
+export const ShowOrigin = createContext<(origin: EventOrigin) => void>(() => {});
 
 const TONES = {
   good: "fresh verified completed finished approved answered intact trusted passed",
@@ -52,7 +52,7 @@ export function Empty({ command, children }: Parent & { readonly command?: strin
 }
 
 /** An item's title, which opens the events that produced it. */
-export function Title(origin: Origin): VNode {
+export function Title(origin: EventOrigin): VNode {
   const show = useContext(ShowOrigin);
   return (
     <button type="button" class="title" aria-haspopup="dialog" onClick={() => show(origin)}>
@@ -65,7 +65,7 @@ export function Item({
   badge,
   children,
   ...origin
-}: Parent & Origin & { readonly badge: ComponentChildren }): VNode {
+}: Parent & EventOrigin & { readonly badge: ComponentChildren }): VNode {
   return (
     <li class="item">
       <div class="line">

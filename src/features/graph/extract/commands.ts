@@ -3,7 +3,7 @@
 import { behaviourOfHandlers } from "./effects/behaviour.js";
 import type { Detector } from "./facts.js";
 import { textsOf } from "./symbols/texts.js";
-import { callsOf, fieldOf, fromPackage, type Values } from "./symbols/values.js";
+import { callsOf, fromPackage, type Values, valuesAt } from "./symbols/values.js";
 import { calleeName, isInvocation, laterCalls, placeOf } from "./syntax.js";
 import { enclosingId } from "./units.js";
 
@@ -13,8 +13,8 @@ const PARSERS = /^(?:commander|@commander-js\/extra-typings|yargs|cac|sade|citty
 function namesIn(values: Values): string[] {
   const usages = textsOf([
     ...values,
-    ...fieldOf(values, "command"),
-    ...fieldOf(fieldOf(values, "meta"), "name"),
+    ...valuesAt(values, "command"),
+    ...valuesAt(valuesAt(values, "meta"), "name"),
   ]);
   return usages.flatMap((usage) => /^[\w:.-]+(?: [\w:.-]+)*/.exec(usage) ?? []);
 }
@@ -33,7 +33,7 @@ export const detectCommands: Detector = ({ evaluator, facts }, node) => {
       fromPackage(evaluator.of(node.expression), PARSERS)
         .slice(0, 1)
         .flatMap((parser) => {
-          // Only Commander answers with the new command, and only if it is not given a description.
+          // Only Commander returns the new command, and only if it is not given a description.
           const outer = callsOf(parser).filter(
             ({ name, call, module }) =>
               module.includes("commander") && name === "command" && call.arguments?.length === 1,

@@ -1,4 +1,4 @@
-// What the reading of one script rests on, so that an edit elsewhere can be told to matter or not.
+// What the analysis of one script depends on, to tell whether an edit elsewhere affects it.
 import { cached } from "../../../../projections/graph/model.js";
 import type { Facts } from "./facts.js";
 import type { Modules } from "./modules.js";
@@ -19,11 +19,11 @@ export function editBetween(before: ts.SourceFile, after: ts.SourceFile): Source
 }
 
 export class Dependencies {
-  /** The sites of the functions whose callers it asked for. */
+  /** The sites of the functions whose callers the analysis needed. */
   readonly askedAbout = new Set<string>();
-  /** Its calls of the project's functions, by their sites. */
+  /** The script's calls of the project's functions, by the callee's site. */
   readonly calls = new Map<string, Invocation[]>();
-  /** The exports that it looked at, by file. */
+  /** The exports that the analysis read, by file. */
   readonly #consulted = new Map<string, Set<string | null>>();
   /** What each import meant, by specifier and importer. */
   readonly #resolved = new Map<string, string | undefined>();

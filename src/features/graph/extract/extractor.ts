@@ -1,4 +1,4 @@
-// Keeps what was learnt from each file, and after an edit reads again only the files that consulted what changed.
+// Caches the facts of each file. After an edit, it reads again only the files that depend on the change.
 import { cached, type FileGraph } from "../../../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../../../projections/graph/paths.js";
 import { append } from "../../../../projections/kernel/lists.js";
@@ -10,7 +10,7 @@ import { readOther, readScript } from "./readers.js";
 import { MANIFEST, type SourceFile, stampOf } from "./sources.js";
 import { Evaluator } from "./symbols/evaluator.js";
 import { codeOf } from "./symbols/objects.js";
-import { siteOf } from "./symbols/sites.js";
+import { siteId } from "./symbols/sites.js";
 import { findAll, isInvocation, parse, ts } from "./syntax.js";
 
 export class Extractor {
@@ -81,7 +81,7 @@ export class Extractor {
     return this.#guarded(path, () => editBetween(before, this.#tree(path))) ?? REWRITTEN;
   }
 
-  /** Drops what a file yielded, and answers with the sites of the functions that it called. */
+  /** Drops a file's facts, and returns the sites of the functions that it called. */
   #forget(path: string): string[] {
     const called = [...(this.#dependencies.get(path)?.calls.keys() ?? [])];
     for (const site of called) {
@@ -93,7 +93,7 @@ export class Extractor {
     return called;
   }
 
-  /** Code that is nested deeply enough overflows the stack, and must not cost the other files their reading. */
+  /** Deeply nested code overflows the stack, which must not stop the other files from being read. */
   #guarded<Result>(path: string, read: () => Result): Result | null {
     try {
       return read();
@@ -108,7 +108,7 @@ export class Extractor {
     return cached(this.#trees, path, () => parse(path, this.#sources.get(path)?.text ?? ""));
   }
 
-  /** Notes whom a script calls. Any other file is read whole. */
+  /** Records which functions a script calls. Any other kind of file is read in full. */
   #collectCalls(path: string): Evaluator | null {
     const source = this.#sources.get(path);
     if (source === undefined) return null;
@@ -120,7 +120,7 @@ export class Extractor {
     this.#dependencies.set(path, dependencies);
     const evaluator = this.#evaluatorFor(dependencies);
     for (const call of isTestCode(path) ? [] : findAll(this.#tree(path), isInvocation)) {
-      for (const site of evaluator.of(call.expression).flatMap(codeOf).map(siteOf)) {
+      for (const site of evaluator.of(call.expression).flatMap(codeOf).map(siteId)) {
         append(dependencies.calls, site, call);
         cached(this.#callers, site, () => new Set()).add(path);
       }
@@ -134,7 +134,7 @@ export class Extractor {
       tree: (path) => this.#tree(path),
       consult: ({ fileName }, key) => dependencies.consult(fileName, key),
       callersOf: (callable) => {
-        const site = siteOf(callable);
+        const site = siteId(callable);
         dependencies.askedAbout.add(site);
         return [...(this.#callers.get(site) ?? [])]
           .sort()
@@ -151,7 +151,7 @@ export class Extractor {
   }
 }
 
-/** The text is what the compiler makes of the file, so a generated one may be UTF-16. Null as for `stampOf`. */
+/** The compiler decodes the text, since a generated file may be UTF-16. Null as for `stampOf`. */
 export function readSource(file: string): SourceFile | null {
   const stamp = stampOf(file);
   return stamp && { ...stamp, text: (stamp.problem === null && ts.sys.readFile(file)) || "" };

@@ -1,4 +1,4 @@
-// What reading one file yields. Whatever needs the whole project, such as a route's prefix, is left to `link`.
+// The facts found in one file. Anything that needs the whole project, such as a route's prefix, is left to `link`.
 import {
   type EdgeKind,
   fileId,
@@ -16,7 +16,7 @@ export interface Link {
   readonly line: number;
 }
 
-/** It becomes an edge only if the project has what it names. */
+/** A guess becomes an edge only if the project declares its target. */
 export type Guess =
   | { readonly by: "prisma"; readonly name: string; readonly relations: Relations }
   | { readonly by: "variable" | "sql" | "tool"; readonly name: string }
@@ -36,8 +36,8 @@ export interface FoundNode extends Behaviour {
   /** The function or file that registers it. */
   readonly registrar?: string;
   /**
-   * A tool is `keyed` if it has its name from a map, and `unnamed` if from its variable. One that is only `listed`
-   * has its code in the `branch` of its id, which is no node itself.
+   * A `keyed` tool is named by a map's key, and an `unnamed` one by its variable. A `listed` tool has no handler: its
+   * code is in the `branch` with the same id, which is not a node itself.
    */
   readonly role?: "keyed" | "unnamed" | "listed" | "branch";
 }
@@ -70,7 +70,7 @@ export interface Guard extends Behaviour {
   readonly path: string;
 }
 
-/** The routers that a file's default export takes, and the prefix that it asks for if it is loaded by folder. */
+/** The router that a file's default export takes, and its prefix if it is autoloaded. */
 export interface Plugin {
   readonly file: string;
   readonly router: string;
@@ -129,12 +129,11 @@ export function plain(id: string, place: SourceLocation, links: readonly Link[] 
   return { id, ...place, links, traits: [] };
 }
 
-/** The node of a file itself. */
 export function fileNode(file: string, links?: readonly Link[]): FoundNode {
   return plain(fileId(file), { file, line: 1 }, links);
 }
 
-/** The reading of one script: what its detectors ask, and where they put what they find. */
+/** The analysis of one script: the detectors' input, and the facts that they add to. */
 export interface Analysis {
   readonly file: ts.SourceFile;
   readonly path: string;
@@ -143,5 +142,5 @@ export interface Analysis {
   readonly facts: Facts;
 }
 
-/** It is shown every node of a file, and picks those that it knows. */
+/** Called with every syntax node of a file. */
 export type Detector = (analysis: Analysis, node: ts.Node) => void;

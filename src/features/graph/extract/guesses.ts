@@ -1,4 +1,4 @@
-// Settles the links that one file could only guess at, against what the whole project declares.
+// Resolves each file's guessed links against the declarations of the whole project.
 
 import { type EdgeKind, nodeKind } from "../../../../projections/graph/model.js";
 import { append } from "../../../../projections/kernel/lists.js";
@@ -7,7 +7,7 @@ import { HOLE } from "./symbols/texts.js";
 
 export interface Resolved {
   readonly to: string;
-  /** Where it differs from the link's. */
+  /** Overrides the link's kind. */
   readonly kind?: EdgeKind;
 }
 
@@ -22,7 +22,7 @@ export class Guesses {
   /** Endpoints, by their number of segments. */
   readonly #endpoints = new Map<number, { id: string; method: string; segments: string[] }[]>();
 
-  /** `models` come in the order of their files, which for migrations is that of time. */
+  /** `models` are in file order, which for migrations is chronological. */
   constructor(models: readonly Model[], ids: ReadonlySet<string>) {
     const mapped = models.filter(({ by }) => by === "prisma" || by === "variable");
     const migrated = new Map<string, Model>();
@@ -30,7 +30,7 @@ export class Guesses {
       if (model.by === "sql") migrated.set(model.table, model);
       if (model.by === "drop") migrated.delete(model.table);
     }
-    // An ORM's schema is the present, and its migrations are only the way there.
+    // An ORM's schema is current, so its migrations are ignored.
     this.#hasOrm = mapped.length > 0;
     this.models = this.#hasOrm ? mapped : [...migrated.values()];
     for (const model of this.models) {

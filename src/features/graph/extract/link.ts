@@ -1,4 +1,4 @@
-// Joins what each file yielded into the graph, filed by where each node and edge is.
+// Joins the facts of all files into the graph. Each node and edge goes to the file where it appears.
 
 import {
   edgeKey,
@@ -19,11 +19,11 @@ import { Guesses } from "./guesses.js";
 import { endpointsOf } from "./routes/link.js";
 
 const MAX_ID_LENGTH = 400;
-/** These have no declaration but their use. */
+/** These nodes exist by being used, with no declaration. */
 const IMPLIED = /^(?:external|database):/;
 const FROM_TEXT = /^(?:endpoint|tool|command|test|external|database):/;
 
-/** It keeps each file's part, and makes again only those that may have changed. */
+/** Caches each file's part, and rebuilds only the parts that may have changed. */
 export class Linker {
   #files = new Map<string, LinkedFile>();
   #ids: ReadonlySet<string> = new Set();
@@ -144,7 +144,7 @@ class LinkedFile {
 
 const redactor = new Redactor({ home: "", secrets: [] });
 
-/** Secrets are taken out of each segment apart, since the route `/home/feed` is nobody's home folder. */
+/** Redacts each segment separately, so that the route `/home/feed` is not mistaken for a home folder. */
 function storable(id: string): string {
   if (!FROM_TEXT.test(id) || !WORTH_A_LOOK.test(nodeName(id))) return clip(id, MAX_ID_LENGTH);
   const segments = nodeName(id)

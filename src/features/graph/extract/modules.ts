@@ -24,7 +24,7 @@ export function fieldsIn(value: unknown): JsonRecord {
   return typeof value === "object" && value !== null ? (value as JsonRecord) : {};
 }
 
-/** It remembers its answers, so a new one is needed when a file comes or goes, or a manifest changes. */
+/** Results are cached, so make a new one when a file is added or removed, or a manifest changes. */
 export class Modules {
   readonly #sources: ReadonlyMap<string, SourceFile>;
   readonly #manifests = new Map<string, JsonRecord>();
@@ -90,7 +90,7 @@ export class Modules {
       ]),
       ...inPackage(home, mapped(fieldsIn(this.manifest(join(home, "package.json")).imports), specifier)),
       ...(sibling === undefined ? [] : inPackage(sibling, this.#entries(sibling, `.${rest}`))),
-      // Bundlers define these in files that only running them would explain.
+      // Bundlers define these aliases in config files that would have to be run.
       ...(conventional === undefined ? [] : [join(home, "src", conventional), join(home, conventional)]),
     ];
   }
@@ -125,7 +125,7 @@ export class Modules {
   }
 }
 
-/** A package points at what is built, and the source is what is there. */
+/** A package points at build output, but only its sources are scanned. */
 function inPackage(folder: string, targets: readonly string[]): string[] {
   return targets
     .flatMap((target) => [target, target.replace(BUILT, "src")])

@@ -1,4 +1,4 @@
-// What is looked for in each kind of file.
+// Picks the detectors for each kind of file.
 
 import { posix } from "node:path";
 import { parseEnv } from "node:util";
@@ -58,7 +58,7 @@ export function readScript(analysis: Analysis): Facts {
   return facts;
 }
 
-/** A file that is no script, or has no text. */
+/** Reads a file that is not a script, or is unreadable. */
 export function readOther(path: string, { text, problem }: SourceFile, modules: Modules): Facts {
   const facts = new Facts();
   if (SAMPLE.test(path)) {

@@ -20,7 +20,7 @@ export interface Scope {
   readonly exclude: readonly string[];
 }
 
-/** Tells one content of a file from another. */
+/** Identifies a file's content. */
 export interface Stamp {
   readonly digest: string;
   /** Why it cannot be read. */
@@ -47,7 +47,7 @@ export function isSource(path: string): boolean {
   );
 }
 
-/** Paths relative to the root. What git ignores is left out, unless that is the whole folder. */
+/** Paths relative to the root. Files that git ignores are left out, unless it ignores the whole folder. */
 export async function listSources({ root, folder, exclude }: Scope): Promise<string[]> {
   const top = join(root, folder);
   const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];

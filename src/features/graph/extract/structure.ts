@@ -27,7 +27,7 @@ export const detectStructure: Detector = (analysis, node) => {
   if (ts.isClassDeclaration(node) && node.name && !isTestCode(path)) declareClass(analysis, node);
 };
 
-/** Of test code, only the functions that it calls count. */
+/** In test code, only calls of functions count. */
 function ownBehaviour({ evaluator, path }: Analysis, unit: ts.Node): Behaviour {
   if (!isTestCode(path)) return behaviourOfUnit(evaluator, unit);
   if (ts.isSourceFile(unit)) return { file: path, line: 1, links: [], traits: [] };

@@ -37,7 +37,7 @@ export function syntaxProblem(file: ts.SourceFile): string | null {
   return `line ${line + 1}: ${ts.flattenDiagnosticMessageText(first.messageText, " ")}`;
 }
 
-/** Visits `root` and what is under it, in order, but for what is under a node that `visit` answers false to. */
+/** Visits `root` and its descendants in order. Skips a node's children if `visit` returns false. */
 export function walk(root: ts.Node, visit: (node: ts.Node) => unknown): void {
   const { forEachChild } = ts;
   const step = (node: ts.Node): void => {
@@ -59,7 +59,7 @@ export function findAll<Found extends ts.Node>(
 
 export function placeOf(node: ts.Node): SourceLocation {
   const file = node.getSourceFile();
-  // A link of a chain is on the line of its method, and not where the chain begins.
+  // A chained call is on the line of its method, not where the chain begins.
   const isLink = ts.isCallExpression(node) && ts.isPropertyAccessExpression(node.expression);
   const start = (isLink ? node.expression.name : node).getStart(file);
   return { file: file.fileName, line: file.getLineAndCharacterOfPosition(start).line + 1 };
@@ -100,7 +100,7 @@ export function isCallTo(node: ts.Node, name: RegExp): node is ts.CallExpression
 }
 
 /** The `a.b` of `a.b.c`. */
-export function ownerOf(node: ts.Node | undefined): ts.Expression | undefined {
+export function receiverOf(node: ts.Node | undefined): ts.Expression | undefined {
   const inner = node && bare(node);
   const isAccess =
     inner?.kind === Kind.PropertyAccessExpression || inner?.kind === Kind.ElementAccessExpression;
@@ -111,7 +111,7 @@ export function ownerOf(node: ts.Node | undefined): ts.Expression | undefined {
 export function dottedName(node: ts.Node): string {
   const inner = bare(node);
   if (isInvocation(inner)) return dottedName(inner.expression);
-  const owner = ownerOf(inner);
+  const owner = receiverOf(inner);
   return owner === undefined ? lastName(inner) : `${dottedName(owner)}.${lastName(inner)}`;
 }
 
@@ -143,7 +143,7 @@ export function contains(outer: ts.Node, inner: ts.Node): boolean {
   return ts.findAncestor(inner, (node) => node === outer) !== undefined;
 }
 
-/** Remembers an answer for as long as its node lives, which is until the file changes. */
+/** Caches a result for as long as its node lives, which is until the file changes. */
 export function perNode<Of extends ts.Node, Answer>(compute: (node: Of) => Answer): (node: Of) => Answer {
   const answers = new WeakMap<Of, Answer>();
   return (node) => {

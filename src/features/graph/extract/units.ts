@@ -1,4 +1,4 @@
-// Which pieces of code are nodes of their own. Any other function counts as part of the code that uses it.
+// A "unit" is code with its own graph node. Any other function counts as part of the code that uses it.
 
 import { fileId } from "../../../../projections/graph/model.js";
 import { isExportsObject } from "./symbols/scopes.js";

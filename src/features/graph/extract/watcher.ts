@@ -10,7 +10,7 @@ import { listSources, type Scope, type SourceFile } from "./sources.js";
 
 /** An editor saves in several steps, and an agent may write several files. */
 const SETTLE_MS = 10;
-/** A folder with no source yet has no watcher, so the listing is also looked at now and then. */
+/** A folder with no source file has no watcher, so the files are also listed periodically. */
 const RELIST_MS = 1000;
 
 /** Each folder is watched by itself: on Linux a recursive watch would walk all of `node_modules`. */
@@ -20,7 +20,7 @@ export class SourceWatcher {
   readonly #touched = new Set<string>();
   #wake = new AbortController();
 
-  /** Answers once something may have changed, or the signal aborts. */
+  /** Resolves once something may have changed, or the signal aborts. */
   async wait(signal: AbortSignal): Promise<void> {
     if (this.#touched.size === 0)
       await setTimeout(RELIST_MS, null, { signal: AbortSignal.any([signal, this.#wake.signal]) }).catch(
@@ -37,14 +37,14 @@ export class SourceWatcher {
     const areEdits = touched.size > 0 && [...touched].every((path) => this.sources.has(path));
     const listed = areEdits ? null : new Set(await listSources(scope));
     if (listed !== null) this.#watch(scope, listed, touched);
-    const isDoubtful = (path: string): boolean =>
+    const mayHaveChanged = (path: string): boolean =>
       !this.sources.has(path) ||
       !listed?.has(path) ||
       (touched.size > 0 && [path, ...foldersAbove(path)].some((other) => touched.has(other)));
     let hasChanged = false;
     for (const path of listed === null
       ? touched
-      : [...new Set([...listed, ...this.sources.keys()])].filter(isDoubtful)) {
+      : [...new Set([...listed, ...this.sources.keys()])].filter(mayHaveChanged)) {
       const source = listed?.has(path) === false ? null : readSource(join(scope.root, path));
       hasChanged ||= source?.digest !== this.sources.get(path)?.digest;
       if (source === null) this.sources.delete(path);
@@ -60,7 +60,7 @@ export class SourceWatcher {
   #watch({ root, folder: top }: Scope, paths: ReadonlySet<string>, touched: ReadonlySet<string>): void {
     const folders = new Set([top, ...[...paths].flatMap(foldersAbove)]);
     for (const [folder, watcher] of this.#watchers) {
-      // A folder that was touched may have been replaced, and its watcher would then hear nothing.
+      // A touched folder may have been replaced, and its old watcher would then get no events.
       if (folders.has(folder) && ![folder, ...foldersAbove(folder)].some((other) => touched.has(other)))
         continue;
       watcher.close();

@@ -1,9 +1,9 @@
-// The rules of docs/format.md, on WebCrypto. A page holds no void bytes, so here any line that is not sealed is damage.
+// The rules of docs/format.md, on WebCrypto. A page holds no void bytes, so any unsealed line is damage.
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import type { EmbeddedChain } from "../../../features/report/html.js";
 import { sha256, toBase64, toHex, utf8 } from "./crypto.js";
 
-export interface Commit {
+export interface PageCommit {
   readonly chain: string;
   readonly seal: string;
   /** What the seal covers, which is the same in a copy. */
@@ -12,8 +12,8 @@ export interface Commit {
   readonly events: readonly RecordedEvent[];
 }
 
-/** Something that does not verify, and the lines in which it shows. */
-export class Damage extends Error {
+/** A verification failure, with the lines that caused it. */
+export class PageDamage extends Error {
   readonly lines: readonly string[];
 
   constructor(message: string, lines: readonly string[] = []) {
@@ -28,7 +28,7 @@ const NO_SEAL = "0".repeat(64);
 const EVENT = /^(\[([^\t]*),\t)(.*)\]$/s;
 const COMMITS_AT_ONCE = 200;
 
-/** A claim counts for nothing by itself, but it is in facts, and their chain must verify too. */
+/** Reads the erasures before they are verified. That is safe: they are facts, and their chain must verify too. */
 export function erasuresIn(chains: readonly EmbeddedChain[], log: string): Erasures {
   const corrections = chains.filter(({ chain }) => new RegExp(`^${log}/mend[0-9a-f]{20}$`).test(chain));
   const events = corrections.flatMap(({ lines }) => lines).flatMap((line) => factsOf(line) ?? []);
@@ -46,25 +46,25 @@ function factsOf(line: string): RecordedEvent | null {
   }
 }
 
-/** With the header. Throws `Damage` at the first commit that does not verify. */
+/** Includes the header. Throws `PageDamage` at the first commit that does not verify. */
 export async function commitsOf(
   { chain, head, lines }: EmbeddedChain,
   erasures: Erasures,
-): Promise<Commit[]> {
+): Promise<PageCommit[]> {
   const ends = lines.flatMap((line, index) =>
     line.startsWith("{") || index === lines.length - 1 ? index + 1 : [],
   );
   const runs = ends.map((end, number) => lines.slice(ends[number - 1] ?? 0, end));
-  const commits: Commit[] = [];
+  const commits: PageCommit[] = [];
   for (let first = 0; first < runs.length; first += COMMITS_AT_ONCE) {
     const some = runs.slice(first, first + COMMITS_AT_ONCE).map((run, index) => {
-      // The run before is checked too, and its failure would come first.
+      // The previous commit is checked too, and its failure is reported first.
       const prev = runs[first + index - 1]?.at(-1)?.slice(9, 73) ?? NO_SEAL;
       return commitOf(chain, run, { prev, number: first + index }, erasures);
     });
     for (const commit of await Promise.all(some)) {
       if (commit === null)
-        throw new Damage(
+        throw new PageDamage(
           `Commit ${commits.length} of ${chain} does not match its seal. It was edited, or a part of the chain was taken out.`,
           runs[commits.length],
         );
@@ -77,9 +77,9 @@ export async function commitsOf(
     header?.type !== "chain.started" ||
     JSON.stringify(header.data) !== JSON.stringify({ chain: name, format: 1, log })
   )
-    throw new Damage(`The first commit of ${chain} is not its header.`);
+    throw new PageDamage(`The first commit of ${chain} is not its header.`);
   if (commits.at(-1)?.seal !== head)
-    throw new Damage(`${chain} was cut off after commit ${commits.length - 1}.`);
+    throw new PageDamage(`${chain} was cut off after commit ${commits.length - 1}.`);
   return commits;
 }
 
@@ -88,7 +88,7 @@ async function commitOf(
   run: readonly string[],
   { prev, number }: { readonly prev: string; readonly number: number },
   erasures: Erasures,
-): Promise<Commit | null> {
+): Promise<PageCommit | null> {
   const lines = await Promise.all(run.slice(0, -1).map((line) => lineOf(line, erasures)));
   if (lines.length === 0 || !lines.every((line) => line !== null)) return null;
   const body = lines.map(({ sealed }) => sealed).join("");
@@ -97,7 +97,7 @@ async function commitOf(
   return { chain, seal, body, events: lines.map(({ read }) => read()) };
 }
 
-/** `read` is for once the seal is known to hold. */
+/** Call `read` only after the seal is verified. */
 async function lineOf(
   line: string,
   erasures: Erasures,
@@ -119,8 +119,8 @@ async function lineOf(
 }
 
 /** The events of all the chains, without headers, in the one order that every clone agrees on. */
-export function inOrder(commits: readonly Commit[]): RecordedEvent[] {
-  const orderOf = ({ events, chain }: Commit): string => events[0]?.id + chain;
+export function inOrder(commits: readonly PageCommit[]): RecordedEvent[] {
+  const orderOf = ({ events, chain }: PageCommit): string => events[0]?.id + chain;
   return commits
     .toSorted((one, other) => (orderOf(one) < orderOf(other) ? -1 : 1))
     .filter((commit, index, sorted) => commit.body !== sorted[index + 1]?.body)

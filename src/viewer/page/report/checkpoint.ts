@@ -1,13 +1,13 @@
-// Whether the checkpoint is the one that its key would make of exactly these chains.
+// Checks that the checkpoint is signed by its key, and covers exactly these chains.
 import type { Embedded } from "../../../features/report/html.js";
-import { type Commit, Damage } from "./chains.js";
-import { fromBase64, fromHex, sha256, toBase64, utf8 } from "./crypto.js";
+import { type PageCommit, PageDamage } from "./chains.js";
+import { base64Bytes, fromHex, sha256, toBase64, utf8 } from "./crypto.js";
 
 const NOTE = /^(cairn\/.*?\n)\n— \S+ (\S+)\n/gms;
 const KEY_ID_BYTES = 4;
 
-/** That of RFC 6962. An odd node at the end of a level moves up as it is. */
-async function rootOf(commits: readonly Commit[]): Promise<Uint8Array> {
+/** The Merkle root of RFC 6962. An odd node at the end of a level moves up as it is. */
+async function rootOf(commits: readonly PageCommit[]): Promise<Uint8Array> {
   let level = await Promise.all(commits.map(({ seal }) => sha256(Uint8Array.of(0, ...fromHex(seal)))));
   while (level.length > 1) {
     const below = level;
@@ -21,7 +21,7 @@ async function rootOf(commits: readonly Commit[]): Promise<Uint8Array> {
 }
 
 export async function requireSigned(
-  chains: readonly (readonly Commit[])[],
+  chains: readonly (readonly PageCommit[])[],
   { checkpoint, key }: NonNullable<Embedded["signature"]>,
 ): Promise<void> {
   const bodies: string[] = [];
@@ -30,18 +30,20 @@ export async function requireSigned(
   const tie = bodies.length === 1 ? "" : `with ${toBase64(await sha256(utf8(bodies.join(""))))}\n`;
   // The whole text is matched, so that no other key can be shown beside the one that is used.
   const [, encoded = ""] = /^cairn\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$/.exec(key) ?? [];
-  if (encoded === "") throw new Damage("The signer's key was edited.");
-  const rawKey = fromBase64(encoded).slice(1);
+  if (encoded === "") throw new PageDamage("The signer's key was edited.");
+  const rawKey = base64Bytes(encoded).slice(1);
   const publicKey = await crypto.subtle.importKey("raw", rawKey, "Ed25519", false, ["verify"]);
   const notes = [...checkpoint.matchAll(NOTE)];
   for (const [index, body] of bodies.entries()) {
     const [, text, signature = ""] = notes[index] ?? [];
     if (text !== body + tie)
-      throw new Damage(
+      throw new PageDamage(
         "These are not the chains that were signed: one was rewritten, cut short, added or taken out.",
       );
-    const bytes = fromBase64(signature).slice(KEY_ID_BYTES);
+    const bytes = base64Bytes(signature).slice(KEY_ID_BYTES);
     if (!(await crypto.subtle.verify("Ed25519", publicKey, bytes, utf8(text))))
-      throw new Damage("The signature is wrong, so the checkpoint or the key was changed after the signing.");
+      throw new PageDamage(
+        "The signature is wrong, so the checkpoint or the key was changed after the signing.",
+      );
   }
 }

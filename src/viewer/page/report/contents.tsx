@@ -22,10 +22,10 @@ import {
   Card,
   Detail,
   Empty,
+  type EventOrigin,
   Item,
   type ListProps,
   LongList,
-  type Origin,
   ShowOrigin,
 } from "../parts.js";
 
@@ -37,7 +37,7 @@ interface Props {
 export function Contents({ events, auditView }: Props): VNode {
   const { workflows, decisions, questions, findings, tasks } = auditView;
   const [chosen, choose] = useState(0);
-  const [origin, setOrigin] = useState<Origin | null>(null);
+  const [origin, setOrigin] = useState<EventOrigin | null>(null);
   const workflow = workflows[chosen];
   const report = useMemo(() => workflow && auditView.reportOn(workflow), [workflow, auditView]);
   const isSource = (event: RecordedEvent): boolean =>

@@ -7,15 +7,15 @@ import { decoded } from "../../../../projections/report/rows.js";
 import type { Embedded } from "../../../features/report/html.js";
 import { Detail, Logo, plural } from "../parts.js";
 import { followSystemTheme } from "../theme.js";
-import { type Commit, commitsOf, Damage, erasuresIn, inOrder } from "./chains.js";
+import { commitsOf, erasuresIn, inOrder, type PageCommit, PageDamage } from "./chains.js";
 import { requireSigned } from "./checkpoint.js";
 import { Contents } from "./contents.js";
 
 const MAX_LINES_SHOWN = 20;
 
 async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[]> {
-  if (chains.length === 0) throw new Damage("Its chains were taken out.");
-  const read: Commit[][] = [];
+  if (chains.length === 0) throw new PageDamage("Its chains were taken out.");
+  const read: PageCommit[][] = [];
   for (const embedded of chains)
     read.push(
       await commitsOf(embedded, erasuresIn(chains, embedded.chain.startsWith("work/") ? "work" : "activity")),
@@ -60,8 +60,8 @@ function Passed({
 
 function Failed({ error }: { readonly error: unknown }): VNode {
   const message =
-    error instanceof Damage ? error.message : `Its events cannot be read or checked: ${messageOf(error)}`;
-  const lines = error instanceof Damage ? error.lines.slice(0, MAX_LINES_SHOWN) : [];
+    error instanceof PageDamage ? error.message : `Its events cannot be read or checked: ${messageOf(error)}`;
+  const lines = error instanceof PageDamage ? error.lines.slice(0, MAX_LINES_SHOWN) : [];
   return (
     <section class="banner bad" role="alert" aria-label="Verdict">
       <strong>Verification failed. Do not rely on this file.</strong>

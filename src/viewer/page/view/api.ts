@@ -3,13 +3,13 @@ import type { Answers } from "../../answers.js";
 
 export type PageQuery = Readonly<Record<string, string | number | undefined>>;
 
-export interface PageFailure {
+interface PageFailure {
   readonly message: string;
   readonly hint: string;
 }
 
 export interface Loaded<Answer> {
-  /** The last good one, so that nothing goes blank while the next is on its way. */
+  /** The last good answer, so that the panel is not blank while the next one loads. */
   readonly answer: Answer | null;
   readonly failure: PageFailure | null;
   readonly isBusy: boolean;
@@ -44,7 +44,7 @@ async function ask(url: string): Promise<Partial<Loaded<never>>> {
   }
 }
 
-/** One request at a time. Whatever is wanted meanwhile is dropped but for the last, so a drag builds up no queue. */
+/** One request at a time. Only the latest waiting request is kept, so dragging the slider builds no queue. */
 export function useAnswer<Name extends keyof Answers>(
   name: Name,
   query: PageQuery,
@@ -75,7 +75,7 @@ export function useChanges(): { readonly revision: number; readonly isConnected:
     source.onmessage = changed;
     source.onerror = () => {
       setConnected(false);
-      // What was asked during the drop has failed, and is asked again even if the logs are as they were.
+      // Requests failed while disconnected, so repeat them even if the logs have not changed.
       source.onopen = () => {
         setConnected(true);
         changed();

@@ -16,7 +16,7 @@ export function Copy({ text }: { readonly text: string }): VNode {
 }
 
 /** The page changes nothing, so it offers the command that would. */
-export function Command({ text }: { readonly text: string }): VNode {
+export function CopyCommand({ text }: { readonly text: string }): VNode {
   return (
     <div class="line command">
       <code>{printable(text)}</code>

@@ -74,7 +74,7 @@ export function styleOf(colour: (name: string) => string): StylesheetJson {
   return Object.entries(rules).map(([selector, style]) => ({ selector, style })) as StylesheetJson;
 }
 
-/** To the left of the column, and further for a longer way. */
+/** Curves to the left of the column, further for a longer edge. */
 function bulgeOf(edge: EdgeSingular): number {
   const drop = edge.target().position().y - edge.source().position().y;
   return Math.sign(drop) * (NODE_WIDTH / 2 + 40) + drop / 5;

@@ -16,7 +16,7 @@ const MAX_OPAQUE_EDGES = 60;
 const MARGIN_PX = 12;
 
 export class Drawing {
-  /** How the outline differs from the last one that was not the same. */
+  /** How the outline differs from the last different one. */
   changes: ReadonlyMap<string, Change> = new Map();
   readonly #core: Core;
   #marks: ReadonlyMap<string, string> | null = null;
@@ -80,7 +80,7 @@ export class Drawing {
     this.#core.destroy();
   }
 
-  /** What is too large to read at once opens at its top, where the nodes with findings are. */
+  /** A graph that is too large to read opens at its top, where the nodes with findings are. */
   #open(): void {
     this.fit();
     if (this.#core.zoom() >= MIN_LEGIBLE_ZOOM) return;
@@ -123,7 +123,7 @@ function linksOf(arrows: readonly Arrow[]): Map<string, { from: string; to: stri
   return links;
 }
 
-/** A function is headed by its file, and the rest by their kind. The end of a long name says the most. */
+/** The first line is a function's file, or another node's kind. A long name keeps its end, which says the most. */
 function labelOf(id: string): string {
   const name = oneLine(nodeName(id)).replace(/^([A-Z]+):\//, "$1 /");
   const lines = nodeKind(id) === "function" ? name.split("#", 2) : [nodeKind(id), name];

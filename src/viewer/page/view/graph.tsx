@@ -4,16 +4,16 @@ import { placeText } from "../../../../projections/graph/views.js";
 import { printable } from "../../../../projections/kernel/text.js";
 import { subject } from "../../../../projections/report/subjects.js";
 import { Badge, Card, Detail, Empty, Item, LongList, Title } from "../parts.js";
+import { AnswerBox } from "./answer-box.js";
 import { useAnswer, type Viewpoint } from "./api.js";
 import { Canvas, type Choice, type GraphProps } from "./canvas.js";
 import { Copy } from "./copy.js";
-import { Frame } from "./frame.js";
 
 export function GraphPanel({ at, revision }: Viewpoint): VNode {
   const [choice, setChoice] = useState<Choice>({});
   const asked = useAnswer("graph", { at, node: choice.node }, revision);
   return (
-    <Frame asked={asked}>
+    <AnswerBox asked={asked}>
       {(graph) => (
         <div class="columns wide">
           <Canvas graph={graph} choice={choice} onPick={setChoice} />
@@ -23,7 +23,7 @@ export function GraphPanel({ at, revision }: Viewpoint): VNode {
           </div>
         </div>
       )}
-    </Frame>
+    </AnswerBox>
   );
 }
 

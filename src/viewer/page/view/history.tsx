@@ -5,8 +5,8 @@ import { clip, printable } from "../../../../projections/kernel/text.js";
 import type { FacetCount } from "../../history.js";
 import { EventLine } from "../events.js";
 import { Empty, plural, thousands } from "../parts.js";
+import { AnswerBox } from "./answer-box.js";
 import { type PageQuery, useAnswer, type Viewpoint } from "./api.js";
-import { Frame } from "./frame.js";
 
 const ROW_PX = 34;
 const MAX_HEIGHT_PX = 8_000_000;
@@ -53,7 +53,7 @@ export function HistoryPanel({ at, revision }: Viewpoint): VNode {
 
 function EventList({ query, revision }: { readonly query: PageQuery; readonly revision: number }): VNode {
   const scroller = useRef<HTMLElement>(null);
-  // The number of the match at the top, counted from the oldest so that new events do not move it. Null follows them.
+  // The top row's number, counted from the oldest so that new events do not move it. Null follows the newest.
   const [top, setTop] = useState<number | null>(null);
   const end = top === null ? undefined : (Math.ceil(top / STEP) + 1) * STEP;
   const asked = useAnswer("history", { ...query, end, limit: 3 * STEP }, revision);
@@ -76,7 +76,7 @@ function EventList({ query, revision }: { readonly query: PageQuery; readonly re
   const isFiltered = Object.values(query).some(Boolean);
   const numbers = Array.from({ length: Math.min(inSight + 1, first) }, (_, index) => first - 1 - index);
   return (
-    <Frame asked={asked}>
+    <AnswerBox asked={asked}>
       {() => (
         <>
           <p class="detail">{plural(total, "event")}, newest first</p>
@@ -105,6 +105,6 @@ function EventList({ query, revision }: { readonly query: PageQuery; readonly re
           </section>
         </>
       )}
-    </Frame>
+    </AnswerBox>
   );
 }

@@ -5,15 +5,15 @@ import type { ChainSummary } from "../../../engine/log/verify.js";
 import type { IntegrityReport } from "../../../features/audit/panel.js";
 import type { PointInTime } from "../../history.js";
 import { Badge, Card, Detail, Empty, plural, second, thousands } from "../parts.js";
+import { AnswerBox } from "./answer-box.js";
 import { useAnswer } from "./api.js";
-import { Frame } from "./frame.js";
 
-/** It reads every byte, so it runs when asked and not at each change. */
+/** Verifying reads every byte, so it runs on request and not at each change. */
 export function IntegrityPanel({ past }: { readonly past: PointInTime | null }): VNode {
   const [runs, setRuns] = useState(0);
   const asked = useAnswer("integrity", {}, runs);
   return (
-    <Frame asked={asked} waiting="Verifying every seal…">
+    <AnswerBox asked={asked} waiting="Verifying every seal…">
       {(integrity) => {
         const { ok, events, erased, chains, problems, warnings, repairs, checkedAt } = integrity;
         const isAbsent = chains.length === 0;
@@ -53,7 +53,7 @@ export function IntegrityPanel({ past }: { readonly past: PointInTime | null }):
           </>
         );
       }}
-    </Frame>
+    </AnswerBox>
   );
 }
 

@@ -6,9 +6,9 @@ import type { JudgedMemory } from "../../../../projections/memory/trust.js";
 import { caveatsOf } from "../../../../projections/memory/views.js";
 import { DecisionItem, QuestionItem } from "../items.js";
 import { Badge, Card, Detail, Empty, Item, LongList, type Parent } from "../parts.js";
+import { AnswerBox } from "./answer-box.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
-import { Command } from "./copy.js";
-import { Frame } from "./frame.js";
+import { CopyCommand } from "./copy.js";
 
 export function KnowledgePanel(viewpoint: Viewpoint): VNode {
   const [isAll, setAll] = useState(false);
@@ -19,9 +19,9 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
   );
   const approval = (noun: string, { id, status }: { id: string; status: string }): VNode | false =>
     viewpoint.at === undefined &&
-    /^(?:candidate|unreviewed)$/.test(status) && <Command text={`cairn ${noun} approve ${id}`} />;
+    /^(?:candidate|unreviewed)$/.test(status) && <CopyCommand text={`cairn ${noun} approve ${id}`} />;
   return (
-    <Frame asked={asked}>
+    <AnswerBox asked={asked}>
       {({ memories, decisions, questions }) => (
         <>
           <label class="toggle">
@@ -67,7 +67,7 @@ export function KnowledgePanel(viewpoint: Viewpoint): VNode {
           </div>
         </>
       )}
-    </Frame>
+    </AnswerBox>
   );
 }
 

@@ -2,10 +2,10 @@ import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { printable } from "../../../../projections/kernel/text.js";
 import { Drawer, EventInFull } from "../events.js";
-import { Empty, Logo, type Origin, ShowOrigin, thousands } from "../parts.js";
+import { Empty, type EventOrigin, Logo, ShowOrigin, thousands } from "../parts.js";
 import { followSystemTheme, switchTheme } from "../theme.js";
+import { AnswerBox } from "./answer-box.js";
 import { useAnswer, useChanges, type Viewpoint } from "./api.js";
-import { Frame } from "./frame.js";
 import { GraphPanel } from "./graph.js";
 import { HistoryPanel } from "./history.js";
 import { IntegrityPanel } from "./integrity.js";
@@ -22,7 +22,7 @@ const opened = new URLSearchParams(location.hash.slice(1));
 function App(): VNode {
   const [tab, setTab] = useState(NAMES.find((name) => name === opened.get("tab")) ?? "now");
   const [wanted, setWanted] = useState<Wanted>(opened.has("at") ? { at: opened.get("at") as string } : null);
-  const [origin, setOrigin] = useState<Origin | null>(null);
+  const [origin, setOrigin] = useState<EventOrigin | null>(null);
   const { revision, isConnected } = useChanges();
   const moment = useAnswer("moment", wanted ?? {}, revision);
   const title = printable(useAnswer("title", {}, Number(isConnected)).answer ?? "");
@@ -109,14 +109,14 @@ function Sources({
   at,
   revision,
   onTravel,
-}: Viewpoint & { readonly origin: Origin; onTravel(id: string): void }): VNode {
+}: Viewpoint & { readonly origin: EventOrigin; onTravel(id: string): void }): VNode {
   const asked = useAnswer(
     "sources",
     { ids: origin.ids?.filter(Boolean).join(), about: origin.about, at },
     revision,
   );
   return (
-    <Frame asked={asked}>
+    <AnswerBox asked={asked}>
       {({ rows, start }) => (
         <>
           {rows.length === 0 && <Empty>No event is about this yet.</Empty>}
@@ -130,7 +130,7 @@ function Sources({
           ))}
         </>
       )}
-    </Frame>
+    </AnswerBox>
   );
 }
 

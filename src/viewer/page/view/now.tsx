@@ -8,9 +8,9 @@ import type { Now } from "../../panels.js";
 import { EventLine } from "../events.js";
 import { describeRun, QuestionItem, TasksByOwner, WorkflowOutline } from "../items.js";
 import { Badge, Card, Detail, Empty, Item } from "../parts.js";
+import { AnswerBox } from "./answer-box.js";
 import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
-import { Command } from "./copy.js";
-import { Frame } from "./frame.js";
+import { CopyCommand } from "./copy.js";
 
 const LATEST = 6;
 /** The topics of `status` that have a card of their own here, or a panel. */
@@ -22,7 +22,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
   const asked = useAnswer("now", { at, workflow }, useTreeRevision(viewpoint));
   const latest = useAnswer("history", { at, log: "work", limit: LATEST }, revision);
   return (
-    <Frame asked={asked}>
+    <AnswerBox asked={asked}>
       {({ status, workflows, questions, board }) => (
         <>
           <NextAction status={status} isPast={at !== undefined} />
@@ -31,7 +31,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
               <WorkflowCard status={status} workflows={workflows} onPick={setWorkflow} />
               <Evidence checks={status.checks} />
               <Card title="Latest">
-                <Frame asked={latest}>
+                <AnswerBox asked={latest}>
                   {({ rows }) => (
                     <div class="events brief">
                       {rows.length === 0 && (
@@ -42,7 +42,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
                       ))}
                     </div>
                   )}
-                </Frame>
+                </AnswerBox>
               </Card>
             </div>
             <div>
@@ -52,7 +52,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
                   {questions.map((question) => (
                     <QuestionItem key={question.id} question={question}>
                       {at === undefined && (
-                        <Command text={`cairn decision resolve ${question.id} --answer "…"`} />
+                        <CopyCommand text={`cairn decision resolve ${question.id} --answer "…"`} />
                       )}
                     </QuestionItem>
                   ))}
@@ -72,7 +72,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
           </div>
         </>
       )}
-    </Frame>
+    </AnswerBox>
   );
 }
 
@@ -88,7 +88,7 @@ function NextAction({
     <section class="banner next" aria-label="Next action">
       <h2>{isPast ? "Next, at that point" : "Next"}</h2>
       <strong>{printable(sentence)}</strong>
-      {nextCommand !== null && <Command text={nextCommand} />}
+      {nextCommand !== null && <CopyCommand text={nextCommand} />}
     </section>
   );
 }

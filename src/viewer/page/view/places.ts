@@ -8,7 +8,7 @@ const COLUMN_PX = NODE_WIDTH + 104;
 const ROW_PX = 68;
 const ROWS_PER_COLUMN = 18;
 
-/** What a program offers is on the left, its code in the middle, and what it depends on at the right. */
+/** Entry points are on the left, code is in the middle, and dependencies are on the right. */
 const SIDES: Partial<Record<NodeKind, -1 | 1>> = {
   tool: -1,
   endpoint: -1,
@@ -25,7 +25,7 @@ export class Places {
   readonly #byNode = new Map<string, Position>();
   readonly #taken = new Map<number, number>();
 
-  /** A node's surroundings have places of their own, since in a large graph they lie too far apart to read. */
+  /** Each node's surroundings get their own layout, since in a large graph they are too far apart to read. */
   static around(centre: string | undefined): Places {
     return cached(Places.#byCentre, centre, () => new Places());
   }

@@ -16,7 +16,7 @@ interface Props {
 
 export function Slider({ moment: { answer, failure }, wanted, isConnected, onMove }: Props): VNode {
   const { total = 0, event = null } = answer ?? {};
-  // The stop after the last event is the present, which also has today's files and clock.
+  // The position after the last event is the present, which also uses the current files and time.
   const value = wanted === null ? total + 1 : (wanted.count ?? answer?.count ?? 1);
   const move = (count: number): void => onMove(count > total ? null : { count: Math.max(count, 1) });
   const place = wanted === null ? plural(total, "event") : `Event ${thousands(value)} of ${thousands(total)}`;

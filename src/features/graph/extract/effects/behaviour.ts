@@ -1,11 +1,11 @@
-// What a piece of code does: whom it calls, what it reads and writes, and which safeguards it has.
+// What a piece of code calls, reads and writes, and which safeguards it has.
 
 import type { EdgeKind, SourceLocation, Trait } from "../../../../../projections/graph/model.js";
 import { isTestCode } from "../../../../../projections/graph/paths.js";
 import type { Behaviour, Link } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { codeOf } from "../symbols/objects.js";
-import { fieldOf, type ObjectFields, ofKind, type Value } from "../symbols/values.js";
+import { type ObjectFields, ofKind, type Value, valuesAt } from "../symbols/values.js";
 import {
   calleeName,
   contains,
@@ -13,8 +13,8 @@ import {
   isInvocation,
   Kind,
   lastName,
-  ownerOf,
   placeOf,
+  receiverOf,
   ts,
   walk,
 } from "../syntax.js";
@@ -35,7 +35,7 @@ export function behaviourOfUnit(evaluator: Evaluator, unit: ts.Node): Behaviour 
   return new Observer(evaluator, place, false).observe([unit]);
 }
 
-/** What happens when these handlers, middleware and options are put to work. */
+/** What these handlers, middleware and options do when they run. */
 export function behaviourOfHandlers(
   evaluator: Evaluator,
   place: SourceLocation,
@@ -52,7 +52,7 @@ class Observer {
   readonly #evaluator: Evaluator;
   readonly #place: SourceLocation;
   readonly #isHandler: boolean;
-  /** What test code reads and requests is not what the program does. */
+  /** Reads and requests in test code are not the program's. */
   readonly #isTest: boolean;
   readonly #links: Link[] = [];
   readonly #traits = new Set<Trait>();
@@ -67,12 +67,12 @@ class Observer {
 
   observe(nodes: readonly ts.Node[], skipped?: ReadonlySet<ts.Node>): Behaviour {
     for (const node of nodes) this.#roots.add(node);
-    // Visiting adds the functions that are used and are not nodes themselves.
+    // A visit adds more roots: the functions that are used but are not graph nodes.
     for (const root of this.#roots) walk(root, (node) => !skipped?.has(node) && this.#visit(node, root));
     return { ...this.#place, links: this.#links, traits: [...this.#traits] };
   }
 
-  /** False where there is no need to look further down. */
+  /** Returns false to skip the node's children. */
   #visit(node: ts.Node, root: ts.Node): boolean {
     if (NEVER_RUN.has(node.kind) || ts.isTypeNode(node)) return false;
     const unit = node === root && !this.#isHandler ? null : unitId(node);
@@ -103,7 +103,7 @@ class Observer {
     const [first] = call.arguments ?? [];
     if (/^[A-Z][A-Z\d_]+$/.test(lastName(first)))
       for (const { name } of ofKind(this.#evaluator.of(call), "variable")) this.#variable(name, call);
-    const checked = CHECKS_AGAINST.test(calleeName(call)) ? [ownerOf(call.expression), first] : [];
+    const checked = CHECKS_AGAINST.test(calleeName(call)) ? [receiverOf(call.expression), first] : [];
     if (checked.some((node) => this.#evaluator.of(node).some(isSchema))) this.#traits.add("validates");
   }
 
@@ -121,9 +121,9 @@ class Observer {
 
   #useObject(object: Value & ObjectFields, node: ts.Node): void {
     const { parent } = node;
-    // A class may be named as the handler, and is then made and run by whoever reads that.
+    // A handler may be a class, which the framework then creates and runs.
     const isHandler = ts.isPropertyAssignment(parent) && lastName(parent.name) === "handler";
-    const methods = isHandler ? fieldOf([object], ...object.keys().filter((key) => RUNS.test(key))) : [];
+    const methods = isHandler ? valuesAt([object], ...object.keys().filter((key) => RUNS.test(key))) : [];
     for (const method of ofKind(methods, "closure")) this.#use(method, node);
     for (const id of ts.isNewExpression(parent) ? codeOf(object).map(unitId) : [])
       if (id !== null) this.#link("calls", id, node);

@@ -2,15 +2,15 @@
 import type { Evaluator } from "../symbols/evaluator.js";
 import { declarationOf } from "../symbols/scopes.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, GLOBAL, keysOf, ofKind } from "../symbols/values.js";
-import { bare, calleeName, dottedName, lastName, laterCalls, ownerOf, ts } from "../syntax.js";
+import { fromPackage, GLOBAL, keysOf, ofKind, valuesAt } from "../symbols/values.js";
+import { bare, calleeName, dottedName, lastName, laterCalls, receiverOf, ts } from "../syntax.js";
 
 export const WRITES =
   /^(?:insert|update|upsert|delete|del|create|alter|truncate|increment|decrement|into|merge|batchInsert)/;
 const NAMES_TABLE = /^(?:from|into|table|batchInsert|(?:\w+J|j)oin|(?:create|alter)Table(?:IfNotExists)?)$/;
 const KYSELY = /^(?:selectFrom|insertInto|updateTable|deleteFrom)$/;
 
-/** Whether its first argument is a parameter, whose default may be only a placeholder. */
+/** Whether the table's name is a parameter, whose default may be only a placeholder. */
 export function isNamedByCaller({ arguments: [first] }: ts.CallExpression): boolean {
   const declaration = first && ts.isIdentifier(first) && /table/i.test(first.text) && declarationOf(first);
   return Boolean(declaration && ts.findAncestor(declaration, ts.isParameter));
@@ -40,7 +40,7 @@ export function tablesOfBuilder(
   if (!isQuery && !isSupabase && !isBuilder) return [];
   const given = evaluator.of(call.arguments[0]);
   // Knex takes `{ alias: "table" }`, but also its own settings.
-  const aliased = keysOf(given).length === 1 ? fieldOf(given, ...keysOf(given)) : [];
+  const aliased = keysOf(given).length === 1 ? valuesAt(given, ...keysOf(given)) : [];
   const writes =
     !/join$/i.test(name) && [...earlier, ...later.map(calleeName)].some((link) => WRITES.test(link));
   const selections = isSupabase ? later.filter((link) => calleeName(link) === "select") : [];
@@ -59,7 +59,7 @@ export function tablesOfBuilder(
 
 function isKnex(evaluator: Evaluator, chain: ts.Node): boolean {
   const inner = bare(chain);
-  const earlier = ts.isCallExpression(inner) ? inner.expression : ownerOf(inner);
+  const earlier = ts.isCallExpression(inner) ? inner.expression : receiverOf(inner);
   return (
     isKnexItself(evaluator, inner) ||
     evaluator.isFrom(inner, /^(?:knex|kysely)$/) ||

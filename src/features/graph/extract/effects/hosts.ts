@@ -8,20 +8,20 @@ import {
   callsOf,
   type Foreign,
   type Frame,
-  fieldOf,
   GLOBAL,
   gathered,
   ofKind,
   stepsOf,
   text,
   type Values,
+  valuesAt,
 } from "../symbols/values.js";
 import { calleeName, dottedName, findAll, type Invocation, lastName, perNode, ts } from "../syntax.js";
 
-export interface OutgoingCall {
+interface OutgoingCall {
   /** Null if it is not known, or the call is not to a host. */
   readonly host: string | null;
-  /** Whether it changes something there. */
+  /** Whether the call changes something outside the program. */
   readonly acts: boolean;
   /** The arguments that its client was made with. */
   readonly setup: readonly ts.Node[];
@@ -33,10 +33,10 @@ const VERB = /^(?:get|head|post|put|patch|delete)$/;
 const MAY_REQUEST = /fetch|request|api|http|call|send|axios|^(?:got|ky|get|post|put|patch|delete)$/i;
 const CHANGING =
   /^(?:create|update|delete|del|remove|send|post|put|patch|add|set|merge|cancel|refund|publish|upload|archive|append|insert|invite|capture|pay)(?![a-z])/i;
-/** These take a POST and only answer: models, search engines, and the paths that any API names so. */
-const ANSWERING_HOST =
+/** A POST to these only reads: models, search engines, and paths such as `/search`. */
+const READ_ONLY_HOST =
   /openai|anthropic|generativelanguage|openrouter|mistral|groq|cohere|perplexity|replicate\.com|huggingface|deepseek|deepgram|elevenlabs|\b(?:x|together|stability|fireworks|exa|jina)\.(?:ai|xyz)|fal\.run|tavily|serper|captcha/;
-const ANSWERING_PATH =
+const READ_ONLY_PATH =
   /\/(?:search|query|scrape|extract|parse|inspect|introspect|lookup|translate|embeddings?|rerank|completions|predict(?:ions)?|oauth2?|token|access_token|siteverify)\b/;
 const NOT_EXTERNAL = /^(?:localhost|127\.|0\.0\.0\.0$)|\.localhost$/;
 const MAX_WRAPPERS = 3;
@@ -114,8 +114,8 @@ function httpRequests(
     .map((argument) => argument());
   const settings = callsOf(client).flatMap((step) => evaluator.firstArgument(step));
   const options = VERB.test(client.name) ? settings : [...first, ...second, ...settings];
-  const given = fieldOf(options, "method");
-  // Where the callers choose the method, it is they who act or do not, whatever the wrapper's default.
+  const given = valuesAt(options, "method");
+  // If the callers choose the method, they are judged, and the wrapper's default is ignored.
   const isChosenByCaller = frame === null && given.some(({ kind }) => kind !== "text");
   const methods = VERB.test(client.name) ? [client.name] : textsOf(isChosenByCaller ? [] : given);
   const changes = methods.some((method) => /^(?:post|put|patch|delete)$/i.test(method));
@@ -126,22 +126,22 @@ function httpRequests(
     if (host === undefined ? !url.startsWith(HOLE) && !url.includes("://") : NOT_EXTERNAL.test(host))
       return [];
     const isWhole = host !== undefined && /\.[a-z\d]+$/.test(host);
-    const acts = changes && !onlyAnswers(url, call);
+    const acts = changes && !onlyReads(url, call);
     return [{ host: isWhole ? host : null, acts, setup: argumentNodes(callsOf(client)) }];
   });
 }
 
 function urlsOf(first: Values, options: Values): Values {
-  const host = fieldOf(options, "hostname", "host");
+  const host = valuesAt(options, "hostname", "host");
   if (host.length > 0) return joined(text("https://"), host);
-  const base = fieldOf(options, "baseURL", "prefixUrl");
-  const path = [...first, ...fieldOf(options, "url")];
+  const base = valuesAt(options, "baseURL", "prefixUrl");
+  const path = [...first, ...valuesAt(options, "url")];
   return base.length > 0 ? joined(joined(base, text("/")), path) : path;
 }
 
-function onlyAnswers(url: string, call: Invocation): boolean {
-  if (!/\/graphql\b/.test(url)) return ANSWERING_HOST.test(url) || ANSWERING_PATH.test(url);
-  // GraphQL takes a POST for everything, and its text says which it is.
+function onlyReads(url: string, call: Invocation): boolean {
+  if (!/\/graphql\b/.test(url)) return READ_ONLY_HOST.test(url) || READ_ONLY_PATH.test(url);
+  // GraphQL uses POST for everything, so only the text tells a query from a mutation.
   const code = call.getSourceFile().text;
   return /["'`]\s*query\b[^"'`]*\{/.test(code) && !/\bmutation\b/.test(code);
 }
@@ -159,6 +159,6 @@ function sdkRequests(
   // LongList clients have one method, and say what to do in its argument.
   const argument = /^(?:request|send)$/.test(callee.name) ? evaluator.of(call.arguments?.[0], frame) : [];
   const asked = [callee.name, ...textsOf(argument), ...ofKind(argument, "foreign").map(({ name }) => name)];
-  const acts = asked.some((name) => acting.test(name)) && !ANSWERING_HOST.test(host ?? "");
+  const acts = asked.some((name) => acting.test(name)) && !READ_ONLY_HOST.test(host ?? "");
   return [{ host, acts, setup: argumentNodes(callsOf(callee)) }];
 }

@@ -1,12 +1,12 @@
-// Database tables: where Prisma, Drizzle, Knex, Kysely, Supabase and SQL use them.
+// Database tables: where code declares them, and where Prisma, Drizzle, query builders and SQL use them.
 
 import { type Detector, type Guess, plain, type Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
-import { resultOf } from "../symbols/calls.js";
+import { returnValue } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
-import { callsOf, fieldOf, fromPackage, keysOf, ofKind, type Values } from "../symbols/values.js";
-import { bare, calleeName, decoratorsOf, dottedName, lastName, ownerOf, placeOf, ts } from "../syntax.js";
+import { callsOf, fromPackage, keysOf, ofKind, type Values, valuesAt } from "../symbols/values.js";
+import { bare, calleeName, decoratorsOf, dottedName, lastName, placeOf, receiverOf, ts } from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder, WRITES } from "./builders.js";
 
 export interface Access {
@@ -40,7 +40,7 @@ export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
 function inSql(evaluator: Evaluator, runner: ts.Node, statement: ts.Node | undefined): Access[] {
   if (!RUNS_SQL.test(lastName(runner))) return [];
   const given = evaluator.of(statement);
-  return patternsOf([...given, ...fieldOf(given, "text", "sql")])
+  return patternsOf([...given, ...valuesAt(given, "text", "sql")])
     .flatMap(tablesInSql)
     .map(({ name, writes }) => ({ to: { by: "sql", name }, writes }));
 }
@@ -49,8 +49,8 @@ function inSql(evaluator: Evaluator, runner: ts.Node, statement: ts.Node | undef
 function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
   const operation = calleeName(call);
   if (!PRISMA_ONLY.test(operation) && !/^(?:create|update|delete|count)$/.test(operation)) return [];
-  const model = ownerOf(call.expression);
-  const client = ownerOf(model);
+  const model = receiverOf(call.expression);
+  const client = receiverOf(model);
   const name = lastName(model);
   if (lastName(client) === "query") return [{ to: { by: "variable", name }, writes: false }];
   const isPrisma =
@@ -64,7 +64,7 @@ function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
 
 function keysUnder(values: Values, depth: number): Relations {
   const keys = depth < MAX_NESTED ? keysOf(values) : [];
-  return new Map(keys.map((key) => [key, keysUnder(fieldOf(values, key), depth + 1)]));
+  return new Map(keys.map((key) => [key, keysUnder(valuesAt(values, key), depth + 1)]));
 }
 
 /** The names of the Drizzle tables among these values. */
@@ -79,7 +79,9 @@ function drizzleTables(evaluator: Evaluator, values: Values): string[] {
     if (second === undefined) return [];
     if (/Schema$/.test(name)) return steps[1]?.name === "table" ? textsOf(second()) : [];
     const creators = /TableCreator$/.test(name) ? ofKind(first(), "closure") : [];
-    return textsOf(creators.flatMap((creator) => resultOf(evaluator, creator, [second], creator.node, null)));
+    return textsOf(
+      creators.flatMap((creator) => returnValue(evaluator, creator, [second], creator.node, null)),
+    );
   });
 }
 
@@ -103,7 +105,7 @@ export const detectModels: Detector = ({ evaluator, facts }, node) => {
   for (const entity of decoratorsOf(node).filter((call) => calleeName(call) === "Entity")) {
     const name = lastName(node.name);
     const given = evaluator.of(entity.arguments[0]);
-    const [table] = textsOf([...given, ...fieldOf(given, "name", "tableName")]);
+    const [table] = textsOf([...given, ...valuesAt(given, "name", "tableName")]);
     declare(name, [table ?? name.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toLowerCase()]);
   }
 };

@@ -1,4 +1,4 @@
-// Safeguards have no common API, so they are known by what they are called and by the answers that they give.
+// Safeguards have no common API, so they are recognised by their names and their responses.
 import { cached, identifierWords, type Trait } from "../../../../../projections/graph/model.js";
 import { passesOn } from "../routes/handlers.js";
 import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
@@ -65,7 +65,7 @@ function traitsOfResponse(answer: string): Trait[] {
   return /^(?:400|422)$/.test(answer) ? ["validates"] : [];
 }
 
-/** Code that looks at another server's 401 refuses nobody. */
+/** Code that checks another server's 401 is not refusing a caller. */
 function isStatusCheck(literal: ts.Node): boolean {
   const isStatusTest = (test: ts.Node): boolean =>
     ts.isBinaryExpression(test) &&

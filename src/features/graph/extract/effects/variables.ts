@@ -9,11 +9,11 @@ import { templatesOf } from "../symbols/texts.js";
 import {
   callsOf,
   ENVIRONMENT,
-  fieldOf,
   fromPackage,
   memberOf,
   ofKind,
   type Values,
+  valuesAt,
 } from "../symbols/values.js";
 import {
   calleeName,
@@ -21,9 +21,9 @@ import {
   isCallTo,
   Kind,
   lastName,
-  ownerOf,
   perNode,
   placeOf,
+  receiverOf,
   ts,
 } from "../syntax.js";
 
@@ -45,7 +45,7 @@ export function isSecretVariable(name: string): boolean {
   return SECRET.test(name) && !/PUBLI(?:C|SHABLE)/.test(name);
 }
 
-/** The variables that this very node reads out of the environment. */
+/** The environment variables that this node itself reads. */
 export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
   const [holder, key] = partsOf(node);
   if (holder === undefined || key === undefined || isOnlyWritten(node)) return [];
@@ -60,7 +60,7 @@ export function variablesReadAt(evaluator: Evaluator, node: ts.Node): string[] {
     .filter((name) =>
       isReal ? memberOf(ENVIRONMENT, name)[0]?.kind === "variable" : CONVENTIONAL.test(name),
     )
-    .filter((name) => !(BUILD_FLAG.test(name) && ts.isMetaProperty(ownerOf(holder) ?? holder)));
+    .filter((name) => !(BUILD_FLAG.test(name) && ts.isMetaProperty(receiverOf(holder) ?? holder)));
 }
 
 function isOnlyWritten(node: ts.Node): boolean {
@@ -75,10 +75,10 @@ function partsOf(node: ts.Node): readonly (ts.Node | undefined)[] {
   if (ts.isElementAccessExpression(node)) return [node.expression, node.argumentExpression];
   if (ts.isBindingElement(node) && !node.dotDotDotToken)
     return [node.parent.parent, node.propertyName ?? node.name];
-  return isCallTo(node, /^get(?:OrThrow)?$/) ? [ownerOf(node.expression), node.arguments[0]] : [];
+  return isCallTo(node, /^get(?:OrThrow)?$/) ? [receiverOf(node.expression), node.arguments[0]] : [];
 }
 
-/** A platform or a framework hands it in, as with a worker's `env` and NestJS's `ConfigService`. */
+/** An environment passed in by a framework, such as a worker's `env` or NestJS's `ConfigService`. */
 function isHandedEnvironment(node: ts.Node, holder: ts.Node, holders: Values): boolean {
   if (ts.isCallExpression(node))
     return fromPackage(holders, /^(?:@nestjs\/config|env-var|@adonisjs\/core\/env)$/).length > 0;
@@ -120,7 +120,7 @@ export const detectVariables: Detector = (analysis, node) => {
   if (!ts.isCallExpression(node)) return;
   if (calleeName(node) === "env" && evaluator.isFrom(node.expression, /prisma/))
     found(evaluator.texts(node.arguments[0]), node);
-  // The builder of fluent-json-schema names one in each call.
+  // The builder of fluent-json-schema names one variable in each call.
   if (calleeName(node) === "prop" && importsEnvSchema(analysis.file)) {
     const [name] = node.arguments;
     const names = evaluator.texts(name).filter((text) => CONVENTIONAL.test(text));
@@ -140,26 +140,26 @@ function defaultsIn(evaluator: Evaluator, schemas: Values): Values {
     .flatMap(callsOf)
     .flatMap((step) => {
       const argument = evaluator.firstArgument(step);
-      return step.name === "default" ? argument : fieldOf(argument, "default");
+      return step.name === "default" ? argument : valuesAt(argument, "default");
     });
-  return [...given, ...fieldOf(schemas, "default")];
+  return [...given, ...valuesAt(schemas, "default")];
 }
 
 /** The objects whose keys are the variables that this call checks. */
 function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
   // Fastify's autoloader hands a plugin these options, so there is no call to look for.
   if (ts.isObjectLiteralExpression(call) && hasKey(call, "schema") && importsEnvSchema(file)) {
-    const schemas = fieldOf(evaluator.of(call), "schema");
-    return [...fieldOf(schemas, "properties"), ...shapesOf(evaluator, schemas)];
+    const schemas = valuesAt(evaluator.of(call), "schema");
+    return [...valuesAt(schemas, "properties"), ...shapesOf(evaluator, schemas)];
   }
   if (!ts.isCallExpression(call)) return [];
   const name = calleeName(call);
   if (!/env|parse|validate|forRoot|attempt/i.test(name)) return [];
   const args = argumentsOf(evaluator, call, null);
   const all = args.flatMap((argument) => argument());
-  if (name === "createEnv") return fieldOf(all, "server", "client", "shared");
+  if (name === "createEnv") return valuesAt(all, "server", "client", "shared");
   if (name === "envsafe") return all;
-  if (name === "forRoot") return shapesOf(evaluator, fieldOf(all, "validationSchema"));
+  if (name === "forRoot") return shapesOf(evaluator, valuesAt(all, "validationSchema"));
   const spreadsEnvironment = (member: ts.Node): boolean =>
     ts.isSpreadAssignment(member) && isEnvironment(() => evaluator.of(member.expression));
   const isOfEnvironment =
@@ -168,7 +168,7 @@ function listingSchemas({ evaluator, file }: Analysis, call: ts.Node): Values {
       .filter(ts.isObjectLiteralExpression)
       .some(({ properties }) => properties.some(spreadsEnvironment));
   if (!isOfEnvironment || ofKind(evaluator.of(call.expression), "foreign").length === 0) return [];
-  return shapesOf(evaluator, [...evaluator.of(ownerOf(call.expression)), ...all]);
+  return shapesOf(evaluator, [...evaluator.of(receiverOf(call.expression)), ...all]);
 }
 
 const importsEnvSchema = perNode(({ text }: ts.SourceFile) =>

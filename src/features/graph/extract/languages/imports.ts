@@ -1,4 +1,4 @@
-// Python and Go, as far as their imports.
+// Python and Go. Only their imports are read.
 
 import { posix } from "node:path";
 import { fileId } from "../../../../../projections/graph/model.js";
@@ -49,7 +49,7 @@ function pythonFiles(dotted: string, importer: string, modules: Modules): string
   return roots.map(filesUnder).find((files) => files.length > 0) ?? [];
 }
 
-/** A file depends on its own package, and a package on its files but for the tests. */
+/** A file depends on its own package, and a package on its files except the tests. */
 export function readGo(facts: Facts, file: string, text: string, modules: Modules): void {
   const code = blanked(text, /\/\*[\s\S]*?\*\/|(?<=^|\s)\/\/.*/gm);
   const lineAt = lineCounter(code);

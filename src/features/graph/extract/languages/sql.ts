@@ -28,7 +28,7 @@ function withoutSchema(name: string): string {
   return unquoted(name).replace(/^.*\./, "");
 }
 
-/** Nothing unless the text is a statement. */
+/** Empty unless the text is a statement. */
 export function tablesInSql(statement: string): { readonly name: string; readonly writes: boolean }[] {
   const sql = withoutComments(statement);
   if (!STATEMENT.test(sql)) return [];

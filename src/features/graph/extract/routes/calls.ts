@@ -4,12 +4,12 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, keysOf, ofKind, SETTING, type Values, withItems } from "../symbols/values.js";
-import { bare, calleeName, dottedName, laterCalls, ownerOf, placeOf, ts } from "../syntax.js";
+import { fromPackage, keysOf, ofKind, SETTING, type Values, valuesAt, withItems } from "../symbols/values.js";
+import { bare, calleeName, dottedName, laterCalls, placeOf, receiverOf, ts } from "../syntax.js";
 import { enclosingId, functionId } from "../units.js";
 import { isMiddleware } from "./handlers.js";
 import { METHOD, type Router, routersOf } from "./routers.js";
-import { pathsOf } from "./settings.js";
+import { urlPaths } from "./settings.js";
 
 interface Declared {
   readonly methods: readonly string[];
@@ -26,7 +26,7 @@ const HANDLER_NAME = /controller|handler|ctrl/i;
 export const detectRouteCalls: Detector = (analysis, node) => {
   if (!ts.isCallExpression(node) || node.arguments.length === 0) return;
   const { evaluator } = analysis;
-  const owner = ownerOf(node.expression);
+  const owner = receiverOf(node.expression);
   const name = calleeName(node);
   const isComputed = ts.isElementAccessExpression(bare(node.expression)) && node.arguments.length > 1;
   if (owner === undefined || !(METHOD.test(name) || ADDS_ROUTE.test(name) || isComputed)) return;
@@ -42,7 +42,7 @@ export const detectRouteCalls: Detector = (analysis, node) => {
       const last = node.arguments.at(-1);
       const isMock = evaluator.isFrom(owner, MOCK_OR_CLIENT);
       const given = isMock ? [] : evaluator.of(last);
-      const hasHandler = [...given, ...fieldOf(given, "handler")].some(
+      const hasHandler = [...given, ...valuesAt(given, "handler")].some(
         (value) => value.kind === "closure" || functionId(value) !== null,
       );
       const isPlugin = ofKind(evaluator.of(owner), "parameter").length > 0;
@@ -63,13 +63,13 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   const [first, second] = call.arguments;
   const given = evaluator.of(first);
   // Hono's documentation is fetched, and a WebSocket begins as a GET.
-  if (/^(?:ws|doc(?:31)?)$/.test(name)) return [{ methods: ["get"], paths: pathsOf(given), options: [] }];
+  if (/^(?:ws|doc(?:31)?)$/.test(name)) return [{ methods: ["get"], paths: urlPaths(given), options: [] }];
   if (name === "on")
     return call.arguments.length < 3
       ? []
-      : [{ methods: textsOf(given), paths: pathsOf(evaluator.of(second)), options: [] }];
+      : [{ methods: textsOf(given), paths: urlPaths(evaluator.of(second)), options: [] }];
   if (METHOD.test(name)) {
-    const paths = pathsOf(given);
+    const paths = urlPaths(given);
     // With one argument, Express reads a setting.
     if (paths.length > 0)
       return second
@@ -80,18 +80,18 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
       ? []
       : [{ methods: [name], paths: null, options: [] }];
   }
-  // Hono's `createRoute` answers with what it was given.
+  // Hono's `createRoute` returns its argument.
   const described = fromPackage(given, /hono/).flatMap((made) => evaluator.firstArgument(made));
   return ofKind([...withItems(given), ...described], "fields").map((route) => ({
     methods: textsOf(route.get("method")),
-    paths: pathsOf(fieldOf([route], "url", "path")),
+    paths: urlPaths(valuesAt([route], "url", "path")),
     options: [route],
   }));
 }
 
 /** What `route(path).all(…)` runs before a method that is chained onto it. */
 function middlewareBefore({ expression }: ts.CallExpression): ts.Node[] {
-  const earlier = ownerOf(expression);
+  const earlier = receiverOf(expression);
   if (earlier === undefined || !ts.isCallExpression(earlier)) return [];
   return [...middlewareBefore(earlier), ...(calleeName(earlier) === "all" ? earlier.arguments : [])];
 }
@@ -110,13 +110,13 @@ function addRoute(
     .map((method) => method.toLowerCase().replace("*", "all"))
     .filter((method) => METHOD.test(method));
   if (usable.length === 0 || verbs.length === 0) return;
-  const isChecked = keysOf(fieldOf(options, "schema", "request")).some((key) =>
+  const isChecked = keysOf(valuesAt(options, "schema", "request")).some((key) =>
     /^(?:body|query(?:string)?|params)$/.test(key),
   );
   const isFromCaller =
     caller !== undefined &&
     paths !== null &&
-    pathsOf(evaluator.of(call.arguments[0])).length > 0 &&
+    urlPaths(evaluator.of(call.arguments[0])).length > 0 &&
     !ts.isStringLiteralLike(call.arguments[0] as ts.Node);
   const handlers = [
     ...(paths === null ? middlewareBefore(call) : []),
@@ -131,7 +131,7 @@ function addRoute(
   for (const method of verbs) {
     for (const path of usable) {
       const where = { router: router.id, method: method.toUpperCase(), path: `/${router.base}/${path}` };
-      // As in `app.all("/admin/*", requireAdmin)`, which answers nothing itself.
+      // As in `app.all("/admin/*", requireAdmin)`, which sends no response itself.
       if (isPassedOn && path.endsWith("*") && method !== "get") facts.guards.push({ ...behaviour, ...where });
       else facts.routes.push({ ...behaviour, ...where, registrar: enclosingId(call) });
     }

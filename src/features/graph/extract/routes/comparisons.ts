@@ -14,8 +14,8 @@ import {
   isInvocation,
   Kind,
   lastName,
-  ownerOf,
   placeOf,
+  receiverOf,
   ts,
 } from "../syntax.js";
 import { enclosingId } from "../units.js";
@@ -33,7 +33,7 @@ export const detectComparisons: Detector = (analysis, node) => {
     const terms = termsOf(test);
     const paths = terms.flatMap((term) => {
       if (isEquality(term)) return URL_PART.test(lastName(term.left)) ? evaluator.texts(term.right) : [];
-      // A prefix is mostly a guard for many routes, unless all that goes with it is a method.
+      // A prefix test usually guards many routes. It is one route only if it is paired with just a method test.
       const starts = evaluator
         .texts(prefixTestedBy(term))
         .filter((start) => PROBE.test(start) || (terms.length === 2 && methodsTestedIn(test).length > 0));
@@ -48,7 +48,7 @@ export const detectComparisons: Detector = (analysis, node) => {
 /** As in `url.match(/^\/users\/[^/]+$/)`, where each segment is a name or takes any. */
 function pathsMatchedBy(term: ts.Node): string[] {
   if (!isCallTo(term, /^(?:match|test)$/)) return [];
-  const sides = [ownerOf(term.expression), ...term.arguments];
+  const sides = [receiverOf(term.expression), ...term.arguments];
   const pattern = sides.find((side) => side && ts.isRegularExpressionLiteral(side))?.getText() ?? "";
   const path = pattern.replace(/\(?(?:\[\^\\?\/\]|\\[dw])\+\)?/g, ":param").replaceAll("\\/", "/");
   return sides.some((side) => URL_PART.test(lastName(side)))
@@ -57,11 +57,11 @@ function pathsMatchedBy(term: ts.Node): string[] {
 }
 
 function prefixTestedBy(term: ts.Node): ts.Node | undefined {
-  const isTest = isCallTo(term, /^startsWith$/) && URL_PART.test(lastName(ownerOf(term.expression)));
+  const isTest = isCallTo(term, /^startsWith$/) && URL_PART.test(lastName(receiverOf(term.expression)));
   return isTest ? term.arguments[0] : undefined;
 }
 
-/** The path of a handler that turns every other away first, as one that awaits a sign-in's callback does. */
+/** The path of a handler that first rejects all other paths, such as a sign-in callback. */
 function onlyPathOf(statement: ts.IfStatement, test: ts.Node): ts.Node | undefined {
   const handler = ts.findAncestor(statement, isCallable);
   if (!handler || passesOn(handler) || findAll(statement.thenStatement, ts.isReturnStatement).length === 0)
@@ -124,7 +124,7 @@ function takesRequest(node: ts.Node): boolean {
   );
 }
 
-/** Itself, or through a helper such as `sendJson`. */
+/** Whether a call sends a response, directly or through a helper such as `sendJson`. */
 function respondsThrough(evaluator: Evaluator, call: Invocation): boolean {
   const helpers = evaluator.closures(call.expression);
   return [call, ...helpers.flatMap(({ node }) => findAll(node, isInvocation))].some(responds);

@@ -19,7 +19,7 @@ const FUNCTIONS = /^(api(?:\/[^_/][^/]*?)*?)(?:\/index)?\.\w+$/;
 const EDGE_FUNCTION = /(?:^|\/)supabase\/functions\/([^_/][^/]*)\/index\.\w+$/;
 const MIDDLEWARE = /^(?:src\/)?(?:middleware|proxy|hooks\.server)\.\w+$/;
 
-/** The URL of a file that is a route, and whether its default export answers. */
+/** The URL of a route file, and whether its default export may be the handler. */
 export function fileRouteOf({ modules, path }: Analysis): { url: string; hasDefault: boolean } | null {
   const home = modules.packageOf(path);
   const inside = posix.relative(home, path);
@@ -64,7 +64,7 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   }
 };
 
-/** One that is given a router's `fetch` has that router's routes instead. */
+/** A function that serves a router's `fetch` is skipped, since the router has the routes. */
 function edgeFunction({ evaluator, facts, path }: Analysis, call: ts.CallExpression): void {
   const name = EDGE_FUNCTION.exec(path)?.[1];
   const handlers = name === undefined ? [] : evaluator.closures(call.arguments.at(-1));
@@ -89,7 +89,7 @@ interface Exported {
   /** The name that it is exported under. */
   readonly key: string;
   readonly handlers: readonly ts.Node[];
-  /** The parts of those that serve other methods. */
+  /** The branches of the handlers that serve other methods. */
   readonly skipped?: readonly ts.Node[];
 }
 
@@ -129,12 +129,12 @@ function handlersIn({ evaluator, file }: Analysis, mayBeDefault: boolean): Expor
   }));
 }
 
-/** The methods that code looks for, but for a preflight's. */
+/** The HTTP methods that the code tests for, except OPTIONS. */
 function methodsServed(bodies: readonly ts.Node[]): string[] {
   return distinct(bodies.flatMap(methodsTestedIn)).filter((method) => method !== "OPTIONS");
 }
 
-/** The code of a default export, or of what it only hands the request to. */
+/** The code of a default export, and of the function that it delegates the request to. */
 function handedRequest(evaluator: Evaluator, handlers: readonly ts.Node[]): ts.Node[] {
   const own = handlers.map(
     (handler) =>

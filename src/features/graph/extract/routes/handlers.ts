@@ -1,4 +1,4 @@
-// How a handler that is given every method tells them apart.
+// Questions about a handler: which HTTP methods it serves, and whether it is middleware.
 
 import { distinct } from "../../../../../projections/kernel/lists.js";
 import type { Value } from "../symbols/values.js";
@@ -21,7 +21,7 @@ function isMethod(node: ts.Node): boolean {
   return /(?:^|\.)(?:method|\w+Method)(?:\.toUpperCase)?$/.test(dottedName(node));
 }
 
-/** The methods that code compares a request's with. */
+/** The HTTP methods that the code compares the request's method with. */
 export function methodsTestedIn(root: ts.Node): string[] {
   const methods: string[] = [];
   walk(root, (node) => {
@@ -49,7 +49,7 @@ export function branchesNotFor(method: string, root: ts.Node): ts.Node[] {
   return branches;
 }
 
-/** Whether a function hands the request to the next one. Handing it an error is what any handler does. */
+/** Whether a function calls `next()`. `next(error)` does not count, since any handler may call that. */
 export const passesOn = perNode(
   (code: Callable): boolean =>
     code.parameters.some(({ name }) => lastName(name) === "next") &&
@@ -66,7 +66,7 @@ export function isMiddleware(value: Value): boolean {
   );
 }
 
-/** Express tells one by its four parameters, and runs it only after a failure. Its 401 guards nothing. */
+/** Express knows an error handler by its four parameters. It runs only after a failure, so its 401 guards nothing. */
 export function isErrorHandler(value: Value): boolean {
   return value.kind === "closure" && value.node.parameters.length === 4;
 }

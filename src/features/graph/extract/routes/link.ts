@@ -4,7 +4,7 @@ import { append, distinct } from "../../../../../projections/kernel/lists.js";
 import type { Autoload, Facts, FoundNode, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
 import { Settings, withoutHoles } from "./settings.js";
 
-/** One way from the top of an application down to a router. */
+/** One chain of mounts from the application's root to a router. */
 interface MountPath {
   readonly prefix: string;
   /** Each with its full path. */
@@ -34,7 +34,7 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
     .flatMap((route) => {
       const { router, method, version, controller = "", path: template, ...behaviour } = route;
       const own = settings.filled(template, route.file);
-      // A path that is one unknown setting says nothing.
+      // Skip a path that is just one unknown setting.
       if (/^\/*\0+$/.test(own)) return [];
       const path = laidOut(
         { ...route, path: (sections.get(controller) ?? "") + withoutHoles(own) },
@@ -42,7 +42,7 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
         settings,
       );
       return routers.pathsTo(router).map(({ prefix, guards }): FoundNode => {
-        // Only a tRPC router that no adapter is seen to serve leaves a path without its slash.
+        // Only a tRPC router with no known adapter has a path without a leading slash.
         const url = normalised((prefix + path).replace(/^(?!\/)/, "/trpc/"));
         const before = guards.filter(
           (guard) =>
@@ -91,7 +91,7 @@ function laidOut({ path, version, file }: Route, layout: Partial<Layout>, settin
   return `/${parts.map((part) => settings.prefix(part, file)).join("/")}/${path}`;
 }
 
-/** Fastify's autoloader makes a prefix of each folder, and nothing of a file's name. */
+/** Fastify's autoloader turns each folder into a prefix, and ignores file names. */
 function loadedBy(
   { parent, prefix, folder, prefixesByFolder }: Autoload,
   plugins: readonly Plugin[],

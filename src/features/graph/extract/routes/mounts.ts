@@ -5,9 +5,9 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector, Plugin } from "../facts.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
-import { siteOf } from "../symbols/sites.js";
+import { siteId } from "../symbols/sites.js";
 import { textsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, ofKind, type Values, withItems } from "../symbols/values.js";
+import { fromPackage, ofKind, type Values, valuesAt, withItems } from "../symbols/values.js";
 import {
   type Callable,
   calleeName,
@@ -15,26 +15,26 @@ import {
   isCallTo,
   Kind,
   lastName,
-  ownerOf,
   placeOf,
+  receiverOf,
   ts,
 } from "../syntax.js";
 import { isErrorHandler, isMiddleware } from "./handlers.js";
 import { type Router, routersOf } from "./routers.js";
-import { pathsOf } from "./settings.js";
+import { urlPaths } from "./settings.js";
 
 export const detectMounts: Detector = (analysis, node) => {
   if (ts.isSourceFile(node)) declarePlugin(analysis);
   if (!isCallTo(node, /^(?:use|route|mount|register|addHook|group)$/)) return;
   const { evaluator } = analysis;
-  const owner = ownerOf(node.expression);
+  const owner = receiverOf(node.expression);
   if (owner === undefined) return;
   const ask = (): { parents: Router[]; args: Values[] } => ({
     parents: routersOf(evaluator, evaluator.of(owner)),
     args: node.arguments.map((argument) => {
       const values = evaluator.of(argument);
-      // Asking for the prefix now has it looked for among the callers.
-      fieldOf(values, "prefix");
+      // Reading the prefix here makes `explore` look for it in the callers.
+      valuesAt(values, "prefix");
       return values;
     }),
   });
@@ -51,11 +51,11 @@ function use(
   args: readonly Values[],
 ): void {
   const name = calleeName(call);
-  const given = name === "addHook" ? [] : pathsOf(args[0] ?? []);
+  const given = name === "addHook" ? [] : urlPaths(args[0] ?? []);
   const prefixes = (given.length > 0 ? given : [""]).map((path) => `/${parent.base}/${path}`);
   const childrenOf = (values: Values): string[] => {
     const all = withItems(values);
-    if (name === "group") return ofKind(all, "closure").map(({ node }) => siteOf(node));
+    if (name === "group") return ofKind(all, "closure").map(({ node }) => siteId(node));
     const isRouter = (router: Router): boolean =>
       router.id !== "" && (router.isCertain || ofKind(all, "foreign").length === 0);
     const candidates = all.filter((value) => !isMiddleware(value));
@@ -67,7 +67,7 @@ function use(
   const middleware = call.arguments.filter(
     (_, index) =>
       children[index]?.length === 0 &&
-      pathsOf(args[index] ?? []).length === 0 &&
+      urlPaths(args[index] ?? []).length === 0 &&
       !args[index]?.some(isErrorHandler),
   );
   const behaviour = behaviourOfHandlers(evaluator, placeOf(call), name === "route" ? [] : middleware);
@@ -91,11 +91,11 @@ function pluginsIn(evaluator: Evaluator, values: Values): Omit<Plugin, "file" | 
     .filter(({ node }) => node.parameters.length > 0)
     .map((plugin) => {
       const isShared = wrapped.includes(plugin);
-      return { router: siteOf(plugin.node), isShared, isPrefixed: !isShared || appliesPrefix(plugin.node) };
+      return { router: siteId(plugin.node), isShared, isPrefixed: !isShared || appliesPrefix(plugin.node) };
     });
 }
 
-/** Fastify gives a lifted plugin no prefix, but it may take the one in its options, or hand those on. */
+/** Fastify does not prefix a lifted plugin, but the plugin may use its `prefix` option, or pass its options on. */
 function appliesPrefix(plugin: Callable): boolean {
   const options = lastName(plugin.parameters[1]?.name);
   return findAll(plugin, ts.isIdentifier).some(({ text, parent }) => {
@@ -111,11 +111,11 @@ function register(
   parent: Router,
   [plugin = [], options = []]: readonly Values[],
 ): void {
-  const [prefix = ""] = pathsOf([
-    ...fieldOf(options, "prefix"),
-    ...fieldOf(fieldOf(options, "options"), "prefix"),
+  const [prefix = ""] = urlPaths([
+    ...valuesAt(options, "prefix"),
+    ...valuesAt(valuesAt(options, "options"), "prefix"),
   ]);
-  const plugins = pluginsIn(evaluator, [...plugin, ...fieldOf(plugin, "default")]);
+  const plugins = pluginsIn(evaluator, [...plugin, ...valuesAt(plugin, "default")]);
   for (const { router, isShared, isPrefixed } of plugins)
     facts.mounts.push({ parent: parent.id, child: router, prefix: isPrefixed ? `/${prefix}` : "", isShared });
   if (fromPackage(plugin, /^(?:@fastify\/|fastify-)autoload$/).length === 0) return;
@@ -125,7 +125,7 @@ function register(
     .filter(({ name }) => lastName(name) === "dir")
     .map(({ initializer }) => findAll(initializer, ts.isStringLiteralLike).map(({ text }) => text))
     .filter((names) => names.length > 0);
-  const [folder = written[0]?.join("/")] = pathsOf(fieldOf(options, "dir")).map((dir) =>
+  const [folder = written[0]?.join("/")] = urlPaths(valuesAt(options, "dir")).map((dir) =>
     dir.replaceAll(":param", ""),
   );
   const prefixesByFolder = !settings.some(
@@ -144,7 +144,7 @@ function register(
 /** Whether a file is loaded as a plugin shows only once the whole project is known. */
 function declarePlugin({ evaluator, facts, file, path }: Analysis): void {
   const module = [fileValue(evaluator, file)];
-  const plugins = pluginsIn(evaluator, fieldOf(module, "default"));
-  const [prefix] = plugins.length > 0 ? textsOf(fieldOf(module, "autoPrefix", "prefixOverride")) : [];
+  const plugins = pluginsIn(evaluator, valuesAt(module, "default"));
+  const [prefix] = plugins.length > 0 ? textsOf(valuesAt(module, "autoPrefix", "prefixOverride")) : [];
   for (const plugin of plugins) facts.plugins.push({ ...plugin, file: path, prefix });
 }

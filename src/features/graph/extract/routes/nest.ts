@@ -4,15 +4,15 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
 import { addSetting } from "../effects/variables.js";
 import type { Analysis, Detector } from "../facts.js";
-import { resultOf } from "../symbols/calls.js";
+import { returnValue } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, memberNamed } from "../symbols/objects.js";
-import { siteOf } from "../symbols/sites.js";
+import { siteId } from "../symbols/sites.js";
 import { templatesOf, textsOf } from "../symbols/texts.js";
-import { fieldOf, itemsOf, keysOf, ofKind, type Values } from "../symbols/values.js";
+import { itemsOf, keysOf, ofKind, type Values, valuesAt } from "../symbols/values.js";
 import { calleeName, decoratorsOf, lastName, placeOf, ts } from "../syntax.js";
 import { METHOD } from "./routers.js";
-import { pathsOf } from "./settings.js";
+import { urlPaths } from "./settings.js";
 
 const MAX_NESTED = 5;
 
@@ -39,14 +39,14 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
   const marker = shared.find((call) => /^(?:(?:Json)?Controller|Route)$/.test(calleeName(call)));
   if (marker === undefined) return;
   const pathsIn = (given: Values): string[] => {
-    const paths = pathsOf([...given, ...fieldOf(given, "path")]);
+    const paths = urlPaths([...given, ...valuesAt(given, "path")]);
     return paths.length > 0 ? paths : [""];
   };
   const options = evaluator.of(marker.arguments[0]);
   for (const member of methodsOf(evaluator, node)) {
     const own = decoratorsOf(member);
     const given = own.find((call) => calleeName(call) === "Version");
-    const versioned = given ? evaluator.of(given.arguments[0]) : fieldOf(options, "version");
+    const versioned = given ? evaluator.of(given.arguments[0]) : valuesAt(options, "version");
     const versions =
       versioned.length === 0 ? [undefined] : textsOf(versioned).length === 0 ? [null] : textsOf(versioned);
     const takesInput = member.parameters
@@ -69,7 +69,7 @@ function controller(analysis: Analysis, node: ts.ClassDeclaration): void {
               method: method.toUpperCase(),
               path: `/${prefix}/${path}`,
               version,
-              controller: siteOf(node),
+              controller: siteId(node),
             });
     }
   }
@@ -95,23 +95,23 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       break;
     case "setGlobalPrefix": {
       const [prefix = ""] = templatesOf(evaluator.of(first));
-      const excluded = fieldOf(evaluator.of(second), "exclude");
-      const unprefixed = textsOf([...excluded, ...fieldOf(itemsOf(excluded).flat(), "path")]);
+      const excluded = valuesAt(evaluator.of(second), "exclude");
+      const unprefixed = textsOf([...excluded, ...valuesAt(itemsOf(excluded).flat(), "path")]);
       facts.layouts.push({ router: routerOf(analysis), prefix, unprefixed });
       break;
     }
     case "createExpressServer":
     case "useExpressServer": {
-      const [prefix = ""] = templatesOf(fieldOf(evaluator.of(second ?? first), "routePrefix"));
+      const [prefix = ""] = templatesOf(valuesAt(evaluator.of(second ?? first), "routePrefix"));
       facts.layouts.push({ router: routerOf(analysis), prefix });
       break;
     }
     case "enableVersioning": {
       const options = evaluator.of(first);
-      if (ofKind(fieldOf(options, "type"), "foreign").some(({ name }) => name !== "URI")) break;
-      const prefixes = fieldOf(options, "prefix");
+      if (ofKind(valuesAt(options, "type"), "foreign").some(({ name }) => name !== "URI")) break;
+      const prefixes = valuesAt(options, "prefix");
       const versionPrefix = prefixes.length === 0 ? "v" : (templatesOf(prefixes)[0] ?? "");
-      const [defaultVersion] = pathsOf(fieldOf(options, "defaultVersion"));
+      const [defaultVersion] = urlPaths(valuesAt(options, "defaultVersion"));
       facts.layouts.push({ router: routerOf(analysis), versionPrefix, defaultVersion });
       break;
     }
@@ -119,7 +119,7 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
       configure(analysis, `${evaluator.texts(first)[0]}.`, madeBy(evaluator, evaluator.of(second), call));
       break;
     case "forRoot":
-      configure(analysis, "", madeBy(evaluator, itemsOf(fieldOf(evaluator.of(first), "load")).flat(), call));
+      configure(analysis, "", madeBy(evaluator, itemsOf(valuesAt(evaluator.of(first), "load")).flat(), call));
       break;
     case "register":
     case "forRoutes":
@@ -129,14 +129,14 @@ function setting(analysis: Analysis, call: ts.CallExpression): void {
 }
 
 function madeBy(evaluator: Evaluator, factories: Values, site: ts.Node): Values {
-  return ofKind(factories, "closure").flatMap((factory) => resultOf(evaluator, factory, [], site, null));
+  return ofKind(factories, "closure").flatMap((factory) => returnValue(evaluator, factory, [], site, null));
 }
 
-/** Notes what `ConfigService` answers for each dotted key. */
+/** Records what `ConfigService` returns for each dotted key. */
 function configure(analysis: Analysis, namespace: string, values: Values): void {
   for (const key of namespace.split(".").length > MAX_NESTED ? [] : keysOf(values)) {
-    addSetting(analysis, namespace + key, fieldOf(values, key));
-    configure(analysis, `${namespace}${key}.`, fieldOf(values, key));
+    addSetting(analysis, namespace + key, valuesAt(values, key));
+    configure(analysis, `${namespace}${key}.`, valuesAt(values, key));
   }
 }
 
@@ -144,11 +144,11 @@ function configure(analysis: Analysis, namespace: string, values: Values): void 
 function addSections(analysis: Analysis, above: string, routes: Values, depth = 0): void {
   const { evaluator, facts } = analysis;
   for (const route of depth < MAX_NESTED ? itemsOf(routes) : []) {
-    const prefix = `${above}/${textsOf(fieldOf(route, "path"))[0] ?? ""}`;
-    const controllers = ofKind([...route, ...fieldOf(route, "module")], "fields")
+    const prefix = `${above}/${textsOf(valuesAt(route, "path"))[0] ?? ""}`;
+    const controllers = ofKind([...route, ...valuesAt(route, "module")], "fields")
       .flatMap(({ node }) => decoratorsOf(node))
-      .flatMap((marker) => itemsOf(fieldOf(evaluator.of(marker.arguments[0]), "controllers")).flat());
-    for (const { node } of ofKind(controllers, "fields")) facts.sections.push([siteOf(node), prefix]);
-    addSections(analysis, prefix, fieldOf(route, "children"), depth + 1);
+      .flatMap((marker) => itemsOf(valuesAt(evaluator.of(marker.arguments[0]), "controllers")).flat());
+    for (const { node } of ofKind(controllers, "fields")) facts.sections.push([siteId(node), prefix]);
+    addSections(analysis, prefix, valuesAt(route, "children"), depth + 1);
   }
 }

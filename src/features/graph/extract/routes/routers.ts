@@ -1,8 +1,8 @@
 // Which router a value is, so that a route and a mount in different files can be brought together.
 import type { Evaluator } from "../symbols/evaluator.js";
-import { siteOf } from "../symbols/sites.js";
+import { siteId } from "../symbols/sites.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
-import { callsOf, type Foreign, fieldOf, GLOBAL, type Value, type Values } from "../symbols/values.js";
+import { callsOf, type Foreign, GLOBAL, type Value, type Values, valuesAt } from "../symbols/values.js";
 import type { ts } from "../syntax.js";
 
 export interface Router {
@@ -21,21 +21,21 @@ const FRAMEWORK =
 
 /** Where a foreign value was made, and the calls that it was returned through. */
 export function originOf({ call, frame }: Foreign): string {
-  let origin = call === null ? "" : siteOf(call);
-  for (let outer = frame; outer !== null; outer = outer.caller) origin += siteOf(outer.site);
+  let origin = call === null ? "" : siteId(call);
+  for (let outer = frame; outer !== null; outer = outer.caller) origin += siteId(outer.site);
   return origin;
 }
 
 export function routersOf(evaluator: Evaluator, values: Values): Router[] {
   const isTyped = values.some((value) => value.kind === "foreign" && FRAMEWORK.test(value.module));
   const routers = values.flatMap((value) => routerOf(evaluator, value, isTyped) ?? []);
-  // A type alone says that it is a router, but not which.
+  // A type shows that the value is a router, but not which one.
   return routers.length > 0 || !isTyped ? routers : [{ id: "", base: "", paths: [], isCertain: true }];
 }
 
 function routerOf(evaluator: Evaluator, value: Value, isTyped: boolean): Router | null {
   const vague = (node: ts.Node | undefined): Router => ({
-    id: node ? siteOf(node) : "",
+    id: node ? siteId(node) : "",
     base: "",
     paths: [],
     isCertain: isTyped,
@@ -49,7 +49,7 @@ function routerOf(evaluator: Evaluator, value: Value, isTyped: boolean): Router 
   if (made === undefined) return value.module === GLOBAL ? vague(undefined) : null;
 
   const bases = calls.flatMap((step) => {
-    if (step === made) return textsOf(fieldOf(evaluator.firstArgument(step), "prefix", "base"));
+    if (step === made) return textsOf(valuesAt(evaluator.firstArgument(step), "prefix", "base"));
     return /^(?:basePath|prefix)$/.test(step.name)
       ? patternsOf(evaluator.firstArgument(step)).slice(0, 1)
       : [];

@@ -9,13 +9,13 @@ const PART_OF_PATH = /^[\w/.-]*$/;
 /** A key of the configuration may be set from a variable. */
 const MAX_INDIRECT = 2;
 
-/** A part that is not known is a prefix that cannot be shown, or else a parameter. */
+/** Drops an unknown part at the start, which is a prefix. Any other becomes a parameter. */
 export function withoutHoles(pattern: string): string {
   return pattern.replace(/^(?:\/\/+)?\0+\/?|^\/+\0+\//, "/").replace(/\0+/g, ":param");
 }
 
 /** The texts that a path may be, with the settings that they name. */
-export function pathsOf(values: Values): string[] {
+export function urlPaths(values: Values): string[] {
   const patterns = templatesOf(withItems(values));
   const whole = patterns.filter((pattern) => !pattern.includes(HOLE));
   return whole.length > 0 ? whole : patterns.map(withoutHoles);

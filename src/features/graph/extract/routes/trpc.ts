@@ -5,16 +5,16 @@ import { behaviourOfHandlers } from "../effects/behaviour.js";
 import { traitsOfName } from "../effects/traits.js";
 import type { Analysis, Detector } from "../facts.js";
 import { hasKey } from "../symbols/objects.js";
-import { siteOf } from "../symbols/sites.js";
+import { siteId } from "../symbols/sites.js";
 import { textsOf } from "../symbols/texts.js";
 import {
   argumentNodes,
   callsOf,
   type Foreign,
-  fieldOf,
   fromPackage,
   keysOf,
   type Values,
+  valuesAt,
 } from "../symbols/values.js";
 import { dottedName, isCallTo, placeOf, ts } from "../syntax.js";
 import { isTrpcRouter } from "../units.js";
@@ -31,7 +31,7 @@ export const detectTrpc: Detector = (analysis, node) => {
   if (!ts.isCallExpression(node)) return;
   const callees = fromPackage(evaluator.of(node.expression), TRPC);
   if (callees.some(isTrpcRouter))
-    for (const argument of node.arguments) addEntries(analysis, siteOf(node), "", evaluator.of(argument));
+    for (const argument of node.arguments) addEntries(analysis, siteId(node), "", evaluator.of(argument));
   else for (const callee of callees) addLink(analysis, node, callee);
 };
 
@@ -59,7 +59,7 @@ function addEntries(analysis: Analysis, router: string, prefix: string, values: 
   const { evaluator, facts } = analysis;
   for (const child of routersIn(values)) facts.mounts.push({ parent: router, child, prefix });
   for (const key of prefix.split(".").length > MAX_NESTED ? [] : keysOf(values)) {
-    const entry = fieldOf(values, key);
+    const entry = valuesAt(values, key);
     addEntries(analysis, router, `${prefix}${key}.`, entry);
     for (const procedure of fromPackage(entry, TRPC)) {
       const method = METHODS.get(procedure.name);
@@ -82,14 +82,14 @@ function addEntries(analysis: Analysis, router: string, prefix: string, values: 
 function adapter(analysis: Analysis, options: ts.ObjectLiteralExpression): void {
   const { evaluator, facts } = analysis;
   const values = evaluator.of(options);
-  const children = routersIn(fieldOf(values, "router"));
+  const children = routersIn(valuesAt(values, "router"));
   if (children.length === 0) return;
   const mount = ts.findAncestor(options, (outer) => isCallTo(outer, /^(?:use|register)$/));
   const around = evaluator.ofAll(mount?.arguments);
   const [base = fileRouteOf(analysis)?.url.replace(/:\w+$/, "")] = textsOf([
-    ...fieldOf(values, "endpoint", "basePath"),
+    ...valuesAt(values, "endpoint", "basePath"),
     ...around,
-    ...fieldOf(around, "prefix"),
+    ...valuesAt(around, "prefix"),
   ]);
   if (base === undefined && !isCallTo(options.parent, /^createHTTP/)) return;
   for (const child of children)

@@ -6,8 +6,8 @@ import {
   isCallable,
   Kind,
   lastName,
-  ownerOf,
   perNode,
+  receiverOf,
   ts,
   walk,
 } from "../syntax.js";
@@ -20,7 +20,6 @@ import {
   type Deferred,
   ENVIRONMENT,
   type Frame,
-  fieldOf,
   GLOBAL,
   gathered,
   itemsOf,
@@ -32,9 +31,10 @@ import {
   UNKNOWN,
   type Value,
   type Values,
+  valuesAt,
 } from "./values.js";
 
-/** Functions of packages that answer with the environment, checked. */
+/** Library functions that return the validated environment. */
 const READS_ENVIRONMENT = /^(?:createEnv|cleanEnv|envsafe|envSchema|parseEnv|loadEnv)$/;
 const PARSES = /^(?:(?:safeP|p)arse(?:Async)?|validate(?:Sync)?|attempt)$/;
 
@@ -63,7 +63,7 @@ export function frameOf(
   return { callable: callee.node, args, self: callee.self, site, outer: callee.frame, caller };
 }
 
-export function resultOf(
+export function returnValue(
   evaluator: Evaluator,
   callee: Closure,
   args: readonly Deferred[],
@@ -79,7 +79,7 @@ export function callValue(evaluator: Evaluator, call: Invocation, frame: Frame |
   const args = argumentsOf(evaluator, call, frame);
   const name = calleeName(call);
   if (isModuleLoad(call)) return loaded(evaluator, call);
-  const owner = ownerOf(call.expression);
+  const owner = receiverOf(call.expression);
   const owners = owner && name !== "" ? evaluator.of(owner, frame) : null;
   const imitated = owners && methodResult(evaluator, owners, args, call, frame);
   if (imitated) return imitated;
@@ -112,7 +112,7 @@ function invoked(
   call: Invocation,
   frame: Frame | null,
 ): Values {
-  if (callee.kind === "closure") return resultOf(evaluator, callee, args, call, frame);
+  if (callee.kind === "closure") return returnValue(evaluator, callee, args, call, frame);
   if (callee.kind === "fields" && ts.isClassLike(callee.node)) {
     const callable = memberNamed(callee.node, "constructor") ?? callee.node;
     const made = { callable, args, self: undefined, site: call, outer: null, caller: frame };
@@ -161,7 +161,7 @@ function globalResult(name: string, args: readonly Deferred[]): Values | null {
 }
 
 function entriesOf(object: Values, entry: (key: string, values: Values) => Values): Values[] {
-  return keysOf(object).map((key) => entry(key, fieldOf(object, key)));
+  return keysOf(object).map((key) => entry(key, valuesAt(object, key)));
 }
 
 /** Null unless it is a known method of a function, a list, a text or the environment. */
@@ -175,11 +175,11 @@ function methodResult(
   const name = calleeName(call);
   const [first = (): Values => [], second] = args;
   const has = (kind: Value["kind"]): boolean => owners.some((owner) => owner.kind === kind);
-  // A container of services answers with an instance of the class that it is given.
+  // A dependency container returns an instance of the class that it is given.
   const isLookup = /^(?:get|resolve)$/.test(name) && args.length === 1 && has("foreign");
   if (isLookup && ofKind(first(), "fields").some(({ node }) => ts.isClassLike(node))) return first();
   if (name === "bind" && has("closure")) return owners;
-  // Fastify's instance answers with itself, and a plugin's is only ever a parameter.
+  // Fastify's methods return the instance, which in a plugin is always a parameter.
   const isFluent = name === "withTypeProvider" || (ADDS_TO_ROUTER.test(name) && args.length > 1);
   if (isFluent && has("parameter")) return owners;
   if (name === "get" && has("environment")) return memberOf(ENVIRONMENT, patternsOf(first())[0] ?? HOLE);
@@ -189,14 +189,14 @@ function methodResult(
     if (name !== "map") return null;
     const mapped = (item: Values): Values =>
       ofKind(first(), "closure").flatMap((callback) =>
-        resultOf(evaluator, callback, [() => item], call, frame),
+        returnValue(evaluator, callback, [() => item], call, frame),
       );
     return list(() => evaluator.nested(() => itemsOf(owners).map(mapped), []));
   }
   if (!has("text") && !has("variable")) return null;
   if (name === "toLowerCase") return patternsOf(owners).flatMap((content) => text(content.toLowerCase()));
   if (name === "toUpperCase") return patternsOf(owners).flatMap((content) => text(content.toUpperCase()));
-  // Replacing by nothing mostly trims a slash.
+  // A replacement with "" usually trims a slash.
   const isTrim =
     /^(?:trim|toString)$/.test(name) || (name === "replace" && second && patternsOf(second())[0] === "");
   return isTrim ? owners : null;

@@ -1,6 +1,6 @@
 // What a declared name holds.
-import { bare, isAssignment, isCallable, isCallTo, lastName, ownerOf, ts } from "../syntax.js";
-import { resultOf } from "./calls.js";
+import { bare, isAssignment, isCallable, isCallTo, lastName, receiverOf, ts } from "../syntax.js";
+import { returnValue } from "./calls.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, keysOfName, moduleValue, objectValue } from "./objects.js";
 import { assignmentsIn, declarationOf } from "./scopes.js";
@@ -19,7 +19,8 @@ export function declaredValue(evaluator: Evaluator, node: ts.Node, frame: Frame 
       : typeValue(evaluator, node.type);
   if (ts.isExportAssignment(node)) return named(evaluator, node, node.expression, frame);
   if (isAssignment(node)) return named(evaluator, node, node.right, frame);
-  if (ts.isGetAccessor(node)) return resultOf(evaluator, { kind: "closure", node, frame }, [], node, frame);
+  if (ts.isGetAccessor(node))
+    return returnValue(evaluator, { kind: "closure", node, frame }, [], node, frame);
   if (isCallable(node)) return [{ kind: "closure", node, frame, declaration: node }];
   if (ts.isClassLike(node)) return [classValue(evaluator, node, null)];
   if (ts.isEnumDeclaration(node)) return [objectValue(evaluator, node, null)];
@@ -52,7 +53,7 @@ function variableValue(evaluator: Evaluator, node: ts.VariableDeclaration, frame
   const values = [
     ...(node.initializer ? named(evaluator, node, node.initializer, frame) : []),
     ...later
-      .filter(({ left }) => ownerOf(left) === undefined)
+      .filter(({ left }) => receiverOf(left) === undefined)
       .flatMap(({ right }) => evaluator.of(right, frame)),
   ];
   return isOpaque(values)

@@ -1,5 +1,5 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, type Invocation, isCallTo, ownerOf, ts } from "../syntax.js";
+import { bare, type Invocation, isCallTo, receiverOf, ts } from "../syntax.js";
 import { argumentsOf } from "./calls.js";
 import { expressionValue } from "./expressions.js";
 import { textsOf } from "./texts.js";
@@ -18,12 +18,12 @@ import {
   type Values,
 } from "./values.js";
 
-/** The rest of the project. What is asked of it is what an analysis depends on. */
+/** The rest of the project. Each call records a dependency of the analysis. */
 export interface Project {
   /** The path that an import means. */
   locate(specifier: string, importer: string): string | undefined;
   tree(path: string): ts.SourceFile;
-  /** Notes a look at one export of a file, or with null, at all of it. */
+  /** Records a read of one export of a file, or with null, of the whole file. */
   consult(file: ts.SourceFile, key: string | null): void;
   callersOf(callable: ts.Node): readonly Invocation[];
 }
@@ -34,7 +34,7 @@ interface Binding {
   readonly site?: ts.Node;
 }
 
-// Past these limits a value is unknown, which keeps the cost of a file in step with its size.
+// Past these limits a value is unknown, which keeps a file's cost proportional to its size.
 const MAX_STEPS = 4000;
 const MAX_DEPTH = 120;
 const MAX_CONTEXTS = 1000;
@@ -90,8 +90,8 @@ export class Evaluator {
   }
 
   /**
-   * Asks a question once for each way in which the code can be reached, as far as its answer depends on that.
-   * `use` runs under the same assumptions, and is given the outermost call that was assumed.
+   * Runs `ask` once for each caller or loop item that its answer depends on. `use` runs under the same assumptions,
+   * and is given the outermost call that was assumed.
    */
   explore<Answer>(ask: () => Answer, use: (answer: Answer, caller: ts.Node | undefined) => void): void {
     let contexts = 0;
@@ -100,7 +100,7 @@ export class Evaluator {
       this.#missed = missed;
       const answer = ask();
       const mayAssume = this.#assumed.size < MAX_ASSUMPTIONS;
-      // Listing a loop's items may miss more, which this loop then comes to.
+      // Listing a loop's items may add to `missed`, and this loop then visits the additions.
       for (const binder of mayAssume ? missed : []) {
         const bindings = this.#bindingsOf(binder);
         if (bindings.length === 0) continue;
@@ -134,7 +134,7 @@ export class Evaluator {
     return isSettled || fallback === undefined ? values : [...values, ...this.of(fallback, frame)];
   }
 
-  /** Takes a step that may recur without end. */
+  /** Runs a recursive step within the limits. */
   nested<Result>(step: () => Result, otherwise: Result): Result {
     if (this.#depth === 0) this.#steps = 0;
     if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) return otherwise;
@@ -144,7 +144,7 @@ export class Evaluator {
     return result;
   }
 
-  /** Takes a step, unless it has led back to itself. */
+  /** Runs a step, unless that would be a cycle. */
   once(node: ts.Node, step: () => Values): Values {
     if (this.#active.has(node)) return [];
     this.#active.add(node);
@@ -159,7 +159,7 @@ export class Evaluator {
     if (ts.isForInStatement(binder)) return turns(keysOf(this.of(binder.expression)).map(text));
     const { parent } = binder;
     if (isCallTo(parent, /^(?:forEach|map|flatMap)$/))
-      return turns(itemsOf(this.of(ownerOf(parent.expression))));
+      return turns(itemsOf(this.of(receiverOf(parent.expression))));
     return this.project.callersOf(binder).map((site) => ({ args: argumentsOf(this, site, null), site }));
   }
 }

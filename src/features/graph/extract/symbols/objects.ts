@@ -1,12 +1,11 @@
-// Object literals, classes, enums and modules, as things whose members can be looked up.
+// Member lookup in object literals, classes, enums and modules.
 
 import { distinct } from "../../../../../projections/kernel/lists.js";
-import { isCallable, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
+import { isCallable, Kind, lastName, perNode, receiverOf, ts } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { assignmentsIn, exportsOf } from "./scopes.js";
 import {
   type Frame,
-  fieldOf,
   foreign,
   keysOf,
   memberOf,
@@ -15,6 +14,7 @@ import {
   UNKNOWN,
   type Value,
   type Values,
+  valuesAt,
 } from "./values.js";
 
 type Members = ts.ObjectLiteralExpression | ts.ClassLikeDeclaration | ts.EnumDeclaration;
@@ -102,7 +102,7 @@ export function classValue(
     if (member && isCallable(member) && !ts.isGetAccessor(member))
       return [{ kind: "closure", node: member, frame, self, declaration: member }];
     const assignments = (assignmentsIn(node).get(key) ?? []).filter(
-      ({ left }) => ownerOf(left)?.kind === Kind.ThisKeyword,
+      ({ left }) => receiverOf(left)?.kind === Kind.ThisKeyword,
     );
     return evaluator.ofAll([...(member ? [member] : []), ...assignments], frame);
   };
@@ -150,7 +150,7 @@ export function fileValue(evaluator: Evaluator, file: ts.SourceFile): ObjectFiel
   ];
   const elsewhere = (key: string): Values => {
     const sources = others();
-    const found = fieldOf(sources, key);
+    const found = valuesAt(sources, key);
     return found.length > 0 ? found : memberOf(ofKind(sources, "foreign"), key);
   };
   const self: ObjectFields = {

@@ -1,11 +1,11 @@
 // Which declaration a name refers to, and what a module exports.
 
 import { append } from "../../../../../projections/kernel/lists.js";
-import { findAll, isAssignment, Kind, lastName, ownerOf, perNode, ts } from "../syntax.js";
+import { findAll, isAssignment, Kind, lastName, perNode, receiverOf, ts } from "../syntax.js";
 
 type Names = Map<string, ts.Node>;
 
-export interface Exports {
+interface Exports {
   /** Each is a declaration or an expression. */
   readonly named: Names;
   /** What `module.exports` is set to. */
@@ -108,7 +108,8 @@ export const exportsOf = perNode((file: ts.SourceFile): Exports => {
     } else {
       for (const assignment of assignmentsOf(statement)) {
         if (isExportsObject(assignment.left)) whole = assignment;
-        else if (isExportsObject(ownerOf(assignment.left))) named.set(lastName(assignment.left), assignment);
+        else if (isExportsObject(receiverOf(assignment.left)))
+          named.set(lastName(assignment.left), assignment);
       }
     }
   }
@@ -126,7 +127,7 @@ function assignmentsOf(statement: ts.Statement): ts.BinaryExpression[] {
 }
 
 export function isExportsObject(node: ts.Node | undefined): boolean {
-  return lastName(node) === "exports" && ["", "module"].includes(lastName(ownerOf(node)));
+  return lastName(node) === "exports" && ["", "module"].includes(lastName(receiverOf(node)));
 }
 
 /** What is assigned under a node, by the last name of the target. */

@@ -1,9 +1,9 @@
-// Names for code that last through edits to the rest of its file, so that what rests on it need not be read again.
+// Ids for code ("sites") that survive edits elsewhere in its file, so that its dependents need not be read again.
 import { sha256Hex } from "../../../../engine/log/digest.js";
 import { findAll, isTopLevel, perNode, ts } from "../syntax.js";
 import { assignmentsIn, declarationOf, exportsOf } from "./scopes.js";
 
-/** Each top-level statement is known by its text, and by how many before it have the same. */
+/** A top-level statement's key is its text's hash, and its number among identical statements. */
 const statementKeys = perNode((file: ts.SourceFile): Map<ts.Node, string> => {
   const counts = new Map<string, number>();
   return new Map(
@@ -19,16 +19,16 @@ function statementOf(node: ts.Node): ts.Node {
   return ts.findAncestor(node, ({ parent }) => parent?.parent === undefined) as ts.Node;
 }
 
-/** Tells a node from every other in the project, until its top-level statement changes. */
-export const siteOf = perNode((node: ts.Node): string => {
+/** Unique in the project, and stable until the node's top-level statement changes. */
+export const siteId = perNode((node: ts.Node): string => {
   const [file, statement] = [node.getSourceFile(), statementOf(node)];
   const span = [node.getStart(file), node.end].map((offset) => statement.end - offset);
   return `${file.fileName}@${statementKeys(file).get(statement)}@${span.join("-")};`;
 });
 
 /**
- * Changes whenever an export may mean something else. It lists the statements that give it, and those that declare or
- * assign a name in one of them. What they take from other files is asked of those files.
+ * Changes whenever an export's meaning may change. It lists the exporting statement, and the statements that declare
+ * or assign a name used there. Imported names are tracked in their own files.
  */
 export function versionOfExport(file: ts.SourceFile, key: string): string {
   const { named, whole, stars } = exportsOf(file);

@@ -1,23 +1,23 @@
-// The texts that values may be, as far as they are known.
+// The possible strings of values.
 import { bounded, ofKind, type Value, type Values, withItems } from "./values.js";
 
-/** Stands for a part that is not known. */
+/** Marks an unknown part of a string. */
 export const HOLE = "\0";
 const MAX_TEXT_LENGTH = 4000;
 
-/** The texts that it may be, with holes. Just a hole if none is known. */
+/** The possible strings, with holes. A single hole if none is known. */
 export function patternsOf(values: Values): string[] {
   const patterns = ofKind(values, "text").map((value) => value.text);
   return patterns.length === 0 ? [HOLE] : patterns;
 }
 
-/** The texts that it may be, or may list, that are known in full. */
+/** The possible strings that are fully known, including the items of lists. */
 export function textsOf(values: Values): string[] {
   const texts = ofKind(withItems(values), "text").map((value) => value.text);
   return [...new Set(texts)].filter((content) => !content.includes(HOLE));
 }
 
-/** What it may be once the settings are known. A text, such as a fallback, comes before any setting. */
+/** The possible strings, with a placeholder for each setting. A literal, such as a fallback, wins over a setting. */
 export function templatesOf(values: Values): string[] {
   return partsOf(values)
     .map(({ template }) => template)

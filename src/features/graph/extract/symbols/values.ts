@@ -21,7 +21,7 @@ export type Value = (
 ) & {
   /** The declaration that gave it its name. */
   readonly declaration?: ts.Node;
-  /** The text that it is, with a `SETTING` for each part that the configuration gives. */
+  /** The value as a string, with a `SETTING` for each part that comes from the configuration. */
   readonly template?: string;
 };
 
@@ -74,7 +74,7 @@ export function text(content: string): Values {
   return [{ kind: "text", text: content }];
 }
 
-/** Whichever of these values cannot be followed is what the configuration gives for a key. */
+/** Marks the values that cannot be followed as coming from this configuration key. */
 export function asSetting(values: Values, key: string): Values {
   return values.map((value) =>
     /^(?:unknown|foreign|variable)$/.test(value.kind) ? { template: `\uE000${key}\uE001`, ...value } : value,
@@ -110,8 +110,8 @@ export function keysOf(values: Values): string[] {
   return ofKind(values, "fields").flatMap((value) => value.keys());
 }
 
-/** What an object holds under a key. Nothing for what is not known to be an object. */
-export function fieldOf(values: Values, ...keys: readonly string[]): Values {
+/** The values under these keys. Values that are not known objects give nothing. */
+export function valuesAt(values: Values, ...keys: readonly string[]): Values {
   const found: Value[] = [];
   for (const value of ofKind(values, "fields")) for (const key of keys) found.push(...value.get(key));
   return found;
@@ -141,7 +141,7 @@ export function memberOf(values: Values, key: string): Values {
   return bounded(gathered(values, (value) => member(value, key)));
 }
 
-/** As `flatMap`, which is slow, and mostly has one value to work on. */
+/** As `flatMap`, with a fast path for the common case of one value. */
 export function gathered<Item>(values: Values, itemsIn: (value: Value) => readonly Item[]): readonly Item[] {
   return values.length === 1 ? itemsIn(values[0] as Value) : values.flatMap(itemsIn);
 }

@@ -1,8 +1,8 @@
-// What every kind of tool has in common, once its name is known.
+// Adds a tool to the facts, once its name is known.
 import type { Trait } from "../../../../../projections/graph/model.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, FoundNode } from "../facts.js";
-import { type Closure, fieldOf, keysOf, ofKind, type Value, type Values } from "../symbols/values.js";
+import { type Closure, keysOf, ofKind, type Value, type Values, valuesAt } from "../symbols/values.js";
 import { placeOf, type ts } from "../syntax.js";
 import { enclosingId, isSchema } from "../units.js";
 
@@ -30,7 +30,6 @@ const TOOL_NAME = /^[\w./:-]{1,128}$/;
 
 interface Definition {
   readonly node: ts.Node;
-  /** What runs when it is called. */
   readonly handlers: readonly ts.Node[];
   readonly values: Values;
 }
@@ -49,14 +48,14 @@ export function addTools(
 }
 
 function handlersIn(values: Values): Closure[] {
-  return ofKind([...values, ...fieldOf(values, ...HANDLER_KEYS)], "closure");
+  return ofKind([...values, ...valuesAt(values, ...HANDLER_KEYS)], "closure");
 }
 
 /** A framework checks the arguments against the schema, if it is given the handler as well. */
 function traitsOf(values: Values): Trait[] {
   const handlers = handlersIn(values);
-  const schemas = fieldOf(values, ...SCHEMA_KEYS);
-  const isShape = (value: Value): boolean => fieldOf([value], ...keysOf([value])).some(isSchema);
+  const schemas = valuesAt(values, ...SCHEMA_KEYS);
+  const isShape = (value: Value): boolean => valuesAt([value], ...keysOf([value])).some(isSchema);
   const isChecked =
     [...values, ...schemas].some((value) => isSchema(value) || isShape(value)) ||
     (handlers.length > 0 && schemas.some(({ kind }) => kind !== "foreign"));

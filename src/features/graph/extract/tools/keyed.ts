@@ -12,7 +12,7 @@ import {
   isInvocation,
   isTopLevel,
   lastName,
-  ownerOf,
+  receiverOf,
   ts,
 } from "../syntax.js";
 import { enclosingId } from "../units.js";
@@ -24,7 +24,7 @@ const NOT_A_NAME = /^(?:tool|default|exports|definition|value)$/;
 export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
   const { evaluator } = analysis;
   const isEntry = ts.isPropertyAssignment(node) || ts.isShorthandPropertyAssignment(node);
-  const isAdded = isAssignment(node) && /tool/i.test(lastName(ownerOf(node.left)));
+  const isAdded = isAssignment(node) && /tool/i.test(lastName(receiverOf(node.left)));
   const isDeclared = ts.isVariableDeclaration(node) && isTopLevel(node) && isMadeByCall(node);
   if (!isEntry && !isAdded && !isDeclared) return;
   const keys = (): string[] =>
@@ -39,7 +39,7 @@ export function detectKeyedTools(analysis: Analysis, node: ts.Node): void {
     const definition = { node: options.node, handlers: [options.node], values: [options] };
     addTools(analysis, ids.length > 0 ? ids : keys(), definition, naming);
   }
-  // Whatever a model is handed is a tool, though a package made it.
+  // Anything passed to a model as `tools` is a tool, even if a package made it.
   if (made.length === 0 && isEntry && isHandedToModel(node.parent))
     addTools(analysis, keys(), { node, handlers: [node], values: evaluator.of(node) }, naming);
 }

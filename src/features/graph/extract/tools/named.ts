@@ -1,4 +1,4 @@
-// Tools that say their own name: registered with it, described with it, or dispatched on it.
+// Tools with an explicit name: in a registration, a descriptor, a class or a dispatch on the name.
 
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector } from "../facts.js";
@@ -6,7 +6,7 @@ import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, hasKey, memberNamed } from "../symbols/objects.js";
 import { hasModifier } from "../symbols/scopes.js";
 import { textsOf } from "../symbols/texts.js";
-import { fieldOf, ofKind } from "../symbols/values.js";
+import { ofKind, valuesAt } from "../symbols/values.js";
 import {
   bare,
   calleeName,
@@ -16,8 +16,8 @@ import {
   isInvocation,
   Kind,
   lastName,
-  ownerOf,
   placeOf,
+  receiverOf,
   ts,
 } from "../syntax.js";
 import { addTools, HANDLER_KEYS, SCHEMA_KEYS } from "./definition.js";
@@ -38,11 +38,11 @@ export const detectNamedTools: Detector = (analysis, node) => {
     branch(analysis, node.expression.left, node.expression.right, [node.thenStatement]);
 };
 
-/** `server.registerTool("name", …)`, where the name may come from whoever calls the code around it. */
+/** `server.registerTool("name", …)`, where the name may come from a caller. */
 function registration(analysis: Analysis, call: ts.CallExpression): void {
   const { evaluator } = analysis;
   if (!isRegistration(evaluator, call)) return;
-  // The project's own helper is found where it registers, under the name that it really uses.
+  // Skip the project's own wrapper: the registration inside it is detected, with the final name.
   const helpers = evaluator.closures(call.expression);
   if (
     helpers.some(({ node }) =>
@@ -50,7 +50,8 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
     )
   )
     return;
-  const index = ownerOf(call.expression) === undefined && /server/i.test(lastName(call.arguments[0])) ? 1 : 0;
+  const index =
+    receiverOf(call.expression) === undefined && /server/i.test(lastName(call.arguments[0])) ? 1 : 0;
   const handlers = call.arguments.slice(index + 1);
   evaluator.explore(
     () => evaluator.texts(call.arguments[index]),
@@ -62,7 +63,7 @@ function registration(analysis: Analysis, call: ts.CallExpression): void {
 /** One agent that is offered to another. */
 function agent(analysis: Analysis, call: ts.CallExpression): void {
   const values = analysis.evaluator.of(call.arguments[0]);
-  const names = textsOf(fieldOf(values, "toolName", "name"));
+  const names = textsOf(valuesAt(values, "toolName", "name"));
   addTools(analysis, names, { node: call, handlers: call.arguments, values });
 }
 
@@ -105,7 +106,7 @@ function descriptor(analysis: Analysis, object: ts.ObjectLiteralExpression): voi
     ts.isPropertyAssignment(holder) && hasKey(holder.parent, ...HANDLER_KEYS) ? holder.parent : object;
   const handlers = isMade ? [...(holder.arguments ?? [])] : [outer];
   evaluator.explore(
-    () => textsOf(fieldOf(evaluator.of(object), "name")),
+    () => textsOf(valuesAt(evaluator.of(object), "name")),
     (names, caller) =>
       addTools(analysis, names, {
         node: caller ?? object,
@@ -119,10 +120,10 @@ function subclass(analysis: Analysis, node: ts.ClassLikeDeclaration): void {
   const isAboutTools = [baseOf(node), node.name].some((name) => /Tool(?!kit|tip|bar)/.test(lastName(name)));
   if (!isAboutTools || hasModifier(node, Kind.AbstractKeyword)) return;
   const values = analysis.evaluator.of(node);
-  if (fieldOf(values, "description").length === 0) return;
-  const handlers = ofKind(fieldOf(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);
+  if (valuesAt(values, "description").length === 0) return;
+  const handlers = ofKind(valuesAt(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);
   const key = memberNamed(node, "toolName") ? "toolName" : "name";
-  addTools(analysis, textsOf(fieldOf(values, key)), { node, handlers, values });
+  addTools(analysis, textsOf(valuesAt(values, key)), { node, handlers, values });
 }
 
 function casesFrom(clause: ts.CaseClause): ts.Node[] {
@@ -149,7 +150,7 @@ function branch(
     });
 }
 
-/** It runs only for the branches that call it. */
+/** A local function runs only in the branches that call it. */
 function isHelper(statement: ts.Node): boolean {
   const values = ts.isVariableStatement(statement)
     ? statement.declarationList.declarations.map(({ initializer }) => initializer)
@@ -157,7 +158,7 @@ function isHelper(statement: ts.Node): boolean {
   return values.every((value) => value !== undefined && isCallable(bare(value)));
 }
 
-/** What its function runs before it picks a branch, such as one permission check for all tools. */
+/** The statements that run before the dispatch, such as one permission check for all tools. */
 function sharedBefore(node: ts.Node): ts.Node[] {
   const { parent } = node;
   if (ts.isFunctionLike(parent) || ts.isSourceFile(parent)) return [];

@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from "preact";
 import { printable } from "../../../../projections/kernel/text.js";
 import type { Loaded } from "./api.js";
 
-/** A panel's last answer, with word of a failure or of a wait. */
-export function Frame<Answer>({
+/** A panel's last answer, with a notice of a failure or a wait. */
+export function AnswerBox<Answer>({
   asked: { answer, failure, isBusy },
   waiting = "Reading the log…",
   children,
