@@ -1,4 +1,4 @@
-// Which checks a change calls for. These are suggestions to show: nothing here is run.
+// Suggests checks for a change. Nothing here is run.
 
 import { append, distinct } from "../kernel/lists.js";
 import { counted, shellWords } from "../kernel/text.js";
@@ -10,7 +10,7 @@ export interface SuggestedCheck {
   readonly reason: string;
 }
 
-/** What the manifests say. Folders are relative to the top of the tree. */
+/** Package manifests. Folders are relative to the top of the tree. */
 export interface Manifests {
   /** npm, pnpm, yarn or bun. */
   readonly manager: string;
@@ -28,7 +28,7 @@ const TAKES_FILES =
   /^(?:\w+=\S+ +)*(?:vitest(?: run)?|jest|mocha|ava|(?:node|tsx) --test|bun test|playwright test)(?: +--?[\w=.:-]+)*$/;
 const MAX_NAMED = 8;
 
-/** `affected` holds the changed files that still exist, and what depends on any changed file. */
+/** `affected` holds the changed files that still exist, and their dependents. */
 export function suggestChecks(
   changed: readonly string[],
   affected: readonly string[],
@@ -46,24 +46,18 @@ export function suggestChecks(
       const { name, body } = manifests.script(own[0] as string, names) as { name: string; body: string };
       const files = TAKES_FILES.test(body) ? narrowed(folder, named(own), isCut) : [];
       const separator = manager === "npm" && files.length > 0 ? ["--"] : [];
-      return checkIn(
-        folder,
-        [manager, "run", name, ...separator, ...files],
-        files.length > 0 ? `${counted(files.length, "test file")} affected` : reason,
-      );
+      const why = files.length > 0 ? `${counted(files.length, "test file")} affected` : reason;
+      return checkIn(folder, [manager, "run", name, ...separator, ...files], why);
     });
   const all = distinct([...changed, ...affected]);
   const testsAmong = (paths: readonly string[]): string[] =>
     paths.filter((path) => isTestFile(path) && affected.includes(path));
   const scripts = all.filter((path) => SCRIPT.test(path) || path.endsWith("package.json"));
-  const python = grouped(
-    all.filter((path) => path.endsWith(".py")),
-    (path) => manifests.folder(path, ["pyproject.toml", "setup.py", "pytest.ini"]),
-  );
-  const go = grouped(
-    all.filter((path) => path.endsWith(".go")),
-    (path) => manifests.folder(path, ["go.mod"]),
-  );
+  const byLanguage = (ending: string, manifestNames: readonly string[]): [string, string[]][] =>
+    grouped(
+      all.filter((path) => path.endsWith(ending)),
+      (path) => manifests.folder(path, manifestNames),
+    );
   return [
     ...byScript(scripts, ["test", "test:unit"], "code in its package is affected", testsAmong),
     ...byScript(
@@ -76,22 +70,16 @@ export function suggestChecks(
       ["lint"],
       "code in its package changed",
     ),
-    ...python.map(([folder, own]) =>
-      checkIn(
-        folder,
-        ["python", "-m", "pytest", ...narrowed(folder, testsAmong(own), isCut)],
-        "Python is affected",
-      ),
-    ),
-    ...go.map(([folder, own]) => {
-      const packages = narrowed(
-        folder,
-        distinct(own.filter((path) => affected.includes(path)).map((path) => path.replace(/[^/]*$/, ""))),
-        isCut,
-      );
+    ...byLanguage(".py", ["pyproject.toml", "setup.py", "pytest.ini"]).map(([folder, own]) => {
+      const files = narrowed(folder, testsAmong(own), isCut);
+      return checkIn(folder, ["python", "-m", "pytest", ...files], "Python is affected");
+    }),
+    ...byLanguage(".go", ["go.mod"]).map(([folder, own]) => {
+      const folders = own.filter((path) => affected.includes(path)).map((path) => path.replace(/[^/]*$/, ""));
+      const packages = narrowed(folder, distinct(folders), isCut).map((path) => `./${path}`);
       return checkIn(
         folder,
-        ["go", "test", ...(packages.length > 0 ? packages.map((path) => `./${path}`) : ["./..."])],
+        ["go", "test", ...(packages.length > 0 ? packages : ["./..."])],
         "Go is affected",
       );
     }),
@@ -110,7 +98,7 @@ function grouped(
   return [...groups];
 }
 
-/** None, which runs everything, where the list is long or may be incomplete. */
+/** Empty if the list is long or may be incomplete, so that all tests run. */
 function narrowed(folder: string, paths: readonly string[], isCut: boolean): string[] {
   if (isCut || paths.length > MAX_NAMED) return [];
   return paths.map((path) => notAFlag(folder === "." ? path : path.slice(folder.length + 1)));
@@ -120,8 +108,8 @@ function notAFlag(path: string): string {
   return path.replace(/^-/, "./-");
 }
 
-function checkIn(folder: string, words: readonly string[], reason: string): SuggestedCheck {
-  const command = shellWords(words);
+function checkIn(folder: string, args: readonly string[], reason: string): SuggestedCheck {
+  const command = shellWords(args);
   return {
     command: folder === "." ? command : `(cd ${shellWords([notAFlag(folder)])} && ${command})`,
     reason,

@@ -36,7 +36,7 @@ const SHAPES: Partial<Record<NodeKind, readonly [string, string]>> = {
   env: ["[/", "/]"],
 };
 
-/** These capabilities and those that they use, with the functions between them left out. */
+/** These capabilities and the ones that they use, without the functions in between. */
 export function outline(graph: Graph, starts: readonly GraphNode[], limit: number): Sketch {
   const shown = starts.filter((node) => isCapability(node) && node.kind !== "test");
   const arrows = shown.flatMap(({ id, kind }) => {
@@ -46,15 +46,11 @@ export function outline(graph: Graph, starts: readonly GraphNode[], limit: numbe
       .filter(({ to }) => /^(?:env|external|database|schema):/.test(to))
       .map((edge) => ({ ...edge, from: id }));
   });
-  const offered = shown.filter(isOffered);
-  return sketched(
-    [...offered.map(({ id }) => id), ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)],
-    arrows,
-    limit,
-  );
+  const offered = shown.filter(isOffered).map(({ id }) => id);
+  return sketched([...offered, ...arrows.map(({ to }) => to), ...shown.map(({ id }) => id)], arrows, limit);
 }
 
-/** One node with all that it uses, and what registers or tests it. */
+/** One node, the nodes that it uses, and the nodes that register or test it. */
 export function surroundings(graph: Graph, id: string, limit: number): Sketch {
   const reach = graph.reach(id);
   const arrows = [...graph.to(id), ...reach.flatMap(({ node }) => graph.from(node.id))];
@@ -68,7 +64,7 @@ export function surroundings(graph: Graph, id: string, limit: number): Sketch {
   return sketched(ids, arrows, limit);
 }
 
-/** The most wanted come first in `ids`. */
+/** The most important `ids` come first. */
 function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: number): Sketch {
   const all = [...new Set(ids)];
   const shown = new Set(all.slice(0, limit));
@@ -80,20 +76,18 @@ function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: numbe
 
 export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
   const names = new Map(ids.map((id, index) => [id, `n${index}`]));
-  const lines = [
-    ...[...names].map(([id, name]) => {
-      const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];
-      return `${name}${open}"${escaped(id)}"${close}`;
-    }),
-    ...arrows
-      .slice(0, MAX_EDGES)
-      .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`),
-  ];
+  const boxes = [...names].map(([id, name]) => {
+    const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];
+    return `${name}${open}"${escaped(id)}"${close}`;
+  });
+  const lines = arrows
+    .slice(0, MAX_EDGES)
+    .map(({ from, to, kind }) => `${names.get(from)} -->|${kind}| ${names.get(to)}`);
   const omitted = omittedNodes + Math.max(arrows.length - MAX_EDGES, 0);
-  return { mermaid: ["flowchart LR", ...lines].join("\n  "), omitted };
+  return { mermaid: ["flowchart LR", ...boxes, ...lines].join("\n  "), omitted };
 }
 
-/** A label can then end no string, and open no tag, entity or directive. */
+/** Keeps a label from ending a string, or opening a tag, entity or directive. */
 export function escaped(label: string): string {
   return oneLine(label).replace(/[^\p{L}\p{N} _:/.,()@+-]/gu, (mark) => `#${mark.codePointAt(0)};`);
 }

@@ -1,4 +1,4 @@
-// What a code graph is made of. These shapes are stored, inside the events of `events.ts`.
+// The parts of a code graph. These shapes are stored in the events of `events.ts`.
 import * as Schema from "effect/Schema";
 
 /** What a program offers or depends on. */
@@ -29,7 +29,7 @@ export const EdgeKind = Schema.Literals([
 ]);
 export type EdgeKind = typeof EdgeKind.Type;
 
-/** What a piece of code does itself, leaving aside what it calls. */
+/** What a piece of code does itself, not counting its callees. */
 export const Trait = Schema.Literals([
   "acts",
   "takes_input",
@@ -65,7 +65,7 @@ export interface FileGraph {
   readonly file: string;
   readonly nodes: readonly StoredNode[];
   readonly edges: readonly StoredEdge[];
-  /** Why it cannot be read now. The nodes and edges are then the last good ones. */
+  /** Why the file cannot be read. The nodes and edges are then the last good ones. */
   readonly problem: string | null;
 }
 
@@ -113,9 +113,22 @@ export function isCapability({ kind }: GraphNode): boolean {
   return (CAPABILITY_KINDS as readonly string[]).includes(kind);
 }
 
-/** Whether it is a way in, for a model, a client or a person. */
+export function isCapabilityId(id: string): boolean {
+  return (CAPABILITY_KINDS as readonly string[]).includes(nodeKind(id));
+}
+
+/** Whether a node is an entry point for a model, a client or a person. */
 export function isOffered({ kind }: GraphNode): boolean {
   return kind === "tool" || kind === "endpoint" || kind === "command";
+}
+
+/** The value under a key, which is computed and kept on first use. */
+export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute(key);
+  cache.set(key, value);
+  return value;
 }
 
 export function edgeKey({ from, kind, to }: Omit<StoredEdge, "line">): string {

@@ -1,6 +1,6 @@
-import type { EventOf } from "../kernel/event.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
-import type { Projection } from "../kernel/projection.js";
+import type { Lookup, Projection } from "../kernel/projection.js";
 import { builtInProjection, defineIndex } from "../shared/projections.js";
 import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
 import { edgeKey, type FileGraph } from "./model.js";
@@ -14,7 +14,7 @@ export interface GraphScan {
   /** When the graph's first event was recorded. */
   readonly since: string;
   readonly problems: number;
-  /** How many of the graph's changes are erased, each of which leaves a gap for a scan to fill. */
+  /** How many `graph.changed` events are erased. Each leaves a gap that a scan must fill. */
   readonly erasures: number;
 }
 
@@ -44,7 +44,7 @@ function revised<Item extends { readonly line: number }>(
 ): Item[] {
   const byKey = new Map([...items, ...put].map((item) => [keyOf(item), item]));
   for (const key of dropped) byKey.delete(key);
-  // The order must not depend on how the file came to be as it is.
+  // The order must not depend on the file's history.
   const sorted = [...byKey].sort(
     ([oneKey, one], [otherKey, other]) => one.line - other.line || compareText(oneKey, otherKey),
   );
@@ -64,7 +64,7 @@ export const fileGraphs: Projection<FileGraph, "keyed"> = builtInProjection({
   },
 });
 
-/** The files that have ever imported a node, so that what depends on it is found without loading the graph. */
+/** The files that have ever imported a node, to find its dependents without loading the graph. */
 export const importers: Projection<Set<string>, "keyed"> = defineIndex({
   name: "cairn.index.graph.importers",
   events: [GraphChanged],
@@ -88,7 +88,24 @@ export const scans: Projection<GraphScan, "keyed"> = builtInProjection({
   },
 });
 
-/** By worktree. */
+export type FolderChoice = EventOf<typeof GraphChosen>["data"];
+
+export function chooseFolder(
+  states: { readonly choices: Lookup<GraphChoice> },
+  choice: FolderChoice,
+): Draft[] {
+  return states.choices.get(choice.worktree)?.graph === choice.graph ? [] : [draft(GraphChosen, choice)];
+}
+
+/** The first folder that is scanned is the subject of questions and `status`, until another is chosen. */
+export function chooseIfFirst(
+  states: { readonly choices: Lookup<GraphChoice> },
+  choice: FolderChoice,
+): Draft[] {
+  return states.choices.get(choice.worktree) ? [] : chooseFolder(states, choice);
+}
+
+/** The chosen folder of each worktree. */
 export const choices: Projection<GraphChoice, "keyed"> = builtInProjection({
   name: "cairn.graph.choices",
   events: [GraphChosen],

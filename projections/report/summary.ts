@@ -16,7 +16,7 @@ export interface Summary {
   /** Null if there is no workflow. */
   readonly report: Report | null;
   readonly phases: readonly Phase[];
-  /** Of a workflow that is still open, against the content that is there. */
+  /** The checks of an open workflow, judged against the current files. */
   readonly checks: readonly CheckStatus[];
   /** Dismissed ones too. */
   readonly findings: readonly TrackedFinding[];
@@ -25,7 +25,7 @@ export interface Summary {
 
 /** The first line, by which a later run finds its comment. */
 export const MARKER = "<!-- cairn-report -->";
-/** GitHub takes 65,536 characters. Bytes are counted, since that holds however it counts them. */
+/** GitHub allows 65,536 characters. Counting bytes is safe however it counts characters. */
 const MAX_BYTES = 65_000;
 const MAX_PER_LIST = 256;
 const MAX_DRAWN = 40;
@@ -66,7 +66,7 @@ function blocks(summary: Summary, most: number): string[] {
 
 function workflowBlocks(report: Report, { phases, checks }: Summary, most: number): string[] {
   const { changed, evidence } = report;
-  const receipts = [...checks.map(standingLine), ...evidence.checks.toReversed().map(gateLine)];
+  const receipts = [...checks.map(statusLine), ...evidence.checks.toReversed().map(gateLine)];
   const isUnproved = [...checks, ...evidence.checks].every(({ receipt }) => receipt === null);
   const ending = describeEnding(report.status, report.verdict, evidence.overrides.length);
   const kept = report.decisionsKept.map(({ phase, text }) => (phase ? `${gateName(phase)}: ${text}` : text));
@@ -126,7 +126,7 @@ function run(command: readonly string[], { id, durationMs }: NonNullable<Reporte
   return `${literal(shellWords(command))}, ${describeDuration(durationMs)}, receipt ${literal(id)}`;
 }
 
-function standingLine(check: CheckStatus): string {
+function statusLine(check: CheckStatus): string {
   const { name, standing, receipt } = check;
   const proof = receipt === null ? "" : ` (${run(receipt.command, receipt)})`;
   return `${CHECK_MARKS[standing]} Now: ${inert(name)} ${describeCheck(check)}${proof}`;

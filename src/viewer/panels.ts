@@ -1,4 +1,4 @@
-// What each panel shows. It all comes from the operations that the CLI and the SDK call.
+// The viewer's own panels. They use the same operations as the CLI and the SDK.
 
 import { basename } from "node:path";
 import type { Question } from "../../projections/decisions/state.js";
@@ -8,7 +8,7 @@ import { status } from "../features/overview/status.js";
 import { list as listDecisions } from "../features/recall/decisions.js";
 import { list as listTasks, type TaskList } from "../features/team/tasks.js";
 import { CurrentLedger, type OpGen, op, workspace } from "../operation/context.js";
-import type { HistoryQuery } from "./history.js";
+import type { PanelQuery } from "../operation/feature.js";
 
 export interface Now {
   readonly status: Status;
@@ -24,11 +24,11 @@ export const title = op(function* (): OpGen<string> {
   return exported === undefined ? (yield* workspace).folder : basename(location);
 });
 
-export const now = op(function* ({ at, workflow: wanted }: HistoryQuery): OpGen<Now> {
+export const now = op(function* ({ at, workflow: wanted }: PanelQuery): OpGen<Now> {
   const { worktree } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
   const { open, closed } = workflows;
-  // Where a command would refuse to guess, a page shows one and offers the others.
+  // A command refuses to choose among workflows, but the page shows one and offers the others.
   const shown =
     [...open, ...closed].find(({ id }) => id === wanted) ??
     open.find((entry) => entry.worktree === worktree) ??

@@ -1,10 +1,8 @@
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
-import type { Sketch } from "../../../projections/graph/mermaid.js";
-import { outline, surroundings } from "../../../projections/graph/mermaid.js";
+import { outline, type Sketch, surroundings } from "../../../projections/graph/mermaid.js";
 import type { GraphNode } from "../../../projections/graph/model.js";
 import { census, repairPrompt } from "../../../projections/graph/views.js";
-import type { OpGen } from "../../operation/context.js";
-import { op, workspace } from "../../operation/context.js";
+import { type OpGen, op, workspace } from "../../operation/context.js";
 import type { PanelQuery } from "../../operation/feature.js";
 import { recordedGraph } from "./recorded-graph.js";
 
@@ -14,14 +12,13 @@ export interface CodeGraph {
   readonly outline: Sketch;
   /** The surroundings of the node that was asked for. */
   readonly focus: Sketch | null;
-  /** Those of both sketches. */
+  /** The nodes of both sketches. */
   readonly nodes: readonly GraphNode[];
   readonly findings: readonly (TrackedFinding & { readonly prompt: string })[];
   readonly unread: readonly string[];
 }
 
 const MAX_DRAWN = 300;
-
 const MAX_AROUND = 40;
 
 export const graph = op(function* ({ at, node }: PanelQuery): OpGen<CodeGraph> {

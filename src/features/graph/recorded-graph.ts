@@ -1,5 +1,5 @@
 import { currentFindings, FINDING_VIEWS, type TrackedFinding } from "../../../projections/graph/findings.js";
-import { Graph, graphOf } from "../../../projections/graph/graph.js";
+import { type Graph, graphOf } from "../../../projections/graph/graph.js";
 import { choices, fileGraphs, type GraphChoice, partsOf } from "../../../projections/graph/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { CurrentLedger, type OpGen, op, query, withJournal } from "../../operation/context.js";
@@ -13,8 +13,8 @@ export interface RecordedGraph {
 }
 
 /**
- * The graph as the last scan left it. Unlike a survey, this writes nothing and needs no sources, so it serves a
- * bundle or another clone too. Only a bundle, which belongs to no worktree, falls back on another's graph.
+ * The graph as of the last scan. This writes nothing and needs no sources, so it also works on a bundle or another
+ * clone. Only a bundle, which has no worktree, falls back on another worktree's graph.
  */
 export const recordedGraph = op(function* (worktree: string, at?: Point): OpGen<RecordedGraph> {
   const isBundle = (yield* CurrentLedger).journal.store.exported !== undefined;
@@ -23,7 +23,7 @@ export const recordedGraph = op(function* (worktree: string, at?: Point): OpGen<
       .map((key) => (rows.get(key) as GraphChoice | undefined)?.graph)
       .find(Boolean);
   const id = yield* withJournal((journal) => journal.entities(choices, choose, at));
-  if (id === undefined) return { graph: new Graph({ nodes: [], edges: [] }), findings: [], unread: [] };
+  if (id === undefined) return { graph: graphOf([]), findings: [], unread: [] };
   const parts = yield* withJournal((journal) =>
     journal.entities(fileGraphs, (rows) => partsOf(id, rows), at),
   );

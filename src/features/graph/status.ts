@@ -1,4 +1,4 @@
-// What the graph adds to an overview. It looks rows up, and loads neither the graph nor the compiler.
+// The graph's part of `status` and the brief. It reads single rows, and loads neither the graph nor the compiler.
 
 import { activities, worktreeKey } from "../../../projections/activity/state.js";
 import { FINDING_VIEWS, topFindings } from "../../../projections/graph/findings.js";
@@ -23,19 +23,15 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   const { worktree, root } = here;
   const graph = await journal.query({ choices }, (states) => states.choices.get(worktree)?.graph, at);
   if (graph === undefined) return NOTHING_TO_ADD;
-  // A tree that git cannot read must not cost anyone the brief.
+  // The brief must still work if git cannot read the tree.
   const changing = at === undefined ? here.changed().catch(() => []) : [];
-  const open = await journal.query(
-    FINDING_VIEWS,
-    (states) => topFindings(states, graph, MAX_FINDINGS + 1),
-    at,
-  );
-  const { edited, problems } = await journal.query(
-    { scans, activities },
+  const { open, edited, problems } = await journal.query(
+    { ...FINDING_VIEWS, scans, activities },
     (states) => {
       const { at: scannedAt = "", problems = 0 } = states.scans.get(graph) ?? {};
       const noted = states.activities.get(worktreeKey(worktree))?.edited ?? [];
       return {
+        open: topFindings(states, graph, MAX_FINDINGS + 1),
         edited: noted.filter((edit) => edit.at > scannedAt && SCRIPT.test(edit.path)).map(({ path }) => path),
         problems,
       };
@@ -43,10 +39,9 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
     at,
   );
   const changed = await changing;
-  const { checks } =
-    changed.length === 0
-      ? { checks: [] }
-      : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
+  const affected =
+    changed.length === 0 ? null : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
+  const checks = affected?.checks.slice(0, MAX_CHECKS).map(({ command }) => command) ?? [];
 
   const findings = [
     ...open.slice(0, MAX_FINDINGS).map(findingLine),
@@ -56,16 +51,12 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
       ? [`Edited since the last scan: ${firstFew(edited, 3)}. To bring these up to date: cairn graph scan`]
       : []),
   ];
-  // A low finding is shown, and does not come before the work.
+  // A low finding is shown, but is never the next step.
   const top = open.find(({ severity }) => severity !== "low");
   return {
     topics: [
       { title: "Code findings", lines: findings, weight: "important" },
-      {
-        title: "Suggested checks",
-        lines: checks.slice(0, MAX_CHECKS).map(({ command }) => command),
-        weight: "important",
-      },
+      { title: "Suggested checks", lines: checks, weight: "important" },
     ],
     step: top
       ? {

@@ -1,10 +1,10 @@
 // The small pieces of both pages. Stored text only ever becomes a text node.
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { printable } from "../../../projections/kernel/text.js";
 
-/** Which events produced an item: those with these ids, and those about this subject. */
-export interface Origin {
+/** The events behind an item, by id or by subject. */
+export interface EventOrigin {
   readonly title: string;
   readonly ids?: readonly (string | null | undefined)[];
   readonly about?: string;
@@ -14,7 +14,7 @@ export interface Parent {
   readonly children?: ComponentChildren;
 }
 
-export const ShowOrigin = createContext<(origin: Origin) => void>(() => {});
+export const ShowOrigin = createContext<(origin: EventOrigin) => void>(() => {});
 
 const TONES = {
   good: "fresh verified completed finished approved answered intact trusted passed",
@@ -52,7 +52,7 @@ export function Empty({ command, children }: Parent & { readonly command?: strin
 }
 
 /** An item's title, which opens the events that produced it. */
-export function Title(origin: Origin): VNode {
+export function Title(origin: EventOrigin): VNode {
   const show = useContext(ShowOrigin);
   return (
     <button type="button" class="title" aria-haspopup="dialog" onClick={() => show(origin)}>
@@ -65,7 +65,7 @@ export function Item({
   badge,
   children,
   ...origin
-}: Parent & Origin & { readonly badge: ComponentChildren }): VNode {
+}: Parent & EventOrigin & { readonly badge: ComponentChildren }): VNode {
   return (
     <li class="item">
       <div class="line">
@@ -81,7 +81,7 @@ export function Detail({
   text,
   isWarning,
 }: {
-  readonly text: string | null | undefined;
+  readonly text: string | false | null | undefined;
   readonly isWarning?: boolean;
 }): VNode | null {
   return text ? <p class={isWarning ? "detail warning" : "detail"}>{printable(text)}</p> : null;
@@ -107,5 +107,27 @@ export function Logo(): VNode {
       <ellipse cx="11" cy="11" rx="7" ry="3" />
       <ellipse cx="12" cy="4.5" rx="4" ry="2.5" />
     </svg>
+  );
+}
+
+const INITIAL_ROWS = 100;
+
+export interface ListProps<Entry> {
+  readonly items: readonly Entry[];
+  children(item: Entry): VNode;
+}
+
+/** The start of a list that may be too long to draw, and a button for more. */
+export function LongList<Entry>({ items, children }: ListProps<Entry>): VNode {
+  const [most, setMost] = useState(INITIAL_ROWS);
+  return (
+    <>
+      <ul>{items.slice(0, most).map(children)}</ul>
+      {items.length > most && (
+        <button type="button" onClick={() => setMost(most * 4)}>
+          Show more of the other {thousands(items.length - most)}
+        </button>
+      )}
+    </>
   );
 }

@@ -1,13 +1,13 @@
-// Database tables: where Prisma, Drizzle, Knex, Kysely, Supabase and SQL use them.
+// Database tables: where code declares them, and where Prisma, Drizzle, query builders and SQL use them.
 
-import type { Guess, Relations } from "../facts.js";
+import { type Detector, type Guess, plain, type Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
+import { returnValue } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
-import { patternsOf } from "../symbols/texts.js";
-import { fieldOf, fromPackage, keysOf, type Values } from "../symbols/values.js";
-import { calleeName, dottedName, lastName, ownerOf, ts } from "../syntax.js";
+import { patternsOf, textsOf } from "../symbols/texts.js";
+import { callsOf, fromPackage, keysOf, ofKind, type Values, valuesAt } from "../symbols/values.js";
+import { bare, calleeName, decoratorsOf, dottedName, lastName, placeOf, receiverOf, ts } from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder, WRITES } from "./builders.js";
-import { drizzleTables } from "./models.js";
 
 export interface Access {
   readonly to: string | Guess;
@@ -21,13 +21,10 @@ const MAX_NESTED = 6;
 
 export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
   if (ts.isTaggedTemplateExpression(node)) return inSql(evaluator, node.tag, node.template);
-  if (
-    !ts.isCallExpression(node) ||
-    (node.arguments.length === 0 && !/^(?:find|count|delete)/.test(calleeName(node)))
-  )
-    return [];
+  if (!ts.isCallExpression(node)) return [];
   const name = calleeName(node);
   const [first] = node.arguments;
+  if (first === undefined && !/^(?:find|count|delete)/.test(name)) return [];
   const declared = /^(?:from|insert|update|delete|\w+Join)$/.test(name)
     ? drizzleTables(evaluator, evaluator.of(first))
     : [];
@@ -43,7 +40,7 @@ export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
 function inSql(evaluator: Evaluator, runner: ts.Node, statement: ts.Node | undefined): Access[] {
   if (!RUNS_SQL.test(lastName(runner))) return [];
   const given = evaluator.of(statement);
-  return patternsOf([...given, ...fieldOf(given, "text", "sql")])
+  return patternsOf([...given, ...valuesAt(given, "text", "sql")])
     .flatMap(tablesInSql)
     .map(({ name, writes }) => ({ to: { by: "sql", name }, writes }));
 }
@@ -52,24 +49,63 @@ function inSql(evaluator: Evaluator, runner: ts.Node, statement: ts.Node | undef
 function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
   const operation = calleeName(call);
   if (!PRISMA_ONLY.test(operation) && !/^(?:create|update|delete|count)$/.test(operation)) return [];
-  const model = ownerOf(call.expression);
-  const client = ownerOf(model);
+  const model = receiverOf(call.expression);
+  const client = receiverOf(model);
   const name = lastName(model);
   if (lastName(client) === "query") return [{ to: { by: "variable", name }, writes: false }];
   const isPrisma =
     (client !== undefined &&
       (PRISMA_ONLY.test(operation) || /prisma|\b(?:db|tx|trx)$/i.test(dottedName(client)))) ||
-    fromPackage(evaluator.of(model), /prisma/i).length > 0;
+    evaluator.isFrom(model, /prisma/i);
   if (!isPrisma) return [];
-  return [
-    {
-      to: { by: "prisma", name, relations: keysUnder(evaluator.of(call.arguments[0]), 0) },
-      writes: WRITES.test(operation),
-    },
-  ];
+  const relations = keysUnder(evaluator.of(call.arguments[0]), 0);
+  return [{ to: { by: "prisma", name, relations }, writes: WRITES.test(operation) }];
 }
 
 function keysUnder(values: Values, depth: number): Relations {
   const keys = depth < MAX_NESTED ? keysOf(values) : [];
-  return new Map(keys.map((key) => [key, keysUnder(fieldOf(values, key), depth + 1)]));
+  return new Map(keys.map((key) => [key, keysUnder(valuesAt(values, key), depth + 1)]));
 }
+
+/** The names of the Drizzle tables among these values. */
+function drizzleTables(evaluator: Evaluator, values: Values): string[] {
+  return fromPackage(values, /^drizzle-orm/).flatMap((value) => {
+    const steps = callsOf(value);
+    const [first, second] = steps.map((step) => () => evaluator.firstArgument(step));
+    const name = steps[0]?.name ?? "";
+    if (first === undefined || value.call === null) return [];
+    if (/^[a-z]+Table$|^(?:table|withRLS)$/.test(name)) return textsOf(first());
+    if (name === "alias") return drizzleTables(evaluator, first());
+    if (second === undefined) return [];
+    if (/Schema$/.test(name)) return steps[1]?.name === "table" ? textsOf(second()) : [];
+    const creators = /TableCreator$/.test(name) ? ofKind(first(), "closure") : [];
+    return textsOf(
+      creators.flatMap((creator) => returnValue(evaluator, creator, [second], creator.node, null)),
+    );
+  });
+}
+
+export const detectModels: Detector = ({ evaluator, facts }, node) => {
+  const declare = (name: string, tables: readonly string[]): void => {
+    for (const table of tables) facts.models.push({ by: "variable", name, table, ...placeOf(node) });
+  };
+  if (ts.isVariableDeclaration(node) && node.initializer) {
+    const made = bare(node.initializer);
+    if (ts.isCallExpression(made) && calleeName(made) !== "alias")
+      declare(lastName(node.name), drizzleTables(evaluator, evaluator.of(node)));
+  }
+  if (ts.isCallExpression(node) && isNamedByCaller(node))
+    evaluator.explore(
+      () => tablesOfBuilder(evaluator, node),
+      (tables, caller) => {
+        for (const { to } of tables) facts.found.push(plain(to, placeOf(caller ?? node)));
+      },
+    );
+  if (!ts.isClassDeclaration(node)) return;
+  for (const entity of decoratorsOf(node).filter((call) => calleeName(call) === "Entity")) {
+    const name = lastName(node.name);
+    const given = evaluator.of(entity.arguments[0]);
+    const [table] = textsOf([...given, ...valuesAt(given, "name", "tableName")]);
+    declare(name, [table ?? name.replace(/(?<=[a-z\d])[A-Z]/g, "_$&").toLowerCase()]);
+  }
+};

@@ -1,10 +1,9 @@
 // What a declared name holds.
-import { bare, isAssignment, isCallable, lastName, ownerOf, ts } from "../syntax.js";
-import { resultOf } from "./calls.js";
+import { bare, isAssignment, isCallable, isCallTo, lastName, receiverOf, ts } from "../syntax.js";
+import { returnValue } from "./calls.js";
 import type { Evaluator } from "./evaluator.js";
-import { classValue, moduleValue, objectValue } from "./objects.js";
+import { classValue, keysOfName, moduleValue, objectValue } from "./objects.js";
 import { assignmentsIn, declarationOf } from "./scopes.js";
-import { textsOf } from "./texts.js";
 import { ENVIRONMENT, type Frame, GLOBAL, itemsOf, list, memberOf, UNKNOWN, type Values } from "./values.js";
 
 export function declaredValue(evaluator: Evaluator, node: ts.Node, frame: Frame | null): Values {
@@ -20,7 +19,8 @@ export function declaredValue(evaluator: Evaluator, node: ts.Node, frame: Frame 
       : typeValue(evaluator, node.type);
   if (ts.isExportAssignment(node)) return named(evaluator, node, node.expression, frame);
   if (isAssignment(node)) return named(evaluator, node, node.right, frame);
-  if (ts.isGetAccessor(node)) return resultOf(evaluator, { kind: "closure", node, frame }, [], node, frame);
+  if (ts.isGetAccessor(node))
+    return returnValue(evaluator, { kind: "closure", node, frame }, [], node, frame);
   if (isCallable(node)) return [{ kind: "closure", node, frame, declaration: node }];
   if (ts.isClassLike(node)) return [classValue(evaluator, node, null)];
   if (ts.isEnumDeclaration(node)) return [objectValue(evaluator, node, null)];
@@ -39,7 +39,7 @@ function named(
   const values = evaluator.of(source, frame);
   const inner = bare(source);
   const isMade = isCallable(inner) || ts.isCallLikeExpression(inner) || ts.isObjectLiteralExpression(inner);
-  if (!isMade || (ts.isCallExpression(inner) && lastName(inner.expression) === "require")) return values;
+  if (!isMade || isCallTo(inner, /^require$/)) return values;
   return (values.length === 0 ? UNKNOWN : values).map((value) => ({ ...value, declaration }));
 }
 
@@ -53,7 +53,7 @@ function variableValue(evaluator: Evaluator, node: ts.VariableDeclaration, frame
   const values = [
     ...(node.initializer ? named(evaluator, node, node.initializer, frame) : []),
     ...later
-      .filter(({ left }) => ownerOf(left) === undefined)
+      .filter(({ left }) => receiverOf(left) === undefined)
       .flatMap(({ right }) => evaluator.of(right, frame)),
   ];
   return isOpaque(values)
@@ -80,13 +80,10 @@ function parameterValue(evaluator: Evaluator, node: ts.ParameterDeclaration, fra
 function elementValue(evaluator: Evaluator, node: ts.BindingElement, frame: Frame | null): Values {
   const whole = evaluator.of(node.parent.parent, frame);
   if (node.dotDotDotToken) return whole;
-  const key = node.propertyName ?? node.name;
+
   const values = ts.isArrayBindingPattern(node.parent)
     ? (itemsOf(whole)[node.parent.elements.indexOf(node)] ?? UNKNOWN)
-    : (ts.isComputedPropertyName(key)
-        ? textsOf(evaluator.of(key.expression, frame))
-        : [lastName(key)]
-      ).flatMap((name) => memberOf(whole, name));
+    : keysOfName(evaluator, node.propertyName ?? node.name, frame).flatMap((name) => memberOf(whole, name));
   return evaluator.orElse(values, node.initializer, frame);
 }
 

@@ -1,15 +1,29 @@
 // Follows an expression to what it may be: across files, through calls, and from a parameter out to its callers.
-import { bare, calleeName, type Invocation, ownerOf, ts } from "../syntax.js";
+import { bare, type Invocation, isCallTo, receiverOf, ts } from "../syntax.js";
 import { argumentsOf } from "./calls.js";
 import { expressionValue } from "./expressions.js";
-import { bounded, type Deferred, type Frame, itemsOf, keysOf, text, UNKNOWN, type Values } from "./values.js";
+import { textsOf } from "./texts.js";
+import {
+  bounded,
+  type Closure,
+  type Deferred,
+  type Foreign,
+  type Frame,
+  fromPackage,
+  itemsOf,
+  keysOf,
+  ofKind,
+  text,
+  UNKNOWN,
+  type Values,
+} from "./values.js";
 
-/** The rest of the project. What is asked of it is what an analysis depends on. */
+/** The rest of the project. Each call records a dependency of the analysis. */
 export interface Project {
   /** The path that an import means. */
   locate(specifier: string, importer: string): string | undefined;
   tree(path: string): ts.SourceFile;
-  /** Notes a look at one export of a file, or with null, at all of it. */
+  /** Records a read of one export of a file, or with null, of the whole file. */
   consult(file: ts.SourceFile, key: string | null): void;
   callersOf(callable: ts.Node): readonly Invocation[];
 }
@@ -20,7 +34,7 @@ interface Binding {
   readonly site?: ts.Node;
 }
 
-// Past these limits a value is unknown, which keeps the cost of a file in step with its size.
+// Past these limits a value is unknown, which keeps a file's cost proportional to its size.
 const MAX_STEPS = 4000;
 const MAX_DEPTH = 120;
 const MAX_CONTEXTS = 1000;
@@ -51,9 +65,33 @@ export class Evaluator {
     return values;
   }
 
+  ofAll(nodes: readonly ts.Node[] = [], frame: Frame | null = null): Values {
+    return nodes.flatMap((node) => this.of(node, frame));
+  }
+
+  /** The first argument of the call that made a value. */
+  firstArgument({ call, frame }: Foreign): Values {
+    return this.of(call?.arguments?.[0], frame);
+  }
+
+  /** Whether an expression may come from one of these packages. */
+  isFrom(node: ts.Node | undefined, module: RegExp): boolean {
+    return fromPackage(this.of(node), module).length > 0;
+  }
+
+  /** The project's functions that an expression may be. */
+  closures(node: ts.Node | undefined): Closure[] {
+    return ofKind(this.of(node), "closure");
+  }
+
+  /** The texts that an expression may be, if they are known in full. */
+  texts(node: ts.Node | undefined, frame: Frame | null = null): string[] {
+    return textsOf(this.of(node, frame));
+  }
+
   /**
-   * Asks a question once for each way in which the code can be reached, as far as its answer depends on that.
-   * `use` runs under the same assumptions, and is given the outermost call that was assumed.
+   * Runs `ask` once for each caller or loop item that its answer depends on. `use` runs under the same assumptions,
+   * and is given the outermost call that was assumed.
    */
   explore<Answer>(ask: () => Answer, use: (answer: Answer, caller: ts.Node | undefined) => void): void {
     let contexts = 0;
@@ -62,7 +100,7 @@ export class Evaluator {
       this.#missed = missed;
       const answer = ask();
       const mayAssume = this.#assumed.size < MAX_ASSUMPTIONS;
-      // Listing a loop's items may miss more, which this loop then comes to.
+      // Listing a loop's items may add to `missed`, and this loop then visits the additions.
       for (const binder of mayAssume ? missed : []) {
         const bindings = this.#bindingsOf(binder);
         if (bindings.length === 0) continue;
@@ -96,7 +134,7 @@ export class Evaluator {
     return isSettled || fallback === undefined ? values : [...values, ...this.of(fallback, frame)];
   }
 
-  /** Takes a step that may recur without end. */
+  /** Runs a recursive step within the limits. */
   nested<Result>(step: () => Result, otherwise: Result): Result {
     if (this.#depth === 0) this.#steps = 0;
     if (++this.#steps > MAX_STEPS || this.#depth > MAX_DEPTH) return otherwise;
@@ -106,7 +144,7 @@ export class Evaluator {
     return result;
   }
 
-  /** Takes a step, unless it has led back to itself. */
+  /** Runs a step, unless that would be a cycle. */
   once(node: ts.Node, step: () => Values): Values {
     if (this.#active.has(node)) return [];
     this.#active.add(node);
@@ -120,8 +158,8 @@ export class Evaluator {
     if (ts.isForOfStatement(binder)) return turns(itemsOf(this.of(binder.expression)));
     if (ts.isForInStatement(binder)) return turns(keysOf(this.of(binder.expression)).map(text));
     const { parent } = binder;
-    if (ts.isCallExpression(parent) && /^(?:forEach|map|flatMap)$/.test(calleeName(parent)))
-      return turns(itemsOf(this.of(ownerOf(parent.expression))));
+    if (isCallTo(parent, /^(?:forEach|map|flatMap)$/))
+      return turns(itemsOf(this.of(receiverOf(parent.expression))));
     return this.project.callersOf(binder).map((site) => ({ args: argumentsOf(this, site, null), site }));
   }
 }

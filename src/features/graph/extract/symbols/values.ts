@@ -5,46 +5,25 @@ export type Values = readonly Value[];
 export type Deferred = () => Values;
 
 export type Value = (
-  | Unknown
-  | Text
-  | Variable
-  | Environment
-  | List
+  | { readonly kind: "unknown" }
+  // The text has a `HOLE` for each part that is not known.
+  | { readonly kind: "text"; readonly text: string }
+  // One environment variable.
+  | { readonly kind: "variable"; readonly name: string }
+  // All the environment variables, or the result of checking them against a schema.
+  | { readonly kind: "environment" }
+  | { readonly kind: "list"; items(): Values[] }
+  // A parameter whose argument is not known.
+  | { readonly kind: "parameter"; readonly node: ts.ParameterDeclaration }
   | ObjectFields
   | Closure
   | Foreign
-  | Parameter
 ) & {
   /** The declaration that gave it its name. */
   readonly declaration?: ts.Node;
-  /** The text that it is, with a `SETTING` for each part that the configuration gives. */
+  /** The value as a string, with a `SETTING` for each part that comes from the configuration. */
   readonly template?: string;
 };
-
-interface Unknown {
-  readonly kind: "unknown";
-}
-
-interface Text {
-  readonly kind: "text";
-  /** A `HOLE` stands for each part that is not known. */
-  readonly text: string;
-}
-
-/** All the environment variables, or what a schema made of them. */
-interface Environment {
-  readonly kind: "environment";
-}
-
-interface Variable {
-  readonly kind: "variable";
-  readonly name: string;
-}
-
-interface List {
-  readonly kind: "list";
-  items(): Values[];
-}
 
 /** An object, a module, an enum, a class or an instance of one. */
 export interface ObjectFields {
@@ -71,12 +50,6 @@ export interface Foreign {
   readonly frame: Frame | null;
 }
 
-/** A parameter whose argument is not known. */
-interface Parameter {
-  readonly kind: "parameter";
-  readonly node: ts.ParameterDeclaration;
-}
-
 /** A call that is being followed. */
 export interface Frame {
   readonly callable: ts.Node;
@@ -101,7 +74,7 @@ export function text(content: string): Values {
   return [{ kind: "text", text: content }];
 }
 
-/** Whichever of these values cannot be followed is what the configuration gives for a key. */
+/** Marks the values that cannot be followed as coming from this configuration key. */
 export function asSetting(values: Values, key: string): Values {
   return values.map((value) =>
     /^(?:unknown|foreign|variable)$/.test(value.kind) ? { template: `\uE000${key}\uE001`, ...value } : value,
@@ -137,8 +110,8 @@ export function keysOf(values: Values): string[] {
   return ofKind(values, "fields").flatMap((value) => value.keys());
 }
 
-/** What an object holds under a key. Nothing for what is not known to be an object. */
-export function fieldOf(values: Values, ...keys: readonly string[]): Values {
+/** The values under these keys. Values that are not known objects give nothing. */
+export function valuesAt(values: Values, ...keys: readonly string[]): Values {
   const found: Value[] = [];
   for (const value of ofKind(values, "fields")) for (const key of keys) found.push(...value.get(key));
   return found;
@@ -155,6 +128,11 @@ export function callsOf(value: Foreign): (Foreign & { call: Invocation })[] {
   return stepsOf(value).filter((step): step is Foreign & { call: Invocation } => step.call !== null);
 }
 
+/** The arguments of all these calls. */
+export function argumentNodes(steps: readonly Foreign[]): ts.Node[] {
+  return steps.flatMap(({ call }) => call?.arguments ?? []);
+}
+
 export function fromPackage(values: Values, module: RegExp): (Value & Foreign)[] {
   return ofKind(values, "foreign").filter((value) => module.test(value.module));
 }
@@ -163,7 +141,7 @@ export function memberOf(values: Values, key: string): Values {
   return bounded(gathered(values, (value) => member(value, key)));
 }
 
-/** As `flatMap`, which is slow, and mostly has one value to work on. */
+/** As `flatMap`, with a fast path for the common case of one value. */
 export function gathered<Item>(values: Values, itemsIn: (value: Value) => readonly Item[]): readonly Item[] {
   return values.length === 1 ? itemsIn(values[0] as Value) : values.flatMap(itemsIn);
 }

@@ -1,4 +1,4 @@
-// How operations come by a graph. What reads sources loads on first use, and the compiler only if they have changed.
+// Loads the graph for an operation. The scanner is imported on first use, and the compiler only if sources changed.
 
 import * as Effect from "effect/Effect";
 import { FINDING_VIEWS, findingIn, type TrackedFinding } from "../../../projections/graph/findings.js";
@@ -9,11 +9,10 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { CurrentCall, type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
-import type { Chart, Survey } from "./judged.js";
-import type { GraphRecorder } from "./recorder.js";
+import type { GraphRecorder, JudgedGraph, LoadedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
-/** What every answer from the graph carries. */
+/** Part of every graph command's result. */
 export interface Answer {
   readonly problems: readonly ParseProblem[];
 }
@@ -32,38 +31,29 @@ export const withRecorder = op(function* <Result>(
 });
 
 /** The graph as the code is now, scanning it first if need be, or as it was recorded at a point. */
-export function charted(at?: Point): Op<Chart> {
-  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.chart(target, at)));
+export function loadGraph(at?: Point): Op<LoadedGraph> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.load(target, at)));
 }
 
-/** The same, with its findings. */
-export function surveyed(at?: Point): Op<Survey> {
-  return Effect.flatMap(chosenTarget(at), (target) =>
-    withRecorder((recorder) => recorder.survey(target, at)),
-  );
+/** As `loadGraph`, with the findings. */
+export function judgeGraph(at?: Point): Op<JudgedGraph> {
+  return Effect.flatMap(chosenTarget(at), (target) => withRecorder((recorder) => recorder.judge(target, at)));
 }
 
-export function nodeIn({ graph, target }: Chart, name: string): GraphNode {
+export function nodeIn({ graph, target }: LoadedGraph, name: string): GraphNode {
   return nodeNamed(graph, name, target.here.pathInTree(name));
 }
 
-/** Open or closed. */
-export function findingNamed({ findings, target }: Survey, id: string, at?: Point): Op<TrackedFinding> {
+/** Finds closed findings too. */
+export function findingNamed({ findings, target }: JudgedGraph, id: string, at?: Point): Op<TrackedFinding> {
   return query(
     FINDING_VIEWS,
     (states) => {
       const finding = findings.find((other) => other.id === id) ?? findingIn(states, target.graph, id);
       if (finding !== null) return finding;
-      throw new CairnError(
-        "NOT_FOUND",
-        `There has been no finding "${id}" here.`,
-        findings.length === 0
-          ? "None is open: cairn graph findings"
-          : suggest(
-              id,
-              findings.map((other) => other.id),
-            ),
-      );
+      const ids = findings.map((other) => other.id);
+      const hint = ids.length === 0 ? "None is open: cairn graph findings" : suggest(id, ids);
+      throw new CairnError("NOT_FOUND", `There has been no finding "${id}" here.`, hint);
     },
     at,
   );
