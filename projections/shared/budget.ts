@@ -40,12 +40,8 @@ const MAX_SHARE = 1 / 6;
 const encoder = new TextEncoder();
 const byRank = Ord.contramap(({ rank }: BudgetEntry) => rank)(Numbers.Ord);
 
-function bytesOf(text: string): number {
-  return encoder.encode(text).length;
-}
-
 export function estimateTokens(text: string): number {
-  return Math.ceil(bytesOf(text) / BYTES_PER_TOKEN);
+  return Math.ceil(encoder.encode(text).length / BYTES_PER_TOKEN);
 }
 
 /** `unlisted` counts what was left out before there were entries for it. */

@@ -2,8 +2,7 @@ import * as Schema from "effect/Schema";
 import type * as SchemaAST from "effect/SchemaAST";
 import { defineEvent, type EventDefinition, type LogName, RESERVED_PREFIX } from "../kernel/event.js";
 import { ERASED } from "../kernel/text.js";
-import type { Fields } from "./schema.js";
-import { strict } from "./schema.js";
+import { type Fields, strict } from "./schema.js";
 
 type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 

@@ -2,10 +2,10 @@ import { type Node, type ParseError, parse, parseTree, printParseErrorCode, visi
 import { CairnError, type ErrorCode } from "../kernel/errors.js";
 import { clip } from "../kernel/text.js";
 
-const AS_PEOPLE_WRITE = { allowTrailingComma: true };
+const LENIENT = { allowTrailingComma: true };
 
 /** What copying from a page or another language leaves behind, by the token that the parser stops at. */
-const SLIPS: readonly (readonly [RegExp, string])[] = [
+const COMMON_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^`/, "Remove the code fence."],
   [/^['‘’“”„]/, 'Use straight double quotes: ".'],
   [/^#/, "Begin a comment with //."],
@@ -44,7 +44,7 @@ function checked(parser: typeof parse, text: string, code: ErrorCode, subject: s
   const errors: ParseError[] = [];
   let value: unknown;
   try {
-    value = parser(text, errors, AS_PEOPLE_WRITE);
+    value = parser(text, errors, LENIENT);
   } catch (cause) {
     throw new CairnError(code, `${subject} is nested too deeply.`, "Flatten it.", cause);
   }
@@ -54,7 +54,7 @@ function checked(parser: typeof parse, text: string, code: ErrorCode, subject: s
     .replace(/\B[A-Z]/g, " $&")
     .toLowerCase();
   const token = text.slice(offset, offset + Math.min(length, 1000));
-  const hint = SLIPS.find(([slip]) => slip.test(token))?.[1] ?? "Correct it there.";
+  const hint = COMMON_MISTAKES.find(([mistake]) => mistake.test(token))?.[1] ?? "Correct it there.";
   throw new CairnError(code, `${subject} is not valid JSON at ${placeOf(text, offset)}: ${problem}.`, hint);
 }
 

@@ -1,4 +1,4 @@
-import { compareText } from "../kernel/lists.js";
+import { compareText, distinct } from "../kernel/lists.js";
 import { foldersAbove, stemOf } from "./paths.js";
 import type { Index, IndexRows } from "./rows.js";
 import { addMember, membersBackwards, removeMember, sizeOf, take } from "./sorted.js";
@@ -18,8 +18,8 @@ const MAX_FILES = 100;
 const WEIGHTS = { file: 8, workflow: 4, general: 0.5 };
 
 /** The newest ids, oldest first. */
-export function postedUnder(index: Index, shelf: string, most = Number.POSITIVE_INFINITY): string[] {
-  return take(membersBackwards(index, shelf), most).reverse();
+export function postedUnder(index: Index, key: string, most = Number.POSITIVE_INFINITY): string[] {
+  return take(membersBackwards(index, key), most).reverse();
 }
 
 export function addPostings(rows: IndexRows, id: string, names: readonly string[]): void {
@@ -36,7 +36,7 @@ function lineage(path: string): string[] {
 }
 
 export function wordsOf(text: string): string[] {
-  return [...new Set(termsOf(text))].slice(0, MAX_TERMS);
+  return distinct(termsOf(text)).slice(0, MAX_TERMS);
 }
 
 function termKeys(text: string): string[] {
@@ -64,15 +64,15 @@ export function relevantTo(index: Index, { text, files, workflow }: Subject, mos
   const credit = (ids: Iterable<string>, weight: number): void => {
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
-  const newest = (shelf: string): readonly string[] => postedUnder(index, shelf, most);
+  const newest = (key: string): readonly string[] => postedUnder(index, key, most);
   // A planned file may be a pattern, which stands for its folder.
   const paths = files.slice(0, MAX_FILES).map(stemOf);
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
-  credit(new Set([...new Set(ofFiles)].flatMap(newest)), WEIGHTS.file);
+  credit(new Set(distinct(ofFiles).flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);
   credit(newest(files.length === 0 ? EVERYTHING : GENERAL), WEIGHTS.general);
   // A word that many share says little.
-  for (const shelf of termKeys(text)) credit(newest(shelf), 1 / Math.sqrt(sizeOf(index, shelf)));
+  for (const key of termKeys(text)) credit(newest(key), 1 / Math.sqrt(sizeOf(index, key)));
   return [...scores]
     .filter(([, score]) => score >= WEIGHTS.general)
     .sort(([one, first], [other, second]) => second - first || compareText(other, one))

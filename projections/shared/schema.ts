@@ -4,15 +4,13 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import * as Schema from "effect/Schema";
 import * as SchemaIssue from "effect/SchemaIssue";
 import * as SchemaParser from "effect/SchemaParser";
-import type { ErrorCode } from "../kernel/errors.js";
-import { CairnError } from "../kernel/errors.js";
+import { CairnError, type ErrorCode } from "../kernel/errors.js";
 import {
   defineEvent as defineStandardEvent,
   type EventDefinition,
   type EventOptions,
 } from "../kernel/event.js";
-import type { Validation, Validator } from "../kernel/schema.js";
-import { describeIssues } from "../kernel/schema.js";
+import { describeIssues, type Validation, type Validator } from "../kernel/schema.js";
 
 /** The fields of a struct. */
 export type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;

@@ -30,7 +30,7 @@ const WRAPPERS = new Map(
     npx: "p",
   }),
 );
-const DEEPEST_NESTING = 8;
+const MAX_NESTING = 8;
 
 export function programOf([program = ""]: readonly string[]): string {
   return program.slice(program.lastIndexOf("/") + 1);
@@ -41,7 +41,7 @@ export function simpleCommands(script: string, depth = 0): SimpleCommand[] {
   const bodyAt = heredocsIn(line);
   const found: SimpleCommand[] = [];
   const nested = (inner: string): void => {
-    if (depth < DEEPEST_NESTING && inner !== "")
+    if (depth < MAX_NESTING && inner !== "")
       for (const command of simpleCommands(inner, depth + 1)) found.push(command);
   };
   let [words, outputs, ends]: [string[], string[], string[]] = [[], [], []];
@@ -116,13 +116,13 @@ function unquoted(word: string, nested: (script: string) => void): string {
 
 function unwrapped(words: readonly string[]): readonly string[] {
   let start = 0;
-  for (let valued: string | undefined; start < words.length; start++) {
+  for (let valueFlags: string | undefined; start < words.length; start++) {
     const word = words[start] as string;
     const wrapper = WRAPPERS.get(programOf([word]));
-    const isWrappers = valued !== undefined && /^(?:-|[\d.]+[smhd]?$)/.test(word);
-    if (wrapper === undefined && !isWrappers && !KEYWORDS.test(word)) break;
-    if (isWrappers && /^-\w$/.test(word) && valued?.includes(word.charAt(1))) start++;
-    valued = wrapper ?? valued;
+    const isWrapperArgument = valueFlags !== undefined && /^(?:-|[\d.]+[smhd]?$)/.test(word);
+    if (wrapper === undefined && !isWrapperArgument && !KEYWORDS.test(word)) break;
+    if (isWrapperArgument && /^-\w$/.test(word) && valueFlags?.includes(word.charAt(1))) start++;
+    valueFlags = wrapper ?? valueFlags;
   }
   return words.slice(start);
 }

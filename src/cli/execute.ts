@@ -1,8 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import { FEATURES } from "../features.js";
-import type { CallOptions } from "../operation/context.js";
-import { openContext } from "../operation/context.js";
+import { type CallOptions, openContext } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import { readTextFile } from "../platform/text-file.js";
 import type { CommandCall } from "./command.js";
@@ -11,7 +10,7 @@ import { clearProgress, showProgress } from "./progress.js";
 import { stopSignal } from "./stopping.js";
 
 /** Runs a request, prints its answer, and returns the exit status. */
-export async function execute({ operation, input, common }: CommandCall): Promise<number> {
+export async function executeCommand({ operation, input, common }: CommandCall): Promise<number> {
   const { fromFile, trailing, runsUntilStopped } = operation.cli ?? {};
   const path = fromFile === undefined ? undefined : input[fromFile];
   if (fromFile !== undefined && typeof path === "string")
@@ -22,7 +21,7 @@ export async function execute({ operation, input, common }: CommandCall): Promis
   if (operation.name.startsWith("import "))
     setFlagsFromString("--heap-growing-percent=40 --semi-space-growth-factor=1");
 
-  const session = openContext({ dir: common.dir, actor: common.actor }, FEATURES);
+  const context = openContext({ dir: common.dir, actor: common.actor }, FEATURES);
   try {
     const options: CallOptions = {
       get channel(): CallOptions["channel"] {
@@ -31,21 +30,19 @@ export async function execute({ operation, input, common }: CommandCall): Promis
       onProgress: showProgress,
     };
     if (trailing !== undefined || runsUntilStopped) Object.assign(options, passThrough(common.json ?? false));
-    const output = await Effect.runPromise(invoke(operation, session, input, options)).finally(clearProgress);
-    const raw = common.json ? null : (operation.raw?.(output, input as never) ?? null);
+    const output = await Effect.runPromise(invoke(operation, context, input, options)).finally(clearProgress);
     if (common.json) {
       printJson(output);
-    } else if (raw !== null) {
-      printRaw(raw);
-      printLines("stderr", operation.notice?.(output));
     } else {
+      const raw = operation.raw?.(output, input as never) ?? null;
+      if (raw !== null) printRaw(raw);
       // A command's own output keeps standard output to itself.
-      printLines(trailing === undefined ? "stdout" : "stderr", operation.text(output, input as never));
+      else printLines(trailing === undefined ? "stdout" : "stderr", operation.text(output, input as never));
       printLines("stderr", operation.notice?.(output));
     }
     return operation.exitStatus?.(output) ?? 0;
   } finally {
-    await session.journal.close();
+    await context.journal.close();
   }
 }
 

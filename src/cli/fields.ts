@@ -25,11 +25,11 @@ export function fieldsOf({ input }: Operation): Field[] {
     // An optional field is a union of its schema and `undefined`.
     const value = isRequired ? type : ((type as SchemaAST.Union).types[0] as SchemaAST.AST);
     const kind = KINDS[value._tag] ?? "text";
-    const words = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+    const hyphenated = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
     const literals = value._tag === "Union" && value.types.every(SchemaAST.isLiteral) ? value.types : null;
     return {
       name,
-      flag: kind === "list" ? words.replace(/s$/, "") : words,
+      flag: kind === "list" ? hyphenated.replace(/s$/, "") : hyphenated,
       kind,
       choices: literals?.map(({ literal }) => String(literal)) ?? null,
       isRequired,

@@ -14,10 +14,9 @@ import { keepHookFailure } from "../features/agents/hooks/failures.js";
 import { Hook } from "../features/agents/hooks/hook.js";
 import { readStandardInput, whereabouts } from "../features/agents/hooks/input.js";
 import { FEATURES } from "../features.js";
-import type { LedgerContext } from "../operation/context.js";
-import { openContext } from "../operation/context.js";
+import { type LedgerContext, openContext } from "../operation/context.js";
 
-export interface HookOptions {
+interface HookOptions {
   readonly dir?: string | undefined;
   readonly actor?: string | undefined;
   /** The hook is installed for every folder, so it starts no ledger outside a git repository. */
@@ -30,13 +29,13 @@ export async function hook(
   read = readStandardInput,
 ): Promise<void> {
   const errors: unknown[] = [];
-  let session: LedgerContext | undefined;
+  let context: LedgerContext | undefined;
   let payload: JsonRecord = {};
   let reply: HookReply = {};
   try {
     if (agent === "git") {
-      session = open({ dir, actor });
-      await (await import("../features/agents/hooks/commit.js")).recordCommit(session);
+      context = open({ dir, actor });
+      await (await import("../features/agents/hooks/commit.js")).recordCommit(context);
     } else {
       const bytes = await read();
       const named = DIALECTS.find((known) => known.agent === agent) ?? unknownAgent(agent);
@@ -44,17 +43,17 @@ export async function hook(
       const dialect = dialectOf(agent, payload) ?? named;
       const place = whereabouts(payload.cwd, dialect.project(payload));
       const { cwd } = place;
-      session = open({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
-      const isWanted = !user || existsSync(session.journal.store.location) || findRepository(cwd) !== null;
+      context = open({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
+      const isWanted = !user || existsSync(context.journal.store.location) || findRepository(cwd) !== null;
       const onFailure = (error: unknown): number => errors.push(error);
-      if (isWanted) reply = await new Hook(session, { dialect, payload, bytes, ...place, onFailure }).reply();
+      if (isWanted) reply = await new Hook(context, { dialect, payload, bytes, ...place, onFailure }).reply();
     }
   } catch (error) {
     errors.push(error);
   }
-  await session?.journal.close().catch((error) => errors.push(error));
+  await context?.journal.close().catch((error) => errors.push(error));
   if (agent !== "git") say(1, JSON.stringify(dialectOf(agent, payload)?.write(payload, reply) ?? {}));
-  if (errors.length > 0) report(agent, toCairnError(errors[0]), () => session ?? open({ dir }));
+  if (errors.length > 0) report(agent, toCairnError(errors[0]), () => context ?? open({ dir }));
 }
 
 /** A hook never waits on a network. */

@@ -1,5 +1,5 @@
 import { EXIT_STATUS, toCairnError } from "../../projections/kernel/errors.js";
-import { execute } from "./execute.js";
+import { executeCommand } from "./execute.js";
 import { parseArguments } from "./parse.js";
 import { printError } from "./print.js";
 
@@ -7,7 +7,7 @@ import { printError } from "./print.js";
 export async function main(args: readonly string[]): Promise<number> {
   try {
     const request = await parseArguments(args);
-    if (request !== null && typeof request !== "function") return await execute(request);
+    if (request !== null && typeof request !== "function") return await executeCommand(request);
     await request?.();
     return 0;
   } catch (thrown) {

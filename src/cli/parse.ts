@@ -1,7 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { FEATURES } from "../features.js";
-import type { Lazy } from "../operation/feature.js";
-import { commandsOf, loadAll } from "../operation/feature.js";
+import { commandsOf, type Lazy, loadAll } from "../operation/feature.js";
 import type { Operation } from "../operation/operation.js";
 import { addCommonOptions, type CommandCall, declareCommand } from "./command.js";
 import { mainHelp, withExample } from "./help.js";

@@ -1,20 +1,19 @@
 import type { CairnError } from "../../projections/kernel/errors.js";
 import { printable } from "../../projections/kernel/text.js";
+import type { OutputStream } from "../platform/capture.js";
 
-export type OutputChannel = "stdout" | "stderr";
+const opened = new Set<OutputStream>();
 
-const opened = new Set<OutputChannel>();
-
-export function print(channel: OutputChannel, content: string | Uint8Array): void {
+export function print(stream: OutputStream, content: string | Uint8Array): void {
   // A reader that has gone away, as `head` does, must not cost a check its receipt.
-  if (!opened.has(channel)) process[channel].on("error", () => {});
-  opened.add(channel);
-  process[channel].write(content);
+  if (!opened.has(stream)) process[stream].on("error", () => {});
+  opened.add(stream);
+  process[stream].write(content);
 }
 
 /** Everything that may hold stored text leaves through here, so none of it can drive the terminal. */
-export function printLines(channel: OutputChannel, text: string | null | undefined): void {
-  if (text) print(channel, `${printable(text)}\n`);
+export function printLines(stream: OutputStream, text: string | null | undefined): void {
+  if (text) print(stream, `${printable(text)}\n`);
 }
 
 /** Exact bytes for a pipe or a file. A terminal still gets only text. */

@@ -13,19 +13,19 @@ const EXPECTED = new Map([
 export function usageError({ code, message }: CommanderError, program: Command): CairnError {
   const path = pathTyped(program);
   const command = path.at(-1) as Command;
-  const words = path.map((step) => step.name()).join(" ");
+  const commandName = path.map((step) => step.name()).join(" ");
   const isUnknown = code === "commander.unknownCommand";
   const meant = isUnknown && command === program ? unknownAdvice(program) : undefined;
   // The parser's second line is its guess at a misspelling.
-  const said = message.replace(/^error: /, "").split("\n", meant === undefined ? 2 : 1);
-  const problem = code === "commander.help" ? `${words} needs a command` : said.join(" ");
+  const lines = message.replace(/^error: /, "").split("\n", meant === undefined ? 2 : 1);
+  const problem = code === "commander.help" ? `${commandName} needs a command` : lines.join(" ");
   const example = exampleOf(command);
   const advice = [
     meant,
     code === "commander.excessArguments" && excessAdvice(command),
     command !== program && command.commands.length > 0 && `Use one of: ${verbsOf(command)}`,
     example !== undefined && `For example: ${example}`,
-    `See: ${words} --help`,
+    `See: ${commandName} --help`,
   ];
   return new CairnError("INVALID_INPUT", problem, advice.filter(Boolean).join("\n"));
 }

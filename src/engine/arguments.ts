@@ -1,9 +1,8 @@
 // Checks for callers without types. A misspelt option must not read as "every event", or as "the default ledger".
 
 import { CairnError } from "../../projections/kernel/errors.js";
-import type { LogName } from "../../projections/kernel/event.js";
-import { LOG_NAMES } from "../../projections/kernel/event.js";
-import { isObject } from "../../projections/kernel/json.js";
+import { LOG_NAMES, type LogName } from "../../projections/kernel/event.js";
+import { isObject, textOf } from "../../projections/kernel/json.js";
 import type { Projection } from "../../projections/kernel/projection.js";
 import { isText } from "./log/corrections.js";
 
@@ -11,7 +10,7 @@ import { isText } from "./log/corrections.js";
 type Rule = readonly [expected: string, fits: (value: unknown) => boolean];
 
 const text: Rule = ["a string", isText];
-const filled: Rule = ["text that is not blank", (value) => typeof value === "string" && /\S/.test(value)];
+const filled: Rule = ["text that is not blank", (value) => textOf(value) !== null];
 const flag: Rule = ["a boolean", (value) => typeof value === "boolean"];
 const point: Rule = ["a string or a Date", (value) => isText(value) || value instanceof Date];
 const callback: Rule = ["a function", (value) => typeof value === "function"];

@@ -1,12 +1,10 @@
-import type { Decider } from "../../projections/kernel/decision.js";
-import { decided } from "../../projections/kernel/decision.js";
+import { type Decider, decided } from "../../projections/kernel/decision.js";
 import type { EventDefinition, LogName, NewEvent } from "../../projections/kernel/event.js";
 import { type Lookup, type Projection, uncopyableState } from "../../projections/kernel/projection.js";
 import { requireOptions, requireProjection } from "./arguments.js";
 import { Catalog } from "./replay/catalog.js";
 import type { Appended, Expectation, Transacted } from "./replay/commits.js";
-import type { ConsumeOptions, Handler } from "./replay/consume.js";
-import { consume } from "./replay/consume.js";
+import { type ConsumeOptions, consume, type Handler } from "./replay/consume.js";
 import type { Journal } from "./replay/journal.js";
 import type { Batches, ReadOptions, SubscribeOptions } from "./replay/reading.js";
 import type { ProjectOptions } from "./types.js";
@@ -29,11 +27,8 @@ export class Core {
     requireOptions("append", options);
     const expect = options?.expect;
     requireOptions("expect", expect);
-    const { journal } = this;
-    return journal.append(
-      this.#appendable.draftsOf(events),
-      expect && { expect, reading: journal.reading(this.#readable) },
-    );
+    const drafts = this.#appendable.draftsOf(events);
+    return this.journal.append(drafts, expect && { expect, reading: this.journal.reading(this.#readable) });
   }
 
   async transact<Result>(
@@ -42,7 +37,7 @@ export class Core {
   ): Promise<Transacted<Result>> {
     requireProjection(projection);
     return this.journal.transact({ projection }, ({ projection: state }, moment) => {
-      const { events, result } = decided(decide(guarded(projection, state) as never, moment));
+      const { events, result } = decided(decide(copyForDecider(projection, state) as never, moment));
       return { events: this.#appendable.draftsOf(events), result };
     });
   }
@@ -74,12 +69,9 @@ export class Core {
     const { journal } = this;
     if (projection.kind === "keyed" && key === undefined)
       return journal.entities(projection, (all) => copy(projection, all), at);
-    return journal.query(
-      { projection },
-      ({ projection: state }) =>
-        copy(projection, key === undefined ? state : (state as Lookup<unknown>).get(key)),
-      at,
-    );
+    const pick = (state: unknown): unknown =>
+      key === undefined ? state : (state as Lookup<unknown>).get(key);
+    return journal.query({ projection }, (states) => copy(projection, pick(states.projection)), at);
   }
 
   async head(options?: { readonly log?: LogName | undefined }): Promise<string | null> {
@@ -97,7 +89,7 @@ function copy<State>({ name }: Projection, state: State): State {
   }
 }
 
-function guarded(projection: Projection, state: unknown): unknown {
+function copyForDecider(projection: Projection, state: unknown): unknown {
   if (projection.kind === "single") return copy(projection, state);
   return { get: (key: string) => copy(projection, (state as Lookup<unknown>).get(key)) };
 }

@@ -35,12 +35,8 @@ function gitDirAt(root: string): string | null {
   const dotGit = join(root, ".git");
   if (existsSync(join(dotGit, "HEAD"))) return dotGit;
   if (!existsSync(dotGit) || !statSync(dotGit).isFile()) return null;
-  const gitDir = resolve(
-    root,
-    readFileSync(dotGit, "utf8")
-      .replace(/^gitdir:/, "")
-      .trim(),
-  );
+  const pointer = readFileSync(dotGit, "utf8").replace(/^gitdir:/, "");
+  const gitDir = resolve(root, pointer.trim());
   if (existsSync(gitDir)) return gitDir;
   throw new CairnError(
     "LEDGER_UNREACHABLE",
@@ -81,18 +77,18 @@ export function findPlainRoot(cwd: string): string {
 export function locateLedger(cwd: string): LedgerLocation {
   const repository = findRepository(cwd);
   if (repository === null) {
-    const loose = join(nearestHolding(cwd, [PLAIN_LEDGER]) ?? findPlainRoot(cwd), PLAIN_LEDGER);
-    return { current: loose, home: loose };
+    const plain = join(nearestHolding(cwd, [PLAIN_LEDGER]) ?? findPlainRoot(cwd), PLAIN_LEDGER);
+    return { current: plain, home: plain };
   }
   const home = join(repository.commonDir, "cairn");
   const inTree = ancestors(cwd).filter((folder) => folder.length >= repository.root.length);
   const mainTree = basename(repository.commonDir) === ".git" ? [dirname(repository.commonDir)] : [];
   const isHomeUsed = existsSync(home);
-  const loose = [...inTree, ...(isHomeUsed ? [] : mainTree)]
+  const plain = [...inTree, ...(isHomeUsed ? [] : mainTree)]
     .map((folder) => join(folder, PLAIN_LEDGER))
     .find((folder) => existsSync(join(folder, "heads")));
   // Moving a ledger onto another would lose one of them, so then it stays where it is.
-  return loose === undefined ? { current: home, home } : { current: loose, home: isHomeUsed ? loose : home };
+  return plain === undefined ? { current: home, home } : { current: plain, home: isHomeUsed ? plain : home };
 }
 
 export function branchOf({ gitDir }: Repository): string | null {

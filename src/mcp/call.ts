@@ -19,7 +19,7 @@ import { invoke } from "../operation/operation.js";
 import type { Tool, ToolAction } from "./surface.js";
 
 export interface Caller {
-  readonly session: LedgerContext;
+  readonly context: LedgerContext;
   readonly request: ServerContext["mcpReq"];
   readonly canElicit: boolean;
 }
@@ -33,25 +33,35 @@ const MAX_TEXT_LENGTH = 60_000;
 export async function callTool(
   tool: Tool,
   given: JsonRecord,
-  caller: Caller,
+  { context, request, canElicit }: Caller,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const { session, request, canElicit } = caller;
   const progress = reportProgress(request);
-  const questions = new Questions(request);
+  let pending: InputRequiredResult | null = null;
+  // A question ends the call. The client asks its user and calls again, and the operation then gets the answer.
+  const ask = async (message: string, choices: readonly string[]): Promise<string | null> => {
+    const key = sha256Hex(message).slice(0, 16);
+    const response = inputResponse(request.inputResponses, key);
+    if (response.kind === "elicit") {
+      const answer = response.action === "accept" ? response.content?.answer : null;
+      return typeof answer === "string" ? answer : null;
+    }
+    pending = questionFor(key, message, choices);
+    throw new CairnError("NOT_ALLOWED", "The user has yet to answer.", "Call again with the answer.");
+  };
   const options: CallOptions = {
     channel: "mcp",
     signal: request.signal,
     onProgress: progress.update,
-    elicit: canElicit ? (question, choices) => questions.ask(question, choices) : undefined,
+    elicit: canElicit ? ask : undefined,
   };
   try {
     const [{ operation }, input] = chosen(tool, given);
-    const output = await Effect.runPromise(invoke(operation, session, input, options));
-    const ending = operation.name === "check" ? await outputEnding(session, output as Checked) : undefined;
+    const output = await Effect.runPromise(invoke(operation, context, input, options));
+    const ending = operation.name === "check" ? await outputEnding(context, output as Checked) : undefined;
     const text = [operation.text(output, input as never), ending, operation.notice?.(output)];
     return result(text.filter(Boolean).join("\n"), { ...(output as object), outputEnding: ending });
   } catch (thrown) {
-    if (questions.pending !== null) return questions.pending;
+    if (pending !== null) return pending;
     const { code, message, hint } = toCairnError(thrown);
     return {
       ...result(`[${code}] ${message}\n${hint}`, { ok: false, error: { code, message, hint } }),
@@ -79,9 +89,9 @@ function chosen({ name, actions }: Tool, given: JsonRecord): [ToolAction, JsonRe
   const isGiven = ([, value]: [string, unknown]): boolean =>
     value !== null && value !== "" && !(Array.isArray(value) && value.length === 0);
   const input = Object.entries(actions.length === 1 ? given : rest).filter(isGiven);
-  const stranger = input.find(([field]) => !action.fields.includes(field));
-  if (stranger === undefined) return [action, Object.fromEntries(input)];
-  const problem = `${action.operation.name} takes no "${clip(stranger[0], 100)}" here.`;
+  const unknown = input.find(([field]) => !action.fields.includes(field));
+  if (unknown === undefined) return [action, Object.fromEntries(input)];
+  const problem = `${action.operation.name} takes no "${clip(unknown[0], 100)}" here.`;
   throw new CairnError(
     "INVALID_INPUT",
     problem,
@@ -120,28 +130,8 @@ function reportProgress({ _meta, notify }: Caller["request"]): {
   };
 }
 
-/** A question ends the call. The client asks its user and calls again, and the operation then gets the answer. */
-class Questions {
-  pending: InputRequiredResult | null = null;
-  readonly #request: Caller["request"];
-
-  constructor(request: Caller["request"]) {
-    this.#request = request;
-  }
-
-  async ask(message: string, choices: readonly string[]): Promise<string | null> {
-    const key = sha256Hex(message).slice(0, 16);
-    const response = inputResponse(this.#request.inputResponses, key);
-    if (response.kind === "elicit") {
-      const answer = response.action === "accept" ? response.content?.answer : null;
-      return typeof answer === "string" ? answer : null;
-    }
-    const answer =
-      choices.length === 0 ? { type: "string" as const } : { type: "string" as const, enum: [...choices] };
-    const requestedSchema = { type: "object" as const, properties: { answer }, required: ["answer"] };
-    this.pending = inputRequired({
-      inputRequests: { [key]: inputRequired.elicit({ message, requestedSchema }) },
-    });
-    throw new CairnError("NOT_ALLOWED", "The user has yet to answer.", "Call again with the answer.");
-  }
+function questionFor(key: string, message: string, choices: readonly string[]): InputRequiredResult {
+  const answer = { type: "string" as const, ...(choices.length > 0 && { enum: [...choices] }) };
+  const requestedSchema = { type: "object" as const, properties: { answer }, required: ["answer"] };
+  return inputRequired({ inputRequests: { [key]: inputRequired.elicit({ message, requestedSchema }) } });
 }

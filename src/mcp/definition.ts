@@ -2,8 +2,7 @@
 
 import * as Schema from "effect/Schema";
 import type { JsonRecord } from "../../projections/kernel/json.js";
-import type { Tool, ToolAction } from "./surface.js";
-import { mcpHints } from "./surface.js";
+import { mcpHints, type Tool, type ToolAction } from "./surface.js";
 
 interface ObjectSchema {
   readonly properties?: Readonly<Record<string, JsonRecord>>;

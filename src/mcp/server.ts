@@ -10,8 +10,7 @@ import { type JsonRecord, objectOf, textOf } from "../../projections/kernel/json
 import type { OpenOptions } from "../engine/open.js";
 import { resume } from "../features/overview/resume.js";
 import { FEATURES } from "../features.js";
-import type { LedgerContext } from "../operation/context.js";
-import { openContext } from "../operation/context.js";
+import { type LedgerContext, openContext } from "../operation/context.js";
 import { commandsOf, loadAll } from "../operation/feature.js";
 import { invoke } from "../operation/operation.js";
 import { type Caller, callTool } from "./call.js";
@@ -40,7 +39,7 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
   const operations = await loadAll(commandsOf(FEATURES).values());
   const tools = toolsOf(FEATURES, operations, extras).map((tool) => ({ tool, ...definitionOf(tool) }));
   const named = place.actor ?? (process.env.CAIRN_ACTOR || undefined);
-  const sessions = new Map<string | undefined, LedgerContext>([[named, openContext(place, FEATURES)]]);
+  const contexts = new Map<string | undefined, LedgerContext>([[named, openContext(place, FEATURES)]]);
 
   function callerOf({ server }: McpServer, { mcpReq: request }: ServerContext): Caller {
     const envelope = objectOf(request.envelope);
@@ -49,14 +48,11 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
       envelope[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities(),
     );
     const actor = named ?? AGENTS.exec(textOf(client.name)?.toLowerCase() ?? "")?.[0];
-    const session = sessions.get(actor) ?? openContext({ ...place, actor }, FEATURES);
-    sessions.set(actor, session);
+    const context = contexts.get(actor) ?? openContext({ ...place, actor }, FEATURES);
+    contexts.set(actor, context);
     const modes = objectOf(elicitation);
-    return {
-      session,
-      request,
-      canElicit: elicitation !== undefined && ("form" in modes || !("url" in modes)),
-    };
+    const canElicit = elicitation !== undefined && ("form" in modes || !("url" in modes));
+    return { context, request, canElicit };
   }
 
   function newServer(): McpServer {
@@ -66,15 +62,15 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
       server.registerTool(
         tool.name,
         { description, inputSchema: listedOnly(schema), ...annotations },
-        (input, context) => callTool(tool, input, callerOf(server, context)),
+        (input, call) => callTool(tool, input, callerOf(server, call)),
       );
     }
     const about = {
       description: "What a fresh agent needs to go on with the work",
       mimeType: "text/markdown",
     };
-    server.registerResource("brief", BRIEF_URI, about, async (_, context) => {
-      const { brief } = await Effect.runPromise(invoke(resume, callerOf(server, context).session, {}));
+    server.registerResource("brief", BRIEF_URI, about, async (_, call) => {
+      const { brief } = await Effect.runPromise(invoke(resume, callerOf(server, call).context, {}));
       return { contents: [{ uri: BRIEF_URI, mimeType: about.mimeType, text: brief }] };
     });
     return server;
@@ -83,7 +79,7 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
   return {
     newServer,
     close: async () => {
-      for (const { journal } of sessions.values()) await journal.close();
+      for (const { journal } of contexts.values()) await journal.close();
     },
   };
 }

@@ -3,8 +3,7 @@
 import { CairnError } from "../../projections/kernel/errors.js";
 import { suggest } from "../../projections/kernel/nearest.js";
 import type { Feature } from "../operation/feature.js";
-import type { McpHints, Operation } from "../operation/operation.js";
-import { fieldNames } from "../operation/operation.js";
+import { fieldNames, type McpHints, type Operation } from "../operation/operation.js";
 
 /** An operation, and those of its fields that a caller may give. */
 export interface ToolAction {
@@ -22,8 +21,8 @@ export interface Tool {
 /** An agent must not speak in a person's name. */
 const WITHHELD_FIELDS = ["by"];
 
-export function toolName(words: string): string {
-  return words
+function toolName(command: string): string {
+  return command
     .trim()
     .toLowerCase()
     .replace(/[\s.-]+/g, "_");
@@ -37,10 +36,10 @@ export function toolsOf(
 ): Tool[] {
   const tools = new Map<string, Tool>();
   for (const [name, wanted] of features.flatMap((feature) => Object.entries(feature.tools ?? {}))) {
-    const actions = Object.entries(wanted).map(([words, fields]) => {
-      const operation = operations.find((candidate) => candidate.name === words) as Operation;
+    const actions = Object.entries(wanted).map(([command, fields]) => {
+      const operation = operations.find((candidate) => candidate.name === command) as Operation;
       return {
-        name: toolName(words).replace(`${name}_`, ""),
+        name: toolName(command).replace(`${name}_`, ""),
         operation,
         fields: fields.split(" ").filter(Boolean),
       };

@@ -2,15 +2,12 @@
 
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import type { Decider } from "../../projections/kernel/decision.js";
-import { decided } from "../../projections/kernel/decision.js";
-import type { ErrorCode } from "../../projections/kernel/errors.js";
-import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { type Decider, decided } from "../../projections/kernel/decision.js";
+import { CairnError, type ErrorCode, toCairnError } from "../../projections/kernel/errors.js";
 import { draft, type EventDefinition, type RecordedEvent } from "../../projections/kernel/event.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import type { LongCallOptions } from "../engine/audit/integrity.js";
-import type { OpenedJournal, OpenOptions } from "../engine/open.js";
-import { openJournal } from "../engine/open.js";
+import { type OpenedJournal, type OpenOptions, openJournal } from "../engine/open.js";
 import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Journal, Projections, States } from "../engine/replay/journal.js";
@@ -88,8 +85,8 @@ export function withJournal<Result>(use: (journal: Journal) => Promise<Result>):
   return CurrentLedger.use(({ journal }) => attempt(() => use(journal)));
 }
 
-export const workspace: Op<Workspace> = CurrentLedger.use((session) =>
-  Effect.try({ try: session.workspace, catch: toCairnError }),
+export const workspace: Op<Workspace> = CurrentLedger.use((context) =>
+  Effect.try({ try: context.workspace, catch: toCairnError }),
 );
 
 /** The answer is a copy, so that a caller cannot change a projection's live state through it. */

@@ -1,18 +1,10 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { type CairnError, toCairnError } from "../../projections/kernel/errors.js";
-import type { Fields } from "../../projections/shared/schema.js";
-import { decodeOrRefuse } from "../../projections/shared/schema.js";
+import { decodeOrRefuse, type Fields } from "../../projections/shared/schema.js";
 import type { Store } from "../engine/stores/store.js";
-import type { Op } from "./context.js";
-import {
-  type CallOptions,
-  CurrentCall,
-  CurrentLedger,
-  type LedgerContext,
-  type OpGen,
-  op,
-} from "./context.js";
+import type { CallOptions, LedgerContext, Op, OpGen } from "./context.js";
+import { CurrentCall, CurrentLedger, op } from "./context.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
 export interface Operation<Input = never, Output = unknown> {
@@ -86,7 +78,7 @@ export function fieldNames({ input }: Operation): string[] {
 /** Checks the input, runs the operation, and gives whatever went wrong a code. */
 export function invoke<Output>(
   operation: Operation<never, Output>,
-  session: LedgerContext,
+  context: LedgerContext,
   input: unknown,
   options: CallOptions = {},
 ): Effect.Effect<Output, CairnError> {
@@ -101,10 +93,10 @@ export function invoke<Output>(
   const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
   return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
     Effect.tap(() =>
-      session.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(session)),
+      context.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(context)),
     ),
     Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
-    Effect.provideService(CurrentLedger, session),
+    Effect.provideService(CurrentLedger, context),
     Effect.provideService(CurrentCall, options),
   );
 }

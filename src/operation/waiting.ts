@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect";
 import { changesOf } from "../engine/replay/changes.js";
-import type { Op, OpGen } from "./context.js";
-import { attempt, CurrentCall, CurrentLedger, op } from "./context.js";
+import { attempt, CurrentCall, CurrentLedger, type Op, type OpGen, op } from "./context.js";
 
 /** A lease passes with no event to say so. */
 const MAX_SLEEP_MS = 500;

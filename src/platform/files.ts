@@ -1,7 +1,6 @@
 // How the user's own files are read and written.
 
 import * as fs from "node:fs";
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
@@ -52,7 +51,7 @@ const MAX_PATH_LENGTH = 4096;
 
 /** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
 export function followed(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
   return dirname(path) === path || path.length > MAX_PATH_LENGTH
     ? path
     : join(followed(dirname(path)), basename(path));

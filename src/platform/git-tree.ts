@@ -3,7 +3,7 @@
 import { lstatSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { type Repository, repositoryAt } from "../engine/locate.js";
-import { errnoOf } from "../engine/stores/file/disk.js";
+import { unless } from "../engine/stores/file/disk.js";
 import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
 import { git } from "./git.js";
 import { Tree } from "./tree.js";
@@ -11,7 +11,7 @@ import { Tree } from "./tree.js";
 const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
 /** A record of a file or a link as the index has it, and any other record. Each is found by the NUL before it. */
 const STAGED = /\0H (\S+ \S+) 0\t/g;
-const DOUBTFUL = /\0(?!H 1[02])[^\0]+/g;
+const UNCERTAIN = /\0(?!H 1[02])[^\0]+/g;
 const UNTRACKED = "?";
 const SPARSE = "S";
 
@@ -26,21 +26,21 @@ export async function listFiles(root: string): Promise<string> {
 export async function gitTree(repository: Repository, listing: string, isLedger: IsLedger): Promise<Tree> {
   const { root } = repository;
   const entries: Amendments = new Map();
-  const doubtful = new Map<string, string>();
+  const uncertain = new Map<string, string>();
   // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
-  const doubt = (record: string): string => {
+  const setAside = (record: string): string => {
     const tag = record.charAt(1).toUpperCase();
     if (tag !== UNTRACKED) {
       const tab = record.indexOf("\t");
       entries.set(record.slice(tab + 1), record.slice(3, tab - 2));
-      doubtful.set(record.slice(tab + 1), tag);
-    } else if (!isLedger(record.slice(3))) doubtful.set(record.slice(3).replace(/\/$/, ""), tag);
+      uncertain.set(record.slice(tab + 1), tag);
+    } else if (!isLedger(record.slice(3))) uncertain.set(record.slice(3).replace(/\/$/, ""), tag);
     return "";
   };
-  const staged = listing.replace(DOUBTFUL, doubt).replace(STAGED, "\0$1 ").slice(1);
+  const staged = listing.replace(UNCERTAIN, setAside).replace(STAGED, "\0$1 ").slice(1);
 
   const files = new Map<string, string>();
-  for (const [path, tag] of doubtful) {
+  for (const [path, tag] of uncertain) {
     const stats = statOf(fileAt(root, path));
     if (stats?.isFile()) files.set(path, modeOf(stats));
     else if (stats?.isSymbolicLink())
@@ -54,12 +54,7 @@ export async function gitTree(repository: Repository, listing: string, isLedger:
 
 function statOf(file: Buffer): Stats | undefined {
   // A folder on the way may have been replaced by a file, which is ENOTDIR.
-  try {
-    return lstatSync(file);
-  } catch (error) {
-    if (["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "")) return undefined;
-    throw error;
-  }
+  return unless("ENOTDIR", undefined, () => lstatSync(file, { throwIfNoEntry: false }));
 }
 
 const objectFormats = new Map<string, string>();

@@ -4,14 +4,14 @@ import { runProcess } from "./process.js";
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 
 /** A git hook exports these, and they would point our commands at another repository or index. */
-const REPOSITORY_VARIABLES = [
-  "DIR",
-  "WORK_TREE",
-  "INDEX_FILE",
-  "COMMON_DIR",
-  "PREFIX",
-  "OBJECT_DIRECTORY",
-].map((name) => `GIT_${name}`);
+const UNSET_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_PREFIX: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+};
 
 export interface GitCall {
   readonly cwd: string;
@@ -29,11 +29,7 @@ export async function runGit(
 ): Promise<string> {
   const { stdout, failure } = await runProcess(["git", ...args], {
     ...call,
-    env: {
-      ...Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined])),
-      GIT_OPTIONAL_LOCKS: "0",
-      ...env,
-    },
+    env: { ...UNSET_VARIABLES, GIT_OPTIONAL_LOCKS: "0", ...env },
     input: typeof input === "string" ? Buffer.from(input, "latin1") : input,
     maxBytes: MAX_OUTPUT_BYTES,
   });

@@ -2,8 +2,7 @@
 // neighbours of a change and drops their comments.
 import { createScanner, getNodeValue, type Node } from "jsonc-parser";
 import { parseJsonTree } from "../../projections/shared/json-text.js";
-import type { Originals } from "./files.js";
-import { refusal } from "./files.js";
+import { type Originals, refusal } from "./files.js";
 import { lineEndOf } from "./text-file.js";
 
 export type JsonPath = readonly (string | number)[];
@@ -57,8 +56,8 @@ export class JsonDocument {
     const inside = this.#text.slice(open, close);
     const last = parent.children?.at(-1);
     const end = open + inside.trimEnd().length;
-    const { lead, closing, body } = this.#layout(parent, value);
-    const entry = `${lead}${type === "array" ? "" : `${JSON.stringify(step)}: `}${body}`;
+    const { prefix, closing, body } = this.#layout(parent, value);
+    const entry = `${prefix}${type === "array" ? "" : `${JSON.stringify(step)}: `}${body}`;
     if (end === open) {
       if (!this.#added.has(nameOf(above))) this.#originals[nameOf(above)] = inside;
       this.#splice(open, close, entry + closing);
@@ -98,18 +97,18 @@ export class JsonDocument {
   }
 
   /** Follows the container: on lines of its own with the file's indentation, or on the container's one line. */
-  #layout(parent: Node, value: unknown): { lead: string; body: string; closing: string } {
+  #layout(parent: Node, value: unknown): { prefix: string; body: string; closing: string } {
     const text = this.#text;
     const last = parent.children?.at(-1);
     if (last !== undefined && !text.slice(parent.offset, endOf(parent)).includes("\n"))
-      return { lead: " ", body: JSON.stringify(value), closing: "" };
+      return { prefix: " ", body: JSON.stringify(value), closing: "" };
     const indentAt = ({ offset }: Node): string =>
       /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
     const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     const isOwnLine = last !== undefined && text.slice(parent.offset, last.offset).includes("\n");
-    const lead = lineEndOf(text) + (isOwnLine ? indentAt(last) : indentAt(parent) + unit);
-    const body = JSON.stringify(value, null, unit).replaceAll("\n", lead);
-    return { lead, body, closing: lineEndOf(text) + indentAt(parent) };
+    const prefix = lineEndOf(text) + (isOwnLine ? indentAt(last) : indentAt(parent) + unit);
+    const body = JSON.stringify(value, null, unit).replaceAll("\n", prefix);
+    return { prefix, body, closing: lineEndOf(text) + indentAt(parent) };
   }
 
   #commaAfter(node: Node): number | null {

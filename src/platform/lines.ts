@@ -1,6 +1,6 @@
 // Lines are split on the byte 0x0A here: `readline` also splits on U+2028, which JSON strings may hold.
 import { createReadStream } from "node:fs";
-import { asBuffer } from "../engine/log/line.js";
+import { asBuffer, LINE_FEED } from "../engine/log/line.js";
 
 export interface Lines {
   /** Null stands for a line over the limit. */
@@ -11,7 +11,6 @@ export interface Lines {
   readonly offset: number;
 }
 
-const LINE_FEED = 0x0a;
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 /** Small, since a compressed chunk can grow a thousandfold. */
 const COMPRESSED_CHUNK_BYTES = 8 * 1024;

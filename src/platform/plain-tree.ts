@@ -1,10 +1,12 @@
 // Outside git, the files are hashed as git would hash them, so a later `git init` keeps receipts fresh.
+
 import { createHash } from "node:crypto";
-import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { PLAIN_LEDGER } from "../engine/locate.js";
+import { localDisk } from "../engine/stores/file/disk.js";
 import { type Entries, fileAt, type IsLedger, linkEntry, modeOf, pathToText } from "./entries.js";
 
 const MAX_FILES = 100_000;
@@ -78,13 +80,9 @@ function isIgnored(path: string, ignoreFiles: readonly IgnoreFile[]): boolean {
 
 function blobId(file: Buffer, size: number, buffer: Buffer): string {
   const hash = createHash("sha1").update(`blob ${size}\0`);
-  const descriptor = openSync(file, "r");
-  try {
-    for (let count = readSync(descriptor, buffer); count > 0; count = readSync(descriptor, buffer)) {
+  localDisk.withFile(file, "r", (descriptor) => {
+    for (let count = readSync(descriptor, buffer); count > 0; count = readSync(descriptor, buffer))
       hash.update(buffer.subarray(0, count));
-    }
-  } finally {
-    closeSync(descriptor);
-  }
+  });
   return hash.digest("hex");
 }

@@ -48,23 +48,21 @@ export function runProcess(
   const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   return new Promise((resolve) => {
     let bytes = 0;
-    const end = (problem: string | null, isOurs = false): void => {
-      const stderr = Buffer.concat(printed.stderr).toString().trim();
-      resolve({
-        stdout: Buffer.concat(printed.stdout),
-        stderr,
-        failure: isOurs ? problem : problem && (stderr || problem),
-      });
-      if (isOurs) child.kill("SIGKILL");
+    const stderr = (): string => Buffer.concat(printed.stderr).toString().trim();
+    const end = (failure: string | null): void =>
+      resolve({ stdout: Buffer.concat(printed.stdout), stderr: stderr(), failure });
+    const kill = (failure: string): void => {
+      end(failure);
+      child.kill("SIGKILL");
     };
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream]?.on("data", (chunk: Buffer) => {
         bytes += chunk.length;
         if (bytes <= maxBytes) printed[stream].push(chunk);
-        else if (!child.killed) end(`its output is over ${maxBytes / MEBIBYTE} MiB`, true);
+        else if (!child.killed) kill(`its output is over ${maxBytes / MEBIBYTE} MiB`);
       });
     }
-    child.on("error", (error) => end(messageOf(error.cause ?? error), true));
-    child.on("close", (status, signal) => end(status === 0 ? null : `exit ${status ?? signal}`));
+    child.on("error", (error) => kill(messageOf(error.cause ?? error)));
+    child.on("close", (status, signal) => end(status === 0 ? null : stderr() || `exit ${status ?? signal}`));
   });
 }

@@ -81,10 +81,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     child.stdout?.on("data", (chunk: Buffer) => emit("stdout", chunk));
     child.stderr?.on("data", (chunk: Buffer) => emit("stderr", chunk));
     child.on("error", ({ code }: NodeJS.ErrnoException) => {
-      emit(
-        "stderr",
-        Buffer.from(`${program}: ${code === "ENOENT" ? "command not found" : `cannot be run (${code})`}\n`),
-      );
+      const problem = code === "ENOENT" ? "command not found" : `cannot be run (${code})`;
+      emit("stderr", Buffer.from(`${program}: ${problem}\n`));
       end(code === "ENOENT" ? NOT_FOUND : NOT_EXECUTABLE);
     });
     child.on("exit", (code, killedBy) => end(code ?? exitCodeOf(killedBy ?? "SIGKILL")));

@@ -8,31 +8,31 @@ export const MEBIBYTE: number = 1024 * 1024;
 const BYTE_ORDER_MARK = "\ufeff";
 export const STANDARD_INPUT = "-";
 
-interface Reading {
+interface TextSource {
   readonly name: string;
   readonly code: ErrorCode;
-  readonly mostMebibytes: number;
+  readonly maxMebibytes: number;
   readonly keepsMark: boolean;
 }
 
 /** Reads a file, or standard input. The decoder drops a byte order mark. */
-export async function readTextFile(path: string, code: ErrorCode, mostMebibytes = 1): Promise<string> {
-  const reading = { name: path, code, mostMebibytes, keepsMark: false };
-  if (path !== STANDARD_INPUT) return decoded(bytesAt(reading), reading);
-  const piped = { ...reading, name: "Standard input" };
-  const bytes = await bytesUpTo(process.stdin, mostMebibytes * MEBIBYTE).catch((cause) => {
+export async function readTextFile(path: string, code: ErrorCode, maxMebibytes = 1): Promise<string> {
+  const source = { name: path, code, maxMebibytes, keepsMark: false };
+  if (path !== STANDARD_INPUT) return decoded(bytesAt(source), source);
+  const piped = { ...source, name: "Standard input" };
+  const bytes = await bytesUpTo(process.stdin, maxMebibytes * MEBIBYTE).catch((cause) => {
     throw unreadable(piped, cause);
   });
   return decoded(bytes, piped);
 }
 
 /** For a file that is to be written back, so a byte order mark stays. Null if there is no such file. */
-export function readTextAsSaved(path: string, code: ErrorCode, mostMebibytes = 1): string | null {
-  const reading = { name: path, code, mostMebibytes, keepsMark: true };
-  const file = orRefuse(reading, () => statSync(path, { throwIfNoEntry: false }));
+export function readTextAsSaved(path: string, code: ErrorCode, maxMebibytes = 1): string | null {
+  const source = { name: path, code, maxMebibytes, keepsMark: true };
+  const file = orRefuse(source, () => statSync(path, { throwIfNoEntry: false }));
   if (file === undefined) return null;
   if (!file.isFile()) throw new CairnError(code, `${path} is not a file.`, "Move it, or name a file.");
-  return decoded(bytesAt(reading), reading);
+  return decoded(bytesAt(source), source);
 }
 
 /** What an editor of the text must leave in front of it. */
@@ -43,27 +43,27 @@ export function markOf(text: string): string {
 /** Null as soon as there are more. */
 export async function bytesUpTo(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
-  mostBytes: number,
+  maxBytes: number,
 ): Promise<Buffer | null> {
   const kept: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;
-    if (bytes > mostBytes) return null;
+    if (bytes > maxBytes) return null;
     kept.push(chunk);
   }
   return Buffer.concat(kept);
 }
 
-function bytesAt(reading: Reading): Uint8Array | null {
-  const mostBytes = reading.mostMebibytes * MEBIBYTE;
-  const bytes = orRefuse(reading, () => localDisk.readRange(reading.name, null, mostBytes + 1));
-  return bytes.length > mostBytes ? null : bytes;
+function bytesAt(source: TextSource): Uint8Array | null {
+  const maxBytes = source.maxMebibytes * MEBIBYTE;
+  const bytes = orRefuse(source, () => localDisk.readRange(source.name, null, maxBytes + 1));
+  return bytes.length > maxBytes ? null : bytes;
 }
 
-function decoded(bytes: Uint8Array | null, { name, code, mostMebibytes, keepsMark }: Reading): string {
+function decoded(bytes: Uint8Array | null, { name, code, maxMebibytes, keepsMark }: TextSource): string {
   if (bytes === null) {
-    const problem = `${name} is over the limit of ${mostMebibytes} MiB.`;
+    const problem = `${name} is over the limit of ${maxMebibytes} MiB.`;
     throw new CairnError("TOO_LARGE", problem, "Check that it is the right file.");
   }
   try {
@@ -73,15 +73,15 @@ function decoded(bytes: Uint8Array | null, { name, code, mostMebibytes, keepsMar
   }
 }
 
-function orRefuse<Result>(reading: Reading, action: () => Result): Result {
+function orRefuse<Result>(source: TextSource, action: () => Result): Result {
   try {
     return action();
   } catch (cause) {
-    throw unreadable(reading, cause);
+    throw unreadable(source, cause);
   }
 }
 
-function unreadable({ name, code }: Reading, cause: unknown): CairnError {
+function unreadable({ name, code }: TextSource, cause: unknown): CairnError {
   const hint = "Check the path, and its permissions.";
   return new CairnError(code, `${name} cannot be read: ${messageOf(cause)}.`, hint, cause);
 }

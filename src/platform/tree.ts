@@ -1,3 +1,4 @@
+import { distinct } from "../../projections/kernel/lists.js";
 import type { FileChange } from "../../projections/shared/paths.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { type Entries, pathToText } from "./entries.js";
@@ -46,10 +47,12 @@ export class Tree {
     const [old, current] = [earlier.#pieces(), this.#pieces()];
     const [before, after] = [entriesOnlyIn(old, current), entriesOnlyIn(current, old)];
     const paths = [...after.keys(), ...before.keys()].filter((path) => before.get(path) !== after.get(path));
-    return [...new Set(paths)].sort().map((path) => ({
-      path: pathToText(path),
-      change: before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added",
-    }));
+    return distinct(paths)
+      .sort()
+      .map((path) => ({
+        path: pathToText(path),
+        change: before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added",
+      }));
   }
 
   #pieces(): string[] {

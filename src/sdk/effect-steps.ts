@@ -35,23 +35,22 @@ export interface EffectReplay extends EffectStepper {
 
 const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
 
-export function stepMethod(parts: LedgerContext): EffectStepMethod {
+export function stepMethod(context: LedgerContext): EffectStepMethod {
   return (key, action, options) =>
-    Effect.flatMap(Within, (within) =>
-      Effect.flatten(
-        Effect.try({
-          try: () => {
-            const call = stepCall(key, options);
-            return durableStep(parts, call, within, Effect.provideService(action, Within, [...within, call]));
-          },
-          catch: toCairnError,
-        }),
-      ),
-    );
+    Effect.gen(function* () {
+      const within = yield* Within;
+      const call = yield* Effect.try({ try: () => stepCall(key, options), catch: toCairnError });
+      return yield* durableStep(
+        context,
+        call,
+        within,
+        Effect.provideService(action, Within, [...within, call]),
+      );
+    });
 }
 
 /** A recorded failure comes back as a defect, since only its message was kept. */
-export function replay<Result, Failure, Needs>(
+export function replayEffect<Result, Failure, Needs>(
   { journal }: LedgerContext,
   session: string,
   program: (recorded: EffectReplay) => Effect.Effect<Result, Failure, Needs>,

@@ -31,11 +31,10 @@ import type {
   TypeOf,
 } from "../engine/types.js";
 import type { Replayed } from "../features/runtime/replay.js";
-import type { LedgerContext } from "../operation/context.js";
-import { attempt, type CallOptions } from "../operation/context.js";
+import { attempt, type CallOptions, type LedgerContext } from "../operation/context.js";
 import type { Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
-import { type EffectReplay, type EffectStepMethod, replay, stepMethod } from "./effect-steps.js";
+import { type EffectReplay, type EffectStepMethod, replayEffect, stepMethod } from "./effect-steps.js";
 import { methodsFor, openCore } from "./open.js";
 import type { Appendable, InputArgument, Operations, Readable } from "./types.js";
 
@@ -92,13 +91,13 @@ export function makeLedger<Definition extends EventDefinition = never>(
 ): Effect.Effect<EffectLedger<Definition>, CairnError, Scope.Scope> {
   const opened = Effect.try({ try: () => openCore(options), catch: toCairnError });
   const acquired = Effect.acquireRelease(opened, ({ core }) => Effect.promise(() => core.journal.close()));
-  return Effect.map(acquired, ({ core, session }) => faceOf(core, session) as EffectLedger<Definition>);
+  return Effect.map(acquired, ({ core, context }) => faceOf(core, context) as EffectLedger<Definition>);
 }
 
-function faceOf(core: Core, session: LedgerContext): object {
+function faceOf(core: Core, context: LedgerContext): object {
   const operations = methodsFor(
     (load) => (input: unknown, call?: CallOptions) =>
-      Effect.flatMap(attempt(load), (operation) => invoke(operation, session, input, call)),
+      Effect.flatMap(attempt(load), (operation) => invoke(operation, context, input, call)),
   );
   const effectful =
     <Args extends unknown[]>(method: (...args: Args) => Promise<unknown>) =>
@@ -111,9 +110,9 @@ function faceOf(core: Core, session: LedgerContext): object {
     head: effectful(core.head),
     read: (filter?: ReadOptions) => streamOf(() => core.read(filter)),
     subscribe: (filter: SubscribeOptions = {}) => streamOf((stop) => core.subscribe(filter, stop)),
-    replay: replay.bind(null, session),
+    replay: replayEffect.bind(null, context),
   };
-  return { ...operations, ...general, step: Object.assign(stepMethod(session), operations.step) };
+  return { ...operations, ...general, step: Object.assign(stepMethod(context), operations.step) };
 }
 
 function streamOf(open: (stop: AbortSignal) => Batches): Stream.Stream<RecordedEvent, CairnError> {

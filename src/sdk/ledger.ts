@@ -42,20 +42,20 @@ function steps(): NonNullable<typeof loading> {
 export async function openLedger<Definition extends EventDefinition = never>(
   options: LedgerOptions<Definition> = {},
 ): Promise<Ledger<Definition>> {
-  const { core, session } = openCore(options);
+  const { core, context } = openCore(options);
   const operations = methodsFor(
     (load) => async (input: unknown, call?: CallOptions) =>
-      Effect.runPromise(invoke(await load(), session, input, call)),
+      Effect.runPromise(invoke(await load(), context, input, call)),
   );
-  const step: StepMethod = async (...args) => (await steps()).step(session, ...args);
-  const replay: Ledger["replay"] = async (...args) => (await steps()).replay(session, ...args);
+  const step: StepMethod = async (...args) => (await steps()).step(context, ...args);
+  const replay: Ledger["replay"] = async (...args) => (await steps()).replay(context, ...args);
   const ledger = {
     ...operations,
     ...logMethods(core),
     replay,
     step: Object.assign(step, operations.step),
   } as Ledger<Definition>;
-  journals.set(ledger, session.journal);
+  journals.set(ledger, context.journal);
   return ledger;
 }
 

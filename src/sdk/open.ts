@@ -6,20 +6,18 @@ import { requireOptions } from "../engine/arguments.js";
 import { Core } from "../engine/core.js";
 import type { LedgerOptions } from "../engine/types.js";
 import { FEATURES } from "../features.js";
-import type { LedgerContext } from "../operation/context.js";
-import { openContext } from "../operation/context.js";
-import type { Lazy } from "../operation/feature.js";
-import { commandsOf } from "../operation/feature.js";
+import { type LedgerContext, openContext } from "../operation/context.js";
+import { commandsOf, type Lazy } from "../operation/feature.js";
 import type { Operation } from "../operation/operation.js";
 import type { Operations } from "./types.js";
 
-export function openCore(options: LedgerOptions<EventDefinition>): { core: Core; session: LedgerContext } {
+export function openCore(options: LedgerOptions<EventDefinition>): { core: Core; context: LedgerContext } {
   requireOptions("openLedger", options);
   const { events = [] } = options;
-  const session = openContext(options, FEATURES);
+  const context = openContext(options, FEATURES);
   const own = events.filter((event) => builtInNamed(event.type) !== event);
   // Cairn's other events are written only by their operations: an appended receipt would bypass the gates.
-  return { core: new Core(session.journal, [...BUILT_IN_EVENTS, ...events], [NoteAdded, ...own]), session };
+  return { core: new Core(context.journal, [...BUILT_IN_EVENTS, ...events], [NoteAdded, ...own]), context };
 }
 
 /** A method for every operation. Each loads its code at its first call. */

@@ -49,7 +49,7 @@ async function runWithin<Result>(
 }
 
 export async function step<Result>(
-  parts: LedgerContext,
+  context: LedgerContext,
   key: string,
   action: () => Result | PromiseLike<Result>,
   options?: StepOptions,
@@ -63,7 +63,7 @@ export async function step<Result>(
     try: () => runWithin([...within, call], action),
     catch: (thrown) => thrown,
   });
-  return Effect.runPromise(durableStep(parts, call, within, body));
+  return Effect.runPromise(durableStep(context, call, within, body));
 }
 
 export async function replay<Result>(

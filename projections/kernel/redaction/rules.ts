@@ -5,7 +5,7 @@ export interface SecretRule {
   /** The secret is the group named `secret`, or else the whole match. */
   readonly pattern: RegExp;
   /** Decides on a match that the pattern alone cannot tell from ordinary text. */
-  readonly confirm?: (secret: string, lead: string) => boolean;
+  readonly confirm?: (secret: string, prefix: string) => boolean;
 }
 
 const SECRET_WORDS =
@@ -41,17 +41,17 @@ function isPlaceholder(value: string): boolean {
 }
 
 /** Code that names a secret, such as `process.env.TOKEN`, or a path to one. After `NAME=`, dots are no code. */
-function isReference(value: string, lead: string): boolean {
-  const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(lead);
+function isReference(value: string, prefix: string): boolean {
+  const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(prefix);
   return isDottedName || /^(?:[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
 }
 
 /** Prose puts words after "token:" too, so a bare value must look generated, or be set as a variable is. */
-function isAssignedSecret(value: string, lead: string): boolean {
-  if (isPlaceholder(value) || isReference(value, lead)) return false;
-  const isPassword = /pass|pwd/i.test(lead);
+function isAssignedSecret(value: string, prefix: string): boolean {
+  if (isPlaceholder(value) || isReference(value, prefix)) return false;
+  const isPassword = /pass|pwd/i.test(prefix);
   if (/^\d+$/.test(value)) return value.length >= (isPassword ? 6 : 12);
-  if (/\w=["']?$/.test(lead) || (isPassword && /["']$/.test(lead))) return value.length >= 4;
+  if (/\w=["']?$/.test(prefix) || (isPassword && /["']$/.test(prefix))) return value.length >= 4;
   return value.length >= (isPassword ? 6 : 8) && looksGenerated(value);
 }
 
@@ -92,7 +92,8 @@ export const RULES: readonly SecretRule[] = [
     kind: "token",
     pattern:
       /\b(?:authorization["']?\s{0,4}[:=]\s{0,4}["']?(?:basic|bearer|token)|bearer) (?<secret>[\w.~+/=-]{8,})/dgi,
-    confirm: (secret, lead) => !isReference(secret, lead) && (/^auth/i.test(lead) || looksGenerated(secret)),
+    confirm: (secret, prefix) =>
+      !isReference(secret, prefix) && (/^auth/i.test(prefix) || looksGenerated(secret)),
   },
   {
     kind: "secret",
@@ -105,12 +106,12 @@ export const RULES: readonly SecretRule[] = [
   },
 ];
 
-const ENDS_A_SIGN =
+const ENDS_A_MARKER =
   "[:=]|--|(?:gh.|hub|k|sec|npm|hf)_|(?:pat|xox.|app|sk|pi)-|(?:home|Users|services|webhooks)/|ya29|eyJ";
-const IS_IN_A_SIGN = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI][sS] |[eE][aA][rR][eE][rR] ";
+const IS_IN_A_MARKER = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI][sS] |[eE][aA][rR][eE][rR] ";
 
 /**
  * Most text holds no secret, and this says so in one quick pass. Every rule and home path needs one of a few rare
- * characters, and only at those does it look for the rest of the sign.
+ * characters, and only at those does it look for the rest of the marker.
  */
-export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_SIGN})|${IS_IN_A_SIGN})`);
+export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_MARKER})|${IS_IN_A_MARKER})`);

@@ -1,7 +1,9 @@
 // Values to text and back, through the saver's serializer. Of a list, only the items that changed go through it.
+
 import { isUtf8 } from "node:buffer";
 import type { SerializerProtocol } from "@langchain/langgraph-checkpoint";
-import { copyOf, isTwin, NO_TWIN, twinOf } from "./copies.js";
+import { asBuffer } from "../../engine/log/line.js";
+import { matchesCopy, NOT_COPYABLE, restoreCopy, saveCopy } from "./copies.js";
 
 /** How to read a text: the serializer's name for it, and how its bytes became text. */
 export interface PayloadFormat {
@@ -20,7 +22,7 @@ interface Item {
   /** Its text, after the bracket or the comma that comes before it. */
   readonly part: string;
   /** Of a value that the text stands for. */
-  twin: unknown;
+  saved: unknown;
   /** Whether that value came from the serializer, which may give less than it was given. */
   isLoaded: boolean;
 }
@@ -43,10 +45,10 @@ export class Codec {
     const dumping: Promise<void>[] = [];
     for (let index = 0; index < value.length; index++) {
       const item = items[index];
-      if (item !== undefined && isTwin(item.twin, value[index])) continue;
-      const twin = twinOf(value[index]);
+      if (item !== undefined && matchesCopy(item.saved, value[index])) continue;
+      const saved = saveCopy(value[index]);
       const store = ({ parts: [list = ""] }: Serialized): void => {
-        items[index] = itemOf(list.slice(1, -1), index, twin);
+        items[index] = itemOf(list.slice(1, -1), index, saved);
       };
       dumping.push(this.#dumpWhole([value[index]]).then(store));
     }
@@ -63,13 +65,13 @@ export class Codec {
     if (this.#splitsLists && serialized.items === undefined) split(serialized);
     const { items } = serialized;
     if (items === undefined) return this.load(serialized);
-    const unknown = items.filter(({ isLoaded, twin }) => !isLoaded || twin === NO_TWIN);
+    const unknown = items.filter(({ isLoaded, saved }) => !isLoaded || saved === NOT_COPYABLE);
     const text = `[${unknown.map(({ part }) => part.slice(1)).join(",")}]`;
     const loaded: unknown[] = await this.#serde.loadsTyped("json", text);
     let next = 0;
     return items.map((item) => {
-      if (item !== unknown[next]) return copyOf(item.twin);
-      item.twin = twinOf(loaded[next]);
+      if (item !== unknown[next]) return restoreCopy(item.saved);
+      item.saved = saveCopy(loaded[next]);
       item.isLoaded = true;
       return loaded[next++];
     });
@@ -78,16 +80,12 @@ export class Codec {
   async #dumpWhole(value: unknown): Promise<Serialized> {
     const [type, bytes] = await this.#serde.dumpsTyped(value);
     const encoding = isUtf8(bytes) ? "utf8" : "base64";
-    return {
-      type,
-      encoding,
-      parts: [Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(encoding)],
-    };
+    return { type, encoding, parts: [asBuffer(bytes).toString(encoding)] };
   }
 }
 
-function itemOf(text: string, index: number, twin: unknown): Item {
-  return { part: (index === 0 ? "[" : ",") + text, twin, isLoaded: false };
+function itemOf(text: string, index: number, saved: unknown): Item {
+  return { part: (index === 0 ? "[" : ",") + text, saved, isLoaded: false };
 }
 
 function partsOf(items: readonly Item[]): string[] {
@@ -99,7 +97,7 @@ function split(serialized: Serialized): void {
   const text = serialized.parts.join("");
   if (serialized.type !== "json" || !text.startsWith("[{")) return;
   const items = (JSON.parse(text) as unknown[]).map((item, index) =>
-    itemOf(JSON.stringify(item), index, NO_TWIN),
+    itemOf(JSON.stringify(item), index, NOT_COPYABLE),
   );
   const parts = partsOf(items);
   if (parts.join("") === text) Object.assign(serialized, { parts, items });

@@ -6,7 +6,7 @@ export type JsonEdit = string | readonly [from: number, length: number];
 /** A shorter stretch is not worth pointing to, and could match by chance. */
 const ANCHOR_LENGTH = 48;
 const PROBES = [0.5, 0.25, 0.75, 0.125, 0.875];
-const DEEPEST = 12;
+const MAX_DEPTH = 12;
 
 export function lengthOfAll(parts: readonly JsonEdit[]): number {
   return parts.reduce((sum, part) => sum + lengthOf(part), 0);
@@ -35,7 +35,7 @@ function editsOf(base: string, text: string, offset: number, depth: number): Jso
   const head = longest(shorter, (from, to) => base.slice(from, to) === text.slice(from, to));
   const tail = longest(shorter - head, (from, to) => fromEnd(base, from, to) === fromEnd(text, from, to));
   const [was, is] = [base.slice(head, base.length - tail), text.slice(head, text.length - tail)];
-  const [inBase, inText] = (depth < DEEPEST && anchor(was, is)) || [];
+  const [inBase, inText] = (depth < MAX_DEPTH && anchor(was, is)) || [];
   const middle =
     inBase === undefined || inText === undefined
       ? [is]

@@ -7,7 +7,7 @@ import type { PayloadFormat, Serialized } from "./codec.js";
 import { editsOfParts, editsText, type JsonEdit, lengthOfAll } from "./edits.js";
 
 /** A channel's value, as edits of that channel's value in the checkpoint event `base`, or of nothing. */
-export interface Edited extends PayloadFormat {
+interface Edited extends PayloadFormat {
   readonly base: string | null;
   readonly edits: readonly JsonEdit[];
   /** About how much must be read to get the text. */
@@ -78,8 +78,9 @@ export class Payloads {
 
   /** `event` holds `value`. */
   async resolve(event: string, channel: string, value: PayloadValue): Promise<Known> {
-    const versions = typeof value === "string" ? [] : [value];
-    for (let next = typeof value === "string" ? value : value.base; next !== null; ) {
+    const isLink = typeof value === "string";
+    const versions = isLink ? [] : [value];
+    for (let next = isLink ? value : value.base; next !== null; ) {
       if (!this.#parsed.has(next)) await this.#fetchChain(next, channel);
       const version = this.#versionIn(next, channel);
       versions.push(version);
@@ -87,11 +88,7 @@ export class Payloads {
     }
     const { type, encoding, weight } = versions[0] as Edited;
     const parts = [editsText(versions.map(({ edits }) => edits))];
-    return {
-      event: typeof value === "string" ? value : event,
-      serialized: { type, encoding, parts },
-      weight,
-    };
+    return { event: isLink ? value : event, serialized: { type, encoding, parts }, weight };
   }
 
   #versionIn(event: string, channel: string): Edited {

@@ -14,13 +14,13 @@ import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, membersOf, take } from "../../../projections/shared/sorted.js";
 
 /** What a config says, of which any part may be missing. */
-export interface Address {
+interface Address {
   readonly thread: string | undefined;
   readonly namespace: string | undefined;
   readonly checkpoint: string | undefined;
 }
 
-export type CheckpointEntry = readonly [event: string, stored: Stored];
+type CheckpointEntry = readonly [event: string, stored: Stored];
 
 export interface FoundCheckpoint {
   readonly place: ThreadPosition;
@@ -30,16 +30,11 @@ export interface FoundCheckpoint {
 }
 
 export function checkpointAddress({ configurable = {} }: RunnableConfig = {}): Address {
-  const {
-    thread_id: thread,
-    checkpoint_ns: namespace,
-    checkpoint_id: id,
-    thread_ts: legacyId,
-  } = configurable;
+  const { thread_id, checkpoint_ns, checkpoint_id, thread_ts: legacyId } = configurable;
   return {
-    thread: thread?.toString(),
-    namespace: namespace ?? undefined,
-    checkpoint: id || legacyId || undefined,
+    thread: thread_id?.toString(),
+    namespace: checkpoint_ns ?? undefined,
+    checkpoint: checkpoint_id || legacyId || undefined,
   };
 }
 
@@ -64,15 +59,10 @@ export function find(
     checkpoint ?? take(membersBackwards(rows, THREAD_SETS.checkpoints(thread, namespace)), 1)[0] ?? "";
   const place: ThreadPosition = [thread, namespace, id];
   const saved = SAVED.get(rows, place);
+  if (saved === undefined) return undefined;
   const entry = (event: string): CheckpointEntry => [event, PAYLOADS.get(rows, event) as Stored];
-  return (
-    saved && {
-      place,
-      parent: saved.parent,
-      entry: entry(saved.event),
-      writes: (THREAD_WRITES.get(rows, place) ?? []).map(entry),
-    }
-  );
+  const writes = (THREAD_WRITES.get(rows, place) ?? []).map(entry);
+  return { place, parent: saved.parent, entry: entry(saved.event), writes };
 }
 
 /** Newest first, over every thread and namespace that the address leaves open. */

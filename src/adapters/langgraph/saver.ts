@@ -113,9 +113,8 @@ export class CairnSaver extends BaseCheckpointSaver {
     const payload: CheckpointPayload = { checkpoint, metadata: described, channels };
     const stored = await storeJson(this.#journal, JSON.stringify(payload));
     const data = { thread, namespace, checkpoint: rest.id, parent, ...stored };
-    const [{ id }] = (await this.#journal.append([draft(ThreadCheckpointed, data)])).events as [
-      RecordedEvent,
-    ];
+    const { events } = await this.#journal.append([draft(ThreadCheckpointed, data)]);
+    const { id } = events[0] as RecordedEvent;
     for (const [index, [name, serialized]] of dumped.entries()) {
       const value = channels[index]?.[1] as PayloadValue;
       const [event, { weight }] = typeof value === "string" ? [value, known.get(name) as Known] : [id, value];
@@ -127,10 +126,8 @@ export class CairnSaver extends BaseCheckpointSaver {
 
   async putWrites(config: RunnableConfig, writes: PendingWrite[], task: string, path = ""): Promise<void> {
     const { namespace = "", ...address } = checkpointAddress(config);
-    const [thread, checkpoint] = [
-      required(address.thread, "thread_id"),
-      required(address.checkpoint, "checkpoint_id"),
-    ];
+    const thread = required(address.thread, "thread_id");
+    const checkpoint = required(address.checkpoint, "checkpoint_id");
     const known = this.#channels(thread, namespace);
     const dumping = writes.map(async ([channel, value], index) => {
       const serialized = await this.#codec.dump(value, known.get(channel)?.serialized);

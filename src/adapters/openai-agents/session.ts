@@ -82,10 +82,7 @@ export class CairnSession implements SessionHistoryTransactionAwareSession {
         ? [transaction.items, []]
         : [transaction.replacement, transaction.expectedSuffix];
     // As they will be read back, so that a field which is undefined does not tell two equal items apart.
-    const [items, expected] = decodeValue(encodeValue(given, "The items")) as [
-      AgentInputItem[],
-      AgentInputItem[],
-    ];
+    const [items = [], expected = []] = decodeValue(encodeValue(given, "The items")) as AgentInputItem[][];
     const change = await this.#change(expected.length, { items, expected }, operationId);
     for (;;) {
       const { history, items: suffix } = await this.#newest(expected.length);

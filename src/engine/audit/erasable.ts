@@ -16,12 +16,14 @@ export interface ErasureMatch {
   readonly actor: string;
 }
 
+interface Target {
+  readonly log: LogName;
+  readonly match: ErasureMatch;
+  readonly erasure: Erasure;
+}
+
 export interface Erasable {
-  readonly targets: readonly {
-    readonly log: LogName;
-    readonly match: ErasureMatch;
-    readonly erasure: Erasure;
-  }[];
+  readonly targets: readonly Target[];
   readonly blobs: readonly string[];
   /** Events whose facts hold the text, or cite the event. Facts are never erased. */
   readonly remaining: readonly ErasureMatch[];
@@ -38,21 +40,16 @@ export function storedForm(text: string): Buffer {
 }
 
 export async function erasableById({ corrected }: Journal, id: string, blobsOf: BlobsOf): Promise<Erasable> {
-  const targets: Erasable["targets"][number][] = [];
+  const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
   let exists = false;
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
-    if (line.id === id) {
-      exists = true;
-      if (hasContent(line, blobsOf)) targets.push(targetOf(line, commit, blobsOf(line)));
-    } else if (
-      exists &&
-      line.facts.includes(id) &&
-      line.type !== "event.erased" &&
-      hasContent(line, blobsOf)
-    ) {
-      remaining.push(matchOf(line, commit));
-    }
+    const isTarget = line.id === id;
+    exists ||= isTarget;
+    const isRelated = isTarget || (exists && line.facts.includes(id) && line.type !== "event.erased");
+    if (!isRelated || !hasContent(line, blobsOf)) return;
+    if (isTarget) targets.push(targetOf(line, commit, blobsOf(line)));
+    else remaining.push(matchOf(line, commit));
   });
   if (!exists) throw noSuchEvent(id);
 
@@ -61,12 +58,9 @@ export async function erasableById({ corrected }: Journal, id: string, blobsOf: 
   if (blobs.size > 0) {
     await visitLines(corrected, LOG_NAMES, (line, commit) => {
       if (line.id === id || line.erasedDigest !== undefined) return;
-      if (
-        blobsOf(line)
-          .filter((hash) => blobs.has(hash))
-          .map((hash) => blobs.delete(hash)).length > 0
-      )
-        remaining.push(matchOf(line, commit));
+      const shared = blobsOf(line).filter((hash) => blobs.has(hash));
+      for (const hash of shared) blobs.delete(hash);
+      if (shared.length > 0) remaining.push(matchOf(line, commit));
     });
   }
   const own = targets.map((target) => ({ ...target, erasure: { ...target.erasure, blobs: [...blobs] } }));
@@ -85,7 +79,7 @@ export async function erasableByText(
     if (content.includes(text) || content.includes(stored)) blobs.add(hash);
   }
 
-  const targets: Erasable["targets"][number][] = [];
+  const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
     const { facts, words } = line;
@@ -93,11 +87,9 @@ export async function erasableByText(
       remaining.push(matchOf(line, commit));
     if (line.erasedDigest !== undefined) return;
     const own = blobs.size === 0 ? [] : blobsOf(line).filter((hash) => blobs.has(hash));
-    if (
-      own.length > 0 ||
-      (words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text))
-    )
-      targets.push(targetOf(line, commit, own));
+    const isInFields = (): boolean =>
+      words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text);
+    if (own.length > 0 || isInFields()) targets.push(targetOf(line, commit, own));
   });
   return { targets, blobs: [...blobs], remaining };
 }
@@ -120,7 +112,7 @@ function matchOf(line: Line, commit: Commit): ErasureMatch {
   return { id, type, at, actor };
 }
 
-function targetOf(line: Line, commit: Commit, blobs: readonly string[]): Erasable["targets"][number] {
+function targetOf(line: Line, commit: Commit, blobs: readonly string[]): Target {
   const { chain } = commit;
   const place = { chain, offset: line.block.offset + line.start, bytes: line.end - line.start };
   return {

@@ -7,7 +7,7 @@ import { counted } from "../../../projections/kernel/text.js";
 import type { Repair } from "../log/corrections.js";
 import { describeDamage } from "../log/damage.js";
 import type { ChainsVerified, Problem } from "../log/verify.js";
-import { checkSnapshots } from "../replay/check-snapshots.js";
+import { checkSnapshots, type SnapshotVerdict } from "../replay/check-snapshots.js";
 import { type Fold, foldOf } from "../replay/folds.js";
 import type { Journal } from "../replay/journal.js";
 import { KEY_INDEXES } from "../replay/keys.js";
@@ -52,15 +52,13 @@ export async function integrityOf(
   call: LongCallOptions,
   folds: readonly Fold[],
 ): Promise<Integrity> {
-  const onProgress = (progress: Progress): void => {
+  const reporter = (label: string) => (done: number, total: number) => {
     if (call.signal?.aborted)
       throw new CairnError("TIMED_OUT", "The verification was stopped.", "Run it again.");
-    call.onProgress?.(progress);
+    call.onProgress?.({ label, done, total });
   };
   const { corrected } = journal;
-  const verified = await journal.verify((done, total) =>
-    onProgress({ label: "Verifying seals", done, total }),
-  );
+  const verified = await journal.verify(reporter("Verifying seals"));
   const [problems, warnings] = [[...verified.problems], [...verified.warnings]];
   const corrections = LOG_NAMES.map((log) => corrected.corrections(log));
   if (verified.chains.length === 0) {
@@ -75,7 +73,13 @@ export async function integrityOf(
       );
   }
 
-  const verdicts = problems.length === 0 ? await snapshotVerdicts(journal, folds, onProgress) : [];
+  const verdicts: SnapshotVerdict[] = [];
+  if (problems.length === 0 && journal.store.cache.folders().length > 0) {
+    for (const log of LOG_NAMES) {
+      const own = folds.filter((fold) => fold.log === log);
+      verdicts.push(...(await checkSnapshots(corrected, log, own, reporter("Replaying snapshots"))));
+    }
+  }
   for (const { name } of verdicts.filter(({ agrees }) => !agrees)) {
     const message = `The snapshot of "${name}" differed from a replay, so answers from it may have been wrong. It has been removed.`;
     problems.push({ code: "SNAPSHOT_WRONG", message });
@@ -95,21 +99,4 @@ export async function integrityOf(
 export function everyFold(journal: Journal, projections: readonly Projection[] = []): Fold[] {
   const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
   return [...new Set([...projections.map(foldOf), ...engine, ...journal.folds()])];
-}
-
-async function snapshotVerdicts(
-  journal: Journal,
-  folds: readonly Fold[],
-  onProgress: (progress: Progress) => void,
-): ReturnType<typeof checkSnapshots> {
-  if (journal.store.cache.folders().length === 0) return [];
-
-  const report = (done: number, total: number): void =>
-    onProgress({ label: "Replaying snapshots", done, total });
-  const verdicts = [];
-  for (const log of LOG_NAMES) {
-    const own = folds.filter((fold) => fold.log === log);
-    verdicts.push(...(await checkSnapshots(journal.corrected, log, own, report)));
-  }
-  return verdicts;
 }

@@ -1,6 +1,7 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { isCount, isHead, isText } from "./corrections.js";
+import { isHead, isText } from "./corrections.js";
 import { sha256Hex } from "./digest.js";
+import { isCount } from "./json.js";
 import { asBuffer } from "./line.js";
 import type { Head } from "./seal.js";
 import { isChainName } from "./source.js";

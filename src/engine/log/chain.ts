@@ -1,5 +1,4 @@
-import type { Host } from "../host.js";
-import { SYSTEM_HOST } from "../host.js";
+import { type Host, SYSTEM_HOST } from "../host.js";
 import { type Damage, DamageError, damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
@@ -12,7 +11,7 @@ export const CONVERTED = "its line endings were changed to CRLF. Change them bac
 const CARRIAGE_RETURN = 13;
 const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
 
-export interface ReaderOptions {
+interface ReaderOptions {
   readonly onVoid?: (range: VoidRange) => void;
   readonly yieldsHeader?: boolean;
 }

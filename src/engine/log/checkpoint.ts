@@ -89,8 +89,8 @@ export function parseCheckpoint(saved: string, name: string): Checkpoint {
     line += piece.split("\n").length - 1;
   }
   const tie = tieOf(heads);
-  const stranger = notes.findIndex((note, index) => note.text !== bodyOf(heads[index] as TreeHead) + tie);
-  if (stranger !== -1 || new Set(heads.map(({ chain }) => chain)).size < heads.length)
+  const isChanged = notes.some((note, index) => note.text !== bodyOf(heads[index] as TreeHead) + tie);
+  if (isChanged || new Set(heads.map(({ chain }) => chain)).size < heads.length)
     refuse(1, "its notes were not made together, or one was changed or taken out");
   return { text, heads, notes };
 }
@@ -101,12 +101,8 @@ export function checkpointSigner(
   known: readonly PublicKey[],
 ): ReturnType<typeof signerOf> {
   const signers = notes.map((note) => signerOf(note, known));
-  return (
-    signers.find((signer) => signer === "forged") ??
-    signers.find((signer) => signer === "unknown") ??
-    signers[0] ??
-    "unknown"
-  );
+  if (signers.includes("forged")) return "forged";
+  return signers.includes("unknown") ? "unknown" : (signers[0] ?? "unknown");
 }
 
 /** What the chains hold in place of what the heads say, one sentence for each difference. */

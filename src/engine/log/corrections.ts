@@ -1,6 +1,8 @@
 // Erasures and repairs change how other chains are read. They are kept in small chains of their own, so that a
 // reader knows all of them before it starts, however long or damaged the others are.
+
 import { ChainReader } from "./chain.js";
+import { isCount } from "./json.js";
 import { type Head, NO_HEAD } from "./seal.js";
 import { type ChainInfo, type ChainSource, type ErasedDigests, sourceOf } from "./source.js";
 
@@ -103,10 +105,6 @@ export function isHead(head: Head | undefined): boolean {
 
 export function isText(value: unknown): boolean {
   return typeof value === "string";
-}
-
-export function isCount(value: unknown): boolean {
-  return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
 /** The chains as readers must see them: a repaired one ends at its last good commit, and its salvage appears. */

@@ -1,21 +1,22 @@
 // An event line:  [FACTS,<TAB>["<salt>",WORDS]]
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { DIGEST_LENGTH, wordsDigest, writeSalt } from "./digest.js";
 import { ID_LENGTH, nextId } from "./ids.js";
-import { canonical, type JsonObject } from "./json.js";
+import { canonical } from "./json.js";
 import { formatSeal, type Head, MAX_SEAL_BYTES, type SealedLine, sealOf } from "./seal.js";
 
-export interface EventParts {
+interface EventParts {
   readonly type: string;
   readonly v: number;
   readonly at: string;
   readonly actor: string;
   readonly session?: string | undefined;
   readonly key?: string | undefined;
-  readonly facts: JsonObject | null;
-  readonly words: JsonObject;
+  readonly facts: JsonRecord | null;
+  readonly words: JsonRecord;
 }
 
-export interface EncodedCommit {
+interface EncodedCommit {
   readonly bytes: Uint8Array;
   readonly ids: readonly string[];
   /** The chain's head, if these bytes land directly after the previous commit. */

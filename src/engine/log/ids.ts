@@ -1,6 +1,5 @@
 import { encodeTime, incrementBase32 } from "ulid";
-import type { Host } from "../host.js";
-import { SYSTEM_HOST } from "../host.js";
+import { type Host, SYSTEM_HOST } from "../host.js";
 
 const DIGITS = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 export const ID_LENGTH = 26;

@@ -1,9 +1,12 @@
 import sortedStringify from "fast-json-stable-stringify";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { MAX_DATA_DEPTH } from "./limits.js";
 
-export type JsonObject = Readonly<Record<string, unknown>>;
+export function isCount(value: unknown): boolean {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
 
-export function isPlainObject(value: unknown): value is JsonObject {
+export function isPlainObject(value: unknown): value is JsonRecord {
   if (typeof value !== "object" || value === null) return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
@@ -50,10 +53,10 @@ function findInside(value: object, leniency: Leniency, depth: number): string | 
   return null;
 }
 
-const MAX_PATH_SHOWN_LENGTH = 8;
+const MAX_STEPS_SHOWN = 8;
 
 function pathTo(step: string, rest: string, depth: number): string {
-  return depth < MAX_PATH_SHOWN_LENGTH ? step + rest : rest;
+  return depth < MAX_STEPS_SHOWN ? step + rest : rest;
 }
 
 /** RFC 8785 text for a value that `findNonJson` has passed. The native encoder is far faster, but cannot sort. */
@@ -66,7 +69,7 @@ function isSorted(value: unknown): boolean {
   if (Array.isArray(value)) return value.every(isSorted);
   let previous = "";
   for (const key in value) {
-    if (key < previous || !isSorted((value as JsonObject)[key])) return false;
+    if (key < previous || !isSorted((value as JsonRecord)[key])) return false;
     previous = key;
   }
   return true;

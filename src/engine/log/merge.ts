@@ -56,7 +56,7 @@ export class LogReader {
       const batch: Commit[] = [];
       for (;;) {
         const commit = lane.commits[lane.taken++] as Commit;
-        if (!hasTwin(commit, lane, lanes)) batch.push(commit);
+        if (!hasDuplicate(commit, lane, lanes)) batch.push(commit);
         if (lanes.length === 0 || lane.taken === lane.commits.length) break;
         lane.order = orderOf(lane.commits[lane.taken] as Commit);
         enqueue(lanes, lane);
@@ -70,7 +70,7 @@ export class LogReader {
 }
 
 /** A salvage or a fork copies commits into another chain. The copies sort together, and only the last counts. */
-function hasTwin(commit: Commit, { order }: Lane, lanes: readonly Lane[]): boolean {
+function hasDuplicate(commit: Commit, { order }: Lane, lanes: readonly Lane[]): boolean {
   const next = lanes.at(-1);
   if (next === undefined || !next.order.startsWith(order.slice(0, ID_LENGTH))) return false;
   const contentOf = ({ lines }: Commit): string => sealOf("", 0, lines);

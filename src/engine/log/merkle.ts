@@ -1,5 +1,7 @@
 // The Merkle tree of RFC 6962. Proofs are planned as ranges of leaves, so that one pass in constant memory builds them.
+
 import { hash } from "node:crypto";
+import { isCount } from "./json.js";
 
 /** Leaves from `start` up to, but not including, `end`. */
 export type Range = readonly [start: number, end: number];
@@ -23,7 +25,8 @@ export class TreeBuilder {
 
   add(leaf: Buffer): void {
     let peak = leaf;
-    for (let count = this.size++; count % 2 === 1; count = half(count))
+    // A shift would cut the count to 32 bits.
+    for (let count = this.size++; count % 2 === 1; count = Math.floor(count / 2))
       peak = nodeHash(this.#peaks.pop() as Buffer, peak);
     this.#peaks.push(peak);
   }
@@ -97,15 +100,6 @@ function halves([start, end]: Range): [Range, Range] {
     [start, start + width],
     [start + width, end],
   ];
-}
-
-// Shifts would cut the number to 32 bits.
-function half(count: number): number {
-  return Math.floor(count / 2);
-}
-
-function isCount(value: number): boolean {
-  return Number.isSafeInteger(value) && value >= 0;
 }
 
 function isHash(bytes: Buffer): boolean {

@@ -15,13 +15,8 @@ const BODY = /^cairn head 1\n(\S+)\n(0|[1-9]\d{0,14})\n([0-9a-f]{64})\n(\S+)\n$/
 
 export function signHead(chain: string, { number, seal }: Mark, key: SigningKey): SignedHead {
   const signer = key.publicKey.text;
-  return {
-    chain,
-    number,
-    seal,
-    signer,
-    text: signNote(`cairn head 1\n${chain}\n${number}\n${seal}\n${signer}\n`, key),
-  };
+  const text = signNote(`cairn head 1\n${chain}\n${number}\n${seal}\n${signer}\n`, key);
+  return { chain, number, seal, signer, text };
 }
 
 /** Null unless it is a head of this chain, with a good signature by the key that it names. */

@@ -57,10 +57,8 @@ function joinKey(name: string, id: Buffer, raw: Buffer): string {
 }
 
 function publicKeyOf(name: string, raw: Buffer): PublicKey {
-  const id = hash("sha256", Buffer.concat([Buffer.from(`${name}\n`), ED25519, raw]), "buffer").subarray(
-    0,
-    ID_BYTES,
-  );
+  const digest = hash("sha256", Buffer.concat([Buffer.from(`${name}\n`), ED25519, raw]), "buffer");
+  const id = digest.subarray(0, ID_BYTES);
   const key = createPublicKey({ key: Buffer.concat([SPKI, raw]), format: "der", type: "spki" });
   return { text: joinKey(name, id, raw), name, id, key };
 }

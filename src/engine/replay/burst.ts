@@ -19,6 +19,7 @@ const MAX_PAUSE_MS = 6;
 
 /** The last id that this process gave out in each store, so that ids also rise from one log to the other. */
 const lastIds = new WeakMap<Store, string>();
+
 /** A short run of commits to one of this clone's chains, under one turn of the lock. */
 export class Burst {
   readonly #store: CorrectedStore;
@@ -31,7 +32,7 @@ export class Burst {
   #knowsHead = false;
   /** The chain's length when its head was found, with any void bytes after that. */
   #size = 0;
-  #hasRivals = false;
+  #hasOtherWriters = false;
   #hasRetiredChains = false;
 
   private constructor(store: CorrectedStore, open: OpenChain, tip: Cursor) {
@@ -58,7 +59,7 @@ export class Burst {
   }
 
   get isOver(): boolean {
-    const longestMs = this.#hasRivals ? CONTESTED_BURST_MS : MAX_BURST_MS;
+    const longestMs = this.#hasOtherWriters ? CONTESTED_BURST_MS : MAX_BURST_MS;
     return this.#isClosed || this.#store.host.steadyNow() - this.#beganAt > longestMs;
   }
 
@@ -123,7 +124,7 @@ export class Burst {
 
   /** Without a pause this process would take the lock straight back from those that wait for it. */
   async #giveWay(): Promise<void> {
-    const shouldPause = this.#hasRivals && !this.#isClosed;
+    const shouldPause = this.#hasOtherWriters && !this.#isClosed;
     this.close();
     if (shouldPause) await this.#store.host.sleep(this.#store.host.randomInt(MAX_PAUSE_MS));
   }
@@ -136,7 +137,7 @@ export class Burst {
     const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
     this.#tip = await findTip(this.#store, readable, this.#tip);
     this.#highestId = highestId({ ...Object.fromEntries(witnesses), ...this.#tip });
-    this.#hasRivals ||= known !== undefined && known.seal !== this.#head.seal;
+    this.#hasOtherWriters ||= known !== undefined && known.seal !== this.#head.seal;
     const retired = readable.filter(({ isRetired }) => isRetired);
     this.#hasRetiredChains = retired.length > 0;
     await makeDurable(this.#store.raw, retired, this.#tip);

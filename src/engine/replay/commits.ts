@@ -111,11 +111,11 @@ export class Commits {
   }
 
   #prepare(drafts: readonly Draft[], log: LogName, now: string): Promise<PreparedEvent[]> {
-    const stranger = drafts.find(({ definition }) => definition.log !== log)?.definition;
-    if (stranger === undefined) return prepareEvents(drafts, this.#author, now);
+    const misplaced = drafts.find(({ definition }) => definition.log !== log)?.definition;
+    if (misplaced === undefined) return prepareEvents(drafts, this.#author, now);
     throw new CairnError(
       "INVALID_EVENT",
-      `"${stranger.type}" belongs to the ${stranger.log} log, and this commit to the ${log} log. Nothing was recorded.`,
+      `"${misplaced.type}" belongs to the ${misplaced.log} log, and this commit to the ${log} log. Nothing was recorded.`,
       "Append each log's events separately.",
     );
   }

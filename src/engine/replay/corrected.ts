@@ -1,6 +1,5 @@
 import type { LogName } from "../../../projections/kernel/event.js";
-import type { Host } from "../host.js";
-import { SYSTEM_HOST } from "../host.js";
+import { type Host, SYSTEM_HOST } from "../host.js";
 import {
   applyCorrections,
   type Corrections,

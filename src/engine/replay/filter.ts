@@ -1,8 +1,8 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { isId, lastIdAt } from "../log/ids.js";
-import type { JsonObject } from "../log/json.js";
 
 /** An event's id, or a time as a Date or in ISO 8601. A time means the time of recording. */
 export type Point = string | Date;
@@ -39,10 +39,9 @@ export function idOf(point: Point, name: string): string {
 
 export function matcherOf(filter: EventFilter): (event: Omit<RecordedEvent, "id">) => boolean {
   const { types, actor, session } = filter;
-  const since =
-    filter.since === undefined ? undefined : new Date(timeOf(filter.since, "since")).toISOString();
-  const until =
-    filter.until === undefined ? undefined : new Date(timeOf(filter.until, "until")).toISOString();
+  const [since, until] = (["since", "until"] as const).map((name) =>
+    filter[name] === undefined ? undefined : new Date(timeOf(filter[name], name)).toISOString(),
+  );
   const fields = Object.entries(filter.where ?? {});
   return (event) =>
     (types === undefined || types.includes(event.type)) &&
@@ -50,5 +49,5 @@ export function matcherOf(filter: EventFilter): (event: Omit<RecordedEvent, "id"
     (session === undefined || event.session === session) &&
     (since === undefined || event.at >= since) &&
     (until === undefined || event.at <= until) &&
-    fields.every(([name, value]) => (event.data as JsonObject | null)?.[name] === value);
+    fields.every(([name, value]) => (event.data as JsonRecord | null)?.[name] === value);
 }

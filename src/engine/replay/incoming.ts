@@ -32,7 +32,7 @@ export interface Offer {
   onChecked?(head: Head): void;
 }
 
-export interface Standards {
+export interface CheckOptions {
   readonly catalog: Catalog;
   readonly erased: ErasedDigests | undefined;
   /** An id from far ahead would date every later event of every clone. */
@@ -42,7 +42,7 @@ export interface Standards {
 /** Why an offer is not taken. */
 export class Refusal extends Error {}
 
-export interface Inspection {
+interface Inspection {
   readonly head: Head;
   /** How many events come after `held`. */
   readonly events: number;
@@ -66,10 +66,10 @@ export async function inspect(
   offer: Offer,
   incoming: Incoming,
   held: Mark,
-  standards: Standards,
+  options: CheckOptions,
 ): Promise<Inspection> {
   let hasVoids = false;
-  const reader = readerOf(incoming, standards.erased, () => {
+  const reader = readerOf(incoming, options.erased, () => {
     hasVoids = true;
   });
   let lastId = incoming.from.number > 0 ? incoming.from.lastId : NO_ID;
@@ -79,7 +79,7 @@ export async function inspect(
     for await (const commits of reader) {
       for (const { number, seal, lines } of commits) {
         if (number <= held.number) sharedSeal = seal;
-        for (const line of number === 0 ? [] : lines) lastId = await checked(line, lastId, standards);
+        for (const line of number === 0 ? [] : lines) lastId = await checked(line, lastId, options);
         if (number > Math.max(held.number, 0)) events += lines.length;
       }
     }
@@ -91,13 +91,10 @@ export async function inspect(
   }
   const { head } = reader;
   // A store may hold void bytes. What was packed to be sent holds none.
-  if (
-    head.seal !== offer.head.seal ||
-    head.number !== offer.head.number ||
-    (hasVoids && incoming.info.witness === null)
-  )
+  const hasExtraBytes = hasVoids && incoming.info.witness === null;
+  if (head.seal !== offer.head.seal || head.number !== offer.head.number || hasExtraBytes)
     throw new Refusal(`It was changed: it is not the ${offer.head.number} commits that were signed.`);
-  if (events > 0 && decodeTime(lastId) > standards.latestMs) {
+  if (events > 0 && decodeTime(lastId) > options.latestMs) {
     const time = new Date(decodeTime(lastId)).toISOString();
     throw new Refusal(
       `It was written at ${time}, which is in the future. Check both clocks, or add --allow-future.`,
@@ -107,7 +104,7 @@ export async function inspect(
 }
 
 /** One line that is no event, or does not fit its type, would stop every reader here. Returns its id. */
-async function checked(line: Line, lastId: string, { catalog }: Standards): Promise<string> {
+async function checked(line: Line, lastId: string, { catalog }: CheckOptions): Promise<string> {
   const event = line.end - line.start < MAX_EVENT_BYTES ? line.parse() : null;
   if (event === null || event.id !== line.id || !isId(event.id) || event.id <= lastId)
     throw new Refusal(
@@ -128,12 +125,6 @@ export async function offeredErasures(
     opened.set(offer.chain, await offer.open(NO_HEAD));
   const read: ChainSource["read"] = (chain, ...rest) =>
     (opened.get(chain) as Incoming).source.read(chain, ...rest);
-  return (
-    (
-      await readCorrections(
-        { read },
-        [...opened.values()].map(({ info }) => info),
-      )
-    ).digests ?? new Map()
-  );
+  const infos = [...opened.values()].map(({ info }) => info);
+  return (await readCorrections({ read }, infos)).digests ?? new Map();
 }

@@ -1,7 +1,6 @@
 // The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
 
-import type { Decider } from "../../../projections/kernel/decision.js";
-import { decided } from "../../../projections/kernel/decision.js";
+import { type Decider, decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { type Draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
 import {
@@ -15,8 +14,7 @@ import { findTip, highestId } from "../log/tip.js";
 import { type ChainsVerified, verifyChains } from "../log/verify.js";
 import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
-import type { Transacted } from "./commits.js";
-import { type Appended, Commits, type Condition } from "./commits.js";
+import { type Appended, Commits, type Condition, type Transacted } from "./commits.js";
 import { CorrectedStore } from "./corrected.js";
 import { idOf, type Point } from "./filter.js";
 import { type Fold, foldOf } from "./folds.js";
@@ -29,7 +27,7 @@ import { Views } from "./views.js";
 export type Projections = Readonly<Record<string, Projection>>;
 export type States<Of extends Projections> = { readonly [Name in keyof Of]: StateOf<Of[Name]> };
 
-export interface JournalOptions {
+interface JournalOptions {
   /** Spends memory to make every view of the past after the first one quick. */
   readonly revisitsPast?: boolean;
   /** Closes a store that was opened for this journal alone. */
@@ -97,9 +95,8 @@ export class Journal {
     ask: (entities: Map<string, unknown>) => Answer,
     at?: Point,
   ): Promise<Answer> {
-    this.#requireOpen();
-    return this.#views.read([foldOf(projection)], at === undefined ? null : idOf(at, "at"), ([table]) => {
-      const rows = [...(table as Table).rows()].filter(([, entity]) => entity !== null);
+    return this.#readTable(foldOf(projection), at, (table) => {
+      const rows = [...table.rows()].filter(([, entity]) => entity !== null);
       // A snapshot keeps no order, so one is imposed.
       return ask(new Map(rows.sort(([one], [other]) => (one < other ? -1 : 1))));
     });
@@ -111,14 +108,12 @@ export class Journal {
     ask: (rows: Lookup<unknown>) => Answer,
     at: Point,
   ): Promise<Answer> {
-    this.#requireOpen();
-    return this.#views.read([foldOf(projection)], idOf(at, "at"), ([table]) => ask(table as Table));
+    return this.#readTable(foldOf(projection), at, ask);
   }
 
   /** The types of event that a log holds. */
   async types(log: LogName): Promise<string[]> {
-    this.#requireOpen();
-    return this.#views.read([TYPE_INDEXES[log]], null, ([table]) => [...(table as Table).rows().keys()]);
+    return this.#readTable(TYPE_INDEXES[log], undefined, (table) => [...table.rows().keys()]);
   }
 
   /** Fails as a write would, if the log cannot be written. */
@@ -197,6 +192,13 @@ export class Journal {
     } finally {
       this.#writes.delete(running);
     }
+  }
+
+  #readTable<Answer>(fold: Fold, at: Point | undefined, ask: (table: Table) => Answer): Promise<Answer> {
+    this.#requireOpen();
+    return this.#views.read([fold], at === undefined ? null : idOf(at, "at"), ([table]) =>
+      ask(table as Table),
+    );
   }
 
   #query<Of extends Projections, Answer>(

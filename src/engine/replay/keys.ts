@@ -50,7 +50,7 @@ export function deduplicate(given: readonly PreparedEvent[], index: Lookup<unkno
   const earlier = new Map<string, PreparedEvent>();
   const answers = given.map((prepared): RecordedEvent => {
     const { key, type, data } = prepared.event;
-    const twin = key === undefined ? undefined : earlier.get(key);
+    const duplicate = key === undefined ? undefined : earlier.get(key);
     const stored = key === undefined ? undefined : (index.get(key) as KeyUse | undefined);
     if (stored !== undefined) {
       const { content, ...event } = stored;
@@ -58,12 +58,12 @@ export function deduplicate(given: readonly PreparedEvent[], index: Lookup<unkno
       if (!isRepeat) throw keyReused(prepared, `event ${event.id}`);
       return { ...event, data };
     }
-    if (twin !== undefined) {
+    if (duplicate !== undefined) {
       const isSame =
         prepared.yieldsToFirst ||
-        contentOf(twin.event.type, twin.stored) === contentOf(type, prepared.stored);
+        contentOf(duplicate.event.type, duplicate.stored) === contentOf(type, prepared.stored);
       if (!isSame) throw keyReused(prepared, "an earlier event of this commit");
-      return twin.event;
+      return duplicate.event;
     }
     if (key !== undefined) earlier.set(key, prepared);
     events.push(prepared);

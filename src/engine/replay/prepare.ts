@@ -1,12 +1,14 @@
 // From what a caller hands in to a line that is ready for a commit: validated, redacted, split and encoded.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft } from "../../../projections/kernel/event.js";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { EncodedEvent } from "../log/encode.js";
 import { blankEvent, type OpenEvent } from "../log/envelope.js";
-import { findNonJson, isPlainObject, type JsonObject } from "../log/json.js";
+import { findNonJson, isPlainObject } from "../log/json.js";
 import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
 
 /** Who is writing, unless an event says otherwise. */
@@ -20,7 +22,7 @@ export class PreparedEvent {
   /** As readers will see it. The writer fills in the id. */
   readonly event: OpenEvent;
   /** The data as it is stored, before the schema's transformations. */
-  readonly stored: JsonObject;
+  readonly stored: JsonRecord;
   readonly encoded: EncodedEvent;
   readonly redactions: number;
   readonly yieldsToFirst: boolean;
@@ -71,9 +73,9 @@ export async function prepareEvents(
 }
 
 interface DataParts {
-  readonly stored: JsonObject;
-  readonly facts: JsonObject | null;
-  readonly words: JsonObject;
+  readonly stored: JsonRecord;
+  readonly facts: JsonRecord | null;
+  readonly words: JsonRecord;
 }
 
 function splitData({ definition, event }: Draft, redactor: Redactor, place: () => string): DataParts {

@@ -6,7 +6,7 @@ import type { ErasedDigests } from "../log/source.js";
 import type { CorrectedStore } from "./corrected.js";
 import { type Offer, offeredErasures, Refusal } from "./incoming.js";
 import { visitLines } from "./lines.js";
-import { type Reception, receive } from "./receive.js";
+import { type ReceiveOptions, receive } from "./receive.js";
 
 export interface SyncProblem {
   readonly chain: string;
@@ -20,11 +20,11 @@ export interface Pulled {
   readonly problems: readonly SyncProblem[];
 }
 
-export interface PullOptions extends Pick<Reception, "isDryRun" | "isOwn" | "catalog"> {
+export interface PullOptions extends Pick<ReceiveOptions, "isDryRun" | "isOwn" | "catalog"> {
   readonly allowsFuture: boolean;
 }
 
-const FUTURE_MS = DAY_MS;
+const MAX_FUTURE_MS = DAY_MS;
 
 export async function pull(
   store: CorrectedStore,
@@ -36,18 +36,18 @@ export async function pull(
   const isNew = ({ chain, head }: Offer): boolean =>
     held.every((info) => info.chain !== chain || info.witness?.seal !== head.seal);
   const claimed = await offeredErasures(offers, isNew).catch(unlessRefused);
-  const untrue = await firstUntrue(store, known, claimed);
-  const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : store.host.now() + FUTURE_MS;
-  const standards = { ...options, latestMs };
+  const misstated = await firstMisstated(store, known, claimed);
+  const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : store.host.now() + MAX_FUTURE_MS;
+  const checks = { ...options, latestMs };
 
   let events = 0;
   const forks: string[] = [];
   const problems: SyncProblem[] = [];
   const take = async (offer: Offer, erased: ErasedDigests | undefined): Promise<void> => {
     try {
-      if (untrue !== null && isCorrectionChain(offer.chain) && isNew(offer))
-        throw new Refusal(`An erasure that came with it misstates the words of ${untrue}.`);
-      const received = await receive(store, offer, { ...standards, erased });
+      if (misstated !== null && isCorrectionChain(offer.chain) && isNew(offer))
+        throw new Refusal(`An erasure that came with it misstates the words of ${misstated}.`);
+      const received = await receive(store, offer, { ...checks, erased });
       events += received.events;
       if (received.isFork) forks.push(offer.chain);
     } catch (error) {
@@ -71,16 +71,16 @@ function unlessRefused(error: unknown): ErasedDigests {
 }
 
 /** An erasure with the wrong digest would break the seal of an event that is here. */
-async function firstUntrue(
+async function firstMisstated(
   store: CorrectedStore,
   known: ErasedDigests,
   claimed: ErasedDigests,
 ): Promise<string | null> {
-  let untrue: string | null = null;
-  if ([...claimed].every(([id, digest]) => known.get(id) === digest)) return untrue;
+  let misstated: string | null = null;
+  if ([...claimed].every(([id, digest]) => known.get(id) === digest)) return misstated;
   await visitLines(store, ["work"], (line) => {
     const digest = claimed.get(line.id);
-    if (digest !== undefined && digest !== line.digest) untrue ??= line.id;
+    if (digest !== undefined && digest !== line.digest) misstated ??= line.id;
   });
-  return untrue;
+  return misstated;
 }

@@ -9,19 +9,19 @@ import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import { cutBack, exchangedHead } from "../stores/file/exchange.js";
 import type { CorrectedStore } from "./corrected.js";
-import { type Incoming, inspect, type Offer, Refusal, readerOf, type Standards } from "./incoming.js";
+import { type CheckOptions, type Incoming, inspect, type Offer, Refusal, readerOf } from "./incoming.js";
 import { copyToNewChain } from "./repair.js";
 
 const FORK_PREFIX = "fork";
 
-export interface Reception extends Standards {
+export interface ReceiveOptions extends CheckOptions {
   /** Only find out what would happen. */
   readonly isDryRun: boolean;
   /** Whether an offer is by this clone's own hand, and so may hold more of the chain that it writes. */
   isOwn(offer: Offer): boolean;
 }
 
-export interface Received {
+interface Received {
   readonly events: number;
   /** Whether a copy of this folder had written other commits to the chain. Both sides are kept. */
   readonly isFork: boolean;
@@ -32,41 +32,45 @@ interface Held {
   readonly head: Head;
 }
 
-export async function receive(store: CorrectedStore, offer: Offer, reception: Reception): Promise<Received> {
+export async function receive(
+  store: CorrectedStore,
+  offer: Offer,
+  options: ReceiveOptions,
+): Promise<Received> {
   const { chain } = offer;
   const { info, head } = await heldOf(store, chain);
   const sealHere = async (number: number): Promise<string> => (await headAt(store, chain, head, number)).seal;
   let incoming = await offer.open(head);
   if ((await sealHere(incoming.from.number)) !== incoming.from.seal) incoming = await offer.open(NO_HEAD);
-  const inspection = await inspect(offer, incoming, head, reception);
+  const inspection = await inspect(offer, incoming, head, options);
   offer.onChecked?.(inspection.head);
   const agrees = (await sealHere(offer.head.number)) === inspection.sharedSeal;
   if (agrees && offer.head.number <= head.number) return { events: 0, isFork: false };
 
   const isWrittenHere = await writesTo(store, chain);
-  const base = agrees ? head : await forkPoint(store, offer, head, reception);
+  const base = agrees ? head : await forkPoint(store, offer, head, options);
   const isUnsent = base.number >= Math.max(0, exchangedHead(store.raw.location, chain)?.number ?? 0);
   const mayFork =
-    (isWrittenHere || info?.isRetired) && store.raw.isFolder && isUnsent && reception.isOwn(offer);
+    (isWrittenHere || info?.isRetired) && store.raw.isFolder && isUnsent && options.isOwn(offer);
   if (!agrees && !mayFork)
     throw new Refusal(`It was rewritten: its commit ${base.number + 1} is not the one that is here.`);
-  if (isWrittenHere && !reception.isOwn(offer))
+  if (isWrittenHere && !options.isOwn(offer))
     throw new Refusal("This clone writes it, and someone else has added to it under another key.");
   if (!agrees) incoming = await offer.open(NO_HEAD);
-  const { events } = agrees ? inspection : await inspect(offer, incoming, base, reception);
-  if (reception.isDryRun) return { events, isFork: !agrees };
+  const { events } = agrees ? inspection : await inspect(offer, incoming, base, options);
+  if (options.isDryRun) return { events, isFork: !agrees };
 
   // Many commits are about to land at once, which is safe only where nobody else appends.
   if (isWrittenHere) {
     await store.raw.retire(chain);
-    return receive(store, offer, reception);
+    return receive(store, offer, options);
   }
   if (!agrees) await copyToNewChain(store, chain, [{ from: base, to: head }], FORK_PREFIX);
   if (!agrees || info?.repairedAt !== undefined) {
     if (!store.raw.isFolder) throw new Refusal("It was repaired here, and so cannot be extended.");
     cutBack(store.raw.location, chain, base.end);
   }
-  await extend(store, incoming, base, reception);
+  await extend(store, incoming, base, options);
   return { events, isFork: !agrees };
 }
 
@@ -87,7 +91,7 @@ async function forkPoint(
   store: CorrectedStore,
   offer: Offer,
   head: Head,
-  { erased }: Standards,
+  { erased }: CheckOptions,
 ): Promise<Head> {
   const info = { chain: offer.chain, size: head.end, witness: null };
   const theirs = oneByOne(readerOf(await offer.open(NO_HEAD), erased));
@@ -107,15 +111,15 @@ async function extend(
   store: CorrectedStore,
   incoming: Incoming,
   after: Head,
-  { erased }: Standards,
+  { erased }: CheckOptions,
 ): Promise<void> {
   const { chain } = incoming.info;
   const open = await store.raw.openChain(chain);
   try {
     let size = after.end;
     for await (const commits of readerOf(incoming, erased)) {
-      const news = commits.filter(({ number }) => number > after.number);
-      if (news.length > 0) size = await open.append(Buffer.concat(news.map(commitBytes)));
+      const added = commits.filter(({ number }) => number > after.number);
+      if (added.length > 0) size = await open.append(Buffer.concat(added.map(commitBytes)));
     }
     // This only syncs, which a retired chain allows in no other way.
     await store.raw.overwrite(chain, []);

@@ -15,12 +15,12 @@ import { chainNamedBy } from "../stores/naming.js";
 import type { CorrectedStore } from "./corrected.js";
 
 /** The commits after `from`, up to `to`, each of which follows the one before it. */
-export interface Span {
+interface Span {
   readonly from: Head;
   readonly to: Head;
 }
 
-export interface DamageSurvey {
+interface DamageSurvey {
   /** What to record, but for the name of the salvage. */
   readonly repair: Repair;
   readonly beyond: readonly Span[];
@@ -100,12 +100,8 @@ export async function copyToNewChain(
       for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
         const copies = commits.map((original) => {
           const number = tip.number + 1;
-          const copy = {
-            ...original,
-            number,
-            prev: tip.seal,
-            seal: sealOf(tip.seal, number, original.lines),
-          };
+          const seal = sealOf(tip.seal, number, original.lines);
+          const copy = { ...original, number, prev: tip.seal, seal };
           const bytes = commitBytes(copy);
           tip = headOf({ ...copy, end: tip.end + bytes.length });
           return bytes;

@@ -1,8 +1,7 @@
 // A snapshot is a manifest, replaced atomically, that names a cursor and the segments that hold its rows.
 
 import type { LogName } from "../../../projections/kernel/event.js";
-import type { Host } from "../host.js";
-import { SYSTEM_HOST } from "../host.js";
+import { type Host, SYSTEM_HOST } from "../host.js";
 import { correctionBytes } from "../log/corrections.js";
 import { sha256Hex } from "../log/digest.js";
 import { firstIdAfter, lastIdAt, NO_ID } from "../log/ids.js";

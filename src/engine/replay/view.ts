@@ -87,11 +87,8 @@ export class View {
   #restored(snapshot: FoldProgress | null, chains: Chains): FoldRun {
     const from = snapshot ?? nothingYet();
     this.#saved = { cursor: from.cursor, order: from.order };
-    return this.#keeping(
-      from,
-      chains,
-      snapshot === null ? this.#store.host.snapshotEveryBytes : FIRST_SNAPSHOT_AFTER_BYTES,
-    );
+    const dueBytes = snapshot === null ? this.#store.host.snapshotEveryBytes : FIRST_SNAPSHOT_AFTER_BYTES;
+    return this.#keeping(from, chains, dueBytes);
   }
 
   #keeping(from: FoldProgress, chains: Chains, dueBytes: number): FoldRun {
@@ -117,12 +114,8 @@ export class View {
   async #snapshotBefore(id: string, chains: Chains): Promise<FoldProgress | null> {
     const newest = await this.snapshot(chains);
     if (newest === null || !isLate(id, newest)) return newest;
-    return this.#ifUsable(
-      this.#snapshots(chains)
-        .earlier()
-        .findLast((one) => !isLate(id, one)) ?? null,
-      chains,
-    );
+    const earlier = this.#snapshots(chains).earlier();
+    return this.#ifUsable(earlier.findLast((one) => !isLate(id, one)) ?? null, chains);
   }
 
   #snapshots(chains: Chains): Snapshots {

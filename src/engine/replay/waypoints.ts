@@ -1,6 +1,8 @@
 // For a reader that visits many points of the past. A fold's rows are kept in memory at intervals along the log,
 // so that each visit replays one interval and not all that came before.
+
 import { deserialize, serialize } from "node:v8";
+import { append } from "../../../projections/kernel/lists.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
 import type { FoldProgress, LogPosition } from "./snapshot.js";
@@ -28,11 +30,7 @@ export class Waypoints {
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
     if (travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;
-    for (const [key, row] of table.changed) {
-      const versions = this.#versions.get(key) ?? [];
-      versions.push({ waypoint, bytes: serialize(row) });
-      this.#versions.set(key, versions);
-    }
+    for (const [key, row] of table.changed) append(this.#versions, key, { waypoint, bytes: serialize(row) });
     return new TableAt(this.#versions, waypoint);
   }
 

@@ -12,7 +12,7 @@ export interface PreparedCommit {
   readonly needsSync: boolean;
 }
 
-export interface CommitRequest<Outcome extends PreparedCommit> {
+interface CommitRequest<Outcome extends PreparedCommit> {
   /** Called again whenever another writer got there first. `idAt` gives the id that its nth event will have. */
   decide(idAt: (index: number) => string): Outcome | Promise<Outcome>;
   /** Whether the decision could turn on this event, which is then committed before it is made. */
@@ -163,10 +163,7 @@ export class Writer {
 
 /** Until the winner of a race is durable, a power cut could take it and leave the loser to count. */
 function inDoubt(error: unknown): unknown {
-  if (
-    !(error instanceof CairnError) ||
-    !["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)
-  )
-    return error;
+  if (!(error instanceof CairnError)) return error;
+  if (!["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)) return error;
   return cameTooLate(`The write may or may not have been recorded. ${error.message}`, error.hint, error);
 }

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { BundleIndex } from "../log/bundle.js";
-import { BUNDLE_OPENING, readBundleIndex } from "../log/bundle.js";
+import { BUNDLE_OPENING, type BundleIndex, readBundleIndex } from "../log/bundle.js";
 import { logOf } from "../log/source.js";
 import { localDisk } from "./file/disk.js";
 import { onDisk } from "./file/failures.js";
@@ -33,34 +32,24 @@ export function bundleStore(path: string): Store {
   };
 
   async function open(): Promise<Contents> {
-    const index = readBundleIndex(
-      path,
-      onDisk(path, "read", () => statSync(path).size),
-      readFile,
-    );
+    const fileSize = onDisk(path, "read", () => statSync(path).size);
+    const index = readBundleIndex(path, fileSize, readFile);
+    const chains = index.chains.map(({ chain, head }) => ({ hash: chain, size: head.end }));
     const parts = new Map<string, { start: number; size: number }>();
     let start = BUNDLE_OPENING.length;
-    for (const { hash, size } of [
-      ...index.chains.map(({ chain, head }) => ({ hash: chain, size: head.end })),
-      ...index.blobs,
-    ]) {
+    for (const { hash, size } of [...chains, ...index.blobs]) {
       parts.set(hash, { start, size });
       start += size;
     }
     return { index, parts };
   }
 
-  async function read(
-    name: string,
-    offset: number,
-    length: number,
-    scratch?: Uint8Array,
-  ): Promise<Uint8Array> {
+  const read: Store["read"] = async (name, offset, length, scratch) => {
     const { start = 0, size = 0 } = (await contents()).parts.get(name) ?? {};
     return offset < size
       ? readFile(start + offset, Math.min(length, size - offset), scratch)
       : new Uint8Array();
-  }
+  };
 
   async function refuse(): Promise<never> {
     throw new CairnError(
@@ -84,13 +73,11 @@ export function bundleStore(path: string): Store {
     sync: async () => {},
     watch: () => () => {},
     cache: NO_CACHE,
-    ...{
-      ownChain: refuse,
-      openChain: refuse,
-      overwrite: refuse,
-      retire: refuse,
-      putBlob: refuse,
-      removeBlob: refuse,
-    },
+    ownChain: refuse,
+    openChain: refuse,
+    overwrite: refuse,
+    retire: refuse,
+    putBlob: refuse,
+    removeBlob: refuse,
   };
 }

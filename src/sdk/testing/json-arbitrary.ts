@@ -25,7 +25,7 @@ export interface JsonSchema {
 
 /** Most strings come from a few, so that events meet: the same key twice, a close before its open. */
 const COMMON_WORDS = fc.constantFrom("a", "b", "c", "__proto__");
-const DEEPEST = 6;
+const MAX_DEPTH = 6;
 
 const FORMATS: Readonly<Record<string, fc.Arbitrary<string>>> = {
   "date-time": fc
@@ -45,7 +45,7 @@ export function arbitraryJson(
   const { $ref, allOf, type, ...rest } = schema;
   const choices = schema.anyOf ?? schema.oneOf;
   if ($ref !== undefined)
-    return depth > 2 * DEEPEST
+    return depth > 2 * MAX_DEPTH
       ? fc.constant(null)
       : inner(root.$defs?.[$ref.replace("#/$defs/", "")] ?? root);
   if (allOf !== undefined) return inner(Object.assign({ type }, rest, ...allOf));
@@ -64,7 +64,7 @@ export function arbitraryJson(
     case "null":
       return fc.constant(null);
     case "array":
-      return listFor(schema, inner, depth < DEEPEST ? 3 : 0);
+      return listFor(schema, inner, depth < MAX_DEPTH ? 3 : 0);
     case "object":
       return objectFor(schema, inner);
     default:
@@ -82,14 +82,8 @@ function textFor({ format = "", pattern, minLength = 0 }: JsonSchema): fc.Arbitr
 function numberFor({ type, minimum = -(2 ** 31), maximum = 2 ** 31 }: JsonSchema): fc.Arbitrary<number> {
   const bounded = (value: number): number => Math.min(Math.max(value, minimum), maximum);
   const whole = fc.oneof(fc.nat(3), fc.nat(1000), fc.integer());
-  return (
-    type === "integer"
-      ? whole
-      : fc.oneof(
-          whole,
-          whole.map((value) => value / 8),
-        )
-  ).map(bounded);
+  const eighths = whole.map((value) => value / 8);
+  return (type === "integer" ? whole : fc.oneof(whole, eighths)).map(bounded);
 }
 
 type Inner = (part: JsonSchema) => fc.Arbitrary<unknown>;

@@ -41,12 +41,8 @@ export function checkLaws(projection: Projection, options: LawOptions = {}): voi
     const events = (): readonly RecordedEvent[] => copyOf(history) as readonly RecordedEvent[];
     const state = law("does not take every run of events", () => replay(projection, events()));
     law("changes what it is given", () => replay(watched(projection), events()));
-    law("is not deterministic", () =>
-      deepStrictEqual(
-        aYearLater(() => replay(projection, events())),
-        state,
-      ),
-    );
+    const replayLater = (): Table => aYearLater(() => replay(projection, events()));
+    law("is not deterministic", () => deepStrictEqual(replayLater(), state));
     law("does not survive a snapshot", () => deepStrictEqual(replay(projection, events(), snapshot), state));
   });
   fc.assert(property, { numRuns: runs, seed, includeErrorInReport: true });

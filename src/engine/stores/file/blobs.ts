@@ -1,11 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import type { Store } from "../store.js";
-import type { Disk } from "./disk.js";
-import { unless } from "./disk.js";
+import { type Disk, unless } from "./disk.js";
 import { onDisk } from "./failures.js";
 import { blobPath } from "./layout.js";
 
-export type Blobs = Pick<Store, "putBlob" | "getBlob" | "listBlobs" | "removeBlob">;
+type Blobs = Pick<Store, "putBlob" | "getBlob" | "listBlobs" | "removeBlob">;
 
 /** The `blobs/` folder. */
 export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => void): Blobs {

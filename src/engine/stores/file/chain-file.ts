@@ -4,8 +4,7 @@ import { messageOf } from "../../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import type { OpenChain } from "../store.js";
-import type { Disk } from "./disk.js";
-import { PRIVATE_FILE } from "./disk.js";
+import { type Disk, PRIVATE_FILE } from "./disk.js";
 import { diskFull, onDisk, outcomeUnknown } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { type Ownership, retiredPath } from "./ownership.js";
@@ -43,7 +42,6 @@ export class ChainFile implements OpenChain {
   readonly #folder: LedgerFolder;
   readonly #path: string;
   readonly #retiredPath: string;
-
   readonly #unlock: (() => void) | null;
   readonly #descriptor: number;
   readonly #inode: number;
@@ -56,7 +54,6 @@ export class ChainFile implements OpenChain {
     this.#folder = folder;
     this.#path = chainPath(root, chain);
     this.#retiredPath = retiredPath(root, chain);
-
     this.#unlock = unlock;
     disk.makeFolder(dirname(this.#path));
     this.#descriptor = disk.fs.openSync(this.#path, "a", PRIVATE_FILE);

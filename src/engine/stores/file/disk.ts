@@ -4,11 +4,9 @@
 import fs from "node:fs";
 import { hostname } from "node:os";
 import { dirname } from "node:path";
-import type { Host } from "../../host.js";
-import { SYSTEM_HOST } from "../../host.js";
+import { type Host, SYSTEM_HOST } from "../../host.js";
 import { randomDigits } from "../../log/ids.js";
-import type { Locker } from "./lock.js";
-import { loadLocker } from "./lock.js";
+import { type Locker, loadLocker } from "./lock.js";
 
 /** What a folder store runs on. A simulator passes its own. */
 export interface Machine {
@@ -51,7 +49,7 @@ export class Disk {
     this.machine = machine;
   }
 
-  withFile<Result>(path: string, flags: string, use: (descriptor: number) => Result): Result {
+  withFile<Result>(path: fs.PathLike, flags: string, use: (descriptor: number) => Result): Result {
     const descriptor = this.fs.openSync(path, flags, PRIVATE_FILE);
     try {
       return use(descriptor);

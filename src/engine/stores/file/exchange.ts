@@ -1,14 +1,6 @@
 // What a ledger's folder keeps of its exchanges with other clones.
 
-import {
-  copyFileSync,
-  existsSync,
-  fdatasyncSync,
-  ftruncateSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { SALVAGE_PREFIX } from "../../log/corrections.js";
 import { randomDigits } from "../../log/ids.js";
@@ -21,7 +13,9 @@ import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
 
 function read(root: string, name: string): string {
-  return onDisk(root, "read", () => unless("ENOENT", "", () => readFileSync(headsPath(root, name), "utf8")));
+  return onDisk(root, "read", () =>
+    unless("ENOENT", "", () => fs.readFileSync(headsPath(root, name), "utf8")),
+  );
 }
 
 function write(root: string, name: string, text: string): void {
@@ -57,19 +51,19 @@ export function cutBack(root: string, chain: string, size: number): void {
   const aside = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
   const shorter = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
   const copy = (to: string, length?: number): void => {
-    copyFileSync(path, to);
+    fs.copyFileSync(path, to);
     localDisk.withFile(to, "r+", (file) => {
-      if (length !== undefined) ftruncateSync(file, length);
-      fdatasyncSync(file);
+      if (length !== undefined) fs.ftruncateSync(file, length);
+      fs.fdatasyncSync(file);
     });
   };
   onDisk(root, "write", () => {
-    rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
+    fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
     localDisk.syncFolder(dirname(retiredPath(root, chain)));
-    if (existsSync(path)) {
+    if (fs.existsSync(path)) {
       copy(aside);
       copy(shorter, size);
-      renameSync(shorter, path);
+      fs.renameSync(shorter, path);
       localDisk.syncFolder(dirname(path));
     }
     localDisk.publish(retiredPath(root, chain), "");

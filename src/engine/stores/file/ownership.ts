@@ -7,7 +7,6 @@ import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 export class Ownership {
   /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
   readonly #retiredHere = new Set<string>();
-
   readonly #disk: Disk;
 
   constructor(disk: Disk) {

@@ -1,17 +1,17 @@
 // Connections, and what to do when one is lost. Every statement can be run twice with the effect of once.
+import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout } from "node:timers/promises";
 import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { errnoOf } from "../file/disk.js";
 import { CHANNEL, CREATE_TABLES, type SqlStatement, STATEMENTS } from "./schema.js";
-import { secretsOfUrl } from "./url.js";
 
-export type SqlRow = Record<string, unknown>;
+type SqlRow = Record<string, unknown>;
 
 export const LOCK_TIMEOUT = "55P03";
 const NO_TABLE = "42P01";
 /** A server that has answered before may be restarting. One that never has is more likely a wrong address. */
-const PATIENCE_MS = { known: 30_000, unknown: 2000 };
+const RETRY_FOR_MS = { known: 30_000, unknown: 2000 };
 const RETRY_MS = 50;
 /** A writer and a subscription each hold one while they borrow another, so a small pool could lock up. */
 const MAX_CONNECTIONS = 32;
@@ -37,8 +37,8 @@ export class Database {
 
   /** Null if the tables are not there yet. */
   query(statement: SqlStatement, values: readonly unknown[]): Promise<pg.QueryResult<SqlRow> | null> {
-    return this.patiently(() =>
-      this.#borrow((client) => run(client, statement, values)).catch((error) => {
+    return this.withRetries(() =>
+      this.#borrow((client) => runStatement(client, statement, values)).catch((error) => {
         if (errnoOf(error) === NO_TABLE) return null;
         throw error;
       }),
@@ -46,20 +46,20 @@ export class Database {
   }
 
   async createTables(): Promise<void> {
-    await this.patiently(() => this.#borrow((client) => client.query(CREATE_TABLES)));
+    await this.withRetries(() => this.#borrow((client) => client.query(CREATE_TABLES)));
   }
 
-  /** Tries again for as long as the failure is one that passes. */
-  async patiently<Result>(action: () => Promise<Result>): Promise<Result> {
+  /** Tries again for as long as the failure is one that isTransient. */
+  async withRetries<Result>(action: () => Promise<Result>): Promise<Result> {
     const began = performance.now();
     for (;;) {
       try {
         return await action();
       } catch (error) {
         if (error instanceof CairnError) throw error;
-        const patienceMs = this.#hasAnswered ? PATIENCE_MS.known : PATIENCE_MS.unknown;
-        const isOver = this.#closing.signal.aborted || performance.now() - began > patienceMs;
-        if (isOver || !passes(error)) throw this.#unreachable(error);
+        const limitMs = this.#hasAnswered ? RETRY_FOR_MS.known : RETRY_FOR_MS.unknown;
+        const isOver = this.#closing.signal.aborted || performance.now() - began > limitMs;
+        if (isOver || !isTransient(error)) throw this.#unreachable(error);
         await setTimeout(RETRY_MS * (1 + Math.random()));
       }
     }
@@ -137,32 +137,37 @@ export class Database {
       );
     });
     const { Pool } = driver.default as typeof pg;
-    const limits = {
+    return new Pool({
+      connectionString: this.#url,
       max: MAX_CONNECTIONS,
       connectionTimeoutMillis: 5000,
-      query_timeout: PATIENCE_MS.known / 2,
-    };
-    return new Pool({ connectionString: this.#url, ...limits, keepAlive: true, allowExitOnIdle: true }).on(
-      "error",
-      () => {},
-    );
+      query_timeout: RETRY_FOR_MS.known / 2,
+      keepAlive: true,
+      allowExitOnIdle: true,
+    }).on("error", () => {});
   }
 
   /** The driver's error is not kept as the cause, since it can hold the connection string. */
   #unreachable(error: unknown): CairnError {
-    const said = secretsOfUrl(this.#url).reduce(
+    const message = secretsOfUrl(this.#url).reduce(
       (text, secret) => text.replaceAll(secret, "…"),
       messageOf(error) || `${errnoOf(error)}`,
     );
     return new CairnError(
       "LEDGER_UNREACHABLE",
-      `PostgreSQL failed: ${said}.`,
+      `PostgreSQL failed: ${message}.`,
       "Check the connection string, and that the server is running.",
     );
   }
 }
 
-export function run(
+/** What must never be stored or shown: a connection string, and the password in it. Longest first. */
+export function secretsOfUrl(url: string): string[] {
+  const password = /:\/\/[^:/@]*:(.+)@|[?&]password=([^&]+)/.exec(url)?.slice(1).find(Boolean);
+  return password === undefined ? [url] : [url, password, unescapeUrl(password)];
+}
+
+export function runStatement(
   client: pg.PoolClient,
   statement: SqlStatement,
   values: readonly unknown[],
@@ -171,7 +176,7 @@ export function run(
 }
 
 /** The network's errors, the driver's own, and SQLSTATE classes for connections, shutdowns, limits and waits. */
-function passes(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   const code = errnoOf(error);
   if (code === undefined) return /connection|timeout|terminated/i.test(messageOf(error));
   return /^(?:E(?:CONN|PIPE|TIMEDOUT|NOENT|HOST|NET)|08|57P0|53300|55P03|40P01)/.test(code);

@@ -4,9 +4,9 @@ import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import { errnoOf } from "../file/disk.js";
 import type { OpenChain } from "../store.js";
-import { type Database, LOCK_TIMEOUT, run } from "./database.js";
+import { type Database, LOCK_TIMEOUT, runStatement } from "./database.js";
 
-export interface ChainPlace {
+interface ChainPlace {
   readonly database: Database;
   readonly id: number;
   readonly chain: string;
@@ -32,7 +32,7 @@ export class PostgresChain implements OpenChain {
   static async open(place: ChainPlace): Promise<PostgresChain> {
     const open = new PostgresChain(place);
     open.isLocked = await open.#using((client) =>
-      run(client, "lock", [place.id]).then(
+      runStatement(client, "lock", [place.id]).then(
         () => true,
         (error) => (errnoOf(error) === LOCK_TIMEOUT ? false : Promise.reject(error)),
       ),
@@ -66,8 +66,8 @@ export class PostgresChain implements OpenChain {
     const { id, topic } = this.#place;
     const finish = async (): Promise<void> => {
       if (this.#hasWritten)
-        await run(client, "announce", [id, this.#witness && formatWitness(this.#witness), topic]);
-      await run(client, "unlock", []);
+        await runStatement(client, "announce", [id, this.#witness && formatWitness(this.#witness), topic]);
+      await runStatement(client, "unlock", []);
     };
     finish().then(
       () => client.release(),
@@ -81,8 +81,8 @@ export class PostgresChain implements OpenChain {
     let tries = 0;
     const isWritten = await this.#using(async (client) => {
       const isRepeat = tries++ > 0;
-      if ((await run(client, "write", values)).rowCount === 1) return true;
-      return isRepeat && (await run(client, "isWritten", values)).rowCount === 1;
+      if ((await runStatement(client, "write", values)).rowCount === 1) return true;
+      return isRepeat && (await runStatement(client, "isWritten", values)).rowCount === 1;
     }).catch((error) => {
       if (tries === 0 || !(error instanceof CairnError)) throw error;
       throw cameTooLate(
@@ -97,7 +97,7 @@ export class PostgresChain implements OpenChain {
 
   #using<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
     const { database } = this.#place;
-    return database.patiently(async () => {
+    return database.withRetries(async () => {
       const client = this.#client ?? (await database.connect());
       this.#client = client;
       return use(client).catch((error) => {

@@ -8,9 +8,8 @@ import { parseWitness } from "../../log/witness.js";
 import { outcomeUnknown } from "../file/failures.js";
 import { chainNamedBy } from "../naming.js";
 import type { Cache, Store } from "../store.js";
-import { Database } from "./database.js";
+import { Database, secretsOfUrl } from "./database.js";
 import { PostgresChain } from "./open-chain.js";
-import { secretsOfUrl } from "./url.js";
 
 export interface PostgresStore extends Store {
   /** Closes its connections. A program can end without this. */
@@ -127,13 +126,13 @@ export function overPostgres(url: string, ledger: string, local: Store): Postgre
     getBlob: local.getBlob,
     listBlobs: local.listBlobs,
     removeBlob: local.removeBlob,
-    cache: apart(local.cache, topic),
+    cache: separateCache(local.cache, topic),
     close: () => database.close(),
   };
 }
 
 /** The local folder may hold a work log of its own, whose snapshots must not take turns with these. */
-function apart(cache: Cache, mark: string): Cache {
+function separateCache(cache: Cache, mark: string): Cache {
   const renamed = (name: string): string => name.replace(/^work\.[^/]*/, `$&.${mark}`);
   return {
     ...cache,
