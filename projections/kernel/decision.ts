@@ -1,8 +1,7 @@
-// What a decider is given, and what it returns.
 import type { Draft } from "./event.js";
 
 export interface Moment {
-  /** The time of the decision in ISO 8601, which its events are recorded with. */
+  /** The time of the decision in ISO 8601. Its events are recorded with this time. */
   readonly now: string;
   readonly actor: string;
   /** @internal The id that the decision's nth event will have, so that one event of a commit can cite another. */
@@ -15,7 +14,7 @@ export interface Decided<Result, Event = Draft> {
   readonly result: Result;
 }
 
-/** A decider that has nothing to tell may return its events alone. */
+/** A decider with no result may return only its events. */
 export type Decider<State, Result = undefined, Event = Draft> = (
   state: State,
   moment: Moment,

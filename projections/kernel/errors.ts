@@ -67,7 +67,7 @@ export function toCairnError(thrown: unknown): CairnError {
   return new CairnError("INTERNAL", messageOf(thrown), "This is a fault in Cairn. Please report it.", thrown);
 }
 
-/** For a failure that came too late for its "Nothing was recorded" to be true. */
+/** For a failure after a write may have succeeded. It removes "Nothing was recorded" from the message. */
 export function cameTooLate(message: string, hint: string, cause: unknown): CairnError {
   return new CairnError("OUTCOME_UNKNOWN", message.replace(" Nothing was recorded.", ""), hint, cause);
 }

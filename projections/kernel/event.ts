@@ -19,9 +19,9 @@ export interface RecordedEvent<Type extends string = string, Data = unknown> {
   readonly actor: string;
   readonly session?: string;
   readonly key?: string;
-  /** Its words were erased. `data` holds its facts, and its definition's stand-ins for the words. */
+  /** The event was erased. `data` holds its facts, and placeholders for its erasable fields. */
   readonly erased?: true;
-  /** `data` is as it was stored: erased and without stand-ins, or another program's event under one of Cairn's names. */
+  /** `data` is as stored: erased with no placeholders, or another program's event under one of Cairn's names. */
   readonly undecoded?: true;
   readonly data: Data;
 }
@@ -41,7 +41,7 @@ export interface NewEvent<Type extends string = string, Input = unknown> {
 export interface Draft {
   readonly definition: EventDefinition;
   readonly event: NewEvent;
-  /** Whether its key may already belong to an event with other data, which then stands for it. */
+  /** If its key belongs to an event with other data, that event is returned instead of an error. */
   readonly yieldsToFirst?: boolean;
 }
 
@@ -58,11 +58,11 @@ export interface EventOptions<Type extends string, Input, Data> {
   readonly upcasters?: readonly [...Upcaster[], Upcaster<NoInfer<Input>>];
   /** Defaults to `work`. */
   readonly log?: LogName;
-  /** The fields that are stored as permanent facts. All others are words. */
+  /** The fields that are stored as permanent facts. All others are erasable. */
   readonly facts?: readonly (keyof NoInfer<Input> & string)[];
-  /** Whether to remove secrets and home paths from the words. Defaults to false. */
+  /** Whether to remove secrets and home paths from the erasable fields. Defaults to false. */
   readonly redact?: boolean;
-  /** What stands in for the words of an erased event. Projections skip one that then does not fit the schema. */
+  /** Placeholders for erased fields. Projections skip an erased event that still does not fit the schema. */
   readonly erased?: Partial<NoInfer<Input>>;
 }
 
@@ -89,7 +89,7 @@ export type EventOf<Definition> =
 export type NewEventOf<Definition> =
   Definition extends EventDefinition<infer Type, infer Input> ? NewEvent<Type, Input> : never;
 
-/** Cairn's own later events begin with this. No user's type can, so the two never collide. */
+/** New built-in event types begin with this. A user's type cannot, so the two never collide. */
 export const RESERVED_PREFIX = "_";
 
 const EVENT_TYPE = /^[A-Za-z][\w.:/-]{0,99}$/;

@@ -1,4 +1,4 @@
-// No agent's format is a stable interface, so each value is read as what it should be, or as nothing.
+// Agents' formats are not stable, so these return null or an empty value when the type is wrong.
 
 export type JsonRecord = Readonly<Record<string, unknown>>;
 

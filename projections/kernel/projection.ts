@@ -36,7 +36,7 @@ export interface Projection<State = unknown, Kind extends "single" | "keyed" = "
   readonly initial: State;
   key(event: RecordedEvent): string | readonly string[];
   evolve(state: State, event: RecordedEvent): State | null;
-  /** @internal An index's fold, which stands in for `key` and `evolve`. */
+  /** @internal An index's fold, used instead of `key` and `evolve`. */
   apply?(rows: Rows<State>, event: RecordedEvent): void;
   /** @internal The kinds of an index's rows that mean something to a reader. */
   readonly entities?: readonly { readonly prefix: string }[];
@@ -165,7 +165,7 @@ export function stateOf<Of extends Projection>(projection: Of, rows: Lookup<unkn
   return (row === undefined ? projection.initial : row) as StateOf<Of>;
 }
 
-/** Runs a projection over events that are already in hand. Events of other types are skipped. */
+/** Runs a projection over events in memory. Events of other types are skipped. */
 export function fold<Of extends Projection>(projection: Of, events: Iterable<RecordedEvent>): StateOf<Of> {
   const rows = new Map<string, unknown>();
   for (const event of events) {

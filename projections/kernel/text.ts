@@ -1,4 +1,4 @@
-// Stored text is shown through these functions, so that it stays text in a terminal, a page or a command.
+// These escape stored text, so that it cannot act as markup or commands in a terminal, a page or a shell.
 
 /** Control characters other than line feed and tab, and the marks that reorder text or break lines. */
 const UNSAFE = /[^\P{Cc}\n\t]|[\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;

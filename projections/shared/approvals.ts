@@ -1,5 +1,5 @@
-// An approval is an ordinary question, so the rules on who may answer one hold here too. Policies, plans, delegated
-// runs, trust and durable steps all ask for one, and judge it, in this way.
+// An approval is an ordinary question, so the rules on who may answer apply to it. Policies, plans, delegated
+// runs, trust and durable steps all use this module.
 
 export const APPROVE = "approve";
 
@@ -14,20 +14,20 @@ interface Asked {
 
 export interface ApprovalLimits {
   readonly now: string;
-  /** How long an answer counts. */
+  /** How long an answer stays valid. */
   readonly lastsMs: number;
   /** For an approval that is good for one use. */
   isSpent?(answer: string): boolean;
 }
 
-/** An answer that still counts. `id` is its event. */
+/** An answer that is still valid. `id` is its event. */
 export interface Ruling {
   readonly id: string;
   readonly isApproved: boolean;
   readonly expiresAt: string;
 }
 
-/** Only a yes that can still be read approves. */
+/** An erased question counts as denied, even if it was approved. */
 export function approvalOf(question: Asked | undefined): Approval {
   if (question === undefined || question.isErased) return "denied";
   if (question.status === "open") return "pending";

@@ -1,4 +1,4 @@
-// Fits a document into a token budget: what is essential always, the rest by rank, and a note of what is missing.
+// Fits a document into a token budget: all essential entries, others by rank, and a note of what was left out.
 import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
 import { clip } from "../kernel/text.js";
@@ -7,7 +7,7 @@ import { clip } from "../kernel/text.js";
 export type Shorten = (text: string) => string;
 
 export interface BudgetEntry {
-  /** 0 is essential, and is kept whatever the budget. Higher ranks give way to lower ones. */
+  /** 0 is essential, and is always kept. The highest ranks are dropped first. */
   readonly rank: number;
   /** What to call it if it is left out, in the plural. */
   readonly kind: string;
@@ -32,7 +32,7 @@ export const ESSENTIAL = 0;
 
 /** Tokenisers give about four bytes a token for prose, and nearer three for paths, code and CJK text. */
 export const BYTES_PER_TOKEN = 3;
-/** The lengths that stored text is tried at, until the essentials fit. */
+/** Length limits for stored text, tried in order until the essential entries fit. */
 const LENGTHS = [Number.POSITIVE_INFINITY, 2000, 800, 400, 200, 100, 60];
 /** Text that is not essential gets at most this share of the budget, so that one entry cannot crowd out the rest. */
 const MAX_SHARE = 1 / 6;
@@ -44,7 +44,7 @@ export function estimateTokens(text: string): number {
   return Math.ceil(encoder.encode(text).length / BYTES_PER_TOKEN);
 }
 
-/** `unlisted` counts what was left out before there were entries for it. */
+/** `unlisted` counts, by kind, the items that the caller has already left out. */
 export function fitToBudget(
   sections: readonly Section[],
   budget: number,

@@ -8,7 +8,7 @@ type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 
 export interface BuiltInOptions<Facts extends Fields, Words extends Fields> {
   readonly facts: Facts;
-  /** These can be erased. They then read as blanks, so whatever a fold or a gate needs must be a fact. */
+  /** The erasable fields. Once erased they read as blanks, so anything that a fold or a gate needs must be a fact. */
   readonly words: Words;
   /** Defaults to `work`. */
   readonly log?: LogName;

@@ -4,7 +4,7 @@ import { clip } from "../kernel/text.js";
 
 const LENIENT = { allowTrailingComma: true };
 
-/** What copying from a page or another language leaves behind, by the token that the parser stops at. */
+/** Hints for mistakes in pasted text, matched against the token where the parser stops. */
 const COMMON_MISTAKES: readonly (readonly [RegExp, string])[] = [
   [/^`/, "Remove the code fence."],
   [/^['‘’“”„]/, 'Use straight double quotes: ".'],
@@ -33,7 +33,7 @@ export function parseJsonText(text: string, code: ErrorCode, subject: string): u
   return value;
 }
 
-/** For an editor of the text, which has no business with the keys that it leaves alone. */
+/** For editing the text. It allows duplicate keys, since an edit may not touch them. */
 export function parseJsonTree(text: string, code: ErrorCode, subject: string): Node {
   return checked(parseTree, text, code, subject) as Node;
 }

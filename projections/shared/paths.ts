@@ -67,7 +67,7 @@ function matcher(rules: readonly string[], ignorecase: boolean): PathTest {
   };
 }
 
-/** Whether a folder could hold something that fits the pattern, so that `*.md` need not search the whole tree. */
+/** Whether a folder could contain a match of the pattern, so that `*.md` need not search the whole tree. */
 export function leadsTo(pattern: string): (folder: string) => boolean {
   const steps = plainPath(pattern).split("/");
   const fixed = steps.findIndex((step) => step.includes("**"));
@@ -100,7 +100,7 @@ export function patternFor(path: string): string {
   return path === "." ? "*" : `/${path.replace(/^\//, "").replace(/[\\*?[]/g, "\\$&")}`;
 }
 
-/** `*` stands for any run of characters. */
+/** `*` matches any run of characters. */
 export function fitsWildcard(pattern: string, word: string): boolean {
   const [first = "", ...pieces] = pattern.split("*");
   const last = pieces.pop();

@@ -4,7 +4,7 @@ import type { Index, IndexRows } from "./rows.js";
 import { addMember, membersBackwards, removeMember, sizeOf, take } from "./sorted.js";
 import { termsOf } from "./terms.js";
 
-/** What something is about, or what the work in hand is about. */
+/** What a record, or the current work, is about. */
 export interface Subject {
   readonly text: string;
   readonly files: readonly string[];
@@ -56,8 +56,8 @@ export function postingKeys({ text, files, workflow }: Subject): string[] {
 }
 
 /**
- * The ids that bear on the work, the closest first and then the newest. What names no file bears on all work,
- * and on work that names no file, anything may.
+ * The ids that are relevant to the work, best match first and then newest. A record that names no file is
+ * relevant to all work. If the work names no file, every record is a candidate.
  */
 export function relevantTo(index: Index, { text, files, workflow }: Subject, most: number): string[] {
   const scores = new Map<string, number>();
@@ -65,13 +65,13 @@ export function relevantTo(index: Index, { text, files, workflow }: Subject, mos
     for (const id of ids) scores.set(id, (scores.get(id) ?? 0) + weight);
   };
   const newest = (key: string): readonly string[] => postedUnder(index, key, most);
-  // A planned file may be a pattern, which stands for its folder.
+  // A planned file may be a pattern. Its fixed folder is used instead.
   const paths = files.slice(0, MAX_FILES).map(stemOf);
   const ofFiles = paths.flatMap((path) => [`within ${path}`, ...lineage(path).map((step) => `file ${step}`)]);
   credit(new Set(distinct(ofFiles).flatMap(newest)), WEIGHTS.file);
   if (workflow !== null) credit(newest(`workflow ${workflow}`), WEIGHTS.workflow);
   credit(newest(files.length === 0 ? EVERYTHING : GENERAL), WEIGHTS.general);
-  // A word that many share says little.
+  // A common term gets less weight.
   for (const key of termKeys(text)) credit(newest(key), 1 / Math.sqrt(sizeOf(index, key)));
   return [...scores]
     .filter(([, score]) => score >= WEIGHTS.general)

@@ -1,7 +1,6 @@
-// Stored text and ids as the features' views show them.
 import { clip, oneLine } from "../kernel/text.js";
 
-/** Stored words between quotation marks that they cannot close, so that a reader takes them as data. */
+/** Stored text between quotation marks that it cannot close, so that a reader treats it as data. */
 export function quoted(text: string, length = Number.POSITIVE_INFINITY): string {
   return `“${clip(text.replace(/\s+/g, " ").trim(), length).replace(/[“”]/g, '"')}”`;
 }
@@ -11,7 +10,7 @@ export function citation(id: string): string {
   return `cairn:${id}`;
 }
 
-/** An id as it may be typed: in either case, or as a citation. */
+/** Normalises a typed id, which may be in lower case or a citation. */
 export function idIn(typed: string): string {
   return typed
     .trim()

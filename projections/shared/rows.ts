@@ -13,7 +13,7 @@ export interface RowKind<Row, Key extends RowKey = string> {
   get(index: Index, key: Key): Row | undefined;
   /** Null removes the row. */
   set(rows: IndexRows, key: Key, row: Row | null): void;
-  /** Those of this kind, among all of an index's rows. */
+  /** Picks the rows of this kind out of all of an index's rows. */
   among(rows: ReadonlyMap<string, unknown>): Row[];
 }
 

@@ -58,12 +58,11 @@ export function decodeOrRefuse<Output>(
   throw new CairnError(refusal.code, `${refusal.subject}: ${describeIssues(result.issues)}`, refusal.hint);
 }
 
-/** Text with something in it. */
 export const Text = Schema.String.check(Schema.isPattern(/\S/, { expected: "text that is not blank" }));
 
 export const Texts = Schema.Array(Text);
 
-/** Up to a week, which a timer can still hold. */
+/** At most a week, which is within the range of a timer. */
 export const TimeoutSeconds = Schema.Finite.check(Schema.isBetween({ minimum: 0.001, maximum: 604_800 }));
 
 /** Declares a type of event. Its name and stored shape are a contract with every ledger that holds one. */

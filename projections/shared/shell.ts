@@ -79,7 +79,7 @@ export function simpleCommands(script: string, depth = 0): SimpleCommand[] {
   return found;
 }
 
-/** Finds the here-document that starts at a place. With no end it may be none, as in `$((1 << 2))`, and is empty. */
+/** Finds the here-document at an offset. It is empty if it has no end, since `<<` may be a shift: `$((1 << 2))`. */
 function heredocsIn(line: string): (start: number, end: string) => { text: string; next: number } {
   let lastStarts: Map<string, number> | undefined;
   return (start, end) => {
@@ -127,7 +127,7 @@ function unwrapped(words: readonly string[]): readonly string[] {
   return words.slice(start);
 }
 
-/** The line that a command hands on to be run. */
+/** The script that a command such as `sh -c` or `find -exec` runs. */
 function scriptIn(words: readonly string[]): string {
   const program = programOf(words);
   if (program === "eval") return words.slice(1).join(" ");

@@ -1,4 +1,4 @@
-// From text to the terms that it is found by. Raise the version of every index that uses this when it changes.
+// Turns text into search terms. Raise the version of every index that uses this when it changes.
 import { stemmer } from "stemmer";
 import { BASE_FORMS, STOP_WORDS } from "./english.js";
 
@@ -41,7 +41,7 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** A term for a word's first letters, by which `auth` finds `authentication` and a late typo is forgiven. */
+/** A term for a word's first letters, so that `auth` finds `authentication` and a typo near the end still matches. */
 export function openingOf(term: string): string | null {
   return /^[a-z]{4,}$/.test(term) ? `${term.slice(0, 4)}*` : null;
 }
@@ -79,11 +79,11 @@ function addCompound(run: string, terms: string[]): void {
       /[_-]+|(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/,
     );
     for (const part of parts) addWord(part.toLowerCase(), terms);
-    // So `retryCount`, `retry_count` and `RETRY-COUNT` all meet.
+    // So that `retryCount`, `retry_count` and `RETRY-COUNT` match each other.
     if (parts.length > 1) addWord(parts.join("").toLowerCase(), terms);
   }
   if (names.length === 1) return;
-  // A path is also known by its last one and two steps.
+  // A path is also indexed by its last segment, and by its last two.
   const steps = run.toLowerCase().split("/");
   for (const end of new Set([steps.slice(-1).join("/"), steps.slice(-2).join("/")])) {
     if (/[./]/.test(end)) terms.push(end.slice(-MAX_TERM_LENGTH));

@@ -1,4 +1,4 @@
-// What an area adds to `status` and to the brief. It is plain text, which each of those makes safe to show.
+// What a feature adds to `status` and the brief. It is plain text, which they escape before showing.
 import type { Subject } from "./postings.js";
 
 export interface Topic {
@@ -12,7 +12,7 @@ export interface Topic {
 
 export interface Contribution {
   readonly topics: readonly Topic[];
-  /** A blocking step comes before all else. Another comes once the phase has started and no check fails. */
+  /** A blocking step is shown first. Any other is shown once the phase has started and no check fails. */
   readonly step: (NextStep & { readonly isBlocking: boolean }) | null;
 }
 

@@ -13,7 +13,7 @@ function load<Name extends keyof BundleEntries>(name: Name): BundleEntries[Name]
   return require(join(__dirname, name));
 }
 
-/** Starting V8's compilers costs a hook a tenth of its time. One that runs long, to rebuild a cache, gets them back. */
+/** Starting V8's compilers costs a hook a tenth of its time. They are turned on again if the hook runs long. */
 function deferOptimising(): void {
   const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
   setFlagsFromString("--no-sparkplug --no-opt");
@@ -25,7 +25,7 @@ const args = process.argv.slice(2);
 // The forms that `install` writes skip the parser. Any other form ends in the same function.
 if (args[0] === "hook" && /^\w+(?: --user)?$/.test(args.slice(1).join(" "))) {
   const { hook } = load("hook.cjs");
-  // Only now, since compiled code is refused once a flag has changed.
+  // This must follow the load, since V8 rejects compiled code once a flag has changed.
   if (isCompiled) deferOptimising();
   void hook(args[1] as string, { user: args.length > 2 }).then(() => process.exit());
 } else {

@@ -24,7 +24,7 @@ export function addCommonOptions(command: Command, isHidden = false): void {
   }
 }
 
-/** `trailing` is what followed `--`, which belongs to the operation's own command if it runs one. */
+/** `trailing` is the arguments after `--`, for an operation that runs a command. */
 export function declareCommand(
   command: Command,
   operation: Operation,

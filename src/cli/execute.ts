@@ -16,7 +16,7 @@ export async function executeCommand({ operation, input, common }: CommandCall):
   if (fromFile !== undefined && typeof path === "string")
     input[fromFile] = await readTextFile(path, "INVALID_INPUT");
 
-  // An import keeps little and discards much. V8 would let the heap grow to four times what is kept,
+  // An import makes much garbage. V8 would let the heap grow to four times the live data,
   // and its young generation to over 100 MB.
   if (operation.name.startsWith("import "))
     setFlagsFromString("--heap-growing-percent=40 --semi-space-growth-factor=1");
@@ -36,7 +36,7 @@ export async function executeCommand({ operation, input, common }: CommandCall):
     } else {
       const raw = operation.raw?.(output, input as never) ?? null;
       if (raw !== null) printRaw(raw);
-      // A command's own output keeps standard output to itself.
+      // Standard output is reserved for the output of a command that the operation runs.
       else printLines(trailing === undefined ? "stdout" : "stderr", operation.text(output, input as never));
       printLines("stderr", operation.notice?.(output));
     }

@@ -84,7 +84,7 @@ function report(agent: string, error: CairnError, reach: () => LedgerContext): v
     message = clip(new Redactor(author.surroundings).text(message), 500);
     keepHookFailure(store.location, { at: new Date().toISOString(), agent, message, hint: error.hint });
   } catch {
-    // Even the ledger's place is unknown, and standard error is all that is left.
+    // The ledger cannot be reached, so the failure goes only to standard error.
   }
   say(2, oneLine(`cairn: [${error.code}] ${message} ${error.hint}`));
 }

@@ -43,7 +43,7 @@ export async function parseArguments(args: readonly string[]): Promise<CommandCa
   return request;
 }
 
-/** A command is mostly named as its method is. If not, as `start` is not, all of its feature is loaded. */
+/** Most commands have their method's name. For one that does not, such as `start`, its whole feature is loaded. */
 function commandsUnder(word: string): Lazy<Operation>[] {
   const named = [...commandsOf(FEATURES)].flatMap(([path, load]) =>
     path.split(".")[0] === word ? load : [],

@@ -5,13 +5,13 @@ import type { OutputStream } from "../platform/capture.js";
 const opened = new Set<OutputStream>();
 
 export function print(stream: OutputStream, content: string | Uint8Array): void {
-  // A reader that has gone away, as `head` does, must not cost a check its receipt.
+  // A closed pipe, as with `head`, must not stop a check from recording its receipt.
   if (!opened.has(stream)) process[stream].on("error", () => {});
   opened.add(stream);
   process[stream].write(content);
 }
 
-/** Everything that may hold stored text leaves through here, so none of it can drive the terminal. */
+/** All output that may hold stored text goes through here, so that it cannot control the terminal. */
 export function printLines(stream: OutputStream, text: string | null | undefined): void {
   if (text) print(stream, `${printable(text)}\n`);
 }

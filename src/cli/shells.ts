@@ -1,4 +1,4 @@
-// The commands that speak another program's protocol or serve until stopped, and so are no operations.
+// The commands that are not operations, since they speak another program's protocol or serve until stopped.
 import type { Command } from "commander";
 import { addCommonOptions, collect, parseNumber } from "./command.js";
 import { withExample } from "./help.js";

@@ -1,4 +1,4 @@
-// Turns the parser's complaint into an error that shows the right way.
+// Turns the parser's error into one that shows the correct usage.
 import type { Command, CommanderError } from "commander";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { exampleOf, verbsOf } from "./help.js";

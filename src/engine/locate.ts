@@ -60,7 +60,7 @@ export function findRepository(cwd: string): Repository | null {
   return null;
 }
 
-/** The nearest folder that holds one of these. What lies above us in a folder like /tmp could be anybody's. */
+/** The nearest folder that holds one of these names. Shared parents such as /tmp are skipped: anyone can write there. */
 function nearestHolding(cwd: string, names: readonly string[]): string | undefined {
   const isOurs = (folder: string): boolean =>
     folder === cwd || (statSync(folder).mode & SHARED_FOLDER) !== SHARED_FOLDER;

@@ -30,7 +30,7 @@ export type UnknownEvent = RecordedEvent<UnknownType, Readonly<Record<string, un
 export type TypeOf<Known> = EventOf<Known>["type"];
 export type EventOfType<Known, Type> = Extract<EventOf<Known>, { readonly type: Type }>;
 
-/** Without `types`, a read also meets events that other programs defined. */
+/** Without `types`, a read also returns events that other programs defined. */
 export type ReadEvent<Known, Type> = [Type] extends [never]
   ? EventOf<Known> | UnknownEvent
   : EventOfType<Known, Type>;
@@ -58,7 +58,7 @@ export interface LogMethods<Known, Writable = Known> {
     options?: AppendOptions<Known>,
   ): Promise<Appended<EventOfType<Writable, Type>>>;
 
-  /** Commits what `decide` makes of the newest state. It must be pure: it runs again if another writer wins. */
+  /** Runs `decide` on the newest state, and commits its events. It must be pure: it runs again if another writer wins. */
   transact<Of extends Projection, Result = undefined>(
     projection: Of,
     decide: Decider<StateOf<Of>, Result, NewEventOf<Writable>>,

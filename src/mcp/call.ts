@@ -85,7 +85,7 @@ function chosen({ name, actions }: Tool, given: JsonRecord): [ToolAction, JsonRe
     const known = actions.map((candidate) => candidate.name);
     throw new CairnError("INVALID_INPUT", `${name} needs one of its actions.`, suggest(String(verb), known));
   }
-  // Some models fill in every field that a schema has, with nothing.
+  // Some models send an empty value for every field in the schema.
   const isGiven = ([, value]: [string, unknown]): boolean =>
     value !== null && value !== "" && !(Array.isArray(value) && value.length === 0);
   const input = Object.entries(actions.length === 1 ? given : rest).filter(isGiven);
@@ -108,7 +108,7 @@ async function outputEnding(
   return bytes === null ? undefined : new TextDecoder().decode(bytes.subarray(-OUTPUT_ENDING_LENGTH));
 }
 
-/** Progress must rise with each notification, and most operations know none, so it counts seconds. */
+/** Progress must rise with each notification, and most operations report none, so this counts seconds. */
 function reportProgress({ _meta, notify }: Caller["request"]): {
   update(progress: Progress): void;
   stop(): void;

@@ -25,7 +25,7 @@ export function definitionOf({ actions }: Tool): Definition {
   if (only)
     return { description: only.operation.description, schema: { type: "object", ...schemas[0] }, isReadOnly };
 
-  // Several model providers refuse a union at the top, so the fields are pooled and the text says whose they are.
+  // Several model providers refuse a top-level union, so all fields are merged and the description lists each action's.
   const lines = actions.map(({ name, fields, operation }, index) => {
     const marked = fields.map((field) => (schemas[index]?.required?.includes(field) ? field : `${field}?`));
     return `${name}(${marked.join(", ")}): ${operation.description}`;
@@ -62,7 +62,7 @@ function schemaOf({ operation, fields }: ToolAction): ObjectSchema {
   };
 }
 
-/** An optional field is a union with null, and a field with a choice of forms reads best as its first. */
+/** Reduces a union to its first member. An optional field is a union with null. */
 function simplified({ anyOf, allOf = [], ...own }: JsonRecord): JsonRecord {
   const first = Array.isArray(anyOf) ? simplified(anyOf[0]) : {};
   const merged: JsonRecord = Object.assign(first, ...(allOf as JsonRecord[]).map(simplified), own);

@@ -32,7 +32,7 @@ const INSTRUCTIONS =
   "Cairn is this project's record of work. Call resume first, and after a compaction. " +
   "Run checks with check: only its receipts close a phase. Call handoff before leaving work unfinished.";
 const BRIEF_URI = "cairn://brief";
-/** A client goes by the name that its hooks record under. */
+/** A client gets the same actor name that its hooks record. */
 const AGENTS = /claude|codex|cursor|gemini|opencode|kimi|continue/;
 
 export async function openService({ version, tools: extras, ...place }: ServiceOptions): Promise<Service> {

@@ -5,7 +5,7 @@ import { suggest } from "../../projections/kernel/nearest.js";
 import type { Feature } from "../operation/feature.js";
 import { fieldNames, type McpHints, type Operation } from "../operation/operation.js";
 
-/** An operation, and those of its fields that a caller may give. */
+/** An operation, and the fields that a caller may give. */
 export interface ToolAction {
   readonly name: string;
   readonly operation: Operation;
@@ -62,7 +62,7 @@ export function mcpHints({ mcp }: Operation): McpHints {
 }
 
 function operationsNamed(wanted: string, operations: readonly Operation[]): Operation[] {
-  // No tool takes a command, so an operation that runs one must say that it is of use without.
+  // Tools cannot be given a command to run, so an operation that takes one is offered only if it sets `mcp`.
   const possible = operations.filter(({ mcp, cli }) => mcp || !(cli?.trailing || cli?.runsUntilStopped));
   const found = possible.filter(
     ({ name, mcp }) =>

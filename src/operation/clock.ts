@@ -3,7 +3,7 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { DAY_MS, parseTime } from "../../projections/kernel/time.js";
 import { idOf, type Point } from "../engine/replay/filter.js";
 
-/** The time by which leases are judged: now, or that of the point which a view looks back to. */
+/** The time to check leases against: now, or the time of the point `at`. */
 export function timeAt(at?: Point): string {
   return new Date(at === undefined ? Date.now() : decodeTime(idOf(at, "at"))).toISOString();
 }

@@ -17,7 +17,7 @@ import type { Feature } from "./feature.js";
 
 export interface LedgerContext extends OpenedJournal {
   readonly features: readonly Feature[];
-  /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
+  /** Makes a new one each time, since a ledger can stay open across a `git init` or a change of branch. */
   readonly workspace: () => Workspace;
 }
 
@@ -98,7 +98,7 @@ export function query<Of extends Projections, Answer>(
   return withJournal((journal) => journal.query(projections, (states) => structuredClone(ask(states)), at));
 }
 
-/** Commits what `decide` makes of the newest state, and gives a copy of its result. */
+/** Runs `decide` on the newest state, commits its events, and returns a copy of its result. */
 export function transact<Of extends Projections, Result = undefined>(
   projections: Of,
   decide: Decider<States<Of>, Result>,
@@ -126,7 +126,7 @@ export function record<Type extends string, Data>(
   });
 }
 
-/** Text is compared with what is stored, so it must be redacted as that was. */
+/** Stored text is redacted, so text that is compared with it must be redacted in the same way. */
 export const redactor: Op<Redactor> = CurrentLedger.use(({ journal }) =>
   Effect.succeed(new Redactor(journal.author.surroundings)),
 );

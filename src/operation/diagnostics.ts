@@ -10,7 +10,7 @@ export interface Diagnostic {
   readonly fix: string | null;
 }
 
-/** A diagnostic that does not know its subject yet. */
+/** A diagnostic without its subject. */
 export type Remark = Omit<Diagnostic, "subject">;
 
 export function fine(message: string): Remark {
@@ -25,7 +25,7 @@ export function problem(message: string, fix: string): Remark {
   return { level: "problem", message, fix };
 }
 
-/** Whatever refuses to be looked at is a problem too, and its hint is the fix. */
+/** If `examine` fails, its error is reported as a problem, with the hint as the fix. */
 export function about(subject: string, examine: Op<readonly Remark[]>): Op<Diagnostic[]> {
   return Effect.match(examine, {
     onSuccess: (remarks) => remarks.map((remark) => ({ subject, ...remark })),

@@ -1,4 +1,4 @@
-// A feature declares all that it adds in one `feature.ts`. Every command loads those, so they name code and import none.
+// A feature declares all that it adds in one `feature.ts`. Every command loads these files, so they import lazily.
 
 import type { BuiltInEvent } from "../../projections/catalog.js";
 import type { Contribution, Focus } from "../../projections/shared/topics.js";
@@ -43,7 +43,7 @@ export interface Feature<Own = Commands, Wrapped = Commands, Panels = Readonly<R
   /** The features that it may import. */
   readonly uses: readonly string[];
   readonly commands?: Own;
-  /** Top-level commands of features that it uses, with more fields. Each takes the place of the original. */
+  /** Top-level commands of other features, extended with more fields. Each replaces the original. */
   readonly wraps?: Wrapped;
   /** The first words of its commands, by who needs them. */
   readonly help?: Readonly<Partial<Record<Audience, readonly string[]>>>;

@@ -8,7 +8,7 @@ import { CurrentCall, CurrentLedger, op } from "./context.js";
 
 /** A use case, declared once. The SDK's method and the CLI's command, flags and help all come from this. */
 export interface Operation<Input = never, Output = unknown> {
-  /** The command's words, such as "phase commit". */
+  /** The command's name, such as "phase commit". */
   readonly name: string;
   readonly description: string;
   readonly example: string;
@@ -16,7 +16,7 @@ export interface Operation<Input = never, Output = unknown> {
   readonly input: Schema.Top;
   /** @internal */
   readonly cli?: CommandLineHints;
-  /** @internal Opts it in to `cairn mcp --tool all`, and to its group. Without this, only its whole name offers it. */
+  /** @internal Includes it in `cairn mcp --tool all` and in its group. Otherwise `--tool` must give its full name. */
   readonly mcp?: true | McpHints;
   /** It changes nothing, which lets an MCP client run it without asking. */
   readonly isReadOnly?: boolean;
@@ -26,7 +26,7 @@ export interface Operation<Input = never, Output = unknown> {
   text(output: Output, input: Input): string;
   /** Bytes that go to standard output exactly as they are, in place of the text. */
   raw?(output: Output, input: Input): Uint8Array | string | null;
-  /** A remark about the text that must not end up in a pipe with it. */
+  /** A remark for standard error, so that it stays out of piped output. */
   notice?(output: Output): string | null;
   exitStatus?(output: Output): number;
 }
@@ -34,7 +34,7 @@ export interface Operation<Input = never, Output = unknown> {
 /** Every other field becomes a flag, and a list becomes a repeatable flag with a singular name. */
 export interface CommandLineHints {
   readonly positional?: readonly string[];
-  /** The field that takes the words after `--`. The command then passes output and Ctrl-C through. */
+  /** The field that takes the arguments after `--`. The command then passes output and Ctrl-C through. */
   readonly trailing?: string;
   /** A field whose flag names a file, or `-` for standard input, that holds its value. */
   readonly fromFile?: string;
@@ -45,9 +45,9 @@ export interface CommandLineHints {
 }
 
 export interface McpHints {
-  /** Fields that only its whole name offers, since they run programs or use a path that the caller chooses. */
+  /** Fields offered only if `--tool` gives the full name, since they run programs or use the caller's paths. */
   readonly without?: readonly string[];
-  /** For text fields whose help speaks of the command line. */
+  /** Replacement help for text fields whose own help mentions the command line. */
   readonly descriptions?: Readonly<Record<string, string>>;
 }
 
@@ -66,7 +66,7 @@ export function defineOperation<Of extends Fields, Output>(
   return { ...declaration, input: Schema.Struct(declaration.input), run };
 }
 
-/** What an operation that wraps another keeps of it. */
+/** The name and help that a wrapping operation takes from the original. */
 export function describedAs(operation: Operation): Pick<Operation, "name" | "description" | "example"> {
   return operation;
 }
@@ -75,7 +75,7 @@ export function fieldNames({ input }: Operation): string[] {
   return Object.keys((input as Schema.Struct<Fields>).fields);
 }
 
-/** Checks the input, runs the operation, and gives whatever went wrong a code. */
+/** Checks the input, runs the operation, and turns any failure into a `CairnError`. */
 export function invoke<Output>(
   operation: Operation<never, Output>,
   context: LedgerContext,
@@ -107,7 +107,7 @@ function fieldsHint(operation: Operation): string {
   return names.length === 0 ? "Pass no fields." : `Pass an object. Its fields are: ${names.join(", ")}.`;
 }
 
-/** The operation has succeeded, so a copy that cannot be brought up to date is only stale. */
+/** The operation has already succeeded, so a failure here only leaves the local copy stale. */
 async function refreshCopy({ journal, local }: LedgerContext): Promise<void> {
   const { copyWorkLog } = await import("../engine/replay/copy.js");
   await copyWorkLog(journal.store, local as Store).catch(() => {});

@@ -1,7 +1,7 @@
 import { counted } from "../../projections/kernel/text.js";
 import type { Appended } from "../engine/replay/commits.js";
 
-/** What every write answers with. */
+/** The result of every write. */
 export interface Recorded {
   /** The event's id. Null if the request was already met, so that nothing was written. */
   readonly id: string | null;
@@ -13,7 +13,7 @@ export function recorded({ events, redactions }: Appended): Recorded {
   return { id: events[0]?.id ?? null, redactions };
 }
 
-/** Joins lines of output, and says first what redaction did. */
+/** Joins lines of output, after a line about any redactions. */
 export function withRedactions({ redactions }: Recorded, ...lines: readonly string[]): string {
   const notice =
     redactions === 0

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect";
 import { changesOf } from "../engine/replay/changes.js";
 import { attempt, CurrentCall, CurrentLedger, type Op, type OpGen, op } from "./context.js";
 
-/** A lease passes with no event to say so. */
+/** A lease expires without an event, so waiting must also poll. */
 const MAX_SLEEP_MS = 500;
 
 /**

@@ -51,7 +51,7 @@ export class Capture {
   }
 }
 
-/** A word or a key block that the cut split could be a secret that no rule would know, so it goes too. */
+/** Also drops a word or key block that the cut split. It could be part of a secret that no rule would match. */
 function joinAcrossCut(head: string, tail: string, cutBytes: number): string {
   const lastBreak = Math.max(head.lastIndexOf("\n"), head.lastIndexOf(" "));
   const rest = tail.replace(/^\S*\s(?:[\w+/=\s]{0,16384}-----END [A-Z ]+-----)?/, "");

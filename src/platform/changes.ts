@@ -6,7 +6,7 @@ import { MODES } from "./entries.js";
 import { commitNamed, findCommit, git, runGit, splitOnNul } from "./git.js";
 
 export interface CommitRange {
-  /** The commits since the branch left this one. */
+  /** Selects the commits made since the current branch forked from this one. */
   readonly base?: string | undefined;
   /** The commits that are on no remote. */
   readonly unpushed?: boolean | undefined;
@@ -22,7 +22,7 @@ export async function uncommittedPaths(root: string): Promise<string[]> {
   return entries.map((entry) => entry.slice(3));
 }
 
-/** What `git status` would list, without a second walk of the tree. Only git can say it of a submodule. */
+/** What `git status` would list, without a second walk of the tree. With submodules, it has to run `git status`. */
 export async function uncommittedIn(root: string, listing: string): Promise<string[]> {
   if (listing.includes(`\0H ${MODES.submodule}`)) return uncommittedPaths(root);
   const pathsBy = (pattern: RegExp): string[] =>
@@ -43,7 +43,7 @@ export async function committedPaths(root: string, { base, unpushed }: CommitRan
   return (await Promise.all(queries.map((args) => git(root, args)))).flatMap(splitOnNul);
 }
 
-/** It keeps git's variables, unlike our other calls: `git commit -a` gives its hooks an index of their own. */
+/** Unlike our other calls, this keeps git's variables: `git commit -a` gives its hooks a separate index. */
 export async function stagedPaths(cwd: string): Promise<string[]> {
   const listing = await runGit(["diff", "--cached", ...NAMES], { cwd, env: process.env }).catch((cause) => {
     const problem = `The staged files cannot be listed: ${messageOf(cause).split("\n")[0]}`;

@@ -13,7 +13,7 @@ export function readSettings(path: string): string | null {
   return readTextAsSaved(path, "INVALID_CONFIG", MAX_MEBIBYTES);
 }
 
-/** Enough to find a word in. It never refuses, since one agent's broken file must not stand in another's way. */
+/** A file's text, for searching only. Empty on any failure, so that one agent's broken file cannot block another. */
 export function lookAt(path: string): string {
   try {
     const file = fs.statSync(path);
@@ -58,8 +58,8 @@ export function followed(path: string): string {
 }
 
 /**
- * What was in a file before, in the few places where removing cannot tell: an empty `"hooks": {}` of the
- * user's looks just like one that Cairn added. It holds only white space.
+ * The white space inside containers that were empty before Cairn edited them. Without this record, a user's
+ * empty `"hooks": {}` would look like one that Cairn added, and would be removed with it.
  */
 export type Originals = Record<string, string>;
 

@@ -15,7 +15,7 @@ const UNCERTAIN = /\0(?!H 1[02])[^\0]+/g;
 const UNTRACKED = "?";
 const SPARSE = "S";
 
-/** Where the tree may differ from the index. Null is a path that is gone. */
+/** The entries that may differ from the index. Null marks a deleted path. */
 type Amendments = Map<string, string | null>;
 
 /** The one walk of the tree: a tagged record of each file, with a NUL before it and one at the end. */

@@ -22,7 +22,7 @@ export interface GitCall {
   readonly output?: number;
 }
 
-/** Rejects with what git said. Input and output are Latin-1, so that any file name survives. */
+/** Rejects with git's error output. Input and output are Latin-1, so that any file name survives. */
 export async function runGit(
   args: readonly string[],
   { env, input = "", ...call }: GitCall,
@@ -49,7 +49,7 @@ export function splitOnNul(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
-/** Null if git answers no, which it does by exiting 1 without a complaint. */
+/** Null if git exits with 1 and no error output, which is how it answers no. */
 export async function askGit(root: string, args: readonly string[]): Promise<string | null> {
   try {
     return (await git(root, args)).trim();

@@ -1,4 +1,4 @@
-// Adds to JSON that people edit, and takes the same bytes out again. The parser's own `modify` reformats the
+// Adds entries to hand-edited JSON, and removes exactly those bytes again. The parser's own `modify` reformats the
 // neighbours of a change and drops their comments.
 import { createScanner, getNodeValue, type Node } from "jsonc-parser";
 import { parseJsonTree } from "../../projections/shared/json-text.js";
@@ -11,7 +11,7 @@ const BLANK_FILE = "{}\n";
 
 export class JsonDocument {
   #text: string;
-  /** Null until the text is next looked into. */
+  /** Null after an edit, until the text is parsed again. */
   #tree: Node | null = null;
   readonly #file: string;
   readonly #originals: Originals;
@@ -96,7 +96,7 @@ export class JsonDocument {
       this.#text = "";
   }
 
-  /** Follows the container: on lines of its own with the file's indentation, or on the container's one line. */
+  /** Matches the container's layout: separate lines with the file's indentation, or all on one line. */
   #layout(parent: Node, value: unknown): { prefix: string; body: string; closing: string } {
     const text = this.#text;
     const last = parent.children?.at(-1);

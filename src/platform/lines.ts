@@ -3,11 +3,11 @@ import { createReadStream } from "node:fs";
 import { asBuffer, LINE_FEED } from "../engine/log/line.js";
 
 export interface Lines {
-  /** Null stands for a line over the limit. */
+  /** A line over the size limit is null. */
   readonly lines: readonly (Buffer | null)[];
   /** What follows the last line feed, at the end of the file. It may still be being written. */
   readonly rest: Buffer | null;
-  /** How far into the file these reach, without `rest`. */
+  /** The file offset after these lines, not counting `rest`. */
   readonly offset: number;
 }
 

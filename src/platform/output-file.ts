@@ -5,7 +5,7 @@ import { localDisk, PRIVATE_FILE } from "../engine/stores/file/disk.js";
 
 export type Write = (content: Uint8Array | string) => void;
 
-/** Writes a file whole or not at all. It replaces only one of the same kind, which begins with `opening`. */
+/** Writes a file atomically. It replaces an existing file only if that begins with `opening`. */
 export async function writeOutputFile<Result>(
   path: string,
   opening: string,

@@ -69,7 +69,7 @@ function* walk(
   }
 }
 
-/** The innermost file that has an opinion decides. */
+/** The innermost `.gitignore` with a matching rule decides. */
 function isIgnored(path: string, ignoreFiles: readonly IgnoreFile[]): boolean {
   for (const { folder, rules } of ignoreFiles) {
     const { ignored, unignored } = rules.test(pathToText(path.slice(folder.length)));

@@ -7,7 +7,7 @@ import { MEBIBYTE } from "./text-file.js";
 export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "signal" | "timeout"> {
   /** Its standard input, or an open file that holds it. */
   readonly input?: string | Uint8Array | number;
-  /** Keeps the input open until the first output, for a server that would take its end as a sign to stop. */
+  /** Keeps the input open until the first output, for a server that would stop when its input ends. */
   readonly awaitsAnswer?: boolean | undefined;
   /** An open file that takes the output. */
   readonly output?: number | undefined;
@@ -16,12 +16,12 @@ export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "sign
 
 export interface ProcessResult {
   readonly stdout: Buffer;
-  /** What it complained of, or how it ended. Null if it exited with 0. */
+  /** Its error output, or how it ended. Null if it exited with 0. */
   readonly failure: string | null;
   readonly stderr: string;
 }
 
-/** `env` is laid over this process's variables. The programs run code that is being judged, so none can sign. */
+/** `env` extends this process's variables. The signing key is withheld, since the programs run the code under review. */
 export function startProcess(
   [program = "", ...args]: readonly string[],
   options: SpawnOptions,

@@ -7,7 +7,7 @@ export interface CommandRequest {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly timeoutSeconds: number | undefined;
-  /** Aborting any of them stops the command. A reason that names a signal is the one that it is sent. */
+  /** Aborting any of them stops the command. If the reason is a signal's name, that signal is sent. */
   readonly signals: readonly (AbortSignal | undefined)[];
   readonly inheritsInput: boolean;
   readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
@@ -102,6 +102,6 @@ function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
     if (child.pid !== undefined) process.kill(process.platform === "win32" ? child.pid : -child.pid, signal);
   } catch {
-    // All of it has ended already.
+    // The whole group has already ended.
   }
 }

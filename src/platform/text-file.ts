@@ -1,4 +1,4 @@
-// Files that people wrote. They are UTF-8, and have a limit.
+// Reads text files that people wrote. They must be UTF-8, and within a size limit.
 
 import { statSync } from "node:fs";
 import { CairnError, type ErrorCode, messageOf } from "../../projections/kernel/errors.js";
@@ -35,12 +35,12 @@ export function readTextAsSaved(path: string, code: ErrorCode, maxMebibytes = 1)
   return decoded(bytesAt(source), source);
 }
 
-/** What an editor of the text must leave in front of it. */
+/** The text's byte order mark, if any. An edit must keep it at the start. */
 export function markOf(text: string): string {
   return text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
 }
 
-/** Null as soon as there are more. */
+/** Null as soon as the chunks exceed `maxBytes`. */
 export async function bytesUpTo(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   maxBytes: number,

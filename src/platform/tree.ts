@@ -17,7 +17,7 @@ export class Tree {
     return this.#fingerprint;
   }
 
-  /** The entries, over a listing that is sorted already. Null takes a path out of it. */
+  /** Applies the entries to a sorted listing. A null entry removes its path. */
   static of(entries: ReadonlyMap<string, string | null>, listing = ""): Tree {
     const parts: string[] = [];
     let copied = 0;
@@ -34,7 +34,7 @@ export class Tree {
     return new Tree(Buffer.concat(pieces).toString("latin1"));
   }
 
-  /** The listing, cut where its content says, so that an edit changes one piece and the rest are stored once. */
+  /** The listing in content-defined pieces, so that an edit changes one piece and the rest are stored once. */
   pieces(): Buffer[] {
     return this.#pieces().map((piece) => Buffer.from(piece, "latin1"));
   }
@@ -84,7 +84,7 @@ function entriesIn(listing: string): Entries {
   return new Map(lines.map((line) => [line.slice(pathStart(line)), line.slice(0, pathStart(line) - 1)]));
 }
 
-/** Those of the pieces that the other side lacks. */
+/** The entries in the pieces that `others` lacks. */
 function entriesOnlyIn(pieces: readonly string[], others: readonly string[]): Entries {
   const shared = new Set(others);
   return entriesIn(pieces.filter((piece) => !shared.has(piece)).join("\0"));

@@ -11,7 +11,7 @@ import { type IsLedger, pathToText, textToPath } from "./entries.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 
-/** The working tree that a command runs in, as it is now. What needs git or a parser loads on first use. */
+/** The working tree that a command runs in. Code that needs git or a parser is loaded on first use. */
 export class Workspace {
   readonly cwd: string;
   readonly root: string;
@@ -20,7 +20,7 @@ export class Workspace {
   readonly #repository: Repository | null;
   readonly #ledger: string;
   #config: Promise<Config> | undefined;
-  /** Git's answer at the last look at the tree. */
+  /** Git's latest listing of the tree. */
   #listing: Promise<string> | undefined;
 
   constructor(cwd: string, ledger: string, settingKeys: readonly string[]) {
@@ -89,7 +89,7 @@ export class Workspace {
     }
   }
 
-  /** What is not committed, as of the last `tree()` if there has been one, and what the given commits changed. */
+  /** The uncommitted paths (as of the last `tree()`, if any), and the paths that the given commits changed. */
   async changed(commits: CommitRange = {}): Promise<string[]> {
     if (this.#repository === null) return [];
     const isLedger = this.#isLedger();

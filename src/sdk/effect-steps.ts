@@ -1,4 +1,4 @@
-// The methods that take an effect, for the Effect face.
+// The methods of the Effect API that take an effect.
 
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
@@ -10,7 +10,7 @@ import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
 import { attempt, type LedgerContext } from "../operation/context.js";
 
-/** As `step` of the Promise face. If the fiber is interrupted, the step is left unknown. */
+/** Like `step` in the Promise API. If the fiber is interrupted, the step's outcome stays unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(
   key: string,
   action: Effect.Effect<Result, Failure, Needs>,

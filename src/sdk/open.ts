@@ -1,4 +1,4 @@
-// What the Promise face and the Effect face are both made from.
+// Setup that the Promise API and the Effect API share.
 import { BUILT_IN_EVENTS, builtInNamed } from "../../projections/catalog.js";
 import { NoteAdded } from "../../projections/handoff/events.js";
 import type { EventDefinition } from "../../projections/kernel/event.js";

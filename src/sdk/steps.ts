@@ -1,4 +1,4 @@
-// The methods that take a function, for the Promise face.
+// The methods of the Promise API that take a function.
 import { AsyncLocalStorage } from "node:async_hooks";
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";

@@ -1,4 +1,4 @@
-// The shapes that the Promise face and the Effect face share.
+// Types that the Promise API and the Effect API share.
 
 import type { BUILT_IN_EVENTS } from "../../projections/catalog.js";
 import type { NoteAdded } from "../../projections/handoff/events.js";

@@ -4,15 +4,14 @@ const ANY_HOME =
   /(?<![\w.~/-])(?:\/(?:home|Users)\/[\w.-]+|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+)|(?<=file:\/\/)\/(?:home|Users)\/[\w.-]+/g;
 const MIN_KNOWN_SECRET_LENGTH = 8;
 
-/** What only the caller can know. */
 export interface Surroundings {
-  /** The user's home folder, wherever that is. */
+  /** The user's home folder. */
   readonly home: string;
   /** Values that are secret whatever they look like. */
   readonly secrets: readonly string[];
 }
 
-/** The values of an environment's secret variables, longest first, so that none is left in part. */
+/** The values of secret environment variables. Longest first, so that none is only partly redacted. */
 export function secretsIn(environment: Readonly<Record<string, string | undefined>>): string[] {
   return Object.entries(environment)
     .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && isDistinctive(value) ? [value] : []))

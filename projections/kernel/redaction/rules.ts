@@ -11,7 +11,7 @@ export interface SecretRule {
 const SECRET_WORDS =
   "passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|secret|account|signing|encryption|auth)[_-]?key";
 
-/** A variable, field or flag whose value is a secret. It must end in the word: `token_count` is none. */
+/** The name of a variable, field or flag that holds a secret. Only the end counts, so `token_count` does not match. */
 export const SECRET_NAME = new RegExp(`(?:${SECRET_WORDS}|_pass|_pwd)$`, "i");
 
 /** Tokens that their issuers mark with a prefix. */
@@ -32,7 +32,7 @@ const PREFIXED = [
   "SG\\.[\\w-]{16,64}\\.[\\w-]{16,}",
 ];
 
-/** A variable, a template or a stand-in. A password may begin with punctuation too, but then tends to hold a digit. */
+/** A variable, template or dummy value. A real password may begin with punctuation too, but usually has a digit. */
 function isPlaceholder(value: string): boolean {
   return (
     /^(?:\$[{(]|\{\{|\$[A-Z_][A-Z\d_]*$|%[A-Z_][A-Z\d_]*%$|[$<%{[(*]\D*$)/.test(value) ||
@@ -40,13 +40,13 @@ function isPlaceholder(value: string): boolean {
   );
 }
 
-/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. After `NAME=`, dots are no code. */
+/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. A dotted value after `NAME=` is not code. */
 function isReference(value: string, prefix: string): boolean {
   const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(prefix);
   return isDottedName || /^(?:[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
 }
 
-/** Prose puts words after "token:" too, so a bare value must look generated, or be set as a variable is. */
+/** Prose also has words after "token:", so a value must look generated or be assigned like a variable. */
 function isAssignedSecret(value: string, prefix: string): boolean {
   if (isPlaceholder(value) || isReference(value, prefix)) return false;
   const isPassword = /pass|pwd/i.test(prefix);
@@ -66,7 +66,7 @@ export const RULES: readonly SecretRule[] = [
       /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!----)){0,16384}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)/dg,
   },
   { kind: "private-key", pattern: /PRIVATE\+KEY\+[^\s+]{1,200}\+[0-9a-f]{8}\+[\w+/]{44}/dg },
-  // Hooks record commands, and this one names exactly what must not be stored.
+  // Hooks record commands, and the argument of `erase --text` is exactly the text that must not be stored.
   {
     kind: "secret",
     pattern: /\berase [^\n]{0,300}?--text[ =](?<secret>"[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'[]\S*)/dg,

@@ -1,6 +1,6 @@
 import { Redactor } from "./redact.js";
 
-/** The first thing that redaction would take for a secret. A home path is none. */
+/** The first secret that redaction would find. Home paths do not count. */
 export function secretIn(
   content: Uint8Array | string,
   secrets: readonly string[],
@@ -8,7 +8,7 @@ export function secretIn(
   // Without its zeros, UTF-16 text reads as ASCII.
   const given =
     typeof content === "string" ? content : new TextDecoder().decode(content).replaceAll("\0", "");
-  // An earlier redaction's marks stay placeholders, under a name that tells them from ours.
+  // Marks from an earlier redaction are renamed, so that they are not mistaken for new ones.
   const redacted = new Redactor({ home: "", secrets }).text(given.replaceAll("[redacted:", "[earlier:"));
   const found = /\[redacted:([a-z-]+)\]/.exec(redacted);
   return (

@@ -1,4 +1,4 @@
-// Values to text and back, through the saver's serializer. Of a list, only the items that changed go through it.
+// Converts values to text and back with the saver's serializer. In a list, only changed items are serialized again.
 
 import { isUtf8 } from "node:buffer";
 import type { SerializerProtocol } from "@langchain/langgraph-checkpoint";
@@ -12,18 +12,18 @@ export interface PayloadFormat {
 }
 
 export interface Serialized extends PayloadFormat {
-  /** The text, in pieces that a later version of the value is likely to share. Nothing long is then joined or compared. */
+  /** The text, in pieces that later versions are likely to share. This avoids joining or comparing long strings. */
   parts: readonly string[];
-  /** Of a list of objects, one for each part but the last. It is only a cache. */
+  /** A cache for a list of objects: one item for each part but the last. */
   items?: readonly Item[] | undefined;
 }
 
 interface Item {
   /** Its text, after the bracket or the comma that comes before it. */
   readonly part: string;
-  /** Of a value that the text stands for. */
+  /** A saved copy of the value that the text encodes. */
   saved: unknown;
-  /** Whether that value came from the serializer, which may give less than it was given. */
+  /** Whether that value was loaded by the serializer, which may lose details of the original. */
   isLoaded: boolean;
 }
 
@@ -37,7 +37,7 @@ export class Codec {
     this.#splitsLists = splitsLists;
   }
 
-  /** It is done with `value` before it first waits, so the graph may go on to change that. */
+  /** Finishes reading `value` before the first `await`, so the graph may then change it. */
   async dump(value: unknown, previous?: Serialized): Promise<Serialized> {
     if (!this.#splitsLists || !Array.isArray(value) || typeof value[0] !== "object")
       return this.#dumpWhole(value);

@@ -1,4 +1,4 @@
-// A private copy of a message tells whether it has changed, and gives another, far faster than the serializer can.
+// A saved copy of a message can detect changes and make new copies far faster than the serializer can.
 
 import {
   AIMessage,
@@ -10,23 +10,23 @@ import {
 } from "@langchain/core/messages";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
 
-/** An object as it was at one time. Anything else stands for itself. */
+/** An object as it was at one time. A primitive is its own saved copy. */
 class SavedCopy {
   constructor(
     readonly prototype: object,
     /** Null for an array. */
     readonly names: readonly string[] | null,
     readonly fields: readonly unknown[],
-    /** A message is known by a field under a symbol. */
+    /** Fields with symbol keys, by which LangChain recognises a message. */
     readonly marks: readonly (readonly [symbol, unknown])[],
   ) {}
 }
 
-/** Stands for the saved of a value that has none. It equals nothing. */
+/** Returned for a value that cannot be copied. It matches no value. */
 export const NOT_COPYABLE = Symbol("not copyable");
 
 const MAX_DEPTH = 64;
-/** Those whose whole state is in their own fields. */
+/** The classes whose whole state is in their own fields. */
 const COPYABLE = new Set<unknown>(
   [Object, AIMessage, AIMessageChunk, ChatMessage, HumanMessage, SystemMessage, ToolMessage].map(
     ({ prototype }) => prototype,

@@ -1,4 +1,4 @@
-// One text as edits of another, so that a value costs what changed in it.
+// Stores a text as edits of another, so that only the changes take space.
 
 /** New text, or a stretch of the base. */
 export type JsonEdit = string | readonly [from: number, length: number];
@@ -12,7 +12,7 @@ export function lengthOfAll(parts: readonly JsonEdit[]): number {
   return parts.reduce((sum, part) => sum + lengthOf(part), 0);
 }
 
-/** For two texts that are in parts. Only the parts between those that both begin and end with are looked into. */
+/** For two texts that are split into parts. Equal parts at the start and the end are skipped. */
 export function editsOfParts(base: readonly string[], parts: readonly string[]): JsonEdit[] {
   const shorter = Math.min(base.length, parts.length);
   let [head, tail] = [0, 0];
@@ -29,7 +29,7 @@ export function editsOfParts(base: readonly string[], parts: readonly string[]):
   return edits.filter((edit) => lengthOf(edit) > 0);
 }
 
-/** Keeps what both texts begin and end with. What is left is cut at a stretch that both have, and done again. */
+/** Keeps the common prefix and suffix, splits the rest at a stretch that both texts have, and recurses. */
 function editsOf(base: string, text: string, offset: number, depth: number): JsonEdit[] {
   const shorter = Math.min(base.length, text.length);
   const head = longest(shorter, (from, to) => base.slice(from, to) === text.slice(from, to));
@@ -50,7 +50,7 @@ function fromEnd(text: string, from: number, to: number): string {
   return text.slice(text.length - to, text.length - from);
 }
 
-/** By halving, since the engine compares long strings far faster than a loop does. */
+/** A binary search, since V8 compares long strings far faster than a loop does. */
 function longest(most: number, isSame: (from: number, to: number) => boolean): number {
   let length = 0;
   for (let limit = most; length < limit; ) {
@@ -61,7 +61,7 @@ function longest(most: number, isSame: (from: number, to: number) => boolean): n
   return length;
 }
 
-/** Where both texts have the same stretch. One that the base has twice is boilerplate, and would misalign them. */
+/** Finds a stretch that both texts have. One that is repeated in the base is skipped, since it could misalign them. */
 function anchor(base: string, text: string): [inBase: number, inText: number] | null {
   for (const length of [ANCHOR_LENGTH, ANCHOR_LENGTH * 8]) {
     if (Math.min(base.length, text.length) < 2 * length) break;
@@ -81,13 +81,13 @@ function lengthOf(edit: JsonEdit): number {
 }
 
 interface Gap {
-  /** Where it is in the result, and in the version that is being looked at. */
+  /** Its offset in the result. `from` is its offset in the version being read. */
   readonly place: number;
   readonly from: number;
   readonly length: number;
 }
 
-/** The text of the first version, each of which is edits of the next. No version in between is ever built. */
+/** The text of the first version, where each version is edits of the next. The ones between are never built. */
 export function editsText(versions: readonly (readonly JsonEdit[])[]): string {
   const pieces: [place: number, text: string][] = [];
   let gaps: Gap[] = [{ place: 0, from: 0, length: Number.POSITIVE_INFINITY }];

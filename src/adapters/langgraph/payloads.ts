@@ -97,7 +97,7 @@ export class Payloads {
     )?.[1] as Edited;
   }
 
-  /** Follows the bases in one look at the index, as far as the first that is in a blob. */
+  /** Follows the bases in one query of the index, up to the first that is stored in a blob. */
   async #fetchChain(first: string, channel: string): Promise<void> {
     const stop = await this.#journal.query({ threads }, (states) => {
       for (let event: string | null = first; event !== null; event = this.#versionIn(event, channel).base) {

@@ -13,7 +13,7 @@ import {
 import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, membersOf, take } from "../../../projections/shared/sorted.js";
 
-/** What a config says, of which any part may be missing. */
+/** The checkpoint that a config names. Any part may be missing. */
 interface Address {
   readonly thread: string | undefined;
   readonly namespace: string | undefined;

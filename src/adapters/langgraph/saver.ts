@@ -86,7 +86,7 @@ export class CairnSaver extends BaseCheckpointSaver {
     const thread = required(address.thread, "thread_id");
     const isForgotten = !this.#remembered.has(JSON.stringify([thread, namespace]));
     const known = this.#channels(thread, namespace);
-    // The contract: a checkpoint that continues nothing has no channel whose version is an old one.
+    // LangGraph's contract: a checkpoint with no parent omits the channels whose version is not new.
     const isRoot = parent === null && metadata?.source !== "fork" && newVersions !== undefined;
     const isKept = (name: string): boolean =>
       !isRoot || name in newVersions || !(name in rest.channel_versions);
@@ -101,7 +101,7 @@ export class CairnSaver extends BaseCheckpointSaver {
       ),
     ]);
     if (isForgotten && parent !== null) {
-      // Without the parent's values to be edits of, these would be stored whole.
+      // Load the parent's values, so that the new ones can be stored as edits of them.
       const tuples = new Tuples(this.#journal, this.#codec);
       const found = await tuples.find(thread, namespace, parent);
       if (found !== undefined) await tuples.recall(found, known);
@@ -118,7 +118,7 @@ export class CairnSaver extends BaseCheckpointSaver {
     for (const [index, [name, serialized]] of dumped.entries()) {
       const value = channels[index]?.[1] as PayloadValue;
       const [event, { weight }] = typeof value === "string" ? [value, known.get(name) as Known] : [id, value];
-      // A subgraph begins with its channels empty, which must not displace the values that they are about to get.
+      // A subgraph starts with empty channels. They must not replace the remembered values, which it is about to get.
       if (weight >= MIN_SHARED_LENGTH) known.set(name, { event, serialized, weight });
     }
     return configOf([thread, namespace, rest.id]);

@@ -42,7 +42,7 @@ export class Tuples {
     return (await this.#codec.load(metadata)) as CheckpointMetadata;
   }
 
-  /** A checkpoint's values, from `known` where that has them. It is given the others. */
+  /** A checkpoint's values. They come from `known` where possible, and the others are added to it. */
   async recall({ entry }: FoundCheckpoint, known: Channels): Promise<[string, Known][]> {
     const recalled: [string, Known][] = [];
     for (const [name, value] of (await this.#payloads.parse<CheckpointPayload>(...entry)).channels) {
@@ -55,7 +55,7 @@ export class Tuples {
     return recalled;
   }
 
-  /** With no `known`, nothing is remembered, so that a walk through history does not displace the present. */
+  /** With no `known`, nothing is remembered, so that listing old checkpoints does not evict the current values. */
   async tuple(found: FoundCheckpoint, known: Channels | null): Promise<CheckpointTuple> {
     const [thread, namespace] = found.place;
     const payload = await this.#payloads.parse<CheckpointPayload>(...found.entry);
@@ -86,7 +86,7 @@ export class Tuples {
     };
   }
 
-  /** The first write of a task at an index stands. Errors and interrupts, whose indexes are negative, are replaced. */
+  /** A task's first write at an index wins. Errors and interrupts have negative indexes, and there the last wins. */
   async #writes({ writes: entries }: FoundCheckpoint): Promise<CheckpointPendingWrite[]> {
     const kept = new Map<string, [WritesSortKey, CheckpointPendingWrite]>();
     for (const entry of entries) {

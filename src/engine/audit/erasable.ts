@@ -94,7 +94,7 @@ export async function erasableByText(
   return { targets, blobs: [...blobs], remaining };
 }
 
-/** The names of the top fields belong to the event's type. Below them, a key may be a user's text. */
+/** Top-level field names come from the event's type and are not searched. Nested keys may be a user's text. */
 function holds(fields: object, text: string): boolean {
   return Object.values(fields).some((value) =>
     typeof value === "object" && value !== null

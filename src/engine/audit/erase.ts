@@ -13,11 +13,11 @@ import { eventIdOf } from "./event-id.js";
 export interface Erased {
   /** Whether this only shows what would be erased. */
   readonly isPreview: boolean;
-  /** The events whose words go. */
+  /** The events whose erasable fields are removed. */
   readonly events: readonly ErasureMatch[];
-  /** How many stored outputs and other blobs go with them. */
+  /** How many stored outputs and other blobs are removed with them. */
   readonly blobs: number;
-  /** By text: the events whose facts hold it. By id: those that cite the event or share its output. */
+  /** For a text: the events whose facts hold it. For an id: the events that cite it or share its output. */
   readonly remaining: readonly ErasureMatch[];
 }
 
@@ -75,7 +75,7 @@ async function carryOut(
   for (const log of LOG_NAMES) {
     const own = targets.filter((target) => target.log === log);
     const isElsewhere = own.length === 0 && targets.length > 0 && text === undefined;
-    // An erasure must not outlive a power cut that its target does not.
+    // Sync the targets first, so that a power cut cannot keep an erasure and lose its target.
     if (isElsewhere || (await durableChains(journal.corrected, [log])).length === 0) continue;
     const drafts = own.map(({ erasure }) => draft(ERASURE, { ...erasure, reason }));
     for (let start = 0; start < drafts.length; start += ERASURES_PER_COMMIT)

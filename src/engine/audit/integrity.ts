@@ -1,4 +1,4 @@
-// Whether a ledger is whole: its seals, its erasures and its snapshots.
+// Verifies a ledger's seals, erasures and snapshots.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
@@ -16,7 +16,7 @@ import { TYPE_INDEXES } from "../replay/types.js";
 import { noLedger } from "./no-ledger.js";
 
 export interface Integrity extends ChainsVerified {
-  /** How many events have had their words erased. */
+  /** How many events have been erased. */
   readonly erased: number;
   /** Damage that a repair has put on record. */
   readonly repairs: readonly Repair[];
@@ -46,7 +46,7 @@ export interface LongCallOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-/** `folds` are those whose snapshots are held against a replay. */
+/** The snapshots of `folds` are compared with a replay. */
 export async function integrityOf(
   journal: Journal,
   call: LongCallOptions,
@@ -95,7 +95,7 @@ export async function integrityOf(
   };
 }
 
-/** The folds of these projections, of the engine, and of all that this process has read. */
+/** The folds of these projections, the engine's own, and every fold that this process has read. */
 export function everyFold(journal: Journal, projections: readonly Projection[] = []): Fold[] {
   const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
   return [...new Set([...projections.map(foldOf), ...engine, ...journal.folds()])];

@@ -81,7 +81,7 @@ export class ChainReader {
     const accepted = await this.#accept(commits);
 
     if (stray !== null) {
-      // Hand over the good commits first. The next scan begins at the stray seal's lines.
+      // Return the good commits first. The next scan begins at the stray seal's lines.
       if (commits.length > 0) this.#offset = settled;
       else await this.#rereadOrFail(stray, settled);
     } else if (isLast) {
@@ -98,7 +98,7 @@ export class ChainReader {
     const known = await this.#source.erased?.(chain, "last seen");
     const scan = scanBlock(chain, { bytes, offset, erased: known }, this.head);
     if (scan.voids.every(({ reason }) => reason !== "unsealed")) return scan;
-    // A seal also fails where an erasure has begun since. That is always recorded before a byte changes.
+    // A seal also fails if an erasure has begun since the last listing. An erasure is recorded before any byte changes.
     const erased = await this.#source.erased?.(chain, "now");
     return erased === known ? scan : scanBlock(chain, { bytes, offset, erased }, this.head);
   }

@@ -65,7 +65,7 @@ export function signCheckpoint(heads: readonly TreeHead[], key: SigningKey): Che
   return parseCheckpoint(heads.map((head) => signNote(bodyOf(head) + tie, key)).join(""), "The checkpoint");
 }
 
-/** Takes the text as editors and git save it: the signatures are checked on what was signed, with line feeds. */
+/** Accepts changed line endings and trailing spaces. They are normalised before the signatures are checked. */
 export function parseCheckpoint(saved: string, name: string): Checkpoint {
   const lines = saved.trim().split(/\r\n?|\n/);
   const text = lines.map((line) => `${line.trimEnd()}\n`).join("");
@@ -105,7 +105,7 @@ export function checkpointSigner(
   return signers.includes("unknown") ? "unknown" : (signers[0] ?? "unknown");
 }
 
-/** What the chains hold in place of what the heads say, one sentence for each difference. */
+/** One sentence for each chain that differs from its signed head. */
 export async function differencesFrom(
   heads: readonly TreeHead[],
   source: ChainSource,

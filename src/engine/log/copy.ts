@@ -5,7 +5,7 @@ import { formatSeal } from "./seal.js";
 const OPENING = Buffer.from("\n");
 const LINE_ENDING = Buffer.from("]\n");
 
-/** An accepted commit as one write. Erased words are left out, even where they have not been overwritten yet. */
+/** An accepted commit as one write. Erased fields are left out, even if they have not been overwritten yet. */
 export function commitBytes({ lines, seal, prev, number }: Commit): Buffer {
   const parts = lines.flatMap(({ facts, words, erasedDigest }) => [
     facts,

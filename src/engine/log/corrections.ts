@@ -36,7 +36,7 @@ export interface Corrections {
   readonly erasures: readonly Erasure[];
   readonly digests: ErasedDigests | undefined;
   readonly repairs: readonly Repair[];
-  /** How far each undamaged chain of mends was read. */
+  /** How far each undamaged chain of corrections was read. */
   readonly ends: ReadonlyMap<string, number>;
 }
 
@@ -46,7 +46,7 @@ export function isCorrectionChain(chain: string): boolean {
   return /\/mend[0-9a-f]{20}$/.test(chain);
 }
 
-/** It grows with every erasure and repair of a log, and so names the state that its chains are read in. */
+/** Grows with every erasure and repair of a log, and so serves as a version number for its corrections. */
 export function correctionBytes(chains: readonly ChainInfo[]): number {
   return chains.reduce((sum, { chain, size }) => (isCorrectionChain(chain) ? sum + size : sum), 0);
 }
@@ -61,7 +61,7 @@ export async function readCorrections(
 ): Promise<Corrections> {
   const contents = new Map<ChainInfo, Uint8Array>();
   for (const info of infos) contents.set(info, await source.read(info.chain, 0, info.size));
-  // An erasure's reason can be erased too, so the digests are needed before the events that hold them are sealed.
+  // An erasure's reason can be erased too, so the digests are needed before these chains' own seals can be checked.
   const claimed = new Map([...contents.values()].flatMap(claimedDigests));
 
   const erasures: Erasure[] = [];
@@ -69,7 +69,7 @@ export async function readCorrections(
   const ends = new Map<string, number>();
   for (const [info, bytes] of contents) {
     const reader = new ChainReader(sourceOf(bytes, claimed), info, NO_HEAD);
-    // Whoever reads the log meets any damage again, and reports it.
+    // Damage is not reported here. A reader of the log finds it again and reports it.
     const damage = await reader.drain(({ lines }) => {
       for (const event of lines.map((line) => line.parse())) {
         if (event?.type === "event.erased" && isErasure(event.data)) erasures.push(event.data);
@@ -112,11 +112,11 @@ export function applyCorrections(infos: readonly ChainInfo[], { repairs, ends }:
   return infos
     .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
     .map((info) => {
-      // Only the clone that made a repair is cut short by it. Another's copy of the chain may be whole.
+      // A repair shortens the chain only in the clone that made it. Another clone's copy may be intact.
       const head = repairs.find(
         (repair) => repair.chain === info.chain && repair.head.seal === info.repairedAt,
       )?.head;
-      // A reader gets exactly the mends that were applied.
+      // A reader sees exactly the corrections that were applied.
       if (head === undefined) return { ...info, size: ends.get(info.chain) ?? info.size };
       const size = Math.min(info.size, head.end);
       return { ...info, size, witness: head.number < 0 ? null : head };

@@ -9,7 +9,7 @@ export function isBlobHash(text: string): boolean {
   return /^[0-9a-f]{64}$/.test(text);
 }
 
-/** The digest of an event's words: as long as their salt, so that it could stand in the salt's place. */
+/** The digest of an event's erasable fields. It is as long as their salt, so that it fits in the salt's place. */
 export function wordsDigest({ buffer, byteOffset }: Uint8Array, start: number, end: number): string {
   return hash("sha256", new Uint8Array(buffer, byteOffset + start, end - start), "base64url");
 }

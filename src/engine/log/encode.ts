@@ -23,7 +23,7 @@ interface EncodedCommit {
   readonly head: Head;
 }
 
-/** A line up to its words' object, with blanks for the id and the salt. */
+/** A line up to its erasable fields, with blanks for the id and the salt. */
 interface Opening {
   readonly parts: EventParts;
   readonly bytes: Buffer;
@@ -89,7 +89,7 @@ function openingOf(parts: EventParts): Opening {
   return lastOpening;
 }
 
-/** Most events of a batch do. */
+/** True for most events of a batch. */
 function opensAlike(one: EventParts, other: EventParts): boolean {
   const isSameAuthor = one.actor === other.actor && one.session === other.session;
   const isSameKind = one.type === other.type && one.v === other.v;

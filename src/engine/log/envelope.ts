@@ -14,14 +14,14 @@ export type OpenEvent = { -readonly [Name in keyof RecordedEvent]: RecordedEvent
 const BLANK: OpenEvent = { id: "", type: "", v: 1, at: "", actor: "", data: null };
 
 /**
- * V8 can decide, from one unlucky collection, that all objects of a literal live long. A replay then takes twice the
- * memory and a third more time. So what is made for each event is a copy, or an instance of a class.
+ * After one unlucky collection, V8 may allocate all objects from a literal as long-lived. A replay then takes twice
+ * the memory and a third more time. So each per-event object is a copy or a class instance, never a literal.
  */
 export function blankEvent(): OpenEvent {
   return { ...BLANK };
 }
 
-/** `opening` is the line up to its words' object. Null or a `SyntaxError` if it holds no event. */
+/** `opening` is the line up to its erasable fields. Returns null, or throws a `SyntaxError`, if it is not an event. */
 export function wholeEvent(opening: string, type: string, words: object): RecordedEvent | null {
   const match = THROUGH_THE_SALT.exec(opening);
   return match && eventOf(match, type, words);

@@ -20,7 +20,7 @@ export function randomDigits(length: number, host: Host = SYSTEM_HOST): string {
   return digits;
 }
 
-/** A commit's first id: a fresh one, unless `highest` is ahead of the clock. Cause then precedes effect. */
+/** A commit's first id. It comes from the clock unless `highest` is ahead, so it sorts after every id already seen. */
 export function firstIdAfter(highest: string, host: Host): string {
   const fresh = encodeTime(host.now()) + randomDigits(RANDOM_DIGITS, host);
   if (highest === NO_ID) return fresh;

@@ -1,5 +1,5 @@
 export const MAX_EVENT_BYTES = 1024 * 1024;
 export const MAX_COMMIT_BYTES = 16 * 1024 * 1024;
 export const MAX_DATA_DEPTH = 64;
-/** Of an actor, a session or a key. */
+/** For an actor, a session or a key. */
 export const MAX_LABEL_LENGTH = 512;

@@ -9,7 +9,7 @@ export const TAB = 9;
 export const CLOSE_BRACKET = 93;
 const OPEN_BRACE = 123;
 const QUOTE = 34;
-/** How the words begin: `["`, the salt and `"`. */
+/** The start of the erasable part: `["`, the salt and `"`. */
 export const SALT_BYTES = DIGEST_LENGTH + 3;
 
 export function asBuffer(bytes: Uint8Array): Buffer {
@@ -90,12 +90,12 @@ export class Line {
     return holdsAt(this.block.bytes, this.#idStart + ID_LENGTH, KEY_OPENING);
   }
 
-  /** What stands for the words if they are erased. Their bytes then mean nothing, whatever they hold. */
+  /** The digest that replaces the erasable fields once they are erased. Their bytes are then ignored. */
   get erasedDigest(): string | undefined {
     return this.block.erased?.get(this.id);
   }
 
-  /** The line through its tab, and the words after it. */
+  /** The line up to and including its tab. The erasable fields follow. */
   get facts(): Buffer {
     return this.block.bytes.subarray(this.start, this.tab + 1);
   }
@@ -115,7 +115,7 @@ export class Line {
     return index + ID_OPENING.length;
   }
 
-  /** The event as stored, with its facts and words merged. Null if the line holds no event. */
+  /** The event as stored, with its facts and erasable fields merged. Null if the line holds no event. */
   parse(): RecordedEvent | null {
     const { bytes, start, tab, end } = this;
     try {
@@ -133,7 +133,7 @@ export class Line {
   }
 }
 
-/** What overwrites erased words: their digest, then padding to the same length. The line is still JSON. */
+/** The bytes that overwrite erased fields: their digest, padded to the same length. The line is still JSON. */
 export function erasedWords(digest: string, length: number): Buffer {
   return Buffer.from(`${`["${digest}",0`.padEnd(length - 1)}]`).subarray(0, length);
 }

@@ -92,7 +92,7 @@ export function checkConsistency(older: MerkleTree, newer: MerkleTree, proof: re
   return isHash(oldRoot) && oldRoot.equals(older.root) && newRoot.equals(newer.root);
 }
 
-/** The left half holds the largest power of two that leaves the right one something. */
+/** The left half's size is the largest power of two that is less than the whole. */
 function halves([start, end]: Range): [Range, Range] {
   let width = 1;
   while (width * 2 < end - start) width *= 2;

@@ -25,7 +25,7 @@ export function headOf({ number, seal, end, lines }: Commit): Head {
   return { number, seal, end, lastId: (lines[lines.length - 1] as Line).id };
 }
 
-/** Bytes that count for nothing: a commit that lost a race, or lines that no correct seal covers. */
+/** Bytes that readers ignore: a commit that lost a race, or lines that no correct seal covers. */
 export interface VoidRange {
   readonly offset: number;
   readonly bytes: number;

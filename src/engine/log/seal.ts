@@ -52,7 +52,7 @@ export function sealOpening(seal: string): string {
   return `\n{"seal":"${seal}"`;
 }
 
-/** What a seal covers of a line: its bytes from `start` through `tab`, and the digest of its words. */
+/** What a seal covers of a line: its bytes from `start` through `tab`, and the digest of its erasable fields. */
 export interface SealedLine {
   readonly bytes: Buffer;
   readonly start: number;
@@ -60,7 +60,7 @@ export interface SealedLine {
   readonly digest: string;
 }
 
-/** What a seal hashes is gathered here. Nothing can come between the filling and the hashing. */
+/** A reused buffer for a seal's input. This is safe because it is filled and hashed synchronously. */
 let gathered = Buffer.allocUnsafeSlow(8 * 1024);
 
 export function sealOf(prev: string, number: number, lines: readonly SealedLine[]): string {

@@ -1,5 +1,5 @@
 // A signed note of a chain's newest seal, which covers every commit before it. Unlike a checkpoint, it costs the
-// same to make and to check however long the chain is. It names its own key, so that anyone can tell it is whole.
+// same to make and to check however long the chain is. It names its own key, so that anyone can check it.
 import type { Head } from "./seal.js";
 import { parseNote, parsePublicKey, type SigningKey, signerOf, signNote } from "./signed-note.js";
 

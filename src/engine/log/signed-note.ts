@@ -25,7 +25,7 @@ export interface SigningKey {
 }
 
 export interface SignedNote {
-  /** With its final line feed. Nothing in it is to be believed before `signerOf`. */
+  /** With its final line feed. Do not trust it before calling `signerOf`. */
   readonly text: string;
   readonly signatures: readonly { readonly name: string; readonly bytes: Buffer }[];
 }

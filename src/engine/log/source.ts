@@ -2,7 +2,7 @@ import type { LogName } from "../../../projections/kernel/event.js";
 import type { Host } from "../host.js";
 import type { Head } from "./seal.js";
 
-/** A chain as it stood at one moment. The witness is read first, so it can never be ahead by chance. */
+/** A chain at one moment. The witness is read before the size, so a concurrent write cannot put it ahead. */
 export interface ChainInfo {
   /** The log, a slash, and the chain's own name. */
   readonly chain: string;
@@ -14,7 +14,7 @@ export interface ChainInfo {
   readonly repairedAt?: string | undefined;
 }
 
-/** The digest of each erased event's words, by the event's id. */
+/** The digest of each erased event's erasable fields, by the event's id. */
 export type ErasedDigests = ReadonlyMap<string, string>;
 
 /** Where a chain's bytes come from. Nothing that it returns is trusted. */

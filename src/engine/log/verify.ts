@@ -15,7 +15,7 @@ export interface ChainSummary {
   readonly voids: readonly VoidRange[];
 }
 
-/** Only damage has a place. A ledger that is absent has none, and must not pass either. */
+/** Only damage has a position in a file. A missing ledger has none, but must also fail. */
 export type Problem =
   | ({ readonly code: "LEDGER_DAMAGED" } & Damage)
   | {

@@ -132,7 +132,7 @@ export class Burst {
   async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
     const { chain } = this.#open;
     const known = this.#tip[chain];
-    // A repair has to be written while the other chains are damaged, so their witnesses stand for them.
+    // A repair must be writable while other chains are damaged, so only their witnesses are read.
     const readable = isCorrectionChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
     const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
     this.#tip = await findTip(this.#store, readable, this.#tip);
@@ -156,14 +156,14 @@ export class Burst {
       this.#knowsHead = await this.#open.commit(bytes, head);
       return this.#knowsHead ? head : null;
     }
-    // The decision saw a later commit. These bytes would be void behind it, but would count if a power cut took it.
+    // The decision saw a later commit. These bytes would be void after it, but would count if a power cut lost it.
     if (this.#store.listedSize(this.#open.chain) > this.#size) {
       this.#knowsHead = false;
       return null;
     }
     const size = await this.#open.append(bytes);
     this.#size = size;
-    // If the chain grew by these bytes alone since the head, they follow it, and no scan could say otherwise.
+    // If only these bytes were added since the head, they follow it directly, and need not be read back.
     const accepted = size === head.end ? head : await this.#readBack(head, size);
     this.#knowsHead = accepted?.end === size;
     return accepted;

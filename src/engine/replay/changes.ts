@@ -12,7 +12,7 @@ export async function* changesOf(
   const onChange = (): void => wake();
   const unwatch = store.watch(onChange, logs);
   const timer = everyMs === undefined ? undefined : setInterval(onChange, everyMs);
-  // A caller that has stopped asking never reaches the `finally`, and the watch would keep its process alive.
+  // A caller that stops iterating never reaches the `finally`, and the watch would keep its process alive.
   const stop = (): void => {
     unwatch();
     clearInterval(timer);

@@ -87,13 +87,13 @@ export class Commits {
         const { events, result } = await decide({ now, actor: this.#author.actor, idAt });
         return { ...(await this.#deduplicate(await this.#prepare(events, log, now), log)), result };
       },
-      // Its own keys are not known until it has decided, so it waits for any keyed event.
+      // A decision's keys are not known in advance, so it waits for any keyed event.
       dependsOn: ({ type, key }) => key !== undefined || sources.some(({ events }) => events.has(type)),
     });
     return { ...appended(outcome), ...(outcome.result !== undefined && { result: outcome.result }) } as never;
   }
 
-  /** Records erasures or a repair. They belong to whichever log they mend. */
+  /** Records erasures or a repair, in the log that they correct. */
   async correct(log: LogName, drafts: readonly Draft[]): Promise<Appended> {
     const writer = new Writer(this.#store, log, CORRECTION_PREFIX);
     const outcome = await this.#deduplicate(await prepareEvents(drafts, this.#author, this.#now()), log);

@@ -1,4 +1,4 @@
-// Rows that a fold is replayed into, to be held against a snapshot without loading either of them whole.
+// Rows that a fold is replayed into, to compare them with a snapshot without loading either one whole.
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Rows } from "../../../projections/kernel/projection.js";
@@ -12,7 +12,7 @@ export interface Comparison extends Rows<unknown> {
 const MIN_ROWS_PER_SWEEP = 30_000;
 const SWEEPS = 16;
 
-/** Every so often it lets go of the rows that have reached the snapshot's value, and keeps only their keys. */
+/** Periodically drops the rows that already equal the snapshot's, and keeps only their keys. */
 export class RowByRow implements Comparison {
   readonly #segments: readonly Segment[];
   readonly #open = new Map<string, unknown>();

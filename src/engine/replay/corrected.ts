@@ -11,7 +11,7 @@ import { type ChainInfo, type ChainSource, type ErasedDigests, logOf } from "../
 import type { Store } from "../stores/store.js";
 import { finishErasures } from "./scrub.js";
 
-/** A store's chains as its erasures and repairs leave them. Everything above the stores reads through this. */
+/** A store's chains with erasures and repairs applied. Everything above the stores reads through this. */
 export class CorrectedStore implements ChainSource {
   readonly raw: Store;
   readonly host: Host;
@@ -54,7 +54,7 @@ export class CorrectedStore implements ChainSource {
     return this.#known.get(log)?.corrections ?? NO_CORRECTIONS;
   }
 
-  /** Overwrites what an eraser that died left behind. It looks once for each state of the mends. */
+  /** Finishes erasures that a crash interrupted. It checks once for each state of the corrections. */
   async finishErasures(log: LogName): Promise<void> {
     const corrections = this.corrections(log);
     if (this.#finished.has(corrections)) return;

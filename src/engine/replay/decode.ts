@@ -4,7 +4,7 @@ import { DAMAGE_HINT } from "../log/damage.js";
 import type { Line } from "../log/line.js";
 import type { Commit } from "../log/scanner.js";
 
-/** A sealed line that is no event was written by something other than Cairn. */
+/** A sealed line that is not an event was written by something other than Cairn. */
 export function storedEvent(commit: Commit, line: Line): RecordedEvent {
   const event = line.parse();
   if (event !== null) return event;

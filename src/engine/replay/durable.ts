@@ -1,4 +1,4 @@
-// Visible is not durable. Whatever is vouched for, signed or sent must first be known to be on disk.
+// A readable commit may not be on disk yet. It must be synced before it is confirmed, signed or sent.
 
 import type { LogName } from "../../../projections/kernel/event.js";
 import type { Cursor } from "../log/merge.js";

@@ -26,7 +26,7 @@ export interface Offer {
   readonly head: Mark;
   /** The public key that vouches for the head, if that is known. */
   readonly signer: string | null;
-  /** It may leave out commits up to `held`, and no later ones. */
+  /** The result may omit commits up to `held`, but no later ones. */
   open(held: Mark): Promise<Incoming>;
   /** Called once all of it has been checked. */
   onChecked?(head: Head): void;
@@ -35,11 +35,11 @@ export interface Offer {
 export interface CheckOptions {
   readonly catalog: Catalog;
   readonly erased: ErasedDigests | undefined;
-  /** An id from far ahead would date every later event of every clone. */
+  /** The latest time accepted. An id from the far future would push every clone's later ids past it. */
   readonly latestMs: number;
 }
 
-/** Why an offer is not taken. */
+/** Why an offer is refused. */
 export class Refusal extends Error {}
 
 interface Inspection {
@@ -90,7 +90,7 @@ export async function inspect(
     throw isUnreadable ? new Refusal(`${error.message} A newer Cairn may have written it.`) : error;
   }
   const { head } = reader;
-  // A store may hold void bytes. What was packed to be sent holds none.
+  // A store may hold void bytes, but a chain that was packed for sending must not.
   const hasExtraBytes = hasVoids && incoming.info.witness === null;
   if (head.seal !== offer.head.seal || head.number !== offer.head.number || hasExtraBytes)
     throw new Refusal(`It was changed: it is not the ${offer.head.number} commits that were signed.`);
@@ -103,7 +103,7 @@ export async function inspect(
   return { head, events, sharedSeal };
 }
 
-/** One line that is no event, or does not fit its type, would stop every reader here. Returns its id. */
+/** Returns the line's id. A line that is not an event, or does not fit its type, would stop every reader here. */
 async function checked(line: Line, lastId: string, { catalog }: CheckOptions): Promise<string> {
   const event = line.end - line.start < MAX_EVENT_BYTES ? line.parse() : null;
   if (event === null || event.id !== line.id || !isId(event.id) || event.id <= lastId)
@@ -115,7 +115,7 @@ async function checked(line: Line, lastId: string, { catalog }: CheckOptions): P
   return event.id;
 }
 
-/** The erasures that the offers record, which their other chains cannot be checked without. */
+/** The erasures that the offers record. Their other chains cannot be checked without these. */
 export async function offeredErasures(
   offers: readonly Offer[],
   isNew: (offer: Offer) => boolean,

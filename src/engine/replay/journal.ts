@@ -1,4 +1,4 @@
-// The engine behind every face of Cairn: appends, decisions, reads and projections over one store.
+// The engine behind all of Cairn's interfaces: appends, decisions, reads and projections over one store.
 
 import { type Decider, decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
@@ -63,7 +63,7 @@ export class Journal {
     return this.#writing(() => this.#commits.append(drafts, condition));
   }
 
-  /** Commits what `decide` makes of the newest state. If another writer gets in first, it decides again. */
+  /** Runs `decide` on the newest state, and commits its events. If another writer commits first, it runs again. */
   transact<Of extends Projections, Result = undefined>(
     projections: Of,
     decide: Decider<States<Of>, Result>,
@@ -138,7 +138,7 @@ export class Journal {
     return verifyChains(this.corrected, await this.corrected.chains(LOG_NAMES), onProgress);
   }
 
-  /** The folds that this process has read, and so the only ones of a user's whose code is known. */
+  /** The folds that this process has read. The code of a user's other folds is unknown here. */
   folds(): readonly Fold[] {
     this.#requireOpen();
     return this.#views.folds();
@@ -163,7 +163,7 @@ export class Journal {
     if (isBlobHash(hash)) await this.store.removeBlob(hash);
   }
 
-  /** Whether an event's words have been erased, in either log. */
+  /** Returns a test for whether an event has been erased, in either log. */
   async erasures(): Promise<(id: string) => boolean> {
     await this.corrected.chains(LOG_NAMES);
     const known = LOG_NAMES.map((log) => this.corrected.corrections(log).digests);

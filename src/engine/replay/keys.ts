@@ -41,7 +41,7 @@ export const KEY_INDEXES: Readonly<Record<LogName, Fold>> = {
 export interface Deduplicated {
   /** The events that are new. */
   readonly events: readonly PreparedEvent[];
-  /** For each event that was given, the one that stands for it. */
+  /** For each given event: the event itself, or the earlier one with the same key. */
   readonly answers: readonly RecordedEvent[];
 }
 

@@ -1,4 +1,4 @@
-// From what a caller hands in to a line that is ready for a commit: validated, redacted, split and encoded.
+// Turns a caller's event into a line that is ready to commit: validated, redacted, split and encoded.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft } from "../../../projections/kernel/event.js";
@@ -81,7 +81,7 @@ interface DataParts {
 function splitData({ definition, event }: Draft, redactor: Redactor, place: () => string): DataParts {
   const { data } = event;
   if (!isPlainObject(data)) throw invalid(place(), "data is not a plain object", "Wrap it, as in { value }.");
-  // Captured text is cut and joined by others, so its lone surrogates are repaired, by the redactor.
+  // Captured text may have been cut inside a surrogate pair. The redactor repairs that, so it is allowed.
   const problem = findNonJson(data, { allowsLoneSurrogates: definition.redact });
   if (problem !== null) throw invalid(place(), `data${problem}`, "Convert it to JSON values first.");
 

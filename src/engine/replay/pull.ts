@@ -1,4 +1,4 @@
-// Takes in every offer that can be taken, and says why it left the others.
+// Accepts every valid offer, and reports why the others were refused.
 
 import { DAY_MS } from "../../../projections/kernel/time.js";
 import { isCorrectionChain } from "../log/corrections.js";
@@ -55,7 +55,7 @@ export async function pull(
       problems.push({ chain: offer.chain, code: "REFUSED", message: error.message });
     }
   };
-  // Erased words are damage without their erasure, so that is stored first, and only what was stored counts.
+  // Erased fields look like damage without their erasure. So corrections are stored first, and only stored ones apply.
   const all = new Map([...claimed, ...known]);
   for (const offer of offers.filter(({ chain }) => isCorrectionChain(chain))) await take(offer, all);
   await store.chains(["work"]);
@@ -64,7 +64,7 @@ export async function pull(
   return { events, forks, problems };
 }
 
-/** The refusal comes again when its chain is taken. */
+/** The refusal is raised again, and reported, when its chain is received. */
 function unlessRefused(error: unknown): ErasedDigests {
   if (error instanceof Refusal) return new Map();
   throw error;

@@ -109,7 +109,7 @@ export class EventReader {
         if (signal.aborted) return;
         yield batch;
       }
-      // Only the first pass skips by id: a chain that arrives later may bring older ids, which are still news.
+      // Only the first pass skips by id: a chain that arrives later may bring unseen events with older ids.
       [cursor, skipped] = [reader.cursor, undefined];
     }
   }

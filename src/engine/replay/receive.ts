@@ -1,4 +1,4 @@
-// Takes in a chain from somewhere else. A chain here is only ever extended, and nothing that it holds is dropped.
+// Receives a chain from elsewhere. A local chain is only ever extended, and none of its commits is dropped.
 import { ChainReader } from "../log/chain.js";
 import { commitBytes } from "../log/copy.js";
 import { CORRECTION_PREFIX } from "../log/corrections.js";
@@ -17,7 +17,7 @@ const FORK_PREFIX = "fork";
 export interface ReceiveOptions extends CheckOptions {
   /** Only find out what would happen. */
   readonly isDryRun: boolean;
-  /** Whether an offer is by this clone's own hand, and so may hold more of the chain that it writes. */
+  /** Whether an offer is this clone's own work, and so may extend the chain that this clone writes. */
   isOwn(offer: Offer): boolean;
 }
 
@@ -75,7 +75,7 @@ export async function receive(
 }
 
 async function heldOf(store: CorrectedStore, chain: string): Promise<Held> {
-  // A salvage can arrive before the repair that lets it be seen.
+  // A salvage chain can arrive before the repair that makes it visible.
   const named = (infos: readonly ChainInfo[]): ChainInfo | undefined =>
     infos.find((info) => info.chain === chain);
   const info = named(await store.chains(["work"])) ?? named(await store.raw.chains(["work"]));
@@ -121,7 +121,7 @@ async function extend(
       const added = commits.filter(({ number }) => number > after.number);
       if (added.length > 0) size = await open.append(Buffer.concat(added.map(commitBytes)));
     }
-    // This only syncs, which a retired chain allows in no other way.
+    // An empty overwrite is the only way to sync a retired chain.
     await store.raw.overwrite(chain, []);
     const reader = readerOf({ source: store, info: { chain, size, witness: null }, from: after }, erased);
     while ((await reader.next()) !== null);

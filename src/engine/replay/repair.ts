@@ -21,7 +21,7 @@ interface Span {
 }
 
 interface DamageSurvey {
-  /** What to record, but for the name of the salvage. */
+  /** The repair to record, except for the name of the salvage chain. */
   readonly repair: Repair;
   readonly beyond: readonly Span[];
 }
@@ -40,7 +40,7 @@ export async function surveyChain(store: CorrectedStore, info: ChainInfo): Promi
       events += newest;
     });
     const { head, stray } = reader;
-    // The next commit names another seal, so this one is a forgery, or a loser that the damage let through.
+    // The next commit follows another seal, so this one is forged, or lost a race to a commit that is damaged.
     const isDisowned = stray?.seal.number === head.number + 1;
     spans.push({ from, to: isDisowned ? await previous(store, info.chain, from, head) : head });
     if (first !== null) salvagedEvents += isDisowned ? events - newest : events;
@@ -71,7 +71,7 @@ async function previous(store: CorrectedStore, chain: string, from: Head, head: 
 /** A copy of events stays hidden until a repair names it, so one that is cut short does no harm. */
 export async function salvage(store: CorrectedStore, { repair, beyond }: DamageSurvey): Promise<Repair> {
   const { chain, head } = repair;
-  // This only syncs, which a retired chain allows in no other way.
+  // An empty overwrite is the only way to sync a retired chain.
   if (head.number >= 0) await store.raw.overwrite(chain, []);
   if (beyond.length === 0) return repair;
 

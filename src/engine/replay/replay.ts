@@ -1,4 +1,4 @@
-// Takes folds to the end of their log. Those that stand at the same place share one pass over it.
+// Runs folds to the end of their log. Folds at the same position share one pass.
 import type { Rows } from "../../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { advanced, firstIdOf, LogReader, orderOf } from "../log/merge.js";
@@ -12,7 +12,7 @@ import type { Table } from "./table.js";
 export interface FoldRun {
   readonly fold: Fold;
   readonly from: FoldProgress;
-  /** A run from further back, since a commit with this id belongs among those that `from` holds. */
+  /** A run that starts further back, because a late commit with this id sorts among those in `from`. */
   before(id: string): Promise<FoldRun>;
   /** Sees the rows after each batch, and gives the rows to go on with. */
   passed?(progress: FoldProgress): Table | Promise<Table>;
@@ -48,7 +48,7 @@ function isSamePlace(one: LogPosition, other: LogPosition): boolean {
   return one.order === other.order && JSON.stringify(one.cursor) === JSON.stringify(other.cursor);
 }
 
-/** Returns the id of a commit that comes late, and then has folded nothing. */
+/** If a commit is late, returns its id and folds nothing. */
 async function pass(
   { source, chains, at }: Stretch,
   runs: readonly FoldRun[],

@@ -1,4 +1,4 @@
-// Carries out the erasures that a log records. It can be cut short anywhere, and run again by anyone.
+// Carries out the erasures that a log records. It can be interrupted anywhere, and run again by any process.
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
 import { correctionBytes, type Erasure } from "../log/corrections.js";
@@ -37,7 +37,7 @@ export async function progressOf(
   return line.words.equals(erasedWords(digest, line.words.length)) ? "done" : "unfinished";
 }
 
-/** An eraser may have died between its event and the overwriting. */
+/** A process may have died between recording an erasure and overwriting the bytes. */
 export async function finishErasures(
   store: CorrectedStore,
   log: LogName,
@@ -66,12 +66,12 @@ export async function finishErasures(
   cache.write(receipt, new Uint8Array());
 }
 
-/** `text` is also removed from bytes that count for nothing. It cannot be recorded, so only its caller knows it. */
+/** `text` is also removed from void bytes. It must not be recorded, so only the caller knows it. */
 export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer): Promise<void> {
   const { raw } = store;
   const visible = await store.chains([log]);
   const { erasures, digests = new Map(), ends } = store.corrections(log);
-  // Overwritten words are damage without their erasure, so a power cut must not be able to take it back.
+  // Overwritten fields look like damage without their erasure, so the erasure must be durable first.
   const correctionChains = visible.filter(({ chain }) => ends.has(chain));
   await makeDurable(raw, correctionChains, await findTip(store, correctionChains));
   const traces = new Map(text === undefined ? [] : [["", text]]);
@@ -90,11 +90,11 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
     const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
-  // These go last, since they are what the next writer looks at.
+  // These go last, since the next writer checks them to see whether the erasure is finished.
   for (const { info, words } of found) if (words.length > 0) await raw.overwrite(info.chain, words);
 }
 
-/** Adds the words that are about to go to `traces`, by which their copies are known. */
+/** Adds the fields that are about to be erased to `traces`, so that copies of them can be found. */
 async function survey(
   store: CorrectedStore,
   info: ChainInfo,
@@ -121,7 +121,7 @@ async function survey(
   const end = damage === null ? Math.min(size, info.size) : reader.head.end;
   const voids: Patch[] = [];
   for (const { offset, bytes } of ranges.filter((range) => range.offset < end)) {
-    // A torn copy can hold any part of the words, and void bytes count for nothing, so all of them go.
+    // A torn write can hold any part of the erased fields. Readers ignore void bytes, so all of them are blanked.
     const before = asBuffer(await store.read(info.chain, offset, Math.min(bytes, end - offset)));
     voids.push({ offset, bytes: before.map((byte) => (byte === LINE_FEED ? byte : SPACE)) });
   }
@@ -137,7 +137,7 @@ async function settledSize(store: CorrectedStore, { chain, size, witness }: Chai
   return open.append(Buffer.from("\n\n\n")).finally(() => open.close());
 }
 
-/** Bytes beyond damage are evidence, so only the words of lines that bear on an erasure are blanked. */
+/** Bytes beyond damage are evidence, so only erased events and copies of their fields are blanked. */
 async function abandonedWords(
   store: CorrectedStore,
   { chain, size }: ChainInfo,

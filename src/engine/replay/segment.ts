@@ -16,7 +16,7 @@ export function isCacheLost(error: unknown): boolean {
 export interface SegmentInfo {
   readonly name: string;
   readonly rows: number;
-  /** A small segment's keys as bits, so that a lookup of any other key can mostly pass it by unread. */
+  /** A bit filter of a small segment's keys, so that most lookups of other keys need not read the segment. */
   readonly filter?: Uint8Array;
 }
 
@@ -140,7 +140,7 @@ export class Segment {
     return index === null ? undefined : this.#read(index, index + 1)[0]?.get(key);
   }
 
-  /** If it has to be read, those up to `end` are read with it. */
+  /** If this bucket has to be read, the buckets up to `end` are read with it. */
   #bucket(index: number, end = index + 1): Bucket {
     if (!this.#buckets.has(index)) {
       for (const [step, bucket] of this.#read(index, end).entries())

@@ -28,7 +28,7 @@ interface Manifest extends LogPosition {
 }
 
 const MANIFEST = "manifest";
-/** Some of the manifests that it replaced, oldest first, for when another clone's commits arrive late. */
+/** A file with some of the replaced manifests, oldest first, for when another clone's commits arrive late. */
 const EARLIER = "earlier";
 /** An unnamed segment that is younger than this may belong to a manifest that is about to be written. */
 const ORPHAN_AGE_MS = 60_000;
@@ -40,7 +40,7 @@ export class Snapshots {
   readonly #revision: string;
   readonly #isShared: boolean;
 
-  /** A snapshot counts only for the same revision of the fold's code, and the same mends among `chains`. */
+  /** A snapshot is valid only for the same revision of the fold's code, and the same corrections in `chains`. */
   constructor(
     { cache, host = SYSTEM_HOST }: Store,
     { name, log, revision }: Fold,
@@ -68,7 +68,7 @@ export class Snapshots {
 
   /**
    * Returns the same rows with none of them unsaved, or the table as it was if the cache cannot be written.
-   * The rows were folded on from `since`, so snapshots up to there are still their past.
+   * The fold continued from `since`, so snapshots up to that position are still valid earlier states.
    */
   save({ table, cursor, order }: FoldProgress, since: LogPosition): Table {
     const kept = table.segments.slice(0, segmentsToKeep(table));
@@ -125,13 +125,13 @@ function segmentsOf(manifests: readonly Manifest[]): Set<string> {
   return new Set(manifests.flatMap(({ segments }) => segments.map(({ name }) => name)));
 }
 
-/** Keeps the oldest at each doubling of the distance, so a late commit replays a few times its lateness at most. */
+/** Keeps the oldest manifest at each doubling of distance, so a late commit replays only a few times its lateness. */
 function thinned(manifests: readonly Manifest[], bytes: number): Manifest[] {
   const scales = manifests.map(({ cursor }) => Math.floor(Math.log2(bytes - bytesUnder(cursor))));
   return manifests.filter((_, index) => (scales[index] as number) > 0 && scales[index] !== scales[index - 1]);
 }
 
-/** A reader that began before an erasure can write the erased words back, after the cache was cleared. */
+/** A reader that began before an erasure can write the erased fields back, after the cache was cleared. */
 export function clearIfOutdated(cache: Cache, log: LogName, chains: readonly ChainInfo[]): void {
   const current = correctionBytes(chains);
   const isOutdated = ([owner, bytes]: readonly string[]): boolean => owner === log && Number(bytes) < current;

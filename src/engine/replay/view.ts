@@ -1,4 +1,4 @@
-// Where one fold's replay begins: from memory, else from a snapshot, else from the start. And what is kept of it.
+// Chooses where a fold's replay begins (memory, else a snapshot, else the start), and saves its progress.
 import { uncopyableState } from "../../../projections/kernel/projection.js";
 import { correctionBytes } from "../log/corrections.js";
 import { ID_LENGTH } from "../log/ids.js";
@@ -14,7 +14,7 @@ import { type FoldProgress, type LogPosition, Snapshots } from "./snapshot.js";
 import { Table } from "./table.js";
 import { Waypoints } from "./waypoints.js";
 
-/** A process that has only just started replays ten times slower, and the next one would do so again. */
+/** Snapshots early in a new process, which replays ten times slower. The next process would pay that cost again. */
 const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
 /** The most that a long replay has to do again if it is stopped, as a hook is when its time is up. */
 const MAX_UNSAVED_BYTES = 128 * 1024 * 1024;
@@ -39,7 +39,7 @@ export class View {
     this.#fold = fold;
   }
 
-  /** To the rows as of `chains`. */
+  /** A run that ends with the rows as of `chains`. */
   async current(chains: Chains, trust: StartingPoint): Promise<FoldRun> {
     const isSameLog = this.#correctionBytes === correctionBytes(chains);
     const kept = trust === "memory" && isSameLog ? this.#progress : null;
@@ -51,7 +51,7 @@ export class View {
     return this.#restored(trust === "log" ? null : await this.snapshot(chains), chains);
   }
 
-  /** To the rows after the last commit that began at or before the id `at`. Nothing is kept or saved. */
+  /** A run that ends after the last commit that began at or before the id `at`. Nothing is kept or saved. */
   async past(chains: Chains, at: string, trust: StartingPoint): Promise<FoldRun> {
     const snapshot = trust === "log" ? null : await this.snapshot(chains);
     const fromStart: FoldRun = { fold: this.#fold, from: nothingYet(), before: async () => fromStart };
@@ -96,7 +96,7 @@ export class View {
       fold: this.#fold,
       from,
       before: async (id) => this.#restored(await this.#snapshotBefore(id, chains), chains),
-      // Saving at a quarter of the way that is left, again and again, leaves snapshots for a late commit to find.
+      // Saves each time three quarters of the remaining bytes are done, so that a late commit finds a nearby snapshot.
       passed: (progress) => {
         const left = bytesOf(chains) - bytesUnder(progress.cursor);
         if (left < this.#store.host.snapshotEveryBytes) return progress.table;
@@ -110,7 +110,10 @@ export class View {
     };
   }
 
-  /** `verify` checks the newest snapshot, and removes them all if it is late. So the others count only behind it. */
+  /**
+   * Earlier snapshots are used only while the newest is usable. `verify` checks only the newest, and removes them all
+   * if a commit arrived too late for it.
+   */
   async #snapshotBefore(id: string, chains: Chains): Promise<FoldProgress | null> {
     const newest = await this.snapshot(chains);
     if (newest === null || !isLate(id, newest)) return newest;
@@ -131,7 +134,7 @@ export class View {
     return snapshot;
   }
 
-  /** FoldProgress counts only while every chain still holds the head that it reached. */
+  /** Progress is valid only while every chain still holds the head that the fold reached. */
   async #ifStillValid(progress: FoldProgress | null, chains: Chains): Promise<FoldProgress | null> {
     if (progress === null) return null;
     for (const [chain, head] of Object.entries(progress.cursor)) {

@@ -58,7 +58,7 @@ export class Views {
       }
       return use(folds.map((fold) => tables.get(fold) as Table));
     } catch (error) {
-      // Damage is believed only when it is found from the start, since the cached starting point could be wrong.
+      // Damage is reported only after a replay from the start, since the cached starting point could be wrong.
       if (!(isCacheLost(error) || error instanceof DamageError) || trust === "log") throw error;
       return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);
     }

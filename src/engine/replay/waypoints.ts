@@ -23,10 +23,10 @@ export class Waypoints {
     return this.#progress(this.#places.findLastIndex(({ order }) => order.slice(0, ID_LENGTH) <= at));
   }
 
-  /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
+  /** Called after each batch of a replay that began at a waypoint. Adds a waypoint once enough bytes have passed. */
   passed({ table, ...place }: FoldProgress, totalBytes: number): Table {
     const last = this.#places.at(-1) as LogPosition;
-    // A chain that has arrived since can make an earlier place the longer one.
+    // After a new chain arrives, an earlier position can cover more bytes, so the order is checked too.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
     if (travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;

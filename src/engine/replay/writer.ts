@@ -8,14 +8,14 @@ import type { PreparedEvent } from "./prepare.js";
 
 export interface PreparedCommit {
   readonly events: readonly PreparedEvent[];
-  /** Whether the answer vouches for stored events, which must then be durable too. */
+  /** Whether the answer confirms stored events, which must then be durable too. */
   readonly needsSync: boolean;
 }
 
 interface CommitRequest<Outcome extends PreparedCommit> {
   /** Called again whenever another writer got there first. `idAt` gives the id that its nth event will have. */
   decide(idAt: (index: number) => string): Outcome | Promise<Outcome>;
-  /** Whether the decision could turn on this event, which is then committed before it is made. */
+  /** Whether the decision could depend on this event. If so, the event is committed first. */
   readonly dependsOn: ((event: PreparedEvent["event"]) => boolean) | null;
 }
 
@@ -161,7 +161,7 @@ export class Writer {
   }
 }
 
-/** Until the winner of a race is durable, a power cut could take it and leave the loser to count. */
+/** Until the winner of a race is durable, a power cut could lose it, and the losing commit would then count. */
 function inDoubt(error: unknown): unknown {
   if (!(error instanceof CairnError)) return error;
   if (!["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)) return error;

@@ -16,7 +16,7 @@ export interface Store extends ChainSource {
   sync(chain: string): Promise<void>;
   /** Replaces bytes in place, durably. */
   overwrite(chain: string, patches: readonly Patch[]): Promise<void>;
-  /** From now on, no write to the chain is acknowledged, and this clone has another. */
+  /** After this, no write to the chain is acknowledged, and this clone writes to a new chain. */
   retire(chain: string, repairedAt?: string): Promise<void>;
   /** Calls back, perhaps spuriously, after a chain has grown. Returns a function that stops it. */
   watch(onChange: () => void, logs?: readonly LogName[]): () => void;
@@ -26,7 +26,7 @@ export interface Store extends ChainSource {
   listBlobs(): Promise<readonly string[]>;
   removeBlob(hash: string): Promise<void>;
   readonly cache: Cache;
-  /** @internal What the store was opened with that must never be recorded. */
+  /** @internal Secrets that the store was opened with. They must never be recorded. */
   readonly secrets?: readonly string[];
   /** @internal Only a ledger whose chains are files in `location` has this. */
   readonly isFolder?: true;
@@ -45,7 +45,7 @@ export interface OpenChain {
   readonly isLocked: boolean;
   /** Adds the bytes at the end in one write, and returns the chain's size after it. */
   append(bytes: Uint8Array): Promise<number>;
-  /** If a store can: adds a commit only if that gives the chain this head, which is then durable and witnessed. */
+  /** Optional: adds a commit only if that gives the chain this head. The commit is then durable and witnessed. */
   commit?(bytes: Uint8Array, head: Head): Promise<boolean>;
   /** Makes all of the chain durable. If that fails, the chain is retired. It also fails once the chain is retired. */
   sync(): Promise<void>;

@@ -1,4 +1,4 @@
-// What every store must do. The first cases ask the store itself, and the rest two ledgers that share it.
+// What every store must do. The first cases call the store directly, and the rest use two ledgers that share it.
 
 import { notStrictEqual, ok, rejects, deepStrictEqual as same } from "node:assert";
 import * as Schema from "effect/Schema";

@@ -1,4 +1,4 @@
-// Values for a JSON Schema. They come close to it; the event's own validator has the last word.
+// Generates values that roughly fit a JSON Schema. The event's own validator then filters them.
 import fc from "fast-check";
 
 export interface JsonSchema {
@@ -23,7 +23,7 @@ export interface JsonSchema {
   readonly maximum?: number;
 }
 
-/** Most strings come from a few, so that events meet: the same key twice, a close before its open. */
+/** Most strings come from a small set, so that events interact: the same key twice, a close before its open. */
 const COMMON_WORDS = fc.constantFrom("a", "b", "c", "__proto__");
 const MAX_DEPTH = 6;
 

@@ -61,7 +61,7 @@ function replay(
   return rows;
 }
 
-/** Each row goes by itself, as it does to the disk. */
+/** Each row is serialized separately, as in a real snapshot. */
 function snapshot(rows: Table): Table {
   return new Map([...rows].map(([key, row]) => [key, deserialize(serialize(row))]));
 }
@@ -78,7 +78,7 @@ function watched(projection: Projection): Projection {
   };
 }
 
-/** Unlike `structuredClone` it keeps classes and functions, whose loss is for another law to report. */
+/** Unlike `structuredClone`, this keeps classes and functions. The snapshot law reports their loss. */
 function copyOf(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map(copyOf);

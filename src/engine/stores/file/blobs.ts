@@ -19,7 +19,7 @@ export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => 
       onDisk(root(), "read", () =>
         unless<Uint8Array | null>("ENOENT", null, () => disk.fs.readFileSync(blobPath(root(), hash))),
       ),
-    // What a killed writer left half published is listed too, so that an erasure finds it.
+    // Temporary files of a killed writer are listed too, so that an erasure finds them.
     listBlobs: async () =>
       onDisk(root(), "read", () =>
         disk

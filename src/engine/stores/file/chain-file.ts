@@ -30,7 +30,7 @@ export function syncChain({ disk, root, ownership }: LedgerFolder, chain: string
   }
 }
 
-/** Call it after a sync. If another's sync failed, ours proves nothing; and a repair takes no later commit. */
+/** Call this after a sync. Ours proves nothing if another process's sync failed, and a repaired chain takes no commits. */
 export function requireNotRetired({ disk, root }: LedgerFolder, marker: string): void {
   if (disk.fs.existsSync(marker)) throw outcomeUnknown(root, "its chain was retired meanwhile");
 }
@@ -59,7 +59,7 @@ export class ChainFile implements OpenChain {
     this.#descriptor = disk.fs.openSync(this.#path, "a", PRIVATE_FILE);
     const { ino, size } = disk.fs.fstatSync(this.#descriptor);
     this.#inode = ino;
-    // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
+    // A writer that finds the file empty syncs its folder, so a file that has bytes has a durable name.
     if (size === 0) disk.syncFoldersUpFrom(dirname(this.#path), 2);
   }
 

@@ -43,8 +43,8 @@ export function keepSeenOn(root: string, remote: string, seen: ReadonlyMap<strin
 }
 
 /**
- * Makes way for another clone's commits after `size`, in a chain that is retired here. The whole file is first
- * copied to a name that no reader shows and that erasures still reach.
+ * Shortens a retired chain to `size`, so that another clone's commits can follow. The whole file is first copied
+ * to a chain that readers ignore but erasures still reach.
  */
 export function cutBack(root: string, chain: string, size: number): void {
   const path = chainPath(root, chain);

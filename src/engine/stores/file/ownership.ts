@@ -17,7 +17,7 @@ export class Ownership {
     const { fs, machine } = this.#disk;
     const marker = headsPath(root, "clone");
     const secret = this.#firstWritten(marker, () => randomDigits(32, machine.host));
-    // The first writer's host name serves all, so that containers which share the folder share its chain.
+    // Every writer uses the first writer's host name, so that containers which share the folder share its chain.
     const host = this.#firstWritten(headsPath(root, "host"), machine.hostname);
     // Opening it for writing makes an overlay file system copy it, so containers of one image get different birth times.
     const { ino, birthtimeNs } = this.#disk.withFile(marker, "r+", (file) =>

@@ -125,7 +125,7 @@ function namesBetween(files: readonly string[], prefix: string, suffix: string):
     .filter((name) => CHAIN_NAME.test(name));
 }
 
-/** Notifications make it prompt. The poll covers a folder that does not exist yet, and any that are lost. */
+/** Notifications are fast. The poll covers lost notifications, and a folder that does not exist yet. */
 function watchLogs({ disk, root }: LedgerFolder, onChange: () => void): () => void {
   const poll = setInterval(onChange, POLL_MS);
   const watchers = LOG_NAMES.flatMap((log) => {

@@ -13,9 +13,9 @@ const NO_TABLE = "42P01";
 /** A server that has answered before may be restarting. One that never has is more likely a wrong address. */
 const RETRY_FOR_MS = { known: 30_000, unknown: 2000 };
 const RETRY_MS = 50;
-/** A writer and a subscription each hold one while they borrow another, so a small pool could lock up. */
+/** A writer or a subscription holds one connection while it borrows another, so a small pool could deadlock. */
 const MAX_CONNECTIONS = 32;
-/** A commit must be durable whatever the server's default is, and a lock is only a courtesy. */
+/** A commit must be durable whatever the server's default is. The lock may time out, since safety does not need it. */
 const SESSION = `
   SET lock_timeout = 250;
   SET default_transaction_isolation = 'read committed';
@@ -49,7 +49,7 @@ export class Database {
     await this.withRetries(() => this.#borrow((client) => client.query(CREATE_TABLES)));
   }
 
-  /** Tries again for as long as the failure is one that isTransient. */
+  /** Retries transient failures, for a limited time. */
   async withRetries<Result>(action: () => Promise<Result>): Promise<Result> {
     const began = performance.now();
     for (;;) {
@@ -70,7 +70,7 @@ export class Database {
     this.#pool ??= this.#openPool();
     const client = await (await this.#pool).connect();
     if (this.#prepared.has(client)) return client;
-    // The next query reports the loss. Unheard, it would end the process.
+    // The next query reports a lost connection. With no listener, the error would end the process.
     client.on("error", () => {});
     await client.query(SESSION).catch((error) => {
       client.release(true);

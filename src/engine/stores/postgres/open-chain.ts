@@ -75,7 +75,7 @@ export class PostgresChain implements OpenChain {
     );
   }
 
-  /** If the connection is lost, the same row is offered again, and whoever then holds its place tells the outcome. */
+  /** After a lost connection the write is retried. The row that is then at its offset tells whether it succeeded. */
   async #write(start: number, bytes: Uint8Array, head: string | null): Promise<boolean> {
     const values = [this.#place.id, start, bytes, head];
     let tries = 0;

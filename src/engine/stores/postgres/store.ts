@@ -131,7 +131,7 @@ export function overPostgres(url: string, ledger: string, local: Store): Postgre
   };
 }
 
-/** The local folder may hold a work log of its own, whose snapshots must not take turns with these. */
+/** The local folder may have its own work log. Separate names keep the two logs' snapshots from replacing each other. */
 function separateCache(cache: Cache, mark: string): Cache {
   const renamed = (name: string): string => name.replace(/^work\.[^/]*/, `$&.${mark}`);
   return {
