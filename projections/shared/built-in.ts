@@ -2,14 +2,13 @@ import * as Schema from "effect/Schema";
 import type * as SchemaAST from "effect/SchemaAST";
 import { defineEvent, type EventDefinition, type LogName, RESERVED_PREFIX } from "../kernel/event.js";
 import { ERASED } from "../kernel/text.js";
-import type { Fields } from "./schema.js";
-import { strict } from "./schema.js";
+import { type Fields, strict } from "./schema.js";
 
 type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 
 export interface BuiltInOptions<Facts extends Fields, Words extends Fields> {
   readonly facts: Facts;
-  /** These can be erased. They then read as blanks, so whatever a fold or a gate needs must be a fact. */
+  /** The erasable fields. Once erased they read as blanks, so anything that a fold or a gate needs must be a fact. */
   readonly words: Words;
   /** Defaults to `work`. */
   readonly log?: LogName;

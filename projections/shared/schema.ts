@@ -4,15 +4,13 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import * as Schema from "effect/Schema";
 import * as SchemaIssue from "effect/SchemaIssue";
 import * as SchemaParser from "effect/SchemaParser";
-import type { ErrorCode } from "../kernel/errors.js";
-import { CairnError } from "../kernel/errors.js";
+import { CairnError, type ErrorCode } from "../kernel/errors.js";
 import {
   defineEvent as defineStandardEvent,
   type EventDefinition,
   type EventOptions,
 } from "../kernel/event.js";
-import type { Validation, Validator } from "../kernel/schema.js";
-import { describeIssues } from "../kernel/schema.js";
+import { describeIssues, type Validation, type Validator } from "../kernel/schema.js";
 
 /** The fields of a struct. */
 export type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
@@ -60,12 +58,11 @@ export function decodeOrRefuse<Output>(
   throw new CairnError(refusal.code, `${refusal.subject}: ${describeIssues(result.issues)}`, refusal.hint);
 }
 
-/** Text with something in it. */
 export const Text = Schema.String.check(Schema.isPattern(/\S/, { expected: "text that is not blank" }));
 
 export const Texts = Schema.Array(Text);
 
-/** Up to a week, which a timer can still hold. */
+/** At most a week, which is within the range of a timer. */
 export const TimeoutSeconds = Schema.Finite.check(Schema.isBetween({ minimum: 0.001, maximum: 604_800 }));
 
 /** Declares a type of event. Its name and stored shape are a contract with every ledger that holds one. */

@@ -1,7 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { FEATURES } from "../features.js";
-import type { Lazy } from "../operation/feature.js";
-import { commandsOf, loadAll } from "../operation/feature.js";
+import { commandsOf, type Lazy, loadAll } from "../operation/feature.js";
 import type { Operation } from "../operation/operation.js";
 import { addCommonOptions, type CommandCall, declareCommand } from "./command.js";
 import { mainHelp, withExample } from "./help.js";
@@ -44,7 +43,7 @@ export async function parseArguments(args: readonly string[]): Promise<CommandCa
   return request;
 }
 
-/** A command is mostly named as its method is. If not, as `start` is not, all of its feature is loaded. */
+/** Most commands have their method's name. For one that does not, such as `start`, its whole feature is loaded. */
 function commandsUnder(word: string): Lazy<Operation>[] {
   const named = [...commandsOf(FEATURES)].flatMap(([path, load]) =>
     path.split(".")[0] === word ? load : [],

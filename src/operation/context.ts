@@ -2,15 +2,12 @@
 
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import type { Decider } from "../../projections/kernel/decision.js";
-import { decided } from "../../projections/kernel/decision.js";
-import type { ErrorCode } from "../../projections/kernel/errors.js";
-import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { type Decider, decided } from "../../projections/kernel/decision.js";
+import { CairnError, type ErrorCode, toCairnError } from "../../projections/kernel/errors.js";
 import { draft, type EventDefinition, type RecordedEvent } from "../../projections/kernel/event.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import type { LongCallOptions } from "../engine/audit/integrity.js";
-import type { OpenedJournal, OpenOptions } from "../engine/open.js";
-import { openJournal } from "../engine/open.js";
+import { type OpenedJournal, type OpenOptions, openJournal } from "../engine/open.js";
 import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Journal, Projections, States } from "../engine/replay/journal.js";
@@ -20,7 +17,7 @@ import type { Feature } from "./feature.js";
 
 export interface LedgerContext extends OpenedJournal {
   readonly features: readonly Feature[];
-  /** Looks afresh each time, since a ledger can stay open across a `git init` or a change of branch. */
+  /** Makes a new one each time, since a ledger can stay open across a `git init` or a change of branch. */
   readonly workspace: () => Workspace;
 }
 
@@ -88,8 +85,8 @@ export function withJournal<Result>(use: (journal: Journal) => Promise<Result>):
   return CurrentLedger.use(({ journal }) => attempt(() => use(journal)));
 }
 
-export const workspace: Op<Workspace> = CurrentLedger.use((session) =>
-  Effect.try({ try: session.workspace, catch: toCairnError }),
+export const workspace: Op<Workspace> = CurrentLedger.use((context) =>
+  Effect.try({ try: context.workspace, catch: toCairnError }),
 );
 
 /** The answer is a copy, so that a caller cannot change a projection's live state through it. */
@@ -101,7 +98,7 @@ export function query<Of extends Projections, Answer>(
   return withJournal((journal) => journal.query(projections, (states) => structuredClone(ask(states)), at));
 }
 
-/** Commits what `decide` makes of the newest state, and gives a copy of its result. */
+/** Runs `decide` on the newest state, commits its events, and returns a copy of its result. */
 export function transact<Of extends Projections, Result = undefined>(
   projections: Of,
   decide: Decider<States<Of>, Result>,
@@ -129,7 +126,7 @@ export function record<Type extends string, Data>(
   });
 }
 
-/** Text is compared with what is stored, so it must be redacted as that was. */
+/** Stored text is redacted, so text that is compared with it must be redacted in the same way. */
 export const redactor: Op<Redactor> = CurrentLedger.use(({ journal }) =>
   Effect.succeed(new Redactor(journal.author.surroundings)),
 );

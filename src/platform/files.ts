@@ -1,7 +1,6 @@
 // How the user's own files are read and written.
 
 import * as fs from "node:fs";
-import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
@@ -14,7 +13,7 @@ export function readSettings(path: string): string | null {
   return readTextAsSaved(path, "INVALID_CONFIG", MAX_MEBIBYTES);
 }
 
-/** Enough to find a word in. It never refuses, since one agent's broken file must not stand in another's way. */
+/** A file's text, for searching only. Empty on any failure, so that one agent's broken file cannot block another. */
 export function lookAt(path: string): string {
   try {
     const file = fs.statSync(path);
@@ -52,15 +51,15 @@ const MAX_PATH_LENGTH = 4096;
 
 /** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
 export function followed(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
   return dirname(path) === path || path.length > MAX_PATH_LENGTH
     ? path
     : join(followed(dirname(path)), basename(path));
 }
 
 /**
- * What was in a file before, in the few places where removing cannot tell: an empty `"hooks": {}` of the
- * user's looks just like one that Cairn added. It holds only white space.
+ * The white space inside containers that were empty before Cairn edited them. Without this record, a user's
+ * empty `"hooks": {}` would look like one that Cairn added, and would be removed with it.
  */
 export type Originals = Record<string, string>;
 

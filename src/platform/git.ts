@@ -4,14 +4,14 @@ import { runProcess } from "./process.js";
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
 
 /** A git hook exports these, and they would point our commands at another repository or index. */
-const REPOSITORY_VARIABLES = [
-  "DIR",
-  "WORK_TREE",
-  "INDEX_FILE",
-  "COMMON_DIR",
-  "PREFIX",
-  "OBJECT_DIRECTORY",
-].map((name) => `GIT_${name}`);
+const UNSET_VARIABLES = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_PREFIX: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+};
 
 export interface GitCall {
   readonly cwd: string;
@@ -22,18 +22,14 @@ export interface GitCall {
   readonly output?: number;
 }
 
-/** Rejects with what git said. Input and output are Latin-1, so that any file name survives. */
+/** Rejects with git's error output. Input and output are Latin-1, so that any file name survives. */
 export async function runGit(
   args: readonly string[],
   { env, input = "", ...call }: GitCall,
 ): Promise<string> {
   const { stdout, failure } = await runProcess(["git", ...args], {
     ...call,
-    env: {
-      ...Object.fromEntries(REPOSITORY_VARIABLES.map((name) => [name, undefined])),
-      GIT_OPTIONAL_LOCKS: "0",
-      ...env,
-    },
+    env: { ...UNSET_VARIABLES, GIT_OPTIONAL_LOCKS: "0", ...env },
     input: typeof input === "string" ? Buffer.from(input, "latin1") : input,
     maxBytes: MAX_OUTPUT_BYTES,
   });
@@ -53,7 +49,7 @@ export function splitOnNul(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
-/** Null if git answers no, which it does by exiting 1 without a complaint. */
+/** Null if git exits with 1 and no error output, which is how it answers no. */
 export async function askGit(root: string, args: readonly string[]): Promise<string | null> {
   try {
     return (await git(root, args)).trim();

@@ -1,17 +1,16 @@
 // Lines are split on the byte 0x0A here: `readline` also splits on U+2028, which JSON strings may hold.
 import { createReadStream } from "node:fs";
-import { asBuffer } from "../engine/log/line.js";
+import { asBuffer, LINE_FEED } from "../engine/log/line.js";
 
 export interface Lines {
-  /** Null stands for a line over the limit. */
+  /** A line over the size limit is null. */
   readonly lines: readonly (Buffer | null)[];
   /** What follows the last line feed, at the end of the file. It may still be being written. */
   readonly rest: Buffer | null;
-  /** How far into the file these reach, without `rest`. */
+  /** The file offset after these lines, not counting `rest`. */
   readonly offset: number;
 }
 
-const LINE_FEED = 0x0a;
 const MAX_LINE_BYTES = 64 * 1024 * 1024;
 /** Small, since a compressed chunk can grow a thousandfold. */
 const COMPRESSED_CHUNK_BYTES = 8 * 1024;

@@ -7,7 +7,7 @@ import { MEBIBYTE } from "./text-file.js";
 export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "signal" | "timeout"> {
   /** Its standard input, or an open file that holds it. */
   readonly input?: string | Uint8Array | number;
-  /** Keeps the input open until the first output, for a server that would take its end as a sign to stop. */
+  /** Keeps the input open until the first output, for a server that would stop when its input ends. */
   readonly awaitsAnswer?: boolean | undefined;
   /** An open file that takes the output. */
   readonly output?: number | undefined;
@@ -16,12 +16,12 @@ export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "sign
 
 export interface ProcessResult {
   readonly stdout: Buffer;
-  /** What it complained of, or how it ended. Null if it exited with 0. */
+  /** Its error output, or how it ended. Null if it exited with 0. */
   readonly failure: string | null;
   readonly stderr: string;
 }
 
-/** `env` is laid over this process's variables. The programs run code that is being judged, so none can sign. */
+/** `env` extends this process's variables. The signing key is withheld, since the programs run the code under review. */
 export function startProcess(
   [program = "", ...args]: readonly string[],
   options: SpawnOptions,
@@ -48,23 +48,21 @@ export function runProcess(
   const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   return new Promise((resolve) => {
     let bytes = 0;
-    const end = (problem: string | null, isOurs = false): void => {
-      const stderr = Buffer.concat(printed.stderr).toString().trim();
-      resolve({
-        stdout: Buffer.concat(printed.stdout),
-        stderr,
-        failure: isOurs ? problem : problem && (stderr || problem),
-      });
-      if (isOurs) child.kill("SIGKILL");
+    const stderr = (): string => Buffer.concat(printed.stderr).toString().trim();
+    const end = (failure: string | null): void =>
+      resolve({ stdout: Buffer.concat(printed.stdout), stderr: stderr(), failure });
+    const kill = (failure: string): void => {
+      end(failure);
+      child.kill("SIGKILL");
     };
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream]?.on("data", (chunk: Buffer) => {
         bytes += chunk.length;
         if (bytes <= maxBytes) printed[stream].push(chunk);
-        else if (!child.killed) end(`its output is over ${maxBytes / MEBIBYTE} MiB`, true);
+        else if (!child.killed) kill(`its output is over ${maxBytes / MEBIBYTE} MiB`);
       });
     }
-    child.on("error", (error) => end(messageOf(error.cause ?? error), true));
-    child.on("close", (status, signal) => end(status === 0 ? null : `exit ${status ?? signal}`));
+    child.on("error", (error) => kill(messageOf(error.cause ?? error)));
+    child.on("close", (status, signal) => end(status === 0 ? null : stderr() || `exit ${status ?? signal}`));
   });
 }

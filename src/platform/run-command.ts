@@ -7,7 +7,7 @@ export interface CommandRequest {
   readonly command: readonly string[];
   readonly cwd: string;
   readonly timeoutSeconds: number | undefined;
-  /** Aborting any of them stops the command. A reason that names a signal is the one that it is sent. */
+  /** Aborting any of them stops the command. If the reason is a signal's name, that signal is sent. */
   readonly signals: readonly (AbortSignal | undefined)[];
   readonly inheritsInput: boolean;
   readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
@@ -81,10 +81,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     child.stdout?.on("data", (chunk: Buffer) => emit("stdout", chunk));
     child.stderr?.on("data", (chunk: Buffer) => emit("stderr", chunk));
     child.on("error", ({ code }: NodeJS.ErrnoException) => {
-      emit(
-        "stderr",
-        Buffer.from(`${program}: ${code === "ENOENT" ? "command not found" : `cannot be run (${code})`}\n`),
-      );
+      const problem = code === "ENOENT" ? "command not found" : `cannot be run (${code})`;
+      emit("stderr", Buffer.from(`${program}: ${problem}\n`));
       end(code === "ENOENT" ? NOT_FOUND : NOT_EXECUTABLE);
     });
     child.on("exit", (code, killedBy) => end(code ?? exitCodeOf(killedBy ?? "SIGKILL")));
@@ -104,6 +102,6 @@ function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
     if (child.pid !== undefined) process.kill(process.platform === "win32" ? child.pid : -child.pid, signal);
   } catch {
-    // All of it has ended already.
+    // The whole group has already ended.
   }
 }

@@ -1,3 +1,4 @@
+import { distinct } from "../../projections/kernel/lists.js";
 import type { FileChange } from "../../projections/shared/paths.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { type Entries, pathToText } from "./entries.js";
@@ -16,7 +17,7 @@ export class Tree {
     return this.#fingerprint;
   }
 
-  /** The entries, over a listing that is sorted already. Null takes a path out of it. */
+  /** Applies the entries to a sorted listing. A null entry removes its path. */
   static of(entries: ReadonlyMap<string, string | null>, listing = ""): Tree {
     const parts: string[] = [];
     let copied = 0;
@@ -33,7 +34,7 @@ export class Tree {
     return new Tree(Buffer.concat(pieces).toString("latin1"));
   }
 
-  /** The listing, cut where its content says, so that an edit changes one piece and the rest are stored once. */
+  /** The listing in content-defined pieces, so that an edit changes one piece and the rest are stored once. */
   pieces(): Buffer[] {
     return this.#pieces().map((piece) => Buffer.from(piece, "latin1"));
   }
@@ -46,10 +47,12 @@ export class Tree {
     const [old, current] = [earlier.#pieces(), this.#pieces()];
     const [before, after] = [entriesOnlyIn(old, current), entriesOnlyIn(current, old)];
     const paths = [...after.keys(), ...before.keys()].filter((path) => before.get(path) !== after.get(path));
-    return [...new Set(paths)].sort().map((path) => ({
-      path: pathToText(path),
-      change: before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added",
-    }));
+    return distinct(paths)
+      .sort()
+      .map((path) => ({
+        path: pathToText(path),
+        change: before.has(path) ? (after.has(path) ? "modified" : "deleted") : "added",
+      }));
   }
 
   #pieces(): string[] {
@@ -81,7 +84,7 @@ function entriesIn(listing: string): Entries {
   return new Map(lines.map((line) => [line.slice(pathStart(line)), line.slice(0, pathStart(line) - 1)]));
 }
 
-/** Those of the pieces that the other side lacks. */
+/** The entries in the pieces that `others` lacks. */
 function entriesOnlyIn(pieces: readonly string[], others: readonly string[]): Entries {
   const shared = new Set(others);
   return entriesIn(pieces.filter((piece) => !shared.has(piece)).join("\0"));

@@ -5,13 +5,13 @@ export interface SecretRule {
   /** The secret is the group named `secret`, or else the whole match. */
   readonly pattern: RegExp;
   /** Decides on a match that the pattern alone cannot tell from ordinary text. */
-  readonly confirm?: (secret: string, lead: string) => boolean;
+  readonly confirm?: (secret: string, prefix: string) => boolean;
 }
 
 const SECRET_WORDS =
   "passw(?:or)?d|passphrase|secret|token|credentials?|(?:api|access|private|secret|account|signing|encryption|auth)[_-]?key";
 
-/** A variable, field or flag whose value is a secret. It must end in the word: `token_count` is none. */
+/** The name of a variable, field or flag that holds a secret. Only the end counts, so `token_count` does not match. */
 export const SECRET_NAME = new RegExp(`(?:${SECRET_WORDS}|_pass|_pwd)$`, "i");
 
 /** Tokens that their issuers mark with a prefix. */
@@ -32,7 +32,7 @@ const PREFIXED = [
   "SG\\.[\\w-]{16,64}\\.[\\w-]{16,}",
 ];
 
-/** A variable, a template or a stand-in. A password may begin with punctuation too, but then tends to hold a digit. */
+/** A variable, template or dummy value. A real password may begin with punctuation too, but usually has a digit. */
 function isPlaceholder(value: string): boolean {
   return (
     /^(?:\$[{(]|\{\{|\$[A-Z_][A-Z\d_]*$|%[A-Z_][A-Z\d_]*%$|[$<%{[(*]\D*$)/.test(value) ||
@@ -40,18 +40,18 @@ function isPlaceholder(value: string): boolean {
   );
 }
 
-/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. After `NAME=`, dots are no code. */
-function isReference(value: string, lead: string): boolean {
-  const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(lead);
+/** Code that names a secret, such as `process.env.TOKEN`, or a path to one. A dotted value after `NAME=` is not code. */
+function isReference(value: string, prefix: string): boolean {
+  const isDottedName = /^[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+$/.test(value) && !/[A-Z]=["']?$/.test(prefix);
   return isDottedName || /^(?:[\w.]+[([]|\.{0,2}\/[\w.-]+\/|~\/)/.test(value);
 }
 
-/** Prose puts words after "token:" too, so a bare value must look generated, or be set as a variable is. */
-function isAssignedSecret(value: string, lead: string): boolean {
-  if (isPlaceholder(value) || isReference(value, lead)) return false;
-  const isPassword = /pass|pwd/i.test(lead);
+/** Prose also has words after "token:", so a value must look generated or be assigned like a variable. */
+function isAssignedSecret(value: string, prefix: string): boolean {
+  if (isPlaceholder(value) || isReference(value, prefix)) return false;
+  const isPassword = /pass|pwd/i.test(prefix);
   if (/^\d+$/.test(value)) return value.length >= (isPassword ? 6 : 12);
-  if (/\w=["']?$/.test(lead) || (isPassword && /["']$/.test(lead))) return value.length >= 4;
+  if (/\w=["']?$/.test(prefix) || (isPassword && /["']$/.test(prefix))) return value.length >= 4;
   return value.length >= (isPassword ? 6 : 8) && looksGenerated(value);
 }
 
@@ -66,7 +66,7 @@ export const RULES: readonly SecretRule[] = [
       /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:[^-]|-(?!----)){0,16384}-----END [A-Z ]{0,40}-----|(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})*)/dg,
   },
   { kind: "private-key", pattern: /PRIVATE\+KEY\+[^\s+]{1,200}\+[0-9a-f]{8}\+[\w+/]{44}/dg },
-  // Hooks record commands, and this one names exactly what must not be stored.
+  // Hooks record commands, and the argument of `erase --text` is exactly the text that must not be stored.
   {
     kind: "secret",
     pattern: /\berase [^\n]{0,300}?--text[ =](?<secret>"[^"\n]{1,512}"|'[^'\n]{1,512}'|[^\s"'[]\S*)/dg,
@@ -92,7 +92,8 @@ export const RULES: readonly SecretRule[] = [
     kind: "token",
     pattern:
       /\b(?:authorization["']?\s{0,4}[:=]\s{0,4}["']?(?:basic|bearer|token)|bearer) (?<secret>[\w.~+/=-]{8,})/dgi,
-    confirm: (secret, lead) => !isReference(secret, lead) && (/^auth/i.test(lead) || looksGenerated(secret)),
+    confirm: (secret, prefix) =>
+      !isReference(secret, prefix) && (/^auth/i.test(prefix) || looksGenerated(secret)),
   },
   {
     kind: "secret",
@@ -105,12 +106,12 @@ export const RULES: readonly SecretRule[] = [
   },
 ];
 
-const ENDS_A_SIGN =
+const ENDS_A_MARKER =
   "[:=]|--|(?:gh.|hub|k|sec|npm|hf)_|(?:pat|xox.|app|sk|pi)-|(?:home|Users|services|webhooks)/|ya29|eyJ";
-const IS_IN_A_SIGN = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI][sS] |[eE][aA][rR][eE][rR] ";
+const IS_IN_A_MARKER = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI][sS] |[eE][aA][rR][eE][rR] ";
 
 /**
  * Most text holds no secret, and this says so in one quick pass. Every rule and home path needs one of a few rare
- * characters, and only at those does it look for the rest of the sign.
+ * characters, and only at those does it look for the rest of the marker.
  */
-export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_SIGN})|${IS_IN_A_SIGN})`);
+export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_MARKER})|${IS_IN_A_MARKER})`);

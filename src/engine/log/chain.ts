@@ -1,5 +1,4 @@
-import type { Host } from "../host.js";
-import { SYSTEM_HOST } from "../host.js";
+import { type Host, SYSTEM_HOST } from "../host.js";
 import { type Damage, DamageError, damageAt } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
@@ -12,7 +11,7 @@ export const CONVERTED = "its line endings were changed to CRLF. Change them bac
 const CARRIAGE_RETURN = 13;
 const MAX_BLOCK_BYTES = 2 * (MAX_COMMIT_BYTES + MAX_SEAL_BYTES);
 
-export interface ReaderOptions {
+interface ReaderOptions {
   readonly onVoid?: (range: VoidRange) => void;
   readonly yieldsHeader?: boolean;
 }
@@ -82,7 +81,7 @@ export class ChainReader {
     const accepted = await this.#accept(commits);
 
     if (stray !== null) {
-      // Hand over the good commits first. The next scan begins at the stray seal's lines.
+      // Return the good commits first. The next scan begins at the stray seal's lines.
       if (commits.length > 0) this.#offset = settled;
       else await this.#rereadOrFail(stray, settled);
     } else if (isLast) {
@@ -99,7 +98,7 @@ export class ChainReader {
     const known = await this.#source.erased?.(chain, "last seen");
     const scan = scanBlock(chain, { bytes, offset, erased: known }, this.head);
     if (scan.voids.every(({ reason }) => reason !== "unsealed")) return scan;
-    // A seal also fails where an erasure has begun since. That is always recorded before a byte changes.
+    // A seal also fails if an erasure has begun since the last listing. An erasure is recorded before any byte changes.
     const erased = await this.#source.erased?.(chain, "now");
     return erased === known ? scan : scanBlock(chain, { bytes, offset, erased }, this.head);
   }

@@ -65,7 +65,7 @@ export function signCheckpoint(heads: readonly TreeHead[], key: SigningKey): Che
   return parseCheckpoint(heads.map((head) => signNote(bodyOf(head) + tie, key)).join(""), "The checkpoint");
 }
 
-/** Takes the text as editors and git save it: the signatures are checked on what was signed, with line feeds. */
+/** Accepts changed line endings and trailing spaces. They are normalised before the signatures are checked. */
 export function parseCheckpoint(saved: string, name: string): Checkpoint {
   const lines = saved.trim().split(/\r\n?|\n/);
   const text = lines.map((line) => `${line.trimEnd()}\n`).join("");
@@ -89,8 +89,8 @@ export function parseCheckpoint(saved: string, name: string): Checkpoint {
     line += piece.split("\n").length - 1;
   }
   const tie = tieOf(heads);
-  const stranger = notes.findIndex((note, index) => note.text !== bodyOf(heads[index] as TreeHead) + tie);
-  if (stranger !== -1 || new Set(heads.map(({ chain }) => chain)).size < heads.length)
+  const isChanged = notes.some((note, index) => note.text !== bodyOf(heads[index] as TreeHead) + tie);
+  if (isChanged || new Set(heads.map(({ chain }) => chain)).size < heads.length)
     refuse(1, "its notes were not made together, or one was changed or taken out");
   return { text, heads, notes };
 }
@@ -101,15 +101,11 @@ export function checkpointSigner(
   known: readonly PublicKey[],
 ): ReturnType<typeof signerOf> {
   const signers = notes.map((note) => signerOf(note, known));
-  return (
-    signers.find((signer) => signer === "forged") ??
-    signers.find((signer) => signer === "unknown") ??
-    signers[0] ??
-    "unknown"
-  );
+  if (signers.includes("forged")) return "forged";
+  return signers.includes("unknown") ? "unknown" : (signers[0] ?? "unknown");
 }
 
-/** What the chains hold in place of what the heads say, one sentence for each difference. */
+/** One sentence for each chain that differs from its signed head. */
 export async function differencesFrom(
   heads: readonly TreeHead[],
   source: ChainSource,

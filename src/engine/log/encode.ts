@@ -1,28 +1,29 @@
 // An event line:  [FACTS,<TAB>["<salt>",WORDS]]
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { DIGEST_LENGTH, wordsDigest, writeSalt } from "./digest.js";
 import { ID_LENGTH, nextId } from "./ids.js";
-import { canonical, type JsonObject } from "./json.js";
+import { canonical } from "./json.js";
 import { formatSeal, type Head, MAX_SEAL_BYTES, type SealedLine, sealOf } from "./seal.js";
 
-export interface EventParts {
+interface EventParts {
   readonly type: string;
   readonly v: number;
   readonly at: string;
   readonly actor: string;
   readonly session?: string | undefined;
   readonly key?: string | undefined;
-  readonly facts: JsonObject | null;
-  readonly words: JsonObject;
+  readonly facts: JsonRecord | null;
+  readonly words: JsonRecord;
 }
 
-export interface EncodedCommit {
+interface EncodedCommit {
   readonly bytes: Uint8Array;
   readonly ids: readonly string[];
   /** The chain's head, if these bytes land directly after the previous commit. */
   readonly head: Head;
 }
 
-/** A line up to its words' object, with blanks for the id and the salt. */
+/** A line up to its erasable fields, with blanks for the id and the salt. */
 interface Opening {
   readonly parts: EventParts;
   readonly bytes: Buffer;
@@ -88,7 +89,7 @@ function openingOf(parts: EventParts): Opening {
   return lastOpening;
 }
 
-/** Most events of a batch do. */
+/** True for most events of a batch. */
 function opensAlike(one: EventParts, other: EventParts): boolean {
   const isSameAuthor = one.actor === other.actor && one.session === other.session;
   const isSameKind = one.type === other.type && one.v === other.v;

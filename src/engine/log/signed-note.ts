@@ -25,7 +25,7 @@ export interface SigningKey {
 }
 
 export interface SignedNote {
-  /** With its final line feed. Nothing in it is to be believed before `signerOf`. */
+  /** With its final line feed. Do not trust it before calling `signerOf`. */
   readonly text: string;
   readonly signatures: readonly { readonly name: string; readonly bytes: Buffer }[];
 }
@@ -57,10 +57,8 @@ function joinKey(name: string, id: Buffer, raw: Buffer): string {
 }
 
 function publicKeyOf(name: string, raw: Buffer): PublicKey {
-  const id = hash("sha256", Buffer.concat([Buffer.from(`${name}\n`), ED25519, raw]), "buffer").subarray(
-    0,
-    ID_BYTES,
-  );
+  const digest = hash("sha256", Buffer.concat([Buffer.from(`${name}\n`), ED25519, raw]), "buffer");
+  const id = digest.subarray(0, ID_BYTES);
   const key = createPublicKey({ key: Buffer.concat([SPKI, raw]), format: "der", type: "spki" });
   return { text: joinKey(name, id, raw), name, id, key };
 }

@@ -15,13 +15,13 @@ import { chainNamedBy } from "../stores/naming.js";
 import type { CorrectedStore } from "./corrected.js";
 
 /** The commits after `from`, up to `to`, each of which follows the one before it. */
-export interface Span {
+interface Span {
   readonly from: Head;
   readonly to: Head;
 }
 
-export interface DamageSurvey {
-  /** What to record, but for the name of the salvage. */
+interface DamageSurvey {
+  /** The repair to record, except for the name of the salvage chain. */
   readonly repair: Repair;
   readonly beyond: readonly Span[];
 }
@@ -40,7 +40,7 @@ export async function surveyChain(store: CorrectedStore, info: ChainInfo): Promi
       events += newest;
     });
     const { head, stray } = reader;
-    // The next commit names another seal, so this one is a forgery, or a loser that the damage let through.
+    // The next commit follows another seal, so this one is forged, or lost a race to a commit that is damaged.
     const isDisowned = stray?.seal.number === head.number + 1;
     spans.push({ from, to: isDisowned ? await previous(store, info.chain, from, head) : head });
     if (first !== null) salvagedEvents += isDisowned ? events - newest : events;
@@ -71,7 +71,7 @@ async function previous(store: CorrectedStore, chain: string, from: Head, head: 
 /** A copy of events stays hidden until a repair names it, so one that is cut short does no harm. */
 export async function salvage(store: CorrectedStore, { repair, beyond }: DamageSurvey): Promise<Repair> {
   const { chain, head } = repair;
-  // This only syncs, which a retired chain allows in no other way.
+  // An empty overwrite is the only way to sync a retired chain.
   if (head.number >= 0) await store.raw.overwrite(chain, []);
   if (beyond.length === 0) return repair;
 
@@ -100,12 +100,8 @@ export async function copyToNewChain(
       for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
         const copies = commits.map((original) => {
           const number = tip.number + 1;
-          const copy = {
-            ...original,
-            number,
-            prev: tip.seal,
-            seal: sealOf(tip.seal, number, original.lines),
-          };
+          const seal = sealOf(tip.seal, number, original.lines);
+          const copy = { ...original, number, prev: tip.seal, seal };
           const bytes = commitBytes(copy);
           tip = headOf({ ...copy, end: tip.end + bytes.length });
           return bytes;

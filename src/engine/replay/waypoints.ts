@@ -1,6 +1,8 @@
 // For a reader that visits many points of the past. A fold's rows are kept in memory at intervals along the log,
 // so that each visit replays one interval and not all that came before.
+
 import { deserialize, serialize } from "node:v8";
+import { append } from "../../../projections/kernel/lists.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
 import type { FoldProgress, LogPosition } from "./snapshot.js";
@@ -21,18 +23,14 @@ export class Waypoints {
     return this.#progress(this.#places.findLastIndex(({ order }) => order.slice(0, ID_LENGTH) <= at));
   }
 
-  /** Takes a replay that began at a waypoint past a batch that it has folded, and keeps its rows if that is due. */
+  /** Called after each batch of a replay that began at a waypoint. Adds a waypoint once enough bytes have passed. */
   passed({ table, ...place }: FoldProgress, totalBytes: number): Table {
     const last = this.#places.at(-1) as LogPosition;
-    // A chain that has arrived since can make an earlier place the longer one.
+    // After a new chain arrives, an earlier position can cover more bytes, so the order is checked too.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
     if (travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;
-    for (const [key, row] of table.changed) {
-      const versions = this.#versions.get(key) ?? [];
-      versions.push({ waypoint, bytes: serialize(row) });
-      this.#versions.set(key, versions);
-    }
+    for (const [key, row] of table.changed) append(this.#versions, key, { waypoint, bytes: serialize(row) });
     return new TableAt(this.#versions, waypoint);
   }
 

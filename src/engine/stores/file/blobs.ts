@@ -1,11 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import type { Store } from "../store.js";
-import type { Disk } from "./disk.js";
-import { unless } from "./disk.js";
+import { type Disk, unless } from "./disk.js";
 import { onDisk } from "./failures.js";
 import { blobPath } from "./layout.js";
 
-export type Blobs = Pick<Store, "putBlob" | "getBlob" | "listBlobs" | "removeBlob">;
+type Blobs = Pick<Store, "putBlob" | "getBlob" | "listBlobs" | "removeBlob">;
 
 /** The `blobs/` folder. */
 export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => void): Blobs {
@@ -20,7 +19,7 @@ export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => 
       onDisk(root(), "read", () =>
         unless<Uint8Array | null>("ENOENT", null, () => disk.fs.readFileSync(blobPath(root(), hash))),
       ),
-    // What a killed writer left half published is listed too, so that an erasure finds it.
+    // Temporary files of a killed writer are listed too, so that an erasure finds them.
     listBlobs: async () =>
       onDisk(root(), "read", () =>
         disk

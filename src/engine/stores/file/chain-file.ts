@@ -4,8 +4,7 @@ import { messageOf } from "../../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import type { OpenChain } from "../store.js";
-import type { Disk } from "./disk.js";
-import { PRIVATE_FILE } from "./disk.js";
+import { type Disk, PRIVATE_FILE } from "./disk.js";
 import { diskFull, onDisk, outcomeUnknown } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { type Ownership, retiredPath } from "./ownership.js";
@@ -31,7 +30,7 @@ export function syncChain({ disk, root, ownership }: LedgerFolder, chain: string
   }
 }
 
-/** Call it after a sync. If another's sync failed, ours proves nothing; and a repair takes no later commit. */
+/** Call this after a sync. Ours proves nothing if another process's sync failed, and a repaired chain takes no commits. */
 export function requireNotRetired({ disk, root }: LedgerFolder, marker: string): void {
   if (disk.fs.existsSync(marker)) throw outcomeUnknown(root, "its chain was retired meanwhile");
 }
@@ -43,7 +42,6 @@ export class ChainFile implements OpenChain {
   readonly #folder: LedgerFolder;
   readonly #path: string;
   readonly #retiredPath: string;
-
   readonly #unlock: (() => void) | null;
   readonly #descriptor: number;
   readonly #inode: number;
@@ -56,13 +54,12 @@ export class ChainFile implements OpenChain {
     this.#folder = folder;
     this.#path = chainPath(root, chain);
     this.#retiredPath = retiredPath(root, chain);
-
     this.#unlock = unlock;
     disk.makeFolder(dirname(this.#path));
     this.#descriptor = disk.fs.openSync(this.#path, "a", PRIVATE_FILE);
     const { ino, size } = disk.fs.fstatSync(this.#descriptor);
     this.#inode = ino;
-    // Whoever finds the file empty syncs its name, so a file that has bytes has a durable name.
+    // A writer that finds the file empty syncs its folder, so a file that has bytes has a durable name.
     if (size === 0) disk.syncFoldersUpFrom(dirname(this.#path), 2);
   }
 

@@ -7,7 +7,6 @@ import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 export class Ownership {
   /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
   readonly #retiredHere = new Set<string>();
-
   readonly #disk: Disk;
 
   constructor(disk: Disk) {
@@ -18,7 +17,7 @@ export class Ownership {
     const { fs, machine } = this.#disk;
     const marker = headsPath(root, "clone");
     const secret = this.#firstWritten(marker, () => randomDigits(32, machine.host));
-    // The first writer's host name serves all, so that containers which share the folder share its chain.
+    // Every writer uses the first writer's host name, so that containers which share the folder share its chain.
     const host = this.#firstWritten(headsPath(root, "host"), machine.hostname);
     // Opening it for writing makes an overlay file system copy it, so containers of one image get different birth times.
     const { ino, birthtimeNs } = this.#disk.withFile(marker, "r+", (file) =>

@@ -5,10 +5,8 @@ import { parseWitness } from "../../log/witness.js";
 import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
-import type { LedgerFolder } from "./chain-file.js";
-import { ChainFile, requireNotRetired, syncChain } from "./chain-file.js";
-import type { Disk } from "./disk.js";
-import { localDisk, unless } from "./disk.js";
+import { ChainFile, type LedgerFolder, requireNotRetired, syncChain } from "./chain-file.js";
+import { type Disk, localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
@@ -127,7 +125,7 @@ function namesBetween(files: readonly string[], prefix: string, suffix: string):
     .filter((name) => CHAIN_NAME.test(name));
 }
 
-/** Notifications make it prompt. The poll covers a folder that does not exist yet, and any that are lost. */
+/** Notifications are fast. The poll covers lost notifications, and a folder that does not exist yet. */
 function watchLogs({ disk, root }: LedgerFolder, onChange: () => void): () => void {
   const poll = setInterval(onChange, POLL_MS);
   const watchers = LOG_NAMES.flatMap((log) => {
