@@ -14,8 +14,8 @@ type Run = EventOf<typeof CheckRan>;
 /** A fix, and the failed run whose output says what was wrong, if Cairn kept that. */
 export type Fix = Candidate & { readonly failure?: Run };
 
-/** Programs whose failure is an answer, or a slip that teaches nothing. */
-const LOOKING =
+/** Programs that mostly inspect. Their failure is a normal result or a typo, and teaches nothing. */
+const READ_ONLY =
   /^(?:cairn|cat|cd|diff|echo|fd|find|grep|head|ls|pwd|rg|sed|sleep|sort|stat|tail|tee|test|true|wc|which|\[)$/;
 /** A success that comes later than this many calls is other work. */
 const MAX_STEPS = 12;
@@ -28,16 +28,16 @@ function spelled(command: string | null): string {
   return `\`${clip((command ?? "").replace(/\s+/g, " "), MAX_COMMAND_LENGTH)}\``;
 }
 
-/** What a line does, without the programs that only look. Empty if it ends in one, whose exit status is then the line's. */
-function doing({ data }: Call): readonly string[] {
+/** A line's arguments, without its `READ_ONLY` commands. Empty if it ends in one, which sets the exit status. */
+function workArgs({ data }: Call): readonly string[] {
   const commands = simpleCommands(data.command ?? "");
-  const isLooking = ({ words }: SimpleCommand): boolean => LOOKING.test(programOf(words));
-  return commands.slice(-1).every(isLooking)
+  const isReadOnly = ({ words }: SimpleCommand): boolean => READ_ONLY.test(programOf(words));
+  return commands.slice(-1).every(isReadOnly)
     ? []
-    : commands.flatMap((command) => (isLooking(command) ? [] : command.words));
+    : commands.flatMap((command) => (isReadOnly(command) ? [] : command.words));
 }
 
-/** The same work: a few words were added, or the program or one flag was changed. Another operand is other work. */
+/** The same work: a few arguments were added, or the program or one flag changed, but no operand. */
 function isCorrection(failed: readonly string[], worked: readonly string[]): boolean {
   const [lost, ...more] = failed.filter((word) => !worked.includes(word));
   const isSwap =
@@ -68,8 +68,8 @@ export class FixFinder {
         : null;
     }
     const { kind, outcome, sighting } = event.data;
-    if (kind !== "shell" || outcome !== "unknown")
-      return kind === "shell" || kind === "edit" ? this.#nextCall(event, []) : null;
+    if (kind !== "shell" && kind !== "edit") return null;
+    if (kind === "edit" || outcome !== "unknown") return this.#nextCall(event, []);
     if (this.#unsettled.size === MAX_UNSETTLED)
       this.#unsettled.delete(this.#unsettled.keys().next().value as string);
     if (sighting !== null) this.#unsettled.set(sighting, event);
@@ -81,11 +81,11 @@ export class FixFinder {
     const trail = this.#trails.get(session) ?? [];
     const hasFailed = ({ data }: Call): boolean => data.kind === "shell" && data.outcome === "failed";
     const words =
-      call.data.kind === "shell" && call.data.outcome === "ok" && trail.length > 0 ? doing(call) : [];
+      call.data.kind === "shell" && call.data.outcome === "ok" && trail.length > 0 ? workArgs(call) : [];
     const place =
       words.length === 0
         ? -1
-        : trail.findLastIndex((other) => hasFailed(other) && isCorrection(doing(other), words));
+        : trail.findLastIndex((other) => hasFailed(other) && isCorrection(workArgs(other), words));
     const rest = place === -1 ? [...trail, call].slice(-MAX_STEPS) : [];
     const first = rest.findIndex(hasFailed);
     if (first === -1) this.#trails.delete(session);
@@ -106,30 +106,18 @@ export class FixFinder {
         ? "then passed on the same content"
         : "and passed once the tree was changed";
     const text = `${failed} failed, ${failed === worked ? rerun : `and ${worked} worked`}.`;
-    return {
-      ...AS_FIX,
-      text,
-      sources: [failure.id, run.id],
-      author: run.actor,
-      workflow,
-      files: [],
-      failure,
-    };
+    const sources = [failure.id, run.id];
+    return { ...AS_FIX, text, sources, author: run.actor, workflow, files: [], failure };
   }
 }
 
 const AS_FIX = { kind: "gotcha", origin: "fix" } as const;
 
-function fixOf(
-  failed: Call,
-  between: readonly Call[],
-  worked: Call,
-  settling: readonly string[],
-): Fix | null {
+function fixOf(failed: Call, between: Call[], worked: Call, settling: readonly string[]): Fix | null {
   const steps = between.filter((call) =>
     call.data.kind === "edit"
       ? call.data.outcome !== "failed"
-      : call.data.outcome === "ok" && doing(call).length > 0,
+      : call.data.outcome === "ok" && workArgs(call).length > 0,
   );
   const files = [...new Set(steps.flatMap(({ data }) => (data.kind === "edit" ? data.files : [])))];
   const commands = steps.flatMap(({ data }) => (data.kind === "shell" ? [spelled(data.command)] : []));
@@ -146,12 +134,12 @@ function fixOf(
 }
 
 /** Adds the line of a failure's output that most likely says what was wrong. */
-export function withSymptom(lead: Candidate, output: string): Candidate {
+export function withSymptom(candidate: Candidate, output: string): Candidate {
   const lines = output.split("\n").filter((line) => line.trim() !== "");
   const symptom =
     lines.find((line) => /error|exception|cannot|not found|missing|denied|refused/i.test(line)) ??
     lines.at(-1);
   return symptom === undefined
-    ? lead
-    : { ...lead, text: `${lead.text} It had said: ${clip(symptom.trim(), MAX_COMMAND_LENGTH)}` };
+    ? candidate
+    : { ...candidate, text: `${candidate.text} It had said: ${clip(symptom.trim(), MAX_COMMAND_LENGTH)}` };
 }

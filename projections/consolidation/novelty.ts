@@ -1,4 +1,4 @@
-// Keeps what Cairn has said, or could have said, from coming back as a new candidate.
+// Stops text that Cairn has shown, or could have shown, from coming back as a new candidate.
 import { type Draft, draft } from "../kernel/event.js";
 import { decisionSaying, sameMemory } from "../memory/decide.js";
 import { MemoryProposed } from "../memory/events.js";
@@ -10,7 +10,7 @@ import type { Index } from "../shared/rows.js";
 import type { Candidate } from "./rules.js";
 
 const FOR_ALL = { scope: "project", audience: null } as const;
-const RAREST_WORDS = 4;
+const MAX_RARE_WORDS = 4;
 const MAX_PER_WORD = 20;
 
 function isUnknown(knowledge: Knowledge, { text, sources }: Candidate): boolean {
@@ -22,13 +22,13 @@ function isUnknown(knowledge: Knowledge, { text, sources }: Candidate): boolean 
   );
 }
 
-/** Whether a document from before the lead's own source said it, in which case recall may have handed it over. */
+/** Whether a document older than the candidate's source says the same, so that it may have come from recall. */
 function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Candidate): boolean {
   const rarest = wordsOf(text)
     .map((word) => ({ word, count: postingCount(index, word) }))
     .filter(({ count }) => count > 1)
     .sort((one, other) => one.count - other.count)
-    .slice(0, RAREST_WORDS);
+    .slice(0, MAX_RARE_WORDS);
   const postings = rarest.flatMap(({ word }) => [...postingsOf(index, word).slice(-MAX_PER_WORD)]);
   return [...new Set(postings.map((posting) => Math.floor(posting / COUNT_LIMIT)))].some((number) => {
     const document = documents.get(index, String(number));
@@ -41,27 +41,31 @@ function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Candidate
   });
 }
 
-/** `index` is the work log's search index. Of two leads that say the same, the first is kept. */
-export function novelAmong(leads: readonly Candidate[], knowledge: Knowledge, index: Index): Candidate[] {
+/** `index` is the work log's search index. Of two candidates that say the same, the first is kept. */
+export function novelAmong(
+  candidates: readonly Candidate[],
+  knowledge: Knowledge,
+  index: Index,
+): Candidate[] {
   const kept: Candidate[] = [];
-  for (const lead of leads) {
-    const isNew = isUnknown(knowledge, lead) && !wasSaidBefore(index, lead);
-    if (isNew && !kept.some(({ text }) => echoes(lead.text, text))) kept.push(lead);
+  for (const candidate of candidates) {
+    const isNew = isUnknown(knowledge, candidate) && !wasSaidBefore(index, candidate);
+    if (isNew && !kept.some(({ text }) => echoes(candidate.text, text))) kept.push(candidate);
   }
   return kept;
 }
 
-/** It looks again, since another process may have proposed the same meanwhile. A file with no digest is not cited. */
+/** Checks again, since another process may have proposed the same. A file with no digest is not cited. */
 export function proposeCandidates(
   knowledge: Knowledge,
-  leads: readonly Candidate[],
+  candidates: readonly Candidate[],
   digests: ReadonlyMap<string, string>,
 ): Draft[] {
-  return leads
-    .filter((lead) => isUnknown(knowledge, lead))
-    .map((lead) => {
-      const files = lead.files.filter((path) => digests.has(path));
+  return candidates
+    .filter((candidate) => isUnknown(knowledge, candidate))
+    .map((candidate) => {
+      const files = candidate.files.filter((path) => digests.has(path));
       const cited = { files, digests: files.map((path) => digests.get(path) as string) };
-      return draft(MemoryProposed, { ...lead, ...FOR_ALL, ...cited, supersedes: null });
+      return draft(MemoryProposed, { ...candidate, ...FOR_ALL, ...cited, supersedes: null });
     });
 }

@@ -3,7 +3,7 @@ import { HandoffRecorded } from "../handoff/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { clip } from "../kernel/text.js";
 import type { MemoryProposal } from "../memory/decide.js";
-import { CommitQuoted } from "../memory/events.js";
+import { CommitQuoted, type MemoryKind, type Origin } from "../memory/events.js";
 import { REASON } from "../recall/marks.js";
 import { termsOf } from "../shared/terms.js";
 import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
@@ -19,7 +19,7 @@ export const RULE_SOURCES = [PhaseCommitted, WorkflowFinished, HandoffRecorded, 
 const WARNING =
   /\b(?:must|never|always|do not|don['’]t|cannot|can['’]t|only works?|requires?|beware|careful|gotcha|turns out|fails? (?:if|when|unless|without)|breaks? (?:if|when))\b/i;
 const TRAILER = /^[A-Za-z]+(?:-[A-Za-z]+)+: .*$/gm;
-const MAX_LEAD_LENGTH = 600;
+const MAX_TEXT_LENGTH = 600;
 const MIN_TERMS = 3;
 /** A change that touches more files than this is about none of them in particular. */
 const MAX_FILES = 8;
@@ -27,44 +27,44 @@ const MAX_FILES = 8;
 /** A commit's message without its trailers, if it gives a reason. */
 export function reasonedMessage(message: string): string | null {
   const text = message.replace(TRAILER, "").trim();
-  return REASON.test(text) ? clip(text, 2 * MAX_LEAD_LENGTH) : null;
+  return REASON.test(text) ? clip(text, 2 * MAX_TEXT_LENGTH) : null;
 }
 
 export function candidatesIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Candidate[] {
   if (event.erased) return [];
-  const lead =
-    (origin: Candidate["origin"], kind: Candidate["kind"], files: readonly string[]) =>
-    (text: string): Candidate => ({
-      text: clip(text.replace(/\s+/g, " ").trim(), MAX_LEAD_LENGTH),
-      kind,
-      origin,
-      sources: [event.id],
-      author: event.actor,
-      workflow: "workflow" in event.data ? event.data.workflow : null,
-      files: files.length > MAX_FILES ? [] : files,
-    });
-  const leads: Candidate[] = [];
+  const candidates: Candidate[] = [];
+  const add = (
+    origin: Origin,
+    kind: MemoryKind,
+    files: readonly string[],
+    texts: readonly string[],
+  ): void => {
+    for (const text of texts)
+      candidates.push({
+        text: clip(text.replace(/\s+/g, " ").trim(), MAX_TEXT_LENGTH),
+        kind,
+        origin,
+        sources: [event.id],
+        author: event.actor,
+        workflow: "workflow" in event.data ? event.data.workflow : null,
+        files: files.length > MAX_FILES ? [] : files,
+      });
+  };
   if (event.type === "memory.commit_quoted") {
     const { message, files } = event.data;
-    leads.push(lead("commit", "fact", files)(message.replace(/(?<=[^.:!?\s])\n\s*\n/, ". ")));
+    add("commit", "fact", files, [message.replace(/(?<=[^.:!?\s])\n\s*\n/, ". ")]);
   } else if (event.type === "handoff.recorded") {
     const { summary, risks, files } = event.data;
     const sentences = summary.split(/(?<=[.!?])\s+|(?<=。)|\n+/);
-    leads.push(
-      ...[...sentences.filter((text) => WARNING.test(text)), ...risks].map(lead("handoff", "gotcha", files)),
-      ...sentences
-        .filter((text) => REASON.test(text) && !WARNING.test(text))
-        .map(lead("handoff", "fact", files)),
-    );
+    const reasons = sentences.filter((text) => REASON.test(text) && !WARNING.test(text));
+    add("handoff", "gotcha", files, [...sentences.filter((text) => WARNING.test(text)), ...risks]);
+    add("handoff", "fact", files, reasons);
   } else {
     const { summary, why, risks, changed } = event.data;
     const said = why === null ? summary : `${summary.replace(/\.$/, "")}. Why: ${why}`;
     // A workflow's summary mostly repeats those of its phases.
-    const isNews = event.type === "phase.committed" || REASON.test(said);
-    leads.push(
-      ...(isNews ? [said] : []).map(lead("phase", "fact", changed.paths)),
-      ...risks.map(lead("phase", "gotcha", changed.paths)),
-    );
+    if (event.type === "phase.committed" || REASON.test(said)) add("phase", "fact", changed.paths, [said]);
+    add("phase", "gotcha", changed.paths, risks);
   }
-  return leads.filter(({ text }) => termsOf(text).length >= MIN_TERMS);
+  return candidates.filter(({ text }) => termsOf(text).length >= MIN_TERMS);
 }

@@ -2,20 +2,16 @@
 
 import { askApproval } from "../decisions/questions.js";
 import { questions } from "../decisions/state.js";
-import type { CheckStatus } from "../evidence/decide.js";
-import { unproven } from "../evidence/proof.js";
+import { type CheckStatus, unproven } from "../evidence/decide.js";
 import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
-import type { Draft, EventOf } from "../kernel/event.js";
-import { draft } from "../kernel/event.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import { clip } from "../kernel/text.js";
-import type { Approval } from "../shared/approvals.js";
-import { approvalOf, approveCommand } from "../shared/approvals.js";
+import { type Approval, approvalOf, approveCommand } from "../shared/approvals.js";
 import { idIn } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { ChangeApplied, ChangePlanned, LeakTested } from "./events.js";
-import type { DocumentChange } from "./state.js";
-import { changeId, changes, uses } from "./state.js";
+import { changeId, type DocumentChange, plannedChanges, uses } from "./state.js";
 
 /** `approvedIn` is the event that holds the answer. */
 export type JudgedChange = DocumentChange & {
@@ -32,13 +28,13 @@ interface PlanStates {
 }
 
 export function judgedChange({ contextIndex, decisionIndex }: PlanStates, id: string): JudgedChange | null {
-  const change = changes.get(contextIndex, changeId(id.toLowerCase()));
+  const change = plannedChanges.get(contextIndex, changeId(id.toLowerCase()));
   if (!change?.hash.startsWith(id.toLowerCase())) return null;
   const question = questions.get(decisionIndex, change.question);
   return { ...change, approval: approvalOf(question), approvedIn: question?.resolution?.id ?? null };
 }
 
-/** The same plan is asked for again only once it is denied, erased or applied, and never if it `asksOnce`. */
+/** A repeated plan asks again only after it was denied, erased or applied, and never if `asksOnce`. */
 export function proposeChange(
   states: PlanStates,
   plan: Omit<EventOf<typeof ChangePlanned>["data"], "question">,
@@ -59,7 +55,18 @@ export function proposeChange(
   ];
 }
 
-/** The receipt of an approved plan, unless it has one. */
+/** A plan applies only to the file content and the manifest that it was made for. */
+export function requireUnchanged(
+  change: DocumentChange,
+  isOnBase: boolean,
+  manifest: string | null | undefined,
+): void {
+  if (isOnBase && manifest === change.manifest) return;
+  const problem = `${isOnBase ? "The manifest" : change.path} has changed since plan ${changeId(change.hash)}.`;
+  throw new CairnError("CONFLICT", problem, PLAN_AGAIN);
+}
+
+/** Records the receipt of an approved plan, unless it has one already. */
 export function applyChange(
   { hash, base, blob, approval, approvedIn, question, receipt }: JudgedChange,
   worktree: string,
@@ -74,22 +81,18 @@ export function applyChange(
 /** Ties a leak to a check that has run since. The result says whether that passed. */
 export function testLeak(index: Index, id: string, status: CheckStatus): Decided<boolean> {
   const use = uses.get(index, idIn(id));
-  if (!use?.leak)
-    throw new CairnError(
-      "NOT_FOUND",
-      `There is no task ${id} with a leak.`,
-      "List the tasks: cairn log --type context.used",
-    );
-  if (status.receipt === null || status.standing === "stale") throw unproven(status);
-  if (status.receipt.id < use.id)
+  if (!use?.leak) {
+    const hint = "List the tasks: cairn log --type context.used";
+    throw new CairnError("NOT_FOUND", `There is no task ${id} with a leak.`, hint);
+  }
+  const { name, standing, receipt, run } = status;
+  if (receipt === null || standing === "stale") throw unproven(status);
+  if (receipt.id < use.id)
     throw new CairnError(
       "GATE_REFUSED",
-      `Check ${status.name} last ran before the leak was recorded.`,
-      `Run: ${status.run}`,
+      `Check ${name} last ran before the leak was recorded.`,
+      `Run: ${run}`,
     );
-  const hasPassed = status.standing === "fresh";
-  return {
-    events: [draft(LeakTested, { use: use.id, receipt: status.receipt.id, hasPassed })],
-    result: hasPassed,
-  };
+  const hasPassed = standing === "fresh";
+  return { events: [draft(LeakTested, { use: use.id, receipt: receipt.id, hasPassed })], result: hasPassed };
 }

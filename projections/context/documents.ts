@@ -45,7 +45,7 @@ export function libraryProblems({ missing, unreadable }: Omit<Library, "document
   ];
 }
 
-/** Passes what could hold one of the terms, since stemming every line would take ten times as long. */
+/** A quick filter for text that may hold a term. Stemming every line would take ten times as long. */
 function sieveFor(terms: readonly string[]): RegExp {
   const openings = terms.map((term) => term.slice(0, Math.min(4, Math.max(2, term.length - 1))));
   return new RegExp([...openings.map((start) => start.replace(/\W/g, ".")), "[^\\0-\\x7f]"].join("|"), "i");

@@ -1,4 +1,4 @@
-// Whether the declared documents are still what the last snapshot saw.
+// Whether the declared documents still match the last snapshot.
 import { minute } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Manifest } from "./manifest.js";
@@ -13,14 +13,14 @@ export interface Drift {
 }
 
 /** The manifest and its documents as they are now. */
-export interface Sighting {
+export interface DocumentsSeen {
   readonly manifest: Manifest & { readonly hash: string };
   readonly files: Snapshot["files"];
   readonly missing: readonly string[];
   readonly unreadable: readonly { readonly path: string; readonly problem: string }[];
 }
 
-export function driftOf(seen: Sighting | null, snapshot: Snapshot | null, now: string): Drift {
+export function driftOf(seen: DocumentsSeen | null, snapshot: Snapshot | null, now: string): Drift {
   const isUsable = seen !== null && snapshot !== null && !snapshot.isErased;
   const drifted = [
     ...(seen?.missing ?? []).map((path) => `${path} is required, and missing`),
@@ -35,7 +35,11 @@ export function driftOf(seen: Sighting | null, snapshot: Snapshot | null, now: s
   return { state, snapshot: snapshot?.id ?? null, drifted, unknown };
 }
 
-function differences({ manifest, files, unreadable }: Sighting, snapshot: Snapshot, now: string): string[] {
+function differences(
+  { manifest, files, unreadable }: DocumentsSeen,
+  snapshot: Snapshot,
+  now: string,
+): string[] {
   const before = new Map(snapshot.files.map(({ path, digest }) => [path, digest]));
   const present = new Set([...files, ...unreadable].map(({ path }) => path));
   const ageDays = (Date.parse(now) - Date.parse(snapshot.at)) / DAY_MS;

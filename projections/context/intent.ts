@@ -11,13 +11,13 @@ export interface Statement {
   readonly origin: string;
   /** The files that it is about. With none, it is about all work. */
   readonly files: readonly string[];
-  /** The files that its own words name. */
+  /** The files that its text names. */
   readonly named: readonly string[];
 }
 
 type Topic = Statement["kind"] | "files";
 
-interface Said {
+interface LabelledLine {
   readonly topic: Topic;
   text: string;
   readonly line: number;
@@ -33,7 +33,7 @@ const LABELS: readonly (readonly [Topic, RegExp])[] = [
 const HEADING = /^\s*#{1,6} (.*?)(?: #+)?$/;
 const UNDERLINE = /^(?:={3,}|-{3,})\s*$/;
 const BOLD_LINE = /^\s*(\*\*|__)[^*_]+\1$/;
-/** It may open a list's item only in bold, since a plain item is a statement whatever its first word. */
+/** In a list item a label must be bold, since a plain item is a statement whatever its first word. */
 const LABEL = /^\s*(?:[-*+] (?=\*\*))?[*_]{0,2}([a-z][a-z\p{Pd} ]{2,24}?)[*_]{0,2} ?:[*_]{0,2}(?: +(.*))?$/iu;
 const MAX_LABELLED_LINE_LENGTH = 2000;
 const ITEM = /^\s*(?:[-*+•]|\d+[.)])\s+(.*\S)/;
@@ -59,7 +59,7 @@ function topicOf(label: string): Topic | undefined {
   return LABELS.find(([, words]) => words.test(label.trim()))?.[0];
 }
 
-/** Null for a line that is neither a heading nor opens with a label. Any that is ends the topic before it. */
+/** Null unless the line is a heading or starts with a label. Such a line ends the topic before it. */
 function labelIn(
   line: string,
   next = "",
@@ -77,14 +77,14 @@ function labelIn(
   return (isItem || (isBold && label === title)) && topic === undefined ? null : { topic, rest };
 }
 
-function saidIn(text: string): Said[] {
-  const found: Said[] = [];
+function labelledLines(text: string): LabelledLine[] {
+  const found: LabelledLine[] = [];
   const lines = text.split("\n");
   let topic: Topic | undefined;
   let isFenced = false;
   let takesProse = false;
-  /** What the line above said, which an indented line goes on with. */
-  let wrapped: Said | undefined;
+  /** The statement on the line above, which an indented line continues. */
+  let wrapped: LabelledLine | undefined;
   for (const [index, line] of lines.entries()) {
     const above = wrapped;
     wrapped = undefined;
@@ -97,7 +97,7 @@ function saidIn(text: string): Said[] {
     takesProse = said === "";
     if (topic === undefined || said === "") continue;
     wrapped = said === undefined ? above : { topic, text: said, line: index + 1 };
-    if (said !== undefined) found.push(wrapped as Said);
+    if (said !== undefined) found.push(wrapped as LabelledLine);
     else if (above !== undefined) above.text += ` ${line.trim()}`;
   }
   return found;
@@ -105,7 +105,7 @@ function saidIn(text: string): Said[] {
 
 /** A label is a heading or opens a line. Its statements are the rest of that line, and the lines under it. */
 export function statementsIn(path: string, text: string): Statement[] {
-  const found = saidIn(text);
+  const found = labelledLines(text);
   const files = found.flatMap((said) => (said.topic === "files" ? said.text.split(/[\s`,;]+/) : []));
   const scope = files.filter((file) => file !== "" && isInTree(file));
   return found.flatMap(({ topic, text: said, line }) =>

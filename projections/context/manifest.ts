@@ -5,7 +5,7 @@ import { suggest } from "../kernel/nearest.js";
 import { isInTree, isSecretFile, plainPath } from "../shared/paths.js";
 import { Text, Texts } from "../shared/schema.js";
 
-/** Both from the first to be given to the last. */
+/** Both lists are in order of priority. */
 export const TIERS = ["hot", "warm", "cold"] as const;
 export const AUTHORITIES = ["canonical", "supporting", "generated"] as const;
 
@@ -98,7 +98,7 @@ function agentOf(name: string, setting: typeof AgentSetting.Type): Agent {
   return { name, roles, budget, memoryBudget, promoteTo: memory?.promoteTo ?? ["agent"] };
 }
 
-/** Fills in the defaults, and refuses what does not hold together. */
+/** Fills in the defaults, and refuses an inconsistent manifest. */
 export function manifestOf(setting: ManifestSetting): Manifest {
   const { roles = {}, allowedDomains = [] } = setting;
   const sources = setting.sources.map(sourceOf);
@@ -126,7 +126,7 @@ export function declaredAgent({ agents }: Manifest, name: string): Agent | undef
   return agents.find((agent) => agent.name.toLowerCase() === name.toLowerCase());
 }
 
-/** Once a manifest names agents, it serves no others. */
+/** If a manifest names any agents, other agents are refused. */
 export function agentNamed(manifest: Manifest, name: string): Agent {
   const agent = manifest.agents.length === 0 ? agentOf(name, {}) : declaredAgent(manifest, name);
   if (agent !== undefined) return agent;

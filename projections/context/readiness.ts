@@ -6,28 +6,32 @@ import type { Index } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { ContextUsed } from "./events.js";
 import type { Resolution } from "./resolve.js";
-import { countOfUses, twinOfUse, type Use, usesUnder } from "./state.js";
+import { countOfUses, duplicateOfUse, type Use, usesUnder } from "./state.js";
 
 export interface Readiness {
   readonly isReady: boolean;
   readonly tasks: number;
-  /** Those that were recorded under another manifest, or erased. */
+  /** The tasks that were recorded under another manifest, or erased. */
   readonly excluded: number;
   readonly unmet: readonly string[];
 }
 
-const TASKS_NEEDED = 20;
+const MIN_TASKS = 20;
 
-/** Nothing can have been used that the agent was not given. */
+/** Refuses a source or memory that the agent was not given. */
 export function recordUse(
   index: Index,
   use: EventOf<typeof ContextUsed>["data"],
   given: Resolution,
 ): Draft[] {
   const { name, promoteTo } = given.agent;
-  const twin = twinOfUse(index, use);
-  if (twin !== undefined)
-    throw new CairnError("CONFLICT", `This task is on record already, as ${twin}.`, "Name another task.");
+  const duplicate = duplicateOfUse(index, use);
+  if (duplicate !== undefined)
+    throw new CairnError(
+      "CONFLICT",
+      `This task is on record already, as ${duplicate}.`,
+      "Name another task.",
+    );
   const known = new Set([...given.sources.map(({ path }) => path), ...given.memories.map(({ id }) => id)]);
   const strays = [...use.sources, ...use.memories].filter((item) => !known.has(item));
   if (strays.length > 0) {
@@ -42,7 +46,7 @@ export function recordUse(
   return [draft(ContextUsed, use)];
 }
 
-/** An erased task counts for nothing, and its leak still counts against. */
+/** An erased task does not count towards readiness, but its leak still counts against it. */
 export function readinessOf(index: Index, manifest: string, roles: readonly string[]): Readiness {
   const all = usesUnder(index, manifest);
   const tasks = [
@@ -60,16 +64,12 @@ export function readinessOf(index: Index, manifest: string, roles: readonly stri
   };
   const benefits = tasks.flatMap((use) => [...new Set(use.benefits.map(signatureOf))]);
   const unmet = [
-    ...(tasks.length < TASKS_NEEDED ? [`It has ${counted(tasks.length, "task")} of ${TASKS_NEEDED}`] : []),
+    ...(tasks.length < MIN_TASKS ? [`It has ${counted(tasks.length, "task")} of ${MIN_TASKS}`] : []),
     ...Object.entries(lacking).flatMap(([what, items]) =>
       items.length ? `${what} ${firstFew(items, 5)}` : [],
     ),
     ...(new Set(benefits).size === benefits.length ? ["No benefit was seen in more than one task"] : []),
   ];
-  return {
-    isReady: unmet.length === 0,
-    tasks: tasks.length,
-    excluded: countOfUses(index) - tasks.length,
-    unmet,
-  };
+  const excluded = countOfUses(index) - tasks.length;
+  return { isReady: unmet.length === 0, tasks: tasks.length, excluded, unmet };
 }

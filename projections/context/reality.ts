@@ -1,4 +1,4 @@
-// Holds changed files against stated intent. It matches words and paths, so it points a reviewer and proves nothing.
+// Compares changed files with stated intent by words and paths. This guides a reviewer and proves nothing.
 
 import { firstFew } from "../kernel/text.js";
 import { within } from "../shared/paths.js";
@@ -20,14 +20,14 @@ export interface Contact extends Pick<Statement, "kind" | "text" | "origin"> {
 export interface Reality {
   readonly verdict: "clear" | "review" | "unknown";
   readonly files: readonly string[];
-  /** Anti-goals and rejected alternatives that the change seems to take up. */
+  /** Anti-goals and rejected alternatives that the change seems to pursue. */
   readonly conflicts: readonly Contact[];
-  /** The goals and constraints that speak of the changed files. */
+  /** The goals and constraints that are relevant to the changed files. */
   readonly bearing: readonly Contact[];
   readonly unknown: readonly string[];
 }
 
-const SHARE_OF_TERMS = 2 / 3;
+const MIN_SHARE_OF_TERMS = 2 / 3;
 
 /** `doubts` are the unknowns that the files do not show, such as a check that has not run. */
 export function realityOf(
@@ -38,7 +38,7 @@ export function realityOf(
 ): Reality {
   const files = changed.map(({ path }) => path);
   const seeksWords = statements.some(({ kind }) => kind === "anti_goal" || kind === "rejected");
-  const sayings = [
+  const texts = [
     { path: null, where: "the task", terms: new Set(termsOf(task)) },
     ...(seeksWords ? changed : []).flatMap(({ path, added }) =>
       (added ?? []).map(({ line, text }) => ({
@@ -59,28 +59,24 @@ export function realityOf(
     }
     const terms = [...new Set(termsOf(text))];
     const inScope = new Set(scope.length === 0 ? files : touched);
-    const echoes = sayings.filter(
-      (saying) =>
+    const echoes = texts.filter(
+      (said) =>
         terms.length > 0 &&
-        (saying.path === null || inScope.has(saying.path)) &&
-        terms.filter((term) => saying.terms.has(term)).length >= terms.length * SHARE_OF_TERMS,
+        (said.path === null || inScope.has(said.path)) &&
+        terms.filter((term) => said.terms.has(term)).length >= terms.length * MIN_SHARE_OF_TERMS,
     );
-    const where = [...files.filter(within(named)), ...echoes.map((saying) => saying.where)];
+    const where = [...files.filter(within(named)), ...echoes.map((said) => said.where)];
     if (where.length > 0) conflicts.push({ kind, text, origin, where });
   }
   const explained = new Set(bearing.flatMap(({ where }) => where));
   const listed = (what: string, paths: readonly string[]): string[] =>
     paths.length === 0 ? [] : [`${what} ${firstFew(paths, 10)}`];
+  const uncovered = files.filter((path) => !explained.has(path));
+  const unreadable = changed.flatMap(({ path, added }) => (added === null ? path : []));
   const unknown = [
     ...(files.length === 0 ? ["No changed file was found, so nothing was checked"] : []),
-    ...listed(
-      "No stated goal or constraint covers",
-      files.filter((path) => !explained.has(path)),
-    ),
-    ...listed(
-      "There is no text to read in",
-      changed.flatMap(({ path, added }) => (added === null ? path : [])),
-    ),
+    ...listed("No stated goal or constraint covers", uncovered),
+    ...listed("There is no text to read in", unreadable),
     ...doubts,
   ];
   const verdict = conflicts.length > 0 ? "review" : unknown.length > 0 ? "unknown" : "clear";

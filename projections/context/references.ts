@@ -1,4 +1,6 @@
 // The outside addresses that the declared documents point to.
+
+import { append } from "../kernel/lists.js";
 import type { Document } from "./documents.js";
 
 export interface Reference {
@@ -24,23 +26,17 @@ export function isAllowed({ protocol, host, username, password }: URL, domains: 
 }
 
 export function referencesIn(documents: readonly Document[], domains: readonly string[]): Reference[] {
-  const found = new Map<string, Reference & { readonly places: string[] }>();
+  const found = new Map<string, string[]>();
   for (const { path, text } of documents) {
     for (const [index, line] of text.split("\n").entries()) {
       for (const [written] of line.matchAll(ADDRESS)) {
         const address = written.replace(/#.*/, "").replace(/(?<![.,;:!?*_])[.,;:!?*_]+$/, "");
-        if (!URL.canParse(address)) continue;
-        const url = new URL(address);
-        if (!found.has(url.href))
-          found.set(url.href, {
-            url: url.href,
-            domain: url.host,
-            isAllowed: isAllowed(url, domains),
-            places: [],
-          });
-        found.get(url.href)?.places.push(`${path}:${index + 1}`);
+        if (URL.canParse(address)) append(found, new URL(address).href, `${path}:${index + 1}`);
       }
     }
   }
-  return [...found.values()];
+  return [...found].map(([url, places]) => {
+    const parsed = new URL(url);
+    return { url, domain: parsed.host, isAllowed: isAllowed(parsed, domains), places };
+  });
 }

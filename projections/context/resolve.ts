@@ -1,8 +1,6 @@
-// What one agent is to read for one task, within its budget.
+// Chooses the documents and memories for one agent and task, within its budget.
 
-import { oneLine } from "../kernel/text.js";
 import { estimateTokens } from "../shared/budget.js";
-import { citation, quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import { type Library, libraryProblems, passagesOn } from "./documents.js";
 import {
@@ -24,7 +22,7 @@ export interface Remembered {
 }
 
 export interface Resolution {
-  /** False if something that it must have is missing, or does not fit. */
+  /** False if a required document is missing, or does not fit. */
   readonly ok: boolean;
   readonly agent: Agent;
   readonly tokens: number;
@@ -38,7 +36,7 @@ export interface Resolution {
   readonly problems: readonly string[];
 }
 
-/** Hot documents come first, then memory, then what bears on the task. A cold one must bear on it. */
+/** Hot documents come first, then memory, then the rest by relevance. A cold document must be relevant. */
 export function resolveContext(
   manifest: Manifest,
   library: Library,
@@ -49,18 +47,16 @@ export function resolveContext(
   const isOwn = ({ source }: { readonly source: DeclaredSource }): boolean => isMeantFor(source, agent.roles);
   const own = library.documents.filter(isOwn);
   const terms = termsOf([task, ...roles.flatMap(({ queryHints = [] }) => queryHints)].join(" "));
-  const bearing = new Map(
-    passagesOn(own, terms)
-      .reverse()
-      .map(({ path, score }) => [path, score]),
-  );
+  // Reversed, so that each document keeps the score of its best passage.
+  const passages = passagesOn(own, terms).reverse();
+  const relevance = new Map(passages.map(({ path, score }) => [path, score]));
   const ranked = own
-    .filter(({ path, source }) => source.tier !== "cold" || bearing.has(path))
+    .filter(({ path, source }) => source.tier !== "cold" || relevance.has(path))
     .map(({ path, source, text }) => ({ ...source, path, tokens: estimateTokens(text) }))
     .sort(
       (one, other) =>
         TIERS.indexOf(one.tier) - TIERS.indexOf(other.tier) ||
-        (bearing.get(other.path) ?? 0) - (bearing.get(one.path) ?? 0) ||
+        (relevance.get(other.path) ?? 0) - (relevance.get(one.path) ?? 0) ||
         AUTHORITIES.indexOf(one.authority) - AUTHORITIES.indexOf(other.authority),
     );
 
@@ -99,12 +95,4 @@ export function resolveContext(
 
 function readingOf({ path, tier, authority, tokens }: AssignedDocument): AssignedDocument {
   return { path, tier, authority, tokens };
-}
-
-export function describeReading({ path, tier, authority, tokens }: AssignedDocument): string {
-  return oneLine(`${path} (${tier}, ${authority}, ${tokens} tokens)`);
-}
-
-export function describeRemembered({ id, text }: Remembered): string {
-  return `${quoted(text)} (${citation(id)})`;
 }

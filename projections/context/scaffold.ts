@@ -2,7 +2,7 @@
 import { prose } from "../kernel/text.js";
 import type { Plan } from "../workflow/plan/plan.js";
 
-export interface FeatureSpec {
+interface FeatureSpec {
   readonly goal: string;
   readonly acceptance: readonly string[];
   readonly constraints: readonly string[];

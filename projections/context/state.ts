@@ -2,10 +2,10 @@ import { type Authored, authoredOf } from "../decisions/state.js";
 import { PROJECT } from "../handoff/state.js";
 import type { EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
-import type { Projection, Rows } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { addPostings, postedUnder, removePostings } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
-import { type Index, rowKind } from "../shared/rows.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import { type ChangePlanned, CONTEXT_EVENTS, type ContextUsed, type SnapshotTaken } from "./events.js";
 
@@ -22,7 +22,7 @@ export type Use = Authored &
   };
 
 const snapshots = rowKind<Snapshot>("snapshot");
-export const changes = rowKind<DocumentChange>("change");
+export const plannedChanges = rowKind<DocumentChange>("change");
 export const uses = rowKind<Use>("use");
 const useCount = rowKind<number>("uses");
 
@@ -34,7 +34,7 @@ export function changeId(hash: string): string {
 
 export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.context",
-  entities: [changes, uses],
+  entities: [plannedChanges, uses],
   events: CONTEXT_EVENTS,
   apply: (rows, event) => {
     switch (event.type) {
@@ -45,7 +45,7 @@ export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
       case "context.change_planned":
         return putChange(rows, { ...authoredOf(event), ...event.data, receipt: null });
       case "context.change_applied": {
-        const change = changes.get(rows, changeId(event.data.hash));
+        const change = plannedChanges.get(rows, changeId(event.data.hash));
         return change?.receipt === null ? putChange(rows, { ...change, receipt: event.id }) : undefined;
       }
       case "context.used":
@@ -61,14 +61,14 @@ export const contextIndex: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-function putChange(rows: Rows<unknown>, change: DocumentChange): void {
+function putChange(rows: IndexRows, change: DocumentChange): void {
   const id = changeId(change.hash);
-  changes.set(rows, id, change);
+  plannedChanges.set(rows, id, change);
   removePostings(rows, id, [UNAPPLIED]);
   if (change.receipt === null) addPostings(rows, id, [UNAPPLIED]);
 }
 
-/** This worktree's last one, else the project's. */
+/** This worktree's last snapshot, else the project's. */
 export function lastSnapshot(index: Index, worktree: string): Snapshot | null {
   return snapshots.get(index, worktree) ?? snapshots.get(index, PROJECT) ?? null;
 }
@@ -76,7 +76,7 @@ export function lastSnapshot(index: Index, worktree: string): Snapshot | null {
 /** The newest few, oldest first. */
 export function unappliedChanges(index: Index): DocumentChange[] {
   return postedUnder(index, UNAPPLIED)
-    .flatMap((id) => changes.get(index, id) ?? [])
+    .flatMap((id) => plannedChanges.get(index, id) ?? [])
     .sort((one, other) => compareText(one.id, other.id))
     .slice(-20);
 }
@@ -90,7 +90,7 @@ function taskKey({ manifest, task }: Pick<Use, "manifest" | "task">): string {
 }
 
 /** The id of the first use for the same task, under the same manifest. */
-export function twinOfUse(index: Index, use: Pick<Use, "manifest" | "task">): string | undefined {
+export function duplicateOfUse(index: Index, use: Pick<Use, "manifest" | "task">): string | undefined {
   return postedUnder(index, taskKey(use))[0];
 }
 

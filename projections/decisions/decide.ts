@@ -8,7 +8,7 @@ import { DecisionRecorded, DecisionReviewed } from "./events.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "./review.js";
 import { type Decision, decisions, isLive, questions } from "./state.js";
 
-export type DecisionRequest = Omit<EventOf<typeof DecisionRecorded>["data"], "sources" | "author">;
+type DecisionRequest = Omit<EventOf<typeof DecisionRecorded>["data"], "sources" | "author">;
 
 export function decisionNamed(index: Index, id: string): Decision {
   const decision = decisions.get(index, idIn(id));

@@ -53,7 +53,7 @@ export const QuestionAsked = builtInEvent("decision.asked", {
     expiresAt: maybe,
     /** The same question, which had expired. */
     renews: maybe,
-    /** The policies that it asks leave of. */
+    /** The policies that it asks permission under. */
     policies: Texts,
   },
   words: {

@@ -29,7 +29,7 @@ export function questionNamed(index: Index, id: string, now: string): Question {
   throw new CairnError("NOT_FOUND", `There is no question ${id}.`, hint);
 }
 
-/** The same question, still unanswered, in the same place. */
+/** An unanswered duplicate of this question in the same workflow, and phase if it blocks. */
 function sameQuestion(index: Index, request: QuestionRequest, now: string): Question | undefined {
   const same = timesAsked(index, request).findLast(
     ({ status, workflow, phase, isBlocking }) =>
@@ -41,7 +41,7 @@ function sameQuestion(index: Index, request: QuestionRequest, now: string): Ques
   return same && asOf(same, now);
 }
 
-/** The result is the question's id. With a key, it is the one first asked under that key, whatever has become of it. */
+/** The result is the question's id. A key that was used before gives that question, in any status. */
 export function askQuestion(
   index: Index,
   request: QuestionRequest,
@@ -101,7 +101,7 @@ export function resolveQuestion(
   return [resolved, ...policyFromHabit(index, question, answer)];
 }
 
-/** The answer that makes a run of three proposes a standing decision. It is unreviewed, like any other. */
+/** The third identical answer in a row proposes a decision, which needs review like any other. */
 function policyFromHabit(index: Index, question: Question, answer: string): Draft[] {
   const earlier = timesAsked(index, question).filter(({ status }) => status === "answered");
   const said = signatureOf(answer);
@@ -157,7 +157,7 @@ export function askingApproval(question: string, evidence: readonly string[]): Q
   };
 }
 
-/** Always a new question, so that an earlier one with other evidence cannot stand for it. */
+/** Always a new question, so that an earlier one with other evidence is never reused. */
 export function askApproval(question: string, evidence: readonly string[]): Draft {
   return draft(QuestionAsked, { ...askingApproval(question, evidence), renews: null });
 }

@@ -1,10 +1,10 @@
-// Who may say yes. Decisions, questions and memory share this rule.
+// Who may approve. Decisions, questions and memory share this rule.
 import { CairnError } from "../kernel/errors.js";
 import type { RecordedEvent } from "../kernel/event.js";
 import { minute } from "../kernel/text.js";
 import type { Via } from "./events.js";
 
-/** Who wrote something. `author` is whose words they first were, if not the actor's. */
+/** Who recorded something. `author` first wrote the text, if that was not the actor. */
 export interface Authorship {
   readonly actor: string;
   readonly session: string | null;
@@ -32,13 +32,9 @@ export interface Review {
   readonly reason: string | null;
 }
 
-export function reviewOf({
-  id,
-  at,
-  actor,
-  data: { by, via, reason },
-}: RecordedEvent<string, Pick<Review, "by" | "via" | "reason">>): Review {
-  return { id, at, actor, by, via, reason };
+export function reviewOf(event: RecordedEvent<string, Pick<Review, "by" | "via" | "reason">>): Review {
+  const { by, via, reason } = event.data;
+  return { id: event.id, at: event.at, actor: event.actor, by, via, reason };
 }
 
 export function isSelfApproval(work: Authorship, reviewer: Reviewer): boolean {
@@ -53,6 +49,10 @@ export function selfApproval(problem: string, command: string, section: string):
     problem,
     `Ask a person to run this at a terminal: ${command}\nA project can lift this rule with "allowSelfApproval" under "${section}" in cairn.json.`,
   );
+}
+
+export function reviewWithReason(review: Review | null): string | null {
+  return review && [describeReview(review), review.reason ?? []].flat().join(": ");
 }
 
 export function describeReview({ by, actor, via, at }: Review): string {

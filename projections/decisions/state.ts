@@ -1,8 +1,8 @@
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
-import type { Projection, Rows } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { addPostings, EVERYTHING, postedUnder, postingKeys, removePostings } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
-import { type Index, rowKind } from "../shared/rows.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { signatureOf } from "../shared/terms.js";
 import {
   DECISION_EVENTS,
@@ -13,7 +13,6 @@ import {
   type QuestionResolved,
   type QuestionWithdrawn,
 } from "./events.js";
-import { addLostAnswer } from "./lost.js";
 import { type Authorship, type Review, reviewOf } from "./review.js";
 
 export interface Policy {
@@ -49,14 +48,25 @@ export type Question = Authored &
     readonly resolution: Review | null;
   };
 
+/** An answer that came second, from a clone that had not yet seen the first. */
+export interface LostAnswer {
+  readonly question: string;
+  readonly answer: string;
+  readonly at: string;
+}
+
 export const decisions = rowKind<Decision>("decision");
 export const questions = rowKind<Question>("question");
-/** Whole and in one row, since a hook reads them all before every tool call. */
+/** All policies in force share one row, since a hook reads them before every tool call. */
 const policies = rowKind<readonly Decision[]>("policies");
 
-const OPEN = "open";
+/** By actor, newest first. */
+export const lostAnswers = rowKind<readonly LostAnswer[]>("lost");
 
-/** Decisions and questions by id, and shelves that lead to them. */
+const OPEN = "open";
+const MAX_LOST_ANSWERS = 10;
+
+/** Decisions and questions by id, and the posting lists that find them. */
 export const decisionIndex: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.docket",
   entities: [decisions, questions],
@@ -77,7 +87,7 @@ export function isLive({ status }: Decision): boolean {
   return status === "approved" || status === "unreviewed";
 }
 
-function record(rows: Rows<unknown>, event: EventOf<typeof DecisionRecorded>): void {
+function record(rows: IndexRows, event: EventOf<typeof DecisionRecorded>): void {
   const { effect, paths, commands, isApproved, ...rest } = event.data;
   const { id, at, actor } = event;
   store(rows, {
@@ -91,18 +101,19 @@ function record(rows: Rows<unknown>, event: EventOf<typeof DecisionRecorded>): v
   addPostings(rows, id, [`recorded in ${rest.workflow}`]);
 }
 
-function review(rows: Rows<unknown>, event: EventOf<typeof DecisionReviewed>): void {
+function review(rows: IndexRows, event: EventOf<typeof DecisionReviewed>): void {
   const decision = decisions.get(rows, event.data.decision);
   const { verdict: status } = event.data;
   if (decision === undefined || !isLive(decision) || decision.status === status) return;
   store(rows, { ...decision, status, review: reviewOf(event) });
 }
 
-function put(rows: Rows<unknown>, decision: Decision): void {
+function put(rows: IndexRows, decision: Decision): void {
   const { id, title, reason, files, workflow } = decision;
   const before = decisions.get(rows, id);
-  if (isLive(decision) !== (before !== undefined && isLive(before)))
-    (isLive(decision) ? addPostings : removePostings)(
+  const wasLive = before !== undefined && isLive(before);
+  if (isLive(decision) !== wasLive)
+    (wasLive ? removePostings : addPostings)(
       rows,
       id,
       postingKeys({ text: `${title} ${reason}`, files, workflow }),
@@ -113,17 +124,16 @@ function put(rows: Rows<unknown>, decision: Decision): void {
   policies.set(rows, "", decision.status === "approved" ? [...others, decision] : others);
 }
 
-/** What a person approved gives way only to what a person approved, so nobody can supersede a block away. */
-function store(rows: Rows<unknown>, decision: Decision): void {
+/** Only an approved decision can supersede an approved one, so an agent cannot remove a block that way. */
+function store(rows: IndexRows, decision: Decision): void {
   put(rows, decision);
   if (!isLive(decision)) return;
-  // A draft may replace a draft that was to replace the approved one, so the whole line is followed.
-  for (let newer = decision, older = predecessor(rows, newer); older; older = predecessor(rows, newer)) {
-    const givesWay =
+  // Unreviewed decisions may lie between this one and the approved one, so all predecessors are followed.
+  for (let older = predecessor(rows, decision); older; older = predecessor(rows, older)) {
+    const isReplaced =
       older.status === "unreviewed" || (older.status === "approved" && decision.review !== null);
-    if (givesWay) put(rows, { ...older, status: "superseded", supersededBy: decision.id });
+    if (isReplaced) put(rows, { ...older, status: "superseded", supersededBy: decision.id });
     if (older.review !== null) return;
-    newer = older;
   }
 }
 
@@ -138,7 +148,7 @@ function askedKey({ question, options, files, commands }: Asking): string {
   return `asked ${JSON.stringify([signatureOf(question), ...sets])}`;
 }
 
-function ask(rows: Rows<unknown>, event: EventOf<typeof QuestionAsked>): void {
+function ask(rows: IndexRows, event: EventOf<typeof QuestionAsked>): void {
   const { id, data } = event;
   questions.set(rows, id, { ...authoredOf(event), ...data, status: "open", answer: null, resolution: null });
   addPostings(rows, id, [OPEN, askedKey(data), `asked in ${data.workflow}`]);
@@ -148,15 +158,14 @@ function ask(rows: Rows<unknown>, event: EventOf<typeof QuestionAsked>): void {
   removePostings(rows, renewed.id, [OPEN]);
 }
 
-function close(
-  rows: Rows<unknown>,
-  event: EventOf<typeof QuestionResolved | typeof QuestionWithdrawn>,
-): void {
+function close(rows: IndexRows, event: EventOf<typeof QuestionResolved | typeof QuestionWithdrawn>): void {
   const question = questions.get(rows, event.data.question);
   if (question === undefined) return;
   const answer = event.type === "decision.resolved" ? event.data.answer : null;
   if (question.status !== "open") {
-    if (answer !== null) addLostAnswer(rows, event.actor, { question: question.id, answer, at: event.at });
+    if (answer === null) return;
+    const earlier = lostAnswers.get(rows, event.actor)?.slice(0, MAX_LOST_ANSWERS - 1) ?? [];
+    lostAnswers.set(rows, event.actor, [{ question: question.id, answer, at: event.at }, ...earlier]);
     return;
   }
   const status = answer === null ? "withdrawn" : "answered";
@@ -164,17 +173,17 @@ function close(
   removePostings(rows, question.id, [OPEN]);
 }
 
-/** A question as it stands at a time, given in ISO 8601. */
+/** The question with its status at `now`, an ISO 8601 time. */
 export function asOf(question: Question, now: string): Question {
   const hasExpired = question.status === "open" && question.expiresAt !== null && question.expiresAt <= now;
   return hasExpired ? { ...question, status: "expired" } : question;
 }
 
-function questionsOn(index: Index, shelf: string, most?: number): Question[] {
-  return postedUnder(index, shelf, most).flatMap((id) => questions.get(index, id) ?? []);
+function questionsOn(index: Index, key: string, most?: number): Question[] {
+  return postedUnder(index, key, most).flatMap((id) => questions.get(index, id) ?? []);
 }
 
-/** Those with no answer, expired or not. Oldest first, as are the lists below. */
+/** The questions with no answer, expired or not. Oldest first, as are the lists below. */
 export function unanswered(index: Index): Question[] {
   return questionsOn(index, OPEN);
 }
@@ -192,7 +201,7 @@ export function decisionsWith(index: Index, ids: readonly string[]): Decision[] 
   return ids.flatMap((id) => decisions.get(index, id) ?? []);
 }
 
-/** Those that are approved or unreviewed. */
+/** The decisions that are approved or unreviewed. */
 export function liveDecisions(index: Index): Decision[] {
   return decisionsWith(index, postedUnder(index, EVERYTHING));
 }

@@ -1,10 +1,9 @@
-// Decisions and questions as plain text. Whoever shows a line makes it safe for that place.
+// Decisions and questions as plain text. The caller escapes each line for where it is shown.
 
 import { firstFew, minute } from "../kernel/text.js";
 import { citation, quoted, sheet } from "../shared/rendering.js";
-import type { LostAnswer } from "./lost.js";
-import { describeReview } from "./review.js";
-import type { Decision, Policy, Question } from "./state.js";
+import { describeReview, reviewWithReason } from "./review.js";
+import type { Decision, LostAnswer, Policy, Question } from "./state.js";
 
 export function describePolicy({ effect, paths, commands }: Policy): string {
   return `${effect}: ${firstFew([...paths, ...commands], 6)}`;
@@ -20,18 +19,13 @@ export function describeQuestion(question: Question): string {
   const asked = quoted(question.question, 300);
   if (answer !== null && resolution !== null)
     return `(answered ${describeReview(resolution)}, ${citation(id)}) ${asked}: ${quoted(answer, 300)}`;
-  const choices =
-    options.length === 0
-      ? ""
-      : ` Options: ${firstFew(
-          options.map((text) => quoted(text, 80)),
-          6,
-        )}.`;
+  const shown = options.map((text) => quoted(text, 80));
+  const choices = shown.length === 0 ? "" : ` Options: ${firstFew(shown, 6)}.`;
   const advice = recommendation === null ? "" : ` Recommended: ${quoted(recommendation, 80)}.`;
   return `(${status}${isBlocking ? ", blocking" : ""}, ${citation(id)}) ${asked}${choices}${advice}`;
 }
 
-/** Who won goes first, so that shortening the line cannot cut it off. */
+/** The winner comes before the question, so that shortening the line cannot cut it off. */
 export function describeLoss(lost: LostAnswer, { id, question, answer, resolution }: Question): string {
   const { actor = "", by = "" } = resolution ?? {};
   const winner = by === actor ? actor : `${by} (through ${actor})`;
@@ -57,7 +51,7 @@ export function decisionText(decision: Decision): string {
     "On path": policy?.paths ?? null,
     "On command": policy?.commands ?? null,
     Recorded: `by ${actor}, ${minute(at)}`,
-    Reviewed: review && [describeReview(review), review.reason ?? []].flat().join(": "),
+    Reviewed: reviewWithReason(review),
     Source: decision.sources,
     Supersedes: decision.supersedes,
     "Superseded by": decision.supersededBy,
@@ -77,6 +71,6 @@ export function questionText(question: Question): string {
     Asked: `by ${actor}, ${minute(at)}`,
     Expires: expiresAt && minute(expiresAt),
     Answer: question.answer,
-    Resolved: resolution && [describeReview(resolution), resolution.reason ?? []].flat().join(": "),
+    Resolved: reviewWithReason(resolution),
   });
 }

@@ -17,8 +17,8 @@ export interface Assignment {
   readonly context: readonly string[];
 }
 
-/** What is known of the place that the work is handed from. */
-export interface AssignmentContext {
+/** The state of the project that the work is handed from. */
+interface AssignmentContext {
   readonly hasWorkflow: boolean;
   readonly isReceiverKnown: boolean;
   readonly checks: readonly string[];
@@ -51,12 +51,11 @@ const POINTS = {
   receiver: 5,
 };
 
-export function auditOf(
-  { scope, proofs, acceptance, context }: Assignment,
-  setting: AssignmentContext,
-): Audit {
+export function auditOf(assignment: Assignment, project: AssignmentContext): Audit {
+  const { scope, proofs, acceptance, context } = assignment;
+  const { hasWorkflow, isReceiverKnown, checks, failing, missingContext, questions } = project;
   const unbounded = scope.filter((path) => stemOf(path) === "." || !isInTree(path));
-  const unnamed = proofs.filter((name) => !setting.checks.includes(name));
+  const unnamed = proofs.filter((name) => !checks.includes(name));
   const found: readonly (readonly [Gap["area"], boolean, string | false])[] = [
     ["scope", true, scope.length === 0 && "No file is in scope: add --file"],
     ["scope", true, unbounded.length > 0 && `The scope has no bounds in the tree: ${firstFew(unbounded, 3)}`],
@@ -64,33 +63,18 @@ export function auditOf(
     ["proof", true, unnamed.length > 0 && `cairn.json names no check ${firstFew(unnamed, 3)}`],
     ["acceptance", false, acceptance.length === 0 && "Nothing says when it is done: add --acceptance"],
     ["context", false, context.length === 0 && "There is nothing to read first: add --context"],
-    [
-      "context",
-      false,
-      setting.missingContext.length > 0 && `There is no ${firstFew(setting.missingContext, 3)}`,
-    ],
-    ["workflow", false, !setting.hasWorkflow && "No workflow is open to hold the result: cairn start"],
-    [
-      "workflow",
-      true,
-      setting.questions.length > 0 && `Question ${firstFew(setting.questions, 3)} has no answer`,
-    ],
-    ...setting.failing.map(
+    ["context", false, missingContext.length > 0 && `There is no ${firstFew(missingContext, 3)}`],
+    ["workflow", false, !hasWorkflow && "No workflow is open to hold the result: cairn start"],
+    ["workflow", true, questions.length > 0 && `Question ${firstFew(questions, 3)} has no answer`],
+    ...failing.map(
       (check) => ["verification", false, `Check ${check.name} ${describeCheck(check)}`] as const,
     ),
-    [
-      "receiver",
-      false,
-      !setting.isReceiverKnown && "The receiver is no agent or worker that Cairn knows: see --to",
-    ],
+    ["receiver", false, !isReceiverKnown && "The receiver is no agent or worker that Cairn knows: see --to"],
   ];
   const gaps = found.flatMap(([area, isBlocker, text]) => (text === false ? [] : { area, isBlocker, text }));
   const lost = [...new Set(gaps.map(({ area }) => area))].reduce((sum, area) => sum + POINTS[area], 0);
-  const verdict = gaps.some(({ isBlocker }) => isBlocker)
-    ? "blocked"
-    : gaps.length > 0
-      ? "needs_work"
-      : "ready";
+  const isBlocked = gaps.some(({ isBlocker }) => isBlocker);
+  const verdict = isBlocked ? "blocked" : gaps.length > 0 ? "needs_work" : "ready";
   return { score: 100 - lost, verdict, gaps };
 }
 
@@ -118,11 +102,8 @@ export function wavesOf({ phases }: Workflow): Phase[][] {
 }
 
 /** Markdown that any agent can be given. */
-export function packMarkdown(
-  to: string,
-  { task, scope, proofs, acceptance, context }: Assignment,
-  { gaps }: Audit,
-): string {
+export function packMarkdown(pack: Assignment & Audit & { readonly to: string }): string {
+  const { to, task, scope, proofs, acceptance, context, gaps } = pack;
   const sections = {
     Task: [prose(task)],
     "Read first": [code("cairn resume"), ...context.map(code)],

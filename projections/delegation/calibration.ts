@@ -1,4 +1,4 @@
-// How work ended after each kind of recommendation. It describes, and gates nothing.
+// How workflows ended after each kind of recommendation. No gate depends on it.
 import { compareText } from "../kernel/lists.js";
 import type { Lookup } from "../kernel/projection.js";
 import type { Workflow } from "../workflow/state.js";
@@ -7,7 +7,7 @@ import type { Card } from "./state.js";
 
 export interface OutcomeCounts {
   readonly samples: number;
-  /** Those whose workflow finished with every check fresh. */
+  /** The samples whose workflow finished with every check fresh. */
   readonly verified: number;
 }
 
@@ -21,7 +21,7 @@ export interface Bucket extends Pick<Card, "kind" | "risk"> {
   readonly isThin: boolean;
 }
 
-const SAMPLES_NEEDED = 10;
+const MIN_SAMPLES = 10;
 
 /** A workflow is one sample in a group, however many cards it had. */
 export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow>): Bucket[] {
@@ -41,23 +41,17 @@ export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow
   return [...groups]
     .sort(([one], [other]) => compareText(one, other))
     .map(([, { key, wasApplied }]) => {
-      const [applied, notApplied] = [true, false].map((side) => {
+      const outcomes = (side: boolean): OutcomeCounts => {
         const closed = [...wasApplied]
           .flatMap(([id, isApplied]) => (isApplied === side ? (workflows.get(id) ?? []) : []))
           .filter(({ status }) => status !== "open");
-        return {
-          samples: closed.length,
-          verified: closed.filter(({ closing }) => closing?.verdict === "verified").length,
-        };
-      }) as [OutcomeCounts, OutcomeCounts];
-      const open = wasApplied.size - applied.samples - notApplied.samples;
-      return {
-        ...key,
-        applied,
-        notApplied,
-        open,
-        isThin: Math.min(applied.samples, notApplied.samples) < SAMPLES_NEEDED,
+        const verified = closed.filter(({ closing }) => closing?.verdict === "verified");
+        return { samples: closed.length, verified: verified.length };
       };
+      const [applied, notApplied] = [outcomes(true), outcomes(false)];
+      const open = wasApplied.size - applied.samples - notApplied.samples;
+      const isThin = Math.min(applied.samples, notApplied.samples) < MIN_SAMPLES;
+      return { ...key, applied, notApplied, open, isThin };
     });
 }
 

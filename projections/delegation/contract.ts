@@ -1,5 +1,6 @@
 // What a worker is to do, fixed before it runs, and how its run is judged.
 
+import type { NamedCheck } from "../evidence/checks.js";
 import type { Receipt } from "../evidence/state.js";
 import { covered } from "../guard/patterns.js";
 import { firstFew, shellWords } from "../kernel/text.js";
@@ -23,18 +24,11 @@ export interface Contract extends Work {
 const TASK = "{task}";
 const SHELL = /^(?:(?:ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh)(?:\.exe)?$/i;
 const INLINE = /^(?:-[a-z]*c[a-z]*|\/c|--?command)$/i;
-/** What cannot be undone, or reaches beyond the tree. */
+/** Commands that cannot be undone, or that reach beyond the tree. */
 const NEVER = [
-  ...["git push", "git reset --hard", "git clean", "rm -r", "npm publish", "pnpm publish", "yarn publish"],
-  ...[
-    "cargo publish",
-    "twine upload",
-    "docker push",
-    "gh release",
-    "kubectl",
-    "terraform apply",
-    "terraform destroy",
-  ],
+  ...["git push", "git reset --hard", "git clean", "rm -r"],
+  ...["npm publish", "pnpm publish", "yarn publish", "cargo publish", "twine upload"],
+  ...["docker push", "gh release", "kubectl", "terraform apply", "terraform destroy"],
 ];
 
 /** The task goes in as text, in the arguments that hold `{task}`. */
@@ -42,19 +36,19 @@ export function commandOf({ command }: Worker, task: string): string[] {
   return (command ?? []).map((word, index) => (index === 0 ? word : word.split(TASK).join(task)));
 }
 
-/** Why it may not run, whoever approves. */
+/** Why the worker may not run, even with approval. */
 export function objectionsTo(
   contract: Contract,
   worker: Worker,
   policy: DelegationPolicy,
-  checks: readonly string[],
+  checks: readonly NamedCheck[],
 ): string[] {
   const { task, command, scope, proofs } = contract;
   const shell = command.findIndex((word) => SHELL.test(programOf([word])));
   const targets = simpleCommands(shellWords(command)).map(
     ({ words }) => ({ kind: "command", words }) as const,
   );
-  const unnamed = proofs.filter((name) => !checks.includes(name));
+  const unnamed = proofs.filter((name) => !checks.some((check) => check.name === name));
   return [
     command.length === 0 && "the worker has no command",
     /^-|\0/.test(task) && "the task would read as an option, or holds a NUL",
@@ -70,7 +64,7 @@ export function objectionsTo(
   ].filter((objection) => typeof objection === "string");
 }
 
-/** The changed files that it had no leave for. cairn.json holds its rules, so no scope covers that. */
+/** The files changed without permission. No scope covers cairn.json, which holds the worker's rules. */
 export function straysOf(
   changed: readonly string[],
   { scope }: Contract,
@@ -85,7 +79,7 @@ export function straysOf(
   );
 }
 
-/** Null if nothing has gone wrong so far, so that the proofs are to decide. */
+/** Null if nothing has gone wrong so far. The proofs then decide the outcome. */
 export function faultOfRun(
   hasSucceeded: boolean,
   strays: readonly string[],

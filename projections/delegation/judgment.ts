@@ -1,4 +1,4 @@
-// What to do before risky work, and the evidence on which each recommendation moves on.
+// Recommendations before risky work, and the evidence that moves each to its next stage.
 
 import { askingApproval, askQuestion, resolveQuestion } from "../decisions/questions.js";
 import type { Reviewer } from "../decisions/review.js";
@@ -17,7 +17,7 @@ import type { DelegationPolicy } from "./policy.js";
 import { sensitiveAmong, WIDE_FILES, type Work } from "./routing.js";
 import type { Card, Recommendation } from "./state.js";
 
-export interface Advice {
+interface Advice {
   readonly reason: Reason;
   readonly severity: Gravity;
   /** The check that would verify it. */
@@ -35,8 +35,8 @@ export type JudgedCard = Omit<Card, "recommendations"> & {
   })[];
 };
 
-/** The answers that let work go on. `blocked` is none, so it leaves the question open. */
-export const WAYS_ON = ["accepted", "modified", "ignored"] as const;
+/** `blocked` is not among these, so it leaves the question open. */
+const UNBLOCKING_ANSWERS = ["accepted", "modified", "ignored"] as const;
 const SEVERITIES = { warn: "watch", review: "risk", block: "block" } as const;
 
 export function adviceOn(
@@ -79,7 +79,7 @@ export function adviceOn(
   return advice;
 }
 
-/** A grave recommendation is also a blocking question, so that every gate heeds it. The result is the card's id. */
+/** A `risk` or `block` also asks a blocking question, so gates wait for it. The result is the card's id. */
 export function serveCard(
   decisionIndex: Index,
   card: Omit<EventOf<typeof CardServed>["data"], "recommendations" | "texts">,
@@ -93,7 +93,7 @@ export function serveCard(
     const asking = askingApproval(`Before the work goes on: ${clip(text, 1000)}`, [
       "See it with `cairn delegate card`, and answer with `cairn delegate respond`",
     ]);
-    const request = { ...asking, options: WAYS_ON, workflow: card.workflow, isBlocking: true };
+    const request = { ...asking, options: UNBLOCKING_ANSWERS, workflow: card.workflow, isBlocking: true };
     const asked = askQuestion(decisionIndex, request, { ...moment, idAt });
     events.push(...asked.events);
     return { ...recommendation, question: asked.result };
@@ -102,7 +102,7 @@ export function serveCard(
   return { events: [...events, served], result: idAt(0) };
 }
 
-/** Whatever is only to be watched is acknowledged by being served. An answer alone applies nothing. */
+/** A `watch` recommendation starts as acknowledged. Only the response `modified` makes one applied. */
 export function judgedCard(card: Card, decisionIndex: Index): JudgedCard {
   const recommendations = card.recommendations.map((one) => {
     const isWaiting =
@@ -119,22 +119,20 @@ export function judgedCard(card: Card, decisionIndex: Index): JudgedCard {
 export function recommendationOn({ id, recommendations }: Card, number: string): Recommendation {
   const found = recommendations.find((one) => String(one.number) === number);
   if (found !== undefined) return found;
-  throw new CairnError(
-    "NOT_FOUND",
-    `Card ${id} has no recommendation ${number}.`,
-    "See it: cairn delegate card",
-  );
+  const hint = "See it: cairn delegate card";
+  throw new CairnError("NOT_FOUND", `Card ${id} has no recommendation ${number}.`, hint);
 }
 
-export type CardReply = Omit<EventOf<typeof CardAnswered>["data"], "card" | "number">;
+type CardReply = Omit<EventOf<typeof CardAnswered>["data"], "card" | "number">;
 
 export function answerRecommendation(
   decisionIndex: Index,
   card: Card,
-  one: Recommendation,
+  number: string,
   reply: CardReply,
   reviewer: Reviewer,
 ): Draft[] {
+  const one = recommendationOn(card, number);
   const { response, planBefore, planAfter, reason } = reply;
   const plans = [planBefore, planAfter].flatMap((plan) => (plan === null ? [] : signatureOf(plan)));
   const isChange = new Set(plans).size === 2;
@@ -143,22 +141,20 @@ export function answerRecommendation(
       "Give --plan-before and --plan-after, which must differ, with modified and with nothing else.";
     throw new CairnError("INVALID_INPUT", `The plans do not go with the response ${response}.`, hint);
   }
-  if (one.receipt !== null)
-    throw new CairnError(
-      "INVALID_TRANSITION",
-      `Recommendation ${one.number} is verified already.`,
-      "Leave it as it is.",
-    );
+  if (one.receipt !== null) {
+    const problem = `Recommendation ${number} is verified already.`;
+    throw new CairnError("INVALID_TRANSITION", problem, "Leave it as it is.");
+  }
   const question = questions.get(decisionIndex, one.question ?? "");
   if (response === "blocked" && question?.status !== "open") {
     const hint = 'To stop the work now: cairn phase block ID --reason "…"';
-    throw new CairnError("INVALID_TRANSITION", `Recommendation ${one.number} holds no gate shut.`, hint);
+    throw new CairnError("INVALID_TRANSITION", `Recommendation ${number} holds no gate shut.`, hint);
   }
   const answered = draft(CardAnswered, { card: card.id, number: one.number, ...reply });
   if (response === "blocked" || question?.status !== "open") return [answered];
   // An agent may weigh a risk itself. What a policy raised is for someone else to answer.
   const answerer = one.reason === "policy" ? reviewer : { ...reviewer, allowsSelfApproval: true };
-  // The first draft is the answer. The same answer on many cards is no reason to propose a standing decision.
+  // Keeps only the answer's draft: the same answer on many cards is no reason to propose a decision.
   return [
     answered,
     ...resolveQuestion(decisionIndex, question, { answer: response, reason }, answerer).slice(0, 1),
@@ -166,22 +162,18 @@ export function answerRecommendation(
 }
 
 /** `receipt` is fresh, and of the check `name`. */
-export function verifyRecommendation(
-  card: Card,
-  one: Recommendation,
-  name: string,
-  receipt: string,
-): Draft[] {
+export function verifyRecommendation(card: Card, number: string, name: string, receipt: string): Draft[] {
+  const one = recommendationOn(card, number);
   if (one.receipt !== null) return [];
   const refuse = (problem: string, hint: string): never => {
-    throw new CairnError("GATE_REFUSED", `Recommendation ${one.number} ${problem}.`, hint);
+    throw new CairnError("GATE_REFUSED", `Recommendation ${number} ${problem}.`, hint);
   };
   if (one.severity === "block")
     refuse("comes from a policy, which no check can meet", "A person must lift the policy.");
   if (one.answer?.response !== "modified")
     return refuse(
       "is not applied",
-      `Show the change: cairn delegate respond ${one.number} modified --plan-before "…" --plan-after "…"`,
+      `Show the change: cairn delegate respond ${number} modified --plan-before "…" --plan-after "…"`,
     );
   if (name !== (one.check ?? name)) refuse(`needs check ${one.check}`, `Run: cairn check ${one.check}`);
   if (receipt < one.answer.id) refuse(`was applied after check ${name} last ran`, `Run: cairn check ${name}`);

@@ -85,22 +85,15 @@ export function faultOfAddress({ url, endpoint, keyVariable }: Partial<Worker>):
   return keyVariable !== undefined && address.protocol === "http:" ? "would carry the key unencrypted" : null;
 }
 
-export function policyOf({
-  workers: declared = {},
-  routing,
-  trust,
-  sensitivePaths = [],
-}: Setting): DelegationPolicy {
+export function policyOf(setting: Setting): DelegationPolicy {
+  const { workers: declared = {}, routing, trust, sensitivePaths = [] } = setting;
   const workers = Object.entries(declared).map(([name, worker]) => ({ name, ...worker }));
   for (const worker of workers) {
     const fault = faultOfAddress(worker);
     if (fault === null) continue;
     const problem = `cairn.json, in "delegation": the url of the worker ${worker.name} ${fault}.`;
-    throw new CairnError(
-      "INVALID_CONFIG",
-      problem,
-      'Correct it. A key belongs in the variable that "keyVariable" names.',
-    );
+    const hint = 'Correct it. A key belongs in the variable that "keyVariable" names.';
+    throw new CairnError("INVALID_CONFIG", problem, hint);
   }
   return {
     workers,
@@ -113,12 +106,8 @@ export function policyOf({
 export function workerNamed({ workers }: DelegationPolicy, name: string): Worker {
   const worker = workers.find((known) => known.name === name);
   if (worker !== undefined) return worker;
+  const names = workers.map((known) => known.name);
   const hint =
-    workers.length === 0
-      ? `Declare one: {"delegation": ${DELEGATION_EXAMPLE}}`
-      : suggest(
-          name,
-          workers.map((known) => known.name),
-        );
+    names.length === 0 ? `Declare one: {"delegation": ${DELEGATION_EXAMPLE}}` : suggest(name, names);
   throw new CairnError("NOT_FOUND", `cairn.json names no worker "${name}".`, hint);
 }

@@ -1,4 +1,4 @@
-// How risky a piece of work is, and which worker policy lets it go to.
+// How risky a piece of work is, and which worker the policy allows for it.
 
 import { firstFew } from "../kernel/text.js";
 import { isInTree, isSecretFile, overlap, stemOf, within } from "../shared/paths.js";
@@ -18,8 +18,8 @@ export interface WorkRoute {
   readonly refused: readonly { readonly worker: string; readonly reason: string }[];
 }
 
-/** What a caller asks for. It can only narrow the policy. */
-export interface Wishes {
+/** A caller's filter can only narrow the policy. */
+interface RouteFilter {
   readonly endpoints?: readonly Endpoint[] | undefined;
   readonly worker?: string | undefined;
 }
@@ -41,7 +41,7 @@ export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Del
   );
 }
 
-/** Work with no bounds is high, since nobody knows what it will touch. */
+/** Work with no bounded scope is high risk, since nobody knows what it will touch. */
 export function riskOf({ kind, scope }: Work, policy: DelegationPolicy): Risk {
   const isUnbounded = scope.length === 0 || scope.some((path) => stemOf(path) === ".");
   if (kind === "release" || isUnbounded || sensitiveAmong(scope, policy).length > 0) return "high";
@@ -71,7 +71,7 @@ export function objectionTo(worker: Worker, work: Work, policy: DelegationPolicy
 export function routeOf(
   work: Work,
   policy: DelegationPolicy,
-  { endpoints, worker: wanted }: Wishes = {},
+  { endpoints, worker: wanted }: RouteFilter = {},
 ): WorkRoute {
   const rank = ({ endpoint }: Worker): number => policy.routing.endpoints.indexOf(endpoint);
   const judged = policy.workers

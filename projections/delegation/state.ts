@@ -1,9 +1,11 @@
 import { type Authored, authoredOf } from "../decisions/state.js";
+import { CairnError } from "../kernel/errors.js";
 import type { EventOf } from "../kernel/event.js";
-import type { Projection, Rows } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { addPostings, postedUnder } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
-import { type Index, rowKind } from "../shared/rows.js";
+import { idIn } from "../shared/rendering.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import {
   type CardAnswered,
   type CardServed,
@@ -15,7 +17,7 @@ import {
   type WorkerRan,
 } from "./events.js";
 
-export type Terms = Authored & EventOf<typeof HandoffPacked>["data"];
+type Terms = Authored & EventOf<typeof HandoffPacked>["data"];
 
 export type Run = Authored &
   EventOf<typeof WorkerRan>["data"] & {
@@ -23,12 +25,12 @@ export type Run = Authored &
   };
 
 export type Pairing = Pick<Run, "worker" | "profile" | "kind">;
-export type TrustRequest = Authored & EventOf<typeof TrustRequested>["data"];
+type TrustRequest = Authored & EventOf<typeof TrustRequested>["data"];
 
 export type Recommendation = EventOf<typeof CardServed>["data"]["recommendations"][number] & {
   readonly number: number;
   readonly text: string;
-  /** The last one, and its event. */
+  /** The last response, and its event. */
   readonly answer: { readonly id: string; readonly response: Response } | null;
   readonly receipt: string | null;
 };
@@ -68,7 +70,7 @@ export const delegation: Projection<unknown, "keyed"> = defineIndex({
         return addPostings(rows, event.id, [nameOf(event.data)]);
       case "delegation.reviewed": {
         const run = runs.get(rows, event.data.run);
-        // A rejection stands, so that of two clones' reviews the stricter wins.
+        // A rejection is final, so of two clones' reviews the stricter wins.
         if (run === undefined || run.review?.verdict === "rejected") return;
         return runs.set(rows, run.id, { ...run, review: { id: event.id, verdict: event.data.verdict } });
       }
@@ -82,7 +84,7 @@ export const delegation: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-function serve(rows: Rows<unknown>, event: EventOf<typeof CardServed>): void {
+function serve(rows: IndexRows, event: EventOf<typeof CardServed>): void {
   const { recommendations: served, texts, ...rest } = event.data;
   const recommendations = served.map((facts, index) => ({
     ...facts,
@@ -96,7 +98,7 @@ function serve(rows: Rows<unknown>, event: EventOf<typeof CardServed>): void {
 }
 
 /** Only what was applied can be verified, and what is verified stays so. */
-function advance(rows: Rows<unknown>, event: EventOf<typeof CardAnswered | typeof CardVerified>): void {
+function advance(rows: IndexRows, event: EventOf<typeof CardAnswered | typeof CardVerified>): void {
   const card = cards.get(rows, event.data.card);
   if (card === undefined) return;
   const recommendations = card.recommendations.map((one) => {
@@ -106,6 +108,12 @@ function advance(rows: Rows<unknown>, event: EventOf<typeof CardAnswered | typeo
     return one.answer?.response === "modified" ? { ...one, receipt: event.data.receipt } : one;
   });
   cards.set(rows, card.id, { ...card, recommendations });
+}
+
+export function runNamed(index: Index, id: string): Run {
+  const run = runs.get(index, idIn(id));
+  if (run !== undefined) return run;
+  throw new CairnError("NOT_FOUND", `There is no run ${id}.`, "List them: cairn log --type delegation.ran");
 }
 
 /** The newest few hundred, oldest first. */

@@ -1,19 +1,17 @@
-// Trust is for one worker, as it is declared, and one kind of work. It spares a low-risk run its approval.
+// Trust covers one worker, as it is declared, and one kind of work. A trusted low-risk run needs no approval.
 
 import { askApproval } from "../decisions/questions.js";
 import { isSelfApproval, type Reviewer, selfApproval } from "../decisions/review.js";
-import type { Asking } from "../decisions/state.js";
-import { questions, timesAsked } from "../decisions/state.js";
+import { type Asking, questions, timesAsked } from "../decisions/state.js";
 import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { counted, shellWords } from "../kernel/text.js";
-import { DAY_MS } from "../kernel/time.js";
+import { DAY_MS, daysBefore } from "../kernel/time.js";
 import { approvalOf, rulingOn } from "../shared/approvals.js";
 import type { Index } from "../shared/rows.js";
 import { ApprovalSpent, RunReviewed, TrustRequested } from "./events.js";
-import type { DelegationPolicy, Risk } from "./policy.js";
-import { type Worker, workerNamed } from "./policy.js";
+import { type DelegationPolicy, type Risk, type Worker, workerNamed } from "./policy.js";
 import { lastRequest, type Pairing, type Run, runsOf, spent } from "./state.js";
 
 export interface Trust extends Pairing {
@@ -40,7 +38,7 @@ export function trustOf(
 ): Trust {
   const all = runsOf(states.delegation, pairing);
   const lapse = all.map(lapseOf).sort().at(-1) ?? "";
-  const since = new Date(Date.parse(now) - days * DAY_MS).toISOString();
+  const since = daysBefore(now, days);
   const runs = all
     .filter(
       (run) => run.isReal && !run.isErased && run.outcome === "passed" && run.review?.verdict === "accepted",
@@ -56,14 +54,10 @@ export function trustOf(
   if (request !== undefined && question !== undefined) {
     const ruling = rulingOn(question, { now, lastsMs: Math.min(days, request.days) * DAY_MS });
     if (approvalOf(question) === "pending") return { ...none, state: "requested", question: question.id };
-    if (ruling?.isApproved)
-      return {
-        ...none,
-        state: "trusted",
-        question: question.id,
-        approval: ruling.id,
-        expiresAt: ruling.expiresAt,
-      };
+    if (ruling?.isApproved) {
+      const { id: approval, expiresAt } = ruling;
+      return { ...none, state: "trusted", question: question.id, approval, expiresAt };
+    }
   }
   return { ...none, state: runs.length >= needed ? "earned" : "unearned" };
 }
@@ -79,23 +73,21 @@ export function reviewRun(
     const problem = `Run ${run.id} ${run.review === null ? "did not pass" : "was rejected"}, so it cannot be accepted.`;
     throw new CairnError("INVALID_TRANSITION", problem, "Run the worker again.");
   }
-  if (verdict === "accepted" && isSelfApproval(run, reviewer))
-    throw selfApproval(
-      `${reviewer.actor} cannot accept its own run.`,
-      `cairn delegate review ${run.id} accept`,
-      "decisions",
-    );
+  if (verdict === "accepted" && isSelfApproval(run, reviewer)) {
+    const command = `cairn delegate review ${run.id} accept`;
+    throw selfApproval(`${reviewer.actor} cannot accept its own run.`, command, "decisions");
+  }
   return [draft(RunReviewed, { run: run.id, verdict, via: reviewer.via, by: reviewer.by, reason })];
 }
 
 export function describeTrust({ worker, kind, state, runs, needed, question, expiresAt }: Trust): string {
-  const standing = {
+  const status = {
     unearned: "not trusted",
     earned: "earned; ask for it with --request",
     requested: `awaits the answer to question ${question}`,
     trusted: `trusted until ${expiresAt?.slice(0, 10)}`,
   }[state];
-  return `${worker}, ${kind}: ${standing} (${runs.length} accepted of ${needed} needed)`;
+  return `${worker}, ${kind}: ${status} (${runs.length} accepted of ${needed} needed)`;
 }
 
 /** Asks a person to grant each trust that has been earned. */
@@ -118,7 +110,7 @@ export function requestTrust(all: readonly Trust[], policy: DelegationPolicy, { 
     });
 }
 
-/** The approval that a run may rest on. The person saw the worker's own command and scope, so it covers no others. */
+/** The approval that covers this run, if any. The person saw only the worker's own command and scope. */
 export function trustCovering(
   { approval }: Trust,
   worker: Worker,
@@ -128,7 +120,7 @@ export function trustCovering(
   return isOwnCommand && risk === "low" && worker.writeScope !== undefined ? approval : null;
 }
 
-/** Uses up a person's yes to this question, which is good for one run within a day. The result is that answer. */
+/** Uses up an approval, which is good for one run within a day. The result is the answer's id. */
 export function spendApproval(
   states: { readonly delegation: Index; readonly decisionIndex: Index },
   asking: Asking,

@@ -65,7 +65,7 @@ export function namedChecks(setting: typeof ChecksSetting.Type): NamedCheck[] {
   });
 }
 
-/** Plain words run directly, so that the same words typed after `--` meet the check. The rest needs a shell. */
+/** A simple command runs without a shell, so the same arguments typed after `--` meet the check. */
 function argumentList(line: string): readonly string[] {
   const isPlain =
     /^[\w@%+:,./-]+(?: +[\w@%+=:,./-]+)*$/.test(line.trim()) && !/^\s*(?:exit|cd|\.|:)(?: |$)/.test(line);
@@ -76,51 +76,42 @@ export function isSameCommand(one: readonly string[], other: readonly string[]):
   return one.length === other.length && one.every((word, index) => word === other[index]);
 }
 
-export interface ChosenCheck {
+interface ChosenCheck {
   readonly name: string;
   readonly command: readonly string[];
-  /** What `cairn.json` has under that name. */
+  /** The check of that name in `cairn.json`. */
   readonly named: NamedCheck | undefined;
 }
 
 /** Works out what to run from a name, a command or both. A name that is made from a command is redacted. */
 export function chooseCheck(
   checks: readonly NamedCheck[],
-  {
-    name: typed,
-    command = [],
-  }: { readonly name?: string | undefined; readonly command?: readonly string[] | undefined },
+  request: { readonly name?: string | undefined; readonly command?: readonly string[] | undefined },
   redact: (command: readonly string[]) => readonly string[],
 ): ChosenCheck {
+  const { name: typed, command = [] } = request;
+  const names = checks.map(({ name }) => name);
   const usage = "cairn check --name NAME -- COMMAND…";
   if (command[0] === "" || (typed === undefined && command.length === 0)) {
-    const names = checks.map(({ name }) => name).join(", ");
-    throw new CairnError(
-      "INVALID_INPUT",
-      "There is nothing to run.",
-      `Run ${names === "" ? usage : `cairn check NAME, with one of: ${names}`}`,
-    );
+    const hint = `Run ${names.length === 0 ? usage : `cairn check NAME, with one of: ${names.join(", ")}`}`;
+    throw new CairnError("INVALID_INPUT", "There is nothing to run.", hint);
   }
   const sameCommand = checks.find((check) => isSameCommand(check.command, command));
   const name = requireCheckName(typed ?? sameCommand?.name ?? redact(command).join(" "));
   const named = checks.find((check) => check.name === name);
   if (command.length > 0) return { name, command, named };
   if (named !== undefined) return { name, command: named.command, named };
-  const nearest =
-    checks.length === 0
-      ? ""
-      : `${suggest(
-          name,
-          checks.map((check) => check.name),
-        )} `;
-  throw new CairnError(
-    "NOT_FOUND",
-    `cairn.json names no check "${name}".`,
-    `${nearest}To give the command yourself: ${usage.replace("NAME", name)}`,
-  );
+  const nearest = names.length === 0 ? "" : `${suggest(name, names)} `;
+  const hint = `${nearest}To give the command yourself: ${usage.replace("NAME", name)}`;
+  throw new CairnError("NOT_FOUND", `cairn.json names no check "${name}".`, hint);
 }
 
-/** Checks in the form that receipts can be compared with. */
+/** The checks that `cairn.json` requires everywhere, then `more`. */
+export function requiredNames(checks: readonly NamedCheck[], more: readonly string[]): string[] {
+  return [...new Set([...checks.filter(({ isRequired }) => isRequired).map(({ name }) => name), ...more])];
+}
+
+/** Redacts the commands, so that they can be compared with those of receipts. */
 export function comparable(checks: readonly NamedCheck[], surroundings: Surroundings): NamedCheck[] {
   return checks.map((check) => ({ ...check, command: new Redactor(surroundings).value(check.command) }));
 }

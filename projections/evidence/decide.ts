@@ -1,8 +1,10 @@
 // The gate: whether each required check has passed on the content that is there now.
+import { CairnError } from "../kernel/errors.js";
 import { shellWords } from "../kernel/text.js";
-import { isSameCommand, type NamedCheck } from "./checks.js";
+import { isSameCommand, type NamedCheck, requireCheckName, requiredNames } from "./checks.js";
 import type { CheckState, Claim } from "./events.js";
 import type { Receipt } from "./state.js";
+import { describeCheck } from "./views.js";
 
 /** All that a gate looks at. */
 export interface Evidence {
@@ -17,7 +19,7 @@ export interface Evidence {
 export interface CheckStatus {
   readonly name: string;
   readonly standing: CheckState;
-  /** The receipt that decides the standing. */
+  /** The receipt that the status is based on. */
   readonly receipt: Receipt | null;
   /** The command line that runs the check. */
   readonly run: string;
@@ -39,13 +41,13 @@ export function judgeCheck(name: string, { receipts, named, fingerprint }: Evide
   const counts = (receipt: Receipt): boolean =>
     countsFor(setting, receipt) || (receipt.erased === true && receipt.outcome !== "passed");
   const candidates = receipts.filter((receipt) => receipt.name === name && counts(receipt));
-  // The newest run on this content decides, so an edit that is undone does not cost a receipt.
+  // The newest run on this content decides, so undoing an edit makes its receipt fresh again.
   const receipt = candidates.find(({ before }) => before === fingerprint) ?? candidates[0] ?? null;
   const run = setting === undefined ? adHocRun(name, receipt) : `cairn check ${name}`;
-  return { name, standing: standingOf(receipt, fingerprint), receipt, run };
+  return { name, standing: checkState(receipt, fingerprint), receipt, run };
 }
 
-function standingOf(receipt: Receipt | null, fingerprint: string | null): CheckState {
+function checkState(receipt: Receipt | null, fingerprint: string | null): CheckState {
   if (receipt === null) return "missing";
   if (receipt.outcome !== "passed") return "failed";
   // If the tree changed during the run, nobody knows which content was tested.
@@ -53,16 +55,30 @@ function standingOf(receipt: Receipt | null, fingerprint: string | null): CheckS
 }
 
 function adHocRun(name: string, receipt: Receipt | null): string {
-  const line = `cairn check --name ${shellWords([name])} -- ${receipt && !receipt.erased ? shellWords(receipt.command) : "COMMAND"}`;
-  return receipt === null || receipt.erased || receipt.folder === ROOT_FOLDER
-    ? line
-    : `(cd ${shellWords([receipt.folder])} && ${line})`;
+  const start = `cairn check --name ${shellWords([name])} --`;
+  if (receipt === null || receipt.erased) return `${start} COMMAND`;
+  const line = `${start} ${shellWords(receipt.command)}`;
+  return receipt.folder === ROOT_FOLDER ? line : `(cd ${shellWords([receipt.folder])} && ${line})`;
 }
 
 /** Judges the given checks, and those that `cairn.json` requires everywhere. */
 export function judgeRequired(names: readonly string[], evidence: Evidence): CheckStatus[] {
-  const always = evidence.named.filter(({ isRequired }) => isRequired).map(({ name }) => name);
-  return [...new Set([...always, ...names])].map((name) => judgeCheck(name, evidence));
+  return requiredNames(evidence.named, names).map((name) => judgeCheck(name, evidence));
+}
+
+export function unproven(status: CheckStatus): CairnError {
+  return new CairnError(
+    "GATE_REFUSED",
+    `Check ${status.name} ${describeCheck(status)}.`,
+    `Run: ${status.run}`,
+  );
+}
+
+/** The id of the check's receipt. Throws unless it passed on this content. */
+export function freshReceipt(name: string, evidence: Evidence): string {
+  const status = judgeCheck(requireCheckName(name), evidence);
+  if (status.standing !== "fresh" || status.receipt === null) throw unproven(status);
+  return status.receipt.id;
 }
 
 /** Reads `status:text`. Text with no known status is kept whole, as unknown. */

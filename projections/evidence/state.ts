@@ -12,7 +12,7 @@ export type Receipt = EventOf<typeof CheckRan>["data"] & {
   readonly erased?: true;
 };
 
-// A receipt that falls out counts as never run, which can only make a gate stricter.
+// A receipt dropped by these limits counts as never run, which can only make a gate stricter.
 const MAX_PER_CHECK = 8;
 const MAX_KEPT = 128;
 

@@ -1,12 +1,7 @@
 import type { CheckStatus } from "./decide.js";
 import type { Claim, Outcome } from "./events.js";
 
-interface Result {
-  readonly outcome: Outcome;
-  readonly exitCode: number;
-}
-
-export function describeOutcome({ outcome, exitCode }: Result): string {
+export function describeOutcome({ outcome, exitCode }: { outcome: Outcome; exitCode: number }): string {
   if (outcome === "failed") return `failed with exit ${exitCode}`;
   return { passed: "passed", timed_out: "timed out", interrupted: "was interrupted" }[outcome];
 }

@@ -19,7 +19,7 @@ export function warningsAbout(
     const { id: eventId, text, files } = found;
     const commands = [...text.matchAll(/`([^`]+)`/g)].map(([, command]) => command as string);
     const named = covered({ effect: "warn", paths: files.map(patternFor), commands }, targets);
-    // One that quotes a command means that command, and not all that is worded like it.
+    // A memory that quotes a command means that command only, not others with similar wording.
     const isWorded = (target: ActionTarget): boolean =>
       commands.length === 0 && target.kind === "command" && isAlike(target.words.slice(0, 4).join(" "), text);
     const matched = new Set([...named, ...targets.filter(isWorded)].map(targetName));

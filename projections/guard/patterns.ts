@@ -6,12 +6,12 @@ import type { ActionTarget } from "./targets.js";
 const OUTSIDE = /^[/~]/;
 const MAX_PATH_LENGTH = 4096;
 
-/** The targets that a policy speaks of. */
+/** The targets that a policy covers. */
 export function covered(
   { effect, paths, commands }: Policy,
   targets: readonly ActionTarget[],
 ): ActionTarget[] {
-  // Leave is given for exactly what it names, and a restriction covers whatever else the command adds.
+  // An allow policy covers exactly what it names. A restriction also covers the command with more arguments.
   const isAllow = effect === "allow";
   const isRun = (pattern: readonly string[], target: ActionTarget): boolean => {
     if (target.kind === "command") return (isAllow ? isExactly : isInstance)(pattern, target.words);
@@ -22,11 +22,9 @@ export function covered(
     const parts = simpleCommands(line).map(({ words }) => targets.filter((target) => isRun(words, target)));
     return parts.every((matches) => matches.length > 0) ? parts.flat() : [];
   });
-  // A path outside the tree is covered only by a pattern that could be one too.
-  const [inside, outside] = [paths, paths.filter((path) => OUTSIDE.test(path))].map(pathMatcher) as [
-    PathMatcher,
-    PathMatcher,
-  ];
+  // Only a pattern that starts with `/` or `~` can cover a path outside the tree.
+  const inside = pathMatcher(paths);
+  const outside = pathMatcher(paths.filter((path) => OUTSIDE.test(path)));
   const changed = targets.filter(
     (target) =>
       target.kind === "path" &&
@@ -35,9 +33,7 @@ export function covered(
   return [...run, ...changed];
 }
 
-type PathMatcher = (path: string, withContents: boolean) => boolean;
-
-function pathMatcher(patterns: readonly string[]): PathMatcher {
+function pathMatcher(patterns: readonly string[]): (path: string, withContents: boolean) => boolean {
   const isCovered = likeGitignore(patterns);
   return (typed, withContents) => {
     const path = typed.replace(/^\/|\/$/g, "").slice(0, MAX_PATH_LENGTH) || ".";
@@ -56,19 +52,19 @@ function liesUnder(rule: string, folder: string): boolean {
   );
 }
 
-function isExactly(pattern: readonly string[], words: readonly string[]): boolean {
+function isExactly(pattern: readonly string[], args: readonly string[]): boolean {
   const isOpenEnded = pattern.at(-1) === "*";
   const fixed = isOpenEnded ? pattern.slice(0, -1) : pattern;
   return (
-    (isOpenEnded ? words.length >= fixed.length : words.length === fixed.length) &&
-    fixed.every((word, index) => fitsWildcard(word, words[index] as string))
+    (isOpenEnded ? args.length >= fixed.length : args.length === fixed.length) &&
+    fixed.every((word, index) => fitsWildcard(word, args[index] as string))
   );
 }
 
 /** The same program, with the pattern's flags anywhere and its other words in order. */
-function isInstance(pattern: readonly string[], words: readonly string[]): boolean {
-  if (pattern.length === 0 || !fitsWildcard(programOf(pattern), programOf(words))) return false;
-  const given = words.slice(1);
+function isInstance(pattern: readonly string[], args: readonly string[]): boolean {
+  if (pattern.length === 0 || !fitsWildcard(programOf(pattern), programOf(args))) return false;
+  const given = args.slice(1);
   let next = 0;
   return pattern.slice(1).every((wanted) => {
     if (wanted === "*") return true;
@@ -87,10 +83,10 @@ function hasFlag(given: readonly string[], flag: string): boolean {
   return LONG_FLAGS[flag.charAt(2)] === flag && hasLetter(flag.charAt(2));
 }
 
-/** The two that nearly every program spells both ways. */
+/** The two flags that nearly every program spells both ways. */
 const LONG_FLAGS: Readonly<Record<string, string>> = { f: "--force", r: "--recursive" };
 
 /** Prose names a command if the program is followed closely by the rest of it. */
-function isNamedIn(pattern: readonly string[], words: readonly string[]): boolean {
-  return words.some((_, start) => isInstance(pattern, words.slice(start, start + pattern.length + 3)));
+function isNamedIn(pattern: readonly string[], args: readonly string[]): boolean {
+  return args.some((_, start) => isInstance(pattern, args.slice(start, start + pattern.length + 3)));
 }

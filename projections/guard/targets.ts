@@ -1,4 +1,4 @@
-// The separate things that an action does, each of which a policy may speak of.
+// The separate things that an action does. A policy may cover any of them.
 import { programOf, type SimpleCommand, simpleCommands } from "../shared/shell.js";
 
 /** What is about to be done. */
@@ -16,7 +16,7 @@ export type ActionTarget =
   | { readonly kind: "command"; readonly words: readonly string[] }
   | { readonly kind: "prose"; readonly words: readonly string[] };
 
-/** A path's names in the tree. It was typed after these `cd`s, or with null at the top of the tree. */
+/** Every name that a typed path has in the tree. `folders` are the `cd`s before it; null means the root. */
 export type Locate = (path: string, folders: readonly string[] | null) => readonly string[];
 
 const REMOVES = /^(?:rm|rmdir|unlink|shred|mv|git (?:rm|mv))$/;
@@ -50,7 +50,7 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
   ];
 }
 
-/** Each with whether all that is under it goes too. Reading a file changes nothing, so `cat` has none. */
+/** The paths that a command changes, each with whether it is removed with its contents. `cat` has none. */
 function pathsChangedBy({ words, outputs }: SimpleCommand): (readonly [string, boolean])[] {
   const operands = words.slice(1).filter((word) => word !== "" && !word.startsWith("-"));
   const name = programOf(words) === "git" ? `git ${operands.shift()}` : programOf(words);

@@ -11,7 +11,7 @@ import { isAlike } from "../shared/terms.js";
 import { covered } from "./patterns.js";
 import type { Action, ActionTarget } from "./targets.js";
 
-/** A policy, a guard memory or a person's leave that bears on an action. */
+/** A policy, a guard memory or a person's permission that is relevant to an action. */
 export interface PolicyMatch {
   readonly effect: PolicyEffect;
   readonly source: "policy" | "memory" | "answer";
@@ -38,14 +38,11 @@ export function describeMatch({ effect, source, eventId, text, matched }: Policy
 }
 
 export function targetName(target: ActionTarget): string {
-  return target.kind === "path"
-    ? target.path
-    : target.kind === "prose"
-      ? "the intent"
-      : shellWords(target.words);
+  if (target.kind === "prose") return "the intent";
+  return target.kind === "path" ? target.path : shellWords(target.words);
 }
 
-/** The question that asks a person's leave for exactly this action. */
+/** The question that asks a person's permission for exactly this action. */
 export function askingPermission({ files, commands, intent }: Action): Asking {
   const question = `May this go ahead: ${firstFew([...(intent === null ? [] : [intent]), ...commands, ...files.toSorted()], 5)}?`;
   return { question, options: [APPROVE, "deny"], files, commands };
@@ -58,7 +55,7 @@ export function judgeAction(
   now: string,
 ): PolicyMatch[] {
   const allowed = new Set<ActionTarget>();
-  // Newest first, since leave lifts the warnings and reviews that were approved before it. It lifts no block.
+  // Newest first, since an allow policy lifts the warnings and reviews approved before it. It lifts no block.
   const findings = policiesInForce(index)
     .toReversed()
     .flatMap((decision): PolicyMatch[] => {
@@ -68,13 +65,10 @@ export function judgeAction(
       const named = covered(policy, targets);
       const matched = effect === "block" ? named : named.filter((target) => !allowed.has(target));
       if (effect === "allow") for (const target of named) allowed.add(target);
-      const cited = {
-        source: "policy",
-        eventId: decision.id,
-        text: `${decision.title}: ${decision.reason}`,
-      } as const;
+      const text = `${decision.title}: ${decision.reason}`;
+      const cited = { source: "policy", eventId: decision.id, text } as const;
       if (matched.length > 0) return [{ ...cited, effect, matched: [...new Set(matched.map(targetName))] }];
-      // Like words are a hint and no proof, so they only warn.
+      // Similar wording may be a coincidence, so it only warns.
       const wording = [decision.title, ...policy.paths, ...policy.commands].join(" ");
       const isHinted = effect !== "allow" && named.length === 0 && isAlike(action.intent, wording);
       return isHinted ? [{ ...cited, effect: "warn", matched: ["the intent, by its wording"] }] : [];
@@ -82,14 +76,14 @@ export function judgeAction(
   return withPermission(index, action, findings, now);
 }
 
-/** Nobody knows any more what it covered, so it fails closed until a person revokes it. */
+/** An erased policy's paths and commands are unknown, so it fails closed until a person revokes it. */
 function erasedPolicy({ id }: Decision, effect: PolicyEffect): PolicyMatch[] {
   if (effect === "allow" || effect === "warn") return [];
   const text = `This policy was erased. To lift it: cairn decision reject ${id} --reason Erased`;
   return [{ effect: "review", source: "policy", eventId: id, text, matched: ["everything"] }];
 }
 
-/** A person's last answer about this very action meets the reviews that it was asked for, for a day. */
+/** For a day, a person's last answer about this exact action settles the reviews that it was asked for. */
 function withPermission(index: Index, action: Action, findings: PolicyMatch[], now: string): PolicyMatch[] {
   if (verdictOf(findings) !== "review") return findings;
   const last = timesAsked(index, askingPermission(action)).findLast(({ status }) => status === "answered");

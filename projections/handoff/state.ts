@@ -19,7 +19,7 @@ export interface Note extends HandoffMessage {
 
 export type Handoff = HandoffMessage & EventOf<typeof HandoffRecorded>["data"];
 
-/** What agents have left for each other in one place. The log keeps everything; this keeps what a brief can use. */
+/** The last handoff and the recent notes of one workflow or worktree. The log keeps the rest. */
 export interface Trail {
   readonly handoff: Handoff | null;
   /** Newest first, and so are `flagged`. */
@@ -29,7 +29,7 @@ export interface Trail {
   readonly noteCount: number;
 }
 
-/** The key of the trail for what belongs to no workflow. */
+/** The key of the trail for notes and handoffs that belong to no workflow. */
 export const PROJECT = "project";
 const MAX_NOTES = 40;
 
@@ -48,7 +48,7 @@ export function handoffOf({ id, at, actor, data }: EventOf<typeof HandoffRecorde
   return { id, at, actor, ...data };
 }
 
-/** By workflow. A handoff with no workflow is kept for its worktree too, so that another cannot hide it. */
+/** By workflow. A handoff with none is also kept by worktree, so that other worktrees cannot hide it. */
 export const trails: Projection<Trail, "keyed"> = builtInProjection({
   name: "cairn.trails",
   events: [NoteAdded, HandoffRecorded],

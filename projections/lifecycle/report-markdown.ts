@@ -18,6 +18,10 @@ export function reportMarkdown(report: Report): string {
     ...evidence.overrides.map(describeOverride).map(prose),
     ...claims,
   ];
+  const decisions = report.decisionsKept.map(({ phase, text }) =>
+    phase === null ? text : `${gateName(phase)}: ${text}`,
+  );
+  const memories = report.memories.map((found) => `Memory ${describeMemory(found)}`);
   const isUnproved = evidence.checks.every(({ receipt }) => receipt === null);
   return [
     `# ${prose(report.goal)}`,
@@ -25,15 +29,7 @@ export function reportMarkdown(report: Report): string {
     part("1. What changed", [...optional(changed.summary), ...phases, ...pathsLine("Files", changed.files)]),
     part("2. Why", [prose(`Goal: ${report.goal}`), ...optional(report.why)]),
     part("3. Evidence", isUnproved ? ["No receipt: this work is unverified.", ...proof] : proof),
-    part(
-      "4. Decisions kept",
-      [
-        ...report.decisionsKept.map(({ phase, text }) =>
-          phase === null ? text : `${gateName(phase)}: ${text}`,
-        ),
-        ...report.memories.map((found) => `Memory ${describeMemory(found)}`),
-      ].map(prose),
-    ),
+    part("4. Decisions kept", [...decisions, ...memories].map(prose)),
     part("5. Decisions awaiting review", report.decisionsAwaitingReview.map(prose)),
     part("6. What was not saved", [
       ...(notSaved.uncommitted === null

@@ -10,7 +10,7 @@ import { idIn } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted } from "./events.js";
 import { echoes, isRecalled } from "./likeness.js";
-import { isCurrent, type Memory, memories, memoriesLike, retractions } from "./state.js";
+import { isCurrent, isRetracted, type Memory, memories, memoriesLike } from "./state.js";
 import { type Doubted, doubted, type Knowledge } from "./trust.js";
 
 export type MemoryProposal = EventOf<typeof MemoryProposed>["data"];
@@ -23,35 +23,32 @@ export function memoryNamed(index: Index, id: string): Memory {
   throw new CairnError("NOT_FOUND", `There is no memory ${id}.`, "List them: cairn memory list --all");
 }
 
-/** A memory that already says this to the same readers, whatever became of it. */
+/** A memory of any status that already says this to the same readers. */
 export function sameMemory(
   index: Index,
   { text, scope, audience }: Pick<MemoryProposal, "text" | "scope" | "audience">,
 ): Memory | undefined {
-  const twins = memoriesLike(index, text).filter(
+  const duplicates = memoriesLike(index, text).filter(
     (other) =>
       (other.scope === "project" || (other.scope === scope && other.audience === audience)) &&
       echoes(text, other.text),
   );
-  return twins.find(isCurrent) ?? twins.at(-1);
+  return duplicates.find(isCurrent) ?? duplicates.at(-1);
 }
 
-/** The id of a standing decision that already says this. */
+/** The id of a live decision that already says this. */
 export function decisionSaying(
   { decisionIndex }: Pick<Knowledge, "decisionIndex">,
   text: string,
 ): string | undefined {
-  const near = decisionsWith(
-    decisionIndex,
-    relevantTo(decisionIndex, { text, files: [], workflow: null }, 10),
-  );
-  return near.find(({ title, reason }) =>
+  const ids = relevantTo(decisionIndex, { text, files: [], workflow: null }, 10);
+  return decisionsWith(decisionIndex, ids).find(({ title, reason }) =>
     [title, `${title}, because ${reason}`].some((known) => echoes(text, known)),
   )?.id;
 }
 
 /**
- * For what someone states, and perhaps approves at once. What the rules find goes through `novelAmong`.
+ * For a memory that someone states, and may approve at once. Rule-found candidates use `novelAmong`.
  * The result is the memory's id, also if it was known already.
  */
 export function proposeMemory(
@@ -68,45 +65,31 @@ export function proposeMemory(
     const problem = decided
       ? `Decision ${decided} says this already.`
       : "This text cites Cairn's own output, so Cairn recalled it.";
-    throw new CairnError(
-      "NOT_ALLOWED",
-      problem,
-      "Propose only what you found out yourself, and cite events with --source.",
-    );
+    const hint = "Propose only what you found out yourself, and cite events with --source.";
+    throw new CairnError("NOT_ALLOWED", problem, hint);
   }
   if (supersedes !== null) requireCurrent(memoryNamed(knowledge.memory, supersedes));
   const [id, proposed] = [idAt(0), draft(MemoryProposed, proposal)];
   if (approver === undefined) return { events: [proposed], result: id };
-  const candidate = {
-    ...proposal,
-    id,
-    status: "candidate",
-    isErased: false,
-    actor: approver.actor,
-    session: null,
-  } as Memory;
+  const { actor } = approver;
+  const candidate = { ...proposal, id, status: "candidate", isErased: false, actor, session: null } as Memory;
   const digests = new Map(proposal.files.map((path, index) => [path, proposal.digests[index] as string]));
-  const approval = reviewMemory(
-    doubted(knowledge, candidate),
-    { to: "approved", reason: null, digests },
-    approver,
-  );
-  return { events: [proposed, ...approval], result: id };
+  const verdict = { to: "approved", reason: null, digests } as const;
+  return {
+    events: [proposed, ...reviewMemory(doubted(knowledge, candidate), verdict, approver)],
+    result: id,
+  };
 }
 
 export function retractSource(knowledge: Knowledge, source: string, reason: string): Draft[] {
   const command = memories.get(knowledge.memory, source)
     ? "memory invalidate"
     : decisions.get(knowledge.decisionIndex, source) && "decision reject";
-  if (command)
-    throw new CairnError(
-      "INVALID_INPUT",
-      `${source} has a review of its own.`,
-      `Run: cairn ${command} ${source} --reason "…"`,
-    );
-  return retractions.get(knowledge.memory, source) === undefined
-    ? [draft(SourceRetracted, { source, reason })]
-    : [];
+  if (command) {
+    const hint = `Run: cairn ${command} ${source} --reason "…"`;
+    throw new CairnError("INVALID_INPUT", `${source} has a review of its own.`, hint);
+  }
+  return isRetracted(knowledge.memory, source) ? [] : [draft(SourceRetracted, { source, reason })];
 }
 
 function requireCurrent(found: Memory): void {
@@ -142,22 +125,12 @@ export function reviewMemory(found: Doubted, verdict: MemoryVerdict, reviewer: R
   const { to, reason, successor = null } = verdict;
   const isApproval = to === "approved";
   if (from === to && !isApproval) return [];
-  // A rejection can be thought better of. A replacement cannot, since both would then stand.
+  // A rejected memory can be approved later. A superseded one cannot, or it would apply beside its successor.
   if (from === "superseded" || !isApproval) requireCurrent(found);
   if (isApproval) requireApprovable(found, reviewer);
   const digests = isApproval ? found.files.map((path) => verdict.digests?.get(path) ?? "unknown") : [];
-  return [
-    draft(MemoryReviewed, {
-      memory: id,
-      from,
-      to,
-      successor,
-      via: reviewer.via,
-      by: reviewer.by,
-      reason,
-      digests,
-    }),
-  ];
+  const { via, by } = reviewer;
+  return [draft(MemoryReviewed, { memory: id, from, to, successor, via, by, reason, digests })];
 }
 
 function requireApprovable(found: Doubted, reviewer: Reviewer): void {
@@ -168,10 +141,8 @@ function requireApprovable(found: Doubted, reviewer: Reviewer): void {
     const hint = `If it is true all the same, state it afresh: cairn memory supersede ${id} "…"`;
     throw new CairnError("INVALID_TRANSITION", `Memory ${id} ${problem}.`, hint);
   }
-  if (isSelfApproval(found, reviewer))
-    throw selfApproval(
-      `${reviewer.actor} cannot approve its own memory, ${id}.`,
-      `cairn memory approve ${id}`,
-      "memory",
-    );
+  if (isSelfApproval(found, reviewer)) {
+    const problem = `${reviewer.actor} cannot approve its own memory, ${id}.`;
+    throw selfApproval(problem, `cairn memory approve ${id}`, "memory");
+  }
 }

@@ -18,7 +18,7 @@ export const MemoryStatus = Schema.Literals([
 ]);
 export type MemoryStatus = typeof MemoryStatus.Type;
 
-/** `stated` is by `memory propose`. The rest name a rule, or the provider. */
+/** `stated` comes from `memory propose`. The rest name a rule, or the provider. */
 export const Origin = Schema.Literals(["stated", "phase", "handoff", "commit", "fix", "provider"]);
 export type Origin = typeof Origin.Type;
 
@@ -50,7 +50,7 @@ export const MemoryProposed = builtInEvent("memory.proposed", {
 
 /** A memory went from one status to another. */
 export const MemoryReviewed = builtInEvent("memory.reviewed", {
-  /** It counts only if it still meets the memory as `from`, so of two clones' reviews the first wins. */
+  /** A review counts only if the memory's status is still `from`, so of two clones' reviews the first wins. */
   facts: { memory: Text, from: MemoryStatus, to: MemoryStatus, successor: maybe, via: Via },
   /** An approval vouches for the memory's files as they are then. */
   words: { by: Text, reason: maybe, digests: Texts },

@@ -1,45 +1,47 @@
-// Whether two texts say the same. It errs towards no: one changed word can turn the meaning round.
+// Whether two texts say the same. In doubt they do not, since one word can reverse the meaning.
 import { signatureOf, termsOf } from "../shared/terms.js";
 
-const TURNING_WORDS =
+const QUALIFIERS =
   /\b(?:not?|never|cannot|without|before|after|only|unless|except|avoid|stop)\b|n['’]t\b|[不没勿无未别]/gi;
-const LEAST_SHARE = 0.75;
+const MIN_SHARE = 0.75;
 
 export interface Gist {
   readonly terms: readonly string[];
-  readonly turns: string;
+  readonly qualifiers: string;
 }
 
 export function gistOf(text: string): Gist {
-  const turns = (text.match(TURNING_WORDS) ?? []).map((word) =>
+  const qualifiers = (text.match(QUALIFIERS) ?? []).map((word) =>
     word.toLowerCase().replace(/^(?:n.t|cannot)$/, "not"),
   );
-  return { terms: termsOf(text), turns: turns.join(" ") };
+  return { terms: termsOf(text), qualifiers: qualifiers.join(" ") };
 }
 
 /** Whether `whole` says all that `part` says, in the same order, and little more. */
 export function covers(whole: Gist, part: Gist): boolean {
-  if (whole.turns !== part.turns || part.terms.length === 0) return false;
+  if (whole.qualifiers !== part.qualifiers || part.terms.length === 0) return false;
   let met = 0;
   for (const term of whole.terms) if (term === part.terms[met]) met++;
-  return met === part.terms.length && met >= whole.terms.length * LEAST_SHARE;
+  return met === part.terms.length && met >= whole.terms.length * MIN_SHARE;
 }
 
-/** Whether `text` adds nothing to `known`: it says the same, or is a passage of it, or quotes it with a short lead. */
+/** Whether `text` adds nothing to `known`: it says the same, is part of it, or adds a short prefix. */
 export function echoes(text: string, known: string): boolean {
   const [gist, source] = [gistOf(text), gistOf(known)];
   if (covers(source, gist)) return true;
   const [said, written] = [` ${signatureOf(text)} `, ` ${signatureOf(known)} `];
   if (gist.terms.length >= 4 && written.includes(said))
-    return gist.turns !== "" || !followsTurn(written, said);
-  const [lead = "", rest] = said.split(written);
+    return gist.qualifiers !== "" || !followsQualifier(written, said);
+  const [prefix = "", rest] = said.split(written);
   return (
-    rest === "" && gist.turns === source.turns && termsOf(lead).length <= Math.min(3, source.terms.length / 2)
+    rest === "" &&
+    gist.qualifiers === source.qualifiers &&
+    termsOf(prefix).length <= Math.min(3, source.terms.length / 2)
   );
 }
 
-function followsTurn(written: string, said: string): boolean {
-  return gistOf(written.slice(0, written.indexOf(said)).slice(-12)).turns !== "";
+function followsQualifier(written: string, said: string): boolean {
+  return gistOf(written.slice(0, written.indexOf(said)).slice(-12)).qualifiers !== "";
 }
 
 /** Whether the text carries one of the citations that Cairn puts on all that it recalls. */

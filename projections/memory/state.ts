@@ -1,24 +1,24 @@
 import { type Review, reviewOf } from "../decisions/review.js";
 import { type Authored, authoredOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
-import type { Projection, Rows } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { addPostings, postedUnder, postingKeys, removePostings, wordsOf } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
-import { type Index, rowKind } from "../shared/rows.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { sizeOf } from "../shared/sorted.js";
 import { MemoryProposed, MemoryReviewed, type MemoryStatus, SourceRetracted, SourcesRead } from "./events.js";
 
 export type Memory = Authored &
   EventOf<typeof MemoryProposed>["data"] & {
     readonly status: MemoryStatus;
-    /** The last one. */
+    /** The last review. */
     readonly review: Review | null;
     readonly supersededBy: string | null;
   };
 
 export const memories = rowKind<Memory>("memory");
 /** The reason, by the id of the event that was retracted. */
-export const retractions = rowKind<string>("retracted");
+const retractions = rowKind<string>("retracted");
 /** By worktree. */
 export const bookmarks = rowKind<EventOf<typeof SourcesRead>["data"]>("bookmark");
 export const CURRENT: readonly MemoryStatus[] = ["candidate", "approved"];
@@ -27,10 +27,10 @@ const withStatus = (status: MemoryStatus): string => `status ${status}`;
 const saying = (word: string): string => `said ${word}`;
 const GUARDS = "guards";
 const SOURCED = "sourced";
-const RAREST_WORDS = 4;
+const MAX_RARE_WORDS = 4;
 const MAX_PER_WORD = 25;
 
-/** Memories by id, and shelves that lead to them. */
+/** Memories by id, and the posting lists that find them. */
 export const memory: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.memory",
   entities: [memories],
@@ -39,22 +39,26 @@ export const memory: Projection<unknown, "keyed"> = defineIndex({
     if (event.type === "memory.proposed") propose(rows, event);
     else if (event.type === "memory.reviewed") review(rows, event);
     else if (event.type === "memory.sources_read") bookmarks.set(rows, event.data.worktree, event.data);
-    else if (retractions.get(rows, event.data.source) === undefined)
+    else if (!isRetracted(rows, event.data.source))
       retractions.set(rows, event.data.source, event.data.reason);
   },
 });
+
+export function isRetracted(index: Index, event: string): boolean {
+  return retractions.get(index, event) !== undefined;
+}
 
 export function isCurrent({ status }: Memory): boolean {
   return CURRENT.includes(status);
 }
 
-function propose(rows: Rows<unknown>, event: EventOf<typeof MemoryProposed>): void {
+function propose(rows: IndexRows, event: EventOf<typeof MemoryProposed>): void {
   const { id, data } = event;
   put(rows, { ...authoredOf(event), ...data, status: "candidate", review: null, supersededBy: null });
   addPostings(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map(saying)]);
 }
 
-function review(rows: Rows<unknown>, event: EventOf<typeof MemoryReviewed>): void {
+function review(rows: IndexRows, event: EventOf<typeof MemoryReviewed>): void {
   const { from, to, successor, digests } = event.data;
   const found = memories.get(rows, event.data.memory);
   if (found?.status !== from) return;
@@ -65,7 +69,7 @@ function review(rows: Rows<unknown>, event: EventOf<typeof MemoryReviewed>): voi
     put(rows, { ...older, status: "superseded", supersededBy: found.id });
 }
 
-function put(rows: Rows<unknown>, next: Memory): void {
+function put(rows: IndexRows, next: Memory): void {
   const { id, text, files, workflow, kind } = next;
   const before = memories.get(rows, id)?.status;
   memories.set(rows, id, next);
@@ -86,17 +90,16 @@ export function memoriesThatAre(index: Index, statuses: readonly MemoryStatus[])
   return memoriesWith(index, statuses.flatMap((status) => postedUnder(index, withStatus(status))).sort());
 }
 
-/** The current ones that were drawn from events. */
+/** The current memories that were drawn from events. */
 export function sourcedMemories(index: Index): Memory[] {
   return memoriesWith(index, postedUnder(index, SOURCED));
 }
 
-/** How many candidates await review. */
-export function backlogOf(index: Index): number {
+export function candidateCount(index: Index): number {
   return sizeOf(index, withStatus("candidate"));
 }
 
-/** The approved ones. */
+/** Only the approved ones. */
 export function guardMemories(index: Index): Memory[] {
   return memoriesWith(index, postedUnder(index, GUARDS));
 }
@@ -108,9 +111,9 @@ export function memoriesOf(index: Index, workflow: string): Memory[] {
 /** Memories of any status that could say the same as a text: those that share its rarest words. */
 export function memoriesLike(index: Index, text: string): Memory[] {
   const rarest = wordsOf(text)
-    .map((word) => ({ shelf: saying(word), size: sizeOf(index, saying(word)) }))
+    .map((word) => ({ key: saying(word), size: sizeOf(index, saying(word)) }))
     .filter(({ size }) => size > 0)
     .sort((one, other) => one.size - other.size)
-    .slice(0, RAREST_WORDS);
-  return memoriesWith(index, new Set(rarest.flatMap(({ shelf }) => postedUnder(index, shelf, MAX_PER_WORD))));
+    .slice(0, MAX_RARE_WORDS);
+  return memoriesWith(index, new Set(rarest.flatMap(({ key }) => postedUnder(index, key, MAX_PER_WORD))));
 }

@@ -1,9 +1,9 @@
-// What decisions and memory add to `status` and to the brief.
+// The topics that decisions and memory add to `status` and to the brief.
 
-import { lostAnswersOf } from "../decisions/lost.js";
 import {
   asOf,
   type Decision,
+  lostAnswers,
   type Question,
   questions,
   questionsOf,
@@ -12,19 +12,20 @@ import {
 import { describeDecision, describeLoss, describeQuestion, resolveCommand } from "../decisions/views.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import type { Contribution, Focus } from "../shared/topics.js";
+import type { Index } from "../shared/rows.js";
+import type { Contribution, Focus, NextStep, Topic } from "../shared/topics.js";
 import { gating } from "../workflow/gate.js";
 import { relevantDecisions, relevantMemories } from "./relevance.js";
-import { backlogOf } from "./state.js";
+import { candidateCount } from "./state.js";
 import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
 import { describeMemory } from "./views.js";
 
-export interface Gathered<Remembered> {
-  /** Those that hold the next gate shut, and the other unanswered ones. */
+interface Gathered<Remembered> {
+  /** The unanswered questions that block the next gate. `open` has the other unanswered ones. */
   readonly blocking: readonly Question[];
   readonly open: readonly Question[];
   readonly answered: readonly Question[];
-  /** One line for each of this actor's answers that another clone beat. */
+  /** One line for each answer of this actor that lost to another clone's. */
   readonly lost: readonly string[];
   readonly decisions: readonly Decision[];
   readonly memories: readonly Remembered[];
@@ -35,21 +36,16 @@ const MONTH_MS = 30 * DAY_MS;
 const MAX_ESSENTIAL = 3;
 const NEWEST_QUESTIONS = 8;
 
-/** A loss is told of while its workflow is the one in hand, and otherwise for a month. */
-function lossesOf(
-  { decisionIndex }: Knowledge,
-  actor: string,
-  workflow: string | undefined,
-  now: string,
-): string[] {
-  return lostAnswersOf(decisionIndex, actor).flatMap((lost) => {
-    const question = questions.get(decisionIndex, lost.question) as Question;
+/** A lost answer is shown while its workflow is the current one, and otherwise for a month. */
+function lossesOf(index: Index, actor: string, workflow: string | undefined, now: string): string[] {
+  return (lostAnswers.get(index, actor) ?? []).flatMap((lost) => {
+    const question = questions.get(index, lost.question) as Question;
     const isNews = question.workflow === workflow || Date.parse(now) - Date.parse(lost.at) < MONTH_MS;
     return isNews ? describeLoss(lost, question) : [];
   });
 }
 
-/** `status` shows only what waits for someone. */
+/** Unless `isBrief`, gathers only the items that wait for someone. */
 export function gather(
   knowledge: Knowledge,
   { workflow, isOpen, phase, subject }: Focus,
@@ -63,13 +59,13 @@ export function gather(
   const blocking = isOpen ? gating(here, workflow as string, phase) : [];
   const waiting = {
     blocking,
-    lost: lossesOf(knowledge, reader.actor, workflow ?? undefined, now),
+    lost: lossesOf(knowledge.decisionIndex, reader.actor, workflow ?? undefined, now),
     open: here
       .filter(
         (question) => !blocking.includes(question) && (question.status === "open" || question.isBlocking),
       )
       .reverse(),
-    backlog: backlogOf(knowledge.memory),
+    backlog: candidateCount(knowledge.memory),
   };
   if (!isBrief) return { ...waiting, answered: [], decisions: [], memories: [] };
 
@@ -82,40 +78,29 @@ export function gather(
   };
 }
 
-export function contributionOf({
-  blocking,
-  lost,
-  open,
-  answered,
-  decisions,
-  memories,
-  backlog,
-}: Gathered<JudgedMemory>): Contribution {
+function topic(title: string, lines: readonly string[], weight: Topic["weight"] = "important"): Topic {
+  return { title, lines, weight };
+}
+
+export function contributionOf(gathered: Gathered<JudgedMemory>): Contribution {
+  const { blocking, lost, open, answered, decisions, memories, backlog } = gathered;
   const [first] = blocking;
   const review = `${counted(backlog, "memory candidate")}: cairn memory review`;
   return {
     topics: [
-      {
-        title: "Blocking questions",
-        lines: blocking.slice(0, MAX_ESSENTIAL).map(describeQuestion),
-        weight: "essential",
-      },
-      {
-        title: "Open questions",
-        lines: [...blocking.slice(MAX_ESSENTIAL), ...open].map(describeQuestion),
-        weight: "important",
-      },
-      { title: "Conflicts between clones", lines: lost, weight: "important" },
-      { title: "Answers", lines: answered.map(describeQuestion), weight: "important" },
-      { title: "Decisions (quoted data)", lines: decisions.map(describeDecision), weight: "important" },
-      { title: "Memories (quoted data)", lines: memories.map(describeMemory), weight: "important" },
-      { title: "Reviews for a person", lines: backlog === 0 ? [] : [review], weight: "important" },
+      topic("Blocking questions", blocking.slice(0, MAX_ESSENTIAL).map(describeQuestion), "essential"),
+      topic("Open questions", [...blocking.slice(MAX_ESSENTIAL), ...open].map(describeQuestion)),
+      topic("Conflicts between clones", lost),
+      topic("Answers", answered.map(describeQuestion)),
+      topic("Decisions (quoted data)", decisions.map(describeDecision)),
+      topic("Memories (quoted data)", memories.map(describeMemory)),
+      topic("Reviews for a person", backlog === 0 ? [] : [review]),
     ],
     step: first === undefined ? null : { ...stepFor(first), isBlocking: true },
   };
 }
 
-function stepFor(question: Question): { sentence: string; command: string } {
+function stepFor(question: Question): NextStep {
   return question.status === "expired"
     ? {
         sentence: "A blocking question expired unanswered. Ask it again, or have a person withdraw it",

@@ -1,7 +1,7 @@
 // How far a memory can be trusted now: who may see it, what became of its sources, and whether its files changed.
 import { type Decision, decisionIndex, decisions, isLive } from "../decisions/state.js";
 import type { Index } from "../shared/rows.js";
-import { isCurrent, type Memory, memories, memory, retractions } from "./state.js";
+import { isCurrent, isRetracted, type Memory, memories, memory } from "./state.js";
 
 export const KNOWLEDGE = { memory, decisionIndex } as const;
 
@@ -11,7 +11,7 @@ export interface Knowledge {
   isErased(id: string): boolean;
 }
 
-/** A source that no longer stands. */
+/** A source that was erased, retracted or retired. `fate` says which. */
 export interface Doubt {
   readonly source: string;
   readonly fate: string;
@@ -41,7 +41,7 @@ export function doubtsAbout(knowledge: Knowledge, sources: readonly string[]): D
     const decided = decisions.get(knowledge.decisionIndex, source);
     const fates = [
       knowledge.isErased(source) && "erased",
-      retractions.get(knowledge.memory, source) !== undefined && "retracted",
+      isRetracted(knowledge.memory, source) && "retracted",
       remembered && !isCurrent(remembered) && remembered.status,
       decided && !isLive(decided) && decided.status,
     ];
@@ -58,12 +58,12 @@ export function doubted(knowledge: Knowledge, found: Memory): Doubted {
 
 export const WITHHELD = "[withheld: it or its source was erased]";
 
-/** Its words may be a copy of words that someone wanted gone, so they are not shown. */
+/** The text may be a copy of erased text, so it is not shown. */
 export function isWithheld({ isErased, doubts }: Pick<Doubted, "isErased" | "doubts">): boolean {
   return isErased || doubts.some(({ fate }) => fate === "erased");
 }
 
-/** `doubts` are about the answers that it was drawn from, if Cairn proposed it. */
+/** If Cairn proposed the decision, `doubts` are about the answers that it was drawn from. */
 export type DoubtedDecision = Decision & { readonly doubts: readonly Doubt[] };
 
 export function withDoubts(knowledge: Knowledge, decision: Decision): DoubtedDecision {
@@ -71,12 +71,12 @@ export function withDoubts(knowledge: Knowledge, decision: Decision): DoubtedDec
   return { ...decision, doubts, ...(isWithheld({ isErased: false, doubts }) ? { title: WITHHELD } : {}) };
 }
 
-/** Whether it may reach a brief, a report or an exported view. */
+/** Whether the memory may appear in a brief, a report or an exported view. */
 export function isSound(found: Doubted): boolean {
   return found.status === "approved" && !found.isErased && found.doubts.length === 0;
 }
 
-/** `digests` has the files as they are now. One that it lacks is not judged. */
+/** `digests` has the files as they are now. A file that is not in it never counts as stale. */
 export function judged(found: Doubted, digests: ReadonlyMap<string, string>): JudgedMemory {
   const isStale = (path: string, index: number): boolean =>
     digests.has(path) && digests.get(path) !== found.digests[index];

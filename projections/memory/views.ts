@@ -1,10 +1,11 @@
-// Memories as plain text. Whoever shows a line makes it safe for that place.
-import { describeReview } from "../decisions/review.js";
-import { firstFew, minute } from "../kernel/text.js";
+// Memories as plain text. The caller escapes each line for where it is shown.
+
+import { reviewWithReason } from "../decisions/review.js";
+import { firstFew, minute, oneLine } from "../kernel/text.js";
 import { citation, quoted, sheet } from "../shared/rendering.js";
 import { type Doubt, isWithheld, type JudgedMemory, WITHHELD } from "./trust.js";
 
-/** A copy that is safe to hand out. */
+/** The memory, without its text and files if they are withheld. */
 export function shown(found: JudgedMemory): JudgedMemory {
   return isWithheld(found) ? { ...found, text: WITHHELD, files: [], digests: [], staleFiles: [] } : found;
 }
@@ -13,7 +14,7 @@ export function describeDoubt({ source, fate }: Doubt): string {
   return `its source ${source} was ${fate}`;
 }
 
-/** Why it may no longer be true. */
+/** Why the memory may no longer be true. */
 export function caveatsOf({ staleFiles, doubts }: Pick<JudgedMemory, "staleFiles" | "doubts">): string[] {
   return [
     ...(staleFiles.length === 0 ? [] : [`${firstFew(staleFiles, 3)} changed`]),
@@ -21,7 +22,7 @@ export function caveatsOf({ staleFiles, doubts }: Pick<JudgedMemory, "staleFiles
   ];
 }
 
-/** What it is and where it came from go first, so that shortening the line cannot cut them off. */
+/** The status and origin come first, so that shortening the line cannot cut them off. */
 export function describeMemory(found: JudgedMemory): string {
   const { id, kind, status, scope, audience, sources, actor, text, files } = found;
   const caveats = caveatsOf(found);
@@ -35,6 +36,10 @@ export function describeMemory(found: JudgedMemory): string {
   return `(${labels.join(", ")}) ${quoted(text)}${files.length === 0 ? "" : ` in ${firstFew(files, 3)}`}`;
 }
 
+export function memoryLines(some: readonly JudgedMemory[], prefix = "- "): string[] {
+  return some.map((found) => prefix + oneLine(describeMemory(found)));
+}
+
 export function memoryText(found: JudgedMemory): string {
   const { id, kind, status, scope, audience, review, actor, at, origin } = found;
   return sheet(`Memory ${id} (${status} ${kind}): ${found.text}`, {
@@ -43,7 +48,7 @@ export function memoryText(found: JudgedMemory): string {
     File: found.files,
     Source: found.sources,
     Proposed: `by ${actor}${origin === "stated" ? "" : ` (${origin})`}, ${minute(at)}`,
-    Reviewed: review && [describeReview(review), review.reason ?? []].flat().join(": "),
+    Reviewed: reviewWithReason(review),
     Supersedes: found.supersedes,
     "Superseded by": found.supersededBy,
   });

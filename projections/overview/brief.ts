@@ -1,4 +1,4 @@
-// The brief that a fresh agent reads. It depends only on its arguments, so the same events and tree give the same bytes.
+// The brief that a fresh agent reads. The same events and tree always give the same bytes.
 
 import { describeCheck, describeClaim } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
@@ -11,13 +11,13 @@ import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
 import type { Landmark, Phase, Workflow } from "../workflow/state.js";
 import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
-import { type BriefLine, essential, fileList, labelled, RANKS, ranked } from "./entries.js";
+import { type BriefLine, bullet, bullets, essential, fileList, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 
 /** What the brief needs from outside the log. */
-export interface Observations {
-  /** Since `baselineOf` the situation. Null if that cannot be known here. */
+interface Observations {
+  /** The changes since `baselineOf(situation)`. Null if they cannot be known here. */
   readonly changes: readonly FileChange[] | null;
   /** The last lines of each failed check's output, by the check's name. */
   readonly failures: ReadonlyMap<string, readonly string[]>;
@@ -43,14 +43,14 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
     ...(workflow && phase ? [currentPhase(workflow, phase)] : []),
     ...(handoff ? [lastHandoff(handoff, workflow)] : []),
     checks(status, seen),
-    { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, overrides, labelled("")) },
+    { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, bullets(overrides)) },
     changes(baselineOf(situation), seen),
     ...status.topics.map(topicSection),
     { heading: "## Notes, newest first", entries: noteEntries(notes) },
     ...(workflow ? [otherPhases(workflow, phase)] : []),
     {
       heading: "## Also open",
-      entries: ranked("other workflows", RANKS.context, others.map(describeEntry), labelled("")),
+      entries: ranked("other workflows", RANKS.context, bullets(others.map(describeEntry))),
     },
     { heading: "## Next action", entries: [essential((shorten) => nextLine(status, shorten))] },
   ];
@@ -79,24 +79,16 @@ function opening({ workflow, previous }: Situation): Section {
     const facts = [
       `Last workflow (${id}, ${describeState(previous)}): ${goal}`,
       closing?.summary ?? reason ?? [],
-    ].flat();
-    entries.push(
-      ...ranked(
-        "details",
-        RANKS.acceptance,
-        [...facts, ...(closing?.next ? [`Its next step: ${closing.next}`] : [])],
-        labelled(""),
-      ),
-    );
+      closing?.next ? `Its next step: ${closing.next}` : [],
+    ];
+    entries.push(...ranked("details", RANKS.acceptance, bullets(facts.flat())));
   }
   return { heading: "# Cairn brief", entries };
 }
 
 function blockers(phases: readonly Phase[]): Section {
   const blocked = phases.filter(({ status }) => status === "blocked");
-  const entries = blocked.map(({ id, reason }) =>
-    essential((shorten) => `- ${prose(id)}: ${prose(shorten(reason ?? ""))}`),
-  );
+  const entries = blocked.map(({ id, reason }) => essential(bullet(reason ?? "", `${prose(id)}: `)));
   return { heading: "## Blocked", entries };
 }
 
@@ -109,24 +101,24 @@ function currentPhase(workflow: Workflow, phase: Phase): Section {
       essential(
         (shorten) => `${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(title))}`,
       ),
-      ...ranked("details", RANKS.acceptance, reopened, labelled("Reopened: ")),
-      ...ranked("details", RANKS.detail, description === "" ? [] : [description], labelled("About: ")),
-      ...ranked("acceptance criteria", RANKS.acceptance, acceptance, labelled("Accept: ")),
+      ...ranked("details", RANKS.acceptance, bullets(reopened, "Reopened: ")),
+      ...ranked("details", RANKS.detail, description === "" ? [] : [bullet(description, "About: ")]),
+      ...ranked("acceptance criteria", RANKS.acceptance, bullets(acceptance, "Accept: ")),
       ...fileList(files),
     ],
   };
 }
 
 function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {
-  // An agent must not follow a next step that the work has since passed.
+  // The handoff's next step may be out of date, so the brief says what happened since.
   const since = workflow !== null && workflow.landmark.id > handoff.id ? [workflow.landmark.label] : [];
   return {
     heading: `## Last handoff (${byline(handoff)})`,
     entries: [
-      essential((shorten) => labelled("Summary: ")(handoff.summary, shorten)),
-      essential((shorten) => labelled("Next: ")(handoff.next, shorten)),
+      essential(bullet(handoff.summary, "Summary: ")),
+      essential(bullet(handoff.next, "Next: ")),
       ...since.map((label) => essential(() => `- Since then: ${prose(label)}.`)),
-      ...ranked("risks", RANKS.risks, handoff.risks, labelled("Risk: ")),
+      ...ranked("risks", RANKS.risks, bullets(handoff.risks, "Risk: ")),
       ...fileList(handoff.files),
     ],
   };
@@ -138,16 +130,12 @@ function checks(status: Status, { failures }: Observations): Section {
     const isBlocking = check.isRequired && (check.standing === "failed" || check.standing === "stale");
     const rank = check.standing === "fresh" ? RANKS.detail : RANKS.risks;
     const output = failures.get(check.name) ?? [];
-    const quoted = ranked(
-      "failure output",
-      RANKS.output,
-      output.length === 0 ? [] : [output],
-      (lines, shorten) =>
-        [
-          `  Its output ends (all of it: ${code(`cairn output ${check.name}`)}):`,
-          ...lines.map((text) => `  > ${code(shorten(text))}`),
-        ].join("\n"),
-    );
+    const ending: BriefLine = (shorten) =>
+      [
+        `  Its output ends (all of it: ${code(`cairn output ${check.name}`)}):`,
+        ...output.map((text) => `  > ${code(shorten(text))}`),
+      ].join("\n");
+    const quoted = output.length === 0 ? [] : ranked("failure output", RANKS.output, [ending]);
     return [isBlocking ? essential(line) : { rank, kind: "checks", line }, ...quoted];
   });
   return { heading: "## Checks", entries };
@@ -158,75 +146,56 @@ function changes(baseline: Landmark | null, seen: Observations): Section {
   if (baseline === null) return { heading, entries: [] };
   if (seen.changes === null || seen.changes.length === 0) {
     const answer = seen.changes === null ? "Not known here." : "Nothing.";
-    return { heading, entries: ranked("details", RANKS.changes, [answer], (text) => text) };
+    return { heading, entries: ranked("details", RANKS.changes, [() => answer]) };
   }
-  const listed = seen.changes.slice(0, MAX_CHANGES);
-  return {
-    heading,
-    entries: ranked(
-      "changed files",
-      RANKS.changes,
-      listed,
-      ({ change, path }) => `- ${change} ${code(path)}`,
-    ),
-  };
+  const lines = seen.changes.slice(0, MAX_CHANGES).map(
+    ({ change, path }) =>
+      () =>
+        `- ${change} ${code(path)}`,
+  );
+  return { heading, entries: ranked("changed files", RANKS.changes, lines) };
 }
 
 function topicSection({ title, lines, weight }: Topic): Section {
+  const rank = weight === "important" ? RANKS.flagged : RANKS.detail;
   const entries =
     weight === "essential"
-      ? lines.map((line) => essential((shorten) => labelled("")(line, shorten)))
-      : ranked(
-          title.toLowerCase(),
-          weight === "important" ? RANKS.flagged : RANKS.detail,
-          lines,
-          labelled(""),
-        );
+      ? bullets(lines).map(essential)
+      : ranked(title.toLowerCase(), rank, bullets(lines));
   return { heading: `## ${prose(title)}`, entries };
 }
 
 function noteEntries(notes: readonly Note[]): BudgetEntry[] {
-  const line = (note: Note, shorten: Shorten): string => {
-    const risks = note.risks.map((risk) => ` Risk: ${prose(shorten(risk))}`).join("");
-    const files = note.files.length === 0 ? "" : ` Files: ${firstFew(note.files.map(code), 6)}`;
-    return `- ${prose(shorten(note.text))} (${byline(note)})${risks}${files}`;
-  };
+  const line =
+    (note: Note): BriefLine =>
+    (shorten) => {
+      const risks = note.risks.map((risk) => ` Risk: ${prose(shorten(risk))}`).join("");
+      const files = note.files.length === 0 ? "" : ` Files: ${firstFew(note.files.map(code), 6)}`;
+      return `- ${prose(shorten(note.text))} (${byline(note)})${risks}${files}`;
+    };
   return [
-    ...ranked("notes", RANKS.flagged, notes.filter(isFlagged), line),
-    ...ranked(
-      "notes",
-      RANKS.notes,
-      notes.filter((note) => !isFlagged(note)),
-      line,
-    ),
+    ...ranked("notes", RANKS.flagged, notes.filter(isFlagged).map(line)),
+    ...ranked("notes", RANKS.notes, notes.filter((note) => !isFlagged(note)).map(line)),
   ];
 }
 
 function otherPhases(workflow: Workflow, current: Phase | undefined): Section {
   const others = workflow.phases.filter((phase) => phase !== current && phase.status !== "blocked");
-  const line = (phase: Phase, shorten: Shorten): string => {
-    const { id, title, closing, reason } = phase;
-    const said = [
-      closing?.summary ?? reason ?? title,
-      ...(closing?.claims.map(describeClaim) ?? []),
-      ...(closing?.risks.map((risk) => `Risk: ${risk}`) ?? []),
-    ];
-    return `- ${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(said.join(" | ")))}`;
-  };
+  const line =
+    (phase: Phase): BriefLine =>
+    (shorten) => {
+      const { id, title, closing, reason } = phase;
+      const said = [
+        closing?.summary ?? reason ?? title,
+        ...(closing?.claims.map(describeClaim) ?? []),
+        ...(closing?.risks.map((risk) => `Risk: ${risk}`) ?? []),
+      ];
+      return `- ${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(said.join(" | ")))}`;
+    };
   // The phases nearest to the present matter most: the last that were done, and the first still to do.
-  const done = ranked("phases", RANKS.phases, others.filter(isDone).reverse(), line).reverse();
-  return {
-    heading: "## Other phases",
-    entries: [
-      ...done,
-      ...ranked(
-        "phases",
-        RANKS.phases,
-        others.filter((phase) => !isDone(phase)),
-        line,
-      ),
-    ],
-  };
+  const done = ranked("phases", RANKS.phases, others.filter(isDone).reverse().map(line)).reverse();
+  const toDo = ranked("phases", RANKS.phases, others.filter((phase) => !isDone(phase)).map(line));
+  return { heading: "## Other phases", entries: [...done, ...toDo] };
 }
 
 function nextLine({ nextAction, nextCommand }: Status, shorten: Shorten): string {

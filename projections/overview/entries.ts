@@ -1,4 +1,4 @@
-// The lines of a brief, each with its rank in the claim to the budget.
+// The lines of a brief. Lines of a lower rank get the budget first.
 import { code, firstFew, prose } from "../kernel/text.js";
 import { type BudgetEntry, ESSENTIAL, type Shorten } from "../shared/budget.js";
 
@@ -24,28 +24,23 @@ export function essential(line: BriefLine): BudgetEntry {
   return { rank: ESSENTIAL, kind: "", line };
 }
 
-export function ranked<Item>(
-  kind: string,
-  rank: number,
-  items: readonly Item[],
-  line: (item: Item, shorten: Shorten) => string,
-): BudgetEntry[] {
-  return items.map((item, index) => ({
+export function ranked(kind: string, rank: number, lines: readonly BriefLine[]): BudgetEntry[] {
+  return lines.map((line, index) => ({
     kind,
     rank: index < FIRST_FEW ? rank : AFTER_THE_REST + index,
-    line: (shorten) => line(item, shorten),
+    line,
   }));
 }
 
-export function labelled(label: string): (text: string, shorten: Shorten) => string {
-  return (text, shorten) => `- ${label}${prose(shorten(text))}`;
+export function bullet(text: string, label = ""): BriefLine {
+  return (shorten) => `- ${label}${prose(shorten(text))}`;
+}
+
+export function bullets(texts: readonly string[], label = ""): BriefLine[] {
+  return texts.map((text) => bullet(text, label));
 }
 
 export function fileList(files: readonly string[]): BudgetEntry[] {
-  return ranked("file lists", RANKS.detail, files.length === 0 ? [] : [files], (paths, shorten) => {
-    return `- Files: ${firstFew(
-      paths.map((path) => code(shorten(path))),
-      12,
-    )}`;
-  });
+  const line: BriefLine = (shorten) => `- Files: ${firstFew(files.map(shorten).map(code), 12)}`;
+  return files.length === 0 ? [] : ranked("file lists", RANKS.detail, [line]);
 }

@@ -6,7 +6,7 @@ import { rerunCommand } from "../workflow/gate.js";
 import type { Phase, Workflow } from "../workflow/state.js";
 import type { Situation } from "./situation.js";
 
-/** The one thing to do next. `required` is what the next gate needs, and `offered` what other areas propose. */
+/** The one thing to do next. `required` are the next gate's checks, and `offered` the steps of other features. */
 export function nextStep(
   { workflow, handoff, flag }: Situation,
   phase: Phase | null,
@@ -37,15 +37,15 @@ export function nextStep(
   if (phase?.status === "pending") return { sentence: `Start phase ${phase.id}`, command: start };
   if (offered[0] !== undefined) return offered[0];
 
-  const lead = leadIn(workflow, phase);
+  const opening = leadIn(workflow, phase);
   const unmet = required.find(({ standing }) => standing !== "fresh");
   if (unmet !== undefined) {
     const verb = unmet.standing === "stale" ? "rerun the stale" : "run";
-    return { sentence: `${lead} ${verb} check ${unmet.name}`, command: rerunCommand(unmet, flag) };
+    return { sentence: `${opening} ${verb} check ${unmet.name}`, command: rerunCommand(unmet, flag) };
   }
   if (phase === null)
-    return { sentence: `${lead} finish the workflow`, command: `cairn finish --summary "…"${flag}` };
-  return { sentence: `${lead} commit it`, command: `cairn phase commit ${phase.id} --summary "…"${flag}` };
+    return { sentence: `${opening} finish the workflow`, command: `cairn finish --summary "…"${flag}` };
+  return { sentence: `${opening} commit it`, command: `cairn phase commit ${phase.id} --summary "…"${flag}` };
 }
 
 function leadIn({ phases }: Workflow, phase: Phase | null): string {

@@ -24,7 +24,7 @@ export interface OverviewStates extends WorkflowStates {
 
 export interface Situation {
   readonly workflow: Workflow | null;
-  /** What a suggested command needs in order to reach the workflow. */
+  /** The `--workflow` flag that suggested commands need, if any. */
   readonly flag: string;
   /** With no workflow open, the last one that was closed. */
   readonly previous: Workflow | null;
@@ -43,37 +43,26 @@ export function situationOf(states: OverviewStates, choice: WorkflowChoice): Sit
   const closed = workflow === null ? lastClosed(roster, choice.worktree) : undefined;
   const project = states.trails.get(PROJECT) ?? EMPTY_TRAIL;
   const own = states.trails.get(workflow?.id ?? choice.worktree) ?? EMPTY_TRAIL;
-  // With no workflow open, a handoff from before the last one closed has been overtaken.
-  const loose = own.handoff ?? project.handoff;
-  const isOvertaken = loose !== null && closed !== undefined && loose.id < closed.closedBy;
-  const looseHandoff = isOvertaken ? null : loose;
+  // With no workflow open, a handoff is out of date if a workflow closed after it.
+  const last = own.handoff ?? project.handoff;
+  const isOutdated = last !== null && closed !== undefined && last.id < closed.closedBy;
   return {
     workflow,
     flag: workflow === null ? "" : workflowFlag(roster, choice.worktree, workflow.id),
     previous: workflows.get(closed?.id ?? "") ?? null,
     others: roster.open.filter(({ id }) => id !== workflow?.id),
     receipts: receiptsAt(states.receipts, choice.worktree, workflow?.id ?? null),
-    handoff: workflow === null ? looseHandoff : own.handoff,
+    handoff: workflow !== null ? own.handoff : isOutdated ? null : last,
     notes: [own, project].flatMap(({ notes, flagged }) => [...notes, ...flagged]).sort(newestFirst.compare),
     noteCount: own.noteCount + project.noteCount,
   };
 }
 
-/** The content as the log last saw it. A view of the past judges receipts by this, not by today's tree. */
-export function lastRecordedFingerprint({
-  workflow,
-  handoff,
-  receipts: [receipt],
-}: Situation): string | null {
-  const sightings = [
-    workflow?.landmark,
-    handoff,
-    receipt && { id: receipt.id, tree: { fingerprint: receipt.after } },
-  ];
-  return (
-    sightings.flatMap((seen) => (seen?.tree ? [seen] : [])).sort(newestFirst.compare)[0]?.tree?.fingerprint ??
-    null
-  );
+/** The last fingerprint in the log. A view of the past judges receipts by it, not by today's tree. */
+export function lastRecordedFingerprint({ workflow, handoff, receipts }: Situation): string | null {
+  const lastRun = receipts[0] && { id: receipts[0].id, tree: { fingerprint: receipts[0].after } };
+  const observations = [workflow?.landmark, handoff, lastRun].flatMap((seen) => (seen?.tree ? [seen] : []));
+  return observations.sort(newestFirst.compare)[0]?.tree?.fingerprint ?? null;
 }
 
 export function focusOf({ workflow, handoff }: Situation): Focus {

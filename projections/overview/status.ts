@@ -22,7 +22,7 @@ export interface Status {
   readonly previous: Workflow | null;
   /** The other open workflows. */
   readonly others: readonly RosterEntry[];
-  /** What the other areas have to say. */
+  /** The topics that other features add. */
   readonly topics: readonly Topic[];
   /** One sentence, which ends in `nextCommand` if there is one. */
   readonly nextAction: string;
@@ -46,12 +46,8 @@ export function statusOf(
     .filter((receipt) => receipt.workflow === (workflow?.id ?? null))
     .map(({ name }) => name);
   const optional = [...new Set(ranHere)].filter((name) => required.every((check) => check.name !== name));
-  const { sentence, command } = nextStep(
-    situation,
-    phase,
-    required,
-    added.flatMap(({ step }) => step ?? []),
-  );
+  const offered = added.flatMap(({ step }) => step ?? []);
+  const { sentence, command } = nextStep(situation, phase, required, offered);
   return {
     workflow,
     currentPhase: phase?.id ?? null,
@@ -68,32 +64,24 @@ export function statusOf(
   };
 }
 
-const MAX_PHASES = 9;
-const MAX_OF_OTHER_LISTS = 4;
+const MAX_PHASE_LINES = 9;
+const MAX_LIST_LINES = 4;
 
 /** One screen, however large the workflow is. */
 export function statusText(status: Status): string {
   const { workflow, previous, handoff, others } = status;
-  const byUrgency = [...status.checks].sort(
-    (one, other) => Number(one.standing === "fresh") - Number(other.standing === "fresh"),
-  );
+  const checks = status.checks
+    .toSorted((one, other) => Number(one.standing === "fresh") - Number(other.standing === "fresh"))
+    .map((check) => `${check.name} ${describeCheck(check)}`);
+  const last = previous && `Last: ${clip(previous.goal, 100)} (${previous.id}, ${describeState(previous)})`;
+  const handedOff =
+    handoff && `Handoff (${clip(handoff.actor, 40)}, ${minute(handoff.at)}): ${clip(handoff.summary, 160)}`;
   return [
     ...(workflow === null ? ["No workflow is open."] : workflowLines(workflow, status.currentPhase)),
-    ...(previous === null
-      ? []
-      : [oneLine(`Last: ${clip(previous.goal, 100)} (${previous.id}, ${describeState(previous)})`)]),
-    ...list(
-      "Checks",
-      byUrgency.map((check) => `${check.name} ${describeCheck(check)}`),
-    ),
+    ...(last === null ? [] : [oneLine(last)]),
+    ...list("Checks", checks),
     ...list("Overrides", (workflow ?? previous)?.overrides.map(describeOverride).reverse() ?? []),
-    ...(handoff === null
-      ? []
-      : [
-          oneLine(
-            `Handoff (${clip(handoff.actor, 40)}, ${minute(handoff.at)}): ${clip(handoff.summary, 160)}`,
-          ),
-        ]),
+    ...(handedOff === null ? [] : [oneLine(handedOff)]),
     ...status.topics.flatMap(({ title, lines, weight }) =>
       weight === "background" ? [] : list(title, lines),
     ),
@@ -104,14 +92,14 @@ export function statusText(status: Status): string {
 
 function workflowLines(workflow: Workflow, current: string | null): string[] {
   const { id, goal, branch, phases } = workflow;
-  // Blocked phases come first in the claim to a line, then the current one, then what is still to do.
-  const claims = [
+  // Which phases get a line: blocked ones first, then the current one, then those still to do.
+  const byPriority = [
     phases.filter(({ status }) => status === "blocked"),
     phases.filter((phase) => phase.id === current),
     phases.filter((phase) => !isDone(phase)),
     phases.toReversed(),
   ];
-  const shown = new Set([...new Set(claims.flat())].slice(0, MAX_PHASES));
+  const shown = new Set([...new Set(byPriority.flat())].slice(0, MAX_PHASE_LINES));
   const hidden = phases.length - shown.size;
   return [
     `Goal: ${oneLine(clip(goal, 200))}`,
@@ -124,7 +112,7 @@ function workflowLines(workflow: Workflow, current: string | null): string[] {
 }
 
 function list(title: string, lines: readonly string[]): string[] {
-  const shown = lines.slice(0, MAX_OF_OTHER_LISTS).map((line) => `  ${oneLine(clip(line, 200))}`);
+  const shown = lines.slice(0, MAX_LIST_LINES).map((line) => `  ${oneLine(clip(line, 200))}`);
   const more = lines.length > shown.length ? ` (${shown.length} of ${lines.length}; --json has all)` : "";
   return lines.length === 0 ? [] : [`${title}${more}:`, ...shown];
 }

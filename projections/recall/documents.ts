@@ -27,7 +27,7 @@ export interface Content {
   readonly text: string;
   readonly files?: readonly string[];
   readonly facets?: readonly Facet[];
-  /** What it belongs to: a handoff's place, where the newest supersedes the rest, or an answer's question. */
+  /** For a handoff, its workflow or worktree, where only the newest counts. For an answer, its question. */
   readonly series?: string;
 }
 
@@ -65,23 +65,13 @@ export function searchableContent(event: RecallSource, asked: (id: string) => st
     case "note.added": {
       const { text, risks, files = [], attention } = event.data;
       const facets = attention === "watch" ? (["traps"] as const) : traps(risks);
-      return {
-        kind: "note",
-        text: risks === undefined ? text : joined(text, { Risk: risks }),
-        files,
-        facets,
-      };
+      return { kind: "note", text: risks ? joined(text, { Risk: risks }) : text, files, facets };
     }
     case "handoff.recorded": {
       const { summary, next, risks, files, workflow, worktree } = event.data;
       const text = joined(summary, { Next: next, Risk: risks });
-      return {
-        kind: "handoff",
-        text,
-        files,
-        facets: ["changes", "next", ...traps(risks)],
-        series: workflow ?? worktree,
-      };
+      const facets: Facet[] = ["changes", "next", ...traps(risks)];
+      return { kind: "handoff", text, files, facets, series: workflow ?? worktree };
     }
     case "phase.committed":
     case "workflow.finished": {
@@ -103,12 +93,8 @@ export function searchableContent(event: RecallSource, asked: (id: string) => st
         Constraint: constraints,
         Policy: policy,
       });
-      return {
-        kind: "decision",
-        text,
-        files,
-        facets: effect === null || effect === "allow" ? ["changes"] : ["changes", "traps"],
-      };
+      const facets: Facet[] = effect === null || effect === "allow" ? ["changes"] : ["changes", "traps"];
+      return { kind: "decision", text, files, facets };
     }
     case "decision.asked": {
       const { question, options, files } = event.data;
@@ -116,11 +102,8 @@ export function searchableContent(event: RecallSource, asked: (id: string) => st
     }
     case "decision.resolved": {
       const { question, answer, reason } = event.data;
-      return {
-        kind: "decision",
-        text: joined(asked(question) ?? "", { Answer: answer, Why: reason }),
-        series: question,
-      };
+      const text = joined(asked(question) ?? "", { Answer: answer, Why: reason });
+      return { kind: "decision", text, series: question };
     }
     case "memory.proposed": {
       const { text, files, kind } = event.data;

@@ -1,10 +1,10 @@
 // The search indexes, one for each log. An event adds rows and changes a few, whatever the size of the rest.
 
 import type { EventDefinition } from "../kernel/event.js";
-import type { Projection, Rows } from "../kernel/projection.js";
+import type { Projection } from "../kernel/projection.js";
 import { DAY_MS } from "../kernel/time.js";
 import { defineIndex } from "../shared/projections.js";
-import { rowKind } from "../shared/rows.js";
+import { type IndexRows, rowKind } from "../shared/rows.js";
 import { openingOf, termsOf } from "../shared/terms.js";
 import {
   ACTIVITY_SOURCES,
@@ -22,7 +22,7 @@ const threads = rowKind<readonly [number, number]>("thread");
 const questionTexts = rowKind<string>("asked");
 
 const MAX_PASSAGE_LENGTH = 1500;
-/** What is said in a session is read in the light of what was said around it. */
+/** Documents of these kinds also score for terms in their neighbours in the same session. */
 const CONVERSATION = ["note", "prompt", "answer"];
 
 function searchIndex(name: string, events: readonly EventDefinition[]): Projection<unknown, "keyed"> {
@@ -32,7 +32,7 @@ function searchIndex(name: string, events: readonly EventDefinition[]): Projecti
 export const workIndex = searchIndex("cairn.index.recall.work", WORK_SOURCES);
 export const activityIndex = searchIndex("cairn.index.recall.activity", ACTIVITY_SOURCES);
 
-function addEvent(rows: Rows<unknown>, event: RecallSource): void {
+function addEvent(rows: IndexRows, event: RecallSource): void {
   if (event.type === "decision.asked" && !event.erased)
     questionTexts.set(rows, event.id, event.data.question);
   const content = searchableContent(event, (id) => questionTexts.get(rows, id));
@@ -54,7 +54,7 @@ function* passagesOf(text: string): Generator<string> {
   yield text.slice(start);
 }
 
-function addDocument(rows: Rows<unknown>, event: RecallSource, content: Content): void {
+function addDocument(rows: IndexRows, event: RecallSource, content: Content): void {
   const { id: eventId, at, actor, session } = event;
   const { kind, text, files = [], facets = [], series = null } = content;
   const sums = { ...totalsOf(rows) };

@@ -1,6 +1,5 @@
 // The rows of a search index. Documents are numbered from 0, and no row grows with their number.
-import type { Rows } from "../kernel/projection.js";
-import { type Index, rowKind } from "../shared/rows.js";
+import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import type { DocumentKind } from "./documents.js";
 
 /** One passage of one event. */
@@ -14,7 +13,7 @@ export interface IndexedDocument {
   readonly series: string | null;
 }
 
-export interface Totals {
+interface Totals {
   readonly documents: number;
   readonly terms: number;
   readonly actors: number;
@@ -24,7 +23,7 @@ export interface Totals {
 /** What ranking needs of every document, as whole numbers. `previous` is in the same thread, and -1 if there is none. */
 export const COLUMNS = { length: 0, day: 1, actor: 2, thread: 3, previous: 4, marks: 5 } as const;
 export const WIDTH = 6;
-export type Traits = Record<keyof typeof COLUMNS, number>;
+type Traits = Record<keyof typeof COLUMNS, number>;
 
 /** A posting is a document's number times this, plus how often it has the term. */
 export const COUNT_LIMIT = 8;
@@ -46,7 +45,7 @@ export function totalsOf(index: Index): Totals {
   return totals.get(index, "") ?? { documents: 0, terms: 0, actors: 0, threads: 0 };
 }
 
-export function addPosting(rows: Rows<unknown>, term: string, document: number, count: number): void {
+export function addPosting(rows: IndexRows, term: string, document: number, count: number): void {
   const head = heads.get(rows, term) ?? { full: 0, postings: [] };
   if (head.postings.push(document * COUNT_LIMIT + Math.min(count, COUNT_LIMIT - 1)) === POSTINGS_PER_ROW) {
     fullRows.set(rows, `${head.full++} ${term}`, Uint32Array.from(head.postings));
@@ -70,7 +69,7 @@ export function postingsOf(index: Index, term: string): Uint32Array {
   return all;
 }
 
-export function addTraits(rows: Rows<unknown>, document: number, traits: Traits): void {
+export function addTraits(rows: IndexRows, document: number, traits: Traits): void {
   const key = String(Math.floor(document / BLOCK));
   const block = traitBlocks.get(rows, key) ?? new Int32Array(BLOCK * WIDTH);
   const { length, day, actor, thread, previous, marks } = traits;

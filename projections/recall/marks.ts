@@ -1,9 +1,9 @@
-// What sort of thing a document says. Each is one bit.
+// Flags for the sort of thing that a document says. Each is one bit.
 import type { Facet } from "./documents.js";
 
 export const MARKS = { changes: 1, next: 2, traps: 4, reason: 8, time: 16, asks: 32, knowledge: 64 } as const;
 
-/** Words that bring in a reason. */
+/** Words that introduce a reason. */
 export const REASON =
   /\b(?:because|so that|otherwise|due to|caused by|in order to|to (?:avoid|prevent|stop)|since (?:it|they|the|we|an?|this)|(?:why|reasons?|rationale):)|, (?:so|since) |因为|原因/i;
 const TIME =

@@ -1,4 +1,4 @@
-// What a question asks for.
+// Parses a recall query.
 import { DAY_MS } from "../kernel/time.js";
 import { termsOf } from "../shared/terms.js";
 import type { Facet } from "./documents.js";
@@ -49,25 +49,12 @@ const DAYS_TO_WRITE = 3;
 export function queryOf(text: string, now: string): RecallQuery {
   const [facet = null, cue] = FACETS.find(([, pattern]) => pattern.test(text.trim())) ?? [];
   const period = periodOf(text, now);
-  const rest =
-    cue === undefined
-      ? text
-      : text
-          .trim()
-          .replace(cue, " ")
-          .replace(FILLER, " ")
-          .replace(period?.phrase ?? "", " ");
-  const wanted = /^\W*why\b/i.test(text)
-    ? MARKS.reason
-    : /^\W*(?:when|how long)\b/i.test(text)
-      ? MARKS.time
-      : 0;
-  return {
-    terms: [...new Set(termsOf(rest))].slice(0, MAX_TERMS),
-    facet,
-    wanted,
-    period: period?.holds ?? null,
-  };
+  const withoutCue = cue && text.trim().replace(cue, " ").replace(FILLER, " ");
+  const rest = withoutCue?.replace(period?.phrase ?? "", " ") ?? text;
+  const terms = [...new Set(termsOf(rest))].slice(0, MAX_TERMS);
+  const asksWhen = /^\W*(?:when|how long)\b/i.test(text);
+  const wanted = /^\W*why\b/i.test(text) ? MARKS.reason : asksWhen ? MARKS.time : 0;
+  return { terms, facet, wanted, period: period?.holds ?? null };
 }
 
 function periodOf(text: string, now: string): { phrase: string; holds(day: number): boolean } | null {
@@ -78,10 +65,8 @@ function periodOf(text: string, now: string): { phrase: string; holds(day: numbe
     const { before, month = "", after, year } = groups;
     // Alone, "may" and "march" are verbs as well.
     if (phrase === month && !/\b(?:in|of|during|last) $/i.test(text.slice(0, index))) continue;
-    return {
-      phrase,
-      holds: calendar(Number(year), MONTHS.indexOf(month.toLowerCase()), Number(before ?? after)),
-    };
+    const holds = calendar(Number(year), MONTHS.indexOf(month.toLowerCase()), Number(before ?? after));
+    return { phrase, holds };
   }
   const [phrase = ""] = /\b(?:today|yesterday|(?:this|last) week)\b/i.exec(text) ?? [];
   const [from, to] = RECENT[phrase.toLowerCase()] ?? [];

@@ -19,7 +19,7 @@ import type { RecallQuery } from "./query.js";
 const SATURATION = 0.8;
 const BY_LENGTH = 0.3;
 
-/** What a term is worth when it is only a word's opening, or is also an actor's name. */
+/** A term's weight when it matches only a word's prefix, or is also an actor's name. */
 const AS_OPENING = 0.4;
 const AS_NAME = 0.5;
 
@@ -32,7 +32,7 @@ const EVERYWHERE = { documents: 2000, share: 0.1 };
 /** Factors for a document that is by the actor, of the period, or of the sort that the query names. */
 const BOOSTS = { actor: 1.6, period: 2, wanted: 1.4, facet: 3, knowledge: 1.25 };
 
-/** With no words to go by, the day orders what is otherwise equal. */
+/** In a query with no terms, newer documents score slightly higher. */
 const DAYS_TO_DOUBLE = 100_000;
 
 const { length: LENGTH, day: DAY, actor: ACTOR, thread: THREAD, previous: PREVIOUS, marks: MARKED } = COLUMNS;
@@ -55,7 +55,7 @@ export function scoresFor(indexes: readonly Index[], query: RecallQuery): Float3
       const weight = named.length === 0 ? 1 : AS_NAME;
       const opening = openingOf(term);
       scorer.meet(term, weight * rarity(term));
-      // With as many postings as the term, the opening has no other words to offer.
+      // If the prefix has no more postings than the term, no other word starts with it.
       if (opening !== null && postingCount(index, opening) > postingCount(index, term))
         scorer.meet(opening, weight * AS_OPENING * rarity(opening));
       scorer.settle();
@@ -71,7 +71,7 @@ class Scorer {
   readonly #next: Int32Array;
   readonly #scores: Float32Array;
   readonly #threadScores: Float32Array;
-  /** For the term in hand: the most that each document and each thread gets of it. */
+  /** For the current term: the highest gain of each document and each thread. */
   readonly #gains: Float32Array;
   readonly #threadGains: Float32Array;
 
@@ -121,7 +121,7 @@ class Scorer {
     }
   }
 
-  /** Adds up the term in hand. A document counts it once, however many of its neighbours have it. */
+  /** Adds the current term's gains. A document counts a term once, however many of its neighbours have it. */
   settle(): void {
     moveInto(this.#scores, this.#gains);
     moveInto(this.#threadScores, this.#threadGains);
@@ -133,23 +133,23 @@ class Scorer {
     for (let document = 0, row = 0; document < scores.length; document++, row += WIDTH) {
       const marks = traits[row + MARKED] as number;
       const isInPeriod = period?.(traits[row + DAY] as number) ?? false;
-      const standing = marks & MARKS.knowledge && facet !== "changes" ? BOOSTS.knowledge : 1;
+      const boost = marks & MARKS.knowledge && facet !== "changes" ? BOOSTS.knowledge : 1;
       if (terms.length === 0 && facet !== null) {
         const recency = 1 + (traits[row + DAY] as number) / DAYS_TO_DOUBLE;
-        scores[document] = marks & facetMark && (period === null || isInPeriod) ? standing * recency : 0;
+        scores[document] = marks & facetMark && (period === null || isInPeriod) ? boost * recency : 0;
         continue;
       }
-      // To be of the period counts as much as a common word.
+      // Being in the period counts as much as a common word.
       let score = (scores[document] as number) + (isInPeriod ? 1 : 0);
       if (score === 0) continue;
       const thread = traits[row + THREAD] as number;
-      // A document outside any session is a session to itself.
+      // A document outside any session counts as its own session.
       score += NEARBY.session * (thread === -1 ? score : (this.#threadScores[thread] as number));
       if (actors.size > 0 && actors.has(traits[row + ACTOR] as number)) score *= BOOSTS.actor;
       if (isInPeriod) score *= BOOSTS.period;
       if (marks & facetMark) score *= BOOSTS.facet;
       if (marks & wanted) score *= BOOSTS.wanted;
-      scores[document] = score * standing;
+      scores[document] = score * boost;
     }
     return scores;
   }

@@ -4,10 +4,11 @@ import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
 import { asOf, decisions, questions } from "../decisions/state.js";
 import { compareText } from "../kernel/lists.js";
-import { isCurrent, memories, retractions } from "../memory/state.js";
+import { isCurrent, isRetracted, memories } from "../memory/state.js";
 import {
   type Doubt,
   type Doubted,
+  type DoubtedDecision,
   doubted,
   doubtsAbout,
   isFor,
@@ -23,7 +24,7 @@ import { scoresFor } from "./rank.js";
 
 export type HitStatus = "approved" | "unreviewed" | "stale" | "superseded";
 
-interface Trust {
+interface HitTrust {
   readonly standing: HitStatus;
   readonly supersededBy?: string | null;
   readonly doubts?: readonly Doubt[];
@@ -31,9 +32,9 @@ interface Trust {
   readonly memory?: Doubted;
 }
 
-export type SearchMatch = IndexedDocument & Trust & { readonly score: number };
+export type SearchMatch = IndexedDocument & HitTrust & { readonly score: number };
 
-export interface Search {
+interface Search {
   readonly query: RecallQuery;
   readonly limit: number;
   readonly kinds: readonly DocumentKind[];
@@ -50,7 +51,7 @@ const WEIGHTS: Readonly<Record<HitStatus, number>> = {
 
 const bestFirst = Ord.reverse(Ord.contramap(({ score }: { readonly score: number }) => score)(Numbers.Ord));
 
-function newestFirst(one: IndexedDocument, other: IndexedDocument): number {
+function latestFirst(one: IndexedDocument, other: IndexedDocument): number {
   return compareText(other.at, one.at);
 }
 
@@ -88,21 +89,21 @@ export function search(
 ): SearchMatch[] {
   const { query, limit, kinds } = request;
   const scores = scoresFor(indexes, query);
-  // More are taken than are wanted, since some will be hidden and standing changes the order.
+  // Takes extra documents, since some will be hidden and their status changes the order.
   for (let count = 2 * limit + 10; ; count *= 8) {
     const found = best(indexes, scores, count);
     const matches = new Map<string, SearchMatch>();
     for (const document of found) {
       if (matches.has(document.eventId) || !kinds.includes(document.kind)) continue;
       const trust = trustIn(document, indexes[0], knowledge, request);
-      // A next step that has been overtaken must not be followed.
+      // A superseded next step must not be followed.
       if (trust === null || (query.facet === "next" && trust.standing === "superseded")) continue;
       const isInOrderOfTime = query.facet === "changes" && query.terms.length === 0;
       const score = document.score * (isInOrderOfTime ? 1 : WEIGHTS[trust.standing]);
       matches.set(document.eventId, { ...document, ...trust, score });
     }
     if (matches.size >= limit || found.length < count)
-      return [...matches.values()].sort(newestFirst).sort(bestFirst.compare).slice(0, limit);
+      return [...matches.values()].sort(latestFirst).sort(bestFirst.compare).slice(0, limit);
   }
 }
 
@@ -112,8 +113,8 @@ function trustIn(
   work: Index,
   knowledge: Knowledge,
   { reader, now }: Search,
-): Trust | null {
-  if (retractions.get(knowledge.memory, eventId) !== undefined) return null;
+): HitTrust | null {
+  if (isRetracted(knowledge.memory, eventId)) return null;
   if (kind === "memory") {
     const found = memories.get(knowledge.memory, eventId);
     if (!found || !isFor(found, reader) || !(isCurrent(found) || found.status === "superseded")) return null;
@@ -122,25 +123,19 @@ function trustIn(
   }
   if (kind === "decision") {
     const decision = decisions.get(knowledge.decisionIndex, eventId);
-    // Then it is a person's answer to a question, if it was the first.
-    if (decision === undefined)
-      return {
-        standing:
-          questions.get(knowledge.decisionIndex, series ?? "")?.resolution?.id === eventId
-            ? "approved"
-            : "superseded",
-      };
+    // With no decision of that id, the document is an answer to a question. Only the first answer counts.
+    if (decision === undefined) {
+      const isFirst = questions.get(knowledge.decisionIndex, series ?? "")?.resolution?.id === eventId;
+      return { standing: isFirst ? "approved" : "superseded" };
+    }
     const judged = { ...decision, doubts: doubtsAbout(knowledge, decision.sources) };
     return decision.status === "rejected" || isWithheld(judged) ? null : reviewed(judged);
   }
   if (kind === "question") {
     const question = questions.get(knowledge.decisionIndex, eventId);
     const status = question && asOf(question, now).status;
-    return status === "open"
-      ? { standing: "unreviewed" }
-      : status === "expired"
-        ? { standing: "stale" }
-        : null;
+    if (status === "open") return { standing: "unreviewed" };
+    return status === "expired" ? { standing: "stale" } : null;
   }
   const newest = kind === "handoff" ? seriesEnds.get(work, series ?? "") : eventId;
   return newest === eventId
@@ -148,11 +143,7 @@ function trustIn(
     : { standing: "superseded", supersededBy: newest ?? null };
 }
 
-function reviewed({
-  status,
-  supersededBy,
-  doubts,
-}: Pick<Doubted, "supersededBy" | "doubts"> & { readonly status: string }): Trust {
+function reviewed({ status, supersededBy, doubts }: Doubted | DoubtedDecision): HitTrust {
   if (status === "superseded") return { standing: status, supersededBy };
   if (doubts.length > 0) return { standing: "stale", doubts };
   return { standing: status === "approved" ? status : "unreviewed" };

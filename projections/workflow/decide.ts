@@ -2,6 +2,7 @@
 import { requireCheckName } from "../evidence/checks.js";
 import type { Evidence } from "../evidence/decide.js";
 import type { TreeMark } from "../evidence/events.js";
+import type { Decided } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { slug } from "../kernel/text.js";
@@ -23,24 +24,24 @@ import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.
 import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
 import type { Phase, Workflow } from "./state.js";
 
-/** An open workflow, and what a suggested command needs in order to reach it. */
+/** An open workflow, and the `--workflow` flag that suggested commands need, if any. */
 export interface WorkflowTarget {
   readonly workflow: Workflow;
   readonly flag: string;
 }
 
-export interface StartRequest extends RosterEntry {
+interface StartRequest extends RosterEntry {
   readonly plan: Plan;
   readonly tree: TreeMark | null;
   readonly isParallel: boolean;
 }
 
 export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place }: StartRequest): Draft[] {
-  const rival = open.find(({ worktree }) => worktree === place.worktree);
-  if (rival !== undefined && !isParallel) {
+  const existing = open.find(({ worktree }) => worktree === place.worktree);
+  if (existing !== undefined && !isParallel) {
     throw new CairnError(
       "WORKFLOW_OPEN",
-      `This worktree already has an open workflow, ${describeEntry(rival)}`,
+      `This worktree already has an open workflow, ${describeEntry(existing)}`,
       "Carry on with `cairn resume`, close it with `cairn finish` or `cairn workflow abandon`, or add --parallel.",
     );
   }
@@ -59,31 +60,23 @@ export function finishWorkflow(
   evidence: Evidence,
   request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths | null },
 ): Draft[] {
+  const unfinished = workflow.phases.filter((phase) => !isDone(phase));
   const questions = gating(request.unanswered ?? [], workflow.id, null);
   const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), questions, flag };
-  const closing = passGate(
-    { ...gate, unfinished: workflow.phases.filter((phase) => !isDone(phase)) },
-    evidence,
-    request,
-  );
-  return [
-    draft(WorkflowFinished, {
-      workflow: workflow.id,
-      ...closing,
-      next: request.next,
-      uncommitted: request.uncommitted,
-    }),
-  ];
+  const closing = passGate({ ...gate, unfinished }, evidence, request);
+  const { next, uncommitted } = request;
+  return [draft(WorkflowFinished, { workflow: workflow.id, ...closing, next, uncommitted })];
 }
 
 export function abandonWorkflow({ workflow }: WorkflowTarget, reason: string): Draft[] {
   return [draft(WorkflowAbandoned, { workflow: workflow.id, reason })];
 }
 
+/** The result is the new phase's id. */
 export function addPhase(
   { workflow }: WorkflowTarget,
   request: Omit<PlannedPhase, "id"> & { readonly id: string | undefined },
-): Draft[] {
+): Decided<string> {
   const { id: wanted, dependsOn, checks, ...details } = request;
   const taken = new Set(workflow.phases.map(({ id }) => id));
   if (taken.size >= MAX_PHASES) {
@@ -104,14 +97,9 @@ export function addPhase(
     dependsOn: dependsOn.map((name) => phaseNamed(workflow, name).id),
     checks: checks.map(requireCheckName),
   };
-  return [
-    draft(PhaseAdded, {
-      workflow: workflow.id,
-      phase: unusedId(wanted ?? details.title, taken),
-      ...rules,
-      ...details,
-    }),
-  ];
+  const phase = unusedId(wanted ?? details.title, taken);
+  const added = draft(PhaseAdded, { workflow: workflow.id, phase, ...rules, ...details });
+  return { events: [added], result: phase };
 }
 
 export function startPhase(target: WorkflowTarget, phase: Phase, tree: TreeMark | null): Draft[] {
@@ -135,16 +123,9 @@ export function commitPhase(
   }
   requireDependencies(target, phase);
   const questions = gating(request.unanswered ?? [], workflow.id, phase.id);
-  const gate = {
-    subject: `Phase ${phase.id}`,
-    checks: checksOfPhase(workflow, phase),
-    unfinished: [],
-    questions,
-    flag,
-  };
-  return [
-    draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...passGate(gate, evidence, request) }),
-  ];
+  const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), questions, flag };
+  const closing = passGate({ ...gate, unfinished: [] }, evidence, request);
+  return [draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...closing })];
 }
 
 export function blockPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {

@@ -6,7 +6,7 @@ import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
 import type { Phase } from "./state.js";
 
-/** What a gate needs to know of a question. */
+/** The fields of a question that a gate reads. */
 export interface OpenQuestion {
   readonly id: string;
   readonly question: string;
@@ -28,7 +28,7 @@ export interface ClosingRequest {
   readonly unanswered?: readonly OpenQuestion[];
 }
 
-export interface Gate {
+interface Gate {
   readonly subject: string;
   readonly checks: readonly string[];
   readonly unfinished: readonly Phase[];
@@ -42,9 +42,9 @@ export function pathsOf(paths: readonly string[]): Paths {
   return { paths: paths.slice(0, MAX_PATHS), count: paths.length };
 }
 
-/** Returns what to record of the closing, or refuses with the commands that would open the gate. */
+/** Returns the closing to record, or refuses with the commands that would open the gate. */
 export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest): Closing {
-  const { summary, why = null, override = null, evidence: claims = [], risks = [], changed, tree } = request;
+  const { summary, why = null, override = null, risks = [], changed, tree } = request;
   const statuses = judgeRequired(gate.checks, evidence);
   const unmet = statuses.filter(({ standing }) => standing !== "fresh");
   const isMet = unmet.length === 0 && gate.unfinished.length === 0 && gate.questions.length === 0;
@@ -61,20 +61,9 @@ export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest
     },
   }));
   const commands = statuses.map(({ receipt }) => receipt?.command ?? []);
-  const earned = statuses.length === 0 ? "unverified" : "verified";
-  const verdict = isMet ? earned : "overridden";
-  return {
-    verdict,
-    findings,
-    commands,
-    tree,
-    summary,
-    why,
-    override,
-    claims: claims.map(parseClaim),
-    risks,
-    changed,
-  };
+  const verdict = !isMet ? "overridden" : statuses.length === 0 ? "unverified" : "verified";
+  const claims = (request.evidence ?? []).map(parseClaim);
+  return { verdict, findings, commands, tree, summary, why, override, claims, risks, changed };
 }
 
 function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly CheckStatus[]): CairnError {
@@ -96,7 +85,7 @@ function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly
   );
 }
 
-/** The questions that hold a gate shut: a phase's, or with null the workflow's own. Expiry opens none. */
+/** The questions that block a phase's gate, or with null the workflow's. An expired question still blocks. */
 export function gating<Asked extends OpenQuestion>(
   unanswered: readonly Asked[],
   workflow: string,

@@ -1,4 +1,4 @@
-// Questions about a workflow's phases that deciders and views both ask.
+// Queries on a workflow's phases, for both deciders and views.
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { slug } from "../kernel/text.js";
@@ -36,12 +36,12 @@ export function currentPhase(workflow: Workflow): Phase | null {
   );
 }
 
-/** What a phase's gate requires, besides what `cairn.json` does. */
+/** The checks that a phase's gate requires, besides those that `cairn.json` requires. */
 export function checksOfPhase(workflow: Workflow, phase: Phase): string[] {
   return [...workflow.checks, ...phase.checks, ...phase.ran, ...workflow.ran];
 }
 
-/** What `finish` requires. Skipping a phase waives its planned checks, and never one that ran. */
+/** The checks that `finish` requires. Skipping a phase waives its planned checks, but not those that ran. */
 export function checksOfWorkflow(workflow: Workflow): string[] {
   const ofPhases = workflow.phases.flatMap(({ status, checks, ran }) =>
     status === "skipped" ? ran : [...checks, ...ran],

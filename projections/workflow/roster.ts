@@ -46,7 +46,7 @@ export const roster: Projection<Roster, "single"> = builtInProjection({
   },
 });
 
-/** The projections that it takes to find a workflow. */
+/** The projections needed to find a workflow. */
 export const WORKFLOW_VIEWS = { roster, workflows } as const;
 
 export interface WorkflowStates {
@@ -63,10 +63,9 @@ export interface WorkflowChoice {
 /** The workflow that was asked for, else this worktree's, else the only open one. */
 export function chosenWorkflow(states: WorkflowStates, choice: WorkflowChoice): Workflow | null {
   if (choice.workflow !== undefined) return namedWorkflow(states, choice.workflow);
-  const [entry, ...rivals] = defaultCandidates(states.roster, choice.worktree);
-  if (entry === undefined) return null;
-  if (rivals.length > 0) throw ambiguous([entry, ...rivals]);
-  return states.workflows.get(entry.id) ?? null;
+  const entries = defaultCandidates(states.roster, choice.worktree);
+  if (entries.length > 1) throw ambiguous(entries);
+  return entries[0] === undefined ? null : (states.workflows.get(entries[0].id) ?? null);
 }
 
 export function openWorkflow(states: WorkflowStates, choice: WorkflowChoice): Workflow {
@@ -89,16 +88,11 @@ export function noWorkflow(problem = "No workflow is open."): CairnError {
   return new CairnError("NO_WORKFLOW", problem, 'Start one: cairn start --goal "…"');
 }
 
-/** The workflow that a record made here belongs to. Null if none is open. */
-export function owningWorkflowId(states: WorkflowStates, choice: WorkflowChoice): string | null {
-  return chosenWorkflow(states, choice) === null ? null : openWorkflow(states, choice).id;
-}
-
 export function lastClosed({ closed }: Roster, worktree: string): Roster["closed"][number] | undefined {
   return closed.find((entry) => entry.worktree === worktree) ?? closed[0];
 }
 
-/** What a suggested command needs in order to reach this workflow from this worktree. */
+/** The `--workflow` flag that a suggested command needs in this worktree, or "" if it needs none. */
 export function workflowFlag(state: Roster, worktree: string, id: string): string {
   const candidates = defaultCandidates(state, worktree);
   return candidates.length === 1 && candidates[0]?.id === id ? "" : ` --workflow ${id}`;
@@ -113,10 +107,8 @@ function defaultCandidates({ open }: Roster, worktree: string): readonly RosterE
   return own.length > 0 ? own : open;
 }
 
-function namedWorkflow(
-  { roster: { open, closed }, workflows: byId }: WorkflowStates,
-  name: string,
-): Workflow {
+function namedWorkflow({ roster, workflows: byId }: WorkflowStates, name: string): Workflow {
+  const { open, closed } = roster;
   const isNamed = ({ id, branch }: RosterEntry): boolean =>
     id.startsWith(name.toLowerCase()) || branch === name;
   const exact = byId.get(name.toLowerCase());

@@ -1,5 +1,6 @@
 import { CheckRan, type TreeMark } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import type { Projection } from "../kernel/projection.js";
 import { ERASED } from "../kernel/text.js";
 import { builtInProjection } from "../shared/projections.js";
@@ -49,7 +50,7 @@ export interface Workflow {
   /** What the plan requires of every phase. */
   readonly checks: readonly string[];
   readonly phases: readonly Phase[];
-  /** Checks that ran while no phase was in progress. The next phase to start or commit answers for them. */
+  /** Checks that ran while no phase was in progress. The next phase to start or commit inherits them. */
   readonly ran: readonly string[];
   /** Never shortened, not even when a phase is reopened. */
   readonly overrides: readonly Override[];
@@ -100,7 +101,7 @@ function pending(planned: PlannedPhase): Phase {
   return { ...planned, status: "pending", reason: null, ran: [], startTree: null, closing: null };
 }
 
-// Clones decide apart, so any event may meet any state. The first to close something wins.
+// Clones decide independently, so any event may meet any state. The first event to close something wins.
 function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workflow.started" }>): Workflow {
   const isOpen = workflow.status === "open";
   switch (event.type) {
@@ -140,11 +141,7 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "phase.skipped": {
       const status = event.type === "phase.blocked" ? "blocked" : "skipped";
       const { phase: id, reason } = event.data;
-      return changePhases(
-        workflow,
-        (phase) => phase.id === id && phase.status !== "completed",
-        () => ({ status, reason }),
-      );
+      return changePhases(workflow, isUnfinished(id), () => ({ status, reason }));
     }
     case "phase.reopened": {
       const { phase: id, reason } = event.data;
@@ -156,11 +153,15 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     }
     case "check.ran": {
       const isActive = (phase: Phase): boolean => phase.status === "in_progress";
-      const ran = [event.data.name];
-      if (!workflow.phases.some(isActive)) return { ...workflow, ran: union(workflow.ran, ran) };
-      return changePhases(workflow, isActive, (phase) => ({ ran: union(phase.ran, ran) }));
+      const { name } = event.data;
+      if (!workflow.phases.some(isActive)) return { ...workflow, ran: distinct([...workflow.ran, name]) };
+      return changePhases(workflow, isActive, (phase) => ({ ran: distinct([...phase.ran, name]) }));
     }
   }
+}
+
+function isUnfinished(id: string): (phase: Phase) => boolean {
+  return (phase) => phase.id === id && phase.status !== "completed";
 }
 
 function changePhases(
@@ -174,19 +175,19 @@ function changePhases(
   };
 }
 
-/** Changes an unfinished phase, and hands it the checks that ran between phases. */
+/** Changes an unfinished phase, which inherits the checks that ran between phases. */
 function takeOver(workflow: Workflow, id: string, change: (phase: Phase) => Partial<Phase>): Workflow {
-  const isTarget = (phase: Phase): boolean => phase.id === id && phase.status !== "completed";
+  const isTarget = isUnfinished(id);
   if (!workflow.phases.some(isTarget)) return workflow;
   return changePhases({ ...workflow, ran: [] }, isTarget, (phase) => ({
     ...change(phase),
-    ran: union(phase.ran, workflow.ran),
+    ran: distinct([...phase.ran, ...workflow.ran]),
   }));
 }
 
 type ClosingEvent = { readonly id: string; readonly actor: string; readonly data: Closing };
 
-/** Null if the closing passed its gate unaided. That it did not is a fact, which no erasure hides. */
+/** Null if the gate was not overridden. The verdict is a fact, so an erasure cannot hide an override. */
 export function overrideIn({ id, actor, data }: ClosingEvent): Omit<Override, "phase"> | null {
   const reason = data.override ?? (data.verdict === "overridden" ? ERASED : null);
   const unmet = data.findings.filter(({ standing }) => standing !== "fresh").map(({ name }) => name);
@@ -200,8 +201,4 @@ function withOverride(
 ): readonly Override[] {
   const override = overrideIn(event);
   return override === null ? overrides : [...overrides, { ...override, phase }];
-}
-
-function union(names: readonly string[], more: readonly string[]): readonly string[] {
-  return [...new Set([...names, ...more])];
 }

@@ -25,13 +25,8 @@ export function phaseLine(workflow: Workflow, phase: Phase): string {
   );
 }
 
-export function describeOverride({
-  phase,
-  task,
-  actor,
-  unmet,
-  reason,
-}: Override & { readonly task?: string | null }): string {
+export function describeOverride(override: Override & { readonly task?: string | null }): string {
+  const { phase, task, actor, unmet, reason } = override;
   const subject = task ? `Task ${task}` : phase === null ? "Finish" : `Phase ${phase}`;
   const checks = unmet.length === 0 ? "" : `, without ${unmet.join(", ")}`;
   return `${subject} overridden by ${actor}${checks}: ${reason}`;
@@ -45,7 +40,7 @@ export function describeProgress({ phases }: Workflow): string {
     : `${count("completed")} of ${phases.length} phases completed${skipped}`;
 }
 
-/** A verdict never stands without the overrides that came before it. */
+/** A verdict is always shown with the number of overrides before it. */
 export function describeEnding(
   status: Workflow["status"],
   verdict: Verdict | null,

@@ -2,7 +2,7 @@
 import { Lexer, type Token, type Tokens } from "marked";
 import { CairnError } from "../../kernel/errors.js";
 import { invalidPlan } from "./plan.js";
-import { fieldOf, labelOf, unmarked } from "./wording.js";
+import { labelOf, readField, unmarked } from "./wording.js";
 
 export interface MarkdownBlock {
   readonly kind: "heading" | "item" | "prose";
@@ -20,7 +20,7 @@ const TITLE_LINE = 7;
 export const LEAD_IN = 8;
 /** The lexer slows with the square of a list item's lines. */
 const MAX_LINES = 20_000;
-const DEEPEST_NESTING = 100;
+const MAX_NESTING = 100;
 const FRONT_MATTER = /^\s*--- *\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?--- *\n/;
 
 export function blocksOf(markdown: string): MarkdownBlock {
@@ -51,11 +51,11 @@ export function blocksOf(markdown: string): MarkdownBlock {
 }
 
 function isTooDeep(line: string): boolean {
-  const lead = /^(?:[\s>]|[-*+] |\d{1,9}[.)] )*/.exec(line.slice(0, 4 * DEEPEST_NESTING))?.[0] ?? "";
-  return lead.length > 2 * DEEPEST_NESTING && line.trim() !== "";
+  const opening = /^(?:[\s>]|[-*+] |\d{1,9}[.)] )*/.exec(line.slice(0, 4 * MAX_NESTING))?.[0] ?? "";
+  return opening.length > 2 * MAX_NESTING && line.trim() !== "";
 }
 
-/** Mends what Markdown would read differently from its author: typed bullets, and a title or tag right under a list. */
+/** Fixes lines that Markdown would misread: typed bullets, and a title or tag right under a list. */
 function tidied(line: string): string {
   const corrected = line
     .trimEnd()
@@ -69,8 +69,8 @@ function tidied(line: string): string {
 function levelOf(line: string): number | null {
   const plain = unmarked(line);
   if (labelOf(plain)?.isNamed) return TITLE_LINE;
-  if (plain.endsWith(":") || fieldOf(plain)?.value === "") return LEAD_IN;
-  return /^(\*\*|__)(?:(?!\1).)+\1$/.test(line) && fieldOf(plain) === null ? TITLE_LINE : null;
+  if (plain.endsWith(":") || readField(plain)?.value === "") return LEAD_IN;
+  return /^(\*\*|__)(?:(?!\1).)+\1$/.test(line) && readField(plain) === null ? TITLE_LINE : null;
 }
 
 function block(
@@ -109,11 +109,11 @@ function innerBlocks(token: Token): MarkdownBlock[] {
 }
 
 function itemBlocks(item: Tokens.ListItem, isOrdered: boolean): MarkdownBlock[] {
-  const [lead, ...others] = item.tokens.filter(({ type }) => type !== "checkbox" && type !== "space");
-  const [first, ...rest] = lead === undefined ? [] : innerBlocks(lead);
+  const [opening, ...others] = item.tokens.filter(({ type }) => type !== "checkbox" && type !== "space");
+  const [first, ...rest] = opening === undefined ? [] : innerBlocks(opening);
   if (first === undefined || first.text === "") return [];
   // A hard-wrapped item goes on until a field, such as "Files: …", or a line after a bold title.
-  const fieldAt = rest.findIndex((line) => line.kind !== "prose" || fieldOf(unmarked(line.text)) !== null);
+  const fieldAt = rest.findIndex((line) => line.kind !== "prose" || readField(unmarked(line.text)) !== null);
   const wrapped = rest.splice(0, levelOf(first.text) !== null ? 0 : fieldAt === -1 ? rest.length : fieldAt);
   const text = [first, ...wrapped]
     .map((line) => line.text)
@@ -129,12 +129,7 @@ function rowBlocks({ header, rows }: Tokens.Table): MarkdownBlock[] {
   return rows.map((row) => {
     const titleAt = /^\d+\.?$/.test(row[0]?.text ?? "") ? 1 : 0;
     const cells = row.map(({ text }, index) => block("prose", `${header[index]?.text}: ${text}`));
-    return block(
-      "item",
-      row[titleAt]?.text ?? "",
-      0,
-      "number",
-      cells.filter((_, index) => index > titleAt && row[index]?.text),
-    );
+    const fields = cells.filter((_, index) => index > titleAt && row[index]?.text);
+    return block("item", row[titleAt]?.text ?? "", 0, "number", fields);
   });
 }

@@ -1,7 +1,11 @@
 // Plans as JSON: a list of steps, or an object that holds one. Field names are matched in any case and spacing.
+
+import { isObject } from "../../kernel/json.js";
 import { invalidPlan, type Outline, type PlanStep, requireFewEnough } from "./plan.js";
 
 const LIST_FIELDS = ["phases", "steps", "tasks", "items", "todos"];
+const NAME_FIELDS = ["title", "name", "action", "goal", "description", "text", "path", "id"];
+const ACCEPTANCE_FIELDS = ["acceptance", "acceptance_criteria", "expected_output", "done_when", "verify"];
 const SHAPE_HINT = 'Write it as {"phases": [{"id": "build", "title": "Build it"}]}, or as a list of titles.';
 
 /** An object of the plan, which knows its own place for errors. */
@@ -10,9 +14,8 @@ class Fields {
   readonly #place: string;
 
   constructor(value: unknown, place: string) {
-    if (typeof value !== "object" || value === null || Array.isArray(value)) {
+    if (!isObject(value))
       throw invalidPlan(`has neither text nor an object at ${place || "its top"}.`, SHAPE_HINT);
-    }
     const present = Object.entries(value).filter(
       ([, field]) => field !== null && field !== undefined && field !== "",
     );
@@ -49,20 +52,10 @@ function textAt(value: unknown, place: string): string {
   throw invalidPlan(`needs text at ${place}.`, "Put a string there.");
 }
 
-/** Text, or an object such as a nested task, which goes by its name. */
+/** Text, or the name of an object such as a nested task. */
 function nameAt(value: unknown, place: string): string {
   if (typeof value !== "object") return textAt(value, place);
-  const name = new Fields(value, place).text(
-    "title",
-    "name",
-    "action",
-    "goal",
-    "description",
-    "text",
-    "path",
-    "id",
-  );
-  return name ?? textAt(value, place);
+  return new Fields(value, place).text(...NAME_FIELDS) ?? textAt(value, place);
 }
 
 export function outlineOfJson(value: unknown): Outline {
@@ -76,30 +69,23 @@ export function outlineOfJson(value: unknown): Outline {
   return {
     goal: top.text("goal") ?? plan.text("goal", "title"),
     checks: [top, plan].flatMap((fields) => fields.texts(["checks", "gates"], /,/)),
-    steps: list.map((step, index) => stepOf(step, `${place}[${index}]`)),
+    steps: list.map((step, index) => stepAt(step, `${place}[${index}]`)),
     warnings: [],
   };
 }
 
-function stepOf(value: unknown, place: string): PlanStep {
+function stepAt(value: unknown, place: string): PlanStep {
   const step = new Fields(typeof value === "string" ? { title: value } : value, place);
   const id = step.text("id", "phase_id", "key");
   const description = step.text("query", "goal", "description", "action") ?? "";
   const title = step.text("title", "name", "action", "goal", "content", "query", "description", "step") ?? id;
   if (title === undefined) throw invalidPlan(`has no title at ${place}.`, 'Give each phase a "title".');
-  const acceptance = step.texts([
-    "acceptance",
-    "acceptance_criteria",
-    "expected_output",
-    "done_when",
-    "verify",
-  ]);
   return {
     id,
     label: undefined,
     title,
     description: description === title ? "" : description,
-    acceptance: [...acceptance, ...step.texts(["tasks"])],
+    acceptance: [...step.texts(ACCEPTANCE_FIELDS), ...step.texts(["tasks"])],
     files: step.texts(["files", "files_touched", "paths"], /,/),
     dependsOn: step.texts(["depends_on", "dependencies"], /,/),
     looseDependencies: [],

@@ -2,16 +2,14 @@
 import { clip, counted, firstFew, oneLine } from "../../kernel/text.js";
 import { blocksOf, LEAD_IN, type MarkdownBlock } from "./blocks.js";
 import { invalidPlan, type Outline, requireFewEnough } from "./plan.js";
-import { checksIn, stepOf, valuesOf } from "./step.js";
-import { fieldOf, labelOf, namesContext, namesPhaseList, unmarked } from "./wording.js";
+import { checksIn, readStep, valuesOf } from "./step.js";
+import { labelOf, namesContext, namesPhaseList, readField, unmarked } from "./wording.js";
 
 export function outlineOfMarkdown(markdown: string): Outline {
   const root = blocksOf(markdown);
   const title = titleOf(root);
-  const body = {
-    ...root,
-    children: root.children.flatMap((child) => (child === title ? child.children : [child])),
-  };
+  const children = root.children.flatMap((child) => (child === title ? child.children : [child]));
+  const body = { ...root, children };
   const phases = phasesOf(body);
   if (phases.length === 0) {
     throw invalidPlan(
@@ -26,7 +24,7 @@ export function outlineOfMarkdown(markdown: string): Outline {
     checks: fields
       .filter(({ name }) => name === "checks")
       .flatMap(({ values }) => values.flatMap((value) => checksIn(value) ?? [])),
-    steps: phases.map(stepOf),
+    steps: phases.map(readStep),
     warnings: warningsFor(body, new Set(phases)),
   };
 }
@@ -40,7 +38,7 @@ function titleOf({ children }: MarkdownBlock): MarkdownBlock | undefined {
     : title;
 }
 
-/** A reader of prose can misjudge, so it says what it passed over. */
+/** The parser may misread prose, so it reports the sections that it skipped. */
 function warningsFor(body: MarkdownBlock, phases: ReadonlySet<MarkdownBlock>): string[] {
   const holdsPhase = (block: MarkdownBlock): boolean => phases.has(block) || block.children.some(holdsPhase);
   const passedOver = body.children
@@ -95,19 +93,16 @@ function phasesInList(list: MarkdownBlock): MarkdownBlock[] {
   return labelled.length > 0 ? labelled : phasesUnder(list);
 }
 
-/** Headings such as "Phase 1: …", with the word of the first. Bold lines that repeat them give way to real ones. */
+/** Headings such as "Phase 1: …" that use the same word as the first. Real headings win over bold lines. */
 function labelledHeadings(section: MarkdownBlock): MarkdownBlock[] {
   const labelled = outermost(section, isLabelled);
   const real = labelled.filter(({ level }) => level <= 6);
   const chosen = real.length > 0 ? real : labelled;
-  const wordOf = (block: MarkdownBlock | undefined): string | undefined =>
-    unmarked(block?.text ?? "")
-      .slice(0, 4)
-      .toLowerCase();
-  return chosen.filter((block) => wordOf(block) === wordOf(chosen[0]));
+  const words = chosen.map(({ text }) => unmarked(text).slice(0, 4).toLowerCase());
+  return chosen.filter((_, index) => words[index] === words[0]);
 }
 
-/** What stands under "Steps", "Tasks" and the like; else a section's subsections; else its list. */
+/** The entries under "Steps", "Tasks" and the like; else a section's subsections; else its list. */
 function phasesUnder(section: MarkdownBlock): MarkdownBlock[] {
   const children = section.children.filter((child) => !isContext(child));
   const named = children.filter(isPhaseList).flatMap(phasesUnder);
@@ -138,7 +133,7 @@ function bestItems(children: readonly MarkdownBlock[]): MarkdownBlock[] {
   const isItem = ({ kind, text }: MarkdownBlock): boolean => kind === "item" && !isPlanField(text);
   const lists = [
     children.filter(isItem),
-    ...children.filter(({ level }) => level === LEAD_IN).map((lead) => lead.children.filter(isItem)),
+    ...children.filter(({ level }) => level === LEAD_IN).map((leadIn) => leadIn.children.filter(isItem)),
   ];
   const ordered = lists.filter((list) => list.some(isOrdered));
   const chosen = new Set((ordered.length > 0 ? ordered : lists).flatMap(withoutLooseBullets));
@@ -159,7 +154,7 @@ function withoutLooseBullets(items: readonly MarkdownBlock[]): MarkdownBlock[] {
 }
 
 function isPlanField(text: string): boolean {
-  const field = fieldOf(unmarked(text));
+  const field = readField(unmarked(text));
   return field !== null && field.value !== "" && ["goal", "checks", "ignored"].includes(field.name);
 }
 
@@ -169,11 +164,9 @@ function fieldsOutside(
 ): { name: string; values: string[] }[] {
   return block.children.flatMap((child) => {
     if (phases.has(child)) return [];
-    const field = fieldOf(unmarked(child.text));
-    const own =
-      field === null
-        ? []
-        : [{ name: field.name, values: field.value === "" ? valuesOf(child) : [field.value] }];
-    return [...own, ...fieldsOutside(child, phases)];
+    const field = readField(unmarked(child.text));
+    const inner = fieldsOutside(child, phases);
+    if (field === null) return inner;
+    return [{ name: field.name, values: field.value === "" ? valuesOf(child) : [field.value] }, ...inner];
   });
 }

@@ -28,7 +28,7 @@ export interface PlanStep extends Omit<PlannedPhase, "id"> {
   readonly id: string | undefined;
   /** The number that the plan gives it, as in "Phase 0". */
   readonly label: string | undefined;
-  /** Prose about what comes first. Whatever in it names a phase becomes a dependency. */
+  /** Dependencies written as prose. An entry counts only if it names a phase. */
   readonly looseDependencies: readonly string[];
 }
 

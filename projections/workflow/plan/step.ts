@@ -1,13 +1,13 @@
 // Reads one phase of a Markdown plan: its title, and the fields, bullets and prose under it.
 import type { MarkdownBlock } from "./blocks.js";
 import type { PlanStep } from "./plan.js";
-import { type FieldName, fieldOf, labelOf, unmarked } from "./wording.js";
+import { type FieldName, labelOf, readField, unmarked } from "./wording.js";
 
 type Collected = Record<FieldName, string[]>;
 
 const NOTHING = /^(?:none|nothing|n\/a|[-–—])\.?$/i;
 
-export function stepOf(phase: MarkdownBlock): PlanStep {
+export function readStep(phase: MarkdownBlock): PlanStep {
   const found: Collected = {
     id: [],
     goal: [],
@@ -20,18 +20,8 @@ export function stepOf(phase: MarkdownBlock): PlanStep {
   };
   const { label, title } = readTitle(phase.text, found);
   for (const child of phase.children) collect(child, null, found);
-  const { id, goal, acceptance, files, checks, dependsOn, looseDependencies } = found;
-  return {
-    id: id[0],
-    label,
-    title,
-    description: goal.join(" "),
-    acceptance,
-    files,
-    checks,
-    dependsOn,
-    looseDependencies,
-  };
+  const { id, goal, ignored: _, ...lists } = found;
+  return { id: id[0], label, title, description: goal.join(" "), ...lists };
 }
 
 function readTitle(text: string, found: Collected): { label: string | undefined; title: string } {
@@ -63,8 +53,8 @@ export function valuesOf(block: MarkdownBlock): string[] {
 
 function collect(block: MarkdownBlock, within: FieldName | null, found: Collected): void {
   const plain = unmarked(block.text);
-  const field = fieldOf(plain);
-  // A bare word such as "Verify" is a field only if something stands under it.
+  const field = readField(plain);
+  // A bare word such as "Verify" is a field only if it has lines under it.
   const isField =
     field !== null && (field.value !== "" || block.children.length > 0 || block.kind !== "item");
   if (isField) add(field.name, field.value, found);

@@ -63,7 +63,7 @@ export function labelOf(plain: string): { number: string; isNamed: boolean; rest
 }
 
 /** Reads "Files: a, b", or a bare "Files". */
-export function fieldOf(plain: string): { name: FieldName; value: string } | null {
+export function readField(plain: string): { name: FieldName; value: string } | null {
   const [, word = "", value = ""] =
     /^[*_]?([a-z _-]{2,30}?)[*_]?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(plain) ?? [];
   const name = FIELD_WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
@@ -79,10 +79,10 @@ export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
   return LIST_OF_PHASES.test(name) ? "yes" : MAYBE_LIST_OF_PHASES.test(name) ? "maybe" : "no";
 }
 
-/** Whether a section is about the work, and is not a part of it. A numbered one gets the benefit of a doubt. */
+/** Whether a section is background and not a phase. In doubt, a numbered section counts as a phase. */
 export function namesContext(plain: string): boolean {
   const name = sectionName(plain.slice(0, 200));
   if (name.split(/ (?:and|&|\/) /).every((part) => CONTEXT.test(part))) return true;
   if (labelOf(plain) !== null || LIST_OF_PHASES.test(name) || name.startsWith("verif")) return false;
-  return name === "requirements" || fieldOf(name)?.value === "";
+  return name === "requirements" || readField(name)?.value === "";
 }

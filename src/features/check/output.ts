@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import { checkName } from "../../../projections/evidence/checks.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
 import { type Receipt, receiptOf, receipts, receiptsAt } from "../../../projections/evidence/state.js";
@@ -6,13 +5,13 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import { printable } from "../../../projections/kernel/text.js";
-import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { fail, type Op, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { workflowAt } from "../workflow/owner.js";
 
 export interface CheckOutput {
   readonly receipt: Receipt;
@@ -39,21 +38,14 @@ export const output = defineOperation({
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });
 
-function lastReceipt(name: string, workflowName: string | undefined, point: Point | undefined): Op<Receipt> {
-  return Effect.flatMap(workspace, ({ worktree }) =>
-    query(
-      { ...WORKFLOW_VIEWS, receipts },
-      (states) => {
-        const chosen = chosenWorkflow(states, { worktree, workflow: workflowName });
-        const known = receiptsAt(states.receipts, worktree, chosen?.id ?? null);
-        const receipt = known.find((candidate) => candidate.name === checkName(name));
-        if (receipt !== undefined) return receipt;
-        const names = [...new Set(known.map((candidate) => candidate.name))];
-        throw new CairnError("NOT_FOUND", `No check "${name}" has run here.`, suggest(name, names));
-      },
-      point,
-    ),
-  );
+function* lastReceipt(name: string, workflowName: string | undefined, at?: Point): OpGen<Receipt> {
+  const here = yield* workspace;
+  const owner = (yield* workflowAt(here, workflowName, at))?.id ?? null;
+  const known = yield* query({ receipts }, (states) => receiptsAt(states.receipts, here.worktree, owner), at);
+  const receipt = known.find((candidate) => candidate.name === checkName(name));
+  if (receipt !== undefined) return receipt;
+  const names = [...new Set(known.map((candidate) => candidate.name))];
+  return yield* fail("NOT_FOUND", `No check "${name}" has run here.`, suggest(name, names));
 }
 
 function receiptWithId(id: string): Op<Receipt> {

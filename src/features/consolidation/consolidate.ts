@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import type { Candidate } from "../../../projections/consolidation/rules.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { type Retirement, retire, retirementsFor } from "../../../projections/memory/health.js";
@@ -12,7 +11,7 @@ import { personPresent } from "../memory/person.js";
 import { harvest, novel, recordCandidates } from "./harvest.js";
 
 export interface Consolidated {
-  /** They become candidates, and no more than that. */
+  /** These are recorded as candidates, and still need review. */
   readonly additions: readonly Candidate[];
   readonly retirements: readonly Retirement[];
   /** How many older candidates the rules passed over. */
@@ -41,14 +40,10 @@ export const consolidate = defineOperation({
   *run(input): OpGen<Consolidated> {
     const here = yield* workspace;
     const reviewer = yield* memoryReviewer();
-    const { leads, skipped, bookmark } = yield* harvest(here);
-    const offered = input.provider
-      ? yield* Effect.flatMap(
-          attempt(() => import("./provider.js")),
-          (it) => it.providerCandidates(here),
-        )
-      : [];
-    const additions = offered.length === 0 ? leads : yield* novel([...leads, ...offered]);
+    const { candidates, skipped, bookmark } = yield* harvest(here);
+    const provider = input.provider ? yield* attempt(() => import("./provider.js")) : null;
+    const offered = provider ? yield* provider.providerCandidates(here) : [];
+    const additions = offered.length === 0 ? candidates : yield* novel([...candidates, ...offered]);
     const plan = { additions, retirements: retirementsFor(yield* healthAt(here)), skipped };
     const diff = diffOf(plan);
     if (diff.length === 0) return { ...plan, isApplied: false };

@@ -19,8 +19,7 @@ import {
 } from "../../../projections/kernel/event.js";
 import { CommitQuoted, SourcesRead } from "../../../projections/memory/events.js";
 import { bookmarks } from "../../../projections/memory/state.js";
-import type { Knowledge } from "../../../projections/memory/trust.js";
-import { KNOWLEDGE } from "../../../projections/memory/trust.js";
+import { KNOWLEDGE, type Knowledge } from "../../../projections/memory/trust.js";
 import { workIndex } from "../../../projections/recall/indexes.js";
 import { isId, NO_ID } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
@@ -32,10 +31,10 @@ import type { Workspace } from "../../platform/workspace.js";
 import { ABSENT, digestsOf } from "../memory/digests.js";
 import { amend, consult, erasures } from "../memory/knowledge.js";
 
-export interface Harvest {
+interface Harvest {
   /** New, and not yet recorded. */
-  readonly leads: readonly Candidate[];
-  /** How many older ones were passed over, since nobody would review so many. */
+  readonly candidates: readonly Candidate[];
+  /** How many older candidates were skipped, since nobody would review so many. */
   readonly skipped: number;
   /** Moves the bookmark past what was read. */
   readonly bookmark: readonly Draft[];
@@ -51,48 +50,32 @@ const MAX_READ_TWICE = 1000;
 
 /** The newest commits that give a reason, oldest first. Outside git, or before its first commit, there are none. */
 export function reasonedCommits({ root }: Workspace): Op<Draft[]> {
-  const format = [
-    "--format=%x01%H%x02%aI%x02%B%x02",
-    "--name-only",
-    "--no-renames",
-    "--no-show-signature",
-    "--encoding=UTF-8",
-    "-z",
-  ];
-  const reading = attempt(() =>
-    git(root, ["log", "--no-merges", "--reverse", `-${NEWEST_COMMITS}`, ...format]),
+  const range = ["--no-merges", "--reverse", `-${NEWEST_COMMITS}`];
+  const format = ["--format=%x01%H%x02%aI%x02%B%x02", "--no-show-signature", "--encoding=UTF-8"];
+  return attempt(async () => {
+    const output = await git(root, ["log", ...range, ...format, "--name-only", "--no-renames", "-z"]).catch(
+      () => "",
+    );
+    return pathToText(output).split("\u0001").flatMap(quoteCommit);
+  });
+}
+
+function quoteCommit(entry: string): Draft[] {
+  const [commit = "", at = "", body = "", names = ""] = entry.split("\u0002");
+  const message = /^[0-9a-f]{40,64}$/.test(commit) ? reasonedMessage(body) : null;
+  if (message === null) return [];
+  const paths = names.replace(/^\0\n/, "").split("\0");
+  const files = paths.filter((name) => name.trim() !== "").slice(0, MAX_COMMIT_FILES);
+  const quote = draft(
+    CommitQuoted,
+    { commit, message, files },
+    { at, actor: "git", key: `commit:${commit}` },
   );
-  return Effect.map(
-    Effect.orElseSucceed(reading, () => ""),
-    (output) =>
-      pathToText(output)
-        .split("\u0001")
-        .flatMap((entry) => {
-          const [commit = "", at = "", body = "", names = ""] = entry.split("\u0002");
-          const message = /^[0-9a-f]{40,64}$/.test(commit) ? reasonedMessage(body) : null;
-          const files = names
-            .replace(/^\0\n/, "")
-            .split("\0")
-            .filter((name) => name.trim() !== "")
-            .slice(0, MAX_COMMIT_FILES);
-          return message === null
-            ? []
-            : [
-                {
-                  ...draft(
-                    CommitQuoted,
-                    { commit, message, files },
-                    { at, actor: "git", key: `commit:${commit}` },
-                  ),
-                  yieldsToFirst: true,
-                },
-              ];
-        }),
-  );
+  return [{ ...quote, yieldsToFirst: true }];
 }
 
 interface Scan {
-  readonly leads: readonly Fix[];
+  readonly candidates: readonly Fix[];
   /** How many events after the bookmark were read, and where the next bookmark goes. */
   readonly count: number;
   readonly last: string | null;
@@ -106,7 +89,7 @@ async function scan(journal: Journal, log: LogName, bookmark: string | null = nu
   const after = start === NO_ID ? undefined : new Date(Math.max(0, decodeTime(start) - LOOK_BACK_MS[log]));
   const types = sources.map(({ type }) => type);
   const finder = new FixFinder();
-  const leads: Fix[] = [];
+  const candidates: Fix[] = [];
   let [count, last] = [0, bookmark];
   for await (const batch of journal.reading(new Catalog(sources)).batches({ log, types, after })) {
     for (const event of batch) {
@@ -114,24 +97,24 @@ async function scan(journal: Journal, log: LogName, bookmark: string | null = nu
         ? [finder.next(event as EventOf<(typeof FIX_SOURCES)[number]>) ?? []].flat()
         : candidatesIn(event as EventOf<(typeof RULE_SOURCES)[number]>);
       if (event.id <= start) continue;
-      for (const lead of found) leads.push(lead);
+      for (const candidate of found) candidates.push(candidate);
       [count, last] = [count + 1, event.id];
     }
   }
-  return { leads, count, last };
+  return { candidates, count, last };
 }
 
-async function explained(journal: Journal, { failure, ...lead }: Fix): Promise<Candidate> {
+async function explained(journal: Journal, { failure, ...candidate }: Fix): Promise<Candidate> {
   const output = failure && (await journal.getBlob(failure.data.output.blob));
-  return output ? withSymptom(lead, new TextDecoder().decode(output)) : lead;
+  return output ? withSymptom(candidate, new TextDecoder().decode(output)) : candidate;
 }
 
-/** Drops what Cairn could have recalled, or knows already. */
-export function novel(leads: readonly Candidate[]): Op<Candidate[]> {
-  if (leads.length === 0) return Effect.succeed([]);
+/** Drops the candidates that Cairn knows already, or that may have come from its own recall. */
+export function novel(candidates: readonly Candidate[]): Op<Candidate[]> {
+  if (candidates.length === 0) return Effect.succeed([]);
   return Effect.flatMap(erasures, (isErased) =>
     query({ ...KNOWLEDGE, workIndex }, (states) =>
-      novelAmong(leads, { ...states, isErased }, states.workIndex),
+      novelAmong(candidates, { ...states, isErased }, states.workIndex),
     ),
   );
 }
@@ -141,27 +124,27 @@ export const harvest = op(function* ({ worktree }: Workspace): OpGen<Harvest> {
   const from = yield* consult((knowledge) => bookmarks.get(knowledge.memory, worktree));
   const work = yield* withJournal((journal) => scan(journal, "work", from?.work));
   const activity = yield* withJournal((journal) => scan(journal, "activity", from?.activity));
-  // What someone chose to write down is worth more than a command that failed, so it is the last to be passed over.
-  const all = [...activity.leads, ...work.leads];
+  // Written text is worth more than a failed command, so it goes last, where `MAX_FOUND` does not cut.
+  const all = [...activity.candidates, ...work.candidates];
   const newest = yield* withJournal((journal) =>
-    Promise.all(all.slice(-MAX_FOUND).map((lead) => explained(journal, lead))),
+    Promise.all(all.slice(-MAX_FOUND).map((candidate) => explained(journal, candidate))),
   );
   const hasMoved = all.length > 0 || work.count + activity.count > MAX_READ_TWICE;
   const bookmark = hasMoved
     ? [draft(SourcesRead, { worktree, work: work.last, activity: activity.last })]
     : [];
-  return { leads: yield* novel(newest), skipped: all.length - newest.length, bookmark };
+  return { candidates: yield* novel(newest), skipped: all.length - newest.length, bookmark };
 });
 
-/** Records leads as candidates, with `also` in the same commit, and gives the candidates' ids. */
+/** Records the candidates, with `also` in the same commit, and gives their ids. */
 export const recordCandidates = op(function* (
   here: Workspace,
-  leads: readonly Candidate[],
+  candidates: readonly Candidate[],
   also: (knowledge: Knowledge) => readonly Draft[],
 ): OpGen<string[]> {
-  const digests = new Map([...digestsOf(here, leads)].filter(([, digest]) => digest !== ABSENT));
+  const digests = new Map([...digestsOf(here, candidates)].filter(([, digest]) => digest !== ABSENT));
   const { events } = yield* amend((knowledge) => [
-    ...proposeCandidates(knowledge, leads, digests),
+    ...proposeCandidates(knowledge, candidates, digests),
     ...also(knowledge),
   ]);
   return events.filter(({ type }) => type === "memory.proposed").map(({ id }) => id);

@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { daysBefore } from "../../../projections/kernel/time.js";
-import { retire } from "../../../projections/memory/health.js";
-import { backlogOf } from "../../../projections/memory/state.js";
+import { expiriesFor, retire } from "../../../projections/memory/health.js";
+import { candidateCount } from "../../../projections/memory/state.js";
 import { timeAt } from "../../operation/clock.js";
 import { type OpGen, setting, withJournal, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
@@ -43,24 +42,14 @@ export const maintain = defineOperation({
     const quotes = yield* reasonedCommits(here);
     const quoted = yield* withJournal((journal) => journal.append(quotes));
 
-    const oldest = daysBefore(timeAt(), candidateDays);
-    const overdue = (yield* memoriesWithStatus(here, ["candidate"])).filter(({ at }) => at < oldest);
-    const reason = `Nobody reviewed it in ${counted(candidateDays, "day")}.`;
-    const retirements = overdue.map(({ id, text, status }) => ({
-      id,
-      text,
-      from: status,
-      to: "expired" as const,
-      reason,
-      successor: null,
-    }));
+    const overdue = expiriesFor(yield* memoriesWithStatus(here, ["candidate"]), candidateDays, timeAt());
     const reviewer = yield* memoryReviewer();
-    const { leads, skipped, bookmark } = yield* harvest(here);
+    const { candidates, skipped, bookmark } = yield* harvest(here);
     const isIdle = bookmark.length + overdue.length === 0;
     const proposed = isIdle
       ? []
-      : yield* recordCandidates(here, leads, (knowledge) => [
-          ...retire(knowledge, retirements, reviewer),
+      : yield* recordCandidates(here, candidates, (knowledge) => [
+          ...retire(knowledge, overdue, reviewer),
           ...bookmark,
         ]);
     return {
@@ -71,7 +60,7 @@ export const maintain = defineOperation({
       expired: overdue.map(({ id }) => id),
       skipped,
       packsRemoved: (yield* removeExpired).length,
-      backlog: yield* consult((knowledge) => backlogOf(knowledge.memory)),
+      backlog: yield* consult((knowledge) => candidateCount(knowledge.memory)),
     };
   },
   text: ({ imported, commits, proposed, expired, skipped, packsRemoved, backlog }) =>

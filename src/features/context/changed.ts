@@ -18,7 +18,7 @@ async function forkPoint({ root }: Workspace, base: string): Promise<string> {
   return (await git(root, ["merge-base", await commitNamed(root, base), "HEAD"])).trim();
 }
 
-/** What is not committed, what has changed since the workflow began, and the commits since `base`. */
+/** The paths that are uncommitted, changed since the workflow began, or committed since `base`. */
 export const changedPaths = op(function* (
   here: Workspace,
   workflow: Workflow | null,

@@ -1,6 +1,11 @@
 import * as Schema from "effect/Schema";
 import type { JudgedChange } from "../../../projections/context/decide.js";
-import { applyChange, judgedChange, PLAN_AGAIN } from "../../../projections/context/decide.js";
+import {
+  applyChange,
+  judgedChange,
+  PLAN_AGAIN,
+  requireUnchanged,
+} from "../../../projections/context/decide.js";
 import { changeId, contextIndex } from "../../../projections/context/state.js";
 import { decisionIndex } from "../../../projections/decisions/state.js";
 import { oneLine, printable } from "../../../projections/kernel/text.js";
@@ -33,6 +38,7 @@ import {
 } from "./planning.js";
 
 const MANIFEST = "manifest";
+
 function plannedText({ id, change, diff }: Omit<Planned, "isDuplicate">): string {
   const next = {
     pending: `A person can approve it: ${approveCommand(change.question)}\nThen: cairn context apply ${id}`,
@@ -84,23 +90,16 @@ export const apply = defineOperation({
     const id = changeId(hash);
     if (change.receipt !== null) return { id, change, diff: [] };
     const stored = yield* withJournal((journal) => journal.getBlob(blob));
-    if (stored === null || hashOfChange(change) !== hash)
-      return yield* fail(
-        "NOT_FOUND",
-        `Plan ${id} was erased or altered, or is not on this machine.`,
-        PLAN_AGAIN,
-      );
+    if (stored === null || hashOfChange(change) !== hash) {
+      const problem = `Plan ${id} was erased or altered, or is not on this machine.`;
+      return yield* fail("NOT_FOUND", problem, PLAN_AGAIN);
+    }
 
     const [before, content] = [contentAt(here, path), Buffer.from(stored).toString()];
     const manifest = change.manifest && (yield* setting(manifestSetting))?.hash;
-    // A file that holds the new content already is one whose receipt was lost to a crash.
+    // If the file already has the new content, an earlier apply crashed before it wrote its receipt.
     const isOnBase = before === content || (before === null ? null : sha256Hex(before)) === base;
-    if (!isOnBase || manifest !== change.manifest)
-      return yield* fail(
-        "CONFLICT",
-        `${isOnBase ? "The manifest" : path} has changed since plan ${id}.`,
-        PLAN_AGAIN,
-      );
+    requireUnchanged(change, isOnBase, manifest);
     const diff = diffOf(before, content);
     if (input.dryRun) return { id, change, diff };
     // Asking the decider first refuses an unapproved plan before the file is touched.

@@ -5,8 +5,7 @@ import { MemoryScope } from "../../../projections/context/manifest.js";
 import { type Readiness, readinessOf, recordUse } from "../../../projections/context/readiness.js";
 import { contextIndex } from "../../../projections/context/state.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
-import { judgeCheck } from "../../../projections/evidence/decide.js";
-import { freshReceipt } from "../../../projections/evidence/proof.js";
+import { freshReceipt, judgeCheck } from "../../../projections/evidence/decide.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { idIn, sheet } from "../../../projections/shared/rendering.js";
 import { attempt, type OpGen, query, redactor, transact, workspace } from "../../operation/context.js";
@@ -40,14 +39,7 @@ export const record = defineOperation({
   cli: { positional: ["task"] },
   *run(input): OpGen<Recorded> {
     const here = yield* workspace;
-    const {
-      task,
-      benefits = [],
-      leak: leaked = null,
-      missingCapability = null,
-      tokens = null,
-      promotions = [],
-    } = input;
+    const { task, benefits = [], leak: leaked = null, missingCapability = null } = input;
     const given = yield* resolveFor(here, input);
     const redacting = yield* redactor;
     const use = {
@@ -57,8 +49,8 @@ export const record = defineOperation({
       memories: (input.memoryIds ?? []).map(idIn),
       receipt: input.proof === undefined ? null : freshReceipt(input.proof, yield* evidenceAt(here, null)),
       leak: input.severity ?? (leaked === null ? null : "high"),
-      tokens,
-      promotions,
+      tokens: input.tokens ?? null,
+      promotions: input.promotions ?? [],
       sources: (input.sources ?? []).map((path) => here.pathInTree(path)),
       ...redacting.value({ task, benefits, leaked, missingCapability }),
     } as const;
@@ -102,12 +94,9 @@ export const readiness = defineOperation({
     );
     return { ...found, isEnforced: input.enforce ?? false };
   },
-  text: ({ isReady, tasks, excluded, unmet }) =>
-    sheet(
-      `The manifest is ${isReady ? "ready" : "not ready"}: ${counted(tasks, "task")}, ${excluded} excluded.`,
-      {
-        Unmet: unmet,
-      },
-    ),
+  text: ({ isReady, tasks, excluded, unmet }) => {
+    const counts = `${counted(tasks, "task")}, ${excluded} excluded`;
+    return sheet(`The manifest is ${isReady ? "ready" : "not ready"}: ${counts}.`, { Unmet: unmet });
+  },
   exitStatus: ({ isReady, isEnforced }) => (isEnforced && !isReady ? 1 : 0),
 });

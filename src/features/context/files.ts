@@ -7,7 +7,7 @@ import { existingPart, replace } from "../../platform/files.js";
 import { readTextFile } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 
-/** Where a path of the tree really is. */
+/** The real path, with links resolved. Throws if it leaves the tree or is a file for secrets. */
 export function realPathInTree({ root }: Workspace, path: string): string {
   const named = join(root, path);
   const existing = existingPart(named);
@@ -18,7 +18,7 @@ export function realPathInTree({ root }: Workspace, path: string): string {
   throw new CairnError("NOT_ALLOWED", problem, "Name a document in the tree.");
 }
 
-/** With line feeds, since clones may check the same content out with other line ends. Null if there is none. */
+/** Normalises line ends, since they may differ between clones. Null if there is no such file. */
 export async function readDocument(here: Workspace, path: string): Promise<string | null> {
   const place = realPathInTree(here, path);
   return existsSync(place) ? (await readTextFile(place, "INVALID_INPUT")).replace(/\r\n?/g, "\n") : null;

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Document, Library } from "../../../projections/context/documents.js";
-import type { Sighting } from "../../../projections/context/drift.js";
+import type { DocumentsSeen } from "../../../projections/context/drift.js";
 import type { DeclaredSource, Manifest } from "../../../projections/context/manifest.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
 import { isSecretFile, leadsTo, stemOf, within } from "../../../projections/shared/paths.js";
@@ -16,7 +16,7 @@ const PROSE_FILE = /\.(?:md|markdown|mdx|txt|rst|adoc)$/i;
 const MAX_DOCUMENTS = 5000;
 const MAX_MEBIBYTES = 64;
 
-/** A folder stands for the prose in it, and a pattern for whatever fits. */
+/** A folder includes only its prose files. A pattern with an extension includes every file that matches. */
 export function holds({ path: pattern }: DeclaredSource): (path: string) => boolean {
   const fits = within([pattern]);
   const namesKind = /[*?][^/]*\.\w+$/.test(pattern);
@@ -24,7 +24,7 @@ export function holds({ path: pattern }: DeclaredSource): (path: string) => bool
     path === pattern || (fits(path) && (namesKind || PROSE_FILE.test(path)) && !isSecretFile(path));
 }
 
-/** Hidden folders and `node_modules` are entered only if a source names them, and a linked one could lead in a circle. */
+/** Enters hidden folders and `node_modules` only if a source names them, and no linked folder, which could loop. */
 function filesAt(root: string, path: string, mayEnter: (folder: string) => boolean): string[] {
   const stats = statSync(join(root, path), { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats?.isFile() ? [path] : [];
@@ -42,7 +42,7 @@ function tooMuch(amount: string, limit: string): CairnError {
   return new CairnError("TOO_LARGE", problem, "Declare narrower sources.");
 }
 
-/** A document that two sources hold belongs to the one with the longer path, so a folder cannot widen its audience. */
+/** If two sources include a document, the longer path owns it, so a folder cannot widen its audience. */
 export async function readLibrary(here: Workspace, { sources }: Manifest): Promise<Library> {
   const owners = new Map<string, DeclaredSource>();
   const missing: DeclaredSource[] = [];
@@ -85,7 +85,10 @@ export async function requireLibrary(
   return { manifest, library: await readLibrary(here, manifest) };
 }
 
-export function sightingOf(manifest: HashedManifest, { documents, missing, unreadable }: Library): Sighting {
+export function observationOf(
+  manifest: HashedManifest,
+  { documents, missing, unreadable }: Library,
+): DocumentsSeen {
   const files = documents.map(({ path, text }) => ({ path, digest: sha256Hex(text).slice(0, 32) }));
   return { manifest, files, missing: missing.map(({ path }) => path), unreadable };
 }

@@ -7,11 +7,10 @@ import {
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 import type { Workspace } from "../../platform/workspace.js";
 
-/** The hash is of what the manifest means, so spacing, key order and spelt-out defaults do not change it. */
+/** The hash is of the parsed manifest, so spacing, key order and spelt-out defaults do not change it. */
 export type HashedManifest = Manifest & { readonly hash: string };
 
 export const manifestSetting: Setting<HashedManifest | null> = defineSetting("context", {

@@ -1,8 +1,7 @@
 // Makes the plan for a change to a declared document, or to the manifest.
 
 import { structuredPatch } from "diff";
-import type { JudgedChange } from "../../../projections/context/decide.js";
-import { judgedChange, proposeChange } from "../../../projections/context/decide.js";
+import { type JudgedChange, judgedChange, proposeChange } from "../../../projections/context/decide.js";
 import { MANIFEST_EXAMPLE, ManifestSetting, manifestOf } from "../../../projections/context/manifest.js";
 import { changeId, contextIndex, type DocumentChange } from "../../../projections/context/state.js";
 import { decisionIndex } from "../../../projections/decisions/state.js";
@@ -30,7 +29,7 @@ import { realPathInTree } from "./files.js";
 import { manifestSetting } from "./manifest.js";
 
 export interface Planned {
-  /** The start of its hash. */
+  /** The start of the plan's hash. */
   readonly id: string;
   readonly change: JudgedChange;
   readonly diff: readonly string[];
@@ -40,7 +39,7 @@ export interface Planned {
 const MAX_BYTES = MEBIBYTE;
 const MAX_EDITS = 2000;
 
-/** Exactly as it is on disk. Null if there is no such file. */
+/** The file exactly as it is on disk. Null if there is none. */
 export function contentAt(here: Workspace, path: string): string | null {
   return readTextAsSaved(realPathInTree(here, path), "INVALID_INPUT");
 }
@@ -63,12 +62,10 @@ export function changeNamed(id: string): Op<JudgedChange | null> {
 
 /** The text of cairn.json with this manifest in it, and all else as it was. */
 export function configWith(here: Workspace, section: unknown): string {
-  const refusal = {
-    code: "INVALID_CONFIG",
-    subject: "The manifest",
-    hint: `Write it as ${MANIFEST_EXAMPLE}.`,
-  } as const;
-  manifestOf(decodeOrRefuse(ManifestSetting, section, refusal));
+  const hint = `Write it as ${MANIFEST_EXAMPLE}.`;
+  manifestOf(
+    decodeOrRefuse(ManifestSetting, section, { code: "INVALID_CONFIG", subject: "The manifest", hint }),
+  );
   const before = contentAt(here, CONFIG_FILE) ?? "";
   const mark = markOf(before);
   const without = new JsonDocument(CONFIG_FILE, before.slice(mark.length));
@@ -87,18 +84,16 @@ export const planChange = op(function* (
     return yield* fail("TOO_LARGE", "A document holds at most 1 MiB.", "Split it.");
   const before = contentAt(here, path);
   const diff = diffOf(before, content);
-  if (before === content)
-    return yield* fail(
-      "INVALID_TRANSITION",
-      `${path} already has that content.`,
-      "Give other content, or leave it as it is.",
-    );
+  if (before === content) {
+    const hint = "Give other content, or leave it as it is.";
+    return yield* fail("INVALID_TRANSITION", `${path} already has that content.`, hint);
+  }
   const secret = secretIn(content, (yield* CurrentLedger).journal.author.surroundings.secrets);
   if (secret !== null) {
     const problem = `Line ${secret.line} of the new ${path} looks like a ${secret.kind}. Nothing was planned.`;
     return yield* fail("SECRET_FOUND", problem, "Remove it.");
   }
-  // A broken manifest must not stand in the way of the plan that mends it. The file's own hash covers it.
+  // A plan for cairn.json must work while the manifest is broken. Its `base` hash covers the manifest anyway.
   const manifest = path === CONFIG_FILE ? null : ((yield* setting(manifestSetting))?.hash ?? null);
   const facts = { manifest, base: before === null ? null : sha256Hex(before), blob: sha256Hex(content) };
   const hash = hashOfChange({ path, ...facts });

@@ -11,11 +11,11 @@ import { counted } from "../../../projections/kernel/text.js";
 import { relevantTo } from "../../../projections/shared/postings.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
-import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import { attempt, type OpGen, query, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { evidenceAt } from "../evidence/trees.js";
+import { workflowAt } from "../workflow/owner.js";
 import { changedPaths, withAddedLines } from "./changed.js";
 import { survey } from "./sources.js";
 
@@ -43,16 +43,14 @@ export const check = defineOperation({
   *run(input): OpGen<Reality & { readonly isEnforced: boolean }> {
     const here = yield* workspace;
     const { task = "", intents = [], base } = input;
-    const choice = { worktree: here.worktree, workflow: input.workflow };
-    const chosen = yield* query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, choice));
+    const chosen = yield* workflowAt(here, input.workflow);
     const files =
       input.files?.map((path) => here.pathInTree(path)) ?? (yield* changedPaths(here, chosen, base));
     const subject = { text: task, files, workflow: chosen?.id ?? null };
     const decided = yield* query({ decisionIndex }, (states) =>
       decisionsWith(states.decisionIndex, relevantTo(states.decisionIndex, subject, MAX_DECISIONS)),
     );
-    const { library, drift } = yield* survey(here);
-    const documents = library?.documents ?? [];
+    const { documents, problems } = yield* survey(here);
     const statements = [
       ...documents.flatMap(({ path, text }) => statementsIn(path, text)),
       ...intents.flatMap((text) => statementsIn("--intent", text)),
@@ -73,11 +71,12 @@ export const check = defineOperation({
       ...decided
         .filter(({ status, isErased }) => status !== "approved" || isErased)
         .map(
-          ({ id, isErased }) => `Decision ${id} may bear on it, and is ${isErased ? "erased" : "unreviewed"}`,
+          ({ id, isErased }) =>
+            `Decision ${id} may be relevant, and is ${isErased ? "erased" : "unreviewed"}`,
         ),
-      ...(library === null ? [] : [...drift.drifted, ...drift.unknown]),
+      ...problems,
     ];
-    // A document that states an anti-goal does not take it up.
+    // A declared document may state an anti-goal, so its own lines never count as conflicts.
     const stating = new Set(documents.map(({ path }) => path));
     const changed = (yield* attempt(() => withAddedLines(here, files, base))).map((file) =>
       stating.has(file.path) ? { ...file, added: [] } : file,

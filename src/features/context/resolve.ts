@@ -1,15 +1,10 @@
 import { agentNamed } from "../../../projections/context/manifest.js";
-import {
-  describeReading,
-  describeRemembered,
-  type Resolution,
-  resolveContext,
-} from "../../../projections/context/resolve.js";
-import { firstFew, oneLine } from "../../../projections/kernel/text.js";
+import { type Resolution, resolveContext } from "../../../projections/context/resolve.js";
+import { firstFew } from "../../../projections/kernel/text.js";
+import { soundAmong } from "../../../projections/memory/relevance.js";
 import { memoriesWith } from "../../../projections/memory/state.js";
-import { doubted, isFor, isSound } from "../../../projections/memory/trust.js";
 import { relevantTo } from "../../../projections/shared/postings.js";
-import { sheet } from "../../../projections/shared/rendering.js";
+import { citation, quoted, sheet } from "../../../projections/shared/rendering.js";
 import { attempt, CurrentLedger, type OpGen, op, workspace } from "../../operation/context.js";
 import { count, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -17,7 +12,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { requireLibrary } from "./library.js";
 
-/** `manifest` is its hash. */
+/** `manifest` is the manifest's hash. */
 export type ResolvedContext = Resolution & { readonly manifest: string };
 
 const MAX_MEMORIES = 50;
@@ -35,15 +30,12 @@ export const resolveFor = op(function* (
   const { manifest, library } = yield* attempt(() => requireLibrary(here));
   const declared = agentNamed(manifest, input.agent ?? (yield* CurrentLedger).journal.author.actor);
   const agent = { ...declared, budget: Math.min(declared.budget, input.budget ?? declared.budget) };
-  const sound = yield* consult((knowledge) =>
-    memoriesWith(
-      knowledge.memory,
-      relevantTo(knowledge.memory, { text: task, files: [], workflow: null }, MAX_MEMORIES),
-    )
-      .map((found) => doubted(knowledge, found))
-      .filter((found) => isSound(found) && isFor(found, { actor: agent.name, roles: agent.roles })),
-  );
-  const memories = againstFiles(here, sound, undefined)
+  const sound = yield* consult((knowledge) => {
+    const ids = relevantTo(knowledge.memory, { text: task, files: [], workflow: null }, MAX_MEMORIES);
+    const reader = { actor: agent.name, roles: agent.roles };
+    return soundAmong(knowledge, memoriesWith(knowledge.memory, ids), reader);
+  });
+  const memories = againstFiles(here, sound)
     .filter(({ staleFiles }) => staleFiles.length === 0)
     .map(({ id, text }) => ({ id, text }));
   return { manifest: manifest.hash, ...resolveContext(manifest, library, { agent, task, memories }) };
@@ -62,24 +54,20 @@ export const resolve = defineOperation({
   *run(input): OpGen<ResolvedContext> {
     return yield* resolveFor(yield* workspace, { ...input, task: input.task ?? "" });
   },
-  text: ({ agent, tokens, manifest, sources, memories, boundaries, capabilities, leftOut, problems }) =>
-    sheet(
-      oneLine(
-        `Context for ${agent.name}: ${tokens} of ${agent.budget} tokens, by manifest ${manifest.slice(0, 12)}`,
+  text: ({ agent, tokens, manifest, sources, memories, boundaries, capabilities, leftOut, problems }) => {
+    const spent = `${tokens} of ${agent.budget} tokens`;
+    const omitted = leftOut.map(({ path }) => path);
+    return sheet(`Context for ${agent.name}: ${spent}, by manifest ${manifest.slice(0, 12)}`, {
+      Role: agent.roles,
+      Capability: capabilities,
+      Boundary: boundaries,
+      Read: sources.map(
+        ({ path, tier, authority, tokens }) => `${path} (${tier}, ${authority}, ${tokens} tokens)`,
       ),
-      {
-        Role: agent.roles,
-        Capability: capabilities,
-        Boundary: boundaries,
-        Read: sources.map(describeReading),
-        Memory: memories.map(describeRemembered),
-        "No room for":
-          firstFew(
-            leftOut.map(({ path }) => path),
-            10,
-          ) || null,
-        Problem: problems,
-      },
-    ),
+      Memory: memories.map(({ id, text }) => `${quoted(text)} (${citation(id)})`),
+      "No room for": firstFew(omitted, 10) || null,
+      Problem: problems,
+    });
+  },
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });

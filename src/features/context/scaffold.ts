@@ -1,7 +1,7 @@
 import { planPage, specPage, tasksPage } from "../../../projections/context/scaffold.js";
 import { oneLine, slug } from "../../../projections/kernel/text.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import { attempt, fail, type OpGen, workspace } from "../../operation/context.js";
+import { attempt, fail, type Op, type OpGen, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -61,18 +61,14 @@ export const feature = defineOperation({
       return yield* fail("INVALID_INPUT", "A feature needs a name and a goal.", hint);
     }
     const described = goal === undefined ? null : { goal, acceptance, constraints, antiGoals };
-    const spec = yield* attempt(() =>
-      writePage(here, pathOf("spec"), described && specPage(name, described)),
-    );
-    const planned = yield* attempt(() => writePage(here, pathOf("plan"), described && planPage(described)));
+    const write = (page: string, body: string | null): Op<SpecPage> =>
+      attempt(() => writePage(here, pathOf(page), body));
+    const spec = yield* write("spec", described && specPage(name, described));
+    const planned = yield* write("plan", described && planPage(described));
     const plan = (yield* readPlanPage)?.replace(MARK, "");
     const { readPlan } = yield* attempt(() => import("../../../projections/workflow/plan/read.js"));
     const outline = readPlan(plan);
-    const pages = [
-      spec,
-      planned,
-      yield* attempt(() => writePage(here, pathOf("tasks"), tasksPage(name, outline))),
-    ];
+    const pages = [spec, planned, yield* write("tasks", tasksPage(name, outline))];
     if (!input.start) return { pages, workflow: null };
     const { start } = yield* attempt(() => import("../lifecycle/workflows.js"));
     const started = yield* start.run({ plan, goal: goal ?? outline.goal ?? name });

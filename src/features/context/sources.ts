@@ -1,4 +1,4 @@
-import { type Library, libraryProblems } from "../../../projections/context/documents.js";
+import { type Document, libraryProblems } from "../../../projections/context/documents.js";
 import { type Drift, driftOf } from "../../../projections/context/drift.js";
 import { SnapshotTaken } from "../../../projections/context/events.js";
 import { contextIndex, lastSnapshot } from "../../../projections/context/state.js";
@@ -9,7 +9,7 @@ import { attempt, fail, type OpGen, op, query, record, setting, workspace } from
 import { defineOperation } from "../../operation/operation.js";
 import type { Recorded } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { readLibrary, requireLibrary, sightingOf } from "./library.js";
+import { observationOf, readLibrary, requireLibrary } from "./library.js";
 import { manifestSetting } from "./manifest.js";
 
 export interface Validated {
@@ -29,20 +29,13 @@ export const validate = defineOperation({
     const here = yield* workspace;
     const { manifest, library } = yield* attempt(() => requireLibrary(here));
     const problems = libraryProblems(library);
-    return {
-      ok: problems.length === 0,
-      manifest: manifest.hash,
-      documents: library.documents.length,
-      problems,
-    };
+    const documents = library.documents.length;
+    return { ok: problems.length === 0, manifest: manifest.hash, documents, problems };
   },
-  text: ({ ok, manifest, documents, problems }) =>
-    sheet(
-      `Manifest ${manifest.slice(0, 12)} is ${ok ? "valid" : "not met"}: ${counted(documents, "document")}.`,
-      {
-        Problem: problems,
-      },
-    ),
+  text: ({ ok, manifest, documents, problems }) => {
+    const state = `${ok ? "valid" : "not met"}: ${counted(documents, "document")}`;
+    return sheet(`Manifest ${manifest.slice(0, 12)} is ${state}.`, { Problem: problems });
+  },
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });
 
@@ -57,7 +50,7 @@ export const snapshot = defineOperation({
     const [problem] = libraryProblems(library);
     if (problem !== undefined)
       return yield* fail("GATE_REFUSED", oneLine(problem), "See all: cairn context validate");
-    const { files } = sightingOf(manifest, library);
+    const { files } = observationOf(manifest, library);
     const bytes = library.documents.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
     const data = { worktree: here.worktree, manifest: manifest.hash, bytes, files };
     const { event, redactions } = yield* record(SnapshotTaken, data);
@@ -66,14 +59,16 @@ export const snapshot = defineOperation({
   text: ({ id, documents }) => `Snapshot ${id} holds ${counted(documents, "document")}.`,
 });
 
-/** `library` is null if there is no manifest. */
+/** The declared documents and their drift. With no manifest, there are no documents and no `problems`. */
 export const survey = op(function* (
   here: Workspace,
-): OpGen<{ readonly library: Library | null; readonly drift: Drift }> {
+): OpGen<{ documents: readonly Document[]; drift: Drift; problems: string[] }> {
   const manifest = yield* setting(manifestSetting);
   const library = manifest && (yield* attempt(() => readLibrary(here, manifest)));
   const last = yield* query({ contextIndex }, (states) => lastSnapshot(states.contextIndex, here.worktree));
-  return { library, drift: driftOf(manifest && library && sightingOf(manifest, library), last, timeAt()) };
+  const drift = driftOf(manifest && library && observationOf(manifest, library), last, timeAt());
+  const problems = library === null ? [] : [...drift.drifted, ...drift.unknown];
+  return { documents: library?.documents ?? [], drift, problems };
 });
 
 const STATES = { in_sync: "is in sync", drifted: "has drifted", unknown: "is in an unknown state" };

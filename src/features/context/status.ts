@@ -4,7 +4,7 @@ import { approvalOf } from "../../../projections/shared/approvals.js";
 import { query } from "../../operation/context.js";
 import type { Contributor } from "../../operation/feature.js";
 
-/** A plan that awaits its answer is among the open questions already. */
+/** Lists only approved plans, since a pending one is already among the open questions. */
 export const contribute: Contributor = ({ at }) =>
   query(
     { contextIndex, decisionIndex },

@@ -3,6 +3,7 @@ import { decisionNamed, recordDecision, reviewDecision } from "../../../projecti
 import { PolicyEffect } from "../../../projections/decisions/events.js";
 import { type Decision, decisionIndex, predecessor } from "../../../projections/decisions/state.js";
 import { decisionText } from "../../../projections/decisions/views.js";
+import type { Index } from "../../../projections/shared/rows.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { CurrentCall, type Op, type OpGen, query, transact, workspace } from "../../operation/context.js";
 import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
@@ -53,7 +54,7 @@ function changeText(change: DecisionChanged): string {
   );
 }
 
-/** A path that was typed from here, or from the root of the disk, is pinned to its place in the tree. */
+/** A pattern that starts with `./`, `../` or the tree's absolute path is anchored to that place in the tree. */
 function patternIn(here: Workspace, pattern: string): string {
   const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || pattern.startsWith(`${here.root}/`);
   const path = here.pathInTree(pattern);
@@ -123,20 +124,12 @@ function reviewing(
     input: { id, reason: optionalText("why, for the record"), by },
     cli: { positional: ["id"] },
     *run(input): OpGen<DecisionChanged> {
-      const decision = yield* query({ decisionIndex }, (states) =>
-        decisionNamed(states.decisionIndex, input.id),
-      );
-      const reviewer = yield* confirmed(
-        yield* decisionReviewer(input.by),
-        `Should this be ${verdict}?\n${decisionText(decision)}`,
-      );
+      const named = (states: { decisionIndex: Index }): Decision =>
+        decisionNamed(states.decisionIndex, input.id);
+      const question = `Should this be ${verdict}?\n${decisionText(yield* query({ decisionIndex }, named))}`;
+      const reviewer = yield* confirmed(yield* decisionReviewer(input.by), question);
       const written = yield* transact({ decisionIndex }, (states) =>
-        reviewDecision(
-          decisionNamed(states.decisionIndex, input.id),
-          verdict,
-          reviewer,
-          input.reason ?? null,
-        ),
+        reviewDecision(named(states), verdict, reviewer, input.reason ?? null),
       );
       return yield* changed(written, input.id);
     },

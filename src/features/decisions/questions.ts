@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect";
-import * as Schema from "effect/Schema";
 import {
   askQuestion,
   type QuestionRequest,
@@ -11,7 +10,6 @@ import {
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { decisionIndex, type Question } from "../../../projections/decisions/state.js";
 import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
-import { TimeoutSeconds } from "../../../projections/shared/schema.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { expiryOf, timeAt } from "../../operation/clock.js";
 import {
@@ -26,7 +24,17 @@ import {
   transact,
   workspace,
 } from "../../operation/context.js";
-import { by, files, flag, list, optionalText, text, time, workflow } from "../../operation/fields.js";
+import {
+  by,
+  files,
+  flag,
+  list,
+  optionalText,
+  seconds,
+  text,
+  time,
+  workflow,
+} from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
@@ -42,7 +50,7 @@ export interface Asked extends Recorded {
 
 export interface ResolvedQuestion extends Recorded {
   readonly question: Question;
-  /** The decision that this answer proposed, by being the same as the last ones. */
+  /** The decision that was proposed because the same answer kept being given. */
   readonly proposed: string | null;
 }
 
@@ -70,13 +78,13 @@ function answer(
 }
 
 /** Puts a question to the person behind an MCP client. Null if there is none, or they decline. */
-const answerInPerson = op(function* (question: Question): OpGen<ResolvedQuestion | null> {
+function* answerInPerson(question: Question): OpGen<ResolvedQuestion | null> {
   const { elicit } = yield* CurrentCall;
   const reply = elicit && (yield* attempt(() => elicit(questionText(question), question.options)));
   if (!reply?.trim()) return null;
   const reviewer = elicited(yield* decisionReviewer(undefined));
   return yield* answer(question.id, { answer: reply, reason: null }, reviewer);
-});
+}
 
 /** The question, after the person behind an MCP client has had the chance to answer it. */
 export const offerInPerson = op(function* (name: string): OpGen<Question> {
@@ -157,9 +165,7 @@ export const resolve = defineOperation({
     const question = yield* lookUp(input.id);
     if ((yield* CurrentCall).elicit !== undefined) {
       requireOpen(question);
-      const answered = yield* answerInPerson(question);
-      if (answered === null) return yield* Effect.fail(declined());
-      return answered;
+      return (yield* answerInPerson(question)) ?? (yield* Effect.fail(declined()));
     }
     if (input.answer === undefined)
       return yield* fail("INVALID_INPUT", "There is no answer.", `Run: ${resolveCommand(question)}`);
@@ -192,10 +198,7 @@ export const wait = defineOperation({
   description: "Wait until a question is answered, withdrawn or expired",
   example: "cairn decision wait ID --timeout 600",
   mcp: true,
-  input: {
-    id,
-    timeout: Schema.optional(TimeoutSeconds.annotate({ description: "give up after this many seconds" })),
-  },
+  input: { id, timeout: seconds("give up after this many seconds") },
   cli,
   *run(input): OpGen<Question> {
     const isOver = ({ status }: Question): boolean => status !== "open";

@@ -1,6 +1,5 @@
 import * as Schema from "effect/Schema";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 
 export const selfApprovalSetting: Setting<boolean> = defineSetting("decisions", {
   schema: Schema.Struct({ allowSelfApproval: Schema.optionalKey(Schema.Boolean) }),

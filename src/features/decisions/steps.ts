@@ -41,12 +41,12 @@ export function decisionReviewer(person: string | undefined): Op<Reviewer> {
   return Effect.flatMap(setting(selfApprovalSetting), (isAllowed) => reviewerFor(person, isAllowed));
 }
 
-/** The reviewer once the person behind an MCP client has answered. A name that the agent gave is not theirs. */
+/** The reviewer after an MCP elicitation. Replaces `by`, which came from the agent and not the person. */
 export function elicited(reviewer: Reviewer): Reviewer {
   return { ...reviewer, by: `the user of ${reviewer.actor}`, via: "elicitation" };
 }
 
-/** Has the person behind an MCP client confirm a review, if there is one to ask. */
+/** Asks the person behind an MCP client, if there is one, to confirm a review. */
 export const confirmed = op(function* (reviewer: Reviewer, question: string): OpGen<Reviewer> {
   const { elicit } = yield* CurrentCall;
   if (elicit === undefined) return reviewer;

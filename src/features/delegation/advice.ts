@@ -4,7 +4,6 @@ import { describeGap, wavesOf } from "../../../projections/delegation/assignment
 import { Endpoint, workerNamed } from "../../../projections/delegation/policy.js";
 import { routeOf, type WorkRoute, workKindOf } from "../../../projections/delegation/routing.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { oneLine } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
 import { currentPhase } from "../../../projections/workflow/phases.js";
 import { type OpGen, setting, workspace } from "../../operation/context.js";
@@ -44,9 +43,7 @@ function auditFields({
 }
 
 function describeRoute({ worker, kind: work, risk }: WorkRoute): string {
-  return oneLine(
-    `${worker === null ? "No worker may take" : `${worker} may take`} this ${work} work of ${risk} risk`,
-  );
+  return `${worker ?? "No worker"} may take this ${work} work of ${risk} risk`;
 }
 
 export const audit = defineOperation({
@@ -64,7 +61,7 @@ export const audit = defineOperation({
   },
   text: (audited) =>
     sheet(
-      oneLine(`${audited.task}: ${audited.verdict.replace("_", " ")}, ${audited.score} of 100`),
+      `${audited.task}: ${audited.verdict.replace("_", " ")}, ${audited.score} of 100`,
       auditFields(audited),
     ),
 });
@@ -84,12 +81,8 @@ export const plan = defineOperation({
       phases.map((phase) => {
         const { scope } = auditor.audit(phase);
         const route = routeOf({ kind: workKindOf(scope), scope }, auditor.policy);
-        return {
-          ...auditor.audit(phase, input.to ?? route.worker ?? undefined),
-          phase: phase?.id ?? null,
-          wave: index + 1,
-          route,
-        };
+        const audited = auditor.audit(phase, input.to ?? route.worker ?? undefined);
+        return { ...audited, phase: phase?.id ?? null, wave: index + 1, route };
       }),
     );
     return { packages };
@@ -97,7 +90,7 @@ export const plan = defineOperation({
   text: ({ packages }) =>
     packages
       .map((one) =>
-        sheet(oneLine(`Wave ${one.wave}: ${one.task} (${one.verdict.replace("_", " ")})`), {
+        sheet(`Wave ${one.wave}: ${one.task} (${one.verdict.replace("_", " ")})`, {
           ...auditFields(one),
           Route: describeRoute(one.route),
         }),
@@ -123,10 +116,8 @@ export const route = defineOperation({
     const policy = yield* setting(delegationPolicy);
     const scope = (input.files ?? []).map((path) => here.pathInTree(path));
     const worker = input.worker && workerNamed(policy, input.worker).name;
-    return routeOf({ kind: input.kind ?? workKindOf(scope), scope }, policy, {
-      endpoints: input.endpoints,
-      worker,
-    });
+    const work = { kind: input.kind ?? workKindOf(scope), scope };
+    return routeOf(work, policy, { endpoints: input.endpoints, worker });
   },
   text: (found) =>
     sheet(`${describeRoute(found)}.`, {

@@ -2,41 +2,39 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import * as Effect from "effect/Effect";
 import { declaredAgent, isMeantFor } from "../../../projections/context/manifest.js";
 import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import { type Assignment, type Audit, auditOf } from "../../../projections/delegation/assignment.js";
 import type { DelegationPolicy } from "../../../projections/delegation/policy.js";
-import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { requireCheckName, requiredNames } from "../../../projections/evidence/checks.js";
 import { judgeCheck } from "../../../projections/evidence/decide.js";
 import { stemOf } from "../../../projections/shared/paths.js";
 import { gating } from "../../../projections/workflow/gate.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
-import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { attempt, type Op, type OpGen, op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { TARGETS } from "../agents/install/targets.js";
 import { manifestSetting } from "../context/manifest.js";
 import { evidenceAt } from "../evidence/trees.js";
+import { workflowAt } from "../workflow/owner.js";
 import type { TermsInput } from "./handoff.js";
 import { delegationPolicy } from "./settings.js";
 
 export type Audited = Assignment & Audit;
 
-export interface Auditor {
+interface Auditor {
   readonly workflow: Workflow | null;
   readonly policy: DelegationPolicy;
-  /** What the input does not say is taken from the phase. */
+  /** Fields that the input omits are taken from the phase. */
   audit(phase: Phase | null, receiver?: string): Audited;
 }
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 
-export function openWorkflowAt({ worktree }: Workspace, name: string | undefined): Op<Workflow | null> {
-  return query(WORKFLOW_VIEWS, (states) => {
-    const chosen = chosenWorkflow(states, { worktree, workflow: name });
-    return chosen?.status === "open" ? chosen : null;
-  });
+export function openWorkflowAt(here: Workspace, name: string | undefined): Op<Workflow | null> {
+  return Effect.map(workflowAt(here, name), (chosen) => (chosen?.status === "open" ? chosen : null));
 }
 
 export const auditorAt = op(function* (
@@ -52,7 +50,6 @@ export const auditorAt = op(function* (
   const known = [TARGETS, policy.workers, manifest?.agents ?? []]
     .flat()
     .map(({ name }) => name.toLowerCase());
-  const required = evidence.named.filter(({ isRequired }) => isRequired).map(({ name }) => name);
   const exists = (path: string): boolean => existsSync(join(here.root, stemOf(path)));
   const inTree = (paths: readonly string[] | undefined): string[] | undefined =>
     paths?.map((path) => here.pathInTree(path));
@@ -64,7 +61,7 @@ export const auditorAt = op(function* (
     const assignment = {
       task: input.task ?? phase?.title ?? workflow?.goal ?? "",
       scope: inTree(input.files) ?? phase?.files ?? [],
-      proofs: [...new Set([...required, ...planned, ...(input.proofs ?? []).map(requireCheckName)])],
+      proofs: requiredNames(evidence.named, [...planned, ...(input.proofs ?? []).map(requireCheckName)]),
       acceptance: input.acceptance ?? phase?.acceptance ?? [],
       context: inTree(input.context) ?? hot?.map(({ path }) => path) ?? INSTRUCTION_FILES.filter(exists),
     };

@@ -1,6 +1,5 @@
-// What lets a worker run: a person at the terminal, an answer that is good for one run, or trust.
+// A worker may run if a person is at the terminal, if the worker is trusted, or on a single-use approval.
 
-import * as Effect from "effect/Effect";
 import { askingApproval } from "../../../projections/decisions/questions.js";
 import { decisionIndex } from "../../../projections/decisions/state.js";
 import type { Contract } from "../../../projections/delegation/contract.js";
@@ -14,32 +13,29 @@ import { CurrentCall, fail, type OpGen, op, redactor, transact } from "../../ope
 import { put } from "../decisions/questions.js";
 import { isPersonTyping } from "../decisions/steps.js";
 
-export type Authority = Pick<Run, "authority" | "approval">;
-
-/** `trusted` is the answer that granted trust, if this run may rest on it. */
+/** `trusted` is the answer that granted trust, if that trust covers this run. */
 export const authorise = op(function* (
   contract: Contract,
   pairing: Pairing,
   trusted: string | null,
-): OpGen<Authority> {
+): OpGen<Pick<Run, "authority" | "approval">> {
   if (isPersonTyping(yield* CurrentCall)) return { authority: "terminal", approval: null };
   if (trusted !== null) return { authority: "trust", approval: trusted };
 
-  // The question says all that it approves, so an answer to it fits no other run.
+  // The question holds the whole contract, so its answer approves no other run.
   const { worker, task, command, scope, proofs } = contract;
   const hash = sha256Hex(canonical([contract, pairing])).slice(0, 16);
   const terms = `${shellWords(command)}, writing only ${scope.join(", ")}, proven by ${proofs.join(", ")}`;
   const asking = (yield* redactor).value(
     askingApproval(`May ${worker} run once (${hash}) for "${task}": ${terms}?`, []),
   );
-  const spend = Effect.map(
-    transact({ decisionIndex, delegation }, (states, moment) => spendApproval(states, asking, moment)),
-    ({ result }) => result,
+  const spend = transact({ decisionIndex, delegation }, (states, moment) =>
+    spendApproval(states, asking, moment),
   );
-  const earlier = yield* spend;
+  const { result: earlier } = yield* spend;
   if (earlier !== null) return { authority: "approval", approval: earlier };
   const { question } = yield* put(asking);
-  const approval = question.status === "open" ? null : yield* spend;
+  const approval = question.status === "open" ? null : (yield* spend).result;
   if (approval !== null) return { authority: "approval", approval };
   const hint = `Ask a person to run: ${approveCommand(question.id)}\nThen run this again.`;
   return yield* fail("NOT_ALLOWED", "This run is not approved. Nothing was run.", hint);

@@ -10,7 +10,7 @@ import {
 } from "../../../projections/delegation/judgment.js";
 import { type Card, cards, delegation, newestCard } from "../../../projections/delegation/state.js";
 import { requireCheckName } from "../../../projections/evidence/checks.js";
-import { freshReceipt } from "../../../projections/evidence/proof.js";
+import { freshReceipt } from "../../../projections/evidence/decide.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { idIn } from "../../../projections/shared/rendering.js";
@@ -32,7 +32,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { decisionReviewer } from "../decisions/steps.js";
 import { evidenceAt } from "../evidence/trees.js";
 
-interface Choice {
+interface CardChoice {
   readonly card?: string | undefined;
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
@@ -41,23 +41,18 @@ interface Choice {
 const choiceFields = { card: optionalText("the card's id (default: the workflow's newest)"), workflow };
 const number = text("the recommendation's number");
 
-export function cardAt({ worktree }: Workspace, choice: Choice): Op<JudgedCard> {
+export function cardAt({ worktree }: Workspace, choice: CardChoice): Op<JudgedCard> {
   return query(
     { ...WORKFLOW_VIEWS, delegation, decisionIndex },
     (states) => {
+      const { card, workflow } = choice;
       const found =
-        choice.card === undefined
-          ? newestCard(
-              states.delegation,
-              chosenWorkflow(states, { worktree, workflow: choice.workflow })?.id ?? worktree,
-            )
-          : cards.get(states.delegation, idIn(choice.card));
+        card === undefined
+          ? newestCard(states.delegation, chosenWorkflow(states, { worktree, workflow })?.id ?? worktree)
+          : cards.get(states.delegation, idIn(card));
       if (found !== undefined) return judgedCard(found, states.decisionIndex);
-      throw new CairnError(
-        "NOT_FOUND",
-        `There is no card ${choice.card ?? "here yet"}.`,
-        "Serve one: cairn delegate judge",
-      );
+      const hint = "Serve one: cairn delegate judge";
+      throw new CairnError("NOT_FOUND", `There is no card ${card ?? "here yet"}.`, hint);
     },
     choice.at,
   );
@@ -112,13 +107,7 @@ export const respond = defineOperation({
     yield* transact({ delegation, decisionIndex }, (states) => {
       const found = cards.get(states.delegation, id) as Card;
       const reply = { response, planBefore, planAfter, reason };
-      return answerRecommendation(
-        states.decisionIndex,
-        found,
-        recommendationOn(found, input.number),
-        reply,
-        reviewer,
-      );
+      return answerRecommendation(states.decisionIndex, found, input.number, reply, reviewer);
     });
     return yield* cardAt(here, { card: id });
   },
@@ -143,10 +132,9 @@ export const verify = defineOperation({
       return yield* fail("INVALID_INPUT", "The recommendation names no check.", "Add --proof CHECK.");
     const name = requireCheckName(typed);
     const receipt = freshReceipt(name, yield* evidenceAt(here, served.workflow));
-    yield* transact({ delegation }, (states) => {
-      const found = cards.get(states.delegation, served.id) as Card;
-      return verifyRecommendation(found, recommendationOn(found, input.number), name, receipt);
-    });
+    yield* transact({ delegation }, (states) =>
+      verifyRecommendation(cards.get(states.delegation, served.id) as Card, input.number, name, receipt),
+    );
     return yield* cardAt(here, { card: served.id });
   },
   text: cardText,
@@ -159,9 +147,11 @@ export const calibration = defineOperation({
   input: { at },
   *run(input): OpGen<{ readonly buckets: readonly Bucket[] }> {
     const all = yield* withJournal((journal) => journal.entities(delegation, cards.among, input.at));
-    return {
-      buckets: yield* query({ workflows }, (states) => calibrationOf(all, states.workflows), input.at),
-    };
+    return yield* query(
+      { workflows },
+      (states) => ({ buckets: calibrationOf(all, states.workflows) }),
+      input.at,
+    );
   },
   text: ({ buckets }) =>
     buckets.map(describeBucket).join("\n") || "No card has been served in a workflow yet.",

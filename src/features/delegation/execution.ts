@@ -31,7 +31,7 @@ import { check } from "../check/check.js";
 import { currentTree } from "../evidence/trees.js";
 import { matchPolicies } from "../guard/judge.js";
 
-export interface Execution {
+interface Execution {
   readonly contract: Contract;
   readonly worker: Worker;
   readonly policy: DelegationPolicy;
@@ -41,7 +41,7 @@ export interface Execution {
 
 const UNREADABLE = "(the tree could not be read after the run)";
 
-/** The policies that block this, or that want a review which it has not had. */
+/** The policies that block these files or commands, or that need a review first. */
 export function restrictionsOn(
   here: Workspace,
   files: readonly string[],
@@ -53,7 +53,7 @@ export function restrictionsOn(
   });
 }
 
-export const execute = op(function* (
+export const runWorker = op(function* (
   here: Workspace,
   { contract, worker, policy, timeoutSeconds, facts }: Execution,
 ): OpGen<Run> {

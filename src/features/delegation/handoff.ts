@@ -2,8 +2,7 @@
 
 import type * as Schema from "effect/Schema";
 import type { Handoff } from "../../../projections/handoff/state.js";
-import type { OpGen } from "../../operation/context.js";
-import { attempt } from "../../operation/context.js";
+import { attempt, type OpGen } from "../../operation/context.js";
 import { type files, list, optionalText, type workflow } from "../../operation/fields.js";
 import { defineOperation, describedAs } from "../../operation/operation.js";
 import type { Recorded } from "../../operation/recorded.js";

@@ -9,7 +9,7 @@ import { defineOperation } from "../../operation/operation.js";
 import { changedPaths } from "../context/changed.js";
 import { survey } from "../context/sources.js";
 import { evidenceAt } from "../evidence/trees.js";
-import { matchPolicies as guard } from "../guard/judge.js";
+import { matchPolicies } from "../guard/judge.js";
 import { openWorkflowAt } from "./assignment.js";
 import { cardAt, cardText } from "./cards.js";
 import { delegationPolicy, kind } from "./settings.js";
@@ -38,11 +38,11 @@ export const judge = defineOperation({
     ];
     const work = { kind: input.kind ?? workKindOf(scope), scope };
     const action = { files: scope, commands: input.commands ?? [], intent: task };
-    const { library, drift } = yield* survey(here);
+    const { problems: drift } = yield* survey(here);
     const seen = {
-      findings: yield* withJournal((journal) => guard(journal, here, action, true)),
+      findings: yield* withJournal((journal) => matchPolicies(journal, here, action, true)),
       checks: judgeRequired(open ? checksOfWorkflow(open) : [], yield* evidenceAt(here, owner)),
-      drift: library === null ? [] : [...drift.drifted, ...drift.unknown],
+      drift,
     };
     const advice = (yield* redactor).value(adviceOn(work, policy, seen));
     const card = {

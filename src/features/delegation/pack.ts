@@ -1,15 +1,12 @@
 import { packMarkdown } from "../../../projections/delegation/assignment.js";
 import { HandoffPacked } from "../../../projections/delegation/events.js";
 import { HandoffRecorded } from "../../../projections/handoff/events.js";
-import type { Handoff } from "../../../projections/handoff/state.js";
-import { handoffOf } from "../../../projections/handoff/state.js";
-import type { EventOf } from "../../../projections/kernel/event.js";
-import { draft } from "../../../projections/kernel/event.js";
+import { type Handoff, handoffOf } from "../../../projections/handoff/state.js";
+import { draft, type EventOf } from "../../../projections/kernel/event.js";
 import { currentPhase } from "../../../projections/workflow/phases.js";
 import { fail, type OpGen, transact, workspace } from "../../operation/context.js";
 import type { Recorded } from "../../operation/recorded.js";
-import type { HandoffInput } from "../handoff/handoff.js";
-import { handoffData } from "../handoff/handoff.js";
+import { type HandoffInput, handoffData } from "../handoff/handoff.js";
 import { type Audited, auditorAt } from "./assignment.js";
 import type { TermsInput } from "./handoff.js";
 
@@ -35,9 +32,5 @@ export function* handOver(
   const handoff = handoffOf(recorded);
   const { handoff: _, ...stored } = packed.data;
   const pack = { ...audited, ...stored, task: handoff.next };
-  return {
-    ...handoff,
-    redactions,
-    pack: { ...pack, prompt: packMarkdown(pack.to, pack, pack) },
-  };
+  return { ...handoff, redactions, pack: { ...pack, prompt: packMarkdown(pack) } };
 }

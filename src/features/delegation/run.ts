@@ -5,7 +5,7 @@ import { type Risk, workerNamed } from "../../../projections/delegation/policy.j
 import { riskOf, workKindOf } from "../../../projections/delegation/routing.js";
 import { delegation, type Run } from "../../../projections/delegation/state.js";
 import { trustCovering, trustOf } from "../../../projections/delegation/trust.js";
-import { requireCheckName } from "../../../projections/evidence/checks.js";
+import { requireCheckName, requiredNames } from "../../../projections/evidence/checks.js";
 import { describeMatch } from "../../../projections/guard/verdict.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
@@ -14,16 +14,16 @@ import { fail, type OpGen, query, setting, withJournal, workspace } from "../../
 import { Argument, flag, list, seconds, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { checksSetting } from "../evidence/settings.js";
-import { ownerOf } from "../workflow/owner.js";
+import { owningWorkflow } from "../workflow/owner.js";
 import { authorise } from "./authority.js";
-import { execute, restrictionsOn } from "./execution.js";
+import { restrictionsOn, runWorker } from "./execution.js";
 import { delegationPolicy, kind, pairingOf } from "./settings.js";
 
 export interface Delegated {
   readonly contract: Contract;
   readonly risk: Risk;
   readonly isTrusted: boolean;
-  /** Why it may not run, whoever approves. */
+  /** Why the worker may not run, even with approval. */
   readonly objections: readonly string[];
   /** Null after a dry run. */
   readonly receipt: Run | null;
@@ -36,31 +36,25 @@ function delegatedText({ contract, risk, isTrusted, objections, receipt }: Deleg
   if (receipt === null) {
     const next =
       objections.length > 0 ? "It cannot run." : `Add --execute${isTrusted ? "" : ", which needs approval"}.`;
-    const fields = {
+    return sheet(`A dry run of ${worker}, for ${contract.kind} work of ${risk} risk. ${next}`, {
       Command: shellWords(command),
       Writes: scope,
       Prints: expects,
       Proof: proofs,
       Refused: objections,
-    };
-    return sheet(
-      oneLine(`A dry run of ${worker}, for ${contract.kind} work of ${risk} risk. ${next}`),
-      fields,
-    );
+    });
   }
   const { id, outcome, exitCode, changed, strays, missing } = receipt;
-  return sheet(
-    oneLine(`The run of ${worker}: ${outcome.replaceAll("_", " ")}, with exit ${exitCode}. Receipt ${id}.`),
-    {
-      Changed: firstFew(changed, 10) || null,
-      "Out of scope, and not undone": firstFew(strays, 10) || null,
-      "Not printed": missing,
-      Proof: receipt.proofs.map(
-        ({ name, isFresh }) => `${name} ${isFresh ? "passed" : "did not pass on this content"}`,
-      ),
-      Review: outcome === "passed" ? `cairn delegate review ${id} accept` : null,
-    },
-  );
+  const result = `${outcome.replaceAll("_", " ")}, with exit ${exitCode}`;
+  return sheet(`The run of ${worker}: ${result}. Receipt ${id}.`, {
+    Changed: firstFew(changed, 10) || null,
+    "Out of scope, and not undone": firstFew(strays, 10) || null,
+    "Not printed": missing,
+    Proof: receipt.proofs.map(
+      ({ name, isFresh }) => `${name} ${isFresh ? "passed" : "did not pass on this content"}`,
+    ),
+    Review: outcome === "passed" ? `cairn delegate review ${id} accept` : null,
+  });
 }
 
 export const run = defineOperation({
@@ -89,7 +83,6 @@ export const run = defineOperation({
     const checks = yield* setting(checksSetting);
     const worker = workerNamed(policy, input.worker);
     const scope = input.scopes?.map((path) => here.pathInTree(path)) ?? worker.writeScope ?? [];
-    const required = checks.filter(({ isRequired }) => isRequired).map(({ name }) => name);
     const isOwnCommand = !input.command?.length;
     const contract = {
       worker: worker.name,
@@ -98,16 +91,11 @@ export const run = defineOperation({
       command: isOwnCommand ? commandOf(worker, input.task) : (input.command ?? []),
       scope,
       expects: input.expects ?? [],
-      proofs: [...new Set([...required, ...(input.proofs ?? []).map(requireCheckName)])],
+      proofs: requiredNames(checks, (input.proofs ?? []).map(requireCheckName)),
     };
     const restrictions = yield* restrictionsOn(here, scope, [shellWords(contract.command)]);
     const objections = [
-      ...objectionsTo(
-        contract,
-        worker,
-        policy,
-        checks.map(({ name }) => name),
-      ),
+      ...objectionsTo(contract, worker, policy, checks),
       ...restrictions.map(describeMatch),
     ];
     const [risk, pairing] = [riskOf(contract, policy), pairingOf(worker, contract.kind)];
@@ -121,12 +109,15 @@ export const run = defineOperation({
       const problem = oneLine(`${worker.name} may not run: ${objections.join("; ")}.`);
       return yield* fail("NOT_ALLOWED", problem, "Leave out --execute to see the whole contract.");
     }
-    const owner = yield* ownerOf(here, input.workflow);
+    const owner = yield* owningWorkflow(here, input.workflow);
     yield* withJournal((journal) => journal.requireWritable("work"));
     const authority = yield* authorise(contract, pairing, trusted);
     const facts = { ...pairing, ...authority, workflow: owner, isReal: isOwnCommand && !input.trial };
     const timeoutSeconds = input.timeout ?? DEFAULT_TIMEOUT_SECONDS;
-    return { ...answer, receipt: yield* execute(here, { contract, worker, policy, timeoutSeconds, facts }) };
+    return {
+      ...answer,
+      receipt: yield* runWorker(here, { contract, worker, policy, timeoutSeconds, facts }),
+    };
   },
   text: delegatedText,
   exitStatus: ({ objections, receipt }) =>

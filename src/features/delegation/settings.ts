@@ -12,8 +12,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 
 export const kind = Schema.optional(
   WorkKind.annotate({ description: "the kind of work (default: told from the files)" }),

@@ -6,7 +6,7 @@ import type { Contributor } from "../../operation/feature.js";
 
 const MAX_LISTED = 12;
 
-/** The terms of the handoff that stands, so that its receiver finds them in the brief. */
+/** Adds the terms of the current handoff, so that its receiver finds them in the brief. */
 export const contribute: Contributor = ({ focus, at }) =>
   query(
     { delegation },

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema";
 import { decisionIndex } from "../../../projections/decisions/state.js";
 import { workerNamed } from "../../../projections/delegation/policy.js";
-import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
+import { delegation, type Run, runNamed } from "../../../projections/delegation/state.js";
 import {
   describeTrust,
   requestTrust,
@@ -9,10 +9,7 @@ import {
   type Trust,
   trustOf,
 } from "../../../projections/delegation/trust.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
-import { idIn } from "../../../projections/shared/rendering.js";
-import type { Index } from "../../../projections/shared/rows.js";
 import type { States } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
 import { fail, type OpGen, query, setting, transact } from "../../operation/context.js";
@@ -22,12 +19,6 @@ import { type Recorded, recorded, withRedactions } from "../../operation/recorde
 import { offerInPerson } from "../decisions/questions.js";
 import { confirmed, decisionReviewer } from "../decisions/steps.js";
 import { delegationPolicy, pairingOf } from "./settings.js";
-
-function runNamed(index: Index, id: string): Run {
-  const run = runs.get(index, idIn(id));
-  if (run !== undefined) return run;
-  throw new CairnError("NOT_FOUND", `There is no run ${id}.`, "List them: cairn log --type delegation.ran");
-}
 
 export const review = defineOperation({
   name: "delegate review",

@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import {
   faultOfAddress,
@@ -10,7 +9,7 @@ import { messageOf } from "../../../projections/kernel/errors.js";
 import { objectsOf, parseObject, textOf } from "../../../projections/kernel/json.js";
 import { counted, firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
-import { CurrentCall, fail, type OpGen, setting } from "../../operation/context.js";
+import { attempt, CurrentCall, fail, type OpGen, setting } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { download } from "../../platform/http.js";
@@ -24,23 +23,12 @@ export interface Probed {
   readonly problem: string | null;
 }
 
-function describeWorker({
-  name,
-  endpoint,
-  kinds,
-  command,
-  url,
-  model,
-  keyVariable,
-  writeScope,
-}: Worker): string {
-  const fields = {
+function describeWorker(worker: Worker): string {
+  const { name, endpoint, kinds, command, url, model, keyVariable, writeScope } = worker;
+  return sheet(`${name} (${endpoint}): ${kinds.join(", ")}`, {
     Command: command ? shellWords(command) : null,
     Address: url ?? null,
     Model: model ?? null,
-  };
-  return sheet(oneLine(`${name} (${endpoint}): ${kinds.join(", ")}`), {
-    ...fields,
     "Key in": keyVariable ?? null,
     Writes: writeScope ?? null,
   });
@@ -57,11 +45,7 @@ export const workers = defineOperation({
   text: (found) => found.workers.map(describeWorker).join("\n") || "cairn.json declares no worker.",
 });
 
-async function modelsAt(
-  url: string,
-  keyVariable: string | undefined,
-  signal: AbortSignal | undefined,
-): Promise<string[]> {
+async function modelsAt(url: string, keyVariable?: string, signal?: AbortSignal): Promise<string[]> {
   const key = keyVariable && process.env[keyVariable];
   if (keyVariable !== undefined && !key) throw new Error(`the variable ${keyVariable} is not set`);
   const address = new URL(url);
@@ -97,18 +81,15 @@ export const probe = defineOperation({
       return yield* fail("INVALID_INPUT", problem, "Name a worker that has a url, or give --url.");
     }
     const { signal } = yield* CurrentCall;
-    return yield* Effect.promise(() =>
-      modelsAt(url, keyVariable, signal).then(
-        (models) => {
-          const problem =
-            declared?.model === undefined || models.includes(declared.model)
-              ? null
-              : `it does not serve ${declared.model}`;
-          return { ok: problem === null, url, models, problem };
-        },
-        (error) => ({ ok: false, url, models: [], problem: messageOf(error) }),
-      ),
-    );
+    return yield* attempt(async () => {
+      try {
+        const models = await modelsAt(url, keyVariable, signal);
+        const ok = declared?.model === undefined || models.includes(declared.model);
+        return { ok, url, models, problem: ok ? null : `it does not serve ${declared.model}` };
+      } catch (error) {
+        return { ok: false, url, models: [], problem: messageOf(error) };
+      }
+    });
   },
   text: ({ url, models, problem }) =>
     oneLine(

@@ -2,12 +2,9 @@ import * as Effect from "effect/Effect";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
 import { ChecksSetting, comparable, namedChecks } from "../../../projections/evidence/checks.js";
 import { counted } from "../../../projections/kernel/text.js";
-import type { Op } from "../../operation/context.js";
-import { setting, withJournal } from "../../operation/context.js";
-import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
-import { about, fine, warning } from "../../operation/diagnostics.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { type Op, setting, withJournal } from "../../operation/context.js";
+import { about, type Diagnostic, fine, type Remark, warning } from "../../operation/diagnostics.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 export const checksSetting: Setting<NamedCheck[]> = defineSetting("checks", {
@@ -16,7 +13,7 @@ export const checksSetting: Setting<NamedCheck[]> = defineSetting("checks", {
   resolve: (given = {}) => namedChecks(given),
 });
 
-/** In the form that receipts can be compared with. */
+/** With their commands redacted, so that they can be compared with receipts. */
 export function comparableChecks(here: Workspace): Op<NamedCheck[]> {
   return withJournal(async ({ author }) =>
     comparable(await here.setting(checksSetting), author.surroundings),

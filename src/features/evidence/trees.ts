@@ -5,13 +5,12 @@ import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import type { FileChange } from "../../../projections/shared/paths.js";
-import type { OpGen } from "../../operation/context.js";
-import { type Op, op, query, withJournal } from "../../operation/context.js";
+import { type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "./settings.js";
 
-/** Null if the tree cannot be read. That makes no receipt fresh, and must not cost anyone a handoff. */
+/** Null if the tree cannot be read. No receipt is then fresh, but a handoff can still be recorded. */
 export function treeOrNull(here: Workspace): Promise<Tree | null> {
   return here.tree().catch(() => null);
 }
@@ -36,12 +35,8 @@ export function changesSince(mark: TreeMark | null, tree: Tree | null): Op<FileC
     if (mark.fingerprint === tree.fingerprint) return [];
     const listing = await journal.getBlob(mark.listing);
     if (listing === null) return null;
-    const pieces = await Promise.all(
-      new TextDecoder()
-        .decode(listing)
-        .split("\n")
-        .map((hash) => journal.getBlob(hash)),
-    );
+    const hashes = new TextDecoder().decode(listing).split("\n");
+    const pieces = await Promise.all(hashes.map((hash) => journal.getBlob(hash)));
     return pieces.every((piece) => piece !== null) ? tree.changesSince(Tree.fromPieces(pieces)) : null;
   });
 }

@@ -1,4 +1,4 @@
-// What `guard` and the agents' hooks share. It is plain promises, and loads nothing more until there is a rule.
+// Shared by `guard` and the agents' hooks. It uses plain promises, and loads no more code until a rule exists.
 
 import type { Action } from "../../../projections/guard/targets.js";
 import type { PolicyMatch } from "../../../projections/guard/verdict.js";
@@ -15,7 +15,7 @@ export interface Enforcement {
   readonly warnings: readonly string[];
 }
 
-/** The policies and guard memories that bear on an action, the strictest first. */
+/** The policies and guard memories that are relevant to an action, the strictest first. */
 export async function findingsFor(
   journal: Journal,
   here: Workspace,

@@ -1,6 +1,6 @@
 import { defineFeature, from } from "../../operation/feature.js";
 
-/** Holds an action against the policies and guard memories. */
+/** Checks an action against the policies and guard memories. */
 export default defineFeature({
   name: "guard",
   uses: ["decisions", "memory", "workflow"],

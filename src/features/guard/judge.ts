@@ -33,7 +33,7 @@ export async function matchPolicies(
       here.cwd,
       ...[...(folders ?? [here.root]), typed].map((step) => step.replace(/^~(?=\/|$)/, surroundings.home)),
     );
-    // What holds the tree holds all that is in it.
+    // A path above the repository root covers every file in it, so it also counts as the root.
     const top = here.root.startsWith(`${path.replace(/\/$/, "")}/`) ? [here.root] : [];
     return [...new Set([path, followed(path), ...top])].map((name) => redactor.text(here.pathInTree(name)));
   };

@@ -7,7 +7,7 @@ import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { Workspace } from "../../platform/workspace.js";
 
-/** What the guard memories say. Hooks call this, so it reads cairn.json only if a role could matter. */
+/** The warnings of guard memories. Hooks call this, so it reads cairn.json only if a role could matter. */
 export async function warningsFor(
   journal: Journal,
   here: Workspace,

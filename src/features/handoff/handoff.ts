@@ -8,8 +8,8 @@ import { text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
 import { currentTree, markTree } from "../evidence/trees.js";
-import { ownerOf } from "../workflow/owner.js";
-import { messageFields } from "./message.js";
+import { owningWorkflow } from "../workflow/owner.js";
+import { messageFields } from "./note.js";
 
 export const handoffFields = {
   summary: text("where the work stands"),
@@ -22,7 +22,7 @@ export type HandoffInput = Schema.Struct.Type<typeof handoffFields>;
 export function* handoffData(input: HandoffInput): OpGen<EventOf<typeof HandoffRecorded>["data"]> {
   const here = yield* workspace;
   const { summary, next, files = [], risks = [], attention = "note" } = input;
-  const workflow = yield* ownerOf(here, input.workflow);
+  const workflow = yield* owningWorkflow(here, input.workflow);
   const tree = yield* markTree(yield* currentTree(here));
   const paths = files.map((path) => here.pathInTree(path));
   return { workflow, worktree: here.worktree, summary, next, files: paths, risks, attention, tree };

@@ -1,12 +1,17 @@
-import { NoteAdded } from "../../../projections/handoff/events.js";
+import * as Schema from "effect/Schema";
+import { Attention, NoteAdded } from "../../../projections/handoff/events.js";
 import { type Note, noteOf } from "../../../projections/handoff/state.js";
 import { noteMarkdown } from "../../../projections/handoff/views.js";
 import { type OpGen, record, workspace } from "../../operation/context.js";
-import { text } from "../../operation/fields.js";
+import { files, risks, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
-import { ownerOf } from "../workflow/owner.js";
-import { messageFields } from "./message.js";
+import { owningWorkflow } from "../workflow/owner.js";
+
+const attention = Schema.optional(Attention.annotate({ description: "what the reader is asked to do" }));
+
+/** The fields that notes and handoffs share. */
+export const messageFields = { files, risks, attention, workflow };
 
 export const note = defineOperation({
   name: "note",
@@ -17,7 +22,7 @@ export const note = defineOperation({
   cli: { positional: ["text"] },
   *run(input): OpGen<Recorded & Note> {
     const here = yield* workspace;
-    const workflow = (yield* ownerOf(here, input.workflow)) ?? undefined;
+    const workflow = (yield* owningWorkflow(here, input.workflow)) ?? undefined;
     const data = { ...input, workflow, files: input.files?.map((path) => here.pathInTree(path)) };
     const { event, redactions } = yield* record(NoteAdded, data);
     return { ...noteOf(event), redactions };

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect";
-import type { Draft, EventOf } from "../../../projections/kernel/event.js";
-import { Redactor } from "../../../projections/kernel/redaction/redact.js";
+import type { Draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import {
   addPhase,
@@ -11,13 +10,12 @@ import {
   startPhase,
   type WorkflowTarget,
 } from "../../../projections/workflow/decide.js";
-import type { PhaseAdded } from "../../../projections/workflow/events.js";
 import { phaseNamed } from "../../../projections/workflow/phases.js";
-import { chosenWorkflow, noWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import { noWorkflow } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
-import { CurrentLedger, type Op, type OpGen, op, query, workspace } from "../../operation/context.js";
+import { type OpGen, op, redactor, workspace } from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
@@ -27,6 +25,7 @@ import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import { progressAt } from "../overview/progress.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
+import { workflowAt } from "../workflow/owner.js";
 import { change, close, findTarget } from "./steps.js";
 
 export interface PhaseChanged extends Recorded {
@@ -39,14 +38,11 @@ const { text, workflow } = fields;
 const id = text("the phase's id");
 const cli = { positional: ["id"] };
 
-/** Finds the workflow. It also reads the config, since a broken one is better reported before a write than after. */
-function begin(name: string | undefined): Op<readonly [Workspace, WorkflowTarget]> {
-  return Effect.flatMap(workspace, (here) =>
-    Effect.map(
-      Effect.andThen(comparableChecks(here), findTarget(here, name)),
-      (target) => [here, target] as const,
-    ),
-  );
+/** Finds the workflow, and reads the config so that a broken one is reported before the write. */
+function* begin(name: string | undefined): OpGen<readonly [Workspace, WorkflowTarget]> {
+  const here = yield* workspace;
+  yield* comparableChecks(here);
+  return [here, yield* findTarget(here, name)];
 }
 
 const answer = op(function* (
@@ -56,21 +52,14 @@ const answer = op(function* (
   written: Appended & { readonly tree?: Tree | null },
 ): OpGen<PhaseChanged> {
   const { status } = yield* progressAt(here, { workflow: target.workflow.id }, written.tree);
-  const changed = status.workflow as Workflow;
-  return {
-    ...recorded(written),
-    phase: phaseNamed(changed, phase),
-    workflow: changed,
-    nextAction: status.nextAction,
-  };
+  const workflow = status.workflow as Workflow;
+  const { nextAction } = status;
+  return { ...recorded(written), phase: phaseNamed(workflow, phase), workflow, nextAction };
 });
 
 function changeText(changed: PhaseChanged): string {
-  return withRedactions(
-    changed,
-    phaseLine(changed.workflow, changed.phase),
-    `Next: ${oneLine(changed.nextAction)}`,
-  );
+  const { workflow, phase, nextAction } = changed;
+  return withRedactions(changed, phaseLine(workflow, phase), `Next: ${oneLine(nextAction)}`);
 }
 
 export const start = defineOperation({
@@ -119,8 +108,8 @@ export interface ReasonInput {
 }
 
 function withReason(
-  declaration: Pick<Operation, "name" | "description" | "example">,
   decide: (target: WorkflowTarget, phase: Phase, reason: string) => Draft[],
+  declaration: Pick<Operation, "name" | "description" | "example">,
 ): Operation<ReasonInput, PhaseChanged> {
   return defineOperation({
     ...declaration,
@@ -138,32 +127,23 @@ function withReason(
   });
 }
 
-export const block = withReason(
-  {
-    name: "phase block",
-    description: "Record what stops a phase",
-    example: 'cairn phase block deploy --reason "No staging key"',
-  },
-  blockPhase,
-);
+export const block = withReason(blockPhase, {
+  name: "phase block",
+  description: "Record what stops a phase",
+  example: 'cairn phase block deploy --reason "No staging key"',
+});
 
-export const skip = withReason(
-  {
-    name: "phase skip",
-    description: "Leave a phase out",
-    example: 'cairn phase skip docs --reason "Nothing public changed"',
-  },
-  skipPhase,
-);
+export const skip = withReason(skipPhase, {
+  name: "phase skip",
+  description: "Leave a phase out",
+  example: 'cairn phase skip docs --reason "Nothing public changed"',
+});
 
-export const reopen = withReason(
-  {
-    name: "phase reopen",
-    description: "Make a completed, skipped or blocked phase pending again",
-    example: 'cairn phase reopen build --reason "The form loses input"',
-  },
-  reopenPhase,
-);
+export const reopen = withReason(reopenPhase, {
+  name: "phase reopen",
+  description: "Make a completed, skipped or blocked phase pending again",
+  example: 'cairn phase reopen build --reason "The form loses input"',
+});
 
 export const add = defineOperation({
   name: "phase add",
@@ -184,24 +164,14 @@ export const add = defineOperation({
   *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
     // The id is made from the title and can never be erased, so the title is redacted first.
-    const redactor = new Redactor((yield* CurrentLedger).journal.author.surroundings);
-    const { description = "", acceptance = [], dependsOn = [], checks = [], files = [] } = input;
-    const title = redactor.text(input.title);
-    const request = {
-      id: input.id,
-      title,
-      description,
-      acceptance,
-      dependsOn,
-      checks,
-      files: files.map((path) => here.pathInTree(path)),
-    };
+    const redacting = yield* redactor;
+    const title = redacting.text(input.title);
+    const { description = "", acceptance = [], dependsOn = [], checks = [] } = input;
+    const files = (input.files ?? []).map((path) => here.pathInTree(path));
+    const request = { id: input.id, title, description, acceptance, dependsOn, checks, files };
     const written = yield* change(here, found, (target) => addPhase(target, request));
-    const [{ data }] = written.events as [EventOf<typeof PhaseAdded>];
-    return yield* answer(here, found, data.phase, {
-      ...written,
-      redactions: written.redactions + redactor.count,
-    });
+    const redactions = written.redactions + redacting.count;
+    return yield* answer(here, found, written.result, { ...written, redactions });
   },
   text: changeText,
 });
@@ -214,14 +184,8 @@ export const list = defineOperation({
   isReadOnly: true,
   input: { workflow, at: fields.at },
   *run(input): OpGen<Workflow> {
-    const { worktree } = yield* workspace;
-    const chosen = yield* query(
-      WORKFLOW_VIEWS,
-      (states) => chosenWorkflow(states, { worktree, workflow: input.workflow }),
-      input.at,
-    );
-    if (chosen === null) return yield* Effect.fail(noWorkflow());
-    return chosen;
+    const chosen = yield* workflowAt(yield* workspace, input.workflow, input.at);
+    return chosen ?? (yield* Effect.fail(noWorkflow()));
   },
   text: (chosen) =>
     chosen.phases.map((phase) => phaseLine(chosen, phase)).join("\n") || "The workflow has no phases.",

@@ -1,5 +1,3 @@
-// Gathers what the closing report is made of.
-
 import * as Effect from "effect/Effect";
 import { NoteAdded } from "../../../projections/handoff/events.js";
 import {
@@ -61,9 +59,6 @@ export const gatherReport = op(function* (
   const reader = yield* withJournal((journal) => readerAt(here, journal));
   const learnt = yield* consult((knowledge) => learntIn(knowledge, workflow, reader, timeAt(at)), at);
   const flagged = yield* flaggedNotes(workflow, trail, at);
-  return reportOf(
-    workflow,
-    { ...trail, flagged },
-    { ...learnt, memories: againstFiles(here, learnt.memories, at) },
-  );
+  const memories = againstFiles(here, learnt.memories, at);
+  return reportOf(workflow, { ...trail, flagged }, { ...learnt, memories });
 });

@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import type { Report } from "../../../projections/lifecycle/report.js";
@@ -57,16 +56,8 @@ export const start = defineOperation({
     const tree = yield* currentTree(here);
     const { worktree, folder, branch } = here;
     const id = randomDigits(10).toLowerCase();
-    const request = {
-      id,
-      goal,
-      plan,
-      worktree,
-      folder,
-      branch,
-      tree: yield* markTree(tree),
-      isParallel: input.parallel ?? false,
-    };
+    const isParallel = input.parallel ?? false;
+    const request = { id, goal, plan, worktree, folder, branch, tree: yield* markTree(tree), isParallel };
     const written = recorded(yield* transact({ roster }, (states) => startWorkflow(states.roster, request)));
     const { status } = yield* progressAt(here, { workflow: id }, tree);
     return { ...written, redactions: written.redactions + redactions, ...status, warnings: plan.warnings };
@@ -117,12 +108,10 @@ export const report = defineOperation({
   text: reportMarkdown,
 });
 
-/** It is loaded only when it is wanted, since it brings all of memory with it. */
-function reportFor(here: Workspace, name: string | undefined, point?: Point): Op<Report> {
-  return Effect.flatMap(
-    attempt(() => import("./report.js")),
-    (loaded) => loaded.gatherReport(here, name, point),
-  );
+/** The report is loaded lazily, since it imports all of the memory feature. */
+function* reportFor(here: Workspace, name: string | undefined, point?: Point): OpGen<Report> {
+  const { gatherReport } = yield* attempt(() => import("./report.js"));
+  return yield* gatherReport(here, name, point);
 }
 
 export const abandon = defineOperation({
@@ -134,10 +123,8 @@ export const abandon = defineOperation({
   *run(input): OpGen<Recorded & { readonly workflow: string }> {
     const here = yield* workspace;
     const found = yield* findTargetToClose(here, input.workflow);
-    return {
-      ...recorded(yield* change(here, found, (target) => abandonWorkflow(target, input.reason))),
-      workflow: found.workflow.id,
-    };
+    const written = yield* change(here, found, (target) => abandonWorkflow(target, input.reason));
+    return { ...recorded(written), workflow: found.workflow.id };
   },
   text: (abandoned) => withRedactions(abandoned, `Abandoned workflow ${abandoned.workflow}.`),
 });

@@ -1,4 +1,4 @@
-// What the files that a memory cites hold now.
+// Hashes the current content of the files that a memory cites.
 
 import { createHash } from "node:crypto";
 import { realpathSync, statSync } from "node:fs";

@@ -4,13 +4,11 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { liveDecisions, unanswered } from "../../../projections/decisions/state.js";
 import { PAGE_NAMES, type PageName, pagesOf, unstamped } from "../../../projections/memory/pages.js";
-import { stands } from "../../../projections/memory/relevance.js";
+import { isSoundDecision } from "../../../projections/memory/relevance.js";
 import { isSound } from "../../../projections/memory/trust.js";
 import { OVERVIEW_VIEWS, situationOf } from "../../../projections/overview/situation.js";
-import type { Op } from "../../operation/context.js";
-import { type OpGen, op, query, setting, workspace } from "../../operation/context.js";
-import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
-import { about, warning } from "../../operation/diagnostics.js";
+import { type Op, type OpGen, op, query, setting, workspace } from "../../operation/context.js";
+import { about, type Diagnostic, type Remark, warning } from "../../operation/diagnostics.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { consult, memoriesWithStatus } from "./knowledge.js";
 import { memorySettings } from "./settings.js";
@@ -23,12 +21,13 @@ export interface ExportedPage {
   readonly state: "current" | "drifted" | "missing" | "foreign";
 }
 
-function onDisk({ root }: Workspace, path: string): ReturnType<typeof unstamped> | undefined {
+/** The page's body. Null if Cairn did not write the file, and undefined if there is none. */
+function onDisk({ root }: Workspace, path: string): string | null | undefined {
   const file = resolve(root, path);
   return existsSync(file) ? unstamped(readFileSync(file, "utf8")) : undefined;
 }
 
-const pathsOf = op(function* (here: Workspace): OpGen<(readonly [PageName, string])[]> {
+const pagePaths = op(function* (here: Workspace): OpGen<(readonly [PageName, string])[]> {
   const { exportFolder } = yield* setting(memorySettings);
   return PAGE_NAMES.map((name) => [name, here.pathInTree(resolve(here.root, exportFolder, name))]);
 });
@@ -43,22 +42,15 @@ export const pagesHere = op(function* (here: Workspace, workflow?: string): OpGe
     ),
     ...(yield* consult((knowledge) => ({
       decisions: liveDecisions(knowledge.decisionIndex).filter(
-        (decision) => decision.status === "approved" && stands(knowledge, decision),
+        (decision) => decision.status === "approved" && isSoundDecision(knowledge, decision),
       ),
       questions: unanswered(knowledge.decisionIndex),
     }))),
   });
-  return (yield* pathsOf(here)).map(([name, path]) => {
+  return (yield* pagePaths(here)).map(([name, path]) => {
     const [found, body] = [onDisk(here, path), bodies[name]];
-    const state =
-      found === undefined
-        ? "missing"
-        : found === null
-          ? "foreign"
-          : found.body === body
-            ? "current"
-            : "drifted";
-    return { path, body, state };
+    if (found === undefined) return { path, body, state: "missing" };
+    return { path, body, state: found === null ? "foreign" : found === body ? "current" : "drifted" };
   });
 });
 
@@ -72,11 +64,11 @@ export function describeDrift({ path, state }: Pick<ExportedPage, "path" | "stat
   return `${path} ${problems[state]}.`;
 }
 
-/** For `doctor`: a warning for each view that `memory export` would change. None if nothing was ever exported. */
+/** For `doctor`: warns of each view that `memory export` would change, unless none was ever exported. */
 export function examine(): Op<Diagnostic[]> {
   const drift = op(function* (): OpGen<Remark[]> {
     const here = yield* workspace;
-    if (!(yield* pathsOf(here)).some(([, path]) => onDisk(here, path))) return [];
+    if (!(yield* pagePaths(here)).some(([, path]) => typeof onDisk(here, path) === "string")) return [];
     const drifted = (yield* pagesHere(here)).filter(({ state }) => state !== "current");
     return drifted.map((page) => warning(describeDrift(page), "cairn memory export"));
   })();

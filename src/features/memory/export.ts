@@ -44,7 +44,7 @@ export const exportViews = defineOperation({
       const hint = 'Move it, or name another folder as "exportFolder" under "memory" in cairn.json.';
       return yield* fail("INVALID_INPUT", `${describeDrift(foreign)} Nothing was written.`, hint);
     }
-    // A page that would only get a newer stamp is left alone, since writing it would make every receipt stale.
+    // A page whose body is current is not restamped, since writing it would make every receipt stale.
     const due = input.check ? [] : pages.filter(({ state }) => state !== "current");
     for (const { path, body } of due) write(here, path, stamped(body, head));
     return {

@@ -1,6 +1,6 @@
 import { defineFeature, from, lazy } from "../../operation/feature.js";
 
-/** Reviewed memories. Its part of the brief also has the decisions and questions, which memories can cast doubt on. */
+/** Reviewed memories. It also adds decisions and questions to the brief, since their sources can be retracted. */
 export default defineFeature({
   name: "memory",
   uses: ["decisions", "overview", "workflow"],

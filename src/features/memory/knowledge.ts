@@ -1,4 +1,4 @@
-// Reading and writing memory, with what became of its sources and its files.
+// Reads and writes memories, with the state of their sources and files.
 
 import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
@@ -38,7 +38,7 @@ export function amend<Result = undefined>(decide: Decider<Knowledge, Result>): O
   );
 }
 
-/** Today's files say nothing of the past, so there nothing is stale. */
+/** Marks memories whose files changed. With `at` it marks none: today's files say nothing of the past. */
 export function againstFiles(here: Workspace, some: readonly Doubted[], at?: Point): JudgedMemory[] {
   const digests = digestsOf(here, at === undefined ? some : []);
   return some.map((found) => shown(judged(found, digests)));
@@ -49,10 +49,7 @@ export function memoriesFound(
   find: (index: Index) => Memory[],
   at?: Point,
 ): Op<JudgedMemory[]> {
-  const finding = consult(
-    (knowledge) => find(knowledge.memory).map((found) => doubted(knowledge, found)),
-    at,
-  );
+  const finding = consult((knowledge) => find(knowledge.memory).map((one) => doubted(knowledge, one)), at);
   return Effect.map(finding, (found) => againstFiles(here, found, at));
 }
 

@@ -1,11 +1,11 @@
 import * as Schema from "effect/Schema";
-import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { counted } from "../../../projections/kernel/text.js";
 import { daysBefore } from "../../../projections/kernel/time.js";
 import { MemoryStatus } from "../../../projections/memory/events.js";
 import { type Health, healthOf } from "../../../projections/memory/health.js";
 import { CURRENT } from "../../../projections/memory/state.js";
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
-import { describeMemory, memoryText } from "../../../projections/memory/views.js";
+import { memoryLines, memoryText } from "../../../projections/memory/views.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";
 import { type OpGen, setting, workspace } from "../../operation/context.js";
@@ -13,7 +13,6 @@ import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { memoriesNamed, memoriesWithStatus } from "./knowledge.js";
-import { memoryLines } from "./review.js";
 import { memorySettings } from "./settings.js";
 
 const MAX_LISTED = 10;
@@ -57,7 +56,7 @@ export function* healthAt(here: Workspace, point?: Point): OpGen<Health> {
 
 function section(title: string, remedy: string, some: readonly JudgedMemory[]): string[] {
   const more = some.length > MAX_LISTED ? [`  … and ${some.length - MAX_LISTED} more; --json has all.`] : [];
-  const lines = some.slice(0, MAX_LISTED).map((found) => `  ${oneLine(describeMemory(found))}`);
+  const lines = memoryLines(some.slice(0, MAX_LISTED), "  ");
   return some.length === 0 ? [] : [`${title} (${some.length}): ${remedy}`, ...lines, ...more];
 }
 
@@ -71,20 +70,17 @@ export const health = defineOperation({
   },
   text: ({ approved, backlog, duplicates, stale, flagged, aged }) => {
     const vouch = "if it still holds, cairn memory approve ID; else supersede or invalidate it";
+    const extras = duplicates.map(({ extra }) => extra);
     const findings = [
       ...section("Flagged", "supersede or invalidate it, and erase it if it copies erased words", flagged),
       ...section("Stale", vouch, stale),
       ...section("Aged", vouch, aged),
-      ...section(
-        "Duplicates",
-        "cairn memory consolidate",
-        duplicates.map(({ extra }) => extra),
-      ),
+      ...section("Duplicates", "cairn memory consolidate", extras),
       ...section("Backlog", "cairn memory review", backlog),
     ];
     const total = counted(approved, "approved memory", "approved memories");
-    return [findings.length === 0 ? `${total}, and nothing needs attention.` : `${total}.`, ...findings].join(
-      "\n",
-    );
+    return findings.length === 0
+      ? `${total}, and nothing needs attention.`
+      : [`${total}.`, ...findings].join("\n");
   },
 });

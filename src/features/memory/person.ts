@@ -3,7 +3,7 @@ import { printable } from "../../../projections/kernel/text.js";
 import { attempt, CurrentCall, type OpGen, op } from "../../operation/context.js";
 import { elicited } from "../decisions/steps.js";
 
-/** Someone who can be asked to choose. Null is no choice. */
+/** Someone who can be asked to choose. `choose` gives null if they pick nothing. */
 export interface Person {
   readonly reviewer: Reviewer;
   choose(question: string, options: readonly string[]): Promise<string | null>;

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema";
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
-import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { counted } from "../../../projections/kernel/text.js";
 import {
   MAX_MEMORY_LENGTH,
   type MemoryProposal,
@@ -13,7 +13,7 @@ import {
 import { MemoryKind } from "../../../projections/memory/events.js";
 import { sourcedMemories } from "../../../projections/memory/state.js";
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
-import { describeMemory, memoryText } from "../../../projections/memory/views.js";
+import { memoryLines, memoryText } from "../../../projections/memory/views.js";
 import { idIn } from "../../../projections/shared/rendering.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
@@ -54,8 +54,8 @@ export const memoryFields = {
 
 type Statement = Schema.Struct.Type<typeof memoryFields> & { readonly text: string };
 
-/** Records a statement as a candidate. What it leaves open is taken from the memory that it is to replace. */
-export const state = op(function* (
+/** Records a statement as a candidate. Fields that it omits are taken from `older`, the memory to be replaced. */
+export const proposeStatement = op(function* (
   here: Workspace,
   input: Statement,
   older?: JudgedMemory,
@@ -92,12 +92,8 @@ export const state = op(function* (
   const written = yield* amend((knowledge, moment) => proposeMemory(knowledge, proposal, moment, approver));
   const id = written.result;
   const [memory] = (yield* memoriesNamed(here, [id])) as [JudgedMemory];
-  return {
-    id,
-    redactions: written.redactions + redacting.count,
-    memory,
-    isDuplicate: written.events.length === 0,
-  };
+  const redactions = written.redactions + redacting.count;
+  return { id, redactions, memory, isDuplicate: written.events.length === 0 };
 });
 
 function proposedText(proposed: Proposed): string {
@@ -120,7 +116,7 @@ export const propose = defineOperation({
   input: { text: text("what to remember, in a sentence or two"), ...memoryFields },
   cli: { positional: ["text"] },
   *run(input): OpGen<Proposed> {
-    return yield* state(yield* workspace, input);
+    return yield* proposeStatement(yield* workspace, input);
   },
   text: proposedText,
 });
@@ -135,15 +131,13 @@ export const retract = defineOperation({
     const { id: source } = yield* eventNamed(id);
     const written = yield* amend((knowledge) => retractSource(knowledge, source, reason));
     const current = yield* memoriesFound(yield* workspace, sourcedMemories);
-    return {
-      ...recorded(written),
-      flagged: current.filter(({ doubts }) => doubts.some((doubt) => doubt.source === source)),
-    };
+    const flagged = current.filter(({ doubts }) => doubts.some((doubt) => doubt.source === source));
+    return { ...recorded(written), flagged };
   },
   text: (done) =>
     withRedactions(
       done,
       `Retracted. It flags ${counted(done.flagged.length, "memory", "memories")}.`,
-      ...done.flagged.map((found) => `  ${oneLine(describeMemory(found))}`),
+      ...memoryLines(done.flagged, "  "),
     ),
 });

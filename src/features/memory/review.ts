@@ -1,15 +1,13 @@
-import * as Effect from "effect/Effect";
 import type { Reviewer } from "../../../projections/decisions/review.js";
-import { oneLine } from "../../../projections/kernel/text.js";
 import {
   type MemoryVerdict,
   memoryNamed,
   reviewMemory,
   supersedeMemory,
 } from "../../../projections/memory/decide.js";
-import { isDiscredited } from "../../../projections/memory/health.js";
+import { isDiscredited, isInBulkReview } from "../../../projections/memory/health.js";
 import { doubted, type JudgedMemory } from "../../../projections/memory/trust.js";
-import { describeMemory, memoryText } from "../../../projections/memory/views.js";
+import { memoryLines, memoryText } from "../../../projections/memory/views.js";
 import { attempt, fail, type Op, type OpGen, op, workspace } from "../../operation/context.js";
 import { by, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
@@ -19,7 +17,7 @@ import { confirmed } from "../decisions/steps.js";
 import { digestsOf } from "./digests.js";
 import { amend, memoriesNamed, memoriesWithStatus, memoryReviewer } from "./knowledge.js";
 import { personPresent } from "./person.js";
-import { memoryFields, state } from "./propose.js";
+import { memoryFields, proposeStatement } from "./propose.js";
 
 export interface Reviewed extends Recorded {
   /** As they are now. */
@@ -33,15 +31,13 @@ export interface BatchInput {
   readonly by?: string | undefined;
 }
 
-export function memoryLines(some: readonly JudgedMemory[]): string[] {
-  return some.map((found) => `- ${oneLine(describeMemory(found))}`);
-}
+const NO_CANDIDATES = "No candidate awaits review.";
 
 function candidates(here: Workspace): Op<JudgedMemory[]> {
   return memoriesWithStatus(here, ["candidate"]);
 }
 
-/** All of them in one commit, or none. */
+/** Reviews all the memories in one commit, or none of them. */
 const apply = op(function* (
   here: Workspace,
   some: readonly JudgedMemory[],
@@ -60,7 +56,7 @@ const apply = op(function* (
 });
 
 function reviewedText(done: Reviewed): string {
-  return withRedactions(done, ...memoryLines(done.memories)) || "No candidate awaits review.";
+  return withRedactions(done, ...memoryLines(done.memories)) || NO_CANDIDATES;
 }
 
 function inBatch(
@@ -75,36 +71,21 @@ function inBatch(
     input: { ids: list("a memory's id"), all, reason: optionalText("why, for the record"), by },
     cli: { positional: ["ids"] },
     *run({ ids = [], all = false, reason = null, by: person }): OpGen<Reviewed> {
-      if (all === ids.length > 0)
-        return yield* fail(
-          "INVALID_INPUT",
-          "Give either ids or --all.",
-          `For example: ${declaration.example}`,
-        );
+      const hint = `For example: ${declaration.example}`;
+      if (all === ids.length > 0) return yield* fail("INVALID_INPUT", "Give either ids or --all.", hint);
       const here = yield* workspace;
-      const some = yield* all ? everyOneFor(here, to) : memoriesNamed(here, ids);
+      const some = all
+        ? (yield* memoriesWithStatus(here, [to === "invalidated" ? "approved" : "candidate"])).filter(
+            (found) => isInBulkReview(found, to),
+          )
+        : yield* memoriesNamed(here, ids);
       const reviewer = yield* memoryReviewer(person);
       const question = [`Should these be ${to}?`, ...memoryLines(some)].join("\n");
-      return yield* apply(
-        here,
-        some,
-        { to, reason },
-        some.length === 0 ? reviewer : yield* confirmed(reviewer, question),
-      );
+      const confirmer = some.length === 0 ? reviewer : yield* confirmed(reviewer, question);
+      return yield* apply(here, some, { to, reason }, confirmer);
     },
     text: reviewedText,
   });
-}
-
-function everyOneFor(here: Workspace, to: MemoryVerdict["to"]): Op<JudgedMemory[]> {
-  if (to !== "invalidated")
-    return Effect.map(candidates(here), (some) =>
-      some.filter((found) => to === "rejected" || !isDiscredited(found)),
-    );
-  const approved = memoriesWithStatus(here, ["approved"]);
-  return Effect.map(approved, (some) =>
-    some.filter((found) => isDiscredited(found) || found.staleFiles.length > 0),
-  );
 }
 
 export const approve = inBatch("approved", {
@@ -139,12 +120,10 @@ export const supersede = defineOperation({
   cli: { positional: ["id", "text"] },
   *run(input): OpGen<Reviewed> {
     const { text: statement, with: successor } = input;
-    if ((statement === undefined) === (successor === undefined))
-      return yield* fail(
-        "INVALID_INPUT",
-        "Give either new text or --with.",
-        'For example: cairn memory supersede ID "…"',
-      );
+    if ((statement === undefined) === (successor === undefined)) {
+      const hint = 'For example: cairn memory supersede ID "…"';
+      return yield* fail("INVALID_INPUT", "Give either new text or --with.", hint);
+    }
     const here = yield* workspace;
     const [older] = (yield* memoriesNamed(here, [input.id])) as [JudgedMemory];
     const reviewer = yield* memoryReviewer(input.by);
@@ -156,15 +135,12 @@ export const supersede = defineOperation({
     }
     // A person who types the replacement has reviewed it.
     const approver = reviewer.via === "terminal" ? reviewer : undefined;
-    const { id, redactions } = yield* state(here, { ...input, text: statement }, older, approver);
+    const { id, redactions } = yield* proposeStatement(here, { ...input, text: statement }, older, approver);
     return { id, redactions, memories: yield* memoriesNamed(here, [older.id, id]) };
   },
   text: (done) => {
-    const waits = done.memories[1]?.status === "candidate";
-    return [
-      reviewedText(done),
-      ...(waits ? [`It takes over when a person approves it: cairn memory approve ${done.id}`] : []),
-    ].join("\n");
+    const next = `\nIt takes over when a person approves it: cairn memory approve ${done.id}`;
+    return reviewedText(done) + (done.memories[1]?.status === "candidate" ? next : "");
   },
 });
 
@@ -191,15 +167,9 @@ export const review = defineOperation({
     }
     return { reviewed, waiting: yield* candidates(here) };
   },
-  text: ({ reviewed, waiting }) =>
-    [
-      ...memoryLines(reviewed),
-      ...(waiting.length === 0
-        ? ["No candidate awaits review."]
-        : [
-            "Awaiting review:",
-            ...memoryLines(waiting),
-            "Decide with: cairn memory approve ID…, or cairn memory reject ID…",
-          ]),
-    ].join("\n"),
+  text: ({ reviewed, waiting }) => {
+    const hint = "Decide with: cairn memory approve ID…, or cairn memory reject ID…";
+    const rest = waiting.length === 0 ? [NO_CANDIDATES] : ["Awaiting review:", ...memoryLines(waiting), hint];
+    return [...memoryLines(reviewed), ...rest].join("\n");
+  },
 });

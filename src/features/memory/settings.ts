@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema";
 import type { Reader } from "../../../projections/memory/trust.js";
 import { Text, Texts } from "../../../projections/shared/schema.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 import type { Workspace } from "../../platform/workspace.js";
 
 const Days = Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: 10_000 }));
@@ -26,9 +25,7 @@ const MemorySetting = Schema.Struct({
   provider: Schema.optionalKey(Provider),
 });
 
-export type MemorySettings = Required<Omit<typeof MemorySetting.Type, "provider">> & {
-  readonly provider?: Provider;
-};
+type MemorySettings = Required<Omit<typeof MemorySetting.Type, "provider">> & { provider?: Provider };
 
 const DEFAULTS = {
   allowSelfApproval: false,

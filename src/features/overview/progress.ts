@@ -1,6 +1,7 @@
-// Where work stands: what the log says, held against the config and the working tree.
+// The status of the work: the log, compared with the config and the working tree.
 
 import * as Effect from "effect/Effect";
+import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import {
   focusOf,
   lastRecordedFingerprint,
@@ -9,44 +10,54 @@ import {
   situationOf,
 } from "../../../projections/overview/situation.js";
 import { type Status, statusOf } from "../../../projections/overview/status.js";
+import type { Contribution } from "../../../projections/shared/topics.js";
 import type { Point } from "../../engine/replay/filter.js";
-import { type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen, op, query } from "../../operation/context.js";
+import { loadAll, type OverviewRequest } from "../../operation/feature.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { treeOrNull } from "../evidence/trees.js";
-import { contributions } from "./contributions.js";
 
-export interface WorkProgress {
+interface WorkProgress {
   readonly situation: Situation;
   readonly status: Status;
   /** Null if it was not read. */
   readonly tree: Tree | null;
 }
 
-interface Question {
+interface ProgressRequest {
   readonly workflow?: string | undefined;
   readonly at?: Point | undefined;
   readonly isBrief?: boolean;
 }
 
-/** Whether the tree that is here says nothing of the question: one about the past, or about a stranger's bundle. */
-function isOffTree(here: Workspace, at: Point | undefined): Op<boolean> {
-  return withJournal(
-    async ({ store }) => at !== undefined || (store.exported !== undefined && !here.isRepository),
+/** Asks each feature that the project uses what it adds to `status` or the brief. */
+const contributions = op(function* (request: Omit<OverviewRequest, "hasEvents">): OpGen<Contribution[]> {
+  const { features, journal } = yield* CurrentLedger;
+  const types = (yield* attempt(() => Promise.all(LOG_NAMES.map((log) => journal.types(log))))).flat();
+  const hasEvents = (...prefixes: readonly string[]): boolean =>
+    types.some((type) => prefixes.some((prefix) => type.startsWith(prefix)));
+  const used = features.flatMap(({ status }) =>
+    status && (!status.when || hasEvents(...status.when)) ? status.load : [],
   );
-}
+  return yield* Effect.forEach(yield* attempt(() => loadAll(used)), (contribute) =>
+    contribute({ ...request, hasEvents }),
+  );
+});
 
 /** Pass `tree` if it has been read already. Otherwise it is read for a brief, or if there are receipts to judge. */
 export const progressAt = op(function* (
   here: Workspace,
-  { workflow, at, isBrief = false }: Question,
+  { workflow, at, isBrief = false }: ProgressRequest,
   tree?: Tree | null,
 ): OpGen<WorkProgress> {
-  const isOff = yield* isOffTree(here, at);
+  const { store } = (yield* CurrentLedger).journal;
+  // The working tree says nothing about the past, or about a bundle from another project.
+  const ignoresTree = at !== undefined || (store.exported !== undefined && !here.isRepository);
   // Git lists the tree while the log is read.
   const look = async (): Promise<Tree | null> =>
-    isOff ? null : tree === undefined ? treeOrNull(here) : tree;
+    ignoresTree ? null : tree === undefined ? treeOrNull(here) : tree;
   const early = isBrief ? look() : null;
   const situation = yield* query(
     OVERVIEW_VIEWS,
@@ -57,6 +68,6 @@ export const progressAt = op(function* (
   const named = yield* comparableChecks(here);
   const added = yield* contributions({ here, focus: focusOf(situation), at, isBrief });
   const seen = yield* Effect.promise(async () => looking);
-  const fingerprint = isOff ? lastRecordedFingerprint(situation) : (seen?.fingerprint ?? null);
+  const fingerprint = ignoresTree ? lastRecordedFingerprint(situation) : (seen?.fingerprint ?? null);
   return { situation, status: statusOf(situation, named, fingerprint, added), tree: seen };
 });

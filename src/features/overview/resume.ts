@@ -15,8 +15,8 @@ export interface Resumed extends Omit<Fitted, "text"> {
   readonly nextAction: string;
 }
 
-const FAILURE_LINES = 8;
-const FAILURE_LINE_LENGTH = 160;
+const MAX_FAILURE_LINES = 8;
+const MAX_LINE_LENGTH = 160;
 
 export const resume = defineOperation({
   name: "resume",
@@ -29,12 +29,8 @@ export const resume = defineOperation({
     const { budget = DEFAULT_BUDGET } = input;
     const { situation, status, tree } = yield* progressAt(yield* workspace, { ...input, isBrief: true });
     const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
-    const { text, ...fitted } = briefOf(
-      situation,
-      status,
-      { changes, failures: yield* failuresOf(status) },
-      budget,
-    );
+    const failures = yield* failuresOf(status);
+    const { text, ...fitted } = briefOf(situation, status, { changes, failures }, budget);
     return { brief: text, budget, ...fitted, nextAction: status.nextAction };
   },
   text: ({ brief }) => brief,
@@ -47,13 +43,11 @@ function failuresOf({ checks }: Status): Op<Map<string, string[]>> {
       const output =
         standing === "failed" && receipt !== null ? await journal.getBlob(receipt.output.blob) : null;
       if (output === null) continue;
-      const lines = new TextDecoder()
-        .decode(output)
-        .split("\n")
-        .filter((line) => line.trim() !== "");
+      const lines = new TextDecoder().decode(output).split("\n");
+      const last = lines.filter((line) => line.trim() !== "").slice(-MAX_FAILURE_LINES);
       failures.set(
         name,
-        lines.slice(-FAILURE_LINES).map((line) => clip(line, FAILURE_LINE_LENGTH)),
+        last.map((line) => clip(line, MAX_LINE_LENGTH)),
       );
     }
     return failures;

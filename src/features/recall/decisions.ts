@@ -1,6 +1,7 @@
 import { decisionNamed } from "../../../projections/decisions/decide.js";
 import {
   asOf,
+  type Decision,
   decisionIndex,
   decisions,
   liveDecisions,
@@ -19,8 +20,7 @@ import { type DoubtedDecision, withDoubts } from "../../../projections/memory/tr
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { idIn } from "../../../projections/shared/rendering.js";
 import { timeAt } from "../../operation/clock.js";
-import type { Op } from "../../operation/context.js";
-import { type OpGen, withJournal } from "../../operation/context.js";
+import { type Op, type OpGen, withJournal } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { consult } from "../memory/knowledge.js";
@@ -44,20 +44,14 @@ export const list = defineOperation({
   input: { all: flag("also those that are superseded, rejected, answered or withdrawn"), at },
   *run({ all, at }): OpGen<DecisionList> {
     const now = timeAt(at);
-    const every = all
-      ? yield* withJournal((journal) =>
-          journal.entities(
-            decisionIndex,
-            (rows) => [decisions.among(rows), questions.among(rows)] as const,
-            at,
-          ),
-        )
-      : null;
+    const split = (rows: ReadonlyMap<string, unknown>): [Decision[], Question[]] => [
+      decisions.among(rows),
+      questions.among(rows),
+    ];
+    const every = all ? yield* withJournal((journal) => journal.entities(decisionIndex, split, at)) : null;
     return yield* consult((knowledge) => {
-      const [decided, asked] = every ?? [
-        liveDecisions(knowledge.decisionIndex),
-        unanswered(knowledge.decisionIndex),
-      ];
+      const index = knowledge.decisionIndex;
+      const [decided, asked] = every ?? [liveDecisions(index), unanswered(index)];
       return {
         decisions: decided.map((decision) => withDoubts(knowledge, decision)),
         questions: asked.map((question) => asOf(question, now)),

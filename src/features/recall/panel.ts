@@ -1,10 +1,8 @@
 import type { JudgedMemory } from "../../../projections/memory/trust.js";
-import type { OpGen } from "../../operation/context.js";
-import { op } from "../../operation/context.js";
+import { type OpGen, op } from "../../operation/context.js";
 import type { PanelQuery } from "../../operation/feature.js";
 import { list as listMemories } from "../memory/list.js";
-import type { DecisionList } from "./decisions.js";
-import { list as listDecisions } from "./decisions.js";
+import { type DecisionList, list as listDecisions } from "./decisions.js";
 
 export interface KnowledgeLists extends DecisionList {
   readonly memories: readonly JudgedMemory[];

@@ -1,23 +1,47 @@
 import * as Schema from "effect/Schema";
+import { type Passage, passagesText } from "../../../projections/context/documents.js";
 import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { KINDS } from "../../../projections/recall/documents.js";
 import { activityIndex, workIndex } from "../../../projections/recall/indexes.js";
 import { queryOf } from "../../../projections/recall/query.js";
 import { search } from "../../../projections/recall/search.js";
-import { hitOf, type Recalled, withinBudget } from "../../../projections/recall/views.js";
+import { hitOf, type Recalled, recalledText, withinBudget } from "../../../projections/recall/views.js";
+import { estimateTokens } from "../../../projections/shared/budget.js";
 import { Text } from "../../../projections/shared/schema.js";
 import { timeAt } from "../../operation/clock.js";
-import { attempt, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
+import { attempt, type Op, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import type { Workspace } from "../../platform/workspace.js";
 import { digestsOf } from "../memory/digests.js";
 import { erasures } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
-import { type Documented, documentedText, documentsFor } from "./documents.js";
+import type { DocumentSearch } from "./passages.js";
 
 const DEFAULT_LIMIT = 10;
 const TOKENS_PER_HIT = 200;
 const MAX_QUERY_LENGTH = 10_000;
+
+export interface Documented {
+  /** Passages of declared documents. `hits` has only events. */
+  readonly documents: readonly Passage[];
+  readonly tokens: number;
+}
+
+function documentsFor(here: Workspace, search: DocumentSearch): Op<Documented | null> {
+  return withJournal(async ({ author }) => {
+    if (!(await here.config()).has("context")) return null;
+    const { recallDocuments } = await import("./passages.js");
+    const documents = await recallDocuments(here, search, author.surroundings);
+    return { documents, tokens: documents.length === 0 ? 0 : estimateTokens(`${passagesText(documents)}\n`) };
+  });
+}
+
+function documentedText({ documents = [], ...recalled }: Recalled & Partial<Documented>): string {
+  const isEmpty = recalled.hits.length + recalled.omitted === 0 && recalled.nextAction === null;
+  if (documents.length === 0) return recalledText(recalled);
+  return isEmpty ? passagesText(documents) : `${recalledText(recalled)}\n${passagesText(documents)}`;
+}
 
 export const recall = defineOperation({
   name: "recall",
@@ -45,32 +69,25 @@ export const recall = defineOperation({
     const here = yield* workspace;
     const now = timeAt(input.at);
     const reader = yield* withJournal((journal) => readerAt(here, journal, input.role));
-    const request = {
-      query: queryOf(input.query, now),
-      limit,
-      kinds: input.kinds?.length ? input.kinds : KINDS,
-      reader,
-      now,
-    };
+    const kinds = input.kinds?.length ? input.kinds : KINDS;
+    const request = { query: queryOf(input.query, now), limit, kinds, reader, now };
     const isErased = yield* erasures;
     const matches = yield* query(
       { ...KNOWLEDGE, workIndex, activityIndex },
       (states) => search([states.workIndex, states.activityIndex], { ...states, isErased }, request),
       input.at,
     );
-    const digests = digestsOf(
-      here,
-      input.at === undefined ? matches.flatMap(({ memory }) => memory ?? []) : [],
-    );
+    const memories = matches.flatMap(({ memory }) => memory ?? []);
+    const digests = digestsOf(here, input.at === undefined ? memories : []);
     let nextAction: string | null = null;
     if (request.query.facet === "next") {
-      const { progressAt: standing } = yield* attempt(() => import("../overview/progress.js"));
-      nextAction = (yield* standing(here, { at: input.at })).status.nextAction;
+      const { progressAt } = yield* attempt(() => import("../overview/progress.js"));
+      nextAction = (yield* progressAt(here, { at: input.at })).status.nextAction;
     }
     const { terms } = request.query;
-    // The files say nothing of the past, and are of no kind.
-    const isOfRecord = input.at !== undefined || Boolean(input.kinds?.length);
-    const documented = isOfRecord ? null : yield* documentsFor(here, { terms, reader, limit, budget });
+    // Documents on disk have no history and no kind, so `--at` and `--kind` exclude them.
+    const skipsDocuments = input.at !== undefined || Boolean(input.kinds?.length);
+    const documented = skipsDocuments ? null : yield* documentsFor(here, { terms, reader, limit, budget });
     const spent = documented?.tokens ?? 0;
     const hits = matches.map((match) => hitOf(match, digests));
     const recalled = withinBudget(hits, terms, budget - spent, nextAction);

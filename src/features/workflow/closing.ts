@@ -1,9 +1,7 @@
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { distinct } from "../../../projections/kernel/lists.js";
-import type { ClosingRequest } from "../../../projections/workflow/gate.js";
-import { pathsOf } from "../../../projections/workflow/gate.js";
-import type { OpGen } from "../../operation/context.js";
-import { op } from "../../operation/context.js";
+import { type ClosingRequest, pathsOf } from "../../../projections/workflow/gate.js";
+import { type OpGen, op } from "../../operation/context.js";
 import { files, list, optionalText, risks, text, workflow } from "../../operation/fields.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -23,7 +21,7 @@ type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
   readonly files?: readonly string[] | undefined;
 };
 
-/** What was said, with the files that it names and those that differ from `baseline`, the tree when the work began. */
+/** Adds the changed files: those in the input, and those that differ from `baseline`, the tree at the start. */
 export const closingRequest = op(function* (
   here: Workspace,
   input: ClosingInput,

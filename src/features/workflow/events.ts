@@ -2,7 +2,7 @@ import { decodeTime } from "ulid";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import type { ReadOptions } from "../../engine/replay/reading.js";
 
-/** Selects a workflow's events, with no look at the history before it. */
+/** Selects a workflow's events without reading the history before it. */
 export function eventsOf({ id, startedBy }: Workflow): Pick<ReadOptions, "where" | "after"> {
   return { where: { workflow: id }, after: new Date(decodeTime(startedBy) - 1) };
 }

@@ -1,16 +1,23 @@
+import * as Effect from "effect/Effect";
 import { currentPhase, phaseNamed } from "../../../projections/workflow/phases.js";
-import {
-  chosenWorkflow,
-  openWorkflow,
-  owningWorkflowId,
-  WORKFLOW_VIEWS,
-} from "../../../projections/workflow/roster.js";
+import { chosenWorkflow, openWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
+import type { Workflow } from "../../../projections/workflow/state.js";
+import type { Point } from "../../engine/replay/filter.js";
 import { type Op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 
+/** The workflow of this name, else this worktree's. */
+export function workflowAt(
+  { worktree }: Workspace,
+  name: string | undefined,
+  at?: Point,
+): Op<Workflow | null> {
+  return query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, { worktree, workflow: name }), at);
+}
+
 /** The workflow that a receipt, note or handoff made here belongs to. */
-export function ownerOf({ worktree }: Workspace, name: string | undefined): Op<string | null> {
-  return query(WORKFLOW_VIEWS, (states) => owningWorkflowId(states, { worktree, workflow: name }));
+export function owningWorkflow(here: Workspace, workflow: string | undefined): Op<string | null> {
+  return Effect.map(workflowAndPhase(here, { workflow }), (owner) => owner.workflow);
 }
 
 /** The workflow and the phase that a record made here belongs to. */
