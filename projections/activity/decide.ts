@@ -6,7 +6,7 @@ import { isStuck } from "./failures.js";
 import { outcomeOf } from "./sightings.js";
 import type { Activity, SightedEvent } from "./state.js";
 
-/** Drops what is recorded already. A call that was `unknown`, and now is not, is settled. */
+/** Drops the drafts that are already recorded. A known outcome for a call recorded as `unknown` settles that call. */
 export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {
   const added = new Map<string, CallOutcome>();
   return drafts.flatMap((given): Draft | Draft[] => {
@@ -26,7 +26,7 @@ export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draf
   });
 }
 
-/** It is due at every third repeat, and not at each. */
+/** The warning is given at every third repeat of a failure. */
 export function stuckWarning({ failing }: Activity): string | null {
   const stuck = failing.find(isStuck);
   if (stuck === undefined) return null;

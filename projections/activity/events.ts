@@ -14,7 +14,7 @@ export const ToolKind = Schema.Literals(["shell", "edit", "read", "other"]);
 export type ToolKind = typeof ToolKind.Type;
 
 const source = { agent: Text, worktree: Text };
-/** The same in every hook and transcript that saw the same thing. Null if the agent gave nothing to go by. */
+/** Identifies one observation, so that a hook and a transcript do not both record it. Null if the agent gave no id. */
 const sighting = Schema.NullOr(Text);
 const result = { outcome: CallOutcome, exitCode: Schema.NullOr(Schema.Int) };
 /** A digest of a failure's output, which tells a repeated failure from a new one. */

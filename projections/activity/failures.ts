@@ -13,9 +13,9 @@ export interface ToolCall {
 export interface CallFailure extends ToolCall {
   readonly exitCode: number | null;
   readonly symptom: string | null;
-  /** How many times running it has failed in this way. */
+  /** How many times in a row it has failed in this way. */
   readonly times: number;
-  /** How many of those came since the agent was last warned of it. */
+  /** How many of these failures came after the last warning. */
   readonly unwarned: number;
 }
 
@@ -34,7 +34,7 @@ export function failingAfter(
   if (outcome === "unknown") return failing;
   if (outcome === "ok") return failing.filter(({ label, at }) => label !== call.label || at > call.at);
   const last = failing.find(({ label }) => label === call.label);
-  // Output often holds a time or an id. With no edit in between, a command's failure is the same one anyway.
+  // Output often holds a time or an id, so a command that fails again with no edit in between counts as a repeat.
   const isRepeat = last && (last.symptom === symptom || (call.kind === "shell" && lastEditAt < last.at));
   const { times, unwarned } = isRepeat ? last : { times: 0, unwarned: 0 };
   const failure = { ...call, exitCode, symptom, times: times + 1, unwarned: unwarned + 1 };

@@ -1,4 +1,4 @@
-/** Keeps the latest few, newest first. It goes by when things happened, since an import can bring in the past at any time. */
+/** Keeps the latest few, newest first. It sorts by `at`, since an import can add old events at any time. */
 export function withNewest<Item extends { readonly at: string }>(
   items: readonly Item[],
   item: Item,

@@ -27,7 +27,7 @@ export interface AgentSession {
 
 const SESSIONS_IN_STATUS = 2;
 const FAILURES_IN_STATUS = 3;
-/** Files and failures from longer than this before the latest activity belong to other work. */
+/** Edits and failures this much older than the latest activity are taken to belong to other work. */
 const RECENT_MS = DAY_MS;
 
 function sessionOf(id: string, activity: Activity): AgentSession {

@@ -1,4 +1,4 @@
-// Everything that hooks and transcripts have recorded once. There are millions, so they are kept as digests in
+// Every observation that a hook or a transcript has recorded. There are millions, so they are kept as digests in
 // a fixed number of rows: a row for each would cost ten times the memory, and now and then stall a hook to merge them.
 
 import type { Lookup, Projection } from "../kernel/projection.js";
@@ -7,7 +7,7 @@ import type { CallOutcome } from "./events.js";
 import { SIGHTED } from "./state.js";
 
 const ROWS = 2 ** 14;
-/** Each entry of a row is one of these and a digest in base 36. What is not a call counts as `ok`. */
+/** An entry of a row is one of these marks and a digest in base 36. An event that is not a call counts as `ok`. */
 const MARKS: Readonly<Record<CallOutcome, string>> = { ok: "+", failed: "-", unknown: "?" };
 const OUTCOMES: Readonly<Record<string, CallOutcome>> = { "+": "ok", "-": "failed", "?": "unknown" };
 const DIGITS_PER_HALF = 7;
@@ -31,7 +31,7 @@ function digestOf(sighting: string): string {
   return half(0x85ebca6b) + half(0xc2b2ae35);
 }
 
-/** A later entry settles an earlier one. */
+/** A later entry overrides an earlier one. */
 function outcomeIn(row: string, digest: string): CallOutcome | undefined {
   return OUTCOMES[row.charAt(row.lastIndexOf(digest) - 1)];
 }
@@ -41,7 +41,7 @@ export function outcomeOf(rows: Lookup<string>, sighting: string): CallOutcome |
   return outcomeIn(rows.get(rowOf(sighting)) ?? "", digestOf(sighting));
 }
 
-/** Notes one in rows that are kept outside the projection. */
+/** Adds an observation to rows that are kept outside the projection. */
 export function sight(rows: Map<string, string>, sighting: string): void {
   const row = rowOf(sighting);
   rows.set(row, (rows.get(row) ?? "") + MARKS.ok + digestOf(sighting));

@@ -33,7 +33,7 @@ export interface Activity {
   readonly failing: readonly CallFailure[];
   /** Calls whose outcome is not known yet. */
   readonly unsettled: readonly ToolCall[];
-  /** Times, which are empty text until it first happens. An edit outside the tree does not count. */
+  /** These three times are "" until first set. An edit outside the tree does not count. */
   readonly lastEditAt: string;
   readonly lastCommandAt: string;
   readonly remindedAt: string;

@@ -6,7 +6,7 @@ export interface StateChange {
   readonly projection: string;
   /** The entity's key. Empty for a projection with a single value. */
   readonly key: string;
-  /** The way to the value. An item of a list goes by its id, if it has one. */
+  /** The path to the value. A list item is named by its id, if it has one. */
   readonly path: readonly string[];
   /** Absent for a value that was added. */
   readonly before?: unknown;
@@ -24,7 +24,7 @@ interface Causes {
   readonly inside: Map<string, Causes>;
 }
 
-/** A projection that is only bookkeeping is named as an index is. */
+/** A projection named `cairn.index.*` is only bookkeeping, unless it declares entities. */
 export function hasEntities(projection: Projection): boolean {
   return Boolean(projection.entities?.length) || !projection.name.startsWith("cairn.index.");
 }

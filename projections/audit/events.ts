@@ -1,4 +1,4 @@
-// These shapes are stored, and are part of the format: `src/log/mends.ts` reads them.
+// These shapes are stored, and are part of the format: `src/engine/log/corrections.ts` reads them.
 import * as Schema from "effect/Schema";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";

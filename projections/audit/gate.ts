@@ -1,4 +1,4 @@
-// Whether content may be merged, by what the log says of it.
+// Decides from the log whether content may be merged.
 import type { NamedCheck } from "../evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../evidence/decide.js";
 import type { Receipt } from "../evidence/state.js";
@@ -25,7 +25,7 @@ export interface GateEvidence {
 export interface GateCheck {
   readonly name: string;
   readonly passed: boolean;
-  /** What shows it: a receipt, one under a trusted signature, or a run by the gate itself. */
+  /** The evidence: a receipt, a receipt with a trusted signature, or a run by the gate itself. */
   readonly proof: "receipt" | "signed receipt" | "rerun";
   readonly detail: string;
   readonly receipt: string | null;
@@ -36,7 +36,7 @@ export function checksToHold(base: readonly NamedCheck[], head: readonly NamedCh
   return [...base, ...head.filter(({ name }) => base.every((check) => check.name !== name))];
 }
 
-/** Where no check is required, those that ran on this content stand in, so that the gate never passes on nothing. */
+/** If no check is required, the checks that ran on this content are judged, so the gate never passes without evidence. */
 export function judgeForGate(evidence: GateEvidence): GateCheck[] {
   const { receipts, named, fingerprint } = evidence;
   const ranOnIt = receipts.filter(({ before }) => before === fingerprint).map(({ name }) => name);
@@ -66,14 +66,14 @@ export interface GatedChange {
   readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly fingerprint: string;
   readonly branch: string | null;
-  /** The lowest id that was recorded after the work left its base. */
+  /** The lowest event id after the work branched from its base. */
   readonly since: string;
 }
 
-/** It is of a workflow or of a task. */
+/** An override in a workflow or in a task. */
 export type GateOverride = Override & { readonly workflow: string | null; readonly task: string | null };
 
-/** Every override that could bear on the change. Only older ones, of unrelated work, are left out. */
+/** Every override that may be relevant to the change. Only older overrides of unrelated work are left out. */
 export function overridesOf(workflows: Iterable<Workflow>, change: GatedChange): GateOverride[] {
   const tested = new Set(
     change.receipts.filter(({ before }) => before === change.fingerprint).map(({ workflow }) => workflow),

@@ -11,7 +11,7 @@ const LINE_FEED = 10;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 
-/** A pack's blob begins with this, so that cleaning it cannot take a check's output of the same content with it. */
+/** Makes a pack's blob differ from a check's output with the same content, so cleaning one cannot delete the other. */
 export const BLOB_HEADER: Uint8Array = encoder.encode("cairn pack\n");
 
 /** Where the line that holds `start` ends, after its line feed. */

@@ -1,5 +1,5 @@
 // These shapes are stored. Changing one needs a new version and an upcaster.
-// They are activity, since a pack's content stays on this machine.
+// They go in the activity log, since a pack's content stays on this machine.
 import * as Schema from "effect/Schema";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";

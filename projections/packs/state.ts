@@ -7,7 +7,7 @@ import { addMember, membersOf, removeMember } from "../shared/sorted.js";
 import { PACK_EVENTS } from "./events.js";
 
 export interface Pack {
-  /** The start of `sha256`, which is of the content. */
+  /** The start of `sha256`, the hash of the content. */
   readonly id: string;
   readonly sha256: string;
   readonly blob: string;
@@ -20,7 +20,7 @@ export interface Pack {
   readonly expiresAt: string | null;
   /** Whether it was cleaned away or erased. */
   readonly isRemoved: boolean;
-  /** All that has been printed in its place, and all that has been read back. */
+  /** The total bytes printed in place of the content, and the total read back. */
   readonly shownBytes: number;
   readonly readBytes: number;
 }
@@ -54,7 +54,7 @@ export const packs: Projection<unknown, "keyed"> = defineIndex({
         eventId: event.id,
         at: event.at,
         label: label ?? kept?.label ?? null,
-        // Storing it again never takes it from whoever stored it for longer.
+        // Storing a pack again never shortens its life.
         expiresAt: kept === undefined ? expiresAt : later(kept.expiresAt, expiresAt),
         isRemoved: event.erased === true,
         shownBytes: (known?.shownBytes ?? 0) + shownBytes,
@@ -76,12 +76,12 @@ function put(rows: IndexRows, before: Pack | undefined, pack: Pack): void {
   (pack.isRemoved ? removeMember : addMember)(rows, KEPT, pack.id);
 }
 
-/** Of every pack that there has been. */
+/** Totals over all packs, including removed ones. */
 export function trafficOf(index: Index): Traffic {
   return traffic.get(index, "") ?? { bytes: 0, shownBytes: 0, readBytes: 0 };
 }
 
-/** Those that are on disk, oldest first. */
+/** The packs that are on disk, oldest first. */
 export function keptPacks(index: Index): Pack[] {
   return Array.from(membersOf(index, KEPT), (id) => packRows.get(index, id) as Pack).sort((one, other) =>
     compareText(one.eventId, other.eventId),

@@ -10,7 +10,7 @@ export interface Savings {
   readonly shownTokens: number;
   /** What was read back. */
   readonly readTokens: number;
-  /** The first less the other two. Below zero, packing has cost more than it saved. */
+  /** Content tokens minus shown and read tokens. Below zero, packing has cost more than it saved. */
   readonly savedTokens: number;
 }
 

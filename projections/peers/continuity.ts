@@ -1,4 +1,4 @@
-// The status in the shape that editors read from Snipara Companion. What Cairn has no counterpart of is empty.
+// The status in the shape that editors read from Snipara Companion. Fields that Cairn lacks are empty.
 import type { Snapshot } from "../context/state.js";
 import type { Status } from "../overview/status.js";
 
@@ -7,7 +7,6 @@ export interface Continuity {
   readonly [key: string]: unknown;
 }
 
-/** What the status does not hold. */
 export interface ContinuityInput {
   readonly now: string;
   readonly ledger: string;

@@ -33,7 +33,7 @@ export interface EvalCase {
   };
 }
 
-/** A claim is no observation, and a check that no gate found is left out, since naming it would score it as covered. */
+/** Claims are left out. So is a check with no result at a gate, since naming it would score it as covered. */
 export function evalCaseOf(
   workflow: Workflow,
   report: Report,

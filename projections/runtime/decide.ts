@@ -1,4 +1,4 @@
-// Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+// Each decider returns the events for a request, or none if it is already met. It throws to refuse.
 
 import type { Decided } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
@@ -80,7 +80,7 @@ export function retryTurn({ session, turn }: SessionState): Draft[] {
   );
 }
 
-/** With a key even an empty boundary is recorded, so that a retry delivers nothing at a place that is past. */
+/** With a key, even an empty boundary is recorded, so that a retry does not deliver new messages there. */
 function passBoundary(current: SessionState, key: string | null): Draft[] {
   runningTurn(current);
   const messages = current.session.steering.map(({ id }) => id);
@@ -113,7 +113,7 @@ export function changeGoal({ id, goal }: SessionRecord, status: GoalStatus, reas
   throw new CairnError("INVALID_TRANSITION", `The goal of session ${id} is complete.`, hint);
 }
 
-/** The result is the messages that wait, or as stored JSON those that this boundary took before. */
+/** The result is the waiting messages. If this key was passed before, it is the messages of that time, as JSON. */
 export function reachBoundary(
   current: SessionState,
   rows: Index,

@@ -19,7 +19,7 @@ export function runtimeEvent<const Type extends string, Facts extends Fields, Wo
 }
 
 export const MaybeText = Schema.NullOr(Text);
-/** The two halves of a stored value. */
+/** A stored value is in one of these two fields. */
 export const blob = MaybeText;
 export const json = MaybeText;
 

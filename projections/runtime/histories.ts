@@ -1,4 +1,4 @@
-// What agent frameworks keep here. Their values are opaque: this only says which event holds which.
+// Conversations of agent frameworks. The values are opaque: the index only says which event holds each.
 import * as Schema from "effect/Schema";
 import type { Projection } from "../kernel/projection.js";
 import { counted } from "../kernel/text.js";
@@ -26,7 +26,7 @@ export interface History {
   readonly length: number;
   /** The id of the event that last changed it. */
   readonly revision: string;
-  /** The id of the event that last cleared it, before which no operation counts. */
+  /** The id of the event that last cleared it. Earlier operations are ignored. */
   readonly clearedBy: string;
   /** The id of the batch that holds its last item. */
   readonly last: string;
@@ -41,7 +41,7 @@ interface Batch {
   readonly previous: string;
 }
 
-/** Those items of a batch, from one index up to another, that are still in the conversation. */
+/** The range of a batch's items that is still in the conversation. */
 export interface Stretch {
   readonly stored: Stored;
   readonly from: number;

@@ -27,12 +27,12 @@ export interface SessionRecord {
   /** The session of which this is a sub-agent. */
   readonly parent: string | null;
   readonly forkOf: { readonly session: string; readonly turn: number } | null;
-  /** How many have begun. */
+  /** How many turns have begun. */
   readonly turns: number;
   readonly goal: Goal | null;
   readonly queue: readonly Prompt[];
   readonly isQueuePaused: boolean;
-  /** What has not been delivered yet. */
+  /** The messages that have not been delivered yet. */
   readonly steering: readonly Prompt[];
 }
 
@@ -45,14 +45,14 @@ export interface Turn {
   readonly prompt: string;
   readonly status: "running" | TurnOutcome;
   readonly reason: string | null;
-  /** What has been delivered during it. */
+  /** The messages delivered during the turn. */
   readonly steering: readonly Prompt[];
 }
 
 export interface TurnRecord {
   readonly turn: Turn;
   readonly output: Stored | null;
-  /** The goal when it began, which a fork from before it takes. */
+  /** The goal when the turn began. A fork from before this turn gets that goal. */
   readonly goal: Goal | null;
 }
 
@@ -62,7 +62,7 @@ export interface Step {
   /** `unknown` has begun and has no result: it is running, or its process died. */
   readonly status: "unknown" | "completed" | "failed";
   readonly attempt: number;
-  /** The last turn that had begun when it did. */
+  /** The session's newest turn when the step began. */
   readonly turn: number;
   readonly at: string;
   /** The ids of its first event, and of the one that ended it. */
@@ -91,7 +91,7 @@ export interface CheckpointRecord {
   readonly state: Stored;
 }
 
-/** The session of what names none. */
+/** Used when a call names no session. */
 export const DEFAULT_SESSION = "default";
 
 export const SESSIONS = rowKind<SessionRecord>("session");
@@ -101,7 +101,7 @@ export const CHECKPOINTS = rowKind<CheckpointRecord>("checkpoint");
 /** The session that was last opened or resumed in a worktree, sub-agents aside. */
 export const LATEST = rowKind<string>("latest");
 
-/** A member is an event's id, and but for a checkpoint then a space and a name. */
+/** A member is an event's id, a space and a name. For a checkpoint it is the id alone. */
 export const SESSION_SETS = {
   sessions: "sessions",
   children: (session: string): string => `children/${session}`,

@@ -128,7 +128,7 @@ function startTurn(rows: IndexRows, session: SessionRecord, { data }: EventOf<ty
     steering: [],
   };
   TURNS.set(rows, [id, number], { turn, output: null, goal });
-  // A pause with nothing left to hold back would catch the next turn that is queued.
+  // The pause ends when the queue is empty, or it would hold back the next turn that is queued.
   const isQueuePaused = session.isQueuePaused && queue.length > 0;
   return { turns: number, queue: without(queue, [from]), steering: without(steering, [from]), isQueuePaused };
 }

@@ -1,4 +1,4 @@
-// What is known of each durable step, and what follows from it for a call.
+// The fold of durable steps, and the errors that a recorded step can cause for a call.
 import { CairnError } from "../kernel/errors.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { shellWords } from "../kernel/text.js";
@@ -33,7 +33,7 @@ function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string)
   return { key, kind: "step", ...progress, turn: turns, at, isNested: false };
 }
 
-/** Of two processes that start one attempt, the first has it. The first result of a step is final. */
+/** If two processes start the same attempt, the first wins. The first result of a step is final. */
 export function applyStep(rows: IndexRows, session: SessionRecord, event: StepEvent): void {
   const { key, attempt, isNested } = event.data;
   const before = STEPS.get(rows, [session.id, key]);
@@ -74,7 +74,7 @@ export function applyBoundary(
   });
 }
 
-/** Whether the call is not the one that was recorded under its key. A side that gives no input matches any. */
+/** Whether the call differs from the one recorded under its key. A missing input matches any input. */
 export function differs({ step, input }: StepRecord, kind: Step["kind"], given: string | null): boolean {
   return step.kind !== kind || (input !== null && given !== null && input !== given);
 }

@@ -1,4 +1,4 @@
-// A graph framework's threads of checkpoints. Their values are opaque: this only says which event holds which.
+// LangGraph's threads of checkpoints. The values are opaque: the index only says which event holds each.
 import * as Schema from "effect/Schema";
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
@@ -46,7 +46,7 @@ export const PAYLOADS = rowKind<Stored>("payload");
 export const THREAD_SETS = {
   threads: "threads",
   namespaces: (thread: string): string => JSON.stringify([thread]),
-  /** Their ids sort in the order of time. */
+  /** Checkpoint ids sort by time. */
   checkpoints: (thread: string, namespace: string): string => JSON.stringify([thread, namespace]),
   written: (thread: string, namespace: string): string => JSON.stringify([thread, namespace, "written"]),
 } as const;

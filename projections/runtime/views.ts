@@ -15,7 +15,7 @@ import {
   type Turn,
 } from "./records.js";
 
-/** All that a runtime needs in order to carry on, but for the values. */
+/** Everything that a runtime needs to continue, except the stored values. */
 export interface SessionView extends SessionRecord {
   /** The newest. */
   readonly turn: Turn | null;
@@ -27,7 +27,7 @@ export interface SessionView extends SessionRecord {
   readonly children: readonly string[];
 }
 
-/** Makes a runtime's text, which is stored as it was given, fit to show. It must come before any clipping. */
+/** Redacts a runtime's text, which is stored unredacted. Apply it before clipping, which could split a secret. */
 type Screen = (text: string) => string;
 
 const MAX_LISTED = 100;

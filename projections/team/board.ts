@@ -1,4 +1,4 @@
-// Every task, and the sorted sets that answer the usual questions without a look at the other tasks.
+// Every task, and sorted sets that answer common queries without a scan of all tasks.
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
@@ -8,7 +8,7 @@ import { evolveTask, isOnLastAttempt, newTask, type TaskRecord } from "./task.js
 
 export const TASKS = rowKind<TaskRecord>("task");
 
-/** A member is what it sorts by, a space, and a task's id. */
+/** A member is a sort key, a space, and a task's id. */
 export const TASK_SETS = {
   withStatus: (status: string): string => `status/${status}`,
   /** Pending tasks that wait for nothing, the most urgent first. */
@@ -18,7 +18,7 @@ export const TASK_SETS = {
   leases: "leases",
   holdingFiles: "holding",
   ownedBy: (actor: string): string => `owned/${actor}`,
-  /** Where an actor's claim came second to another clone's, by the time of that claim. */
+  /** Tasks where the actor's claim lost to another clone's, by the time of that claim. */
   lostBy: (actor: string): string => `lost/${actor}`,
   withWorktree: "worktrees",
   inWorktree: (worktree: string): string => `worktree/${worktree}`,

@@ -50,7 +50,7 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
   },
 });
 
-/** Recent edits of a file by others, since the editor's own last. Newest first. */
+/** Other agents' recent edits of a file since this editor last changed it. Newest first. */
 export function rivalEdits(rows: Index, path: string, editor: Editor, now: string): Edit[] {
   const all = EDITS.get(rows, path) ?? [];
   const own = all.findIndex((edit) => isSameEditor(edit, editor));
@@ -62,7 +62,7 @@ export function latestEdits(rows: Index, now: string): Edit[] {
   return (LATEST.get(rows, []) ?? []).filter(({ at }) => isRecent(at, now));
 }
 
-/** For each file that several agents have lately changed, their edits. */
+/** The edits of each file that several agents changed recently. */
 export function clashes(rows: Index, now: string): Edit[][] {
   const paths = new Set(latestEdits(rows, now).map(({ path }) => path));
   return [...paths]

@@ -57,7 +57,7 @@ export interface ClaimStates {
   readonly board: Index;
 }
 
-/** Those that were made by hand, and the files of each claimed task. */
+/** The claims made with `file claim`, and the files of each claimed task. */
 export function liveClaims({ fileClaims: made, board }: ClaimStates, now: string): FileClaim[] {
   const ofTasks = [...tasksIn(board, membersOf(board, TASK_SETS.holdingFiles, now))].flatMap((task) =>
     task.files.map((path) => ({
@@ -80,7 +80,7 @@ export function coverage(claims: readonly FileClaim[]): (path: string) => FileCl
     distinct([...foldersAbove(path).reverse(), path]).flatMap((folder) => byPath.get(folder) ?? []);
 }
 
-/** An edit in a task's own worktree is the task's, whatever name its agent goes by. */
+/** An edit in a task's own worktree never conflicts with that task's claim, whoever makes it. */
 export function isAgainst(claim: FileClaim, { actor, worktree }: Editor): boolean {
   return claim.actor !== actor && claim.worktree !== worktree;
 }

@@ -1,4 +1,4 @@
-// Deciders for who holds a task. Their events carry the time of the decision, by which the fold judges a lease.
+// Deciders for task leases. Their events carry the time of the decision, which the fold uses to judge a lease.
 
 import type { Evidence } from "../evidence/decide.js";
 import type { Moment } from "../kernel/decision.js";

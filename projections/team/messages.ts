@@ -34,9 +34,9 @@ export interface InboxRequest {
 
 const MESSAGES = rowKind<Message>("message");
 const ROOMS = rowKind<readonly string[]>("rooms");
-/** Up to here, the reader has nothing left in the feed. */
+/** The reader has read the feed up to this message. */
 const BOOKMARKS = rowKind<string, [reader: string, feed: string]>("bookmark");
-/** A message can be read out of turn, or be in two feeds. */
+/** Kept besides the bookmarks, since a message can be read out of order, or be in two feeds. */
 const READ = rowKind<true, [reader: string, message: string]>("read");
 
 const EVERYTHING = "everything";
@@ -131,7 +131,7 @@ export function unreadBy(rows: Index, { actor, limit, mentions, room }: InboxReq
   return { messages: messagesWith(rows, [...ids].sort().slice(0, limit)), hasMore: ids.size > limit };
 }
 
-/** The newest of a room, or of all. */
+/** The newest messages of one room, or of all. */
 export function recentMessages(rows: Index, room: string | undefined, limit: number): Unread {
   const ids = take(membersBackwards(rows, room === undefined ? EVERYTHING : roomFeed(room)), limit + 1);
   return { messages: messagesWith(rows, ids.slice(0, limit).reverse()), hasMore: ids.length > limit };

@@ -1,4 +1,4 @@
-// Deciders for what is on the board. Each returns no events if the request is already met, and throws to refuse.
+// Deciders that add and change tasks. Each returns no events if the request is already met, and throws to refuse.
 import { requireCheckName } from "../evidence/checks.js";
 import type { Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
@@ -33,7 +33,7 @@ export interface TaskChanges extends Terms {
 }
 
 const MAX_DEPENDENCIES = 1000;
-/** As a role or an assignee, this takes the present one away. */
+/** Given as a role or an assignee, this clears the field. */
 export const ANYONE = "anyone";
 
 export function addTask(rows: Index, { id, title, files, maxAttempts, ...terms }: NewTask): Draft[] {
@@ -108,7 +108,7 @@ function dependencies(rows: Index, typed: readonly string[]): string[] {
 }
 
 function requireNoCycle(rows: Index, id: string, added: readonly string[]): void {
-  // Each task that the new dependencies lead to, with the one of them that does. It grows as it is walked.
+  // Maps each reachable task to the new dependency that leads to it. The loop also visits the entries that it adds.
   const reached = new Map(added.map((dependency) => [dependency, dependency]));
   for (const [task, through] of reached) {
     if (task === id) {

@@ -1,4 +1,4 @@
-// Questions about the board. Each reads only the tasks that it answers with.
+// Queries on the board. Each reads only the tasks that it returns.
 
 import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
@@ -8,7 +8,7 @@ import { LANES, rankOf, TASK_SETS, TASKS, tasksIn } from "./board.js";
 import { addressOf, requireName } from "./names.js";
 import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";
 
-/** A task as it stands at some time. */
+/** A task at a given time. */
 export interface BoardTask extends TaskRecord {
   /** Whether it can be claimed. */
   readonly isReady: boolean;
@@ -23,7 +23,7 @@ export interface Claimant {
 
 export type TaskCounts = Readonly<Record<TaskStatus, number>>;
 
-/** Lapsed claims are found in order of lapse. This many in each lane compete on priority. */
+/** Lapsed claims are sorted by expiry, so only the first this many in each lane are ranked by priority. */
 const LAPSED_CONSIDERED = 32;
 
 export function taskAt(task: TaskRecord, now: string): BoardTask {
@@ -47,7 +47,7 @@ export function firstIn(rows: Index, set: string, limit = Number.POSITIVE_INFINI
   return take(tasksIn(rows, membersOf(rows, set)), limit);
 }
 
-/** Of a set that is sorted by the end of the lease. */
+/** `set` must be sorted by the end of the lease. */
 export function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
   for (const task of tasksIn(rows, membersOf(rows, set))) {
     if (!hasLapsed(task, now)) return;
@@ -55,7 +55,7 @@ export function* lapsedIn(rows: Index, set: string, now: string): Generator<Task
   }
 }
 
-/** What a worker, or with none anybody, could claim now. The most urgent comes first. */
+/** The tasks that a worker could claim now, the most urgent first. A null worker means anyone. */
 export function readyTasks(rows: Index, worker: Claimant | null, now: string, limit: number): TaskRecord[] {
   const lanes =
     worker === null

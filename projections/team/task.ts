@@ -23,7 +23,7 @@ export interface TaskRecord extends Omit<EventOf<typeof TaskAdded>["data"], "tas
   /** The id of the event that added it, which is its place among tasks of one priority. */
   readonly addedBy: string;
   readonly status: TaskStatus;
-  /** Those of `dependsOn` that are not completed. */
+  /** The tasks in `dependsOn` that are not completed. */
   readonly waitsFor: readonly string[];
   /** Who holds it, or completed it. */
   readonly owner: string | null;

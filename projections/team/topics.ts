@@ -22,7 +22,7 @@ export interface Viewer {
 
 const MAX_LINES = 8;
 
-/** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
+/** A lost claim is shown for a day, or longer while the task is claimed, unless the loser has claimed it since. */
 function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
   return take(tasksIn(rows, membersBackwards(rows, TASK_SETS.lostBy(actor))), 3).flatMap((task) => {
     const { at, reason } = task.setbacks.findLast(
@@ -36,7 +36,7 @@ function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
   });
 }
 
-/** Someone who is at work on a workflow is not sent off to claim a task. */
+/** `isFree` is false during a workflow, and then no task is suggested to claim. */
 export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contribution {
   const { actor, worktree, now } = viewer;
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MAX_LINES);

@@ -1,4 +1,4 @@
-// Finds the transcripts that an import means, and adds up what they hold.
+// Finds the transcripts to import, and adds up their counts.
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { sightings } from "../../../projections/activity/sightings.js";
@@ -88,7 +88,7 @@ export async function importTranscripts(
     });
     done += entry.transcript.bytes;
   }
-  // Otherwise the next hook would have all of this to catch up on.
+  // Updates the snapshots now, or the next hook would have to replay the whole import.
   if (counts.appended > 0) await journal.query({ sightings, activities, edits }, () => null);
   if (located.length === 0) {
     const whose = path === undefined ? " of this repository" : "";
@@ -121,7 +121,7 @@ function treeHolding(folder: string, here: Workspace): Workspace | null {
     const theirs = findRepository(realPath(folder));
     return theirs && realPath(theirs.commonDir) === realPath(ours.commonDir) ? here.at(theirs.root) : null;
   } catch {
-    // It is a worktree whose repository has gone, so not this one's.
+    // The worktree's repository is gone, so it cannot be this repository.
     return null;
   }
 }

@@ -24,7 +24,7 @@ export interface Importing {
   onAppended(events: number): void;
 }
 
-/** A call in a file that was written this lately may still get its result. */
+/** In a file written this recently, a call may still get its result. */
 const LIVE_MS = 10 * 60 * 1000;
 
 /** The bookmark that it returns counts the whole file, including what earlier imports read. */

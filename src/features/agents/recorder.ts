@@ -1,4 +1,4 @@
-// Turns what an agent did into drafts of events. Hooks and transcripts share it, so they name each thing alike.
+// Turns what an agent did into drafts of events. Hooks and transcripts share it, so they produce the same ids.
 import {
   AgentAnswered,
   AgentCompacted,
@@ -36,7 +36,7 @@ export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string
 
 export interface Excerpt {
   readonly text: string;
-  /** Of the whole message. */
+  /** The length of the whole message. */
   readonly length: number;
 }
 
@@ -122,7 +122,7 @@ export class ActivityRecorder {
     this.#drafts.push(draft(AgentStarted, data, moment));
   }
 
-  /** A turn can hold several messages. Their lengths tell them apart, where a hash would give a short one away. */
+  /** A turn can hold several messages. Their lengths tell them apart, since a hash could reveal a short message. */
   said(moment: SessionMoment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
     if (excerpt === null || !this.#keepsExcerpts) return;
     const sighting = this.#sighting(`${role}/${excerpt.length}`, moment, turn);
@@ -161,7 +161,7 @@ export class ActivityRecorder {
     this.#drafts.push(draft(AgentCompacted, { ...this.#source, sighting, needsBrief }, moment));
   }
 
-  /** It always ends in the id. */
+  /** The result always ends in the id, which a hook reads back to settle the call. */
   #sighting(kind: string, { session }: SessionMoment, value: unknown): string | null {
     const id = this.id(value);
     if (id === null) return null;

@@ -13,7 +13,7 @@ import {
 export interface ToolResult {
   readonly outcome: CallOutcome;
   readonly exitCode: number | null;
-  /** It is digested, and never kept. */
+  /** Only its digest is stored. */
   readonly output: string;
 }
 
@@ -72,7 +72,7 @@ export function codexResult(output: unknown): ToolResult | null {
   );
 }
 
-/** The end of a command or a patch, as an event or an item of a rollout tells it. */
+/** The result of a command or a patch, from an event or an item in a Codex transcript. */
 export function codexEnding({ exit_code, aggregated_output, status, success }: JsonRecord): ToolResult {
   const isFailed = success === false || status === "failed" || status === "declined";
   const byStatus = isFailed

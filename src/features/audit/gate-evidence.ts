@@ -1,4 +1,4 @@
-// What a gate has to go on: receipts straight from the log, and its own runs.
+// The gate's evidence: receipts read straight from the log, and its own runs of the checks.
 
 import { ChainRepaired } from "../../../projections/audit/events.js";
 import type { GateCheck, SeenReceipt } from "../../../projections/audit/gate.js";
@@ -26,7 +26,7 @@ import type { GateSubject } from "./subject.js";
 export interface GateRecord {
   /** Every receipt for the content, and the last of each command for any other, newest first. */
   readonly receipts: readonly SeenReceipt[];
-  /** Those of tasks that overrode their gate. */
+  /** The completions of tasks that overrode their gate. */
   readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly lastRepair: string | null;
 }

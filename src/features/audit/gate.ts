@@ -95,7 +95,7 @@ export const gate = defineOperation({
   exitStatus: ({ ok, problems }) => Math.max(exitStatusOf(problems), ok ? 0 : 1),
 });
 
-/** The heads that keys of the base vouch for. */
+/** The heads signed by keys that the base branch trusts. */
 async function signedHeads(
   journal: Journal,
   { trusted }: GateSubject,

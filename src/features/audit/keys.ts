@@ -1,4 +1,4 @@
-// The signing key, and what it has signed. Both are kept outside any repository, so a rewrite of one misses them.
+// The signing key, and its last checkpoints. Both are kept outside the repository, where a rewrite cannot reach them.
 
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -19,7 +19,7 @@ function configPath(name: string): string {
 export function existingSigningKey(): SigningKey | null {
   const given = process.env.CAIRN_SIGNING_KEY;
   const path = configPath("signing.key");
-  // CI gives empty text for a secret that it lacks, and a key made on the spot would sign for nobody.
+  // CI sets a missing secret to "". That must be an error, since nobody would trust a newly made key.
   const text = given ?? (existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : undefined);
   if (text === undefined) return null;
   const key = parseSigningKey(text.trim());

@@ -1,4 +1,4 @@
-// What may leave this machine.
+// Checks on events before they leave this machine.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
@@ -43,7 +43,7 @@ export class SecretWatch {
   }
 }
 
-/** What was read during an erasure may hold the words, or lack them without the event that says why. */
+/** Lines read during an erasure may still hold the erased fields, or lack them without the event that says why. */
 export async function requireSameCorrections(
   { corrected }: Journal,
   logs: readonly LogName[],

@@ -24,7 +24,7 @@ export interface IntegrityReport extends Omit<Verification, "problems" | "repair
   readonly repairs: readonly string[];
   /** The chains that a problem is in. */
   readonly damaged: readonly string[];
-  /** Those that came or went with `sync`. */
+  /** The signatures that `sync` received or sent. */
   readonly signatures: readonly Signature[];
   readonly checkedAt: string;
 }

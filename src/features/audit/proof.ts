@@ -58,7 +58,7 @@ const ConsistencyProof = Schema.Struct({
 const Proof = Schema.Union([InclusionProof, ConsistencyProof]);
 export type Proof = typeof Proof.Type;
 
-/** What a proof says of an event's commit. It outlives the lines that it was made from. */
+/** The part of a proof that describes an event's commit. It copies the lines, whose buffer is reused. */
 export function inclusionOf(
   commit: Commit,
   line: Line,
@@ -104,7 +104,7 @@ export function parseProof(text: string, name: string): Proof {
 
 export interface CheckedProof {
   readonly holds: boolean;
-  /** The caller decides whether their signers are to be believed. */
+  /** The caller decides whether to trust their signers. */
   readonly checkpoints: readonly Checkpoint[];
   readonly event: RecordedEvent | null;
 }

@@ -47,7 +47,7 @@ async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Pro
     return info === undefined ? null : surveyChain(corrected, info);
   };
   const repairs: Repair[] = [];
-  // Mends come first, since the other chains cannot be read without them.
+  // Corrections come first, since the other chains cannot be read without them.
   for (const chain of [
     ...names.filter(isCorrectionChain),
     ...names.filter((name) => !isCorrectionChain(name)),

@@ -1,4 +1,4 @@
-// Commits as a gate sees them: which ones a pull request is between, and what they hold.
+// Reads from git the base and head of a pull request, and their content.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -22,7 +22,10 @@ export function pullRequestInCi(): PullRequest | null {
   return request ? { head: request.head.sha, base: request.base.sha, branch: request.head.ref } : null;
 }
 
-/** Null only before anything is fetched or pushed. A clone of one branch must not be judged by that branch's own rules. */
+/**
+ * Null only in a repository that has never fetched or pushed. A clone of one branch is refused, or that branch
+ * would set its own policy.
+ */
 export async function usualBase(root: string): Promise<string | null> {
   for (const name of USUAL_BASES) if ((await findCommit(root, name)) !== null) return name;
   const signs = await git(root, ["rev-parse", "--is-shallow-repository", "--remotes"]).catch(() => null);
@@ -34,7 +37,7 @@ export async function usualBase(root: string): Promise<string | null> {
   );
 }
 
-/** When the commit at which two lines of work parted was made. Null if they have not parted, or share no history. */
+/** The time of the merge base. Null if `head` is an ancestor of `base`, or they share no history. */
 export async function partedAt(root: string, base: string, head: string): Promise<string | null> {
   const fork = (await git(root, ["merge-base", base, head]).catch(() => "")).trim();
   if (fork === "" || fork === (await findCommit(root, head))) return null;

@@ -15,7 +15,7 @@ import { durableChains } from "../../engine/replay/durable.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { lastSigned, memoryPath, rememberSigned, signingKey } from "./keys.js";
 
-/** The chains that are about to be vouched for. */
+/** The chains to sign, up to their last durable commit. */
 export async function chainsToVouchFor(journal: Journal, logs: readonly LogName[]): Promise<ChainInfo[]> {
   const chains = await durableChains(journal.corrected, logs);
   if (chains.length > 0) return chains;
@@ -32,7 +32,7 @@ export async function sign(
   const key = signingKey();
   const memory =
     isAbsolute(store.location) && store.exported === undefined ? memoryPath(store.location, logs) : null;
-  // A repair cuts a chain short on the record.
+  // A recorded repair may shorten a chain, so its remembered head does not apply.
   const repaired = logs.flatMap((log) => corrected.corrections(log).repairs.map(({ chain }) => chain));
   const remembered = (memory === null ? null : lastSigned(memory))?.heads.filter(
     ({ chain }) => !repaired.includes(chain),

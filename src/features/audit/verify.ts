@@ -87,12 +87,12 @@ export const verify = defineOperation({
   exitStatus: ({ problems }) => exitStatusOf(problems),
 });
 
-/** A signature that is merely not trusted is a check that said no. Anything else is damage. */
+/** An untrusted signature exits with 1, as a failed check does. Any other problem is damage. */
 export function exitStatusOf(problems: readonly Problem[]): number {
   return Math.max(0, ...problems.map(({ code }) => (code === "UNTRUSTED_SIGNATURE" ? 1 : 3)));
 }
 
-/** Whoever can rewrite the ledger here can use the key that is here too, so it counts only if none is named. */
+/** Whoever can rewrite this ledger can also use this machine's key, so that key is trusted only if no other is named. */
 async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<TrustedKeys> {
   const stated = given === undefined ? await here.setting(trustedKeys) : publicKeys(given, "INVALID_INPUT");
   const own = stated.length === 0 ? existingSigningKey() : null;
@@ -115,7 +115,7 @@ async function against(
   return { ...whole, ok: problems.length === 0, problems, signer, unsignedCommits };
 }
 
-/** A stranger's bundle is whole without being trusted, unless a key was asked for. */
+/** An unknown or missing signer is only a warning, unless trusted keys were named. */
 async function verifyBundle(
   journal: Journal,
   whole: Verification,

@@ -34,7 +34,7 @@ export const doctor = defineOperation({
       ...settings.map((section) => about("config", Effect.as(setting(section), []))),
       ...examiners.map((examine) => examine({ clear })),
     ]);
-    // One broken setting is met by everything that reads it.
+    // Every check that reads a broken setting reports it, so duplicates are dropped.
     const findings = found
       .flat()
       .filter(

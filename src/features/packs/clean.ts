@@ -22,7 +22,7 @@ export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Op<Pack[]
   return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
 }
 
-/** The content goes first, so a crash leaves a pack that the next cleaning finds, and never content that none would. */
+/** Deletes the content before recording it. A crash then leaves a pack to clean again, never an orphaned blob. */
 const remove = op(function* (some: readonly Pack[]): OpGen<readonly Pack[]> {
   if (some.length === 0) return some;
   for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));

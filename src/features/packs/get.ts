@@ -84,7 +84,7 @@ export const get = defineOperation({
     const chosen = Buffer.from(
       pattern === null ? part : inTime(() => matchingLines(part, range.first, pattern, input.context ?? 0)),
     );
-    // A ledger that cannot be written must still be readable. The count is then short of this read.
+    // A ledger that cannot be written must still be readable. This read is then not counted.
     yield* record(PackRead, { pack: pack.id, bytes: chosen.length }).pipe(
       Effect.catchIf(
         ({ code }) => code === "LEDGER_READ_ONLY" || code === "DISK_FULL",
@@ -115,7 +115,7 @@ export const list = defineOperation({
 });
 
 export interface PackStats extends Savings {
-  /** Those on disk, of which `expired` await cleaning. The tokens are of every pack there has been. */
+  /** The packs on disk, of which `expired` await cleaning. The token counts include removed packs. */
   readonly packs: number;
   readonly expired: number;
   readonly bytes: number;

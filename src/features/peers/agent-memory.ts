@@ -54,7 +54,7 @@ function lessonsOf(state: JsonRecord): Lesson[] {
   ];
 }
 
-/** The bundle is written anew at each run, so a lesson is known by what it says. It is dated now, to await review. */
+/** The bundle is rewritten at each run, so a lesson is identified by its text. It is dated now, to await review. */
 async function propose(batch: ImportBatch, lessons: readonly Lesson[]): Promise<void> {
   const { actor: author, surroundings } = batch.journal.author;
   const seen = new Set<string>();
@@ -102,7 +102,7 @@ async function readFocus(batch: ImportBatch, state: JsonRecord): Promise<void> {
   batch.handoff({ identity: [focus, bundle.nextSteps], at: state.generatedAt }, await placeFor(batch), words);
 }
 
-/** What a session taught. The signals of the tool's own runs are copies of the bundle as it then was. */
+/** Imports a session's notes and decisions, and returns its lessons. */
 function readSession(batch: ImportBatch, event: JsonRecord): Lesson[] {
   const signals = objectOf(event.signals);
   const [at, files] = [event.createdAt, allSaid(signals.keyPaths)];

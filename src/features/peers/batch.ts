@@ -12,13 +12,13 @@ import type { Journal } from "../../engine/replay/journal.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Folder } from "./folder.js";
 
-/** What makes a record the same one at the next import, and when it was made. A peer's ids alone repeat. */
+/** A record's time, and a value that identifies it across imports. A peer's own ids are not unique. */
 export interface ImportOrigin {
   readonly identity: unknown;
   readonly at: unknown;
 }
 
-/** Where a handoff belongs, and when the one that stands there was made. */
+/** The workflow that a handoff belongs to, and the time of its current handoff. */
 export interface ImportPlace {
   readonly workflow: string | null;
   readonly handedOverAt: string | null;
@@ -67,7 +67,7 @@ export class ImportBatch {
     this.journal = journal;
   }
 
-  /** Sorted keys would cost more than the rest of an import, and a peer writes a record the same way each time. */
+  /** Keys are not sorted: that would double the cost of an import, and a peer always writes a record the same way. */
   hashOf(identity: unknown): string {
     return sha256Hex(JSON.stringify([this.peer, identity])).slice(0, 32);
   }
@@ -100,7 +100,7 @@ export class ImportBatch {
     this.add(NoteAdded, { text, ...rest }, origin);
   }
 
-  /** One that is older than the handoff that stands becomes a note, so that it cannot displace it. */
+  /** A handoff that is older than the current one becomes a note, so that it cannot replace it. */
   handoff(
     origin: ImportOrigin,
     { workflow, handedOverAt }: ImportPlace,
@@ -116,7 +116,7 @@ export class ImportBatch {
     else this.add(HandoffRecorded, { ...facts, ...words, next: next ?? "No next step was given" }, origin);
   }
 
-  /** Whoever imports it is its author, and so cannot be the one to approve it. */
+  /** The importer becomes the decision's author, and so cannot approve it. */
   decision(
     origin: ImportOrigin,
     words: {

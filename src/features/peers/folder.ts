@@ -13,7 +13,7 @@ import { readTextFile } from "../../platform/text-file.js";
 
 const MAX_MEBIBYTES = 32;
 
-/** One of these tells a peer's folder that has another name. */
+/** Any of these paths identifies a peer's folder, even under another name. */
 const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
   snipara: [
     "workflow/current.json",
@@ -53,7 +53,7 @@ export class Folder {
     this.leaveOut(what);
   }
 
-  /** A broken part costs only itself, but a folder with nothing else must not pass for an empty one. */
+  /** A broken file is skipped, but a folder with only broken files must not pass for an empty one. */
   requireSomethingRead(): void {
     if (this.#hasRead || this.#fault === null) return;
     throw new CairnError(
@@ -63,7 +63,7 @@ export class Folder {
     );
   }
 
-  /** With the files that nothing read, by their top folder. */
+  /** Includes the files that were never read, grouped by folder. */
   leftOut(): { readonly what: string; readonly count: number }[] {
     const entries = existsSync(this.path)
       ? readdirSync(this.path, { recursive: true, withFileTypes: true })

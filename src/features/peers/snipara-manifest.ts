@@ -1,4 +1,4 @@
-// Companion's two manifests as one. A manifest is policy, so it comes as a plan that awaits approval.
+// Merges Companion's two manifests. A manifest is policy, so it is imported as a plan that awaits approval.
 
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
@@ -76,7 +76,7 @@ function sectionOf(agents: JsonRecord, project: JsonRecord): unknown {
 
 export const planManifest = op(function* (batch: ImportBatch): OpGen<Planned | null> {
   const { folder, here } = batch;
-  // They lie beside the folder, unless that is a copy under another name.
+  // The manifests are beside `.snipara`, or inside a copy of it that has another name.
   const beside = basename(folder.path) === ".snipara" ? "../" : "";
   const [agents = null, project = null] = yield* Effect.forEach(SNIPARA_MANIFESTS, (name) =>
     attempt(() => folder.object(beside + name)),

@@ -1,4 +1,4 @@
-// Companion's current workflow. A later import moves it on, unless Cairn now keeps its gates.
+// Companion's current workflow. A later import advances it, unless that would bypass one of Cairn's gates.
 
 import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
@@ -14,7 +14,7 @@ import { checksSetting } from "../evidence/settings.js";
 import { allSaid, type ImportBatch, said } from "./batch.js";
 import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
 
-/** The worktree of a workflow that arrives while this one has its own. */
+/** The worktree name for an imported workflow, if this worktree already has an open one. */
 const ELSEWHERE = "imported";
 
 async function readFinish(batch: ImportBatch, workflow: string, state: JsonRecord): Promise<void> {
@@ -32,7 +32,7 @@ async function readFinish(batch: ImportBatch, workflow: string, state: JsonRecor
   batch.add(WorkflowFinished, data, { identity: [workflow, "finished"], at: state.updatedAt });
 }
 
-/** Why a later import may not move a workflow on: that would pass a gate which Cairn keeps. */
+/** Why a later import may not advance the workflow. Null if it may. */
 async function gateOf(
   { here, journal }: ImportBatch,
   known: Workflow,

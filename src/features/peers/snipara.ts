@@ -121,7 +121,7 @@ async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | 
   const { folder, journal } = batch;
   const sha256 = String(item.sha256);
   const path = isBlobHash(sha256) ? folder.take(`context-pack/blobs/${sha256}.txt`) : null;
-  // One that was cleaned away or erased must not come back.
+  // A pack that was cleaned or erased must not come back.
   if (await journal.query({ packs }, (states) => packRows.get(states.packs, packId(sha256)) !== undefined))
     return null;
   const expiresAt = importedTime(item.expiresAt) ?? null;

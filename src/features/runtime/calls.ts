@@ -31,7 +31,7 @@ export interface StepCall extends Omit<StepOptions, "input"> {
   readonly input: string | null;
 }
 
-/** The calls whose functions some code runs inside, the outermost first. */
+/** The steps that the current code runs inside, the outermost first. */
 export type Enclosing = readonly StepCall[];
 
 interface Running {
@@ -67,8 +67,8 @@ export function stepCall(key: string, options: StepOptions = {}): StepCall {
 const running = new WeakMap<Journal, Map<string, Running>>();
 
 /**
- * Makes a second call of a step wait for the first. `run` is told whether a step of the same session is running
- * around it: a sub-agent's steps are not nested in its parent's, nor is what a finished step left behind.
+ * Makes a second call of a step wait for the first. `run` is told whether the call is inside a running step of the
+ * same session. A parent session's step, or one that has finished, does not count.
  */
 export function inTurn<Result, Failure, Needs>(
   journal: Journal,

@@ -34,7 +34,7 @@ export async function resultOf(journal: Journal, { step, result }: StepRecord): 
   return decodeValue(await loadJson(journal, result as Stored, `The result of step "${step.key}"`));
 }
 
-/** The session, which it opens if need be, and what is recorded of the step, unless that forbids the call. */
+/** Reads the session and the step's record, opening the session if needed. Throws if the record forbids the call. */
 async function recorded(
   parts: LedgerContext,
   session: string,
@@ -57,8 +57,8 @@ async function recorded(
 }
 
 /**
- * Says whether the event took effect. The fold picks the winner of a race, and not the writer, so steps that begin
- * or end together share a commit.
+ * Appends the event, and says whether it took effect. The fold decides a race, not the writer, so steps that begin
+ * or end together can share a commit.
  */
 async function prevails(journal: Journal, session: string, key: string, made: Draft): Promise<boolean> {
   const { events } = await journal.append([{ ...made, event: { ...made.event, session } }]);
@@ -106,7 +106,7 @@ export function durableStep<Result, Failure, Needs>(
       const stands = yield* attempt(async () =>
         prevails(journal, session, key, await ending(journal, own, exit)),
       );
-      // If another's result was recorded first, every caller gets that one.
+      // If another process recorded a result first, the next round returns that result.
       if (stands || Exit.isFailure(exit)) return yield* exit;
     }
   };

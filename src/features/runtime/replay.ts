@@ -65,7 +65,7 @@ export class Recording {
     this.turns = turns;
     this.#journal = journal;
     this.#steps = new Map(steps.map((record) => [record.step.key, record]));
-    // What ran inside another step is not asked for, since the function of that one is not called.
+    // Nested steps are never asked for, since a replay does not call the outer step's function.
     const ended = steps
       .map(({ step }) => step)
       .filter(({ isNested, endedBy }) => !isNested && endedBy !== null);
@@ -137,7 +137,7 @@ export class Recording {
     });
   }
 
-  /** Only the first counts. Whatever follows it is not to be trusted. */
+  /** Only the first divergence is kept, since later ones may follow from it. */
   #diverge(kind: Divergence["kind"], key: string): CairnError {
     const expected = this.#firstDue() ?? null;
     const matched = this.#matched.size;

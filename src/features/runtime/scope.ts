@@ -40,7 +40,7 @@ export function adopt(journal: Journal, id: string): void {
   adopted.set(journal, adopted.has(journal) && adopted.get(journal) !== id ? null : id);
 }
 
-/** The session that this ledger itself stands for, if any. */
+/** The session that this ledger adopted or was opened with, if any. */
 export function ownSession(journal: Journal): string | undefined {
   const id = adopted.get(journal);
   if (id !== null) return id ?? journal.author.session;
@@ -79,7 +79,7 @@ export function opening(rows: Index, { workspace }: LedgerContext, id: string): 
   return [draft(SessionOpened, data, { session: id })];
 }
 
-/** Commits what `decide` makes of a session, and gives its result with the session's id and the last event's. */
+/** Commits a decision on a session. Returns its result, the session's id and the last event's id. */
 export const changeSession = op(function* <Result = undefined>(
   name: string | undefined,
   decide: (current: SessionState, rows: Index) => readonly Draft[] | Decided<Result>,
@@ -98,7 +98,7 @@ export const changeSession = op(function* <Result = undefined>(
       result: { session: found.id, result },
     };
   };
-  // A look before the write, so that a request that is met or refused takes no lock and creates no ledger.
+  // Decides on a read first, so that a request that is already met or refused takes no lock and creates no ledger.
   const met = yield* query({ sessions }, (states) => {
     const { events, result } = decideAll(states);
     return events.length === 0 ? result : null;

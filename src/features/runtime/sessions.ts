@@ -31,7 +31,7 @@ import { adopt, changeSession, opening, session, unnamedSession, viewSession } f
 import { load } from "./values.js";
 
 export interface ResumedSession extends SessionView {
-  /** That of its newest checkpoint. Undefined if it has none. */
+  /** The state in its newest checkpoint. Undefined if it has none. */
   readonly state: unknown;
 }
 

@@ -6,7 +6,7 @@ import type { OpGen } from "../../operation/context.js";
 import { CurrentLedger, op, query, redactor } from "../../operation/context.js";
 import type { OverviewRequest } from "../../operation/feature.js";
 
-/** Of the ledger's own session, else of this worktree's latest. A brief travels, so its text is redacted. */
+/** Shows the ledger's own session, else this worktree's latest. A brief may be shared, so its text is redacted. */
 export const contribute = op(function* ({ here, at }: OverviewRequest): OpGen<Contribution> {
   const { session: own = "" } = (yield* CurrentLedger).journal.author;
   const redacting = yield* redactor;

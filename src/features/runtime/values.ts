@@ -7,7 +7,7 @@ import type { Journal } from "../../engine/replay/journal.js";
 import { CurrentCall, type Op, withJournal } from "../../operation/context.js";
 import { decodeValue, encodeValue } from "./encoding.js";
 
-/** A blob costs two more syncs, and spares each replay of the log a long line. Escaped, this still fits an event. */
+/** Longer values go in a blob, which costs two more syncs but keeps replay fast. This much fits an event when escaped. */
 const MAX_INLINE_LENGTH = 64 * 1024;
 
 export async function storeJson(journal: Journal, json: string): Promise<Stored> {
@@ -15,7 +15,7 @@ export async function storeJson(journal: Journal, json: string): Promise<Stored>
   return { json: null, blob: await journal.putBlob(Buffer.from(json)) };
 }
 
-/** A value that is gone is an error, so that nothing carries on as if it had never been there. */
+/** A missing value is an error, so that a runtime never continues without it. */
 export async function loadJson(journal: Journal, { json, blob }: Stored, subject: string): Promise<string> {
   if (json !== null) return json;
   const content = blob === null ? null : await journal.getBlob(blob);

@@ -1,4 +1,4 @@
-// One exchange with a git remote: fetch, take in, carry out erasures, send.
+// One exchange with a git remote: fetch, pull, apply erasures, push.
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Head } from "../../engine/log/seal.js";
 import { durableChains } from "../../engine/replay/durable.js";
@@ -41,7 +41,7 @@ export interface SyncCounts {
 }
 
 const MAX_ROUNDS = 6;
-/** What git says when the remote moved under a push, and when our own repository is in a bad way. */
+/** Git's messages when the remote changed during a push, and when the cached repository is damaged. */
 const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
 const BROKEN =
   /\.lock'|corrupt|bad object|is empty|not a git repository|did not send all necessary|not a valid object/i;
@@ -72,7 +72,7 @@ export async function exchange(
   }
 }
 
-/** False if an erasure arrived. Carrying that out clears the cache, with all that was fetched. */
+/** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
 async function exchangeOnce(
   journal: Journal,
   link: RemoteLink,

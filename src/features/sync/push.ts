@@ -1,4 +1,4 @@
-// Sends what a remote lacks, and replaces any history there that still holds erased words.
+// Sends what a remote lacks, and replaces any history there that still holds erased text.
 import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
 import { correctionBytes } from "../../engine/log/corrections.js";
@@ -25,7 +25,7 @@ export interface Shipment {
   readonly remote: RemoteChain | undefined;
   /** The remote's history is replaced, not extended. */
   readonly isAfresh: boolean;
-  /** The commits up to this one are there already. */
+  /** The remote already has the commits up to this number. */
   readonly thereUpTo: number;
 }
 
@@ -42,7 +42,7 @@ const MAX_LISTED = 1000;
 /** By chain: each erased event's id, and the number of its commit. */
 export type ErasedPlaces = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
-/** It takes a pass over the log, so it is kept until the next erasure. */
+/** This needs a pass over the log, so the result is cached until the next erasure. */
 export async function erasedPlaces(
   { corrected, store }: Journal,
   chains: readonly ChainInfo[],
@@ -72,7 +72,7 @@ export function holdsErasedWords({ chain, signed, erased }: RemoteChain, places:
   );
 }
 
-/** Returns the signed head that goes with it, or null if nothing is really sent. */
+/** Returns the chain's signed head, or null in a dry run. */
 export async function packShipment(
   { corrected, store }: Journal,
   shipment: Shipment,
@@ -88,7 +88,7 @@ export async function packShipment(
     for (const { number, lines } of commits.filter((commit) => commit.number > 0)) {
       for (const line of lines) {
         if (line.erasedDigest !== undefined) erased.push(line.id);
-        // What has been exchanged before was looked at by whoever first sent it.
+        // Commits that were exchanged before were checked for secrets by their first sender.
         if (number > (exchanged?.number ?? 0)) secrets.look(line);
         if (number > thereUpTo && packing.events++ < MAX_LISTED)
           leaving.push({ id: line.id, type: line.type });

@@ -24,10 +24,10 @@ export interface Changes {
 }
 
 const DEFAULT_LIMIT = 50;
-/** A first look goes back this many times its limit, or one who works alone would wait for the whole log. */
+/** A first look reads this many times its limit. Without a bound, a lone actor would scan the whole log. */
 const FIRST_LOOK_REACH = 10;
 const MAX_FILES_SHOWN = 50;
-/** Bookkeeping, which is news to nobody. */
+/** Bookkeeping events, which are not shown. */
 const QUIET_TYPES = ["message.read", "task.renewed"];
 
 /** Up to `limit + 1` events after `after`, or with no earlier look the newest `limit`. */

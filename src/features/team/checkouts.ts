@@ -1,4 +1,4 @@
-// Where a task's worktree is on this machine, and how its branch stands.
+// Finds, creates and removes a task's worktree, and says whether its branch can be merged.
 
 import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
@@ -70,7 +70,7 @@ export const provideSite = op(function* (
   const main = (listed[0] as git.Checkout).path;
   const name = requireName(task.id, "task");
   const branch = branchPrefix + name;
-  // It may be listed already: a process died before it could record it, or someone deleted the folder.
+  // Git may list the worktree already, if a process died before recording it, or someone deleted the folder.
   const earlier = listed.slice(1).find((checkout) => checkout.branch === branch);
   const path =
     earlier?.path ?? resolve(main, worktrees ?? resolve(dirname(main), `${basename(main)}.worktrees`), name);
@@ -123,7 +123,7 @@ export function checkoutLine({ task, path, branch, base, state, uncommitted }: T
   return oneLine(`The worktree of ${task}, ${path}, ${standing[state]}`);
 }
 
-/** What would be lost with the worktree. Null if nothing, since its branch stays. */
+/** Why the worktree must not be removed. Null if nothing would be lost: its branch always stays. */
 export async function reasonToKeep(
   site: TaskWorktree,
   here: Workspace,

@@ -61,7 +61,7 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
   const lacked: string[] = [];
   for (const branch of branches) {
     const commit = await commitOf(path, branch);
-    // The claim stands by now. What git cannot compare is reported as lacking.
+    // The claim is already recorded, so a failure of git only reports the branch as unmerged.
     const merge = commit && (await tryMerge(path, head, commit).catch(() => "conflicts"));
     if (merge !== null && merge !== "merged") lacked.push(branch);
   }

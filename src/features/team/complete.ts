@@ -16,13 +16,13 @@ import { attemptField } from "./claims.js";
 import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
 export interface TaskCompletion extends TaskChanged {
-  /** How its worktree stands, if it has one that git could inspect. */
+  /** The status of its worktree, if it has one that git could inspect. */
   readonly checkout: TaskCheckout | null;
 }
 
 const { workflow: _, ...closing } = closingFields;
 
-/** A `cairn.json` that was never committed is in no task's worktree, which must not open the gate. */
+/** An uncommitted `cairn.json` is missing from a task's worktree, so the main worktree's checks then apply. */
 const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): OpGen<NamedCheck[]> {
   const named = yield* comparableChecks(there);
   const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
@@ -49,7 +49,7 @@ export const complete = defineOperation({
     const place = there.root === here.root ? null : there.root;
 
     const written = yield* transact({ board, receipts }, (states, moment) => {
-      // A receipt is about content, so one that was earned here counts there too.
+      // A receipt is tied to content, so one from this worktree also counts in the task's.
       const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
       const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };
       return completeTask(

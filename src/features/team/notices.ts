@@ -27,7 +27,7 @@ export async function takeUnread(journal: Journal, request: InboxRequest): Promi
   return result;
 }
 
-/** A line for each unread direct message or mention, which is then read. Needs a `message.sent` event. */
+/** A line for each unread direct message or mention, which is marked as read. Needs a `message.sent` event. */
 export async function deliverMentions(journal: Journal, actor: string): Promise<string[]> {
   const { messages, hasMore } = await takeUnread(journal, { actor, limit: MAX_NOTICES, mentions: true });
   const lines = messages.map((message) => `Message from ${messageLine(message)}`);
@@ -39,7 +39,7 @@ export async function deliverMentions(journal: Journal, actor: string): Promise<
   ];
 }
 
-/** A line for each claim of another on these files. Needs a `file.claimed` or a `task.claimed` event. */
+/** A line for each other actor's claim on these files. Needs a `file.claimed` or a `task.claimed` event. */
 export function claimWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
   return journal.query({ board, fileClaims }, (states) => {
     const covering = coverage(liveClaims(states, new Date().toISOString()));

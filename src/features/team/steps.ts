@@ -37,7 +37,7 @@ export const changeTask = op(function* (
   name: string,
   decide: (task: TaskRecord, moment: Moment, rows: Index) => readonly Draft[],
 ): OpGen<TaskChanged> {
-  // A look before the write, so that a request that cannot succeed creates no ledger.
+  // Reads first, so that a request for an unknown task creates no ledger.
   const found = yield* findTask(name);
   const written = yield* transact({ board }, (states, moment) =>
     decide(taskNamed(states.board, found.id), moment, states.board),

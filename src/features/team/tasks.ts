@@ -1,4 +1,4 @@
-// What is on the board.
+// Operations that add, change and list tasks.
 
 import * as Schema from "effect/Schema";
 import { stemOf } from "../../../projections/shared/paths.js";
@@ -78,7 +78,7 @@ export const add = defineOperation({
     };
     const written = yield* withJournal(async (journal) => {
       const drafts = await journal.query({ board }, (states) => addTask(states.board, request));
-      // Nobody else can want a random id, and no task is ever removed. Such writes can share a commit.
+      // A random id cannot conflict, and no task is ever removed, so a plain append is safe and can share a commit.
       return input.id === undefined ? journal.append(drafts) : null;
     });
     return yield* answer(

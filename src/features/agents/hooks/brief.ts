@@ -19,7 +19,7 @@ export async function briefFor(session: LedgerContext): Promise<string> {
   }
 }
 
-/** What is essential may go over the budget, but an agent would cut it blindly. The next action is at the end. */
+/** Essential lines may exceed the budget, and an agent would cut off the end, which holds the next action. */
 function withinLimit(brief: string): string {
   const bytes = Buffer.from(brief);
   if (bytes.length <= MAX_BYTES) return brief;

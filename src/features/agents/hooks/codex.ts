@@ -34,7 +34,10 @@ function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   return isError === true ? failure(contentOf(content)) : SUCCEEDED;
 }
 
-/** The rollout gets a command's exit code at about the time of its hook, so the next hook finds it at the latest. */
+/**
+ * Codex writes a command's exit code to its transcript at about the time of the hook. The next hook is sure to
+ * find it.
+ */
 function lateResults({ transcript_path }: JsonRecord, ids: readonly string[]): Map<string, ToolResult> {
   const path = textOf(transcript_path);
   const file = path === null || ids.length === 0 ? undefined : statSync(path, { throwIfNoEntry: false });

@@ -1,4 +1,4 @@
-// What every agent's hooks have in common, once their own names and shapes are taken off.
+// The form that each agent's hook payloads and replies are translated to and from.
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import type { ToolResult } from "../results.js";
 import type { ToolUse } from "../tools.js";
@@ -8,7 +8,7 @@ export type Happening =
   | { readonly is: "prompt" | "answer"; readonly text: unknown }
   | { readonly is: "intent"; readonly use: ToolUse }
   | { readonly is: "call"; readonly id: unknown; readonly use: ToolUse; readonly result: ToolResult }
-  /** Only from an agent that has no start after a compaction. */
+  /** Sent only by an agent that has no start event after a compaction. */
   | { readonly is: "compaction" }
   /** `mayContinue` is false once a hook has kept this turn going, or if the user stopped it. */
   | { readonly is: "stop"; readonly text: unknown; readonly mayContinue: boolean };
@@ -43,11 +43,11 @@ export interface Dialect {
   readonly warnsBeforeCalls: boolean;
   /** For an agent that compacts without saying so: the brief is given again after this many calls. */
   readonly callsPerBrief?: number;
-  /** For an agent whose hooks leave outcomes out: those that its transcript has by now. */
+  /** For an agent whose hooks omit outcomes: reads them from its transcript. */
   lateResults?(payload: JsonRecord, ids: readonly string[]): Map<string, ToolResult>;
 }
 
-/** The shape that Claude Code brought in, and Codex and Gemini CLI took over. */
+/** The reply that Claude Code, Codex and Gemini CLI share. */
 export function contextReply(
   { hook_event_name: hookEventName }: JsonRecord,
   context: string | undefined,

@@ -1,5 +1,5 @@
-// A hook must not disturb its agent, so what it could not record is kept here for `status` and `doctor`.
-// The ledger may be the very thing that failed, so these are plain files: in its folder, else in the user's.
+// A hook must not disturb its agent, so its failures are kept here for `status` and `doctor`.
+// The ledger itself may have failed, so these are plain files: in the ledger's folder, else in the user's.
 
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -24,7 +24,7 @@ function filesFor(ledger: string): [string, string] {
   return [join(ledger, "heads", FILE), stateFile(FILE, ledger)];
 }
 
-/** Says whether it could be kept anywhere. */
+/** Returns false if neither file could be written. */
 export function keepHookFailure(ledger: string, hookFailure: HookFailure): boolean {
   const [inLedger, atHome] = filesFor(ledger);
   return [...(existsSync(ledger) ? [inLedger] : []), atHome].some((file) => {
@@ -40,7 +40,7 @@ export function keepHookFailure(ledger: string, hookFailure: HookFailure): boole
   });
 }
 
-/** Those of the last week, oldest first. */
+/** The failures of the last week, oldest first. */
 export function recentHookFailures(ledger: string): HookFailure[] {
   return filesFor(ledger)
     .flatMap((file) => (existsSync(file) ? readFileSync(file, "utf8").split("\n") : []))

@@ -53,7 +53,7 @@ function happeningOf(payload: JsonRecord): Happening | null {
   }
 }
 
-/** Too short to confirm a guess at the text, since it ends up in a fact. */
+/** This ends up in a fact, which cannot be erased, so it is too short to confirm a guess at the text. */
 function checksum(text: string): number {
   return Buffer.from(text.slice(0, 4096)).reduce((sum, byte) => (sum * 31 + byte) % 251, 0);
 }

@@ -65,7 +65,7 @@ export class Hook {
     if (!takesContext) return {};
     const brief = await this.#tolerantly(() => this.#brief(activity, happening.is === "start"));
     const warning = await this.#tolerantly(() => this.#warning(activity));
-    // Messages are marked as read, so they wait for a reply to the agent itself that has room for all of them.
+    // Delivery marks messages as read, so they skip replies to a subagent, and replies that the brief may fill.
     const messages =
       brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
     return {
@@ -159,7 +159,10 @@ export class Hook {
     return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;
   }
 
-  /** Of two hooks for one event, only one gets to speak. One that cannot record this stays silent, and cannot loop. */
+  /**
+   * Records a reminder before it is given, so that only one of two hooks gives it. If recording fails, the hook
+   * stays silent and cannot loop.
+   */
   async #claim(
     about: "brief" | "checks" | "failures",
     isOwed: (activity: Activity) => boolean,

@@ -35,11 +35,11 @@ export interface Whereabouts {
   readonly cwd: string;
   /** Where the agent says that it is. */
   readonly folder: string;
-  /** What the agent calls the top of the tree, if it sees other paths than this process does. */
+  /** The agent's path for the repository root, if it sees other paths than this process does. */
   readonly alias: string | null;
 }
 
-/** An agent that has changed into another worktree is followed. One that has left its project is not. */
+/** Follows an agent into another worktree of its project, but not out of the project. */
 export function whereabouts(givenFolder: unknown, givenProject: unknown): Whereabouts {
   const [folder, project] = [pathOf(givenFolder), pathOf(givenProject)];
   const isAtHome = (): boolean =>

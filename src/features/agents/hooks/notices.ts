@@ -1,4 +1,4 @@
-// What the other areas have to tell an agent. Each is loaded only if the work log holds events of its own.
+// Notices from other features. Each is loaded only if the work log holds that feature's events.
 
 import type { Journal } from "../../../engine/replay/journal.js";
 import type { Workspace } from "../../../platform/workspace.js";
@@ -7,7 +7,7 @@ import type { HookReply } from "./dialect.js";
 
 export interface PlannedCall {
   readonly session: string;
-  /** Those that are about to be changed, relative to the top of the tree. */
+  /** The files that are about to change, relative to the top of the tree. */
   readonly files: readonly string[];
   readonly command: string | null;
 }

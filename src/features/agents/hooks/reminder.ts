@@ -16,7 +16,7 @@ import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { checksSetting } from "../../evidence/settings.js";
 
-/** What to tell an agent that stops with edits that a required check has not seen. Null if there are none. */
+/** The reminder for an agent that stops with edits newer than a required check's last run. Null if there are none. */
 export async function reminderFor(
   { journal }: LedgerContext,
   here: Workspace,
@@ -34,7 +34,7 @@ export async function reminderFor(
 
   const required = judged(null);
   const due = required.filter(({ receipt }) => lastEditAt > remindedAt && lastEditAt > (receipt?.at ?? ""));
-  // A command can edit files too, which only the tree shows. That is worth one reminder for each receipt.
+  // A command can edit files too, which only the fingerprint shows. This gives at most one reminder per receipt.
   const mayBeStale = ({ receipt }: CheckStatus): boolean =>
     receipt !== null && receipt.at < lastCommandAt && receipt.at > remindedAt;
   if (due.length === 0 && required.some(mayBeStale)) {
@@ -49,7 +49,7 @@ export async function reminderFor(
   return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
 }
 
-/** Where several workflows could be meant, what `cairn.json` requires still holds. */
+/** If the workflow is ambiguous, the checks that `cairn.json` requires still apply. */
 function standingIn(
   states: OverviewStates,
   worktree: string,

@@ -22,7 +22,7 @@ export interface FileEdit {
 export class Files {
   readonly #staged = new Map<string, FileEdit>();
   readonly #record: string;
-  /** These stay, however empty they are left. */
+  /** These folders are never removed, even when empty. */
   readonly #tops: readonly string[];
   /** By file or folder. */
   readonly #originals: Record<string, Originals>;
@@ -111,7 +111,7 @@ export class Files {
     return this.#originals[path];
   }
 
-  /** A link stays a link, and two names of one file are one file. */
+  /** Follows links, so that a link is not replaced and two names of one file share one edit. */
   #file({ path: given, script }: Piece): FileEdit {
     const path = script ? given : naming(given, "read", () => linkTarget(given));
     const known = this.#staged.get(path);

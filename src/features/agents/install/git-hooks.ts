@@ -24,7 +24,7 @@ export function gitHookPieces(folder: string, launcher: Launcher): Piece[] {
   ];
 }
 
-/** Judges each commit that is pushed, and not a deletion. The rest of the hook gets the list of refs again. */
+/** Runs the gate on each pushed commit, skipping deletions. Then passes the list of refs on to the rest of the hook. */
 function gateLines(launcher: Launcher): string {
   return `cairn_refs=$(cat)
 for cairn_head in $(echo "$cairn_refs" | cut -d ' ' -f 2 | grep -v '^0*$' | sort -u); do
@@ -52,7 +52,7 @@ function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
   const block = `${MARKERS.begin}\n${body}\n${MARKERS.end}\n`;
   return {
     ...blockPiece("hooks", path, MARKERS, body),
-    // The rest of the file is the user's, and could do anything.
+    // `doctor` runs only Cairn's lines, since the rest of the file is the user's and could do anything.
     command: ["sh", "-c", lines],
     script: { asidePath, isInTheWay, obstacle: obstacleIn(path, isHusky) },
     put: (text, originals) => {

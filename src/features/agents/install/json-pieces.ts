@@ -4,7 +4,7 @@ import { refusal } from "../../../platform/files.js";
 import { JsonDocument, type JsonPath } from "../../../platform/json-document.js";
 import type { Piece } from "./piece.js";
 
-/** However it was installed, and whatever the user has put around it. */
+/** Matches every launcher, even inside a longer command of the user's. */
 const OUR_HOOK = /\bcairn(?:\.cjs)?["']?\s+hook\s+\w+/;
 
 function listOf(value: unknown): unknown[] {
@@ -16,7 +16,7 @@ function isOurs(handler: unknown): boolean {
   return typeof command === "string" && OUR_HOOK.test(command);
 }
 
-/** An entry is a handler, or a group of them. A group that also holds the user's is theirs. */
+/** An entry is a handler or a group of them. In a group with a handler of the user's, only Cairn's handlers count. */
 function ourEntries(document: JsonDocument): JsonPath[] {
   return Object.entries(objectOf(document.get(["hooks"]))).flatMap(([event, entries]) =>
     listOf(entries).flatMap((entry, index): JsonPath[] => {

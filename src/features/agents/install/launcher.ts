@@ -1,4 +1,4 @@
-// How the generated commands reach Cairn. None of them holds `npx`, which is slow and could fetch a stranger's code.
+// How the generated commands reach Cairn. None uses `npx`, which is slow and could download unknown code.
 import { existsSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";

@@ -4,7 +4,7 @@ import type { Originals } from "../../../platform/files.js";
 export type PieceState = "missing" | "incomplete" | "changed" | "installed";
 
 export interface Script {
-  /** Whether the one that is there must be moved to `asidePath` and called, since Cairn cannot add to it. */
+  /** Whether the existing hook must be moved to `asidePath` and called from there, since Cairn cannot add to it. */
   readonly isInTheWay: boolean;
   readonly asidePath: string;
   /** Why Cairn's lines would not run, though they are there. */
@@ -20,7 +20,7 @@ export interface Piece {
   put(text: string, originals: Originals): string;
   /** The exact inverse of `put`. */
   take(text: string, originals: Originals): string;
-  /** How to call what it sets up. */
+  /** The command that `doctor` runs to test it. */
   readonly command?: readonly string[];
   readonly script?: Script;
 }

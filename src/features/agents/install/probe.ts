@@ -12,7 +12,7 @@ export interface Probe {
   /** What a command that passes has done. */
   readonly success: string;
   readonly input: string;
-  /** A hook answers once its input ends. A server takes the end as a sign to stop, even in the middle of a request. */
+  /** A hook answers when its input ends. A server's input must stay open, or it stops in the middle of a request. */
   readonly isServer?: boolean;
   /** What went wrong, if anything did. */
   judge(answer: { readonly output: string; readonly hasFailed: boolean }, ledger: string): string | null;

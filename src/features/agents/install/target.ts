@@ -22,7 +22,7 @@ export interface InstallTarget {
   readonly signs?: readonly string[];
   /** `own` is its folder in the project, or the user's. */
   pieces(site: InstallSite, own: string): Piece[];
-  /** What only the user can do. */
+  /** A note on the steps that are left to the user. */
   readonly afterwards?: string;
 }
 

@@ -23,7 +23,7 @@ function hookWords(agent: string, { root }: InstallSite): string {
   return `hook ${agent}${root === null ? " --user" : ""}`;
 }
 
-/** The three levels that Claude Code, Codex and Gemini CLI share. `matchers` are by event, and empty for all. */
+/** The layout of hooks that Claude Code, Codex and Gemini CLI share. `matchers` are by event, and "" matches all. */
 function groupedHooks(
   path: string,
   command: string,
@@ -133,7 +133,7 @@ export const TARGETS: readonly InstallTarget[] = [
     signs: ["GEMINI.md"],
     afterwards: "Gemini CLI runs a project's hooks only in a trusted folder.",
     pieces: (site, own) => {
-      // It expands variables in its settings before any shell sees them, so the command has none.
+      // Gemini CLI expands variables in its settings before a shell sees them, so the command has none.
       const command = hookCommand(site.launcher, hookWords("gemini", site), "");
       const [settings, memory] = [join(own, "settings.json"), join(site.root ?? own, "GEMINI.md")];
       const matchers = {

@@ -5,7 +5,7 @@ import { refusal } from "../../../platform/files.js";
 import { lineEndOf } from "../../../platform/text-file.js";
 import type { Piece } from "./piece.js";
 
-/** Adds a paragraph. A file with no line end at its end is left without one, so that removing can tell. */
+/** Adds a paragraph. A file with no final line end is left without one, so that removal restores it exactly. */
 function withParagraph(text: string, paragraph: string): string {
   const end = lineEndOf(text);
   const lines = paragraph.replaceAll("\n", end);
@@ -83,7 +83,7 @@ export function filePiece(path: string, command: readonly string[], content: str
   };
 }
 
-/** It has no markers, since Codex rewrites this file and may put a table of its own between them. */
+/** The table has no markers, since Codex rewrites this file and may put its own table between them. */
 const OUR_TABLE = /^\[mcp_servers\.cairn(?:\.[^\]\n]+)?\][^\r\n]*(?:\r?\n(?![ \t]*[[#\r\n])[^\r\n]+)*/m;
 
 export function tomlServerPiece(path: string, command: readonly string[]): Piece {

@@ -48,7 +48,7 @@ export class Wiring {
     );
   }
 
-  /** Each piece in the form that its file has, which may be the one that a teammate's install wrote. */
+  /** Each piece and its state. A portable launcher is accepted too, since a teammate may have committed it. */
   inspect(target: InstallTarget): { readonly piece: Piece; readonly state: PieceState }[] {
     const forms = [this.site.launcher, ...PORTABLE].map((launcher) =>
       piecesOf(target, { ...this.site, launcher }),
@@ -66,7 +66,7 @@ export class Wiring {
     return piecesOf(target, this.site).some((piece) => piece.part !== "instructions" && this.#holds(piece));
   }
 
-  /** A broken file that never names Cairn is none of its business. */
+  /** A file that never mentions Cairn is not parsed, so it may be broken. */
   #holds(piece: Piece): boolean {
     return this.files.mentionsCairn(piece) && this.files.state(piece) !== "missing";
   }

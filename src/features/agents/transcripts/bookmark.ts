@@ -1,4 +1,4 @@
-// How far a transcript has been imported. It only saves time: without it, the same events are found and dropped.
+// How far a transcript has been imported. This only saves time: without it, duplicates are read and dropped.
 
 import { sha256Hex } from "../../../engine/log/digest.js";
 import { pack, unpack } from "../../../engine/replay/segment.js";
@@ -10,7 +10,7 @@ import { type CallCounts, emptyTally, type TranscriptFormat } from "./reader.js"
 
 export interface Bookmark {
   offset: number;
-  /** The last thing recorded. If the log lacks it, the log was restored or removed since. */
+  /** The last observation recorded. If the log lacks it, the log has been restored or removed since. */
   sighting: string | null;
   /** The time on the last line that has one. */
   lastTime: string | null;
@@ -21,7 +21,7 @@ export interface Bookmark {
   readonly memory: unknown;
 }
 
-/** Raise it whenever a reader would make something else of the same lines. */
+/** Raise this whenever a reader would make different events from the same lines. */
 const REVISION = "bookmark 3";
 const CHECKED_BYTES = 64 * 1024;
 

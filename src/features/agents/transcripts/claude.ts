@@ -76,7 +76,7 @@ function readResponse(line: JsonRecord, moment: SessionMoment, memory: Memory, c
   if (line.isSidechain || message.model === "<synthetic>") return;
   const goesOn = uses.length > 0 || message.stop_reason === "tool_use";
   const excerpt = goesOn ? null : recorder.excerpt(contentOf(message.content));
-  // A hook can make a turn go on after an answer, which was an answer all the same.
+  // A hook can make a turn continue after a final answer. That answer is still recorded.
   if (memory.said?.isFinal && (goesOn || excerpt !== null)) recordAnswer(memory, recorder);
   if (goesOn) memory.said = null;
   if (excerpt !== null) memory.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };

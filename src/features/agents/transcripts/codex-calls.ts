@@ -21,14 +21,14 @@ import { type ToolUse, toolUse } from "../tools.js";
 import type { Calls } from "./reader.js";
 
 export interface CodexMemory {
-  /** The first header names the file. A fork replays its parent's after it. */
+  /** From the first header. In a fork, a copy of the parent's header follows it. */
   thread: SessionMoment | null;
   isSubagent: boolean;
   /** Relative to the top of the tree. */
   cwd: string | null;
   model: string | null;
   turn: string | null;
-  /** Stands in for the turn in rollouts that name none. */
+  /** Identifies the turn in rollouts that have no turn ids. */
   prompts: number;
   totalTokens: number;
   /** The last thing said in this turn. It is the answer unless a call follows. */

@@ -13,7 +13,7 @@ import { type CodexMemory, type CodexReading, readItem, readNestedCall } from ".
 import type { Calls, TranscriptFormat } from "./reader.js";
 
 const QUIET_LINE = /^(?:world_state|inter_agent_communication\w*)$/;
-/** What Codex itself sends as the user, in the oldest rollouts, which have no events to take prompts from. */
+/** Text that Codex itself sends as the user. The oldest rollouts have no prompt events, so it must be filtered out. */
 const INJECTED =
   /^\s*(?:<(?:user_instructions|environment_context|user_shell_command|turn_aborted)>|# AGENTS\.md )/;
 

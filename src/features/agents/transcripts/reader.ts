@@ -32,7 +32,7 @@ interface Waiting {
 /** Plain data, so that a later import can go on from it. */
 export interface CallCounts {
   calls: number;
-  /** Their ids, to count each once. As sightings they take a fifth of the memory. */
+  /** The calls' ids, to count each once. Kept as digests, they take a fifth of the memory. */
   readonly called: Map<string, string>;
   readonly failed: Set<string>;
   readonly edited: Set<string>;
@@ -99,7 +99,7 @@ export class Calls {
     return this.#hasBegun(id);
   }
 
-  /** They stay on the list, since a session can be resumed. Recording a call again does nothing. */
+  /** The calls stay in `waiting`, since a session can be resumed. Recording a call again does nothing. */
   recordUnfinished(): void {
     for (const [id, { moment, call, ending }] of this.#tally.waiting)
       this.recorder.called(moment, id, call, ending ?? this.recorder.keptResult(UNKNOWN_RESULT), null);

@@ -1,5 +1,5 @@
 // A chain on a remote is the ref `refs/cairn/<chain>`. Each git commit holds the next run of the chain as the file
-// `commits`. The newest also holds the signed `head`, and `erased`: the ids whose words its history leaves out.
+// `commits`. The newest also holds the signed `head`, and `erased`: the events whose erasable fields it omits.
 
 import { closeSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -29,7 +29,7 @@ export function refOf(chain: string): string {
 
 export class FetchedRefs {
   readonly chains: ReadonlyMap<string, RemoteChain>;
-  /** Whether a history was replaced. The old one is still among the objects, and may hold erased words. */
+  /** Whether a history was replaced. Git still has the old objects, which may hold erased text. */
   hasOrphans = false;
   readonly #link: RemoteLink;
   readonly #checked: Checked;

@@ -1,4 +1,4 @@
-// The way to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
+// Access to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
 
 import { existsSync, rmSync } from "node:fs";

@@ -4,7 +4,10 @@ import { randomDigits } from "../../../engine/log/ids.js";
 import { refOf } from "./fetch.js";
 import { REMOTE, type RemoteLink } from "./link.js";
 
-/** Git keeps a push of over a hundred objects as it came. Fewer, it compresses again on arrival and at each fetch. */
+/**
+ * Small runs make many objects. Git keeps a push of over 100 objects as it came, but recompresses a smaller one on
+ * arrival and at each fetch.
+ */
 const RUN_BYTES = 512 * 1024;
 
 /** What one push sends. It is written as a stream for `git fast-import`, which needs no index and no identity. */
