@@ -1,10 +1,10 @@
-import { type Draft, draft } from "../kernel/event.js";
+import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, code } from "../kernel/text.js";
-import { type CallOutcome, ToolSettled } from "./events.js";
+import { AgentReminded, type CallOutcome, ToolSettled } from "./events.js";
 import { isStuck } from "./failures.js";
 import { outcomeOf } from "./sightings.js";
-import type { Activity, SightedEvent } from "./state.js";
+import { type Activity, NO_ACTIVITY, type SightedEvent } from "./state.js";
 
 /** Drops the drafts that are already recorded. A known outcome for a call recorded as `unknown` settles that call. */
 export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {
@@ -32,4 +32,14 @@ export function stuckWarning({ failing }: Activity): string | null {
   if (stuck === undefined) return null;
   const fact = `${code(clip(stuck.label, 120))} has failed ${stuck.times} times in the same way`;
   return `Cairn: ${fact}, so this approach looks stuck. A repeat is unlikely to end differently.`;
+}
+
+/** Records that a session is reminded, unless the reminder is no longer due. */
+export function remind(
+  rows: Lookup<Activity>,
+  session: string,
+  reminder: EventOf<typeof AgentReminded>["data"],
+  isDue: (activity: Activity) => boolean,
+): Draft[] {
+  return isDue(rows.get(session) ?? NO_ACTIVITY) ? [draft(AgentReminded, reminder, { session })] : [];
 }

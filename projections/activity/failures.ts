@@ -19,17 +19,15 @@ export interface CallFailure extends ToolCall {
   readonly unwarned: number;
 }
 
+type CallResult = Pick<CallFailure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome };
+
 export const MAX_CALLS = 8;
 const REPEATS_UNTIL_STUCK = 3;
 
 export function failingAfter(
   { failing, lastEditAt }: { readonly failing: readonly CallFailure[]; readonly lastEditAt: string },
   call: ToolCall,
-  {
-    outcome,
-    exitCode,
-    symptom,
-  }: Pick<CallFailure, "exitCode" | "symptom"> & { readonly outcome: CallOutcome },
+  { outcome, exitCode, symptom }: CallResult,
 ): readonly CallFailure[] {
   if (outcome === "unknown") return failing;
   if (outcome === "ok") return failing.filter(({ label, at }) => label !== call.label || at > call.at);

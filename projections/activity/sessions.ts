@@ -1,4 +1,6 @@
 // Agents' sessions as people read them: in `log`, in `status` and in the brief.
+
+import { compareText } from "../kernel/lists.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, counted, firstFew, minute, oneLine } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
@@ -27,8 +29,6 @@ export interface AgentSession {
 
 const SESSIONS_IN_STATUS = 2;
 const FAILURES_IN_STATUS = 3;
-/** Edits and failures this much older than the latest activity are taken to belong to other work. */
-const RECENT_MS = DAY_MS;
 
 function sessionOf(id: string, activity: Activity): AgentSession {
   const { agent, firstAt, lastAt, firstPrompt, lastAnswer, prompts, calls, failedCalls, tokens } = activity;
@@ -42,7 +42,7 @@ function sessionOf(id: string, activity: Activity): AgentSession {
 export function sessionsIn(rows: ReadonlyMap<string, Activity>): AgentSession[] {
   return [...rows]
     .flatMap(([key, activity]) => (activity.sessions[0]?.id === key ? sessionOf(key, activity) : []))
-    .sort((one, other) => (one.lastAt < other.lastAt ? -1 : Number(one.lastAt > other.lastAt)));
+    .sort((one, other) => compareText(one.lastAt, other.lastAt));
 }
 
 function describeFailure({ label, exitCode, times }: CallFailure): string {
@@ -77,8 +77,8 @@ function sessionLine(session: AgentSession): string {
 
 export function activityTopics(rows: Lookup<Activity>, worktree: string, isBrief: boolean): Topic[] {
   const { sessions, edited, failing, lastAt } = rows.get(worktreeKey(worktree)) ?? NO_ACTIVITY;
-  const isRecent = ({ at }: { readonly at: string }): boolean =>
-    Date.parse(lastAt) - Date.parse(at) < RECENT_MS;
+  // Edits and failures over a day older than the latest activity belong to other work.
+  const isRecent = ({ at }: { readonly at: string }): boolean => Date.parse(lastAt) - Date.parse(at) < DAY_MS;
   const latest = sessions
     .map(({ id }) => sessionOf(id, rows.get(id) ?? NO_ACTIVITY))
     .filter(({ prompts, calls }) => prompts + calls > 0);

@@ -14,20 +14,12 @@ import {
 } from "./events.js";
 import { afterWarning, type CallFailure, failingAfter, MAX_CALLS, type ToolCall } from "./failures.js";
 import { withNewest } from "./newest.js";
-import { describeCall, type Tokens } from "./views.js";
+import type { AgentSession } from "./sessions.js";
+import { describeCall } from "./views.js";
 
 /** What agents did in one session, or in one worktree. Lists are newest first, and hold only the latest. */
-export interface Activity {
-  readonly agent: string;
+export interface Activity extends Omit<AgentSession, "id" | "edited" | "failing"> {
   readonly sessions: readonly { readonly id: string; readonly at: string }[];
-  readonly firstAt: string;
-  readonly lastAt: string;
-  readonly firstPrompt: string | null;
-  readonly lastAnswer: string | null;
-  readonly prompts: number;
-  readonly calls: number;
-  readonly failedCalls: number;
-  readonly tokens: Tokens;
   readonly edited: readonly { readonly path: string; readonly at: string }[];
   /** Calls that have not succeeded since they failed. */
   readonly failing: readonly CallFailure[];

@@ -17,11 +17,7 @@ export function describeCall({ tool, command, files }: Call): string {
   return command ?? `${tool} ${firstFew(files, 3)}`.trim();
 }
 
-export function describeResult(result: {
-  readonly outcome: string;
-  readonly exitCode: number | null;
-}): string {
-  const { outcome, exitCode } = result;
+export function describeResult({ outcome, exitCode }: { outcome: string; exitCode: number | null }): string {
   return outcome === "failed" && exitCode !== null ? `failed with exit ${exitCode}` : outcome;
 }
 

@@ -1,5 +1,6 @@
 // What a run of events changed in a projection, field by field, and which of them did it.
 import type { RecordedEvent } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import { applyEvent, type Lookup, type Projection } from "../kernel/projection.js";
 
 export interface StateChange {
@@ -59,7 +60,7 @@ export function changesIn(
       differences(first(key), row ?? undefined, []).map((difference) => {
         const along = causesAt(causes, [key, ...difference.path]);
         const ids = [...along.flatMap(({ here }) => here), ...allWithin(along.at(-1) as Causes)];
-        return { projection: projection.name, key, ...difference, events: [...new Set(ids)].sort() };
+        return { projection: projection.name, key, ...difference, events: distinct(ids).sort() };
       }),
     );
 }
@@ -73,7 +74,7 @@ function differences(before: unknown, after: unknown, path: readonly string[]): 
       ? []
       : [{ path, ...(before !== undefined && { before }), ...(after !== undefined && { after }) }];
   }
-  return [...new Set([...old.keys(), ...current.keys()])].flatMap((name) =>
+  return distinct([...old.keys(), ...current.keys()]).flatMap((name) =>
     differences(old.get(name), current.get(name), [...path, name]),
   );
 }

@@ -12,7 +12,7 @@ export interface SeenReceipt extends Receipt {
   readonly isSigned: boolean;
 }
 
-export interface GateEvidence {
+interface GateEvidence {
   /** Newest first. */
   readonly receipts: readonly SeenReceipt[];
   readonly named: readonly NamedCheck[];
@@ -61,7 +61,7 @@ function objectionTo(status: CheckStatus, isSigned: boolean, evidence: GateEvide
   return isBeforeRepair ? "passed before a repair, which may have lost a later failure" : null;
 }
 
-export interface GatedChange {
+interface GatedChange {
   readonly receipts: readonly Receipt[];
   readonly completions: readonly EventOf<typeof TaskCompleted>[];
   readonly fingerprint: string;

@@ -1,7 +1,7 @@
 // A pack's bytes, by line. A line ends with a line feed, and is given back as it was stored.
 import { CairnError, messageOf } from "../kernel/errors.js";
 
-export interface LineRange {
+interface LineRange {
   /** Counted from 1. Both are included. */
   readonly first: number;
   readonly last: number;

@@ -1,10 +1,11 @@
 import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { addMember, membersOf, removeMember } from "../shared/sorted.js";
-import { PACK_EVENTS } from "./events.js";
+import { PACK_EVENTS, PackRemoved } from "./events.js";
 
 export interface Pack {
   /** The start of `sha256`, the hash of the content. */
@@ -102,4 +103,11 @@ export function packNamed(index: Index, name: string): Pack {
   const pack = packRows.get(index, packId(hash));
   if (pack?.sha256.startsWith(hash)) return pack;
   throw new CairnError("NOT_FOUND", `There is no pack "${name}".`, "List them: cairn pack list");
+}
+
+/** A pack that was stored again since it was read keeps its row. */
+export function removePacks(index: Index, seen: readonly Pack[]): Draft[] {
+  return seen
+    .filter(({ id, eventId }) => packRows.get(index, id)?.eventId === eventId)
+    .map(({ id }) => draft(PackRemoved, { pack: id }));
 }

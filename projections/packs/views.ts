@@ -25,13 +25,9 @@ export function describeSavings({ contentTokens, shownTokens, readTokens, savedT
   return `Estimated tokens: ${contentTokens} packed, ${shownTokens} shown instead, ${readTokens} read back; ${outcome}.`;
 }
 
-export function describePack({
-  id,
-  label,
-  lines,
-  bytes,
-  expiresAt,
-}: Pick<Pack, "id" | "label" | "lines" | "bytes" | "expiresAt">): string {
+type PackSummary = Pick<Pack, "id" | "label" | "lines" | "bytes" | "expiresAt">;
+
+export function describePack({ id, label, lines, bytes, expiresAt }: PackSummary): string {
   const details = [
     counted(lines, "line"),
     counted(bytes, "byte"),
@@ -41,7 +37,7 @@ export function describePack({
 }
 
 /** What an agent reads in place of the content. */
-export function receiptText(pack: Parameters<typeof describePack>[0]): string {
+export function receiptText(pack: PackSummary): string {
   const tokens = Math.ceil(pack.bytes / BYTES_PER_TOKEN);
   return `Pack ${describePack(pack)}\nIt holds about ${counted(tokens, "token")}. Read it: cairn pack get ${pack.id} [--lines 1-40] [--grep PATTERN]`;
 }

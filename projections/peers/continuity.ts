@@ -7,7 +7,7 @@ export interface Continuity {
   readonly [key: string]: unknown;
 }
 
-export interface ContinuityInput {
+interface ContinuityInput {
   readonly now: string;
   readonly ledger: string;
   readonly snapshot: Snapshot | null;

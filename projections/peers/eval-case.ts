@@ -1,6 +1,7 @@
 // A workflow as a case for snipara-evals: what was planned is expected, and what was recorded is observed.
 import type { Decision } from "../decisions/state.js";
 import type { Handoff } from "../handoff/state.js";
+import { distinct } from "../kernel/lists.js";
 import { shellWords } from "../kernel/text.js";
 import type { Report } from "../lifecycle/report.js";
 import { checksOfWorkflow } from "../workflow/phases.js";
@@ -61,12 +62,12 @@ export function evalCaseOf(
       decisions: decisions
         .filter(({ status }) => status === "approved")
         .map(({ id, title }) => ({ id, statement: title })),
-      impact: [...new Set(workflow.phases.flatMap(({ files }) => files))].map((path) => ({
+      impact: distinct(workflow.phases.flatMap(({ files }) => files)).map((path) => ({
         id: path,
         target: path,
         files: [path],
       })),
-      verification: [...new Set([...required, ...checksOfWorkflow(workflow)])].map((name) => ({
+      verification: distinct([...required, ...checksOfWorkflow(workflow)]).map((name) => ({
         id: name,
         check: name,
         keywords: [name],
@@ -76,7 +77,7 @@ export function evalCaseOf(
     observed: {
       answer: said.filter((text) => text !== null).join("\n"),
       filesChanged: changed.files.paths,
-      commandsRun: [...new Set(checks.map(({ command }) => command))],
+      commandsRun: distinct(checks.map(({ command }) => command)),
       checks,
     },
   };

@@ -12,14 +12,24 @@ import {
   QueueEdited,
   QueueSwitched,
   QueueTrimmed,
+  SessionOpened,
+  SessionResumed,
+  SessionSteered,
   StepCompleted,
   StepFailed,
   TurnQueued,
   TurnRetried,
   TurnStarted,
 } from "./events.js";
-import type { Prompt, SessionRecord, Step, Turn } from "./records.js";
-import { STEPS } from "./records.js";
+import {
+  type Prompt,
+  SESSIONS,
+  type SessionRecord,
+  STEPS,
+  type Step,
+  sessionNamed,
+  type Turn,
+} from "./records.js";
 import { differs, reusedKey } from "./steps.js";
 import type { Stored } from "./stored.js";
 
@@ -34,10 +44,48 @@ export type Idleness = "running" | "paused" | "nothing to do";
 
 const MAX_WAITING = 1000;
 
-export function requireRoom(waiting: readonly Prompt[], what: string): void {
+function requireRoom(waiting: readonly Prompt[], what: string): void {
   if (waiting.length < MAX_WAITING) return;
   const problem = `The session already has ${counted(MAX_WAITING, what)} waiting.`;
   throw new CairnError("TOO_LARGE", problem, "Let it work through some first.");
+}
+
+/** `worktree` is a function because finding it reads the disk, and most sessions are open already. */
+export function openIfNew(rows: Index, session: string, worktree: () => string): Draft[] {
+  if (SESSIONS.get(rows, session) !== undefined) return [];
+  return [
+    draft(SessionOpened, { worktree: worktree(), parent: null, forkOf: null, title: null }, { session }),
+  ];
+}
+
+export type SessionOrigin = (rows: Index) => Pick<SessionRecord, "parent" | "forkOf" | "title">;
+
+export function openSession(rows: Index, session: string, worktree: string, origin: SessionOrigin): Draft[] {
+  if (SESSIONS.get(rows, session) === undefined)
+    return [draft(SessionOpened, { worktree, ...origin(rows) }, { session })];
+  const hint = "Resume it, or choose another id.";
+  throw new CairnError("CONFLICT", `There is already a session "${session}".`, hint);
+}
+
+export function forkOrigin(name: string, lastTurn: number | undefined, title: string | null): SessionOrigin {
+  return (rows) => {
+    const { parent, turns } = sessionNamed(rows, name);
+    const turn = lastTurn ?? turns;
+    if (turn <= turns) return { title, parent, forkOf: { session: name, turn } };
+    const problem = `Session ${name} has only ${counted(turns, "turn")}.`;
+    throw new CairnError("NOT_FOUND", problem, "See them: cairn turn list");
+  };
+}
+
+export function resumeSession(rows: Index, session: string, worktree: string): Draft[] {
+  return SESSIONS.get(rows, session)
+    ? [draft(SessionResumed, { worktree }, { session })]
+    : openIfNew(rows, session, () => worktree);
+}
+
+export function steerSession({ session }: SessionState, text: string): Draft[] {
+  requireRoom(session.steering, "steering message");
+  return [draft(SessionSteered, { text })];
 }
 
 export function startTurn({ session, turn }: SessionState, prompt: string): Draft[] {
@@ -51,16 +99,19 @@ export function startTurn({ session, turn }: SessionState, prompt: string): Draf
 }
 
 /** Steering that came too late for its turn goes first, then the queue, then the goal. */
-export function nextTurn({ session, turn }: SessionState): Draft | Idleness {
+export function nextTurn({ session, turn }: SessionState): Decided<Idleness | null> {
   const { steering, queue, goal, isQueuePaused } = session;
-  const start = (source: Turn["source"], { id }: Prompt): Draft =>
-    draft(TurnStarted, { turn: session.turns + 1, source, from: id, prompt: null });
-  if (turn?.status === "running") return "running";
+  const idle = (result: Idleness): Decided<Idleness> => ({ events: [], result });
+  const start = (source: Turn["source"], { id }: Prompt): Decided<null> => ({
+    events: [draft(TurnStarted, { turn: session.turns + 1, source, from: id, prompt: null })],
+    result: null,
+  });
+  if (turn?.status === "running") return idle("running");
   // After a failure the goal waits too, or a model that is down would be called for ever.
-  if (isQueuePaused && (queue.length > 0 || turn?.status === "failed")) return "paused";
+  if (isQueuePaused && (queue.length > 0 || turn?.status === "failed")) return idle("paused");
   if (steering[0] !== undefined) return start("steering", steering[0]);
   if (queue[0] !== undefined) return start("queue", queue[0]);
-  return goal?.status === "active" ? start("goal", goal) : "nothing to do";
+  return goal?.status === "active" ? start("goal", goal) : idle("nothing to do");
 }
 
 export function runningTurn({ session, turn }: SessionState): Turn {
@@ -78,13 +129,6 @@ export function retryTurn({ session, turn }: SessionState): Draft[] {
     `Session ${session.id} has no turn to retry${turn === null ? "" : `: turn ${turn.number} is ${turn.status}`}.`,
     "Only the newest turn can be, if it failed or was interrupted. After a crash: cairn session resume",
   );
-}
-
-/** With a key, even an empty boundary is recorded, so that a retry does not deliver new messages there. */
-function passBoundary(current: SessionState, key: string | null): Draft[] {
-  runningTurn(current);
-  const messages = current.session.steering.map(({ id }) => id);
-  return key === null && messages.length === 0 ? [] : [draft(BoundaryPassed, { key, messages })];
 }
 
 /** By its id, its position from 1, or "last". */
@@ -121,7 +165,13 @@ export function reachBoundary(
 ): Decided<readonly Prompt[] | string> {
   const { id, steering } = current.session;
   const passed = key === null ? undefined : STEPS.get(rows, [id, key]);
-  if (passed === undefined) return { events: passBoundary(current, key), result: steering };
+  if (passed === undefined) {
+    runningTurn(current);
+    const messages = steering.map((message) => message.id);
+    // With a key, even an empty boundary is recorded, so that a retry does not deliver new messages there.
+    const events = key === null && messages.length === 0 ? [] : [draft(BoundaryPassed, { key, messages })];
+    return { events, result: steering };
+  }
   if (differs(passed, "boundary", null)) throw reusedKey(id, passed.step.key);
   return { events: [], result: passed.result?.json as string };
 }

@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema";
 import type { EventDefinition } from "../kernel/event.js";
 import { counted } from "../kernel/text.js";
 import { type BuiltInOptions, builtInEvent } from "../shared/built-in.js";
-import type { Fields } from "../shared/schema.js";
-import { Text, Texts } from "../shared/schema.js";
+import { type Fields, Text, Texts } from "../shared/schema.js";
 
 type Data<Of extends Fields> = Schema.Struct.Type<Of>;
 

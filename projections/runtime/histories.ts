@@ -42,7 +42,7 @@ interface Batch {
 }
 
 /** The range of a batch's items that is still in the conversation. */
-export interface Stretch {
+interface Stretch {
   readonly stored: Stored;
   readonly from: number;
   readonly to: number;
@@ -65,12 +65,8 @@ export const histories: Projection<unknown, "keyed"> = defineIndex({
     const kept = dropped === null ? 0 : Math.max(0, before.length - dropped);
     const clearedBy = dropped === null && added === 0 ? event.id : before.clearedBy;
     let previous = before.last;
-    for (
-      let batch = BATCHES.get(rows, previous);
-      batch && batch.start >= kept;
-      batch = BATCHES.get(rows, previous)
-    )
-      previous = batch.previous;
+    while ((BATCHES.get(rows, previous)?.start ?? -1) >= kept)
+      previous = (BATCHES.get(rows, previous) as Batch).previous;
     BATCHES.set(rows, event.id, { stored: storedOf(event), start: kept, previous });
     if (operation !== null) OPERATIONS.set(rows, [conversation, clearedBy, operation], event.id);
     HISTORIES.set(rows, conversation, {

@@ -87,9 +87,18 @@ export function reusedKey(session: string, key: string): CairnError {
   );
 }
 
-export function unknownStep(session: string, { key, at }: Step): CairnError {
+/** Refuses a call whose key was used with other input, or whose last attempt may have taken effect. */
+export function requireCallable(
+  session: string,
+  record: StepRecord,
+  input: string | null,
+  isIdempotent = false,
+): void {
+  const { key, at, status } = record.step;
+  if (status !== "failed" && differs(record, "step", input)) throw reusedKey(session, key);
+  if (status !== "unknown" || isIdempotent) return;
   const resolve = shellWords(["cairn", "step", "resolve", key, "--session", session]);
-  return new CairnError(
+  throw new CairnError(
     "STEP_UNKNOWN",
     `Step "${key}" began at ${at} and has no result. It is still running, or its process died.`,
     `Find out whether it took effect. If so: ${resolve} --result JSON. If not: ${resolve} --rerun`,

@@ -31,8 +31,6 @@ export const ThreadDeleted = runtimeEvent("thread.deleted", {
   describe: ({ thread }) => thread,
 });
 
-export const THREAD_EVENTS = [ThreadCheckpointed, ThreadWritten, ThreadDeleted] as const;
-
 export type ThreadPosition = [thread: string, namespace: string, checkpoint: string];
 
 export const SAVED = rowKind<{ readonly event: string; readonly parent: string | null }, ThreadPosition>(
@@ -72,7 +70,7 @@ function forget(rows: IndexRows, thread: string): void {
 
 export const threads: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.threads",
-  events: THREAD_EVENTS,
+  events: [ThreadCheckpointed, ThreadWritten, ThreadDeleted],
   apply: (rows, event) => {
     if (event.type === "thread.deleted") return forget(rows, event.data.thread);
     const { thread, namespace, checkpoint } = event.data;

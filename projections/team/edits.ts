@@ -70,7 +70,7 @@ export function clashes(rows: Index, now: string): Edit[][] {
     .filter(({ length }) => length > 1);
 }
 
-export type Look = EventOf<typeof ChangesSeen>["data"] & { readonly at: string };
+type Look = EventOf<typeof ChangesSeen>["data"] & { readonly at: string };
 
 /** What each actor last saw: anywhere, and under `lookKey` in one worktree. */
 export const looks: Projection<Look | null, "keyed"> = builtInProjection({

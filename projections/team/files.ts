@@ -28,8 +28,6 @@ export interface Overlap {
   readonly other: FileClaim;
 }
 
-export const WHOLE_TREE = ".";
-
 /** Lapsed claims are dropped as later events arrive, so this does not grow with history. */
 export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInProjection({
   name: "cairn.file-claims",
@@ -52,7 +50,7 @@ export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInPro
   },
 });
 
-export interface ClaimStates {
+interface ClaimStates {
   readonly fileClaims: readonly FileClaim[];
   readonly board: Index;
 }

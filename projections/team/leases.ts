@@ -1,17 +1,19 @@
 // Deciders for task leases. Their events carry the time of the decision, which the fold uses to judge a lease.
 
 import type { Evidence } from "../evidence/decide.js";
-import type { Moment } from "../kernel/decision.js";
+import type { Decided, Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { firstFew, oneLine } from "../kernel/text.js";
+import type { Index } from "../shared/rows.js";
 import { type ClosingRequest, passGate } from "../workflow/gate.js";
 import { TaskClaimed, TaskCompleted, TaskReleased, TaskRenewed } from "./events.js";
 import { addressOf } from "./names.js";
+import { type Claimant, lapsedTasks, readyTasks } from "./queue.js";
 import { hasLapsed, isOnLastAttempt, type TaskRecord } from "./task.js";
 
 /** `attempt` tells apart two processes that share a name. */
-export interface Holder extends Moment {
+interface Holder extends Moment {
   readonly attempt?: number | undefined;
 }
 
@@ -47,12 +49,28 @@ export function releaseTask(
   return [draft(TaskReleased, { ...heldBy(task, holder), outcome, reason }, { at: holder.now })];
 }
 
-export function releaseLapsed({ id, attempt }: TaskRecord, now: string): Draft {
-  return draft(TaskReleased, { task: id, attempt, outcome: "lapsed", reason: null }, { at: now });
+/** Claims the most urgent task that is ready for the worker. The result is its id. */
+export function claimNext(
+  rows: Index,
+  worker: Claimant,
+  moment: Moment,
+  seconds: number,
+): Decided<string | null> {
+  const [task] = readyTasks(rows, worker, moment.now, 1);
+  return { events: task ? claimTask(task, moment, seconds) : [], result: task?.id ?? null };
 }
 
-function isCompletedBy({ status, owner, attempt }: TaskRecord, holder: Holder): boolean {
-  return status === "completed" && owner === holder.actor && attempt === (holder.attempt ?? attempt);
+/** The result is the tasks as they were before. */
+export function releaseLapsed(rows: Index, { now }: Moment): Decided<TaskRecord[]> {
+  const result = lapsedTasks(rows, now);
+  const events = result.map(({ id, attempt }) =>
+    draft(TaskReleased, { task: id, attempt, outcome: "lapsed", reason: null }, { at: now }),
+  );
+  return { events, result };
+}
+
+function isOwnedBy({ owner, attempt }: TaskRecord, holder: Holder): boolean {
+  return owner === holder.actor && attempt === (holder.attempt ?? attempt);
 }
 
 /** `place` says where the checks are to be run, if that is not here. */
@@ -63,7 +81,7 @@ export function completeTask(
   request: ClosingRequest,
   place: string | null,
 ): Draft[] {
-  if (isCompletedBy(task, holder)) return [];
+  if (task.status === "completed" && isOwnedBy(task, holder)) return [];
   const held = heldBy(task, holder);
   requireDependencies(task);
   const subject = `Task ${task.id}${place === null ? "" : `, whose checks run in ${oneLine(place)},`}`;
@@ -74,13 +92,13 @@ export function completeTask(
 /** The attempt that the holder may act on. */
 function heldBy(task: TaskRecord, holder: Holder): { task: string; attempt: number } {
   const { id, status, owner, attempt } = task;
-  const isOwn = status === "claimed" && owner === holder.actor && attempt === (holder.attempt ?? attempt);
+  const isOwn = status === "claimed" && isOwnedBy(task, holder);
   if (isOwn && !hasLapsed(task, holder.now)) return { task: id, attempt };
 
   const lastOwn = task.setbacks.findLast(({ actor }) => actor === holder.actor);
   if (isOwn || lastOwn?.outcome === "lapsed") {
     const since = isOwn || owner === null ? "" : `, and ${oneLine(owner)} has taken it since`;
-    const hint = `${since === "" ? `Claim it again: cairn task claim ${id}` : "Take another: cairn task next"}`;
+    const hint = since === "" ? `Claim it again: cairn task claim ${id}` : "Take another: cairn task next";
     throw new CairnError("LEASE_EXPIRED", `Your lease on task ${id} has passed${since}.`, hint);
   }
   if (status === "claimed") throw heldByAnother(task);

@@ -1,4 +1,6 @@
 // Each message is in one or more feeds. An actor's inbox is what it has not read of the feeds that it follows.
+
+import type { Decided } from "../kernel/decision.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
@@ -49,17 +51,10 @@ const MENTION = /(?<![\p{L}\p{N}_@/])@([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99})(
 const MAX_MENTIONS = 100;
 
 export function messageFrom({ id, at, actor: from, data }: EventOf<typeof MessageSent>): Message {
-  const named = data.to === null ? [...data.text.matchAll(MENTION)].filter(([, , slash]) => !slash) : [];
+  const { to, room, text } = data;
+  const named = to === null ? [...text.matchAll(MENTION)].filter(([, , slash]) => !slash) : [];
   const mentions = new Set(named.map(([, name = ""]) => addressOf(name.replace(/[.-]+$/, ""))));
-  return {
-    id,
-    at,
-    from,
-    to: data.to,
-    room: data.room,
-    mentions: take(mentions, MAX_MENTIONS),
-    text: data.text,
-  };
+  return { id, at, from, to, room, mentions: take(mentions, MAX_MENTIONS), text };
 }
 
 function feedsOf({ to, room, mentions }: Message): string[] {
@@ -141,10 +136,11 @@ function messagesWith(rows: Index, ids: readonly string[]): Message[] {
   return ids.map((id) => MESSAGES.get(rows, id) as Message);
 }
 
-export function readMessages(messages: readonly Message[], actor: string): Draft[] {
-  return messages.length === 0
-    ? []
-    : [draft(MessagesRead, { messages: messages.map(({ id }) => id) }, { actor })];
+export function readUnread(rows: Index, request: InboxRequest): Decided<Unread> {
+  const result = structuredClone(unreadBy(rows, request));
+  const messages = result.messages.map(({ id }) => id);
+  const events = messages.length === 0 ? [] : [draft(MessagesRead, { messages }, { actor: request.actor })];
+  return { events, result };
 }
 
 export function setMembership(rows: Index, actor: string, room: string, isMember: boolean): Draft[] {

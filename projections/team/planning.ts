@@ -3,6 +3,7 @@ import { requireCheckName } from "../evidence/checks.js";
 import type { Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import type { Index } from "../shared/rows.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskCancelled, TaskEdited, TaskReopened } from "./events.js";
@@ -19,7 +20,7 @@ interface Terms {
   readonly assignee?: string | undefined;
 }
 
-export interface NewTask extends Terms {
+interface NewTask extends Terms {
   readonly id: string;
   readonly title: string;
   readonly checks?: readonly string[] | undefined;
@@ -27,7 +28,7 @@ export interface NewTask extends Terms {
   readonly maxAttempts: number;
 }
 
-export interface TaskChanges extends Terms {
+interface TaskChanges extends Terms {
   readonly title?: string | undefined;
   readonly without?: readonly string[] | undefined;
 }
@@ -101,8 +102,8 @@ function assigneeOf(actor: string): string | null {
 }
 
 function dependencies(rows: Index, typed: readonly string[]): string[] {
-  const ids = [...new Set(typed.flatMap((list) => list.split(",")))];
-  if (ids.length <= MAX_DEPENDENCIES) return [...new Set(ids.map((id) => taskNamed(rows, id).id))];
+  const ids = distinct(typed.flatMap((list) => list.split(",")));
+  if (ids.length <= MAX_DEPENDENCIES) return distinct(ids.map((id) => taskNamed(rows, id).id));
   const problem = `A task can depend on at most ${MAX_DEPENDENCIES} others.`;
   throw new CairnError("TOO_LARGE", problem, "Put a task between them that gathers some.");
 }

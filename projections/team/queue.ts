@@ -24,7 +24,9 @@ export interface Claimant {
 export type TaskCounts = Readonly<Record<TaskStatus, number>>;
 
 /** Lapsed claims are sorted by expiry, so only the first this many in each lane are ranked by priority. */
-const LAPSED_CONSIDERED = 32;
+const MAX_LAPSED_RANKED = 32;
+/** As many as fit in one commit, with room to spare. */
+const MAX_LAPSED = 10_000;
 
 export function taskAt(task: TaskRecord, now: string): BoardTask {
   const isLapsed = hasLapsed(task, now);
@@ -48,11 +50,15 @@ export function firstIn(rows: Index, set: string, limit = Number.POSITIVE_INFINI
 }
 
 /** `set` must be sorted by the end of the lease. */
-export function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
+function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
   for (const task of tasksIn(rows, membersOf(rows, set))) {
     if (!hasLapsed(task, now)) return;
     yield task;
   }
+}
+
+export function lapsedTasks(rows: Index, now: string): TaskRecord[] {
+  return take(lapsedIn(rows, TASK_SETS.leases, now), MAX_LAPSED);
 }
 
 /** The tasks that a worker could claim now, the most urgent first. A null worker means anyone. */
@@ -63,7 +69,7 @@ export function readyTasks(rows: Index, worker: Claimant | null, now: string, li
       : [LANES.assignee(addressOf(worker.actor)), ...new Set(worker.roles.map(LANES.role)), LANES.anyone];
   const candidates = lanes.flatMap((lane) => [
     ...firstIn(rows, TASK_SETS.ready(lane), limit),
-    ...take(lapsedIn(rows, TASK_SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
+    ...take(lapsedIn(rows, TASK_SETS.retryable(lane), now), Math.max(limit, MAX_LAPSED_RANKED)),
   ]);
   return candidates.sort((one, other) => compareText(rankOf(one), rankOf(other))).slice(0, limit);
 }

@@ -5,7 +5,7 @@ import type { Verdict } from "../workflow/events.js";
 import { overrideIn } from "../workflow/state.js";
 import type { TASK_EVENTS, TaskAdded, TaskClaimed } from "./events.js";
 
-export type TaskEvent = EventOf<(typeof TASK_EVENTS)[number]>;
+type TaskEvent = EventOf<(typeof TASK_EVENTS)[number]>;
 
 export const TASK_STATUSES = ["claimed", "pending", "failed", "completed", "cancelled"] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];
@@ -115,20 +115,18 @@ export function evolveTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       return isHolder(attempt) ? { ...task, status: "completed", expiresAt: null, completion } : task;
     }
     case "task.cancelled":
-      return task.status === "completed"
-        ? task
-        : { ...task, ...UNCLAIMED, status: "cancelled", reason: event.data.reason };
+      if (task.status === "completed") return task;
+      return { ...task, ...UNCLAIMED, status: "cancelled", reason: event.data.reason };
     case "task.reopened":
-      return task.status === "claimed" && !hasLapsed(task, at)
-        ? task
-        : {
-            ...task,
-            ...UNCLAIMED,
-            status: "pending",
-            failures: 0,
-            completion: null,
-            reason: event.data.reason,
-          };
+      if (task.status === "claimed" && !hasLapsed(task, at)) return task;
+      return {
+        ...task,
+        ...UNCLAIMED,
+        status: "pending",
+        failures: 0,
+        completion: null,
+        reason: event.data.reason,
+      };
     case "task.worktree_added": {
       const { worktree: id, branch, base, tree } = event.data;
       return { ...task, branch, worktree: { id, base, tree } };

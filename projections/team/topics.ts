@@ -1,5 +1,6 @@
 // What the team adds to `status` and to the brief.
 
+import { distinct } from "../kernel/lists.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Index } from "../shared/rows.js";
@@ -14,7 +15,7 @@ import type { Setback, TaskRecord } from "./task.js";
 import { describeCounts, describeEdit, messageLine, overlapLine, taskLine } from "./views.js";
 
 /** Who is looking, from where, and when. */
-export interface Viewer {
+interface Viewer {
   readonly actor: string;
   readonly worktree: string;
   readonly now: string;
@@ -42,7 +43,7 @@ export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contri
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MAX_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
   const local = first(TASK_SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
-  const own = [...new Set([...local, ...first(TASK_SETS.ownedBy(actor))])];
+  const own = distinct([...local, ...first(TASK_SETS.ownedBy(actor))]);
   const [next] = isFree ? readyTasks(rows, { actor, roles: [] }, now, 1) : [];
   const counts = countsOf(rows);
   const others = [
@@ -50,7 +51,9 @@ export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contri
     ...first(TASK_SETS.withStatus("failed")),
     ...first(TASK_SETS.leases),
   ];
-  const lines = [...new Set(others)].filter((task) => !own.includes(task)).map(line);
+  const lines = distinct(others)
+    .filter((task) => !own.includes(task))
+    .map(line);
   const finished = first(TASK_SETS.withWorktree).filter(({ status }) => status === "completed");
   const topics: Topic[] = [
     { title: "Lost claims", lines: lostClaims(rows, viewer), weight: "essential" },
@@ -100,6 +103,6 @@ export function clashLines(rows: Index, claims: readonly FileClaim[], now: strin
 }
 
 export function fileTopics(claims: readonly FileClaim[], edited: readonly string[]): Topic[] {
-  const lines = [...new Set([...overlapsAmong(claims).map(overlapLine), ...edited])].slice(0, 4 * MAX_LINES);
+  const lines = distinct([...overlapsAmong(claims).map(overlapLine), ...edited]).slice(0, 4 * MAX_LINES);
   return [{ title: "Warning, files that two agents touch", lines, weight: "important" }];
 }

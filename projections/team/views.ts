@@ -1,4 +1,5 @@
 import { clip, firstFew, minute, oneLine } from "../kernel/text.js";
+import { sheet } from "../shared/rendering.js";
 import type { Edit } from "./edits.js";
 import type { FileClaim, Overlap } from "./files.js";
 import type { Message } from "./messages.js";
@@ -37,21 +38,19 @@ export function taskLine(task: BoardTask): string {
 
 export function taskText(task: BoardTask): string {
   const { description, dependsOn, checks, files, setbacks, reason, completion } = task;
-  const details = [
-    ["About", description],
-    ["Depends on", dependsOn.join(", ")],
-    ["Checks", checks.join(", ")],
-    ["Files", files.join(", ")],
-    ...setbacks.map(({ actor, at, outcome, reason: why }) => [
-      "Earlier",
-      `${actor}, ${minute(at)}, ${outcome}${why === null ? "" : `: ${why}`}`,
-    ]),
-    ["Reason", reason],
-    ["Summary", completion?.summary],
-    ["Override", completion?.override],
-  ];
-  const lines = details.flatMap(([label, text]) => (text ? [`  ${label}: ${oneLine(text)}`] : []));
-  return [taskLine(task), ...lines].join("\n");
+  return sheet(taskLine(task), {
+    About: description,
+    "Depends on": dependsOn.join(", ") || null,
+    Checks: checks.join(", ") || null,
+    Files: files.join(", ") || null,
+    Earlier: setbacks.map(
+      ({ actor, at, outcome, reason: why }) =>
+        `${actor}, ${minute(at)}, ${outcome}${why === null ? "" : `: ${why}`}`,
+    ),
+    Reason: reason,
+    Summary: completion?.summary ?? null,
+    Override: completion?.override ?? null,
+  });
 }
 
 export function describeCounts(counts: TaskCounts): string {

@@ -9,7 +9,7 @@ import { findRepository } from "../../engine/locate.js";
 import type { CallOptions, LedgerContext } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Imported } from "./import.js";
-import { importTranscript } from "./importing.js";
+import { type Importing, importTranscript } from "./importing.js";
 import { realPath, TreePaths } from "./paths.js";
 import { hookSettings } from "./settings.js";
 import { claude } from "./transcripts/claude.js";
@@ -17,22 +17,14 @@ import { codex } from "./transcripts/codex.js";
 import { folderOf, type Transcript, transcriptsAt } from "./transcripts/find.js";
 import type { TranscriptFormat } from "./transcripts/reader.js";
 
-interface Located {
-  readonly transcript: Transcript;
-  readonly worktree: string;
-  readonly paths: TreePaths;
-}
-
-const FORMATS: Readonly<Record<"claude" | "codex", TranscriptFormat>> = { claude, codex };
-
 export async function importTranscripts(
   { journal, workspace }: LedgerContext,
-  agent: keyof typeof FORMATS,
+  agent: "claude" | "codex",
   path: string | undefined,
   { onProgress, signal }: CallOptions,
 ): Promise<Imported> {
   const here = workspace();
-  const format = FORMATS[agent];
+  const format: TranscriptFormat = { claude, codex }[agent];
   const places =
     path === undefined ? format.homes().filter((home) => existsSync(home)) : [resolve(here.cwd, path)];
   const problems: string[] = [];
@@ -46,7 +38,7 @@ export async function importTranscripts(
     }
   };
 
-  const located: Located[] = [];
+  const located: Pick<Importing, "transcript" | "worktree" | "paths">[] = [];
   for (const transcript of places.flatMap(listed)) {
     await tolerantly(transcript.path, async () => {
       const folder = await folderOf(format, transcript.path);

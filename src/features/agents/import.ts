@@ -31,10 +31,9 @@ function importFrom(
     input: { path: optionalText("a transcript or a folder of them (default: this repository's)") },
     cli: { positional: ["path"] },
     *run({ path }): OpGen<Imported> {
-      const [session, call] = [yield* CurrentLedger, yield* CurrentCall];
-      return yield* attempt(async () =>
-        (await import("./import-all.js")).importTranscripts(session, agent, path, call),
-      );
+      const { importTranscripts } = yield* attempt(() => import("./import-all.js"));
+      const [context, call] = [yield* CurrentLedger, yield* CurrentCall];
+      return yield* attempt(() => importTranscripts(context, agent, path, call));
     },
     text: importedText,
     notice: ({ warnings, problems }) => [...warnings, ...problems].map(oneLine).join("\n"),

@@ -31,15 +31,12 @@ const LIVE_MS = 10 * 60 * 1000;
 export async function importTranscript(journal: Journal, request: Importing): Promise<Bookmark> {
   const { format, transcript, worktree, paths, keepsExcerpts, signal } = request;
   const { agent } = format;
+  const compressed = isCompressed(transcript.path);
   const bookmarks = new Bookmarks(journal.store.cache, transcript, [agent, worktree, keepsExcerpts]);
   const saved = bookmarks.load();
-  const isOnRecord =
-    saved !== null &&
-    (await journal.query(
-      { sightings },
-      (states) => outcomeOf(states.sightings, saved.sighting ?? "") !== undefined,
-    ));
-  const mark = isOnRecord ? saved : atStart(format);
+  const isRecorded = (sighting: string): Promise<boolean> =>
+    journal.query({ sightings }, (states) => outcomeOf(states.sightings, sighting) !== undefined);
+  const mark = saved !== null && (await isRecorded(saved.sighting ?? "")) ? saved : atStart(format);
   const recorder = new ActivityRecorder(
     { agent, worktree },
     paths,
@@ -53,10 +50,8 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     if (drafts.length === 0) return;
     const { events } = await journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
     request.onAppended(events.length);
-    const last = drafts.findLast(({ definition }) => definition !== ToolSettled)?.event as
-      | SightedEvent
-      | undefined;
-    mark.sighting = last?.data.sighting ?? mark.sighting;
+    const last = drafts.findLast(({ definition }) => definition !== ToolSettled);
+    mark.sighting = (last?.event as SightedEvent | undefined)?.data.sighting ?? mark.sighting;
   };
   const read = (bytes: Buffer | null): boolean => {
     const text = bytes?.toString();
@@ -69,9 +64,8 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
 
   const from = mark.offset;
   let isCutShort = false;
-  for await (const { lines, rest, offset } of from === transcript.bytes
-    ? []
-    : linesOf(transcript.path, from)) {
+  const batches = from === transcript.bytes ? [] : linesOf(transcript.path, from);
+  for await (const { lines, rest, offset } of batches) {
     signal?.throwIfAborted();
     for (const bytes of lines) {
       if (!read(bytes)) mark.unparsableLines++;
@@ -79,18 +73,17 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     }
     // A last line that is whole JSON needs no line feed. Any other is left for the next import.
     isCutShort = rest !== null && !read(rest);
-    mark.offset = offset + (isCutShort || isCompressed(transcript.path) ? 0 : (rest?.length ?? 0));
+    mark.offset = offset + (isCutShort || compressed ? 0 : (rest?.length ?? 0));
     request.onProgress(offset);
   }
   // A fresh copy of an old session is not live, unless the copying is still under way.
   const lastLineMs = isCutShort ? null : parseTime(mark.lastTime ?? "");
   const writtenMs = Math.min(transcript.modifiedMs, lastLineMs ?? Number.POSITIVE_INFINITY);
-  const isLive = Date.now() - writtenMs < LIVE_MS && !isCompressed(transcript.path);
+  const isLive = Date.now() - writtenMs < LIVE_MS && !compressed;
   format.finish(mark.memory, calls, isLive);
   if (!isLive) calls.recordUnfinished();
   await commit();
   const result = { ...mark, unparsableLines: mark.unparsableLines + Number(isCutShort) };
-  if (mark.sighting !== null && mark.offset !== from)
-    bookmarks.save(isCompressed(transcript.path) ? result : mark);
+  if (mark.sighting !== null && mark.offset !== from) bookmarks.save(compressed ? result : mark);
   return result;
 }

@@ -1,5 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { posix, relative, resolve, win32 } from "node:path";
+import { homedir } from "node:os";
+import { join, posix, relative, resolve, win32 } from "node:path";
+import { sha256Hex } from "../../engine/log/digest.js";
 
 /** Makes the paths that an agent wrote relative to the top of its tree, even if that was on another machine. */
 export class TreePaths {
@@ -37,4 +39,10 @@ function withoutScheme(path: string): string {
   if (!path.startsWith("file://")) return path;
   const decode = (escapes: string): string => Buffer.from(escapes.replaceAll("%", ""), "hex").toString();
   return path.replace(/^file:\/\/(?:\/(?=[A-Za-z]:))?/, "").replace(/(?:%[\da-f]{2})+/gi, decode);
+}
+
+/** A file in the user's state folder, for data about a folder that cannot be kept in that folder. */
+export function stateFile(name: string, about: string): string {
+  const state = process.env.XDG_STATE_HOME || join(homedir(), ".local/state");
+  return join(state, "cairn", `${sha256Hex(about).slice(0, 16)}-${name}`);
 }

@@ -19,7 +19,7 @@ import type { TreePaths } from "./paths.js";
 import type { ToolResult } from "./results.js";
 import { type ToolUse, withoutHereDocuments } from "./tools.js";
 
-export interface ActivitySource {
+interface ActivitySource {
   readonly agent: string;
   readonly worktree: string;
 }
@@ -40,12 +40,12 @@ export interface Excerpt {
   readonly length: number;
 }
 
-const LONGEST = { excerpt: 2000, command: 500, path: 500, name: 100 };
+const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, name: 100 };
 const MAX_FILES = 100;
-const DRAFTS_PER_COMMIT = 2000;
-const CHARACTERS_PER_COMMIT = 1_000_000;
+const MAX_COMMIT_DRAFTS = 2000;
+const MAX_COMMIT_CHARACTERS = 1_000_000;
 /** Text is redacted before it is cut, with this much to spare, so that no secret is left in part. */
-const REDACTED_BEYOND = 16 * 1024;
+const REDACTION_MARGIN = 16 * 1024;
 /** A shorter id, such as "call_1", may be used again by another session. A longer one survives a fork. */
 const MIN_UNIQUE_ID_LENGTH = 16;
 const DURATION = /\b\d+(?:\.\d+)? ?(?:[mµn]?s|seconds?)\b|\b\d\d:\d\d:\d\d(?:\.\d+)?/g;
@@ -67,7 +67,7 @@ export class ActivityRecorder {
 
   /** Whether the drafts are as many as one commit should take. */
   get isFull(): boolean {
-    return this.#drafts.length >= DRAFTS_PER_COMMIT || this.#length >= CHARACTERS_PER_COMMIT;
+    return this.#drafts.length >= MAX_COMMIT_DRAFTS || this.#length >= MAX_COMMIT_CHARACTERS;
   }
 
   take(): Draft[] {
@@ -90,30 +90,30 @@ export class ActivityRecorder {
   }
 
   keptCall({ tool, kind, command, files, folder }: ToolUse, cwd: string | null): KeptCall {
-    const script = command && withoutHereDocuments(command.slice(0, 4 * REDACTED_BEYOND));
-    const inTree = (path: string): string => this.paths.of(path.slice(0, REDACTED_BEYOND), cwd, folder);
+    const script = command && withoutHereDocuments(command.slice(0, 4 * REDACTION_MARGIN));
+    const inTree = (path: string): string => this.paths.of(path.slice(0, REDACTION_MARGIN), cwd, folder);
     return {
-      tool: this.#kept(tool, LONGEST.name),
+      tool: this.#kept(tool, MAX_LENGTH.name),
       kind,
-      command: textOf(script && this.#kept(script, LONGEST.command)),
-      files: files.slice(0, MAX_FILES).map((path) => this.#kept(inTree(path), LONGEST.path)),
+      command: textOf(script && this.#kept(script, MAX_LENGTH.command)),
+      files: files.slice(0, MAX_FILES).map((path) => this.#kept(inTree(path), MAX_LENGTH.path)),
     };
   }
 
   excerpt(message: unknown): Excerpt | null {
     const whole = textOf(message)?.trim();
     if (whole === undefined) return null;
-    return { text: this.#keepsExcerpts ? this.#kept(whole, LONGEST.excerpt) : "", length: whole.length };
+    return { text: this.#keepsExcerpts ? this.#kept(whole, MAX_LENGTH.excerpt) : "", length: whole.length };
   }
 
   name(value: unknown): string | null {
     const text = textOf(value);
-    return text && this.#kept(text, LONGEST.name);
+    return text && this.#kept(text, MAX_LENGTH.name);
   }
 
   keptResult({ outcome, exitCode, output }: ToolResult): KeptResult {
     if (outcome !== "failed") return { outcome, exitCode, symptom: null };
-    const ending = output.slice(-LONGEST.excerpt).replace(DURATION, "");
+    const ending = output.slice(-MAX_LENGTH.excerpt).replace(DURATION, "");
     return { outcome, exitCode, symptom: sha256Hex(`${exitCode} ${ending}`).slice(0, 12) };
   }
 
@@ -169,7 +169,7 @@ export class ActivityRecorder {
   }
 
   #kept(text: string, length: number): string {
-    const start = text.trim().slice(0, length + REDACTED_BEYOND);
+    const start = text.trim().slice(0, length + REDACTION_MARGIN);
     this.#length += Math.min(start.length, length);
     return clip(this.#redactor.text(start), length);
   }

@@ -74,11 +74,8 @@ export function codexResult(output: unknown): ToolResult | null {
 
 /** The result of a command or a patch, from an event or an item in a Codex transcript. */
 export function codexEnding({ exit_code, aggregated_output, status, success }: JsonRecord): ToolResult {
-  const isFailed = success === false || status === "failed" || status === "declined";
-  const byStatus = isFailed
-    ? failure("")
-    : success === true || status === "completed"
-      ? SUCCEEDED
-      : UNKNOWN_RESULT;
-  return exited(exit_code, aggregated_output) ?? byStatus;
+  const byExitCode = exited(exit_code, aggregated_output);
+  if (byExitCode !== null) return byExitCode;
+  if (success === false || status === "failed" || status === "declined") return failure("");
+  return success === true || status === "completed" ? SUCCEEDED : UNKNOWN_RESULT;
 }

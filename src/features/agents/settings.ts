@@ -1,6 +1,5 @@
 import * as Schema from "effect/Schema";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 
 export interface HookSettings {
   /** Whether prompts and answers are kept. */

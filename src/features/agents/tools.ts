@@ -1,6 +1,7 @@
 // What a tool call does, read from the names and arguments that the agents use.
 import type { ToolKind } from "../../../projections/activity/events.js";
 import { textOf, unpacked } from "../../../projections/kernel/json.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { shellWords } from "../../../projections/kernel/text.js";
 
 export interface ToolUse {
@@ -54,9 +55,7 @@ function commandLine(command: unknown): string | null {
 }
 
 function patchedFiles(patch: string): string[] {
-  return [
-    ...new Set([...patch.matchAll(PATCHED_FILE)].flatMap(([, path = ""]) => textOf(path.trim()) ?? [])),
-  ];
+  return distinct([...patch.matchAll(PATCHED_FILE)].flatMap(([, path = ""]) => textOf(path.trim()) ?? []));
 }
 
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]{0,8}\\?(['"]?)([A-Za-z_][\w.-]{0,63})\1/;

@@ -3,7 +3,7 @@ import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { CHECKPOINT_OPENING } from "../../engine/log/checkpoint.js";
 import { newSigningKey } from "../../engine/log/signed-note.js";
-import { type OpGen, withJournal, workspace } from "../../operation/context.js";
+import { type Op, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeOutputFile } from "../../platform/output-file.js";
@@ -58,12 +58,11 @@ export const key = defineOperation({
   description: "Print your public key, or make a pair for CI",
   example: "cairn audit key",
   input: { new: flag("print a new private key and its public key, and store neither") },
-  *run(input): OpGen<Keys> {
-    const { text, publicKey } = yield* Effect.sync(() =>
-      input.new ? newSigningKey(KEY_NAME) : signingKey(),
-    );
-    return { publicKey: publicKey.text, ...(input.new && { privateKey: text }) };
-  },
+  run: (input): Op<Keys> =>
+    Effect.sync(() => {
+      const { text, publicKey } = input.new ? newSigningKey(KEY_NAME) : signingKey();
+      return { publicKey: publicKey.text, ...(input.new && { privateKey: text }) };
+    }),
   text: ({ publicKey, privateKey }) => (privateKey === undefined ? publicKey : `${privateKey}\n${publicKey}`),
   notice: ({ privateKey }) =>
     privateKey === undefined

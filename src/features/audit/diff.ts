@@ -7,8 +7,7 @@ import { clip, counted, firstFew, oneLine } from "../../../projections/kernel/te
 import { Catalog } from "../../engine/replay/catalog.js";
 import { idOf, type Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import type { Op } from "../../operation/context.js";
-import { withJournal } from "../../operation/context.js";
+import { type Op, withJournal } from "../../operation/context.js";
 import { flag, point, time } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -85,15 +84,11 @@ function diffText({ changes, events }: Diff): string {
     const entity = oneLine(`${change.projection.replace(/^cairn\.(?:index\.)?/, "")} ${change.key}`);
     if (entity !== heading) lines.push(entity);
     heading = entity;
-    const causes = firstFew(
-      change.events.map((id) => `${types.get(id)} ${id}`),
-      2,
-    );
-    lines.push(`  ${oneLine(describeChange(change))}`, `      by ${oneLine(causes)}`);
+    const causes = change.events.map((id) => `${types.get(id)} ${id}`);
+    lines.push(`  ${oneLine(describeChange(change))}`, `      by ${oneLine(firstFew(causes, 2))}`);
   }
-  return [...lines, `${counted(changes.length, "change")} from ${counted(events.length, "event")}.`].join(
-    "\n",
-  );
+  lines.push(`${counted(changes.length, "change")} from ${counted(events.length, "event")}.`);
+  return lines.join("\n");
 }
 
 function describeChange({ path, before, after }: StateChange): string {

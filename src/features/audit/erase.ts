@@ -1,9 +1,7 @@
 import { counted, minute, oneLine } from "../../../projections/kernel/text.js";
 import type { ErasureMatch } from "../../engine/audit/erasable.js";
-import type { Erased } from "../../engine/audit/erase.js";
-import { eraseEvents } from "../../engine/audit/erase.js";
-import type { Op } from "../../operation/context.js";
-import { withJournal } from "../../operation/context.js";
+import { type Erased, eraseEvents } from "../../engine/audit/erase.js";
+import { type Op, withJournal } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { ownedBlobs } from "./owned-blobs.js";

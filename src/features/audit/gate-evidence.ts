@@ -11,45 +11,26 @@ import { compareText } from "../../../projections/kernel/lists.js";
 import { TaskCompleted } from "../../../projections/team/events.js";
 import { overrideIn } from "../../../projections/workflow/state.js";
 import type { TreeHead } from "../../engine/log/checkpoint.js";
-import { headAt } from "../../engine/log/rewind.js";
-import type { PublicKey } from "../../engine/log/signed-note.js";
-import { findTip } from "../../engine/log/tip.js";
 import { storedEvent } from "../../engine/replay/decode.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { visitLines } from "../../engine/replay/lines.js";
-import { exchangedHead } from "../../engine/stores/file/exchange.js";
 import type { CallOptions } from "../../operation/context.js";
 import { runCommand } from "../../platform/run-command.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { GateSubject } from "./subject.js";
 
-export interface GateRecord {
+type Completion = EventOf<typeof TaskCompleted>;
+
+interface GateRecord {
   /** Every receipt for the content, and the last of each command for any other, newest first. */
   readonly receipts: readonly SeenReceipt[];
   /** The completions of tasks that overrode their gate. */
-  readonly completions: readonly EventOf<typeof TaskCompleted>[];
+  readonly completions: readonly Completion[];
   readonly lastRepair: string | null;
 }
 
 /** How many of a chain's commits a trusted key vouches for. */
 export type Coverage = Pick<TreeHead, "chain" | "size">;
-
-/** What the signed heads that came by `sync` cover. */
-export async function syncedCoverage(
-  { corrected, store }: Journal,
-  trusted: readonly PublicKey[],
-): Promise<Coverage[]> {
-  const coverage: Coverage[] = [];
-  for (const [chain, head] of store.isFolder
-    ? Object.entries(await findTip(corrected, await corrected.chains(["work"])))
-    : []) {
-    const signed = exchangedHead(store.location, chain);
-    if (signed === null || !trusted.some(({ text }) => text === signed.signer)) continue;
-    if ((await headAt(corrected, chain, head, signed.number)).seal === signed.seal)
-      coverage.push({ chain, size: signed.number + 1 });
-  }
-  return coverage;
-}
 
 export async function recordedFor(
   { corrected }: Journal,
@@ -57,15 +38,13 @@ export async function recordedFor(
   signed: readonly Coverage[],
 ): Promise<GateRecord> {
   const kept = new Map<string, SeenReceipt>();
-  const completions: EventOf<typeof TaskCompleted>[] = [];
+  const completions: Completion[] = [];
   let lastRepair: string | null = null;
   await visitLines(corrected, ["work"], (line, commit) => {
     const { type } = line;
     if (type === ChainRepaired.type) lastRepair = line.id;
     if (type === TaskCompleted.type) {
-      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as EventOf<
-        typeof TaskCompleted
-      > | null;
+      const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as Completion | null;
       if (event !== null && overrideIn(event) !== null) completions.push(event);
     }
     const ran = type === CheckRan.type ? decodeEvent(CheckRan, storedEvent(commit, line)) : null;
@@ -105,13 +84,8 @@ export async function rerun(
     });
     const hasChanged = result.outcome === "passed" && !(await isUnchanged());
     const detail = hasChanged ? "passed, but the tree changed while it ran" : describeOutcome(result);
-    results.push({
-      name,
-      passed: result.outcome === "passed" && !hasChanged,
-      proof: "rerun",
-      detail,
-      receipt: null,
-    });
+    const passed = result.outcome === "passed" && !hasChanged;
+    results.push({ name, passed, proof: "rerun", detail, receipt: null });
   }
   return results;
 }

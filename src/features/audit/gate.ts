@@ -19,9 +19,9 @@ import type { Journal } from "../../engine/replay/journal.js";
 import { CurrentCall, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Coverage, recordedFor, rerun, syncedCoverage } from "./gate-evidence.js";
+import { type Coverage, recordedFor, rerun } from "./gate-evidence.js";
 import { type GateSubject, subjectOf } from "./subject.js";
-import { checkSignature, enclosedCheckpoint, mismatches, readCheckpoint } from "./trust.js";
+import { checkSignature, enclosedCheckpoint, mismatches, readCheckpoint, syncedSignatures } from "./trust.js";
 import { exitStatusOf } from "./verify.js";
 
 export interface GateReport extends Pick<GateSubject, "head" | "base" | "fingerprint"> {
@@ -69,12 +69,8 @@ export const gate = defineOperation({
       const reruns = input.rerun || policy.rerun ? await rerun(here, subject, call) : null;
       const checks = reruns === null ? byReceipt : [...reruns, ...(requiresSignature ? byReceipt : [])];
 
-      const change = {
-        ...recorded,
-        fingerprint,
-        branch,
-        since: partedAt === null ? NO_ID : idOf(partedAt, "base"),
-      };
+      const since = partedAt === null ? NO_ID : idOf(partedAt, "base");
+      const change = { ...recorded, fingerprint, branch, since };
       const overrides = await journal.entities(workflows, (all) =>
         structuredClone(overridesOf(all.values() as Iterable<Workflow>, change)),
       );
@@ -104,7 +100,9 @@ async function signedHeads(
 ): Promise<{ readonly problems: Problem[]; readonly signed: Coverage[] }> {
   const enclosed = await enclosedCheckpoint(journal);
   const problems: Problem[] = [];
-  const signed = await syncedCoverage(journal, trusted);
+  const signed: Coverage[] = (await syncedSignatures(journal, trusted))
+    .filter(({ isTrusted, holds }) => isTrusted && holds)
+    .map(({ chain, commit }) => ({ chain, size: commit + 1 }));
   for (const checkpoint of enclosed === null ? given : [...given, enclosed]) {
     const { signer, problems: untrusted } = checkSignature(checkpoint, trusted);
     const differences = await mismatches(journal, checkpoint);
@@ -114,17 +112,8 @@ async function signedHeads(
   return { problems, signed };
 }
 
-function gateText({
-  ok,
-  problems,
-  head,
-  base,
-  fingerprint,
-  checks,
-  overrides,
-  repairs,
-  refusals,
-}: GateReport): string {
+function gateText(report: GateReport): string {
+  const { ok, problems, head, base, fingerprint, checks, overrides, repairs, refusals } = report;
   const policy = base === null ? "its own policy, since there is no base" : `the policy of ${base}`;
   return [
     ...(fingerprint === "" ? [] : [`Judging ${head?.slice(0, 12) ?? "the working tree"} by ${policy}.`]),

@@ -20,8 +20,8 @@ export function existingSigningKey(): SigningKey | null {
   const given = process.env.CAIRN_SIGNING_KEY;
   const path = configPath("signing.key");
   // CI sets a missing secret to "". That must be an error, since nobody would trust a newly made key.
-  const text = given ?? (existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : undefined);
-  if (text === undefined) return null;
+  const text = given ?? readIfPresent(path);
+  if (text === null) return null;
   const key = parseSigningKey(text.trim());
   if (key !== null) return key;
   throw new CairnError(
@@ -50,12 +50,12 @@ export function memoryPath(ledger: string, logs: readonly string[]): string | nu
 }
 
 export function lastSigned(path: string): Checkpoint | null {
-  return existsSync(path)
-    ? parseCheckpoint(
-        inConfig(() => readFileSync(path, "utf8")),
-        path,
-      )
-    : null;
+  const text = readIfPresent(path);
+  return text === null ? null : parseCheckpoint(text, path);
+}
+
+function readIfPresent(path: string): string | null {
+  return existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : null;
 }
 
 export function rememberSigned(path: string, { text }: Checkpoint): void {

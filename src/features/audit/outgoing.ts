@@ -31,13 +31,10 @@ export class SecretWatch {
   refuseIfFound(): void {
     const [first] = this.#found.keys();
     if (first === undefined) return;
-    const events = firstFew(
-      [...this.#found].map(([id, type]) => `${id} (${type})`),
-      10,
-    );
+    const events = [...this.#found].map(([id, type]) => `${id} (${type})`);
     throw new CairnError(
       "SECRET_FOUND",
-      `Something like a secret is in ${events}. Nothing has left this machine.`,
+      `Something like a secret is in ${firstFew(events, 10)}. Nothing has left this machine.`,
       `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
     );
   }

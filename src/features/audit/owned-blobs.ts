@@ -1,5 +1,4 @@
-import type { RecordedEvent } from "../../../projections/kernel/event.js";
-import { decodeEvent } from "../../../projections/kernel/event.js";
+import { decodeEvent, type RecordedEvent } from "../../../projections/kernel/event.js";
 import type { BlobsOf } from "../../engine/audit/erasable.js";
 
 export async function ownedBlobs(): Promise<BlobsOf> {

@@ -3,25 +3,12 @@ import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { decodeOrRefuse } from "../../../projections/shared/schema.js";
-import {
-  type Checkpoint,
-  parseCheckpoint,
-  sealLeaf,
-  type TreeHead,
-  treesOf,
-} from "../../engine/log/checkpoint.js";
+import { type Checkpoint, parseCheckpoint, sealLeaf, type TreeHead } from "../../engine/log/checkpoint.js";
 import { Line } from "../../engine/log/line.js";
-import {
-  checkConsistency,
-  checkInclusion,
-  planConsistency,
-  planInclusion,
-  type Range,
-} from "../../engine/log/merkle.js";
+import { checkConsistency, checkInclusion } from "../../engine/log/merkle.js";
 import type { Commit } from "../../engine/log/scanner.js";
 import { type SealedLine, sealOf } from "../../engine/log/seal.js";
 import { fromBase64 } from "../../engine/log/signed-note.js";
-import type { ChainInfo, ChainSource } from "../../engine/log/source.js";
 
 const matching = (pattern: RegExp): Schema.String => Schema.String.check(Schema.isPattern(pattern));
 const Path = Schema.Array(Schema.String);
@@ -69,28 +56,6 @@ export function inclusionOf(
   return { proves: "inclusion", event: line.id, words, chain, commit: { number, prev, lines } };
 }
 
-export function inclusionPath(
-  source: ChainSource,
-  info: ChainInfo,
-  number: number,
-  { size }: TreeHead,
-): Promise<string[]> {
-  return rootsOf(source, info, planInclusion(number, [0, size]));
-}
-
-export function consistencyPath(
-  source: ChainSource,
-  info: ChainInfo,
-  older: TreeHead,
-  newer: TreeHead,
-): Promise<string[]> {
-  return rootsOf(source, info, planConsistency(older.size, [0, newer.size]));
-}
-
-async function rootsOf(source: ChainSource, info: ChainInfo, ranges: readonly Range[]): Promise<string[]> {
-  return (await treesOf(source, info, ranges)).map(({ root }) => root.toString("base64"));
-}
-
 export function parseProof(text: string, name: string): Proof {
   const hint = "Give the file exactly as `cairn audit prove` wrote it.";
   let value: unknown;
@@ -102,7 +67,7 @@ export function parseProof(text: string, name: string): Proof {
   return decodeOrRefuse(Proof, value, { code: "INVALID_INPUT", subject: `${name} is not a proof`, hint });
 }
 
-export interface CheckedProof {
+interface CheckedProof {
   readonly holds: boolean;
   /** The caller decides whether to trust their signers. */
   readonly checkpoints: readonly Checkpoint[];

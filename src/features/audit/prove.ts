@@ -1,7 +1,8 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import { eventIdOf, noSuchEvent } from "../../engine/audit/event-id.js";
-import { type Checkpoint, differencesFrom, type TreeHead } from "../../engine/log/checkpoint.js";
+import { type Checkpoint, differencesFrom, treesOf } from "../../engine/log/checkpoint.js";
+import { planConsistency, planInclusion, type Range } from "../../engine/log/merkle.js";
 import { type ChainInfo, logOf } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { visitLines } from "../../engine/replay/lines.js";
@@ -9,7 +10,7 @@ import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { writeOutputFile } from "../../platform/output-file.js";
-import { checkProof, consistencyPath, inclusionOf, inclusionPath, type Proof } from "./proof.js";
+import { checkProof, inclusionOf, type Proof } from "./proof.js";
 import { chainsToVouchFor, sign } from "./signing.js";
 import { pathFrom, readCheckpoint } from "./trust.js";
 
@@ -61,11 +62,9 @@ async function proveInclusion(journal: Journal, id: string, given: Checkpoint | 
   const [inclusion] = found;
   if (inclusion === undefined) throw noSuchEvent(id);
   const { chain, commit } = inclusion;
-  const { checkpoint, chains } = await against(
-    journal,
-    logOf(chain) === "work" ? ["work"] : LOG_NAMES,
-    given,
-  );
+  const logs = logOf(chain) === "work" ? (["work"] as const) : LOG_NAMES;
+  const chains = await chainsToVouchFor(journal, logs);
+  const checkpoint = given ?? (await sign(journal, logs, chains));
   const head = checkpoint.heads.find((candidate) => candidate.chain === chain);
   if (head === undefined || head.size <= commit.number)
     throw new CairnError(
@@ -73,7 +72,7 @@ async function proveInclusion(journal: Journal, id: string, given: Checkpoint | 
       `The checkpoint does not cover event ${id}.`,
       "Give a later one, or none.",
     );
-  const path = await inclusionPath(journal.corrected, chainOf(chains, head), commit.number, head);
+  const path = await proofPath(journal, chains, chain, planInclusion(commit.number, [0, head.size]));
   return sound({ ...inclusion, path, checkpoint: checkpoint.text });
 }
 
@@ -83,7 +82,8 @@ async function proveConsistency(
   given: Checkpoint | null,
 ): Promise<Proof> {
   const logs = from.heads.some(({ chain }) => logOf(chain) === "activity") ? LOG_NAMES : (["work"] as const);
-  const { checkpoint, chains } = await against(journal, logs, given);
+  const chains = await chainsToVouchFor(journal, logs);
+  const checkpoint = given ?? (await sign(journal, logs, chains));
   const [difference] = await differencesFrom(from.heads, journal.corrected, chains);
   if (difference !== undefined) throw unprovable(difference);
   const paths: string[][] = [];
@@ -93,22 +93,20 @@ async function proveConsistency(
       const problem = `The checkpoint in --from covers more of ${older.chain} than the other does.`;
       throw new CairnError("INVALID_INPUT", problem, "Give the earlier one as --from.");
     }
-    paths.push(await consistencyPath(journal.corrected, chainOf(chains, older), older, newer));
+    paths.push(await proofPath(journal, chains, older.chain, planConsistency(older.size, [0, newer.size])));
   }
   return sound({ proves: "consistency", paths, from: from.text, checkpoint: checkpoint.text });
 }
 
-async function against(
-  journal: Journal,
-  logs: readonly LogName[],
-  given: Checkpoint | null,
-): Promise<{ readonly checkpoint: Checkpoint; readonly chains: readonly ChainInfo[] }> {
-  const chains = await chainsToVouchFor(journal, logs);
-  return { checkpoint: given ?? (await sign(journal, logs, chains)), chains };
-}
-
-function chainOf(chains: readonly ChainInfo[], head: TreeHead): ChainInfo {
-  return chains.find(({ chain }) => chain === head.chain) as ChainInfo;
+/** The Merkle roots of these ranges of a chain. */
+async function proofPath(
+  { corrected }: Journal,
+  chains: readonly ChainInfo[],
+  name: string,
+  ranges: readonly Range[],
+): Promise<string[]> {
+  const info = chains.find(({ chain }) => chain === name) as ChainInfo;
+  return (await treesOf(corrected, info, ranges)).map(({ root }) => root.toString("base64"));
 }
 
 function sound(proof: Proof): Proof {

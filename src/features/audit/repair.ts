@@ -1,5 +1,6 @@
 import { ChainRepaired } from "../../../projections/audit/events.js";
 import { draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { describeRepair } from "../../engine/audit/integrity.js";
 import { noLedger } from "../../engine/audit/no-ledger.js";
@@ -7,8 +8,7 @@ import { isCorrectionChain, type Repair } from "../../engine/log/corrections.js"
 import type { Journal } from "../../engine/replay/journal.js";
 import { salvage, surveyChain } from "../../engine/replay/repair.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
-import type { Op } from "../../operation/context.js";
-import { withJournal } from "../../operation/context.js";
+import { type Op, withJournal } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -48,10 +48,7 @@ async function repairLog(journal: Journal, log: LogName, isDryRun: boolean): Pro
   };
   const repairs: Repair[] = [];
   // Corrections come first, since the other chains cannot be read without them.
-  for (const chain of [
-    ...names.filter(isCorrectionChain),
-    ...names.filter((name) => !isCorrectionChain(name)),
-  ]) {
+  for (const chain of distinct([...names.filter(isCorrectionChain), ...names])) {
     const found = await survey(chain);
     if (found === null) continue;
     if (isDryRun) {

@@ -7,7 +7,7 @@ import { CONFIG_FILE, repositoryAt } from "../../engine/locate.js";
 import { type Entries, MODES, pathToText } from "../../platform/entries.js";
 import { findCommit, git, splitOnNul } from "../../platform/git.js";
 
-export interface PullRequest {
+interface PullRequest {
   readonly head: string;
   readonly base: string;
   readonly branch: string;

@@ -1,7 +1,6 @@
 import * as Schema from "effect/Schema";
 import type { PublicKey } from "../../engine/log/signed-note.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 import { publicKeys } from "./trust.js";
 
 const GateSetting = Schema.Struct({

@@ -7,8 +7,7 @@ import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { checksSetting } from "../evidence/settings.js";
 import { commitEntries, configAt, partedAt, pullRequestInCi, usualBase } from "./revisions.js";
-import type { GatePolicy } from "./settings.js";
-import { gateSettings, trustedKeys } from "./settings.js";
+import { type GatePolicy, gateSettings, trustedKeys } from "./settings.js";
 
 export interface GateSubject {
   /** The commit, or null for the working tree. */

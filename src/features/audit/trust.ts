@@ -9,9 +9,12 @@ import {
   differencesFrom,
   parseCheckpoint,
 } from "../../engine/log/checkpoint.js";
+import { headAt } from "../../engine/log/rewind.js";
 import { type PublicKey, parsePublicKey } from "../../engine/log/signed-note.js";
+import { findTip } from "../../engine/log/tip.js";
 import type { Problem } from "../../engine/log/verify.js";
 import type { Journal } from "../../engine/replay/journal.js";
+import { exchangedHead } from "../../engine/stores/file/exchange.js";
 import { readTextFile, STANDARD_INPUT } from "../../platform/text-file.js";
 import type { Workspace } from "../../platform/workspace.js";
 
@@ -40,7 +43,7 @@ export async function enclosedCheckpoint({ store }: Journal): Promise<Checkpoint
   return text === null ? null : parseCheckpoint(text, `The checkpoint in ${store.location}`);
 }
 
-export interface Signed {
+interface Signed {
   /** The trusted key that signed it. */
   readonly signer: string | null;
   readonly problems: readonly Problem[];
@@ -60,4 +63,31 @@ export function checkSignature(checkpoint: Checkpoint, trusted: readonly PublicK
 export async function mismatches({ corrected }: Journal, { heads }: Checkpoint): Promise<Problem[]> {
   const differences = await differencesFrom(heads, corrected, await corrected.chains(LOG_NAMES));
   return differences.map((message) => ({ code: "CHECKPOINT_MISMATCH", message }));
+}
+
+export interface Signature {
+  readonly chain: string;
+  readonly signer: string;
+  /** The number of the newest commit that it covers. */
+  readonly commit: number;
+  /** Whether the chain still has the seal that was signed. */
+  readonly holds: boolean;
+  readonly isTrusted: boolean;
+}
+
+/** The signed heads that `sync` received or sent. */
+export async function syncedSignatures(
+  { store, corrected }: Journal,
+  trusted: readonly PublicKey[],
+): Promise<Signature[]> {
+  const signatures: Signature[] = [];
+  const tip = store.isFolder ? await findTip(corrected, await corrected.chains(["work"])) : {};
+  for (const [chain, head] of Object.entries(tip)) {
+    const signed = exchangedHead(store.location, chain);
+    if (signed === null) continue;
+    const { signer, number: commit, seal } = signed;
+    const holds = (await headAt(corrected, chain, head, commit)).seal === seal;
+    signatures.push({ chain, signer, commit, holds, isTrusted: trusted.some(({ text }) => text === signer) });
+  }
+  return signatures;
 }

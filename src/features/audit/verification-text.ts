@@ -22,15 +22,8 @@ export function verificationText(verification: Verification): string {
     .join("\n");
 }
 
-function conclusion({
-  ok,
-  events,
-  problems,
-  chains,
-  erased,
-  event,
-  unsignedCommits,
-}: Verification): string[] {
+function conclusion(verification: Verification): string[] {
+  const { ok, events, problems, chains, erased, event, unsignedCommits } = verification;
   const intact = `${counted(events, "event")} in ${counted(chains.length, "chain")}`;
   if (problems.some(({ code }) => code === "LEDGER_DAMAGED"))
     return [

@@ -158,13 +158,7 @@ async function verifyProof(here: Workspace, path: string, { keys }: TrustedKeys)
     snapshots: [],
     unsignedCommits: null,
   };
+  const signer = signatures.at(-1)?.signer ?? null;
   const shown = ok ? event : null;
-  return {
-    ok,
-    events: shown ? 1 : 0,
-    problems,
-    ...nothingRead,
-    signer: signatures.at(-1)?.signer ?? null,
-    event: shown,
-  };
+  return { ok, events: shown ? 1 : 0, problems, ...nothingRead, signer, event: shown };
 }

@@ -5,8 +5,7 @@ import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { describeDamage } from "../../engine/log/damage.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { attempt, CurrentLedger, type OpGen, setting, withJournal } from "../../operation/context.js";
-import type { Diagnostic, Remark } from "../../operation/diagnostics.js";
-import { about, fine, problem } from "../../operation/diagnostics.js";
+import { about, type Diagnostic, fine, problem, type Remark } from "../../operation/diagnostics.js";
 import { loadAll } from "../../operation/feature.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -35,12 +34,10 @@ export const doctor = defineOperation({
       ...examiners.map((examine) => examine({ clear })),
     ]);
     // Every check that reads a broken setting reports it, so duplicates are dropped.
-    const findings = found
-      .flat()
-      .filter(
-        ({ message, fix }, index, all) =>
-          all.findIndex((first) => first.message === message && first.fix === fix) === index,
-      );
+    const all = found.flat();
+    const findings = all.filter(
+      (one) => one === all.find(({ message, fix }) => message === one.message && fix === one.fix),
+    );
     return { ok: findings.every(({ level }) => level !== "problem"), findings };
   },
   text: ({ findings }) => {
@@ -74,11 +71,6 @@ async function ledgerRemarks(journal: Journal): Promise<Remark[]> {
     );
   }
   if (!ok || remarks.length > 0) return remarks;
-  return [
-    fine(
-      chains.length === 0
-        ? `The first write creates it at ${location}.`
-        : `${counted(events, "event")} verified at ${location}.`,
-    ),
-  ];
+  if (chains.length === 0) return [fine(`The first write creates it at ${location}.`)];
+  return [fine(`${counted(events, "event")} verified at ${location}.`)];
 }

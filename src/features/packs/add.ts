@@ -24,12 +24,13 @@ import {
 import { flag, optionalText, time } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
-import { bytesUpTo, STANDARD_INPUT } from "../../platform/text-file.js";
+import { bytesUpTo, MEBIBYTE, STANDARD_INPUT } from "../../platform/text-file.js";
 import { DEFAULT_EXPIRY, packExpiry } from "./settings.js";
 
 export type Packed = Pack & Savings & { readonly redactions: number };
 
-export const MAX_PACK_BYTES = 64 * 1024 * 1024;
+export const MAX_PACK_BYTES = 64 * MEBIBYTE;
+
 async function bytesFrom(source: AsyncIterable<Buffer> | Buffer[], name: string): Promise<Buffer> {
   const bytes = await bytesUpTo(source, MAX_PACK_BYTES).catch((cause) => {
     throw new CairnError(
@@ -46,7 +47,7 @@ async function bytesFrom(source: AsyncIterable<Buffer> | Buffer[], name: string)
 
 function* contentFrom(cwd: string, file: string | undefined, text: string | undefined): OpGen<Buffer> {
   const { channel } = yield* CurrentCall;
-  const isPiped = (file ?? STANDARD_INPUT) === STANDARD_INPUT;
+  const isPiped = file === undefined || file === STANDARD_INPUT;
   const hasInput =
     (channel === "cli" || channel === "terminal") && (file === STANDARD_INPUT || !process.stdin.isTTY);
   if (text === undefined ? isPiped && !hasInput : file !== undefined) {
@@ -54,11 +55,8 @@ function* contentFrom(cwd: string, file: string | undefined, text: string | unde
     return yield* fail("INVALID_INPUT", "There must be one thing to pack.", hint);
   }
   if (text !== undefined) return yield* attempt(() => bytesFrom([Buffer.from(text)], "The text"));
-  return yield* attempt(() =>
-    isPiped
-      ? bytesFrom(process.stdin, "Standard input")
-      : bytesFrom(createReadStream(resolve(cwd, file as string)), file as string),
-  );
+  if (isPiped) return yield* attempt(() => bytesFrom(process.stdin, "Standard input"));
+  return yield* attempt(() => bytesFrom(createReadStream(resolve(cwd, file)), file));
 }
 
 export const add = defineOperation({

@@ -1,15 +1,13 @@
 import * as Effect from "effect/Effect";
-import { draft } from "../../../projections/kernel/event.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { daysBefore } from "../../../projections/kernel/time.js";
-import { PackRemoved } from "../../../projections/packs/events.js";
 import {
   hasExpired,
   keptPacks,
   type Pack,
   packNamed,
-  packRows,
   packs,
+  removePacks,
 } from "../../../projections/packs/state.js";
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../engine/replay/filter.js";
@@ -26,12 +24,7 @@ export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Op<Pack[]
 const remove = op(function* (some: readonly Pack[]): OpGen<readonly Pack[]> {
   if (some.length === 0) return some;
   for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));
-  // One that was stored again meanwhile keeps its row.
-  yield* transact({ packs }, (states) =>
-    some
-      .filter(({ id, eventId }) => packRows.get(states.packs, id)?.eventId === eventId)
-      .map(({ id }) => draft(PackRemoved, { pack: id })),
-  );
+  yield* transact({ packs }, (states) => removePacks(states.packs, some));
   return some;
 });
 

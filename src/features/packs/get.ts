@@ -85,11 +85,10 @@ export const get = defineOperation({
       pattern === null ? part : inTime(() => matchingLines(part, range.first, pattern, input.context ?? 0)),
     );
     // A ledger that cannot be written must still be readable. This read is then not counted.
-    yield* record(PackRead, { pack: pack.id, bytes: chosen.length }).pipe(
-      Effect.catchIf(
-        ({ code }) => code === "LEDGER_READ_ONLY" || code === "DISK_FULL",
-        () => Effect.void,
-      ),
+    yield* Effect.catchIf(
+      record(PackRead, { pack: pack.id, bytes: chosen.length }),
+      ({ code }) => code === "LEDGER_READ_ONLY" || code === "DISK_FULL",
+      () => Effect.void,
     );
     const encoding = isUtf8(chosen) ? "utf8" : "base64";
     const savings = savingsOf({ ...pack, readBytes: pack.readBytes + chosen.length });
@@ -135,12 +134,8 @@ export const stats = defineOperation({
       input.at,
     );
     const bytes = kept.reduce((sum, pack) => sum + pack.bytes, 0);
-    return {
-      packs: kept.length,
-      expired: kept.filter((pack) => hasExpired(pack, now)).length,
-      bytes,
-      ...savingsOf(traffic),
-    };
+    const expired = kept.filter((pack) => hasExpired(pack, now)).length;
+    return { packs: kept.length, expired, bytes, ...savingsOf(traffic) };
   },
   text: (found) =>
     `${counted(found.packs, "pack")} (${found.expired} expired), ${counted(found.bytes, "byte")}.\n${describeSavings(found)}`,

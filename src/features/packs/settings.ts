@@ -1,7 +1,6 @@
 import * as Schema from "effect/Schema";
 import { Text } from "../../../projections/shared/schema.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 
 export const DEFAULT_EXPIRY = "14d";
 

@@ -8,7 +8,6 @@ import { type MemoryKind, MemoryProposed } from "../../../projections/memory/eve
 import { memoriesLike, memory } from "../../../projections/memory/state.js";
 import { signatureOf } from "../../../projections/shared/terms.js";
 import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
-import { placeFor } from "./place.js";
 
 interface Lesson {
   readonly kind: MemoryKind;
@@ -99,7 +98,11 @@ async function readFocus(batch: ImportBatch, state: JsonRecord): Promise<void> {
     said(sentence(focus.summary, ...allSaid(focus.currentState))) ?? (next && "No focus was given");
   if (summary === null) return;
   const words = { summary, next, files: [], risks: allSaid(focus.knownRisks), attention: "note" as const };
-  batch.handoff({ identity: [focus, bundle.nextSteps], at: state.generatedAt }, await placeFor(batch), words);
+  batch.handoff(
+    { identity: [focus, bundle.nextSteps], at: state.generatedAt },
+    await batch.handoffTarget(),
+    words,
+  );
 }
 
 /** Imports a session's notes and decisions, and returns its lessons. */

@@ -1,11 +1,14 @@
 // Turns what a peer kept into ordinary events. Nothing that it makes is approved, a receipt or a policy.
 import { DecisionRecorded } from "../../../projections/decisions/events.js";
 import { type Attention, HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
-import { type Draft, draft, type EventDefinition } from "../../../projections/kernel/event.js";
+import { PROJECT, trails } from "../../../projections/handoff/state.js";
+import { type Draft, draft, type EventDefinition, type EventOf } from "../../../projections/kernel/event.js";
 import { textOf } from "../../../projections/kernel/json.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { type Peer, PeerReported } from "../../../projections/peers/events.js";
+import { roster } from "../../../projections/workflow/roster.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { MAX_EVENT_BYTES } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";
@@ -13,23 +16,25 @@ import type { Workspace } from "../../platform/workspace.js";
 import type { Folder } from "./folder.js";
 
 /** A record's time, and a value that identifies it across imports. A peer's own ids are not unique. */
-export interface ImportOrigin {
+interface ImportOrigin {
   readonly identity: unknown;
   readonly at: unknown;
 }
 
 /** The workflow that a handoff belongs to, and the time of its current handoff. */
-export interface ImportPlace {
+interface HandoffTarget {
   readonly workflow: string | null;
   readonly handedOverAt: string | null;
 }
+
+type DecisionData = EventOf<typeof DecisionRecorded>["data"];
 
 const MAX_TEXT_LENGTH = 20_000;
 /** With room for the envelope, and for what redaction adds. */
 const MAX_BYTES = MAX_EVENT_BYTES * 0.75;
 /** Each commit brings a snapshot of the keys with it, so there should be few. */
-const BATCH_EVENTS = 8000;
-const BATCH_CHARACTERS = 2_000_000;
+const MAX_BATCH_EVENTS = 8000;
+const MAX_BATCH_CHARACTERS = 2_000_000;
 
 export function said(value: unknown): string | null {
   const text = textOf(value);
@@ -100,51 +105,50 @@ export class ImportBatch {
     this.add(NoteAdded, { text, ...rest }, origin);
   }
 
+  /** A handoff goes to the imported workflow if that is open, else to this worktree's, where `status` shows it. */
+  async handoffTarget(imported: string | null = null): Promise<HandoffTarget> {
+    await this.flush();
+    return this.journal.query({ roster, trails }, (states) => {
+      const { open } = states.roster;
+      const entry =
+        open.find(({ id }) => id === imported) ??
+        open.find(({ worktree }) => worktree === this.here.worktree);
+      const handedOverAt = states.trails.get(entry?.id ?? PROJECT)?.handoff?.at ?? null;
+      return { workflow: entry?.id ?? null, handedOverAt };
+    });
+  }
+
   /** A handoff that is older than the current one becomes a note, so that it cannot replace it. */
   handoff(
     origin: ImportOrigin,
-    { workflow, handedOverAt }: ImportPlace,
+    { workflow, handedOverAt }: HandoffTarget,
     words: { summary: string; next: string | null; files: string[]; risks: string[]; attention: Attention },
   ): void {
     const { summary, next, files, attention } = words;
     const facts = { workflow, worktree: this.here.worktree, tree: null };
+    const asNote = (): string =>
+      sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks);
     if (handedOverAt !== null && (importedTime(origin.at) ?? "") < handedOverAt)
-      this.note(origin, sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks), {
-        files,
-        attention,
-      });
+      this.note(origin, asNote(), { files, attention });
     else this.add(HandoffRecorded, { ...facts, ...words, next: next ?? "No next step was given" }, origin);
   }
 
   /** The importer becomes the decision's author, and so cannot approve it. */
   decision(
     origin: ImportOrigin,
-    words: {
-      title: string;
-      reason: string;
-      alternatives?: string[];
-      constraints?: string[];
-      files?: string[];
-    },
-    place: { readonly workflow: string | null; readonly phase: string | null } = {
-      workflow: null,
-      phase: null,
-    },
+    words: Pick<DecisionData, "title" | "reason"> &
+      Partial<Pick<DecisionData, "alternatives" | "constraints" | "files">>,
+    place: Pick<DecisionData, "workflow" | "phase"> = { workflow: null, phase: null },
   ): void {
-    const facts = {
-      ...place,
-      supersedes: null,
-      effect: null,
-      isApproved: false,
-      sources: [],
-      author: this.journal.author.actor,
-    };
+    const { actor: author } = this.journal.author;
+    const facts = { ...place, supersedes: null, effect: null, isApproved: false, sources: [], author };
     const blanks = { alternatives: [], constraints: [], files: [], paths: [], commands: [] };
     this.add(DecisionRecorded, { ...facts, ...blanks, ...words }, origin);
   }
 
   async flushIfFull(): Promise<void> {
-    if (this.#drafts.length >= BATCH_EVENTS || this.#characters >= BATCH_CHARACTERS) await this.flush();
+    if (this.#drafts.length >= MAX_BATCH_EVENTS || this.#characters >= MAX_BATCH_CHARACTERS)
+      await this.flush();
   }
 
   /** A commit touches one log. */
@@ -157,7 +161,7 @@ export class ImportBatch {
       const { events, duplicates, redactions } = await this.journal.append(batch);
       // The new events are the newest, since the rest were stored before.
       const newest = [...new Map(events.map(({ id, type }) => [id, type]))].sort(([one], [other]) =>
-        one < other ? 1 : -1,
+        compareText(other, one),
       );
       for (const [, type] of newest.slice(0, events.length - duplicates)) this.count(type);
       if (duplicates < events.length) this.redactions += redactions;

@@ -1,9 +1,7 @@
 import { printable } from "../../../projections/kernel/text.js";
-import type { Status } from "../../../projections/overview/status.js";
-import { statusText } from "../../../projections/overview/status.js";
+import { type Status, statusText } from "../../../projections/overview/status.js";
 import type { Continuity } from "../../../projections/peers/continuity.js";
-import type { OpGen } from "../../operation/context.js";
-import { attempt } from "../../operation/context.js";
+import { attempt, type OpGen } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation, describedAs } from "../../operation/operation.js";
 import { status as plainStatus, statusFields } from "../overview/status.js";

@@ -3,8 +3,7 @@ import { decisionIndex, decisionsOf } from "../../../projections/decisions/state
 import { trails } from "../../../projections/handoff/state.js";
 import { printable } from "../../../projections/kernel/text.js";
 import type { Status } from "../../../projections/overview/status.js";
-import type { Continuity } from "../../../projections/peers/continuity.js";
-import { continuityOf } from "../../../projections/peers/continuity.js";
+import { type Continuity, continuityOf } from "../../../projections/peers/continuity.js";
 import { type EvalCase, evalCaseOf } from "../../../projections/peers/eval-case.js";
 import { type Workflow, workflows } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
@@ -47,9 +46,6 @@ export function* continuityFor(status: Status, point: Point | undefined): OpGen<
     (states) => lastSnapshot(states.contextIndex, worktree),
     point,
   );
-  return continuityOf(status, {
-    now: timeAt(point),
-    ledger: (yield* CurrentLedger).journal.store.location,
-    snapshot,
-  });
+  const ledger = (yield* CurrentLedger).journal.store.location;
+  return continuityOf(status, { now: timeAt(point), ledger, snapshot });
 }

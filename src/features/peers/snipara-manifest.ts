@@ -94,11 +94,8 @@ export const planManifest = op(function* (batch: ImportBatch): OpGen<Planned | n
       return null;
     }
     const content = yield* attempt(async () => configWith(here, sectionOf(agents ?? {}, project ?? {})));
-    return yield* planChange(
-      here,
-      { path: CONFIG_FILE, content, summary: "Take over Companion's manifest" },
-      true,
-    );
+    const change = { path: CONFIG_FILE, content, summary: "Take over Companion's manifest" };
+    return yield* planChange(here, change, true);
   })();
   return yield* Effect.catchIf(
     planning,

@@ -1,6 +1,7 @@
 import { parseClaim } from "../../../projections/evidence/decide.js";
 import type { Claim } from "../../../projections/evidence/events.js";
 import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import {
   type Closing,
   PhaseBlocked,
@@ -50,7 +51,7 @@ export function claimsIn(lists: readonly unknown[]): Claim[] {
   const texts = lines.map((line) =>
     typeof line === "string" ? line : `${objectOf(line).status}:${objectOf(line).text ?? ""}`,
   );
-  return allSaid([...new Set(texts)]).map(parseClaim);
+  return allSaid(distinct(texts)).map(parseClaim);
 }
 
 export function closingOf(summary: unknown, files: unknown, rest: Partial<Closing>): Closing {
@@ -77,11 +78,8 @@ export function readPhase(batch: ImportBatch, place: PhasePlace, phase: JsonReco
   const risks = ["partial", "blocked", "abandoned"].includes(String(phase.outcome))
     ? [`Its outcome was ${phase.outcome}`]
     : [];
-  const closing = closingOf(phase.summary, phase.files, {
-    why: said(history.findLast(({ why }) => why)?.why),
-    claims,
-    risks,
-  });
+  const why = said(history.findLast((entry) => entry.why)?.why);
+  const closing = closingOf(phase.summary, phase.files, { why, claims, risks });
   batch.add(PhaseCommitted, { ...place, ...closing }, origin);
 }
 
@@ -96,10 +94,7 @@ export function readPhaseDecisions(batch: ImportBatch, place: PhasePlace, phase:
       files: allSaid(entry.files),
     };
     // A phase's commit repeats the decision of its task.
-    batch.decision(
-      { identity: [place, title, reason], at: entry.capturedAt },
-      { title, reason, ...lists },
-      place,
-    );
+    const origin = { identity: [place, title, reason], at: entry.capturedAt };
+    batch.decision(origin, { title, reason, ...lists }, place);
   }
 }

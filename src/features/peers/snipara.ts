@@ -12,7 +12,7 @@ import { isBlobHash, sha256Hex } from "../../engine/log/digest.js";
 import { timeAt } from "../../operation/clock.js";
 import { MAX_PACK_BYTES } from "../packs/add.js";
 import { allSaid, type ImportBatch, importedTime, said, sentence } from "./batch.js";
-import { placeFor } from "./place.js";
+
 import { readWorkflow } from "./snipara-workflow.js";
 
 /** Returns its handoffs, in the form of those of `team-sync/session.json`. */
@@ -49,7 +49,7 @@ async function readTeamSync(batch: ImportBatch, imported: string | null): Promis
   const kept = objectsOf(session.handoffs);
   const ids = new Set(kept.map(({ id }) => id));
   const all = [...kept, ...logged.filter(({ id }) => !ids.has(id))];
-  const place = await placeFor(batch, imported);
+  const place = await batch.handoffTarget(imported);
   const madeAt = ({ createdAt }: JsonRecord): number => Date.parse(importedTime(createdAt) ?? "") || 0;
   for (const handoff of all.sort((one, other) => madeAt(one) - madeAt(other))) {
     const [summary, next] = [said(handoff.summary), said(handoff.next)];
@@ -63,16 +63,14 @@ async function readTeamSync(batch: ImportBatch, imported: string | null): Promis
 
 /** An answer that was given elsewhere approves nothing here, so it comes as a decision that awaits review. */
 async function readDecisions(batch: ImportBatch, imported: string | null): Promise<void> {
-  const { workflow } = await placeFor(batch, imported);
+  const { workflow } = await batch.handoffTarget(imported);
   for (const name of ["resolved", "pending"].flatMap((state) => batch.folder.list(`decisions/${state}`))) {
     const file = await batch.folder.object(name);
     if (file === null) continue;
     const [request, response] = [objectOf(file.request ?? file), objectOf(file.response)];
-    const [question, choice, options] = [
-      said(request.question ?? request.decision),
-      said(response.choice),
-      allSaid(request.options),
-    ];
+    const question = said(request.question ?? request.decision);
+    const choice = said(response.choice);
+    const options = allSaid(request.options);
     const evidence = objectOf(request.evidence);
     const identity = [request.requestId, request.createdAt, choice];
     if (question === null) {
@@ -83,14 +81,9 @@ async function readDecisions(batch: ImportBatch, imported: string | null): Promi
         response.note,
         evidence.summary,
       );
-      const words = {
-        alternatives: options.filter((option) => option !== choice),
-        files: allSaid(evidence.files),
-      };
-      batch.decision(
-        { identity, at: response.resolvedAt },
-        { title: `${question} ${choice}`, reason, ...words },
-      );
+      const alternatives = options.filter((option) => option !== choice);
+      const words = { title: `${question} ${choice}`, reason, alternatives, files: allSaid(evidence.files) };
+      batch.decision({ identity, at: response.resolvedAt }, words);
     } else {
       const facts = {
         phase: null,
@@ -133,11 +126,8 @@ async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | 
     return "may hold a secret";
   const blob = await journal.putBlob(Buffer.concat([BLOB_HEADER, content]));
   const facts = { sha256, blob, bytes: content.length, lines: countLines(content), shownBytes: 0, expiresAt };
-  batch.add(
-    PackStored,
-    { ...facts, label: said(item.label) },
-    { identity: ["pack", sha256], at: item.createdAt },
-  );
+  const origin = { identity: ["pack", sha256], at: item.createdAt };
+  batch.add(PackStored, { ...facts, label: said(item.label) }, origin);
   return null;
 }
 

@@ -1,5 +1,6 @@
 // Snitch's events, and its warnings as notes. What it replayed for its demo is not this project's.
 import { isObject, type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
 
 const OF_THE_GRAPH = ["graph_updated", "warning_created", "repair_prompt_created"];
@@ -26,12 +27,10 @@ async function readWarnings(batch: ImportBatch, session: JsonRecord): Promise<vo
       repairPrompt,
     );
     const cited = objectsOf(warning.evidence).map(({ file }) => file);
-    const files = [...new Set(allSaid([anchors.get(warning.warningId ?? id), ...cited]))];
+    const files = distinct(allSaid([anchors.get(warning.warningId ?? id), ...cited]));
     const origin = { identity: [session.runId, id, title, message], at: session.lastAnalyzedAt };
-    batch.note(origin, text, {
-      files,
-      attention: said(severity)?.toLowerCase() === "high" ? "review" : "watch",
-    });
+    const attention = said(severity)?.toLowerCase() === "high" ? "review" : "watch";
+    batch.note(origin, text, { files, attention });
     await batch.flushIfFull();
   }
   for await (const entry of batch.folder.records("timeline.jsonl"))

@@ -9,11 +9,11 @@ import {
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { checkpointLine } from "../../../projections/runtime/views.js";
-import { fail, type OpGen, query } from "../../operation/context.js";
+import { fail, type Op, type OpGen, query } from "../../operation/context.js";
 import { at, count, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changeSession, session, viewSession } from "./scope.js";
-import { load, storeField, valueText } from "./values.js";
+import { loadCheckpoint, storeField, valueText } from "./values.js";
 
 export interface SavedCheckpoint extends CheckpointSummary {
   readonly state: unknown;
@@ -57,10 +57,7 @@ export const show = defineOperation({
         input.id === undefined ? "The session has no checkpoint." : `There is no checkpoint "${input.id}".`;
       return yield* fail("NOT_FOUND", problem, "See which there are: cairn checkpoint list");
     }
-    return {
-      ...found.checkpoint,
-      state: yield* load(found.state, `The state of checkpoint ${found.checkpoint.id}`),
-    };
+    return { ...found.checkpoint, state: yield* loadCheckpoint(found) };
   },
   text: ({ state }) => valueText(state),
   notice: (shown) => checkpointLine(shown),
@@ -72,12 +69,10 @@ export const list = defineOperation({
   example: "cairn checkpoint list",
   isReadOnly: true,
   input: { limit: count(`at most this many (default: ${DEFAULT_LIMIT})`), session, at },
-  *run(input): OpGen<{ readonly checkpoints: readonly CheckpointSummary[] }> {
-    const { limit = DEFAULT_LIMIT } = input;
-    return yield* viewSession(input, ({ id }, rows) => ({
-      checkpoints: checkpointsOf(rows, id, limit).map(({ checkpoint }) => checkpoint),
-    }));
-  },
+  run: (input): Op<{ readonly checkpoints: readonly CheckpointSummary[] }> =>
+    viewSession(input, ({ id }, rows) => ({
+      checkpoints: checkpointsOf(rows, id, input.limit ?? DEFAULT_LIMIT).map(({ checkpoint }) => checkpoint),
+    })),
   text: ({ checkpoints }) =>
     checkpoints.map((each) => checkpointLine(each)).join("\n") || "The session has no checkpoint.",
 });

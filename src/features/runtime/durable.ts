@@ -4,33 +4,30 @@ import * as Cause from "effect/Cause";
 import * as Effect from "effect/Effect";
 import * as Exit from "effect/Exit";
 import { type CairnError, messageOf } from "../../../projections/kernel/errors.js";
-import { type Draft, draft } from "../../../projections/kernel/event.js";
+import { type Draft, draft, type EventOf } from "../../../projections/kernel/event.js";
 import { clip } from "../../../projections/kernel/text.js";
+import { openIfNew } from "../../../projections/runtime/decide.js";
 import { StepCompleted, StepFailed, StepStarted } from "../../../projections/runtime/events.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
 import { DEFAULT_SESSION, SESSIONS, STEPS, type StepRecord } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
-import { differs, reusedKey, unknownStep } from "../../../projections/runtime/steps.js";
+import { requireCallable } from "../../../projections/runtime/steps.js";
+
 import type { Stored } from "../../../projections/runtime/stored.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { attempt, type LedgerContext, op } from "../../operation/context.js";
 import { requireApproval } from "./approval.js";
 import { type Enclosing, inTurn, type StepCall } from "./calls.js";
 import { decodeValue, encodeValue } from "./encoding.js";
-import { opening, ownSession } from "./scope.js";
+import { ownSession } from "./scope.js";
 import { loadJson, storeJson } from "./values.js";
 
-/** What every event of one attempt has. */
-interface Attempt {
-  readonly key: string;
-  readonly attempt: number;
-  readonly isNested: boolean;
-  readonly input: string | null;
-}
+/** The fields that all events of one attempt share. */
+type Attempt = EventOf<typeof StepStarted>["data"];
 
 const MAX_ERROR_LENGTH = 4000;
 
-export async function resultOf(journal: Journal, { step, result }: StepRecord): Promise<unknown> {
+export async function stepResult(journal: Journal, { step, result }: StepRecord): Promise<unknown> {
   return decodeValue(await loadJson(journal, result as Stored, `The result of step "${step.key}"`));
 }
 
@@ -46,13 +43,12 @@ async function recorded(
     ({ sessions: rows }) => [SESSIONS.get(rows, session), STEPS.get(rows, [session, call.key])] as const,
   );
   if (owner === undefined) {
-    await journal.transact({ sessions }, (states) => opening(states.sessions, parts, session));
+    await journal.transact({ sessions }, (states) =>
+      openIfNew(states.sessions, session, () => parts.workspace().worktree),
+    );
     return recorded(parts, session, call);
   }
-  if (found !== undefined && found.step.status !== "failed") {
-    if (differs(found, "step", call.input)) throw reusedKey(session, call.key);
-    if (found.step.status === "unknown" && !call.idempotent) throw unknownStep(session, found.step);
-  }
+  if (found !== undefined) requireCallable(session, found, call.input, call.idempotent);
   return [owner, found];
 }
 
@@ -94,7 +90,7 @@ export function durableStep<Result, Failure, Needs>(
     for (;;) {
       const [owner, found] = yield* attempt(() => recorded(parts, session, call));
       if (found?.step.status === "completed")
-        return (yield* attempt(() => resultOf(journal, found))) as Result;
+        return (yield* attempt(() => stepResult(journal, found))) as Result;
       if (call.approval !== undefined) yield* requireApproval(parts, owner, call, call.approval);
 
       const own = { key, input, isNested, attempt: (found?.step.attempt ?? 0) + 1 };

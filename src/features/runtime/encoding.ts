@@ -2,7 +2,7 @@
 import { CairnError } from "../../../projections/kernel/errors.js";
 
 const TAG = "$cairn";
-const DEEPEST = 500;
+const MAX_DEPTH = 500;
 
 const REVIVERS: Readonly<Record<string, (value: never) => unknown>> = {
   undefined: () => undefined,
@@ -26,7 +26,7 @@ export function encodeValue(root: unknown, subject: string): string {
   };
   const tagged = (tag: string, value?: unknown): unknown => ({ [TAG]: tag, value });
   const inside = (value: unknown, step: string | number): unknown => {
-    if (path.push(step) > DEEPEST) refuse(`is circular, or nested more than ${DEEPEST} deep`);
+    if (path.push(step) > MAX_DEPTH) refuse(`is circular, or nested more than ${MAX_DEPTH} deep`);
     const result = convert(value);
     path.pop();
     return result;

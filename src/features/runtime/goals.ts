@@ -6,7 +6,7 @@ import { goalLine } from "../../../projections/runtime/views.js";
 import type { Op } from "../../operation/context.js";
 import { at, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, session, viewSession } from "./scope.js";
 
 export interface SessionGoal {
   readonly session: string;
@@ -33,10 +33,7 @@ export const set = defineOperation({
   input: { text: text("the goal"), session },
   cli: { positional: ["text"] },
   run: (input): Op<SessionGoal> =>
-    afterChange(
-      changeSession(input.session, () => [draft(GoalSet, { text: input.text })]),
-      goalOf,
-    ),
+    changeAndView(input.session, () => [draft(GoalSet, { text: input.text })], goalOf),
   text: goalText,
 });
 
@@ -53,10 +50,7 @@ function becoming(
     input: { reason: optionalText("why, for the record"), session },
     cli: { positional: ["reason"] },
     run: ({ reason = null, session: name }): Op<SessionGoal> =>
-      afterChange(
-        changeSession(name, (current) => changeGoal(current.session, status, reason)),
-        goalOf,
-      ),
+      changeAndView(name, (current) => changeGoal(current.session, status, reason), goalOf),
     text: goalText,
   });
 }

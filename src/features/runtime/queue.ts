@@ -8,7 +8,7 @@ import { Text } from "../../../projections/shared/schema.js";
 import type { Op } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, session, viewSession } from "./scope.js";
 
 export type Queue = Pick<SessionRecord, "queue" | "isQueuePaused">;
 
@@ -21,10 +21,7 @@ function queueOf({ queue, isQueuePaused }: SessionRecord): Queue {
 }
 
 function change(name: string | undefined, decide: (found: SessionRecord) => Draft[]): Op<Queue> {
-  return afterChange(
-    changeSession(name, (current) => decide(current.session)),
-    queueOf,
-  );
+  return changeAndView(name, (current) => decide(current.session), queueOf);
 }
 
 function queueText(shown: Queue): string {

@@ -10,13 +10,14 @@ import {
   sessionNamed,
   stepsIn,
   type Turn,
+  type TurnRecord,
   turnsOf,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs } from "../../../projections/runtime/steps.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { type StepOptions, stepCall } from "./calls.js";
-import { resultOf } from "./durable.js";
+import { stepResult } from "./durable.js";
 import type { Steering } from "./turns.js";
 
 export interface Divergence {
@@ -61,8 +62,8 @@ export class Recording {
   readonly #waiting = new Set<() => void>();
   #divergence: Divergence | null = null;
 
-  private constructor(journal: Journal, turns: readonly Turn[], steps: readonly StepRecord[]) {
-    this.turns = turns;
+  private constructor(journal: Journal, turns: readonly TurnRecord[], steps: readonly StepRecord[]) {
+    this.turns = turns.map(({ turn }) => turn);
     this.#journal = journal;
     this.#steps = new Map(steps.map((record) => [record.step.key, record]));
     // Nested steps are never asked for, since a replay does not call the outer step's function.
@@ -77,11 +78,7 @@ export class Recording {
     const [turns, steps] = await journal.query({ sessions }, ({ sessions: rows }) =>
       structuredClone([turnsOf(rows, sessionNamed(rows, session)), [...stepsIn(rows, session)]] as const),
     );
-    return new Recording(
-      journal,
-      turns.map(({ turn }) => turn),
-      steps,
-    );
+    return new Recording(journal, turns, steps);
   }
 
   get hasDiverged(): boolean {
@@ -110,7 +107,7 @@ export class Recording {
     this.#matched.add(key);
     for (const wake of this.#waiting) wake();
     if (step.status === "failed") throw new Error(step.error ?? "");
-    return resultOf(this.#journal, record);
+    return stepResult(this.#journal, record);
   }
 
   /** Call this once the program has ended. */

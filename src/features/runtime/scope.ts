@@ -1,12 +1,10 @@
 // Which session a call means, and the write that every change to one shares.
 
 import * as Effect from "effect/Effect";
-import type { Decided } from "../../../projections/kernel/decision.js";
-import { decided } from "../../../projections/kernel/decision.js";
+import { type Decided, decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Draft, draft } from "../../../projections/kernel/event.js";
-import type { SessionState } from "../../../projections/runtime/decide.js";
-import { SessionOpened } from "../../../projections/runtime/events.js";
+import type { Draft } from "../../../projections/kernel/event.js";
+import { openIfNew, type SessionState } from "../../../projections/runtime/decide.js";
 import {
   blankSession,
   DEFAULT_SESSION,
@@ -32,6 +30,8 @@ import {
 import { optionalText } from "../../operation/fields.js";
 
 export const session = optionalText("the session (default: CAIRN_SESSION, else this worktree's latest)");
+
+type SessionDecider<Result> = (current: SessionState, rows: Index) => readonly Draft[] | Decided<Result>;
 
 /** The session that each open ledger has started, resumed or forked. Null once that is more than one. */
 const adopted = new WeakMap<Journal, string | null>();
@@ -73,47 +73,39 @@ export function viewSession<Answer>(
   );
 }
 
-export function opening(rows: Index, { workspace }: LedgerContext, id: string): Draft[] {
-  if (SESSIONS.get(rows, id) !== undefined) return [];
-  const data = { worktree: workspace().worktree, parent: null, forkOf: null, title: null };
-  return [draft(SessionOpened, data, { session: id })];
-}
-
 /** Commits a decision on a session. Returns its result, the session's id and the last event's id. */
 export const changeSession = op(function* <Result = undefined>(
   name: string | undefined,
-  decide: (current: SessionState, rows: Index) => readonly Draft[] | Decided<Result>,
+  decide: SessionDecider<Result>,
 ): OpGen<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
   const parts = yield* CurrentLedger;
-  const decideAll = ({
-    sessions: rows,
-  }: {
-    readonly sessions: Index;
-  }): Decided<{ session: string; result: Result }> => {
+  const decideAll = (rows: Index): Decided<{ session: string; result: Result }> => {
     const found = chosen(rows, parts, name);
     const { events, result } = decided(decide({ session: found, turn: lastTurn(rows, found) }, rows));
     const own = events.map((made) => ({ ...made, event: { ...made.event, session: found.id } }));
     return {
-      events: own.length === 0 ? [] : [...opening(rows, parts, found.id), ...own],
+      events:
+        own.length === 0 ? [] : [...openIfNew(rows, found.id, () => parts.workspace().worktree), ...own],
       result: { session: found.id, result },
     };
   };
   // Decides on a read first, so that a request that is already met or refused takes no lock and creates no ledger.
   const met = yield* query({ sessions }, (states) => {
-    const { events, result } = decideAll(states);
+    const { events, result } = decideAll(states.sessions);
     return events.length === 0 ? result : null;
   });
   if (met !== null) return { ...met, event: null };
-  const { events, result } = yield* transact({ sessions }, decideAll);
+  const { events, result } = yield* transact({ sessions }, (states) => decideAll(states.sessions));
   return { ...result, event: events.at(-1)?.id ?? null };
 });
 
-/** The session after a change, which need not have opened it. */
-export function afterChange<Answer>(
-  change: Op<{ readonly session: string }>,
+/** Changes a session, then reads it. A request that was already met may have left it unopened. */
+export function changeAndView<Answer>(
+  name: string | undefined,
+  decide: SessionDecider<undefined>,
   ask: (found: SessionRecord, rows: Index) => Answer,
 ): Op<Answer> {
-  return Effect.flatMap(change, ({ session: id }) =>
+  return Effect.flatMap(changeSession(name, decide), ({ session: id }) =>
     query({ sessions }, ({ sessions: rows }) => ask(SESSIONS.get(rows, id) ?? blankSession(id), rows)),
   );
 }

@@ -1,17 +1,13 @@
 import * as Schema from "effect/Schema";
-import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Draft, draft } from "../../../projections/kernel/event.js";
-import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { requireRoom } from "../../../projections/runtime/decide.js";
-import { SessionOpened, SessionResumed, SessionSteered } from "../../../projections/runtime/events.js";
+import { oneLine } from "../../../projections/kernel/text.js";
 import {
-  checkpointsOf,
-  nameIn,
-  SESSION_SETS,
-  SESSIONS,
-  type SessionRecord,
-  sessionNamed,
-} from "../../../projections/runtime/records.js";
+  forkOrigin,
+  openSession,
+  resumeSession,
+  type SessionOrigin,
+  steerSession,
+} from "../../../projections/runtime/decide.js";
+import { checkpointsOf, nameIn, SESSION_SETS, sessionNamed } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import {
   type SessionView,
@@ -27,15 +23,13 @@ import type { Op } from "../../operation/context.js";
 import { CurrentLedger, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { adopt, changeSession, opening, session, unnamedSession, viewSession } from "./scope.js";
-import { load } from "./values.js";
+import { adopt, changeSession, session, unnamedSession, viewSession } from "./scope.js";
+import { loadCheckpoint } from "./values.js";
 
 export interface ResumedSession extends SessionView {
   /** The state in its newest checkpoint. Undefined if it has none. */
   readonly state: unknown;
 }
-
-type Origin = Pick<SessionRecord, "parent" | "forkOf" | "title">;
 
 const DEFAULT_LIMIT = 20;
 const title = optionalText("what it is about");
@@ -46,21 +40,13 @@ function sessionText(view: SessionView): string {
   return [...sessionLines(view), ...view.unknownSteps.map((step) => stepLine(step))].join("\n  ");
 }
 
-const open = op(function* (name: string | undefined, originIn: (rows: Index) => Origin): OpGen<SessionView> {
+const open = op(function* (name: string | undefined, origin: SessionOrigin): OpGen<SessionView> {
   const { journal } = yield* CurrentLedger;
   const { worktree } = yield* workspace;
   const made = name ?? randomDigits(10).toLowerCase();
-  const decide = ({ sessions: rows }: { readonly sessions: Index }): Draft[] => {
-    if (SESSIONS.get(rows, made) === undefined)
-      return [draft(SessionOpened, { worktree, ...originIn(rows) }, { session: made })];
-    throw new CairnError(
-      "CONFLICT",
-      `There is already a session "${made}".`,
-      "Resume it, or choose another id.",
-    );
-  };
-  yield* query({ sessions }, (states) => decide(states).length);
-  yield* transact({ sessions }, decide);
+  // Decides on a read first, so that a refused request creates no ledger.
+  yield* query({ sessions }, (states) => openSession(states.sessions, made, worktree, origin).length);
+  yield* transact({ sessions }, (states) => openSession(states.sessions, made, worktree, origin));
   const view = yield* query({ sessions }, ({ sessions: rows }) => viewOf(rows, sessionNamed(rows, made)));
   if (view.parent === null) adopt(journal, made);
   return view;
@@ -102,13 +88,7 @@ export const fork = defineOperation({
   cli,
   *run(input): OpGen<SessionView> {
     const name = yield* viewSession({ session: input.id }, (found) => found.id);
-    return yield* open(input.as, (rows) => {
-      const source = sessionNamed(rows, name);
-      const { turn = source.turns, title = null } = input;
-      if (turn <= source.turns) return { title, parent: source.parent, forkOf: { session: name, turn } };
-      const problem = `Session ${name} has only ${counted(source.turns, "turn")}.`;
-      throw new CairnError("NOT_FOUND", problem, "See them: cairn turn list");
-    });
+    return yield* open(input.as, forkOrigin(name, input.turn, input.title ?? null));
   },
   text: sessionText,
 });
@@ -126,21 +106,14 @@ export const resume = defineOperation({
       const meant = input.id ?? unnamedSession(rows, parts);
       return input.create ? meant : sessionNamed(rows, meant).id;
     });
-    yield* transact({ sessions }, ({ sessions: rows }) =>
-      SESSIONS.get(rows, name)
-        ? [draft(SessionResumed, { worktree }, { session: name })]
-        : opening(rows, parts, name),
-    );
+    yield* transact({ sessions }, (states) => resumeSession(states.sessions, name, worktree));
     const [view, saved] = yield* query(
       { sessions },
       ({ sessions: rows }) =>
         [viewOf(rows, sessionNamed(rows, name)), checkpointsOf(rows, name, 1)[0]] as const,
     );
     if (view.parent === null) adopt(parts.journal, name);
-    return {
-      ...view,
-      state: saved && (yield* load(saved.state, `The state of checkpoint ${saved.checkpoint.id}`)),
-    };
+    return { ...view, state: saved && (yield* loadCheckpoint(saved)) };
   },
   text: (resumed) => sessionText(resumed),
 });
@@ -185,11 +158,10 @@ export const steer = defineOperation({
   input: { text: text("the message"), session },
   cli: { positional: ["text"] },
   *run(input): OpGen<{ readonly session: string; readonly id: string }> {
-    const { session: name, event } = yield* changeSession(input.session, (current) => {
-      requireRoom(current.session.steering, "steering message");
-      return [draft(SessionSteered, { text: input.text })];
-    });
-    return { session: name, id: event as string };
+    const { session, event } = yield* changeSession(input.session, (current) =>
+      steerSession(current, input.text),
+    );
+    return { session, id: event as string };
   },
   text: (steered) => oneLine(`Session ${steered.session} will get it at its next boundary.`),
 });

@@ -2,8 +2,7 @@ import { LATEST, SESSIONS } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { sessionTopics, viewOf } from "../../../projections/runtime/views.js";
 import { type Contribution, NOTHING_TO_ADD } from "../../../projections/shared/topics.js";
-import type { OpGen } from "../../operation/context.js";
-import { CurrentLedger, op, query, redactor } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, op, query, redactor } from "../../operation/context.js";
 import type { OverviewRequest } from "../../operation/feature.js";
 
 /** Shows the ledger's own session, else this worktree's latest. A brief may be shared, so its text is redacted. */

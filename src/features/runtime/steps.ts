@@ -2,6 +2,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { resolveStep } from "../../../projections/runtime/decide.js";
 import {
   SESSION_SETS,
+  type SessionRecord,
   STEPS,
   type Step,
   type StepRecord,
@@ -9,15 +10,15 @@ import {
 } from "../../../projections/runtime/records.js";
 import { stepLine } from "../../../projections/runtime/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
-import type { Op, OpGen } from "../../operation/context.js";
-import { fail } from "../../operation/context.js";
+import { fail, type Op, type OpGen } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, session, viewSession } from "./scope.js";
 import { load, storeField, value, valueText } from "./values.js";
 
 const key = text("the step's key");
 const cli = { positional: ["key"] };
+
 function stepNamed(rows: Index, id: string, name: string): StepRecord {
   const found = STEPS.get(rows, [id, name]);
   if (found !== undefined) return found;
@@ -77,10 +78,12 @@ export const resolve = defineOperation({
       return yield* fail("INVALID_INPUT", "A step is resolved with either --result or --rerun.", hint);
     }
     const stored = input.rerun ? null : yield* storeField(input.result, "The result");
-    const resolving = changeSession(input.session, (current, rows) =>
-      resolveStep(stepNamed(rows, current.session.id, input.key).step, stored),
+    const stepOf = ({ id }: SessionRecord, rows: Index): Step => stepNamed(rows, id, input.key).step;
+    return yield* changeAndView(
+      input.session,
+      (current, rows) => resolveStep(stepOf(current.session, rows), stored),
+      stepOf,
     );
-    return yield* afterChange(resolving, ({ id }, rows) => stepNamed(rows, id, input.key).step);
   },
   text: (step) => stepLine(step),
 });

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { draft } from "../../../projections/kernel/event.js";
+import { type Draft, draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import {
   type Idleness,
@@ -8,18 +8,25 @@ import {
   reachBoundary,
   retryTurn,
   runningTurn,
+  type SessionState,
   startTurn,
 } from "../../../projections/runtime/decide.js";
 import { TurnEnded, TurnOutcome } from "../../../projections/runtime/events.js";
-import { lastTurn, type Prompt, type Turn, turnsOf } from "../../../projections/runtime/records.js";
+import {
+  lastTurn,
+  type Prompt,
+  type SessionRecord,
+  type Turn,
+  turnsOf,
+} from "../../../projections/runtime/records.js";
 import { turnLine } from "../../../projections/runtime/views.js";
-import type { Op, OpGen } from "../../operation/context.js";
-import { op } from "../../operation/context.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { type Op, type OpGen, op } from "../../operation/context.js";
 import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { lookUntil } from "../../operation/waiting.js";
 import { decodeValue } from "./encoding.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
 
 export type NextTurn =
@@ -41,8 +48,8 @@ const IDLE: Readonly<Record<Idleness, string>> = {
   "nothing to do": "Nothing is queued, and no goal is active.",
 };
 
-function turnAfter(change: Op<{ readonly session: string }>): Op<Turn> {
-  return afterChange(change, (found, rows) => lastTurn(rows, found) as Turn);
+function newestTurn(found: SessionRecord, rows: Index): Turn {
+  return lastTurn(rows, found) as Turn;
 }
 
 export const start = defineOperation({
@@ -52,7 +59,7 @@ export const start = defineOperation({
   input: { prompt: text("what the turn is to do"), session },
   cli: { positional: ["prompt"] },
   run: (input): Op<Turn> =>
-    turnAfter(changeSession(input.session, (current) => startTurn(current, input.prompt))),
+    changeAndView(input.session, (current) => startTurn(current, input.prompt), newestTurn),
   text: (turn) => turnLine(turn),
 });
 
@@ -63,12 +70,9 @@ export const next = defineOperation({
   input: { wait: seconds("wait this many seconds for one"), session },
   *run(input): OpGen<NextTurn> {
     const look = op(function* (): OpGen<NextTurn> {
-      const changed = yield* changeSession(input.session, (current) => {
-        const step = nextTurn(current);
-        return typeof step === "string" ? { events: [], result: step } : { events: [step], result: null };
-      });
+      const changed = yield* changeSession(input.session, nextTurn);
       if (changed.result !== null) return { turn: null, reason: changed.result };
-      return { turn: yield* turnAfter(Effect.succeed(changed)), reason: null };
+      return { turn: yield* viewSession(changed, newestTurn), reason: null };
     })();
     return yield* lookUntil(look, ({ turn }) => turn !== null, input.wait ?? 0);
   },
@@ -81,7 +85,7 @@ export const retry = defineOperation({
   description: "Run the failed or interrupted turn again, under the same number",
   example: "cairn turn retry",
   input: { session },
-  run: (input): Op<Turn> => turnAfter(changeSession(input.session, retryTurn)),
+  run: (input): Op<Turn> => changeAndView(input.session, retryTurn, newestTurn),
   text: (turn) => turnLine(turn),
 });
 
@@ -98,10 +102,10 @@ export const end = defineOperation({
   *run({ outcome = "completed", output, reason = null, session: name }): OpGen<Turn> {
     const stored =
       output === undefined ? { json: null, blob: null } : yield* storeField(output, "The output");
-    const ending = changeSession(name, (current) => [
+    const decide = (current: SessionState): Draft[] => [
       draft(TurnEnded, { turn: runningTurn(current).number, outcome, reason, ...stored }),
-    ]);
-    return yield* turnAfter(ending);
+    ];
+    return yield* changeAndView(name, decide, newestTurn);
   },
   text: (turn) => turnLine(turn),
 });

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import type { CheckpointRecord } from "../../../projections/runtime/records.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import type { Journal } from "../../engine/replay/journal.js";
@@ -28,6 +29,10 @@ export function load(stored: Stored, subject: string): Op<unknown> {
   return withJournal(async (journal) => decodeValue(await loadJson(journal, stored, subject)));
 }
 
+export function loadCheckpoint({ checkpoint, state }: CheckpointRecord): Op<unknown> {
+  return load(state, `The state of checkpoint ${checkpoint.id}`);
+}
+
 export function value(description: string): Schema.optional<Schema.Unknown> {
   return Schema.optional(Schema.Unknown.annotate({ description }));
 }
@@ -37,10 +42,8 @@ export function storeField(given: unknown, subject: string): Op<Stored> {
   return Effect.flatMap(CurrentCall, ({ channel }) =>
     withJournal(async (journal) => {
       const isText = typeof given === "string" && (channel === "cli" || channel === "terminal");
-      return storeJson(
-        journal,
-        encodeValue(isText ? parseJsonText(given, "INVALID_INPUT", subject) : given, subject),
-      );
+      const parsed = isText ? parseJsonText(given, "INVALID_INPUT", subject) : given;
+      return storeJson(journal, encodeValue(parsed, subject));
     }),
   );
 }

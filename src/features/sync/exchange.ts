@@ -40,6 +40,12 @@ export interface SyncCounts {
   problems: readonly SyncProblem[];
 }
 
+export interface SyncRun {
+  readonly journal: Journal;
+  readonly terms: SyncOptions;
+  readonly tally: SyncCounts;
+}
+
 const MAX_ROUNDS = 6;
 /** Git's messages when the remote changed during a push, and when the cached repository is damaged. */
 const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
@@ -54,15 +60,10 @@ export function notAccepted(chain: string, signer: string | null): SyncProblem {
   };
 }
 
-export async function exchange(
-  journal: Journal,
-  link: RemoteLink,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<void> {
+export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
   for (let round = 1; ; round++) {
     try {
-      if (await exchangeOnce(journal, link, terms, tally)) return;
+      if (await exchangeOnce(run, link)) return;
     } catch (error) {
       const said = error instanceof CairnError && error.code === "REMOTE_UNREACHABLE" ? error.message : "";
       const isBroken = BROKEN.test(said) && round === 1;
@@ -73,19 +74,15 @@ export async function exchange(
 }
 
 /** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
-async function exchangeOnce(
-  journal: Journal,
-  link: RemoteLink,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<boolean> {
+async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
+  const { journal, terms, tally } = run;
   const { corrected, store } = journal;
   if (!terms.isDryRun) await finishErasures(corrected, "work", true);
   const corrections = corrected.corrections("work");
   const fetched = await FetchedRefs.from(link);
   const seen = seenOn(store.location, link.key);
   try {
-    const refused = await takeIn(journal, fetched, terms, tally);
+    const refused = await takeIn(run, fetched);
     const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
       const there = fetched.chains.get(chain)?.signed?.number;
       if (refused.some((problem) => problem.chain === chain) || (there ?? -1) >= number) return [];
@@ -101,7 +98,7 @@ async function exchangeOnce(
     }
     if (isTaken && (corrected.corrections("work").digests?.size ?? 0) > (corrections.digests?.size ?? 0))
       return false;
-    await sendOut(journal, link, fetched, terms, tally, seen);
+    await sendOut(run, link, fetched, seen);
     return true;
   } finally {
     if (!terms.isDryRun) keepSeenOn(store.location, link.key, seen);
@@ -109,12 +106,7 @@ async function exchangeOnce(
   }
 }
 
-async function takeIn(
-  { corrected }: Journal,
-  fetched: FetchedRefs,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<SyncProblem[]> {
+async function takeIn({ journal, terms, tally }: SyncRun, fetched: FetchedRefs): Promise<SyncProblem[]> {
   const refused: SyncProblem[] = [];
   const offers: Offer[] = [];
   for (const remote of fetched.chains.values()) {
@@ -126,21 +118,17 @@ async function takeIn(
       refused.push(notAccepted(chain, offer.signer));
     else offers.push(offer);
   }
-  const { events, forks, problems } = await pull(corrected, offers, {
-    ...terms,
-    isDryRun: terms.isDryRun || !terms.pulls,
-  });
+  const isDryRun = terms.isDryRun || !terms.pulls;
+  const { events, forks, problems } = await pull(journal.corrected, offers, { ...terms, isDryRun });
   if (terms.pulls) tally.received += events;
   tally.forks.push(...forks);
   return [...refused, ...problems];
 }
 
 async function sendOut(
-  journal: Journal,
+  { journal, terms, tally }: SyncRun,
   link: RemoteLink,
   fetched: FetchedRefs,
-  terms: SyncOptions,
-  tally: SyncCounts,
   seen: Map<string, number>,
 ): Promise<void> {
   const chains = await durableChains(journal.corrected, ["work"]);
@@ -160,16 +148,12 @@ async function sendOut(
   if (!terms.pushes || shipments.length === 0) return;
 
   const parcel = terms.isDryRun ? null : new ChainPack(link);
-  const packing: Packing = {
-    parcel,
-    secrets: new SecretWatch(journal.author.surroundings, terms.allowed),
-    leaving: [],
-    events: 0,
-  };
+  const secrets = new SecretWatch(journal.author.surroundings, terms.allowed);
+  const packing: Packing = { parcel, secrets, leaving: [], events: 0 };
   try {
     const heads = [];
     for (const shipment of shipments) heads.push(await packShipment(journal, shipment, packing));
-    packing.secrets.refuseIfFound();
+    secrets.refuseIfFound();
     await requireSameCorrections(journal, ["work"], chains);
     const tips = (await parcel?.send()) ?? [];
     for (const [index, signed] of heads.entries()) {

@@ -6,15 +6,13 @@ import { pull } from "../../engine/replay/pull.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
 import { bundleStore } from "../../engine/stores/bundle.js";
 import { enclosedCheckpoint, mismatches } from "../audit/trust.js";
-import { notAccepted, type SyncCounts, type SyncOptions } from "./exchange.js";
+import { notAccepted, type SyncRun } from "./exchange.js";
 
 /** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
 export async function takeFromFile(
-  journal: Journal,
+  { journal, terms, tally }: SyncRun,
   path: string,
   known: readonly PublicKey[],
-  terms: SyncOptions,
-  tally: SyncCounts,
 ): Promise<void> {
   const bundle = new Journal(bundleStore(path), journal.author);
   const checkpoint = await enclosedCheckpoint(bundle);

@@ -26,15 +26,12 @@ export const move = defineOperation({
       return to === "postgres" ? copyWorkLog(local, journal.store) : copyWorkLog(journal.store, local);
     });
   },
-  text: ({ events, problems }, { to }) =>
-    [
-      ...problems.map(({ chain, message }) => oneLine(`Refused ${chain}. ${message}`)),
-      `Copied ${counted(events, "event")}, with every hash as it was. Nothing was removed.`,
-      ...(problems.length > 0
-        ? []
-        : [
-            to === "postgres" ? "Keep CAIRN_URL set to work there." : "Unset CAIRN_URL to work on the files.",
-          ]),
-    ].join("\n"),
+  text: ({ events, problems }, { to }) => {
+    const copied = `Copied ${counted(events, "event")}, with every hash as it was. Nothing was removed.`;
+    const refused = problems.map(({ chain, message }) => oneLine(`Refused ${chain}. ${message}`));
+    const next =
+      to === "postgres" ? "Keep CAIRN_URL set to work there." : "Unset CAIRN_URL to work on the files.";
+    return (refused.length > 0 ? [...refused, copied] : [copied, next]).join("\n");
+  },
   exitStatus: ({ problems }) => (problems.length === 0 ? 0 : 1),
 });

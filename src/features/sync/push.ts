@@ -40,7 +40,7 @@ export interface Packing {
 const MAX_LISTED = 1000;
 
 /** By chain: each erased event's id, and the number of its commit. */
-export type ErasedPlaces = ReadonlyMap<string, ReadonlyMap<string, number>>;
+type ErasedPlaces = ReadonlyMap<string, ReadonlyMap<string, number>>;
 
 /** This needs a pass over the log, so the result is cached until the next erasure. */
 export async function erasedPlaces(

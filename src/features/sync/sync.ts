@@ -40,7 +40,7 @@ export const sync = defineOperation({
     return yield* withJournal(async (journal) => {
       const { store } = journal;
       const path = input.remote === undefined ? null : pathFrom(here, input.remote);
-      const file = path !== null && existsAsFile(path) ? path : null;
+      const file = path !== null && existsSync(path) && statSync(path).isFile() ? path : null;
       if (input.pushOnly && (input.pullOnly || file !== null))
         throw new CairnError(
           "INVALID_INPUT",
@@ -71,30 +71,17 @@ export const sync = defineOperation({
       const tally: SyncCounts = { received: 0, sent: 0, leaving: [], forks: [], replaced: [], problems: [] };
       // This creates the ledger, or moves it after a `git init`.
       await store.ownChain("work", "");
-      if (link !== null) await (await import("./exchange.js")).exchange(journal, link, terms, tally);
-      else
-        await (await import("./from-file.js")).takeFromFile(
-          journal,
-          file as string,
-          [...(accepted ?? []), ...(own ? [own] : [])],
-          terms,
-          tally,
-        );
-      return {
-        ok: tally.problems.length === 0,
-        remote: link?.name ?? (file as string),
-        isDryRun: terms.isDryRun,
-        ...tally,
-      };
+      const run = { journal, terms, tally };
+      const known = [...(accepted ?? []), ...(own ? [own] : [])];
+      if (link !== null) await (await import("./exchange.js")).exchange(run, link);
+      else await (await import("./from-file.js")).takeFromFile(run, file as string, known);
+      const remote = link?.name ?? (file as string);
+      return { ok: tally.problems.length === 0, remote, isDryRun: terms.isDryRun, ...tally };
     });
   },
   text: syncText,
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });
-
-function existsAsFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
-}
 
 function syncText({ remote, isDryRun, received, sent, leaving, forks, replaced, problems }: Synced): string {
   const shown = isDryRun

@@ -123,6 +123,10 @@ export function checkoutLine({ task, path, branch, base, state, uncommitted }: T
   return oneLine(`The worktree of ${task}, ${path}, ${standing[state]}`);
 }
 
+export function withCheckout(text: string, checkout: TaskCheckout | null): string {
+  return checkout ? `${text}\n${checkoutLine(checkout)}` : text;
+}
+
 /** Why the worktree must not be removed. Null if nothing would be lost: its branch always stays. */
 export async function reasonToKeep(
   site: TaskWorktree,

@@ -1,11 +1,10 @@
 // Taking a task, keeping it, and giving it back.
 
 import * as Effect from "effect/Effect";
-import type { Draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { board, TASKS } from "../../../projections/team/board.js";
 import { fileClaims, liveClaims, overlapsAmong } from "../../../projections/team/files.js";
-import { claimTask, releaseTask, renewTask } from "../../../projections/team/leases.js";
+import { claimNext, claimTask, releaseTask, renewTask } from "../../../projections/team/leases.js";
 import { requireName } from "../../../projections/team/names.js";
 import { countsOf, readyTasks, type TaskCounts } from "../../../projections/team/queue.js";
 import { describeCounts, overlapLine, taskText } from "../../../projections/team/views.js";
@@ -113,10 +112,8 @@ export const claim = defineOperation({
   cli,
   *run(input): OpGen<TaskClaim> {
     const length = yield* leaseOf(input.lease);
-    return yield* equip(
-      yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length)),
-      input,
-    );
+    const claimed = yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length));
+    return yield* equip(claimed, input);
   },
   text: claimText,
 });
@@ -137,11 +134,10 @@ export const next = defineOperation({
         (states) => [readyTasks(states.board, worker, timeAt(), 1), countsOf(states.board)] as const,
       );
       if (offer === undefined) return { task: null, counts };
-      const written = yield* transact({ board }, (states, moment): Draft[] =>
-        readyTasks(states.board, worker, moment.now, 1).flatMap((task) => claimTask(task, moment, length)),
+      const written = yield* transact({ board }, (states, moment) =>
+        claimNext(states.board, worker, moment, length),
       );
-      const taken = written.events[0]?.data as { readonly task: string } | undefined;
-      const task = taken ? yield* answer(taken.task, written) : null;
+      const task = written.result === null ? null : yield* answer(written.result, written);
       return { task, counts: yield* query({ board }, (states) => countsOf(states.board)) };
     })();
     const { task, counts } = yield* lookUntil(
@@ -167,7 +163,7 @@ export const renew = defineOperation({
     const length = yield* leaseOf(input.lease);
     return yield* changeTask(input.id, (task, moment) => renewTask(task, { ...input, ...moment }, length));
   },
-  text: (renewed) => changeText(renewed),
+  text: changeText,
 });
 
 export const release = defineOperation({
@@ -181,7 +177,7 @@ export const release = defineOperation({
     changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "released", input.reason ?? null),
     ),
-  text: (released) => changeText(released),
+  text: changeText,
 });
 
 export const fail = defineOperation({
@@ -195,5 +191,5 @@ export const fail = defineOperation({
     changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "failed", input.reason),
     ),
-  text: (failed) => changeText(failed),
+  text: changeText,
 });

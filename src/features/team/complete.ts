@@ -11,7 +11,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree } from "../evidence/trees.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
-import { checkoutLine, inspectWorktree, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
+import { inspectWorktree, siteOf, sitesOf, type TaskCheckout, withCheckout } from "./checkouts.js";
 import { attemptField } from "./claims.js";
 import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
@@ -52,18 +52,13 @@ export const complete = defineOperation({
       // A receipt is tied to content, so one from this worktree also counts in the task's.
       const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
       const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };
-      return completeTask(
-        taskNamed(states.board, found.id),
-        { ...input, ...moment },
-        evidence,
-        request,
-        place,
-      );
+      const holder = { ...input, ...moment };
+      return completeTask(taskNamed(states.board, found.id), holder, evidence, request, place);
     });
     const task = yield* answer(found.id, written);
     // The task is completed by now, which a failure of git must not hide.
     const inspected = attempt(async () => site && inspectWorktree(task, site));
     return { ...task, checkout: yield* Effect.orElseSucceed(inspected, () => null) };
   },
-  text: (task) => changeText(task, ...(task.checkout ? [checkoutLine(task.checkout)] : [])),
+  text: (task) => withCheckout(changeText(task), task.checkout),
 });

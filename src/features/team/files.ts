@@ -8,7 +8,6 @@ import {
   liveClaims,
   overlapsAmong,
   releaseFiles,
-  WHOLE_TREE,
 } from "../../../projections/team/files.js";
 import { secondsAfter } from "../../../projections/team/leases.js";
 import { claimLine, overlapLine } from "../../../projections/team/views.js";
@@ -25,7 +24,7 @@ import {
   workspace,
 } from "../../operation/context.js";
 import * as fields from "../../operation/fields.js";
-import { seconds } from "../../operation/fields.js";
+
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { taskSettings } from "./settings.js";
@@ -62,7 +61,7 @@ export const claim = defineOperation({
   input: {
     files: fields.list("a file or a folder"),
     reason: fields.optionalText("what for"),
-    lease: seconds("for this many seconds (default: 3600)"),
+    lease: fields.seconds("for this many seconds (default: 3600)"),
   },
   cli,
   *run(input): OpGen<Recorded & FileClaims> {
@@ -94,9 +93,7 @@ export const release = defineOperation({
   cli,
   *run(input): OpGen<Recorded & { readonly files: readonly string[] }> {
     const here = yield* workspace;
-    const typed = input.files?.length
-      ? input.files.map((path) => stemOf(here.pathInTree(path)))
-      : [WHOLE_TREE];
+    const typed = input.files?.length ? input.files.map((path) => stemOf(here.pathInTree(path))) : ["."];
     const written = yield* transact({ fileClaims }, (states, moment) =>
       releaseFiles(states.fileClaims, typed, moment),
     );

@@ -2,6 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { uncommittedPaths } from "../../platform/changes.js";
 import { fileAt, pathToText } from "../../platform/entries.js";
 import { askGit, commitOf, git, splitOnNul } from "../../platform/git.js";
@@ -23,12 +24,8 @@ export async function listCheckouts(root: string): Promise<Checkout[]> {
     if (path === undefined) return [];
     const branch = /^branch refs\/heads\/(.*)$/m.exec(entry)?.[1] ?? null;
     const isMissing = !existsSync(path);
-    return {
-      path: isMissing ? path : realpathSync.native(path),
-      branch,
-      isLocked: /^locked/m.test(entry),
-      isMissing,
-    };
+    const isLocked = /^locked/m.test(entry);
+    return { path: isMissing ? path : realpathSync.native(path), branch, isLocked, isMissing };
   });
 }
 
@@ -48,11 +45,7 @@ export async function branchNamed(root: string, name: string): Promise<string | 
 /** A branch that exists is checked out as it is, since it may hold the work of an earlier attempt. */
 export async function addCheckout(
   root: string,
-  {
-    path,
-    branch,
-    isMissing,
-  }: { readonly path: string; readonly branch: string; readonly isMissing: boolean },
+  { path, branch, isMissing }: { path: string; branch: string; isMissing: boolean },
   base: string,
 ): Promise<void> {
   const isNew = (await commitOf(root, `refs/heads/${branch}`)) === null;
@@ -88,7 +81,7 @@ export async function unsavedPaths(root: string): Promise<string[]> {
   const hidden = splitOnNul(await git(root, ["ls-files", "-z", "-v"]))
     .filter((record) => !record.startsWith("H") && existsSync(fileAt(root, record.slice(2))))
     .map((record) => record.slice(2));
-  return [...new Set([...(await uncommittedPaths(root)), ...hidden])].map(pathToText);
+  return distinct([...(await uncommittedPaths(root)), ...hidden]).map(pathToText);
 }
 
 export async function ignoredPaths(root: string): Promise<string[]> {

@@ -119,10 +119,8 @@ export const wait = defineOperation({
   example: "cairn message wait --mentions --timeout 0.1",
   mcp: true,
   input: { ...selection, timeout: seconds("give up after this many seconds (default: never)") },
-  *run(input): OpGen<Unread> {
-    const { timeout = Number.POSITIVE_INFINITY } = input;
-    return yield* lookUntil(take(input), ({ messages }) => messages.length > 0, timeout);
-  },
+  run: (input): Op<Unread> =>
+    lookUntil(take(input), ({ messages }) => messages.length > 0, input.timeout ?? Number.POSITIVE_INFINITY),
   ...listing,
   exitStatus: ({ messages }) => (messages.length === 0 ? 1 : 0),
 });

@@ -6,7 +6,7 @@ import { coverage, fileClaims, isAgainst, liveClaims } from "../../../projection
 import {
   type InboxRequest,
   mail,
-  readMessages,
+  readUnread,
   type Unread,
   unreadBy,
 } from "../../../projections/team/messages.js";
@@ -20,11 +20,7 @@ const MAX_NOTICE_LENGTH = 1000;
 export async function takeUnread(journal: Journal, request: InboxRequest): Promise<Unread> {
   const unread = await journal.query({ mail }, (states) => unreadBy(states.mail, request));
   if (unread.messages.length === 0) return unread;
-  const { result } = await journal.transact({ mail }, (states) => {
-    const taken = structuredClone(unreadBy(states.mail, request));
-    return { events: readMessages(taken.messages, request.actor), result: taken };
-  });
-  return result;
+  return (await journal.transact({ mail }, (states) => readUnread(states.mail, request))).result;
 }
 
 /** A line for each unread direct message or mention, which is marked as read. Needs a `message.sent` event. */

@@ -1,7 +1,6 @@
 import * as Schema from "effect/Schema";
 import { Text, TimeoutSeconds } from "../../../projections/shared/schema.js";
-import type { Setting } from "../../platform/setting.js";
-import { defineSetting } from "../../platform/setting.js";
+import { defineSetting, type Setting } from "../../platform/setting.js";
 
 const TasksSetting = Schema.Struct({
   lease: Schema.optionalKey(TimeoutSeconds),

@@ -5,8 +5,7 @@ import { fileClaims, liveClaims } from "../../../projections/team/files.js";
 import { mail } from "../../../projections/team/messages.js";
 import { clashLines, fileTopics, mailTopics, taskTopics } from "../../../projections/team/topics.js";
 import { timeAt } from "../../operation/clock.js";
-import type { OpGen } from "../../operation/context.js";
-import { CurrentLedger, op, query } from "../../operation/context.js";
+import { CurrentLedger, type OpGen, op, query } from "../../operation/context.js";
 import type { OverviewRequest } from "../../operation/feature.js";
 
 /** Each projection is read only if the log has something for it. */

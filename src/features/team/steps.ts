@@ -45,6 +45,6 @@ export const changeTask = op(function* (
   return yield* answer(found.id, written);
 });
 
-export function changeText(changed: TaskChanged, ...more: readonly string[]): string {
-  return withRedactions(changed, taskLine(changed), ...more);
+export function changeText(changed: TaskChanged): string {
+  return withRedactions(changed, taskLine(changed));
 }

@@ -1,10 +1,8 @@
 import * as Effect from "effect/Effect";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
-import type { Index } from "../../../projections/shared/rows.js";
-import { take } from "../../../projections/shared/sorted.js";
-import { board, TASK_SETS } from "../../../projections/team/board.js";
+import { board } from "../../../projections/team/board.js";
 import { releaseLapsed } from "../../../projections/team/leases.js";
-import { lapsedIn } from "../../../projections/team/queue.js";
+import { lapsedTasks } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { timeAt } from "../../operation/clock.js";
 import { attempt, fail, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
@@ -26,19 +24,9 @@ export interface Swept {
   }[];
 }
 
-/** As many as fit in a commit with room to spare. */
-const MAX_AT_ONCE = 10_000;
-
-function lapsed(rows: Index, now: string): TaskRecord[] {
-  return take(lapsedIn(rows, TASK_SETS.leases, now), MAX_AT_ONCE);
-}
-
 const sweepClaims = op(function* (isApplied: boolean): OpGen<Swept["claims"]> {
-  const seen = yield* query({ board }, (states) => lapsed(states.board, timeAt()));
-  const releasing = transact({ board }, (states, { now }) => {
-    const result = lapsed(states.board, now);
-    return { events: result.map((task) => releaseLapsed(task, now)), result };
-  });
+  const seen = yield* query({ board }, (states) => lapsedTasks(states.board, timeAt()));
+  const releasing = transact({ board }, (states, moment) => releaseLapsed(states.board, moment));
   const tasks = isApplied && seen.length > 0 ? (yield* releasing).result : seen;
   return tasks.map(({ id, owner, expiresAt }) => ({
     task: id,

@@ -1,6 +1,7 @@
 // Operations that add, change and list tasks.
 
 import * as Schema from "effect/Schema";
+import type { Draft } from "../../../projections/kernel/event.js";
 import { stemOf } from "../../../projections/shared/paths.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import { take } from "../../../projections/shared/sorted.js";
@@ -27,7 +28,6 @@ import {
   type OpGen,
   query,
   setting,
-  transact,
   withJournal,
   workspace,
 } from "../../operation/context.js";
@@ -76,17 +76,15 @@ export const add = defineOperation({
       files: (input.files ?? []).map((path) => stemOf(here.pathInTree(path))),
       maxAttempts: input.maxAttempts ?? (yield* setting(taskSettings)).maxAttempts,
     };
+    const decide = (states: { readonly board: Index }): Draft[] => addTask(states.board, request);
     const written = yield* withJournal(async (journal) => {
-      const drafts = await journal.query({ board }, (states) => addTask(states.board, request));
+      const drafts = await journal.query({ board }, decide);
       // A random id cannot conflict, and no task is ever removed, so a plain append is safe and can share a commit.
-      return input.id === undefined ? journal.append(drafts) : null;
+      return input.id === undefined ? journal.append(drafts) : journal.transact({ board }, decide);
     });
-    return yield* answer(
-      request.id,
-      written ?? (yield* transact({ board }, (states) => addTask(states.board, request))),
-    );
+    return yield* answer(request.id, written);
   },
-  text: (added) => changeText(added),
+  text: changeText,
 });
 
 export const edit = defineOperation({
@@ -102,7 +100,7 @@ export const edit = defineOperation({
   },
   cli,
   run: (input): Op<TaskChanged> => changeTask(input.id, (task, _, rows) => editTask(rows, task, input)),
-  text: (edited) => changeText(edited),
+  text: changeText,
 });
 
 export const assign = defineOperation({
@@ -114,7 +112,7 @@ export const assign = defineOperation({
   cli: { positional: ["id", "to"] },
   run: (input): Op<TaskChanged> =>
     changeTask(input.id, (task, { actor }, rows) => editTask(rows, task, { assignee: input.to ?? actor })),
-  text: (assigned) => changeText(assigned),
+  text: changeText,
 });
 
 export const cancel = defineOperation({
@@ -125,7 +123,7 @@ export const cancel = defineOperation({
   input: { id, reason: text("why, for the record") },
   cli,
   run: (input): Op<TaskChanged> => changeTask(input.id, (task) => cancelTask(task, input.reason)),
-  text: (cancelled) => changeText(cancelled),
+  text: changeText,
 });
 
 export const reopen = defineOperation({
@@ -137,7 +135,7 @@ export const reopen = defineOperation({
   cli,
   run: (input): Op<TaskChanged> =>
     changeTask(input.id, (task, moment) => reopenTask(task, input.reason, moment)),
-  text: (reopened) => changeText(reopened),
+  text: changeText,
 });
 
 /** `find` is asked for one more than the limit. */
@@ -158,12 +156,9 @@ function listed(
 const listing = {
   text: ({ tasks }: TaskList): string => tasks.map(taskLine).join("\n"),
   notice: ({ tasks, hasMore, counts }: TaskList): string | null => {
-    const problem = hasMore
-      ? "There are more: raise --limit."
-      : tasks.length === 0
-        ? "No task matches."
-        : null;
-    return problem && `${problem} The board has ${describeCounts(counts)}.`;
+    if (!hasMore && tasks.length > 0) return null;
+    const problem = hasMore ? "There are more: raise --limit." : "No task matches.";
+    return `${problem} The board has ${describeCounts(counts)}.`;
   },
 };
 
@@ -179,9 +174,9 @@ export const list = defineOperation({
     limit: count("at most this many (default: all)"),
     at,
   },
-  *run({ status, owner, limit = Number.POSITIVE_INFINITY, at: point }): OpGen<TaskList> {
+  run: ({ status, owner, limit = Number.POSITIVE_INFINITY, at: point }): Op<TaskList> => {
     const isWanted = (task: TaskRecord): boolean => owner === undefined || task.owner === owner;
-    return yield* listed(limit, point, (rows, _, most) =>
+    return listed(limit, point, (rows, _, most) =>
       take(allTasks(rows, status ? [status] : TASK_STATUSES), most, isWanted),
     );
   },

@@ -5,16 +5,7 @@ import { heldByAnother } from "../../../projections/team/leases.js";
 import { type BoardTask, firstIn } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { taskText } from "../../../projections/team/views.js";
-import {
-  attempt,
-  CurrentLedger,
-  fail,
-  type Op,
-  type OpGen,
-  op,
-  query,
-  workspace,
-} from "../../operation/context.js";
+import { attempt, CurrentLedger, fail, type OpGen, op, query, workspace } from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -28,6 +19,7 @@ import {
   sitesOf,
   type TaskCheckout,
   type TaskWorktree,
+  withCheckout,
 } from "./checkouts.js";
 import { cli, findTask, id } from "./steps.js";
 
@@ -39,12 +31,6 @@ export interface TaskShown extends BoardTask {
 export const base = optionalText("the branch that a new worktree starts from (default: this one)");
 export const dropIgnored = flag("remove a worktree even if it holds files that git ignores");
 
-function checkoutOf(here: Workspace, task: TaskRecord): Op<TaskCheckout | null> {
-  return Effect.flatMap(siteOf(here, task), (site) =>
-    attempt(async () => site && inspectWorktree(task, site)),
-  );
-}
-
 /** The tasks whose worktrees are on this machine. */
 export const sitedTasks = op(function* (here: Workspace): OpGen<[TaskRecord, TaskWorktree][]> {
   const tasks = yield* query({ board }, (states) => firstIn(states.board, TASK_SETS.withWorktree));
@@ -53,14 +39,6 @@ export const sitedTasks = op(function* (here: Workspace): OpGen<[TaskRecord, Tas
     const site = sites?.get(task.worktree?.id ?? "");
     return site ? [[task, site]] : [];
   });
-});
-
-const findUnheld = op(function* (name: string): OpGen<BoardTask> {
-  const task = yield* findTask(name);
-  const { actor } = (yield* CurrentLedger).journal.author;
-  if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor)
-    return yield* Effect.fail(heldByAnother(task));
-  return task;
 });
 
 export const show = defineOperation({
@@ -73,9 +51,10 @@ export const show = defineOperation({
   cli,
   *run(input): OpGen<TaskShown> {
     const task = yield* findTask(input.id, input.at);
-    return { ...task, checkout: input.at === undefined ? yield* checkoutOf(yield* workspace, task) : null };
+    const site = input.at === undefined ? yield* siteOf(yield* workspace, task) : null;
+    return { ...task, checkout: site && (yield* attempt(() => inspectWorktree(task, site))) };
   },
-  text: (task) => [taskText(task), ...(task.checkout ? [checkoutLine(task.checkout)] : [])].join("\n"),
+  text: (task) => withCheckout(taskText(task), task.checkout),
 });
 
 export const worktree = defineOperation({
@@ -91,7 +70,10 @@ export const worktree = defineOperation({
   cli,
   *run(input): OpGen<{ readonly path: string | null }> {
     const here = yield* workspace;
-    const task = yield* findUnheld(input.id);
+    const task = yield* findTask(input.id);
+    const { actor } = (yield* CurrentLedger).journal.author;
+    if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor)
+      return yield* Effect.fail(heldByAnother(task));
     if (!input.remove) return { path: yield* provideSite(here, task, input.base) };
     const site = yield* siteOf(here, task);
     if (site === null) return { path: null };

@@ -10,9 +10,9 @@ const MAX_BYTES = 6500;
 const ENDING_BYTES = 1000;
 
 /** The brief as a hook gives it. If there can be none, the agent is told why. */
-export async function briefFor(session: LedgerContext): Promise<string> {
+export async function briefFor(context: LedgerContext): Promise<string> {
   try {
-    return withinLimit((await Effect.runPromise(invoke(resume, session, {}))).brief);
+    return withinLimit((await Effect.runPromise(invoke(resume, context, {}))).brief);
   } catch (thrown) {
     const { message, hint } = toCairnError(thrown);
     return `Cairn has no brief to give. ${prose(clip(`${message} ${hint}`, ENDING_BYTES))}`;

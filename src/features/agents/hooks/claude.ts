@@ -29,13 +29,10 @@ function happeningOf(payload: JsonRecord, resultOf: ResultReader): Happening | n
       return { is: "intent", use };
     case "PostToolUse":
       return { is: "call", id, use, result: resultOf(payload.tool_response, use) };
-    case "PostToolUseFailure":
-      return {
-        is: "call",
-        id,
-        use,
-        result: payload.is_interrupt ? UNKNOWN_RESULT : claudeFailure(payload.error),
-      };
+    case "PostToolUseFailure": {
+      const result = payload.is_interrupt ? UNKNOWN_RESULT : claudeFailure(payload.error);
+      return { is: "call", id, use, result };
+    }
     case "Stop":
       return { is: "stop", text: payload.last_assistant_message, mayContinue: !payload.stop_hook_active };
     default:

@@ -10,9 +10,8 @@ const MAX_FILES = 100;
 export async function recordCommit({ journal, workspace }: LedgerContext): Promise<void> {
   const { root, worktree, branch } = workspace();
   const format = ["--format=%H%x00%s", "--name-only", "--no-renames", "--no-show-signature", "-z"];
-  const [commit = "", subject = "", ...names] = pathToText(await git(root, ["show", ...format])).split(
-    /\0\n?/,
-  );
+  const shown = pathToText(await git(root, ["show", ...format]));
+  const [commit = "", subject = "", ...names] = shown.split(/\0\n?/);
   const files = names.filter((name) => name !== "").slice(0, MAX_FILES);
   await journal.append([draft(GitCommitted, { worktree, commit, subject, branch, files })]);
 }

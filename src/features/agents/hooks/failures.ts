@@ -7,7 +7,7 @@ import { parseObject } from "../../../../projections/kernel/json.js";
 import { counted, minute } from "../../../../projections/kernel/text.js";
 import { DAY_MS } from "../../../../projections/kernel/time.js";
 import { localDisk, PRIVATE_FILE } from "../../../engine/stores/file/disk.js";
-import { stateFile } from "../state-file.js";
+import { stateFile } from "../paths.js";
 
 interface HookFailure {
   readonly at: string;

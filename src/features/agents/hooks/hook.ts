@@ -1,9 +1,7 @@
 // What a hook does. It runs at every tool call, so it uses plain promises and loads the rest only when it must.
-import { stuckWarning, unseen } from "../../../../projections/activity/decide.js";
-import { AgentReminded } from "../../../../projections/activity/events.js";
+import { remind, stuckWarning, unseen } from "../../../../projections/activity/decide.js";
 import { sightings } from "../../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
-import { draft } from "../../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { clip } from "../../../../projections/kernel/text.js";
 import type { LedgerContext } from "../../../operation/context.js";
@@ -15,7 +13,7 @@ import type { Dialect, Happening, HookReply, HookReport } from "./dialect.js";
 import type { Whereabouts } from "./input.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
 
-export interface HookCall extends Whereabouts {
+interface HookCall extends Whereabouts {
   readonly dialect: Dialect;
   readonly payload: JsonRecord;
   readonly bytes: Uint8Array;
@@ -27,24 +25,24 @@ export interface HookCall extends Whereabouts {
 const MAX_CONTEXT_LENGTH = 9900;
 
 export class Hook {
-  readonly #session: LedgerContext;
+  readonly #context: LedgerContext;
   readonly #call: HookCall;
   readonly #here: Workspace;
   readonly #recorder: ActivityRecorder;
   readonly #moment: SessionMoment;
   readonly #report: HookReport;
 
-  constructor(session: LedgerContext, call: HookCall) {
+  constructor(context: LedgerContext, call: HookCall) {
     const { dialect, payload, cwd, alias } = call;
-    this.#session = session;
+    this.#context = context;
     this.#call = call;
-    this.#here = session.workspace();
+    this.#here = context.workspace();
     const { root, worktree } = this.#here;
     const paths = alias === null ? TreePaths.within(root, cwd) : new TreePaths(root, alias);
     this.#recorder = new ActivityRecorder(
       { agent: dialect.agent, worktree },
       paths,
-      session.journal.author.surroundings,
+      context.journal.author.surroundings,
     );
     this.#report = dialect.read(payload);
     this.#moment = this.#recorder.moment(this.#report.session);
@@ -52,7 +50,7 @@ export class Hook {
 
   async reply(): Promise<HookReply> {
     const { happening, takesContext } = this.#report;
-    const { journal } = this.#session;
+    const { journal } = this.#context;
     if (happening === null) return {};
     const notices = await this.#tolerantly(() => this.#notices(happening));
     if (happening.is === "intent") return notices ?? {};
@@ -68,9 +66,7 @@ export class Hook {
     // Delivery marks messages as read, so they skip replies to a subagent, and replies that the brief may fill.
     const messages =
       brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
-    return {
-      context: joined(brief, warning, notices?.context, ...(messages ?? [])),
-    };
+    return { context: joined(brief, warning, notices?.context, ...(messages ?? [])) };
   }
 
   /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
@@ -83,7 +79,7 @@ export class Hook {
     const changed =
       kind === "edit" ? files.map((path) => this.#recorder.paths.of(path, folder, workdir)) : [];
     const intent = { session: this.#moment.session, files: changed, command };
-    const { journal } = this.#session;
+    const { journal } = this.#context;
     const verdict = await verdictOn(journal, this.#here, intent);
     if (!warns) return { ...verdict, context: undefined };
     const rivals = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
@@ -101,12 +97,8 @@ export class Hook {
       const { id, use, result } = happening;
       recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
     } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
-      recorder.said(
-        moment,
-        happening.is === "prompt" ? "prompt" : "answer",
-        this.#report.turn,
-        recorder.excerpt(happening.text),
-      );
+      const role = happening.is === "prompt" ? "prompt" : "answer";
+      recorder.said(moment, role, this.#report.turn, recorder.excerpt(happening.text));
     }
     await this.#commit();
   }
@@ -126,12 +118,12 @@ export class Hook {
   async #commit(): Promise<void> {
     const drafts = this.#recorder.take();
     if (drafts.length > 0)
-      await this.#session.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
+      await this.#context.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
   }
 
   #activity(): Promise<Activity> {
     const { session } = this.#moment;
-    return this.#session.journal.query(
+    return this.#context.journal.query(
       { activities },
       (states) => states.activities.get(session) ?? NO_ACTIVITY,
     );
@@ -141,7 +133,7 @@ export class Hook {
     const { callsPerBrief = Number.POSITIVE_INFINITY } = this.#call.dialect;
     const isOwed = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
     const isClaimed = isOwed(activity) && (await this.#claim("brief", isOwed));
-    return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#session) : undefined;
+    return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#context) : undefined;
   }
 
   async #warning(activity: Activity): Promise<string | undefined> {
@@ -154,7 +146,7 @@ export class Hook {
     const { lastEditAt, lastCommandAt, remindedAt } = activity;
     if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
     if (!(await this.#here.setting(hookSettings)).reminder) return undefined;
-    const reminder = await (await import("./reminder.js")).reminderFor(this.#session, this.#here, activity);
+    const reminder = await (await import("./reminder.js")).reminderFor(this.#context, this.#here, activity);
     const isOwed = (now: Activity): boolean => now.remindedAt === remindedAt;
     return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;
   }
@@ -169,8 +161,8 @@ export class Hook {
   ): Promise<boolean> {
     const { session } = this.#moment;
     const data = { agent: this.#call.dialect.agent, worktree: this.#here.worktree, about };
-    const { events } = await this.#session.journal.transact({ activities }, (states) =>
-      isOwed(states.activities.get(session) ?? NO_ACTIVITY) ? [draft(AgentReminded, data, { session })] : [],
+    const { events } = await this.#context.journal.transact({ activities }, (states) =>
+      remind(states.activities, session, data, isOwed),
     );
     return events.length > 0;
   }

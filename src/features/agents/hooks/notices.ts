@@ -5,7 +5,7 @@ import type { Workspace } from "../../../platform/workspace.js";
 import { enforce } from "../../guard/enforce.js";
 import type { HookReply } from "./dialect.js";
 
-export interface PlannedCall {
+interface PlannedCall {
   readonly session: string;
   /** The files that are about to change, relative to the top of the tree. */
   readonly files: readonly string[];

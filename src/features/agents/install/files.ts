@@ -11,7 +11,7 @@ import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../.
 import { markOf } from "../../../platform/text-file.js";
 import type { Piece, PieceState } from "./piece.js";
 
-export interface FileEdit {
+interface FileEdit {
   readonly path: string;
   /** Null if there is no such file. */
   readonly before: string | null;

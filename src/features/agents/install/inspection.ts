@@ -2,8 +2,7 @@
 
 import { basename } from "node:path";
 import * as Effect from "effect/Effect";
-import type { OpGen } from "../../../operation/context.js";
-import { attempt, CurrentLedger, op, workspace } from "../../../operation/context.js";
+import { attempt, CurrentLedger, type OpGen, op, workspace } from "../../../operation/context.js";
 import type { Diagnostic } from "../../../operation/diagnostics.js";
 import { about, fine, problem, type Remark, warning } from "../../../operation/diagnostics.js";
 import { lookAt } from "../../../platform/files.js";
@@ -27,19 +26,14 @@ export const examine = op(function* ({ clear }: { readonly clear: boolean }): Op
   const { location } = (yield* CurrentLedger).journal.store;
   if (clear) clearHookFailures(location);
   const wirings = yield* attempt(async () => [await Wiring.at(here, false), await Wiring.at(here, true)]);
-  const found = yield* Effect.all([
+  const recording = attempt(async () => hookFailureRemarks(location));
+  const agents = TARGETS.map((target) =>
     about(
-      "recording",
-      attempt(async () => hookFailureRemarks(location)),
+      target.name,
+      attempt(() => agentRemarks(target, wirings, here)),
     ),
-    ...TARGETS.map((target) =>
-      about(
-        target.name,
-        attempt(() => agentRemarks(target, wirings, here)),
-      ),
-    ),
-  ]);
-  return found.flat();
+  );
+  return (yield* Effect.all([about("recording", recording), ...agents])).flat();
 });
 
 function hookFailureRemarks(ledger: string): Remark[] {

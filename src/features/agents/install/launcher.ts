@@ -47,9 +47,8 @@ export function programsOf(launcher: Launcher, top = ""): string[] {
 
 /** A hook always exits 0, so each `||` is reached only if Cairn is gone. The agent then gets a plain "go on". */
 export function hookCommand(launcher: Launcher, words: string, top: string, fallback = "{}"): string {
-  return [...programsOf(launcher, top).map((program) => `${program} ${words}`), `echo '${fallback}'`].join(
-    " || ",
-  );
+  const calls = programsOf(launcher, top).map((program) => `${program} ${words}`);
+  return [...calls, `echo '${fallback}'`].join(" || ");
 }
 
 /** As an argument list. `top` is the agent's own name for the top of the tree, or `GIT_TOP`. */

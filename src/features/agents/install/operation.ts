@@ -1,3 +1,4 @@
+import { distinct } from "../../../../projections/kernel/lists.js";
 import { oneLine } from "../../../../projections/kernel/text.js";
 import { attempt, CurrentLedger, type OpGen } from "../../../operation/context.js";
 import { flag, list } from "../../../operation/fields.js";
@@ -47,8 +48,8 @@ export const install = defineOperation({
   },
   cli: { positional: ["agents"] },
   *run(input): OpGen<Installed> {
-    const session = yield* CurrentLedger;
-    return yield* attempt(async () => (await import("./wiring.js")).rewire(session, input));
+    const context = yield* CurrentLedger;
+    return yield* attempt(async () => (await import("./wiring.js")).rewire(context, input));
   },
   text: (installed, request) =>
     (request.status ? statusLines(installed) : changeLines(installed, request)).join("\n"),
@@ -67,15 +68,12 @@ function changeLines(
   { agents, changes, notes }: Installed,
   { dryRun, remove, user }: InstallRequest,
 ): string[] {
-  const changed = new Set(
-    agents.flatMap(({ parts }) => parts.flatMap(({ path, state }) => (state === "changed" ? path : []))),
-  );
+  const parts = remove ? [] : agents.flatMap((agent) => agent.parts);
+  const changed = distinct(parts.filter(({ state }) => state === "changed").map(({ path }) => path));
   const repair = `cairn install --repair${user ? " --user" : ""}`;
-  const kept = remove
-    ? []
-    : [...changed].map(
-        (path) => `Kept Cairn's changed entries in ${oneLine(path)}. To rewrite them: ${repair}`,
-      );
+  const kept = changed.map(
+    (path) => `Kept Cairn's changed entries in ${oneLine(path)}. To rewrite them: ${repair}`,
+  );
   const names = agents.map(({ agent }) => agent).join(", ");
   if (changes.length === 0)
     return [...kept, remove ? "There is nothing to remove." : `Already installed for ${names}.`];

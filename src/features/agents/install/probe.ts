@@ -74,7 +74,7 @@ export async function runProbe(
   command: readonly string[],
   root: string,
 ): Promise<string | null> {
-  const words = command.map((word) => word.replace(WORKSPACE_FOLDER, () => root));
+  const args = command.map((arg) => arg.replace(WORKSPACE_FOLDER, () => root));
   const ledger = mkdtempSync(join(tmpdir(), "cairn-doctor-"));
   const env = {
     CLAUDE_PROJECT_DIR: root,
@@ -92,7 +92,7 @@ export async function runProbe(
       input: `${probe.input}\n`,
       awaitsAnswer: probe.isServer,
     };
-    const { stdout, stderr, failure } = await runProcess(words, request);
+    const { stdout, stderr, failure } = await runProcess(args, request);
     const problem = probe.judge({ output: stdout.toString(), hasFailed: failure !== null }, ledger);
     const [cause] = (failure ?? stderr).split("\n");
     return problem && `${problem}${cause ? ` (${cause})` : ""}`;

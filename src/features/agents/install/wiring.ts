@@ -2,6 +2,7 @@
 import { join, resolve } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { CairnError } from "../../../../projections/kernel/errors.js";
+import { distinct } from "../../../../projections/kernel/lists.js";
 import { suggest } from "../../../../projections/kernel/nearest.js";
 import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
 import { slug } from "../../../../projections/kernel/text.js";
@@ -10,7 +11,7 @@ import type { LedgerContext } from "../../../operation/context.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
-import { stateFile } from "../state-file.js";
+import { stateFile } from "../paths.js";
 import { Files } from "./files.js";
 import { findLauncher, PORTABLE } from "./launcher.js";
 import type { Installed, InstallRequest } from "./operation.js";
@@ -54,10 +55,9 @@ export class Wiring {
       piecesOf(target, { ...this.site, launcher }),
     );
     return (forms[0] ?? []).map((own, index) => {
-      const piece = forms
-        .map((form) => form[index] as Piece)
-        .find((form) => this.files.state(form) !== "changed");
-      return { piece: piece ?? own, state: this.files.state(piece ?? own) };
+      const piece =
+        forms.map((form) => form[index] as Piece).find((form) => this.files.state(form) !== "changed") ?? own;
+      return { piece, state: this.files.state(piece) };
     });
   }
 
@@ -71,21 +71,21 @@ export class Wiring {
     return this.files.mentionsCairn(piece) && this.files.state(piece) !== "missing";
   }
 
+  #piecesOf(targets: readonly InstallTarget[]): Piece[] {
+    return targets.flatMap((target) => piecesOf(target, this.site));
+  }
+
   install(targets: readonly InstallTarget[], replaces: boolean): void {
-    for (const piece of targets.flatMap((target) => piecesOf(target, this.site))) {
+    for (const piece of this.#piecesOf(targets)) {
       if (replaces && this.files.state(piece) === "changed") this.files.take(piece);
       this.files.put(piece);
     }
   }
 
   remove(targets: readonly InstallTarget[]): void {
-    const pieces = targets
-      .flatMap((target) => piecesOf(target, this.site))
-      .filter((piece) => this.#holds(piece));
+    const pieces = this.#piecesOf(targets).filter((piece) => this.#holds(piece));
     const staying = TARGETS.filter((target) => !targets.includes(target) && this.isInstalled(target));
-    const shared = staying
-      .flatMap((target) => piecesOf(target, this.site))
-      .map((piece) => this.files.pathOf(piece));
+    const shared = this.#piecesOf(staying).map((piece) => this.files.pathOf(piece));
     for (const piece of pieces.reverse())
       if (!shared.includes(this.files.pathOf(piece))) this.files.take(piece);
   }
@@ -106,10 +106,8 @@ export async function rewire(
   const wiring = await Wiring.at(here, user);
   const { site, files } = wiring;
   const isMeant = (target: InstallTarget): boolean =>
-    remove ||
-    (status || repair ? wiring.isInstalled(target) : false) ||
-    (!repair && isInUse(target, site.root));
-  const targets = agents.length > 0 ? [...new Set(agents.map(targetNamed))] : TARGETS.filter(isMeant);
+    remove || ((status || repair) && wiring.isInstalled(target)) || (!repair && isInUse(target, site.root));
+  const targets = agents.length > 0 ? distinct(agents.map(targetNamed)) : TARGETS.filter(isMeant);
   const shown =
     remove && agents.length === 0 ? targets.filter((target) => wiring.isInstalled(target)) : targets;
   if (remove) wiring.remove(targets);
@@ -124,11 +122,8 @@ export async function rewire(
     const diff = redactor.text(
       createTwoFilesPatch(from, to, before ?? "", after ?? "", undefined, undefined, layout),
     );
-    return {
-      path,
-      change: before === null ? "added" : after === null ? "deleted" : "modified",
-      diff,
-    } as const;
+    const change = before === null ? "added" : after === null ? "deleted" : "modified";
+    return { path, change, diff } as const;
   });
   const states = shown.map((target) => ({
     agent: target.name,
@@ -137,11 +132,7 @@ export async function rewire(
       .map(({ piece, state }) => ({ part: piece.part, path: here.pathInTree(piece.path), state })),
   }));
   if (!dryRun && !status) files.write();
-  const isNew = !remove && changes.length > 0;
-  const notes = isNew
-    ? [...targets.flatMap(({ afterwards }) => afterwards ?? []), ...launcherNotes(site)]
-    : [];
-  return { agents: states, changes, notes };
+  return { agents: states, changes, notes: remove || changes.length === 0 ? [] : notesFor(targets, site) };
 }
 
 function targetNamed(typed: string): InstallTarget {
@@ -170,8 +161,9 @@ function installable(
   return targets;
 }
 
-function launcherNotes({ launcher }: InstallSite): string[] {
-  if (launcher.is !== "script") return [];
+function notesFor(targets: readonly InstallTarget[], { launcher }: InstallSite): string[] {
+  const notes = targets.flatMap(({ afterwards }) => afterwards ?? []);
+  if (launcher.is !== "script") return notes;
   const fix = "To share them, install cairnlog in the project or globally, and run: cairn install --repair";
-  return [`The commands name ${launcher.script}, so they work on this machine only. ${fix}`];
+  return [...notes, `The commands name ${launcher.script}, so they work on this machine only. ${fix}`];
 }

@@ -60,10 +60,9 @@ export class Bookmarks {
 
   #digestUpTo(offset: number): string {
     const length = Math.min(offset, CHECKED_BYTES);
-    return sha256Hex(
-      Buffer.concat(
-        [0, offset - length].map((start) => localDisk.readRange(this.#transcript.path, start, length)),
-      ),
+    const ends = [0, offset - length].map((start) =>
+      localDisk.readRange(this.#transcript.path, start, length),
     );
+    return sha256Hex(Buffer.concat(ends));
   }
 }

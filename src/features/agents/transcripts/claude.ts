@@ -12,7 +12,7 @@ import {
 import type { ActivityRecorder, Excerpt, SessionMoment } from "../recorder.js";
 import { claudeFailure, claudeSuccess } from "../results.js";
 import { toolUse } from "../tools.js";
-import type { Calls, TranscriptFormat } from "./reader.js";
+import type { Calls, LineReading, TranscriptFormat } from "./reader.js";
 
 interface Response {
   readonly moment: SessionMoment;
@@ -58,21 +58,23 @@ function read(line: JsonRecord, bytes: Uint8Array, memory: Memory, calls: Calls)
   const moment = recorder.moment(line.sessionId ?? memory.session, line.timestamp);
   if (moment.session !== memory.session) recorder.started(moment, null);
   memory.session = moment.session;
+  const reading = { moment, bytes, memory, calls };
   const attachment = objectOf(line.attachment);
-  if (type === "assistant") readResponse(line, moment, memory, calls);
-  else if (type === "user") readMessage(line, bytes, moment, memory, calls);
+  if (type === "assistant") readResponse(line, reading);
+  else if (type === "user") readMessage(line, reading);
   else if (subtype === "compact_boundary") recorder.compacted(moment, line.uuid, false);
   else if (attachment.type === "queued_command" && !line.isSidechain)
     recorder.said(moment, "prompt", memory.turn ?? line.uuid, recorder.excerpt(typed(attachment.prompt)));
   return true;
 }
 
-function readResponse(line: JsonRecord, moment: SessionMoment, memory: Memory, calls: Calls): void {
+function readResponse(line: JsonRecord, reading: LineReading<Memory>): void {
+  const { moment, memory, calls } = reading;
   const { recorder } = calls;
   const message = objectOf(line.message);
   const uses = objectsOf(message.content).filter(({ type }) => type === "tool_use");
   for (const { id, name, input } of uses) calls.begin(moment, id, toolUse(name, input), textOf(line.cwd));
-  countTokens(message, moment, memory, recorder);
+  countTokens(message, reading);
   if (line.isSidechain || message.model === "<synthetic>") return;
   const goesOn = uses.length > 0 || message.stop_reason === "tool_use";
   const excerpt = goesOn ? null : recorder.excerpt(contentOf(message.content));
@@ -82,12 +84,9 @@ function readResponse(line: JsonRecord, moment: SessionMoment, memory: Memory, c
   if (excerpt !== null) memory.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };
 }
 
-function countTokens(
-  message: JsonRecord,
-  moment: SessionMoment,
-  { responses }: Memory,
-  recorder: ActivityRecorder,
-): void {
+function countTokens(message: JsonRecord, { moment, memory, calls }: LineReading<Memory>): void {
+  const { responses } = memory;
+  const { recorder } = calls;
   const id = recorder.id(message.id);
   if (id === null) return;
   const count = (name: string): number => integerOf(objectOf(message.usage)[`${name}_tokens`]) ?? 0;
@@ -110,13 +109,7 @@ function recordTokens(responses: Memory["responses"], recorder: ActivityRecorder
   }
 }
 
-function readMessage(
-  line: JsonRecord,
-  bytes: Uint8Array,
-  moment: SessionMoment,
-  memory: Memory,
-  calls: Calls,
-): void {
+function readMessage(line: JsonRecord, { moment, bytes, memory, calls }: LineReading<Memory>): void {
   const { recorder } = calls;
   const { content } = objectOf(line.message);
   const results = objectsOf(content).filter(({ type }) => type === "tool_result");

@@ -7,7 +7,7 @@ import {
   textOf,
   unpacked,
 } from "../../../../projections/kernel/json.js";
-import type { Excerpt, SessionMoment } from "../recorder.js";
+import type { Excerpt, KeptCall, SessionMoment } from "../recorder.js";
 import {
   codexEnding,
   codexHeader,
@@ -18,7 +18,7 @@ import {
   UNKNOWN_RESULT,
 } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
-import type { Calls } from "./reader.js";
+import type { LineReading } from "./reader.js";
 
 export interface CodexMemory {
   /** From the first header. In a fork, a copy of the parent's header follows it. */
@@ -38,12 +38,7 @@ export interface CodexMemory {
   readonly polls: Map<string | null, number | null>;
 }
 
-export interface CodexReading {
-  readonly moment: SessionMoment;
-  readonly bytes: Uint8Array;
-  readonly memory: CodexMemory;
-  readonly calls: Calls;
-}
+export type CodexReading = LineReading<CodexMemory>;
 
 const QUIET_ITEM =
   /^(?:message|agent_message|reasoning|ghost_snapshot|compaction\w*|(?:web|tool)_search_\w+|image_\w+)$/;
@@ -88,12 +83,8 @@ function readOutput(
     ? null
     : numberIn(codexHeader(codexOutput(output)), /^Process running with session ID (\d+)/m);
   if (begun !== null && begun !== polled) memory.running.set(begun, id);
-  calls.end(
-    moment,
-    id,
-    bytes,
-    (call) => result ?? (call?.kind === "other" || call?.kind === "read" ? SUCCEEDED : UNKNOWN_RESULT),
-  );
+  const needsNoExitCode = (call?: KeptCall): boolean => call?.kind === "other" || call?.kind === "read";
+  calls.end(moment, id, bytes, (call) => result ?? (needsNoExitCode(call) ? SUCCEEDED : UNKNOWN_RESULT));
 }
 
 /** In code mode one call runs a script, and only these items say what the script did. */

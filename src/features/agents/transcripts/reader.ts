@@ -20,6 +20,14 @@ export interface TranscriptFormat<Memory = unknown> {
   finish(memory: Memory, calls: Calls, isLive: boolean): void;
 }
 
+/** One line of a transcript, and everything needed to record it. */
+export interface LineReading<Memory> {
+  readonly moment: SessionMoment;
+  readonly bytes: Uint8Array;
+  readonly memory: Memory;
+  readonly calls: Calls;
+}
+
 interface Waiting {
   readonly moment: SessionMoment;
   readonly call: KeptCall;

@@ -106,12 +106,8 @@ export class FetchedRefs {
     const from = resumes ? { ...known.head, end: 0 } : NO_HEAD;
 
     const path = join(this.#link.folder, `incoming-${randomDigits(8)}`);
-    const read = async (
-      _: string,
-      offset: number,
-      length: number,
-      scratch?: Uint8Array,
-    ): Promise<Uint8Array> => localDisk.readRange(path, offset, length, scratch);
+    const read: Incoming["source"]["read"] = async (_, offset, length, scratch) =>
+      localDisk.readRange(path, offset, length, scratch);
     if (commits.length > 0) {
       this.#staged.push(path);
       const output = openSync(path, "w");
@@ -128,14 +124,8 @@ export class FetchedRefs {
 
   /** The git commits after `base`, oldest first. Null unless they follow it one by one. */
   async #history(tip: string, base: string | null): Promise<string[] | null> {
-    const listing = await this.#link.git([
-      "rev-list",
-      "--parents",
-      "--reverse",
-      "--topo-order",
-      tip,
-      ...(base === null ? [] : [`^${base}`]),
-    ]);
+    const range = base === null ? [tip] : [tip, `^${base}`];
+    const listing = await this.#link.git(["rev-list", "--parents", "--reverse", "--topo-order", ...range]);
     const links = listing
       .split("\n")
       .filter(Boolean)
@@ -149,10 +139,8 @@ export class FetchedRefs {
 
 /** The text of each `commit:path`, or nothing where there is no such file. */
 async function filesAt(link: RemoteLink, names: readonly string[]): Promise<string[]> {
-  const output =
-    names.length === 0
-      ? ""
-      : await link.git(["cat-file", "--batch=%(objectsize)"], { input: `${names.join("\n")}\n` });
+  if (names.length === 0) return [];
+  const output = await link.git(["cat-file", "--batch=%(objectsize)"], { input: `${names.join("\n")}\n` });
   let start = 0;
   return names.map(() => {
     const header = output.indexOf("\n", start) + 1;

@@ -9,12 +9,12 @@ import { localDisk } from "../../../engine/stores/file/disk.js";
 import { type GitCall, runGit, splitOnNul } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 
-type Setting = readonly [name: string, value: string];
+type GitSetting = readonly [name: string, value: string];
 
 /** The repository's own settings that decide how a remote is reached. Git reads the user's by itself. */
 const TRANSPORT = /^(?:(?:http|credential|url|ssh|protocol)\.|core\.(?:sshcommand|askpass|gitproxy)$)/;
 const OF_A_REMOTE = ["url", "pushurl", "proxy", "uploadpack", "receivepack"];
-const FIXED: readonly Setting[] = [
+const FIXED: readonly GitSetting[] = [
   ["core.hooksPath", "/dev/null"],
   ["core.logAllRefUpdates", "false"],
   // No run of a chain repeats another, so a search for deltas finds none, and harder compression gains little.
@@ -40,14 +40,12 @@ export class RemoteLink {
     here: Workspace,
     ledger: () => string,
     name: string,
-    settings: readonly Setting[],
+    settings: readonly GitSetting[],
     objectFormat: string,
   ) {
     this.name = withoutCredentials(name);
-    this.key = sha256Hex(withoutCredentials(new Map(settings).get(`remote.${REMOTE}.url`) ?? "")).slice(
-      0,
-      16,
-    );
+    const url = new Map(settings).get(`remote.${REMOTE}.url`) ?? "";
+    this.key = sha256Hex(withoutCredentials(url)).slice(0, 16);
     this.#ledger = ledger;
     this.#objectFormat = objectFormat;
     const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
@@ -69,7 +67,7 @@ export class RemoteLink {
     const all = await settingsAt(here.root);
     const names = [...new Set(all.flatMap(({ name }) => /^remote\.(.+)\.url$/.exec(name)?.[1] ?? []))];
     const name = wanted ?? (names.length === 1 ? (names[0] as string) : "origin");
-    const ofRemote = all.flatMap(({ name: key, value }): Setting[] =>
+    const ofRemote = all.flatMap(({ name: key, value }): GitSetting[] =>
       OF_A_REMOTE.filter((field) => key === `remote.${name}.${field}`).map((field) => [
         `remote.${REMOTE}.${field}`,
         value,
@@ -86,7 +84,7 @@ export class RemoteLink {
     const settings = [
       ...all
         .filter(({ name, isLocal }) => isLocal && TRANSPORT.test(name))
-        .map(({ name, value }): Setting => [name, value]),
+        .map(({ name, value }): GitSetting => [name, value]),
       ...(names.includes(name)
         ? ofRemote
         : [[`remote.${REMOTE}.url`, existsSync(path) ? path : name] as const]),
@@ -111,11 +109,8 @@ export class RemoteLink {
   }
 
   git(args: readonly string[], streams: Pick<GitCall, "input" | "output"> = {}): Promise<string> {
-    return runGit(args, {
-      ...this.#call,
-      env: { ...this.#call.env, GIT_DIR: this.folder },
-      ...streams,
-    }).catch((error) => {
+    const env = { ...this.#call.env, GIT_DIR: this.folder };
+    return runGit(args, { ...this.#call, env, ...streams }).catch((error) => {
       throw new CairnError(
         "REMOTE_UNREACHABLE",
         `git ${args[0]} failed for ${this.name}: ${withoutCredentials(messageOf(error)).slice(0, 1000)}`,
