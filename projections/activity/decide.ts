@@ -4,13 +4,13 @@ import { clip, code } from "../kernel/text.js";
 import { AgentReminded, type CallOutcome, ToolSettled } from "./events.js";
 import { isStuck } from "./failures.js";
 import { outcomeOf } from "./sightings.js";
-import { type Activity, NO_ACTIVITY, type SightedEvent } from "./state.js";
+import { type Activity, NO_ACTIVITY, type ObservedEvent } from "./state.js";
 
 /** Drops the drafts that are already recorded. A known outcome for a call recorded as `unknown` settles that call. */
 export function unseen(recorded: Lookup<string>, drafts: readonly Draft[]): Draft[] {
   const added = new Map<string, CallOutcome>();
   return drafts.flatMap((given): Draft | Draft[] => {
-    const data = given.event.data as SightedEvent["data"];
+    const data = given.event.data as ObservedEvent["data"];
     const { agent, worktree, sighting } = data;
     if (sighting === null) return given;
     const known = added.get(sighting) ?? outcomeOf(recorded, sighting);

@@ -4,7 +4,7 @@
 import type { Lookup, Projection } from "../kernel/projection.js";
 import { builtInProjection } from "../shared/projections.js";
 import type { CallOutcome } from "./events.js";
-import { SIGHTED } from "./state.js";
+import { OBSERVED_EVENTS } from "./state.js";
 
 const ROWS = 2 ** 14;
 /** An entry of a row is one of these marks and a digest in base 36. An event that is not a call counts as `ok`. */
@@ -42,14 +42,14 @@ export function outcomeOf(rows: Lookup<string>, sighting: string): CallOutcome |
 }
 
 /** Adds an observation to rows that are kept outside the projection. */
-export function sight(rows: Map<string, string>, sighting: string): void {
+export function addObservation(rows: Map<string, string>, sighting: string): void {
   const row = rowOf(sighting);
   rows.set(row, (rows.get(row) ?? "") + MARKS.ok + digestOf(sighting));
 }
 
 export const sightings: Projection<string, "keyed"> = builtInProjection({
   name: "cairn.index.sightings",
-  events: SIGHTED,
+  events: OBSERVED_EVENTS,
   initial: "",
   key: ({ data }) => (data.sighting === null ? [] : rowOf(data.sighting)),
   evolve: (row, { data }) => {

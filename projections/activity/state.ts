@@ -58,7 +58,7 @@ export const NO_ACTIVITY: Activity = {
   callsSinceBrief: 0,
 };
 
-export const SIGHTED = [
+export const OBSERVED_EVENTS = [
   AgentStarted,
   AgentPrompted,
   AgentAnswered,
@@ -68,8 +68,8 @@ export const SIGHTED = [
   AgentCompacted,
 ] as const;
 
-export type SightedEvent = EventOf<(typeof SIGHTED)[number]>;
-type ActivityEvent = SightedEvent | EventOf<typeof AgentReminded>;
+export type ObservedEvent = EventOf<(typeof OBSERVED_EVENTS)[number]>;
+type ActivityEvent = ObservedEvent | EventOf<typeof AgentReminded>;
 
 export function worktreeKey(worktree: string): string {
   return `worktree ${worktree}`;
@@ -78,7 +78,7 @@ export function worktreeKey(worktree: string): string {
 /** By session, and by `worktreeKey`. */
 export const activities: Projection<Activity, "keyed"> = builtInProjection({
   name: "cairn.activities",
-  events: [...SIGHTED, AgentReminded],
+  events: [...OBSERVED_EVENTS, AgentReminded],
   initial: NO_ACTIVITY,
   key: ({ session, data }) => (session === undefined ? [] : [session, worktreeKey(data.worktree)]),
   evolve: (activity, event) => {

@@ -7,14 +7,14 @@ import type { EventOf } from "../kernel/event.js";
 import type { TaskCompleted } from "../team/events.js";
 import { type Override, overrideIn, type Workflow } from "../workflow/state.js";
 
-export interface SeenReceipt extends Receipt {
+export interface GateReceipt extends Receipt {
   /** Whether a checkpoint by a trusted key covers it. */
   readonly isSigned: boolean;
 }
 
 interface GateEvidence {
   /** Newest first. */
-  readonly receipts: readonly SeenReceipt[];
+  readonly receipts: readonly GateReceipt[];
   readonly named: readonly NamedCheck[];
   readonly fingerprint: string;
   readonly requiresSignature: boolean;
@@ -32,7 +32,7 @@ export interface GateCheck {
 }
 
 /** The base's checks, which the change cannot weaken, and any that the change adds. */
-export function checksToHold(base: readonly NamedCheck[], head: readonly NamedCheck[]): NamedCheck[] {
+export function checksToEnforce(base: readonly NamedCheck[], head: readonly NamedCheck[]): NamedCheck[] {
   return [...base, ...head.filter(({ name }) => base.every((check) => check.name !== name))];
 }
 
@@ -43,7 +43,7 @@ export function judgeForGate(evidence: GateEvidence): GateCheck[] {
   const names = named.some(({ isRequired }) => isRequired) ? [] : ranOnIt;
   return judgeRequired(names, evidence).map((status) => {
     const isSigned = receipts.some(({ id, isSigned }) => isSigned && id === status.receipt?.id);
-    const objection = objectionTo(status, isSigned, evidence);
+    const objection = reasonToFail(status, isSigned, evidence);
     return {
       name: status.name,
       passed: objection === null,
@@ -54,7 +54,7 @@ export function judgeForGate(evidence: GateEvidence): GateCheck[] {
   });
 }
 
-function objectionTo(status: CheckStatus, isSigned: boolean, evidence: GateEvidence): string | null {
+function reasonToFail(status: CheckStatus, isSigned: boolean, evidence: GateEvidence): string | null {
   if (status.standing !== "fresh") return describeCheck(status);
   if (evidence.requiresSignature && !isSigned) return "passed, but no trusted signature covers its receipt";
   const isBeforeRepair = evidence.lastRepair !== null && (status.receipt?.id ?? "") < evidence.lastRepair;

@@ -28,10 +28,10 @@ export interface SessionView extends SessionRecord {
 }
 
 /** Redacts a runtime's text, which is stored unredacted. Apply it before clipping, which could split a secret. */
-type Screen = (text: string) => string;
+type Redact = (text: string) => string;
 
 const MAX_LISTED = 100;
-const asGiven: Screen = (text) => text;
+const asGiven: Redact = (text) => text;
 
 export function viewOf(rows: Index, session: SessionRecord): SessionView {
   const { id } = session;
@@ -44,33 +44,33 @@ export function viewOf(rows: Index, session: SessionRecord): SessionView {
   };
 }
 
-function excerpt(text: string | null, screen: Screen, lead = ": "): string {
-  return text === null ? "" : lead + clip(oneLine(screen(text)), 160);
+function excerpt(text: string | null, redact: Redact, prefix = ": "): string {
+  return text === null ? "" : prefix + clip(oneLine(redact(text)), 160);
 }
 
-export function sessionLine({ id, title, turns, parent, forkOf }: SessionRecord, screen = asGiven): string {
+export function sessionLine({ id, title, turns, parent, forkOf }: SessionRecord, redact = asGiven): string {
   const remarks = [
     counted(turns, "turn"),
     ...(parent === null ? [] : [`a sub-agent of ${parent}`]),
     ...(forkOf === null ? [] : [`forked from ${forkOf.session} after turn ${forkOf.turn}`]),
   ];
-  return oneLine(`Session ${id} (${remarks.join(", ")})${excerpt(title, screen)}`);
+  return oneLine(`Session ${id} (${remarks.join(", ")})${excerpt(title, redact)}`);
 }
 
-export function turnLine({ number, status, reason, prompt }: Turn, screen = asGiven): string {
-  return `Turn ${number} (${status}${excerpt(reason, screen)})${excerpt(prompt, screen)}`;
+export function turnLine({ number, status, reason, prompt }: Turn, redact = asGiven): string {
+  return `Turn ${number} (${status}${excerpt(reason, redact)})${excerpt(prompt, redact)}`;
 }
 
-export function goalLine({ status, reason, text }: Goal, screen = asGiven): string {
-  return `Goal (${status}${excerpt(reason, screen)})${excerpt(text, screen)}`;
+export function goalLine({ status, reason, text }: Goal, redact = asGiven): string {
+  return `Goal (${status}${excerpt(reason, redact)})${excerpt(text, redact)}`;
 }
 
-export function stepLine({ key, status, turn, error }: Step, screen = asGiven): string {
-  return `Step ${excerpt(key, screen, "")} (${turn === 0 ? "" : `turn ${turn}, `}${status}${excerpt(error, screen)})`;
+export function stepLine({ key, status, turn, error }: Step, redact = asGiven): string {
+  return `Step ${excerpt(key, redact, "")} (${turn === 0 ? "" : `turn ${turn}, `}${status}${excerpt(error, redact)})`;
 }
 
-export function checkpointLine({ id, at, turn, summary }: CheckpointSummary, screen = asGiven): string {
-  return `Checkpoint ${id} (${minute(at)}, turn ${turn})${excerpt(summary, screen)}`;
+export function checkpointLine({ id, at, turn, summary }: CheckpointSummary, redact = asGiven): string {
+  return `Checkpoint ${id} (${minute(at)}, turn ${turn})${excerpt(summary, redact)}`;
 }
 
 export function queueLine({ queue, isQueuePaused }: Pick<SessionRecord, "queue" | "isQueuePaused">): string {
@@ -78,26 +78,26 @@ export function queueLine({ queue, isQueuePaused }: Pick<SessionRecord, "queue" 
 }
 
 /** The most important first. */
-export function sessionLines(view: SessionView, screen = asGiven): string[] {
+export function sessionLines(view: SessionView, redact = asGiven): string[] {
   const { goal, turn, checkpoint, queue, steering, children } = view;
   return [
-    sessionLine(view, screen),
-    ...(goal ? [goalLine(goal, screen)] : []),
-    ...(turn ? [turnLine(turn, screen)] : []),
-    ...(checkpoint ? [checkpointLine(checkpoint, screen)] : []),
+    sessionLine(view, redact),
+    ...(goal ? [goalLine(goal, redact)] : []),
+    ...(turn ? [turnLine(turn, redact)] : []),
+    ...(checkpoint ? [checkpointLine(checkpoint, redact)] : []),
     ...(queue.length > 0
-      ? [`${queueLine(view)}${excerpt(queue[0]?.text ?? null, screen, ". First: ")}`]
+      ? [`${queueLine(view)}${excerpt(queue[0]?.text ?? null, redact, ". First: ")}`]
       : []),
-    ...steering.slice(0, 3).map(({ text }) => `Steering to deliver${excerpt(text, screen)}`),
+    ...steering.slice(0, 3).map(({ text }) => `Steering to deliver${excerpt(text, redact)}`),
     ...(children.length > 0 ? [oneLine(`Sub-agents: ${children.slice(0, 8).join(", ")}`)] : []),
   ];
 }
 
-export function sessionTopics(view: SessionView, screen: Screen): Contribution {
+export function sessionTopics(view: SessionView, redact: Redact): Contribution {
   const flag = shellWords(["--session", view.id]);
-  const unknown = view.unknownSteps.slice(0, 3).map((step) => stepLine(step, screen));
+  const unknown = view.unknownSteps.slice(0, 3).map((step) => stepLine(step, redact));
   const state = view.checkpoint ? [`The state to rehydrate: cairn checkpoint show ${flag}`] : [];
-  const lines = [...sessionLines(view, screen), ...state];
+  const lines = [...sessionLines(view, redact), ...state];
   const { goal, turn, queue, steering } = view;
   const isOver =
     (goal?.status ?? "complete") === "complete" &&

@@ -51,7 +51,7 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
 });
 
 /** Other agents' recent edits of a file since this editor last changed it. Newest first. */
-export function rivalEdits(rows: Index, path: string, editor: Editor, now: string): Edit[] {
+export function conflictingEdits(rows: Index, path: string, editor: Editor, now: string): Edit[] {
   const all = EDITS.get(rows, path) ?? [];
   const own = all.findIndex((edit) => isSameEditor(edit, editor));
   return all.slice(0, own === -1 ? undefined : own).filter(({ at }) => isRecent(at, now));

@@ -79,7 +79,7 @@ export function coverage(claims: readonly FileClaim[]): (path: string) => FileCl
 }
 
 /** An edit in a task's own worktree never conflicts with that task's claim, whoever makes it. */
-export function isAgainst(claim: FileClaim, { actor, worktree }: Editor): boolean {
+export function conflictsWith(claim: FileClaim, { actor, worktree }: Editor): boolean {
   return claim.actor !== actor && claim.worktree !== worktree;
 }
 

@@ -12,7 +12,7 @@ import { addressOf, requireName } from "./names.js";
 import { taskNamed } from "./queue.js";
 import { hasLapsed, type TaskRecord } from "./task.js";
 
-interface Terms {
+interface TaskFields {
   readonly description?: string | undefined;
   readonly dependsOn?: readonly string[] | undefined;
   readonly priority?: number | undefined;
@@ -20,7 +20,7 @@ interface Terms {
   readonly assignee?: string | undefined;
 }
 
-interface NewTask extends Terms {
+interface NewTask extends TaskFields {
   readonly id: string;
   readonly title: string;
   readonly checks?: readonly string[] | undefined;
@@ -28,7 +28,7 @@ interface NewTask extends Terms {
   readonly maxAttempts: number;
 }
 
-interface TaskChanges extends Terms {
+interface TaskChanges extends TaskFields {
   readonly title?: string | undefined;
   readonly without?: readonly string[] | undefined;
 }

@@ -8,7 +8,7 @@ import { membersBackwards, take } from "../shared/sorted.js";
 import type { Contribution, Topic } from "../shared/topics.js";
 import { TASK_SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
-import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
+import { conflictsWith, coverage, type FileClaim, overlapsAmong } from "./files.js";
 import { unreadBy } from "./messages.js";
 import { countsOf, firstIn, readyTasks, taskAt } from "./queue.js";
 import type { Setback, TaskRecord } from "./task.js";
@@ -91,15 +91,15 @@ export function mailTopics(rows: Index, { actor }: Viewer): Topic[] {
 
 export function clashLines(rows: Index, claims: readonly FileClaim[], now: string): string[] {
   const covering = coverage(claims);
-  const trespasses = latestEdits(rows, now).flatMap((edit) =>
+  const ofClaimedFiles = latestEdits(rows, now).flatMap((edit) =>
     covering(edit.path)
-      .filter((claim) => isAgainst(claim, edit))
+      .filter((claim) => conflictsWith(claim, edit))
       .map(({ actor }) => `${edit.path} is claimed by ${actor}, and was changed by ${describeEdit(edit)}`),
   );
   const shared = clashes(rows, now).map(
     (edits) => `${edits[0]?.path} was changed by ${edits.map(describeEdit).join(" and ")}`,
   );
-  return [...trespasses, ...shared];
+  return [...ofClaimedFiles, ...shared];
 }
 
 export function fileTopics(claims: readonly FileClaim[], edited: readonly string[]): Topic[] {

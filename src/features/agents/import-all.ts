@@ -9,7 +9,7 @@ import { findRepository } from "../../engine/locate.js";
 import type { CallOptions, LedgerContext } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Imported } from "./import.js";
-import { type Importing, importTranscript } from "./importing.js";
+import { type ImportRequest, importTranscript } from "./importing.js";
 import { realPath, TreePaths } from "./paths.js";
 import { hookSettings } from "./settings.js";
 import { claude } from "./transcripts/claude.js";
@@ -38,11 +38,11 @@ export async function importTranscripts(
     }
   };
 
-  const located: Pick<Importing, "transcript" | "worktree" | "paths">[] = [];
+  const located: Pick<ImportRequest, "transcript" | "worktree" | "paths">[] = [];
   for (const transcript of places.flatMap(listed)) {
     await tolerantly(transcript.path, async () => {
       const folder = await folderOf(format, transcript.path);
-      const tree = folder === null ? null : treeHolding(folder, here);
+      const tree = folder === null ? null : worktreeContaining(folder, here);
       if (folder !== null && tree !== null)
         located.push({ transcript, worktree: tree.worktree, paths: TreePaths.within(tree.root, folder) });
       else if (path !== undefined)
@@ -105,7 +105,7 @@ function unreadable(path: string, cause: unknown): CairnError {
 }
 
 /** The worktree of this repository that a session's folder lies in. The folder itself may be gone. */
-function treeHolding(folder: string, here: Workspace): Workspace | null {
+function worktreeContaining(folder: string, here: Workspace): Workspace | null {
   if (!isAbsolute(folder)) return null;
   const ours = findRepository(here.root);
   if (ours === null) return isRelativePath(new TreePaths(here.root).of(realPath(folder))) ? here : null;

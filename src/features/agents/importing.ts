@@ -2,7 +2,7 @@
 import { unseen } from "../../../projections/activity/decide.js";
 import { ToolSettled } from "../../../projections/activity/events.js";
 import { outcomeOf, sightings } from "../../../projections/activity/sightings.js";
-import type { SightedEvent } from "../../../projections/activity/state.js";
+import type { ObservedEvent } from "../../../projections/activity/state.js";
 import { parseObject, textOf } from "../../../projections/kernel/json.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import type { Journal } from "../../engine/replay/journal.js";
@@ -13,7 +13,7 @@ import { atStart, type Bookmark, Bookmarks } from "./transcripts/bookmark.js";
 import type { Transcript } from "./transcripts/find.js";
 import { Calls, type TranscriptFormat } from "./transcripts/reader.js";
 
-export interface Importing {
+export interface ImportRequest {
   readonly format: TranscriptFormat;
   readonly transcript: Transcript;
   readonly worktree: string;
@@ -28,7 +28,7 @@ export interface Importing {
 const LIVE_MS = 10 * 60 * 1000;
 
 /** The bookmark that it returns counts the whole file, including what earlier imports read. */
-export async function importTranscript(journal: Journal, request: Importing): Promise<Bookmark> {
+export async function importTranscript(journal: Journal, request: ImportRequest): Promise<Bookmark> {
   const { format, transcript, worktree, paths, keepsExcerpts, signal } = request;
   const { agent } = format;
   const compressed = isCompressed(transcript.path);
@@ -51,7 +51,7 @@ export async function importTranscript(journal: Journal, request: Importing): Pr
     const { events } = await journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
     request.onAppended(events.length);
     const last = drafts.findLast(({ definition }) => definition !== ToolSettled);
-    mark.sighting = (last?.event as SightedEvent | undefined)?.data.sighting ?? mark.sighting;
+    mark.sighting = (last?.event as ObservedEvent | undefined)?.data.sighting ?? mark.sighting;
   };
   const read = (bytes: Buffer | null): boolean => {
     const text = bytes?.toString();

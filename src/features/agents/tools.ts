@@ -47,11 +47,9 @@ export function toolUse(name: unknown, given: unknown): ToolUse {
 /** A list that only hands a script to a shell reads as that script, as a hook would report it. */
 function commandLine(command: unknown): string | null {
   if (!Array.isArray(command)) return textOf(command);
-  const words = command.filter((word) => typeof word === "string");
-  if (words[0] === "apply_patch") return words.join("\n");
-  return textOf(
-    words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? "") ? words[2] : shellWords(words),
-  );
+  const args = command.filter((arg) => typeof arg === "string");
+  if (args[0] === "apply_patch") return args.join("\n");
+  return textOf(args.length === 3 && /^-(?:l?c|Command)$/.test(args[1] ?? "") ? args[2] : shellWords(args));
 }
 
 function patchedFiles(patch: string): string[] {

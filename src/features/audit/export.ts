@@ -5,8 +5,7 @@ import { BUNDLE_OPENING, type BundleIndex, bundleEnding } from "../../engine/log
 import { ChainReader } from "../../engine/log/chain.js";
 import { commitBytes } from "../../engine/log/copy.js";
 import { NO_HEAD } from "../../engine/log/seal.js";
-import type { ChainInfo } from "../../engine/log/source.js";
-import { bytesOf } from "../../engine/log/source.js";
+import { bytesOf, type ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { CurrentCall, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
@@ -25,7 +24,7 @@ export interface ExportedBundle {
   readonly signer: string | null;
 }
 
-interface Packing {
+interface Export {
   readonly journal: Journal;
   readonly write: Write;
   readonly secrets: SecretWatch;
@@ -65,16 +64,16 @@ export const exportBundle = defineOperation({
       const secrets = new SecretWatch(journal.author.surroundings, input.allow);
       const blobsOf = input.outputs ? await ownedBlobs() : (): string[] => [];
       return writeOutputFile(file, BUNDLE_OPENING, async (write) => {
-        const packing: Packing = { journal, write, secrets, blobsOf, onBytes, blobs: new Set(), events: 0 };
+        const job: Export = { journal, write, secrets, blobsOf, onBytes, blobs: new Set(), events: 0 };
         write(BUNDLE_OPENING);
         const chains: BundleIndex["chains"][number][] = [];
-        for (const info of infos) chains.push(await packChain(packing, info));
+        for (const info of infos) chains.push(await packChain(job, info));
         secrets.refuseIfFound();
         await requireSameCorrections(journal, logs, infos);
-        const blobs = await packBlobs(packing);
+        const blobs = await packBlobs(job);
         const checkpoint = input.unsigned ? null : (await sign(journal, logs, infos)).text;
         write(bundleEnding({ chains, blobs, checkpoint }));
-        return { file, events: packing.events, signer: input.unsigned ? null : signingKey().publicKey.text };
+        return { file, events: job.events, signer: input.unsigned ? null : signingKey().publicKey.text };
       });
     });
   },
@@ -86,13 +85,13 @@ export const exportBundle = defineOperation({
     ].join("\n"),
 });
 
-async function packChain(packing: Packing, info: ChainInfo): Promise<BundleIndex["chains"][number]> {
-  const { journal, write, secrets, blobsOf, blobs } = packing;
+async function packChain(job: Export, info: ChainInfo): Promise<BundleIndex["chains"][number]> {
+  const { journal, write, secrets, blobsOf, blobs } = job;
   const reader = new ChainReader(journal.corrected, info, NO_HEAD, { yieldsHeader: true });
   let end = 0;
   for await (const commits of reader) {
     for (const line of commits.flatMap(({ number, lines }) => (number === 0 ? [] : lines))) {
-      packing.events++;
+      job.events++;
       secrets.look(line);
       for (const hash of line.erasedDigest === undefined ? blobsOf(line) : []) {
         const content = await journal.getBlob(hash);
@@ -103,12 +102,12 @@ async function packChain(packing: Packing, info: ChainInfo): Promise<BundleIndex
     const bytes = Buffer.concat(commits.map(commitBytes));
     write(bytes);
     end += bytes.length;
-    packing.onBytes(bytes.length);
+    job.onBytes(bytes.length);
   }
   return { chain: info.chain, head: { ...reader.head, end } };
 }
 
-async function packBlobs({ journal, write, blobs }: Packing): Promise<BundleIndex["blobs"]> {
+async function packBlobs({ journal, write, blobs }: Export): Promise<BundleIndex["blobs"]> {
   const packed: BundleIndex["blobs"][number][] = [];
   for (const hash of blobs) {
     const content = await journal.getBlob(hash);

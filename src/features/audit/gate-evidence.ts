@@ -1,7 +1,7 @@
 // The gate's evidence: receipts read straight from the log, and its own runs of the checks.
 
 import { ChainRepaired } from "../../../projections/audit/events.js";
-import type { GateCheck, SeenReceipt } from "../../../projections/audit/gate.js";
+import type { GateCheck, GateReceipt } from "../../../projections/audit/gate.js";
 import { CheckRan } from "../../../projections/evidence/events.js";
 import { receiptOf } from "../../../projections/evidence/state.js";
 import { describeOutcome } from "../../../projections/evidence/views.js";
@@ -23,7 +23,7 @@ type Completion = EventOf<typeof TaskCompleted>;
 
 interface GateRecord {
   /** Every receipt for the content, and the last of each command for any other, newest first. */
-  readonly receipts: readonly SeenReceipt[];
+  readonly receipts: readonly GateReceipt[];
   /** The completions of tasks that overrode their gate. */
   readonly completions: readonly Completion[];
   readonly lastRepair: string | null;
@@ -37,7 +37,7 @@ export async function recordedFor(
   fingerprint: string,
   signed: readonly Coverage[],
 ): Promise<GateRecord> {
-  const kept = new Map<string, SeenReceipt>();
+  const kept = new Map<string, GateReceipt>();
   const completions: Completion[] = [];
   let lastRepair: string | null = null;
   await visitLines(corrected, ["work"], (line, commit) => {

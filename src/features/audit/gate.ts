@@ -59,7 +59,7 @@ export const gate = defineOperation({
         return { ok: false, problems: damage, head: null, base: null, fingerprint: "", ...nothing };
 
       const subject = await subjectOf(here, input);
-      const { head, base, fingerprint, policy, branch, partedAt } = subject;
+      const { head, base, fingerprint, policy, branch, mergeBaseTime } = subject;
       const requiresSignature = input.requireSignature || policy.requireSignature === true;
       const given = await Promise.all((input.checkpoints ?? []).map((path) => readCheckpoint(here, path)));
       const { problems, signed } = await signedHeads(journal, subject, given, requiresSignature);
@@ -69,7 +69,7 @@ export const gate = defineOperation({
       const reruns = input.rerun || policy.rerun ? await rerun(here, subject, call) : null;
       const checks = reruns === null ? byReceipt : [...reruns, ...(requiresSignature ? byReceipt : [])];
 
-      const since = partedAt === null ? NO_ID : idOf(partedAt, "base");
+      const since = mergeBaseTime === null ? NO_ID : idOf(mergeBaseTime, "base");
       const change = { ...recorded, fingerprint, branch, since };
       const overrides = await journal.entities(workflows, (all) =>
         structuredClone(overridesOf(all.values() as Iterable<Workflow>, change)),

@@ -44,7 +44,7 @@ export function signingKey(): SigningKey {
 }
 
 /** Where the last checkpoint of a ledger's logs is remembered. Null for a key from the environment, as in CI. */
-export function memoryPath(ledger: string, logs: readonly string[]): string | null {
+export function lastSignedPath(ledger: string, logs: readonly string[]): string | null {
   if (process.env.CAIRN_SIGNING_KEY !== undefined) return null;
   return configPath(join("signed", `${sha256Hex(ledger).slice(0, 16)}.${logs.join(".")}`));
 }

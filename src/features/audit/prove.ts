@@ -73,7 +73,7 @@ async function proveInclusion(journal: Journal, id: string, given: Checkpoint | 
       "Give a later one, or none.",
     );
   const path = await proofPath(journal, chains, chain, planInclusion(commit.number, [0, head.size]));
-  return sound({ ...inclusion, path, checkpoint: checkpoint.text });
+  return requireValid({ ...inclusion, path, checkpoint: checkpoint.text });
 }
 
 async function proveConsistency(
@@ -95,7 +95,7 @@ async function proveConsistency(
     }
     paths.push(await proofPath(journal, chains, older.chain, planConsistency(older.size, [0, newer.size])));
   }
-  return sound({ proves: "consistency", paths, from: from.text, checkpoint: checkpoint.text });
+  return requireValid({ proves: "consistency", paths, from: from.text, checkpoint: checkpoint.text });
 }
 
 /** The Merkle roots of these ranges of a chain. */
@@ -109,7 +109,7 @@ async function proofPath(
   return (await treesOf(corrected, info, ranges)).map(({ root }) => root.toString("base64"));
 }
 
-function sound(proof: Proof): Proof {
+function requireValid(proof: Proof): Proof {
   if (checkProof(proof).holds) return proof;
   throw unprovable("The ledger no longer holds what the checkpoint signed.");
 }

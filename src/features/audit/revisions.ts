@@ -13,7 +13,7 @@ interface PullRequest {
   readonly branch: string;
 }
 
-const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+const DEFAULT_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
 /** GitHub Actions checks out a trial merge by default, on which no check has run. Its event names the real head. */
 export function pullRequestInCi(): PullRequest | null {
@@ -26,8 +26,8 @@ export function pullRequestInCi(): PullRequest | null {
  * Null only in a repository that has never fetched or pushed. A clone of one branch is refused, or that branch
  * would set its own policy.
  */
-export async function usualBase(root: string): Promise<string | null> {
-  for (const name of USUAL_BASES) if ((await findCommit(root, name)) !== null) return name;
+export async function defaultBase(root: string): Promise<string | null> {
+  for (const name of DEFAULT_BASES) if ((await findCommit(root, name)) !== null) return name;
   const signs = await git(root, ["rev-parse", "--is-shallow-repository", "--remotes"]).catch(() => null);
   if (signs === null || signs === "false\n") return null;
   throw new CairnError(
@@ -38,7 +38,7 @@ export async function usualBase(root: string): Promise<string | null> {
 }
 
 /** The time of the merge base. Null if `head` is an ancestor of `base`, or they share no history. */
-export async function partedAt(root: string, base: string, head: string): Promise<string | null> {
+export async function mergeBaseTime(root: string, base: string, head: string): Promise<string | null> {
   const fork = (await git(root, ["merge-base", base, head]).catch(() => "")).trim();
   if (fork === "" || fork === (await findCommit(root, head))) return null;
   const seconds = await git(root, ["log", "-1", "--no-show-signature", "--format=%ct", fork]);

@@ -13,7 +13,7 @@ import type { MerkleTree } from "../../engine/log/merkle.js";
 import type { ChainInfo } from "../../engine/log/source.js";
 import { durableChains } from "../../engine/replay/durable.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { lastSigned, memoryPath, rememberSigned, signingKey } from "./keys.js";
+import { lastSigned, lastSignedPath, rememberSigned, signingKey } from "./keys.js";
 
 /** The chains to sign, up to their last durable commit. */
 export async function chainsToVouchFor(journal: Journal, logs: readonly LogName[]): Promise<ChainInfo[]> {
@@ -30,19 +30,19 @@ export async function sign(
   earlier: Checkpoint | null = null,
 ): Promise<Checkpoint> {
   const key = signingKey();
-  const memory =
-    isAbsolute(store.location) && store.exported === undefined ? memoryPath(store.location, logs) : null;
+  const lastPath =
+    isAbsolute(store.location) && store.exported === undefined ? lastSignedPath(store.location, logs) : null;
   // A recorded repair may shorten a chain, so its remembered head does not apply.
   const repaired = logs.flatMap((log) => corrected.corrections(log).repairs.map(({ chain }) => chain));
-  const remembered = (memory === null ? null : lastSigned(memory))?.heads.filter(
+  const remembered = (lastPath === null ? null : lastSigned(lastPath))?.heads.filter(
     ({ chain }) => !repaired.includes(chain),
   );
-  const promised = [...(earlier?.heads ?? []), ...(remembered ?? [])];
+  const earlierHeads = [...(earlier?.heads ?? []), ...(remembered ?? [])];
 
   const heads: TreeHead[] = [];
   const found = new Map<TreeHead, MerkleTree | undefined>();
   for (const info of chains) {
-    const own = promised.filter(({ chain }) => chain === info.chain);
+    const own = earlierHeads.filter(({ chain }) => chain === info.chain);
     const sizes = [Number.POSITIVE_INFINITY, ...own.map(({ size }) => size)];
     const [whole, ...prefixes] = await treesOf(
       corrected,
@@ -52,15 +52,15 @@ export async function sign(
     heads.push({ chain: info.chain, ...(whole as MerkleTree) });
     for (const [index, head] of own.entries()) found.set(head, prefixes[index]);
   }
-  for (const head of promised) {
+  for (const head of earlierHeads) {
     const difference = differenceFrom(head, found.get(head));
     if (difference === null) continue;
     const hint = remembered?.includes(head)
-      ? `If you restored or replaced the ledger yourself, remove ${memory} and sign again.`
+      ? `If you restored or replaced the ledger yourself, remove ${lastPath} and sign again.`
       : "Restore the ledger that the earlier checkpoint was made from.";
     throw new CairnError("LEDGER_DAMAGED", `${difference} Nothing was signed.`, hint);
   }
   const checkpoint = signCheckpoint(heads, key);
-  if (memory !== null) rememberSigned(memory, checkpoint);
+  if (lastPath !== null) rememberSigned(lastPath, checkpoint);
   return checkpoint;
 }

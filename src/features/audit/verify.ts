@@ -79,7 +79,7 @@ export const verify = defineOperation({
       const integrity = await integrityOf(journal, call, everyFold(journal, BUILT_IN_PROJECTIONS));
       const whole = { ...integrity, ...NO_SIGNATURE };
       if (integrity.problems.some(({ code }) => code !== "SNAPSHOT_WRONG")) return whole;
-      if (given !== null) return against(journal, whole, given, await trust());
+      if (given !== null) return checkAgainst(journal, whole, given, await trust());
       return journal.store.exported === undefined ? whole : verifyBundle(journal, whole, await trust());
     });
   },
@@ -99,7 +99,7 @@ async function trustAt(here: Workspace, given: readonly string[] | undefined): P
   return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };
 }
 
-async function against(
+async function checkAgainst(
   journal: Journal,
   whole: Verification,
   checkpoint: Checkpoint,
@@ -122,7 +122,7 @@ async function verifyBundle(
   trust: TrustedKeys,
 ): Promise<Verification> {
   const checkpoint = await enclosedCheckpoint(journal);
-  const checked = checkpoint === null ? whole : await against(journal, whole, checkpoint, trust);
+  const checked = checkpoint === null ? whole : await checkAgainst(journal, whole, checkpoint, trust);
   const found: Problem[] = [...checked.problems];
   if (checkpoint === null) found.push({ code: "UNTRUSTED_SIGNATURE", message: "The bundle is not signed." });
   if (checked.unsignedCommits)

@@ -7,7 +7,7 @@ import { MAX_MEMORY_LENGTH } from "../../../projections/memory/decide.js";
 import { type MemoryKind, MemoryProposed } from "../../../projections/memory/events.js";
 import { memoriesLike, memory } from "../../../projections/memory/state.js";
 import { signatureOf } from "../../../projections/shared/terms.js";
-import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
+import { type ImportBatch, sentence, textIn, textsIn } from "./batch.js";
 
 interface Lesson {
   readonly kind: MemoryKind;
@@ -17,7 +17,7 @@ interface Lesson {
 }
 
 function labelled(label: string, value: unknown): string | null {
-  const text = allSaid(value).join(", ");
+  const text = textsIn(value).join(", ");
   return text === "" ? null : `${label}: ${text}`;
 }
 
@@ -32,13 +32,13 @@ function lessonsOf(state: JsonRecord): Lesson[] {
       labelled("Key paths", project.keyPaths),
     ),
     sentence(labelled("The first files to read", map.firstFilesToRead)),
-    ...allSaid(map.architectureNotes),
+    ...textsIn(map.architectureNotes),
     ...parts.map((part) =>
-      sentence(labelled(said(part.path) ?? "A part", part.responsibility ?? part.role ?? part.note)),
+      sentence(labelled(textIn(part.path) ?? "A part", part.responsibility ?? part.role ?? part.note)),
     ),
     ...objectsOf(bundle.validationCommands).map(({ label, command, purpose }) =>
       sentence(
-        labelled(`The command for ${said(label) ?? "validation"}`, shellWords(allSaid(command))),
+        labelled(`The command for ${textIn(label) ?? "validation"}`, shellWords(textsIn(command))),
         purpose,
       ),
     ),
@@ -90,14 +90,14 @@ async function readFocus(batch: ImportBatch, state: JsonRecord): Promise<void> {
   );
   const validation = objectOf(focus.validationSnapshot);
   for (const result of objectsOf(validation.results)) {
-    const claim = `Claimed, with no receipt (${said(result.status) ?? "unknown"}): ${said(result.command ?? result.label)}`;
+    const claim = `Claimed, with no receipt (${textIn(result.status) ?? "unknown"}): ${textIn(result.command ?? result.label)}`;
     batch.note({ identity: [validation.validatedAt, result], at: validation.validatedAt }, claim);
   }
-  const next = said([...steps, ...allSaid(validation.suggestedNextActions)].join(" "));
+  const next = textIn([...steps, ...textsIn(validation.suggestedNextActions)].join(" "));
   const summary =
-    said(sentence(focus.summary, ...allSaid(focus.currentState))) ?? (next && "No focus was given");
+    textIn(sentence(focus.summary, ...textsIn(focus.currentState))) ?? (next && "No focus was given");
   if (summary === null) return;
-  const words = { summary, next, files: [], risks: allSaid(focus.knownRisks), attention: "note" as const };
+  const words = { summary, next, files: [], risks: textsIn(focus.knownRisks), attention: "note" as const };
   batch.handoff(
     { identity: [focus, bundle.nextSteps], at: state.generatedAt },
     await batch.handoffTarget(),
@@ -108,14 +108,14 @@ async function readFocus(batch: ImportBatch, state: JsonRecord): Promise<void> {
 /** Imports a session's notes and decisions, and returns its lessons. */
 function readSession(batch: ImportBatch, event: JsonRecord): Lesson[] {
   const signals = objectOf(event.signals);
-  const [at, files] = [event.createdAt, allSaid(signals.keyPaths)];
-  const claims = allSaid(signals.validationObservations).map((text) => `Claimed, with no receipt: ${text}`);
-  const text = sentence(event.summary, ...allSaid(signals.nextStepHints), ...claims);
+  const [at, files] = [event.createdAt, textsIn(signals.keyPaths)];
+  const claims = textsIn(signals.validationObservations).map((text) => `Claimed, with no receipt: ${text}`);
+  const text = sentence(event.summary, ...textsIn(signals.nextStepHints), ...claims);
   if (text !== "") batch.note({ identity: ["note", event], at }, text, { files });
-  const reason = `agent-memory drew it from a session of ${said(event.sourceId) ?? "an agent"}.`;
-  for (const title of allSaid(signals.decisions))
+  const reason = `agent-memory drew it from a session of ${textIn(event.sourceId) ?? "an agent"}.`;
+  for (const title of textsIn(signals.decisions))
     batch.decision({ identity: [title, event], at }, { title, reason, files });
-  return allSaid(signals.gotchas).map((gotcha) => ({ kind: "gotcha", text: gotcha, source: event }));
+  return textsIn(signals.gotchas).map((gotcha) => ({ kind: "gotcha", text: gotcha, source: event }));
 }
 
 export async function readAgentMemory(batch: ImportBatch): Promise<void> {

@@ -13,7 +13,7 @@ import { sha256Hex } from "../../engine/log/digest.js";
 import { MAX_EVENT_BYTES } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { Workspace } from "../../platform/workspace.js";
-import type { Folder } from "./folder.js";
+import type { PeerFolder } from "./folder.js";
 
 /** A record's time, and a value that identifies it across imports. A peer's own ids are not unique. */
 interface ImportOrigin {
@@ -36,18 +36,18 @@ const MAX_BYTES = MAX_EVENT_BYTES * 0.75;
 const MAX_BATCH_EVENTS = 8000;
 const MAX_BATCH_CHARACTERS = 2_000_000;
 
-export function said(value: unknown): string | null {
+export function textIn(value: unknown): string | null {
   const text = textOf(value);
   return text && clip(text.trim(), MAX_TEXT_LENGTH);
 }
 
 /** A list of texts, or one text. */
-export function allSaid(value: unknown): string[] {
-  return [value].flat().flatMap((item) => said(item) ?? []);
+export function textsIn(value: unknown): string[] {
+  return [value].flat().flatMap((item) => textIn(item) ?? []);
 }
 
 export function sentence(...parts: readonly unknown[]): string {
-  return parts.flatMap((part) => said(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
+  return parts.flatMap((part) => textIn(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
 }
 
 export function importedTime(value: unknown): string | undefined {
@@ -57,7 +57,7 @@ export function importedTime(value: unknown): string | undefined {
 
 export class ImportBatch {
   readonly peer: Peer;
-  readonly folder: Folder;
+  readonly folder: PeerFolder;
   readonly here: Workspace;
   readonly journal: Journal;
   readonly types: Record<string, number> = {};
@@ -65,7 +65,7 @@ export class ImportBatch {
   #drafts: Draft[] = [];
   #characters = 0;
 
-  constructor(peer: Peer, folder: Folder, here: Workspace, journal: Journal) {
+  constructor(peer: Peer, folder: PeerFolder, here: Workspace, journal: Journal) {
     this.peer = peer;
     this.folder = folder;
     this.here = here;
@@ -96,7 +96,7 @@ export class ImportBatch {
   }
 
   async report(origin: ImportOrigin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
-    const words = { kind: said(kind) ?? "event", text: said(text) ?? "(no text)", files: allSaid(files) };
+    const words = { kind: textIn(kind) ?? "event", text: textIn(text) ?? "(no text)", files: textsIn(files) };
     this.add(PeerReported, { peer: this.peer, ...words }, origin);
     await this.flushIfFull();
   }

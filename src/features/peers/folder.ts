@@ -14,7 +14,7 @@ import { readTextFile } from "../../platform/text-file.js";
 const MAX_MEBIBYTES = 32;
 
 /** Any of these paths identifies a peer's folder, even under another name. */
-const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
+const MARKER_PATHS: Readonly<Record<Peer, readonly string[]>> = {
   snipara: [
     "workflow/current.json",
     "activity/timeline.jsonl",
@@ -27,7 +27,7 @@ const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
 };
 export const SNIPARA_MANIFESTS = ["snipara.agent-context.json", "snipara.project-context.json"] as const;
 
-export class Folder {
+export class PeerFolder {
   readonly path: string;
   readonly #read = new Set<string>([".gitignore"]);
   readonly #leftOut = new Map<string, number>();
@@ -37,7 +37,7 @@ export class Folder {
   constructor(peer: Peer, given: string) {
     const has = (name: string): boolean => existsSync(join(given, name));
     const isProject = has(`.${peer}`) || (peer === "snipara" && SNIPARA_MANIFESTS.some(has));
-    if (!isProject && !LANDMARKS[peer].some(has) && !(given.endsWith(`${sep}.${peer}`) && has("."))) {
+    if (!isProject && !MARKER_PATHS[peer].some(has) && !(given.endsWith(`${sep}.${peer}`) && has("."))) {
       const hint = `Name its .${peer} folder, or the project that holds it: cairn import ${peer} PATH`;
       throw new CairnError("NOT_FOUND", `${given} holds nothing of ${peer}.`, hint);
     }

@@ -17,7 +17,7 @@ export interface MovedIn {
   readonly plan: string | null;
 }
 
-function movedInText(moved: MovedIn): string {
+function importText(moved: MovedIn): string {
   const { appended, types, leftOut, plan } = moved;
   const heading = appended === 0 ? "Nothing was new." : `Recorded ${counted(appended, "event")}.`;
   return sheet(heading, {
@@ -39,9 +39,9 @@ function importFrom(peer: Peer, product: string): Operation<{ readonly path?: st
     input: { path: optionalText(`its .${peer} folder, or the project that holds it (default: this one)`) },
     cli: { positional: ["path"] },
     *run({ path }): OpGen<MovedIn> {
-      return yield* (yield* attempt(() => import("./moving.js"))).moveIn(peer, path);
+      return yield* (yield* attempt(() => import("./moving.js"))).importPeer(peer, path);
     },
-    text: (moved) => withRedactions({ ...moved, id: null }, movedInText(moved)),
+    text: (moved) => withRedactions({ ...moved, id: null }, importText(moved)),
   });
 }
 

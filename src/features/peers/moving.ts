@@ -5,7 +5,7 @@ import type { Peer } from "../../../projections/peers/events.js";
 import { attempt, CurrentLedger, type OpGen, op, workspace } from "../../operation/context.js";
 import { readAgentMemory } from "./agent-memory.js";
 import { ImportBatch } from "./batch.js";
-import { Folder } from "./folder.js";
+import { PeerFolder } from "./folder.js";
 import type { MovedIn } from "./import.js";
 import { readSnipara } from "./snipara.js";
 import { planManifest } from "./snipara-manifest.js";
@@ -13,9 +13,9 @@ import { readSnitch } from "./snitch.js";
 
 const READERS = { snipara: readSnipara, "agent-memory": readAgentMemory, snitch: readSnitch };
 
-export const moveIn = op(function* (peer: Peer, path: string | undefined): OpGen<MovedIn> {
+export const importPeer = op(function* (peer: Peer, path: string | undefined): OpGen<MovedIn> {
   const here = yield* workspace;
-  const folder = new Folder(peer, path === undefined ? here.root : resolve(here.cwd, path));
+  const folder = new PeerFolder(peer, path === undefined ? here.root : resolve(here.cwd, path));
   const batch = new ImportBatch(peer, folder, here, (yield* CurrentLedger).journal);
   yield* attempt(() => READERS[peer](batch));
   const planned = peer === "snipara" ? yield* planManifest(batch) : null;

@@ -8,7 +8,7 @@ import { clip } from "../../../projections/kernel/text.js";
 import { CONFIG_FILE } from "../../engine/locate.js";
 import { attempt, type OpGen, op } from "../../operation/context.js";
 import { configWith, type Planned, planChange } from "../context/planning.js";
-import { allSaid, type ImportBatch, said } from "./batch.js";
+import { type ImportBatch, textIn, textsIn } from "./batch.js";
 import { SNIPARA_MANIFESTS } from "./folder.js";
 
 function mapped(record: unknown, convert: (entry: JsonRecord) => JsonRecord): JsonRecord {
@@ -20,10 +20,10 @@ function mapped(record: unknown, convert: (entry: JsonRecord) => JsonRecord): Js
 function sourceOf({ path, tier, authority, required, description }: JsonRecord): JsonRecord {
   return {
     path,
-    tier: said(tier)?.toLowerCase(),
-    authority: said(authority)?.toLowerCase(),
+    tier: textIn(tier)?.toLowerCase(),
+    authority: textIn(authority)?.toLowerCase(),
     required,
-    description: said(description) ?? undefined,
+    description: textIn(description) ?? undefined,
   };
 }
 
@@ -32,7 +32,7 @@ function agentOf({ roles, budget, memory }: JsonRecord): JsonRecord {
   // Companion's team is wider than a project, and Cairn has nothing wider.
   const promotes = objectsOf(objectOf(memory).promotionTargets).length > 0;
   return {
-    roles: allSaid(roles),
+    roles: textsIn(roles),
     budget: totalTokens ?? undefined,
     memory: {
       budget: memoryTokens ?? undefined,
@@ -42,13 +42,13 @@ function agentOf({ roles, budget, memory }: JsonRecord): JsonRecord {
 }
 
 function sectionOf(agents: JsonRecord, project: JsonRecord): unknown {
-  const shared = [agents.organization, agents.project].flatMap((scope) => allSaid(objectOf(scope).sourceIds));
+  const shared = [agents.organization, agents.project].flatMap((scope) => textsIn(objectOf(scope).sourceIds));
   const rolesWith = (id: unknown): string[] =>
     Object.entries(objectOf(agents.roles)).flatMap(([name, role]) =>
-      allSaid(objectOf(role).sourceIds).includes(String(id)) ? name : [],
+      textsIn(objectOf(role).sourceIds).includes(String(id)) ? name : [],
     );
   const ids = objectsOf(agents.sources).map(({ id }) => id);
-  const named = Object.values(objectOf(agents.roles)).flatMap((role) => allSaid(objectOf(role).sourceIds));
+  const named = Object.values(objectOf(agents.roles)).flatMap((role) => textsIn(objectOf(role).sourceIds));
   const stray = [...shared, ...named].find((id) => !ids.includes(id));
   if (stray !== undefined) {
     const problem = `${SNIPARA_MANIFESTS[0]} has "${clip(stray, 80)}" in "sourceIds", and no source with that id.`;
@@ -63,10 +63,10 @@ function sectionOf(agents: JsonRecord, project: JsonRecord): unknown {
     sources.set(source.path, { ...sources.get(source.path), ...sourceOf(source), roles });
   }
   const roles = mapped(agents.roles, ({ description, capabilities, boundaries, queryHints }) => ({
-    description: said(description) ?? undefined,
-    capabilities: allSaid(capabilities),
-    boundaries: allSaid(boundaries),
-    queryHints: allSaid(queryHints),
+    description: textIn(description) ?? undefined,
+    capabilities: textsIn(capabilities),
+    boundaries: textsIn(boundaries),
+    queryHints: textsIn(queryHints),
   }));
   // The round trip drops what is undefined.
   return JSON.parse(
@@ -83,8 +83,8 @@ export const planManifest = op(function* (batch: ImportBatch): OpGen<Planned | n
   );
   if (agents === null && project === null) return null;
   for (const policy of objectsOf(project?.policies)) {
-    const title = said(policy.requirement);
-    const reason = `It was the policy ${said(policy.id) ?? "without an id"} in Companion, for ${said(policy.scope) ?? "all work"}.`;
+    const title = textIn(policy.requirement);
+    const reason = `It was the policy ${textIn(policy.id) ?? "without an id"} in Companion, for ${textIn(policy.scope) ?? "all work"}.`;
     if (title !== null) batch.decision({ identity: policy, at: undefined }, { title, reason });
   }
   if (agents !== null) folder.leaveOut(`${SNIPARA_MANIFESTS[0]}: memory categories, and budgets by scope`);

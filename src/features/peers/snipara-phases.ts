@@ -11,30 +11,30 @@ import {
 } from "../../../projections/workflow/events.js";
 import { pathsOf } from "../../../projections/workflow/gate.js";
 import type { PlanStep } from "../../../projections/workflow/plan/plan.js";
-import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
+import { type ImportBatch, sentence, textIn, textsIn } from "./batch.js";
 
 interface PhasePlace {
   readonly workflow: string;
   readonly phase: string;
 }
 
-export const FILE = "workflow/current.json";
+export const WORKFLOW_FILE = "workflow/current.json";
 const STATUSES: readonly unknown[] = [undefined, "pending", "in_progress", "completed", "blocked", "skipped"];
 
-export function stepOf(phase: JsonRecord): PlanStep {
+export function planStepOf(phase: JsonRecord): PlanStep {
   const tasks = objectsOf(phase.tasks).filter(({ id }) => id !== `${phase.id}-task`);
   return {
-    id: said(phase.id) ?? undefined,
+    id: textIn(phase.id) ?? undefined,
     label: undefined,
-    title: said(phase.title) ?? said(phase.id) ?? "Untitled",
-    description: said(phase.query) ?? "",
+    title: textIn(phase.title) ?? textIn(phase.id) ?? "Untitled",
+    description: textIn(phase.query) ?? "",
     acceptance: [
-      ...allSaid(phase.acceptance),
-      ...allSaid(tasks.map((task) => sentence(task.title, ...allSaid(task.acceptance)))),
+      ...textsIn(phase.acceptance),
+      ...textsIn(tasks.map((task) => sentence(task.title, ...textsIn(task.acceptance)))),
     ],
-    files: allSaid(phase.files),
+    files: textsIn(phase.files),
     dependsOn: [],
-    looseDependencies: allSaid(phase.dependsOn),
+    looseDependencies: textsIn(phase.dependsOn),
     checks: [],
   };
 }
@@ -51,47 +51,49 @@ export function claimsIn(lists: readonly unknown[]): Claim[] {
   const texts = lines.map((line) =>
     typeof line === "string" ? line : `${objectOf(line).status}:${objectOf(line).text ?? ""}`,
   );
-  return allSaid(distinct(texts)).map(parseClaim);
+  return textsIn(distinct(texts)).map(parseClaim);
 }
 
 export function closingOf(summary: unknown, files: unknown, rest: Partial<Closing>): Closing {
   const facts = { verdict: "unverified", findings: [], commands: [], tree: null, override: null } as const;
-  const words = { summary: said(summary) ?? "Closed in Companion", why: null, claims: [], risks: [] };
-  return { ...facts, ...words, changed: pathsOf(allSaid(files)), ...rest };
+  const words = { summary: textIn(summary) ?? "Closed in Companion", why: null, claims: [], risks: [] };
+  return { ...facts, ...words, changed: pathsOf(textsIn(files)), ...rest };
 }
 
 export function readPhase(batch: ImportBatch, place: PhasePlace, phase: JsonRecord): void {
   const history = historyOf(phase);
-  const reason = said(phase.summary) ?? "No reason was given in Companion";
+  const reason = textIn(phase.summary) ?? "No reason was given in Companion";
   const at = phase.completedAt ?? phase.startedAt;
   const origin = { identity: [place, phase.status, at], at };
   if (phase.status === "in_progress") batch.add(PhaseStarted, { ...place, tree: null }, origin);
   if (phase.status === "blocked") batch.add(PhaseBlocked, { ...place, reason }, origin);
   if (phase.status === "skipped") batch.add(PhaseSkipped, { ...place, reason }, origin);
   if (!STATUSES.includes(phase.status))
-    batch.folder.leaveOut(`${FILE}: a phase's status that Companion does not have, so the phase is pending`);
+    batch.folder.leaveOut(
+      `${WORKFLOW_FILE}: a phase's status that Companion does not have, so the phase is pending`,
+    );
   const claims = claimsIn([...history, ...objectsOf(phase.tasks)].map(({ evidence }) => evidence));
   if (phase.status !== "completed") {
-    batch.folder.leaveOut(`${FILE}: a claim of a phase that is not completed`, claims.length);
+    batch.folder.leaveOut(`${WORKFLOW_FILE}: a claim of a phase that is not completed`, claims.length);
     return;
   }
   const risks = ["partial", "blocked", "abandoned"].includes(String(phase.outcome))
     ? [`Its outcome was ${phase.outcome}`]
     : [];
-  const why = said(history.findLast((entry) => entry.why)?.why);
+  const why = textIn(history.findLast((entry) => entry.why)?.why);
   const closing = closingOf(phase.summary, phase.files, { why, claims, risks });
   batch.add(PhaseCommitted, { ...place, ...closing }, origin);
 }
 
 export function readPhaseDecisions(batch: ImportBatch, place: PhasePlace, phase: JsonRecord): void {
   for (const entry of historyOf(phase)) {
-    const title = said(entry.decision) ?? (said(entry.why) && said(entry.summary));
+    const title = textIn(entry.decision) ?? (textIn(entry.why) && textIn(entry.summary));
     if (title === null) continue;
     const reason = sentence(entry.why, entry.observedOutcome) || "No reason was given in Companion";
     const lists = {
-      alternatives: allSaid(entry.alternatives),
-      constraints: allSaid(entry.constraints),
-      files: allSaid(entry.files),
+      alternatives: textsIn(entry.alternatives),
+      constraints: textsIn(entry.constraints),
+      files: textsIn(entry.files),
     };
     // A phase's commit repeats the decision of its task.
     const origin = { identity: [place, title, reason], at: entry.capturedAt };

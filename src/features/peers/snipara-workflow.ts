@@ -11,8 +11,15 @@ import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../proje
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { checksSetting } from "../evidence/settings.js";
-import { allSaid, type ImportBatch, said } from "./batch.js";
-import { claimsIn, closingOf, FILE, readPhase, readPhaseDecisions, stepOf } from "./snipara-phases.js";
+import { type ImportBatch, textIn, textsIn } from "./batch.js";
+import {
+  claimsIn,
+  closingOf,
+  planStepOf,
+  readPhase,
+  readPhaseDecisions,
+  WORKFLOW_FILE,
+} from "./snipara-phases.js";
 
 /** The worktree name for an imported workflow, if this worktree already has an open one. */
 const ELSEWHERE = "imported";
@@ -24,16 +31,16 @@ async function readFinish(batch: ImportBatch, workflow: string, state: JsonRecor
     batch.folder.leaveOut("workflow/final-report.json: it is of another workflow");
   const [changed, closeout] = [objectOf(report.changed), objectOf(report.closeout)];
   const closing = closingOf(changed.summary ?? objectOf(state.lastCommit).summary, changed.files, {
-    why: said(objectOf(report.rationale).text),
+    why: textIn(objectOf(report.rationale).text),
     claims: claimsIn([objectOf(report.evidence).items]),
-    risks: allSaid(closeout.risks),
+    risks: textsIn(closeout.risks),
   });
-  const data = { workflow, ...closing, next: said(closeout.nextStep), uncommitted: null };
+  const data = { workflow, ...closing, next: textIn(closeout.nextStep), uncommitted: null };
   batch.add(WorkflowFinished, data, { identity: [workflow, "finished"], at: state.updatedAt });
 }
 
 /** Why a later import may not advance the workflow. Null if it may. */
-async function gateOf(
+async function reasonNotToAdvance(
   { here, journal }: ImportBatch,
   known: Workflow,
   planned: readonly PlannedPhase[],
@@ -55,11 +62,11 @@ function plannedIn(batch: ImportBatch, phases: readonly JsonRecord[]): readonly 
   try {
     requireFewEnough(phases.length);
     // Ids can never be erased, so they are made from redacted text.
-    const steps = new Redactor(batch.journal.author.surroundings).value(phases.map(stepOf));
+    const steps = new Redactor(batch.journal.author.surroundings).value(phases.map(planStepOf));
     return resolvePlan({ goal: undefined, checks: [], steps, warnings: [] }).phases;
   } catch (error) {
     if (!(error instanceof CairnError)) throw error;
-    batch.folder.leaveOut(`${FILE}: ${error.message}`);
+    batch.folder.leaveOut(`${WORKFLOW_FILE}: ${error.message}`);
     return null;
   }
 }
@@ -67,19 +74,19 @@ function plannedIn(batch: ImportBatch, phases: readonly JsonRecord[]): readonly 
 /** Returns the workflow's id. */
 export async function readWorkflow(batch: ImportBatch): Promise<string | null> {
   const { folder, here } = batch;
-  const state = await folder.object(FILE);
-  const [goal, phases] = [said(state?.goal), objectsOf(state?.phases)];
-  if (state !== null && goal === null) folder.leaveOut(`${FILE}: it holds no goal`);
+  const state = await folder.object(WORKFLOW_FILE);
+  const [goal, phases] = [textIn(state?.goal), objectsOf(state?.phases)];
+  if (state !== null && goal === null) folder.leaveOut(`${WORKFLOW_FILE}: it holds no goal`);
   const planned = plannedIn(batch, phases);
   if (state === null || goal === null || planned === null) return null;
   const workflow = batch.hashOf([state.workflowId, state.createdAt]).slice(0, 10);
-  const { known, hasRival } = await batch.journal.query(WORKFLOW_VIEWS, (states) => ({
+  const { known, hasConflict } = await batch.journal.query(WORKFLOW_VIEWS, (states) => ({
     known: structuredClone(states.workflows.get(workflow)),
-    hasRival: states.roster.open.some(({ worktree }) => worktree === here.worktree),
+    hasConflict: states.roster.open.some(({ worktree }) => worktree === here.worktree),
   }));
   const facts = {
     workflow,
-    worktree: hasRival ? ELSEWHERE : here.worktree,
+    worktree: hasConflict ? ELSEWHERE : here.worktree,
     checks: [],
     phases: planned.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks })),
     tree: null,
@@ -90,25 +97,25 @@ export async function readWorkflow(batch: ImportBatch): Promise<string | null> {
     acceptance,
     files,
   }));
-  const words = { goal, branch: hasRival ? null : here.branch, folder: here.folder, details };
+  const words = { goal, branch: hasConflict ? null : here.branch, folder: here.folder, details };
   batch.add(WorkflowStarted, { ...facts, ...words }, { identity: [workflow], at: state.createdAt });
 
-  const gate = known === undefined ? null : await gateOf(batch, known, planned);
+  const gate = known === undefined ? null : await reasonNotToAdvance(batch, known, planned);
   for (const [index, phase] of phases.entries()) {
     const place = { workflow, phase: (planned[index] as PlannedPhase).id };
     readPhaseDecisions(batch, place, phase);
     folder.leaveOut(
-      `${FILE}: a gate of a phase, which is no command that Cairn can run`,
-      allSaid(phase.gates).length,
+      `${WORKFLOW_FILE}: a gate of a phase, which is no command that Cairn can run`,
+      textsIn(phase.gates).length,
     );
     if (gate === null) readPhase(batch, place, phase);
     else if (known?.phases[index]?.status !== phase.status)
-      folder.leaveOut(`${FILE}: the status of a phase, since ${gate}`);
+      folder.leaveOut(`${WORKFLOW_FILE}: the status of a phase, since ${gate}`);
   }
   for (const part of ["runtime", "coordination", "judgment", "agentContext", "phaseCommitReceipts"])
-    if (state[part]) folder.leaveOut(`${FILE}: its ${part}`);
+    if (state[part]) folder.leaveOut(`${WORKFLOW_FILE}: its ${part}`);
   if (state.status === "completed" && gate === null) await readFinish(batch, workflow, state);
   else if (state.status === "completed" && known?.status === "open")
-    folder.leaveOut(`${FILE}: its completion, since ${gate}`);
+    folder.leaveOut(`${WORKFLOW_FILE}: its completion, since ${gate}`);
   return workflow;
 }

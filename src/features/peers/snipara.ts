@@ -11,7 +11,7 @@ import { packId, packRows, packs } from "../../../projections/packs/state.js";
 import { isBlobHash, sha256Hex } from "../../engine/log/digest.js";
 import { timeAt } from "../../operation/clock.js";
 import { MAX_PACK_BYTES } from "../packs/add.js";
-import { allSaid, type ImportBatch, importedTime, said, sentence } from "./batch.js";
+import { type ImportBatch, importedTime, sentence, textIn, textsIn } from "./batch.js";
 
 import { readWorkflow } from "./snipara-workflow.js";
 
@@ -20,11 +20,11 @@ async function readTimeline(batch: ImportBatch): Promise<JsonRecord[]> {
   const handoffs: JsonRecord[] = [];
   for await (const entry of batch.folder.records("activity/timeline.jsonl")) {
     const { timestamp: createdAt, kind, title, summary, files, actor } = entry;
-    const outcome = said(entry.outcome) && `Claimed: ${entry.outcome}`;
+    const outcome = textIn(entry.outcome) && `Claimed: ${entry.outcome}`;
     await batch.report({ identity: entry, at: createdAt }, kind, sentence(title, summary, outcome), files);
     if (kind === "team-sync-handoff")
       handoffs.push({
-        id: allSaid(entry.refs)[0] ?? createdAt,
+        id: textsIn(entry.refs)[0] ?? createdAt,
         summary: title,
         next: summary,
         files,
@@ -39,10 +39,10 @@ async function readTeamSync(batch: ImportBatch, imported: string | null): Promis
   const logged = await readTimeline(batch);
   const session = (await batch.folder.object("team-sync/session.json")) ?? {};
   for (const work of objectsOf(session.work)) {
-    const [status, at] = [said(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
+    const [status, at] = [textIn(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
     const origin = { identity: [work.id, work.createdAt, status], at };
     if (status === "active")
-      batch.note(origin, sentence("Work was under way.", work.summary), { files: allSaid(work.files) });
+      batch.note(origin, sentence("Work was under way.", work.summary), { files: textsIn(work.files) });
     else await batch.report(origin, `work ${status}`, work.summary, work.files);
   }
   // Either file may have been trimmed, so each makes up for the other.
@@ -52,11 +52,11 @@ async function readTeamSync(batch: ImportBatch, imported: string | null): Promis
   const place = await batch.handoffTarget(imported);
   const madeAt = ({ createdAt }: JsonRecord): number => Date.parse(importedTime(createdAt) ?? "") || 0;
   for (const handoff of all.sort((one, other) => madeAt(one) - madeAt(other))) {
-    const [summary, next] = [said(handoff.summary), said(handoff.next)];
+    const [summary, next] = [textIn(handoff.summary), textIn(handoff.next)];
     const attention = Attention.literals.find((known) => known === handoff.attention) ?? "note";
     const origin = { identity: [handoff.id, summary, next], at: handoff.createdAt };
     if (summary === null) batch.folder.leaveOut("A handoff with no summary");
-    else batch.handoff(origin, place, { summary, next, files: allSaid(handoff.files), risks: [], attention });
+    else batch.handoff(origin, place, { summary, next, files: textsIn(handoff.files), risks: [], attention });
     await batch.flushIfFull();
   }
 }
@@ -68,21 +68,21 @@ async function readDecisions(batch: ImportBatch, imported: string | null): Promi
     const file = await batch.folder.object(name);
     if (file === null) continue;
     const [request, response] = [objectOf(file.request ?? file), objectOf(file.response)];
-    const question = said(request.question ?? request.decision);
-    const choice = said(response.choice);
-    const options = allSaid(request.options);
+    const question = textIn(request.question ?? request.decision);
+    const choice = textIn(response.choice);
+    const options = textsIn(request.options);
     const evidence = objectOf(request.evidence);
     const identity = [request.requestId, request.createdAt, choice];
     if (question === null) {
       batch.folder.leaveOut(`${name}: it holds no question`);
     } else if (choice !== null) {
       const reason = sentence(
-        `${said(response.reviewer) ?? "Someone"} chose this in Companion`,
+        `${textIn(response.reviewer) ?? "Someone"} chose this in Companion`,
         response.note,
         evidence.summary,
       );
       const alternatives = options.filter((option) => option !== choice);
-      const words = { title: `${question} ${choice}`, reason, alternatives, files: allSaid(evidence.files) };
+      const words = { title: `${question} ${choice}`, reason, alternatives, files: textsIn(evidence.files) };
       batch.decision({ identity, at: response.resolvedAt }, words);
     } else {
       const facts = {
@@ -93,11 +93,11 @@ async function readDecisions(batch: ImportBatch, imported: string | null): Promi
       const words = {
         question,
         options,
-        evidence: allSaid([
+        evidence: textsIn([
           evidence.summary,
           request.rationale,
-          ...allSaid(evidence.refs),
-          ...allSaid(evidence.files),
+          ...textsIn(evidence.refs),
+          ...textsIn(evidence.files),
         ]),
         recommendation: options.find((option) => option === request.recommendation) ?? null,
       };
@@ -127,7 +127,7 @@ async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | 
   const blob = await journal.putBlob(Buffer.concat([BLOB_HEADER, content]));
   const facts = { sha256, blob, bytes: content.length, lines: countLines(content), shownBytes: 0, expiresAt };
   const origin = { identity: ["pack", sha256], at: item.createdAt };
-  batch.add(PackStored, { ...facts, label: said(item.label) }, origin);
+  batch.add(PackStored, { ...facts, label: textIn(item.label) }, origin);
   return null;
 }
 

@@ -1,7 +1,7 @@
 // Snitch's events, and its warnings as notes. What it replayed for its demo is not this project's.
 import { isObject, type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { distinct } from "../../../projections/kernel/lists.js";
-import { allSaid, type ImportBatch, said, sentence } from "./batch.js";
+import { type ImportBatch, sentence, textIn, textsIn } from "./batch.js";
 
 const OF_THE_GRAPH = ["graph_updated", "warning_created", "repair_prompt_created"];
 const GRAPH_FILES = ["graph.json", "warnings.json", "findings.json", "timeline.jsonl"];
@@ -22,14 +22,14 @@ async function readWarnings(batch: ImportBatch, session: JsonRecord): Promise<vo
   for (const warning of [...warnings, ...findings.filter(({ warningId }) => !warned.has(warningId))]) {
     const { id, severity, title, message, repairPrompt } = warning;
     const text = sentence(
-      `Snitch warned (${said(severity) ?? "unknown"}): ${said(title) ?? said(id)}`,
+      `Snitch warned (${textIn(severity) ?? "unknown"}): ${textIn(title) ?? textIn(id)}`,
       message,
       repairPrompt,
     );
     const cited = objectsOf(warning.evidence).map(({ file }) => file);
-    const files = distinct(allSaid([anchors.get(warning.warningId ?? id), ...cited]));
+    const files = distinct(textsIn([anchors.get(warning.warningId ?? id), ...cited]));
     const origin = { identity: [session.runId, id, title, message], at: session.lastAnalyzedAt };
-    const attention = said(severity)?.toLowerCase() === "high" ? "review" : "watch";
+    const attention = textIn(severity)?.toLowerCase() === "high" ? "review" : "watch";
     batch.note(origin, text, { files, attention });
     await batch.flushIfFull();
   }
@@ -64,7 +64,7 @@ export async function readSnitch(batch: ImportBatch): Promise<void> {
     const files = objectsOf(event.evidence).map(({ file }) => file);
     await batch.report({ identity: event, at: event.receivedAt }, event.phase, summary, files);
   }
-  const task = said(session.task);
+  const task = textIn(session.task);
   if (task !== null && (isReal || hasOwnEvents))
     batch.note(
       { identity: [session.runId, session.startedAt], at: session.startedAt },

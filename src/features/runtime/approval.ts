@@ -11,7 +11,7 @@ import type { StepCall } from "./calls.js";
 
 /** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
 export const requireApproval = op(function* (
-  parts: LedgerContext,
+  context: LedgerContext,
   session: SessionRecord,
   { key, input, approvalTimeout: timeout, signal }: StepCall,
   question: string,
@@ -19,13 +19,13 @@ export const requireApproval = op(function* (
   // `openedBy` is random and stays on this machine, so the shared log gets no digest that could be guessed.
   const digest = sha256Hex(JSON.stringify([session.openedBy, key, input, question]));
   const evidence = [`It is for step "${key}" of session ${session.id}.`];
-  const { id } = yield* invoke(ask, parts, {
+  const { id } = yield* invoke(ask, context, {
     question,
     options: [APPROVE, "deny"],
     evidence,
     key: `step:${digest}`,
   });
-  const answered = yield* invoke(wait, parts, { id, timeout }, { signal });
+  const answered = yield* invoke(wait, context, { id, timeout }, { signal });
   if (approvalOf(answered) === "approved") return;
   const { status, answer } = answered;
   const problem = `Step "${key}" is not approved: question ${id} is ${status}${answer === null ? "" : ` with "${answer}"`}.`;

@@ -70,7 +70,7 @@ const running = new WeakMap<Journal, Map<string, Running>>();
  * Makes a second call of a step wait for the first. `run` is told whether the call is inside a running step of the
  * same session. A parent session's step, or one that has finished, does not count.
  */
-export function inTurn<Result, Failure, Needs>(
+export function oneAtATime<Result, Failure, Needs>(
   journal: Journal,
   session: string,
   call: StepCall,
@@ -91,7 +91,7 @@ export function inTurn<Result, Failure, Needs>(
     if (earlier)
       return Effect.andThen(
         Effect.promise(() => earlier.finished),
-        inTurn(journal, session, call, within, run),
+        oneAtATime(journal, session, call, within, run),
       );
 
     let finish = (): void => {};
@@ -99,10 +99,10 @@ export function inTurn<Result, Failure, Needs>(
       finish = resolve;
     });
     calls.set(nameOf(call), { call, finished });
-    const leave = Effect.sync(() => {
+    const release = Effect.sync(() => {
       calls.delete(nameOf(call));
       finish();
     });
-    return Effect.ensuring(run(within.some((outer) => calls.get(nameOf(outer))?.call === outer)), leave);
+    return Effect.ensuring(run(within.some((outer) => calls.get(nameOf(outer))?.call === outer)), release);
   });
 }

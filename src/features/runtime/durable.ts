@@ -17,7 +17,7 @@ import type { Stored } from "../../../projections/runtime/stored.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { attempt, type LedgerContext, op } from "../../operation/context.js";
 import { requireApproval } from "./approval.js";
-import { type Enclosing, inTurn, type StepCall } from "./calls.js";
+import { type Enclosing, oneAtATime, type StepCall } from "./calls.js";
 import { decodeValue, encodeValue } from "./encoding.js";
 import { ownSession } from "./scope.js";
 import { loadJson, storeJson } from "./values.js";
@@ -33,20 +33,20 @@ export async function stepResult(journal: Journal, { step, result }: StepRecord)
 
 /** Reads the session and the step's record, opening the session if needed. Throws if the record forbids the call. */
 async function recorded(
-  parts: LedgerContext,
+  context: LedgerContext,
   session: string,
   call: StepCall,
 ): Promise<[SessionRecord, StepRecord | undefined]> {
-  const { journal } = parts;
+  const { journal } = context;
   const [owner, found] = await journal.query(
     { sessions },
     ({ sessions: rows }) => [SESSIONS.get(rows, session), STEPS.get(rows, [session, call.key])] as const,
   );
   if (owner === undefined) {
     await journal.transact({ sessions }, (states) =>
-      openIfNew(states.sessions, session, () => parts.workspace().worktree),
+      openIfNew(states.sessions, session, () => context.workspace().worktree),
     );
-    return recorded(parts, session, call);
+    return recorded(context, session, call);
   }
   if (found !== undefined) requireCallable(session, found, call.input, call.idempotent);
   return [owner, found];
@@ -56,7 +56,7 @@ async function recorded(
  * Appends the event, and says whether it took effect. The fold decides a race, not the writer, so steps that begin
  * or end together can share a commit.
  */
-async function prevails(journal: Journal, session: string, key: string, made: Draft): Promise<boolean> {
+async function appendAndCheck(journal: Journal, session: string, key: string, made: Draft): Promise<boolean> {
   const { events } = await journal.append([{ ...made, event: { ...made.event, session } }]);
   const { step } = await journal.query(
     { sessions },
@@ -77,34 +77,35 @@ async function ending(journal: Journal, own: Attempt, exit: Exit.Exit<unknown, u
 
 /** A failure of `body` is recorded and passed on, and the next call runs it again. An interruption leaves it unknown. */
 export function durableStep<Result, Failure, Needs>(
-  parts: LedgerContext,
+  context: LedgerContext,
   call: StepCall,
   within: Enclosing,
   body: Effect.Effect<Result, Failure, Needs>,
 ): Effect.Effect<Result, Failure | CairnError, Needs> {
-  const { journal } = parts;
+  const { journal } = context;
   const { key, input } = call;
   // A step never falls back on the latest session, which another process could change between two runs.
   const session = call.session ?? ownSession(journal) ?? DEFAULT_SESSION;
   const run = function* (isNested: boolean): Effect.fn.Return<Result, Failure | CairnError, Needs> {
     for (;;) {
-      const [owner, found] = yield* attempt(() => recorded(parts, session, call));
+      const [owner, found] = yield* attempt(() => recorded(context, session, call));
       if (found?.step.status === "completed")
         return (yield* attempt(() => stepResult(journal, found))) as Result;
-      if (call.approval !== undefined) yield* requireApproval(parts, owner, call, call.approval);
+      if (call.approval !== undefined) yield* requireApproval(context, owner, call, call.approval);
 
       const own = { key, input, isNested, attempt: (found?.step.attempt ?? 0) + 1 };
       const isOurs =
-        call.idempotent || (yield* attempt(() => prevails(journal, session, key, draft(StepStarted, own))));
+        call.idempotent ||
+        (yield* attempt(() => appendAndCheck(journal, session, key, draft(StepStarted, own))));
       if (!isOurs) continue;
       const exit = yield* Effect.exit(body);
       if (Exit.hasInterrupts(exit)) return yield* exit;
-      const stands = yield* attempt(async () =>
-        prevails(journal, session, key, await ending(journal, own, exit)),
+      const hasWon = yield* attempt(async () =>
+        appendAndCheck(journal, session, key, await ending(journal, own, exit)),
       );
       // If another process recorded a result first, the next round returns that result.
-      if (stands || Exit.isFailure(exit)) return yield* exit;
+      if (hasWon || Exit.isFailure(exit)) return yield* exit;
     }
   };
-  return inTurn(journal, session, call, within, op(run));
+  return oneAtATime(journal, session, call, within, op(run));
 }

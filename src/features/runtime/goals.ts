@@ -37,16 +37,16 @@ export const set = defineOperation({
   text: goalText,
 });
 
-function becoming(
+function statusOperation(
   status: GoalStatus,
   verb: string,
   description: string,
-  typical: string,
+  exampleReason: string,
 ): Operation<GoalChange, SessionGoal> {
   return defineOperation({
     name: `goal ${verb}`,
     description,
-    example: `cairn goal ${verb} --reason "${typical}"`,
+    example: `cairn goal ${verb} --reason "${exampleReason}"`,
     input: { reason: optionalText("why, for the record"), session },
     cli: { positional: ["reason"] },
     run: ({ reason = null, session: name }): Op<SessionGoal> =>
@@ -55,20 +55,30 @@ function becoming(
   });
 }
 
-export const pause = becoming(
+export const pause = statusOperation(
   "paused",
   "pause",
   "Give the goal no more turns, once the present one ends",
   "The release comes first",
 );
-export const resume = becoming(
+export const resume = statusOperation(
   "active",
   "resume",
   "Make a paused or blocked goal active again",
   "The key has arrived",
 );
-export const block = becoming("blocked", "block", "Record that the goal cannot go on", "No staging key");
-export const complete = becoming("complete", "complete", "Record that the goal is met", "The test passes");
+export const block = statusOperation(
+  "blocked",
+  "block",
+  "Record that the goal cannot go on",
+  "No staging key",
+);
+export const complete = statusOperation(
+  "complete",
+  "complete",
+  "Record that the goal is met",
+  "The test passes",
+);
 
 export const show = defineOperation({
   name: "goal show",

@@ -59,7 +59,7 @@ export const remove = defineOperation({
   text: queueText,
 });
 
-function whole(
+function queueOperation(
   verb: string,
   description: string,
   decide: (found: SessionRecord) => Draft[],
@@ -74,10 +74,14 @@ function whole(
   });
 }
 
-export const clear = whole("clear", "Take every turn out of the queue", clearQueue);
-export const pause = whole("pause", "Hold the queued turns back", (found) => switchQueue(found, true));
-export const resume = whole("resume", "Let the queued turns, and then the goal, run again", (found) =>
-  switchQueue(found, false),
+export const clear = queueOperation("clear", "Take every turn out of the queue", clearQueue);
+export const pause = queueOperation("pause", "Hold the queued turns back", (found) =>
+  switchQueue(found, true),
+);
+export const resume = queueOperation(
+  "resume",
+  "Let the queued turns, and then the goal, run again",
+  (found) => switchQueue(found, false),
 );
 
 export const list = defineOperation({

@@ -43,7 +43,7 @@ export interface Replayed<Result> {
 }
 
 /** How long a step waits for a parallel branch to ask for one that the recording has before it. */
-const PATIENCE_MS = 250;
+const BRANCH_WAIT_MS = 250;
 
 const PROBLEMS: Readonly<Record<Divergence["kind"], string>> = {
   added: "is not in the recording",
@@ -129,7 +129,7 @@ export class Recording {
         this.#waiting.delete(finish);
         resolve(isWoken);
       };
-      const timer = setTimeout(finish, PATIENCE_MS, false);
+      const timer = setTimeout(finish, BRANCH_WAIT_MS, false);
       this.#waiting.add(finish);
     });
   }

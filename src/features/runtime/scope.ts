@@ -58,9 +58,9 @@ export function unnamedSession(rows: Index, { journal, workspace }: LedgerContex
 }
 
 /** A name that was given must exist, since it may be mistyped. Any other is opened by its first write. */
-function chosen(rows: Index, parts: LedgerContext, name: string | undefined): SessionRecord {
+function chosen(rows: Index, context: LedgerContext, name: string | undefined): SessionRecord {
   if (name !== undefined) return sessionNamed(rows, name);
-  const id = unnamedSession(rows, parts);
+  const id = unnamedSession(rows, context);
   return SESSIONS.get(rows, id) ?? blankSession(id);
 }
 
@@ -68,8 +68,8 @@ export function viewSession<Answer>(
   { session: name, at }: { readonly session?: string | undefined; readonly at?: Point | undefined },
   ask: (found: SessionRecord, rows: Index) => Answer,
 ): Op<Answer> {
-  return CurrentLedger.use((parts) =>
-    query({ sessions }, ({ sessions: rows }) => ask(chosen(rows, parts, name), rows), at),
+  return CurrentLedger.use((context) =>
+    query({ sessions }, ({ sessions: rows }) => ask(chosen(rows, context, name), rows), at),
   );
 }
 
@@ -78,14 +78,14 @@ export const changeSession = op(function* <Result = undefined>(
   name: string | undefined,
   decide: SessionDecider<Result>,
 ): OpGen<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
-  const parts = yield* CurrentLedger;
+  const context = yield* CurrentLedger;
   const decideAll = (rows: Index): Decided<{ session: string; result: Result }> => {
-    const found = chosen(rows, parts, name);
+    const found = chosen(rows, context, name);
     const { events, result } = decided(decide({ session: found, turn: lastTurn(rows, found) }, rows));
     const own = events.map((made) => ({ ...made, event: { ...made.event, session: found.id } }));
     return {
       events:
-        own.length === 0 ? [] : [...openIfNew(rows, found.id, () => parts.workspace().worktree), ...own],
+        own.length === 0 ? [] : [...openIfNew(rows, found.id, () => context.workspace().worktree), ...own],
       result: { session: found.id, result },
     };
   };

@@ -100,10 +100,10 @@ export const resume = defineOperation({
   input: { id, create: flag("start it if it does not exist") },
   cli,
   *run(input): OpGen<ResumedSession> {
-    const parts = yield* CurrentLedger;
+    const context = yield* CurrentLedger;
     const { worktree } = yield* workspace;
     const name = yield* query({ sessions }, ({ sessions: rows }) => {
-      const meant = input.id ?? unnamedSession(rows, parts);
+      const meant = input.id ?? unnamedSession(rows, context);
       return input.create ? meant : sessionNamed(rows, meant).id;
     });
     yield* transact({ sessions }, (states) => resumeSession(states.sessions, name, worktree));
@@ -112,7 +112,7 @@ export const resume = defineOperation({
       ({ sessions: rows }) =>
         [viewOf(rows, sessionNamed(rows, name)), checkpointsOf(rows, name, 1)[0]] as const,
     );
-    if (view.parent === null) adopt(parts.journal, name);
+    if (view.parent === null) adopt(context.journal, name);
     return { ...view, state: saved && (yield* loadCheckpoint(saved)) };
   },
   text: (resumed) => sessionText(resumed),

@@ -12,12 +12,12 @@ import { FetchedRefs } from "./git/fetch.js";
 import type { RemoteLink } from "./git/link.js";
 import { ChainPack } from "./git/pack.js";
 import {
+  type ChainPush,
   erasedPlaces,
-  holdsErasedWords,
+  holdsErasedText,
   type Leaving,
   type Packing,
-  packShipment,
-  type Shipment,
+  packPush,
 } from "./push.js";
 
 export interface SyncOptions extends PullOptions {
@@ -42,8 +42,8 @@ export interface SyncCounts {
 
 export interface SyncRun {
   readonly journal: Journal;
-  readonly terms: SyncOptions;
-  readonly tally: SyncCounts;
+  readonly options: SyncOptions;
+  readonly counts: SyncCounts;
 }
 
 const MAX_ROUNDS = 6;
@@ -75,22 +75,22 @@ export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
 
 /** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
 async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
-  const { journal, terms, tally } = run;
+  const { journal, options, counts } = run;
   const { corrected, store } = journal;
-  if (!terms.isDryRun) await finishErasures(corrected, "work", true);
+  if (!options.isDryRun) await finishErasures(corrected, "work", true);
   const corrections = corrected.corrections("work");
   const fetched = await FetchedRefs.from(link);
   const seen = seenOn(store.location, link.key);
   try {
-    const refused = await takeIn(run, fetched);
+    const refused = await receive(run, fetched);
     const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
       const there = fetched.chains.get(chain)?.signed?.number;
       if (refused.some((problem) => problem.chain === chain) || (there ?? -1) >= number) return [];
       const message = `It was rolled back: the remote had ${number} commits of it, and now has ${there ?? "none"}.`;
       return [{ chain, code: "ROLLED_BACK", message }];
     });
-    tally.problems = [...refused, ...rolledBack];
-    const isTaken = terms.pulls && !terms.isDryRun;
+    counts.problems = [...refused, ...rolledBack];
+    const isTaken = options.pulls && !options.isDryRun;
     for (const { chain, signed } of fetched.chains.values()) {
       if (signed === null || !isTaken || refused.some((problem) => problem.chain === chain)) continue;
       keepExchangedHead(store.location, signed);
@@ -98,15 +98,15 @@ async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
     }
     if (isTaken && (corrected.corrections("work").digests?.size ?? 0) > (corrections.digests?.size ?? 0))
       return false;
-    await sendOut(run, link, fetched, seen);
+    await send(run, link, fetched, seen);
     return true;
   } finally {
-    if (!terms.isDryRun) keepSeenOn(store.location, link.key, seen);
+    if (!options.isDryRun) keepSeenOn(store.location, link.key, seen);
     fetched.close();
   }
 }
 
-async function takeIn({ journal, terms, tally }: SyncRun, fetched: FetchedRefs): Promise<SyncProblem[]> {
+async function receive({ journal, options, counts }: SyncRun, fetched: FetchedRefs): Promise<SyncProblem[]> {
   const refused: SyncProblem[] = [];
   const offers: Offer[] = [];
   for (const remote of fetched.chains.values()) {
@@ -114,19 +114,19 @@ async function takeIn({ journal, terms, tally }: SyncRun, fetched: FetchedRefs):
     const offer = signed && fetched.offerOf(remote, signed);
     if (offer === null)
       refused.push({ chain, code: "REFUSED", message: "It was changed: its head has no good signature." });
-    else if (terms.acceptedKeys?.includes(offer.signer ?? "") === false && !terms.isOwn(offer))
+    else if (options.acceptedKeys?.includes(offer.signer ?? "") === false && !options.isOwn(offer))
       refused.push(notAccepted(chain, offer.signer));
     else offers.push(offer);
   }
-  const isDryRun = terms.isDryRun || !terms.pulls;
-  const { events, forks, problems } = await pull(journal.corrected, offers, { ...terms, isDryRun });
-  if (terms.pulls) tally.received += events;
-  tally.forks.push(...forks);
+  const isDryRun = options.isDryRun || !options.pulls;
+  const { events, forks, problems } = await pull(journal.corrected, offers, { ...options, isDryRun });
+  if (options.pulls) counts.received += events;
+  counts.forks.push(...forks);
   return [...refused, ...problems];
 }
 
-async function sendOut(
-  { journal, terms, tally }: SyncRun,
+async function send(
+  { journal, options, counts }: SyncRun,
   link: RemoteLink,
   fetched: FetchedRefs,
   seen: Map<string, number>,
@@ -134,38 +134,38 @@ async function sendOut(
   const chains = await durableChains(journal.corrected, ["work"]);
   const places = await erasedPlaces(journal, chains);
   const isUnresolved = (chain: string): boolean =>
-    tally.forks.includes(chain) && (terms.isDryRun || !terms.pulls);
-  const shipments = chains.flatMap((info): Shipment[] => {
+    counts.forks.includes(chain) && (options.isDryRun || !options.pulls);
+  const pushes = chains.flatMap((info): ChainPush[] => {
     const [head, remote] = [info.witness as Head, fetched.chains.get(info.chain)];
-    const isRefused = tally.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
-    if (isRefused) return terms.restores ? [{ info, head, remote, isAfresh: true, thereUpTo: -1 }] : [];
-    const thereUpTo = remote?.signed?.number ?? -1;
-    const isAfresh = remote !== undefined && holdsErasedWords(remote, places);
-    fetched.hasOrphans ||= isAfresh;
-    const isWanted = head.number > Math.max(thereUpTo, 0) || (isAfresh && head.number === thereUpTo);
-    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isAfresh, thereUpTo }] : [];
+    const isRefused = counts.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
+    if (isRefused) return options.restores ? [{ info, head, remote, isRewrite: true, remoteNumber: -1 }] : [];
+    const remoteNumber = remote?.signed?.number ?? -1;
+    const isRewrite = remote !== undefined && holdsErasedText(remote, places);
+    fetched.hasOrphans ||= isRewrite;
+    const isWanted = head.number > Math.max(remoteNumber, 0) || (isRewrite && head.number === remoteNumber);
+    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isRewrite, remoteNumber }] : [];
   });
-  if (!terms.pushes || shipments.length === 0) return;
+  if (!options.pushes || pushes.length === 0) return;
 
-  const parcel = terms.isDryRun ? null : new ChainPack(link);
-  const secrets = new SecretWatch(journal.author.surroundings, terms.allowed);
-  const packing: Packing = { parcel, secrets, leaving: [], events: 0 };
+  const gitPack = options.isDryRun ? null : new ChainPack(link);
+  const secrets = new SecretWatch(journal.author.surroundings, options.allowed);
+  const packing: Packing = { gitPack, secrets, leaving: [], events: 0 };
   try {
     const heads = [];
-    for (const shipment of shipments) heads.push(await packShipment(journal, shipment, packing));
+    for (const push of pushes) heads.push(await packPush(journal, push, packing));
     secrets.refuseIfFound();
     await requireSameCorrections(journal, ["work"], chains);
-    const tips = (await parcel?.send()) ?? [];
+    const tips = (await gitPack?.send()) ?? [];
     for (const [index, signed] of heads.entries()) {
       if (signed === null) continue;
       keepExchangedHead(journal.store.location, signed);
       seen.set(signed.chain, signed.number);
-      fetched.markChecked(signed.chain, tips[index] as string, (shipments[index] as Shipment).head);
+      fetched.markChecked(signed.chain, tips[index] as string, (pushes[index] as ChainPush).head);
     }
   } finally {
-    parcel?.discard();
+    gitPack?.discard();
   }
-  tally.sent = packing.events;
-  tally.leaving = packing.leaving;
-  tally.replaced = shipments.filter(({ isAfresh }) => isAfresh).map(({ info }) => info.chain);
+  counts.sent = packing.events;
+  counts.leaving = packing.leaving;
+  counts.replaced = pushes.filter(({ isRewrite }) => isRewrite).map(({ info }) => info.chain);
 }

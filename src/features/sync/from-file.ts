@@ -10,7 +10,7 @@ import { notAccepted, type SyncRun } from "./exchange.js";
 
 /** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
 export async function takeFromFile(
-  { journal, terms, tally }: SyncRun,
+  { journal, options, counts }: SyncRun,
   path: string,
   known: readonly PublicKey[],
 ): Promise<void> {
@@ -26,16 +26,16 @@ export async function takeFromFile(
       ) &&
       (await mismatches(bundle, checkpoint)).length === 0);
   if (!isWhole) {
-    tally.problems = offers.map(({ chain }) => ({
+    counts.problems = offers.map(({ chain }) => ({
       chain,
       code: "REFUSED",
       message: "The file was changed after it was signed.",
     }));
-  } else if (terms.acceptedKeys !== null && key === "unknown") {
-    tally.problems = offers.map(({ chain }) => notAccepted(chain, null));
+  } else if (options.acceptedKeys !== null && key === "unknown") {
+    counts.problems = offers.map(({ chain }) => notAccepted(chain, null));
   } else {
-    const { events, forks, problems } = await pull(journal.corrected, offers, terms);
-    Object.assign(tally, { received: events, forks, problems });
-    if (!terms.isDryRun) await finishErasures(journal.corrected, "work", true);
+    const { events, forks, problems } = await pull(journal.corrected, offers, options);
+    Object.assign(counts, { received: events, forks, problems });
+    if (!options.isDryRun) await finishErasures(journal.corrected, "work", true);
   }
 }

@@ -19,18 +19,18 @@ export interface Leaving {
   readonly type: string;
 }
 
-export interface Shipment {
+export interface ChainPush {
   readonly info: ChainInfo;
   readonly head: Head;
   readonly remote: RemoteChain | undefined;
   /** The remote's history is replaced, not extended. */
-  readonly isAfresh: boolean;
+  readonly isRewrite: boolean;
   /** The remote already has the commits up to this number. */
-  readonly thereUpTo: number;
+  readonly remoteNumber: number;
 }
 
 export interface Packing {
-  readonly parcel: ChainPack | null;
+  readonly gitPack: ChainPack | null;
   readonly secrets: SecretWatch;
   /** The first of the events that are new to the remote. */
   readonly leaving: Leaving[];
@@ -65,7 +65,7 @@ export async function erasedPlaces(
   }
 }
 
-export function holdsErasedWords({ chain, signed, erased }: RemoteChain, places: ErasedPlaces): boolean {
+export function holdsErasedText({ chain, signed, erased }: RemoteChain, places: ErasedPlaces): boolean {
   const leftOut = new Set(erased);
   return [...(places.get(chain) ?? [])].some(
     ([id, number]) => number <= (signed?.number ?? -1) && !leftOut.has(id),
@@ -73,32 +73,32 @@ export function holdsErasedWords({ chain, signed, erased }: RemoteChain, places:
 }
 
 /** Returns the chain's signed head, or null in a dry run. */
-export async function packShipment(
+export async function packPush(
   { corrected, store }: Journal,
-  shipment: Shipment,
+  push: ChainPush,
   packing: Packing,
 ): Promise<SignedHead | null> {
-  const { info, head, remote, isAfresh, thereUpTo } = shipment;
-  const { parcel, secrets, leaving } = packing;
+  const { info, head, remote, isRewrite, remoteNumber } = push;
+  const { gitPack, secrets, leaving } = packing;
   const exchanged = exchangedHead(store.location, info.chain);
-  const from = isAfresh ? NO_HEAD : await headAt(corrected, info.chain, head, thereUpTo);
-  const erased = isAfresh ? [] : [...(remote?.erased ?? [])];
-  parcel?.begin(info.chain, remote?.tip, isAfresh ? null : (remote?.tip ?? null));
+  const from = isRewrite ? NO_HEAD : await headAt(corrected, info.chain, head, remoteNumber);
+  const erased = isRewrite ? [] : [...(remote?.erased ?? [])];
+  gitPack?.begin(info.chain, remote?.tip, isRewrite ? null : (remote?.tip ?? null));
   for await (const commits of new ChainReader(corrected, info, from, { yieldsHeader: true })) {
     for (const { number, lines } of commits.filter((commit) => commit.number > 0)) {
       for (const line of lines) {
         if (line.erasedDigest !== undefined) erased.push(line.id);
         // Commits that were exchanged before were checked for secrets by their first sender.
         if (number > (exchanged?.number ?? 0)) secrets.look(line);
-        if (number > thereUpTo && packing.events++ < MAX_LISTED)
+        if (number > remoteNumber && packing.events++ < MAX_LISTED)
           leaving.push({ id: line.id, type: line.type });
       }
     }
-    parcel?.add(Buffer.concat(commits.map(commitBytes)));
+    gitPack?.add(Buffer.concat(commits.map(commitBytes)));
   }
-  if (parcel === null) return null;
+  if (gitPack === null) return null;
   // Another clone's chain is passed on under that clone's signature.
   const signed = exchanged?.seal === head.seal ? exchanged : signHead(info.chain, head, signingKey());
-  parcel.end(signed.text, erased);
+  gitPack.end(signed.text, erased);
   return signed;
 }

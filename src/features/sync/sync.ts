@@ -57,7 +57,7 @@ export const sync = defineOperation({
 
       const accepted = await here.setting(acceptedKeys);
       const own = process.env.CAIRN_SIGNING_KEY === "" ? undefined : existingSigningKey()?.publicKey;
-      const terms: SyncOptions = {
+      const options: SyncOptions = {
         catalog: new Catalog(BUILT_IN_EVENTS),
         isDryRun: input.dryRun ?? false,
         pulls: !input.pushOnly,
@@ -68,15 +68,15 @@ export const sync = defineOperation({
         acceptedKeys: accepted?.map(({ text }) => text) ?? null,
         isOwn: ({ signer }) => signer === own?.text,
       };
-      const tally: SyncCounts = { received: 0, sent: 0, leaving: [], forks: [], replaced: [], problems: [] };
+      const counts: SyncCounts = { received: 0, sent: 0, leaving: [], forks: [], replaced: [], problems: [] };
       // This creates the ledger, or moves it after a `git init`.
       await store.ownChain("work", "");
-      const run = { journal, terms, tally };
+      const run = { journal, options, counts };
       const known = [...(accepted ?? []), ...(own ? [own] : [])];
       if (link !== null) await (await import("./exchange.js")).exchange(run, link);
       else await (await import("./from-file.js")).takeFromFile(run, file as string, known);
       const remote = link?.name ?? (file as string);
-      return { ok: tally.problems.length === 0, remote, isDryRun: terms.isDryRun, ...tally };
+      return { ok: counts.problems.length === 0, remote, isDryRun: options.isDryRun, ...counts };
     });
   },
   text: syncText,

@@ -36,7 +36,7 @@ export interface TaskWorktree extends git.Checkout {
 }
 
 /** This repository's worktrees by the name that the log knows them by. The main one is first. */
-export const sitesOf = op(function* (here: Workspace): OpGen<Map<string, TaskWorktree>> {
+export const listWorktrees = op(function* (here: Workspace): OpGen<Map<string, TaskWorktree>> {
   const listed = findRepository(here.root) ? yield* attempt(() => git.listCheckouts(here.root)) : [];
   const present = listed.filter(({ isMissing }) => !isMissing);
   const sites = present.map((checkout) => ({ ...checkout, there: here.at(checkout.path) }));
@@ -44,19 +44,19 @@ export const sitesOf = op(function* (here: Workspace): OpGen<Map<string, TaskWor
 });
 
 /** Null if the task has no worktree, or has it on another machine. */
-export function siteOf(here: Workspace, { worktree }: TaskRecord): Op<TaskWorktree | null> {
+export function findWorktree(here: Workspace, { worktree }: TaskRecord): Op<TaskWorktree | null> {
   return worktree
-    ? Effect.map(sitesOf(here), (sites) => sites.get(worktree.id) ?? null)
+    ? Effect.map(listWorktrees(here), (sites) => sites.get(worktree.id) ?? null)
     : Effect.succeed(null);
 }
 
 /** Gives the worktree that the task has, with whatever an earlier attempt left in it, or else a new one. */
-export const provideSite = op(function* (
+export const provideWorktree = op(function* (
   here: Workspace,
   task: TaskRecord,
   chosenBase: string | undefined,
 ): OpGen<string> {
-  const existing = yield* siteOf(here, task);
+  const existing = yield* findWorktree(here, task);
   if (existing !== null) return existing.path;
   if (findRepository(here.root) === null)
     return yield* fail(
@@ -111,7 +111,7 @@ export async function inspectWorktree(
 }
 
 export function checkoutLine({ task, path, branch, base, state, uncommitted }: TaskCheckout): string {
-  const standing: Record<MergeState, string> = {
+  const statusText: Record<MergeState, string> = {
     unfinished: "is not completed",
     uncommitted: `has uncommitted files: ${firstFew(uncommitted, 5)}`,
     detached: "is on no branch",
@@ -120,7 +120,7 @@ export function checkoutLine({ task, path, branch, base, state, uncommitted }: T
     ready: `is ready to merge into ${base}: ${shellWords(["git", "merge", branch ?? ""])}`,
     merged: `has nothing that ${base} lacks`,
   };
-  return oneLine(`The worktree of ${task}, ${path}, ${standing[state]}`);
+  return oneLine(`The worktree of ${task}, ${path}, ${statusText[state]}`);
 }
 
 export function withCheckout(text: string, checkout: TaskCheckout | null): string {
@@ -144,7 +144,11 @@ export async function reasonToKeep(
     : null;
 }
 
-export const removeSite = op(function* (here: Workspace, task: TaskRecord, site: TaskWorktree): OpGen<void> {
+export const removeWorktree = op(function* (
+  here: Workspace,
+  task: TaskRecord,
+  site: TaskWorktree,
+): OpGen<void> {
   const { worktree } = site.there;
   yield* attempt(() => git.removeCheckout(here.root, site.path));
   yield* record(WorktreeRemoved, { task: task.id, worktree });

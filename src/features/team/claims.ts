@@ -25,10 +25,10 @@ import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
 import { commitOf } from "../../platform/git.js";
-import { provideSite } from "./checkouts.js";
+import { provideWorktree } from "./checkouts.js";
 import { tryMerge } from "./git.js";
 import { taskSettings } from "./settings.js";
-import { answer, changeTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
+import { changedTask, changeTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 import { roles } from "./tasks.js";
 import { base } from "./worktrees.js";
 
@@ -55,7 +55,7 @@ function leaseOf(given: number | undefined): Op<number> {
   return Effect.map(setting(taskSettings), (settings) => settings.lease);
 }
 
-async function lackedBy(path: string, branches: readonly string[]): Promise<string[]> {
+async function unmergedBranches(path: string, branches: readonly string[]): Promise<string[]> {
   const head = (await commitOf(path, "HEAD")) as string;
   const lacked: string[] = [];
   for (const branch of branches) {
@@ -68,7 +68,7 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
 }
 
 /** Sets a claimed task up, and says what its holder should know. */
-const equip = op(function* (
+const prepareClaim = op(function* (
   task: TaskChanged,
   options: { readonly worktree?: boolean | undefined; readonly base?: string | undefined },
 ): OpGen<TaskClaim> {
@@ -82,13 +82,13 @@ const equip = op(function* (
   if (!options.worktree) return { ...task, path: null, unmerged: [], warnings };
 
   const giveBack = changeTask(task.id, (held, moment) => releaseTask(held, moment, "released", null));
-  const path = yield* provideSite(yield* workspace, task, options.base).pipe(
+  const path = yield* provideWorktree(yield* workspace, task, options.base).pipe(
     Effect.onError(() => Effect.ignore(giveBack)),
   );
   const branches = yield* query({ board }, (states) =>
     task.dependsOn.flatMap((dependency) => TASKS.get(states.board, dependency)?.branch ?? []),
   );
-  const unmerged = yield* attempt(() => lackedBy(path, branches));
+  const unmerged = yield* attempt(() => unmergedBranches(path, branches));
   const { worktree, branch } = yield* findTask(task.id);
   return { ...task, worktree, branch, path, unmerged, warnings };
 });
@@ -113,7 +113,7 @@ export const claim = defineOperation({
   *run(input): OpGen<TaskClaim> {
     const length = yield* leaseOf(input.lease);
     const claimed = yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length));
-    return yield* equip(claimed, input);
+    return yield* prepareClaim(claimed, input);
   },
   text: claimText,
 });
@@ -137,7 +137,7 @@ export const next = defineOperation({
       const written = yield* transact({ board }, (states, moment) =>
         claimNext(states.board, worker, moment, length),
       );
-      const task = written.result === null ? null : yield* answer(written.result, written);
+      const task = written.result === null ? null : yield* changedTask(written.result, written);
       return { task, counts: yield* query({ board }, (states) => countsOf(states.board)) };
     })();
     const { task, counts } = yield* lookUntil(
@@ -145,7 +145,7 @@ export const next = defineOperation({
       (seen) => seen.task !== null || seen.counts.pending + seen.counts.claimed === 0,
       input.wait ?? 0,
     );
-    return { task: task && (yield* equip(task, input)), counts };
+    return { task: task && (yield* prepareClaim(task, input)), counts };
   },
   text: ({ task, counts }) =>
     task ? claimText(task) : `No task is ready for you. The board has ${describeCounts(counts)}.`,

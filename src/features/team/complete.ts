@@ -11,9 +11,15 @@ import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree } from "../evidence/trees.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
-import { inspectWorktree, siteOf, sitesOf, type TaskCheckout, withCheckout } from "./checkouts.js";
+import {
+  findWorktree,
+  inspectWorktree,
+  listWorktrees,
+  type TaskCheckout,
+  withCheckout,
+} from "./checkouts.js";
 import { attemptField } from "./claims.js";
-import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
+import { changedTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
 export interface TaskCompletion extends TaskChanged {
   /** The status of its worktree, if it has one that git could inspect. */
@@ -25,7 +31,7 @@ const { workflow: _, ...closing } = closingFields;
 /** An uncommitted `cairn.json` is missing from a task's worktree, so the main worktree's checks then apply. */
 const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): OpGen<NamedCheck[]> {
   const named = yield* comparableChecks(there);
-  const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
+  const [main] = named.length === 0 && isOwnWorktree ? (yield* listWorktrees(there)).values() : [];
   return main === undefined ? named : yield* comparableChecks(main.there);
 });
 
@@ -39,7 +45,7 @@ export const complete = defineOperation({
   *run(input): OpGen<TaskCompletion> {
     const here = yield* workspace;
     const found = yield* findTask(input.id);
-    const site = yield* siteOf(here, found);
+    const site = yield* findWorktree(here, found);
     const there = site?.there ?? here;
     const named = yield* checksFor(there, site !== null);
     const tree = yield* currentTree(there);
@@ -55,7 +61,7 @@ export const complete = defineOperation({
       const holder = { ...input, ...moment };
       return completeTask(taskNamed(states.board, found.id), holder, evidence, request, place);
     });
-    const task = yield* answer(found.id, written);
+    const task = yield* changedTask(found.id, written);
     // The task is completed by now, which a failure of git must not hide.
     const inspected = attempt(async () => site && inspectWorktree(task, site));
     return { ...task, checkout: yield* Effect.orElseSucceed(inspected, () => null) };

@@ -1,8 +1,8 @@
 // What an agent's hooks tell it. These are plain promises with few imports, since a hook starts at every tool call.
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { board } from "../../../projections/team/board.js";
-import { type Editor, edits, rivalEdits } from "../../../projections/team/edits.js";
-import { coverage, fileClaims, isAgainst, liveClaims } from "../../../projections/team/files.js";
+import { conflictingEdits, type Editor, edits } from "../../../projections/team/edits.js";
+import { conflictsWith, coverage, fileClaims, liveClaims } from "../../../projections/team/files.js";
 import {
   type InboxRequest,
   mail,
@@ -39,8 +39,8 @@ export async function deliverMentions(journal: Journal, actor: string): Promise<
 export function claimWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
   return journal.query({ board, fileClaims }, (states) => {
     const covering = coverage(liveClaims(states, new Date().toISOString()));
-    const rivals = new Set(files.flatMap(covering).filter((claim) => isAgainst(claim, editor)));
-    return [...rivals].slice(0, MAX_NOTICES).map(claimLine);
+    const conflicts = new Set(files.flatMap(covering).filter((claim) => conflictsWith(claim, editor)));
+    return [...conflicts].slice(0, MAX_NOTICES).map(claimLine);
   });
 }
 
@@ -48,8 +48,8 @@ export function claimWarnings(journal: Journal, editor: Editor, files: readonly 
 export function editWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
   return journal.query({ edits }, (states) => {
     const now = new Date().toISOString();
-    const rivals = files.flatMap((path) => rivalEdits(states.edits, path, editor, now).slice(0, 1));
-    return rivals
+    const conflicts = files.flatMap((path) => conflictingEdits(states.edits, path, editor, now).slice(0, 1));
+    return conflicts
       .slice(0, MAX_NOTICES)
       .map((edit) => oneLine(`${edit.path} was changed by ${describeEdit(edit)}`));
   });

@@ -29,7 +29,7 @@ export function findTask(name: string, at?: Point): Op<BoardTask> {
   return query({ board }, (states) => taskAt(taskNamed(states.board, name), timeAt(at)), at);
 }
 
-export function answer(name: string, { events, redactions }: Appended): Op<TaskChanged> {
+export function changedTask(name: string, { events, redactions }: Appended): Op<TaskChanged> {
   return Effect.map(findTask(name), (task) => ({ ...task, event: events[0]?.id ?? null, redactions }));
 }
 
@@ -42,7 +42,7 @@ export const changeTask = op(function* (
   const written = yield* transact({ board }, (states, moment) =>
     decide(taskNamed(states.board, found.id), moment, states.board),
   );
-  return yield* answer(found.id, written);
+  return yield* changedTask(found.id, written);
 });
 
 export function changeText(changed: TaskChanged): string {

@@ -9,8 +9,8 @@ import { attempt, fail, type OpGen, op, query, transact, workspace } from "../..
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { inspectWorktree, reasonToKeep, removeSite, type TaskWorktree } from "./checkouts.js";
-import { dropIgnored, sitedTasks } from "./worktrees.js";
+import { inspectWorktree, reasonToKeep, removeWorktree, type TaskWorktree } from "./checkouts.js";
+import { dropIgnored, tasksWithWorktrees } from "./worktrees.js";
 
 export interface Swept {
   readonly isApplied: boolean;
@@ -62,10 +62,12 @@ export const sweep = defineOperation({
     const isApplied = input.apply ?? false;
     const claims = yield* sweepClaims(isApplied);
     const worktrees: Swept["worktrees"][number][] = [];
-    for (const [task, site] of yield* sitedTasks(here)) {
+    for (const [task, site] of yield* tasksWithWorktrees(here)) {
       if (task.status !== "completed" && task.status !== "cancelled") continue;
       const keptBecause = yield* attempt(() => objection(task, site, here, input.dropIgnored ?? false)).pipe(
-        Effect.tap((reason) => (reason === null && isApplied ? removeSite(here, task, site) : Effect.void)),
+        Effect.tap((reason) =>
+          reason === null && isApplied ? removeWorktree(here, task, site) : Effect.void,
+        ),
         // One worktree that git objects to must not end the sweep of the others.
         Effect.catchIf(
           ({ code }) => code === "TREE_UNREADABLE",

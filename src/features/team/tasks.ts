@@ -34,7 +34,7 @@ import {
 import * as fields from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { taskSettings } from "./settings.js";
-import { answer, changeTask, changeText, cli, id, type TaskChanged } from "./steps.js";
+import { changedTask, changeTask, changeText, cli, id, type TaskChanged } from "./steps.js";
 
 export interface TaskList {
   readonly tasks: readonly BoardTask[];
@@ -82,7 +82,7 @@ export const add = defineOperation({
       // A random id cannot conflict, and no task is ever removed, so a plain append is safe and can share a commit.
       return input.id === undefined ? journal.append(drafts) : journal.transact({ board }, decide);
     });
-    return yield* answer(request.id, written);
+    return yield* changedTask(request.id, written);
   },
   text: changeText,
 });

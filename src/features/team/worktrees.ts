@@ -11,12 +11,12 @@ import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import {
   checkoutLine,
+  findWorktree,
   inspectWorktree,
-  provideSite,
+  listWorktrees,
+  provideWorktree,
   reasonToKeep,
-  removeSite,
-  siteOf,
-  sitesOf,
+  removeWorktree,
   type TaskCheckout,
   type TaskWorktree,
   withCheckout,
@@ -32,9 +32,9 @@ export const base = optionalText("the branch that a new worktree starts from (de
 export const dropIgnored = flag("remove a worktree even if it holds files that git ignores");
 
 /** The tasks whose worktrees are on this machine. */
-export const sitedTasks = op(function* (here: Workspace): OpGen<[TaskRecord, TaskWorktree][]> {
+export const tasksWithWorktrees = op(function* (here: Workspace): OpGen<[TaskRecord, TaskWorktree][]> {
   const tasks = yield* query({ board }, (states) => firstIn(states.board, TASK_SETS.withWorktree));
-  const sites = tasks.length === 0 ? null : yield* sitesOf(here);
+  const sites = tasks.length === 0 ? null : yield* listWorktrees(here);
   return tasks.flatMap((task): [TaskRecord, TaskWorktree][] => {
     const site = sites?.get(task.worktree?.id ?? "");
     return site ? [[task, site]] : [];
@@ -51,7 +51,7 @@ export const show = defineOperation({
   cli,
   *run(input): OpGen<TaskShown> {
     const task = yield* findTask(input.id, input.at);
-    const site = input.at === undefined ? yield* siteOf(yield* workspace, task) : null;
+    const site = input.at === undefined ? yield* findWorktree(yield* workspace, task) : null;
     return { ...task, checkout: site && (yield* attempt(() => inspectWorktree(task, site))) };
   },
   text: (task) => withCheckout(taskText(task), task.checkout),
@@ -74,15 +74,15 @@ export const worktree = defineOperation({
     const { actor } = (yield* CurrentLedger).journal.author;
     if (task.status === "claimed" && !task.hasLapsed && task.owner !== actor)
       return yield* Effect.fail(heldByAnother(task));
-    if (!input.remove) return { path: yield* provideSite(here, task, input.base) };
-    const site = yield* siteOf(here, task);
+    if (!input.remove) return { path: yield* provideWorktree(here, task, input.base) };
+    const site = yield* findWorktree(here, task);
     if (site === null) return { path: null };
     const reason = yield* attempt(() => reasonToKeep(site, here, input.dropIgnored ?? false));
     if (reason !== null) {
       const problem = oneLine(`The worktree ${site.path} stays, since ${reason}.`);
       return yield* fail("NOT_ALLOWED", problem, "See to that, then run this again from elsewhere.");
     }
-    yield* removeSite(here, task, site);
+    yield* removeWorktree(here, task, site);
     return { path: site.path };
   },
   text: ({ path }, { remove }) => {
@@ -98,7 +98,7 @@ export const worktrees = defineOperation({
   mcp: true,
   input: {},
   *run(): OpGen<{ readonly worktrees: readonly TaskCheckout[] }> {
-    const sited = yield* sitedTasks(yield* workspace);
+    const sited = yield* tasksWithWorktrees(yield* workspace);
     const inspected = Effect.forEach(sited, ([task, site]) => attempt(() => inspectWorktree(task, site)), {
       concurrency: 4,
     });

@@ -1,7 +1,7 @@
 import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
 import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
-import { contextReply, type Dialect, type Happening, type HookReply, type HookReport } from "./dialect.js";
+import { contextReply, type Dialect, type HookEvent, type HookReply, type HookReport } from "./dialect.js";
 
 type ResultReader = (response: unknown, use: ToolUse) => ToolResult;
 
@@ -10,14 +10,14 @@ export function claudeLike(agent: string, resultOf: ResultReader): Dialect {
   const read = (payload: JsonRecord): HookReport => ({
     session: payload.session_id,
     turn: payload.prompt_id ?? payload.turn_id,
-    happening: happeningOf(payload, resultOf),
+    happening: hookEventOf(payload, resultOf),
     takesContext: payload.hook_event_name !== "Stop",
     isSubagent: Boolean(payload.agent_id),
   });
   return { agent, read, write, project: () => undefined, warnsBeforeCalls: true };
 }
 
-function happeningOf(payload: JsonRecord, resultOf: ResultReader): Happening | null {
+function hookEventOf(payload: JsonRecord, resultOf: ResultReader): HookEvent | null {
   const { tool_use_id: id, source } = payload;
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (payload.hook_event_name) {
@@ -51,7 +51,7 @@ function write(payload: JsonRecord, { context, objection }: HookReply, permissio
   return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: objection } };
 }
 
-export const claude: Dialect = {
+export const claudeDialect: Dialect = {
   ...claudeLike("claude", claudeSuccess),
   // Codex takes "ask" for a failure of the hook.
   write: (payload, reply) => write(payload, reply, reply.mayBeApproved ? "ask" : "deny"),

@@ -24,7 +24,7 @@ import type { Dialect } from "./dialect.js";
 const TAIL_BYTES = 512 * 1024;
 const LINE_FEED = 0x0a;
 
-export const codex: Dialect = { ...claudeLike("codex", resultOf), lateResults };
+export const codexDialect: Dialect = { ...claudeLike("codex", resultOf), lateResults };
 
 function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   const { exit_code, output, isError, content } = objectOf(response);

@@ -1,14 +1,14 @@
 import { contentOf, type JsonRecord, unpacked } from "../../../../projections/kernel/json.js";
 import { exited, failure, numberIn, SUCCEEDED, UNKNOWN_RESULT } from "../results.js";
 import { toolUse } from "../tools.js";
-import type { Dialect, Happening, HookReply } from "./dialect.js";
+import type { Dialect, HookEvent, HookReply } from "./dialect.js";
 
 export const cursor: Dialect = {
   agent: "cursor",
   read: (payload) => ({
     session: payload.conversation_id ?? payload.session_id,
     turn: payload.generation_id,
-    happening: happeningOf(payload),
+    happening: hookEventOf(payload),
     takesContext: ["sessionStart", "postToolUse"].includes(eventOf(payload)),
   }),
   write,
@@ -23,7 +23,7 @@ function eventOf({ hook_event_name: name }: JsonRecord): string {
   return typeof name === "string" ? name.charAt(0).toLowerCase() + name.slice(1) : "";
 }
 
-function happeningOf(payload: JsonRecord): Happening | null {
+function hookEventOf(payload: JsonRecord): HookEvent | null {
   const { tool_use_id: id, status = "completed" } = payload;
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (eventOf(payload)) {

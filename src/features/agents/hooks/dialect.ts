@@ -3,7 +3,7 @@ import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import type { ToolResult } from "../results.js";
 import type { ToolUse } from "../tools.js";
 
-export type Happening =
+export type HookEvent =
   | { readonly is: "start"; readonly followsCompaction: boolean }
   | { readonly is: "prompt" | "answer"; readonly text: unknown }
   | { readonly is: "intent"; readonly use: ToolUse }
@@ -17,7 +17,7 @@ export interface HookReport {
   readonly session: unknown;
   readonly turn: unknown;
   /** Null for an event that Cairn has no use for. */
-  readonly happening: Happening | null;
+  readonly happening: HookEvent | null;
   /** Whether the agent passes this hook's context on to its model. */
   readonly takesContext: boolean;
   readonly isSubagent?: boolean;

@@ -1,11 +1,11 @@
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
-import { claude, opencode } from "./claude.js";
-import { codex } from "./codex.js";
+import { claudeDialect, opencode } from "./claude.js";
+import { codexDialect } from "./codex.js";
 import { cursor } from "./cursor.js";
 import type { Dialect } from "./dialect.js";
 import { gemini } from "./gemini.js";
 
-export const DIALECTS: readonly Dialect[] = [claude, codex, cursor, gemini, opencode];
+export const DIALECTS: readonly Dialect[] = [claudeDialect, codexDialect, cursor, gemini, opencode];
 
 /** Cursor also runs the hooks that are set up for Claude Code, so the payload is checked too. */
 export function dialectOf(agent: string, payload: JsonRecord): Dialect | undefined {

@@ -1,7 +1,7 @@
 import { contentOf, type JsonRecord, objectOf, textOf } from "../../../../projections/kernel/json.js";
 import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
-import { contextReply, type Dialect, type Happening } from "./dialect.js";
+import { contextReply, type Dialect, type HookEvent } from "./dialect.js";
 
 /** The lines that Gemini CLI adds after a command's own output. */
 const TRAILER =
@@ -13,7 +13,7 @@ export const gemini: Dialect = {
   read: (payload) => ({
     session: payload.session_id,
     turn: instantOf(payload),
-    happening: happeningOf(payload),
+    happening: hookEventOf(payload),
     takesContext: ["SessionStart", "BeforeAgent", "AfterTool"].includes(payload.hook_event_name as string),
   }),
   write: (payload, { context, objection }) =>
@@ -28,7 +28,7 @@ function instantOf({ session_id, timestamp }: JsonRecord): string | null {
   return textOf(timestamp) && `${textOf(session_id)}/${timestamp}`;
 }
 
-function happeningOf(payload: JsonRecord): Happening | null {
+function hookEventOf(payload: JsonRecord): HookEvent | null {
   const use = toolUse(payload.tool_name, payload.tool_input);
   switch (payload.hook_event_name) {
     case "SessionStart":

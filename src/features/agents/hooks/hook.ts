@@ -9,11 +9,11 @@ import type { Workspace } from "../../../platform/workspace.js";
 import { TreePaths } from "../paths.js";
 import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
-import type { Dialect, Happening, HookReply, HookReport } from "./dialect.js";
-import type { Whereabouts } from "./input.js";
+import type { Dialect, HookEvent, HookReply, HookReport } from "./dialect.js";
+import type { HookLocation } from "./input.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
 
-interface HookCall extends Whereabouts {
+interface HookCall extends HookLocation {
   readonly dialect: Dialect;
   readonly payload: JsonRecord;
   readonly bytes: Uint8Array;
@@ -70,7 +70,7 @@ export class Hook {
   }
 
   /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
-  async #notices(happening: Happening): Promise<HookReply> {
+  async #notices(happening: HookEvent): Promise<HookReply> {
     if (happening.is !== "intent" && happening.is !== "call") return {};
     const { dialect, folder } = this.#call;
     const warns = this.#report.takesContext && (happening.is === "intent") === dialect.warnsBeforeCalls;
@@ -82,11 +82,11 @@ export class Hook {
     const { journal } = this.#context;
     const verdict = await verdictOn(journal, this.#here, intent);
     if (!warns) return { ...verdict, context: undefined };
-    const rivals = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
-    return { ...verdict, context: joined(verdict.context, ...(rivals ?? [])) };
+    const conflicts = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
+    return { ...verdict, context: joined(verdict.context, ...(conflicts ?? [])) };
   }
 
-  async #record(happening: Happening): Promise<void> {
+  async #record(happening: HookEvent): Promise<void> {
     const [recorder, moment] = [this.#recorder, this.#moment];
     const { payload, bytes, folder } = this.#call;
     if (happening.is === "start" && !happening.followsCompaction) {
@@ -131,15 +131,15 @@ export class Hook {
 
   async #brief(activity: Activity, isStart: boolean): Promise<string | undefined> {
     const { callsPerBrief = Number.POSITIVE_INFINITY } = this.#call.dialect;
-    const isOwed = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
-    const isClaimed = isOwed(activity) && (await this.#claim("brief", isOwed));
+    const isDue = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
+    const isClaimed = isDue(activity) && (await this.#claim("brief", isDue));
     return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#context) : undefined;
   }
 
   async #warning(activity: Activity): Promise<string | undefined> {
     const warning = stuckWarning(activity);
-    const isOwed = (now: Activity): boolean => stuckWarning(now) !== null;
-    return warning !== null && (await this.#claim("failures", isOwed)) ? warning : undefined;
+    const isDue = (now: Activity): boolean => stuckWarning(now) !== null;
+    return warning !== null && (await this.#claim("failures", isDue)) ? warning : undefined;
   }
 
   async #reminder(activity: Activity): Promise<string | undefined> {
@@ -147,8 +147,8 @@ export class Hook {
     if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
     if (!(await this.#here.setting(hookSettings)).reminder) return undefined;
     const reminder = await (await import("./reminder.js")).reminderFor(this.#context, this.#here, activity);
-    const isOwed = (now: Activity): boolean => now.remindedAt === remindedAt;
-    return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;
+    const isDue = (now: Activity): boolean => now.remindedAt === remindedAt;
+    return reminder !== null && (await this.#claim("checks", isDue)) ? reminder : undefined;
   }
 
   /**
@@ -157,12 +157,12 @@ export class Hook {
    */
   async #claim(
     about: "brief" | "checks" | "failures",
-    isOwed: (activity: Activity) => boolean,
+    isDue: (activity: Activity) => boolean,
   ): Promise<boolean> {
     const { session } = this.#moment;
     const data = { agent: this.#call.dialect.agent, worktree: this.#here.worktree, about };
     const { events } = await this.#context.journal.transact({ activities }, (states) =>
-      remind(states.activities, session, data, isOwed),
+      remind(states.activities, session, data, isDue),
     );
     return events.length > 0;
   }

@@ -30,7 +30,7 @@ export async function readStandardInput(): Promise<Buffer> {
   );
 }
 
-export interface Whereabouts {
+export interface HookLocation {
   /** The folder whose ledger and tree are meant. */
   readonly cwd: string;
   /** Where the agent says that it is. */
@@ -40,7 +40,7 @@ export interface Whereabouts {
 }
 
 /** Follows an agent into another worktree of its project, but not out of the project. */
-export function whereabouts(givenFolder: unknown, givenProject: unknown): Whereabouts {
+export function whereabouts(givenFolder: unknown, givenProject: unknown): HookLocation {
   const [folder, project] = [pathOf(givenFolder), pathOf(givenProject)];
   const isAtHome = (): boolean =>
     !isFolder(project) || locateLedger(realPath(project)).home === locateLedger(realPath(folder ?? "")).home;

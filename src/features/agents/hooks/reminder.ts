@@ -23,7 +23,7 @@ export async function reminderFor(
   { lastEditAt, lastCommandAt, remindedAt }: Activity,
 ): Promise<string | null> {
   const { workflow, receipts, flag } = await journal.query(OVERVIEW_VIEWS, (states) =>
-    standingIn(states, here.worktree),
+    situationIn(states, here.worktree),
   );
   const phase = workflow && currentPhase(workflow);
   const planned =
@@ -50,7 +50,7 @@ export async function reminderFor(
 }
 
 /** If the workflow is ambiguous, the checks that `cairn.json` requires still apply. */
-function standingIn(
+function situationIn(
   states: OverviewStates,
   worktree: string,
 ): Pick<Situation, "workflow" | "receipts" | "flag"> {

@@ -70,22 +70,22 @@ export class Files {
   write(): void {
     if (this.changes.length === 0) return;
     for (const { path } of this.changes)
-      naming(path, "written", () => fs.accessSync(existingPart(path), fs.constants.W_OK));
+      withFileError(path, "written", () => fs.accessSync(existingPart(path), fs.constants.W_OK));
     // An empty folder of the user's must outlive the files that are put in it.
     const folders = this.changes.map(({ path }) => existingPart(dirname(path)));
     for (const folder of folders) if (this.#isRemovable(folder)) this.#originals[folder] = { folder: "" };
-    for (const change of this.changes) naming(change.path, "written", () => this.#apply(change));
+    for (const change of this.changes) withFileError(change.path, "written", () => this.#apply(change));
 
     const kept = Object.entries(this.#originals).filter(([, originals]) => Object.keys(originals).length > 0);
     if (kept.length > 0)
-      naming(this.#record, "written", () =>
+      withFileError(this.#record, "written", () =>
         replace(this.#record, JSON.stringify(Object.fromEntries(kept)), false),
       );
     else if (fs.existsSync(this.#record)) this.#remove(this.#record);
   }
 
   #apply({ path, after, script }: FileEdit): void {
-    if (script?.isInTheWay) fs.renameSync(path, script.asidePath);
+    if (script?.mustMoveAside) fs.renameSync(path, script.asidePath);
     if (after !== null) replace(path, after, script !== undefined);
     else if (script && fs.lstatSync(script.asidePath, { throwIfNoEntry: false }))
       fs.renameSync(script.asidePath, path);
@@ -113,10 +113,10 @@ export class Files {
 
   /** Follows links, so that a link is not replaced and two names of one file share one edit. */
   #file({ path: given, script }: Piece): FileEdit {
-    const path = script ? given : naming(given, "read", () => linkTarget(given));
+    const path = script ? given : withFileError(given, "read", () => linkTarget(given));
     const known = this.#staged.get(path);
     if (known !== undefined) return known;
-    const before = script?.isInTheWay ? null : readSettings(path);
+    const before = script?.mustMoveAside ? null : readSettings(path);
     const file = { path, before, after: before, script };
     this.#staged.set(path, file);
     return file;
@@ -127,7 +127,7 @@ function bodyOf(text: string | null): string {
   return text === null || text.trim() === "" ? "" : text.slice(markOf(text).length);
 }
 
-function naming<Result>(path: string, verb: "read" | "written", action: () => Result): Result {
+function withFileError<Result>(path: string, verb: "read" | "written", action: () => Result): Result {
   try {
     return action();
   } catch (cause) {

@@ -35,29 +35,29 @@ $cairn_refs
 CAIRN`;
 }
 
-function ifInstalled(launcher: Launcher, words: string): string {
+function ifInstalled(launcher: Launcher, args: string): string {
   const branches = programsOf(launcher).map((program) => {
     const script = /^node (.*)/s.exec(program)?.[1];
-    return `if ${script ? `[ -f ${script} ]` : `command -v ${program} >/dev/null`}; then ${program} ${words}`;
+    return `if ${script ? `[ -f ${script} ]` : `command -v ${program} >/dev/null`}; then ${program} ${args}`;
   });
   return `${branches.join("\nel")}\nfi`;
 }
 
 function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
   const asidePath = path + ASIDE;
-  const isInTheWay = isForeign(path, isHusky);
+  const mustMoveAside = isForeign(path, isHusky);
   const hasAside = lstatSync(asidePath, { throwIfNoEntry: false }) !== undefined;
   const body =
-    isInTheWay || hasAside ? `${lines}\nif [ -x "$0${ASIDE}" ]; then exec "$0${ASIDE}" "$@"; fi` : lines;
+    mustMoveAside || hasAside ? `${lines}\nif [ -x "$0${ASIDE}" ]; then exec "$0${ASIDE}" "$@"; fi` : lines;
   const block = `${MARKERS.begin}\n${body}\n${MARKERS.end}\n`;
   return {
     ...blockPiece("hooks", path, MARKERS, body),
     // `doctor` runs only Cairn's lines, since the rest of the file is the user's and could do anything.
     command: ["sh", "-c", lines],
-    script: { asidePath, isInTheWay, obstacle: obstacleIn(path, isHusky) },
+    script: { asidePath, mustMoveAside, obstacle: obstacleIn(path, isHusky) },
     put: (text, originals) => {
       if (markedRange(path, text, MARKERS) !== null) return text;
-      if (isInTheWay && hasAside)
+      if (mustMoveAside && hasAside)
         throw refusal(asidePath, "is where another hook would have to go", "Delete or rename it.");
       if (text === SHEBANG) originals.shebang = "";
       const first = /^#!.*\n/.exec(text || SHEBANG)?.[0] ?? "";

@@ -22,14 +22,14 @@ export function findLauncher(cwd: string, root: string | null): Launcher {
   const modules = root === null ? null : nearest(cwd, "node_modules/.bin/cairn");
   if (root !== null && modules !== null)
     return { is: "local", modules: relative(root, join(modules, "node_modules")).replaceAll(sep, "/") };
-  if (lastingPath().some((folder) => folder !== "" && existsSync(join(folder, "cairn"))))
+  if (agentPath().some((folder) => folder !== "" && existsSync(join(folder, "cairn"))))
     return { is: "global" };
   const own = nearest(dirname(fileURLToPath(import.meta.url)), SCRIPT);
   return own === null ? { is: "global" } : { is: "script", script: join(own, SCRIPT) };
 }
 
 /** The path as an agent has it, without the folders that npm and npx add for one command. */
-export function lastingPath(): string[] {
+export function agentPath(): string[] {
   return (process.env.PATH ?? "").split(delimiter).filter((folder) => basename(folder) !== ".bin");
 }
 
@@ -46,15 +46,15 @@ export function programsOf(launcher: Launcher, top = ""): string[] {
 }
 
 /** A hook always exits 0, so each `||` is reached only if Cairn is gone. The agent then gets a plain "go on". */
-export function hookCommand(launcher: Launcher, words: string, top: string, fallback = "{}"): string {
-  const calls = programsOf(launcher, top).map((program) => `${program} ${words}`);
+export function hookCommand(launcher: Launcher, args: string, top: string, fallback = "{}"): string {
+  const calls = programsOf(launcher, top).map((program) => `${program} ${args}`);
   return [...calls, `echo '${fallback}'`].join(" || ");
 }
 
 /** As an argument list. `top` is the agent's own name for the top of the tree, or `GIT_TOP`. */
-export function directCommand(launcher: Launcher, words: readonly string[], top = ""): string[] {
-  if (launcher.is === "global") return ["cairn", ...words];
-  if (launcher.is === "script") return ["node", launcher.script, ...words];
-  if (top === GIT_TOP) return ["sh", "-c", `exec ${programsOf(launcher, top)[0]} ${shellWords(words)}`];
-  return ["node", `${top}${launcher.modules}/cairnlog/${SCRIPT}`, ...words];
+export function directCommand(launcher: Launcher, args: readonly string[], top = ""): string[] {
+  if (launcher.is === "global") return ["cairn", ...args];
+  if (launcher.is === "script") return ["node", launcher.script, ...args];
+  if (top === GIT_TOP) return ["sh", "-c", `exec ${programsOf(launcher, top)[0]} ${shellWords(args)}`];
+  return ["node", `${top}${launcher.modules}/cairnlog/${SCRIPT}`, ...args];
 }

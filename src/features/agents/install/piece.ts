@@ -5,7 +5,7 @@ export type PieceState = "missing" | "incomplete" | "changed" | "installed";
 
 export interface Script {
   /** Whether the existing hook must be moved to `asidePath` and called from there, since Cairn cannot add to it. */
-  readonly isInTheWay: boolean;
+  readonly mustMoveAside: boolean;
   readonly asidePath: string;
   /** Why Cairn's lines would not run, though they are there. */
   readonly obstacle: { readonly problem: string; readonly fix: string } | null;

@@ -5,7 +5,7 @@ import { GitCommitted } from "../../../../projections/activity/events.js";
 import { parseObject } from "../../../../projections/kernel/json.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
 import { runProcess } from "../../../platform/process.js";
-import { lastingPath } from "./launcher.js";
+import { agentPath } from "./launcher.js";
 import { WORKSPACE_FOLDER } from "./targets.js";
 
 export interface Probe {
@@ -82,7 +82,7 @@ export async function runProbe(
     GEMINI_PROJECT_DIR: root,
     CAIRN_DIR: ledger,
     CAIRN_URL: undefined,
-    PATH: lastingPath().join(delimiter),
+    PATH: agentPath().join(delimiter),
   };
   try {
     const request = {

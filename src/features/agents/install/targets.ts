@@ -19,7 +19,7 @@ export const WORKSPACE_FOLDER = "${workspaceFolder}";
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
 const CLAUDE_TOP = '"${CLAUDE_PROJECT_DIR:-.}"/';
 
-function hookWords(agent: string, { root }: InstallSite): string {
+function hookArgs(agent: string, { root }: InstallSite): string {
   return `hook ${agent}${root === null ? " --user" : ""}`;
 }
 
@@ -38,15 +38,15 @@ function groupedHooks(
   return hooksPiece(path, command, Object.fromEntries(groups));
 }
 
-function usualServer(
+function mcpServerPiece(
   path: string,
   { launcher }: InstallSite,
   key = "mcpServers",
   top = "",
   more: JsonRecord = {},
 ): Piece {
-  const words = directCommand(launcher, ["mcp"], top);
-  return serverPiece(path, key, words, { command: words[0], args: words.slice(1), ...more });
+  const args = directCommand(launcher, ["mcp"], top);
+  return serverPiece(path, key, args, { command: args[0], args: args.slice(1), ...more });
 }
 
 export const TARGETS: readonly InstallTarget[] = [
@@ -58,7 +58,7 @@ export const TARGETS: readonly InstallTarget[] = [
     afterwards: "Claude Code asks once whether to use the MCP server.",
     pieces: (site, own) => {
       const { root, launcher } = site;
-      const command = hookCommand(launcher, hookWords("claude", site), CLAUDE_TOP);
+      const command = hookCommand(launcher, hookArgs("claude", site), CLAUDE_TOP);
       const memory = [...(root === null ? [] : [root]), own].map((folder) => join(folder, "CLAUDE.md"));
       const matchers = {
         SessionStart: "",
@@ -70,7 +70,7 @@ export const TARGETS: readonly InstallTarget[] = [
       };
       return [
         groupedHooks(join(own, "settings.json"), command, { timeout: TIMEOUT_SECONDS }, matchers),
-        usualServer(
+        mcpServerPiece(
           root ? join(root, ".mcp.json") : join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
           site,
         ),
@@ -84,7 +84,7 @@ export const TARGETS: readonly InstallTarget[] = [
     home: () => process.env.CODEX_HOME,
     afterwards: "Codex runs no hook until you trust the project, and the hooks with /hooks.",
     pieces: (site, own) => {
-      const command = hookCommand(site.launcher, hookWords("codex", site), GIT_TOP);
+      const command = hookCommand(site.launcher, hookArgs("codex", site), GIT_TOP);
       const files = ["AGENTS.override.md", "AGENTS.md"].map((name) => join(site.root ?? own, name));
       const matchers = {
         SessionStart: "",
@@ -107,7 +107,7 @@ export const TARGETS: readonly InstallTarget[] = [
     afterwards: "Cursor runs a project's hooks only in a trusted workspace.",
     pieces: (site, own) => {
       const command = (fallback?: string): string =>
-        hookCommand(site.launcher, hookWords("cursor", site), "", fallback);
+        hookCommand(site.launcher, hookArgs("cursor", site), "", fallback);
       const events =
         "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure afterAgentResponse preCompact stop";
       const entries = Object.fromEntries<JsonRecord>(
@@ -122,7 +122,7 @@ export const TARGETS: readonly InstallTarget[] = [
       const env = { CAIRN_PROJECT_DIR: WORKSPACE_FOLDER };
       return [
         hooksPiece(join(own, "hooks.json"), command(), entries, 1),
-        usualServer(join(own, "mcp.json"), site, "mcpServers", `${WORKSPACE_FOLDER}/`, { env }),
+        mcpServerPiece(join(own, "mcp.json"), site, "mcpServers", `${WORKSPACE_FOLDER}/`, { env }),
         ...(site.root === null ? [] : [sharedInstructions(site.root)]),
       ];
     },
@@ -134,7 +134,7 @@ export const TARGETS: readonly InstallTarget[] = [
     afterwards: "Gemini CLI runs a project's hooks only in a trusted folder.",
     pieces: (site, own) => {
       // Gemini CLI expands variables in its settings before a shell sees them, so the command has none.
-      const command = hookCommand(site.launcher, hookWords("gemini", site), "");
+      const command = hookCommand(site.launcher, hookArgs("gemini", site), "");
       const [settings, memory] = [join(own, "settings.json"), join(site.root ?? own, "GEMINI.md")];
       const matchers = {
         SessionStart: "",
@@ -146,7 +146,7 @@ export const TARGETS: readonly InstallTarget[] = [
       };
       return [
         groupedHooks(settings, command, { name: "cairn", timeout: TIMEOUT_SECONDS * 1000 }, matchers),
-        usualServer(settings, site),
+        mcpServerPiece(settings, site),
         instructionsPiece([memory], memory),
       ];
     },
@@ -158,7 +158,7 @@ export const TARGETS: readonly InstallTarget[] = [
     signs: ["opencode.json", "opencode.jsonc"],
     pieces: (site, own) => {
       const { root, launcher } = site;
-      const hook = directCommand(launcher, hookWords("opencode", site).split(" "), GIT_TOP);
+      const hook = directCommand(launcher, hookArgs("opencode", site).split(" "), GIT_TOP);
       const command = directCommand(launcher, ["mcp"], GIT_TOP);
       const config = join(root ?? own, "opencode.json");
       return [
@@ -177,15 +177,19 @@ export const TARGETS: readonly InstallTarget[] = [
     home: () => join(homedir(), ".copilot"),
     pieces: (site, own) => [
       site.root === null
-        ? usualServer(join(own, "mcp-config.json"), site)
-        : usualServer(join(own, "mcp.json"), site, "servers", `${WORKSPACE_FOLDER}/`, { type: "stdio" }),
+        ? mcpServerPiece(join(own, "mcp-config.json"), site)
+        : mcpServerPiece(join(own, "mcp.json"), site, "servers", `${WORKSPACE_FOLDER}/`, { type: "stdio" }),
     ],
   },
-  { name: "kimi", folder: ".kimi-code", pieces: (site, own) => [usualServer(join(own, "mcp.json"), site)] },
+  {
+    name: "kimi",
+    folder: ".kimi-code",
+    pieces: (site, own) => [mcpServerPiece(join(own, "mcp.json"), site)],
+  },
   {
     name: "continue",
     folder: ".continue",
-    pieces: (site, own) => [usualServer(join(own, "mcpServers/cairn.json"), site)],
+    pieces: (site, own) => [mcpServerPiece(join(own, "mcpServers/cairn.json"), site)],
   },
   {
     name: "git",

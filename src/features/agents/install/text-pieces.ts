@@ -38,12 +38,12 @@ export function markedRange(path: string, text: string, { begin, end }: Markers)
 }
 
 /** Git may check a file out with other line ends. */
-function linesOf(text: string): string {
+function normalLineEnds(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
 /** A formatter of Markdown may wrap the lines, space them out, or use another bullet. */
-function wordsOf(text: string): string {
+function normalMarkdown(text: string): string {
   return text
     .replace(/^[*+] /gm, "- ")
     .replace(/\s+/g, " ")
@@ -59,7 +59,7 @@ export function blockPiece(part: Piece["part"], path: string, markers: Markers, 
     state: (text) => {
       const range = markedRange(path, text, markers);
       if (range === null) return "missing";
-      const form = part === "instructions" ? wordsOf : linesOf;
+      const form = part === "instructions" ? normalMarkdown : normalLineEnds;
       return form(text.slice(...range)) === form(block) ? "installed" : "changed";
     },
     put: (text) => (markedRange(path, text, markers) === null ? withParagraph(text, block) : text),
@@ -74,7 +74,7 @@ export function filePiece(path: string, command: readonly string[], content: str
     part: "hooks",
     path,
     command,
-    state: (text) => (linesOf(text) === content ? "installed" : isOurs(text) ? "changed" : "missing"),
+    state: (text) => (normalLineEnds(text) === content ? "installed" : isOurs(text) ? "changed" : "missing"),
     put: (text) => {
       if (text === "" || isOurs(text)) return text || content;
       throw refusal(path, "was not written by Cairn", "Rename it, then run this again.");

@@ -105,9 +105,9 @@ export async function rewire(
   const here = workspace();
   const wiring = await Wiring.at(here, user);
   const { site, files } = wiring;
-  const isMeant = (target: InstallTarget): boolean =>
+  const isSelected = (target: InstallTarget): boolean =>
     remove || ((status || repair) && wiring.isInstalled(target)) || (!repair && isInUse(target, site.root));
-  const targets = agents.length > 0 ? distinct(agents.map(targetNamed)) : TARGETS.filter(isMeant);
+  const targets = agents.length > 0 ? distinct(agents.map(targetNamed)) : TARGETS.filter(isSelected);
   const shown =
     remove && agents.length === 0 ? targets.filter((target) => wiring.isInstalled(target)) : targets;
   if (remove) wiring.remove(targets);

@@ -20,7 +20,7 @@ interface Response {
   readonly model: string | null;
 }
 
-interface Memory {
+interface ClaudeState {
   session: string | null;
   turn: string | null;
   /** The last thing said in this turn. It is the answer unless a call follows. */
@@ -39,37 +39,37 @@ const QUIET_TYPES = new Set(
 const WRAPPED =
   /<(system-reminder|ide_\w+|local-command-\w+|task-notification|bash-\w+|command-message|user-prompt-submit-hook)>.*?(?:<\/\1>|$)/gs;
 
-export const claude: TranscriptFormat<Memory> = {
+export const claude: TranscriptFormat<ClaudeState> = {
   agent: "claude",
   homes: () => [join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "projects")],
   folderOf: ({ cwd }) => textOf(cwd),
   blank: () => ({ session: null, turn: null, said: null, responses: new Map() }),
   read,
-  finish: (memory, { recorder }, isLive) => {
-    if (!isLive || memory.said !== null) endTurn(memory, recorder);
+  finish: (state, { recorder }, isLive) => {
+    if (!isLive || state.said !== null) endTurn(state, recorder);
   },
 };
 
-function read(line: JsonRecord, bytes: Uint8Array, memory: Memory, calls: Calls): boolean {
+function read(line: JsonRecord, bytes: Uint8Array, state: ClaudeState, calls: Calls): boolean {
   const { type, subtype } = line;
   if (type !== "assistant" && type !== "user" && type !== "system" && type !== "attachment")
     return QUIET_TYPES.has(type as string);
   const { recorder } = calls;
-  const moment = recorder.moment(line.sessionId ?? memory.session, line.timestamp);
-  if (moment.session !== memory.session) recorder.started(moment, null);
-  memory.session = moment.session;
-  const reading = { moment, bytes, memory, calls };
+  const moment = recorder.moment(line.sessionId ?? state.session, line.timestamp);
+  if (moment.session !== state.session) recorder.started(moment, null);
+  state.session = moment.session;
+  const reading = { moment, bytes, state, calls };
   const attachment = objectOf(line.attachment);
   if (type === "assistant") readResponse(line, reading);
   else if (type === "user") readMessage(line, reading);
   else if (subtype === "compact_boundary") recorder.compacted(moment, line.uuid, false);
   else if (attachment.type === "queued_command" && !line.isSidechain)
-    recorder.said(moment, "prompt", memory.turn ?? line.uuid, recorder.excerpt(typed(attachment.prompt)));
+    recorder.said(moment, "prompt", state.turn ?? line.uuid, recorder.excerpt(typed(attachment.prompt)));
   return true;
 }
 
-function readResponse(line: JsonRecord, reading: LineReading<Memory>): void {
-  const { moment, memory, calls } = reading;
+function readResponse(line: JsonRecord, reading: LineReading<ClaudeState>): void {
+  const { moment, state, calls } = reading;
   const { recorder } = calls;
   const message = objectOf(line.message);
   const uses = objectsOf(message.content).filter(({ type }) => type === "tool_use");
@@ -79,13 +79,13 @@ function readResponse(line: JsonRecord, reading: LineReading<Memory>): void {
   const goesOn = uses.length > 0 || message.stop_reason === "tool_use";
   const excerpt = goesOn ? null : recorder.excerpt(contentOf(message.content));
   // A hook can make a turn continue after a final answer. That answer is still recorded.
-  if (memory.said?.isFinal && (goesOn || excerpt !== null)) recordAnswer(memory, recorder);
-  if (goesOn) memory.said = null;
-  if (excerpt !== null) memory.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };
+  if (state.said?.isFinal && (goesOn || excerpt !== null)) recordAnswer(state, recorder);
+  if (goesOn) state.said = null;
+  if (excerpt !== null) state.said = { moment, excerpt, isFinal: message.stop_reason === "end_turn" };
 }
 
-function countTokens(message: JsonRecord, { moment, memory, calls }: LineReading<Memory>): void {
-  const { responses } = memory;
+function countTokens(message: JsonRecord, { moment, state, calls }: LineReading<ClaudeState>): void {
+  const { responses } = state;
   const { recorder } = calls;
   const id = recorder.id(message.id);
   if (id === null) return;
@@ -101,7 +101,7 @@ function countTokens(message: JsonRecord, { moment, memory, calls }: LineReading
   recordTokens(responses, recorder, MAX_OPEN_RESPONSES);
 }
 
-function recordTokens(responses: Memory["responses"], recorder: ActivityRecorder, kept: number): void {
+function recordTokens(responses: ClaudeState["responses"], recorder: ActivityRecorder, kept: number): void {
   for (const [id, { moment, tokens, model }] of responses) {
     if (responses.size <= kept) return;
     recorder.used(moment, id, tokens, model);
@@ -109,7 +109,7 @@ function recordTokens(responses: Memory["responses"], recorder: ActivityRecorder
   }
 }
 
-function readMessage(line: JsonRecord, { moment, bytes, memory, calls }: LineReading<Memory>): void {
+function readMessage(line: JsonRecord, { moment, bytes, state, calls }: LineReading<ClaudeState>): void {
   const { recorder } = calls;
   const { content } = objectOf(line.message);
   const results = objectsOf(content).filter(({ type }) => type === "tool_result");
@@ -120,12 +120,12 @@ function readMessage(line: JsonRecord, { moment, bytes, memory, calls }: LineRea
   if (results.length > 0 || line.isMeta || line.isSidechain || line.isCompactSummary) return;
   // What was said before an interruption is no answer.
   const isInterruption = contentOf(content).startsWith("[Request interrupted by user");
-  if (isInterruption && !memory.said?.isFinal) memory.said = null;
-  endTurn(memory, recorder);
-  memory.turn = recorder.id(line.promptId ?? line.uuid);
+  if (isInterruption && !state.said?.isFinal) state.said = null;
+  endTurn(state, recorder);
+  state.turn = recorder.id(line.promptId ?? line.uuid);
   const { kind = "human" } = objectOf(line.origin);
   if (!isInterruption && kind === "human")
-    recorder.said(moment, "prompt", memory.turn, recorder.excerpt(typed(content)));
+    recorder.said(moment, "prompt", state.turn, recorder.excerpt(typed(content)));
 }
 
 /** What the user typed. A slash command is stored in tags, and reads here as it does in a hook. */
@@ -135,13 +135,13 @@ function typed(content: unknown): string {
   return name === undefined ? text : `${name} ${rest.replace(/<\/?command-args>/g, "").trim()}`;
 }
 
-function recordAnswer(memory: Memory, recorder: ActivityRecorder): void {
-  const { said, turn } = memory;
+function recordAnswer(state: ClaudeState, recorder: ActivityRecorder): void {
+  const { said, turn } = state;
   if (said !== null) recorder.said(said.moment, "answer", turn ?? said.moment.at, said.excerpt);
-  memory.said = null;
+  state.said = null;
 }
 
-function endTurn(memory: Memory, recorder: ActivityRecorder): void {
-  recordTokens(memory.responses, recorder, 0);
-  recordAnswer(memory, recorder);
+function endTurn(state: ClaudeState, recorder: ActivityRecorder): void {
+  recordTokens(state.responses, recorder, 0);
+  recordAnswer(state, recorder);
 }

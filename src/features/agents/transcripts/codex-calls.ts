@@ -20,7 +20,7 @@ import {
 import { type ToolUse, toolUse } from "../tools.js";
 import type { LineReading } from "./reader.js";
 
-export interface CodexMemory {
+export interface CodexState {
   /** From the first header. In a fork, a copy of the parent's header follows it. */
   thread: SessionMoment | null;
   isSubagent: boolean;
@@ -38,14 +38,14 @@ export interface CodexMemory {
   readonly polls: Map<string | null, number | null>;
 }
 
-export type CodexReading = LineReading<CodexMemory>;
+export type CodexReading = LineReading<CodexState>;
 
 const QUIET_ITEM =
   /^(?:message|agent_message|reasoning|ghost_snapshot|compaction\w*|(?:web|tool)_search_\w+|image_\w+)$/;
 
 /** False for an item of unknown type. */
 export function readItem(item: JsonRecord, reading: CodexReading): boolean {
-  const { moment, memory, calls } = reading;
+  const { moment, state, calls } = reading;
   const { type, name, call_id } = item;
   const id = calls.recorder.id(call_id);
   if (type === "function_call" || type === "custom_tool_call" || type === "local_shell_call") {
@@ -53,9 +53,9 @@ export function readItem(item: JsonRecord, reading: CodexReading): boolean {
       type === "local_shell_call"
         ? toolUse("shell", item.action)
         : toolUse(name, item.arguments ?? item.input);
-    calls.begin(moment, id, use, memory.cwd);
-    if (name === "write_stdin") memory.polls.set(id, integerOf(unpacked(item.arguments).session_id));
-    memory.said = null;
+    calls.begin(moment, id, use, state.cwd);
+    if (name === "write_stdin") state.polls.set(id, integerOf(unpacked(item.arguments).session_id));
+    state.said = null;
     return true;
   }
   if (type !== "function_call_output" && type !== "custom_tool_call_output")
@@ -65,30 +65,26 @@ export function readItem(item: JsonRecord, reading: CodexReading): boolean {
   return true;
 }
 
-function readOutput(
-  id: string | null,
-  output: unknown,
-  { moment, bytes, memory, calls }: CodexReading,
-): void {
+function readOutput(id: string | null, output: unknown, { moment, bytes, state, calls }: CodexReading): void {
   const result = codexResult(output);
-  const polled = memory.polls.get(id) ?? -1;
-  memory.polls.delete(id);
+  const polled = state.polls.get(id) ?? -1;
+  state.polls.delete(id);
   // A long command's exit code comes in the result of a later poll, and is the command's and not the poll's.
-  if (result !== null && result.exitCode !== null && memory.running.has(polled)) {
-    calls.settle(moment, memory.running.get(polled), result);
+  if (result !== null && result.exitCode !== null && state.running.has(polled)) {
+    calls.settle(moment, state.running.get(polled), result);
     calls.settle(moment, id, SUCCEEDED);
-    memory.running.delete(polled);
+    state.running.delete(polled);
   }
   const begun = result
     ? null
     : numberIn(codexHeader(codexOutput(output)), /^Process running with session ID (\d+)/m);
-  if (begun !== null && begun !== polled) memory.running.set(begun, id);
+  if (begun !== null && begun !== polled) state.running.set(begun, id);
   const needsNoExitCode = (call?: KeptCall): boolean => call?.kind === "other" || call?.kind === "read";
   calls.end(moment, id, bytes, (call) => result ?? (needsNoExitCode(call) ? SUCCEEDED : UNKNOWN_RESULT));
 }
 
 /** In code mode one call runs a script, and only these items say what the script did. */
-export function readNestedCall(item: JsonRecord, { moment, bytes, memory, calls }: CodexReading): void {
+export function readNestedCall(item: JsonRecord, { moment, bytes, state, calls }: CodexReading): void {
   const { recorder } = calls;
   const ending = codexEnding(item);
   if (calls.settle(moment, item.id, ending) || item.source === "user_shell") return;
@@ -98,5 +94,5 @@ export function readNestedCall(item: JsonRecord, { moment, bytes, memory, calls 
     : objectsOf(changes).flatMap(({ path }) => textOf(path) ?? []);
   const use: ToolUse =
     item.type === "FileChange" ? { ...toolUse("apply_patch", null), files } : toolUse("shell", item);
-  recorder.called(moment, item.id, recorder.keptCall(use, memory.cwd), recorder.keptResult(ending), bytes);
+  recorder.called(moment, item.id, recorder.keptCall(use, state.cwd), recorder.keptResult(ending), bytes);
 }

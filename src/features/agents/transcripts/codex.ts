@@ -9,7 +9,7 @@ import {
 } from "../../../../projections/kernel/json.js";
 import type { ActivityRecorder } from "../recorder.js";
 import { codexEnding } from "../results.js";
-import { type CodexMemory, type CodexReading, readItem, readNestedCall } from "./codex-calls.js";
+import { type CodexReading, type CodexState, readItem, readNestedCall } from "./codex-calls.js";
 import type { Calls, TranscriptFormat } from "./reader.js";
 
 const QUIET_LINE = /^(?:world_state|inter_agent_communication\w*)$/;
@@ -17,7 +17,7 @@ const QUIET_LINE = /^(?:world_state|inter_agent_communication\w*)$/;
 const INJECTED =
   /^\s*(?:<(?:user_instructions|environment_context|user_shell_command|turn_aborted)>|# AGENTS\.md )/;
 
-export const codex: TranscriptFormat<CodexMemory> = {
+export const codex: TranscriptFormat<CodexState> = {
   agent: "codex",
   homes: () =>
     ["sessions", "archived_sessions"].map((name) =>
@@ -37,7 +37,7 @@ export const codex: TranscriptFormat<CodexMemory> = {
     polls: new Map(),
   }),
   read,
-  finish: (memory, { recorder }) => recordAnswer(memory, recorder),
+  finish: (state, { recorder }) => recordAnswer(state, recorder),
 };
 
 function folderOf({ type, payload, role, content }: JsonRecord): string | null {
@@ -46,27 +46,27 @@ function folderOf({ type, payload, role, content }: JsonRecord): string | null {
   return role === "user" ? textOf(context.exec(contentOf(content))?.[1]) : null;
 }
 
-function read(line: JsonRecord, bytes: Uint8Array, memory: CodexMemory, calls: Calls): boolean {
+function read(line: JsonRecord, bytes: Uint8Array, state: CodexState, calls: Calls): boolean {
   const { recorder } = calls;
   const { type } = line;
   const payload = objectOf(line.payload);
   const isHeader = type === "session_meta" || (type === undefined && "id" in line && "timestamp" in line);
-  if (isHeader && memory.thread === null) {
-    memory.thread = recorder.moment(payload.id ?? line.id, line.timestamp);
-    memory.isSubagent = "subagent" in objectOf(payload.source);
-    recorder.started(memory.thread, null);
+  if (isHeader && state.thread === null) {
+    state.thread = recorder.moment(payload.id ?? line.id, line.timestamp);
+    state.isSubagent = "subagent" in objectOf(payload.source);
+    recorder.started(state.thread, null);
   }
   const folder = folderOf(line);
-  if (folder !== null) memory.cwd = recorder.paths.of(folder);
-  const moment = recorder.moment(memory.thread?.session, line.timestamp ?? memory.thread?.at);
-  const reading = { moment, bytes, memory, calls };
+  if (folder !== null) state.cwd = recorder.paths.of(folder);
+  const moment = recorder.moment(state.thread?.session, line.timestamp ?? state.thread?.at);
+  const reading = { moment, bytes, state, calls };
   switch (type) {
     case "turn_context":
-      memory.model = recorder.name(payload.model);
-      memory.turn = recorder.id(payload.turn_id) ?? memory.turn;
+      state.model = recorder.name(payload.model);
+      state.turn = recorder.id(payload.turn_id) ?? state.turn;
       return true;
     case "compacted":
-      recorder.compacted(moment, `${turnOf(memory)}/${memory.totalTokens}`, false);
+      recorder.compacted(moment, `${turnOf(state)}/${state.totalTokens}`, false);
       return true;
     case "event_msg":
       readEvent(payload, reading);
@@ -85,21 +85,21 @@ function read(line: JsonRecord, bytes: Uint8Array, memory: CodexMemory, calls: C
 }
 
 function readEvent(event: JsonRecord, reading: CodexReading): void {
-  const { moment, memory, calls } = reading;
+  const { moment, state, calls } = reading;
   const item = objectOf(event.item);
   const type = event.type === "item_completed" ? item.type : event.type;
   if (type === "task_started") {
-    recordAnswer(memory, calls.recorder);
-    memory.turn = calls.recorder.id(event.turn_id);
+    recordAnswer(state, calls.recorder);
+    state.turn = calls.recorder.id(event.turn_id);
   } else if (type === "user_message" || type === "UserMessage") {
     prompt(event.message ?? item.content, reading);
   } else if (type === "agent_message" || type === "AgentMessage") {
     say(type === "AgentMessage" ? item : event, reading);
   } else if (type === "task_complete") {
     say({ message: event.last_agent_message }, reading);
-    recordAnswer(memory, calls.recorder);
+    recordAnswer(state, calls.recorder);
   } else if (type === "turn_aborted") {
-    memory.said = null;
+    state.said = null;
   } else if (type === "token_count") {
     countTokens(objectOf(event.info), reading);
   } else if (type === "exec_command_end" || type === "patch_apply_end") {
@@ -112,33 +112,32 @@ function readEvent(event: JsonRecord, reading: CodexReading): void {
 /** The total is cumulative, is repeated, and is inherited by a fork. */
 function countTokens(
   { total_token_usage, last_token_usage }: JsonRecord,
-  { moment, memory, calls }: CodexReading,
+  { moment, state, calls }: CodexReading,
 ): void {
   const total = integerOf(objectOf(total_token_usage).total_tokens);
-  if (total === null || total === memory.totalTokens) return;
-  memory.totalTokens = total;
+  if (total === null || total === state.totalTokens) return;
+  state.totalTokens = total;
   const count = (name: string): number => integerOf(objectOf(last_token_usage)[`${name}_tokens`]) ?? 0;
   const tokens = { input: count("input"), cached: count("cached_input"), output: count("output") };
-  calls.recorder.used(moment, `${turnOf(memory)}/${total}`, tokens, memory.model);
+  calls.recorder.used(moment, `${turnOf(state)}/${total}`, tokens, state.model);
 }
 
-function turnOf({ turn, thread, prompts }: CodexMemory): string {
+function turnOf({ turn, thread, prompts }: CodexState): string {
   return turn ?? `${thread?.session}/${prompts}`;
 }
 
-function prompt(content: unknown, { moment, memory, calls: { recorder } }: CodexReading): void {
-  recordAnswer(memory, recorder);
-  memory.prompts++;
-  if (!memory.isSubagent)
-    recorder.said(moment, "prompt", turnOf(memory), recorder.excerpt(contentOf(content)));
+function prompt(content: unknown, { moment, state, calls: { recorder } }: CodexReading): void {
+  recordAnswer(state, recorder);
+  state.prompts++;
+  if (!state.isSubagent) recorder.said(moment, "prompt", turnOf(state), recorder.excerpt(contentOf(content)));
 }
 
-function say({ message, content, phase }: JsonRecord, { moment, memory, calls }: CodexReading): void {
+function say({ message, content, phase }: JsonRecord, { moment, state, calls }: CodexReading): void {
   const excerpt = phase === "commentary" ? null : calls.recorder.excerpt(contentOf(message ?? content));
-  if (excerpt !== null) memory.said = { moment, excerpt };
+  if (excerpt !== null) state.said = { moment, excerpt };
 }
 
-function recordAnswer(memory: CodexMemory, recorder: ActivityRecorder): void {
-  if (memory.said !== null) recorder.said(memory.said.moment, "answer", turnOf(memory), memory.said.excerpt);
-  memory.said = null;
+function recordAnswer(state: CodexState, recorder: ActivityRecorder): void {
+  if (state.said !== null) recorder.said(state.said.moment, "answer", turnOf(state), state.said.excerpt);
+  state.said = null;
 }

@@ -1,30 +1,30 @@
 // What reading any transcript involves: pairing each call with its result, and counting.
-import { outcomeOf, sight } from "../../../../projections/activity/sightings.js";
+import { addObservation, outcomeOf } from "../../../../projections/activity/sightings.js";
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
 import type { ActivityRecorder, KeptCall, KeptResult, SessionMoment } from "../recorder.js";
 import { type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import type { ToolUse } from "../tools.js";
 
-export interface TranscriptFormat<Memory = unknown> {
+export interface TranscriptFormat<State = unknown> {
   readonly agent: string;
   /** The folders that hold the agent's transcripts. */
   homes(): string[];
   /** The session's working directory, if this line gives it. */
   folderOf(line: JsonRecord): string | null;
   /** What is carried from line to line. It is cached, so text in it must be redacted. */
-  blank(): Memory;
+  blank(): State;
   /** False for a line of unknown type. */
-  read(line: JsonRecord, bytes: Uint8Array, memory: Memory, calls: Calls): boolean;
+  read(line: JsonRecord, bytes: Uint8Array, state: State, calls: Calls): boolean;
   /** Records what was being held back. A live transcript may yet add to it. */
-  finish(memory: Memory, calls: Calls, isLive: boolean): void;
+  finish(state: State, calls: Calls, isLive: boolean): void;
 }
 
 /** One line of a transcript, and everything needed to record it. */
-export interface LineReading<Memory> {
+export interface LineReading<State> {
   readonly moment: SessionMoment;
   readonly bytes: Uint8Array;
-  readonly memory: Memory;
+  readonly state: State;
   readonly calls: Calls;
 }
 
@@ -76,7 +76,7 @@ export class Calls {
     const { called, waiting, early } = this.#tally;
     const id = this.recorder.id(given);
     if (id === null || this.#hasBegun(id)) return;
-    sight(called, id);
+    addObservation(called, id);
     this.#tally.calls++;
     const edits =
       use.kind === "edit" && !use.isScripted ? use.files.map((path) => sha256Hex(path).slice(0, 16)) : [];
