@@ -14,26 +14,18 @@ import {
 } from "./events.js";
 import { afterWarning, type CallFailure, failingAfter, MAX_CALLS, type ToolCall } from "./failures.js";
 import { withNewest } from "./newest.js";
-import { describeCall, type Tokens } from "./views.js";
+import type { AgentSession } from "./sessions.js";
+import { describeCall } from "./views.js";
 
 /** What agents did in one session, or in one worktree. Lists are newest first, and hold only the latest. */
-export interface Activity {
-  readonly agent: string;
+export interface Activity extends Omit<AgentSession, "id" | "edited" | "failing"> {
   readonly sessions: readonly { readonly id: string; readonly at: string }[];
-  readonly firstAt: string;
-  readonly lastAt: string;
-  readonly firstPrompt: string | null;
-  readonly lastAnswer: string | null;
-  readonly prompts: number;
-  readonly calls: number;
-  readonly failedCalls: number;
-  readonly tokens: Tokens;
   readonly edited: readonly { readonly path: string; readonly at: string }[];
   /** Calls that have not succeeded since they failed. */
   readonly failing: readonly CallFailure[];
   /** Calls whose outcome is not known yet. */
   readonly unsettled: readonly ToolCall[];
-  /** Times, which are empty text until it first happens. An edit outside the tree does not count. */
+  /** These three times are "" until first set. An edit outside the tree does not count. */
   readonly lastEditAt: string;
   readonly lastCommandAt: string;
   readonly remindedAt: string;
@@ -66,7 +58,7 @@ export const NO_ACTIVITY: Activity = {
   callsSinceBrief: 0,
 };
 
-export const SIGHTED = [
+export const OBSERVED_EVENTS = [
   AgentStarted,
   AgentPrompted,
   AgentAnswered,
@@ -76,8 +68,8 @@ export const SIGHTED = [
   AgentCompacted,
 ] as const;
 
-export type SightedEvent = EventOf<(typeof SIGHTED)[number]>;
-type ActivityEvent = SightedEvent | EventOf<typeof AgentReminded>;
+export type ObservedEvent = EventOf<(typeof OBSERVED_EVENTS)[number]>;
+type ActivityEvent = ObservedEvent | EventOf<typeof AgentReminded>;
 
 export function worktreeKey(worktree: string): string {
   return `worktree ${worktree}`;
@@ -86,7 +78,7 @@ export function worktreeKey(worktree: string): string {
 /** By session, and by `worktreeKey`. */
 export const activities: Projection<Activity, "keyed"> = builtInProjection({
   name: "cairn.activities",
-  events: [...SIGHTED, AgentReminded],
+  events: [...OBSERVED_EVENTS, AgentReminded],
   initial: NO_ACTIVITY,
   key: ({ session, data }) => (session === undefined ? [] : [session, worktreeKey(data.worktree)]),
   evolve: (activity, event) => {

@@ -1,12 +1,13 @@
 // What a run of events changed in a projection, field by field, and which of them did it.
 import type { RecordedEvent } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import { applyEvent, type Lookup, type Projection } from "../kernel/projection.js";
 
 export interface StateChange {
   readonly projection: string;
   /** The entity's key. Empty for a projection with a single value. */
   readonly key: string;
-  /** The way to the value. An item of a list goes by its id, if it has one. */
+  /** The path to the value. A list item is named by its id, if it has one. */
   readonly path: readonly string[];
   /** Absent for a value that was added. */
   readonly before?: unknown;
@@ -24,7 +25,7 @@ interface Causes {
   readonly inside: Map<string, Causes>;
 }
 
-/** A projection that is only bookkeeping is named as an index is. */
+/** A projection named `cairn.index.*` is only bookkeeping, unless it declares entities. */
 export function hasEntities(projection: Projection): boolean {
   return Boolean(projection.entities?.length) || !projection.name.startsWith("cairn.index.");
 }
@@ -59,7 +60,7 @@ export function changesIn(
       differences(first(key), row ?? undefined, []).map((difference) => {
         const along = causesAt(causes, [key, ...difference.path]);
         const ids = [...along.flatMap(({ here }) => here), ...allWithin(along.at(-1) as Causes)];
-        return { projection: projection.name, key, ...difference, events: [...new Set(ids)].sort() };
+        return { projection: projection.name, key, ...difference, events: distinct(ids).sort() };
       }),
     );
 }
@@ -73,7 +74,7 @@ function differences(before: unknown, after: unknown, path: readonly string[]): 
       ? []
       : [{ path, ...(before !== undefined && { before }), ...(after !== undefined && { after }) }];
   }
-  return [...new Set([...old.keys(), ...current.keys()])].flatMap((name) =>
+  return distinct([...old.keys(), ...current.keys()]).flatMap((name) =>
     differences(old.get(name), current.get(name), [...path, name]),
   );
 }

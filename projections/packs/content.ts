@@ -1,7 +1,7 @@
 // A pack's bytes, by line. A line ends with a line feed, and is given back as it was stored.
 import { CairnError, messageOf } from "../kernel/errors.js";
 
-export interface LineRange {
+interface LineRange {
   /** Counted from 1. Both are included. */
   readonly first: number;
   readonly last: number;
@@ -11,7 +11,7 @@ const LINE_FEED = 10;
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const encoder = new TextEncoder();
 
-/** A pack's blob begins with this, so that cleaning it cannot take a check's output of the same content with it. */
+/** Makes a pack's blob differ from a check's output with the same content, so cleaning one cannot delete the other. */
 export const BLOB_HEADER: Uint8Array = encoder.encode("cairn pack\n");
 
 /** Where the line that holds `start` ends, after its line feed. */

@@ -1,13 +1,14 @@
 import { CairnError } from "../kernel/errors.js";
+import { type Draft, draft } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { addMember, membersOf, removeMember } from "../shared/sorted.js";
-import { PACK_EVENTS } from "./events.js";
+import { PACK_EVENTS, PackRemoved } from "./events.js";
 
 export interface Pack {
-  /** The start of `sha256`, which is of the content. */
+  /** The start of `sha256`, the hash of the content. */
   readonly id: string;
   readonly sha256: string;
   readonly blob: string;
@@ -20,7 +21,7 @@ export interface Pack {
   readonly expiresAt: string | null;
   /** Whether it was cleaned away or erased. */
   readonly isRemoved: boolean;
-  /** All that has been printed in its place, and all that has been read back. */
+  /** The total bytes printed in place of the content, and the total read back. */
   readonly shownBytes: number;
   readonly readBytes: number;
 }
@@ -54,7 +55,7 @@ export const packs: Projection<unknown, "keyed"> = defineIndex({
         eventId: event.id,
         at: event.at,
         label: label ?? kept?.label ?? null,
-        // Storing it again never takes it from whoever stored it for longer.
+        // Storing a pack again never shortens its life.
         expiresAt: kept === undefined ? expiresAt : later(kept.expiresAt, expiresAt),
         isRemoved: event.erased === true,
         shownBytes: (known?.shownBytes ?? 0) + shownBytes,
@@ -76,12 +77,12 @@ function put(rows: IndexRows, before: Pack | undefined, pack: Pack): void {
   (pack.isRemoved ? removeMember : addMember)(rows, KEPT, pack.id);
 }
 
-/** Of every pack that there has been. */
+/** Totals over all packs, including removed ones. */
 export function trafficOf(index: Index): Traffic {
   return traffic.get(index, "") ?? { bytes: 0, shownBytes: 0, readBytes: 0 };
 }
 
-/** Those that are on disk, oldest first. */
+/** The packs that are on disk, oldest first. */
 export function keptPacks(index: Index): Pack[] {
   return Array.from(membersOf(index, KEPT), (id) => packRows.get(index, id) as Pack).sort((one, other) =>
     compareText(one.eventId, other.eventId),
@@ -102,4 +103,11 @@ export function packNamed(index: Index, name: string): Pack {
   const pack = packRows.get(index, packId(hash));
   if (pack?.sha256.startsWith(hash)) return pack;
   throw new CairnError("NOT_FOUND", `There is no pack "${name}".`, "List them: cairn pack list");
+}
+
+/** A pack that was stored again since it was read keeps its row. */
+export function removePacks(index: Index, seen: readonly Pack[]): Draft[] {
+  return seen
+    .filter(({ id, eventId }) => packRows.get(index, id)?.eventId === eventId)
+    .map(({ id }) => draft(PackRemoved, { pack: id }));
 }

@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema";
 import type { EventDefinition } from "../kernel/event.js";
 import { counted } from "../kernel/text.js";
 import { type BuiltInOptions, builtInEvent } from "../shared/built-in.js";
-import type { Fields } from "../shared/schema.js";
-import { Text, Texts } from "../shared/schema.js";
+import { type Fields, Text, Texts } from "../shared/schema.js";
 
 type Data<Of extends Fields> = Schema.Struct.Type<Of>;
 
@@ -19,7 +18,7 @@ export function runtimeEvent<const Type extends string, Facts extends Fields, Wo
 }
 
 export const MaybeText = Schema.NullOr(Text);
-/** The two halves of a stored value. */
+/** A stored value is in one of these two fields. */
 export const blob = MaybeText;
 export const json = MaybeText;
 

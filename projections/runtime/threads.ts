@@ -1,4 +1,4 @@
-// A graph framework's threads of checkpoints. Their values are opaque: this only says which event holds which.
+// LangGraph's threads of checkpoints. The values are opaque: the index only says which event holds each.
 import * as Schema from "effect/Schema";
 import type { Projection } from "../kernel/projection.js";
 import { defineIndex } from "../shared/projections.js";
@@ -31,8 +31,6 @@ export const ThreadDeleted = runtimeEvent("thread.deleted", {
   describe: ({ thread }) => thread,
 });
 
-export const THREAD_EVENTS = [ThreadCheckpointed, ThreadWritten, ThreadDeleted] as const;
-
 export type ThreadPosition = [thread: string, namespace: string, checkpoint: string];
 
 export const SAVED = rowKind<{ readonly event: string; readonly parent: string | null }, ThreadPosition>(
@@ -46,7 +44,7 @@ export const PAYLOADS = rowKind<Stored>("payload");
 export const THREAD_SETS = {
   threads: "threads",
   namespaces: (thread: string): string => JSON.stringify([thread]),
-  /** Their ids sort in the order of time. */
+  /** Checkpoint ids sort by time. */
   checkpoints: (thread: string, namespace: string): string => JSON.stringify([thread, namespace]),
   written: (thread: string, namespace: string): string => JSON.stringify([thread, namespace, "written"]),
 } as const;
@@ -72,7 +70,7 @@ function forget(rows: IndexRows, thread: string): void {
 
 export const threads: Projection<unknown, "keyed"> = defineIndex({
   name: "cairn.index.threads",
-  events: THREAD_EVENTS,
+  events: [ThreadCheckpointed, ThreadWritten, ThreadDeleted],
   apply: (rows, event) => {
     if (event.type === "thread.deleted") return forget(rows, event.data.thread);
     const { thread, namespace, checkpoint } = event.data;

@@ -28,8 +28,6 @@ export interface Overlap {
   readonly other: FileClaim;
 }
 
-export const WHOLE_TREE = ".";
-
 /** Lapsed claims are dropped as later events arrive, so this does not grow with history. */
 export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInProjection({
   name: "cairn.file-claims",
@@ -52,12 +50,12 @@ export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInPro
   },
 });
 
-export interface ClaimStates {
+interface ClaimStates {
   readonly fileClaims: readonly FileClaim[];
   readonly board: Index;
 }
 
-/** Those that were made by hand, and the files of each claimed task. */
+/** The claims made with `file claim`, and the files of each claimed task. */
 export function liveClaims({ fileClaims: made, board }: ClaimStates, now: string): FileClaim[] {
   const ofTasks = [...tasksIn(board, membersOf(board, TASK_SETS.holdingFiles, now))].flatMap((task) =>
     task.files.map((path) => ({
@@ -80,8 +78,8 @@ export function coverage(claims: readonly FileClaim[]): (path: string) => FileCl
     distinct([...foldersAbove(path).reverse(), path]).flatMap((folder) => byPath.get(folder) ?? []);
 }
 
-/** An edit in a task's own worktree is the task's, whatever name its agent goes by. */
-export function isAgainst(claim: FileClaim, { actor, worktree }: Editor): boolean {
+/** An edit in a task's own worktree never conflicts with that task's claim, whoever makes it. */
+export function conflictsWith(claim: FileClaim, { actor, worktree }: Editor): boolean {
   return claim.actor !== actor && claim.worktree !== worktree;
 }
 

@@ -1,8 +1,9 @@
-// Deciders for what is on the board. Each returns no events if the request is already met, and throws to refuse.
+// Deciders that add and change tasks. Each returns no events if the request is already met, and throws to refuse.
 import { requireCheckName } from "../evidence/checks.js";
 import type { Moment } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import type { Index } from "../shared/rows.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskCancelled, TaskEdited, TaskReopened } from "./events.js";
@@ -11,7 +12,7 @@ import { addressOf, requireName } from "./names.js";
 import { taskNamed } from "./queue.js";
 import { hasLapsed, type TaskRecord } from "./task.js";
 
-interface Terms {
+interface TaskFields {
   readonly description?: string | undefined;
   readonly dependsOn?: readonly string[] | undefined;
   readonly priority?: number | undefined;
@@ -19,7 +20,7 @@ interface Terms {
   readonly assignee?: string | undefined;
 }
 
-export interface NewTask extends Terms {
+interface NewTask extends TaskFields {
   readonly id: string;
   readonly title: string;
   readonly checks?: readonly string[] | undefined;
@@ -27,13 +28,13 @@ export interface NewTask extends Terms {
   readonly maxAttempts: number;
 }
 
-export interface TaskChanges extends Terms {
+interface TaskChanges extends TaskFields {
   readonly title?: string | undefined;
   readonly without?: readonly string[] | undefined;
 }
 
 const MAX_DEPENDENCIES = 1000;
-/** As a role or an assignee, this takes the present one away. */
+/** Given as a role or an assignee, this clears the field. */
 export const ANYONE = "anyone";
 
 export function addTask(rows: Index, { id, title, files, maxAttempts, ...terms }: NewTask): Draft[] {
@@ -101,14 +102,14 @@ function assigneeOf(actor: string): string | null {
 }
 
 function dependencies(rows: Index, typed: readonly string[]): string[] {
-  const ids = [...new Set(typed.flatMap((list) => list.split(",")))];
-  if (ids.length <= MAX_DEPENDENCIES) return [...new Set(ids.map((id) => taskNamed(rows, id).id))];
+  const ids = distinct(typed.flatMap((list) => list.split(",")));
+  if (ids.length <= MAX_DEPENDENCIES) return distinct(ids.map((id) => taskNamed(rows, id).id));
   const problem = `A task can depend on at most ${MAX_DEPENDENCIES} others.`;
   throw new CairnError("TOO_LARGE", problem, "Put a task between them that gathers some.");
 }
 
 function requireNoCycle(rows: Index, id: string, added: readonly string[]): void {
-  // Each task that the new dependencies lead to, with the one of them that does. It grows as it is walked.
+  // Maps each reachable task to the new dependency that leads to it. The loop also visits the entries that it adds.
   const reached = new Map(added.map((dependency) => [dependency, dependency]));
   for (const [task, through] of reached) {
     if (task === id) {

@@ -1,4 +1,4 @@
-// Questions about the board. Each reads only the tasks that it answers with.
+// Queries on the board. Each reads only the tasks that it returns.
 
 import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
@@ -8,7 +8,7 @@ import { LANES, rankOf, TASK_SETS, TASKS, tasksIn } from "./board.js";
 import { addressOf, requireName } from "./names.js";
 import { hasLapsed, isOnLastAttempt, TASK_STATUSES, type TaskRecord, type TaskStatus } from "./task.js";
 
-/** A task as it stands at some time. */
+/** A task at a given time. */
 export interface BoardTask extends TaskRecord {
   /** Whether it can be claimed. */
   readonly isReady: boolean;
@@ -23,8 +23,10 @@ export interface Claimant {
 
 export type TaskCounts = Readonly<Record<TaskStatus, number>>;
 
-/** Lapsed claims are found in order of lapse. This many in each lane compete on priority. */
-const LAPSED_CONSIDERED = 32;
+/** Lapsed claims are sorted by expiry, so only the first this many in each lane are ranked by priority. */
+const MAX_LAPSED_RANKED = 32;
+/** As many as fit in one commit, with room to spare. */
+const MAX_LAPSED = 10_000;
 
 export function taskAt(task: TaskRecord, now: string): BoardTask {
   const isLapsed = hasLapsed(task, now);
@@ -47,15 +49,19 @@ export function firstIn(rows: Index, set: string, limit = Number.POSITIVE_INFINI
   return take(tasksIn(rows, membersOf(rows, set)), limit);
 }
 
-/** Of a set that is sorted by the end of the lease. */
-export function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
+/** `set` must be sorted by the end of the lease. */
+function* lapsedIn(rows: Index, set: string, now: string): Generator<TaskRecord> {
   for (const task of tasksIn(rows, membersOf(rows, set))) {
     if (!hasLapsed(task, now)) return;
     yield task;
   }
 }
 
-/** What a worker, or with none anybody, could claim now. The most urgent comes first. */
+export function lapsedTasks(rows: Index, now: string): TaskRecord[] {
+  return take(lapsedIn(rows, TASK_SETS.leases, now), MAX_LAPSED);
+}
+
+/** The tasks that a worker could claim now, the most urgent first. A null worker means anyone. */
 export function readyTasks(rows: Index, worker: Claimant | null, now: string, limit: number): TaskRecord[] {
   const lanes =
     worker === null
@@ -63,7 +69,7 @@ export function readyTasks(rows: Index, worker: Claimant | null, now: string, li
       : [LANES.assignee(addressOf(worker.actor)), ...new Set(worker.roles.map(LANES.role)), LANES.anyone];
   const candidates = lanes.flatMap((lane) => [
     ...firstIn(rows, TASK_SETS.ready(lane), limit),
-    ...take(lapsedIn(rows, TASK_SETS.retryable(lane), now), Math.max(limit, LAPSED_CONSIDERED)),
+    ...take(lapsedIn(rows, TASK_SETS.retryable(lane), now), Math.max(limit, MAX_LAPSED_RANKED)),
   ]);
   return candidates.sort((one, other) => compareText(rankOf(one), rankOf(other))).slice(0, limit);
 }

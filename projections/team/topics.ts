@@ -1,5 +1,6 @@
 // What the team adds to `status` and to the brief.
 
+import { distinct } from "../kernel/lists.js";
 import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Index } from "../shared/rows.js";
@@ -7,14 +8,14 @@ import { membersBackwards, take } from "../shared/sorted.js";
 import type { Contribution, Topic } from "../shared/topics.js";
 import { TASK_SETS, tasksIn } from "./board.js";
 import { clashes, latestEdits } from "./edits.js";
-import { coverage, type FileClaim, isAgainst, overlapsAmong } from "./files.js";
+import { conflictsWith, coverage, type FileClaim, overlapsAmong } from "./files.js";
 import { unreadBy } from "./messages.js";
 import { countsOf, firstIn, readyTasks, taskAt } from "./queue.js";
 import type { Setback, TaskRecord } from "./task.js";
 import { describeCounts, describeEdit, messageLine, overlapLine, taskLine } from "./views.js";
 
 /** Who is looking, from where, and when. */
-export interface Viewer {
+interface Viewer {
   readonly actor: string;
   readonly worktree: string;
   readonly now: string;
@@ -22,7 +23,7 @@ export interface Viewer {
 
 const MAX_LINES = 8;
 
-/** Each is shown while the winner holds the task, and anyway for a day, unless the loser has claimed it since. */
+/** A lost claim is shown for a day, or longer while the task is claimed, unless the loser has claimed it since. */
 function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
   return take(tasksIn(rows, membersBackwards(rows, TASK_SETS.lostBy(actor))), 3).flatMap((task) => {
     const { at, reason } = task.setbacks.findLast(
@@ -36,13 +37,13 @@ function lostClaims(rows: Index, { actor, now }: Viewer): string[] {
   });
 }
 
-/** Someone who is at work on a workflow is not sent off to claim a task. */
+/** `isFree` is false during a workflow, and then no task is suggested to claim. */
 export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contribution {
   const { actor, worktree, now } = viewer;
   const first = (set: string): TaskRecord[] => firstIn(rows, set, MAX_LINES);
   const line = (task: TaskRecord): string => taskLine(taskAt(task, now));
   const local = first(TASK_SETS.inWorktree(worktree)).filter(({ status }) => status === "claimed");
-  const own = [...new Set([...local, ...first(TASK_SETS.ownedBy(actor))])];
+  const own = distinct([...local, ...first(TASK_SETS.ownedBy(actor))]);
   const [next] = isFree ? readyTasks(rows, { actor, roles: [] }, now, 1) : [];
   const counts = countsOf(rows);
   const others = [
@@ -50,7 +51,9 @@ export function taskTopics(rows: Index, viewer: Viewer, isFree: boolean): Contri
     ...first(TASK_SETS.withStatus("failed")),
     ...first(TASK_SETS.leases),
   ];
-  const lines = [...new Set(others)].filter((task) => !own.includes(task)).map(line);
+  const lines = distinct(others)
+    .filter((task) => !own.includes(task))
+    .map(line);
   const finished = first(TASK_SETS.withWorktree).filter(({ status }) => status === "completed");
   const topics: Topic[] = [
     { title: "Lost claims", lines: lostClaims(rows, viewer), weight: "essential" },
@@ -88,18 +91,18 @@ export function mailTopics(rows: Index, { actor }: Viewer): Topic[] {
 
 export function clashLines(rows: Index, claims: readonly FileClaim[], now: string): string[] {
   const covering = coverage(claims);
-  const trespasses = latestEdits(rows, now).flatMap((edit) =>
+  const ofClaimedFiles = latestEdits(rows, now).flatMap((edit) =>
     covering(edit.path)
-      .filter((claim) => isAgainst(claim, edit))
+      .filter((claim) => conflictsWith(claim, edit))
       .map(({ actor }) => `${edit.path} is claimed by ${actor}, and was changed by ${describeEdit(edit)}`),
   );
   const shared = clashes(rows, now).map(
     (edits) => `${edits[0]?.path} was changed by ${edits.map(describeEdit).join(" and ")}`,
   );
-  return [...trespasses, ...shared];
+  return [...ofClaimedFiles, ...shared];
 }
 
 export function fileTopics(claims: readonly FileClaim[], edited: readonly string[]): Topic[] {
-  const lines = [...new Set([...overlapsAmong(claims).map(overlapLine), ...edited])].slice(0, 4 * MAX_LINES);
+  const lines = distinct([...overlapsAmong(claims).map(overlapLine), ...edited]).slice(0, 4 * MAX_LINES);
   return [{ title: "Warning, files that two agents touch", lines, weight: "important" }];
 }

@@ -1,4 +1,4 @@
-// Finds the transcripts that an import means, and adds up what they hold.
+// Finds the transcripts to import, and adds up their counts.
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { sightings } from "../../../projections/activity/sightings.js";
@@ -9,7 +9,7 @@ import { findRepository } from "../../engine/locate.js";
 import type { CallOptions, LedgerContext } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Imported } from "./import.js";
-import { importTranscript } from "./importing.js";
+import { type ImportRequest, importTranscript } from "./importing.js";
 import { realPath, TreePaths } from "./paths.js";
 import { hookSettings } from "./settings.js";
 import { claude } from "./transcripts/claude.js";
@@ -17,22 +17,14 @@ import { codex } from "./transcripts/codex.js";
 import { folderOf, type Transcript, transcriptsAt } from "./transcripts/find.js";
 import type { TranscriptFormat } from "./transcripts/reader.js";
 
-interface Located {
-  readonly transcript: Transcript;
-  readonly worktree: string;
-  readonly paths: TreePaths;
-}
-
-const FORMATS: Readonly<Record<"claude" | "codex", TranscriptFormat>> = { claude, codex };
-
 export async function importTranscripts(
   { journal, workspace }: LedgerContext,
-  agent: keyof typeof FORMATS,
+  agent: "claude" | "codex",
   path: string | undefined,
   { onProgress, signal }: CallOptions,
 ): Promise<Imported> {
   const here = workspace();
-  const format = FORMATS[agent];
+  const format: TranscriptFormat = { claude, codex }[agent];
   const places =
     path === undefined ? format.homes().filter((home) => existsSync(home)) : [resolve(here.cwd, path)];
   const problems: string[] = [];
@@ -46,11 +38,11 @@ export async function importTranscripts(
     }
   };
 
-  const located: Located[] = [];
+  const located: Pick<ImportRequest, "transcript" | "worktree" | "paths">[] = [];
   for (const transcript of places.flatMap(listed)) {
     await tolerantly(transcript.path, async () => {
       const folder = await folderOf(format, transcript.path);
-      const tree = folder === null ? null : treeHolding(folder, here);
+      const tree = folder === null ? null : worktreeContaining(folder, here);
       if (folder !== null && tree !== null)
         located.push({ transcript, worktree: tree.worktree, paths: TreePaths.within(tree.root, folder) });
       else if (path !== undefined)
@@ -88,7 +80,7 @@ export async function importTranscripts(
     });
     done += entry.transcript.bytes;
   }
-  // Otherwise the next hook would have all of this to catch up on.
+  // Updates the snapshots now, or the next hook would have to replay the whole import.
   if (counts.appended > 0) await journal.query({ sightings, activities, edits }, () => null);
   if (located.length === 0) {
     const whose = path === undefined ? " of this repository" : "";
@@ -113,7 +105,7 @@ function unreadable(path: string, cause: unknown): CairnError {
 }
 
 /** The worktree of this repository that a session's folder lies in. The folder itself may be gone. */
-function treeHolding(folder: string, here: Workspace): Workspace | null {
+function worktreeContaining(folder: string, here: Workspace): Workspace | null {
   if (!isAbsolute(folder)) return null;
   const ours = findRepository(here.root);
   if (ours === null) return isRelativePath(new TreePaths(here.root).of(realPath(folder))) ? here : null;
@@ -121,7 +113,7 @@ function treeHolding(folder: string, here: Workspace): Workspace | null {
     const theirs = findRepository(realPath(folder));
     return theirs && realPath(theirs.commonDir) === realPath(ours.commonDir) ? here.at(theirs.root) : null;
   } catch {
-    // It is a worktree whose repository has gone, so not this one's.
+    // The worktree's repository is gone, so it cannot be this repository.
     return null;
   }
 }

@@ -1,6 +1,7 @@
 // What a tool call does, read from the names and arguments that the agents use.
 import type { ToolKind } from "../../../projections/activity/events.js";
 import { textOf, unpacked } from "../../../projections/kernel/json.js";
+import { distinct } from "../../../projections/kernel/lists.js";
 import { shellWords } from "../../../projections/kernel/text.js";
 
 export interface ToolUse {
@@ -46,17 +47,13 @@ export function toolUse(name: unknown, given: unknown): ToolUse {
 /** A list that only hands a script to a shell reads as that script, as a hook would report it. */
 function commandLine(command: unknown): string | null {
   if (!Array.isArray(command)) return textOf(command);
-  const words = command.filter((word) => typeof word === "string");
-  if (words[0] === "apply_patch") return words.join("\n");
-  return textOf(
-    words.length === 3 && /^-(?:l?c|Command)$/.test(words[1] ?? "") ? words[2] : shellWords(words),
-  );
+  const args = command.filter((arg) => typeof arg === "string");
+  if (args[0] === "apply_patch") return args.join("\n");
+  return textOf(args.length === 3 && /^-(?:l?c|Command)$/.test(args[1] ?? "") ? args[2] : shellWords(args));
 }
 
 function patchedFiles(patch: string): string[] {
-  return [
-    ...new Set([...patch.matchAll(PATCHED_FILE)].flatMap(([, path = ""]) => textOf(path.trim()) ?? [])),
-  ];
+  return distinct([...patch.matchAll(PATCHED_FILE)].flatMap(([, path = ""]) => textOf(path.trim()) ?? []));
 }
 
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]{0,8}\\?(['"]?)([A-Za-z_][\w.-]{0,63})\1/;

@@ -1,4 +1,4 @@
-// The signing key, and what it has signed. Both are kept outside any repository, so a rewrite of one misses them.
+// The signing key, and its last checkpoints. Both are kept outside the repository, where a rewrite cannot reach them.
 
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -19,9 +19,9 @@ function configPath(name: string): string {
 export function existingSigningKey(): SigningKey | null {
   const given = process.env.CAIRN_SIGNING_KEY;
   const path = configPath("signing.key");
-  // CI gives empty text for a secret that it lacks, and a key made on the spot would sign for nobody.
-  const text = given ?? (existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : undefined);
-  if (text === undefined) return null;
+  // CI sets a missing secret to "". That must be an error, since nobody would trust a newly made key.
+  const text = given ?? readIfPresent(path);
+  if (text === null) return null;
   const key = parseSigningKey(text.trim());
   if (key !== null) return key;
   throw new CairnError(
@@ -44,18 +44,18 @@ export function signingKey(): SigningKey {
 }
 
 /** Where the last checkpoint of a ledger's logs is remembered. Null for a key from the environment, as in CI. */
-export function memoryPath(ledger: string, logs: readonly string[]): string | null {
+export function lastSignedPath(ledger: string, logs: readonly string[]): string | null {
   if (process.env.CAIRN_SIGNING_KEY !== undefined) return null;
   return configPath(join("signed", `${sha256Hex(ledger).slice(0, 16)}.${logs.join(".")}`));
 }
 
 export function lastSigned(path: string): Checkpoint | null {
-  return existsSync(path)
-    ? parseCheckpoint(
-        inConfig(() => readFileSync(path, "utf8")),
-        path,
-      )
-    : null;
+  const text = readIfPresent(path);
+  return text === null ? null : parseCheckpoint(text, path);
+}
+
+function readIfPresent(path: string): string | null {
+  return existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : null;
 }
 
 export function rememberSigned(path: string, { text }: Checkpoint): void {

@@ -1,4 +1,4 @@
-// What may leave this machine.
+// Checks on events before they leave this machine.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
@@ -31,19 +31,16 @@ export class SecretWatch {
   refuseIfFound(): void {
     const [first] = this.#found.keys();
     if (first === undefined) return;
-    const events = firstFew(
-      [...this.#found].map(([id, type]) => `${id} (${type})`),
-      10,
-    );
+    const events = [...this.#found].map(([id, type]) => `${id} (${type})`);
     throw new CairnError(
       "SECRET_FOUND",
-      `Something like a secret is in ${events}. Nothing has left this machine.`,
+      `Something like a secret is in ${firstFew(events, 10)}. Nothing has left this machine.`,
       `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
     );
   }
 }
 
-/** What was read during an erasure may hold the words, or lack them without the event that says why. */
+/** Lines read during an erasure may still hold the erased fields, or lack them without the event that says why. */
 export async function requireSameCorrections(
   { corrected }: Journal,
   logs: readonly LogName[],

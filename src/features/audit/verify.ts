@@ -79,7 +79,7 @@ export const verify = defineOperation({
       const integrity = await integrityOf(journal, call, everyFold(journal, BUILT_IN_PROJECTIONS));
       const whole = { ...integrity, ...NO_SIGNATURE };
       if (integrity.problems.some(({ code }) => code !== "SNAPSHOT_WRONG")) return whole;
-      if (given !== null) return against(journal, whole, given, await trust());
+      if (given !== null) return checkAgainst(journal, whole, given, await trust());
       return journal.store.exported === undefined ? whole : verifyBundle(journal, whole, await trust());
     });
   },
@@ -87,19 +87,19 @@ export const verify = defineOperation({
   exitStatus: ({ problems }) => exitStatusOf(problems),
 });
 
-/** A signature that is merely not trusted is a check that said no. Anything else is damage. */
+/** An untrusted signature exits with 1, as a failed check does. Any other problem is damage. */
 export function exitStatusOf(problems: readonly Problem[]): number {
   return Math.max(0, ...problems.map(({ code }) => (code === "UNTRUSTED_SIGNATURE" ? 1 : 3)));
 }
 
-/** Whoever can rewrite the ledger here can use the key that is here too, so it counts only if none is named. */
+/** Whoever can rewrite this ledger can also use this machine's key, so that key is trusted only if no other is named. */
 async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<TrustedKeys> {
   const stated = given === undefined ? await here.setting(trustedKeys) : publicKeys(given, "INVALID_INPUT");
   const own = stated.length === 0 ? existingSigningKey() : null;
   return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };
 }
 
-async function against(
+async function checkAgainst(
   journal: Journal,
   whole: Verification,
   checkpoint: Checkpoint,
@@ -115,14 +115,14 @@ async function against(
   return { ...whole, ok: problems.length === 0, problems, signer, unsignedCommits };
 }
 
-/** A stranger's bundle is whole without being trusted, unless a key was asked for. */
+/** An unknown or missing signer is only a warning, unless trusted keys were named. */
 async function verifyBundle(
   journal: Journal,
   whole: Verification,
   trust: TrustedKeys,
 ): Promise<Verification> {
   const checkpoint = await enclosedCheckpoint(journal);
-  const checked = checkpoint === null ? whole : await against(journal, whole, checkpoint, trust);
+  const checked = checkpoint === null ? whole : await checkAgainst(journal, whole, checkpoint, trust);
   const found: Problem[] = [...checked.problems];
   if (checkpoint === null) found.push({ code: "UNTRUSTED_SIGNATURE", message: "The bundle is not signed." });
   if (checked.unsignedCommits)
@@ -158,13 +158,7 @@ async function verifyProof(here: Workspace, path: string, { keys }: TrustedKeys)
     snapshots: [],
     unsignedCommits: null,
   };
+  const signer = signatures.at(-1)?.signer ?? null;
   const shown = ok ? event : null;
-  return {
-    ok,
-    events: shown ? 1 : 0,
-    problems,
-    ...nothingRead,
-    signer: signatures.at(-1)?.signer ?? null,
-    event: shown,
-  };
+  return { ok, events: shown ? 1 : 0, problems, ...nothingRead, signer, event: shown };
 }

@@ -84,12 +84,11 @@ export const get = defineOperation({
     const chosen = Buffer.from(
       pattern === null ? part : inTime(() => matchingLines(part, range.first, pattern, input.context ?? 0)),
     );
-    // A ledger that cannot be written must still be readable. The count is then short of this read.
-    yield* record(PackRead, { pack: pack.id, bytes: chosen.length }).pipe(
-      Effect.catchIf(
-        ({ code }) => code === "LEDGER_READ_ONLY" || code === "DISK_FULL",
-        () => Effect.void,
-      ),
+    // A ledger that cannot be written must still be readable. This read is then not counted.
+    yield* Effect.catchIf(
+      record(PackRead, { pack: pack.id, bytes: chosen.length }),
+      ({ code }) => code === "LEDGER_READ_ONLY" || code === "DISK_FULL",
+      () => Effect.void,
     );
     const encoding = isUtf8(chosen) ? "utf8" : "base64";
     const savings = savingsOf({ ...pack, readBytes: pack.readBytes + chosen.length });
@@ -115,7 +114,7 @@ export const list = defineOperation({
 });
 
 export interface PackStats extends Savings {
-  /** Those on disk, of which `expired` await cleaning. The tokens are of every pack there has been. */
+  /** The packs on disk, of which `expired` await cleaning. The token counts include removed packs. */
   readonly packs: number;
   readonly expired: number;
   readonly bytes: number;
@@ -135,12 +134,8 @@ export const stats = defineOperation({
       input.at,
     );
     const bytes = kept.reduce((sum, pack) => sum + pack.bytes, 0);
-    return {
-      packs: kept.length,
-      expired: kept.filter((pack) => hasExpired(pack, now)).length,
-      bytes,
-      ...savingsOf(traffic),
-    };
+    const expired = kept.filter((pack) => hasExpired(pack, now)).length;
+    return { packs: kept.length, expired, bytes, ...savingsOf(traffic) };
   },
   text: (found) =>
     `${counted(found.packs, "pack")} (${found.expired} expired), ${counted(found.bytes, "byte")}.\n${describeSavings(found)}`,

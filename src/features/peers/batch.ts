@@ -1,48 +1,53 @@
 // Turns what a peer kept into ordinary events. Nothing that it makes is approved, a receipt or a policy.
 import { DecisionRecorded } from "../../../projections/decisions/events.js";
 import { type Attention, HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
-import { type Draft, draft, type EventDefinition } from "../../../projections/kernel/event.js";
+import { PROJECT, trails } from "../../../projections/handoff/state.js";
+import { type Draft, draft, type EventDefinition, type EventOf } from "../../../projections/kernel/event.js";
 import { textOf } from "../../../projections/kernel/json.js";
+import { compareText } from "../../../projections/kernel/lists.js";
 import { clip } from "../../../projections/kernel/text.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { type Peer, PeerReported } from "../../../projections/peers/events.js";
+import { roster } from "../../../projections/workflow/roster.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { MAX_EVENT_BYTES } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { Workspace } from "../../platform/workspace.js";
-import type { Folder } from "./folder.js";
+import type { PeerFolder } from "./folder.js";
 
-/** What makes a record the same one at the next import, and when it was made. A peer's ids alone repeat. */
-export interface ImportOrigin {
+/** A record's time, and a value that identifies it across imports. A peer's own ids are not unique. */
+interface ImportOrigin {
   readonly identity: unknown;
   readonly at: unknown;
 }
 
-/** Where a handoff belongs, and when the one that stands there was made. */
-export interface ImportPlace {
+/** The workflow that a handoff belongs to, and the time of its current handoff. */
+interface HandoffTarget {
   readonly workflow: string | null;
   readonly handedOverAt: string | null;
 }
+
+type DecisionData = EventOf<typeof DecisionRecorded>["data"];
 
 const MAX_TEXT_LENGTH = 20_000;
 /** With room for the envelope, and for what redaction adds. */
 const MAX_BYTES = MAX_EVENT_BYTES * 0.75;
 /** Each commit brings a snapshot of the keys with it, so there should be few. */
-const BATCH_EVENTS = 8000;
-const BATCH_CHARACTERS = 2_000_000;
+const MAX_BATCH_EVENTS = 8000;
+const MAX_BATCH_CHARACTERS = 2_000_000;
 
-export function said(value: unknown): string | null {
+export function textIn(value: unknown): string | null {
   const text = textOf(value);
   return text && clip(text.trim(), MAX_TEXT_LENGTH);
 }
 
 /** A list of texts, or one text. */
-export function allSaid(value: unknown): string[] {
-  return [value].flat().flatMap((item) => said(item) ?? []);
+export function textsIn(value: unknown): string[] {
+  return [value].flat().flatMap((item) => textIn(item) ?? []);
 }
 
 export function sentence(...parts: readonly unknown[]): string {
-  return parts.flatMap((part) => said(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
+  return parts.flatMap((part) => textIn(part)?.replace(/(?<![.!?])$/, ".") ?? []).join(" ");
 }
 
 export function importedTime(value: unknown): string | undefined {
@@ -52,7 +57,7 @@ export function importedTime(value: unknown): string | undefined {
 
 export class ImportBatch {
   readonly peer: Peer;
-  readonly folder: Folder;
+  readonly folder: PeerFolder;
   readonly here: Workspace;
   readonly journal: Journal;
   readonly types: Record<string, number> = {};
@@ -60,14 +65,14 @@ export class ImportBatch {
   #drafts: Draft[] = [];
   #characters = 0;
 
-  constructor(peer: Peer, folder: Folder, here: Workspace, journal: Journal) {
+  constructor(peer: Peer, folder: PeerFolder, here: Workspace, journal: Journal) {
     this.peer = peer;
     this.folder = folder;
     this.here = here;
     this.journal = journal;
   }
 
-  /** Sorted keys would cost more than the rest of an import, and a peer writes a record the same way each time. */
+  /** Keys are not sorted: that would double the cost of an import, and a peer always writes a record the same way. */
   hashOf(identity: unknown): string {
     return sha256Hex(JSON.stringify([this.peer, identity])).slice(0, 32);
   }
@@ -91,7 +96,7 @@ export class ImportBatch {
   }
 
   async report(origin: ImportOrigin, kind: unknown, text: unknown, files?: unknown): Promise<void> {
-    const words = { kind: said(kind) ?? "event", text: said(text) ?? "(no text)", files: allSaid(files) };
+    const words = { kind: textIn(kind) ?? "event", text: textIn(text) ?? "(no text)", files: textsIn(files) };
     this.add(PeerReported, { peer: this.peer, ...words }, origin);
     await this.flushIfFull();
   }
@@ -100,51 +105,50 @@ export class ImportBatch {
     this.add(NoteAdded, { text, ...rest }, origin);
   }
 
-  /** One that is older than the handoff that stands becomes a note, so that it cannot displace it. */
+  /** A handoff goes to the imported workflow if that is open, else to this worktree's, where `status` shows it. */
+  async handoffTarget(imported: string | null = null): Promise<HandoffTarget> {
+    await this.flush();
+    return this.journal.query({ roster, trails }, (states) => {
+      const { open } = states.roster;
+      const entry =
+        open.find(({ id }) => id === imported) ??
+        open.find(({ worktree }) => worktree === this.here.worktree);
+      const handedOverAt = states.trails.get(entry?.id ?? PROJECT)?.handoff?.at ?? null;
+      return { workflow: entry?.id ?? null, handedOverAt };
+    });
+  }
+
+  /** A handoff that is older than the current one becomes a note, so that it cannot replace it. */
   handoff(
     origin: ImportOrigin,
-    { workflow, handedOverAt }: ImportPlace,
+    { workflow, handedOverAt }: HandoffTarget,
     words: { summary: string; next: string | null; files: string[]; risks: string[]; attention: Attention },
   ): void {
     const { summary, next, files, attention } = words;
     const facts = { workflow, worktree: this.here.worktree, tree: null };
+    const asNote = (): string =>
+      sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks);
     if (handedOverAt !== null && (importedTime(origin.at) ?? "") < handedOverAt)
-      this.note(origin, sentence(`An earlier handoff: ${summary}`, next && `Next: ${next}`, ...words.risks), {
-        files,
-        attention,
-      });
+      this.note(origin, asNote(), { files, attention });
     else this.add(HandoffRecorded, { ...facts, ...words, next: next ?? "No next step was given" }, origin);
   }
 
-  /** Whoever imports it is its author, and so cannot be the one to approve it. */
+  /** The importer becomes the decision's author, and so cannot approve it. */
   decision(
     origin: ImportOrigin,
-    words: {
-      title: string;
-      reason: string;
-      alternatives?: string[];
-      constraints?: string[];
-      files?: string[];
-    },
-    place: { readonly workflow: string | null; readonly phase: string | null } = {
-      workflow: null,
-      phase: null,
-    },
+    words: Pick<DecisionData, "title" | "reason"> &
+      Partial<Pick<DecisionData, "alternatives" | "constraints" | "files">>,
+    place: Pick<DecisionData, "workflow" | "phase"> = { workflow: null, phase: null },
   ): void {
-    const facts = {
-      ...place,
-      supersedes: null,
-      effect: null,
-      isApproved: false,
-      sources: [],
-      author: this.journal.author.actor,
-    };
+    const { actor: author } = this.journal.author;
+    const facts = { ...place, supersedes: null, effect: null, isApproved: false, sources: [], author };
     const blanks = { alternatives: [], constraints: [], files: [], paths: [], commands: [] };
     this.add(DecisionRecorded, { ...facts, ...blanks, ...words }, origin);
   }
 
   async flushIfFull(): Promise<void> {
-    if (this.#drafts.length >= BATCH_EVENTS || this.#characters >= BATCH_CHARACTERS) await this.flush();
+    if (this.#drafts.length >= MAX_BATCH_EVENTS || this.#characters >= MAX_BATCH_CHARACTERS)
+      await this.flush();
   }
 
   /** A commit touches one log. */
@@ -157,7 +161,7 @@ export class ImportBatch {
       const { events, duplicates, redactions } = await this.journal.append(batch);
       // The new events are the newest, since the rest were stored before.
       const newest = [...new Map(events.map(({ id, type }) => [id, type]))].sort(([one], [other]) =>
-        one < other ? 1 : -1,
+        compareText(other, one),
       );
       for (const [, type] of newest.slice(0, events.length - duplicates)) this.count(type);
       if (duplicates < events.length) this.redactions += redactions;

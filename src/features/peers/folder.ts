@@ -13,8 +13,8 @@ import { readTextFile } from "../../platform/text-file.js";
 
 const MAX_MEBIBYTES = 32;
 
-/** One of these tells a peer's folder that has another name. */
-const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
+/** Any of these paths identifies a peer's folder, even under another name. */
+const MARKER_PATHS: Readonly<Record<Peer, readonly string[]>> = {
   snipara: [
     "workflow/current.json",
     "activity/timeline.jsonl",
@@ -27,7 +27,7 @@ const LANDMARKS: Readonly<Record<Peer, readonly string[]>> = {
 };
 export const SNIPARA_MANIFESTS = ["snipara.agent-context.json", "snipara.project-context.json"] as const;
 
-export class Folder {
+export class PeerFolder {
   readonly path: string;
   readonly #read = new Set<string>([".gitignore"]);
   readonly #leftOut = new Map<string, number>();
@@ -37,7 +37,7 @@ export class Folder {
   constructor(peer: Peer, given: string) {
     const has = (name: string): boolean => existsSync(join(given, name));
     const isProject = has(`.${peer}`) || (peer === "snipara" && SNIPARA_MANIFESTS.some(has));
-    if (!isProject && !LANDMARKS[peer].some(has) && !(given.endsWith(`${sep}.${peer}`) && has("."))) {
+    if (!isProject && !MARKER_PATHS[peer].some(has) && !(given.endsWith(`${sep}.${peer}`) && has("."))) {
       const hint = `Name its .${peer} folder, or the project that holds it: cairn import ${peer} PATH`;
       throw new CairnError("NOT_FOUND", `${given} holds nothing of ${peer}.`, hint);
     }
@@ -53,7 +53,7 @@ export class Folder {
     this.leaveOut(what);
   }
 
-  /** A broken part costs only itself, but a folder with nothing else must not pass for an empty one. */
+  /** A broken file is skipped, but a folder with only broken files must not pass for an empty one. */
   requireSomethingRead(): void {
     if (this.#hasRead || this.#fault === null) return;
     throw new CairnError(
@@ -63,7 +63,7 @@ export class Folder {
     );
   }
 
-  /** With the files that nothing read, by their top folder. */
+  /** Includes the files that were never read, grouped by folder. */
   leftOut(): { readonly what: string; readonly count: number }[] {
     const entries = existsSync(this.path)
       ? readdirSync(this.path, { recursive: true, withFileTypes: true })

@@ -11,8 +11,8 @@ import { packId, packRows, packs } from "../../../projections/packs/state.js";
 import { isBlobHash, sha256Hex } from "../../engine/log/digest.js";
 import { timeAt } from "../../operation/clock.js";
 import { MAX_PACK_BYTES } from "../packs/add.js";
-import { allSaid, type ImportBatch, importedTime, said, sentence } from "./batch.js";
-import { placeFor } from "./place.js";
+import { type ImportBatch, importedTime, sentence, textIn, textsIn } from "./batch.js";
+
 import { readWorkflow } from "./snipara-workflow.js";
 
 /** Returns its handoffs, in the form of those of `team-sync/session.json`. */
@@ -20,11 +20,11 @@ async function readTimeline(batch: ImportBatch): Promise<JsonRecord[]> {
   const handoffs: JsonRecord[] = [];
   for await (const entry of batch.folder.records("activity/timeline.jsonl")) {
     const { timestamp: createdAt, kind, title, summary, files, actor } = entry;
-    const outcome = said(entry.outcome) && `Claimed: ${entry.outcome}`;
+    const outcome = textIn(entry.outcome) && `Claimed: ${entry.outcome}`;
     await batch.report({ identity: entry, at: createdAt }, kind, sentence(title, summary, outcome), files);
     if (kind === "team-sync-handoff")
       handoffs.push({
-        id: allSaid(entry.refs)[0] ?? createdAt,
+        id: textsIn(entry.refs)[0] ?? createdAt,
         summary: title,
         next: summary,
         files,
@@ -39,58 +39,51 @@ async function readTeamSync(batch: ImportBatch, imported: string | null): Promis
   const logged = await readTimeline(batch);
   const session = (await batch.folder.object("team-sync/session.json")) ?? {};
   for (const work of objectsOf(session.work)) {
-    const [status, at] = [said(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
+    const [status, at] = [textIn(work.status)?.toLowerCase() ?? "unknown", work.updatedAt ?? work.createdAt];
     const origin = { identity: [work.id, work.createdAt, status], at };
     if (status === "active")
-      batch.note(origin, sentence("Work was under way.", work.summary), { files: allSaid(work.files) });
+      batch.note(origin, sentence("Work was under way.", work.summary), { files: textsIn(work.files) });
     else await batch.report(origin, `work ${status}`, work.summary, work.files);
   }
   // Either file may have been trimmed, so each makes up for the other.
   const kept = objectsOf(session.handoffs);
   const ids = new Set(kept.map(({ id }) => id));
   const all = [...kept, ...logged.filter(({ id }) => !ids.has(id))];
-  const place = await placeFor(batch, imported);
+  const place = await batch.handoffTarget(imported);
   const madeAt = ({ createdAt }: JsonRecord): number => Date.parse(importedTime(createdAt) ?? "") || 0;
   for (const handoff of all.sort((one, other) => madeAt(one) - madeAt(other))) {
-    const [summary, next] = [said(handoff.summary), said(handoff.next)];
+    const [summary, next] = [textIn(handoff.summary), textIn(handoff.next)];
     const attention = Attention.literals.find((known) => known === handoff.attention) ?? "note";
     const origin = { identity: [handoff.id, summary, next], at: handoff.createdAt };
     if (summary === null) batch.folder.leaveOut("A handoff with no summary");
-    else batch.handoff(origin, place, { summary, next, files: allSaid(handoff.files), risks: [], attention });
+    else batch.handoff(origin, place, { summary, next, files: textsIn(handoff.files), risks: [], attention });
     await batch.flushIfFull();
   }
 }
 
 /** An answer that was given elsewhere approves nothing here, so it comes as a decision that awaits review. */
 async function readDecisions(batch: ImportBatch, imported: string | null): Promise<void> {
-  const { workflow } = await placeFor(batch, imported);
+  const { workflow } = await batch.handoffTarget(imported);
   for (const name of ["resolved", "pending"].flatMap((state) => batch.folder.list(`decisions/${state}`))) {
     const file = await batch.folder.object(name);
     if (file === null) continue;
     const [request, response] = [objectOf(file.request ?? file), objectOf(file.response)];
-    const [question, choice, options] = [
-      said(request.question ?? request.decision),
-      said(response.choice),
-      allSaid(request.options),
-    ];
+    const question = textIn(request.question ?? request.decision);
+    const choice = textIn(response.choice);
+    const options = textsIn(request.options);
     const evidence = objectOf(request.evidence);
     const identity = [request.requestId, request.createdAt, choice];
     if (question === null) {
       batch.folder.leaveOut(`${name}: it holds no question`);
     } else if (choice !== null) {
       const reason = sentence(
-        `${said(response.reviewer) ?? "Someone"} chose this in Companion`,
+        `${textIn(response.reviewer) ?? "Someone"} chose this in Companion`,
         response.note,
         evidence.summary,
       );
-      const words = {
-        alternatives: options.filter((option) => option !== choice),
-        files: allSaid(evidence.files),
-      };
-      batch.decision(
-        { identity, at: response.resolvedAt },
-        { title: `${question} ${choice}`, reason, ...words },
-      );
+      const alternatives = options.filter((option) => option !== choice);
+      const words = { title: `${question} ${choice}`, reason, alternatives, files: textsIn(evidence.files) };
+      batch.decision({ identity, at: response.resolvedAt }, words);
     } else {
       const facts = {
         phase: null,
@@ -100,11 +93,11 @@ async function readDecisions(batch: ImportBatch, imported: string | null): Promi
       const words = {
         question,
         options,
-        evidence: allSaid([
+        evidence: textsIn([
           evidence.summary,
           request.rationale,
-          ...allSaid(evidence.refs),
-          ...allSaid(evidence.files),
+          ...textsIn(evidence.refs),
+          ...textsIn(evidence.files),
         ]),
         recommendation: options.find((option) => option === request.recommendation) ?? null,
       };
@@ -121,7 +114,7 @@ async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | 
   const { folder, journal } = batch;
   const sha256 = String(item.sha256);
   const path = isBlobHash(sha256) ? folder.take(`context-pack/blobs/${sha256}.txt`) : null;
-  // One that was cleaned away or erased must not come back.
+  // A pack that was cleaned or erased must not come back.
   if (await journal.query({ packs }, (states) => packRows.get(states.packs, packId(sha256)) !== undefined))
     return null;
   const expiresAt = importedTime(item.expiresAt) ?? null;
@@ -133,11 +126,8 @@ async function readPack(batch: ImportBatch, item: JsonRecord): Promise<string | 
     return "may hold a secret";
   const blob = await journal.putBlob(Buffer.concat([BLOB_HEADER, content]));
   const facts = { sha256, blob, bytes: content.length, lines: countLines(content), shownBytes: 0, expiresAt };
-  batch.add(
-    PackStored,
-    { ...facts, label: said(item.label) },
-    { identity: ["pack", sha256], at: item.createdAt },
-  );
+  const origin = { identity: ["pack", sha256], at: item.createdAt };
+  batch.add(PackStored, { ...facts, label: textIn(item.label) }, origin);
   return null;
 }
 

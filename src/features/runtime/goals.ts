@@ -6,7 +6,7 @@ import { goalLine } from "../../../projections/runtime/views.js";
 import type { Op } from "../../operation/context.js";
 import { at, optionalText, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, session, viewSession } from "./scope.js";
 
 export interface SessionGoal {
   readonly session: string;
@@ -33,48 +33,52 @@ export const set = defineOperation({
   input: { text: text("the goal"), session },
   cli: { positional: ["text"] },
   run: (input): Op<SessionGoal> =>
-    afterChange(
-      changeSession(input.session, () => [draft(GoalSet, { text: input.text })]),
-      goalOf,
-    ),
+    changeAndView(input.session, () => [draft(GoalSet, { text: input.text })], goalOf),
   text: goalText,
 });
 
-function becoming(
+function statusOperation(
   status: GoalStatus,
   verb: string,
   description: string,
-  typical: string,
+  exampleReason: string,
 ): Operation<GoalChange, SessionGoal> {
   return defineOperation({
     name: `goal ${verb}`,
     description,
-    example: `cairn goal ${verb} --reason "${typical}"`,
+    example: `cairn goal ${verb} --reason "${exampleReason}"`,
     input: { reason: optionalText("why, for the record"), session },
     cli: { positional: ["reason"] },
     run: ({ reason = null, session: name }): Op<SessionGoal> =>
-      afterChange(
-        changeSession(name, (current) => changeGoal(current.session, status, reason)),
-        goalOf,
-      ),
+      changeAndView(name, (current) => changeGoal(current.session, status, reason), goalOf),
     text: goalText,
   });
 }
 
-export const pause = becoming(
+export const pause = statusOperation(
   "paused",
   "pause",
   "Give the goal no more turns, once the present one ends",
   "The release comes first",
 );
-export const resume = becoming(
+export const resume = statusOperation(
   "active",
   "resume",
   "Make a paused or blocked goal active again",
   "The key has arrived",
 );
-export const block = becoming("blocked", "block", "Record that the goal cannot go on", "No staging key");
-export const complete = becoming("complete", "complete", "Record that the goal is met", "The test passes");
+export const block = statusOperation(
+  "blocked",
+  "block",
+  "Record that the goal cannot go on",
+  "No staging key",
+);
+export const complete = statusOperation(
+  "complete",
+  "complete",
+  "Record that the goal is met",
+  "The test passes",
+);
 
 export const show = defineOperation({
   name: "goal show",

@@ -8,7 +8,7 @@ import { Text } from "../../../projections/shared/schema.js";
 import type { Op } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { afterChange, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, session, viewSession } from "./scope.js";
 
 export type Queue = Pick<SessionRecord, "queue" | "isQueuePaused">;
 
@@ -21,10 +21,7 @@ function queueOf({ queue, isQueuePaused }: SessionRecord): Queue {
 }
 
 function change(name: string | undefined, decide: (found: SessionRecord) => Draft[]): Op<Queue> {
-  return afterChange(
-    changeSession(name, (current) => decide(current.session)),
-    queueOf,
-  );
+  return changeAndView(name, (current) => decide(current.session), queueOf);
 }
 
 function queueText(shown: Queue): string {
@@ -62,7 +59,7 @@ export const remove = defineOperation({
   text: queueText,
 });
 
-function whole(
+function queueOperation(
   verb: string,
   description: string,
   decide: (found: SessionRecord) => Draft[],
@@ -77,10 +74,14 @@ function whole(
   });
 }
 
-export const clear = whole("clear", "Take every turn out of the queue", clearQueue);
-export const pause = whole("pause", "Hold the queued turns back", (found) => switchQueue(found, true));
-export const resume = whole("resume", "Let the queued turns, and then the goal, run again", (found) =>
-  switchQueue(found, false),
+export const clear = queueOperation("clear", "Take every turn out of the queue", clearQueue);
+export const pause = queueOperation("pause", "Hold the queued turns back", (found) =>
+  switchQueue(found, true),
+);
+export const resume = queueOperation(
+  "resume",
+  "Let the queued turns, and then the goal, run again",
+  (found) => switchQueue(found, false),
 );
 
 export const list = defineOperation({

@@ -10,13 +10,14 @@ import {
   sessionNamed,
   stepsIn,
   type Turn,
+  type TurnRecord,
   turnsOf,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs } from "../../../projections/runtime/steps.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { type StepOptions, stepCall } from "./calls.js";
-import { resultOf } from "./durable.js";
+import { stepResult } from "./durable.js";
 import type { Steering } from "./turns.js";
 
 export interface Divergence {
@@ -42,7 +43,7 @@ export interface Replayed<Result> {
 }
 
 /** How long a step waits for a parallel branch to ask for one that the recording has before it. */
-const PATIENCE_MS = 250;
+const BRANCH_WAIT_MS = 250;
 
 const PROBLEMS: Readonly<Record<Divergence["kind"], string>> = {
   added: "is not in the recording",
@@ -61,11 +62,11 @@ export class Recording {
   readonly #waiting = new Set<() => void>();
   #divergence: Divergence | null = null;
 
-  private constructor(journal: Journal, turns: readonly Turn[], steps: readonly StepRecord[]) {
-    this.turns = turns;
+  private constructor(journal: Journal, turns: readonly TurnRecord[], steps: readonly StepRecord[]) {
+    this.turns = turns.map(({ turn }) => turn);
     this.#journal = journal;
     this.#steps = new Map(steps.map((record) => [record.step.key, record]));
-    // What ran inside another step is not asked for, since the function of that one is not called.
+    // Nested steps are never asked for, since a replay does not call the outer step's function.
     const ended = steps
       .map(({ step }) => step)
       .filter(({ isNested, endedBy }) => !isNested && endedBy !== null);
@@ -77,11 +78,7 @@ export class Recording {
     const [turns, steps] = await journal.query({ sessions }, ({ sessions: rows }) =>
       structuredClone([turnsOf(rows, sessionNamed(rows, session)), [...stepsIn(rows, session)]] as const),
     );
-    return new Recording(
-      journal,
-      turns.map(({ turn }) => turn),
-      steps,
-    );
+    return new Recording(journal, turns, steps);
   }
 
   get hasDiverged(): boolean {
@@ -110,7 +107,7 @@ export class Recording {
     this.#matched.add(key);
     for (const wake of this.#waiting) wake();
     if (step.status === "failed") throw new Error(step.error ?? "");
-    return resultOf(this.#journal, record);
+    return stepResult(this.#journal, record);
   }
 
   /** Call this once the program has ended. */
@@ -132,12 +129,12 @@ export class Recording {
         this.#waiting.delete(finish);
         resolve(isWoken);
       };
-      const timer = setTimeout(finish, PATIENCE_MS, false);
+      const timer = setTimeout(finish, BRANCH_WAIT_MS, false);
       this.#waiting.add(finish);
     });
   }
 
-  /** Only the first counts. Whatever follows it is not to be trusted. */
+  /** Only the first divergence is kept, since later ones may follow from it. */
   #diverge(kind: Divergence["kind"], key: string): CairnError {
     const expected = this.#firstDue() ?? null;
     const matched = this.#matched.size;

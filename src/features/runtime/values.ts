@@ -1,13 +1,14 @@
 import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import type { CheckpointRecord } from "../../../projections/runtime/records.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { CurrentCall, type Op, withJournal } from "../../operation/context.js";
 import { decodeValue, encodeValue } from "./encoding.js";
 
-/** A blob costs two more syncs, and spares each replay of the log a long line. Escaped, this still fits an event. */
+/** Longer values go in a blob, which costs two more syncs but keeps replay fast. This much fits an event when escaped. */
 const MAX_INLINE_LENGTH = 64 * 1024;
 
 export async function storeJson(journal: Journal, json: string): Promise<Stored> {
@@ -15,7 +16,7 @@ export async function storeJson(journal: Journal, json: string): Promise<Stored>
   return { json: null, blob: await journal.putBlob(Buffer.from(json)) };
 }
 
-/** A value that is gone is an error, so that nothing carries on as if it had never been there. */
+/** A missing value is an error, so that a runtime never continues without it. */
 export async function loadJson(journal: Journal, { json, blob }: Stored, subject: string): Promise<string> {
   if (json !== null) return json;
   const content = blob === null ? null : await journal.getBlob(blob);
@@ -28,6 +29,10 @@ export function load(stored: Stored, subject: string): Op<unknown> {
   return withJournal(async (journal) => decodeValue(await loadJson(journal, stored, subject)));
 }
 
+export function loadCheckpoint({ checkpoint, state }: CheckpointRecord): Op<unknown> {
+  return load(state, `The state of checkpoint ${checkpoint.id}`);
+}
+
 export function value(description: string): Schema.optional<Schema.Unknown> {
   return Schema.optional(Schema.Unknown.annotate({ description }));
 }
@@ -37,10 +42,8 @@ export function storeField(given: unknown, subject: string): Op<Stored> {
   return Effect.flatMap(CurrentCall, ({ channel }) =>
     withJournal(async (journal) => {
       const isText = typeof given === "string" && (channel === "cli" || channel === "terminal");
-      return storeJson(
-        journal,
-        encodeValue(isText ? parseJsonText(given, "INVALID_INPUT", subject) : given, subject),
-      );
+      const parsed = isText ? parseJsonText(given, "INVALID_INPUT", subject) : given;
+      return storeJson(journal, encodeValue(parsed, subject));
     }),
   );
 }

@@ -1,4 +1,4 @@
-// One exchange with a git remote: fetch, take in, carry out erasures, send.
+// One exchange with a git remote: fetch, pull, apply erasures, push.
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Head } from "../../engine/log/seal.js";
 import { durableChains } from "../../engine/replay/durable.js";
@@ -12,12 +12,12 @@ import { FetchedRefs } from "./git/fetch.js";
 import type { RemoteLink } from "./git/link.js";
 import { ChainPack } from "./git/pack.js";
 import {
+  type ChainPush,
   erasedPlaces,
-  holdsErasedWords,
+  holdsErasedText,
   type Leaving,
   type Packing,
-  packShipment,
-  type Shipment,
+  packPush,
 } from "./push.js";
 
 export interface SyncOptions extends PullOptions {
@@ -40,8 +40,14 @@ export interface SyncCounts {
   problems: readonly SyncProblem[];
 }
 
+export interface SyncRun {
+  readonly journal: Journal;
+  readonly options: SyncOptions;
+  readonly counts: SyncCounts;
+}
+
 const MAX_ROUNDS = 6;
-/** What git says when the remote moved under a push, and when our own repository is in a bad way. */
+/** Git's messages when the remote changed during a push, and when the cached repository is damaged. */
 const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
 const BROKEN =
   /\.lock'|corrupt|bad object|is empty|not a git repository|did not send all necessary|not a valid object/i;
@@ -54,15 +60,10 @@ export function notAccepted(chain: string, signer: string | null): SyncProblem {
   };
 }
 
-export async function exchange(
-  journal: Journal,
-  link: RemoteLink,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<void> {
+export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
   for (let round = 1; ; round++) {
     try {
-      if (await exchangeOnce(journal, link, terms, tally)) return;
+      if (await exchangeOnce(run, link)) return;
     } catch (error) {
       const said = error instanceof CairnError && error.code === "REMOTE_UNREACHABLE" ? error.message : "";
       const isBroken = BROKEN.test(said) && round === 1;
@@ -72,28 +73,24 @@ export async function exchange(
   }
 }
 
-/** False if an erasure arrived. Carrying that out clears the cache, with all that was fetched. */
-async function exchangeOnce(
-  journal: Journal,
-  link: RemoteLink,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<boolean> {
+/** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
+async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
+  const { journal, options, counts } = run;
   const { corrected, store } = journal;
-  if (!terms.isDryRun) await finishErasures(corrected, "work", true);
+  if (!options.isDryRun) await finishErasures(corrected, "work", true);
   const corrections = corrected.corrections("work");
   const fetched = await FetchedRefs.from(link);
   const seen = seenOn(store.location, link.key);
   try {
-    const refused = await takeIn(journal, fetched, terms, tally);
+    const refused = await receive(run, fetched);
     const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
       const there = fetched.chains.get(chain)?.signed?.number;
       if (refused.some((problem) => problem.chain === chain) || (there ?? -1) >= number) return [];
       const message = `It was rolled back: the remote had ${number} commits of it, and now has ${there ?? "none"}.`;
       return [{ chain, code: "ROLLED_BACK", message }];
     });
-    tally.problems = [...refused, ...rolledBack];
-    const isTaken = terms.pulls && !terms.isDryRun;
+    counts.problems = [...refused, ...rolledBack];
+    const isTaken = options.pulls && !options.isDryRun;
     for (const { chain, signed } of fetched.chains.values()) {
       if (signed === null || !isTaken || refused.some((problem) => problem.chain === chain)) continue;
       keepExchangedHead(store.location, signed);
@@ -101,20 +98,15 @@ async function exchangeOnce(
     }
     if (isTaken && (corrected.corrections("work").digests?.size ?? 0) > (corrections.digests?.size ?? 0))
       return false;
-    await sendOut(journal, link, fetched, terms, tally, seen);
+    await send(run, link, fetched, seen);
     return true;
   } finally {
-    if (!terms.isDryRun) keepSeenOn(store.location, link.key, seen);
+    if (!options.isDryRun) keepSeenOn(store.location, link.key, seen);
     fetched.close();
   }
 }
 
-async function takeIn(
-  { corrected }: Journal,
-  fetched: FetchedRefs,
-  terms: SyncOptions,
-  tally: SyncCounts,
-): Promise<SyncProblem[]> {
+async function receive({ journal, options, counts }: SyncRun, fetched: FetchedRefs): Promise<SyncProblem[]> {
   const refused: SyncProblem[] = [];
   const offers: Offer[] = [];
   for (const remote of fetched.chains.values()) {
@@ -122,66 +114,58 @@ async function takeIn(
     const offer = signed && fetched.offerOf(remote, signed);
     if (offer === null)
       refused.push({ chain, code: "REFUSED", message: "It was changed: its head has no good signature." });
-    else if (terms.acceptedKeys?.includes(offer.signer ?? "") === false && !terms.isOwn(offer))
+    else if (options.acceptedKeys?.includes(offer.signer ?? "") === false && !options.isOwn(offer))
       refused.push(notAccepted(chain, offer.signer));
     else offers.push(offer);
   }
-  const { events, forks, problems } = await pull(corrected, offers, {
-    ...terms,
-    isDryRun: terms.isDryRun || !terms.pulls,
-  });
-  if (terms.pulls) tally.received += events;
-  tally.forks.push(...forks);
+  const isDryRun = options.isDryRun || !options.pulls;
+  const { events, forks, problems } = await pull(journal.corrected, offers, { ...options, isDryRun });
+  if (options.pulls) counts.received += events;
+  counts.forks.push(...forks);
   return [...refused, ...problems];
 }
 
-async function sendOut(
-  journal: Journal,
+async function send(
+  { journal, options, counts }: SyncRun,
   link: RemoteLink,
   fetched: FetchedRefs,
-  terms: SyncOptions,
-  tally: SyncCounts,
   seen: Map<string, number>,
 ): Promise<void> {
   const chains = await durableChains(journal.corrected, ["work"]);
   const places = await erasedPlaces(journal, chains);
   const isUnresolved = (chain: string): boolean =>
-    tally.forks.includes(chain) && (terms.isDryRun || !terms.pulls);
-  const shipments = chains.flatMap((info): Shipment[] => {
+    counts.forks.includes(chain) && (options.isDryRun || !options.pulls);
+  const pushes = chains.flatMap((info): ChainPush[] => {
     const [head, remote] = [info.witness as Head, fetched.chains.get(info.chain)];
-    const isRefused = tally.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
-    if (isRefused) return terms.restores ? [{ info, head, remote, isAfresh: true, thereUpTo: -1 }] : [];
-    const thereUpTo = remote?.signed?.number ?? -1;
-    const isAfresh = remote !== undefined && holdsErasedWords(remote, places);
-    fetched.hasOrphans ||= isAfresh;
-    const isWanted = head.number > Math.max(thereUpTo, 0) || (isAfresh && head.number === thereUpTo);
-    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isAfresh, thereUpTo }] : [];
+    const isRefused = counts.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
+    if (isRefused) return options.restores ? [{ info, head, remote, isRewrite: true, remoteNumber: -1 }] : [];
+    const remoteNumber = remote?.signed?.number ?? -1;
+    const isRewrite = remote !== undefined && holdsErasedText(remote, places);
+    fetched.hasOrphans ||= isRewrite;
+    const isWanted = head.number > Math.max(remoteNumber, 0) || (isRewrite && head.number === remoteNumber);
+    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isRewrite, remoteNumber }] : [];
   });
-  if (!terms.pushes || shipments.length === 0) return;
+  if (!options.pushes || pushes.length === 0) return;
 
-  const parcel = terms.isDryRun ? null : new ChainPack(link);
-  const packing: Packing = {
-    parcel,
-    secrets: new SecretWatch(journal.author.surroundings, terms.allowed),
-    leaving: [],
-    events: 0,
-  };
+  const gitPack = options.isDryRun ? null : new ChainPack(link);
+  const secrets = new SecretWatch(journal.author.surroundings, options.allowed);
+  const packing: Packing = { gitPack, secrets, leaving: [], events: 0 };
   try {
     const heads = [];
-    for (const shipment of shipments) heads.push(await packShipment(journal, shipment, packing));
-    packing.secrets.refuseIfFound();
+    for (const push of pushes) heads.push(await packPush(journal, push, packing));
+    secrets.refuseIfFound();
     await requireSameCorrections(journal, ["work"], chains);
-    const tips = (await parcel?.send()) ?? [];
+    const tips = (await gitPack?.send()) ?? [];
     for (const [index, signed] of heads.entries()) {
       if (signed === null) continue;
       keepExchangedHead(journal.store.location, signed);
       seen.set(signed.chain, signed.number);
-      fetched.markChecked(signed.chain, tips[index] as string, (shipments[index] as Shipment).head);
+      fetched.markChecked(signed.chain, tips[index] as string, (pushes[index] as ChainPush).head);
     }
   } finally {
-    parcel?.discard();
+    gitPack?.discard();
   }
-  tally.sent = packing.events;
-  tally.leaving = packing.leaving;
-  tally.replaced = shipments.filter(({ isAfresh }) => isAfresh).map(({ info }) => info.chain);
+  counts.sent = packing.events;
+  counts.leaving = packing.leaving;
+  counts.replaced = pushes.filter(({ isRewrite }) => isRewrite).map(({ info }) => info.chain);
 }

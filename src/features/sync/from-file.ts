@@ -6,15 +6,13 @@ import { pull } from "../../engine/replay/pull.js";
 import { finishErasures } from "../../engine/replay/scrub.js";
 import { bundleStore } from "../../engine/stores/bundle.js";
 import { enclosedCheckpoint, mismatches } from "../audit/trust.js";
-import { notAccepted, type SyncCounts, type SyncOptions } from "./exchange.js";
+import { notAccepted, type SyncRun } from "./exchange.js";
 
 /** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
 export async function takeFromFile(
-  journal: Journal,
+  { journal, options, counts }: SyncRun,
   path: string,
   known: readonly PublicKey[],
-  terms: SyncOptions,
-  tally: SyncCounts,
 ): Promise<void> {
   const bundle = new Journal(bundleStore(path), journal.author);
   const checkpoint = await enclosedCheckpoint(bundle);
@@ -28,16 +26,16 @@ export async function takeFromFile(
       ) &&
       (await mismatches(bundle, checkpoint)).length === 0);
   if (!isWhole) {
-    tally.problems = offers.map(({ chain }) => ({
+    counts.problems = offers.map(({ chain }) => ({
       chain,
       code: "REFUSED",
       message: "The file was changed after it was signed.",
     }));
-  } else if (terms.acceptedKeys !== null && key === "unknown") {
-    tally.problems = offers.map(({ chain }) => notAccepted(chain, null));
+  } else if (options.acceptedKeys !== null && key === "unknown") {
+    counts.problems = offers.map(({ chain }) => notAccepted(chain, null));
   } else {
-    const { events, forks, problems } = await pull(journal.corrected, offers, terms);
-    Object.assign(tally, { received: events, forks, problems });
-    if (!terms.isDryRun) await finishErasures(journal.corrected, "work", true);
+    const { events, forks, problems } = await pull(journal.corrected, offers, options);
+    Object.assign(counts, { received: events, forks, problems });
+    if (!options.isDryRun) await finishErasures(journal.corrected, "work", true);
   }
 }

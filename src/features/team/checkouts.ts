@@ -1,4 +1,4 @@
-// Where a task's worktree is on this machine, and how its branch stands.
+// Finds, creates and removes a task's worktree, and says whether its branch can be merged.
 
 import { realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
@@ -36,7 +36,7 @@ export interface TaskWorktree extends git.Checkout {
 }
 
 /** This repository's worktrees by the name that the log knows them by. The main one is first. */
-export const sitesOf = op(function* (here: Workspace): OpGen<Map<string, TaskWorktree>> {
+export const listWorktrees = op(function* (here: Workspace): OpGen<Map<string, TaskWorktree>> {
   const listed = findRepository(here.root) ? yield* attempt(() => git.listCheckouts(here.root)) : [];
   const present = listed.filter(({ isMissing }) => !isMissing);
   const sites = present.map((checkout) => ({ ...checkout, there: here.at(checkout.path) }));
@@ -44,19 +44,19 @@ export const sitesOf = op(function* (here: Workspace): OpGen<Map<string, TaskWor
 });
 
 /** Null if the task has no worktree, or has it on another machine. */
-export function siteOf(here: Workspace, { worktree }: TaskRecord): Op<TaskWorktree | null> {
+export function findWorktree(here: Workspace, { worktree }: TaskRecord): Op<TaskWorktree | null> {
   return worktree
-    ? Effect.map(sitesOf(here), (sites) => sites.get(worktree.id) ?? null)
+    ? Effect.map(listWorktrees(here), (sites) => sites.get(worktree.id) ?? null)
     : Effect.succeed(null);
 }
 
 /** Gives the worktree that the task has, with whatever an earlier attempt left in it, or else a new one. */
-export const provideSite = op(function* (
+export const provideWorktree = op(function* (
   here: Workspace,
   task: TaskRecord,
   chosenBase: string | undefined,
 ): OpGen<string> {
-  const existing = yield* siteOf(here, task);
+  const existing = yield* findWorktree(here, task);
   if (existing !== null) return existing.path;
   if (findRepository(here.root) === null)
     return yield* fail(
@@ -70,7 +70,7 @@ export const provideSite = op(function* (
   const main = (listed[0] as git.Checkout).path;
   const name = requireName(task.id, "task");
   const branch = branchPrefix + name;
-  // It may be listed already: a process died before it could record it, or someone deleted the folder.
+  // Git may list the worktree already, if a process died before recording it, or someone deleted the folder.
   const earlier = listed.slice(1).find((checkout) => checkout.branch === branch);
   const path =
     earlier?.path ?? resolve(main, worktrees ?? resolve(dirname(main), `${basename(main)}.worktrees`), name);
@@ -111,7 +111,7 @@ export async function inspectWorktree(
 }
 
 export function checkoutLine({ task, path, branch, base, state, uncommitted }: TaskCheckout): string {
-  const standing: Record<MergeState, string> = {
+  const statusText: Record<MergeState, string> = {
     unfinished: "is not completed",
     uncommitted: `has uncommitted files: ${firstFew(uncommitted, 5)}`,
     detached: "is on no branch",
@@ -120,10 +120,14 @@ export function checkoutLine({ task, path, branch, base, state, uncommitted }: T
     ready: `is ready to merge into ${base}: ${shellWords(["git", "merge", branch ?? ""])}`,
     merged: `has nothing that ${base} lacks`,
   };
-  return oneLine(`The worktree of ${task}, ${path}, ${standing[state]}`);
+  return oneLine(`The worktree of ${task}, ${path}, ${statusText[state]}`);
 }
 
-/** What would be lost with the worktree. Null if nothing, since its branch stays. */
+export function withCheckout(text: string, checkout: TaskCheckout | null): string {
+  return checkout ? `${text}\n${checkoutLine(checkout)}` : text;
+}
+
+/** Why the worktree must not be removed. Null if nothing would be lost: its branch always stays. */
 export async function reasonToKeep(
   site: TaskWorktree,
   here: Workspace,
@@ -140,7 +144,11 @@ export async function reasonToKeep(
     : null;
 }
 
-export const removeSite = op(function* (here: Workspace, task: TaskRecord, site: TaskWorktree): OpGen<void> {
+export const removeWorktree = op(function* (
+  here: Workspace,
+  task: TaskRecord,
+  site: TaskWorktree,
+): OpGen<void> {
   const { worktree } = site.there;
   yield* attempt(() => git.removeCheckout(here.root, site.path));
   yield* record(WorktreeRemoved, { task: task.id, worktree });

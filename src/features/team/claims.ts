@@ -1,11 +1,10 @@
 // Taking a task, keeping it, and giving it back.
 
 import * as Effect from "effect/Effect";
-import type { Draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import { board, TASKS } from "../../../projections/team/board.js";
 import { fileClaims, liveClaims, overlapsAmong } from "../../../projections/team/files.js";
-import { claimTask, releaseTask, renewTask } from "../../../projections/team/leases.js";
+import { claimNext, claimTask, releaseTask, renewTask } from "../../../projections/team/leases.js";
 import { requireName } from "../../../projections/team/names.js";
 import { countsOf, readyTasks, type TaskCounts } from "../../../projections/team/queue.js";
 import { describeCounts, overlapLine, taskText } from "../../../projections/team/views.js";
@@ -26,10 +25,10 @@ import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
 import { lookUntil } from "../../operation/waiting.js";
 import { commitOf } from "../../platform/git.js";
-import { provideSite } from "./checkouts.js";
+import { provideWorktree } from "./checkouts.js";
 import { tryMerge } from "./git.js";
 import { taskSettings } from "./settings.js";
-import { answer, changeTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
+import { changedTask, changeTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 import { roles } from "./tasks.js";
 import { base } from "./worktrees.js";
 
@@ -56,12 +55,12 @@ function leaseOf(given: number | undefined): Op<number> {
   return Effect.map(setting(taskSettings), (settings) => settings.lease);
 }
 
-async function lackedBy(path: string, branches: readonly string[]): Promise<string[]> {
+async function unmergedBranches(path: string, branches: readonly string[]): Promise<string[]> {
   const head = (await commitOf(path, "HEAD")) as string;
   const lacked: string[] = [];
   for (const branch of branches) {
     const commit = await commitOf(path, branch);
-    // The claim stands by now. What git cannot compare is reported as lacking.
+    // The claim is already recorded, so a failure of git only reports the branch as unmerged.
     const merge = commit && (await tryMerge(path, head, commit).catch(() => "conflicts"));
     if (merge !== null && merge !== "merged") lacked.push(branch);
   }
@@ -69,7 +68,7 @@ async function lackedBy(path: string, branches: readonly string[]): Promise<stri
 }
 
 /** Sets a claimed task up, and says what its holder should know. */
-const equip = op(function* (
+const prepareClaim = op(function* (
   task: TaskChanged,
   options: { readonly worktree?: boolean | undefined; readonly base?: string | undefined },
 ): OpGen<TaskClaim> {
@@ -83,13 +82,13 @@ const equip = op(function* (
   if (!options.worktree) return { ...task, path: null, unmerged: [], warnings };
 
   const giveBack = changeTask(task.id, (held, moment) => releaseTask(held, moment, "released", null));
-  const path = yield* provideSite(yield* workspace, task, options.base).pipe(
+  const path = yield* provideWorktree(yield* workspace, task, options.base).pipe(
     Effect.onError(() => Effect.ignore(giveBack)),
   );
   const branches = yield* query({ board }, (states) =>
     task.dependsOn.flatMap((dependency) => TASKS.get(states.board, dependency)?.branch ?? []),
   );
-  const unmerged = yield* attempt(() => lackedBy(path, branches));
+  const unmerged = yield* attempt(() => unmergedBranches(path, branches));
   const { worktree, branch } = yield* findTask(task.id);
   return { ...task, worktree, branch, path, unmerged, warnings };
 });
@@ -113,10 +112,8 @@ export const claim = defineOperation({
   cli,
   *run(input): OpGen<TaskClaim> {
     const length = yield* leaseOf(input.lease);
-    return yield* equip(
-      yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length)),
-      input,
-    );
+    const claimed = yield* changeTask(input.id, (task, moment) => claimTask(task, moment, length));
+    return yield* prepareClaim(claimed, input);
   },
   text: claimText,
 });
@@ -137,11 +134,10 @@ export const next = defineOperation({
         (states) => [readyTasks(states.board, worker, timeAt(), 1), countsOf(states.board)] as const,
       );
       if (offer === undefined) return { task: null, counts };
-      const written = yield* transact({ board }, (states, moment): Draft[] =>
-        readyTasks(states.board, worker, moment.now, 1).flatMap((task) => claimTask(task, moment, length)),
+      const written = yield* transact({ board }, (states, moment) =>
+        claimNext(states.board, worker, moment, length),
       );
-      const taken = written.events[0]?.data as { readonly task: string } | undefined;
-      const task = taken ? yield* answer(taken.task, written) : null;
+      const task = written.result === null ? null : yield* changedTask(written.result, written);
       return { task, counts: yield* query({ board }, (states) => countsOf(states.board)) };
     })();
     const { task, counts } = yield* lookUntil(
@@ -149,7 +145,7 @@ export const next = defineOperation({
       (seen) => seen.task !== null || seen.counts.pending + seen.counts.claimed === 0,
       input.wait ?? 0,
     );
-    return { task: task && (yield* equip(task, input)), counts };
+    return { task: task && (yield* prepareClaim(task, input)), counts };
   },
   text: ({ task, counts }) =>
     task ? claimText(task) : `No task is ready for you. The board has ${describeCounts(counts)}.`,
@@ -167,7 +163,7 @@ export const renew = defineOperation({
     const length = yield* leaseOf(input.lease);
     return yield* changeTask(input.id, (task, moment) => renewTask(task, { ...input, ...moment }, length));
   },
-  text: (renewed) => changeText(renewed),
+  text: changeText,
 });
 
 export const release = defineOperation({
@@ -181,7 +177,7 @@ export const release = defineOperation({
     changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "released", input.reason ?? null),
     ),
-  text: (released) => changeText(released),
+  text: changeText,
 });
 
 export const fail = defineOperation({
@@ -195,5 +191,5 @@ export const fail = defineOperation({
     changeTask(input.id, (task, moment) =>
       releaseTask(task, { ...input, ...moment }, "failed", input.reason),
     ),
-  text: (failed) => changeText(failed),
+  text: changeText,
 });

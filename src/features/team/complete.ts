@@ -11,21 +11,27 @@ import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree } from "../evidence/trees.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
-import { checkoutLine, inspectWorktree, siteOf, sitesOf, type TaskCheckout } from "./checkouts.js";
+import {
+  findWorktree,
+  inspectWorktree,
+  listWorktrees,
+  type TaskCheckout,
+  withCheckout,
+} from "./checkouts.js";
 import { attemptField } from "./claims.js";
-import { answer, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
+import { changedTask, changeText, cli, findTask, id, type TaskChanged } from "./steps.js";
 
 export interface TaskCompletion extends TaskChanged {
-  /** How its worktree stands, if it has one that git could inspect. */
+  /** The status of its worktree, if it has one that git could inspect. */
   readonly checkout: TaskCheckout | null;
 }
 
 const { workflow: _, ...closing } = closingFields;
 
-/** A `cairn.json` that was never committed is in no task's worktree, which must not open the gate. */
+/** An uncommitted `cairn.json` is missing from a task's worktree, so the main worktree's checks then apply. */
 const checksFor = op(function* (there: Workspace, isOwnWorktree: boolean): OpGen<NamedCheck[]> {
   const named = yield* comparableChecks(there);
-  const [main] = named.length === 0 && isOwnWorktree ? (yield* sitesOf(there)).values() : [];
+  const [main] = named.length === 0 && isOwnWorktree ? (yield* listWorktrees(there)).values() : [];
   return main === undefined ? named : yield* comparableChecks(main.there);
 });
 
@@ -39,7 +45,7 @@ export const complete = defineOperation({
   *run(input): OpGen<TaskCompletion> {
     const here = yield* workspace;
     const found = yield* findTask(input.id);
-    const site = yield* siteOf(here, found);
+    const site = yield* findWorktree(here, found);
     const there = site?.there ?? here;
     const named = yield* checksFor(there, site !== null);
     const tree = yield* currentTree(there);
@@ -49,21 +55,16 @@ export const complete = defineOperation({
     const place = there.root === here.root ? null : there.root;
 
     const written = yield* transact({ board, receipts }, (states, moment) => {
-      // A receipt is about content, so one that was earned here counts there too.
+      // A receipt is tied to content, so one from this worktree also counts in the task's.
       const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
       const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };
-      return completeTask(
-        taskNamed(states.board, found.id),
-        { ...input, ...moment },
-        evidence,
-        request,
-        place,
-      );
+      const holder = { ...input, ...moment };
+      return completeTask(taskNamed(states.board, found.id), holder, evidence, request, place);
     });
-    const task = yield* answer(found.id, written);
+    const task = yield* changedTask(found.id, written);
     // The task is completed by now, which a failure of git must not hide.
     const inspected = attempt(async () => site && inspectWorktree(task, site));
     return { ...task, checkout: yield* Effect.orElseSucceed(inspected, () => null) };
   },
-  text: (task) => changeText(task, ...(task.checkout ? [checkoutLine(task.checkout)] : [])),
+  text: (task) => withCheckout(changeText(task), task.checkout),
 });

@@ -1,12 +1,12 @@
 // What an agent's hooks tell it. These are plain promises with few imports, since a hook starts at every tool call.
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { board } from "../../../projections/team/board.js";
-import { type Editor, edits, rivalEdits } from "../../../projections/team/edits.js";
-import { coverage, fileClaims, isAgainst, liveClaims } from "../../../projections/team/files.js";
+import { conflictingEdits, type Editor, edits } from "../../../projections/team/edits.js";
+import { conflictsWith, coverage, fileClaims, liveClaims } from "../../../projections/team/files.js";
 import {
   type InboxRequest,
   mail,
-  readMessages,
+  readUnread,
   type Unread,
   unreadBy,
 } from "../../../projections/team/messages.js";
@@ -20,14 +20,10 @@ const MAX_NOTICE_LENGTH = 1000;
 export async function takeUnread(journal: Journal, request: InboxRequest): Promise<Unread> {
   const unread = await journal.query({ mail }, (states) => unreadBy(states.mail, request));
   if (unread.messages.length === 0) return unread;
-  const { result } = await journal.transact({ mail }, (states) => {
-    const taken = structuredClone(unreadBy(states.mail, request));
-    return { events: readMessages(taken.messages, request.actor), result: taken };
-  });
-  return result;
+  return (await journal.transact({ mail }, (states) => readUnread(states.mail, request))).result;
 }
 
-/** A line for each unread direct message or mention, which is then read. Needs a `message.sent` event. */
+/** A line for each unread direct message or mention, which is marked as read. Needs a `message.sent` event. */
 export async function deliverMentions(journal: Journal, actor: string): Promise<string[]> {
   const { messages, hasMore } = await takeUnread(journal, { actor, limit: MAX_NOTICES, mentions: true });
   const lines = messages.map((message) => `Message from ${messageLine(message)}`);
@@ -39,12 +35,12 @@ export async function deliverMentions(journal: Journal, actor: string): Promise<
   ];
 }
 
-/** A line for each claim of another on these files. Needs a `file.claimed` or a `task.claimed` event. */
+/** A line for each other actor's claim on these files. Needs a `file.claimed` or a `task.claimed` event. */
 export function claimWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
   return journal.query({ board, fileClaims }, (states) => {
     const covering = coverage(liveClaims(states, new Date().toISOString()));
-    const rivals = new Set(files.flatMap(covering).filter((claim) => isAgainst(claim, editor)));
-    return [...rivals].slice(0, MAX_NOTICES).map(claimLine);
+    const conflicts = new Set(files.flatMap(covering).filter((claim) => conflictsWith(claim, editor)));
+    return [...conflicts].slice(0, MAX_NOTICES).map(claimLine);
   });
 }
 
@@ -52,8 +48,8 @@ export function claimWarnings(journal: Journal, editor: Editor, files: readonly 
 export function editWarnings(journal: Journal, editor: Editor, files: readonly string[]): Promise<string[]> {
   return journal.query({ edits }, (states) => {
     const now = new Date().toISOString();
-    const rivals = files.flatMap((path) => rivalEdits(states.edits, path, editor, now).slice(0, 1));
-    return rivals
+    const conflicts = files.flatMap((path) => conflictingEdits(states.edits, path, editor, now).slice(0, 1));
+    return conflicts
       .slice(0, MAX_NOTICES)
       .map((edit) => oneLine(`${edit.path} was changed by ${describeEdit(edit)}`));
   });

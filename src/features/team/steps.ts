@@ -29,7 +29,7 @@ export function findTask(name: string, at?: Point): Op<BoardTask> {
   return query({ board }, (states) => taskAt(taskNamed(states.board, name), timeAt(at)), at);
 }
 
-export function answer(name: string, { events, redactions }: Appended): Op<TaskChanged> {
+export function changedTask(name: string, { events, redactions }: Appended): Op<TaskChanged> {
   return Effect.map(findTask(name), (task) => ({ ...task, event: events[0]?.id ?? null, redactions }));
 }
 
@@ -37,14 +37,14 @@ export const changeTask = op(function* (
   name: string,
   decide: (task: TaskRecord, moment: Moment, rows: Index) => readonly Draft[],
 ): OpGen<TaskChanged> {
-  // A look before the write, so that a request that cannot succeed creates no ledger.
+  // Reads first, so that a request for an unknown task creates no ledger.
   const found = yield* findTask(name);
   const written = yield* transact({ board }, (states, moment) =>
     decide(taskNamed(states.board, found.id), moment, states.board),
   );
-  return yield* answer(found.id, written);
+  return yield* changedTask(found.id, written);
 });
 
-export function changeText(changed: TaskChanged, ...more: readonly string[]): string {
-  return withRedactions(changed, taskLine(changed), ...more);
+export function changeText(changed: TaskChanged): string {
+  return withRedactions(changed, taskLine(changed));
 }

@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect";
 import { minute, oneLine } from "../../../projections/kernel/text.js";
-import type { Index } from "../../../projections/shared/rows.js";
-import { take } from "../../../projections/shared/sorted.js";
-import { board, TASK_SETS } from "../../../projections/team/board.js";
+import { board } from "../../../projections/team/board.js";
 import { releaseLapsed } from "../../../projections/team/leases.js";
-import { lapsedIn } from "../../../projections/team/queue.js";
+import { lapsedTasks } from "../../../projections/team/queue.js";
 import type { TaskRecord } from "../../../projections/team/task.js";
 import { timeAt } from "../../operation/clock.js";
 import { attempt, fail, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { inspectWorktree, reasonToKeep, removeSite, type TaskWorktree } from "./checkouts.js";
-import { dropIgnored, sitedTasks } from "./worktrees.js";
+import { inspectWorktree, reasonToKeep, removeWorktree, type TaskWorktree } from "./checkouts.js";
+import { dropIgnored, tasksWithWorktrees } from "./worktrees.js";
 
 export interface Swept {
   readonly isApplied: boolean;
@@ -26,19 +24,9 @@ export interface Swept {
   }[];
 }
 
-/** As many as fit in a commit with room to spare. */
-const MAX_AT_ONCE = 10_000;
-
-function lapsed(rows: Index, now: string): TaskRecord[] {
-  return take(lapsedIn(rows, TASK_SETS.leases, now), MAX_AT_ONCE);
-}
-
 const sweepClaims = op(function* (isApplied: boolean): OpGen<Swept["claims"]> {
-  const seen = yield* query({ board }, (states) => lapsed(states.board, timeAt()));
-  const releasing = transact({ board }, (states, { now }) => {
-    const result = lapsed(states.board, now);
-    return { events: result.map((task) => releaseLapsed(task, now)), result };
-  });
+  const seen = yield* query({ board }, (states) => lapsedTasks(states.board, timeAt()));
+  const releasing = transact({ board }, (states, moment) => releaseLapsed(states.board, moment));
   const tasks = isApplied && seen.length > 0 ? (yield* releasing).result : seen;
   return tasks.map(({ id, owner, expiresAt }) => ({
     task: id,
@@ -74,10 +62,12 @@ export const sweep = defineOperation({
     const isApplied = input.apply ?? false;
     const claims = yield* sweepClaims(isApplied);
     const worktrees: Swept["worktrees"][number][] = [];
-    for (const [task, site] of yield* sitedTasks(here)) {
+    for (const [task, site] of yield* tasksWithWorktrees(here)) {
       if (task.status !== "completed" && task.status !== "cancelled") continue;
       const keptBecause = yield* attempt(() => objection(task, site, here, input.dropIgnored ?? false)).pipe(
-        Effect.tap((reason) => (reason === null && isApplied ? removeSite(here, task, site) : Effect.void)),
+        Effect.tap((reason) =>
+          reason === null && isApplied ? removeWorktree(here, task, site) : Effect.void,
+        ),
         // One worktree that git objects to must not end the sweep of the others.
         Effect.catchIf(
           ({ code }) => code === "TREE_UNREADABLE",

@@ -10,16 +10,16 @@ const MAX_BYTES = 6500;
 const ENDING_BYTES = 1000;
 
 /** The brief as a hook gives it. If there can be none, the agent is told why. */
-export async function briefFor(session: LedgerContext): Promise<string> {
+export async function briefFor(context: LedgerContext): Promise<string> {
   try {
-    return withinLimit((await Effect.runPromise(invoke(resume, session, {}))).brief);
+    return withinLimit((await Effect.runPromise(invoke(resume, context, {}))).brief);
   } catch (thrown) {
     const { message, hint } = toCairnError(thrown);
     return `Cairn has no brief to give. ${prose(clip(`${message} ${hint}`, ENDING_BYTES))}`;
   }
 }
 
-/** What is essential may go over the budget, but an agent would cut it blindly. The next action is at the end. */
+/** Essential lines may exceed the budget, and an agent would cut off the end, which holds the next action. */
 function withinLimit(brief: string): string {
   const bytes = Buffer.from(brief);
   if (bytes.length <= MAX_BYTES) return brief;

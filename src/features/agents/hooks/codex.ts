@@ -24,7 +24,7 @@ import type { Dialect } from "./dialect.js";
 const TAIL_BYTES = 512 * 1024;
 const LINE_FEED = 0x0a;
 
-export const codex: Dialect = { ...claudeLike("codex", resultOf), lateResults };
+export const codexDialect: Dialect = { ...claudeLike("codex", resultOf), lateResults };
 
 function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   const { exit_code, output, isError, content } = objectOf(response);
@@ -34,7 +34,10 @@ function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   return isError === true ? failure(contentOf(content)) : SUCCEEDED;
 }
 
-/** The rollout gets a command's exit code at about the time of its hook, so the next hook finds it at the latest. */
+/**
+ * Codex writes a command's exit code to its transcript at about the time of the hook. The next hook is sure to
+ * find it.
+ */
 function lateResults({ transcript_path }: JsonRecord, ids: readonly string[]): Map<string, ToolResult> {
   const path = textOf(transcript_path);
   const file = path === null || ids.length === 0 ? undefined : statSync(path, { throwIfNoEntry: false });

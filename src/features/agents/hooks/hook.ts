@@ -1,9 +1,7 @@
 // What a hook does. It runs at every tool call, so it uses plain promises and loads the rest only when it must.
-import { stuckWarning, unseen } from "../../../../projections/activity/decide.js";
-import { AgentReminded } from "../../../../projections/activity/events.js";
+import { remind, stuckWarning, unseen } from "../../../../projections/activity/decide.js";
 import { sightings } from "../../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
-import { draft } from "../../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { clip } from "../../../../projections/kernel/text.js";
 import type { LedgerContext } from "../../../operation/context.js";
@@ -11,11 +9,11 @@ import type { Workspace } from "../../../platform/workspace.js";
 import { TreePaths } from "../paths.js";
 import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
-import type { Dialect, Happening, HookReply, HookReport } from "./dialect.js";
-import type { Whereabouts } from "./input.js";
+import type { Dialect, HookEvent, HookReply, HookReport } from "./dialect.js";
+import type { HookLocation } from "./input.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
 
-export interface HookCall extends Whereabouts {
+interface HookCall extends HookLocation {
   readonly dialect: Dialect;
   readonly payload: JsonRecord;
   readonly bytes: Uint8Array;
@@ -27,24 +25,24 @@ export interface HookCall extends Whereabouts {
 const MAX_CONTEXT_LENGTH = 9900;
 
 export class Hook {
-  readonly #session: LedgerContext;
+  readonly #context: LedgerContext;
   readonly #call: HookCall;
   readonly #here: Workspace;
   readonly #recorder: ActivityRecorder;
   readonly #moment: SessionMoment;
   readonly #report: HookReport;
 
-  constructor(session: LedgerContext, call: HookCall) {
+  constructor(context: LedgerContext, call: HookCall) {
     const { dialect, payload, cwd, alias } = call;
-    this.#session = session;
+    this.#context = context;
     this.#call = call;
-    this.#here = session.workspace();
+    this.#here = context.workspace();
     const { root, worktree } = this.#here;
     const paths = alias === null ? TreePaths.within(root, cwd) : new TreePaths(root, alias);
     this.#recorder = new ActivityRecorder(
       { agent: dialect.agent, worktree },
       paths,
-      session.journal.author.surroundings,
+      context.journal.author.surroundings,
     );
     this.#report = dialect.read(payload);
     this.#moment = this.#recorder.moment(this.#report.session);
@@ -52,7 +50,7 @@ export class Hook {
 
   async reply(): Promise<HookReply> {
     const { happening, takesContext } = this.#report;
-    const { journal } = this.#session;
+    const { journal } = this.#context;
     if (happening === null) return {};
     const notices = await this.#tolerantly(() => this.#notices(happening));
     if (happening.is === "intent") return notices ?? {};
@@ -65,16 +63,14 @@ export class Hook {
     if (!takesContext) return {};
     const brief = await this.#tolerantly(() => this.#brief(activity, happening.is === "start"));
     const warning = await this.#tolerantly(() => this.#warning(activity));
-    // Messages are marked as read, so they wait for a reply to the agent itself that has room for all of them.
+    // Delivery marks messages as read, so they skip replies to a subagent, and replies that the brief may fill.
     const messages =
       brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
-    return {
-      context: joined(brief, warning, notices?.context, ...(messages ?? [])),
-    };
+    return { context: joined(brief, warning, notices?.context, ...(messages ?? [])) };
   }
 
   /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
-  async #notices(happening: Happening): Promise<HookReply> {
+  async #notices(happening: HookEvent): Promise<HookReply> {
     if (happening.is !== "intent" && happening.is !== "call") return {};
     const { dialect, folder } = this.#call;
     const warns = this.#report.takesContext && (happening.is === "intent") === dialect.warnsBeforeCalls;
@@ -83,14 +79,14 @@ export class Hook {
     const changed =
       kind === "edit" ? files.map((path) => this.#recorder.paths.of(path, folder, workdir)) : [];
     const intent = { session: this.#moment.session, files: changed, command };
-    const { journal } = this.#session;
+    const { journal } = this.#context;
     const verdict = await verdictOn(journal, this.#here, intent);
     if (!warns) return { ...verdict, context: undefined };
-    const rivals = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
-    return { ...verdict, context: joined(verdict.context, ...(rivals ?? [])) };
+    const conflicts = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
+    return { ...verdict, context: joined(verdict.context, ...(conflicts ?? [])) };
   }
 
-  async #record(happening: Happening): Promise<void> {
+  async #record(happening: HookEvent): Promise<void> {
     const [recorder, moment] = [this.#recorder, this.#moment];
     const { payload, bytes, folder } = this.#call;
     if (happening.is === "start" && !happening.followsCompaction) {
@@ -101,12 +97,8 @@ export class Hook {
       const { id, use, result } = happening;
       recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
     } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
-      recorder.said(
-        moment,
-        happening.is === "prompt" ? "prompt" : "answer",
-        this.#report.turn,
-        recorder.excerpt(happening.text),
-      );
+      const role = happening.is === "prompt" ? "prompt" : "answer";
+      recorder.said(moment, role, this.#report.turn, recorder.excerpt(happening.text));
     }
     await this.#commit();
   }
@@ -126,12 +118,12 @@ export class Hook {
   async #commit(): Promise<void> {
     const drafts = this.#recorder.take();
     if (drafts.length > 0)
-      await this.#session.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
+      await this.#context.journal.transact({ sightings }, (states) => unseen(states.sightings, drafts));
   }
 
   #activity(): Promise<Activity> {
     const { session } = this.#moment;
-    return this.#session.journal.query(
+    return this.#context.journal.query(
       { activities },
       (states) => states.activities.get(session) ?? NO_ACTIVITY,
     );
@@ -139,35 +131,38 @@ export class Hook {
 
   async #brief(activity: Activity, isStart: boolean): Promise<string | undefined> {
     const { callsPerBrief = Number.POSITIVE_INFINITY } = this.#call.dialect;
-    const isOwed = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
-    const isClaimed = isOwed(activity) && (await this.#claim("brief", isOwed));
-    return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#session) : undefined;
+    const isDue = (now: Activity): boolean => now.needsBrief || now.callsSinceBrief >= callsPerBrief;
+    const isClaimed = isDue(activity) && (await this.#claim("brief", isDue));
+    return isStart || isClaimed ? (await import("./brief.js")).briefFor(this.#context) : undefined;
   }
 
   async #warning(activity: Activity): Promise<string | undefined> {
     const warning = stuckWarning(activity);
-    const isOwed = (now: Activity): boolean => stuckWarning(now) !== null;
-    return warning !== null && (await this.#claim("failures", isOwed)) ? warning : undefined;
+    const isDue = (now: Activity): boolean => stuckWarning(now) !== null;
+    return warning !== null && (await this.#claim("failures", isDue)) ? warning : undefined;
   }
 
   async #reminder(activity: Activity): Promise<string | undefined> {
     const { lastEditAt, lastCommandAt, remindedAt } = activity;
     if (lastEditAt <= remindedAt && lastCommandAt <= remindedAt) return undefined;
     if (!(await this.#here.setting(hookSettings)).reminder) return undefined;
-    const reminder = await (await import("./reminder.js")).reminderFor(this.#session, this.#here, activity);
-    const isOwed = (now: Activity): boolean => now.remindedAt === remindedAt;
-    return reminder !== null && (await this.#claim("checks", isOwed)) ? reminder : undefined;
+    const reminder = await (await import("./reminder.js")).reminderFor(this.#context, this.#here, activity);
+    const isDue = (now: Activity): boolean => now.remindedAt === remindedAt;
+    return reminder !== null && (await this.#claim("checks", isDue)) ? reminder : undefined;
   }
 
-  /** Of two hooks for one event, only one gets to speak. One that cannot record this stays silent, and cannot loop. */
+  /**
+   * Records a reminder before it is given, so that only one of two hooks gives it. If recording fails, the hook
+   * stays silent and cannot loop.
+   */
   async #claim(
     about: "brief" | "checks" | "failures",
-    isOwed: (activity: Activity) => boolean,
+    isDue: (activity: Activity) => boolean,
   ): Promise<boolean> {
     const { session } = this.#moment;
     const data = { agent: this.#call.dialect.agent, worktree: this.#here.worktree, about };
-    const { events } = await this.#session.journal.transact({ activities }, (states) =>
-      isOwed(states.activities.get(session) ?? NO_ACTIVITY) ? [draft(AgentReminded, data, { session })] : [],
+    const { events } = await this.#context.journal.transact({ activities }, (states) =>
+      remind(states.activities, session, data, isDue),
     );
     return events.length > 0;
   }

@@ -5,14 +5,14 @@ import { GitCommitted } from "../../../../projections/activity/events.js";
 import { parseObject } from "../../../../projections/kernel/json.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
 import { runProcess } from "../../../platform/process.js";
-import { lastingPath } from "./launcher.js";
+import { agentPath } from "./launcher.js";
 import { WORKSPACE_FOLDER } from "./targets.js";
 
 export interface Probe {
   /** What a command that passes has done. */
   readonly success: string;
   readonly input: string;
-  /** A hook answers once its input ends. A server takes the end as a sign to stop, even in the middle of a request. */
+  /** A hook answers when its input ends. A server's input must stay open, or it stops in the middle of a request. */
   readonly isServer?: boolean;
   /** What went wrong, if anything did. */
   judge(answer: { readonly output: string; readonly hasFailed: boolean }, ledger: string): string | null;
@@ -74,7 +74,7 @@ export async function runProbe(
   command: readonly string[],
   root: string,
 ): Promise<string | null> {
-  const words = command.map((word) => word.replace(WORKSPACE_FOLDER, () => root));
+  const args = command.map((arg) => arg.replace(WORKSPACE_FOLDER, () => root));
   const ledger = mkdtempSync(join(tmpdir(), "cairn-doctor-"));
   const env = {
     CLAUDE_PROJECT_DIR: root,
@@ -82,7 +82,7 @@ export async function runProbe(
     GEMINI_PROJECT_DIR: root,
     CAIRN_DIR: ledger,
     CAIRN_URL: undefined,
-    PATH: lastingPath().join(delimiter),
+    PATH: agentPath().join(delimiter),
   };
   try {
     const request = {
@@ -92,7 +92,7 @@ export async function runProbe(
       input: `${probe.input}\n`,
       awaitsAnswer: probe.isServer,
     };
-    const { stdout, stderr, failure } = await runProcess(words, request);
+    const { stdout, stderr, failure } = await runProcess(args, request);
     const problem = probe.judge({ output: stdout.toString(), hasFailed: failure !== null }, ledger);
     const [cause] = (failure ?? stderr).split("\n");
     return problem && `${problem}${cause ? ` (${cause})` : ""}`;
