@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // Each event's `session` is the agent's own id for the conversation.
 import * as Schema from "effect/Schema";
 import { builtInEvent } from "../shared/built-in.js";

@@ -5,7 +5,7 @@ import { MemoryProposed } from "../memory/events.js";
 import { echoes, isRecalled } from "../memory/likeness.js";
 import { doubtsAbout, type Knowledge } from "../memory/trust.js";
 import { COUNT_LIMIT, documents, postingCount, postingsOf } from "../recall/layout.js";
-import { wordsOf } from "../shared/postings.js";
+import { distinctTerms } from "../shared/postings.js";
 import type { Index } from "../shared/rows.js";
 import type { Candidate } from "./rules.js";
 
@@ -24,7 +24,7 @@ function isUnknown(knowledge: Knowledge, { text, sources }: Candidate): boolean 
 
 /** Whether a document older than the candidate's source says the same, so that it may have come from recall. */
 function wasSaidBefore(index: Index, { text, sources: [source = ""] }: Candidate): boolean {
-  const rarest = wordsOf(text)
+  const rarest = distinctTerms(text)
     .map((word) => ({ word, count: postingCount(index, word) }))
     .filter(({ count }) => count > 1)
     .sort((one, other) => one.count - other.count)

@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // `manifest` is the hash of the manifest that was in force.
 import * as Schema from "effect/Schema";
 import { counted } from "../kernel/text.js";

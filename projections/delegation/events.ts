@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // `profile` is the hash of a worker's declaration, so that a changed worker starts with no record.
 import * as Schema from "effect/Schema";
 import { Via } from "../decisions/events.js";

@@ -8,7 +8,7 @@ import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { counted, shellWords } from "../kernel/text.js";
 import { DAY_MS, daysBefore } from "../kernel/time.js";
-import { approvalOf, rulingOn } from "../shared/approvals.js";
+import { approvalOf, validAnswer } from "../shared/approvals.js";
 import type { Index } from "../shared/rows.js";
 import { ApprovalSpent, RunReviewed, TrustRequested } from "./events.js";
 import { type DelegationPolicy, type Risk, type Worker, workerNamed } from "./policy.js";
@@ -52,7 +52,7 @@ export function trustOf(
       ? questions.get(states.decisionIndex, request.question)
       : undefined;
   if (request !== undefined && question !== undefined) {
-    const ruling = rulingOn(question, { now, lastsMs: Math.min(days, request.days) * DAY_MS });
+    const ruling = validAnswer(question, { now, lastsMs: Math.min(days, request.days) * DAY_MS });
     if (approvalOf(question) === "pending") return { ...none, state: "requested", question: question.id };
     if (ruling?.isApproved) {
       const { id: approval, expiresAt } = ruling;
@@ -127,7 +127,11 @@ export function spendApproval(
   { now }: Moment,
 ): Decided<string | null> {
   const isSpent = (answer: string): boolean => Boolean(spent.get(states.delegation, answer));
-  const ruling = rulingOn(timesAsked(states.decisionIndex, asking).at(-1), { now, lastsMs: DAY_MS, isSpent });
+  const ruling = validAnswer(timesAsked(states.decisionIndex, asking).at(-1), {
+    now,
+    lastsMs: DAY_MS,
+    isSpent,
+  });
   if (!ruling?.isApproved) return { events: [], result: null };
   return { events: [draft(ApprovalSpent, { approval: ruling.id })], result: ruling.id };
 }

@@ -112,6 +112,9 @@ export function requiredNames(checks: readonly NamedCheck[], more: readonly stri
 }
 
 /** Redacts the commands, so that they can be compared with those of receipts. */
-export function comparable(checks: readonly NamedCheck[], surroundings: Surroundings): NamedCheck[] {
+export function withRedactedCommands(
+  checks: readonly NamedCheck[],
+  surroundings: Surroundings,
+): NamedCheck[] {
   return checks.map((check) => ({ ...check, command: new Redactor(surroundings).value(check.command) }));
 }

@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // `graph` is a hash of the folder that was scanned, so each worktree has graphs of its own. Names from code are
 // redacted as they are extracted: the log's own redaction would take the route `/home/feed` for a home folder.
 import * as Schema from "effect/Schema";

@@ -1,9 +1,8 @@
 import { CairnError } from "../kernel/errors.js";
-import { append, compareText, distinct } from "../kernel/lists.js";
+import { append, cached, compareText, distinct } from "../kernel/lists.js";
 import { suggest } from "../kernel/nearest.js";
 import { firstFew } from "../kernel/text.js";
 import {
-  cached,
   type FileGraph,
   fileId,
   type GraphEdge,

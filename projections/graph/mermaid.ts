@@ -74,7 +74,7 @@ function sketched(ids: readonly string[], arrows: readonly Arrow[], limit: numbe
   return { ids: [...shown], arrows: [...inside.values()], omitted: all.length - shown.size };
 }
 
-export function drawn({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
+export function toMermaid({ ids, arrows, omitted: omittedNodes }: Sketch): Diagram {
   const names = new Map(ids.map((id, index) => [id, `n${index}`]));
   const boxes = [...names].map(([id, name]) => {
     const [open, close] = SHAPES[nodeKind(id)] ?? ["[", "]"];

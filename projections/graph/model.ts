@@ -122,15 +122,6 @@ export function isOffered({ kind }: GraphNode): boolean {
   return kind === "tool" || kind === "endpoint" || kind === "command";
 }
 
-/** The value under a key, which is computed and kept on first use. */
-export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
-  const known = cache.get(key);
-  if (known !== undefined || cache.has(key)) return known as Value;
-  const value = compute(key);
-  cache.set(key, value);
-  return value;
-}
-
 export function edgeKey({ from, kind, to }: Omit<StoredEdge, "line">): string {
   return `${from} ${kind} ${to}`;
 }

@@ -4,7 +4,7 @@ import type { PolicyEffect } from "../decisions/events.js";
 import { type Asking, type Decision, type Policy, policiesInForce, timesAsked } from "../decisions/state.js";
 import { firstFew, shellWords } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
-import { APPROVE, rulingOn } from "../shared/approvals.js";
+import { APPROVE, validAnswer } from "../shared/approvals.js";
 import { citation, quoted } from "../shared/rendering.js";
 import type { Index } from "../shared/rows.js";
 import { isAlike } from "../shared/terms.js";
@@ -87,7 +87,7 @@ function erasedPolicy({ id }: Decision, effect: PolicyEffect): PolicyMatch[] {
 function withPermission(index: Index, action: Action, findings: PolicyMatch[], now: string): PolicyMatch[] {
   if (verdictOf(findings) !== "review") return findings;
   const last = timesAsked(index, askingPermission(action)).findLast(({ status }) => status === "answered");
-  const ruling = rulingOn(last, { now, lastsMs: PERMISSION_LASTS_MS });
+  const ruling = validAnswer(last, { now, lastsMs: PERMISSION_LASTS_MS });
   if (!last?.resolution || ruling === null) return findings;
   const { id: eventId, by } = last.resolution;
   return findings.map((finding) => {

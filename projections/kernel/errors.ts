@@ -68,6 +68,6 @@ export function toCairnError(thrown: unknown): CairnError {
 }
 
 /** For a failure after a write may have succeeded. It removes "Nothing was recorded" from the message. */
-export function cameTooLate(message: string, hint: string, cause: unknown): CairnError {
+export function uncertainOutcome(message: string, hint: string, cause: unknown): CairnError {
   return new CairnError("OUTCOME_UNKNOWN", message.replace(" Nothing was recorded.", ""), hint, cause);
 }

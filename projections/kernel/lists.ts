@@ -12,3 +12,12 @@ export function distinct<Item>(items: Iterable<Item>): Item[] {
 export function compareText(one: string, other: string): number {
   return one < other ? -1 : Number(one > other);
 }
+
+/** The value under a key, which is computed and kept on first use. */
+export function cached<Key, Value>(cache: Map<Key, Value>, key: Key, compute: (key: Key) => Value): Value {
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute(key);
+  cache.set(key, value);
+  return value;
+}

@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 import * as Schema from "effect/Schema";
 import { Via } from "../decisions/events.js";
 import { builtInEvent } from "../shared/built-in.js";

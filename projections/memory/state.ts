@@ -2,7 +2,7 @@ import { type Review, reviewOf } from "../decisions/review.js";
 import { type Authored, authoredOf } from "../decisions/state.js";
 import type { EventOf } from "../kernel/event.js";
 import type { Projection } from "../kernel/projection.js";
-import { addPostings, postedUnder, postingKeys, removePostings, wordsOf } from "../shared/postings.js";
+import { addPostings, distinctTerms, postedUnder, postingKeys, removePostings } from "../shared/postings.js";
 import { defineIndex } from "../shared/projections.js";
 import { type Index, type IndexRows, rowKind } from "../shared/rows.js";
 import { sizeOf } from "../shared/sorted.js";
@@ -55,7 +55,7 @@ export function isCurrent({ status }: Memory): boolean {
 function propose(rows: IndexRows, event: EventOf<typeof MemoryProposed>): void {
   const { id, data } = event;
   put(rows, { ...authoredOf(event), ...data, status: "candidate", review: null, supersededBy: null });
-  addPostings(rows, id, [`proposed in ${data.workflow}`, ...wordsOf(data.text).map(saying)]);
+  addPostings(rows, id, [`proposed in ${data.workflow}`, ...distinctTerms(data.text).map(saying)]);
 }
 
 function review(rows: IndexRows, event: EventOf<typeof MemoryReviewed>): void {
@@ -110,7 +110,7 @@ export function memoriesOf(index: Index, workflow: string): Memory[] {
 
 /** Memories of any status that could say the same as a text: those that share its rarest words. */
 export function memoriesLike(index: Index, text: string): Memory[] {
-  const rarest = wordsOf(text)
+  const rarest = distinctTerms(text)
     .map((word) => ({ key: saying(word), size: sizeOf(index, saying(word)) }))
     .filter(({ size }) => size > 0)
     .sort((one, other) => one.size - other.size)

@@ -14,7 +14,7 @@ import { counted } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Index } from "../shared/rows.js";
 import type { Contribution, Focus, NextStep, Topic } from "../shared/topics.js";
-import { gating } from "../workflow/gate.js";
+import { blockingQuestions } from "../workflow/gate.js";
 import { relevantDecisions, relevantMemories } from "./relevance.js";
 import { candidateCount } from "./state.js";
 import type { Doubted, JudgedMemory, Knowledge, Reader } from "./trust.js";
@@ -56,7 +56,7 @@ export function gather(
   const here = unanswered(knowledge.decisionIndex)
     .filter((question) => question.workflow === null || question.workflow === workflow)
     .map((question) => asOf(question, now));
-  const blocking = isOpen ? gating(here, workflow as string, phase) : [];
+  const blocking = isOpen ? blockingQuestions(here, workflow as string, phase) : [];
   const waiting = {
     blocking,
     lost: lossesOf(knowledge.decisionIndex, reader.actor, workflow ?? undefined, now),

@@ -77,7 +77,7 @@ export function isSound(found: Doubted): boolean {
 }
 
 /** `digests` has the files as they are now. A file that is not in it never counts as stale. */
-export function judged(found: Doubted, digests: ReadonlyMap<string, string>): JudgedMemory {
+export function withStaleFiles(found: Doubted, digests: ReadonlyMap<string, string>): JudgedMemory {
   const isStale = (path: string, index: number): boolean =>
     digests.has(path) && digests.get(path) !== found.digests[index];
   return { ...found, staleFiles: found.files.filter(isStale) };

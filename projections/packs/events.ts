@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // They go in the activity log, since a pack's content stays on this machine.
 import * as Schema from "effect/Schema";
 import { counted } from "../kernel/text.js";

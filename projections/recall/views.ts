@@ -1,7 +1,7 @@
 // Hits as a reader gets them: quoted, cited, and within a budget.
 
 import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
-import { judged } from "../memory/trust.js";
+import { withStaleFiles } from "../memory/trust.js";
 import { caveatsOf } from "../memory/views.js";
 import { estimateTokens } from "../shared/budget.js";
 import { citation, quoted } from "../shared/rendering.js";
@@ -44,7 +44,7 @@ const LEAD_IN = 40;
 
 export function hitOf(match: SearchMatch, digests: ReadonlyMap<string, string>): Hit {
   const { eventId, kind, text, files, actor, at, memory, supersededBy, doubts = [] } = match;
-  const staleFiles = memory === undefined || supersededBy ? [] : judged(memory, digests).staleFiles;
+  const staleFiles = memory === undefined || supersededBy ? [] : withStaleFiles(memory, digests).staleFiles;
   return {
     eventId,
     kind,

@@ -11,7 +11,7 @@ import { fold } from "../kernel/projection.js";
 import { type Report, reportOf } from "../lifecycle/report.js";
 import { learntIn } from "../memory/relevance.js";
 import { memory } from "../memory/state.js";
-import { type DoubtedDecision, judged, type Knowledge, withDoubts } from "../memory/trust.js";
+import { type DoubtedDecision, type Knowledge, withDoubts, withStaleFiles } from "../memory/trust.js";
 import { board } from "../team/board.js";
 import { allTasks, type BoardTask, taskAt } from "../team/queue.js";
 import { TASK_STATUSES } from "../team/task.js";
@@ -72,7 +72,7 @@ export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
       const notes = all(NoteAdded).filter(({ data }) => data.workflow === workflow.id);
       const flagged = notes.map(noteOf).filter(isFlagged).reverse();
       const learnt = learntIn(knowledge, workflow, ANY_READER, now);
-      const memories = learnt.memories.map((found) => judged(found, new Map()));
+      const memories = learnt.memories.map((found) => withStaleFiles(found, new Map()));
       const trail = byWorkflow.get(workflow.id) ?? EMPTY_TRAIL;
       return reportOf(workflow, { ...trail, flagged }, { ...learnt, memories });
     },

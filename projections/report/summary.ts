@@ -4,7 +4,7 @@ import type { CheckState } from "../evidence/events.js";
 import { describeCheck, describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
 import { isOpen, type TrackedFinding } from "../graph/findings.js";
 import type { Graph } from "../graph/graph.js";
-import { drawn, escaped, outline } from "../graph/mermaid.js";
+import { escaped, outline, toMermaid } from "../graph/mermaid.js";
 import { placeText } from "../graph/views.js";
 import { clip, counted, shellWords } from "../kernel/text.js";
 import { gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
@@ -54,7 +54,7 @@ export function summaryMarkdown(summary: Summary): string {
 
 function blocks(summary: Summary, most: number): string[] {
   const { report, findings, graph } = summary;
-  const { mermaid, omitted } = drawn(outline(graph, graph.nodes, Math.min(most, MAX_DRAWN)));
+  const { mermaid, omitted } = toMermaid(outline(graph, graph.nodes, Math.min(most, MAX_DRAWN)));
   return [
     ...(report === null ? ["## No workflow is on record"] : workflowBlocks(report, summary, most)),
     ...part("Findings", findings.map(findingLine), most),

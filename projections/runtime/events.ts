@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // Each event's `session` is the session that it belongs to. Nothing here is redacted or leaves the machine.
 import * as Schema from "effect/Schema";
 import type { EventDefinition } from "../kernel/event.js";

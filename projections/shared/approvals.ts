@@ -35,7 +35,7 @@ export function approvalOf(question: Asked | undefined): Approval {
 }
 
 /** Null if there is no answer, or it has expired or been used. */
-export function rulingOn(
+export function validAnswer(
   question: Asked | undefined,
   { now, lastsMs, isSpent }: ApprovalLimits,
 ): Ruling | null {

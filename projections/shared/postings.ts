@@ -35,12 +35,12 @@ function lineage(path: string): string[] {
   return [path, ...foldersAbove(path)].reverse().slice(1, 33);
 }
 
-export function wordsOf(text: string): string[] {
+export function distinctTerms(text: string): string[] {
   return distinct(termsOf(text)).slice(0, MAX_TERMS);
 }
 
 function termKeys(text: string): string[] {
-  return wordsOf(text).map((word) => `word ${word}`);
+  return distinctTerms(text).map((word) => `word ${word}`);
 }
 
 export function postingKeys({ text, files, workflow }: Subject): string[] {

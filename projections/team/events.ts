@@ -1,4 +1,4 @@
-// These shapes are stored. Changing one needs a new version and an upcaster.
+// These shapes are stored, and never change.
 // The actor of a claim is its holder. `expiresAt` is an ISO time, so times compare as text.
 import * as Schema from "effect/Schema";
 import { TreeMark } from "../evidence/events.js";

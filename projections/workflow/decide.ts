@@ -18,7 +18,7 @@ import {
   WorkflowFinished,
   WorkflowStarted,
 } from "./events.js";
-import { type ClosingRequest, gating, passGate } from "./gate.js";
+import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
 import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.js";
 import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
@@ -61,7 +61,7 @@ export function finishWorkflow(
   request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths | null },
 ): Draft[] {
   const unfinished = workflow.phases.filter((phase) => !isDone(phase));
-  const questions = gating(request.unanswered ?? [], workflow.id, null);
+  const questions = blockingQuestions(request.unanswered ?? [], workflow.id, null);
   const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), questions, flag };
   const closing = passGate({ ...gate, unfinished }, evidence, request);
   const { next, uncommitted } = request;
@@ -122,7 +122,7 @@ export function commitPhase(
     throw new CairnError("GATE_REFUSED", `Phase ${phase.id} is blocked: ${phase.reason}`, hint);
   }
   requireDependencies(target, phase);
-  const questions = gating(request.unanswered ?? [], workflow.id, phase.id);
+  const questions = blockingQuestions(request.unanswered ?? [], workflow.id, phase.id);
   const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), questions, flag };
   const closing = passGate({ ...gate, unfinished: [] }, evidence, request);
   return [draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...closing })];

@@ -38,7 +38,7 @@ interface Gate {
 
 const MAX_PATHS = 300;
 
-export function pathsOf(paths: readonly string[]): Paths {
+export function cappedPaths(paths: readonly string[]): Paths {
   return { paths: paths.slice(0, MAX_PATHS), count: paths.length };
 }
 
@@ -86,7 +86,7 @@ function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly
 }
 
 /** The questions that block a phase's gate, or with null the workflow's. An expired question still blocks. */
-export function gating<Asked extends OpenQuestion>(
+export function blockingQuestions<Asked extends OpenQuestion>(
   unanswered: readonly Asked[],
   workflow: string,
   phase: string | null,

@@ -6,7 +6,7 @@ import { BUILT_IN_EVENTS } from "../../projections/catalog.js";
 import type { EventDefinition } from "../../projections/kernel/event.js";
 
 interface Declared {
-  readonly area: string;
+  readonly feature: string;
   readonly comment: string;
 }
 
@@ -27,15 +27,15 @@ export function eventsPage(): string[] {
       throw new Error(`Write a /** comment */ of one line above the event ${definition.type}.`);
     return { definition, ...found };
   });
-  const areas = [...new Set(entries.map(({ area }) => area))];
+  const features = [...new Set(entries.map(({ feature }) => feature))];
   return [
     "# Events",
-    areas.map((area) => `[${area}](#${area})`).join(", "),
+    features.map((feature) => `[${feature}](#${feature})`).join(", "),
     INTRODUCTION,
-    ...areas.flatMap((area) => [
-      `## ${area}`,
+    ...features.flatMap((feature) => [
+      `## ${feature}`,
       ...entries
-        .filter((entry) => entry.area === area)
+        .filter((entry) => entry.feature === feature)
         .flatMap(({ definition, comment }) => blocksOf(definition, comment)),
     ]),
   ];
@@ -49,7 +49,7 @@ function declarations(): Map<string, Declared> {
     files.flatMap((file) =>
       [...readFileSync(`projections/${file}`, "utf8").matchAll(DECLARATION)].map(([, comment, type]) => [
         type as string,
-        { area: file.split(/[\\/]/)[0] as string, comment: comment as string },
+        { feature: file.split(/[\\/]/)[0] as string, comment: comment as string },
       ]),
     ),
   );

@@ -9,7 +9,7 @@ const MAX_SLEEP_MS = 500;
  * Runs `look` until `isFound` accepts its answer, waking whenever the ledger grows. It gives the last answer
  * once the seconds have passed, the call's signal has aborted, or the ledger has closed.
  */
-export const lookUntil = op(function* <Answer>(
+export const pollUntil = op(function* <Answer>(
   look: Op<Answer>,
   isFound: (answer: Answer) => boolean,
   seconds: number,

@@ -14,7 +14,7 @@ export function readSettings(path: string): string | null {
 }
 
 /** A file's text, for searching only. Empty on any failure, so that one agent's broken file cannot block another. */
-export function lookAt(path: string): string {
+export function readForSearch(path: string): string {
   try {
     const file = fs.statSync(path);
     return file.isFile() && file.size <= MAX_MEBIBYTES * MEBIBYTE ? fs.readFileSync(path, "latin1") : "";
@@ -50,11 +50,11 @@ export function replace(path: string, text: string, isScript: boolean): void {
 const MAX_PATH_LENGTH = 4096;
 
 /** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
-export function followed(path: string): string {
+export function resolveLinks(path: string): string {
   if (fs.existsSync(path)) return fs.realpathSync.native(path);
   return dirname(path) === path || path.length > MAX_PATH_LENGTH
     ? path
-    : join(followed(dirname(path)), basename(path));
+    : join(resolveLinks(dirname(path)), basename(path));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { intentOf } from "../../projections/graph/intent.js";
 import { findingsOf } from "../../projections/graph/judge.js";
-import { drawn, outline } from "../../projections/graph/mermaid.js";
+import { outline, toMermaid } from "../../projections/graph/mermaid.js";
 import { rulesOf } from "../../projections/graph/settings.js";
 import { graphFrom } from "./support.js";
 
@@ -122,7 +122,7 @@ test("intent says what is shown, what is missing and what it cannot tell", () =>
 
 test("a name stays text in a diagram", () => {
   const graph = graphFrom({ "a.ts": `app.get('/a"]) --> x<script>%%', () => {});` });
-  expect(drawn(outline(graph, graph.nodes, 10)).mermaid).toBe(
+  expect(toMermaid(outline(graph, graph.nodes, 10)).mermaid).toBe(
     'flowchart LR\n  n0(["endpoint:GET:/a#34;#93;) --#62; x#60;script#62;#37;#37;"])',
   );
 });

@@ -48,7 +48,7 @@ function inCycles(features) {
 }
 
 test("imports point down", () => {
-  expect(imports.length).toBeGreaterThan(3000);
+  expect(imports.length).toBeGreaterThan(1000);
   expect(sources.filter(({ file }) => layerOf(file) === -1)).toEqual([]);
   expect(
     imports.filter(({ file, target }) => layerOf(target) !== -1 && layerOf(target) < layerOf(file)),

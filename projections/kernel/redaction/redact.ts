@@ -1,4 +1,4 @@
-import { looksGenerated, RULES, SECRET_NAME, type SecretRule, WORTH_A_LOOK } from "./rules.js";
+import { looksGenerated, MAY_HOLD_SECRET, RULES, SECRET_NAME, type SecretRule } from "./rules.js";
 
 const ANY_HOME =
   /(?<![\w.~/-])(?:\/(?:home|Users)\/[\w.-]+|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+)|(?<=file:\/\/)\/(?:home|Users)\/[\w.-]+/g;
@@ -39,7 +39,7 @@ export class Redactor {
       if (text.includes(secret)) text = text.replaceAll(secret, () => this.#replaced("[redacted:secret]"));
     }
     if (home.length > 1 && text.includes(home)) text = this.#withoutHome(text, home);
-    if (!WORTH_A_LOOK.test(text)) return text;
+    if (!MAY_HOLD_SECRET.test(text)) return text;
     for (const rule of RULES) text = this.#applied(rule, text);
     return text.replace(ANY_HOME, () => this.#replaced("~"));
   }

@@ -114,4 +114,4 @@ const IS_IN_A_MARKER = "(?<=A)[KSI][Iz]|(?<=SG)\\.|(?<=\\+)KEY|[oO][rR][dD] [iI]
  * Most text holds no secret, and this says so in one quick pass. Every rule and home path needs one of a few rare
  * characters, and only at those does it look for the rest of the marker.
  */
-export const WORTH_A_LOOK = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_MARKER})|${IS_IN_A_MARKER})`);
+export const MAY_HOLD_SECRET = new RegExp(`[-:=_/+9AGJwWbB](?:(?<=${ENDS_A_MARKER})|${IS_IN_A_MARKER})`);

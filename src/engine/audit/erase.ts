@@ -1,4 +1,4 @@
-import { CairnError, cameTooLate, messageOf } from "../../../projections/kernel/errors.js";
+import { CairnError, messageOf, uncertainOutcome } from "../../../projections/kernel/errors.js";
 import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
 import { ERASED } from "../../../projections/kernel/text.js";
 import { engineEvent } from "../events.js";
@@ -87,5 +87,5 @@ async function carryOut(
 
 function unfinished(cause: unknown): never {
   const problem = `The erasure is recorded, but the words may still be on disk. ${messageOf(cause)}`;
-  throw cameTooLate(problem, "Put that right, and run the same command again.", cause);
+  throw uncertainOutcome(problem, "Put that right, and run the same command again.", cause);
 }

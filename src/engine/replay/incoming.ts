@@ -103,7 +103,7 @@ export async function inspect(
   return { head, events, sharedSeal };
 }
 
-/** Returns the line's id. A line that is not an event, or does not fit its type, would stop every reader here. */
+/** Returns the line's id. A line that is not an event, or is too new to decode, would stop every reader here. */
 async function checked(line: Line, lastId: string, { catalog }: CheckOptions): Promise<string> {
   const event = line.end - line.start < MAX_EVENT_BYTES ? line.parse() : null;
   if (event === null || event.id !== line.id || !isId(event.id) || event.id <= lastId)

@@ -154,6 +154,7 @@ export class Journal {
 
   /** Null if this machine lacks the content, or has other bytes under its name. */
   async getBlob(hash: string): Promise<Uint8Array | null> {
+    this.#requireOpen();
     const content = isBlobHash(hash) ? await this.store.getBlob(hash) : null;
     return content !== null && sha256Hex(content) === hash ? content : null;
   }

@@ -1,4 +1,4 @@
-import { CairnError, cameTooLate } from "../../../projections/kernel/errors.js";
+import { CairnError, uncertainOutcome } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { nextId } from "../log/ids.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
@@ -165,5 +165,5 @@ export class Writer {
 function inDoubt(error: unknown): unknown {
   if (!(error instanceof CairnError)) return error;
   if (!["DISK_FULL", "LEDGER_UNREACHABLE", "LEDGER_READ_ONLY"].includes(error.code)) return error;
-  return cameTooLate(`The write may or may not have been recorded. ${error.message}`, error.hint, error);
+  return uncertainOutcome(`The write may or may not have been recorded. ${error.message}`, error.hint, error);
 }

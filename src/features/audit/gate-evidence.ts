@@ -11,6 +11,7 @@ import { compareText } from "../../../projections/kernel/lists.js";
 import { TaskCompleted } from "../../../projections/team/events.js";
 import { overrideIn } from "../../../projections/workflow/state.js";
 import type { TreeHead } from "../../engine/log/checkpoint.js";
+import { isCorrectionChain } from "../../engine/log/corrections.js";
 import { storedEvent } from "../../engine/replay/decode.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { visitLines } from "../../engine/replay/lines.js";
@@ -42,7 +43,7 @@ export async function recordedFor(
   let lastRepair: string | null = null;
   await visitLines(corrected, ["work"], (line, commit) => {
     const { type } = line;
-    if (type === ChainRepaired.type) lastRepair = line.id;
+    if (type === ChainRepaired.type && isCorrectionChain(commit.chain)) lastRepair = line.id;
     if (type === TaskCompleted.type) {
       const event = decodeEvent(TaskCompleted, storedEvent(commit, line)) as Completion | null;
       if (event !== null && overrideIn(event) !== null) completions.push(event);

@@ -4,7 +4,7 @@ import {
   judgeForGate,
   overridesOf,
 } from "../../../projections/audit/gate.js";
-import { comparable } from "../../../projections/evidence/checks.js";
+import { withRedactedCommands } from "../../../projections/evidence/checks.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
 import { type Workflow, workflows } from "../../../projections/workflow/state.js";
 import { describeOverride } from "../../../projections/workflow/views.js";
@@ -64,7 +64,7 @@ export const gate = defineOperation({
       const given = await Promise.all((input.checkpoints ?? []).map((path) => readCheckpoint(here, path)));
       const { problems, signed } = await signedHeads(journal, subject, given, requiresSignature);
       const recorded = await recordedFor(journal, fingerprint, signed);
-      const named = comparable(subject.checks, journal.author.surroundings);
+      const named = withRedactedCommands(subject.checks, journal.author.surroundings);
       const byReceipt = judgeForGate({ ...recorded, named, fingerprint, requiresSignature });
       const reruns = input.rerun || policy.rerun ? await rerun(here, subject, call) : null;
       const checks = reruns === null ? byReceipt : [...reruns, ...(requiresSignature ? byReceipt : [])];

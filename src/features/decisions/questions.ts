@@ -37,7 +37,7 @@ import {
 } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { lookUntil } from "../../operation/waiting.js";
+import { pollUntil } from "../../operation/waiting.js";
 import { workflowAndPhase } from "../workflow/owner.js";
 import { decisionReviewer, declined, elicited } from "./steps.js";
 
@@ -202,7 +202,7 @@ export const wait = defineOperation({
   cli,
   *run(input): OpGen<Question> {
     const isOver = ({ status }: Question): boolean => status !== "open";
-    const question = yield* lookUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
+    const question = yield* pollUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
     if (isOver(question)) return question;
     const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
     return yield* fail("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);

@@ -10,7 +10,7 @@ import type { DelegationPolicy } from "../../../projections/delegation/policy.js
 import { requireCheckName, requiredNames } from "../../../projections/evidence/checks.js";
 import { judgeCheck } from "../../../projections/evidence/decide.js";
 import { stemOf } from "../../../projections/shared/paths.js";
-import { gating } from "../../../projections/workflow/gate.js";
+import { blockingQuestions } from "../../../projections/workflow/gate.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { attempt, type Op, type OpGen, op, query } from "../../operation/context.js";
@@ -73,7 +73,8 @@ export const auditorAt = op(function* (
         .map((name) => judgeCheck(name, evidence))
         .filter(({ standing }) => standing === "failed"),
       missingContext: assignment.context.filter((path) => !exists(path)),
-      questions: workflow === null ? [] : gating(open, workflow.id, phase?.id ?? null).map(({ id }) => id),
+      questions:
+        workflow === null ? [] : blockingQuestions(open, workflow.id, phase?.id ?? null).map(({ id }) => id),
     };
     return { ...assignment, ...auditOf(assignment, surroundings) };
   };

@@ -12,7 +12,7 @@ import { WorkerRan } from "../../../projections/delegation/events.js";
 import type { DelegationPolicy, Worker } from "../../../projections/delegation/policy.js";
 import { delegation, type Run, runs } from "../../../projections/delegation/state.js";
 import type { PolicyMatch } from "../../../projections/guard/verdict.js";
-import { pathsOf } from "../../../projections/workflow/gate.js";
+import { cappedPaths } from "../../../projections/workflow/gate.js";
 import {
   attempt,
   CurrentCall,
@@ -103,8 +103,8 @@ export const runWorker = op(function* (
     before: before.fingerprint,
     after: after?.fingerprint ?? null,
     output: yield* withJournal((journal) => journal.putBlob(Buffer.from(redacted))),
-    changed: pathsOf(changed).paths,
-    strays: pathsOf(strays).paths,
+    changed: cappedPaths(changed).paths,
+    strays: cappedPaths(strays).paths,
   });
   return yield* query({ delegation }, (states) => runs.get(states.delegation, event.id) as Run);
 });

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
-import { ChecksSetting, comparable, namedChecks } from "../../../projections/evidence/checks.js";
+import { ChecksSetting, namedChecks, withRedactedCommands } from "../../../projections/evidence/checks.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { type Op, setting, withJournal } from "../../operation/context.js";
 import { about, type Diagnostic, fine, type Remark, warning } from "../../operation/diagnostics.js";
@@ -16,7 +16,7 @@ export const checksSetting: Setting<NamedCheck[]> = defineSetting("checks", {
 /** With their commands redacted, so that they can be compared with receipts. */
 export function comparableChecks(here: Workspace): Op<NamedCheck[]> {
   return withJournal(async ({ author }) =>
-    comparable(await here.setting(checksSetting), author.surroundings),
+    withRedactedCommands(await here.setting(checksSetting), author.surroundings),
   );
 }
 

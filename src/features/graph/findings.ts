@@ -12,9 +12,9 @@ import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import { type Answer, findingNamed, judgeGraph, problemsNotice } from "./load.js";
+import { findingNamed, type GraphResult, judgeGraph, problemsNotice } from "./load.js";
 
-export interface ListedFindings extends Answer {
+export interface ListedFindings extends GraphResult {
   /** The most severe first. */
   readonly findings: readonly TrackedFinding[];
   /** How many are not listed because they are dismissed. */

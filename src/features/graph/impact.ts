@@ -13,10 +13,10 @@ import { at, count, list } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { affectedBy } from "./affected.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import { type Answer, loadGraph, problemsNotice } from "./load.js";
+import { type GraphResult, loadGraph, problemsNotice } from "./load.js";
 import type { LoadedGraph } from "./recorder.js";
 
-export interface Impact extends Answer, Dependents {
+export interface Impact extends GraphResult, Dependents {
   readonly changed: readonly string[];
   /** The tools, endpoints and commands that are in the changed files, or use code in them. */
   readonly capabilities: readonly string[];

@@ -4,7 +4,7 @@ import { chosenWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/ro
 import { fail, type OpGen, query, workspace } from "../../operation/context.js";
 import { at, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Answer, loadGraph, problemsNotice } from "./load.js";
+import { type GraphResult, loadGraph, problemsNotice } from "./load.js";
 
 const VERDICTS = {
   shown: "The graph shows all that was recognised in the task. That does not prove that it works.",
@@ -19,7 +19,7 @@ export const intent = defineOperation({
   mcp: true,
   input: { task: optionalText("the task's text (default: the workflow's goal)"), workflow, at },
   cli: { positional: ["task"], aliases: ["verify-intent"] },
-  *run(input): OpGen<Answer & IntentReport & { readonly task: string }> {
+  *run(input): OpGen<GraphResult & IntentReport & { readonly task: string }> {
     const { worktree } = yield* workspace;
     const goalOf = query(
       WORKFLOW_VIEWS,

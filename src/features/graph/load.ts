@@ -13,11 +13,11 @@ import type { GraphRecorder, JudgedGraph, LoadedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
 /** Part of every graph command's result. */
-export interface Answer {
+export interface GraphResult {
   readonly problems: readonly ParseProblem[];
 }
 
-export function problemsNotice<Output extends Answer>({ problems }: Output): string | null {
+export function problemsNotice<Output extends GraphResult>({ problems }: Output): string | null {
   return problemLines(problems).join("\n") || null;
 }
 

@@ -1,11 +1,11 @@
 import { touchedBy } from "../../../projections/graph/graph.js";
 import { DEFAULT_BOUNDS } from "../../../projections/graph/impact.js";
-import { type Diagram, drawn, outline, surroundings } from "../../../projections/graph/mermaid.js";
+import { type Diagram, outline, surroundings, toMermaid } from "../../../projections/graph/mermaid.js";
 import { attempt, type OpGen } from "../../operation/context.js";
 import { at, count, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
-import { type Answer, findingNamed, judgeGraph, nodeIn, problemsNotice } from "./load.js";
+import { findingNamed, type GraphResult, judgeGraph, nodeIn, problemsNotice } from "./load.js";
 
 const DEFAULT_DRAWN = 150;
 
@@ -22,7 +22,7 @@ export const mermaid = defineOperation({
     limit: count(`the most nodes to draw (default: ${DEFAULT_DRAWN})`),
     at,
   },
-  *run({ limit = DEFAULT_DRAWN, ...input }): OpGen<Answer & Diagram> {
+  *run({ limit = DEFAULT_DRAWN, ...input }): OpGen<GraphResult & Diagram> {
     const judged = yield* judgeGraph(input.at);
     const { graph, target, problems } = judged;
     const centre =
@@ -30,10 +30,10 @@ export const mermaid = defineOperation({
         ? input.node
         : (yield* findingNamed(judged, input.finding, input.at)).subject;
     if (centre !== undefined)
-      return { ...drawn(surroundings(graph, nodeIn(judged, centre).id, limit)), problems };
-    if (!asksForChanges(input)) return { ...drawn(outline(graph, graph.nodes, limit)), problems };
+      return { ...toMermaid(surroundings(graph, nodeIn(judged, centre).id, limit)), problems };
+    if (!asksForChanges(input)) return { ...toMermaid(outline(graph, graph.nodes, limit)), problems };
     const touched = touchedBy(graph, yield* attempt(() => changedFiles(target, input)), DEFAULT_BOUNDS.depth);
-    return { ...drawn(outline(graph, touched, limit)), problems };
+    return { ...toMermaid(outline(graph, touched, limit)), problems };
   },
   text: (diagram) => diagram.mermaid,
   notice: (diagram) => {

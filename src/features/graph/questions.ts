@@ -16,9 +16,9 @@ import { compareText } from "../../../projections/kernel/lists.js";
 import type { OpGen } from "../../operation/context.js";
 import { at, count, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
-import { type Answer, judgeGraph, loadGraph, nodeIn, problemsNotice } from "./load.js";
+import { type GraphResult, judgeGraph, loadGraph, nodeIn, problemsNotice } from "./load.js";
 
-export interface Related extends Answer {
+export interface Related extends GraphResult {
   readonly node: GraphNode;
   /** Nearest first. */
   readonly edges: readonly GraphEdge[];
@@ -26,7 +26,7 @@ export interface Related extends Answer {
   readonly isCut: boolean;
 }
 
-export interface SymbolCard extends Answer {
+export interface SymbolCard extends GraphResult {
   readonly node: GraphNode;
   readonly incoming: readonly GraphEdge[];
   readonly outgoing: readonly GraphEdge[];
@@ -113,7 +113,7 @@ export const path = defineOperation({
   mcp: true,
   input: { from: node, to: node, at },
   cli: { positional: ["from", "to"] },
-  *run(input): OpGen<Answer & { readonly edges: readonly GraphEdge[] | null }> {
+  *run(input): OpGen<GraphResult & { readonly edges: readonly GraphEdge[] | null }> {
     const loaded = yield* loadGraph(input.at);
     const { graph, problems } = loaded;
     const [from, to] = [nodeIn(loaded, input.from), nodeIn(loaded, input.to)];
@@ -174,7 +174,7 @@ export const list = defineOperation({
   isReadOnly: true,
   input: { kind: Schema.optional(NodeKind.annotate({ description: "only nodes of this kind" })), at },
   cli: { positional: ["kind"] },
-  *run({ kind, ...input }): OpGen<Answer & { readonly nodes: readonly GraphNode[] }> {
+  *run({ kind, ...input }): OpGen<GraphResult & { readonly nodes: readonly GraphNode[] }> {
     const { graph, problems } = yield* loadGraph(input.at);
     const nodes = graph.nodes.filter((other) =>
       kind ? other.kind === kind : isCapability(other) && other.kind !== "test",

@@ -8,17 +8,17 @@ import type { OpGen } from "../../operation/context.js";
 import { at, flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { finding } from "./findings.js";
-import { type Answer, findingNamed, judgeGraph, problemsNotice, withRecorder } from "./load.js";
+import { findingNamed, type GraphResult, judgeGraph, problemsNotice, withRecorder } from "./load.js";
 import type { JudgedGraph } from "./recorder.js";
 import { chosenTarget } from "./target.js";
 
-export interface RepairPrompt extends Answer {
+export interface RepairPrompt extends GraphResult {
   /** Markdown. Null if there is nothing to repair. */
   readonly prompt: string | null;
   readonly findings: readonly string[];
 }
 
-export interface VerifiedRepair extends Answer {
+export interface VerifiedRepair extends GraphResult {
   readonly ok: boolean;
   readonly finding: TrackedFinding;
   /** Why a finding that has closed may not have been repaired. */

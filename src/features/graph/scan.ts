@@ -9,17 +9,17 @@ import { attempt, type OpGen, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { differenceLines, differencesOf, type GraphDifferences } from "./differences.js";
-import { type Answer, problemsNotice, withRecorder } from "./load.js";
+import { type GraphResult, problemsNotice, withRecorder } from "./load.js";
 import { choose, folder, targetAt } from "./target.js";
 
-export interface Scanned extends Answer, GraphDifferences {
+export interface Scanned extends GraphResult, GraphDifferences {
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly GraphEdge[];
   /** The open ones, the most severe first. */
   readonly findings: readonly TrackedFinding[];
 }
 
-export interface GraphVerdict extends Answer {
+export interface GraphVerdict extends GraphResult {
   readonly ok: boolean;
   /** Why it failed. */
   readonly reasons: readonly string[];

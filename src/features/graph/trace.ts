@@ -11,9 +11,9 @@ import { Catalog } from "../../engine/replay/catalog.js";
 import { type OpGen, withJournal } from "../../operation/context.js";
 import { at, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Answer, findingNamed, judgeGraph, nodeIn, problemsNotice } from "./load.js";
+import { findingNamed, type GraphResult, judgeGraph, nodeIn, problemsNotice } from "./load.js";
 
-export interface Trace extends Answer {
+export interface Trace extends GraphResult {
   readonly subject: string;
   readonly finding: TrackedFinding | null;
   /** Oldest first. */

@@ -12,7 +12,7 @@ import { clip, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
-import { followed } from "../../platform/files.js";
+import { resolveLinks } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Enforcement } from "./enforce.js";
 
@@ -35,7 +35,9 @@ export async function matchPolicies(
     );
     // A path above the repository root covers every file in it, so it also counts as the root.
     const top = here.root.startsWith(`${path.replace(/\/$/, "")}/`) ? [here.root] : [];
-    return [...new Set([path, followed(path), ...top])].map((name) => redactor.text(here.pathInTree(name)));
+    return [...new Set([path, resolveLinks(path), ...top])].map((name) =>
+      redactor.text(here.pathInTree(name)),
+    );
   };
   const redacted = redactor.value(action);
 

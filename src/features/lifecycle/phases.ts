@@ -163,12 +163,20 @@ export const add = defineOperation({
   cli: { positional: ["title"] },
   *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
-    // The id is made from the title and can never be erased, so the title is redacted first.
+    // An id can never be erased, so what it is made from is redacted first.
     const redacting = yield* redactor;
     const title = redacting.text(input.title);
     const { description = "", acceptance = [], dependsOn = [], checks = [] } = input;
     const files = (input.files ?? []).map((path) => here.pathInTree(path));
-    const request = { id: input.id, title, description, acceptance, dependsOn, checks, files };
+    const request = {
+      id: redacting.value(input.id),
+      title,
+      description,
+      acceptance,
+      dependsOn,
+      checks,
+      files,
+    };
     const written = yield* change(here, found, (target) => addPhase(target, request));
     const redactions = written.redactions + redacting.count;
     return yield* answer(here, found, written.result, { ...written, redactions });

@@ -4,7 +4,7 @@ import type { Report } from "../../../projections/lifecycle/report.js";
 import { reportMarkdown } from "../../../projections/lifecycle/report-markdown.js";
 import { type Status, statusText } from "../../../projections/overview/status.js";
 import { abandonWorkflow, finishWorkflow, startWorkflow } from "../../../projections/workflow/decide.js";
-import { pathsOf } from "../../../projections/workflow/gate.js";
+import { cappedPaths } from "../../../projections/workflow/gate.js";
 import { NO_PLAN, type Plan } from "../../../projections/workflow/plan/plan.js";
 import { describeEntry, type RosterEntry, roster } from "../../../projections/workflow/roster.js";
 import { randomDigits } from "../../engine/log/ids.js";
@@ -86,7 +86,7 @@ export const finish = defineOperation({
     // The report needs these, and a broken config is better reported before the write than after it.
     yield* setting(memorySettings);
     const closing = yield* closingRequest(here, input, found.workflow.startTree, yield* currentTree(here));
-    const uncommitted = yield* attempt(() => here.changed().then(pathsOf, () => null));
+    const uncommitted = yield* attempt(() => here.changed().then(cappedPaths, () => null));
     const written = yield* close(here, found, closing, (target, evidence, request) =>
       finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }),
     );

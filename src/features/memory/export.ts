@@ -5,7 +5,7 @@ import { stamped } from "../../../projections/memory/pages.js";
 import { fail, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { followed } from "../../platform/files.js";
+import { resolveLinks } from "../../platform/files.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { describeDrift, type ExportedPage, pagesHere } from "./drift.js";
 
@@ -19,7 +19,7 @@ export interface ExportedViews {
 function write({ root }: Workspace, path: string, content: string): void {
   const file = resolve(root, path);
   const hint = 'Name another folder as "exportFolder" under "memory" in cairn.json.';
-  if (!followed(dirname(file)).concat("/").startsWith(`${root}/`))
+  if (!resolveLinks(dirname(file)).concat("/").startsWith(`${root}/`))
     throw new CairnError("INVALID_CONFIG", `${path} lies outside the working tree.`, hint);
   try {
     mkdirSync(dirname(file), { recursive: true });

@@ -10,9 +10,9 @@ import {
   type Doubted,
   doubted,
   type JudgedMemory,
-  judged,
   KNOWLEDGE,
   type Knowledge,
+  withStaleFiles,
 } from "../../../projections/memory/trust.js";
 import { shown } from "../../../projections/memory/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
@@ -41,7 +41,7 @@ export function amend<Result = undefined>(decide: Decider<Knowledge, Result>): O
 /** Marks memories whose files changed. With `at` it marks none: today's files say nothing of the past. */
 export function againstFiles(here: Workspace, some: readonly Doubted[], at?: Point): JudgedMemory[] {
   const digests = digestsOf(here, at === undefined ? some : []);
-  return some.map((found) => shown(judged(found, digests)));
+  return some.map((found) => shown(withStaleFiles(found, digests)));
 }
 
 export function memoriesFound(

@@ -9,7 +9,7 @@ import {
   PhaseSkipped,
   PhaseStarted,
 } from "../../../projections/workflow/events.js";
-import { pathsOf } from "../../../projections/workflow/gate.js";
+import { cappedPaths } from "../../../projections/workflow/gate.js";
 import type { PlanStep } from "../../../projections/workflow/plan/plan.js";
 import { type ImportBatch, sentence, textIn, textsIn } from "./batch.js";
 
@@ -57,7 +57,7 @@ export function claimsIn(lists: readonly unknown[]): Claim[] {
 export function closingOf(summary: unknown, files: unknown, rest: Partial<Closing>): Closing {
   const facts = { verdict: "unverified", findings: [], commands: [], tree: null, override: null } as const;
   const words = { summary: textIn(summary) ?? "Closed in Companion", why: null, claims: [], risks: [] };
-  return { ...facts, ...words, changed: pathsOf(textsIn(files)), ...rest };
+  return { ...facts, ...words, changed: cappedPaths(textsIn(files)), ...rest };
 }
 
 export function readPhase(batch: ImportBatch, place: PhasePlace, phase: JsonRecord): void {

@@ -5,7 +5,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kernel/json.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
-import { gating } from "../../../projections/workflow/gate.js";
+import { blockingQuestions } from "../../../projections/workflow/gate.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../projections/workflow/plan/plan.js";
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
@@ -53,7 +53,7 @@ async function reasonNotToAdvance(
     (await here.setting(checksSetting)).some(({ isRequired }) => isRequired);
   const isAsked = await journal.query(
     { decisionIndex },
-    (states) => gating(unanswered(states.decisionIndex), known.id, null).length > 0,
+    (states) => blockingQuestions(unanswered(states.decisionIndex), known.id, null).length > 0,
   );
   return isChecked || isAsked ? "its gates are now Cairn's" : null;
 }

@@ -24,7 +24,7 @@ import type { Index } from "../../../projections/shared/rows.js";
 import { type Op, type OpGen, op } from "../../operation/context.js";
 import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { lookUntil } from "../../operation/waiting.js";
+import { pollUntil } from "../../operation/waiting.js";
 import { decodeValue } from "./encoding.js";
 import { changeAndView, changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
@@ -74,7 +74,7 @@ export const next = defineOperation({
       if (changed.result !== null) return { turn: null, reason: changed.result };
       return { turn: yield* viewSession(changed, newestTurn), reason: null };
     })();
-    return yield* lookUntil(look, ({ turn }) => turn !== null, input.wait ?? 0);
+    return yield* pollUntil(look, ({ turn }) => turn !== null, input.wait ?? 0);
   },
   text: ({ turn, reason }) => (turn === null ? IDLE[reason] : turnLine(turn)),
   exitStatus: ({ turn }) => (turn === null ? 1 : 0),

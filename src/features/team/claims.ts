@@ -23,7 +23,7 @@ import {
 import { count, flag, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
-import { lookUntil } from "../../operation/waiting.js";
+import { pollUntil } from "../../operation/waiting.js";
 import { commitOf } from "../../platform/git.js";
 import { provideWorktree } from "./checkouts.js";
 import { tryMerge } from "./git.js";
@@ -140,7 +140,7 @@ export const next = defineOperation({
       const task = written.result === null ? null : yield* changedTask(written.result, written);
       return { task, counts: yield* query({ board }, (states) => countsOf(states.board)) };
     })();
-    const { task, counts } = yield* lookUntil(
+    const { task, counts } = yield* pollUntil(
       look,
       (seen) => seen.task !== null || seen.counts.pending + seen.counts.claimed === 0,
       input.wait ?? 0,

@@ -24,7 +24,7 @@ import {
 import { at, count, flag, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { withRedactions } from "../../operation/recorded.js";
-import { lookUntil } from "../../operation/waiting.js";
+import { pollUntil } from "../../operation/waiting.js";
 import { takeUnread } from "./notices.js";
 
 export interface Rooms {
@@ -120,7 +120,7 @@ export const wait = defineOperation({
   mcp: true,
   input: { ...selection, timeout: seconds("give up after this many seconds (default: never)") },
   run: (input): Op<Unread> =>
-    lookUntil(take(input), ({ messages }) => messages.length > 0, input.timeout ?? Number.POSITIVE_INFINITY),
+    pollUntil(take(input), ({ messages }) => messages.length > 0, input.timeout ?? Number.POSITIVE_INFINITY),
   ...listing,
   exitStatus: ({ messages }) => (messages.length === 0 ? 1 : 0),
 });

@@ -1,6 +1,6 @@
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { distinct } from "../../../projections/kernel/lists.js";
-import { type ClosingRequest, pathsOf } from "../../../projections/workflow/gate.js";
+import { type ClosingRequest, cappedPaths } from "../../../projections/workflow/gate.js";
 import { type OpGen, op } from "../../operation/context.js";
 import { files, list, optionalText, risks, text, workflow } from "../../operation/fields.js";
 import type { Tree } from "../../platform/tree.js";
@@ -30,5 +30,5 @@ export const closingRequest = op(function* (
 ): OpGen<ClosingRequest> {
   const named = (input.files ?? []).map((path) => here.pathInTree(path));
   const seen = ((yield* changesSince(baseline, tree)) ?? []).map(({ path }) => path);
-  return { ...input, changed: pathsOf(distinct([...named, ...seen])), tree: yield* markTree(tree) };
+  return { ...input, changed: cappedPaths(distinct([...named, ...seen])), tree: yield* markTree(tree) };
 });

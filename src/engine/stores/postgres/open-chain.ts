@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { CairnError, cameTooLate } from "../../../../projections/kernel/errors.js";
+import { CairnError, uncertainOutcome } from "../../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
 import { errnoOf } from "../file/disk.js";
@@ -85,7 +85,7 @@ export class PostgresChain implements OpenChain {
       return isRepeat && (await runStatement(client, "isWritten", values)).rowCount === 1;
     }).catch((error) => {
       if (tries === 0 || !(error instanceof CairnError)) throw error;
-      throw cameTooLate(
+      throw uncertainOutcome(
         `The write may or may not have been recorded. ${error.message}`,
         "Look at `cairn log` before you try again.",
         error,

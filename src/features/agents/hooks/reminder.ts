@@ -1,5 +1,5 @@
 import type { Activity } from "../../../../projections/activity/state.js";
-import { comparable } from "../../../../projections/evidence/checks.js";
+import { withRedactedCommands } from "../../../../projections/evidence/checks.js";
 import { type CheckStatus, judgeRequired } from "../../../../projections/evidence/decide.js";
 import { receiptsAt } from "../../../../projections/evidence/state.js";
 import { CairnError } from "../../../../projections/kernel/errors.js";
@@ -28,7 +28,7 @@ export async function reminderFor(
   const phase = workflow && currentPhase(workflow);
   const planned =
     workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
-  const named = comparable(await here.setting(checksSetting), journal.author.surroundings);
+  const named = withRedactedCommands(await here.setting(checksSetting), journal.author.surroundings);
   const judged = (fingerprint: string | null): CheckStatus[] =>
     judgeRequired(planned, { receipts, named, fingerprint });
 

@@ -7,7 +7,7 @@ import { CairnError, messageOf } from "../../../../projections/kernel/errors.js"
 import { objectOf, parseObject } from "../../../../projections/kernel/json.js";
 import { errnoOf, localDisk } from "../../../engine/stores/file/disk.js";
 import type { Originals } from "../../../platform/files.js";
-import { existingPart, linkTarget, lookAt, readSettings, replace } from "../../../platform/files.js";
+import { existingPart, linkTarget, readForSearch, readSettings, replace } from "../../../platform/files.js";
 import { markOf } from "../../../platform/text-file.js";
 import type { Piece, PieceState } from "./piece.js";
 
@@ -43,7 +43,7 @@ export class Files {
   }
 
   mentionsCairn(piece: Piece): boolean {
-    const isThere = this.#staged.has(piece.path) || /cairn/i.test(lookAt(piece.path));
+    const isThere = this.#staged.has(piece.path) || /cairn/i.test(readForSearch(piece.path));
     return isThere && /cairn/i.test(this.#file(piece).after ?? "");
   }
 

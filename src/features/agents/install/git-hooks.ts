@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shellWords } from "../../../../projections/kernel/text.js";
-import { lookAt, refusal } from "../../../platform/files.js";
+import { readForSearch, refusal } from "../../../platform/files.js";
 import { type Launcher, programsOf } from "./launcher.js";
 import type { Piece, Script } from "./piece.js";
 import { blockPiece, markedRange } from "./text-pieces.js";
@@ -72,7 +72,7 @@ function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
 }
 
 function obstacleIn(path: string, isHusky: boolean): Script["obstacle"] {
-  const text = lookAt(path);
+  const text = readForSearch(path);
   if (!text.includes(MARKERS.begin)) return null;
   if (!isHusky && !(statSync(path).mode & EXECUTABLE))
     return { problem: "is not executable, so git skips it", fix: shellWords(["chmod", "+x", path]) };
@@ -88,7 +88,7 @@ function isForeign(path: string, isHusky: boolean): boolean {
   const file = lstatSync(path, { throwIfNoEntry: false });
   if (file === undefined) return false;
   if (!file.isFile()) return true;
-  const text = lookAt(path);
+  const text = readForSearch(path);
   if (text.includes(MARKERS.begin)) return false;
   const isShell = text.startsWith("#!") ? /^#!.*\b(?:ba|da|k|z)?sh\b.*\n/.test(text) : !text.includes("\0");
   return !isShell || !(isHusky || file.mode & EXECUTABLE);

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect";
 import { attempt, CurrentLedger, type OpGen, op, workspace } from "../../../operation/context.js";
 import type { Diagnostic } from "../../../operation/diagnostics.js";
 import { about, fine, problem, type Remark, warning } from "../../../operation/diagnostics.js";
-import { lookAt } from "../../../platform/files.js";
+import { readForSearch } from "../../../platform/files.js";
 import { commitNamed } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { clearHookFailures, describeHookFailures, recentHookFailures } from "../hooks/failures.js";
@@ -79,7 +79,7 @@ async function pieceRemark(
   if (state !== "installed") return fault(`${subject} is ${state}.`, repair);
   if (script?.obstacle) return problem(`${subject} ${script.obstacle.problem}.`, script.obstacle.fix);
   if (command === undefined) return fine(`${subject} is in place.`);
-  if (HOOKS_OFF.test(lookAt(piece.path)))
+  if (HOOKS_OFF.test(readForSearch(piece.path)))
     return problem(`${path} turns all hooks off.`, "Remove that setting.");
   const probe = probeFor(agent, piece, here.root);
   if (probe === COMMIT_PROBE && !(await commitNamed(here.root, "HEAD").catch(() => null)))

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { lookAt } from "../../../platform/files.js";
+import { readForSearch } from "../../../platform/files.js";
 import type { Piece } from "./piece.js";
 import { blockPiece } from "./text-pieces.js";
 
@@ -21,7 +21,7 @@ const IMPORTING = new RegExp(String.raw`${MARKERS.begin}\s+@AGENTS\.md`);
 /** `paths` are the files that the agent reads, by its order of preference. `fresh` is for when none exists. */
 export function instructionsPiece(paths: readonly string[], fresh: string, mayHide = false): Piece {
   const existing = paths.filter((path) => existsSync(path));
-  const path = existing.find((file) => lookAt(file).includes(MARKERS.begin)) ?? existing[0] ?? fresh;
-  const imports = (mayHide && existing.length === 0) || IMPORTING.test(lookAt(path));
+  const path = existing.find((file) => readForSearch(file).includes(MARKERS.begin)) ?? existing[0] ?? fresh;
+  const imports = (mayHide && existing.length === 0) || IMPORTING.test(readForSearch(path));
   return blockPiece("instructions", path, MARKERS, imports ? WITH_IMPORT : INSTRUCTIONS);
 }

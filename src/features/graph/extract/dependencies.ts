@@ -1,5 +1,5 @@
 // What the analysis of one script depends on, to tell whether an edit elsewhere affects it.
-import { cached } from "../../../../projections/graph/model.js";
+import { cached } from "../../../../projections/kernel/lists.js";
 import type { Facts } from "./facts.js";
 import type { Modules } from "./modules.js";
 import { versionOfExport } from "./symbols/sites.js";

@@ -1,7 +1,7 @@
 // Caches the facts of each file. After an edit, it reads again only the files that depend on the change.
-import { cached, type FileGraph } from "../../../../projections/graph/model.js";
+import type { FileGraph } from "../../../../projections/graph/model.js";
 import { isTestCode, SCRIPT } from "../../../../projections/graph/paths.js";
-import { append } from "../../../../projections/kernel/lists.js";
+import { append, cached } from "../../../../projections/kernel/lists.js";
 import { Dependencies, editBetween, REWRITTEN, type SourceEdit } from "./dependencies.js";
 import { Facts } from "./facts.js";
 import { Linker } from "./link.js";

@@ -2,9 +2,9 @@
 
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
-import { cached } from "../../../../projections/graph/model.js";
 import { SCRIPT } from "../../../../projections/graph/paths.js";
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
+import { cached } from "../../../../projections/kernel/lists.js";
 import { foldersAbove } from "../../../../projections/shared/paths.js";
 import type { SourceFile } from "./sources.js";
 

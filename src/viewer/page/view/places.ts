@@ -1,7 +1,8 @@
 // A node is given a place when it is first seen, and keeps it for as long as the page is open.
 
 import type { Position } from "cytoscape";
-import { cached, type NodeKind, nodeKind } from "../../../../projections/graph/model.js";
+import { type NodeKind, nodeKind } from "../../../../projections/graph/model.js";
+import { cached } from "../../../../projections/kernel/lists.js";
 
 export const NODE_WIDTH = 164;
 const COLUMN_PX = NODE_WIDTH + 104;

@@ -1,5 +1,6 @@
 // Safeguards have no common API, so they are recognised by their names and their responses.
-import { cached, identifierWords, type Trait } from "../../../../../projections/graph/model.js";
+import { identifierWords, type Trait } from "../../../../../projections/graph/model.js";
+import { cached } from "../../../../../projections/kernel/lists.js";
 import { passesOn } from "../routes/handlers.js";
 import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
 
