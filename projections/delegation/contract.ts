@@ -2,6 +2,7 @@
 
 import type { NamedCheck } from "../evidence/checks.js";
 import type { Receipt } from "../evidence/state.js";
+import { isSteady } from "../evidence/views.js";
 import { covered } from "../guard/patterns.js";
 import { firstFew, shellWords } from "../kernel/text.js";
 import { within } from "../shared/paths.js";
@@ -90,11 +91,10 @@ export function faultOfRun(
 }
 
 /** A check proves a run only if it passed on the content that the run left. */
-export function proofOf(
-  { id, name, outcome, before, after }: Receipt,
-  content: string | undefined,
-): Run["proofs"][number] {
-  return { name, receipt: id, isFresh: outcome === "passed" && before === content && after === content };
+export function proofOf(receipt: Receipt, content: string | undefined): Run["proofs"][number] {
+  const { id, name, outcome, before, after } = receipt;
+  const isFresh = outcome === "passed" && before === content && after === content && isSteady(receipt);
+  return { name, receipt: id, isFresh };
 }
 
 export function outcomeOfProofs(contract: Contract, proofs: Run["proofs"]): "passed" | "unproven" {

@@ -2,19 +2,30 @@
 
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
+import { distinct } from "../kernel/lists.js";
 import { suggest } from "../kernel/nearest.js";
 import { Redactor, type Surroundings } from "../kernel/redaction/redact.js";
 import { slug } from "../kernel/text.js";
-import { Text, TimeoutSeconds } from "../shared/schema.js";
+import { isInTree, plainPath } from "../shared/paths.js";
+import { Argument, NO_NUL, Text, TimeoutSeconds } from "../shared/schema.js";
 
 export interface NamedCheck {
   readonly name: string;
   readonly command: readonly string[];
   readonly isRequired: boolean;
   readonly timeoutSeconds: number | undefined;
+  /** What it depends on. Without them, the whole tree. */
+  readonly paths?: readonly string[] | undefined;
+  /** The JUnit report that it writes. */
+  readonly junit?: string | undefined;
 }
 
-const CommandLine = Schema.Union([Text, Schema.NonEmptyArray(Schema.String)]);
+const CommandLine = Schema.Union([Text.check(NO_NUL), Schema.NonEmptyArray(Argument)]);
+const TreePath = Text.check(
+  Schema.makeFilter((path: string) => isInTree(path) && !path.startsWith("!"), {
+    expected: "a path from the top of the tree",
+  }),
+);
 
 export const ChecksSetting = Schema.Record(
   Schema.String,
@@ -24,6 +35,8 @@ export const ChecksSetting = Schema.Record(
       command: CommandLine,
       required: Schema.optionalKey(Schema.Boolean),
       timeout: Schema.optionalKey(TimeoutSeconds),
+      paths: Schema.optionalKey(Schema.NonEmptyArray(TreePath)),
+      junit: Schema.optionalKey(TreePath),
     }),
   ]),
 );
@@ -61,6 +74,8 @@ export function namedChecks(setting: typeof ChecksSetting.Type): NamedCheck[] {
       command,
       isRequired: full.required ?? true,
       timeoutSeconds: full.timeout,
+      paths: full.paths && distinct(full.paths.map(plainPath)).sort(),
+      junit: full.junit,
     };
   });
 }
@@ -106,9 +121,19 @@ export function chooseCheck(
   throw new CairnError("NOT_FOUND", `cairn.json names no check "${name}".`, hint);
 }
 
-/** The checks that `cairn.json` requires everywhere, then `more`. */
+/** The checks that `cairn.json` requires everywhere, then `more`. A plan may name a check by its command. */
 export function requiredNames(checks: readonly NamedCheck[], more: readonly string[]): string[] {
-  return [...new Set([...checks.filter(({ isRequired }) => isRequired).map(({ name }) => name), ...more])];
+  const spelling = (name: string): string =>
+    name.replace(/^sh-c-/, "").replace(/^(npm|pnpm|yarn)-run-/, "$1-");
+  const meant = (name: string): string =>
+    (
+      checks.find((check) => check.name === name) ??
+      checks.find(({ command }) => spelling(checkName(command.join(" "))) === spelling(name))
+    )?.name ?? name;
+  return distinct([
+    ...checks.filter(({ isRequired }) => isRequired).map(({ name }) => name),
+    ...more.map(meant),
+  ]);
 }
 
 /** Redacts the commands, so that they can be compared with those of receipts. */

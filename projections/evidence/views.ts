@@ -1,18 +1,53 @@
+import { clip, counted, firstFew } from "../kernel/text.js";
 import type { CheckStatus } from "./decide.js";
-import type { Claim, Outcome } from "./events.js";
+import type { Claim, Outcome, TestCounts, TestFailure } from "./events.js";
+import type { Receipt } from "./state.js";
 
 export function describeOutcome({ outcome, exitCode }: { outcome: Outcome; exitCode: number }): string {
   if (outcome === "failed") return `failed with exit ${exitCode}`;
   return { passed: "passed", timed_out: "timed out", interrupted: "was interrupted" }[outcome];
 }
 
-export function describeCheck({ standing, receipt }: CheckStatus): string {
+/** Whether the files that the check depends on stayed as they were while it ran. */
+export function isSteady({ details, before, after }: Receipt): boolean {
+  return details?.isSteady ?? before === after;
+}
+
+export function describeCheck({ standing, receipt, content, changed }: CheckStatus): string {
   if (receipt === null) return "has not run";
-  if (standing === "fresh") return "passed on this content";
-  if (standing === "failed") return describeOutcome(receipt);
-  return receipt.before === receipt.after
-    ? "is stale: the tree has changed since it passed"
-    : "is stale: the tree changed while it ran";
+  if (standing === "fresh") return `passed on ${content === "this" ? "this" : "the last known"} content`;
+  if (standing === "failed")
+    return `${describeOutcome(receipt)}${content === "other" ? ", on older content" : ""}`;
+  const files =
+    changed.length === 0
+      ? ""
+      : ` (${firstFew(
+          changed.map((path) => clip(path, 80)),
+          4,
+        )})`;
+  const when = isSteady(receipt) ? "has changed since it passed" : "changed while it ran";
+  return `is stale: the tree ${when}${files}`;
+}
+
+export function describeTests(tests: TestCounts | null): string {
+  if (tests === null) return "no test results were recognised in its output";
+  const { passed, failed, skipped } = tests;
+  const others = Object.entries({ failed, skipped }).flatMap(([state, count]) =>
+    count === 0 ? [] : `${count} ${state}`,
+  );
+  return [`${counted(passed, "test")} passed`, ...others].join(", ");
+}
+
+function describeFailure({ name, file, message }: TestFailure): string {
+  const place = file === null || name.includes(file) ? "" : ` (${file})`;
+  return `${name}${place}${message === null ? "" : `: ${message.replace(/\s+/g, " ")}`}`;
+}
+
+/** One line for each failing test that the receipt names, and one for the rest. */
+export function failureLines({ details }: Receipt, most: number): string[] {
+  const shown = details?.failures.slice(0, most) ?? [];
+  const more = (details?.tests?.failed ?? 0) - shown.length;
+  return [...shown.map(describeFailure), ...(shown.length > 0 && more > 0 ? [`… and ${more} more`] : [])];
 }
 
 export function describeDuration(durationMs: number): string {

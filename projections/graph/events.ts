@@ -66,6 +66,7 @@ export const FindingOpened = builtInEvent("finding.opened", {
 export const FindingClosing = Schema.Literals(["repaired", "removed", "waived"]);
 export type FindingClosing = typeof FindingClosing.Type;
 
+/** A scan no longer has a finding. */
 export const FindingClosed = builtInEvent("finding.closed", {
   facts: { graph: Text, closing: FindingClosing },
   words: { finding: Text },

@@ -1,9 +1,9 @@
-import { describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
+import { describeDuration, describeOutcome } from "../evidence/views.js";
 import { code, prose, shellWords } from "../kernel/text.js";
 import { describeMemory } from "../memory/views.js";
 import type { Paths } from "../workflow/events.js";
 import { describeEnding, describeOverride } from "../workflow/views.js";
-import { gateName, type Report, type ReportedCheck } from "./report.js";
+import { claimLines, gateName, type Report, type ReportedCheck } from "./report.js";
 
 export function reportMarkdown(report: Report): string {
   const { changed, evidence, notSaved } = report;
@@ -12,7 +12,7 @@ export function reportMarkdown(report: Report): string {
       `Phase ${id} (${[status.replace("_", " "), verdict ?? []].flat().join(", ")}): ${summary ?? title}`,
     ),
   );
-  const claims = evidence.claims.map((claim) => prose(`${gateName(claim.phase)}: ${describeClaim(claim)}`));
+  const claims = claimLines(evidence).map(prose);
   const proof = [
     ...evidence.checks.map(checkLine),
     ...evidence.overrides.map(describeOverride).map(prose),

@@ -1,6 +1,8 @@
 // The closing report, in seven parts. It is derived from the log, so it can be printed again at any time.
+
 import { describeDecision, describeQuestion } from "../decisions/views.js";
 import type { Claim } from "../evidence/events.js";
+import { describeClaim } from "../evidence/views.js";
 import type { Trail } from "../handoff/state.js";
 import { counted } from "../kernel/text.js";
 import type { Learnt } from "../memory/relevance.js";
@@ -41,6 +43,8 @@ export interface Report {
   readonly evidence: {
     readonly checks: readonly ReportedCheck[];
     readonly claims: readonly (Claim & { readonly phase: string | null })[];
+    /** The acceptance criteria of the completed phases. No receipt proves one. */
+    readonly criteria: readonly ReportRemark[];
     readonly overrides: readonly Override[];
   };
   /** Approved decisions, answers, and the reasons given for committing, skipping and reopening phases. */
@@ -118,6 +122,9 @@ export function reportOf(workflow: Workflow, { handoff, flagged }: Trail, learnt
         findings.map((finding, index) => ({ phase, ...finding, command: commands[index] ?? [] })),
       ),
       claims: closings.flatMap(({ phase, claims }) => claims.map((claim) => ({ phase, ...claim }))),
+      criteria: phases.flatMap((phase) =>
+        phase.closing === null ? [] : phase.acceptance.map((text) => ({ phase: phase.id, text })),
+      ),
       overrides,
     },
     decisionsKept: kept(workflow, learnt),
@@ -139,4 +146,14 @@ export function reportOf(workflow: Workflow, { handoff, flagged }: Trail, learnt
 
 export function gateName(phase: string | null): string {
   return phase === null ? "Finish" : `Phase ${phase}`;
+}
+
+/** What was said to be so, and was not checked. */
+export function claimLines({ claims, criteria }: Report["evidence"]): string[] {
+  return [
+    ...claims.map((claim) => `${gateName(claim.phase)}: ${describeClaim(claim)}`),
+    ...criteria.map(
+      ({ phase, text }) => `${gateName(phase)}: Claimed, with no receipt (acceptance): ${text}`,
+    ),
+  ];
 }

@@ -1,6 +1,6 @@
 // The brief that a fresh agent reads. The same events and tree always give the same bytes.
 
-import { describeCheck, describeClaim } from "../evidence/views.js";
+import { describeCheck, describeClaim, failureLines } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
@@ -14,6 +14,7 @@ import { describeOverride, describePhase, describeProgress, describeState } from
 import { type BriefLine, bullet, bullets, essential, fileList, RANKS, ranked } from "./entries.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
+import { describeElsewhere } from "./status.js";
 
 /** What the brief needs from outside the log. */
 interface Observations {
@@ -25,6 +26,7 @@ interface Observations {
 
 export const DEFAULT_BUDGET = 2000;
 const MAX_CHANGES = 100;
+const MAX_FAILING = 5;
 
 /** Changes are counted from the last handoff, else from the workflow's last step. */
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
@@ -61,7 +63,7 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
   return fitToBudget(sections, budget, unlisted);
 }
 
-function opening({ workflow, previous }: Situation): Section {
+function opening({ workflow, elsewhere, previous }: Situation): Section {
   const entries: BudgetEntry[] = [];
   if (workflow === null) {
     entries.push(essential(() => "No workflow is open."));
@@ -72,6 +74,7 @@ function opening({ workflow, previous }: Situation): Section {
     entries.push(
       essential((shorten) => `Goal: ${prose(shorten(goal))}`),
       { rank: RANKS.acceptance, kind: "details", line: () => state },
+      ...(elsewhere === null ? [] : [essential(() => prose(describeElsewhere(elsewhere)))]),
     );
   }
   if (previous !== null) {
@@ -135,7 +138,18 @@ function checks(status: Status, { failures }: Observations): Section {
         `  Its output ends (all of it: ${code(`cairn output ${check.name}`)}):`,
         ...output.map((text) => `  > ${code(shorten(text))}`),
       ].join("\n");
-    const quoted = output.length === 0 ? [] : ranked("failure output", RANKS.output, [ending]);
+    const failing =
+      check.standing === "failed" && check.receipt ? failureLines(check.receipt, MAX_FAILING) : [];
+    const named = failing.map(
+      (text): BriefLine =>
+        (shorten) =>
+          `  - ${code(shorten(text))}`,
+    );
+    // The names and assertions say more than the end of the output, which is often only a summary.
+    const quoted =
+      named.length > 0
+        ? ranked("failing tests", RANKS.acceptance, named)
+        : ranked("failure output", RANKS.output, output.length === 0 ? [] : [ending]);
     return [isBlocking ? essential(line) : { rank, kind: "checks", line }, ...quoted];
   });
   return { heading: "## Checks", entries };

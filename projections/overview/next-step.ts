@@ -8,7 +8,7 @@ import type { Situation } from "./situation.js";
 
 /** The one thing to do next. `required` are the next gate's checks, and `offered` the steps of other features. */
 export function nextStep(
-  { workflow, handoff, flag }: Situation,
+  { workflow, elsewhere, handoff, flag }: Situation,
   phase: Phase | null,
   required: readonly CheckStatus[],
   offered: readonly (NextStep & { readonly isBlocking: boolean })[],
@@ -23,6 +23,12 @@ export function nextStep(
   if (workflow.status !== "open")
     return { sentence: "Read its report", command: `cairn workflow report${flag}` };
 
+  if (elsewhere !== null)
+    return {
+      sentence: `Carry on ${elsewhere}, or start other work. Only if its code is here now, bring it here`,
+      command: `cairn workflow move${flag}`,
+    };
+
   const start = `cairn phase start ${phase?.id}${flag}`;
   if (phase?.status === "blocked")
     return { sentence: `Resolve what blocks phase ${phase.id}, then restart it`, command: start };
@@ -30,7 +36,7 @@ export function nextStep(
   const failed = required.find(({ standing }) => standing === "failed");
   if (failed !== undefined) {
     return {
-      sentence: `Check ${failed.name} ${describeCheck(failed)}. Fix that, then rerun it`,
+      sentence: `Check ${failed.name} ${describeCheck(failed)}. ${failed.content === "other" ? "Once that is fixed," : "Fix that, then"} rerun it`,
       command: rerunCommand(failed, flag),
     };
   }

@@ -1,3 +1,4 @@
+import type { TreeMark } from "../evidence/events.js";
 import { type Receipt, receipts, receiptsAt } from "../evidence/state.js";
 import { EMPTY_TRAIL, type Handoff, type Note, PROJECT, type Trail, trails } from "../handoff/state.js";
 import type { Lookup } from "../kernel/projection.js";
@@ -6,6 +7,7 @@ import type { Focus } from "../shared/topics.js";
 import { currentPhase } from "../workflow/phases.js";
 import {
   chosenWorkflow,
+  isElsewhere,
   lastClosed,
   type RosterEntry,
   WORKFLOW_VIEWS,
@@ -14,6 +16,7 @@ import {
   workflowFlag,
 } from "../workflow/roster.js";
 import type { Workflow } from "../workflow/state.js";
+import { describePlace } from "../workflow/views.js";
 
 export const OVERVIEW_VIEWS = { ...WORKFLOW_VIEWS, receipts, trails } as const;
 
@@ -26,6 +29,8 @@ export interface Situation {
   readonly workflow: Workflow | null;
   /** The `--workflow` flag that suggested commands need, if any. */
   readonly flag: string;
+  /** Where the workflow is, in words, if that is not here. The working tree then says nothing of it. */
+  readonly elsewhere: string | null;
   /** With no workflow open, the last one that was closed. */
   readonly previous: Workflow | null;
   readonly others: readonly RosterEntry[];
@@ -46,23 +51,34 @@ export function situationOf(states: OverviewStates, choice: WorkflowChoice): Sit
   // With no workflow open, a handoff is out of date if a workflow closed after it.
   const last = own.handoff ?? project.handoff;
   const isOutdated = last !== null && closed !== undefined && last.id < closed.closedBy;
+  const isAway = workflow !== null && isElsewhere(roster, workflow.id, choice);
+  const known = receiptsAt(
+    states.receipts,
+    isAway ? workflow.worktree : choice.worktree,
+    workflow?.id ?? null,
+  );
   return {
     workflow,
-    flag: workflow === null ? "" : workflowFlag(roster, choice.worktree, workflow.id),
+    flag: workflow === null ? "" : workflowFlag(roster, choice, workflow.id),
+    elsewhere: isAway ? describePlace(workflow, choice.worktree) : null,
     previous: workflows.get(closed?.id ?? "") ?? null,
     others: roster.open.filter(({ id }) => id !== workflow?.id),
-    receipts: receiptsAt(states.receipts, choice.worktree, workflow?.id ?? null),
+    // Its worktree's later receipts may be of other branches.
+    receipts: isAway
+      ? known.filter((receipt) => receipt.workflow === workflow.id || receipt.id < workflow.startedBy)
+      : known,
     handoff: workflow !== null ? own.handoff : isOutdated ? null : last,
     notes: [own, project].flatMap(({ notes, flagged }) => [...notes, ...flagged]).sort(newestFirst.compare),
     noteCount: own.noteCount + project.noteCount,
   };
 }
 
-/** The last fingerprint in the log. A view of the past judges receipts by it, not by today's tree. */
-export function lastRecordedFingerprint({ workflow, handoff, receipts }: Situation): string | null {
-  const lastRun = receipts[0] && { id: receipts[0].id, tree: { fingerprint: receipts[0].after } };
+/** The last content in the log. A view of the past, or from elsewhere, judges receipts by it. */
+export function lastRecordedTree({ workflow, handoff, receipts: [last] }: Situation): TreeMark | null {
+  const listing = (last?.before === last?.after && last?.details?.listing) || "";
+  const lastRun = last && { id: last.id, tree: { fingerprint: last.after, listing } };
   const observations = [workflow?.landmark, handoff, lastRun].flatMap((seen) => (seen?.tree ? [seen] : []));
-  return observations.sort(newestFirst.compare)[0]?.tree?.fingerprint ?? null;
+  return observations.sort(newestFirst.compare)[0]?.tree ?? null;
 }
 
 export function focusOf({ workflow, handoff }: Situation): Focus {

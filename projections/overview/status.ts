@@ -1,10 +1,10 @@
-import type { NamedCheck } from "../evidence/checks.js";
+import type { Evidence } from "../evidence/decide.js";
 import { type CheckStatus, judgeCheck, judgeRequired } from "../evidence/decide.js";
-import { describeCheck } from "../evidence/views.js";
+import { describeCheck, failureLines } from "../evidence/views.js";
 import type { Handoff } from "../handoff/state.js";
 import { clip, counted, minute, oneLine } from "../kernel/text.js";
 import type { Contribution, Topic } from "../shared/topics.js";
-import { checksOfPhase, checksOfWorkflow, currentPhase, isDone } from "../workflow/phases.js";
+import { currentPhase, isDone, nextChecks } from "../workflow/phases.js";
 import { describeEntry, type RosterEntry } from "../workflow/roster.js";
 import type { Workflow } from "../workflow/state.js";
 import { describeOverride, describeProgress, describeState, phaseLine } from "../workflow/views.js";
@@ -13,6 +13,8 @@ import type { Situation } from "./situation.js";
 
 export interface Status {
   readonly workflow: Workflow | null;
+  /** Where the workflow is, if not here. Its checks are then as they were last known. */
+  readonly elsewhere: string | null;
   /** The id of the phase to work on. */
   readonly currentPhase: string | null;
   /** `isRequired` says whether the next gate needs it. */
@@ -31,17 +33,13 @@ export interface Status {
 
 export function statusOf(
   situation: Situation,
-  named: readonly NamedCheck[],
-  fingerprint: string | null,
+  evidence: Evidence,
   added: readonly Contribution[] = [],
 ): Status {
-  const { workflow, receipts, handoff, previous, others } = situation;
-  const evidence = { receipts, named, fingerprint };
+  const { workflow, elsewhere, receipts, handoff, previous, others } = situation;
   const open = workflow?.status === "open" ? workflow : null;
   const phase = open && currentPhase(open);
-  const required = open
-    ? judgeRequired(phase ? checksOfPhase(open, phase) : checksOfWorkflow(open), evidence)
-    : [];
+  const required = open ? judgeRequired(nextChecks(open), evidence) : [];
   const ranHere = receipts
     .filter((receipt) => receipt.workflow === (workflow?.id ?? null))
     .map(({ name }) => name);
@@ -50,6 +48,7 @@ export function statusOf(
   const { sentence, command } = nextStep(situation, phase, required, offered);
   return {
     workflow,
+    elsewhere,
     currentPhase: phase?.id ?? null,
     checks: [
       ...required.map((check) => ({ ...check, isRequired: true })),
@@ -69,7 +68,10 @@ const MAX_LIST_LINES = 4;
 
 /** One screen, however large the workflow is. */
 export function statusText(status: Status): string {
-  const { workflow, previous, handoff, others } = status;
+  const { workflow, elsewhere, previous, handoff, others } = status;
+  const failing = status.checks.flatMap(({ standing, receipt }) =>
+    standing === "failed" && receipt ? failureLines(receipt, MAX_LIST_LINES - 1) : [],
+  );
   const checks = status.checks
     .toSorted((one, other) => Number(one.standing === "fresh") - Number(other.standing === "fresh"))
     .map((check) => `${check.name} ${describeCheck(check)}`);
@@ -78,8 +80,10 @@ export function statusText(status: Status): string {
     handoff && `Handoff (${clip(handoff.actor, 40)}, ${minute(handoff.at)}): ${clip(handoff.summary, 160)}`;
   return [
     ...(workflow === null ? ["No workflow is open."] : workflowLines(workflow, status.currentPhase)),
+    ...(elsewhere === null ? [] : [oneLine(describeElsewhere(elsewhere))]),
     ...(last === null ? [] : [oneLine(last)]),
     ...list("Checks", checks),
+    ...list("Failing tests", failing),
     ...list("Overrides", (workflow ?? previous)?.overrides.map(describeOverride).reverse() ?? []),
     ...(handedOff === null ? [] : [oneLine(handedOff)]),
     ...status.topics.flatMap(({ title, lines, weight }) =>
@@ -88,6 +92,10 @@ export function statusText(status: Status): string {
     ...list("Also open", others.map(describeEntry)),
     `Next: ${oneLine(status.nextAction)}`,
   ].join("\n");
+}
+
+export function describeElsewhere(place: string): string {
+  return `Its work is ${place}, not here. This is its last known state.`;
 }
 
 function workflowLines(workflow: Workflow, current: string | null): string[] {

@@ -1,13 +1,14 @@
 // A workflow's report as the summary of a pull request.
+
 import type { CheckStatus } from "../evidence/decide.js";
-import type { CheckState } from "../evidence/events.js";
-import { describeCheck, describeClaim, describeDuration, describeOutcome } from "../evidence/views.js";
+import type { CheckState, Weakening } from "../evidence/events.js";
+import { describeCheck, describeDuration, describeOutcome } from "../evidence/views.js";
 import { isOpen, type TrackedFinding } from "../graph/findings.js";
 import type { Graph } from "../graph/graph.js";
 import { escaped, outline, toMermaid } from "../graph/mermaid.js";
 import { placeText } from "../graph/views.js";
 import { clip, counted, shellWords } from "../kernel/text.js";
-import { gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
+import { claimLines, gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
 import type { Phase, PhaseStatus } from "../workflow/state.js";
 import { describeEnding, describeOverride } from "../workflow/views.js";
 import { inert, literal } from "./github-text.js";
@@ -18,6 +19,8 @@ export interface Summary {
   readonly phases: readonly Phase[];
   /** The checks of an open workflow, judged against the current files. */
   readonly checks: readonly CheckStatus[];
+  /** Those of an open workflow that have no reason yet. */
+  readonly weakenings: readonly Weakening[];
   /** Dismissed ones too. */
   readonly findings: readonly TrackedFinding[];
   readonly graph: Graph;
@@ -64,7 +67,7 @@ function blocks(summary: Summary, most: number): string[] {
   ];
 }
 
-function workflowBlocks(report: Report, { phases, checks }: Summary, most: number): string[] {
+function workflowBlocks(report: Report, { phases, checks, weakenings }: Summary, most: number): string[] {
   const { changed, evidence } = report;
   const receipts = [...checks.map(statusLine), ...evidence.checks.toReversed().map(gateLine)];
   const isUnproved = [...checks, ...evidence.checks].every(({ receipt }) => receipt === null);
@@ -74,15 +77,16 @@ function workflowBlocks(report: Report, { phases, checks }: Summary, most: numbe
     `## ${inert(report.goal)}`,
     `Workflow ${literal(report.workflow)}: **${ending}**.${isUnproved ? " No receipt: this work is **unverified**." : ""}`,
     ...[changed.summary, report.why].flatMap((text) => (text === null ? [] : inert(text))),
+    ...part(
+      "⚠️ Weakened checks",
+      weakenings.map(({ detail }) => inert(`⚠️ No reason is on record: ${detail}`)),
+      most,
+    ),
     ...part("⚠️ Overrides", evidence.overrides.map(describeOverride).map(inert), most),
     ...part("Phases", phases.map(phaseLine), most),
     ...(phases.length === 0 ? [] : [fenced(planDiagram(phases.slice(0, Math.min(most, MAX_DRAWN))))]),
     ...part("Receipts", receipts, most),
-    ...part(
-      "Claims",
-      evidence.claims.map((claim) => inert(`${gateName(claim.phase)}: ${describeClaim(claim)}`)),
-      most,
-    ),
+    ...part("Claims", claimLines(evidence).map(inert), most),
     ...part("Decisions", kept.map(inert), most),
     ...part("Awaiting review", report.decisionsAwaitingReview.map(inert), most),
     ...part("Risks", report.risks.map(inert), most),
@@ -129,7 +133,7 @@ function run(command: readonly string[], { id, durationMs }: NonNullable<Reporte
 function statusLine(check: CheckStatus): string {
   const { name, standing, receipt } = check;
   const proof = receipt === null ? "" : ` (${run(receipt.command, receipt)})`;
-  return `${CHECK_MARKS[standing]} Now: ${inert(name)} ${describeCheck(check)}${proof}`;
+  return `${CHECK_MARKS[standing]} ${check.content === "last known" ? "Last known" : "Now"}: ${inert(name)} ${describeCheck(check)}${proof}`;
 }
 
 function gateLine({ phase, name, standing, receipt, command }: ReportedCheck): string {

@@ -88,3 +88,7 @@ export interface EffectSchema<Input, Output> {
 
 /** Any Standard Schema (Zod, Valibot, ArkType), or an Effect schema as it is. */
 export type AnySchema<Input, Output> = StandardSchemaV1<Input, Output> | EffectSchema<Input, Output>;
+
+/** A program cannot be given one. */
+export const NO_NUL = Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" });
+export const Argument = Schema.String.check(NO_NUL);

@@ -83,6 +83,7 @@ export const board: Projection<unknown, "keyed"> = defineIndex({
   entities: [TASKS],
   events: TASK_EVENTS,
   apply: (rows, event) => {
+    if (event.data.task === null) return;
     const before = TASKS.get(rows, event.data.task);
     const after = before ? evolveTask(before, event) : event.type === "task.added" && newTask(event);
     if (!after || after === before) return;

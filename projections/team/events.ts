@@ -1,11 +1,12 @@
 // These shapes are stored, and never change.
 // The actor of a claim is its holder. `expiresAt` is an ISO time, so times compare as text.
+
 import * as Schema from "effect/Schema";
 import { TreeMark } from "../evidence/events.js";
 import { counted, firstFew, minute } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text, Texts } from "../shared/schema.js";
-import { closingFacts, closingWords, describeClosing } from "../workflow/events.js";
+import { closingFacts, closingWords, describeClosing, GateWeakened } from "../workflow/events.js";
 
 export const HIGHEST_PRIORITY = 1000;
 export const Priority = Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: HIGHEST_PRIORITY }));
@@ -94,6 +95,7 @@ export const TASK_EVENTS = [
   TaskRenewed,
   TaskReleased,
   TaskCompleted,
+  GateWeakened,
   TaskCancelled,
   TaskReopened,
   WorktreeAdded,

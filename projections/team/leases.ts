@@ -86,7 +86,10 @@ export function completeTask(
   requireDependencies(task);
   const subject = `Task ${task.id}${place === null ? "" : `, whose checks run in ${oneLine(place)},`}`;
   const gate = { subject, checks: task.checks, unfinished: [], questions: [], flag: "" };
-  return [draft(TaskCompleted, { ...held, ...passGate(gate, evidence, request) }, { at: holder.now })];
+  const owner = { workflow: null, phase: null, task: task.id };
+  return passGate({ ...gate, owner, earlier: [] }, evidence, request, holder.idAt(0), (closing) =>
+    draft(TaskCompleted, { ...held, ...closing }, { at: holder.now }),
+  );
 }
 
 /** The attempt that the holder may act on. */

@@ -114,6 +114,13 @@ export function evolveTask(task: TaskRecord, event: TaskEvent): TaskRecord {
       };
       return isHolder(attempt) ? { ...task, status: "completed", expiresAt: null, completion } : task;
     }
+    case "_gate.weakened": {
+      const { closing, isOnlyObjection } = event.data;
+      const { completion } = task;
+      return isOnlyObjection && completion?.event === closing
+        ? { ...task, completion: { ...completion, verdict: "weakened" } }
+        : task;
+    }
     case "task.cancelled":
       if (task.status === "completed") return task;
       return { ...task, ...UNCLAIMED, status: "cancelled", reason: event.data.reason };

@@ -1,11 +1,13 @@
 // Each decider returns the events that a request calls for: none if it is already met, and throws to refuse.
+
 import { requireCheckName } from "../evidence/checks.js";
 import type { Evidence } from "../evidence/decide.js";
 import type { TreeMark } from "../evidence/events.js";
 import type { Decided } from "../kernel/decision.js";
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
-import { slug } from "../kernel/text.js";
+import { oneLine, slug } from "../kernel/text.js";
+import type { Place } from "../shared/place.js";
 import {
   type Paths,
   PhaseAdded,
@@ -15,29 +17,39 @@ import {
   PhaseSkipped,
   PhaseStarted,
   WorkflowAbandoned,
+  WorkflowBased,
   WorkflowFinished,
+  WorkflowMoved,
   WorkflowStarted,
 } from "./events.js";
 import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
 import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.js";
-import { describeEntry, type Roster, type RosterEntry } from "./roster.js";
+import { describeEntry, type Roster, type RosterEntry, workflowsAt } from "./roster.js";
 import type { Phase, Workflow } from "./state.js";
+import { describePlace } from "./views.js";
 
 /** An open workflow, and the `--workflow` flag that suggested commands need, if any. */
 export interface WorkflowTarget {
   readonly workflow: Workflow;
   readonly flag: string;
+  /** Whether the command runs away from its branch or its worktree. */
+  readonly isElsewhere: boolean;
 }
 
-interface StartRequest extends RosterEntry {
+interface StartRequest extends Pick<RosterEntry, "id" | "goal"> {
+  readonly place: Place;
   readonly plan: Plan;
   readonly tree: TreeMark | null;
+  readonly base: NonNullable<Workflow["base"]>;
   readonly isParallel: boolean;
 }
 
-export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place }: StartRequest): Draft[] {
-  const existing = open.find(({ worktree }) => worktree === place.worktree);
+export function startWorkflow(
+  roster: Roster,
+  { id, plan, isParallel, place, base, ...rest }: StartRequest,
+): Draft[] {
+  const [existing] = workflowsAt(roster, place);
   if (existing !== undefined && !isParallel) {
     throw new CairnError(
       "WORKFLOW_OPEN",
@@ -52,20 +64,65 @@ export function startWorkflow({ open }: Roster, { id, plan, isParallel, ...place
     acceptance,
     files,
   }));
-  return [draft(WorkflowStarted, { workflow: id, checks: plan.checks, phases, details, ...place })];
+  const { worktree, branch, folder } = place;
+  return [
+    draft(WorkflowStarted, {
+      workflow: id,
+      worktree,
+      branch,
+      folder,
+      checks: plan.checks,
+      phases,
+      details,
+      ...rest,
+    }),
+    draft(WorkflowBased, { workflow: id, ...base }),
+  ];
+}
+
+export function moveWorkflow(workflow: Workflow, { worktree, branch, folder }: Place): Draft[] {
+  const isThere = workflow.worktree === worktree && workflow.branch === branch;
+  return isThere ? [] : [draft(WorkflowMoved, { workflow: workflow.id, worktree, branch, folder })];
+}
+
+/** Once work is recorded on a branch that the workflow has followed, the old branch lacks that work. */
+export function settleWorkflow(workflow: Workflow, place: Place): Draft[] {
+  return place.branch === null ? [] : moveWorkflow(workflow, place);
+}
+
+/** The content here says nothing of work that is elsewhere, so no reason can close it from here. */
+export function requireHere(
+  { workflow: { id, branch, worktree }, isElsewhere }: WorkflowTarget,
+  place: Place,
+): void {
+  if (!isElsewhere) return;
+  throw new CairnError(
+    "GATE_REFUSED",
+    oneLine(
+      `Workflow ${id} cannot close here, since its work is ${describePlace({ branch, worktree }, place.worktree)}.`,
+    ),
+    `Close it there. If its work is here now, run: cairn workflow move --workflow ${id}`,
+  );
 }
 
 export function finishWorkflow(
   { workflow, flag }: WorkflowTarget,
   evidence: Evidence,
   request: ClosingRequest & { readonly next: string | null; readonly uncommitted: Paths | null },
+  id: string,
 ): Draft[] {
   const unfinished = workflow.phases.filter((phase) => !isDone(phase));
   const questions = blockingQuestions(request.unanswered ?? [], workflow.id, null);
   const gate = { subject: `Workflow ${workflow.id}`, checks: checksOfWorkflow(workflow), questions, flag };
-  const closing = passGate({ ...gate, unfinished }, evidence, request);
+  const owner = { workflow: workflow.id, phase: null, task: null };
   const { next, uncommitted } = request;
-  return [draft(WorkflowFinished, { workflow: workflow.id, ...closing, next, uncommitted })];
+  return passGate(
+    { ...gate, unfinished, owner, earlier: workflow.overrides },
+    evidence,
+    request,
+    id,
+    (closing) => draft(WorkflowFinished, { workflow: workflow.id, ...closing, next, uncommitted }),
+  );
 }
 
 export function abandonWorkflow({ workflow }: WorkflowTarget, reason: string): Draft[] {
@@ -106,7 +163,13 @@ export function startPhase(target: WorkflowTarget, phase: Phase, tree: TreeMark 
   if (phase.status === "in_progress") return [];
   requireNotDone(target, phase);
   requireDependencies(target, phase);
-  return [draft(PhaseStarted, { workflow: target.workflow.id, phase: phase.id, tree })];
+  return [
+    draft(PhaseStarted, {
+      workflow: target.workflow.id,
+      phase: phase.id,
+      tree: target.isElsewhere ? null : tree,
+    }),
+  ];
 }
 
 export function commitPhase(
@@ -114,6 +177,7 @@ export function commitPhase(
   phase: Phase,
   evidence: Evidence,
   request: ClosingRequest,
+  id: string,
 ): Draft[] {
   const { workflow, flag } = target;
   requireNotDone(target, phase);
@@ -124,8 +188,14 @@ export function commitPhase(
   requireDependencies(target, phase);
   const questions = blockingQuestions(request.unanswered ?? [], workflow.id, phase.id);
   const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), questions, flag };
-  const closing = passGate({ ...gate, unfinished: [] }, evidence, request);
-  return [draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...closing })];
+  const owner = { workflow: workflow.id, phase: phase.id, task: null };
+  return passGate(
+    { ...gate, unfinished: [], owner, earlier: workflow.overrides },
+    evidence,
+    request,
+    id,
+    (closing) => draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...closing }),
+  );
 }
 
 export function blockPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {

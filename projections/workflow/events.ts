@@ -1,6 +1,7 @@
 // These shapes are stored, and never change.
+
 import * as Schema from "effect/Schema";
-import { CheckState, Claim, Command, Outcome, TreeMark } from "../evidence/events.js";
+import { CheckState, Claim, Command, Outcome, TreeMark, Weakening } from "../evidence/events.js";
 import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text, Texts } from "../shared/schema.js";
@@ -11,8 +12,9 @@ const phaseRules = { dependsOn: Texts, checks: Texts };
 const phaseDetails = { title: Text, description: Schema.String, acceptance: Texts, files: Texts };
 
 /** `verified`: every required check was fresh. `unverified`: none was required. `overridden`: the gate said no. */
-export const Verdict = Schema.Literals(["verified", "unverified", "overridden"]);
-export type Verdict = typeof Verdict.Type;
+const StoredVerdict = Schema.Literals(["verified", "unverified", "overridden"]);
+/** `weakened`: the checks passed, but ask less than they did, and a reason is on record. */
+export type Verdict = typeof StoredVerdict.Type | "weakened";
 
 /** A required check, as the gate found it. */
 const Finding = Schema.Struct({
@@ -27,7 +29,7 @@ const Finding = Schema.Struct({
 const Paths = Schema.Struct({ paths: Schema.Array(Schema.String), count: Schema.Int });
 export type Paths = typeof Paths.Type;
 
-export const closingFacts = { verdict: Verdict, findings: Schema.Array(Finding), tree };
+export const closingFacts = { verdict: StoredVerdict, findings: Schema.Array(Finding), tree };
 export const closingWords = {
   summary: Text,
   why: Schema.NullOr(Text),
@@ -40,6 +42,9 @@ export const closingWords = {
 };
 
 export type Closing = Schema.Struct.Type<typeof closingFacts & typeof closingWords>;
+
+/** A closing as the state has it, once the `_gate.weakened` after it has been applied. */
+export type Judged<Stored extends Closing> = Omit<Stored, "verdict"> & { readonly verdict: Verdict };
 
 export function describeClosing({ verdict, override, summary }: Closing): string {
   return `(${verdict}${override === null ? "" : `; override: ${override}`}): ${summary}`;
@@ -62,6 +67,58 @@ export const WorkflowStarted = builtInEvent("workflow.started", {
     details: Schema.Array(Schema.Struct(phaseDetails)),
   },
   describe: ({ workflow, phases, goal }) => `${workflow}, ${counted(phases.length, "phase")}: ${goal}`,
+});
+
+/** What a workflow's gates compare with. It follows the start in the same commit. */
+export const WorkflowBased = builtInEvent("_workflow.based", {
+  facts: {
+    workflow: Text,
+    commit: Schema.NullOr(Text),
+    /** The blob with the tests and settings that were not committed. */
+    sources: Schema.NullOr(Text),
+  },
+  words: {
+    checks: Schema.NullOr(
+      Schema.Array(
+        Schema.Struct({
+          name: Text,
+          command: Command,
+          isRequired: Schema.Boolean,
+          paths: Schema.optional(Texts),
+        }),
+      ),
+    ),
+    /** From the top of the tree. */
+    planFile: Schema.NullOr(Text),
+  },
+  describe: ({ workflow, commit }) => `${workflow}, from ${commit?.slice(0, 12) ?? "no commit"}`,
+  blobs: ({ sources }) => (sources === null ? [] : [sources]),
+});
+
+/** A workflow goes on in another worktree, or on another branch. */
+export const WorkflowMoved = builtInEvent("_workflow.moved", {
+  facts: { workflow: Text, worktree: Text },
+  words: { branch: Schema.NullOr(Schema.String), folder: Schema.String },
+  describe: ({ workflow, branch, folder }) => `${workflow}, to ${branch ?? folder}`,
+});
+
+/** A reason was given for weakened checks. If a gate took it, this follows the gate's event in the same commit. */
+export const GateWeakened = builtInEvent("_gate.weakened", {
+  facts: {
+    workflow: Schema.NullOr(Text),
+    phase: Schema.NullOr(Text),
+    task: Schema.NullOr(Text),
+    /** The gate's event, whose stored verdict is `overridden`. */
+    closing: Schema.NullOr(Text),
+    /** Whether the gate had no other objection, so that its verdict is `weakened`. */
+    isOnlyObjection: Schema.Boolean,
+    /** Whether the reason was given at an earlier gate. */
+    isRepeat: Schema.Boolean,
+    fingerprint: Schema.NullOr(Text),
+  },
+  words: { reason: Text, branch: Schema.NullOr(Schema.String), weakenings: Schema.Array(Weakening) },
+  describe: ({ reason, weakenings }) =>
+    `${weakenings.map(({ detail }) => `${detail} `).join("")}Reason: ${reason}`,
 });
 
 /** A workflow was closed, with what its gate found. */
@@ -114,6 +171,9 @@ export const PhaseReopened = builtInEvent("phase.reopened", withReason);
 
 export const WORKFLOW_EVENTS = [
   WorkflowStarted,
+  WorkflowBased,
+  WorkflowMoved,
+  GateWeakened,
   WorkflowFinished,
   WorkflowAbandoned,
   PhaseAdded,

@@ -1,10 +1,15 @@
 import { type CheckStatus, type Evidence, judgeRequired, parseClaim } from "../evidence/decide.js";
-import type { TreeMark } from "../evidence/events.js";
-import { describeCheck } from "../evidence/views.js";
+import type { TreeMark, Weakening } from "../evidence/events.js";
+import { describeCheck, failureLines } from "../evidence/views.js";
+import { reasonFor } from "../evidence/weakened.js";
 import { CairnError } from "../kernel/errors.js";
+import type { Draft, EventOf } from "../kernel/event.js";
+import { draft } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
-import type { Phase } from "./state.js";
+import { GateWeakened } from "./events.js";
+import type { Override, Phase } from "./state.js";
 
 /** The fields of a question that a gate reads. */
 export interface OpenQuestion {
@@ -24,12 +29,18 @@ export interface ClosingRequest {
   readonly risks?: readonly string[] | undefined;
   readonly changed: Paths;
   readonly tree: TreeMark | null;
+  readonly branch: string | null;
+  /** How the checks ask less than they did when the work began. */
+  readonly weakenings: readonly Weakening[];
   /** Every question that has no answer. */
   readonly unanswered?: readonly OpenQuestion[];
 }
 
 interface Gate {
   readonly subject: string;
+  readonly owner: Pick<EventOf<typeof GateWeakened>["data"], "workflow" | "phase" | "task">;
+  /** The overrides of the work's earlier gates, whose reasons for a weakening still hold. */
+  readonly earlier: readonly Override[];
   readonly checks: readonly string[];
   readonly unfinished: readonly Phase[];
   readonly questions: readonly OpenQuestion[];
@@ -37,18 +48,32 @@ interface Gate {
 }
 
 const MAX_PATHS = 300;
+const MAX_WEAKENINGS_SHOWN = 30;
 
 export function cappedPaths(paths: readonly string[]): Paths {
   return { paths: paths.slice(0, MAX_PATHS), count: paths.length };
 }
 
-/** Returns the closing to record, or refuses with the commands that would open the gate. */
-export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest): Closing {
-  const { summary, why = null, override = null, risks = [], changed, tree } = request;
+/**
+ * Returns the events of a closing, or refuses with the commands that would open the gate. `close` makes the first,
+ * whose id will be `id`.
+ */
+export function passGate(
+  gate: Gate,
+  evidence: Evidence,
+  request: ClosingRequest,
+  id: string,
+  close: (closing: Closing) => Draft,
+): Draft[] {
+  const { summary, why = null, risks = [], changed, tree, branch, weakenings } = request;
   const statuses = judgeRequired(gate.checks, evidence);
   const unmet = statuses.filter(({ standing }) => standing !== "fresh");
   const isMet = unmet.length === 0 && gate.unfinished.length === 0 && gate.questions.length === 0;
-  if (!isMet && override === null) throw refusal(gate, unmet);
+  const reasons = weakenings.map((weakening) => reasonFor(weakening, gate.earlier)?.reason);
+  const unexplained = weakenings.filter((_, index) => reasons[index] === undefined);
+  if (request.override === undefined && (!isMet || unexplained.length > 0))
+    throw refusal(gate, unmet, unexplained);
+  const override = request.override ?? (distinct(reasons).join("; ") || null);
 
   const findings = statuses.map(({ name, standing, receipt }) => ({
     name,
@@ -61,16 +86,38 @@ export function passGate(gate: Gate, evidence: Evidence, request: ClosingRequest
     },
   }));
   const commands = statuses.map(({ receipt }) => receipt?.command ?? []);
-  const verdict = !isMet ? "overridden" : statuses.length === 0 ? "unverified" : "verified";
+  const verdict =
+    !isMet || weakenings.length > 0 ? "overridden" : statuses.length === 0 ? "unverified" : "verified";
   const claims = (request.evidence ?? []).map(parseClaim);
-  return { verdict, findings, commands, tree, summary, why, override, claims, risks, changed };
+  const closed = close({ verdict, findings, commands, tree, summary, why, override, claims, risks, changed });
+  if (weakenings.length === 0 || override === null) return [closed];
+  const facts = {
+    closing: id,
+    isOnlyObjection: isMet,
+    isRepeat: request.override === undefined,
+    fingerprint: tree?.fingerprint ?? null,
+  };
+  return [closed, draft(GateWeakened, { ...gate.owner, ...facts, reason: override, branch, weakenings })];
 }
 
-function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly CheckStatus[]): CairnError {
+function refusal(
+  { subject, unfinished, questions, flag }: Gate,
+  unmet: readonly CheckStatus[],
+  weakenings: readonly Weakening[],
+): CairnError {
   const reasons = [
     ...questions.map(({ id, question }) => `question ${id} has no answer: ${clip(question, 160)}`),
     ...unfinished.map(({ id, status }) => `phase ${id} is ${status.replace("_", " ")}`),
-    ...unmet.map((check) => `check ${check.name} ${describeCheck(check)}`),
+    ...unmet.flatMap((check) => [
+      `check ${check.name} ${describeCheck(check)}`,
+      ...(check.receipt === null ? [] : failureLines(check.receipt, 3)).map(
+        (line) => `failing: ${clip(line, 200)}`,
+      ),
+    ]),
+    ...weakenings.slice(0, MAX_WEAKENINGS_SHOWN).map(({ detail }) => `weakened: ${detail}`),
+    ...(weakenings.length > MAX_WEAKENINGS_SHOWN
+      ? [`weakened in ${weakenings.length - MAX_WEAKENINGS_SHOWN} more ways`]
+      : []),
   ];
   const commands = [
     ...questions.map(({ id }) => `cairn decision show ${id}, and have a person answer it`),
@@ -78,11 +125,12 @@ function refusal({ subject, unfinished, questions, flag }: Gate, unmet: readonly
     ...unfinished.map(({ id }) => `cairn phase commit ${id} --summary "…"${flag}`),
   ];
   const indented = (lines: readonly string[]): string => lines.map((line) => `\n  ${oneLine(line)}`).join("");
-  return new CairnError(
-    "GATE_REFUSED",
-    `${subject} cannot close yet:${indented(reasons)}`,
-    `Run:${indented(commands)}\nTo close it anyway, on the record, add --override "REASON".`,
-  );
+  const hint = [
+    ...(commands.length > 0 ? [`Run:${indented(commands)}`] : []),
+    ...(weakenings.length > 0 ? ["Restore what was weakened, and make the code pass it."] : []),
+    'To close it anyway, on the record, add --override "REASON".',
+  ];
+  return new CairnError("GATE_REFUSED", `${subject} cannot close yet:${indented(reasons)}`, hint.join("\n"));
 }
 
 /** The questions that block a phase's gate, or with null the workflow's. An expired question still blocks. */

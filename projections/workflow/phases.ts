@@ -38,13 +38,25 @@ export function currentPhase(workflow: Workflow): Phase | null {
 
 /** The checks that a phase's gate requires, besides those that `cairn.json` requires. */
 export function checksOfPhase(workflow: Workflow, phase: Phase): string[] {
-  return [...workflow.checks, ...phase.checks, ...phase.ran, ...workflow.ran];
+  return [...workflow.checks, ...phase.checks, ...lasting(workflow, [...phase.ran, ...workflow.ran])];
 }
 
 /** The checks that `finish` requires. Skipping a phase waives its planned checks, but not those that ran. */
 export function checksOfWorkflow(workflow: Workflow): string[] {
-  const ofPhases = workflow.phases.flatMap(({ status, checks, ran }) =>
-    status === "skipped" ? ran : [...checks, ...ran],
-  );
-  return [...workflow.checks, ...ofPhases, ...workflow.ran];
+  const ofPhases = workflow.phases.flatMap(({ status, checks, ran }) => [
+    ...(status === "skipped" ? [] : checks),
+    ...lasting(workflow, ran),
+  ]);
+  return [...workflow.checks, ...ofPhases, ...lasting(workflow, workflow.ran)];
+}
+
+/** The checks of the next gate. */
+export function nextChecks(workflow: Workflow | null): string[] {
+  if (workflow?.status !== "open") return [];
+  const phase = currentPhase(workflow);
+  return phase === null ? checksOfWorkflow(workflow) : checksOfPhase(workflow, phase);
+}
+
+function lasting({ oneOffs }: Workflow, ran: readonly string[]): string[] {
+  return ran.filter((name) => !oneOffs.includes(name));
 }

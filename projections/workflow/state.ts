@@ -1,9 +1,11 @@
-import { CheckRan, type TreeMark } from "../evidence/events.js";
+import type { Weakening } from "../evidence/events.js";
+import { CheckDetailed, CheckRan, type TreeMark } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
 import type { Projection } from "../kernel/projection.js";
 import { ERASED } from "../kernel/text.js";
 import { builtInProjection } from "../shared/projections.js";
+import type { GateWeakened, Judged, WorkflowBased } from "./events.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
 import type { PlannedPhase } from "./plan/plan.js";
 
@@ -17,7 +19,7 @@ export interface Phase extends PlannedPhase {
   readonly ran: readonly string[];
   /** The tree when it was first started. */
   readonly startTree: TreeMark | null;
-  readonly closing: Closing | null;
+  readonly closing: Judged<Closing> | null;
 }
 
 export interface Override {
@@ -28,6 +30,8 @@ export interface Override {
   readonly reason: string;
   /** The checks that were not fresh. */
   readonly unmet: readonly string[];
+  /** How the checks had been weakened, if they had. */
+  readonly weakenings?: readonly Weakening[];
 }
 
 /** The last time that the workflow's tree was recorded. */
@@ -47,24 +51,28 @@ export interface Workflow {
   /** The id of the event that started it. */
   readonly startedBy: string;
   readonly startTree: TreeMark | null;
+  /** Null if an older Cairn or an import started it. */
+  readonly base: Omit<EventOf<typeof WorkflowBased>["data"], "workflow"> | null;
   /** What the plan requires of every phase. */
   readonly checks: readonly string[];
   readonly phases: readonly Phase[];
   /** Checks that ran while no phase was in progress. The next phase to start or commit inherits them. */
   readonly ran: readonly string[];
+  /** Those of the checks that ran which no gate requires. */
+  readonly oneOffs: readonly string[];
   /** Never shortened, not even when a phase is reopened. */
   readonly overrides: readonly Override[];
   readonly landmark: Landmark;
-  readonly closing: EventOf<typeof WorkflowFinished>["data"] | null;
+  readonly closing: Judged<EventOf<typeof WorkflowFinished>["data"]> | null;
   /** Why it was abandoned. */
   readonly reason: string | null;
 }
 
-type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan>;
+type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan | typeof CheckDetailed>;
 
 export const workflows: Projection<Workflow | null, "keyed"> = builtInProjection({
   name: "cairn.workflows",
-  events: [...WORKFLOW_EVENTS, CheckRan],
+  events: [...WORKFLOW_EVENTS, CheckRan, CheckDetailed],
   initial: null as Workflow | null,
   key: ({ data }) => data.workflow ?? [],
   evolve: (workflow, event) => {
@@ -85,11 +93,13 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
     startedAt: at,
     startedBy: id,
     startTree: tree,
+    base: null,
     checks,
     phases: phases.map((phase, index) =>
       pending({ ...phase, ...(details[index] ?? { title: phase.id, ...untitled }) }),
     ),
     ran: [],
+    oneOffs: [],
     overrides: [],
     landmark: { id, label: "the workflow started", tree },
     closing: null,
@@ -105,6 +115,19 @@ function pending(planned: PlannedPhase): Phase {
 function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workflow.started" }>): Workflow {
   const isOpen = workflow.status === "open";
   switch (event.type) {
+    case "_workflow.based": {
+      const { workflow: _, ...base } = event.data;
+      return workflow.base === null ? { ...workflow, base } : workflow;
+    }
+    case "_workflow.moved":
+      return isOpen ? { ...workflow, worktree: event.data.worktree, branch: event.data.branch } : workflow;
+    case "_gate.weakened":
+      return weakened(workflow, event);
+    case "_check.detailed": {
+      const { name, isOneOff } = event.data;
+      const others = workflow.oneOffs.filter((other) => other !== name);
+      return { ...workflow, oneOffs: isOneOff ? [...others, name] : others };
+    }
     case "workflow.finished": {
       const overrides = withOverride(workflow, event, null);
       return isOpen
@@ -158,6 +181,35 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
       return changePhases(workflow, isActive, (phase) => ({ ran: distinct([...phase.ran, name]) }));
     }
   }
+}
+
+function weakened(workflow: Workflow, event: EventOf<typeof GateWeakened>): Workflow {
+  const { closing: id, phase, reason, weakenings, isOnlyObjection, isRepeat, fingerprint } = event.data;
+  if (id === null)
+    return {
+      ...workflow,
+      overrides: [
+        ...workflow.overrides,
+        { id: event.id, actor: event.actor, phase, reason, unmet: [], weakenings },
+      ],
+    };
+  const overrides = workflow.overrides.flatMap((override) =>
+    override.id !== id ? override : isRepeat ? [] : { ...override, weakenings },
+  );
+  // Another clone may have closed it first, and that closing is not the one that was weakened.
+  const judged = <Of extends Judged<Closing>>(closing: Of | null): Of | null =>
+    isOnlyObjection &&
+    closing?.verdict === "overridden" &&
+    (closing.tree?.fingerprint ?? null) === fingerprint &&
+    closing.findings.every(({ standing }) => standing === "fresh")
+      ? { ...closing, verdict: "weakened" }
+      : closing;
+  if (phase === null) return { ...workflow, overrides, closing: judged(workflow.closing) };
+  return changePhases(
+    { ...workflow, overrides },
+    (one) => one.id === phase,
+    ({ closing }) => ({ closing: judged(closing) }),
+  );
 }
 
 function isUnfinished(id: string): (phase: Phase) => boolean {

@@ -1,4 +1,4 @@
-import { clip, counted, oneLine } from "../kernel/text.js";
+import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import type { Verdict } from "./events.js";
 import { openDependencies } from "./phases.js";
 import type { Override, Phase, PhaseStatus, Workflow } from "./state.js";
@@ -26,10 +26,26 @@ export function phaseLine(workflow: Workflow, phase: Phase): string {
 }
 
 export function describeOverride(override: Override & { readonly task?: string | null }): string {
-  const { phase, task, actor, unmet, reason } = override;
+  const { phase, task, actor, unmet, reason, weakenings } = override;
   const subject = task ? `Task ${task}` : phase === null ? "Finish" : `Phase ${phase}`;
   const checks = unmet.length === 0 ? "" : `, without ${unmet.join(", ")}`;
-  return `${subject} overridden by ${actor}${checks}: ${reason}`;
+  if (weakenings === undefined) return `${subject} overridden by ${actor}${checks}: ${reason}`;
+  const details = firstFew(
+    weakenings.map(({ detail }) => detail.replace(/\.$/, "")),
+    5,
+  );
+  return `${task || phase ? `${subject}: checks` : "Checks"} weakened by ${actor}${checks}: ${reason} (${details})`;
+}
+
+/** Where a workflow is, as seen from a worktree that it is not at. */
+export function describePlace(
+  { branch, worktree }: Pick<Workflow, "branch" | "worktree">,
+  from: string,
+): string {
+  return [
+    ...(branch === null ? [] : [`on the branch ${branch}`]),
+    ...(worktree === from ? [] : ["in another worktree"]),
+  ].join(", ");
 }
 
 export function describeProgress({ phases }: Workflow): string {

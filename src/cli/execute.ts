@@ -11,10 +11,12 @@ import { stopSignal } from "./stopping.js";
 
 /** Runs a request, prints its answer, and returns the exit status. */
 export async function executeCommand({ operation, input, common }: CommandCall): Promise<number> {
-  const { fromFile, trailing, runsUntilStopped } = operation.cli ?? {};
+  const { fromFile, fileName, trailing, runsUntilStopped } = operation.cli ?? {};
   const path = fromFile === undefined ? undefined : input[fromFile];
-  if (fromFile !== undefined && typeof path === "string")
+  if (fromFile !== undefined && typeof path === "string") {
     input[fromFile] = await readTextFile(path, "INVALID_INPUT");
+    if (fileName !== undefined && path !== "-") input[fileName] ??= path;
+  }
 
   // An import makes much garbage. V8 would let the heap grow to four times the live data,
   // and its young generation to over 100 MB.
@@ -50,6 +52,7 @@ function passThrough(asJson: boolean): CallOptions {
   return {
     signal: stopSignal(),
     inheritsInput: true,
-    onOutput: (chunk, stream) => print(asJson ? "stderr" : stream, chunk),
+    onOutput: (chunk, stream) =>
+      new Promise<void>((resolve) => print(asJson ? "stderr" : stream, chunk, resolve)),
   };
 }

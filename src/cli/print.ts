@@ -4,11 +4,12 @@ import type { OutputStream } from "../platform/capture.js";
 
 const opened = new Set<OutputStream>();
 
-export function print(stream: OutputStream, content: string | Uint8Array): void {
+/** `onWritten` is called once the system has taken the content, or has refused it. */
+export function print(stream: OutputStream, content: string | Uint8Array, onWritten?: () => void): void {
   // A closed pipe, as with `head`, must not stop a check from recording its receipt.
   if (!opened.has(stream)) process[stream].on("error", () => {});
   opened.add(stream);
-  process[stream].write(content);
+  process[stream].write(content, onWritten);
 }
 
 /** All output that may hold stored text goes through here, so that it cannot control the terminal. */

@@ -1,4 +1,5 @@
 // One call of a tool: its progress, its questions to the user, and its result.
+
 import {
   type CallToolResult,
   type InputRequiredResult,
@@ -13,7 +14,8 @@ import { suggest } from "../../projections/kernel/nearest.js";
 import { clip, printable } from "../../projections/kernel/text.js";
 import type { Progress } from "../engine/audit/integrity.js";
 import { sha256Hex } from "../engine/log/digest.js";
-import type { Checked } from "../features/check/check.js";
+import type { CheckedAll } from "../features/check/check.js";
+import type { Checked } from "../features/check/run.js";
 import type { CallOptions, LedgerContext } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import type { Tool, ToolAction } from "./surface.js";
@@ -57,7 +59,8 @@ export async function callTool(
   try {
     const [{ operation }, input] = chosen(tool, given);
     const output = await Effect.runPromise(invoke(operation, context, input, options));
-    const ending = operation.name === "check" ? await outputEnding(context, output as Checked) : undefined;
+    const ending =
+      operation.name === "check" ? await outputEnding(context, output as Checked | CheckedAll) : undefined;
     const text = [operation.text(output, input as never), ending, operation.notice?.(output)];
     return result(text.filter(Boolean).join("\n"), { ...(output as object), outputEnding: ending });
   } catch (thrown) {
@@ -102,9 +105,10 @@ function chosen({ name, actions }: Tool, given: JsonRecord): [ToolAction, JsonRe
 /** A terminal shows a check's output as it comes. A client gets the end of it, redacted, if the check failed. */
 async function outputEnding(
   { journal }: LedgerContext,
-  { outcome, output }: Checked,
+  result: Checked | CheckedAll,
 ): Promise<string | undefined> {
-  const bytes = outcome === "passed" ? null : await journal.getBlob(output.blob);
+  const failed = ("ran" in result ? result.ran : [result]).find(({ outcome }) => outcome !== "passed");
+  const bytes = failed === undefined ? null : await journal.getBlob(failed.output.blob);
   return bytes === null ? undefined : new TextDecoder().decode(bytes.subarray(-OUTPUT_ENDING_LENGTH));
 }
 

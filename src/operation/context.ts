@@ -42,8 +42,8 @@ export interface CallOptions extends LongCallOptions {
   readonly channel?: Channel | undefined;
   /** @internal Puts a question to the person behind an MCP client. Null if they decline. */
   readonly elicit?: ((question: string, options: readonly string[]) => Promise<string | null>) | undefined;
-  /** Receives the command's output as it comes, unredacted. */
-  readonly onOutput?: ((chunk: Uint8Array, stream: "stdout" | "stderr") => void) | undefined;
+  /** Receives the command's output as it comes, unredacted. If it returns a promise, the command waits for that. */
+  readonly onOutput?: ((chunk: Uint8Array, stream: "stdout" | "stderr") => unknown) | undefined;
   /** Whether the command reads this process's standard input. */
   readonly inheritsInput?: boolean | undefined;
 }

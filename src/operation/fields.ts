@@ -41,7 +41,3 @@ export function seconds(description: string): Schema.optional<typeof TimeoutSeco
 }
 
 export const by = optionalText("the person whose answer this is (default: the actor)");
-
-export const Argument = Schema.String.check(
-  Schema.isPattern(/^[^\0]*$/, { expected: "text with no NUL character" }),
-);

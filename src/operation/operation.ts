@@ -38,6 +38,8 @@ export interface CommandLineHints {
   readonly trailing?: string;
   /** A field whose flag names a file, or `-` for standard input, that holds its value. */
   readonly fromFile?: string;
+  /** The field that takes the name of that file, unless it is given. */
+  readonly fileName?: string;
   /** Other spellings of its last word. */
   readonly aliases?: readonly string[];
   /** The command goes on until Ctrl-C, which aborts the call's signal. It prints through `onOutput`. */

@@ -16,6 +16,12 @@ export class Capture {
   // Streams are merged line by line, since a secret that the other stream cut in two would not be redacted.
   readonly #unfinished: Record<OutputStream, Buffer> = { stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
 
+  readonly #onLines: ((lines: Buffer) => void) | undefined;
+
+  constructor(onLines?: (lines: Buffer) => void) {
+    this.#onLines = onLines;
+  }
+
   add(stream: OutputStream, chunk: Buffer): void {
     this.bytes += chunk.length;
     const pending = Buffer.concat([this.#unfinished[stream], chunk]);
@@ -40,6 +46,7 @@ export class Capture {
 
   #keep(lines: Buffer): void {
     if (lines.length === 0) return;
+    this.#onLines?.(lines);
     if (this.#headBytes < HEAD_BYTES) {
       this.#head.push(lines);
       this.#headBytes += lines.length;

@@ -1,6 +1,8 @@
 // A tree's files as git would store them. Paths are Latin-1 text, with one character for each byte.
+
 import { createHash } from "node:crypto";
-import { readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
+import { unless } from "../engine/stores/file/disk.js";
 
 /** From a path to its mode and object id, with a space between. */
 export type Entries = Map<string, string>;
@@ -27,6 +29,14 @@ export function modeOf({ mode }: Stats): string {
 }
 
 export function linkEntry(link: Buffer, algorithm: string): string {
-  const target = readlinkSync(link, "buffer");
-  return `${MODES.link} ${createHash(algorithm).update(`blob ${target.length}\0`).update(target).digest("hex")}`;
+  return `${MODES.link} ${objectId(readlinkSync(link, "buffer"), algorithm)}`;
+}
+
+export function statOf(file: Buffer): Stats | undefined {
+  // A folder on the way may have been replaced by a file, which is ENOTDIR.
+  return unless("ENOTDIR", undefined, () => lstatSync(file, { throwIfNoEntry: false }));
+}
+
+export function objectId(content: Uint8Array, algorithm: string): string {
+  return createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest("hex");
 }

@@ -1,19 +1,34 @@
 // Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
 
-import { lstatSync, type Stats } from "node:fs";
+import { readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { type Repository, repositoryAt } from "../engine/locate.js";
-import { unless } from "../engine/stores/file/disk.js";
-import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText } from "./entries.js";
-import { git } from "./git.js";
+import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText, statOf } from "./entries.js";
+import { git, splitOnNul } from "./git.js";
+import { MEBIBYTE } from "./text-file.js";
 import { Tree } from "./tree.js";
 
-const LIST_FILES = ["ls-files", "-z", "-v", "--stage", "--modified", "--others", "--exclude-standard"];
+/** Settings that let git skip a look at a file are turned off. */
+const NO_SHORTCUTS = ["trustctime=true", "checkStat=default", "fsmonitor=false"].flatMap((setting) => [
+  "-c",
+  `core.${setting}`,
+]);
+const LIST_FILES = [
+  ...NO_SHORTCUTS,
+  "ls-files",
+  "-z",
+  "-v",
+  "--stage",
+  "--modified",
+  "--others",
+  "--exclude-standard",
+];
 /** A record of a file or a link as the index has it, and any other record. Each is found by the NUL before it. */
 const STAGED = /\0H (\S+ \S+) 0\t/g;
 const UNCERTAIN = /\0(?!H 1[02])[^\0]+/g;
 const UNTRACKED = "?";
-const SPARSE = "S";
+const CARRIAGE_RETURN = 13;
+const MAX_TEXT_BYTES = 64 * MEBIBYTE;
 
 /** The entries that may differ from the index. Null marks a deleted path. */
 type Amendments = Map<string, string | null>;
@@ -26,35 +41,30 @@ export async function listFiles(root: string): Promise<string> {
 export async function gitTree(repository: Repository, listing: string, isLedger: IsLedger): Promise<Tree> {
   const { root } = repository;
   const entries: Amendments = new Map();
-  const uncertain = new Map<string, string>();
+  const uncertain = new Set<string>();
   // Git does not look at a file that is marked "assume unchanged" or "skip worktree", so we must.
   const setAside = (record: string): string => {
-    const tag = record.charAt(1).toUpperCase();
-    if (tag !== UNTRACKED) {
+    if (record.charAt(1) !== UNTRACKED) {
       const tab = record.indexOf("\t");
       entries.set(record.slice(tab + 1), record.slice(3, tab - 2));
-      uncertain.set(record.slice(tab + 1), tag);
-    } else if (!isLedger(record.slice(3))) uncertain.set(record.slice(3).replace(/\/$/, ""), tag);
+      uncertain.add(record.slice(tab + 1));
+    } else if (!isLedger(record.slice(3))) uncertain.add(record.slice(3).replace(/\/$/, ""));
     return "";
   };
   const staged = listing.replace(UNCERTAIN, setAside).replace(STAGED, "\0$1 ").slice(1);
 
-  const files = new Map<string, string>();
-  for (const [path, tag] of uncertain) {
+  const files = new Map<string, Stats>();
+  for (const path of uncertain) {
     const stats = statOf(fileAt(root, path));
-    if (stats?.isFile()) files.set(path, modeOf(stats));
+    if (stats?.isFile()) files.set(path, stats);
     else if (stats?.isSymbolicLink())
       entries.set(path, linkEntry(fileAt(root, path), await objectFormat(root)));
     else if (stats?.isDirectory()) await addNested(repository, path, entries);
-    else if (tag !== SPARSE) entries.set(path, null);
+    // A check cannot see a file that a sparse checkout leaves out, so that is absent too.
+    else entries.set(path, null);
   }
   if (files.size > 0) await addFiles(root, files, entries);
   return Tree.of(entries, staged);
-}
-
-function statOf(file: Buffer): Stats | undefined {
-  // A folder on the way may have been replaced by a file, which is ENOTDIR.
-  return unless("ENOTDIR", undefined, () => lstatSync(file, { throwIfNoEntry: false }));
 }
 
 const objectFormats = new Map<string, string>();
@@ -76,21 +86,39 @@ async function addNested(outer: Repository, path: string, entries: Amendments): 
 }
 
 /** Git does the hashing, so that line endings and filters count as they will once the file is staged. */
-async function addFiles(
-  root: string,
-  files: ReadonlyMap<string, string>,
-  entries: Amendments,
-): Promise<void> {
-  const quoted = [...files.keys()].map(
-    (path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`,
-  );
-  const ids = (await git(root, ["hash-object", "--stdin-paths"], quoted.join(""))).split("\n");
+async function addFiles(root: string, files: ReadonlyMap<string, Stats>, entries: Amendments): Promise<void> {
+  const ids = await hashed(root, [...files.keys()]);
+  const hasReturn = ([path, { size }]: [string, Stats]): boolean =>
+    entries.has(path) && size < MAX_TEXT_BYTES && readFileSync(fileAt(root, path)).includes(CARRIAGE_RETURN);
+  const verbatim = [...files].some(hasReturn)
+    ? (await stagedWithReturns(root)).filter((path) => files.has(path))
+    : [];
+  for (const [path, id] of await hashed(root, verbatim, "--no-filters")) ids.set(path, id);
+
   const stagedMode = (path: string): string => entries.get(path)?.slice(0, 6) ?? MODES.file;
-  const hasNewMode = [...files].some(([path, mode]) => mode !== stagedMode(path));
+  const hasNewMode = [...files].some(([path, stats]) => modeOf(stats) !== stagedMode(path));
   const trustsModes =
     !hasNewMode ||
     (await git(root, ["config", "--type=bool", "--default=true", "core.fileMode"])) === "true\n";
-  for (const [index, [path, mode]] of [...files].entries()) {
-    entries.set(path, `${trustsModes ? mode : stagedMode(path)} ${ids[index]}`);
-  }
+  for (const [path, stats] of files)
+    entries.set(path, `${trustsModes ? modeOf(stats) : stagedMode(path)} ${ids.get(path)}`);
+}
+
+async function hashed(
+  root: string,
+  paths: readonly string[],
+  ...flags: readonly string[]
+): Promise<Map<string, string>> {
+  if (paths.length === 0) return new Map();
+  const quoted = paths.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`);
+  const ids = (await git(root, ["hash-object", ...flags, "--stdin-paths"], quoted.join(""))).split("\n");
+  return new Map(paths.map((path, index) => [path, ids[index] as string]));
+}
+
+/** Where git only guesses at text, `git add` keeps the CRLF of a file that was staged with it. `hash-object` does not. */
+async function stagedWithReturns(root: string): Promise<string[]> {
+  const records = splitOnNul(await git(root, [...NO_SHORTCUTS, "ls-files", "-z", "--eol", "--modified"]));
+  return records.flatMap(
+    (record) => /^i\/(?:crlf|mixed) +\S+ +attr\/(?:text=auto[^\t]*| *)\t(.*)/s.exec(record)?.[1] ?? [],
+  );
 }

@@ -40,7 +40,8 @@ export async function runGit(
 /** Runs a git command in a working tree. */
 export function git(root: string, args: readonly string[], input = ""): Promise<string> {
   return runGit(args, { cwd: root, input }).catch((error) => {
-    const problem = `git ${args[0]} failed in ${root}: ${messageOf(error).split("\n")[0]}`;
+    const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+    const problem = `git ${command} failed in ${root}: ${messageOf(error).split("\n")[0]}`;
     throw new CairnError("TREE_UNREADABLE", problem, "Check that `git status` works there.", error);
   });
 }

@@ -10,7 +10,10 @@ export interface CommandRequest {
   /** Aborting any of them stops the command. If the reason is a signal's name, that signal is sent. */
   readonly signals: readonly (AbortSignal | undefined)[];
   readonly inheritsInput: boolean;
-  readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => void) | undefined;
+  /** If it returns a promise, the command's output waits for that. */
+  readonly onOutput: ((chunk: Uint8Array, stream: OutputStream) => unknown) | undefined;
+  /** Receives the output of both streams in whole lines. */
+  readonly onLines?: ((lines: Buffer) => void) | undefined;
 }
 
 type Outcome = "passed" | "failed" | "timed_out" | "interrupted";
@@ -35,12 +38,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
   const { command, cwd, timeoutSeconds, signals, inheritsInput, onOutput } = request;
   const signal = AbortSignal.any(signals.filter((given) => given !== undefined));
   const [program] = command;
-  const output = new Capture();
+  const output = new Capture(request.onLines);
   const began = performance.now();
-  const emit = (stream: OutputStream, chunk: Buffer): void => {
-    output.add(stream, chunk);
-    onOutput?.(chunk, stream);
-  };
 
   return new Promise((resolve) => {
     // A group of its own, so that stopping the command also stops whatever it started.
@@ -53,6 +52,15 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     let stopped: Pick<CommandResult, "outcome" | "exitCode"> | null = null;
     let ended: Omit<CommandResult, "output"> | null = null;
 
+    const emit = (stream: OutputStream, chunk: Buffer): void => {
+      output.add(stream, chunk);
+      const taken = onOutput?.(chunk, stream);
+      // Once the command has ended, only what its pipes hold is left, and that must not be lost.
+      if (!(taken instanceof Promise) || ended !== null) return;
+      const resume = (): unknown => child[stream]?.resume();
+      child[stream]?.pause();
+      taken.then(resume, resume);
+    };
     const stop = (outcome: Outcome, sent: NodeJS.Signals, exitCode: number): void => {
       if (ended !== null) return;
       stopped ??= { outcome, exitCode };
@@ -68,6 +76,7 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     const end = (exitCode: number): void => {
       const durationMs = Math.round(performance.now() - began);
       ended ??= { outcome: exitCode === 0 ? "passed" : "failed", exitCode, ...stopped, durationMs };
+      for (const stream of [child.stdout, child.stderr]) stream?.resume();
       timers.push(setTimeout(() => setImmediate(finish), DRAIN_MS));
     };
     const finish = (): void => {

@@ -1,5 +1,5 @@
 import { distinct } from "../../projections/kernel/lists.js";
-import type { FileChange } from "../../projections/shared/paths.js";
+import type { FileChange, PathTest } from "../../projections/shared/paths.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { type Entries, pathToText } from "./entries.js";
 
@@ -41,6 +41,19 @@ export class Tree {
 
   entries(): Entries {
     return entriesIn(this.#listing);
+  }
+
+  /** Only the files whose paths pass the test. */
+  filter(isKept: PathTest): Tree {
+    const lines = this.#listing.split("\0").slice(0, -1);
+    return new Tree(
+      lines.map((line) => (isKept(pathToText(line.slice(pathStart(line)))) ? `${line}\0` : "")).join(""),
+    );
+  }
+
+  /** Applies the entries to this tree. */
+  with(entries: ReadonlyMap<string, string | null>): Tree {
+    return Tree.of(entries, this.#listing);
   }
 
   changesSince(earlier: Tree): FileChange[] {

@@ -2,12 +2,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { distinct } from "../../projections/kernel/lists.js";
+import type { BranchOrigin, Place } from "../../projections/shared/place.js";
 import { branchOf, findPlainRoot, findRepository, type Repository } from "../engine/locate.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
+import { checkoutsIn, originsOf } from "./reflog.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 
@@ -51,6 +53,25 @@ export class Workspace {
 
   get branch(): string | null {
     return this.#repository && branchOf(this.#repository);
+  }
+
+  get place(): Place {
+    const { worktree, folder, branch } = this;
+    let origins: BranchOrigin[] | undefined;
+    return {
+      worktree,
+      folder,
+      branch,
+      origins: () => {
+        origins ??= branch === null ? [] : originsOf(this.#repository as Repository, branch);
+        return origins;
+      },
+    };
+  }
+
+  /** Grows whenever git moves the working tree. */
+  get checkouts(): number {
+    return this.#repository === null ? 0 : checkoutsIn(this.#repository);
   }
 
   /** A path as typed here, made relative to the top of the tree if it lies inside. */

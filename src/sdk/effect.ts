@@ -30,13 +30,14 @@ import type {
   ReadEvent,
   TypeOf,
 } from "../engine/types.js";
+import type { Checked } from "../features/check/run.js";
 import type { Replayed } from "../features/runtime/replay.js";
 import { attempt, type CallOptions, type LedgerContext } from "../operation/context.js";
 import type { Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
 import { type EffectReplay, type EffectStepMethod, replayEffect, stepMethod } from "./effect-steps.js";
 import { methodsFor, openCore } from "./open.js";
-import type { Appendable, InputArgument, Operations, Readable } from "./types.js";
+import type { Appendable, InputArgument, OneCheck, Operations, Readable } from "./types.js";
 
 export type { EffectReplay, EffectStepper } from "./effect-steps.js";
 
@@ -49,6 +50,8 @@ export type EffectMethods<Tree> = {
 /** The methods of `Ledger`, as effects and streams. Its scope closes it. */
 export interface EffectLedger<Definition extends EventDefinition = never> extends EffectMethods<Operations> {
   readonly step: EffectStepMethod & EffectMethods<Operations>["step"];
+  readonly check: ((input: OneCheck, options?: CallOptions) => Effect.Effect<Checked, CairnError>) &
+    EffectMethods<Operations>["check"];
 
   replay<Result, Failure, Needs>(
     session: string,

@@ -4,13 +4,14 @@ import type { EventDefinition } from "../../projections/kernel/event.js";
 import { logMethods } from "../engine/promises.js";
 import type { Journal } from "../engine/replay/journal.js";
 import type { LedgerOptions, LogMethods } from "../engine/types.js";
+import type { Checked } from "../features/check/run.js";
 import type { Replayed } from "../features/runtime/replay.js";
 import type { CallOptions } from "../operation/context.js";
 import type { Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
 import { methodsFor, openCore } from "./open.js";
 import type { Replay, StepMethod } from "./steps.js";
-import type { Appendable, InputArgument, Operations, Readable } from "./types.js";
+import type { Appendable, InputArgument, OneCheck, Operations, Readable } from "./types.js";
 
 export type Methods<Tree> = {
   readonly [Name in keyof Tree]: Tree[Name] extends Lazy<Operation<infer Input, infer Output>>
@@ -22,6 +23,8 @@ export interface Ledger<Definition extends EventDefinition = never>
   extends Methods<Operations>,
     LogMethods<Readable<Definition>, Appendable<Definition>> {
   readonly step: StepMethod & Methods<Operations>["step"];
+  readonly check: ((input: OneCheck, options?: CallOptions) => Promise<Checked>) &
+    Methods<Operations>["check"];
 
   /** Runs a program against a session's recorded steps, calling none of them, and says where it first differs. */
   replay<Result>(

@@ -2,6 +2,7 @@
 
 import type { BUILT_IN_EVENTS } from "../../projections/catalog.js";
 import type { NoteAdded } from "../../projections/handoff/events.js";
+import type { CheckRequest } from "../features/check/run.js";
 import type { FEATURES } from "../features.js";
 import type { Merged } from "../operation/feature.js";
 
@@ -15,3 +16,9 @@ export type Operations = Omit<Declared<"commands">, keyof Declared<"wraps">> & D
 
 /** An operation whose fields are all optional needs no argument. */
 export type InputArgument<Input> = Record<never, never> extends Input ? [input?: Input] : [input: Input];
+
+/** With a name or a command, `check` runs that one check. */
+export type OneCheck = CheckRequest & { readonly workflow?: string | undefined } & (
+    | { readonly name: string }
+    | { readonly command: readonly string[] }
+  );

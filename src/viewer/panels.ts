@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import type { Question } from "../../projections/decisions/state.js";
 import type { Status } from "../../projections/overview/status.js";
+import { workflowsAt } from "../../projections/workflow/roster.js";
 import { list as listWorkflows, type WorkflowList } from "../features/lifecycle/workflows.js";
 import { status } from "../features/overview/status.js";
 import { list as listDecisions } from "../features/recall/decisions.js";
@@ -25,14 +26,12 @@ export const title = op(function* (): OpGen<string> {
 });
 
 export const now = op(function* ({ at, workflow: wanted }: PanelQuery): OpGen<Now> {
-  const { worktree } = yield* workspace;
+  const { place } = yield* workspace;
   const workflows = yield* listWorkflows.run({ at });
   const { open, closed } = workflows;
   // A command refuses to choose among workflows, but the page shows one and offers the others.
   const shown =
-    [...open, ...closed].find(({ id }) => id === wanted) ??
-    open.find((entry) => entry.worktree === worktree) ??
-    open[0];
+    [...open, ...closed].find(({ id }) => id === wanted) ?? workflowsAt(workflows, place)[0] ?? open[0];
   return {
     status: yield* status.run({ workflow: shown?.id, at }),
     workflows,

@@ -3,7 +3,7 @@ import { defineFeature, from, lazy } from "../../operation/feature.js";
 /** Verification, signatures, proofs, erasure, repair and the gate for CI. */
 export default defineFeature({
   name: "audit",
-  uses: ["evidence", "team", "workflow"],
+  uses: ["check", "evidence", "team", "workflow"],
   commands: {
     ...from(() => import("./verify.js"), "verify"),
     ...from(() => import("./erase.js"), "erase"),
@@ -14,6 +14,7 @@ export default defineFeature({
       ...from(() => import("./diff.js"), "diff"),
       ...from(() => import("./repair.js"), "repair"),
       ...from(() => import("./gate.js"), "gate"),
+      ...from(() => import("./explain.js"), "explain"),
     },
   },
   help: { audit: ["verify", "erase", "audit"] },

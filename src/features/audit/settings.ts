@@ -5,6 +5,7 @@ import { publicKeys } from "./trust.js";
 
 const GateSetting = Schema.Struct({
   rerun: Schema.optionalKey(Schema.Boolean),
+  baseTests: Schema.optionalKey(Schema.Boolean),
   requireSignature: Schema.optionalKey(Schema.Boolean),
   allowOverrides: Schema.optionalKey(Schema.Boolean),
 });

@@ -1,34 +1,47 @@
+import * as Effect from "effect/Effect";
 import * as Schema from "effect/Schema";
-import { chooseCheck } from "../../../projections/evidence/checks.js";
-import { countsFor } from "../../../projections/evidence/decide.js";
-import { CheckRan } from "../../../projections/evidence/events.js";
-import { type Receipt, receiptOf } from "../../../projections/evidence/state.js";
-import { describeDuration, describeOutcome } from "../../../projections/evidence/views.js";
-import { firstFew, oneLine } from "../../../projections/kernel/text.js";
+import type { CheckStatus } from "../../../projections/evidence/decide.js";
+import { judgeRequired } from "../../../projections/evidence/decide.js";
 import {
-  attempt,
-  CurrentCall,
-  type OpGen,
-  record,
-  redactor,
-  setting,
-  withJournal,
-  workspace,
-} from "../../operation/context.js";
-import { Argument, optionalText, seconds, workflow } from "../../operation/fields.js";
+  describeCheck,
+  describeDuration,
+  describeOutcome,
+  describeTests,
+  failureLines,
+} from "../../../projections/evidence/views.js";
+import { clip, oneLine } from "../../../projections/kernel/text.js";
+import { Argument } from "../../../projections/shared/schema.js";
+import { nextChecks } from "../../../projections/workflow/phases.js";
+import { WORKFLOW_VIEWS, workflowHere } from "../../../projections/workflow/roster.js";
+import type { Workflow } from "../../../projections/workflow/state.js";
+import type { OpGen } from "../../operation/context.js";
+import { fail, query, workspace } from "../../operation/context.js";
+import { optionalText, seconds, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { type Recorded, withRedactions } from "../../operation/recorded.js";
-import { runCommand } from "../../platform/run-command.js";
-import { checksSetting } from "../evidence/settings.js";
-import { owningWorkflow } from "../workflow/owner.js";
+import { withRedactions } from "../../operation/recorded.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { evidenceAt } from "../evidence/evidence.js";
+import { comparableChecks } from "../evidence/settings.js";
+import type { Checked } from "./run.js";
+import { runCheck } from "./run.js";
 
-export type Checked = Recorded & Receipt & { readonly warnings: readonly string[] };
+/** What `check` did when it was given no name. */
+export interface CheckedAll {
+  /** The required checks that were not fresh. */
+  readonly ran: readonly Checked[];
+  /** Every required check, afterwards. */
+  readonly checks: readonly CheckStatus[];
+  /** That of the first check that failed, else 1 if any is not fresh. */
+  readonly exitCode: number;
+}
+
+const MAX_FAILURES_SHOWN = 5;
 
 export const check = defineOperation({
   name: "check",
-  description: "Run a check, and record a receipt for this exact content",
+  description: "Run a check, or all that are not fresh, and record receipts for this exact content",
   example: "cairn check --name test -- npm test",
-  mcp: { descriptions: { name: "a check that cairn.json names" } },
+  mcp: { descriptions: { name: "a check that cairn.json names (default: all that are due)" } },
   input: {
     name: optionalText("the check's name; one from cairn.json needs no command"),
     command: Schema.optional(
@@ -38,59 +51,59 @@ export const check = defineOperation({
     workflow,
   },
   cli: { positional: ["name"], trailing: "command" },
-  *run(input): OpGen<Checked> {
+  *run(input): OpGen<Checked | CheckedAll> {
     const here = yield* workspace;
-    const { signal, onOutput, inheritsInput = false } = yield* CurrentCall;
-    const checks = yield* setting(checksSetting);
-    // A separate redactor, since the result counts only the redactions in what is stored.
-    const naming = yield* redactor;
-    const { name, command, named } = chooseCheck(checks, input, (args) => naming.value(args));
-    const owner = yield* owningWorkflow(here, input.workflow);
-    // A ledger that cannot take the receipt should say so before the check has run for minutes.
-    yield* withJournal((journal) => journal.requireWritable("work"));
-
-    const cwd = input.command?.length ? here.cwd : here.root;
-    const timeoutSeconds = input.timeout ?? named?.timeoutSeconds;
-    const before = yield* attempt(() => here.tree());
-    const { output, ...result } = yield* attempt((interruption) =>
-      runCommand({ command, cwd, timeoutSeconds, signals: [signal, interruption], inheritsInput, onOutput }),
+    const owner = yield* query(WORKFLOW_VIEWS, (states) =>
+      workflowHere(states, { ...here.place, workflow: input.workflow }),
     );
-    const after = yield* attempt(() => here.tree());
-
-    const redacting = yield* redactor;
-    const { text, isCut } = output.finish();
-    const blob = yield* withJournal((journal) => journal.putBlob(Buffer.from(redacting.text(text))));
-    const folder = here.pathInTree(cwd);
-    const { event, redactions } = yield* record(CheckRan, {
-      name,
-      workflow: owner,
-      worktree: here.worktree,
-      command,
-      folder,
-      ...result,
-      before: before.fingerprint,
-      after: after.fingerprint,
-      output: { blob, bytes: output.bytes, isCut },
-    });
-
-    const warnings: string[] = [];
-    if (!countsFor(named, { command, folder })) {
-      warnings.push(
-        `This does not meet the check, which cairn.json defines otherwise. Run: cairn check ${name}`,
-      );
-    }
-    if (before.fingerprint !== after.fingerprint) {
-      const changed = after.changesSince(before).map(({ path }) => path);
-      warnings.push(
-        `The receipt is stale, since these changed during the run: ${firstFew(changed, 5)}. Rerun it, or list what it writes in .gitignore.`,
-      );
-    }
-    return { ...receiptOf(event), redactions: redactions + redacting.count, warnings };
+    const isOne = input.name !== undefined || input.command?.length;
+    return yield* isOne ? runCheck(here, owner, input) : runDue(here, owner, input.timeout);
   },
-  text: (checked) => {
-    const { name, durationMs, id, warnings } = checked;
-    const summary = `Check ${name} ${describeOutcome(checked)} in ${describeDuration(durationMs)}. Receipt ${id}.`;
-    return withRedactions(checked, summary, ...warnings.map(oneLine));
-  },
+  text: (result) => ("ran" in result ? allText(result) : checkedText(result)),
   exitStatus: ({ exitCode }) => exitCode,
 });
+
+/** Only commands from `cairn.json` are run, never those that the log remembers. */
+function* runDue(here: Workspace, owner: Workflow | null, timeout: number | undefined): OpGen<CheckedAll> {
+  const judge = Effect.map(evidenceAt(here, owner?.id ?? null), (evidence) =>
+    judgeRequired(nextChecks(owner), evidence),
+  );
+  const named = new Set((yield* comparableChecks(here)).map(({ name }) => name));
+  const required = yield* judge;
+  if (required.length === 0) {
+    const hint =
+      'Write a cairn.json such as {"checks": {"test": "npm test"}}, or run: cairn check --name NAME -- COMMAND…';
+    return yield* fail("INVALID_INPUT", "There is nothing to run: no check is required.", hint);
+  }
+  const ran: Checked[] = [];
+  for (const { name, standing } of required) {
+    if (standing !== "fresh" && named.has(name) && ran.at(-1)?.outcome !== "interrupted")
+      ran.push(yield* runCheck(here, owner, { name, timeout }));
+  }
+  const checks = ran.length === 0 ? required : yield* judge;
+  const isMet = checks.every(({ standing }) => standing === "fresh");
+  return { ran, checks, exitCode: ran.find(({ exitCode }) => exitCode !== 0)?.exitCode ?? Number(!isMet) };
+}
+
+function checkedText(checked: Checked): string {
+  const { name, durationMs, id, details, warnings } = checked;
+  const summary = `Check ${name} ${describeOutcome(checked)} in ${describeDuration(durationMs)}. Receipt ${id}.`;
+  const tests = [
+    `Tests: ${describeTests(details?.tests ?? null)}.`,
+    ...failureLines(checked, MAX_FAILURES_SHOWN).map((line) => `  ${oneLine(clip(line, 300))}`),
+  ];
+  return withRedactions(checked, summary, ...tests, ...warnings.map(oneLine));
+}
+
+function allText({ ran, checks }: CheckedAll): string {
+  const isTold = ({ receipt, standing }: CheckStatus): boolean =>
+    standing !== "stale" && ran.some(({ id }) => id === receipt?.id);
+  const rest = checks
+    .filter((status) => !isTold(status))
+    .map((status) =>
+      oneLine(
+        `Check ${status.name} ${describeCheck(status)}.${status.standing === "fresh" ? "" : ` Run: ${status.run}`}`,
+      ),
+    );
+  return [...ran.map(checkedText), ...rest].join("\n");
+}

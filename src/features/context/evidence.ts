@@ -12,7 +12,7 @@ import { attempt, type OpGen, query, redactor, transact, workspace } from "../..
 import { at, count, flag, list, optionalText, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { evidenceAt } from "../evidence/trees.js";
+import { evidenceAt } from "../evidence/evidence.js";
 import { requireManifest } from "./manifest.js";
 import { resolveFor, taskFields } from "./resolve.js";
 

@@ -14,7 +14,7 @@ import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { attempt, type OpGen, query, workspace } from "../../operation/context.js";
 import { flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { evidenceAt } from "../evidence/trees.js";
+import { evidenceAt } from "../evidence/evidence.js";
 import { workflowAt } from "../workflow/owner.js";
 import { changedPaths, withAddedLines } from "./changed.js";
 import { survey } from "./sources.js";

@@ -17,7 +17,7 @@ import { attempt, type Op, type OpGen, op, query } from "../../operation/context
 import type { Workspace } from "../../platform/workspace.js";
 import { TARGETS } from "../agents/install/targets.js";
 import { manifestSetting } from "../context/manifest.js";
-import { evidenceAt } from "../evidence/trees.js";
+import { evidenceAt } from "../evidence/evidence.js";
 import { workflowAt } from "../workflow/owner.js";
 import type { TermsInput } from "./handoff.js";
 import { delegationPolicy } from "./settings.js";

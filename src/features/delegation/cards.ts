@@ -30,7 +30,7 @@ import { at, by, optionalText, text, workflow } from "../../operation/fields.js"
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { decisionReviewer } from "../decisions/steps.js";
-import { evidenceAt } from "../evidence/trees.js";
+import { evidenceAt } from "../evidence/evidence.js";
 
 interface CardChoice {
   readonly card?: string | undefined;
@@ -41,14 +41,14 @@ interface CardChoice {
 const choiceFields = { card: optionalText("the card's id (default: the workflow's newest)"), workflow };
 const number = text("the recommendation's number");
 
-export function cardAt({ worktree }: Workspace, choice: CardChoice): Op<JudgedCard> {
+export function cardAt({ worktree, place }: Workspace, choice: CardChoice): Op<JudgedCard> {
   return query(
     { ...WORKFLOW_VIEWS, delegation, decisionIndex },
     (states) => {
       const { card, workflow } = choice;
       const found =
         card === undefined
-          ? newestCard(states.delegation, chosenWorkflow(states, { worktree, workflow })?.id ?? worktree)
+          ? newestCard(states.delegation, chosenWorkflow(states, { ...place, workflow })?.id ?? worktree)
           : cards.get(states.delegation, idIn(card));
       if (found !== undefined) return judgedCard(found, states.decisionIndex);
       const hint = "Serve one: cairn delegate judge";

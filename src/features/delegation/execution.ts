@@ -28,6 +28,7 @@ import { Capture } from "../../platform/capture.js";
 import { runCommand } from "../../platform/run-command.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { check } from "../check/check.js";
+import type { Checked } from "../check/run.js";
 import { currentTree } from "../evidence/trees.js";
 import { matchPolicies } from "../guard/judge.js";
 
@@ -70,7 +71,7 @@ export const runWorker = op(function* (
       inheritsInput: false,
       onOutput: (chunk, stream) => {
         if (stream === "stdout") stdout.add(stream, Buffer.from(chunk));
-        onOutput?.(chunk, stream);
+        return onOutput?.(chunk, stream);
       },
     }),
   );
@@ -93,7 +94,7 @@ export const runWorker = op(function* (
       () => null,
     );
     if (ran === null) break;
-    proofs.push(proofOf(ran, after?.fingerprint));
+    proofs.push(proofOf(ran as Checked, after?.fingerprint));
   }
   const redacted = (yield* redactor).text(output.finish().text);
   const { event } = yield* record(WorkerRan, {

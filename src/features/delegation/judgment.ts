@@ -8,7 +8,7 @@ import { list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { changedPaths } from "../context/changed.js";
 import { survey } from "../context/sources.js";
-import { evidenceAt } from "../evidence/trees.js";
+import { evidenceAt } from "../evidence/evidence.js";
 import { matchPolicies } from "../guard/judge.js";
 import { openWorkflowAt } from "./assignment.js";
 import { cardAt, cardText } from "./cards.js";

@@ -9,9 +9,10 @@ import { requireCheckName, requiredNames } from "../../../projections/evidence/c
 import { describeMatch } from "../../../projections/guard/verdict.js";
 import { firstFew, oneLine, shellWords } from "../../../projections/kernel/text.js";
 import { sheet } from "../../../projections/shared/rendering.js";
+import { Argument } from "../../../projections/shared/schema.js";
 import { timeAt } from "../../operation/clock.js";
 import { fail, type OpGen, query, setting, withJournal, workspace } from "../../operation/context.js";
-import { Argument, flag, list, seconds, text, workflow } from "../../operation/fields.js";
+import { flag, list, seconds, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { checksSetting } from "../evidence/settings.js";
 import { owningWorkflow } from "../workflow/owner.js";

@@ -1,14 +1,12 @@
 // Looking at the working tree, and keeping its listing so that later changes can be named.
 
 import * as Effect from "effect/Effect";
-import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
-import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
 import type { FileChange } from "../../../projections/shared/paths.js";
-import { type Op, type OpGen, op, query, withJournal } from "../../operation/context.js";
+import { sha256Hex } from "../../engine/log/digest.js";
+import { type Op, withJournal } from "../../operation/context.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { comparableChecks } from "./settings.js";
 
 /** Null if the tree cannot be read. No receipt is then fresh, but a handoff can still be recorded. */
 export function treeOrNull(here: Workspace): Promise<Tree | null> {
@@ -28,21 +26,21 @@ export function markTree(tree: Tree | null): Op<TreeMark | null> {
   });
 }
 
-/** Null if either side is unknown, as when the mark was made on another machine. */
-export function changesSince(mark: TreeMark | null, tree: Tree | null): Op<FileChange[] | null> {
+/** Null if this machine lacks the listing. The pieces that it shares with `similar` are not read again. */
+export function listedTree(listing: string, similar: Tree | null): Op<Tree | null> {
   return withJournal(async (journal) => {
-    if (mark === null || tree === null) return null;
-    if (mark.fingerprint === tree.fingerprint) return [];
-    const listing = await journal.getBlob(mark.listing);
-    if (listing === null) return null;
-    const hashes = new TextDecoder().decode(listing).split("\n");
-    const pieces = await Promise.all(hashes.map((hash) => journal.getBlob(hash)));
-    return pieces.every((piece) => piece !== null) ? tree.changesSince(Tree.fromPieces(pieces)) : null;
+    const index = await journal.getBlob(listing);
+    if (index === null) return null;
+    const shared = new Map(similar?.pieces().map((piece) => [sha256Hex(piece), piece]));
+    const hashes = new TextDecoder().decode(index).split("\n");
+    const pieces = await Promise.all(hashes.map((hash) => shared.get(hash) ?? journal.getBlob(hash)));
+    return pieces.every((piece) => piece !== null) ? Tree.fromPieces(pieces) : null;
   });
 }
 
-export const evidenceAt = op(function* (here: Workspace, workflow: string | null): OpGen<Evidence> {
-  const known = yield* query({ receipts }, (states) => receiptsAt(states.receipts, here.worktree, workflow));
-  const tree = known.length === 0 ? null : yield* currentTree(here);
-  return { receipts: known, named: yield* comparableChecks(here), fingerprint: tree?.fingerprint ?? null };
-});
+/** Null if either side is unknown, as when the mark was made on another machine. */
+export function changesSince(mark: TreeMark | null, tree: Tree | null): Op<FileChange[] | null> {
+  if (mark === null || tree === null) return Effect.succeed(null);
+  if (mark.fingerprint === tree.fingerprint) return Effect.succeed([]);
+  return Effect.map(listedTree(mark.listing, tree), (earlier) => earlier && tree.changesSince(earlier));
+}

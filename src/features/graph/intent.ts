@@ -20,10 +20,10 @@ export const intent = defineOperation({
   input: { task: optionalText("the task's text (default: the workflow's goal)"), workflow, at },
   cli: { positional: ["task"], aliases: ["verify-intent"] },
   *run(input): OpGen<GraphResult & IntentReport & { readonly task: string }> {
-    const { worktree } = yield* workspace;
+    const { place } = yield* workspace;
     const goalOf = query(
       WORKFLOW_VIEWS,
-      (states) => chosenWorkflow(states, { worktree, workflow: input.workflow })?.goal,
+      (states) => chosenWorkflow(states, { ...place, workflow: input.workflow })?.goal,
       input.at,
     );
     const task = input.task ?? (yield* goalOf);

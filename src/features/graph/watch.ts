@@ -15,7 +15,7 @@ export const watch = defineOperation({
     let target = yield* choose(input.folder);
     const { journal, workspace } = yield* CurrentLedger;
     const call = yield* CurrentCall;
-    const say = (lines: readonly string[]): void =>
+    const say = (lines: readonly string[]): unknown =>
       call.onOutput?.(Buffer.from(`${printable(lines.join("\n"))}\n`), "stdout");
     return yield* attempt(async (interruption) => {
       const signal = AbortSignal.any([interruption, journal.closing, ...(call.signal ? [call.signal] : [])]);

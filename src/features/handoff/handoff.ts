@@ -3,7 +3,8 @@ import { HandoffRecorded } from "../../../projections/handoff/events.js";
 import { type Handoff, handoffOf } from "../../../projections/handoff/state.js";
 import { handoffMarkdown } from "../../../projections/handoff/views.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
-import { type OpGen, record, workspace } from "../../operation/context.js";
+import { isElsewhere, roster } from "../../../projections/workflow/roster.js";
+import { type OpGen, query, record, workspace } from "../../operation/context.js";
 import { text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, withRedactions } from "../../operation/recorded.js";
@@ -23,7 +24,11 @@ export function* handoffData(input: HandoffInput): OpGen<EventOf<typeof HandoffR
   const here = yield* workspace;
   const { summary, next, files = [], risks = [], attention = "note" } = input;
   const workflow = yield* owningWorkflow(here, input.workflow);
-  const tree = yield* markTree(yield* currentTree(here));
+  // The content of another branch must not pass for the workflow's last known state.
+  const isAway =
+    workflow !== null &&
+    (yield* query({ roster }, (states) => isElsewhere(states.roster, workflow, here.place)));
+  const tree = isAway ? null : yield* markTree(yield* currentTree(here));
   const paths = files.map((path) => here.pathInTree(path));
   return { workflow, worktree: here.worktree, summary, next, files: paths, risks, attention, tree };
 }

@@ -5,7 +5,7 @@ export default defineFeature({
   name: "lifecycle",
   uses: ["decisions", "evidence", "handoff", "memory", "overview", "workflow"],
   commands: {
-    workflow: from(() => import("./workflows.js"), "start", "finish", "report", "list", "abandon"),
+    workflow: from(() => import("./workflows.js"), "start", "finish", "report", "list", "move", "abandon"),
     phase: from(() => import("./phases.js"), "start", "commit", "block", "skip", "reopen", "add", "list"),
   },
   help: { daily: ["start", "phase", "finish", "workflow"] },

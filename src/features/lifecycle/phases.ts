@@ -10,7 +10,7 @@ import {
   startPhase,
   type WorkflowTarget,
 } from "../../../projections/workflow/decide.js";
-import { phaseNamed } from "../../../projections/workflow/phases.js";
+import { checksOfPhase, phaseNamed } from "../../../projections/workflow/phases.js";
 import { noWorkflow } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
@@ -24,7 +24,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import { progressAt } from "../overview/progress.js";
-import { closingFields, closingRequest } from "../workflow/closing.js";
+import { closingFields } from "../workflow/closing.js";
 import { workflowAt } from "../workflow/owner.js";
 import { change, close, findTarget } from "./steps.js";
 
@@ -59,7 +59,11 @@ const answer = op(function* (
 
 function changeText(changed: PhaseChanged): string {
   const { workflow, phase, nextAction } = changed;
-  return withRedactions(changed, phaseLine(workflow, phase), `Next: ${oneLine(nextAction)}`);
+  const criteria =
+    phase.closing === null ? [] : phase.acceptance.map((criterion) => `  - ${oneLine(criterion)}`);
+  const claimed =
+    criteria.length === 0 ? [] : ["Closing it claims these, which Cairn has not checked:", ...criteria];
+  return withRedactions(changed, phaseLine(workflow, phase), ...claimed, `Next: ${oneLine(nextAction)}`);
 }
 
 export const start = defineOperation({
@@ -90,13 +94,15 @@ export const commit = defineOperation({
   cli,
   *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
-    const baseline = phaseNamed(found.workflow, input.id).startTree ?? found.workflow.landmark.tree;
-    const tree = yield* currentTree(here);
-    const closing = yield* closingRequest(here, input, baseline, tree);
-    const written = yield* close(here, found, closing, (target, evidence, request) =>
-      commitPhase(target, phaseNamed(target.workflow, input.id), evidence, request),
+    const phase = phaseNamed(found.workflow, input.id);
+    const gate = {
+      checks: checksOfPhase(found.workflow, phase),
+      since: phase.startTree ?? found.workflow.landmark.tree,
+    };
+    const written = yield* close(here, found, input, gate, (target, ...rest) =>
+      commitPhase(target, phaseNamed(target.workflow, input.id), ...rest),
     );
-    return yield* answer(here, found, input.id, { ...written, tree });
+    return yield* answer(here, found, input.id, written);
   },
   text: changeText,
 });

@@ -49,7 +49,7 @@ export const gatherReport = op(function* (
   const { workflow, trail } = yield* query(
     { ...WORKFLOW_VIEWS, trails },
     (states) => {
-      const chosen = chosenWorkflow(states, { worktree, workflow: name });
+      const chosen = chosenWorkflow(states, { ...here.place, workflow: name });
       const subject = chosen ?? states.workflows.get(lastClosed(states.roster, worktree)?.id ?? "");
       if (subject === undefined) throw noWorkflow("There is no workflow yet.");
       return { workflow: subject, trail: states.trails.get(subject.id) ?? EMPTY_TRAIL };

@@ -1,12 +1,26 @@
 import * as Schema from "effect/Schema";
+import { isTestPath, isWorthKeeping } from "../../../projections/evidence/weakening/files.js";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import type { Report } from "../../../projections/lifecycle/report.js";
 import { reportMarkdown } from "../../../projections/lifecycle/report-markdown.js";
 import { type Status, statusText } from "../../../projections/overview/status.js";
-import { abandonWorkflow, finishWorkflow, startWorkflow } from "../../../projections/workflow/decide.js";
+import { isInTree } from "../../../projections/shared/paths.js";
+import {
+  abandonWorkflow,
+  finishWorkflow,
+  moveWorkflow,
+  startWorkflow,
+} from "../../../projections/workflow/decide.js";
 import { cappedPaths } from "../../../projections/workflow/gate.js";
+import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import { NO_PLAN, type Plan } from "../../../projections/workflow/plan/plan.js";
-import { describeEntry, type RosterEntry, roster } from "../../../projections/workflow/roster.js";
+import {
+  describeEntry,
+  openWorkflow,
+  type RosterEntry,
+  roster,
+  WORKFLOW_VIEWS,
+} from "../../../projections/workflow/roster.js";
 import { randomDigits } from "../../engine/log/ids.js";
 import type { Point } from "../../engine/replay/filter.js";
 import {
@@ -23,13 +37,14 @@ import {
 import { at, flag, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { findCommit } from "../../platform/git.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import { memorySettings } from "../memory/settings.js";
 import { progressAt } from "../overview/progress.js";
-import { closingFields, closingRequest } from "../workflow/closing.js";
-import { change, close, findTargetToClose } from "./steps.js";
+import { closingFields } from "../workflow/closing.js";
+import { change, close, findTarget, findTargetToClose } from "./steps.js";
 
 export type Started = Recorded & Status & { readonly warnings: readonly string[] };
 
@@ -43,27 +58,47 @@ export const start = defineOperation({
     plan: Schema.optional(
       Schema.Unknown.annotate({ description: "a plan in Markdown or JSON, or - for standard input" }),
     ),
+    source: optionalText("where the plan came from: a file or an address (default: the file of --plan)"),
     parallel: flag("start it although this worktree has an open workflow"),
   },
-  cli: { fromFile: "plan" },
+  cli: { fromFile: "plan", fileName: "source" },
   *run(input): OpGen<Started> {
     const here = yield* workspace;
     const { plan, redactions } = yield* planFrom(input.plan);
     const goal = input.goal ?? plan.goal;
     if (!goal) return yield* fail("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".');
     // A broken config is better reported before the write than after it.
-    yield* comparableChecks(here);
+    const named = yield* comparableChecks(here);
     const tree = yield* currentTree(here);
-    const { worktree, folder, branch } = here;
+    const { keepSources } = yield* attempt(() => import("../evidence/sources.js"));
+    const base = {
+      commit: here.isRepository ? yield* attempt(() => findCommit(here.root, "HEAD")) : null,
+      sources: yield* keepSources(here, tree),
+      checks: named.map(({ name, command, isRequired, paths }) => ({
+        name,
+        command,
+        isRequired,
+        ...(paths && { paths }),
+      })),
+      planFile: planFileOf(here, input.source),
+    };
     const id = randomDigits(10).toLowerCase();
     const isParallel = input.parallel ?? false;
-    const request = { id, goal, plan, worktree, folder, branch, tree: yield* markTree(tree), isParallel };
+    const request = { id, goal, plan, place: here.place, base, tree: yield* markTree(tree), isParallel };
     const written = recorded(yield* transact({ roster }, (states) => startWorkflow(states.roster, request)));
     const { status } = yield* progressAt(here, { workflow: id }, tree);
     return { ...written, redactions: written.redactions + redactions, ...status, warnings: plan.warnings };
   },
   text: (started) => withRedactions(started, ...started.warnings, statusText(started)),
 });
+
+/** No check depends on the plan's file, so it must be a document, and not something that a check reads. */
+function planFileOf(here: Workspace, source: string | undefined): string | null {
+  const path = source === undefined || source.includes("://") ? "" : here.pathInTree(source);
+  const isDocument =
+    /\.(?:md|markdown|mdx|txt|jsonl?)$/i.test(path) && !isTestPath(path) && !isWorthKeeping(path);
+  return isDocument && isInTree(path) ? path : null;
+}
 
 function planFrom(source: unknown): Op<{ plan: Plan; redactions: number }> {
   return withJournal(async ({ author }) => {
@@ -85,10 +120,10 @@ export const finish = defineOperation({
     const found = yield* findTargetToClose(here, input.workflow);
     // The report needs these, and a broken config is better reported before the write than after it.
     yield* setting(memorySettings);
-    const closing = yield* closingRequest(here, input, found.workflow.startTree, yield* currentTree(here));
     const uncommitted = yield* attempt(() => here.changed().then(cappedPaths, () => null));
-    const written = yield* close(here, found, closing, (target, evidence, request) =>
-      finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }),
+    const gate = { checks: checksOfWorkflow(found.workflow), since: found.workflow.startTree };
+    const written = yield* close(here, found, input, gate, (target, evidence, request, id) =>
+      finishWorkflow(target, evidence, { ...request, next: input.next ?? null, uncommitted }, id),
     );
     return { ...recorded(written), report: yield* reportFor(here, found.workflow.id) };
   },
@@ -127,6 +162,23 @@ export const abandon = defineOperation({
     return { ...recorded(written), workflow: found.workflow.id };
   },
   text: (abandoned) => withRedactions(abandoned, `Abandoned workflow ${abandoned.workflow}.`),
+});
+
+export const move = defineOperation({
+  name: "workflow move",
+  description: "Carry a workflow on in this worktree and on this branch",
+  example: "cairn workflow move",
+  mcp: true,
+  input: { workflow },
+  *run(input): OpGen<Recorded & Status> {
+    const here = yield* workspace;
+    const { id } = (yield* findTarget(here, input.workflow)).workflow;
+    const written = yield* transact(WORKFLOW_VIEWS, (states) =>
+      moveWorkflow(openWorkflow(states, { ...here.place, workflow: id }), here.place),
+    );
+    return { ...recorded(written), ...(yield* progressAt(here, { workflow: id })).status };
+  },
+  text: (moved) => withRedactions(moved, statusText(moved)),
 });
 
 export interface WorkflowList {

@@ -64,7 +64,7 @@ export const log = defineOperation({
       const found = matching.filter(({ edited }) => !file || edited.some((path) => isUnder(path, file)));
       return { events: [], sessions: found.slice(-limit), hasMore: found.length > limit, hasActivity: false };
     }
-    const choice = { worktree: here.worktree, workflow: input.workflow };
+    const choice = { ...here.place, workflow: input.workflow };
     const owner =
       input.workflow && (yield* query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, choice)));
     const filter = {

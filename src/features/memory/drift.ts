@@ -34,9 +34,7 @@ const pagePaths = op(function* (here: Workspace): OpGen<(readonly [PageName, str
 
 export const pagesHere = op(function* (here: Workspace, workflow?: string): OpGen<ExportedPage[]> {
   const bodies = pagesOf({
-    situation: yield* query(OVERVIEW_VIEWS, (states) =>
-      situationOf(states, { worktree: here.worktree, workflow }),
-    ),
+    situation: yield* query(OVERVIEW_VIEWS, (states) => situationOf(states, { ...here.place, workflow })),
     memories: (yield* memoriesWithStatus(here, ["approved"])).filter(
       (found) => found.scope === "project" && isSound(found),
     ),

@@ -1,10 +1,11 @@
 // The status of the work: the log, compared with the config and the working tree.
 
 import * as Effect from "effect/Effect";
+import type { Evidence } from "../../../projections/evidence/decide.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import {
   focusOf,
-  lastRecordedFingerprint,
+  lastRecordedTree,
   OVERVIEW_VIEWS,
   type Situation,
   situationOf,
@@ -16,12 +17,14 @@ import { attempt, CurrentLedger, type OpGen, op, query } from "../../operation/c
 import { loadAll, type OverviewRequest } from "../../operation/feature.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
+import { evidenceOn, recordedEvidence } from "../evidence/evidence.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { treeOrNull } from "../evidence/trees.js";
 
 interface WorkProgress {
   readonly situation: Situation;
   readonly status: Status;
+  readonly evidence: Evidence;
   /** Null if it was not read. */
   readonly tree: Tree | null;
 }
@@ -59,15 +62,23 @@ export const progressAt = op(function* (
   const look = async (): Promise<Tree | null> =>
     ignoresTree ? null : tree === undefined ? treeOrNull(here) : tree;
   const early = isBrief ? look() : null;
-  const situation = yield* query(
+  const found = yield* query(
     OVERVIEW_VIEWS,
-    (states) => situationOf(states, { worktree: here.worktree, workflow }),
+    (states) => situationOf(states, { ...here.place, workflow }),
     at,
   );
-  const looking = early ?? (situation.receipts.length > 0 ? look() : null);
+  const isLastKnown = ignoresTree || found.elsewhere !== null;
+  const situation = ignoresTree ? { ...found, elsewhere: null } : found;
+  const looking = isLastKnown ? null : (early ?? (situation.receipts.length > 0 ? look() : null));
   const named = yield* comparableChecks(here);
   const added = yield* contributions({ here, focus: focusOf(situation), at, isBrief });
   const seen = yield* Effect.promise(async () => looking);
-  const fingerprint = ignoresTree ? lastRecordedFingerprint(situation) : (seen?.fingerprint ?? null);
-  return { situation, status: statusOf(situation, named, fingerprint, added), tree: seen };
+  const known = { receipts: situation.receipts, named };
+  const evidence = isLastKnown
+    ? {
+        ...(yield* recordedEvidence(lastRecordedTree(situation), known)),
+        isLastKnown: found.elsewhere !== null && !ignoresTree,
+      }
+    : yield* evidenceOn(seen, known, here);
+  return { situation, status: statusOf(situation, evidence, added), evidence, tree: seen };
 });

@@ -1,13 +1,16 @@
 import * as Effect from "effect/Effect";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
+import type { Receipt } from "../../../projections/evidence/state.js";
 import { receipts, receiptsAt } from "../../../projections/evidence/state.js";
+import type { Lookup } from "../../../projections/kernel/projection.js";
 import { board } from "../../../projections/team/board.js";
 import { completeTask } from "../../../projections/team/leases.js";
 import { taskNamed } from "../../../projections/team/queue.js";
-import { attempt, type OpGen, op, transact, workspace } from "../../operation/context.js";
+import { attempt, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import type { Workspace } from "../../platform/workspace.js";
+import { evidenceOn } from "../evidence/evidence.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { currentTree } from "../evidence/trees.js";
 import { closingFields, closingRequest } from "../workflow/closing.js";
@@ -51,15 +54,23 @@ export const complete = defineOperation({
     const tree = yield* currentTree(there);
     const { summary = "Done" } = input;
     const baseline = (site && found.worktree?.tree) ?? null;
-    const request = yield* closingRequest(here, { ...input, summary }, baseline, tree);
+    // A receipt is tied to content, so one from this worktree also counts in the task's.
+    const earned = (states: { readonly receipts: Lookup<readonly Receipt[]> }): Receipt[] =>
+      receiptsAt(states.receipts, there.worktree, here.worktree);
+    const evidence = yield* evidenceOn(tree, { receipts: yield* query({ receipts }, earned), named }, there);
+    const work = { there, tree, evidence, checks: found.checks, start: { tree: baseline }, since: baseline };
+    const request = yield* closingRequest(here, { ...input, summary }, work);
     const place = there.root === here.root ? null : there.root;
 
     const written = yield* transact({ board, receipts }, (states, moment) => {
-      // A receipt is tied to content, so one from this worktree also counts in the task's.
-      const earned = receiptsAt(states.receipts, there.worktree, here.worktree);
-      const evidence = { receipts: earned, named, fingerprint: tree?.fingerprint ?? null };
       const holder = { ...input, ...moment };
-      return completeTask(taskNamed(states.board, found.id), holder, evidence, request, place);
+      return completeTask(
+        taskNamed(states.board, found.id),
+        holder,
+        { ...evidence, receipts: earned(states) },
+        request,
+        place,
+      );
     });
     const task = yield* changedTask(found.id, written);
     // The task is completed by now, which a failure of git must not hide.

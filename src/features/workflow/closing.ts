@@ -1,10 +1,12 @@
+import type { Evidence } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import { type ClosingRequest, cappedPaths } from "../../../projections/workflow/gate.js";
-import { type OpGen, op } from "../../operation/context.js";
+import { attempt, type OpGen, op } from "../../operation/context.js";
 import { files, list, optionalText, risks, text, workflow } from "../../operation/fields.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
+import type { WorkStart } from "../evidence/baseline.js";
 import { changesSince, markTree } from "../evidence/trees.js";
 
 export const closingFields = {
@@ -17,18 +19,37 @@ export const closingFields = {
   workflow,
 };
 
-type ClosingInput = Omit<ClosingRequest, "changed" | "tree" | "unanswered"> & {
+export type ClosingInput = Omit<
+  ClosingRequest,
+  "changed" | "tree" | "branch" | "weakenings" | "unanswered"
+> & {
   readonly files?: readonly string[] | undefined;
 };
 
-/** Adds the changed files: those in the input, and those that differ from `baseline`, the tree at the start. */
+/** The work that a gate is to close. */
+export interface GatedWork {
+  /** The worktree that holds it. */
+  readonly there: Workspace;
+  readonly tree: Tree | null;
+  readonly evidence: Evidence;
+  readonly checks: readonly string[];
+  /** What its checks are compared with. */
+  readonly start: WorkStart;
+  /** What its changed files are counted from. */
+  readonly since: TreeMark | null;
+}
+
+/** Adds what the tree shows: the files that changed, and how the checks were weakened. */
 export const closingRequest = op(function* (
   here: Workspace,
   input: ClosingInput,
-  baseline: TreeMark | null,
-  tree: Tree | null,
+  work: GatedWork,
 ): OpGen<ClosingRequest> {
+  const { there, tree, evidence, checks, start, since } = work;
   const named = (input.files ?? []).map((path) => here.pathInTree(path));
-  const seen = ((yield* changesSince(baseline, tree)) ?? []).map(({ path }) => path);
-  return { ...input, changed: cappedPaths(distinct([...named, ...seen])), tree: yield* markTree(tree) };
+  const seen = ((yield* changesSince(since, tree)) ?? []).map(({ path }) => path);
+  const { weakeningsSince } = yield* attempt(() => import("../evidence/weakening.js"));
+  const weakenings = tree === null ? [] : yield* weakeningsSince(there, start, tree, evidence, checks);
+  const changed = cappedPaths(distinct([...named, ...seen]));
+  return { ...input, changed, tree: yield* markTree(tree), branch: there.branch, weakenings };
 });

@@ -5,32 +5,33 @@ import type { Workflow } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { type Op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
+import type { WorkStart } from "../evidence/baseline.js";
 
 /** The workflow of this name, else this worktree's. */
-export function workflowAt(
-  { worktree }: Workspace,
-  name: string | undefined,
-  at?: Point,
-): Op<Workflow | null> {
-  return query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, { worktree, workflow: name }), at);
+export function workflowAt({ place }: Workspace, name: string | undefined, at?: Point): Op<Workflow | null> {
+  return query(WORKFLOW_VIEWS, (states) => chosenWorkflow(states, { ...place, workflow: name }), at);
 }
 
-/** The workflow that a receipt, note or handoff made here belongs to. */
+/** The workflow that a note or a handoff made here belongs to. */
 export function owningWorkflow(here: Workspace, workflow: string | undefined): Op<string | null> {
   return Effect.map(workflowAndPhase(here, { workflow }), (owner) => owner.workflow);
 }
 
 /** The workflow and the phase that a record made here belongs to. */
 export function workflowAndPhase(
-  { worktree }: Workspace,
+  { place }: Workspace,
   names: { readonly workflow?: string | undefined; readonly phase?: string | undefined },
 ): Op<{ readonly workflow: string | null; readonly phase: string | null }> {
   return query(WORKFLOW_VIEWS, (states) => {
-    const choice = { worktree, workflow: names.workflow };
+    const choice = { ...place, workflow: names.workflow };
     if (names.phase === undefined && chosenWorkflow(states, choice) === null)
       return { workflow: null, phase: null };
     const open = openWorkflow(states, choice);
     const phase = names.phase === undefined ? currentPhase(open) : phaseNamed(open, names.phase);
     return { workflow: open.id, phase: phase?.id ?? null };
   });
+}
+
+export function workStartOf(workflow: Workflow | null): WorkStart {
+  return { ...workflow?.base, tree: workflow?.startTree ?? null };
 }

@@ -55,7 +55,7 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
             key={override.id}
             title={describeOverride(override)}
             ids={[override.id]}
-            badge={<Badge of="overridden" />}
+            badge={<Badge of={override.weakenings ? "weakened" : "overridden"} />}
           />
         ))}
       </ul>

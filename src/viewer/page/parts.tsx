@@ -19,7 +19,7 @@ export const ShowOrigin = createContext<(origin: EventOrigin) => void>(() => {})
 const TONES = {
   good: "fresh verified completed finished approved answered intact trusted passed",
   busy: "in_progress claimed open ready",
-  warn: "stale unverified overridden unreviewed candidate expired lapsed medium watch review proof untrusted",
+  warn: "stale unverified overridden weakened unreviewed candidate expired lapsed medium watch review proof untrusted",
   bad: "failed blocked blocking high damaged erased timed_out",
 };
 

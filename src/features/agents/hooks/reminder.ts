@@ -10,8 +10,10 @@ import {
   type Situation,
   situationOf,
 } from "../../../../projections/overview/situation.js";
+import type { Place } from "../../../../projections/shared/place.js";
 import { rerunCommand } from "../../../../projections/workflow/gate.js";
-import { checksOfPhase, checksOfWorkflow, currentPhase } from "../../../../projections/workflow/phases.js";
+import { nextChecks } from "../../../../projections/workflow/phases.js";
+import { workflowsAt } from "../../../../projections/workflow/roster.js";
 import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { checksSetting } from "../../evidence/settings.js";
@@ -23,24 +25,36 @@ export async function reminderFor(
   { lastEditAt, lastCommandAt, remindedAt }: Activity,
 ): Promise<string | null> {
   const { workflow, receipts, flag } = await journal.query(OVERVIEW_VIEWS, (states) =>
-    situationIn(states, here.worktree),
+    situationIn(states, here.place),
   );
-  const phase = workflow && currentPhase(workflow);
-  const planned =
-    workflow === null ? [] : phase ? checksOfPhase(workflow, phase) : checksOfWorkflow(workflow);
+  const planned = nextChecks(workflow);
   const named = withRedactedCommands(await here.setting(checksSetting), journal.author.surroundings);
-  const judged = (fingerprint: string | null): CheckStatus[] =>
-    judgeRequired(planned, { receipts, named, fingerprint });
-
-  const required = judged(null);
-  const due = required.filter(({ receipt }) => lastEditAt > remindedAt && lastEditAt > (receipt?.at ?? ""));
+  const required = judgeRequired(planned, { receipts, named, fingerprint: null });
+  const isEdited = ({ receipt }: CheckStatus): boolean =>
+    lastEditAt > remindedAt && lastEditAt > (receipt?.at ?? "");
   // A command can edit files too, which only the fingerprint shows. This gives at most one reminder per receipt.
   const mayBeStale = ({ receipt }: CheckStatus): boolean =>
     receipt !== null && receipt.at < lastCommandAt && receipt.at > remindedAt;
-  if (due.length === 0 && required.some(mayBeStale)) {
-    const { fingerprint } = await here.tree();
-    due.push(
-      ...judged(fingerprint).filter((check) => mayBeStale(check) && check.receipt?.after !== fingerprint),
+  // An edit may be to a file that the check does not depend on.
+  const needsTree = (check: CheckStatus): boolean =>
+    isEdited(check)
+      ? Boolean(check.receipt?.details?.plan) || named.some(({ paths }) => paths)
+      : mayBeStale(check);
+  let due = required.filter(isEdited);
+  if (required.some(needsTree)) {
+    const scoped = new (await import("../../evidence/scopes.js")).ScopedTree(await here.tree());
+    const { fingerprint } = scoped.tree;
+    const judged = judgeRequired(planned, {
+      receipts,
+      named,
+      fingerprint,
+      fingerprintOf: (scope) => scoped.fingerprintOf(scope),
+    });
+    due = judged.filter(
+      (check) =>
+        (isEdited(check) || mayBeStale(check)) &&
+        check.content === "other" &&
+        check.receipt?.after !== fingerprint,
     );
   }
   if (due.length === 0) return null;
@@ -49,15 +63,18 @@ export async function reminderFor(
   return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
 }
 
-/** If the workflow is ambiguous, the checks that `cairn.json` requires still apply. */
+/** If the workflow is ambiguous or elsewhere, the checks that `cairn.json` requires still apply. */
 function situationIn(
   states: OverviewStates,
-  worktree: string,
+  place: Place,
 ): Pick<Situation, "workflow" | "receipts" | "flag"> {
+  const own = { workflow: null, receipts: receiptsAt(states.receipts, place.worktree, null), flag: "" };
   try {
-    return situationOf(states, { worktree, workflow: undefined });
+    return workflowsAt(states.roster, place).length === 0
+      ? own
+      : situationOf(states, { ...place, workflow: undefined });
   } catch (error) {
     if (!(error instanceof CairnError && error.code === "AMBIGUOUS_WORKFLOW")) throw error;
-    return { workflow: null, receipts: receiptsAt(states.receipts, worktree, null), flag: " --workflow ID" };
+    return { ...own, flag: " --workflow ID" };
   }
 }

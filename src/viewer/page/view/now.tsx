@@ -29,7 +29,7 @@ export function NowPanel(viewpoint: Viewpoint): VNode {
           <div class="columns">
             <div>
               <WorkflowCard status={status} workflows={workflows} onPick={setWorkflow} />
-              <Evidence checks={status.checks} />
+              <Evidence checks={status.checks} elsewhere={status.elsewhere} />
               <Card title="Latest">
                 <AnswerBox asked={latest}>
                   {({ rows }) => (
@@ -127,9 +127,10 @@ function WorkflowCard({
   );
 }
 
-function Evidence({ checks }: Pick<Status, "checks">): VNode {
+function Evidence({ checks, elsewhere }: Pick<Status, "checks" | "elsewhere">): VNode {
   return (
     <Card title="Evidence">
+      <Detail text={elsewhere && describeElsewhere(elsewhere)} />
       {checks.length === 0 && (
         <Empty command="cairn check --name test -- npm test">No check has a receipt here.</Empty>
       )}
@@ -144,6 +145,7 @@ function Evidence({ checks }: Pick<Status, "checks">): VNode {
           return (
             <Item key={name} title={`${name} ${describeCheck(check)}`} ids={[receipt?.id]} badge={badge}>
               <Detail text={receipt ? describeRun(receipt) : run} />
+              {receipt && failureLines(receipt, 10).map((line) => <Detail key={line} text={line} />)}
             </Item>
           );
         })}

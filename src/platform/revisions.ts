@@ -1,26 +1,13 @@
-// Reads from git the base and head of a pull request, and their content.
+// Reads commits from git: the base of the work, and their content.
 
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CairnError } from "../../../projections/kernel/errors.js";
-import { CONFIG_FILE, repositoryAt } from "../../engine/locate.js";
-import { type Entries, MODES, pathToText } from "../../platform/entries.js";
-import { findCommit, git, splitOnNul } from "../../platform/git.js";
-
-interface PullRequest {
-  readonly head: string;
-  readonly base: string;
-  readonly branch: string;
-}
+import { CairnError } from "../../projections/kernel/errors.js";
+import { CONFIG_FILE, repositoryAt } from "../engine/locate.js";
+import { type Entries, MODES, pathToText } from "./entries.js";
+import { findCommit, git, splitOnNul } from "./git.js";
+import { Tree } from "./tree.js";
 
 const DEFAULT_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
-
-/** GitHub Actions checks out a trial merge by default, on which no check has run. Its event names the real head. */
-export function pullRequestInCi(): PullRequest | null {
-  const path = process.env.GITHUB_EVENT_PATH;
-  const request = path ? JSON.parse(readFileSync(path, "utf8")).pull_request : undefined;
-  return request ? { head: request.head.sha, base: request.base.sha, branch: request.head.ref } : null;
-}
 
 /**
  * Null only in a repository that has never fetched or pushed. A clone of one branch is refused, or that branch
@@ -37,23 +24,38 @@ export async function defaultBase(root: string): Promise<string | null> {
   );
 }
 
+/** Null if they share no history. */
+export async function mergeBase(root: string, one: string, other: string): Promise<string | null> {
+  return (await git(root, ["merge-base", one, other]).catch(() => "")).trim() || null;
+}
+
 /** The time of the merge base. Null if `head` is an ancestor of `base`, or they share no history. */
 export async function mergeBaseTime(root: string, base: string, head: string): Promise<string | null> {
-  const fork = (await git(root, ["merge-base", base, head]).catch(() => "")).trim();
-  if (fork === "" || fork === (await findCommit(root, head))) return null;
-  const seconds = await git(root, ["log", "-1", "--no-show-signature", "--format=%ct", fork]);
+  const fork = await mergeBase(root, base, head);
+  return fork === null || fork === (await findCommit(root, head)) ? null : commitTime(root, fork);
+}
+
+export async function commitTime(root: string, commit: string): Promise<string> {
+  const seconds = await git(root, ["log", "-1", "--no-show-signature", "--format=%ct", commit]);
   return new Date(Number(seconds) * 1000).toISOString();
 }
 
 /** A commit's `cairn.json`, or null if it has none. */
 export async function configAt(root: string, commit: string): Promise<string | null> {
   if ((await git(root, ["ls-tree", commit, "--", CONFIG_FILE])) === "") return null;
-  const content = await git(root, ["cat-file", "blob", `${commit}:${CONFIG_FILE}`]);
-  return new TextDecoder().decode(Buffer.from(content, "latin1"));
+  return new TextDecoder().decode(await objectContent(root, `${commit}:${CONFIG_FILE}`));
 }
 
-/** The same entries as a clean checkout of the commit would have, with the submodules that are checked out here. */
-export async function commitEntries(root: string, commit: string): Promise<Entries> {
+export async function objectContent(root: string, object: string): Promise<Buffer> {
+  return Buffer.from(await git(root, ["cat-file", "blob", object]), "latin1");
+}
+
+/** What a clean checkout of the commit would hold, with the submodules that are checked out here. */
+export async function commitTree(root: string, commit: string): Promise<Tree> {
+  return Tree.of(await commitEntries(root, commit));
+}
+
+async function commitEntries(root: string, commit: string): Promise<Entries> {
   const entries: Entries = new Map();
   for (const record of splitOnNul(await git(root, ["ls-tree", "-r", "-z", "--full-tree", commit]))) {
     const tab = record.indexOf("\t");

@@ -1,0 +1,55 @@
+// What git's reflogs say about a branch. They are read as files, since hooks cannot afford to start git.
+
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { BranchOrigin } from "../../projections/shared/place.js";
+import type { Repository } from "../engine/locate.js";
+
+interface Move {
+  readonly isSameCommit: boolean;
+  readonly seconds: number;
+  readonly message: string;
+}
+
+const MAX_ORIGINS = 20;
+
+function movesIn(path: string): Move[] {
+  const log = existsSync(path) && statSync(path).isFile() ? readFileSync(path, "utf8") : "";
+  return Array.from(
+    log.matchAll(/^(\w+) (\w+) [^\t\n]* (\d+) [+-]\d+\t(.*)$/gm),
+    ([, from, to, seconds, message = ""]) => ({
+      isSameCommit: from === to,
+      seconds: Number(seconds),
+      message,
+    }),
+  );
+}
+
+/** The names that a branch had before, the branch that was checked out when it was made, and so on back. */
+export function originsOf({ gitDir, commonDir }: Repository, branch: string): BranchOrigin[] {
+  const checkouts = movesIn(join(gitDir, "logs", "HEAD"));
+  const origins: BranchOrigin[] = [];
+  for (let name: string | undefined = branch; name !== undefined && origins.length < MAX_ORIGINS; ) {
+    const own = movesIn(join(commonDir, "logs", "refs", "heads", name));
+    for (const { message, seconds } of own.toReversed()) {
+      const former = /^Branch: renamed refs\/heads\/(\S+) to /.exec(message)?.[1];
+      if (former === undefined) continue;
+      origins.push({ branch: former, seconds });
+      name = former;
+    }
+    const [birth] = own;
+    const ending = ` to ${name}`;
+    const isFirstCheckout = ({ isSameCommit, seconds, message }: Move): boolean =>
+      isSameCommit && message.endsWith(ending) && Math.abs(seconds - (birth?.seconds ?? 0)) <= 1;
+    const first =
+      birth?.message === "branch: Created from HEAD" ? checkouts.find(isFirstCheckout) : undefined;
+    name = /^checkout: moving from (\S+)/.exec(first?.message ?? "")?.[1];
+    if (first !== undefined && name !== undefined) origins.push({ branch: name, seconds: first.seconds });
+  }
+  return origins;
+}
+
+/** A number that grows with each checkout, stash, reset and commit in this worktree. */
+export function checkoutsIn({ gitDir }: Repository): number {
+  return statSync(join(gitDir, "logs", "HEAD"), { throwIfNoEntry: false })?.size ?? 0;
+}
