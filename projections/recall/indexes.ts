@@ -5,7 +5,7 @@ import type { Projection } from "../kernel/projection.js";
 import { DAY_MS } from "../kernel/time.js";
 import { defineIndex } from "../shared/projections.js";
 import { type IndexRows, rowKind } from "../shared/rows.js";
-import { openingOf, termsOf } from "../shared/terms.js";
+import { termsOf } from "../shared/terms.js";
 import {
   ACTIVITY_SOURCES,
   type Content,
@@ -13,8 +13,10 @@ import {
   searchableContent,
   WORK_SOURCES,
 } from "./documents.js";
+import { addForms } from "./forms.js";
 import { actorsNamed, addPosting, addTraits, documents, seriesEnds, totals, totalsOf } from "./layout.js";
 import { marksOf } from "./marks.js";
+import { openingOf } from "./stems.js";
 
 const actorNumbers = rowKind<number>("actor");
 /** A session's number, and its newest document. */
@@ -70,6 +72,7 @@ function addDocument(rows: IndexRows, event: RecallSource, content: Content): vo
   }
   for (const [term, count] of counts) addPosting(rows, term, number, count);
   sums.terms += terms.length;
+  addForms(rows, text);
 
   let speaker = actorNumbers.get(rows, actor);
   if (speaker === undefined) {

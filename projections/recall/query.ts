@@ -2,10 +2,12 @@
 import { DAY_MS } from "../kernel/time.js";
 import { termsOf } from "../shared/terms.js";
 import type { Facet } from "./documents.js";
+import { type Stems, stemsFor } from "./forms.js";
 import { MARKS } from "./marks.js";
 
 export interface RecallQuery {
   readonly terms: readonly string[];
+  readonly stems: Stems;
   readonly facet: Facet | null;
   /** The marks of the sort of answer that is wanted: a reason for "why", a time for "when". */
   readonly wanted: number;
@@ -54,7 +56,7 @@ export function queryOf(text: string, now: string): RecallQuery {
   const terms = [...new Set(termsOf(rest))].slice(0, MAX_TERMS);
   const asksWhen = /^\W*(?:when|how long)\b/i.test(text);
   const wanted = /^\W*why\b/i.test(text) ? MARKS.reason : asksWhen ? MARKS.time : 0;
-  return { terms, facet, wanted, period: period?.holds ?? null };
+  return { terms, stems: stemsFor(rest, terms), facet, wanted, period: period?.holds ?? null };
 }
 
 function periodOf(text: string, now: string): { phrase: string; holds(day: number): boolean } | null {

@@ -1,7 +1,7 @@
 // Scores every document for a query: BM25, in which a term may also be met nearby in the same session.
 
 import type { Index } from "../shared/rows.js";
-import { openingOf } from "../shared/terms.js";
+import { formsOf } from "./forms.js";
 import {
   actorsNamed,
   allTraits,
@@ -14,12 +14,14 @@ import {
 } from "./layout.js";
 import { MARKS } from "./marks.js";
 import type { RecallQuery } from "./query.js";
+import { openingOf } from "./stems.js";
 
 /** BM25's k1 and b. Passages are short, so a repeat and a length both say little. */
 const SATURATION = 0.8;
 const BY_LENGTH = 0.3;
 
-/** A term's weight when it matches only a word's prefix, or is also an actor's name. */
+/** A term's weight when it matches another form of a word, or only its prefix, or is also an actor's name. */
+const AS_FORM = 0.8;
 const AS_OPENING = 0.4;
 const AS_NAME = 0.5;
 
@@ -42,9 +44,10 @@ export function scoresFor(indexes: readonly Index[], query: RecallQuery): Float3
   const sums = indexes.map(totalsOf);
   const count = sums.reduce((sum, { documents }) => sum + documents, 0);
   const meanLength = sums.reduce((sum, { terms }) => sum + terms, 0) / count || 1;
-  const rarity = (term: string): number => {
-    const having = indexes.reduce((sum, index) => sum + postingCount(index, term), 0);
-    return Math.log(1 + (count - having + 0.5) / (having + 0.5));
+  const rarity = (...terms: string[]): number => {
+    let having = 0;
+    for (const term of terms) for (const index of indexes) having += postingCount(index, term);
+    return Math.log((count + 1) / (Math.min(having, count) + 0.5));
   };
   return indexes.map((index) => {
     const scorer = new Scorer(index, meanLength);
@@ -55,6 +58,10 @@ export function scoresFor(indexes: readonly Index[], query: RecallQuery): Float3
       const weight = named.length === 0 ? 1 : AS_NAME;
       const opening = openingOf(term);
       scorer.meet(term, weight * rarity(term));
+      // All forms count as one word, so that a rare form does not outrank the one that was asked for.
+      const forms = formsOf(indexes, term, query.stems);
+      const asForm = weight * AS_FORM * rarity(term, ...forms);
+      for (const form of forms) scorer.meet(form, asForm);
       // If the prefix has no more postings than the term, no other word starts with it.
       if (opening !== null && postingCount(index, opening) > postingCount(index, term))
         scorer.meet(opening, weight * AS_OPENING * rarity(opening));

@@ -15,6 +15,9 @@ const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   đ: "d",
   ı: "i",
 };
+/** A Korean word of one syllable, followed by particles or the copula. It forms no pair of its own. */
+const ONE_SYLLABLE =
+  /^[가-힣](?:[이가은는을를의에도만과와로들]|으로|에서|에게|부터|까지|보다|처럼|마다|이?[나랑]|이?라고|이다|입니다){1,3}$/;
 const MAX_TERM_LENGTH = 80;
 const MAX_STEMS_KEPT = 50_000;
 
@@ -41,11 +44,6 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** A term for a word's first letters, so that `auth` finds `authentication` and a typo near the end still matches. */
-export function openingOf(term: string): string | null {
-  return /^[a-z]{4,}$/.test(term) ? `${term.slice(0, 4)}*` : null;
-}
-
 /** The same for texts that differ only in case, accents, spacing and the punctuation of prose. */
 export function signatureOf(text: string): string {
   return withoutAccents(text)
@@ -55,7 +53,7 @@ export function signatureOf(text: string): string {
     .trim();
 }
 
-function withoutAccents(text: string): string {
+export function withoutAccents(text: string): string {
   return text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
@@ -103,6 +101,7 @@ function addWord(word: string, terms: string[]): void {
 }
 
 function addCharacters(characters: readonly string[], terms: string[]): void {
+  if (ONE_SYLLABLE.test(characters.join(""))) terms.push(characters[0] as string);
   for (const [index, character] of characters.entries()) {
     // An ideograph can be a word by itself. A letter of a syllabary cannot.
     if (characters.length === 1 || /[\u3400-\u9fff]/.test(character)) terms.push(character);

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema";
 import { type Passage, passagesText } from "../../../projections/context/documents.js";
 import { KNOWLEDGE } from "../../../projections/memory/trust.js";
 import { KINDS } from "../../../projections/recall/documents.js";
+import { formsIn } from "../../../projections/recall/forms.js";
 import { activityIndex, workIndex } from "../../../projections/recall/indexes.js";
 import { queryOf } from "../../../projections/recall/query.js";
 import { search } from "../../../projections/recall/search.js";
@@ -84,13 +85,16 @@ export const recall = defineOperation({
       const { progressAt } = yield* attempt(() => import("../overview/progress.js"));
       nextAction = (yield* progressAt(here, { at: input.at })).status.nextAction;
     }
-    const { terms } = request.query;
+    const { terms, stems } = request.query;
     // Documents on disk have no history and no kind, so `--at` and `--kind` exclude them.
     const skipsDocuments = input.at !== undefined || Boolean(input.kinds?.length);
-    const documented = skipsDocuments ? null : yield* documentsFor(here, { terms, reader, limit, budget });
+    const documented = skipsDocuments
+      ? null
+      : yield* documentsFor(here, { terms, stems, reader, limit, budget });
     const spent = documented?.tokens ?? 0;
     const hits = matches.map((match) => hitOf(match, digests));
-    const recalled = withinBudget(hits, terms, budget - spent, nextAction);
+    const forms = hits.flatMap(({ text }) => formsIn(text, stems));
+    const recalled = withinBudget(hits, [...terms, ...forms], budget - spent, nextAction);
     return { ...recalled, ...documented, tokens: recalled.tokens + spent };
   },
   text: documentedText,
