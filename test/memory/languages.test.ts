@@ -11,7 +11,7 @@ const TEXTS = [
   ["Die Bäume werden täglich geprüft", "Baum", "tägliche"],
   ["Neue Wege für Anfragen", "Weg", "neuen"],
   ["Les journaux ont été créés hier", "journal", "créer"],
-  ["Usamos colas para los envíos", "usar", "enviar"],
+  ["Pagamos colas para los envíos", "pagar", "enviar"],
   ["As filas estão lendo mensagens", "mensagem"],
   ["Le reti sono lente", "rete"],
   ["De bomen zijn verwijderd", "boom"],
