@@ -1,5 +1,7 @@
 // From scores to hits: the best documents that this reader may see, each with how far it can be trusted.
 
+import * as Numbers from "fp-ts/lib/number.js";
+import * as Ord from "fp-ts/lib/Ord.js";
 import { asOf, decisions, questions } from "../decisions/state.js";
 import { compareText } from "../kernel/lists.js";
 import { isCurrent, isRetracted, memories } from "../memory/state.js";
@@ -15,9 +17,8 @@ import {
   type Reader,
 } from "../memory/trust.js";
 import type { Index } from "../shared/rows.js";
-import { best, bestFirst } from "./best.js";
 import type { DocumentKind } from "./documents.js";
-import { type IndexedDocument, seriesEnds } from "./layout.js";
+import { documents, type IndexedDocument, seriesEnds } from "./layout.js";
 import type { RecallQuery } from "./query.js";
 import { scoresFor } from "./rank.js";
 
@@ -48,8 +49,36 @@ const WEIGHTS: Readonly<Record<HitStatus, number>> = {
   superseded: 0.5,
 };
 
+const bestFirst = Ord.reverse(Ord.contramap(({ score }: { readonly score: number }) => score)(Numbers.Ord));
+
 function latestFirst(one: IndexedDocument, other: IndexedDocument): number {
   return compareText(other.at, one.at);
+}
+
+/** The `count` best documents. Of two that score the same, the newer comes first. */
+function best(
+  indexes: readonly Index[],
+  scores: readonly Float32Array[],
+  count: number,
+): (IndexedDocument & { readonly score: number })[] {
+  const top: { index: Index; number: number; score: number }[] = [];
+  let floor = 0;
+  for (const [place, index] of indexes.entries()) {
+    const own = scores[place] as Float32Array;
+    for (let number = own.length - 1; number >= 0; number--) {
+      const score = own[number] as number;
+      if (score <= floor || top.push({ index, number, score }) < 2 * count) continue;
+      top.sort(bestFirst.compare).length = count;
+      floor = top.at(-1)?.score ?? 0;
+    }
+  }
+  return top
+    .sort(bestFirst.compare)
+    .slice(0, count)
+    .map(({ index, number, score }) => ({
+      ...(documents.get(index, String(number)) as IndexedDocument),
+      score,
+    }));
 }
 
 /** `indexes` begins with the work log's. */
