@@ -1,4 +1,5 @@
 // Finds a failed command followed by its fix, in agents' tool calls and in receipts.
+// A success after an edit is left out: the code was wrong and is now right, which teaches nothing.
 import { ToolCalled, ToolSettled } from "../activity/events.js";
 import { CheckRan } from "../evidence/events.js";
 import type { EventOf } from "../kernel/event.js";
@@ -20,7 +21,6 @@ const READ_ONLY =
 /** A success that comes later than this many calls is other work. */
 const MAX_STEPS = 12;
 const MAX_ADDED_WORDS = 3;
-const MAX_FILES = 4;
 const MAX_COMMAND_LENGTH = 200;
 const MAX_UNSETTLED = 1000;
 
@@ -100,37 +100,26 @@ export class FixFinder {
     if (outcome === "failed") this.#failedRuns.set(key, run);
     if (outcome !== "passed" || failure === undefined) return null;
     this.#failedRuns.delete(key);
+    if (failure.data.before !== before) return null;
     const [failed, worked] = [failure.data.command, command].map((words) => spelled(shellWords(words)));
-    const rerun =
-      failure.data.before === before
-        ? "then passed on the same content"
-        : "and passed once the tree was changed";
-    const text = `${failed} failed, ${failed === worked ? rerun : `and ${worked} worked`}.`;
+    const text = `${failed} failed, ${failed === worked ? "then passed on the same content" : `and ${worked} worked`}.`;
     const sources = [failure.id, run.id];
-    return { ...AS_FIX, text, sources, author: run.actor, workflow, files: [], failure };
+    return { ...AS_FIX, text, sources, author: run.actor, workflow, failure };
   }
 }
 
-const AS_FIX = { kind: "gotcha", origin: "fix" } as const;
+const AS_FIX = { kind: "gotcha", origin: "fix", files: [] } as const;
 
 function fixOf(failed: Call, between: Call[], worked: Call, settling: readonly string[]): Fix | null {
-  const steps = between.filter((call) =>
-    call.data.kind === "edit"
-      ? call.data.outcome !== "failed"
-      : call.data.outcome === "ok" && workArgs(call).length > 0,
-  );
-  const files = [...new Set(steps.flatMap(({ data }) => (data.kind === "edit" ? data.files : [])))];
-  const commands = steps.flatMap(({ data }) => (data.kind === "shell" ? [spelled(data.command)] : []));
-  const remedies = [
-    ...(files.length === 0 ? [] : [`editing ${firstFew(files, MAX_FILES)}`]),
-    ...(commands.length === 0 ? [] : [`running ${firstFew(commands, 2)}`]),
-  ];
+  if (between.some(({ data }) => data.kind === "edit" && data.outcome !== "failed")) return null;
+  const steps = between.filter((call) => call.data.outcome === "ok" && workArgs(call).length > 0);
+  const commands = steps.map(({ data }) => spelled(data.command));
   const isSame = failed.data.command === worked.data.command;
-  if ((isSame && remedies.length === 0) || files.length > MAX_FILES) return null;
-  const after = remedies.length === 0 ? "" : ` after ${remedies.join(" and ")}`;
+  if (isSame && commands.length === 0) return null;
+  const after = commands.length === 0 ? "" : ` after running ${firstFew(commands, 2)}`;
   const text = `${spelled(failed.data.command)} failed, and ${isSame ? "" : `${spelled(worked.data.command)} `}worked${after}.`;
   const sources = [...[failed, ...steps, worked].map(({ id }) => id), ...settling];
-  return { ...AS_FIX, text, sources, author: worked.actor, workflow: null, files };
+  return { ...AS_FIX, text, sources, author: worked.actor, workflow: null };
 }
 
 /** Adds the line of a failure's output that most likely says what was wrong. */

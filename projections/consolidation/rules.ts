@@ -3,7 +3,7 @@ import { HandoffRecorded } from "../handoff/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { clip } from "../kernel/text.js";
 import type { MemoryProposal } from "../memory/decide.js";
-import { CommitQuoted, type MemoryKind, type Origin } from "../memory/events.js";
+import type { MemoryKind, Origin } from "../memory/events.js";
 import { REASON } from "../recall/marks.js";
 import { termsOf } from "../shared/terms.js";
 import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
@@ -14,7 +14,7 @@ export type Candidate = Pick<
   "text" | "kind" | "origin" | "sources" | "author" | "workflow" | "files"
 >;
 
-export const RULE_SOURCES = [PhaseCommitted, WorkflowFinished, HandoffRecorded, CommitQuoted] as const;
+export const RULE_SOURCES = [PhaseCommitted, WorkflowFinished, HandoffRecorded] as const;
 
 const WARNING =
   /\b(?:must|never|always|do not|don['’]t|cannot|can['’]t|only works?|requires?|beware|careful|gotcha|turns out|fails? (?:if|when|unless|without)|breaks? (?:if|when))\b/i;
@@ -50,10 +50,7 @@ export function candidatesIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Can
         files: files.length > MAX_FILES ? [] : files,
       });
   };
-  if (event.type === "memory.commit_quoted") {
-    const { message, files } = event.data;
-    add("commit", "fact", files, [message.replace(/(?<=[^.:!?\s])\n\s*\n/, ". ")]);
-  } else if (event.type === "handoff.recorded") {
+  if (event.type === "handoff.recorded") {
     const { summary, risks, files } = event.data;
     const sentences = summary.split(/(?<=[.!?])\s+|(?<=。)|\n+/);
     const reasons = sentences.filter((text) => REASON.test(text) && !WARNING.test(text));
@@ -62,8 +59,8 @@ export function candidatesIn(event: EventOf<(typeof RULE_SOURCES)[number]>): Can
   } else {
     const { summary, why, risks, changed } = event.data;
     const said = why === null ? summary : `${summary.replace(/\.$/, "")}. Why: ${why}`;
-    // A workflow's summary mostly repeats those of its phases.
-    if (event.type === "phase.committed" || REASON.test(said)) add("phase", "fact", changed.paths, [said]);
+    // A summary with no reason only says what changed, and recall finds that.
+    if (REASON.test(said)) add("phase", "fact", changed.paths, [said]);
     add("phase", "gotcha", changed.paths, risks);
   }
   return candidates.filter(({ text }) => termsOf(text).length >= MIN_TERMS);

@@ -3,18 +3,24 @@ import { createServer } from "node:http";
 import { text as textOf } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { FixFinder } from "../../projections/consolidation/fixes.js";
+import { draft } from "../../projections/kernel/event.js";
+import { CommitQuoted, MemoryProposed } from "../../projections/memory/events.js";
+import { FEATURES } from "../../src/features.js";
+import { openContext } from "../../src/operation/context.js";
 import { remember, team } from "../decisions/support.js";
 import { SWITCHABLE_CHECK } from "../support/scratch.js";
 
 const candidates = async (ledger) => (await ledger.memory.list({ status: "candidate" })).memories;
 
-test("the rules quote phase commits, handoffs, commit messages and fixes, once, each with its source", async () => {
-  const { project, agent, as } = await team(SWITCHABLE_CHECK);
+test("the rules quote phase commits, handoffs and flaky checks, once, each with its source", async () => {
+  const { project, agent, as } = await team({ ...SWITCHABLE_CHECK, ".gitignore": "verdict.txt" });
   await agent.workflow.start({ goal: "Ship", plan: "- build" });
   project.write({ "verdict.txt": "an error" });
   const failed = await agent.check({ name: "test" });
-  project.write({ "verdict.txt": "pass", "é queue.ts": "" });
+  project.write({ "verdict.txt": "pass" });
   const passed = await agent.check({ name: "test" });
+  project.write({ "é queue.ts": "" });
+  await agent.check({ name: "test" });
   const phase = await agent.phase.commit({
     id: "build",
     summary: "Added a queue.",
@@ -38,7 +44,7 @@ test("the rules quote phase commits, handoffs, commit messages and fixes, once, 
   project.git("commit", "-qm", "Tidy the imports in the parser", "--allow-empty");
 
   const passes = await Promise.all([agent.memory.maintain(), (await as("cron")).memory.maintain()]);
-  expect(passes.flatMap(({ proposed }) => proposed)).toHaveLength(5);
+  expect(passes.flatMap(({ proposed }) => proposed)).toHaveLength(4);
   expect(await candidates(agent)).toMatchObject([
     {
       origin: "fix",
@@ -53,12 +59,9 @@ test("the rules quote phase commits, handoffs, commit messages and fixes, once, 
     },
     { origin: "handoff", sources: [handoff.id], kind: "gotcha", text: "The worker must start after Redis." },
     { origin: "handoff", sources: [handoff.id], text: "Draining is untested under load" },
-    {
-      origin: "commit",
-      sources: [expect.any(String)],
-      text: "Pin the driver. Because 5.0 drops TLS.",
-      files: ["é queue.ts"],
-    },
+  ]);
+  expect((await agent.recall({ query: "driver imports", kinds: ["commit"] })).hits).toMatchObject([
+    { text: "Pin the driver\n\nBecause 5.0 drops TLS.", files: ["é queue.ts"] },
   ]);
   const head = await agent.head();
   expect(await agent.memory.maintain()).toMatchObject({ commits: 0, proposed: [] });
@@ -66,6 +69,32 @@ test("the rules quote phase commits, handoffs, commit messages and fixes, once, 
   // Whoever ran the pass, they are still the agent's words.
   const [{ id }] = await candidates(agent);
   await expect(agent.memory.approve({ ids: [id] })).rejects.toMatchObject({ code: "NOT_ALLOWED" });
+});
+
+test("a bare summary, and a check that passed after an edit, are not proposed", async () => {
+  const { project, agent } = await team(SWITCHABLE_CHECK);
+  await agent.workflow.start({ goal: "Ship", plan: "- build" });
+  for (const verdict of ["an error", "pass"]) {
+    project.write({ "verdict.txt": verdict });
+    await agent.check({ name: "test" });
+  }
+  await agent.phase.commit({ id: "build", summary: "Added a queue, a worker and their tests." });
+  expect((await agent.memory.maintain()).proposed).toEqual([]);
+});
+
+test("a stored candidate from a commit message can be listed and approved", async () => {
+  const { project, agent, person } = await team();
+  const { journal } = openContext({ cwd: project.root, actor: "claude" }, FEATURES);
+  onTestFinished(() => journal.close());
+  const text = "Pin the driver. Because 5.0 drops TLS.";
+  const quote = { commit: "a".repeat(40), message: text, files: [] };
+  const [source] = (await journal.append([draft(CommitQuoted, quote)])).events;
+  const facts = { kind: "fact", scope: "project", origin: "commit", sources: [source.id], author: "git" };
+  const data = { ...facts, workflow: null, supersedes: null, text, audience: null, files: [], digests: [] };
+  const [{ id }] = (await journal.append([draft(MemoryProposed, data)])).events;
+  expect(await candidates(agent)).toMatchObject([{ id, origin: "commit", text }]);
+  await person.memory.approve({ ids: [id] });
+  expect((await agent.memory.list({ status: "approved" })).memories).toMatchObject([{ id }]);
 });
 
 test("what Cairn recalled does not come back as a candidate", async () => {
@@ -109,10 +138,6 @@ describe("among an agent's calls", () => {
 
   test.each([
     [
-      [shell("npm test", "failed"), shell("cat a", "ok"), edit("a.ts"), shell("npm test", "ok")],
-      "`npm test` failed, and worked after editing a.ts.",
-    ],
-    [
       [shell("npm test", "failed"), shell("npm run build", "ok"), shell("npm test", "ok")],
       "`npm test` failed, and worked after running `npm run build`.",
     ],
@@ -135,13 +160,15 @@ describe("among an agent's calls", () => {
   ])("a fix is found: %#", (calls, text) => expect(fixes(calls)).toEqual([text]));
 
   test.each([
+    [[shell("npm test", "failed"), edit("a.ts"), shell("npm test", "ok")]],
+    [[shell("npm test", "failed"), edit("a.ts"), shell("npm test -- -u", "ok")]],
     [[shell("grep x a", "failed"), shell("grep x b", "ok")]],
     [[shell("npm test", "failed"), shell("npm install", "ok")]],
     [[shell("npm run test", "failed"), shell("npm run lint", "ok")]],
-    [[shell("npm test", "failed"), edit("a.ts"), shell("npm test | tail", "ok")]],
+    [[shell("npm test", "failed"), shell("make", "ok"), shell("npm test | tail", "ok")]],
     [[shell("npm test", "failed"), shell("npm test || true", "ok")]],
-    [[shell("npm test", "failed"), edit("a.ts"), shell("npm test", "unknown")]],
-    [[shell("npm test", "failed"), edit("a.ts"), shell("npm test", "ok", { session: "other" })]],
+    [[shell("npm test", "failed"), shell("make", "ok"), shell("npm test", "unknown")]],
+    [[shell("npm test", "failed"), shell("make", "ok"), shell("npm test", "ok", { session: "other" })]],
   ])("none is made up: %#", (calls) => expect(fixes(calls)).toEqual([]));
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { note, open } from "../support/ledgers.js";
-import { scratchFolder } from "../support/scratch.js";
+import { Project, scratchFolder } from "../support/scratch.js";
 
 /** A text, and queries in which no word has the form that the text has. */
 const TEXTS = [
@@ -18,6 +18,10 @@ const TEXTS = [
   ["Filerna är borta", "filer"],
   ["İşler dosyalarda tutuluyor", "dosyası", "işleri"],
   ["Kami menghapus tabel lama", "dihapus"],
+  ["Bilerne holder udenfor", "bilen"],
+  ["Båtene ligger ute", "båten"],
+  ["A házakban nincs áram", "házban"],
+  ["Casele sunt goale", "casa"],
   ["Virheet löytyvät lokista", "lokissa"],
   ["Naprawiono połączenia z serwerem", "połączenie"],
   ["Τα σφάλματα της βάσης", "σφάλμα", "ΒΑΣΗ"],
@@ -53,4 +57,10 @@ test("other languages' endings are not taken from English sentences, or syllable
 test("a passage is cut to the form that matched", async () => {
   const found = await holding([`${"прочее ".repeat(150)}миграция упала`]);
   expect((await found("миграции", { budget: 200 }))[0]).toContain("миграция упала");
+});
+
+test("declared documents are found by other forms too", async () => {
+  const files = { "a.md": "Миграция идёт ночью\n", "cairn.json": { context: { sources: ["a.md"] } } };
+  const ledger = await open({ cwd: new Project().write(files).root });
+  expect((await ledger.recall({ query: "миграции" })).documents).toMatchObject([{ path: "a.md" }]);
 });
