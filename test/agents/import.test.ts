@@ -256,3 +256,30 @@ test("a wrong path or a wrong format is named", async () => {
     expect.stringContaining("not a transcript of claude"),
   ]);
 });
+
+test("an advisor's and a compaction's tokens are counted once, beside the response's own", async () => {
+  const iterations = [
+    { type: "compaction", input_tokens: 300, output_tokens: 30 },
+    { type: "message", input_tokens: 20, output_tokens: 10 },
+    { type: "advisor_message", input_tokens: 5000, output_tokens: 700, model: "large" },
+  ];
+  const message = { id: id("m"), model: "small", usage: { input_tokens: 20, output_tokens: 10, iterations } };
+  const line = { type: "assistant", sessionId: "s1", timestamp: "2026-05-01T10:00:00Z", message };
+  const project = new Project().write({ "t.jsonl": jsonLines([line, line]) });
+  await importing(project, "claude", "t.jsonl");
+  expect(await sessionsOf(project)).toMatchObject([{ tokens: { input: 5320, output: 740 } }]);
+});
+
+test("the counts that a Codex fork replays before its first turn are not its own", async () => {
+  const own = { total_token_usage: { total_tokens: 35 }, last_token_usage: { input_tokens: 5 } };
+  const lines = [
+    { type: "session_meta", payload: { id: "t2", forked_from_id: "t1" } },
+    event({ type: "token_count", info: usage }),
+    event({ type: "task_started", turn_id: id("turn") }),
+    event({ type: "token_count", info: usage }),
+    event({ type: "token_count", info: own }),
+  ].map((line) => ({ ...line, timestamp: "2026-05-01T10:00:00Z" }));
+  const project = new Project().write({ "t.jsonl": jsonLines(lines) });
+  await importing(project, "codex", "t.jsonl");
+  expect(await sessionsOf(project)).toMatchObject([{ tokens: { input: 5, output: 0 } }]);
+});

@@ -22,7 +22,7 @@ export interface Bookmark {
 }
 
 /** Raise this whenever a reader would make different events from the same lines. */
-const REVISION = "bookmark 3";
+const REVISION = "bookmark 4";
 const CHECKED_BYTES = 64 * 1024;
 
 export function atStart(format: TranscriptFormat): Bookmark {

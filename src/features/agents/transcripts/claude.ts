@@ -31,6 +31,8 @@ interface ClaudeState {
 
 /** Subagents of old versions wrote into the same file, so several responses can be under way. */
 const MAX_OPEN_RESPONSES = 64;
+/** The steps of a response whose tokens its totals leave out. */
+const COUNTED_APART: readonly unknown[] = ["advisor_message", "compaction"];
 const QUIET_TYPES = new Set(
   `summary progress file-history-snapshot queue-operation last-prompt ai-title custom-title permission-mode
   mode agent-name agent-color agent-setting worktree-state atis-latch pr-link tag`.split(/\s+/),
@@ -89,16 +91,22 @@ function countTokens(message: JsonRecord, { moment, state, calls }: LineReading<
   const { recorder } = calls;
   const id = recorder.id(message.id);
   if (id === null) return;
-  const count = (name: string): number => integerOf(objectOf(message.usage)[`${name}_tokens`]) ?? 0;
-  const cached = count("cache_read_input");
-  const tokens = {
-    input: count("input") + count("cache_creation_input") + cached,
-    cached,
-    output: count("output"),
+  const keep = (key: string, usage: JsonRecord, model: unknown): void => {
+    const tokens = tokensIn(usage);
+    if (tokens.output >= (responses.get(key)?.tokens.output ?? 0))
+      responses.set(key, { moment, tokens, model: recorder.name(model) });
   };
-  if (tokens.output >= (responses.get(id)?.tokens.output ?? 0))
-    responses.set(id, { moment, tokens, model: recorder.name(message.model) });
+  const usage = objectOf(message.usage);
+  keep(id, usage, message.model);
+  const extras = objectsOf(usage.iterations).filter(({ type }) => COUNTED_APART.includes(type));
+  for (const [place, extra] of extras.entries()) keep(`${id}/${place}`, extra, extra.model ?? message.model);
   recordTokens(responses, recorder, MAX_OPEN_RESPONSES);
+}
+
+function tokensIn(usage: JsonRecord): Tokens {
+  const count = (name: string): number => integerOf(usage[`${name}_tokens`]) ?? 0;
+  const cached = count("cache_read_input");
+  return { input: count("input") + count("cache_creation_input") + cached, cached, output: count("output") };
 }
 
 function recordTokens(responses: ClaudeState["responses"], recorder: ActivityRecorder, kept: number): void {

@@ -24,6 +24,7 @@ export interface CodexState {
   /** From the first header. In a fork, a copy of the parent's header follows it. */
   thread: SessionMoment | null;
   isSubagent: boolean;
+  isFork: boolean;
   /** Relative to the top of the tree. */
   cwd: string | null;
   model: string | null;

@@ -27,6 +27,7 @@ export const codex: TranscriptFormat<CodexState> = {
   blank: () => ({
     thread: null,
     isSubagent: false,
+    isFork: false,
     cwd: null,
     model: null,
     turn: null,
@@ -54,6 +55,7 @@ function read(line: JsonRecord, bytes: Uint8Array, state: CodexState, calls: Cal
   if (isHeader && state.thread === null) {
     state.thread = recorder.moment(payload.id ?? line.id, line.timestamp);
     state.isSubagent = "subagent" in objectOf(payload.source);
+    state.isFork = textOf(payload.forked_from_id) !== null;
     recorder.started(state.thread, null);
   }
   const folder = folderOf(line);
@@ -117,6 +119,8 @@ function countTokens(
   const total = integerOf(objectOf(total_token_usage).total_tokens);
   if (total === null || total === state.totalTokens) return;
   state.totalTokens = total;
+  // Before its first turn a fork has spent nothing, so these counts are its parent's.
+  if (state.isFork && state.turn === null && state.prompts === 0) return;
   const count = (name: string): number => integerOf(objectOf(last_token_usage)[`${name}_tokens`]) ?? 0;
   const tokens = { input: count("input"), cached: count("cached_input"), output: count("output") };
   calls.recorder.used(moment, `${turnOf(state)}/${total}`, tokens, state.model);
