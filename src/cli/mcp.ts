@@ -3,6 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { isFolder } from "../features/agents/hooks/input.js";
 import { openService, type Service } from "../mcp/server.js";
+import { stdioTransport } from "../mcp/stdio.js";
 import type { CommandCall } from "./command.js";
 import { printJson, printLines } from "./print.js";
 import { stopSignal } from "./stopping.js";
@@ -29,7 +30,9 @@ export async function mcp(options: McpOptions): Promise<void> {
     stopSignal().addEventListener("abort", resolve);
     if (!isHttp) process.stdin.once("end", resolve).once("close", resolve);
   });
-  const server = isHttp ? await listen(service, options) : serveStdio(service.newServer);
+  const server = isHttp
+    ? await listen(service, options)
+    : serveStdio(service.newServer, { transport: stdioTransport() });
   await stopped;
   await server.close();
   await service.close();
