@@ -37,6 +37,7 @@ const BOLD_LINE = /^\s*(\*\*|__)[^*_]+\1$/;
 const LABEL = /^\s*(?:[-*+] (?=\*\*))?[*_]{0,2}([a-z][a-z\p{Pd} ]{2,24}?)[*_]{0,2} ?:[*_]{0,2}(?: +(.*))?$/iu;
 const MAX_LABELLED_LINE_LENGTH = 2000;
 const ITEM = /^\s*(?:[-*+•]|\d+[.)])\s+(.*\S)/;
+const QUOTE_MARKS = /^(?: {0,3}> ?)+/;
 
 function pathsIn(text: string): string[] {
   return text
@@ -79,8 +80,10 @@ function labelIn(
 
 function labelledLines(text: string): LabelledLine[] {
   const found: LabelledLine[] = [];
-  const lines = text.split("\n");
+  const lines = text.split("\n").map((line) => line.replace(QUOTE_MARKS, ""));
   let topic: Topic | undefined;
+  /** A label in a list item holds only for what is nested under it. Then the topic around the list resumes. */
+  const outer: { readonly indent: number; readonly topic: Topic | undefined }[] = [];
   let isFenced = false;
   let takesProse = false;
   /** The statement on the line above, which an indented line continues. */
@@ -90,7 +93,10 @@ function labelledLines(text: string): LabelledLine[] {
     wrapped = undefined;
     if (/^\s*(?:```|~~~)/.test(line)) isFenced = !isFenced;
     if (isFenced || !/[\p{L}\p{N}]/u.test(line) || /^\s*<!--/.test(line)) continue;
+    const indent = line.search(/\S/);
+    while (indent <= (outer.at(-1)?.indent ?? -1)) [topic, takesProse] = [outer.pop()?.topic, false];
     const label = labelIn(line, lines[index + 1]);
+    if (label !== null && ITEM.test(line)) outer.push({ indent, topic });
     const said: string | undefined =
       label?.rest ?? ITEM.exec(line)?.[1] ?? (takesProse ? line.trim() : undefined);
     if (label !== null || (said === undefined && !/^\s/.test(line))) topic = label?.topic;

@@ -57,6 +57,16 @@ test.each([
 });
 
 test.each([
+  ["- **Anti-goal:** X\n- Other", ["anti_goal X"]],
+  ["- **Anti-goals:**\n  - X\n    and Y\n- Other", ["anti_goal X and Y"]],
+  ["## Goals\n- A\n- **Anti-goal:** X\n- B", ["goal A", "anti_goal X", "goal B"]],
+  ["## Anti-goals\n> X", ["anti_goal X"]],
+  ["> **Anti-goals:**\n> - X\n> > - Y", ["anti_goal X", "anti_goal Y"]],
+])("a label in %j holds for %j", (text, said) => {
+  expect(statementsIn("a.md", text).map(({ kind, text }) => `${kind} ${text}`)).toEqual(said);
+});
+
+test.each([
   ["*.md", ["a.md"]],
   ["*/api", ["one/api/deep/d.md"]],
   ["*/*.md", ["one/b.md", "two/c.md"]],
