@@ -80,6 +80,7 @@ export const FindingDismissed = builtInEvent("finding.dismissed", {
   describe: ({ finding, reason }) => `${finding}: ${reason}`,
 });
 
+/** A dismissal was withdrawn. */
 export const FindingRestored = builtInEvent("finding.restored", {
   facts: { dismissal: Text },
   words: {},
