@@ -48,8 +48,11 @@ export const readMocha: Reader = (stream) => {
     if (dots > 0 || /^ {2}[.․,!]/.test(line)) dots += line.split(/[.․,!]/).length - 1;
     const [, indent, mark, text = ""] = /^((?: {2})+)(?:([✔✓√-]|\d+\)) )?(\S.*)/.exec(line) ?? [];
     if (indent === undefined || mark?.endsWith(")")) return;
-    if (mark === undefined) outline.open(indent.length, text);
-    else {
+    if (mark === undefined) {
+      // Tests print indented lines too, but an outermost title follows only an empty line or a test outside any suite.
+      if (indent.length > 2 || /^(?:$| {2}(?:[✔✓√-]|\d+\)) )/.test(previous))
+        outline.open(indent.length, text);
+    } else {
       const path = outline.path(indent.length, text.replace(/ \(\d+ms\)$/, ""));
       batch.add(path, null, mark === "-" ? "skipped" : "passed");
     }

@@ -4,7 +4,7 @@ import { Batch, countOf, type Entry, type Reader } from "./collector.js";
 
 const SUMMARY =
   /^(=+ )?((?:\d+ [a-z ]+, )*\d+ [a-z ]+|no tests ran) in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/;
-const PROGRESS = /^[.FEsxX]+(?: +\[ *\d+%\])?$/;
+const PROGRESS = /^[.FEsxXu,-]+ +\[ *\d+%\]$/;
 const VERBOSE = /^([^\s:]+::.*?) (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: |$)/;
 const PARALLEL = /^\[gw\d+\] \[ *\d+%\] ([A-Z]+) (\S.*)/;
 
@@ -37,7 +37,7 @@ export const readPytest: Reader = (stream) => {
       else begin(true);
       return;
     }
-    if (!isRunning && (PROGRESS.test(line) || (heading === "ERRORS" && section === ""))) begin(false);
+    if (!isRunning && (PROGRESS.test(line) || (heading === "ERRORS" && !hasTracebacks))) begin(false);
     if (!isOpen) return;
     const summary = SUMMARY.exec(line);
     if (nested > 0) nested -= summary === null ? 0 : 1;
