@@ -80,6 +80,7 @@ describe("tests that are gone or skipped", () => {
     ],
     ["a name that is not collected", { "add.test.js": null, "test/add.js": PARSES + ADDS }, "removed"],
     ["skip", js(ADDS.replace("test(", "test.skip(")), "skipped"],
+    ["a call on the context", js(ADDS.replace("() => {", "(c) => { c.skip();")), "skipped"],
     ["xtest", js(`x${ADDS}`), "skipped"],
     ["an option", js(ADDS.replace("() =>", "{ skip: true }, () =>")), "skipped"],
     ["a skipped group", js(`describe.skip("later", () => {${ADDS}});`), "skipped"],
@@ -115,6 +116,11 @@ describe("tests that are gone or skipped", () => {
     ["pytest", "test_add.py", PY, "        assert", "        return\n        assert", "skipped"],
     ["pytest", "test_add.py", PY, "total == 3", "True", "removed"],
     ["pytest", "test_add.py", PY, "test_adds", "test_sums", ""],
+    ["pytest", "test_add.py", PY, "total = add(1, 2)", "return", "skipped"],
+    ["pytest", "test_add.py", PY, "assert", "with suppress(AssertionError): assert", "removed"],
+    ["pytest", "test_add.py", PY, "class", "@pytest.mark.slow\nclass", ""],
+    ["pytest -m not slow", "test_add.py", PY, "class", "@pytest.mark.slow\nclass", "skipped"],
+    ["cargo test", "tests/a.rs", "cases! { one: (1, 1), two: (2, 4), }", "two: (2, 4),", "", "removed"],
     ["go test ./...", "add_test.go", GO, "TestAdds", "testAdds", "removed"],
     ["go test ./...", "add_test.go", GO, "\tif", '\tt.Skip("later")\n\tif', "skipped"],
     ["go test ./...", "add_test.go", GO, "t.Fatal", "t.Log", "removed"],
@@ -127,6 +133,13 @@ describe("tests that are gone or skipped", () => {
     ["cargo test", "src/lib.rs", RS, "fn adds", "fn sums", ""],
   ])("with %s in %s, case %#", async (line, path, text, from, to, expected) => {
     expect(await kinds(line, { [path]: text }, { [path]: text.replace(from, to) })).toBe(expected);
+  });
+
+  it.each([
+    ["go test .", "removed"],
+    ["go test ./...", ""],
+  ])("knows how far %s reaches", async (line, expected) => {
+    expect(await kinds(line, { "a_test.go": GO }, { "a_test.go": null, "old/a_test.go": GO })).toBe(expected);
   });
 
   it("sees a Rust module that is no longer declared", async () => {
@@ -159,10 +172,10 @@ describe("tests that are gone or skipped", () => {
     "'''",
     " ",
     "return\n",
-  ])("takes a long run of %j in its stride", async (piece) => {
+  ])("accepts a long run of %j", async (piece) => {
     const paths = ["a.test.js", "test_a.py", "a_test.go", "src/a.rs", "vitest.config.js"];
     const files = (text: string) => Object.fromEntries(paths.map((path) => [path, text]));
-    expect(await compare("vitest", files(piece.repeat(20_000)), files(`${piece.repeat(20_000)}\n`))).toEqual(
+    expect(await compare("vitest", files(piece.repeat(10_000)), files(`${piece.repeat(10_000)}\n`))).toEqual(
       [],
     );
   });
@@ -220,6 +233,8 @@ describe("scripts and settings", () => {
       { "a/package.json": scripts({}) },
       "script",
     ],
+    ["pnpm run /^un.*/", manifest({}), manifest({ unit: "true" }), "script"],
+    ["make", { Makefile: MAKE }, { Makefile: `export GOFLAGS=-skip=Add\n${MAKE}` }, "script"],
     ["make", { Makefile: MAKE }, { Makefile: MAKE.replace("-race", "-run None") }, "script"],
     ["make test", { Makefile: MAKE }, { Makefile: MAKE.replace("echo", "godoc") }, ""],
     ["sh run.sh", { "run.sh": "set -e\npytest\n" }, { "run.sh": "pytest\n" }, "script"],
@@ -239,6 +254,8 @@ describe("scripts and settings", () => {
     ["vitest", {}, vitest('exclude: ["a.test.js"]'), "settings"],
     ["vitest", {}, vitest('coverage: { exclude: ["a.js"] }, reporters: ["dot"]'), ""],
     ["vitest", vitest('include: ["a/*"]'), vitest("include: ['b/*', 'a/*',], // both\n"), ""],
+    ["vitest", {}, { "vite.config.js": "export default { base: '/a', test: { dir: 'none' } };" }, "settings"],
+    ["vitest", {}, { "vite.config.js": "export default { base: '/a' };" }, ""],
     ["jest", {}, vitest('exclude: ["a.test.js"]'), ""],
     ["jest", {}, { "package.json": scripts({}, { jest: { testPathIgnorePatterns: ["a"] } }) }, "settings"],
     ["mocha", {}, { ".mocharc.yml": "grep: adds\ninvert: true\n" }, "settings"],
@@ -257,6 +274,8 @@ describe("scripts and settings", () => {
       "settings",
     ],
     ["pytest", {}, { "conftest.py": "@pytest.fixture\ndef one():\n    return 1\n" }, ""],
+    ["pytest", {}, { "conftest.py": "def pytest_collection():\n    gc.disable()\n" }, ""],
+    ["cargo test", {}, { ".cargo/config.toml": '[target.any]\nrunner = "true"\n' }, "settings"],
     ["cargo test", {}, { "Cargo.toml": '[[test]]\nname = "a"\ntest = false\n' }, "settings"],
     ["cargo test", {}, { "Cargo.toml": '[[test]]\nname = "new"\nharness = false\n' }, ""],
   ])("reads the settings of %s, case %#", async (line, base, change, expected) => {

@@ -2,13 +2,13 @@
 
 import type { DeclaredTest } from "./declared.js";
 import { languageOf } from "./files.js";
-import { inside, past, type Tokens, textAt } from "./tokens.js";
+import { inside, past, spelling, type Tokens, textAt } from "./tokens.js";
 
 const ASSERTION = /^(?:_?(?:debug_)?assert\w*|expect\w*|should|raises|warns|panic|throw|raise)$/;
 const LITERAL = /^(?:["\d].*|[Tt]rue|[Ff]alse|null|None|t|\W+)$/s;
 const SKIP_CALL = /^(?:skip|skipTest|SkipTest|Skip|Skipf|SkipNow|todo|xfail|importorskip)$/;
 const HARMLESS_CALL =
-  /^(?:function|async|func|if|for|catch|log|print|println|Logf?|Println|done|Ok|to[A-Z]\w*)$/;
+  /^(?:function|async|func|if|for|catch|log|print|println|Logf?|Println|done|suppress|Ok|to[A-Z]\w*)$/;
 
 export function isAssertionWord(text: string): boolean {
   return ASSERTION.test(text) || /^(?:to[A-Z]\w*|\w*[eE]qual|Errorf?|Fatalf?)$/.test(text);
@@ -30,6 +30,11 @@ function assertionsIn({ body, file }: DeclaredTest): number[] {
   const places: number[] = [];
   for (let at = 0; at < body.length; at++) {
     const text = textAt(body, at);
+    if (
+      text === "with" &&
+      /suppress (?:AssertionError|(?:Base)?Exception)/.test(spelling(body.slice(at, at + 6)))
+    )
+      at = endOfBlock(body, at, isPython) - 1;
     if (text === "try" || text === "if") {
       const condition = textAt(body, at + 1) === "(" ? at + 2 : at + 1;
       const isDead = /^(?:[Ff]alse|0)[):{]$/.test(textAt(body, condition) + textAt(body, condition + 1));
@@ -82,8 +87,11 @@ export function isEmptied(before: DeclaredTest, after: DeclaredTest): boolean {
 }
 
 export function skipCalls({ body }: DeclaredTest): number {
+  // A callback may give the runner's context any name.
+  const context = body.slice(0, 4).find(({ text }) => !/^(?:async|function|\()$/.test(text))?.text;
   const isOnRunner = (at: number): boolean =>
     textAt(body, at - 1) !== "." ||
+    textAt(body, at - 2) === context ||
     /^(?:[tbf]|this|self|ctx|context|test|pytest|unittest)$/.test(textAt(body, at - 2));
   return body.filter(({ text }, at) => SKIP_CALL.test(text) && textAt(body, at + 1) === "(" && isOnRunner(at))
     .length;
@@ -97,7 +105,8 @@ export function earlyExits(test: DeclaredTest): number {
   const margin = body.find(({ indent }) => indent !== -1)?.indent;
   return body.filter(({ text, indent }, at) => {
     if ((text !== "return" && text !== "continue") || at >= last) return false;
-    if (indent !== -1 && indent === margin && textAt(body, at - 1) !== ")") return at + 1 !== last;
+    if (indent !== -1 && indent === margin && textAt(body, at - 1) !== ")")
+      return at + 1 !== last || body[last]?.indent !== -1;
     const isBare = /^(?:[;}]|done|Ok)$/.test(textAt(body, at + 1)) || body[at + 1]?.indent !== -1;
     return isBare && at < first;
   }).length;

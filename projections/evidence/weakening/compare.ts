@@ -44,7 +44,7 @@ const MOST_NAMED = 3;
 /** For each fate: its kind, how it is told, and whether a runner's output would show it. */
 const FATES: Readonly<Record<Fate, readonly ["removed" | "skipped", string, boolean]>> = {
   gone: ["removed", "lost", true],
-  uncollected: ["removed", "no longer offers the runner", true],
+  uncollected: ["removed", "no longer lets the runner find", true],
   rows: ["removed", "lost cases of", true],
   skipped: ["skipped", "now skips", true],
   focus: ["skipped", "has a new `only` that affects", true],

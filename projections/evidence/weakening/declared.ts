@@ -1,6 +1,6 @@
 // The tests that a source file declares, and the marks that keep them from running.
 
-import { hasTestName, isTestPath, type Language, languageOf, nameOf } from "./files.js";
+import { hasTestName, isTestPath, type Language, languageOf } from "./files.js";
 import { inside, itemsOf, past, spelling, statementsOf, type Tokens, textAt, tokensOf } from "./tokens.js";
 
 export interface DeclaredTest {
@@ -18,28 +18,34 @@ export interface DeclaredTest {
 export const ONLY = "only";
 /** The mark of a test that the runner does not collect. */
 export const HIDDEN = "hidden";
+/** Begins a mark of the project's own, which counts only if the runner is told to leave it out. */
+export const LABEL = "label ";
 
 type Scope = Pick<DeclaredTest, "groups" | "marks">;
 type Found = Omit<DeclaredTest, "file">;
 
 const DEEPEST_NESTING = 12;
+const LONGEST_TYPE = 40;
 const JS_CALL = /^([xf]?)(?:(it|test|specify)|describe|suite|context)$/;
 const JS_MODIFIER = /^(?:skip|todo|only|fails|failing|fixme|skipIf|runIf)$/;
 const JS_PLAIN = /^(?:each|for|concurrent|sequential|serial|shuffle|describe|test|prop)$/;
 const PYTHON_MARK = /\b(?:skip\w*|xfail|importorskip|expectedFailure|SkipTest)\b/;
-const READERS: Readonly<Record<Language, (tokens: Tokens, scope: Scope) => Iterable<Found>>> = {
+const READERS: Readonly<
+  Record<Exclude<Language, "rust">, (tokens: Tokens, scope: Scope) => Iterable<Found>>
+> = {
   js: inJavaScript,
   python: inPython,
   go: inGo,
-  rust: inRust,
 };
 
 export function testsIn(file: string, source: string): DeclaredTest[] {
   const language = languageOf(file);
   if (language === undefined) return [];
   const tokens = tokensOf(source, language);
-  const groups = language === "rust" && isTestPath(file) ? [nameOf(file).slice(0, -3)] : [];
-  const tests = [...READERS[language](tokens, { groups, marks: [] })].map((test) => ({ ...test, file }));
+  const scope = { groups: [], marks: [] };
+  const found =
+    language === "rust" ? inRust(tokens, scope, isTestPath(file)) : READERS[language](tokens, scope);
+  const tests = [...found].map((test) => ({ ...test, file }));
   const isPlainProgram =
     tests.length === 0 &&
     hasTestName(file) &&
@@ -61,7 +67,8 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
     if (text === "this" && textAt(tokens, at + 2) === "skip") marks.push("skip in a hook");
     if (text === "process" && textAt(tokens, at + 2) === "exit") marks.push("exit");
     if (text === "return" && /^(?:;|it|test|describe)$/.test(next)) marks.push("return");
-    if (text === "if" && /^(?:false|0)$/.test(spelling(inside(tokens, at + 1)))) marks.push("if false");
+    if (text === "if" && /^(?:false|0)\)$/.test(textAt(tokens, at + 2) + textAt(tokens, at + 3)))
+      marks.push("if false");
     const [isCall, prefix, isTest] = JS_CALL.exec(text) ?? [];
     if (!isCall || (previous === "." && textAt(tokens, at - 2) !== "t") || previous === "function") continue;
     const own = prefix ? [prefix === "x" ? "skip" : ONLY] : [];
@@ -70,7 +77,8 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
       if (!JS_MODIFIER.test(word) && !JS_PLAIN.test(word)) break;
       end += 2;
       const hasArgument = /^(?:each|for|prop|skipIf|runIf)$/.test(word);
-      while (hasArgument && end < tokens.length && !/^["(]/.test(textAt(tokens, end)))
+      // Type arguments may come first.
+      for (let left = LONGEST_TYPE; hasArgument && left > 0 && !/^["(]/.test(textAt(tokens, end)); left--)
         end = past(tokens, end);
       const argument = hasArgument ? inside(tokens, end) : [];
       if (JS_MODIFIER.test(word)) own.push(`${word} ${spelling(argument)}`.trim());
@@ -103,6 +111,8 @@ function* inPython(tokens: Tokens, scope: Scope): Iterable<Found> {
     if (/^__test__ = False/.test(text)) return [HIDDEN];
     const isMark = statement.some((token) => !token.text.startsWith('"') && PYTHON_MARK.test(token.text));
     if (/^@ (?:pytest \. )?fixture/.test(text)) return [HIDDEN];
+    const [, label] = /^(?:@|pytestmark =) (?:pytest \. )?mark \. (\w+)$/.exec(text) ?? [];
+    if (label !== undefined && !isMark) return [`${LABEL}${label}`];
     return isMark ? [text.replace(/^(?:@|pytestmark =) (?:\w+ \. )*| reason =/g, "")] : [];
   };
   const shared = statements
@@ -166,7 +176,7 @@ function* inGo(tokens: Tokens, scope: Scope): Iterable<Found> {
   }
 }
 
-function* inRust(tokens: Tokens, scope: Scope): Iterable<Found> {
+function* inRust(tokens: Tokens, scope: Scope, isAmongTests: boolean): Iterable<Found> {
   if (scope.groups.length > DEEPEST_NESTING) return;
   const shared = [...scope.marks];
   const marksOf = (attributes: readonly string[]): string[] =>
@@ -186,11 +196,18 @@ function* inRust(tokens: Tokens, scope: Scope): Iterable<Found> {
       block = past(tokens, block);
     const [body, marks] = [inside(tokens, block), [...shared, ...marksOf(attributes)]];
     const isTest = attributes.some((each) => /^(?:\w+ : : )*(?:\w*test|test_case|quickcheck)\b/.test(each));
-    const isAmongTests = scope.groups.some((group) => /test/.test(group));
-    if (text === "mod") yield* inRust(body, { groups: [...scope.groups, next], marks });
-    else if (isMacro && /^\w+ ,$/.test(`${textAt(body, 0)} ${textAt(body, 1)}`) && isAmongTests)
-      yield { groups: scope.groups, title: textAt(body, 0), body: body.slice(2), marks, rows: [] };
-    else if (isMacro) yield* inRust(body, { groups: [...scope.groups, text], marks });
+    // Among tests, a macro usually declares one from `name, …`, or many from `name: …, name: …`.
+    const form =
+      isMacro && isAmongTests && /^\w+$/.test(textAt(body, 0)) && textAt(body, 2) !== ":"
+        ? textAt(body, 1)
+        : "";
+    const cases = form === ":" ? itemsOf(body) : form === "," ? [body] : [];
+    if (text === "mod")
+      yield* inRust(body, { groups: [...scope.groups, next], marks }, isAmongTests || next.includes("test"));
+    else if (cases.length > 0)
+      for (const each of cases)
+        yield { groups: scope.groups, title: textAt(each, 0), body: each.slice(2), marks, rows: [] };
+    else if (isMacro) yield* inRust(body, { groups: [...scope.groups, text], marks }, isAmongTests);
     else if (isTest) yield { groups: scope.groups, title: next, body, marks, rows: [] };
     [at, attributes] = [block, []];
   }

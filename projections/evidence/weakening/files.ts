@@ -51,7 +51,7 @@ export function hasTestName(path: string): boolean {
 }
 
 export function isSettings(path: string): boolean {
-  return SETTINGS.test(nameOf(path));
+  return SETTINGS.test(nameOf(path)) || path.endsWith(".cargo/config.toml");
 }
 
 /** Test code, fixtures and snapshots. */

@@ -2,10 +2,10 @@
 
 import { isUnder, type PathTest } from "../../shared/paths.js";
 import { earlyExits, isEmptied, skipCalls } from "./bodies.js";
-import { type DeclaredTest, HIDDEN, ONLY, testsIn } from "./declared.js";
-import { folderOf, languageOf, type Side } from "./files.js";
+import { type DeclaredTest, HIDDEN, LABEL, ONLY, testsIn } from "./declared.js";
+import { folderOf, hasTestName, languageOf, type Side } from "./files.js";
 import type { Pairing } from "./pairs.js";
-import { moduleName, modulesIn, reachOf } from "./reach.js";
+import { excludedLabels, moduleName, modulesIn, reachOf, runs } from "./reach.js";
 import type { Launch } from "./scripts.js";
 
 export type Fate = "gone" | "uncollected" | "rows" | "skipped" | "focus" | "inverted" | "exit" | "emptied";
@@ -15,9 +15,11 @@ export interface Loss {
   readonly fate: Fate;
 }
 
-function fateOf(before: DeclaredTest, after: DeclaredTest): Fate | null {
+function fateOf(before: DeclaredTest, after: DeclaredTest, excluded: ReadonlySet<string>): Fate | null {
   const known = new Set(before.marks);
-  const marks = after.marks.filter((mark) => !known.has(mark) && mark !== ONLY);
+  const marks = after.marks.filter(
+    (mark) => !known.has(mark) && mark !== ONLY && (!mark.startsWith(LABEL) || excluded.has(mark)),
+  );
   if (marks.includes(HIDDEN)) return "uncollected";
   if (marks.some((mark) => /^(?:fails|failing|should_panic)$/.test(mark))) return "inverted";
   if (marks.length > 0 || skipCalls(after) > skipCalls(before)) return "skipped";
@@ -46,9 +48,14 @@ export async function lostTests(
   const isOutOfReach = (from: string, to: string): boolean => {
     const name = languageOf(to) === "rust" && !base.ids.has(to) ? moduleName(to) : null;
     if (name !== null) return !declared.has(name);
+    if (languageOf(to) !== "rust" && !launches.some((launch) => runs(launch, from)))
+      return hasTestName(from) && !hasTestName(to);
     return wasReached.some((reach) => reach(from)) && !isReached.some((reach) => reach(to));
   };
 
+  const excluded = new Set(
+    (await Promise.all(launches.map((launch) => excludedLabels(head, launch)))).flat(),
+  );
   const isNewFocus = (test: DeclaredTest, before?: DeclaredTest): boolean =>
     test.marks.includes(ONLY) && !before?.marks.includes(ONLY);
   const focused = new Set(added.filter((test) => isNewFocus(test)).map(({ file }) => file));
@@ -56,7 +63,9 @@ export async function lostTests(
   for (const [test, after] of pairs) {
     const isMovedAway = test.file !== after.file && isOutOfReach(test.file, after.file);
     const isPassedOver = focused.has(after.file) && !after.marks.includes(ONLY);
-    const fate = isMovedAway ? "uncollected" : (fateOf(test, after) ?? (isPassedOver ? "focus" : null));
+    const fate = isMovedAway
+      ? "uncollected"
+      : (fateOf(test, after, excluded) ?? (isPassedOver ? "focus" : null));
     if (fate !== null) losses.push({ test, fate });
   }
   // Mocha passes over the tests of every other file too.

@@ -1,6 +1,7 @@
 // Which files a runner collects, as far as is needed to tell whether a move took tests out of its reach.
 
 import { type PathTest, within } from "../../shared/paths.js";
+import { LABEL } from "./declared.js";
 import { folderOf, type Language, languageOf, nameOf, resolved, type Side } from "./files.js";
 import type { Launch, Runner } from "./scripts.js";
 import { EXCLUDES, INCLUDES, settingsIn } from "./settings.js";
@@ -50,16 +51,27 @@ export async function reachOf(side: Side, launch: Launch): Promise<PathTest> {
       /\.\w+$|\*/.test(scope) ? scope : `${scope}/${depth}`,
     );
   }
-  const isInScope = within(scopes.length > 0 ? scopes : [folder]);
-  const isNamed = within(
-    [...scopes, ...patterns(listed(INCLUDES))].filter((scope) => /\.[\w*]+$/.test(scope)),
-  );
+  // A Go package does not take in the folders under it.
+  if (runner === "go" && !flags.some((flag) => flag.endsWith("...")))
+    scopes = (scopes.length > 0 ? scopes : [folder]).map((scope) => `${scope}/*.go`);
+  const isInScope = within(scopes.length > 0 ? scopes : patterns([listed(/^dir$/)[0] ?? "."]));
+  const named = runner === "go" ? [] : [...scopes, ...patterns(listed(INCLUDES))];
+  const isNamed = within(named.filter((scope) => /\.[\w*]+$/.test(scope)));
   const isExcluded = within(patterns(listed(EXCLUDES)));
   return (path) =>
     runs(launch, path) &&
     isInScope(path) &&
     !isExcluded(path) &&
     (isNamed(path) || DEFAULTS[runner][1].test(path));
+}
+
+/** The labels by which pytest leaves tests out, as in `-m "not slow"`. */
+export async function excludedLabels(side: Side, launch: Launch): Promise<string[]> {
+  if (launch.runner !== "pytest") return [];
+  const options = (await settingsIn(side, launch, launch.folder))?.get("addopts") ?? [];
+  return [...[...launch.flags, ...options].join(" ").matchAll(/\bnot (\w+)/g)].map(
+    ([, label]) => `${LABEL}${label}`,
+  );
 }
 
 /** The modules that a Rust file declares and keeps in other files. A new condition on one makes it another. */

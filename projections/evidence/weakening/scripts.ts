@@ -47,7 +47,7 @@ const FOLDER_FLAG = /^(?:-C|--prefix|--dir|--cwd|--directory)$/;
 const WORKSPACE_FLAG = /^(?:-w|--workspace|-F|--filter|workspace)$/;
 /** Flags that only change what is reported. */
 const REPORTING =
-  /(?<= |^)(?:--(?:test-)?reporters?(?:-[a-z]+)?[= ]\S+|--(?:cov|cov-report|junit-?xml|durations|tb)[= ][^-\s]\S*|-R \S+|--?(?:no-|experimental-test-)?(?:cov|cover\w*|colou?rs?|verbose|silent|quiet|outputFile)(?:[.=-]\S*)?|-[vq]+|-r[a-zA-Z]{1,2}(?<!-run))(?= |$)/g;
+  /(?<= |^)(?:--(?:test-)?reporters?(?:-[a-z]+)?[= ]\S+|--(?:cov|cov-report|junit-?xml|durations|tb|capture)[= ][^-\s]\S*|-R \S+|-p no:(?:logging|cacheprovider)|--?(?:no-|experimental-test-)?(?:cov|cover\w*|colou?rs?|verbose|silent|quiet|showlocals|outputFile)(?:[.=-]\S*)?|-[vq]+|-r[a-zA-Z]{1,2}(?<!-run))(?= |$)/g;
 
 export function withoutReporting(line: string): string[] {
   return line.replace(/\s+/g, " ").replace(REPORTING, "").split(" ").filter(Boolean);
@@ -81,7 +81,7 @@ export async function follow(side: Side, command: readonly string[]): Promise<Tr
       .filter((word, at) => at > 0 && !word.startsWith("-") && !FOLDER_FLAG.test(words[at - 1] ?? ""))
       .filter((word) => !chosen.includes(word) && !/^(?:run|run-script|workspaces?|foreach)$/.test(word));
     const isOne = /^(?:p?npm|yarn|bun)$/.test(programOf(words));
-    const wanted = isOne ? names.slice(0, 1).map((name) => (name === "t" ? "test" : name)) : names;
+    const wanted = (isOne ? names.slice(0, 1) : names).map(wildcardFor);
     const isAll = words.some((word) => /^(?:-r|--recursive|-ws|(?:--)?workspaces|turbo|lerna)$/.test(word));
     const manifests = foldersAbove(`${start}/.`).map((folder) => resolved(folder, "package.json"));
     const own = manifests.filter((path) => side.ids.has(path)).slice(0, 1);
@@ -94,9 +94,7 @@ export async function follow(side: Side, command: readonly string[]): Promise<Tr
       if (chosen.length > 0 && !chosen.some(fits)) continue;
       for (const [name, script] of Object.entries(objectOf(manifest.scripts))) {
         const spellings = [name, name.replace(/^(?:pre|post)/, "")];
-        const isRun = wanted.some((each) =>
-          spellings.some((one) => fitsWildcard(each.replace(/^npm:/, ""), one)),
-        );
+        const isRun = wanted.some((each) => spellings.some((one) => fitsWildcard(each, one)));
         // What `npm init` writes runs no test, so replacing it weakens nothing.
         if (isRun && typeof script === "string" && !script.includes("no test specified"))
           await step(`the script "${name}" in ${file}`, file, script, folderOf(file));
@@ -109,7 +107,12 @@ export async function follow(side: Side, command: readonly string[]): Promise<Tr
     const names = [words[words.indexOf("-f") + 1 || -1] ?? "GNUmakefile", "makefile", "Makefile"];
     const file = names.map((name) => resolved(folder, name)).find((path) => side.ids.has(path));
     if (file === undefined) return;
-    const rules = rulesIn(await read(file));
+    const makefile = await read(file);
+    const rules = rulesIn(makefile);
+    const flags = makefile.match(
+      /^(?:export )?(?:GOFLAGS|PYTEST_ADDOPTS|NODE_OPTIONS|MAKEFLAGS|SHELL)\b.*/gm,
+    );
+    if (flags !== null) await step(`the variables in ${file}`, file, flags.join("\n"), folder);
     const named = words.slice(1).filter((word) => rules.has(word));
     const targets = new Set(
       named.length > 0 ? named : [...rules.keys()].filter((name) => name[0] !== ".").slice(0, 1),
@@ -155,6 +158,13 @@ export async function follow(side: Side, command: readonly string[]): Promise<Tr
   };
   await run(shellWords(command), ".");
   return trail;
+}
+
+/** pnpm takes a regular expression. It is not run, since it could be slow: its plain start stands for it. */
+function wildcardFor(script: string): string {
+  const [, anchor, start] = /^\/(\^?)([\w:-]*).*\/$/.exec(script) ?? [];
+  if (start !== undefined) return `${anchor ? "" : "*"}${start}*`;
+  return script === "t" ? "test" : script.replace(/^npm:/, "");
 }
 
 /** Each target's prerequisites, then the lines of its recipe, with variables filled in. */

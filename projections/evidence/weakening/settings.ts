@@ -17,6 +17,8 @@ const HARMLESS =
   /coverage|reporter|^(?:\$schema|verbose|silent|colou?rs?|diff|slow\w*|outputFile|displayName|notify|watch.*|cache_?[dD]ir\w*|maxWorkers|markers|minversion|(?:log|junit)_\w+|console_output_style)$/i;
 const HOOK =
   /^pytest_(?:collect|ignore_collect|pycollect|runtest|pyfunc_call|sessionfinish|generate_tests|make_collect|cmdline_main|report_teststatus)/;
+/** A hook can change what runs or passes only through such words. */
+const OUTCOME = /^(?:items?|session|report|metafunc|pyfuncitem|return|yield|skip|xfail|_?exit)$/;
 const JS = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
 const each = (...stems: string[]): string[] =>
   stems.flatMap((stem) => JS.map((ending) => `${stem}.${ending}`));
@@ -37,7 +39,7 @@ const FILES: Readonly<Record<Runner, readonly string[]>> = {
     "setup.cfg",
   ],
   go: [],
-  cargo: ["Cargo.toml"],
+  cargo: ["Cargo.toml", ".cargo/config.toml"],
 };
 
 function filesFor({ runner, flags, folder: start }: Launch, folder: string): string[] {
@@ -76,15 +78,13 @@ function addProperties(settings: Settings, tokens: Tokens, runner: Runner, isSha
       /^(?:const|let|var|export|module)$/.test(textAt(tokens, place));
     let end = at + 2;
     while (end < tokens.length && !isValueOver(end)) end = past(tokens, end);
-    const value = tokens.slice(at + 2, end);
-    if (isShared) {
-      if (key === "test") addProperties(settings, value, runner, false);
-      continue;
-    }
     const isIgnored = HARMLESS.test(key) || (runner === "vitest" && /^(?:plugins|build|server)$/.test(key));
-    if (!isIgnored && value.some(({ text }) => text === "{")) continue;
+    if (isShared ? key !== "test" : !isIgnored && textAt(tokens, at + 2) === "{") continue;
+    const value = tokens.slice(at + 2, end);
+    if (!isShared && !isIgnored && value.some(({ text }) => text === "{")) continue;
     at = end - 1;
-    if (isIgnored || textAt(value, 0) === "require") continue;
+    if (isShared) addProperties(settings, value, runner, false);
+    if (isShared || isIgnored || textAt(value, 0) === "require") continue;
     const items = textAt(value, 0) === "[" ? itemsOf(inside(value, 0)) : [value];
     for (const item of items.length > 0 ? items : [value])
       append(settings, key, spelling(item).replace(/^"/, ""));
@@ -136,7 +136,7 @@ function addHooks(settings: Settings, text: string): void {
     if (has(/^collect_ignore/)) {
       for (const token of statement)
         if (token.text.startsWith('"')) append(settings, "collect_ignore", token.text.slice(1));
-    } else if ((first === "def" && HOOK.test(second)) || isSkipping)
+    } else if (isSkipping || (first === "def" && HOOK.test(second) && has(OUTCOME)))
       append(settings, first === "def" ? second : first, spelling(statement));
     isAutomatic = first === "@" && (isAutomatic || has(/^autouse$/));
   }
@@ -146,6 +146,8 @@ function addCargo(settings: Settings, manifest: JsonRecord): void {
   const add = (key: string, value: unknown): void => {
     if (value !== undefined && value !== true) settings.set(key, [value].flat().map(String));
   };
+  for (const [name, target] of Object.entries(objectOf(manifest.target)))
+    add(`runner for ${name}`, objectOf(target).runner);
   add("autotests", objectOf(manifest.package).autotests);
   add("default", objectOf(manifest.features).default);
   for (const key of ["members", "default-members"]) add(key, objectOf(manifest.workspace)[key]);

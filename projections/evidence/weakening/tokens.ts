@@ -15,7 +15,8 @@ export type Tokens = readonly Token[];
 
 const WORD = String.raw`[\p{L}\p{N}_$]+|=>|[=!]==?|\S`;
 const SLASHES = String.raw`(?<comment>//.*|/\*[^]*?(?:\*/|$))`;
-const quoted = (mark: string, stop = ""): string => String.raw`${mark}(?:[^${mark}\\${stop}]|\\[^])*${mark}?`;
+const quoted = (mark: string, stop = ""): string =>
+  String.raw`${mark}[^${mark}\\${stop}]*(?:\\[^][^${mark}\\${stop}]*)*${mark}?`;
 const ONE_LINE = `${quoted('"', "\\n")}|${quoted("'", "\\n")}`;
 const PATTERNS: Readonly<Record<Language, string>> = {
   // An apostrophe after a letter is text in JSX.
