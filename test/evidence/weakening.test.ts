@@ -94,6 +94,13 @@ describe("tests that are gone or skipped", () => {
       "removed",
     ],
     ["a new test that is skipped", js(`${ADDS}test.skip("new", () => {});`), ""],
+    ["an exit before it", js(`process.exit(0);\n${ADDS}`), "skipped"],
+    ["a return in a helper", js(`function serve(a) { if (a) return; go(); }\n${ADDS}`), ""],
+    [
+      "a return in a callback",
+      js(ADDS.replace("  const", "  serve((a) => { if (a) return; go(); });\n  const")),
+      "",
+    ],
     ["a new title", js(ADDS.replace("adds", "sums")), ""],
     [
       "a move to a group in another file",

@@ -2,7 +2,7 @@
 
 import type { DeclaredTest } from "./declared.js";
 import { languageOf } from "./files.js";
-import { inside, past, spelling, type Tokens, textAt } from "./tokens.js";
+import { functionEnds, inside, past, spelling, type Tokens, textAt } from "./tokens.js";
 
 const ASSERTION = /^(?:_?(?:debug_)?assert\w*|expect\w*|should|raises|warns|panic|throw|raise)$/;
 const LITERAL = /^(?:["\d].*|[Tt]rue|[Ff]alse|null|None|t|\W+)$/s;
@@ -102,12 +102,14 @@ export function earlyExits(test: DeclaredTest): number {
   const { body } = test;
   const assertions = assertionsIn(test);
   const [first = body.length, last = body.length - 3] = [assertions[0], assertions.at(-1)];
+  const ends = functionEnds(body);
   const margin = body.find(({ indent }) => indent !== -1)?.indent;
   return body.filter(({ text, indent }, at) => {
     if ((text !== "return" && text !== "continue") || at >= last) return false;
     if (indent !== -1 && indent === margin && textAt(body, at - 1) !== ")")
       return at + 1 !== last || body[last]?.indent !== -1;
     const isBare = /^(?:[;}]|done|Ok)$/.test(textAt(body, at + 1)) || body[at + 1]?.indent !== -1;
-    return isBare && at < first;
+    // A return from a callback, such as a mock server's, does not end the test.
+    return isBare && at < first && (ends[at] ?? 0) >= first;
   }).length;
 }

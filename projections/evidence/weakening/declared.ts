@@ -1,7 +1,17 @@
 // The tests that a source file declares, and the marks that keep them from running.
 
 import { hasTestName, isTestPath, type Language, languageOf } from "./files.js";
-import { inside, itemsOf, past, spelling, statementsOf, type Tokens, textAt, tokensOf } from "./tokens.js";
+import {
+  functionEnds,
+  inside,
+  itemsOf,
+  past,
+  spelling,
+  statementsOf,
+  type Tokens,
+  textAt,
+  tokensOf,
+} from "./tokens.js";
 
 export interface DeclaredTest {
   readonly file: string;
@@ -60,15 +70,20 @@ export function fullName({ groups, title }: DeclaredTest): string {
 
 function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
   if (scope.groups.length > DEEPEST_NESTING) return;
-  const marks = [...scope.marks];
-  const found: Found[] = [];
+  const marks = new Set(scope.marks);
+  const ends = functionEnds(tokens);
+  // A way out affects only the tests that follow it in the same function.
+  let exitReach = 0;
   for (let at = 0; at < tokens.length; at++) {
     const [text, next, previous] = [textAt(tokens, at), textAt(tokens, at + 1), textAt(tokens, at - 1)];
-    if (text === "this" && textAt(tokens, at + 2) === "skip") marks.push("skip in a hook");
-    if (text === "process" && textAt(tokens, at + 2) === "exit") marks.push("exit");
-    if (text === "return" && /^(?:;|it|test|describe)$/.test(next)) marks.push("return");
+    if (text === "this" && textAt(tokens, at + 2) === "skip") marks.add("skip in a hook");
+    const isExit =
+      text === "return"
+        ? /^(?:;|it|test|describe)$/.test(next)
+        : text === "process" && textAt(tokens, at + 2) === "exit";
+    if (isExit) exitReach = Math.max(exitReach, ends[at] ?? 0);
     if (text === "if" && /^(?:false|0)\)$/.test(textAt(tokens, at + 2) + textAt(tokens, at + 3)))
-      marks.push("if false");
+      marks.add("if false");
     const [isCall, prefix, isTest] = JS_CALL.exec(text) ?? [];
     if (!isCall || (previous === "." && textAt(tokens, at - 2) !== "t") || previous === "function") continue;
     const own = prefix ? [prefix === "x" ? "skip" : ONLY] : [];
@@ -93,14 +108,14 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
       if (JS_MODIFIER.test(textAt(option, 0)) && textAt(option, 2) !== "false")
         own.push(spelling(option).replace(/ : (?:true|".*)$/s, ""));
     if (others.length === 0) own.push("todo");
+    if (at < exitReach) own.push("exit");
     const title = name.map((token) => token.text.replace(/^"/, "")).join("");
     const body = others.filter((item) => !options.includes(item)).flat();
     const inner = { groups: [...scope.groups, title], marks: [...marks, ...own] };
-    if (!isGroup) found.push({ groups: scope.groups, title, body, marks: inner.marks, rows });
-    for (const test of inJavaScript(body, inner)) if (isGroup || test.body.length > 0) found.push(test);
+    if (!isGroup) yield { groups: scope.groups, title, body, marks: inner.marks, rows };
+    for (const test of inJavaScript(body, inner)) if (isGroup || test.body.length > 0) yield test;
     at = past(tokens, end) - 1;
   }
-  yield* found;
 }
 
 function* inPython(tokens: Tokens, scope: Scope): Iterable<Found> {

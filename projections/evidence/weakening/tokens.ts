@@ -91,6 +91,18 @@ export function inside(tokens: Tokens, at: number): Tokens {
   return tokens.slice(at + 1, past(tokens, at) - 1);
 }
 
+/** For each token, where the innermost function in braces around it ends. */
+export function functionEnds(tokens: Tokens): number[] {
+  const ends: number[] = [];
+  let isAwaited = false;
+  return tokens.map(({ text }, at) => {
+    while ((ends.at(-1) ?? tokens.length) <= at) ends.pop();
+    if (text === "{" && (isAwaited || textAt(tokens, at - 1) === "=>")) ends.push(past(tokens, at));
+    isAwaited = text === "function" || text === "func" || (isAwaited && text !== "{");
+    return ends.at(-1) ?? tokens.length;
+  });
+}
+
 /** Cuts before each token outside brackets that starts a piece. */
 export function piecesOf(tokens: Tokens, isStart: (token: Token) => boolean): Tokens[] {
   const starts: number[] = [];
