@@ -4,7 +4,6 @@ import { append, compareText, distinct } from "../../kernel/lists.js";
 import { counted, firstFew } from "../../kernel/text.js";
 import { isUnder } from "../../shared/paths.js";
 import type { NamedCheck } from "../checks.js";
-import type { Weakening } from "../events.js";
 import type { TestResult, TestRun } from "../results/run.js";
 import { fullName } from "./declared.js";
 import { editedToPass } from "./edited.js";
@@ -17,6 +16,16 @@ import { changedSteps, follow, type Launch } from "./scripts.js";
 import { changedSettings } from "./settings.js";
 
 export { isTestPath, isWorthKeeping, type Side } from "./files.js";
+
+export interface Weakening {
+  readonly kind: "command" | "script" | "settings" | "removed" | "skipped" | "edited";
+  /** Null if no check is known to run the tests. */
+  readonly check: string | null;
+  readonly tests: readonly string[];
+  readonly files: readonly string[];
+  /** One plain sentence, which is the same for the same change. */
+  readonly detail: string;
+}
 
 export interface CheckRuns {
   readonly check: NamedCheck;
@@ -35,7 +44,7 @@ const MOST_NAMED = 3;
 /** For each fate: its kind, how it is told, and whether a runner's output would show it. */
 const FATES: Readonly<Record<Fate, readonly ["removed" | "skipped", string, boolean]>> = {
   gone: ["removed", "lost", true],
-  uncollected: ["removed", "no longer offers the runner", true],
+  uncollected: ["removed", "no longer lets the runner find", true],
   rows: ["removed", "lost cases of", true],
   skipped: ["skipped", "now skips", true],
   focus: ["skipped", "has a new `only` that affects", true],

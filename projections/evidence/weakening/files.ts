@@ -51,7 +51,7 @@ export function hasTestName(path: string): boolean {
 }
 
 export function isSettings(path: string): boolean {
-  return SETTINGS.test(nameOf(path));
+  return SETTINGS.test(nameOf(path)) || path.endsWith(".cargo/config.toml");
 }
 
 /** Test code, fixtures and snapshots. */
@@ -95,7 +95,7 @@ export function cleaned(side: Side): Side {
   const texts = new Map<string, Promise<string | null | undefined>>();
   const read = async (path: string): Promise<string | null | undefined> => {
     const text = side.ids.has(path) ? await side.read(path) : null;
-    return text && text.replace(/^\uFEFF+/, "").replaceAll("\r\n", "\n");
+    return typeof text === "string" ? text.replace(/^\uFEFF+/, "").replaceAll("\r\n", "\n") : text;
   };
   return {
     ids: side.ids,

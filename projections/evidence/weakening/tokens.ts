@@ -15,7 +15,8 @@ export type Tokens = readonly Token[];
 
 const WORD = String.raw`[\p{L}\p{N}_$]+|=>|[=!]==?|\S`;
 const SLASHES = String.raw`(?<comment>//.*|/\*[^]*?(?:\*/|$))`;
-const quoted = (mark: string, stop = ""): string => String.raw`${mark}(?:[^${mark}\\${stop}]|\\[^])*${mark}?`;
+const quoted = (mark: string, stop = ""): string =>
+  String.raw`${mark}[^${mark}\\${stop}]*(?:\\[^][^${mark}\\${stop}]*)*${mark}?`;
 const ONE_LINE = `${quoted('"', "\\n")}|${quoted("'", "\\n")}`;
 const PATTERNS: Readonly<Record<Language, string>> = {
   // An apostrophe after a letter is text in JSX.
@@ -88,6 +89,18 @@ export function past(tokens: Tokens, at: number): number {
 
 export function inside(tokens: Tokens, at: number): Tokens {
   return tokens.slice(at + 1, past(tokens, at) - 1);
+}
+
+/** For each token, where the innermost function in braces around it ends. */
+export function functionEnds(tokens: Tokens): number[] {
+  const ends: number[] = [];
+  let isAwaited = false;
+  return tokens.map(({ text }, at) => {
+    while ((ends.at(-1) ?? tokens.length) <= at) ends.pop();
+    if (text === "{" && (isAwaited || textAt(tokens, at - 1) === "=>")) ends.push(past(tokens, at));
+    isAwaited = text === "function" || text === "func" || (isAwaited && text !== "{");
+    return ends.at(-1) ?? tokens.length;
+  });
 }
 
 /** Cuts before each token outside brackets that starts a piece. */
