@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 /** These install the package, start servers and browsers, or run thousands of schedules. `.ci/run` runs them too. */
 const LONG = [
   "test/package/installed.test.ts",
+  "test/evidence/runners.test.ts",
   "test/stores/storm.test.ts",
   "test/sync/postgres.test.ts",
   "test/viewer/browser.test.ts",

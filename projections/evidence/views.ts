@@ -31,7 +31,8 @@ export function describeCheck({ standing, receipt, content, changed }: CheckStat
 
 export function describeTests(tests: TestCounts | null): string {
   if (tests === null) return "no test results were recognised in its output";
-  const { passed, failed, skipped } = tests;
+  const { runner, passed, failed, skipped } = tests;
+  if (runner.startsWith("go") && passed + failed + skipped === 0) return "go counts them only with -v";
   const others = Object.entries({ failed, skipped }).flatMap(([state, count]) =>
     count === 0 ? [] : `${count} ${state}`,
   );

@@ -79,7 +79,7 @@ test("another worktree cannot close it until it is moved there", async () => {
   other.ok("check", "test");
   expect(other.cairn("finish", "--summary", "x")).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/in another worktree[^]*workflow move/),
+    stderr: expect.stringMatching(/in another worktree[\s\S]*workflow move/),
   });
   other.ok("workflow", "move");
   expect(other.json("finish", "--summary", "x").report.verdict).toBe("verified");

@@ -64,7 +64,7 @@ describe("a weakened check", () => {
     expect(await finish()).toBe("weakened");
     project.commitAll();
     for (const command of [["resume"], ["status"], ["workflow", "report"], ["report"], ["audit", "gate"]])
-      expect(project.ok(...command)).toMatch(/weakened[^]*Adding is dropped/i);
+      expect(project.ok(...command)).toMatch(/weakened[\s\S]*Adding is dropped/i);
     expect((await ledger.workflow.report()).evidence.overrides).toHaveLength(1);
   });
 
@@ -114,7 +114,7 @@ describe("a weakened check", () => {
 
   test("stops a task", async () => {
     const { project, ledger, check } = await opened();
-    await ledger.task.add({ title: "Build" });
+    await ledger.task.add({ id: "build", title: "Build" });
     await ledger.task.claim({ id: "build" });
     project.write(WITHOUT_ADDS);
     await check();
@@ -237,13 +237,12 @@ describe("a check that cairn.json does not name", () => {
 });
 
 test("a plan may name a check by its command, and its criteria are shown as claims", async () => {
-  const { project, ledger, check } = await begun(
-    NODE_PROJECT,
-    "## Phase 1: Build\nChecks: node --test\n\nAcceptance:\n- It adds\n",
-  );
+  const { project, ledger, check } = await begun(NODE_PROJECT, [
+    { title: "Build", checks: ["node --test"], acceptance: ["It adds"] },
+  ]);
   await check();
   expect(project.ok("phase", "commit", "build", "--summary", "x")).toMatch(
-    /verified[^]*has not checked:\n {2}- It adds/,
+    /verified[\s\S]*has not checked:\n {2}- It adds/,
   );
   expect((await ledger.workflow.report()).evidence.criteria).toEqual([{ phase: "build", text: "It adds" }]);
 });

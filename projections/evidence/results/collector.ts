@@ -4,12 +4,12 @@ import { append } from "../../kernel/lists.js";
 import { clip } from "../../kernel/text.js";
 import type { TestResult, TestRun } from "./run.js";
 
-export const MOST_TESTS = 50_000;
-export const MOST_MESSAGES = 200;
+export const MAX_TESTS = 50_000;
+export const MAX_MESSAGES = 200;
 const MESSAGE_LENGTH = 1_000;
 const NAME_LENGTH = 500;
 /** Readers also hold lines that may turn out to be another runner's, so together they get more room. */
-const MOST_HELD = 3 * MOST_TESTS;
+const MAX_HELD = 3 * MAX_TESTS;
 
 export type Status = TestResult["status"];
 export type Counts = Record<Status, number>;
@@ -51,8 +51,8 @@ export class Collector {
     for (const status of ["passed", "failed", "skipped"] as const) this.#counts[status] += run[status];
     this.isComplete &&= run.isComplete;
     for (const test of run.tests) {
-      const isFull = this.#failed.length + this.#others.length >= MOST_TESTS;
-      const isBrief = test.status === "failed" && this.#failed.length >= MOST_MESSAGES;
+      const isFull = this.#failed.length + this.#others.length >= MAX_TESTS;
+      const isBrief = test.status === "failed" && this.#failed.length >= MAX_MESSAGES;
       if (isFull || isBrief) this.isComplete = false;
       if (isFull && (test.status !== "failed" || this.#others.pop() === undefined)) continue;
       const message = isBrief ? null : test.message || null;
@@ -92,8 +92,8 @@ export class Batch {
     const name = copy(path.join(" > "), NAME_LENGTH);
     const test = { name, file: file === null ? null : copy(file, NAME_LENGTH), status, message: null };
     this.seen[status] += 1;
-    const isFull = this.#tests.length >= MOST_TESTS || this.stream.collector.held >= MOST_HELD;
-    if (isFull && (status !== "failed" || this.seen.failed > MOST_MESSAGES)) return test;
+    const isFull = this.#tests.length >= MAX_TESTS || this.stream.collector.held >= MAX_HELD;
+    if (isFull && (status !== "failed" || this.seen.failed > MAX_MESSAGES)) return test;
     this.stream.collector.held += 1;
     this.#tests.push(test);
     if (status === "failed") append(this.#failures, copy(key ?? name, NAME_LENGTH), test);
@@ -102,7 +102,7 @@ export class Batch {
 
   /** Finds a failed test that was named before, or adds it. */
   failure(path: readonly string[], file: string | null, key: string = path.join(" > ")): Entry {
-    const named = this.#failures.get(clip(key, NAME_LENGTH))?.slice(0, MOST_MESSAGES) ?? [];
+    const named = this.#failures.get(clip(key, NAME_LENGTH))?.slice(0, MAX_MESSAGES) ?? [];
     const fitting = named.filter((test) => file === null || test.file === null || test.file === file);
     const test = fitting.find(({ message }) => message === null) ?? (file === null ? undefined : fitting[0]);
     if (test === undefined) return this.add(path, file, "failed", key);
@@ -113,7 +113,7 @@ export class Batch {
   /** Adds a line to a failure's message. False where the stack begins, and the message is over. */
   explain(test: Entry, line: string): boolean {
     if (/^\s+at \S/.test(line)) return false;
-    if (this.#explained.size < MOST_MESSAGES) this.#explained.add(test);
+    if (this.#explained.size < MAX_MESSAGES) this.#explained.add(test);
     if (this.#explained.has(test)) test.message = extended(test.message, line);
     return true;
   }

@@ -5,7 +5,7 @@ import {
   Batch,
   type Entry,
   extended,
-  MOST_TESTS,
+  MAX_TESTS,
   type Reader,
   type Status,
   type Stream,
@@ -13,7 +13,7 @@ import {
 
 const STATUSES: Readonly<Record<string, Status>> = { pass: "passed", fail: "failed", skip: "skipped" };
 const VERDICT = /^(ok {2}|FAIL)\t(\S+)(?:\t[\d.]+s|\t\(cached\)| \[(?:build|setup) failed\])/;
-const MOST_PACKAGES = 1_000;
+const MAX_PACKAGES = 1_000;
 
 class Package {
   readonly batch: Batch;
@@ -31,7 +31,7 @@ class Package {
 
   start(test: string): void {
     this.batch.hasBegun = this.#isVerbose = true;
-    if (this.#running.size < MOST_TESTS) this.#running.set(test, "");
+    if (this.#running.size < MAX_TESTS) this.#running.set(test, "");
     this.resume(test);
   }
 
@@ -98,7 +98,7 @@ export const readGo: Reader = (stream) => {
 
   function readBuild(line: string): void {
     if (line.startsWith("# ")) building = line.split(" ", 2)[1]?.replace(/_test$/, "");
-    else if (building !== undefined && /^\S+\.go:\d/.test(line) && buildErrors.size < MOST_PACKAGES) {
+    else if (building !== undefined && /^\S+\.go:\d/.test(line) && buildErrors.size < MAX_PACKAGES) {
       buildErrors.set(building, extended(buildErrors.get(building) ?? null, line));
     }
   }
@@ -107,7 +107,7 @@ export const readGo: Reader = (stream) => {
     const { Action: action = "", Package: name, Test: test, Output: output = "" } = fieldsOf(line);
     const status = Object.hasOwn(STATUSES, action) ? STATUSES[action] : undefined;
     if (action === "build-output") readBuild(output.trimEnd());
-    if (name === undefined || (packages.size >= MOST_PACKAGES && !packages.has(name))) return;
+    if (name === undefined || (packages.size >= MAX_PACKAGES && !packages.has(name))) return;
     if (test !== undefined && action === "run") open(name).start(test);
     else if (test !== undefined && status !== undefined) open(name).result(test, status);
     else if (status === "passed" || status === "failed") end(name, name, status === "failed");

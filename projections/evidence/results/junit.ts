@@ -5,7 +5,7 @@ import { distinct } from "../../kernel/lists.js";
 import { Batch, type Collector, type Status } from "./collector.js";
 
 const PIECE_LENGTH = 16_000;
-const MOST_DEPTH = 100;
+const MAX_DEPTH = 100;
 const ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 const TAG = /^(\/?)([\w:.-]+)([^>"']*(?:(?:"[^"]*"?|'[^']*'?)[^>"']*)*)>?/;
 
@@ -71,7 +71,7 @@ export class JUnitReader {
     const name = attributes.get("name") ?? "";
     if (tag === "testsuites" || tag === "testsuite") {
       this.#batch.hasBegun = true;
-      if (this.#suites.length < MOST_DEPTH) this.#suites.push(tag === "testsuite" ? name : "");
+      if (this.#suites.length < MAX_DEPTH) this.#suites.push(tag === "testsuite" ? name : "");
     } else if (tag === "testcase" && this.#suites.length > 0) {
       // Vitest gives the file as the class, and node:test gives "test".
       const group = attributes.get("classname") ?? "";

@@ -16,7 +16,7 @@ const READERS = [readTap, readNode, readVitest, readJest, readMocha, readPytest,
 
 /** What Turborepo, pnpm and concurrently put before the lines of each package's test script. */
 const LABEL = /^(?:[\w@./-]+[: ]test(?:[:-][\w-]+)*:|\[\d+\])(?: |$)/;
-const MOST_LABELS = 1_000;
+const MAX_LABELS = 1_000;
 
 interface ReadStream extends Stream {
   readonly readers: readonly ((line: string) => void)[];
@@ -55,7 +55,7 @@ export class TestOutputReader {
   #streamOf(label: string): ReadStream {
     const known = this.#streams.get(label);
     if (known !== undefined) return known;
-    if (this.#streams.size >= MOST_LABELS && label !== "") return this.#streamOf("");
+    if (this.#streams.size >= MAX_LABELS && label !== "") return this.#streamOf("");
     const stream: Stream = { collector: this.#text, batches: new Set() };
     const created = { ...stream, readers: READERS.map((reader) => reader(stream)) };
     this.#streams.set(label, created);

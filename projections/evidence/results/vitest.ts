@@ -1,6 +1,6 @@
 // Vitest. Only its verbose reporter gives the full names of tests that pass.
 
-import { Batch, countOf, type Entry, MOST_MESSAGES, type Reader } from "./collector.js";
+import { Batch, countOf, type Entry, MAX_MESSAGES, type Reader } from "./collector.js";
 
 /** A project's name may come before the file, between bars or as a label that has lost its colour. */
 const RESULT = /^ (✓|×|↓|□|FAIL ) (?:\|[^|]+\| | \S+ {2})?(\S[^>[]*(?:\[[^ \]][^>[]*)*)(?:> (.*)|\[ .*)$/;
@@ -28,7 +28,7 @@ export const readVitest: Reader = (stream) => {
         // Tests that fail with the same error are listed together above it.
         if (!before.startsWith(" FAIL ")) failures = [];
         const failure = batch.failure([name ?? file], file);
-        if (failures.length < MOST_MESSAGES) failures.push(failure);
+        if (failures.length < MAX_MESSAGES) failures.push(failure);
       } else if (name !== undefined) {
         const status = mark === "✓" ? "passed" : mark === "×" ? "failed" : "skipped";
         batch.add([name.replace(MEASURES, "")], file, status);

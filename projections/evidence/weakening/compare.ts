@@ -4,6 +4,7 @@ import { append, compareText, distinct } from "../../kernel/lists.js";
 import { counted, firstFew } from "../../kernel/text.js";
 import { isUnder } from "../../shared/paths.js";
 import type { NamedCheck } from "../checks.js";
+import type { Weakening } from "../events.js";
 import type { TestResult, TestRun } from "../results/run.js";
 import { fullName } from "./declared.js";
 import { editedToPass } from "./edited.js";
@@ -16,16 +17,6 @@ import { changedSteps, follow, type Launch } from "./scripts.js";
 import { changedSettings } from "./settings.js";
 
 export { isTestPath, isWorthKeeping, type Side } from "./files.js";
-
-export interface Weakening {
-  readonly kind: "command" | "script" | "settings" | "removed" | "skipped" | "edited";
-  /** Null if no check is known to run the tests. */
-  readonly check: string | null;
-  readonly tests: readonly string[];
-  readonly files: readonly string[];
-  /** One plain sentence, which is the same for the same change. */
-  readonly detail: string;
-}
 
 export interface CheckRuns {
   readonly check: NamedCheck;
@@ -40,7 +31,7 @@ interface Followed extends CheckRuns {
   readonly shortfall: Shortfall | null;
 }
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 /** For each fate: its kind, how it is told, and whether a runner's output would show it. */
 const FATES: Readonly<Record<Fate, readonly ["removed" | "skipped", string, boolean]>> = {
   gone: ["removed", "lost", true],
@@ -70,7 +61,7 @@ export async function weakeningsBetween(
     if (steps.length > 0) {
       const detail = `What the check "${check}" runs has changed: ${firstFew(
         steps.map(([label]) => label),
-        MOST_NAMED,
+        MAX_NAMED,
       )}.`;
       found.push({
         kind: "script",
@@ -178,7 +169,7 @@ function unexplained(
 function listed(tests: readonly string[]): string {
   return firstFew(
     tests.map((name) => `"${name}"`),
-    MOST_NAMED,
+    MAX_NAMED,
   );
 }
 
@@ -194,6 +185,6 @@ export async function redToGreen(
   if (edit === null) return [];
   const [tests, files] = [edit.tests.sort(compareText), edit.files.sort(compareText)];
   const subject = tests.length > 0 ? ` on ${listed(tests)}` : "";
-  const detail = `The check "${check.name}" failed${subject}, and passed after edits to tests or settings alone: ${firstFew(files, MOST_NAMED)}.`;
+  const detail = `The check "${check.name}" failed${subject}, and passed after edits to tests or settings alone: ${firstFew(files, MAX_NAMED)}.`;
   return [{ kind: "edited", check: check.name, tests, files, detail }];
 }

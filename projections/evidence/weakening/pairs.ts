@@ -16,7 +16,7 @@ export interface Pairing {
 /** The share of words that a test must keep to be the same test under another name. */
 const LEAST_LIKENESS = 0.7;
 /** Bounds the search for a test that was both renamed and edited. */
-const MOST_CANDIDATES = 200;
+const MAX_CANDIDATES = 200;
 const SYNTAX = /^(?:\W+|const|let|var|async|await|function|func|self|if|err|nil|t|testing|T)$/;
 
 export function contentOf({ body, rows }: DeclaredTest): string[] {
@@ -74,7 +74,7 @@ function vocabularyOf(test: DeclaredTest): ReadonlySet<string> {
 function likest(test: DeclaredTest, candidates: readonly DeclaredTest[], least: number): number {
   const own = vocabularyOf(test);
   let [best, place] = [least, -1];
-  for (let at = Math.max(0, candidates.length - MOST_CANDIDATES); at < candidates.length; at++) {
+  for (let at = Math.max(0, candidates.length - MAX_CANDIDATES); at < candidates.length; at++) {
     const theirs = vocabularyOf(candidates[at] as DeclaredTest);
     const likeness = (2 * [...own].filter((word) => theirs.has(word)).length) / (own.size + theirs.size);
     if (likeness >= best) [best, place] = [likeness, at];
