@@ -2,16 +2,21 @@
 
 import { isObject } from "../../kernel/json.js";
 import { invalidPlan, type Outline, type PlanStep, requireFewEnough } from "./plan.js";
+import { paragraphs } from "./source.js";
+import { saysDone } from "./step.js";
 
 const LIST_FIELDS = ["phases", "steps", "tasks", "items", "todos"];
 const NAME_FIELDS = ["title", "name", "action", "goal", "description", "text", "path", "id"];
 const ACCEPTANCE_FIELDS = ["acceptance", "acceptance_criteria", "expected_output", "done_when", "verify"];
+const MAX_DEPTH = 50;
 const SHAPE_HINT = 'Write it as {"phases": [{"id": "build", "title": "Build it"}]}, or as a list of titles.';
 
 /** An object of the plan, which knows its own place for errors. */
-class Fields {
+export class Fields {
   readonly #values: ReadonlyMap<string, unknown>;
   readonly #place: string;
+  /** By plain name, the fields that have not been read, under their names as written. */
+  readonly #unread: Map<string, [name: string, value: unknown]>;
 
   constructor(value: unknown, place: string) {
     if (!isObject(value))
@@ -20,13 +25,29 @@ class Fields {
       ([, field]) => field !== null && field !== undefined && field !== "",
     );
     this.#values = new Map(present.map(([name, field]) => [plain(name), field]));
+    this.#unread = new Map(present.map((entry) => [plain(entry[0]), entry]));
     this.#place = place === "" ? "" : `${place}.`;
   }
 
-  /** The value of the first of these fields that is present, and its place. */
-  first(...names: string[]): [value: unknown, place: string] {
+  /** The value of the first of these fields that is present, and its place. It does not count as read. */
+  peek(...names: string[]): [value: unknown, place: string, name: string] {
     const name = names.find((candidate) => this.#values.has(plain(candidate)));
-    return name === undefined ? [undefined, ""] : [this.#values.get(plain(name)), this.#place + name];
+    return name === undefined
+      ? [undefined, "", ""]
+      : [this.#values.get(plain(name)), this.#place + name, name];
+  }
+
+  first(...names: string[]): [value: unknown, place: string] {
+    const [value, place, name] = this.peek(...names);
+    // The objects in a list hold more than the names that are read from them.
+    if (!Array.isArray(value) || !value.some(isObject)) this.#unread.delete(plain(name));
+    return [value, place];
+  }
+
+  /** The fields that have not been read, as text. */
+  rest(...except: string[]): string {
+    const unread = [...this.#unread].filter(([name]) => !except.includes(name));
+    return written(Object.fromEntries(unread.map(([, entry]) => entry)), 0);
   }
 
   text(...names: string[]): string | undefined {
@@ -45,6 +66,19 @@ class Fields {
 
 function plain(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
+/** A value as indented lines, with its text as written. */
+function written(value: unknown, depth: number): string {
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  if (depth > MAX_DEPTH) throw invalidPlan("is nested too deeply.", "Flatten it.");
+  const lines = Object.entries(value).flatMap(([name, field]) => {
+    const text = written(field, depth + 1);
+    if (text === "") return [];
+    if (Array.isArray(value)) return `- ${text.replaceAll("\n", "\n  ")}`;
+    return `${name}:${typeof field === "object" ? `\n  ${text.replaceAll("\n", "\n  ")}` : ` ${text}`}`;
+  });
+  return lines.join("\n");
 }
 
 function textAt(value: unknown, place: string): string {
@@ -66,29 +100,34 @@ export function outlineOfJson(value: unknown): Outline {
   if (!Array.isArray(list) || list.length === 0)
     throw invalidPlan("has no list of phases in it.", SHAPE_HINT);
   requireFewEnough(list.length);
+  const listName = plan.peek(...LIST_FIELDS, "plan")[2];
   return {
+    format: "json",
     goal: top.text("goal") ?? plan.text("goal", "title"),
     checks: [top, plan].flatMap((fields) => fields.texts(["checks", "gates"], /,/)),
     steps: list.map((step, index) => stepAt(step, `${place}[${index}]`)),
+    rules: paragraphs(plan === top ? "" : top.rest(), plan.rest(listName)),
     warnings: [],
   };
 }
 
-function stepAt(value: unknown, place: string): PlanStep {
+export function stepAt(value: unknown, place: string): PlanStep {
   const step = new Fields(typeof value === "string" ? { title: value } : value, place);
   const id = step.text("id", "phase_id", "key");
   const description = step.text("query", "goal", "description", "action") ?? "";
   const title = step.text("title", "name", "action", "goal", "content", "query", "description", "step") ?? id;
   if (title === undefined) throw invalidPlan(`has no title at ${place}.`, 'Give each phase a "title".');
-  return {
+  const status = step.peek("status")[0];
+  const read = {
     id,
     label: undefined,
     title,
-    description: description === title ? "" : description,
-    acceptance: [...step.texts(ACCEPTANCE_FIELDS), ...step.texts(["tasks"])],
+    acceptance: [...step.texts(ACCEPTANCE_FIELDS), ...step.texts(["tasks", "subtasks"])],
     files: step.texts(["files", "files_touched", "paths"], /,/),
     dependsOn: step.texts(["depends_on", "dependencies"], /,/),
     looseDependencies: [],
     checks: [...step.texts(["checks"], /,/), ...step.texts(["gates"], /,/)],
+    isDone: typeof status === "string" && saysDone(status),
   };
+  return { ...read, description: paragraphs(description === title ? "" : description, step.rest()) };
 }

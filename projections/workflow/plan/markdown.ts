@@ -1,172 +1,133 @@
-// Finds the phases in a Markdown plan. The clearest sign wins: labels, then a named list, headings, any list.
-import { clip, counted, firstFew, oneLine } from "../../kernel/text.js";
-import { blocksOf, LEAD_IN, type MarkdownBlock } from "./blocks.js";
-import { invalidPlan, type Outline, requireFewEnough } from "./plan.js";
+// A Markdown plan as its phases, and the text around them.
+import { clip, firstFew, oneLine } from "../../kernel/text.js";
+import { blocksOf, isBox, isHeading, LEAD_IN, type MarkdownBlock, outermost } from "./blocks.js";
+import { numberingOf } from "./numbering.js";
+import { type Found, phasesOf } from "./phases.js";
+import { BLANK_STEP, type Outline, type PlanStep, requireFewEnough } from "./plan.js";
+import { bestSeries } from "./series.js";
+import { linesText, textOutside } from "./source.js";
 import { checksIn, readStep, valuesOf } from "./step.js";
-import { labelOf, namesContext, namesPhaseList, readField, unmarked } from "./wording.js";
+import { labelOf, readField, unmarked } from "./wording.js";
 
-export function outlineOfMarkdown(markdown: string): Outline {
-  const root = blocksOf(markdown);
+export const UNDIVIDED =
+  'Its structure does not show phases, so the whole plan is one phase. To divide it, use headings such as "## Phase 1: Build".';
+
+/** `find` replaces the search for phases, where a format says where they are. */
+export function outlineOfMarkdown(markdown: string, find?: (body: MarkdownBlock) => Found): Outline {
+  const lines = markdown.split("\n");
+  const root = blocksOf(lines);
   const title = titleOf(root);
-  const children = root.children.flatMap((child) => (child === title ? child.children : [child]));
-  const body = { ...root, children };
-  const phases = phasesOf(body);
-  if (phases.length === 0) {
-    throw invalidPlan(
-      "has no phases in it.",
-      'Write them as a list, or as headings such as "## Phase 1: Build". Or leave the plan out.',
-    );
-  }
-  requireFewEnough(phases.length);
-  const fields = fieldsOutside(body, new Set(phases));
-  return {
-    goal: fields.find(({ name }) => name === "goal")?.values[0] ?? (title && unmarked(title.text)),
-    checks: fields
-      .filter(({ name }) => name === "checks")
-      .flatMap(({ values }) => values.flatMap((value) => checksIn(value) ?? [])),
-    steps: phases.map(readStep),
-    warnings: warningsFor(body, new Set(phases)),
+  const body = {
+    ...root,
+    children: root.children.flatMap((child) => (child === title ? child.children : [child])),
   };
+  const format = formatOf(body);
+  const { phases, doubt } =
+    find?.(body) ??
+    (format === "execplan" ? phasesOfExecPlan(body) : phasesOf(body, isMostlyAscii(markdown)));
+  requireFewEnough(phases.length);
+  const starts = new Set(phases.map(({ start }) => start));
+  const fields = fieldsOutside(body, starts);
+  const valuesFor = (wanted: string): string[] =>
+    fields.flatMap(({ name, values }) => (name === wanted ? values : []));
+  const heading = title && unmarked(title.text);
+  const goal = valuesFor("goal")[0] ?? heading;
+  const common = { format, goal, checks: valuesFor("checks").flatMap((value) => checksIn(value) ?? []) };
+  if (phases.length === 0) {
+    const name = heading || goal || unmarked(body.children[0]?.text ?? "") || "Plan";
+    const whole = {
+      ...BLANK_STEP,
+      title: clip(name, 80),
+      description: linesText(lines),
+      acceptance: valuesFor("acceptance"),
+    };
+    return { ...common, rules: "", steps: [whole], warnings: [UNDIVIDED] };
+  }
+  const ticked = tickedLabels(body, starts);
+  const steps = phases.map((phase): PlanStep => {
+    const read = readStep(phase, lines);
+    const step = { ...read, isDone: read.isDone || ticked.has(labelKey(phase)) };
+    // A roadmap's phases may follow those of a milestone that has been archived.
+    return format === "gsd-roadmap"
+      ? { ...step, dependsOn: [], looseDependencies: [...step.dependsOn, ...step.looseDependencies] }
+      : step;
+  });
+  const warnings = [...(doubt === undefined ? [] : [doubt]), ...passedOver(body, starts)];
+  return { ...common, rules: textOutside(lines, phases), steps, warnings };
+}
+
+export function sectionsNamed(body: MarkdownBlock, name: RegExp): MarkdownBlock[] {
+  return outermost(body, (block) => isHeading(block) && name.test(unmarked(block.text)));
+}
+
+function formatOf(body: MarkdownBlock): string {
+  const has = (name: RegExp): boolean => sectionsNamed(body, name).length > 0;
+  if (has(/^progress\b/i) && has(/^(?:decision log|surprises (?:&|and) discoveries)\b/i)) return "execplan";
+  return has(/^phases$/i) && has(/^(?:phase details|progress)$/i) ? "gsd-roadmap" : "markdown";
+}
+
+/** An ExecPlan's work is its milestones, or else the checklist that it must keep under "Progress". */
+function phasesOfExecPlan(body: MarkdownBlock): Found {
+  const milestones = bestSeries(body, ({ kind, level }) => kind === "heading" && level <= 6);
+  if (milestones.phases.length > 1) return milestones;
+  return { phases: sectionsNamed(body, /^progress\b/i).flatMap((section) => outermost(section, isBox)) };
+}
+
+/** A sign that the text is English: other languages have more letters outside ASCII. */
+function isMostlyAscii(text: string): boolean {
+  return (text.match(/[^\P{L}a-zA-Z]/gu) ?? []).length <= text.length / 500;
 }
 
 /** The one top-level heading, unless it is a phase with only bullets under it. */
 function titleOf({ children }: MarkdownBlock): MarkdownBlock | undefined {
   const [title, ...others] = children.filter(({ kind, level }) => kind === "heading" && level === 1);
   if (title === undefined || others.length > 0) return undefined;
-  return isLabelled(title) && title.children.every((child) => !isHeading(child) && !isOrdered(child))
-    ? undefined
-    : title;
+  const isFlat = title.children.every(
+    (child) => !isHeading(child) && (child.marker ?? "bullet") === "bullet",
+  );
+  return isFlat && labelOf(unmarked(title.text))?.isNamed ? undefined : title;
+}
+
+function labelKey({ text }: MarkdownBlock): string {
+  const numbering = numberingOf(unmarked(text));
+  return numbering?.word ? `${numbering.word} ${numbering.number}` : "";
+}
+
+/** The phases that a summary ticks, as in "- [x] Phase 1", and leaves unticked nowhere. */
+function tickedLabels(body: MarkdownBlock, starts: ReadonlySet<number>): Set<string> {
+  const boxes = outermost(body, (block) => starts.has(block.start) || isBox(block)).filter(isBox);
+  const open = new Set(["", ...boxes.filter(({ marker }) => marker === "box").map(labelKey)]);
+  return new Set(boxes.map(labelKey).filter((key) => !open.has(key)));
 }
 
 /** The parser may misread prose, so it reports the sections that it skipped. */
-function warningsFor(body: MarkdownBlock, phases: ReadonlySet<MarkdownBlock>): string[] {
-  const holdsPhase = (block: MarkdownBlock): boolean => phases.has(block) || block.children.some(holdsPhase);
-  const passedOver = body.children
+function passedOver(body: MarkdownBlock, starts: ReadonlySet<number>): string[] {
+  const holdsPhase = (block: MarkdownBlock): boolean =>
+    starts.has(block.start) || (block.kind === "heading" && block.children.some(holdsPhase));
+  const names = body.children
     .filter((child) => isHeading(child) && !holdsPhase(child))
     .map(({ text }) => oneLine(clip(unmarked(text), 40)));
-  const ticked = [...phases].filter(({ marker }) => marker === "ticked").length;
-  return [
-    passedOver.length > 0 ? `Sections that were not read as phases: ${firstFew(passedOver, 6)}.` : [],
-    ticked > 0
-      ? `The plan ticks ${counted(ticked, "phase")}. A tick is a claim, so commit or skip each one.`
-      : [],
-  ].flat();
-}
-
-function isOrdered({ marker }: MarkdownBlock): boolean {
-  return marker !== null && marker !== "bullet";
-}
-
-function isHeading({ kind, level }: MarkdownBlock): boolean {
-  return kind === "heading" && level < LEAD_IN;
-}
-
-function isLabelled(block: MarkdownBlock): boolean {
-  return isHeading(block) && labelOf(unmarked(block.text))?.isNamed === true;
-}
-
-function isContext({ kind, text }: MarkdownBlock): boolean {
-  return kind === "heading" && namesContext(unmarked(text));
-}
-
-/** The outermost headings that `isWanted` accepts. */
-function outermost(block: MarkdownBlock, isWanted: (block: MarkdownBlock) => boolean): MarkdownBlock[] {
-  return block.children.flatMap((child) => {
-    if (child.kind !== "heading") return [];
-    return isWanted(child) ? [child] : outermost(child, isWanted);
-  });
-}
-
-function phasesOf(body: MarkdownBlock): MarkdownBlock[] {
-  const labelled = labelledHeadings(body);
-  const lists = body.children.filter(
-    (block) => isHeading(block) && namesPhaseList(unmarked(block.text)) === "yes",
-  );
-  // Labels deep inside another section may describe the product's own steps, so a named list comes before them.
-  const isIncidental = lists.length === 1 && !labelled.some((block) => body.children.includes(block));
-  const listed = isIncidental ? lists.flatMap(phasesInList) : [];
-  return [listed, labelled].find((found) => found.length > 0) ?? phasesUnder(body);
-}
-
-function phasesInList(list: MarkdownBlock): MarkdownBlock[] {
-  const labelled = labelledHeadings(list);
-  return labelled.length > 0 ? labelled : phasesUnder(list);
-}
-
-/** Headings such as "Phase 1: …" that use the same word as the first. Real headings win over bold lines. */
-function labelledHeadings(section: MarkdownBlock): MarkdownBlock[] {
-  const labelled = outermost(section, isLabelled);
-  const real = labelled.filter(({ level }) => level <= 6);
-  const chosen = real.length > 0 ? real : labelled;
-  const words = chosen.map(({ text }) => unmarked(text).slice(0, 4).toLowerCase());
-  return chosen.filter((_, index) => words[index] === words[0]);
-}
-
-/** The entries under "Steps", "Tasks" and the like; else a section's subsections; else its list. */
-function phasesUnder(section: MarkdownBlock): MarkdownBlock[] {
-  const children = section.children.filter((child) => !isContext(child));
-  const named = children.filter(isPhaseList).flatMap(phasesUnder);
-  if (named.length > 0) return named;
-  const headings = children.filter(isHeading);
-  const numbered = headings.filter(({ text }) => labelOf(unmarked(text)) !== null);
-  if (headings.length > 1) return numbered.length > 1 ? numbered : headings;
-  // One heading is more likely a title, or an afterthought, than the only phase.
-  const [items, inner] = [bestItems(children), headings.flatMap(phasesUnder)];
-  const prefersInner =
-    items.length === 0 ||
-    (!items.some(isOrdered) && inner.some((block) => isOrdered(block) || isHeading(block)));
-  return prefersInner ? (inner.length > 0 ? inner : headings) : items;
-}
-
-/** "Plan" and "Implementation" can be phases themselves, so they count only over subsections or numbered steps. */
-function isPhaseList({ kind, text, children }: MarkdownBlock): boolean {
-  const certainty = kind === "heading" ? namesPhaseList(unmarked(text)) : "no";
-  return (
-    certainty === "yes" ||
-    (certainty === "maybe" &&
-      children.filter((child) => isHeading(child) || child.marker === "number").length > 1)
-  );
-}
-
-/** Beside a numbered list or a checklist, a list of bullets under a lead-in of its own is background. */
-function bestItems(children: readonly MarkdownBlock[]): MarkdownBlock[] {
-  const isItem = ({ kind, text }: MarkdownBlock): boolean => kind === "item" && !isPlanField(text);
-  const lists = [
-    children.filter(isItem),
-    ...children.filter(({ level }) => level === LEAD_IN).map((leadIn) => leadIn.children.filter(isItem)),
-  ];
-  const ordered = lists.filter((list) => list.some(isOrdered));
-  const chosen = new Set((ordered.length > 0 ? ordered : lists).flatMap(withoutLooseBullets));
-  return children
-    .flatMap((child) => (child.level === LEAD_IN ? child.children : [child]))
-    .filter((child) => chosen.has(child));
-}
-
-/** Bullets that follow a numbered item without being indented still belong to it. */
-function withoutLooseBullets(items: readonly MarkdownBlock[]): MarkdownBlock[] {
-  if (!items.some(({ marker }) => marker === "number")) return [...items];
-  const numbered: MarkdownBlock[] = [];
-  for (const item of items) {
-    if (item.marker === "bullet") numbered.at(-1)?.children.push(item);
-    else numbered.push(item);
-  }
-  return numbered;
-}
-
-function isPlanField(text: string): boolean {
-  const field = readField(unmarked(text));
-  return field !== null && field.value !== "" && ["goal", "checks", "ignored"].includes(field.name);
+  return names.length > 0 ? [`Sections that were not read as phases: ${firstFew(names, 6)}.`] : [];
 }
 
 function fieldsOutside(
   block: MarkdownBlock,
-  phases: ReadonlySet<MarkdownBlock>,
+  starts: ReadonlySet<number>,
 ): { name: string; values: string[] }[] {
   return block.children.flatMap((child) => {
-    if (phases.has(child)) return [];
+    if (block.kind === "heading" && starts.has(child.start)) return [];
     const field = readField(unmarked(child.text));
-    const inner = fieldsOutside(child, phases);
+    const inner = fieldsOutside(child, starts);
     if (field === null) return inner;
-    return [{ name: field.name, values: field.value === "" ? valuesOf(child) : [field.value] }, ...inner];
+    const under = field.name === "goal" ? goalUnder(child) : valuesOf(child);
+    return [{ name: field.name, values: field.value === "" ? under : [field.value] }, ...inner];
   });
+}
+
+/** A sentence that leads into a list needs that list. */
+function goalUnder(section: MarkdownBlock): string[] {
+  const [first] = section.children;
+  return first?.level === LEAD_IN
+    ? [`${unmarked(first.text)} ${valuesOf(first).join(", ")}`.trim()]
+    : valuesOf(section);
 }

@@ -1,8 +1,10 @@
 // From phases as a plan names them to phases with ids, resolved dependencies and no cycle.
 import { checkName } from "../../evidence/checks.js";
 import { CairnError } from "../../kernel/errors.js";
+import { distinct } from "../../kernel/lists.js";
 import { suggest } from "../../kernel/nearest.js";
-import { clip, slug } from "../../kernel/text.js";
+import { clip, counted, firstFew, slug } from "../../kernel/text.js";
+import { numberingOf } from "./numbering.js";
 
 export interface PlannedPhase {
   readonly id: string;
@@ -14,11 +16,22 @@ export interface PlannedPhase {
   readonly checks: readonly string[];
 }
 
+export interface ListedPhase extends PlannedPhase {
+  /** Whether the plan marks it as done. That is a claim, and closes nothing. */
+  readonly isDone: boolean;
+  /** Ids of the tasks that it depends on and that the file does not hold. */
+  readonly outsideDependencies: readonly string[];
+}
+
 export interface Plan {
+  /** `markdown`, `json`, `cursor`, `execplan`, `gsd-plan`, `gsd-roadmap`, `task-master`, `beads`, `backlog`, `issue` or `none`. */
+  readonly format: string;
+  /** All the text that belongs to no phase, as written. */
+  readonly rules: string;
   readonly goal: string | undefined;
   /** Required of every phase. */
   readonly checks: readonly string[];
-  readonly phases: readonly PlannedPhase[];
+  readonly phases: readonly ListedPhase[];
   /** What was read in a way that its author might not expect. */
   readonly warnings: readonly string[];
 }
@@ -30,6 +43,9 @@ export interface PlanStep extends Omit<PlannedPhase, "id"> {
   readonly label: string | undefined;
   /** Dependencies written as prose. An entry counts only if it names a phase. */
   readonly looseDependencies: readonly string[];
+  /** Dependencies by id, which may be on tasks in other files. */
+  readonly taskDependencies?: readonly string[];
+  readonly isDone?: boolean;
 }
 
 export interface Outline extends Omit<Plan, "phases"> {
@@ -44,7 +60,24 @@ const NUMBERED_REFERENCE = new RegExp(
 );
 
 export const MAX_PHASES = 1000;
-export const NO_PLAN: Plan = { goal: undefined, checks: [], phases: [], warnings: [] };
+export const NO_PLAN: Plan = {
+  format: "none",
+  rules: "",
+  goal: undefined,
+  checks: [],
+  phases: [],
+  warnings: [],
+};
+export const BLANK_STEP: Omit<PlanStep, "title"> = {
+  id: undefined,
+  label: undefined,
+  description: "",
+  acceptance: [],
+  files: [],
+  dependsOn: [],
+  looseDependencies: [],
+  checks: [],
+};
 
 export function invalidPlan(problem: string, hint: string): CairnError {
   return new CairnError("INVALID_PLAN", `The plan ${problem}`, hint);
@@ -67,7 +100,8 @@ export function unusedId(name: string, taken: ReadonlySet<string>): string {
   return id;
 }
 
-export function resolvePlan({ goal, checks, steps, warnings }: Outline): Plan {
+export function resolvePlan({ format, rules, goal, checks, steps, warnings }: Outline): Plan {
+  requireFewEnough(steps.length);
   const taken = new Set<string>();
   const ids = steps.map((step) => {
     const id = unusedId(step.id ?? step.title, taken);
@@ -75,15 +109,48 @@ export function resolvePlan({ goal, checks, steps, warnings }: Outline): Plan {
     return id;
   });
   const find = finderOf(steps, ids);
-  const phases = steps.map((step, index): PlannedPhase => {
+  const phases = steps.map((step, index): ListedPhase => {
     const id = ids[index] as string;
     const { title, description, acceptance, files } = step;
     const named = step.dependsOn.map((name) => find(name) ?? refuseUnknown(id, name, ids));
-    const dependsOn = [...new Set([...named, ...step.looseDependencies.flatMap((name) => find(name) ?? [])])];
-    return { id, title, description, acceptance, files, dependsOn, checks: checkNames(step.checks) };
+    const tasks = distinct((step.taskDependencies ?? []).map((name) => slug(name)));
+    const loose = [
+      ...step.looseDependencies.flatMap((name) => find(name) ?? []),
+      ...tasks.filter((task) => taken.has(task)),
+    ];
+    const dependsOn = distinct([...named, ...loose.filter((other) => other !== id)]);
+    const marks = {
+      isDone: step.isDone ?? false,
+      outsideDependencies: tasks.filter((task) => !taken.has(task)),
+    };
+    return {
+      id,
+      title,
+      description,
+      acceptance,
+      files,
+      dependsOn,
+      checks: checkNames(step.checks),
+      ...marks,
+    };
   });
-  refuseCycles(phases);
-  return { goal, checks: checkNames(checks), phases, warnings };
+  const dependencies = new Map(phases.map(({ id, dependsOn }) => [id, dependsOn]));
+  refuseCycles(ids, (id) => dependencies.get(id) ?? []);
+  return { format, rules, goal, checks: checkNames(checks), phases, warnings };
+}
+
+/** What a workflow does not take over from its plan. */
+export function warningsOfMarks(phases: readonly ListedPhase[]): string[] {
+  const ticked = phases.filter(({ isDone }) => isDone).length;
+  const outside = distinct(phases.flatMap(({ outsideDependencies }) => outsideDependencies));
+  return [
+    ticked > 0
+      ? `The plan ticks ${counted(ticked, "phase")}. A tick is a claim, so commit or skip each one.`
+      : [],
+    outside.length > 0
+      ? `Dependencies that are not in the plan, and hold up nothing: ${firstFew(outside, 6)}.`
+      : [],
+  ].flat();
 }
 
 function checkNames(names: readonly string[]): string[] {
@@ -100,7 +167,7 @@ function finderOf(steps: readonly PlanStep[], ids: readonly string[]): (name: st
       if (name !== "" && !known.has(name)) known.set(name, ids[index] as string);
   }
   return (name) => {
-    const number = NUMBERED_REFERENCE.exec(name)?.[1];
+    const number = NUMBERED_REFERENCE.exec(name)?.[1] ?? numberingOf(name)?.number;
     return known.get(slug(name)) ?? known.get(slug(number ?? ""));
   };
 }
@@ -112,8 +179,10 @@ function refuseUnknown(id: string, name: string, ids: readonly string[]): never 
   );
 }
 
-function refuseCycles(phases: readonly PlannedPhase[]): void {
-  const dependencies = new Map(phases.map(({ id, dependsOn }) => [id, dependsOn]));
+export function refuseCycles(
+  ids: readonly string[],
+  dependenciesOf: (id: string) => readonly string[],
+): void {
   const cleared = new Set<string>();
   const path = new Set<string>();
   const visit = (id: string): void => {
@@ -123,9 +192,9 @@ function refuseCycles(phases: readonly PlannedPhase[]): void {
       throw invalidPlan(`has a dependency cycle: ${cycle}.`, "Remove one of those dependencies.");
     }
     path.add(id);
-    for (const next of dependencies.get(id) ?? []) visit(next);
+    for (const next of dependenciesOf(id)) visit(next);
     path.delete(id);
     cleared.add(id);
   };
-  for (const { id } of phases) visit(id);
+  for (const id of ids) visit(id);
 }

@@ -1,13 +1,16 @@
 import { CairnError } from "../../kernel/errors.js";
 import { parseJsonText } from "../../shared/json-text.js";
-import { outlineOfJson } from "./json.js";
-import { outlineOfMarkdown } from "./markdown.js";
-import { invalidPlan, type Outline, type Plan, resolvePlan } from "./plan.js";
+import { outlineOfDocument } from "./documents.js";
+import { invalidPlan, type Outline, type Plan, resolvePlan, warningsOfMarks } from "./plan.js";
+import { outlineOfValue } from "./task-files.js";
+
+type Redact = <Value>(value: Value) => Value;
 
 const MAX_PLAN_LENGTH = 512 * 1024;
 
 /** An opening that Markdown does not have: `[link]` and `[x] task` are not JSON. */
 const JSON_OPENING = /^\s*(?:\{|\[\s*(?:["{[']|\]\s*$|$|\d+\s*,|\/\/)|\/[/*])/;
+const JSON_LINES = /^\s*\{.*\} *\n\s*\{"/;
 /** A plan that was piped from another tool may be coloured. */
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 const ONE_FENCE = /^\s*(`{3,})(?:jsonc?|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
@@ -16,11 +19,30 @@ const ONE_FENCE = /^\s*(`{3,})(?:jsonc?|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
  * Reads a plan from JSON text, Markdown text, or the value that JSON would give.
  * `redact` runs before ids are made from titles, since ids can never be erased.
  */
-export function readPlan(source: unknown, redact: <Value>(value: Value) => Value = (value) => value): Plan {
-  return resolvePlan(redact(typeof source === "string" ? outlineOfText(source) : outlineOfJson(source)));
+export function readPlan(source: unknown, redact: Redact = (value) => value): Plan {
+  const plan = resolvePlan(redact(outlineOf(source, "phases")));
+  return { ...plan, warnings: [...plan.warnings, ...warningsOfMarks(plan.phases)] };
 }
 
-function outlineOfText(source: string): Outline {
+/** As `readPlan`, but a file that describes one task is not divided into that task's steps. */
+export function readTasks(source: unknown, redact: Redact): Plan {
+  return resolvePlan(redact(outlineOf(source, "tasks")));
+}
+
+function outlineOf(source: unknown, wanted: "phases" | "tasks"): Outline {
+  if (typeof source !== "string") return outlineOfValue(source, wanted);
+  const text = cleaned(source);
+  if (!JSON_OPENING.test(text)) return outlineOfDocument(text, wanted);
+  if (!JSON_LINES.test(text)) return outlineOfValue(parseJsonText(text, "INVALID_PLAN", "The plan"), wanted);
+  const records = text
+    .split("\n")
+    .flatMap((line, index) =>
+      line.trim() === "" ? [] : [parseJsonText(line, "INVALID_PLAN", `The record on line ${index + 1}`)],
+    );
+  return outlineOfValue(records, wanted);
+}
+
+function cleaned(source: string): string {
   if (source.length > MAX_PLAN_LENGTH) {
     throw new CairnError(
       "TOO_LARGE",
@@ -34,7 +56,5 @@ function outlineOfText(source: string): Outline {
     .replace(COLOUR_CODE, "");
   const text = ONE_FENCE.exec(saved.trim())?.[2] ?? saved;
   if (text.trim() === "") throw invalidPlan("is empty.", "Write its phases, or leave the plan out.");
-  return JSON_OPENING.test(text)
-    ? outlineOfJson(parseJsonText(text, "INVALID_PLAN", "The plan"))
-    : outlineOfMarkdown(text);
+  return text;
 }

@@ -1,13 +1,21 @@
 // Reads one phase of a Markdown plan: its title, and the fields, bullets and prose under it.
-import type { MarkdownBlock } from "./blocks.js";
+import { isBox, type MarkdownBlock, outermost } from "./blocks.js";
+import { numberingOf } from "./numbering.js";
 import type { PlanStep } from "./plan.js";
+import { linesText } from "./source.js";
 import { type FieldName, labelOf, readField, unmarked } from "./wording.js";
 
 type Collected = Record<FieldName, string[]>;
 
 const NOTHING = /^(?:none|nothing|n\/a|[-–—])\.?$/i;
+const DONE_MARK = /[✅✔✓☑]|\[x\]|^~~/iu;
+const DONE_STATUS = /^(?:done|completed?|closed|finished)\b/i;
 
-export function readStep(phase: MarkdownBlock): PlanStep {
+export function saysDone(status: string): boolean {
+  return DONE_STATUS.test(status);
+}
+
+export function readStep(phase: MarkdownBlock, lines: readonly string[]): PlanStep {
   const found: Collected = {
     id: [],
     goal: [],
@@ -20,8 +28,18 @@ export function readStep(phase: MarkdownBlock): PlanStep {
   };
   const { label, title } = readTitle(phase.text, found);
   for (const child of phase.children) collect(child, null, found);
-  const { id, goal, ignored: _, ...lists } = found;
-  return { id: id[0], label, title, description: goal.join(" "), ...lists };
+  const { id, goal: _, ignored, ...lists } = found;
+  // The title's own lines are kept where they hold more than the title does.
+  const hasMore = phase.text.includes("](") || !unmarked(phase.text).endsWith(title);
+  const description = linesText(lines.slice(phase.start + (hasMore ? 0 : phase.textLines), phase.end));
+  return { id: id[0], label, title, description, ...lists, isDone: isDone(phase, ignored) };
+}
+
+function isDone(phase: MarkdownBlock, statuses: readonly string[]): boolean {
+  if (isBox(phase)) return phase.marker === "ticked";
+  const boxes = outermost(phase, isBox);
+  if (boxes.length > 0) return boxes.every(({ marker }) => marker === "ticked");
+  return DONE_MARK.test(phase.text) || statuses.some(saysDone);
 }
 
 function readTitle(text: string, found: Collected): { label: string | undefined; title: string } {
@@ -35,12 +53,11 @@ function readTitle(text: string, found: Collected): { label: string | undefined;
       return "";
     });
   // "**Build**: what that means" is a title and a description, unless the bold part is only a label.
-  const [, bold = "", rest = ""] = /^\*\*([^*]{1,200}?)(?::\*\*|\*\* ?[:–—-]) +(\S.*)$/.exec(line) ?? [];
+  const [, bold = ""] = /^\*\*([^*]{1,200}?)(?::\*\*|\*\* ?[:–—-]) +\S/.exec(line) ?? [];
   const hasDescription = bold !== "" && labelOf(bold)?.rest !== "";
-  if (hasDescription) found.goal.push(unmarked(rest));
   const plain = unmarked(hasDescription ? bold : line).replace(/:$/, "");
   const label = labelOf(plain);
-  return { label: label?.number, title: label?.rest.trim() || plain || text };
+  return { label: label?.number ?? numberingOf(plain)?.number, title: label?.rest.trim() || plain || text };
 }
 
 /** The lines under a field's heading. */
@@ -59,7 +76,7 @@ function collect(block: MarkdownBlock, within: FieldName | null, found: Collecte
     field !== null && (field.value !== "" || block.children.length > 0 || block.kind !== "item");
   if (isField) add(field.name, field.value, found);
   else if (within !== null) add(within, plain, found);
-  else add(block.kind === "prose" || plain.endsWith(":") ? "goal" : "acceptance", plain, found);
+  else if (block.kind !== "prose" && !/[:：]$/.test(plain)) add("acceptance", plain, found);
   const inherited = isField && field.value === "" ? field.name : within;
   for (const child of block.children) collect(child, inherited, found);
 }
@@ -78,15 +95,17 @@ function add(name: FieldName, value: string, found: Collected): void {
   }
 }
 
-/** A word or a label must name a phase. A phrase may be about anything, so it is kept as prose too. */
+/** A word or a label must name a phase. A phrase may be about anything, so it need not. */
 function addDependencies(name: FieldName, value: string, found: Collected): void {
-  const parts = listed(value.replaceAll("`", ""), /[,;&]| and /);
+  const parts = listed(value.replace(/`| \([^()]*\)/g, ""), /[,;&，、]| and /).filter(
+    (part) => !NOTHING.test(part),
+  );
   const isExact = (part: string): boolean =>
-    name === "dependsOn" && (!part.includes(" ") || labelOf(part) !== null);
+    name === "dependsOn" &&
+    !(value.includes(" (") && labelOf(part) === null) &&
+    (!part.includes(" ") || labelOf(part) !== null);
   for (const part of parts) found[isExact(part) ? "dependsOn" : "looseDependencies"].push(part);
-  if (parts.every(isExact)) return;
-  found.looseDependencies.push(value);
-  found.goal.push(`Depends on: ${value}`);
+  if (!parts.every(isExact)) found.looseDependencies.push(value);
 }
 
 function listed(value: string, separator: RegExp): string[] {
@@ -100,7 +119,7 @@ function codeSpans(value: string): string[] {
   return [...value.matchAll(/`([^`]+)`/g)].map(([, span = ""]) => span.trim()).filter((span) => span !== "");
 }
 
-function pathsIn(value: string): string[] {
+export function pathsIn(value: string): string[] {
   const spans = codeSpans(value);
   return spans.length > 0 ? spans : listed(value.replace(/ (?:\([^()]*\)|[–—-] .*)/g, ""), /[,;]/);
 }
@@ -108,7 +127,7 @@ function pathsIn(value: string): string[] {
 /** Names of checks, or null if the text is a sentence, which no command could meet. */
 export function checksIn(value: string): string[] | null {
   if (NOTHING.test(value)) return [];
-  const parts = listed(value, /[,;]| and /);
+  const parts = listed(value, /[,;，、]| and /);
   const isName = (part: string): boolean =>
     /^(?:[^\s`]+|`[^`]+`|(?:npm|pnpm|yarn|cargo|go|make) [\w :-]+)$/.test(part);
   return parts.every(isName) ? parts : null;

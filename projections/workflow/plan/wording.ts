@@ -1,4 +1,4 @@
-// The words that plans use: for numbering phases, for their fields, and for sections that are not phases.
+// The English words that plans use for phases, fields and background. They settle what structure leaves open.
 import { PHASE_WORD } from "./plan.js";
 
 export type FieldName =
@@ -65,7 +65,9 @@ export function labelOf(plain: string): { number: string; isNamed: boolean; rest
 /** Reads "Files: a, b", or a bare "Files". */
 export function readField(plain: string): { name: FieldName; value: string } | null {
   const [, word = "", value = ""] =
-    /^[*_]?([a-z _-]{2,30}?)[*_]?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(plain) ?? [];
+    /^[*_]?([a-z _-]{2,30}?)[*_]?(?: \([^()]{1,40}\)(?=:))?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(
+      plain.replace("：", ": "),
+    ) ?? [];
   const name = FIELD_WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
   return name === undefined ? null : { name, value: value.trim() };
 }
@@ -83,6 +85,8 @@ export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
 export function namesContext(plain: string): boolean {
   const name = sectionName(plain.slice(0, 200));
   if (name.split(/ (?:and|&|\/) /).every((part) => CONTEXT.test(part))) return true;
+  if (/^(?:option|alternative|approach|risk|question|decision|appendix) (?:\d+|[a-z])\b/.test(name))
+    return true;
   if (labelOf(plain) !== null || LIST_OF_PHASES.test(name) || name.startsWith("verif")) return false;
   return name === "requirements" || readField(name)?.value === "";
 }

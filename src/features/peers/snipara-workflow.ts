@@ -7,7 +7,12 @@ import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
 import { blockingQuestions } from "../../../projections/workflow/gate.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
-import { type PlannedPhase, requireFewEnough, resolvePlan } from "../../../projections/workflow/plan/plan.js";
+import {
+  NO_PLAN,
+  type PlannedPhase,
+  requireFewEnough,
+  resolvePlan,
+} from "../../../projections/workflow/plan/plan.js";
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
 import type { Workflow } from "../../../projections/workflow/state.js";
 import { checksSetting } from "../evidence/settings.js";
@@ -63,7 +68,7 @@ function plannedIn(batch: ImportBatch, phases: readonly JsonRecord[]): readonly 
     requireFewEnough(phases.length);
     // Ids can never be erased, so they are made from redacted text.
     const steps = new Redactor(batch.journal.author.surroundings).value(phases.map(planStepOf));
-    return resolvePlan({ goal: undefined, checks: [], steps, warnings: [] }).phases;
+    return resolvePlan({ ...NO_PLAN, steps }).phases;
   } catch (error) {
     if (!(error instanceof CairnError)) throw error;
     batch.folder.leaveOut(`${WORKFLOW_FILE}: ${error.message}`);

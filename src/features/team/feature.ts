@@ -7,6 +7,7 @@ export default defineFeature({
   commands: {
     task: {
       ...from(() => import("./tasks.js"), "add", "list", "ready", "edit", "assign", "cancel", "reopen"),
+      ...from(() => import("./import.js"), "import"),
       ...from(() => import("./claims.js"), "claim", "next", "renew", "release", "fail"),
       ...from(() => import("./complete.js"), "complete"),
       ...from(() => import("./worktrees.js"), "show", "worktree", "worktrees"),

@@ -1,0 +1,168 @@
+// Finds the phases among the blocks of a Markdown plan. The clearest sign wins, and with none it finds nothing.
+import { isBox, isHeading, LEAD_IN, type MarkdownBlock, outermost } from "./blocks.js";
+import { numberingOf } from "./numbering.js";
+import { bestSeries } from "./series.js";
+import { namesContext, namesPhaseList, readField, unmarked } from "./wording.js";
+
+export interface Found {
+  readonly phases: readonly MarkdownBlock[];
+  /** Why the choice may be wrong. */
+  readonly doubt?: string | undefined;
+}
+
+const NO_PHASES: Found = { phases: [] };
+
+/** `isEnglish` says whether a heading such as "Risks" would have been recognised as background. */
+export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
+  const series = bestSeries(body, isHeading);
+  const lists = body.children.filter(
+    (block) => isHeading(block) && namesPhaseList(unmarked(block.text)) === "yes",
+  );
+  // Labels deep inside another section may describe the product's own steps, so a named list comes before them.
+  const isIncidental = lists.length === 1 && !series.isSure(body);
+  const signs = [
+    (): Found => ({ phases: isIncidental ? lists.flatMap(phasesInList) : [] }),
+    (): Found => series,
+    (): Found => ({ phases: body.children.filter(isPhaseList).flatMap(phasesInList) }),
+    (): Found => phasesByShape(body, isEnglish),
+  ];
+  for (const sign of signs) {
+    const found = sign();
+    if (found.phases.length > 0) return found;
+  }
+  return NO_PHASES;
+}
+
+/** The phases in a section that is known to list them. */
+export function phasesInList(list: MarkdownBlock): readonly MarkdownBlock[] {
+  const { phases } = bestSeries(list, isHeading);
+  if (phases.length > 0) return phases;
+  const children = list.children.filter((child) => !isContext(child));
+  const named = children.filter(isPhaseList).flatMap(phasesInList);
+  if (named.length > 0) return named;
+  const headings = children.filter(isHeading);
+  const numbered = headings.filter(isNumbered);
+  if (headings.length > 1) return numbered.length > 1 ? numbered : headings;
+  const [items, inner] = [bestItems(children), headings.flatMap(phasesInList)];
+  return items.length > 0 ? items : inner.length > 0 ? inner : headings;
+}
+
+function phasesByShape(section: MarkdownBlock, isEnglish: boolean): Found {
+  const children = section.children.filter((child) => !isContext(child));
+  const headings = children.filter(isHeading);
+  const items = bestItems(children);
+  if (headings.length > 1) return phasesInSections(section, headings, isEnglish);
+  // One heading is more likely a title, or an afterthought, than the only phase.
+  const [heading] = headings;
+  if (heading === undefined || items.some(isOrdered)) return { phases: items };
+  const inner = phasesOf(heading, isEnglish);
+  return items.length === 0 || inner.phases.some((block) => isOrdered(block) || isHeading(block))
+    ? inner
+    : { phases: items };
+}
+
+function phasesInSections(
+  section: MarkdownBlock,
+  headings: readonly MarkdownBlock[],
+  isEnglish: boolean,
+): Found {
+  const numbered = headings.filter(isNumbered);
+  const withWork = headings.filter(holdsWork);
+  const hasBackground = section.children.some((child) => isContext(child) && isNumbered(child));
+  // Where every section has a number, the numbers may only count chapters.
+  const countsWork = isEnglish
+    ? !hasBackground
+    : numbered.length < headings.length && !numbered.some(hasSections);
+  if (numbered.length > 1 && (countsWork || numbered.every(holdsWork)))
+    return {
+      phases: numbered,
+      doubt: numbered.every(holdsWork) ? undefined : "The numbered sections were read as phases.",
+    };
+  const labelled = bestSeries(section, ({ kind }) => kind === "item");
+  if (labelled.phases.length > 0) return labelled;
+  if (headings.every(isEmpty)) return { phases: headings };
+  if (isEnglish && headings.every(isBareList))
+    return { phases: headings, doubt: "Each section that holds only a list was read as a phase." };
+  const doubt = "The sections with checkboxes or fields were read as phases.";
+  if (withWork.length > 1)
+    return { phases: withWork, doubt: withWork.length < headings.length ? doubt : undefined };
+  const [only] = withWork;
+  if (only === undefined) return { phases: bestItems(section.children).filter(isOrdered) };
+  const groups = only.children.filter((child) => isHeading(child) && holdsWork(child));
+  const boxes = outermost(only, isBox);
+  if (groups.length > 1) return { phases: groups, doubt };
+  return boxes.length > 1
+    ? { phases: boxes, doubt: "The only checklist was read as the phases." }
+    : NO_PHASES;
+}
+
+function isContext({ kind, text }: MarkdownBlock): boolean {
+  return kind === "heading" && namesContext(unmarked(text));
+}
+
+function isOrdered({ marker }: MarkdownBlock): boolean {
+  return marker !== null && marker !== "bullet";
+}
+
+function isNumbered({ text }: MarkdownBlock): boolean {
+  return numberingOf(unmarked(text))?.word === "";
+}
+
+function hasSections({ children }: MarkdownBlock): boolean {
+  return children.some(({ kind, level }) => kind === "heading" && level <= 6);
+}
+
+/** Whether a section has a checklist, or a field that only a phase would have. */
+function holdsWork(section: MarkdownBlock): boolean {
+  const isWork = (block: MarkdownBlock): boolean =>
+    isBox(block) ||
+    ["acceptance", "files", "checks", "dependsOn"].includes(readField(unmarked(block.text))?.name ?? "");
+  return outermost(section, isWork).length > 0;
+}
+
+function isEmpty({ children, start, end }: MarkdownBlock): boolean {
+  return children.length === 0 && end - start <= 2;
+}
+
+function isBareList({ children }: MarkdownBlock): boolean {
+  return children.every(({ kind, level }) => kind === "item" || level === LEAD_IN);
+}
+
+/** "Plan" and "Implementation" can be phases themselves, so they count only over subsections or numbered steps. */
+function isPhaseList({ kind, text, children }: MarkdownBlock): boolean {
+  const certainty = kind === "heading" ? namesPhaseList(unmarked(text)) : "no";
+  const steps = children.filter((child) => isHeading(child) || isOrdered(child));
+  return certainty === "yes" || (certainty === "maybe" && steps.length > 1);
+}
+
+/** Beside a numbered list or a checklist, a list of bullets under a lead-in of its own is background. */
+function bestItems(children: readonly MarkdownBlock[]): MarkdownBlock[] {
+  const isItem = ({ kind, text }: MarkdownBlock): boolean => kind === "item" && !isPlanField(text);
+  const lists = [
+    children.filter(isItem),
+    ...children.filter(({ level }) => level === LEAD_IN).map((leadIn) => leadIn.children.filter(isItem)),
+  ];
+  const ordered = lists.filter((list) => list.some(isOrdered));
+  const chosen = (ordered.length > 0 ? ordered : lists).flatMap(withoutLooseBullets);
+  return chosen.sort((one, other) => one.start - other.start);
+}
+
+/** Bullets that follow a numbered item without being indented still belong to it. */
+function withoutLooseBullets(items: readonly MarkdownBlock[]): MarkdownBlock[] {
+  if (!items.some(({ marker }) => marker === "number")) return [...items];
+  const numbered: MarkdownBlock[] = [];
+  for (const item of items) {
+    const last = numbered.at(-1);
+    if (item.marker !== "bullet") numbered.push({ ...item, children: [...item.children] });
+    else if (last !== undefined) {
+      last.children.push(item);
+      last.end = item.end;
+    }
+  }
+  return numbered;
+}
+
+function isPlanField(text: string): boolean {
+  const field = readField(unmarked(text));
+  return field !== null && field.value !== "" && ["goal", "checks", "ignored"].includes(field.name);
+}
