@@ -2,6 +2,7 @@
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
+import { isInTree, stemOf } from "../shared/paths.js";
 import type { Index } from "../shared/rows.js";
 import { type ListedPhase, type Plan, refuseCycles } from "../workflow/plan/plan.js";
 import { TASKS } from "./board.js";
@@ -57,7 +58,7 @@ export function importTasks(
   }
   refuseCycles([...wanted.keys()], (id) => (wanted.get(id) ?? TASKS.get(rows, id))?.dependsOn ?? []);
   const [added, changed, unchanged]: [string[], string[], string[]] = [[], [], []];
-  const events = open.flatMap(([id, { files, checks }]): Draft[] => {
+  const events = open.flatMap(([id, { files: paths, checks }]): Draft[] => {
     const [terms, present] = [wanted.get(id) as Terms, TASKS.get(rows, id)];
     if (present !== undefined) {
       const edits = editsTo(present, terms);
@@ -65,6 +66,8 @@ export function importTasks(
       return edits;
     }
     added.push(id);
+    // A pattern such as *.ts would claim the whole repository.
+    const files = distinct(paths.map(stemOf)).filter((path) => path !== "." && isInTree(path));
     const defaults = { priority: 0, role: null, assignee: null, maxAttempts };
     return [
       draft(TaskAdded, {
@@ -83,9 +86,9 @@ export function importTasks(
   return { events, result: { added, changed, unchanged, done, missing } };
 }
 
-/** A task has no criteria of its own, so those that its text lacks are added to it. An issue's rules hold its address. */
+/** A task has no criteria of its own, so those from JSON join its text. An issue's rules hold its address. */
 function descriptionOf({ description, acceptance }: ListedPhase, { format, rules }: Plan): string | null {
-  const criteria = acceptance.filter((line) => !description.includes(line)).map((line) => `- ${line}`);
+  const criteria = format === "json" ? acceptance.map((line) => `- ${line}`) : [];
   return (
     [description, criteria.join("\n"), format === "issue" ? rules : ""]
       .filter((part) => part !== "")

@@ -1,7 +1,7 @@
 // Markdown as a tree of headings, list items and prose, with the lines that agents use as headings.
 import { Lexer, type Token, type Tokens } from "marked";
 import { CairnError } from "../../kernel/errors.js";
-import { numberingOf } from "./numbering.js";
+import { isTitled, numberingOf } from "./numbering.js";
 import { invalidPlan } from "./plan.js";
 import { labelOf, readField, unmarked } from "./wording.js";
 
@@ -127,7 +127,7 @@ function levelOf(line: string): number | null {
 /** In text with no headings, a line such as "Этап 2: …" is one. */
 function levelWithoutHeadings(line: string): number | null {
   const numbering = numberingOf(unmarked(line));
-  return numbering?.word && /^\s?[:：]/.test(numbering.rest) ? TITLE_LINE : levelOf(line);
+  return numbering?.word && isTitled(numbering) ? TITLE_LINE : levelOf(line);
 }
 
 function block(

@@ -9,6 +9,7 @@ import { itemsOf, linesText, paragraphs } from "./source.js";
 import { pathsIn, saysDone } from "./step.js";
 import { labelOf } from "./wording.js";
 
+/** A workflow divides one task into its steps, and the task list keeps it whole. */
 export type Wanted = "phases" | "tasks";
 
 /** What `gh issue view` prints to a pipe. */

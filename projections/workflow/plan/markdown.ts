@@ -7,7 +7,7 @@ import { BLANK_STEP, type Outline, type PlanStep, requireFewEnough } from "./pla
 import { bestSeries } from "./series.js";
 import { linesText, textOutside } from "./source.js";
 import { checksIn, readStep, valuesOf } from "./step.js";
-import { labelOf, readField, unmarked } from "./wording.js";
+import { labelOf, readField, unmarked, unstamped } from "./wording.js";
 
 export const UNDIVIDED =
   'Its structure does not show phases, so the whole plan is one phase. To divide it, use headings such as "## Phase 1: Build".';
@@ -89,7 +89,7 @@ function titleOf({ children }: MarkdownBlock): MarkdownBlock | undefined {
 }
 
 function labelKey({ text }: MarkdownBlock): string {
-  const numbering = numberingOf(unmarked(text));
+  const numbering = numberingOf(unmarked(unstamped(text)));
   return numbering?.word ? `${numbering.word} ${numbering.number}` : "";
 }
 

@@ -23,6 +23,18 @@ const SHAPES: readonly RegExp[] = [
 ].map((shape) => new RegExp(String.raw`^[\[【]?${shape}`, "u"));
 
 export function numberingOf(plain: string): Numbering | null {
+  const first = leadingNumbering(plain);
+  // In "4.1 Fase 1: …" the first number only counts sections.
+  const second = first?.word === "" ? leadingNumbering(first.rest.replace(/^[.):、]? ?/, "")) : null;
+  return second?.word && isTitled(second) ? second : first;
+}
+
+/** Whether a colon follows the label. */
+export function isTitled({ rest }: Numbering): boolean {
+  return /^\p{L}{0,3}\s?:/u.test(rest);
+}
+
+function leadingNumbering(plain: string): Numbering | null {
   // This turns full-width digits and punctuation into the usual ones.
   const text = plain
     .slice(0, 200)

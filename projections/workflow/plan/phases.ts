@@ -19,15 +19,20 @@ export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
     (block) => isHeading(block) && namesPhaseList(unmarked(block.text)) === "yes",
   );
   // Labels deep inside another section may describe the product's own steps, so a named list comes before them.
-  const isIncidental = lists.length === 1 && !series.isSure(body);
+  const listed = lists.length === 1 && !series.isSure(body) ? lists.flatMap(phasesInList) : [];
+  // A list of the same labels only sums up the headings.
+  const isSummary = listed.some((block) => block.kind === "item" && series.hasLabelOf(block));
   const signs = [
-    (): Found => ({ phases: isIncidental ? lists.flatMap(phasesInList) : [] }),
+    (): Found => ({ phases: isSummary ? [] : listed }),
     (): Found => series,
     (): Found => ({ phases: body.children.filter(isPhaseList).flatMap(phasesInList) }),
     (): Found => phasesByShape(body, isEnglish),
   ];
   for (const sign of signs) {
     const found = sign();
+    const isLoneItem =
+      found.phases.length === 1 && found.phases[0]?.kind === "item" && body.children.length > 1;
+    if (isLoneItem) return { ...found, doubt: "One list item was read as the only phase." };
     if (found.phases.length > 0) return found;
   }
   return NO_PHASES;
@@ -67,7 +72,9 @@ function phasesInSections(
   isEnglish: boolean,
 ): Found {
   const numbered = headings.filter(isNumbered);
-  const withWork = headings.filter(holdsWork);
+  const withFields = headings.filter(holdsWork);
+  // A field in a few sections of a long document says little.
+  const withWork = 2 * withFields.length > headings.length ? withFields : headings.filter(holdsBoxes);
   const hasBackground = section.children.some((child) => isContext(child) && isNumbered(child));
   // Where every section has a number, the numbers may only count chapters.
   const countsWork = isEnglish
@@ -88,7 +95,7 @@ function phasesInSections(
     return { phases: withWork, doubt: withWork.length < headings.length ? doubt : undefined };
   const [only] = withWork;
   if (only === undefined) return { phases: bestItems(section.children).filter(isOrdered) };
-  const groups = only.children.filter((child) => isHeading(child) && holdsWork(child));
+  const groups = only.children.filter((child) => isHeading(child) && holdsBoxes(child));
   const boxes = outermost(only, isBox);
   if (groups.length > 1) return { phases: groups, doubt };
   return boxes.length > 1
@@ -112,6 +119,10 @@ function hasSections({ children }: MarkdownBlock): boolean {
   return children.some(({ kind, level }) => kind === "heading" && level <= 6);
 }
 
+function holdsBoxes(section: MarkdownBlock): boolean {
+  return outermost(section, isBox).length > 0;
+}
+
 /** Whether a section has a checklist, or a field that only a phase would have. */
 function holdsWork(section: MarkdownBlock): boolean {
   const isWork = (block: MarkdownBlock): boolean =>
@@ -131,7 +142,7 @@ function isBareList({ children }: MarkdownBlock): boolean {
 /** "Plan" and "Implementation" can be phases themselves, so they count only over subsections or numbered steps. */
 function isPhaseList({ kind, text, children }: MarkdownBlock): boolean {
   const certainty = kind === "heading" ? namesPhaseList(unmarked(text)) : "no";
-  const steps = children.filter((child) => isHeading(child) || isOrdered(child));
+  const steps = [...children.filter(isHeading), ...bestItems(children).filter(isOrdered)];
   return certainty === "yes" || (certainty === "maybe" && steps.length > 1);
 }
 

@@ -1,6 +1,6 @@
 import { CairnError } from "../../kernel/errors.js";
 import { parseJsonText } from "../../shared/json-text.js";
-import { outlineOfDocument } from "./documents.js";
+import { outlineOfDocument, type Wanted } from "./documents.js";
 import { invalidPlan, type Outline, type Plan, resolvePlan, warningsOfMarks } from "./plan.js";
 import { outlineOfValue } from "./task-files.js";
 
@@ -29,7 +29,7 @@ export function readTasks(source: unknown, redact: Redact): Plan {
   return resolvePlan(redact(outlineOf(source, "tasks")));
 }
 
-function outlineOf(source: unknown, wanted: "phases" | "tasks"): Outline {
+function outlineOf(source: unknown, wanted: Wanted): Outline {
   if (typeof source !== "string") return outlineOfValue(source, wanted);
   const text = cleaned(source);
   if (!JSON_OPENING.test(text)) return outlineOfDocument(text, wanted);

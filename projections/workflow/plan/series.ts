@@ -8,6 +8,7 @@ import { labelOf, namesContext, unmarked } from "./wording.js";
 
 interface Member extends Numbering {
   readonly block: MarkdownBlock;
+  readonly parent: MarkdownBlock;
   /** The words of the numbered headings around it. */
   readonly within: readonly string[];
 }
@@ -17,6 +18,7 @@ interface Series {
   readonly doubt: string | undefined;
   /** Whether it is plainly the phases of this section. */
   readonly isSure: (section: MarkdownBlock) => boolean;
+  readonly hasLabelOf: (block: MarkdownBlock) => boolean;
 }
 
 const KNOWN_WORD = new RegExp(`^${PHASE_WORD}$`);
@@ -36,6 +38,7 @@ export function bestSeries(section: MarkdownBlock, isCandidate: (block: Markdown
     .sort((one, other) => other.rank - one.rank);
   const [best = [], ...rivals] = ranked.map(({ members }) => members);
   const phases = best.map(({ block }) => block);
+  const numbers = new Set(best.map(({ number }) => number));
   const others = firstFew(rivals.map(nameOf), 3);
   return {
     phases,
@@ -43,6 +46,10 @@ export function bestSeries(section: MarkdownBlock, isCandidate: (block: Markdown
       rivals.length === 0
         ? undefined
         : `The phases begin at ${nameOf(best)}. Other numbered runs were left: ${others}.`,
+    hasLabelOf: ({ text }) => {
+      const numbering = numberingOf(unmarked(text));
+      return numbering?.word === wordOf(best) && numbers.has(numbering.number);
+    },
     isSure: ({ children }) =>
       KNOWN_WORD.test(wordOf(best)) &&
       children.some((child) => child === phases[0] || child === phases.at(-1)),
@@ -71,24 +78,37 @@ function membersIn(
       block.kind === "heading"
         ? membersIn(block, isCandidate, isMember ? [...within, word] : within, isContext)
         : [];
-    return isMember && numbering !== null ? [{ ...numbering, block, within }, ...inner] : inner;
+    return isMember && numbering !== null
+      ? [{ ...numbering, block, parent: section, within }, ...inner]
+      : inner;
   });
 }
 
 /** A plan often names its phases again, in a summary or a timetable. Real headings win, and then the fullest. */
 function withoutRepeats(members: readonly Member[]): Member[] {
+  if (members[0]?.block.kind === "item") return longestList(members);
   const real = members.filter(({ block }) => block.level <= 6);
   const chosen = real.length > 0 ? real : members;
   const top = Math.min(...chosen.map(({ block }) => block.level));
   const topNumbers = new Set(chosen.filter(({ block }) => block.level === top).map(({ number }) => number));
   const size = ({ block }: Member): number => block.end - block.start;
+  const outer = chosen.filter(
+    ({ block, number }) => block.level === top || topNumbers.size < 2 || !topNumbers.has(number),
+  );
   const fullest = new Map<string, Member>();
-  for (const member of chosen) {
-    if (member.block.level > top && topNumbers.size > 1 && topNumbers.has(member.number)) continue;
+  for (const member of outer) {
     const key = member.number + member.rest;
-    if (size(member) > size(fullest.get(key) ?? member) || !fullest.has(key)) fullest.set(key, member);
+    if (size(member) >= size(fullest.get(key) ?? member)) fullest.set(key, member);
   }
-  return [...fullest.values()].sort((one, other) => one.block.start - other.block.start);
+  // Two groups of steps may share a title or two without one repeating the other.
+  const isRepeated = 2 * fullest.size <= outer.length && outer.every(({ rest }) => rest !== "");
+  return isRepeated ? [...fullest.values()].sort((one, other) => one.block.start - other.block.start) : outer;
+}
+
+function longestList(members: readonly Member[]): Member[] {
+  const lists = new Map<MarkdownBlock, Member[]>();
+  for (const member of members) append(lists, member.parent, member);
+  return [...lists.values()].reduce((longest, list) => (list.length > longest.length ? list : longest));
 }
 
 function wordOf(members: readonly Member[]): string {
@@ -104,7 +124,9 @@ function isSeries(members: readonly Member[]): boolean {
   if (KNOWN_WORD.test(wordOf(members))) return true;
   const numbers = distinct(members.map(({ number }) => number));
   const [first = 0, second = 0] = numbers.map((number) => Number.parseFloat(number) || 0);
-  return numbers.length > 1 && (first <= 1 || second - first === 1);
+  // A plan may count down, but only within one section.
+  if (second < first && members[0]?.parent !== members[1]?.parent) return false;
+  return numbers.length > 1 && (Math.abs(second - first) <= 1 || (numbers.length > 2 && first <= 1));
 }
 
 /** Letters more often mark parts or choices than an order. */

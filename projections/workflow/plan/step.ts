@@ -3,7 +3,7 @@ import { isBox, type MarkdownBlock, outermost } from "./blocks.js";
 import { numberingOf } from "./numbering.js";
 import type { PlanStep } from "./plan.js";
 import { linesText } from "./source.js";
-import { type FieldName, labelOf, readField, unmarked } from "./wording.js";
+import { type FieldName, labelOf, readField, unmarked, unstamped } from "./wording.js";
 
 type Collected = Record<FieldName, string[]>;
 
@@ -26,11 +26,14 @@ export function readStep(phase: MarkdownBlock, lines: readonly string[]): PlanSt
     looseDependencies: [],
     ignored: [],
   };
-  const { label, title } = readTitle(phase.text, found);
+  const { label, title } = readTitle(unstamped(phase.text), found);
   for (const child of phase.children) collect(child, null, found);
   const { id, goal: _, ignored, ...lists } = found;
   // The title's own lines are kept where they hold more than the title does.
-  const hasMore = phase.text.includes("](") || !unmarked(phase.text).endsWith(title);
+  const hasMore =
+    phase.text.includes("](") ||
+    unstamped(phase.text) !== phase.text ||
+    !unmarked(phase.text).endsWith(title);
   const description = linesText(lines.slice(phase.start + (hasMore ? 0 : phase.textLines), phase.end));
   return { id: id[0], label, title, description, ...lists, isDone: isDone(phase, ignored) };
 }

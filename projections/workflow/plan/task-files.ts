@@ -96,10 +96,11 @@ function beadStep(issue: Fields): PlanStep {
   const blockers = (Array.isArray(links) ? links : [])
     .filter(isObject)
     .filter(({ type }) => type === "blocks");
+  const [criteria] = issue.peek("acceptance_criteria");
   const read = {
     id: issue.text("id"),
     title: issue.text("title") ?? "Untitled",
-    acceptance: itemsOf(issue.text("acceptance_criteria") ?? ""),
+    acceptance: typeof criteria === "string" ? itemsOf(criteria) : [],
     taskDependencies: blockers.map((link) => String(link.depends_on_id)),
     isDone: saysDone(String(issue.peek("status")[0])),
   };

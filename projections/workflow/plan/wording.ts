@@ -25,7 +25,7 @@ const LIST_OF_PHASES =
   /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|units|to-?dos?(?: list)?|checklist|task (?:list|breakdown))$/;
 
 const MAYBE_LIST_OF_PHASES =
-  /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)$/;
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)(?: for \w+)?$/;
 
 const CONTEXT =
   /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
@@ -52,6 +52,11 @@ export function unmarked(line: string): string {
     .replace(/^__(.+)__(:?)$/, "$1$2")
     .replace(/^(?:[\p{Extended_Pictographic}\s]|\ufe0f|\u200d)+/u, "")
     .trim();
+}
+
+/** Without the time that an agent puts before an item when it ticks it, so that the item's id stays the same. */
+export function unstamped(line: string): string {
+  return line.replace(/^\(\d{4}-\d\d-\d\d[^()]{0,20}\) (?=\S)/, "");
 }
 
 /** Reads "Phase 2: Build" or "2. Build". Only the first is `isNamed`, and so certain to be a phase. */

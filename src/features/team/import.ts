@@ -1,7 +1,6 @@
 import * as Schema from "effect/Schema";
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { counted, firstFew } from "../../../projections/kernel/text.js";
-import { stemOf } from "../../../projections/shared/paths.js";
 import { board } from "../../../projections/team/board.js";
 import { type ImportCounts, importTasks } from "../../../projections/team/import.js";
 import { type OpGen, setting, transact, withJournal } from "../../operation/context.js";
@@ -27,15 +26,11 @@ const importFile = defineOperation({
   },
   cli: { positional: ["file"], fromFile: "file" },
   *run({ file, prefix = "" }): OpGen<TasksImported> {
-    const { read, redactions } = yield* withJournal(async ({ author }) => {
+    const { plan, redactions } = yield* withJournal(async ({ author }) => {
       const { readTasks } = await import("../../../projections/workflow/plan/read.js");
       const redactor = new Redactor(author.surroundings);
-      return { read: readTasks(file, (value) => redactor.value(value)), redactions: redactor.count };
+      return { plan: readTasks(file, (value) => redactor.value(value)), redactions: redactor.count };
     });
-    const plan = {
-      ...read,
-      phases: read.phases.map((phase) => ({ ...phase, files: phase.files.map(stemOf) })),
-    };
     const { maxAttempts } = yield* setting(taskSettings);
     const written = yield* transact({ board }, (states) =>
       importTasks(states.board, { plan, prefix, maxAttempts }),
