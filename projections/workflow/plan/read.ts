@@ -13,7 +13,7 @@ const JSON_OPENING = /^\s*(?:\{|\[\s*(?:["{[']|\]\s*$|$|\d+\s*,|\/\/)|\/[/*])/;
 const JSON_LINES = /^\s*\{.*\} *\n\s*\{"/;
 /** A plan that was piped from another tool may be coloured. */
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
-const ONE_FENCE = /^\s*(`{3,})(?:jsonc?|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
+const ONE_FENCE = /^\s*(`{3,})(?:json[cl]?|ndjson|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
 
 /**
  * Reads a plan from JSON text, Markdown text, or the value that JSON would give.

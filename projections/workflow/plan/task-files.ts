@@ -80,7 +80,7 @@ function outlineOfBeads(records: readonly unknown[]): Outline {
   const all = records.map((record, index) => new Fields(record, `issues[${index}]`));
   // The file also holds deleted issues, and records that are not issues.
   const isIssue = (fields: Fields): boolean =>
-    fields.peek("title")[0] !== undefined && fields.peek("status")[0] !== "tombstone";
+    fields.peek("title", "id")[0] !== undefined && fields.peek("status")[0] !== "tombstone";
   const steps = all.filter(isIssue).map(beadStep);
   if (steps.length === 0)
     throw invalidPlan("has only deleted issues in it.", "Add one, or leave the plan out.");
