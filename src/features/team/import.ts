@@ -18,7 +18,7 @@ const importFile = defineOperation({
   name: "task import",
   description:
     "Add the tasks of a task file or a plan, with their dependencies. Run it again to follow edits",
-  example: "cairn task import .beads/issues.jsonl",
+  example: "cairn task import plan.md",
   mcp: { descriptions: { file: "the text of the task file or plan" } },
   input: {
     file: Schema.Unknown.annotate({ description: "a task file or a plan, or - for standard input" }),
