@@ -1,4 +1,4 @@
-// The words that plans use: for numbering phases, for their fields, and for sections that are not phases.
+// The English words that plans use for phases, fields and background. They settle what structure leaves open.
 import { PHASE_WORD } from "./plan.js";
 
 export type FieldName =
@@ -25,7 +25,7 @@ const LIST_OF_PHASES =
   /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|units|to-?dos?(?: list)?|checklist|task (?:list|breakdown))$/;
 
 const MAYBE_LIST_OF_PHASES =
-  /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)$/;
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)(?: for \w+)?$/;
 
 const CONTEXT =
   /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
@@ -54,6 +54,11 @@ export function unmarked(line: string): string {
     .trim();
 }
 
+/** Without the time that an agent puts before an item when it ticks it, so that the item's id stays the same. */
+export function unstamped(line: string): string {
+  return line.replace(/^\(\d{4}-\d\d-\d\d[^()]{0,20}\) (?=\S)/, "");
+}
+
 /** Reads "Phase 2: Build" or "2. Build". Only the first is `isNamed`, and so certain to be a phase. */
 export function labelOf(plain: string): { number: string; isNamed: boolean; rest: string } | null {
   const named = NAMED_LABEL.exec(plain);
@@ -65,7 +70,9 @@ export function labelOf(plain: string): { number: string; isNamed: boolean; rest
 /** Reads "Files: a, b", or a bare "Files". */
 export function readField(plain: string): { name: FieldName; value: string } | null {
   const [, word = "", value = ""] =
-    /^[*_]?([a-z _-]{2,30}?)[*_]?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(plain) ?? [];
+    /^[*_]?([a-z _-]{2,30}?)[*_]?(?: \([^()]{1,40}\)(?=:))?\s?(?::[*_]?(?:\s+|$|(?=[^\s/:]))(.*))?$/i.exec(
+      plain.replace("：", ": "),
+    ) ?? [];
   const name = FIELD_WORDS.find(([, words]) => words.test(word.toLowerCase()))?.[0];
   return name === undefined ? null : { name, value: value.trim() };
 }
@@ -83,6 +90,8 @@ export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
 export function namesContext(plain: string): boolean {
   const name = sectionName(plain.slice(0, 200));
   if (name.split(/ (?:and|&|\/) /).every((part) => CONTEXT.test(part))) return true;
+  if (/^(?:option|alternative|approach|risk|question|decision|appendix) (?:\d+|[a-z])\b/.test(name))
+    return true;
   if (labelOf(plain) !== null || LIST_OF_PHASES.test(name) || name.startsWith("verif")) return false;
   return name === "requirements" || readField(name)?.value === "";
 }
