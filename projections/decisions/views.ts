@@ -18,7 +18,7 @@ export function describeQuestion(question: Question): string {
   const { id, status, isBlocking, options, answer, resolution, recommendation } = question;
   const asked = quoted(question.question, 300);
   if (answer !== null && resolution !== null)
-    return `(answered ${describeReview(resolution)}, ${citation(id)}) ${asked}: ${quoted(answer, 300)}`;
+    return `(answered ${describeReview(resolution)}, ${citation(id)}) ${asked}: ${quoted(answer, 300)}${resolution.reason === null ? "" : `, because ${quoted(resolution.reason, 300)}`}`;
   const shown = options.map((text) => quoted(text, 80));
   const choices = shown.length === 0 ? "" : ` Options: ${firstFew(shown, 6)}.`;
   const advice = recommendation === null ? "" : ` Recommended: ${quoted(recommendation, 80)}.`;

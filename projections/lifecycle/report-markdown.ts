@@ -2,7 +2,7 @@ import { describeDuration, describeOutcome } from "../evidence/views.js";
 import { code, prose, shellWords } from "../kernel/text.js";
 import { describeMemory } from "../memory/views.js";
 import type { Paths } from "../workflow/events.js";
-import { describeEnding, describeOverride } from "../workflow/views.js";
+import { describeDropped, describeEnding, describeOverride } from "../workflow/views.js";
 import { claimLines, gateName, type Report, type ReportedCheck } from "./report.js";
 
 export function reportMarkdown(report: Report): string {
@@ -16,6 +16,7 @@ export function reportMarkdown(report: Report): string {
   const proof = [
     ...evidence.checks.map(checkLine),
     ...evidence.overrides.map(describeOverride).map(prose),
+    ...evidence.dropped.map(describeDropped).map(prose),
     ...claims,
   ];
   const decisions = report.decisionsKept.map(({ phase, text }) =>
@@ -54,7 +55,11 @@ function optional(text: string | null): string[] {
 
 function pathsLine(label: string, { paths, count }: Paths): string[] {
   const shown = paths.slice(0, 30).map(code);
-  return count === 0 ? [] : [`${label} (${count}): ${shown.join(", ")}${count > shown.length ? ", …" : ""}`];
+  return count === 0
+    ? []
+    : [
+        `${label} (${count}): ${shown.join(", ")}${count > shown.length ? `, and ${count - shown.length} more` : ""}`,
+      ];
 }
 
 function checkLine({ phase, name, standing, receipt, command }: ReportedCheck): string {

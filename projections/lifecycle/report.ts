@@ -9,7 +9,7 @@ import type { Learnt } from "../memory/relevance.js";
 import type { JudgedMemory } from "../memory/trust.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
 import { isDone } from "../workflow/phases.js";
-import type { Override, PhaseStatus, Workflow } from "../workflow/state.js";
+import type { Dropped, Override, PhaseStatus, Workflow } from "../workflow/state.js";
 
 /** A check as one gate found it. `phase` is null for the workflow's own gate, here and below. */
 export type ReportedCheck = Closing["findings"][number] & {
@@ -45,6 +45,8 @@ export interface Report {
     readonly claims: readonly (Claim & { readonly phase: string | null })[];
     /** The acceptance criteria of the completed phases. No receipt proves one. */
     readonly criteria: readonly ReportRemark[];
+    /** What the plan asked for, and no longer does. */
+    readonly dropped: readonly Dropped[];
     readonly overrides: readonly Override[];
   };
   /** Approved decisions, answers, and the reasons given for committing, skipping and reopening phases. */
@@ -125,6 +127,7 @@ export function reportOf(workflow: Workflow, { handoff, flagged }: Trail, learnt
       criteria: phases.flatMap((phase) =>
         phase.closing === null ? [] : phase.acceptance.map((text) => ({ phase: phase.id, text })),
       ),
+      dropped: workflow.dropped,
       overrides,
     },
     decisionsKept: kept(workflow, learnt),

@@ -3,21 +3,38 @@
 import { describeCheck, describeClaim, failureLines } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
-import { code, firstFew, prose } from "../kernel/text.js";
+import { clip, code, counted, firstFew, prose } from "../kernel/text.js";
 import { type BudgetEntry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
 import type { FileChange } from "../shared/paths.js";
 import type { Topic } from "../shared/topics.js";
 import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
 import type { Landmark, Phase, Workflow } from "../workflow/state.js";
-import { describeOverride, describePhase, describeProgress, describeState } from "../workflow/views.js";
+import {
+  describeOverride,
+  describePhase,
+  describeProgress,
+  describeState,
+  toldIn,
+} from "../workflow/views.js";
 import { type BriefLine, bullet, bullets, essential, fileList, RANKS, ranked } from "./entries.js";
+import { OF_PHASE, OF_RULES, phaseEntries, rulesSection } from "./plan-text.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 import { describeElsewhere } from "./status.js";
 
+export interface GitState {
+  /** The commit's short id and subject. Null before the first commit. */
+  readonly head: string | null;
+  /** Null if git could not tell. */
+  readonly uncommitted: readonly string[] | null;
+  readonly stashes: readonly string[];
+}
+
 /** What the brief needs from outside the log. */
 interface Observations {
+  /** Null if the working tree says nothing of this work. */
+  readonly git: GitState | null;
   /** The changes since `baselineOf(situation)`. Null if they cannot be known here. */
   readonly changes: readonly FileChange[] | null;
   /** The last lines of each failed check's output, by the check's name. */
@@ -27,6 +44,7 @@ interface Observations {
 export const DEFAULT_BUDGET = 2000;
 const MAX_CHANGES = 100;
 const MAX_FAILING = 5;
+const MAX_STASHES = 3;
 
 /** Changes are counted from the last handoff, else from the workflow's last step. */
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
@@ -42,11 +60,13 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
   const sections: Section[] = [
     opening(situation),
     blockers(workflow?.phases ?? []),
-    ...(workflow && phase ? [currentPhase(workflow, phase)] : []),
+    ...(workflow && phase ? currentPhase(workflow, phase) : []),
+    ...(workflow ? [rulesSection(workflow)] : []),
     ...(handoff ? [lastHandoff(handoff, workflow)] : []),
     checks(status, seen),
     { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, bullets(overrides)) },
     changes(baselineOf(situation), seen),
+    gitSection(seen),
     ...status.topics.map(topicSection),
     { heading: "## Notes, newest first", entries: noteEntries(notes) },
     ...(workflow ? [otherPhases(workflow, phase)] : []),
@@ -58,9 +78,17 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
   ];
   const unlisted = {
     notes: noteCount - notes.length,
+    stashes: (seen.git?.stashes.length ?? 0) - MAX_STASHES,
     "changed files": (seen.changes?.length ?? 0) - MAX_CHANGES,
   };
-  return fitToBudget(sections, budget, unlisted);
+  const plan = `cairn plan show${situation.flag}`;
+  const commands = {
+    [OF_PHASE]: `${plan} ${phase?.id}`,
+    [OF_RULES]: plan,
+    phases: `cairn phase list${situation.flag}`,
+    "uncommitted files": "git status",
+  };
+  return fitToBudget(sections, budget, unlisted, commands);
 }
 
 function opening({ workflow, elsewhere, previous }: Situation): Section {
@@ -70,7 +98,8 @@ function opening({ workflow, elsewhere, previous }: Situation): Section {
   } else {
     const { id, goal, branch } = workflow;
     const place = branch === null ? "" : ` on ${code(branch)}`;
-    const state = `Workflow ${prose(id)}${place} (${describeState(workflow)}): ${describeProgress(workflow)}.`;
+    const source = workflow.plan?.source ? ` Its plan is ${code(clip(workflow.plan.source, 200))}.` : "";
+    const state = `Workflow ${prose(id)}${place} (${describeState(workflow)}): ${describeProgress(workflow)}.${source}`;
     entries.push(
       essential((shorten) => `Goal: ${prose(shorten(goal))}`),
       { rank: RANKS.acceptance, kind: "details", line: () => state },
@@ -95,19 +124,69 @@ function blockers(phases: readonly Phase[]): Section {
   return { heading: "## Blocked", entries };
 }
 
-function currentPhase(workflow: Workflow, phase: Phase): Section {
+function currentPhase(workflow: Workflow, phase: Phase): Section[] {
   const { id, title, description, acceptance, files, status, reason } = phase;
   const reopened = status === "pending" && reason !== null ? [reason] : [];
-  return {
-    heading: "## Current phase",
-    entries: [
-      essential(
-        (shorten) => `${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(title))}`,
+  const { entries, firstPart } = phaseEntries(description);
+  const isTold = toldIn(firstPart);
+  const summary = [
+    essential(
+      (shorten) => `${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(title))}`,
+    ),
+    ...ranked("details", RANKS.acceptance, bullets(reopened, "Reopened: ")),
+    ...ranked(
+      "acceptance criteria",
+      RANKS.acceptance,
+      bullets(
+        acceptance.filter((criterion) => !isTold(criterion)),
+        "Accept: ",
       ),
-      ...ranked("details", RANKS.acceptance, bullets(reopened, "Reopened: ")),
-      ...ranked("details", RANKS.detail, description === "" ? [] : [bullet(description, "About: ")]),
-      ...ranked("acceptance criteria", RANKS.acceptance, bullets(acceptance, "Accept: ")),
-      ...fileList(files),
+    ),
+    ...fileList(files.filter((file) => !isTold(file))),
+  ];
+  return [
+    { heading: "## Current phase", entries: summary },
+    { heading: "### As the plan has it", entries },
+  ];
+}
+
+function gitSection({ git, changes }: Observations): Section {
+  const heading = "## Git";
+  if (git === null || (git.head === null && git.stashes.length === 0)) return { heading, entries: [] };
+  const { head, uncommitted, stashes } = git;
+  const listed = new Set(changes?.slice(0, MAX_CHANGES).map(({ path }) => path));
+  const others = (uncommitted ?? []).filter((path) => !listed.has(path));
+  const amount =
+    uncommitted === null
+      ? ""
+      : uncommitted.length === 0
+        ? " All is committed."
+        : ` Not committed: ${counted(uncommitted.length, "file")}.`;
+  const named =
+    others.length === 0
+      ? []
+      : [
+          (shorten: Shorten) =>
+            `- Not committed${listed.size > 0 ? ", from before" : ""}: ${firstFew(
+              others.map((path) => code(shorten(path))),
+              10,
+            )}`,
+        ];
+  return {
+    heading,
+    entries: [
+      ...ranked("details", RANKS.risks, [
+        (shorten) => `- HEAD is ${code(shorten(clip(head ?? "unborn", 100)))}.${amount}`,
+      ]),
+      ...ranked("uncommitted files", RANKS.changes, named),
+      ...ranked(
+        "stashes",
+        RANKS.changes,
+        bullets(
+          stashes.slice(0, MAX_STASHES).map((text) => clip(text, 100)),
+          "Stash: ",
+        ),
+      ),
     ],
   };
 }

@@ -8,12 +8,14 @@ export const RANKS = {
   risks: 2,
   overrides: 3,
   flagged: 4,
+  rules: 4.5,
   changes: 5,
   detail: 6,
   output: 7,
   notes: 8,
   phases: 9,
   context: 10,
+  rest: 11,
 };
 const FIRST_FEW = 8;
 const AFTER_THE_REST = 100;

@@ -1,10 +1,20 @@
 // What recall can find in each event.
+
 import { AgentAnswered, AgentPrompted } from "../activity/events.js";
 import { DecisionRecorded, QuestionAsked, QuestionResolved } from "../decisions/events.js";
 import { HandoffRecorded, NoteAdded } from "../handoff/events.js";
 import type { EventOf } from "../kernel/event.js";
 import { CommitQuoted, MemoryProposed } from "../memory/events.js";
-import { PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
+import {
+  PhaseAdded,
+  PhaseCommitted,
+  PhaseRevised,
+  PlanStored,
+  WorkflowFinished,
+  WorkflowStarted,
+} from "../workflow/events.js";
+import type { PlannedPhase } from "../workflow/plan/plan.js";
+import { toldIn } from "../workflow/views.js";
 
 export const KINDS = [
   "memory",
@@ -13,6 +23,7 @@ export const KINDS = [
   "handoff",
   "note",
   "phase",
+  "plan",
   "commit",
   "prompt",
   "answer",
@@ -34,6 +45,10 @@ export interface Content {
 export const WORK_SOURCES = [
   NoteAdded,
   HandoffRecorded,
+  WorkflowStarted,
+  PlanStored,
+  PhaseAdded,
+  PhaseRevised,
   PhaseCommitted,
   WorkflowFinished,
   DecisionRecorded,
@@ -55,6 +70,18 @@ function joined(text: string, parts: Record<string, string | readonly string[] |
   return text + labelled.join("");
 }
 
+function plannedText({
+  title,
+  description,
+  acceptance,
+  files,
+}: Pick<PlannedPhase, "title" | "description" | "acceptance" | "files">): string {
+  const isTold = toldIn(description);
+  return [title, description, ...[...acceptance, ...files].filter((part) => !isTold(part))]
+    .filter(Boolean)
+    .join("\n");
+}
+
 function traps(risks: readonly string[] = []): Facet[] {
   return risks.length === 0 ? [] : ["traps"];
 }
@@ -73,6 +100,17 @@ export function searchableContent(event: RecallSource, asked: (id: string) => st
       const facets: Facet[] = ["changes", "next", ...traps(risks)];
       return { kind: "handoff", text, files, facets, series: workflow ?? worktree };
     }
+    case "workflow.started":
+      return { kind: "plan", text: [event.data.goal, ...event.data.details.map(plannedText)].join("\n\n") };
+    case "_plan.stored":
+      return { kind: "plan", text: event.data.rules, series: `plan ${event.data.workflow}` };
+    case "phase.added":
+    case "_phase.revised":
+      return {
+        kind: "plan",
+        text: plannedText(event.data),
+        series: `plan ${event.data.workflow} ${event.data.phase}`,
+      };
     case "phase.committed":
     case "workflow.finished": {
       const { summary, why, risks, changed, workflow } = event.data;

@@ -39,7 +39,7 @@ function addEvent(rows: IndexRows, event: RecallSource): void {
     questionTexts.set(rows, event.id, event.data.question);
   const content = searchableContent(event, (id) => questionTexts.get(rows, id));
   if (content.series !== undefined) seriesEnds.set(rows, content.series, event.id);
-  if (event.erased) return;
+  if (event.erased || content.text === "") return;
   for (const text of passagesOf(content.text)) addDocument(rows, event, { ...content, text });
 }
 

@@ -137,7 +137,10 @@ function trustIn(
     if (status === "open") return { standing: "unreviewed" };
     return status === "expired" ? { standing: "stale" } : null;
   }
-  const newest = kind === "handoff" ? seriesEnds.get(work, series ?? "") : eventId;
+  const newest =
+    kind === "handoff" || (kind === "plan" && series !== null) ? seriesEnds.get(work, series ?? "") : eventId;
+  // Each edit of a plan stores its rules again.
+  if (kind === "plan" && newest !== eventId) return null;
   return newest === eventId
     ? { standing: "unreviewed" }
     : { standing: "superseded", supersededBy: newest ?? null };

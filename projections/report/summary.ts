@@ -10,7 +10,7 @@ import { placeText } from "../graph/views.js";
 import { clip, counted, shellWords } from "../kernel/text.js";
 import { claimLines, gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
 import type { Phase, PhaseStatus } from "../workflow/state.js";
-import { describeEnding, describeOverride } from "../workflow/views.js";
+import { describeDropped, describeEnding, describeOverride } from "../workflow/views.js";
 import { inert, literal } from "./github-text.js";
 
 export interface Summary {
@@ -83,6 +83,7 @@ function workflowBlocks(report: Report, { phases, checks, weakenings }: Summary,
       most,
     ),
     ...part("⚠️ Overrides", evidence.overrides.map(describeOverride).map(inert), most),
+    ...part("⚠️ Dropped from the plan", evidence.dropped.map(describeDropped).map(inert), most),
     ...part("Phases", phases.map(phaseLine), most),
     ...(phases.length === 0 ? [] : [fenced(planDiagram(phases.slice(0, Math.min(most, MAX_DRAWN))))]),
     ...part("Receipts", receipts, most),

@@ -1,7 +1,8 @@
 // Fits a document into a token budget: all essential entries, others by rank, and a note of what was left out.
+
 import * as Numbers from "fp-ts/lib/number.js";
 import * as Ord from "fp-ts/lib/Ord.js";
-import { clip } from "../kernel/text.js";
+import { clip, code } from "../kernel/text.js";
 
 /** Shortens stored text to what the budget allows. */
 export type Shorten = (text: string) => string;
@@ -44,11 +45,12 @@ export function estimateTokens(text: string): number {
   return Math.ceil(encoder.encode(text).length / BYTES_PER_TOKEN);
 }
 
-/** `unlisted` counts, by kind, the items that the caller has already left out. */
+/** `unlisted` counts, by kind, the items that the caller has already left out. `commands` show each kind in full. */
 export function fitToBudget(
   sections: readonly Section[],
   budget: number,
   unlisted: Readonly<Record<string, number>>,
+  commands: Readonly<Record<string, string>> = {},
 ): Fitted {
   const entries = sections.flatMap((section) => section.entries);
   const optional = entries.filter(({ rank }) => rank !== ESSENTIAL).sort(byRank.compare);
@@ -60,7 +62,7 @@ export function fitToBudget(
       ...essentials.map((entry) => [entry, length] as const),
       ...optional.slice(0, count).map((entry) => [entry, optionalLength] as const),
     ]);
-    return render(sections, lengths, unlisted);
+    return render(sections, lengths, unlisted, commands);
   };
 
   // The essentials may take two thirds of the room before they are shortened to make way for the rest.
@@ -83,6 +85,7 @@ function render(
   sections: readonly Section[],
   lengths: ReadonlyMap<BudgetEntry, number>,
   unlisted: Readonly<Record<string, number>>,
+  commands: Readonly<Record<string, string>>,
 ): Fitted {
   const omitted = Object.fromEntries(Object.entries(unlisted).filter(([, count]) => count > 0));
   let isShortened = false;
@@ -101,7 +104,9 @@ function render(
     return lines.length === 0 ? [] : [[heading, ...lines].join("\n")];
   });
   const gaps = [
-    ...Object.entries(omitted).map(([kind, count]) => `${kind} (${count})`),
+    ...Object.entries(omitted).map(
+      ([kind, count]) => `${kind} (${count}${kind in commands ? `: ${code(commands[kind] as string)}` : ""})`,
+    ),
     ...(isShortened ? ["the ends of long text"] : []),
   ];
   if (gaps.length > 0) blocks.push(`Left out: ${gaps.join(", ")}. Raise --budget, or see \`cairn log\`.`);

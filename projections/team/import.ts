@@ -4,7 +4,7 @@ import { type Draft, draft } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
 import { isInTree, stemOf } from "../shared/paths.js";
 import type { Index } from "../shared/rows.js";
-import { type ListedPhase, type Plan, refuseCycles } from "../workflow/plan/plan.js";
+import type { ListedPhase, Plan } from "../workflow/plan/plan.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskEdited } from "./events.js";
 import { requireName } from "./names.js";

@@ -89,16 +89,25 @@ export function mailTopics(rows: Index, { actor }: Viewer): Topic[] {
   return [{ title: "Unread messages (see `cairn message read`)", lines, weight: "important" }];
 }
 
-export function clashLines(rows: Index, claims: readonly FileClaim[], now: string): string[] {
+export function clashLines(
+  rows: Index,
+  claims: readonly FileClaim[],
+  { worktree, now }: Viewer,
+  handedOffAt: string,
+): string[] {
   const covering = coverage(claims);
   const ofClaimedFiles = latestEdits(rows, now).flatMap((edit) =>
     covering(edit.path)
       .filter((claim) => conflictsWith(claim, edit))
       .map(({ actor }) => `${edit.path} is claimed by ${actor}, and was changed by ${describeEdit(edit)}`),
   );
-  const shared = clashes(rows, now).map(
-    (edits) => `${edits[0]?.path} was changed by ${edits.map(describeEdit).join(" and ")}`,
-  );
+  // What was edited here before a handoff has been handed over.
+  const isLive = (edit: { readonly worktree: string; readonly at: string }): boolean =>
+    edit.worktree !== worktree || edit.at > handedOffAt;
+  const shared = clashes(rows, now)
+    .map((edits) => edits.filter(isLive))
+    .filter(({ length }) => length > 1)
+    .map((edits) => `${edits[0]?.path} was changed by ${edits.map(describeEdit).join(" and ")}`);
   return [...ofClaimedFiles, ...shared];
 }
 

@@ -24,7 +24,9 @@ import {
 } from "./events.js";
 import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
-import { MAX_PHASES, type Plan, type PlannedPhase, unusedId } from "./plan/plan.js";
+import { MAX_PHASES, NO_PLAN, type PlannedPhase, unusedId } from "./plan/plan.js";
+import type { PlanVersion } from "./revise.js";
+import { storePlan } from "./revise.js";
 import { describeEntry, type Roster, type RosterEntry, workflowsAt } from "./roster.js";
 import type { Phase, Workflow } from "./state.js";
 import { describePlace } from "./views.js";
@@ -39,7 +41,7 @@ export interface WorkflowTarget {
 
 interface StartRequest extends Pick<RosterEntry, "id" | "goal"> {
   readonly place: Place;
-  readonly plan: Plan;
+  readonly version: PlanVersion | null;
   readonly tree: TreeMark | null;
   readonly base: NonNullable<Workflow["base"]>;
   readonly isParallel: boolean;
@@ -47,7 +49,7 @@ interface StartRequest extends Pick<RosterEntry, "id" | "goal"> {
 
 export function startWorkflow(
   roster: Roster,
-  { id, plan, isParallel, place, base, ...rest }: StartRequest,
+  { id, version, isParallel, place, base, ...rest }: StartRequest,
 ): Draft[] {
   const [existing] = workflowsAt(roster, place);
   if (existing !== undefined && !isParallel) {
@@ -57,6 +59,7 @@ export function startWorkflow(
       "Carry on with `cairn resume`, close it with `cairn finish` or `cairn workflow abandon`, or add --parallel.",
     );
   }
+  const plan = version?.plan ?? NO_PLAN;
   const phases = plan.phases.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks }));
   const details = plan.phases.map(({ title, description, acceptance, files }) => ({
     title,
@@ -77,6 +80,15 @@ export function startWorkflow(
       ...rest,
     }),
     draft(WorkflowBased, { workflow: id, ...base }),
+    ...(version === null
+      ? []
+      : [
+          storePlan(
+            id,
+            version,
+            phases.map((phase) => phase.id),
+          ),
+        ]),
   ];
 }
 

@@ -95,6 +95,34 @@ export const WorkflowBased = builtInEvent("_workflow.based", {
   blobs: ({ sources }) => (sources === null ? [] : [sources]),
 });
 
+/** A version of a workflow's plan. The events that add or revise its phases come before it, in the same commit. */
+export const PlanStored = builtInEvent("_plan.stored", {
+  facts: {
+    workflow: Text,
+    format: Text,
+    /** The blob with the plan as it was written. */
+    text: Text,
+    /** In the plan's order. */
+    phases: Schema.Array(Schema.Struct({ id: Text, digest: Text })),
+    checks: Texts,
+    droppedChecks: Texts,
+  },
+  words: { source: Schema.NullOr(Text), rules: Schema.String },
+  describe: ({ workflow, phases, source }) =>
+    `${workflow}, ${counted(phases.length, "phase")}${source === null ? "" : `, from ${source}`}`,
+  blobs: ({ text }) => [text],
+});
+
+/** What a phase asks for was changed, in the plan or by command. */
+export const PhaseRevised = builtInEvent("_phase.revised", {
+  facts: { ...ofPhase, ...phaseRules, droppedChecks: Texts, isByCommand: Schema.Boolean },
+  words: { ...phaseDetails, droppedCriteria: Texts, reason: Schema.NullOr(Text) },
+  describe: ({ phase, title, droppedChecks, droppedCriteria }) =>
+    [`${phase}: ${title}`, ...[...droppedCriteria, ...droppedChecks].map((text) => `Dropped: ${text}`)].join(
+      " | ",
+    ),
+});
+
 /** A workflow goes on in another worktree, or on another branch. */
 export const WorkflowMoved = builtInEvent("_workflow.moved", {
   facts: { workflow: Text, worktree: Text },
@@ -173,6 +201,8 @@ export const WORKFLOW_EVENTS = [
   WorkflowStarted,
   WorkflowBased,
   WorkflowMoved,
+  PlanStored,
+  PhaseRevised,
   GateWeakened,
   WorkflowFinished,
   WorkflowAbandoned,

@@ -1,11 +1,11 @@
 import type { Weakening } from "../evidence/events.js";
 import { CheckDetailed, CheckRan, type TreeMark } from "../evidence/events.js";
-import type { EventOf } from "../kernel/event.js";
+import type { Draft, EventOf } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
 import type { Projection } from "../kernel/projection.js";
 import { ERASED } from "../kernel/text.js";
 import { builtInProjection } from "../shared/projections.js";
-import type { GateWeakened, Judged, WorkflowBased } from "./events.js";
+import type { GateWeakened, Judged, PlanStored, WorkflowBased } from "./events.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowFinished, type WorkflowStarted } from "./events.js";
 import type { PlannedPhase } from "./plan/plan.js";
 
@@ -17,6 +17,8 @@ export interface Phase extends PlannedPhase {
   readonly reason: string | null;
   /** The checks that ran while it was in progress. Its gate requires them. */
   readonly ran: readonly string[];
+  /** Whether it differs from the plan, since it was revised by command. */
+  readonly isRevised?: boolean;
   /** The tree when it was first started. */
   readonly startTree: TreeMark | null;
   readonly closing: Judged<Closing> | null;
@@ -32,6 +34,15 @@ export interface Override {
   readonly unmet: readonly string[];
   /** How the checks had been weakened, if they had. */
   readonly weakenings?: readonly Weakening[];
+}
+
+/** A criterion or a check that the plan no longer asks for. */
+export interface Dropped {
+  /** Null for a check of the whole plan. */
+  readonly phase: string | null;
+  readonly kind: "criterion" | "check";
+  readonly text: string;
+  readonly reason: string | null;
 }
 
 /** The last time that the workflow's tree was recorded. */
@@ -53,6 +64,12 @@ export interface Workflow {
   readonly startTree: TreeMark | null;
   /** Null if an older Cairn or an import started it. */
   readonly base: Omit<EventOf<typeof WorkflowBased>["data"], "workflow"> | null;
+  /** The newest version of its plan. Null if it has none on record. */
+  readonly plan: Pick<
+    EventOf<typeof PlanStored>["data"],
+    "format" | "text" | "phases" | "source" | "rules"
+  > | null;
+  readonly dropped: readonly Dropped[];
   /** What the plan requires of every phase. */
   readonly checks: readonly string[];
   readonly phases: readonly Phase[];
@@ -81,6 +98,11 @@ export const workflows: Projection<Workflow | null, "keyed"> = builtInProjection
   },
 });
 
+/** The workflow as it will be once these events of its own are recorded. */
+export function withDrafts(workflow: Workflow, drafts: readonly Draft[]): Workflow {
+  return drafts.reduce((state, { event }) => evolve(state, event as never), workflow);
+}
+
 function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
   const { workflow, goal, worktree, branch, checks, phases, details, tree } = data;
   const untitled = { description: "", acceptance: [], files: [] };
@@ -94,6 +116,8 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
     startedBy: id,
     startTree: tree,
     base: null,
+    plan: null,
+    dropped: [],
     checks,
     phases: phases.map((phase, index) =>
       pending({ ...phase, ...(details[index] ?? { title: phase.id, ...untitled }) }),
@@ -118,6 +142,44 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "_workflow.based": {
       const { workflow: _, ...base } = event.data;
       return workflow.base === null ? { ...workflow, base } : workflow;
+    }
+    case "_plan.stored": {
+      const { workflow: _, checks, droppedChecks, ...plan } = event.data;
+      const order = new Map(plan.phases.map(({ id }, index) => [id, index]));
+      // The plan's phases take its order, and the others keep their places.
+      const sorted = workflow.phases
+        .filter(({ id }) => order.has(id))
+        .sort((one, other) => (order.get(other.id) ?? 0) - (order.get(one.id) ?? 0));
+      const phases = workflow.phases.map((phase) => (order.has(phase.id) ? (sorted.pop() as Phase) : phase));
+      const dropped = droppedChecks.map(
+        (text): Dropped => ({ phase: null, kind: "check", text, reason: null }),
+      );
+      return isOpen
+        ? { ...workflow, plan, checks, phases, dropped: [...workflow.dropped, ...dropped] }
+        : workflow;
+    }
+    case "_phase.revised": {
+      const {
+        workflow: _,
+        phase,
+        droppedChecks,
+        droppedCriteria,
+        reason,
+        isByCommand,
+        ...terms
+      } = event.data;
+      const dropped = [
+        ...workflow.dropped,
+        ...droppedCriteria.map((text): Dropped => ({ phase, kind: "criterion", text, reason })),
+        ...droppedChecks.map((text): Dropped => ({ phase, kind: "check", text, reason })),
+      ];
+      return isOpen
+        ? changePhases(
+            { ...workflow, dropped },
+            ({ id }) => id === phase,
+            () => ({ ...terms, isRevised: isByCommand }),
+          )
+        : workflow;
     }
     case "_workflow.moved":
       return isOpen ? { ...workflow, worktree: event.data.worktree, branch: event.data.branch } : workflow;

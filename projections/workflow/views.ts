@@ -1,7 +1,7 @@
 import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import type { Verdict } from "./events.js";
 import { openDependencies } from "./phases.js";
-import type { Override, Phase, PhaseStatus, Workflow } from "./state.js";
+import type { Dropped, Override, Phase, PhaseStatus, Workflow } from "./state.js";
 
 const MARKS: Readonly<Record<PhaseStatus, string>> = {
   pending: "[ ]",
@@ -67,4 +67,36 @@ export function describeEnding(
 
 export function describeState({ status, closing, overrides }: Workflow): string {
   return describeEnding(status, closing?.verdict ?? null, overrides.length);
+}
+
+export function describeDropped({ phase, kind, text, reason }: Dropped): string {
+  return `${phase === null ? "The plan" : `Phase ${phase}`} dropped the ${kind} "${text}"${reason === null ? "" : `: ${reason}`}`;
+}
+
+/** A phase in full. A plan's own text often holds the criteria and the files, which are then not repeated. */
+export function phaseText({ title, description, acceptance, files, dependsOn, checks }: Phase): string {
+  const field = (name: string, values: readonly string[]): string[] =>
+    values.length === 0 ? [] : [`${name}: ${values.join(", ")}`];
+  const isTold = toldIn(description);
+  return [
+    `## ${title}`,
+    ...(description === "" ? [] : [description]),
+    ...acceptance.filter((criterion) => !isTold(criterion)).map((criterion) => `- ${criterion}`),
+    ...field(
+      "Files",
+      files.filter((file) => !isTold(file)),
+    ),
+    ...field("Depends on", dependsOn),
+    ...field(
+      "Checks",
+      checks.filter((name) => !isTold(name)),
+    ),
+  ].join("\n");
+}
+
+/** Whether a text already says something, whatever its marks and line breaks. */
+export function toldIn(text: string): (part: string) => boolean {
+  const letters = (marked: string): string => marked.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  const whole = letters(text);
+  return (part) => whole !== "" && whole.includes(letters(part));
 }

@@ -6,7 +6,8 @@ import type { BranchOrigin } from "../../projections/shared/place.js";
 import type { Repository } from "../engine/locate.js";
 
 interface Move {
-  readonly isSameCommit: boolean;
+  readonly from: string;
+  readonly to: string;
   readonly seconds: number;
   readonly message: string;
 }
@@ -17,8 +18,9 @@ function movesIn(path: string): Move[] {
   const log = existsSync(path) && statSync(path).isFile() ? readFileSync(path, "utf8") : "";
   return Array.from(
     log.matchAll(/^(\w+) (\w+) [^\t\n]* (\d+) [+-]\d+\t(.*)$/gm),
-    ([, from, to, seconds, message = ""]) => ({
-      isSameCommit: from === to,
+    ([, from = "", to = "", seconds, message = ""]) => ({
+      from,
+      to,
       seconds: Number(seconds),
       message,
     }),
@@ -39,8 +41,8 @@ export function originsOf({ gitDir, commonDir }: Repository, branch: string): Br
     }
     const [birth] = own;
     const ending = ` to ${name}`;
-    const isFirstCheckout = ({ isSameCommit, seconds, message }: Move): boolean =>
-      isSameCommit && message.endsWith(ending) && Math.abs(seconds - (birth?.seconds ?? 0)) <= 1;
+    const isFirstCheckout = ({ from, to, seconds, message }: Move): boolean =>
+      from === to && message.endsWith(ending) && Math.abs(seconds - (birth?.seconds ?? 0)) <= 1;
     const first =
       birth?.message === "branch: Created from HEAD" ? checkouts.find(isFirstCheckout) : undefined;
     name = /^checkout: moving from (\S+)/.exec(first?.message ?? "")?.[1];
@@ -52,4 +54,29 @@ export function originsOf({ gitDir, commonDir }: Repository, branch: string): Br
 /** A number that grows with each checkout, stash, reset and commit in this worktree. */
 export function checkoutsIn({ gitDir }: Repository): number {
   return statSync(join(gitDir, "logs", "HEAD"), { throwIfNoEntry: false })?.size ?? 0;
+}
+
+/** A merge, pull or rebase. */
+export interface Arrival {
+  /** The branch's commit before it. */
+  readonly from: string;
+  /** The revision that was brought in. */
+  readonly theirs: string;
+}
+
+export function arrivalsIn({ commonDir }: Repository, branch: string, since: string): Arrival[] {
+  const earliest = Math.floor(Date.parse(since) / 1000);
+  return movesIn(join(commonDir, "logs", "refs", "heads", branch)).flatMap(
+    ({ from, to, seconds, message }) => {
+      if (seconds < earliest || !/^(?:merge|pull|rebase|commit \(merge\))/.test(message)) return [];
+      const onto = /\(finish\): .* onto (\w+)$/.exec(message)?.[1];
+      return { from, theirs: onto ?? (/fast-forward/i.test(message) ? to : `${to}^2`) };
+    },
+  );
+}
+
+export function stashesIn({ commonDir }: Repository): string[] {
+  return movesIn(join(commonDir, "logs", "refs", "stash"))
+    .map(({ message }) => message)
+    .reverse();
 }

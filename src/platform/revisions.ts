@@ -5,6 +5,7 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { CONFIG_FILE, repositoryAt } from "../engine/locate.js";
 import { type Entries, MODES, pathToText } from "./entries.js";
 import { findCommit, git, splitOnNul } from "./git.js";
+import type { Arrival } from "./reflog.js";
 import { Tree } from "./tree.js";
 
 const DEFAULT_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
@@ -66,6 +67,32 @@ async function commitEntries(root: string, commit: string): Promise<Entries> {
     else
       for (const [inner, entry] of await commitEntries(nested.root, id))
         entries.set(`${path}/${inner}`, entry);
+  }
+  return entries;
+}
+
+/** The entries that these merges and rebases brought in from a remote or the main branch. Null marks a deleted path. */
+export async function incomingEntries(
+  root: string,
+  branch: string,
+  arrivals: readonly Arrival[],
+): Promise<Map<string, string | null>> {
+  const entries = new Map<string, string | null>();
+  const shared = [
+    "refs/remotes",
+    ...["main", "master"].filter((name) => name !== branch).map((name) => `refs/heads/${name}`),
+  ];
+  for (const { from, theirs } of arrivals) {
+    const fork = await mergeBase(root, from, theirs);
+    // A side branch that nobody else has may be the work's own.
+    if (
+      fork === null ||
+      (await git(root, ["for-each-ref", "--count=1", "--contains", theirs, ...shared])) === ""
+    )
+      continue;
+    const changes = await git(root, ["diff-tree", "-r", "-z", "--no-renames", fork, theirs]);
+    for (const [, mode, id, path = ""] of changes.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]+)\0/g))
+      if (mode !== MODES.submodule) entries.set(path, Number(mode) === 0 ? null : `${mode} ${id}`);
   }
   return entries;
 }

@@ -9,7 +9,7 @@ import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
-import { checkoutsIn, originsOf } from "./reflog.js";
+import { arrivalsIn, checkoutsIn, originsOf, stashesIn } from "./reflog.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 
@@ -67,6 +67,19 @@ export class Workspace {
         return origins;
       },
     };
+  }
+
+  /** What others changed, and this branch has taken in since a time. Git is started only if there is any. */
+  async incoming(since: string): Promise<Map<string, string | null>> {
+    const { branch } = this;
+    const arrivals = branch === null ? [] : arrivalsIn(this.#repository as Repository, branch, since);
+    if (branch === null || arrivals.length === 0) return new Map();
+    return (await import("./revisions.js")).incomingEntries(this.root, branch, arrivals);
+  }
+
+  /** The messages of the stashes, newest first. */
+  get stashes(): string[] {
+    return this.#repository === null ? [] : stashesIn(this.#repository);
   }
 
   /** Grows whenever git moves the working tree. */

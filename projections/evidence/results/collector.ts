@@ -11,8 +11,8 @@ const NAME_LENGTH = 500;
 /** Readers also hold lines that may turn out to be another runner's, so together they get more room. */
 const MAX_HELD = 3 * MAX_TESTS;
 
-export type Status = TestResult["status"];
-export type Counts = Record<Status, number>;
+export type TestStatus = TestResult["status"];
+export type Counts = Record<TestStatus, number>;
 export type Entry = { -readonly [Key in keyof TestResult]: TestResult[Key] };
 /** The lines of one package, or of the whole command. */
 export interface Stream {
@@ -88,7 +88,7 @@ export class Batch {
   }
 
   /** `key` is what the runner calls the test when it comes to explain the failure. */
-  add(path: readonly string[], file: string | null, status: Status, key?: string): Entry {
+  add(path: readonly string[], file: string | null, status: TestStatus, key?: string): Entry {
     const name = copy(path.join(" > "), NAME_LENGTH);
     const test = { name, file: file === null ? null : copy(file, NAME_LENGTH), status, message: null };
     this.seen[status] += 1;

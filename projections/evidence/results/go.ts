@@ -7,11 +7,11 @@ import {
   extended,
   MAX_TESTS,
   type Reader,
-  type Status,
   type Stream,
+  type TestStatus,
 } from "./collector.js";
 
-const STATUSES: Readonly<Record<string, Status>> = { pass: "passed", fail: "failed", skip: "skipped" };
+const STATUSES: Readonly<Record<string, TestStatus>> = { pass: "passed", fail: "failed", skip: "skipped" };
 const VERDICT = /^(ok {2}|FAIL)\t(\S+)(?:\t[\d.]+s|\t\(cached\)| \[(?:build|setup) failed\])/;
 const MAX_PACKAGES = 1_000;
 
@@ -48,7 +48,7 @@ class Package {
     else if (printed !== undefined) this.#running.set(this.#current, extended(printed, line));
   }
 
-  result(test: string, status: Status): void {
+  result(test: string, status: TestStatus): void {
     const printed = this.#running.get(test);
     if (!this.#running.delete(test) && (this.#isVerbose || status !== "failed")) return;
     const entry = this.batch.add(test.split("/"), null, status);

@@ -2,7 +2,7 @@
 // counted, since the totals in a suite's attributes are often missing or wrong.
 
 import { distinct } from "../../kernel/lists.js";
-import { Batch, type Collector, type Status } from "./collector.js";
+import { Batch, type Collector, type TestStatus } from "./collector.js";
 
 const PIECE_LENGTH = 16_000;
 const MAX_DEPTH = 100;
@@ -28,7 +28,8 @@ export class JUnitReader {
   #piece = "";
   /** What ends the open comment or CDATA section. */
   #terminator: string | null = null;
-  #test: { path: string[]; file: string | null; status: Status; message: string; body: string } | null = null;
+  #test: { path: string[]; file: string | null; status: TestStatus; message: string; body: string } | null =
+    null;
   #isInFailure = false;
 
   constructor(collector: Collector) {

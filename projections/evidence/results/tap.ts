@@ -1,12 +1,12 @@
 // TAP 13 and 14, which is also what node:test prints to a pipe on Node 20. Comments never count.
 
-import { Batch, extended, Outline, type Reader, type Status } from "./collector.js";
+import { Batch, extended, Outline, type Reader, type TestStatus } from "./collector.js";
 
 const POINT = /^((?: {4})*)(not )?ok(?: (\d+))?(?: (- )?(.*))?$/;
 
 interface Point {
   readonly path: readonly string[];
-  readonly status: Status;
+  readonly status: TestStatus;
   /** Its YAML block, with each value as text. */
   readonly fields: Map<string, string>;
 }

@@ -22,6 +22,7 @@ import { withRedactions } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { evidenceAt } from "../evidence/evidence.js";
 import { comparableChecks } from "../evidence/settings.js";
+import { withEditedPlan } from "../workflow/plans.js";
 import type { Checked } from "./run.js";
 import { runCheck } from "./run.js";
 
@@ -56,8 +57,8 @@ export const check = defineOperation({
     const owner = yield* query(WORKFLOW_VIEWS, (states) =>
       workflowHere(states, { ...here.place, workflow: input.workflow }),
     );
-    const isOne = input.name !== undefined || input.command?.length;
-    return yield* isOne ? runCheck(here, owner, input) : runDue(here, owner, input.timeout);
+    if (input.name !== undefined || input.command?.length) return yield* runCheck(here, owner, input);
+    return yield* runDue(here, owner && (yield* withEditedPlan(here, owner)).workflow, input.timeout);
   },
   text: (result) => ("ran" in result ? allText(result) : checkedText(result)),
   exitStatus: ({ exitCode }) => exitCode,

@@ -4,7 +4,9 @@ import * as Effect from "effect/Effect";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import type { FileChange } from "../../../projections/shared/paths.js";
 import { sha256Hex } from "../../engine/log/digest.js";
-import { type Op, withJournal } from "../../operation/context.js";
+import type { OpGen } from "../../operation/context.js";
+import { type Op, op, withJournal } from "../../operation/context.js";
+import { textToPath } from "../../platform/entries.js";
 import { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 
@@ -44,3 +46,20 @@ export function changesSince(mark: TreeMark | null, tree: Tree | null): Op<FileC
   if (mark.fingerprint === tree.fingerprint) return Effect.succeed([]);
   return Effect.map(listedTree(mark.listing, tree), (earlier) => earlier && tree.changesSince(earlier));
 }
+
+/** As `changesSince`, without what merges and rebases have brought in since `at`. */
+export const ownChangesSince = op(function* (
+  here: Workspace,
+  mark: TreeMark | null,
+  at: string,
+  tree: Tree | null,
+): OpGen<FileChange[] | null> {
+  const changes = yield* changesSince(mark, tree);
+  if (tree === null || changes === null || changes.length === 0) return changes;
+  const incoming = yield* Effect.promise(() => here.incoming(at).catch(() => new Map()));
+  if (incoming.size === 0) return changes;
+  const entries = tree.entries();
+  return changes.filter(
+    ({ path }) => incoming.get(textToPath(path)) !== (entries.get(textToPath(path)) ?? null),
+  );
+});

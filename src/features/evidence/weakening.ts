@@ -19,7 +19,7 @@ import { parseConfig } from "../../platform/config.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Baseline, WorkStart } from "./baseline.js";
-import { baselineOf, withUpstream } from "./baseline.js";
+import { baselineOf } from "./baseline.js";
 import { checksSetting } from "./settings.js";
 import { resultsOf, sidesOf } from "./sources.js";
 import { listedTree } from "./trees.js";
@@ -45,18 +45,17 @@ export const weakeningsSince = op(function* (
   names: readonly string[],
 ): OpGen<Weakening[]> {
   const baseline = yield* baselineOf(here, start, tree);
-  const comparison = {
-    baseline: baseline ?? { tree, sources: null, checks: start.checks ?? null },
-    tree,
-    isWorking: true,
-    evidence,
-    names,
-  };
-  const found = yield* weakeningsIn(here, comparison);
-  const { commit } = start;
-  const merged =
-    found.length > 0 && commit ? yield* attempt(() => withUpstream(here, comparison.baseline, commit)) : null;
-  return merged === null ? found : yield* weakeningsIn(here, { ...comparison, baseline: merged });
+  const {
+    tree: earlier,
+    sources,
+    checks,
+  } = baseline ?? { tree, sources: null, checks: start.checks ?? null };
+  // What a merge or a rebase brought in is not this work's doing.
+  const { at } = start;
+  const incoming =
+    at === undefined || baseline === null ? new Map() : yield* attempt(() => here.incoming(at));
+  const merged = { tree: earlier.with(incoming), sources, checks: incoming.has(CONFIG_FILE) ? null : checks };
+  return yield* weakeningsIn(here, { baseline: merged, tree, isWorking: true, evidence, names });
 });
 
 export const weakeningsIn = op(function* (

@@ -41,7 +41,10 @@ async function graphContribution(journal: Journal, { here, at }: OverviewRequest
   const changed = await changing;
   const affected =
     changed.length === 0 ? null : await affectedBy(journal, { root, graph }, changed, DEFAULT_BOUNDS);
-  const checks = affected?.checks.slice(0, MAX_CHECKS).map(({ command }) => command) ?? [];
+  const checks =
+    affected?.checks
+      .slice(0, MAX_CHECKS)
+      .map(({ command }) => command.replace(/^(?:\(cd .*? && )?/, "$&cairn check -- ")) ?? [];
 
   const findings = [
     ...open.slice(0, MAX_FINDINGS).map(findingLine),

@@ -1,4 +1,4 @@
-import { defineFeature, from } from "../../operation/feature.js";
+import { defineFeature, from, lazy } from "../../operation/feature.js";
 
 /** The commands that start, advance and close a workflow, and its closing report. */
 export default defineFeature({
@@ -6,9 +6,13 @@ export default defineFeature({
   uses: ["decisions", "evidence", "handoff", "memory", "overview", "workflow"],
   commands: {
     workflow: from(() => import("./workflows.js"), "start", "finish", "report", "list", "move", "abandon"),
-    phase: from(() => import("./phases.js"), "start", "commit", "block", "skip", "reopen", "add", "list"),
+    phase: {
+      ...from(() => import("./phases.js"), "start", "commit", "block", "skip", "reopen", "add", "list"),
+      revise: lazy(() => import("./plan.js"), "revisePhaseTerms"),
+    },
+    plan: from(() => import("./plan.js"), "show", "revise"),
   },
-  help: { daily: ["start", "phase", "finish", "workflow"] },
+  help: { daily: ["start", "plan", "phase", "finish", "workflow"] },
   tools: {
     workflow: {
       start: "goal plan",

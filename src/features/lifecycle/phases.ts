@@ -1,4 +1,3 @@
-import * as Effect from "effect/Effect";
 import type { Draft } from "../../../projections/kernel/event.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import {
@@ -11,7 +10,6 @@ import {
   type WorkflowTarget,
 } from "../../../projections/workflow/decide.js";
 import { checksOfPhase, phaseNamed } from "../../../projections/workflow/phases.js";
-import { noWorkflow } from "../../../projections/workflow/roster.js";
 import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
@@ -25,7 +23,8 @@ import { comparableChecks } from "../evidence/settings.js";
 import { currentTree, markTree } from "../evidence/trees.js";
 import { progressAt } from "../overview/progress.js";
 import { closingFields } from "../workflow/closing.js";
-import { workflowAt } from "../workflow/owner.js";
+import { plannedWorkflow } from "../workflow/plans.js";
+import type { FoundTarget } from "./steps.js";
 import { change, close, findTarget } from "./steps.js";
 
 export interface PhaseChanged extends Recorded {
@@ -39,13 +38,13 @@ const id = text("the phase's id");
 const cli = { positional: ["id"] };
 
 /** Finds the workflow, and reads the config so that a broken one is reported before the write. */
-function* begin(name: string | undefined): OpGen<readonly [Workspace, WorkflowTarget]> {
+export function* begin(name: string | undefined): OpGen<readonly [Workspace, FoundTarget]> {
   const here = yield* workspace;
   yield* comparableChecks(here);
   return [here, yield* findTarget(here, name)];
 }
 
-const answer = op(function* (
+export const answer = op(function* (
   here: Workspace,
   target: WorkflowTarget,
   phase: string,
@@ -57,7 +56,7 @@ const answer = op(function* (
   return { ...recorded(written), phase: phaseNamed(workflow, phase), workflow, nextAction };
 });
 
-function changeText(changed: PhaseChanged): string {
+export function changeText(changed: PhaseChanged): string {
   const { workflow, phase, nextAction } = changed;
   const criteria =
     phase.closing === null ? [] : phase.acceptance.map((criterion) => `  - ${oneLine(criterion)}`);
@@ -198,8 +197,7 @@ export const list = defineOperation({
   isReadOnly: true,
   input: { workflow, at: fields.at },
   *run(input): OpGen<Workflow> {
-    const chosen = yield* workflowAt(yield* workspace, input.workflow, input.at);
-    return chosen ?? (yield* Effect.fail(noWorkflow()));
+    return yield* plannedWorkflow(yield* workspace, input.workflow, input.at);
   },
   text: (chosen) =>
     chosen.phases.map((phase) => phaseLine(chosen, phase)).join("\n") || "The workflow has no phases.",

@@ -26,6 +26,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { againstFiles, consult } from "../memory/knowledge.js";
 import { readerAt } from "../memory/settings.js";
 import { eventsOf } from "../workflow/events.js";
+import { plannedWorkflow } from "../workflow/plans.js";
 
 /** Newest first. A trail keeps only the newest notes, so if it has lost any they are read from the log. */
 function flaggedNotes(workflow: Workflow, trail: Trail, at?: Point): Op<readonly Note[]> {
@@ -60,5 +61,6 @@ export const gatherReport = op(function* (
   const learnt = yield* consult((knowledge) => learntIn(knowledge, workflow, reader, timeAt(at)), at);
   const flagged = yield* flaggedNotes(workflow, trail, at);
   const memories = againstFiles(here, learnt.memories, at);
-  return reportOf(workflow, { ...trail, flagged }, { ...learnt, memories });
+  const planned = workflow.status === "open" ? yield* plannedWorkflow(here, workflow.id, at) : workflow;
+  return reportOf(planned, { ...trail, flagged }, { ...learnt, memories });
 });

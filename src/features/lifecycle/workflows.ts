@@ -1,10 +1,8 @@
 import * as Schema from "effect/Schema";
 import { isTestPath, isWorthKeeping } from "../../../projections/evidence/weakening/files.js";
-import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import type { Report } from "../../../projections/lifecycle/report.js";
 import { reportMarkdown } from "../../../projections/lifecycle/report-markdown.js";
 import { type Status, statusText } from "../../../projections/overview/status.js";
-import { isInTree } from "../../../projections/shared/paths.js";
 import {
   abandonWorkflow,
   finishWorkflow,
@@ -13,7 +11,7 @@ import {
 } from "../../../projections/workflow/decide.js";
 import { cappedPaths } from "../../../projections/workflow/gate.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
-import { NO_PLAN, type Plan } from "../../../projections/workflow/plan/plan.js";
+import { NO_PLAN } from "../../../projections/workflow/plan/plan.js";
 import {
   describeEntry,
   openWorkflow,
@@ -31,7 +29,6 @@ import {
   query,
   setting,
   transact,
-  withJournal,
   workspace,
 } from "../../operation/context.js";
 import { at, flag, optionalText, text, workflow } from "../../operation/fields.js";
@@ -44,6 +41,8 @@ import { currentTree, markTree } from "../evidence/trees.js";
 import { memorySettings } from "../memory/settings.js";
 import { progressAt } from "../overview/progress.js";
 import { closingFields } from "../workflow/closing.js";
+import { isPlanFile, keepPlan, planFrom } from "../workflow/plans.js";
+import { planFields, sourceOf } from "./plan.js";
 import { change, close, findTarget, findTargetToClose } from "./steps.js";
 
 export type Started = Recorded & Status & { readonly warnings: readonly string[] };
@@ -55,16 +54,16 @@ export const start = defineOperation({
   mcp: { descriptions: { plan: "the plan itself, in Markdown or JSON" } },
   input: {
     goal: optionalText("what the work is for (default: the plan's goal or title)"),
-    plan: Schema.optional(
-      Schema.Unknown.annotate({ description: "a plan in Markdown or JSON, or - for standard input" }),
-    ),
-    source: optionalText("where the plan came from: a file or an address (default: the file of --plan)"),
+    plan: Schema.optional(planFields.plan),
+    source: planFields.source,
     parallel: flag("start it although this worktree has an open workflow"),
   },
   cli: { fromFile: "plan", fileName: "source" },
   *run(input): OpGen<Started> {
     const here = yield* workspace;
-    const { plan, redactions } = yield* planFrom(input.plan);
+    const version =
+      input.plan === undefined ? null : yield* planFrom(input.plan, sourceOf(here, input.source));
+    const { plan = NO_PLAN, redactions = 0 } = version ?? {};
     const goal = input.goal ?? plan.goal;
     if (!goal) return yield* fail("INVALID_INPUT", "The workflow has no goal.", 'Add --goal "…".');
     // A broken config is better reported before the write than after it.
@@ -80,11 +79,12 @@ export const start = defineOperation({
         isRequired,
         ...(paths && { paths }),
       })),
-      planFile: planFileOf(here, input.source),
+      planFile: planFileOf(version?.source ?? ""),
     };
     const id = randomDigits(10).toLowerCase();
     const isParallel = input.parallel ?? false;
-    const request = { id, goal, plan, place: here.place, base, tree: yield* markTree(tree), isParallel };
+    const request = { id, goal, version, place: here.place, base, tree: yield* markTree(tree), isParallel };
+    if (version !== null) yield* keepPlan(version);
     const written = recorded(yield* transact({ roster }, (states) => startWorkflow(states.roster, request)));
     const { status } = yield* progressAt(here, { workflow: id }, tree);
     return { ...written, redactions: written.redactions + redactions, ...status, warnings: plan.warnings };
@@ -93,20 +93,10 @@ export const start = defineOperation({
 });
 
 /** No check depends on the plan's file, so it must be a document, and not something that a check reads. */
-function planFileOf(here: Workspace, source: string | undefined): string | null {
-  const path = source === undefined || source.includes("://") ? "" : here.pathInTree(source);
-  const isDocument =
-    /\.(?:md|markdown|mdx|txt|jsonl?)$/i.test(path) && !isTestPath(path) && !isWorthKeeping(path);
-  return isDocument && isInTree(path) ? path : null;
-}
-
-function planFrom(source: unknown): Op<{ plan: Plan; redactions: number }> {
-  return withJournal(async ({ author }) => {
-    if (source === undefined) return { plan: NO_PLAN, redactions: 0 };
-    const { readPlan } = await import("../../../projections/workflow/plan/read.js");
-    const redactor = new Redactor(author.surroundings);
-    return { plan: readPlan(source, (value) => redactor.value(value)), redactions: redactor.count };
-  });
+function planFileOf(source: string): string | null {
+  return isPlanFile(source) && !source.includes("://") && !isTestPath(source) && !isWorthKeeping(source)
+    ? source
+    : null;
 }
 
 export const finish = defineOperation({

@@ -20,6 +20,7 @@ import type { Workspace } from "../../platform/workspace.js";
 import { evidenceOn, recordedEvidence } from "../evidence/evidence.js";
 import { comparableChecks } from "../evidence/settings.js";
 import { treeOrNull } from "../evidence/trees.js";
+import { withEditedPlan } from "../workflow/plans.js";
 
 interface WorkProgress {
   readonly situation: Situation;
@@ -68,10 +69,18 @@ export const progressAt = op(function* (
     at,
   );
   const isLastKnown = ignoresTree || found.elsewhere !== null;
-  const situation = ignoresTree ? { ...found, elsewhere: null } : found;
+  const planned =
+    isLastKnown || !found.workflow?.base?.planFile ? null : yield* withEditedPlan(here, found.workflow);
+  const situation = {
+    ...found,
+    workflow: planned?.workflow ?? found.workflow,
+    elsewhere: ignoresTree ? null : found.elsewhere,
+  };
   const looking = isLastKnown ? null : (early ?? (situation.receipts.length > 0 ? look() : null));
   const named = yield* comparableChecks(here);
   const added = yield* contributions({ here, focus: focusOf(situation), at, isBrief });
+  if (planned?.problem)
+    added.push({ topics: [{ title: "Plan", lines: [planned.problem], weight: "essential" }], step: null });
   const seen = yield* Effect.promise(async () => looking);
   const known = { receipts: situation.receipts, named };
   const evidence = isLastKnown

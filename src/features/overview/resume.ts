@@ -1,11 +1,17 @@
+import * as Effect from "effect/Effect";
+import { decodeTime } from "ulid";
 import { clip } from "../../../projections/kernel/text.js";
+import type { GitState } from "../../../projections/overview/brief.js";
 import { baselineOf, briefOf, DEFAULT_BUDGET } from "../../../projections/overview/brief.js";
 import type { Status } from "../../../projections/overview/status.js";
 import type { Fitted } from "../../../projections/shared/budget.js";
 import { type Op, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { at, count, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { changesSince } from "../evidence/trees.js";
+import { pathToText } from "../../platform/entries.js";
+import { git } from "../../platform/git.js";
+import type { Workspace } from "../../platform/workspace.js";
+import { ownChangesSince } from "../evidence/trees.js";
 import { progressAt } from "./progress.js";
 
 export interface Resumed extends Omit<Fitted, "text"> {
@@ -27,14 +33,29 @@ export const resume = defineOperation({
   input: { budget: count(`the most tokens to spend (default: ${DEFAULT_BUDGET})`), workflow, at },
   *run(input): OpGen<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;
-    const { situation, status, tree } = yield* progressAt(yield* workspace, { ...input, isBrief: true });
-    const changes = yield* changesSince(baselineOf(situation)?.tree ?? null, tree);
+    const here = yield* workspace;
+    // Git names the commit while the log is read.
+    const head = here.isRepository && input.at === undefined ? headOf(here.root) : null;
+    const { situation, status, tree } = yield* progressAt(here, { ...input, isBrief: true });
+    const since = baselineOf(situation);
+    const changes =
+      since && (yield* ownChangesSince(here, since.tree, new Date(decodeTime(since.id)).toISOString(), tree));
+    const state = head === null || tree === null ? null : yield* Effect.promise(() => gitStateOf(here, head));
     const failures = yield* failuresOf(status);
-    const { text, ...fitted } = briefOf(situation, status, { changes, failures }, budget);
+    const { text, ...fitted } = briefOf(situation, status, { changes, failures, git: state }, budget);
     return { brief: text, budget, ...fitted, nextAction: status.nextAction };
   },
   text: ({ brief }) => brief,
 });
+
+async function headOf(root: string): Promise<string | null> {
+  const line = await git(root, ["log", "-1", "--no-show-signature", "--format=%h %s"]).catch(() => null);
+  return line && pathToText(line).trim();
+}
+
+async function gitStateOf(here: Workspace, head: Promise<string | null>): Promise<GitState> {
+  return { head: await head, uncommitted: await here.changed().catch(() => null), stashes: here.stashes };
+}
 
 function failuresOf({ checks }: Status): Op<Map<string, string[]>> {
   return withJournal(async (journal) => {

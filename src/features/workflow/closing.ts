@@ -7,7 +7,7 @@ import { files, list, optionalText, risks, text, workflow } from "../../operatio
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { WorkStart } from "../evidence/baseline.js";
-import { changesSince, markTree } from "../evidence/trees.js";
+import { markTree, ownChangesSince } from "../evidence/trees.js";
 
 export const closingFields = {
   summary: text("what was done"),
@@ -47,7 +47,9 @@ export const closingRequest = op(function* (
 ): OpGen<ClosingRequest> {
   const { there, tree, evidence, checks, start, since } = work;
   const named = (input.files ?? []).map((path) => here.pathInTree(path));
-  const seen = ((yield* changesSince(since, tree)) ?? []).map(({ path }) => path);
+  const seen = ((yield* ownChangesSince(there, since, start.at ?? new Date().toISOString(), tree)) ?? []).map(
+    ({ path }) => path,
+  );
   const { weakeningsSince } = yield* attempt(() => import("../evidence/weakening.js"));
   const weakenings = tree === null ? [] : yield* weakeningsSince(there, start, tree, evidence, checks);
   const changed = cappedPaths(distinct([...named, ...seen]));

@@ -33,5 +33,5 @@ export function workflowAndPhase(
 }
 
 export function workStartOf(workflow: Workflow | null): WorkStart {
-  return { ...workflow?.base, tree: workflow?.startTree ?? null };
+  return { ...workflow?.base, tree: workflow?.startTree ?? null, at: workflow?.startedAt };
 }
