@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { secretsIn } from "../../projections/kernel/redaction/redact.js";
+import { secretsIn } from "../../projections/kernel/redaction/known.js";
 import { locateLedger } from "./locate.js";
 import { Journal } from "./replay/journal.js";
 import { bundleStore } from "./stores/bundle.js";

@@ -8,4 +8,6 @@ const DATA = process.env.CAIRN_TEST_DATA ?? join(PACKAGE_ROOT, "../shared/data")
 /** Tests that need them are skipped without them, except where that would hide a gap. */
 export const lacksPublicData = !existsSync(DATA) && process.env.CAIRN_TEST_NO_SKIPS === undefined;
 
-export const publicJson = (path) => JSON.parse(readFileSync(join(DATA, path), "utf8"));
+export const publicPath = (path) => join(DATA, path);
+
+export const publicJson = (path) => JSON.parse(readFileSync(publicPath(path), "utf8"));

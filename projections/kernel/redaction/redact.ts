@@ -1,8 +1,10 @@
-import { looksGenerated, MAY_HOLD_SECRET, RULES, SECRET_NAME, type SecretRule } from "./rules.js";
+import { withoutHomes } from "./homes.js";
+import { isSecretField } from "./named.js";
+import { endsInSecretWord, secrecyOf } from "./names.js";
+import { findSecrets, mayHoldSecret } from "./rules.js";
+import type { Span } from "./span.js";
 
-const ANY_HOME =
-  /(?<![\w.~/-])(?:\/(?:home|Users)\/[\w.-]+|[A-Za-z]:[\\/]{1,2}Users[\\/]{1,2}[\w.-]+)|(?<=file:\/\/)\/(?:home|Users)\/[\w.-]+/g;
-const MIN_KNOWN_SECRET_LENGTH = 8;
+const MAX_ARGUMENTS = 256;
 
 export interface Surroundings {
   /** The user's home folder. */
@@ -11,51 +13,55 @@ export interface Surroundings {
   readonly secrets: readonly string[];
 }
 
-/** The values of secret environment variables. Longest first, so that none is only partly redacted. */
-export function secretsIn(environment: Readonly<Record<string, string | undefined>>): string[] {
-  return Object.entries(environment)
-    .flatMap(([name, value = ""]) => (SECRET_NAME.test(name) && isDistinctive(value) ? [value] : []))
-    .sort((one, other) => other.length - one.length);
-}
-
-// Replacing a password such as "postgres" everywhere would garble the text, and give the password away.
-function isDistinctive(value: string): boolean {
-  return value.length >= 16 || (value.length >= MIN_KNOWN_SECRET_LENGTH && looksGenerated(value));
-}
-
 /** Removes secrets and home paths from text, and counts them. */
 export class Redactor {
   count = 0;
   readonly #surroundings: Surroundings;
+  #secrets: readonly string[] | undefined;
 
   constructor(surroundings: Surroundings) {
     this.#surroundings = surroundings;
   }
 
   text(original: string): string {
-    const { home, secrets } = this.#surroundings;
+    const { home } = this.#surroundings;
+    // Gathering them reads files, so it waits until there is text to redact.
+    this.#secrets ??= this.#surroundings.secrets;
     let text = original.toWellFormed();
-    for (const secret of secrets) {
-      if (text.includes(secret)) text = text.replaceAll(secret, () => this.#replaced("[redacted:secret]"));
-    }
+    let isSuspect = mayHoldSecret(text);
+    for (const secret of this.#secrets) isSuspect ||= text.includes(secret);
+    if (isSuspect) text = this.#without(text, findSecrets(text, this.#secrets));
     if (home.length > 1 && text.includes(home)) text = this.#withoutHome(text, home);
-    if (!MAY_HOLD_SECRET.test(text)) return text;
-    for (const rule of RULES) text = this.#applied(rule, text);
-    return text.replace(ANY_HOME, () => this.#replaced("~"));
+    return isSuspect ? withoutHomes(text, () => this.#replaced("~")) : text;
   }
 
-  /** Redacts every string in a JSON value. In a list, what follows a flag such as `--token` is a secret. */
+  /** Redacts every string in a JSON value. A field's name counts, and so do the arguments before one in a list. */
   value<Value>(value: Value): Value {
     if (typeof value === "string") return this.text(value) as Value;
     if (typeof value !== "object" || value === null) return value;
-    if (Array.isArray(value)) {
-      return value.map((item, index) =>
-        isSecretArgument(item, value[index - 1]) ? this.#replaced("[redacted:secret]") : this.value(item),
-      ) as Value;
-    }
+    if (Array.isArray(value))
+      return (isCommand(value) ? this.#command(value) : value).map((item) => this.value(item)) as Value;
     const copy = { ...value } as Record<string, unknown>;
-    for (const key of Object.keys(copy)) copy[key] = this.value(copy[key]);
+    for (const key of Object.keys(copy)) {
+      const item = copy[key];
+      copy[key] = isSecretField(key, item) ? this.#replaced("[redacted:secret]") : this.value(item);
+    }
     return copy as Value;
+  }
+
+  /** Removes the secrets that only the neighbouring arguments reveal. */
+  #command(words: readonly string[]): string[] {
+    const quoted = words.map((word) => (/[\s;&|<>]/.test(word) ? `'${word}'` : word));
+    const spans = findSecrets(quoted.join(" "), []);
+    let next = 0;
+    return words.map((word, index) => {
+      const { length } = quoted[index] as string;
+      const offset = next + (length - word.length) / 2;
+      next += length + 1;
+      if (followsSecretFlag(word, words[index - 1])) return this.#replaced("[redacted:secret]");
+      const inside = spans.filter(({ start, end }) => start >= offset && end <= offset + word.length);
+      return this.#without(word, inside, offset);
+    });
   }
 
   #replaced(replacement: string): string {
@@ -71,21 +77,26 @@ export class Redactor {
     });
   }
 
-  #applied({ kind, pattern, confirm }: SecretRule, text: string): string {
+  #without(text: string, spans: readonly Span[], offset = 0): string {
     let result = "";
     let copied = 0;
-    pattern.lastIndex = 0;
-    for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
-      const [start, end] = match.indices?.groups?.secret ?? [match.index, pattern.lastIndex];
-      if (confirm?.(text.slice(start, end), text.slice(match.index, start)) === false) continue;
-      result += text.slice(copied, start) + this.#replaced(`[redacted:${kind}]`);
-      copied = end;
+    for (const { kind, start, end } of spans) {
+      result += text.slice(copied, start - offset) + this.#replaced(`[redacted:${kind}]`);
+      copied = end - offset;
     }
     return result + text.slice(copied);
   }
 }
 
-function isSecretArgument(item: unknown, before: unknown): boolean {
-  const isFlag = typeof before === "string" && /^--(?!no-)[\w-]+$/.test(before);
-  return isFlag && SECRET_NAME.test(before) && typeof item === "string" && !/^(?:-|\[redacted:)/.test(item);
+export function isCommand(items: readonly unknown[]): items is readonly string[] {
+  return (
+    items.length <= MAX_ARGUMENTS &&
+    items.every((item) => typeof item === "string") &&
+    items.some((item) => item.startsWith("-") || item === "set" || item === "login")
+  );
+}
+
+function followsSecretFlag(word: string, before = ""): boolean {
+  const secrecy = /^--[\w-]{1,64}$/.test(before) && endsInSecretWord(before) ? secrecyOf(before) : null;
+  return secrecy !== null && secrecy !== "possible" && !/^(?:-|\[redacted:)/.test(word);
 }

@@ -1,4 +1,4 @@
-import { Redactor } from "./redact.js";
+import { findSecrets } from "./rules.js";
 
 /** The first secret that redaction would find. Home paths do not count. */
 export function secretIn(
@@ -6,15 +6,8 @@ export function secretIn(
   secrets: readonly string[],
 ): { kind: string; line: number } | null {
   // Without its zeros, UTF-16 text reads as ASCII.
-  const given =
-    typeof content === "string" ? content : new TextDecoder().decode(content).replaceAll("\0", "");
-  // Marks from an earlier redaction are renamed, so that they are not mistaken for new ones.
-  const redacted = new Redactor({ home: "", secrets }).text(given.replaceAll("[redacted:", "[earlier:"));
-  const found = /\[redacted:([a-z-]+)\]/.exec(redacted);
-  return (
-    found && {
-      kind: (found[1] as string).replace("-", " "),
-      line: redacted.slice(0, found.index).split("\n").length,
-    }
-  );
+  const text = typeof content === "string" ? content : new TextDecoder().decode(content).replaceAll("\0", "");
+  const [first] = findSecrets(text, secrets);
+  if (first === undefined) return null;
+  return { kind: first.kind.replace("-", " "), line: text.slice(0, first.start).split("\n").length };
 }

@@ -12,7 +12,7 @@ import {
 } from "../../../../projections/graph/model.js";
 import { append, compareText, distinct } from "../../../../projections/kernel/lists.js";
 import { Redactor } from "../../../../projections/kernel/redaction/redact.js";
-import { MAY_HOLD_SECRET } from "../../../../projections/kernel/redaction/rules.js";
+import { mayHoldSecret } from "../../../../projections/kernel/redaction/rules.js";
 import { clip } from "../../../../projections/kernel/text.js";
 import { type Facts, type FoundNode, type Link, plain } from "./facts.js";
 import { Guesses } from "./guesses.js";
@@ -146,7 +146,7 @@ const redactor = new Redactor({ home: "", secrets: [] });
 
 /** Redacts each segment separately, so that the route `/home/feed` is not mistaken for a home folder. */
 function storable(id: string): string {
-  if (!FROM_TEXT.test(id) || !MAY_HOLD_SECRET.test(nodeName(id))) return clip(id, MAX_ID_LENGTH);
+  if (!FROM_TEXT.test(id) || !mayHoldSecret(nodeName(id))) return clip(id, MAX_ID_LENGTH);
   const segments = nodeName(id)
     .split("/")
     .map((segment) => redactor.text(segment));

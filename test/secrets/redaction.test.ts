@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { Redactor, secretsIn } from "../../projections/kernel/redaction/redact.js";
+import { secretsIn } from "../../projections/kernel/redaction/known.js";
+import { Redactor } from "../../projections/kernel/redaction/redact.js";
 
 const redactor = (secrets = []) => new Redactor({ home: "/srv/agent", secrets });
 
@@ -117,6 +118,8 @@ test.each([
   "password: '",
   "/home/",
   "secret=a.a",
+  "echo a | secret put ",
+  "A1Q~",
 ])("a megabyte of %j is redacted to the end", (unit) => {
   const text = `${unit.repeat(1_000_000 / unit.length)}\n\n. ghp_${random(36)}`;
   expect(redactor().text(text).slice(-20)).toBe("\n\n. [redacted:token]");
