@@ -1,14 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { homedir, userInfo } from "node:os";
+import { userInfo } from "node:os";
 import { resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
-import { secretsIn } from "../../projections/kernel/redaction/known.js";
 import { locateLedger } from "./locate.js";
 import { Journal } from "./replay/journal.js";
 import { bundleStore } from "./stores/bundle.js";
 import { fileStore } from "./stores/file/store.js";
 import { overPostgres } from "./stores/postgres/store.js";
 import type { Store } from "./stores/store.js";
+import { surroundingsOf } from "./surroundings.js";
 
 export interface OpenOptions {
   /** The ledger's folder, or a bundle. Defaults to `CAIRN_DIR`, else `cairn` in git's common directory, else `.cairn`. */
@@ -45,7 +45,7 @@ export function openJournal(options: OpenOptions): OpenedJournal {
   const author = {
     actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
     session: options.session ?? (env.CAIRN_SESSION || undefined),
-    surroundings: { home: homedir(), secrets: [...((shared ?? store).secrets ?? []), ...secretsIn(env)] },
+    surroundings: surroundingsOf(cwd, (shared ?? store).secrets ?? []),
   };
   const journal = new Journal(store, author, { onClosed: shared?.close });
   return { journal, cwd, ...(store === shared && { local }) };

@@ -12,9 +12,9 @@ type Variables = Readonly<Record<string, string | undefined>>;
 export function secretsIn(variables: Variables): string[] {
   return Object.entries(variables).flatMap(([name, value = ""]) => {
     if (value.length < MIN_LENGTH) return [];
-    const password = URL_PASSWORD.exec(value)?.[1];
+    const password = value.includes("@") ? URL_PASSWORD.exec(value)?.[1] : undefined;
     if (password !== undefined) return isDistinctive(password) ? [password] : [];
-    const secrecy = /^(?:OLD)?PWD$/.test(name) ? null : secrecyOf(name);
+    const secrecy = name === "PWD" ? null : secrecyOf(name);
     return secrecy !== null && isDistinctive(value) && (secrecy !== "possible" || looksRandom(value))
       ? [value]
       : [];
