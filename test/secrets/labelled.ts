@@ -129,7 +129,7 @@ sqlplus scott/§p@db
 vercel env add STRIPE production <<< §a32
 `);
 
-const ISSUED = String.raw`
+const ISSUED = `
 ghp_§a36 gho_§a36 github_pat_§a22_§a59 glpat-§w20 gldt-§w20 glrt-§w20 glptt-§h40 GR1348941§w20 AKIA§u16 ASIA§u16
 ABSK§b120 AIza§w35 GOCSPX-§w28 ya29.§w80 1//0§w60 xoxb-§d12-§d12-§a24 xoxe-1-§u146 xapp-1-§u11-§d13-§h64
 sk_live_§a24 rk_prod_§a24 whsec_§a32 sb_secret_§a22_§a8 sbp_§h40 sk-ant-api03-§w93AA sk-proj-§w120 sk-or-v1-§h64

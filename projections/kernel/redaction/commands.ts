@@ -4,12 +4,12 @@ import { ARGUMENT, eachMatch, matchAt, type Span, spanOf } from "./span.js";
 import { isPlaceholder, isReference, looksGenerated } from "./values.js";
 
 const MAX_COMMAND_LENGTH = 400;
-const STORES_SECRET = String.raw`secrets? (?:set|put|create|add)|env add|put-parameter`;
+const STORES_SECRET = "secrets? (?:set|put|create|add)|env add|put-parameter";
 
 /** For each flag that takes a secret, the commands in which it does. */
 const FLAGS: ReadonlyMap<string, RegExp> = new Map(
   Object.entries({
-    "-p": String.raw`(?:docker|podman|buildah|skopeo|oras|registry|az|acr|oc|cf) login|mongo(?:sh|dump|restore|export|import)?|twine|cqlsh|cypher-shell|security|sshpass(?= $)`,
+    "-p": "(?:docker|podman|buildah|skopeo|oras|registry|az|acr|oc|cf) login|mongo(?:sh|dump|restore|export|import)?|twine|cqlsh|cypher-shell|security|sshpass(?= $)",
     "-P": "sqlcmd|bcp|isql|zip|unzip|mosquitto_[ps]ub|ipmitool|ssh-keygen|security",
     "-a": "redis-cli|valkey-cli",
     "-w": "ldap[a-z]{3,7}|add-(?:generic|internet)-password",

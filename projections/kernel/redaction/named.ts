@@ -1,10 +1,9 @@
 // Finds the values that follow a secret's name, in the syntax of settings, code, markup and prose.
 
-import { endsInSecretWord, NAME_CUES, type Secrecy, secrecyOf } from "./names.js";
+import { endsInSecretWord, type Secrecy, secrecyOf } from "./names.js";
 import { matchAt, type Span } from "./span.js";
 import { isCode, isPlaceholder, isReference, looksGenerated, looksRandom } from "./values.js";
 
-const HAS_CUE = new RegExp(NAME_CUES, "i");
 /** Alone, these name entries of maps, test results and signed data. Only in an address do they carry credentials. */
 const EVERYDAY_NAME = /^(?:key|pass|sig|signature|sid)$/i;
 const NAME_START = /(?<=((?:\b(?:api|access|secret|private|license|signing|master) )?[\w.-]{0,64}))/iy;
@@ -16,7 +15,7 @@ const LINE_END = String.raw`[ \t]{0,4}(?:\r?\n|\\n)${GAP}`;
 /** What may stand between a name and its value. The group `loose` is what prose also has there. */
 const LINK = new RegExp(
   [
-    String.raw`(?:${QUOTE})?,?(?:${LINE_END}|${GAP})(?:${QUOTE})?value(?:${QUOTE})?${GAP}[:=]${GAP}`,
+    `(?:${QUOTE})?,?(?:${LINE_END}|${GAP})(?:${QUOTE})?value(?:${QUOTE})?${GAP}[:=]${GAP}`,
     String.raw`</key>\s{0,40}<string>|(?: [\w:]{1,20}="[^"<>]{0,80}"){0,3}>\s{0,40}(?:<!\[CDATA\[)?(?=[^<>\n]{1,256}(?:\]\]>)?\s{0,40}</)`,
     String.raw`: [|>][-+]?${LINE_END}|(?:: ?&?[A-Za-z]{3,9}\??| string) = `,
     String.raw`(?:${QUOTE})?\]?\*{0,2}${GAP}(?::{1,3}=|=>|[?.]=|={1,3}|:(?!:))(?:\*\*(?= ))?${GAP}(?:[bru@](?=["']))?`,
@@ -89,8 +88,12 @@ function isHash(value: string): boolean {
 }
 
 /** Whether a field of a JSON object holds a secret, by its name. */
-export function isSecretField(name: string, value: unknown): boolean {
-  if (typeof value !== "string" || value.length < 6 || name.length > 64 || !HAS_CUE.test(name)) return false;
-  const secrecy = EVERYDAY_NAME.test(name) ? null : secrecyOf(name);
-  return secrecy !== null && isNamedSecret(value, secrecy, endsInSecretWord(name) ? "literal" : "field");
+export function isSecretField(name: string, value: unknown): value is string {
+  if (typeof value !== "string" || value.length < 6 || name.length > 64) return false;
+  const secrecy = secrecyOf(name);
+  return (
+    secrecy !== null &&
+    !EVERYDAY_NAME.test(name) &&
+    isNamedSecret(value, secrecy, endsInSecretWord(name) ? "literal" : "field")
+  );
 }

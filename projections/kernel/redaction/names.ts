@@ -6,6 +6,7 @@ export type Secrecy = "password" | "secret" | "possible";
 /** Every name with a secrecy holds one of these. As part of a pattern that ignores case. */
 export const NAME_CUES = "pass|pw|psk|secret|token|key|cred|auth|salt|sig|sess|sid|cookie";
 
+const CUE = new RegExp(NAME_CUES, "i");
 const PASSWORD = /(?:pass(?:w(?:or)?d|phrase|code)|^(?:store|key|require|db|ssh)pass|^pwd|^psk)$/;
 const SECRET = /(?:secret|token|credentials?|(?:api|access|private|secret|auth)key)$/;
 const POSSIBLE =
@@ -19,6 +20,7 @@ const ATTRIBUTE =
 
 /** The secret's word may be anywhere in the name: `DB_PASSWORD_PROD`, `jwtSecretV2` or `API key`. */
 export function secrecyOf(name: string): Secrecy | null {
+  if (!CUE.test(name)) return null;
   const words = name
     .replace(/([a-z])(?=[A-Z])/g, "$1 ")
     .toLowerCase()

@@ -51,11 +51,10 @@ export class Redactor {
 
   /** Removes the secrets that only the neighbouring arguments reveal. */
   #command(words: readonly string[]): string[] {
-    const quoted = words.map((word) => (/[\s;&|<>]/.test(word) ? `'${word}'` : word));
-    const spans = findSecrets(quoted.join(" "), []);
+    const spans = findSecrets(commandLine(words), []);
     let next = 0;
     return words.map((word, index) => {
-      const { length } = quoted[index] as string;
+      const { length } = quoted(word);
       const offset = next + (length - word.length) / 2;
       next += length + 1;
       if (followsSecretFlag(word, words[index - 1])) return this.#replaced("[redacted:secret]");
@@ -94,6 +93,15 @@ export function isCommand(items: readonly unknown[]): items is readonly string[]
     items.every((item) => typeof item === "string") &&
     items.some((item) => item.startsWith("-") || item === "set" || item === "login")
   );
+}
+
+/** Quotes without escaping, so that an offset in the line is also one in a word. */
+export function commandLine(words: readonly string[]): string {
+  return words.map(quoted).join(" ");
+}
+
+function quoted(word: string): string {
+  return /[\s;&|<>]/.test(word) ? `'${word}'` : word;
 }
 
 function followsSecretFlag(word: string, before = ""): boolean {

@@ -2,11 +2,11 @@
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
+import { holdsSecret } from "../../../projections/kernel/redaction/leaving.js";
 import type { Surroundings } from "../../../projections/kernel/redaction/redact.js";
-import { secretIn } from "../../../projections/kernel/redaction/secret-in.js";
 import { firstFew } from "../../../projections/kernel/text.js";
 import { correctionBytes } from "../../engine/log/corrections.js";
-import { type Line, SALT_BYTES } from "../../engine/log/line.js";
+import type { Line } from "../../engine/log/line.js";
 import type { ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 
@@ -23,9 +23,10 @@ export class SecretWatch {
 
   /** `content` is something that goes with the event, such as its blob. By default it is the line itself. */
   look(line: Line, content?: string): void {
-    const words = line.erasedDigest === undefined ? line.words.subarray(SALT_BYTES) : "";
-    if (secretIn(content ?? `${line.facts}${words}`, this.#secrets) && !this.#allowed.has(line.id))
-      this.#found.set(line.id, line.type);
+    if (this.#allowed.has(line.id)) return;
+    // Parsed, since JSON's escapes would hide some secrets and join harmless lines into others.
+    const leaving = content ?? line.parse() ?? `${line.facts}${line.words}`;
+    if (holdsSecret(leaving, this.#secrets)) this.#found.set(line.id, line.type);
   }
 
   refuseIfFound(): void {
