@@ -1,6 +1,8 @@
 import type { Policy } from "../decisions/state.js";
 import { fitsWildcard, likeGitignore } from "../shared/paths.js";
-import { programOf, simpleCommands } from "../shared/shell.js";
+import { simpleCommands } from "../shared/shell.js";
+import { type Invocation, invocationOf, isDryRun, type Operand, programName } from "./invocation.js";
+import { commandsRunBy, withoutRunner } from "./runners.js";
 import type { ActionTarget } from "./targets.js";
 
 const OUTSIDE = /^[/~]/;
@@ -14,8 +16,12 @@ export function covered(
   // An allow policy covers exactly what it names. A restriction also covers the command with more arguments.
   const isAllow = effect === "allow";
   const isRun = (pattern: readonly string[], target: ActionTarget): boolean => {
-    if (target.kind === "command") return (isAllow ? isExactly : isInstance)(pattern, target.words);
-    return target.kind === "prose" && !isAllow && isNamedIn(pattern, target.words);
+    if (target.kind === "path") return false;
+    if (isAllow) return target.kind === "command" && isExactly(pattern, target.words);
+    if (pattern.length === 0) return false;
+    const meant = withoutRunner(pattern);
+    if (target.kind === "prose") return isNamedIn(meant, target.words);
+    return commandsRunBy(target.words).some((words) => isInstance(meant, words, false));
   };
   const run = commands.flatMap((line) => {
     // A pattern such as `curl * | sh` covers its parts only when they are all there.
@@ -61,32 +67,47 @@ function isExactly(pattern: readonly string[], args: readonly string[]): boolean
   );
 }
 
-/** The same program, with the pattern's flags anywhere and its other words in order. */
-function isInstance(pattern: readonly string[], args: readonly string[]): boolean {
-  if (pattern.length === 0 || !fitsWildcard(programOf(pattern), programOf(args))) return false;
-  const given = args.slice(1);
-  let next = 0;
-  return pattern.slice(1).every((wanted) => {
-    if (wanted === "*") return true;
-    if (wanted.startsWith("-")) return hasFlag(given, wanted);
-    next = given.findIndex((word, index) => index >= next && fitsWildcard(wanted, word)) + 1;
-    return next > 0;
-  });
+/** The same program and subcommand, with the pattern's flags anywhere and its other words in order. */
+function isInstance(pattern: readonly string[], args: readonly string[], isProse: boolean): boolean {
+  if (!fitsWildcard(programName(pattern), programName(args))) return false;
+  const [wanted, given] = [invocationOf(pattern), invocationOf(args)];
+  if (isDryRun(given) && !isDryRun(wanted)) return false;
+  const levels = isProse ? 0 : (wanted.syntax.levels ?? 0);
+  return (
+    wanted.flags.every((flag) => hasFlag(given, flag)) && hasOperands(given.operands, wanted.operands, levels)
+  );
 }
 
-/** `-rf` is also `-fr` and `-r -f`, and `--force` is also `--force=yes` and `-f`. */
-function hasFlag(given: readonly string[], flag: string): boolean {
-  const hasLetter = (letter: string): boolean =>
-    given.some((word) => (/^-[A-Za-z]+$/.test(word) && word.includes(letter)) || word === LONG_FLAGS[letter]);
-  if (given.some((word) => fitsWildcard(flag, word) || word.startsWith(`${flag}=`))) return true;
-  if (/^-[A-Za-z]+$/.test(flag)) return [...flag.slice(1)].every(hasLetter);
-  return LONG_FLAGS[flag.charAt(2)] === flag && hasLetter(flag.charAt(2));
+/** The first `levels` words of the pattern are subcommands, so no other operand may come before them. */
+function hasOperands(given: readonly Operand[], wanted: readonly Operand[], levels: number): boolean {
+  let [next, levelsLeft] = [0, levels];
+  for (const { names, role } of wanted) {
+    const [name = ""] = names;
+    if (name === "*") levelsLeft = 0;
+    if (name === "*" || role === "value") continue;
+    const isSubcommand = levelsLeft > 0;
+    const fits = (operand: Operand): boolean =>
+      !(isSubcommand && operand.role === "value") && operand.names.some((other) => fitsWildcard(name, other));
+    for (; next < given.length && !fits(given[next] as Operand); next++)
+      if (isSubcommand && given[next]?.role === "operand") return false;
+    if (next++ >= given.length) return false;
+    // A word after a flag is the subcommand if the command has it as one.
+    if (role === "operand" || given[next - 1]?.role === "operand") levelsLeft--;
+  }
+  return true;
 }
 
-/** The two flags that nearly every program spells both ways. */
-const LONG_FLAGS: Readonly<Record<string, string>> = { f: "--force", r: "--recursive" };
+function hasFlag({ flags, implied, syntax }: Invocation, wanted: string): boolean {
+  const isShortened = (flag: string): boolean =>
+    syntax.isGetopt === true &&
+    /^--.{3}/.test(flag) &&
+    wanted.startsWith(flag) &&
+    wanted.charAt(flag.length) !== "-";
+  const fits = (flag: string): boolean => fitsWildcard(wanted, flag) || flag.startsWith(`${wanted}=`);
+  return flags.some((flag) => fits(flag) || isShortened(flag)) || implied.some(fits);
+}
 
 /** Prose names a command if the program is followed closely by the rest of it. */
 function isNamedIn(pattern: readonly string[], args: readonly string[]): boolean {
-  return args.some((_, start) => isInstance(pattern, args.slice(start, start + pattern.length + 3)));
+  return args.some((_, start) => isInstance(pattern, args.slice(start, start + pattern.length + 3), true));
 }

@@ -1,5 +1,7 @@
 // The separate things that an action does. A policy may cover any of them.
-import { programOf, type SimpleCommand, simpleCommands } from "../shared/shell.js";
+import { programOf, simpleCommands } from "../shared/shell.js";
+import { invocationOf, isDryRun } from "./invocation.js";
+import { commandsRunBy } from "./runners.js";
 
 /** What is about to be done. */
 export interface Action {
@@ -30,10 +32,10 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
     .map((path): ActionTarget => ({ kind: "path", path, isRemoved: false }));
   for (const line of commands) {
     const folders: string[] = [];
-    for (const command of simpleCommands(line)) {
-      const { words } = command;
+    for (const { words, outputs } of simpleCommands(line)) {
       if (words.length > 0) targets.push({ kind: "command", words });
-      for (const [typed, isRemoved] of pathsChangedBy(command))
+      const written = outputs.map((path) => [path, false] as const);
+      for (const [typed, isRemoved] of [...written, ...commandsRunBy(words).flatMap(pathsChangedBy)])
         for (const path of locate(typed, folders)) targets.push({ kind: "path", path, isRemoved });
       if (words[0] === "cd" && words[1] && folders.length < MAX_FOLDERS) folders.push(words[1]);
     }
@@ -51,7 +53,8 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
 }
 
 /** The paths that a command changes, each with whether it is removed with its contents. `cat` has none. */
-function pathsChangedBy({ words, outputs }: SimpleCommand): (readonly [string, boolean])[] {
+function pathsChangedBy(words: readonly string[]): (readonly [string, boolean])[] {
+  if (isDryRun(invocationOf(words))) return [];
   const operands = words.slice(1).filter((word) => word !== "" && !word.startsWith("-"));
   const name = programOf(words) === "git" ? `git ${operands.shift()}` : programOf(words);
   const editsInPlace =
@@ -60,7 +63,6 @@ function pathsChangedBy({ words, outputs }: SimpleCommand): (readonly [string, b
   // The last operand may be a folder, which then receives the others by name.
   const arrivals = destination.flatMap((last) => operands.map((path) => `${last}/${programOf([path])}`));
   const written = [
-    ...outputs,
     ...destination,
     ...arrivals,
     ...(WRITES_ALL.test(name) ? operands : editsInPlace ? operands.slice(1) : []),

@@ -27,9 +27,10 @@ const WRAPPERS = new Map(
     nice: "n",
     timeout: "sk",
     xargs: "InPLd",
-    npx: "p",
+    npx: "pw",
   }),
 );
+const LONG_VALUE_FLAG = /^--(?:user|group|unset|chdir|signal|kill-after|max-args|package|workspace|prefix)$/;
 const MAX_NESTING = 8;
 
 export function programOf([program = ""]: readonly string[]): string {
@@ -121,7 +122,8 @@ function unwrapped(words: readonly string[]): readonly string[] {
     const wrapper = WRAPPERS.get(programOf([word]));
     const isWrapperArgument = valueFlags !== undefined && /^(?:-|[\d.]+[smhd]?$)/.test(word);
     if (wrapper === undefined && !isWrapperArgument && !KEYWORDS.test(word)) break;
-    if (isWrapperArgument && /^-\w$/.test(word) && valueFlags?.includes(word.charAt(1))) start++;
+    const isShortValueFlag = /^-\w$/.test(word) && valueFlags?.includes(word.charAt(1));
+    if (isWrapperArgument && (isShortValueFlag || LONG_VALUE_FLAG.test(word))) start++;
     valueFlags = wrapper ?? valueFlags;
   }
   return words.slice(start);
@@ -130,6 +132,8 @@ function unwrapped(words: readonly string[]): readonly string[] {
 /** The script that a command such as `sh -c` or `find -exec` runs. */
 function scriptIn(words: readonly string[]): string {
   const program = programOf(words);
+  // What is left of `npx -c "…"` once its wrapper is removed.
+  if (words.length === 1 && /^[\w@.-]+ /.test(words[0] as string)) return words[0] as string;
   if (program === "eval") return words.slice(1).join(" ");
   const flag = SHELLS.test(program) ? words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word)) : -1;
   if (flag !== -1) return words[flag + 1] ?? "";

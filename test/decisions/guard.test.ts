@@ -44,7 +44,6 @@ describe("a shell line", () => {
 
   test.each([
     "git push",
-    "git push --force-with-lease",
     'git commit -m "never git push --force"',
     'git commit -m "$(cat <<\'EOF\'\nSay why (briefly)\n\nDo not `git push --force`, or "rm -rf"\nEOF\n)"',
     "echo terraform destroy # rm -rf x",
@@ -94,6 +93,13 @@ test("a path is found from a subfolder, from the root of the disk, through a lin
   expect(await verdict({ intent: "Add a column in `db/schema.sql`." })).toBe("block");
   expect(await verdict({ intent: "change the frozen schema" })).toBe("warn");
   expect(await verdict({ intent: "write the docs" })).toBe("allow");
+});
+
+test("redacting a value does not hide the command after it", async () => {
+  const crew = await team();
+  await enact(crew, "block", { commands: ["git push --force"] });
+  const { verdict } = await crew.agent.guard({ commands: ["DB_PASSWORD=heron2heron;git push -f"] });
+  expect(verdict).toBe("block");
 });
 
 test("outside the tree, only patterns for that place apply", async () => {

@@ -41,7 +41,10 @@ export async function matchPolicies(
   };
   const redacted = redactor.value(action);
 
-  const targets = targetsOf(redacted, locate);
+  // Commands are split first, so that redaction cannot swallow an operator and hide the command after it.
+  const targets = targetsOf({ ...redacted, commands: action.commands }, locate).map((target) =>
+    target.kind === "command" ? { ...target, words: redactor.value(target.words) } : target,
+  );
   const findings = await journal.query(
     { decisionIndex },
     (states) => judgeAction(states.decisionIndex, redacted, targets, timeAt(at)),
