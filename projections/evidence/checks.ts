@@ -3,6 +3,7 @@
 import * as Schema from "effect/Schema";
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
+import { derivedName } from "../kernel/redaction/derived-name.js";
 import { Redactor, type Surroundings } from "../kernel/redaction/redact.js";
 import { slug } from "../kernel/text.js";
 import { Text, TimeoutSeconds } from "../shared/schema.js";
@@ -83,7 +84,7 @@ interface ChosenCheck {
   readonly named: NamedCheck | undefined;
 }
 
-/** Works out what to run from a name, a command or both. A name that is made from a command is redacted. */
+/** Works out what to run from a name, a command or both. A name that is made from a command holds no free text. */
 export function chooseCheck(
   checks: readonly NamedCheck[],
   request: { readonly name?: string | undefined; readonly command?: readonly string[] | undefined },
@@ -97,7 +98,9 @@ export function chooseCheck(
     throw new CairnError("INVALID_INPUT", "There is nothing to run.", hint);
   }
   const sameCommand = checks.find((check) => isSameCommand(check.command, command));
-  const name = requireCheckName(typed ?? sameCommand?.name ?? redact(command).join(" "));
+  const given = typed ?? sameCommand?.name;
+  const spelled = requireCheckName(given ?? redact(command).join(" "));
+  const name = given === undefined ? derivedName(spelled, "check") : spelled;
   const named = checks.find((check) => check.name === name);
   if (command.length > 0) return { name, command, named };
   if (named !== undefined) return { name, command: named.command, named };
