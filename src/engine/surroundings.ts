@@ -5,6 +5,7 @@ import { dirname, join, relative, sep } from "node:path";
 import { parseEnv } from "node:util";
 import { secretsIn, secretsInDotenv } from "../../projections/kernel/redaction/known.js";
 import type { Surroundings } from "../../projections/kernel/redaction/redact.js";
+import { SYSTEM_HOST } from "./host.js";
 import { findPlainRoot, findRepository, type Repository } from "./locate.js";
 
 const DOTENV = /^(?:\.env(?:\..+)?|.+\.env|\.envrc|\.dev\.vars(?:\..+)?)$/;
@@ -16,7 +17,7 @@ const MAX_FOLDERS = 200;
 const MAX_FILE_BYTES = 256 * 1024;
 const FRESH_MS = 1000;
 
-/** The files are read at the first redaction, and again when a long-lived process has gone without for a second. */
+/** The files are read at the first redaction, and again once that reading is a second old. */
 export function surroundingsOf(cwd: string, given: readonly string[]): Surroundings {
   const fixed = [...given, ...secretsIn(process.env)];
   const files = new DotenvFiles(cwd);
@@ -24,8 +25,8 @@ export function surroundingsOf(cwd: string, given: readonly string[]): Surroundi
   return {
     home: homedir(),
     get secrets(): readonly string[] {
-      if (Math.abs(Date.now() - readAt) < FRESH_MS) return secrets;
-      [secrets, readAt] = [[...new Set([...fixed, ...files.secrets()])], Date.now()];
+      if (SYSTEM_HOST.steadyNow() - readAt < FRESH_MS) return secrets;
+      [secrets, readAt] = [[...new Set([...fixed, ...files.secrets()])], SYSTEM_HOST.steadyNow()];
       return secrets;
     },
   };
