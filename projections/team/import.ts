@@ -1,10 +1,12 @@
 // Brings the tasks of a file onto the board. Importing the same file again changes nothing.
+
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
 import { isInTree, stemOf } from "../shared/paths.js";
 import type { Index } from "../shared/rows.js";
 import type { ListedPhase, Plan } from "../workflow/plan/plan.js";
+import { refuseCycles } from "../workflow/plan/plan.js";
 import { TASKS } from "./board.js";
 import { TaskAdded, TaskEdited } from "./events.js";
 import { requireName } from "./names.js";

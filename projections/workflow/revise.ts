@@ -5,6 +5,7 @@ import { draft } from "../kernel/event.js";
 import { PhaseAdded, PhaseReopened, PhaseRevised, PhaseSkipped, PlanStored } from "./events.js";
 import { isDone } from "./phases.js";
 import type { Plan, PlannedPhase } from "./plan/plan.js";
+import { refuseCycles } from "./plan/plan.js";
 import type { Phase, Workflow } from "./state.js";
 
 /** A plan as it was just read. */

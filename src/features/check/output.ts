@@ -4,6 +4,7 @@ import { type Receipt, receiptOf, receipts, receiptsAt } from "../../../projecti
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
+import { derivedName } from "../../../projections/kernel/redaction/derived-name.js";
 import { printable } from "../../../projections/kernel/text.js";
 import { isId } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
@@ -42,7 +43,9 @@ function* lastReceipt(name: string, workflowName: string | undefined, at?: Point
   const here = yield* workspace;
   const owner = (yield* workflowAt(here, workflowName, at))?.id ?? null;
   const known = yield* query({ receipts }, (states) => receiptsAt(states.receipts, here.worktree, owner), at);
-  const receipt = known.find((candidate) => candidate.name === checkName(name));
+  const receipt =
+    known.find((candidate) => candidate.name === checkName(name)) ??
+    known.find((candidate) => candidate.name === derivedName(checkName(name), "check"));
   if (receipt !== undefined) return receipt;
   const names = [...new Set(known.map((candidate) => candidate.name))];
   return yield* fail("NOT_FOUND", `No check "${name}" has run here.`, suggest(name, names));
