@@ -66,8 +66,21 @@ export function rulesSection({ plan, goal }: Workflow): Section {
   const parts = partsOf((plan?.rules ?? "").replace(/^# .*/, (title) => (isGoal(title) ? "" : title))).filter(
     (part) => !isGoal(part),
   );
-  const binds = parts.map((part) => BINDING.test(part));
-  const order = [...parts.keys()].sort((one, other) => Number(binds[other]) - Number(binds[one]));
+  // Sections stay together, since a paragraph may mean the opposite without its heading.
+  const sections: number[][] = [];
+  for (const [index, part] of parts.entries())
+    if (index === 0 || /^#+ /.test(part)) sections.push([index]);
+    else sections.at(-1)?.push(index);
+  const weightOf = (section: readonly number[]): number => {
+    const texts = section.map((index) => parts[index] as string);
+    return BINDING.test(texts[0]?.split("\n")[0] ?? "")
+      ? 2
+      : texts.filter((text) => BINDING.test(text)).length / texts.length;
+  };
+  const order = sections
+    .map((section) => ({ section, weight: weightOf(section) }))
+    .sort((one, other) => other.weight - one.weight)
+    .flatMap(({ section }) => section);
   return {
     heading: "## The plan's rules",
     entries: entriesOf(OF_RULES, parts, order, RANKS.rules, FIRST_OF_RULES),

@@ -1,7 +1,7 @@
 // Runs a command, and observes what it could see and what its tests did.
 
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { isAbsolute, resolve, sep } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Scope } from "../../../projections/evidence/decide.js";
 import { combined, readJUnit, TestOutputReader } from "../../../projections/evidence/results/reader.js";
@@ -90,9 +90,24 @@ export const observeRun = op(function* (here: Workspace, request: RunRequest): O
     after,
     bytes: before.unlikeGit(scope, files).digest,
     unsteady: distinct(changed).filter(before.covers(scope)),
-    tests: reported ?? reader.finish(),
+    tests: withTreePaths(here, reported ?? reader.finish()),
   };
 });
+
+/** Some runners print absolute paths, which differ from one worktree to the next. */
+function withTreePaths(here: Workspace, run: TestRun | null): TestRun | null {
+  const inTree = (path: string): string => (isAbsolute(path) ? here.pathInTree(path) : path);
+  return (
+    run && {
+      ...run,
+      tests: run.tests.map((test) => ({
+        ...test,
+        name: test.name.replaceAll(`${here.root}${sep}`, ""),
+        file: test.file && inTree(test.file),
+      })),
+    }
+  );
+}
 
 /** The configured report, else the XML files that the command names. */
 function reportsOf({ root }: Workspace, { junit, command, cwd }: RunRequest): string[] {
