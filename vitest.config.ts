@@ -6,7 +6,7 @@ const LONG = [
   "test/stores/storm.test.ts",
   "test/sync/postgres.test.ts",
   "test/viewer/browser.test.ts",
-  "test/runtime/examples.test.ts",
+  "test/runtime/{examples,postgres}.test.ts",
   "property-tests/{fuzz,simulator}.test.ts",
 ];
 

@@ -9,7 +9,7 @@ const NOT_BUNDLED = /^(?:ts-morph|pg|fast-check|@langchain\/.*|@openai\/.*)$/;
 const CHUNKS = {
   kernel: /projections.kernel|fastest-levenshtein/,
   engine:
-    /src.engine.(?!index|replay.(?:pull|copy|offers|receive|incoming|repair)|log.(?:sign|checkpoint|merkle|copy))|ulid|fast-json/,
+    /src.engine.(?!index|replay.(?:pull|copy|mirror|offers|receive|incoming|repair)|log.(?:sign|checkpoint|merkle|copy))|ulid|fast-json/,
 };
 
 /** Returns the modules that were bundled. */

@@ -30,7 +30,7 @@ export async function generateCatalog(): Promise<void> {
   );
 
   const engine = await codeHash(
-    ["folds", "keys", "types", "consume"].map((name) => `src/engine/replay/${name}.ts`),
+    ["folds", "keys", "streams", "types", "consume"].map((name) => `src/engine/replay/${name}.ts`),
   );
   const revisions: Record<string, string> = { engine };
   for (const { file, value } of projections)

@@ -2,7 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { CairnError, messageOf } from "./errors.js";
 import { describeIssues, type Validation, type Validator } from "./schema.js";
 
-/** `work` holds what a team may share; `activity` is high in volume and stays on this machine. */
+/** `work` holds what a team may share; `activity` is high in volume, and never syncs through git. */
 export type LogName = "work" | "activity";
 
 export const LOG_NAMES: readonly LogName[] = ["work", "activity"];
@@ -43,6 +43,8 @@ export interface Draft {
   readonly event: NewEvent;
   /** If its key belongs to an event with other data, that event is returned instead of an error. */
   readonly yieldsToFirst?: boolean;
+  /** Its key is a repeat only within its session. Cairn's own keys hold across sessions. */
+  readonly isKeyOfSession?: boolean;
 }
 
 /** Turns data of one version into the next. Annotate its parameter with the old shape. */
@@ -79,6 +81,8 @@ export interface EventDefinition<Type extends string = string, Input = unknown, 
   readonly schema: unknown;
   /** @internal Its name is not reserved, so a stored event that does not fit it belongs to another program. */
   readonly sharesName?: boolean;
+  /** @internal It stays in this machine's folder, even if the ledger is in a database. */
+  readonly isLocal?: boolean;
   /** Carries the input type. It has no value. */
   readonly input?: Input;
 }

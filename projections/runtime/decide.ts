@@ -26,7 +26,7 @@ import {
   SESSIONS,
   type SessionRecord,
   STEPS,
-  type Step,
+  type StepRecord,
   sessionNamed,
   type Turn,
 } from "./records.js";
@@ -188,7 +188,8 @@ export function editQueued(session: SessionRecord, position: string | number, te
 }
 
 /** With no result, the step took no effect and may run again. */
-export function resolveStep({ key, attempt, isNested, status }: Step, result: Stored | null): Draft[] {
+export function resolveStep({ step, thrown }: StepRecord, result: Stored | null): Draft[] {
+  const { key, attempt, isNested, status } = step;
   if (status === "completed")
     throw new CairnError(
       "INVALID_TRANSITION",
@@ -197,7 +198,7 @@ export function resolveStep({ key, attempt, isNested, status }: Step, result: St
     );
   const same = { key, attempt, isNested, input: null };
   if (result !== null) return [draft(StepCompleted, { ...same, ...result })];
-  return status === "failed"
+  return status === "failed" && thrown === undefined
     ? []
     : [draft(StepFailed, { ...same, error: "It was found not to have taken effect" })];
 }

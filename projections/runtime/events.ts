@@ -1,5 +1,5 @@
 // These shapes are stored, and never change.
-// Each event's `session` is the session that it belongs to. Nothing here is redacted or leaves the machine.
+// Each event's `session` is the session that it belongs to. Nothing here is redacted or syncs through git.
 import * as Schema from "effect/Schema";
 import type { EventDefinition } from "../kernel/event.js";
 import { counted } from "../kernel/text.js";
@@ -14,7 +14,7 @@ export function runtimeEvent<const Type extends string, Facts extends Fields, Wo
   options: BuiltInOptions<Facts, Words>,
 ): EventDefinition<Type, Data<Facts & Words>, Data<Facts & Words>> {
   const blobs = ({ blob }: { readonly blob?: string | null }): string[] => (blob ? [blob] : []);
-  return builtInEvent(type, { ...options, log: "activity", redact: false, blobs });
+  return builtInEvent(type, { ...options, log: "activity", redact: false, isLocal: false, blobs });
 }
 
 export const MaybeText = Schema.NullOr(Text);
@@ -151,11 +151,25 @@ export const StepCompleted = runtimeEvent("step.completed", {
   describe: ({ key }) => key,
 });
 
-/** A durable step threw, so the next call runs it again. */
+/** A durable step threw, or was found to have taken no effect. */
 export const StepFailed = runtimeEvent("step.failed", {
   facts: ofStep,
   words: { input, error: Schema.String },
   describe: ({ key, error }) => `${key}: ${error}`,
+});
+
+/** What a step threw, in `json`, and the number of the retry that follows, if one does. */
+export const StepThrew = runtimeEvent("_step.threw", {
+  facts: { key: Text, attempt: Schema.Int, retry: Schema.NullOr(Schema.Int) },
+  words: { json },
+  describe: ({ key, retry }) => `${key}${retry === null ? "" : `, before retry ${retry}`}`,
+});
+
+/** A run took or renewed a session's lease, or with no `until` ended it. */
+export const SessionLeased = runtimeEvent("_session.leased", {
+  facts: { holder: Text, until: MaybeText },
+  words: {},
+  describe: ({ until }) => (until === null ? "Ended" : `Until ${until}`),
 });
 
 /** A runtime saved the state in `json` or `blob`. */
@@ -182,5 +196,7 @@ export const SESSION_EVENTS = [
   StepStarted,
   StepCompleted,
   StepFailed,
+  StepThrew,
+  SessionLeased,
   CheckpointSaved,
 ] as const;

@@ -77,6 +77,8 @@ export interface StepRecord {
   readonly step: Step;
   readonly input: string | null;
   readonly result: Stored | null;
+  /** Only if its function threw, and nobody has asked for a rerun since. */
+  readonly thrown?: { readonly retry: number | null; readonly json: string | null };
 }
 
 export interface CheckpointSummary {

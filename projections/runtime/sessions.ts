@@ -7,6 +7,7 @@ import { defineIndex } from "../shared/projections.js";
 import type { IndexRows } from "../shared/rows.js";
 import { addMember } from "../shared/sorted.js";
 import { SESSION_EVENTS, type SessionOpened, type TurnStarted } from "./events.js";
+import { applyLease } from "./leases.js";
 import {
   blankSession,
   CHECKPOINTS,
@@ -23,7 +24,7 @@ import {
   type TurnRecord,
   turnsOf,
 } from "./records.js";
-import { applyBoundary, applyStep, saveStep } from "./steps.js";
+import { applyBoundary, applyStep, applyThrown, saveStep } from "./steps.js";
 import { type Stored, storedOf } from "./stored.js";
 
 type SessionEvent = EventOf<(typeof SESSION_EVENTS)[number]>;
@@ -97,6 +98,12 @@ function evolve(rows: IndexRows, session: SessionRecord, event: SessionEvent): C
       addMember(rows, SESSION_SETS.checkpoints(session.id), id);
       return null;
     }
+    case "_step.threw":
+      applyThrown(rows, session.id, event);
+      return null;
+    case "_session.leased":
+      applyLease(rows, session.id, event);
+      return null;
     default:
       applyStep(rows, session, event);
       return null;

@@ -2,10 +2,11 @@
 import { CairnError } from "../kernel/errors.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { shellWords } from "../kernel/text.js";
-import type { IndexRows } from "../shared/rows.js";
-import { addMember, removeMember } from "../shared/sorted.js";
-import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted } from "./events.js";
+import type { Index, IndexRows } from "../shared/rows.js";
+import { addMember, membersOf, removeMember } from "../shared/sorted.js";
+import type { BoundaryPassed, StepCompleted, StepFailed, StepStarted, StepThrew } from "./events.js";
 import {
+  nameIn,
   type Prompt,
   SESSION_SETS,
   type SessionRecord,
@@ -50,6 +51,28 @@ export function applyStep(rows: IndexRows, session: SessionRecord, event: StepEv
   else if (event.type === "step.started" && isNew) save({});
   else if (event.type === "step.failed" && attempt === step.attempt)
     save({ status: "failed", endedBy: event.id, error: event.data.error });
+}
+
+export function applyThrown(rows: IndexRows, session: string, { data }: EventOf<typeof StepThrew>): void {
+  const { key, attempt, retry, json } = data;
+  const record = STEPS.get(rows, [session, key]);
+  if (record?.step.status === "failed" && record.step.attempt === attempt)
+    STEPS.set(rows, [session, key], { ...record, thrown: { retry, json } });
+}
+
+/** Whether this call failed for good, and another step began afterwards. The steps `around` it do not count. */
+export function wasHandled(
+  rows: Index,
+  session: string,
+  record: StepRecord,
+  input: string | null,
+  around: readonly string[],
+): boolean {
+  const { step, thrown } = record;
+  if (thrown?.retry !== null || differs(record, "step", input)) return false;
+  for (const member of membersOf(rows, SESSION_SETS.steps(session), step.endedBy as string))
+    if (![step.key, ...around].includes(nameIn(member))) return true;
+  return false;
 }
 
 /** A boundary with a key is a step, whose result is the messages that it delivered. */

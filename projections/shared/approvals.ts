@@ -50,3 +50,8 @@ export function validAnswer(
 export function approveCommand(question: string): string {
   return `cairn decision resolve ${question} --answer ${APPROVE}`;
 }
+
+/** How the evidence of a step's approval ends. Erasing the session finds the question by this. */
+export function approvalSubject(session: string): string {
+  return `" of session ${session}.`;
+}

@@ -14,6 +14,8 @@ export interface BuiltInOptions<Facts extends Fields, Words extends Fields> {
   readonly log?: LogName;
   /** Defaults to true. A runtime's own state must come back exactly as it was given. */
   readonly redact?: boolean;
+  /** Defaults to true in the activity log. A runtime's state must reach its other replicas. */
+  readonly isLocal?: boolean;
   /** The event in one line of plain text. */
   describe(data: DataOf<Facts & Words>): string;
   /** The blobs that are erased with the event. */
@@ -31,7 +33,15 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
   type: Type,
   options: BuiltInOptions<Facts, Words>,
 ): EventDefinition<Type, DataOf<Facts & Words>, DataOf<Facts & Words>> {
-  const { facts, words, log = "work", redact = true, describe, blobs } = options;
+  const {
+    facts,
+    words,
+    log = "work",
+    redact = true,
+    isLocal = log === "activity",
+    describe,
+    blobs,
+  } = options;
   const schema = Schema.Struct<Fields>({ ...facts, ...words });
   const erased = blankFields(Object.entries(words).map(([name, { ast }]) => ({ name, type: ast })));
   const sharesName = !type.startsWith(RESERVED_PREFIX);
@@ -43,7 +53,7 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
     redact,
     erased,
   });
-  const builtIn: BuiltInDefinition = { ...definition, type, sharesName, schema, describe, blobs };
+  const builtIn: BuiltInDefinition = { ...definition, type, sharesName, isLocal, schema, describe, blobs };
   return builtIn as EventDefinition as EventDefinition<Type, never, never>;
 }
 

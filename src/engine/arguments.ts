@@ -12,6 +12,7 @@ type Rule = readonly [expected: string, fits: (value: unknown) => boolean];
 const text: Rule = ["a string", isText];
 const filled: Rule = ["text that is not blank", (value) => textOf(value) !== null];
 const flag: Rule = ["a boolean", (value) => typeof value === "boolean"];
+const count: Rule = ["a whole number", (value) => Number.isInteger(value) && (value as number) >= 0];
 const point: Rule = ["a string or a Date", (value) => isText(value) || value instanceof Date];
 const callback: Rule = ["a function", (value) => typeof value === "function"];
 const having = (name: string, expected: string): Rule => [expected, (value) => name in Object(value)];
@@ -35,9 +36,10 @@ const OPTIONS = {
     store: having("openChain", "a store"),
     events: listOf(having("upcasters", "what defineEvent returns")),
   },
+  postgresStore: { url: text, pool: having("totalCount", "a Pool of pg"), ledger: text, dir: text },
   append: { expect: having("head", "an object with a head") },
   expect: { head: ["an id or null", () => true], ...FILTER },
-  read: { ...FILTER, log: text, after: point, at: point },
+  read: { ...FILTER, log: text, after: point, before: point, at: point, limit: count, reverse: flag },
   subscribe: {
     ...FILTER,
     log: text,
@@ -47,7 +49,8 @@ const OPTIONS = {
   consume: { ...FILTER, log: text, signal, follow: flag, onErased: callback },
   project: { key: text, at: point },
   head: { log: ['"work" or "activity"', (value) => LOG_NAMES.includes(value as LogName)] },
-  erase: { id: filled, text: filled, reason: filled, yes: flag, dryRun: flag },
+  erase: { id: filled, text: filled, session: filled, force: flag, reason: filled, yes: flag, dryRun: flag },
+  close: { timeout: ["a number of seconds", (value) => typeof value === "number" && value >= 0] },
   verify: { signal, onProgress: callback },
 } as const satisfies Record<string, Record<string, Rule>>;
 

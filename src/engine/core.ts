@@ -3,21 +3,28 @@ import type { EventDefinition, LogName, NewEvent } from "../../projections/kerne
 import { type Lookup, type Projection, uncopyableState } from "../../projections/kernel/projection.js";
 import { requireOptions, requireProjection } from "./arguments.js";
 import { Catalog } from "./replay/catalog.js";
-import type { Appended, Expectation, Transacted } from "./replay/commits.js";
+import { type Appended, type Expectation, type Transacted, unmovedSince } from "./replay/commits.js";
 import { type ConsumeOptions, consume, type Handler } from "./replay/consume.js";
 import type { Journal } from "./replay/journal.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "./replay/reading.js";
-import type { ProjectOptions } from "./types.js";
+import { type PageOptions, pageOf } from "./replay/pages.js";
+import type { Batches, SubscribeOptions } from "./replay/reading.js";
+import { anySignal } from "./signals.js";
+import type { CloseOptions, ProjectOptions } from "./types.js";
 
 export class Core {
   readonly journal: Journal;
   readonly #readable: Catalog;
   readonly #appendable: Catalog;
 
-  constructor(journal: Journal, readable: Iterable<EventDefinition>, appendable: Iterable<EventDefinition>) {
+  constructor(
+    journal: Journal,
+    readable: readonly EventDefinition[],
+    appendable: readonly EventDefinition[],
+  ) {
     this.journal = journal;
     this.#readable = new Catalog(readable);
     this.#appendable = new Catalog(appendable);
+    for (const definition of appendable) journal.definitions.set(definition.type, definition);
   }
 
   async append(
@@ -28,29 +35,29 @@ export class Core {
     const expect = options?.expect;
     requireOptions("expect", expect);
     const drafts = this.#appendable.draftsOf(events);
-    return this.journal.append(drafts, expect && { expect, reading: this.journal.reading(this.#readable) });
+    return this.journal.append(drafts, expect && unmovedSince(expect, this.journal.reading(this.#readable)));
   }
 
   async transact<Result>(
     projection: Projection,
     decide: Decider<never, Result, NewEvent>,
   ): Promise<Transacted<Result>> {
-    requireProjection(projection);
+    this.#use(projection);
     return this.journal.transact({ projection }, ({ projection: state }, moment) => {
       const { events, result } = decided(decide(copyForDecider(projection, state) as never, moment));
       return { events: this.#appendable.draftsOf(events), result };
     });
   }
 
-  async *read(options: ReadOptions = {}): Batches {
+  async *read(options: PageOptions = {}): Batches {
     requireOptions("read", options);
-    yield* this.journal.reading(this.#readable).batches(options);
+    yield* pageOf(this.journal, this.#readable, options);
   }
 
   subscribe(options: SubscribeOptions, stop: AbortSignal): Batches {
     requireOptions("subscribe", options);
     const { journal } = this;
-    const signal = AbortSignal.any([stop, journal.closing, ...(options.signal ? [options.signal] : [])]);
+    const signal = anySignal(stop, journal.closing, options.signal);
     return journal.reading(this.#readable).subscribe({ ...options, signal });
   }
 
@@ -63,7 +70,7 @@ export class Core {
     projection: Projection,
     options?: ProjectOptions & { readonly key?: string },
   ): Promise<unknown> {
-    requireProjection(projection);
+    this.#use(projection);
     requireOptions("project", options);
     const { key, at } = options ?? {};
     const { journal } = this;
@@ -77,6 +84,16 @@ export class Core {
   async head(options?: { readonly log?: LogName | undefined }): Promise<string | null> {
     requireOptions("head", options);
     return this.journal.head(options?.log ?? "work");
+  }
+
+  async close(options?: CloseOptions): Promise<void> {
+    requireOptions("close", options);
+    return this.journal.close(options?.timeout);
+  }
+
+  #use(projection: Projection): void {
+    requireProjection(projection);
+    this.journal.projections.set(projection.name, projection);
   }
 }
 

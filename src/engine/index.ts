@@ -22,10 +22,15 @@ export {
   type EventDefinition,
   type EventOf,
   type NewEvent,
+  type NewEventOf,
   type RecordedEvent,
 } from "../../projections/kernel/event.js";
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
-export type { Appended, Transacted } from "./replay/commits.js";
+export type { Erased, EraseRequest } from "./audit/erase.js";
+export type { Appended, Expectation, Transacted } from "./replay/commits.js";
+export type { ConsumeOptions } from "./replay/consume.js";
+export type { PageOptions as ReadOptions } from "./replay/pages.js";
+export type { SubscribeOptions } from "./replay/reading.js";
 export type { Store } from "./stores/store.js";
 export type { LedgerOptions, UnknownEvent } from "./types.js";
 

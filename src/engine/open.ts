@@ -5,8 +5,9 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import { secretsIn } from "../../projections/kernel/redaction/redact.js";
 import { locateLedger } from "./locate.js";
 import { Journal } from "./replay/journal.js";
+import type { IsLocalType } from "./replay/mirror.js";
 import { bundleStore } from "./stores/bundle.js";
-import { fileStore } from "./stores/file/store.js";
+import { fileStore, type LedgerLocation } from "./stores/file/store.js";
 import { overPostgres } from "./stores/postgres/store.js";
 import type { Store } from "./stores/store.js";
 
@@ -35,12 +36,16 @@ export interface OpenedJournal {
 export const DEFAULT_LEDGER = "default";
 
 /** Opening writes nothing. The first write creates the ledger. */
-export function openJournal(options: OpenOptions): OpenedJournal {
+export function openJournal(options: OpenOptions, localTypes?: () => Promise<IsLocalType>): OpenedJournal {
   const { env } = process;
   const cwd = realFolder(options.cwd ?? ".");
-  const local = options.store ?? localStore(options);
-  const url = options.store === undefined && local.isFolder && env.CAIRN_URL;
-  const shared = url ? overPostgres(url, env.CAIRN_LEDGER || DEFAULT_LEDGER, local) : null;
+  const given = options.store ?? localStore(options);
+  const url = options.store === undefined && given.isFolder && env.CAIRN_URL;
+  const ledger = env.CAIRN_LEDGER || DEFAULT_LEDGER;
+  const shared = url
+    ? overPostgres(url, { ledger, locate: locator(options), keeps: "copies", localTypes })
+    : null;
+  const local = shared?.local ?? given;
   const store = shared === null || options.isOffline ? local : shared;
   const author = {
     actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
@@ -51,12 +56,23 @@ export function openJournal(options: OpenOptions): OpenedJournal {
   return { journal, cwd, ...(store === shared && { local }) };
 }
 
-export function localStore({ dir: given, cwd: start = "." }: Pick<OpenOptions, "dir" | "cwd">): Store {
+type Place = Pick<OpenOptions, "dir" | "cwd">;
+
+function localStore(place: Place): Store {
+  const path = pathOf(place);
+  return path === undefined ? fileStore(locator(place)) : storeAt(path);
+}
+
+export function locator(place: Place): () => LedgerLocation {
+  const [path, cwd] = [pathOf(place), realFolder(place.cwd ?? ".")];
+  return () => (path === undefined ? locateLedger(cwd) : { current: path, home: path });
+}
+
+function pathOf({ dir: given, cwd = "." }: Place): string | undefined {
   if (given === "")
     throw new CairnError("INVALID_INPUT", "The ledger's folder is empty text.", "Give a path, or none.");
-  const cwd = realFolder(start);
   const dir = given ?? (process.env.CAIRN_DIR || undefined);
-  return dir === undefined ? fileStore(() => locateLedger(cwd)) : storeAt(resolve(cwd, dir));
+  return dir === undefined ? undefined : resolve(realFolder(cwd), dir);
 }
 
 /** A folder is a ledger, and a file is a bundle. */

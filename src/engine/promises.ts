@@ -2,7 +2,8 @@
 
 import type { RecordedEvent } from "../../projections/kernel/event.js";
 import type { Core } from "./core.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "./replay/reading.js";
+import type { PageOptions } from "./replay/pages.js";
+import type { Batches, SubscribeOptions } from "./replay/reading.js";
 import type { LogMethods } from "./types.js";
 
 export function logMethods(core: Core): Record<keyof LogMethods<never>, unknown> {
@@ -12,17 +13,21 @@ export function logMethods(core: Core): Record<keyof LogMethods<never>, unknown>
     project: core.project.bind(core),
     head: core.head.bind(core),
     consume: core.consume.bind(core),
-    read: (filter?: ReadOptions) => oneByOne(core.read(filter)),
+    read: (filter?: PageOptions) => oneByOne(core.read(filter)),
     subscribe: (filter: SubscribeOptions = {}) => {
       const stop = new AbortController();
-      return oneByOne(core.subscribe(filter, stop.signal), stop);
+      return oneByOne(core.subscribe(filter, stop.signal), stop, filter.signal);
     },
-    close: () => core.journal.close(),
+    close: core.close.bind(core),
   };
 }
 
 /** Written by hand: a generator would cost three turns for each event, and could not be ended while it waits. */
-function oneByOne(batches: Batches, stop?: AbortController): AsyncIterableIterator<RecordedEvent> {
+function oneByOne(
+  batches: Batches,
+  stop?: AbortController,
+  signal?: AbortSignal,
+): AsyncIterableIterator<RecordedEvent> {
   const ready: RecordedEvent[] = [];
   let refilling: Promise<boolean | undefined> | null = null;
   const refill = async (): Promise<boolean | undefined> => {
@@ -37,6 +42,7 @@ function oneByOne(batches: Batches, stop?: AbortController): AsyncIterableIterat
   const iterator: AsyncIterableIterator<RecordedEvent> = {
     [Symbol.asyncIterator]: () => iterator,
     next: async () => {
+      if (signal?.aborted) ready.length = 0;
       while (ready.length === 0) {
         refilling ??= refill();
         if (await refilling) return { done: true, value: undefined };

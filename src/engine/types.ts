@@ -13,7 +13,8 @@ import type { OpenOptions } from "./open.js";
 import type { Appended, Expectation, Transacted } from "./replay/commits.js";
 import type { ConsumeOptions, Handler } from "./replay/consume.js";
 import type { Point } from "./replay/filter.js";
-import type { ReadOptions, SubscribeOptions } from "./replay/reading.js";
+import type { PageOptions } from "./replay/pages.js";
+import type { SubscribeOptions } from "./replay/reading.js";
 
 export interface LedgerOptions<Definition extends EventDefinition = never> extends OpenOptions {
   /** Your own types of event. */
@@ -37,6 +38,11 @@ export type ReadEvent<Known, Type> = [Type] extends [never]
 
 export interface AppendOptions<Known> {
   readonly expect?: Expectation<TypeOf<Known>> | undefined;
+}
+
+export interface CloseOptions {
+  /** How many seconds running steps get. Defaults to 30. */
+  readonly timeout?: number | undefined;
 }
 
 export interface ProjectOptions {
@@ -66,7 +72,7 @@ export interface LogMethods<Known, Writable = Known> {
 
   /** Streams verified events, in the order of the log. */
   read<Type extends TypeOf<Known> = never>(
-    options?: ReadOptions<Type>,
+    options?: PageOptions<Type>,
   ): AsyncIterableIterator<ReadEvent<Known, Type>>;
 
   /** Streams events as any process commits them, until the loop ends, the signal aborts or the ledger closes. */
@@ -91,6 +97,6 @@ export interface LogMethods<Known, Writable = Known> {
   /** The id of a log's newest event, or null if it has none. */
   head(options?: { readonly log?: LogName | undefined }): Promise<string | null>;
 
-  /** Waits for the writes that have begun, and ends subscriptions. */
-  close(): Promise<void>;
+  /** Ends subscriptions, lets running steps finish, and waits for the writes that have begun. */
+  close(options?: CloseOptions): Promise<void>;
 }

@@ -11,6 +11,7 @@ import { type OpenedJournal, type OpenOptions, openJournal } from "../engine/ope
 import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Journal, Projections, States } from "../engine/replay/journal.js";
+import type { IsLocalType } from "../engine/replay/mirror.js";
 import type { Setting } from "../platform/setting.js";
 import { Workspace } from "../platform/workspace.js";
 import type { Feature } from "./feature.js";
@@ -22,13 +23,18 @@ export interface LedgerContext extends OpenedJournal {
 }
 
 export function openContext(options: OpenOptions, features: readonly Feature[]): LedgerContext {
-  const opened = openJournal(options);
+  const opened = openJournal(options, localTypes);
   const keys = features.flatMap(({ settings = {} }) => Object.keys(settings));
   return {
     ...opened,
     features,
     workspace: () => new Workspace(opened.cwd, opened.journal.store.location, keys),
   };
+}
+
+export async function localTypes(): Promise<IsLocalType> {
+  const { builtInNamed } = await import("../../projections/catalog.js");
+  return (type) => builtInNamed(type)?.isLocal === true;
 }
 
 export class CurrentLedger extends Context.Service<CurrentLedger, LedgerContext>()("cairnlog/Session") {}

@@ -40,10 +40,7 @@ export function stepMethod(context: LedgerContext): EffectStepMethod {
     Effect.gen(function* () {
       const within = yield* Within;
       const call = yield* Effect.try({ try: () => stepCall(key, options), catch: toCairnError });
-      return yield* durableStep(
-        context,
-        call,
-        within,
+      return yield* durableStep(context, call, within, () =>
         Effect.provideService(action, Within, [...within, call]),
       );
     });

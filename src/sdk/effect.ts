@@ -20,7 +20,8 @@ import type {
 import type { Projection, StateOf } from "../../projections/kernel/projection.js";
 import type { Core } from "../engine/core.js";
 import type { Appended, Transacted } from "../engine/replay/commits.js";
-import type { Batches, ReadOptions, SubscribeOptions } from "../engine/replay/reading.js";
+import type { PageOptions } from "../engine/replay/pages.js";
+import type { Batches, SubscribeOptions } from "../engine/replay/reading.js";
 import type {
   AppendOptions,
   EventOfType,
@@ -66,7 +67,7 @@ export interface EffectLedger<Definition extends EventDefinition = never> extend
   ): Effect.Effect<Transacted<Result, EventOf<Appendable<Definition>>>, CairnError>;
 
   read<Type extends TypeOf<Readable<Definition>> = never>(
-    options?: ReadOptions<Type>,
+    options?: PageOptions<Type>,
   ): Stream.Stream<ReadEvent<Readable<Definition>, Type>, CairnError>;
 
   subscribe<Type extends TypeOf<Readable<Definition>> = never>(
@@ -108,7 +109,7 @@ function faceOf(core: Core, context: LedgerContext): object {
     transact: effectful(core.transact),
     project: effectful(core.project),
     head: effectful(core.head),
-    read: (filter?: ReadOptions) => streamOf(() => core.read(filter)),
+    read: (filter?: PageOptions) => streamOf(() => core.read(filter)),
     subscribe: (filter: SubscribeOptions = {}) => streamOf((stop) => core.subscribe(filter, stop)),
     replay: replayEffect.bind(null, context),
   };

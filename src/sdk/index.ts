@@ -15,19 +15,27 @@ export type {
   EventDefinition,
   EventOf,
   NewEvent,
+  NewEventOf,
   RecordedEvent,
 } from "../../projections/kernel/event.js";
 export { defineProjection, type Lookup, type Projection } from "../../projections/kernel/projection.js";
 export type { Status } from "../../projections/overview/status.js";
-export type { Turn } from "../../projections/runtime/records.js";
+export type { Step, Turn } from "../../projections/runtime/records.js";
+export type { SessionView } from "../../projections/runtime/views.js";
 export { defineEvent } from "../../projections/shared/schema.js";
 export type { Message } from "../../projections/team/messages.js";
 export type { BoardTask as Task } from "../../projections/team/queue.js";
 export type { Phase, Workflow } from "../../projections/workflow/state.js";
-export type { Appended, Transacted } from "../engine/replay/commits.js";
+export type { Erased, EraseRequest } from "../engine/audit/erase.js";
+export type { Appended, Expectation, Transacted } from "../engine/replay/commits.js";
+export type { ConsumeOptions } from "../engine/replay/consume.js";
+export type { PageOptions as ReadOptions } from "../engine/replay/pages.js";
+export type { SubscribeOptions } from "../engine/replay/reading.js";
 export type { Store } from "../engine/stores/store.js";
 export type { LedgerOptions, UnknownEvent } from "../engine/types.js";
 export type { Verification } from "../features/audit/verify.js";
-export type { Replayed } from "../features/runtime/replay.js";
+export type { RetryPolicy, StepOptions } from "../features/runtime/calls.js";
+export type { Divergence, Replayed } from "../features/runtime/replay.js";
 export { type Ledger, openLedger } from "./ledger.js";
-export type { Replay, Stepper } from "./steps.js";
+export type { RunOptions, SessionRun, WaitOptions } from "./runs.js";
+export type { Replay, StepAttempt, StepMethod, Stepper } from "./steps.js";

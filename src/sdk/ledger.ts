@@ -1,27 +1,31 @@
-import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { EventDefinition } from "../../projections/kernel/event.js";
 import { logMethods } from "../engine/promises.js";
 import type { Journal } from "../engine/replay/journal.js";
 import type { LedgerOptions, LogMethods } from "../engine/types.js";
 import type { Replayed } from "../features/runtime/replay.js";
-import type { CallOptions } from "../operation/context.js";
-import type { Lazy } from "../operation/feature.js";
-import { invoke, type Operation } from "../operation/operation.js";
-import { methodsFor, openCore } from "./open.js";
+import { type Methods, openCore, promiseMethods } from "./open.js";
+import type { RunOptions, SessionRun } from "./runs.js";
 import type { Replay, StepMethod } from "./steps.js";
-import type { Appendable, InputArgument, Operations, Readable } from "./types.js";
-
-export type Methods<Tree> = {
-  readonly [Name in keyof Tree]: Tree[Name] extends Lazy<Operation<infer Input, infer Output>>
-    ? (...args: [...InputArgument<Input>, options?: CallOptions]) => Promise<Output>
-    : Methods<Tree[Name]>;
-};
+import type { Appendable, Operations, Readable } from "./types.js";
 
 export interface Ledger<Definition extends EventDefinition = never>
   extends Methods<Operations>,
     LogMethods<Readable<Definition>, Appendable<Definition>> {
+  /**
+   * Runs a function and records its result. After a crash or a retry, the same key gives that result and runs nothing.
+   * A step that began and has no result fails with `STEP_UNKNOWN`.
+   */
   readonly step: StepMethod & Methods<Operations>["step"];
+
+  readonly session: Methods<Operations>["session"] & {
+    /** Runs a program in a session, which it creates if need be. Fails with `CLAIM_HELD` while another run has it. */
+    run<Result>(
+      id: string,
+      program: (run: SessionRun<Definition>) => Result | PromiseLike<Result>,
+      options?: RunOptions,
+    ): Promise<Result>;
+  };
 
   /** Runs a program against a session's recorded steps, calling none of them, and says where it first differs. */
   replay<Result>(
@@ -43,19 +47,25 @@ export async function openLedger<Definition extends EventDefinition = never>(
   options: LedgerOptions<Definition> = {},
 ): Promise<Ledger<Definition>> {
   const { core, context } = openCore(options);
-  const operations = methodsFor(
-    (load) => async (input: unknown, call?: CallOptions) =>
-      Effect.runPromise(invoke(await load(), context, input, call)),
-  );
-  const step: StepMethod = async (...args) => (await steps()).step(context, ...args);
+  const { journal } = context;
+  const operations = promiseMethods(context);
+  const step: StepMethod = (...args) => {
+    const isClosing = journal.closing.aborted;
+    return steps()
+      .then((loaded) => loaded.step(context, isClosing, ...args))
+      .finally(journal.hold());
+  };
+  const run: Ledger["session"]["run"] = (...args) =>
+    import("./runs.js").then(({ runSession }) => runSession(core, context, ...args)).finally(journal.hold());
   const replay: Ledger["replay"] = async (...args) => (await steps()).replay(context, ...args);
   const ledger = {
     ...operations,
     ...logMethods(core),
     replay,
+    session: { ...operations.session, run },
     step: Object.assign(step, operations.step),
   } as Ledger<Definition>;
-  journals.set(ledger, context.journal);
+  journals.set(ledger, journal);
   return ledger;
 }
 

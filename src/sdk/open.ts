@@ -1,4 +1,5 @@
 // Setup that the Promise API and the Effect API share.
+import * as Effect from "effect/Effect";
 import { BUILT_IN_EVENTS, builtInNamed } from "../../projections/catalog.js";
 import { NoteAdded } from "../../projections/handoff/events.js";
 import type { EventDefinition } from "../../projections/kernel/event.js";
@@ -6,10 +7,10 @@ import { requireOptions } from "../engine/arguments.js";
 import { Core } from "../engine/core.js";
 import type { LedgerOptions } from "../engine/types.js";
 import { FEATURES } from "../features.js";
-import { type LedgerContext, openContext } from "../operation/context.js";
+import { type CallOptions, type LedgerContext, openContext } from "../operation/context.js";
 import { commandsOf, type Lazy } from "../operation/feature.js";
-import type { Operation } from "../operation/operation.js";
-import type { Operations } from "./types.js";
+import { invoke, type Operation } from "../operation/operation.js";
+import type { InputArgument, Operations } from "./types.js";
 
 export function openCore(options: LedgerOptions<EventDefinition>): { core: Core; context: LedgerContext } {
   requireOptions("openLedger", options);
@@ -29,4 +30,17 @@ export function methodsFor(toMethod: (load: Lazy<Operation>) => unknown): Record
       verb === undefined ? toMethod(load) : { ...(methods[first] as object), [verb]: toMethod(load) };
   }
   return methods as Record<keyof Operations, object>;
+}
+
+export type Methods<Tree> = {
+  readonly [Name in keyof Tree]: Tree[Name] extends Lazy<Operation<infer Input, infer Output>>
+    ? (...args: [...InputArgument<Input>, options?: CallOptions]) => Promise<Output>
+    : Methods<Tree[Name]>;
+};
+
+export function promiseMethods(context: LedgerContext): Methods<Operations> {
+  return methodsFor(
+    (load) => async (input: unknown, call?: CallOptions) =>
+      Effect.runPromise(invoke(await load(), context, input, call)),
+  ) as Methods<Operations>;
 }

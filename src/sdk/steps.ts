@@ -3,11 +3,21 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
+import { anySignal, ledgerClosed } from "../engine/signals.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
+import { runOf } from "../features/runtime/runs.js";
 import type { Steering } from "../features/runtime/turns.js";
 import type { LedgerContext } from "../operation/context.js";
+
+/** What a step's function is given. */
+export interface StepAttempt {
+  /** Counts from 1, across retries and restarts. */
+  readonly attempt: number;
+  /** Aborts on the step's timeout, with the call's own signal, or when the run has lost its lease. */
+  readonly signal: AbortSignal;
+}
 
 /**
  * Runs `action` and records its result. After a crash or a retry, the same key gives that result and runs nothing.
@@ -15,7 +25,7 @@ import type { LedgerContext } from "../operation/context.js";
  */
 export type StepMethod = <Result>(
   key: string,
-  action: () => Result | PromiseLike<Result>,
+  action: (attempt: StepAttempt) => Result | PromiseLike<Result>,
   options?: StepOptions,
 ) => Promise<Result>;
 
@@ -48,10 +58,12 @@ async function runWithin<Result>(
   }
 }
 
+/** A ledger that was closing when the call came still lets a running step finish its inner ones. */
 export async function step<Result>(
   context: LedgerContext,
+  isClosing: boolean,
   key: string,
-  action: () => Result | PromiseLike<Result>,
+  action: (attempt: StepAttempt) => Result | PromiseLike<Result>,
   options?: StepOptions,
 ): Promise<Result> {
   if (typeof action !== "function") {
@@ -59,10 +71,16 @@ export async function step<Result>(
     throw new CairnError("INVALID_INPUT", `Step "${key}" was given no function to run.`, hint);
   }
   const [call, within] = [stepCall(key, options), enclosing.getStore() ?? []];
-  const body = Effect.tryPromise({
-    try: () => runWithin([...within, call], action),
-    catch: (thrown) => thrown,
-  });
+  if (isClosing && within.length === 0) throw ledgerClosed();
+  const attemptOf = (attempt: number, timedOut: AbortSignal): StepAttempt => {
+    const others = [call.signal, runOf(context)?.signal];
+    return { attempt, signal: others.some(Boolean) ? anySignal(timedOut, ...others) : timedOut };
+  };
+  const body = (attempt: number): Effect.Effect<Result, unknown> =>
+    Effect.tryPromise({
+      try: (timedOut) => runWithin([...within, call], () => action(attemptOf(attempt, timedOut))),
+      catch: (thrown) => thrown,
+    });
   return Effect.runPromise(durableStep(context, call, within, body));
 }
 

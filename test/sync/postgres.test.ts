@@ -45,7 +45,7 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
 
   test.each(storeContract(() => storeOf(newName())))("$name", ({ run }) => run());
 
-  test("ledgers in one database are apart, and activity stays on its machine", async () => {
+  test("ledgers in one database are apart, and machines share both logs of each", async () => {
     const name = newName();
     const [here, there, other] = await Promise.all(
       [name, name, newName()].map((ledger) => open({ store: storeOf(ledger) })),
@@ -54,7 +54,7 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     await here.append([{ type: "pinged", data: { amount: 2 } }]);
     expect(
       await Promise.all([here, there, other].map((ledger) => amounts(ledger.read({ log: "all" })))),
-    ).toEqual([[1, 2], [1], []]);
+    ).toEqual([[1, 2], [1, 2], []]);
   });
 
   test("sixteen writer processes lose, double and refuse nothing while the server crashes", {

@@ -1,12 +1,16 @@
 // Finds what an erasure would remove, and what it would leave.
-import { LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
-import type { Erasure } from "../log/corrections.js";
+import { LOG_NAMES, type LogName, type RecordedEvent } from "../../../projections/kernel/event.js";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { type Erasure, isCorrectionChain } from "../log/corrections.js";
+import { erasedEvent } from "../log/envelope.js";
 import { asBuffer, type Line, SALT_BYTES } from "../log/line.js";
 import type { Commit } from "../log/scanner.js";
 import { logOf } from "../log/source.js";
+import type { CorrectedStore } from "../replay/corrected.js";
 import { storedEvent } from "../replay/decode.js";
 import type { Journal } from "../replay/journal.js";
 import { visitLines } from "../replay/lines.js";
+import { holdsText } from "./encodings.js";
 import { noSuchEvent } from "./event-id.js";
 
 export interface ErasureMatch {
@@ -16,10 +20,12 @@ export interface ErasureMatch {
   readonly actor: string;
 }
 
-interface Target {
+export interface Target {
   readonly log: LogName;
   readonly match: ErasureMatch;
   readonly erasure: Erasure;
+  /** The event as it will be stored afterwards. */
+  readonly left: RecordedEvent;
 }
 
 export interface Erasable {
@@ -53,17 +59,48 @@ export async function erasableById({ corrected }: Journal, id: string, blobsOf: 
   });
   if (!exists) throw noSuchEvent(id);
 
-  // Two runs with the same output share a blob, which must stay for the one that is not erased.
+  return withOwnBlobs(corrected, targets, remaining, blobsOf);
+}
+
+/** `isRelated` sees every event in order, and picks those that belong to the session without naming it. */
+export async function erasableBySession(
+  { corrected }: Journal,
+  session: string,
+  blobsOf: BlobsOf,
+  isRelated: (event: RecordedEvent) => boolean,
+): Promise<Erasable> {
+  const targets: Target[] = [];
+  await visitLines(corrected, LOG_NAMES, (line, commit) => {
+    if (isCorrectionChain(commit.chain)) return;
+    const event = storedEvent(commit, line);
+    if ((isRelated(event) || event.session === session) && hasContent(line, blobsOf))
+      targets.push(targetOf(line, commit, blobsOf(line)));
+  });
+  return withOwnBlobs(corrected, targets, [], blobsOf);
+}
+
+/** Two runs with the same output share a blob, which must stay for the one that is not erased. */
+async function withOwnBlobs(
+  corrected: CorrectedStore,
+  targets: readonly Target[],
+  citing: readonly ErasureMatch[],
+  blobsOf: BlobsOf,
+): Promise<Erasable> {
+  const ids = new Set(targets.map(({ match }) => match.id));
   const blobs = new Set(targets.flatMap(({ erasure }) => erasure.blobs));
+  const remaining = [...citing];
   if (blobs.size > 0) {
     await visitLines(corrected, LOG_NAMES, (line, commit) => {
-      if (line.id === id || line.erasedDigest !== undefined) return;
+      if (ids.has(line.id) || line.erasedDigest !== undefined) return;
       const shared = blobsOf(line).filter((hash) => blobs.has(hash));
       for (const hash of shared) blobs.delete(hash);
       if (shared.length > 0) remaining.push(matchOf(line, commit));
     });
   }
-  const own = targets.map((target) => ({ ...target, erasure: { ...target.erasure, blobs: [...blobs] } }));
+  const own = targets.map(({ erasure, ...target }) => ({
+    ...target,
+    erasure: { ...erasure, blobs: erasure.blobs.filter((hash) => blobs.has(hash)) },
+  }));
   return { targets: own, blobs: [...blobs], remaining };
 }
 
@@ -76,20 +113,17 @@ export async function erasableByText(
   const blobs = new Set<string>();
   for (const hash of await store.listBlobs()) {
     const content = asBuffer((await store.getBlob(hash)) ?? new Uint8Array());
-    if (content.includes(text) || content.includes(stored)) blobs.add(hash);
+    if (holdsText(content.toString(), text)) blobs.add(hash);
   }
 
   const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
-    const { facts, words } = line;
-    if (facts.includes(stored) && holds(JSON.parse(facts.toString("utf8", 1, facts.length - 2)), text))
-      remaining.push(matchOf(line, commit));
+    if (line.facts.includes(stored) && holds(factsOf(line), text)) remaining.push(matchOf(line, commit));
     if (line.erasedDigest !== undefined) return;
     const own = blobs.size === 0 ? [] : blobsOf(line).filter((hash) => blobs.has(hash));
-    const isInFields = (): boolean =>
-      words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text);
-    if (own.length > 0 || isInFields()) targets.push(targetOf(line, commit, own));
+    if (own.length > 0 || holds(JSON.parse(line.words.toString())[1], text))
+      targets.push(targetOf(line, commit, own));
   });
   return { targets, blobs: [...blobs], remaining };
 }
@@ -99,8 +133,12 @@ function holds(fields: object, text: string): boolean {
   return Object.values(fields).some((value) =>
     typeof value === "object" && value !== null
       ? holds(value, text) || (!Array.isArray(value) && Object.keys(value).some((key) => key.includes(text)))
-      : value !== null && String(value).includes(text),
+      : value !== null && holdsText(String(value), text),
   );
+}
+
+function factsOf({ facts }: Line): JsonRecord {
+  return JSON.parse(facts.toString("utf8", 1, facts.length - 2));
 }
 
 function hasContent(line: Line, blobsOf: BlobsOf): boolean {
@@ -119,6 +157,7 @@ function targetOf(line: Line, commit: Commit, blobs: readonly string[]): Target 
     log: logOf(chain),
     match: matchOf(line, commit),
     erasure: { event: line.id, digest: line.digest, ...place, blobs },
+    left: erasedEvent(line.facts.toString(), line.type) as RecordedEvent,
   };
 }
 

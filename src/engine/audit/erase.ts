@@ -1,5 +1,5 @@
 import { CairnError, messageOf, uncertainOutcome } from "../../../projections/kernel/errors.js";
-import { draft, LOG_NAMES } from "../../../projections/kernel/event.js";
+import { draft, LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { ERASED } from "../../../projections/kernel/text.js";
 import { engineEvent } from "../events.js";
 import type { Erasure } from "../log/corrections.js";
@@ -7,8 +7,9 @@ import { durableChains } from "../replay/durable.js";
 import type { Journal } from "../replay/journal.js";
 import { scrub } from "../replay/scrub.js";
 import type { BlobsOf, Erasable, ErasureMatch } from "./erasable.js";
-import { erasableById, erasableByText, storedForm } from "./erasable.js";
+import { erasableById, erasableBySession, erasableByText, storedForm } from "./erasable.js";
 import { eventIdOf } from "./event-id.js";
+import { requireNothingRestored, skippedAfter } from "./skipped.js";
 
 export interface Erased {
   /** Whether this only shows what would be erased. */
@@ -19,6 +20,8 @@ export interface Erased {
   readonly blobs: number;
   /** For a text: the events whose facts hold it. For an id: the events that cite it or share its output. */
   readonly remaining: readonly ErasureMatch[];
+  /** Those of your own events that no longer fit their schema once erased, if any. Projections then skip them. */
+  readonly skipped?: readonly ErasureMatch[];
 }
 
 export interface EraseRequest {
@@ -26,6 +29,10 @@ export interface EraseRequest {
   readonly id?: string | undefined;
   /** Every event that holds this exact text. It is a preview unless `yes` is given. */
   readonly text?: string | undefined;
+  /** All that this session stored. */
+  readonly session?: string | undefined;
+  /** Erase even if a projection would return to an earlier state. */
+  readonly force?: boolean | undefined;
   readonly reason?: string | undefined;
   readonly yes?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
@@ -44,24 +51,29 @@ const ERASURE = engineEvent<Erasure & { readonly reason: string }>("event.erased
 
 export async function eraseEvents(
   journal: Journal,
-  { id, text, reason, yes, dryRun }: EraseRequest,
+  { id, text, session, reason, yes, dryRun, force }: EraseRequest,
   blobsOf: BlobsOf,
+  isRelated: (event: RecordedEvent) => boolean = () => false,
 ): Promise<Erased> {
   const isPreview = dryRun === true || (text !== undefined && !yes);
-  if ((id === undefined) === (text === undefined))
+  if ([id, text, session].filter((given) => given !== undefined).length !== 1)
     throw new CairnError(
       "INVALID_INPUT",
       "There must be one thing to erase.",
-      "Give an event's id, or --text TEXT.",
+      "Give an event's id, --text TEXT or --session NAME.",
     );
   if (!isPreview && reason === undefined)
     throw new CairnError("INVALID_INPUT", "An erasure needs a reason.", 'Add --reason "…".');
-  const found = await (text === undefined
-    ? erasableById(journal, eventIdOf(id as string), blobsOf)
-    : erasableByText(journal, text, blobsOf));
-  if (!isPreview) await carryOut(journal, found, reason as string, text);
+  let found: Erasable;
+  if (session !== undefined) found = await erasableBySession(journal, session, blobsOf, isRelated);
+  else if (text !== undefined) found = await erasableByText(journal, text, blobsOf);
+  else found = await erasableById(journal, eventIdOf(id as string), blobsOf);
   const { targets, blobs, remaining } = found;
-  return { isPreview, events: targets.map(({ match }) => match), blobs: blobs.length, remaining };
+  const skipped = await skippedAfter(journal, targets);
+  if (!isPreview && !force) await requireNothingRestored(journal, targets, skipped);
+  if (!isPreview) await carryOut(journal, found, reason as string, text);
+  const events = targets.map(({ match }) => match);
+  return { isPreview, events, blobs: blobs.length, remaining, ...(skipped.length > 0 && { skipped }) };
 }
 
 /** Records the erasures, then overwrites. With no target, it still finishes what an earlier erasure left. */

@@ -12,6 +12,7 @@ import { type Fold, foldOf } from "../replay/folds.js";
 import type { Journal } from "../replay/journal.js";
 import { KEY_INDEXES } from "../replay/keys.js";
 import { progressOf } from "../replay/scrub.js";
+import { STREAM_INDEXES } from "../replay/streams.js";
 import { TYPE_INDEXES } from "../replay/types.js";
 import { noLedger } from "./no-ledger.js";
 
@@ -97,6 +98,6 @@ export async function integrityOf(
 
 /** The folds of these projections, the engine's own, and every fold that this process has read. */
 export function everyFold(journal: Journal, projections: readonly Projection[] = []): Fold[] {
-  const engine = [KEY_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
+  const engine = [KEY_INDEXES, STREAM_INDEXES, TYPE_INDEXES].flatMap((byLog) => Object.values(byLog));
   return [...new Set([...projections.map(foldOf), ...engine, ...journal.folds()])];
 }

@@ -36,7 +36,7 @@ export class Catalog {
     }
     return events.map((event: NewEvent | undefined) => {
       const definition = event && this.get(event.type);
-      if (event && definition) return { definition, event };
+      if (event && definition) return { definition, event, isKeyOfSession: true };
       const type = String(event?.type);
       throw new CairnError(
         "INVALID_EVENT",

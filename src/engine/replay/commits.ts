@@ -1,15 +1,11 @@
 // The two ways to write: append given events, perhaps on a condition, or decide on the newest state.
 import type { Decided, Moment } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
-import {
-  type Draft,
-  LOG_NAMES,
-  type LogName,
-  type RecordedEvent,
-} from "../../../projections/kernel/event.js";
+import type { Draft, EventDefinition, LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import type { Projection } from "../../../projections/kernel/projection.js";
 import { CORRECTION_PREFIX } from "../log/corrections.js";
 import { isId } from "../log/ids.js";
+import { LOCAL_PREFIX } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
 import { type EventFilter, matcherOf } from "./filter.js";
 import { type Deduplicated, deduplicate, KEY_INDEXES } from "./keys.js";
@@ -38,8 +34,9 @@ export interface Expectation<Type extends string = string> extends Omit<EventFil
 }
 
 export interface Condition {
-  readonly expect: Expectation;
-  readonly reading: EventReader;
+  /** Throws to refuse the append. It runs on the state that the append follows. */
+  check(log: LogName): Promise<void>;
+  dependsOn(event: RecordedEvent): boolean;
 }
 
 type Outcome = PreparedCommit & Deduplicated;
@@ -48,13 +45,15 @@ export class Commits {
   readonly #store: CorrectedStore;
   readonly #author: Author;
   readonly #views: Views;
-  readonly #writers: Readonly<Record<LogName, Writer>>;
+  readonly #writers: Readonly<Record<LogName | "local", Writer>>;
 
   constructor(store: CorrectedStore, views: Views, author: Author) {
     this.#store = store;
     this.#author = author;
     this.#views = views;
-    this.#writers = { work: new Writer(store, "work"), activity: new Writer(store, "activity") };
+    const activity = new Writer(store, "activity");
+    const local = store.raw.hasLocalChains ? new Writer(store, "activity", LOCAL_PREFIX) : activity;
+    this.#writers = { work: new Writer(store, "work"), activity, local };
   }
 
   async append(drafts: readonly Draft[], condition?: Condition): Promise<Appended> {
@@ -63,16 +62,19 @@ export class Commits {
     const given = await this.#prepare(drafts, log, this.#now());
     const keys = new Set<string | undefined>();
     for (const { event } of given) if (event.key !== undefined) keys.add(event.key);
-    const isWatched = condition && matcherOf(condition.expect);
+    const isWatched = condition?.dependsOn;
     const decide = async (): Promise<Outcome> => {
       const outcome = await this.#deduplicate(given, log);
       // A retry of an append that went through must not conflict with itself.
-      if (condition && outcome.events.length > 0) await requireUnmoved(log, condition);
+      if (condition && outcome.events.length > 0) await condition.check(log);
       return outcome;
     };
     const dependsOn = (event: RecordedEvent): boolean => keys.has(event.key) || isWatched?.(event) === true;
     return appended(
-      await this.#writers[log].propose({ decide, dependsOn: keys.size > 0 || isWatched ? dependsOn : null }),
+      await this.#writerOf(
+        log,
+        drafts.map(({ definition }) => definition),
+      ).propose({ decide, dependsOn: keys.size > 0 || isWatched ? dependsOn : null }),
     );
   }
 
@@ -81,7 +83,8 @@ export class Commits {
     decide: (moment: Moment) => Promise<Decided<Result>>,
   ): Promise<Transacted<Result>> {
     const log = sources[0]?.log ?? "work";
-    const outcome = await this.#writers[log].propose({
+    const read = sources.filter((source) => source.log === log).flatMap(({ events }) => [...events.values()]);
+    const outcome = await this.#writerOf(log, read).propose({
       decide: async (idAt) => {
         const now = this.#now();
         const { events, result } = await decide({ now, actor: this.#author.actor, idAt });
@@ -103,7 +106,11 @@ export class Commits {
   }
 
   async close(): Promise<void> {
-    for (const log of LOG_NAMES) await this.#writers[log].close();
+    for (const writer of new Set(Object.values(this.#writers))) await writer.close();
+  }
+
+  #writerOf(log: LogName, definitions: readonly EventDefinition[]): Writer {
+    return this.#writers[definitions.every(({ isLocal }) => isLocal) && log === "activity" ? "local" : log];
   }
 
   #now(): string {
@@ -131,7 +138,11 @@ export class Commits {
   }
 }
 
-async function requireUnmoved(log: LogName, { expect, reading }: Condition): Promise<void> {
+export function unmovedSince(expect: Expectation, reading: EventReader): Condition {
+  return { check: (log) => requireUnmoved(log, expect, reading), dependsOn: matcherOf(expect) };
+}
+
+async function requireUnmoved(log: LogName, expect: Expectation, reading: EventReader): Promise<void> {
   const { head, ...filter } = expect;
   if (head !== null && !isId(head)) {
     throw new CairnError(

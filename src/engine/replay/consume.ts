@@ -15,6 +15,7 @@ import { headAt } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import { findTip } from "../log/tip.js";
+import { anySignal } from "../signals.js";
 import type { Catalog } from "./catalog.js";
 import { changesOf } from "./changes.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -66,7 +67,7 @@ export async function consume(
       'For example: ledger.consume("mailer", send)',
     );
   const { signal: stop, follow = true, onErased, ...filter } = options;
-  const signal = AbortSignal.any([journal.closing, ...(stop ? [stop] : [])]);
+  const signal = anySignal(journal.closing, stop);
   const { corrected } = journal;
   const logs = catalog.logsFor(filter);
   const reading = journal.reading(catalog);

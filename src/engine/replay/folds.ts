@@ -1,9 +1,11 @@
 import { inspect } from "node:util";
 import { decodeEvent, type LogName, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { applyEvent, type Projection, type Rows } from "../../../projections/kernel/projection.js";
+import { sha256Hex } from "../log/digest.js";
 import type { Line } from "../log/line.js";
 import type { Commit } from "../log/scanner.js";
 import { storedEvent } from "./decode.js";
+import { schemaText } from "./schema-text.js";
 
 /** Anything that is derived from one log, line by line: a projection, or an index of the engine's own. */
 export interface Fold {
@@ -47,7 +49,9 @@ function newFold(projection: Projection): Fold {
 
 function revisionOf({ revision, version, events, initial, key, evolve }: Projection): string | null {
   if (version === undefined) return revision ?? null;
-  const types = [...events.values()].map((definition) => `${definition.type}@${definition.version}`);
+  const types = [...events.values()].map(({ type, upcasters, schema, erased }) =>
+    [type, ...upcasters, schemaText([schema, erased])].join("\n"),
+  );
   // The source catches most forgotten version bumps.
-  return [version, ...types, key, evolve, inspect(initial, { depth: null })].join("\n");
+  return sha256Hex([version, ...types, key, evolve, inspect(initial, { depth: null })].join("\n"));
 }

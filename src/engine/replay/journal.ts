@@ -1,8 +1,12 @@
 // The engine behind all of Cairn's interfaces: appends, decisions, reads and projections over one store.
 
 import { type Decider, decided } from "../../../projections/kernel/decision.js";
-import { CairnError } from "../../../projections/kernel/errors.js";
-import { type Draft, LOG_NAMES, type LogName } from "../../../projections/kernel/event.js";
+import {
+  type Draft,
+  type EventDefinition,
+  LOG_NAMES,
+  type LogName,
+} from "../../../projections/kernel/event.js";
 import {
   type Lookup,
   type Projection,
@@ -12,6 +16,7 @@ import {
 import { isBlobHash, sha256Hex } from "../log/digest.js";
 import { findTip, highestId } from "../log/tip.js";
 import { type ChainsVerified, verifyChains } from "../log/verify.js";
+import { ledgerClosed, settledWithin } from "../signals.js";
 import type { Store } from "../stores/store.js";
 import type { Catalog } from "./catalog.js";
 import { type Appended, Commits, type Condition, type Transacted } from "./commits.js";
@@ -20,6 +25,7 @@ import { idOf, type Point } from "./filter.js";
 import { type Fold, foldOf } from "./folds.js";
 import type { Author } from "./prepare.js";
 import { EventReader } from "./reading.js";
+import { STREAM_INDEXES, type Stretch, stretchesOf } from "./streams.js";
 import type { Table } from "./table.js";
 import { TYPE_INDEXES } from "./types.js";
 import { Views } from "./views.js";
@@ -38,11 +44,16 @@ export class Journal {
   readonly store: Store;
   readonly corrected: CorrectedStore;
   readonly author: Author;
+  /** The program's own events, and the projections that it has read. An erasure considers what they would lose. */
+  readonly definitions = new Map<string, EventDefinition>();
+  readonly projections = new Map<string, Projection>();
   readonly #views: Views;
   readonly #commits: Commits;
   readonly #onClosed: JournalOptions["onClosed"];
   readonly #closing = new AbortController();
   readonly #writes = new Set<Promise<unknown>>();
+  readonly #holds = new Set<Promise<void>>();
+  #isClosed = false;
 
   constructor(store: Store, author: Author, { revisitsPast = false, onClosed }: JournalOptions = {}) {
     this.#onClosed = onClosed;
@@ -53,7 +64,7 @@ export class Journal {
     this.#commits = new Commits(this.corrected, this.#views, author);
   }
 
-  /** Aborts when the journal is closed. */
+  /** Aborts when `close` is called. */
   get closing(): AbortSignal {
     return this.#closing.signal;
   }
@@ -116,6 +127,11 @@ export class Journal {
     return this.#readTable(TYPE_INDEXES[log], undefined, (table) => [...table.rows().keys()]);
   }
 
+  /** Where a session's events are, oldest first. */
+  async stretches(log: LogName, session: string): Promise<Stretch[]> {
+    return this.#readTable(STREAM_INDEXES[log], undefined, (table) => stretchesOf(table, session));
+  }
+
   /** Fails as a write would, if the log cannot be written. */
   async requireWritable(log: LogName): Promise<void> {
     this.#requireOpen();
@@ -171,17 +187,29 @@ export class Journal {
     return (id) => known.some((digests) => digests?.has(id));
   }
 
-  /** Ends subscriptions, and waits for the writes that have begun. */
-  async close(): Promise<void> {
+  /** Keeps the journal usable after `close` is called, until the function that this returns is. */
+  hold(): () => void {
+    let release = (): void => {};
+    const held = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    this.#holds.add(held);
+    void held.then(() => this.#holds.delete(held));
+    return release;
+  }
+
+  /** Ends subscriptions, and waits for those that hold it and for the writes that have begun. */
+  async close(holdSeconds = 30): Promise<void> {
     this.#closing.abort();
+    if (this.#holds.size > 0) await settledWithin(Promise.all(this.#holds), holdSeconds);
+    this.#isClosed = true;
     await Promise.allSettled(this.#writes);
     await this.#commits.close();
     await this.#onClosed?.();
   }
 
   #requireOpen(): void {
-    if (this.closing.aborted)
-      throw new CairnError("LEDGER_CLOSED", "The ledger is closed.", "Open it again.");
+    if (this.#isClosed) throw ledgerClosed();
   }
 
   async #writing<Written>(write: () => Promise<Written>): Promise<Written> {

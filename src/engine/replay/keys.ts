@@ -54,13 +54,18 @@ export function deduplicate(given: readonly PreparedEvent[], index: Lookup<unkno
     const stored = key === undefined ? undefined : (index.get(key) as KeyUse | undefined);
     if (stored !== undefined) {
       const { content, ...event } = stored;
-      const isRepeat = prepared.yieldsToFirst || event.erased || content === contentOf(type, prepared.stored);
+      requireSameSession(prepared, event);
+      const isRepeat =
+        prepared.draft.yieldsToFirst ||
+        event.erased ||
+        [prepared.stored, prepared.given].some((form) => content === contentOf(type, form));
       if (!isRepeat) throw keyReused(prepared, `event ${event.id}`);
       return { ...event, data };
     }
     if (duplicate !== undefined) {
+      requireSameSession(prepared, duplicate.event);
       const isSame =
-        prepared.yieldsToFirst ||
+        prepared.draft.yieldsToFirst ||
         contentOf(duplicate.event.type, duplicate.stored) === contentOf(type, prepared.stored);
       if (!isSame) throw keyReused(prepared, "an earlier event of this commit");
       return duplicate.event;
@@ -70,6 +75,15 @@ export function deduplicate(given: readonly PreparedEvent[], index: Lookup<unkno
     return prepared.event;
   });
   return { events, answers };
+}
+
+function requireSameSession({ event, draft }: PreparedEvent, first: Pick<RecordedEvent, "session">): void {
+  if (!draft.isKeyOfSession || event.session === first.session) return;
+  throw new CairnError(
+    "KEY_REUSED",
+    `The key "${event.key}" belongs to an event of another session. Nothing was recorded.`,
+    "Keys are unique in a log, so put the session's name in each.",
+  );
 }
 
 function keyReused({ event }: PreparedEvent, owner: string): CairnError {

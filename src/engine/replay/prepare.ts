@@ -1,7 +1,7 @@
 // Turns a caller's event into a line that is ready to commit: validated, redacted, split and encoded.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Draft } from "../../../projections/kernel/event.js";
+import type { Draft, EventDefinition } from "../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
@@ -10,6 +10,7 @@ import { EncodedEvent } from "../log/encode.js";
 import { blankEvent, type OpenEvent } from "../log/envelope.js";
 import { findNonJson, isPlainObject } from "../log/json.js";
 import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
+import { lacksField, withoutDropped } from "./dropped.js";
 
 /** Who is writing, unless an event says otherwise. */
 export interface Author {
@@ -23,22 +24,26 @@ export class PreparedEvent {
   readonly event: OpenEvent;
   /** The data as it is stored, before the schema's transformations. */
   readonly stored: JsonRecord;
+  /** With the fields that the schema drops. A log may hold the event in that form. */
+  readonly given: JsonRecord;
   readonly encoded: EncodedEvent;
   readonly redactions: number;
-  readonly yieldsToFirst: boolean;
+  readonly draft: Draft;
 
   constructor(
     event: OpenEvent,
     { stored, facts, words }: DataParts,
+    given: JsonRecord,
     redactions: number,
-    yieldsToFirst: boolean,
+    draft: Draft,
   ) {
     const { type, v, at, actor, session, key } = event;
     this.event = event;
     this.stored = stored;
     this.encoded = new EncodedEvent({ type, v, at, actor, session, key, facts, words });
     this.redactions = redactions;
-    this.yieldsToFirst = yieldsToFirst;
+    this.given = given;
+    this.draft = draft;
   }
 }
 
@@ -56,8 +61,12 @@ export async function prepareEvents(
     const parts = splitData(draft, redactor, place);
     const validating = draft.definition.validate(parts.stored);
     const data = validData(validating instanceof Promise ? await validating : validating, place);
+    const { definition } = draft;
+    const kept = lacksField(parts.stored, data)
+      ? partsOf(definition, await withoutDropped(parts.stored, data, definition.validate))
+      : parts;
     const event = envelope(draft, data, author, now, place);
-    const ready = new PreparedEvent(event, parts, redactor.count, draft.yieldsToFirst ?? false);
+    const ready = new PreparedEvent(event, kept, parts.stored, redactor.count, draft);
     bytes += ready.encoded.length;
     if (ready.encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
     if (bytes > MAX_COMMIT_BYTES) {
@@ -85,14 +94,18 @@ function splitData({ definition, event }: Draft, redactor: Redactor, place: () =
   const problem = findNonJson(data, { allowsLoneSurrogates: definition.redact });
   if (problem !== null) throw invalid(place(), `data${problem}`, "Convert it to JSON values first.");
 
+  return partsOf(definition, data, definition.redact ? redactor : undefined);
+}
+
+function partsOf(definition: EventDefinition, data: JsonRecord, redactor?: Redactor): DataParts {
   if (!definition.facts.some((name) => name in data)) {
-    const words = definition.redact ? redactor.value(data) : data;
+    const words = redactor?.value(data) ?? data;
     return { stored: words, facts: null, words };
   }
   const fields = Object.entries(data);
   const facts = Object.fromEntries(fields.filter(([name]) => definition.facts.includes(name)));
   const rest = Object.fromEntries(fields.filter(([name]) => !definition.facts.includes(name)));
-  const words = definition.redact ? redactor.value(rest) : rest;
+  const words = redactor?.value(rest) ?? rest;
   return { stored: { ...words, ...facts }, facts, words };
 }
 

@@ -17,6 +17,8 @@ import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
 export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
   /** Only events after this point. */
   readonly after?: Point | undefined;
+  /** Only events before this point. With `reverse`, give the last id of one page to get the next. */
+  readonly before?: Point | undefined;
   /** Only commits up to this point. A commit is never split. */
   readonly at?: Point | undefined;
   /** @internal Whether `types` also selects other programs' events under Cairn's names. */
@@ -31,6 +33,13 @@ export interface SubscribeOptions<Type extends string = string> extends EventFil
 }
 
 export type Batches = AsyncGenerator<RecordedEvent[], void>;
+
+/** As ids. */
+export function boundsOf(options: ReadOptions): Record<"after" | "before" | "at", string | null> {
+  const bound = (name: "after" | "before" | "at"): string | null =>
+    options[name] === undefined ? null : idOf(options[name], name);
+  return { after: bound("after"), before: bound("before"), at: bound("at") };
+}
 
 export class EventReader {
   readonly #store: CorrectedStore;
@@ -131,10 +140,9 @@ export class EventReader {
     // A bad filter is refused even if the log is empty.
     await this.decode([], options);
     for await (const batch of reader) {
-      const commits = at === null ? batch : batch.filter((commit) => firstIdOf(commit) <= at);
-      const events = await this.decode(commits, options);
+      const events = await this.decode(batch, options);
       if (events.length > 0) yield events;
-      if (commits.length < batch.length) return;
+      if (at !== null && firstIdOf(batch.at(-1) as Commit) > at) return;
     }
   }
 
@@ -142,12 +150,16 @@ export class EventReader {
   async decode(commits: readonly Commit[], options: ReadOptions): Promise<RecordedEvent[]> {
     const matches = matcherOf(options);
     const types = options.types && new Set(options.types);
-    const after = options.after === undefined ? null : idOf(options.after, "after");
+    const { after, before, at } = boundsOf(options);
     const events: RecordedEvent[] = [];
     for (const commit of commits) {
+      if (at !== null && firstIdOf(commit) > at) break;
       for (const line of commit.lines) {
         if ((types && !types.has(line.type)) || (after !== null && line.id <= after)) continue;
+        if (before !== null && line.id >= before) continue;
         const stored = storedEvent(commit, line);
+        // Another stream's event must not stop this reader, as it would if a newer program wrote it.
+        if (options.session !== undefined && stored.session !== options.session) continue;
         const definition = this.#catalog.get(stored.type);
         const decoded = definition ? decodeEvent(definition, stored) : stored.erased ? null : stored;
         const event = decoded instanceof Promise ? await decoded : decoded;

@@ -1,15 +1,14 @@
 // Works out what a damaged chain still holds, and copies what lies beyond the damage into a new chain.
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { ChainReader, CONVERTED } from "../log/chain.js";
-import { commitBytes } from "../log/copy.js";
+import { resealed } from "../log/copy.js";
 import { CORRECTION_PREFIX, isCorrectionChain, type Repair, SALVAGE_PREFIX } from "../log/corrections.js";
 import { type Damage, describeDamage } from "../log/damage.js";
 import { encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID, randomDigits } from "../log/ids.js";
 import { rewind } from "../log/rewind.js";
-import { headOf } from "../log/scanner.js";
-import { type Head, NO_HEAD, sealOf } from "../log/seal.js";
+import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
 import { chainNamedBy } from "../stores/naming.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -91,22 +90,16 @@ export async function copyToNewChain(
     logOf(chain),
     isCorrectionChain(chain) ? CORRECTION_PREFIX : prefix,
   );
-  const open = await store.raw.openChain(name);
+  const open = await store.raw.openChain(name, chain);
   try {
     const header = encodeCommit([encodeHeader(name, host.now())], NO_HEAD, firstIdAfter(NO_ID, host));
     await open.append(header.bytes);
     let tip = header.head;
     for (const { from, to } of spans) {
       for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
-        const copies = commits.map((original) => {
-          const number = tip.number + 1;
-          const seal = sealOf(tip.seal, number, original.lines);
-          const copy = { ...original, number, prev: tip.seal, seal };
-          const bytes = commitBytes(copy);
-          tip = headOf({ ...copy, end: tip.end + bytes.length });
-          return bytes;
-        });
-        await open.append(Buffer.concat(copies));
+        const { bytes, head } = resealed(commits, tip);
+        await open.append(bytes);
+        tip = head;
       }
     }
     await open.sync();

@@ -93,7 +93,7 @@ function grow(chain: MemoryChain, added: Uint8Array): void {
   chain.size = size;
 }
 
-function memoryCache(): Cache {
+export function memoryCache(): Cache {
   const files = new Map<string, Uint8Array>();
   return {
     read: (name, range) =>

@@ -2,6 +2,8 @@ import type { LogName } from "../../../projections/kernel/event.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo, ChainSource } from "../log/source.js";
 
+export const LOCAL_PREFIX = "local";
+
 /** Keeps a ledger's bytes. It knows nothing of commits: the scanner and the fence sit above every store. */
 export interface Store extends ChainSource {
   /** Where the ledger is, for messages. */
@@ -10,8 +12,8 @@ export interface Store extends ChainSource {
   chains(logs: readonly LogName[]): Promise<readonly ChainInfo[]>;
   /** The chain that this clone writes, whose name begins with `prefix`. The first call creates the ledger. */
   ownChain(log: LogName, prefix: string): Promise<string>;
-  /** Opens a chain for a burst of writes, and creates it if need be. */
-  openChain(chain: string): Promise<OpenChain>;
+  /** Opens a chain for a burst of writes, and creates it if need be. A copy is kept `beside` its original. */
+  openChain(chain: string, beside?: string): Promise<OpenChain>;
   /** Like an open chain's `sync`, without the right to write. */
   sync(chain: string): Promise<void>;
   /** Replaces bytes in place, durably. */
@@ -30,6 +32,10 @@ export interface Store extends ChainSource {
   readonly secrets?: readonly string[];
   /** @internal Only a ledger whose chains are files in `location` has this. */
   readonly isFolder?: true;
+  /** @internal Whether it is shared between machines, and gives a chain of this one alone for `LOCAL_PREFIX`. */
+  readonly hasLocalChains?: true;
+  /** @internal A folder that belongs to another ledger, and may hold earlier activity of this one. */
+  readonly sharedFolder?: Store;
   /** @internal Only a bundle has this. */
   exported?(): Promise<{ readonly checkpoint: string | null }>;
 }

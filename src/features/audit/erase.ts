@@ -1,10 +1,12 @@
 import { counted, minute, oneLine } from "../../../projections/kernel/text.js";
 import type { ErasureMatch } from "../../engine/audit/erasable.js";
 import { type Erased, eraseEvents } from "../../engine/audit/erase.js";
-import { type Op, withJournal } from "../../operation/context.js";
+import { Journal } from "../../engine/replay/journal.js";
+import { attempt, CurrentLedger, type OpGen, redactor } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { ownedBlobs } from "./owned-blobs.js";
+import { storedFor } from "./session-events.js";
 
 const MAX_LISTED = 20;
 
@@ -15,12 +17,37 @@ export const erase = defineOperation({
   input: {
     id: optionalText("the event's id"),
     text: optionalText("every event that holds this exact text; a preview unless --yes is given"),
+    session: optionalText("all that this session stored, with its steps' approvals"),
+    force: flag("erase even if one of your projections would return to an earlier state"),
     reason: optionalText("why, for the record"),
     yes: flag("erase what --text matches"),
     dryRun: flag("only show what would be erased"),
   },
   cli: { positional: ["id"] },
-  run: (input): Op<Erased> => withJournal(async (journal) => eraseEvents(journal, input, await ownedBlobs())),
+  *run(input): OpGen<Erased> {
+    const { journal, local } = yield* CurrentLedger;
+    const { session } = input;
+    const redacting = yield* redactor;
+    const eraseIn = async (ledger: Journal): Promise<Erased> =>
+      eraseEvents(
+        ledger,
+        input,
+        await ownedBlobs(),
+        session ? storedFor(session, redacting.text(session)) : undefined,
+      );
+    return yield* attempt(async () => {
+      const erased = await eraseIn(journal);
+      if (local === undefined || input.id !== undefined) return erased;
+      // The folder's copy of a ledger in PostgreSQL may hold events that the database never got.
+      await (await import("../../engine/replay/copy.js")).copyWorkLog(journal.store, local);
+      const folder = new Journal(local, journal.author);
+      const { events } = await eraseIn(folder).finally(() => folder.close());
+      return {
+        ...erased,
+        events: [...new Map([...erased.events, ...events].map((one) => [one.id, one])).values()],
+      };
+    });
+  },
   text: ({ isPreview, events, blobs, remaining }, { text }) => {
     const what = `the words of ${counted(events.length, "event")}${blobs === 0 ? "" : `, and ${counted(blobs, "blob")}`}`;
     const left =

@@ -2,7 +2,7 @@ import type * as Effect from "effect/Effect";
 import type { CairnError } from "../../../projections/kernel/errors.js";
 import { oneLine } from "../../../projections/kernel/text.js";
 import type { SessionRecord } from "../../../projections/runtime/records.js";
-import { APPROVE, approvalOf } from "../../../projections/shared/approvals.js";
+import { APPROVE, approvalOf, approvalSubject } from "../../../projections/shared/approvals.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import { fail, type LedgerContext, op } from "../../operation/context.js";
 import { invoke } from "../../operation/operation.js";
@@ -18,7 +18,7 @@ export const requireApproval = op(function* (
 ): Effect.fn.Return<void, CairnError> {
   // `openedBy` is random and stays on this machine, so the shared log gets no digest that could be guessed.
   const digest = sha256Hex(JSON.stringify([session.openedBy, key, input, question]));
-  const evidence = [`It is for step "${key}" of session ${session.id}.`];
+  const evidence = [`It is for step "${key}${approvalSubject(session.id)}`];
   const { id } = yield* invoke(ask, context, {
     question,
     options: [APPROVE, "deny"],

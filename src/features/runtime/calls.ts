@@ -10,6 +10,17 @@ import type { Journal } from "../../engine/replay/journal.js";
 import { fail } from "../../operation/context.js";
 import { encodeValue } from "./encoding.js";
 
+export interface RetryPolicy {
+  /** How many further attempts to make. */
+  readonly limit: number;
+  /** Seconds before the first retry, which double with each one. Defaults to 0.1. */
+  readonly delay?: number | undefined;
+  /** Defaults to 30 seconds. */
+  readonly maxDelay?: number | undefined;
+  /** Whether an error is worth a retry. By default every one is. */
+  readonly when?: ((error: unknown) => boolean) | undefined;
+}
+
 export interface StepOptions {
   /** Defaults to the session that this ledger was opened with, started or resumed, else to `default`. */
   readonly session?: string | undefined;
@@ -21,7 +32,11 @@ export interface StepOptions {
   readonly approval?: string | undefined;
   /** How many seconds to wait for that answer. */
   readonly approvalTimeout?: number | undefined;
-  /** Ends the wait for that answer. */
+  /** How many further attempts to make if it throws. */
+  readonly retries?: number | RetryPolicy | undefined;
+  /** How many seconds one attempt may take. Unless it is idempotent, the step is then unknown. */
+  readonly timeout?: number | undefined;
+  /** Ends the wait for an answer or a retry, and aborts the signal that the function is given. */
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -41,6 +56,14 @@ interface Running {
 
 const EXAMPLE = 'For example: ledger.step("3/deploy", deploy)';
 
+const Delay = Schema.optional(Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)));
+const Policy = Schema.Struct({
+  limit: Schema.Natural,
+  delay: Delay,
+  maxDelay: Delay,
+  when: Schema.optional(Schema.instanceOf(Function)),
+});
+
 const validate = strict(
   Schema.Struct({
     key: Text.check(Schema.isMaxLength(MAX_LABEL_LENGTH)),
@@ -49,6 +72,8 @@ const validate = strict(
     idempotent: Schema.optional(Schema.Boolean),
     approval: Schema.optional(Text),
     approvalTimeout: Schema.optional(TimeoutSeconds),
+    retries: Schema.optional(Schema.Union([Schema.Natural, Policy])),
+    timeout: Schema.optional(TimeoutSeconds),
     signal: Schema.optional(Schema.instanceOf(AbortSignal)),
   }),
 )["~standard"].validate;
@@ -61,6 +86,18 @@ export function stepCall(key: string, options: StepOptions = {}): StepCall {
   const json =
     input === undefined ? null : canonical(JSON.parse(encodeValue(input, `The input of step "${key}"`)));
   return { ...options, key, input: json && sha256Hex(json).slice(0, 32) };
+}
+
+/** Milliseconds to wait before the retry of this number, or null if there is to be none. */
+export function delayBefore(
+  retry: number,
+  { retries = 0, signal }: StepCall,
+  thrown: unknown,
+): number | null {
+  const policy: RetryPolicy = typeof retries === "number" ? { limit: retries } : retries;
+  const { limit, delay = 0.1, maxDelay = 30, when } = policy;
+  if (retry > limit || signal?.aborted || when?.(thrown) === false) return null;
+  return Math.min(delay * 2 ** Math.min(retry - 1, 64), maxDelay) * 1000;
 }
 
 /** For each ledger, by session and key. */

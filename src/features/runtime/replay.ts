@@ -17,7 +17,8 @@ import { sessions } from "../../../projections/runtime/sessions.js";
 import { differs } from "../../../projections/runtime/steps.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { type StepOptions, stepCall } from "./calls.js";
-import { stepResult } from "./durable.js";
+import { recordedFailure } from "./failures.js";
+import { stepResult } from "./step-records.js";
 import type { Steering } from "./turns.js";
 
 export interface Divergence {
@@ -106,7 +107,7 @@ export class Recording {
     this.#due.delete(key);
     this.#matched.add(key);
     for (const wake of this.#waiting) wake();
-    if (step.status === "failed") throw new Error(step.error ?? "");
+    if (step.status === "failed") throw recordedFailure(record);
     return stepResult(this.#journal, record);
   }
 

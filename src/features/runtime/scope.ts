@@ -5,6 +5,7 @@ import { type Decided, decided } from "../../../projections/kernel/decision.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft } from "../../../projections/kernel/event.js";
 import { openIfNew, type SessionState } from "../../../projections/runtime/decide.js";
+import { requireHolder } from "../../../projections/runtime/leases.js";
 import {
   blankSession,
   DEFAULT_SESSION,
@@ -28,6 +29,7 @@ import {
   transact,
 } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
+import { runOf } from "./runs.js";
 
 export const session = optionalText("the session (default: CAIRN_SESSION, else this worktree's latest)");
 
@@ -40,21 +42,18 @@ export function adopt(journal: Journal, id: string): void {
   adopted.set(journal, adopted.has(journal) && adopted.get(journal) !== id ? null : id);
 }
 
-/** The session that this ledger adopted or was opened with, if any. */
-export function ownSession(journal: Journal): string | undefined {
-  const id = adopted.get(journal);
+/** The session of the run that calls, else the one that this ledger adopted or was opened with, if any. */
+export function ownSession(context: LedgerContext): string | undefined {
+  const { journal } = context;
+  const id = runOf(context)?.session ?? adopted.get(journal);
   if (id !== null) return id ?? journal.author.session;
   const problem =
     "This ledger has started, resumed or forked several sessions, so it cannot tell which is meant.";
-  throw new CairnError(
-    "INVALID_INPUT",
-    problem,
-    "Give `session` in each call, or open a ledger for each session.",
-  );
+  throw new CairnError("INVALID_INPUT", problem, "Give `session` in each call, or use ledger.session.run.");
 }
 
-export function unnamedSession(rows: Index, { journal, workspace }: LedgerContext): string {
-  return ownSession(journal) ?? LATEST.get(rows, workspace().worktree) ?? DEFAULT_SESSION;
+export function unnamedSession(rows: Index, context: LedgerContext): string {
+  return ownSession(context) ?? LATEST.get(rows, context.workspace().worktree) ?? DEFAULT_SESSION;
 }
 
 /** A name that was given must exist, since it may be mistyped. Any other is opened by its first write. */
@@ -80,6 +79,8 @@ export const changeSession = op(function* <Result = undefined>(
 ): OpGen<{ readonly session: string; readonly event: string | null; readonly result: Result }> {
   const context = yield* CurrentLedger;
   const decideAll = (rows: Index): Decided<{ session: string; result: Result }> => {
+    const run = runOf(context);
+    if (run !== undefined) requireHolder(rows, run);
     const found = chosen(rows, context, name);
     const { events, result } = decided(decide({ session: found, turn: lastTurn(rows, found) }, rows));
     const own = events.map((made) => ({ ...made, event: { ...made.event, session: found.id } }));

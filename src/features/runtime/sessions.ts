@@ -7,6 +7,7 @@ import {
   type SessionOrigin,
   steerSession,
 } from "../../../projections/runtime/decide.js";
+import { interruptedSessions } from "../../../projections/runtime/leases.js";
 import { checkpointsOf, nameIn, SESSION_SETS, sessionNamed } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import {
@@ -19,6 +20,7 @@ import {
 import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, take } from "../../../projections/shared/sorted.js";
 import { randomDigits } from "../../engine/log/ids.js";
+import { timeAt } from "../../operation/clock.js";
 import type { Op } from "../../operation/context.js";
 import { CurrentLedger, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
 import { at, count, flag, optionalText, text } from "../../operation/fields.js";
@@ -137,15 +139,28 @@ export const list = defineOperation({
   isReadOnly: true,
   input: {
     parent: optionalText("only the sub-agents of this session"),
+    interrupted: flag("only those whose run stopped before its end, and may be taken over"),
     limit: count(`at most this many (default: ${DEFAULT_LIMIT})`),
     at,
   },
-  *run({ parent, limit = DEFAULT_LIMIT, at: point }): OpGen<{ readonly sessions: readonly SessionView[] }> {
+  *run({
+    parent,
+    interrupted,
+    limit = DEFAULT_LIMIT,
+    at: point,
+  }): OpGen<{ readonly sessions: readonly SessionView[] }> {
     const set = parent === undefined ? SESSION_SETS.sessions : SESSION_SETS.children(parent);
+    const now = timeAt(point);
+    const names = (rows: Index): string[] =>
+      interrupted
+        ? take(
+            interruptedSessions(rows, now),
+            limit,
+            (name) => !parent || sessionNamed(rows, name).parent === parent,
+          )
+        : take(membersBackwards(rows, set), limit).map(nameIn);
     const ask = (rows: Index): SessionView[] =>
-      take(membersBackwards(rows, set), limit).map((member) =>
-        viewOf(rows, sessionNamed(rows, nameIn(member))),
-      );
+      names(rows).map((name) => viewOf(rows, sessionNamed(rows, name)));
     return { sessions: yield* query({ sessions }, (states) => ask(states.sessions), point) };
   },
   text: (listed) => listed.sessions.map((view) => sessionLine(view)).join("\n") || "There are no sessions.",

@@ -81,7 +81,7 @@ export const resolve = defineOperation({
     const stepOf = ({ id }: SessionRecord, rows: Index): Step => stepNamed(rows, id, input.key).step;
     return yield* changeAndView(
       input.session,
-      (current, rows) => resolveStep(stepOf(current.session, rows), stored),
+      (current, rows) => resolveStep(stepNamed(rows, current.session.id, input.key), stored),
       stepOf,
     );
   },

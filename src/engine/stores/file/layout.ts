@@ -2,7 +2,13 @@ import { join } from "node:path";
 import { LOG_NAMES } from "../../../../projections/kernel/event.js";
 
 /** Everything that a ledger keeps in its folder. */
-export const LEDGER_FOLDERS: readonly string[] = [...LOG_NAMES, "heads", "blobs", "cache"];
+export const LEDGER_FOLDERS: readonly string[] = [
+  ...LOG_NAMES,
+  "heads",
+  "blobs",
+  "cache",
+  "postgres-ledgers",
+];
 
 export const CHAIN_SUFFIX = ".jsonl";
 export const WITNESS_SUFFIX = ".witness";

@@ -1,183 +1,147 @@
-// Connections, and what to do when one is lost. Every statement can be run twice with the effect of once.
+// Statements, and what to do when one fails. Each can be run twice with the effect of once, and none relies on the
+// state of its session, so a pooler may give every transaction another connection.
 import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout } from "node:timers/promises";
 import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { errnoOf } from "../file/disk.js";
-import { CHANNEL, CREATE_TABLES, type SqlStatement, STATEMENTS } from "./schema.js";
+import { ignore, QUERY_TIMEOUT_MS, type Server, SharedPool } from "./pool.js";
+import { CREATE_TABLES, lockChain, type SqlStatement, STATEMENTS } from "./schema.js";
 
-type SqlRow = Record<string, unknown>;
+type SqlResult = pg.QueryResult<Record<string, unknown>>;
 
-export const LOCK_TIMEOUT = "55P03";
 const NO_TABLE = "42P01";
+const READ_ONLY = "25006";
+const NO_PRIVILEGE = "42501";
 /** A server that has answered before may be restarting. One that never has is more likely a wrong address. */
-const RETRY_FOR_MS = { known: 30_000, unknown: 2000 };
+const RETRY_FOR_MS = { known: 2 * QUERY_TIMEOUT_MS, unknown: 2000 };
 const RETRY_MS = 50;
-/** A writer or a subscription holds one connection while it borrows another, so a small pool could deadlock. */
-const MAX_CONNECTIONS = 32;
-/** A commit must be durable whatever the server's default is. The lock may time out, since safety does not need it. */
-const SESSION = `
-  SET lock_timeout = 250;
-  SET default_transaction_isolation = 'read committed';
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
-
-/** A name that bundlers cannot follow, since `pg` is optional. */
-const DRIVER = ["p", "g"].join("");
 
 export class Database {
-  readonly #url: string;
-  readonly #prepared = new WeakSet<pg.PoolClient>();
-  readonly #closing = new AbortController();
-  #pool: Promise<pg.Pool> | undefined;
-  #hasAnswered = false;
+  readonly #server: Server;
+  readonly #pending = new Set<Promise<unknown>>();
+  #joined: SharedPool | undefined;
+  #closings = 0;
 
-  constructor(url: string) {
-    this.#url = url;
+  constructor(server: Server) {
+    this.#server = server;
+  }
+
+  get #pool(): SharedPool {
+    this.#joined ??= SharedPool.join(this.#server);
+    return this.#joined;
   }
 
   /** Null if the tables are not there yet. */
-  query(statement: SqlStatement, values: readonly unknown[]): Promise<pg.QueryResult<SqlRow> | null> {
-    return this.withRetries(() =>
-      this.#borrow((client) => runStatement(client, statement, values)).catch((error) => {
-        if (errnoOf(error) === NO_TABLE) return null;
-        throw error;
+  query(statement: SqlStatement, values: readonly unknown[]): Promise<SqlResult | null> {
+    return this.withRetries((client) =>
+      runStatement(client, statement, values).catch(async (error) => {
+        if (errnoOf(error) !== NO_TABLE) throw error;
+        const [hidden] = (await runStatement(client, "hiddenSchema", [])).rows;
+        if (hidden === undefined) return null;
+        const problem = `This role may not use the schema ${hidden.name}, which holds the ledger.`;
+        throw new CairnError("LEDGER_UNREACHABLE", problem, "Grant it USAGE on that schema.");
       }),
     );
   }
 
   async createTables(): Promise<void> {
-    await this.withRetries(() => this.#borrow((client) => client.query(CREATE_TABLES)));
+    await this.withRetries((client) => client.query(CREATE_TABLES));
   }
 
   /** Retries transient failures, for a limited time. */
-  async withRetries<Result>(action: () => Promise<Result>): Promise<Result> {
-    const began = performance.now();
+  async withRetries<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    const [began, pool, closings] = [performance.now(), this.#pool, this.#closings];
     for (;;) {
       try {
-        return await action();
+        return await pool.borrow(use);
       } catch (error) {
         if (error instanceof CairnError) throw error;
-        const limitMs = this.#hasAnswered ? RETRY_FOR_MS.known : RETRY_FOR_MS.unknown;
-        const isOver = this.#closing.signal.aborted || performance.now() - began > limitMs;
-        if (isOver || !isTransient(error)) throw this.#unreachable(error);
+        // A server is read-only for a moment in a failover, and for good if it is a replica.
+        const isKnown = pool.hasAnswered && errnoOf(error) !== READ_ONLY;
+        const isLate = performance.now() - began > RETRY_FOR_MS[isKnown ? "known" : "unknown"];
+        if (this.#closings > closings || isLate || !isTransient(error)) throw this.#failure(error);
         await setTimeout(RETRY_MS * (1 + Math.random()));
       }
     }
   }
 
-  /** The caller releases it. */
-  async connect(): Promise<pg.PoolClient> {
-    this.#pool ??= this.#openPool();
-    const client = await (await this.#pool).connect();
-    if (this.#prepared.has(client)) return client;
-    // The next query reports a lost connection. With no listener, the error would end the process.
-    client.on("error", () => {});
-    await client.query(SESSION).catch((error) => {
-      client.release(true);
-      throw error;
+  /** Asks other writers of a chain to wait, if that can be done soon. Returns what lets them go on. */
+  lock(id: number): Promise<() => void> {
+    return new Promise((resolve) => {
+      const holding = this.#pool.hold(async (client) => {
+        await client.query(lockChain(id));
+        await new Promise<void>((unlock) => resolve(unlock));
+        await client.query("ROLLBACK");
+      });
+      void holding.catch(ignore).then(() => resolve(ignore));
     });
-    this.#prepared.add(client);
-    this.#hasAnswered = true;
-    return client;
   }
 
-  /** Calls back for each notification, and with null whenever some may have been missed. Returns what stops it. */
+  /** Runs a statement that nothing depends on, once. Only `close` waits for it. */
+  send(statement: SqlStatement, values: readonly unknown[]): void {
+    const sending = this.#joined?.borrow((client) => runStatement(client, statement, values)).catch(ignore);
+    if (sending === undefined) return;
+    this.#pending.add(sending);
+    void sending.then(() => this.#pending.delete(sending));
+  }
+
   listen(onNotice: (payload: string | null) => void): () => void {
-    const stop = new AbortController();
-    const closing = this.#closing.signal;
-    const session = async (): Promise<void> => {
-      const client = await this.connect();
-      const isOver = AbortSignal.any([stop.signal, closing]);
-      const lost = new Promise((resolve) => {
-        client.once("error", resolve).once("end", resolve);
-        isOver.addEventListener("abort", resolve);
-      });
-      try {
-        await client
-          .on("notification", ({ payload }) => onNotice(payload ?? null))
-          .query(`LISTEN ${CHANNEL}`);
-        onNotice(null);
-        if (!isOver.aborted) await lost;
-      } finally {
-        client.release(true);
-      }
-    };
-    void (async () => {
-      while (!stop.signal.aborted && !closing.aborted) await session().catch(() => setTimeout(4 * RETRY_MS));
-    })();
-    return () => stop.abort();
+    return this.#pool.listen(onNotice);
   }
 
   async close(): Promise<void> {
-    this.#closing.abort();
-    const pool = await this.#pool?.catch(() => undefined);
-    this.#pool = undefined;
-    await pool?.end();
-  }
-
-  async #borrow<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
-    const client = await this.connect();
-    try {
-      const result = await use(client);
-      client.release();
-      return result;
-    } catch (error) {
-      client.release(true);
-      throw error;
-    }
-  }
-
-  async #openPool(): Promise<pg.Pool> {
-    const driver = await import(DRIVER).catch((cause) => {
-      throw new CairnError(
-        "LEDGER_UNREACHABLE",
-        "PostgreSQL needs the package pg.",
-        "Install it beside cairnlog: npm install pg",
-        cause,
-      );
-    });
-    const { Pool } = driver.default as typeof pg;
-    return new Pool({
-      connectionString: this.#url,
-      max: MAX_CONNECTIONS,
-      connectionTimeoutMillis: 5000,
-      query_timeout: RETRY_FOR_MS.known / 2,
-      keepAlive: true,
-      allowExitOnIdle: true,
-    }).on("error", () => {});
+    const pool = this.#joined;
+    this.#closings++;
+    this.#joined = undefined;
+    await Promise.all(this.#pending);
+    await pool?.leave();
   }
 
   /** The driver's error is not kept as the cause, since it can hold the connection string. */
-  #unreachable(error: unknown): CairnError {
-    const message = secretsOfUrl(this.#url).reduce(
+  #failure(error: unknown): CairnError {
+    const message = secretsOf(this.#server).reduce(
       (text, secret) => text.replaceAll(secret, "…"),
-      messageOf(error) || `${errnoOf(error)}`,
+      `PostgreSQL failed: ${messageOf(error) || errnoOf(error)}.`,
     );
-    return new CairnError(
-      "LEDGER_UNREACHABLE",
-      `PostgreSQL failed: ${message}.`,
-      "Check the connection string, and that the server is running.",
-    );
+    if (errnoOf(error) === READ_ONLY)
+      return new CairnError("LEDGER_READ_ONLY", message, "Connect to the primary server.");
+    const hint =
+      errnoOf(error) === NO_PRIVILEGE
+        ? "Grant this role the use of Cairn's tables, or the right to create them."
+        : "Check the connection string, and that the server is running.";
+    return new CairnError("LEDGER_UNREACHABLE", message, hint);
   }
 }
 
+/** Empty for a pool that was set up without one. */
+export function urlOf(server: Server): string {
+  return typeof server === "string" ? server : ((server as pg.Pool).options.connectionString ?? "");
+}
+
 /** What must never be stored or shown: a connection string, and the password in it. Longest first. */
-export function secretsOfUrl(url: string): string[] {
+export function secretsOf(server: Server): string[] {
+  const url = urlOf(server);
   const password = /:\/\/[^:/@]*:(.+)@|[?&]password=([^&]+)/.exec(url)?.slice(1).find(Boolean);
-  return password === undefined ? [url] : [url, password, unescapeUrl(password)];
+  return password === undefined ? [url].filter(Boolean) : [url, password, unescapeUrl(password)];
 }
 
 export function runStatement(
   client: pg.PoolClient,
   statement: SqlStatement,
   values: readonly unknown[],
-): Promise<pg.QueryResult<SqlRow>> {
-  return client.query({ name: `cairn_${statement}`, text: STATEMENTS[statement], values: [...values] });
+): Promise<SqlResult> {
+  return client.query(STATEMENTS[statement], [...values]);
+}
+
+/** Whether the server declined a statement, which therefore changed nothing. */
+export function isRefusal(error: unknown): boolean {
+  return [READ_ONLY, NO_PRIVILEGE].includes(errnoOf(error) ?? "");
 }
 
 /** The network's errors, the driver's own, and SQLSTATE classes for connections, shutdowns, limits and waits. */
 function isTransient(error: unknown): boolean {
   const code = errnoOf(error);
   if (code === undefined) return /connection|timeout|terminated/i.test(messageOf(error));
-  return /^(?:E(?:CONN|PIPE|TIMEDOUT|NOENT|HOST|NET)|08|57P0|53300|55P03|40P01)/.test(code);
+  return /^(?:E(?:CONN|PIPE|TIMEDOUT|NOENT|HOST|NET)|08|57P0|53300|55P03|40001|40P01|25006)/.test(code);
 }

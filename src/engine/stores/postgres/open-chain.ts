@@ -1,10 +1,8 @@
-import type pg from "pg";
 import { CairnError, uncertainOutcome } from "../../../../projections/kernel/errors.js";
 import type { Head } from "../../log/seal.js";
 import { formatWitness } from "../../log/witness.js";
-import { errnoOf } from "../file/disk.js";
 import type { OpenChain } from "../store.js";
-import { type Database, LOCK_TIMEOUT, runStatement } from "./database.js";
+import { type Database, isRefusal, runStatement } from "./database.js";
 
 interface ChainPlace {
   readonly database: Database;
@@ -13,35 +11,29 @@ interface ChainPlace {
   /** What listeners to this ledger are told. */
   readonly topic: string;
   size(): Promise<number>;
+  onCommitted(head: Head): void;
+  onLostRace(): void;
+  unlock(): void;
 }
 
-/** One connection, and the chain's advisory lock if that came in time, for the length of a burst. */
 export class PostgresChain implements OpenChain {
   readonly chain: string;
-  isLocked = false;
+  /** A commit on a stale head costs no more than a look at the head, so the writer may always assume its own. */
+  readonly isLocked = true;
   readonly #place: ChainPlace;
-  #client: pg.PoolClient | null = null;
   #witness: Head | null = null;
   #hasWritten = false;
 
-  private constructor(place: ChainPlace) {
+  constructor(place: ChainPlace) {
     this.chain = place.chain;
     this.#place = place;
   }
 
-  static async open(place: ChainPlace): Promise<PostgresChain> {
-    const open = new PostgresChain(place);
-    open.isLocked = await open.#using((client) =>
-      runStatement(client, "lock", [place.id]).then(
-        () => true,
-        (error) => (errnoOf(error) === LOCK_TIMEOUT ? false : Promise.reject(error)),
-      ),
-    );
-    return open;
-  }
-
-  commit(bytes: Uint8Array, head: Head): Promise<boolean> {
-    return this.#write(head.end - bytes.length, bytes, formatWitness(head));
+  async commit(bytes: Uint8Array, head: Head): Promise<boolean> {
+    const isWritten = await this.#write(head.end - bytes.length, bytes, formatWitness(head));
+    if (isWritten) this.#place.onCommitted(head);
+    else this.#place.onLostRace();
+    return isWritten;
   }
 
   async append(bytes: Uint8Array): Promise<number> {
@@ -60,51 +52,36 @@ export class PostgresChain implements OpenChain {
 
   /** Listeners are told once for a burst, since a notification makes the server's commits take turns. */
   close(): void {
-    const client = this.#client;
-    if (client === null) return;
-    this.#client = null;
-    const { id, topic } = this.#place;
-    const finish = async (): Promise<void> => {
-      if (this.#hasWritten)
-        await runStatement(client, "announce", [id, this.#witness && formatWitness(this.#witness), topic]);
-      await runStatement(client, "unlock", []);
-    };
-    finish().then(
-      () => client.release(),
-      () => client.release(true),
-    );
+    const { database, id, topic, unlock } = this.#place;
+    unlock();
+    if (this.#hasWritten)
+      database.send("announce", [id, this.#witness && formatWitness(this.#witness), topic]);
+    this.#hasWritten = false;
   }
 
   /** After a lost connection the write is retried. The row that is then at its offset tells whether it succeeded. */
   async #write(start: number, bytes: Uint8Array, head: string | null): Promise<boolean> {
     const values = [this.#place.id, start, bytes, head];
-    let tries = 0;
-    const isWritten = await this.#using(async (client) => {
-      const isRepeat = tries++ > 0;
-      if ((await runStatement(client, "write", values)).rowCount === 1) return true;
-      return isRepeat && (await runStatement(client, "isWritten", values)).rowCount === 1;
-    }).catch((error) => {
-      if (tries === 0 || !(error instanceof CairnError)) throw error;
-      throw uncertainOutcome(
-        `The write may or may not have been recorded. ${error.message}`,
-        "Look at `cairn log` before you try again.",
-        error,
-      );
-    });
+    let isInDoubt = false;
+    const isWritten = await this.#place.database
+      .withRetries(async (client) => {
+        const { rowCount } = await runStatement(client, "write", values).catch((error) => {
+          isInDoubt ||= !isRefusal(error);
+          throw error;
+        });
+        return (
+          rowCount === 1 || (isInDoubt && (await runStatement(client, "isWritten", values)).rowCount === 1)
+        );
+      })
+      .catch((error) => {
+        if (!isInDoubt || !(error instanceof CairnError)) throw error;
+        throw uncertainOutcome(
+          `The write may or may not have been recorded. ${error.message}`,
+          "Look at `cairn log` before you try again.",
+          error,
+        );
+      });
     this.#hasWritten ||= isWritten;
     return isWritten;
-  }
-
-  #using<Result>(use: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
-    const { database } = this.#place;
-    return database.withRetries(async () => {
-      const client = this.#client ?? (await database.connect());
-      this.#client = client;
-      return use(client).catch((error) => {
-        [this.#client, this.isLocked] = [null, false];
-        client.release(true);
-        throw error;
-      });
-    });
   }
 }

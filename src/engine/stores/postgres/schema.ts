@@ -1,3 +1,15 @@
+/** Supabase grants every table in `public` to the two roles of its web API. Other roles keep what they are granted. */
+const SHUT_OUT_WEB_ROLES = `
+  DO $$ DECLARE own regclass; BEGIN
+    FOR own IN SELECT oid FROM pg_class WHERE NOT relrowsecurity AND pg_has_role(relowner, 'USAGE')
+      AND oid = ANY ('{cairn_ledgers,cairn_chains,cairn_writes,cairn_blobs}'::regclass[])
+    LOOP
+      EXECUTE format('ALTER TABLE %s ENABLE ROW LEVEL SECURITY', own);
+      EXECUTE format('DROP POLICY IF EXISTS cairn ON %s', own);
+      EXECUTE format('CREATE POLICY cairn ON %s USING (current_user NOT IN (%L, %L))', own, 'anon', 'authenticated');
+    END LOOP;
+  END $$`;
+
 // A chain is its file's bytes, in one row for each write. The primary key is the append fence: of two commits
 // that were decided on one head, only one can take the offset that follows it.
 export const CREATE_TABLES = `
@@ -23,7 +35,27 @@ export const CREATE_TABLES = `
     head text,
     PRIMARY KEY (chain, start)
   );
+  CREATE TABLE IF NOT EXISTS cairn_blobs (
+    ledger text NOT NULL,
+    hash text NOT NULL,
+    bytes bytea NOT NULL,
+    PRIMARY KEY (ledger, hash)
+  );
+  ${SHUT_OUT_WEB_ROLES};
   COMMIT`;
+
+/** The lock lasts for a transaction, and may time out, since safety does not need it. */
+export function lockChain(id: number): string {
+  return `
+    BEGIN;
+    SET LOCAL lock_timeout = 250;
+    SET LOCAL idle_in_transaction_session_timeout = 1000;
+    SELECT pg_advisory_xact_lock(hashtext('cairn'), ${id})`;
+}
+
+/** A condition that makes its statement durable, whatever the server's default is. */
+const DURABLY = `
+  CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) = 'on' ELSE true END`;
 
 const LAST_WRITE = `
   LEFT JOIN LATERAL (
@@ -40,7 +72,8 @@ export const CHANNEL = "cairn";
 export const STATEMENTS = {
   addLedger: "INSERT INTO cairn_ledgers VALUES ($1, $2) ON CONFLICT DO NOTHING",
   identity: `
-    SELECT identity, array(SELECT name FROM cairn_chains WHERE ledger = $1 AND retired IS NOT NULL) AS retired
+    SELECT identity, array(SELECT name FROM cairn_chains WHERE ledger = $1 AND retired IS NOT NULL) AS retired,
+      to_regclass('cairn_blobs') IS NULL AS outdated
     FROM cairn_ledgers WHERE name = $1`,
   addChain: "INSERT INTO cairn_chains (ledger, name) VALUES ($1, $2) ON CONFLICT DO NOTHING",
   // Witnesses begin with their number, in a fixed width.
@@ -50,8 +83,10 @@ export const STATEMENTS = {
   read: `
     SELECT start, substring(bytes FROM greatest($2 - start, 0)::integer + 1 FOR ($3 - greatest(start, $2))::integer) AS bytes
     FROM cairn_writes WHERE ${OVERLAPPING} ORDER BY start`,
+  // After a restore the chain may end before the offset, and the write would leave a hole.
   write: `
-    INSERT INTO cairn_writes SELECT $1, $2, $3, $4 FROM cairn_chains WHERE id = $1 AND (retired IS NULL OR $4::text IS NULL)
+    INSERT INTO cairn_writes SELECT $1, $2, $3, $4 FROM cairn_chains c ${LAST_WRITE}
+    WHERE id = $1 AND coalesce(size, 0) = $2::bigint AND (retired IS NULL OR $4::text IS NULL) AND ${DURABLY}
     ON CONFLICT DO NOTHING`,
   isWritten: "SELECT FROM cairn_writes WHERE chain = $1 AND start = $2 AND (head = $4 OR bytes = $3)",
   overwrite: `
@@ -59,10 +94,17 @@ export const STATEMENTS = {
       bytes
       PLACING substring($4::bytea FROM greatest(start - $2, 0)::integer + 1 FOR (start + length(bytes) - greatest(start, $2))::integer)
       FROM greatest($2 - start, 0)::integer + 1)
-    WHERE ${OVERLAPPING}`,
-  retire: "UPDATE cairn_chains SET retired = coalesce($2, retired, '') WHERE id = $1",
-  lock: "SELECT pg_advisory_lock(hashtext('cairn'), $1)",
-  unlock: "SELECT pg_advisory_unlock_all()",
+    WHERE ${OVERLAPPING} AND ${DURABLY}`,
+  retire: `UPDATE cairn_chains SET retired = coalesce($2, retired, '') WHERE id = $1 AND ${DURABLY}`,
+  putBlob: `INSERT INTO cairn_blobs SELECT $1, $2, $3 WHERE ${DURABLY} ON CONFLICT DO NOTHING`,
+  getBlob: "SELECT bytes FROM cairn_blobs WHERE ledger = $1 AND hash = $2",
+  listBlobs: "SELECT hash FROM cairn_blobs WHERE ledger = $1",
+  removeBlob: `DELETE FROM cairn_blobs WHERE ledger = $1 AND hash = $2 AND ${DURABLY}`,
+  // The search path skips a schema that the role may not use, so its tables seem not to exist.
+  hiddenSchema: `
+    SELECT nspname AS name FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relname = 'cairn_ledgers' AND NOT has_schema_privilege(n.oid, 'USAGE')
+      AND nspname = ANY (regexp_split_to_array(replace(current_setting('search_path'), '"', ''), ' *, *'))`,
   // A second copy of the head, so that a deleted row is noticed. Like the file's witness, it need not be synced.
   announce: `
     WITH witnessed AS (UPDATE cairn_chains SET witness = greatest(witness COLLATE "C", $2) WHERE id = $1)

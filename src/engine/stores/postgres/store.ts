@@ -1,144 +1,129 @@
-// The work log in PostgreSQL. Activity, blobs and the cache stay in a local store.
+// A ledger in PostgreSQL, joined with this machine's folder, which holds the activity that must stay local.
 import { CairnError } from "../../../../projections/kernel/errors.js";
-import { LOG_NAMES } from "../../../../projections/kernel/event.js";
-import { sha256Hex } from "../../log/digest.js";
-import { randomDigits } from "../../log/ids.js";
-import { type ChainInfo, logOf } from "../../log/source.js";
-import { parseWitness } from "../../log/witness.js";
-import { outcomeUnknown } from "../file/failures.js";
-import { chainNamedBy } from "../naming.js";
-import type { Cache, Store } from "../store.js";
-import { Database, secretsOfUrl } from "./database.js";
-import { PostgresChain } from "./open-chain.js";
+import type { IsLocalType } from "../../replay/mirror.js";
+import { headsPath } from "../file/layout.js";
+import { fileStore, type LedgerLocation } from "../file/store.js";
+import { type Cache, LOCAL_PREFIX, type Store } from "../store.js";
+import { Database, secretsOf, urlOf } from "./database.js";
+import { folderOf, holdsLedger } from "./folder.js";
+import { ignore, type Server } from "./pool.js";
+import { SeenHeads } from "./seen.js";
+import { markOf, tableStore } from "./tables.js";
 
 export interface PostgresStore extends Store {
-  /** Closes its connections. A program can end without this. */
+  /** Gives up its connections. A program can end without this. */
   close(): Promise<void>;
+  /** @internal This ledger's folder alone. */
+  readonly local: Store;
 }
 
-/** Notifications make a subscription prompt. This covers a writer that died before it could send one. */
-const POLL_MS = 2000;
+interface Placement {
+  readonly ledger: string;
+  readonly locate: () => LedgerLocation;
+  /** What the folder may be given: nothing unless it exists, the cache, or also the blobs that hooks read. */
+  readonly keeps: "nothing" | "cache" | "copies";
+  /** Without it, the folder's activity is read where it is, and none is copied to the database. */
+  readonly localTypes?: (() => Promise<IsLocalType>) | undefined;
+}
+
 /** Replacing a password such as "postgres" everywhere would garble the text, and give the password away. */
 const MIN_SECRET_LENGTH = 10;
 
-export function overPostgres(url: string, ledger: string, local: Store): PostgresStore {
-  if (!/^postgres(?:ql)?:\/\//.test(url))
+export function overPostgres(
+  server: Server,
+  { ledger, locate, keeps, localTypes }: Placement,
+): PostgresStore {
+  if (typeof server === "string" && !/^postgres(?:ql)?:\/\//.test(server))
     throw new CairnError(
       "INVALID_CONFIG",
       "The connection string does not begin with postgres://.",
       "Write it as postgres://USER:PASSWORD@HOST/DATABASE.",
     );
-  const database = new Database(url);
-  const topic = sha256Hex(ledger).slice(0, 16);
-  const ids = new Map<string, number>();
-  const isLocal = (chain: string): boolean => logOf(chain) !== "work";
+  const database = new Database(server);
+  const local = fileStore(() => folderOf(ledger, locate()));
+  const address = urlOf(server).replace(/^.*@|\?.*$/g, "");
+  const seen = new SeenHeads(() => headsPath(local.location, `${markOf(`${address} ${ledger}`)}.seen`));
+  const tables = tableStore(database, ledger, seen);
+  const localChains = new Set<string>();
+  const holderOf = (chain: string): Store => (localChains.has(chain) ? local : tables);
+  const hasFolder = holdsLedger(locate().current);
+  const mirror = (): Promise<typeof import("../../replay/mirror.js")> => import("../../replay/mirror.js");
 
-  async function listChains(): Promise<ChainInfo[]> {
-    const rows = (await database.query("chains", [ledger]))?.rows ?? [];
-    return rows.map(({ id, name, size, witness, retired }) => {
-      ids.set(name as string, id as number);
-      const info = { chain: name as string, size: Number(size), witness: parseWitness(String(witness)) };
-      return { ...info, isRetired: retired !== null, repairedAt: (retired as string | null) || undefined };
-    });
+  let reconciling: Promise<void> | undefined;
+  async function reconcile(): Promise<void> {
+    try {
+      if (holdsLedger(local.location)) await (await mirror()).reconcile(local, tables, await localTypes?.());
+    } catch (error) {
+      reconciling = undefined;
+      throw error;
+    }
   }
 
-  const infoOf = async (name: string): Promise<ChainInfo | undefined> =>
-    (await listChains()).find(({ chain }) => chain === name);
-
-  async function idOf(chain: string): Promise<number> {
-    if (!ids.has(chain)) await listChains();
-    return ids.get(chain) ?? 0;
-  }
-
-  /** Every machine derives the same name, so all of them write one chain, and decide one after another. */
-  async function sharedChain(prefix: string): Promise<string> {
-    const found = await database.query("identity", [ledger]);
-    const [row] = (found?.rows ?? []) as { identity: string; retired: string[] }[];
-    if (row !== undefined)
-      return chainNamedBy(row.identity, "work", prefix, (chain) => row.retired.includes(chain));
-    if (found === null) await database.createTables();
-    await database.query("addLedger", [ledger, randomDigits(32)]);
-    return sharedChain(prefix);
-  }
-
-  async function createdId(chain: string): Promise<number> {
-    if ((await idOf(chain)) === 0) await database.query("addChain", [ledger, chain]);
-    return idOf(chain);
-  }
-
-  async function read(chain: string, offset: number, length: number): Promise<Uint8Array> {
-    const rows = (await database.query("read", [await idOf(chain), offset, offset + length]))?.rows ?? [];
-    const pieces = rows.map(({ start, bytes }) => ({
-      at: Math.max(Number(start) - offset, 0),
-      bytes: bytes as Buffer,
-    }));
-    // A row that was deleted leaves a hole, which the scanner reports as it would in a file.
-    const last = pieces.at(-1);
-    const filled = Buffer.alloc(last === undefined ? 0 : last.at + last.bytes.length);
-    for (const { at, bytes } of pieces) bytes.copy(filled, at);
-    return filled;
+  /** Corrections are recorded in the database. The folder must have them before it changes, or it would look damaged. */
+  async function correctable(chain: string): Promise<Store> {
+    if (localChains.has(chain)) await (await mirror()).copyCorrections(tables, local);
+    return holderOf(chain);
   }
 
   return {
     get location(): string {
       return local.location;
     },
-    secrets: secretsOfUrl(url).filter((secret) => secret.length >= MIN_SECRET_LENGTH),
-    chains: async (logs) => [
-      ...(logs.includes("work") ? await listChains() : []),
-      ...(await local.chains(logs.filter((log) => log !== "work"))),
-    ],
-    read: (chain, offset, length, scratch) =>
-      isLocal(chain) ? local.read(chain, offset, length, scratch) : read(chain, offset, length),
-    ownChain: (log, prefix) => (log === "work" ? sharedChain(prefix) : local.ownChain(log, prefix)),
-    openChain: async (chain) => {
-      if (isLocal(chain)) return local.openChain(chain);
-      const size = async (): Promise<number> => (await infoOf(chain))?.size ?? 0;
-      return PostgresChain.open({ database, id: await createdId(chain), chain, topic, size });
+    local,
+    hasLocalChains: true,
+    ...(local.location !== locate().current && { sharedFolder: fileStore(locate) }),
+    secrets: secretsOf(server).filter((secret) => secret.length >= MIN_SECRET_LENGTH),
+    chains: async (logs) => {
+      if (!logs.includes("activity")) return tables.chains(logs);
+      reconciling ??= reconcile();
+      await reconciling;
+      const here = await local.chains(["activity"]);
+      for (const { chain } of here) localChains.add(chain);
+      return [...(await tables.chains(logs)), ...here];
     },
-    sync: async (chain) => {
-      if (isLocal(chain)) await local.sync(chain);
-      else if ((await infoOf(chain))?.isRetired) throw outcomeUnknown("PostgreSQL", "its chain was retired");
+    read: (chain, ...range) => holderOf(chain).read(chain, ...range),
+    ownChain: async (log, prefix) => {
+      if (prefix !== LOCAL_PREFIX) return tables.ownChain(log, prefix);
+      const chain = await local.ownChain(log, "");
+      localChains.add(chain);
+      return chain;
     },
-    overwrite: async (chain, patches) => {
-      if (isLocal(chain)) return local.overwrite(chain, patches);
-      for (const { offset, bytes } of patches)
-        await database.query("overwrite", [await idOf(chain), offset, offset + bytes.length, bytes]);
+    openChain: (chain, beside = chain) => {
+      if (localChains.has(beside)) localChains.add(chain);
+      return holderOf(chain).openChain(chain);
     },
-    retire: async (chain, repairedAt) => {
-      if (isLocal(chain)) await local.retire(chain, repairedAt);
-      else await database.query("retire", [await createdId(chain), repairedAt]);
+    sync: (chain) => holderOf(chain).sync(chain),
+    overwrite: async (chain, patches) => (await correctable(chain)).overwrite(chain, patches),
+    retire: async (chain, repairedAt) => (await correctable(chain)).retire(chain, repairedAt),
+    // A folder's watch polls often, and each look at the log is a query. The database's slower poll covers both.
+    watch: tables.watch,
+    putBlob: async (hash, content) => {
+      await tables.putBlob(hash, content);
+      if (keeps === "copies") await local.putBlob(hash, content).catch(ignore);
     },
-    watch: (onChange, logs = LOG_NAMES) => {
-      const poll = setInterval(onChange, POLL_MS);
-      const stops = [
-        ...(logs.includes("work")
-          ? [database.listen((notice) => (notice ?? topic) === topic && onChange())]
-          : []),
-        ...(logs.includes("activity") ? [local.watch(onChange)] : []),
-      ];
-      return () => {
-        clearInterval(poll);
-        for (const stop of stops) stop();
-      };
+    getBlob: async (hash) => (await tables.getBlob(hash)) ?? local.getBlob(hash),
+    listBlobs: async () => [...new Set([...(await tables.listBlobs()), ...(await local.listBlobs())])],
+    removeBlob: async (hash) => {
+      await local.removeBlob(hash);
+      await tables.removeBlob(hash);
     },
-    putBlob: local.putBlob,
-    getBlob: local.getBlob,
-    listBlobs: local.listBlobs,
-    removeBlob: local.removeBlob,
-    cache: separateCache(local.cache, topic),
-    close: () => database.close(),
+    cache: keeps === "nothing" && !hasFolder ? tables.cache : separateCache(local.cache, markOf(ledger)),
+    close: () => {
+      seen.save();
+      return database.close();
+    },
   };
 }
 
-/** The local folder may have its own work log. Separate names keep the two logs' snapshots from replacing each other. */
+/** The folder has logs of its own. Separate names keep their snapshots and the database's from replacing each other. */
 function separateCache(cache: Cache, mark: string): Cache {
-  const renamed = (name: string): string => name.replace(/^work\.[^/]*/, `$&.${mark}`);
+  const renamed = (name: string): string => name.replace(/^(?:work|activity)\.[^/]*/, `$&.${mark}`);
   return {
     ...cache,
     read: (name, range) => cache.read(renamed(name), range),
     write: (name, content) => cache.write(renamed(name), content),
     list: (folder) => cache.list(renamed(folder)),
     remove: (name) => cache.remove(renamed(name)),
+    clear: () => cache.folders().length > 0 && cache.clear(),
   };
 }
