@@ -34,6 +34,7 @@ export async function buildSdk(): Promise<string[]> {
       projections: "projections/index.ts",
       testing: "src/sdk/testing.ts",
       postgres: "src/sdk/postgres.ts",
+      ai: "src/adapters/ai/index.ts",
       langgraph: "src/adapters/langgraph/index.ts",
       "openai-agents": "src/adapters/openai-agents/index.ts",
       errors: ERRORS,

@@ -1,10 +1,12 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { setTimeout } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { lacksPostgres, startPostgres } from "../support/postgres.mjs";
 import { PACKAGE_ROOT, startNode } from "../support/scratch.js";
 
-async function run(example) {
+async function run(example, ...args) {
   const tsx = join(PACKAGE_ROOT, "node_modules/tsx/dist/cli.mjs");
-  const { status, stdout, stderr } = await startNode([tsx, `examples/${example}/main.ts`], {
+  const { status, stdout, stderr } = await startNode([tsx, `examples/${example}/main.ts`, ...args], {
     cwd: PACKAGE_ROOT,
   }).done;
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
@@ -38,3 +40,18 @@ test("three workers finish a graph of tasks in worktrees, though one is killed",
   expect(output).toContain("Merged: docs.txt, lexer.txt, parser.txt, release.txt, types.txt\n");
   expect(output).toContain("Swept 5 worktrees.");
 });
+
+test.skipIf(lacksPostgres)(
+  "two replicas that are killed for a minute, beside a restarting database, refund nothing twice and lose nothing",
+  { timeout: 240_000 },
+  async () => {
+    const server = await startPostgres();
+    onTestFinished(() => server.stop());
+    const running = run("service", server.url);
+    for (const _ of [1, 2, 3]) await setTimeout(15_000).then(server.restart);
+    const output = await running;
+    const [orders, , unknown] = output.match(/\d+/g).map(Number);
+    expect(orders - unknown).toBeGreaterThan(8);
+    expect(output).toContain("Refunded twice: 0. Lost without a report: 0.");
+  },
+);

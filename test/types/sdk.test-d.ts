@@ -9,6 +9,7 @@ import {
   type CairnError,
   defineEvent,
   defineProjection,
+  type Ledger,
   openLedger,
   type Status,
 } from "../../dist/src/sdk/index.js";
@@ -23,6 +24,8 @@ const Scaled = defineEvent({
 });
 const Paged = defineEvent({ type: "paged", schema: Schema.Struct({ who: Schema.String }), facts: ["who"] });
 const ledger = await openLedger({ events: [Deployed, Scaled, Paged] });
+
+expectAssignable<Ledger>(ledger);
 
 // Appending takes each schema's input, and answers with its output.
 const { events } = await ledger.append([{ type: "deployed", data: { service: "api", on: "2027-01-02" } }]);

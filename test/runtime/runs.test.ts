@@ -1,0 +1,167 @@
+import { setTimeout } from "node:timers/promises";
+import { expect, test, vi } from "vitest";
+import { memoryStore } from "../../src/sdk/testing.js";
+import { deposit, open } from "../support/ledgers.js";
+import { refusal } from "../team/support.js";
+import { never } from "./support.js";
+
+/** Opens the same ledger each time, as a process that restarts does. */
+function restarts() {
+  const store = memoryStore();
+  return () => open({ store });
+}
+
+const fails = (message, fields) => () => Promise.reject(Object.assign(new Error(message), fields));
+
+test("retries count attempts, wait longer each time, and end with the last error", async () => {
+  const ledger = await restarts()();
+  const times = [];
+  const flaky = ({ attempt }) => (times.push(Date.now()) < 3 ? fails("busy")() : attempt);
+  expect(await ledger.step("a", flaky, { retries: { limit: 2, delay: 0.05 } })).toBe(3);
+  expect(times[1] - times[0]).toBeGreaterThanOrEqual(50);
+  expect(times[2] - times[1]).toBeGreaterThanOrEqual(100);
+
+  const broken = vi.fn(({ attempt }) => fails(`attempt ${attempt}`)());
+  await expect(ledger.step("b", broken, { retries: 1 })).rejects.toThrow("attempt 2");
+  await expect(ledger.step("c", broken, { retries: { limit: 5, when: () => false } })).rejects.toThrow(
+    "attempt 1",
+  );
+  await expect(ledger.step("d", never, { retries: -1 })).rejects.toMatchObject(refusal("INVALID_INPUT"));
+});
+
+test("a restart goes on with the retries that are left", async () => {
+  const reopen = restarts();
+  const [first, action] = [await reopen(), vi.fn(fails("down"))];
+  const cut = first.step("k", action, { retries: { limit: 2, delay: 60 } }).catch(({ code }) => code);
+  await vi.waitUntil(() => action.mock.calls.length > 0, 20_000);
+  await first.close();
+  expect(await cut).toBe("LEDGER_CLOSED");
+  await expect((await reopen()).step("k", action, { retries: { limit: 2, delay: 0 } })).rejects.toThrow(
+    "down",
+  );
+  expect(action.mock.calls.map(([{ attempt }]) => attempt)).toEqual([1, 2, 3]);
+});
+
+test("a timeout aborts the signal, and is retried only if the step is idempotent", async () => {
+  const ledger = await restarts()();
+  const slow = vi.fn(({ attempt, signal }) => (attempt === 1 ? setTimeout(60_000, 0, { signal }) : "done"));
+  const options = { timeout: 0.02, retries: 1 };
+  await expect(ledger.step("pay", slow, options)).rejects.toMatchObject(refusal("TIMED_OUT"));
+  expect(slow.mock.calls[0][0].signal.aborted).toBe(true);
+  await expect(ledger.step("pay", never)).rejects.toMatchObject(refusal("STEP_UNKNOWN"));
+  expect(await ledger.step("ask", slow, { ...options, idempotent: true })).toBe("done");
+});
+
+test("a run that handled a failure takes the same path again, until someone asks for a rerun", async () => {
+  const reopen = restarts();
+  const paid = [];
+  const pay = (run, card) =>
+    run.step("card", card).catch((error) => {
+      expect(error).toMatchObject({ message: "declined", code: 402 });
+      return run.step("invoice", () => paid.push("invoice"));
+    });
+  await pay(await reopen(), fails("declined", { code: 402 }));
+  const ledger = await reopen();
+  for (const _ of [1, 2]) await ledger.session.run("default", (run) => pay(run, never));
+  await pay(ledger, never);
+  expect(paid).toEqual(["invoice"]);
+
+  await ledger.step.resolve({ key: "card", rerun: true });
+  await ledger.step("more", () => 1);
+  expect(await (await reopen()).step("card", () => "accepted")).toBe("accepted");
+});
+
+test("a failure that ended the run, or that the caller has seen, is tried again", async () => {
+  const reopen = restarts();
+  const first = await reopen();
+  await expect(first.step("outer", () => first.step("inner", fails("no")))).rejects.toThrow("no");
+  const second = await reopen();
+  expect(await second.step("outer", () => second.step("inner", () => 1))).toBe(1);
+  await expect(second.step("k", fails("no"))).rejects.toThrow("no");
+  await second.step("wait", () => {});
+  expect(await second.step("k", () => 2)).toBe(2);
+});
+
+test("close lets a running step and its inner steps finish, refuses new ones, and does not wait for ever", async () => {
+  const reopen = restarts();
+  const ledger = await reopen();
+  const running = ledger.step("k", () => setTimeout(30).then(() => ledger.step("inner", () => "kept")));
+  const closing = ledger.close();
+  await expect(ledger.step("late", never)).rejects.toMatchObject(refusal("LEDGER_CLOSED"));
+  await closing;
+  const next = await reopen();
+  expect([await running, await next.step("k", never)]).toEqual(["kept", "kept"]);
+
+  const stuck = next.step("stuck", () => setTimeout(300)).catch(({ code }) => code);
+  await next.close({ timeout: 0.05 });
+  expect(await stuck).toBe("LEDGER_CLOSED");
+});
+
+test("runs of several sessions each mean their own, and one session has one run at a time", async () => {
+  const ledger = await restarts()();
+  const answer = (id) =>
+    ledger.session.run(id, async (run) => {
+      await run.turn.start({ prompt: id });
+      await expect(ledger.session.run(id, never)).rejects.toMatchObject(refusal("CLAIM_HELD"));
+      return (await run.turn.end({ output: await run.step("k", () => id) })).session;
+    });
+  expect(await Promise.all(["a", "b"].map(answer))).toEqual(["a", "b"]);
+  expect((await ledger.step.show({ key: "k", session: "b" })).result).toBe("b");
+  await expect(ledger.session.run("a", fails("bug"))).rejects.toThrow("bug");
+  expect(await ledger.session.list({ interrupted: true })).toEqual({ sessions: [] });
+});
+
+test("a paused holder is listed, is replaced, and can write nothing afterwards", async () => {
+  const reopen = restarts();
+  const [paused, other] = [await reopen(), await reopen()];
+  const codes = [];
+  const outcome = paused.session.run("s", async (run) => {
+    await run.turn.start({ prompt: "go" });
+    const slow = run.step("pay", async () => {
+      vi.setSystemTime(Date.now() + 31_000);
+      expect((await other.session.list({ interrupted: true })).sessions).toMatchObject([{ id: "s" }]);
+      await other.session.run("s", (taken) => taken.turn.retry()).finally(() => vi.useRealTimers());
+    });
+    for (const write of [() => slow, () => run.step("next", never), () => run.checkpoint.save({ state: 1 })])
+      codes.push(await write().catch(({ code }) => code));
+  });
+  await expect(outcome).rejects.toMatchObject(refusal("LEASE_EXPIRED"));
+  expect(codes).toEqual(Array(3).fill("LEASE_EXPIRED"));
+  expect(await other.session.show({ id: "s" })).toMatchObject({
+    unknownSteps: [{ key: "pay" }],
+    checkpoint: null,
+  });
+});
+
+test("a lease is renewed, and a sleep that a close cuts short ends at its first time", async () => {
+  const reopen = restarts();
+  const [first, second] = [await reopen(), await reopen()];
+  const began = Date.now();
+  const cut = first.session.run("s", (run) => run.sleep("nap", 3), { lease: 1.5 }).catch(({ code }) => code);
+  await setTimeout(2000);
+  expect((await second.session.list({ interrupted: true })).sessions).toEqual([]);
+  await first.close();
+  expect([await cut, (await second.session.list({ interrupted: true })).sessions.length]).toEqual([
+    "LEDGER_CLOSED",
+    1,
+  ]);
+  await second.session.run("s", (run) => run.sleep("nap", 600));
+  expect(Date.now() - began).toBeGreaterThanOrEqual(3000);
+});
+
+test("a wait gives the first matching event, early or late, and keeps that answer", async () => {
+  const ledger = await restarts()();
+  const wait = (account, timeout) =>
+    ledger.session.run(account, (run) =>
+      run.waitFor("paid", { types: ["deposited"], where: { account }, timeout }),
+    );
+  await ledger.append([deposit("early", 1)]);
+  const late = wait("late");
+  expect(await wait("none", 0.05)).toBeNull();
+  await ledger.append([deposit("late", 2), deposit("late", 3), deposit("none", 4)]);
+  expect([await wait("early", 0), await late, await wait("none", 0.05)]).toMatchObject([
+    { data: { amount: 1 } },
+    { data: { amount: 2 } },
+    null,
+  ]);
+});
