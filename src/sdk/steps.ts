@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
 import { anySignal, ledgerClosed } from "../engine/signals.js";
+import { traced } from "../engine/tracing.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
@@ -81,7 +82,9 @@ export async function step<Result>(
       try: (timedOut) => runWithin([...within, call], () => action(attemptOf(attempt, timedOut))),
       catch: (thrown) => thrown,
     });
-  return Effect.runPromise(durableStep(context, call, within, body));
+  return traced("cairn.step", { "cairn.step.key": key }, () =>
+    Effect.runPromise(durableStep(context, call, within, body)),
+  );
 }
 
 export async function replay<Result>(

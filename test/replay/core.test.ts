@@ -76,7 +76,7 @@ describe("names", () => {
     project.ok("check", "test");
     const before = ["status", "resume"].map((command) => project.ok(command));
 
-    const events = BUILT_IN_EVENTS.map(({ type, log }, index) =>
+    const events = BUILT_IN_EVENTS.filter(({ sharesName }) => sharesName).map(({ type, log }, index) =>
       defineEvent({ type, log, schema, ...(index % 2 && { version: 2, upcasters: [(old) => old] }) }),
     );
     const ledger = await open({ dir: project.ledger, events });

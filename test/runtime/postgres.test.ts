@@ -127,6 +127,16 @@ describe.skipIf(lacksPostgres)("a service on PostgreSQL", () => {
       expect(await ledger.verify()).toMatchObject({ ok: true, erased: 3 });
   });
 
+  test("a move to files takes the steps and their blobs along", async () => {
+    const [project, name] = [Project.repository(), newName()];
+    await (await replica(name)).step("k", () => large);
+    expect(project.run(["move", "files"], envOf(name)).status).toBe(0);
+    expect(await (await open({ dir: project.ledger })).step("k", never)).toBe(large);
+    const both = await replica(name, { dir: project.ledger });
+    expect(await collect(both.read({ types: ["step.completed"] }))).toHaveLength(1);
+    expect(project.run(["move", "files"], envOf(newName())).stderr).toContain("another ledger");
+  });
+
   test("a step in a folder that tenants shared is neither given to a second tenant nor run again", async () => {
     const dir = scratchFolder();
     await (await open({ dir })).step("k", () => "someone's");

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { expect, test, vi } from "vitest";
+import { trace } from "@opentelemetry/api";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { deposit, open } from "../support/ledgers.js";
 import { refusal } from "../team/support.js";
@@ -163,5 +164,27 @@ test("a wait gives the first matching event, early or late, and keeps that answe
     { data: { amount: 1 } },
     { data: { amount: 2 } },
     null,
+  ]);
+});
+
+test("steps and their commits make spans once a tracer is registered", async () => {
+  const ledger = await restarts()();
+  await ledger.step("untraced", () => 1);
+  const ended = [];
+  const startActiveSpan = (name, { attributes }, run) => {
+    const span = { name, ...attributes };
+    return run({
+      setAttribute: (key, value) => Object.assign(span, { [key]: value }),
+      setStatus: (status) => Object.assign(span, status),
+      end: () => ended.push(span),
+    });
+  };
+  trace.setGlobalTracerProvider({ getTracer: () => ({ startActiveSpan }) });
+  onTestFinished(() => trace.disable());
+  await expect(ledger.step("k", fails("private"))).rejects.toThrow("private");
+  expect(ended).toEqual([
+    { name: "cairn.commit" },
+    { name: "cairn.commit" },
+    { name: "cairn.step", "cairn.step.key": "k", "error.type": "_OTHER", code: 2 },
   ]);
 });

@@ -18,6 +18,7 @@ import { findTip, highestId } from "../log/tip.js";
 import { type ChainsVerified, verifyChains } from "../log/verify.js";
 import { ledgerClosed, settledWithin } from "../signals.js";
 import type { Store } from "../stores/store.js";
+import { traced } from "../tracing.js";
 import type { Catalog } from "./catalog.js";
 import { type Appended, Commits, type Condition, type Transacted } from "./commits.js";
 import { CorrectedStore } from "./corrected.js";
@@ -214,7 +215,7 @@ export class Journal {
 
   async #writing<Written>(write: () => Promise<Written>): Promise<Written> {
     this.#requireOpen();
-    const running = write();
+    const running = traced("cairn.commit", {}, write);
     this.#writes.add(running);
     try {
       return await running;

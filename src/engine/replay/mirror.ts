@@ -50,7 +50,7 @@ export async function copyCorrections(from: Store, to: Store): Promise<boolean> 
   return hasCopied;
 }
 
-async function copyActivity(from: Store, to: Store, isLocal: IsLocalType): Promise<void> {
+export async function copyActivity(from: Store, to: Store, isLocal: IsLocalType): Promise<void> {
   // Erased fields look like damage without their erasure, so corrections go first.
   await copyCorrections(from, to);
   const [source, target] = [new CorrectedStore(from), new CorrectedStore(to)];

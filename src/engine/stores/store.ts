@@ -34,6 +34,8 @@ export interface Store extends ChainSource {
   readonly isFolder?: true;
   /** @internal Whether it is shared between machines, and gives a chain of this one alone for `LOCAL_PREFIX`. */
   readonly hasLocalChains?: true;
+  /** @internal Gives this machine's folder a copy of the shared activity, and of the blobs. */
+  copyActivityOut?(): Promise<void>;
   /** @internal A folder that belongs to another ledger, and may hold earlier activity of this one. */
   readonly sharedFolder?: Store;
   /** @internal Only a bundle has this. */

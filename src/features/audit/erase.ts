@@ -37,7 +37,8 @@ export const erase = defineOperation({
       );
     return yield* attempt(async () => {
       const erased = await eraseIn(journal);
-      if (local === undefined || input.id !== undefined) return erased;
+      if (local === undefined || input.id !== undefined || (await local.chains(["work"])).length === 0)
+        return erased;
       // The folder's copy of a ledger in PostgreSQL may hold events that the database never got.
       await (await import("../../engine/replay/copy.js")).copyWorkLog(journal.store, local);
       const folder = new Journal(local, journal.author);

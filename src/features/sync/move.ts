@@ -8,7 +8,7 @@ import { defineOperation } from "../../operation/operation.js";
 
 export const move = defineOperation({
   name: "move",
-  description: "Copy the work log into the PostgreSQL of CAIRN_URL, or out of it",
+  description: "Copy the ledger into the PostgreSQL of CAIRN_URL, or out of it",
   example: "cairn move postgres",
   input: {
     to: Schema.Literals(["postgres", "files"]).annotate({ description: "where to: postgres or files" }),
@@ -23,7 +23,20 @@ export const move = defineOperation({
           "CAIRN_URL is not set.",
           "Set it to postgres://USER:PASSWORD@HOST/DATABASE.",
         );
-      return to === "postgres" ? copyWorkLog(local, journal.store) : copyWorkLog(journal.store, local);
+      const { store } = journal;
+      if (to === "postgres") {
+        // The first look at the activity log copies the folder's steps and sessions.
+        await store.chains(["activity"]);
+        return copyWorkLog(local, store);
+      }
+      if (store.sharedFolder !== undefined)
+        throw new CairnError(
+          "CONFLICT",
+          `${store.sharedFolder.location} holds another ledger.`,
+          "Name a new folder with --dir.",
+        );
+      await store.copyActivityOut?.();
+      return copyWorkLog(store, local);
     });
   },
   text: ({ events, problems }, { to }) => {

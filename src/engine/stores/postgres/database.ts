@@ -4,9 +4,10 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { setTimeout } from "node:timers/promises";
 import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
+import { SYSTEM_HOST } from "../../host.js";
 import { errnoOf } from "../file/disk.js";
 import { ignore, QUERY_TIMEOUT_MS, type Server, SharedPool } from "./pool.js";
-import { CREATE_TABLES, lockChain, type SqlStatement, STATEMENTS } from "./schema.js";
+import { CREATE_TABLES, type SqlStatement, STATEMENTS, tryLock } from "./schema.js";
 
 type SqlResult = pg.QueryResult<Record<string, unknown>>;
 
@@ -16,6 +17,7 @@ const NO_PRIVILEGE = "42501";
 /** A server that has answered before may be restarting. One that never has is more likely a wrong address. */
 const RETRY_FOR_MS = { known: 2 * QUERY_TIMEOUT_MS, unknown: 2000 };
 const RETRY_MS = 50;
+const LOCK_POLL_MS = 5;
 
 export class Database {
   readonly #server: Server;
@@ -67,12 +69,24 @@ export class Database {
   }
 
   /** Asks other writers of a chain to wait, if that can be done soon. Returns what lets them go on. */
-  lock(id: number): Promise<() => void> {
+  async lock(id: number): Promise<() => void> {
+    // Waiting on the server would take up the connections of a pooler, which the holder needs for its writes.
+    for (const began = performance.now(); performance.now() - began < SYSTEM_HOST.lockWaitMs; ) {
+      const unlock = await this.#tryLock(id);
+      if (unlock !== null) return unlock;
+      await setTimeout(LOCK_POLL_MS * (1 + Math.random()));
+    }
+    return ignore;
+  }
+
+  /** Null if another has the lock. If it cannot be asked for, the writer goes on without it. */
+  #tryLock(id: number): Promise<(() => void) | null> {
     return new Promise((resolve) => {
       const holding = this.#pool.hold(async (client) => {
-        await client.query(lockChain(id));
-        await new Promise<void>((unlock) => resolve(unlock));
+        const results = (await client.query(tryLock(id))) as unknown as SqlResult[];
+        if (results.at(-1)?.rowCount === 1) await new Promise<void>((unlock) => resolve(unlock));
         await client.query("ROLLBACK");
+        resolve(null);
       });
       void holding.catch(ignore).then(() => resolve(ignore));
     });

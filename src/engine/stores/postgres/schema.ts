@@ -44,13 +44,12 @@ export const CREATE_TABLES = `
   ${SHUT_OUT_WEB_ROLES};
   COMMIT`;
 
-/** The lock lasts for a transaction, and may time out, since safety does not need it. */
-export function lockChain(id: number): string {
+/** The lock lasts for a transaction. The server ends one whose holder stalls, since safety does not need the lock. */
+export function tryLock(id: number): string {
   return `
     BEGIN;
-    SET LOCAL lock_timeout = 250;
-    SET LOCAL idle_in_transaction_session_timeout = 1000;
-    SELECT pg_advisory_xact_lock(hashtext('cairn'), ${id})`;
+    SET LOCAL idle_in_transaction_session_timeout = 250;
+    SELECT WHERE pg_try_advisory_xact_lock(hashtext('cairn'), ${id})`;
 }
 
 /** A condition that makes its statement durable, whatever the server's default is. */

@@ -71,6 +71,13 @@ export function overPostgres(
     },
     local,
     hasLocalChains: true,
+    copyActivityOut: async () => {
+      await (await mirror()).copyActivity(tables, local, () => false);
+      for (const hash of await tables.listBlobs()) {
+        const content = await tables.getBlob(hash);
+        if (content !== null) await local.putBlob(hash, content);
+      }
+    },
     ...(local.location !== locate().current && { sharedFolder: fileStore(locate) }),
     secrets: secretsOf(server).filter((secret) => secret.length >= MIN_SECRET_LENGTH),
     chains: async (logs) => {
