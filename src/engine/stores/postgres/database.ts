@@ -6,7 +6,7 @@ import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { SYSTEM_HOST } from "../../host.js";
 import { errnoOf } from "../file/disk.js";
-import { ignore, QUERY_TIMEOUT_MS, type Server, SharedPool } from "./pool.js";
+import { ignore, ownSessions, QUERY_TIMEOUT_MS, type Server, SharedPool } from "./pool.js";
 import { CREATE_TABLES, type SqlStatement, STATEMENTS, tryLock } from "./schema.js";
 
 type SqlResult = pg.QueryResult<Record<string, unknown>>;
@@ -145,7 +145,8 @@ export function runStatement(
   statement: SqlStatement,
   values: readonly unknown[],
 ): Promise<SqlResult> {
-  return client.query(STATEMENTS[statement], [...values]);
+  const name = ownSessions.has(client) ? `cairn_${statement}` : undefined;
+  return client.query({ ...(name && { name }), text: STATEMENTS[statement], values: [...values] });
 }
 
 /** Whether the server declined a statement, which therefore changed nothing. */

@@ -24,6 +24,9 @@ const DRIVER = ["p", "g"].join("");
 
 const shared = new Map<Server, SharedPool>();
 
+/** Connections whose session on the server is Cairn's alone, and so can keep prepared statements. */
+export const ownSessions: WeakSet<pg.PoolClient> = new WeakSet();
+
 export class SharedPool {
   hasAnswered = false;
   readonly #server: Server;
@@ -57,8 +60,10 @@ export class SharedPool {
     const client = await (await this.#opened()).connect();
     this.hasAnswered = true;
     // The next query reports a lost connection. With no listener, the error would end the process.
-    if (client.listenerCount("error", ignore) === 0) client.on("error", ignore);
+    const isNew = client.listenerCount("error", ignore) === 0;
+    if (isNew) client.on("error", ignore);
     try {
+      if (isNew && typeof this.#server === "string" && (await isDirect(client))) ownSessions.add(client);
       const result = await use(client);
       client.release();
       return result;
@@ -114,6 +119,11 @@ export class SharedPool {
 }
 
 export function ignore(): void {}
+
+/** A pooler greets its client with a process id of its own making. */
+async function isDirect(client: pg.PoolClient & { readonly processID?: number }): Promise<boolean> {
+  return (await client.query("SELECT pg_backend_pid() AS id")).rows[0].id === client.processID;
+}
 
 async function openPool(url: string): Promise<pg.Pool> {
   const driver = await import(DRIVER).catch((cause) => {
