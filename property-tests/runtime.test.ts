@@ -69,6 +69,8 @@ test("whatever happens to sessions, the fold holds together and a step's first r
   const step = { key, attempt: one(1, 2), isNested: one(false), input: one(null) };
   const stored = { json: fc.nat().map(String), blob: one(null) };
   const fields = {
+    "_step.threw": { key, attempt: step.attempt, retry: one(null, 1), json: one("{}") },
+    "_session.leased": { holder: text, until: one(null, "2027-01-02T10:00:00.000Z") },
     "session.opened": {
       worktree: text,
       title: one(null),

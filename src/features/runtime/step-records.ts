@@ -113,6 +113,6 @@ async function requireNotInSharedFolder(
   throw new CairnError(
     "STEP_UNKNOWN",
     `Step "${key}" is recorded in a folder that several ledgers have used, and may be another ledger's.`,
-    `Without CAIRN_URL, look at it: ${show}. Then give \`step resolve\` its result, or --rerun.`,
+    `Unset CAIRN_URL and run: ${show}. Give its result, or --rerun, to \`cairn step resolve\`.`,
   );
 }
