@@ -8,6 +8,7 @@ import { Redactor } from "../../projections/kernel/redaction/redact.js";
 import { clip, oneLine } from "../../projections/kernel/text.js";
 import { findRepository } from "../engine/locate.js";
 import type { OpenOptions } from "../engine/open.js";
+import { abridged } from "../features/agents/hooks/abridge.js";
 import type { HookReply } from "../features/agents/hooks/dialect.js";
 import { DIALECTS, dialectOf } from "../features/agents/hooks/dialects.js";
 import { keepHookFailure } from "../features/agents/hooks/failures.js";
@@ -62,7 +63,7 @@ function open(options: OpenOptions): LedgerContext {
 }
 
 function payloadOf(bytes: Buffer): JsonRecord {
-  const payload = parseObject(bytes.toString());
+  const payload = parseObject(abridged(bytes));
   if (typeof payload?.hook_event_name === "string") return payload;
   const problem = payload === null ? "is not a JSON object" : "has no hook_event_name";
   throw new CairnError(

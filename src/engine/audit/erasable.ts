@@ -74,24 +74,32 @@ export async function erasableByText(
 ): Promise<Erasable> {
   const stored = storedForm(text);
   const blobs = new Set<string>();
-  for (const hash of await store.listBlobs()) {
+  const held = new Set(await store.listBlobs());
+  for (const hash of held) {
     const content = asBuffer((await store.getBlob(hash)) ?? new Uint8Array());
     if (content.includes(text) || content.includes(stored)) blobs.add(hash);
   }
 
   const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
+  const ofOthers = new Set<string>();
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
     const { facts, words } = line;
     if (facts.includes(stored) && holds(JSON.parse(facts.toString("utf8", 1, facts.length - 2)), text))
       remaining.push(matchOf(line, commit));
     if (line.erasedDigest !== undefined) return;
-    const own = blobs.size === 0 ? [] : blobsOf(line).filter((hash) => blobs.has(hash));
+    // A blob that only another clone has cannot be searched, so it goes with its event.
+    const own = blobsOf(line).filter((hash) => blobs.has(hash) || !held.has(hash));
     const isInFields = (): boolean =>
       words.includes(stored, SALT_BYTES) && holds(JSON.parse(words.toString())[1], text);
-    if (own.length > 0 || isInFields()) targets.push(targetOf(line, commit, own));
+    if (own.some((hash) => blobs.has(hash)) || isInFields()) targets.push(targetOf(line, commit, own));
+    else for (const hash of own) ofOthers.add(hash);
   });
-  return { targets, blobs: [...blobs], remaining };
+  const unshared = ({ erasure, ...target }: Target): Target => ({
+    ...target,
+    erasure: { ...erasure, blobs: erasure.blobs.filter((hash) => !ofOthers.has(hash)) },
+  });
+  return { targets: targets.map(unshared), blobs: [...blobs], remaining };
 }
 
 /** Top-level field names come from the event's type and are not searched. Nested keys may be a user's text. */

@@ -11,7 +11,7 @@ import { checkSnapshots, type SnapshotVerdict } from "../replay/check-snapshots.
 import { type Fold, foldOf } from "../replay/folds.js";
 import type { Journal } from "../replay/journal.js";
 import { KEY_INDEXES } from "../replay/keys.js";
-import { progressOf } from "../replay/scrub.js";
+import { unfinishedErasures } from "../replay/scrub.js";
 import { TYPE_INDEXES } from "../replay/types.js";
 import { noLedger } from "./no-ledger.js";
 
@@ -65,9 +65,8 @@ export async function integrityOf(
     const { message, hint } = noLedger(journal);
     problems.push({ code: "NO_LEDGER", message: `${message} ${hint}` });
   }
-  for (const erasure of corrections.flatMap(({ erasures }) => erasures)) {
-    const { event, chain, offset } = erasure;
-    if ((await progressOf(corrected, erasure)) === "unfinished")
+  for (const log of LOG_NAMES) {
+    for (const { event, chain, offset } of await unfinishedErasures(corrected, log))
       warnings.push(
         `The erased words of ${event} are not overwritten, at byte ${offset} of ${chain}.jsonl. Run: cairn audit repair`,
       );

@@ -36,7 +36,11 @@ export async function checkSnapshots(
   for (const fold of folds) {
     const snapshot = await new View(store, fold).snapshot(chains);
     const Kind = fold.isWriteOnce ? BySum : RowByRow;
-    if (snapshot !== null) trials.push({ fold, snapshot, rows: new Kind(snapshot.table.segments) });
+    // Each earlier snapshot would need a replay of its own, so they are removed. One that stays is checked.
+    const snapshots = new Snapshots(store.raw, fold, chains);
+    snapshots.discardEarlier();
+    for (const one of snapshot === null ? [] : [snapshot, ...snapshots.earlier()])
+      trials.push({ fold, snapshot: one, rows: new Kind(one.table.segments) });
   }
   await run(store, log, trials, onProgress);
   // Two clones may have used one key, which a sum cannot tell from a difference.

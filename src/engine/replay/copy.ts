@@ -3,7 +3,7 @@ import { Catalog } from "./catalog.js";
 import { CorrectedStore } from "./corrected.js";
 import { offersOf } from "./offers.js";
 import type { Pulled } from "./pull.js";
-import { finishErasures } from "./scrub.js";
+import { finishReceivedErasures } from "./scrub.js";
 
 /** Gives `to` every commit of `from`'s work log that it lacks, with the same bytes and seals. */
 export async function copyWorkLog(from: Store, to: Store): Promise<Pulled> {
@@ -21,6 +21,6 @@ export async function copyWorkLog(from: Store, to: Store): Promise<Pulled> {
     allowsFuture: true,
     isOwn: () => true,
   });
-  await finishErasures(target, "work", true);
+  await finishReceivedErasures(target);
   return pulled;
 }

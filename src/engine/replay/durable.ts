@@ -9,8 +9,12 @@ import type { Store } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
 
 /** The chains of these logs, each ending at a commit that is now durable. */
-export async function durableChains(store: CorrectedStore, logs: readonly LogName[]): Promise<ChainInfo[]> {
-  const chains = await store.chains(logs);
+export async function durableChains(
+  store: CorrectedStore,
+  logs: readonly LogName[],
+  isWanted: (info: ChainInfo) => boolean = () => true,
+): Promise<ChainInfo[]> {
+  const chains = (await store.chains(logs)).filter(isWanted);
   const tip = await findTip(store, chains);
   await makeDurable(store.raw, chains, tip);
   return chains.flatMap((info) => {

@@ -2,12 +2,13 @@
 import { decodeTime } from "ulid";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { decodeEvent } from "../../../projections/kernel/event.js";
+import { objectOf, parseJson } from "../../../projections/kernel/json.js";
+import { DAY_MS } from "../../../projections/kernel/time.js";
 import { ChainReader } from "../log/chain.js";
-import { isCorrectionChain, readCorrections } from "../log/corrections.js";
 import { DamageError } from "../log/damage.js";
 import { isId, NO_ID } from "../log/ids.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
-import type { Line } from "../log/line.js";
+import { asBuffer, type Line } from "../log/line.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import type { Mark } from "../log/signed-head.js";
 import type { ChainInfo, ChainSource, ErasedDigests } from "../log/source.js";
@@ -39,8 +40,17 @@ export interface CheckOptions {
   readonly latestMs: number;
 }
 
+export const MAX_FUTURE_MS: number = DAY_MS;
+
 /** Why an offer is refused. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  readonly code: "REFUSED" | "SKIPPED";
+
+  constructor(message: string, code: Refusal["code"] = "REFUSED") {
+    super(message);
+    this.code = code;
+  }
+}
 
 interface Inspection {
   readonly head: Head;
@@ -98,6 +108,7 @@ export async function inspect(
     const time = new Date(decodeTime(lastId)).toISOString();
     throw new Refusal(
       `It was written at ${time}, which is in the future. Check both clocks, or add --allow-future.`,
+      "SKIPPED",
     );
   }
   return { head, events, sharedSeal };
@@ -115,16 +126,13 @@ async function checked(line: Line, lastId: string, { catalog }: CheckOptions): P
   return event.id;
 }
 
-/** The erasures that the offers record. Their other chains cannot be checked without these. */
-export async function offeredErasures(
-  offers: readonly Offer[],
-  isNew: (offer: Offer) => boolean,
-): Promise<ErasedDigests> {
-  const opened = new Map<string, Incoming>();
-  for (const offer of offers.filter((candidate) => isCorrectionChain(candidate.chain) && isNew(candidate)))
-    opened.set(offer.chain, await offer.open(NO_HEAD));
-  const read: ChainSource["read"] = (chain, ...rest) =>
-    (opened.get(chain) as Incoming).source.read(chain, ...rest);
-  const infos = [...opened.values()].map(({ info }) => info);
-  return (await readCorrections({ read }, infos)).digests ?? new Map();
+/** The erasures that a chain of corrections claims. Other chains cannot be checked without them. */
+export async function offeredErasures(offer: Offer): Promise<ErasedDigests> {
+  const { source, info } = await offer.open(NO_HEAD);
+  const lines = asBuffer(await source.read(info.chain, 0, info.size))
+    .toString()
+    .split("\n");
+  const events = lines.map((line) => objectOf(parseJson(line.slice(1, line.indexOf(",\t")))));
+  const claims = events.filter(({ type }) => type === "event.erased").map(({ data }) => objectOf(data));
+  return new Map(claims.map(({ event, digest }) => [String(event), String(digest)]));
 }

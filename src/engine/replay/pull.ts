@@ -1,16 +1,16 @@
 // Accepts every valid offer, and reports why the others were refused.
 
-import { DAY_MS } from "../../../projections/kernel/time.js";
 import { isCorrectionChain } from "../log/corrections.js";
-import type { ErasedDigests } from "../log/source.js";
+import type { ChainInfo, ErasedDigests } from "../log/source.js";
 import type { CorrectedStore } from "./corrected.js";
-import { type Offer, offeredErasures, Refusal } from "./incoming.js";
+import { MAX_FUTURE_MS, type Offer, offeredErasures, Refusal } from "./incoming.js";
 import { visitLines } from "./lines.js";
 import { type ReceiveOptions, receive } from "./receive.js";
 
 export interface SyncProblem {
   readonly chain: string;
-  readonly code: "REFUSED" | "ROLLED_BACK";
+  /** `SKIPPED` is no sign of tampering. `HELD_BACK` is a chain that other clones would not accept from this one. */
+  readonly code: "REFUSED" | "SKIPPED" | "ROLLED_BACK" | "HELD_BACK";
   readonly message: string;
 }
 
@@ -24,63 +24,96 @@ export interface PullOptions extends Pick<ReceiveOptions, "isDryRun" | "isOwn" |
   readonly allowsFuture: boolean;
 }
 
-const MAX_FUTURE_MS = DAY_MS;
+type Checks = Omit<ReceiveOptions, "erased">;
 
 export async function pull(
   store: CorrectedStore,
   offers: readonly Offer[],
   options: PullOptions,
 ): Promise<Pulled> {
-  const held = await store.chains(["work"]);
-  const known = store.corrections("work").digests ?? new Map<string, string>();
-  const isNew = ({ chain, head }: Offer): boolean =>
-    held.every((info) => info.chain !== chain || info.witness?.seal !== head.seal);
-  const claimed = await offeredErasures(offers, isNew).catch(unlessRefused);
-  const misstated = await firstMisstated(store, known, claimed);
+  const list = async (): Promise<Map<string, ChainInfo>> =>
+    new Map((await store.chains(["work"])).map((info) => [info.chain, info]));
   const latestMs = options.allowsFuture ? Number.POSITIVE_INFINITY : store.host.now() + MAX_FUTURE_MS;
-  const checks = { ...options, latestMs };
-
-  let events = 0;
+  const checks: Checks = { ...options, latestMs, listed: await list() };
   const forks: string[] = [];
   const problems: SyncProblem[] = [];
-  const take = async (offer: Offer, erased: ErasedDigests | undefined): Promise<void> => {
-    try {
-      if (misstated !== null && isCorrectionChain(offer.chain) && isNew(offer))
-        throw new Refusal(`An erasure that came with it misstates the words of ${misstated}.`);
-      const received = await receive(store, offer, { ...checks, erased });
+  let events = 0;
+  const take = (offer: Offer, given: ReceiveOptions): Promise<unknown> =>
+    unlessRefused(offer, problems, async () => {
+      const received = await receive(store, offer, given);
       events += received.events;
       if (received.isFork) forks.push(offer.chain);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      problems.push({ chain: offer.chain, code: "REFUSED", message: error.message });
-    }
-  };
+    });
+
   // Erased fields look like damage without their erasure. So corrections are stored first, and only stored ones apply.
-  const all = new Map([...claimed, ...known]);
-  for (const offer of offers.filter(({ chain }) => isCorrectionChain(chain))) await take(offer, all);
-  await store.chains(["work"]);
-  const erased = options.isDryRun ? all : store.corrections("work").digests;
-  for (const offer of offers.filter(({ chain }) => !isCorrectionChain(chain))) await take(offer, erased);
+  const corrections = offers.filter(({ chain }) => isCorrectionChain(chain));
+  const { accepted, digests } = await acceptable(store, corrections, checks, problems);
+  for (const offer of accepted) await take(offer, { ...checks, erased: digests });
+  const listed = accepted.length > 0 ? await list() : checks.listed;
+  const erased = options.isDryRun ? digests : store.corrections("work").digests;
+  for (const offer of offers.filter(({ chain }) => !isCorrectionChain(chain)))
+    await take(offer, { ...checks, listed, erased });
   return { events, forks, problems };
 }
 
-/** The refusal is raised again, and reported, when its chain is received. */
-function unlessRefused(error: unknown): ErasedDigests {
-  if (error instanceof Refusal) return new Map();
-  throw error;
+/** False if `action` refuses the offer, which is then added to `problems`. */
+async function unlessRefused(
+  { chain }: Offer,
+  problems: SyncProblem[],
+  action: () => Promise<unknown>,
+): Promise<boolean> {
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    problems.push({ chain, code: error.code, message: error.message });
+    return false;
+  }
 }
 
-/** An erasure with the wrong digest would break the seal of an event that is here. */
-async function firstMisstated(
+/** The chains of corrections that can be stored, and all erasures once they are. Each stands or falls alone. */
+async function acceptable(
+  store: CorrectedStore,
+  offers: readonly Offer[],
+  checks: Checks,
+  problems: SyncProblem[],
+): Promise<{ readonly accepted: readonly Offer[]; readonly digests: ErasedDigests }> {
+  const known = store.corrections("work").digests ?? new Map<string, string>();
+  const claims = new Map<Offer, ErasedDigests>();
+  for (const offer of offers)
+    await unlessRefused(offer, problems, async () => claims.set(offer, await offeredErasures(offer)));
+  const actual = await digestsHere(store, known, [...claims.values()]);
+
+  // One chain may erase the reason in another, so the rest are checked again after a refusal.
+  for (;;) {
+    const digests = new Map([...[...claims.values()].flatMap((claimed) => [...claimed]), ...known]);
+    const before = claims.size;
+    for (const [offer, claimed] of claims) {
+      const isAccepted = await unlessRefused(offer, problems, () => {
+        // An erasure with the wrong digest would break the seal of an event that is here.
+        const [misstated] = [...claimed].find(([id, digest]) => (actual.get(id) ?? digest) !== digest) ?? [];
+        if (misstated !== undefined)
+          throw new Refusal(`An erasure in it misstates the words of ${misstated}.`);
+        return receive(store, offer, { ...checks, erased: digests, isDryRun: true });
+      });
+      if (!isAccepted) claims.delete(offer);
+    }
+    if (before === claims.size) return { accepted: [...claims.keys()], digests };
+  }
+}
+
+/** The true digests of the claimed events that are here. */
+async function digestsHere(
   store: CorrectedStore,
   known: ErasedDigests,
-  claimed: ErasedDigests,
-): Promise<string | null> {
-  let misstated: string | null = null;
-  if ([...claimed].every(([id, digest]) => known.get(id) === digest)) return misstated;
+  claims: readonly ErasedDigests[],
+): Promise<ErasedDigests> {
+  const wanted = new Set(claims.flatMap((claimed) => [...claimed.keys()].filter((id) => !known.has(id))));
+  const digests = new Map(known);
+  if (wanted.size === 0) return digests;
   await visitLines(store, ["work"], (line) => {
-    const digest = claimed.get(line.id);
-    if (digest !== undefined && digest !== line.digest) misstated ??= line.id;
+    if (wanted.has(line.id)) digests.set(line.id, line.digest);
   });
-  return misstated;
+  return digests;
 }

@@ -12,9 +12,11 @@ import type { CorrectedStore } from "./corrected.js";
 import { type CheckOptions, type Incoming, inspect, type Offer, Refusal, readerOf } from "./incoming.js";
 import { copyToNewChain } from "./repair.js";
 
-const FORK_PREFIX = "fork";
+export const FORK_PREFIX = "fork";
 
 export interface ReceiveOptions extends CheckOptions {
+  /** A recent listing. Making one for each of many chains would take quadratic time. */
+  readonly listed: ReadonlyMap<string, ChainInfo> | null;
   /** Only find out what would happen. */
   readonly isDryRun: boolean;
   /** Whether an offer is this clone's own work, and so may extend the chain that this clone writes. */
@@ -38,7 +40,7 @@ export async function receive(
   options: ReceiveOptions,
 ): Promise<Received> {
   const { chain } = offer;
-  const { info, head } = await heldOf(store, chain);
+  const { info, head } = await heldOf(store, chain, options);
   const sealHere = async (number: number): Promise<string> => (await headAt(store, chain, head, number)).seal;
   let incoming = await offer.open(head);
   if ((await sealHere(incoming.from.number)) !== incoming.from.seal) incoming = await offer.open(NO_HEAD);
@@ -63,7 +65,7 @@ export async function receive(
   // Many commits are about to land at once, which is safe only where nobody else appends.
   if (isWrittenHere) {
     await store.raw.retire(chain);
-    return receive(store, offer, options);
+    return receive(store, offer, { ...options, listed: null });
   }
   if (!agrees) await copyToNewChain(store, chain, [{ from: base, to: head }], FORK_PREFIX);
   if (!agrees || info?.repairedAt !== undefined) {
@@ -74,11 +76,15 @@ export async function receive(
   return { events, isFork: !agrees };
 }
 
-async function heldOf(store: CorrectedStore, chain: string): Promise<Held> {
+async function heldOf(store: CorrectedStore, chain: string, { listed }: ReceiveOptions): Promise<Held> {
+  const isCurrent =
+    listed !== null && (await store.read(chain, listed.get(chain)?.size ?? 0, 1)).length === 0;
   // A salvage chain can arrive before the repair that makes it visible.
   const named = (infos: readonly ChainInfo[]): ChainInfo | undefined =>
     infos.find((info) => info.chain === chain);
-  const info = named(await store.chains(["work"])) ?? named(await store.raw.chains(["work"]));
+  const info = isCurrent
+    ? listed.get(chain)
+    : (named(await store.chains(["work"])) ?? named(await store.raw.chains(["work"])));
   return { info, head: (info && (await findTip(store, [info]))[chain]) ?? NO_HEAD };
 }
 

@@ -25,16 +25,51 @@ interface Work {
 }
 
 /** Whether the event's line holds only its digest. A chain from another clone may have it in another place. */
-export async function progressOf(
+async function progressOf(
   store: CorrectedStore,
   erasure: Erasure,
 ): Promise<"done" | "unfinished" | "elsewhere"> {
   const { event, digest, chain, offset } = erasure;
   if (!isChainName(chain)) return "elsewhere";
-  const bytes = asBuffer(await store.read(chain, offset, Math.min(erasure.bytes, MAX_EVENT_BYTES)));
-  const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), bytes.length);
-  if (line.tab <= 0 || line.id !== event) return "elsewhere";
+  const length = Math.min(erasure.bytes, MAX_EVENT_BYTES);
+  const bytes = asBuffer(await store.read(chain, offset, length + 1));
+  const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), length);
+  if (bytes.indexOf(LINE_FEED) !== length || line.tab <= 0 || line.id !== event) return "elsewhere";
   return line.words.equals(erasedWords(digest, line.words.length)) ? "done" : "unfinished";
+}
+
+/** The erased events whose fields are not overwritten yet, and where they are. */
+export async function unfinishedErasures(
+  store: CorrectedStore,
+  log: LogName,
+): Promise<Pick<Erasure, "event" | "chain" | "offset">[]> {
+  const unfinished: Pick<Erasure, "event" | "chain" | "offset">[] = [];
+  const elsewhere = new Set<string>();
+  for (const erasure of store.corrections(log).erasures) {
+    const progress = await progressOf(store, erasure);
+    if (progress === "unfinished") unfinished.push(erasure);
+    if (progress === "elsewhere") elsewhere.add(erasure.event);
+  }
+  for (const info of elsewhere.size === 0 ? [] : await store.chains([log])) {
+    await new ChainReader(store, info, NO_HEAD).drain(({ chain, lines }) => {
+      for (const line of lines.filter(({ id }) => elsewhere.has(id)))
+        if (!line.words.equals(erasedWords(line.digest, line.words.length)))
+          unfinished.push({ event: line.id, chain, offset: line.block.offset + line.start });
+    });
+  }
+  return unfinished;
+}
+
+/** Another clone's erasure knows nothing of the copies here, as in a fork. So the whole log is searched, once. */
+export async function finishReceivedErasures(store: CorrectedStore): Promise<void> {
+  const receipt = searchReceipt("work", await store.chains(["work"]));
+  if (store.corrections("work").erasures.length === 0) return;
+  if (store.raw.cache.read(receipt) === null) await scrub(store, "work");
+  await finishErasures(store, "work", true);
+}
+
+function searchReceipt(log: LogName, chains: readonly ChainInfo[]): string {
+  return `${log}.${correctionBytes(chains)}.erasures/searched`;
 }
 
 /** A process may have died between recording an erasure and overwriting the bytes. */
@@ -82,7 +117,7 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
   }
 
   for (const erasure of erasures) {
-    if ((await progressOf(store, erasure)) !== "unfinished") continue;
+    if (!traces.has(erasure.event) && (await progressOf(store, erasure)) !== "unfinished") continue;
     for (const blob of erasure.blobs) if (isBlobHash(blob)) await raw.removeBlob(blob);
   }
   raw.cache.clear();
@@ -92,6 +127,7 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.
   for (const { info, words } of found) if (words.length > 0) await raw.overwrite(info.chain, words);
+  raw.cache.write(searchReceipt(log, visible), new Uint8Array());
 }
 
 /** Adds the fields that are about to be erased to `traces`, so that copies of them can be found. */

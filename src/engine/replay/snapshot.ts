@@ -96,6 +96,11 @@ export class Snapshots {
     return new Table(kept);
   }
 
+  /** Their segments go at a later save. */
+  discardEarlier(): void {
+    this.#cache.remove(`${this.#folder}/${EARLIER}`);
+  }
+
   discard(): void {
     for (const name of this.#present()) this.#cache.remove(name);
   }

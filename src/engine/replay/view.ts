@@ -110,10 +110,7 @@ export class View {
     };
   }
 
-  /**
-   * Earlier snapshots are used only while the newest is usable. `verify` checks only the newest, and removes them all
-   * if a commit arrived too late for it.
-   */
+  /** Earlier snapshots are used only while the newest is usable. `verify` checks the newest, and removes the rest. */
   async #snapshotBefore(id: string, chains: Chains): Promise<FoldProgress | null> {
     const newest = await this.snapshot(chains);
     if (newest === null || !isLate(id, newest)) return newest;
@@ -137,9 +134,10 @@ export class View {
   /** Progress is valid only while every chain still holds the head that the fold reached. */
   async #ifStillValid(progress: FoldProgress | null, chains: Chains): Promise<FoldProgress | null> {
     if (progress === null) return null;
+    const listed = new Map(chains.map((info) => [info.chain, info]));
     for (const [chain, head] of Object.entries(progress.cursor)) {
-      const isListed = chains.some((info) => info.chain === chain);
-      if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
+      const info = listed.get(chain);
+      if (info === undefined || !(await holdsHead(this.#store, chain, head))) return null;
     }
     return progress;
   }

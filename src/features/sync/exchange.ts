@@ -1,64 +1,23 @@
 // One exchange with a git remote: fetch, pull, apply erasures, push.
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Head } from "../../engine/log/seal.js";
-import { durableChains } from "../../engine/replay/durable.js";
-import type { Offer } from "../../engine/replay/incoming.js";
-import type { Journal } from "../../engine/replay/journal.js";
-import { type PullOptions, pull, type SyncProblem } from "../../engine/replay/pull.js";
-import { finishErasures } from "../../engine/replay/scrub.js";
-import { keepExchangedHead, keepSeenOn, seenOn } from "../../engine/stores/file/exchange.js";
-import { requireSameCorrections, SecretWatch } from "../audit/outgoing.js";
-import { FetchedRefs } from "./git/fetch.js";
+import { firstFew } from "../../../projections/kernel/text.js";
+import { isCorrectionChain } from "../../engine/log/corrections.js";
+import type { ChainInfo } from "../../engine/log/source.js";
+import { pull, type SyncProblem } from "../../engine/replay/pull.js";
+import { finishReceivedErasures } from "../../engine/replay/scrub.js";
+import { exchangedHead, keepExchangedHead, keepSeenOn, seenOn } from "../../engine/stores/file/exchange.js";
+import { FetchedRefs, type RemoteChain, refOf, type SignedChain } from "./git/fetch.js";
 import type { RemoteLink } from "./git/link.js";
-import { ChainPack } from "./git/pack.js";
-import {
-  type ChainPush,
-  erasedPlaces,
-  holdsErasedText,
-  type Leaving,
-  type Packing,
-  packPush,
-} from "./push.js";
-
-export interface SyncOptions extends PullOptions {
-  readonly pulls: boolean;
-  readonly pushes: boolean;
-  /** Whether to put this clone's copy in place of one that is refused. */
-  readonly restores: boolean;
-  /** Null accepts any key. */
-  readonly acceptedKeys: readonly string[] | null;
-  readonly allowed: readonly string[] | undefined;
-}
-
-export interface SyncCounts {
-  received: number;
-  sent: number;
-  leaving: readonly Leaving[];
-  readonly forks: string[];
-  /** The chains whose history on the remote was replaced. */
-  replaced: readonly string[];
-  problems: readonly SyncProblem[];
-}
-
-export interface SyncRun {
-  readonly journal: Journal;
-  readonly options: SyncOptions;
-  readonly counts: SyncCounts;
-}
+import { unexplainedGaps } from "./plan.js";
+import { notAccepted, type SyncRun } from "./run.js";
+import { send } from "./send.js";
 
 const MAX_ROUNDS = 6;
-/** Git's messages when the remote changed during a push, and when the cached repository is damaged. */
-const RACED = /stale info|cannot lock ref|failed to update ref|atomic transaction failed/;
+/** Git's messages when the remote changed during a push, when the cached repository is damaged, and for a host's no. */
+const RACED = /stale info|cannot lock ref|failed to update ref/;
 const BROKEN =
   /\.lock'|corrupt|bad object|is empty|not a git repository|did not send all necessary|not a valid object/i;
-
-export function notAccepted(chain: string, signer: string | null): SyncProblem {
-  return {
-    chain,
-    code: "REFUSED",
-    message: `It is signed by ${signer ?? "another key"}, which is not among the acceptedKeys of cairn.json.`,
-  };
-}
+const REJECTED = /\[remote rejected\]/;
 
 export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
   for (let round = 1; ; round++) {
@@ -67,37 +26,57 @@ export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
     } catch (error) {
       const said = error instanceof CairnError && error.code === "REMOTE_UNREACHABLE" ? error.message : "";
       const isBroken = BROKEN.test(said) && round === 1;
-      if (round >= MAX_ROUNDS || !(isBroken || RACED.test(said))) throw error;
+      if (round >= MAX_ROUNDS || !(isBroken || RACED.test(said)))
+        throw REJECTED.test(said) ? rejected(said) : error;
       if (isBroken) link.discard();
+    } finally {
+      link.handOver();
     }
   }
+}
+
+function rejected(message: string): CairnError {
+  return new CairnError(
+    "REMOTE_UNREACHABLE",
+    message,
+    "Ask the host to allow pushes to refs/cairn/*, forced ones too. Or use another repository (cairn sync URL), " +
+      "or a file (cairn audit export FILE, then cairn sync FILE).",
+  );
 }
 
 /** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
 async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
   const { journal, options, counts } = run;
   const { corrected, store } = journal;
-  if (!options.isDryRun) await finishErasures(corrected, "work", true);
-  const corrections = corrected.corrections("work");
+  if (!options.isDryRun) await finishReceivedErasures(corrected);
   const fetched = await FetchedRefs.from(link);
+  const held = new Map((await corrected.chains(["work"])).map((info) => [info.chain, info]));
+  const erasures = corrected.corrections("work").erasures.length;
   const seen = seenOn(store.location, link.key);
   try {
-    const refused = await receive(run, fetched);
+    // Most chains are the same on both sides, and must cost next to nothing.
+    const changed = [...fetched.chains.values()].filter(
+      (remote) =>
+        !(fetched.isChecked(remote) && isHeld(remote, held.get(remote.chain))) ||
+        seen.get(remote.chain) !== remote.signed?.number ||
+        !isAccepted(run, remote),
+    );
+    const problems = await receive(run, fetched, changed, held);
+    const refused = new Set(problems.map(({ chain }) => chain));
     const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
       const there = fetched.chains.get(chain)?.signed?.number;
-      if (refused.some((problem) => problem.chain === chain) || (there ?? -1) >= number) return [];
+      if (refused.has(chain) || (there ?? -1) >= number) return [];
       const message = `It was rolled back: the remote had ${number} commits of it, and now has ${there ?? "none"}.`;
       return [{ chain, code: "ROLLED_BACK", message }];
     });
-    counts.problems = [...refused, ...rolledBack];
+    counts.problems = [...problems, ...rolledBack];
     const isTaken = options.pulls && !options.isDryRun;
-    for (const { chain, signed } of fetched.chains.values()) {
-      if (signed === null || !isTaken || refused.some((problem) => problem.chain === chain)) continue;
+    for (const { chain, signed } of isTaken ? changed : []) {
+      if (signed === null || refused.has(chain)) continue;
       keepExchangedHead(store.location, signed);
       seen.set(chain, Math.max(signed.number, seen.get(chain) ?? 0));
     }
-    if (isTaken && (corrected.corrections("work").digests?.size ?? 0) > (corrections.digests?.size ?? 0))
-      return false;
+    if (isTaken && corrected.corrections("work").erasures.length > erasures) return false;
     await send(run, link, fetched, seen);
     return true;
   } finally {
@@ -106,66 +85,54 @@ async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
   }
 }
 
-async function receive({ journal, options, counts }: SyncRun, fetched: FetchedRefs): Promise<SyncProblem[]> {
+function isHeld({ signed }: RemoteChain, info: ChainInfo | undefined): boolean {
+  return info !== undefined && info.witness?.seal === signed?.seal && info.witness?.end === info.size;
+}
+
+function isAccepted({ options }: SyncRun, { signed }: RemoteChain): boolean {
+  return (
+    options.acceptedKeys?.includes(signed?.signer ?? "") !== false || signed?.signer === options.ownKey()
+  );
+}
+
+async function receive(
+  run: SyncRun,
+  fetched: FetchedRefs,
+  remotes: readonly RemoteChain[],
+  held: ReadonlyMap<string, ChainInfo>,
+): Promise<SyncProblem[]> {
+  const { journal, options, counts } = run;
   const refused: SyncProblem[] = [];
-  const offers: Offer[] = [];
-  for (const remote of fetched.chains.values()) {
+  const signedChains: SignedChain[] = [];
+  for (const remote of remotes) {
     const { chain, signed } = remote;
-    const offer = signed && fetched.offerOf(remote, signed);
-    if (offer === null)
+    if (remote.isStray && !held.has(chain)) {
+      const message = `Its ref holds no such chain. To remove it: git push REMOTE :${refOf(chain)}`;
+      refused.push({ chain, code: "SKIPPED", message });
+    } else if (signed === null) {
       refused.push({ chain, code: "REFUSED", message: "It was changed: its head has no good signature." });
-    else if (options.acceptedKeys?.includes(offer.signer ?? "") === false && !options.isOwn(offer))
-      refused.push(notAccepted(chain, offer.signer));
-    else offers.push(offer);
+    } else if (isAccepted(run, remote)) {
+      signedChains.push({ ...remote, signed });
+    } else {
+      const before = exchangedHead(journal.store.location, chain)?.signer ?? signed.signer;
+      refused.push(notAccepted(chain, signed.signer, before === signed.signer ? "SKIPPED" : "REFUSED"));
+    }
   }
+  if (signedChains.length === 0) return refused;
   const isDryRun = options.isDryRun || !options.pulls;
+  const offers = await fetched.offersOf(signedChains);
   const { events, forks, problems } = await pull(journal.corrected, offers, { ...options, isDryRun });
   if (options.pulls) counts.received += events;
   counts.forks.push(...forks);
-  return [...refused, ...problems];
-}
-
-async function send(
-  { journal, options, counts }: SyncRun,
-  link: RemoteLink,
-  fetched: FetchedRefs,
-  seen: Map<string, number>,
-): Promise<void> {
-  const chains = await durableChains(journal.corrected, ["work"]);
-  const places = await erasedPlaces(journal, chains);
-  const isUnresolved = (chain: string): boolean =>
-    counts.forks.includes(chain) && (options.isDryRun || !options.pulls);
-  const pushes = chains.flatMap((info): ChainPush[] => {
-    const [head, remote] = [info.witness as Head, fetched.chains.get(info.chain)];
-    const isRefused = counts.problems.some(({ chain, code }) => chain === info.chain && code === "REFUSED");
-    if (isRefused) return options.restores ? [{ info, head, remote, isRewrite: true, remoteNumber: -1 }] : [];
-    const remoteNumber = remote?.signed?.number ?? -1;
-    const isRewrite = remote !== undefined && holdsErasedText(remote, places);
-    fetched.hasOrphans ||= isRewrite;
-    const isWanted = head.number > Math.max(remoteNumber, 0) || (isRewrite && head.number === remoteNumber);
-    return isWanted && !isUnresolved(info.chain) ? [{ info, head, remote, isRewrite, remoteNumber }] : [];
+  const all = [...refused, ...problems];
+  const isEraserSkipped = all.some(({ chain, code }) => code === "SKIPPED" && isCorrectionChain(chain));
+  return all.map((problem) => {
+    const gaps =
+      problem.code === "REFUSED" ? unexplainedGaps(journal, fetched.chains.get(problem.chain)) : [];
+    if (gaps.length === 0) return problem;
+    const message =
+      `It lacks the words of ${firstFew(gaps, 10)}, whose erasure was not accepted here. ` +
+      `To agree, run this in a clone that has the event: cairn erase ${gaps[0]} --reason "…"`;
+    return { ...problem, message, code: isEraserSkipped ? "SKIPPED" : "REFUSED" };
   });
-  if (!options.pushes || pushes.length === 0) return;
-
-  const gitPack = options.isDryRun ? null : new ChainPack(link);
-  const secrets = new SecretWatch(journal.author.surroundings, options.allowed);
-  const packing: Packing = { gitPack, secrets, leaving: [], events: 0 };
-  try {
-    const heads = [];
-    for (const push of pushes) heads.push(await packPush(journal, push, packing));
-    secrets.refuseIfFound();
-    await requireSameCorrections(journal, ["work"], chains);
-    const tips = (await gitPack?.send()) ?? [];
-    for (const [index, signed] of heads.entries()) {
-      if (signed === null) continue;
-      keepExchangedHead(journal.store.location, signed);
-      seen.set(signed.chain, signed.number);
-      fetched.markChecked(signed.chain, tips[index] as string, (pushes[index] as ChainPush).head);
-    }
-  } finally {
-    gitPack?.discard();
-  }
-  counts.sent = packing.events;
-  counts.leaving = packing.leaving;
-  counts.replaced = pushes.filter(({ isRewrite }) => isRewrite).map(({ info }) => info.chain);
 }

@@ -3,10 +3,10 @@ import type { PublicKey } from "../../engine/log/signed-note.js";
 import { Journal } from "../../engine/replay/journal.js";
 import { offersOf } from "../../engine/replay/offers.js";
 import { pull } from "../../engine/replay/pull.js";
-import { finishErasures } from "../../engine/replay/scrub.js";
+import { finishReceivedErasures } from "../../engine/replay/scrub.js";
 import { bundleStore } from "../../engine/stores/bundle.js";
 import { enclosedCheckpoint, mismatches } from "../audit/trust.js";
-import { notAccepted, type SyncRun } from "./exchange.js";
+import { notAccepted, type SyncRun } from "./run.js";
 
 /** Takes in an exported bundle. `known` are the keys by which its signer can be recognised. */
 export async function takeFromFile(
@@ -32,10 +32,10 @@ export async function takeFromFile(
       message: "The file was changed after it was signed.",
     }));
   } else if (options.acceptedKeys !== null && key === "unknown") {
-    counts.problems = offers.map(({ chain }) => notAccepted(chain, null));
+    counts.problems = offers.map(({ chain }) => notAccepted(chain, null, "REFUSED"));
   } else {
     const { events, forks, problems } = await pull(journal.corrected, offers, options);
     Object.assign(counts, { received: events, forks, problems });
-    if (!options.isDryRun) await finishErasures(journal.corrected, "work", true);
+    if (!options.isDryRun) await finishReceivedErasures(journal.corrected);
   }
 }

@@ -60,7 +60,9 @@ export class ChainFile implements OpenChain {
     const { ino, size } = disk.fs.fstatSync(this.#descriptor);
     this.#inode = ino;
     // A writer that finds the file empty syncs its folder, so a file that has bytes has a durable name.
-    if (size === 0) disk.syncFoldersUpFrom(dirname(this.#path), 2);
+    if (size > 0) return;
+    disk.machine.handOver?.(this.#path);
+    disk.syncFoldersUpFrom(dirname(this.#path), 2);
   }
 
   async append(bytes: Uint8Array): Promise<number> {
@@ -84,12 +86,15 @@ export class ChainFile implements OpenChain {
   async witness(head: Head): Promise<void> {
     const { disk, root } = this.#folder;
     try {
-      const path = (): string => headsPath(root, this.chain + WITNESS_SUFFIX);
-      this.#witnessDescriptor ??= disk.fs.openSync(
-        path(),
-        constants.O_WRONLY | constants.O_CREAT,
-        PRIVATE_FILE,
-      );
+      if (this.#witnessDescriptor === undefined) {
+        const path = headsPath(root, this.chain + WITNESS_SUFFIX);
+        this.#witnessDescriptor = disk.fs.openSync(
+          path,
+          constants.O_WRONLY | constants.O_CREAT,
+          PRIVATE_FILE,
+        );
+        disk.machine.handOver?.(path);
+      }
       disk.fs.writeSync(this.#witnessDescriptor, formatWitness(head), 0);
     } catch {
       // The commit is durable, so it must be acknowledged. `verify` warns of a witness that is behind.

@@ -3,7 +3,7 @@
 
 import fs from "node:fs";
 import { hostname } from "node:os";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { type Host, SYSTEM_HOST } from "../../host.js";
 import { randomDigits } from "../../log/ids.js";
 import { type Locker, loadLocker } from "./lock.js";
@@ -14,6 +14,8 @@ export interface Machine {
   readonly host: Host;
   hostname(): string;
   loadLocker(): Promise<Locker>;
+  /** Gives a new file or folder, and all in it, to the owner of the folder that holds it. */
+  readonly handOver?: ((path: string) => void) | undefined;
 }
 
 interface Publishing {
@@ -85,7 +87,9 @@ export class Disk {
 
   /** Says whether the folder is new. */
   makeFolder(path: string): boolean {
-    return this.fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
+    const first = this.fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
+    if (first !== undefined) this.machine.handOver?.(first);
+    return first !== undefined;
   }
 
   /** Syncs a folder and its parents, since the process that created them may have died before syncing. */
@@ -110,6 +114,7 @@ export class Disk {
     this.makeFolder(dirname(path));
     try {
       this.fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
+      this.machine.handOver?.(temporary);
       if (keepsFirst) unless("EEXIST", undefined, () => this.fs.linkSync(temporary, path));
       else this.fs.renameSync(temporary, path);
     } finally {
@@ -119,4 +124,26 @@ export class Disk {
   }
 }
 
-export const localDisk: Disk = new Disk({ fs, host: SYSTEM_HOST, hostname: () => hostname(), loadLocker });
+/** What root leaves in a user's ledger, as after `sudo cairn status`, that user could neither read nor erase. */
+function handOver(path: string): void {
+  try {
+    const { uid, gid } = fs.statSync(dirname(path));
+    const give = (entry: string): void => {
+      const stats = fs.lstatSync(entry);
+      if (stats.isDirectory()) for (const name of fs.readdirSync(entry)) give(join(entry, name));
+      // A file with a second name may be someone else's.
+      if (stats.uid === 0 && (stats.isDirectory() || stats.nlink === 1)) fs.lchownSync(entry, uid, gid);
+    };
+    if (uid !== 0) give(path);
+  } catch {
+    // Some mounts have no owners, and another process may have removed the file.
+  }
+}
+
+export const localDisk: Disk = new Disk({
+  fs,
+  host: SYSTEM_HOST,
+  hostname: () => hostname(),
+  loadLocker,
+  handOver: process.geteuid?.() === 0 ? handOver : undefined,
+});

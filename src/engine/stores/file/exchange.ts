@@ -2,13 +2,10 @@
 
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { SALVAGE_PREFIX } from "../../log/corrections.js";
-import { randomDigits } from "../../log/ids.js";
 import { parseSignedHead, type SignedHead } from "../../log/signed-head.js";
-import { logOf } from "../../log/source.js";
-import { chainNamedBy } from "../naming.js";
+import { hiddenCopy } from "./copies.js";
 import { localDisk, unless } from "./disk.js";
-import { onDisk } from "./failures.js";
+import { diskFull, onDisk } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
 
@@ -32,6 +29,10 @@ export function keepExchangedHead(root: string, head: SignedHead): void {
     write(root, `${head.chain}.signed`, head.text);
 }
 
+export function forgetExchangedHead(root: string, chain: string): void {
+  write(root, `${chain}.signed`, "");
+}
+
 /** How far each chain reached on a remote, when it was last seen. */
 export function seenOn(root: string, remote: string): Map<string, number> {
   const lines = read(root, `remote.${remote}`).matchAll(/^(\S+) (\d+)$/gm);
@@ -47,25 +48,26 @@ export function keepSeenOn(root: string, remote: string, seen: ReadonlyMap<strin
  * to a chain that readers ignore but erasures still reach.
  */
 export function cutBack(root: string, chain: string, size: number): void {
-  const path = chainPath(root, chain);
-  const aside = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
-  const shorter = chainPath(root, chainNamedBy(randomDigits(32), logOf(chain), SALVAGE_PREFIX));
-  const copy = (to: string, length?: number): void => {
-    fs.copyFileSync(path, to);
-    localDisk.withFile(to, "r+", (file) => {
-      if (length !== undefined) fs.ftruncateSync(file, length);
-      fs.fdatasyncSync(file);
-    });
-  };
   onDisk(root, "write", () => {
+    if (fs.existsSync(chainPath(root, chain))) hiddenCopy(localDisk, root, chain);
+    replaceTail(root, chain, size, new Uint8Array());
+    localDisk.publish(retiredPath(root, chain), "");
+  });
+}
+
+/** Replaces all of a retired chain after `size`, in one step. The chain then has no witness. */
+export function replaceTail(root: string, chain: string, size: number, tail: Uint8Array): void {
+  const path = chainPath(root, chain);
+  onDisk(root, "write", () => {
+    const change = (file: number): void => {
+      fs.ftruncateSync(file, size);
+      if (fs.writeSync(file, tail, 0, tail.length, size) < tail.length) throw diskFull(root);
+    };
+    const changed = fs.existsSync(path) ? hiddenCopy(localDisk, root, chain, change) : null;
     fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
     localDisk.syncFolder(dirname(retiredPath(root, chain)));
-    if (fs.existsSync(path)) {
-      copy(aside);
-      copy(shorter, size);
-      fs.renameSync(shorter, path);
-      localDisk.syncFolder(dirname(path));
-    }
-    localDisk.publish(retiredPath(root, chain), "");
+    if (changed === null) return;
+    fs.renameSync(changed, path);
+    localDisk.syncFolder(dirname(path));
   });
 }

@@ -42,6 +42,7 @@ export class Ownership {
     // An empty file needs no room and no sync, so a failing disk is most likely to take it.
     if (repairedAt === undefined) this.#disk.withFile(retiredPath(root, chain), "a", () => {});
     else this.#disk.publish(retiredPath(root, chain), repairedAt);
+    this.#disk.machine.handOver?.(retiredPath(root, chain));
   }
 
   isRetiredHere(chain: string): boolean {

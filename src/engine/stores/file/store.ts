@@ -6,6 +6,7 @@ import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
 import { ChainFile, type LedgerFolder, requireNotRetired, syncChain } from "./chain-file.js";
+import { unshare } from "./copies.js";
 import { type Disk, localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
@@ -42,7 +43,10 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
   async function openChain(chain: string): Promise<OpenChain> {
     const unlock = await lock(disk.machine, headsPath(root, `${chain}.lock`));
     try {
-      return onDisk(root, "write", () => new ChainFile(folder(), chain, unlock));
+      return onDisk(root, "write", () => {
+        unshare(folder(), chain);
+        return new ChainFile(folder(), chain, unlock);
+      });
     } catch (error) {
       unlock?.();
       throw error;
@@ -76,15 +80,16 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
         requireNotRetired(folder(), retiredPath(root, chain));
       }),
     overwrite: async (chain, patches) =>
-      onDisk(root, "write", () =>
+      onDisk(root, "write", () => {
+        unshare(folder(), chain);
         // A descriptor that appends would ignore the offsets.
         disk.withFile(chainPath(root, chain), "r+", (file) => {
           for (const { offset, bytes } of patches) {
             if (disk.fs.writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
           }
           syncChain(folder(), chain, file);
-        }),
-      ),
+        });
+      }),
     retire: async (chain, repairedAt) =>
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(folder(), onChange),
@@ -96,17 +101,18 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
 function listChains({ disk, root, ownership }: LedgerFolder, logs: readonly LogName[]): ChainInfo[] {
   const heads = disk.listFolder(join(root, "heads"));
   return logs.flatMap((log) => {
-    const witnessed = namesBetween(heads, `${log}.`, WITNESS_SUFFIX);
+    const witnessed = new Set(namesBetween(heads, `${log}.`, WITNESS_SUFFIX));
+    const retired = new Set(namesBetween(heads, `${log}.`, RETIRED_SUFFIX));
     const names = new Set([
       ...witnessed,
       ...namesBetween(disk.listFolder(join(root, log)), "", CHAIN_SUFFIX),
     ]);
     return [...names].sort().map((name) => {
       const chain = `${log}/${name}`;
-      const witness = witnessed.includes(name)
+      const witness = witnessed.has(name)
         ? parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
         : null;
-      const isMarked = heads.includes(`${log}.${name}${RETIRED_SUFFIX}`);
+      const isMarked = retired.has(name);
       return {
         chain,
         witness,

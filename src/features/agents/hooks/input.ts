@@ -13,16 +13,21 @@ const MAX_BYTES = 128 * 1024 * 1024;
 
 /** Reads to the end even past the limit, or the agent's write would fail. A stream would take longer to start. */
 export async function readStandardInput(): Promise<Buffer> {
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  const chunks: Buffer[] = [];
+  let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   let bytes = 0;
   for (let count = -1; count !== 0; ) {
-    count = unless("EAGAIN", -1, () => unless("EOF", 0, () => readSync(0, chunk)));
+    // Only the pages that are filled take memory, so one step to the limit costs less than many copies.
+    if (bytes >= CHUNK_BYTES && buffer.length === CHUNK_BYTES) {
+      const first = buffer;
+      buffer = Buffer.allocUnsafe(MAX_BYTES + CHUNK_BYTES);
+      first.copy(buffer);
+    }
+    const room = buffer.subarray(Math.min(bytes, MAX_BYTES));
+    count = unless("EAGAIN", -1, () => unless("EOF", 0, () => readSync(0, room)));
     if (count < 0) await setTimeout(1);
     else bytes += count;
-    if (count > 0 && bytes <= MAX_BYTES) chunks.push(Buffer.from(chunk.subarray(0, count)));
   }
-  if (bytes <= MAX_BYTES) return Buffer.concat(chunks);
+  if (bytes <= MAX_BYTES) return buffer.subarray(0, bytes);
   throw new CairnError(
     "TOO_LARGE",
     "The payload is over the limit of 128 MiB.",

@@ -1,14 +1,16 @@
 // A chain on a remote is the ref `refs/cairn/<chain>`. Each git commit holds the next run of the chain as the file
 // `commits`. The newest also holds the signed `head`, and `erased`: the events whose erasable fields it omits.
 
-import { closeSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { randomDigits } from "../../../engine/log/ids.js";
+import { isId, randomDigits } from "../../../engine/log/ids.js";
 import { type Head, NO_HEAD } from "../../../engine/log/seal.js";
 import { parseSignedHead, type SignedHead } from "../../../engine/log/signed-head.js";
 import { isChainName } from "../../../engine/log/source.js";
 import { type Incoming, type Offer, Refusal } from "../../../engine/replay/incoming.js";
+import { pack, unpack } from "../../../engine/replay/segment.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
+import { filesAt, lineAfter, type Parents, parentsUnder, type Range, unpackRuns } from "./history.js";
 import { REMOTE, type RemoteLink } from "./link.js";
 
 export interface RemoteChain {
@@ -18,10 +20,18 @@ export interface RemoteChain {
   /** Null if it has no head with a good signature. */
   readonly signed: SignedHead | null;
   readonly erased: readonly string[];
+  /** Whether the ref does not even claim to be this chain, as when someone pushed a branch there. */
+  readonly isStray?: boolean;
 }
 
-/** The git commit up to which a chain was last found whole, so that only what follows is read. */
-type Checked = Record<string, { readonly tip: string; readonly head: Head }>;
+export type SignedChain = RemoteChain & { readonly signed: SignedHead };
+
+/** By chain: the ref as it was last found whole, so that only what follows is read. */
+type Checked = Map<string, SignedChain & { readonly head: Head }>;
+
+const CHECKED = "checked refs";
+/** Git reads a file for each ref until they are packed. */
+const PACK_AFTER_REFS = 100;
 
 export function refOf(chain: string): string {
   return chain.replace("work/", "refs/cairn/");
@@ -33,119 +43,123 @@ export class FetchedRefs {
   hasOrphans = false;
   readonly #link: RemoteLink;
   readonly #checked: Checked;
-  readonly #staged: string[] = [];
+  #hasChanged = false;
+  #parents: Parents = new Map();
+  /** By the first and last git commit of a line. */
+  readonly #staged = new Map<string, Range>();
+  readonly #paths: string[] = [];
 
-  private constructor(link: RemoteLink, chains: readonly RemoteChain[]) {
+  private constructor(link: RemoteLink, chains: readonly RemoteChain[], checked: Checked) {
     this.#link = link;
     this.chains = new Map(chains.map((remote) => [remote.chain, remote]));
-    try {
-      this.#checked = JSON.parse(readFileSync(join(link.folder, "checked"), "utf8"));
-    } catch {
-      this.#checked = {};
-    }
+    this.#checked = checked;
   }
 
   static async from(link: RemoteLink): Promise<FetchedRefs> {
     await link.create();
-    await link.git([
-      "fetch",
-      "--quiet",
-      "--prune",
-      "--no-tags",
-      "--no-recurse-submodules",
-      REMOTE,
-      "+refs/cairn/*:refs/cairn/*",
-    ]);
-    const listing = await link.git([
-      "for-each-ref",
-      "--format=%(objectname) work/%(refname:lstrip=2)",
-      "refs/cairn",
-    ]);
-    const refs = [...listing.matchAll(/^(\S+) (\S+)$/gm)].filter(([, , chain = ""]) => isChainName(chain));
+    const flags = ["--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+    await link.git(["fetch", ...flags, REMOTE, "+refs/cairn/*:refs/cairn/*"]);
+    const format = "--format=%(objectname) work/%(refname:lstrip=2)";
+    const listing = await link.git(["for-each-ref", format, "refs/cairn"]);
+    const refs = [...listing.matchAll(/^(\S+) (\S+)$/gm)].flatMap(([, tip = "", chain = ""]) =>
+      isChainName(chain) ? { chain, tip } : [],
+    );
+    const checked = checkedOn(link);
+    const moved = refs.filter(({ chain, tip }) => checked.get(chain)?.tip !== tip);
+    if (localDisk.listFolder(join(link.folder, "refs", "cairn")).length > PACK_AFTER_REFS)
+      await link.git(["pack-refs", "--all"]);
     const files = await filesAt(
       link,
-      refs.flatMap(([, tip]) => [`${tip}:head`, `${tip}:erased`]),
+      moved.flatMap(({ tip }) => [`${tip}:head`, `${tip}:erased`]),
     );
-    const chains = refs.map(([, tip = "", chain = ""], index) => {
+    const read = moved.map(({ chain, tip }, index): RemoteChain => {
       const [head = "", erased = ""] = files.slice(2 * index, 2 * index + 2);
-      return { chain, tip, signed: parseSignedHead(chain, head), erased: erased.split("\n").filter(Boolean) };
+      const [signed, isStray] = [parseSignedHead(chain, head), !head.includes(chain)];
+      return { chain, tip, signed, erased: erased.split("\n").filter(isId), isStray };
     });
-    return new FetchedRefs(link, chains);
+    return new FetchedRefs(
+      link,
+      [...refs.flatMap(({ chain }) => checked.get(chain) ?? []), ...read],
+      checked,
+    );
   }
 
-  offerOf({ chain, tip }: RemoteChain, signed: SignedHead): Offer {
-    return {
-      chain,
-      head: signed,
-      signer: signed.signer,
-      open: (held) => this.#open(chain, tip, held.number),
-      onChecked: (head) => this.markChecked(chain, tip, head),
-    };
+  isChecked({ chain, tip }: RemoteChain): boolean {
+    return this.#checked.get(chain)?.tip === tip;
   }
 
-  markChecked(chain: string, tip: string, head: Head): void {
-    this.#checked[chain] = { tip, head };
+  /** Unpacks at once what each of them is likely to be asked for. */
+  async offersOf(remotes: readonly SignedChain[]): Promise<Offer[]> {
+    if (remotes.length === 0) return [];
+    this.#parents = await parentsUnder(
+      this.#link,
+      remotes.map(({ tip }) => tip),
+    );
+    await this.#stage(remotes.map((remote) => this.#news(remote) ?? this.#whole(remote) ?? []));
+    return remotes.map((remote) => ({
+      chain: remote.chain,
+      head: remote.signed,
+      signer: remote.signed.signer,
+      open: (held) => this.#open(remote, held.number),
+      onChecked: (head) => this.markChecked(remote, head),
+    }));
+  }
+
+  markChecked(remote: SignedChain, head: Head): void {
+    this.#checked.set(remote.chain, { ...remote, head });
+    this.#hasChanged = true;
   }
 
   close(): void {
-    for (const path of this.#staged) rmSync(path, { force: true });
+    for (const path of this.#paths) rmSync(path, { force: true });
     if (this.hasOrphans) this.#link.discard();
-    else
-      localDisk.publish(join(this.#link.folder, "checked"), JSON.stringify(this.#checked), {
-        isDurable: false,
-      });
+    else if (this.#hasChanged) this.#link.keep(pack(CHECKED, this.#checked));
   }
 
-  async #open(chain: string, tip: string, heldNumber: number): Promise<Incoming> {
-    const known = this.#checked[chain];
-    const news = known && (known.tip === tip ? [] : await this.#history(tip, known.tip).catch(() => null));
-    this.hasOrphans ||= news === null;
-    const resumes = known !== undefined && news && known.head.number <= heldNumber;
-    const commits = resumes ? news : await this.#history(tip, null);
+  #news({ chain, tip }: RemoteChain): string[] | null {
+    const known = this.#checked.get(chain);
+    const news = known === undefined ? null : lineAfter(this.#parents, known.tip, tip);
+    this.hasOrphans ||= known !== undefined && news === null;
+    return news;
+  }
+
+  #whole({ tip }: RemoteChain): string[] | null {
+    return lineAfter(this.#parents, undefined, tip);
+  }
+
+  async #open(remote: RemoteChain, heldNumber: number): Promise<Incoming> {
+    const known = this.#checked.get(remote.chain)?.head;
+    const news = known !== undefined && known.number <= heldNumber ? this.#news(remote) : null;
+    const commits = news ?? this.#whole(remote);
     if (commits === null) throw new Refusal("It was changed: its history is not a line of git commits.");
-    const from = resumes ? { ...known.head, end: 0 } : NO_HEAD;
-
-    const path = join(this.#link.folder, `incoming-${randomDigits(8)}`);
+    await this.#stage([commits]);
+    const { path = "", offset: start = 0, size = 0 } = this.#staged.get(keyOf(commits)) ?? {};
     const read: Incoming["source"]["read"] = async (_, offset, length, scratch) =>
-      localDisk.readRange(path, offset, length, scratch);
-    if (commits.length > 0) {
-      this.#staged.push(path);
-      const output = openSync(path, "w");
-      // With no format, git puts only line feeds between the files, which a chain may hold anywhere.
-      const input = commits.map((commit) => `${commit}:commits\n`).join("");
-      await this.#link.git(["cat-file", "--batch="], { input, output }).finally(() => closeSync(output));
-    }
-    return {
-      source: { read },
-      info: { chain, size: commits.length > 0 ? statSync(path).size : 0, witness: null },
-      from,
-    };
+      offset < size
+        ? localDisk.readRange(path, start + offset, Math.min(length, size - offset), scratch)
+        : new Uint8Array();
+    const from = known !== undefined && news !== null ? { ...known, end: 0 } : NO_HEAD;
+    return { source: { read }, info: { chain: remote.chain, size, witness: null }, from };
   }
 
-  /** The git commits after `base`, oldest first. Null unless they follow it one by one. */
-  async #history(tip: string, base: string | null): Promise<string[] | null> {
-    const range = base === null ? [tip] : [tip, `^${base}`];
-    const listing = await this.#link.git(["rev-list", "--parents", "--reverse", "--topo-order", ...range]);
-    const links = listing
-      .split("\n")
-      .filter(Boolean)
-      .map((line) => line.split(" "));
-    const isLine = links.every(
-      ([, ...parents], index) => parents.join() === (links[index - 1]?.[0] ?? base ?? ""),
-    );
-    return isLine && links.length > 0 ? links.map(([commit = ""]) => commit) : null;
+  async #stage(lines: readonly (readonly string[])[]): Promise<void> {
+    const wanted = lines.filter((commits) => commits.length > 0 && !this.#staged.has(keyOf(commits)));
+    if (wanted.length === 0) return;
+    const path = join(this.#link.folder, `incoming-${randomDigits(8)}`);
+    this.#paths.push(path);
+    const ranges = await unpackRuns(this.#link, wanted, path);
+    for (const [index, commits] of wanted.entries()) this.#staged.set(keyOf(commits), ranges[index] as Range);
   }
 }
 
-/** The text of each `commit:path`, or nothing where there is no such file. */
-async function filesAt(link: RemoteLink, names: readonly string[]): Promise<string[]> {
-  if (names.length === 0) return [];
-  const output = await link.git(["cat-file", "--batch=%(objectsize)"], { input: `${names.join("\n")}\n` });
-  let start = 0;
-  return names.map(() => {
-    const header = output.indexOf("\n", start) + 1;
-    const size = Number(output.slice(start, header));
-    start = Number.isNaN(size) ? header : header + size + 1;
-    return Number.isNaN(size) ? "" : Buffer.from(output.slice(header, header + size), "latin1").toString();
-  });
+function keyOf(commits: readonly string[]): string {
+  return `${commits[0]} ${commits.at(-1)}`;
+}
+
+function checkedOn(link: RemoteLink): Checked {
+  try {
+    return unpack(CHECKED, link.kept()) as Checked;
+  } catch {
+    return new Map();
+  }
 }

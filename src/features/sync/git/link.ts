@@ -1,11 +1,12 @@
 // Access to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
 
-import { existsSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
+import { onDisk } from "../../../engine/stores/file/failures.js";
 import { type GitCall, runGit, splitOnNul } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 
@@ -99,9 +100,28 @@ export class RemoteLink {
   }
 
   async create(): Promise<void> {
+    onDisk(this.#ledger(), "write", () => {
+      localDisk.makeFolder(this.folder);
+      accessSync(this.folder, constants.W_OK);
+    });
     if (existsSync(join(this.folder, "objects"))) return;
-    localDisk.makeFolder(this.folder);
     await this.git(["init", "--quiet", "--bare", "--template=", `--object-format=${this.#objectFormat}`]);
+  }
+
+  /** Keeps one note beside the fetched objects, which lasts as long as they do. */
+  keep(content: Uint8Array): void {
+    onDisk(this.#ledger(), "write", () =>
+      localDisk.publish(join(this.folder, "note"), content, { isDurable: false }),
+    );
+  }
+
+  kept(): Uint8Array {
+    return readFileSync(join(this.folder, "note"));
+  }
+
+  /** What git wrote as root must be its owner's to erase. */
+  handOver(): void {
+    localDisk.machine.handOver?.(this.folder);
   }
 
   discard(): void {

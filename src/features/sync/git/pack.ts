@@ -1,5 +1,6 @@
 import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isCorrectionChain } from "../../../engine/log/corrections.js";
 import { randomDigits } from "../../../engine/log/ids.js";
 import { refOf } from "./fetch.js";
 import { REMOTE, type RemoteLink } from "./link.js";
@@ -9,6 +10,8 @@ import { REMOTE, type RemoteLink } from "./link.js";
  * arrival and at each fetch.
  */
 const RUN_BYTES = 512 * 1024;
+/** This many fit a command line on Windows. */
+const REFS_PER_PUSH = 150;
 
 /** What one push sends. It is written as a stream for `git fast-import`, which needs no index and no identity. */
 export class ChainPack {
@@ -46,24 +49,25 @@ export class ChainPack {
     this.#write("get-mark :1\n");
   }
 
-  /** All or nothing. Returns the new git commit of each chain, in the order in which they were begun. */
+  /** Stops at the first push that fails. Returns the new git commit of each chain, in the order in which they were begun. */
   async send(): Promise<string[]> {
     const input = openSync(this.#path, "r");
     const marks = await this.#link
       .git(["fast-import", "--quiet", "--force", "--depth=0"], { input })
       .finally(() => closeSync(input));
     const tips = marks.trim().split("\n");
-    const leases = [...this.#leases].map(([chain, tip]) => `--force-with-lease=${refOf(chain)}:${tip}`);
-    const updates = [...this.#leases.keys()].map((chain, index) => `${tips[index]}:${refOf(chain)}`);
-    await this.#link.git([
-      "push",
-      "--quiet",
-      "--atomic",
-      "--no-recurse-submodules",
-      ...leases,
-      REMOTE,
-      ...updates,
-    ]);
+    const updates = [...this.#leases].map(([chain, lease], index) => ({
+      chain,
+      args: [`--force-with-lease=${refOf(chain)}:${lease}`, `${tips[index]}:${refOf(chain)}`],
+    }));
+    // Not every host has atomic pushes, and a chain that lacks words is refused until their erasure is there.
+    for (const areCorrections of [true, false]) {
+      const group = updates.filter(({ chain }) => isCorrectionChain(chain) === areCorrections);
+      for (let start = 0; start < group.length; start += REFS_PER_PUSH) {
+        const args = group.slice(start, start + REFS_PER_PUSH).flatMap((update) => update.args);
+        await this.#link.git(["push", "--quiet", "--no-recurse-submodules", REMOTE, ...args]);
+      }
+    }
     return tips;
   }
 
