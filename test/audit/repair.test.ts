@@ -143,6 +143,25 @@ describe("snapshots", () => {
     expect((await ledger.verify()).ok).toBe(true);
   });
 
+  test("an earlier one that a late commit would start from is removed", async () => {
+    const { dir, accounts } = await snapshotted();
+    const store = storeAt(dir);
+    const snapshots = new Snapshots(store, foldOf(accounts), []);
+    const [good, forged] = [snapshots.load(), snapshots.load()];
+    forged.table.set("a7", [1, 3]);
+    snapshots.save({ ...forged, cursor: {} }, forged);
+    good.table.set("a7", [1, 2]);
+    snapshots.save(
+      { ...good, table: Object.assign(snapshots.load().table, { changed: good.table.changed }) },
+      good,
+    );
+    expect(snapshots.earlier()).not.toEqual([]);
+    const ledger = await open({ dir });
+    await ledger.project(accounts);
+    expect((await ledger.verify()).ok).toBe(true);
+    expect(snapshots.earlier()).toEqual([]);
+  });
+
   test("a corrupt one is no problem, and changes no answer", async () => {
     const { dir, ledger, accounts } = await snapshotted();
     for (const file of filesUnder(join(dir, "cache")).filter((path) => !/(?:manifest|earlier)$/.test(path)))
