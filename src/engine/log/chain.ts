@@ -41,6 +41,11 @@ export class ChainReader {
     this.#offset = from.end;
   }
 
+  /** Whether `next` would give null, with nothing left to read or to report. */
+  get isDone(): boolean {
+    return this.#offset >= this.#info.size && (this.#info.witness?.number ?? -1) <= this.head.number;
+  }
+
   /** The next commits, or null at the end. Throws a `DamageError` where the chain breaks. */
   async next(): Promise<readonly Commit[] | null> {
     for (;;) {

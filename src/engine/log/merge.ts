@@ -28,6 +28,8 @@ export function bytesUnder(cursor: Cursor): number {
   return Object.values(cursor).reduce((sum, head) => sum + head.end, 0);
 }
 
+const SHORT_BATCH_COMMITS = 256;
+
 interface Lane {
   readonly reader: ChainReader;
   commits: readonly Commit[];
@@ -57,9 +59,14 @@ export class LogReader {
       for (;;) {
         const commit = lane.commits[lane.taken++] as Commit;
         if (!hasDuplicate(commit, lane, lanes)) batch.push(commit);
-        if (lanes.length === 0 || lane.taken === lane.commits.length) break;
-        lane.order = orderOf(lane.commits[lane.taken] as Commit);
-        enqueue(lanes, lane);
+        if (lanes.length === 0) break;
+        const next = lane.commits[lane.taken];
+        // A refill reuses the lane's bytes, and so ends the batch. Many short chains need none, and share one.
+        if (next === undefined && (!lane.reader.isDone || batch.length >= SHORT_BATCH_COMMITS)) break;
+        if (next !== undefined) {
+          lane.order = orderOf(next);
+          enqueue(lanes, lane);
+        }
         lane = lanes.pop() as Lane;
       }
       const commits = batch.concat(lane.commits.slice(lane.taken));

@@ -4,6 +4,7 @@ import { correctionBytes } from "../log/corrections.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
+import type { Head } from "../log/seal.js";
 import { bytesOf, type ChainInfo } from "../log/source.js";
 import { survived } from "../log/tip.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -23,6 +24,9 @@ const MAX_UNSAVED_BYTES = 128 * 1024 * 1024;
 export type StartingPoint = "memory" | "snapshot" | "log";
 
 type Chains = readonly ChainInfo[];
+
+/** The head that a listed chain was found to hold, so that the folds of one read look only once. */
+const confirmed = new WeakMap<ChainInfo, Head>();
 
 /** Its runs must not overlap. They may throw `CacheLost`, as may the lookups of their tables. */
 export class View {
@@ -137,7 +141,10 @@ export class View {
     const listed = new Map(chains.map((info) => [info.chain, info]));
     for (const [chain, head] of Object.entries(progress.cursor)) {
       const info = listed.get(chain);
-      if (info === undefined || !(await holdsHead(this.#store, chain, head))) return null;
+      if (info === undefined) return null;
+      if (confirmed.get(info)?.seal === head.seal && confirmed.get(info)?.end === head.end) continue;
+      if (!(await holdsHead(this.#store, chain, head))) return null;
+      confirmed.set(info, head);
     }
     return progress;
   }

@@ -4,6 +4,7 @@ import { commitBytes } from "../../engine/log/copy.js";
 import { headAt } from "../../engine/log/rewind.js";
 import { type Head, NO_HEAD } from "../../engine/log/seal.js";
 import { signHead } from "../../engine/log/signed-head.js";
+import type { SigningKey } from "../../engine/log/signed-note.js";
 import type { ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { exchangedHead } from "../../engine/stores/file/exchange.js";
@@ -33,6 +34,7 @@ export interface Packing {
   /** The first of the events that are new to the remote. */
   readonly leaving: Leaving[];
   events: number;
+  key?: SigningKey;
 }
 
 const MAX_LISTED = 1000;
@@ -63,7 +65,11 @@ export async function packPush(
   }
   if (gitPack === null) return null;
   // Another clone's chain is passed on under that clone's signature.
-  const signed = exchanged?.seal === head.seal ? exchanged : signHead(info.chain, head, signingKey());
+  let signed = exchanged;
+  if (signed?.seal !== head.seal) {
+    packing.key ??= signingKey();
+    signed = signHead(info.chain, head, packing.key);
+  }
   gitPack.end(signed.text, erased);
   return { signed, erased };
 }
