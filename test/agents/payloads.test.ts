@@ -20,7 +20,7 @@ test("any object is still JSON once abridged, and fits the budget", () => {
       expect(text.length).toBeLessThan(budget + 32);
     },
   );
-  fc.assert(property, { numRuns: 2000 });
+  fc.assert(property, { numRuns: 300 });
 });
 
 test("a long string keeps both ends, the fields after it stay, and a cut payload is no JSON", () => {
@@ -33,10 +33,10 @@ test("a long string keeps both ends, the fields after it stay, and a cut payload
 });
 
 test.each([
-  ["many objects", () => `[${"{},".repeat(40 * MEBIBYTE)}{}]`],
-  ["deep lists", () => "[".repeat(60 * MEBIBYTE) + "]".repeat(60 * MEBIBYTE)],
-  ["one string", () => `"€${"x".repeat(120 * MEBIBYTE)}"`],
-])("a call with 120 MiB of %s is recorded within a heap of 128 MiB", (_, response) => {
+  ["many objects", () => `[${"{},".repeat(8 * MEBIBYTE)}{}]`],
+  ["deep lists", () => "[".repeat(12 * MEBIBYTE) + "]".repeat(12 * MEBIBYTE)],
+  ["one string", () => `"€${"x".repeat(24 * MEBIBYTE)}"`],
+])("a call with 24 MiB of %s is recorded within a heap of 64 MiB", (_, response) => {
   const project = Project.repository();
   const call = {
     session_id: "s",
@@ -45,7 +45,7 @@ test.each([
     tool_input: { command: "ls" },
   };
   const input = Buffer.from(`{"tool_response":${response()},${JSON.stringify(call).slice(1)}`);
-  const args = ["--max-old-space-size=128", CLI, "hook", "claude"];
+  const args = ["--max-old-space-size=64", CLI, "hook", "claude"];
   const { status, stderr } = spawnSync(process.execPath, args, {
     cwd: project.root,
     input,

@@ -4,8 +4,16 @@ const MAX_PARSED_BYTES = 4 * 1024 * 1024;
 /** Each level scans its bytes again. Agents put nothing that a hook reads deeper than this. */
 const MAX_DEPTH = 4;
 const MIN_BUDGET_BYTES = 64;
-const [QUOTE, COMMA, COLON, BACKSLASH, OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE, LETTER_U] =
-  Buffer.from('",:\\[]{}u');
+const MAX_MEMBERS = 10_000;
+const QUOTE = 34;
+const COMMA = 44;
+const COLON = 58;
+const OPEN_BRACKET = 91;
+const BACKSLASH = 92;
+const CLOSE_BRACKET = 93;
+const LETTER_U = 117;
+const OPEN_BRACE = 123;
+const CLOSE_BRACE = 125;
 const BLANKS = /^\s*/;
 
 /** The same JSON if it is small. Otherwise long strings lose their middle, and long lists and objects their end. */
@@ -31,7 +39,7 @@ export function abridged(json: Buffer, budget: number = MAX_PARSED_BYTES, depth:
       json.toString("utf8", from, valueStart) + abridged(json.subarray(valueStart, end), left / 2, depth + 1);
     members.push(member);
     left -= member.length + 1;
-  } while (json[end] === COMMA && left > MIN_BUDGET_BYTES);
+  } while (json[end] === COMMA && left > MIN_BUDGET_BYTES && members.length < MAX_MEMBERS);
   return isObject ? `{${members.join()}}` : `[${members.join()}]`;
 }
 
@@ -39,7 +47,8 @@ export function abridged(json: Buffer, budget: number = MAX_PARSED_BYTES, depth:
 function endOfValue(json: Buffer, start: number): number {
   let depth = 0;
   let isInString = false;
-  for (let index = start; index < json.length; index++) {
+  const { length } = json;
+  for (let index = start; index < length; index++) {
     const byte = json[index];
     if (byte === QUOTE) isInString = !isInString;
     else if (isInString) index += byte === BACKSLASH ? 1 : 0;
@@ -51,7 +60,7 @@ function endOfValue(json: Buffer, start: number): number {
     )
       return index;
   }
-  return json.length;
+  return length;
 }
 
 /** Keeps both ends, since a command's exit status is often at the end of its output. No escape is cut in two. */
