@@ -2,8 +2,9 @@
 
 const MAX_PARSED_BYTES = 4 * 1024 * 1024;
 /** Each level scans its bytes again. Agents put nothing that a hook reads deeper than this. */
-const MAX_DEPTH = 4;
+const MAX_DEPTH = 3;
 const MIN_BUDGET_BYTES = 64;
+const LONGEST_ESCAPE_BYTES = 6;
 const MAX_MEMBERS = 10_000;
 const QUOTE = 34;
 const COMMA = 44;
@@ -11,7 +12,6 @@ const COLON = 58;
 const OPEN_BRACKET = 91;
 const BACKSLASH = 92;
 const CLOSE_BRACKET = 93;
-const LETTER_U = 117;
 const OPEN_BRACE = 123;
 const CLOSE_BRACE = 125;
 const BLANKS = /^\s*/;
@@ -46,12 +46,10 @@ export function abridged(json: Buffer, budget: number = MAX_PARSED_BYTES, depth:
 /** The index of the comma, colon or bracket after the value that begins at `start`. */
 function endOfValue(json: Buffer, start: number): number {
   let depth = 0;
-  let isInString = false;
   const { length } = json;
   for (let index = start; index < length; index++) {
     const byte = json[index];
-    if (byte === QUOTE) isInString = !isInString;
-    else if (isInString) index += byte === BACKSLASH ? 1 : 0;
+    if (byte === QUOTE) index = closingQuote(json, index);
     else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) depth++;
     else if (
       byte === CLOSE_BRACE || byte === CLOSE_BRACKET
@@ -63,15 +61,28 @@ function endOfValue(json: Buffer, start: number): number {
   return length;
 }
 
+function closingQuote(json: Buffer, opening: number): number {
+  let index = json.indexOf(QUOTE, opening + 1);
+  while (index !== -1 && isEscaped(json, index)) index = json.indexOf(QUOTE, index + 1);
+  return index === -1 ? json.length : index;
+}
+
+function isEscaped(json: Buffer, index: number): boolean {
+  let start = index;
+  while (json[start - 1] === BACKSLASH) start--;
+  return (index - start) % 2 === 1;
+}
+
 /** Keeps both ends, since a command's exit status is often at the end of its output. No escape is cut in two. */
 function abridgedString(json: Buffer, budget: number): string {
   if (json.length <= budget) return json.toString();
-  const boundary = (from: number, target: number): number => {
-    let index = from;
-    while (index < target) index += json[index] !== BACKSLASH ? 1 : json[index + 1] === LETTER_U ? 6 : 2;
-    return index;
+  const cutNear = (target: number): number => {
+    const index = Math.floor(target);
+    const slash = json.subarray(0, index).lastIndexOf(BACKSLASH);
+    if (slash === -1 || index - slash >= LONGEST_ESCAPE_BYTES) return index;
+    return isEscaped(json, slash) ? slash - 1 : slash;
   };
-  const headEnd = boundary(0, budget / 2);
-  const tailStart = boundary(headEnd, json.length - budget / 2);
+  const headEnd = cutNear(budget / 2);
+  const tailStart = Math.max(headEnd, cutNear(json.length - budget / 2));
   return `${json.toString("utf8", 0, headEnd)}\\n${json.toString("utf8", tailStart)}`;
 }

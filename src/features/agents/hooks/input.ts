@@ -9,6 +9,8 @@ import { unless } from "../../../engine/stores/file/disk.js";
 import { realPath } from "../paths.js";
 
 const CHUNK_BYTES = 64 * 1024;
+const LARGE_BYTES = 4 * 1024 * 1024;
+const OPTIMISER_DELAY_MS = 200;
 const MAX_BYTES = 128 * 1024 * 1024;
 
 /** Reads to the end even past the limit, or the agent's write would fail. A stream would take longer to start. */
@@ -27,6 +29,8 @@ export async function readStandardInput(): Promise<Buffer> {
     if (count < 0) await setTimeout(1);
     else bytes += count;
   }
+  // The CLI turns on the optimiser from a timer, and a large payload takes twenty times as long to scan without it.
+  if (bytes > LARGE_BYTES) await setTimeout(OPTIMISER_DELAY_MS);
   if (bytes <= MAX_BYTES) return buffer.subarray(0, bytes);
   throw new CairnError(
     "TOO_LARGE",
