@@ -62,14 +62,13 @@ export async function unfinishedErasures(
 
 /** Another clone's erasure knows nothing of the copies here, as in a fork. So the whole log is searched, once. */
 export async function finishReceivedErasures(store: CorrectedStore): Promise<void> {
-  const receipt = searchReceipt("work", await store.chains(["work"]));
+  const { cache } = store.raw;
+  const receipt = `work.${correctionBytes(await store.chains(["work"]))}.erasures/searched`;
   if (store.corrections("work").erasures.length === 0) return;
-  if (store.raw.cache.read(receipt) === null) await scrub(store, "work");
+  if (cache.read(receipt) === null) await scrub(store, "work");
   await finishErasures(store, "work", true);
-}
-
-function searchReceipt(log: LogName, chains: readonly ChainInfo[]): string {
-  return `${log}.${correctionBytes(chains)}.erasures/searched`;
+  // Either step may have cleared the cache.
+  if (cache.read(receipt) === null) cache.write(receipt, new Uint8Array());
 }
 
 /** A process may have died between recording an erasure and overwriting the bytes. */
@@ -127,7 +126,6 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.
   for (const { info, words } of found) if (words.length > 0) await raw.overwrite(info.chain, words);
-  raw.cache.write(searchReceipt(log, visible), new Uint8Array());
 }
 
 /** Adds the fields that are about to be erased to `traces`, so that copies of them can be found. */
