@@ -1,6 +1,8 @@
 // Finds what an erasure would remove, and what it would leave.
+
 import { LOG_NAMES, type LogName, type RecordedEvent } from "../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { slug } from "../../../projections/kernel/text.js";
 import { type Erasure, isCorrectionChain } from "../log/corrections.js";
 import { erasedEvent } from "../log/envelope.js";
 import { asBuffer, type Line, SALT_BYTES } from "../log/line.js";
@@ -109,23 +111,35 @@ export async function erasableByText(
   text: string,
   blobsOf: BlobsOf,
 ): Promise<Erasable> {
-  const stored = storedForm(text);
+  // An id that was made from the text, such as a phase's from its title, holds it too.
+  const spellings = [text, slug(text)]
+    .filter(Boolean)
+    .map((spelling) => [spelling, storedForm(spelling)] as const);
   const blobs = new Set<string>();
-  for (const hash of await store.listBlobs()) {
+  const held = new Set(await store.listBlobs());
+  for (const hash of held) {
     const content = asBuffer((await store.getBlob(hash)) ?? new Uint8Array());
     if (holdsText(content.toString(), text)) blobs.add(hash);
   }
 
   const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
+  const ofOthers = new Set<string>();
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
-    if (line.facts.includes(stored) && holds(factsOf(line), text)) remaining.push(matchOf(line, commit));
+    if (spellings.some(([spelling, stored]) => line.facts.includes(stored) && holds(factsOf(line), spelling)))
+      remaining.push(matchOf(line, commit));
     if (line.erasedDigest !== undefined) return;
-    const own = blobs.size === 0 ? [] : blobsOf(line).filter((hash) => blobs.has(hash));
-    if (own.length > 0 || holds(JSON.parse(line.words.toString())[1], text))
+    // A blob that only another clone has cannot be searched, so it goes with its event.
+    const own = blobsOf(line).filter((hash) => blobs.has(hash) || !held.has(hash));
+    if (own.some((hash) => blobs.has(hash)) || holds(JSON.parse(line.words.toString())[1], text))
       targets.push(targetOf(line, commit, own));
+    else for (const hash of own) ofOthers.add(hash);
   });
-  return { targets, blobs: [...blobs], remaining };
+  const unshared = ({ erasure, ...target }: Target): Target => ({
+    ...target,
+    erasure: { ...erasure, blobs: erasure.blobs.filter((hash) => !ofOthers.has(hash)) },
+  });
+  return { targets: targets.map(unshared), blobs: [...blobs], remaining };
 }
 
 /** Top-level field names come from the event's type and are not searched. Nested keys may be a user's text. */

@@ -4,6 +4,7 @@ import { correctionBytes } from "../log/corrections.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
 import { holdsHead } from "../log/rewind.js";
+import type { Head } from "../log/seal.js";
 import { bytesOf, type ChainInfo } from "../log/source.js";
 import { survived } from "../log/tip.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -23,6 +24,9 @@ const MAX_UNSAVED_BYTES = 128 * 1024 * 1024;
 export type StartingPoint = "memory" | "snapshot" | "log";
 
 type Chains = readonly ChainInfo[];
+
+/** The head that a listed chain was found to hold, so that the folds of one read look only once. */
+const confirmed = new WeakMap<ChainInfo, Head>();
 
 /** Its runs must not overlap. They may throw `CacheLost`, as may the lookups of their tables. */
 export class View {
@@ -110,10 +114,7 @@ export class View {
     };
   }
 
-  /**
-   * Earlier snapshots are used only while the newest is usable. `verify` checks only the newest, and removes them all
-   * if a commit arrived too late for it.
-   */
+  /** Earlier snapshots are used only while the newest is usable. `verify` checks the newest, and removes the rest. */
   async #snapshotBefore(id: string, chains: Chains): Promise<FoldProgress | null> {
     const newest = await this.snapshot(chains);
     if (newest === null || !isLate(id, newest)) return newest;
@@ -137,9 +138,13 @@ export class View {
   /** Progress is valid only while every chain still holds the head that the fold reached. */
   async #ifStillValid(progress: FoldProgress | null, chains: Chains): Promise<FoldProgress | null> {
     if (progress === null) return null;
+    const listed = new Map(chains.map((info) => [info.chain, info]));
     for (const [chain, head] of Object.entries(progress.cursor)) {
-      const isListed = chains.some((info) => info.chain === chain);
-      if (!isListed || !(await holdsHead(this.#store, chain, head))) return null;
+      const info = listed.get(chain);
+      if (info === undefined) return null;
+      if (confirmed.get(info)?.seal === head.seal && confirmed.get(info)?.end === head.end) continue;
+      if (!(await holdsHead(this.#store, chain, head))) return null;
+      confirmed.set(info, head);
     }
     return progress;
   }
