@@ -8,7 +8,7 @@ const LONG = [
   "test/sync/postgres.test.ts",
   "test/viewer/browser.test.ts",
   "test/runtime/{examples,postgres}.test.ts",
-  "property-tests/{fuzz,simulator}.test.ts",
+  "property-tests/{clones,fuzz,simulator}.test.ts",
 ];
 
 export default defineConfig({
