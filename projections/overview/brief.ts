@@ -1,4 +1,4 @@
-// The brief that a fresh agent reads. The same events and tree always give the same bytes.
+// The brief that a fresh agent reads. The same events and repository always give the same bytes.
 
 import { describeCheck, describeClaim, failureLines } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";

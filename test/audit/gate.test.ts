@@ -96,6 +96,7 @@ test("a rerun trusts no receipt, and its checks cannot read the signing key", ()
   project.ok("check", "test");
   expect(gate(project.write({ "verdict.txt": "fail" }))).toBe(1);
   project.write({ "check.cjs": "process.exit(process.env.CAIRN_SIGNING_KEY ? 1 : 0)" });
+  project.ok("audit", "explain", "--reason", "It looks for the key now");
   expect(project.run(["audit", "gate"], { env: { ...process.env, CAIRN_SIGNING_KEY: "key" } }).status).toBe(
     0,
   );

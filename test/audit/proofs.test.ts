@@ -158,7 +158,7 @@ describe("a bundle", () => {
     ]);
     expect(JSON.parse(asStranger("verify", bundle).stdout)).toMatchObject({
       ok: true,
-      events: 3,
+      events: 6,
       signer: null,
       warnings: { length: 1 },
     });
@@ -216,7 +216,7 @@ test("a diff names what changed and the events that did it", () => {
       events: [started, committed],
     },
   ]);
-  expect(project.json("audit", "diff", "2020-01-01").events).toHaveLength(5);
+  expect(project.json("audit", "diff", "2020-01-01").events).toHaveLength(7);
   expect(project.json("audit", "diff", from, from).changes).toEqual([]);
   expect(project.cairn("audit", "diff", committed, from).status).toBe(2);
 });

@@ -40,7 +40,7 @@ test("shallow clones with autocrlf exchange only what is new, and their reposito
   await one.append([{ type: "pinged", data: { text: "activity" } }]);
   await one.check({ name: "say", command: ["node", "-p", "'out' + 'put'.repeat(2)"] });
   await publish(one, "first");
-  expect(await publish(other, "second")).toMatchObject({ ok: true, received: 2, sent: 1 });
+  expect(await publish(other, "second")).toMatchObject({ ok: true, received: 3, sent: 1 });
   expect(await publish(one, "third")).toMatchObject({ received: 1, sent: 1 });
   expect(await other.sync()).toMatchObject({ received: 1, sent: 0 });
 

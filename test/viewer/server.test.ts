@@ -136,7 +136,7 @@ test("a bundle can be viewed away from its project, and damage is named", async 
   const { signer } = await ledger.audit.export({ out: join(away.root, "ledger.cairn") });
   const { ask } = await served({ cwd: away.root, dir: "ledger.cairn" });
   expect((await ask("now")).status.workflow.goal).toBe("Ship it");
-  expect((await ask("history")).total).toBe(2);
+  expect((await ask("history")).total).toBe(4);
   expect((await ask("graph")).nodes).toEqual([]);
   expect(await ask("integrity")).toMatchObject({ ok: true, signer });
 

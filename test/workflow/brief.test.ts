@@ -34,7 +34,8 @@ test("the brief holds what a fresh agent needs", async () => {
     project
       .ok("resume")
       .replace(/\d{4}-\S+ \S+Z/g, "TIME")
-      .replace(/Workflow \w+/, "Workflow ID"),
+      .replace(/Workflow \w+/, "Workflow ID")
+      .replace(/HEAD is `\w+/, "HEAD is `ID"),
   ).toMatchInlineSnapshot(`
     "# Cairn brief
     Goal: Add login
@@ -57,11 +58,14 @@ test("the brief holds what a fresh agent needs", async () => {
     - test failed with exit 1
       Its output ends (all of it: \`cairn output test\`):
       > \`the verdict is fail\`
-    - lint is stale: the tree has changed since it passed
+    - lint is stale: the tree has changed since it passed (form.ts, verdict.txt)
 
     ## Changed since the handoff
     - added \`form.ts\`
     - modified \`verdict.txt\`
+
+    ## Git
+    - HEAD is \`ID change\`. Not committed: 2 files.
 
     ## Notes, newest first
     - Cookies need SameSite (tester, TIME)

@@ -52,9 +52,9 @@ describe("a phase's gate", () => {
     const { ledger, commit, verdictOf } = await begin([{ id: "a", checks: ["lint"] }, "b"], { file: "" });
     await ledger.check({ name: "early", command: ["false"] });
     await ledger.phase.start({ id: "a" });
-    await ledger.check({ command: ["sh", "-c", "exit 3"] });
+    await ledger.check({ name: "late", command: ["sh", "-c", "exit 3"] });
     await expect(commit("a")).rejects.toMatchObject(
-      refused(/lint has not run\n.*early failed.*\n.*sh-c-exit-3 failed with exit 3/),
+      refused(/lint has not run\n.*early failed.*\n.*late failed with exit 3/),
     );
     expect(await verdictOf("b", { evidence: ["OK: by eye"] })).toBe("unverified");
   });
