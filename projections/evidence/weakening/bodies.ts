@@ -4,14 +4,14 @@ import type { DeclaredTest } from "./declared.js";
 import { languageOf } from "./files.js";
 import { functionEnds, inside, past, spelling, type Tokens, textAt } from "./tokens.js";
 
-const ASSERTION = /^(?:_?(?:debug_)?assert\w*|expect\w*|should|raises|warns|panic|throw|raise)$/;
+const ASSERTION = /^(?:_?(?:debug_)?assert\w*|expect(?!ed)\w*|should|raises|warns|panic|throw|raise)$/;
 const LITERAL = /^(?:["\d].*|[Tt]rue|[Ff]alse|null|None|t|\W+)$/s;
 const SKIP_CALL = /^(?:skip|skipTest|SkipTest|Skip|Skipf|SkipNow|todo|xfail|importorskip)$/;
 const HARMLESS_CALL =
-  /^(?:function|async|func|if|for|catch|log|print|println|Logf?|Println|done|suppress|Ok|to[A-Z]\w*)$/;
+  /^(?:function|async|func|if|for|catch|log|warn|error|print|println|Logf?|Println|done|suppress|Ok|to[A-Z]\w*)$/;
 
 export function isAssertionWord(text: string): boolean {
-  return ASSERTION.test(text) || /^(?:to[A-Z]\w*|\w*[eE]qual|Errorf?|Fatalf?)$/.test(text);
+  return ASSERTION.test(text) || /^(?:expected\w*|to[A-Z]\w*|\w*[eE]qual|Errorf?|Fatalf?)$/.test(text);
 }
 
 /** The place after the block or statement that starts here. */
@@ -54,7 +54,9 @@ function assertionsIn({ body, file }: DeclaredTest): number[] {
     while (/^[.!]$/.test(textAt(body, call))) call += textAt(body, call) === "." ? 2 : 1;
     const isStatement = isPython && text === "assert";
     const subject = isStatement ? body.slice(call, endOfBlock(body, at, true)) : inside(body, call);
-    const isConstant = subject.length > 0 && subject.every((token) => LITERAL.test(token.text));
+    const isConstant =
+      (subject.length > 0 && subject.every((token) => LITERAL.test(token.text))) ||
+      (isStatement && spelling(subject.slice(-2)) === "or True");
     if (!isConstant || /^(?:Error|Fatal|[fF]ail)|^panic/.test(textAt(body, call - 1)) || text === "panic")
       places.push(at);
     at = isStatement ? call + subject.length - 1 : past(body, call) - 1;

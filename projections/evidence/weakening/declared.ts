@@ -74,6 +74,7 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
   const ends = functionEnds(tokens);
   // A way out affects only the tests that follow it in the same function.
   let exitReach = 0;
+  let guardReach = 0;
   for (let at = 0; at < tokens.length; at++) {
     const [text, next, previous] = [textAt(tokens, at), textAt(tokens, at + 1), textAt(tokens, at - 1)];
     if (text === "this" && textAt(tokens, at + 2) === "skip") marks.add("skip in a hook");
@@ -84,6 +85,8 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
     if (isExit) exitReach = Math.max(exitReach, ends[at] ?? 0);
     if (text === "if" && /^(?:false|0)\)$/.test(textAt(tokens, at + 2) + textAt(tokens, at + 3)))
       marks.add("if false");
+    if (text === "if" && /^!?process\.env/.test(spelling(tokens.slice(at + 2, at + 6)).replaceAll(" ", "")))
+      guardReach = Math.max(guardReach, past(tokens, past(tokens, at + 1)));
     const [isCall, prefix, isTest] = JS_CALL.exec(text) ?? [];
     if (!isCall || (previous === "." && textAt(tokens, at - 2) !== "t") || previous === "function") continue;
     const own = prefix ? [prefix === "x" ? "skip" : ONLY] : [];
@@ -109,6 +112,7 @@ function* inJavaScript(tokens: Tokens, scope: Scope): Iterable<Found> {
         own.push(spelling(option).replace(/ : (?:true|".*)$/s, ""));
     if (others.length === 0) own.push("todo");
     if (at < exitReach) own.push("exit");
+    if (at < guardReach) own.push("if a variable");
     const title = name.map((token) => token.text.replace(/^"/, "")).join("");
     const body = others.filter((item) => !options.includes(item)).flat();
     const inner = { groups: [...scope.groups, title], marks: [...marks, ...own] };
