@@ -125,9 +125,9 @@ function blockers(phases: readonly Phase[]): Section {
 }
 
 function currentPhase(workflow: Workflow, phase: Phase): Section[] {
-  const { id, title, description, acceptance, files, status, reason } = phase;
+  const { id, title, acceptance, files, status, reason } = phase;
   const reopened = status === "pending" && reason !== null ? [reason] : [];
-  const { entries, firstPart } = phaseEntries(description);
+  const { entries, firstPart } = phaseEntries(phase);
   const isTold = toldIn(firstPart);
   const summary = [
     essential(
@@ -157,7 +157,7 @@ function gitSection({ git, changes }: Observations): Section {
   const listed = new Set(changes?.slice(0, MAX_CHANGES).map(({ path }) => path));
   const others = (uncommitted ?? []).filter((path) => !listed.has(path));
   const amount =
-    uncommitted === null
+    uncommitted === null || (others.length > 0 && others.length === uncommitted.length)
       ? ""
       : uncommitted.length === 0
         ? " All is committed."

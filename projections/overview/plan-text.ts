@@ -2,7 +2,7 @@
 
 import { printable } from "../kernel/text.js";
 import type { BudgetEntry, Section } from "../shared/budget.js";
-import type { Workflow } from "../workflow/state.js";
+import type { Phase, Workflow } from "../workflow/state.js";
 import { toldIn } from "../workflow/views.js";
 import { RANKS } from "./entries.js";
 
@@ -16,6 +16,10 @@ const FIRST_OF_RULES = 1800;
 /** Where not all fits, what binds the work comes before background. */
 const BINDING =
   /\b(?:must|never|always|do not|don['’]t|only|constraints?|rules?|requirements?|non-goals?|out of scope)\b|必须|禁止|不要|нельзя|должн/i;
+/** The headings of what says when the work is done, and of what is already settled. */
+const SETTLING = /acceptance|success.criteria|verification|validation|decisions?\b/i;
+/** A heading, or a tag on a line of its own, which some plans use instead. */
+const SECTION_START = /^(?:#+ |<\w+>$)/m;
 
 /** Paragraphs, with each heading joined to what follows it, and long ones cut between lines. */
 function partsOf(text: string): string[] {
@@ -53,8 +57,10 @@ function entriesOf(
 }
 
 /** `firstPart` is the text that is most likely to be shown. */
-export function phaseEntries(description: string): { entries: BudgetEntry[]; firstPart: string } {
-  const parts = partsOf(description);
+export function phaseEntries({ title, description }: Phase): { entries: BudgetEntry[]; firstPart: string } {
+  const isTitle = (part: string): boolean =>
+    part.replace(/^(?:#+ |[-*] \[.\] (?:\([\d :TZ-]+\) )?)/, "") === title;
+  const parts = partsOf(description).filter((part) => !isTitle(part));
   const entries = entriesOf(OF_PHASE, parts, [...parts.keys()], RANKS.acceptance, FIRST_OF_PHASE);
   const isWhole = (part: string, index: number): boolean =>
     entries[index]?.rank === RANKS.acceptance && part.length < 2 * MAX_PART_LENGTH;
@@ -69,13 +75,14 @@ export function rulesSection({ plan, goal }: Workflow): Section {
   // Sections stay together, since a paragraph may mean the opposite without its heading.
   const sections: number[][] = [];
   for (const [index, part] of parts.entries())
-    if (index === 0 || /^#+ /.test(part)) sections.push([index]);
+    if (index === 0 || part.search(SECTION_START) === 0) sections.push([index]);
     else sections.at(-1)?.push(index);
   const weightOf = (section: readonly number[]): number => {
     const texts = section.map((index) => parts[index] as string);
-    return BINDING.test(texts[0]?.split("\n")[0] ?? "")
-      ? 2
-      : texts.filter((text) => BINDING.test(text)).length / texts.length;
+    const heading = texts[0]?.split("\n")[0] ?? "";
+    if (BINDING.test(heading)) return 3;
+    if (SETTLING.test(heading)) return 2;
+    return texts.filter((text) => BINDING.test(text)).length / texts.length;
   };
   const order = sections
     .map((section) => ({ section, weight: weightOf(section) }))
