@@ -53,9 +53,9 @@ test("the overviews take any sequence of valid events", () => {
       Object.entries(OVERVIEW_VIEWS).map(([name, projection]) => [name, fold(projection, events)]),
     );
     for (const id of ["a", "b"].filter((name) => states.workflows.get(name))) {
-      const situation = situationOf(states, { worktree: "a", workflow: id });
-      const status = statusOf(situation, [], "a");
-      const brief = briefOf(situation, status, { changes: null, failures: new Map() }, budget);
+      const situation = situationOf(states, { worktree: "a", branch: "a", origins: () => [], workflow: id });
+      const status = statusOf(situation, { receipts: situation.receipts, named: [], fingerprint: "a" });
+      const brief = briefOf(situation, status, { changes: null, failures: new Map(), git: null }, budget);
       const blocked = situation.workflow.phases.filter((candidate) => candidate.status === "blocked");
       expect(states.roster.open.some((entry) => entry.id === id)).toBe(situation.workflow.status === "open");
       expect(statusText(status).split("\n").at(-1)).toMatch(/^Next: /);

@@ -50,6 +50,7 @@ interface StartRequest extends Pick<RosterEntry, "id" | "goal"> {
 export function startWorkflow(
   roster: Roster,
   { id, version, isParallel, place, base, ...rest }: StartRequest,
+  start: string,
 ): Draft[] {
   const [existing] = workflowsAt(roster, place);
   if (existing !== undefined && !isParallel) {
@@ -79,7 +80,7 @@ export function startWorkflow(
       details,
       ...rest,
     }),
-    draft(WorkflowBased, { workflow: id, ...base }),
+    draft(WorkflowBased, { workflow: id, start, ...base }),
     ...(version === null
       ? []
       : [
@@ -87,6 +88,7 @@ export function startWorkflow(
             id,
             version,
             phases.map((phase) => phase.id),
+            { start, droppedChecks: [] },
           ),
         ]),
   ];

@@ -73,6 +73,8 @@ export const WorkflowStarted = builtInEvent("workflow.started", {
 export const WorkflowBased = builtInEvent("_workflow.based", {
   facts: {
     workflow: Text,
+    /** The event that started it. */
+    start: Text,
     commit: Schema.NullOr(Text),
     /** The blob with the tests and settings that were not committed. */
     sources: Schema.NullOr(Text),
@@ -99,6 +101,8 @@ export const WorkflowBased = builtInEvent("_workflow.based", {
 export const PlanStored = builtInEvent("_plan.stored", {
   facts: {
     workflow: Text,
+    /** For the first version, the event that started the workflow. */
+    start: Schema.optionalKey(Text),
     format: Text,
     /** The blob with the plan as it was written. */
     text: Text,

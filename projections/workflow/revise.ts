@@ -27,7 +27,7 @@ export function storePlan(
   workflow: string,
   { plan, source, text, digests }: PlanVersion,
   ids: readonly string[],
-  droppedChecks: readonly string[] = [],
+  rest: { readonly start?: string; readonly droppedChecks: readonly string[] },
 ): Draft {
   const phases = ids.map((id, index) => ({ id, digest: digests[index] as string }));
   return draft(PlanStored, {
@@ -36,7 +36,7 @@ export function storePlan(
     text,
     phases,
     checks: plan.checks,
-    droppedChecks,
+    ...rest,
     source,
     rules: plan.rules,
   });
@@ -130,11 +130,8 @@ export function followPlan(workflow: Workflow, version: PlanVersion): Draft[] {
   return [
     ...changes,
     ...removals,
-    storePlan(
-      workflow.id,
-      version,
-      ids,
-      workflow.checks.filter((name) => !checks.includes(name)),
-    ),
+    storePlan(workflow.id, version, ids, {
+      droppedChecks: workflow.checks.filter((name) => !checks.includes(name)),
+    }),
   ];
 }

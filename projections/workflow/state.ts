@@ -63,7 +63,7 @@ export interface Workflow {
   readonly startedBy: string;
   readonly startTree: TreeMark | null;
   /** Null if an older Cairn or an import started it. */
-  readonly base: Omit<EventOf<typeof WorkflowBased>["data"], "workflow"> | null;
+  readonly base: Omit<EventOf<typeof WorkflowBased>["data"], "workflow" | "start"> | null;
   /** The newest version of its plan. Null if it has none on record. */
   readonly plan: Pick<
     EventOf<typeof PlanStored>["data"],
@@ -140,11 +140,11 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
   const isOpen = workflow.status === "open";
   switch (event.type) {
     case "_workflow.based": {
-      const { workflow: _, ...base } = event.data;
+      const { workflow: _, start: _start, ...base } = event.data;
       return workflow.base === null ? { ...workflow, base } : workflow;
     }
     case "_plan.stored": {
-      const { workflow: _, checks, droppedChecks, ...plan } = event.data;
+      const { workflow: _, start: _start, checks, droppedChecks, ...plan } = event.data;
       const order = new Map(plan.phases.map(({ id }, index) => [id, index]));
       // The plan's phases take its order, and the others keep their places.
       const sorted = workflow.phases

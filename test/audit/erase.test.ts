@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { defineEvent, defineProjection } from "../../src/sdk/index.js";
 import { bulky, collect, deposit, histories, note, open } from "../support/ledgers.js";
+import { BROKEN, NODE_PROJECT, opened } from "../support/node-project.js";
 import {
   chainFile,
   everythingUnder,
@@ -97,7 +98,7 @@ test("by text: a preview first, then both logs and the outputs, and facts that h
   project.ok("erase", "--text", PRIVATE, "--yes", "--reason", "personal");
   expect(holdsPrivate(project.ledger)).toBe(false);
   expect(project.cairn("output", "say").stderr).toContain("was erased");
-  expect(project.json("erase", "--text", "teste")).toMatchObject({ events: [], remaining: { length: 3 } });
+  expect(project.json("erase", "--text", "teste")).toMatchObject({ events: [], remaining: { length: 4 } });
 });
 
 test("a failed check stays failed, and an override stays on record", () => {
@@ -113,6 +114,25 @@ test("a failed check stays failed, and an override stays on record", () => {
     workflow: { overrides: [{ reason: "[erased]", unmet: ["test"] }] },
   });
   expect(project.cairn("audit", "gate").status).toBe(1);
+});
+
+test("erasing a start, a receipt or a closing by its id takes the plan, the failures or the reason along", async () => {
+  const { project, ledger, check } = await opened({ ...NODE_PROJECT, ...BROKEN });
+  const started = await ledger.workflow.start({
+    plan: "# Ship\n\nNever mention Zebra.\n\n## Phase 1: Build\n",
+  });
+  const failed = await check();
+  project.write({ "add.test.js": "" });
+  const closed = await ledger.phase.commit({ id: "build", summary: "x", override: "Okapi said so" });
+  for (const [{ id }, text] of [
+    [started, "Zebra"],
+    [failed, "-1 == 3"],
+    [closed, "Okapi"],
+  ]) {
+    expect(everythingUnder(project.ledger)).toContain(text);
+    await ledger.erase({ id, reason: "Private" });
+    expect(everythingUnder(project.ledger)).not.toContain(text);
+  }
 });
 
 test("erasing the command of another run does not make it meet a named check", () => {

@@ -22,7 +22,7 @@ test("each worktree has its own workflow, and a real ambiguity lists them", () =
     expect.stringMatching(`AMBIGUOUS_WORKFLOW.*\n  ${mainId} \\(main\\).*\n  ${sideId} \\(side\\)`),
   ]);
   expect(bystander.json("status", "--workflow", "main").nextCommand).toBe(
-    `cairn phase start a --workflow ${mainId}`,
+    `cairn workflow move --workflow ${mainId}`,
   );
 
   main.git("worktree", "remove", "--force", side.root);

@@ -18,7 +18,7 @@ test("the service runs operations, with failures in the error channel", async ()
   const layer = Cairn.layer({ store: memoryStore(), cwd: scratchFolder() });
   expect(await Effect.runPromise(Effect.provide(program, layer))).toEqual([
     "GATE_REFUSED",
-    ["workflow.started"],
+    ["workflow.started", "_workflow.based", "_plan.stored"],
   ]);
 });
 

@@ -1,6 +1,11 @@
 // Finds what an erasure would remove, and what it would leave.
 
-import { LOG_NAMES, type LogName, type RecordedEvent } from "../../../projections/kernel/event.js";
+import {
+  LOG_NAMES,
+  type LogName,
+  RESERVED_PREFIX,
+  type RecordedEvent,
+} from "../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { slug } from "../../../projections/kernel/text.js";
 import { type Erasure, isCorrectionChain } from "../log/corrections.js";
@@ -50,16 +55,17 @@ export function storedForm(text: string): Buffer {
 export async function erasableById({ corrected }: Journal, id: string, blobsOf: BlobsOf): Promise<Erasable> {
   const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
-  let exists = false;
+  let seal: string | undefined;
   await visitLines(corrected, LOG_NAMES, (line, commit) => {
-    const isTarget = line.id === id;
-    exists ||= isTarget;
-    const isRelated = isTarget || (exists && line.facts.includes(id) && line.type !== "event.erased");
-    if (!isRelated || !hasContent(line, blobsOf)) return;
-    if (isTarget) targets.push(targetOf(line, commit, blobsOf(line)));
+    if (line.id === id) seal = commit.seal;
+    const cites = seal !== undefined && line.facts.includes(id) && line.type !== "event.erased";
+    if (!(line.id === id || cites) || !hasContent(line, blobsOf)) return;
+    // One of Cairn's events that cites it in the same commit is the rest of it, such as a receipt's failing tests.
+    const isPart = line.id === id || (commit.seal === seal && line.type.startsWith(RESERVED_PREFIX));
+    if (isPart) targets.push(targetOf(line, commit, blobsOf(line)));
     else remaining.push(matchOf(line, commit));
   });
-  if (!exists) throw noSuchEvent(id);
+  if (seal === undefined) throw noSuchEvent(id);
 
   return withOwnBlobs(corrected, targets, remaining, blobsOf);
 }

@@ -40,7 +40,7 @@ const MAX_FAILURES_SHOWN = 5;
 
 export const check = defineOperation({
   name: "check",
-  description: "Run a check, or all that are not fresh, and record receipts for this exact content",
+  description: "Run a check, or all that are due, and record a receipt for each",
   example: "cairn check --name test -- npm test",
   mcp: { descriptions: { name: "a check that cairn.json names (default: all that are due)" } },
   input: {

@@ -12,7 +12,7 @@ export default defineFeature({
     },
     plan: from(() => import("./plan.js"), "show", "revise"),
   },
-  help: { daily: ["start", "plan", "phase", "finish", "workflow"] },
+  help: { daily: ["start", "phase", "finish", "workflow"], knowledge: ["plan"] },
   tools: {
     workflow: {
       start: "goal plan",

@@ -90,11 +90,12 @@ export const change = op(function* <Result = undefined>(
   decide: (target: WorkflowTarget) => Draft[] | Decided<Result>,
 ): OpGen<Transacted<Result>> {
   if (edited !== null) yield* keepPlan(edited);
-  return yield* transact(WORKFLOW_VIEWS, (states) => {
+  const written = yield* transact(WORKFLOW_VIEWS, (states) => {
     const { first, target } = followed(here, targetOf(states, here, id), edited);
     const { events, result } = decided(decide(target));
-    return { events: [...first, ...events], result };
+    return { events: [...first, ...events], result: { result, skipped: first.length } };
   });
+  return { ...ownEvents(written), result: written.result.result };
 });
 
 type CloseDecider = (
@@ -129,7 +130,15 @@ export const close = op(function* (
     requireHere(target, here.place);
     const newest = { ...evidence, receipts: receiptsAt(states.receipts, here.worktree, id) };
     const full = { ...request, unanswered: unanswered(states.decisionIndex) };
-    return [...first, ...decide(target, newest, full, idAt(first.length))];
+    return {
+      events: [...first, ...decide(target, newest, full, idAt(first.length))],
+      result: { skipped: first.length },
+    };
   });
-  return { ...written, tree };
+  return { ...ownEvents(written), tree };
 });
+
+/** The caller is told of the events that it asked for, and not of those that came first. */
+function ownEvents(written: Transacted<{ readonly skipped: number }>): Appended {
+  return { ...written, events: written.events.slice(written.result.skipped) };
+}

@@ -85,7 +85,9 @@ export const start = defineOperation({
     const isParallel = input.parallel ?? false;
     const request = { id, goal, version, place: here.place, base, tree: yield* markTree(tree), isParallel };
     if (version !== null) yield* keepPlan(version);
-    const written = recorded(yield* transact({ roster }, (states) => startWorkflow(states.roster, request)));
+    const written = recorded(
+      yield* transact({ roster }, (states, { idAt }) => startWorkflow(states.roster, request, idAt(0))),
+    );
     const { status } = yield* progressAt(here, { workflow: id }, tree);
     return { ...written, redactions: written.redactions + redactions, ...status, warnings: plan.warnings };
   },
