@@ -9,7 +9,11 @@ test("log filters, and prints each format", async () => {
   await ledger.append([{ type: "pinged", data: { text: "ping" } }]);
   const id = project.start(["a"]);
   project.at("src").ok("note", "on a file", "--file", "a.ts", "--actor", "bo");
-  const found = (...args) => project.json("log", ...args).events.map(({ data }) => data.text ?? data.goal);
+  const found = (...args) =>
+    project
+      .json("log", ...args)
+      .events.filter(({ type }) => !type.startsWith("_"))
+      .map(({ data }) => data.text ?? data.goal);
 
   expect(found()).toEqual(["old", "Ship it", "on a file"]);
   expect(found("--all")).toEqual(["old", "ping", "Ship it", "on a file"]);
