@@ -17,8 +17,10 @@ import { allTasks, type BoardTask, taskAt } from "../team/queue.js";
 import { TASK_STATUSES } from "../team/task.js";
 import { WorkflowStarted } from "../workflow/events.js";
 import { type Workflow, workflows } from "../workflow/state.js";
+import { type AuditException, exceptionsIn } from "./exceptions.js";
 
 export interface AuditView {
+  readonly exceptions: readonly AuditException[];
   /** Newest first. */
   readonly workflows: readonly Workflow[];
   readonly decisions: readonly DoubtedDecision[];
@@ -54,6 +56,7 @@ export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
   const graphs = new Set(all(FindingOpened).map(({ data }) => data.graph));
   const current = [...graphs].flatMap((graph) => currentFindings(findings, graph));
   return {
+    exceptions: exceptionsIn(events),
     workflows: [...started].reverse().flatMap((id) => byId.get(id) ?? []),
     decisions: events
       .flatMap(({ id }) => decisions.get(knowledge.decisionIndex, id) ?? [])

@@ -164,11 +164,11 @@ describe.skipIf(lacksChromium)("the auditor's page in Chromium", () => {
     };
     const { publicKey } = await ledger.audit.key();
     expect(await verdictOn(html)).toContain(
-      `Verified in this browser: 9 events in 2 chains\n\nSigned by ${publicKey}`,
+      `Exceptions on record: 1 erasure\n\nThis browser checked the seals of 12 events in 2 chains.\n\nSigned by ${publicKey}`,
     );
     await shows(region(page, "Every check that ran in it"), "test failed with exit 1");
     await expectOnlyText(page);
-    expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("Verified in this browser");
+    expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("checked the seals of 12 events");
 
     const [shell, data] = html.split(/(?<=id="ledger">)/);
     const edited = (change) => {

@@ -27,6 +27,7 @@ import {
   type ListProps,
   LongList,
   ShowOrigin,
+  second,
 } from "../parts.js";
 
 interface Props {
@@ -35,7 +36,7 @@ interface Props {
 }
 
 export function Contents({ events, auditView }: Props): VNode {
-  const { workflows, decisions, questions, findings, tasks } = auditView;
+  const { exceptions, workflows, decisions, questions, findings, tasks } = auditView;
   const [chosen, choose] = useState(0);
   const [origin, setOrigin] = useState<EventOrigin | null>(null);
   const workflow = workflows[chosen];
@@ -45,6 +46,21 @@ export function Contents({ events, auditView }: Props): VNode {
   const sources = origin === null ? [] : events.filter(isSource);
   return (
     <ShowOrigin.Provider value={setOrigin}>
+      <Listing title="Exceptions" items={exceptions}>
+        {({ id, kind, subject, actor, at, details }) => (
+          <Item
+            key={id}
+            title={subject}
+            ids={[id]}
+            badge={<Badge of={kind === "repair" ? "damaged" : "review"}>{kind}</Badge>}
+          >
+            <Detail text={`${actor} · ${second(at)}`} />
+            {details.map((text) => (
+              <Detail key={text} text={text} />
+            ))}
+          </Item>
+        )}
+      </Listing>
       <Card
         title={workflows.length > 1 ? "Workflows" : "Workflow"}
         count={workflows.length > 1 ? workflows.length : 0}

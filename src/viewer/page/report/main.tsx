@@ -3,6 +3,7 @@ import { messageOf } from "../../../../projections/kernel/errors.js";
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
 import { clip, counted, printable } from "../../../../projections/kernel/text.js";
 import { auditViewOf } from "../../../../projections/report/audit-view.js";
+import { type AuditException, countExceptions } from "../../../../projections/report/exceptions.js";
 import { decoded } from "../../../../projections/report/rows.js";
 import type { Embedded } from "../../../features/report/html.js";
 import { Detail, Logo, plural } from "../parts.js";
@@ -30,17 +31,27 @@ async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[
 function Passed({
   embedded: { chains, signature },
   events,
+  exceptions,
 }: {
   readonly embedded: Embedded;
   readonly events: readonly RecordedEvent[];
+  readonly exceptions: readonly AuditException[];
 }): VNode {
-  const erased = events.filter((event) => event.erased).length;
+  const isRepaired = exceptions.some(({ kind }) => kind === "repair");
+  const isClean = exceptions.length === 0;
+  const extent = `${plural(events.length, "event")} in ${counted(chains.length, "chain")}`;
   return (
-    <section class={`banner ${signature === null ? "warn" : "good"}`} aria-label="Verdict">
+    <section class={`banner ${isClean && signature !== null ? "good" : "warn"}`} aria-label="Verdict">
       <strong>
-        Verified in this browser: {plural(events.length, "event")} in {counted(chains.length, "chain")}
+        {isClean
+          ? `Verified in this browser: ${extent}`
+          : `Exceptions on record: ${countExceptions(exceptions)}`}
         {signature === null && ", but not signed"}
       </strong>
+      {isRepaired && (
+        <p>This record is incomplete. It was damaged, and a repair left out the damaged events.</p>
+      )}
+      {!isClean && <p>This browser checked the seals of {extent}.</p>}
       {signature === null ? (
         <p>
           Every seal holds. With no signature, whoever had this file could have rewritten it and sealed it
@@ -51,9 +62,7 @@ function Passed({
           Signed by <code>{signature.key}</code>. Compare that with the key that its owner gave you.
         </p>
       )}
-      <Detail
-        text={`All that follows is derived here from those events.${erased ? ` The words of ${counted(erased, "event")} were erased, on the record.` : ""}`}
-      />
+      <Detail text="All that follows is derived here from those events." />
     </section>
   );
 }
@@ -88,10 +97,11 @@ show(<p class="empty">Checking every seal…</p>);
 try {
   const embedded: Embedded = JSON.parse(document.getElementById("ledger")?.textContent ?? "");
   const events = await verified(embedded);
+  const auditView = auditViewOf(events);
   show(
     <>
-      <Passed embedded={embedded} events={events} />
-      <Contents events={events} auditView={auditViewOf(events)} />
+      <Passed embedded={embedded} events={events} exceptions={auditView.exceptions} />
+      <Contents events={events} auditView={auditView} />
     </>,
   );
 } catch (error) {
