@@ -2,11 +2,13 @@
 
 import { worktreeKey } from "../activity/state.js";
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
+import { distinct } from "../kernel/lists.js";
 import type { Lookup } from "../kernel/projection.js";
-import { GraphChanged, GraphScanned } from "./events.js";
+import { FlowsChanged, GraphChanged, GraphScanned } from "./events.js";
 import {
   edgeKey,
   type FileGraph,
+  type Flow,
   fileId,
   nodeKind,
   nodeName,
@@ -36,6 +38,7 @@ export function isSamePart(one: FileGraph, other: FileGraph | undefined): boolea
     one.problem === other?.problem &&
     one.nodes.length === other.nodes.length &&
     one.edges.length === other.edges.length &&
+    JSON.stringify(one.unsafe) === JSON.stringify(other.unsafe) &&
     one.nodes.every((node, index) => isSameNode(node, other.nodes[index])) &&
     one.edges.every((edge, index) => isSameEdge(edge, other.edges[index]))
   );
@@ -69,14 +72,27 @@ export function changesBetween(graph: string, before: FileGraph, after: FileGrap
   });
 }
 
+function flowChanges(graph: string, before: FileGraph, { file, unsafe }: FileGraph): Draft[] {
+  const textOf = (flows: readonly Flow[] = []): string =>
+    JSON.stringify(
+      flows.map(({ sink, steps }) => [sink, steps.map((step) => [step.file, step.line, step.note])]),
+    );
+  const old = new Map(before.unsafe.map(({ node, flows }) => [node, flows]));
+  const now = new Map(unsafe.map(({ node, flows }) => [node, flows]));
+  return distinct([...old.keys(), ...now.keys()])
+    .filter((node) => textOf(old.get(node)) !== textOf(now.get(node)))
+    .map((node) => draft(FlowsChanged, { graph, file, node, flows: now.get(node) ?? [] }));
+}
+
 export function recordParts(
   states: { readonly fileGraphs: Lookup<FileGraph> },
   graph: string,
   parts: readonly FileGraph[],
 ): Draft[] {
-  return parts.flatMap((part) =>
-    changesBetween(graph, states.fileGraphs.get(keyIn(graph, part.file)) ?? emptyPart(part.file), part),
-  );
+  return parts.flatMap((part) => {
+    const before = states.fileGraphs.get(keyIn(graph, part.file)) ?? emptyPart(part.file);
+    return [...changesBetween(graph, before, part), ...flowChanges(graph, before, part)];
+  });
 }
 
 /** Records nothing if the last scan had the same sources, and no agent has edited a file since. */
@@ -127,8 +143,10 @@ function merged(before: FileGraph, now: FileGraph): FileGraph {
   const known = new Set([...before.nodes.map(({ id }) => id), ...before.edges.map(edgeKey)]);
   const isNew = (key: string, ...ids: readonly string[]): boolean =>
     !known.has(key) && ids.every((id) => nodeKind(id) !== "endpoint" || known.has(id));
+  const wasUnsafe = new Set(before.unsafe.map(({ node }) => node));
   return {
     ...now,
+    unsafe: [...before.unsafe, ...now.unsafe.filter(({ node }) => !wasUnsafe.has(node))],
     nodes: [...before.nodes, ...now.nodes.filter(({ id }) => isNew(id, id))],
     edges: [...before.edges, ...now.edges.filter((edge) => isNew(edgeKey(edge), edge.from, edge.to))],
   };

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema";
 import { counted, firstFew } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text } from "../shared/schema.js";
-import { Severity, StoredEdge, StoredNode } from "./model.js";
+import { Flow, Severity, StoredEdge, StoredNode } from "./model.js";
 
 /** A difference in one file. A file's part of the graph is gone once it has no node and no problem. */
 export const GraphChanged = builtInEvent("graph.changed", {
@@ -26,6 +26,16 @@ export const GraphChanged = builtInEvent("graph.changed", {
     const nodes = [...added.map(({ id }) => `+${id}`), ...removed.map((id) => `-${id}`)];
     return `${file}: ${problem ?? (firstFew(nodes, 4) || counted(linked.length + unlinked.length, "edge"))}`;
   },
+});
+
+/** Replaces the ways in which a node's input reaches a sink from one file. */
+export const FlowsChanged = builtInEvent("_graph.flows_changed", {
+  log: "activity",
+  redact: false,
+  facts: { graph: Text },
+  words: { file: Text, node: Text, flows: Schema.Array(Flow) },
+  describe: ({ node, flows }) =>
+    `The input of ${node} reaches ${flows.map(({ sink }) => sink).join(", ") || "no sink"}`,
 });
 
 /** The recorded graph matches the sources with this fingerprint. */

@@ -4,6 +4,7 @@ import { suggest } from "../kernel/nearest.js";
 import { firstFew } from "../kernel/text.js";
 import {
   type FileGraph,
+  type Flow,
   fileId,
   type GraphEdge,
   type GraphNode,
@@ -98,12 +99,18 @@ export function wayTo({ edge, previous }: Reached): GraphEdge[] {
 export function graphOf(parts: Iterable<FileGraph>): Graph {
   const nodes: GraphNode[] = [];
   const edges: GraphEdge[] = [];
+  const flows = new Map<string, Flow[]>();
   for (const part of [...parts].sort((one, other) => compareText(one.file, other.file))) {
     const { file } = part;
+    for (const one of part.unsafe) for (const flow of one.flows) append(flows, one.node, flow);
     for (const { id, line, traits } of part.nodes) nodes.push({ id, kind: nodeKind(id), file, line, traits });
     for (const { from, to, kind, line } of part.edges) edges.push({ from, to, kind, file, line });
   }
-  return new Graph({ nodes, edges });
+  const withFlows = (node: GraphNode): GraphNode => {
+    const own = flows.get(node.id);
+    return own ? { ...node, flows: own } : node;
+  };
+  return new Graph({ nodes: nodes.map(withFlows), edges });
 }
 
 /** The node that an id, a path or a bare name means. `path` is the name read as a path from where it was typed. */

@@ -36,7 +36,7 @@ export interface Finding {
 }
 
 export const SEVERITIES: readonly Severity[] = ["high", "medium", "low"];
-const MAX_EVIDENCE = 12;
+const MAX_EVIDENCE = 40;
 
 export function evidenceOf({ from, kind, to, file, line }: GraphEdge): FindingEvidence {
   return { file, line, note: `${from} ${kind.replace("_", " ")} ${to}` };

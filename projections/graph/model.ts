@@ -60,11 +60,29 @@ export const StoredEdge = Schema.Struct({
 });
 export type StoredEdge = typeof StoredEdge.Type;
 
+/** Where input can do harm. */
+export const SINKS = ["sql", "shell", "eval", "path"] as const;
+export type Sink = (typeof SINKS)[number];
+
+/** The path of a tool's or an endpoint's input to a sink. `unknown` means that it was too long to follow. */
+export const Flow = Schema.Struct({
+  sink: Schema.Literals([...SINKS, "unknown"]),
+  steps: Schema.Array(Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String })),
+});
+export type Flow = typeof Flow.Type;
+
+export interface NodeFlows {
+  readonly node: string;
+  readonly flows: readonly Flow[];
+}
+
 /** One file's part of the graph. */
 export interface FileGraph {
   readonly file: string;
   readonly nodes: readonly StoredNode[];
   readonly edges: readonly StoredEdge[];
+  /** The nodes whose input reaches a sink from a handler in this file. */
+  readonly unsafe: readonly NodeFlows[];
   /** Why the file cannot be read. The nodes and edges are then the last good ones. */
   readonly problem: string | null;
 }
@@ -81,6 +99,7 @@ export interface GraphNode extends SourceLocation {
   readonly id: string;
   readonly kind: NodeKind;
   readonly traits: readonly Trait[];
+  readonly flows?: readonly Flow[];
 }
 
 export interface GraphEdge extends SourceLocation {

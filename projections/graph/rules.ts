@@ -3,6 +3,7 @@ import { firstFew } from "../kernel/text.js";
 import { type Graph, type Reached, wayTo } from "./graph.js";
 import { evidenceOf, type Rule } from "./judge.js";
 import { type GraphNode, identifierWords, nodeName, type Severity, type Trait } from "./model.js";
+import { unsafeInput } from "./unsafe-input.js";
 
 /** A deeper check is more likely to validate a response than the input. */
 const MAX_VALIDATION_DEPTH = 2;
@@ -104,6 +105,7 @@ function safeguard(
 }
 
 export const BUILT_IN_RULES: readonly Rule[] = [
+  unsafeInput,
   safeguard(
     "input-validation",
     "high",

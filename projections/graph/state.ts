@@ -2,7 +2,7 @@ import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import { compareText } from "../kernel/lists.js";
 import type { Lookup, Projection } from "../kernel/projection.js";
 import { builtInProjection, defineIndex } from "../shared/projections.js";
-import { GraphChanged, GraphChosen, GraphScanned } from "./events.js";
+import { FlowsChanged, GraphChanged, GraphChosen, GraphScanned } from "./events.js";
 import { edgeKey, type FileGraph } from "./model.js";
 
 export type GraphChange = EventOf<typeof GraphChanged>["data"];
@@ -14,7 +14,7 @@ export interface GraphScan {
   /** When the graph's first event was recorded. */
   readonly since: string;
   readonly problems: number;
-  /** How many `graph.changed` events are erased. Each leaves a gap that a scan must fill. */
+  /** How many changes are erased. Each leaves a gap that a scan must fill. */
   readonly erasures: number;
 }
 
@@ -33,7 +33,7 @@ export function partsOf(graph: string, rows: ReadonlyMap<string, unknown>): File
 }
 
 export function emptyPart(file: string): FileGraph {
-  return { file, nodes: [], edges: [], problem: null };
+  return { file, nodes: [], edges: [], unsafe: [], problem: null };
 }
 
 function revised<Item extends { readonly line: number }>(
@@ -51,16 +51,32 @@ function revised<Item extends { readonly line: number }>(
   return sorted.map(([, item]) => item);
 }
 
+function unlessEmpty(part: FileGraph): FileGraph | null {
+  return part.nodes.length + part.edges.length + part.unsafe.length === 0 && part.problem === null
+    ? null
+    : part;
+}
+
 /** Each file's part, by `keyIn` its graph. */
 export const fileGraphs: Projection<FileGraph, "keyed"> = builtInProjection({
   name: "cairn.graph.files",
-  events: [GraphChanged],
+  events: [GraphChanged, FlowsChanged],
   initial: emptyPart(""),
   key: ({ data, erased }) => (erased ? [] : keyIn(data.graph, data.file)),
-  evolve: (part, { data: { file, added, altered, removed, linked, unlinked, problem } }) => {
+  evolve: (part, { type, data }) => {
+    if (type === "_graph.flows_changed") {
+      const { file, node, flows } = data;
+      const others = part.unsafe.filter((one) => one.node !== node);
+      return unlessEmpty({
+        ...part,
+        file,
+        unsafe: flows.length === 0 ? others : [...others, { node, flows }],
+      });
+    }
+    const { file, added, altered, removed, linked, unlinked, problem } = data;
     const nodes = revised(part.nodes, [...added, ...altered], removed, ({ id }) => id);
     const edges = revised(part.edges, linked, unlinked.map(edgeKey), edgeKey);
-    return nodes.length + edges.length === 0 && problem === null ? null : { file, nodes, edges, problem };
+    return unlessEmpty({ ...part, file, nodes, edges, problem });
   },
 });
 
@@ -77,7 +93,7 @@ export const importers: Projection<Set<string>, "keyed"> = defineIndex({
 /** The last scan of each graph. */
 export const scans: Projection<GraphScan, "keyed"> = builtInProjection({
   name: "cairn.graph.scans",
-  events: [GraphScanned, GraphChanged],
+  events: [GraphScanned, GraphChanged, FlowsChanged],
   initial: { fingerprint: null, at: "", since: "", problems: 0, erasures: 0 } as GraphScan,
   key: ({ data }) => data.graph,
   evolve: (before, { type, at, data, erased }) => {

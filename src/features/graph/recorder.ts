@@ -166,7 +166,7 @@ export class GraphRecorder {
         else recorded.set(file, part);
       }
     });
-    return events.map(({ data }) => data as GraphChange);
+    return events.filter(({ type }) => type === "graph.changed").map(({ data }) => data as GraphChange);
   }
 
   async #conclude({ target, problems }: JudgedGraph, fingerprint: string, files: number): Promise<void> {

@@ -34,7 +34,8 @@ export class Dependencies {
 
   /** A line in another file moves with any edit above it. */
   consultPlacesOf({ found, routes, guards, models }: Facts): void {
-    for (const { file } of [...found, ...routes, ...guards, ...models]) this.consult(file, null);
+    const steps = [...found, ...routes].flatMap(({ flows = [] }) => flows).flatMap((flow) => flow.steps);
+    for (const { file } of [...found, ...routes, ...guards, ...models, ...steps]) this.consult(file, null);
   }
 
   resolve(modules: Modules, specifier: string, importer: string): string | undefined {

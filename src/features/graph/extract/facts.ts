@@ -1,6 +1,7 @@
 // The facts found in one file. Anything that needs the whole project, such as a route's prefix, is left to `link`.
 import {
   type EdgeKind,
+  type Flow,
   fileId,
   type SourceLocation,
   type Trait,
@@ -29,6 +30,7 @@ export type Relations = ReadonlyMap<string, Relations>;
 export interface Behaviour extends SourceLocation {
   readonly links: readonly Link[];
   readonly traits: readonly Trait[];
+  readonly flows?: readonly Flow[];
 }
 
 export interface FoundNode extends Behaviour {

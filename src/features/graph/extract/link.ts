@@ -3,6 +3,7 @@
 import {
   edgeKey,
   type FileGraph,
+  type Flow,
   fileId,
   nodeKind,
   nodeName,
@@ -78,6 +79,7 @@ class LinkedFile {
   readonly #hasGuesses: boolean;
   readonly #nodes = new Map<string, StoredNode>();
   readonly #edges = new Map<string, StoredEdge>();
+  readonly #flows = new Map<string, Flow[]>();
 
   constructor(
     file: string,
@@ -90,7 +92,8 @@ class LinkedFile {
     for (const one of found) this.#add(one, guesses, declared);
     this.#found = found;
     this.#hasGuesses = [...this.#targets].some((target) => typeof target !== "string");
-    this.part = { file, nodes: [...this.#nodes.values()], edges: [...this.#edges.values()], problem };
+    const unsafe = [...this.#flows].map(([node, flows]) => ({ node, flows }));
+    this.part = { file, nodes: [...this.#nodes.values()], edges: [...this.#edges.values()], unsafe, problem };
     this.#nodes.clear();
     this.#edges.clear();
   }
@@ -107,11 +110,13 @@ class LinkedFile {
   }
 
   #add(
-    { id, line, traits, links, registrar, role }: FoundNode,
+    { id, line, traits, links, registrar, role, flows = [] }: FoundNode,
     guesses: Guesses,
     declared: ReadonlySet<string>,
   ): void {
     const from = role === "branch" ? storable(id) : this.#node(id, line, traits);
+    for (const flow of flows)
+      if (!this.#flows.get(from)?.some(({ sink }) => sink === flow.sink)) append(this.#flows, from, flow);
     if (registrar !== undefined) this.#edge({ from: storable(registrar), to: from, kind: "registers", line });
     for (const link of links) {
       this.#targets.add(link.to);

@@ -3,9 +3,10 @@
 import type { EdgeKind, SourceLocation, Trait } from "../../../../../projections/graph/model.js";
 import { isTestCode } from "../../../../../projections/graph/paths.js";
 import type { Behaviour, Link } from "../facts.js";
+import { flowsOf } from "../flows/handlers.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { codeOf } from "../symbols/objects.js";
-import { type ObjectFields, ofKind, type Value, valuesAt } from "../symbols/values.js";
+import { type ObjectFields, ofKind, type Value, type Values, valuesAt } from "../symbols/values.js";
 import {
   calleeName,
   contains,
@@ -42,6 +43,29 @@ export function behaviourOfHandlers(
   handlers: readonly ts.Node[],
   known: readonly Trait[] = [],
   skipped: readonly ts.Node[] = [],
+): Behaviour {
+  const flows = flowsOf(evaluator, "route", handlers, skipped);
+  return { ...observed(evaluator, place, handlers, known, skipped), flows };
+}
+
+/** As `behaviourOfHandlers`. `definition` holds the tool's schema and handler. */
+export function behaviourOfTool(
+  evaluator: Evaluator,
+  place: SourceLocation,
+  handlers: readonly ts.Node[],
+  known: readonly Trait[],
+  definition: Values,
+): Behaviour {
+  const flows = flowsOf(evaluator, "tool", handlers, [], definition);
+  return { ...observed(evaluator, place, handlers, known, []), flows };
+}
+
+function observed(
+  evaluator: Evaluator,
+  place: SourceLocation,
+  handlers: readonly ts.Node[],
+  known: readonly Trait[],
+  skipped: readonly ts.Node[],
 ): Behaviour {
   const { links, traits } = new Observer(evaluator, place, true).observe(handlers, new Set(skipped));
   const named = handlers.flatMap((handler) => traitsOfName(lastName(handler)));

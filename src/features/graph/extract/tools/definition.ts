@@ -1,7 +1,8 @@
 // Adds a tool to the facts, once its name is known.
 import type { Trait } from "../../../../../projections/graph/model.js";
-import { behaviourOfHandlers } from "../effects/behaviour.js";
+import { behaviourOfTool } from "../effects/behaviour.js";
 import type { Analysis, FoundNode } from "../facts.js";
+import { HANDLER_KEYS } from "../flows/handlers.js";
 import { type Closure, keysOf, ofKind, type Value, type Values, valuesAt } from "../symbols/values.js";
 import { placeOf, type ts } from "../syntax.js";
 import { enclosingId, isSchema } from "../units.js";
@@ -13,18 +14,6 @@ export const SCHEMA_KEYS = [
   "schema",
   "paramsSchema",
   "argsShape",
-];
-export const HANDLER_KEYS = [
-  "execute",
-  "handler",
-  "func",
-  "run",
-  "call",
-  "_call",
-  "invoke",
-  "callback",
-  "cb",
-  "handle",
 ];
 const TOOL_NAME = /^[\w./:-]{1,128}$/;
 
@@ -41,7 +30,7 @@ export function addTools(
   rest: Partial<FoundNode> = {},
 ): void {
   for (const name of names.filter((other) => TOOL_NAME.test(other))) {
-    const behaviour = behaviourOfHandlers(evaluator, placeOf(node), handlers, traitsOf(values));
+    const behaviour = behaviourOfTool(evaluator, placeOf(node), handlers, traitsOf(values), values);
     const role = handlersIn(values).length === 0 && { role: "listed" as const };
     facts.found.push({ id: `tool:${name}`, ...behaviour, registrar: enclosingId(node), ...role, ...rest });
   }

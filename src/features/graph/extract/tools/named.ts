@@ -2,6 +2,7 @@
 
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector } from "../facts.js";
+import { HANDLER_KEYS } from "../flows/handlers.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { baseOf, hasKey, memberNamed } from "../symbols/objects.js";
 import { hasModifier } from "../symbols/scopes.js";
@@ -20,7 +21,7 @@ import {
   receiverOf,
   ts,
 } from "../syntax.js";
-import { addTools, HANDLER_KEYS, SCHEMA_KEYS } from "./definition.js";
+import { addTools, SCHEMA_KEYS } from "./definition.js";
 
 const REGISTERS = /^(?:tool|(?:register|add|define|create)\w*Tool(?:Task)?)$/;
 const MAKES_TOOL = /^(?:tool|\w*Tool)$/;
