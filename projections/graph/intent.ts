@@ -4,7 +4,7 @@ import { distinct } from "../kernel/lists.js";
 import { firstFew } from "../kernel/text.js";
 import type { Graph } from "./graph.js";
 import { type GraphNode, identifierWords, isOffered, type NodeKind, nodeName } from "./model.js";
-import { SAFEGUARDS, testsOf } from "./rules.js";
+import { SAFEGUARDS, testsOf } from "./safeguards.js";
 
 export interface ExpectedCapability {
   readonly capability: string;

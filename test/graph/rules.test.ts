@@ -3,6 +3,7 @@ import { intentOf } from "../../projections/graph/intent.js";
 import { findingsOf } from "../../projections/graph/judge.js";
 import { outline, toMermaid } from "../../projections/graph/mermaid.js";
 import { rulesOf } from "../../projections/graph/settings.js";
+import { unjudged } from "../../projections/graph/unjudged.js";
 import { graphFrom } from "./support.js";
 
 const POST = `fetch("https://api.acme.dev/x", { method: "POST", headers: { key: process.env.ACME_KEY } })`;
@@ -79,6 +80,39 @@ test("middleware guards the routes that come after it, under its path", () => {
   expect(findings.map(({ subject }) => subject)).toEqual([
     "endpoint:POST:/admin/early",
     "endpoint:POST:/administer",
+  ]);
+});
+
+test("a write needs a permission check if a sibling has one", () => {
+  const graph = graphFrom({
+    "app.ts": `const write = () => db.query("DELETE FROM posts");
+      app.put("/api/posts/:id", requireAuth, write);
+      app.delete("/api/posts/:id", write);
+      app.get("/api/posts", () => db.query("SELECT * FROM posts"));
+      app.post("/api/posts/subscribe", write);
+      app.post("/api/votes", write);`,
+  });
+  const findings = findingsOf(graph, rulesOf({}));
+  expect(findings.map(({ rule, subject, evidence }) => [rule, subject, evidence.at(-1).note])).toEqual([
+    ["sibling-permission", "endpoint:DELETE:/api/posts/:id", "endpoint:PUT:/api/posts/:id has a check"],
+  ]);
+});
+
+test("what the rules did not judge is named", () => {
+  expect(unjudged(graphFrom(tool(POST)), rulesOf({}))).toEqual([]);
+  const chain = Array.from({ length: 20 }, (_, n) => `function f${n}(x) { f${n + 1}(x); }`).join("");
+  const graph = graphFrom({
+    ...tool(POST),
+    "a.py": "",
+    "b.ts": `${chain} app.get("/a", (req) => f0(req.body));`,
+  });
+  const rules = { "refusal-test": "off", "audit-log": { except: ["tool:*"] } };
+  expect(unjudged(graph, rulesOf({ rules }))).toEqual([
+    "1 node with no known outside action, so no safeguard was required: endpoint:GET:/a",
+    "1 node whose input went too far to follow: endpoint:GET:/a",
+    "1 node that cairn.json excepts from a rule: tool:send",
+    "1 file in Python or Go, read only for imports: file:a.py",
+    "1 rule turned off: refusal-test",
   ]);
 });
 

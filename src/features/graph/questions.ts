@@ -10,7 +10,7 @@ import {
   isCapability,
   NodeKind,
 } from "../../../projections/graph/model.js";
-import { testsOf } from "../../../projections/graph/rules.js";
+import { testsOf } from "../../../projections/graph/safeguards.js";
 import { edgeLine, findingLine, nodeLine, sections } from "../../../projections/graph/views.js";
 import { compareText } from "../../../projections/kernel/lists.js";
 import type { OpGen } from "../../operation/context.js";

@@ -3,6 +3,7 @@ import { isOpen, type TrackedFinding } from "../../../projections/graph/findings
 import { SEVERITIES } from "../../../projections/graph/judge.js";
 import { type GraphEdge, type GraphNode, Severity } from "../../../projections/graph/model.js";
 import { isTestCode } from "../../../projections/graph/paths.js";
+import { unjudged } from "../../../projections/graph/unjudged.js";
 import { census, findingLine, section } from "../../../projections/graph/views.js";
 import { counted } from "../../../projections/kernel/text.js";
 import { attempt, type OpGen, workspace } from "../../operation/context.js";
@@ -29,6 +30,8 @@ export interface GraphVerdict extends GraphResult {
   readonly findings: readonly TrackedFinding[];
   readonly below: number;
   readonly dismissed: number;
+  /** What the rules did not judge. It does not fail the check. */
+  readonly unjudged: readonly string[];
 }
 
 const MAX_FINDINGS = 10;
@@ -100,13 +103,18 @@ export const check = defineOperation({
       findings,
       below: open.length - findings.length,
       dismissed: all.length - open.length,
+      unjudged: unjudged(graph, target.rules),
       problems,
     };
   },
-  text: ({ ok, reasons, subjects, findings, below, dismissed }) => {
+  text: ({ ok, reasons, subjects, findings, below, dismissed, unjudged: gaps }) => {
     const passed = `The graph check passed: ${counted(subjects, "node")} judged, ${counted(below, "finding")} below the level, ${dismissed} dismissed.`;
     const verdict = ok ? [passed] : section("The graph check failed", reasons);
-    return [...findings.map(findingLine), ...verdict].join("\n");
+    return [
+      ...findings.map(findingLine),
+      ...verdict,
+      ...(gaps.length === 0 ? [] : section("Not judged", gaps)),
+    ].join("\n");
   },
   notice: problemsNotice,
   exitStatus: ({ ok }) => (ok ? 0 : 1),
