@@ -64,7 +64,7 @@ export type StoredEdge = typeof StoredEdge.Type;
 export const SINKS = ["sql", "shell", "eval", "path"] as const;
 export type Sink = (typeof SINKS)[number];
 
-/** The path of a tool's or an endpoint's input to a sink. `unknown` means that it was too long to follow. */
+/** The path of a tool's or an endpoint's input to a sink. `unknown` means that it could not be followed. */
 export const Flow = Schema.Struct({
   sink: Schema.Literals([...SINKS, "unknown"]),
   steps: Schema.Array(Schema.Struct({ file: Schema.String, line: Schema.Int, note: Schema.String })),

@@ -23,7 +23,7 @@ export function unjudged(graph: Graph, rules: readonly Rule[]): string[] {
     ],
     [
       "node",
-      "whose input went too far to follow",
+      "whose input could not be followed",
       ids(({ flows = [] }) => flows.some(({ sink }) => sink === "unknown")),
     ],
     ["node", "that cairn.json excepts from a rule", ids(isExcepted)],

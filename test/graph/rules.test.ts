@@ -100,6 +100,8 @@ test("a write needs a permission check if a sibling has one", () => {
 
 test("what the rules did not judge is named", () => {
   expect(unjudged(graphFrom(tool(POST)), rulesOf({}))).toEqual([]);
+  const hidden = graphFrom({ "a.ts": `import express from "express"; express().get("/a", handlers[name]);` });
+  expect(unjudged(hidden, rulesOf({})).at(-1)).toContain("could not be followed");
   const chain = Array.from({ length: 20 }, (_, n) => `function f${n}(x) { f${n + 1}(x); }`).join("");
   const graph = graphFrom({
     ...tool(POST),
@@ -109,7 +111,7 @@ test("what the rules did not judge is named", () => {
   const rules = { "refusal-test": "off", "audit-log": { except: ["tool:*"] } };
   expect(unjudged(graph, rulesOf({ rules }))).toEqual([
     "1 node with no known outside action, so no safeguard was required: endpoint:GET:/a",
-    "1 node whose input went too far to follow: endpoint:GET:/a",
+    "1 node whose input could not be followed: endpoint:GET:/a",
     "1 node that cairn.json excepts from a rule: tool:send",
     "1 file in Python or Go, read only for imports: file:a.py",
     "1 rule turned off: refusal-test",

@@ -53,6 +53,7 @@ test.each([
 
 test.each([
   [["shell"], `server.tool("a", { dir: z.string() }, ({ dir }) => exec("ls " + dir));`],
+  [["eval"], `function Sums() { this.add = (req) => eval(req.body.a); } app.post("/a", new Sums().add);`],
   [[], `server.tool("a", { pid: z.number() }, ({ pid }) => exec("ps " + pid));`],
   [["eval"], `app.get("/a", wrap((c) => eval(c.req.query("code"))));`],
   [

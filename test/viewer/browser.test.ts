@@ -191,7 +191,12 @@ describe.skipIf(lacksChromium)("the auditor's page in Chromium", () => {
         /Commit 8 of work.* does not match its seal.*The lost word/s,
       ],
       [html.replace('outcome\\":\\"failed', 'outcome\\":\\"passed'), /Commit 6 /],
-      [edited((_, { lines }) => lines.splice(5, 2)), /Commit 2 /],
+      [
+        edited((_, { lines }) =>
+          lines.splice(lines.findIndex((line) => line.includes('"number":1,')) + 1, 2),
+        ),
+        /Commit 2 /,
+      ],
       [edited((_, { lines }) => lines.splice(-2)), /cut off after commit 7/],
       [edited(({ chains }, _, mend) => chains.splice(mend, 1)), /Commit 7 /],
       [edited(cutShort), /not the chains that were signed/],

@@ -42,6 +42,9 @@ export function flowsOf(
   const follower = new Follower(evaluator, variables, new Set(skipped));
   for (const node of handlers.filter(isCode)) follower.visit(node);
   const closures = ofKind([...values, ...valuesAt(values, ...HANDLER_KEYS)], "closure");
+  // A tool with no handler may have a branch in a dispatcher.
+  if (entry === "route" && closures.length === 0 && !handlers.some(isCode))
+    return [{ sink: "unknown", steps: [] }];
   for (const closure of new Map<ts.Node, Closure>(closures.map((one) => [one.node, one])).values())
     follower.enter(closure, inputsOf(closure.node, entry));
   return [...follower.flows.values()];

@@ -13,6 +13,7 @@ import {
 } from "../syntax.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.js";
+import { assignmentsIn } from "./scopes.js";
 import { HOLE, joined, patternsOf, textsOf } from "./texts.js";
 import {
   asSetting,
@@ -112,7 +113,11 @@ function invoked(
   call: Invocation,
   frame: Frame | null,
 ): Values {
-  if (callee.kind === "closure") return returnValue(evaluator, callee, args, call, frame);
+  if (callee.kind === "closure") {
+    const returned = returnValue(evaluator, callee, args, call, frame);
+    const isConstructor = ts.isNewExpression(call) && returned.length === 0;
+    return isConstructor ? [instanceOf(evaluator, frameOf(callee, args, call, frame))] : returned;
+  }
   if (callee.kind === "fields" && ts.isClassLike(callee.node)) {
     const callable = memberNamed(callee.node, "constructor") ?? callee.node;
     const made = { callable, args, self: undefined, site: call, outer: null, caller: frame };
@@ -131,6 +136,21 @@ function invoked(
   if (/^(?:node:)?path(?:\/posix)?$/.test(module) && /^(?:join|resolve)$/.test(name))
     return args.reduce<Values>((path, part) => joined(joined(path, text("/")), part()), text(""));
   return [{ kind: "foreign", module, name, parent: callee, call, frame }];
+}
+
+/** What a constructor function assigns to `this`. */
+function instanceOf(evaluator: Evaluator, frame: Frame): Value {
+  const assignments = assignmentsIn(frame.callable);
+  const sourcesOf = (key: string): ts.Node[] =>
+    (assignments.get(key) ?? [])
+      .filter(({ left }) => receiverOf(left)?.kind === Kind.ThisKeyword)
+      .map(({ right }) => right);
+  return {
+    kind: "fields",
+    node: frame.callable,
+    keys: () => [...assignments.keys()].filter((key) => sourcesOf(key).length > 0),
+    get: (key) => evaluator.ofAll(sourcesOf(key), frame),
+  };
 }
 
 export function isEnvironment(argument: Deferred): boolean {
