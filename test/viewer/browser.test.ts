@@ -164,11 +164,11 @@ describe.skipIf(lacksChromium)("the auditor's page in Chromium", () => {
     };
     const { publicKey } = await ledger.audit.key();
     expect(await verdictOn(html)).toContain(
-      `Verified in this browser: 9 events in 2 chains\n\nSigned by ${publicKey}`,
+      `Exceptions on record: 1 erasure\n\nThis browser checked the seals of 12 events in 2 chains.\n\nSigned by ${publicKey}`,
     );
     await shows(region(page, "Every check that ran in it"), "test failed with exit 1");
     await expectOnlyText(page);
-    expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("Verified in this browser");
+    expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("checked the seals of 12 events");
 
     const [shell, data] = html.split(/(?<=id="ledger">)/);
     const edited = (change) => {
@@ -191,7 +191,12 @@ describe.skipIf(lacksChromium)("the auditor's page in Chromium", () => {
         /Commit 8 of work.* does not match its seal.*The lost word/s,
       ],
       [html.replace('outcome\\":\\"failed', 'outcome\\":\\"passed'), /Commit 6 /],
-      [edited((_, { lines }) => lines.splice(4, 2)), /Commit 2 /],
+      [
+        edited((_, { lines }) =>
+          lines.splice(lines.findIndex((line) => line.includes('"number":1,')) + 1, 2),
+        ),
+        /Commit 2 /,
+      ],
       [edited((_, { lines }) => lines.splice(-2)), /cut off after commit 7/],
       [edited(({ chains }, _, mend) => chains.splice(mend, 1)), /Commit 7 /],
       [edited(cutShort), /not the chains that were signed/],
