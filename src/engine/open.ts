@@ -16,9 +16,9 @@ export interface OpenOptions {
   readonly dir?: string | undefined;
   /** Where the work is. Defaults to the process's working directory. */
   readonly cwd?: string | undefined;
-  /** Who is writing. Defaults to `CAIRN_ACTOR`, else the user's name. */
+  /** Who is writing. Defaults to `CAIRN_ACTOR`, else the coding agent whose shell this is, else the user's name. */
   readonly actor?: string | undefined;
-  /** Defaults to `CAIRN_SESSION`. */
+  /** Defaults to `CAIRN_SESSION`, else that coding agent's session unless `actor` is given. */
   readonly session?: string | undefined;
   /** Keeps the ledger somewhere other than a folder. Defaults to PostgreSQL if `CAIRN_URL` is set. */
   readonly store?: Store | undefined;
@@ -35,6 +35,15 @@ export interface OpenedJournal {
 
 export const DEFAULT_LEDGER = "default";
 
+/** What each coding agent sets in its shell. One that starts another passes these on, and the first match wins. */
+const AGENT_SHELLS = [
+  { name: "codex", signs: ["CODEX_SANDBOX"], sessions: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"] },
+  { name: "gemini", signs: ["GEMINI_CLI"], sessions: [] },
+  { name: "opencode", signs: ["OPENCODE"], sessions: [] },
+  { name: "claude", signs: ["CLAUDECODE"], sessions: ["CLAUDE_CODE_SESSION_ID"] },
+  { name: "cursor", signs: ["CURSOR_AGENT"], sessions: [] },
+];
+
 /** Opening writes nothing. The first write creates the ledger. */
 export function openJournal(options: OpenOptions, localTypes?: () => Promise<IsLocalType>): OpenedJournal {
   const { env } = process;
@@ -47,9 +56,10 @@ export function openJournal(options: OpenOptions, localTypes?: () => Promise<IsL
     : null;
   const local = shared?.local ?? given;
   const store = shared === null || options.isOffline ? local : shared;
+  const agent = options.actor === undefined ? agentOfShell() : undefined;
   const author = {
-    actor: options.actor ?? (env.CAIRN_ACTOR || userName()),
-    session: options.session ?? (env.CAIRN_SESSION || undefined),
+    actor: options.actor ?? (env.CAIRN_ACTOR || agent?.name || userName()),
+    session: options.session ?? (env.CAIRN_SESSION || agent?.session),
     surroundings: surroundingsOf(cwd, (shared ?? store).secrets ?? []),
   };
   const journal = new Journal(store, author, { onClosed: shared?.close });
@@ -79,6 +89,14 @@ function pathOf({ dir: given, cwd = "." }: Place): string | undefined {
 export function storeAt(path: string): Store {
   const isFile = existsSync(path) && statSync(path).isFile();
   return isFile ? bundleStore(path) : fileStore(() => ({ current: path, home: path }));
+}
+
+function agentOfShell(): { readonly name: string; readonly session: string | undefined } | undefined {
+  const { env } = process;
+  const agent = AGENT_SHELLS.find(({ signs, sessions }) => [...signs, ...sessions].some((name) => env[name]));
+  // A session's id cannot be erased, so only a plain one is taken.
+  const session = agent?.sessions.map((name) => env[name] ?? "").find((id) => /^[\w.:/-]{1,128}$/.test(id));
+  return agent && { name: agent.name, session };
 }
 
 function userName(): string {

@@ -8,7 +8,11 @@ import { afterAll } from "vitest";
 process.env.npm_config_userconfig ??= join(homedir(), ".npmrc");
 process.env.npm_config_cache ??= join(homedir(), ".npm");
 for (const name of Object.keys(process.env)) {
-  if (/^(?:GIT_|GITHUB_|XDG_|CLAUDE_|CODEX_|CURSOR_|GEMINI_|CAIRN_(?!TEST_))/.test(name))
+  if (
+    /^(?:GIT_|GITHUB_|XDG_|CLAUDE|CODEX_|COPILOT_|CURSOR_|GEMINI_|OPENCODE|(?:AI_)?AGENT$|CAIRN_(?!TEST_))/.test(
+      name,
+    )
+  )
     delete process.env[name];
 }
 const root = realpathSync(mkdtempSync(join(tmpdir(), "cairn-test-")));
