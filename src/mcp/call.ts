@@ -31,6 +31,8 @@ const PROGRESS_EVERY_MS = 500;
 const OUTPUT_ENDING_LENGTH = 3000;
 /** Claude Code takes 25,000 tokens from a tool. */
 const MAX_TEXT_LENGTH = 60_000;
+/** Some agents give their model the JSON in place of the text, so a call gets it only with this key in its `_meta`. */
+const STRUCTURED = "cairnlog/structured";
 
 export async function callTool(
   tool: Tool,
@@ -62,12 +64,12 @@ export async function callTool(
     const ending =
       operation.name === "check" ? await outputEnding(context, output as Checked | CheckedAll) : undefined;
     const text = [operation.text(output, input as never), ending, operation.notice?.(output)];
-    return result(text.filter(Boolean).join("\n"), { ...(output as object), outputEnding: ending });
+    return result(request, text.filter(Boolean).join("\n"), { ...(output as object), outputEnding: ending });
   } catch (thrown) {
     if (pending !== null) return pending;
     const { code, message, hint } = toCairnError(thrown);
     return {
-      ...result(`[${code}] ${message}\n${hint}`, { ok: false, error: { code, message, hint } }),
+      ...result(request, `[${code}] ${message}\n${hint}`, { ok: false, error: { code, message, hint } }),
       isError: true,
     };
   } finally {
@@ -75,9 +77,11 @@ export async function callTool(
   }
 }
 
-function result(text: string, structured: object): CallToolResult {
-  const structuredContent = JSON.parse(JSON.stringify(structured));
-  return { content: [{ type: "text", text: printable(clip(text, MAX_TEXT_LENGTH)) }], structuredContent };
+function result({ _meta }: Caller["request"], text: string, structured: object): CallToolResult {
+  return {
+    content: [{ type: "text", text: printable(clip(text, MAX_TEXT_LENGTH)) }],
+    ...(_meta?.[STRUCTURED] === true && { structuredContent: JSON.parse(JSON.stringify(structured)) }),
+  };
 }
 
 /** A field that the tool does not list is refused here, though the operation would take it. */

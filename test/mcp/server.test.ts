@@ -61,8 +61,9 @@ async function connect(project, { era = "new", over = "stdio", args = [], answer
     await client.connect(new (isNew ? StreamableHTTPClientTransport : OldHttp)(new URL(url), options));
   }
   onTestFinished(() => client.close());
+  const _meta = { "cairnlog/structured": true };
   const call = (name, input = {}, options = {}) =>
-    client.callTool({ name, arguments: input }, ...(isNew ? [options] : [undefined, options]));
+    client.callTool({ name, arguments: input, _meta }, ...(isNew ? [options] : [undefined, options]));
   return { client, call };
 }
 
@@ -120,6 +121,30 @@ test("the default surface is small, and holds nothing dangerous", async () => {
   await call("task", { action: "add", title: "Write it" });
   expect((await call("task", { action: "next" })).content[0].text).toContain("Write it");
   expect((await call("recall", { query: "hello" })).structuredContent.hits).toHaveLength(1);
+});
+
+test("a model gets short text and no JSON, and can change the plan", async () => {
+  const project = Project.repository(SWITCHABLE_CHECK);
+  const { client } = await connect(project);
+  const say = async (name, input) => {
+    const { content, structuredContent, isError } = await client.callTool({ name, arguments: input });
+    expect([structuredContent, isError], content[0].text).toEqual([undefined, undefined]);
+    return content[0].text;
+  };
+  await say("workflow", { action: "start", goal: "Ship it", plan: "- build\n- docs" });
+  const phase = [
+    await say("workflow", { action: "phase_start", id: "build" }),
+    await say("check", { name: "test" }),
+    await say("workflow", { action: "phase_commit", id: "build", summary: "Built" }),
+  ];
+  expect(estimateTokens(phase.join("\n"))).toBeLessThan(300);
+
+  await say("workflow", { action: "phase_add", title: "release" });
+  await say("workflow", { action: "phase_skip", id: "docs", reason: "Nothing public changed" });
+  await say("workflow", { action: "phase_revise", id: "release", acceptance: ["It is tagged"] });
+  expect(await say("workflow", { action: "plan_show", phase: "release" })).toContain("It is tagged");
+  expect(project.ok("phase", "list")).toMatch(/docs.*skipped|skipped.*docs/);
+  expect(await client.callTool({ name: "note", arguments: {} })).not.toHaveProperty("structuredContent");
 });
 
 test("more is opt-in, and no choice gives a tool a command", async () => {
