@@ -66,6 +66,14 @@ export const ToolSettled = builtInEvent("agent.tool_settled", {
   describe: (settled) => `${settled.sighting} (${describeResult(settled)})`,
 });
 
+/** A policy stopped a call. It has the call's `sighting`, so the agent's own report of a failure is left out. */
+export const ToolBlocked = builtInEvent("_agent.tool_blocked", {
+  log: "activity",
+  facts: { ...source, sighting, kind: ToolKind },
+  words: { tool: Text, command: Schema.NullOr(Text), files: Texts, reason: Text },
+  describe: (call) => `${describeCall(call)} (blocked): ${call.reason}`,
+});
+
 /** One response of the model. `input` includes `cached`. */
 export const TokensUsed = builtInEvent("agent.tokens_used", {
   log: "activity",

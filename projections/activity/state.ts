@@ -9,6 +9,7 @@ import {
   AgentReminded,
   AgentStarted,
   TokensUsed,
+  ToolBlocked,
   ToolCalled,
   ToolSettled,
 } from "./events.js";
@@ -64,6 +65,7 @@ export const OBSERVED_EVENTS = [
   AgentAnswered,
   ToolCalled,
   ToolSettled,
+  ToolBlocked,
   TokensUsed,
   AgentCompacted,
 ] as const;
@@ -97,6 +99,7 @@ export const activities: Projection<Activity, "keyed"> = builtInProjection({
 function changeBy({ type, at, data }: ActivityEvent, activity: Activity): Partial<Activity> {
   switch (type) {
     case "agent.started":
+    case "_agent.tool_blocked":
       return {};
     case "agent.prompted":
       return {

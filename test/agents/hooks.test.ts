@@ -267,11 +267,25 @@ test("a damaged ledger does not stop the agent", () => {
     readFileSync(chainFile(project.ledger), "utf8").replace("first", "forst"),
   );
   const run = (payload) => project.run(["hook", "claude"], { input: JSON.stringify(payload) });
-  expect(run({ ...post({}), hook_event_name: "PreToolUse" })).toMatchObject({ status: 0, stdout: "{}\n" });
+  const alert = expect.stringContaining("cannot enforce");
+  const answer = (agent, payload) =>
+    JSON.parse(project.run(["hook", agent], { input: JSON.stringify(payload) }).stdout);
+  expect(answer("claude", { ...post({}), hook_event_name: "PreToolUse" })).toEqual({
+    systemMessage: alert,
+    hookSpecificOutput: { hookEventName: "PreToolUse", additionalContext: alert },
+  });
+  expect(answer("gemini", { ...gemini(""), hook_event_name: "BeforeTool" })).toEqual({
+    systemMessage: alert,
+  });
+  expect(contextOf(answer("gemini", gemini("")))).toEqual(alert);
+  expect(answer("cursor", { ...cursor, hook_event_name: "preToolUse" })).toEqual({
+    permission: "allow",
+    user_message: alert,
+  });
   expect(run({ hook_event_name: "SessionStart" }).stdout).toContain("Cairn has no brief to give");
   expect(project.cairn("doctor")).toMatchObject({
     status: 3,
-    stdout: expect.stringContaining("hook failed"),
+    stdout: expect.stringContaining("hooks failed"),
   });
 });
 

@@ -5,6 +5,7 @@ import {
   AgentPrompted,
   AgentStarted,
   TokensUsed,
+  ToolBlocked,
   ToolCalled,
   ToolSettled,
 } from "../../../projections/activity/events.js";
@@ -16,6 +17,7 @@ import { clip } from "../../../projections/kernel/text.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { sha256Hex } from "../../engine/log/digest.js";
 import type { TreePaths } from "./paths.js";
+import { usersWords } from "./prompts.js";
 import type { ToolResult } from "./results.js";
 import { type ToolUse, withoutHereDocuments } from "./tools.js";
 
@@ -40,7 +42,7 @@ export interface Excerpt {
   readonly length: number;
 }
 
-const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, name: 100 };
+const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, reason: 500, name: 100 };
 const MAX_FILES = 100;
 const MAX_COMMIT_DRAFTS = 2000;
 const MAX_COMMIT_CHARACTERS = 1_000_000;
@@ -122,6 +124,10 @@ export class ActivityRecorder {
     this.#drafts.push(draft(AgentStarted, data, moment));
   }
 
+  prompted(moment: SessionMoment, turn: unknown, prompt: unknown): void {
+    this.said(moment, "prompt", turn, this.excerpt(usersWords(prompt)));
+  }
+
   /** A turn can hold several messages. Their lengths tell them apart, since a hash could reveal a short message. */
   said(moment: SessionMoment, role: "prompt" | "answer", turn: unknown, excerpt: Excerpt | null): void {
     if (excerpt === null || !this.#keepsExcerpts) return;
@@ -140,6 +146,11 @@ export class ActivityRecorder {
     const payload = bytes && { sha256: sha256Hex(bytes), bytes: bytes.length };
     const sighting = this.#sighting("call", moment, id);
     this.#drafts.push(draft(ToolCalled, { ...this.#source, sighting, ...call, ...result, payload }, moment));
+  }
+
+  blocked(moment: SessionMoment, id: unknown, call: KeptCall, objection: string): void {
+    const [sighting, reason] = [this.#sighting("call", moment, id), this.#kept(objection, MAX_LENGTH.reason)];
+    this.#drafts.push(draft(ToolBlocked, { ...this.#source, sighting, ...call, reason }, moment));
   }
 
   settled(moment: SessionMoment, id: unknown, result: KeptResult): void {

@@ -26,7 +26,7 @@ function hookEventOf(payload: JsonRecord, resultOf: ResultReader): HookEvent | n
     case "UserPromptSubmit":
       return { is: "prompt", text: source === "system" || isNotice(payload.prompt) ? null : payload.prompt };
     case "PreToolUse":
-      return { is: "intent", use };
+      return { is: "intent", id, use };
     case "PostToolUse":
       return { is: "call", id, use, result: resultOf(payload.tool_response, use) };
     case "PostToolUseFailure": {
@@ -44,9 +44,10 @@ function isNotice(prompt: unknown): boolean {
   return typeof prompt === "string" && prompt.startsWith("<task-notification>");
 }
 
-function write(payload: JsonRecord, { context, objection }: HookReply, permissionDecision = "deny"): object {
+function write(payload: JsonRecord, reply: HookReply, permissionDecision = "deny"): object {
   const { hook_event_name: hookEventName } = payload;
-  if (objection === undefined) return contextReply(payload, context);
+  const { objection } = reply;
+  if (objection === undefined) return contextReply(payload, reply);
   if (hookEventName === "Stop") return { decision: "block", reason: objection };
   return { hookSpecificOutput: { hookEventName, permissionDecision, permissionDecisionReason: objection } };
 }
@@ -55,10 +56,23 @@ export const claudeDialect: Dialect = {
   ...claudeLike("claude", claudeSuccess),
   // Codex takes "ask" for a failure of the hook.
   write: (payload, reply) => write(payload, reply, reply.mayBeApproved ? "ask" : "deny"),
+  canAsk: true,
   project: () => process.env.CLAUDE_PROJECT_DIR,
 };
 
-export const opencode: Dialect = claudeLike("opencode", (response, { kind }) => {
+const opencodePlugin: Dialect = claudeLike("opencode", (response, { kind }) => {
   const { exit, output } = objectOf(response);
   return exited(exit, output) ?? (kind === "shell" ? UNKNOWN_RESULT : claudeSuccess(response));
 });
+
+export const opencode: Dialect = {
+  ...opencodePlugin,
+  read: (payload) => opencodePlugin.read({ ...payload, prompt: unquoted(payload.prompt) }),
+};
+
+/** `opencode run` puts quotes around an argument that holds a space, and escapes those inside it. */
+function unquoted(prompt: unknown): unknown {
+  if (typeof prompt !== "string" || !prompt.startsWith('"') || !prompt.endsWith('"')) return prompt;
+  const inner = prompt.slice(1, -1);
+  return inner.includes(" ") && !/(?<!\\)"/.test(inner) ? inner.replaceAll('\\"', '"') : prompt;
+}

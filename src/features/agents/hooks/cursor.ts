@@ -34,7 +34,7 @@ function hookEventOf(payload: JsonRecord): HookEvent | null {
     case "afterAgentResponse":
       return { is: "answer", text: payload.text };
     case "preToolUse":
-      return { is: "intent", use };
+      return { is: "intent", id, use };
     // A command that exits with an error may arrive as either of these two.
     case "postToolUse": {
       const { exitCode, stdout, stderr, output } = unpacked(payload.tool_output);
@@ -55,11 +55,11 @@ function hookEventOf(payload: JsonRecord): HookEvent | null {
   }
 }
 
-function write(payload: JsonRecord, { context, objection }: HookReply): object {
+function write(payload: JsonRecord, { context, objection, alert }: HookReply): object {
   switch (eventOf(payload)) {
     // Cursor has been seen to block a call whose hook gave no verdict.
     case "preToolUse":
-      if (objection === undefined) return { permission: "allow" };
+      if (objection === undefined) return { permission: "allow", user_message: alert };
       return { permission: "deny", agent_message: objection, user_message: objection };
     case "beforeSubmitPrompt":
       return { continue: true };

@@ -6,7 +6,7 @@ import type { ToolUse } from "../tools.js";
 export type HookEvent =
   | { readonly is: "start"; readonly followsCompaction: boolean }
   | { readonly is: "prompt" | "answer"; readonly text: unknown }
-  | { readonly is: "intent"; readonly use: ToolUse }
+  | { readonly is: "intent"; readonly id: unknown; readonly use: ToolUse }
   | { readonly is: "call"; readonly id: unknown; readonly use: ToolUse; readonly result: ToolResult }
   /** Sent only by an agent that has no start event after a compaction. */
   | { readonly is: "compaction" }
@@ -28,6 +28,8 @@ export interface HookReply {
   readonly context?: string | undefined;
   /** Why a call may not run, or why a turn is not over. */
   readonly objection?: string | undefined;
+  /** For the user to see at once. */
+  readonly alert?: string | undefined;
   /** Whether the user could overrule the objection, in an agent that can ask them. */
   readonly mayBeApproved?: boolean;
 }
@@ -41,6 +43,8 @@ export interface Dialect {
   project(payload: JsonRecord): unknown;
   /** Whether context from a hook before a call reaches the model. */
   readonly warnsBeforeCalls: boolean;
+  /** Whether a hook can have the user asked about a call. */
+  readonly canAsk?: boolean;
   /** For an agent that compacts without saying so: the brief is given again after this many calls. */
   readonly callsPerBrief?: number;
   /** For an agent whose hooks omit outcomes: reads them from its transcript. */
@@ -50,7 +54,8 @@ export interface Dialect {
 /** The reply that Claude Code, Codex and Gemini CLI share. */
 export function contextReply(
   { hook_event_name: hookEventName }: JsonRecord,
-  context: string | undefined,
+  { context, alert }: HookReply,
 ): object {
-  return context === undefined ? {} : { hookSpecificOutput: { hookEventName, additionalContext: context } };
+  const hookSpecificOutput = context && { hookEventName, additionalContext: context };
+  return { hookSpecificOutput, systemMessage: alert };
 }

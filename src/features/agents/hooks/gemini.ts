@@ -16,8 +16,10 @@ export const gemini: Dialect = {
     happening: hookEventOf(payload),
     takesContext: ["SessionStart", "BeforeAgent", "AfterTool"].includes(payload.hook_event_name as string),
   }),
-  write: (payload, { context, objection }) =>
-    objection === undefined ? contextReply(payload, context) : { decision: "deny", reason: objection },
+  write: (payload, reply) =>
+    reply.objection === undefined
+      ? contextReply(payload, reply)
+      : { decision: "deny", reason: reply.objection },
   project: () => process.env.GEMINI_PROJECT_DIR,
   warnsBeforeCalls: false,
   callsPerBrief: 40,
@@ -36,7 +38,7 @@ function hookEventOf(payload: JsonRecord): HookEvent | null {
     case "BeforeAgent":
       return { is: "prompt", text: payload.prompt };
     case "BeforeTool":
-      return { is: "intent", use };
+      return { is: "intent", id: null, use };
     case "AfterTool": {
       const instant = instantOf(payload);
       // Calls that run side by side can end in the same millisecond.

@@ -53,7 +53,10 @@ export class Hook {
     const { journal } = this.#context;
     if (happening === null) return {};
     const notices = await this.#tolerantly(() => this.#notices(happening));
-    if (happening.is === "intent") return notices ?? {};
+    if (happening.is === "intent") {
+      await this.#tolerantly(() => this.#recordBlock(happening, notices ?? {}));
+      return notices ?? {};
+    }
 
     await this.#tolerantly(() => this.#record(happening));
     await this.#tolerantly(() => this.#settleEarlierCalls());
@@ -80,10 +83,21 @@ export class Hook {
       kind === "edit" ? files.map((path) => this.#recorder.paths.of(path, folder, workdir)) : [];
     const intent = { session: this.#moment.session, files: changed, command };
     const { journal } = this.#context;
-    const verdict = await verdictOn(journal, this.#here, intent);
+    const verdict = await verdictOn(journal, this.#here, intent, this.#call.onFailure);
     if (!warns) return { ...verdict, context: undefined };
     const conflicts = await this.#tolerantly(() => conflictWarnings(journal, this.#here, intent));
     return { ...verdict, context: joined(verdict.context, ...(conflicts ?? [])) };
+  }
+
+  /** A call that is put to the user is not blocked, and is recorded if it runs. */
+  async #recordBlock(
+    { id, use }: Extract<HookEvent, { is: "intent" }>,
+    { objection, mayBeApproved }: HookReply,
+  ): Promise<void> {
+    const { dialect, folder } = this.#call;
+    if (objection === undefined || (mayBeApproved && dialect.canAsk)) return;
+    this.#recorder.blocked(this.#moment, id, this.#recorder.keptCall(use, folder), objection);
+    await this.#commit();
   }
 
   async #record(happening: HookEvent): Promise<void> {
@@ -97,8 +111,8 @@ export class Hook {
       const { id, use, result } = happening;
       recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
     } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
-      const role = happening.is === "prompt" ? "prompt" : "answer";
-      recorder.said(moment, role, this.#report.turn, recorder.excerpt(happening.text));
+      if (happening.is === "prompt") recorder.prompted(moment, this.#report.turn, happening.text);
+      else recorder.said(moment, "answer", this.#report.turn, recorder.excerpt(happening.text));
     }
     await this.#commit();
   }

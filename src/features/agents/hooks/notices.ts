@@ -1,5 +1,6 @@
 // Notices from other features. Each is loaded only if the work log holds that feature's events.
 
+import { toCairnError } from "../../../../projections/kernel/errors.js";
 import type { Journal } from "../../../engine/replay/journal.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { enforce } from "../../guard/enforce.js";
@@ -12,14 +13,25 @@ interface PlannedCall {
   readonly command: string | null;
 }
 
-/** The guard's verdict on a call that is about to run. */
-export async function verdictOn(journal: Journal, here: Workspace, intent: PlannedCall): Promise<HookReply> {
-  const { block, review, warnings } = await enforce(journal, here, intent);
-  return {
-    objection: block ?? review ?? undefined,
-    mayBeApproved: block === null,
-    context: warnings.join("\n"),
-  };
+/** The guard's verdict on a call that is about to run. If there can be none, the call goes on with a warning. */
+export async function verdictOn(
+  journal: Journal,
+  here: Workspace,
+  intent: PlannedCall,
+  onFailure: (error: unknown) => void,
+): Promise<HookReply> {
+  try {
+    const { block, review, warnings } = await enforce(journal, here, intent);
+    return {
+      objection: block ?? review ?? undefined,
+      mayBeApproved: block === null,
+      context: warnings.join("\n"),
+    };
+  } catch (error) {
+    onFailure(error);
+    const alert = `Cairn cannot enforce this project's policies (${toCairnError(error).code}), so this call is unchecked. For the cause, run: cairn doctor`;
+    return { alert, context: alert };
+  }
 }
 
 /** Other agents' claims on the files, and their recent edits. Ask before this edit is recorded. */

@@ -17,6 +17,7 @@ import { workflowsAt } from "../../../../projections/workflow/roster.js";
 import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { checksSetting } from "../../evidence/settings.js";
+import { REMINDER_OPENING } from "../prompts.js";
 
 /** The reminder for an agent that stops with edits newer than a required check's last run. Null if there are none. */
 export async function reminderFor(
@@ -59,8 +60,8 @@ export async function reminderFor(
   }
   if (due.length === 0) return null;
   const commands = due.map((check) => code(clip(rerunCommand(check, flag), 300)));
-  const fact = "Files were edited since a required check last ran, so the work has no receipt yet.";
-  return `Cairn: ${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
+  const fact = `${REMINDER_OPENING}, so the work has no receipt yet.`;
+  return `${fact} Run ${firstFew(commands, 5)}, or say that the edits are unchecked.`;
 }
 
 /** If the workflow is ambiguous or elsewhere, the checks that `cairn.json` requires still apply. */

@@ -5,7 +5,8 @@ import { execFile } from "node:child_process";
 
 const [program, ...args] = ${JSON.stringify(command)};
 
-export const Cairn = async ({ directory }) => {
+export const Cairn = async ({ directory, client }) => {
+  const alert = async (message) => client.tui.showToast({ body: { message, variant: "warning" } });
   // Never rejects: if Cairn is gone or fails, the agent goes on.
   const send = (hook_event_name, session_id, fields) =>
     new Promise((resolve) => {
@@ -14,7 +15,10 @@ export const Cairn = async ({ directory }) => {
       child.stdin.on("error", () => {}).end(payload);
     })
       .then((output) => JSON.parse(output))
-      .then((reply) => reply.hookSpecificOutput ?? reply)
+      .then((reply) => {
+        if (reply.systemMessage) alert(reply.systemMessage).catch(() => {});
+        return reply.hookSpecificOutput ?? reply;
+      })
       .catch(() => ({}));
 
   const briefs = new Map();

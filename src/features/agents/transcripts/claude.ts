@@ -66,7 +66,7 @@ function read(line: JsonRecord, bytes: Uint8Array, state: ClaudeState, calls: Ca
   else if (type === "user") readMessage(line, reading);
   else if (subtype === "compact_boundary") recorder.compacted(moment, line.uuid, false);
   else if (attachment.type === "queued_command" && !line.isSidechain)
-    recorder.said(moment, "prompt", state.turn ?? line.uuid, recorder.excerpt(typed(attachment.prompt)));
+    recorder.prompted(moment, state.turn ?? line.uuid, typed(attachment.prompt));
   return true;
 }
 
@@ -132,8 +132,7 @@ function readMessage(line: JsonRecord, { moment, bytes, state, calls }: LineRead
   endTurn(state, recorder);
   state.turn = recorder.id(line.promptId ?? line.uuid);
   const { kind = "human" } = objectOf(line.origin);
-  if (!isInterruption && kind === "human")
-    recorder.said(moment, "prompt", state.turn, recorder.excerpt(typed(content)));
+  if (!isInterruption && kind === "human") recorder.prompted(moment, state.turn, typed(content));
 }
 
 /** What the user typed. A slash command is stored in tags, and reads here as it does in a hook. */

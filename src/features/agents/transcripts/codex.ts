@@ -133,7 +133,7 @@ function turnOf({ turn, thread, prompts }: CodexState): string {
 function prompt(content: unknown, { moment, state, calls: { recorder } }: CodexReading): void {
   recordAnswer(state, recorder);
   state.prompts++;
-  if (!state.isSubagent) recorder.said(moment, "prompt", turnOf(state), recorder.excerpt(contentOf(content)));
+  if (!state.isSubagent) recorder.prompted(moment, turnOf(state), contentOf(content));
 }
 
 function say({ message, content, phase }: JsonRecord, { moment, state, calls }: CodexReading): void {

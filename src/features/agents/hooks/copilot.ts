@@ -1,0 +1,50 @@
+// Copilot CLI runs the hooks that are set up for Claude Code, with payloads and replies of its own.
+import { contentOf, type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
+import { exited, failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN_RESULT } from "../results.js";
+import type { ToolUse } from "../tools.js";
+import { claudeDialect, claudeLike } from "./claude.js";
+import type { Dialect } from "./dialect.js";
+
+/** The line that Copilot CLI adds after a command's own output. */
+const TRAILER = /<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/;
+const TRAILER_LENGTH = 200;
+const TOOL_NAMES = new Map<unknown, string>([
+  ["create", "Write"],
+  ["str_replace_editor", "Edit"],
+  ["view", "Read"],
+]);
+
+const base: Dialect = claudeLike("copilot", resultOf);
+
+export const copilot: Dialect = {
+  ...base,
+  read: (payload) => ({
+    ...base.read({
+      ...payload,
+      tool_name: TOOL_NAMES.get(payload.tool_name) ?? payload.tool_name,
+      tool_response: payload.tool_result,
+    }),
+    takesContext: ["SessionStart", "PostToolUse"].includes(payload.hook_event_name as string),
+  }),
+  // It reads at the top level what Claude Code nests.
+  write: (payload, reply) => {
+    const nested = objectOf(claudeDialect.write(payload, reply));
+    return { ...nested, ...objectOf(nested.hookSpecificOutput) };
+  },
+  warnsBeforeCalls: false,
+  canAsk: true,
+};
+
+/** Claude Code sends no timestamp, and always names its transcript. Copilot CLI names its own only at a stop. */
+export function isFromCopilot(payload: JsonRecord): boolean {
+  return "timestamp" in payload && (!("transcript_path" in payload) || "stop_reason" in payload);
+}
+
+/** A command that exits with an error is still a `success` of the tool. */
+function resultOf(response: unknown, { kind }: ToolUse): ToolResult {
+  const { result_type: type = "success", text_result_for_llm: output } = objectOf(response);
+  const text = contentOf(output).trimEnd();
+  const ending = kind === "shell" ? exited(numberIn(text.slice(-TRAILER_LENGTH), TRAILER), text) : null;
+  if (type !== "success") return failure(text, ending?.exitCode || null);
+  return kind === "shell" ? (ending ?? UNKNOWN_RESULT) : SUCCEEDED;
+}
