@@ -30,6 +30,8 @@ export interface Installed {
   }[];
   /** What is left for the user to do. */
   readonly notes: readonly string[];
+  /** Commands by name, from the project's own files, if `cairn.json` names no check. They are not written. */
+  readonly proposedChecks: Readonly<Record<string, string>>;
 }
 
 export const install = defineOperation({
@@ -52,8 +54,19 @@ export const install = defineOperation({
     return yield* attempt(async () => (await import("./wiring.js")).rewire(context, input));
   },
   text: (installed, request) =>
-    (request.status ? statusLines(installed) : changeLines(installed, request)).join("\n"),
+    (request.status
+      ? statusLines(installed)
+      : [...changeLines(installed, request), ...proposalLines(installed)]
+    ).join("\n"),
 });
+
+function proposalLines({ proposedChecks: checks }: Installed): string[] {
+  if (Object.keys(checks).length === 0) return [];
+  return [
+    "No check is named yet. The project's files suggest these, for cairn.json:",
+    JSON.stringify({ checks }),
+  ];
+}
 
 function statusLines({ agents }: Installed): string[] {
   if (agents.length === 0) return ["Cairn is not installed for any agent here, and none seems to be in use."];

@@ -11,11 +11,13 @@ import type { LedgerContext } from "../../../operation/context.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
+import { checksSetting } from "../../evidence/settings.js";
 import { stateFile } from "../paths.js";
 import { Files } from "./files.js";
 import { findLauncher, PORTABLE } from "./launcher.js";
 import type { Installed, InstallRequest } from "./operation.js";
 import type { Piece, PieceState } from "./piece.js";
+import { proposeChecks } from "./proposals.js";
 import { type InstallSite, type InstallTarget, isInUse, piecesOf } from "./target.js";
 import { TARGETS } from "./targets.js";
 
@@ -132,7 +134,19 @@ export async function rewire(
       .map(({ piece, state }) => ({ part: piece.part, path: here.pathInTree(piece.path), state })),
   }));
   if (!dryRun && !status) files.write();
-  return { agents: states, changes, notes: remove || changes.length === 0 ? [] : notesFor(targets, site) };
+  const notes = remove || changes.length === 0 ? [] : notesFor(targets, site);
+  const proposes = !remove && !status && !user && (await lacksChecks(here));
+  return { agents: states, changes, notes, proposedChecks: proposes ? proposeChecks(here.root) : {} };
+}
+
+/** A broken `cairn.json` does not stop an install. `doctor` reports it. */
+async function lacksChecks(here: Workspace): Promise<boolean> {
+  try {
+    return (await here.setting(checksSetting)).length === 0;
+  } catch (error) {
+    if (error instanceof CairnError) return false;
+    throw error;
+  }
 }
 
 function targetNamed(typed: string): InstallTarget {
