@@ -74,6 +74,26 @@ export const ToolBlocked = builtInEvent("_agent.tool_blocked", {
   describe: (call) => `${describeCall(call)} (blocked): ${call.reason}`,
 });
 
+export const TodoStatus = Schema.Literals(["pending", "active", "done", "dropped"]);
+export type TodoStatus = typeof TodoStatus.Type;
+
+/** An agent wrote its own to-do list. Unless it `isWhole`, the items change those with their ids, where not null. */
+export const TodosWritten = builtInEvent("_agent.todos_written", {
+  log: "activity",
+  facts: { ...source, sighting, isWhole: Schema.Boolean },
+  words: {
+    items: Schema.Array(
+      Schema.Struct({
+        id: Schema.NullOr(Text),
+        text: Schema.NullOr(Text),
+        status: Schema.NullOr(TodoStatus),
+      }),
+    ),
+  },
+  describe: ({ items }) =>
+    items.map(({ id, text, status }) => `${text ?? id} (${status ?? "changed"})`).join("; ") || "No to-dos",
+});
+
 /** One response of the model. `input` includes `cached`. */
 export const TokensUsed = builtInEvent("agent.tokens_used", {
   log: "activity",

@@ -6,7 +6,7 @@ import { clip, counted, firstFew, minute, oneLine } from "../kernel/text.js";
 import { DAY_MS } from "../kernel/time.js";
 import type { Topic } from "../shared/topics.js";
 import type { CallFailure } from "./failures.js";
-import { type Activity, NO_ACTIVITY, worktreeKey } from "./state.js";
+import { type Activity, later, NO_ACTIVITY, worktreeKey } from "./state.js";
 import { describeResult, describeTokens, type Tokens } from "./views.js";
 
 export interface AgentSession {
@@ -76,8 +76,10 @@ function sessionLine(session: AgentSession): string {
 }
 
 export function activityTopics(rows: Lookup<Activity>, worktree: string, isBrief: boolean): Topic[] {
-  const { sessions, edited, failing, lastAt } = rows.get(worktreeKey(worktree)) ?? NO_ACTIVITY;
-  // Edits and failures over a day older than the latest activity belong to other work.
+  const { sessions, edited, failing, lastEditAt, lastCommandAt } =
+    rows.get(worktreeKey(worktree)) ?? NO_ACTIVITY;
+  const lastAt = later(lastEditAt, lastCommandAt) || (edited[0]?.at ?? "");
+  // Edits and failures over a day older than the latest edit or command belong to other work.
   const isRecent = ({ at }: { readonly at: string }): boolean => Date.parse(lastAt) - Date.parse(at) < DAY_MS;
   const latest = sessions
     .map(({ id }) => sessionOf(id, rows.get(id) ?? NO_ACTIVITY))

@@ -8,6 +8,7 @@ import {
   AgentPrompted,
   AgentReminded,
   AgentStarted,
+  TodosWritten,
   TokensUsed,
   ToolBlocked,
   ToolCalled,
@@ -16,6 +17,7 @@ import {
 import { afterWarning, type CallFailure, failingAfter, MAX_CALLS, type ToolCall } from "./failures.js";
 import { withNewest } from "./newest.js";
 import type { AgentSession } from "./sessions.js";
+import { type Todo, todosAfter } from "./todos.js";
 import { describeCall } from "./views.js";
 
 /** What agents did in one session, or in one worktree. Lists are newest first, and hold only the latest. */
@@ -26,7 +28,13 @@ export interface Activity extends Omit<AgentSession, "id" | "edited" | "failing"
   readonly failing: readonly CallFailure[];
   /** Calls whose outcome is not known yet. */
   readonly unsettled: readonly ToolCall[];
-  /** These three times are "" until first set. An edit outside the tree does not count. */
+  /** The first and the latest prompt, at more length than `firstPrompt`. */
+  readonly requests: readonly string[];
+  /** Whether the latest prompt has no answer after it. */
+  readonly isUnanswered: boolean;
+  readonly todos: readonly Todo[];
+  /** These four times are "" until first set. An edit outside the tree does not count. */
+  readonly todosAt: string;
   readonly lastEditAt: string;
   readonly lastCommandAt: string;
   readonly remindedAt: string;
@@ -37,6 +45,7 @@ export interface Activity extends Omit<AgentSession, "id" | "edited" | "failing"
 const MAX_SESSIONS = 5;
 const MAX_FILES = 40;
 const MAX_TEXT_LENGTH = 200;
+const MAX_REQUEST_LENGTH = 600;
 
 export const NO_ACTIVITY: Activity = {
   agent: "",
@@ -52,6 +61,10 @@ export const NO_ACTIVITY: Activity = {
   edited: [],
   failing: [],
   unsettled: [],
+  requests: [],
+  isUnanswered: false,
+  todos: [],
+  todosAt: "",
   lastEditAt: "",
   lastCommandAt: "",
   remindedAt: "",
@@ -68,6 +81,7 @@ export const OBSERVED_EVENTS = [
   ToolBlocked,
   TokensUsed,
   AgentCompacted,
+  TodosWritten,
 ] as const;
 
 export type ObservedEvent = EventOf<(typeof OBSERVED_EVENTS)[number]>;
@@ -105,9 +119,13 @@ function changeBy({ type, at, data }: ActivityEvent, activity: Activity): Partia
       return {
         prompts: activity.prompts + 1,
         firstPrompt: activity.firstPrompt ?? clip(data.text, MAX_TEXT_LENGTH),
+        requests: [...activity.requests.slice(0, 1), clip(data.text, MAX_REQUEST_LENGTH)],
+        isUnanswered: true,
       };
     case "agent.answered":
-      return { lastAnswer: clip(data.text, MAX_TEXT_LENGTH) };
+      return { lastAnswer: clip(data.text, MAX_TEXT_LENGTH), isUnanswered: false };
+    case "_agent.todos_written":
+      return { todos: todosAfter(activity.todos, data), todosAt: at };
     case "agent.tokens_used": {
       const { input, cached, output } = activity.tokens;
       return {
@@ -158,7 +176,7 @@ function afterCall(
   };
 }
 
-function later(one: string, other: string): string {
+export function later(one: string, other: string): string {
   return one > other ? one : other;
 }
 

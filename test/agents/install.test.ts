@@ -1,10 +1,19 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
+import { chainFile, Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
 import { environment, installLocally, recorded, snapshot } from "./support.js";
 
 const AGENTS = ["claude", "codex", "cursor", "gemini", "opencode", "vscode", "kimi", "continue"];
@@ -196,7 +205,7 @@ test("the OpenCode plugin records, briefs and survives Cairn's absence", async (
   run("install", "opencode");
   project.write({
     "plugin.mjs": read(".opencode/plugins/cairn.js"),
-    "drive.mjs": `const hooks = await (await import("./plugin.mjs")).Cairn({ directory: process.cwd() });
+    "drive.mjs": `const hooks = await (await import("./plugin.mjs")).Cairn({ directory: process.cwd(), client: { tui: { showToast: console.error } } });
       const [sessionID, system] = ["s", []];
       await hooks["chat.message"]({ sessionID }, { message: { id: "m" }, parts: [{ type: "text", text: "Go" }] });
       await hooks["tool.execute.before"]({ tool: "bash", sessionID, callID: "1" }, { args: { command: "make" } });
@@ -216,6 +225,12 @@ test("the OpenCode plugin records, briefs and survives Cairn's absence", async (
     { agent: "opencode" },
   ]);
   expect(drive(environment({ hasCairn: false }))).toMatchObject({ status: 0, stdout: "\n" });
+
+  run("note", "Another");
+  const chain = chainFile(project.ledger);
+  writeFileSync(chain, readFileSync(chain, "utf8").replace("Mind", "Mend"));
+  const alert = expect.stringContaining("cannot enforce");
+  expect(drive(env)).toMatchObject({ stdout: alert, stderr: alert });
 });
 
 test("git's hooks record commits and gate a push, beside the user's own", () => {

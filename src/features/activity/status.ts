@@ -1,11 +1,17 @@
+import { decodeTime } from "ulid";
+import { handoverIn } from "../../../projections/activity/handover.js";
 import { activityTopics } from "../../../projections/activity/sessions.js";
 import { activities } from "../../../projections/activity/state.js";
 import { query } from "../../operation/context.js";
 import type { Contributor } from "../../operation/feature.js";
 
-export const contribute: Contributor = ({ here, at, isBrief }) =>
+export const contribute: Contributor = ({ here: { worktree }, focus, at, isBrief }) =>
   query(
     { activities },
-    (states) => ({ topics: activityTopics(states.activities, here.worktree, isBrief), step: null }),
+    ({ activities: rows }) => {
+      const handoffAt = focus.handoff === null ? "" : new Date(decodeTime(focus.handoff)).toISOString();
+      const { topics, step } = handoverIn(rows, { worktree, handoffAt, hasWorkflow: focus.isOpen, isBrief });
+      return { topics: [...topics, ...activityTopics(rows, worktree, isBrief)], step };
+    },
     at,
   );

@@ -4,11 +4,13 @@ import {
   AgentCompacted,
   AgentPrompted,
   AgentStarted,
+  TodosWritten,
   TokensUsed,
   ToolBlocked,
   ToolCalled,
   ToolSettled,
 } from "../../../projections/activity/events.js";
+import type { TodoChange } from "../../../projections/activity/todos.js";
 import type { Tokens } from "../../../projections/activity/views.js";
 import { type Draft, draft } from "../../../projections/kernel/event.js";
 import { textOf } from "../../../projections/kernel/json.js";
@@ -42,7 +44,7 @@ export interface Excerpt {
   readonly length: number;
 }
 
-const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, reason: 500, name: 100 };
+const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, reason: 500, todo: 200, name: 100 };
 const MAX_FILES = 100;
 const MAX_COMMIT_DRAFTS = 2000;
 const MAX_COMMIT_CHARACTERS = 1_000_000;
@@ -151,6 +153,16 @@ export class ActivityRecorder {
   blocked(moment: SessionMoment, id: unknown, call: KeptCall, objection: string): void {
     const [sighting, reason] = [this.#sighting("call", moment, id), this.#kept(objection, MAX_LENGTH.reason)];
     this.#drafts.push(draft(ToolBlocked, { ...this.#source, sighting, ...call, reason }, moment));
+  }
+
+  planned(moment: SessionMoment, id: unknown, { isWhole, items: given }: TodoChange): void {
+    const items = given.map(({ id: item, text, status }) => ({
+      id: this.name(item),
+      text: textOf(text && this.#kept(text, MAX_LENGTH.todo)),
+      status,
+    }));
+    const sighting = this.#sighting("todos", moment, id);
+    this.#drafts.push(draft(TodosWritten, { ...this.#source, sighting, isWhole, items }, moment));
   }
 
   settled(moment: SessionMoment, id: unknown, result: KeptResult): void {

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema";
 import { defineSetting, type Setting } from "../../platform/setting.js";
 
 export interface HookSettings {
-  /** Whether prompts and answers are kept. */
+  /** Whether prompts, answers and to-do lists are kept. */
   readonly excerpts: boolean;
   /** Whether an agent that stops with unchecked edits is reminded. */
   readonly reminder: boolean;

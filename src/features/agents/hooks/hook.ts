@@ -9,6 +9,7 @@ import type { Workspace } from "../../../platform/workspace.js";
 import { TreePaths } from "../paths.js";
 import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
+import { todoChange } from "../todos.js";
 import type { Dialect, HookEvent, HookReply, HookReport } from "./dialect.js";
 import type { HookLocation } from "./input.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
@@ -110,6 +111,10 @@ export class Hook {
     } else if (happening.is === "call") {
       const { id, use, result } = happening;
       recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
+      const todos = result.outcome === "failed" ? null : todoChange(use.tool, payload);
+      // A subagent shares its parent's session, and its list must not replace the parent's.
+      const isOwn = todos !== null && !(todos.isWhole && this.#report.isSubagent);
+      if (isOwn && (await this.#here.setting(hookSettings)).excerpts) recorder.planned(moment, id, todos);
     } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
       if (happening.is === "prompt") recorder.prompted(moment, this.#report.turn, happening.text);
       else recorder.said(moment, "answer", this.#report.turn, recorder.excerpt(happening.text));
