@@ -6,9 +6,9 @@ const LONG = [
   "test/evidence/runners.test.ts",
   "test/stores/storm.test.ts",
   "test/sync/postgres.test.ts",
-  "test/viewer/browser.test.ts",
+  "test/viewer/{browser,exceptions}.test.ts",
   "test/runtime/{examples,postgres}.test.ts",
-  "property-tests/{clones,fuzz,simulator}.test.ts",
+  "property-tests/{clones,fuzz,simulator,sync}.test.ts",
 ];
 
 export default defineConfig({

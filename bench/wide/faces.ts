@@ -67,7 +67,8 @@ async function mcp(cwd: string): Promise<Face> {
   const client = new Client({ name: "bench", version: "1" });
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env: process.env }));
   const call: Face["call"] = async (name, input) => {
-    const result = await client.callTool({ name: toolOf(name), arguments: input }, { timeout: 600_000 });
+    const request = { name: toolOf(name), arguments: input, _meta: { "cairnlog/structured": true } };
+    const result = await client.callTool(request, { timeout: 600_000 });
     if (result.isError) throw new Error(JSON.stringify(result.content));
     return result.structuredContent;
   };

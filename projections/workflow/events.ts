@@ -105,7 +105,7 @@ export const PlanStored = builtInEvent("_plan.stored", {
     start: Schema.optionalKey(Text),
     format: Text,
     /** The blob with the plan as it was written. */
-    text: Text,
+    blob: Text,
     /** In the plan's order. */
     phases: Schema.Array(Schema.Struct({ id: Text, digest: Text })),
     checks: Texts,
@@ -114,7 +114,7 @@ export const PlanStored = builtInEvent("_plan.stored", {
   words: { source: Schema.NullOr(Text), rules: Schema.String },
   describe: ({ workflow, phases, source }) =>
     `${workflow}, ${counted(phases.length, "phase")}${source === null ? "" : `, from ${source}`}`,
-  blobs: ({ text }) => [text],
+  blobs: ({ blob }) => [blob],
 });
 
 /** What a phase asks for was changed, in the plan or by command. */

@@ -13,7 +13,7 @@ export interface PlanVersion {
   readonly plan: Plan;
   readonly source: string | null;
   /** The blob with its whole text. */
-  readonly text: string;
+  readonly blob: string;
   /** For each of its phases, a digest of what the plan says of it. */
   readonly digests: readonly string[];
 }
@@ -25,7 +25,7 @@ const REMOVED = "It was removed from the plan";
 /** `ids` are the phases' ids in the workflow. */
 export function storePlan(
   workflow: string,
-  { plan, source, text, digests }: PlanVersion,
+  { plan, source, blob, digests }: PlanVersion,
   ids: readonly string[],
   rest: { readonly start?: string; readonly droppedChecks: readonly string[] },
 ): Draft {
@@ -33,7 +33,7 @@ export function storePlan(
   return draft(PlanStored, {
     workflow,
     format: plan.format,
-    text,
+    blob,
     phases,
     checks: plan.checks,
     ...rest,
@@ -88,7 +88,7 @@ function unticked(text: string): string {
 
 /** The events that bring a workflow in line with a new version of its plan. */
 export function followPlan(workflow: Workflow, version: PlanVersion): Draft[] {
-  if (workflow.plan?.text === version.text) return [];
+  if (workflow.plan?.blob === version.blob) return [];
   const { phases, checks } = version.plan;
   // A phase that was added by command is not the plan's to remove.
   const known = new Map((workflow.plan?.phases ?? []).map(({ id, digest }) => [id, digest]));

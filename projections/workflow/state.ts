@@ -67,7 +67,7 @@ export interface Workflow {
   /** The newest version of its plan. Null if it has none on record. */
   readonly plan: Pick<
     EventOf<typeof PlanStored>["data"],
-    "format" | "text" | "phases" | "source" | "rules"
+    "format" | "blob" | "phases" | "source" | "rules"
   > | null;
   readonly dropped: readonly Dropped[];
   /** What the plan requires of every phase. */

@@ -14,7 +14,7 @@ export interface CommandCall {
 const COMMON_OPTIONS = [
   ["--json", "print one JSON document"],
   ["--dir <path>", "the ledger's folder (default: CAIRN_DIR, else found from here)"],
-  ["--actor <name>", "who is acting (default: CAIRN_ACTOR, else the user's name)"],
+  ["--actor <name>", "who is acting (default: CAIRN_ACTOR, else the coding agent or the user)"],
 ] as const;
 
 export function addCommonOptions(command: Command, isHidden = false): void {

@@ -91,6 +91,11 @@ export function storeAt(path: string): Store {
   return isFile ? bundleStore(path) : fileStore(() => ({ current: path, home: path }));
 }
 
+/** The author's session, unless it is only that of the coding agent whose shell this is. */
+export function namedSession({ session }: Journal["author"]): string | undefined {
+  return session === process.env.CAIRN_SESSION || session !== agentOfShell()?.session ? session : undefined;
+}
+
 function agentOfShell(): { readonly name: string; readonly session: string | undefined } | undefined {
   const { env } = process;
   const agent = AGENT_SHELLS.find(({ signs, sessions }) => [...signs, ...sessions].some((name) => env[name]));

@@ -53,13 +53,13 @@ describe.skipIf(lacksChromium)("the viewer in Chromium", () => {
     await page.getByRole("button", { name: "Map the tools" }).press("Enter");
     await shows(page.getByRole("dialog"), "check.ran");
     await page.getByRole("button", { name: "View as of this" }).first().click();
-    await shows(page, "Event 2 of");
+    await shows(page, "Event 4 of");
     await shows(evidence, "test has not run");
     await shows(page, "Nobody is waiting");
     await page.getByLabel("Time").press("ArrowLeft");
     await shows(region(page, "Next action"), "Start phase survey");
     await page.getByRole("tab", { name: "Now" }).press("ArrowRight");
-    await shows(page, "1 event, newest first");
+    await shows(page, "3 events, newest first");
     await tab(page, "Memory");
     await shows(page, "Nothing is remembered yet");
     await page.getByLabel("Time").press("End");

@@ -44,10 +44,10 @@ export const show = defineOperation({
   *run(input): OpGen<ShownPlan> {
     const here = yield* workspace;
     const chosen = yield* plannedWorkflow(here, input.workflow, input.at);
-    const { source = null, rules = "", text: hash = "" } = chosen.plan ?? {};
+    const { source = null, rules = "", blob = "" } = chosen.plan ?? {};
     if (input.phase !== undefined) return { source, text: phaseText(phaseNamed(chosen, input.phase)) };
     // Another clone, or an edit that is not recorded yet, has all of the parts but not the whole.
-    const whole = yield* withJournal((journal) => journal.getBlob(hash));
+    const whole = yield* withJournal((journal) => journal.getBlob(blob));
     const isComplete = chosen.phases.every(
       ({ isRevised, id }) => !isRevised && chosen.plan?.phases.some((listed) => listed.id === id),
     );

@@ -17,6 +17,7 @@ import {
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import type { Index } from "../../../projections/shared/rows.js";
+import { namedSession } from "../../engine/open.js";
 import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import {
@@ -46,7 +47,7 @@ export function adopt(journal: Journal, id: string): void {
 export function ownSession(context: LedgerContext): string | undefined {
   const { journal } = context;
   const id = runOf(context)?.session ?? adopted.get(journal);
-  if (id !== null) return id ?? journal.author.session;
+  if (id !== null) return id ?? namedSession(journal.author);
   const problem =
     "This ledger has started, resumed or forked several sessions, so it cannot tell which is meant.";
   throw new CairnError("INVALID_INPUT", problem, "Give `session` in each call, or use ledger.session.run.");

@@ -20,6 +20,7 @@ import {
 import type { Index } from "../../../projections/shared/rows.js";
 import { membersBackwards, take } from "../../../projections/shared/sorted.js";
 import { randomDigits } from "../../engine/log/ids.js";
+import { namedSession } from "../../engine/open.js";
 import { timeAt } from "../../operation/clock.js";
 import type { Op } from "../../operation/context.js";
 import { CurrentLedger, type OpGen, op, query, transact, workspace } from "../../operation/context.js";
@@ -66,7 +67,7 @@ export const start = defineOperation({
   cli,
   *run({ id: name, title = null, parent = null }): OpGen<SessionView> {
     const { author } = (yield* CurrentLedger).journal;
-    return yield* open(name ?? (parent === null ? author.session : undefined), (rows) => ({
+    return yield* open(name ?? (parent === null ? namedSession(author) : undefined), (rows) => ({
       title,
       parent: parent && sessionNamed(rows, parent).id,
       forkOf: null,

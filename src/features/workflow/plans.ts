@@ -36,7 +36,7 @@ export const planFrom = op(function* (given: unknown, source: string | null): Op
   const plan = readPlan(given, (value) => parts.value(value));
   const content = contentOf(given, whole);
   const digests = plan.phases.map(({ isDone: _, ...phase }) => sha256Hex(JSON.stringify(phase)).slice(0, 16));
-  return { plan, source, content, text: sha256Hex(content), digests, redactions: parts.count };
+  return { plan, source, content, blob: sha256Hex(content), digests, redactions: parts.count };
 });
 
 export function keepPlan({ content }: ReadPlan): Op<string> {
@@ -59,7 +59,7 @@ export const editedPlan = op(function* (here: Workspace, workflow: Workflow): Op
   )
     return null;
   const given = yield* attempt(() => readTextFile(path, "INVALID_PLAN"));
-  return sha256Hex(contentOf(given, yield* redactor)) === workflow.plan?.text
+  return sha256Hex(contentOf(given, yield* redactor)) === workflow.plan?.blob
     ? null
     : yield* planFrom(given, file);
 });
