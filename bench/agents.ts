@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const NODES = [process.execPath, process.env.BENCH_OTHER_NODE ?? []].flat();

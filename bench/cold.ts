@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 /** The CLI can also be timed on an older Node than the peers need. */

@@ -1,7 +1,7 @@
 import { hash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import type { Note } from "./data.js";
+import type { Note } from "./data.ts";
 
 export interface Contender {
   /** Resolves when the contender says that the events are stored. */

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { atMost, listed, medians, row, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const WORDS = "session cache retry token queue deploy schema index parser worker limit render".split(" ");

@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import { atMost, listed, medians, row, SEED, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, SEED, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const FILES = Number(process.argv[2] ?? 1000);

@@ -6,9 +6,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/lib/index.js";
 import * as Schema from "../node_modules/effect/dist/Schema.js";
-import { FEATURES } from "../src/features.js";
-import { notes } from "./data.js";
-import { BUILT_IN_EVENTS, Catalog } from "./internals.js";
+import { FEATURES } from "../src/features.ts";
+import { notes } from "./data.ts";
+import { BUILT_IN_EVENTS, Catalog } from "./internals.ts";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [workEvents = 0, activityEvents = 0, seed = 1] = numbers.map(Number);

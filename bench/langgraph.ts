@@ -7,7 +7,7 @@ import type { BaseCheckpointSaver } from "@langchain/langgraph-checkpoint";
 import { SqliteSaver } from "@langchain/langgraph-checkpoint-sqlite";
 import { openLedger } from "../dist/lib/index.js";
 import { CairnSaver } from "../dist/lib/langgraph.js";
-import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
+import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.ts";
 
 interface Figures {
   readonly threadMs: number;

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { openLedger } from "../dist/lib/index.js";
 import { postgresStore } from "../dist/lib/postgres.js";
 import pg from "../node_modules/pg/esm/index.mjs";
-import { batchesOf, notes } from "./data.js";
+import { batchesOf, notes } from "./data.ts";
 
 const [url = "", contender, ledger, ...numbers] = process.argv.slice(2);
 const [callers = 1, batch = 1, seconds = 1, seed = 1] = numbers.map(Number);

@@ -2,8 +2,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { type Ledger, openLedger } from "../dist/lib/index.js";
-import { batchesOf, notes } from "./data.js";
-import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
+import { batchesOf, notes } from "./data.ts";
+import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const ROUNDS = 11;

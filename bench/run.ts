@@ -2,10 +2,10 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { join } from "node:path";
-import { cold, start } from "./cold.js";
-import { SEED } from "./measure.js";
-import { postgres, sync } from "./sharing.js";
-import { batches, concurrent, memory, replay, single, verify } from "./throughput.js";
+import { cold, start } from "./cold.ts";
+import { SEED } from "./measure.ts";
+import { postgres, sync } from "./sharing.ts";
+import { batches, concurrent, memory, replay, single, verify } from "./throughput.ts";
 
 /** A script that prints its own rows. */
 const apart =

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { openLedger } from "../dist/lib/index.js";
-import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.js";
+import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const SMALL = 100;

@@ -3,7 +3,7 @@ import { execFile, execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { startPostgres } from "../test/support/postgres.mjs";
-import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder, trial } from "./measure.js";
+import { atLeast, atMost, listed, medians, row, runScript, SEED, scratchFolder, trial } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const SECONDS = 2;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { openLedger } from "../dist/lib/index.js";
 import { storm } from "../test/support/storm.mjs";
-import { atMost, listed, row, scratchFolder } from "./measure.js";
+import { atMost, listed, row, scratchFolder } from "./measure.ts";
 
 const dir = join(scratchFolder(), "ledger");
 const { acknowledged, waitsMs } = await storm(dir, Number(process.argv[2] ?? 10), 3000);

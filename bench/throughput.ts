@@ -1,5 +1,5 @@
-import type { ContenderName } from "./contenders.js";
-import { atLeast, atMost, listed, medians, row, scratchFolder, trial } from "./measure.js";
+import type { ContenderName } from "./contenders.ts";
+import { atLeast, atMost, listed, medians, row, scratchFolder, trial } from "./measure.ts";
 
 const ROUNDS = 5;
 

@@ -1,6 +1,6 @@
 // `transcript.ts FILE CWD CALLS OUTPUT_BYTES SEED` writes a Claude Code transcript: sessions of 200 calls, in turns of 20.
 import { closeSync, openSync, writeSync } from "node:fs";
-import { notes } from "./data.js";
+import { notes } from "./data.ts";
 
 const [path = "", cwd = "", ...numbers] = process.argv.slice(2);
 const [calls = 0, outputBytes = 0, seed = 1] = numbers.map(Number);

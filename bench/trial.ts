@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { CONTENDERS, type ContenderName } from "./contenders.js";
-import { batchesOf, notes } from "./data.js";
+import { CONTENDERS, type ContenderName } from "./contenders.ts";
+import { batchesOf, notes } from "./data.ts";
 
 const [kind = "", name = "", dir = "", ...numbers] = process.argv.slice(2);
 const [events = 0, batch = 1, seed = 1] = numbers.map(Number);

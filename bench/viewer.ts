@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium, type Page } from "playwright-core";
 import { openLedger } from "../dist/lib/index.js";
-import { listed, row, runScript, scratchFolder } from "./measure.js";
+import { listed, row, runScript, scratchFolder } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const [WORK = 100_000, ACTIVITY = 900_000] = process.argv.slice(2).map(Number);

@@ -1,9 +1,9 @@
 // Every operation through the SDK, the CLI and MCP, at three lengths of history and in a large working tree.
 // `BENCH_EACH=1` adds a row for each operation through each of them.
 import { join } from "node:path";
-import { atMost, listed, row, runScript, scratchFolder } from "./measure.js";
-import { type FACES, OPERATIONS } from "./wide/faces.js";
-import type { Times } from "./wide/trial.js";
+import { atMost, listed, row, runScript, scratchFolder } from "./measure.ts";
+import { type FACES, OPERATIONS } from "./wide/faces.ts";
+import type { Times } from "./wide/trial.ts";
 
 type Face = keyof typeof FACES;
 /** By setting: the best time of a case's rounds. */

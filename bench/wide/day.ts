@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
-import type { Input } from "./faces.js";
-import type { Words } from "./words.js";
+import type { Input } from "./faces.ts";
+import type { Words } from "./words.ts";
 
 /** Calls an operation, and gives its answer. Flags, or words after a comma, may follow its name to set the case apart. */
 // biome-ignore lint/suspicious/noExplicitAny: each operation has an answer of its own.

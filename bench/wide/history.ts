@@ -6,9 +6,9 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { mock } from "node:test";
 import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/lib/index.js";
-import { FEATURES } from "../../src/features.js";
-import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed, Catalog, DAY_MS } from "../internals.js";
-import { SOURCE_FILES, sourceFile, Words } from "./words.js";
+import { FEATURES } from "../../src/features.ts";
+import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed, Catalog, DAY_MS } from "../internals.ts";
+import { SOURCE_FILES, sourceFile, Words } from "./words.ts";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [events = 0, files = 0, seed = 1] = numbers.map(Number);

@@ -1,8 +1,8 @@
 // What is not done every day, and what costs the next command its snapshots.
 import * as fs from "node:fs";
 import { join } from "node:path";
-import type { Part } from "./day.js";
-import { FACES } from "./faces.js";
+import type { Part } from "./day.ts";
+import { FACES } from "./faces.ts";
 
 /** These read the whole log by their nature. */
 const audit: Part = async ({ act, untimed, words }) => {

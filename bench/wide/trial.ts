@@ -1,8 +1,8 @@
 // `trial.ts FACE PLAY ROUNDS DIR… SEED` plays in each repository, and prints every case's times for each.
-import { DAY, type Day } from "./day.js";
-import { FACES, type Input, isTool } from "./faces.js";
-import { RARE } from "./rare.js";
-import { Words } from "./words.js";
+import { DAY, type Day } from "./day.ts";
+import { FACES, type Input, isTool } from "./faces.ts";
+import { RARE } from "./rare.ts";
+import { Words } from "./words.ts";
 
 export type Times = Record<string, number[]>;
 
