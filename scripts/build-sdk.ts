@@ -1,8 +1,10 @@
 // Loading Effect file by file takes ten times as long as starting Node. So the SDK carries the parts of its
 // libraries that it uses, in a few files, and each feature in files that are loaded at its first use.
+import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
+import type { Plugin } from "rolldown";
 import { type BuildOptions, build } from "rolldown";
-import { esmExternalRequirePlugin } from "rolldown/plugins";
+import { NO_SIGNALS, PLAIN_FS, standIns } from "./stand-ins.js";
 
 const ERRORS = resolve("projections/kernel/errors.ts");
 const NOT_BUNDLED = /^(?:ts-morph|pg|fast-check|@langchain\/.*|@openai\/.*)$/;
@@ -12,17 +14,22 @@ const CHUNKS = {
     /src.engine.(?!index|replay.(?:pull|copy|mirror|offers|receive|incoming|repair)|log.(?:sign|checkpoint|merkle|copy))|ulid|fast-json/,
 };
 
+/** An `import` of one of Node's modules loads all that it could give, and a `require` breaks bundlers that make ES modules. */
+const builtIns: Plugin = {
+  name: "built-ins",
+  resolveId: (id) => (isBuiltin(id) && id !== "node:module" ? `\0built-in:${id}` : null),
+  load: (id) =>
+    id.startsWith("\0built-in:")
+      ? `module.exports = process.getBuiltinModule("${id.slice("\0built-in:".length)}");`
+      : null,
+};
+
 /** Returns the modules that were bundled. */
 export async function buildSdk(): Promise<string[]> {
   const common = {
     platform: "node",
     resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
-    // A bundler that makes ES modules cannot follow a `require` of Node's own.
-    plugins: [
-      esmExternalRequirePlugin({
-        external: [/^node:/, "fs", "path", "util", "constants", "stream", "assert", "events"],
-      }),
-    ],
+    plugins: [standIns({ ...PLAIN_FS, ...NO_SIGNALS }), builtIns],
   } satisfies BuildOptions;
   const output = { format: "esm", polyfillRequire: false, comments: false } as const;
 

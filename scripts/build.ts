@@ -11,6 +11,7 @@ import { buildPages } from "./build-pages.js";
 import { buildSdk } from "./build-sdk.js";
 import { generateCatalog } from "./generate.js";
 import { licencesOf } from "./licences.js";
+import { NO_SIGNALS, PLAIN_FS, standIns } from "./stand-ins.js";
 
 const require = createRequire(import.meta.url);
 const { version } = require("../package.json");
@@ -25,24 +26,8 @@ const declaring = promisify(execFile)(process.execPath, [
 ]);
 const sdkModules = await buildSdk();
 
-/** Puts a few lines of CommonJS in the place of a module. */
-function standIns(sources: Readonly<Record<string, string>>): Plugin {
-  const prefix = "\0stand-in:";
-  return {
-    name: "stand-ins",
-    resolveId: (id, importer) => (id in sources && !importer?.startsWith(prefix) ? prefix + id : null),
-    load: (id) => (id.startsWith(prefix) ? (sources[id.slice(prefix.length)] as string) : null),
-  };
-}
-
-// The lock needs nothing that graceful-fs adds. Patching `fs` takes 3 ms, and copying all of it loads `fs/promises`.
-const PLAIN_FS = {
-  "graceful-fs": `const { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync } = require("node:fs");
-    module.exports = { mkdirSync, realpathSync, rmdirSync, statSync, utimesSync };`,
-};
 const FOR_THE_HOOK = {
-  // A lock that a signal leaves behind goes stale by itself, so the hook need not listen for every signal.
-  "signal-exit": 'module.exports = (listener) => process.on("exit", listener);',
+  ...NO_SIGNALS,
   // One file would otherwise load these at its top, though few hooks need them.
   "node:child_process": 'module.exports = require("node:child_process");',
   "node:querystring": 'module.exports = require("node:querystring");',
@@ -55,6 +40,12 @@ const onlyStatus: Plugin = {
     kind === "dynamic-import" && importer.endsWith("feature.ts") && id !== "./status.js"
       ? { id, external: true }
       : null,
+};
+
+/** The plan readers are large, and a hook needs them only after a plan's file was edited. */
+const planReaderApart: Plugin = {
+  name: "plan-reader-apart",
+  resolveId: (id) => (id.endsWith("/plan/read.js") ? { id: "./plan-reader.cjs", external: true } : null),
 };
 
 // CommonJS, because starting Node's module loader would add a tenth to every command.
@@ -76,12 +67,13 @@ const options = {
 } satisfies BuildOptions;
 const { output } = await build({ ...options, input: { main: "src/cli/main.ts" } });
 await build({ ...options, input: { cairn: "src/cli/cairn.ts" } });
+await build({ ...options, input: { "plan-reader": "projections/workflow/plan/read.ts" } });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 
 await build({
   ...options,
   input: { hook: "src/cli/hook.ts" },
-  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus],
+  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus, planReaderApart],
   // The first use of `performance` loads a dozen modules.
   transform: {
     define: { ...options.transform.define, "performance.now": "(() => process.uptime() * 1000)" },

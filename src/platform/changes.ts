@@ -23,15 +23,20 @@ export async function uncommittedPaths(root: string): Promise<string[]> {
 }
 
 /** What `git status` would list, without a second walk of the tree. With submodules, it has to run `git status`. */
-export async function uncommittedIn(root: string, listing: string): Promise<string[]> {
+export async function uncommittedIn(
+  root: string,
+  listing: string,
+  staged?: Promise<string[]>,
+): Promise<string[]> {
   if (listing.includes(`\0H ${MODES.submodule}`)) return uncommittedPaths(root);
   const pathsBy = (pattern: RegExp): string[] =>
     Array.from(listing.matchAll(pattern), ([, path]) => path as string);
-  const tracked = [
-    ...splitOnNul(await git(root, ["diff", "--cached", ...NAMES])),
-    ...pathsBy(/\0[CM] [^\t]+\t([^\0]+)/g),
-  ];
+  const tracked = [...(await (staged ?? stagedIn(root))), ...pathsBy(/\0[CM] [^\t]+\t([^\0]+)/g)];
   return distinct([...tracked.sort(), ...pathsBy(/\0\? ([^\0]+)/g)]);
+}
+
+export async function stagedIn(root: string): Promise<string[]> {
+  return splitOnNul(await git(root, ["diff", "--cached", ...NAMES]));
 }
 
 export async function committedPaths(root: string, { base, unpushed }: CommitRange): Promise<string[]> {

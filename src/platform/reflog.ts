@@ -80,3 +80,10 @@ export function stashesIn({ commonDir }: Repository): string[] {
     .map(({ message }) => message)
     .reverse();
 }
+
+export function headIn({ gitDir }: Repository): string | null {
+  const moves = movesIn(join(gitDir, "logs", "HEAD"));
+  const id = moves.at(-1)?.to;
+  const made = moves.findLast(({ to, message }) => to === id && message.startsWith("commit"));
+  return made === undefined ? null : `${made.to.slice(0, 7)} ${made.message.replace(/^[^:]*: /, "")}`;
+}

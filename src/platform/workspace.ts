@@ -9,7 +9,7 @@ import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
-import { arrivalsIn, checkoutsIn, originsOf, stashesIn } from "./reflog.js";
+import { arrivalsIn, checkoutsIn, headIn, originsOf, stashesIn } from "./reflog.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 
@@ -24,6 +24,7 @@ export class Workspace {
   #config: Promise<Config> | undefined;
   /** Git's latest listing of the tree. */
   #listing: Promise<string> | undefined;
+  #staged: Promise<string[]> | undefined;
 
   constructor(cwd: string, ledger: string, settingKeys: readonly string[]) {
     this.settingKeys = settingKeys;
@@ -130,10 +131,21 @@ export class Workspace {
     const listing = await (this.#listing ?? this.#list());
     const { committedPaths, uncommittedIn } = await import("./changes.js");
     const paths = [
-      ...(await uncommittedIn(this.root, listing)),
+      ...(await uncommittedIn(this.root, listing, this.#staged)),
       ...(await committedPaths(this.root, commits)),
     ];
     return distinct(paths.filter((path) => !isLedger(path))).map(pathToText);
+  }
+
+  /** Lets git list the staged files while other work goes on, for a call of `changed` that follows. */
+  prefetchStaged(): void {
+    this.#staged = import("./changes.js").then(({ stagedIn }) => stagedIn(this.root));
+    this.#staged.catch(() => {});
+  }
+
+  /** The short id and the subject of HEAD, if it was made in this worktree. */
+  get head(): string | null {
+    return this.#repository && headIn(this.#repository);
   }
 
   #list(): Promise<string> {

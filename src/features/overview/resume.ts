@@ -34,8 +34,8 @@ export const resume = defineOperation({
   *run(input): OpGen<Resumed> {
     const { budget = DEFAULT_BUDGET } = input;
     const here = yield* workspace;
-    // Git names the commit while the log is read.
-    const head = here.isRepository && input.at === undefined ? headOf(here.root) : null;
+    const head = here.isRepository && input.at === undefined ? (here.head ?? headOf(here.root)) : null;
+    if (head !== null) here.prefetchStaged();
     const { situation, status, tree } = yield* progressAt(here, { ...input, isBrief: true });
     const since = baselineOf(situation);
     const changes =
@@ -53,7 +53,7 @@ async function headOf(root: string): Promise<string | null> {
   return line && pathToText(line).trim();
 }
 
-async function gitStateOf(here: Workspace, head: Promise<string | null>): Promise<GitState> {
+async function gitStateOf(here: Workspace, head: string | Promise<string | null>): Promise<GitState> {
   return { head: await head, uncommitted: await here.changed().catch(() => null), stashes: here.stashes };
 }
 

@@ -33,7 +33,7 @@ function contentOf(given: unknown, redacting: Redactor): string {
 export const planFrom = op(function* (given: unknown, source: string | null): OpGen<ReadPlan> {
   const { readPlan } = yield* attempt(() => import("../../../projections/workflow/plan/read.js"));
   const [parts, whole] = [yield* redactor, yield* redactor];
-  const plan = readPlan(given, (value) => parts.value(value));
+  const plan = yield* attempt(async () => readPlan(given, (value) => parts.value(value)));
   const content = contentOf(given, whole);
   const digests = plan.phases.map(({ isDone: _, ...phase }) => sha256Hex(JSON.stringify(phase)).slice(0, 16));
   return { plan, source, content, blob: sha256Hex(content), digests, redactions: parts.count };
