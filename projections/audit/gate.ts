@@ -11,7 +11,8 @@ import type { EventOf } from "../kernel/event.js";
 import { firstFew } from "../kernel/text.js";
 import type { TaskCompleted } from "../team/events.js";
 import type { GateWeakened } from "../workflow/events.js";
-import { type Override, overrideIn, type Workflow } from "../workflow/state.js";
+import type { Override, Workflow } from "../workflow/model.js";
+import { overrideIn } from "../workflow/state.js";
 
 export interface GateReceipt extends Receipt {
   /** Whether a checkpoint by a trusted key covers it. */

@@ -1,8 +1,8 @@
 // What a project has said that it wants. Only labelled statements count: nothing is guessed from prose.
 import type { Decision } from "../decisions/state.js";
 import { isInTree } from "../shared/paths.js";
+import type { Workflow } from "../workflow/model.js";
 import { labelOf, unmarked } from "../workflow/plan/wording.js";
-import type { Workflow } from "../workflow/state.js";
 
 export interface Statement {
   readonly kind: "goal" | "constraint" | "anti_goal" | "rejected";

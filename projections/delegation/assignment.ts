@@ -4,8 +4,8 @@ import type { CheckStatus } from "../evidence/decide.js";
 import { describeCheck } from "../evidence/views.js";
 import { code, firstFew, prose } from "../kernel/text.js";
 import { isInTree, overlap, stemOf } from "../shared/paths.js";
+import type { Phase, Workflow } from "../workflow/model.js";
 import { isDone } from "../workflow/phases.js";
-import type { Phase, Workflow } from "../workflow/state.js";
 
 export interface Assignment {
   readonly task: string;

@@ -1,7 +1,7 @@
 // How workflows ended after each kind of recommendation. No gate depends on it.
 import { compareText } from "../kernel/lists.js";
 import type { Lookup } from "../kernel/projection.js";
-import type { Workflow } from "../workflow/state.js";
+import type { Workflow } from "../workflow/model.js";
 import type { Reason } from "./events.js";
 import type { Card } from "./state.js";
 

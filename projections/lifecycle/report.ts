@@ -8,8 +8,8 @@ import { counted } from "../kernel/text.js";
 import type { Learnt } from "../memory/relevance.js";
 import type { JudgedMemory } from "../memory/trust.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
+import type { Dropped, Override, PhaseStatus, Workflow } from "../workflow/model.js";
 import { isDone } from "../workflow/phases.js";
-import type { Dropped, Override, PhaseStatus, Workflow } from "../workflow/state.js";
 
 /** A check as one gate found it. `phase` is null for the workflow's own gate, here and below. */
 export type ReportedCheck = Closing["findings"][number] & {

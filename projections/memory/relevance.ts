@@ -9,7 +9,7 @@ import {
   questionsOf,
 } from "../decisions/state.js";
 import { relevantTo, type Subject } from "../shared/postings.js";
-import type { Workflow } from "../workflow/state.js";
+import type { Workflow } from "../workflow/model.js";
 import { type Memory, memoriesOf, memoriesWith } from "./state.js";
 import { type Doubted, doubted, doubtsAbout, isFor, isSound, type Knowledge, type Reader } from "./trust.js";
 

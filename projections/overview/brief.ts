@@ -3,13 +3,12 @@
 import { describeCheck, describeClaim, failureLines } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
-import { clip, code, counted, firstFew, prose } from "../kernel/text.js";
+import { clip, code, firstFew, prose } from "../kernel/text.js";
 import { type BudgetEntry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
-import type { FileChange } from "../shared/paths.js";
 import type { Topic } from "../shared/topics.js";
+import type { Landmark, Phase, Workflow } from "../workflow/model.js";
 import { isDone } from "../workflow/phases.js";
 import { describeEntry } from "../workflow/roster.js";
-import type { Landmark, Phase, Workflow } from "../workflow/state.js";
 import {
   describeOverride,
   describePhase,
@@ -22,30 +21,11 @@ import { OF_PHASE, OF_RULES, phaseEntries, rulesSection } from "./plan-text.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 import { describeElsewhere } from "./status.js";
-
-export interface GitState {
-  /** The commit's short id and subject. Null before the first commit. */
-  readonly head: string | null;
-  /** Null if git could not tell. */
-  readonly uncommitted: readonly string[] | null;
-  readonly stashes: readonly string[];
-}
-
-/** What the brief needs from outside the log. */
-interface Observations {
-  /** Null if the working tree says nothing of this work. */
-  readonly git: GitState | null;
-  /** The changes since `baselineOf(situation)`. Null if they cannot be known here. */
-  readonly changes: readonly FileChange[] | null;
-  /** The last lines of each failed check's output, by the check's name. */
-  readonly failures: ReadonlyMap<string, readonly string[]>;
-}
+import type { Observations } from "./tree-sections.js";
+import { changesSection, gitSection, MAX_CHANGES, MAX_STASHES } from "./tree-sections.js";
 
 export const DEFAULT_BUDGET = 2000;
-const MAX_CHANGES = 100;
 const MAX_FAILING = 5;
-const MAX_STASHES = 3;
-
 /** Changes are counted from the last handoff, else from the workflow's last step. */
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
   return handoff === null
@@ -65,7 +45,7 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
     ...(handoff ? [lastHandoff(handoff, workflow)] : []),
     checks(status, seen),
     { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, bullets(overrides)) },
-    changes(baselineOf(situation), seen),
+    changesSection(baselineOf(situation), seen),
     gitSection(seen),
     ...status.topics.map(topicSection),
     { heading: "## Notes, newest first", entries: noteEntries(notes) },
@@ -150,47 +130,6 @@ function currentPhase(workflow: Workflow, phase: Phase): Section[] {
   ];
 }
 
-function gitSection({ git, changes }: Observations): Section {
-  const heading = "## Git";
-  if (git === null || (git.head === null && git.stashes.length === 0)) return { heading, entries: [] };
-  const { head, uncommitted, stashes } = git;
-  const listed = new Set(changes?.slice(0, MAX_CHANGES).map(({ path }) => path));
-  const others = (uncommitted ?? []).filter((path) => !listed.has(path));
-  const amount =
-    uncommitted === null || (others.length > 0 && others.length === uncommitted.length)
-      ? ""
-      : uncommitted.length === 0
-        ? " All is committed."
-        : ` Not committed: ${counted(uncommitted.length, "file")}.`;
-  const named =
-    others.length === 0
-      ? []
-      : [
-          (shorten: Shorten) =>
-            `- Not committed${listed.size > 0 ? ", from before" : ""}: ${firstFew(
-              others.map((path) => code(shorten(path))),
-              10,
-            )}`,
-        ];
-  return {
-    heading,
-    entries: [
-      ...ranked("details", RANKS.risks, [
-        (shorten) => `- HEAD is ${code(shorten(clip(head ?? "unborn", 100)))}.${amount}`,
-      ]),
-      ...ranked("uncommitted files", RANKS.changes, named),
-      ...ranked(
-        "stashes",
-        RANKS.changes,
-        bullets(
-          stashes.slice(0, MAX_STASHES).map((text) => clip(text, 100)),
-          "Stash: ",
-        ),
-      ),
-    ],
-  };
-}
-
 function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {
   // The handoff's next step may be out of date, so the brief says what happened since.
   const since = workflow !== null && workflow.landmark.id > handoff.id ? [workflow.landmark.label] : [];
@@ -232,21 +171,6 @@ function checks(status: Status, { failures }: Observations): Section {
     return [isBlocking ? essential(line) : { rank, kind: "checks", line }, ...quoted];
   });
   return { heading: "## Checks", entries };
-}
-
-function changes(baseline: Landmark | null, seen: Observations): Section {
-  const heading = `## Changed since ${prose(baseline?.label ?? "")}`;
-  if (baseline === null) return { heading, entries: [] };
-  if (seen.changes === null || seen.changes.length === 0) {
-    const answer = seen.changes === null ? "Not known here." : "Nothing.";
-    return { heading, entries: ranked("details", RANKS.changes, [() => answer]) };
-  }
-  const lines = seen.changes.slice(0, MAX_CHANGES).map(
-    ({ change, path }) =>
-      () =>
-        `- ${change} ${code(path)}`,
-  );
-  return { heading, entries: ranked("changed files", RANKS.changes, lines) };
 }
 
 function topicSection({ title, lines, weight }: Topic): Section {

@@ -3,7 +3,7 @@ import { describeCheck } from "../evidence/views.js";
 import { clip } from "../kernel/text.js";
 import type { NextStep } from "../shared/topics.js";
 import { rerunCommand } from "../workflow/gate.js";
-import type { Phase, Workflow } from "../workflow/state.js";
+import type { Phase, Workflow } from "../workflow/model.js";
 import type { Situation } from "./situation.js";
 
 /** The one thing to do next. `required` are the next gate's checks, and `offered` the steps of other features. */

@@ -2,7 +2,7 @@
 
 import { printable } from "../kernel/text.js";
 import type { BudgetEntry, Section } from "../shared/budget.js";
-import type { Phase, Workflow } from "../workflow/state.js";
+import type { Phase, Workflow } from "../workflow/model.js";
 import { toldIn } from "../workflow/views.js";
 import { RANKS } from "./entries.js";
 

@@ -4,6 +4,7 @@ import { EMPTY_TRAIL, type Handoff, type Note, PROJECT, type Trail, trails } fro
 import type { Lookup } from "../kernel/projection.js";
 import { newestFirst } from "../shared/order.js";
 import type { Focus } from "../shared/topics.js";
+import type { Workflow } from "../workflow/model.js";
 import { currentPhase } from "../workflow/phases.js";
 import {
   chosenWorkflow,
@@ -15,7 +16,6 @@ import {
   type WorkflowStates,
   workflowFlag,
 } from "../workflow/roster.js";
-import type { Workflow } from "../workflow/state.js";
 import { describePlace } from "../workflow/views.js";
 
 export const OVERVIEW_VIEWS = { ...WORKFLOW_VIEWS, receipts, trails } as const;

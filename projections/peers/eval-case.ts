@@ -4,8 +4,8 @@ import type { Handoff } from "../handoff/state.js";
 import { distinct } from "../kernel/lists.js";
 import { shellWords } from "../kernel/text.js";
 import type { Report } from "../lifecycle/report.js";
+import type { Workflow } from "../workflow/model.js";
 import { checksOfWorkflow } from "../workflow/phases.js";
-import type { Workflow } from "../workflow/state.js";
 
 type Item<Field extends string> = { readonly id: string; readonly files?: readonly string[] } & Record<
   Field,

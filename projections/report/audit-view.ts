@@ -16,7 +16,8 @@ import { board } from "../team/board.js";
 import { allTasks, type BoardTask, taskAt } from "../team/queue.js";
 import { TASK_STATUSES } from "../team/task.js";
 import { WorkflowStarted } from "../workflow/events.js";
-import { type Workflow, workflows } from "../workflow/state.js";
+import type { Workflow } from "../workflow/model.js";
+import { workflows } from "../workflow/state.js";
 import { type AuditException, exceptionsIn } from "./exceptions.js";
 
 export interface AuditView {

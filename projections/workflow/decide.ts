@@ -23,12 +23,12 @@ import {
   WorkflowStarted,
 } from "./events.js";
 import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
+import type { Phase, Workflow } from "./model.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
 import { MAX_PHASES, NO_PLAN, type PlannedPhase, unusedId } from "./plan/plan.js";
 import type { PlanVersion } from "./revise.js";
 import { storePlan } from "./revise.js";
 import { describeEntry, type Roster, type RosterEntry, workflowsAt } from "./roster.js";
-import type { Phase, Workflow } from "./state.js";
 import { describePlace } from "./views.js";
 
 /** An open workflow, and the `--workflow` flag that suggested commands need, if any. */

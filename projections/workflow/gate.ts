@@ -9,7 +9,7 @@ import { distinct } from "../kernel/lists.js";
 import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
 import { GateWeakened } from "./events.js";
-import type { Override, Phase } from "./state.js";
+import type { Override, Phase } from "./model.js";
 
 /** The fields of a question that a gate reads. */
 export interface OpenQuestion {

@@ -2,7 +2,7 @@
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { slug } from "../kernel/text.js";
-import type { Phase, Workflow } from "./state.js";
+import type { Phase, Workflow } from "./model.js";
 
 export function isDone({ status }: Phase): boolean {
   return status === "completed" || status === "skipped";

@@ -3,10 +3,10 @@
 import type { Draft } from "../kernel/event.js";
 import { draft } from "../kernel/event.js";
 import { PhaseAdded, PhaseReopened, PhaseRevised, PhaseSkipped, PlanStored } from "./events.js";
+import type { Phase, Workflow } from "./model.js";
 import { isDone } from "./phases.js";
 import type { Plan, PlannedPhase } from "./plan/plan.js";
 import { refuseCycles } from "./plan/plan.js";
-import type { Phase, Workflow } from "./state.js";
 
 /** A plan as it was just read. */
 export interface PlanVersion {

@@ -7,7 +7,8 @@ import { clip, oneLine } from "../kernel/text.js";
 import type { Place } from "../shared/place.js";
 import { builtInProjection } from "../shared/projections.js";
 import { WorkflowAbandoned, WorkflowFinished, WorkflowMoved, WorkflowStarted } from "./events.js";
-import { type Workflow, workflows } from "./state.js";
+import type { Workflow } from "./model.js";
+import { workflows } from "./state.js";
 
 export interface RosterEntry {
   readonly id: string;

@@ -1,7 +1,7 @@
 import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import type { Verdict } from "./events.js";
+import type { Dropped, Override, Phase, PhaseStatus, Workflow } from "./model.js";
 import { openDependencies } from "./phases.js";
-import type { Dropped, Override, Phase, PhaseStatus, Workflow } from "./state.js";
 
 const MARKS: Readonly<Record<PhaseStatus, string>> = {
   pending: "[ ]",

@@ -25,7 +25,7 @@ export type { SessionView } from "../../projections/runtime/views.js";
 export { defineEvent } from "../../projections/shared/schema.js";
 export type { Message } from "../../projections/team/messages.js";
 export type { BoardTask as Task } from "../../projections/team/queue.js";
-export type { Phase, Workflow } from "../../projections/workflow/state.js";
+export type { Phase, Workflow } from "../../projections/workflow/model.js";
 export type { Erased, EraseRequest } from "../engine/audit/erase.js";
 export type { Appended, Expectation, Transacted } from "../engine/replay/commits.js";
 export type { ConsumeOptions } from "../engine/replay/consume.js";

@@ -6,7 +6,8 @@ import {
   overridesOf,
 } from "../../../projections/audit/gate.js";
 import { counted, oneLine } from "../../../projections/kernel/text.js";
-import { type Workflow, workflows } from "../../../projections/workflow/state.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
+import { workflows } from "../../../projections/workflow/state.js";
 import { describeOverride } from "../../../projections/workflow/views.js";
 import { describeProblem, describeRepair, integrityOf } from "../../engine/audit/integrity.js";
 import type { Checkpoint } from "../../engine/log/checkpoint.js";

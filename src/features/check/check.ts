@@ -11,9 +11,9 @@ import {
 } from "../../../projections/evidence/views.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { Argument } from "../../../projections/shared/schema.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { nextChecks } from "../../../projections/workflow/phases.js";
 import { WORKFLOW_VIEWS, workflowHere } from "../../../projections/workflow/roster.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
 import type { OpGen } from "../../operation/context.js";
 import { fail, query, workspace } from "../../operation/context.js";
 import { optionalText, seconds, workflow } from "../../operation/fields.js";

@@ -17,7 +17,7 @@ import { draft } from "../../../projections/kernel/event.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import { clip, firstFew, shellWords } from "../../../projections/kernel/text.js";
 import { settleWorkflow } from "../../../projections/workflow/decide.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { workflows } from "../../../projections/workflow/state.js";
 import type { OpGen } from "../../operation/context.js";
 import { attempt, op, query, redactor, setting, transact, withJournal } from "../../operation/context.js";

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { ChangedFile } from "../../../projections/context/reality.js";
 import { distinct } from "../../../projections/kernel/lists.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { attempt, type OpGen, op } from "../../operation/context.js";
 import { pathToText } from "../../platform/entries.js";
 import { commitNamed, git, splitOnNul } from "../../platform/git.js";

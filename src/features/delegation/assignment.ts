@@ -11,8 +11,8 @@ import { requireCheckName, requiredNames } from "../../../projections/evidence/c
 import { judgeCheck } from "../../../projections/evidence/decide.js";
 import { stemOf } from "../../../projections/shared/paths.js";
 import { blockingQuestions } from "../../../projections/workflow/gate.js";
+import type { Phase, Workflow } from "../../../projections/workflow/model.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
-import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { attempt, type Op, type OpGen, op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { TARGETS } from "../agents/install/targets.js";

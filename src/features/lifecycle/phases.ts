@@ -9,8 +9,8 @@ import {
   startPhase,
   type WorkflowTarget,
 } from "../../../projections/workflow/decide.js";
+import type { Phase, Workflow } from "../../../projections/workflow/model.js";
 import { checksOfPhase, phaseNamed } from "../../../projections/workflow/phases.js";
-import type { Phase, Workflow } from "../../../projections/workflow/state.js";
 import { phaseLine } from "../../../projections/workflow/views.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { type OpGen, op, redactor, workspace } from "../../operation/context.js";

@@ -11,13 +11,13 @@ import {
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { type Report, reportOf } from "../../../projections/lifecycle/report.js";
 import { learntIn } from "../../../projections/memory/relevance.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import {
   chosenWorkflow,
   lastClosed,
   noWorkflow,
   WORKFLOW_VIEWS,
 } from "../../../projections/workflow/roster.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { timeAt } from "../../operation/clock.js";

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect";
 import { decodeTime } from "ulid";
 import { clip } from "../../../projections/kernel/text.js";
-import type { GitState } from "../../../projections/overview/brief.js";
 import { baselineOf, briefOf, DEFAULT_BUDGET } from "../../../projections/overview/brief.js";
 import type { Status } from "../../../projections/overview/status.js";
+import type { GitState } from "../../../projections/overview/tree-sections.js";
 import type { Fitted } from "../../../projections/shared/budget.js";
 import { type Op, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { at, count, workflow } from "../../operation/fields.js";

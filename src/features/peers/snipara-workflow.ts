@@ -6,6 +6,7 @@ import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kerne
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
 import { blockingQuestions } from "../../../projections/workflow/gate.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import {
   NO_PLAN,
@@ -14,7 +15,6 @@ import {
   resolvePlan,
 } from "../../../projections/workflow/plan/plan.js";
 import { WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
 import { checksSetting } from "../evidence/settings.js";
 import { type ImportBatch, textIn, textsIn } from "./batch.js";
 import {

@@ -1,5 +1,5 @@
 import { decodeTime } from "ulid";
-import type { Workflow } from "../../../projections/workflow/state.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import type { ReadOptions } from "../../engine/replay/reading.js";
 
 /** Selects a workflow's events without reading the history before it. */

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { currentPhase, phaseNamed } from "../../../projections/workflow/phases.js";
 import { chosenWorkflow, openWorkflow, WORKFLOW_VIEWS } from "../../../projections/workflow/roster.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { type Op, query } from "../../operation/context.js";
 import type { Workspace } from "../../platform/workspace.js";

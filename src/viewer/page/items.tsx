@@ -12,7 +12,7 @@ import type { DoubtedDecision } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { phaseSubject, subject } from "../../../projections/report/subjects.js";
 import type { BoardTask } from "../../../projections/team/queue.js";
-import type { Workflow } from "../../../projections/workflow/state.js";
+import type { Workflow } from "../../../projections/workflow/model.js";
 import { describeOverride, describePhase, describeProgress } from "../../../projections/workflow/views.js";
 import { Badge, Detail, Item, type Parent, Title } from "./parts.js";
 
