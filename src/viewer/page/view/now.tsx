@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { describeCheck } from "../../../../projections/evidence/views.js";
+import { describeCheck, failureLines } from "../../../../projections/evidence/views.js";
 import { clip, minute, printable } from "../../../../projections/kernel/text.js";
 import type { Status } from "../../../../projections/overview/status.js";
+import { describeElsewhere } from "../../../../projections/overview/status.js";
 import { describeCounts } from "../../../../projections/team/views.js";
 import type { Now } from "../../panels.js";
 import { EventLine } from "../events.js";
