@@ -1,14 +1,18 @@
 import { defineConfig } from "vitest/config";
 
-/** These install the package, start servers and browsers, or run thousands of schedules. `.ci/run` runs them too. */
+/** These install the package, start servers, browsers or hundreds of processes, or run thousands of schedules. `.ci/run` runs them too. */
 const LONG = [
   "test/package/installed.test.ts",
-  "test/evidence/runners.test.ts",
+  "test/agents/install.test.ts",
+  "test/audit/{gate,proofs,repair}.test.ts",
+  "test/cli/{errors,help}.test.ts",
+  "test/evidence/{gates,runners}.test.ts",
+  "test/graph/cli.test.ts",
   "test/stores/storm.test.ts",
-  "test/sync/postgres.test.ts",
+  "test/sync/{faults,git,postgres}.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",
-  "test/runtime/{examples,postgres}.test.ts",
-  "property-tests/{clones,fuzz,simulator,sync}.test.ts",
+  "test/runtime/{examples,postgres,replay}.test.ts",
+  "property-tests/{atomicity,clones,fuzz,simulator,sync}.test.ts",
 ];
 
 export default defineConfig({
@@ -16,7 +20,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "quick", include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"], exclude: LONG },
+        test: {
+          name: "quick",
+          include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"],
+          exclude: [...LONG, "**/node_modules/**"],
+        },
       },
       { extends: true, test: { name: "long", include: LONG } },
     ],

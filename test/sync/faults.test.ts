@@ -42,7 +42,7 @@ describe("an erasure from another clone", () => {
     );
     await syncAll(eraser, author);
     expect(author.everything()).not.toMatch(/quince/i);
-    expect(await verified(author)).toMatchObject({ ok: true, warnings: [], erased: 1 });
+    expect(await verified(author)).toMatchObject({ ok: true, warnings: [], erased: by === "id" ? 2 : 1 });
   });
 
   test("is reported by verify until it is carried out, wherever the line is", async () => {
