@@ -150,7 +150,7 @@ describe.each(["cjs", "esm"])("bundled by esbuild as %s, and run far from node_m
       await ledger.check({ name: "test", command: ["true"] });
       await ledger.step("one", () => 1);
       console.log((await ledger.resume()).brief.includes("Go"), (await ledger.report({ format: "html" })).content.length > 1e5);`;
-    expect(bundled("full", program("cairnlog", loop)).printed).toBe("true true\n6\n");
+    expect(bundled("full", program("cairnlog", loop)).printed).toBe("true true\n9\n");
   });
 });
 
@@ -190,7 +190,7 @@ test("the page on adding a feature works as it is written, and a changed fold dr
   source.write({
     ...Object.fromEntries(files.map(({ file, code }) => [file, code])),
     "src/features.ts": `import pins from "./features/pins/feature.js";\n${list.replace("] as const", "pins] as const")}`,
-    "projections/shared/terms.ts": terms.replace("stemmer(", "stemmer(String() + "),
+    "projections/shared/terms.ts": terms.replace("? stemmer(", "? String() + stemmer("),
   });
   sh("npm run build", source);
 
@@ -275,7 +275,7 @@ test("the verifier of the format page agrees with `cairn verify`", () => {
       .stdout,
     project.json("verify").ok,
   ];
-  expect(verdicts()).toEqual(["5\n", true]);
+  expect(verdicts()).toEqual(["6\n", true]);
   for (const damaged of [
     intact.replace("middle", "muddle"),
     intact.replace("last", "lost"),

@@ -3,7 +3,10 @@ import type { Machine } from "./disk.js";
 const MAX_POLL_MS = 10;
 const STALE_MS = 2000;
 
-export type Locker = Pick<typeof import("proper-lockfile"), "lockSync">;
+/** Written out, since users do not have the library's types. */
+export interface Locker {
+  lockSync(path: string, options: object): () => void;
+}
 
 let locker: Locker | undefined;
 
