@@ -64,8 +64,10 @@ export async function buildSdk(): Promise<string[]> {
       ...common.plugins,
       {
         name: "one-error-class",
-        resolveId: (id) =>
-          /(?:kernel|^\.)\/errors\.js$/.test(id) ? { id: "../errors.js", external: true } : null,
+        resolveId: (id, importer = "") =>
+          resolve(importer, "..", id.replace(/\.js$/, ".ts")) === ERRORS
+            ? { id: "../errors.js", external: true }
+            : null,
       },
     ],
     makeAbsoluteExternalsRelative: false,
