@@ -6,9 +6,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { defineEvent, type Ledger, openLedger, type RecordedEvent } from "../dist/lib/index.js";
 import * as Schema from "../node_modules/effect/dist/Schema.js";
-import { FEATURES } from "../src/features.ts";
 import { notes } from "./data.ts";
-import { BUILT_IN_EVENTS, Catalog } from "./internals.ts";
+import { BUILT_IN_EVENTS, Catalog, FEATURES, openContext } from "./internals.ts";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
 const [workEvents = 0, activityEvents = 0, seed = 1] = numbers.map(Number);
@@ -57,7 +56,7 @@ async function writeHistory(): Promise<void> {
   await ledger.workflow.finish({ summary: "Done" });
   const template: RecordedEvent[] = await Array.fromAsync(ledger.read());
 
-  const { journal } = openSession({ cwd }, FEATURES);
+  const { journal } = openContext({ cwd }, FEATURES);
   const catalog = new Catalog([...BUILT_IN_EVENTS, ToolCalled]);
   for (let copy = 2; copy < workEvents / template.length; copy++) {
     const workflow = String(copy).padStart(10, "0");

@@ -6,7 +6,7 @@ import { SESSIONS, STEPS, stepsIn, turnsOf } from "../projections/runtime/record
 import { sessions } from "../projections/runtime/sessions.js";
 import { sessionTopics, viewOf } from "../projections/runtime/views.js";
 import { editsOfParts, editsText } from "../src/adapters/langgraph/edits.js";
-import { decodeValue, encodeValue } from "../src/features/runtime/encoding.js";
+import { decodeValue, encodeValue } from "../src/engine/log/values.js";
 
 const one = (...values) => fc.constantFrom(...values);
 

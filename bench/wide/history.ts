@@ -6,8 +6,15 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { mock } from "node:test";
 import { type Ledger, type NewEvent, openLedger, type RecordedEvent } from "../../dist/lib/index.js";
-import { FEATURES } from "../../src/features.ts";
-import { BUILT_IN_EVENTS, BUILT_IN_PROJECTIONS, builtInNamed, Catalog, DAY_MS } from "../internals.ts";
+import {
+  BUILT_IN_EVENTS,
+  BUILT_IN_PROJECTIONS,
+  builtInNamed,
+  Catalog,
+  DAY_MS,
+  FEATURES,
+  openContext,
+} from "../internals.ts";
 import { SOURCE_FILES, sourceFile, Words } from "./words.ts";
 
 const [cwd = "", ...numbers] = process.argv.slice(2);
@@ -158,7 +165,7 @@ function commitsOf(original: readonly RecordedEvent[]): RecordedEvent[][] {
 }
 
 async function writeCopies(original: readonly RecordedEvent[]): Promise<void> {
-  const { journal, workspace } = openSession({ cwd, actor: "claude" }, FEATURES);
+  const { journal, workspace } = openContext({ cwd, actor: "claude" }, FEATURES);
   const { worktree } = workspace();
   const catalog = new Catalog(BUILT_IN_EVENTS);
   const append = async (some: readonly NewEvent[]): Promise<readonly RecordedEvent[]> =>

@@ -62,6 +62,8 @@ export interface EventOptions<Type extends string, Input, Data> {
   readonly log?: LogName;
   /** The fields that are stored as permanent facts. All others are erasable. */
   readonly facts?: readonly (keyof NoInfer<Input> & string)[];
+  /** Fields to index, so that `read({ where })` finds the events with one value without reading the rest. */
+  readonly index?: readonly (keyof NoInfer<Data> & string)[];
   /** Whether to remove secrets and home paths from the erasable fields. Defaults to false. */
   readonly redact?: boolean;
   /** Placeholders for erased fields. Projections skip an erased event that still does not fit the schema. */
@@ -74,6 +76,7 @@ export interface EventDefinition<Type extends string = string, Input = unknown, 
   readonly upcasters: readonly Upcaster[];
   readonly log: LogName;
   readonly facts: readonly string[];
+  readonly index: readonly string[];
   readonly redact: boolean;
   readonly erased: object;
   readonly validate: Validator<Data>;
@@ -108,6 +111,7 @@ export function defineEvent<const Type extends string, Input extends object, Dat
     upcasters = [],
     log = "work",
     facts = [],
+    index = [],
     redact = false,
     erased = {},
   } = options;
@@ -134,7 +138,7 @@ export function defineEvent<const Type extends string, Input extends object, Dat
       "Give it any Standard Schema. In cairnlog/core, pass an Effect schema through Schema.toStandardSchemaV1.",
     );
   const validate: Validator<Data> = (value) => standard.validate(value);
-  return { type, version, upcasters, log, facts, redact, erased, validate, schema: options.schema };
+  return { type, version, upcasters, log, facts, index, redact, erased, validate, schema: options.schema };
 }
 
 export function draft<Input>(
@@ -193,6 +197,6 @@ function withData(stored: RecordedEvent, result: Validation<unknown>): RecordedE
   );
 }
 
-function unreadable(stored: RecordedEvent, problem: string, hint: string): CairnError {
+export function unreadable(stored: RecordedEvent, problem: string, hint: string): CairnError {
   return new CairnError("EVENT_UNREADABLE", `Event ${stored.id} (${stored.type}) ${problem}.`, hint);
 }

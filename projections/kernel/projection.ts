@@ -52,6 +52,8 @@ export interface Lookup<Entity> {
 /** The rows that a fold writes to. A removed entity is a null row. */
 export interface Rows<State> extends Lookup<State | null> {
   set(key: string, state: State | null): void;
+  /** @internal From now on, reading this row throws the error. Without it, the whole fold fails. */
+  fail?(key: string, error: unknown): void;
 }
 
 const ONLY_ROW = "";
@@ -110,7 +112,24 @@ function evolveRow<State>(
   key: string,
   event: RecordedEvent,
 ): void {
-  const row = rows.get(key);
+  try {
+    rows.set(key, evolved(projection, rows.get(key), event));
+  } catch (error) {
+    if (!(error instanceof CairnError && failsByKey(projection) && rows.fail)) throw error;
+    rows.fail(key, error);
+  }
+}
+
+/** Whether its entities are independent, so that one can fail and leave the others readable. */
+export function failsByKey({ kind, apply }: Projection): boolean {
+  return kind === "keyed" && apply === undefined;
+}
+
+function evolved<State>(
+  projection: Projection<State>,
+  row: State | null | undefined,
+  event: RecordedEvent,
+): State | null {
   const isNew = row === undefined || (row === null && projection.kind === "keyed");
   let next: State | null;
   try {
@@ -119,7 +138,7 @@ function evolveRow<State>(
     throw foldFailure(projection, event, messageOf(cause), cause);
   }
   if (next === undefined) throw foldFailure(projection, event, "evolve returned undefined");
-  rows.set(key, next);
+  return next;
 }
 
 // A fold that changes its state in place must not change `initial` for the next entity.

@@ -7,5 +7,16 @@ export function engineEvent<Data extends object>(
   log: LogName = "work",
 ): EventDefinition<string, Data, Data> {
   const validate = (value: unknown): { value: Data } => ({ value: value as Data });
-  return { type, version: 1, upcasters: [], log, facts, redact: true, erased: {}, validate, schema: null };
+  return {
+    type,
+    version: 1,
+    upcasters: [],
+    log,
+    facts,
+    index: [],
+    redact: true,
+    erased: {},
+    validate,
+    schema: null,
+  };
 }

@@ -41,12 +41,23 @@ export class Redactor {
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value))
       return (isCommand(value) ? this.#command(value) : value).map((item) => this.value(item)) as Value;
+    if (value.constructor !== Object) {
+      if (value instanceof Date || value instanceof Uint8Array) return value;
+      if (value instanceof Set) return new Set(this.value([...value])) as Value;
+      if (value instanceof Map) return new Map(Array.from(value, (entry) => this.#entry(entry))) as Value;
+    }
     const copy = { ...value } as Record<string, unknown>;
     for (const key of Object.keys(copy)) {
       const item = copy[key];
       copy[key] = isSecretField(key, item) ? this.#replaced("[redacted:secret]") : this.value(item);
     }
     return copy as Value;
+  }
+
+  #entry([key, item]: readonly [unknown, unknown]): [unknown, unknown] {
+    return typeof key === "string"
+      ? [key, this.value({ [key]: item })[key]]
+      : [this.value(key), this.value(item)];
   }
 
   /** Removes the secrets that only the neighbouring arguments reveal. */

@@ -17,8 +17,8 @@ import {
 } from "../../../projections/runtime/histories.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { randomDigits } from "../../engine/log/ids.js";
+import { decodeValue, encodeValue } from "../../engine/log/values.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { decodeValue, encodeValue } from "../../features/runtime/encoding.js";
 import { loadJson, storeJson } from "../../features/runtime/values.js";
 import { journalOf, type Ledger } from "../../sdk/ledger.js";
 

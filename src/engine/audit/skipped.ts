@@ -1,7 +1,8 @@
 // Projections skip an erased event that no longer fits its schema, which changes what they derive.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
-import { decodeEvent } from "../../../projections/kernel/event.js";
 import { Catalog } from "../replay/catalog.js";
+import { decoded } from "../replay/decode.js";
 import type { Journal } from "../replay/journal.js";
 import type { ErasureMatch, Target } from "./erasable.js";
 
@@ -12,7 +13,7 @@ export async function skippedAfter(
   const skipped: ErasureMatch[] = [];
   for (const { match, left } of targets) {
     const definition = definitions.get(match.type);
-    if (definition !== undefined && (await decodeEvent(definition, left)) === null) skipped.push(match);
+    if (definition !== undefined && (await decoded(definition, left)) === null) skipped.push(match);
   }
   return skipped;
 }

@@ -101,11 +101,13 @@ export class ChainReader {
   async #scan(bytes: Buffer, offset: number): Promise<Scan> {
     const { chain } = this.#info;
     const known = await this.#source.erased?.(chain, "last seen");
-    const scan = scanBlock(chain, { bytes, offset, erased: known }, this.head);
+    const scan = scanBlock(chain, { bytes, offset, source: this.#source, erased: known }, this.head);
     if (scan.voids.every(({ reason }) => reason !== "unsealed")) return scan;
     // A seal also fails if an erasure has begun since the last listing. An erasure is recorded before any byte changes.
     const erased = await this.#source.erased?.(chain, "now");
-    return erased === known ? scan : scanBlock(chain, { bytes, offset, erased }, this.head);
+    return erased === known
+      ? scan
+      : scanBlock(chain, { bytes, offset, source: this.#source, erased }, this.head);
   }
 
   #advance(start: number, settled: number): void {

@@ -51,7 +51,7 @@ export function correctionBytes(chains: readonly ChainInfo[]): number {
   return chains.reduce((sum, { chain, size }) => (isCorrectionChain(chain) ? sum + size : sum), 0);
 }
 
-function isSalvageChain(chain: string): boolean {
+export function isSalvageChain(chain: string): boolean {
   return /\/salvage[0-9a-f]{20}$/.test(chain);
 }
 
@@ -110,8 +110,12 @@ export function isText(value: unknown): boolean {
 /** The chains as readers must see them: a repaired one ends at its last good commit, and its salvage appears. */
 export function applyCorrections(infos: readonly ChainInfo[], { repairs, ends }: Corrections): ChainInfo[] {
   return infos
-    .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
+    .filter(
+      ({ chain, dormant }) =>
+        dormant || !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain),
+    )
     .map((info) => {
+      if (info.dormant) return info;
       // A repair shortens the chain only in the clone that made it. Another clone's copy may be intact.
       const head = repairs.find(
         (repair) => repair.chain === info.chain && repair.head.seal === info.repairedAt,

@@ -2,7 +2,7 @@ import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { DIGEST_LENGTH, wordsDigest } from "./digest.js";
 import { erasedEvent, wholeEvent } from "./envelope.js";
 import { ID_LENGTH } from "./ids.js";
-import type { ErasedDigests } from "./source.js";
+import type { ChainSource, ErasedDigests } from "./source.js";
 
 export const LINE_FEED = 10;
 export const TAB = 9;
@@ -22,6 +22,7 @@ export interface Block {
   /** Where in the chain they begin. */
   readonly offset: number;
   readonly erased?: ErasedDigests | undefined;
+  readonly source?: ChainSource;
 }
 
 const ID_OPENING = Buffer.from(',"id":"');
@@ -88,6 +89,14 @@ export class Line {
 
   get hasKey(): boolean {
     return holdsAt(this.block.bytes, this.#idStart + ID_LENGTH, KEY_OPENING);
+  }
+
+  /** `field` is `,"session":` and the session as JSON. It comes just before the type. */
+  hasSession(field: Buffer): boolean {
+    const { bytes } = this.block;
+    let end = this.tab;
+    while (end > this.start && bytes[end] !== QUOTE) end--;
+    return holdsAt(bytes, end - ',"type":"","v'.length - this.type.length - field.length, field);
   }
 
   /** The digest that replaces the erasable fields once they are erased. Their bytes are then ignored. */

@@ -53,7 +53,7 @@ export class LogReader {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<readonly Commit[]> {
     const lanes: Lane[] = [];
-    for (const reader of this.#readers.values()) await refill(lanes, reader);
+    for (const reader of this.#readers.values()) if (!reader.isDone) await refill(lanes, reader);
     for (let lane = lanes.pop(); lane !== undefined; lane = lanes.pop()) {
       const batch: Commit[] = [];
       for (;;) {

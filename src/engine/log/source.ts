@@ -12,6 +12,15 @@ export interface ChainInfo {
   readonly isRetired?: boolean;
   /** The seal of its last good commit, if this clone has repaired it. */
   readonly repairedAt?: string | undefined;
+  /** @internal The store has checked that it ends at its witness, and that it has not changed since. */
+  readonly dormant?: Dormant;
+}
+
+/** A set of chains that nobody writes any more. Its name changes if any of them does. */
+export interface Dormant {
+  readonly name: `heads-${string}`;
+  readonly bytes: number;
+  readonly lastId: string;
 }
 
 /** The digest of each erased event's erasable fields, by the event's id. */
@@ -23,6 +32,8 @@ export interface ChainSource {
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
   /** @internal What has been erased in the chain's log: as last seen, or as it is now. */
   erased?(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined>;
+  /** For events whose erasable fields are in a blob. */
+  getBlob?(hash: string): Promise<Uint8Array | null>;
   /** @internal Defaults to the system. */
   readonly host?: Host;
 }

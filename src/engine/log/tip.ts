@@ -14,6 +14,10 @@ export async function findTip(
 ): Promise<Cursor> {
   const tip: Record<string, Head> = {};
   for (const info of chains) {
+    if (info.dormant) {
+      tip[info.chain] = info.witness as Head;
+      continue;
+    }
     const witnessed = info.size > (source.host ?? SYSTEM_HOST).shortChainBytes ? info.witness : null;
     const hint = later(known[info.chain] ?? NO_HEAD, witnessed ?? NO_HEAD);
     const isUsable = hint.end <= info.size && (await holdsHead(source, info.chain, hint));

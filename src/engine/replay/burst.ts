@@ -7,10 +7,11 @@ import { firstIdAfter, NO_ID } from "../log/ids.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
-import { findTip, highestId } from "../log/tip.js";
+import { findTip } from "../log/tip.js";
 import type { OpenChain, Store } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
+import { Listing, lastIdOf } from "./position.js";
 
 const MAX_BURST_MS = 40;
 /** Short enough that a dozen writers each get a turn before they would give up on the lock. */
@@ -27,6 +28,7 @@ export class Burst {
   readonly #open: OpenChain;
   readonly #beganAt: number;
   #isClosed = false;
+  /** The heads of the chains that are not dormant, as they were last found. */
   #tip: Cursor;
   #highestId = NO_ID;
   #knowsHead = false;
@@ -129,14 +131,18 @@ export class Burst {
     if (shouldPause) await this.#store.host.sleep(this.#store.host.randomInt(MAX_PAUSE_MS));
   }
 
-  async #catchUp(chains: readonly ChainInfo[]): Promise<void> {
+  async #catchUp(listed: readonly ChainInfo[]): Promise<void> {
     const { chain } = this.#open;
+    const { awake, dormant } = new Listing(listed);
+    const chains = awake.some((info) => info.chain === chain)
+      ? awake
+      : [...awake, ...listed.filter((info) => info.chain === chain)];
     const known = this.#tip[chain];
     // A repair must be writable while other chains are damaged, so only their witnesses are read.
     const readable = isCorrectionChain(chain) ? chains.filter((info) => info.chain === chain) : chains;
     const witnesses = chains.map((info) => [info.chain, info.witness ?? NO_HEAD]);
     this.#tip = await findTip(this.#store, readable, this.#tip);
-    this.#highestId = highestId({ ...Object.fromEntries(witnesses), ...this.#tip });
+    this.#highestId = lastIdOf({ cursor: { ...Object.fromEntries(witnesses), ...this.#tip }, rest: dormant });
     this.#hasOtherWriters ||= known !== undefined && known.seal !== this.#head.seal;
     const retired = readable.filter(({ isRetired }) => isRetired);
     this.#hasRetiredChains = retired.length > 0;

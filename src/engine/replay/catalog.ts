@@ -8,10 +8,15 @@ import {
 } from "../../../projections/kernel/event.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import type { EventFilter } from "./filter.js";
+import type { Fold } from "./folds.js";
+import { isBuiltIn } from "./stored-form.js";
+import { fieldIndex } from "./streams.js";
 
 /** The types of event that a reader or writer knows. */
 export class Catalog {
   readonly #definitions = new Map<string, EventDefinition>();
+
+  readonly #indexes = new Map<string, Fold>();
 
   constructor(definitions: Iterable<EventDefinition>) {
     for (const definition of definitions) {
@@ -28,6 +33,17 @@ export class Catalog {
 
   get(type: string): EventDefinition | undefined {
     return this.#definitions.get(type);
+  }
+
+  /** Null unless one of the log's types declares it. */
+  indexOf(log: LogName, field: string): Fold | null {
+    const name = `${log} ${field}`;
+    if (!this.#indexes.has(name)) {
+      const own = new Map([...this.#definitions].filter(([, one]) => one.log === log && !isBuiltIn(one)));
+      if ([...own.values()].some(({ index }) => index.includes(field)))
+        this.#indexes.set(name, fieldIndex(log, field, own));
+    }
+    return this.#indexes.get(name) ?? null;
   }
 
   draftsOf(events: readonly NewEvent[]): Draft[] {

@@ -1,14 +1,18 @@
 // A checksum shows that a snapshot is as it was written. Only a replay shows that it is what the log says.
+
 import type { LogName } from "../../../projections/kernel/event.js";
 import { bytesUnder, firstIdOf, LogReader } from "../log/merge.js";
-import type { Commit } from "../log/scanner.js";
 import { bytesOf } from "../log/source.js";
+import { carrySnapshots } from "./carry.js";
+import { EarlierCheck, holdsCommit } from "./check-earlier.js";
 import { BySum, type Comparison, RowByRow } from "./comparison.js";
 import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
-import { foldCommits, isLate } from "./replay.js";
+import type { FoldProgress } from "./position.js";
+import { Listing, spelledOut } from "./position.js";
+import { isLate } from "./replay.js";
 import { CacheLost, isCacheLost } from "./segment.js";
-import { type FoldProgress, Snapshots } from "./snapshot.js";
+import { Snapshots } from "./snapshot.js";
 import { View } from "./view.js";
 
 export interface SnapshotVerdict {
@@ -20,6 +24,7 @@ interface Trial {
   readonly fold: Fold;
   readonly snapshot: FoldProgress;
   readonly rows: Comparison;
+  readonly earlier: EarlierCheck;
   verdict?: "agrees" | "differs" | "corrupt";
 }
 
@@ -30,33 +35,46 @@ export async function checkSnapshots(
   folds: readonly Fold[],
   onProgress: (done: number, total: number) => void,
 ): Promise<SnapshotVerdict[]> {
-  const chains = await store.chains([log]);
+  await carrySnapshots(store, log);
+  const listing = new Listing(await store.chains([log]));
   const corrections = store.corrections(log);
+  const snapshotsOf = (fold: Fold): Snapshots => new Snapshots(store.raw, fold, listing);
   const trials: Trial[] = [];
   for (const fold of folds) {
-    const snapshot = await new View(store, fold).snapshot(chains);
-    const Kind = fold.isWriteOnce ? BySum : RowByRow;
-    // Each earlier snapshot would need a replay of its own, so they are removed. One that stays is checked.
-    const snapshots = new Snapshots(store.raw, fold, chains);
-    snapshots.discardEarlier();
-    for (const one of snapshot === null ? [] : [snapshot, ...snapshots.earlier()])
-      trials.push({ fold, snapshot: one, rows: new Kind(one.table.segments) });
+    const snapshot = await new View(store, fold).snapshot(listing);
+    // Checking a large index's earlier snapshots would hold all its keys in memory.
+    if (snapshot && fold.isWriteOnce) trials.push(...trialOf(fold, snapshot, BySum));
+    else if (snapshot) trials.push(...trialOf(fold, snapshot, RowByRow, snapshotsOf(fold).earlier()));
   }
   await run(store, log, trials, onProgress);
+
   // Two clones may have used one key, which a sum cannot tell from a difference.
   const doubtful = trials.filter(({ fold, verdict }) => fold.isWriteOnce && verdict === "differs");
-  const retrials = doubtful.map(
-    ({ fold, snapshot }): Trial => ({ fold, snapshot, rows: new RowByRow(snapshot.table.segments) }),
-  );
+  const retrials = doubtful.flatMap(({ fold, snapshot }) => trialOf(fold, snapshot, RowByRow));
+  for (const { fold } of trials.filter((trial) => trial.fold.isWriteOnce || !trial.earlier.agrees())) {
+    snapshotsOf(fold).discardEarlier();
+    // Those that cannot be removed get a replay each.
+    for (const snapshot of snapshotsOf(fold).earlier()) retrials.push(...trialOf(fold, snapshot, RowByRow));
+  }
   await run(store, log, retrials, onProgress);
   if (store.corrections(log) !== corrections) return [];
 
   const final = [...trials.filter((trial) => !doubtful.includes(trial)), ...retrials];
-  for (const { fold, verdict } of final)
-    if (verdict !== "agrees") new Snapshots(store.raw, fold, chains).discard();
+  for (const { fold, verdict } of final) if (verdict !== "agrees") snapshotsOf(fold).discard();
   return final.flatMap(({ fold, verdict }) =>
     verdict === "corrupt" ? [] : { name: fold.name, agrees: verdict === "agrees" },
   );
+}
+
+function trialOf(
+  fold: Fold,
+  stored: FoldProgress,
+  Kind: typeof BySum | typeof RowByRow,
+  earlier: readonly FoldProgress[] = [],
+): Trial[] {
+  const snapshot = spelledOut(stored);
+  const rows = new Kind(stored.table.segments);
+  return snapshot ? [{ fold, snapshot, rows, earlier: new EarlierCheck(rows, earlier) }] : [];
 }
 
 async function run(
@@ -71,18 +89,24 @@ async function run(
   const reader = new LogReader(store, chains, {});
   for await (const batch of reader) {
     for (const trial of trials) {
-      await unlessCorrupt(trial, async ({ fold, snapshot, rows }) => {
-        const isHeld = ({ chain, number }: Commit): boolean =>
-          number <= (snapshot.cursor[chain]?.number ?? -1);
-        const first = batch.find((commit) => !isHeld(commit));
-        if (first !== undefined && isLate(firstIdOf(first), snapshot)) throw new CacheLost();
-        await foldCommits(fold, rows, batch.filter(isHeld));
+      await unlessCorrupt(trial, async ({ fold, snapshot, earlier }) => {
+        for (const commit of batch) {
+          if (holdsCommit(snapshot, commit)) {
+            earlier.meet(commit);
+            for (const line of commit.lines) {
+              const waiting = fold.step(earlier, commit, line);
+              if (waiting !== undefined) await waiting;
+            }
+          } else if (isLate(firstIdOf(commit), snapshot)) throw new CacheLost();
+        }
       });
     }
     onProgress(bytesUnder(reader.cursor), total);
   }
   for (const trial of trials) {
-    await unlessCorrupt(trial, async ({ rows }) => {
+    await unlessCorrupt(trial, async ({ rows, earlier }) => {
+      // This comes first, since comparing the newest rows gives them up.
+      earlier.agrees();
       trial.verdict = rows.agrees() ? "agrees" : "differs";
     });
   }

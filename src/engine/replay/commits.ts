@@ -67,7 +67,7 @@ export class Commits {
       const outcome = await this.#deduplicate(given, log);
       // A retry of an append that went through must not conflict with itself.
       if (condition && outcome.events.length > 0) await condition.check(log);
-      return outcome;
+      return this.#withBlobs(outcome);
     };
     const dependsOn = (event: RecordedEvent): boolean => keys.has(event.key) || isWatched?.(event) === true;
     return appended(
@@ -88,7 +88,8 @@ export class Commits {
       decide: async (idAt) => {
         const now = this.#now();
         const { events, result } = await decide({ now, actor: this.#author.actor, idAt });
-        return { ...(await this.#deduplicate(await this.#prepare(events, log, now), log)), result };
+        const outcome = await this.#deduplicate(await this.#prepare(events, log, now), log);
+        return { ...(await this.#withBlobs(outcome)), result };
       },
       // A decision's keys are not known in advance, so it waits for any keyed event.
       dependsOn: ({ type, key }) => key !== undefined || sources.some(({ events }) => events.has(type)),
@@ -125,6 +126,12 @@ export class Commits {
       `"${misplaced.type}" belongs to the ${misplaced.log} log, and this commit to the ${log} log. Nothing was recorded.`,
       "Append each log's events separately.",
     );
+  }
+
+  /** This comes last, so that a refused append leaves nothing behind. */
+  async #withBlobs(outcome: Outcome): Promise<Outcome> {
+    for (const { blob } of outcome.events) if (blob) await this.#store.raw.putBlob(blob.hash, blob.content);
+    return outcome;
   }
 
   async #deduplicate(given: readonly PreparedEvent[], log: LogName): Promise<Outcome> {

@@ -22,6 +22,7 @@ import type { CorrectedStore } from "./corrected.js";
 import { durableChains } from "./durable.js";
 import type { EventFilter } from "./filter.js";
 import type { Journal } from "./journal.js";
+import { entriesOf } from "./select.js";
 
 export type Handler<Event = RecordedEvent> = (event: Event) => unknown;
 
@@ -70,7 +71,7 @@ export async function consume(
   const signal = anySignal(journal.closing, stop);
   const { corrected } = journal;
   const logs = catalog.logsFor(filter);
-  const reading = journal.reading(catalog);
+  const selector = journal.reading(catalog).selector(filter);
   const saved = await journal.query({ positions }, (states) => states.positions.get(name) ?? {});
   let cursor = await cursorAt(corrected, logs, saved);
 
@@ -79,7 +80,7 @@ export async function consume(
   let isSaveDue = false;
 
   async function deliver(commit: Commit): Promise<void> {
-    const events = (await reading.decode([commit], filter)).filter(({ type }) => type !== Advanced.type);
+    const events = (await selector.select(entriesOf([commit]))).filter(({ type }) => type !== Advanced.type);
     const erased = onErased && isCorrectionChain(commit.chain) ? erasedBy(commit) : [];
     for (const event of events) await handle(event);
     for (const id of erased) await onErased?.(id);

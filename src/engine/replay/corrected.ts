@@ -28,15 +28,19 @@ export class CorrectedStore implements ChainSource {
     const all = await this.raw.chains(logs);
     const corrected: ChainInfo[] = [];
     for (const log of logs) {
-      const infos = all.filter(({ chain }) => logOf(chain) === log);
+      const infos = logs.length === 1 ? all : all.filter(({ chain }) => logOf(chain) === log);
       corrected.push(...applyCorrections(infos, await this.#load(log, infos)));
     }
-    for (const { chain, size } of corrected) this.#sizes.set(chain, size);
+    for (const { chain, size, dormant } of corrected) if (!dormant) this.#sizes.set(chain, size);
     return corrected;
   }
 
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array> {
     return this.raw.read(chain, offset, length, scratch);
+  }
+
+  getBlob(hash: string): Promise<Uint8Array | null> {
+    return this.raw.getBlob(hash);
   }
 
   async erased(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined> {
@@ -63,7 +67,7 @@ export class CorrectedStore implements ChainSource {
   }
 
   async #load(log: LogName, chains: readonly ChainInfo[]): Promise<Corrections> {
-    const infos = chains.filter(({ chain }) => isCorrectionChain(chain));
+    const infos = chains.filter(({ chain, dormant }) => !dormant && isCorrectionChain(chain));
     const listing = infos.map(({ chain, size }) => `${chain} ${size}`).join();
     const known = this.#known.get(log);
     if (listing === (known?.listing ?? "")) return known?.corrections ?? NO_CORRECTIONS;

@@ -51,3 +51,21 @@ export function matcherOf(filter: EventFilter): (event: Omit<RecordedEvent, "id"
     (until === undefined || event.at <= until) &&
     fields.every(([name, value]) => (event.data as JsonRecord | null)?.[name] === value);
 }
+
+export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
+  /** Only events after this point. */
+  readonly after?: Point | undefined;
+  /** Only events before this point. With `reverse`, give the last id of one page to get the next. */
+  readonly before?: Point | undefined;
+  /** Only commits up to this point. A commit is never split. */
+  readonly at?: Point | undefined;
+  /** @internal Whether `types` also selects other programs' events under Cairn's names. */
+  readonly keepsForeign?: boolean;
+}
+
+/** As ids. */
+export function boundsOf(options: ReadOptions): Record<"after" | "before" | "at", string | null> {
+  const bound = (name: "after" | "before" | "at"): string | null =>
+    options[name] === undefined ? null : idOf(options[name], name);
+  return { after: bound("after"), before: bound("before"), at: bound("at") };
+}

@@ -26,7 +26,7 @@ import { idOf, type Point } from "./filter.js";
 import { type Fold, foldOf } from "./folds.js";
 import type { Author } from "./prepare.js";
 import { EventReader } from "./reading.js";
-import { STREAM_INDEXES, type Stretch, stretchesOf } from "./streams.js";
+import { type Stretch, stretchesOf } from "./streams.js";
 import type { Table } from "./table.js";
 import { TYPE_INDEXES } from "./types.js";
 import { Views } from "./views.js";
@@ -51,6 +51,7 @@ export class Journal {
   readonly #views: Views;
   readonly #commits: Commits;
   readonly #onClosed: JournalOptions["onClosed"];
+  readonly #readers = new WeakMap<Catalog, EventReader>();
   readonly #closing = new AbortController();
   readonly #writes = new Set<Promise<unknown>>();
   readonly #holds = new Set<Promise<void>>();
@@ -128,9 +129,9 @@ export class Journal {
     return this.#readTable(TYPE_INDEXES[log], undefined, (table) => [...table.rows().keys()]);
   }
 
-  /** Where a session's events are, oldest first. */
-  async stretches(log: LogName, session: string): Promise<Stretch[]> {
-    return this.#readTable(STREAM_INDEXES[log], undefined, (table) => stretchesOf(table, session));
+  /** Where the events of one of an index's streams are, oldest first. */
+  async stretches(index: Fold, stream: string): Promise<Stretch[]> {
+    return this.#readTable(index, undefined, (table) => stretchesOf(table, stream));
   }
 
   /** Fails as a write would, if the log cannot be written. */
@@ -141,7 +142,9 @@ export class Journal {
 
   reading(catalog: Catalog): EventReader {
     this.#requireOpen();
-    return new EventReader(this.corrected, catalog);
+    const reader = this.#readers.get(catalog) ?? new EventReader(this.corrected, catalog);
+    this.#readers.set(catalog, reader);
+    return reader;
   }
 
   /** The id of a log's newest event. */
@@ -152,6 +155,7 @@ export class Journal {
 
   async verify(onProgress?: (done: number, total: number) => void): Promise<ChainsVerified> {
     this.#requireOpen();
+    for (const log of LOG_NAMES) this.store.forgetListing?.(log);
     return verifyChains(this.corrected, await this.corrected.chains(LOG_NAMES), onProgress);
   }
 
@@ -159,6 +163,12 @@ export class Journal {
   folds(): readonly Fold[] {
     this.#requireOpen();
     return this.#views.folds();
+  }
+
+  /** Call this after an erasure, so that the next hook or command finds these projections' snapshots up to date. */
+  async recover(projections: readonly Projection[]): Promise<void> {
+    this.#requireOpen();
+    await this.#views.recover(projections.map(foldOf));
   }
 
   /** Stores content by its hash, and returns the hash. */

@@ -22,6 +22,7 @@ function keyIndex(log: LogName): Fold {
     name: `cairn.keys.${log}`,
     log,
     revision: REVISIONS.engine ?? null,
+    wordsOf: "keyed",
     isWriteOnce: true,
     step: (rows, commit, line) => {
       if (!line.hasKey) return undefined;

@@ -1,9 +1,16 @@
-// A read with a limit, in either order. One session's events come through the index.
+// A read with a limit, in either order. One session's events, or one indexed value's, come through an index.
+
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
 import type { Catalog } from "./catalog.js";
+import type { ReadOptions } from "./filter.js";
+import { boundsOf } from "./filter.js";
 import type { Journal } from "./journal.js";
-import { type Batches, boundsOf, type ReadOptions } from "./reading.js";
+import type { Batches } from "./reading.js";
+import type { Selector } from "./select.js";
+import { entriesOf } from "./select.js";
+import type { Stretch } from "./streams.js";
+import { STREAM_INDEXES, streamOfValue, UNREADABLE } from "./streams.js";
 
 export interface PageOptions<Type extends string = string> extends ReadOptions<Type> {
   /** At most this many events. */
@@ -24,17 +31,21 @@ export async function* pageOf(journal: Journal, catalog: Catalog, options: PageO
 }
 
 async function* ordered(journal: Journal, catalog: Catalog, options: PageOptions): Batches {
-  const { session, reverse, limit = Number.POSITIVE_INFINITY } = options;
+  const { reverse, limit = Number.POSITIVE_INFINITY } = options;
   const reading = journal.reading(catalog);
-  if (session === undefined) {
+  const selector = reading.selector(options);
+  const indexed: Stretch[][] = [];
+  const logs = catalog.logsFor(options);
+  for (const log of logs) {
+    const stretches = await stretchesFor(journal, catalog, log, options);
+    if (stretches !== null) indexed.push(stretches);
+  }
+  if (indexed.length < logs.length) {
     if (reverse) yield (await reading.newest(options, limit, () => true)).reverse();
     else yield* reading.batches(options);
     return;
   }
-  const logs = catalog.logsFor(options);
-  // A bad filter is refused even if the session is empty.
-  await reading.decode([], options);
-  const each = logs.map((log) => streamOf(journal, catalog, { ...options, log, session }));
+  const each = indexed.map((stretches) => streamOf(journal, stretches, selector, reverse));
   if (each.length === 1) return yield* each[0] as Batches;
 
   // The two logs' stretches overlap in time, so each gives its first `limit` and those are sorted together.
@@ -50,25 +61,38 @@ async function* ordered(journal: Journal, catalog: Catalog, options: PageOptions
   yield reverse ? events.reverse() : events;
 }
 
-async function* streamOf(
+/** Null if no index helps. */
+async function stretchesFor(
   journal: Journal,
   catalog: Catalog,
-  options: PageOptions & { readonly log: LogName; readonly session: string },
+  log: LogName,
+  options: PageOptions,
+): Promise<Stretch[] | null> {
+  if (options.session !== undefined) return journal.stretches(STREAM_INDEXES[log], options.session);
+  for (const [field, value] of Object.entries(options.where ?? {})) {
+    const index = value === undefined ? null : catalog.indexOf(log, field);
+    if (index !== null && (await journal.stretches(index, UNREADABLE)).length === 0)
+      return journal.stretches(index, streamOfValue(value));
+  }
+  return null;
+}
+
+async function* streamOf(
+  journal: Journal,
+  all: readonly Stretch[],
+  selector: Selector,
+  reverse = false,
 ): Batches {
-  const reading = journal.reading(catalog);
-  const { after, before, at } = boundsOf(options);
-  const stretches = (await journal.stretches(options.log, options.session)).filter(
+  const { after, before, at } = boundsOf(selector.options);
+  const stretches = all.filter(
     ({ firstId, to }) =>
       !((after && to.lastId <= after) || (before && firstId > before) || (at && firstId > at)),
   );
-  for (const { chain, from, to } of options.reverse ? stretches.reverse() : stretches) {
-    const batches: RecordedEvent[][] = [];
-    for await (const commits of new ChainReader(
-      journal.corrected,
-      { chain, size: to.end, witness: to },
-      from,
-    ))
-      batches.push(await reading.decode(commits, options));
-    yield options.reverse ? batches.flat().reverse() : batches.flat();
+  for (const { chain, from, to } of reverse ? stretches.reverse() : stretches) {
+    const reader = new ChainReader(journal.corrected, { chain, size: to.end, witness: to }, from);
+    const events: RecordedEvent[] = [];
+    while (!reader.isDone)
+      for (const event of await selector.select(entriesOf((await reader.next()) ?? []))) events.push(event);
+    yield reverse ? events.reverse() : events;
   }
 }

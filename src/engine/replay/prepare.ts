@@ -1,16 +1,17 @@
 // Turns a caller's event into a line that is ready to commit: validated, redacted, split and encoded.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { Draft, EventDefinition } from "../../../projections/kernel/event.js";
+import type { Draft } from "../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { EncodedEvent } from "../log/encode.js";
 import { blankEvent, type OpenEvent } from "../log/envelope.js";
-import { findNonJson, isPlainObject } from "../log/json.js";
 import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
 import { lacksField, withoutDropped } from "./dropped.js";
+import type { StoredForm } from "./stored-form.js";
+import { checkData, inBlob, invalid, isBuiltIn, oversizedEvent, partsOf, tagged } from "./stored-form.js";
 
 /** Who is writing, unless an event says otherwise. */
 export interface Author {
@@ -29,21 +30,19 @@ export class PreparedEvent {
   readonly encoded: EncodedEvent;
   readonly redactions: number;
   readonly draft: Draft;
+  /** The erasable fields, if they are too large for a line. It is stored before the commit. */
+  readonly blob: StoredForm["blob"];
 
-  constructor(
-    event: OpenEvent,
-    { stored, facts, words }: DataParts,
-    given: JsonRecord,
-    redactions: number,
-    draft: Draft,
-  ) {
+  constructor(event: OpenEvent, form: StoredForm, given: JsonRecord, redactions: number, draft: Draft) {
     const { type, v, at, actor, session, key } = event;
+    const { stored, facts, words, blob } = form;
     this.event = event;
     this.stored = stored;
     this.encoded = new EncodedEvent({ type, v, at, actor, session, key, facts, words });
     this.redactions = redactions;
     this.given = given;
     this.draft = draft;
+    this.blob = blob;
   }
 }
 
@@ -58,17 +57,27 @@ export async function prepareEvents(
   const place = (): string => `Event ${prepared.length + 1} (${drafts[prepared.length]?.definition.type})`;
   for (const draft of drafts) {
     redactor.count = 0;
-    const parts = splitData(draft, redactor, place);
-    const validating = draft.definition.validate(parts.stored);
-    const data = validData(validating instanceof Promise ? await validating : validating, place);
     const { definition } = draft;
+    const isJson = checkData(draft, place);
+    const parts = partsOf(
+      definition,
+      draft.event.data as JsonRecord,
+      definition.redact ? redactor : undefined,
+    );
+    const validating = definition.validate(parts.stored);
+    const data = validData(validating instanceof Promise ? await validating : validating, place);
     const kept = lacksField(parts.stored, data)
       ? partsOf(definition, await withoutDropped(parts.stored, data, definition.validate))
       : parts;
     const event = envelope(draft, data, author, now, place);
-    const ready = new PreparedEvent(event, kept, parts.stored, redactor.count, draft);
+    const form = isJson ? kept : tagged(kept, place());
+    let ready = new PreparedEvent(event, form, isJson ? parts.stored : form.stored, redactor.count, draft);
+    if (ready.encoded.length > MAX_EVENT_BYTES && !isBuiltIn(definition)) {
+      const apart = inBlob(form, place());
+      ready = new PreparedEvent(event, apart, apart.stored, redactor.count, draft);
+    }
     bytes += ready.encoded.length;
-    if (ready.encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place());
+    if (ready.encoded.length > MAX_EVENT_BYTES) throw oversizedEvent(place(), "1 MiB");
     if (bytes > MAX_COMMIT_BYTES) {
       throw new CairnError(
         "TOO_LARGE",
@@ -79,34 +88,6 @@ export async function prepareEvents(
     prepared.push(ready);
   }
   return prepared;
-}
-
-interface DataParts {
-  readonly stored: JsonRecord;
-  readonly facts: JsonRecord | null;
-  readonly words: JsonRecord;
-}
-
-function splitData({ definition, event }: Draft, redactor: Redactor, place: () => string): DataParts {
-  const { data } = event;
-  if (!isPlainObject(data)) throw invalid(place(), "data is not a plain object", "Wrap it, as in { value }.");
-  // Captured text may have been cut inside a surrogate pair. The redactor repairs that, so it is allowed.
-  const problem = findNonJson(data, { allowsLoneSurrogates: definition.redact });
-  if (problem !== null) throw invalid(place(), `data${problem}`, "Convert it to JSON values first.");
-
-  return partsOf(definition, data, definition.redact ? redactor : undefined);
-}
-
-function partsOf(definition: EventDefinition, data: JsonRecord, redactor?: Redactor): DataParts {
-  if (!definition.facts.some((name) => name in data)) {
-    const words = redactor?.value(data) ?? data;
-    return { stored: words, facts: null, words };
-  }
-  const fields = Object.entries(data);
-  const facts = Object.fromEntries(fields.filter(([name]) => definition.facts.includes(name)));
-  const rest = Object.fromEntries(fields.filter(([name]) => !definition.facts.includes(name)));
-  const words = redactor?.value(rest) ?? rest;
-  return { stored: { ...words, ...facts }, facts, words };
 }
 
 function validData(result: Validation<unknown>, place: () => string): unknown {
@@ -151,16 +132,4 @@ function isoTime(at: string | Date, place: () => string): string {
   const time = parseTime(at);
   if (time !== null) return new Date(time).toISOString();
   throw invalid(place(), `"${at}" is not a time`, "Give `at` as a Date or as in 2027-01-02T10:00:00Z.");
-}
-
-function invalid(place: string, problem: string, hint: string): CairnError {
-  return new CairnError("INVALID_EVENT", `${place}: ${problem}. Nothing was recorded.`, hint);
-}
-
-function oversizedEvent(place: string): CairnError {
-  return new CairnError(
-    "TOO_LARGE",
-    `${place} is over the limit of 1 MiB. Nothing was recorded.`,
-    "Keep large content in a file, and record its path or hash.",
-  );
 }

@@ -1,29 +1,19 @@
 // Streams of events: from the start, after an id, the newest few, and live.
 
-import { decodeEvent, LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
+import { LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { NO_ID } from "../log/ids.js";
-import { type Cursor, firstIdOf, LogReader } from "../log/merge.js";
+import { type Cursor, LogReader } from "../log/merge.js";
 import { rewind } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
-import { changesOf } from "./changes.js";
 import type { CorrectedStore } from "./corrected.js";
-import { storedEvent } from "./decode.js";
-import { type EventFilter, idOf, matcherOf, type Point } from "./filter.js";
-
-export interface ReadOptions<Type extends string = string> extends EventFilter<Type> {
-  /** Only events after this point. */
-  readonly after?: Point | undefined;
-  /** Only events before this point. With `reverse`, give the last id of one page to get the next. */
-  readonly before?: Point | undefined;
-  /** Only commits up to this point. A commit is never split. */
-  readonly at?: Point | undefined;
-  /** @internal Whether `types` also selects other programs' events under Cairn's names. */
-  readonly keepsForeign?: boolean;
-}
+import { Feed } from "./feed.js";
+import type { ReadOptions } from "./filter.js";
+import { type EventFilter, idOf, type Point } from "./filter.js";
+import { entriesOf, Selector } from "./select.js";
 
 export interface SubscribeOptions<Type extends string = string> extends EventFilter<Type> {
   /** Where to begin. Defaults to now; null is the start of the log. */
@@ -34,16 +24,10 @@ export interface SubscribeOptions<Type extends string = string> extends EventFil
 
 export type Batches = AsyncGenerator<RecordedEvent[], void>;
 
-/** As ids. */
-export function boundsOf(options: ReadOptions): Record<"after" | "before" | "at", string | null> {
-  const bound = (name: "after" | "before" | "at"): string | null =>
-    options[name] === undefined ? null : idOf(options[name], name);
-  return { after: bound("after"), before: bound("before"), at: bound("at") };
-}
-
 export class EventReader {
   readonly #store: CorrectedStore;
   readonly #catalog: Catalog;
+  readonly #feeds = new Map<string, Feed>();
 
   constructor(store: CorrectedStore, catalog: Catalog) {
     this.#store = store;
@@ -78,9 +62,11 @@ export class EventReader {
     const chains = await this.#store.chains(this.#catalog.logsFor(options));
     const tip = await findTip(this.#store, chains);
     const after = options.after === undefined ? NO_ID : idOf(options.after, "after");
+    const byAge = Object.entries(tip).sort(([, one], [, other]) => (one.lastId < other.lastId ? -1 : 1));
     for (let commits = limit; ; commits *= 16) {
       const isFarEnough = (reached: Head, head: Head): boolean => head.number - reached.number >= commits;
-      const from = Number.isFinite(limit) ? await this.#rewound(tip, isFarEnough) : {};
+      const newest = Object.fromEntries(byAge.slice(-commits));
+      const from = Number.isFinite(limit) ? { ...tip, ...(await this.#rewound(newest, isFarEnough)) } : {};
       // Before this id, some chain has events that are not being read.
       const horizon = highestId(from);
       const events: RecordedEvent[] = [];
@@ -110,17 +96,20 @@ export class EventReader {
   ): Batches {
     const { signal, after, ...filter } = options;
     const logs = this.#catalog.logsFor(filter);
+    const selector = this.selector(filter);
     let cursor = await start;
-    let skipped = after ?? undefined;
-    for await (const _ of changesOf(this.#store.raw, logs, signal)) {
+    if (after !== undefined && after !== null) {
+      // Only this first pass skips by id: a chain that arrives later may bring unseen events with older ids.
       const reader = new LogReader(this.#store, await this.#store.chains(logs), cursor);
-      for await (const batch of this.#select(reader, { ...filter, after: skipped })) {
+      for await (const batch of this.#select(reader, { ...filter, after })) {
         if (signal.aborted) return;
         yield batch;
       }
-      // Only the first pass skips by id: a chain that arrives later may bring unseen events with older ids.
-      [cursor, skipped] = [reader.cursor, undefined];
+      cursor = reader.cursor;
     }
+    const feed = this.#feeds.get(logs.join()) ?? new Feed(this.#store, logs);
+    this.#feeds.set(logs.join(), feed);
+    yield* feed.follow(cursor, selector, signal);
   }
 
   async #cursorAt(chains: readonly ChainInfo[], id: string): Promise<Cursor> {
@@ -136,39 +125,15 @@ export class EventReader {
   }
 
   async *#select(reader: LogReader, options: ReadOptions): Batches {
-    const at = options.at === undefined ? null : idOf(options.at, "at");
-    // A bad filter is refused even if the log is empty.
-    await this.decode([], options);
+    const selector = this.selector(options);
     for await (const batch of reader) {
-      const events = await this.decode(batch, options);
+      const events = await selector.select(entriesOf(batch));
       if (events.length > 0) yield events;
-      if (at !== null && firstIdOf(batch.at(-1) as Commit) > at) return;
+      if (selector.endsBy(batch.at(-1) as Commit)) return;
     }
   }
 
-  /** The matching events of these commits. */
-  async decode(commits: readonly Commit[], options: ReadOptions): Promise<RecordedEvent[]> {
-    const matches = matcherOf(options);
-    const types = options.types && new Set(options.types);
-    const { after, before, at } = boundsOf(options);
-    const events: RecordedEvent[] = [];
-    for (const commit of commits) {
-      if (at !== null && firstIdOf(commit) > at) break;
-      for (const line of commit.lines) {
-        if ((types && !types.has(line.type)) || (after !== null && line.id <= after)) continue;
-        if (before !== null && line.id >= before) continue;
-        const stored = storedEvent(commit, line);
-        // Another stream's event must not stop this reader, as it would if a newer program wrote it.
-        if (options.session !== undefined && stored.session !== options.session) continue;
-        const definition = this.#catalog.get(stored.type);
-        const decoded = definition ? decodeEvent(definition, stored) : stored.erased ? null : stored;
-        const event = decoded instanceof Promise ? await decoded : decoded;
-        // A reader that names a type expects its shape, which another program's event of that name lacks.
-        if (event === null && !stored.erased && types && !options.keepsForeign) continue;
-        const given = event ?? { ...stored, undecoded: true };
-        if (matches(given)) events.push(given);
-      }
-    }
-    return events;
+  selector(options: ReadOptions): Selector {
+    return new Selector(this.#catalog, options);
   }
 }

@@ -3,9 +3,9 @@ import type { Rows } from "../../../projections/kernel/projection.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { advanced, firstIdOf, LogReader, orderOf } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
-import type { ChainInfo, ChainSource } from "../log/source.js";
+import type { ChainSource } from "../log/source.js";
 import type { Fold } from "./folds.js";
-import type { FoldProgress, LogPosition } from "./snapshot.js";
+import type { FoldProgress, Listing, LogPosition } from "./position.js";
 import type { Table } from "./table.js";
 
 /** One fold's way through the log. */
@@ -22,7 +22,7 @@ export interface FoldRun {
 
 interface Stretch {
   readonly source: ChainSource;
-  readonly chains: readonly ChainInfo[];
+  readonly listing: Listing;
   /** No commit that began after this id is folded. */
   readonly at: string | null;
 }
@@ -45,24 +45,32 @@ export function isLate(id: string, { order }: LogPosition): boolean {
 }
 
 function isSamePlace(one: LogPosition, other: LogPosition): boolean {
-  return one.order === other.order && JSON.stringify(one.cursor) === JSON.stringify(other.cursor);
+  return (
+    one.order === other.order &&
+    one.rest?.name === other.rest?.name &&
+    JSON.stringify(one.cursor) === JSON.stringify(other.cursor)
+  );
 }
 
 /** If a commit is late, returns its id and folds nothing. */
 async function pass(
-  { source, chains, at }: Stretch,
+  { source, listing, at }: Stretch,
   runs: readonly FoldRun[],
   tables: Map<Fold, Table>,
 ): Promise<string | null> {
   const { from } = runs[0] as FoldRun;
   let place: LogPosition = from;
   for (const run of runs) tables.set(run.fold, run.from.table);
-  const reader = new LogReader(source, chains, from.cursor);
+  const reader = new LogReader(source, listing.chainsAfter(from), from.cursor);
   for await (const batch of reader) {
     const firstId = firstIdOf(batch[0] as Commit);
     if (isLate(firstId, from)) return firstId;
     const beyond = at === null ? -1 : batch.findIndex((commit) => firstIdOf(commit) > at);
-    place = { cursor: advanced(place.cursor, batch), order: orderOf(batch.at(-1) as Commit) };
+    place = {
+      cursor: advanced(place.cursor, batch),
+      rest: from.rest,
+      order: orderOf(batch.at(-1) as Commit),
+    };
     for (const { fold, passed } of runs) {
       const table = tables.get(fold) as Table;
       await foldCommits(fold, table, beyond === -1 ? batch : batch.slice(0, beyond));
@@ -72,16 +80,12 @@ async function pass(
   }
   for (const { fold, ended } of runs) {
     const table = tables.get(fold) as Table;
-    if (ended) tables.set(fold, await ended({ cursor: reader.cursor, order: place.order, table }));
+    if (ended) tables.set(fold, await ended({ ...place, cursor: reader.cursor, table }));
   }
   return null;
 }
 
-export async function foldCommits(
-  fold: Fold,
-  rows: Rows<unknown>,
-  commits: readonly Commit[],
-): Promise<void> {
+async function foldCommits(fold: Fold, rows: Rows<unknown>, commits: readonly Commit[]): Promise<void> {
   for (const commit of commits) {
     for (const line of commit.lines) {
       const waiting = fold.step(rows, commit, line);

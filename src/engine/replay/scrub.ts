@@ -4,14 +4,14 @@ import { ChainReader } from "../log/chain.js";
 import { correctionBytes, type Erasure } from "../log/corrections.js";
 import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
-import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
+import { asBuffer, erasedWords, LINE_FEED, SALT_BYTES } from "../log/line.js";
 import { NO_HEAD } from "../log/seal.js";
-import { type ChainInfo, type ErasedDigests, isChainName } from "../log/source.js";
+import type { ChainInfo, ErasedDigests } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import type { Patch } from "../stores/store.js";
+import { clearErased, clearIfOutdated, erasedLine } from "./carry.js";
 import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
-import { clearIfOutdated } from "./snapshot.js";
 
 const SPACE = 32;
 const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
@@ -24,18 +24,14 @@ interface Work {
   readonly words: readonly Patch[];
 }
 
-/** Whether the event's line holds only its digest. A chain from another clone may have it in another place. */
+/** Whether the event's line holds only its digest. */
 async function progressOf(
   store: CorrectedStore,
   erasure: Erasure,
 ): Promise<"done" | "unfinished" | "elsewhere"> {
-  const { event, digest, chain, offset } = erasure;
-  if (!isChainName(chain)) return "elsewhere";
-  const length = Math.min(erasure.bytes, MAX_EVENT_BYTES);
-  const bytes = asBuffer(await store.read(chain, offset, length + 1));
-  const line = new Line({ bytes, offset }, 0, bytes.indexOf(TAB), length);
-  if (bytes.indexOf(LINE_FEED) !== length || line.tab <= 0 || line.id !== event) return "elsewhere";
-  return line.words.equals(erasedWords(digest, line.words.length)) ? "done" : "unfinished";
+  const line = await erasedLine(store, erasure);
+  if (line === null) return "elsewhere";
+  return line.words.equals(erasedWords(erasure.digest, line.words.length)) ? "done" : "unfinished";
 }
 
 /** The erased events whose fields are not overwritten yet, and where they are. */
@@ -80,7 +76,7 @@ export async function finishErasures(
   const { cache } = store.raw;
   const chains = await store.chains([log]);
   const { erasures } = store.corrections(log);
-  clearIfOutdated(cache, log, chains);
+  await clearIfOutdated(store, log, chains);
   // Looking at every erasure again would slow each command that writes.
   const receipt = `${log}.${correctionBytes(chains)}.erasures/finished`;
   const isKnown = trustsCache && cache.read(receipt) !== null;
@@ -119,7 +115,7 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
     if (!traces.has(erasure.event) && (await progressOf(store, erasure)) !== "unfinished") continue;
     for (const blob of erasure.blobs) if (isBlobHash(blob)) await raw.removeBlob(blob);
   }
-  raw.cache.clear();
+  await clearErased(store, log);
   for (const { info, end, voids } of found) {
     const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);

@@ -1,9 +1,9 @@
 // An immutable hash table in one cache file, so that one row can be read without loading the others.
-// Layout: each bucket's offset and the end offset, as 6-byte integers, then the buckets.
+// Layout: each bucket's offset and the end offset, as 6-byte integers, then the buckets, then the filter.
 import { deserialize, serialize } from "node:v8";
 import { sha256Hex } from "../log/digest.js";
 import { asBuffer } from "../log/line.js";
-import type { Cache } from "../stores/store.js";
+import type { SnapshotFolder } from "./manifest.js";
 
 /** A cache file is missing or corrupt. This never reaches a user: the engine replays the log. */
 export class CacheLost extends Error {}
@@ -16,15 +16,17 @@ export function isCacheLost(error: unknown): boolean {
 export interface SegmentInfo {
   readonly name: string;
   readonly rows: number;
-  /** A bit filter of a small segment's keys, so that most lookups of other keys need not read the segment. */
+  /** A bit filter of its keys, so that most lookups of other keys read nothing. A large one is in the file instead. */
   readonly filter?: Uint8Array;
 }
 
 type Bucket = Map<string, unknown>;
 
 const ROWS_PER_BUCKET = 8;
-const MAX_FILTERED_ROWS = 1024;
+const MAX_ROWS_FILTERED_IN_MANIFEST = 1024;
 const FILTER_BYTES_PER_ROW = 2;
+/** A large filter costs about as much to load as this many buckets. */
+const READS_BEFORE_FILTER = 16;
 const OFFSET_BYTES = 6;
 const CHECKSUM_BYTES = 16;
 const BUCKETS_PER_READ = 32;
@@ -62,66 +64,66 @@ export function keyHash(key: string): number {
 }
 
 function byteOf(hash: number, filter: Uint8Array): number {
-  return (hash >>> 3) % filter.length;
+  return (hash >>> 6) % filter.length;
 }
 
-function filterOf(hashes: readonly number[]): Uint8Array {
-  const filter = new Uint8Array(hashes.length * FILTER_BYTES_PER_ROW);
-  for (const hash of hashes) (filter[byteOf(hash, filter)] as number) |= 1 << (hash & 7);
-  return filter;
-}
-
-/** The bucket that would hold a key, or null if none does. */
-function bucketIndex(hash: number, { rows, filter }: SegmentInfo): number | null {
-  const isAbsent =
-    filter !== undefined && ((filter[byteOf(hash, filter)] as number) & (1 << (hash & 7))) === 0;
-  return isAbsent ? null : hash % bucketCount(rows);
+function bitsOf(hash: number): number {
+  return (1 << (hash & 7)) | (1 << ((hash >>> 3) & 7));
 }
 
 export class Segment {
   readonly info: SegmentInfo;
-  readonly #cache: Cache;
+  readonly #folder: SnapshotFolder;
   readonly #buckets = new Map<number, Bucket>();
+  #filter: Uint8Array | undefined;
 
-  constructor(cache: Cache, info: SegmentInfo) {
-    this.#cache = cache;
+  constructor(folder: SnapshotFolder, info: SegmentInfo) {
+    this.#folder = folder;
     this.info = info;
+    this.#filter = info.filter;
   }
 
   /** Null if the cache cannot be written. */
-  static write(cache: Cache, name: string, rows: ReadonlyMap<string, unknown>): Segment | null {
+  static write(folder: SnapshotFolder, name: string, rows: ReadonlyMap<string, unknown>): Segment | null {
     const buckets = Array.from({ length: bucketCount(rows.size) }, (): Bucket => new Map());
-    for (const [key, row] of rows) buckets[keyHash(key) % buckets.length]?.set(key, row);
-    const packed = buckets.map((bucket, index) => pack(`${name}#${index}`, bucket));
+    const filter = new Uint8Array(rows.size * FILTER_BYTES_PER_ROW);
+    for (const [key, row] of rows) {
+      const hash = keyHash(key);
+      buckets[hash % buckets.length]?.set(key, row);
+      (filter[byteOf(hash, filter)] as number) |= bitsOf(hash);
+    }
+    const isSmall = rows.size <= MAX_ROWS_FILTERED_IN_MANIFEST;
+    const packed = [...buckets, ...(isSmall ? [] : [filter])].map((part, index) =>
+      pack(`${name}#${index}`, part),
+    );
     const offsets = Buffer.alloc((packed.length + 1) * OFFSET_BYTES);
     let offset = offsets.length;
     for (let index = 0; index <= packed.length; index++) {
       offsets.writeUIntLE(offset, index * OFFSET_BYTES, OFFSET_BYTES);
       offset += packed[index]?.length ?? 0;
     }
-    if (!cache.write(name, Buffer.concat([offsets, ...packed]))) return null;
-    const segment = new Segment(cache, {
-      name,
-      rows: rows.size,
-      ...(rows.size <= MAX_FILTERED_ROWS && { filter: filterOf(Array.from(rows.keys(), keyHash)) }),
-    });
+    if (!folder.cache.write(`${folder.path}/${name}`, Buffer.concat([offsets, ...packed]))) return null;
+    const segment = new Segment(folder, { name, rows: rows.size, ...(isSmall && { filter }) });
+    segment.#filter = filter;
     for (const [index, bucket] of buckets.entries()) segment.#buckets.set(index, bucket);
     return segment;
   }
 
   /** Undefined if this segment has no such row. */
   get(key: string, hash: number): unknown {
-    const index = bucketIndex(hash, this.info);
+    if (this.#buckets.size >= READS_BEFORE_FILTER) this.#loadFilter();
+    const index = this.#bucketIndex(hash);
     return index === null ? undefined : this.#bucket(index).get(key);
   }
 
   /** Keeps nothing in memory, and checks that a lookup would find each row. */
   *scan(): Generator<[string, unknown]> {
+    this.#loadFilter();
     const count = bucketCount(this.info.rows);
     for (let first = 0; first < count; first += BUCKETS_PER_READ) {
       for (const [step, bucket] of this.#read(first, Math.min(first + BUCKETS_PER_READ, count)).entries()) {
         for (const entry of bucket) {
-          if (bucketIndex(keyHash(entry[0]), this.info) !== first + step) throw new CacheLost();
+          if (this.#bucketIndex(keyHash(entry[0])) !== first + step) throw new CacheLost();
           yield entry;
         }
       }
@@ -136,8 +138,21 @@ export class Segment {
 
   /** Like `get`, but keeps nothing in memory. */
   peek(key: string): unknown {
-    const index = bucketIndex(keyHash(key), this.info);
+    const index = this.#bucketIndex(keyHash(key));
     return index === null ? undefined : this.#read(index, index + 1)[0]?.get(key);
+  }
+
+  /** The bucket that would hold a key, or null if none does. */
+  #bucketIndex(hash: number): number | null {
+    const bits = bitsOf(hash);
+    const isAbsent =
+      this.#filter !== undefined && ((this.#filter[byteOf(hash, this.#filter)] as number) & bits) !== bits;
+    return isAbsent ? null : hash % bucketCount(this.info.rows);
+  }
+
+  #loadFilter(): void {
+    const place = bucketCount(this.info.rows);
+    this.#filter ??= this.#read<Uint8Array>(place, place + 1)[0];
   }
 
   /** If this bucket has to be read, the buckets up to `end` are read with it. */
@@ -149,10 +164,11 @@ export class Segment {
     return this.#buckets.get(index) as Bucket;
   }
 
-  #read(first: number, end: number): Bucket[] {
+  #read<Part = Bucket>(first: number, end: number): Part[] {
     const { name } = this.info;
+    const { cache, path } = this.#folder;
     const count = end - first;
-    const table = this.#cache.read(name, {
+    const table = cache.read(`${path}/${name}`, {
       offset: first * OFFSET_BYTES,
       length: (count + 1) * OFFSET_BYTES,
     });
@@ -160,10 +176,10 @@ export class Segment {
     const offsetOf = (step: number): number => asBuffer(table).readUIntLE(step * OFFSET_BYTES, OFFSET_BYTES);
     const [offset, length] = [offsetOf(0), offsetOf(count) - offsetOf(0)];
     if (length <= 0 || length > MAX_READ_BYTES) throw new CacheLost();
-    const bytes = this.#cache.read(name, { offset, length });
+    const bytes = cache.read(`${path}/${name}`, { offset, length });
     return Array.from({ length: count }, (_, step) => {
       const packed = bytes?.subarray(offsetOf(step) - offset, offsetOf(step + 1) - offset) ?? null;
-      return unpack(`${name}#${first + step}`, packed) as Bucket;
+      return unpack(`${name}#${first + step}`, packed) as Part;
     });
   }
 }

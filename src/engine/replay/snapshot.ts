@@ -1,146 +1,157 @@
-// A snapshot is a manifest, replaced atomically, that names a cursor and the segments that hold its rows.
+// A snapshot is a manifest, replaced atomically, that names a position and the segments that hold its rows.
 
-import type { LogName } from "../../../projections/kernel/event.js";
 import { type Host, SYSTEM_HOST } from "../host.js";
-import { correctionBytes } from "../log/corrections.js";
+import { isCorrectionChain } from "../log/corrections.js";
 import { sha256Hex } from "../log/digest.js";
 import { firstIdAfter, lastIdAt, NO_ID } from "../log/ids.js";
-import { bytesUnder, type Cursor } from "../log/merge.js";
-import type { ChainInfo } from "../log/source.js";
-import type { Cache, Store } from "../stores/store.js";
+import type { Store } from "../stores/store.js";
 import type { Fold } from "./folds.js";
-import { CacheLost, pack, Segment, type SegmentInfo, unpack } from "./segment.js";
+import { filesOf, type Manifest, SnapshotFolder } from "./manifest.js";
+import {
+  bytesAt,
+  type FoldProgress,
+  type Listing,
+  type LogPosition,
+  lastIdOf,
+  type Rest,
+} from "./position.js";
+import { CacheLost, Segment } from "./segment.js";
 import { Table } from "./table.js";
 
-/** How far into the log a fold has got. */
-export interface LogPosition {
-  readonly cursor: Cursor;
-  /** The order of the last commit that was folded. One that sorts before it has arrived late. */
-  readonly order: string;
-}
-
-export interface FoldProgress extends LogPosition {
-  readonly table: Table;
-}
-
-interface Manifest extends LogPosition {
-  readonly segments: readonly SegmentInfo[];
-}
-
-const MANIFEST = "manifest";
-/** A file with some of the replaced manifests, oldest first, for when another clone's commits arrive late. */
-const EARLIER = "earlier";
 /** An unnamed segment that is younger than this may belong to a manifest that is about to be written. */
 const ORPHAN_AGE_MS = 60_000;
+const MAX_HEADS_IN_MANIFEST = 128;
+/** Between half this many and this many snapshots are kept at even distances along a log. */
+const MILESTONES = 96;
+/** Each milestone may hold a head for each chain, so many chains mean fewer milestones. */
+const MILESTONE_BYTES_PER_CHAIN = 4096;
+
+/** A power of two, so that as the log grows, every second milestone stays one. */
+export function milestoneBytes({ bytes, all }: Listing, host: Host): number {
+  const least = Math.max(4 * host.snapshotEveryBytes, all.length * MILESTONE_BYTES_PER_CHAIN);
+  return 2 ** Math.ceil(Math.log2(Math.max(least, bytes / MILESTONES)));
+}
 
 export class Snapshots {
-  readonly #cache: Cache;
+  readonly #folder: SnapshotFolder;
   readonly #host: Host;
-  readonly #folder: string;
-  readonly #revision: string;
-  readonly #isShared: boolean;
+  readonly #fold: Fold;
+  readonly #listing: Listing;
 
-  /** A snapshot is valid only for the same revision of the fold's code, and the same corrections in `chains`. */
-  constructor(
-    { cache, host = SYSTEM_HOST }: Store,
-    { name, log, revision }: Fold,
-    chains: readonly ChainInfo[],
-  ) {
-    this.#cache = cache;
+  /** A snapshot is valid only for the same revision of the fold's code, and the same corrections. */
+  constructor({ cache, host = SYSTEM_HOST }: Store, fold: Fold, listing: Listing) {
+    const { correctionBytes } = listing;
+    const name = { log: fold.log, correctionBytes, fold: sha256Hex(fold.name).slice(0, 16) };
+    this.#folder = new SnapshotFolder(cache, name);
     this.#host = host;
-    this.#folder = `${log}.${correctionBytes(chains)}.${sha256Hex(name).slice(0, 16)}`;
-    this.#revision = `snapshot 1\n${name}\n${revision}`;
-    this.#isShared = log === "work";
+    this.#fold = fold;
+    this.#listing = listing;
+  }
+
+  get isSetBack(): boolean {
+    return this.#folder.read("manifest")?.isSetBack === true;
   }
 
   load(): FoldProgress | null {
-    const manifest = this.#read<Manifest>(MANIFEST);
-    return manifest && this.#progressOf(manifest);
+    const manifest = this.#folder.read("manifest");
+    return manifest?.revision === this.#fold.revision ? this.#progressOf(manifest) : null;
   }
 
   /** Oldest first. */
   earlier(): FoldProgress[] {
-    const present = this.#present();
-    return (this.#read<Manifest[]>(EARLIER) ?? [])
-      .filter(({ segments }) => segments.every(({ name }) => present.includes(name)))
-      .map((manifest) => this.#progressOf(manifest));
+    return this.#folder.earlier(this.#fold.revision).map((manifest) => this.#progressOf(manifest));
   }
 
   /**
    * Returns the same rows with none of them unsaved, or the table as it was if the cache cannot be written.
    * The fold continued from `since`, so snapshots up to that position are still valid earlier states.
    */
-  save({ table, cursor, order }: FoldProgress, since: LogPosition): Table {
+  save(progress: FoldProgress, since: LogPosition): Table {
+    const { table, order } = progress;
+    const folder = this.#folder;
     const kept = table.segments.slice(0, segmentsToKeep(table));
-    const present = this.#present();
+    const present = folder.list();
     // Another process merged them away, or the cache was deleted. A manifest must not name them.
     if (!kept.every(({ info }) => present.includes(info.name))) throw new CacheLost();
 
     const rows = table.rows(kept.length);
     if (rows.size > 0) {
-      const segment = Segment.write(this.#cache, `${this.#folder}/${firstIdAfter(NO_ID, this.#host)}`, rows);
+      const segment = Segment.write(folder, this.#newName(), rows);
       if (segment === null) return table;
       kept.push(segment);
     }
-    const manifest: Manifest = { cursor, order, segments: kept.map(({ info }) => info) };
-    const replaced = [this.#read<Manifest[]>(EARLIER) ?? [], this.#read<Manifest>(MANIFEST) ?? []].flat();
-    const past = replaced.filter((one) => this.#isShared && one.order <= since.order);
-    const earlier = thinned(past, bytesUnder(cursor));
-    if (this.#isShared && replaced.length > 0) this.#write(EARLIER, earlier);
-    if (!this.#write(MANIFEST, manifest)) return table;
+    const heads = this.#savedHeads(progress, present);
+    if (heads === null) return table;
+    const manifest: Manifest = { ...heads, order, segments: kept.map(({ info }) => info) };
 
-    const old = `${this.#folder}/${lastIdAt(this.#host.now() - ORPHAN_AGE_MS)}`;
-    const [named, unnamed] = [segmentsOf([...earlier, manifest]), segmentsOf(replaced)];
+    const revision = this.#fold.revision as string;
+    const [stored, newest] = [folder.read("earlier"), folder.read("manifest")];
+    const replaced = [...(stored?.manifests ?? []), ...(newest ? [newest] : [])];
+    const valid = replaced.filter(
+      (one) => (one === newest ? newest : stored)?.revision === revision && one.order <= since.order,
+    );
+    const earlier = thinned(valid, bytesAt(progress), milestoneBytes(this.#listing, this.#host));
+    if (replaced.length > 0) folder.write("earlier", { revision, manifests: earlier });
+    const corrections = this.#listing.awake.filter(({ chain }) => isCorrectionChain(chain));
+    if (!folder.write("manifest", { ...manifest, revision, corrections, wordsOf: this.#fold.wordsOf }))
+      return table;
+
+    const old = lastIdAt(this.#host.now() - ORPHAN_AGE_MS);
+    const [named, unnamed] = [new Set(filesOf([...earlier, manifest])), new Set(filesOf(replaced))];
     for (const name of present)
-      if (!named.has(name) && (unnamed.has(name) || name < old)) this.#cache.remove(name);
+      if (!named.has(name) && (unnamed.has(name) || name < old)) folder.remove(name);
     return new Table(kept);
   }
 
   /** Their segments go at a later save. */
   discardEarlier(): void {
-    this.#cache.remove(`${this.#folder}/${EARLIER}`);
+    this.#folder.remove("earlier");
   }
 
   discard(): void {
-    for (const name of this.#present()) this.#cache.remove(name);
+    for (const name of this.#folder.list()) this.#folder.remove(name);
   }
 
-  #present(): string[] {
-    return this.#cache.list(this.#folder).map((file) => `${this.#folder}/${file}`);
+  #newName(): string {
+    return firstIdAfter(NO_ID, this.#host);
   }
 
-  #progressOf({ segments, cursor, order }: Manifest): FoldProgress {
-    return { table: new Table(segments.map((info) => new Segment(this.#cache, info))), cursor, order };
+  #savedHeads(position: LogPosition, present: readonly string[]): Pick<Manifest, "cursor" | "rest"> | null {
+    const { cursor, rest } = position;
+    if (rest === undefined && Object.keys(cursor).length <= MAX_HEADS_IN_MANIFEST) return { cursor };
+    const whole = (): Rest => ({
+      name: `heads-${this.#newName()}`,
+      bytes: bytesAt(position),
+      lastId: lastIdOf(position),
+      heads: () => cursor,
+    });
+    const { heads, ...apart } = rest ?? whole();
+    const content = present.includes(apart.name) ? undefined : heads();
+    if (content === null || (content && !this.#folder.write(apart.name, content))) return null;
+    return { cursor: rest ? cursor : {}, rest: apart };
   }
 
-  #read<Content>(file: string): Content | null {
-    try {
-      return unpack(`${this.#revision}\n${file}`, this.#cache.read(`${this.#folder}/${file}`)) as Content;
-    } catch {
-      return null;
-    }
-  }
-
-  #write(file: string, content: unknown): boolean {
-    return this.#cache.write(`${this.#folder}/${file}`, pack(`${this.#revision}\n${file}`, content));
+  #progressOf({ segments, cursor, rest, order }: Manifest): FoldProgress {
+    const table = new Table(segments.map((info) => new Segment(this.#folder, info)));
+    return { table, cursor, order, rest: rest && { ...rest, heads: () => this.#folder.read(rest.name) } };
   }
 }
 
-function segmentsOf(manifests: readonly Manifest[]): Set<string> {
-  return new Set(manifests.flatMap(({ segments }) => segments.map(({ name }) => name)));
-}
-
-/** Keeps the oldest manifest at each doubling of distance, so a late commit replays only a few times its lateness. */
-function thinned(manifests: readonly Manifest[], bytes: number): Manifest[] {
-  const scales = manifests.map(({ cursor }) => Math.floor(Math.log2(bytes - bytesUnder(cursor))));
-  return manifests.filter((_, index) => (scales[index] as number) > 0 && scales[index] !== scales[index - 1]);
-}
-
-/** A reader that began before an erasure can write the erased fields back, after the cache was cleared. */
-export function clearIfOutdated(cache: Cache, log: LogName, chains: readonly ChainInfo[]): void {
-  const current = correctionBytes(chains);
-  const isOutdated = ([owner, bytes]: readonly string[]): boolean => owner === log && Number(bytes) < current;
-  if (cache.folders().some((folder) => isOutdated(folder.split(".")))) cache.clear();
+/**
+ * Keeps the first manifest after each milestone, so that any point of the past is near one. It also keeps the oldest
+ * at each doubling of the distance from the end, so that a late commit replays only a few times its lateness.
+ */
+function thinned(manifests: readonly Manifest[], end: number, milestone: number): Manifest[] {
+  const marks = manifests.map(bytesAt).map((bytes) => ({
+    scale: Math.floor(Math.log2(end - bytes)),
+    milestone: Math.floor(bytes / milestone),
+  }));
+  return manifests
+    .filter((_, index) => {
+      const [mark, previous] = [marks[index] as (typeof marks)[number], marks[index - 1]];
+      return mark.scale > 0 && (mark.scale !== previous?.scale || mark.milestone !== previous.milestone);
+    })
+    .map(({ cursor, rest, order, segments }) => ({ cursor, rest, order, segments }));
 }
 
 /** Each kept segment is over twice the size of all after it, so there are few and rows are rarely rewritten. */

@@ -1,14 +1,20 @@
-// An index from each session to the stretches of the log that hold its events. They are verified when they are read.
+// Indexes from each session, or each value of a field, to the stretches of the log that hold its events.
+// They are verified when they are read.
+
 import { REVISIONS } from "../../../generated/revisions.js";
-import type { LogName } from "../../../projections/kernel/event.js";
-import type { Lookup } from "../../../projections/kernel/projection.js";
+import type { EventDefinition, LogName, RecordedEvent } from "../../../projections/kernel/event.js";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
+import type { Lookup, Rows } from "../../../projections/kernel/projection.js";
+import { sha256Hex } from "../log/digest.js";
 import { NO_ID } from "../log/ids.js";
 import type { Line } from "../log/line.js";
 import { firstIdOf } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
-import { storedEvent } from "./decode.js";
+import type { Decoded } from "./decode.js";
+import { decoded, storedEvent } from "./decode.js";
 import type { Fold } from "./folds.js";
+import { definitionText } from "./folds.js";
 
 /** The commits of a chain after `from`, up to `to`. */
 export interface Stretch {
@@ -18,7 +24,7 @@ export interface Stretch {
   readonly firstId: string;
 }
 
-/** A session's newest stretches, after `earlier` full pages of them. */
+/** A stream's newest stretches, after `earlier` full pages of them. */
 interface Page {
   readonly earlier: number;
   readonly stretches: readonly Stretch[];
@@ -34,14 +40,10 @@ function streamIndex(log: LogName): Fold {
     name: `cairn.streams.${log}`,
     log,
     revision: REVISIONS.engine ?? null,
+    wordsOf: [],
     step: (rows, commit, line) => {
       const session = line.facts.includes(SESSION_FIELD) ? storedEvent(commit, line).session : undefined;
-      if (session === undefined) return undefined;
-      const page = (rows.get(`:${session}`) as Page | undefined) ?? { earlier: 0, stretches: [] };
-      const stretches = extended(page.stretches, commit);
-      const isFull = stretches.length > PAGE_LENGTH;
-      if (isFull) rows.set(`${page.earlier}:${session}`, stretches.splice(0, PAGE_LENGTH));
-      rows.set(`:${session}`, { earlier: page.earlier + Number(isFull), stretches });
+      if (session !== undefined) note(rows, session, commit);
       return undefined;
     },
   };
@@ -51,6 +53,57 @@ export const STREAM_INDEXES: Readonly<Record<LogName, Fold>> = {
   work: streamIndex("work"),
   activity: streamIndex("activity"),
 };
+
+/** The stream of the events that cannot be decoded and do not show the field. Any read might want them. */
+export const UNREADABLE = "";
+
+export function streamOfValue(value: unknown): string {
+  return sha256Hex(JSON.stringify(value)).slice(0, 24);
+}
+
+/** It covers every event, as `definitions` decode them, so a read finds by index what it would find without. */
+export function fieldIndex(
+  log: LogName,
+  field: string,
+  definitions: ReadonlyMap<string, EventDefinition>,
+): Fold {
+  const noteValue = (rows: Rows<unknown>, commit: Commit, event: RecordedEvent): void => {
+    const value = (event.data as JsonRecord | null)?.[field];
+    if (value === null || ["string", "number", "boolean"].includes(typeof value))
+      note(rows, streamOfValue(value), commit);
+  };
+  return {
+    name: `cairn.field.${log}.${field}`,
+    log,
+    revision: sha256Hex(
+      [REVISIONS.engine, ...Array.from(definitions.values(), definitionText).sort()].join("\n"),
+    ),
+    wordsOf: "all",
+    step: (rows, commit, line) => {
+      const stored = storedEvent(commit, line);
+      const noteDecoded = (event: RecordedEvent | null): void => noteValue(rows, commit, event ?? stored);
+      const noteUnreadable = (): void =>
+        field in (stored.data as JsonRecord) ? noteDecoded(null) : note(rows, UNREADABLE, commit);
+      let event: Decoded;
+      try {
+        event = decoded(definitions.get(line.type), stored, line.block.source);
+      } catch {
+        return void noteUnreadable();
+      }
+      return event instanceof Promise ? event.then(noteDecoded, noteUnreadable) : void noteDecoded(event);
+    },
+  };
+}
+
+function note(rows: Rows<unknown>, stream: string, commit: Commit): void {
+  const page = (rows.get(`:${stream}`) as Page | undefined) ?? { earlier: 0, stretches: [] };
+  const last = page.stretches.at(-1);
+  if (last?.to.seal === commit.seal) return;
+  const stretches = extended(page.stretches, commit);
+  const isFull = stretches.length > PAGE_LENGTH;
+  if (isFull) rows.set(`${page.earlier}:${stream}`, stretches.splice(0, PAGE_LENGTH));
+  rows.set(`:${stream}`, { earlier: page.earlier + Number(isFull), stretches });
+}
 
 function extended(stretches: readonly Stretch[], commit: Commit): Stretch[] {
   const { chain, number, seal, prev, end, lines } = commit;
@@ -65,8 +118,8 @@ function extended(stretches: readonly Stretch[], commit: Commit): Stretch[] {
 }
 
 /** Oldest first. */
-export function stretchesOf(rows: Lookup<unknown>, session: string): Stretch[] {
-  const { earlier = 0, stretches = [] } = (rows.get(`:${session}`) as Page | undefined) ?? {};
-  const pages = Array.from({ length: earlier }, (_, page) => rows.get(`${page}:${session}`) as Stretch[]);
+export function stretchesOf(rows: Lookup<unknown>, stream: string): Stretch[] {
+  const { earlier = 0, stretches = [] } = (rows.get(`:${stream}`) as Page | undefined) ?? {};
+  const pages = Array.from({ length: earlier }, (_, page) => rows.get(`${page}:${stream}`) as Stretch[]);
   return [...pages.flat(), ...stretches];
 }

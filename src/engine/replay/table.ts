@@ -7,11 +7,23 @@ export class Table implements Rows<unknown> {
   readonly segments: readonly Segment[];
   readonly changed = new Map<string, unknown>();
 
+  #failures: Map<string, unknown> | undefined;
+
   constructor(segments: readonly Segment[] = []) {
     this.segments = segments;
   }
 
+  get hasFailures(): boolean {
+    return this.#failures !== undefined;
+  }
+
+  fail(key: string, error: unknown): void {
+    this.#failures ??= new Map();
+    if (!this.#failures.has(key)) this.#failures.set(key, error);
+  }
+
   get(key: string): unknown {
+    if (this.#failures?.has(key)) throw this.#failures.get(key);
     let row = this.changed.get(key);
     if (row !== undefined || this.segments.length === 0) return row;
     const hash = keyHash(key);
@@ -27,6 +39,7 @@ export class Table implements Rows<unknown> {
 
   /** The changed rows together with those of the segments from `firstSegment` on. */
   rows(firstSegment = 0): Map<string, unknown> {
+    if (this.#failures) throw this.#failures.values().next().value;
     if (firstSegment === this.segments.length) return this.changed;
     const rows = new Map<string, unknown>();
     for (const segment of this.segments.slice(firstSegment)) {

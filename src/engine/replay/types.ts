@@ -7,6 +7,7 @@ function typeIndex(log: LogName): Fold {
     name: `cairn.types.${log}`,
     log,
     revision: REVISIONS.engine ?? null,
+    wordsOf: [],
     step: (rows, _, { type }) => {
       if (rows.get(type) === undefined) rows.set(type, true);
       return undefined;

@@ -1,9 +1,16 @@
+import type { LogName } from "../../../projections/kernel/event.js";
+import { LOG_NAMES } from "../../../projections/kernel/event.js";
+import type { Corrections } from "../log/corrections.js";
+import { NO_CORRECTIONS } from "../log/corrections.js";
 import { DamageError } from "../log/damage.js";
 import { logOf } from "../log/source.js";
+import { carrySnapshots } from "./carry.js";
 import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
+import { Listing } from "./position.js";
 import { type FoldRun, replay } from "./replay.js";
 import { isCacheLost } from "./segment.js";
+import { Snapshots } from "./snapshot.js";
 import type { Table } from "./table.js";
 import { type StartingPoint, View } from "./view.js";
 
@@ -13,6 +20,7 @@ export class Views {
   readonly #past: "past" | "revisit";
   readonly #views = new WeakMap<Fold, View>();
   readonly #snapshotted = new Map<string, Fold>();
+  readonly #carried = new WeakSet<Corrections>([NO_CORRECTIONS]);
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(store: CorrectedStore, revisitsPast: boolean) {
@@ -31,6 +39,17 @@ export class Views {
     return result;
   }
 
+  /** Replays what an erasure took from these folds' snapshots, so that no later read has to. */
+  async recover(folds: readonly Fold[]): Promise<void> {
+    for (const log of LOG_NAMES) {
+      const listing = new Listing(await this.#store.chains([log]));
+      const setBack = folds.filter(
+        (fold) => fold.log === log && new Snapshots(this.#store.raw, fold, listing).isSetBack,
+      );
+      await this.read(setBack, null, () => {});
+    }
+  }
+
   folds(): readonly Fold[] {
     return [...this.#snapshotted.values()];
   }
@@ -47,13 +66,18 @@ export class Views {
       const listed = await this.#store.chains(logs);
       const tables = new Map<Fold, Table>();
       for (const log of logs) {
-        const chains = listed.filter(({ chain }) => logOf(chain) === log);
+        const listing = new Listing(
+          logs.length === 1 ? listed : listed.filter(({ chain }) => logOf(chain) === log),
+        );
+        await this.#carryIfErased(log);
         const runs: FoldRun[] = [];
         for (const fold of new Set(folds.filter((one) => one.log === log))) {
           const view = this.#viewOf(fold);
-          runs.push(await (at === null ? view.current(chains, trust) : view[this.#past](chains, at, trust)));
+          runs.push(
+            await (at === null ? view.current(listing, trust) : view[this.#past](listing, at, trust)),
+          );
         }
-        for (const [fold, table] of await replay({ source: this.#store, chains, at }, runs))
+        for (const [fold, table] of await replay({ source: this.#store, listing, at }, runs))
           tables.set(fold, table);
       }
       return use(folds.map((fold) => tables.get(fold) as Table));
@@ -62,6 +86,14 @@ export class Views {
       if (!(isCacheLost(error) || error instanceof DamageError) || trust === "log") throw error;
       return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);
     }
+  }
+
+  /** The erasure may have been made on another machine, or by a process that is still at it. */
+  async #carryIfErased(log: LogName): Promise<void> {
+    const corrections = this.#store.corrections(log);
+    if (this.#carried.has(corrections)) return;
+    this.#carried.add(corrections);
+    await carrySnapshots(this.#store, log);
   }
 
   #viewOf(fold: Fold): View {

@@ -5,7 +5,7 @@ import { deserialize, serialize } from "node:v8";
 import { append } from "../../../projections/kernel/lists.js";
 import { ID_LENGTH } from "../log/ids.js";
 import { bytesUnder } from "../log/merge.js";
-import type { FoldProgress, LogPosition } from "./snapshot.js";
+import type { FoldProgress, LogPosition } from "./position.js";
 import { Table } from "./table.js";
 
 /** By key: each value that the row has had, oldest first. They are bytes, since a fold may change a row in place. */
@@ -28,7 +28,7 @@ export class Waypoints {
     const last = this.#places.at(-1) as LogPosition;
     // After a new chain arrives, an earlier position can cover more bytes, so the order is checked too.
     const travelled = place.order > last.order ? bytesUnder(place.cursor) - bytesUnder(last.cursor) : 0;
-    if (travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
+    if (table.hasFailures || travelled < Math.max(MIN_INTERVAL_BYTES, totalBytes / INTERVALS)) return table;
     const waypoint = this.#places.push(place) - 1;
     for (const [key, row] of table.changed) append(this.#versions, key, { waypoint, bytes: serialize(row) });
     return new TableAt(this.#versions, waypoint);

@@ -108,6 +108,9 @@ export function memoryCache(): Cache {
         .map((name) => name.slice(folder.length + 1)),
     folders: () => [...new Set([...files.keys()].map((name) => name.slice(0, name.indexOf("/"))))],
     remove: (name) => files.delete(name),
-    clear: () => files.clear(),
+    clear: (kept = []) => {
+      for (const name of files.keys())
+        if (!kept.includes(name.slice(0, name.indexOf("/")))) files.delete(name);
+    },
   };
 }

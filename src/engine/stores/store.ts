@@ -38,6 +38,8 @@ export interface Store extends ChainSource {
   copyActivityOut?(): Promise<void>;
   /** @internal A folder that belongs to another ledger, and may hold earlier activity of this one. */
   readonly sharedFolder?: Store;
+  /** @internal Makes the next listing of a log trust nothing that was cached. */
+  forgetListing?(log: LogName): void;
   /** @internal Only a bundle has this. */
   exported?(): Promise<{ readonly checkpoint: string | null }>;
 }
@@ -70,6 +72,6 @@ export interface Cache {
   list(folder: string): readonly string[];
   folders(): readonly string[];
   remove(name: string): void;
-  /** Removes every file for good. Unlike the rest it throws if it cannot, since an erasure rests on it. */
-  clear(): void;
+  /** Removes for good every file outside these folders. It alone throws if it cannot, since an erasure rests on it. */
+  clear(kept?: readonly string[]): void | Promise<void>;
 }

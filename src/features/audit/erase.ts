@@ -6,6 +6,7 @@ import { attempt, CurrentLedger, type OpGen, redactor } from "../../operation/co
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { ownedBlobs } from "./owned-blobs.js";
+import { recoverSnapshots } from "./recover.js";
 import { storedFor } from "./session-events.js";
 
 const MAX_LISTED = 20;
@@ -37,6 +38,7 @@ export const erase = defineOperation({
       );
     return yield* attempt(async () => {
       const erased = await eraseIn(journal);
+      if (!erased.isPreview) await recoverSnapshots(journal);
       if (local === undefined || input.id !== undefined || (await local.chains(["work"])).length === 0)
         return erased;
       // The folder's copy of a ledger in PostgreSQL may hold events that the database never got.

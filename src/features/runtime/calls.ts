@@ -6,9 +6,9 @@ import { strict, Text, TimeoutSeconds } from "../../../projections/shared/schema
 import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
 import { MAX_LABEL_LENGTH } from "../../engine/log/limits.js";
+import { encodeValue } from "../../engine/log/values.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { fail } from "../../operation/context.js";
-import { encodeValue } from "./encoding.js";
 
 export interface RetryPolicy {
   /** How many further attempts to make. */

@@ -14,10 +14,10 @@ import {
 import { sessions } from "../../../projections/runtime/sessions.js";
 import { requireCallable, wasHandled } from "../../../projections/runtime/steps.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
+import { decodeValue } from "../../engine/log/values.js";
 import { Journal } from "../../engine/replay/journal.js";
 import type { LedgerContext } from "../../operation/context.js";
 import type { Enclosing, StepCall } from "./calls.js";
-import { decodeValue } from "./encoding.js";
 import { appendAs, runOf } from "./runs.js";
 import { loadJson } from "./values.js";
 

@@ -21,11 +21,11 @@ import {
 } from "../../../projections/runtime/records.js";
 import { turnLine } from "../../../projections/runtime/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
+import { decodeValue } from "../../engine/log/values.js";
 import { type Op, type OpGen, op } from "../../operation/context.js";
 import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { pollUntil } from "../../operation/waiting.js";
-import { decodeValue } from "./encoding.js";
 import { changeAndView, changeSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
 

@@ -4,9 +4,9 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { CheckpointRecord } from "../../../projections/runtime/records.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
 import { parseJsonText } from "../../../projections/shared/json-text.js";
+import { decodeValue, encodeValue } from "../../engine/log/values.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { CurrentCall, type Op, withJournal } from "../../operation/context.js";
-import { decodeValue, encodeValue } from "./encoding.js";
 
 /** Longer values go in a blob, which costs two more syncs but keeps replay fast. This much fits an event when escaped. */
 const MAX_INLINE_LENGTH = 64 * 1024;

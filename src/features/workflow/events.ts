@@ -1,6 +1,6 @@
 import { decodeTime } from "ulid";
 import type { Workflow } from "../../../projections/workflow/model.js";
-import type { ReadOptions } from "../../engine/replay/reading.js";
+import type { ReadOptions } from "../../engine/replay/filter.js";
 
 /** Selects a workflow's events without reading the history before it. */
 export function eventsOf({ id, startedBy }: Workflow): Pick<ReadOptions, "where" | "after"> {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Cache } from "../store.js";
 import type { Disk } from "./disk.js";
+import { unless } from "./disk.js";
 import { onDisk } from "./failures.js";
 
 /** The `cache/` folder. Every failure is a miss: a ledger on a full or read-only disk must stay readable. */
@@ -26,10 +27,12 @@ export function fileCache(disk: Disk, root: () => string): Cache {
     list: (folder) => tolerantly(folder, [], (path) => disk.listFolder(path)),
     folders: () => tolerantly("", [], (path) => disk.listFolder(path)),
     remove: (name) => tolerantly(name, undefined, disk.fs.unlinkSync),
-    clear: () =>
+    clear: (kept = []) =>
       onDisk(root(), "write", () => {
-        disk.fs.rmSync(join(root(), "cache"), { recursive: true, force: true, maxRetries: 3 });
-        disk.syncFolder(root());
+        const folder = join(root(), "cache");
+        for (const name of disk.listFolder(folder).filter((one) => !kept.includes(one)))
+          disk.fs.rmSync(join(folder, name), { recursive: true, force: true, maxRetries: 3 });
+        unless("ENOENT", undefined, () => disk.syncFolder(folder));
       }),
   };
 }

@@ -22,25 +22,31 @@ export function outcomeUnknown(root: string, problem: string, cause?: unknown): 
 /** Runs file operations, and turns what the system says into what the user can do. */
 export function onDisk<Result>(root: string, intent: "read" | "write", action: () => Result): Result {
   try {
-    return action();
+    const result = action();
+    if (!(result instanceof Promise)) return result;
+    return result.catch((error) => Promise.reject(explained(error, root, intent))) as Result;
   } catch (error) {
-    if (error instanceof CairnError) throw error;
-    const errno = errnoOf(error) ?? "";
-    if (["ENOSPC", "EDQUOT", "EFBIG"].includes(errno)) throw diskFull(root, error);
-    if (intent === "write" && ["EROFS", "EACCES", "EPERM"].includes(errno)) {
-      throw new CairnError(
-        "LEDGER_READ_ONLY",
-        `The ledger at ${root} is read-only (${errno}). Nothing was recorded.`,
-        "If a sandbox protects that folder, add it to the sandbox's writable roots. " +
-          "Otherwise fix its permissions, or point CAIRN_DIR at a writable folder for every command.",
-        error,
-      );
-    }
-    throw new CairnError(
-      "LEDGER_UNREACHABLE",
-      `Cannot ${intent} the ledger at ${root}: ${messageOf(error)}.`,
-      "Check that the path is a folder on a local disk, and that you may use it.",
+    throw explained(error, root, intent);
+  }
+}
+
+function explained(error: unknown, root: string, intent: "read" | "write"): CairnError {
+  if (error instanceof CairnError) return error;
+  const errno = errnoOf(error) ?? "";
+  if (["ENOSPC", "EDQUOT", "EFBIG"].includes(errno)) return diskFull(root, error);
+  if (intent === "write" && ["EROFS", "EACCES", "EPERM"].includes(errno)) {
+    return new CairnError(
+      "LEDGER_READ_ONLY",
+      `The ledger at ${root} is read-only (${errno}). Nothing was recorded.`,
+      "If a sandbox protects that folder, add it to the sandbox's writable roots. " +
+        "Otherwise fix its permissions, or point CAIRN_DIR at a writable folder for every command.",
       error,
     );
   }
+  return new CairnError(
+    "LEDGER_UNREACHABLE",
+    `Cannot ${intent} the ledger at ${root}: ${messageOf(error)}.`,
+    "Check that the path is a folder on a local disk, and that you may use it.",
+    error,
+  );
 }

@@ -12,6 +12,7 @@ export const LEDGER_FOLDERS: readonly string[] = [
 
 export const CHAIN_SUFFIX = ".jsonl";
 export const WITNESS_SUFFIX = ".witness";
+export const LOCK_SUFFIX = ".lock";
 export const RETIRED_SUFFIX = ".retired";
 
 export function chainPath(root: string, chain: string): string {

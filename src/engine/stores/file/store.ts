@@ -1,7 +1,5 @@
 import { dirname, join } from "node:path";
-import { LOG_NAMES, type LogName } from "../../../../projections/kernel/event.js";
-import type { ChainInfo } from "../../log/source.js";
-import { parseWitness } from "../../log/witness.js";
+import { LOG_NAMES } from "../../../../projections/kernel/event.js";
 import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
@@ -9,7 +7,8 @@ import { ChainFile, type LedgerFolder, requireNotRetired, syncChain } from "./ch
 import { unshare } from "./copies.js";
 import { type Disk, localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
-import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
+import { chainPath, headsPath, LOCK_SUFFIX } from "./layout.js";
+import { Lister } from "./listing.js";
 import { lock } from "./lock.js";
 import { Ownership, retiredPath } from "./ownership.js";
 
@@ -20,13 +19,20 @@ export interface LedgerLocation {
 }
 
 const POLL_MS = 100;
-const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
-
 /** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
 export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk): Store {
   let root = locate().current;
   const ownership = new Ownership(disk);
   const folder = (): LedgerFolder => ({ disk, root, ownership });
+
+  const cache = fileCache(disk, () => root);
+  const read: Store["read"] = async (chain, offset, length, scratch) =>
+    onDisk(root, "read", () =>
+      unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
+        disk.readRange(chainPath(root, chain), offset, length, scratch),
+      ),
+    );
+  const lister = new Lister({ read }, cache);
 
   function prepareToWrite(): void {
     const { current, home } = locate();
@@ -41,7 +47,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
   }
 
   async function openChain(chain: string): Promise<OpenChain> {
-    const unlock = await lock(disk.machine, headsPath(root, `${chain}.lock`));
+    const unlock = await lock(disk.machine, headsPath(root, chain + LOCK_SUFFIX));
     try {
       return onDisk(root, "write", () => {
         unshare(folder(), chain);
@@ -61,14 +67,12 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
     host: disk.machine.host,
     chains: async (logs) => {
       if (!disk.fs.existsSync(root)) root = locate().current;
-      return onDisk(root, "read", () => listChains(folder(), logs));
+      return onDisk(root, "read", async () =>
+        (await Promise.all(logs.map((log) => lister.chains(folder(), log)))).flat(),
+      );
     },
-    read: async (chain, offset, length, scratch) =>
-      onDisk(root, "read", () =>
-        unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
-          disk.readRange(chainPath(root, chain), offset, length, scratch),
-        ),
-      ),
+    forgetListing: (log) => lister.forget(log),
+    read,
     ownChain: async (log, prefix) => {
       prepareToWrite();
       return onDisk(root, "write", () => ownership.ownChain(root, log, prefix));
@@ -94,41 +98,8 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(folder(), onChange),
     ...fileBlobs(disk, () => root, prepareToWrite),
-    cache: fileCache(disk, () => root),
+    cache,
   };
-}
-
-function listChains({ disk, root, ownership }: LedgerFolder, logs: readonly LogName[]): ChainInfo[] {
-  const heads = disk.listFolder(join(root, "heads"));
-  return logs.flatMap((log) => {
-    const witnessed = new Set(namesBetween(heads, `${log}.`, WITNESS_SUFFIX));
-    const retired = new Set(namesBetween(heads, `${log}.`, RETIRED_SUFFIX));
-    const names = new Set([
-      ...witnessed,
-      ...namesBetween(disk.listFolder(join(root, log)), "", CHAIN_SUFFIX),
-    ]);
-    return [...names].sort().map((name) => {
-      const chain = `${log}/${name}`;
-      const witness = witnessed.has(name)
-        ? parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
-        : null;
-      const isMarked = retired.has(name);
-      return {
-        chain,
-        witness,
-        size: disk.fs.statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
-        isRetired: isMarked || ownership.isRetiredHere(chain),
-        repairedAt: (isMarked && disk.fs.readFileSync(retiredPath(root, chain), "utf8")) || undefined,
-      };
-    });
-  });
-}
-
-function namesBetween(files: readonly string[], prefix: string, suffix: string): string[] {
-  return files
-    .filter((file) => file.startsWith(prefix) && file.endsWith(suffix))
-    .map((file) => file.slice(prefix.length, -suffix.length))
-    .filter((name) => CHAIN_NAME.test(name));
 }
 
 /** Notifications are fast. The poll covers lost notifications, and a folder that does not exist yet. */

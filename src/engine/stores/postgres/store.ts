@@ -131,6 +131,10 @@ function separateCache(cache: Cache, mark: string): Cache {
     write: (name, content) => cache.write(renamed(name), content),
     list: (folder) => cache.list(renamed(folder)),
     remove: (name) => cache.remove(renamed(name)),
-    clear: () => cache.folders().length > 0 && cache.clear(),
+    folders: () =>
+      cache
+        .folders()
+        .map((name) => (name.endsWith(`.${mark}`) ? name.slice(0, -mark.length - 1) : `other.${name}`)),
+    clear: (kept = []) => (cache.folders().length > 0 ? cache.clear(kept.map(renamed)) : undefined),
   };
 }

@@ -1,8 +1,15 @@
-// A runtime's values as text that gives them back exactly: JSON in its own key order, with a tag on what JSON lacks.
+// Values as text that gives them back exactly: JSON in its own key order, with a tag on what JSON lacks.
+
+import type { ErrorCode } from "../../../projections/kernel/errors.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
+import type { JsonRecord } from "../../../projections/kernel/json.js";
 
 const TAG = "$cairn";
 const MAX_DEPTH = 500;
+
+/** Facts that say how an event's data is stored: with tags, and with its erasable fields in the blob of this hash. */
+export const TAGGED = "$cairn.tagged";
+export const IN_BLOB = "$cairn.blob";
 
 const REVIVERS: Readonly<Record<string, (value: never) => unknown>> = {
   undefined: () => undefined,
@@ -18,11 +25,15 @@ const REVIVERS: Readonly<Record<string, (value: never) => unknown>> = {
 
 /** Refuses what would come back as something else, such as an instance of a class. `subject` names the value. */
 export function encodeValue(root: unknown, subject: string): string {
+  return JSON.stringify(withTags(root, subject, "INVALID_INPUT"));
+}
+
+export function withTags(root: unknown, subject: string, code: ErrorCode): unknown {
   const path: (string | number)[] = [];
   const refuse = (problem: string): never => {
     const place = path.length === 0 ? "it" : path.slice(0, 8).join(".");
     const hint = "Give plain data. Dates, Maps, Sets, bigints and Uint8Arrays are kept too.";
-    throw new CairnError("INVALID_INPUT", `${subject} cannot be stored: ${place} ${problem}.`, hint);
+    throw new CairnError(code, `${subject} cannot be stored: ${place} ${problem}.`, hint);
   };
   const tagged = (tag: string, value?: unknown): unknown => ({ [TAG]: tag, value });
   const inside = (value: unknown, step: string | number): unknown => {
@@ -49,7 +60,7 @@ export function encodeValue(root: unknown, subject: string): string {
     const entries = present.map(([name, field]) => [name, inside(field, name)]);
     return Object.hasOwn(value, TAG) ? tagged("Object", entries) : Object.fromEntries(entries);
   };
-  return JSON.stringify(convert(root));
+  return convert(root);
 }
 
 export function decodeValue(json: string): unknown {
@@ -59,4 +70,12 @@ export function decodeValue(json: string): unknown {
 function revive(_: string, parsed: { readonly [TAG]?: string; readonly value?: never } | null): unknown {
   const tag = parsed?.[TAG];
   return tag !== undefined && Object.hasOwn(REVIVERS, tag) ? REVIVERS[tag]?.(parsed?.value as never) : parsed;
+}
+
+/** An event's data as it was given. Each field is tagged by itself, so that its name stays at the top. */
+export function untagged({ [TAGGED]: isTagged, [IN_BLOB]: _, ...data }: JsonRecord): JsonRecord {
+  if (isTagged === undefined) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([name, value]) => [name, decodeValue(JSON.stringify(value))]),
+  );
 }
