@@ -1,11 +1,8 @@
-import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { atMost, listed, medians, row, runScript, scratchFolder } from "./measure.ts";
+import { CLI, NODES, repositoryWithHistory, timing, versionOf } from "./processes.ts";
 
-const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
-/** The CLI can also be timed on an older Node than the peers need. */
-const NODES = [process.execPath, process.env.BENCH_OTHER_NODE ?? []].flat();
 const ROUNDS = 21;
 
 const COMMANDS = [
@@ -15,28 +12,12 @@ const COMMANDS = [
   ["handoff", "--summary", "Half done", "--next", "The rest"],
 ];
 
-function timing(node: string, cwd: string, args: readonly string[]): () => number {
-  // Extra certificates are loaded at every start, and would flatter the ratios.
-  const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
-  return () => {
-    const began = performance.now();
-    execFileSync(node, args, { cwd, env });
-    return performance.now() - began;
-  };
-}
-
-function repositoryWithHistory(workEvents: number, activityEvents: number): string {
-  const cwd = scratchFolder();
-  runScript("history.ts", cwd, workEvents, activityEvents);
-  return cwd;
-}
-
 export function cold(): void {
   const small = repositoryWithHistory(100, 0);
   const mixed = repositoryWithHistory(100_000, 900_000);
   const allWork = repositoryWithHistory(1_000_000, 0);
   for (const { node, command } of NODES.flatMap((node) => COMMANDS.map((command) => ({ node, command })))) {
-    const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
+    const version = versionOf(node);
     const args = [CLI, ...command];
     const times = medians(ROUNDS, {
       "`node -e 0`": timing(node, small, ["-e", "0"]),
@@ -46,11 +27,12 @@ export function cold(): void {
     });
     const worst = Math.max(times["1M mixed"], times["1M work"]);
     const verdicts = [
-      atMost(worst / times["`node -e 0`"], 4, "Node"),
+      atMost(worst / times["`node -e 0`"], 3, "Node"),
       atMost(worst / times["100 events"], 1.25, "100 events"),
     ];
     row(`\`cairn ${command[0]}\`, cold, Node ${version}`, listed(times, " ms"), ...verdicts);
   }
+  past({ "1M mixed": mixed, "1M work": allWork });
   const withoutCache = (cwd: string) => (): number => {
     fs.rmSync(join(cwd, ".git/cairn/cache"), { recursive: true });
     return timing(process.execPath, cwd, [CLI, "status"])();
@@ -87,7 +69,7 @@ export function start(): void {
       status: running("status"),
     });
     row(
-      `Import, open and append once, Node ${execFileSync(node, ["--version"], { encoding: "utf8" }).trim()}`,
+      `Import, open and append once, Node ${versionOf(node)}`,
       listed(
         {
           "`node -e 0`": times.bare,
@@ -99,6 +81,37 @@ export function start(): void {
       ),
       atMost(times.core / times.bare, 2.5, "for the core"),
       atMost(times.full / times.bare, 6, "for `cairnlog`"),
+    );
+  }
+}
+
+/** At five points spread over the history, each of which is first looked at and then erased. */
+function past(histories: Readonly<Record<string, string>>): void {
+  const node = NODES.at(-1) as string;
+  for (const [name, cwd] of Object.entries(histories)) {
+    const notes = runScript("streams.ts", "notes", cwd).trim().split("\n");
+    const { bare } = medians(ROUNDS, { bare: timing(node, cwd, ["-e", "0"]) });
+    const run = (...args: readonly string[]): number => timing(node, cwd, [CLI, ...args])();
+    const looks = notes.map((id) => run("status", "--at", id));
+    const erasures = notes.map((id) => [run("erase", id, "--reason", "Asked to"), run("status")] as const);
+    const [at, after] = [Math.max(...looks), Math.max(...erasures.map(([, next]) => next))];
+    const work = `${name}, Node ${versionOf(node)}`;
+    row(
+      `\`status --at\`, ${work}`,
+      listed({ "`node -e 0`": bare, slowest: at }, " ms"),
+      atMost(at / bare, 30, "Node"),
+    );
+    row(
+      `\`status\` after an erasure, ${work}`,
+      listed(
+        {
+          slowest: after,
+          "erasing the oldest": erasures[0]?.[0] ?? 0,
+          "the newest": erasures.at(-1)?.[0] ?? 0,
+        },
+        " ms",
+      ),
+      atMost(after / bare, 30, "Node"),
     );
   }
 }

@@ -21,7 +21,11 @@ export function single(): void {
     Hypercore: appending("append", "hypercore", 3000),
     Emmett: appending("append", "emmett", 200),
   });
-  row("One caller, one event at a time", listed(rates, "/s"), atLeast(rates.Cairn / rates.bare, 0.7, "bare"));
+  row(
+    "One caller, one event at a time",
+    listed(rates, "/s"),
+    atLeast(rates.Cairn / rates.bare, 0.75, "bare"),
+  );
 }
 
 export function concurrent(): void {
@@ -30,7 +34,7 @@ export function concurrent(): void {
     bare: appending("append", "bare", 10_000),
     Hypercore: appending("concurrent", "hypercore", 3200),
   });
-  row("64 callers in one process", listed(rates, "/s"), atLeast(rates.Cairn / rates.bare, 5, "bare"));
+  row("64 callers in one process", listed(rates, "/s"), atLeast(rates.Cairn / rates.bare, 15, "bare"));
 }
 
 export function batches(): void {
@@ -57,7 +61,7 @@ export function replay(): void {
   });
   const verdicts = [
     atLeast(rates.Cairn / rates.Emmett, 2, "Emmett"),
-    atLeast(rates.Cairn / rates.SQLite, 0.8, "SQLite"),
+    atLeast(rates.Cairn / rates.SQLite, 1, "SQLite"),
   ];
   row("Replay, no snapshot", listed(rates, "/s"), ...verdicts);
 }
@@ -72,7 +76,7 @@ export function verify(): void {
       Cairn: () => trial("verify", "cairn", dir, events),
       "JSON.parse": () => trial("parse", "cairn", dir, events),
     });
-    const verdict = atLeast(rates.Cairn / rates["JSON.parse"], 1.3, "JSON.parse");
+    const verdict = atLeast(rates.Cairn / rates["JSON.parse"], 2.5, "JSON.parse");
     row(`\`verify\`, commits of ${batch.toLocaleString("en-US")}`, listed(rates, "/s"), verdict);
   }
 }

@@ -10,7 +10,8 @@ test.each([
   ["agrees with the same rows", 0, true],
   ["notices a change to a row that it had let go of", 1, false],
 ])("a comparison %s", (_, added, agrees) => {
-  const snapshot = Segment.write(memoryStore().cache, "rows", new Map(KEYS.map((key) => [key, 1])));
+  const folder = new SnapshotFolder(memoryStore().cache, { log: "work", correctionBytes: 0, fold: "rows" });
+  const snapshot = Segment.write(folder, "rows", new Map(KEYS.map((key) => [key, 1])));
   const rows = new RowByRow([snapshot]);
   for (const key of KEYS) rows.set(key, 1);
   rows.set("row 7", rows.get("row 7") + added);

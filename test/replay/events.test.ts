@@ -101,7 +101,7 @@ test.each([
   ["a receipt", [{ type: "check.ran", data: {} }], "INVALID_EVENT"],
   ["a misspelt field", [{ type: "note.added", data: { text: "a", file: "b" } }], "INVALID_EVENT"],
   ["data that is no object", [{ type: "pinged", data: [1] }], "INVALID_EVENT"],
-  ["a value that is not JSON", [{ type: "pinged", data: { seen: new Set() } }], "INVALID_EVENT"],
+  ["a value that cannot be stored", [{ type: "pinged", data: { seen: new WeakSet() } }], "INVALID_EVENT"],
   ["an impossible time", [deposit("a", 1, { at: "2027-02-30" })], "INVALID_EVENT"],
   ["an empty key", [deposit("a", 1, { key: "" })], "INVALID_EVENT"],
   ["a null event", [null], "INVALID_EVENT"],

@@ -74,3 +74,15 @@ export async function workChainOf(store) {
   const [{ chain, size, witness }] = await store.chains(["work"]);
   return { chain, witness, bytes: Buffer.from(await store.read(chain, 0, size)) };
 }
+
+/** Counts what is read of a store's chains. */
+export function counting(inner) {
+  const counts = { reads: 0, bytes: 0 };
+  const read = async (...place) => {
+    const bytes = await inner.read(...place);
+    counts.reads++;
+    counts.bytes += bytes.length;
+    return bytes;
+  };
+  return { counts, store: { ...inner, read } };
+}

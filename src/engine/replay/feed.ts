@@ -93,11 +93,10 @@ export class Feed {
   async #serve(waiters: readonly Waiter[]): Promise<boolean> {
     if (waiters.length === 0) return false;
     const chains = await this.#store.chains(this.#logs);
-    const groups = new Map<Cursor, Waiter[]>();
-    for (const waiter of waiters) append(groups, waiter.cursor, waiter);
     let tip: Cursor | undefined;
     let isBehind = false;
-    for (const [cursor, group] of groups) {
+    for (const group of groupedByCursor(waiters)) {
+      const { cursor } = group[0] as Waiter;
       const reader = new LogReader(this.#store, chains, cursor);
       const batches = reader[Symbol.asyncIterator]();
       const { done, value = [] } = await batches.next();
@@ -131,4 +130,14 @@ export class Feed {
     }
     return found;
   }
+}
+
+function groupedByCursor(waiters: readonly Waiter[]): Waiter[][] {
+  const byObject = new Map<Cursor, Waiter[]>();
+  for (const waiter of waiters) append(byObject, waiter.cursor, waiter);
+  if (byObject.size === 1) return [...byObject.values()];
+  // Newcomers bring cursors of their own, mostly for the same place.
+  const byPlace = new Map<string, Waiter[][]>();
+  for (const [cursor, group] of byObject) append(byPlace, JSON.stringify(cursor), group);
+  return Array.from(byPlace.values(), (groups) => groups.flat());
 }

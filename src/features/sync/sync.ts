@@ -9,6 +9,7 @@ import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { existingSigningKey } from "../audit/keys.js";
+import { recoverSnapshots } from "../audit/recover.js";
 import { pathFrom } from "../audit/trust.js";
 import { RemoteLink } from "./git/link.js";
 import type { SyncCounts, SyncOptions } from "./run.js";
@@ -105,6 +106,7 @@ export const sync = defineOperation({
       const known = [...(accepted ?? []), ...(own ? [own] : [])];
       if (link !== null) await (await import("./exchange.js")).exchange(run, link);
       else await (await import("./from-file.js")).takeFromFile(run, file as string, known);
+      if (counts.received > 0 && !options.isDryRun) await recoverSnapshots(journal);
       const remote = link?.name ?? (file as string);
       // Anyone may leave a ref on a remote, but a file was asked for as a whole.
       const ok = counts.problems.every(({ code }) => code === "SKIPPED" && file === null);
