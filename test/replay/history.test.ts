@@ -1,3 +1,4 @@
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
@@ -30,7 +31,7 @@ const closings = () =>
 
 /** About 4 MB, with snapshots of both projections. */
 async function longHistory() {
-  const { store, counts } = counting(memoryStore());
+  const { store, counts } = counting({ ...memoryStore(), host: { ...SYSTEM_HOST, snapshotEveryBytes: 4096 } });
   const ledger = await open({ store });
   const ids = [];
   for (let n = 0; n < COMMITS; n++) {

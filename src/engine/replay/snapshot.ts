@@ -23,12 +23,14 @@ const ORPHAN_AGE_MS = 60_000;
 const MAX_HEADS_IN_MANIFEST = 128;
 /** Between half this many and this many snapshots are kept at even distances along a log. */
 const MILESTONES = 96;
+/** A milestone keeps old segments on disk, so a short log gets few. */
+const MIN_SNAPSHOTS_PER_MILESTONE = 64;
 /** Each milestone may hold a head for each chain, so many chains mean fewer milestones. */
 const MILESTONE_BYTES_PER_CHAIN = 4096;
 
 /** A power of two, so that as the log grows, every second milestone stays one. */
 export function milestoneBytes({ bytes, all }: Listing, host: Host): number {
-  const least = Math.max(4 * host.snapshotEveryBytes, all.length * MILESTONE_BYTES_PER_CHAIN);
+  const least = Math.max(MIN_SNAPSHOTS_PER_MILESTONE * host.snapshotEveryBytes, all.length * MILESTONE_BYTES_PER_CHAIN);
   return 2 ** Math.ceil(Math.log2(Math.max(least, bytes / MILESTONES)));
 }
 
