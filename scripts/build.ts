@@ -30,6 +30,7 @@ const FOR_THE_HOOK = {
   ...NO_SIGNALS,
   // One file would otherwise load these at its top, though few hooks need them.
   "node:child_process": 'module.exports = require("node:child_process");',
+  "node:worker_threads": 'module.exports = require("node:worker_threads");',
   "node:querystring": 'module.exports = require("node:querystring");',
 };
 

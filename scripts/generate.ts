@@ -20,6 +20,7 @@ export async function generateCatalog(): Promise<void> {
   // The modules that are searched import these.
   writeGenerated("revisions", "export const REVISIONS = {};");
   writeGenerated("events", "export const EVENTS = [];");
+  await generateThread();
   const exported = await featureExports();
   const events = exported.filter(({ value }) => "describe" in value && "upcasters" in value);
   const projections = exported.filter(({ value }) => "revision" in value && "evolve" in value);
@@ -38,6 +39,21 @@ export async function generateCatalog(): Promise<void> {
   writeGenerated(
     "revisions",
     `export const REVISIONS: Readonly<Record<string, string>> = ${JSON.stringify(revisions, null, 2)};`,
+  );
+}
+
+/** As text, so that it needs no file of its own and survives a user's bundler. */
+async function generateThread(): Promise<void> {
+  const { output } = await build({
+    input: "src/engine/log/read-ahead-thread.ts",
+    platform: "node",
+    resolve: { extensionAlias: { ".js": [".ts", ".js"] } },
+    write: false,
+    output: { format: "cjs", minify: true },
+  });
+  writeGenerated(
+    "read-ahead-thread",
+    `export const READ_AHEAD_THREAD: string = ${JSON.stringify(output[0].code)};`,
   );
 }
 

@@ -15,6 +15,8 @@ const host = {
   shortChainBytes: 1024,
   snapshotEveryBytes: 1024,
   lockWaitMs: 60,
+  // A thread would read the real disk.
+  readAheadBytes: Number.POSITIVE_INFINITY,
 };
 
 /** As `proper-lockfile`, but it may grant a lock that is held, or not work at all. */

@@ -14,6 +14,8 @@ export interface Host {
   defer(delayMs: number, action: () => void): () => void;
   /** How much of a chain is scanned at a time. */
   readonly blockBytes: number;
+  /** With this much of a chain left to read, a thread that checks its seals saves more than it costs to start. */
+  readonly readAheadBytes: number;
   /** A chain this short is read whole: that costs about a millisecond, and finds damage before a write. */
   readonly shortChainBytes: number;
   /** A tail this long takes about as long to replay as a snapshot takes to write. */
@@ -33,6 +35,7 @@ export const SYSTEM_HOST: Host = {
     return () => clearTimeout(timer);
   },
   blockBytes: 96 * 1024,
+  readAheadBytes: 32 * 1024 * 1024,
   shortChainBytes: 128 * 1024,
   snapshotEveryBytes: 48 * 1024,
   lockWaitMs: 250,

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { RowByRow } from "../../src/engine/replay/comparison.js";
+import { SnapshotFolder } from "../../src/engine/replay/manifest.js";
 import { Segment } from "../../src/engine/replay/segment.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 

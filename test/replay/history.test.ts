@@ -1,7 +1,7 @@
-import { SYSTEM_HOST } from "../../src/engine/host.js";
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import { storeAt } from "../../src/engine/open.js";
 import { parseFolderName, SnapshotFolder } from "../../src/engine/replay/manifest.js";
 import { Segment } from "../../src/engine/replay/segment.js";
@@ -31,7 +31,10 @@ const closings = () =>
 
 /** About 4 MB, with snapshots of both projections. */
 async function longHistory() {
-  const { store, counts } = counting({ ...memoryStore(), host: { ...SYSTEM_HOST, snapshotEveryBytes: 4096 } });
+  const { store, counts } = counting({
+    ...memoryStore(),
+    host: { ...SYSTEM_HOST, snapshotEveryBytes: 4096 },
+  });
   const ledger = await open({ store });
   const ids = [];
   for (let n = 0; n < COMMITS; n++) {

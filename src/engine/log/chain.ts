@@ -16,6 +16,8 @@ interface ReaderOptions {
   readonly yieldsHeader?: boolean;
 }
 
+export type CommitReader = Pick<ChainReader, "head" | "isDone" | "next"> & { close?(): void };
+
 export class ChainReader {
   /** The newest commit that has been read. */
   head: Head;

@@ -1,4 +1,7 @@
 // A log is a set of chains. This puts their commits in the one order that every clone agrees on.
+
+import { SYSTEM_HOST } from "../host.js";
+import type { CommitReader } from "./chain.js";
 import { ChainReader } from "./chain.js";
 import { ID_LENGTH } from "./ids.js";
 import type { Line } from "./line.js";
@@ -29,9 +32,10 @@ export function bytesUnder(cursor: Cursor): number {
 }
 
 const SHORT_BATCH_COMMITS = 256;
+const MAX_THREADS = 2;
 
 interface Lane {
-  readonly reader: ChainReader;
+  readonly reader: CommitReader;
   commits: readonly Commit[];
   taken: number;
   order: string;
@@ -39,9 +43,16 @@ interface Lane {
 
 /** Reads commits in order, in batches. Once it is drained, `cursor` says where it stopped. */
 export class LogReader {
-  readonly #readers: ReadonlyMap<string, ChainReader>;
+  readonly #source: ChainSource;
+  readonly #chains: readonly ChainInfo[];
+  readonly #from: Cursor;
+  readonly #readers: Map<string, CommitReader>;
+  readonly #threaded: CommitReader[] = [];
 
   constructor(source: ChainSource, chains: readonly ChainInfo[], from: Cursor) {
+    this.#source = source;
+    this.#chains = chains;
+    this.#from = from;
     this.#readers = new Map(
       chains.map((info) => [info.chain, new ChainReader(source, info, from[info.chain] ?? NO_HEAD)]),
     );
@@ -52,6 +63,37 @@ export class LogReader {
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<readonly Commit[]> {
+    try {
+      yield* this.#merged();
+    } finally {
+      for (const reader of this.#threaded) reader.close?.();
+    }
+  }
+
+  /** Moves to another thread only once a chain has been read for a while, since most readers stop early. */
+  async #fasterThan(reader: CommitReader, { chain }: Commit): Promise<CommitReader> {
+    const { readAheadBytes } = this.#source.host ?? SYSTEM_HOST;
+    const from = reader.head;
+    const isUnderWay = from.end - (this.#from[chain]?.end ?? 0) > readAheadBytes / 8;
+    if (!isUnderWay || !(reader instanceof ChainReader) || this.#threaded.length >= MAX_THREADS)
+      return reader;
+    const info = this.#chains.find((listed) => listed.chain === chain) as ChainInfo;
+    const path = info.size - from.end > readAheadBytes ? this.#source.pathOf?.(chain) : undefined;
+    if (path === undefined) return reader;
+    const { ReadAhead } = await import("./read-ahead.js");
+    const threaded = ReadAhead.start(this.#source, {
+      path,
+      info,
+      from,
+      erased: await this.#source.erased?.(chain, "last seen"),
+    });
+    if (threaded === null) return reader;
+    this.#threaded.push(threaded);
+    this.#readers.set(chain, threaded);
+    return threaded;
+  }
+
+  async *#merged(): AsyncGenerator<readonly Commit[]> {
     const lanes: Lane[] = [];
     for (const reader of this.#readers.values()) if (!reader.isDone) await refill(lanes, reader);
     for (let lane = lanes.pop(); lane !== undefined; lane = lanes.pop()) {
@@ -71,7 +113,7 @@ export class LogReader {
       }
       const commits = batch.concat(lane.commits.slice(lane.taken));
       if (commits.length > 0) yield commits;
-      await refill(lanes, lane.reader);
+      await refill(lanes, await this.#fasterThan(lane.reader, lane.commits[0] as Commit));
     }
   }
 }
@@ -84,7 +126,7 @@ function hasDuplicate(commit: Commit, { order }: Lane, lanes: readonly Lane[]): 
   return contentOf(commit) === contentOf(next.commits[next.taken] as Commit);
 }
 
-async function refill(lanes: Lane[], reader: ChainReader): Promise<void> {
+async function refill(lanes: Lane[], reader: CommitReader): Promise<void> {
   const commits = await reader.next();
   if (commits !== null) enqueue(lanes, { reader, commits, taken: 0, order: orderOf(commits[0] as Commit) });
 }

@@ -32,6 +32,8 @@ export interface ChainSource {
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
   /** @internal What has been erased in the chain's log: as last seen, or as it is now. */
   erased?(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined>;
+  /** @internal The file that holds a chain, if another thread can read it. */
+  pathOf?(chain: string): string | undefined;
   /** For events whose erasable fields are in a blob. */
   getBlob?(hash: string): Promise<Uint8Array | null>;
   /** @internal Defaults to the system. */

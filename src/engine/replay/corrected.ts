@@ -39,6 +39,10 @@ export class CorrectedStore implements ChainSource {
     return this.raw.read(chain, offset, length, scratch);
   }
 
+  pathOf(chain: string): string | undefined {
+    return this.raw.pathOf?.(chain);
+  }
+
   getBlob(hash: string): Promise<Uint8Array | null> {
     return this.raw.getBlob(hash);
   }

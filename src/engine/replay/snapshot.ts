@@ -30,7 +30,10 @@ const MILESTONE_BYTES_PER_CHAIN = 4096;
 
 /** A power of two, so that as the log grows, every second milestone stays one. */
 export function milestoneBytes({ bytes, all }: Listing, host: Host): number {
-  const least = Math.max(MIN_SNAPSHOTS_PER_MILESTONE * host.snapshotEveryBytes, all.length * MILESTONE_BYTES_PER_CHAIN);
+  const least = Math.max(
+    MIN_SNAPSHOTS_PER_MILESTONE * host.snapshotEveryBytes,
+    all.length * MILESTONE_BYTES_PER_CHAIN,
+  );
   return 2 ** Math.ceil(Math.log2(Math.max(least, bytes / MILESTONES)));
 }
 

@@ -71,6 +71,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
         (await Promise.all(logs.map((log) => lister.chains(folder(), log)))).flat(),
       );
     },
+    pathOf: (chain) => chainPath(root, chain),
     forgetListing: (log) => lister.forget(log),
     read,
     ownChain: async (log, prefix) => {
