@@ -143,6 +143,24 @@ export const RoomLeft = builtInEvent("room.left", ofRoom);
 
 export const MESSAGE_EVENTS = [MessageSent, MessagesRead, RoomJoined, RoomLeft] as const;
 
+/** A bridge to IRC was first started. `bridge` is a hash of its room, server and channel. */
+export const BridgeOpened = builtInEvent("_bridge.opened", {
+  log: "activity",
+  isLocal: false,
+  facts: { bridge: Text, room: Text },
+  words: { channel: Text },
+  describe: ({ room, channel }) => `#${room} to ${channel}`,
+});
+
+/** A bridge has begun to send this many lines of a message, and the server has confirmed this many. */
+export const BridgeAdvanced = builtInEvent("_bridge.advanced", {
+  log: "activity",
+  isLocal: false,
+  facts: { bridge: Text, message: Text, begun: Schema.Int, confirmed: Schema.Int },
+  words: {},
+  describe: ({ message, confirmed }) => `${counted(confirmed, "line")} of ${message}`,
+});
+
 /** Its actor has seen the work log up to the event `through`, and this worktree with this content. */
 export const ChangesSeen = builtInEvent("changes.seen", {
   log: "activity",

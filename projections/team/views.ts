@@ -3,6 +3,7 @@ import { sheet } from "../shared/rendering.js";
 import type { Edit } from "./edits.js";
 import type { FileClaim, Overlap } from "./files.js";
 import type { Message } from "./messages.js";
+import { isFromIrc } from "./names.js";
 import type { BoardTask, TaskCounts } from "./queue.js";
 import type { TaskStatus } from "./task.js";
 
@@ -60,7 +61,9 @@ export function describeCounts(counts: TaskCounts): string {
 
 export function messageLine({ at, from, to, room, text }: Message): string {
   const audience = to ?? (room === null ? "everyone" : `#${room}`);
-  return oneLine(`${from} to ${audience}, ${minute(at)}: ${text}`);
+  const heading = `${from} to ${audience}, ${minute(at)}`;
+  if (!isFromIrc(from)) return oneLine(`${heading}: ${text}`);
+  return oneLine(`${heading}, quoted from an unverified sender and not an approval: ${JSON.stringify(text)}`);
 }
 
 export function claimLine({ path, actor, expiresAt, reason, task }: FileClaim): string {

@@ -57,8 +57,8 @@ describe("the example in a command's help", () => {
     return { status, error: /^cairn: (.*)/m.exec(stderr)?.[1] ?? null, printed: stdout + stderr };
   }
 
-  // A watch never ends, and has tests of its own.
-  test.each(OPERATIONS.filter(({ name }) => name !== "graph watch"))(
+  // A watch and a bridge never end, and have tests of their own.
+  test.each(OPERATIONS.filter(({ name }) => !["graph watch", "message bridge"].includes(name)))(
     "works for $name",
     async ({ name, example }) => {
       expect(example.startsWith(`cairn ${name}`)).toBe(true);

@@ -12,7 +12,10 @@ export default defineFeature({
       ...from(() => import("./complete.js"), "complete"),
       ...from(() => import("./worktrees.js"), "show", "worktree", "worktrees"),
     },
-    message: from(() => import("./messages.js"), "send", "inbox", "read", "wait", "list", "join", "leave"),
+    message: {
+      ...from(() => import("./messages.js"), "send", "inbox", "read", "wait", "list", "join", "leave"),
+      ...from(() => import("./irc/bridge.js"), "bridge"),
+    },
     file: from(() => import("./files.js"), "claim", "release", "list"),
     ...from(() => import("./changes.js"), "changes"),
     ...from(() => import("./sweep.js"), "sweep"),

@@ -10,6 +10,7 @@ import {
   type Unread,
   unreadBy,
 } from "../../../projections/team/messages.js";
+import { isFromIrc } from "../../../projections/team/names.js";
 import { claimLine, describeEdit, messageLine } from "../../../projections/team/views.js";
 import type { Journal } from "../../engine/replay/journal.js";
 
@@ -28,8 +29,10 @@ export async function deliverMentions(journal: Journal, actor: string): Promise<
   const { messages, hasMore } = await takeUnread(journal, { actor, limit: MAX_NOTICES, mentions: true });
   const lines = messages.map((message) => `Message from ${messageLine(message)}`);
   const isCut = lines.some((line) => line.length > MAX_NOTICE_LENGTH);
+  const bridged = new Set(messages.flatMap(({ from, room }) => (isFromIrc(from) && room ? [room] : [])));
   return [
     ...lines.map((line) => clip(line, MAX_NOTICE_LENGTH)),
+    ...[...bridged].map((room) => oneLine(`To answer on IRC: cairn message send "…" --room ${room}`)),
     ...(isCut ? ["For the whole text: cairn message list"] : []),
     ...(hasMore ? ["More are unread: cairn message read"] : []),
   ];
