@@ -5,10 +5,11 @@ import { within } from "../shared/paths.js";
 import { quoted } from "../shared/rendering.js";
 import { termsOf } from "../shared/terms.js";
 import type { Statement } from "./intent.js";
+import { affirmed } from "./wording.js";
 
 export interface ChangedFile {
   readonly path: string;
-  /** The lines that are new, by number. Null if the file could not be read. */
+  /** The lines that are new, by number, without their comments. Null if the file could not be read. */
   readonly added: readonly { readonly line: number; readonly text: string }[] | null;
 }
 
@@ -39,10 +40,11 @@ export function realityOf(
   const files = changed.map(({ path }) => path);
   const seeksWords = statements.some(({ kind }) => kind === "anti_goal" || kind === "rejected");
   const texts = [
-    { path: null, where: "the task", terms: new Set(termsOf(task)) },
+    { path: null, text: task, where: "the task", terms: new Set(termsOf(task)) },
     ...(seeksWords ? changed : []).flatMap(({ path, added }) =>
       (added ?? []).map(({ line, text }) => ({
         path,
+        text,
         where: `${path}:${line}`,
         terms: new Set(termsOf(text)),
       })),
@@ -59,11 +61,13 @@ export function realityOf(
     }
     const terms = [...new Set(termsOf(text))];
     const inScope = new Set(scope.length === 0 ? files : touched);
+    const isEchoedBy = (said: ReadonlySet<string>): boolean =>
+      terms.length > 0 && terms.filter((term) => said.has(term)).length >= terms.length * MIN_SHARE_OF_TERMS;
     const echoes = texts.filter(
       (said) =>
-        terms.length > 0 &&
         (said.path === null || inScope.has(said.path)) &&
-        terms.filter((term) => said.terms.has(term)).length >= terms.length * MIN_SHARE_OF_TERMS,
+        isEchoedBy(said.terms) &&
+        isEchoedBy(new Set(termsOf(affirmed(said.path, said.text, text)))),
     );
     const where = [...files.filter(within(named)), ...echoes.map((said) => said.where)];
     if (where.length > 0) conflicts.push({ kind, text, origin, where });

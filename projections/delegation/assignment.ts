@@ -20,7 +20,8 @@ export interface Assignment {
 /** The state of the project that the work is handed from. */
 interface AssignmentContext {
   readonly hasWorkflow: boolean;
-  readonly isReceiverKnown: boolean;
+  /** The receiver, if one is named that Cairn does not know. */
+  readonly stranger: string | null;
   readonly checks: readonly string[];
   readonly failing: readonly CheckStatus[];
   readonly missingContext: readonly string[];
@@ -29,31 +30,19 @@ interface AssignmentContext {
 }
 
 export interface Gap {
-  readonly area: keyof typeof POINTS;
+  readonly area: "scope" | "proof" | "acceptance" | "context" | "workflow" | "verification" | "receiver";
   readonly isBlocker: boolean;
   readonly text: string;
 }
 
 export interface Audit {
-  /** Of 100. An area with a gap scores nothing. */
-  readonly score: number;
   readonly verdict: "ready" | "needs_work" | "blocked";
   readonly gaps: readonly Gap[];
 }
 
-const POINTS = {
-  scope: 25,
-  proof: 25,
-  acceptance: 15,
-  context: 10,
-  workflow: 10,
-  verification: 10,
-  receiver: 5,
-};
-
 export function auditOf(assignment: Assignment, project: AssignmentContext): Audit {
   const { scope, proofs, acceptance, context } = assignment;
-  const { hasWorkflow, isReceiverKnown, checks, failing, missingContext, questions } = project;
+  const { hasWorkflow, stranger, checks, failing, missingContext, questions } = project;
   const unbounded = scope.filter((path) => stemOf(path) === "." || !isInTree(path));
   const unnamed = proofs.filter((name) => !checks.includes(name));
   const found: readonly (readonly [Gap["area"], boolean, string | false])[] = [
@@ -69,13 +58,12 @@ export function auditOf(assignment: Assignment, project: AssignmentContext): Aud
     ...failing.map(
       (check) => ["verification", false, `Check ${check.name} ${describeCheck(check)}`] as const,
     ),
-    ["receiver", false, !isReceiverKnown && "The receiver is no agent or worker that Cairn knows: see --to"],
+    ["receiver", false, stranger !== null && `${stranger} is no agent or worker that Cairn knows: see --to`],
   ];
   const gaps = found.flatMap(([area, isBlocker, text]) => (text === false ? [] : { area, isBlocker, text }));
-  const lost = [...new Set(gaps.map(({ area }) => area))].reduce((sum, area) => sum + POINTS[area], 0);
   const isBlocked = gaps.some(({ isBlocker }) => isBlocker);
   const verdict = isBlocked ? "blocked" : gaps.length > 0 ? "needs_work" : "ready";
-  return { score: 100 - lost, verdict, gaps };
+  return { verdict, gaps };
 }
 
 export function describeGap({ isBlocker, text }: Gap): string {

@@ -21,7 +21,7 @@ export interface Bucket extends Pick<Card, "kind" | "risk"> {
   readonly isThin: boolean;
 }
 
-const MIN_SAMPLES = 10;
+export const MIN_SAMPLES = 10;
 
 /** A workflow is one sample in a group, however many cards it had. */
 export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow>): Bucket[] {
@@ -55,8 +55,8 @@ export function calibrationOf(cards: readonly Card[], workflows: Lookup<Workflow
     });
 }
 
-export function describeBucket({ reason, kind, risk, applied, notApplied, open, isThin }: Bucket): string {
+export function describeBucket({ reason, kind, risk, applied, notApplied, open }: Bucket): string {
   const share = ({ verified, samples }: OutcomeCounts): string => `${verified} of ${samples}`;
   const counts = `verified in ${share(applied)} where applied, and ${share(notApplied)} where not; ${open} open`;
-  return `${reason} (${kind}, ${risk} risk): ${counts}${isThin ? " (too few to compare)" : ""}`;
+  return `${reason} (${kind}, ${risk} risk): ${counts}`;
 }

@@ -27,7 +27,8 @@ interface Advice {
 
 export type Stage = "proposed" | "acknowledged" | "applied" | "verified";
 
-export type JudgedCard = Omit<Card, "recommendations"> & {
+export type JudgedCard = Omit<Card, "recommendations" | "risk"> & {
+  readonly risk: Card["risk"] | "unknown";
   readonly mayProceed: boolean;
   readonly recommendations: readonly (Recommendation & {
     readonly stage: Stage;
@@ -56,22 +57,22 @@ export function adviceOn(
     if (finding.effect !== "allow")
       advise("policy", SEVERITIES[finding.effect], `Heed this: ${describeMatch(finding)}`);
   const sensitive = sensitiveAmong(scope, policy);
-  const isDelicate = sensitive.length > 0 || kind === "release";
   if (sensitive.length > 0)
     advise("sensitive_path", "risk", `Plan a test and a review for ${firstFew(sensitive, 5)}`);
   if (kind === "release")
     advise("release", "risk", "Plan how the release is checked, and how it is taken back");
+  // These ask no question, which would outlast its cause. The gates refuse by themselves while a check fails.
   for (const check of seen.checks) {
     const { name, standing } = check;
     if (standing === "failed")
-      advise("failed_check", "risk", `Fix check ${name} first: it ${describeCheck(check)}`, name);
+      advise("failed_check", "watch", `Fix check ${name}: it ${describeCheck(check)}`, name);
     else if (standing !== "fresh")
       advise("unproven", "watch", `Run check ${name}: it ${describeCheck(check)}`, name);
   }
   if (seen.checks.length === 0)
-    advise("no_check", isDelicate ? "risk" : "watch", "Name a check in cairn.json, since none is required");
+    advise("no_check", "watch", "Name a check in cairn.json, since none is required");
   if (scope.length === 0)
-    advise("unknown_scope", "risk", "Name the files, since the risk is unknown without them");
+    advise("unknown_scope", "watch", "Name the files with --file, since the risk is unknown without them");
   if (scope.length > WIDE_FILES)
     advise("wide_change", "watch", `Split it, since it touches ${scope.length} files`);
   if (seen.drift.length > 0)
@@ -113,10 +114,13 @@ export function judgedCard(card: Card, decisionIndex: Index): JudgedCard {
     const stage: Stage = one.receipt === null ? answered : "verified";
     return { ...one, stage, isInTheWay: isWaiting };
   });
-  return { ...card, recommendations, mayProceed: recommendations.every(({ isInTheWay }) => !isInTheWay) };
+  const isUnknown =
+    card.kind !== "release" && recommendations.some(({ reason }) => reason === "unknown_scope");
+  const mayProceed = recommendations.every(({ isInTheWay }) => !isInTheWay);
+  return { ...card, risk: isUnknown ? "unknown" : card.risk, recommendations, mayProceed };
 }
 
-export function recommendationOn({ id, recommendations }: Card, number: string): Recommendation {
+export function recommendationOn({ id, recommendations }: Card | JudgedCard, number: string): Recommendation {
   const found = recommendations.find((one) => String(one.number) === number);
   if (found !== undefined) return found;
   const hint = "See it: cairn delegate card";

@@ -1,7 +1,7 @@
 // How risky a piece of work is, and which worker the policy allows for it.
 
 import { firstFew } from "../kernel/text.js";
-import { isInTree, isSecretFile, overlap, stemOf, within } from "../shared/paths.js";
+import { isDocument, isInTree, isSecretFile, overlap, stemOf, within } from "../shared/paths.js";
 import { type DelegationPolicy, type Endpoint, Risk, type Worker, type WorkKind } from "./policy.js";
 
 export interface Work {
@@ -14,7 +14,7 @@ export interface WorkRoute {
   /** Null if the work should stay with whoever asked. */
   readonly worker: string | null;
   readonly kind: WorkKind;
-  readonly risk: Risk;
+  readonly risk: Risk | "unknown";
   readonly refused: readonly { readonly worker: string; readonly reason: string }[];
 }
 
@@ -24,8 +24,12 @@ interface RouteFilter {
   readonly worker?: string | undefined;
 }
 
-const SENSITIVE =
-  /(?:^|[/._-])(?:auth|authn|authz|authentication|authorization|security|secrets?|credentials?|billing|payments?|migrations?|deploy(?:ment)?)(?:$|[/._-])|^\.github(?:\/|$)|(?:^|\/)(?:cairn\.json|package\.json|Dockerfile|AGENTS\.md|CLAUDE\.md)$/i;
+const SENSITIVE_SUBJECT =
+  /(?:^|[/._-])(?:auth|authn|authz|authentication|authorization|security|secrets?|credentials?|billing|payments?|migrations?|deploy(?:ment)?)(?:$|[/._-])/i;
+const SENSITIVE_FILE =
+  /^\.github(?:\/|$)|(?:^|\/)(?:cairn\.json|package\.json|Dockerfile|AGENTS\.md|CLAUDE\.md)$/i;
+/** A text file may hold secrets, and a page in a hidden folder may instruct an agent. */
+const MORE_THAN_PROSE = /\.txt$|(?:^|\/)\./i;
 export const WIDE_FILES = 20;
 
 export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: DelegationPolicy): string[] {
@@ -33,7 +37,8 @@ export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Del
   const folders = sensitivePaths.map(stemOf).filter((stem) => stem !== ".");
   return paths.filter(
     (path) =>
-      SENSITIVE.test(path) ||
+      (SENSITIVE_SUBJECT.test(path) && (!isDocument(path) || MORE_THAN_PROSE.test(path))) ||
+      SENSITIVE_FILE.test(path) ||
       isSecretFile(path) ||
       !isInTree(path) ||
       isListed(path) ||
@@ -41,7 +46,7 @@ export function sensitiveAmong(paths: readonly string[], { sensitivePaths }: Del
   );
 }
 
-/** Work with no bounded scope is high risk, since nobody knows what it will touch. */
+/** Work with no bounded scope is treated as high risk, since nobody knows what it will touch. */
 export function riskOf({ kind, scope }: Work, policy: DelegationPolicy): Risk {
   const isUnbounded = scope.length === 0 || scope.some((path) => stemOf(path) === ".");
   if (kind === "release" || isUnbounded || sensitiveAmong(scope, policy).length > 0) return "high";
@@ -49,9 +54,9 @@ export function riskOf({ kind, scope }: Work, policy: DelegationPolicy): Risk {
 }
 
 export function workKindOf(scope: readonly string[]): WorkKind {
-  const all = (pattern: RegExp): boolean => scope.length > 0 && scope.every((path) => pattern.test(path));
-  if (all(/^docs?(?:\/|$)|\.(?:mdx?|txt|rst|adoc)$/i)) return "documentation";
-  return all(/(?:^|[/._])(?:tests?|spec)(?:$|[/._])/i) ? "tests" : "code";
+  const all = (test: (path: string) => boolean): boolean => scope.length > 0 && scope.every(test);
+  if (all((path) => isDocument(path) || /^docs?(?:\/|$)/i.test(path))) return "documentation";
+  return all((path) => /(?:^|[/._])(?:tests?|spec)(?:$|[/._])/i.test(path)) ? "tests" : "code";
 }
 
 /** Why this worker may not have this work. Null if it may. */
@@ -65,7 +70,10 @@ export function objectionTo(worker: Worker, work: Work, policy: DelegationPolicy
   if (!worker.kinds.includes(work.kind)) return `it takes no ${work.kind} work`;
   if (beyond.length > 0) return `it may not write ${firstFew(beyond, 3)}`;
   const isTooRisky = Risk.literals.indexOf(risk) > Risk.literals.indexOf(maxRisk);
-  return isTooRisky ? `the risk is ${risk}, and policy allows up to ${maxRisk}` : null;
+  if (!isTooRisky) return null;
+  return work.scope.length === 0
+    ? "no file is in scope"
+    : `the risk is ${risk}, and policy allows up to ${maxRisk}`;
 }
 
 export function routeOf(
@@ -85,7 +93,7 @@ export function routeOf(
   return {
     worker: judged.find(({ reason }) => reason === null)?.worker ?? null,
     kind: work.kind,
-    risk: riskOf(work, policy),
+    risk: work.scope.length === 0 && work.kind !== "release" ? "unknown" : riskOf(work, policy),
     refused: judged.flatMap(({ worker, reason }) => (reason === null ? [] : { worker, reason })),
   };
 }

@@ -18,6 +18,11 @@ export function isSecretFile(path: string): boolean {
   return SECRET_FILE.test(path);
 }
 
+/** Whether a file holds prose. */
+export function isDocument(path: string): boolean {
+  return /\.(?:mdx?|markdown|txt|rst|adoc)$/i.test(path);
+}
+
 /** The part of a pattern before its first wildcard. */
 export function stemOf(pattern: string): string {
   return plainPath(pattern).replace(/(?:^|\/)[^/]*[*?].*/s, "") || ".";

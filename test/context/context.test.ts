@@ -261,6 +261,30 @@ test("the reality check finds stated anti-goals in new lines, and lists what it 
   expect(inChinese.conflicts.at(-1).where).toEqual(["the task"]);
 });
 
+test("words that agree with an anti-goal are no conflict", async () => {
+  const { project, agent } = await team();
+  project.write({
+    "a.ts": [
+      "// Implicit token refresh is what we must keep out",
+      "/* The caller",
+      "   refreshes the token */ signIn(); // token refresh is explicit",
+      'throw new Error("Implicit token refresh is not allowed");',
+      "implicitTokenRefresh: false,",
+      'get("https://id.example/a//b", refreshToken);',
+    ].join("\r\n"),
+    "b.py": '"""\nImplicit token refresh\n"""\n# refresh the token\nif not valid: refresh_token()\n',
+    "c.md": "We don't refresh tokens.\nTokens are refreshed implicitly, so nobody has to sign in.\n",
+  });
+  const conflicts = async (task, antiGoal = "Implicit token refresh") =>
+    (await agent.context.check({ task, intents: [`Anti-goals: ${antiGoal}`] })).conflicts.flatMap(
+      ({ where }) => where,
+    );
+  for (const task of ["Remove the implicit token refresh", "Add login without token refresh"])
+    expect(await conflicts(task)).toEqual(["a.ts:6", "b.py:5", "c.md:2"]);
+  expect(await conflicts("Add token refresh without a new page")).toContain("the task");
+  expect(await conflicts("Remove the cache", "Removing the cache")).toEqual(["the task"]);
+});
+
 test("a scaffold follows its plan, starts a workflow, and never overwrites an edit", async () => {
   const { project, agent } = await team();
   const states = async (rest) =>

@@ -31,7 +31,7 @@ test("an audit names the gaps, a plan keeps shared files apart, and a pack reach
   const { project, agent } = await team(FILES);
   expect(await agent.delegate.audit({ task: "Something", proofs: ["lint"] })).toMatchObject({
     verdict: "blocked",
-    score: 20,
+    gaps: [{ area: "scope" }, { area: "proof" }, { area: "acceptance" }, { area: "workflow" }],
   });
   const plan = [
     { title: "Guide", files: ["docs/a.md"], acceptance: ["It reads well"] },
@@ -42,7 +42,6 @@ test("an audit names the gaps, a plan keeps shared files apart, and a pack reach
   await agent.workflow.start({ goal: "Ship", plan });
   expect(await agent.delegate.audit({ to: "codex" })).toMatchObject({
     verdict: "ready",
-    score: 100,
     context: ["AGENTS.md"],
   });
   const { packages } = await agent.delegate.plan();
@@ -131,7 +130,7 @@ test("a run is dry by default, and an approval is good for that one run", async 
 
 test.each([
   [{ task: "elsewhere.md" }, { outcome: "out_of_scope", strays: ["elsewhere.md"], proofs: [] }],
-  [{ task: "docs/auth.md" }, { outcome: "out_of_scope" }],
+  [{ task: "docs/auth.js" }, { outcome: "out_of_scope" }],
   [{ task: "docs/no/folder.md" }, { outcome: "failed" }],
   [{ expects: ["wrote", "tested"] }, { outcome: "missing_output", missing: ["tested"] }],
   [{ task: "docs/bad.md" }, { outcome: "unproven" }],
@@ -240,4 +239,50 @@ test("what a policy raises, the agent cannot answer", async () => {
     /^NOT_ALLOWED/,
   );
   expect((await people.person.delegate.respond({ number: "1", response: "accepted" })).mayProceed).toBe(true);
+});
+
+test("a phase about the README is low risk, whatever an earlier phase changed", async () => {
+  const { project, agent } = await team({ ...FILES, "README.md": "" });
+  const titles = [
+    "Add login",
+    "Update the README",
+    "Build what is described in README.md",
+    "Add a flag and edit README",
+  ];
+  await agent.workflow.start({
+    goal: "Ship",
+    plan: titles.map((title, index) => ({ id: `p${index}`, title })),
+  });
+  const risks = (await agent.delegate.plan()).packages.map(({ route }) => route.risk);
+  expect(risks).toEqual(["unknown", "low", "unknown", "unknown"]);
+  await agent.phase.start({ id: "p0" });
+  expect(await agent.delegate.judge()).toMatchObject({ risk: "unknown", mayProceed: true });
+  project.write({ "src/auth/login.ts": "" });
+  await agent.check({ name: "test" });
+  await agent.phase.commit({ id: "p0", summary: "s" });
+  expect(await agent.delegate.judge()).toMatchObject({ kind: "documentation", risk: "low" });
+  await agent.phase.start({ id: "p1" });
+  expect((await agent.delegate.judge()).risk).toBe("low");
+  project.write({ "src/auth/login.ts": "changed" });
+  expect((await agent.delegate.judge()).risk).toBe("high");
+
+  const riskOf = async (path) => (await agent.delegate.route({ files: [path] })).risk;
+  for (const path of ["docs/deploy.md", "src/auth/README.md", "SECURITY.md"])
+    expect(await riskOf(path)).toBe("low");
+  for (const path of ["auth/AGENTS.md", "secrets.txt", ".claude/commands/deploy.md"])
+    expect(await riskOf(path)).toBe("high");
+});
+
+test("a failing check holds the gate only until it passes", async () => {
+  const { project, agent } = await team({ ...FILES, "docs/bad.md": "" });
+  await agent.workflow.start({ goal: "Mend it" });
+  await agent.check({ name: "test" });
+  expect((await agent.delegate.judge({ files: ["docs"] })).recommendations).toMatchObject([
+    { reason: "failed_check" },
+  ]);
+  expect(await refusal(agent.workflow.finish({ summary: "s" }))).toMatch(/^GATE_REFUSED/);
+  project.git("rm", "-q", "docs/bad.md");
+  await agent.check({ name: "test" });
+  expect((await agent.decision.list()).questions).toEqual([]);
+  await agent.workflow.finish({ summary: "s" });
 });

@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { ChangedFile } from "../../../projections/context/reality.js";
+import { withoutComments } from "../../../projections/context/wording.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import type { Workflow } from "../../../projections/workflow/model.js";
 import { attempt, type OpGen, op } from "../../operation/context.js";
@@ -53,11 +54,13 @@ export async function withAddedLines(
           () => null,
         )
       : null;
-    const lines = content?.split("\n").map((text, index) => ({ line: index + 1, text: text.trim() }));
-    changed.push({
-      path,
-      added: lines?.filter(({ text }) => text !== "" && (!diffed.has(path) || added.has(text))) ?? null,
-    });
+    const written = content?.split("\n") ?? [];
+    const isNew = (line: number): boolean => !diffed.has(path) || added.has(written[line - 1]?.trim() ?? "");
+    const lines = withoutComments(path, content ?? "")
+      .split("\n")
+      .map((text, index) => ({ line: index + 1, text: text.trim() }))
+      .filter(({ line, text }) => text !== "" && isNew(line));
+    changed.push({ path, added: content === null ? null : lines });
   }
   return changed;
 }

@@ -23,7 +23,7 @@ const MAX_DECISIONS = 200;
 const VERDICTS = {
   clear: "nothing conflicts",
   review: "a person should review it",
-  unknown: "too much is unknown",
+  unknown: "no conflict was found, but not all could be checked",
 };
 
 export const check = defineOperation({

@@ -54,10 +54,10 @@ export const resolve = defineOperation({
   *run(input): OpGen<ResolvedContext> {
     return yield* resolveFor(yield* workspace, { ...input, task: input.task ?? "" });
   },
-  text: ({ agent, tokens, manifest, sources, memories, boundaries, capabilities, leftOut, problems }) => {
+  text: ({ agent, tokens, sources, memories, boundaries, capabilities, leftOut, problems }) => {
     const spent = `${tokens} of ${agent.budget} tokens`;
     const omitted = leftOut.map(({ path }) => path);
-    return sheet(`Context for ${agent.name}: ${spent}, by manifest ${manifest.slice(0, 12)}`, {
+    return sheet(`Context for ${agent.name}: ${spent}`, {
       Role: agent.roles,
       Capability: capabilities,
       Boundary: boundaries,

@@ -32,9 +32,9 @@ export const validate = defineOperation({
     const documents = library.documents.length;
     return { ok: problems.length === 0, manifest: manifest.hash, documents, problems };
   },
-  text: ({ ok, manifest, documents, problems }) => {
+  text: ({ ok, documents, problems }) => {
     const state = `${ok ? "valid" : "not met"}: ${counted(documents, "document")}`;
-    return sheet(`Manifest ${manifest.slice(0, 12)} is ${state}.`, { Problem: problems });
+    return sheet(`The manifest is ${state}.`, { Problem: problems });
   },
   exitStatus: ({ ok }) => (ok ? 0 : 1),
 });

@@ -42,8 +42,10 @@ function auditFields({
   return { Scope: scope, Proof: proofs, "Done when": acceptance, Read: context, Gap: gaps.map(describeGap) };
 }
 
-function describeRoute({ worker, kind: work, risk }: WorkRoute): string {
-  return `${worker ?? "No worker"} may take this ${work} work of ${risk} risk`;
+function describeRoute({ worker, kind: work, risk, refused }: WorkRoute): string {
+  const subject = risk === "unknown" ? "work that names no file" : `${work} work of ${risk} risk`;
+  if (worker === null && refused.length === 0) return `This is ${subject}, and cairn.json declares no worker`;
+  return `${worker ?? "No worker"} may take this ${subject}`;
 }
 
 export const audit = defineOperation({
@@ -59,11 +61,7 @@ export const audit = defineOperation({
     if (audited.task === "") return yield* Effect.fail(noTask());
     return audited;
   },
-  text: (audited) =>
-    sheet(
-      `${audited.task}: ${audited.verdict.replace("_", " ")}, ${audited.score} of 100`,
-      auditFields(audited),
-    ),
+  text: (audited) => sheet(`${audited.task}: ${audited.verdict.replace("_", " ")}`, auditFields(audited)),
 });
 
 export const plan = defineOperation({

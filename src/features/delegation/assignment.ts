@@ -7,9 +7,10 @@ import { declaredAgent, isMeantFor } from "../../../projections/context/manifest
 import { decisionIndex, unanswered } from "../../../projections/decisions/state.js";
 import { type Assignment, type Audit, auditOf } from "../../../projections/delegation/assignment.js";
 import type { DelegationPolicy } from "../../../projections/delegation/policy.js";
+import { filesNamedIn } from "../../../projections/delegation/scope.js";
 import { requireCheckName, requiredNames } from "../../../projections/evidence/checks.js";
 import { judgeCheck } from "../../../projections/evidence/decide.js";
-import { stemOf } from "../../../projections/shared/paths.js";
+import { isInTree, plainPath, stemOf } from "../../../projections/shared/paths.js";
 import { blockingQuestions } from "../../../projections/workflow/gate.js";
 import type { Phase, Workflow } from "../../../projections/workflow/model.js";
 import { checksOfPhase } from "../../../projections/workflow/phases.js";
@@ -37,6 +38,12 @@ export function openWorkflowAt(here: Workspace, name: string | undefined): Op<Wo
   return Effect.map(workflowAt(here, name), (chosen) => (chosen?.status === "open" ? chosen : null));
 }
 
+/** The phase's files, or else those that the task names. */
+export function plannedFiles({ root }: Workspace, task: string, phase: Phase | null): readonly string[] {
+  if (phase?.files.length) return phase.files;
+  return filesNamedIn(task, (path) => isInTree(path) && existsSync(join(root, path))).map(plainPath);
+}
+
 export const auditorAt = op(function* (
   here: Workspace,
   input: TermsInput & { readonly task?: string | undefined },
@@ -58,16 +65,19 @@ export const auditorAt = op(function* (
     const roles = (manifest && declaredAgent(manifest, receiver ?? "")?.roles) ?? [];
     const hot = manifest?.sources.filter((source) => source.tier === "hot" && isMeantFor(source, roles));
     const planned = workflow && phase ? checksOfPhase(workflow, phase) : [];
+    const task = input.task ?? phase?.title ?? workflow?.goal ?? "";
     const assignment = {
-      task: input.task ?? phase?.title ?? workflow?.goal ?? "",
-      scope: inTree(input.files) ?? phase?.files ?? [],
+      task,
+      scope: inTree(input.files) ?? plannedFiles(here, task, phase),
       proofs: requiredNames(evidence.named, [...planned, ...(input.proofs ?? []).map(requireCheckName)]),
       acceptance: input.acceptance ?? phase?.acceptance ?? [],
-      context: inTree(input.context) ?? hot?.map(({ path }) => path) ?? INSTRUCTION_FILES.filter(exists),
+      context:
+        inTree(input.context) ??
+        (hot?.length ? hot.map(({ path }) => path) : INSTRUCTION_FILES.filter(exists)),
     };
     const surroundings = {
       hasWorkflow: workflow !== null,
-      isReceiverKnown: known.includes(receiver?.toLowerCase() ?? ""),
+      stranger: receiver === undefined || known.includes(receiver.toLowerCase()) ? null : receiver,
       checks: evidence.named.map(({ name }) => name),
       failing: assignment.proofs
         .map((name) => judgeCheck(name, evidence))

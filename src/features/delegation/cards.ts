@@ -1,5 +1,10 @@
 import { decisionIndex } from "../../../projections/decisions/state.js";
-import { type Bucket, calibrationOf, describeBucket } from "../../../projections/delegation/calibration.js";
+import {
+  type Bucket,
+  calibrationOf,
+  describeBucket,
+  MIN_SAMPLES,
+} from "../../../projections/delegation/calibration.js";
 import { Response } from "../../../projections/delegation/events.js";
 import {
   answerRecommendation,
@@ -61,11 +66,11 @@ export function cardAt({ worktree, place }: Workspace, choice: CardChoice): Op<J
 export function cardText({ id, task, kind, risk, recommendations }: JudgedCard): string {
   const waiting = recommendations.find(({ isInTheWay }) => isInTheWay);
   return [
-    oneLine(`Card ${id} (${kind} work, ${risk} risk): ${clip(task, 200)}`),
-    ...recommendations.map(
-      (one) =>
-        `  ${one.number}. ${oneLine(`(${[one.severity, one.stage, one.answer?.response].filter(Boolean).join(", ")}) ${one.text}`)}`,
-    ),
+    oneLine(`Card ${id} (${risk === "unknown" ? "" : `${kind} work, `}${risk} risk): ${clip(task, 200)}`),
+    ...recommendations.map(({ number: place, severity, stage, answer, text: advice }) => {
+      const progress = severity === "watch" && answer === null ? [] : [stage, answer?.response ?? []].flat();
+      return `  ${place}. ${oneLine(`(${[severity, ...progress].join(", ")}) ${advice}`)}`;
+    }),
     waiting === undefined
       ? "The work may go on."
       : `Answer first: cairn delegate respond ${waiting.number} accepted, modified, ignored or blocked`,
@@ -154,5 +159,9 @@ export const calibration = defineOperation({
     );
   },
   text: ({ buckets }) =>
-    buckets.map(describeBucket).join("\n") || "No card has been served in a workflow yet.",
+    buckets
+      .filter(({ isThin }) => !isThin)
+      .map(describeBucket)
+      .join("\n") ||
+    `No kind of recommendation has ${MIN_SAMPLES} closed workflows with it applied and ${MIN_SAMPLES} without, so there is nothing to compare.`,
 });
