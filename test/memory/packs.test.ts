@@ -1,7 +1,9 @@
 import { createHash, randomBytes } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
+import { memoryStore } from "../../src/sdk/testing.js";
 import { team } from "../decisions/support.js";
-import { everythingUnder } from "../support/scratch.js";
+import { open } from "../support/ledgers.js";
+import { everythingUnder, scratchFolder } from "../support/scratch.js";
 
 afterEach(() => vi.useRealTimers());
 
@@ -100,3 +102,24 @@ test("erasing its event takes the content", async () => {
   await expect(agent.pack.get({ id })).rejects.toMatchObject({ code: "NOT_FOUND" });
   expect(everythingUnder(project.ledger)).not.toContain("private words");
 });
+
+test.each(["putBlob", "removeBlob"])(
+  "a pack that is added during a clean is kept, with a pause at %s",
+  async (step) => {
+    const store = memoryStore();
+    let meanwhile = null;
+    const pausing = async (...args) => {
+      const other = meanwhile;
+      meanwhile = null;
+      if (step === "removeBlob") await other?.();
+      await store[step](...args);
+      if (step === "putBlob") await other?.();
+    };
+    const { pack } = await open({ store: { ...store, [step]: pausing }, cwd: scratchFolder() });
+    const [add, clean] = [() => pack.add({ text: "wanted" }), () => pack.clean({ all: true })];
+    const { id } = await add();
+    meanwhile = step === "putBlob" ? clean : add;
+    await (step === "putBlob" ? add : clean)();
+    expect((await pack.get({ id })).content).toBe("wanted");
+  },
+);

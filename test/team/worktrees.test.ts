@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Project, SWITCHABLE_CHECK } from "../support/scratch.js";
+import { CLI, Project, SWITCHABLE_CHECK } from "../support/scratch.js";
 import { passSeconds, refusal, team } from "./support.js";
 
 async function claimed(files = { "shared.txt": "one\n", ".gitignore": ".env\n" }) {
@@ -138,4 +138,18 @@ test("checks that were never committed still gate a task's worktree", async () =
   );
   await ann.check({ name: "test", command: ["true"] });
   expect((await ann.task.complete({ id: "parser" })).completion.verdict).toBe("verified");
+});
+
+test("a claim whose worktree fails gives back only its own attempt", async () => {
+  const main = Project.repository();
+  const [ann] = await team(["ann"], { cwd: main.root });
+  await ann.task.add({ title: "Parser", id: "parser" });
+  const cairn = `'${process.execPath}' '${CLI}' --actor ann task`;
+  const takeOver = `#!/bin/sh\n${cairn} fail parser --reason stuck && ${cairn} claim parser\nexit 1\n`;
+  chmodSync(
+    join(main.write({ ".git/hooks/post-checkout": takeOver }).root, ".git/hooks/post-checkout"),
+    0o755,
+  );
+  await expect(ann.task.claim({ id: "parser", worktree: true })).rejects.toThrow();
+  expect(await ann.task.show({ id: "parser" })).toMatchObject({ status: "claimed", attempt: 2 });
 });

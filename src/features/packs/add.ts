@@ -82,7 +82,9 @@ export const add = defineOperation({
       const problem = `Line ${secret.line} looks like a ${secret.kind}. Nothing was stored.`;
       return yield* fail("SECRET_FOUND", problem, "Remove it, or add --allow-secrets to keep it as it is.");
     }
-    const blob = yield* withJournal((journal) => journal.putBlob(Buffer.concat([BLOB_HEADER, content])));
+    const stored = Buffer.concat([BLOB_HEADER, content]);
+    const put = withJournal((journal) => journal.putBlob(stored));
+    const blob = yield* put;
     const sha256 = sha256Hex(content);
     const facts = {
       label: input.label ?? null,
@@ -92,6 +94,8 @@ export const add = defineOperation({
     };
     const shownBytes = Buffer.byteLength(`${receiptText({ ...facts, id: packId(sha256) })}\n`);
     const { redactions } = yield* record(PackStored, { ...facts, sha256, blob, shownBytes });
+    // A clean may have deleted an earlier pack of this content in between.
+    yield* put;
     const pack = yield* query({ packs }, (states) => packNamed(states.packs, sha256));
     return { ...pack, ...savingsOf(pack), redactions };
   },

@@ -11,6 +11,7 @@ import {
 } from "../../../projections/packs/state.js";
 import { describePack } from "../../../projections/packs/views.js";
 import type { Point } from "../../engine/replay/filter.js";
+import type { Journal } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
 import { type Op, type OpGen, op, query, transact, withJournal } from "../../operation/context.js";
 import { count, flag, list } from "../../operation/fields.js";
@@ -20,12 +21,25 @@ export function packsWhere(keep: (pack: Pack) => boolean, at?: Point): Op<Pack[]
   return query({ packs }, (states) => keptPacks(states.packs).filter(keep), at);
 }
 
+/** Returns false, and puts the content back, if it was packed again meanwhile. */
+async function deleteContent(journal: Journal, { id, blob, eventId }: Pack): Promise<boolean> {
+  const content = await journal.getBlob(blob);
+  await journal.removeBlob(blob);
+  const isWanted = await journal.query({ packs }, (states) => {
+    const now = packNamed(states.packs, id);
+    return now.eventId !== eventId && !now.isRemoved;
+  });
+  if (isWanted && content !== null) await journal.putBlob(content);
+  return !isWanted;
+}
+
 /** Deletes the content before recording it. A crash then leaves a pack to clean again, never an orphaned blob. */
 const remove = op(function* (some: readonly Pack[]): OpGen<readonly Pack[]> {
-  if (some.length === 0) return some;
-  for (const { blob } of some) yield* withJournal((journal) => journal.removeBlob(blob));
-  yield* transact({ packs }, (states) => removePacks(states.packs, some));
-  return some;
+  const deleted: Pack[] = [];
+  for (const pack of some)
+    if (yield* withJournal((journal) => deleteContent(journal, pack))) deleted.push(pack);
+  if (deleted.length > 0) yield* transact({ packs }, (states) => removePacks(states.packs, deleted));
+  return deleted;
 });
 
 export const removeExpired: Op<readonly Pack[]> = Effect.flatMap(

@@ -81,7 +81,9 @@ const prepareClaim = op(function* (
     .map(overlapLine);
   if (!options.worktree) return { ...task, path: null, unmerged: [], warnings };
 
-  const giveBack = changeTask(task.id, (held, moment) => releaseTask(held, moment, "released", null));
+  const giveBack = changeTask(task.id, (held, moment) =>
+    releaseTask(held, { ...moment, attempt: task.attempt }, "released", null),
+  );
   const path = yield* provideWorktree(yield* workspace, task, options.base).pipe(
     Effect.onError(() => Effect.ignore(giveBack)),
   );
