@@ -2,10 +2,11 @@
 // `graph` is a hash of the folder that was scanned, so each worktree has graphs of its own. Names from code are
 // redacted as they are extracted: the log's own redaction would take the route `/home/feed` for a home folder.
 import * as Schema from "effect/Schema";
-import { counted, firstFew } from "../kernel/text.js";
+import { counted } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text } from "../shared/schema.js";
 import { Flow, Severity, StoredEdge, StoredNode } from "./model.js";
+import { firstSentences, sentencesOf } from "./sentences.js";
 
 /** A difference in one file. A file's part of the graph is gone once it has no node and no problem. */
 export const GraphChanged = builtInEvent("graph.changed", {
@@ -22,10 +23,9 @@ export const GraphChanged = builtInEvent("graph.changed", {
     unlinked: Schema.Array(StoredEdge),
     problem: Schema.NullOr(Text),
   },
-  describe: ({ file, added, removed, linked, unlinked, problem }) => {
-    const nodes = [...added.map(({ id }) => `+${id}`), ...removed.map((id) => `-${id}`)];
-    return `${file}: ${problem ?? (firstFew(nodes, 4) || counted(linked.length + unlinked.length, "edge"))}`;
-  },
+  // Without the earlier state, an edge that is new cannot be told from one that moved.
+  describe: ({ file, added, removed, unlinked, problem }) =>
+    `${file}: ${problem ?? (firstSentences(sentencesOf([{ added, removed, unlinked }]), 2) || "Its code changed.")}`,
 });
 
 /** Replaces the ways in which a node's input reaches a sink from one file. */

@@ -6,8 +6,12 @@ import { evidenceOf, type Rule } from "./judge.js";
 import { type GraphEdge, type GraphNode, nodeName } from "./model.js";
 import { isActor, isPublicByDesign, SAFEGUARDS } from "./safeguards.js";
 
-/** These routes take a credential as their input. */
-const GIVES_SESSION = /\/(?:auth|sessions?|tokens?|refresh|log-?out)\b/i;
+/** These methods change something, even if the code is written with a library that Cairn does not know. */
+const CHANGES = /^endpoint:(?:PUT|PATCH|DELETE):/;
+/** Whoever opens an account has none yet. */
+const OPENS_ACCOUNT = /^endpoint:POST:(?:\/api)?(?:\/v\d+)?\/(?:user|account|client|customer|member)s?$/i;
+/** These routes take a credential as their input, unless they name a record by its id. */
+const GIVES_SESSION = /\/(?:auth|sessions?|tokens?|refresh|log-?out)\b(?!.*\/:\w*id\b)/i;
 const guardedByGraph = new WeakMap<Graph, Map<string, GraphNode[]>>();
 
 /** The first segment of the path that is not a prefix such as `api` or `v1`. */
@@ -36,20 +40,25 @@ export const siblingPermission: Rule = {
     "Give it the permission check that its sibling has. If it is meant to be public, dismiss the finding.",
   concerns: ({ kind }) => kind === "endpoint",
   judge: (subject, graph) => {
-    if (isPublicByDesign(subject) || GIVES_SESSION.test(subject.id)) return null;
+    if (isPublicByDesign(subject) || GIVES_SESSION.test(subject.id) || OPENS_ACCOUNT.test(subject.id))
+      return null;
     const reach = graph.reach(subject.id);
     // `permission-check` reports a route that acts.
     if (reach.some(isActor) || SAFEGUARDS["permission-check"](subject, graph)) return null;
     const writer = reach.find(({ node }) => writesOf(node.id, graph).length > 0);
-    if (writer === undefined) return null;
+    if (writer === undefined && !CHANGES.test(subject.id)) return null;
     const [sibling] = (guardedByGraph.get(graph) ?? guardedRoutes(graph)).get(resourceOf(subject)) ?? [];
     if (sibling === undefined) return null;
-    const writes = writesOf(writer.node.id, graph);
-    const tables = writes.map(({ to }) => nodeName(to));
+    const writes = writer ? writesOf(writer.node.id, graph) : [];
+    const way = writer ? [...wayTo(writer), ...writes] : [];
+    const tables = firstFew(
+      writes.map(({ to }) => nodeName(to)),
+      2,
+    );
     const { id, file, line } = sibling;
     return {
-      problem: `writes ${firstFew(tables, 2)} without the permission check that a sibling has`,
-      evidence: [...[...wayTo(writer), ...writes].map(evidenceOf), { file, line, note: `${id} has a check` }],
+      problem: `writes ${tables || "data"} without the permission check that a sibling has`,
+      evidence: [...way.map(evidenceOf), { file, line, note: `${id} has a check` }],
     };
   },
 };

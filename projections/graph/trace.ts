@@ -4,10 +4,11 @@ import { AgentPrompted, ToolCalled } from "../activity/events.js";
 import { describeCall } from "../activity/views.js";
 import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { append, compareText } from "../kernel/lists.js";
-import { clip, firstFew } from "../kernel/text.js";
+import { clip } from "../kernel/text.js";
 import { FindingClosed, FindingDismissed, FindingOpened, GraphChanged, GraphScanned } from "./events.js";
 import { type Graph, wayTo } from "./graph.js";
 import { edgeKey, isCapability } from "./model.js";
+import { firstSentences, sentencesOf } from "./sentences.js";
 import type { GraphChange } from "./state.js";
 
 export interface TraceStep {
@@ -112,14 +113,16 @@ export class Tracer {
     const lost = unlinked.filter(isOwn);
     for (const edge of gained) this.#edges.add(edgeKey(edge));
     for (const edge of lost) this.#edges.delete(edgeKey(edge));
-    const parts = [
-      ...added.filter(({ id }) => this.#ids.has(id)).map(({ id }) => `+${id}`),
-      ...removed.filter((id) => this.#ids.has(id)).map((id) => `-${id}`),
-      ...gained.map(({ kind, to }) => `+${kind} ${to}`),
-      ...lost.map(({ kind, to }) => `-${kind} ${to}`),
-    ];
-    if (parts.length === 0) return;
-    this.#steps.set(event.id, stepOf(event, `a scan saw in ${file}: ${firstFew(parts, 5)}`));
+    const sentences = sentencesOf([
+      {
+        added: added.filter(({ id }) => this.#ids.has(id)),
+        removed: removed.filter((id) => this.#ids.has(id)),
+        linked: gained,
+        unlinked: lost,
+      },
+    ]);
+    if (sentences.length === 0) return;
+    this.#steps.set(event.id, stepOf(event, `scanned ${file}. ${firstSentences(sentences, 3)}`));
     this.#windows.push({ file, from: this.#scannedAt, to: event.at });
   }
 }

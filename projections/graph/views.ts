@@ -1,6 +1,7 @@
 import { code, counted, minute, oneLine, prose } from "../kernel/text.js";
 import type { TrackedFinding } from "./findings.js";
 import { CAPABILITY_KINDS, type GraphEdge, type GraphNode, type SourceLocation } from "./model.js";
+import { NOUNS } from "./sentences.js";
 
 /** A file that could not be read. */
 export interface ParseProblem {
@@ -11,7 +12,6 @@ export interface ParseProblem {
 }
 
 const MAX_PROBLEMS = 10;
-const NOUNS = { env: "variable", external: "host", database: "table" } as Readonly<Record<string, string>>;
 
 export function placeText({ file, line }: SourceLocation): string {
   return `${file}:${line}`;
@@ -37,7 +37,7 @@ export function sections(lists: Record<string, readonly string[]>, most: number)
 }
 
 export function census(nodes: readonly GraphNode[]): string {
-  const counts = [...CAPABILITY_KINDS, "function", "file"].flatMap((kind) => {
+  const counts = ([...CAPABILITY_KINDS, "function", "file"] as const).flatMap((kind) => {
     const { length } = nodes.filter((node) => node.kind === kind);
     return length === 0 ? [] : [counted(length, NOUNS[kind] ?? kind)];
   });

@@ -86,7 +86,7 @@ test("a trace leads to the agent's edit, and only a scan loads the compiler", ()
   expect(steps.slice(0, 3)).toMatchObject([
     { summary: "was asked: Add an issue tool" },
     { summary: "Write src/assistant.ts", session: "s1" },
-    { summary: expect.stringContaining("+tool:create_issue") },
+    { summary: expect.stringContaining("The tool create_issue was added.") },
   ]);
   expect(steps.at(-1).summary).toBe("the finding was opened");
   expect(project.run(["status"], { env }).stdout).not.toContain("Edited since");

@@ -184,11 +184,11 @@ test("a watch follows edits, new folders, deletions and settings", async () => {
   const hears = (text) => vi.waitFor(() => expect(said).toContain(text), { timeout: 20_000, interval: 10 });
   await hears("Watching.");
   project.write({ "src/main.ts": "process.env.EDITED;" });
-  await hears("Added: env:EDITED");
+  await hears("The variable EDITED was added.");
   project.write({ "lib/deep/new.ts": "process.env.CREATED;" });
-  await hears("Added: env:CREATED");
+  await hears("The variable CREATED was added.");
   rmSync(join(project.root, "lib"), { recursive: true });
-  await hears("Removed: env:CREATED");
+  await hears("The variable CREATED was removed.");
   project.write({ "cairn.json": { graph: { rules: { "audit-log": "off" } } } });
   await hears("Closed: audit-log-");
   stop.abort();

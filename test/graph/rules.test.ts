@@ -4,7 +4,7 @@ import { findingsOf } from "../../projections/graph/judge.js";
 import { outline, toMermaid } from "../../projections/graph/mermaid.js";
 import { rulesOf } from "../../projections/graph/settings.js";
 import { unjudged } from "../../projections/graph/unjudged.js";
-import { graphFrom } from "./support.js";
+import { graphFrom, uses } from "./support.js";
 
 const POST = `fetch("https://api.acme.dev/x", { method: "POST", headers: { key: process.env.ACME_KEY } })`;
 const ALL = ["audit-log", "input-validation", "permission-check", "refusal-test", "secret-redaction"];
@@ -162,3 +162,85 @@ test("a name stays text in a diagram", () => {
     'flowchart LR\n  n0(["endpoint:GET:/a#34;#93;) --#62; x#60;script#62;#37;#37;"])',
   );
 });
+
+const unguarded = (files) =>
+  findingsOf(graphFrom(files), rulesOf({}))
+    .filter(({ rule }) => rule === "sibling-permission")
+    .map(({ subject }) => subject.slice("endpoint:".length));
+
+test("a check counts in a route's hooks and lists, unless it lets anyone in", () => {
+  const app = `import Router from "koa-router"; import jwt from "koa-jwt"; import { bearerAuth } from "hono/bearer-auth";
+    const [router, middleware, lenient] = [new Router(), [bearerAuth({})], jwt({ passthrough: true })];
+    const change = () => Post.destroy();
+    router.put("/posts/a", { onRequest: [server.authenticate] }, change);
+    router.put("/posts/b", { middleware }, change);
+    router.put("/posts/c", { onRequest: [server.authenticate_optional] }, change);
+    router.del("/posts/d", lenient, change);
+    router.get("/auth/sessions", requireAuth, change);
+    router.delete("/auth/session", change);
+    router.delete("/auth/sessions/:id", change);
+    router.get("/users", requireAuth, change);
+    router.post("/users", () => db.query("INSERT INTO users VALUES (1)"));`;
+  expect(unguarded({ "app.ts": app }).sort()).toEqual([
+    "DELETE:/auth/sessions/:id",
+    "DELETE:/posts/d",
+    "PUT:/posts/c",
+  ]);
+});
+
+test("learning who calls is no check, and a repository's save is a write", () => {
+  const app = `@Entity("posts") class Post {}
+    @Controller("posts") class Posts {
+      constructor(private readonly posts: Repository<Post>) {}
+      @UseGuards(AuthGuard) @Put() edit() {}
+      @Post() add(@CurrentUser() user) { return this.posts.save({ user }); }
+      @Post("mine") list() { return this.posts.find(); }
+    }`;
+  expect(unguarded({ "app.ts": app })).toEqual(["POST:/posts"]);
+});
+
+test.each([
+  ['["/dashboard/:path*"]', ["DELETE:/api/posts"]],
+  ['"/((?!_next|api).*)"', ["DELETE:/api/posts"]],
+  ['["/", "/api/:path*"]', []],
+  ['"/((?!_next|api/auth).*)"', []],
+])("Next.js middleware with the matcher %s leaves %j unguarded", (matcher, subjects) => {
+  const files = {
+    "middleware.ts": `export default withAuth(() => {}); export const config = { matcher: ${matcher} };`,
+    "app/api/posts/route.ts": "export function PUT() { requireAuth(); } export function DELETE() {}",
+  };
+  expect(unguarded(files)).toEqual(subjects);
+});
+
+test.each([
+  [
+    "a case of a dispatch",
+    'const tools = [{ name: "a", inputSchema: {} }]; (request) => { const input = request.params.arguments; switch (name) { case "a": return eval(input.code); } };',
+  ],
+  [
+    "a parameter's handler",
+    'import Router from "koa-router"; const router = new Router(); router.param("id", (id, ctx) => eval(id)); router.get("/a/:id", () => {}); router.get("/b", () => {});',
+  ],
+  ["a parsed context", 'app.get("/a", (req, context) => eval(schema.parse(context).params.id));'],
+  [
+    "TypeORM's order",
+    'app.get("/a", (req) => posts.createQueryBuilder("p").orderBy(req.query.sort)); app.get("/b", (req) => knex("p").orderBy(req.query.sort));',
+  ],
+])("input is followed through %s", (_, code) => {
+  const findings = findingsOf(graphFrom({ "a.ts": code }), rulesOf({}));
+  expect(findings.filter(({ rule }) => rule === "unsafe-input")).toHaveLength(1);
+});
+
+test.each(["[...handlers].find((one) => one.kind === kind).save()", "({ text: handlers[0] })[kind].save()"])(
+  "a route writes what its tool writes through %s",
+  (call) => {
+    const graph = graphFrom({
+      "a.ts": `import { tool } from "ai";
+        const handlers = [{ kind: "text", save: () => db.query("INSERT INTO documents VALUES (1)") }];
+        const create = () => tool({ description: "Makes one", execute: ({ kind }) => { ${call}; } });
+        app.post("/chat", () => streamText({ tools: { create: create() } }));`,
+    });
+    for (const id of ["endpoint:POST:/chat", "tool:create"])
+      expect(uses(graph, id)).toContain("writes database:documents");
+  },
+);

@@ -3,7 +3,7 @@ import { defineFeature, from, lazy } from "../../operation/feature.js";
 /** The code graph, and the findings that its rules make. */
 export default defineFeature({
   name: "graph",
-  uses: ["activity", "workflow"],
+  uses: ["activity", "memory", "workflow"],
   commands: {
     graph: {
       ...from(() => import("./scan.js"), "scan", "check"),

@@ -13,25 +13,40 @@ import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
 import { asksForChanges, changedFiles, changeFields } from "./changed.js";
 import { findingNamed, type GraphResult, judgeGraph, problemsNotice } from "./load.js";
+import type { Rewording } from "./ranking.js";
 
 export interface ListedFindings extends GraphResult {
   /** The most severe first. */
   readonly findings: readonly TrackedFinding[];
   /** How many are not listed because they are dismissed. */
   readonly dismissed: number;
+  /** With `provider`: a model's words for some of them, in its order. */
+  readonly ranking: readonly Rewording[];
 }
 
 export const finding = text("the finding's id");
+
+/** Every finding keeps its own line, whatever the model says or leaves out. */
+function listLines(listed: readonly TrackedFinding[], ranking: readonly Rewording[]): string[] {
+  const lines = new Map(listed.map((one) => [one.id, [findingLine(one), ...dismissalLines(one)]]));
+  const ranked = ranking.flatMap(({ id, text: words }, index) => [
+    ...(lines.get(id) ?? []),
+    `  A model ranks it ${index + 1}, and says: ${JSON.stringify(words)}`,
+  ]);
+  for (const { id } of ranking) lines.delete(id);
+  return [...ranked, ...[...lines.values()].flat()];
+}
 
 export const findings = defineOperation({
   name: "graph findings",
   description: "List the open findings, the most severe first",
   example: "cairn graph findings --changed",
-  mcp: true,
+  mcp: { without: ["provider"] },
   input: {
     changed: flag("only those with evidence in a changed file"),
     ...changeFields,
     all: flag("dismissed ones too, with the reasons"),
+    provider: flag("have the provider in cairn.json reword and rank them"),
     at,
   },
   *run(input): OpGen<ListedFindings> {
@@ -41,13 +56,13 @@ export const findings = defineOperation({
       ({ evidence }) => changed === null || evidence.some(({ file }) => changed.has(file)),
     );
     const listed = input.all ? wanted : wanted.filter(isOpen);
-    return { findings: listed, dismissed: wanted.length - listed.length, problems };
+    const model = input.provider ? yield* attempt(() => import("./ranking.js")) : null;
+    const ranking = model === null ? [] : yield* model.rankFindings(listed);
+    return { findings: listed, dismissed: wanted.length - listed.length, ranking, problems };
   },
-  text: ({ findings: listed, dismissed }) =>
+  text: ({ findings: listed, dismissed, ranking }) =>
     [
-      ...(listed.length === 0
-        ? ["No open findings."]
-        : listed.flatMap((one) => [findingLine(one), ...dismissalLines(one)])),
+      ...(listed.length === 0 ? ["No open findings."] : listLines(listed, ranking)),
       ...(dismissed === 0 ? [] : [`Add --all for ${counted(dismissed, "dismissed finding")}.`]),
     ].join("\n"),
   notice: problemsNotice,

@@ -12,7 +12,7 @@ import {
 } from "../../../projections/graph/model.js";
 import { testsOf } from "../../../projections/graph/safeguards.js";
 import { edgeLine, findingLine, nodeLine, sections } from "../../../projections/graph/views.js";
-import { compareText } from "../../../projections/kernel/lists.js";
+import { compareText, distinct } from "../../../projections/kernel/lists.js";
 import type { OpGen } from "../../operation/context.js";
 import { at, count, text } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
@@ -32,6 +32,8 @@ export interface SymbolCard extends GraphResult {
   readonly outgoing: readonly GraphEdge[];
   /** The capabilities that it uses, itself or through its calls. */
   readonly reaches: readonly string[];
+  /** The tables and hosts that it changes, itself or through its calls. */
+  readonly writes: readonly string[];
   readonly tests: readonly string[];
   readonly findings: readonly TrackedFinding[];
 }
@@ -147,6 +149,11 @@ export const symbol = defineOperation({
       incoming: graph.to(found.id).filter(({ kind }) => kind !== "covers"),
       outgoing: graph.from(found.id),
       reaches: used.filter(isCapability).map(({ id }) => id),
+      writes: distinct(
+        [found, ...used].flatMap(({ id }) =>
+          graph.from(id).flatMap(({ kind, to }) => (kind === "writes" ? to : [])),
+        ),
+      ),
       tests: [...new Set(testsOf(found, graph).map(({ id }) => id))],
       findings: judged.findings.filter(({ subject }) => subject === found.id),
       problems,
@@ -158,6 +165,7 @@ export const symbol = defineOperation({
       Incoming: card.incoming.map(edgeLine),
       Outgoing: card.outgoing.map(edgeLine),
       Reaches: card.reaches,
+      Writes: card.writes,
       Tests: card.tests,
       Findings: card.findings.map(findingLine),
     };

@@ -69,6 +69,8 @@ export interface Guard extends Behaviour {
   readonly router: string;
   /** Without one, it runs for all. */
   readonly method?: string;
+  /** With one, it runs only for routes that have this parameter. */
+  readonly parameter?: string;
   readonly path: string;
 }
 

@@ -8,7 +8,7 @@ import { calleeName, dottedName, lastName, placeOf, ts, walk } from "./syntax.js
 const TEST = /^(?:it|test|Deno\.test|t\.test)(?:\.(?:only|concurrent|each|for|serial))*$/;
 const SUITE = /^(?:test\.)?(?:describe|suite|context)\b/;
 const REFUSAL_IN_TITLE =
-  /unauth|forbid|\bden(?:y|ie[sd])|refus|\b40[13]\b|not (?:allowed|permitted|authori[sz]ed|logged)|(?:without|missing|lack\w*|no|invalid|wrong) (?:\S+ ){0,3}(?:auth|permission|scope|role|token|access|session|approval)/i;
+  /unauth|forbid|\bden(?:y|ie[sd])|refus|^(?:\S+ )?blocks\b|\b40[13]\b|not (?:allowed|permitted|authori[sz]ed|logged)|(?:without|missing|lack\w*|no|invalid|wrong) (?:\S+ ){0,3}(?:auth|permission|scope|role|token|access|session|approval)/i;
 const REFUSAL_IN_BODY = /^40[13]$|unauthori[sz]ed|forbidden|denied|not (?:allowed|permitted)/i;
 const VERB = /^(?:get|post|put|patch|delete|head|options)$/i;
 

@@ -21,8 +21,9 @@ import {
 } from "../syntax.js";
 import { functionId, isSchema, isTrpcRouter, schemaId, unitId } from "../units.js";
 import { requestsOf } from "./hosts.js";
+import { traitsOfMiddleware } from "./middleware.js";
 import { accessesAt } from "./tables.js";
-import { traitsAt, traitsOfName } from "./traits.js";
+import { traitsAt } from "./traits.js";
 import { isSecretVariable, variablesReadAt } from "./variables.js";
 
 const CHECKS_AGAINST = /^(?:(?:safeP|p)arse(?:Async)?|validate\w*|assert|is|Check|Decode)$/;
@@ -68,7 +69,7 @@ function observed(
   skipped: readonly ts.Node[],
 ): Behaviour {
   const { links, traits } = new Observer(evaluator, place, true).observe(handlers, new Set(skipped));
-  const named = handlers.flatMap((handler) => traitsOfName(lastName(handler)));
+  const named = traitsOfMiddleware(evaluator, handlers);
   return { ...place, links, traits: [...traits, ...named, ...known] };
 }
 
@@ -172,7 +173,8 @@ class Observer {
 }
 
 function isReference(node: ts.Node): boolean {
-  if (node.kind !== Kind.Identifier) return node.kind === Kind.PropertyAccessExpression;
+  if (node.kind !== Kind.Identifier)
+    return node.kind === Kind.PropertyAccessExpression || node.kind === Kind.ElementAccessExpression;
   const parent = node.parent as ts.BindingElement;
   return (parent.name !== node && parent.propertyName !== node) || ts.isShorthandPropertyAssignment(parent);
 }

@@ -4,9 +4,20 @@ import { type Detector, type Guess, plain, type Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
 import { returnValue } from "../symbols/calls.js";
 import type { Evaluator } from "../symbols/evaluator.js";
+import { memberNamed } from "../symbols/objects.js";
 import { patternsOf, textsOf } from "../symbols/texts.js";
 import { callsOf, fromPackage, keysOf, ofKind, type Values, valuesAt } from "../symbols/values.js";
-import { bare, calleeName, decoratorsOf, dottedName, lastName, placeOf, receiverOf, ts } from "../syntax.js";
+import {
+  bare,
+  calleeName,
+  decoratorsOf,
+  dottedName,
+  Kind,
+  lastName,
+  placeOf,
+  receiverOf,
+  ts,
+} from "../syntax.js";
 import { isNamedByCaller, tablesOfBuilder, WRITES } from "./builders.js";
 
 export interface Access {
@@ -17,6 +28,8 @@ export interface Access {
 const PRISMA_ONLY =
   /^(?:find(?:Many|First|Unique)(?:OrThrow)?|(?:create|update|delete)Many(?:AndReturn)?|upsert|groupBy|aggregate)$/;
 const RUNS_SQL = /^\$?(?:sql|raw\w*|unsafe|query\w*|exec\w*|prepare|run|all|get)$/i;
+const USES_REPOSITORY =
+  /^(?:(?:find|count|exist)\w*|save|insert|upsert|update|(?:in|de)crement|delete|remove|soft(?:Delete|Remove))$/;
 const MAX_NESTED = 6;
 
 export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
@@ -32,6 +45,7 @@ export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
     return declared.map((table) => ({ to: `database:${table}`, writes: WRITES.test(name) }));
   return [
     ...byModel(evaluator, node),
+    ...byRepository(node),
     ...(isNamedByCaller(node) ? [] : tablesOfBuilder(evaluator, node)),
     ...inSql(evaluator, node.expression, first),
   ];
@@ -60,6 +74,18 @@ function byModel(evaluator: Evaluator, call: ts.CallExpression): Access[] {
   if (!isPrisma) return [];
   const relations = keysUnder(evaluator.of(call.arguments[0]), 0);
   return [{ to: { by: "prisma", name, relations }, writes: WRITES.test(operation) }];
+}
+
+/** `this.users.save(user)`, where the class declares `users` as TypeORM's `Repository<User>`. */
+function byRepository(call: ts.CallExpression): Access[] {
+  const [operation, holder] = [calleeName(call), receiverOf(call.expression)];
+  if (!USES_REPOSITORY.test(operation) || receiverOf(holder)?.kind !== Kind.ThisKeyword) return [];
+  const owner = ts.findAncestor(call, ts.isClassLike);
+  const { type } = ((owner && memberNamed(owner, lastName(holder))) ?? {}) as Partial<ts.PropertyDeclaration>;
+  const name = /^\w*Repository<(\w+)>$/.exec(type?.getText() ?? "")?.[1];
+  return name === undefined
+    ? []
+    : [{ to: { by: "variable", name }, writes: !/^(?:find|count|exist)/.test(operation) }];
 }
 
 function keysUnder(values: Values, depth: number): Relations {

@@ -2,7 +2,7 @@
 import { identifierWords, type Trait } from "../../../../../projections/graph/model.js";
 import { cached } from "../../../../../projections/kernel/lists.js";
 import { passesOn } from "../routes/handlers.js";
-import { dottedName, isCallable, isInvocation, lastName, ts } from "../syntax.js";
+import { dottedName, type Invocation, isCallable, isInvocation, Kind, lastName, ts } from "../syntax.js";
 
 /** These are tried on a name's words, in lower case with a space before and after each. */
 const BY_WORDS: readonly (readonly [Trait, RegExp])[] = [
@@ -20,13 +20,17 @@ const BY_WORDS: readonly (readonly [Trait, RegExp])[] = [
   ],
   [
     "validates",
-    / (?:validat(?:e|or|ion)|celebrate|check schema|safe parse|parse (?:request|body|input|args|params)) (?!token |session |signature |api key )|^ (?:z|v|tb) validator /,
+    / (?:validat(?:e|or|ion)|celebrate|assert (?:safe|valid)|check schema|safe parse|parse (?:request|body|input|args|params)) (?!token |session |signature |api key )|^ (?:z|v|tb) validator /,
   ],
   ["logs", /^ (?:this |ctx |req |request |fastify )?(?:console|logger|log) /],
 ];
 
 const REFUSAL =
   /unauthori[sz]ed|unauthenticated|forbidden|permission denied|access denied|not (?:allowed|permitted|authori[sz]ed)/i;
+const LENIENT = new Map([
+  ["passthrough", Kind.TrueKeyword],
+  ["credentialsRequired", Kind.FalseKeyword],
+]);
 const REQUEST = /^_?(?:req|request|ctx|context|c|event)$/;
 const REQUEST_PART = /^(?:body|query|json|text|formData|searchParams|parseBody)$/;
 
@@ -38,15 +42,36 @@ export function traitsOfName(name: string): Trait[] {
 
 function matchTraits(name: string): Trait[] {
   const words = ` ${identifierWords(name)} `;
-  return BY_WORDS.filter(([, pattern]) => pattern.test(words)).map(([trait]) => trait);
+  const traits = BY_WORDS.filter(([, pattern]) => pattern.test(words)).map(([trait]) => trait);
+  return words.includes(" optional ") ? traits.filter((trait) => trait !== "authorizes") : traits;
+}
+
+/** Whether a call only learns who the caller is: a parameter's decorator, or middleware that is told to refuse nobody. */
+export function letsAnyoneIn({ parent, arguments: args }: Invocation): boolean {
+  if (ts.isDecorator(parent))
+    return ts.isParameter(parent.parent) && /user/i.test(dottedName(parent.expression));
+  const [options] = args ?? [];
+  return (
+    options !== undefined &&
+    ts.isObjectLiteralExpression(options) &&
+    options.properties.some(
+      (option) =>
+        ts.isPropertyAssignment(option) && LENIENT.get(lastName(option.name)) === option.initializer.kind,
+    )
+  );
 }
 
 export function traitsAt(node: ts.Node): Trait[] {
   if (isInvocation(node)) {
+    if (letsAnyoneIn(node)) return [];
     const name = dottedName(node);
     return REFUSAL.test(name) ? ["authorizes"] : traitsOfName(name);
   }
-  if (ts.isPropertyAccessExpression(node)) return isInput(node) ? ["takes_input"] : [];
+  if (ts.isPropertyAccessExpression(node)) {
+    // This is the 400 of JSON-RPC.
+    if (node.name.text === "InvalidParams") return ["validates"];
+    return isInput(node) ? ["takes_input"] : [];
+  }
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
   return isLiteral && !isStatusCheck(node) ? traitsOfResponse(node.text) : [];
 }

@@ -8,8 +8,8 @@ import { Follower } from "./follower.js";
 import { inputAt, type Taint, wholeRequest } from "./taint.js";
 import { Variables } from "./variables.js";
 
-/** A route's handler is given a request, and a tool's is given the input itself. */
-export type Entry = "route" | "tool";
+/** A route's handler is given a request, a tool's the input itself, and that of `router.param` a part of the path too. */
+export type Entry = "route" | "tool" | "parameter";
 
 export const HANDLER_KEYS = [
   "execute",
@@ -34,7 +34,8 @@ export function flowsOf(
   skipped: readonly ts.Node[] = [],
   options: Values = [],
 ): Flow[] {
-  const isCode = (node: ts.Node): boolean => ts.isStatement(node) && !isCallable(node);
+  const isCode = (node: ts.Node): boolean =>
+    (ts.isStatement(node) || ts.isCaseClause(node)) && !isCallable(node);
   const given = handlers.filter((node) => !isCode(node)).flatMap(withWrapped);
   const values = withItems([...options, ...evaluator.ofAll(given)]);
   const variables = new Variables();
@@ -67,6 +68,8 @@ function inputsOf({ parameters }: Callable, entry: Entry): (Taint | null)[] {
       return isText ? inputAt(parameter, name || "a parameter") : null;
     }
     if (entry === "tool") return index === 0 ? inputAt(parameter, "the tool's argument") : null;
+    if (entry === "parameter" && !/^_?(?:req|request|res|response|ctx|next)$/.test(name))
+      return inputAt(parameter, name);
     // Next.js gives a route its parameters in a second argument.
     return index === 0 || (index === 1 && /^(?:|context|ctx|props)$/.test(name)) ? wholeRequest() : null;
   });

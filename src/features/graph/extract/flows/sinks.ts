@@ -21,6 +21,7 @@ const DATABASE =
 const SQL_PACKAGE = /^(?:pg|postgres|mysql2?|mssql|sqlite3?|better-sqlite3|node:sqlite|knex)(?:\/|$)/;
 const STATEMENT = /^\s*(?:select|insert|update|delete|drop|alter|create|with)\s/i;
 const CLAUSE = /^(?:where|andWhere|orWhere|having)$/;
+const ORDER = /^(?:orderBy|addOrderBy|groupBy|addGroupBy)$/;
 
 const KEEPS_TEXT =
   /^(?:String|URL|URLSearchParams|decodeURI(?:Component)?|JSON\.stringify|Object\.(?:keys|values|entries|assign|fromEntries)|(?:Array|Buffer)\.from|Promise\.resolve)$/;
@@ -64,6 +65,9 @@ function runsSql(evaluator: Evaluator, call: Invocation, statement: Values): boo
   const [name, owner] = [calleeName(call), receiverOf(call.expression)];
   const written = bare(call.arguments?.[0] ?? call);
   if (RAW_SQL.test(name)) return true;
+  // Other builders quote a column's name.
+  if (ORDER.test(name))
+    return dottedName(call).includes("createQueryBuilder") || evaluator.isFrom(owner, /^typeorm$/);
   if (CLAUSE.test(name)) return ts.isTemplateExpression(written) || ts.isBinaryExpression(written);
   if (!RUNS_SQL.test(name)) return false;
   if (patternsOf([...statement, ...valuesAt(statement, "text", "sql")]).some((text) => STATEMENT.test(text)))
@@ -84,7 +88,7 @@ export function resultOf(call: Invocation, owner: Taint | null, args: Taints): T
   const name = calleeName(call);
   if (GIVES_NO_TEXT.test(name)) return null;
   if (name === "basename" || name === "encodeURIComponent") return madeOf(args, ["path"]);
-  if (/^(?:safeP|p)arse(?:Async)?$/.test(name)) return madeOf(args);
+  if (/^(?:safeP|p)arse(?:Async)?$/.test(name)) return args[0]?.shape === "request" ? args[0] : madeOf(args);
   // Replacing all that is outside a set of characters leaves only those characters.
   if (/^replace/.test(name) && /^\/\[\^[^\]]*\]\+?\/\w*g/.test(call.arguments?.[0]?.getText() ?? ""))
     return madeOf([owner], SINKS);

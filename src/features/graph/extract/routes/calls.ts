@@ -19,7 +19,7 @@ interface Declared {
 }
 
 const ROUTER_NAME = /(?:^|\.)(?:app|\w+App|server|fastify|instance|\w*[rR]outer|routes?)(?:\.|$)/;
-const ADDS_ROUTE = /^(?:on|ws|route|openapi|doc(?:31)?)$/;
+const ADDS_ROUTE = /^(?:on|ws|del|route|openapi|doc(?:31)?)$/;
 const MOCK_OR_CLIENT = /msw|mirage|nock|axios|supertest|^(?:got|ky|https?|node:.*)$/;
 const HANDLER_NAME = /controller|handler|ctrl/i;
 
@@ -59,7 +59,7 @@ function declaredBy(evaluator: Evaluator, call: ts.CallExpression): Declared[] {
   const callee = bare(call.expression);
   const [name = ""] = ts.isElementAccessExpression(callee)
     ? evaluator.texts(callee.argumentExpression)
-    : [calleeName(call)];
+    : [calleeName(call).replace(/^del$/, "delete")];
   const [first, second] = call.arguments;
   const given = evaluator.of(first);
   // Hono's documentation is fetched, and a WebSocket begins as a GET.

@@ -8,7 +8,8 @@ import { fieldsIn } from "../modules.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { exportsOf } from "../symbols/scopes.js";
-import { fromPackage, ofKind } from "../symbols/values.js";
+import { textsOf } from "../symbols/texts.js";
+import { fromPackage, ofKind, type Values, valuesAt, withItems } from "../symbols/values.js";
 import { calleeName, findAll, isCallable, lastName, placeOf, ts } from "../syntax.js";
 import { branchesNotFor, HTTP_METHOD, methodsTestedIn } from "./handlers.js";
 import { METHOD } from "./routers.js";
@@ -51,8 +52,11 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   const router = `files of ${home};`;
   const top = { file: path, line: 1 };
   const { named, whole } = exportsOf(node);
-  if (MIDDLEWARE.test(posix.relative(home, path)))
-    facts.guards.push({ ...behaviourOfHandlers(evaluator, top, [...named.values()]), router, path: "" });
+  if (MIDDLEWARE.test(posix.relative(home, path))) {
+    const behaviour = behaviourOfHandlers(evaluator, top, [...named.values()]);
+    for (const prefix of matchedPrefixes(evaluator.of(named.get("config"))))
+      facts.guards.push({ ...behaviour, router, path: prefix });
+  }
   const route = fileRouteOf(analysis);
   if (route === null) return;
   for (const { method, key, handlers, skipped } of handlersIn(analysis, route.hasDefault)) {
@@ -63,6 +67,19 @@ export const detectFileRoutes: Detector = (analysis, node) => {
       facts.routes.push({ ...behaviour, router, method, path: url });
   }
 };
+
+/** Where Next.js runs the middleware. A matcher that leaves out `api` is taken to leave out every route. */
+function matchedPrefixes(config: Values): string[] {
+  const matchers = withItems(valuesAt(config, "matcher"));
+  const patterns = textsOf([...matchers, ...valuesAt(matchers, "source")]);
+  if (patterns.length === 0) return [""];
+  return (
+    patterns
+      .filter((pattern) => !/\(\?!(?:[^)]*\|)?api\/?[|)]/.test(pattern))
+      // The root alone is a page, and no prefix.
+      .flatMap((pattern) => (pattern === "/" ? [] : pattern.replace(/[:(].*/, "")))
+  );
+}
 
 /** A function that serves a router's `fetch` is skipped, since the router has the routes. */
 function edgeFunction({ evaluator, facts, path }: Analysis, call: ts.CallExpression): void {

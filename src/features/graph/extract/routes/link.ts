@@ -48,7 +48,9 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
           (guard) =>
             `${url}/`.startsWith(guard.path) &&
             [undefined, "ALL", method].includes(guard.method) &&
-            !(guard.file === route.file && guard.router === router && guard.line > route.line),
+            (guard.parameter === undefined
+              ? !(guard.file === route.file && guard.router === router && guard.line > route.line)
+              : `${url}/`.includes(`/:${guard.parameter}/`)),
         );
         const guardLinks = before.flatMap(({ links }) =>
           links.map((link) => ({ ...link, line: route.line })),
@@ -57,6 +59,10 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
           ...behaviour,
           id: `endpoint:${method}:${url}`,
           links: [...route.links, ...guardLinks],
+          flows: [
+            ...(route.flows ?? []),
+            ...before.flatMap(({ parameter, flows = [] }) => (parameter ? flows : [])),
+          ],
           traits: [...route.traits, ...before.flatMap(({ traits }) => traits)],
         };
       });

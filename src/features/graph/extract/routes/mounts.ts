@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector, Plugin } from "../facts.js";
+import { flowsOf } from "../flows/handlers.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
 import { siteId } from "../symbols/sites.js";
@@ -25,7 +26,7 @@ import { urlPaths } from "./settings.js";
 
 export const detectMounts: Detector = (analysis, node) => {
   if (ts.isSourceFile(node)) declarePlugin(analysis);
-  if (!isCallTo(node, /^(?:use|route|mount|register|addHook|group)$/)) return;
+  if (!isCallTo(node, /^(?:use|route|mount|register|addHook|group|param)$/)) return;
   const { evaluator } = analysis;
   const owner = receiverOf(node.expression);
   if (owner === undefined) return;
@@ -39,8 +40,8 @@ export const detectMounts: Detector = (analysis, node) => {
     }),
   });
   evaluator.explore(ask, ({ parents, args }) => {
-    for (const parent of parents)
-      (calleeName(node) === "register" ? register : use)(analysis, node, parent, args);
+    const add = { register, param }[calleeName(node)] ?? use;
+    for (const parent of parents) add(analysis, node, parent, args);
   });
 };
 
@@ -82,6 +83,19 @@ function use(
     if (behaviour.links.length + behaviour.traits.length > 0)
       for (const where of guarded) facts.guards.push({ ...behaviour, ...where });
   }
+}
+
+/** `router.param("id", load)` hands a part of the path to a function, before each route that has it. */
+function param(
+  { evaluator, facts }: Analysis,
+  call: ts.CallExpression,
+  { id }: Router,
+  [names = []]: readonly Values[],
+): void {
+  const flows = flowsOf(evaluator, "parameter", call.arguments.slice(1));
+  const behaviour = { ...behaviourOfHandlers(evaluator, placeOf(call), call.arguments.slice(1)), flows };
+  for (const parameter of textsOf(withItems(names)))
+    facts.guards.push({ ...behaviour, router: id, path: "", parameter });
 }
 
 /** A plugin's router is the first parameter of its function. `fastify-plugin` lifts it into its parent. */

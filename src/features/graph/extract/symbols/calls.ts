@@ -16,6 +16,7 @@ import { classValue, memberNamed, moduleValue, requiredValue } from "./objects.j
 import { assignmentsIn } from "./scopes.js";
 import { HOLE, joined, patternsOf, textsOf } from "./texts.js";
 import {
+  anyOf,
   asSetting,
   type Closure,
   type Deferred,
@@ -205,6 +206,7 @@ function methodResult(
   if (name === "get" && has("environment")) return memberOf(ENVIRONMENT, patternsOf(first())[0] ?? HOLE);
   if (has("list")) {
     if (/^(?:filter|sort|slice|flat)$/.test(name)) return owners;
+    if (/^(?:find|findLast|at)$/.test(name)) return anyOf(itemsOf(owners).flat());
     if (name === "concat") return list(() => itemsOf([...owners, ...args.flatMap((more) => more())]));
     if (name !== "map") return null;
     const mapped = (item: Values): Values =>

@@ -8,17 +8,22 @@ import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
 import { declarationOf, isExportsObject } from "./scopes.js";
 import { joined } from "./texts.js";
 import {
+  anyOf,
   asSetting,
   ENVIRONMENT,
   type Frame,
   foreign,
   GLOBAL,
   itemsOf,
+  keysOf,
   list,
+  MAX_ALTERNATIVES,
   memberOf,
+  ofKind,
   text,
   UNKNOWN,
   type Values,
+  valuesAt,
 } from "./values.js";
 
 export function expressionValue(evaluator: Evaluator, node: ts.Node, frame: Frame | null): Values {
@@ -41,9 +46,13 @@ export function expressionValue(evaluator: Evaluator, node: ts.Node, frame: Fram
     case Kind.ElementAccessExpression: {
       const { expression, argumentExpression } = node as ts.ElementAccessExpression;
       const keys = evaluator.texts(argumentExpression, frame);
-      return keys.length === 0
-        ? UNKNOWN
-        : keys.flatMap((key) => memberOf(evaluator.of(expression, frame), key));
+      const owners = evaluator.of(expression, frame);
+      if (keys.length > 0) return keys.flatMap((key) => memberOf(owners, key));
+      const tables = ofKind(owners, "fields").filter((owner) => ts.isObjectLiteralExpression(owner.node));
+      return anyOf([
+        ...itemsOf(owners).flat(),
+        ...valuesAt(tables, ...keysOf(tables).slice(0, MAX_ALTERNATIVES)),
+      ]);
     }
     case Kind.CallExpression:
     case Kind.NewExpression:

@@ -68,7 +68,7 @@ export const UNKNOWN: Values = [{ kind: "unknown" }];
 export const ENVIRONMENT: Values = [{ kind: "environment" }];
 
 const VARIABLE_NAME = /^(?:\w*[A-Z][A-Z\d_]\w*|[a-z]+_\w+|[A-Z]|port)$/;
-const MAX_ALTERNATIVES = 16;
+export const MAX_ALTERNATIVES = 16;
 
 export function text(content: string): Values {
   return [{ kind: "text", text: content }];
@@ -104,6 +104,11 @@ export function itemsOf(values: Values): Values[] {
 /** These values, and the items of those that are lists. */
 export function withItems(values: Values): Values {
   return values.some(({ kind }) => kind === "list") ? [...values, ...itemsOf(values).flat()] : values;
+}
+
+/** What picking one of these by a key that is not known may give. Only code is followed: a text would be a guess. */
+export function anyOf(choices: Values): Values {
+  return [...UNKNOWN, ...choices.filter(({ kind }) => kind === "closure" || kind === "fields")];
 }
 
 export function keysOf(values: Values): string[] {

@@ -1,6 +1,5 @@
 // Tools with an explicit name: in a registration, a descriptor, a class or a dispatch on the name.
 
-import { behaviourOfHandlers } from "../effects/behaviour.js";
 import type { Analysis, Detector } from "../facts.js";
 import { HANDLER_KEYS } from "../flows/handlers.js";
 import type { Evaluator } from "../symbols/evaluator.js";
@@ -8,24 +7,12 @@ import { baseOf, hasKey, memberNamed } from "../symbols/objects.js";
 import { hasModifier } from "../symbols/scopes.js";
 import { textsOf } from "../symbols/texts.js";
 import { ofKind, valuesAt } from "../symbols/values.js";
-import {
-  bare,
-  calleeName,
-  findAll,
-  isCallable,
-  isEquality,
-  isInvocation,
-  Kind,
-  lastName,
-  placeOf,
-  receiverOf,
-  ts,
-} from "../syntax.js";
+import { bare, calleeName, findAll, isInvocation, Kind, lastName, receiverOf, ts } from "../syntax.js";
 import { addTools, SCHEMA_KEYS } from "./definition.js";
+import { detectDispatch } from "./dispatch.js";
 
 const REGISTERS = /^(?:tool|(?:register|add|define|create)\w*Tool(?:Task)?)$/;
 const MAKES_TOOL = /^(?:tool|\w*Tool)$/;
-const DISPATCHES_ON = /^(?:name|tool(?:Name)?)$/i;
 const USES_TOOL = /^(?:call|execute|run|invoke|use|on|handle|render|log|track|wrap|trace)/;
 
 export const detectNamedTools: Detector = (analysis, node) => {
@@ -33,10 +20,7 @@ export const detectNamedTools: Detector = (analysis, node) => {
   else if (ts.isCallExpression(node)) registration(analysis, node);
   else if (ts.isObjectLiteralExpression(node)) descriptor(analysis, node);
   else if (ts.isClassLike(node)) subclass(analysis, node);
-  else if (ts.isCaseClause(node))
-    branch(analysis, node.parent.parent.expression, node.expression, casesFrom(node));
-  else if (ts.isIfStatement(node) && isEquality(node.expression))
-    branch(analysis, node.expression.left, node.expression.right, [node.thenStatement]);
+  else detectDispatch(analysis, node);
 };
 
 /** `server.registerTool("name", …)`, where the name may come from a caller. */
@@ -125,52 +109,4 @@ function subclass(analysis: Analysis, node: ts.ClassLikeDeclaration): void {
   const handlers = ofKind(valuesAt(values, ...HANDLER_KEYS), "closure").map((handler) => handler.node);
   const key = memberNamed(node, "toolName") ? "toolName" : "name";
   addTools(analysis, textsOf(valuesAt(values, key)), { node, handlers, values });
-}
-
-function casesFrom(clause: ts.CaseClause): ts.Node[] {
-  const { clauses } = clause.parent;
-  return clauses
-    .slice(clauses.indexOf(clause))
-    .filter(({ statements }) => statements.length > 0)
-    .slice(0, 1);
-}
-
-/** A low-level server lists its tools in one place, and picks the code for each by name in another. */
-function branch(
-  { evaluator, facts }: Analysis,
-  subject: ts.Node,
-  label: ts.Node,
-  handlers: readonly ts.Node[],
-): void {
-  if (!DISPATCHES_ON.test(lastName(subject))) return;
-  for (const name of evaluator.texts(label))
-    facts.found.push({
-      id: `tool:${name}`,
-      ...behaviourOfHandlers(evaluator, placeOf(label), [...sharedBefore(label), ...handlers]),
-      role: "branch",
-    });
-}
-
-/** A local function runs only in the branches that call it. */
-function isHelper(statement: ts.Node): boolean {
-  const values = ts.isVariableStatement(statement)
-    ? statement.declarationList.declarations.map(({ initializer }) => initializer)
-    : [statement];
-  return values.every((value) => value !== undefined && isCallable(bare(value)));
-}
-
-/** The statements that run before the dispatch, such as one permission check for all tools. */
-function sharedBefore(node: ts.Node): ts.Node[] {
-  const { parent } = node;
-  if (ts.isFunctionLike(parent) || ts.isSourceFile(parent)) return [];
-  const isBranch = (statement: ts.Node): boolean =>
-    ts.isSwitchStatement(statement) ||
-    (ts.isIfStatement(statement) &&
-      findAll(statement.expression, isEquality).some(({ left }) => DISPATCHES_ON.test(lastName(left))));
-  const earlier = ts.isBlock(parent)
-    ? parent.statements.filter(
-        (statement) => statement.end <= node.pos && !isBranch(statement) && !isHelper(statement),
-      )
-    : [];
-  return [...sharedBefore(parent), ...earlier];
 }
