@@ -175,6 +175,7 @@ test("a check counts in a route's hooks and lists, unless it lets anyone in", ()
     router.put("/posts/a", { onRequest: [server.authenticate] }, change);
     router.put("/posts/b", { middleware }, change);
     router.put("/posts/c", { onRequest: [server.authenticate_optional] }, change);
+    router.put("/posts/e", jwtAuth.required, change);
     router.del("/posts/d", lenient, change);
     router.get("/auth/sessions", requireAuth, change);
     router.delete("/auth/session", change);

@@ -1,4 +1,5 @@
 // One connection to one channel. The bridge makes a new one after each loss.
+/// <reference path="./irc-framework.d.ts" />
 
 import { once } from "node:events";
 import type { Client } from "irc-framework";

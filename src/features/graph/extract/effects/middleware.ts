@@ -2,7 +2,7 @@
 import type { Trait } from "../../../../../projections/graph/model.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { ofKind, withItems } from "../symbols/values.js";
-import { bare, lastName, ts } from "../syntax.js";
+import { bare, dottedName, lastName, ts } from "../syntax.js";
 import { letsAnyoneIn, traitsOfName } from "./traits.js";
 
 const HOOK = /^(?:onRequest|preValidation|preHandler|beforeHandle|middlewares?)$/;
@@ -21,7 +21,7 @@ function partsOf(given: ts.Node): ts.Node[] {
 
 export function traitsOfMiddleware(evaluator: Evaluator, handlers: readonly ts.Node[]): Trait[] {
   return handlers.flatMap(partsOf).flatMap((part) => {
-    const name = lastName(part);
+    const name = lastName(part) === "required" ? dottedName(part) : lastName(part);
     const made = name === "" ? [] : ofKind(withItems(evaluator.of(part)), "foreign");
     if (made.some(({ call }) => call !== null && letsAnyoneIn(call))) return [];
     return [name, ...made.map((one) => one.name)].flatMap(traitsOfName);
