@@ -8,6 +8,7 @@ import { counted } from "../kernel/text.js";
 import type { Learnt } from "../memory/relevance.js";
 import type { JudgedMemory } from "../memory/trust.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
+import { idsIn } from "../workflow/keys.js";
 import type { Dropped, Override, PhaseStatus, Workflow } from "../workflow/model.js";
 import { isDone } from "../workflow/phases.js";
 
@@ -65,16 +66,20 @@ const NO_PATHS: Paths = { paths: [], count: 0 };
 const NOTHING_LEARNT: Learnt<JudgedMemory> = { decisions: [], questions: [], memories: [], candidates: 0 };
 
 function kept({ id, phases }: Workflow, { decisions, questions }: Learnt<JudgedMemory>): ReportRemark[] {
+  const idOf = idsIn(phases);
   return [
     ...decisions
       .filter(({ status }) => status === "approved")
       .map((decision) => ({
-        phase: decision.workflow === id ? decision.phase : null,
+        phase: decision.workflow === id ? decision.phase && idOf(decision.phase) : null,
         text: describeDecision(decision),
       })),
     ...questions
       .filter(({ status }) => status === "answered")
-      .map((question) => ({ phase: question.phase, text: describeQuestion(question) })),
+      .map((question) => ({
+        phase: question.phase && idOf(question.phase),
+        text: describeQuestion(question),
+      })),
     ...phases.flatMap((phase) => {
       const text = phase.closing?.why ?? (phase.status === "blocked" ? null : phase.reason);
       return text === null ? [] : [{ phase: phase.id, text }];

@@ -3,6 +3,7 @@
 import { CairnError } from "../kernel/errors.js";
 import { type Draft, draft } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
+import { derivedName } from "../kernel/redaction/derived-name.js";
 import { isInTree, stemOf } from "../shared/paths.js";
 import type { Index } from "../shared/rows.js";
 import type { ListedPhase, Plan } from "../workflow/plan/plan.js";
@@ -34,7 +35,10 @@ export function importTasks(
   rows: Index,
   { plan, prefix, maxAttempts }: ImportRequest,
 ): { events: Draft[]; result: ImportCounts } {
-  const idOf = (name: string): string => requireName(prefix === "" ? name : `${prefix}-${name}`, "task");
+  // A task's id is a fact, and names its branch, so one that was made from a title keeps no free text.
+  const derived = new Set(plan.phases.filter(({ id, key }) => id !== key).map(({ id }) => id));
+  const idOf = (name: string): string =>
+    requireName(`${prefix}-${derived.has(name) ? derivedName(name, "task") : name}`, "task");
   const listed = new Map(plan.phases.map((phase) => [idOf(phase.id), phase]));
   if (listed.size < plan.phases.length)
     throw new CairnError(

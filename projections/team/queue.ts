@@ -2,6 +2,7 @@
 
 import { CairnError } from "../kernel/errors.js";
 import { compareText } from "../kernel/lists.js";
+import { derivedName } from "../kernel/redaction/derived-name.js";
 import type { Index } from "../shared/rows.js";
 import { membersOf, sizeOf, take } from "../shared/sorted.js";
 import { LANES, rankOf, TASK_SETS, TASKS, tasksIn } from "./board.js";
@@ -35,7 +36,10 @@ export function taskAt(task: TaskRecord, now: string): BoardTask {
 }
 
 export function taskNamed(rows: Index, id: string): TaskRecord {
-  const task = TASKS.get(rows, id) ?? TASKS.get(rows, requireName(id, "task"));
+  const task =
+    TASKS.get(rows, id) ??
+    TASKS.get(rows, requireName(id, "task")) ??
+    TASKS.get(rows, derivedName(requireName(id, "task"), "task"));
   if (task !== undefined) return task;
   throw new CairnError("NOT_FOUND", `There is no task "${id}".`, "See which there are: cairn task list");
 }

@@ -23,9 +23,10 @@ import {
   WorkflowStarted,
 } from "./events.js";
 import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
+import { claimNames, keysIn, namesOf } from "./keys.js";
 import type { Phase, Workflow } from "./model.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
-import { MAX_PHASES, NO_PLAN, type PlannedPhase, unusedId } from "./plan/plan.js";
+import { MAX_PHASES, NO_PLAN, type PhaseTerms } from "./plan/plan.js";
 import type { PlanVersion } from "./revise.js";
 import { storePlan } from "./revise.js";
 import { describeEntry, type Roster, type RosterEntry, workflowsAt } from "./roster.js";
@@ -61,7 +62,12 @@ export function startWorkflow(
     );
   }
   const plan = version?.plan ?? NO_PLAN;
-  const phases = plan.phases.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks }));
+  const keyOf = keysIn(plan.phases);
+  const phases = plan.phases.map(({ key, dependsOn, checks }) => ({
+    id: key,
+    dependsOn: dependsOn.map(keyOf),
+    checks,
+  }));
   const details = plan.phases.map(({ title, description, acceptance, files }) => ({
     title,
     description,
@@ -146,11 +152,11 @@ export function abandonWorkflow({ workflow }: WorkflowTarget, reason: string): D
 /** The result is the new phase's id. */
 export function addPhase(
   { workflow }: WorkflowTarget,
-  request: Omit<PlannedPhase, "id"> & { readonly id: string | undefined },
+  request: PhaseTerms & { readonly id: string | undefined },
 ): Decided<string> {
   const { id: wanted, dependsOn, checks, ...details } = request;
-  const taken = new Set(workflow.phases.map(({ id }) => id));
-  if (taken.size >= MAX_PHASES) {
+  const taken = namesOf(workflow.phases);
+  if (workflow.phases.length >= MAX_PHASES) {
     throw new CairnError(
       "TOO_LARGE",
       `A workflow holds at most ${MAX_PHASES} phases.`,
@@ -165,12 +171,12 @@ export function addPhase(
     );
   }
   const rules = {
-    dependsOn: dependsOn.map((name) => phaseNamed(workflow, name).id),
+    dependsOn: dependsOn.map((name) => phaseNamed(workflow, name).key),
     checks: checks.map(requireCheckName),
   };
-  const phase = unusedId(wanted ?? details.title, taken);
-  const added = draft(PhaseAdded, { workflow: workflow.id, phase, ...rules, ...details });
-  return { events: [added], result: phase };
+  const { id, key } = claimNames(wanted, details.title, taken);
+  const added = draft(PhaseAdded, { workflow: workflow.id, phase: key, ...rules, ...details });
+  return { events: [added], result: id };
 }
 
 export function startPhase(target: WorkflowTarget, phase: Phase, tree: TreeMark | null): Draft[] {
@@ -180,7 +186,7 @@ export function startPhase(target: WorkflowTarget, phase: Phase, tree: TreeMark 
   return [
     draft(PhaseStarted, {
       workflow: target.workflow.id,
-      phase: phase.id,
+      phase: phase.key,
       tree: target.isElsewhere ? null : tree,
     }),
   ];
@@ -202,31 +208,31 @@ export function commitPhase(
   requireDependencies(target, phase);
   const questions = blockingQuestions(request.unanswered ?? [], workflow.id, phase.id);
   const gate = { subject: `Phase ${phase.id}`, checks: checksOfPhase(workflow, phase), questions, flag };
-  const owner = { workflow: workflow.id, phase: phase.id, task: null };
+  const owner = { workflow: workflow.id, phase: phase.key, task: null };
   return passGate(
     { ...gate, unfinished: [], owner, earlier: workflow.overrides },
     evidence,
     request,
     id,
-    (closing) => draft(PhaseCommitted, { workflow: workflow.id, phase: phase.id, ...closing }),
+    (closing) => draft(PhaseCommitted, { workflow: workflow.id, phase: phase.key, ...closing }),
   );
 }
 
 export function blockPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "blocked" && phase.reason === reason) return [];
   requireNotDone(target, phase);
-  return [draft(PhaseBlocked, { workflow: target.workflow.id, phase: phase.id, reason })];
+  return [draft(PhaseBlocked, { workflow: target.workflow.id, phase: phase.key, reason })];
 }
 
 export function skipPhase(target: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "skipped" && phase.reason === reason) return [];
   requireNotDone(target, phase);
-  return [draft(PhaseSkipped, { workflow: target.workflow.id, phase: phase.id, reason })];
+  return [draft(PhaseSkipped, { workflow: target.workflow.id, phase: phase.key, reason })];
 }
 
 export function reopenPhase({ workflow }: WorkflowTarget, phase: Phase, reason: string): Draft[] {
   if (phase.status === "pending" || phase.status === "in_progress") return [];
-  return [draft(PhaseReopened, { workflow: workflow.id, phase: phase.id, reason })];
+  return [draft(PhaseReopened, { workflow: workflow.id, phase: phase.key, reason })];
 }
 
 function requireNotDone({ flag }: WorkflowTarget, phase: Phase): void {

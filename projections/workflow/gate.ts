@@ -9,6 +9,7 @@ import { distinct } from "../kernel/lists.js";
 import { clip, oneLine } from "../kernel/text.js";
 import type { Closing, Paths } from "./events.js";
 import { GateWeakened } from "./events.js";
+import { isKeyOf } from "./keys.js";
 import type { Override, Phase } from "./model.js";
 
 /** The fields of a question that a gate reads. */
@@ -143,7 +144,7 @@ export function blockingQuestions<Asked extends OpenQuestion>(
     (question) =>
       question.isBlocking &&
       question.workflow === workflow &&
-      (phase === null || (question.phase ?? phase) === phase),
+      (phase === null || question.phase === null || isKeyOf(question.phase, phase)),
   );
 }
 

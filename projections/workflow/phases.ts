@@ -2,19 +2,21 @@
 import { CairnError } from "../kernel/errors.js";
 import { suggest } from "../kernel/nearest.js";
 import { slug } from "../kernel/text.js";
+import { isKeyOf } from "./keys.js";
 import type { Phase, Workflow } from "./model.js";
 
 export function isDone({ status }: Phase): boolean {
   return status === "completed" || status === "skipped";
 }
 
-/** Finds a phase by its id, however that was capitalised or spaced. */
+/** Finds a phase by its id or its key, however that was capitalised or spaced. */
 export function phaseNamed({ phases }: Workflow, name: string): Phase {
-  const phase = phases.find(({ id }) => id === slug(name));
+  const typed = slug(name);
+  const phase = phases.find(({ id }) => id === typed) ?? phases.find(({ key }) => isKeyOf(key, typed));
   if (phase !== undefined) return phase;
   const ids = phases.map(({ id }) => id);
   const byPosition = ids[Number(/^(?:phase\W?)?(\d+)$/i.exec(name)?.[1]) - 1];
-  const hint = ids.length === 0 ? 'Add one: cairn phase add "TITLE"' : suggest(byPosition ?? slug(name), ids);
+  const hint = ids.length === 0 ? 'Add one: cairn phase add "TITLE"' : suggest(byPosition ?? typed, ids);
   throw new CairnError("NOT_FOUND", `There is no phase "${name}".`, hint);
 }
 

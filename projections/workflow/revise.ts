@@ -3,9 +3,10 @@
 import type { Draft } from "../kernel/event.js";
 import { draft } from "../kernel/event.js";
 import { PhaseAdded, PhaseReopened, PhaseRevised, PhaseSkipped, PlanStored } from "./events.js";
+import { keysIn } from "./keys.js";
 import type { Phase, Workflow } from "./model.js";
 import { isDone } from "./phases.js";
-import type { Plan, PlannedPhase } from "./plan/plan.js";
+import type { PhaseTerms, Plan, PlannedPhase } from "./plan/plan.js";
 import { refuseCycles } from "./plan/plan.js";
 
 /** A plan as it was just read. */
@@ -18,18 +19,16 @@ export interface PlanVersion {
   readonly digests: readonly string[];
 }
 
-export type PhaseTerms = Omit<PlannedPhase, "id">;
-
 const REMOVED = "It was removed from the plan";
 
-/** `ids` are the phases' ids in the workflow. */
+/** `keys` are the phases' keys in the workflow. */
 export function storePlan(
   workflow: string,
   { plan, source, blob, digests }: PlanVersion,
-  ids: readonly string[],
+  keys: readonly string[],
   rest: { readonly start?: string; readonly droppedChecks: readonly string[] },
 ): Draft {
-  const phases = ids.map((id, index) => ({ id, digest: digests[index] as string }));
+  const phases = keys.map((id, index) => ({ id, digest: digests[index] as string }));
   return draft(PlanStored, {
     workflow,
     format: plan.format,
@@ -62,7 +61,7 @@ export function revisePhase(
 }
 
 function revision(
-  { id }: Workflow,
+  { id, phases }: Workflow,
   phase: Phase,
   terms: PhaseTerms,
   reason: string | null,
@@ -73,8 +72,9 @@ function revision(
   const droppedChecks = phase.checks.filter((name) => !terms.checks.includes(name));
   return draft(PhaseRevised, {
     workflow: id,
-    phase: phase.id,
+    phase: phase.key,
     ...terms,
+    dependsOn: terms.dependsOn.map(keysIn(phases)),
     droppedCriteria,
     droppedChecks,
     reason,
@@ -92,46 +92,65 @@ export function followPlan(workflow: Workflow, version: PlanVersion): Draft[] {
   const { phases, checks } = version.plan;
   // A phase that was added by command is not the plan's to remove.
   const known = new Map((workflow.plan?.phases ?? []).map(({ id, digest }) => [id, digest]));
-  const listed = new Set(phases.map(({ id }) => id));
-  const byId = new Map(workflow.phases.map((phase) => [phase.id, phase]));
-  const absent = new Set(workflow.phases.filter(({ id }) => known.has(id) && !listed.has(id)));
-  const ids = phases.map(({ id, description }) => {
-    // A phase with a new title and the same text is the same phase.
-    const renamed =
-      byId.has(id) || description === ""
-        ? undefined
-        : [...absent].find((old) => unticked(old.description) === unticked(description));
-    if (renamed !== undefined) absent.delete(renamed);
-    return renamed?.id ?? id;
-  });
-  const idOf = new Map(phases.map(({ id }, index) => [id, ids[index] as string]));
+  const matches = matchesOf(workflow, phases, known);
+  const keys = phases.map((planned, index) => (matches[index] ?? planned).key);
+  const keyOf = keysIn(phases.map(({ id }, index) => ({ id, key: keys[index] as string })));
 
   const changes = phases.flatMap((planned, index): Draft[] => {
-    const terms = { ...termsOfPhase(planned), dependsOn: planned.dependsOn.map((id) => idOf.get(id) ?? id) };
-    const phase = byId.get(ids[index] as string);
+    const terms = { ...termsOfPhase(planned), dependsOn: planned.dependsOn.map(keyOf) };
+    const phase = matches[index];
     if (phase === undefined)
-      return [draft(PhaseAdded, { workflow: workflow.id, phase: planned.id, ...terms })];
+      return [draft(PhaseAdded, { workflow: workflow.id, phase: planned.key, ...terms })];
     // An edit elsewhere in the plan must not undo a revision that was made by command.
     if (known.get(phase.id) === version.digests[index]) return [];
     const isBack = phase.status === "skipped" && !known.has(phase.id) && phase.reason === REMOVED;
     return [
       revision(workflow, phase, terms, null),
       ...(isBack
-        ? [draft(PhaseReopened, { workflow: workflow.id, phase: phase.id, reason: "It is back in the plan" })]
+        ? [
+            draft(PhaseReopened, {
+              workflow: workflow.id,
+              phase: phase.key,
+              reason: "It is back in the plan",
+            }),
+          ]
         : []),
     ];
   });
-  const removals = [...absent]
-    .filter((phase) => !isDone(phase))
+  const removals = workflow.phases
+    .filter((phase) => known.has(phase.id) && !matches.includes(phase) && !isDone(phase))
     .flatMap((phase) => [
       revision(workflow, phase, { ...termsOfPhase(phase), acceptance: [], checks: [] }, REMOVED),
-      draft(PhaseSkipped, { workflow: workflow.id, phase: phase.id, reason: REMOVED }),
+      draft(PhaseSkipped, { workflow: workflow.id, phase: phase.key, reason: REMOVED }),
     ]);
   return [
     ...changes,
     ...removals,
-    storePlan(workflow.id, version, ids, {
+    storePlan(workflow.id, version, keys, {
       droppedChecks: workflow.checks.filter((name) => !checks.includes(name)),
     }),
   ];
+}
+
+/** For each of a plan's phases, the workflow's phase that it is, if any. */
+function matchesOf(
+  workflow: Workflow,
+  phases: readonly PlannedPhase[],
+  known: ReadonlyMap<string, string>,
+): (Phase | undefined)[] {
+  const byName = new Map(
+    workflow.phases.flatMap((phase) => [
+      [phase.id, phase],
+      [phase.key, phase],
+    ]),
+  );
+  const named = phases.map(({ id, key }) => byName.get(id) ?? byName.get(key));
+  const absent = new Set(workflow.phases.filter((phase) => known.has(phase.id) && !named.includes(phase)));
+  return phases.map(({ description }, index) => {
+    if (named[index] !== undefined || description === "") return named[index];
+    // A phase with a new title and the same text is the same phase.
+    const renamed = [...absent].find((old) => unticked(old.description) === unticked(description));
+    if (renamed !== undefined) absent.delete(renamed);
+    return renamed;
+  });
 }

@@ -6,8 +6,9 @@ import { ERASED } from "../kernel/text.js";
 import { builtInProjection } from "../shared/projections.js";
 import type { GateWeakened, Judged } from "./events.js";
 import { type Closing, WORKFLOW_EVENTS, type WorkflowStarted } from "./events.js";
+import { idsIn, namesOf, storedNames } from "./keys.js";
 import type { Dropped, Override, Phase, Workflow } from "./model.js";
-import type { PlannedPhase } from "./plan/plan.js";
+import type { PhaseTerms } from "./plan/plan.js";
 
 type WorkflowEvent = EventOf<(typeof WORKFLOW_EVENTS)[number] | typeof CheckRan | typeof CheckDetailed>;
 
@@ -43,8 +44,12 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
     plan: null,
     dropped: [],
     checks,
-    phases: phases.map((phase, index) =>
-      pending({ ...phase, ...(details[index] ?? { title: phase.id, ...untitled }) }),
+    phases: withAdded(
+      [],
+      phases.map(({ id: key, ...rules }, index) => [
+        key,
+        { ...rules, ...(details[index] ?? { title: key, ...untitled }) },
+      ]),
     ),
     ran: [],
     oneOffs: [],
@@ -55,20 +60,30 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
   };
 }
 
-function pending(planned: PlannedPhase): Phase {
-  return { ...planned, status: "pending", reason: null, ran: [], startTree: null, closing: null };
+/** A phase may depend on one that is added after it, so the earlier ones are named again too. */
+function withAdded(present: readonly Phase[], added: readonly [key: string, terms: PhaseTerms][]): Phase[] {
+  const taken = namesOf(present);
+  const pending = { status: "pending", reason: null, ran: [], startTree: null, closing: null } as const;
+  const phases = [
+    ...present,
+    ...added.map(([key, terms]) => ({ ...storedNames(key, terms.title, taken), ...terms, ...pending })),
+  ];
+  const idOf = idsIn(phases);
+  return phases.map((phase) => ({ ...phase, dependsOn: phase.dependsOn.map(idOf) }));
 }
 
 // Clones decide independently, so any event may meet any state. The first event to close something wins.
 function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workflow.started" }>): Workflow {
   const isOpen = workflow.status === "open";
+  const idOf = (key: string): string => workflow.phases.find((phase) => phase.key === key)?.id ?? key;
   switch (event.type) {
     case "_workflow.based": {
       const { workflow: _, start: _start, ...base } = event.data;
       return workflow.base === null ? { ...workflow, base } : workflow;
     }
     case "_plan.stored": {
-      const { workflow: _, start: _start, checks, droppedChecks, ...plan } = event.data;
+      const { workflow: _, start: _start, checks, droppedChecks, ...stored } = event.data;
+      const plan = { ...stored, phases: stored.phases.map(({ id, digest }) => ({ id: idOf(id), digest })) };
       const order = new Map(plan.phases.map(({ id }, index) => [id, index]));
       // The plan's phases take its order, and the others keep their places.
       const sorted = workflow.phases
@@ -85,13 +100,14 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "_phase.revised": {
       const {
         workflow: _,
-        phase,
+        phase: key,
         droppedChecks,
         droppedCriteria,
         reason,
         isByCommand,
         ...terms
       } = event.data;
+      const phase = idOf(key);
       const dropped = [
         ...workflow.dropped,
         ...droppedCriteria.map((text): Dropped => ({ phase, kind: "criterion", text, reason })),
@@ -101,14 +117,14 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
         ? changePhases(
             { ...workflow, dropped },
             ({ id }) => id === phase,
-            () => ({ ...terms, isRevised: isByCommand }),
+            () => ({ ...terms, dependsOn: terms.dependsOn.map(idOf), isRevised: isByCommand }),
           )
         : workflow;
     }
     case "_workflow.moved":
       return isOpen ? { ...workflow, worktree: event.data.worktree, branch: event.data.branch } : workflow;
     case "_gate.weakened":
-      return weakened(workflow, event);
+      return weakened(workflow, event, event.data.phase && idOf(event.data.phase));
     case "_check.detailed": {
       const { name, isOneOff } = event.data;
       const others = workflow.oneOffs.filter((other) => other !== name);
@@ -123,12 +139,12 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "workflow.abandoned":
       return isOpen ? { ...workflow, status: "abandoned", reason: event.data.reason } : workflow;
     case "phase.added": {
-      const { workflow: _, phase: id, ...planned } = event.data;
-      const isNew = workflow.phases.every((phase) => phase.id !== id);
-      return isNew ? { ...workflow, phases: [...workflow.phases, pending({ id, ...planned })] } : workflow;
+      const { workflow: _, phase: key, ...terms } = event.data;
+      const isNew = !namesOf(workflow.phases).has(key);
+      return isNew ? { ...workflow, phases: withAdded(workflow.phases, [[key, terms]]) } : workflow;
     }
     case "phase.started": {
-      const { phase: id, tree } = event.data;
+      const [id, { tree }] = [idOf(event.data.phase), event.data];
       const landmark = { id: event.id, label: `phase ${id} started`, tree };
       return takeOver({ ...workflow, landmark }, id, (phase) => ({
         status: "in_progress",
@@ -137,7 +153,8 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
       }));
     }
     case "phase.committed": {
-      const { workflow: _, phase: id, ...closing } = event.data;
+      const { workflow: _, phase: key, ...closing } = event.data;
+      const id = idOf(key);
       const landmark = { id: event.id, label: `phase ${id} was committed`, tree: closing.tree };
       const overrides = withOverride(workflow, event, id);
       return takeOver({ ...workflow, landmark, overrides }, id, () => ({
@@ -149,14 +166,14 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "phase.blocked":
     case "phase.skipped": {
       const status = event.type === "phase.blocked" ? "blocked" : "skipped";
-      const { phase: id, reason } = event.data;
-      return changePhases(workflow, isUnfinished(id), () => ({ status, reason }));
+      const { phase: key, reason } = event.data;
+      return changePhases(workflow, isUnfinished(idOf(key)), () => ({ status, reason }));
     }
     case "phase.reopened": {
-      const { phase: id, reason } = event.data;
+      const { phase: key, reason } = event.data;
       return changePhases(
         workflow,
-        (phase) => phase.id === id,
+        (phase) => phase.key === key,
         () => ({ status: "pending", reason, closing: null }),
       );
     }
@@ -169,8 +186,8 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
   }
 }
 
-function weakened(workflow: Workflow, event: EventOf<typeof GateWeakened>): Workflow {
-  const { closing: id, phase, reason, weakenings, isOnlyObjection, isRepeat, fingerprint } = event.data;
+function weakened(workflow: Workflow, event: EventOf<typeof GateWeakened>, phase: string | null): Workflow {
+  const { closing: id, reason, weakenings, isOnlyObjection, isRepeat, fingerprint } = event.data;
   if (id === null)
     return {
       ...workflow,

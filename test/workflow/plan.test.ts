@@ -59,6 +59,7 @@ describe("Markdown", () => {
       phases: [
         {
           id: "design",
+          key: "design",
           title: "Design",
           description: FULL.slice(FULL.indexOf("Decide"), FULL.indexOf("\n\n## Phase 1")),
           isDone: false,
@@ -70,6 +71,7 @@ describe("Markdown", () => {
         },
         {
           id: "make",
+          key: "make",
           title: "Build",
           description: FULL.slice(FULL.indexOf("## Phase 1"), FULL.indexOf("\n\n## Risks")),
           isDone: false,

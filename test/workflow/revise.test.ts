@@ -18,6 +18,40 @@ async function started(plan = PLAN) {
   return { project, ledger, phases, edit: (text) => project.write({ "PLAN.md": text }) };
 }
 
+describe("an id that is made from a title", () => {
+  const SECRETIVE =
+    "# G\n\n## Phase 1: Refund Acme\n\n- Paid\n\n## Phase 2: Tell Acme {#tell}\n\nDepends on: Phase 1\n";
+
+  test("is read and typed, and leaves no word behind when the title is erased", async () => {
+    const { project, ledger, phases, edit } = await started(SECRETIVE);
+    await ledger.phase.add({ title: "Refund Acme", dependsOn: ["refund-acme"] });
+    edit(`${SECRETIVE}\n## Phase 3: Bill Acme\n\nDepends on: Phase 4\n\n## Phase 4: Call Acme\n`);
+    await ledger.phase.start({ id: "refund-acme" });
+    const { question } = await ledger.decision.ask({ question: "In full?", blocking: true });
+    expect(question.phase).toBe("refund-acme");
+    const commit = () => ledger.phase.commit({ id: "refund-acme", summary: "Done" });
+    await expect(commit()).rejects.toThrow("has no answer");
+    expect((await ledger.phase.list()).phases.map(({ id, dependsOn }) => [id, ...dependsOn])).toEqual([
+      ["refund-acme"],
+      ["tell", "refund-acme"],
+      ["refund-acme-2", "refund-acme"],
+      ["bill-acme", "call-acme"],
+      ["call-acme"],
+    ]);
+    await ledger.task.import({ file: SECRETIVE });
+    expect((await ledger.task.show({ id: "refund-acme" })).title).toBe("Refund Acme");
+
+    const keys = (await ledger.phase.list()).phases.map(({ key }) => key);
+    expect((await ledger.erase({ text: "Acme", reason: "Private", yes: true })).remaining).toEqual([]);
+    expect(everythingUnder(project.ledger)).not.toMatch(/acme/i);
+    expect(await phases()).toEqual(keys.map((key, index) => `${key} ${index ? "pending" : "in_progress"}`));
+    await expect(commit()).rejects.toThrow("has no answer");
+
+    edit(SECRETIVE.replace("Paid", "Paid twice"));
+    expect((await phases()).slice(0, 2)).toEqual([`${keys[0]} in_progress`, "tell pending"]);
+  });
+});
+
 describe("a stored plan", () => {
   test("is shown and found when its file is gone, and can be erased", async () => {
     const { project, ledger } = await started();

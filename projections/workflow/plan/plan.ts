@@ -4,10 +4,10 @@ import { CairnError } from "../../kernel/errors.js";
 import { distinct } from "../../kernel/lists.js";
 import { suggest } from "../../kernel/nearest.js";
 import { clip, counted, firstFew, slug } from "../../kernel/text.js";
+import { claimNames, type PhaseNames } from "../keys.js";
 import { numberingOf } from "./numbering.js";
 
-export interface PlannedPhase {
-  readonly id: string;
+export interface PhaseTerms {
   readonly title: string;
   readonly description: string;
   readonly acceptance: readonly string[];
@@ -15,6 +15,8 @@ export interface PlannedPhase {
   readonly dependsOn: readonly string[];
   readonly checks: readonly string[];
 }
+
+export interface PlannedPhase extends PhaseNames, PhaseTerms {}
 
 export interface ListedPhase extends PlannedPhase {
   /** Whether the plan marks it as done. That is a claim, and closes nothing. */
@@ -37,7 +39,7 @@ export interface Plan {
 }
 
 /** A phase as a reader found it. */
-export interface PlanStep extends Omit<PlannedPhase, "id"> {
+export interface PlanStep extends PhaseTerms {
   readonly id: string | undefined;
   /** The number that the plan gives it, as in "Phase 0". */
   readonly label: string | undefined;
@@ -92,25 +94,14 @@ export function requireFewEnough(phases: number): void {
   );
 }
 
-/** An id made from `name`. A repeat gets -2, -3 and so on. */
-export function unusedId(name: string, taken: ReadonlySet<string>): string {
-  const base = slug(name) || "phase";
-  let id = base;
-  for (let repeat = 2; taken.has(id); repeat++) id = slug(`${[...base].slice(0, 58).join("")}-${repeat}`);
-  return id;
-}
-
 export function resolvePlan({ format, rules, goal, checks, steps, warnings }: Outline): Plan {
   requireFewEnough(steps.length);
   const taken = new Set<string>();
-  const ids = steps.map((step) => {
-    const id = unusedId(step.id ?? step.title, taken);
-    taken.add(id);
-    return id;
-  });
+  const names = steps.map(({ id, title }) => claimNames(id, title, taken));
+  const ids = names.map(({ id }) => id);
   const find = finderOf(steps, ids);
   const phases = steps.map((step, index): ListedPhase => {
-    const id = ids[index] as string;
+    const { id, key } = names[index] as PhaseNames;
     const { title, description, acceptance, files } = step;
     const named = step.dependsOn.map((name) => find(name) ?? refuseUnknown(id, name, ids));
     const tasks = distinct((step.taskDependencies ?? []).map((name) => slug(name)));
@@ -125,6 +116,7 @@ export function resolvePlan({ format, rules, goal, checks, steps, warnings }: Ou
     };
     return {
       id,
+      key,
       title,
       description,
       acceptance,

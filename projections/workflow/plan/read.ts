@@ -17,7 +17,7 @@ const ONE_FENCE = /^\s*(`{3,})(?:json[cl]?|ndjson|markdown|md)?\n([\s\S]*)\n\1\s
 
 /**
  * Reads a plan from JSON text, Markdown text, or the value that JSON would give.
- * `redact` runs before ids are made from titles, since ids can never be erased.
+ * `redact` runs before ids are made from titles, so that no id shows a secret.
  */
 export function readPlan(source: unknown, redact: Redact = (value) => value): Plan {
   const plan = resolvePlan(redact(outlineOf(source, "phases")));

@@ -117,7 +117,7 @@ export async function erasableByText(
   text: string,
   blobsOf: BlobsOf,
 ): Promise<Erasable> {
-  // An id that was made from the text, such as a phase's from its title, holds it too.
+  // A name that was typed for the text, such as an id, holds it in another spelling.
   const spellings = [text, slug(text)]
     .filter(Boolean)
     .map((spelling) => [spelling, storedForm(spelling)] as const);

@@ -10,6 +10,8 @@ import {
 import type { Reviewer } from "../../../projections/decisions/review.js";
 import { decisionIndex, type Question } from "../../../projections/decisions/state.js";
 import { questionText, resolveCommand } from "../../../projections/decisions/views.js";
+import { withPhaseId } from "../../../projections/workflow/keys.js";
+import { workflows } from "../../../projections/workflow/state.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { expiryOf, timeAt } from "../../operation/clock.js";
 import {
@@ -58,7 +60,9 @@ const id = text("the question's id");
 const cli = { positional: ["id"] };
 
 function lookUp(name: string): Op<Question> {
-  return query({ decisionIndex }, (states) => questionNamed(states.decisionIndex, name, timeAt()));
+  return query({ decisionIndex, workflows }, (states) =>
+    withPhaseId(states.workflows, questionNamed(states.decisionIndex, name, timeAt())),
+  );
 }
 
 function resolved(written: Appended, name: string): Op<ResolvedQuestion> {

@@ -168,7 +168,7 @@ export const add = defineOperation({
   cli: { positional: ["title"] },
   *run(input): OpGen<PhaseChanged> {
     const [here, found] = yield* begin(input.workflow);
-    // An id can never be erased, so what it is made from is redacted first.
+    // An id would show a secret in another spelling, so what it is made from is redacted first.
     const redacting = yield* redactor;
     const title = redacting.text(input.title);
     const { description = "", acceptance = [], dependsOn = [], checks = [] } = input;

@@ -19,8 +19,10 @@ import { oneLine } from "../../../projections/kernel/text.js";
 import { type DoubtedDecision, withDoubts } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { idIn } from "../../../projections/shared/rendering.js";
+import { withPhaseId } from "../../../projections/workflow/keys.js";
+import { workflows } from "../../../projections/workflow/state.js";
 import { timeAt } from "../../operation/clock.js";
-import { type Op, type OpGen, withJournal } from "../../operation/context.js";
+import { type OpGen, query, withJournal } from "../../operation/context.js";
 import { at, flag, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { consult } from "../memory/knowledge.js";
@@ -76,13 +78,15 @@ export const show = defineOperation({
   isReadOnly: true,
   input: { id: text("its id"), at },
   cli: { positional: ["id"] },
-  run: ({ id, at }): Op<DoubtedDecision | Question> =>
-    consult((knowledge) => {
+  *run({ id, at }): OpGen<DoubtedDecision | Question> {
+    const found = yield* consult((knowledge) => {
       const question = questions.get(knowledge.decisionIndex, idIn(id));
       return question === undefined
         ? withDoubts(knowledge, decisionNamed(knowledge.decisionIndex, id))
         : asOf(question, timeAt(at));
-    }, at),
+    }, at);
+    return yield* query({ workflows }, (states) => withPhaseId(states.workflows, found), at);
+  },
   text: (found) =>
     "question" in found ? questionText(found) : [decisionText(found), ...flags(found)].join("\n"),
 });

@@ -17,7 +17,7 @@ export function owningWorkflow(here: Workspace, workflow: string | undefined): O
   return Effect.map(workflowAndPhase(here, { workflow }), (owner) => owner.workflow);
 }
 
-/** The workflow and the phase that a record made here belongs to. */
+/** The workflow, and the key of the phase, that a record made here belongs to. */
 export function workflowAndPhase(
   { place }: Workspace,
   names: { readonly workflow?: string | undefined; readonly phase?: string | undefined },
@@ -28,7 +28,7 @@ export function workflowAndPhase(
       return { workflow: null, phase: null };
     const open = openWorkflow(states, choice);
     const phase = names.phase === undefined ? currentPhase(open) : phaseNamed(open, names.phase);
-    return { workflow: open.id, phase: phase?.id ?? null };
+    return { workflow: open.id, phase: phase?.key ?? null };
   });
 }
 

@@ -35,7 +35,9 @@ export const planFrom = op(function* (given: unknown, source: string | null): Op
   const [parts, whole] = [yield* redactor, yield* redactor];
   const plan = yield* attempt(async () => readPlan(given, (value) => parts.value(value)));
   const content = contentOf(given, whole);
-  const digests = plan.phases.map(({ isDone: _, ...phase }) => sha256Hex(JSON.stringify(phase)).slice(0, 16));
+  const digests = plan.phases.map(({ isDone: _, key: _key, ...phase }) =>
+    sha256Hex(JSON.stringify(phase)).slice(0, 16),
+  );
   return { plan, source, content, blob: sha256Hex(content), digests, redactions: parts.count };
 });
 

@@ -38,7 +38,7 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
             <div class="line">
               <Title
                 title={phase.title}
-                about={phaseSubject(id, phase.id)}
+                about={phaseSubject(id, phase.key)}
                 ids={phase.closing?.findings.map(({ receipt }) => receipt?.id) ?? []}
               />
               <Badge of={phase.closing?.verdict ?? phase.status}>
