@@ -36,6 +36,32 @@ describe("structure", () => {
     expect(titles(source).map((title) => title.replace(/^[\d.]+ /, ""))).toEqual(expected);
   });
 
+  test.each([
+    ["open alike", "## I. А\n**Цель:** а\n## II. Б\n**Цель:** б\n## III. Итоги\nтекст", ["I. А", "II. Б"]],
+    ["name files", "## 背景\n文\n## 修改\n### 1. `a.cs`\n甲\n### 2. `b.cs`\n乙", ["`a.cs`", "`b.cs`"]],
+    [
+      "are changes",
+      "## Finding\nIt fails.\n## Remediation\n1. Rename it\n2. Rerun it",
+      ["Rename it", "Rerun it"],
+    ],
+  ])("numbered parts that %s are phases, with a doubt", (_, source, expected) => {
+    expect(titles(source)).toEqual(expected);
+    expect(readPlan(source).warnings[0]).toMatch(/^The numbered/);
+  });
+
+  test("a phase holds its checkpoint, and not the dependencies between its tasks", () => {
+    const { phases, rules } = readPlan(
+      "## Phase 1: A\n### Task 1: a\n### Task 2: b\n## Checkpoint\n- [ ] It builds\n## Phase 2: B\n### Task 3: c\nDepends on: Task 2",
+    );
+    expect(phases).toMatchObject([{ acceptance: expect.arrayContaining(["It builds"]) }, { dependsOn: [] }]);
+    expect(rules).toBe("");
+  });
+
+  test("open work outside finished phases is pointed out", () => {
+    const { warnings } = readPlan("## Fase 1\n- [x] a\n## Fase 2\n- [x] b\n## Mejoras\n- [ ] c");
+    expect(warnings[0]).toContain("open checkboxes are outside");
+  });
+
   test("two groups of steps may share a title", () => {
     const group = (name) => `## ${name}\n### Step 1: ${name}\n### Step 2: Test\n`;
     expect(titles(group("API") + group("Page"))).toEqual(["API", "Test", "Page", "Test"]);
@@ -53,6 +79,7 @@ describe("structure", () => {
     "# 导出\n## 背景\n- 甲\n## 风险\n- 乙",
     "## 一、背景\n甲\n## 二、架构\n乙",
     "## What happens\nIt stops.\n## To reproduce\n1. Open it\n2. Wait",
+    `${"It is slow on these machines. ".repeat(8)}See:\n- Linux\n- macOS`,
     "## HTTP 404\nGone.\n## HTTP 500\nBroken.",
   ])("%j is one phase, with a warning", (source) => {
     expect(readPlan(source)).toMatchObject({

@@ -6,11 +6,13 @@ import { type Found, phasesOf } from "./phases.js";
 import { BLANK_STEP, type Outline, type PlanStep, requireFewEnough } from "./plan.js";
 import { bestSeries } from "./series.js";
 import { linesText, textOutside } from "./source.js";
-import { checksIn, readStep, valuesOf } from "./step.js";
+import { checksIn, isCheckpoint, readStep, valuesOf } from "./step.js";
 import { labelOf, readField, unmarked, unstamped } from "./wording.js";
 
 export const UNDIVIDED =
   'Its structure does not show phases, so the whole plan is one phase. To divide it, use headings such as "## Phase 1: Build".';
+
+const LEFT_OVER = "Every phase is ticked, and the open checkboxes are outside them.";
 
 /** `find` replaces the search for phases, where a format says where they are. */
 export function outlineOfMarkdown(markdown: string, find?: (body: MarkdownBlock) => Found): Outline {
@@ -22,11 +24,14 @@ export function outlineOfMarkdown(markdown: string, find?: (body: MarkdownBlock)
     children: root.children.flatMap((child) => (child === title ? child.children : [child])),
   };
   const format = formatOf(body);
-  const { phases, doubt } =
+  const found =
     find?.(body) ??
     (format === "execplan" ? phasesOfExecPlan(body) : phasesOf(body, isMostlyAscii(markdown)));
-  requireFewEnough(phases.length);
-  const starts = new Set(phases.map(({ start }) => start));
+  requireFewEnough(found.phases.length);
+  const phases = withCheckpoints(body, found.phases);
+  const starts = new Set(
+    phases.flatMap((phase) => [phase, ...phase.children.filter(isHeading)]).map(({ start }) => start),
+  );
   const fields = fieldsOutside(body, starts);
   const valuesFor = (wanted: string): string[] =>
     fields.flatMap(({ name, values }) => (name === wanted ? values : []));
@@ -52,12 +57,26 @@ export function outlineOfMarkdown(markdown: string, find?: (body: MarkdownBlock)
       ? { ...step, dependsOn: [], looseDependencies: [...step.dependsOn, ...step.looseDependencies] }
       : step;
   });
-  const warnings = [...(doubt === undefined ? [] : [doubt]), ...passedOver(body, starts)];
+  const isLeftOver =
+    steps.every(({ isDone }) => isDone) && outermost(body, ({ marker }) => marker === "box").length > 0;
+  const warnings = [found.doubt ?? [], isLeftOver ? LEFT_OVER : [], passedOver(body, starts)].flat();
   return { ...common, rules: textOutside(lines, phases), steps, warnings };
 }
 
 export function sectionsNamed(body: MarkdownBlock, name: RegExp): MarkdownBlock[] {
   return outermost(body, (block) => isHeading(block) && name.test(unmarked(block.text)));
+}
+
+/** A checkpoint right after a phase says when that phase is done. */
+function withCheckpoints(body: MarkdownBlock, phases: readonly MarkdownBlock[]): MarkdownBlock[] {
+  const starts = new Set(phases.map(({ start }) => start));
+  const checkpoints = new Map(outermost(body, isCheckpoint).map((block) => [block.start, block]));
+  return phases.map((phase) => {
+    const next = checkpoints.get(phase.end);
+    return next?.level !== phase.level || starts.has(next.start)
+      ? phase
+      : { ...phase, end: next.end, children: [...phase.children, next] };
+  });
 }
 
 function formatOf(body: MarkdownBlock): string {

@@ -17,7 +17,7 @@ const SHAPES: readonly RegExp[] = [
   String.raw`[第제]\s?(?<number>${DIGITS}|${HAN})(?:[-~–]\d{1,3})?\s?(?<word>\p{L})`,
   String.raw`(?<number>${DIGITS})(?<word>\p{Script=Hangul}{1,3})${ENDING}`,
   String.raw`(?<number>${DIGITS})(?:-\p{L}{1,2}|[ºª]) (?<word>\p{L}{2,15})${ENDING}`,
-  String.raw`(?<number>${DIGITS}(?=[.):、]\D|[.):、]$)|\d{1,3}(?:\.\d{1,3}){1,3}(?= )|${HAN}(?=[、.]))`,
+  String.raw`(?<number>${DIGITS}(?=[.):、]\D|[.):、]$)|\d{1,3}(?:\.\d{1,3}){1,3}(?= )|${HAN}(?=[、.])|[IVX]{1,4}(?=\. ))`,
   String.raw`(?<word>\p{L}{1,15}?)[ -]?[#№]?(?<number>${DIGITS}[a-zA-Z]?|${HAN})${ENDING}`,
   String.raw`(?<word>\p{L}{2,15}) (?<number>[IVX]{2,4}|\p{Lu}\d?|${ORDINAL})(?=\s?[:.)(—–-]|$)`,
 ].map((shape) => new RegExp(String.raw`^[\[【]?${shape}`, "u"));

@@ -1,8 +1,8 @@
 // Finds the phases among the blocks of a Markdown plan. The clearest sign wins, and with none it finds nothing.
 import { isBox, isHeading, LEAD_IN, type MarkdownBlock, outermost } from "./blocks.js";
-import { numberingOf } from "./numbering.js";
+import { holdsBoxes, holdsWork, isContext, isNumbered, numberedWork, openingAlike } from "./sections.js";
 import { bestSeries } from "./series.js";
-import { namesContext, namesPhaseList, readField, unmarked } from "./wording.js";
+import { namesChange, namesPhaseList, readField, unmarked } from "./wording.js";
 
 export interface Found {
   readonly phases: readonly MarkdownBlock[];
@@ -11,6 +11,8 @@ export interface Found {
 }
 
 const NO_PHASES: Found = { phases: [] };
+/** This much text beside a list only introduces it. */
+const INTRODUCTION_LENGTH = 200;
 
 /** `isEnglish` says whether a heading such as "Risks" would have been recognised as background. */
 export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
@@ -30,10 +32,10 @@ export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
   ];
   for (const sign of signs) {
     const found = sign();
+    // One item among other text does not divide it.
     const isLoneItem =
       found.phases.length === 1 && found.phases[0]?.kind === "item" && body.children.length > 1;
-    if (isLoneItem) return { ...found, doubt: "One list item was read as the only phase." };
-    if (found.phases.length > 0) return found;
+    if (found.phases.length > 0 && !isLoneItem) return found;
   }
   return NO_PHASES;
 }
@@ -59,11 +61,22 @@ function phasesByShape(section: MarkdownBlock, isEnglish: boolean): Found {
   if (headings.length > 1) return phasesInSections(section, headings, isEnglish);
   // One heading is more likely a title, or an afterthought, than the only phase.
   const [heading] = headings;
-  if (heading === undefined || items.some(isOrdered)) return { phases: items };
+  if (heading === undefined || items.some(isOrdered)) return phasesInItems(section, items);
   const inner = phasesOf(heading, isEnglish);
   return items.length === 0 || inner.phases.some((block) => isOrdered(block) || isHeading(block))
     ? inner
-    : { phases: items };
+    : phasesInItems(section, items);
+}
+
+/** A list that is only a small part of the text may list anything, unless it has checkboxes. */
+function phasesInItems(section: MarkdownBlock, items: readonly MarkdownBlock[]): Found {
+  const lengthOf = (blocks: readonly MarkdownBlock[]): number =>
+    blocks.reduce((sum, { text, children }) => sum + text.length + lengthOf(children), 0);
+  const rest = lengthOf(section.children) - lengthOf(items);
+  const isMost = rest <= Math.max(lengthOf(items), INTRODUCTION_LENGTH);
+  const isClear = items.some(isBox) || (isMost && section.level === 0);
+  if (!isClear && !isMost && !items.some(isOrdered)) return NO_PHASES;
+  return { phases: items, doubt: isClear ? undefined : "The only list was read as the phases." };
 }
 
 function phasesInSections(
@@ -80,13 +93,24 @@ function phasesInSections(
   const countsWork = isEnglish
     ? !hasBackground
     : numbered.length < headings.length && !numbered.some(hasSections);
-  if (numbered.length > 1 && (countsWork || numbered.every(holdsWork)))
+  if (numbered.length > 1 && numbered.every(holdsWork)) return { phases: numbered };
+  const alike = openingAlike(numbered);
+  if (alike.length > 0 || (numbered.length > 1 && countsWork))
     return {
-      phases: numbered,
-      doubt: numbered.every(holdsWork) ? undefined : "The numbered sections were read as phases.",
+      phases:
+        alike.length > 0 ? numbered.slice(0, numbered.indexOf(alike.at(-1) as MarkdownBlock) + 1) : numbered,
+      doubt: "The numbered sections were read as phases.",
     };
   const labelled = bestSeries(section, ({ kind }) => kind === "item");
   if (labelled.phases.length > 0) return labelled;
+  const subsections = headings.flatMap(numberedWork);
+  if (subsections.length > 0)
+    return { phases: subsections, doubt: "The numbered subsections were read as phases." };
+  const changes = headings
+    .filter(({ text }) => namesChange(unmarked(text)))
+    .map(numberedIn)
+    .find(({ length }) => length > 1);
+  if (changes !== undefined) return { phases: changes, doubt: "The numbered changes were read as phases." };
   if (headings.every(isEmpty)) return { phases: headings };
   if (isEnglish && headings.every(isBareList))
     return { phases: headings, doubt: "Each section that holds only a list was read as a phase." };
@@ -103,32 +127,17 @@ function phasesInSections(
     : NO_PHASES;
 }
 
-function isContext({ kind, text }: MarkdownBlock): boolean {
-  return kind === "heading" && namesContext(unmarked(text));
+function numberedIn({ children }: MarkdownBlock): MarkdownBlock[] {
+  const headings = children.filter(isHeading);
+  return headings.length > 0 ? headings.filter(isNumbered) : bestItems(children).filter(isOrdered);
 }
 
 function isOrdered({ marker }: MarkdownBlock): boolean {
   return marker !== null && marker !== "bullet";
 }
 
-function isNumbered({ text }: MarkdownBlock): boolean {
-  return numberingOf(unmarked(text))?.word === "";
-}
-
 function hasSections({ children }: MarkdownBlock): boolean {
   return children.some(({ kind, level }) => kind === "heading" && level <= 6);
-}
-
-function holdsBoxes(section: MarkdownBlock): boolean {
-  return outermost(section, isBox).length > 0;
-}
-
-/** Whether a section has a checklist, or a field that only a phase would have. */
-function holdsWork(section: MarkdownBlock): boolean {
-  const isWork = (block: MarkdownBlock): boolean =>
-    isBox(block) ||
-    ["acceptance", "files", "checks", "dependsOn"].includes(readField(unmarked(block.text))?.name ?? "");
-  return outermost(section, isWork).length > 0;
 }
 
 function isEmpty({ children, start, end }: MarkdownBlock): boolean {

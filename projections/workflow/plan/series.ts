@@ -43,9 +43,11 @@ export function bestSeries(section: MarkdownBlock, isCandidate: (block: Markdown
   return {
     phases,
     doubt:
-      rivals.length === 0
-        ? undefined
-        : `The phases begin at ${nameOf(best)}. Other numbered runs were left: ${others}.`,
+      rivals.length > 0
+        ? `The phases begin at ${nameOf(best)}. Other numbered runs were left: ${others}.`
+        : isCounted(best)
+          ? undefined
+          : `The lettered sections from ${nameOf(best)} were read as phases, though they may be choices.`,
     hasLabelOf: ({ text }) => {
       const numbering = numberingOf(unmarked(text));
       return numbering?.word === wordOf(best) && numbers.has(numbering.number);

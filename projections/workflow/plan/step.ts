@@ -15,6 +15,10 @@ export function saysDone(status: string): boolean {
   return DONE_STATUS.test(status);
 }
 
+export function isCheckpoint(block: MarkdownBlock): boolean {
+  return block.kind === "heading" && /^checkpoint\b/i.test(unmarked(block.text));
+}
+
 export function readStep(phase: MarkdownBlock, lines: readonly string[]): PlanStep {
   const found: Collected = {
     id: [],
@@ -79,9 +83,12 @@ function collect(block: MarkdownBlock, within: FieldName | null, found: Collecte
     field !== null && (field.value !== "" || block.children.length > 0 || block.kind !== "item");
   if (isField) add(field.name, field.value, found);
   else if (within !== null) add(within, plain, found);
-  else if (block.kind !== "prose" && !/[:：]$/.test(plain)) add("acceptance", plain, found);
+  else if (block.kind !== "prose" && !isCheckpoint(block) && !/[:：]$/.test(plain))
+    add("acceptance", plain, found);
   const inherited = isField && field.value === "" ? field.name : within;
-  for (const child of block.children) collect(child, inherited, found);
+  // What a numbered task within the phase depends on is another such task, and not a phase.
+  const into = numberingOf(plain)?.word ? { ...found, dependsOn: [], looseDependencies: [] } : found;
+  for (const child of block.children) collect(child, inherited, into);
 }
 
 function add(name: FieldName, value: string, found: Collected): void {

@@ -27,8 +27,11 @@ const LIST_OF_PHASES =
 const MAYBE_LIST_OF_PHASES =
   /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)(?: for \w+)?$/;
 
+const CHANGE =
+  /^(?:(?:the|proposed|suggested|planned|required|recommended|key|code|file) ){0,2}(?:changes|solution|fix(?:es)?|remediation|work|actions|next steps|implementation (?:details|sequence|order)|what to (?:do|build)|what needs to be done)$/;
+
 const CONTEXT =
-  /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
+  /^(?:(?:key|open|known|executive|technical|design|potential|additional|critical|relevant) ){0,2}(?:goals?|objectives?|overview|summary|context|background|introduction|motivation|problem(?: statement| frame)?|current state(?: analysis)?|desired end state|(?:out of |in )?scope(?: boundaries)?|research|sources|non-goals|what we.re not doing|assumptions|constraints|considerations|decisions|alternatives(?: considered)?|trade-?offs|risks?|mitigations?|questions|notes?|(?:steps |how )?to reproduce|repro(?:duction)?(?: steps)?|(?:expected|actual|current) behaviou?r|environment|references|links|appendix|timeline|rollback(?: plan)?|testing strategy|tl;?dr|(?:table of )?contents)$/;
 
 const NAMED_LABEL = new RegExp(
   String.raw`^${PHASE_WORD}(?![a-z])\s*#?(\d+(?:\.\d+)*[a-z]?|[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?:\s*[:.)–—-]\s*|(?<=\d)\s+|\s+(?=\()|$)`,
@@ -50,6 +53,7 @@ export function unmarked(line: string): string {
   return parts
     .join("")
     .replace(/^__(.+)__(:?)$/, "$1$2")
+    .replace(/^(\d)\ufe0f?\u20e3\.? ?/, "$1. ")
     .replace(/^(?:[\p{Extended_Pictographic}\s]|\ufe0f|\u200d)+/u, "")
     .trim();
 }
@@ -84,6 +88,11 @@ function sectionName(plain: string): string {
 export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
   const name = sectionName(plain.slice(0, 200));
   return LIST_OF_PHASES.test(name) ? "yes" : MAYBE_LIST_OF_PHASES.test(name) ? "maybe" : "no";
+}
+
+/** Whether a section says what will change. It may also only describe that. */
+export function namesChange(plain: string): boolean {
+  return CHANGE.test(sectionName(plain.slice(0, 200)));
 }
 
 /** Whether a section is background and not a phase. In doubt, a numbered section counts as a phase. */
