@@ -124,9 +124,9 @@ function outlineOfBacklog(text: string, wanted: Wanted): Outline {
   if (files.length > 1 || wanted === "tasks") return whole;
   const { head, body } = splitFrontMatter(text);
   const planned = outlineOfMarkdown(body, (blocks) => ({
-    phases: sectionsNamed(blocks, /^implementation plan$/i).flatMap(phasesInList),
+    phases: sectionsNamed(blocks, /^implementation (?:plan|steps)$/i).flatMap(phasesInList),
   }));
-  if (planned.steps.length < 2) return { ...whole, checks: planned.checks };
+  if (planned.steps.length < 2) return { ...whole, checks: planned.checks, warnings: [UNDIVIDED] };
   return { ...planned, format: "backlog", goal, rules: paragraphs(head, planned.rules) };
 }
 

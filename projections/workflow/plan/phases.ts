@@ -11,6 +11,7 @@ export interface Found {
 }
 
 const NO_PHASES: Found = { phases: [] };
+const LISTED = "The list items were read as phases.";
 /** This much text beside a list only introduces it. */
 const INTRODUCTION_LENGTH = 200;
 
@@ -27,7 +28,7 @@ export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
   const signs = [
     (): Found => ({ phases: isSummary ? [] : listed }),
     (): Found => series,
-    (): Found => ({ phases: body.children.filter(isPhaseList).flatMap(phasesInList) }),
+    (): Found => phasesInLists(body.children.filter(isPhaseList)),
     (): Found => phasesByShape(body, isEnglish),
   ];
   for (const sign of signs) {
@@ -38,6 +39,17 @@ export function phasesOf(body: MarkdownBlock, isEnglish: boolean): Found {
     if (found.phases.length > 0 && !isLoneItem) return found;
   }
   return NO_PHASES;
+}
+
+/** Of several such sections, one that labels its items holds the phases, and the others sum them up. */
+function phasesInLists(lists: readonly MarkdownBlock[]): Found {
+  const labelled =
+    lists.length > 1 ? lists.map(labelledItems).find(({ phases }) => phases.length > 1) : undefined;
+  return labelled ?? { phases: lists.flatMap(phasesInList) };
+}
+
+function labelledItems(section: MarkdownBlock): Found {
+  return bestSeries(section, ({ kind }) => kind === "item");
 }
 
 /** The phases in a section that is known to list them. */
@@ -74,9 +86,11 @@ function phasesInItems(section: MarkdownBlock, items: readonly MarkdownBlock[]):
     blocks.reduce((sum, { text, children }) => sum + text.length + lengthOf(children), 0);
   const rest = lengthOf(section.children) - lengthOf(items);
   const isMost = rest <= Math.max(lengthOf(items), INTRODUCTION_LENGTH);
-  const isClear = items.some(isBox) || (isMost && section.level === 0);
+  const isOneList =
+    items.some(isOrdered) || section.children.filter(({ level }) => level === LEAD_IN).length < 2;
+  const isClear = items.some(isBox) || (isMost && isOneList && section.level === 0);
   if (!isClear && !isMost && !items.some(isOrdered)) return NO_PHASES;
-  return { phases: items, doubt: isClear ? undefined : "The only list was read as the phases." };
+  return { phases: items, doubt: isClear ? undefined : LISTED };
 }
 
 function phasesInSections(
@@ -101,7 +115,7 @@ function phasesInSections(
         alike.length > 0 ? numbered.slice(0, numbered.indexOf(alike.at(-1) as MarkdownBlock) + 1) : numbered,
       doubt: "The numbered sections were read as phases.",
     };
-  const labelled = bestSeries(section, ({ kind }) => kind === "item");
+  const labelled = labelledItems(section);
   if (labelled.phases.length > 0) return labelled;
   const subsections = headings.flatMap(numberedWork);
   if (subsections.length > 0)
@@ -111,14 +125,16 @@ function phasesInSections(
     .map(numberedIn)
     .find(({ length }) => length > 1);
   if (changes !== undefined) return { phases: changes, doubt: "The numbered changes were read as phases." };
-  if (headings.every(isEmpty)) return { phases: headings };
+  const filled = headings.filter((heading) => !isEmpty(heading));
+  if (4 * filled.length < headings.length)
+    return { phases: headings, doubt: filled.length > 0 ? "Each heading was read as a phase." : undefined };
   if (isEnglish && headings.every(isBareList))
     return { phases: headings, doubt: "Each section that holds only a list was read as a phase." };
   const doubt = "The sections with checkboxes or fields were read as phases.";
   if (withWork.length > 1)
     return { phases: withWork, doubt: withWork.length < headings.length ? doubt : undefined };
   const [only] = withWork;
-  if (only === undefined) return { phases: bestItems(section.children).filter(isOrdered) };
+  if (only === undefined) return { phases: bestItems(section.children).filter(isOrdered), doubt: LISTED };
   const groups = only.children.filter((child) => isHeading(child) && holdsBoxes(child));
   const boxes = outermost(only, isBox);
   if (groups.length > 1) return { phases: groups, doubt };

@@ -1,4 +1,4 @@
-// The English words that plans use for phases, fields and background. They settle what structure leaves open.
+// The words that plans use for phases, fields and background. They settle what structure leaves open.
 import { PHASE_WORD } from "./plan.js";
 
 export type FieldName =
@@ -22,7 +22,13 @@ const FIELD_WORDS: readonly [FieldName, RegExp][] = [
 ];
 
 const LIST_OF_PHASES =
-  /^(?:(?:the|my|proposed|detailed|implementation|execution|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|units|to-?dos?(?: list)?|checklist|task (?:list|breakdown))$/;
+  /^(?:(?:the|my|proposed|detailed|implementation|execution|development|migration|work|action|remaining) ){0,2}(?:phases|steps|tasks|items|milestones|stages|units|to-?dos?(?: list)?|checklist|task (?:list|breakdown))$/;
+
+/** "Tasks" and "steps" in other languages. No structure tells such a list from the criteria beside it. */
+const TRANSLATED_LIST =
+  /^(?:tarefas|tareas|passos|pasos|tâches|étapes|aufgaben|schritte|задачи|шаги|任[务務](?:列表|清[单單])?|タスク(?:一覧)?|작업(?: 목록)?)$/;
+const TRANSLATED_CHANGE =
+  /步[骤驟]|待[办辦完]|実装(?:計画|ステップ|手順)|구현 ?(?:계획|단계|순서)|^план (?:работ|реализации)/;
 
 const MAYBE_LIST_OF_PHASES =
   /^(?:(?:the|my|proposed|detailed|implementation|execution|action) ){0,2}(?:plan|implementation|order|roadmap|approach)(?: for \w+)?$/;
@@ -87,12 +93,14 @@ function sectionName(plain: string): string {
 
 export function namesPhaseList(plain: string): "yes" | "maybe" | "no" {
   const name = sectionName(plain.slice(0, 200));
-  return LIST_OF_PHASES.test(name) ? "yes" : MAYBE_LIST_OF_PHASES.test(name) ? "maybe" : "no";
+  if (LIST_OF_PHASES.test(name) || TRANSLATED_LIST.test(name)) return "yes";
+  return MAYBE_LIST_OF_PHASES.test(name) ? "maybe" : "no";
 }
 
 /** Whether a section says what will change. It may also only describe that. */
 export function namesChange(plain: string): boolean {
-  return CHANGE.test(sectionName(plain.slice(0, 200)));
+  const name = sectionName(plain.slice(0, 200));
+  return CHANGE.test(name) || TRANSLATED_CHANGE.test(name);
 }
 
 /** Whether a section is background and not a phase. In doubt, a numbered section counts as a phase. */
