@@ -1,23 +1,18 @@
 // The brief that a fresh agent reads. The same events and repository always give the same bytes.
 
-import { describeCheck, describeClaim, failureLines } from "../evidence/views.js";
+import { describeCheck, failureLines } from "../evidence/views.js";
 import { type Handoff, isFlagged, type Note } from "../handoff/state.js";
 import { byline } from "../handoff/views.js";
 import { clip, code, firstFew, prose } from "../kernel/text.js";
 import { type BudgetEntry, type Fitted, fitToBudget, type Section, type Shorten } from "../shared/budget.js";
 import type { Topic } from "../shared/topics.js";
-import type { Landmark, Phase, Workflow } from "../workflow/model.js";
-import { isDone } from "../workflow/phases.js";
+import type { Landmark, Workflow } from "../workflow/model.js";
 import { describeEntry } from "../workflow/roster.js";
-import {
-  describeOverride,
-  describePhase,
-  describeProgress,
-  describeState,
-  toldIn,
-} from "../workflow/views.js";
+import { describeOverride, describeProgress, describeState } from "../workflow/views.js";
 import { type BriefLine, bullet, bullets, essential, fileList, RANKS, ranked } from "./entries.js";
-import { OF_PHASE, OF_RULES, phaseEntries, rulesSection } from "./plan-text.js";
+import { FOLLOW_HANDOFF } from "./next-step.js";
+import { blockers, currentPhase, otherPhases } from "./phase-sections.js";
+import { OF_PHASE, OF_RULES, rulesSection } from "./plan-text.js";
 import type { Situation } from "./situation.js";
 import type { Status } from "./status.js";
 import { describeElsewhere } from "./status.js";
@@ -30,7 +25,7 @@ const MAX_FAILING = 5;
 export function baselineOf({ handoff, workflow }: Situation): Landmark | null {
   return handoff === null
     ? (workflow?.landmark ?? null)
-    : { id: handoff.id, label: "the handoff", tree: handoff.tree };
+    : { id: handoff.id, at: handoff.at, label: "the handoff", tree: handoff.tree };
 }
 
 export function briefOf(situation: Situation, status: Status, seen: Observations, budget: number): Fitted {
@@ -41,7 +36,7 @@ export function briefOf(situation: Situation, status: Status, seen: Observations
     opening(situation),
     blockers(workflow?.phases ?? []),
     ...(workflow && phase ? currentPhase(workflow, phase) : []),
-    ...(workflow ? [rulesSection(workflow)] : []),
+    ...(workflow ? [rulesSection(workflow, phase)] : []),
     ...(handoff ? [lastHandoff(handoff, workflow)] : []),
     checks(status, seen),
     { heading: "## Overrides", entries: ranked("overrides", RANKS.overrides, bullets(overrides)) },
@@ -96,38 +91,6 @@ function opening({ workflow, elsewhere, previous }: Situation): Section {
     entries.push(...ranked("details", RANKS.acceptance, bullets(facts.flat())));
   }
   return { heading: "# Cairn brief", entries };
-}
-
-function blockers(phases: readonly Phase[]): Section {
-  const blocked = phases.filter(({ status }) => status === "blocked");
-  const entries = blocked.map(({ id, reason }) => essential(bullet(reason ?? "", `${prose(id)}: `)));
-  return { heading: "## Blocked", entries };
-}
-
-function currentPhase(workflow: Workflow, phase: Phase): Section[] {
-  const { id, title, acceptance, files, status, reason } = phase;
-  const reopened = status === "pending" && reason !== null ? [reason] : [];
-  const { entries, firstPart } = phaseEntries(phase);
-  const isTold = toldIn(firstPart);
-  const summary = [
-    essential(
-      (shorten) => `${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(title))}`,
-    ),
-    ...ranked("details", RANKS.acceptance, bullets(reopened, "Reopened: ")),
-    ...ranked(
-      "acceptance criteria",
-      RANKS.acceptance,
-      bullets(
-        acceptance.filter((criterion) => !isTold(criterion)),
-        "Accept: ",
-      ),
-    ),
-    ...fileList(files.filter((file) => !isTold(file))),
-  ];
-  return [
-    { heading: "## Current phase", entries: summary },
-    { heading: "### As the plan has it", entries },
-  ];
 }
 
 function lastHandoff(handoff: Handoff, workflow: Workflow | null): Section {
@@ -196,26 +159,8 @@ function noteEntries(notes: readonly Note[]): BudgetEntry[] {
   ];
 }
 
-function otherPhases(workflow: Workflow, current: Phase | undefined): Section {
-  const others = workflow.phases.filter((phase) => phase !== current && phase.status !== "blocked");
-  const line =
-    (phase: Phase): BriefLine =>
-    (shorten) => {
-      const { id, title, closing, reason } = phase;
-      const said = [
-        closing?.summary ?? reason ?? title,
-        ...(closing?.claims.map(describeClaim) ?? []),
-        ...(closing?.risks.map((risk) => `Risk: ${risk}`) ?? []),
-      ];
-      return `- ${prose(id)} (${prose(describePhase(workflow, phase))}): ${prose(shorten(said.join(" | ")))}`;
-    };
-  // The phases nearest to the present matter most: the last that were done, and the first still to do.
-  const done = ranked("phases", RANKS.phases, others.filter(isDone).reverse().map(line)).reverse();
-  const toDo = ranked("phases", RANKS.phases, others.filter((phase) => !isDone(phase)).map(line));
-  return { heading: "## Other phases", entries: [...done, ...toDo] };
-}
-
 function nextLine({ nextAction, nextCommand }: Status, shorten: Shorten): string {
+  if (nextAction.startsWith(FOLLOW_HANDOFF)) return `${FOLLOW_HANDOFF} above.`;
   if (nextCommand === null) return prose(shorten(nextAction));
   const command = nextCommand.length > 300 ? shorten(nextCommand) : nextCommand;
   return `${prose(nextAction.slice(0, -nextCommand.length))} ${code(command)}`;

@@ -13,6 +13,7 @@ export const RANKS = {
   detail: 6,
   output: 7,
   notes: 8,
+  restOfPhase: 8.5,
   phases: 9,
   context: 10,
   rest: 11,
@@ -26,10 +27,15 @@ export function essential(line: BriefLine): BudgetEntry {
   return { rank: ESSENTIAL, kind: "", line };
 }
 
-export function ranked(kind: string, rank: number, lines: readonly BriefLine[]): BudgetEntry[] {
+export function ranked(
+  kind: string,
+  rank: number,
+  lines: readonly BriefLine[],
+  few: number = FIRST_FEW,
+): BudgetEntry[] {
   return lines.map((line, index) => ({
     kind,
-    rank: index < FIRST_FEW ? rank : AFTER_THE_REST + index,
+    rank: index < few ? rank : AFTER_THE_REST + index,
     line,
   }));
 }

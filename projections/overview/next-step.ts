@@ -1,10 +1,11 @@
 import type { CheckStatus } from "../evidence/decide.js";
-import { describeCheck } from "../evidence/views.js";
 import { clip } from "../kernel/text.js";
 import type { NextStep } from "../shared/topics.js";
 import { rerunCommand } from "../workflow/gate.js";
 import type { Phase, Workflow } from "../workflow/model.js";
 import type { Situation } from "./situation.js";
+
+export const FOLLOW_HANDOFF = "Follow the handoff";
 
 /** The one thing to do next. `required` are the next gate's checks, and `offered` the steps of other features. */
 export function nextStep(
@@ -16,8 +17,7 @@ export function nextStep(
   const blocking = offered.find(({ isBlocking }) => isBlocking);
   if (blocking !== undefined) return blocking;
   if (workflow === null) {
-    if (handoff !== null)
-      return { sentence: `Follow the handoff: ${clip(handoff.next, 200)}`, command: null };
+    if (handoff !== null) return { sentence: `${FOLLOW_HANDOFF}: ${clip(handoff.next, 200)}`, command: null };
     return offered[0] ?? { sentence: "Start a workflow", command: 'cairn start --goal "…" --plan FILE' };
   }
   if (workflow.status !== "open")
@@ -36,7 +36,10 @@ export function nextStep(
   const failed = required.find(({ standing }) => standing === "failed");
   if (failed !== undefined) {
     return {
-      sentence: `Check ${failed.name} ${describeCheck(failed)}. ${failed.content === "other" ? "Once that is fixed," : "Fix that, then"} rerun it`,
+      sentence:
+        failed.content === "other"
+          ? `Once its failure is fixed, rerun check ${failed.name}`
+          : `Fix the failure of check ${failed.name}, then rerun it`,
       command: rerunCommand(failed, flag),
     };
   }

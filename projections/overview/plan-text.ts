@@ -2,94 +2,89 @@
 
 import { printable } from "../kernel/text.js";
 import type { BudgetEntry, Section } from "../shared/budget.js";
+import { signatureOf } from "../shared/terms.js";
 import type { Phase, Workflow } from "../workflow/model.js";
 import { toldIn } from "../workflow/views.js";
 import { RANKS } from "./entries.js";
+import { MAX_PART_LENGTH, type Part, partsOf } from "./plan-parts.js";
+import { byWorth } from "./plan-worth.js";
 
 export const OF_PHASE = "parts of the phase";
 export const OF_RULES = "parts of the plan";
 
-const MAX_PART_LENGTH = 500;
 /** This much of the phase, and of the rules, comes before the rest of the brief's lists. */
 const FIRST_OF_PHASE = 2400;
-const FIRST_OF_RULES = 1800;
-/** Where not all fits, what binds the work comes before background. */
-const BINDING =
-  /\b(?:must|never|always|do not|don['’]t|only|constraints?|rules?|requirements?|non-goals?|out of scope)\b|必须|禁止|不要|нельзя|должн/i;
-/** The headings of what says when the work is done, and of what is already settled. */
-const SETTLING = /acceptance|success.criteria|verification|validation|decisions?\b/i;
-/** A heading, or a tag on a line of its own, which some plans use instead. */
-const SECTION_START = /^(?:#+ |<\w+>$)/m;
+const FIRST_OF_RULES = 1500;
 
-/** Paragraphs, with each heading joined to what follows it, and long ones cut between lines. */
-function partsOf(text: string): string[] {
-  const parts: string[] = [];
-  let isOpen = false;
-  for (const line of text.split("\n").map((each) => each.trimEnd())) {
-    const last = parts.at(-1) ?? "";
-    if (line === "") isOpen &&= /^#+ [^\n]*$/.test(last);
-    else if (isOpen && last.length + line.length < MAX_PART_LENGTH)
-      parts[parts.length - 1] = `${last}\n${line}`;
-    else isOpen = parts.push(line) > 0;
-  }
-  return parts;
-}
-
-/** `order` says which parts get the room first. */
+/** `order` says which parts get the room first. Each brings the parts that it cannot be read without. */
 function entriesOf(
   kind: string,
-  parts: readonly string[],
-  order: readonly number[],
-  rank: number,
-  first: number,
+  parts: readonly Part[],
+  order: readonly Part[],
+  rankAt: (length: number) => number,
 ): BudgetEntry[] {
-  const ranks: number[] = [];
+  const ranks = new Map<Part, number>();
   let length = 0;
-  for (const index of order) {
-    length += (parts[index] as string).length;
-    ranks[index] = length <= first || index === order[0] ? rank : RANKS.rest + length / 1e9;
+  for (const wanted of order) {
+    const needed: Part[] = [];
+    for (let part: Part | null = wanted; part !== null && !ranks.has(part); part = part.parent)
+      needed.push(part);
+    for (const part of needed.reverse()) {
+      ranks.set(part, rankAt(length) + length / 1e9);
+      length += part.text.length;
+    }
   }
-  return parts.map((part, index) => ({
-    kind,
-    rank: ranks[index] as number,
-    line: (shorten) => printable(shorten(part)).replace(/^/gm, "    "),
-  }));
+  return parts.flatMap((part) => {
+    const rank = ranks.get(part);
+    return rank === undefined
+      ? []
+      : { kind, rank, line: (shorten) => printable(shorten(part.text)).replace(/^/gm, "    ") };
+  });
 }
 
 /** `firstPart` is the text that is most likely to be shown. */
 export function phaseEntries({ title, description }: Phase): { entries: BudgetEntry[]; firstPart: string } {
-  const isTitle = (part: string): boolean =>
-    part.replace(/^(?:#+ |[-*] \[.\] (?:\([\d :TZ-]+\) )?)/, "") === title;
-  const parts = partsOf(description).filter((part) => !isTitle(part));
-  const entries = entriesOf(OF_PHASE, parts, [...parts.keys()], RANKS.acceptance, FIRST_OF_PHASE);
-  const isWhole = (part: string, index: number): boolean =>
-    entries[index]?.rank === RANKS.acceptance && part.length < 2 * MAX_PART_LENGTH;
-  return { entries, firstPart: parts.filter(isWhole).join("\n") };
+  const [opening = "", ...others] = description.split("\n");
+  const isTitle = opening.replace(/^(?:#+ |[-*] \[.\] (?:\([\d :TZ-]+\) )?)/, "") === title;
+  const parts = partsOf(isTitle ? others.join("\n") : description);
+  const entries = entriesOf(OF_PHASE, parts, parts, (length) =>
+    length < FIRST_OF_PHASE ? RANKS.acceptance : RANKS.restOfPhase,
+  );
+  const isWhole = ({ text }: Part, index: number): boolean =>
+    (entries[index] as BudgetEntry).rank < RANKS.risks && text.length < 2 * MAX_PART_LENGTH;
+  return {
+    entries,
+    firstPart: parts
+      .filter(isWhole)
+      .map(({ text }) => text)
+      .join("\n"),
+  };
 }
 
-export function rulesSection({ plan, goal }: Workflow): Section {
-  const isGoal = (part: string): boolean => toldIn(goal)(part.replace(/^(?:#+ )?\W*goal\W*$/im, ""));
-  const parts = partsOf((plan?.rules ?? "").replace(/^# .*/, (title) => (isGoal(title) ? "" : title))).filter(
-    (part) => !isGoal(part),
-  );
-  // Sections stay together, since a paragraph may mean the opposite without its heading.
-  const sections: number[][] = [];
-  for (const [index, part] of parts.entries())
-    if (index === 0 || part.search(SECTION_START) === 0) sections.push([index]);
-    else sections.at(-1)?.push(index);
-  const weightOf = (section: readonly number[]): number => {
-    const texts = section.map((index) => parts[index] as string);
-    const heading = texts[0]?.split("\n")[0] ?? "";
-    if (BINDING.test(heading)) return 3;
-    if (SETTLING.test(heading)) return 2;
-    return texts.filter((text) => BINDING.test(text)).length / texts.length;
-  };
-  const order = sections
-    .map((section) => ({ section, weight: weightOf(section) }))
-    .sort((one, other) => other.weight - one.weight)
-    .flatMap(({ section }) => section);
+export function rulesSection({ plan, goal, phases }: Workflow, phase: Phase | undefined): Section {
+  const isGoal = toldIn(goal);
+  const rules = (plan?.rules ?? "").replace(/^# .*/m, (title) => (isGoal(title) ? "" : title));
+  const parts = partsOf(withoutSummaries(rules, phases));
+  const isInPhase = toldIn(phase?.description ?? "");
+  const said = new Set<string>();
+  const isNew = ({ text }: Part): boolean =>
+    !isGoal(text.replace(/^\W*goal\W*/i, "")) &&
+    !isInPhase(text) &&
+    said.size < said.add(signatureOf(text)).size;
+  const order = byWorth(parts, `${phase?.title ?? ""}\n${phase?.description ?? ""}`).filter(isNew);
   return {
     heading: "## The plan's rules",
-    entries: entriesOf(OF_RULES, parts, order, RANKS.rules, FIRST_OF_RULES),
+    entries: entriesOf(OF_RULES, parts, order, (length) =>
+      length < FIRST_OF_RULES ? RANKS.rules : RANKS.rest,
+    ),
   };
+}
+
+/** A plan's checklist of its own phases repeats the brief's list, with ticks that may be out of date. */
+function withoutSummaries(rules: string, phases: readonly Phase[]): string {
+  const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}+/gu, "");
+  const titles = new Set(phases.map(({ title }) => lettersOf(title)));
+  return rules.replace(/^[-*] \[.\] (?:\*\*)?(?:\p{L}+ [\d.]+: )?([^*\n]+).*\n?/gmu, (line, title: string) =>
+    titles.has(lettersOf(title)) ? "" : line,
+  );
 }

@@ -91,6 +91,7 @@ export function focusOf({ workflow, handoff }: Situation): Focus {
     isOpen: workflow?.status === "open",
     phase: phase?.id ?? null,
     handoff: handoff?.id ?? null,
+    handoffAt: handoff?.at ?? "",
     subject,
   };
 }

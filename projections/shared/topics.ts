@@ -29,5 +29,7 @@ export interface Focus {
   readonly isOpen: boolean;
   readonly phase: string | null;
   readonly handoff: string | null;
+  /** When that handoff was made. With none it is empty, which sorts before every time. */
+  readonly handoffAt: string;
   readonly subject: Subject;
 }

@@ -44,6 +44,7 @@ export interface Dropped {
 /** The last time that the workflow's tree was recorded. */
 export interface Landmark {
   readonly id: string;
+  readonly at: string;
   readonly label: string;
   readonly tree: TreeMark | null;
 }

@@ -54,7 +54,7 @@ function started({ id, at, data }: EventOf<typeof WorkflowStarted>): Workflow {
     ran: [],
     oneOffs: [],
     overrides: [],
-    landmark: { id, label: "the workflow started", tree },
+    landmark: { id, at, label: "the workflow started", tree },
     closing: null,
     reason: null,
   };
@@ -145,7 +145,7 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     }
     case "phase.started": {
       const [id, { tree }] = [idOf(event.data.phase), event.data];
-      const landmark = { id: event.id, label: `phase ${id} started`, tree };
+      const landmark = { id: event.id, at: event.at, label: `phase ${id} started`, tree };
       return takeOver({ ...workflow, landmark }, id, (phase) => ({
         status: "in_progress",
         reason: null,
@@ -155,7 +155,7 @@ function evolve(workflow: Workflow, event: Exclude<WorkflowEvent, { type: "workf
     case "phase.committed": {
       const { workflow: _, phase: key, ...closing } = event.data;
       const id = idOf(key);
-      const landmark = { id: event.id, label: `phase ${id} was committed`, tree: closing.tree };
+      const landmark = { id: event.id, at: event.at, label: `phase ${id} was committed`, tree: closing.tree };
       const overrides = withOverride(workflow, event, id);
       return takeOver({ ...workflow, landmark, overrides }, id, () => ({
         status: "completed",

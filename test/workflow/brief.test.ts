@@ -71,7 +71,7 @@ test("the brief holds what a fresh agent needs", async () => {
     - Cookies need SameSite (tester, TIME)
 
     ## Next action
-    Check test failed with exit 1. Fix that, then rerun it: \`cairn check test\`
+    Fix the failure of check test, then rerun it: \`cairn check test\`
     "
   `);
 });

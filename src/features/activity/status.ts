@@ -1,4 +1,3 @@
-import { decodeTime } from "ulid";
 import { handoverIn } from "../../../projections/activity/handover.js";
 import { activityTopics } from "../../../projections/activity/sessions.js";
 import { activities } from "../../../projections/activity/state.js";
@@ -9,7 +8,7 @@ export const contribute: Contributor = ({ here: { worktree }, focus, at, isBrief
   query(
     { activities },
     ({ activities: rows }) => {
-      const handoffAt = focus.handoff === null ? "" : new Date(decodeTime(focus.handoff)).toISOString();
+      const { handoffAt } = focus;
       const { topics, step } = handoverIn(rows, { worktree, handoffAt, hasWorkflow: focus.isOpen, isBrief });
       return { topics: [...topics, ...activityTopics(rows, worktree, isBrief)], step };
     },

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect";
-import { decodeTime } from "ulid";
 import { clip } from "../../../projections/kernel/text.js";
 import { baselineOf, briefOf, DEFAULT_BUDGET } from "../../../projections/overview/brief.js";
 import type { Status } from "../../../projections/overview/status.js";
@@ -38,8 +37,7 @@ export const resume = defineOperation({
     if (head !== null) here.prefetchStaged();
     const { situation, status, tree } = yield* progressAt(here, { ...input, isBrief: true });
     const since = baselineOf(situation);
-    const changes =
-      since && (yield* ownChangesSince(here, since.tree, new Date(decodeTime(since.id)).toISOString(), tree));
+    const changes = since && (yield* ownChangesSince(here, since.tree, since.at, tree));
     const state = head === null || tree === null ? null : yield* Effect.promise(() => gitStateOf(here, head));
     const failures = yield* failuresOf(status);
     const { text, ...fitted } = briefOf(situation, status, { changes, failures, git: state }, budget);

@@ -1,4 +1,3 @@
-import { decodeTime } from "ulid";
 import { type Contribution, NOTHING_TO_ADD } from "../../../projections/shared/topics.js";
 import { board } from "../../../projections/team/board.js";
 import { edits } from "../../../projections/team/edits.js";
@@ -27,9 +26,8 @@ export const contribute = op(function* ({
   const claims = hasEvents("file.claimed", "task.claimed")
     ? yield* query({ board, fileClaims }, (states) => liveClaims(states, now), at)
     : [];
-  const handedOffAt = focus.handoff === null ? "" : new Date(decodeTime(focus.handoff)).toISOString();
   const clashes = hasEvents("agent.tool_called")
-    ? yield* query({ edits }, (states) => clashLines(states.edits, claims, viewer, handedOffAt), at)
+    ? yield* query({ edits }, (states) => clashLines(states.edits, claims, viewer, focus.handoffAt), at)
     : [];
   return { topics: [...unread, ...fileTopics(claims, clashes), ...tasks.topics], step: tasks.step };
 });
