@@ -14,8 +14,7 @@ const NEAREST_PHASES = 2;
 export function currentPhase(workflow: Workflow, phase: Phase): Section[] {
   const { title, acceptance, files, status, reason } = phase;
   const reopened = status === "pending" && reason !== null ? [reason] : [];
-  const { entries, firstPart } = phaseEntries(phase);
-  const isTold = toldIn(firstPart);
+  const isTold = toldIn(phase.description);
   const summary = [
     essential((shorten) => headline(workflow, phase, isSpelledBy(phase) ? [] : [title], shorten)),
     ...ranked("details", RANKS.acceptance, bullets(reopened, "Reopened: ")),
@@ -31,7 +30,7 @@ export function currentPhase(workflow: Workflow, phase: Phase): Section[] {
   ];
   return [
     { heading: "## Current phase", entries: summary },
-    { heading: "### As the plan has it", entries },
+    { heading: "### As the plan has it", entries: phaseEntries(phase) },
   ];
 }
 

@@ -41,7 +41,11 @@ export function partsOf(text: string): Part[] {
       opening = null;
     } else if (line === "") {
       if (!isCode && opening !== null && !leadsIn(last.text)) opening = null;
-    } else if (opening !== null && last.text.length + line.length < MAX_PART_LENGTH) {
+    } else if (
+      opening !== null &&
+      last.text.length + line.length < MAX_PART_LENGTH &&
+      (isCode || !/^[\w-]+:$/.test(line))
+    ) {
       last.text += `\n${line}`;
     } else {
       const above = headings.at(-1)?.part ?? null;

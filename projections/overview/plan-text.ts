@@ -6,14 +6,14 @@ import { signatureOf } from "../shared/terms.js";
 import type { Phase, Workflow } from "../workflow/model.js";
 import { toldIn } from "../workflow/views.js";
 import { RANKS } from "./entries.js";
-import { MAX_PART_LENGTH, type Part, partsOf } from "./plan-parts.js";
+import { type Part, partsOf } from "./plan-parts.js";
 import { byWorth } from "./plan-worth.js";
 
 export const OF_PHASE = "parts of the phase";
 export const OF_RULES = "parts of the plan";
 
 /** This much of the phase, and of the rules, comes before the rest of the brief's lists. */
-const FIRST_OF_PHASE = 2400;
+const FIRST_OF_PHASE = 3000;
 const FIRST_OF_RULES = 1500;
 
 /** `order` says which parts get the room first. Each brings the parts that it cannot be read without. */
@@ -42,23 +42,17 @@ function entriesOf(
   });
 }
 
-/** `firstPart` is the text that is most likely to be shown. */
-export function phaseEntries({ title, description }: Phase): { entries: BudgetEntry[]; firstPart: string } {
+/** The parts with its criteria come first, and then the others as they stand. */
+export function phaseEntries({ title, description, acceptance }: Phase): BudgetEntry[] {
   const [opening = "", ...others] = description.split("\n");
   const isTitle = opening.replace(/^(?:#+ |[-*] \[.\] (?:\([\d :TZ-]+\) )?)/, "") === title;
   const parts = partsOf(isTitle ? others.join("\n") : description);
-  const entries = entriesOf(OF_PHASE, parts, parts, (length) =>
+  const criteria = new Set(acceptance.map(lettersOf));
+  const holdsCriterion = ({ text }: Part): boolean =>
+    text.split("\n").some((line) => criteria.has(lettersOf(line.replace(/<\/?\w+>|\[x\]/g, ""))));
+  return entriesOf(OF_PHASE, parts, [...parts.filter(holdsCriterion), ...parts], (length) =>
     length < FIRST_OF_PHASE ? RANKS.acceptance : RANKS.restOfPhase,
   );
-  const isWhole = ({ text }: Part, index: number): boolean =>
-    (entries[index] as BudgetEntry).rank < RANKS.risks && text.length < 2 * MAX_PART_LENGTH;
-  return {
-    entries,
-    firstPart: parts
-      .filter(isWhole)
-      .map(({ text }) => text)
-      .join("\n"),
-  };
 }
 
 export function rulesSection({ plan, goal, phases }: Workflow, phase: Phase | undefined): Section {
@@ -82,9 +76,12 @@ export function rulesSection({ plan, goal, phases }: Workflow, phase: Phase | un
 
 /** A plan's checklist of its own phases repeats the brief's list, with ticks that may be out of date. */
 function withoutSummaries(rules: string, phases: readonly Phase[]): string {
-  const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}+/gu, "");
   const titles = new Set(phases.map(({ title }) => lettersOf(title)));
   return rules.replace(/^[-*] \[.\] (?:\*\*)?(?:\p{L}+ [\d.]+: )?([^*\n]+).*\n?/gmu, (line, title: string) =>
     titles.has(lettersOf(title)) ? "" : line,
   );
+}
+
+function lettersOf(text: string): string {
+  return text.toLowerCase().replace(/\P{L}+/gu, "");
 }

@@ -7,7 +7,7 @@ import { MAX_PART_LENGTH, type Part } from "./plan-parts.js";
 type Sign = readonly [pattern: RegExp, worth: number];
 
 const BINDING =
-  /\b(?:must|never|always|(?:do|does|should) not|don['’]t|avoid|only|unchanged|constraints?|rules?|requirements?|principles?|conventions?|non-goals?|out of scope|nunca|siempre|sempre|debe|deve)\b|必须|必須|禁止|不要|不得|规范|原则|方針|반드시|금지|원칙|нельзя|должн|только|правил/i;
+  /\b(?:must(?:_haves)?|no new|never|always|(?:do|does|should) not|don['’]t|avoid|only|unchanged|constraints?|rules?|requirements?|principles?|conventions?|non-goals?|out of scope|nunca|siempre|sempre|debe|deve)\b|必须|必須|禁止|不要|不得|规范|原则|方針|반드시|금지|원칙|нельзя|должн|только|правил/i;
 
 /** What the headings over a part add to its worth. */
 const IN_HEADINGS: readonly Sign[] = [
@@ -24,6 +24,8 @@ const IN_TEXT: readonly Sign[] = [
   [BINDING, 1.5],
   // A command to run.
   [/`[a-z]+ [^`]{1,100}`/, 1],
+  // A list of paths, which shares many words with a phase and says little.
+  [/(?:^[ @-]{0,8}[\w.-]{1,80}\/\S{1,200}\n){3}/m, -3],
   // A drawing.
   [/[│├└─┌┐┘]|\+--|-->/, -2],
 ];

@@ -52,6 +52,27 @@ describe("an id that is made from a title", () => {
   });
 });
 
+describe("a brief of a long plan", () => {
+  const filler = (word) =>
+    Array.from(
+      { length: 80 },
+      (_, index) => `The ${word} number ${index} is described here at some length.`,
+    ).join("\n\n");
+
+  test("keeps what bears on the phase under its heading, the criteria once, and the state of the tree", async () => {
+    const phase = `## Phase 1: Rotate tokens\n\n${filler("case").slice(0, 1500)}\n\n- It logs each rotation\n\n`;
+    const { project, ledger } = await started(
+      `# Auth\n\n## Design\n\n${filler("screen")}\n\n### Vault\n\nOld tokens stay valid for an hour.\n\n${phase}${DOCS}`,
+    );
+    project.write({ "a.txt": "edited" });
+    const { brief, omitted } = await ledger.resume();
+    expect(omitted["parts of the plan"]).toBeGreaterThan(0);
+    expect(brief).toContain("### Vault\n    Old tokens stay valid");
+    expect(brief.split("It logs each rotation")).toHaveLength(2);
+    expect(brief).toContain("`a.txt`");
+  });
+});
+
 describe("a stored plan", () => {
   test("is shown and found when its file is gone, and can be erased", async () => {
     const { project, ledger } = await started();
