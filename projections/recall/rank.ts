@@ -28,6 +28,9 @@ const AS_NAME = 0.5;
 /** What a term is worth to the documents around the one that has it, and to the rest of its session. */
 const NEARBY = { answer: 0.7, after: 0.5, before: 0.35, fade: 0.7, reach: 3, session: 0.2 };
 
+/** Factors within a session. Its first document says what it is about, and one that asks is seldom the answer. */
+const IN_SESSION = { first: 1.2, asks: 0.85 };
+
 /** A term this common is near nearly everything, so spreading it would only cost time. */
 const EVERYWHERE = { documents: 2000, share: 0.1 };
 
@@ -152,6 +155,8 @@ class Scorer {
       const thread = traits[row + THREAD] as number;
       // A document outside any session counts as its own session.
       score += NEARBY.session * (thread === -1 ? score : (this.#threadScores[thread] as number));
+      if (thread !== -1 && traits[row + PREVIOUS] === -1) score *= IN_SESSION.first;
+      if (thread !== -1 && marks & MARKS.asks) score *= IN_SESSION.asks;
       if (actors.size > 0 && actors.has(traits[row + ACTOR] as number)) score *= BOOSTS.actor;
       if (isInPeriod) score *= BOOSTS.period;
       if (marks & facetMark) score *= BOOSTS.facet;
