@@ -142,6 +142,23 @@ describe("files of other tools", () => {
     ]);
   });
 
+  test("an issue with no body, with trailing spaces, or with its tasks beside its criteria", () => {
+    expect(titles({ title: "Fix it", body: null })).toEqual(["Fix it"]);
+    const body = "**Critérios:**\n- Passa\n- Roda\n\n**Tarefas:**\n- Escrever\n- Rodar";
+    expect(readPlan(`title:\tTestes  \nlabels:  \n--  \n${body}`)).toMatchObject({
+      goal: "Testes",
+      phases: [{ title: "Escrever" }, { title: "Rodar" }],
+    });
+  });
+
+  test("JSON Lines with a comment, and a roadmap whose phases are only a checklist", () => {
+    expect(titles('// Exported\n{"title":"A"}\n{"title":"B"}')).toEqual(["A", "B"]);
+    expect(titles("## Milestones\n- v1.0\n## Phases\n- [ ] Phase 1: A\n- [ ] Phase 2: B")).toEqual([
+      "A",
+      "B",
+    ]);
+  });
+
   test("a GSD plan", () => {
     const task =
       '<task type="auto">\n<name>Task 1: Save</name>\n<files>a.ts, b.ts</files>\n<action>\n1. if (a < b)\n</action>\n<done>It is on disk</done>\n</task>';

@@ -13,7 +13,7 @@ import { labelOf } from "./wording.js";
 export type Wanted = "phases" | "tasks";
 
 /** What `gh issue view` prints to a pipe. */
-const ISSUE_HEAD = /^title:\t(.*)\n(?:[\w -]+:(?:\t.*)?\n){1,30}--\n/;
+const ISSUE_HEAD = /^title:\t(.*)\n(?:[\w -]+:(?:[\t ].*)?\n){1,30}--[\t ]*\n/;
 const TODOS = /^todos:.*\n(?:(?: .*|- .*)?\n)*/m;
 
 export function outlineOfDocument(text: string, wanted: Wanted): Outline {
@@ -27,19 +27,20 @@ export function outlineOfDocument(text: string, wanted: Wanted): Outline {
   return { ...outline, rules: paragraphs(rest, outline.rules) };
 }
 
-export function outlineOfIssue(title: string, head: string, body: string, wanted: Wanted): Outline {
+export function outlineOfIssue(name: string, head: string, body: string, wanted: Wanted): Outline {
+  const title = name.trim() || undefined;
   const outline = outlineOfMarkdown(
     body.replace(/\r\n?/g, "\n"),
     wanted === "tasks" ? () => ({ phases: [] }) : undefined,
   );
   const steps = outline.steps.map((step) =>
-    outline.warnings.includes(UNDIVIDED) ? { ...step, title } : step,
+    outline.warnings.includes(UNDIVIDED) ? { ...step, title: title ?? step.title } : step,
   );
   const warnings = wanted === "tasks" ? [] : outline.warnings;
   return {
     ...outline,
     format: "issue",
-    goal: title,
+    goal: title ?? outline.goal,
     steps,
     rules: paragraphs(head, outline.rules),
     warnings,

@@ -11,6 +11,7 @@ const MAX_PLAN_LENGTH = 512 * 1024;
 /** An opening that Markdown does not have: `[link]` and `[x] task` are not JSON. */
 const JSON_OPENING = /^\s*(?:\{|\[\s*(?:["{[']|\]\s*$|$|\d+\s*,|\/\/)|\/[/*])/;
 const JSON_LINES = /^\s*\{.*\} *\n\s*\{"/;
+const COMMENT_LINE = /^(?:\/\/|#).*/gm;
 /** A plan that was piped from another tool may be coloured. */
 const COLOUR_CODE = /\p{Cc}\[[\d;]*m/gu;
 const ONE_FENCE = /^\s*(`{3,})(?:json[cl]?|ndjson|markdown|md)?\n([\s\S]*)\n\1\s*$/i;
@@ -33,8 +34,10 @@ function outlineOf(source: unknown, wanted: Wanted): Outline {
   if (typeof source !== "string") return outlineOfValue(source, wanted);
   const text = cleaned(source);
   if (!JSON_OPENING.test(text)) return outlineOfDocument(text, wanted);
-  if (!JSON_LINES.test(text)) return outlineOfValue(parseJsonText(text, "INVALID_PLAN", "The plan"), wanted);
-  const records = text
+  const uncommented = text.replace(COMMENT_LINE, "");
+  if (!JSON_LINES.test(uncommented))
+    return outlineOfValue(parseJsonText(text, "INVALID_PLAN", "The plan"), wanted);
+  const records = uncommented
     .split("\n")
     .flatMap((line, index) =>
       line.trim() === "" ? [] : [parseJsonText(line, "INVALID_PLAN", `The record on line ${index + 1}`)],

@@ -20,9 +20,10 @@ export function outlineOfValue(value: unknown, wanted: Wanted): Outline {
       ? { ...outline, format: "task-master", steps: outline.steps.map((step) => tagged(step, "master")) }
       : outline;
   }
-  if (typeof value.title === "string" && typeof value.body === "string") {
-    const issue = new Fields(value, "");
-    return outlineOfIssue(value.title, issue.rest("body"), value.body, wanted);
+  // GitHub gives null for the body of an issue that has only a title.
+  if (typeof value.body === "string" || (value.body === null && typeof value.title === "string")) {
+    const title = typeof value.title === "string" ? value.title : "";
+    return outlineOfIssue(title, new Fields(value, "").rest("body"), value.body ?? "", wanted);
   }
   return outlineOfTags(value) ?? outlineOfJson(value);
 }
