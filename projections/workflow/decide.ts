@@ -23,7 +23,7 @@ import {
   WorkflowStarted,
 } from "./events.js";
 import { blockingQuestions, type ClosingRequest, passGate } from "./gate.js";
-import { claimNames, keysIn, namesOf } from "./keys.js";
+import { claimNames, namesOf, storedPhases } from "./keys.js";
 import type { Phase, Workflow } from "./model.js";
 import { checksOfPhase, checksOfWorkflow, isDone, openDependencies, phaseNamed } from "./phases.js";
 import { MAX_PHASES, NO_PLAN, type PhaseTerms } from "./plan/plan.js";
@@ -62,12 +62,7 @@ export function startWorkflow(
     );
   }
   const plan = version?.plan ?? NO_PLAN;
-  const keyOf = keysIn(plan.phases);
-  const phases = plan.phases.map(({ key, dependsOn, checks }) => ({
-    id: key,
-    dependsOn: dependsOn.map(keyOf),
-    checks,
-  }));
+  const phases = storedPhases(plan.phases);
   const details = plan.phases.map(({ title, description, acceptance, files }) => ({
     title,
     description,

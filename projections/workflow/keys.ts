@@ -59,6 +59,14 @@ export function keysIn(phases: Phases): (id: string) => string {
   return (id) => keys.get(id) ?? id;
 }
 
+/** A plan's phases, as the facts of a workflow's start hold them. */
+export function storedPhases(
+  phases: readonly (PhaseNames & Record<"dependsOn" | "checks", readonly string[]>)[],
+): { id: string; dependsOn: string[]; checks: readonly string[] }[] {
+  const keyOf = keysIn(phases);
+  return phases.map(({ key, dependsOn, checks }) => ({ id: key, dependsOn: dependsOn.map(keyOf), checks }));
+}
+
 /** A question or a decision, with its phase's id in place of the key. */
 export function withPhaseId<
   Owned extends { readonly workflow: string | null; readonly phase: string | null },

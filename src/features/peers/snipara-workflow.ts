@@ -6,6 +6,7 @@ import { type JsonRecord, objectOf, objectsOf } from "../../../projections/kerne
 import { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { WorkflowFinished, WorkflowStarted } from "../../../projections/workflow/events.js";
 import { blockingQuestions } from "../../../projections/workflow/gate.js";
+import { storedPhases } from "../../../projections/workflow/keys.js";
 import type { Workflow } from "../../../projections/workflow/model.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import {
@@ -66,7 +67,7 @@ async function reasonNotToAdvance(
 function plannedIn(batch: ImportBatch, phases: readonly JsonRecord[]): readonly PlannedPhase[] | null {
   try {
     requireFewEnough(phases.length);
-    // Ids can never be erased, so they are made from redacted text.
+    // An id would show a secret in another spelling, so it is made from redacted text.
     const steps = new Redactor(batch.journal.author.surroundings).value(phases.map(planStepOf));
     return resolvePlan({ ...NO_PLAN, steps }).phases;
   } catch (error) {
@@ -93,7 +94,7 @@ export async function readWorkflow(batch: ImportBatch): Promise<string | null> {
     workflow,
     worktree: hasConflict ? ELSEWHERE : here.worktree,
     checks: [],
-    phases: planned.map(({ id, dependsOn, checks }) => ({ id, dependsOn, checks })),
+    phases: storedPhases(planned),
     tree: null,
   };
   const details = planned.map(({ title, description, acceptance, files }) => ({
@@ -107,7 +108,8 @@ export async function readWorkflow(batch: ImportBatch): Promise<string | null> {
 
   const gate = known === undefined ? null : await reasonNotToAdvance(batch, known, planned);
   for (const [index, phase] of phases.entries()) {
-    const place = { workflow, phase: (planned[index] as PlannedPhase).id };
+    const { id, key } = planned[index] as PlannedPhase;
+    const place = { workflow, phase: known?.phases.find((other) => other.id === id)?.key ?? key };
     readPhaseDecisions(batch, place, phase);
     folder.leaveOut(
       `${WORKFLOW_FILE}: a gate of a phase, which is no command that Cairn can run`,
