@@ -11,3 +11,4 @@ export const { Catalog } = await load("src/engine/replay/catalog");
 export const { FEATURES } = await load("src/features");
 export const { openContext } = await load("src/operation/context");
 export const { commandsOf } = await load("src/operation/feature");
+export const { Tree } = await load("src/platform/tree");

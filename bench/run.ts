@@ -37,6 +37,7 @@ const ROWS: Record<string, () => unknown> = {
   context: apart("context.ts"),
   viewer: apart("viewer.ts"),
   wide: apart("wide.ts"),
+  year: apart("year.ts"),
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
 const unknown = names.find((name) => !(name in ROWS));

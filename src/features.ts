@@ -17,6 +17,7 @@ import memory from "./features/memory/feature.js";
 import overview from "./features/overview/feature.js";
 import packs from "./features/packs/feature.js";
 import peers from "./features/peers/feature.js";
+import prune from "./features/prune/feature.js";
 import recall from "./features/recall/feature.js";
 import report from "./features/report/feature.js";
 import runtime from "./features/runtime/feature.js";
@@ -34,6 +35,7 @@ export const FEATURES = [
   overview,
   log,
   audit,
+  prune,
   sync,
   delegation,
   decisions,

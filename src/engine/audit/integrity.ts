@@ -4,9 +4,10 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
 import type { Projection } from "../../../projections/kernel/projection.js";
 import { counted } from "../../../projections/kernel/text.js";
-import type { Repair } from "../log/corrections.js";
+import type { Pruning, Repair } from "../log/corrections.js";
 import { describeDamage } from "../log/damage.js";
 import type { ChainsVerified, Problem } from "../log/verify.js";
+import { leftovers } from "../prune/leftovers.js";
 import { checkSnapshots, type SnapshotVerdict } from "../replay/check-snapshots.js";
 import { type Fold, foldOf } from "../replay/folds.js";
 import type { Journal } from "../replay/journal.js";
@@ -21,6 +22,8 @@ export interface Integrity extends ChainsVerified {
   readonly erased: number;
   /** Damage that a repair has put on record. */
   readonly repairs: readonly Repair[];
+  /** What `prune` has removed, on record. */
+  readonly prunings: readonly Pruning[];
   /** The projections whose snapshots agree with a replay. */
   readonly snapshots: readonly string[];
 }
@@ -72,6 +75,10 @@ export async function integrityOf(
         `The erased words of ${event} are not overwritten, at byte ${offset} of ${chain}.jsonl. Run: cairn audit repair`,
       );
   }
+  for (const { chain } of await leftovers(corrected))
+    warnings.push(
+      `A prune that has not finished left ${chain}.jsonl, which does not count. Run: cairn prune --yes`,
+    );
 
   const verdicts: SnapshotVerdict[] = [];
   if (problems.length === 0 && journal.store.cache.folders().length > 0) {
@@ -91,6 +98,7 @@ export async function integrityOf(
     warnings,
     erased: corrections.reduce((sum, { digests }) => sum + (digests?.size ?? 0), 0),
     repairs: corrections.flatMap(({ repairs }) => repairs),
+    prunings: corrections.flatMap(({ prunings }) => prunings),
     snapshots: verdicts.filter(({ agrees }) => agrees).map(({ name }) => name),
   };
 }

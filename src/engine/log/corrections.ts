@@ -1,13 +1,22 @@
-// Erasures and repairs change how other chains are read. They are kept in small chains of their own, so that a
+// Erasures, repairs and prunings change how other chains are read. They are kept in small chains of their own, so that a
 // reader knows all of them before it starts, however long or damaged the others are.
 
 import { ChainReader } from "./chain.js";
 import { isCount } from "./json.js";
 import { type Head, NO_HEAD } from "./seal.js";
-import { type ChainInfo, type ChainSource, type ErasedDigests, sourceOf } from "./source.js";
+import {
+  type ChainInfo,
+  type ChainSource,
+  type ErasedDigests,
+  isChainName,
+  logOf,
+  sourceOf,
+} from "./source.js";
 
 export const CORRECTION_PREFIX = "mend";
 export const SALVAGE_PREFIX = "salvage";
+export const KEPT_PREFIX = "kept";
+export const PRUNED_TYPE = "_ledger.pruned";
 
 /** The facts of an `event.erased`. */
 export interface Erasure {
@@ -31,28 +40,57 @@ export interface Repair {
   readonly salvagedEvents: number;
 }
 
+/** The facts of a `_ledger.pruned`. */
+export interface Pruning {
+  /** What it removed was recorded before this time. */
+  readonly before: string;
+  readonly events: number;
+  readonly blobs: number;
+  readonly replaced: readonly Replacement[];
+}
+
+/** Chains of activity that no longer count, and the chain that has copies of the commits which stay. */
+export interface Replacement {
+  readonly chains: readonly string[];
+  readonly kept: string | null;
+}
+
 export interface Corrections {
   /** In the order of their chains, and of recording within each. */
   readonly erasures: readonly Erasure[];
   readonly digests: ErasedDigests | undefined;
   readonly repairs: readonly Repair[];
+  readonly prunings: readonly Pruning[];
+  /** The chains that those have replaced. */
+  readonly pruned: ReadonlySet<string>;
   /** How far each undamaged chain of corrections was read. */
   readonly ends: ReadonlyMap<string, number>;
 }
 
-export const NO_CORRECTIONS: Corrections = { erasures: [], digests: undefined, repairs: [], ends: new Map() };
+export const NO_CORRECTIONS: Corrections = {
+  erasures: [],
+  digests: undefined,
+  repairs: [],
+  prunings: [],
+  pruned: new Set(),
+  ends: new Map(),
+};
 
 export function isCorrectionChain(chain: string): boolean {
   return /\/mend[0-9a-f]{20}$/.test(chain);
 }
 
-/** Grows with every erasure and repair of a log, and so serves as a version number for its corrections. */
+/** Grows with every erasure, repair and pruning of a log, and so serves as a version number for its corrections. */
 export function correctionBytes(chains: readonly ChainInfo[]): number {
   return chains.reduce((sum, { chain, size }) => (isCorrectionChain(chain) ? sum + size : sum), 0);
 }
 
 function isSalvageChain(chain: string): boolean {
   return /\/salvage[0-9a-f]{20}$/.test(chain);
+}
+
+export function isKeptChain(chain: string): boolean {
+  return /^activity\/kept[0-9a-f]{20}$/.test(chain);
 }
 
 export async function readCorrections(
@@ -66,6 +104,8 @@ export async function readCorrections(
 
   const erasures: Erasure[] = [];
   const repairs: Repair[] = [];
+  // By id, since a folder holds copies of its database's corrections.
+  const pruningsById = new Map<string, Pruning>();
   const ends = new Map<string, number>();
   for (const [info, bytes] of contents) {
     const reader = new ChainReader(sourceOf(bytes, claimed), info, NO_HEAD);
@@ -74,13 +114,17 @@ export async function readCorrections(
       for (const event of lines.map((line) => line.parse())) {
         if (event?.type === "event.erased" && isErasure(event.data)) erasures.push(event.data);
         if (event?.type === "chain.repaired" && isRepair(event.data)) repairs.push(event.data);
+        if (event?.type === PRUNED_TYPE && isActivity(info.chain) && isPruning(event.data))
+          pruningsById.set(event.id, event.data);
       }
     });
     if (damage === null) ends.set(info.chain, reader.head.end);
   }
   const digests =
     erasures.length === 0 ? undefined : new Map(erasures.map(({ event, digest }) => [event, digest]));
-  return { erasures, digests, repairs, ends };
+  const prunings = [...pruningsById.values()];
+  const pruned = new Set(prunings.flatMap(({ replaced }) => replaced.flatMap(({ chains }) => chains)));
+  return { erasures, digests, repairs, prunings, pruned, ends };
 }
 
 function claimedDigests(bytes: Uint8Array): [string, string][] {
@@ -99,6 +143,24 @@ function isRepair(data: unknown): data is Repair {
   return [chain, damage?.message].every(isText) && isHead(head);
 }
 
+/** No pruning can hide a work chain, or a correction. */
+function isPruning(data: unknown): data is Pruning {
+  const { before, events, blobs, replaced } = data as Pruning;
+  const isPrunable = (chain: string): boolean => isActivity(chain) && !isCorrectionChain(chain);
+  const isReplacement = (one: Replacement | null): boolean =>
+    Array.isArray(one?.chains) && one.chains.every(isPrunable);
+  return (
+    isText(before) &&
+    [events, blobs].every(isCount) &&
+    Array.isArray(replaced) &&
+    replaced.every(isReplacement)
+  );
+}
+
+function isActivity(chain: string): boolean {
+  return isText(chain) && isChainName(chain) && logOf(chain) === "activity";
+}
+
 export function isHead(head: Head | undefined): boolean {
   return [head?.seal, head?.lastId].every(isText) && isCount(head?.end);
 }
@@ -107,10 +169,18 @@ export function isText(value: unknown): boolean {
   return typeof value === "string";
 }
 
-/** The chains as readers must see them: a repaired one ends at its last good commit, and its salvage appears. */
-export function applyCorrections(infos: readonly ChainInfo[], { repairs, ends }: Corrections): ChainInfo[] {
+/** A copy counts only once a correction names it. */
+function isShown(chain: string, { repairs, prunings, pruned }: Corrections): boolean {
+  if (pruned.has(chain)) return false;
+  if (isKeptChain(chain)) return prunings.some(({ replaced }) => replaced.some(({ kept }) => kept === chain));
+  return !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain);
+}
+
+/** The chains as readers must see them: a repaired one ends at its last good commit, and copies take its place. */
+export function applyCorrections(infos: readonly ChainInfo[], corrections: Corrections): ChainInfo[] {
+  const { repairs, ends } = corrections;
   return infos
-    .filter(({ chain }) => !isSalvageChain(chain) || repairs.some(({ salvage }) => salvage === chain))
+    .filter(({ chain }) => isShown(chain, corrections))
     .map((info) => {
       // A repair shortens the chain only in the clone that made it. Another clone's copy may be intact.
       const head = repairs.find(

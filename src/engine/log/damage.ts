@@ -23,6 +23,13 @@ export class DamageError extends CairnError {
   }
 }
 
+/** A chain that is being read has been replaced. That is no damage, and a new listing has what was kept. */
+export class PrunedMeanwhile extends CairnError {
+  constructor() {
+    super("LEDGER_BUSY", "The activity log was pruned meanwhile.", "Try again.");
+  }
+}
+
 export function describeDamage({ chain, line, offset, message }: Damage): string {
   return `${chain}.jsonl, line ${line} (byte ${offset}): ${message}`;
 }
@@ -35,7 +42,8 @@ export async function damageAt(
   chain: string,
   offset: number,
   message: string,
-): Promise<DamageError> {
+): Promise<DamageError | PrunedMeanwhile> {
+  if (await source.isPruned?.(chain)) return new PrunedMeanwhile();
   let line = 1;
   for (let start = 0; start < offset; start += COUNTING_BYTES) {
     const bytes = await source.read(chain, start, Math.min(COUNTING_BYTES, offset - start));

@@ -23,6 +23,8 @@ export interface ChainSource {
   read(chain: string, offset: number, length: number, scratch?: Uint8Array): Promise<Uint8Array>;
   /** @internal What has been erased in the chain's log: as last seen, or as it is now. */
   erased?(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined>;
+  /** @internal Whether a pruning has replaced the chain by now. */
+  isPruned?(chain: string): Promise<boolean>;
   /** @internal Defaults to the system. */
   readonly host?: Host;
 }

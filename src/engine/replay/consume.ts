@@ -12,9 +12,10 @@ import { isCorrectionChain, isText } from "../log/corrections.js";
 import type { Cursor } from "../log/merge.js";
 import { advanced, LogReader } from "../log/merge.js";
 import { headAt } from "../log/rewind.js";
-import type { Commit } from "../log/scanner.js";
+import { type Commit, headOf } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import { findTip } from "../log/tip.js";
+import { pastKept } from "../prune/positions.js";
 import { anySignal } from "../signals.js";
 import type { Catalog } from "./catalog.js";
 import { changesOf } from "./changes.js";
@@ -34,7 +35,7 @@ export interface ConsumeOptions<Type extends string = string> extends EventFilte
   readonly onErased?: Handler<string> | undefined;
 }
 
-type Position = Readonly<Record<string, Pick<Head, "number" | "seal">>>;
+type Position = Readonly<Record<string, Omit<Head, "end">>>;
 
 const Advanced = engineEvent<{ readonly consumer: string; readonly chains: Position }>(
   "_consumer.advanced",
@@ -83,7 +84,7 @@ export async function consume(
     const erased = onErased && isCorrectionChain(commit.chain) ? erasedBy(commit) : [];
     for (const event of events) await handle(event);
     for (const id of erased) await onErased?.(id);
-    done[commit.chain] = { number: commit.number, seal: commit.seal };
+    done[commit.chain] = { number: commit.number, seal: commit.seal, lastId: headOf(commit).lastId };
     // Saving with nothing delivered would make consumers answer each other's saves for ever.
     isSaveDue ||= events.length + erased.length > 0;
   }
@@ -96,7 +97,9 @@ export async function consume(
   }
 
   for await (const _ of changesOf(journal.store, logs, signal)) {
-    for await (const commits of new LogReader(corrected, await durableChains(corrected, logs), cursor)) {
+    const chains = await durableChains(corrected, logs);
+    cursor = await pastKept(corrected, chains, cursor, { ...saved, ...cursor });
+    for await (const commits of new LogReader(corrected, chains, cursor)) {
       try {
         for (const commit of commits) if (!signal.aborted) await deliver(commit);
       } finally {

@@ -11,7 +11,7 @@ import { type ChainInfo, type ChainSource, type ErasedDigests, logOf } from "../
 import type { Store } from "../stores/store.js";
 import { finishErasures } from "./scrub.js";
 
-/** A store's chains with erasures and repairs applied. Everything above the stores reads through this. */
+/** A store's chains with its corrections applied. Everything above the stores reads through this. */
 export class CorrectedStore implements ChainSource {
   readonly raw: Store;
   readonly host: Host;
@@ -42,6 +42,11 @@ export class CorrectedStore implements ChainSource {
   async erased(chain: string, when: "last seen" | "now"): Promise<ErasedDigests | undefined> {
     if (when === "now") await this.chains([logOf(chain)]);
     return this.corrections(logOf(chain)).digests;
+  }
+
+  async isPruned(chain: string): Promise<boolean> {
+    await this.chains([logOf(chain)]);
+    return this.corrections(logOf(chain)).pruned.has(chain);
   }
 
   /** As of the last listing, which is as far as any reader in this process has seen. */

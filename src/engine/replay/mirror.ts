@@ -45,7 +45,7 @@ export async function copyCorrections(from: Store, to: Store): Promise<boolean> 
   for (const info of await uncopied(source, target)) {
     if (!isCorrectionChain(info.chain)) continue;
     for await (const commits of new ChainReader(source, info, NO_HEAD))
-      hasCopied = (await extend(target, copyOf(info.chain), commits)) || hasCopied;
+      hasCopied = (await extend(target, copyOf(info.chain, target), commits)) || hasCopied;
   }
   return hasCopied;
 }
@@ -57,7 +57,8 @@ export async function copyActivity(from: Store, to: Store, isLocal: IsLocalType)
   for (const info of await uncopied(source, target)) {
     if (isCorrectionChain(info.chain)) continue;
     // Hooks keep adding to the chain, and each command would otherwise read all of it again.
-    const bookmark = `copied.${await to.ownChain("activity", "")}.${info.chain}`.replaceAll("/", ".");
+    const copy = copyOf(info.chain, target);
+    const bookmark = `copied.${await to.ownChain("activity", "")}.${copy}`.replaceAll("/", ".");
     const saved = parseObject(
       Buffer.from(from.cache.read(`${bookmark}/head`) ?? []).toString(),
     ) as unknown as Head;
@@ -66,7 +67,7 @@ export async function copyActivity(from: Store, to: Store, isLocal: IsLocalType)
     for await (const commits of reader) {
       const shared = commits.filter(({ lines }) => lines.some(({ type }) => !isLocal(type)));
       await copyBlobs(from, to, shared);
-      if (shared.length > 0) await extend(target, copyOf(info.chain), shared);
+      if (shared.length > 0) await extend(target, copy, shared);
     }
     from.cache.write(`${bookmark}/head`, Buffer.from(JSON.stringify(reader.head)));
   }
@@ -80,8 +81,10 @@ async function copyBlobs(from: Store, to: Store, commits: readonly Commit[]): Pr
   }
 }
 
-function copyOf(chain: string): string {
-  return chainNamedBy(chain, "activity", isCorrectionChain(chain) ? CORRECTION_PREFIX : "copy");
+/** A copy that has been pruned from its store starts again under the next name. */
+function copyOf(chain: string, store: CorrectedStore): string {
+  const prefix = isCorrectionChain(chain) ? CORRECTION_PREFIX : "copy";
+  return chainNamedBy(chain, "activity", prefix, (name) => store.corrections("activity").pruned.has(name));
 }
 
 /** Leaves out the chains that are copies of the target's own, and those whose copy there is up to date. */
@@ -90,8 +93,8 @@ async function uncopied(source: CorrectedStore, target: CorrectedStore): Promise
   return (await durableChains(source, ["activity"])).filter(({ chain, witness }) =>
     held.every(
       (info) =>
-        copyOf(info.chain) !== chain &&
-        (info.chain !== copyOf(chain) || info.witness?.lastId !== witness?.lastId),
+        copyOf(info.chain, source) !== chain &&
+        (info.chain !== copyOf(chain, target) || info.witness?.lastId !== witness?.lastId),
     ),
   );
 }
@@ -103,7 +106,7 @@ async function extend(store: CorrectedStore, chain: string, commits: readonly Co
   try {
     for (let hasAdded = false; ; ) {
       const infos = (await store.chains(["activity"])).filter((info) => info.chain === chain);
-      if (infos[0]?.isRetired) return false;
+      if (infos[0]?.isRetired || store.corrections("activity").pruned.has(chain)) return false;
       const tip = (await findTip(store, infos))[chain] ?? NO_HEAD;
       const lacking = commits.filter((commit) => tip.number < 1 || firstIdOf(commit) > tip.lastId);
       if (lacking.length === 0) {

@@ -8,6 +8,7 @@ import { encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID, randomDigits } from "../log/ids.js";
 import { rewind } from "../log/rewind.js";
+import type { Commit } from "../log/scanner.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
 import { chainNamedBy } from "../stores/naming.js";
@@ -78,11 +79,25 @@ export async function salvage(store: CorrectedStore, { repair, beyond }: DamageS
 }
 
 /** Seals the same lines again, in a chain that nobody writes to afterwards. Returns its name. */
-export async function copyToNewChain(
+export function copyToNewChain(
   store: CorrectedStore,
   chain: string,
   spans: readonly Span[],
   prefix: string,
+): Promise<string> {
+  async function* batches(): AsyncGenerator<readonly Commit[]> {
+    for (const { from, to } of spans)
+      yield* new ChainReader(store, { chain, size: to.end, witness: null }, from);
+  }
+  return writeNewChain(store, chain, prefix, batches());
+}
+
+/** Likewise for any commits, in a chain that is kept beside `chain`. */
+export async function writeNewChain(
+  store: CorrectedStore,
+  chain: string,
+  prefix: string,
+  batches: AsyncIterable<readonly Commit[]>,
 ): Promise<string> {
   const { host } = store;
   const name = chainNamedBy(
@@ -95,12 +110,10 @@ export async function copyToNewChain(
     const header = encodeCommit([encodeHeader(name, host.now())], NO_HEAD, firstIdAfter(NO_ID, host));
     await open.append(header.bytes);
     let tip = header.head;
-    for (const { from, to } of spans) {
-      for await (const commits of new ChainReader(store, { chain, size: to.end, witness: null }, from)) {
-        const { bytes, head } = resealed(commits, tip);
-        await open.append(bytes);
-        tip = head;
-      }
+    for await (const commits of batches) {
+      const { bytes, head } = resealed(commits, tip);
+      if (bytes.length > 0) await open.append(bytes);
+      tip = head;
     }
     await open.sync();
     await open.witness(tip);

@@ -1,7 +1,7 @@
 // Carries out the erasures that a log records. It can be interrupted anywhere, and run again by any process.
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
-import { correctionBytes, type Erasure } from "../log/corrections.js";
+import { correctionBytes, type Erasure, isKeptChain } from "../log/corrections.js";
 import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/line.js";
@@ -102,8 +102,25 @@ export async function finishErasures(
 
 /** `text` is also removed from void bytes. It must not be recorded, so only the caller knows it. */
 export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer): Promise<void> {
-  const { raw } = store;
   const visible = await store.chains([log]);
+  const { length } = store.corrections(log).prunings;
+  try {
+    await scrubChains(store, log, visible, text);
+  } catch (error) {
+    // A pruning takes chains away, and brings one that was not searched.
+    await store.chains([log]);
+    if (store.corrections(log).prunings.length === length) throw error;
+    await scrub(store, log, text);
+  }
+}
+
+async function scrubChains(
+  store: CorrectedStore,
+  log: LogName,
+  visible: readonly ChainInfo[],
+  text: Buffer | undefined,
+): Promise<void> {
+  const { raw } = store;
   const { erasures, digests = new Map(), ends } = store.corrections(log);
   // Overwritten fields look like damage without their erasure, so the erasure must be durable first.
   const correctionChains = visible.filter(({ chain }) => ends.has(chain));
@@ -121,7 +138,9 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
   }
   raw.cache.clear();
   for (const { info, end, voids } of found) {
-    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
+    // A kept chain may be about to count, and another event in it may have the same words.
+    const sought = isKeptChain(info.chain) && end === 0 ? [] : [...traces.values()];
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, sought))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.

@@ -28,6 +28,8 @@ export interface Store extends ChainSource {
   listBlobs(): Promise<readonly string[]>;
   removeBlob(hash: string): Promise<void>;
   readonly cache: Cache;
+  /** @internal The places that hold its chains and blobs. A store without them cannot be pruned. */
+  readonly spaces?: readonly Space[];
   /** @internal Secrets that the store was opened with. They must never be recorded. */
   readonly secrets?: readonly string[];
   /** @internal Only a ledger whose chains are files in `location` has this. */
@@ -40,6 +42,25 @@ export interface Store extends ChainSource {
   readonly sharedFolder?: Store;
   /** @internal Only a bundle has this. */
   exported?(): Promise<{ readonly checkpoint: string | null }>;
+}
+
+/** @internal What pruning needs of a folder or a database. */
+export interface Space {
+  holds(chain: string): boolean;
+  /** Deletes a chain that a pruning names. It stays retired. */
+  removeChain(chain: string): Promise<void>;
+  blobs(): Promise<ReadonlyMap<string, StoredBlob>>;
+  /** Leaves a blob that `putBlob` was given at or after that time, since an event may be about to name it. */
+  removeBlob(hash: string, storedBeforeMs: number): Promise<void>;
+  /** Likewise. A database compresses by itself. */
+  compressBlob?(hash: string, storedBeforeMs: number): Promise<void>;
+}
+
+/** @internal */
+export interface StoredBlob {
+  readonly bytes: number;
+  readonly storedAtMs: number;
+  readonly isCompressible: boolean;
 }
 
 export interface Patch {

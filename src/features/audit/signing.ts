@@ -37,7 +37,10 @@ export async function sign(
   const remembered = (lastPath === null ? null : lastSigned(lastPath))?.heads.filter(
     ({ chain }) => !repaired.includes(chain),
   );
-  const earlierHeads = [...(earlier?.heads ?? []), ...(remembered ?? [])];
+  const { pruned } = corrected.corrections("activity");
+  const earlierHeads = [...(earlier?.heads ?? []), ...(remembered ?? [])].filter(
+    ({ chain }) => !pruned.has(chain),
+  );
 
   const heads: TreeHead[] = [];
   const found = new Map<TreeHead, MerkleTree | undefined>();

@@ -61,7 +61,9 @@ export function checkSignature(checkpoint: Checkpoint, trusted: readonly PublicK
 }
 
 export async function mismatches({ corrected }: Journal, { heads }: Checkpoint): Promise<Problem[]> {
-  const differences = await differencesFrom(heads, corrected, await corrected.chains(LOG_NAMES));
+  const chains = await corrected.chains(LOG_NAMES);
+  const unpruned = heads.filter(({ chain }) => !corrected.corrections("activity").pruned.has(chain));
+  const differences = await differencesFrom(unpruned, corrected, chains);
   return differences.map((message) => ({ code: "CHECKPOINT_MISMATCH", message }));
 }
 

@@ -1,9 +1,10 @@
 import { counted, oneLine } from "../../../projections/kernel/text.js";
+import { describePruning, totalOf } from "../../../projections/shared/pruned.js";
 import { describeProblem, describeRepair } from "../../engine/audit/integrity.js";
 import type { Verification } from "./verify.js";
 
 export function verificationText(verification: Verification): string {
-  const { problems, warnings, chains, repairs, signer } = verification;
+  const { problems, warnings, chains, repairs, prunings, signer } = verification;
   const voids = chains
     .filter(({ voidBytes }) => voidBytes > 0)
     .map(
@@ -14,6 +15,7 @@ export function verificationText(verification: Verification): string {
     ...problems.map(describeProblem),
     ...warnings.map((warning) => `Warning: ${warning}`),
     ...repairs.map((repair) => `Repaired: ${describeRepair(repair)}`),
+    ...(prunings.length === 0 ? [] : [`Pruned: ${describePruning(totalOf(prunings))}.`]),
     ...voids,
     ...(signer === null ? [] : [`Signed by ${signer}`]),
     ...conclusion(verification),

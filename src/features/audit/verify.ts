@@ -112,7 +112,14 @@ async function checkAgainst(
   const unsignedCommits = whole.chains
     .filter(({ chain }) => logs.includes(logOf(chain)) || journal.store.exported !== undefined)
     .reduce((sum, { chain, commits }) => sum + Math.max(0, commits + 1 - (sizes.get(chain) ?? 1)), 0);
-  return { ...whole, ok: problems.length === 0, problems, signer, unsignedCommits };
+  const { pruned } = journal.corrected.corrections("activity");
+  const unchecked = checkpoint.heads
+    .filter(({ chain }) => pruned.has(chain))
+    .map(
+      ({ chain }) => `The checkpoint covers ${chain}, which was pruned, and so cannot be compared with it.`,
+    );
+  const warnings = [...whole.warnings, ...unchecked];
+  return { ...whole, ok: problems.length === 0, problems, warnings, signer, unsignedCommits };
 }
 
 /** An unknown or missing signer is only a warning, unless trusted keys were named. */
@@ -155,6 +162,7 @@ async function verifyProof(here: Workspace, path: string, { keys }: TrustedKeys)
     chains: [],
     erased: 0,
     repairs: [],
+    prunings: [],
     snapshots: [],
     unsignedCommits: null,
   };

@@ -5,10 +5,12 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { suggest } from "../../../projections/kernel/nearest.js";
 import { derivedName } from "../../../projections/kernel/redaction/derived-name.js";
-import { printable } from "../../../projections/kernel/text.js";
-import { isId } from "../../engine/log/ids.js";
+import { minute, printable } from "../../../projections/kernel/text.js";
+import { totalOf } from "../../../projections/shared/pruned.js";
+import { isId, lastIdAt } from "../../engine/log/ids.js";
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { Point } from "../../engine/replay/filter.js";
+import type { Journal } from "../../engine/replay/journal.js";
 import { fail, type Op, type OpGen, query, withJournal, workspace } from "../../operation/context.js";
 import { at, text, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
@@ -33,11 +35,19 @@ export const output = defineOperation({
       : lastReceipt(input.name, input.workflow, input.at);
     const content = yield* withJournal((journal) => journal.getBlob(receipt.output.blob));
     if (content !== null) return { receipt, text: new TextDecoder().decode(content) };
-    const problem = `The output of receipt ${receipt.id} ${receipt.erased ? "was erased" : "is not on this machine, or was altered"}.`;
-    return yield* fail("NOT_FOUND", problem, "Run the check again.");
+    const fate = receipt.erased ? "was erased" : yield* withJournal((journal) => fateOf(journal, receipt));
+    return yield* fail("NOT_FOUND", `The output of receipt ${receipt.id} ${fate}.`, "Run the check again.");
   },
   text: (found) => printable(found.text.replace(/\r\n?/g, "\n").trimEnd()),
 });
+
+async function fateOf({ corrected }: Journal, { id }: Receipt): Promise<string> {
+  await corrected.chains(["activity"]);
+  const { before } = totalOf(corrected.corrections("activity").prunings);
+  return before !== "" && id <= lastIdAt(Date.parse(before))
+    ? `was pruned, with other output from before ${minute(before)}`
+    : "is not on this machine, or was altered";
+}
 
 function* lastReceipt(name: string, workflowName: string | undefined, at?: Point): OpGen<Receipt> {
   const here = yield* workspace;

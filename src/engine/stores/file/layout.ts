@@ -14,6 +14,10 @@ export const CHAIN_SUFFIX = ".jsonl";
 export const WITNESS_SUFFIX = ".witness";
 export const RETIRED_SUFFIX = ".retired";
 
+/** A blob's file has one of these once it is compressed, and while a prune decides whether to delete it. */
+export const COMPRESSED_SUFFIX = ".gz";
+export const ASIDE_SUFFIX = ".aside";
+
 export function chainPath(root: string, chain: string): string {
   return join(root, chain + CHAIN_SUFFIX);
 }

@@ -39,6 +39,7 @@ export const CREATE_TABLES = `
     ledger text NOT NULL,
     hash text NOT NULL,
     bytes bytea NOT NULL,
+    stored timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (ledger, hash)
   );
   ${SHUT_OUT_WEB_ROLES};
@@ -95,10 +96,17 @@ export const STATEMENTS = {
       FROM greatest($2 - start, 0)::integer + 1)
     WHERE ${OVERLAPPING} AND ${DURABLY}`,
   retire: `UPDATE cairn_chains SET retired = coalesce($2, retired, '') WHERE id = $1 AND ${DURABLY}`,
-  putBlob: `INSERT INTO cairn_blobs SELECT $1, $2, $3 WHERE ${DURABLY} ON CONFLICT DO NOTHING`,
+  putBlob: `
+    INSERT INTO cairn_blobs SELECT $1, $2, $3 WHERE ${DURABLY} ON CONFLICT (ledger, hash) DO UPDATE SET stored = now()`,
   getBlob: "SELECT bytes FROM cairn_blobs WHERE ledger = $1 AND hash = $2",
   listBlobs: "SELECT hash FROM cairn_blobs WHERE ledger = $1",
   removeBlob: `DELETE FROM cairn_blobs WHERE ledger = $1 AND hash = $2 AND ${DURABLY}`,
+  blobSizes: "SELECT hash, pg_column_size(bytes) AS bytes, stored FROM cairn_blobs WHERE ledger = $1",
+  pruneBlob: "DELETE FROM cairn_blobs WHERE ledger = $1 AND hash = $2 AND stored < $3",
+  // The row stays, so that the chain stays retired. With a value there, no client misses the commits that it saw.
+  pruneChain: `
+    WITH deleted AS (DELETE FROM cairn_writes WHERE chain = $1)
+    UPDATE cairn_chains SET witness = NULL, retired = 'pruned' WHERE id = $1`,
   // The search path skips a schema that the role may not use, so its tables seem not to exist.
   hiddenSchema: `
     SELECT nspname AS name FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace

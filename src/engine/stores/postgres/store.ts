@@ -71,6 +71,14 @@ export function overPostgres(
     },
     local,
     hasLocalChains: true,
+    spaces: [
+      ...(tables.spaces ?? []),
+      ...(local.spaces ?? []).map((folder) => ({
+        ...folder,
+        holds: (chain: string) => localChains.has(chain),
+        removeChain: (chain: string) => correctable(chain).then(() => folder.removeChain(chain)),
+      })),
+    ],
     copyActivityOut: async () => {
       await (await mirror()).copyActivity(tables, local, () => false);
       for (const hash of await tables.listBlobs()) {

@@ -6,7 +6,7 @@ import { parseWitness } from "../../log/witness.js";
 import { outcomeUnknown } from "../file/failures.js";
 import { memoryCache } from "../memory.js";
 import { chainNamedBy } from "../naming.js";
-import type { Store } from "../store.js";
+import type { Space, Store } from "../store.js";
 import type { Database } from "./database.js";
 import { PostgresChain } from "./open-chain.js";
 import { ignore } from "./pool.js";
@@ -80,8 +80,26 @@ export function tableStore(database: Database, ledger: string, seen: SeenHeads):
     return filled;
   }
 
+  const space: Space = {
+    holds: (chain) => ids.has(chain),
+    removeChain: async (chain) => {
+      await database.query("pruneChain", [await idOf(chain)]);
+    },
+    blobs: async () =>
+      new Map(
+        (await database.query("blobSizes", [ledger]))?.rows.map(({ hash, bytes, stored }) => [
+          hash as string,
+          { bytes: Number(bytes), storedAtMs: Number(stored), isCompressible: false },
+        ]),
+      ),
+    removeBlob: async (hash, storedBeforeMs) => {
+      await database.query("pruneBlob", [ledger, hash, new Date(storedBeforeMs)]);
+    },
+  };
+
   return {
     location: "PostgreSQL",
+    spaces: [space],
     chains: async (logs) =>
       (await seen.checked({ read }, listChains)).filter(({ chain }) => logs.includes(logOf(chain))),
     read,

@@ -1,0 +1,128 @@
+// Replaces chains of activity with a copy of the commits that stay. One correction switches every reader over, so
+// a process that dies before it has changed nothing, and one that dies after it has only left files to delete.
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { draft } from "../../../projections/kernel/event.js";
+import { engineEvent } from "../events.js";
+import {
+  CORRECTION_PREFIX,
+  type Corrections,
+  isCorrectionChain,
+  KEPT_PREFIX,
+  PRUNED_TYPE,
+  type Pruning,
+  type Replacement,
+} from "../log/corrections.js";
+import { type Cursor, LogReader } from "../log/merge.js";
+import type { Commit } from "../log/scanner.js";
+import type { ChainInfo } from "../log/source.js";
+import { findTip } from "../log/tip.js";
+import type { CorrectedStore } from "../replay/corrected.js";
+import { durableChains } from "../replay/durable.js";
+import type { Journal } from "../replay/journal.js";
+import { prepareEvents } from "../replay/prepare.js";
+import { writeNewChain } from "../replay/repair.js";
+import { finishErasures } from "../replay/scrub.js";
+import { Writer } from "../replay/writer.js";
+import type { Space, Store } from "../stores/store.js";
+import { CLOSED_TYPE, closeChain } from "./close.js";
+import { leftovers } from "./leftovers.js";
+
+/** What a look at the log found to remove. */
+export interface Removal extends Omit<Pruning, "replaced"> {
+  /** The corrections at that look, and how far it read. Later commits stay. */
+  readonly corrections: Corrections;
+  readonly cursor: Cursor;
+  isRemoved(commit: Commit): boolean;
+  /** Whether a later commit needs one that is to be removed. */
+  isOvertakenBy(commit: Commit): boolean;
+}
+
+const PRUNED = engineEvent<Pruning>(PRUNED_TYPE, ["before", "events", "blobs", "replaced"], "activity");
+
+export function spacesOf({ spaces, location }: Store): readonly Space[] {
+  if (spaces !== undefined) return spaces;
+  const hint = "Only a ledger's folder and PostgreSQL can be.";
+  throw new CairnError("INVALID_INPUT", `The ledger at ${location} cannot be pruned.`, hint);
+}
+
+export async function replaceActivity(journal: Journal, removal: Removal): Promise<void> {
+  const { corrected: store } = journal;
+  const spaces = spacesOf(store.raw);
+  const { pruned } = removal.corrections;
+  const abandoned = (await leftovers(store)).map(({ chain }) => chain).filter((chain) => !pruned.has(chain));
+  const replaced: Replacement[] = abandoned.length === 0 ? [] : [{ chains: abandoned, kept: null }];
+
+  const old = removal.events === 0 ? [] : await store.chains(["activity"]);
+  const names = new Set(old.map(({ chain }) => chain).filter((chain) => !isCorrectionChain(chain)));
+  for (const info of old) if (names.has(info.chain)) await closeChain(store, info);
+  const closed = await durableChains(store, ["activity"], ({ chain }) => names.has(chain));
+  for (const space of spaces) {
+    const own = closed.filter(({ chain }) => space.holds(chain));
+    const chains = own.map(({ chain }) => chain);
+    if (chains[0] === undefined) continue;
+    const kept = await writeNewChain(store, chains[0], KEPT_PREFIX, staying(store, own, removal));
+    replaced.push({ chains, kept });
+  }
+
+  const { before, events, blobs } = removal;
+  if (replaced.length + blobs > 0)
+    await record(journal, { before, events, blobs, replaced }, () =>
+      requireUnchanged(store, removal, closed),
+    );
+  // Another prune's record may not be on disk yet.
+  const left = await leftovers(store);
+  await durableChains(store, ["activity"], ({ chain }) => isCorrectionChain(chain));
+  for (const { chain } of left.filter((info) => store.corrections("activity").pruned.has(info.chain)))
+    await spaces.find((space) => space.holds(chain))?.removeChain(chain);
+  // This reaches words that were erased while they were copied, and clears the cache of what is gone.
+  await finishErasures(store, "activity", false);
+}
+
+async function* staying(
+  store: CorrectedStore,
+  chains: readonly ChainInfo[],
+  { cursor, isRemoved }: Removal,
+): AsyncGenerator<readonly Commit[]> {
+  const stays = (commit: Commit): boolean =>
+    commit.lines[0]?.type !== CLOSED_TYPE &&
+    (commit.end > (cursor[commit.chain]?.end ?? 0) || !isRemoved(commit));
+  for await (const commits of new LogReader(store, chains, {})) yield commits.filter(stays);
+}
+
+/** `check` runs on the state that the record follows, so of two prunes at once only one is recorded. */
+async function record(
+  { corrected, author }: Journal,
+  pruning: Pruning,
+  check: () => Promise<void>,
+): Promise<void> {
+  const events = await prepareEvents(
+    [draft(PRUNED, pruning)],
+    author,
+    new Date(corrected.host.now()).toISOString(),
+  );
+  const writer = new Writer(corrected, "activity", CORRECTION_PREFIX);
+  await writer
+    .propose({ decide: () => check().then(() => ({ events, needsSync: false })), dependsOn: null })
+    .finally(() => writer.close());
+}
+
+async function requireUnchanged(
+  store: CorrectedStore,
+  removal: Removal,
+  closed: readonly ChainInfo[],
+): Promise<void> {
+  const chains = await store.chains(["activity"]);
+  const countOf = ({ prunings, repairs }: Corrections): number => prunings.length + repairs.length;
+  const tip = await findTip(store, chains);
+  let isSame =
+    countOf(store.corrections("activity")) === countOf(removal.corrections) &&
+    closed.every(({ chain, witness }) => tip[chain]?.seal === witness?.seal);
+  for await (const commits of isSame ? new LogReader(store, chains, removal.cursor) : [])
+    isSame &&= !commits.some(removal.isOvertakenBy);
+  if (!isSame)
+    throw new CairnError(
+      "LEDGER_BUSY",
+      "What was to be pruned changed meanwhile. Nothing was removed.",
+      "Try again.",
+    );
+}
