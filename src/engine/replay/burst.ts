@@ -72,7 +72,7 @@ export class Burst {
     while (!(this.#knowsHead && isLocked)) {
       const chains = await this.#store.chains([this.#log]);
       const own = chains.find((info) => info.chain === chain);
-      if (own?.isRetired) {
+      if (own?.isRetired || this.#store.corrections(this.#log).pruned.has(chain)) {
         this.close();
         return false;
       }

@@ -8,6 +8,7 @@ import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
+import { pastKept } from "../prune/positions.js";
 import type { Catalog } from "./catalog.js";
 import { changesOf } from "./changes.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -113,7 +114,8 @@ export class EventReader {
     let cursor = await start;
     let skipped = after ?? undefined;
     for await (const _ of changesOf(this.#store.raw, logs, signal)) {
-      const reader = new LogReader(this.#store, await this.#store.chains(logs), cursor);
+      const chains = await this.#store.chains(logs);
+      const reader = new LogReader(this.#store, chains, await pastKept(this.#store, chains, cursor));
       for await (const batch of this.#select(reader, { ...filter, after: skipped })) {
         if (signal.aborted) return;
         yield batch;

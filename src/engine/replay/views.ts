@@ -1,4 +1,4 @@
-import { DamageError } from "../log/damage.js";
+import { DamageError, PrunedMeanwhile } from "../log/damage.js";
 import { logOf } from "../log/source.js";
 import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
@@ -58,6 +58,7 @@ export class Views {
       }
       return use(folds.map((fold) => tables.get(fold) as Table));
     } catch (error) {
+      if (error instanceof PrunedMeanwhile) return this.#readTrusting(trust, folds, at, use);
       // Damage is reported only after a replay from the start, since the cached starting point could be wrong.
       if (!(isCacheLost(error) || error instanceof DamageError) || trust === "log") throw error;
       return this.#readTrusting(trust === "memory" ? "snapshot" : "log", folds, at, use);

@@ -1,5 +1,6 @@
 import { CairnError, uncertainOutcome } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
+import { PrunedMeanwhile } from "../log/damage.js";
 import { nextId } from "../log/ids.js";
 import { MAX_COMMIT_BYTES } from "../log/limits.js";
 import { Burst } from "./burst.js";
@@ -103,10 +104,14 @@ export class Writer {
   }
 
   async #currentBurst(): Promise<Burst> {
+    const unlessPruned = (error: unknown): boolean => {
+      if (error instanceof PrunedMeanwhile) return false;
+      throw error;
+    };
     do {
       if (this.#burst === null || this.#burst.isOver)
         this.#burst = await Burst.after(this.#burst, this.#store, this.#log, this.#prefix);
-    } while (!(await this.#burst.findHead()));
+    } while (!(await this.#burst.findHead().catch(unlessPruned)));
     return this.#burst;
   }
 

@@ -12,6 +12,7 @@ import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
 import { Ownership, retiredPath } from "./ownership.js";
+import { fileSpace } from "./space.js";
 
 /** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
 export interface LedgerLocation {
@@ -94,6 +95,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(folder(), onChange),
     ...fileBlobs(disk, () => root, prepareToWrite),
+    spaces: [fileSpace(disk, () => root)],
     cache: fileCache(disk, () => root),
   };
 }
@@ -110,7 +112,9 @@ function listChains({ disk, root, ownership }: LedgerFolder, logs: readonly LogN
     return [...names].sort().map((name) => {
       const chain = `${log}/${name}`;
       const witness = witnessed.has(name)
-        ? parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+        ? unless("ENOENT", null, () =>
+            parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8")),
+          )
         : null;
       const isMarked = retired.has(name);
       return {
