@@ -127,4 +127,9 @@ export const renameSync = systemCall((from, to) => {
 });
 export const unlinkSync = systemCall((path) => (entryAt(path) === undefined ? fail("ENOENT") : remove(path)));
 export const rmSync = systemCall((path) => entryAt(path) && remove(path));
+export const copyFileSync = (from, to) => writeFileSync(to, readFileSync(from));
+export const ftruncateSync = systemCall(({ entry }, size) => {
+  entry.seen = entry.seen.subarray(0, size);
+});
+export const utimesSync = systemCall((path) => entryAt(path) ?? fail("ENOENT"));
 export const watch = () => fail("ENOSYS");

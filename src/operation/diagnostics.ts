@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect";
 import type { Op } from "./context.js";
 
 export interface Diagnostic {
-  /** `ledger`, `space`, `config`, `memory`, `recording` or an agent. */
+  /** `ledger`, `clock`, `space`, `config`, `memory`, `recording` or an agent. */
   readonly subject: string;
   readonly level: "ok" | "warning" | "problem";
   readonly message: string;

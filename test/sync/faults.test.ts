@@ -129,6 +129,56 @@ test("refs that are no chains are skipped", async () => {
   expect([synced.ok, synced.received, codesOf(synced)]).toEqual([true, 1, Array(4).fill("SKIPPED")]);
 });
 
+test("a stray copy of a chain goes with an erasure, unless it holds more than the eraser has", async () => {
+  const { remote, members, id } = await shared(2);
+  const [author, eraser] = members;
+  const [ref] = remote.refs();
+  for (const name of ["backup", "old/Copy-1"]) remote.git("update-ref", `refs/cairn/${name}`, ref);
+  const targets = { branch: "main", tree: "main^{tree}", blob: "main:README.md" };
+  for (const [name, target] of Object.entries(targets))
+    remote.git("update-ref", `refs/cairn/${name}`, target);
+  await author.note("later");
+  await author.sync();
+  remote.git("update-ref", "refs/cairn/longer", ref);
+  remote.git("update-ref", ref, `${ref}~1`);
+
+  await eraser.erase(id);
+  const removed = ["refs/cairn/backup", "refs/cairn/old/Copy-1"];
+  expect((await eraser.sync({ dryRun: true })).removed.sort()).toEqual(removed);
+  const synced = await eraser.sync();
+  expect([synced.ok, synced.removed.sort()]).toEqual([true, removed]);
+  expect(synced.problems.at(-1).message).toMatch(/words that were erased.*:refs\/cairn\/longer/);
+  expect((await author.sync()).removed).toEqual(["refs/cairn/longer"]);
+  expect(remote.history() + author.everything() + eraser.everything()).not.toContain("Mill Lane");
+  expect(remote.refs()).toContain("refs/cairn/branch");
+});
+
+test("an erasure that misstates a digest does not cost a fresh clone its target's chain", async () => {
+  const { members, id } = await shared(4);
+  const [author, eraser, faulty, fresh] = members;
+  const other = await author.note("kept");
+  await eraser.erase(id);
+  await syncAll(author, eraser);
+  const { journal } = openJournal({ cwd: faulty.project.root });
+  const wrong = { digest: "a".repeat(43), chain: "work/a", offset: 0, bytes: 1, blobs: [], reason: "r" };
+  await journal.correct(
+    "work",
+    [id, other.id].map((event) => draft(EventErased, { event, ...wrong })),
+  );
+  await journal.close();
+  await faulty.sync();
+  expect((await fresh.sync()).problems).toMatchObject([{ message: expect.stringContaining("misstates") }]);
+  expect(await fresh.texts()).toEqual(["[erased]", "kept"]);
+  expect(await verified(fresh)).toMatchObject({ ok: true, warnings: [] });
+});
+
+test("doctor warns of events from the future", async () => {
+  const [member] = team(1).members;
+  member.daysAhead = 365;
+  await member.note("early");
+  expect(member.project.cairn("doctor").stdout).toMatch(/warning +clock .*\n.*sync --redate/);
+});
+
 describe("a clock that was a year ahead", () => {
   test.each(["before", "after"])(
     "is put right %s a push, and its events keep their order and links",

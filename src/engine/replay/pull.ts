@@ -1,10 +1,11 @@
 // Accepts every valid offer, and reports why the others were refused.
 
+import { append } from "../../../projections/kernel/lists.js";
 import { isCorrectionChain } from "../log/corrections.js";
 import type { ChainInfo, ErasedDigests } from "../log/source.js";
 import type { CorrectedStore } from "./corrected.js";
 import { MAX_FUTURE_MS, type Offer, offeredErasures, Refusal } from "./incoming.js";
-import { visitLines } from "./lines.js";
+import { digestsHere, digestsOffered } from "./misstated.js";
 import { type ReceiveOptions, receive } from "./receive.js";
 
 export interface SyncProblem {
@@ -46,8 +47,7 @@ export async function pull(
     });
 
   // Erased fields look like damage without their erasure. So corrections are stored first, and only stored ones apply.
-  const corrections = offers.filter(({ chain }) => isCorrectionChain(chain));
-  const { accepted, digests } = await acceptable(store, corrections, checks, problems);
+  const { accepted, digests } = await acceptable(store, offers, checks, problems);
   for (const offer of accepted) await take(offer, { ...checks, erased: digests });
   const listed = accepted.length > 0 ? await list() : checks.listed;
   const erased = options.isDryRun ? digests : store.corrections("work").digests;
@@ -81,9 +81,19 @@ async function acceptable(
 ): Promise<{ readonly accepted: readonly Offer[]; readonly digests: ErasedDigests }> {
   const known = store.corrections("work").digests ?? new Map<string, string>();
   const claims = new Map<Offer, ErasedDigests>();
-  for (const offer of offers)
+  for (const offer of offers.filter(({ chain }) => isCorrectionChain(chain)))
     await unlessRefused(offer, problems, async () => claims.set(offer, await offeredErasures(offer)));
   const actual = await digestsHere(store, known, [...claims.values()]);
+  const unconfirmed = new Map<string, string[]>();
+  for (const claimed of claims.values())
+    for (const [id, digest] of claimed) if (!actual.has(id)) append(unconfirmed, id, digest);
+  // A fresh clone gets an erasure together with its target. A chain that cannot be opened is reported in its turn.
+  for (const offer of unconfirmed.size === 0 ? [] : offers) {
+    await unlessRefused(offer, [], async () => {
+      const held = checks.listed?.get(offer.chain)?.witness ?? null;
+      for (const [id, digest] of await digestsOffered(offer, held, unconfirmed)) actual.set(id, digest);
+    });
+  }
 
   // One chain may erase the reason in another, so the rest are checked again after a refusal.
   for (;;) {
@@ -91,7 +101,6 @@ async function acceptable(
     const before = claims.size;
     for (const [offer, claimed] of claims) {
       const isAccepted = await unlessRefused(offer, problems, () => {
-        // An erasure with the wrong digest would break the seal of an event that is here.
         const [misstated] = [...claimed].find(([id, digest]) => (actual.get(id) ?? digest) !== digest) ?? [];
         if (misstated !== undefined)
           throw new Refusal(`An erasure in it misstates the words of ${misstated}.`);
@@ -101,19 +110,4 @@ async function acceptable(
     }
     if (before === claims.size) return { accepted: [...claims.keys()], digests };
   }
-}
-
-/** The true digests of the claimed events that are here. */
-async function digestsHere(
-  store: CorrectedStore,
-  known: ErasedDigests,
-  claims: readonly ErasedDigests[],
-): Promise<ErasedDigests> {
-  const wanted = new Set(claims.flatMap((claimed) => [...claimed.keys()].filter((id) => !known.has(id))));
-  const digests = new Map(known);
-  if (wanted.size === 0) return digests;
-  await visitLines(store, ["work"], (line) => {
-    if (wanted.has(line.id)) digests.set(line.id, line.digest);
-  });
-  return digests;
 }

@@ -51,7 +51,7 @@ export async function receive(
 
   const isWrittenHere = await writesTo(store, chain);
   const base = agrees ? head : await forkPoint(store, offer, head, options);
-  const isUnsent = base.number >= Math.max(0, exchangedHead(store.raw.location, chain)?.number ?? 0);
+  const isUnsent = base.number >= Math.max(0, exchangedHead(store.raw, chain)?.number ?? 0);
   const mayFork =
     (isWrittenHere || info?.isRetired) && store.raw.isFolder && isUnsent && options.isOwn(offer);
   if (!agrees && !mayFork)
@@ -70,7 +70,7 @@ export async function receive(
   if (!agrees) await copyToNewChain(store, chain, [{ from: base, to: head }], FORK_PREFIX);
   if (!agrees || info?.repairedAt !== undefined) {
     if (!store.raw.isFolder) throw new Refusal("It was repaired here, and so cannot be extended.");
-    cutBack(store.raw.location, chain, base.end);
+    cutBack(store.raw, chain, base.end);
   }
   await extend(store, incoming, base, options);
   return { events, isFork: !agrees };

@@ -1,6 +1,7 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo, ChainSource } from "../log/source.js";
+import type { Disk } from "./file/disk.js";
 
 export const LOCAL_PREFIX = "local";
 
@@ -34,6 +35,8 @@ export interface Store extends ChainSource {
   readonly secrets?: readonly string[];
   /** @internal Only a ledger whose chains are files in `location` has this. */
   readonly isFolder?: true;
+  /** @internal What such a folder is on. */
+  readonly disk?: Disk;
   /** @internal Whether it is shared between machines, and gives a chain of this one alone for `LOCAL_PREFIX`. */
   readonly hasLocalChains?: true;
   /** @internal Gives this machine's folder a copy of the shared activity, and of the blobs. */

@@ -85,7 +85,7 @@ export async function syncedSignatures(
   const signatures: Signature[] = [];
   const tip = store.isFolder ? await findTip(corrected, await corrected.chains(["work"])) : {};
   for (const [chain, head] of Object.entries(tip)) {
-    const signed = exchangedHead(store.location, chain);
+    const signed = exchangedHead(store, chain);
     if (signed === null) continue;
     const { signer, number: commit, seal } = signed;
     const holds = (await headAt(corrected, chain, head, commit)).seal === seal;

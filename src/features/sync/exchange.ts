@@ -6,11 +6,12 @@ import type { ChainInfo } from "../../engine/log/source.js";
 import { pull, type SyncProblem } from "../../engine/replay/pull.js";
 import { finishReceivedErasures } from "../../engine/replay/scrub.js";
 import { exchangedHead, keepExchangedHead, keepSeenOn, seenOn } from "../../engine/stores/file/exchange.js";
-import { FetchedRefs, type RemoteChain, refOf, type SignedChain } from "./git/fetch.js";
-import type { RemoteLink } from "./git/link.js";
+import { type RemoteChain, refOf, type SignedChain } from "./git/fetch.js";
 import { unexplainedGaps } from "./plan.js";
 import { notAccepted, type SyncRun } from "./run.js";
 import { send } from "./send.js";
+import { removeStrayCopies } from "./strays.js";
+import type { Fetched, Transport } from "./transport.js";
 
 const MAX_ROUNDS = 6;
 /** Git's messages when the remote changed during a push, when the cached repository is damaged, and for a host's no. */
@@ -19,7 +20,7 @@ const BROKEN =
   /\.lock'|corrupt|bad object|is empty|not a git repository|did not send all necessary|not a valid object/i;
 const REJECTED = /\[remote rejected\]/;
 
-export async function exchange(run: SyncRun, link: RemoteLink): Promise<void> {
+export async function exchange(run: SyncRun, link: Transport): Promise<void> {
   for (let round = 1; ; round++) {
     try {
       if (await exchangeOnce(run, link)) return;
@@ -45,14 +46,14 @@ function rejected(message: string): CairnError {
 }
 
 /** False if an erasure arrived and another round is needed: applying it clears the cache, and so the fetched data. */
-async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
+async function exchangeOnce(run: SyncRun, link: Transport): Promise<boolean> {
   const { journal, options, counts } = run;
   const { corrected, store } = journal;
   if (!options.isDryRun) await finishReceivedErasures(corrected);
-  const fetched = await FetchedRefs.from(link);
+  const fetched = await link.fetch();
   const held = new Map((await corrected.chains(["work"])).map((info) => [info.chain, info]));
   const erasures = corrected.corrections("work").erasures.length;
-  const seen = seenOn(store.location, link.key);
+  const seen = seenOn(store, link.key);
   try {
     // Most chains are the same on both sides, and must cost next to nothing.
     const changed = [...fetched.chains.values()].filter(
@@ -73,14 +74,15 @@ async function exchangeOnce(run: SyncRun, link: RemoteLink): Promise<boolean> {
     const isTaken = options.pulls && !options.isDryRun;
     for (const { chain, signed } of isTaken ? changed : []) {
       if (signed === null || refused.has(chain)) continue;
-      keepExchangedHead(store.location, signed);
+      keepExchangedHead(store, signed);
       seen.set(chain, Math.max(signed.number, seen.get(chain) ?? 0));
     }
     if (isTaken && corrected.corrections("work").erasures.length > erasures) return false;
     await send(run, link, fetched, seen);
+    await removeStrayCopies(run, link, fetched);
     return true;
   } finally {
-    if (!options.isDryRun) keepSeenOn(store.location, link.key, seen);
+    if (!options.isDryRun) keepSeenOn(store, link.key, seen);
     fetched.close();
   }
 }
@@ -97,7 +99,7 @@ function isAccepted({ options }: SyncRun, { signed }: RemoteChain): boolean {
 
 async function receive(
   run: SyncRun,
-  fetched: FetchedRefs,
+  fetched: Fetched,
   remotes: readonly RemoteChain[],
   held: ReadonlyMap<string, ChainInfo>,
 ): Promise<SyncProblem[]> {
@@ -114,7 +116,7 @@ async function receive(
     } else if (isAccepted(run, remote)) {
       signedChains.push({ ...remote, signed });
     } else {
-      const before = exchangedHead(journal.store.location, chain)?.signer ?? signed.signer;
+      const before = exchangedHead(journal.store, chain)?.signer ?? signed.signer;
       refused.push(notAccepted(chain, signed.signer, before === signed.signer ? "SKIPPED" : "REFUSED"));
     }
   }

@@ -7,4 +7,5 @@ export default defineFeature({
   commands: { ...from(() => import("./sync.js"), "sync"), ...from(() => import("./move.js"), "move") },
   help: { teams: ["sync", "move"] },
   settings: { sync: lazy(() => import("./settings.js"), "acceptedKeys") },
+  doctor: lazy(() => import("./health.js"), "examine"),
 });

@@ -115,7 +115,7 @@ function clockObjection(
   isDue: boolean,
 ): string | null {
   const time = options.allowsFuture ? null : futureTimeOf(journal, witness);
-  if (time === null || !(isDue || exchangedHead(journal.store.location, chain)?.signer === options.ownKey()))
+  if (time === null || !(isDue || exchangedHead(journal.store, chain)?.signer === options.ownKey()))
     return null;
   return (
     `It has events dated ${time}, which other clones skip. Check this machine's clock. ` +
@@ -145,7 +145,7 @@ function rewriteObjection(
 function keyObjection({ journal, options }: SyncRun, { info, remote }: ChainPush): string | null {
   const own = options.ownKey();
   if (options.acceptedKeys?.includes(own ?? "") !== false) return null;
-  const signed = remote?.signed ?? exchangedHead(journal.store.location, info.chain);
+  const signed = remote?.signed ?? exchangedHead(journal.store, info.chain);
   if (signed === null || signed.signer === own) return null;
   return "Another key signed it, and this clone's key is not among the acceptedKeys of cairn.json.";
 }

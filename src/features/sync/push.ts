@@ -6,12 +6,11 @@ import { type Head, NO_HEAD } from "../../engine/log/seal.js";
 import { signHead } from "../../engine/log/signed-head.js";
 import type { SigningKey } from "../../engine/log/signed-note.js";
 import type { ChainInfo } from "../../engine/log/source.js";
-import type { Journal } from "../../engine/replay/journal.js";
 import { exchangedHead } from "../../engine/stores/file/exchange.js";
-import { signingKey } from "../audit/keys.js";
 import type { SecretWatch } from "../audit/outgoing.js";
 import type { RemoteChain, SignedChain } from "./git/fetch.js";
-import type { ChainPack } from "./git/pack.js";
+import type { SyncRun } from "./run.js";
+import type { Outgoing } from "./transport.js";
 
 export interface Leaving {
   readonly id: string;
@@ -29,7 +28,7 @@ export interface ChainPush {
 }
 
 export interface Packing {
-  readonly gitPack: ChainPack | null;
+  readonly gitPack: Outgoing | null;
   readonly secrets: SecretWatch;
   /** The first of the events that are new to the remote. */
   readonly leaving: Leaving[];
@@ -41,13 +40,13 @@ const MAX_LISTED = 1000;
 
 /** Returns what the chain's newest git commit says, or null in a dry run. */
 export async function packPush(
-  { corrected, store }: Journal,
+  { journal: { corrected, store }, options }: SyncRun,
   push: ChainPush,
   packing: Packing,
 ): Promise<Pick<SignedChain, "signed" | "erased"> | null> {
   const { info, head, remote, isRewrite, remoteNumber } = push;
   const { gitPack, secrets, leaving } = packing;
-  const exchanged = exchangedHead(store.location, info.chain);
+  const exchanged = exchangedHead(store, info.chain);
   const from = isRewrite ? NO_HEAD : await headAt(corrected, info.chain, head, remoteNumber);
   const erased = isRewrite ? [] : [...(remote?.erased ?? [])];
   gitPack?.begin(info.chain, remote?.tip, isRewrite ? null : (remote?.tip ?? null));
@@ -67,7 +66,7 @@ export async function packPush(
   // Another clone's chain is passed on under that clone's signature.
   let signed = exchanged;
   if (signed?.seal !== head.seal) {
-    packing.key ??= signingKey();
+    packing.key ??= options.signingKey();
     signed = signHead(info.chain, head, packing.key);
   }
   gitPack.end(signed.text, erased);

@@ -41,7 +41,7 @@ export async function redate(journal: Journal, ownKey: string | undefined): Prom
   const { corrected, store } = journal;
   const found = await futureTails(journal);
   for (const { info, base } of found) {
-    const signed = exchangedHead(store.location, info.chain);
+    const signed = exchangedHead(store, info.chain);
     if (signed === null || signed.number <= base.number || signed.signer === ownKey) continue;
     throw new CairnError(
       "NOT_ALLOWED",
@@ -62,8 +62,8 @@ export async function redate(journal: Journal, ownKey: string | undefined): Prom
     const { bytes, head } = corrections.includes(tail)
       ? { bytes: new Uint8Array(), head: base }
       : await resealed(journal, tail, base, renaming);
-    if (logOf(info.chain) === "work") forgetExchangedHead(store.location, info.chain);
-    replaceTail(store.location, info.chain, base.end, bytes);
+    if (logOf(info.chain) === "work") forgetExchangedHead(store, info.chain);
+    replaceTail(store, info.chain, base.end, bytes);
     const open = await store.openChain(info.chain);
     await open.witness(head).finally(() => open.close());
   }

@@ -1,3 +1,4 @@
+import type { SigningKey } from "../../engine/log/signed-note.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import type { PullOptions, SyncProblem } from "../../engine/replay/pull.js";
 import type { Leaving } from "./push.js";
@@ -12,6 +13,7 @@ export interface SyncOptions extends PullOptions {
   readonly allowed: readonly string[] | undefined;
   /** This clone's public key. The first push may create it. */
   ownKey(): string | undefined;
+  signingKey(): SigningKey;
 }
 
 export interface SyncCounts {
@@ -21,6 +23,8 @@ export interface SyncCounts {
   readonly forks: string[];
   /** The chains whose history on the remote was replaced. */
   replaced: readonly string[];
+  /** The stray refs that were deleted, since they held erased words. */
+  readonly removed: string[];
   /** The chains whose events from the future were given new ids. */
   readonly redated: readonly string[];
   problems: readonly SyncProblem[];

@@ -11,17 +11,15 @@ import { exchangedHead, keepExchangedHead } from "../../engine/stores/file/excha
 import { requireSameCorrections, SecretWatch } from "../audit/outgoing.js";
 import { futureTimeOf } from "./clock.js";
 import { erasedPlaces, holdsErasedText } from "./erased-places.js";
-import type { FetchedRefs } from "./git/fetch.js";
-import type { RemoteLink } from "./git/link.js";
-import { ChainPack } from "./git/pack.js";
 import { isRestored, planPushes, refusalsIn } from "./plan.js";
 import { type ChainPush, type Packing, packPush } from "./push.js";
 import type { SyncRun } from "./run.js";
+import type { Fetched, Transport } from "./transport.js";
 
 export async function send(
   run: SyncRun,
-  link: RemoteLink,
-  fetched: FetchedRefs,
+  link: Transport,
+  fetched: Fetched,
   seen: Map<string, number>,
 ): Promise<void> {
   const { journal, options, counts } = run;
@@ -51,19 +49,19 @@ export async function send(
   if (plan.pushes.length === 0) return;
 
   const { pushes } = plan;
-  const gitPack = options.isDryRun ? null : new ChainPack(link);
+  const gitPack = options.isDryRun ? null : link.pack();
   const secrets = new SecretWatch(journal.author.surroundings, options.allowed);
   const packing: Packing = { gitPack, secrets, leaving: [], events: 0 };
   try {
     const heads = [];
-    for (const push of pushes) heads.push(await packPush(journal, push, packing));
+    for (const push of pushes) heads.push(await packPush(run, push, packing));
     secrets.refuseIfFound();
     await requireSameCorrections(journal, ["work"], listed);
     const tips = (await gitPack?.send()) ?? [];
     for (const [index, sent] of heads.entries()) {
       if (sent === null) continue;
       const { info, head } = pushes[index] as ChainPush;
-      keepExchangedHead(journal.store.location, sent.signed);
+      keepExchangedHead(journal.store, sent.signed);
       seen.set(info.chain, head.number);
       fetched.markChecked({ chain: info.chain, tip: tips[index] as string, ...sent }, head);
     }
@@ -98,7 +96,7 @@ async function leaveBlockedChains(
       );
       return to.number;
     };
-    const sent = exchangedHead(store.location, chain)?.number ?? 0;
+    const sent = exchangedHead(store, chain)?.number ?? 0;
     const copied = await copyAfter(sent);
     if (copied === sent) continue;
     // Copies count once. So the chain is retired last, and a sync that dies before that can simply copy again.

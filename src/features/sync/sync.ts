@@ -8,9 +8,10 @@ import type { SyncProblem } from "../../engine/replay/pull.js";
 import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag, list, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { existingSigningKey } from "../audit/keys.js";
+import { existingSigningKey, signingKey } from "../audit/keys.js";
 import { pathFrom } from "../audit/trust.js";
 import { RemoteLink } from "./git/link.js";
+import { overGit } from "./git/transport.js";
 import type { SyncCounts, SyncOptions } from "./run.js";
 import { acceptedKeys } from "./settings.js";
 
@@ -86,6 +87,7 @@ export const sync = defineOperation({
         allowed: input.allow,
         acceptedKeys: accepted?.map(({ text }) => text) ?? null,
         ownKey,
+        signingKey,
         isOwn: ({ signer }) => signer === ownKey(),
       };
       // This creates the ledger, or moves it after a `git init`.
@@ -98,12 +100,13 @@ export const sync = defineOperation({
         leaving: [],
         forks: [],
         replaced: [],
+        removed: [],
         redated,
         problems: [],
       };
       const run = { journal, options, counts };
       const known = [...(accepted ?? []), ...(own ? [own] : [])];
-      if (link !== null) await (await import("./exchange.js")).exchange(run, link);
+      if (link !== null) await (await import("./exchange.js")).exchange(run, overGit(link));
       else await (await import("./from-file.js")).takeFromFile(run, file as string, known);
       const remote = link?.name ?? (file as string);
       // Anyone may leave a ref on a remote, but a file was asked for as a whole.
@@ -116,7 +119,7 @@ export const sync = defineOperation({
 });
 
 function syncText(synced: Synced): string {
-  const { remote, isDryRun, received, sent, leaving, forks, replaced, redated, problems } = synced;
+  const { remote, isDryRun, received, sent, leaving, forks, replaced, removed, redated, problems } = synced;
   const shown = isDryRun
     ? leaving.slice(0, MAX_SHOWN).map(({ id, type }) => `  ${id}  ${oneLine(type)}`)
     : [];
@@ -133,6 +136,9 @@ function syncText(synced: Synced): string {
     ),
     ...replaced.map(
       (chain) => `${isDryRun ? "Would replace" : "Replaced"} the remote's history of ${chain}.`,
+    ),
+    ...removed.map((ref) =>
+      oneLine(`${isDryRun ? "Would delete" : "Deleted"} ${ref}, a copy of a chain that held erased words.`),
     ),
     oneLine(
       `${isDryRun ? "Would receive" : "Received"} ${counted(received, "event")}, and ${isDryRun ? "send" : "sent"} ${sent} (${remote})${shown.length > 0 ? ":" : "."}`,

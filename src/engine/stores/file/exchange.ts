@@ -1,73 +1,77 @@
 // What a ledger's folder keeps of its exchanges with other clones.
 
-import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { parseSignedHead, type SignedHead } from "../../log/signed-head.js";
+import type { Store } from "../store.js";
 import { hiddenCopy } from "./copies.js";
 import { localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
 
-function read(root: string, name: string): string {
+function read(store: Store, name: string): string {
+  const { location: root, disk = localDisk } = store;
   return onDisk(root, "read", () =>
-    unless("ENOENT", "", () => fs.readFileSync(headsPath(root, name), "utf8")),
+    unless("ENOENT", "", () => disk.fs.readFileSync(headsPath(root, name), "utf8")),
   );
 }
 
-function write(root: string, name: string, text: string): void {
-  if (read(root, name) !== text) onDisk(root, "write", () => localDisk.publish(headsPath(root, name), text));
+function write(store: Store, name: string, text: string): void {
+  const { location: root, disk = localDisk } = store;
+  if (read(store, name) !== text) onDisk(root, "write", () => disk.publish(headsPath(root, name), text));
 }
 
 /** The newest head of a chain that was sent or received. Nothing up to it may ever change. */
-export function exchangedHead(root: string, chain: string): SignedHead | null {
-  return parseSignedHead(chain, read(root, `${chain}.signed`));
+export function exchangedHead(store: Store, chain: string): SignedHead | null {
+  return parseSignedHead(chain, read(store, `${chain}.signed`));
 }
 
-export function keepExchangedHead(root: string, head: SignedHead): void {
-  if (head.number >= (exchangedHead(root, head.chain)?.number ?? 0))
-    write(root, `${head.chain}.signed`, head.text);
+export function keepExchangedHead(store: Store, head: SignedHead): void {
+  if (head.number >= (exchangedHead(store, head.chain)?.number ?? 0))
+    write(store, `${head.chain}.signed`, head.text);
 }
 
-export function forgetExchangedHead(root: string, chain: string): void {
-  write(root, `${chain}.signed`, "");
+export function forgetExchangedHead(store: Store, chain: string): void {
+  write(store, `${chain}.signed`, "");
 }
 
 /** How far each chain reached on a remote, when it was last seen. */
-export function seenOn(root: string, remote: string): Map<string, number> {
-  const lines = read(root, `remote.${remote}`).matchAll(/^(\S+) (\d+)$/gm);
+export function seenOn(store: Store, remote: string): Map<string, number> {
+  const lines = read(store, `remote.${remote}`).matchAll(/^(\S+) (\d+)$/gm);
   return new Map([...lines].map(([, chain = "", number]) => [chain, Number(number)]));
 }
 
-export function keepSeenOn(root: string, remote: string, seen: ReadonlyMap<string, number>): void {
-  write(root, `remote.${remote}`, [...seen].map(([chain, number]) => `${chain} ${number}\n`).join(""));
+export function keepSeenOn(store: Store, remote: string, seen: ReadonlyMap<string, number>): void {
+  write(store, `remote.${remote}`, [...seen].map(([chain, number]) => `${chain} ${number}\n`).join(""));
 }
 
 /**
  * Shortens a retired chain to `size`, so that another clone's commits can follow. The whole file is first copied
  * to a chain that readers ignore but erasures still reach.
  */
-export function cutBack(root: string, chain: string, size: number): void {
+export function cutBack(store: Store, chain: string, size: number): void {
+  const { location: root, disk = localDisk } = store;
   onDisk(root, "write", () => {
-    if (fs.existsSync(chainPath(root, chain))) hiddenCopy(localDisk, root, chain);
-    replaceTail(root, chain, size, new Uint8Array());
-    localDisk.publish(retiredPath(root, chain), "");
+    if (disk.fs.existsSync(chainPath(root, chain))) hiddenCopy(disk, root, chain);
+    replaceTail(store, chain, size, new Uint8Array());
+    disk.publish(retiredPath(root, chain), "");
   });
 }
 
 /** Replaces all of a retired chain after `size`, in one step. The chain then has no witness. */
-export function replaceTail(root: string, chain: string, size: number, tail: Uint8Array): void {
+export function replaceTail(store: Store, chain: string, size: number, tail: Uint8Array): void {
+  const { location: root, disk = localDisk } = store;
   const path = chainPath(root, chain);
   onDisk(root, "write", () => {
     const change = (file: number): void => {
-      fs.ftruncateSync(file, size);
-      if (fs.writeSync(file, tail, 0, tail.length, size) < tail.length) throw diskFull(root);
+      disk.fs.ftruncateSync(file, size);
+      if (disk.fs.writeSync(file, tail, 0, tail.length, size) < tail.length) throw diskFull(root);
     };
-    const changed = fs.existsSync(path) ? hiddenCopy(localDisk, root, chain, change) : null;
-    fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
-    localDisk.syncFolder(dirname(retiredPath(root, chain)));
+    const changed = disk.fs.existsSync(path) ? hiddenCopy(disk, root, chain, change) : null;
+    disk.fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
+    disk.syncFolder(dirname(retiredPath(root, chain)));
     if (changed === null) return;
-    fs.renameSync(changed, path);
-    localDisk.syncFolder(dirname(path));
+    disk.fs.renameSync(changed, path);
+    disk.syncFolder(dirname(path));
   });
 }

@@ -24,6 +24,13 @@ export interface RemoteChain {
   readonly isStray?: boolean;
 }
 
+export interface StrayRef {
+  readonly ref: string;
+  readonly tip: string;
+  /** The chain that its name would be. */
+  readonly name: string;
+}
+
 export type SignedChain = RemoteChain & { readonly signed: SignedHead };
 
 /** By chain: the ref as it was last found whole, so that only what follows is read. */
@@ -32,6 +39,7 @@ type Checked = Map<string, SignedChain & { readonly head: Head }>;
 const CHECKED = "checked refs";
 /** Git reads a file for each ref until they are packed. */
 const PACK_AFTER_REFS = 100;
+const RUNS_AT_ONCE = 64;
 
 export function refOf(chain: string): string {
   return chain.replace("work/", "refs/cairn/");
@@ -39,6 +47,7 @@ export function refOf(chain: string): string {
 
 export class FetchedRefs {
   readonly chains: ReadonlyMap<string, RemoteChain>;
+  readonly strays: readonly StrayRef[];
   /** Whether a history was replaced. Git still has the old objects, which may hold erased text. */
   hasOrphans = false;
   readonly #link: RemoteLink;
@@ -49,8 +58,15 @@ export class FetchedRefs {
   readonly #staged = new Map<string, Range>();
   readonly #paths: string[] = [];
 
-  private constructor(link: RemoteLink, chains: readonly RemoteChain[], checked: Checked) {
+  private constructor(
+    link: RemoteLink,
+    chains: readonly RemoteChain[],
+    checked: Checked,
+    misnamed: readonly Pick<RemoteChain, "chain" | "tip">[],
+  ) {
     this.#link = link;
+    const strays = [...misnamed, ...chains.filter(({ isStray }) => isStray)];
+    this.strays = strays.map(({ chain, tip }) => ({ ref: refOf(chain), tip, name: chain }));
     this.chains = new Map(chains.map((remote) => [remote.chain, remote]));
     this.#checked = checked;
   }
@@ -61,9 +77,8 @@ export class FetchedRefs {
     await link.git(["fetch", ...flags, REMOTE, "+refs/cairn/*:refs/cairn/*"]);
     const format = "--format=%(objectname) work/%(refname:lstrip=2)";
     const listing = await link.git(["for-each-ref", format, "refs/cairn"]);
-    const refs = [...listing.matchAll(/^(\S+) (\S+)$/gm)].flatMap(([, tip = "", chain = ""]) =>
-      isChainName(chain) ? { chain, tip } : [],
-    );
+    const all = [...listing.matchAll(/^(\S+) (\S+)$/gm)].map(([, tip = "", chain = ""]) => ({ chain, tip }));
+    const refs = all.filter(({ chain }) => isChainName(chain));
     const checked = checkedOn(link);
     const moved = refs.filter(({ chain, tip }) => checked.get(chain)?.tip !== tip);
     if (localDisk.listFolder(join(link.folder, "refs", "cairn")).length > PACK_AFTER_REFS)
@@ -81,6 +96,7 @@ export class FetchedRefs {
       link,
       [...refs.flatMap(({ chain }) => checked.get(chain) ?? []), ...read],
       checked,
+      all.filter(({ chain }) => !isChainName(chain)),
     );
   }
 
@@ -103,6 +119,15 @@ export class FetchedRefs {
       open: (held) => this.#open(remote, held.number),
       onChecked: (head) => this.markChecked(remote, head),
     }));
+  }
+
+  async *runsOf({ tip }: StrayRef): AsyncGenerator<Buffer> {
+    const listing = await this.#link.git(["rev-list", "--reverse", tip, "--", "commits"]);
+    const names = (listing.match(/\w+/g) ?? []).map((commit) => `${commit}:commits`);
+    for (let start = 0; start < names.length; start += RUNS_AT_ONCE) {
+      for (const run of await filesAt(this.#link, names.slice(start, start + RUNS_AT_ONCE)))
+        yield Buffer.from(run);
+    }
   }
 
   markChecked(remote: SignedChain, head: Head): void {
