@@ -59,6 +59,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       return root;
     },
     isFolder: true,
+    disk,
     host: disk.machine.host,
     chains: async (logs) => {
       if (!disk.fs.existsSync(root)) root = locate().current;
