@@ -150,6 +150,7 @@ const ALPHANUMERIC = LOWER + LOWER.toUpperCase() + DIGITS;
 const ALPHABETS = {
   a: ALPHANUMERIC,
   b: `${ALPHANUMERIC}+/`,
+  c: LOWER + LOWER.toUpperCase(),
   d: DIGITS,
   h: `${DIGITS}abcdef`,
   l: LOWER + DIGITS,

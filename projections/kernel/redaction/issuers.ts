@@ -17,7 +17,7 @@ const CERTAIN = [
   String.raw`sk-(?:ant|proj|svcacct|admin)-[\w-]{16,}|sb_secret_[\w-]{20,}|AGE-SECRET-KEY-1[A-Z\d]{58}`,
   String.raw`(?:dapi|SK|key-)[\da-f]{32}\b|[\da-f]{32}-us\d{1,2}\b|pat[A-Za-z\d]{14}\.[\da-f]{64}|\d{8,10}:AA[\w-]{33}`,
   String.raw`[A-Za-z\d]{14}\.atlasv1\.[\w=-]{60,}|[\w~.]{3}\dQ~[\w~.-]{31,}|dt0c01\.\w{24}\.\w{64}|LTAI[A-Za-z\d]{16,20}\b`,
-  String.raw`(?:NRAK|API)-[A-Z\d]{26,27}\b|A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}|EAA[AMC][\w-]{57,}`,
+  String.raw`(?:NRAK|API)-[A-Z\d]{26,27}\b|A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}|shp(?:at|ca|pa|ss)_[A-Za-z\d]{32,}|EAA[AMC][\w-]{57,}`,
 ];
 
 /** Names in code may start with these too, so the rest must look random. */
@@ -33,7 +33,7 @@ const PREFIXES = [
   // Monitoring
   "glsa_|glc_|eyJrIjoi|sntry[su]_|phx_|ico-",
   // Payments, mail and office tools
-  "shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|EZ[AT]K|FLWSECK[_-]|(?:shippo|duffel)_(?:live|test)_|xkeysib-|re_|lin_api_|ntn_|secret_|figd_|PMAK-|rdme_|p8e-|fio-u-|pat-(?:na|eu)1-",
+  "sq0(?:atp|csp)-|EZ[AT]K|FLWSECK[_-]|(?:shippo|duffel)_(?:live|test)_|xkeysib-|re_|lin_api_|ntn_|secret_|figd_|PMAK-|rdme_|p8e-|fio-u-|pat-(?:na|eu)1-",
 ];
 
 const TOKEN = new RegExp(

@@ -49,15 +49,28 @@ function isPlainlyIn(text: string, known: readonly string[]): boolean {
 
 function isCertain(kind: Span["kind"], value: string): boolean {
   // A key's first line, with no key after it, is only a mention.
-  return kind === "private-key" ? /[\w+/]{40}/.test(value) : isHardToGuess(value);
+  if (kind === "private-key") return /[\w+/]{40}/.test(value);
+  return isHardToGuess(value) || ((kind === "token" || kind === "password") && isJumbled(value));
+}
+
+/** A generated value may have no digit. Its capitals then begin no words. */
+function isJumbled(value: string): boolean {
+  const strayCapitals = value.match(/[A-Z](?![a-z]{3})/g)?.length ?? 0;
+  return /^[\w-]{12,}$/.test(value) && /[a-z][A-Z]/.test(value) && strayCapitals >= 3 && !isDummy(value);
+}
+
+function isDummy(value: string): boolean {
+  return (
+    isPlaceholder(value) ||
+    EXAMPLE.test(value) ||
+    /^(?:test|pass|secret|token|admin)[a-z_-]*\d{1,4}$/i.test(value)
+  );
 }
 
 function isHardToGuess(value: string): boolean {
-  const isDummy =
-    isPlaceholder(value) ||
-    EXAMPLE.test(value) ||
-    /^(?:test|pass|secret|token|admin)[a-z_-]*\d{1,4}$/i.test(value);
-  return value.length >= 8 && !isDummy && (looksGenerated(value) || /^(?:AKIA|ASIA)[A-Z]{16}$/.test(value));
+  return (
+    value.length >= 8 && !isDummy(value) && (looksGenerated(value) || /^(?:AKIA|ASIA)[A-Z]{16}$/.test(value))
+  );
 }
 
 /** Hashes and ids are written in one case. */
