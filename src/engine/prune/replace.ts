@@ -7,6 +7,7 @@ import {
   CORRECTION_PREFIX,
   type Corrections,
   isCorrectionChain,
+  isKeptChain,
   KEPT_PREFIX,
   PRUNED_TYPE,
   type Pruning,
@@ -16,6 +17,7 @@ import { type Cursor, LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
+import { CLOSED_TYPE, closeChain } from "../replay/close.js";
 import type { CorrectedStore } from "../replay/corrected.js";
 import { durableChains } from "../replay/durable.js";
 import type { Journal } from "../replay/journal.js";
@@ -24,8 +26,7 @@ import { writeNewChain } from "../replay/repair.js";
 import { finishErasures } from "../replay/scrub.js";
 import { Writer } from "../replay/writer.js";
 import type { Space, Store } from "../stores/store.js";
-import { CLOSED_TYPE, closeChain } from "./close.js";
-import { leftovers } from "./leftovers.js";
+import { deletePruned, leftovers } from "./leftovers.js";
 
 /** What a look at the log found to remove. */
 export interface Removal extends Omit<Pruning, "replaced"> {
@@ -54,7 +55,7 @@ export async function replaceActivity(journal: Journal, removal: Removal): Promi
 
   const old = removal.events === 0 ? [] : await store.chains(["activity"]);
   const names = new Set(old.map(({ chain }) => chain).filter((chain) => !isCorrectionChain(chain)));
-  for (const info of old) if (names.has(info.chain)) await closeChain(store, info);
+  for (const info of old) if (names.has(info.chain)) await stopWrites(store, info);
   const closed = await durableChains(store, ["activity"], ({ chain }) => names.has(chain));
   for (const space of spaces) {
     const own = closed.filter(({ chain }) => space.holds(chain));
@@ -69,13 +70,18 @@ export async function replaceActivity(journal: Journal, removal: Removal): Promi
     await record(journal, { before, events, blobs, replaced }, () =>
       requireUnchanged(store, removal, closed),
     );
-  // Another prune's record may not be on disk yet.
-  const left = await leftovers(store);
-  await durableChains(store, ["activity"], ({ chain }) => isCorrectionChain(chain));
-  for (const { chain } of left.filter((info) => store.corrections("activity").pruned.has(info.chain)))
-    await spaces.find((space) => space.holds(chain))?.removeChain(chain);
-  // This reaches words that were erased while they were copied, and clears the cache of what is gone.
+  await deletePruned(store);
+  if (events > 0) store.raw.cache.clear();
+  // This reaches words that were erased while they were copied.
   await finishErasures(store, "activity", false);
+}
+
+async function stopWrites(store: CorrectedStore, { chain, repairedAt }: ChainInfo): Promise<void> {
+  if (repairedAt !== undefined || isKeptChain(chain)) return;
+  // Under the lock, so that no writer is between its append and its sync. With a second argument, the mark is durable.
+  const locked = await store.raw.openChain(chain);
+  await store.raw.retire(chain, "").finally(() => locked.close());
+  await closeChain(store, chain);
 }
 
 async function* staying(

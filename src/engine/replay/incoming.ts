@@ -66,10 +66,15 @@ export function readerOf(
   onVoid?: () => void,
 ): ChainReader {
   const read: ChainSource["read"] = (...args) => source.read(...args);
-  return new ChainReader({ read, erased: async () => erased }, info, from, {
-    yieldsHeader: true,
-    ...(onVoid && { onVoid }),
-  });
+  return new ChainReader(
+    { ...(source.host && { host: source.host }), read, erased: async () => erased },
+    info,
+    from,
+    {
+      yieldsHeader: true,
+      ...(onVoid && { onVoid }),
+    },
+  );
 }
 
 export async function inspect(

@@ -8,6 +8,7 @@ import { asBuffer, erasedWords, LINE_FEED, Line, SALT_BYTES, TAB } from "../log/
 import { NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, type ErasedDigests, isChainName } from "../log/source.js";
 import { findTip } from "../log/tip.js";
+import { deletePruned } from "../prune/leftovers.js";
 import type { Patch } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
@@ -125,6 +126,7 @@ async function scrubChains(
   // Overwritten fields look like damage without their erasure, so the erasure must be durable first.
   const correctionChains = visible.filter(({ chain }) => ends.has(chain));
   await makeDurable(raw, correctionChains, await findTip(store, correctionChains));
+  if (store.corrections(log).prunings.length > 0) await deletePruned(store);
   const traces = new Map(text === undefined ? [] : [["", text]]);
   const found: Work[] = [];
   for (const info of await raw.chains([log])) {

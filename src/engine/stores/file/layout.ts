@@ -13,6 +13,7 @@ export const LEDGER_FOLDERS: readonly string[] = [
 export const CHAIN_SUFFIX = ".jsonl";
 export const WITNESS_SUFFIX = ".witness";
 export const RETIRED_SUFFIX = ".retired";
+export const FAILED_SUFFIX = ".failed";
 
 /** A blob's file has one of these once it is compressed, and while a prune decides whether to delete it. */
 export const COMPRESSED_SUFFIX = ".gz";

@@ -2,7 +2,7 @@ import type { LogName } from "../../../../projections/kernel/event.js";
 import { randomDigits } from "../../log/ids.js";
 import { chainNamedBy } from "../naming.js";
 import type { Disk } from "./disk.js";
-import { headsPath, RETIRED_SUFFIX } from "./layout.js";
+import { FAILED_SUFFIX, headsPath, RETIRED_SUFFIX } from "./layout.js";
 
 export class Ownership {
   /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
@@ -43,6 +43,15 @@ export class Ownership {
     if (repairedAt === undefined) this.#disk.withFile(retiredPath(root, chain), "a", () => {});
     else this.#disk.publish(retiredPath(root, chain), repairedAt);
     this.#disk.machine.handOver?.(retiredPath(root, chain));
+  }
+
+  /** Also leaves word for the next writer, which closes the chain. */
+  retireFailed(root: string, chain: string): void {
+    try {
+      this.#disk.withFile(headsPath(root, chain + FAILED_SUFFIX), "a", () => {});
+    } finally {
+      this.retire(root, chain);
+    }
   }
 
   isRetiredHere(chain: string): boolean {

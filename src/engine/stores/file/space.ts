@@ -18,6 +18,7 @@ export function fileSpace(disk: Disk, root: () => string): Space {
       onDisk(root(), "write", () => {
         for (const path of [chainPath(root(), chain), headsPath(root(), chain + WITNESS_SUFFIX)])
           fs.rmSync(path, { force: true });
+        disk.syncFoldersUpFrom(dirname(chainPath(root(), chain)), 0);
       }),
     blobs: async () => onDisk(root(), "read", () => storedBlobs(disk, root())),
     removeBlob: async (hash, storedBeforeMs) =>
