@@ -8,7 +8,9 @@ import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
+import { outcomeUnknown } from "../stores/file/failures.js";
 import type { OpenChain, Store } from "../stores/store.js";
+import { closeFailed } from "./close.js";
 import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
 
@@ -76,6 +78,7 @@ export class Burst {
         this.close();
         return false;
       }
+      if (await closeFailed(this.#store, chain, chains)) continue;
       this.#size = own?.size ?? 0;
       await this.#catchUp(chains);
       if (this.#head.number < 0) {
@@ -172,6 +175,8 @@ export class Burst {
   async #readBack(written: Head, size: number): Promise<Head | null> {
     const reader = new ChainReader(this.#store, { chain: this.#open.chain, size, witness: null }, this.#head);
     const successor = (await reader.next())?.[0];
+    if (successor === undefined && (await this.#store.isPruned(this.#open.chain)))
+      throw outcomeUnknown(this.#store.raw.location, "its chain was pruned meanwhile");
     return successor?.seal === written.seal ? { ...written, end: successor.end } : null;
   }
 }

@@ -22,7 +22,7 @@ export function syncChain({ disk, root, ownership }: LedgerFolder, chain: string
   } catch (error) {
     try {
       // The kernel may have dropped the pages, and a second sync would report success without them.
-      ownership.retire(root, chain);
+      ownership.retireFailed(root, chain);
     } catch {
       // The failure of this disk is being reported already.
     }
