@@ -13,7 +13,7 @@ const LONG = [
   "test/sync/{faults,git,postgres}.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",
   "test/runtime/{examples,postgres,replay}.test.ts",
-  "property-tests/{atomicity,clones,fuzz,simulator,sync}.test.ts",
+  "property-tests/{atomicity,fuzz,simulator,sync}.test.ts",
 ];
 
 export default defineConfig({

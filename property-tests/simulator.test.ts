@@ -20,6 +20,8 @@ test("3,000 schedules keep every guarantee, and meet every fault", { timeout: 24
   const expected =
     "absentLock clockJump copiedFolder diskFull erasure failedSync kill pause powerCut preempt stolenLock tornWrite";
   for (const fault of expected.split(" ")) expect(faults[fault], fault).toBeGreaterThan(100);
+  const rarer = "HELD_BACK SKIPPED copiedRef pruning strayRef wrongClock";
+  for (const fault of rarer.split(" ")) expect(faults[fault], fault).toBeGreaterThan(0);
 });
 
 test.each(Object.keys(SABOTAGE))(

@@ -3,28 +3,29 @@
 import assert from "node:assert/strict";
 import { everyFold, integrityOf } from "../../src/engine/audit/integrity.js";
 import { entryAt } from "./fs.js";
-import { openJournal, PROGRAMS, readAll, secretOf, secrets } from "./programs.js";
+import { folded, openJournal, PROGRAMS, readAll, secretOf } from "./programs.js";
+import { world } from "./world.js";
 
 export async function judge(context) {
   const { journal, record } = context;
   await PROGRAMS.append(context);
   const events = await readAll(journal);
-  const folded = await journal.query({ secrets }, (states) => states.secrets);
-  const { problems, chains } = await integrityOf(journal, {}, everyFold(journal));
+  const secrets = await folded(journal);
+  const { problems } = await integrityOf(journal, {}, everyFold(journal));
   assert.deepEqual(problems, []);
   assert.deepEqual(
-    folded,
+    secrets,
     events.map(({ data }) => data.secret),
     "The projection differs from the log.",
   );
-  judgeWrites(record, events, chains.filter(({ chain }) => !chain.includes("mend")).length === 1);
+  judgeWrites(record, events, true);
   judgeErasures(record, events);
   for (const [hash, content] of record.blobs)
     assert.equal(String(await journal.getBlob(hash)), content, "A blob was lost.");
 }
 
-/** Across chains, as across clones, writers decide apart. */
-export function judgeWrites({ acknowledged, refused, commits }, events, isOneChain) {
+/** In a folder and its copy, as in two clones, writers decide apart. */
+export function judgeWrites({ acknowledged, refused, commits }, events, isOneFolder) {
   const idsOf = (mark) => events.filter(({ data }) => data.mark === mark).map(({ id }) => id);
   for (const [mark, { id, earlier }] of acknowledged) {
     assert(idsOf(mark).includes(id), `${mark} was acknowledged, and is lost.`);
@@ -35,9 +36,9 @@ export function judgeWrites({ acknowledged, refused, commits }, events, isOneCha
   for (const marks of commits) {
     const counts = new Set(marks.map((mark) => idsOf(mark).length));
     assert.equal(counts.size, 1, `The commit of ${marks} is not whole.`);
-    assert([...counts][0] <= 1 || (!isOneChain && marks[0].includes("key")), `${marks} is stored twice.`);
+    assert([...counts][0] <= 1 || (!isOneFolder && marks[0].includes("key")), `${marks} is stored twice.`);
   }
-  if (!isOneChain) return;
+  if (!isOneFolder) return;
   for (const [index, { data }] of events.entries())
     assert.equal(data.seen ?? index, index, `${data.mark} was decided on a state that it does not follow.`);
 }
@@ -47,7 +48,6 @@ function judgeErasures(record, events) {
   for (const { id, data, erased } of events) {
     assert(erased || !record.erased.has(id), `The erasure of ${data.mark} is lost.`);
     assert.equal(data.secret, erased ? "" : secretOf(data.mark));
-    // A writer that repeats a key brings the same words again, perhaps after their erasure.
     const isRepeated = record.isRepeated(data.mark);
     const holder =
       !erased || isRepeated ? undefined : files.find(([, file]) => file.seen.includes(secretOf(data.mark)));
@@ -57,7 +57,7 @@ function judgeErasures(record, events) {
 
 /** Harms the folder, so it comes last. */
 export async function judgeWitness({ journal, record }) {
-  const file = entryAt(`${record.folder}/${await journal.store.ownChain("work", "")}.jsonl`);
+  const file = entryAt(`${record.folder}/${await journal.store.ownChain(world.log, "")}.jsonl`);
   file.seen = file.seen.subarray(0, file.seen.lastIndexOf("\n\n[") + 1);
   const { problems } = await integrityOf(openJournal(record.folder), {}, []);
   assert.notDeepEqual(problems, [], "The last commit was cut off, and nothing noticed.");

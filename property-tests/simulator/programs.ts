@@ -7,6 +7,8 @@ import { draft } from "../../projections/kernel/event.js";
 import { defineProjection } from "../../projections/kernel/projection.js";
 import { defineEvent } from "../../projections/shared/schema.js";
 import { eraseEvents } from "../../src/engine/audit/erase.js";
+import { findTip } from "../../src/engine/log/tip.js";
+import { replaceActivity } from "../../src/engine/prune/replace.js";
 import { Catalog } from "../../src/engine/replay/catalog.js";
 import { Journal } from "../../src/engine/replay/journal.js";
 import { Disk } from "../../src/engine/stores/file/disk.js";
@@ -15,23 +17,30 @@ import { machine } from "./host.js";
 import { world } from "./world.js";
 
 /** `seen` is how many events its writer's decision saw. */
-const Marked = defineEvent({
-  type: "marked",
-  schema: Schema.Struct({ mark: Schema.String, seen: Schema.optional(Schema.Int), secret: Schema.String }),
-  facts: ["mark", "seen"],
-  erased: { secret: "" },
-});
+function definitionsIn(log) {
+  const Marked = defineEvent({
+    type: "marked",
+    log,
+    schema: Schema.Struct({ mark: Schema.String, seen: Schema.optional(Schema.Int), secret: Schema.String }),
+    facts: ["mark", "seen"],
+    erased: { secret: "" },
+  });
+  const evolve = (all, { data }) => [...all, data.secret];
+  return {
+    Marked,
+    secrets: defineProjection({ name: "secrets", version: 1, events: [Marked], initial: [], evolve }),
+  };
+}
 
-export const secrets = defineProjection({
-  name: "secrets",
-  version: 1,
-  events: [Marked],
-  initial: [],
-  evolve: (all, { data }) => [...all, data.secret],
-});
+const DEFINITIONS = { work: definitionsIn("work"), activity: definitionsIn("activity") };
+const Chatter = defineEvent({ type: "chatter", log: "activity", schema: Schema.Struct({}) });
+
+export const folded = (journal) =>
+  journal.query({ secrets: DEFINITIONS[world.log].secrets }, ({ secrets }) => secrets);
 
 export const secretOf = (mark) => `<secret of ${mark}>`;
-const marked = (mark, seen, envelope) => draft(Marked, { mark, seen, secret: secretOf(mark) }, envelope);
+export const marked = (mark, seen, envelope) =>
+  draft(DEFINITIONS[world.log].Marked, { mark, seen, secret: secretOf(mark) }, envelope);
 
 /** What the processes that use one folder have been told. */
 export class Record {
@@ -46,7 +55,7 @@ export class Record {
 
   constructor(readonly folder) {}
 
-  /** A key that was tried again can stand in two chains, as two events with the same words. */
+  /** A key that was tried again brings the same words again, perhaps after their erasure. */
   isRepeated(mark) {
     return this.commits.filter(([first]) => first === mark).length > 1;
   }
@@ -93,7 +102,9 @@ export function openJournal(folder, { fs = (same) => same, store = (same) => sam
 
 export async function readAll(journal) {
   const events = [];
-  for await (const batch of journal.reading(new Catalog([Marked])).batches({ types: ["marked"] }))
+  for await (const batch of journal
+    .reading(new Catalog([DEFINITIONS[world.log].Marked]))
+    .batches({ types: ["marked"] }))
     events.push(...batch);
   return events;
 }
@@ -129,6 +140,7 @@ export const PROGRAMS = {
 
   decide(context) {
     const mark = context.nextMark();
+    const { secrets } = DEFINITIONS[world.log];
     return write(context, [mark], () =>
       context.journal.transact({ secrets }, (states) => [marked(mark, states.secrets.length)]),
     );
@@ -137,7 +149,7 @@ export const PROGRAMS = {
   async read({ journal, record, process }) {
     const [acknowledged, erased] = [[...record.acknowledged.keys()], [...record.erased.values()]];
     const events = await readAll(journal);
-    const folded = await journal.query({ secrets }, (states) => states.secrets);
+    const secrets = await folded(journal);
     if (!process.isAlive) return;
     for (const mark of acknowledged)
       assert(
@@ -145,8 +157,8 @@ export const PROGRAMS = {
         `A reader missed ${mark}.`,
       );
     for (const { data, erased } of events) assert.equal(data.secret, erased ? "" : secretOf(data.mark));
-    for (const mark of erased.filter((one) => !record.isRepeated(one)))
-      assert(!folded.includes(secretOf(mark)), `A reader saw the erased words of ${mark}.`);
+    for (const mark of erased)
+      assert(!secrets.includes(secretOf(mark)), `A reader saw the erased words of ${mark}.`);
   },
 
   async erase({ journal, record, process }) {
@@ -157,6 +169,18 @@ export const PROGRAMS = {
     if (process.isAlive) record.erased.set(id, mark);
   },
 
+  async prune({ journal }) {
+    await journal.append([draft(Chatter, {})]);
+    world.note("pruning");
+    const { corrected } = journal;
+    const cursor = await findTip(corrected, await corrected.chains(["activity"]));
+    await replaceActivity(journal, {
+      ...{ before: "", events: 1, blobs: 0, cursor, corrections: corrected.corrections("activity") },
+      isRemoved: ({ lines }) => lines.every(({ type }) => type === Chatter.type),
+      isOvertakenBy: () => false,
+    });
+  },
+
   async storeBlob({ journal, record, process, nextMark }) {
     const content = nextMark().repeat(40);
     const hash = await journal.putBlob(Buffer.from(content));
@@ -164,11 +188,16 @@ export const PROGRAMS = {
   },
 };
 
-/** A faulty disk may refuse a request. Nothing may make the ledger read as damaged. */
+/** A faulty disk may refuse a request, and so may a prune that overtakes it. Nothing may make the ledger read as damaged. */
 export function excusing(running) {
   return running.catch((error) => {
     const hasDiskFailed = world.struck.diskFull > 0 || world.struck.failedSync > 0;
     const isExcused = ["DISK_FULL", "OUTCOME_UNKNOWN", "LEDGER_UNREACHABLE"].includes(error.code);
+    if (
+      world.struck.pruning > 0 &&
+      /(?:pruned|retired|changed) meanwhile|moved or removed/.test(error.message)
+    )
+      return;
     if (world.current.isAlive && !(error instanceof CairnError && isExcused && hasDiskFailed)) throw error;
   });
 }

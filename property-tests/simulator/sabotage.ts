@@ -41,6 +41,19 @@ export const SABOTAGE = {
       corrected.erased = (chain) => erased(chain, "last seen");
     },
   },
+  // The remote's history keeps the erased words, since its ref already claims to leave them out.
+  "replacing of a history": {
+    remote: (remote) => {
+      const set = remote.refs.set.bind(remote.refs);
+      remote.refs.set = (chain, ref) => {
+        const held = remote.refs.get(chain);
+        return set(
+          chain,
+          held?.signed && held.signed.seal === ref.signed?.seal ? { ...ref, bytes: held.bytes } : ref,
+        );
+      };
+    },
+  },
   "erasure's finishing": {
     corrected: (corrected) => Object.assign(corrected, { finishErasures: async () => {} }),
   },

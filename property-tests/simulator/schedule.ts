@@ -4,12 +4,11 @@ import { entryAt } from "./fs.js";
 import { judge, judgeWitness, judgeWrites } from "./judge.js";
 import { excusing, openJournal, PROGRAMS, Record, readAll } from "./programs.js";
 import { SABOTAGE } from "./sabotage.js";
+import { simulateTeam } from "./team.js";
 import { NO_FAULTS, newWorld } from "./world.js";
 
-const { nextTick } = process;
-
-/** Resolves once every promise that can settle without the scheduler has done so. */
-const settle = () => new Promise((resolve) => queueMicrotask(() => nextTick(resolve)));
+/** A run of several clones costs as much as fifteen others, so only this share of seeds give one. */
+const SEEDS_PER_TEAM = 100;
 
 /** Each run leaves some faults out, since one that always strikes would hide the others. */
 function faultsFrom({ pick }) {
@@ -29,48 +28,44 @@ function faultsFrom({ pick }) {
 /** Throws if a guarantee is broken. Returns how often each fault struck. */
 export async function simulate(seed, sabotage) {
   const world = newWorld(seed);
+  const faults = faultsFrom(world.random);
+  if (seed % SEEDS_PER_TEAM > 0 && !SABOTAGE[sabotage]?.remote)
+    await simulateFolder(world, faults, SABOTAGE[sabotage]);
+  else
+    await simulateTeam(
+      { ...NO_FAULTS, switch: faults.switch / 10, kill: faults.kill / 10 },
+      SABOTAGE[sabotage],
+    );
+  return world.struck;
+}
+
+/** A few processes that share one folder, and perhaps a copy of it. */
+async function simulateFolder(world, faults, sabotage) {
   const { random } = world;
   const records = [new Record("/ledger")];
-  const programs = Object.values(PROGRAMS).filter(
-    (program) => program === PROGRAMS.append || random.chance(0.7),
+  world.log = random.chance(0.25) ? "activity" : "work";
+  const programs = Object.values(PROGRAMS).filter((program) =>
+    program === PROGRAMS.prune ? world.log === "activity" : program === PROGRAMS.append || random.chance(0.7),
   );
-  const failures = [];
   let marks = 0;
-  let running = 0;
 
   const start = (record, main) =>
-    world.spawn((process) => {
-      const context = {
-        journal: openJournal(record.folder, SABOTAGE[sabotage]),
-        record,
-        process,
-        nextMark: () => `m${++marks}`,
-      };
-      running++;
-      main(context).then(
-        () => running--,
-        (error) => process.isAlive && failures.push(error),
-      );
-    });
-  const runAll = async () => {
-    await world.run(settle);
-    if (failures.length > 0) throw failures[0];
-  };
-  const quietly = async (record, main) => {
-    running = 0;
+    world.spawn((process) =>
+      main({ journal: openJournal(record.folder, sabotage), record, process, nextMark: () => `m${++marks}` }),
+    );
+  const quietly = (record, main) => {
     start(record, main);
-    await runAll();
-    if (running > 0) throw new Error("A process hangs.");
+    return world.run();
   };
   const work = async (context) => {
     for (let steps = 1 + random.below(3); steps > 0 && context.process.isAlive; steps--)
       await excusing(random.pick(programs)(context));
   };
 
-  world.faults = faultsFrom(random);
+  world.faults = faults;
   for (let round = 0; round < 2; round++) {
     for (let count = 2 + random.below(2); count > 0; count--) start(random.pick(records), work);
-    await runAll();
+    await world.run();
     if (round === 0 && entryAt("/ledger") && random.chance(0.15) && world.note("copiedFolder")) {
       world.root.seen.set("copy", entryAt("/ledger").copy());
       world.root.stored.set("copy", entryAt("/copy"));
@@ -81,9 +76,9 @@ export async function simulate(seed, sabotage) {
 
   world.faults = NO_FAULTS;
   for (const record of records) await quietly(record, judge);
-  if (records.length > 1) await quietly(records[0], (context) => judgeMerged(context, records[1]));
+  if (records.length > 1 && world.log === "work")
+    await quietly(records[0], (context) => judgeMerged(context, records[1]));
   await quietly(records[0], judgeWitness);
-  return world.struck;
 }
 
 /** The copy wrote chains of its own, so bringing them back loses nothing from either side. */

@@ -25,6 +25,7 @@ export const NO_FAULTS: Faults = {
 
 export class Process {
   isAlive = true;
+  isDone = false;
   pausedUntil = 0;
   clockError = 0;
   /** A process that learns of a failed sync lives to retire the chain. The fault model says so. */
@@ -39,6 +40,11 @@ interface Turn {
   interject?(): void;
 }
 
+const { nextTick } = process;
+
+/** Resolves once every promise that can settle without the scheduler has done so. */
+const settle = () => new Promise((resolve) => queueMicrotask(() => nextTick(resolve)));
+
 export class Killed extends Error {}
 
 export class World {
@@ -48,9 +54,12 @@ export class World {
   /** How often each fault struck. */
   readonly struck: Record<string, number> = {};
   faults = NO_FAULTS;
+  /** The log that the programs write. */
+  log = "work";
   now = 0;
   current = new Process();
   processes: Process[] = [];
+  private failures: unknown[] = [];
   private turns: Turn[] = [];
   private isInterjecting = false;
 
@@ -72,10 +81,15 @@ export class World {
     if (IS_TRACED) writeSync(2, `process ${this.processes.indexOf(this.current)}: ${what.join(" ")}\n`);
   }
 
-  spawn(main: (process: Process) => void) {
+  spawn(main: (process: Process) => Promise<unknown>) {
     const process = new Process();
     this.processes.push(process);
-    this.turns.push({ process, dueAt: this.now, run: () => main(process) });
+    const run = () =>
+      main(process).then(
+        () => Object.assign(process, { isDone: true }),
+        (error) => process.isAlive && this.failures.push(error),
+      );
+    this.turns.push({ process, dueAt: this.now, run });
   }
 
   later(delayMs: number, run: () => void, interject?: () => void) {
@@ -98,9 +112,12 @@ export class World {
   }
 
   /** Runs until no living process has anything left to do. */
-  async run(settle: () => Promise<void>) {
-    for (let count = 0; count < 200_000; count++) {
+  async run() {
+    for (let count = 0; count < 50_000; count++) {
       this.turns = this.turns.filter(({ process }) => process.isAlive);
+      if (this.failures.length > 0) throw this.failures[0];
+      if (this.turns.length === 0 && this.processes.some(({ isAlive, isDone }) => isAlive && !isDone))
+        throw new Error("A process hangs.");
       if (this.turns.length === 0) return;
       const dueAt = ({ dueAt, process }: Turn) => Math.max(dueAt, process.pausedUntil);
       this.now = Math.max(this.now + this.random.next(), Math.min(...this.turns.map(dueAt)));
