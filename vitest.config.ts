@@ -8,12 +8,13 @@ const LONG = [
   "test/cli/{errors,help}.test.ts",
   "test/evidence/{gates,runners}.test.ts",
   "test/graph/cli.test.ts",
+  "test/prune/*.test.ts",
   "test/stores/storm.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
   "test/team/irc.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",
   "test/runtime/{examples,postgres,replay}.test.ts",
-  "property-tests/{atomicity,clones,fuzz,simulator,sync}.test.ts",
+  "property-tests/{atomicity,fuzz,simulator,sync}.test.ts",
 ];
 
 export default defineConfig({

@@ -36,6 +36,8 @@ export interface ChainSource {
   pathOf?(chain: string): string | undefined;
   /** For events whose erasable fields are in a blob. */
   getBlob?(hash: string): Promise<Uint8Array | null>;
+  /** @internal Whether a pruning has replaced the chain by now. */
+  isPruned?(chain: string): Promise<boolean>;
   /** @internal Defaults to the system. */
   readonly host?: Host;
 }

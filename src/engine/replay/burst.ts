@@ -7,8 +7,10 @@ import { firstIdAfter, NO_ID } from "../log/ids.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
-import { findTip } from "../log/tip.js";
+import { findTip, highestId } from "../log/tip.js";
+import { outcomeUnknown } from "../stores/file/failures.js";
 import type { OpenChain, Store } from "../stores/store.js";
+import { closeFailed } from "./close.js";
 import type { CorrectedStore } from "./corrected.js";
 import { makeDurable } from "./durable.js";
 import { Listing, lastIdOf } from "./position.js";
@@ -74,10 +76,11 @@ export class Burst {
     while (!(this.#knowsHead && isLocked)) {
       const chains = await this.#store.chains([this.#log]);
       const own = chains.find((info) => info.chain === chain);
-      if (own?.isRetired) {
+      if (own?.isRetired || this.#store.corrections(this.#log).pruned.has(chain)) {
         this.close();
         return false;
       }
+      if (await closeFailed(this.#store, chain, chains)) continue;
       this.#size = own?.size ?? 0;
       await this.#catchUp(chains);
       if (this.#head.number < 0) {
@@ -178,6 +181,8 @@ export class Burst {
   async #readBack(written: Head, size: number): Promise<Head | null> {
     const reader = new ChainReader(this.#store, { chain: this.#open.chain, size, witness: null }, this.#head);
     const successor = (await reader.next())?.[0];
+    if (successor === undefined && (await this.#store.isPruned(this.#open.chain)))
+      throw outcomeUnknown(this.#store.raw.location, "its chain was pruned meanwhile");
     return successor?.seal === written.seal ? { ...written, end: successor.end } : null;
   }
 }

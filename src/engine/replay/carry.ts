@@ -38,10 +38,11 @@ export async function carrySnapshots(store: CorrectedStore, log: LogName): Promi
     .sort((one, other) => other.correctionBytes - one.correctionBytes);
   const lossesSince = new Map<string, Losses | null>();
 
-  async function lossesOf(before: readonly ChainInfo[]): Promise<Losses | null> {
-    const { digests, repairs, ends } = await readCorrections(store.raw, before);
+  /** Null if the log has changed in another way too. */
+async function lossesOf(before: readonly ChainInfo[]): Promise<Losses | null> {
+    const { digests, repairs, prunings, ends } = await readCorrections(store.raw, before);
     const isPrefix = before.every(({ chain, size }) => ends.get(chain) === size && known.ends.has(chain));
-    if (!isPrefix || repairs.length !== known.repairs.length) return null;
+    if (!isPrefix || repairs.length !== known.repairs.length || prunings.length !== known.prunings.length) return null;
     const losses = new Map<string, string>();
     for (const erasure of known.erasures.filter(({ event, digest }) => digests?.get(event) !== digest)) {
       const line = await erasedLine(store, erasure);
@@ -60,7 +61,7 @@ export async function carrySnapshots(store: CorrectedStore, log: LogName): Promi
     const since = JSON.stringify(newest.corrections);
     if (!lossesSince.has(since)) lossesSince.set(since, await lossesOf(newest.corrections));
     const losses = lossesSince.get(since);
-    if (losses) carry(from, to, { ...newest, corrections }, firstLoss(newest.wordsOf, losses));
+    carry(from, to, { ...newest, corrections }, losses ? firstLoss(newest.wordsOf, losses) : NO_ID);
   }
 }
 
@@ -74,7 +75,7 @@ function firstLoss(wordsOf: Fold["wordsOf"], losses: Losses): string | undefined
 
 function carry(from: SnapshotFolder, to: SnapshotFolder, newest: Newest, lostId: string | undefined): void {
   const { revision, wordsOf, corrections } = newest;
-  const manifests = [...from.earlier(revision), newest].filter((one) => !lostId || lastIdOf(one) < lostId);
+  const manifests = [...from.earlier(revision), newest].filter((one) => lostId === undefined || lastIdOf(one) < lostId);
   for (const file of filesOf(manifests)) {
     const content = from.cache.read(`${from.path}/${file}`);
     if (content === null || !to.cache.write(`${to.path}/${file}`, content)) return;

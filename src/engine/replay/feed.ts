@@ -82,7 +82,8 @@ export class Feed {
       this.#isDue = false;
       const waiters = [...this.#waiters];
       const isBehind = await this.#serve(waiters).catch((error) => {
-        for (const waiter of waiters) if (this.#waiters.delete(waiter)) waiter.reject(error);
+        if (error instanceof PrunedMeanwhile) this.#isDue = true;
+ else for (const waiter of waiters) if (this.#waiters.delete(waiter)) waiter.reject(error);
       });
       await this.#store.host.sleep(isBehind ? undefined : PAUSE_MS);
     }
@@ -96,7 +97,7 @@ export class Feed {
     let tip: Cursor | undefined;
     let isBehind = false;
     for (const group of groupedByCursor(waiters)) {
-      const { cursor } = group[0] as Waiter;
+      const cursor = await pastKept(this.#store, chains, (group[0] as Waiter).cursor);
       const reader = new LogReader(this.#store, chains, cursor);
       const batches = reader[Symbol.asyncIterator]();
       const { done, value = [] } = await batches.next();

@@ -8,6 +8,7 @@ import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip, highestId } from "../log/tip.js";
+import { pastKept } from "../prune/positions.js";
 import type { Catalog } from "./catalog.js";
 import type { CorrectedStore } from "./corrected.js";
 import { Feed } from "./feed.js";

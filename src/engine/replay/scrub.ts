@@ -1,13 +1,14 @@
 // Carries out the erasures that a log records. It can be interrupted anywhere, and run again by any process.
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
-import { correctionBytes, type Erasure } from "../log/corrections.js";
+import { correctionBytes, type Erasure, isKeptChain } from "../log/corrections.js";
 import { isBlobHash } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, SALT_BYTES } from "../log/line.js";
 import { NO_HEAD } from "../log/seal.js";
 import type { ChainInfo, ErasedDigests } from "../log/source.js";
 import { findTip } from "../log/tip.js";
+import { deletePruned } from "../prune/leftovers.js";
 import type { Patch } from "../stores/store.js";
 import { clearErased, clearIfOutdated, erasedLine } from "./carry.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -98,12 +99,30 @@ export async function finishErasures(
 
 /** `text` is also removed from void bytes. It must not be recorded, so only the caller knows it. */
 export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer): Promise<void> {
-  const { raw } = store;
   const visible = await store.chains([log]);
+  const { length } = store.corrections(log).prunings;
+  try {
+    await scrubChains(store, log, visible, text);
+  } catch (error) {
+    // A pruning takes chains away, and brings one that was not searched.
+    await store.chains([log]);
+    if (store.corrections(log).prunings.length === length) throw error;
+    await scrub(store, log, text);
+  }
+}
+
+async function scrubChains(
+  store: CorrectedStore,
+  log: LogName,
+  visible: readonly ChainInfo[],
+  text: Buffer | undefined,
+): Promise<void> {
+  const { raw } = store;
   const { erasures, digests = new Map(), ends } = store.corrections(log);
   // Overwritten fields look like damage without their erasure, so the erasure must be durable first.
   const correctionChains = visible.filter(({ chain }) => ends.has(chain));
   await makeDurable(raw, correctionChains, await findTip(store, correctionChains));
+  if (store.corrections(log).prunings.length > 0) await deletePruned(store);
   const traces = new Map(text === undefined ? [] : [["", text]]);
   const found: Work[] = [];
   for (const info of await raw.chains([log])) {
@@ -117,7 +136,9 @@ export async function scrub(store: CorrectedStore, log: LogName, text?: Buffer):
   }
   await clearErased(store, log);
   for (const { info, end, voids } of found) {
-    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
+    // A kept chain may be about to count, and another event in it may have the same words.
+    const sought = isKeptChain(info.chain) && end === 0 ? [] : [...traces.values()];
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, sought))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.

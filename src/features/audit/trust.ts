@@ -61,7 +61,9 @@ export function checkSignature(checkpoint: Checkpoint, trusted: readonly PublicK
 }
 
 export async function mismatches({ corrected }: Journal, { heads }: Checkpoint): Promise<Problem[]> {
-  const differences = await differencesFrom(heads, corrected, await corrected.chains(LOG_NAMES));
+  const chains = await corrected.chains(LOG_NAMES);
+  const unpruned = heads.filter(({ chain }) => !corrected.corrections("activity").pruned.has(chain));
+  const differences = await differencesFrom(unpruned, corrected, chains);
   return differences.map((message) => ({ code: "CHECKPOINT_MISMATCH", message }));
 }
 
@@ -83,7 +85,7 @@ export async function syncedSignatures(
   const signatures: Signature[] = [];
   const tip = store.isFolder ? await findTip(corrected, await corrected.chains(["work"])) : {};
   for (const [chain, head] of Object.entries(tip)) {
-    const signed = exchangedHead(store.location, chain);
+    const signed = exchangedHead(store, chain);
     if (signed === null) continue;
     const { signer, number: commit, seal } = signed;
     const holds = (await headAt(corrected, chain, head, commit)).seal === seal;

@@ -17,6 +17,7 @@ import { CHAIN_SUFFIX, chainPath, headsPath, LOCK_SUFFIX, RETIRED_SUFFIX, WITNES
 import { retiredPath } from "./ownership.js";
 
 const CHAIN_NAME = /^[a-z0-9]{1,64}$/;
+const DEPENDS_ON_CORRECTIONS = [isCorrectionChain, isKeptChain, isSalvageChain];
 /** The chains that were written last are likely to be written again. */
 const KEPT_AWAKE = 24;
 /** Every snapshot saves the set again when it changes, so chains join it this many at a time. */
@@ -145,7 +146,7 @@ function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed, r
   const { disk, root, ownership } = folder;
   const chain = `${log}/${name}`;
   const witness = witnessed.has(name)
-    ? parseWitness(disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8"))
+    ? parseWitness(unless("ENOENT", "", () => disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8")))
     : null;
   const isMarked = retired.has(name);
   return {
@@ -159,7 +160,7 @@ function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed, r
 
 function joining(infos: readonly ChainInfo[]): { readonly chain: string; readonly witness: Head }[] {
   const settled = infos.flatMap(({ chain, size, witness, isRetired }) =>
-    witness?.end === size && !isRetired && !isCorrectionChain(chain) && !isSalvageChain(chain)
+    witness?.end === size && !isRetired && !DEPENDS_ON_CORRECTIONS.some((is) => is(chain))
       ? [{ chain, witness }]
       : [],
   );

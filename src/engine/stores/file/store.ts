@@ -11,6 +11,7 @@ import { chainPath, headsPath, LOCK_SUFFIX } from "./layout.js";
 import { Lister } from "./listing.js";
 import { lock } from "./lock.js";
 import { Ownership, retiredPath } from "./ownership.js";
+import { fileSpace } from "./space.js";
 
 /** Where a ledger is, and where it belongs. They differ once, after `git init`, until the next write. */
 export interface LedgerLocation {
@@ -64,6 +65,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       return root;
     },
     isFolder: true,
+    disk,
     host: disk.machine.host,
     chains: async (logs) => {
       if (!disk.fs.existsSync(root)) root = locate().current;
@@ -99,8 +101,9 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(folder(), onChange),
     ...fileBlobs(disk, () => root, prepareToWrite),
-    cache,
-  };
+spaces: [fileSpace(disk, () => root)],
+cache,
+};
 }
 
 /** Notifications are fast. The poll covers lost notifications, and a folder that does not exist yet. */
