@@ -23,10 +23,19 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"],
-          exclude: [...LONG, "**/node_modules/**"],
+          exclude: [...LONG, "test/windows/**", "**/node_modules/**"],
         },
       },
       { extends: true, test: { name: "long", include: LONG } },
+      {
+        extends: true,
+        test: {
+          name: "windows",
+          include: ["test/windows/*.test.ts"],
+          globalSetup: "test/windows/wine.ts",
+          testTimeout: 240_000,
+        },
+      },
     ],
     setupFiles: ["test/support/setup.ts"],
     // The default leaves one core idle, and most tests only wait for a process.

@@ -92,7 +92,7 @@ execFileSync(
   [...process.execArgv, resolve("scripts/compile-cli.ts"), resolve("dist/bin")],
   {
     cwd: scratch,
-    env: { HOME: scratch, PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" },
+    env: { HOME: scratch, USERPROFILE: scratch, PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" },
     stdio: "pipe",
   },
 );

@@ -20,9 +20,11 @@ export interface Invocation {
   readonly operands: readonly Operand[];
 }
 
-/** Without its folder, a package's version or the ending that Windows adds. */
+/** Without its folder, a package's version or the ending that Windows adds. Windows and macOS ignore its case. */
 export function programName(words: readonly string[]): string {
-  return programOf(words).replace(/(?<=.)(?:@[^@]*|\.(?:exe|cmd))$/, "");
+  return programOf(words)
+    .toLowerCase()
+    .replace(/(?<=.)(?:@[^@]*|\.(?:exe|cmd|bat|ps1))$/, "");
 }
 
 export function invocationOf(words: readonly string[]): Invocation {

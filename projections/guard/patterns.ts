@@ -1,11 +1,11 @@
 import type { Policy } from "../decisions/state.js";
-import { fitsWildcard, likeGitignore } from "../shared/paths.js";
+import { fitsWildcard, likeGitignore, withoutBackslashes } from "../shared/paths.js";
 import { simpleCommands } from "../shared/shell.js";
 import { type Invocation, invocationOf, isDryRun, type Operand, programName } from "./invocation.js";
 import { commandsRunBy, withoutRunner } from "./runners.js";
 import type { ActionTarget } from "./targets.js";
 
-const OUTSIDE = /^[/~]/;
+const OUTSIDE = /^(?:[/~]|[a-z]:\/)/i;
 const MAX_PATH_LENGTH = 4096;
 
 /** The targets that a policy covers. */
@@ -28,9 +28,10 @@ export function covered(
     const parts = simpleCommands(line).map(({ words }) => targets.filter((target) => isRun(words, target)));
     return parts.every((matches) => matches.length > 0) ? parts.flat() : [];
   });
-  // Only a pattern that starts with `/` or `~` can cover a path outside the tree.
-  const inside = pathMatcher(paths);
-  const outside = pathMatcher(paths.filter((path) => OUTSIDE.test(path)));
+  const patterns = paths.map((path) => withoutBackslashes(path).replace(/^\.\//, "/"));
+  // Only a pattern that starts with `/`, `~` or a drive can cover a path outside the tree.
+  const inside = pathMatcher(patterns);
+  const outside = pathMatcher(patterns.filter((path) => OUTSIDE.test(path)));
   const changed = targets.filter(
     (target) =>
       target.kind === "path" &&
@@ -50,11 +51,12 @@ function pathMatcher(patterns: readonly string[]): (path: string, withContents: 
 
 /** Whether removing a folder, or what a wildcard matches, would take something that the rule names. */
 function liesUnder(rule: string, folder: string): boolean {
-  const steps = rule.replace(/^\//, "").split("/");
+  const stepsOf = (path: string): string[] => path.normalize().toLowerCase().split("/");
+  const steps = stepsOf(rule.replace(/^\//, ""));
   if (rule.startsWith("!")) return false;
   return (
     folder === "." ||
-    folder.split("/").every((step, index) => fitsWildcard(step, steps[index]?.replaceAll("\\[", "[") ?? "/"))
+    stepsOf(folder).every((step, index) => fitsWildcard(step, steps[index]?.replaceAll("\\[", "[") ?? "/"))
   );
 }
 

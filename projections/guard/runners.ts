@@ -3,6 +3,7 @@
 import { shellWords } from "../kernel/text.js";
 import { simpleCommands } from "../shared/shell.js";
 import { programName } from "./invocation.js";
+import { posixLine } from "./windows.js";
 
 /** Each runner, and the subcommands with which it runs the rest of its line. */
 const RUNNERS: readonly (readonly [RegExp, RegExp])[] = [
@@ -23,13 +24,14 @@ const MAX_DEPTH = 4;
 
 /** The command, and those that it runs. */
 export function commandsRunBy(words: readonly string[], depth = 0): (readonly string[])[] {
-  const inner = depth < MAX_DEPTH ? (innerCommands(words) ?? runByName(words)) : [];
+  const inner = depth < MAX_DEPTH ? (innerCommands(words) ?? translated(words) ?? runByName(words)) : [];
   return [words, ...inner.flatMap((command) => commandsRunBy(command, depth + 1))];
 }
 
-/** What a pattern means: `npx prisma` and `pnpm exec prisma` both mean `prisma`, but `uv run *` means `uv run`. */
+/** What a pattern means: `npx prisma` and `pnpm exec prisma` both mean `prisma`, but `uv run *` means `uv run`. `del` means `rm`. */
 export function withoutRunner(words: readonly string[]): readonly string[] {
-  const [inner, ...more] = innerCommands(words) ?? [];
+  const removal = translated(words)?.filter(([program]) => program === "rm");
+  const [inner, ...more] = innerCommands(words) ?? removal ?? [];
   return inner === undefined || more.length > 0 || programName(inner).includes("*") ? words : inner;
 }
 
@@ -49,6 +51,11 @@ function innerCommands(words: readonly string[]): (readonly string[])[] | null {
   const rest = words.slice(start);
   const isScript = /^(?:-c|--call|--shell-mode)$/.test(words[start - 1] ?? "") || /\s/.test(rest[0] ?? "");
   return commandsIn(isScript ? rest.join(" ") : shellWords(rest));
+}
+
+function translated(words: readonly string[]): (readonly string[])[] | null {
+  const line = posixLine(words);
+  return line === null ? null : commandsIn(line);
 }
 
 function runByName(words: readonly string[]): (readonly string[])[] {

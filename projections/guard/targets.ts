@@ -1,7 +1,9 @@
 // The separate things that an action does. A policy may cover any of them.
+import { withoutBackslashes } from "../shared/paths.js";
 import { programOf, simpleCommands } from "../shared/shell.js";
-import { invocationOf, isDryRun } from "./invocation.js";
+import { invocationOf, isDryRun, programName } from "./invocation.js";
 import { commandsRunBy } from "./runners.js";
+import { posixLine, withWindowsPaths } from "./windows.js";
 
 /** What is about to be done. */
 export interface Action {
@@ -31,17 +33,19 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
     .flatMap((path) => locate(path, null))
     .map((path): ActionTarget => ({ kind: "path", path, isRemoved: false }));
   for (const line of commands) {
-    const folders: string[] = [];
-    for (const { words, outputs } of simpleCommands(line)) {
-      if (words.length > 0) targets.push({ kind: "command", words });
-      const written = outputs.map((path) => [path, false] as const);
-      for (const [typed, isRemoved] of [...written, ...commandsRunBy(words).flatMap(pathsChangedBy)])
-        for (const path of locate(typed, folders)) targets.push({ kind: "path", path, isRemoved });
-      if (words[0] === "cd" && words[1] && folders.length < MAX_FOLDERS) folders.push(words[1]);
-    }
+    const asTyped = targetsIn(line, locate);
+    const forWindows = withWindowsPaths(line);
+    const programs = new Set(asTyped.map((target) => target.kind === "command" && programName(target.words)));
+    // The second reading repeats no command, since an allow policy would then cover only the first.
+    const more = (forWindows === line ? [] : targetsIn(forWindows, locate)).filter(
+      (target) => target.kind === "path" || !programs.has(programName(target.words)),
+    );
+    for (const target of [...asTyped, ...more]) targets.push(target);
   }
   if (intent === null) return targets;
-  const words = intent.split(/[\s`"',;()]+/).map((word) => word.replace(/(?<=\S)[.:!?]$/, ""));
+  const words = withoutBackslashes(intent)
+    .split(/[\s`"',;()]+/)
+    .map((word) => word.replace(/(?<=\S)[.:!?]$/, ""));
   const paths = words
     .filter((word) => /\/|\.\w/.test(word))
     .flatMap((word) => [...locate(word, []), ...locate(word, null)]);
@@ -52,11 +56,29 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
   ];
 }
 
+function targetsIn(line: string, locate: Locate): ActionTarget[] {
+  const [targets, folders]: [ActionTarget[], string[]] = [[], []];
+  for (const { words, outputs } of simpleCommands(line)) {
+    if (words.length > 0) targets.push({ kind: "command", words });
+    const add = (typed: string, isRemoved: boolean): void => {
+      for (const path of locate(typed, folders)) targets.push({ kind: "path", path, isRemoved });
+    };
+    for (const path of outputs) add(path, false);
+    for (const command of commandsRunBy(words)) {
+      for (const [path, isRemoved] of pathsChangedBy(command)) add(path, isRemoved);
+      // `cd /d lib` is followed by its translation, which names the folder.
+      const folder = command[0] === "cd" && posixLine(command) === null ? command[1] : undefined;
+      if (folder && folders.length < MAX_FOLDERS) folders.push(folder);
+    }
+  }
+  return targets;
+}
+
 /** The paths that a command changes, each with whether it is removed with its contents. `cat` has none. */
 function pathsChangedBy(words: readonly string[]): (readonly [string, boolean])[] {
   if (isDryRun(invocationOf(words))) return [];
   const operands = words.slice(1).filter((word) => word !== "" && !word.startsWith("-"));
-  const name = programOf(words) === "git" ? `git ${operands.shift()}` : programOf(words);
+  const name = programName(words) === "git" ? `git ${operands.shift()}` : programName(words);
   const editsInPlace =
     /^(?:sed|perl)$/.test(name) && words.some((word) => /^-(?:[a-z]*i|-in-place)/.test(word));
   const destination = WRITES_LAST.test(name) ? operands.splice(-1) : [];

@@ -10,6 +10,11 @@ export function plainPath(path: string): string {
   return steps.filter((step, index) => step !== "." && (step !== "" || index === 0)).join("/") || ".";
 }
 
+/** Reads `lib\a.ts` as `lib/a.ts`. A backslash stays where it escapes a wildcard, a space or another backslash. */
+export function withoutBackslashes(text: string): string {
+  return text.replace(/(?<=[\p{L}\p{M}\p{N}_.:~*)\]-])\\(?=[\p{L}\p{N}_.@]|$)/gu, "/");
+}
+
 export function isInTree(path: string): boolean {
   return !/^(?:[\\/~]|[a-z]:)/i.test(path) && !path.split(/[\\/]/).includes("..");
 }
@@ -27,7 +32,7 @@ export type PathTest = (path: string) => boolean;
 
 /** Whether a path is this file, or lies in this folder. */
 export function isUnder(path: string, folder: string): boolean {
-  return folder === "." || `${path}/`.startsWith(`${folder}/`);
+  return folder === "." || `${path.normalize()}/`.startsWith(`${folder.normalize()}/`);
 }
 
 /** Whether a path is one of these files, lies in one of these folders, or fits one of these patterns. */
@@ -58,12 +63,13 @@ function literalBrackets(pattern: string): string {
   return pattern.replace(/(?<!\\)\[/g, "\\[");
 }
 
+/** macOS takes `é` as one character and as two for the same name, and its programs write either. */
 function matcher(rules: readonly string[], ignorecase: boolean): PathTest {
   let compiled: Ignore | undefined;
   return (path) => {
     if (rules.length === 0 || path === "" || path === ".") return false;
-    compiled ??= ignore({ ignorecase, allowRelativePaths: true }).add(rules);
-    return compiled.ignores(path);
+    compiled ??= ignore({ ignorecase, allowRelativePaths: true }).add(rules.map((rule) => rule.normalize()));
+    return compiled.ignores(path.normalize());
   };
 }
 

@@ -40,7 +40,7 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
   events: [ToolCalled],
   apply: (rows, { actor, session = null, at, data: { kind, outcome, files, worktree } }) => {
     if (kind !== "edit" || outcome === "failed") return;
-    for (const path of files) {
+    for (const path of files.map((file) => file.normalize())) {
       const edit = { path, actor, session, worktree, at };
       const isKept = (old: Edit): boolean => old.path !== path || !isSameEditor(old, edit);
       const withEdit = (earlier: readonly Edit[] = []): Edit[] => [edit, ...earlier.filter(isKept)];
@@ -52,7 +52,7 @@ export const edits: Projection<unknown, "keyed"> = defineIndex({
 
 /** Other agents' recent edits of a file since this editor last changed it. Newest first. */
 export function conflictingEdits(rows: Index, path: string, editor: Editor, now: string): Edit[] {
-  const all = EDITS.get(rows, path) ?? [];
+  const all = EDITS.get(rows, path.normalize()) ?? [];
   const own = all.findIndex((edit) => isSameEditor(edit, editor));
   return all.slice(0, own === -1 ? undefined : own).filter(({ at }) => isRecent(at, now));
 }

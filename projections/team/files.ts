@@ -36,10 +36,11 @@ export const fileClaims: Projection<readonly FileClaim[], "single"> = builtInPro
   evolve: (claims, event) => {
     const { actor, at } = event;
     const paths = new Set(event.data.files);
+    const ended = new Set(event.data.files.map((path) => path.normalize()));
     const isEnded = ({ path }: FileClaim): boolean =>
-      event.type === "file.released"
-        ? [path, ...foldersAbove(path)].some((folder) => paths.has(folder))
-        : paths.has(path);
+      [path, ...(event.type === "file.released" ? foldersAbove(path) : [])].some((name) =>
+        ended.has(name.normalize()),
+      );
     const kept = claims.filter((claim) => claim.expiresAt > at && !(claim.actor === actor && isEnded(claim)));
     if (event.type === "file.released") return kept;
     const { expiresAt, reason } = event.data;
@@ -70,12 +71,14 @@ export function liveClaims({ fileClaims: made, board }: ClaimStates, now: string
   return [...made, ...ofTasks].filter(({ expiresAt }) => expiresAt > now);
 }
 
-/** Finds the claims that cover a path. */
+/** Finds the claims that cover a path, in either normal form. */
 export function coverage(claims: readonly FileClaim[]): (path: string) => FileClaim[] {
   const byPath = new Map<string, FileClaim[]>();
-  for (const claim of claims) append(byPath, claim.path, claim);
+  for (const claim of claims) append(byPath, claim.path.normalize(), claim);
   return (path) =>
-    distinct([...foldersAbove(path).reverse(), path]).flatMap((folder) => byPath.get(folder) ?? []);
+    distinct([...foldersAbove(path).reverse(), path]).flatMap(
+      (folder) => byPath.get(folder.normalize()) ?? [],
+    );
 }
 
 /** An edit in a task's own worktree never conflicts with that task's claim, whoever makes it. */
@@ -88,7 +91,9 @@ export function overlapsAmong(claims: readonly FileClaim[]): Overlap[] {
   const covering = coverage(claims);
   return claims.flatMap((other) =>
     covering(other.path)
-      .filter((one) => (one.path === other.path ? one.actor < other.actor : one.actor !== other.actor))
+      .filter((one) =>
+        one.path.normalize() === other.path.normalize() ? one.actor < other.actor : one.actor !== other.actor,
+      )
       .map((one) => ({ one, other })),
   );
 }

@@ -126,5 +126,4 @@ export const renameSync = systemCall((from, to) => {
   remove(from);
 });
 export const unlinkSync = systemCall((path) => (entryAt(path) === undefined ? fail("ENOENT") : remove(path)));
-export const rmSync = systemCall((path) => entryAt(path) && remove(path));
 export const watch = () => fail("ENOSYS");

@@ -4,7 +4,9 @@ import * as fs from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CairnError } from "../../projections/kernel/errors.js";
 import { randomDigits } from "../engine/log/ids.js";
+import { localDisk } from "../engine/stores/file/disk.js";
 import { MEBIBYTE, readTextAsSaved } from "./text-file.js";
+import { IS_WINDOWS } from "./windows.js";
 
 const MAX_MEBIBYTES = 64;
 
@@ -21,6 +23,11 @@ export function readForSearch(path: string): string {
   } catch {
     return "";
   }
+}
+
+/** Windows has no such permission, and git there runs any hook that it finds. */
+export function isExecutable({ mode }: fs.Stats): boolean {
+  return IS_WINDOWS || (mode & 0o100) !== 0;
 }
 
 export function linkTarget(path: string): string {
@@ -43,7 +50,7 @@ export function replace(path: string, text: string, isScript: boolean): void {
     if (mode !== undefined) fs.chmodSync(temporary, mode);
     fs.renameSync(temporary, path);
   } finally {
-    fs.rmSync(temporary, { force: true });
+    localDisk.remove(temporary);
   }
 }
 

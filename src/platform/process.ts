@@ -1,10 +1,12 @@
 // Every program that Cairn starts goes through here.
 
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
-import { messageOf } from "../../projections/kernel/errors.js";
+import crossSpawn from "cross-spawn";
+import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { MEBIBYTE } from "./text-file.js";
+import { findPosixShell, findProgram, IS_WINDOWS, isSameInCmd } from "./windows.js";
 
-export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "signal" | "timeout"> {
+export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "shell" | "signal" | "timeout"> {
   /** Its standard input, or an open file that holds it. */
   readonly input?: string | Uint8Array | number;
   /** Keeps the input open until the first output, for a server that would stop when its input ends. */
@@ -26,14 +28,43 @@ export function startProcess(
   [program = "", ...args]: readonly string[],
   options: SpawnOptions,
 ): ChildProcess {
-  return spawn(program, args, {
-    ...options,
-    env: { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined },
-  });
+  const env = { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined };
+  if (!IS_WINDOWS) return spawn(program, args, { ...options, env });
+  return withTreeKill(startOnWindows(program, args, { ...options, env, windowsHide: true }));
+}
+
+function startOnWindows(program: string, args: readonly string[], options: SpawnOptions): ChildProcess {
+  const path = options.env?.PATH ?? process.env.PATH ?? "";
+  const found = program === "sh" ? findPosixShell(path) : findProgram(program, path);
+  const [flag, line = ""] = args;
+  if (program === "sh" && found === undefined && flag === "-c" && args.length === 2 && isSameInCmd(line))
+    return spawn(line, { ...options, shell: true });
+  // Node refuses a batch file such as `npm.cmd`, and cross-spawn would hand any unknown name to cmd.
+  const isDirect = found?.endsWith(".exe") ?? ["git", "sh"].includes(program);
+  try {
+    return (isDirect ? spawn : crossSpawn)(found ?? program, args, options);
+  } catch (cause) {
+    const hint = "Put the command in a script, and run that.";
+    throw new CairnError("INVALID_INPUT", `${program} cannot be run: ${messageOf(cause)}.`, hint, cause);
+  }
+}
+
+/** Windows has no process groups and no signals, and killing a batch file leaves its programs running. */
+function withTreeKill(child: ChildProcess): ChildProcess {
+  const killAlone = child.kill.bind(child);
+  child.kill = (): boolean => {
+    // The id of a process that has ended may be another's by now.
+    if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return false;
+    const taskkill = findProgram("taskkill", process.env.PATH ?? "") ?? "taskkill.exe";
+    const args = ["/pid", String(child.pid), "/t", "/f"];
+    const { status } = crossSpawn.sync(taskkill, args, { stdio: "ignore", windowsHide: true });
+    return killAlone("SIGKILL") || status === 0;
+  };
+  return child;
 }
 
 /** Runs a program to its end, and collects what it prints. */
-export function runProcess(
+export async function runProcess(
   command: readonly string[],
   { input = "", awaitsAnswer, output, maxBytes = MEBIBYTE, ...options }: ProcessRequest,
 ): Promise<ProcessResult> {

@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import { Capture, type OutputStream } from "./capture.js";
 import { startProcess } from "./process.js";
+import { IS_WINDOWS } from "./windows.js";
 
 export interface CommandRequest {
   readonly command: readonly string[];
@@ -45,7 +46,7 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     // A group of its own, so that stopping the command also stops whatever it started.
     const child = startProcess(command, {
       cwd,
-      detached: process.platform !== "win32",
+      detached: !IS_WINDOWS,
       stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],
     });
     const timers: NodeJS.Timeout[] = [];
@@ -91,7 +92,8 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
     child.stderr?.on("data", (chunk: Buffer) => emit("stderr", chunk));
     child.on("error", ({ code }: NodeJS.ErrnoException) => {
       const problem = code === "ENOENT" ? "command not found" : `cannot be run (${code})`;
-      emit("stderr", Buffer.from(`${program}: ${problem}\n`));
+      const hint = IS_WINDOWS && program === "sh" ? ". This line needs the shell of Git for Windows." : "";
+      emit("stderr", Buffer.from(`${program}: ${problem}${hint}\n`));
       end(code === "ENOENT" ? NOT_FOUND : NOT_EXECUTABLE);
     });
     child.on("exit", (code, killedBy) => end(code ?? exitCodeOf(killedBy ?? "SIGKILL")));
@@ -109,7 +111,8 @@ function exitCodeOf(signal: NodeJS.Signals): number {
 
 function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
-    if (child.pid !== undefined) process.kill(process.platform === "win32" ? child.pid : -child.pid, signal);
+    if (IS_WINDOWS) child.kill();
+    else if (child.pid !== undefined) process.kill(-child.pid, signal);
   } catch {
     // The whole group has already ended.
   }

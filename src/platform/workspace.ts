@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { basename, isAbsolute, relative, resolve, sep } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { distinct } from "../../projections/kernel/lists.js";
 import type { BranchOrigin, Place } from "../../projections/shared/place.js";
@@ -9,6 +9,7 @@ import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
+import { nativePath, realPathWithin } from "./paths.js";
 import { arrivalsIn, checkoutsIn, headIn, originsOf, stashesIn } from "./reflog.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
@@ -90,8 +91,7 @@ export class Workspace {
 
   /** A path as typed here, made relative to the top of the tree if it lies inside. */
   pathInTree(path: string): string {
-    const inside = relative(this.root, resolve(this.cwd, path));
-    return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside.replaceAll(sep, "/") || ".";
+    return realPathWithin(this.root, resolve(this.cwd, nativePath(path))) ?? path;
   }
 
   /** Read once, since several steps of one operation ask for it. */
@@ -156,7 +156,7 @@ export class Workspace {
   /** A ledger that was put inside the tree must not make its own receipts stale. */
   #isLedger(): IsLedger {
     if (!isAbsolute(this.#ledger)) return () => false;
-    const ledger = existsSync(this.#ledger) ? realpathSync(this.#ledger) : this.#ledger;
+    const ledger = existsSync(this.#ledger) ? realpathSync.native(this.#ledger) : this.#ledger;
     const prefixes = LEDGER_FOLDERS.map((folder) =>
       textToPath(`${this.pathInTree(resolve(ledger, folder))}/`),
     );

@@ -1,6 +1,6 @@
 // Finds and reads the documents that a manifest declares. It needs no git.
 import { readdirSync, statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join, posix, sep } from "node:path";
 import type { Document, Library } from "../../../projections/context/documents.js";
 import type { DocumentsSeen } from "../../../projections/context/drift.js";
 import type { DeclaredSource, Manifest } from "../../../projections/context/manifest.js";
@@ -48,7 +48,7 @@ export async function readLibrary(here: Workspace, { sources }: Manifest): Promi
   const missing: DeclaredSource[] = [];
   const unreadable: Library["unreadable"][number][] = [];
   const fail = (path: string, source: DeclaredSource, cause: unknown): void => {
-    unreadable.push({ path, source, problem: messageOf(cause).replaceAll(`${here.root}/`, "") });
+    unreadable.push({ path, source, problem: messageOf(cause).replaceAll(here.root + sep, "") });
   };
   for (const source of sources.toSorted(
     (one, other) =>

@@ -1,14 +1,17 @@
+import { isAbsolute } from "node:path";
 import * as Schema from "effect/Schema";
 import { decisionNamed, recordDecision, reviewDecision } from "../../../projections/decisions/decide.js";
 import { PolicyEffect } from "../../../projections/decisions/events.js";
 import { type Decision, decisionIndex, predecessor } from "../../../projections/decisions/state.js";
 import { decisionText } from "../../../projections/decisions/views.js";
+import { isInTree, withoutBackslashes } from "../../../projections/shared/paths.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { CurrentCall, type Op, type OpGen, query, transact, workspace } from "../../operation/context.js";
 import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { withSlashes } from "../../platform/paths.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { workflowAndPhase } from "../workflow/owner.js";
 import { confirmed, decisionReviewer, isPersonTyping } from "./steps.js";
@@ -55,9 +58,10 @@ function changeText(change: DecisionChanged): string {
 }
 
 /** A pattern that starts with `./`, `../` or the tree's absolute path is anchored to that place in the tree. */
-function patternIn(here: Workspace, pattern: string): string {
-  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || pattern.startsWith(`${here.root}/`);
+function patternIn(here: Workspace, typed: string): string {
+  const pattern = withoutBackslashes(typed.includes("/") ? typed : withSlashes(typed));
   const path = here.pathInTree(pattern);
+  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || (isAbsolute(pattern) && isInTree(path));
   return !isLocated ? pattern : path === "." ? "*" : `/${path}`;
 }
 

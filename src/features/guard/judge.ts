@@ -13,10 +13,12 @@ import type { Point } from "../../engine/replay/filter.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { timeAt } from "../../operation/clock.js";
 import { resolveLinks } from "../../platform/files.js";
+import { nativePath, pathWithin, withSlashes } from "../../platform/paths.js";
 import type { Workspace } from "../../platform/workspace.js";
 import type { Enforcement } from "./enforce.js";
 
 const MAX_WARNINGS = 5;
+const HOME = /^~(?=[\\/]|$)/;
 
 export async function matchPolicies(
   journal: Journal,
@@ -31,12 +33,14 @@ export async function matchPolicies(
   const locate: Locate = (typed, folders) => {
     const path = resolve(
       here.cwd,
-      ...[...(folders ?? [here.root]), typed].map((step) => step.replace(/^~(?=\/|$)/, surroundings.home)),
+      ...[...(folders ?? [here.root]), typed].map((step) =>
+        nativePath(step).replace(HOME, () => surroundings.home),
+      ),
     );
     // A path above the repository root covers every file in it, so it also counts as the root.
-    const top = here.root.startsWith(`${path.replace(/\/$/, "")}/`) ? [here.root] : [];
+    const top = pathWithin(path, here.root) === null ? [] : [here.root];
     return [...new Set([path, resolveLinks(path), ...top])].map((name) =>
-      redactor.text(here.pathInTree(name)),
+      withSlashes(redactor.text(pathWithin(here.root, name) ?? name)),
     );
   };
   const redacted = redactor.value(action);

@@ -6,6 +6,7 @@ import { fail, type OpGen, withJournal, workspace } from "../../operation/contex
 import { flag, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { resolveLinks } from "../../platform/files.js";
+import { pathWithin } from "../../platform/paths.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { describeDrift, type ExportedPage, pagesHere } from "./drift.js";
 
@@ -19,7 +20,7 @@ export interface ExportedViews {
 function write({ root }: Workspace, path: string, content: string): void {
   const file = resolve(root, path);
   const hint = 'Name another folder as "exportFolder" under "memory" in cairn.json.';
-  if (!resolveLinks(dirname(file)).concat("/").startsWith(`${root}/`))
+  if (pathWithin(root, resolveLinks(dirname(file))) === null)
     throw new CairnError("INVALID_CONFIG", `${path} lies outside the working tree.`, hint);
   try {
     mkdirSync(dirname(file), { recursive: true });

@@ -31,7 +31,7 @@ export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => 
       onDisk(root(), "write", () => {
         const path = blobPath(root(), hash);
         const copies = disk.listFolder(dirname(path)).filter((name) => name.startsWith(basename(path)));
-        for (const name of copies) disk.fs.rmSync(join(dirname(path), name), { force: true });
+        for (const name of copies) disk.remove(join(dirname(path), name));
         if (copies.length > 0) disk.syncFolder(dirname(path));
       }),
   };

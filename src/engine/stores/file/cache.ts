@@ -28,7 +28,7 @@ export function fileCache(disk: Disk, root: () => string): Cache {
     remove: (name) => tolerantly(name, undefined, disk.fs.unlinkSync),
     clear: () =>
       onDisk(root(), "write", () => {
-        disk.fs.rmSync(join(root(), "cache"), { recursive: true, force: true, maxRetries: 3 });
+        disk.remove(join(root(), "cache"));
         disk.syncFolder(root());
       }),
   };

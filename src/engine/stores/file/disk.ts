@@ -26,7 +26,13 @@ interface Publishing {
 
 export const PRIVATE_FILE = 0o600;
 
+/** How to open a file in order to sync it. Windows syncs only what is open for writing. */
+export const FOR_SYNC: string = process.platform === "win32" ? "r+" : "r";
+
 const PRIVATE_FOLDER = 0o700;
+/** How file systems say that they lack an operation. Windows' own code for it arrives as EISDIR. */
+const UNSUPPORTED = ["EINVAL", "ENOTSUP", "ENOSYS", "EPERM", "EISDIR"];
+const MAX_REMOVAL_RETRIES = 3;
 
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
@@ -38,6 +44,16 @@ export function unless<Result>(errno: string, fallback: Result, action: () => Re
     return action();
   } catch (error) {
     if (errnoOf(error) === errno) return fallback;
+    throw error;
+  }
+}
+
+function isSupported(action: () => void): boolean {
+  try {
+    action();
+    return true;
+  } catch (error) {
+    if (UNSUPPORTED.includes(errnoOf(error) ?? "")) return false;
     throw error;
   }
 }
@@ -85,6 +101,21 @@ export class Disk {
     return this.fs.statSync(path, { throwIfNoEntry: false }) === undefined ? [] : this.fs.readdirSync(path);
   }
 
+  /** Removes a file or a folder, if it is there. On Windows, Node 24's `rmSync` silently skips non-ASCII paths. */
+  remove(path: string, retries: number = MAX_REMOVAL_RETRIES): void {
+    try {
+      unless("ENOENT", undefined, () => this.fs.unlinkSync(path));
+    } catch (error) {
+      if (!["EISDIR", "EPERM"].includes(errnoOf(error) ?? "")) throw error;
+      if (this.fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) throw error;
+      for (const name of unless("ENOENT", [], () => this.fs.readdirSync(path))) this.remove(join(path, name));
+      const removeFolder = (): void => unless("ENOENT", undefined, () => this.fs.rmdirSync(path));
+      // Another process may have written into it meanwhile.
+      if (retries === 0) removeFolder();
+      else if (unless<unknown>("ENOTEMPTY", true, removeFolder)) this.remove(path, retries - 1);
+    }
+  }
+
   /** Says whether the folder is new. */
   makeFolder(path: string): boolean {
     const first = this.fs.mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
@@ -94,14 +125,14 @@ export class Disk {
 
   /** Syncs a folder and its parents, since the process that created them may have died before syncing. */
   syncFoldersUpFrom(folder: string, levels: number): void {
-    // A folder above the ledger may be closed to us, or on a file system that cannot sync one.
-    unless("EACCES", undefined, () => unless("EINVAL", undefined, () => this.syncFolder(folder)));
+    // A folder above the ledger may be closed to us.
+    unless("EACCES", undefined, () => this.syncFolder(folder));
     if (levels > 0 && dirname(folder) !== folder) this.syncFoldersUpFrom(dirname(folder), levels - 1);
   }
 
-  /** Makes the names in a folder durable. Windows cannot open a folder, and journals its names itself. */
+  /** Makes the names in a folder durable, where the file system can. Windows cannot open a folder, and journals its names itself. */
   syncFolder(path: string): void {
-    if (process.platform !== "win32") this.withFile(path, "r", this.fs.fsyncSync);
+    if (process.platform !== "win32") isSupported(() => this.withFile(path, "r", this.fs.fsyncSync));
   }
 
   /** Makes a file appear whole or not at all. */
@@ -115,12 +146,19 @@ export class Disk {
     try {
       this.fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
       this.machine.handOver?.(temporary);
-      if (keepsFirst) unless("EEXIST", undefined, () => this.fs.linkSync(temporary, path));
+      if (keepsFirst) unless("EEXIST", undefined, () => this.#create(path, temporary, content));
       else this.fs.renameSync(temporary, path);
     } finally {
-      this.fs.rmSync(temporary, { force: true });
+      this.remove(temporary);
     }
     if (isDurable) this.syncFoldersUpFrom(dirname(path), 3);
+  }
+
+  /** Without hard links, as on exFAT and some shared folders, the new file is empty for a moment. */
+  #create(path: string, temporary: string, content: Uint8Array | string): void {
+    if (isSupported(() => this.fs.linkSync(temporary, path))) return;
+    this.fs.writeFileSync(path, content, { flag: "wx", mode: PRIVATE_FILE, flush: true });
+    this.machine.handOver?.(path);
   }
 }
 

@@ -64,7 +64,7 @@ export function replaceTail(root: string, chain: string, size: number, tail: Uin
       if (fs.writeSync(file, tail, 0, tail.length, size) < tail.length) throw diskFull(root);
     };
     const changed = fs.existsSync(path) ? hiddenCopy(localDisk, root, chain, change) : null;
-    fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
+    localDisk.remove(headsPath(root, chain + WITNESS_SUFFIX));
     localDisk.syncFolder(dirname(retiredPath(root, chain)));
     if (changed === null) return;
     fs.renameSync(changed, path);

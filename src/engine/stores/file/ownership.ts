@@ -4,6 +4,9 @@ import { chainNamedBy } from "../naming.js";
 import type { Disk } from "./disk.js";
 import { headsPath, RETIRED_SUFFIX } from "./layout.js";
 
+const EMPTY_WAIT_MS = 500;
+const POLL_MS = 10;
+
 export class Ownership {
   /** The disk that failed a sync may refuse the marker too, so this process also remembers. */
   readonly #retiredHere = new Set<string>();
@@ -34,7 +37,12 @@ export class Ownership {
 
   #firstWritten(path: string, content: () => string): string {
     if (!this.#disk.fs.existsSync(path)) this.#disk.publish(path, content(), { keepsFirst: true });
-    return this.#disk.fs.readFileSync(path, "utf8");
+    for (let waitedMs = 0; ; waitedMs += POLL_MS) {
+      const text = this.#disk.fs.readFileSync(path, "utf8");
+      if (text !== "" || waitedMs >= EMPTY_WAIT_MS) return text;
+      // Without hard links, the first writer may not have filled it yet.
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+    }
   }
 
   retire(root: string, chain: string, repairedAt?: string): void {

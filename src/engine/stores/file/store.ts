@@ -7,7 +7,7 @@ import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
 import { ChainFile, type LedgerFolder, requireNotRetired, syncChain } from "./chain-file.js";
 import { unshare } from "./copies.js";
-import { type Disk, localDisk, unless } from "./disk.js";
+import { type Disk, FOR_SYNC, localDisk, unless } from "./disk.js";
 import { diskFull, onDisk } from "./failures.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { lock } from "./lock.js";
@@ -76,7 +76,7 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
     openChain,
     sync: async (chain) =>
       onDisk(root, "read", () => {
-        disk.withFile(chainPath(root, chain), "r", (file) => syncChain(folder(), chain, file));
+        disk.withFile(chainPath(root, chain), FOR_SYNC, (file) => syncChain(folder(), chain, file));
         requireNotRetired(folder(), retiredPath(root, chain));
       }),
     overwrite: async (chain, patches) =>

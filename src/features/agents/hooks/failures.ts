@@ -1,7 +1,7 @@
 // A hook must not disturb its agent, so its failures are kept here for `status` and `doctor`.
 // The ledger itself may have failed, so these are plain files: in the ledger's folder, else in the user's.
 
-import { appendFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseObject } from "../../../../projections/kernel/json.js";
 import { counted, minute } from "../../../../projections/kernel/text.js";
@@ -50,7 +50,7 @@ export function recentHookFailures(ledger: string): HookFailure[] {
 }
 
 export function clearHookFailures(ledger: string): void {
-  for (const file of filesFor(ledger).filter((path) => existsSync(path))) rmSync(file);
+  for (const file of filesFor(ledger).filter((path) => existsSync(path))) unlinkSync(file);
 }
 
 export function describeHookFailures(hookFailures: readonly HookFailure[]): string {

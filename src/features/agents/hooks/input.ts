@@ -6,6 +6,7 @@ import { CairnError } from "../../../../projections/kernel/errors.js";
 import { textOf } from "../../../../projections/kernel/json.js";
 import { locateLedger } from "../../../engine/locate.js";
 import { unless } from "../../../engine/stores/file/disk.js";
+import { nativePath } from "../../../platform/paths.js";
 import { realPath } from "../paths.js";
 
 const CHUNK_BYTES = 64 * 1024;
@@ -59,8 +60,8 @@ export function whereabouts(givenFolder: unknown, givenProject: unknown): HookLo
 }
 
 function pathOf(value: unknown): string | null {
-  const text = textOf(value);
-  if (text === null || text.includes("\0") || text.length > 4096) return null;
+  const text = nativePath(textOf(value) ?? "");
+  if (text === "" || text.includes("\0") || text.length > 4096) return null;
   return isAbsolute(text) ? text : isFolder(text) ? resolve(text) : null;
 }
 

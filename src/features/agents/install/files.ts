@@ -93,7 +93,7 @@ export class Files {
   }
 
   #remove(path: string): void {
-    fs.rmSync(path);
+    fs.unlinkSync(path);
     for (let folder = dirname(path); this.#isRemovable(folder); folder = dirname(folder)) {
       const isUsers = folder in this.#originals || fs.lstatSync(folder).isSymbolicLink();
       delete this.#originals[folder];

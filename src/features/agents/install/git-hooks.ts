@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { shellWords } from "../../../../projections/kernel/text.js";
-import { readForSearch, refusal } from "../../../platform/files.js";
+import { isExecutable, readForSearch, refusal } from "../../../platform/files.js";
 import { type Launcher, programsOf } from "./launcher.js";
 import type { Piece, Script } from "./piece.js";
 import { blockPiece, markedRange } from "./text-pieces.js";
@@ -10,7 +10,6 @@ import { blockPiece, markedRange } from "./text-pieces.js";
 const MARKERS = { begin: "# cairn:begin", end: "# cairn:end" };
 const SHEBANG = "#!/bin/sh\n";
 const ASIDE = ".before-cairn";
-const EXECUTABLE = 0o100;
 
 /** `folder` is where git looks for hooks. */
 export function gitHookPieces(folder: string, launcher: Launcher): Piece[] {
@@ -74,7 +73,7 @@ function hookPiece(path: string, lines: string, isHusky: boolean): Piece {
 function obstacleIn(path: string, isHusky: boolean): Script["obstacle"] {
   const text = readForSearch(path);
   if (!text.includes(MARKERS.begin)) return null;
-  if (!isHusky && !(statSync(path).mode & EXECUTABLE))
+  if (!isHusky && !isExecutable(statSync(path)))
     return { problem: "is not executable, so git skips it", fix: shellWords(["chmod", "+x", path]) };
   if (text.includes(`${MARKERS.begin}\r`))
     return { problem: "has CRLF line ends, which a shell cannot run", fix: "Save it with LF line ends." };
@@ -91,5 +90,5 @@ function isForeign(path: string, isHusky: boolean): boolean {
   const text = readForSearch(path);
   if (text.includes(MARKERS.begin)) return false;
   const isShell = text.startsWith("#!") ? /^#!.*\b(?:ba|da|k|z)?sh\b.*\n/.test(text) : !text.includes("\0");
-  return !isShell || !(isHusky || file.mode & EXECUTABLE);
+  return !isShell || !(isHusky || isExecutable(file));
 }

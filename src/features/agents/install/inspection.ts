@@ -9,11 +9,11 @@ import { readForSearch } from "../../../platform/files.js";
 import { commitNamed } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { clearHookFailures, describeHookFailures, recentHookFailures } from "../hooks/failures.js";
-import type { Piece, PieceState } from "./piece.js";
+import type { Piece } from "./piece.js";
 import { COMMIT_PROBE, hookProbe, type Probe, PUSH_PROBE, runProbe, SERVER_PROBE } from "./probe.js";
 import { type InstallTarget, isInUse } from "./target.js";
 import { TARGETS } from "./targets.js";
-import { Wiring } from "./wiring.js";
+import { type InspectedPiece, Wiring } from "./wiring.js";
 
 const SUBJECTS = { hooks: "The hook", mcp: "The MCP server", instructions: "The instruction block" };
 
@@ -56,17 +56,14 @@ async function agentRemarks(
     ];
   const remarks = installed.flatMap((wiring) => {
     const repair = `cairn install ${target.name} --repair${wiring.site.root === null ? " --user" : ""}`;
-    return wiring
-      .inspect(target)
-      .map(({ piece, state }) => pieceRemark(target.name, piece, state, here, repair));
+    return wiring.inspect(target).map((found) => pieceRemark(target.name, found, here, repair));
   });
   return Promise.all(remarks);
 }
 
 async function pieceRemark(
   agent: string,
-  piece: Piece,
-  state: PieceState,
+  { piece, state, upgrade }: InspectedPiece,
   here: Workspace,
   repair: string,
 ): Promise<Remark> {
@@ -81,6 +78,11 @@ async function pieceRemark(
   if (command === undefined) return fine(`${subject} is in place.`);
   if (HOOKS_OFF.test(readForSearch(piece.path)))
     return problem(`${path} turns all hooks off.`, "Remove that setting.");
+  if (upgrade !== undefined)
+    return warning(
+      `${subject} does not work on Windows, so it was not tested.`,
+      repair.replace(" --repair", ""),
+    );
   const probe = probeFor(agent, piece, here.root);
   if (probe === COMMIT_PROBE && !(await commitNamed(here.root, "HEAD").catch(() => null)))
     return fine(`${subject} is in place, and has no commit to be tested on yet.`);

@@ -38,7 +38,7 @@ export function hooksPiece(path: string, command: string, entries: JsonRecord, v
   return {
     part: "hooks",
     path,
-    command: ["sh", "-c", command],
+    command,
     state: (text) => {
       const document = new JsonDocument(path, text);
       const ours = ourEntries(document);

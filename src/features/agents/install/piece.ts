@@ -20,7 +20,7 @@ export interface Piece {
   put(text: string, originals: Originals): string;
   /** The exact inverse of `put`. */
   take(text: string, originals: Originals): string;
-  /** The command that `doctor` runs to test it. */
-  readonly command?: readonly string[];
+  /** The command that `doctor` runs to test it. Text is a line for the system's shell. */
+  readonly command?: string | readonly string[];
   readonly script?: Script;
 }

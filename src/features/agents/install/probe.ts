@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { GitCommitted } from "../../../../projections/activity/events.js";
@@ -71,10 +71,11 @@ export const PUSH_PROBE: Probe = {
 /** What went wrong, or null if the command passed. */
 export async function runProbe(
   probe: Probe,
-  command: readonly string[],
+  command: string | readonly string[],
   root: string,
 ): Promise<string | null> {
-  const args = command.map((arg) => arg.replace(WORKSPACE_FOLDER, () => root));
+  const shell = typeof command === "string";
+  const args = shell ? [command] : command.map((arg) => arg.replace(WORKSPACE_FOLDER, () => root));
   const ledger = mkdtempSync(join(tmpdir(), "cairn-doctor-"));
   const env = {
     CLAUDE_PROJECT_DIR: root,
@@ -88,6 +89,7 @@ export async function runProbe(
     const request = {
       cwd: root,
       env,
+      shell,
       timeout: TIMEOUT_MS,
       input: `${probe.input}\n`,
       awaitsAnswer: probe.isServer,
@@ -97,6 +99,6 @@ export async function runProbe(
     const [cause] = (failure ?? stderr).split("\n");
     return problem && `${problem}${cause ? ` (${cause})` : ""}`;
   } finally {
-    rmSync(ledger, { recursive: true, force: true });
+    localDisk.remove(ledger);
   }
 }

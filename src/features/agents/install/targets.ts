@@ -6,7 +6,7 @@ import type { JsonRecord } from "../../../../projections/kernel/json.js";
 import { gitHookPieces } from "./git-hooks.js";
 import { instructionsPiece } from "./instructions.js";
 import { hooksPiece, serverPiece } from "./json-pieces.js";
-import { directCommand, GIT_TOP, hookCommand } from "./launcher.js";
+import { CLAUDE_TOP, directCommand, GIT_TOP, hookCommand } from "./launcher.js";
 import { opencodePlugin } from "./opencode-plugin.js";
 import type { Piece } from "./piece.js";
 import type { InstallSite, InstallTarget } from "./target.js";
@@ -16,8 +16,6 @@ import { filePiece, tomlServerPiece } from "./text-pieces.js";
 const TIMEOUT_SECONDS = 60;
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in.
 export const WORKSPACE_FOLDER = "${workspaceFolder}";
-// biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
-const CLAUDE_TOP = '"${CLAUDE_PROJECT_DIR:-.}"/';
 
 function hookArgs(agent: string, { root }: InstallSite): string {
   return `hook ${agent}${root === null ? " --user" : ""}`;

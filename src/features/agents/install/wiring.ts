@@ -27,6 +27,13 @@ const OTHER_NAMES: Readonly<Record<string, string>> = {
   "open-code": "opencode",
 };
 
+export interface InspectedPiece {
+  readonly piece: Piece;
+  readonly state: PieceState;
+  /** The same for every shell, if the piece is in the form that only a POSIX shell runs. */
+  readonly upgrade: Piece | undefined;
+}
+
 export class Wiring {
   readonly site: InstallSite;
   readonly files: Files;
@@ -52,14 +59,16 @@ export class Wiring {
   }
 
   /** Each piece and its state. A portable launcher is accepted too, since a teammate may have committed it. */
-  inspect(target: InstallTarget): { readonly piece: Piece; readonly state: PieceState }[] {
-    const forms = [this.site.launcher, ...PORTABLE].map((launcher) =>
-      piecesOf(target, { ...this.site, launcher }),
+  inspect(target: InstallTarget): InspectedPiece[] {
+    const launchers = [this.site.launcher, ...PORTABLE];
+    const forms = [false, true].flatMap((isPosixOnly) =>
+      launchers.map((launcher) => piecesOf(target, { ...this.site, launcher: { ...launcher, isPosixOnly } })),
     );
     return (forms[0] ?? []).map((own, index) => {
-      const piece =
-        forms.map((form) => form[index] as Piece).find((form) => this.files.state(form) !== "changed") ?? own;
-      return { piece, state: this.files.state(piece) };
+      const pieces = forms.map((form) => form[index] as Piece);
+      const found = pieces.findIndex((form) => this.files.state(form) !== "changed");
+      const piece = pieces[found] ?? own;
+      return { piece, state: this.files.state(piece), upgrade: pieces[found - launchers.length] };
     });
   }
 
@@ -78,6 +87,11 @@ export class Wiring {
   }
 
   install(targets: readonly InstallTarget[], replaces: boolean): void {
+    for (const { piece, upgrade } of targets.flatMap((target) => this.inspect(target))) {
+      if (upgrade === undefined) continue;
+      this.files.take(piece);
+      this.files.put(upgrade);
+    }
     for (const piece of this.#piecesOf(targets)) {
       if (replaces && this.files.state(piece) === "changed") this.files.take(piece);
       this.files.put(piece);
