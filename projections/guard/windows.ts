@@ -30,6 +30,7 @@ const FLAGS = /^(?:recurse|force|whatif)$/;
 /** The line as a Windows shell would mean it, where a backslash parts folders and escapes nothing. */
 export function withWindowsPaths(line: string): string {
   const joined = line.replace(/[`^]\r?\n/g, " ");
+  if (!joined.includes("\\")) return joined;
   const isForWindows = simpleCommands(joined).some(({ words }) => posixLine(words) !== null);
   return isForWindows ? joined.replace(/(?<=\S)\\|\\(?![\s;()])/g, "/") : withoutBackslashes(joined);
 }

@@ -6,6 +6,8 @@ import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { MEBIBYTE } from "./text-file.js";
 import { findPosixShell, findProgram, IS_WINDOWS, isSameInCmd } from "./windows.js";
 
+const KILL_TIMEOUT_MS = 30_000;
+
 export interface ProcessRequest extends Pick<SpawnOptions, "cwd" | "env" | "shell" | "signal" | "timeout"> {
   /** Its standard input, or an open file that holds it. */
   readonly input?: string | Uint8Array | number;
@@ -57,7 +59,7 @@ function withTreeKill(child: ChildProcess): ChildProcess {
     if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return false;
     const taskkill = findProgram("taskkill", process.env.PATH ?? "") ?? "taskkill.exe";
     const args = ["/pid", String(child.pid), "/t", "/f"];
-    const { status } = crossSpawn.sync(taskkill, args, { stdio: "ignore", windowsHide: true });
+    const { status } = crossSpawn.sync(taskkill, args, { timeout: KILL_TIMEOUT_MS, windowsHide: true });
     return killAlone("SIGKILL") || status === 0;
   };
   return child;

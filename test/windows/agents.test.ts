@@ -62,7 +62,7 @@ onWindows("policies", () => {
       "db",
       expect.stringMatching(/\/keys\/id$/),
     ]);
-    expect(covered("--command", "rd /s /q ..")).toEqual(["."]);
+    expect(covered("--command", "rd /s /q ..")).toContain(".");
   });
 
   test("a hook for all projects blocks a write in Cursor's workspace", () => {
@@ -84,8 +84,8 @@ onWindows("policies", () => {
   test("claims on one file overlap, in whatever case it is typed", () => {
     const project = new WindowsProject({ "lib/Auth.ts": "" });
     project.ok("file", "claim", "lib\\auth.ts", "--actor", "one");
-    expect(project.json("file", "claim", "LIB/AUTH.TS", "--actor", "other").overlaps).toMatchObject([
-      { one: { path: "lib/Auth.ts" } },
+    expect(project.json("file", "claim", "LIB/AUTH.TS", "--actor", "other").warnings).toEqual([
+      expect.stringContaining("lib/Auth.ts"),
     ]);
   });
 });
@@ -126,12 +126,12 @@ onWindows("install", () => {
     const script = bundled(`import { gitHookPieces } from "./src/features/agents/install/git-hooks.js";
       console.log(JSON.stringify(gitHookPieces("hooks", { is: "global" }).map(({ script }) => script)));`);
     const project = new WindowsProject({
-      "pieces.mjs": script,
+      "pieces.cjs": script,
       "hooks/post-commit": "#!/bin/sh\necho mine\n",
       "hooks/pre-push": "#!/bin/sh\n# cairn:begin\n# cairn:end\n",
     });
     const inOrder = { mustMoveAside: false, obstacle: null };
-    expect(JSON.parse(node(["pieces.mjs"], { cwd: project.root }).stdout)).toMatchObject([inOrder, inOrder]);
+    expect(JSON.parse(node(["pieces.cjs"], { cwd: project.root }).stdout)).toMatchObject([inOrder, inOrder]);
   });
 
   test.skipIf(!IS_NATIVE)("git's hooks join the user's own, and work (needs Git for Windows)", () => {

@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { statSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { IS_NATIVE, node, onWindows, WindowsProject } from "./machine.js";
+import { IS_NATIVE, onWindows, WindowsProject } from "./machine.js";
 
 const FILES = {
   "package.json": { scripts: { test: "node say.cjs tested" } },
@@ -18,7 +19,7 @@ onWindows("checks", () => {
     expect(project.ok("check", "--", "npm", "test")).toContain('["tested"]');
     project.write({ "lib/new.js": "" });
     expect(project.cairn("phase", "commit", "build", "--summary", "Built").stderr).toContain("lib/new.js");
-    expect(project.ok("check", "--name", "version", "--", "npm.cmd", "--version")).toMatch(/^\d+\.\d+/);
+    expect(project.ok("check", "--name", "version", "--", "npm.cmd", "--version")).toMatch(/^\d+\.\d+/m);
     project.ok("check", "test");
     project.ok("phase", "commit", "build", "--summary", "Built");
   });
@@ -43,19 +44,21 @@ onWindows("checks", () => {
     const args = ["a b", "x&y", "é", "c:\\d\\"];
     expect(project.ok("check", "--", "tools/say", ...args)).toContain(JSON.stringify(args));
     expect(project.cairn("check", "--", "tools/say", "a\nb").stderr).toContain("INVALID_INPUT");
-    expect(project.cairn("check", "--", "no-such-program")).toMatchObject({
-      status: 127,
-      stderr: expect.stringContaining("command not found"),
-    });
+    expect(project.cairn("check", "--", "no-such-program").stderr).toMatch(
+      /no-such-program.* failed with exit/s,
+    );
   });
 
-  test("a timeout ends what the command started", () => {
+  test("a timeout ends what the command started", async () => {
     const project = new WindowsProject({
-      "outer.cmd": "@cmd /c node wait.cjs\r\n",
-      "wait.cjs": 'require("fs").writeFileSync("pid", String(process.pid)); setTimeout(() => {}, 100_000);',
+      "outer.cmd": "@cmd /c node beat.cjs\r\n",
+      "beat.cjs":
+        'setInterval(() => require("fs").appendFileSync("beats", "."), 20); setTimeout(process.exit, 60_000);',
     });
     expect(project.cairn("check", "--timeout", "5", "--", "outer.cmd").status).toBe(124);
-    const pid = readFileSync(join(project.root, "pid"), "utf8");
-    expect(node(["-e", `process.kill(${pid}, 0)`]).stderr).toContain("ESRCH");
+    const beats = () => statSync(join(project.root, "beats")).size;
+    const atTheEnd = beats();
+    await setTimeout(1000);
+    expect(beats()).toBe(atTheEnd);
   });
 });

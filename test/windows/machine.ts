@@ -30,25 +30,21 @@ export function node(args, { cwd, input = "", path = [], env = {} } = {}) {
     ? { PATH: [...folders, process.env.PATH].join(";") }
     : { ...wine.env, WINEPATH: folders.join(";") };
   const [program, ...before] = IS_NATIVE ? [process.execPath] : ["wine", wine.node];
-  const options = { cwd, stdio, env: { ...process.env, ...system, ...env }, timeout: 200_000 };
+  const options = { cwd, stdio, env: { ...process.env, ...system, ...env }, timeout: 60_000 };
   const { status } = spawnSync(program, [...before, ...args], options);
   for (const descriptor of stdio) closeSync(descriptor);
   return { status, stdout: readFileSync(files[1], "utf8"), stderr: readFileSync(files[2], "utf8") };
 }
 
-/** A module with the source that it imports, for what the package does not export. */
+/** A script with the source that it imports, for what the package does not export. */
 export function bundled(contents) {
-  const js =
-    'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);';
-  const options = {
-    bundle: true,
-    write: false,
-    platform: "node",
-    format: "esm",
-    banner: { js },
+  const { outputFiles } = buildSync({
+    stdin: { contents, resolveDir: PACKAGE_ROOT },
+    ...{ bundle: true, write: false, platform: "node", format: "cjs" },
     external: ["ts-morph", "pg"],
-  };
-  return buildSync({ stdin: { contents, resolveDir: PACKAGE_ROOT }, ...options }).outputFiles[0].text;
+    logLevel: "error",
+  });
+  return outputFiles[0].text;
 }
 
 /** A project whose commands run on Windows. Its path has a space and a letter outside ASCII. */

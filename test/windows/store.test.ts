@@ -9,13 +9,15 @@ onWindows("the folder store's contract", () => {
   beforeAll(() => {
     const script = bundled(`import { storeAt } from "./src/engine/open.js";
       import { storeContract } from "./src/sdk/testing/contract.js";
-      const outcomes = {};
-      let count = 0;
-      for (const { name, run } of storeContract(() => storeAt(process.cwd() + "/журнал" + count++)))
-        outcomes[name] = await run().then(() => process.platform, (error) => error.stack);
-      console.log(JSON.stringify(outcomes));`);
-    const { root } = new WindowsProject({ "contract.mjs": script });
-    const { stdout, stderr } = node(["contract.mjs"], { cwd: root });
+      (async () => {
+        const outcomes = {};
+        let count = 0;
+        for (const { name, run } of storeContract(() => storeAt(process.cwd() + "/журнал" + count++)))
+          outcomes[name] = await run().then(() => process.platform, (error) => error.stack);
+        console.log(JSON.stringify(outcomes));
+      })();`);
+    const { root } = new WindowsProject({ "contract.cjs": script });
+    const { stdout, stderr } = node(["contract.cjs"], { cwd: root });
     expect(stderr).toBe("");
     outcomes = JSON.parse(stdout);
   });
@@ -26,7 +28,8 @@ onWindows("the folder store's contract", () => {
 onWindows("the folder store", () => {
   test("an erasure removes blobs and the cache, and the chain goes on", () => {
     const project = new WindowsProject({ "notes.txt": "a private matter\n".repeat(5000) });
-    const { id } = project.json("pack", "add", "notes.txt");
+    project.ok("check", "--", "node", "-p", "fs.readFileSync('notes.txt', 'utf8')");
+    const [{ id }] = project.json("log", "--type", "check.ran").events;
     expect(everythingUnder(join(project.ledger, "blobs"))).toContain("a private matter");
     project.write({ ".cairn/cache/old/segment": "a private matter" });
     project.ok("erase", id, "--reason", "Asked for");

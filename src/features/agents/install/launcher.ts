@@ -22,10 +22,6 @@ const SCRIPT = "dist/bin/cairn.cjs";
 /** For an agent that runs its commands in whatever folder the session began in. */
 export const GIT_TOP = "git";
 export const CLAUDE_TOP = "claude";
-const TOP_IN_NODE: Readonly<Record<string, string>> = {
-  [GIT_TOP]: "(module.paths.map(path.dirname).find(d=>fs.existsSync(d+'/.git'))||'.')",
-  [CLAUDE_TOP]: "(process.env.CLAUDE_PROJECT_DIR||'.')",
-};
 const TOP_IN_SHELL: Readonly<Record<string, string>> = {
   [GIT_TOP]: '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/',
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
@@ -94,7 +90,7 @@ export function directCommand(launcher: Launcher, args: readonly string[], top =
 function loader(launcher: Launcher, args: string, top: string, fallback: string): string {
   const inPackage = (modules: string): string => literal(`/${modules}/cairnlog/${SCRIPT}`);
   const places = [
-    ...(launcher.is === "local" ? [`${TOP_IN_NODE[top] ?? "'.'"}+${inPackage(launcher.modules)}`] : []),
+    ...(launcher.is === "local" ? [inProject(inPackage(launcher.modules), top)] : []),
     ...(launcher.is === "script" ? [literal(withSlashes(launcher.script))] : []),
     `...process.env.PATH.split(path.delimiter).flatMap(d=>[d+${inPackage("node_modules")},d+'/cairn'])`,
   ];
@@ -103,6 +99,11 @@ function loader(launcher: Launcher, args: string, top: string, fallback: string)
     `const c='cairn ${args}';process.argv=['node',...c.split(' ')];try{require([${places}].find(fs.existsSync))}` +
     `catch{if(child_process.spawnSync(c,{shell:true,stdio:'inherit'}).status)console.log(${answer})}`
   );
+}
+
+function inProject(path: string, top: string): string {
+  if (top === GIT_TOP) return `...module.paths.map(d=>path.dirname(d)+${path})`;
+  return `${top === CLAUDE_TOP ? "(process.env.CLAUDE_PROJECT_DIR||'.')" : "'.'"}+${path}`;
 }
 
 function literal(text: string): string {
