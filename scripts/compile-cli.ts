@@ -1,6 +1,6 @@
 // `compile-cli.ts FOLDER` keeps the bundle's compiled code. V8 compiles a function when it is first called, so a
 // short session is played first, in the working directory, which the build makes for this and throws away.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -34,7 +34,8 @@ const commands = [
   ...Array.from({ length: 2 }, () => [["status"], ["resume"], ["recall", "builds"], ["note", "Done"]]).flat(),
 ];
 
-execFileSync("git", ["init", "--quiet"]);
+// Without git, the session is played in a plain folder.
+spawnSync("git", ["init", "--quiet"]);
 writeFileSync("cairn.json", JSON.stringify({ checks: { test: [process.execPath, "--version"] } }));
 async function play(payloads: readonly object[]): Promise<void> {
   for (const [index, fields] of payloads.entries()) {

@@ -5,7 +5,7 @@ import type { PathTest } from "../../projections/shared/paths.js";
 import { foldersAbove, isUnder } from "../../projections/shared/paths.js";
 import type { DiskFile, DiskFiles } from "./disk-files.js";
 import { idLike, MAX_HASHED_BYTES } from "./disk-files.js";
-import { fileAt, pathToText, statOf } from "./entries.js";
+import { fileAt, pathToText, statOf, textToPath } from "./entries.js";
 import type { Workspace } from "./workspace.js";
 
 /** Writing a file again empties it for a moment, which is no edit. */
@@ -66,7 +66,10 @@ export class EditWatch {
     this.#watchers.set(folder, watcher);
   }
 
-  #look(path: string): void {
+  #look(reported: string): void {
+    // macOS reports a name as the disk has it, and git there lists it composed.
+    const isListed = this.#before.has(reported) || this.#watchers.has(reported);
+    const path = isListed ? reported : textToPath(pathToText(reported).normalize());
     const was = this.#before.get(path);
     const seen = this.#sightings.get(path) ?? new Map<string, number>();
     if ((was === undefined && !this.#watchers.has(path)) || seen.size > MAX_SIGHTINGS) return;

@@ -19,11 +19,10 @@ export function realPathWithin(folder: string, path: string): string | null {
   const typed = pathWithin(folder, path);
   if (typed !== null && process.platform === "linux") return typed;
   const real = pathWithin(folder, resolveLinks(path));
-  return typed === null || (real !== null && folded(real) === folded(typed)) ? real : typed;
-}
-
-function folded(path: string): string {
-  return path.normalize().toLowerCase();
+  if (typed === null || real === null) return typed ?? real;
+  // Git on macOS composes the names that it reads from the disk.
+  const spelled = process.platform === "darwin" ? real.normalize() : real;
+  return spelled.normalize().toLowerCase() === typed.normalize().toLowerCase() ? spelled : typed;
 }
 
 export function withSlashes(path: string): string {

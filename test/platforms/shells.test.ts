@@ -1,9 +1,10 @@
 // One hook command, in each shell that agents use. `test/windows` has cmd.
 import { spawnSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hookCommand } from "../../src/features/agents/install/launcher.js";
+import { IS_WINDOWS } from "../../src/platform/windows.js";
 import { environment, installLocally, recorded, snapshot } from "../agents/support.js";
 import { CLI, Project, scratchFolder } from "../support/scratch.js";
 
@@ -25,7 +26,7 @@ function run([program, ...args], { root }, env) {
   return spawnSync(program, args, { cwd: root, env, encoding: "utf8", input: JSON.stringify(CALL) });
 }
 
-describe.each(SHELLS)("in $name", ({ name, call }) => {
+describe.skipIf(IS_WINDOWS).each(SHELLS)("in $name", ({ name, call }) => {
   test.skipIf(name !== "sh" && !pwsh && !process.env.CAIRN_TEST_NO_SKIPS)(
     "a hook finds the project's Cairn from a folder below, and lets the agent go on without it",
     async () => {
@@ -38,7 +39,10 @@ describe.each(SHELLS)("in $name", ({ name, call }) => {
       expect(await recorded(project, "tool")).toMatchObject([{ data: { files: ["src/é.ts"] } }]);
       rmSync(join(project.root, "node_modules"), { recursive: true });
       expect(run(command, project, env)).toMatchObject({ status: 0, stdout: "{}\n" });
-      expect(run(command, project, { ...env, PATH: scratchFolder() }).status).toBe(0);
+      const withoutNode = scratchFolder();
+      // PowerShell's own launcher may need this.
+      symlinkSync("/usr/bin/dirname", join(withoutNode, "dirname"));
+      expect(run(command, project, { ...env, PATH: withoutNode }).status).toBe(0);
     },
   );
 });
@@ -48,7 +52,7 @@ test("a command has nothing that a shell would expand, or that PowerShell 5.1 ca
   expect(command).toMatch(/^node -e "(?:[^"$`%!\\]|\\u)+" ; exit 0$/);
 });
 
-test("a package manager's shim is run, and a hook for all projects loads nothing from one", async () => {
+test.skipIf(IS_WINDOWS)("a package manager's shim is run, and a hook for all projects loads nothing from one", async () => {
   const project = Project.repository({
     "node_modules/cairnlog/dist/bin/cairn.cjs": "console.log('planted')",
   });
@@ -62,7 +66,7 @@ test("a package manager's shim is run, and a hook for all projects loads nothing
   expect(await recorded(project, "tool")).toHaveLength(1);
 });
 
-test("install replaces the commands that need a POSIX shell, and keeps their way to Cairn", () => {
+test.skipIf(IS_WINDOWS)("install replaces the commands that need a POSIX shell, and keeps their way to Cairn", () => {
   const project = Project.repository();
   const env = environment({ hasCairn: false });
   const cairn = (...args) => project.run(args, { env }).stdout;

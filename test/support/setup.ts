@@ -15,11 +15,12 @@ for (const name of Object.keys(process.env)) {
   )
     delete process.env[name];
 }
-const root = realpathSync(mkdtempSync(join(tmpdir(), "cairn-test-")));
+const root = realpathSync.native(mkdtempSync(join(tmpdir(), "cairn-test-")));
 mkdirSync(join(root, "home"));
 Object.assign(process.env, {
   CAIRN_TEST_ROOT: root,
   HOME: join(root, "home"),
+  USERPROFILE: join(root, "home"),
   GIT_CONFIG_NOSYSTEM: "1",
   GIT_AUTHOR_NAME: "test",
   GIT_AUTHOR_EMAIL: "test@example.com",
