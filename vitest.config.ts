@@ -8,6 +8,7 @@ const LONG = [
   "test/cli/{errors,help}.test.ts",
   "test/evidence/{gates,runners}.test.ts",
   "test/graph/cli.test.ts",
+  "test/platforms/{disks,shells}.test.ts",
   "test/stores/storm.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { expect, test, vi } from "vitest";
+import { posixTest } from "../support/posix.js";
 import { CLI, everythingUnder, Project, startNode } from "../support/scratch.js";
 
 const shell = (script) => ["--name", "x", "--", "sh", "-c", script];
@@ -49,7 +50,7 @@ test("a named check runs from the top of the tree, through a shell only if it ne
   expect(project.json("check", "pipe").error.hint).toContain('Did you mean "piped"');
 });
 
-test("a missing program and a killed one fail as they would in a shell", () => {
+posixTest("a missing program and a killed one fail as they would in a shell", () => {
   const project = Project.repository();
   expect(project.cairn("check", "--", "no-such-program")).toMatchObject({
     status: 127,
@@ -58,7 +59,7 @@ test("a missing program and a killed one fail as they would in a shell", () => {
   expect(project.cairn("check", ...shell("kill -9 $$")).status).toBe(137);
 });
 
-test("a timeout ends the command and its children, even if they ignore it", async () => {
+posixTest("a timeout ends the command and its children, even if they ignore it", async () => {
   const project = Project.repository();
   const { status, stdout } = project.cairn(
     "check",
@@ -71,7 +72,7 @@ test("a timeout ends the command and its children, even if they ignore it", asyn
   await vi.waitFor(() => expect(isRunning(Number(stdout))).toBe(false), 20_000);
 });
 
-test("Ctrl-C reaches the command, and is no pass even if the command exits 0", async () => {
+posixTest("Ctrl-C reaches the command, and is no pass even if the command exits 0", async () => {
   const project = Project.repository();
   const script =
     "process.on('SIGINT', () => { console.log('bye'); process.exit(0) }); console.log('up'); setTimeout(() => {}, 6e4)";
@@ -84,13 +85,13 @@ test("Ctrl-C reaches the command, and is no pass even if the command exits 0", a
   expect(lastReceipt(project).outcome).toBe("interrupted");
 });
 
-test("a process left in the background does not hold the check open", () => {
+posixTest("a process left in the background does not hold the check open", () => {
   const { status, stdout } = Project.repository().cairn("check", ...shell("sleep 600 & echo $!"));
   expect([status, isRunning(Number(stdout))]).toEqual([0, true]);
   process.kill(Number(stdout));
 });
 
-test("a reader that goes away does not cost the receipt", () => {
+posixTest("a reader that goes away does not cost the receipt", () => {
   const project = Project.repository();
   spawnSync("sh", ["-c", `node '${CLI}' check --name x -- seq 500000 | head -1`], { cwd: project.root });
   expect(lastReceipt(project).outcome).toBe("passed");

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, posix, relative } from "node:path";
 import ts from "typescript";
 import { expect, test } from "vitest";
 import { BUILT_IN_PROJECTIONS } from "../../generated/projections.js";
 import { FEATURES } from "../../src/features.js";
+import { withSlashes } from "../../src/platform/paths.js";
 import { filesUnder, PACKAGE_ROOT } from "../support/scratch.js";
 
 /** Imports point down this list, never up. `projections/` is the catalog and the features' folders. */
@@ -21,12 +22,12 @@ const LAYERS = [
 
 const sources = ["src", "projections"]
   .flatMap((folder) => filesUnder(join(PACKAGE_ROOT, folder)))
-  .map((path) => ({ file: relative(PACKAGE_ROOT, path), text: readFileSync(path, "utf8") }));
+  .map((path) => ({ file: withSlashes(relative(PACKAGE_ROOT, path)), text: readFileSync(path, "utf8") }));
 
 const imports = sources.flatMap(({ file, text }) =>
   ts.preProcessFile(text).importedFiles.map(({ fileName }) => ({
     file,
-    target: fileName.startsWith(".") ? join(dirname(file), fileName) : fileName,
+    target: fileName.startsWith(".") ? posix.join(file, "..", fileName) : fileName,
   })),
 );
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join, posix } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
 import { EXIT_STATUS } from "../../projections/kernel/errors.js";
@@ -28,7 +28,7 @@ const linksIn = (page, markdown = textOf(page)) =>
     .filter(({ href }) => !/^\w+:/.test(href))
     .map(({ href }) => {
       const [path, anchor] = href.split("#");
-      return { page, target: path === "" ? page : join(dirname(page), path), anchor };
+      return { page, target: path === "" ? page : posix.join(page, "..", path), anchor };
     });
 
 const isBroken = ({ target, anchor }) =>

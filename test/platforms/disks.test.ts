@@ -6,6 +6,7 @@ import { Disk, localDisk } from "../../src/engine/stores/file/disk.js";
 import { fileStore } from "../../src/engine/stores/file/store.js";
 import { storeContract } from "../../src/sdk/testing.js";
 import { deposit, open } from "../support/ledgers.js";
+import { posixTest } from "../support/posix.js";
 import { PACKAGE_ROOT, Project, scratchFolder, startNode } from "../support/scratch.js";
 
 const failing = (code) => () => {
@@ -42,13 +43,10 @@ test.each([
   for (const { run } of storeContract(() => storeOn(calls))) await run();
 });
 
-test.skipIf(process.platform === "win32")(
-  "a folder whose sync fails for another reason stops the write",
-  async () => {
-    const ledger = await open({ store: storeOn(noFolderSync("EIO")) });
-    await expect(ledger.append([deposit("a", 1)])).rejects.toMatchObject({ code: "LEDGER_UNREACHABLE" });
-  },
-);
+posixTest("a folder whose sync fails for another reason stops the write", async () => {
+  const ledger = await open({ store: storeOn(noFolderSync("EIO")) });
+  await expect(ledger.append([deposit("a", 1)])).rejects.toMatchObject({ code: "LEDGER_UNREACHABLE" });
+});
 
 test("without hard links, writers that find the clone's file still empty wait for it", async () => {
   const dir = scratchFolder();

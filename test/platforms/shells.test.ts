@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { hookCommand } from "../../src/features/agents/install/launcher.js";
 import { IS_WINDOWS } from "../../src/platform/windows.js";
 import { environment, installLocally, recorded, snapshot } from "../agents/support.js";
+import { posixTest } from "../support/posix.js";
 import { CLI, Project, scratchFolder } from "../support/scratch.js";
 
 const pwsh = spawnSync("sh", ["-c", "command -v pwsh"], { encoding: "utf8" }).stdout?.trim();
@@ -52,7 +53,7 @@ test("a command has nothing that a shell would expand, or that PowerShell 5.1 ca
   expect(command).toMatch(/^node -e "(?:[^"$`%!\\]|\\u)+" ; exit 0$/);
 });
 
-test.skipIf(IS_WINDOWS)("a package manager's shim is run, and a hook for all projects loads nothing from one", async () => {
+posixTest("a package manager's shim is run, and a hook for all projects loads nothing from one", async () => {
   const project = Project.repository({
     "node_modules/cairnlog/dist/bin/cairn.cjs": "console.log('planted')",
   });
@@ -66,7 +67,7 @@ test.skipIf(IS_WINDOWS)("a package manager's shim is run, and a hook for all pro
   expect(await recorded(project, "tool")).toHaveLength(1);
 });
 
-test.skipIf(IS_WINDOWS)("install replaces the commands that need a POSIX shell, and keeps their way to Cairn", () => {
+posixTest("install replaces the commands that need a POSIX shell, and keeps their way to Cairn", () => {
   const project = Project.repository();
   const env = environment({ hasCairn: false });
   const cairn = (...args) => project.run(args, { env }).stdout;

@@ -13,6 +13,7 @@ import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { fileStore } from "../../src/engine/stores/file/store.js";
 import { amounts, bulky, deposit, histories, open } from "../support/ledgers.js";
+import { posixTest } from "../support/posix.js";
 import {
   chainFile,
   filesUnder,
@@ -25,7 +26,7 @@ import {
 const startWriter = (dir, name, count) =>
   startNode([join(PACKAGE_ROOT, "test/support/writer.mjs"), dir, name, String(count)]);
 
-test("reading creates nothing, and the first write creates a private ledger", async () => {
+posixTest("reading creates nothing, and the first write creates a private ledger", async () => {
   const dir = join(scratchFolder(), "ledger");
   const ledger = await open({ dir });
   await ledger.project(histories());
@@ -123,7 +124,7 @@ test("the worktrees of a bare repository share its ledger", () => {
   expect(bare.json("verify").events).toBe(1);
 });
 
-test("a ledger or config in a shared folder above is not adopted", () => {
+posixTest("a ledger or config in a shared folder above is not adopted", () => {
   const shared = new Project().write({ "cairn.json": { checks: { theirs: "true" } }, "mine/file": "" });
   shared.ok("note", "theirs");
   chmodSync(shared.root, 0o1777);

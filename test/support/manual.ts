@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { filesUnder, PACKAGE_ROOT } from "./scratch.js";
 
 export const pagesUnder = (folder) =>
   filesUnder(join(PACKAGE_ROOT, folder))
     .filter((path) => path.endsWith(".md"))
-    .map((path) => relative(PACKAGE_ROOT, path));
+    .map((path) => relative(PACKAGE_ROOT, path).replaceAll(sep, "/"));
 
 export const PAGES = ["README.md", ...pagesUnder("docs")];
 

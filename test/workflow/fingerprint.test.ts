@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { uncommittedPaths } from "../../src/platform/changes.js";
 import { pathToText } from "../../src/platform/entries.js";
 import { Workspace } from "../../src/platform/workspace.js";
+import { posixTest } from "../support/posix.js";
 import { Project } from "../support/scratch.js";
 
 const treeOf = ({ root }) => new Workspace(root, join(root, "ledger")).tree();
@@ -18,13 +19,14 @@ function awkwardFiles(project) {
     "ünï/.gitignore": "!keep.log\n",
   });
   project.write({ "x.log": "ignored", "ünï/keep.log": "kept" });
-  writeFileSync(Buffer.from(`${project.root}/latin-\xe9`, "latin1"), "4");
+  // Other systems refuse a name that is not UTF-8.
+  if (process.platform === "linux") writeFileSync(Buffer.from(`${project.root}/latin-\xe9`, "latin1"), "4");
   chmodSync(join(project.root, "run.sh"), 0o755);
   symlinkSync("nowhere", join(project.root, "link"));
   return project;
 }
 
-test("the same content has one fingerprint: loose, untracked, staged, committed or cloned", async () => {
+posixTest("the same content has one fingerprint: loose, untracked, staged, committed or cloned", async () => {
   const project = awkwardFiles(new Project());
   const loose = await fingerprintOf(project);
   for (const step of [
@@ -40,7 +42,7 @@ test("the same content has one fingerprint: loose, untracked, staged, committed 
   expect(await fingerprintOf(clone)).toBe(loose);
 });
 
-test("every kind of change is seen and named, and committing it changes nothing more", async () => {
+posixTest("every kind of change is seen and named, and committing it changes nothing more", async () => {
   const project = Project.repository({ edit: "1", gone: "2", mode: "3", "dir/file": "4" });
   const before = await treeOf(project);
   for (const path of ["gone", "dir"]) rmSync(join(project.root, path), { recursive: true });
