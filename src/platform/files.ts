@@ -58,7 +58,11 @@ const MAX_PATH_LENGTH = 4096;
 
 /** Where an absolute path leads once its links are followed, whether or not its end exists yet. */
 export function resolveLinks(path: string): string {
-  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  try {
+    if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  } catch {
+    // It has no real name, as when `/dev/stdin` is a pipe.
+  }
   return dirname(path) === path || path.length > MAX_PATH_LENGTH
     ? path
     : join(resolveLinks(dirname(path)), basename(path));

@@ -1,7 +1,7 @@
 // Where a path lies, however it is spelled: through a link, in another case, or in one of Windows' other forms.
 
 import { existsSync } from "node:fs";
-import { isAbsolute, relative, sep } from "node:path";
+import { isAbsolute, parse, relative, sep } from "node:path";
 import { resolveLinks } from "./files.js";
 import { IS_WINDOWS } from "./windows.js";
 
@@ -23,6 +23,11 @@ export function realPathWithin(folder: string, path: string): string | null {
   // Git on macOS composes the names that it reads from the disk.
   const spelled = process.platform === "darwin" ? real.normalize() : real;
   return spelled.normalize().toLowerCase() === typed.normalize().toLowerCase() ? spelled : typed;
+}
+
+/** Whether a path starts at the root of a disk. On Windows, `/lib` names no disk. */
+export function isFullPath(path: string): boolean {
+  return parse(nativePath(path)).root.length > (IS_WINDOWS ? 1 : 0);
 }
 
 export function withSlashes(path: string): string {

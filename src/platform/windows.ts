@@ -32,6 +32,9 @@ export function findPosixShell(path: string): string | undefined {
 
 /** Whether cmd reads a line as `sh` does. If not, a check could pass there though a part of it never ran. */
 export function isSameInCmd(line: string): boolean {
-  const bare = line.replace(QUOTED, "").replace(/&&|2>&1/g, " ");
+  const unquoted = line.replace(QUOTED, "");
+  // The two group `a || b && c` differently.
+  if (unquoted.includes("||") && unquoted.includes("&&")) return false;
+  const bare = unquoted.replace(/&&|2>&1/g, " ");
   return !/[$`\\%\r\n]/.test(line) && !/["';&^()*?~#!{}[\]]/.test(bare);
 }

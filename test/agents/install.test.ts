@@ -152,7 +152,7 @@ test("a changed entry is kept until it is repaired, and doctor does not run it",
   const { project, run, json, read } = site();
   run("install", "cursor");
   const installed = read(".cursor/hooks.json");
-  project.write({ ".cursor/hooks.json": installed.replaceAll('"cairn hook', '"touch ran; cairn hook') });
+  project.write({ ".cursor/hooks.json": installed.replaceAll('"node -e', '"touch ran; node -e') });
   expect(run("install", "cursor").stdout).toContain("cairn install --repair");
   expect(run("install", "--status").stdout).toMatch(/cursor +hooks +changed/);
   expect(json("doctor").findings).toContainEqual(

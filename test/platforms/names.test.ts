@@ -1,4 +1,5 @@
 // Names as macOS gives them: in either normal form, in any case, and under a temporary folder that is a link.
+import { spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -6,7 +7,8 @@ import { within } from "../../projections/shared/paths.js";
 import { hook, recorded } from "../agents/support.js";
 import { enact, team } from "../decisions/support.js";
 import { open } from "../support/ledgers.js";
-import { Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
+import { posixTest } from "../support/posix.js";
+import { CLI, Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
 
 const [COMPOSED, DECOMPOSED] = ["NFC", "NFD"].map((form) => "café/menü.ts".normalize(form));
 const BOTH_WAYS = [
@@ -72,6 +74,12 @@ test("a path through a linked folder is a path in the tree", async () => {
   };
   hook(both.project, "claude", edit);
   expect(await recorded(both.project, "tool")).toMatchObject([{ data: { files: ["lib/a.ts"] } }]);
+});
+
+posixTest("a path that is a pipe stays as it was typed", () => {
+  const line = `echo | node '${CLI}' --json file claim /dev/stdin`;
+  const { stdout } = spawnSync("sh", ["-c", line], { cwd: Project.repository().root, encoding: "utf8" });
+  expect(JSON.parse(stdout).claims).toMatchObject([{ path: "/dev/stdin" }]);
 });
 
 test("a project that is reached through a link has one ledger, one worktree and one chain", async () => {

@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import * as Schema from "effect/Schema";
 import { decisionNamed, recordDecision, reviewDecision } from "../../../projections/decisions/decide.js";
 import { PolicyEffect } from "../../../projections/decisions/events.js";
@@ -11,7 +10,7 @@ import { CurrentCall, type Op, type OpGen, query, transact, workspace } from "..
 import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { withSlashes } from "../../platform/paths.js";
+import { isFullPath, withSlashes } from "../../platform/paths.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { workflowAndPhase } from "../workflow/owner.js";
 import { confirmed, decisionReviewer, isPersonTyping } from "./steps.js";
@@ -61,7 +60,9 @@ function changeText(change: DecisionChanged): string {
 function patternIn(here: Workspace, typed: string): string {
   const pattern = withoutBackslashes(typed.includes("/") ? typed : withSlashes(typed));
   const path = here.pathInTree(pattern);
-  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || (isAbsolute(pattern) && isInTree(path));
+  // In a tree at `/app`, the pattern `/app` still means its folder of that name.
+  const isFromDisk = isFullPath(pattern) && pattern.lastIndexOf("/") > 0 && isInTree(path);
+  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || isFromDisk;
   return !isLocated ? pattern : path === "." ? "*" : `/${path}`;
 }
 
