@@ -47,7 +47,7 @@ export async function closeFailed(
     if (repairedAt !== undefined || !disk?.fs.existsSync(marker)) continue;
     if (chainNamedBy(chain, logOf(chain), "", (next) => retired.has(next)) !== own) continue;
     await closeChain(store, chain);
-    onDisk(location, "write", () => disk.fs.rmSync(marker, { force: true }));
+    onDisk(location, "write", () => disk.remove(marker));
     return true;
   }
   return false;

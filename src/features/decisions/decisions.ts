@@ -3,12 +3,14 @@ import { decisionNamed, recordDecision, reviewDecision } from "../../../projecti
 import { PolicyEffect } from "../../../projections/decisions/events.js";
 import { type Decision, decisionIndex, predecessor } from "../../../projections/decisions/state.js";
 import { decisionText } from "../../../projections/decisions/views.js";
+import { isInTree, withoutBackslashes } from "../../../projections/shared/paths.js";
 import type { Index } from "../../../projections/shared/rows.js";
 import type { Appended } from "../../engine/replay/commits.js";
 import { CurrentCall, type Op, type OpGen, query, transact, workspace } from "../../operation/context.js";
 import { by, files, list, optionalText, text, workflow } from "../../operation/fields.js";
 import { defineOperation, type Operation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
+import { isFullPath, withSlashes } from "../../platform/paths.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { workflowAndPhase } from "../workflow/owner.js";
 import { confirmed, decisionReviewer, isPersonTyping } from "./steps.js";
@@ -55,9 +57,12 @@ function changeText(change: DecisionChanged): string {
 }
 
 /** A pattern that starts with `./`, `../` or the tree's absolute path is anchored to that place in the tree. */
-function patternIn(here: Workspace, pattern: string): string {
-  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || pattern.startsWith(`${here.root}/`);
+function patternIn(here: Workspace, typed: string): string {
+  const pattern = withoutBackslashes(typed.includes("/") ? typed : withSlashes(typed));
   const path = here.pathInTree(pattern);
+  // In a tree at `/app`, the pattern `/app` still means its folder of that name.
+  const isFromDisk = isFullPath(pattern) && pattern.lastIndexOf("/") > 0 && isInTree(path);
+  const isLocated = /^\.\.?(?:\/|$)/.test(pattern) || isFromDisk;
   return !isLocated ? pattern : path === "." ? "*" : `/${path}`;
 }
 

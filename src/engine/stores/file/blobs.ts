@@ -37,7 +37,7 @@ export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => 
         const path = blobPath(root(), hash);
         // A prune may be compressing it, and so add a file meanwhile.
         for (let files = filesOf(disk, path); files.length > 0; files = filesOf(disk, path)) {
-          for (const file of files) disk.fs.rmSync(file, { force: true });
+          for (const file of files) disk.remove(file);
           disk.syncFolder(dirname(path));
         }
       }),

@@ -31,7 +31,7 @@ export function fileCache(disk: Disk, root: () => string): Cache {
       onDisk(root(), "write", () => {
         const folder = join(root(), "cache");
         for (const name of disk.listFolder(folder).filter((one) => !kept.includes(one)))
-          disk.fs.rmSync(join(folder, name), { recursive: true, force: true, maxRetries: 3 });
+          disk.remove(join(folder, name));
         unless("ENOENT", undefined, () => disk.syncFolder(folder));
       }),
   };

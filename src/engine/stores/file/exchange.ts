@@ -68,7 +68,7 @@ export function replaceTail(store: Store, chain: string, size: number, tail: Uin
       if (disk.fs.writeSync(file, tail, 0, tail.length, size) < tail.length) throw diskFull(root);
     };
     const changed = disk.fs.existsSync(path) ? hiddenCopy(disk, root, chain, change) : null;
-    disk.fs.rmSync(headsPath(root, chain + WITNESS_SUFFIX), { force: true });
+    disk.remove(headsPath(root, chain + WITNESS_SUFFIX));
     disk.syncFolder(dirname(retiredPath(root, chain)));
     if (changed === null) return;
     disk.fs.renameSync(changed, path);

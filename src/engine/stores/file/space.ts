@@ -17,7 +17,7 @@ export function fileSpace(disk: Disk, root: () => string): Space {
     removeChain: async (chain) =>
       onDisk(root(), "write", () => {
         for (const path of [chainPath(root(), chain), headsPath(root(), chain + WITNESS_SUFFIX)])
-          fs.rmSync(path, { force: true });
+          disk.remove(path);
         disk.syncFoldersUpFrom(dirname(chainPath(root(), chain)), 0);
       }),
     blobs: async () => onDisk(root(), "read", () => storedBlobs(disk, root())),
@@ -26,7 +26,7 @@ export function fileSpace(disk: Disk, root: () => string): Space {
         const path = blobPath(root(), hash);
         removePlain(disk, path, storedBeforeMs);
         // `putBlob` never relies on the compressed form.
-        for (const file of filesOf(disk, path + COMPRESSED_SUFFIX)) fs.rmSync(file, { force: true });
+        for (const file of filesOf(disk, path + COMPRESSED_SUFFIX)) disk.remove(file);
       }),
     compressBlob: async (hash, storedBeforeMs) => {
       const { gzipSync } = await import("node:zlib");
@@ -68,7 +68,7 @@ function writeCompressed(disk: Disk, path: string, content: Uint8Array, storedAt
     fs.statSync(path);
     fs.renameSync(temporary, path + COMPRESSED_SUFFIX);
   } finally {
-    fs.rmSync(temporary, { force: true });
+    disk.remove(temporary);
   }
   disk.syncFolder(dirname(path));
 }
@@ -79,7 +79,7 @@ function removePlain(disk: Disk, path: string, storedBeforeMs: number): void {
   const putBack = (aside: string): void => {
     unless("EEXIST", undefined, () => fs.linkSync(aside, path));
     disk.syncFolder(dirname(path));
-    fs.rmSync(aside, { force: true });
+    disk.remove(aside);
   };
   for (const left of filesOf(disk, path).filter((file) => file.endsWith(ASIDE_SUFFIX)))
     unless("ENOENT", undefined, () => putBack(left));
