@@ -32,6 +32,7 @@ const ROWS: Record<string, () => unknown> = {
   import: apart("agents.ts", "import"),
   recall: apart("recall.ts"),
   runtime: apart("runtime.ts"),
+  steps: apart("steps.ts"),
   langgraph: apart("langgraph.ts"),
   graph: apart("graph.ts"),
   context: apart("context.ts"),

@@ -1,6 +1,5 @@
-// The task board at two sizes, and durable steps beside bare syncs: `node bench/runtime.ts [TASKS]`.
+// The task board at two sizes: `node bench/runtime.ts [TASKS]`.
 import { execFileSync } from "node:child_process";
-import * as fs from "node:fs";
 import { join } from "node:path";
 import { openLedger } from "../dist/lib/index.js";
 import { atMost, listed, medians, row, runScript, SEED, scratchFolder } from "./measure.ts";
@@ -9,7 +8,6 @@ const CLI = join(import.meta.dirname, "../dist/bin/cairn.cjs");
 const SMALL = 100;
 const AT_ONCE = 1000;
 const CALLS = 15;
-const STEPS = 1000;
 
 /** Ten priorities, a role on every fifth task, and in the larger board a dependency on every third. */
 async function fill(dir: string, size: number, seed: number): Promise<void> {
@@ -51,28 +49,6 @@ const TRIALS: Record<string, (dir: string, size: number, seed: number) => Promis
     const median = (times: number[]): unknown => times.sort((one, other) => one - other)[CALLS >> 1];
     return { ready: median(ready), claim: median(claim) };
   },
-  /** Steps a second, with `width` at once. */
-  steps: async (dir, width) => {
-    const ledger = await openLedger({ dir, cwd: dir });
-    const branch = async (_: unknown, index: number): Promise<void> => {
-      for (let step = index; step < STEPS; step += width)
-        await ledger.step(`step ${step}`, () => "x".repeat(200));
-    };
-    const ms = await elapsedMs(() => Promise.all(Array.from({ length: width }, branch)));
-    await ledger.close();
-    return (1000 * STEPS) / ms;
-  },
-  /** A step needs two syncs: one before its function, and one after. */
-  bare: async (dir) => {
-    const file = fs.openSync(join(dir, "bare"), "a");
-    const ms = await elapsedMs(() => {
-      for (let sync = 0; sync < 2 * STEPS; sync++) {
-        fs.writeSync(file, "x".repeat(200));
-        fs.fdatasyncSync(file);
-      }
-    });
-    return (1000 * STEPS) / ms;
-  },
 };
 
 function run(trial: string, dir: string, size = 0): string {
@@ -101,27 +77,9 @@ export function tasks(large = 100_000): void {
   compare("`cairn task next`, cold", 11, (dir) => command(dir, "next"));
 }
 
-export function steps(): void {
-  const rate = (trial: string, width?: number) => (): number => Number(run(trial, scratchFolder(), width));
-  const rates = medians(3, {
-    "two bare syncs": rate("bare"),
-    "one at a time": rate("steps", 1),
-    "64 at once": rate("steps", 64),
-  });
-  const { "two bare syncs": bare, ...own } = rates;
-  row(
-    "Durable steps",
-    listed(rates, "/s"),
-    ...Object.values(own).map((each) => `${(each / bare).toFixed(2)}× the bare syncs`),
-  );
-}
-
 if (process.argv[1] === import.meta.filename) {
   const [, , first, dir = "", size, seed = SEED] = process.argv;
   const trial = TRIALS[first ?? ""];
   if (trial) console.log(JSON.stringify(await trial(dir, Number(size), Number(seed))));
-  else {
-    tasks(first === undefined ? undefined : Number(first));
-    steps();
-  }
+  else tasks(first === undefined ? undefined : Number(first));
 }

@@ -24,7 +24,7 @@ import {
   type TurnRecord,
   turnsOf,
 } from "./records.js";
-import { applyBoundary, applyStep, applyThrown, saveStep } from "./steps.js";
+import { applyBoundary, applyStep, applyThrown, type StepEvent, saveStep } from "./steps.js";
 import { type Stored, storedOf } from "./stored.js";
 
 type SessionEvent = EventOf<(typeof SESSION_EVENTS)[number]>;
@@ -41,12 +41,17 @@ export const sessions: Projection<unknown, "keyed"> = defineIndex({
       if (event.type === "session.opened") SESSIONS.set(rows, id, open(rows, id, event));
       return;
     }
+    if (isOfStep(event)) return applyStep(rows, session, event);
     const changes = evolve(rows, session, event);
     if (changes !== null) SESSIONS.set(rows, id, { ...session, ...changes });
   },
 });
 
-function evolve(rows: IndexRows, session: SessionRecord, event: SessionEvent): Changes {
+function isOfStep(event: SessionEvent): event is StepEvent {
+  return event.type.startsWith("step.");
+}
+
+function evolve(rows: IndexRows, session: SessionRecord, event: Exclude<SessionEvent, StepEvent>): Changes {
   const { id, actor, at } = event;
   const { goal, queue, steering } = session;
   const turn = lastTurn(rows, session);
@@ -103,9 +108,6 @@ function evolve(rows: IndexRows, session: SessionRecord, event: SessionEvent): C
       return null;
     case "_session.leased":
       applyLease(rows, session.id, event);
-      return null;
-    default:
-      applyStep(rows, session, event);
       return null;
   }
 }

@@ -16,7 +16,7 @@ import {
 } from "./records.js";
 import { storedOf } from "./stored.js";
 
-type StepEvent = EventOf<typeof StepStarted | typeof StepCompleted | typeof StepFailed>;
+export type StepEvent = EventOf<typeof StepStarted | typeof StepCompleted | typeof StepFailed>;
 
 export function saveStep(rows: IndexRows, session: string, record: StepRecord, before?: Step): void {
   const { key, status, startedBy } = record.step;
@@ -35,11 +35,17 @@ function begun({ turns }: SessionRecord, { id, at }: RecordedEvent, key: string)
 }
 
 /** If two processes start the same attempt, the first wins. The first result of a step is final. */
+export function takesEffect(last: Step | undefined, type: string, attempt: number): boolean {
+  if (last?.status === "completed") return false;
+  const ahead = attempt - (last?.attempt ?? 0);
+  return type === "step.completed" || ahead > 0 || (ahead === 0 && type === "step.failed");
+}
+
 export function applyStep(rows: IndexRows, session: SessionRecord, event: StepEvent): void {
   const { key, attempt, isNested } = event.data;
   const before = STEPS.get(rows, [session.id, key]);
   const last = before?.step;
-  if (last?.status === "completed") return;
+  if (!takesEffect(last, event.type, attempt)) return;
   const isNew = attempt > (last?.attempt ?? 0);
   const step = isNew || !last ? { ...begun(session, event, key), attempt, isNested } : last;
   const input = event.data.input ?? (isNew ? null : (before?.input ?? null));
@@ -48,9 +54,8 @@ export function applyStep(rows: IndexRows, session: SessionRecord, event: StepEv
 
   if (event.type === "step.completed")
     save({ status: "completed", endedBy: event.id, error: null }, storedOf(event));
-  else if (event.type === "step.started" && isNew) save({});
-  else if (event.type === "step.failed" && attempt === step.attempt)
-    save({ status: "failed", endedBy: event.id, error: event.data.error });
+  else if (event.type === "step.started") save({});
+  else save({ status: "failed", endedBy: event.id, error: event.data.error });
 }
 
 export function applyThrown(rows: IndexRows, session: string, { data }: EventOf<typeof StepThrew>): void {

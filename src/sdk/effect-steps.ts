@@ -1,9 +1,12 @@
 // The methods of the Effect API that take an effect.
 
+import * as Cause from "effect/Cause";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import * as Exit from "effect/Exit";
+import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
+import { anySignal } from "../engine/signals.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
@@ -35,15 +38,53 @@ export interface EffectReplay extends EffectStepper {
 
 const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
 
+/** Runs promises that run effects. An interruption aborts the signal, and waits until the promise has settled. */
+export function bridged<Result, Failure, Needs>(
+  start: (
+    run: (effect: Effect.Effect<Result, Failure, Needs>, stop?: AbortSignal) => Promise<Result>,
+    interrupted: AbortSignal,
+  ) => Promise<Result>,
+): Effect.Effect<Result, Failure | CairnError, Needs> {
+  return Effect.flatMap(Effect.context<Needs>(), (services) =>
+    Effect.callback<Result, Failure | CairnError>((resume) => {
+      const interruption = new AbortController();
+      let failure: Cause.Cause<Failure> | undefined;
+      const run = async (
+        effect: Effect.Effect<Result, Failure, Needs>,
+        stop?: AbortSignal,
+      ): Promise<Result> => {
+        interruption.signal.throwIfAborted();
+        const signal = stop ? anySignal(interruption.signal, stop) : interruption.signal;
+        const exit = await Effect.runPromiseExitWith(services)(effect, { signal });
+        if (Exit.isSuccess(exit)) return exit.value;
+        if (stop?.aborted) throw stop.reason;
+        if (Exit.hasInterrupts(exit)) interruption.abort();
+        failure = exit.cause;
+        throw Cause.squash(failure);
+      };
+      const isTheFailure = (thrown: unknown): boolean =>
+        interruption.signal.aborted || Object.is(thrown, Cause.squash(failure as Cause.Cause<Failure>));
+      const settled = (async () => start(run, interruption.signal))().then(
+        (result) => resume(Effect.succeed(result)),
+        (thrown) => resume(failure && isTheFailure(thrown) ? Effect.failCause(failure) : Effect.fail(thrown)),
+      );
+      return Effect.promise(() => {
+        interruption.abort();
+        return settled;
+      });
+    }),
+  );
+}
+
 export function stepMethod(context: LedgerContext): EffectStepMethod {
   return (key, action, options) =>
-    Effect.gen(function* () {
-      const within = yield* Within;
-      const call = yield* Effect.try({ try: () => stepCall(key, options), catch: toCairnError });
-      return yield* durableStep(context, call, within, () =>
-        Effect.provideService(action, Within, [...within, call]),
-      );
-    });
+    Within.use((within) =>
+      bridged((run, interrupted) => {
+        const call = stepCall(key, options);
+        const inner = Effect.provideService(action, Within, [...within, call]);
+        return durableStep(context, call, within, (_, timedOut) => run(inner, timedOut), interrupted);
+      }),
+    );
 }
 
 /** A recorded failure comes back as a defect, since only its message was kept. */

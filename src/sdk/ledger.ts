@@ -5,9 +5,10 @@ import type { Journal } from "../engine/replay/journal.js";
 import type { LedgerOptions, LogMethods } from "../engine/types.js";
 import type { Checked } from "../features/check/run.js";
 import type { Replayed } from "../features/runtime/replay.js";
+import type { RunOptions } from "../features/runtime/runs.js";
 import type { CallOptions } from "../operation/context.js";
 import { type Methods, openCore, promiseMethods } from "./open.js";
-import type { RunOptions, SessionRun } from "./runs.js";
+import type { SessionRun } from "./runs.js";
 import type { Replay, StepMethod } from "./steps.js";
 import type { Appendable, OneCheck, Operations, Readable } from "./types.js";
 
@@ -38,13 +39,17 @@ export interface Ledger<Definition extends EventDefinition = never>
   ): Promise<Replayed<Result>>;
 }
 
-let loading: Promise<typeof import("./steps.js")> | undefined;
-
 /** Asking the module loader again at each step would slow it. */
-function steps(): NonNullable<typeof loading> {
-  loading ??= import("./steps.js");
-  return loading;
+function once<Module>(load: () => Promise<Module>): () => Promise<Module> {
+  let loading: Promise<Module> | undefined;
+  return () => {
+    loading ??= load();
+    return loading;
+  };
 }
+
+const steps = once(() => import("./steps.js"));
+const runs = once(() => import("./runs.js"));
 
 /** Opens a ledger. Nothing is written until the first append, which creates it. */
 export async function openLedger<Definition extends EventDefinition = never>(
@@ -60,7 +65,9 @@ export async function openLedger<Definition extends EventDefinition = never>(
       .finally(journal.hold());
   };
   const run: Ledger["session"]["run"] = (...args) =>
-    import("./runs.js").then(({ runSession }) => runSession(core, context, ...args)).finally(journal.hold());
+    runs()
+      .then(({ runSession }) => runSession(core, context, ...args))
+      .finally(journal.hold());
   const replay: Ledger["replay"] = async (...args) => (await steps()).replay(context, ...args);
   const ledger = {
     ...operations,

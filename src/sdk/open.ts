@@ -8,7 +8,7 @@ import { Core } from "../engine/core.js";
 import type { LedgerOptions } from "../engine/types.js";
 import { FEATURES } from "../features.js";
 import { type CallOptions, type LedgerContext, openContext } from "../operation/context.js";
-import { commandsOf, type Lazy } from "../operation/feature.js";
+import { commandsOf, type Feature, type Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
 import type { InputArgument, Operations } from "./types.js";
 
@@ -22,9 +22,12 @@ export function openCore(options: LedgerOptions<EventDefinition>): { core: Core;
 }
 
 /** A method for every operation. Each loads its code at its first call. */
-export function methodsFor(toMethod: (load: Lazy<Operation>) => unknown): Record<keyof Operations, object> {
+export function methodsFor(
+  toMethod: (load: Lazy<Operation>) => unknown,
+  features: readonly Feature[] = FEATURES,
+): Record<keyof Operations, object> {
   const methods: Record<string, unknown> = {};
-  for (const [path, load] of commandsOf(FEATURES)) {
+  for (const [path, load] of commandsOf(features)) {
     const [first = "", verb] = path.split(".");
     methods[first] =
       verb === undefined ? toMethod(load) : { ...(methods[first] as object), [verb]: toMethod(load) };
@@ -38,9 +41,10 @@ export type Methods<Tree> = {
     : Methods<Tree[Name]>;
 };
 
-export function promiseMethods(context: LedgerContext): Methods<Operations> {
+export function promiseMethods(context: LedgerContext, features?: readonly Feature[]): Methods<Operations> {
   return methodsFor(
     (load) => async (input: unknown, call?: CallOptions) =>
       Effect.runPromise(invoke(await load(), context, input, call)),
+    features,
   ) as Methods<Operations>;
 }

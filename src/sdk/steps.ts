@@ -1,12 +1,10 @@
 // The methods of the Promise API that take a function.
 import { AsyncLocalStorage } from "node:async_hooks";
-import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
 import { anySignal, ledgerClosed } from "../engine/signals.js";
-import { traced } from "../engine/tracing.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
-import { durableStep } from "../features/runtime/durable.js";
+import { durableStep, type StepBody } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import { runOf } from "../features/runtime/runs.js";
 import type { Steering } from "../features/runtime/turns.js";
@@ -73,18 +71,19 @@ export async function step<Result>(
   }
   const [call, within] = [stepCall(key, options), enclosing.getStore() ?? []];
   if (isClosing && within.length === 0) throw ledgerClosed();
-  const attemptOf = (attempt: number, timedOut: AbortSignal): StepAttempt => {
-    const others = [call.signal, runOf(context)?.signal];
-    return { attempt, signal: others.some(Boolean) ? anySignal(timedOut, ...others) : timedOut };
+  const body: StepBody<Result> = (attempt, timedOut) => {
+    let signal: AbortSignal | undefined;
+    const given: StepAttempt = {
+      attempt,
+      // A signal costs more than the rest of a step, and most functions use none.
+      get signal(): AbortSignal {
+        signal ??= anySignal(timedOut, call.signal, runOf(context)?.signal);
+        return signal;
+      },
+    };
+    return runWithin([...within, call], () => action(given));
   };
-  const body = (attempt: number): Effect.Effect<Result, unknown> =>
-    Effect.tryPromise({
-      try: (timedOut) => runWithin([...within, call], () => action(attemptOf(attempt, timedOut))),
-      catch: (thrown) => thrown,
-    });
-  return traced("cairn.step", { "cairn.step.key": key }, () =>
-    Effect.runPromise(durableStep(context, call, within, body)),
-  );
+  return durableStep(context, call, within, body);
 }
 
 export async function replay<Result>(

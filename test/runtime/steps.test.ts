@@ -55,7 +55,7 @@ test("of two ledgers that begin a step at once, one runs it", async () => {
   const ledgers = await team(["a", "b"]);
   const action = vi.fn(() => "done");
   await Promise.allSettled(ledgers.map((ledger) => ledger.step("k", action)));
-  expect(await collect(ledgers[0].read({ types: ["step.started"] }))).toHaveLength(2);
+  expect(await collect(ledgers[0].read({ types: ["step.started"] }))).toHaveLength(1);
   expect(action).toHaveBeenCalledTimes(1);
 });
 

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect";
+import { QuestionAsked, QuestionResolved, QuestionWithdrawn } from "../../../projections/decisions/events.js";
 import {
   askQuestion,
   type QuestionRequest,
@@ -37,7 +38,7 @@ import {
 } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 import { type Recorded, recorded, withRedactions } from "../../operation/recorded.js";
-import { pollUntil } from "../../operation/waiting.js";
+import { type Causes, pollUntil } from "../../operation/waiting.js";
 import { workflowAndPhase } from "../workflow/owner.js";
 import { decisionReviewer, declined, elicited } from "./steps.js";
 
@@ -56,6 +57,7 @@ export interface ResolvedQuestion extends Recorded {
 
 const id = text("the question's id");
 const cli = { positional: ["id"] };
+const ENDINGS = [QuestionResolved.type, QuestionWithdrawn.type, QuestionAsked.type];
 
 function lookUp(name: string): Op<Question> {
   return query({ decisionIndex }, (states) => questionNamed(states.decisionIndex, name, timeAt()));
@@ -193,6 +195,18 @@ export const withdraw = defineOperation({
   text: resolvedText,
 });
 
+/** A question is answered or withdrawn by its id, renewed by another, or expires. */
+function endsOf({ id: question, expiresAt }: Question): Causes {
+  return {
+    events: [{ where: { question } }, { where: { renews: question } }].map((filter) => ({
+      ...filter,
+      types: ENDINGS,
+      log: "work",
+    })),
+    ...(expiresAt !== null && { changesAt: () => Date.parse(expiresAt) }),
+  };
+}
+
 export const wait = defineOperation({
   name: "decision wait",
   description: "Wait until a question is answered, withdrawn or expired",
@@ -202,7 +216,12 @@ export const wait = defineOperation({
   cli,
   *run(input): OpGen<Question> {
     const isOver = ({ status }: Question): boolean => status !== "open";
-    const question = yield* pollUntil(lookUp(input.id), isOver, input.timeout ?? Number.POSITIVE_INFINITY);
+    const question = yield* pollUntil(
+      lookUp(input.id),
+      isOver,
+      input.timeout ?? Number.POSITIVE_INFINITY,
+      endsOf,
+    );
     if (isOver(question)) return question;
     const hint = `It stays open. Ask a person to run: ${resolveCommand(question)}`;
     return yield* fail("TIMED_OUT", `Question ${question.id} has no answer yet.`, hint);

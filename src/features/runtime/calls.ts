@@ -1,4 +1,4 @@
-import * as Effect from "effect/Effect";
+import { once } from "node:events";
 import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
@@ -7,7 +7,6 @@ import { sha256Hex } from "../../engine/log/digest.js";
 import { canonical } from "../../engine/log/json.js";
 import { MAX_LABEL_LENGTH } from "../../engine/log/limits.js";
 import type { Journal } from "../../engine/replay/journal.js";
-import { fail } from "../../operation/context.js";
 import { encodeValue } from "./encoding.js";
 
 export interface RetryPolicy {
@@ -51,7 +50,7 @@ export type Enclosing = readonly StepCall[];
 
 interface Running {
   readonly call: StepCall;
-  readonly finished: Promise<void>;
+  result?: Promise<unknown>;
 }
 
 const EXAMPLE = 'For example: ledger.step("3/deploy", deploy)';
@@ -107,39 +106,39 @@ const running = new WeakMap<Journal, Map<string, Running>>();
  * Makes a second call of a step wait for the first. `run` is told whether the call is inside a running step of the
  * same session. A parent session's step, or one that has finished, does not count.
  */
-export function oneAtATime<Result, Failure, Needs>(
+export async function oneAtATime<Result>(
   journal: Journal,
   session: string,
   call: StepCall,
   within: Enclosing,
-  run: (isNested: boolean) => Effect.Effect<Result, Failure, Needs>,
-): Effect.Effect<Result, Failure | CairnError, Needs> {
+  interrupted: AbortSignal | undefined,
+  run: (isNested: boolean) => Promise<Result>,
+): Promise<Result> {
   const calls = running.get(journal) ?? new Map<string, Running>();
   running.set(journal, calls);
-  const nameOf = ({ key }: StepCall): string => JSON.stringify([session, key]);
-  return Effect.suspend((): Effect.Effect<Result, Failure | CairnError, Needs> => {
-    const earlier = calls.get(nameOf(call));
-    if (earlier && within.includes(earlier.call))
-      return fail(
+  const nameOf = ({ key }: StepCall): string => `${session.length} ${session}${key}`;
+  const name = nameOf(call);
+  for (let earlier = calls.get(name); earlier !== undefined; earlier = calls.get(name)) {
+    if (within.includes(earlier.call))
+      throw new CairnError(
         "INVALID_INPUT",
         `Step "${call.key}" is already running around this call.`,
         "Give the inner one a key of its own.",
       );
-    if (earlier)
-      return Effect.andThen(
-        Effect.promise(() => earlier.finished),
-        oneAtATime(journal, session, call, within, run),
-      );
+    await settledOrAborted(earlier.result, interrupted);
+  }
+  // The function may begin at once, and call an inner step.
+  const own: Running = { call };
+  calls.set(name, own);
+  try {
+    own.result = run(within.some((outer) => calls.get(nameOf(outer))?.call === outer));
+    return (await own.result) as Result;
+  } finally {
+    calls.delete(name);
+  }
+}
 
-    let finish = (): void => {};
-    const finished = new Promise<void>((resolve) => {
-      finish = resolve;
-    });
-    calls.set(nameOf(call), { call, finished });
-    const release = Effect.sync(() => {
-      calls.delete(nameOf(call));
-      finish();
-    });
-    return Effect.ensuring(run(within.some((outer) => calls.get(nameOf(outer))?.call === outer)), release);
-  });
+async function settledOrAborted(work: Running["result"], signal: AbortSignal | undefined): Promise<void> {
+  signal?.throwIfAborted();
+  await Promise.race([work?.catch(() => {}), ...(signal ? [once(signal, "abort")] : [])]);
 }

@@ -14,7 +14,12 @@ const MAX_FIELD_LENGTH = 200;
 const MAX_REMEMBERED = 10_000;
 
 /** `retry` is the number of the retry that is to follow, if one is. */
-export function failureEvents(own: AttemptFields, thrown: unknown, retry: number | null): Draft[] {
+export function failureEvents(
+  session: string,
+  own: AttemptFields,
+  thrown: unknown,
+  retry: number | null,
+): Draft[] {
   const error = clip(messageOf(thrown).toWellFormed(), MAX_ERROR_LENGTH);
   const named = thrown instanceof Error ? { name: thrown.name, ...(thrown as object) } : Object(thrown);
   const fields = Object.entries(typeof thrown === "object" ? named : {}).filter(([, value]) =>
@@ -22,7 +27,10 @@ export function failureEvents(own: AttemptFields, thrown: unknown, retry: number
   );
   const json = JSON.stringify(isSmall(thrown) ? thrown : Object.fromEntries(fields.slice(0, MAX_FIELDS)));
   const { key, attempt } = own;
-  return [draft(StepFailed, { ...own, error }), draft(StepThrew, { key, attempt, retry, json })];
+  return [
+    draft(StepFailed, { ...own, error }, { session }),
+    draft(StepThrew, { key, attempt, retry, json }, { session }),
+  ];
 }
 
 function isSmall(value: unknown): boolean {

@@ -1,21 +1,29 @@
 // A run holds a session's lease, and renews it until the run ends.
+import * as Schema from "effect/Schema";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft } from "../../../projections/kernel/event.js";
-import { SessionLeased } from "../../../projections/runtime/events.js";
 import { type Lease, leasedUntil, requireHolder, takeLease } from "../../../projections/runtime/leases.js";
-import { sessions } from "../../../projections/runtime/sessions.js";
+import type { Index } from "../../../projections/shared/rows.js";
+import { decodeOrRefuse, Text, TimeoutSeconds } from "../../../projections/shared/schema.js";
 import { randomDigits } from "../../engine/log/ids.js";
-import type { Appended } from "../../engine/replay/commits.js";
-import type { Journal } from "../../engine/replay/journal.js";
 import { ledgerClosed } from "../../engine/signals.js";
 import type { LedgerContext } from "../../operation/context.js";
+import { SessionCache } from "./session-cache.js";
 
 export interface Run extends Lease {
   /** Aborts when the lease is found to be lost. */
   readonly signal: AbortSignal;
 }
 
+export interface RunOptions {
+  /** How many seconds after this process dies another may take the session over. Defaults to 30. */
+  readonly lease?: number | undefined;
+}
+
+const DEFAULT_LEASE_SECONDS = 30;
 const RENEWALS_PER_LEASE = 3;
+const RunInput = Schema.Struct({ id: Text, lease: Schema.optional(TimeoutSeconds) });
+const EXAMPLE = 'For example: ledger.session.run("order-17", (run) => run.step("charge", charge))';
 
 /** A run's calls have a context of their own. */
 const runs = new WeakMap<LedgerContext, Run>();
@@ -24,38 +32,47 @@ export function runOf(context: LedgerContext): Run | undefined {
   return runs.get(context);
 }
 
-/** With a lease, the events are committed only while it is held. */
-export function appendAs(
-  lease: Lease | undefined,
-  journal: Journal,
-  drafts: readonly Draft[],
-): Promise<Appended> {
-  return journal.append(
-    drafts,
-    lease && {
-      check: () => journal.query({ sessions }, (states) => requireHolder(states.sessions, lease)),
-      dependsOn: ({ type, session }) => type === SessionLeased.type && session === lease.session,
-    },
-  );
+/** Most runs are of a new session, so that is tried first. Unlike transactions, runs that begin together share a commit. */
+async function take(context: LedgerContext, lease: Lease, seconds: number): Promise<void> {
+  const { worktree } = context.workspace();
+  const decide = (rows: Index): Draft[] => takeLease(rows, lease, timeIn(0), timeIn(seconds), () => worktree);
+  let due = decide(new Map());
+  for (let id: string | null = null; id === null; ) {
+    const tried = due;
+    id = await SessionCache.of(context.journal).append(lease, tried, (rows) => {
+      due = decide(rows);
+      return String(due.map(({ event }) => event.type)) === String(tried.map(({ event }) => event.type));
+    });
+  }
+}
+
+function timeIn(seconds: number): string {
+  return new Date(Date.now() + seconds * 1000).toISOString();
 }
 
 /** A run that the ledger cuts short, by closing or by being out of reach, stays interrupted. Any other has ended. */
 export async function underLease<Result>(
   context: LedgerContext,
   session: string,
-  seconds: number,
+  options: RunOptions | undefined,
   program: (own: LedgerContext, run: Run) => Promise<Result>,
 ): Promise<Result> {
   const { journal } = context;
+  const refusal = { code: "INVALID_INPUT", subject: "session run", hint: EXAMPLE } as const;
+  const { lease: seconds = DEFAULT_LEASE_SECONDS } = decodeOrRefuse(
+    RunInput,
+    { ...options, id: session },
+    refusal,
+  );
   const lost = new AbortController();
   const run: Run = { session, holder: randomDigits(16), signal: lost.signal };
-  const timeIn = (later: number): string => new Date(Date.now() + later * 1000).toISOString();
   const keepUntil = (until: string | null): Promise<unknown> =>
-    appendAs(run, journal, [leasedUntil(run, until)]);
+    SessionCache.of(journal).append(run, [leasedUntil(run, until)], (rows) => {
+      requireHolder(rows, run);
+      return true;
+    });
   if (journal.closing.aborted) throw ledgerClosed();
-  await journal.transact({ sessions }, (states, { now }) =>
-    takeLease(states.sessions, run, now, timeIn(seconds), () => context.workspace().worktree),
-  );
+  await take(context, run, seconds);
 
   const renew = (): Promise<unknown> =>
     keepUntil(timeIn(seconds)).catch(

@@ -27,10 +27,11 @@ import {
   type OpGen,
   op,
   query,
-  transact,
+  withJournal,
 } from "../../operation/context.js";
 import { optionalText } from "../../operation/fields.js";
 import { runOf } from "./runs.js";
+import { SessionCache } from "./session-cache.js";
 
 export const session = optionalText("the session (default: CAIRN_SESSION, else this worktree's latest)");
 
@@ -97,7 +98,15 @@ export const changeSession = op(function* <Result = undefined>(
     return events.length === 0 ? result : null;
   });
   if (met !== null) return { ...met, event: null };
-  const { events, result } = yield* transact({ sessions }, (states) => decideAll(states.sessions));
+  const { events, result } = yield* withJournal((journal) =>
+    SessionCache.of(journal).changing((changes) =>
+      journal.transact({ sessions }, (states) => {
+        const decision = decideAll(states.sessions);
+        changes(decision.result.session);
+        return { ...decision, result: structuredClone(decision.result) };
+      }),
+    ),
+  );
   return { ...result, event: events.at(-1)?.id ?? null };
 });
 

@@ -12,14 +12,24 @@ import {
   type StepRecord,
 } from "../../../projections/runtime/records.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
-import { requireCallable, wasHandled } from "../../../projections/runtime/steps.js";
+import { requireCallable, takesEffect, wasHandled } from "../../../projections/runtime/steps.js";
 import type { Stored } from "../../../projections/runtime/stored.js";
+import type { Index } from "../../../projections/shared/rows.js";
 import { Journal } from "../../engine/replay/journal.js";
 import type { LedgerContext } from "../../operation/context.js";
 import type { Enclosing, StepCall } from "./calls.js";
 import { decodeValue } from "./encoding.js";
-import { appendAs, runOf } from "./runs.js";
+import type { Run } from "./runs.js";
+import { SessionCache, type Subject } from "./session-cache.js";
 import { loadJson } from "./values.js";
+
+/** One call of a step, in the session that it belongs to. */
+export interface StepPlace extends Required<Subject> {
+  readonly context: LedgerContext;
+  readonly run: Run | undefined;
+  readonly call: StepCall;
+  readonly within: Enclosing;
+}
 
 interface Recorded {
   readonly owner: SessionRecord;
@@ -32,61 +42,67 @@ export async function stepResult(journal: Journal, { step, result }: StepRecord)
   return decodeValue(await loadJson(journal, result as Stored, `The result of step "${step.key}"`));
 }
 
+function recordIn(rows: Index, { session, key, run, call, within }: StepPlace): Recorded | undefined {
+  if (run !== undefined) requireHolder(rows, run);
+  const [owner, found] = [SESSIONS.get(rows, session), STEPS.get(rows, [session, key])];
+  const isHandled =
+    found !== undefined &&
+    wasHandled(
+      rows,
+      session,
+      found,
+      call.input,
+      within.map((outer) => outer.key),
+    );
+  return owner && { owner, found, isHandled };
+}
+
+/** Like `recorded`, without reading, for a step that is taken to be new. Its first commit finds out if it is not. */
+export function presumedNew(place: StepPlace): Recorded | undefined {
+  const { journal } = place.context;
+  const cache = SessionCache.of(journal);
+  const actsFirst = place.call.idempotent || place.call.approval !== undefined;
+  if (actsFirst && !cache.isRecent) return undefined;
+  if (!place.call.idempotent && journal.store.sharedFolder !== undefined) return undefined;
+  return cache.peek(place, (rows) =>
+    STEPS.get(rows, [place.session, place.key]) === undefined ? recordIn(rows, place) : undefined,
+  );
+}
+
 /** Opens the session if needed. Throws if the record forbids the call. */
-export async function recorded(
-  context: LedgerContext,
-  session: string,
-  call: StepCall,
-  within: Enclosing,
-): Promise<Recorded> {
+export async function recorded(place: StepPlace): Promise<Recorded> {
+  const { context, session, call } = place;
   const { journal } = context;
-  const run = runOf(context);
-  const { owner, found, isHandled } = await journal.query({ sessions }, ({ sessions: rows }) => {
-    if (run !== undefined) requireHolder(rows, run);
-    const record = STEPS.get(rows, [session, call.key]);
-    const around = within.map(({ key }) => key);
-    const handled = record !== undefined && wasHandled(rows, session, record, call.input, around);
-    return { owner: SESSIONS.get(rows, session), found: record, isHandled: handled };
-  });
-  if (owner === undefined) {
+  const known = await journal.query({ sessions }, (states) => recordIn(states.sessions, place));
+  if (known === undefined) {
     await journal.transact({ sessions }, (states) =>
       openIfNew(states.sessions, session, () => context.workspace().worktree),
     );
-    return recorded(context, session, call, within);
+    return recorded(place);
   }
-  if (found !== undefined) requireCallable(session, found, call.input, call.idempotent);
-  else if (!call.idempotent) await requireNotInSharedFolder(context, session, call);
-  return { owner, found, isHandled };
+  if (known.found !== undefined) requireCallable(session, known.found, call.input, call.idempotent);
+  else if (!call.idempotent) await requireNotInSharedFolder(place);
+  return known;
 }
 
-/**
- * Appends the events, and returns the first one's id if it took effect. The fold decides a race, not the writer, so
- * steps that begin or end together can share a commit.
- */
-export async function appendAndCheck(
-  context: LedgerContext,
-  session: string,
-  key: string,
+/** Appends the events of an attempt, and gives the first one's id. Null if another record of the step came first. */
+export function appendAttempt(
+  place: StepPlace,
+  attempt: number,
   drafts: readonly Draft[],
 ): Promise<string | null> {
-  const { journal } = context;
-  const own = drafts.map((made) => ({ ...made, event: { ...made.event, session } }));
-  const id = (await appendAs(runOf(context), journal, own)).events[0]?.id ?? "";
-  const { step } = await journal.query(
-    { sessions },
-    (states) => STEPS.get(states.sessions, [session, key]) as StepRecord,
-  );
-  return [step.startedBy, step.endedBy].includes(id) ? id : null;
+  const { context, session, key, run } = place;
+  return SessionCache.of(context.journal).append(place, drafts, (rows) => {
+    if (run !== undefined) requireHolder(rows, run);
+    return takesEffect(STEPS.get(rows, [session, key])?.step, (drafts[0] as Draft).event.type, attempt);
+  });
 }
 
 const sharedFolders = new WeakMap<Journal, Journal>();
 
 /** A folder's steps do not say which of the ledgers that used it ran them, so such a step is unknown here. */
-async function requireNotInSharedFolder(
-  context: LedgerContext,
-  session: string,
-  { key, input }: StepCall,
-): Promise<void> {
+async function requireNotInSharedFolder(place: StepPlace): Promise<void> {
+  const { context, session, key, call } = place;
   const { journal } = context;
   const { sharedFolder } = journal.store;
   if (sharedFolder === undefined) return;
@@ -97,9 +113,8 @@ async function requireNotInSharedFolder(
     (states) => STEPS.get(states.sessions, [session, key])?.step,
   );
   if (there === undefined || there.status === "failed") return;
-  await appendAndCheck(context, session, key, [
-    draft(StepStarted, { key, input, isNested: there.isNested, attempt: 1 }),
-  ]);
+  const own = { key, input: call.input, isNested: there.isNested, attempt: 1 };
+  await appendAttempt(place, 1, [draft(StepStarted, own, { session })]);
   const show = shellWords([
     "cairn",
     "step",

@@ -19,14 +19,15 @@ import {
   type Turn,
   turnsOf,
 } from "../../../projections/runtime/records.js";
+import { sessions } from "../../../projections/runtime/sessions.js";
 import { turnLine } from "../../../projections/runtime/views.js";
 import type { Index } from "../../../projections/shared/rows.js";
-import { type Op, type OpGen, op } from "../../operation/context.js";
+import { CurrentLedger, type Op, type OpGen, op } from "../../operation/context.js";
 import { at, count, optionalText, seconds, text } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { pollUntil } from "../../operation/waiting.js";
+import { type Causes, pollUntil } from "../../operation/waiting.js";
 import { decodeValue } from "./encoding.js";
-import { changeAndView, changeSession, session, viewSession } from "./scope.js";
+import { changeAndView, changeSession, ownSession, session, viewSession } from "./scope.js";
 import { load, storeField, value } from "./values.js";
 
 export type NextTurn =
@@ -74,7 +75,17 @@ export const next = defineOperation({
       if (changed.result !== null) return { turn: null, reason: changed.result };
       return { turn: yield* viewSession(changed, newestTurn), reason: null };
     })();
-    return yield* pollUntil(look, ({ turn }) => turn !== null, input.wait ?? 0);
+    const context = yield* CurrentLedger;
+    const causes = (): Causes => ({
+      events: [
+        {
+          log: "activity",
+          types: [...sessions.events.keys()],
+          session: input.session ?? ownSession(context),
+        },
+      ],
+    });
+    return yield* pollUntil(look, ({ turn }) => turn !== null, input.wait ?? 0, causes);
   },
   text: ({ turn, reason }) => (turn === null ? IDLE[reason] : turnLine(turn)),
   exitStatus: ({ turn }) => (turn === null ? 1 : 0),

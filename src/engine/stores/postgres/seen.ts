@@ -35,12 +35,18 @@ export class SeenHeads {
 
   /** A chain that has lost a commit gets that commit as its witness, and so reads as damaged until it is repaired. */
   async checked(source: ChainSource, list: () => Promise<ChainInfo[]>): Promise<ChainInfo[]> {
-    const seen = [...this.#heads];
+    const seen = new Map(this.#heads);
     const infos = new Map((await list()).map((info) => [info.chain, info]));
     for (const [chain, head] of seen) {
       const info = infos.get(chain) ?? { chain, size: 0, witness: null };
       const isKept = info.repairedAt !== undefined || info.witness?.seal === head.seal;
       if (!isKept && !(await holdsHead(source, chain, head))) infos.set(chain, { ...info, witness: head });
+    }
+    // An answer that was overtaken on its way must not take this process back to an earlier state.
+    for (const [chain, head] of this.#heads) {
+      const info = infos.get(chain);
+      if (info !== undefined && head !== seen.get(chain) && head.end > info.size)
+        infos.set(chain, { ...info, size: head.end, witness: head });
     }
     for (const { chain, witness } of infos.values()) if (witness !== null) this.note(chain, witness);
     return [...infos.values()];
