@@ -8,7 +8,7 @@ const LONG = [
   "test/cli/{errors,help}.test.ts",
   "test/evidence/{gates,runners}.test.ts",
   "test/graph/cli.test.ts",
-  "test/stores/storm.test.ts",
+  "test/stores/{postgres,storm}.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",
   "test/runtime/{examples,postgres,replay}.test.ts",

@@ -1,22 +1,21 @@
 // The methods of the Effect API that take an effect.
 
-import * as Cause from "effect/Cause";
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import * as Exit from "effect/Exit";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
-import { anySignal } from "../engine/signals.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
 import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
 import { attempt, type LedgerContext } from "../operation/context.js";
+import { bridged } from "./effect-methods.js";
+import type { IfStorable } from "./storable.js";
 
 /** Like `step` in the Promise API. If the fiber is interrupted, the step's outcome stays unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(
   key: string,
-  action: Effect.Effect<Result, Failure, Needs>,
+  action: Effect.Effect<Result, Failure, Needs> & IfStorable<Result>,
   options?: StepOptions,
 ) => Effect.Effect<Result, Failure | CairnError, Needs>;
 
@@ -36,45 +35,9 @@ export interface EffectReplay extends EffectStepper {
   readonly turns: readonly Turn[];
 }
 
-const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
-
-/** Runs promises that run effects. An interruption aborts the signal, and waits until the promise has settled. */
-export function bridged<Result, Failure, Needs>(
-  start: (
-    run: (effect: Effect.Effect<Result, Failure, Needs>, stop?: AbortSignal) => Promise<Result>,
-    interrupted: AbortSignal,
-  ) => Promise<Result>,
-): Effect.Effect<Result, Failure | CairnError, Needs> {
-  return Effect.flatMap(Effect.context<Needs>(), (services) =>
-    Effect.callback<Result, Failure | CairnError>((resume) => {
-      const interruption = new AbortController();
-      let failure: Cause.Cause<Failure> | undefined;
-      const run = async (
-        effect: Effect.Effect<Result, Failure, Needs>,
-        stop?: AbortSignal,
-      ): Promise<Result> => {
-        interruption.signal.throwIfAborted();
-        const signal = stop ? anySignal(interruption.signal, stop) : interruption.signal;
-        const exit = await Effect.runPromiseExitWith(services)(effect, { signal });
-        if (Exit.isSuccess(exit)) return exit.value;
-        if (stop?.aborted) throw stop.reason;
-        if (Exit.hasInterrupts(exit)) interruption.abort();
-        failure = exit.cause;
-        throw Cause.squash(failure);
-      };
-      const isTheFailure = (thrown: unknown): boolean =>
-        interruption.signal.aborted || Object.is(thrown, Cause.squash(failure as Cause.Cause<Failure>));
-      const settled = (async () => start(run, interruption.signal))().then(
-        (result) => resume(Effect.succeed(result)),
-        (thrown) => resume(failure && isTheFailure(thrown) ? Effect.failCause(failure) : Effect.fail(thrown)),
-      );
-      return Effect.promise(() => {
-        interruption.abort();
-        return settled;
-      });
-    }),
-  );
-}
+export const Within: Context.Reference<Enclosing> = Context.Reference<Enclosing>("cairnlog/Within", {
+  defaultValue: () => [],
+});
 
 export function stepMethod(context: LedgerContext): EffectStepMethod {
   return (key, action, options) =>

@@ -33,26 +33,32 @@ import type {
 } from "../engine/types.js";
 import type { Checked } from "../features/check/run.js";
 import type { Replayed } from "../features/runtime/replay.js";
+import type { RunOptions } from "../features/runtime/runs.js";
 import { attempt, type CallOptions, type LedgerContext } from "../operation/context.js";
-import type { Lazy } from "../operation/feature.js";
-import { invoke, type Operation } from "../operation/operation.js";
+import { type EffectMethods, effectMethods } from "./effect-methods.js";
+import { type EffectSessionRun, runSessionEffect } from "./effect-runs.js";
 import { type EffectReplay, type EffectStepMethod, replayEffect, stepMethod } from "./effect-steps.js";
-import { methodsFor, openCore } from "./open.js";
-import type { Appendable, InputArgument, OneCheck, Operations, Readable } from "./types.js";
+import { openCore } from "./open.js";
+import type { Appendable, OneCheck, Operations, Readable } from "./types.js";
 
+export type { EffectMethods } from "./effect-methods.js";
+export type { EffectSessionRun } from "./effect-runs.js";
 export type { EffectReplay, EffectStepper } from "./effect-steps.js";
-
-export type EffectMethods<Tree> = {
-  readonly [Name in keyof Tree]: Tree[Name] extends Lazy<Operation<infer Input, infer Output>>
-    ? (...args: [...InputArgument<Input>, options?: CallOptions]) => Effect.Effect<Output, CairnError>
-    : EffectMethods<Tree[Name]>;
-};
 
 /** The methods of `Ledger`, as effects and streams. Its scope closes it. */
 export interface EffectLedger<Definition extends EventDefinition = never> extends EffectMethods<Operations> {
   readonly step: EffectStepMethod & EffectMethods<Operations>["step"];
   readonly check: ((input: OneCheck, options?: CallOptions) => Effect.Effect<Checked, CairnError>) &
     EffectMethods<Operations>["check"];
+
+  readonly session: EffectMethods<Operations>["session"] & {
+    /** Like `session.run` in the Promise API. If the fiber is interrupted, the session is listed as interrupted. */
+    run<Result, Failure, Needs>(
+      id: string,
+      program: (run: EffectSessionRun<Definition>) => Effect.Effect<Result, Failure, Needs>,
+      options?: RunOptions,
+    ): Effect.Effect<Result, Failure | CairnError, Needs>;
+  };
 
   replay<Result, Failure, Needs>(
     session: string,
@@ -99,10 +105,7 @@ export function makeLedger<Definition extends EventDefinition = never>(
 }
 
 function faceOf(core: Core, context: LedgerContext): object {
-  const operations = methodsFor(
-    (load) => (input: unknown, call?: CallOptions) =>
-      Effect.flatMap(attempt(load), (operation) => invoke(operation, context, input, call)),
-  );
+  const operations = effectMethods(context);
   const effectful =
     <Args extends unknown[]>(method: (...args: Args) => Promise<unknown>) =>
     (...args: Args): Effect.Effect<unknown, CairnError> =>
@@ -116,7 +119,8 @@ function faceOf(core: Core, context: LedgerContext): object {
     subscribe: (filter: SubscribeOptions = {}) => streamOf((stop) => core.subscribe(filter, stop)),
     replay: replayEffect.bind(null, context),
   };
-  return { ...operations, ...general, step: Object.assign(stepMethod(context), operations.step) };
+  const session = { ...operations.session, run: runSessionEffect.bind(null, core, context) };
+  return { ...operations, ...general, session, step: Object.assign(stepMethod(context), operations.step) };
 }
 
 function streamOf(open: (stop: AbortSignal) => Batches): Stream.Stream<RecordedEvent, CairnError> {

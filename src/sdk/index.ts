@@ -34,6 +34,7 @@ export type { SubscribeOptions } from "../engine/replay/reading.js";
 export type { Store } from "../engine/stores/store.js";
 export type { LedgerOptions, UnknownEvent } from "../engine/types.js";
 export type { Verification } from "../features/audit/verify.js";
+export type { ApprovalAnswer } from "../features/runtime/answers.js";
 export type { RetryPolicy, StepOptions } from "../features/runtime/calls.js";
 export type { Divergence, Replayed } from "../features/runtime/replay.js";
 export type { RunOptions } from "../features/runtime/runs.js";

@@ -10,6 +10,7 @@ import { FEATURES } from "../features.js";
 import { type CallOptions, type LedgerContext, openContext } from "../operation/context.js";
 import { commandsOf, type Feature, type Lazy } from "../operation/feature.js";
 import { invoke, type Operation } from "../operation/operation.js";
+import { OF_LEDGER } from "./features.js";
 import type { InputArgument, Operations } from "./types.js";
 
 export function openCore(options: LedgerOptions<EventDefinition>): { core: Core; context: LedgerContext } {
@@ -24,7 +25,7 @@ export function openCore(options: LedgerOptions<EventDefinition>): { core: Core;
 /** A method for every operation. Each loads its code at its first call. */
 export function methodsFor(
   toMethod: (load: Lazy<Operation>) => unknown,
-  features: readonly Feature[] = FEATURES,
+  features: readonly Feature[] = OF_LEDGER,
 ): Record<keyof Operations, object> {
   const methods: Record<string, unknown> = {};
   for (const [path, load] of commandsOf(features)) {

@@ -2,10 +2,10 @@
 import type { EventDefinition } from "../../projections/kernel/event.js";
 import type { Core } from "../engine/core.js";
 import type { ReadEvent, TypeOf } from "../engine/types.js";
-import runtime from "../features/runtime/feature.js";
 import { type Run, type RunOptions, underLease } from "../features/runtime/runs.js";
 import { type WaitOptions, waitsOf } from "../features/runtime/waits.js";
 import type { LedgerContext } from "../operation/context.js";
+import { OF_RUN } from "./features.js";
 import { type Methods, promiseMethods } from "./open.js";
 import { type StepMethod, step } from "./steps.js";
 import type { Operations, Readable } from "./types.js";
@@ -38,7 +38,7 @@ export function runSession<Result>(
 }
 
 function handleOf(core: Core, context: LedgerContext, { session: id, signal }: Run): SessionRun {
-  const { turn, queue, goal, checkpoint, step: records } = promiseMethods(context, [runtime]);
+  const { turn, queue, goal, checkpoint, step: records } = promiseMethods(context, OF_RUN);
   const ownStep: StepMethod = (key, action, options) =>
     step(context, context.journal.closing.aborted, key, action, options);
   const waits = waitsOf(core, (key, action) => ownStep(key, action, { idempotent: true }), signal);

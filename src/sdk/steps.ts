@@ -9,6 +9,7 @@ import { Recording, type Replayed } from "../features/runtime/replay.js";
 import { runOf } from "../features/runtime/runs.js";
 import type { Steering } from "../features/runtime/turns.js";
 import type { LedgerContext } from "../operation/context.js";
+import type { IfStorable } from "./storable.js";
 
 /** What a step's function is given. */
 export interface StepAttempt {
@@ -24,7 +25,7 @@ export interface StepAttempt {
  */
 export type StepMethod = <Result>(
   key: string,
-  action: (attempt: StepAttempt) => Result | PromiseLike<Result>,
+  action: ((attempt: StepAttempt) => Result | PromiseLike<Result>) & IfStorable<Result>,
   options?: StepOptions,
 ) => Promise<Result>;
 

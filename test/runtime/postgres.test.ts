@@ -1,13 +1,14 @@
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { CairnSession } from "../../src/adapters/openai-agents/index.js";
 import { postgresStore } from "../../src/sdk/postgres.js";
 import { amounts, collect, deposit, open } from "../support/ledgers.js";
 import { lacksPostgres, startPostgres } from "../support/postgres.mjs";
-import { everythingUnder, Project, scratchFolder } from "../support/scratch.js";
+import { everythingUnder, PACKAGE_ROOT, Project, scratchFolder } from "../support/scratch.js";
 import { refusal } from "../team/support.js";
-import { never } from "./support.js";
+import { ENDLESS_BURST, never } from "./support.js";
 
 describe.skipIf(lacksPostgres)("a service on PostgreSQL", () => {
   let server: Awaited<ReturnType<typeof startPostgres>>;
@@ -125,6 +126,47 @@ describe.skipIf(lacksPostgres)("a service on PostgreSQL", () => {
     expect(everythingUnder(project.ledger) + (await storedText(name))).not.toMatch(/ secret|my prompt/);
     for (const ledger of [before, diskless, upgraded[0]])
       expect(await ledger.verify()).toMatchObject({ ok: true, erased: 3 });
+  });
+
+  // The release wrote this folder, and was killed inside the step "refund". Never regenerate it.
+  test.each(["is opened on", "runs cairn move in"])(
+    "the release's steps are found once a program %s their folder",
+    async (how) => {
+      const [project, name] = [Project.repository(), newName()];
+      cpSync(join(PACKAGE_ROOT, "test/fixtures/format-1/steps"), project.ledger, { recursive: true });
+      if (how === "is opened on") await (await replica(name, { dir: project.ledger })).session.list();
+      else expect(project.run(["move", "postgres"], envOf(name)).status).toBe(0);
+
+      const diskless = await replica(name);
+      const charge = (amount) => diskless.step("charge", never, { input: { amount } });
+      expect(await charge(5)).toEqual({ receipt: 7, on: new Date(0) });
+      await expect(charge(6)).rejects.toMatchObject(refusal("RUN_DIVERGED"));
+      await diskless.session.run("order-1", async (run) => {
+        expect(await run.turn.retry()).toMatchObject({ number: 1, attempt: 2 });
+        expect(await run.step("notify", ({ attempt }) => attempt)).toBe(2);
+        expect(await run.step("model", never, { idempotent: true })).toBe("x".repeat(66_000));
+        for (const key of ["outer", "inner"]) expect(await run.step(key, never)).toBeUndefined();
+        await expect(run.step("refund", never)).rejects.toMatchObject(refusal("STEP_UNKNOWN"));
+        expect((await run.checkpoint.show()).state).toEqual({ cursor: 3 });
+      });
+      expect(await diskless.verify()).toMatchObject({ ok: true });
+    },
+  );
+
+  test("a series of steps takes one statement for each commit", async () => {
+    const pool = new pg.Pool({ connectionString: server.url });
+    onTestFinished(() => pool.end());
+    const statements = [];
+    pool.on("connect", (client) => statements.push(vi.spyOn(client, "query").mock.calls));
+    const store = postgresStore({ pool, ledger: newName(), dir: scratchFolder() });
+    onTestFinished(() => store.close());
+    const ledger = await open({ store: { ...store, host: ENDLESS_BURST } });
+    await ledger.session.run("s", async (run) => {
+      await run.step("first", () => 1);
+      const before = statements.flat().length;
+      for (let key = 0; key < 20; key++) await run.step(`${key}`, () => key);
+      expect(statements.flat().length - before).toBe(40);
+    });
   });
 
   test("a move to files takes the steps and their blobs along", async () => {

@@ -67,4 +67,5 @@ test("a recording that ends inside a step says so", async () => {
   expect((await ledger.replay("default", (run) => run.step("a", never))).divergence).toMatchObject({
     kind: "unfinished",
   });
+  await ledger.close({ timeout: 0 });
 });

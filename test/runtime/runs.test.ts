@@ -1,8 +1,13 @@
 import { setTimeout } from "node:timers/promises";
 import { trace } from "@opentelemetry/api";
+import * as Deferred from "effect/Deferred";
+import * as Effect from "effect/Effect";
+import * as Fiber from "effect/Fiber";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { makeLedger } from "../../src/sdk/effect.js";
 import { memoryStore } from "../../src/sdk/testing.js";
-import { deposit, open } from "../support/ledgers.js";
+import { collect, deposit, open } from "../support/ledgers.js";
+import { scratchFolder } from "../support/scratch.js";
 import { refusal } from "../team/support.js";
 import { never } from "./support.js";
 
@@ -187,4 +192,72 @@ test("steps and their commits make spans once a tracer is registered", async () 
     { name: "cairn.commit" },
     { name: "cairn.step", "cairn.step.key": "k", "error.type": "_OTHER", code: 2 },
   ]);
+});
+
+test("a service records its user's answer to an approval, with that user as the actor", async () => {
+  const ledger = await open({ store: memoryStore(), cwd: scratchFolder(), session: "service" });
+  const refund = (session, more) =>
+    ledger.step("refund", () => "paid", { session, approval: "Refund?", ...more });
+  const asked = (session, input) =>
+    expect(refund(session, { input, approvalTimeout: 0.001 })).rejects.toMatchObject(refusal("TIMED_OUT"));
+  const answer = (verb, session, user = "user-42") => ledger.step[verb]({ session, key: "refund", user });
+
+  await expect(answer("approve", "a")).rejects.toMatchObject(refusal("NOT_FOUND"));
+  for (const session of ["a", "b", "c", "d"]) await asked(session);
+  await expect(answer("approve", "a", "tester")).rejects.toMatchObject(refusal("NOT_ALLOWED"));
+  for (const session of ["a", "b", "c"]) await answer("approve", session);
+  await answer("deny", "d", "user-7");
+  expect(await refund("a")).toBe("paid");
+  await expect(refund("d")).rejects.toMatchObject(refusal("NOT_ALLOWED", /deny/));
+  const answers = await collect(ledger.read({ types: ["decision.resolved", "decision.recorded"] }));
+  expect(answers.map(({ actor }) => actor)).toEqual(["user-42", "user-42", "user-42", "user-7"]);
+
+  for (const amount of [10, 1000]) await asked("e", amount);
+  await expect(answer("approve", "e")).rejects.toMatchObject(refusal("CONFLICT"));
+});
+
+test("the Effect face runs a session, keeps its failures, and leaves an interrupted run to be taken over", async () => {
+  const program = Effect.gen(function* () {
+    const ledger = yield* makeLedger({ store: memoryStore() });
+    const interrupted = Effect.map(ledger.session.list({ interrupted: true }), ({ sessions }) =>
+      sessions.map(({ id }) => id),
+    );
+    const failure = new RangeError("bug");
+    expect(yield* Effect.flip(ledger.session.run("failed", () => Effect.fail("typed")))).toBe("typed");
+    const dying = ledger.session.run("died", (run) => run.step("k", Effect.die(failure)));
+    expect(yield* Effect.catchDefect(dying, Effect.succeed)).toBe(failure);
+
+    const reached = yield* Deferred.make();
+    const order = (run) =>
+      Effect.gen(function* () {
+        const time = yield* run.step(
+          "time",
+          Effect.sync(() => performance.now()),
+        );
+        yield* run.sleep("nap", 0.001);
+        yield* Deferred.succeed(reached, time);
+        return [time, (yield* run.waitFor("told", { types: ["note.added"] })).data.text];
+      });
+    const fiber = yield* Effect.forkChild(ledger.session.run("s", order));
+    const time = yield* Deferred.await(reached);
+    expect((yield* Effect.flip(ledger.session.run("s", order))).code).toBe("CLAIM_HELD");
+    yield* Fiber.interrupt(fiber);
+    expect(yield* interrupted).toEqual(["s"]);
+    yield* ledger.note({ text: "paid" });
+    expect(yield* ledger.session.run("s", order)).toEqual([time, "paid"]);
+    expect(yield* interrupted).toEqual([]);
+  });
+  await Effect.runPromise(Effect.scoped(program));
+});
+
+test("an effect that runs out of time is interrupted, and an idempotent one is retried", async () => {
+  const stopped = vi.fn();
+  const program = Effect.gen(function* () {
+    const ledger = yield* makeLedger({ store: memoryStore() });
+    const stuck = Effect.onInterrupt(Effect.never, () => Effect.sync(stopped));
+    const options = { timeout: 0.01, idempotent: true, retries: { limit: 1, delay: 0 } };
+    return (yield* Effect.flip(ledger.step("k", stuck, options))).code;
+  });
+  expect(await Effect.runPromise(Effect.scoped(program))).toBe("TIMED_OUT");
+  expect(stopped).toHaveBeenCalledTimes(2);
 });

@@ -1,3 +1,4 @@
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import { PACKAGE_ROOT, startNode } from "../support/scratch.js";
 
 /** Runs a module that can import the built package by its name. `ledger` is open on `dir`. */
@@ -12,3 +13,6 @@ export function startProgram(dir, source, env = {}) {
 export const never = () => {
   throw new Error("This must not run.");
 };
+
+/** A clock on which a burst of commits never ends, however slow the machine is. */
+export const ENDLESS_BURST = { ...SYSTEM_HOST, steadyNow: () => 0, defer: () => () => {} };

@@ -12,6 +12,7 @@ import {
   type Ledger,
   openLedger,
   type Status,
+  type Stepper,
 } from "../../dist/src/sdk/index.js";
 
 const Deployed = defineEvent({
@@ -111,3 +112,45 @@ expectType<string>((await ledger.note({ text: "hi" })).id);
 expectError(ledger.phase.commit({ id: "a" }));
 expectError(ledger.handoff({ summary: "s", next: "n", attention: "loud" }));
 expectAssignable<Effect.Effect<Status, CairnError, Cairn>>(Effect.flatMap(Cairn, (cairn) => cairn.status()));
+
+// A step's result must be storable, as far as its type can tell.
+type Json = string | number | null | Json[] | { [name: string]: Json };
+interface Reply {
+  readonly id: string & { readonly brand: unique symbol };
+  readonly parts: readonly [Date, Map<string, Set<bigint>>, Buffer];
+  readonly next: Reply | null;
+  readonly onDone?: () => void;
+}
+declare const given: <Value>() => Promise<Value>;
+expectType<Reply>(await ledger.step("k", given<Reply>));
+expectType<Json>(await ledger.step("k", () => given<Json>()));
+expectType<unknown>(await ledger.step("k", () => given<unknown>()));
+expectType<Record<string, unknown>>(await ledger.step("k", () => given<Record<string, unknown>>()));
+expectType<{ attempt: number }>(await ledger.step("k", async ({ attempt }) => ({ attempt })));
+expectType<void>(await ledger.step("k", () => {}));
+await ledger.step("k", () => JSON.parse("1"));
+await ledger.step("k", () => Promise.reject(new Error("no")));
+export const wrapped = <Result>(action: () => Promise<Result>): Promise<Result> => ledger.step("k", action);
+export const nested = <Result>(action: () => Promise<Result>): Promise<{ all: Result[] }> =>
+  ledger.step("k", async () => ({ all: [await action()] }));
+export const fake: Stepper["step"] = async (_, action) =>
+  action({ attempt: 1, signal: new AbortController().signal });
+expectError(ledger.step("k", () => fetch("")));
+expectError(ledger.step("k", () => () => 1));
+expectError(ledger.step("k", () => Symbol()));
+expectError(ledger.step("k", async () => ({ links: [new URL("")] })));
+expectError(ledger.step("k", () => ({ forgotten: given<number>() })));
+expectError(ledger.step("k", () => given<Record<string, RegExp | null>>()));
+expectError(ledger.session.run("s", (run) => run.step("k", () => new Map([[1, /a/]]))));
+expectError(Effect.flatMap(Cairn, (cairn) => cairn.step("k", Effect.succeed(new URL("")))));
+
+// A run keeps its program's types, on both faces.
+expectType<Effect.Effect<number, "declined" | CairnError, Cairn>>(
+  Effect.flatMap(Cairn, (cairn) =>
+    cairn.session.run("s", (run) =>
+      run.step("k", given.name ? Effect.succeed(1) : Effect.fail("declined" as const)),
+    ),
+  ),
+);
+expectType<string>((await ledger.step.approve({ key: "k", user: "user-42" })).question);
+expectError(ledger.step.deny({ key: "k" }));

@@ -9,6 +9,12 @@ import { invoke } from "../../operation/operation.js";
 import { ask, wait } from "../decisions/questions.js";
 import type { StepCall } from "./calls.js";
 
+export const DENY = "deny";
+
+export function evidenceOf(session: string, key: string): string {
+  return `It is for step "${key}${approvalSubject(session)}`;
+}
+
 /** Asks once, however often the run restarts. An answer counts only for the same question and the same input. */
 export const requireApproval = op(function* (
   context: LedgerContext,
@@ -18,10 +24,10 @@ export const requireApproval = op(function* (
 ): Effect.fn.Return<void, CairnError> {
   // `openedBy` is random and stays on this machine, so the shared log gets no digest that could be guessed.
   const digest = sha256Hex(JSON.stringify([session.openedBy, key, input, question]));
-  const evidence = [`It is for step "${key}${approvalSubject(session.id)}`];
+  const evidence = [evidenceOf(session.id, key)];
   const { id } = yield* invoke(ask, context, {
     question,
-    options: [APPROVE, "deny"],
+    options: [APPROVE, DENY],
     evidence,
     key: `step:${digest}`,
   });

@@ -50,12 +50,13 @@ function timeIn(seconds: number): string {
   return new Date(Date.now() + seconds * 1000).toISOString();
 }
 
-/** A run that the ledger cuts short, by closing or by being out of reach, stays interrupted. Any other has ended. */
+/** A run that is cut short, as when its ledger closes or is out of reach, stays interrupted. Any other has ended. */
 export async function underLease<Result>(
   context: LedgerContext,
   session: string,
   options: RunOptions | undefined,
   program: (own: LedgerContext, run: Run) => Promise<Result>,
+  interrupted?: AbortSignal,
 ): Promise<Result> {
   const { journal } = context;
   const refusal = { code: "INVALID_INPUT", subject: "session run", hint: EXAMPLE } as const;
@@ -88,7 +89,10 @@ export async function underLease<Result>(
   try {
     result = await program(own, run).finally(() => clearInterval(renewing));
   } catch (error) {
-    const isCutShort = journal.closing.aborted || hasCode(error, ["LEDGER_UNREACHABLE", "OUTCOME_UNKNOWN"]);
+    const isCutShort =
+      journal.closing.aborted ||
+      interrupted?.aborted ||
+      hasCode(error, ["LEDGER_UNREACHABLE", "OUTCOME_UNKNOWN"]);
     // If this fails too, the lease expires.
     await keepUntil(isCutShort ? timeIn(0) : null).catch(() => {});
     throw error;

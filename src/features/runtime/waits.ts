@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema";
 import type { RecordedEvent } from "../../../projections/kernel/event.js";
 import { decodeOrRefuse } from "../../../projections/shared/schema.js";
+import { requireOptions } from "../../engine/arguments.js";
 import type { Core } from "../../engine/core.js";
 import type { EventFilter, Point } from "../../engine/replay/filter.js";
 import { anySignal, ledgerClosed } from "../../engine/signals.js";
@@ -38,6 +39,7 @@ export function waitsOf(core: Core, remember: Remember, ...signals: readonly Abo
   return {
     sleep: async (key, seconds) => pauseUntil(core.journal, await deadline(key, seconds), ...signals),
     waitFor: async (key, { timeout, ...filter } = {}) => {
+      requireOptions("subscribe", filter);
       const untilMs =
         timeout === undefined ? Number.POSITIVE_INFINITY : await deadline(`${key}/timeout`, timeout);
       return remember(key, () => firstEvent(core, filter, untilMs, anySignal(...signals)));

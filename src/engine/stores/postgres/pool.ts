@@ -96,8 +96,12 @@ export class SharedPool {
     const tell: Listener = (payload) => {
       for (const listener of this.#listeners) listener(payload);
     };
-    while (!signal.aborted) {
+    let isPooled = false;
+    while (!signal.aborted && !isPooled) {
       await this.hold(async (client) => {
+        // A pooler would lend the listening session to its other clients.
+        isPooled = !(await isDirect(client));
+        if (isPooled) return;
         await client.on("notification", ({ payload }) => tell(payload ?? null)).query(`LISTEN ${CHANNEL}`);
         tell(null);
         // It ends by failing, so that the pool drops a connection that still listens.
