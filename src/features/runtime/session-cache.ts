@@ -5,7 +5,6 @@ import type { Draft, RecordedEvent } from "../../../projections/kernel/event.js"
 import { SessionLeased } from "../../../projections/runtime/events.js";
 import { sessions } from "../../../projections/runtime/sessions.js";
 import type { Index } from "../../../projections/shared/rows.js";
-import type { ChainInfo } from "../../engine/log/source.js";
 import type { Journal } from "../../engine/replay/journal.js";
 import { isCacheLost } from "../../engine/replay/segment.js";
 
@@ -19,7 +18,7 @@ export interface Subject {
 
 interface Reading {
   readonly rows: Index;
-  readonly chains: readonly ChainInfo[];
+  readonly sizes: readonly (readonly [chain: string, size: number])[];
   readonly corrections: object;
   /** By session, the steps that this ledger has written since. */
   readonly written: Map<string, Set<string>>;
@@ -137,7 +136,7 @@ export class SessionCache {
     const { corrected } = this.#journal;
     return (
       this.#reading?.corrections === corrected.corrections("activity") &&
-      this.#reading.chains.every(({ chain, size }) => corrected.listedSize(chain) === size)
+      this.#reading.sizes.every(([chain, size]) => corrected.listedSize(chain) === size)
     );
   }
 
@@ -157,10 +156,11 @@ export class SessionCache {
   async #read(allows: (rows: Index) => boolean): Promise<boolean> {
     const { corrected } = this.#journal;
     const chains = await corrected.chains(["activity"]);
+    const sizes = chains.map(({ chain }) => [chain, corrected.listedSize(chain)] as const);
     const corrections = corrected.corrections("activity");
     return this.#journal.query({ sessions }, (states) => {
       const rows = remembering(states.sessions);
-      this.#reading = { rows, chains, corrections, written: new Map(), changed: new Set() };
+      this.#reading = { rows, sizes, corrections, written: new Map(), changed: new Set() };
       return allows(rows);
     });
   }
