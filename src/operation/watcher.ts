@@ -1,11 +1,8 @@
-// One reader of each log's new events serves all that wait in a ledger, and wakes only those that an event is for.
+// All that wait in a ledger for the same types of event share one subscription, which wakes only those that an event is for.
 import { setTimeout } from "node:timers/promises";
 import type { LogName, RecordedEvent } from "../../projections/kernel/event.js";
 import type { JsonRecord } from "../../projections/kernel/json.js";
-import { type Cursor, LogReader } from "../engine/log/merge.js";
-import { findTip } from "../engine/log/tip.js";
 import { Catalog } from "../engine/replay/catalog.js";
-import { changesOf } from "../engine/replay/changes.js";
 import { type EventFilter, matcherOf } from "../engine/replay/filter.js";
 import type { Journal } from "../engine/replay/journal.js";
 
@@ -15,26 +12,30 @@ interface Waiter {
   wake(): void;
 }
 
-/** Commits that come closer together than this are read in one pass. */
-const PAUSE_MS = 20;
+const SETTLE_MS = 20;
+const RETRY_MS = 500;
 
-const watchers = new WeakMap<Journal, Partial<Record<LogName, Watcher>>>();
+/** For each ledger, by log and types. */
+const watchers = new WeakMap<Journal, Map<string, Watcher>>();
 
 /**
  * Calls `wake` after an event that matches, and whenever one may have been missed. Returns a function that stops it.
  * The caller must look once more after this call.
  */
 export function watchFor(journal: Journal, filter: EventFilter, wake: () => void): () => void {
+  const { types } = filter;
   const waiter = { filter, matches: matcherOf(filter), wake };
   const catalog = new Catalog(journal.definitions.values());
-  const own = watchers.get(journal) ?? {};
+  const own = watchers.get(journal) ?? new Map<string, Watcher>();
   watchers.set(journal, own);
   const stops = catalog.logsFor(filter).map((log) => {
-    own[log] ??= new Watcher(journal, log, catalog);
-    return own[log].add(waiter);
+    const name = JSON.stringify([log, types]);
+    const watcher = own.get(name) ?? new Watcher(journal, catalog, { log, types });
+    own.set(name, watcher);
+    return watcher.add(waiter, () => own.delete(name));
   });
   return () => {
-    for (const stop of stops) stop();
+    for (const stop of stops.splice(0)) stop();
   };
 }
 
@@ -44,72 +45,60 @@ function keyOf(field: string | undefined, session: string | undefined, data: unk
 }
 
 class Watcher {
-  readonly #journal: Journal;
-  readonly #log: LogName;
-  readonly #catalog: Catalog;
   readonly #waiters = new Map<string, Set<Waiter>>();
-  /** Those that any waiter has named since the watch began. Undefined stands for a waiter that named none. */
   readonly #fields = new Set<string | undefined>();
-  readonly #types = new Set<string | undefined>();
-  #watching = new AbortController();
+  readonly #done = new AbortController();
 
-  constructor(journal: Journal, log: LogName, catalog: Catalog) {
-    this.#journal = journal;
-    this.#log = log;
-    this.#catalog = catalog;
+  constructor(journal: Journal, catalog: Catalog, filter: EventFilter & { readonly log: LogName }) {
+    void this.#follow(journal, catalog, filter);
   }
 
-  add(waiter: Waiter): () => void {
-    const { where = {}, session, types = [undefined] } = waiter.filter;
+  /** Returns what removes the waiter. The watcher ends with its last one. */
+  add(waiter: Waiter, onEnded: () => void): () => void {
+    const { where = {}, session } = waiter.filter;
     const [field] = Object.keys(where);
     const key = keyOf(field, session, where);
-    if (this.#waiters.size === 0) {
-      this.#watching = new AbortController();
-      void this.#follow(this.#watching.signal);
-    }
     const filed = this.#waiters.get(key) ?? new Set<Waiter>();
     this.#waiters.set(key, filed.add(waiter));
     this.#fields.add(field);
-    for (const type of types) this.#types.add(type);
     return () => {
       if (filed.delete(waiter) && filed.size === 0) this.#waiters.delete(key);
       if (this.#waiters.size > 0) return;
-      this.#watching.abort();
-      this.#fields.clear();
-      this.#types.clear();
+      this.#done.abort();
+      onEnded();
     };
   }
 
-  async #follow(signal: AbortSignal): Promise<void> {
-    const { corrected, store } = this.#journal;
-    let cursor: Cursor | null = null;
-    for await (const _ of changesOf(store, [this.#log], signal)) {
-      const from: Cursor | null = cursor;
+  async #follow(
+    journal: Journal,
+    catalog: Catalog,
+    filter: EventFilter & { readonly log: LogName },
+  ): Promise<void> {
+    const { signal } = this.#done;
+    const wakeAllAfter = (delayMs: number): Promise<void> =>
+      setTimeout(delayMs, undefined, { signal }).then(
+        () => {
+          for (const filed of this.#waiters.values()) for (const { wake } of filed) wake();
+        },
+        () => {},
+      );
+    while (!signal.aborted) {
       try {
-        const chains = await corrected.chains([this.#log]);
-        cursor = await (from
-          ? this.#read(new LogReader(corrected, chains, from))
-          : findTip(corrected, chains));
+        const after = await journal.head(filter.log);
+        // Each waiter looks for itself at what came before the subscription began.
+        void wakeAllAfter(SETTLE_MS);
+        for await (const events of journal.reading(catalog).subscribe({ ...filter, after, signal }))
+          for (const event of events) this.#wakeFor(event);
       } catch {
-        // Each waiter looks for itself, and meets the fault if it is in its way.
-        cursor = null;
+        // A waiter's own look reports the fault, if it is in its way.
+        await wakeAllAfter(RETRY_MS);
       }
-      if (from === null || cursor === null)
-        for (const filed of this.#waiters.values()) for (const { wake } of filed) wake();
-      await setTimeout(PAUSE_MS, undefined, { ref: false });
     }
   }
 
-  async #read(reader: LogReader): Promise<Cursor> {
-    const reading = this.#journal.reading(this.#catalog);
-    for await (const commits of reader) {
-      const types = this.#types.has(undefined) ? undefined : ([...this.#types] as string[]);
-      for (const event of await reading.decode(commits, { types })) {
-        const keys = [...this.#fields].map((field) => keyOf(field, event.session, event.data));
-        for (const key of [...keys, keyOf(undefined, undefined, null)])
-          for (const waiter of this.#waiters.get(key) ?? []) if (waiter.matches(event)) waiter.wake();
-      }
-    }
-    return reader.cursor;
+  #wakeFor(event: RecordedEvent): void {
+    const keys = [...this.#fields].map((field) => keyOf(field, event.session, event.data));
+    for (const key of [...keys, keyOf(undefined, undefined, null)])
+      for (const waiter of this.#waiters.get(key) ?? []) if (waiter.matches(event)) waiter.wake();
   }
 }
