@@ -49,8 +49,8 @@ async function cairn(idempotent: boolean): Promise<object> {
 async function appendWhile(wait: (run: SessionRun) => Promise<unknown>): Promise<object> {
   const ledger = await open();
   for (let index = 0; index < count; index++) void ledger.session.run(`run ${index}`, wait, { lease: 3600 });
-  for (let cpu = -Infinity; cpuMicroseconds() - cpu > 100_000; await setTimeout(1000))
-    cpu = cpuMicroseconds();
+  // They are all waiting once the process is idle.
+  for (let cpu = -Infinity; cpuMicroseconds() - cpu > 30_000; await setTimeout(1000)) cpu = cpuMicroseconds();
   const round = async (): Promise<object> => {
     const cpu = cpuMicroseconds();
     for (let index = 0; index < APPENDS; index++) {

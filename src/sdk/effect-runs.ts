@@ -5,13 +5,13 @@ import type { EventDefinition } from "../../projections/kernel/event.js";
 import type { Core } from "../engine/core.js";
 import type { ReadEvent, TypeOf } from "../engine/types.js";
 import { stepCall } from "../features/runtime/calls.js";
-import { durableStep } from "../features/runtime/durable.js";
 import { type Run, type RunOptions, underLease } from "../features/runtime/runs.js";
 import { type WaitOptions, type Waits, waitsOf } from "../features/runtime/waits.js";
 import type { LedgerContext } from "../operation/context.js";
 import { bridged, type EffectMethods, effectMethods } from "./effect-methods.js";
 import { type EffectStepMethod, stepMethod, Within } from "./effect-steps.js";
 import { OF_RUN } from "./features.js";
+import { tracedStep } from "./traced-step.js";
 import type { Operations, Readable } from "./types.js";
 
 /** One session, under this process's lease. Its writes fail with `LEASE_EXPIRED` once another has taken over. */
@@ -55,7 +55,7 @@ function handleOf(core: Core, context: LedgerContext, { session: id, signal }: R
     Within.use((within) =>
       bridged<Result, never, never>((_, interrupted) => {
         const remember = <Value>(key: string, action: () => Promise<Value>): Promise<Value> =>
-          durableStep(context, stepCall(key, { idempotent: true }), within, action, interrupted);
+          tracedStep(context, stepCall(key, { idempotent: true }), within, action, interrupted);
         return wait(waitsOf(core, remember, signal, interrupted));
       }),
     );

@@ -5,12 +5,12 @@ import * as Effect from "effect/Effect";
 import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
-import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
 import { attempt, type LedgerContext } from "../operation/context.js";
 import { bridged } from "./effect-methods.js";
 import type { IfStorable } from "./storable.js";
+import { tracedStep } from "./traced-step.js";
 
 /** Like `step` in the Promise API. If the fiber is interrupted, the step's outcome stays unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(
@@ -45,7 +45,7 @@ export function stepMethod(context: LedgerContext): EffectStepMethod {
       bridged((run, interrupted) => {
         const call = stepCall(key, options);
         const inner = Effect.provideService(action, Within, [...within, call]);
-        return durableStep(context, call, within, (_, timedOut) => run(inner, timedOut), interrupted);
+        return tracedStep(context, call, within, (_, timedOut) => run(inner, timedOut), interrupted);
       }),
     );
 }

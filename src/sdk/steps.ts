@@ -4,12 +4,13 @@ import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
 import { anySignal, ledgerClosed } from "../engine/signals.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
-import { durableStep, type StepBody } from "../features/runtime/durable.js";
+import type { StepBody } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import { runOf } from "../features/runtime/runs.js";
 import type { Steering } from "../features/runtime/turns.js";
 import type { LedgerContext } from "../operation/context.js";
 import type { IfStorable } from "./storable.js";
+import { tracedStep } from "./traced-step.js";
 
 /** What a step's function is given. */
 export interface StepAttempt {
@@ -84,7 +85,7 @@ export async function step<Result>(
     };
     return runWithin([...within, call], () => action(given));
   };
-  return durableStep(context, call, within, body);
+  return tracedStep(context, call, within, body);
 }
 
 export async function replay<Result>(

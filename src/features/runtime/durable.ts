@@ -5,7 +5,6 @@ import { CairnError, toCairnError } from "../../../projections/kernel/errors.js"
 import { draft } from "../../../projections/kernel/event.js";
 import { StepCompleted, StepStarted } from "../../../projections/runtime/events.js";
 import { DEFAULT_SESSION } from "../../../projections/runtime/records.js";
-import { traced } from "../../engine/tracing.js";
 import type { LedgerContext } from "../../operation/context.js";
 import { requireApproval } from "./approval.js";
 import { delayBefore, type Enclosing, oneAtATime, type StepCall } from "./calls.js";
@@ -33,10 +32,8 @@ export function durableStep<Result>(
   // A step never falls back on the latest session, which another process could change between two runs.
   const session = call.session ?? ownSession(context) ?? DEFAULT_SESSION;
   const place = { context, session, key, leased: run?.session, run, call, within };
-  return traced("cairn.step", { "cairn.step.key": key }, () =>
-    oneAtATime(context.journal, session, call, within, interrupted, (isNested) =>
-      attempts(place, isNested, body, interrupted),
-    ),
+  return oneAtATime(context.journal, session, call, within, interrupted, (isNested) =>
+    attempts(place, isNested, body, interrupted),
   );
 }
 

@@ -32,7 +32,7 @@ export function runOf(context: LedgerContext): Run | undefined {
   return runs.get(context);
 }
 
-/** Most runs are of a new session, so that is tried first. Unlike transactions, runs that begin together share a commit. */
+/** Most runs are of a new session, so that is tried first. Runs that begin together share a commit. */
 async function take(context: LedgerContext, lease: Lease, seconds: number): Promise<void> {
   const { worktree } = context.workspace();
   const decide = (rows: Index): Draft[] => takeLease(rows, lease, timeIn(0), timeIn(seconds), () => worktree);
