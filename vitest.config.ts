@@ -10,7 +10,7 @@ const LONG = [
   "test/graph/cli.test.ts",
   "test/prune/*.test.ts",
   "test/platforms/{disks,shells}.test.ts",
-  "test/stores/storm.test.ts",
+  "test/stores/{postgres,storm}.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
   "test/team/irc.test.ts",
   "test/viewer/{browser,exceptions}.test.ts",

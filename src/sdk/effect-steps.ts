@@ -2,18 +2,20 @@
 
 import * as Context from "effect/Context";
 import * as Effect from "effect/Effect";
-import { CairnError, toCairnError } from "../../projections/kernel/errors.js";
+import { CairnError } from "../../projections/kernel/errors.js";
 import type { Turn } from "../../projections/runtime/records.js";
 import { type Enclosing, type StepOptions, stepCall } from "../features/runtime/calls.js";
-import { durableStep } from "../features/runtime/durable.js";
 import { Recording, type Replayed } from "../features/runtime/replay.js";
 import type { Steering } from "../features/runtime/turns.js";
 import { attempt, type LedgerContext } from "../operation/context.js";
+import { bridged } from "./effect-methods.js";
+import type { IfStorable } from "./storable.js";
+import { tracedStep } from "./traced-step.js";
 
 /** Like `step` in the Promise API. If the fiber is interrupted, the step's outcome stays unknown. */
 export type EffectStepMethod = <Result, Failure, Needs>(
   key: string,
-  action: Effect.Effect<Result, Failure, Needs>,
+  action: Effect.Effect<Result, Failure, Needs> & IfStorable<Result>,
   options?: StepOptions,
 ) => Effect.Effect<Result, Failure | CairnError, Needs>;
 
@@ -33,17 +35,19 @@ export interface EffectReplay extends EffectStepper {
   readonly turns: readonly Turn[];
 }
 
-const Within = Context.Reference<Enclosing>("cairnlog/Within", { defaultValue: () => [] });
+export const Within: Context.Reference<Enclosing> = Context.Reference<Enclosing>("cairnlog/Within", {
+  defaultValue: () => [],
+});
 
 export function stepMethod(context: LedgerContext): EffectStepMethod {
   return (key, action, options) =>
-    Effect.gen(function* () {
-      const within = yield* Within;
-      const call = yield* Effect.try({ try: () => stepCall(key, options), catch: toCairnError });
-      return yield* durableStep(context, call, within, () =>
-        Effect.provideService(action, Within, [...within, call]),
-      );
-    });
+    Within.use((within) =>
+      bridged((run, interrupted) => {
+        const call = stepCall(key, options);
+        const inner = Effect.provideService(action, Within, [...within, call]);
+        return tracedStep(context, call, within, (_, timedOut) => run(inner, timedOut), interrupted);
+      }),
+    );
 }
 
 /** A recorded failure comes back as a defect, since only its message was kept. */

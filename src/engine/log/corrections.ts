@@ -180,7 +180,7 @@ function isShown(chain: string, { repairs, prunings, pruned }: Corrections): boo
 export function applyCorrections(infos: readonly ChainInfo[], corrections: Corrections): ChainInfo[] {
   const { repairs, ends } = corrections;
   return infos
-.filter(({ chain, dormant }) => dormant || isShown(chain, corrections))
+    .filter(({ chain, dormant }) => dormant || isShown(chain, corrections))
     .map((info) => {
       if (info.dormant) return info;
       // A repair shortens the chain only in the clone that made it. Another clone's copy may be intact.

@@ -1,5 +1,6 @@
 // Replaces chains of activity with a copy of the commits that stay. One correction switches every reader over, so
 // a process that dies before it has changed nothing, and one that dies after it has only left files to delete.
+
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { draft } from "../../../projections/kernel/event.js";
 import { engineEvent } from "../events.js";
@@ -17,6 +18,7 @@ import { type Cursor, LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
+import { clearErased } from "../replay/carry.js";
 import { CLOSED_TYPE, closeChain } from "../replay/close.js";
 import type { CorrectedStore } from "../replay/corrected.js";
 import { durableChains } from "../replay/durable.js";

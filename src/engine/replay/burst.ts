@@ -7,7 +7,7 @@ import { firstIdAfter, NO_ID } from "../log/ids.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
 import { type ChainInfo, logOf } from "../log/source.js";
-import { findTip, highestId } from "../log/tip.js";
+import { findTip } from "../log/tip.js";
 import { outcomeUnknown } from "../stores/file/failures.js";
 import type { OpenChain, Store } from "../stores/store.js";
 import { closeFailed } from "./close.js";

@@ -1,8 +1,11 @@
 // Follows logs for all of a ledger's subscribers at once, so that an append is read once however many there are.
+
 import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import { append } from "../../../projections/kernel/lists.js";
+import { PrunedMeanwhile } from "../log/damage.js";
 import { advanced, type Cursor, LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
+import { pastKept } from "../prune/positions.js";
 import type { CorrectedStore } from "./corrected.js";
 import { type Entry, entriesOf, type Selector } from "./select.js";
 
@@ -83,7 +86,7 @@ export class Feed {
       const waiters = [...this.#waiters];
       const isBehind = await this.#serve(waiters).catch((error) => {
         if (error instanceof PrunedMeanwhile) this.#isDue = true;
- else for (const waiter of waiters) if (this.#waiters.delete(waiter)) waiter.reject(error);
+        else for (const waiter of waiters) if (this.#waiters.delete(waiter)) waiter.reject(error);
       });
       await this.#store.host.sleep(isBehind ? undefined : PAUSE_MS);
     }

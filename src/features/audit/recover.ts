@@ -1,4 +1,5 @@
 import { LOG_NAMES } from "../../../projections/kernel/event.js";
+import { correctionBytes } from "../../engine/log/corrections.js";
 import type { Journal } from "../../engine/replay/journal.js";
 
 /** An erasure or a pruning sets back the snapshots that held what it removed. Whoever applied it replays them, and not the next hook. */

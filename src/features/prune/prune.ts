@@ -10,6 +10,7 @@ import type { Space, StoredBlob } from "../../engine/stores/store.js";
 import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { recoverSnapshots } from "../audit/recover.js";
 import { listWorktrees } from "../team/checkouts.js";
 import { oldActivity } from "./old-activity.js";
 import { sortWorkBlobs } from "./old-blobs.js";
@@ -126,7 +127,7 @@ async function pruneLedger(
   if (yes) {
     await replaceActivity(journal, { ...activity, before, blobs: blobs.count });
     await recoverSnapshots(journal);
- for (const { space, hash } of removed) await space.removeBlob(hash, storedBeforeMs);
+    for (const { space, hash } of removed) await space.removeBlob(hash, storedBeforeMs);
     for (const { space, hash } of compressed) await space.compressBlob?.(hash, storedBeforeMs);
   }
   return {

@@ -1,10 +1,11 @@
 // Lists a folder's chains. Reading thousands of witnesses would slow every command, so those of dormant chains are
 // cached, each with the size and time of its chain's file.
+
 import type { Stats } from "node:fs";
 import { join, sep } from "node:path";
 import type { LogName } from "../../../../projections/kernel/event.js";
 import { parseJson } from "../../../../projections/kernel/json.js";
-import { isCorrectionChain, isSalvageChain } from "../../log/corrections.js";
+import { isCorrectionChain, isKeptChain, isSalvageChain } from "../../log/corrections.js";
 import { sha256Hex } from "../../log/digest.js";
 import { asBuffer } from "../../log/line.js";
 import { holdsHead } from "../../log/rewind.js";
@@ -13,6 +14,7 @@ import type { ChainInfo, ChainSource, Dormant } from "../../log/source.js";
 import { parseWitness } from "../../log/witness.js";
 import type { Cache } from "../store.js";
 import type { LedgerFolder } from "./chain-file.js";
+import { unless } from "./disk.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, LOCK_SUFFIX, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
 
@@ -146,7 +148,9 @@ function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed, r
   const { disk, root, ownership } = folder;
   const chain = `${log}/${name}`;
   const witness = witnessed.has(name)
-    ? parseWitness(unless("ENOENT", "", () => disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8")))
+    ? parseWitness(
+        unless("ENOENT", "", () => disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8")),
+      )
     : null;
   const isMarked = retired.has(name);
   return {

@@ -101,9 +101,9 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
       onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
     watch: (onChange) => watchLogs(folder(), onChange),
     ...fileBlobs(disk, () => root, prepareToWrite),
-spaces: [fileSpace(disk, () => root)],
-cache,
-};
+    spaces: [fileSpace(disk, () => root)],
+    cache,
+  };
 }
 
 /** Notifications are fast. The poll covers lost notifications, and a folder that does not exist yet. */
