@@ -102,6 +102,19 @@ export const fdatasyncSync = systemCall((descriptor) => {
 });
 export const fsyncSync = fdatasyncSync;
 
+/** The result comes in a later turn, and so other processes and other calls of this one run first. */
+export function fdatasync(descriptor, done) {
+  world.later(0, () => {
+    try {
+      fdatasyncSync(descriptor);
+    } catch (error) {
+      return done(error);
+    }
+    done(null);
+  });
+}
+export const fsync = fdatasync;
+
 export function writeFileSync(path, content, options) {
   const descriptor = openSync(path, "w");
   if (writeSync(descriptor, content) < Buffer.byteLength(content)) fail("ENOSPC");

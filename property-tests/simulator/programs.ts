@@ -92,8 +92,24 @@ function scheduled(target) {
   });
 }
 
+/** A call that began in the middle of another process's goes on after it, and is still its own process's. */
+function boundTo(process, calls) {
+  const bound =
+    (call) =>
+    (...args) => {
+      const running = world.current;
+      world.current = process;
+      try {
+        return call(...args);
+      } finally {
+        world.current = running;
+      }
+    };
+  return Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, bound(call)]));
+}
+
 export function openJournal(folder, { fs = (same) => same, store = (same) => same, corrected } = {}) {
-  const disk = new Disk({ ...machine, fs: fs(machine.fs) });
+  const disk = new Disk({ ...machine, fs: fs(boundTo(world.current, machine.fs)) });
   const files = scheduled(store(fileStore(() => ({ current: folder, home: folder }), disk)));
   const journal = new Journal(files, { actor: "simulated", surroundings: { home: "", secrets: [] } });
   corrected?.(journal.corrected);

@@ -33,7 +33,10 @@ export const SABOTAGE = {
     }),
   },
   "folder sync": {
-    fs: (fs) => ({ ...fs, fsyncSync: (file) => file.entry instanceof Folder || fs.fsyncSync(file) }),
+    fs: (fs) => ({
+      ...fs,
+      fsync: (file, done) => (file.entry instanceof Folder ? done(null) : fs.fsync(file, done)),
+    }),
   },
   "erasure's rescan": {
     corrected: (corrected) => {

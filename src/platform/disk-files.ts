@@ -3,7 +3,7 @@
 import { readFileSync, type Stats } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { asBuffer } from "../engine/log/line.js";
-import { unless } from "../engine/stores/file/disk.js";
+import { unless } from "../engine/stores/file/errno.js";
 import type { Cache } from "../engine/stores/store.js";
 import { fileAt, modeOf, objectId, statOf } from "./entries.js";
 import { MEBIBYTE } from "./text-file.js";

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
-import { unless } from "../engine/stores/file/disk.js";
+import { unless } from "../engine/stores/file/errno.js";
 
 /** From a path to its mode and object id, with a space between. */
 export type Entries = Map<string, string>;

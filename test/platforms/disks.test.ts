@@ -13,7 +13,7 @@ const failing = (code) => () => {
   throw Object.assign(new Error(code), { code });
 };
 const noFolderSync = (code) => ({
-  fsyncSync: (file) => (fs.fstatSync(file).isDirectory() ? failing(code)() : fs.fsyncSync(file)),
+  fsync: (_, done) => done(Object.assign(new Error(code), { code })),
 });
 
 function storeOn(calls, dir = join(scratchFolder(), "ledger"), machine = {}) {
@@ -74,10 +74,11 @@ test("a host name that changes with the network keeps the chain", async () => {
 });
 
 const slowSync = (ms, times) => `let left = ${times};
-  const { fdatasyncSync, mkdirSync, rmdirSync } = fs;
-  fs.fdatasyncSync = (file) => {
-    if (left-- > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${ms}), console.error("slow");
-    fdatasyncSync(file);
+  const { fdatasync, mkdirSync, rmdirSync } = fs;
+  fs.fdatasync = (file, done) => {
+    if (left-- <= 0) return fdatasync(file, done);
+    console.error("slow");
+    setTimeout(fdatasync, ${ms}, file, done);
   };
   const held = new Set();
   fs.mkdirSync = (path, ...rest) => [mkdirSync(path, ...rest), held.add(path)][0];
@@ -90,4 +91,25 @@ test("with syncs of 30 ms, for longer than a lock lasts, no lock goes stale", as
 
 test("a sync that outlasts the lock loses nothing", async () => {
   expect(await race(scratchFolder(), 3, slowSync(2500, 1))).toContain("slow");
+});
+
+test("a slow disk's syncs never hold the event loop, and a quick one's save the round trip", async () => {
+  const blocking = async (delayMs) => {
+    let [count, now] = [0, 0];
+    const calls = {
+      fdatasync: (_, done) => {
+        now += delayMs;
+        done(null);
+      },
+      fdatasyncSync: () => count++,
+      fsyncSync: () => count++,
+    };
+    const host = { ...localDisk.machine.host, steadyNow: () => now };
+    const ledger = await open({ store: storeOn(calls, undefined, { host }) });
+    for (let n = 0; n < 10; n++) await ledger.append([deposit("a", n)]);
+    await ledger.erase({ text: "a", reason: "Asked to", yes: true });
+    return count;
+  };
+  expect(await blocking(20)).toBe(0);
+  expect(await blocking(0.1)).toBeGreaterThan(5);
 });

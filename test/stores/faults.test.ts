@@ -26,14 +26,12 @@ const beforeAppend = (store, action) => ({
 
 test("a key is stored once, although its first writer stalls across a failed sync", async () => {
   const folder = scratchFolder();
-  const fdatasyncSync = () => {
-    throw new Error("EIO");
-  };
+  const fdatasync = (_, done) => done(new Error("EIO"));
   const keyed = [deposit("a", 1, { key: "k" })];
   await (await open({ store: storeAt(folder) })).append([deposit("a", 0)]);
   const meanwhile = [
     async () => {
-      const failing = storeAt(folder, { fdatasyncSync });
+      const failing = storeAt(folder, { fdatasync });
       await expect(failing.sync(await failing.ownChain("work", ""))).rejects.toThrow("EIO");
       await (await open({ store: storeAt(folder) })).append(keyed);
     },
@@ -67,7 +65,7 @@ test("an erasure is not called finished until its overwriting is on disk", async
   const author = await open({ store: storeAt(folder) });
   const { events } = await author.append([deposit("9 Mill Lane", 0)]);
   // The eraser dies between its write and its sync.
-  const dying = storeAt(folder, { fdatasyncSync: () => {} });
+  const dying = storeAt(folder, { fdatasync: (_, done) => done(null) });
   await (await open({ store: dying })).erase({ id: events[0].id, reason: "r" });
 
   const store = storeAt(folder);

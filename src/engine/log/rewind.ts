@@ -11,11 +11,18 @@ const MAX_WINDOW_BYTES = 2 * MAX_COMMIT_BYTES;
 
 /** Whether the chain still has `head`'s seal where `head` says that it is. */
 export async function holdsHead(source: ChainSource, chain: string, head: Head): Promise<boolean> {
-  if (head.end === 0) return true;
-  const start = Math.max(0, head.end - MAX_SEAL_BYTES);
-  const bytes = asBuffer(await source.read(chain, start, head.end - start));
+  return head.end === 0 || endsInSeal(await source.read(chain, ...sealRange(head)), head);
+}
+
+export function sealRange({ end }: Head): [offset: number, length: number] {
+  return [Math.max(0, end - MAX_SEAL_BYTES), Math.min(end, MAX_SEAL_BYTES)];
+}
+
+/** `range` holds the bytes of the head's `sealRange`. */
+export function endsInSeal(range: Uint8Array, head: Head): boolean {
+  const bytes = asBuffer(range);
   const opening = bytes.lastIndexOf(sealOpening(head.seal));
-  return opening !== -1 && start + bytes.indexOf(LINE_FEED, opening + 1) + 1 === head.end;
+  return opening !== -1 && bytes.indexOf(LINE_FEED, opening + 1) + 1 === sealRange(head)[1];
 }
 
 /** Follows `prev` links back from `head`, to the newest commit that `isFarEnough` accepts, or to the start. */

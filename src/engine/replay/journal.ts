@@ -216,6 +216,7 @@ export class Journal {
     this.#isClosed = true;
     await Promise.allSettled(this.#writes);
     await this.#commits.close();
+    await this.#views.close();
     await this.#onClosed?.();
   }
 

@@ -70,7 +70,7 @@ export async function receive(
   if (!agrees) await copyToNewChain(store, chain, [{ from: base, to: head }], FORK_PREFIX);
   if (!agrees || info?.repairedAt !== undefined) {
     if (!store.raw.isFolder) throw new Refusal("It was repaired here, and so cannot be extended.");
-    cutBack(store.raw, chain, base.end);
+    await cutBack(store.raw, chain, base.end);
   }
   await extend(store, incoming, base, options);
   return { events, isFork: !agrees };

@@ -18,6 +18,9 @@ import { Waypoints } from "./waypoints.js";
 /** Snapshots early in a new process, which replays ten times slower. The next process would pay that cost again. */
 const FIRST_SNAPSHOT_AFTER_BYTES = 8 * 1024;
 
+/** A process that keeps reading saves at most this often, or after this many times the usual tail. It saves at its close. */
+const BUSY = { everyMs: 1000, tails: 64 };
+
 /** The best starting point that may be used. Each loss of the cache moves a read one step down. */
 export type StartingPoint = "memory" | "snapshot" | "log";
 
@@ -31,6 +34,7 @@ export class View {
   #progress: FoldProgress | null = null;
   /** Where the rows were last loaded or saved. */
   #saved: LogPosition = nothingYet();
+  #savedAt = Number.NEGATIVE_INFINITY;
   #correctionBytes = 0;
   #visited: { readonly waypoints: Waypoints; readonly correctionBytes: number } | null = null;
 
@@ -39,15 +43,23 @@ export class View {
     this.#fold = fold;
   }
 
+  /** Whether it has put off a save. */
+  get isUnsaved(): boolean {
+    const unsavedBytes = this.#progress === null ? 0 : bytesAt(this.#progress) - bytesAt(this.#saved);
+    return unsavedBytes >= this.#store.host.snapshotEveryBytes;
+  }
+
   /** A run that ends with the rows as of `listing`. */
-  async current(listing: Listing, trust: StartingPoint): Promise<FoldRun> {
+  async current(listing: Listing, trust: StartingPoint, isLast = false): Promise<FoldRun> {
     const isSameLog = this.#correctionBytes === listing.correctionBytes;
     const kept = trust === "memory" && isSameLog ? this.#progress : null;
     this.#correctionBytes = listing.correctionBytes;
     // A fold that fails halfway through a commit must leave nothing behind.
     this.#progress = null;
     const live = await this.#ifStillValid(kept, listing);
-    if (live !== null) return this.#keeping(live, listing, this.#store.host.snapshotEveryBytes);
+    const { snapshotEveryBytes, steadyNow } = this.#store.host;
+    const isBusy = !isLast && steadyNow() - this.#savedAt < BUSY.everyMs;
+    if (live !== null) return this.#keeping(live, listing, snapshotEveryBytes * (isBusy ? BUSY.tails : 1));
     return this.#restored(trust === "log" ? null : await this.snapshot(listing), listing);
   }
 
@@ -103,7 +115,7 @@ export class View {
       // Saves at each milestone, and each time three quarters of the remaining bytes are done.
       passed: (progress) => {
         const left = listing.bytes - bytesAt(progress);
-        if (left < host.snapshotEveryBytes) return progress.table;
+        if (left < Math.max(dueBytes, host.snapshotEveryBytes)) return progress.table;
         const milestone = milestoneBytes(listing, host);
         return this.#savedIfDue(
           progress,
@@ -165,6 +177,7 @@ export class View {
     // A mended fold must meet the events that failed again.
     if (!isDue || progress.table.hasFailures) return progress.table;
     this.#saved = { cursor: progress.cursor, rest: progress.rest, order: progress.order };
+    this.#savedAt = this.#store.host.steadyNow();
     let table: Table;
     try {
       table = this.#snapshots(listing).save(progress, since);

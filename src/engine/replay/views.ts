@@ -21,6 +21,7 @@ export class Views {
   readonly #views = new WeakMap<Fold, View>();
   readonly #snapshotted = new Map<string, Fold>();
   readonly #carried = new WeakSet<Corrections>([NO_CORRECTIONS]);
+  #isClosing = false;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(store: CorrectedStore, revisitsPast: boolean) {
@@ -50,6 +51,13 @@ export class Views {
     }
   }
 
+  /** Makes the saves that were put off. They only spare the next process work, so a failure is no error. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    const unsaved = this.folds().filter((fold) => this.#viewOf(fold).isUnsaved);
+    if (unsaved.length > 0) await this.read(unsaved, null, () => {}).catch(() => {});
+  }
+
   folds(): readonly Fold[] {
     return [...this.#snapshotted.values()];
   }
@@ -74,7 +82,9 @@ export class Views {
         for (const fold of new Set(folds.filter((one) => one.log === log))) {
           const view = this.#viewOf(fold);
           runs.push(
-            await (at === null ? view.current(listing, trust) : view[this.#past](listing, at, trust)),
+            await (at === null
+              ? view.current(listing, trust, this.#isClosing)
+              : view[this.#past](listing, at, trust)),
           );
         }
         for (const [fold, table] of await replay({ source: this.#store, listing, at }, runs))

@@ -8,6 +8,7 @@ import { type Checkpoint, parseCheckpoint } from "../../engine/log/checkpoint.js
 import { sha256Hex } from "../../engine/log/digest.js";
 import { newSigningKey, parseSigningKey, type SigningKey } from "../../engine/log/signed-note.js";
 import { localDisk } from "../../engine/stores/file/disk.js";
+import { catching } from "../../engine/stores/file/errno.js";
 
 export const KEY_NAME = "cairn";
 
@@ -36,9 +37,9 @@ export function signingKey(): SigningKey {
   if (existing !== null) return existing;
   inConfig(() => {
     // Some people keep their home folder in git.
-    localDisk.publish(configPath(".gitignore"), "*\n", { isDurable: false });
+    localDisk.place(configPath(".gitignore"), "*\n");
     const content = `${newSigningKey(KEY_NAME).text}\n`;
-    localDisk.publish(configPath("signing.key"), content, { keepsFirst: true });
+    localDisk.place(configPath("signing.key"), content, { keepsFirst: true, flush: true });
   });
   return existingSigningKey() as SigningKey;
 }
@@ -58,15 +59,13 @@ function readIfPresent(path: string): string | null {
   return existsSync(path) ? inConfig(() => readFileSync(path, "utf8")) : null;
 }
 
-export function rememberSigned(path: string, { text }: Checkpoint): void {
-  inConfig(() => localDisk.publish(path, text));
+export function rememberSigned(path: string, { text }: Checkpoint): Promise<void> {
+  return inConfig(() => localDisk.publish(path, text));
 }
 
 function inConfig<Result>(action: () => Result): Result {
-  try {
-    return action();
-  } catch (cause) {
+  return catching(action, (cause) => {
     const hint = "Point XDG_CONFIG_HOME at a folder that you may use, or give a key in CAIRN_SIGNING_KEY.";
     throw new CairnError("INVALID_CONFIG", `Cannot use ${configPath("")}: ${messageOf(cause)}.`, hint, cause);
-  }
+  });
 }

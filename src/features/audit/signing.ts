@@ -64,6 +64,6 @@ export async function sign(
     throw new CairnError("LEDGER_DAMAGED", `${difference} Nothing was signed.`, hint);
   }
   const checkpoint = signCheckpoint(heads, key);
-  if (lastPath !== null) rememberSigned(lastPath, checkpoint);
+  if (lastPath !== null) await rememberSigned(lastPath, checkpoint);
   return checkpoint;
 }

@@ -74,7 +74,7 @@ async function exchangeOnce(run: SyncRun, link: Transport): Promise<boolean> {
     const isTaken = options.pulls && !options.isDryRun;
     for (const { chain, signed } of isTaken ? changed : []) {
       if (signed === null || refused.has(chain)) continue;
-      keepExchangedHead(store, signed);
+      await keepExchangedHead(store, signed);
       seen.set(chain, Math.max(signed.number, seen.get(chain) ?? 0));
     }
     if (isTaken && corrected.corrections("work").erasures.length > erasures) return false;
@@ -82,7 +82,7 @@ async function exchangeOnce(run: SyncRun, link: Transport): Promise<boolean> {
     await removeStrayCopies(run, link, fetched);
     return true;
   } finally {
-    if (!options.isDryRun) keepSeenOn(store, link.key, seen);
+    if (!options.isDryRun) await keepSeenOn(store, link.key, seen);
     fetched.close();
   }
 }

@@ -62,12 +62,12 @@ export async function redate(journal: Journal, ownKey: string | undefined): Prom
     const { bytes, head } = corrections.includes(tail)
       ? { bytes: new Uint8Array(), head: base }
       : await resealed(journal, tail, base, renaming);
-    if (logOf(info.chain) === "work") forgetExchangedHead(store, info.chain);
-    replaceTail(store, info.chain, base.end, bytes);
+    if (logOf(info.chain) === "work") await forgetExchangedHead(store, info.chain);
+    await replaceTail(store, info.chain, base.end, bytes);
     const open = await store.openChain(info.chain);
     await open.witness(head).finally(() => open.close());
   }
-  if (tails.length > 0) store.cache.clear();
+  if (tails.length > 0) await store.cache.clear();
   return tails.map(({ info }) => info.chain);
 }
 

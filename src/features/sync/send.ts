@@ -61,7 +61,7 @@ export async function send(
     for (const [index, sent] of heads.entries()) {
       if (sent === null) continue;
       const { info, head } = pushes[index] as ChainPush;
-      keepExchangedHead(journal.store, sent.signed);
+      await keepExchangedHead(journal.store, sent.signed);
       seen.set(info.chain, head.number);
       fetched.markChecked({ chain: info.chain, tip: tips[index] as string, ...sent }, head);
     }

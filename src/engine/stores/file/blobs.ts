@@ -1,14 +1,15 @@
 import { basename, dirname, join } from "node:path";
 import { distinct } from "../../../../projections/kernel/lists.js";
 import type { Store } from "../store.js";
-import { type Disk, errnoOf, unless } from "./disk.js";
+import type { Disk } from "./disk.js";
+import { errnoOf, unless } from "./errno.js";
 import { onDisk } from "./failures.js";
 import { ASIDE_SUFFIX, blobPath, COMPRESSED_SUFFIX } from "./layout.js";
 
 type Blobs = Pick<Store, "putBlob" | "getBlob" | "listBlobs" | "removeBlob">;
 
 /** The `blobs/` folder. */
-export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => void): Blobs {
+export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => Promise<void>): Blobs {
   const read = (path: string): Uint8Array | null =>
     onDisk(root(), "read", () => unless<Uint8Array | null>("ENOENT", null, () => disk.fs.readFileSync(path)));
 
@@ -25,20 +26,20 @@ export function fileBlobs(disk: Disk, root: () => string, prepareToWrite: () => 
   return {
     putBlob: async (hash, content) => {
       if (touch(disk, blobPath(root(), hash))) return;
-      prepareToWrite();
+      await prepareToWrite();
       const path = blobPath(root(), hash);
-      onDisk(root(), "write", () => disk.publish(path, content));
+      await onDisk(root(), "write", () => disk.publish(path, content));
     },
     getBlob: async (hash) => read(blobPath(root(), hash)) ?? readMoved(blobPath(root(), hash)),
     // Temporary files of a killed writer are listed too, so that an erasure finds them.
     listBlobs: async () => onDisk(root(), "read", () => distinct(blobFiles(disk, root()).map(blobIn))),
     removeBlob: async (hash) =>
-      onDisk(root(), "write", () => {
+      onDisk(root(), "write", async () => {
         const path = blobPath(root(), hash);
         // A prune may be compressing it, and so add a file meanwhile.
         for (let files = filesOf(disk, path); files.length > 0; files = filesOf(disk, path)) {
           for (const file of files) disk.remove(file);
-          disk.syncFolder(dirname(path));
+          await disk.syncFolder(dirname(path));
         }
       }),
   };

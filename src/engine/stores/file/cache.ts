@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Cache } from "../store.js";
 import type { Disk } from "./disk.js";
-import { unless } from "./disk.js";
+import { unless } from "./errno.js";
 import { onDisk } from "./failures.js";
 
 /** The `cache/` folder. Every failure is a miss: a ledger on a full or read-only disk must stay readable. */
@@ -21,7 +21,7 @@ export function fileCache(disk: Disk, root: () => string): Cache {
       ),
     write: (name, content) =>
       tolerantly(name, false, (path) => {
-        disk.publish(path, content, { isDurable: false });
+        disk.place(path, content);
         return true;
       }),
     list: (folder) => tolerantly(folder, [], (path) => disk.listFolder(path)),
@@ -32,7 +32,7 @@ export function fileCache(disk: Disk, root: () => string): Cache {
         const folder = join(root(), "cache");
         for (const name of disk.listFolder(folder).filter((one) => !kept.includes(one)))
           disk.remove(join(folder, name));
-        unless("ENOENT", undefined, () => disk.syncFolder(folder));
+        return unless("ENOENT", undefined, () => disk.syncFolder(folder));
       }),
   };
 }

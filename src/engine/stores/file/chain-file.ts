@@ -13,12 +13,24 @@ export interface LedgerFolder {
   readonly disk: Disk;
   readonly root: string;
   readonly ownership: Ownership;
+  /** How many of the last commits in a row were synced quickly. */
+  readonly pace: { quickSyncs: number };
 }
 
+/** Another thread adds half again to a sync this quick, and the event loop is hardly held. */
+const QUICK_SYNC_MS = 1;
+const MIN_QUICK_SYNCS = 3;
+
 /** Syncs a chain's file, or retires it. */
-export function syncChain({ disk, root, ownership }: LedgerFolder, chain: string, descriptor: number): void {
+export async function syncChain(
+  { disk, root, ownership }: LedgerFolder,
+  chain: string,
+  descriptor: number,
+  mayBlock = false,
+): Promise<void> {
   try {
-    disk.fs.fdatasyncSync(descriptor);
+    if (mayBlock) disk.fs.fdatasyncSync(descriptor);
+    else await disk.sync(descriptor);
   } catch (error) {
     try {
       // The kernel may have dropped the pages, and a second sync would report success without them.
@@ -45,9 +57,25 @@ export class ChainFile implements OpenChain {
   readonly #unlock: (() => void) | null;
   readonly #descriptor: number;
   readonly #inode: number;
+  readonly #wasEmpty: boolean;
   #witnessDescriptor: number | undefined;
 
-  constructor(folder: LedgerFolder, chain: string, unlock: (() => void) | null) {
+  #hasUnsynced = false;
+
+  static async open(folder: LedgerFolder, chain: string, unlock: (() => void) | null): Promise<ChainFile> {
+    const file = new ChainFile(folder, chain, unlock);
+    const { disk } = folder;
+    // A writer that finds the file empty syncs its folder, so a file that has bytes has a durable name.
+    if (!file.#wasEmpty) return file;
+    disk.machine.handOver?.(file.#path);
+    await disk.syncFoldersUpFrom(dirname(file.#path), 2).catch((error) => {
+      disk.fs.closeSync(file.#descriptor);
+      throw error;
+    });
+    return file;
+  }
+
+  private constructor(folder: LedgerFolder, chain: string, unlock: (() => void) | null) {
     const { disk, root } = folder;
     this.chain = chain;
     this.isLocked = unlock !== null;
@@ -59,15 +87,13 @@ export class ChainFile implements OpenChain {
     this.#descriptor = disk.fs.openSync(this.#path, "a", PRIVATE_FILE);
     const { ino, size } = disk.fs.fstatSync(this.#descriptor);
     this.#inode = ino;
-    // A writer that finds the file empty syncs its folder, so a file that has bytes has a durable name.
-    if (size > 0) return;
-    disk.machine.handOver?.(this.#path);
-    disk.syncFoldersUpFrom(dirname(this.#path), 2);
+    this.#wasEmpty = size === 0;
   }
 
   async append(bytes: Uint8Array): Promise<number> {
     const { disk, root } = this.#folder;
     return onDisk(root, "write", () => {
+      this.#hasUnsynced = true;
       const written = disk.fs.writeSync(this.#descriptor, bytes);
       // The next writer's opening line feed would complete a commit that lacks only its last one.
       if (written === bytes.length - 1) throw outcomeUnknown(root, "the disk filled up at its last byte");
@@ -79,7 +105,14 @@ export class ChainFile implements OpenChain {
   }
 
   async sync(): Promise<void> {
-    syncChain(this.#folder, this.chain, this.#descriptor);
+    const { disk, pace } = this.#folder;
+    const { host } = disk.machine;
+    // A sync with nothing to write says nothing about the disk.
+    const [isTelling, began] = [this.#hasUnsynced, host.steadyNow()];
+    this.#hasUnsynced = false;
+    await syncChain(this.#folder, this.chain, this.#descriptor, pace.quickSyncs >= MIN_QUICK_SYNCS);
+    if (host.steadyNow() - began > QUICK_SYNC_MS) pace.quickSyncs = 0;
+    else if (isTelling) pace.quickSyncs++;
     requireNotRetired(this.#folder, this.#retiredPath);
   }
 

@@ -1,11 +1,12 @@
-// The few file operations that the store is built from. They are synchronous on purpose: a round trip
-// through the thread pool costs more than most of them do.
+// The few file operations that the store is built from. Only syncs run on another thread: a round trip
+// through the thread pool costs more than the others do.
 
 import fs from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { type Host, SYSTEM_HOST } from "../../host.js";
 import { randomDigits } from "../../log/ids.js";
+import { errnoOf, UNSUPPORTED, unless } from "./errno.js";
 import { type Locker, loadLocker } from "./lock.js";
 
 /** What a folder store runs on. A simulator passes its own. */
@@ -18,8 +19,7 @@ export interface Machine {
   readonly handOver?: ((path: string) => void) | undefined;
 }
 
-interface Publishing {
-  readonly isDurable?: boolean;
+interface Placing {
   /** Leave a file that exists as it is. Of several first writers, one wins. */
   readonly keepsFirst?: boolean;
 }
@@ -30,33 +30,7 @@ export const PRIVATE_FILE = 0o600;
 export const FOR_SYNC: string = process.platform === "win32" ? "r+" : "r";
 
 const PRIVATE_FOLDER = 0o700;
-/** How file systems say that they lack an operation. Windows' own code for it arrives as EISDIR. */
-const UNSUPPORTED = ["EINVAL", "ENOTSUP", "ENOSYS", "EPERM", "EISDIR"];
 const MAX_REMOVAL_RETRIES = 3;
-
-export function errnoOf(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
-/** Runs `action`, and gives `fallback` if it fails with this one error. */
-export function unless<Result>(errno: string, fallback: Result, action: () => Result): Result {
-  try {
-    return action();
-  } catch (error) {
-    if (errnoOf(error) === errno) return fallback;
-    throw error;
-  }
-}
-
-function isSupported(action: () => void): boolean {
-  try {
-    action();
-    return true;
-  } catch (error) {
-    if (UNSUPPORTED.includes(errnoOf(error) ?? "")) return false;
-    throw error;
-  }
-}
 
 export class Disk {
   readonly fs: typeof fs;
@@ -74,6 +48,28 @@ export class Disk {
     } finally {
       this.fs.closeSync(descriptor);
     }
+  }
+
+  /** Keeps the file open until `use` has settled. */
+  async holdingFile(path: string, flags: string, use: (descriptor: number) => Promise<void>): Promise<void> {
+    const descriptor = this.fs.openSync(path, flags, PRIVATE_FILE);
+    try {
+      await use(descriptor);
+    } finally {
+      this.fs.closeSync(descriptor);
+    }
+  }
+
+  /** On another thread, so that a slow disk does not hold the event loop. */
+  sync(descriptor: number, call: "fdatasync" | "fsync" = "fdatasync"): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.fs[call](descriptor, (error) => (error ? reject(error) : resolve())),
+    );
+  }
+
+  writeSynced(path: string, content: Uint8Array | string): Promise<void> {
+    this.fs.writeFileSync(path, content, { mode: PRIVATE_FILE });
+    return this.holdingFile(path, "r+", (file) => this.sync(file));
   }
 
   /** Reads up to `length` bytes. A null offset reads from the start, and works on a pipe too. */
@@ -124,41 +120,67 @@ export class Disk {
   }
 
   /** Syncs a folder and its parents, since the process that created them may have died before syncing. */
-  syncFoldersUpFrom(folder: string, levels: number): void {
+  async syncFoldersUpFrom(folder: string, levels: number): Promise<void> {
+    const above =
+      levels > 0 && dirname(folder) !== folder ? this.syncFoldersUpFrom(dirname(folder), levels - 1) : null;
     // A folder above the ledger may be closed to us.
-    unless("EACCES", undefined, () => this.syncFolder(folder));
-    if (levels > 0 && dirname(folder) !== folder) this.syncFoldersUpFrom(dirname(folder), levels - 1);
+    await Promise.all([above, unless("EACCES", undefined, () => this.syncFolder(folder))]);
   }
 
-  /** Makes the names in a folder durable, where the file system can. Windows cannot open a folder, and journals its names itself. */
-  syncFolder(path: string): void {
-    if (process.platform !== "win32") isSupported(() => this.withFile(path, "r", this.fs.fsyncSync));
+  /** Makes the names in a folder durable, where that can be done. Windows journals its names itself. */
+  async syncFolder(path: string): Promise<void> {
+    if (process.platform !== "win32")
+      await unless(UNSUPPORTED, undefined, () =>
+        this.holdingFile(path, "r", (folder) => this.sync(folder, "fsync")),
+      );
   }
 
-  /** Makes a file appear whole or not at all. */
-  publish(
+  /** Makes a file appear whole or not at all, and durably. */
+  async publish(
     path: string,
     content: Uint8Array | string,
-    { isDurable = true, keepsFirst }: Publishing = {},
-  ): void {
-    const temporary = `${path}.${randomDigits(8, this.machine.host)}.tmp`;
-    this.makeFolder(dirname(path));
+    { keepsFirst = false }: Placing = {},
+  ): Promise<void> {
+    const temporary = this.#temporaryFor(path);
     try {
-      this.fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: isDurable });
-      this.machine.handOver?.(temporary);
-      if (keepsFirst) unless("EEXIST", undefined, () => this.#create(path, temporary, content));
-      else this.fs.renameSync(temporary, path);
+      await this.writeSynced(temporary, content);
+      this.#moveIn(temporary, path, keepsFirst);
     } finally {
       this.remove(temporary);
     }
-    if (isDurable) this.syncFoldersUpFrom(dirname(path), 3);
+    await this.syncFoldersUpFrom(dirname(path), 3);
   }
 
-  /** Without hard links, as on exFAT and some shared folders, the new file is empty for a moment. */
-  #create(path: string, temporary: string, content: Uint8Array | string): void {
-    if (isSupported(() => this.fs.linkSync(temporary, path))) return;
-    this.fs.writeFileSync(path, content, { flag: "wx", mode: PRIVATE_FILE, flush: true });
-    this.machine.handOver?.(path);
+  /** Like `publish`, but at once, and a power cut may lose the file. With `flush`, it cannot leave it empty. */
+  place(
+    path: string,
+    content: Uint8Array | string,
+    { keepsFirst = false, flush = false }: Placing & { readonly flush?: boolean } = {},
+  ): void {
+    const temporary = this.#temporaryFor(path);
+    try {
+      this.fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush });
+      this.#moveIn(temporary, path, keepsFirst);
+    } finally {
+      this.remove(temporary);
+    }
+  }
+
+  #temporaryFor(path: string): string {
+    this.makeFolder(dirname(path));
+    return `${path}.${randomDigits(8, this.machine.host)}.tmp`;
+  }
+
+  #moveIn(temporary: string, path: string, keepsFirst: boolean): void {
+    const { fs, handOver } = this.machine;
+    handOver?.(temporary);
+    if (!keepsFirst) return fs.renameSync(temporary, path);
+    unless("EEXIST", undefined, () => {
+      if (unless<unknown>(UNSUPPORTED, false, () => fs.linkSync(temporary, path)) !== false) return;
+      // Without hard links, as on exFAT and some shared folders, the new file is empty for a moment.
+      fs.writeFileSync(path, fs.readFileSync(temporary), { flag: "wx", mode: PRIVATE_FILE, flush: true });
+      handOver?.(path);
+    });
   }
 }
 

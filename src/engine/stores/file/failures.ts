@@ -1,5 +1,5 @@
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
-import { errnoOf } from "./disk.js";
+import { catching, errnoOf } from "./errno.js";
 
 export function diskFull(root: string, cause?: unknown): CairnError {
   return new CairnError(
@@ -21,13 +21,9 @@ export function outcomeUnknown(root: string, problem: string, cause?: unknown): 
 
 /** Runs file operations, and turns what the system says into what the user can do. */
 export function onDisk<Result>(root: string, intent: "read" | "write", action: () => Result): Result {
-  try {
-    const result = action();
-    if (!(result instanceof Promise)) return result;
-    return result.catch((error) => Promise.reject(explained(error, root, intent))) as Result;
-  } catch (error) {
+  return catching(action, (error) => {
     throw explained(error, root, intent);
-  }
+  });
 }
 
 function explained(error: unknown, root: string, intent: "read" | "write"): CairnError {

@@ -8,13 +8,13 @@ import { parseJson } from "../../../../projections/kernel/json.js";
 import { isCorrectionChain, isKeptChain, isSalvageChain } from "../../log/corrections.js";
 import { sha256Hex } from "../../log/digest.js";
 import { asBuffer } from "../../log/line.js";
-import { holdsHead } from "../../log/rewind.js";
+import { endsInSeal, sealRange } from "../../log/rewind.js";
 import type { Head } from "../../log/seal.js";
-import type { ChainInfo, ChainSource, Dormant } from "../../log/source.js";
+import type { ChainInfo, Dormant } from "../../log/source.js";
 import { parseWitness } from "../../log/witness.js";
 import type { Cache } from "../store.js";
 import type { LedgerFolder } from "./chain-file.js";
-import { unless } from "./disk.js";
+import { unless } from "./errno.js";
 import { CHAIN_SUFFIX, chainPath, headsPath, LOCK_SUFFIX, RETIRED_SUFFIX, WITNESS_SUFFIX } from "./layout.js";
 import { retiredPath } from "./ownership.js";
 
@@ -45,18 +45,16 @@ interface Survey {
 }
 
 export class Lister {
-  readonly #source: ChainSource;
   readonly #cache: Cache;
   readonly #surveys = new Map<LogName, Survey>();
 
-  constructor(source: ChainSource, cache: Cache) {
-    this.#source = source;
+  constructor(cache: Cache) {
     this.#cache = cache;
   }
 
-  async chains(folder: LedgerFolder, log: LogName): Promise<ChainInfo[]> {
+  chains(folder: LedgerFolder, log: LogName): ChainInfo[] {
     const known = this.#surveys.get(log);
-    const survey = known && stillStands(folder, log, known) ? known : await this.#survey(folder, log, known);
+    const survey = known && stillStands(folder, log, known) ? known : this.#survey(folder, log, known);
     return survey.names.map((name) => survey.dormant.get(name) ?? infoOf(folder, log, name, survey));
   }
 
@@ -66,7 +64,7 @@ export class Lister {
     this.#cache.remove(fileOf(log));
   }
 
-  async #survey(folder: LedgerFolder, log: LogName, known: Survey | undefined): Promise<Survey> {
+  #survey(folder: LedgerFolder, log: LogName, known: Survey | undefined): Survey {
     const { disk, root } = folder;
     const madeAt = disk.machine.host.steadyNow();
     const times = known && timesOf(folder, log);
@@ -104,7 +102,10 @@ export class Lister {
       for (const { chain, witness } of joining(others.map((name) => infoOf(folder, log, name, plain)))) {
         const name = chain.slice(log.length + 1);
         const file = statOf(name);
-        if (file?.size === witness.end && (await holdsHead(this.#source, chain, witness)))
+        if (
+          file?.size === witness.end &&
+          endsInSeal(disk.readRange(chainPath(root, chain), ...sealRange(witness)), witness)
+        )
           members.push([name, file.mtimeMs, file.ino, witness]);
       }
     }

@@ -16,12 +16,12 @@ export class Ownership {
     this.#disk = disk;
   }
 
-  ownChain(root: string, log: LogName, prefix: string): string {
+  async ownChain(root: string, log: LogName, prefix: string): Promise<string> {
     const { fs, machine } = this.#disk;
     const marker = headsPath(root, "clone");
-    const secret = this.#firstWritten(marker, () => randomDigits(32, machine.host));
+    const secret = await this.#firstWritten(marker, () => randomDigits(32, machine.host));
     // Every writer uses the first writer's host name, so that containers which share the folder share its chain.
-    const host = this.#firstWritten(headsPath(root, "host"), machine.hostname);
+    const host = await this.#firstWritten(headsPath(root, "host"), machine.hostname);
     // Opening it for writing makes an overlay file system copy it, so containers of one image get different birth times.
     const { ino, birthtimeNs } = this.#disk.withFile(marker, "r+", (file) =>
       fs.fstatSync(file, { bigint: true }),
@@ -35,21 +35,25 @@ export class Ownership {
     );
   }
 
-  #firstWritten(path: string, content: () => string): string {
-    if (!this.#disk.fs.existsSync(path)) this.#disk.publish(path, content(), { keepsFirst: true });
+  async #firstWritten(path: string, content: () => string): Promise<string> {
+    if (!this.#disk.fs.existsSync(path)) await this.#disk.publish(path, content(), { keepsFirst: true });
     for (let waitedMs = 0; ; waitedMs += POLL_MS) {
       const text = this.#disk.fs.readFileSync(path, "utf8");
       if (text !== "" || waitedMs >= EMPTY_WAIT_MS) return text;
       // Without hard links, the first writer may not have filled it yet.
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, POLL_MS);
+      await this.#disk.machine.host.sleep(POLL_MS);
     }
   }
 
-  retire(root: string, chain: string, repairedAt?: string): void {
+  async retireRepaired(root: string, chain: string, repairedAt: string): Promise<void> {
+    this.#retiredHere.add(chain);
+    await this.#disk.publish(retiredPath(root, chain), repairedAt);
+  }
+
+  retire(root: string, chain: string): void {
     this.#retiredHere.add(chain);
     // An empty file needs no room and no sync, so a failing disk is most likely to take it.
-    if (repairedAt === undefined) this.#disk.withFile(retiredPath(root, chain), "a", () => {});
-    else this.#disk.publish(retiredPath(root, chain), repairedAt);
+    this.#disk.withFile(retiredPath(root, chain), "a", () => {});
     this.#disk.machine.handOver?.(retiredPath(root, chain));
   }
 

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { randomDigits } from "../../log/ids.js";
 import type { Space, StoredBlob } from "../store.js";
 import { blobFiles, filesOf } from "./blobs.js";
-import { type Disk, PRIVATE_FILE, unless } from "./disk.js";
+import type { Disk } from "./disk.js";
+import { unless } from "./errno.js";
 import { onDisk } from "./failures.js";
 import { ASIDE_SUFFIX, blobPath, COMPRESSED_SUFFIX, chainPath, headsPath, WITNESS_SUFFIX } from "./layout.js";
 
@@ -18,24 +19,24 @@ export function fileSpace(disk: Disk, root: () => string): Space {
       onDisk(root(), "write", () => {
         for (const path of [chainPath(root(), chain), headsPath(root(), chain + WITNESS_SUFFIX)])
           disk.remove(path);
-        disk.syncFoldersUpFrom(dirname(chainPath(root(), chain)), 0);
+        return disk.syncFoldersUpFrom(dirname(chainPath(root(), chain)), 0);
       }),
     blobs: async () => onDisk(root(), "read", () => storedBlobs(disk, root())),
     removeBlob: async (hash, storedBeforeMs) =>
-      onDisk(root(), "write", () => {
+      onDisk(root(), "write", async () => {
         const path = blobPath(root(), hash);
-        removePlain(disk, path, storedBeforeMs);
+        await removePlain(disk, path, storedBeforeMs);
         // `putBlob` never relies on the compressed form.
         for (const file of filesOf(disk, path + COMPRESSED_SUFFIX)) disk.remove(file);
       }),
     compressBlob: async (hash, storedBeforeMs) => {
       const { gzipSync } = await import("node:zlib");
       const path = blobPath(root(), hash);
-      onDisk(root(), "write", () =>
-        unless("ENOENT", undefined, () => {
+      await onDisk(root(), "write", () =>
+        unless("ENOENT", undefined, async () => {
           const { mtime } = fs.statSync(path);
-          writeCompressed(disk, path, gzipSync(fs.readFileSync(path)), mtime);
-          removePlain(disk, path, storedBeforeMs);
+          await writeCompressed(disk, path, gzipSync(fs.readFileSync(path)), mtime);
+          await removePlain(disk, path, storedBeforeMs);
         }),
       );
     },
@@ -57,11 +58,11 @@ function storedBlobs(disk: Disk, root: string): Map<string, StoredBlob> {
   return blobs;
 }
 
-function writeCompressed(disk: Disk, path: string, content: Uint8Array, storedAt: Date): void {
+async function writeCompressed(disk: Disk, path: string, content: Uint8Array, storedAt: Date): Promise<void> {
   const { fs, machine } = disk;
   const temporary = `${path}${COMPRESSED_SUFFIX}.${randomDigits(8, machine.host)}.tmp`;
   try {
-    fs.writeFileSync(temporary, content, { mode: PRIVATE_FILE, flush: true });
+    await disk.writeSynced(temporary, content);
     fs.utimesSync(temporary, storedAt, storedAt);
     machine.handOver?.(temporary);
     // This fails if an erasure has taken the blob. A later erasure finds the temporary file.
@@ -70,23 +71,23 @@ function writeCompressed(disk: Disk, path: string, content: Uint8Array, storedAt
   } finally {
     disk.remove(temporary);
   }
-  disk.syncFolder(dirname(path));
+  await disk.syncFolder(dirname(path));
 }
 
 /** The file is moved aside before its time is read. So a writer has either renewed that time, or finds no file. */
-function removePlain(disk: Disk, path: string, storedBeforeMs: number): void {
+async function removePlain(disk: Disk, path: string, storedBeforeMs: number): Promise<void> {
   const { fs, machine } = disk;
-  const putBack = (aside: string): void => {
+  const putBack = async (aside: string): Promise<void> => {
     unless("EEXIST", undefined, () => fs.linkSync(aside, path));
-    disk.syncFolder(dirname(path));
+    await disk.syncFolder(dirname(path));
     disk.remove(aside);
   };
   for (const left of filesOf(disk, path).filter((file) => file.endsWith(ASIDE_SUFFIX)))
-    unless("ENOENT", undefined, () => putBack(left));
+    await unless("ENOENT", undefined, () => putBack(left));
   const aside = `${path}.${randomDigits(8, machine.host)}${ASIDE_SUFFIX}`;
-  unless("ENOENT", undefined, () => {
+  await unless("ENOENT", undefined, async () => {
     fs.renameSync(path, aside);
     if (fs.statSync(aside).mtimeMs < storedBeforeMs) fs.unlinkSync(aside);
-    else putBack(aside);
+    else await putBack(aside);
   });
 }

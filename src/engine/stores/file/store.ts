@@ -4,8 +4,9 @@ import type { OpenChain, Store } from "../store.js";
 import { fileBlobs } from "./blobs.js";
 import { fileCache } from "./cache.js";
 import { ChainFile, type LedgerFolder, requireNotRetired, syncChain } from "./chain-file.js";
-import { unshare } from "./copies.js";
-import { type Disk, FOR_SYNC, localDisk, unless } from "./disk.js";
+import { isShared, unshare } from "./copies.js";
+import { type Disk, FOR_SYNC, localDisk } from "./disk.js";
+import { unless } from "./errno.js";
 import { diskFull, onDisk } from "./failures.js";
 import { chainPath, headsPath, LOCK_SUFFIX } from "./layout.js";
 import { Lister } from "./listing.js";
@@ -20,39 +21,34 @@ export interface LedgerLocation {
 }
 
 const POLL_MS = 100;
+
 /** The default store: a folder on a local file system. `locate` is asked again whenever it may have moved. */
 export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk): Store {
   let root = locate().current;
   const ownership = new Ownership(disk);
-  const folder = (): LedgerFolder => ({ disk, root, ownership });
-
+  const pace = { quickSyncs: 0 };
+  const folder = (): LedgerFolder => ({ disk, root, ownership, pace });
   const cache = fileCache(disk, () => root);
-  const read: Store["read"] = async (chain, offset, length, scratch) =>
-    onDisk(root, "read", () =>
-      unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
-        disk.readRange(chainPath(root, chain), offset, length, scratch),
-      ),
-    );
-  const lister = new Lister({ read }, cache);
+  const lister = new Lister(cache);
 
-  function prepareToWrite(): void {
+  async function prepareToWrite(): Promise<void> {
     const { current, home } = locate();
     root = home;
-    onDisk(root, "write", () => {
+    await onDisk(root, "write", async () => {
       if (current !== home) unless("ENOENT", undefined, () => disk.fs.renameSync(current, home));
       // The file keeps a ledger that is inside a working tree out of git.
       if (disk.makeFolder(home)) disk.fs.writeFileSync(join(home, ".gitignore"), "*\n");
       else if (current === home) return;
-      disk.syncFolder(dirname(home));
+      await disk.syncFolder(dirname(home));
     });
   }
 
   async function openChain(chain: string): Promise<OpenChain> {
     const unlock = await lock(disk.machine, headsPath(root, chain + LOCK_SUFFIX));
     try {
-      return onDisk(root, "write", () => {
-        unshare(folder(), chain);
-        return new ChainFile(folder(), chain, unlock);
+      return await onDisk(root, "write", async () => {
+        if (isShared(folder(), chain)) await unshare(folder(), chain);
+        return ChainFile.open(folder(), chain, unlock);
       });
     } catch (error) {
       unlock?.();
@@ -69,36 +65,43 @@ export function fileStore(locate: () => LedgerLocation, disk: Disk = localDisk):
     host: disk.machine.host,
     chains: async (logs) => {
       if (!disk.fs.existsSync(root)) root = locate().current;
-      return onDisk(root, "read", async () =>
-        (await Promise.all(logs.map((log) => lister.chains(folder(), log)))).flat(),
-      );
+      return onDisk(root, "read", () => logs.flatMap((log) => lister.chains(folder(), log)));
     },
     pathOf: (chain) => chainPath(root, chain),
     forgetListing: (log) => lister.forget(log),
-    read,
+    read: async (chain, offset, length, scratch) =>
+      onDisk(root, "read", () =>
+        unless<Uint8Array>("ENOENT", new Uint8Array(), () =>
+          disk.readRange(chainPath(root, chain), offset, length, scratch),
+        ),
+      ),
     ownChain: async (log, prefix) => {
-      prepareToWrite();
+      await prepareToWrite();
       return onDisk(root, "write", () => ownership.ownChain(root, log, prefix));
     },
     openChain,
     sync: async (chain) =>
-      onDisk(root, "read", () => {
-        disk.withFile(chainPath(root, chain), FOR_SYNC, (file) => syncChain(folder(), chain, file));
+      onDisk(root, "read", async () => {
+        await disk.holdingFile(chainPath(root, chain), FOR_SYNC, (file) => syncChain(folder(), chain, file));
         requireNotRetired(folder(), retiredPath(root, chain));
       }),
     overwrite: async (chain, patches) =>
-      onDisk(root, "write", () => {
-        unshare(folder(), chain);
+      onDisk(root, "write", async () => {
+        if (isShared(folder(), chain)) await unshare(folder(), chain);
         // A descriptor that appends would ignore the offsets.
-        disk.withFile(chainPath(root, chain), "r+", (file) => {
+        await disk.holdingFile(chainPath(root, chain), "r+", (file) => {
           for (const { offset, bytes } of patches) {
             if (disk.fs.writeSync(file, bytes, 0, bytes.length, offset) < bytes.length) throw diskFull(root);
           }
-          syncChain(folder(), chain, file);
+          return syncChain(folder(), chain, file);
         });
       }),
     retire: async (chain, repairedAt) =>
-      onDisk(root, "write", () => ownership.retire(root, chain, repairedAt)),
+      onDisk(root, "write", () =>
+        repairedAt === undefined
+          ? ownership.retire(root, chain)
+          : ownership.retireRepaired(root, chain, repairedAt),
+      ),
     watch: (onChange) => watchLogs(folder(), onChange),
     ...fileBlobs(disk, () => root, prepareToWrite),
     spaces: [fileSpace(disk, () => root)],

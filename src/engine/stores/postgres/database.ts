@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import type pg from "pg";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { SYSTEM_HOST } from "../../host.js";
-import { errnoOf } from "../file/disk.js";
+import { errnoOf } from "../file/errno.js";
 import { ignore, ownSessions, QUERY_TIMEOUT_MS, type Server, SharedPool } from "./pool.js";
 import { CREATE_TABLES, type SqlStatement, STATEMENTS, tryLock } from "./schema.js";
 

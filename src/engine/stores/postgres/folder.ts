@@ -21,7 +21,7 @@ function claims(ledger: string, root: string): boolean {
   if (!holdsLedger(root)) return true;
   const marker = headsPath(root, "ledger");
   try {
-    if (!existsSync(marker)) localDisk.publish(marker, ledger, { keepsFirst: true });
+    if (!existsSync(marker)) localDisk.place(marker, ledger, { keepsFirst: true, flush: true });
     return readFileSync(marker, "utf8") === ledger;
   } catch {
     // A folder that cannot be written can still be read.

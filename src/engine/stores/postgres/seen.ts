@@ -57,7 +57,7 @@ export class SeenHeads {
     if (this.#isSaved || !existsSync(dirname(this.#path()))) return;
     const witnesses = [...this.#heads].map(([chain, head]) => [chain, formatWitness(head)]);
     try {
-      localDisk.publish(this.#path(), JSON.stringify(Object.fromEntries(witnesses)), { isDurable: false });
+      localDisk.place(this.#path(), JSON.stringify(Object.fromEntries(witnesses)));
       this.#isSaved = true;
     } catch {
       // A replica's disk may be read-only.

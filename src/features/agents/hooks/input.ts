@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { CairnError } from "../../../../projections/kernel/errors.js";
 import { textOf } from "../../../../projections/kernel/json.js";
 import { locateLedger } from "../../../engine/locate.js";
-import { unless } from "../../../engine/stores/file/disk.js";
+import { unless } from "../../../engine/stores/file/errno.js";
 import { nativePath } from "../../../platform/paths.js";
 import { realPath } from "../paths.js";
 

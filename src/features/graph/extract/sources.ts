@@ -7,7 +7,7 @@ import { messageOf } from "../../../../projections/kernel/errors.js";
 import { within } from "../../../../projections/shared/paths.js";
 import { findRepository } from "../../../engine/locate.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
-import { errnoOf } from "../../../engine/stores/file/disk.js";
+import { errnoOf } from "../../../engine/stores/file/errno.js";
 import { pathToText } from "../../../platform/entries.js";
 import { git, splitOnNul } from "../../../platform/git.js";
 import { plainEntries } from "../../../platform/plain-tree.js";

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { foldersAbove } from "../../../../projections/shared/paths.js";
-import { errnoOf } from "../../../engine/stores/file/disk.js";
+import { errnoOf } from "../../../engine/stores/file/errno.js";
 import { readSource } from "./extractor.js";
 import { listSources, type Scope, type SourceFile } from "./sources.js";
 

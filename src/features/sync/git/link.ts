@@ -110,9 +110,7 @@ export class RemoteLink {
 
   /** Keeps one note beside the fetched objects, which lasts as long as they do. */
   keep(content: Uint8Array): void {
-    onDisk(this.#ledger(), "write", () =>
-      localDisk.publish(join(this.folder, "note"), content, { isDurable: false }),
-    );
+    onDisk(this.#ledger(), "write", () => localDisk.place(join(this.folder, "note"), content));
   }
 
   kept(): Uint8Array {
