@@ -3,7 +3,7 @@ import { withoutBackslashes } from "../shared/paths.js";
 import { programOf, simpleCommands } from "../shared/shell.js";
 import { invocationOf, isDryRun, programName } from "./invocation.js";
 import { commandsRunBy } from "./runners.js";
-import { posixLine, withWindowsPaths } from "./windows.js";
+import { asOnWindows, posixLine } from "./windows.js";
 
 /** What is about to be done. */
 export interface Action {
@@ -34,7 +34,7 @@ export function targetsOf({ files, commands, intent }: Action, locate: Locate): 
     .map((path): ActionTarget => ({ kind: "path", path, isRemoved: false }));
   for (const line of commands) {
     const asTyped = targetsIn(line, locate);
-    const forWindows = withWindowsPaths(line);
+    const forWindows = asOnWindows(line);
     const programs = new Set(asTyped.map((target) => target.kind === "command" && programName(target.words)));
     // The second reading repeats no command, since an allow policy would then cover only the first.
     const more = (forWindows === line ? [] : targetsIn(forWindows, locate)).filter(

@@ -16,6 +16,7 @@ const EQUIVALENTS: readonly (readonly [RegExp, string])[] = [
 /** These are POSIX programs too, so only their arguments show that cmd or PowerShell is meant. */
 const SHARED_NAMES = /^(?:rm|rmdir|mv|cp|cd)$/;
 const WINDOWS_ARGUMENT = /^(?:\/[sqd]|-(?:recurse|force|(?:literal)?path|destination|whatif))$/i;
+const CMDLET = /\w-(?:item|content)\s/i;
 const SHELLS = /^(?:cmd|powershell|pwsh)$/;
 /** Git Bash needs the slash doubled. */
 const SCRIPT_FLAG = /^(?:\/\/?[ck]|-c|-command)$/i;
@@ -28,11 +29,17 @@ const PARAMETERS =
 const FLAGS = /^(?:recurse|force|whatif)$/;
 
 /** The line as a Windows shell would mean it, where a backslash parts folders and escapes nothing. */
-export function withWindowsPaths(line: string): string {
-  const joined = line.replace(/[`^]\r?\n/g, " ");
-  if (!joined.includes("\\")) return joined;
-  const isForWindows = simpleCommands(joined).some(({ words }) => posixLine(words) !== null);
-  return isForWindows ? joined.replace(/(?<=\S)\\|\\(?![\s;()])/g, "/") : withoutBackslashes(joined);
+export function asOnWindows(line: string): string {
+  // These need no space around them: cmd's `@` and first switch, and PowerShell's braces.
+  const spaced = line
+    .replace(/[`^]\r?\n/g, " ")
+    .replace(/(?<![^\s&])@?(del|erase|rd|rmdir)(?=[ /])/gi, "$1 ");
+  const parted = CMDLET.test(line) ? spaced.replace(/[{}]/g, ";") : spaced;
+  if (!parted.includes("\\")) return parted;
+  const isForWindows = simpleCommands(parted).some(({ words }) => posixLine(words) !== null);
+  return isForWindows
+    ? parted.replace(/(?<=\S)\\|\\(?![\s;()])/g, "/")
+    : withoutBackslashes(parted).replace(/(?<=\w)\\(?=[*[])/g, "/");
 }
 
 /** What a command of cmd or PowerShell does, as a line for `sh`. Null for any other command. */
@@ -40,6 +47,7 @@ export function posixLine(words: readonly string[]): string | null {
   const [name, args] = [programName(words), words.slice(1)];
   if (SHELLS.test(name)) return scriptIn(args);
   if (/^(?:foreach-object|%|try|catch|finally)$/.test(name)) return shellWords(args);
+  if (name.startsWith("$") && args[0] === "=") return shellWords(args.slice(1));
   // What is left of cmd's `if exist FILE …` once its keyword is removed.
   const condition = /^(?:not )?exist \S/i.test(words.slice(0, 3).join(" ")) ? (name === "not" ? 3 : 2) : 0;
   if (condition > 0) return shellWords(words.slice(condition));

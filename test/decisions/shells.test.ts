@@ -37,6 +37,10 @@ test.each([
   `powershell.exe -NoProfile -Command "cd lib; rm -Force a.ts"`,
   String.raw`echo x > lib\a.ts`,
   String.raw`git.exe rm lib\a.ts`,
+  String.raw`@del/q lib\a.ts`,
+  String.raw`try{Remove-Item lib\a.ts}catch{}`,
+  String.raw`$null = Remove-Item lib\a.ts`,
+  String.raw`rm lib\*.ts`,
 ])("a policy on lib/a.ts covers %j", (line) => {
   expect(isCovered({ paths: ["lib/a.ts"] }, line)).toBe(true);
 });

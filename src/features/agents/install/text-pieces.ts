@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, stringify, TomlError } from "smol-toml";
 import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
+import { sha256Hex } from "../../../engine/log/digest.js";
 import { refusal } from "../../../platform/files.js";
 import { lineEndOf } from "../../../platform/text-file.js";
 import type { Piece } from "./piece.js";
@@ -67,6 +68,13 @@ export function blockPiece(part: Piece["part"], path: string, markers: Markers, 
   };
 }
 
+/** Of the plugins that earlier versions wrote, without the line that holds their command. */
+const EARLIER_PLUGINS = ["ab3fa97e4bc27d3d9cf9e5f4f33252f59ce7293f0042370ec80d48e764b9e016"];
+
+function isEarlierPlugin(text: string): boolean {
+  return EARLIER_PLUGINS.includes(sha256Hex(normalLineEnds(text).replace(/^const \[program.*\n/m, "")));
+}
+
 /** A file that is all Cairn's, and says so in its first line. */
 export function filePiece(path: string, command: readonly string[], content: string): Piece {
   const isOurs = (text: string): boolean => text.startsWith(content.slice(0, content.indexOf("\n")));
@@ -74,8 +82,12 @@ export function filePiece(path: string, command: readonly string[], content: str
     part: "hooks",
     path,
     command,
-    state: (text) => (normalLineEnds(text) === content ? "installed" : isOurs(text) ? "changed" : "missing"),
+    state: (text) => {
+      if (normalLineEnds(text) === content) return "installed";
+      return isEarlierPlugin(text) ? "incomplete" : isOurs(text) ? "changed" : "missing";
+    },
     put: (text) => {
+      if (isEarlierPlugin(text)) return content;
       if (text === "" || isOurs(text)) return text || content;
       throw refusal(path, "was not written by Cairn", "Rename it, then run this again.");
     },
