@@ -90,7 +90,3 @@ export function locateLedger(cwd: string): LedgerLocation {
   // Moving a ledger onto another would lose one of them, so then it stays where it is.
   return plain === undefined ? { current: home, home } : { current: plain, home: isHomeUsed ? plain : home };
 }
-
-export function branchOf({ gitDir }: Repository): string | null {
-  return /^ref: refs\/heads\/([^.].*)$/m.exec(readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1] ?? null;
-}

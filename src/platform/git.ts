@@ -1,4 +1,5 @@
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
+import { shellWords } from "../../projections/kernel/text.js";
 import { runProcess } from "./process.js";
 
 const MAX_OUTPUT_BYTES = 400 * 1024 * 1024;
@@ -42,7 +43,22 @@ export function git(root: string, args: readonly string[], input = ""): Promise<
   return runGit(args, { cwd: root, input }).catch((error) => {
     const command = args.find((word) => /^[a-z][a-z-]*$/.test(word));
     const problem = `git ${command} failed in ${root}: ${messageOf(error).split("\n")[0]}`;
-    throw new CairnError("TREE_UNREADABLE", problem, "Check that `git status` works there.", error);
+    const hint = isDistrusted(error)
+      ? `Another user owns it. If you trust them, run: git config --global --add safe.directory ${shellWords([root])}`
+      : "Check that `git status` works there.";
+    throw new CairnError("TREE_UNREADABLE", problem, hint, error);
+  });
+}
+
+/** Git names the setting in every language. */
+function isDistrusted(error: unknown): boolean {
+  return messageOf(error).includes("safe.directory");
+}
+
+/** To git, a repository that another user owns has no remote and no commit. Call this before reporting that. */
+export async function requireTrusted(root: string): Promise<void> {
+  await git(root, ["rev-parse", "--git-dir"]).catch((error: Error) => {
+    if (isDistrusted(error.cause)) throw error;
   });
 }
 
@@ -71,6 +87,7 @@ export function findCommit(root: string, revision: string): Promise<string | nul
 export async function commitNamed(root: string, revision: string): Promise<string> {
   const id = await findCommit(root, revision);
   if (id !== null) return id;
+  await requireTrusted(root);
   const hint = "Check its name, or fetch it. With actions/checkout, set `fetch-depth: 0`.";
   throw new CairnError("NOT_FOUND", `This repository has no branch or commit "${revision}".`, hint);
 }

@@ -1,20 +1,23 @@
-// What git's reflogs say about a branch. They are read as files, since hooks cannot afford to start git.
+// What git's HEAD and reflogs say about a branch. They are read as files, since hooks cannot afford to start git.
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { BranchOrigin } from "../../projections/shared/place.js";
 import type { Repository } from "../engine/locate.js";
-
-interface Move {
-  readonly from: string;
-  readonly to: string;
-  readonly seconds: number;
-  readonly message: string;
-}
+import { headTarget, type Move, tableListIn, tableMoves } from "./reftable.js";
 
 const MAX_ORIGINS = 20;
 
-function movesIn(path: string): Move[] {
+export function branchOf({ gitDir }: Repository): string | null {
+  const named = /^ref: (.*)$/m.exec(readFileSync(join(gitDir, "HEAD"), "utf8"))?.[1];
+  // With reftable, the file holds only this placeholder.
+  const ref = named === "refs/heads/.invalid" ? headTarget(gitDir) : named;
+  return /^refs\/heads\/(.+)/.exec(ref ?? "")?.[1] ?? null;
+}
+
+function movesIn(gitDir: string, ref: string): Move[] {
+  if (existsSync(tableListIn(gitDir))) return tableMoves(gitDir, ref);
+  const path = join(gitDir, "logs", ref);
   const log = existsSync(path) && statSync(path).isFile() ? readFileSync(path, "utf8") : "";
   return Array.from(
     log.matchAll(/^(\w+) (\w+) [^\t\n]* (\d+) [+-]\d+\t(.*)$/gm),
@@ -29,13 +32,14 @@ function movesIn(path: string): Move[] {
 
 /** The names that a branch had before, the branch that was checked out when it was made, and so on back. */
 export function originsOf({ gitDir, commonDir }: Repository, branch: string): BranchOrigin[] {
-  const checkouts = movesIn(join(gitDir, "logs", "HEAD"));
+  const checkouts = movesIn(gitDir, "HEAD");
   const origins: BranchOrigin[] = [];
   for (let name: string | undefined = branch; name !== undefined && origins.length < MAX_ORIGINS; ) {
-    const own = movesIn(join(commonDir, "logs", "refs", "heads", name));
+    const own = movesIn(commonDir, `refs/heads/${name}`);
     for (const { message, seconds } of own.toReversed()) {
       const former = /^Branch: renamed refs\/heads\/(\S+) to /.exec(message)?.[1];
-      if (former === undefined) continue;
+      // Reftable logs a rename twice.
+      if (former === undefined || former === name) continue;
       origins.push({ branch: former, seconds });
       name = former;
     }
@@ -53,6 +57,7 @@ export function originsOf({ gitDir, commonDir }: Repository, branch: string): Br
 
 /** A number that grows with each checkout, stash, reset and commit in this worktree. */
 export function checkoutsIn({ gitDir }: Repository): number {
+  if (existsSync(tableListIn(gitDir))) return tableMoves(gitDir, "HEAD").length;
   return statSync(join(gitDir, "logs", "HEAD"), { throwIfNoEntry: false })?.size ?? 0;
 }
 
@@ -66,23 +71,21 @@ export interface Arrival {
 
 export function arrivalsIn({ commonDir }: Repository, branch: string, since: string): Arrival[] {
   const earliest = Math.floor(Date.parse(since) / 1000);
-  return movesIn(join(commonDir, "logs", "refs", "heads", branch)).flatMap(
-    ({ from, to, seconds, message }) => {
-      if (seconds < earliest || !/^(?:merge|pull|rebase|commit \(merge\))/.test(message)) return [];
-      const onto = /\(finish\): .* onto (\w+)$/.exec(message)?.[1];
-      return { from, theirs: onto ?? (/fast-forward/i.test(message) ? to : `${to}^2`) };
-    },
-  );
+  return movesIn(commonDir, `refs/heads/${branch}`).flatMap(({ from, to, seconds, message }) => {
+    if (seconds < earliest || !/^(?:merge|pull|rebase|commit \(merge\))/.test(message)) return [];
+    const onto = /\(finish\): .* onto (\w+)$/.exec(message)?.[1];
+    return { from, theirs: onto ?? (/fast-forward/i.test(message) ? to : `${to}^2`) };
+  });
 }
 
 export function stashesIn({ commonDir }: Repository): string[] {
-  return movesIn(join(commonDir, "logs", "refs", "stash"))
+  return movesIn(commonDir, "refs/stash")
     .map(({ message }) => message)
     .reverse();
 }
 
 export function headIn({ gitDir }: Repository): string | null {
-  const moves = movesIn(join(gitDir, "logs", "HEAD"));
+  const moves = movesIn(gitDir, "HEAD");
   const id = moves.at(-1)?.to;
   const made = moves.findLast(({ to, message }) => to === id && message.startsWith("commit"));
   return made === undefined ? null : `${made.to.slice(0, 7)} ${made.message.replace(/^[^:]*: /, "")}`;

@@ -3,13 +3,13 @@ import { basename, isAbsolute, relative, resolve, sep } from "node:path";
 import { CairnError, messageOf } from "../../projections/kernel/errors.js";
 import { distinct } from "../../projections/kernel/lists.js";
 import type { BranchOrigin, Place } from "../../projections/shared/place.js";
-import { branchOf, findPlainRoot, findRepository, type Repository } from "../engine/locate.js";
+import { findPlainRoot, findRepository, type Repository } from "../engine/locate.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import { LEDGER_FOLDERS } from "../engine/stores/file/layout.js";
 import type { CommitRange } from "./changes.js";
 import type { Config } from "./config.js";
 import { type IsLedger, pathToText, textToPath } from "./entries.js";
-import { arrivalsIn, checkoutsIn, headIn, originsOf, stashesIn } from "./reflog.js";
+import { arrivalsIn, branchOf, checkoutsIn, headIn, originsOf, stashesIn } from "./reflog.js";
 import type { Setting } from "./setting.js";
 import type { Tree } from "./tree.js";
 

@@ -2,8 +2,9 @@ import * as Schema from "effect/Schema";
 import type { Candidate } from "../../../projections/consolidation/rules.js";
 import { HandoffRecorded, NoteAdded } from "../../../projections/handoff/events.js";
 import { CairnError, messageOf } from "../../../projections/kernel/errors.js";
+import { objectOf, parseJson, textOf } from "../../../projections/kernel/json.js";
 import { describeIssues } from "../../../projections/kernel/schema.js";
-import { clip } from "../../../projections/kernel/text.js";
+import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { MAX_MEMORY_LENGTH } from "../../../projections/memory/decide.js";
 import { CommitQuoted, MemoryKind } from "../../../projections/memory/events.js";
 import { isRetracted } from "../../../projections/memory/state.js";
@@ -14,7 +15,7 @@ import { PhaseCommitted, WorkflowFinished } from "../../../projections/workflow/
 import { Catalog } from "../../engine/replay/catalog.js";
 import type { OpGen } from "../../operation/context.js";
 import { attempt, CurrentCall, fail, op, redactor, setting, withJournal } from "../../operation/context.js";
-import { download } from "../../platform/http.js";
+import { send } from "../../platform/http.js";
 import { runProcess } from "../../platform/process.js";
 import type { Workspace } from "../../platform/workspace.js";
 import { consult } from "../memory/knowledge.js";
@@ -50,6 +51,21 @@ function decoded<Output>(schema: Schema.ConstraintCodec<Output, unknown>, text: 
   throw failed(`The provider's answer has the wrong form: ${describeIssues(result.issues)}.`);
 }
 
+/** Models often wrap their JSON in a code fence, and some print their reasoning first, with or without `<think>`. */
+function jsonIn(answer: string): string {
+  if (answer.trimStart().startsWith("{") && parseJson(answer) !== null) return answer;
+  const reasoning = /<\/think(?:ing)?>/.exec(answer);
+  const rest = reasoning === null ? answer : answer.slice(reasoning.index + reasoning[0].length);
+  return /```(?:json)?\r?\n(.*)```/s.exec(rest)?.[1] ?? rest;
+}
+
+/** Most endpoints answer `{"error": {"message": …}}`, and some `{"error": …}` or plain text. */
+function refusal(status: number, body: string): Error {
+  const { error } = objectOf(parseJson(body));
+  const reason = textOf(objectOf(error).message) ?? textOf(error) ?? textOf(body);
+  return new Error(`it answered with status ${status}${reason === null ? "" : `: ${oneLine(reason)}`}`);
+}
+
 async function askProvider(
   provider: Provider,
   cwd: string,
@@ -60,22 +76,24 @@ async function askProvider(
     const input = JSON.stringify({ instructions: INSTRUCTIONS, events });
     const { stdout, failure } = await runProcess(provider.command, { cwd, input, signal });
     if (failure !== null) throw new Error(failure);
-    return stdout.toString();
+    return jsonIn(stdout.toString());
   }
   const key = process.env.CAIRN_API_KEY;
   const messages = [
     { role: "system", content: INSTRUCTIONS },
     { role: "user", content: JSON.stringify({ events }) },
   ];
-  // The query stays, since Azure names the version of its API there.
+  // The query stays, since Azure names the version of its API there. It also has its own header for the key.
   const url = new URL(provider.url);
   url.pathname = `${url.pathname.replace(/\/(?:chat\/completions\/?)?$/, "")}/chat/completions`;
-  const answer = await download({
+  const keyHeader = url.searchParams.has("api-version") ? { "api-key": key ?? "" } : {};
+  const { response, text } = await send({
     ...{ url, method: "POST", signal, timeoutMs: TIMEOUT_MS, maxMebibytes: 1 },
-    headers: key ? { authorization: `Bearer ${key}` } : {},
+    headers: key ? { authorization: `Bearer ${key}`, ...keyHeader } : {},
     body: { model: provider.model, messages },
   });
-  return decoded(Completion, answer).choices[0].message.content;
+  if (!response.ok) throw refusal(response.status, key ? text.replaceAll(key, "…") : text);
+  return jsonIn(decoded(Completion, text).choices[0].message.content);
 }
 
 /** A candidate that cites nothing that was sent is dropped. */
@@ -109,8 +127,7 @@ export const providerCandidates = op(function* (here: Workspace): OpGen<Candidat
       throw failed(`The provider failed: ${clip(redacting.text(messageOf(cause)).trim(), 400)}.`, cause);
     }
   });
-  // Models often wrap their JSON in a code fence.
-  const { candidates } = decoded(Answer, /```(?:json)?\n(.*)```/s.exec(answer)?.[1] ?? answer);
+  const { candidates } = decoded(Answer, answer);
   return candidates.slice(0, MAX_CANDIDATES).flatMap(({ text, kind = "fact", sources }): Candidate[] => {
     const cited = usable.filter(({ id }) => sources.includes(id));
     const author = cited[0]?.actor;

@@ -7,13 +7,11 @@ import { CairnError, messageOf } from "../../../../projections/kernel/errors.js"
 import { sha256Hex } from "../../../engine/log/digest.js";
 import { localDisk } from "../../../engine/stores/file/disk.js";
 import { onDisk } from "../../../engine/stores/file/failures.js";
-import { type GitCall, runGit, splitOnNul } from "../../../platform/git.js";
+import { type GitCall, requireTrusted, runGit } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
+import { type GitSetting, missedBy, settingsAt, transportOf, variablesFor } from "./config.js";
 
-type GitSetting = readonly [name: string, value: string];
-
-/** The repository's own settings that decide how a remote is reached. Git reads the user's by itself. */
-const TRANSPORT = /^(?:(?:http|credential|url|ssh|protocol)\.|core\.(?:sshcommand|askpass|gitproxy)$)/;
+const MAX_ERROR_LENGTH = 1000;
 const OF_A_REMOTE = ["url", "pushurl", "proxy", "uploadpack", "receivepack"];
 const FIXED: readonly GitSetting[] = [
   ["core.hooksPath", "/dev/null"],
@@ -34,7 +32,11 @@ export class RemoteLink {
   /** Names the remote in files. */
   readonly key: string;
   readonly #ledger: () => string;
-  readonly #call: GitCall;
+  readonly #root: string;
+  readonly #settings: readonly GitSetting[];
+  /** The user's transport settings, if some of them may depend on the repository or its branch. */
+  readonly #conditional: readonly GitSetting[];
+  #missed: readonly GitSetting[] | undefined;
   readonly #objectFormat: string;
 
   private constructor(
@@ -42,6 +44,7 @@ export class RemoteLink {
     ledger: () => string,
     name: string,
     settings: readonly GitSetting[],
+    conditional: readonly GitSetting[],
     objectFormat: string,
   ) {
     this.name = withoutCredentials(name);
@@ -49,18 +52,9 @@ export class RemoteLink {
     this.key = sha256Hex(withoutCredentials(url)).slice(0, 16);
     this.#ledger = ledger;
     this.#objectFormat = objectFormat;
-    const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
-    const pairs = settings.flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${first + index}`, key],
-      [`GIT_CONFIG_VALUE_${first + index}`, value],
-    ]);
-    // In the environment, a token is not shown to everyone who lists processes.
-    const env = {
-      ...Object.fromEntries(pairs),
-      GIT_CONFIG_COUNT: String(first + settings.length),
-      LC_ALL: "C",
-    };
-    this.#call = { cwd: here.root, env };
+    this.#root = here.root;
+    this.#settings = settings;
+    this.#conditional = conditional;
   }
 
   /** `wanted` is a remote's name, a URL or a path. The default is `origin`, or the only remote. */
@@ -76,6 +70,7 @@ export class RemoteLink {
     );
     const path = resolve(here.cwd, name);
     if (!names.includes(name) && (wanted === undefined || !(name.includes(":") || existsSync(path)))) {
+      await requireTrusted(here.root);
       const hint =
         names.length === 0
           ? "Add one with `git remote add`, or give a URL or an exported file."
@@ -83,20 +78,28 @@ export class RemoteLink {
       throw new CairnError("NOT_FOUND", `There is no remote or file "${name}".`, hint);
     }
     const settings = [
-      ...all
-        .filter(({ name, isLocal }) => isLocal && TRANSPORT.test(name))
-        .map(({ name, value }): GitSetting => [name, value]),
+      ...transportOf(all.filter(({ isLocal }) => isLocal)),
       ...(names.includes(name)
         ? ofRemote
         : [[`remote.${REMOTE}.url`, existsSync(path) ? path : name] as const]),
       ...FIXED,
     ];
     const format = all.find(({ name }) => name === "extensions.objectformat")?.value ?? "sha1";
-    return new RemoteLink(here, ledger, name, settings, format);
+    const users = all.filter(({ isLocal }) => !isLocal);
+    const conditional = users.some(({ name }) => name.startsWith("includeif.")) ? transportOf(users) : [];
+    return new RemoteLink(here, ledger, name, settings, conditional, format);
   }
 
   get folder(): string {
     return join(this.#ledger(), "cache", `remote-${this.key}`);
+  }
+
+  get #env(): NodeJS.ProcessEnv {
+    return {
+      ...variablesFor([...(this.#missed ?? []), ...this.#settings]),
+      LC_ALL: "C",
+      GIT_DIR: this.folder,
+    };
   }
 
   async create(): Promise<void> {
@@ -104,8 +107,11 @@ export class RemoteLink {
       localDisk.makeFolder(this.folder);
       accessSync(this.folder, constants.W_OK);
     });
-    if (existsSync(join(this.folder, "objects"))) return;
-    await this.git(["init", "--quiet", "--bare", "--template=", `--object-format=${this.#objectFormat}`]);
+    // A usual name for its branch could match an `includeIf "onbranch:…"` that is not meant for it.
+    const flags = ["--template=", `--initial-branch=${REMOTE}`, `--object-format=${this.#objectFormat}`];
+    if (!existsSync(join(this.folder, "objects"))) await this.git(["init", "--quiet", "--bare", ...flags]);
+    if (this.#conditional.length === 0) return;
+    this.#missed ??= missedBy(await settingsAt(this.#root, this.#env), this.#conditional);
   }
 
   /** Keeps one note beside the fetched objects, which lasts as long as they do. */
@@ -129,26 +135,20 @@ export class RemoteLink {
   }
 
   git(args: readonly string[], streams: Pick<GitCall, "input" | "output"> = {}): Promise<string> {
-    const env = { ...this.#call.env, GIT_DIR: this.folder };
-    return runGit(args, { ...this.#call, env, ...streams }).catch((error) => {
+    return runGit(args, { cwd: this.#root, env: this.#env, ...streams }).catch((error) => {
       throw new CairnError(
         "REMOTE_UNREACHABLE",
-        `git ${args[0]} failed for ${this.name}: ${withoutCredentials(messageOf(error)).slice(0, 1000)}`,
+        `git ${args[0]} failed for ${this.name}: ${shortened(withoutCredentials(messageOf(error)))}`,
         "Check that `git fetch` and `git push` work for that remote. With no right to push, add --pull-only.",
       );
     });
   }
 }
 
-async function settingsAt(cwd: string): Promise<{ name: string; value: string; isLocal: boolean }[]> {
-  const fields = splitOnNul(
-    await runGit(["config", "--list", "--show-scope", "-z"], { cwd }).catch(() => ""),
-  );
-  return fields.flatMap((scope, index) => {
-    const [, name = "", value = "true"] =
-      /^([^\n]*)(?:\n(.*))?$/s.exec(Buffer.from(fields[index + 1] ?? "", "latin1").toString()) ?? [];
-    return index % 2 === 0 ? [{ name, value, isLocal: scope === "local" || scope === "worktree" }] : [];
-  });
+/** A host's reason may follow a long banner, and git's verdict comes last. */
+function shortened(output: string): string {
+  const half = MAX_ERROR_LENGTH / 2;
+  return output.length <= MAX_ERROR_LENGTH ? output : `${output.slice(0, half)} … ${output.slice(-half)}`;
 }
 
 function withoutCredentials(text: string): string {
