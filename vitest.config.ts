@@ -5,6 +5,7 @@ const LONG = [
   "test/package/installed.test.ts",
   "test/agents/install.test.ts",
   "test/audit/{gate,proofs,repair}.test.ts",
+  "test/ci/{github,gitlab}.test.ts",
   "test/cli/{errors,help}.test.ts",
   "test/evidence/{gates,runners}.test.ts",
   "test/graph/cli.test.ts",

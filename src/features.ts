@@ -2,6 +2,7 @@ import activity from "./features/activity/feature.js";
 import agents from "./features/agents/feature.js";
 import audit from "./features/audit/feature.js";
 import check from "./features/check/feature.js";
+import ci from "./features/ci/feature.js";
 import consolidation from "./features/consolidation/feature.js";
 import context from "./features/context/feature.js";
 import decisions from "./features/decisions/feature.js";
@@ -51,4 +52,5 @@ export const FEATURES = [
   doctor,
   peers,
   report,
+  ci,
 ] as const;

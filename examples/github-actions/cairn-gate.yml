@@ -1,28 +1,23 @@
-# Copy this to .github/workflows/. Authors run `cairn sync` after their checks pass.
+# Copy this to .github/workflows/, and make "gate" a required check.
 name: Cairn gate
 
 on:
   pull_request:
+  merge_group:
 
 permissions:
   contents: read
+  pull-requests: write # Only for the comment.
 
 jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-        with:
-          # The head itself, so that a rerun tests it and not a trial merge.
-          ref: ${{ github.event.pull_request.head.sha }}
-          # The policy is read from the base.
-          fetch-depth: 0
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
           node-version: 24
-      # Not from the project's lockfile, which the pull request could change.
-      # If your registry lacks the package, give the address of a tarball from `npm pack`.
-      - run: npm install --global cairnlog@0.1
-      - run: cairn sync --pull-only
-      # To trust no receipt, install the project's dependencies first and add --rerun.
-      - run: cairn audit gate
+      # Put in the repository that you got Cairn from, and the full id of a commit there.
+      - uses: OWNER/cairn@0000000000000000000000000000000000000000
+        with:
+          setup: npm ci

@@ -26,6 +26,12 @@ export interface Summary {
   readonly graph: Graph;
 }
 
+/** What the gate said in CI. */
+export interface Verdict {
+  readonly ok: boolean;
+  readonly lines: readonly string[];
+}
+
 /** The first line, by which a later run finds its comment. */
 export const MARKER = "<!-- cairn-report -->";
 /** GitHub allows 65,536 characters. Counting bytes is safe however it counts characters. */
@@ -48,11 +54,16 @@ const CHECK_MARKS: Readonly<Record<CheckState, string>> = {
 };
 
 /** Every list is cut to the same length until the whole fits, so that no part can crowd another out. */
-export function summaryMarkdown(summary: Summary): string {
+export function summaryMarkdown(summary: Summary | null, verdict?: Verdict): string {
   for (let most = MAX_PER_LIST; ; most = Math.floor(most * 0.75)) {
-    const markdown = `${[MARKER, ...blocks(summary, most)].join("\n\n")}\n`;
+    const parts = [verdict ? verdictBlocks(verdict, most) : [], summary ? blocks(summary, most) : []];
+    const markdown = `${[MARKER, ...parts.flat()].join("\n\n")}\n`;
     if (most === 0 || new TextEncoder().encode(markdown).length <= MAX_BYTES) return markdown;
   }
+}
+
+function verdictBlocks({ ok, lines }: Verdict, most: number): string[] {
+  return part(ok ? "✅ The gate passes" : "❌ The gate fails", lines.map(inert), most);
 }
 
 function blocks(summary: Summary, most: number): string[] {

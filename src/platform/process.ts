@@ -21,14 +21,14 @@ export interface ProcessResult {
   readonly stderr: string;
 }
 
-/** `env` extends this process's variables. The signing key is withheld, since the programs run the code under review. */
+/** `env` extends this process's variables. Cairn's secrets are withheld, since the programs run the code under review. */
 export function startProcess(
   [program = "", ...args]: readonly string[],
   options: SpawnOptions,
 ): ChildProcess {
   return spawn(program, args, {
     ...options,
-    env: { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined },
+    env: { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined, CAIRN_HOST_TOKEN: undefined },
   });
 }
 

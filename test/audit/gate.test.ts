@@ -90,6 +90,29 @@ test("in GitHub Actions it judges the pull request's head, not the trial merge",
   expect([gate(project), inActions(), inActions("--rerun")]).toEqual([1, 0, 2]);
 });
 
+test("in GitHub Actions the policy is that of the base branch, which the event's commit lags", () => {
+  const project = onBranch();
+  project.ok("check", "test");
+  const sha = (name) => project.git("rev-parse", name).trim();
+  const old = sha("main");
+  project.git("switch", "-q", "main");
+  project.write({ "cairn.json": { checks: { lint: "true" } } }).commitAll();
+  const inActions = (named, fetched) => {
+    const event = join(scratchFolder(), "event.json");
+    const request = { head: { sha: sha("feature") }, base: { sha: named, ref: "main" } };
+    writeFileSync(event, JSON.stringify({ pull_request: request }));
+    project.git("update-ref", "refs/remotes/origin/main", fetched);
+    return project.run(["audit", "gate"], { env: { ...process.env, GITHUB_EVENT_PATH: event } }).status;
+  };
+  expect([inActions(old, old), inActions(old, sha("main")), inActions(sha("main"), old)]).toEqual([0, 1, 1]);
+});
+
+test("a rerun needs no ledger", () => {
+  const [asked, required] = [onBranch(), onBranch({ gate: { rerun: true } })];
+  expect([gate(asked, "--rerun"), gate(required), gate(required, "--head", "nowhere")]).toEqual([0, 0, 3]);
+  expect(gate(required.write({ "verdict.txt": "fail" }))).toBe(1);
+});
+
 test("a rerun trusts no receipt, and its checks cannot read the signing key", () => {
   const project = onBranch({ gate: { rerun: true } });
   project.write({ ".gitignore": "verdict.txt" }).git("rm", "-q", "--cached", "verdict.txt");

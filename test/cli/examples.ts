@@ -167,6 +167,8 @@ export const NEEDS = {
   "import snitch": prepared((_, project) => project.write(snitch())),
   // It needs a server, and is run with one in the tests of PostgreSQL.
   move: { status: 2, error: /CAIRN_URL is not set/ },
+  // It needs a CI job, and is run in one by the tests of the Action.
+  ci: { status: 2, error: /no pull request/ },
   "context readiness": { status: 1, prints: /not ready/ },
   "delegate review": prepared(run),
   "delegate judge": { status: 1, prints: /Answer first/ },

@@ -9,7 +9,7 @@ process.env.npm_config_userconfig ??= join(homedir(), ".npmrc");
 process.env.npm_config_cache ??= join(homedir(), ".npm");
 for (const name of Object.keys(process.env)) {
   if (
-    /^(?:GIT_|GITHUB_|XDG_|CLAUDE|CODEX_|COPILOT_|CURSOR_|GEMINI_|OPENCODE|(?:AI_)?AGENT$|CAIRN_(?!TEST_))/.test(
+    /^(?:GIT_|GITHUB_|CI_|XDG_|CLAUDE|CODEX_|COPILOT_|CURSOR_|GEMINI_|OPENCODE|(?:AI_)?AGENT$|CAIRN_(?!TEST_))/.test(
       name,
     )
   )

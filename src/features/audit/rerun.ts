@@ -34,9 +34,9 @@ async function requireCheckedOut(here: Workspace, { head, tree }: GateSubject): 
 }
 
 /** Standard output is the gate's own. */
-const observeIn = op(function* (
+export const observeIn = op(function* (
   there: Workspace,
-  { command, timeoutSeconds, junit }: NamedCheck,
+  { command, timeoutSeconds, junit }: Pick<NamedCheck, "command" | "timeoutSeconds" | "junit">,
 ): OpGen<ObservedRun> {
   const { signal, onOutput } = yield* CurrentCall;
   const call: CallOptions = { signal, onOutput: onOutput && ((chunk) => onOutput(chunk, "stderr")) };

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { checksToEnforce } from "../../../projections/audit/gate.js";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
+import { type JsonRecord, objectOf, parseJson, textOf } from "../../../projections/kernel/json.js";
 import type { PublicKey } from "../../engine/log/signed-note.js";
 import { type Config, parseConfig } from "../../platform/config.js";
-import { commitNamed } from "../../platform/git.js";
+import { commitNamed, findCommit } from "../../platform/git.js";
 import { commitTree, configAt, defaultBase, mergeBase, mergeBaseTime } from "../../platform/revisions.js";
 import type { Tree } from "../../platform/tree.js";
 import type { Workspace } from "../../platform/workspace.js";
@@ -23,6 +24,8 @@ export interface GateSubject {
   readonly checks: readonly NamedCheck[];
   /** As the head alone has them. */
   readonly ownChecks: readonly NamedCheck[];
+  /** The base's `cairn.json`. */
+  readonly config: Config;
   readonly trusted: readonly PublicKey[];
   readonly policy: GatePolicy;
 }
@@ -32,10 +35,11 @@ export async function subjectOf(
   asked: { readonly head?: string | undefined; readonly base?: string | undefined },
 ): Promise<GateSubject> {
   const { root } = here;
-  const request = pullRequestInCi();
-  const headName = asked.head ?? request?.head;
-  const head = headName === undefined ? null : await commitNamed(root, headName);
-  const base = asked.base ?? request?.base ?? (await defaultBase(root));
+  // GitHub Actions checks out a trial merge by default, on which no check has run. Its event names the real head.
+  const request = objectOf(gitHubEvent().pull_request);
+  const headName = asked.head ?? textOf(objectOf(request.head).sha);
+  const head = headName === null ? null : await commitNamed(root, headName);
+  const base = asked.base ?? (await newestBase(root, objectOf(request.base))) ?? (await defaultBase(root));
   const baseCommit = base === null ? null : await commitNamed(root, base);
 
   const configOf = async (commit: string): Promise<Config> =>
@@ -47,24 +51,26 @@ export async function subjectOf(
     base,
     tree: head === null ? await here.tree() : await commitTree(root, head),
     fork: here.isRepository ? await mergeBase(root, baseCommit ?? head ?? "HEAD", head ?? "HEAD") : null,
-    branch: request?.branch ?? asked.head ?? here.branch,
+    branch: textOf(objectOf(request.head).ref) ?? asked.head ?? here.branch,
     mergeBaseTime: baseCommit === null ? null : await mergeBaseTime(root, baseCommit, head ?? "HEAD"),
     checks: checksToEnforce(baseConfig.get(checksSetting), headConfig.get(checksSetting)),
     ownChecks: headConfig.get(checksSetting),
+    config: baseConfig,
     trusted: baseConfig.get(trustedKeys),
     policy: baseConfig.get(gateSettings),
   };
 }
 
-interface PullRequest {
-  readonly head: string;
-  readonly base: string;
-  readonly branch: string;
+/** Empty outside GitHub Actions. */
+export function gitHubEvent(): JsonRecord {
+  const path = process.env.GITHUB_EVENT_PATH;
+  return path ? objectOf(parseJson(readFileSync(path, "utf8"))) : {};
 }
 
-/** GitHub Actions checks out a trial merge by default, on which no check has run. Its event names the real head. */
-export function pullRequestInCi(): PullRequest | null {
-  const path = process.env.GITHUB_EVENT_PATH;
-  const request = path ? JSON.parse(readFileSync(path, "utf8")).pull_request : undefined;
-  return request ? { head: request.head.sha, base: request.base.sha, branch: request.head.ref } : null;
+/** The event's commit lags a base branch that has moved, so it counts only if the clone's branch is older still. */
+async function newestBase(root: string, base: JsonRecord): Promise<string | null> {
+  const [commit, branch] = [textOf(base.sha), `refs/remotes/origin/${base.ref}`];
+  const tip = commit === null ? null : await findCommit(root, branch);
+  if (commit === null || tip === null) return commit;
+  return tip !== commit && (await mergeBase(root, tip, commit)) === tip ? commit : branch;
 }

@@ -1,46 +1,48 @@
 // Keeps one comment on a pull request up to date.
 import { CairnError } from "../../../projections/kernel/errors.js";
 import { MARKER } from "../../../projections/report/summary.js";
-import { GitHub } from "./github.js";
+import { HostApi } from "./host-api.js";
 import type { Rendered } from "./report.js";
+import type { Thread } from "./threads.js";
+
+/** GitHub has `login` and `type`, and GitLab `username`. */
+interface Account {
+  readonly login?: string;
+  readonly type?: string;
+  readonly username?: string;
+}
 
 interface Comment {
   readonly id: number;
   readonly body?: string;
   readonly html_url?: string;
-  readonly user?: { readonly login?: string; readonly type?: string } | null;
+  readonly user?: Account | null;
+  readonly author?: Account | null;
 }
 
 export async function publish(
-  body: string,
-  pullRequest: number,
-  repository: string | undefined = process.env.GITHUB_REPOSITORY,
+  markdown: string,
+  thread: Thread,
   signal?: AbortSignal,
 ): Promise<NonNullable<Rendered["comment"]>> {
-  if (repository === undefined || !/^[\w-]+\/(?!\.+$)[\w.-]+$/.test(repository))
-    throw new CairnError(
-      "INVALID_INPUT",
-      "The repository is not named as OWNER/NAME.",
-      "Add --repo OWNER/NAME.",
-    );
-  const github = new GitHub(signal);
-  const issues = `/repos/${repository}/issues`;
-  const marked = await markedComments(github, `${issues}/${pullRequest}/comments?per_page=100`);
-  const own = await ownAmong(github, marked);
+  const api = new HostApi(thread.host, signal);
+  const body = thread.escape(markdown);
+  const own = await ownAmong(api, await markedComments(api, `${thread.comments}?per_page=100`));
   if (own?.body?.trim() === body.trim()) return { url: own.html_url ?? "", action: "unchanged" };
   const reply = await (own === undefined
-    ? github.ask("POST", `${issues}/${pullRequest}/comments`, { body })
-    : github.ask("PATCH", `${issues}/comments/${own.id}`, { body }));
-  if (!isComment(reply.body)) throw unexpected("a comment");
+    ? api.ask("POST", thread.comments, { body })
+    : api.ask(...thread.edit(own.id), { body }));
+  if (!isComment(reply.body)) throw api.unexpected("answer is not a comment");
   return { url: reply.body.html_url ?? "", action: own === undefined ? "created" : "updated" };
 }
 
-async function markedComments(github: GitHub, firstPage: string): Promise<Comment[]> {
+async function markedComments(api: HostApi, firstPage: string): Promise<Comment[]> {
   const marked: Comment[] = [];
   const pages = new Set([firstPage]);
   for (const page of pages) {
-    const { body, next } = await github.ask("GET", page);
-    if (!Array.isArray(body) || !body.every(isComment)) throw unexpected("a list of comments");
+    const { body, next } = await api.ask("GET", page);
+    if (!Array.isArray(body) || !body.every(isComment))
+      throw api.unexpected("answer is not a list of comments");
     marked.push(...body.filter((comment) => comment.body?.startsWith(MARKER)));
     if (next !== null) pages.add(next);
   }
@@ -48,22 +50,20 @@ async function markedComments(github: GitHub, firstPage: string): Promise<Commen
 }
 
 /** Anyone can write the marker, and could edit the report afterwards if it went into their comment. */
-async function ownAmong(github: GitHub, marked: readonly Comment[]): Promise<Comment | undefined> {
+async function ownAmong(api: HostApi, marked: readonly Comment[]): Promise<Comment | undefined> {
   if (marked.length === 0) return undefined;
+  const nameOf = (account: Account | null | undefined): string | undefined =>
+    account?.login ?? account?.username;
   try {
-    const { body } = await github.ask("GET", "/user");
-    return marked.find(({ user }) => user?.login === (body as Comment["user"])?.login);
+    const { body } = await api.ask("GET", "/user");
+    return marked.find(({ user, author }) => nameOf(user ?? author) === nameOf(body as Account | null));
   } catch (error) {
     if (!(error instanceof CairnError) || error.code === "REMOTE_UNREACHABLE") throw error;
     // The token of an app or of Actions has no user, and writes as a bot.
-    return marked.find(({ user }) => user?.type !== "User");
+    return marked.find(({ user }) => user?.type === "Bot");
   }
 }
 
 function isComment(value: unknown): value is Comment {
   return Number.isSafeInteger((value as Comment | null)?.id);
-}
-
-function unexpected(wanted: string): CairnError {
-  return new CairnError("REMOTE_UNREACHABLE", `GitHub's answer is not ${wanted}.`, "Check GITHUB_API_URL.");
 }

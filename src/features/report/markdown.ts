@@ -1,5 +1,5 @@
 import { reasonFor } from "../../../projections/evidence/weakened.js";
-import { summaryMarkdown } from "../../../projections/report/summary.js";
+import { summaryMarkdown, type Verdict } from "../../../projections/report/summary.js";
 import { checksOfWorkflow } from "../../../projections/workflow/phases.js";
 import type { Point } from "../../engine/replay/filter.js";
 import { type OpGen, op, redactor, workspace } from "../../operation/context.js";
@@ -9,10 +9,13 @@ import { gatherReport } from "../lifecycle/report.js";
 import { progressAt } from "../overview/progress.js";
 import { workStartOf } from "../workflow/owner.js";
 
-export const summaryFor = op(function* (question: {
-  readonly workflow?: string | undefined;
-  readonly at?: Point | undefined;
-}): OpGen<string> {
+export const summaryFor = op(function* (
+  question: {
+    readonly workflow?: string | undefined;
+    readonly at?: Point | undefined;
+  },
+  verdict?: Verdict,
+): OpGen<string> {
   const here = yield* workspace;
   const { status, evidence, tree } = yield* progressAt(here, question);
   const workflow = status.workflow ?? status.previous;
@@ -33,5 +36,5 @@ export const summaryFor = op(function* (question: {
     phases: workflow?.phases ?? [],
     checks: workflow?.status === "open" ? status.checks : [],
   });
-  return summaryMarkdown({ ...redacted, weakenings, findings, graph });
+  return summaryMarkdown({ ...redacted, weakenings, findings, graph }, verdict);
 });

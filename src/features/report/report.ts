@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema";
 import { attempt, CurrentCall, fail, type OpGen, withJournal } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { gitHubThread } from "./threads.js";
 
 export interface Rendered {
   readonly format: "md" | "html";
@@ -52,7 +53,7 @@ export const report = defineOperation({
     if (pr === undefined) return { format, content, signer: null, comment: null };
     const { signal } = yield* CurrentCall;
     const comment = yield* attempt(async () =>
-      (await import("./comment.js")).publish(content, pr, repo, signal),
+      (await import("./comment.js")).publish(content, gitHubThread(pr, repo), signal),
     );
     return { format, content, signer: null, comment };
   },

@@ -151,6 +151,6 @@ function shortened(output: string): string {
   return output.length <= MAX_ERROR_LENGTH ? output : `${output.slice(0, half)} … ${output.slice(-half)}`;
 }
 
-function withoutCredentials(text: string): string {
+export function withoutCredentials(text: string): string {
   return text.replace(/(?<=:\/\/)[^/\s]*@/g, "");
 }

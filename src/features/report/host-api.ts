@@ -1,4 +1,4 @@
-// Requests to GitHub's REST API, one at a time, with the waits that its rate limits ask for.
+// Requests to the REST API of GitHub or GitLab, one at a time, with the waits that its rate limits ask for.
 
 import { setTimeout } from "node:timers/promises";
 import { CairnError, type ErrorCode, messageOf } from "../../../projections/kernel/errors.js";
@@ -6,7 +6,18 @@ import { parseJson } from "../../../projections/kernel/json.js";
 import { clip, oneLine } from "../../../projections/kernel/text.js";
 import { send } from "../../platform/http.js";
 
-interface GitHubReply {
+export interface Host {
+  readonly name: string;
+  readonly api: string;
+  /** The variable that `api` came from. */
+  readonly apiVariable: string;
+  readonly token: string;
+  readonly tokenVariable: string;
+}
+
+export type Method = "GET" | "POST" | "PATCH" | "PUT";
+
+interface Reply {
   readonly body: unknown;
   /** The address of the next page. */
   readonly next: string | null;
@@ -23,32 +34,36 @@ const REFUSALS: Readonly<Record<number, readonly [ErrorCode, string]>> = {
   404: ["NOT_FOUND", `Check --pr and --repo. ${ACCESS}`],
 };
 
-export class GitHub {
+export class HostApi {
+  readonly #host: Host;
   readonly #api: string;
   readonly #token: string;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(signal?: AbortSignal) {
-    const { GITHUB_API_URL, GITHUB_TOKEN, GH_TOKEN } = process.env;
-    this.#api = (GITHUB_API_URL || "https://api.github.com").replace(/\/+$/, "");
-    this.#token = (GITHUB_TOKEN || GH_TOKEN || "").trim();
+  constructor(host: Host, signal?: AbortSignal) {
+    this.#host = host;
+    this.#api = host.api.replace(/\/+$/, "");
+    this.#token = host.token.trim();
     this.#signal = signal;
     const isSafe = /^(?:https:\/\/[^@]+$|http:\/\/(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?(?:\/|$))/;
     if (!isSafe.test(this.#api) || !URL.canParse(this.#api))
-      throw new CairnError("INVALID_INPUT", "GITHUB_API_URL is no safe address for a token.", "Use https.");
+      throw new CairnError(
+        "INVALID_INPUT",
+        `${host.apiVariable} is no safe address for a token.`,
+        "Use https.",
+      );
     if (!/^[!-~]+$/.test(this.#token))
-      throw new CairnError("INVALID_INPUT", "There is no usable token for GitHub.", "Set GITHUB_TOKEN.");
+      throw new CairnError(
+        "INVALID_INPUT",
+        `There is no usable token for ${host.name}.`,
+        `Set ${host.tokenVariable}.`,
+      );
   }
 
   /** `place` is a path, or the `next` of a reply. */
-  async ask(method: "GET" | "POST" | "PATCH", place: string, body?: object): Promise<GitHubReply> {
+  async ask(method: Method, place: string, body?: object): Promise<Reply> {
     const url = new URL(place.startsWith("/") ? this.#api + place : place, this.#api);
-    if (url.origin !== new URL(this.#api).origin)
-      throw new CairnError(
-        "REMOTE_UNREACHABLE",
-        `GitHub's next page is at ${url.origin}.`,
-        "Check GITHUB_API_URL.",
-      );
+    if (url.origin !== new URL(this.#api).origin) throw this.unexpected(`next page is at ${url.origin}`);
     for (let tries = 1; ; tries++) {
       const { response, answer } = await this.#send(method, url, body);
       const next = /<([^>]+)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1] ?? null;
@@ -58,7 +73,7 @@ export class GitHub {
       // A POST that failed may have made the comment all the same.
       const wait = limited ?? (response.status >= 500 && method !== "POST" ? tries / 2 : null);
       if (wait === null || wait > MAX_WAIT_SECONDS || tries === MAX_TRIES) {
-        const problem = `GitHub answered ${response.status} to ${method} ${url.pathname}: ${said}`;
+        const problem = `${this.#host.name} answered ${response.status} to ${method} ${url.pathname}: ${said}`;
         if (limited !== null)
           throw new CairnError(
             "REMOTE_UNREACHABLE",
@@ -72,12 +87,17 @@ export class GitHub {
     }
   }
 
+  unexpected(what: string): CairnError {
+    const { name, apiVariable } = this.#host;
+    return new CairnError("REMOTE_UNREACHABLE", `${name}'s ${what}.`, `Check ${apiVariable}.`);
+  }
+
   async #send(method: string, url: URL, body?: object): Promise<{ response: Response; answer: unknown }> {
     try {
       const { response, text } = await send({
         ...{ url, method, body, signal: this.#signal, timeoutMs: TIMEOUT_MS, maxMebibytes: 64 },
         headers: {
-          accept: "application/vnd.github+json",
+          accept: "application/vnd.github+json, application/json",
           authorization: `Bearer ${this.#token}`,
           "user-agent": "cairnlog",
         },
