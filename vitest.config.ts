@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 /** These install the package, start servers, browsers or hundreds of processes, or run thousands of schedules. `.ci/run` runs them too. */
 const LONG = [
-  "test/package/installed.test.ts",
+  "test/package/{installed,runtimes}.test.ts",
   "test/agents/install.test.ts",
   "test/audit/{gate,proofs,repair}.test.ts",
   "test/ci/{github,gitlab}.test.ts",

@@ -1,18 +1,12 @@
 // The package as a newcomer gets it, and every example of the manual run against that.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import {
-  appendFileSync,
-  cpSync,
-  existsSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
 import ts from "typescript";
 import { beforeAll, describe, expect, test } from "vitest";
+import { yamlOf } from "../ci/support.js";
 import { PAGES, textOf } from "../support/manual.js";
 import { chainFile, everythingUnder, filesUnder, PACKAGE_ROOT, Project } from "../support/scratch.js";
 
@@ -44,7 +38,7 @@ function sh(script, { root }, installed = { root }) {
   });
 }
 
-function install(source, peers = "") {
+function install(source, peers) {
   const project = new Project().write({ "package.json": { type: "module" } });
   const others = `zod@${devDependencies.zod} ${peers} effect@${dependencies.effect} @types/node@20`;
   sh(`npm install --prefer-offline --no-audit --no-fund '${source}' ${others}`, project);
@@ -72,8 +66,12 @@ beforeAll(() => {
   }
   source.git("init", "-q");
   source.commitAll();
-  symlinkSync(join(PACKAGE_ROOT, "node_modules"), join(source.root, "node_modules"));
-  tarball = join(source.root, sh("npm pack --silent", source).trim().split("\n").at(-1));
+  const [build] = yamlOf("action.yml").runs.steps;
+  sh(
+    `export GITHUB_ACTION_PATH='${source.root}' npm_config_prefer_offline=true\n${build.run}`,
+    new Project(),
+  );
+  tarball = join(source.root, sh("npm pack --silent --ignore-scripts", source).trim().split("\n").at(-1));
   installed = install(tarball, `fast-check@${devDependencies["fast-check"]}`);
 });
 
@@ -86,15 +84,34 @@ function newcomer(name) {
   return project;
 }
 
-test("from a git URL, the command and the import share a ledger", { timeout: 240_000 }, () => {
-  const project = install(`git+file://${source.root}`);
-  project.write({
+test("the command and the import share a ledger", () => {
+  const project = newcomer("shared").write({
     "main.js":
       'import { openLedger } from "cairnlog"; console.log((await (await openLedger()).verify()).events);',
   });
-  expect(sh("cairn note hello >/dev/null; node main.js", project)).toBe("1\n");
-  expect(existsSync(join(project.root, "node_modules/fast-check"))).toBe(false);
+  expect(sh("cairn note hello >/dev/null; node main.js", project, installed)).toBe("1\n");
 });
+
+test.each([
+  ["a git URL", () => `git+file://${source.root}`],
+  ["the tarball", () => tarball],
+])(
+  "the GitLab job installs it globally from %s, with no development tool",
+  { timeout: 400_000 },
+  (_, from) => {
+    const [prefix, project] = [new Project().root, Project.repository({ "a.ts": "export const a = 1;" })];
+    const [line] = yamlOf("examples/gitlab/cairn-gate.yml")["cairn-gate"].before_script;
+    sh(
+      `export npm_config_prefix='${prefix}' npm_config_prefer_offline=true CAIRN_SOURCE='${from()}'\n${line}`,
+      project,
+    );
+    // A scan needs ts-morph, which is not bundled.
+    expect(sh(`'${prefix}/bin/cairn' graph scan`, project)).toMatch(/1 file/);
+    const packages = readdirSync(join(prefix, "lib/node_modules/cairnlog/node_modules"));
+    expect(packages.filter((name) => name in devDependencies)).toEqual([]);
+    expect(packages).toContain("effect");
+  },
+);
 
 test("the tarball passes publint and attw", () => {
   const checkout = { root: PACKAGE_ROOT };
@@ -102,19 +119,21 @@ test("the tarball passes publint and attw", () => {
   expect(sh(`${tool("attw")} '${tarball}'`, checkout)).toContain("cairnlog/effect");
 });
 
-test("the dependencies are the packages that the SDK imports, and no others", () => {
-  const { peerDependencies } = JSON.parse(textOf("package.json"));
-  const folders = [
-    "projections",
-    ...["adapters", "engine", "features", "operation", "platform", "sdk"].map((name) => `src/${name}`),
-  ];
-  const sources = folders
-    .flatMap((folder) => filesUnder(join(PACKAGE_ROOT, folder)))
-    .filter((file) => !file.endsWith("loopback.ts"));
-  const imported = sources
-    .flatMap((file) => ts.preProcessFile(readFileSync(file, "utf8")).importedFiles)
-    .flatMap(({ fileName }) => /^(?:@[\w-]+\/)?[a-z][\w-]*(?=\/|$)/.exec(fileName) ?? []);
-  expect(new Set(imported)).toEqual(new Set(Object.keys({ ...dependencies, ...peerDependencies })));
+test("the dependencies are the packages that the built SDK and its declarations import, and no others", () => {
+  const { exports, peerDependencies } = JSON.parse(textOf("package.json"));
+  const root = join(installed.root, "node_modules/cairnlog");
+  const entries = Object.values(exports).flatMap(({ types }) => (types ? join(root, types) : []));
+  const files = new Set([...entries, ...filesUnder(join(root, "dist/lib"))]);
+  const imported = new Set();
+  for (const file of files) {
+    for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8"), true, true).importedFiles) {
+      if (!fileName.startsWith(".")) imported.add(/^(?:@[^/]+\/)?[^/]+/.exec(fileName)[0]);
+      else if (file.endsWith(".d.ts")) files.add(join(dirname(file), fileName.replace(/\.js$/, ".d.ts")));
+    }
+  }
+  expect([...imported].filter((name) => !isBuiltin(name)).sort()).toEqual(
+    Object.keys({ ...dependencies, ...peerDependencies }).sort(),
+  );
 });
 
 test("an editor shows the help of a method and of its fields", () => {
