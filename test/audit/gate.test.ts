@@ -88,6 +88,8 @@ test("in GitHub Actions it judges the pull request's head, not the trial merge",
   const inActions = (...args) =>
     project.run(["audit", "gate", ...args], { env: { ...process.env, GITHUB_EVENT_PATH: event } }).status;
   expect([gate(project), inActions(), inActions("--rerun")]).toEqual([1, 0, 2]);
+  writeFileSync(event, "{");
+  expect(inActions()).toBe(2);
 });
 
 test("in GitHub Actions the policy is that of the base branch, which the event's commit lags", () => {

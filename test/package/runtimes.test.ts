@@ -20,7 +20,7 @@ await ledger.phase.start({ id: "build" });
 await ledger.check({ name: "test", command: ["git", "status"] });
 await ledger.phase.commit({ id: "build", summary: "Built" });
 await ledger.erase({ id: (await ledger.note({ text: "private" })).id, reason: "Asked" });
-await ledger.audit.checkpoint({ file: "../signed" });
+await ledger.audit.checkpoint({ out: "../signed" });
 console.log(await ledger.project(count), await ledger.step("one", () => 1), (await ledger.verify()).ok);
 await ledger.close();`;
 

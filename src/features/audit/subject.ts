@@ -1,7 +1,8 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { checksToEnforce } from "../../../projections/audit/gate.js";
 import type { NamedCheck } from "../../../projections/evidence/checks.js";
-import { type JsonRecord, objectOf, parseJson, textOf } from "../../../projections/kernel/json.js";
+import { CairnError } from "../../../projections/kernel/errors.js";
+import { type JsonRecord, objectOf, parseObject, textOf } from "../../../projections/kernel/json.js";
 import type { PublicKey } from "../../engine/log/signed-note.js";
 import { type Config, parseConfig } from "../../platform/config.js";
 import { commitNamed, findCommit } from "../../platform/git.js";
@@ -64,7 +65,11 @@ export async function subjectOf(
 /** Empty outside GitHub Actions. */
 export function gitHubEvent(): JsonRecord {
   const path = process.env.GITHUB_EVENT_PATH;
-  return path ? objectOf(parseJson(readFileSync(path, "utf8"))) : {};
+  if (!path) return {};
+  const event = existsSync(path) ? parseObject(readFileSync(path, "utf8")) : null;
+  if (event !== null) return event;
+  const hint = "Make that file reachable from here, or unset the variable.";
+  throw new CairnError("INVALID_INPUT", `GITHUB_EVENT_PATH names ${path}, which holds no event.`, hint);
 }
 
 /** The event's commit lags a base branch that has moved, so it counts only if the clone's branch is older still. */

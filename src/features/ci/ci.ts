@@ -15,7 +15,7 @@ import { appendSummary, commentOn, summaryOf } from "./summary.js";
 
 export interface CiReport extends GateReport {
   readonly source: "branch" | "fork" | "queue";
-  /** Why the checks were rerun, and which chains the sync did not take. */
+  /** Why the checks were rerun, and what the sync found wrong. */
   readonly remarks: readonly string[];
   /** Markdown. */
   readonly summary: string;
@@ -71,7 +71,7 @@ export const ci = defineOperation({
       : judged;
     const remarks = [
       ...(rerun ? [WHY_RERUN[source]] : []),
-      ...problems.map(({ chain, message }) => oneLine(`The sync did not take ${chain}. ${message}`)),
+      ...problems.map(({ chain, message }) => oneLine(`Sync of ${chain}: ${message}`)),
     ];
 
     const lines = (yield* redactor).value([...remarks, ...gateLines(report)]);
