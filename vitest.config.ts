@@ -2,9 +2,10 @@ import { defineConfig } from "vitest/config";
 
 /** These install the package, start servers, browsers or hundreds of processes, or run thousands of schedules. `.ci/run` runs them too. */
 const LONG = [
-  "test/package/installed.test.ts",
+  "test/package/{installed,runtimes}.test.ts",
   "test/agents/install.test.ts",
   "test/audit/{gate,proofs,repair}.test.ts",
+  "test/ci/{github,gitlab}.test.ts",
   "test/cli/{errors,help}.test.ts",
   "test/evidence/{gates,runners}.test.ts",
   "test/graph/cli.test.ts",

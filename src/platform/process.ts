@@ -25,12 +25,12 @@ export interface ProcessResult {
   readonly stderr: string;
 }
 
-/** `env` extends this process's variables. The signing key is withheld, since the programs run the code under review. */
+/** `env` extends this process's variables. Cairn's secrets are withheld, since the programs run the code under review. */
 export function startProcess(
   [program = "", ...args]: readonly string[],
   options: SpawnOptions,
 ): ChildProcess {
-  const env = { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined };
+  const env = { ...process.env, ...options.env, CAIRN_SIGNING_KEY: undefined, CAIRN_HOST_TOKEN: undefined };
   if (!IS_WINDOWS) return spawn(program, args, { ...options, env });
   return withTreeKill(startOnWindows(program, args, { ...options, env, windowsHide: true }));
 }

@@ -42,7 +42,7 @@ export const consolidate = defineOperation({
     const reviewer = yield* memoryReviewer();
     const { candidates, skipped, bookmark } = yield* harvest(here);
     const provider = input.provider ? yield* attempt(() => import("./provider.js")) : null;
-    const offered = provider ? yield* provider.providerCandidates(here) : [];
+    const offered = provider ? yield* provider.providerCandidates() : [];
     const additions = offered.length === 0 ? candidates : yield* novel([...candidates, ...offered]);
     const plan = { additions, retirements: retirementsFor(yield* healthAt(here)), skipped };
     const diff = diffOf(plan);
