@@ -20,9 +20,11 @@ export const everythingUnder = (folder) =>
 
 export const chainFile = (ledger) => join(ledger, "work", readdirSync(join(ledger, "work"))[0]);
 
-/** Starts a Node process and collects what it prints. */
-export function startNode(args, options = {}) {
-  const child = spawn(process.execPath, args, options);
+export const startNode = (args, options) => start(process.execPath, args, options);
+
+/** Starts a process and collects what it prints. */
+export function start(program, args, options = {}) {
+  const child = spawn(program, args, options);
   const seen = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) {
     child[stream].on("data", (chunk) => {
