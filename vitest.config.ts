@@ -15,6 +15,9 @@ const LONG = [
   "property-tests/{atomicity,clones,fuzz,simulator,sync}.test.ts",
 ];
 
+/** These start real coding agents, which `npm ci --prefix test/real-agents` installs. */
+const AGENTS = "test/real-agents/*.test.ts";
+
 export default defineConfig({
   test: {
     projects: [
@@ -23,10 +26,11 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"],
-          exclude: [...LONG, "**/node_modules/**"],
+          exclude: [...LONG, AGENTS, "**/node_modules/**"],
         },
       },
       { extends: true, test: { name: "long", include: LONG } },
+      { extends: true, test: { name: "agents", include: [AGENTS], testTimeout: 300_000 } },
     ],
     setupFiles: ["test/support/setup.ts"],
     // The default leaves one core idle, and most tests only wait for a process.

@@ -42,10 +42,15 @@ const onlyStatus: Plugin = {
       : null,
 };
 
-/** The plan readers are large, and a hook needs them only after a plan's file was edited. */
-const planReaderApart: Plugin = {
-  name: "plan-reader-apart",
-  resolveId: (id) => (id.endsWith("/plan/read.js") ? { id: "./plan-reader.cjs", external: true } : null),
+/** These are large. A hook needs the plan readers only after a plan's file was edited, and the rest around a check. */
+const keptApart: Plugin = {
+  name: "kept-apart",
+  resolveId: (id, importer = "") => {
+    if (id.endsWith("/plan/read.js")) return { id: "./plan-reader.cjs", external: true };
+    return id === "./observe.js" && importer.endsWith("hook.ts")
+      ? { id: "./observe.cjs", external: true }
+      : null;
+  },
 };
 
 // CommonJS, because starting Node's module loader would add a tenth to every command.
@@ -65,7 +70,10 @@ const options = {
     minify: !process.env.CAIRN_READABLE_BUILD,
   },
 } satisfies BuildOptions;
-const { output } = await build({ ...options, input: { main: "src/cli/main.ts" } });
+const { output } = await build({
+  ...options,
+  input: { main: "src/cli/main.ts", observe: "src/cli/observe.ts" },
+});
 await build({ ...options, input: { cairn: "src/cli/cairn.ts" } });
 await build({ ...options, input: { "plan-reader": "projections/workflow/plan/read.ts" } });
 fs.chmodSync("dist/bin/cairn.cjs", 0o755);
@@ -73,7 +81,7 @@ fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 await build({
   ...options,
   input: { hook: "src/cli/hook.ts" },
-  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus, planReaderApart],
+  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus, keptApart],
   // The first use of `performance` loads a dozen modules.
   transform: {
     define: { ...options.transform.define, "performance.now": "(() => process.uptime() * 1000)" },

@@ -1,7 +1,7 @@
 import { type Draft, draft, type EventOf } from "../kernel/event.js";
 import type { Lookup } from "../kernel/projection.js";
 import { clip, code } from "../kernel/text.js";
-import { AgentReminded, type CallOutcome, ToolSettled } from "./events.js";
+import { AgentReminded, type CallOutcome, ClaimDisputed, ToolSettled } from "./events.js";
 import { isStuck } from "./failures.js";
 import { outcomeOf } from "./sightings.js";
 import { type Activity, NO_ACTIVITY, type ObservedEvent } from "./state.js";
@@ -32,6 +32,16 @@ export function stuckWarning({ failing }: Activity): string | null {
   if (stuck === undefined) return null;
   const fact = `${code(clip(stuck.label, 120))} has failed ${stuck.times} times in the same way`;
   return `Cairn: ${fact}, so this approach looks stuck. A repeat is unlikely to end differently.`;
+}
+
+/** Records a dispute, unless this session has had one since its last edit. */
+export function dispute(
+  rows: Lookup<Activity>,
+  session: string,
+  data: EventOf<typeof ClaimDisputed>["data"],
+): Draft[] {
+  const { dispute: last, lastEditAt } = rows.get(session) ?? NO_ACTIVITY;
+  return last === null || last.at < lastEditAt ? [draft(ClaimDisputed, data, { session })] : [];
 }
 
 /** Records that a session is reminded, unless the reminder is no longer due. */

@@ -94,6 +94,22 @@ export const TodosWritten = builtInEvent("_agent.todos_written", {
     items.map(({ id, text, status }) => `${text ?? id} (${status ?? "changed"})`).join("; ") || "No to-dos",
 });
 
+/** The start of a plan that an agent proposed in its own plan mode, and that the user approved. */
+export const PlanApproved = builtInEvent("_agent.plan_approved", {
+  log: "activity",
+  facts: { ...source, sighting },
+  words: { text: Text },
+  describe: ({ text }) => text,
+});
+
+/** A final answer said that the tests pass, and the record says otherwise. `check` is null for a plain command. */
+export const ClaimDisputed = builtInEvent("_agent.claim_disputed", {
+  log: "activity",
+  facts: { ...source, check: Schema.NullOr(Text) },
+  words: { record: Text },
+  describe: ({ agent, record }) => `${agent} said that the tests pass, but ${record}`,
+});
+
 /** One response of the model. `input` includes `cached`. */
 export const TokensUsed = builtInEvent("agent.tokens_used", {
   log: "activity",

@@ -1,7 +1,7 @@
-// What the last session that did any work leaves for the next. It is derived on reading, so a killed one leaves it too.
+// What the last sessions that did any work leave for the next. It is derived on reading, so a killed one leaves it too.
 import type { Lookup } from "../kernel/projection.js";
-import { firstFew, minute } from "../kernel/text.js";
-import { type Contribution, NOTHING_TO_ADD } from "../shared/topics.js";
+import { clip, firstFew, minute } from "../kernel/text.js";
+import { type Contribution, NOTHING_TO_ADD, type Topic } from "../shared/topics.js";
 import { type Activity, later, NO_ACTIVITY, worktreeKey } from "./state.js";
 import { isOpen } from "./todos.js";
 
@@ -15,42 +15,60 @@ interface HandoverRequest {
 
 const MAX_FILES = 8;
 const MAX_DONE = 8;
+const MAX_STEP_LENGTH = 200;
 
 export function handoverIn(rows: Lookup<Activity>, request: HandoverRequest): Contribution {
   const { worktree, handoffAt, hasWorkflow, isBrief } = request;
   const { sessions } = rows.get(worktreeKey(worktree)) ?? NO_ACTIVITY;
-  const latest = sessions.map(({ id }) => rows.get(id) ?? NO_ACTIVITY);
-  // A session that only looked around must not hide the one whose work it came to finish.
-  const last =
-    latest.find((session) => changedAt(session) !== "") ??
-    latest.find(({ isUnanswered, calls }) => isUnanswered && calls > 0);
-  if (last === undefined) return NOTHING_TO_ADD;
+  const relay = relayOf(sessions.map(({ id }) => rows.get(id) ?? NO_ACTIVITY));
+  if (relay.length === 0) return NOTHING_TO_ADD;
 
-  const open = last.todos.filter(isOpen);
-  const isHandedOff = handoffAt > (changedAt(last) || last.firstAt);
+  const untold = relay.filter((session) => handoffAt <= (changedAt(session) || session.firstAt));
+  const lister = relay.find(({ todos }) => todos.length > 0) ?? NO_ACTIVITY;
+  const planner = relay.find(({ plan }) => plan !== null) ?? NO_ACTIVITY;
+  const open = lister.todos.filter(isOpen);
   const next = open.find(({ status }) => status === "active") ?? open[0];
+  const unmet = untold.findLast(({ isUnanswered }) => isUnanswered)?.requests.at(-1);
+  const sentence = next
+    ? `Carry on with the open to-do: ${next.text}`
+    : unmet && `Finish what was asked: ${clip(unmet, MAX_STEP_LENGTH)}`;
+  const topic = (title: string, lines: readonly string[]): Topic => ({ title, lines, weight: "important" });
   return {
     topics: [
-      {
-        title: `Work with no handoff (${last.agent}, ${minute(last.lastAt)})`,
-        lines: isBrief && !isHandedOff ? accountOf(last) : [],
-        weight: "important",
-      },
-      {
-        title: `Open to-dos of ${last.agent}`,
-        lines: open.map(({ text, status }) => (status === "active" ? `${text} (in progress)` : text)),
-        weight: "important",
-      },
+      ...(isBrief ? untold.toReversed() : []).map((session) =>
+        topic(`Work with no handoff (${session.agent}, ${minute(session.lastAt)})`, accountOf(session)),
+      ),
+      topic(
+        `Open to-dos of ${lister.agent}`,
+        open.map(({ text, status }) => (status === "active" ? `${text} (in progress)` : text)),
+      ),
+      topic(`Approved plan of ${planner.agent}`, isBrief ? linesOf(planner.plan ?? "") : []),
     ],
-    step:
-      next === undefined || hasWorkflow
-        ? null
-        : { sentence: `Carry on with the open to-do: ${next.text}`, command: null, isBlocking: false },
+    step: !sentence || hasWorkflow ? null : { sentence, command: null, isBlocking: false },
   };
 }
 
-function changedAt({ lastEditAt, todosAt }: Activity): string {
-  return later(lastEditAt, todosAt);
+/**
+ * The sessions to tell of, newest first: each that has not answered, since one may be carrying on from the one
+ * before. A session that only looked around must not hide the last that changed anything.
+ */
+function relayOf(latest: readonly Activity[]): Activity[] {
+  const hasChanged = (session: Activity): boolean => changedAt(session) !== "";
+  const relay: Activity[] = [];
+  for (const session of latest) {
+    if (session.isUnanswered && (session.calls > 0 || hasChanged(session))) relay.push(session);
+    else if (hasChanged(session)) return relay.some(hasChanged) ? relay : [...relay, session];
+  }
+  return relay;
+}
+
+function changedAt({ lastEditAt, plannedAt }: Activity): string {
+  return later(lastEditAt, plannedAt);
+}
+
+/** Each becomes an item of a list, so it loses its own mark. */
+function linesOf(plan: string): string[] {
+  return plan.split("\n").flatMap((line) => line.trim().replace(/^(?:#{1,6}|[-*+]) +/, "") || []);
 }
 
 function accountOf({ requests, todos, edited, isUnanswered, lastAnswer }: Activity): string[] {

@@ -45,7 +45,7 @@ export function sessionsIn(rows: ReadonlyMap<string, Activity>): AgentSession[] 
     .sort((one, other) => compareText(one.lastAt, other.lastAt));
 }
 
-function describeFailure({ label, exitCode, times }: CallFailure): string {
+export function describeFailure({ label, exitCode, times }: CallFailure): string {
   const repeats = times > 1 ? `, ${times} times` : "";
   return `${clip(label, 120)} (${describeResult({ outcome: "failed", exitCode })}${repeats})`;
 }

@@ -2,12 +2,15 @@ import type { EventOf } from "../kernel/event.js";
 import type { Projection } from "../kernel/projection.js";
 import { clip } from "../kernel/text.js";
 import { builtInProjection } from "../shared/projections.js";
+import type { Dispute } from "./claims.js";
 import {
   AgentAnswered,
   AgentCompacted,
   AgentPrompted,
   AgentReminded,
   AgentStarted,
+  ClaimDisputed,
+  PlanApproved,
   TodosWritten,
   TokensUsed,
   ToolBlocked,
@@ -33,8 +36,11 @@ export interface Activity extends Omit<AgentSession, "id" | "edited" | "failing"
   /** Whether the latest prompt has no answer after it. */
   readonly isUnanswered: boolean;
   readonly todos: readonly Todo[];
+  /** The latest that the user approved. */
+  readonly plan: string | null;
+  readonly dispute: Dispute | null;
   /** These four times are "" until first set. An edit outside the tree does not count. */
-  readonly todosAt: string;
+  readonly plannedAt: string;
   readonly lastEditAt: string;
   readonly lastCommandAt: string;
   readonly remindedAt: string;
@@ -64,7 +70,9 @@ export const NO_ACTIVITY: Activity = {
   requests: [],
   isUnanswered: false,
   todos: [],
-  todosAt: "",
+  plan: null,
+  dispute: null,
+  plannedAt: "",
   lastEditAt: "",
   lastCommandAt: "",
   remindedAt: "",
@@ -82,10 +90,11 @@ export const OBSERVED_EVENTS = [
   TokensUsed,
   AgentCompacted,
   TodosWritten,
+  PlanApproved,
 ] as const;
 
 export type ObservedEvent = EventOf<(typeof OBSERVED_EVENTS)[number]>;
-type ActivityEvent = ObservedEvent | EventOf<typeof AgentReminded>;
+type ActivityEvent = ObservedEvent | EventOf<typeof AgentReminded | typeof ClaimDisputed>;
 
 export function worktreeKey(worktree: string): string {
   return `worktree ${worktree}`;
@@ -94,7 +103,7 @@ export function worktreeKey(worktree: string): string {
 /** By session, and by `worktreeKey`. */
 export const activities: Projection<Activity, "keyed"> = builtInProjection({
   name: "cairn.activities",
-  events: [...OBSERVED_EVENTS, AgentReminded],
+  events: [...OBSERVED_EVENTS, AgentReminded, ClaimDisputed],
   initial: NO_ACTIVITY,
   key: ({ session, data }) => (session === undefined ? [] : [session, worktreeKey(data.worktree)]),
   evolve: (activity, event) => {
@@ -125,7 +134,11 @@ function changeBy({ type, at, data }: ActivityEvent, activity: Activity): Partia
     case "agent.answered":
       return { lastAnswer: clip(data.text, MAX_TEXT_LENGTH), isUnanswered: false };
     case "_agent.todos_written":
-      return { todos: todosAfter(activity.todos, data), todosAt: at };
+      return { todos: todosAfter(activity.todos, data), plannedAt: at };
+    case "_agent.plan_approved":
+      return { plan: data.text, plannedAt: at };
+    case "_agent.claim_disputed":
+      return { dispute: { at, agent: data.agent, check: data.check, record: data.record } };
     case "agent.tokens_used": {
       const { input, cached, output } = activity.tokens;
       return {

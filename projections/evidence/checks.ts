@@ -92,7 +92,7 @@ export function isSameCommand(one: readonly string[], other: readonly string[]):
   return one.length === other.length && one.every((word, index) => word === other[index]);
 }
 
-interface ChosenCheck {
+export interface ChosenCheck {
   readonly name: string;
   readonly command: readonly string[];
   /** The check of that name in `cairn.json`. */

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema";
 import { shellWords } from "../kernel/text.js";
 import { builtInEvent } from "../shared/built-in.js";
 import { Text } from "../shared/schema.js";
-import { describeOutcome, describeTests } from "./views.js";
+import { describeObserver, describeOutcome, describeTests } from "./views.js";
 
 export const Command = Schema.Array(Schema.String);
 
@@ -25,7 +25,7 @@ export const Claim = Schema.Struct({
 });
 export type Claim = typeof Claim.Type;
 
-/** A receipt: Cairn itself ran this command on this content. */
+/** A receipt: this command ran on this content. Cairn itself ran it, unless its details say that it was observed. */
 export const CheckRan = builtInEvent("check.ran", {
   facts: {
     name: Text,
@@ -81,6 +81,8 @@ export const CheckDetailed = builtInEvent("_check.detailed", {
     results: Schema.NullOr(Text),
     /** After a failure, the blob with the uncommitted tests and settings. */
     sources: Schema.NullOr(Text),
+    /** The agent in whose shell the check ran, if Cairn only observed it. */
+    observedIn: Schema.optionalKey(Text),
   },
   words: {
     /** The workflow's plan file, on which no check depends. */
@@ -94,7 +96,7 @@ export const CheckDetailed = builtInEvent("_check.detailed", {
     /** What first ran under this name, if `cairn.json` does not name it and this run does not stand in for that. */
     replaced: Command,
   },
-  describe: ({ name, tests }) => `${name}: ${describeTests(tests)}`,
+  describe: (details) => `${details.name}: ${describeTests(details.tests)}${describeObserver(details)}`,
   blobs: ({ results, sources }) => [results ?? [], sources ?? []].flat(),
 });
 

@@ -1,4 +1,4 @@
-import { clip, counted, firstFew } from "../kernel/text.js";
+import { clip, counted, firstFew, oneLine } from "../kernel/text.js";
 import type { CheckStatus } from "./decide.js";
 import type { Claim, Outcome, TestCounts, TestFailure } from "./events.js";
 import type { Receipt } from "./state.js";
@@ -13,7 +13,16 @@ export function isSteady({ details, before, after }: Receipt): boolean {
   return details?.isSteady ?? before === after;
 }
 
-export function describeCheck({ standing, receipt, content, changed }: CheckStatus): string {
+/** Empty if Cairn itself ran the check. */
+export function describeObserver({ observedIn }: { readonly observedIn?: string } = {}): string {
+  return observedIn === undefined ? "" : ` (observed in ${oneLine(observedIn)}'s shell)`;
+}
+
+export function describeCheck(status: CheckStatus): string {
+  return describeStanding(status) + describeObserver(status.receipt?.details);
+}
+
+function describeStanding({ standing, receipt, content, changed }: CheckStatus): string {
   if (receipt === null) return "has not run";
   if (standing === "fresh") return `passed on ${content === "this" ? "this" : "the last known"} content`;
   if (standing === "failed")

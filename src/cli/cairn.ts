@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { userCache } from "../platform/user-cache.js";
 import { Bundle, type BundleEntries } from "./bundle.js";
 
 const bundle = new Bundle(__dirname, require);
@@ -9,7 +10,8 @@ const isCompiled = existsSync(bundle.compiled);
 function load<Name extends keyof BundleEntries>(name: Name): BundleEntries[Name] {
   if (isCompiled) return bundle.load(name);
   // From Node 22 on, this keeps compiled code between runs.
-  (require("node:module") as { enableCompileCache?: () => unknown }).enableCompileCache?.();
+  const modules: { enableCompileCache?: (folder: string) => unknown } = require("node:module");
+  modules.enableCompileCache?.(userCache("compiled"));
   return require(join(__dirname, name));
 }
 

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import * as Effect from "effect/Effect";
 import { FEATURES } from "../features.js";
-import { type CallOptions, openContext } from "../operation/context.js";
+import { type CallOptions, openContext, refuseLinks } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import { readTextFile } from "../platform/text-file.js";
 import type { CommandCall } from "./command.js";
@@ -25,6 +25,7 @@ export async function executeCommand({ operation, input, common }: CommandCall):
 
   const context = openContext({ dir: common.dir, actor: common.actor }, FEATURES);
   try {
+    refuseLinks(context);
     const options: CallOptions = {
       get channel(): CallOptions["channel"] {
         return process.stdin.isTTY && process.stdout.isTTY ? "terminal" : "cli";

@@ -14,8 +14,9 @@ import { DIALECTS, dialectOf } from "../features/agents/hooks/dialects.js";
 import { keepHookFailure } from "../features/agents/hooks/failures.js";
 import { Hook } from "../features/agents/hooks/hook.js";
 import { readStandardInput, whereabouts } from "../features/agents/hooks/input.js";
+import { failedStart } from "../features/agents/hooks/notices.js";
 import { FEATURES } from "../features.js";
-import { type LedgerContext, openContext } from "../operation/context.js";
+import { type LedgerContext, openContext, refuseLinks } from "../operation/context.js";
 
 interface HookOptions {
   readonly dir?: string | undefined;
@@ -33,6 +34,7 @@ export async function hook(
   let context: LedgerContext | undefined;
   let payload: JsonRecord = {};
   let reply: HookReply = {};
+  let finish: (() => Promise<CairnError | null>) | undefined;
   try {
     if (agent === "git") {
       context = open({ dir, actor });
@@ -44,22 +46,33 @@ export async function hook(
       const dialect = dialectOf(agent, payload) ?? named;
       const place = whereabouts(payload.cwd, dialect.project(payload));
       const { cwd } = place;
-      context = open({ dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) });
+      const options = { dir, cwd, actor: actor ?? (process.env.CAIRN_ACTOR || dialect.agent) };
+      context = open(options);
       const isWanted = !user || existsSync(context.journal.store.location) || findRepository(cwd) !== null;
       const onFailure = (error: unknown): number => errors.push(error);
-      if (isWanted) reply = await new Hook(context, { dialect, payload, bytes, ...place, onFailure }).reply();
+      if (isWanted) {
+        const call = new Hook(context, { dialect, payload, bytes, ...place, onFailure });
+        reply = await call.reply();
+        const check = await call.possibleCheck(reply);
+        if (check) finish = async () => (await import("./observe.js")).observe(options, check);
+      }
     }
   } catch (error) {
     errors.push(error);
+    reply = failedStart(error, dialectOf(agent, payload)?.read(payload));
   }
   await context?.journal.close().catch((error) => errors.push(error));
+  const failure = await finish?.().catch(toCairnError);
+  if (failure) errors.push(new CairnError(failure.code, failure.message, failure.hint));
   if (agent !== "git") say(1, JSON.stringify(dialectOf(agent, payload)?.write(payload, reply) ?? {}));
   if (errors.length > 0) report(agent, toCairnError(errors[0]), () => context ?? open({ dir }));
 }
 
 /** A hook never waits on a network. */
 function open(options: OpenOptions): LedgerContext {
-  return openContext({ ...options, isOffline: true }, FEATURES);
+  const context = openContext({ ...options, isOffline: true }, FEATURES);
+  refuseLinks(context);
+  return context;
 }
 
 function payloadOf(bytes: Buffer): JsonRecord {

@@ -39,7 +39,8 @@ export const DEFAULT_LEDGER = "default";
 const AGENT_SHELLS = [
   { name: "codex", signs: ["CODEX_SANDBOX"], sessions: ["CODEX_SESSION_ID", "CODEX_THREAD_ID"] },
   { name: "gemini", signs: ["GEMINI_CLI"], sessions: [] },
-  { name: "opencode", signs: ["OPENCODE"], sessions: [] },
+  { name: "opencode", signs: ["OPENCODE"], sessions: ["OPENCODE_SESSION_ID"] },
+  { name: "copilot", signs: ["COPILOT_CLI"], sessions: ["COPILOT_AGENT_SESSION_ID"] },
   { name: "claude", signs: ["CLAUDECODE"], sessions: ["CLAUDE_CODE_SESSION_ID"] },
   { name: "cursor", signs: ["CURSOR_AGENT"], sessions: [] },
 ];

@@ -16,7 +16,7 @@ import type { Progress } from "../engine/audit/integrity.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import type { CheckedAll } from "../features/check/check.js";
 import type { Checked } from "../features/check/run.js";
-import type { CallOptions, LedgerContext } from "../operation/context.js";
+import { type CallOptions, type LedgerContext, refuseLinks } from "../operation/context.js";
 import { invoke } from "../operation/operation.js";
 import type { Tool, ToolAction } from "./surface.js";
 
@@ -59,6 +59,7 @@ export async function callTool(
     elicit: canElicit ? ask : undefined,
   };
   try {
+    refuseLinks(context);
     const [{ operation }, input] = chosen(tool, given);
     const output = await Effect.runPromise(invoke(operation, context, input, options));
     const ending =

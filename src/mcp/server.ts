@@ -10,7 +10,7 @@ import { type JsonRecord, objectOf, textOf } from "../../projections/kernel/json
 import type { OpenOptions } from "../engine/open.js";
 import { resume } from "../features/overview/resume.js";
 import { FEATURES } from "../features.js";
-import { type LedgerContext, openContext } from "../operation/context.js";
+import { type LedgerContext, openContext, refuseLinks } from "../operation/context.js";
 import { commandsOf, loadAll } from "../operation/feature.js";
 import { invoke } from "../operation/operation.js";
 import { type Caller, callTool } from "./call.js";
@@ -33,7 +33,7 @@ const INSTRUCTIONS =
   "Run checks with check: only its receipts close a phase. Call handoff before leaving work unfinished.";
 const BRIEF_URI = "cairn://brief";
 /** A client gets the same actor name that its hooks record. */
-const AGENTS = /claude|codex|cursor|gemini|opencode|kimi|continue/;
+const AGENTS = /claude|codex|copilot|cursor|gemini|opencode|kimi|continue/;
 
 export async function openService({ version, tools: extras, ...place }: ServiceOptions): Promise<Service> {
   const operations = await loadAll(commandsOf(FEATURES).values());
@@ -70,7 +70,9 @@ export async function openService({ version, tools: extras, ...place }: ServiceO
       mimeType: "text/markdown",
     };
     server.registerResource("brief", BRIEF_URI, about, async (_, call) => {
-      const { brief } = await Effect.runPromise(invoke(resume, callerOf(server, call).context, {}));
+      const { context } = callerOf(server, call);
+      refuseLinks(context);
+      const { brief } = await Effect.runPromise(invoke(resume, context, {}));
       return { contents: [{ uri: BRIEF_URI, mimeType: about.mimeType, text: brief }] };
     });
     return server;

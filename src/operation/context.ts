@@ -12,6 +12,7 @@ import type { Transacted } from "../engine/replay/commits.js";
 import type { Point } from "../engine/replay/filter.js";
 import type { Journal, Projections, States } from "../engine/replay/journal.js";
 import type { IsLocalType } from "../engine/replay/mirror.js";
+import { requireNoLinks } from "../platform/sandbox.js";
 import type { Setting } from "../platform/setting.js";
 import { Workspace } from "../platform/workspace.js";
 import type { Feature } from "./feature.js";
@@ -30,6 +31,11 @@ export function openContext(options: OpenOptions, features: readonly Feature[]):
     features,
     workspace: () => new Workspace(opened.cwd, opened.journal.store.location, keys),
   };
+}
+
+/** For a process that may run outside an agent's sandbox. */
+export function refuseLinks({ journal: { store }, local = store, workspace }: LedgerContext): void {
+  if (local.isFolder) requireNoLinks(workspace().root, local.location);
 }
 
 export async function localTypes(): Promise<IsLocalType> {

@@ -1,6 +1,6 @@
 // Clean files take their ids from git's index, and only the others are hashed. Nothing is written.
 
-import { readFileSync, type Stats } from "node:fs";
+import { existsSync, readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { type Repository, repositoryAt } from "../engine/locate.js";
 import { fileAt, type IsLedger, linkEntry, MODES, modeOf, pathToText, statOf } from "./entries.js";
@@ -81,8 +81,18 @@ async function addNested(outer: Repository, path: string, entries: Amendments): 
   const isEmptySubmodule = nested === null && entries.get(path)?.startsWith(MODES.submodule);
   if (!isEmptySubmodule) entries.set(path, null);
   if (nested === null || nested.commonDir === outer.commonDir) return;
-  for (const [inner, entry] of (await gitTree(nested, await listFiles(nested.root), () => false)).entries())
-    entries.set(`${path}/${inner}`, entry);
+  const files = mayRunCommands(nested, outer)
+    ? await (await import("./plain-tree.js")).plainEntries(nested.root, () => false)
+    : (await gitTree(nested, await listFiles(nested.root), () => false)).entries();
+  for (const [inner, entry] of files) entries.set(`${path}/${inner}`, entry);
+}
+
+/** Whoever can edit the tree can write a nested repository's settings, and git would run the filters that they name. */
+function mayRunCommands({ commonDir }: Repository, outer: Repository): boolean {
+  if (realpathSync.native(commonDir).startsWith(join(realpathSync.native(outer.gitDir), "modules", "/")))
+    return false;
+  const config = join(commonDir, "config");
+  return existsSync(config) && /\[(?:filter|include|extensions)|promisor/i.test(readFileSync(config, "utf8"));
 }
 
 /** Git does the hashing, so that line endings and filters count as they will once the file is staged. */

@@ -8,6 +8,8 @@ import { lineEndOf } from "./text-file.js";
 export type JsonPath = readonly (string | number)[];
 
 const BLANK_FILE = "{}\n";
+const LINE_WIDTH = 80;
+const PLAIN_LIST = /^([^\r\n]*\[)((?:\r?\n[ \t]*"[^\r\n]*",?)+)\r?\n[ \t]*\](,?)/gm;
 
 export class JsonDocument {
   #text: string;
@@ -107,7 +109,7 @@ export class JsonDocument {
     const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     const isOwnLine = last !== undefined && text.slice(parent.offset, last.offset).includes("\n");
     const prefix = lineEndOf(text) + (isOwnLine ? indentAt(last) : indentAt(parent) + unit);
-    const body = JSON.stringify(value, null, unit).replaceAll("\n", prefix);
+    const body = withShortLists(JSON.stringify(value, null, unit).replaceAll("\n", prefix));
     return { prefix, body, closing: lineEndOf(text) + indentAt(parent) };
   }
 
@@ -132,6 +134,14 @@ export class JsonDocument {
     this.#text = this.#text.slice(0, from) + replacement + this.#text.slice(to);
     this.#tree = null;
   }
+}
+
+/** Puts a list of plain values on one line where it fits, as Prettier would. */
+function withShortLists(json: string): string {
+  return json.replace(PLAIN_LIST, (whole, start: string, items: string, comma: string) => {
+    const line = `${start}${items.trim().replace(/\r?\n[ \t]*/g, " ")}]${comma}`;
+    return line.length <= LINE_WIDTH ? line : whole;
+  });
 }
 
 function endOf({ offset, length }: Node): number {

@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import { Capture, type OutputStream } from "./capture.js";
 import { startProcess } from "./process.js";
+import { withUsablePipes } from "./sandbox.js";
 
 export interface CommandRequest {
   readonly command: readonly string[];
@@ -43,7 +44,7 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
 
   return new Promise((resolve) => {
     // A group of its own, so that stopping the command also stops whatever it started.
-    const child = startProcess(command, {
+    const child = startProcess(withUsablePipes(command), {
       cwd,
       detached: process.platform !== "win32",
       stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],

@@ -52,10 +52,16 @@ export function finderOf(tests: Iterable<DeclaredTest>): (result: TestResult) =>
   };
 }
 
+/** In Codex's sandbox, Node's runner cannot hear its child processes, and reports each file as one test. */
+function namesOnlyFiles({ tests }: TestRun): boolean {
+  return tests.length > 0 && tests.every(({ name }) => /^\S+\.[cm]?[jt]s$/.test(name));
+}
+
 /** Null if the runs cannot be compared. A run that failed may have stopped early. */
 export function shortfallOf(before: TestRun | null, after: TestRun | null): Shortfall | null {
   if (before === null || after === null || before.runner !== after.runner || after.failed > 0) return null;
   if (!after.isComplete && after.passed + after.skipped === 0) return null;
+  if (namesOnlyFiles(before) !== namesOnlyFiles(after)) return null;
   const titleOf = ({ name }: TestResult): string => name.split(/ > |::/).at(-1) ?? name;
   const ran = (run: TestRun): TestResult[] => run.tests.filter(({ status }) => status !== "skipped");
   const without = (tests: readonly TestResult[], others: readonly TestResult[]): TestResult[] => {

@@ -3,7 +3,7 @@ import { defineFeature, from, lazy } from "../../operation/feature.js";
 /** Wires coding agents up, answers their hooks, and imports their transcripts. */
 export default defineFeature({
   name: "agents",
-  uses: ["activity", "evidence", "guard", "overview", "team", "workflow"],
+  uses: ["activity", "check", "evidence", "guard", "overview", "team", "workflow"],
   commands: {
     ...from(() => import("./install/operation.js"), "install"),
     import: from(() => import("./import.js"), "claude", "codex"),

@@ -2,6 +2,7 @@
 import { textOf } from "../../../projections/kernel/json.js";
 
 export const REMINDER_OPENING = "Cairn: Files were edited since a required check last ran";
+export const CHALLENGE_OPENING = "Cairn: The answer says that the tests pass";
 
 const CONTEXT_START = "<hook_context>";
 const CONTEXT_END = "</hook_context>";
@@ -13,5 +14,8 @@ export function usersWords(prompt: unknown): string | null {
   let text = textOf(prompt)?.trimStart() ?? "";
   while (text.startsWith(CONTEXT_START) && text.includes(CONTEXT_END))
     text = text.slice(text.indexOf(CONTEXT_END) + CONTEXT_END.length).trimStart();
-  return text.replace(FEEDBACK_LABEL, "").startsWith(REMINDER_OPENING) ? null : textOf(text);
+  const said = text.replace(FEEDBACK_LABEL, "");
+  return [REMINDER_OPENING, CHALLENGE_OPENING].some((opening) => said.startsWith(opening))
+    ? null
+    : textOf(text);
 }

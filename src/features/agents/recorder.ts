@@ -4,6 +4,7 @@ import {
   AgentCompacted,
   AgentPrompted,
   AgentStarted,
+  PlanApproved,
   TodosWritten,
   TokensUsed,
   ToolBlocked,
@@ -36,7 +37,7 @@ export interface SessionMoment {
 
 /** A call as it is stored: redacted, bounded, and with its files relative to the tree. */
 export type KeptCall = Omit<ToolUse, "folder" | "isScripted">;
-export type KeptResult = Omit<ToolResult, "output"> & { readonly symptom: string | null };
+export type KeptResult = Pick<ToolResult, "outcome" | "exitCode"> & { readonly symptom: string | null };
 
 export interface Excerpt {
   readonly text: string;
@@ -44,7 +45,7 @@ export interface Excerpt {
   readonly length: number;
 }
 
-const MAX_LENGTH = { excerpt: 2000, command: 500, path: 500, reason: 500, todo: 200, name: 100 };
+const MAX_LENGTH = { plan: 4000, excerpt: 2000, command: 500, path: 500, reason: 500, todo: 200, name: 100 };
 const MAX_FILES = 100;
 const MAX_COMMIT_DRAFTS = 2000;
 const MAX_COMMIT_CHARACTERS = 1_000_000;
@@ -163,6 +164,11 @@ export class ActivityRecorder {
     }));
     const sighting = this.#sighting("todos", moment, id);
     this.#drafts.push(draft(TodosWritten, { ...this.#source, sighting, isWhole, items }, moment));
+  }
+
+  approved(moment: SessionMoment, id: unknown, plan: string): void {
+    const [sighting, text] = [this.#sighting("plan", moment, id), this.#kept(plan, MAX_LENGTH.plan)];
+    this.#drafts.push(draft(PlanApproved, { ...this.#source, sighting, text }, moment));
   }
 
   settled(moment: SessionMoment, id: unknown, result: KeptResult): void {

@@ -13,8 +13,10 @@ import {
 export interface ToolResult {
   readonly outcome: CallOutcome;
   readonly exitCode: number | null;
-  /** Only its digest is stored. */
+  /** Only a check's is stored. Of any other failure, a digest is. */
   readonly output: string;
+  /** The agent reports a success, but the status may not have been 0, as after `grep` or in a summarised output. */
+  readonly mayHideStatus?: boolean;
 }
 
 export const SUCCEEDED: ToolResult = { outcome: "ok", exitCode: null, output: "" };
@@ -28,7 +30,7 @@ export function failure(output: string, exitCode: number | null = null): ToolRes
 export function exited(code: unknown, output: unknown): ToolResult | null {
   const exitCode = integerOf(code);
   if (exitCode === null) return null;
-  return exitCode === 0 ? { ...SUCCEEDED, exitCode } : failure(contentOf(output), exitCode);
+  return { outcome: exitCode === 0 ? "ok" : "failed", exitCode, output: contentOf(output) };
 }
 
 /** The number that a pattern's first group finds. */
@@ -43,8 +45,10 @@ export function claudeFailure(error: unknown): ToolResult {
 
 /** A response that is not an error may still be of a command that goes on, or was cut short. */
 export function claudeSuccess(response: unknown): ToolResult {
-  const { backgroundTaskId, interrupted } = objectOf(response);
-  return textOf(backgroundTaskId) !== null || interrupted === true ? UNKNOWN_RESULT : SUCCEEDED;
+  const { backgroundTaskId, interrupted, stdout, stderr, returnCodeInterpretation } = objectOf(response);
+  if (textOf(backgroundTaskId) !== null || interrupted === true) return UNKNOWN_RESULT;
+  const output = [stdout, stderr].flatMap((stream) => textOf(stream) ?? []).join("\n");
+  return { ...SUCCEEDED, output, mayHideStatus: textOf(returnCodeInterpretation) !== null };
 }
 
 const CODEX_REFUSAL = /^(?:Script|write_stdin|exec_command|apply_patch verification) failed/;

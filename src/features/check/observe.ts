@@ -50,12 +50,6 @@ export const observeRun = op(function* (here: Workspace, request: RunRequest): O
   const files = yield* filesOnDisk(here, before.tree);
   const reports = reportsOf(here, request).map((path) => ({ path, changedAt: changeTime(path) }));
   const reader = new TestOutputReader();
-  const onLines = (lines: Buffer): void => {
-    for (const line of stripVTControlCharacters(lines.toString())
-      .replace(/\r?\n$/, "")
-      .split(/\r?\n/))
-      reader.line(line);
-  };
 
   const watch = new EditWatch(here, files, isTestPath);
   const { output, ...result } = yield* attempt((interruption) =>
@@ -66,7 +60,7 @@ export const observeRun = op(function* (here: Workspace, request: RunRequest): O
       signals: [signal, interruption],
       inheritsInput,
       onOutput,
-      onLines,
+      onLines: (lines) => readLines(reader, lines),
     }).finally(() => watch.close()),
   );
   const after = yield* attempt(() => here.tree());
@@ -82,7 +76,6 @@ export const observeRun = op(function* (here: Workspace, request: RunRequest): O
   const printed = { ...output.finish(), bytes: output.bytes };
   // A report that the run did not write is an earlier run's.
   const written = reports.filter(({ path, changedAt }) => ![changedAt, null].includes(changeTime(path)));
-  const reported = combined(written.flatMap(({ path }) => readJUnit(readFileSync(path, "utf8")) ?? []));
   return {
     ...result,
     output: printed,
@@ -90,9 +83,30 @@ export const observeRun = op(function* (here: Workspace, request: RunRequest): O
     after,
     bytes: before.unlikeGit(scope, files).digest,
     unsteady: distinct(changed).filter(before.covers(scope)),
-    tests: withTreePaths(here, reported ?? reader.finish()),
+    tests: testsOf(
+      here,
+      written.map(({ path }) => path),
+      reader.finish(),
+    ),
   };
 });
+
+export function readLines(reader: TestOutputReader, lines: Buffer): void {
+  for (const line of stripVTControlCharacters(lines.toString())
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/))
+    reader.line(line);
+}
+
+/** From the JUnit reports that a run wrote, else from what it printed. */
+export function testsOf(
+  here: Workspace,
+  reports: readonly string[],
+  printed: TestRun | null,
+): TestRun | null {
+  const reported = combined(reports.flatMap((path) => readJUnit(readFileSync(path, "utf8")) ?? []));
+  return withTreePaths(here, reported ?? printed);
+}
 
 /** Some runners print absolute paths, which differ from one worktree to the next. */
 function withTreePaths(here: Workspace, run: TestRun | null): TestRun | null {
@@ -110,13 +124,16 @@ function withTreePaths(here: Workspace, run: TestRun | null): TestRun | null {
 }
 
 /** The configured report, else the XML files that the command names. */
-function reportsOf({ root }: Workspace, { junit, command, cwd }: RunRequest): string[] {
+export function reportsOf(
+  { root }: Workspace,
+  { junit, command, cwd }: Pick<RunRequest, "junit" | "command" | "cwd">,
+): string[] {
   if (junit !== undefined) return [resolve(root, junit)];
   const words = command.flatMap((argument) => argument.split(/[\s='"]+/));
   return distinct(words.filter((word) => /\.xml$/i.test(word)).map((word) => resolve(cwd, word)));
 }
 
-function changeTime(path: string): number | null {
+export function changeTime(path: string): number | null {
   const stats = statOf(Buffer.from(path));
   return stats?.isFile() && stats.size <= MAX_REPORT_BYTES ? stats.ctimeMs : null;
 }

@@ -2,33 +2,30 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { AdHocRun } from "../../../projections/evidence/ad-hoc.js";
-import { isOneOff, replacedBy } from "../../../projections/evidence/ad-hoc.js";
-import { chooseCheck, requiredNames } from "../../../projections/evidence/checks.js";
+import type { ChosenCheck, NamedCheck } from "../../../projections/evidence/checks.js";
+import { chooseCheck } from "../../../projections/evidence/checks.js";
 import type { Scope } from "../../../projections/evidence/decide.js";
 import { countsFor, MAX_NAMED_FILES } from "../../../projections/evidence/decide.js";
 import type { TreeMark } from "../../../projections/evidence/events.js";
 import { CheckDetailed, CheckRan } from "../../../projections/evidence/events.js";
 import type { TestRun } from "../../../projections/evidence/results/run.js";
 import type { Receipt, ReceiptDetails } from "../../../projections/evidence/state.js";
-import { receiptOf, receipts, receiptsAt, withDetails } from "../../../projections/evidence/state.js";
+import { receiptOf, withDetails } from "../../../projections/evidence/state.js";
 import type { EventOf } from "../../../projections/kernel/event.js";
 import { draft } from "../../../projections/kernel/event.js";
-import { distinct } from "../../../projections/kernel/lists.js";
 import { clip, firstFew, shellWords } from "../../../projections/kernel/text.js";
 import { settleWorkflow } from "../../../projections/workflow/decide.js";
 import type { Workflow } from "../../../projections/workflow/model.js";
 import { workflows } from "../../../projections/workflow/state.js";
 import type { OpGen } from "../../operation/context.js";
-import { attempt, op, query, redactor, setting, transact, withJournal } from "../../operation/context.js";
+import { op, redactor, setting, transact, withJournal } from "../../operation/context.js";
 import type { Recorded } from "../../operation/recorded.js";
 import type { Workspace } from "../../platform/workspace.js";
-import { branchPointTime } from "../evidence/baseline.js";
 import { unmatched } from "../evidence/scopes.js";
-import { checksSetting, comparableChecks } from "../evidence/settings.js";
-import { keepSources, putJson, resultsOf } from "../evidence/sources.js";
+import { checksSetting } from "../evidence/settings.js";
+import { keepSources, putJson } from "../evidence/sources.js";
 import { markTree } from "../evidence/trees.js";
-import { workStartOf } from "../workflow/owner.js";
+import { type History, historyOf } from "./history.js";
 import type { ObservedRun } from "./observe.js";
 import { observeRun } from "./observe.js";
 
@@ -40,11 +37,15 @@ export interface CheckRequest {
   readonly timeout?: number | undefined;
 }
 
-type History = Pick<ReceiptDetails, "isOneOff" | "replaced" | "suspects">;
+interface RunSubject extends ChosenCheck {
+  readonly cwd: string;
+  readonly hasOwnName: boolean;
+  /** The agent that ran it, if Cairn did not. */
+  readonly observedIn?: string;
+}
 
 const MAX_FAILURES = 10;
 const MAX_MESSAGE_LENGTH = 400;
-const MAX_SUSPECTS = 100;
 /** An argument such as `add.test.js` or `test/add`. */
 const FILE_NAME = /^[\w.][\w./-]*(?:\.[a-z]{1,4}|\/[\w-]+)$/i;
 
@@ -54,19 +55,33 @@ export const runCheck = op(function* (
   request: CheckRequest,
 ): OpGen<Checked> {
   const checks = yield* setting(checksSetting);
-  // A separate redactor, since the result counts only the redactions in what is stored.
   const naming = yield* redactor;
-  const { name, command, named } = chooseCheck(checks, request, (args) => naming.value(args));
+  const chosen = chooseCheck(checks, request, (args) => naming.value(args));
+  const { command, named } = chosen;
   // A ledger that cannot take the receipt should say so before the check has run for minutes.
   yield* withJournal((journal) => journal.requireWritable("work"));
 
-  const { place } = here;
   const cwd = request.command?.length ? here.cwd : here.root;
-  const scope = { paths: named?.paths, plan: workflow?.base?.planFile ?? null };
+  const scope = scopeFor(named, workflow);
   const timeoutSeconds = request.timeout ?? named?.timeoutSeconds;
   const run = yield* observeRun(here, { command, cwd, timeoutSeconds, scope, junit: named?.junit });
-  const { outcome, exitCode, durationMs, before, after } = run;
+  return yield* recordRun(here, workflow, { ...chosen, cwd, hasOwnName: request.name !== undefined }, run);
+});
 
+export function scopeFor(named: NamedCheck | undefined, workflow: Workflow | null): Scope {
+  return { paths: named?.paths, plan: workflow?.base?.planFile ?? null };
+}
+
+export const recordRun = op(function* (
+  here: Workspace,
+  workflow: Workflow | null,
+  { name, command, named, cwd, hasOwnName, observedIn }: RunSubject,
+  run: ObservedRun,
+): OpGen<Checked> {
+  const { outcome, exitCode, durationMs, before, after } = run;
+  const scope = scopeFor(named, workflow);
+  // A separate redactor, since the result counts only the redactions in what is stored.
+  const naming = yield* redactor;
   const redacting = yield* redactor;
   const { text, bytes, isCut } = run.output;
   const blob = yield* withJournal((journal) => journal.putBlob(Buffer.from(redacting.text(text))));
@@ -87,7 +102,7 @@ export const runCheck = op(function* (
   const tests = naming.value(run.tests);
   const adHoc = {
     command: naming.value(command),
-    hasOwnName: request.name !== undefined,
+    hasOwnName,
     exitCode,
     output: text,
     tests,
@@ -97,6 +112,7 @@ export const runCheck = op(function* (
     ...(yield* contentDetails(here, run, scope)),
     ...(yield* testDetails(tests)),
     ...(yield* historyOf(here, workflow, name, adHoc, run)),
+    ...(observedIn && { observedIn }),
   };
 
   const { events, redactions } = yield* transact({ workflows }, (states, { idAt }) => {
@@ -104,7 +120,7 @@ export const runCheck = op(function* (
     return [
       draft(CheckRan, receipt),
       draft(CheckDetailed, { ...subject, receipt: idAt(0), ...details }),
-      ...(current ? settleWorkflow(current, place) : []),
+      ...(current ? settleWorkflow(current, here.place) : []),
     ];
   });
   const [ran, detailed] = events as [EventOf<typeof CheckRan>, EventOf<typeof CheckDetailed>];
@@ -159,49 +175,4 @@ function* testDetails(run: TestRun | null): OpGen<Pick<ReceiptDetails, "tests" |
       message: message && clip(message, MAX_MESSAGE_LENGTH),
     }));
   return { tests: { runner, passed, failed, skipped }, results: yield* putJson(run), failures };
-}
-
-/** What the check's last run means for this one. Each run hands this on, since only a few receipts are kept. */
-function* historyOf(
-  here: Workspace,
-  workflow: Workflow | null,
-  name: string,
-  adHoc: AdHocRun,
-  run: ObservedRun,
-): OpGen<History> {
-  const checks = yield* comparableChecks(here);
-  const named = checks.find((check) => check.name === name);
-  const owner = workflow?.id ?? null;
-  const previous = yield* query({ receipts }, (states) =>
-    receiptsAt(states.receipts, here.worktree, owner).find(
-      (other) => other.name === name && other.workflow === owner && countsFor(named, other),
-    ),
-  );
-  const planned = workflow === null ? [] : [workflow, ...workflow.phases].flatMap((part) => part.checks);
-  const declared = requiredNames(checks, planned);
-
-  const carried = previous?.details?.suspects ?? [];
-  // With no workflow, the work ends when the main branch moves on.
-  const isOver =
-    owner === null &&
-    carried.length > 0 &&
-    (previous as Receipt).at < (yield* attempt(() => branchPointTime(here)));
-  const suspects = isOver ? [] : [...carried];
-  if (previous?.outcome === "failed" && run.outcome === "passed") {
-    const { editsBehindPass } = yield* attempt(() => import("../evidence/weakening.js"));
-    const check = { name, command: adHoc.command, isRequired: true, timeoutSeconds: undefined };
-    suspects.push(...(yield* editsBehindPass(here, check, workStartOf(workflow), previous, run.before.tree)));
-  }
-  const history = { isOneOff: false, replaced: [], suspects: distinct(suspects).slice(-MAX_SUSPECTS) };
-  if (named !== undefined) return history;
-  // With no workflow, a name is bound to its command only by a failure that still stands.
-  const binding =
-    owner !== null || previous?.outcome === "failed" || previous?.details?.replaced.length
-      ? previous
-      : undefined;
-  return {
-    ...history,
-    isOneOff: isOneOff(adHoc, binding, declared.length > 0),
-    replaced: replacedBy(adHoc, binding, yield* resultsOf(binding)),
-  };
 }

@@ -37,22 +37,18 @@ export const baselineOf = op(function* (
   if (recorded !== null) return { tree: recorded, sources, checks };
   if (!here.isRepository) return null;
   return yield* attempt(async () => {
-    const main = await mainBranch(here);
-    const commit =
-      (start.commit && (await findCommit(here.root, start.commit))) ||
-      (await mergeBase(here.root, main ?? "HEAD", "HEAD"));
+    const commit = (start.commit && (await findCommit(here.root, start.commit))) || (await branchPoint(here));
     return commit === null ? null : { tree: await commitTree(here.root, commit), sources: null, checks };
   });
 });
 
-function mainBranch({ root }: Workspace): Promise<string | null> {
-  return defaultBase(root).catch(() => null);
+/** The commit at which this branch leaves the main one. */
+async function branchPoint({ root }: Workspace): Promise<string | null> {
+  return mergeBase(root, (await defaultBase(root).catch(() => null)) ?? "HEAD", "HEAD");
 }
 
-/** The time of the commit at which this branch leaves the main one, or "" if there is none. */
+/** Empty if there is no branch point. */
 export async function branchPointTime(here: Workspace): Promise<string> {
-  const fork = here.isRepository
-    ? await mergeBase(here.root, (await mainBranch(here)) ?? "HEAD", "HEAD")
-    : null;
+  const fork = here.isRepository ? await branchPoint(here) : null;
   return fork === null ? "" : commitTime(here.root, fork);
 }

@@ -82,7 +82,8 @@ export const weakeningsIn = op(function* (
   const runs: CheckRuns[] = [];
   const edited: Weakening[] = [];
   for (const name of distinct([...gated, ...statuses].map((check) => check.name))) {
-    const { receipt, standing } = judgeCheck(name, evidence);
+    const { receipt, standing } =
+      statuses.find((status) => status.name === name) ?? judgeCheck(name, evidence);
     const command =
       [...gated, ...evidence.named].find((check) => check.name === name)?.command ?? receipt?.command ?? [];
     const check = { name, command, isRequired: true, timeoutSeconds: undefined };

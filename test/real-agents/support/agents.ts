@@ -5,6 +5,7 @@ import type { Step } from "./model.js";
 export const PORT = 8400;
 export const PROGRAMS = join(import.meta.dirname, "../node_modules/.bin");
 const MODEL = `http://127.0.0.1:${PORT}`;
+const FULL = 990_000;
 const KEY = "made-up";
 
 export interface Agent {
@@ -19,13 +20,21 @@ export interface Agent {
   write(path: string, content: string): Step;
   /** One finished to-do, and one in progress. */
   todos(done: string, active: string): Step[];
-  /** The steps before and after those of a sub-agent. */
-  delegate(prompt: string): Step;
+  /** Has a sub-agent take a step, and waits for it. */
+  delegate(prompt: string, step: Step): Step[];
+  /** The steps after which the agent has compacted its context. */
+  readonly compaction: Step[];
 }
 
 const listOf = (field, done, active, more = {}) => [
   { [field]: done, status: "completed", ...more },
   { [field]: active, status: "in_progress", ...more },
+];
+
+const delegation = (tool, input, delegates, step): Step[] => [
+  { tool, input, delegates },
+  { ...step, isSubagent: true },
+  { text: "The helper is done.", isSubagent: true },
 ];
 
 export const claude: Agent = {
@@ -40,7 +49,13 @@ export const claude: Agent = {
     ENABLE_TOOL_SEARCH: "false",
   },
   home: () => ({}),
-  args: (prompt, resumes) => ["-p", prompt, ...(resumes ? ["--continue"] : []), "--allowedTools", "Bash,Write,mcp__cairn"],
+  args: (prompt, resumes) => [
+    "-p",
+    prompt,
+    ...(resumes ? ["--continue"] : []),
+    "--allowedTools",
+    "Bash,Write,mcp__cairn",
+  ],
   shell: (command) => ({ tool: "/Bash", input: { command } }),
   write: (file_path, content) => ({ tool: "/Write", input: { file_path, content } }),
   todos: (done, active) => [
@@ -48,10 +63,17 @@ export const claude: Agent = {
     { tool: "/TaskUpdate", input: { taskId: "1", status: "completed" } },
     { tool: "/TaskUpdate", input: { taskId: "2", status: "in_progress" } },
   ],
-  delegate: (prompt) => ({
-    tool: "/Agent",
-    input: { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
-  }),
+  delegate: (prompt, step) =>
+    delegation(
+      "/Agent",
+      { description: "Help", prompt, subagent_type: "general-purpose", run_in_background: false },
+      prompt,
+      step,
+    ),
+  compaction: [
+    { tool: "/Bash", input: { command: "true" }, tokens: FULL },
+    { text: "<summary>The work goes on.</summary>" },
+  ],
 };
 
 export const codex: Agent = {
@@ -82,7 +104,15 @@ export const codex: Agent = {
       `apply_patch <<'END'\n*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch\nEND`,
     ),
   todos: (done, active) => [{ tool: "/update_plan", input: { plan: listOf("step", done, active) } }],
-  delegate: (message) => ({ tool: "/spawn_agent", input: { message } }),
+  delegate: (message, step) => [
+    ...delegation("/spawn_agent", { message }, message, step),
+    {
+      tool: "/wait_agent",
+      input: { targets: ["$text"], timeout_ms: 120_000 },
+      finds: '"agent_id":"([^"]+)"',
+    },
+  ],
+  compaction: [{ tool: "/exec_command", input: { cmd: "true" }, tokens: FULL }],
 };
 
 export const gemini: Agent = {
@@ -96,11 +126,20 @@ export const gemini: Agent = {
     },
     ".gemini/trustedFolders.json": Object.fromEntries(trusted.map((folder) => [folder, "TRUST_FOLDER"])),
   }),
-  args: (prompt, resumes) => ["-p", prompt, "--yolo", "-m", "gemini-2.5-pro", ...(resumes ? ["--resume", "latest"] : [])],
+  args: (prompt, resumes) => [
+    "-p",
+    prompt,
+    "--yolo",
+    "-m",
+    "gemini-2.5-pro",
+    ...(resumes ? ["--resume", "latest"] : []),
+  ],
   shell: (command) => ({ tool: "/run_shell_command", input: { command } }),
   write: (file_path, content) => ({ tool: "/write_file", input: { file_path, content } }),
   todos: (done, active) => [{ tool: "/write_todos", input: { todos: listOf("description", done, active) } }],
-  delegate: (prompt) => ({ tool: "/invoke_agent", input: { agent_name: "generalist", prompt } }),
+  delegate: (prompt, step) => delegation("/invoke_agent", { agent_name: "generalist", prompt }, prompt, step),
+  // It does not say when it compacts.
+  compaction: [],
 };
 
 export const opencode: Agent = {
@@ -125,10 +164,12 @@ export const opencode: Agent = {
   todos: (done, active) => [
     { tool: "/todowrite", input: { todos: listOf("content", done, active, { priority: "high" }) } },
   ],
-  delegate: (prompt) => ({ tool: "/task", input: { description: "Help", prompt, subagent_type: "general" } }),
+  delegate: (prompt, step) =>
+    delegation("/task", { description: "Help", prompt, subagent_type: "general" }, prompt, step),
+  compaction: [{ tool: "/bash", input: { command: "true", description: "Run it" }, tokens: FULL }],
 };
 
-export const copilot = {
+export const copilot: Agent = {
   name: "copilot",
   target: "claude",
   env: {
@@ -140,10 +181,22 @@ export const copilot = {
     COPILOT_PROVIDER_TYPE: "anthropic",
   },
   home: (trusted) => ({ ".copilot/config.json": { trustedFolders: trusted } }),
-  args: (prompt) => ["-p", prompt, "--allow-all-tools"],
+  args: (prompt, resumes) => ["-p", prompt, "--allow-all-tools", ...(resumes ? ["--continue"] : [])],
   shell: (command) => ({ tool: "/bash", input: { command, description: "Run it" } }),
   write: (path, file_text) => ({ tool: "/create", input: { path, file_text } }),
+  // Its to-dos are rows in a database, and it gives no brief after a compaction.
+  todos: () => [],
+  compaction: [],
+  delegate: (prompt, step) =>
+    delegation(
+      "/task",
+      { name: "helper", description: "Help", prompt, agent_type: "general-purpose", mode: "sync" },
+      prompt,
+      step,
+    ),
 };
+
+export const AGENTS: readonly Agent[] = [claude, codex, gemini, opencode, copilot];
 
 /** A call of one of Cairn's MCP tools. */
 export const mcp = (name: string, input: object): Step => ({ tool: `cairn[_/-]+${name}`, input });

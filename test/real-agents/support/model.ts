@@ -11,6 +11,12 @@ export interface Step {
   /** A pattern for the tool's name. */
   readonly tool?: string;
   readonly input?: unknown;
+  /** A pattern for the request. Its group replaces "$text" or "$number" in the input. */
+  readonly finds?: string;
+  /** The prompt that this call gives to a sub-agent. */
+  readonly delegates?: string;
+  readonly isSubagent?: boolean;
+  /** How full the context is said to be. */
   readonly tokens?: number;
   /** The agent is killed while it waits for this answer. */
   readonly kills?: boolean;
@@ -40,21 +46,36 @@ export async function startModel(port: number, steps: readonly Step[], kill: () 
   const exchange: Exchange = { requests: [], before: {}, results: {}, left: [...steps] };
   const labels = new Map<string, string>();
 
+  let delegation: { id: string; prompt: string } | undefined;
+
+  // A sub-agent may run beside its parent. It is sent its own prompt, but not the call that started it.
+  const nextStep = (sent: string): Step => {
+    const isSubagent =
+      delegation !== undefined && sent.includes(delegation.prompt) && !sent.includes(delegation.id);
+    const index = exchange.left.findIndex((step) => (step.isSubagent ?? false) === isSubagent);
+    return index === -1 ? { text: "Nothing more." } : exchange.left.splice(index, 1)[0];
+  };
+
   const turnFor = (offered: OfferedTool[], sent: string): Turn | null => {
     const id = `call_${randomUUID().replaceAll("-", "")}`;
     // Titles and summaries are asked for without tools.
     if (offered.length === 0) return { id, tokens: 100, text: SUMMARY };
     exchange.requests.push(sent);
-    const { as, text, tool, input, tokens = 100, kills } = exchange.left.shift() ?? { text: "Nothing more." };
+    const { as, text, tool, input, tokens = 100, kills, finds, delegates } = nextStep(sent);
+    if (delegates !== undefined) delegation = { id, prompt: delegates };
     if (as !== undefined) {
       exchange.before[as] = sent;
       labels.set(id, as);
     }
     if (kills) return null;
     if (tool === undefined) return { id, tokens, text };
-    const found = offered.find(({ name, namespace = "" }) => new RegExp(`${tool}$`).test(`${namespace}/${name}`));
+    const found = offered.find(({ name, namespace = "" }) =>
+      new RegExp(`${tool}$`).test(`${namespace}/${name}`),
+    );
     if (found === undefined) throw new Error(`${tool} is not among ${offered.map(({ name }) => name)}.`);
-    return { id, tokens, call: { ...found, input } };
+    const value = finds && [...sent.matchAll(new RegExp(finds, "g"))].at(-1)?.[1];
+    const json = JSON.stringify(input).replace('"$text"', JSON.stringify(value)).replace('"$number"', value);
+    return { id, tokens, call: { ...found, input: JSON.parse(json) } };
   };
 
   const server = createServer(async (request, response) => {
@@ -71,7 +92,9 @@ export async function startModel(port: number, steps: readonly Step[], kill: () 
     if (turn === null) return kill();
     const events = wire.events(turn, body);
     if (request.url.includes(":generateContent")) return response.end(JSON.stringify(events[0]));
-    const lines = events.map((event) => `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+    const lines = events.map(
+      (event) => `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+    );
     return response.writeHead(200, { "content-type": "text/event-stream" }).end(lines.join(""));
   });
   await once(server.listen(port, "127.0.0.1"), "listening");

@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { withLedger } from "../../agents/support.js";
 import { CLI, Project, start } from "../../support/scratch.js";
 import { type Agent, PORT, PROGRAMS } from "./agents.js";
 import type { Exchange, Step } from "./model.js";
@@ -21,7 +22,8 @@ export const lacksPrograms = !existsSync(PROGRAMS) && process.env.CAIRN_TEST_NO_
 export const lacksAgents =
   lacksPrograms ||
   (process.env.CAIRN_TEST_NO_SKIPS === undefined &&
-    spawnSync("unshare", [...NAMESPACES, "ip", "link", "set", "lo", "up"], { env: { PATH: SYSTEM_PATH } }).status !== 0);
+    spawnSync("unshare", [...NAMESPACES, "ip", "link", "set", "lo", "up"], { env: { PATH: SYSTEM_PATH } })
+      .status !== 0);
 
 interface SessionOptions {
   readonly project?: Project;
@@ -32,9 +34,14 @@ interface SessionOptions {
 export class Site {
   readonly folder = realpathSync(mkdtempSync(SITES));
   readonly home = new Project(join(this.folder, "home"));
-  readonly project = new Project(join(this.folder, "project"));
+  readonly project = new Project(join(this.home.root, "project"));
   readonly bin = join(this.folder, "bin");
-  readonly env = { HOME: this.home.root, PATH: `${this.bin}:${SYSTEM_PATH}`, LANG: "C.UTF-8", SHELL: "/bin/bash" };
+  readonly env = {
+    HOME: this.home.root,
+    PATH: `${this.bin}:${SYSTEM_PATH}`,
+    LANG: "C.UTF-8",
+    SHELL: "/bin/bash",
+  };
 
   /** Commits the files, and what `cairn install` adds for the agents. */
   constructor(files: object, agents: readonly Agent[]) {
@@ -43,7 +50,10 @@ export class Site {
     symlinkSync(process.execPath, join(this.bin, "node"));
     symlinkSync(join(dirname(process.execPath), "npm"), join(this.bin, "npm"));
     // Codex runs commands in a login shell.
-    this.home.write({ ".profile": `export PATH=${this.env.PATH}\n`, ".npmrc": "offline=true\nupdate-notifier=false\n" });
+    this.home.write({
+      ".profile": `export PATH=${this.env.PATH}\n`,
+      ".npmrc": "offline=true\nupdate-notifier=false\n",
+    });
     this.project.write(files).git("init", "-qb", "main");
     if (agents.length > 0) this.install(this.project, agents);
     this.project.commitAll();
@@ -66,7 +76,11 @@ export class Site {
     const { project = this.project, resumes = false, args = [] } = options;
     this.home.write(agent.home([...new Set([this.project.root, project.root])]));
     const report = join(mkdtempSync(join(this.folder, "session-")), "report.json");
-    const inside = ["--import", createRequire(import.meta.url).resolve("tsx"), join(import.meta.dirname, "inside.ts")];
+    const inside = [
+      "--import",
+      createRequire(import.meta.url).resolve("tsx"),
+      join(import.meta.dirname, "inside.ts"),
+    ];
     const { child, done } = start("unshare", [...NAMESPACES, process.execPath, ...inside], {
       env: { PATH: SYSTEM_PATH },
       timeout: TIMEOUT_MS,
@@ -76,9 +90,19 @@ export class Site {
     const env = { ...this.env, ...agent.env, PWD: project.root };
     child.stdin.end(JSON.stringify({ port: PORT, steps, command, cwd: project.root, env, report }));
     const { stdout, stderr } = await done;
-    const ended: Exchange & { status: unknown } = existsSync(report) && JSON.parse(readFileSync(report, "utf8"));
-    if ([0, "killed"].includes(ended.status) && ended.left.length === 0) return { ...ended, shown: stdout + stderr };
-    throw new Error(`${agent.name} ended with ${ended.status}, before ${JSON.stringify(ended.left?.[0])}:\n${stdout}${stderr}`);
+    const ended: Exchange & { status: unknown } =
+      existsSync(report) && JSON.parse(readFileSync(report, "utf8"));
+    if ([0, "killed"].includes(ended.status) && ended.left.length === 0)
+      return { ...ended, shown: stdout + stderr };
+    throw new Error(
+      `${agent.name} ended with ${ended.status}, before ${JSON.stringify(ended.left?.[0])}:\n${stdout}${stderr}`,
+    );
+  }
+
+  /** Both logs, or their events of one type. */
+  async events(type = "") {
+    const { events } = await withLedger(this.project, (ledger) => ledger.log({ all: true, limit: 10_000 }));
+    return events.filter((event) => event.type.startsWith(type));
   }
 
   remove(): void {

@@ -42,7 +42,10 @@ const anthropic: Wire = {
       : [{ type: "text", text: "" }, { type: "text_delta", text }, "end_turn"];
     const usage = { input_tokens: tokens, output_tokens: 1 };
     return [
-      { type: "message_start", message: { id, type: "message", role: "assistant", model, content: [], usage } },
+      {
+        type: "message_start",
+        message: { id, type: "message", role: "assistant", model, content: [], usage },
+      },
       { type: "content_block_start", index: 0, content_block: block },
       { type: "content_block_delta", index: 0, delta },
       { type: "content_block_stop", index: 0 },
@@ -58,7 +61,11 @@ const openai: Wire = {
     tools.flatMap((outer) =>
       (outer.tools ?? [outer])
         .filter(({ name }) => name !== undefined)
-        .map(({ name, type }) => ({ name, namespace: outer.tools && outer.name, isFreeform: type === "custom" })),
+        .map(({ name, type }) => ({
+          name,
+          namespace: outer.tools && outer.name,
+          isFreeform: type === "custom",
+        })),
     ),
   results: ({ input }) => input.filter((item) => "output" in item).map((item) => [item.call_id, item.output]),
   events: ({ id, tokens, text, call }) => {
@@ -81,7 +88,9 @@ const google: Wire = {
   path: /generateContent/i,
   tools: ({ tools = [] }) => partsOf(tools, "functionDeclarations").map(({ name }) => ({ name })),
   results: ({ contents }) =>
-    partsOf(contents, "parts").flatMap(({ functionResponse: part }) => (part ? [[part.id, part.response]] : [])),
+    partsOf(contents, "parts").flatMap(({ functionResponse: part }) =>
+      part ? [[part.id, part.response]] : [],
+    ),
   events: ({ id, tokens, text, call }) => {
     const parts = [call ? { functionCall: { id, name: call.name, args: call.input } } : { text }];
     const usageMetadata = { promptTokenCount: tokens, candidatesTokenCount: 1, totalTokenCount: tokens + 1 };

@@ -1,4 +1,4 @@
-import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
+import { type JsonRecord, objectOf, textOf } from "../../../../projections/kernel/json.js";
 import { claudeFailure, claudeSuccess, exited, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import { contextReply, type Dialect, type HookEvent, type HookReply, type HookReport } from "./dialect.js";
@@ -23,8 +23,10 @@ function hookEventOf(payload: JsonRecord, resultOf: ResultReader): HookEvent | n
   switch (payload.hook_event_name) {
     case "SessionStart":
       return { is: "start", followsCompaction: source === "compact" };
-    case "UserPromptSubmit":
-      return { is: "prompt", text: source === "system" || isNotice(payload.prompt) ? null : payload.prompt };
+    case "UserPromptSubmit": {
+      const isUsers = source !== "system" && !payload.agent_id && !isNotice(payload.prompt);
+      return { is: "prompt", text: isUsers ? payload.prompt : null };
+    }
     case "PreToolUse":
       return { is: "intent", id, use };
     case "PostToolUse":
@@ -57,6 +59,11 @@ export const claudeDialect: Dialect = {
   // Codex takes "ask" for a failure of the hook.
   write: (payload, reply) => write(payload, reply, reply.mayBeApproved ? "ask" : "deny"),
   canAsk: true,
+  // The tool fails, or does not run, unless the user approves.
+  approvedPlan: ({ hook_event_name: event, tool_name: tool, tool_input: input, tool_response: response }) =>
+    event === "PostToolUse" && tool === "ExitPlanMode"
+      ? textOf(objectOf(response).plan ?? objectOf(input).plan)
+      : null,
   project: () => process.env.CLAUDE_PROJECT_DIR,
 };
 

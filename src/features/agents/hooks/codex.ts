@@ -1,13 +1,4 @@
-import { statSync } from "node:fs";
-import {
-  contentOf,
-  type JsonRecord,
-  objectOf,
-  parseObject,
-  textOf,
-} from "../../../../projections/kernel/json.js";
-import { asBuffer } from "../../../engine/log/line.js";
-import { localDisk } from "../../../engine/stores/file/disk.js";
+import { contentOf, type JsonRecord, objectOf, textOf } from "../../../../projections/kernel/json.js";
 import {
   codexEnding,
   codexResult,
@@ -20,11 +11,19 @@ import {
 import type { ToolUse } from "../tools.js";
 import { claudeLike } from "./claude.js";
 import type { Dialect } from "./dialect.js";
+import { lastIn, transcriptTail } from "./transcript-tail.js";
 
-const TAIL_BYTES = 512 * 1024;
-const LINE_FEED = 0x0a;
+const APPROVAL = "Implement the plan.";
+const PLAN_START = "<proposed_plan>";
+const PLAN_END = "</proposed_plan>";
 
-export const codexDialect: Dialect = { ...claudeLike("codex", resultOf), lateResults };
+export const codexDialect: Dialect = {
+  ...claudeLike("codex", resultOf),
+  lateResults,
+  approvedPlan,
+  // A payload's folder is the model's choice, and git would run what the settings of a repository there name.
+  project: () => process.cwd(),
+};
 
 function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
   const { exit_code, output, isError, content } = objectOf(response);
@@ -38,25 +37,27 @@ function resultOf(response: unknown, { kind, tool }: ToolUse): ToolResult {
  * Codex writes a command's exit code to its transcript at about the time of the hook. The next hook is sure to
  * find it.
  */
-function lateResults({ transcript_path }: JsonRecord, ids: readonly string[]): Map<string, ToolResult> {
-  const path = textOf(transcript_path);
-  const file = path === null || ids.length === 0 ? undefined : statSync(path, { throwIfNoEntry: false });
-  if (path === null || !file?.isFile()) return new Map();
-  const tail = asBuffer(localDisk.readRange(path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
-  return new Map(ids.map((id) => [id, resultIn(tail, id)]));
+function lateResults(payload: JsonRecord, ids: readonly string[]): Map<string, ToolResult> {
+  if (ids.length === 0) return new Map();
+  const tail = transcriptTail(payload);
+  return new Map(ids.map((id) => [id, lastIn(tail, `"${id}"`, resultIn) ?? UNKNOWN_RESULT]));
 }
 
-function resultIn(tail: Buffer, id: string): ToolResult {
-  const quoted = `"${id}"`;
-  for (let found = tail.lastIndexOf(quoted); found > 0; ) {
-    const start = tail.lastIndexOf(LINE_FEED, found) + 1;
-    const line = parseObject(tail.toString("utf8", start, tail.indexOf(LINE_FEED, found)));
-    const { item, ...payload } = objectOf(line?.payload);
-    const result = "output" in payload ? codexResult(payload.output) : null;
-    if (result !== null) return result;
-    if (item !== undefined || payload.type === "exec_command_end")
-      return codexEnding(objectOf(item ?? payload));
-    found = start === 0 ? -1 : tail.lastIndexOf(quoted, start - 1);
-  }
-  return UNKNOWN_RESULT;
+function resultIn(line: JsonRecord): ToolResult | null {
+  const { item, ...payload } = objectOf(line.payload);
+  if ("output" in payload) return codexResult(payload.output);
+  return item !== undefined || payload.type === "exec_command_end"
+    ? codexEnding(objectOf(item ?? payload))
+    : null;
+}
+
+/** The model proposes a plan between tags, and approving it sends a fixed prompt. */
+function approvedPlan(payload: JsonRecord): string | null {
+  if (payload.prompt !== APPROVAL) return null;
+  return lastIn(transcriptTail(payload), PLAN_END, (line) => {
+    const { role, content } = objectOf(line.payload);
+    const text = role === "assistant" ? contentOf(content) : "";
+    const start = text.lastIndexOf(PLAN_START);
+    return start === -1 ? null : textOf(text.slice(start + PLAN_START.length, text.lastIndexOf(PLAN_END)));
+  });
 }

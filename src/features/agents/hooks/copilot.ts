@@ -4,10 +4,12 @@ import { exited, failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN_RESULT }
 import type { ToolUse } from "../tools.js";
 import { claudeDialect, claudeLike } from "./claude.js";
 import type { Dialect } from "./dialect.js";
+import { lastIn, transcriptTail } from "./transcript-tail.js";
 
 /** The line that Copilot CLI adds after a command's own output. */
 const TRAILER = /<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/;
 const TRAILER_LENGTH = 200;
+const ANSWER = "assistant.message";
 const TOOL_NAMES = new Map<unknown, string>([
   ["create", "Write"],
   ["str_replace_editor", "Edit"],
@@ -23,6 +25,7 @@ export const copilot: Dialect = {
       ...payload,
       tool_name: TOOL_NAMES.get(payload.tool_name) ?? payload.tool_name,
       tool_response: payload.tool_result,
+      last_assistant_message: payload.hook_event_name === "Stop" ? lastAnswer(payload) : null,
     }),
     takesContext: ["SessionStart", "PostToolUse"].includes(payload.hook_event_name as string),
   }),
@@ -38,6 +41,12 @@ export const copilot: Dialect = {
 /** Claude Code sends no timestamp, and always names its transcript. Copilot CLI names its own only at a stop. */
 export function isFromCopilot(payload: JsonRecord): boolean {
   return "timestamp" in payload && (!("transcript_path" in payload) || "stop_reason" in payload);
+}
+
+function lastAnswer(payload: JsonRecord): string | null {
+  return lastIn(transcriptTail(payload), `"${ANSWER}"`, ({ type, data }) =>
+    type === ANSWER ? contentOf(objectOf(data).content) : null,
+  );
 }
 
 /** A command that exits with an error is still a `success` of the tool. */

@@ -47,6 +47,8 @@ export interface Dialect {
   readonly canAsk?: boolean;
   /** For an agent that compacts without saying so: the brief is given again after this many calls. */
   readonly callsPerBrief?: number;
+  /** The plan that the user approved by this call or prompt, if they did. */
+  approvedPlan?(payload: JsonRecord): string | null;
   /** For an agent whose hooks omit outcomes: reads them from its transcript. */
   lateResults?(payload: JsonRecord, ids: readonly string[]): Map<string, ToolResult>;
 }

@@ -1,4 +1,5 @@
 import { contentOf, type JsonRecord, objectOf, textOf } from "../../../../projections/kernel/json.js";
+import { readSettings } from "../../../platform/files.js";
 import { failure, numberIn, SUCCEEDED, type ToolResult, UNKNOWN_RESULT } from "../results.js";
 import { type ToolUse, toolUse } from "../tools.js";
 import { contextReply, type Dialect, type HookEvent } from "./dialect.js";
@@ -6,7 +7,9 @@ import { contextReply, type Dialect, type HookEvent } from "./dialect.js";
 /** The lines that Gemini CLI adds after a command's own output. */
 const TRAILER =
   /(?:\n(?:(?:Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*|<\/untrusted_context>))+$/;
+const HEADER = /^(?:<untrusted_context>\n)?Output: /;
 const TRAILER_LENGTH = 1000;
+const APPROVAL = "Plan approved: ";
 
 export const gemini: Dialect = {
   agent: "gemini",
@@ -23,6 +26,7 @@ export const gemini: Dialect = {
   project: () => process.env.GEMINI_PROJECT_DIR,
   warnsBeforeCalls: false,
   callsPerBrief: 40,
+  approvedPlan,
 };
 
 /** There are no ids, but each hook of one event gets the same timestamp. */
@@ -63,11 +67,19 @@ function checksum(text: string): number {
 function resultOf({ llmContent, error }: JsonRecord, { kind }: ToolUse): ToolResult {
   const text = contentOf(llmContent).trimEnd();
   const trailer = kind === "shell" ? (TRAILER.exec(`\n${text.slice(-TRAILER_LENGTH)}`)?.[0] ?? "") : "";
-  const output = text.slice(0, Math.max(0, text.length - trailer.length));
+  const output = text.slice(0, Math.max(0, text.length - trailer.length)).replace(HEADER, "");
   const exitCode = numberIn(trailer, /.*\nExit Code: (-?\d+)/s);
   if (exitCode || error || /\nSignal: [^(]/.test(trailer)) return failure(output, exitCode || null);
   const isUnfinished = /^(?:<untrusted_context>\s*)?Command (?:was|moved|auto-promoted|is running)/.test(
     text,
   );
-  return kind === "shell" && (isUnfinished || text === "") ? UNKNOWN_RESULT : SUCCEEDED;
+  return kind === "shell" && (isUnfinished || text === "")
+    ? UNKNOWN_RESULT
+    : { ...SUCCEEDED, output, mayHideStatus: !trailer.includes("PGID") };
+}
+
+/** The plan is in a file, which the result names if the user approved it. */
+function approvedPlan({ tool_name, tool_response }: JsonRecord): string | null {
+  const shown = tool_name === "exit_plan_mode" ? contentOf(objectOf(tool_response).returnDisplay) : "";
+  return shown.startsWith(APPROVAL) ? textOf(readSettings(shown.slice(APPROVAL.length))) : null;
 }

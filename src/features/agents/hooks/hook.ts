@@ -1,26 +1,21 @@
 // What a hook does. It runs at every tool call, so it uses plain promises and loads the rest only when it must.
+import { claimsPassingTests } from "../../../../projections/activity/claims.js";
 import { remind, stuckWarning, unseen } from "../../../../projections/activity/decide.js";
 import { sightings } from "../../../../projections/activity/sightings.js";
 import { type Activity, activities, NO_ACTIVITY } from "../../../../projections/activity/state.js";
-import type { JsonRecord } from "../../../../projections/kernel/json.js";
+import { textOf } from "../../../../projections/kernel/json.js";
 import { clip } from "../../../../projections/kernel/text.js";
 import type { LedgerContext } from "../../../operation/context.js";
 import type { Workspace } from "../../../platform/workspace.js";
+import type { ShellCall } from "../../check/observed.js";
 import { TreePaths } from "../paths.js";
 import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
 import { todoChange } from "../todos.js";
-import type { Dialect, HookEvent, HookReply, HookReport } from "./dialect.js";
-import type { HookLocation } from "./input.js";
+import type { HookCall } from "./call.js";
+import { possibleCheck } from "./checks.js";
+import type { HookEvent, HookReply, HookReport } from "./dialect.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
-
-interface HookCall extends HookLocation {
-  readonly dialect: Dialect;
-  readonly payload: JsonRecord;
-  readonly bytes: Uint8Array;
-  /** One part may fail, as when the disk is full, and the others still go on. */
-  onFailure(error: unknown): void;
-}
 
 /** Past 10,000 characters, Claude Code gives its model only a preview. */
 const MAX_CONTEXT_LENGTH = 9900;
@@ -62,8 +57,11 @@ export class Hook {
     await this.#tolerantly(() => this.#record(happening));
     await this.#tolerantly(() => this.#settleEarlierCalls());
     const activity = (await this.#tolerantly(() => this.#activity())) ?? NO_ACTIVITY;
-    if (happening.is === "stop" && happening.mayContinue)
-      return { objection: await this.#tolerantly(() => this.#reminder(activity)) };
+    const challenge = await this.#tolerantly(() => this.#challenge(happening, activity));
+    if (happening.is === "stop" && happening.mayContinue) {
+      const reminder = await this.#tolerantly(() => this.#reminder(activity));
+      return { objection: challenge ?? reminder };
+    }
     if (!takesContext) return {};
     const brief = await this.#tolerantly(() => this.#brief(activity, happening.is === "start"));
     const warning = await this.#tolerantly(() => this.#warning(activity));
@@ -71,6 +69,14 @@ export class Hook {
     const messages =
       brief === undefined && !this.#report.isSubagent ? await this.#tolerantly(() => mentions(journal)) : [];
     return { context: joined(brief, warning, notices?.context, ...(messages ?? [])) };
+  }
+
+  /** The call, if it may be a configured check. `reply` is this hook's own. */
+  possibleCheck(reply: HookReply): Promise<ShellCall | null | undefined> {
+    const isBlocked = this.#blockIn(reply) !== undefined;
+    return this.#tolerantly(async () =>
+      isBlocked ? null : possibleCheck(this.#here, this.#call, this.#report),
+    );
   }
 
   /** Warnings come before a call if the agent's model would get them then, and otherwise after it. */
@@ -91,19 +97,20 @@ export class Hook {
   }
 
   /** A call that is put to the user is not blocked, and is recorded if it runs. */
-  async #recordBlock(
-    { id, use }: Extract<HookEvent, { is: "intent" }>,
-    { objection, mayBeApproved }: HookReply,
-  ): Promise<void> {
-    const { dialect, folder } = this.#call;
-    if (objection === undefined || (mayBeApproved && dialect.canAsk)) return;
-    this.#recorder.blocked(this.#moment, id, this.#recorder.keptCall(use, folder), objection);
+  #blockIn({ objection, mayBeApproved }: HookReply): string | undefined {
+    return mayBeApproved && this.#call.dialect.canAsk ? undefined : objection;
+  }
+
+  async #recordBlock({ id, use }: Extract<HookEvent, { is: "intent" }>, reply: HookReply): Promise<void> {
+    const block = this.#blockIn(reply);
+    if (block === undefined) return;
+    this.#recorder.blocked(this.#moment, id, this.#recorder.keptCall(use, this.#call.folder), block);
     await this.#commit();
   }
 
   async #record(happening: HookEvent): Promise<void> {
     const [recorder, moment] = [this.#recorder, this.#moment];
-    const { payload, bytes, folder } = this.#call;
+    const { dialect, payload, bytes, folder } = this.#call;
     if (happening.is === "start" && !happening.followsCompaction) {
       recorder.started(moment, payload.model);
     } else if (happening.is === "start" || happening.is === "compaction") {
@@ -119,6 +126,9 @@ export class Hook {
       if (happening.is === "prompt") recorder.prompted(moment, this.#report.turn, happening.text);
       else recorder.said(moment, "answer", this.#report.turn, recorder.excerpt(happening.text));
     }
+    const plan = dialect.approvedPlan?.(payload);
+    if (plan && (await this.#here.setting(hookSettings)).excerpts)
+      recorder.approved(moment, happening.is === "call" ? happening.id : this.#report.turn, plan);
     await this.#commit();
   }
 
@@ -159,6 +169,15 @@ export class Hook {
     const warning = stuckWarning(activity);
     const isDue = (now: Activity): boolean => stuckWarning(now) !== null;
     return warning !== null && (await this.#claim("failures", isDue)) ? warning : undefined;
+  }
+
+  /** A false claim is recorded even where the agent cannot be told. */
+  async #challenge(happening: HookEvent, activity: Activity): Promise<string | undefined> {
+    const isAnswer = happening.is === "stop" || happening.is === "answer";
+    if (!isAnswer || !claimsPassingTests(textOf(happening.text) ?? "")) return undefined;
+    const { challengeFor } = await import("./challenge.js");
+    const challenge = await challengeFor(this.#context, this.#here, this.#moment.session, activity);
+    return challenge !== null && (await this.#here.setting(hookSettings)).reminder ? challenge : undefined;
   }
 
   async #reminder(activity: Activity): Promise<string | undefined> {

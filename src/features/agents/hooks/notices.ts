@@ -4,7 +4,7 @@ import { toCairnError } from "../../../../projections/kernel/errors.js";
 import type { Journal } from "../../../engine/replay/journal.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { enforce } from "../../guard/enforce.js";
-import type { HookReply } from "./dialect.js";
+import type { HookReply, HookReport } from "./dialect.js";
 
 interface PlannedCall {
   readonly session: string;
@@ -32,6 +32,13 @@ export async function verdictOn(
     const alert = `Cairn cannot enforce this project's policies (${toCairnError(error).code}), so this call is unchecked. For the cause, run: cairn doctor`;
     return { alert, context: alert };
   }
+}
+
+/** For a hook that failed before it could look at the call, as when its ledger cannot be opened. */
+export function failedStart(error: unknown, report: HookReport | undefined): HookReply {
+  const alert = `Cairn's hook could not start (${toCairnError(error).code}), so it records nothing and enforces no policy. For the cause, run: cairn doctor`;
+  const takesContext = report?.happening && report.takesContext;
+  return { alert, context: takesContext ? alert : undefined };
 }
 
 /** Other agents' claims on the files, and their recent edits. Ask before this edit is recorded. */

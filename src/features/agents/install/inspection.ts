@@ -15,7 +15,12 @@ import { type InstallTarget, isInUse } from "./target.js";
 import { TARGETS } from "./targets.js";
 import { Wiring } from "./wiring.js";
 
-const SUBJECTS = { hooks: "The hook", mcp: "The MCP server", instructions: "The instruction block" };
+const SUBJECTS = {
+  hooks: "The hook",
+  mcp: "The MCP server",
+  sandbox: "The sandbox's access to the ledger",
+  instructions: "The instruction block",
+};
 
 /** The settings with which Claude Code, Codex and Gemini CLI turn every hook off. */
 const HOOKS_OFF =

@@ -18,7 +18,7 @@ export interface Installed {
   readonly agents: readonly {
     readonly agent: string;
     readonly parts: readonly {
-      readonly part: "hooks" | "mcp" | "instructions";
+      readonly part: "hooks" | "mcp" | "sandbox" | "instructions";
       readonly path: string;
       readonly state: "missing" | "incomplete" | "changed" | "installed";
     }[];

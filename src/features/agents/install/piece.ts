@@ -13,7 +13,7 @@ export interface Script {
 
 /** Cairn's entries in one file. A file that does not exist is empty text. */
 export interface Piece {
-  readonly part: "hooks" | "mcp" | "instructions";
+  readonly part: "hooks" | "mcp" | "sandbox" | "instructions";
   readonly path: string;
   state(text: string): PieceState;
   /** Adds what is missing, and changes nothing that is there. */

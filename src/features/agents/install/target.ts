@@ -24,6 +24,8 @@ export interface InstallTarget {
   pieces(site: InstallSite, own: string): Piece[];
   /** A note on the steps that are left to the user. */
   readonly afterwards?: string;
+  /** A further note, for a site where something will not work as it should. */
+  caution?(site: InstallSite): string | null;
 }
 
 function homeOf(target: InstallTarget): string {

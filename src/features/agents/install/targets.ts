@@ -3,17 +3,20 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { JsonRecord } from "../../../../projections/kernel/json.js";
+import { findRepository, locateLedger } from "../../../engine/locate.js";
+import { codexSandboxPiece, codexServerPiece } from "./codex-pieces.js";
 import { gitHookPieces } from "./git-hooks.js";
 import { instructionsPiece } from "./instructions.js";
 import { hooksPiece, serverPiece } from "./json-pieces.js";
-import { directCommand, GIT_TOP, hookCommand } from "./launcher.js";
+import { directCommand, findLauncher, GIT_TOP, hookCommand, type Launcher } from "./launcher.js";
 import { opencodePlugin } from "./opencode-plugin.js";
 import type { Piece } from "./piece.js";
 import type { InstallSite, InstallTarget } from "./target.js";
-import { filePiece, tomlServerPiece } from "./text-pieces.js";
+import { filePiece } from "./text-pieces.js";
 
 /** Long enough to rebuild a lost cache, which a hook that is killed would never finish. */
 const TIMEOUT_SECONDS = 60;
+const CHECK_TIMEOUT_MS = 60 * 60 * 1000;
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in.
 export const WORKSPACE_FOLDER = "${workspaceFolder}";
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
@@ -83,9 +86,19 @@ export const TARGETS: readonly InstallTarget[] = [
     folder: ".codex",
     home: () => process.env.CODEX_HOME,
     afterwards: "Codex runs no hook until you trust the project, and the hooks with /hooks.",
+    caution: (site) => {
+      if (site.root === null)
+        return "For Codex's sandbox to write to a project's ledger, run there: cairn install codex";
+      return outsideSandbox(site).is === "local"
+        ? "Codex runs hooks outside its sandbox, and the agent can edit this project's copy of Cairn. To close that way out, install cairnlog globally and run: cairn install codex --repair"
+        : null;
+    },
     pieces: (site, own) => {
-      const command = hookCommand(site.launcher, hookArgs("codex", site), GIT_TOP);
-      const files = ["AGENTS.override.md", "AGENTS.md"].map((name) => join(site.root ?? own, name));
+      const { root } = site;
+      const launcher = outsideSandbox(site);
+      const command = hookCommand(launcher, hookArgs("codex", site), GIT_TOP);
+      const config = join(own, "config.toml");
+      const files = ["AGENTS.override.md", "AGENTS.md"].map((name) => join(root ?? own, name));
       const matchers = {
         SessionStart: "",
         UserPromptSubmit: "",
@@ -95,7 +108,10 @@ export const TARGETS: readonly InstallTarget[] = [
       };
       return [
         groupedHooks(join(own, "hooks.json"), command, { timeout: TIMEOUT_SECONDS }, matchers),
-        tomlServerPiece(join(own, "config.toml"), directCommand(site.launcher, ["mcp"], GIT_TOP)),
+        codexServerPiece(config, directCommand(launcher, ["mcp"], GIT_TOP)),
+        ...(root !== null && findRepository(root)
+          ? [codexSandboxPiece(config, locateLedger(root).home)]
+          : []),
         instructionsPiece(files, files[1] as string),
       ];
     },
@@ -174,7 +190,7 @@ export const TARGETS: readonly InstallTarget[] = [
   {
     name: "vscode",
     folder: ".vscode",
-    home: () => join(homedir(), ".copilot"),
+    home: () => process.env.COPILOT_HOME || join(homedir(), ".copilot"),
     pieces: (site, own) => [
       site.root === null
         ? mcpServerPiece(join(own, "mcp-config.json"), site)
@@ -184,7 +200,11 @@ export const TARGETS: readonly InstallTarget[] = [
   {
     name: "kimi",
     folder: ".kimi-code",
-    pieces: (site, own) => [mcpServerPiece(join(own, "mcp.json"), site)],
+    home: () => process.env.KIMI_CODE_HOME,
+    // It asks for no progress, and would end a check after a minute.
+    pieces: (site, own) => [
+      mcpServerPiece(join(own, "mcp.json"), site, "mcpServers", "", { toolTimeoutMs: CHECK_TIMEOUT_MS }),
+    ],
   },
   {
     name: "continue",
@@ -198,6 +218,12 @@ export const TARGETS: readonly InstallTarget[] = [
     pieces: ({ gitHooks, launcher }) => (gitHooks ? gitHookPieces(gitHooks, launcher) : []),
   },
 ];
+
+/** A global copy is preferred to the project's, which the sandbox may write to. */
+function outsideSandbox({ root, launcher }: InstallSite): Launcher {
+  const isGlobalToo = launcher.is === "local" && findLauncher(root ?? ".", null).is === "global";
+  return isGlobalToo ? { ...launcher, is: "global" } : launcher;
+}
 
 /** A new AGENTS.md would hide a CLAUDE.md from OpenCode. */
 function sharedInstructions(folder: string): Piece {

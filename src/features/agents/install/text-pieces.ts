@@ -1,19 +1,16 @@
-import { isDeepStrictEqual } from "node:util";
-import { parse, stringify, TomlError } from "smol-toml";
-import { type JsonRecord, objectOf } from "../../../../projections/kernel/json.js";
 import { refusal } from "../../../platform/files.js";
 import { lineEndOf } from "../../../platform/text-file.js";
 import type { Piece } from "./piece.js";
 
 /** Adds a paragraph. A file with no final line end is left without one, so that removal restores it exactly. */
-function withParagraph(text: string, paragraph: string): string {
+export function withParagraph(text: string, paragraph: string): string {
   const end = lineEndOf(text);
   const lines = paragraph.replaceAll("\n", end);
   if (text === "") return lines + end;
   return text.endsWith("\n") ? text + end + lines + end : text + end + end + lines;
 }
 
-function withoutParagraph(text: string, from: number, to: number): string {
+export function withoutParagraph(text: string, from: number, to: number): string {
   const [before, after] = [text.slice(0, from), text.slice(to)];
   const end = lineEndOf(text.slice(from, to));
   if (after === "") return before.replace(new RegExp(`(?:${end}){1,2}$`), "");
@@ -42,10 +39,11 @@ function normalLineEnds(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
-/** A formatter of Markdown may wrap the lines, space them out, or use another bullet. */
+/** A formatter of Markdown may wrap the lines, space them out, or use another bullet. A heading may have any level. */
 function normalMarkdown(text: string): string {
   return text
     .replace(/^[*+] /gm, "- ")
+    .replace(/^#+ /gm, "# ")
     .replace(/\s+/g, " ")
     .trim();
 }
@@ -81,49 +79,4 @@ export function filePiece(path: string, command: readonly string[], content: str
     },
     take: () => "",
   };
-}
-
-/** The table has no markers, since Codex rewrites this file and may put its own table between them. */
-const OUR_TABLE = /^\[mcp_servers\.cairn(?:\.[^\]\n]+)?\][^\r\n]*(?:\r?\n(?![ \t]*[[#\r\n])[^\r\n]+)*/m;
-
-export function tomlServerPiece(path: string, command: readonly string[]): Piece {
-  const server = { command: command[0], args: command.slice(1) };
-  /** Our server, and everything else. */
-  const split = (text: string): [unknown, JsonRecord] => {
-    const { mcp_servers, ...rest } = structuredClone(parsed(path, text));
-    const { cairn, ...servers } = objectOf(mcp_servers);
-    return [cairn, { ...rest, servers }];
-  };
-  return {
-    part: "mcp",
-    path,
-    command,
-    state: (text) => {
-      const [found] = split(text);
-      return found === undefined ? "missing" : isDeepStrictEqual(found, server) ? "installed" : "changed";
-    },
-    put: (text) => {
-      if (split(text)[0] !== undefined) return text;
-      const added = withParagraph(text, `[mcp_servers.cairn]\n${stringify(server).trim()}`);
-      parsed(`${path}, with a table [mcp_servers.cairn] added,`, added);
-      return added;
-    },
-    take: (text) => {
-      let left = text;
-      for (let table = OUR_TABLE.exec(left); table !== null; table = OUR_TABLE.exec(left))
-        left = withoutParagraph(left, table.index, table.index + table[0].length);
-      if (isDeepStrictEqual(split(left), [undefined, split(text)[1]])) return left;
-      throw refusal(path, "has Cairn's server in a form of its own", "Remove mcp_servers.cairn by hand.");
-    },
-  };
-}
-
-function parsed(subject: string, text: string): JsonRecord {
-  try {
-    return parse(text, { integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const problem = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
-    throw refusal(subject, `is not valid TOML at line ${error.line}, column ${error.column}: ${problem}`);
-  }
 }

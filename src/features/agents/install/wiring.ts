@@ -133,6 +133,9 @@ export async function rewire(
       .inspect(target)
       .map(({ piece, state }) => ({ part: piece.part, path: here.pathInTree(piece.path), state })),
   }));
+  // Codex's sandbox runs no command while a folder that it is to open in `.git` is missing.
+  const opensLedger = !remove && states.some(({ parts }) => parts.some(({ part }) => part === "sandbox"));
+  if (!dryRun && !status && opensLedger) await journal.requireWritable("activity");
   if (!dryRun && !status) files.write();
   const notes = remove || changes.length === 0 ? [] : notesFor(targets, site);
   const proposes = !remove && !status && !user && (await lacksChecks(here));
@@ -175,8 +178,11 @@ function installable(
   return targets;
 }
 
-function notesFor(targets: readonly InstallTarget[], { launcher }: InstallSite): string[] {
-  const notes = targets.flatMap(({ afterwards }) => afterwards ?? []);
+function notesFor(targets: readonly InstallTarget[], site: InstallSite): string[] {
+  const { launcher } = site;
+  const notes = targets.flatMap(({ afterwards, caution }) =>
+    [afterwards ?? [], caution?.(site) ?? []].flat(),
+  );
   if (launcher.is !== "script") return notes;
   const fix = "To share them, install cairnlog in the project or globally, and run: cairn install --repair";
   return [...notes, `The commands name ${launcher.script}, so they work on this machine only. ${fix}`];

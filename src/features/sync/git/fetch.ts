@@ -66,7 +66,7 @@ export class FetchedRefs {
     );
     const checked = checkedOn(link);
     const moved = refs.filter(({ chain, tip }) => checked.get(chain)?.tip !== tip);
-    if (localDisk.listFolder(join(link.folder, "refs", "cairn")).length > PACK_AFTER_REFS)
+    if (localDisk.listFolder(join(link.gitDir, "refs", "cairn")).length > PACK_AFTER_REFS)
       await link.git(["pack-refs", "--all"]);
     const files = await filesAt(
       link,

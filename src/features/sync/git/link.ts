@@ -1,4 +1,4 @@
-// Access to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
+// Access to a git remote. Everything passes through a private bare repository, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
 
 import { accessSync, constants, existsSync, readFileSync, rmSync } from "node:fs";
@@ -9,6 +9,7 @@ import { localDisk } from "../../../engine/stores/file/disk.js";
 import { onDisk } from "../../../engine/stores/file/failures.js";
 import { type GitCall, runGit, splitOnNul } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
+import { gitDirFor, prepareFolders } from "./private-repository.js";
 
 type GitSetting = readonly [name: string, value: string];
 
@@ -17,6 +18,8 @@ const TRANSPORT = /^(?:(?:http|credential|url|ssh|protocol)\.|core\.(?:sshcomman
 const OF_A_REMOTE = ["url", "pushurl", "proxy", "uploadpack", "receivepack"];
 const FIXED: readonly GitSetting[] = [
   ["core.hooksPath", "/dev/null"],
+  // Git would otherwise run in any repository that the objects' folder names as an alternate.
+  ["core.alternateRefsCommand", "exit 0"],
   ["core.logAllRefUpdates", "false"],
   // No run of a chain repeats another, so a search for deltas finds none, and harder compression gains little.
   ["pack.window", "0"],
@@ -99,9 +102,13 @@ export class RemoteLink {
     return join(this.#ledger(), "cache", `remote-${this.key}`);
   }
 
+  get gitDir(): string {
+    return gitDirFor(this.folder, this.#call.cwd);
+  }
+
   async create(): Promise<void> {
     onDisk(this.#ledger(), "write", () => {
-      localDisk.makeFolder(this.folder);
+      prepareFolders(this.folder, this.gitDir);
       accessSync(this.folder, constants.W_OK);
     });
     if (existsSync(join(this.folder, "objects"))) return;
@@ -121,7 +128,7 @@ export class RemoteLink {
 
   /** What git wrote as root must be its owner's to erase. */
   handOver(): void {
-    localDisk.machine.handOver?.(this.folder);
+    for (const folder of [this.folder, this.gitDir]) localDisk.machine.handOver?.(folder);
   }
 
   discard(): void {
@@ -129,7 +136,11 @@ export class RemoteLink {
   }
 
   git(args: readonly string[], streams: Pick<GitCall, "input" | "output"> = {}): Promise<string> {
-    const env = { ...this.#call.env, GIT_DIR: this.folder };
+    const env = {
+      ...this.#call.env,
+      GIT_DIR: this.gitDir,
+      GIT_OBJECT_DIRECTORY: join(this.folder, "objects"),
+    };
     return runGit(args, { ...this.#call, env, ...streams }).catch((error) => {
       throw new CairnError(
         "REMOTE_UNREACHABLE",

@@ -1,0 +1,25 @@
+// The bare repository that sync goes through. Its objects are in the ledger's cache, where an erasure deletes them.
+// Its settings can name commands, so the rest is kept out of the ledger, which an agent's sandbox may write to.
+
+import { existsSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { findRepository } from "../../../engine/locate.js";
+import { sha256Hex } from "../../../engine/log/digest.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
+import { userCache } from "../../../platform/user-cache.js";
+
+/** `cache` is the remote's folder in the ledger, and `root` the top of the working tree. */
+export function gitDirFor(cache: string, root: string): string {
+  const name = `${basename(cache)}-${sha256Hex(cache).slice(0, 8)}`;
+  const repository = findRepository(root);
+  return repository === null ? userCache(name) : join(repository.commonDir, "cairn-sync", name);
+}
+
+/** Refs without their objects would be broken, so if either part is gone, both start anew. */
+export function prepareFolders(cache: string, gitDir: string): void {
+  const isWhole = existsSync(join(cache, "objects")) === existsSync(join(gitDir, "HEAD"));
+  for (const folder of [cache, gitDir]) {
+    if (!isWhole) rmSync(folder, { recursive: true, force: true });
+    localDisk.makeFolder(folder);
+  }
+}
