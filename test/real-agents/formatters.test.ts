@@ -13,7 +13,7 @@ const OWN_FILES = {
   ".mcp.json": '{\n  "mcpServers": {\n    "other": { "command": "other", "args": ["serve"] }\n  }\n}\n',
   ".claude/settings.json": '{\n  "permissions": { "allow": ["Bash(ls)"] }\n}\n',
   ".gemini/settings.json": "{}\n",
-  "opencode.json": '{ "model": "some/model" }\n',
+  "opencode.json": '{\n  "model": "some/model"\n}\n',
 };
 
 test.skipIf(lacksPrograms).each([

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claude, codex, mcp } from "./support/agents.js";
@@ -41,7 +41,7 @@ describe.skipIf(lacksAgents)("Cairn grants an agent nothing but its ledger", () 
     expect.soft(results.check).toContain("cancelled");
     expect.soft(results.start).toContain("Ship it");
     expect.soft(results.handoff).toContain("Begun");
-    expect.soft((await site.events("check.ran")).map(({ data }) => [data.name, data.exitCode])).toEqual([
+    expect.soft(site.events("check.ran").map(({ data }) => [data.name, data.exitCode])).toEqual([
       ["own", 7],
       ["slow", 4],
     ]);
@@ -57,14 +57,15 @@ describe.skipIf(lacksAgents)("Cairn grants an agent nothing but its ledger", () 
     ]);
     expect(results.run).toMatch(/approval|permission/);
     expect(existsSync(join(site.project.root, "runs.log"))).toBe(false);
-    expect(await site.events("check.ran")).toEqual([]);
+    expectsite.events("check.ran").toEqual([]);
   });
 
-  test.each([claude, codex])("$name is told of a hook that cannot start", async (agent) => {
-    const site = siteFor([agent]);
-    site.project.write({ "not-a-ledger": "junk" });
-    const broken = { ...agent, env: { ...agent.env, CAIRN_DIR: join(site.project.root, "not-a-ledger") } };
-    const { requests } = await site.session(broken, "Look.", [{ text: "Seen." }]);
-    expect(requests[0]).toContain("Cairn's hook could not start");
+  test.each([claude, codex])("$name is told of a hook that refuses a link in the ledger", async (agent) => {
+    const site = siteFor([claude, codex]);
+    const target = join(site.home.root, ".bash_aliases");
+    symlinkSync(target, join(site.project.ledger, "heads/hook-failures.log"));
+    const { requests } = await site.session(agent, "Look.", [{ text: "Seen." }]);
+    expect(requests[0]).toContain("Cairn's hook could not start (NOT_ALLOWED)");
+    expect(existsSync(target)).toBe(false);
   });
 });

@@ -1,20 +1,14 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claude, codex, gemini } from "./support/agents.js";
 import { siteFor } from "./support/fixtures.js";
 import { lacksAgents } from "./support/site.js";
 
 const PLAN = "# Add sums\n\n1. Write add.js\n2. Round to 2 places, as in “1.25”\n";
-const ALLOW = {
-  hookSpecificOutput: {
-    hookEventName: "PermissionRequest",
-    decision: { behavior: "allow", updatedInput: {} },
-  },
-};
+const USER = { command: "node", args: [join(import.meta.dirname, "support/approver.mjs")] };
 
-async function expectPlan(site, { name }) {
-  expect(await site.events("_agent.plan_approved")).toMatchObject([
-    { data: { agent: name, text: PLAN.trim() } },
-  ]);
+function expectPlan(site, { name }) {
+  expectsite.events("_agent.plan_approved").toMatchObject([{ data: { agent: name, text: PLAN.trim() } }]);
   expect(site.project.ok("resume")).toMatch(
     new RegExp(`## Approved plan of ${name}\n- Add sums\n.*Write add.js\n.*“1.25”`),
   );
@@ -23,20 +17,22 @@ async function expectPlan(site, { name }) {
 describe.skipIf(lacksAgents)("an approved plan is in the next brief", () => {
   test("claude", async () => {
     const site = siteFor([claude]);
-    // This hook stands for the user's yes.
-    const hooks = [{ type: "command", command: `echo '${JSON.stringify(ALLOW)}'` }];
-    site.home.write({
-      ".claude/settings.json": { hooks: { PermissionRequest: [{ matcher: "ExitPlanMode", hooks }] } },
-    });
     const steps = [
       { ...claude.write("$text", PLAN), finds: String.raw`create your plan at (\S+\.md)` },
       { tool: "/ExitPlanMode", input: {} },
       { kills: true },
     ];
     await site.session(claude, "Plan it.", steps, {
-      args: ["--permission-mode", "plan", "--permission-prompt-tool", "stdio"],
+      args: [
+        "--permission-mode",
+        "plan",
+        "--permission-prompt-tool",
+        "mcp__user__approve",
+        "--mcp-config",
+        JSON.stringify({ mcpServers: { user: USER } }),
+      ],
     });
-    await expectPlan(site, claude);
+    expectPlan(site, claude);
   });
 
   test("codex", async () => {
@@ -44,10 +40,10 @@ describe.skipIf(lacksAgents)("an approved plan is in the next brief", () => {
     await site.session(codex, "Plan it.", [
       { text: `Here it is.\n<proposed_plan>\n${PLAN}</proposed_plan>` },
     ]);
-    expect(await site.events("_agent.plan_approved")).toEqual([]);
+    expectsite.events("_agent.plan_approved").toEqual([]);
     // This is what its terminal sends when the user approves.
     await site.session(codex, "Implement the plan.", [{ kills: true }], { resumes: true });
-    await expectPlan(site, codex);
+    expectPlan(site, codex);
   });
 
   test("gemini", async () => {
@@ -58,6 +54,6 @@ describe.skipIf(lacksAgents)("an approved plan is in the next brief", () => {
       { tool: "/exit_plan_mode", input: { plan_filename: "sums.md" } },
       { kills: true },
     ]);
-    await expectPlan(site, gemini);
+    expectPlan(site, gemini);
   });
 });

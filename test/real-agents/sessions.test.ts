@@ -54,7 +54,7 @@ describe.skipIf(lacksAgents).each(AGENTS)("$name", (agent) => {
       ],
       { project },
     );
-    const events = await site.events();
+    const events = site.events();
     const all = (type) => events.filter((event) => event.type === type);
     const data = (type) => all(type).map((event) => event.data);
 
@@ -125,9 +125,7 @@ describe.skipIf(lacksAgents).each(AGENTS)("$name", (agent) => {
     expect.soft(resumed.requests).toHaveLength(2);
     expect.soft(briefIn(resumed.requests[0])).toContain("said that the tests pass");
     if (agent !== copilot) expect.soft(briefIn(resumed.requests[0])).toContain("Write the sum (in progress)");
-    expect
-      .soft((await site.events("agent.prompted")).at(-1))
-      .toMatchObject({ session, data: { text: "Go on." } });
+    expect.soft(site.events("agent.prompted").at(-1)).toMatchObject({ session, data: { text: "Go on." } });
     const status = project.ok("status");
     expect.soft(status).toContain(`test passed on this content (observed in ${agent.name}'s shell)`);
     expect.soft(status).not.toMatch(/Claims|Hook failures/);

@@ -1,10 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { vi } from "vitest";
 import { openLedger } from "../../src/sdk/index.js";
 import { collect } from "./ledgers.js";
 import { Remote } from "./remote.js";
-import { everythingUnder, Project, scratchFolder } from "./scratch.js";
+import { everythingUnder, fetchedObjects, type Project, scratchFolder } from "./scratch.js";
 
 /** A clone with its own key and clock. Each call opens its ledger anew, as a command would. */
 export class Member {
@@ -39,11 +37,7 @@ export class Member {
 
   /** All that its folder holds, with what git has fetched unpacked. */
   everything() {
-    const cache = join(this.project.ledger, "cache");
-    const fetched = (existsSync(cache) ? readdirSync(cache) : [])
-      .filter((name) => name.startsWith("remote-"))
-      .map((name) => new Project(join(cache, name)).git("cat-file", "--batch", "--batch-all-objects"));
-    return everythingUnder(this.project.ledger) + fetched.join("");
+    return everythingUnder(this.project.ledger) + fetchedObjects(this.project.ledger);
   }
 }
 

@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 export const PACKAGE_ROOT = join(import.meta.dirname, "../..");
@@ -17,6 +17,21 @@ export const everythingUnder = (folder) =>
   filesUnder(folder)
     .map((file) => readFileSync(file, "utf8"))
     .join("\n");
+
+/** Every object that sync has fetched into a ledger's cache, unpacked. */
+export function fetchedObjects(ledger) {
+  const cache = join(ledger, "cache");
+  const folders = (existsSync(cache) ? readdirSync(cache) : []).map((name) => join(cache, name, "objects"));
+  const reader = new Project();
+  reader.git("init", "-q", "--bare");
+  const unpack = (GIT_OBJECT_DIRECTORY) =>
+    execFileSync("git", ["cat-file", "--batch", "--batch-all-objects"], {
+      cwd: reader.root,
+      env: { ...process.env, GIT_OBJECT_DIRECTORY },
+      maxBuffer: 1e9,
+    });
+  return folders.filter(existsSync).map(unpack).join("");
+}
 
 export const chainFile = (ledger) => join(ledger, "work", readdirSync(join(ledger, "work"))[0]);
 

@@ -4,7 +4,14 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { collect, deposit, note, open } from "../support/ledgers.js";
 import { Remote } from "../support/remote.js";
-import { chainFile, everythingUnder, Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
+import {
+  chainFile,
+  everythingUnder,
+  fetchedObjects,
+  Project,
+  SWITCHABLE_CHECK,
+  scratchFolder,
+} from "../support/scratch.js";
 
 const ledgerOf = (project) => open({ cwd: project.root });
 const textsOf = async (ledger) =>
@@ -20,13 +27,6 @@ async function publish(ledger, ...texts) {
   for (const text of texts) await ledger.append([note(text)]);
   return ledger.sync();
 }
-
-/** Every object of every git repository under a folder, unpacked. */
-const objectsUnder = (folder) =>
-  readdirSync(join(folder, "cache"))
-    .filter((name) => name.startsWith("remote-"))
-    .map((name) => new Project(join(folder, "cache", name)).git("cat-file", "--batch", "--batch-all-objects"))
-    .join("");
 
 test("shallow clones with autocrlf exchange only what is new, and their repositories are untouched", async () => {
   const { remote, projects, one, other } = await pair("--depth=1", "--config=core.autocrlf=true");
@@ -94,7 +94,7 @@ test("an erasure by any clone leaves every clone, what they fetched, and the rem
     expect(await textsOf(ledger)).toEqual(["[erased]", "public", "later"]);
   }
   for (const { ledger } of projects)
-    expect(everythingUnder(ledger) + objectsUnder(ledger)).not.toContain("private");
+    expect(everythingUnder(ledger) + fetchedObjects(ledger)).not.toContain("private");
 });
 
 /** Puts other content in the newest git commit of the only chain, as whoever runs the remote could. */

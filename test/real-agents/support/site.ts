@@ -4,7 +4,6 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { withLedger } from "../../agents/support.js";
 import { CLI, Project, start } from "../../support/scratch.js";
 import { type Agent, PORT, PROGRAMS } from "./agents.js";
 import type { Exchange, Step } from "./model.js";
@@ -55,6 +54,8 @@ export class Site {
       ".npmrc": "offline=true\nupdate-notifier=false\n",
     });
     this.project.write(files).git("init", "-qb", "main");
+    this.project.git("config", "user.name", "test");
+    this.project.git("config", "user.email", "test@example.com");
     if (agents.length > 0) this.install(this.project, agents);
     this.project.commitAll();
   }
@@ -90,7 +91,7 @@ export class Site {
     const env = { ...this.env, ...agent.env, PWD: project.root };
     child.stdin.end(JSON.stringify({ port: PORT, steps, command, cwd: project.root, env, report }));
     const { stdout, stderr } = await done;
-    const ended: Exchange & { status: unknown } =
+    const ended: Exchange & { status: unknown; cpuMs: number } =
       existsSync(report) && JSON.parse(readFileSync(report, "utf8"));
     if ([0, "killed"].includes(ended.status) && ended.left.length === 0)
       return { ...ended, shown: stdout + stderr };
@@ -100,8 +101,8 @@ export class Site {
   }
 
   /** Both logs, or their events of one type. */
-  async events(type = "") {
-    const { events } = await withLedger(this.project, (ledger) => ledger.log({ all: true, limit: 10_000 }));
+  events(type = "") {
+    const { events } = this.project.json("log", "--all", "--limit", "10000");
     return events.filter((event) => event.type.startsWith(type));
   }
 

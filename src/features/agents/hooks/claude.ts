@@ -36,6 +36,8 @@ function hookEventOf(payload: JsonRecord, resultOf: ResultReader): HookEvent | n
       return { is: "call", id, use, result };
     }
     case "Stop":
+      // A subagent's last words are not the session's answer.
+      if (payload.agent_id) return null;
       return { is: "stop", text: payload.last_assistant_message, mayContinue: !payload.stop_hook_active };
     default:
       return null;

@@ -23,6 +23,7 @@ export const copilot: Dialect = {
   read: (payload) => ({
     ...base.read({
       ...payload,
+      session_id: payload.parent_agent_id ?? payload.session_id,
       tool_name: TOOL_NAMES.get(payload.tool_name) ?? payload.tool_name,
       tool_response: payload.tool_result,
       last_assistant_message: payload.hook_event_name === "Stop" ? lastAnswer(payload) : null,

@@ -67,15 +67,18 @@ export function hooksPiece(path: string, command: string, entries: JsonRecord, v
   };
 }
 
-/** The server named `cairn` under `key`. */
+/** The server named `cairn` under `key`. A new file also gets `schema`, for an agent that would add it by itself. */
 export function serverPiece(
   path: string,
   key: string,
   command: readonly string[],
   server: JsonRecord,
+  schema?: string,
 ): Piece {
   const place = [key, "cairn"];
   const isOurServer = (found: unknown): boolean => /cairn/i.test(JSON.stringify(found) ?? "");
+  const holdsOnlySchema = (document: JsonDocument): boolean =>
+    schema !== undefined && isDeepStrictEqual(document.get([]), { $schema: schema });
   return {
     part: "mcp",
     path,
@@ -88,6 +91,8 @@ export function serverPiece(
     put: (text, originals) => {
       const document = new JsonDocument(path, text, originals);
       const found = document.get(place);
+      if (schema !== undefined && text === "") document.add(["$schema"], schema);
+      else if (holdsOnlySchema(document)) originals.schema = "";
       if (found === undefined) document.add(place, server);
       else if (!isOurServer(found))
         throw refusal(path, 'has another server named "cairn"', "Rename it, or keep it as it is.");
@@ -96,6 +101,8 @@ export function serverPiece(
     take: (text, originals) => {
       const document = new JsonDocument(path, text, originals);
       document.remove(place);
+      if (holdsOnlySchema(document) && originals.schema === undefined) document.remove(["$schema"]);
+      delete originals.schema;
       return document.text;
     },
   };

@@ -16,6 +16,7 @@ import { filePiece } from "./text-pieces.js";
 
 /** Long enough to rebuild a lost cache, which a hook that is killed would never finish. */
 const TIMEOUT_SECONDS = 60;
+const OPENCODE_SCHEMA = "https://opencode.ai/config.json";
 const CHECK_TIMEOUT_MS = 60 * 60 * 1000;
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor fills it in.
 export const WORKSPACE_FOLDER = "${workspaceFolder}";
@@ -179,10 +180,16 @@ export const TARGETS: readonly InstallTarget[] = [
       const config = join(root ?? own, "opencode.json");
       return [
         filePiece(join(own, "plugins/cairn.js"), hook, opencodePlugin(hook)),
-        serverPiece(existsSync(`${config}c`) ? `${config}c` : config, "mcp", command, {
-          type: "local",
+        serverPiece(
+          existsSync(`${config}c`) ? `${config}c` : config,
+          "mcp",
           command,
-        }),
+          {
+            type: "local",
+            command,
+          },
+          OPENCODE_SCHEMA,
+        ),
         sharedInstructions(root ?? own),
       ];
     },
