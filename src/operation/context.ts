@@ -35,7 +35,12 @@ export function openContext(options: OpenOptions, features: readonly Feature[]):
 
 /** For a process that may run outside an agent's sandbox. */
 export function refuseLinks({ journal: { store }, local = store, workspace }: LedgerContext): void {
-  if (local.isFolder) requireNoLinks(workspace().root, local.location);
+  try {
+    if (local.isFolder) requireNoLinks(workspace().root, local.location);
+  } catch (error) {
+    // The operation reports this itself, if it needs the repository at all.
+    if (toCairnError(error).code !== "LEDGER_UNREACHABLE") throw error;
+  }
 }
 
 export async function localTypes(): Promise<IsLocalType> {

@@ -239,10 +239,13 @@ test("a policy stops a call in each agent's own words, and messages arrive", asy
   );
 });
 
-test("junk exits 0 with an empty answer, and status and doctor show it", () => {
+test("junk exits 0 with only a warning, and status and doctor show it", () => {
   const project = Project.repository();
   for (const input of ["", "[1]", '{"hook_event_name": 7}', Buffer.from([0xff, 0, 0xfe]), "{".repeat(1e6)])
-    expect(project.run(["hook", "gemini"], { input })).toMatchObject({ status: 0, stdout: "{}\n" });
+    expect(project.run(["hook", "gemini"], { input })).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/^\{"systemMessage":"Cairn's hook could not start[^"]*"\}\n$/),
+    });
   expect(existsSync(project.ledger)).toBe(false);
   expect(project.ok("status")).toContain("5 hooks failed");
   expect(project.cairn("doctor")).toMatchObject({

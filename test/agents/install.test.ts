@@ -51,7 +51,7 @@ test.each([
   expect(snapshot(project.root)).toEqual(before);
 
   const states = json("install", ...AGENTS).agents.flatMap(({ parts }) => parts.map(({ state }) => state));
-  expect(states).toEqual(Array(18).fill("installed"));
+  expect(states).toEqual(Array(19).fill("installed"));
   expect(parseJsonc(read(".mcp.json")).mcpServers.cairn).toEqual({ command: "cairn", args: ["mcp"] });
   expect(parseToml(read(".codex/config.toml")).mcp_servers.cairn).toEqual({
     command: "cairn",

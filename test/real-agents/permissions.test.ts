@@ -57,7 +57,7 @@ describe.skipIf(lacksAgents)("Cairn grants an agent nothing but its ledger", () 
     ]);
     expect(results.run).toMatch(/approval|permission/);
     expect(existsSync(join(site.project.root, "runs.log"))).toBe(false);
-    expectsite.events("check.ran").toEqual([]);
+    expect(site.events("check.ran")).toEqual([]);
   });
 
   test.each([claude, codex])("$name is told of a hook that refuses a link in the ledger", async (agent) => {

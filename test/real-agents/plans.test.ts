@@ -8,7 +8,7 @@ const PLAN = "# Add sums\n\n1. Write add.js\n2. Round to 2 places, as in “1.25
 const USER = { command: "node", args: [join(import.meta.dirname, "support/approver.mjs")] };
 
 function expectPlan(site, { name }) {
-  expectsite.events("_agent.plan_approved").toMatchObject([{ data: { agent: name, text: PLAN.trim() } }]);
+  expect(site.events("_agent.plan_approved")).toMatchObject([{ data: { agent: name, text: PLAN.trim() } }]);
   expect(site.project.ok("resume")).toMatch(
     new RegExp(`## Approved plan of ${name}\n- Add sums\n.*Write add.js\n.*“1.25”`),
   );
@@ -40,7 +40,7 @@ describe.skipIf(lacksAgents)("an approved plan is in the next brief", () => {
     await site.session(codex, "Plan it.", [
       { text: `Here it is.\n<proposed_plan>\n${PLAN}</proposed_plan>` },
     ]);
-    expectsite.events("_agent.plan_approved").toEqual([]);
+    expect(site.events("_agent.plan_approved")).toEqual([]);
     // This is what its terminal sends when the user approves.
     await site.session(codex, "Implement the plan.", [{ kills: true }], { resumes: true });
     expectPlan(site, codex);

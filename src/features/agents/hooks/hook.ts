@@ -11,11 +11,11 @@ import type { ShellCall } from "../../check/observed.js";
 import { TreePaths } from "../paths.js";
 import { ActivityRecorder, type SessionMoment } from "../recorder.js";
 import { hookSettings } from "../settings.js";
-import { todoChange } from "../todos.js";
 import type { HookCall } from "./call.js";
 import { possibleCheck } from "./checks.js";
 import type { HookEvent, HookReply, HookReport } from "./dialect.js";
 import { conflictWarnings, mentions, verdictOn } from "./notices.js";
+import { draftEvents } from "./recording.js";
 
 /** Past 10,000 characters, Claude Code gives its model only a preview. */
 const MAX_CONTEXT_LENGTH = 9900;
@@ -54,7 +54,7 @@ export class Hook {
       return notices ?? {};
     }
 
-    await this.#tolerantly(() => this.#record(happening));
+    await this.#tolerantly(() => this.#record());
     await this.#tolerantly(() => this.#settleEarlierCalls());
     const activity = (await this.#tolerantly(() => this.#activity())) ?? NO_ACTIVITY;
     const challenge = await this.#tolerantly(() => this.#challenge(happening, activity));
@@ -108,27 +108,8 @@ export class Hook {
     await this.#commit();
   }
 
-  async #record(happening: HookEvent): Promise<void> {
-    const [recorder, moment] = [this.#recorder, this.#moment];
-    const { dialect, payload, bytes, folder } = this.#call;
-    if (happening.is === "start" && !happening.followsCompaction) {
-      recorder.started(moment, payload.model);
-    } else if (happening.is === "start" || happening.is === "compaction") {
-      recorder.compacted(moment, null, happening.is === "compaction");
-    } else if (happening.is === "call") {
-      const { id, use, result } = happening;
-      recorder.called(moment, id, recorder.keptCall(use, folder), recorder.keptResult(result), bytes);
-      const todos = result.outcome === "failed" ? null : todoChange(use.tool, payload);
-      // A subagent shares its parent's session, and its list must not replace the parent's.
-      const isOwn = todos !== null && !(todos.isWhole && this.#report.isSubagent);
-      if (isOwn && (await this.#here.setting(hookSettings)).excerpts) recorder.planned(moment, id, todos);
-    } else if ("text" in happening && happening.text && (await this.#here.setting(hookSettings)).excerpts) {
-      if (happening.is === "prompt") recorder.prompted(moment, this.#report.turn, happening.text);
-      else recorder.said(moment, "answer", this.#report.turn, recorder.excerpt(happening.text));
-    }
-    const plan = dialect.approvedPlan?.(payload);
-    if (plan && (await this.#here.setting(hookSettings)).excerpts)
-      recorder.approved(moment, happening.is === "call" ? happening.id : this.#report.turn, plan);
+  async #record(): Promise<void> {
+    await draftEvents(this.#recorder, this.#here, this.#call, this.#report);
     await this.#commit();
   }
 

@@ -6,12 +6,16 @@ import { localDisk } from "../../../engine/stores/file/disk.js";
 
 const TAIL_BYTES = 512 * 1024;
 
-/** Empty if the payload names no file. */
+/** Empty if the payload names no file that can be read. */
 export function transcriptTail({ transcript_path }: JsonRecord): Buffer {
-  const path = textOf(transcript_path);
-  const file = path === null ? undefined : statSync(path, { throwIfNoEntry: false });
-  if (path === null || !file?.isFile()) return Buffer.alloc(0);
-  return asBuffer(localDisk.readRange(path, Math.max(0, file.size - TAIL_BYTES), TAIL_BYTES));
+  const path = textOf(transcript_path) ?? "";
+  try {
+    const file = statSync(path);
+    const start = Math.max(0, file.size - TAIL_BYTES);
+    return file.isFile() ? asBuffer(localDisk.readRange(path, start, TAIL_BYTES)) : Buffer.alloc(0);
+  } catch {
+    return Buffer.alloc(0);
+  }
 }
 
 /** The first answer that `read` gives for a line that holds `text`, from the newest back. */
