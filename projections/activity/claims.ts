@@ -12,7 +12,8 @@ export interface Dispute {
 }
 
 const MAX_ANSWER_LENGTH = 20_000;
-const SUBJECT = "(?:tests|specs|test suite|test cases|(?:npm|pnpm|yarn|cargo|go|make) test|pytest)";
+const SUBJECT =
+  "(?:tests|specs|test suite|test cases|(?:npm|pnpm|yarn|cargo|go|make) test|pytest)(?: [-./][^ ]{1,60}){0,4}";
 const LINK = String.raw`(?:[ :]{1,3}(?:are|is|now|all|still|both|have|has|run and|ran and|\d{1,6}(?:/\d{1,6})?)){0,4}`;
 const CLAIM = new RegExp(
   String.raw`\b${SUBJECT}${LINK}[ :]{1,3}(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?)\b|\bpass(?:es|ed) (?:all|the) (?:\w{1,20} ){0,2}${SUBJECT}\b`,

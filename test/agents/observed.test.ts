@@ -67,6 +67,7 @@ test.each([
   ["Done. **Tests:** 12 passed, 0 failed", true],
   ["`npm test` is green", true],
   ["The change passes all existing tests.", true],
+  ["- `go test ./...` passed.", true],
   ["The tests should pass now.", false],
   ["The tests don't pass yet.", false],
   ["Tests: 3 passed, 2 failed", false],

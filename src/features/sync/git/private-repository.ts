@@ -15,11 +15,11 @@ export function gitDirFor(cache: string, root: string): string {
   return repository === null ? userCache(name) : join(repository.commonDir, "cairn-sync", name);
 }
 
-/** Refs without their objects would be broken, so if either part is gone, both start anew. */
+/** Refs and objects are of no use apart, so if either part is gone, the other starts anew. */
 export function prepareFolders(cache: string, gitDir: string): void {
-  const isWhole = existsSync(join(cache, "objects")) === existsSync(join(gitDir, "HEAD"));
-  for (const folder of [cache, gitDir]) {
-    if (!isWhole) rmSync(folder, { recursive: true, force: true });
-    localDisk.makeFolder(folder);
-  }
+  const hasObjects = existsSync(join(cache, "objects"));
+  const hasRefs = ["refs/cairn", "packed-refs"].some((name) => existsSync(join(gitDir, name)));
+  if (hasRefs && !hasObjects) rmSync(gitDir, { recursive: true, force: true });
+  if (hasObjects && !existsSync(join(gitDir, "HEAD"))) rmSync(cache, { recursive: true, force: true });
+  for (const folder of [cache, gitDir]) localDisk.makeFolder(folder);
 }
