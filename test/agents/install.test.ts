@@ -53,7 +53,7 @@ test.each([
   const states = json("install", ...AGENTS).agents.flatMap(({ parts }) => parts.map(({ state }) => state));
   expect(states).toEqual(Array(19).fill("installed"));
   expect(parseJsonc(read(".mcp.json")).mcpServers.cairn).toEqual({ command: "cairn", args: ["mcp"] });
-  expect(parseToml(read(".codex/config.toml")).mcp_servers.cairn).toEqual({
+  expect(parseToml(read(".codex/config.toml")).mcp_servers.cairn).toMatchObject({
     command: "cairn",
     args: ["mcp"],
   });

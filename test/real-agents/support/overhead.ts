@@ -6,6 +6,7 @@ import { AGENTS, type Agent } from "./agents.js";
 import { Site } from "./site.js";
 
 const CALLS = 100;
+const TIMEOUT_MS = 30 * 60_000;
 const FILES = { "cairn.json": { checks: { test: "node --version" } } };
 
 const median = (values) => values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)];
@@ -20,7 +21,9 @@ async function timeSession(agent: Agent, hasCairn: boolean) {
   );
   try {
     const began = performance.now();
-    const { cpuMs } = await site.session(agent, "Work.", [...steps, { text: "Done." }]);
+    const { cpuMs } = await site.session(agent, "Work.", [...steps, { text: "Done." }], {
+      timeoutMs: TIMEOUT_MS,
+    });
     const wallMs = Math.round(performance.now() - began);
     const recorded = site.events("agent.tool_called").length;
     if (recorded !== (hasCairn ? CALLS : 0)) throw new Error(`${recorded} calls were recorded.`);

@@ -28,6 +28,7 @@ interface SessionOptions {
   readonly project?: Project;
   readonly resumes?: boolean;
   readonly args?: readonly string[];
+  readonly timeoutMs?: number;
 }
 
 export class Site {
@@ -74,7 +75,7 @@ export class Site {
 
   /** Throws unless the agent took every step, and ended well or was killed by one. */
   async session(agent: Agent, prompt: string, steps: readonly Step[], options: SessionOptions = {}) {
-    const { project = this.project, resumes = false, args = [] } = options;
+    const { project = this.project, resumes = false, args = [], timeoutMs = TIMEOUT_MS } = options;
     this.home.write(agent.home([...new Set([this.project.root, project.root])]));
     const report = join(mkdtempSync(join(this.folder, "session-")), "report.json");
     const inside = [
@@ -84,7 +85,7 @@ export class Site {
     ];
     const { child, done } = start("unshare", [...NAMESPACES, process.execPath, ...inside], {
       env: { PATH: SYSTEM_PATH },
-      timeout: TIMEOUT_MS,
+      timeout: timeoutMs,
       killSignal: "SIGKILL",
     });
     const command = [join(PROGRAMS, agent.name), ...agent.args(prompt, resumes), ...args];
