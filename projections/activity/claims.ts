@@ -33,7 +33,7 @@ export function claimsPassingTests(answer: string): boolean {
     .slice(-MAX_ANSWER_LENGTH)
     .toLowerCase()
     .replace(/[*`_]/g, "")
-    .split(/(?<=[.!?])\s|\n/);
+    .split(/(?<=[^.][.!?])\s|\n/);
   return sentences.some((sentence) => CLAIM.test(sentence) && !HEDGE.test(sentence.replace(NO_FAILURES, "")));
 }
 
