@@ -19,6 +19,9 @@ const LONG = [
   "property-tests/{atomicity,fuzz,simulator,sync}.test.ts",
 ];
 
+/** These start real coding agents, which `npm ci --prefix test/real-agents` installs. */
+const AGENTS = "test/real-agents/*.test.ts";
+
 export default defineConfig({
   test: {
     projects: [
@@ -27,10 +30,11 @@ export default defineConfig({
         test: {
           name: "quick",
           include: ["test/**/*.test.ts", "property-tests/**/*.test.ts"],
-          exclude: [...LONG, "test/windows/**", "**/node_modules/**"],
+          exclude: [...LONG, AGENTS, "test/windows/**", "**/node_modules/**"],
         },
       },
       { extends: true, test: { name: "long", include: LONG } },
+      { extends: true, test: { name: "agents", include: [AGENTS], testTimeout: 300_000 } },
       {
         extends: true,
         test: {

@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
 import { Capture, type OutputStream } from "./capture.js";
 import { startProcess } from "./process.js";
+import { withUsablePipes } from "./sandbox.js";
 import { IS_WINDOWS } from "./windows.js";
 
 export interface CommandRequest {
@@ -44,7 +45,7 @@ export function runCommand(request: CommandRequest): Promise<CommandResult> {
 
   return new Promise((resolve) => {
     // A group of its own, so that stopping the command also stops whatever it started.
-    const child = startProcess(command, {
+    const child = startProcess(withUsablePipes(command), {
       cwd,
       detached: !IS_WINDOWS,
       stdio: [inheritsInput ? "inherit" : "ignore", "pipe", "pipe"],

@@ -1,4 +1,4 @@
-// Access to a git remote. Everything passes through a bare repository in the ledger's cache, so the user's own
+// Access to a git remote. Everything passes through a private bare repository, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
 
 import { accessSync, constants, existsSync, readFileSync, rmSync } from "node:fs";
@@ -10,11 +10,14 @@ import { onDisk } from "../../../engine/stores/file/failures.js";
 import { type GitCall, requireTrusted, runGit } from "../../../platform/git.js";
 import type { Workspace } from "../../../platform/workspace.js";
 import { type GitSetting, missedBy, settingsAt, transportOf, variablesFor } from "./config.js";
+import { gitDirFor, prepareFolders } from "./private-repository.js";
 
 const MAX_ERROR_LENGTH = 1000;
 const OF_A_REMOTE = ["url", "pushurl", "proxy", "uploadpack", "receivepack"];
 const FIXED: readonly GitSetting[] = [
   ["core.hooksPath", "/dev/null"],
+  // Git would otherwise run in any repository that the objects' folder names as an alternate.
+  ["core.alternateRefsCommand", "exit 0"],
   ["core.logAllRefUpdates", "false"],
   // No run of a chain repeats another, so a search for deltas finds none, and harder compression gains little.
   ["pack.window", "0"],
@@ -94,17 +97,22 @@ export class RemoteLink {
     return join(this.#ledger(), "cache", `remote-${this.key}`);
   }
 
+  get gitDir(): string {
+    return gitDirFor(this.folder, this.#root);
+  }
+
   get #env(): NodeJS.ProcessEnv {
     return {
       ...variablesFor([...(this.#missed ?? []), ...this.#settings]),
       LC_ALL: "C",
-      GIT_DIR: this.folder,
+      GIT_DIR: this.gitDir,
+      GIT_OBJECT_DIRECTORY: join(this.folder, "objects"),
     };
   }
 
   async create(): Promise<void> {
     onDisk(this.#ledger(), "write", () => {
-      localDisk.makeFolder(this.folder);
+      prepareFolders(this.folder, this.gitDir);
       accessSync(this.folder, constants.W_OK);
     });
     // A usual name for its branch could match an `includeIf "onbranch:…"` that is not meant for it.
@@ -125,7 +133,7 @@ export class RemoteLink {
 
   /** What git wrote as root must be its owner's to erase. */
   handOver(): void {
-    localDisk.machine.handOver?.(this.folder);
+    for (const folder of [this.folder, this.gitDir]) localDisk.machine.handOver?.(folder);
   }
 
   discard(): void {
