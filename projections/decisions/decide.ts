@@ -50,6 +50,10 @@ export function reviewDecision(
   if (decision.status === verdict) return [];
   const { id, review } = requireLive(decision);
   const { actor, by, via } = reviewer;
+  if (verdict === "approved" && decision.isErased) {
+    const hint = `Record it afresh, and reject this one: cairn decision reject ${id} --reason "…"`;
+    throw new CairnError("INVALID_TRANSITION", `Decision ${id} was erased.`, hint);
+  }
   if (verdict === "approved" && isSelfApproval(decision, reviewer))
     throw selfApproval(
       `${actor} cannot approve its own decision.`,

@@ -2,8 +2,8 @@ import { describeDuration, describeOutcome } from "../evidence/views.js";
 import { code, prose, shellWords } from "../kernel/text.js";
 import { describeMemory } from "../memory/views.js";
 import type { Paths } from "../workflow/events.js";
-import { describeDropped, describeEnding, describeOverride } from "../workflow/views.js";
-import { claimLines, gateName, type Report, type ReportedCheck } from "./report.js";
+import { describeDropped, describeEnding, describeOverride, gateName } from "../workflow/views.js";
+import { claimLines, type Report, type ReportedCheck } from "./report.js";
 
 export function reportMarkdown(report: Report): string {
   const { changed, evidence, notSaved } = report;

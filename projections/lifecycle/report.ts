@@ -10,6 +10,7 @@ import type { JudgedMemory } from "../memory/trust.js";
 import type { Closing, Paths, Verdict } from "../workflow/events.js";
 import type { Dropped, Override, PhaseStatus, Workflow } from "../workflow/model.js";
 import { isDone } from "../workflow/phases.js";
+import { gateName } from "../workflow/views.js";
 
 /** A check as one gate found it. `phase` is null for the workflow's own gate, here and below. */
 export type ReportedCheck = Closing["findings"][number] & {
@@ -145,10 +146,6 @@ export function reportOf(workflow: Workflow, { handoff, flagged }: Trail, learnt
     risks: [...new Set([...blockers, ...[...closings, ...messages].flatMap(({ risks }) => risks)])],
     next: closing?.next ?? null,
   };
-}
-
-export function gateName(phase: string | null): string {
-  return phase === null ? "Finish" : `Phase ${phase}`;
 }
 
 /** What was said to be so, and was not checked. */

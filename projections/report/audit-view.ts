@@ -1,7 +1,7 @@
 // What the auditor's page shows, derived from a list of events.
 import { asOf, decisionIndex, decisions, type Question, questions } from "../decisions/state.js";
-import { CheckRan } from "../evidence/events.js";
-import { type Receipt, receiptOf } from "../evidence/state.js";
+import { receiptsIn } from "../evidence/history.js";
+import type { Receipt } from "../evidence/state.js";
 import { FindingOpened } from "../graph/events.js";
 import { currentFindings, FINDING_VIEWS, type TrackedFinding } from "../graph/findings.js";
 import { NoteAdded } from "../handoff/events.js";
@@ -68,9 +68,8 @@ export function auditViewOf(events: readonly RecordedEvent[]): AuditView {
     tasks: [...allTasks(fold(board, events), TASK_STATUSES)].map((task) => taskAt(task, now)),
     findings: [...new Map(current.map((finding) => [finding.id, finding])).values()],
     receiptsOf: ({ id }) =>
-      all(CheckRan)
-        .filter(({ data }) => data.workflow === id)
-        .map(receiptOf)
+      receiptsIn(events)
+        .filter(({ workflow }) => workflow === id)
         .reverse(),
     reportOn: (workflow) => {
       const notes = all(NoteAdded).filter(({ data }) => data.workflow === workflow.id);

@@ -5,6 +5,7 @@ import { counted, ERASED } from "../kernel/text.js";
 import type { TaskCompleted } from "../team/events.js";
 import type { GateWeakened, PhaseCommitted, WorkflowFinished } from "../workflow/events.js";
 import { overrideIn } from "../workflow/state.js";
+import { gateName } from "../workflow/views.js";
 
 /** The gravest first. */
 const KINDS = ["repair", "erasure", "override", "weakened check"] as const;
@@ -21,6 +22,7 @@ export interface AuditException {
 
 type Closed = EventOf<typeof PhaseCommitted | typeof WorkflowFinished | typeof TaskCompleted>;
 type Relevant = Closed | EventOf<typeof ChainRepaired | typeof EventErased | typeof GateWeakened>;
+type GateFacts = Partial<Record<"workflow" | "phase" | "task", string | null>>;
 type Description = Pick<AuditException, "kind" | "subject" | "details">;
 
 /** From every workflow and task, by kind and then newest first. `events` are decoded and in order. */
@@ -70,7 +72,11 @@ function describe(event: Relevant, types: ReadonlyMap<string, string>): Descript
     case "_gate.weakened": {
       const { weakenings, reason } = event.data;
       const ways = event.erased ? [ERASED] : weakenings.map(({ detail }) => detail);
-      return { kind: "weakened check", subject: gateOf(event.data), details: [...ways, `Reason: ${reason}`] };
+      return {
+        kind: "weakened check",
+        subject: subjectOf(event.data),
+        details: [...ways, `Reason: ${reason}`],
+      };
     }
     case "phase.committed":
     case "workflow.finished":
@@ -80,7 +86,7 @@ function describe(event: Relevant, types: ReadonlyMap<string, string>): Descript
       const unmet = override.unmet.length === 0 ? [] : [`Not met: ${override.unmet.join(", ")}`];
       return {
         kind: "override",
-        subject: gateOf(event.data),
+        subject: subjectOf(event.data),
         details: [...unmet, `Reason: ${override.reason}`],
       };
     }
@@ -89,11 +95,6 @@ function describe(event: Relevant, types: ReadonlyMap<string, string>): Descript
   }
 }
 
-function gateOf({
-  workflow,
-  phase,
-  task,
-}: Partial<Record<"workflow" | "phase" | "task", string | null>>): string {
-  if (task) return `task ${task}`;
-  return phase ? `phase ${phase} of workflow ${workflow}` : `workflow ${workflow}`;
+function subjectOf({ workflow, phase = null, task }: GateFacts): string {
+  return `${gateName(phase, task)}${workflow && !task ? ` of workflow ${workflow}` : ""}`;
 }

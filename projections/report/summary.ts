@@ -8,9 +8,9 @@ import type { Graph } from "../graph/graph.js";
 import { escaped, outline, toMermaid } from "../graph/mermaid.js";
 import { placeText } from "../graph/views.js";
 import { clip, counted, shellWords } from "../kernel/text.js";
-import { claimLines, gateName, type Report, type ReportedCheck } from "../lifecycle/report.js";
+import { claimLines, type Report, type ReportedCheck } from "../lifecycle/report.js";
 import type { Phase, PhaseStatus } from "../workflow/model.js";
-import { describeDropped, describeEnding, describeOverride } from "../workflow/views.js";
+import { describeDropped, describeEnding, describeOverride, gateName } from "../workflow/views.js";
 import { inert, literal } from "./github-text.js";
 
 export interface Summary {

@@ -25,9 +25,14 @@ export function phaseLine(workflow: Workflow, phase: Phase): string {
   );
 }
 
+/** With no phase and no task, it is the workflow's own gate. */
+export function gateName(phase: string | null, task?: string | null): string {
+  return task ? `Task ${task}` : phase === null ? "Finish" : `Phase ${phase}`;
+}
+
 export function describeOverride(override: Override & { readonly task?: string | null }): string {
   const { phase, task, actor, unmet, reason, weakenings } = override;
-  const subject = task ? `Task ${task}` : phase === null ? "Finish" : `Phase ${phase}`;
+  const subject = gateName(phase, task);
   const checks = unmet.length === 0 ? "" : `, without ${unmet.join(", ")}`;
   if (weakenings === undefined) return `${subject} overridden by ${actor}${checks}: ${reason}`;
   const details = firstFew(

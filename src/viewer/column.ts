@@ -24,11 +24,11 @@ export class Column {
     return (position) => verdicts[this.#cells[position] as number] as boolean;
   }
 
-  /** How often each text comes among the first `count` events. */
-  tally(count: number): [text: string, events: number][] {
+  /** How often each text comes among the first `count` events, or those of them that `accepts`. */
+  tally(count: number, accepts?: (position: number) => boolean): [text: string, events: number][] {
     const counts = new Uint32Array(this.#texts.length);
     for (let position = 0; position < count; position++)
-      (counts[this.#cells[position] as number] as number)++;
+      if (accepts?.(position) ?? true) (counts[this.#cells[position] as number] as number)++;
     return this.#texts.flatMap((text, index) => (counts[index] ? [[text, counts[index]]] : []));
   }
 }

@@ -1,8 +1,9 @@
-import { CairnError } from "../../projections/kernel/errors.js";
+import type { RecordedEvent } from "../../projections/kernel/event.js";
 import { decoded, type EventRow, rowOf } from "../../projections/report/rows.js";
 import { logOf } from "../engine/log/source.js";
 import { idOf } from "../engine/replay/filter.js";
 import type { PanelQuery } from "../operation/feature.js";
+import { numberIn } from "../operation/panel-query.js";
 import type { Timeline } from "./timeline.js";
 
 export type FacetCount = readonly (readonly [text: string, events: number])[];
@@ -25,34 +26,26 @@ export interface HistoryPage {
 
 const MAX_ROWS = 300;
 const MAX_SOURCES = 100;
-const MAX_CHOICES = 200;
+
+export async function decodedAt(timeline: Timeline, positions: Iterable<number>): Promise<RecordedEvent[]> {
+  return Promise.all((await timeline.eventsAt([...positions])).map(decoded));
+}
 
 async function rowsAt(
   timeline: Timeline,
   positions: readonly number[],
   hasData = false,
 ): Promise<EventRow[]> {
-  const rows: EventRow[] = [];
-  for (const stored of await timeline.eventsAt(positions)) {
-    const event = await decoded(stored);
-    rows.push({ ...rowOf(event), ...(hasData && { data: event.data }) });
-  }
-  return rows;
+  const events = await decodedAt(timeline, positions);
+  return events.map((event) => ({ ...rowOf(event), ...(hasData && { data: event.data }) }));
 }
 
-function numberIn(query: PanelQuery, name: string): number | undefined {
-  const text = query[name];
-  if (text === undefined) return undefined;
-  if (/^\d+$/.test(text)) return Number(text);
-  throw new CairnError("INVALID_INPUT", `${name} is not a whole number.`, "Give one, or none.");
-}
-
-async function countAt(timeline: Timeline, { at }: PanelQuery): Promise<number> {
+export async function countAt(timeline: Timeline, { at }: PanelQuery): Promise<number> {
   return at === undefined ? timeline.length : timeline.countUpTo(idOf(at, "at"));
 }
 
 /** The positions of the events that meet every filter, up to `at`. */
-async function matching(timeline: Timeline, query: PanelQuery): Promise<Uint32Array> {
+export async function matching(timeline: Timeline, query: PanelQuery): Promise<Uint32Array> {
   const { columns } = timeline;
   const { log, about } = query;
   const tests = [
@@ -87,19 +80,14 @@ export async function history(timeline: Timeline, query: PanelQuery): Promise<Hi
   return { total: positions.length, start, rows };
 }
 
-/** The values that each filter offers. If there are too many, the newest. */
+/** The values that each filter offers. */
 export async function facets(
   timeline: Timeline,
   query: PanelQuery,
-): Promise<Record<"actor" | "session" | "type", FacetCount>> {
+): Promise<Record<"actor" | "type", FacetCount>> {
   const count = await countAt(timeline, query);
-  const of = (name: "actor" | "session" | "type"): FacetCount =>
-    timeline.columns[name]
-      .tally(count)
-      .filter(([text]) => text !== "")
-      .slice(-MAX_CHOICES)
-      .reverse();
-  return { actor: of("actor"), session: of("session"), type: of("type") };
+  const { actor, type } = timeline.columns;
+  return { actor: actor.tally(count).sort(), type: type.tally(count).sort() };
 }
 
 /** The events with these `ids` and the newest that are `about` a subject, in full. */

@@ -22,7 +22,7 @@ export async function serveViewer(options: OpenOptions, port: number, token: str
   const context = openContext(options, FEATURES);
   // Report a bad bundle path or an unreachable database here, not on the page.
   await context.journal.store.chains(["work"]);
-  const answers = answersFor(context, context.journal.closing);
+  const answers = answersFor(context, options.dir);
   const changes = new ChangeFeed(context.journal.store);
 
   function handle(request: IncomingMessage, response: ServerResponse): void {

@@ -1,5 +1,6 @@
 // Both logs as one numbered list. Only what the filters need is held in memory, and events are read when shown.
 import { LOG_NAMES, type RecordedEvent } from "../../projections/kernel/event.js";
+import { SessionNames } from "../../projections/report/session-names.js";
 import { subjectsOf } from "../../projections/report/subjects.js";
 import { correctionBytes } from "../engine/log/corrections.js";
 import { advanced, type Cursor, LogReader, orderOf } from "../engine/log/merge.js";
@@ -25,6 +26,7 @@ const EVENTS_PER_MARK = 128;
 
 export class Timeline {
   columns: Readonly<Record<Facet, Column>> = newColumns();
+  sessions: SessionNames = new SessionNames();
   readonly #store: CorrectedStore;
   readonly #signal: AbortSignal;
   #chains: readonly ChainInfo[] = [];
@@ -46,6 +48,11 @@ export class Timeline {
     const result = this.#turn.then(() => this.#catchUp()).then(use);
     this.#turn = result.catch(() => {});
     return result;
+  }
+
+  /** Makes the next read start from the first byte, and so meet any damage in what was read before. */
+  forget(): void {
+    this.#turn = this.#turn.then(() => this.#clear());
   }
 
   /** The events as stored. `positions` must rise. */
@@ -96,10 +103,8 @@ export class Timeline {
     if (
       correctionBytes(chains) !== correctionBytes(this.#chains) ||
       !Object.entries(this.#end.cursor).every(holds)
-    ) {
-      this.#rewindTo(0);
-      this.columns = newColumns();
-    }
+    )
+      this.#clear();
     this.#chains = chains;
     const late = await this.#readOn(true);
     if (late === null) return;
@@ -132,11 +137,18 @@ export class Timeline {
         actor.push(event.actor);
         session.push(event.session ?? "");
         subjects.push(subjectsOf(event).join("\n"));
+        this.sessions.add(event);
       }
     }
     const cursor = advanced(this.#end.cursor, batch);
     this.#end = { cursor, order: orderOf(batch.at(-1) as Commit), position: chain.length };
     if (this.length - (this.#marks.at(-1) as Mark).position >= EVENTS_PER_MARK) this.#marks.push(this.#end);
+  }
+
+  #clear(): void {
+    this.#rewindTo(0);
+    this.columns = newColumns();
+    this.sessions = new SessionNames();
   }
 
   #rewindTo(index: number): void {

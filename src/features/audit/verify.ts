@@ -93,7 +93,7 @@ export function exitStatusOf(problems: readonly Problem[]): number {
 }
 
 /** Whoever can rewrite this ledger can also use this machine's key, so that key is trusted only if no other is named. */
-async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<TrustedKeys> {
+export async function trustAt(here: Workspace, given: readonly string[] | undefined): Promise<TrustedKeys> {
   const stated = given === undefined ? await here.setting(trustedKeys) : publicKeys(given, "INVALID_INPUT");
   const own = stated.length === 0 ? existingSigningKey() : null;
   return { keys: own === null ? stated : [own.publicKey], isStated: stated.length > 0 };

@@ -7,4 +7,5 @@ export default defineFeature({
   commands: { ...from(() => import("./check.js"), "check"), ...from(() => import("./output.js"), "output") },
   help: { daily: ["check", "output"] },
   tools: { check: { check: "name workflow" } },
+  panels: from(() => import("./panel.js"), "receipt"),
 });

@@ -29,5 +29,5 @@ export default defineFeature({
   help: { review: ["graph"] },
   settings: { graph: lazy(() => import("./settings.js"), "graphSettings") },
   status: { when: ["graph."], load: lazy(() => import("./status.js"), "contribute") },
-  panels: from(() => import("./panel.js"), "graph"),
+  panels: from(() => import("./panel.js"), "graph", "nodes"),
 });

@@ -4,6 +4,7 @@ import { defineFeature, from } from "../../operation/feature.js";
 export default defineFeature({
   name: "report",
   uses: [
+    "activity",
     "audit",
     "decisions",
     "evidence",
@@ -13,6 +14,7 @@ export default defineFeature({
     "log",
     "memory",
     "overview",
+    "runtime",
     "team",
     "workflow",
   ],

@@ -1,4 +1,4 @@
-// The auditor's page. It embeds only the chains, so everything that it shows comes from events that it has verified.
+// The auditor's page. It embeds the chains and a label, so all else that it shows comes from events that it has verified.
 
 import { PAGE as REPORT_PAGE } from "../../../generated/report-page.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
@@ -21,6 +21,8 @@ export interface EmbeddedChain {
 }
 
 export interface Embedded {
+  /** No seal covers this. */
+  readonly label: { readonly project: string; readonly writtenAt: string };
   readonly chains: readonly EmbeddedChain[];
   readonly signature: { readonly checkpoint: string; readonly key: string } | null;
 }
@@ -35,6 +37,7 @@ const MAX_MEBIBYTES = 128;
 
 export async function auditPage(
   journal: Journal,
+  project: string,
   { all, unsigned, allow }: Request,
 ): Promise<{ readonly content: string; readonly signer: string | null }> {
   const logs = all ? LOG_NAMES : (["work"] as const);
@@ -51,8 +54,12 @@ export async function auditPage(
   const signature = unsigned
     ? null
     : { checkpoint: (await sign(journal, logs, infos)).text, key: signingKey().publicKey.text };
+  const label = { project, writtenAt: new Date().toISOString() };
   // With no "<" in it, the data can neither end its element nor open another.
-  const data = JSON.stringify({ chains, signature } satisfies Embedded, null, 1).replaceAll("<", "\\u003c");
+  const data = JSON.stringify({ label, chains, signature } satisfies Embedded, null, 1).replaceAll(
+    "<",
+    "\\u003c",
+  );
   return {
     content: `${REPORT_PAGE}<script type="application/json" id="ledger">\n${data}\n</script>\n`,
     signer: signature?.key ?? null,

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema";
-import { attempt, CurrentCall, fail, type OpGen, withJournal } from "../../operation/context.js";
+import { attempt, CurrentCall, fail, type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { at, count, flag, list, optionalText, workflow } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
 
@@ -41,8 +41,9 @@ export const report = defineOperation({
     if (input.repo !== undefined && input.pr === undefined)
       return yield* fail("INVALID_INPUT", "--repo names no pull request.", "Add --pr NUMBER.");
     if (format === "html") {
+      const { folder } = yield* workspace;
       const page = yield* withJournal(async (journal) =>
-        (await import("./html.js")).auditPage(journal, input),
+        (await import("./html.js")).auditPage(journal, folder, input),
       );
       return { format, ...page, comment: null };
     }

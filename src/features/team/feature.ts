@@ -34,4 +34,5 @@ export default defineFeature({
       "task fail": "id reason",
     },
   },
+  panels: from(() => import("./panel.js"), "tasks"),
 });

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import { clip, printable } from "../../../projections/kernel/text.js";
 import type { EventRow } from "../../../projections/report/rows.js";
-import { Badge, type Parent, ShowOrigin, second } from "./parts.js";
+import { Badge, Detail, type Parent, ShowOrigin, second, Text } from "./parts.js";
 
 export function EventLine({ row }: { readonly row: EventRow | undefined }): VNode {
   const show = useContext(ShowOrigin);
@@ -17,9 +17,11 @@ export function EventLine({ row }: { readonly row: EventRow | undefined }): VNod
       onClick={() => show({ title: row.type, ids: [row.id] })}
     >
       <time>{second(row.at)}</time>
-      <span class="actor">{printable(row.actor)}</span>
+      <bdi class="actor" title={printable(row.actor)}>
+        {printable(row.actor)}
+      </bdi>
       <code>{printable(row.type)}</code>
-      <span class="text">{row.text}</span>
+      <bdi class="text">{row.text}</bdi>
     </button>
   );
 }
@@ -27,18 +29,22 @@ export function EventLine({ row }: { readonly row: EventRow | undefined }): VNod
 export function EventInFull({
   row,
   isOpen,
+  actions,
   children,
-}: Parent & { readonly row: EventRow; readonly isOpen: boolean }): VNode {
+}: Parent & { readonly row: EventRow; readonly isOpen: boolean; readonly actions?: VNode }): VNode {
   const { id, type, at, actor, session, erased, text, data } = row;
   return (
     <article class="item">
       <div class="line">
         <code>{printable(type)}</code>
         {erased && <Badge of="erased" />}
-        {children}
+        {actions}
       </div>
-      <p>{text}</p>
-      <p class="detail">{printable([second(at), actor, session ?? [], id].flat().join(" · "))}</p>
+      <p>
+        <Text of={text} />
+      </p>
+      <Detail text={[second(at), actor, session, id]} />
+      {children}
       <details open={isOpen}>
         <summary>Data</summary>
         <pre>{printable(JSON.stringify(data, null, 2))}</pre>
@@ -64,7 +70,7 @@ export function Drawer({
     >
       <div class="sheet">
         <div class="line goal">
-          <span>{printable(clip(title, 200))}</span>
+          <Text of={clip(title, 200)} />
           <button type="button" onClick={() => dialog.current?.close()}>
             Close
           </button>

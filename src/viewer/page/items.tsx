@@ -1,23 +1,33 @@
-// Phases, tasks, questions, decisions and findings, as both pages show them.
+// Phases, questions, decisions and findings, as both pages show them.
 import type { VNode } from "preact";
-import { describeReview } from "../../../projections/decisions/review.js";
+import { reviewWithReason } from "../../../projections/decisions/review.js";
 import type { Question } from "../../../projections/decisions/state.js";
-import { describePolicy } from "../../../projections/decisions/views.js";
 import type { Receipt } from "../../../projections/evidence/state.js";
-import { describeDuration } from "../../../projections/evidence/views.js";
+import { describeDuration, describeTests, failureLines } from "../../../projections/evidence/views.js";
 import type { TrackedFinding } from "../../../projections/graph/findings.js";
 import { placeText } from "../../../projections/graph/views.js";
-import { firstFew, minute, printable, shellWords } from "../../../projections/kernel/text.js";
+import { minute, printable, shellWords } from "../../../projections/kernel/text.js";
 import type { DoubtedDecision } from "../../../projections/memory/trust.js";
 import { describeDoubt } from "../../../projections/memory/views.js";
 import { phaseSubject, subject } from "../../../projections/report/subjects.js";
-import type { BoardTask } from "../../../projections/team/queue.js";
 import type { Workflow } from "../../../projections/workflow/model.js";
 import { describeOverride, describePhase, describeProgress } from "../../../projections/workflow/views.js";
-import { Badge, Detail, Item, type Parent, Title } from "./parts.js";
+import { Badge, Detail, Item, type Parent, Text, Title } from "./parts.js";
 
-export function describeRun({ command, durationMs, actor, at }: Receipt): string {
-  return `${shellWords(command)} · ${describeDuration(durationMs)} · ${actor}, ${minute(at)}`;
+/** What ran, and what its tests did. */
+export function RunFacts({ receipt }: { readonly receipt: Receipt }): VNode {
+  const { command, durationMs, actor, at, details } = receipt;
+  const tests = details?.tests && describeTests(details.tests);
+  return (
+    <>
+      <Detail text={[shellWords(command), tests, describeDuration(durationMs), actor, minute(at)]} />
+      {failureLines(receipt, Number.POSITIVE_INFINITY).map((line) => (
+        <p key={line} class="failure">
+          <Text of={line} />
+        </p>
+      ))}
+    </>
+  );
 }
 
 export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): VNode {
@@ -30,7 +40,7 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
           <Badge of={status} /> {closing && <Badge of={closing.verdict} />}
         </span>
       </div>
-      <Detail text={`${id}${branch === null ? "" : ` on ${branch}`} · ${describeProgress(workflow)}`} />
+      <Detail text={[id, branch, describeProgress(workflow)]} />
       <Detail text={closing?.summary ?? reason} />
       <ol class="phases">
         {phases.map((phase) => (
@@ -45,7 +55,7 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
                 {printable(describePhase(workflow, phase))}
               </Badge>
             </div>
-            <Detail text={phase.closing?.summary ?? phase.reason ?? phase.acceptance.join(" · ")} />
+            <Detail text={phase.closing?.summary ?? phase.reason ?? phase.acceptance} />
           </li>
         ))}
       </ol>
@@ -63,81 +73,56 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
   );
 }
 
-export function TasksByOwner({ tasks }: { readonly tasks: readonly BoardTask[] }): VNode {
-  const owners = [...new Set(tasks.map(({ owner }) => owner))];
-  return (
-    <>
-      {owners.map((owner) => (
-        <div key={owner ?? ""}>
-          <h3>{owner === null ? "No owner" : printable(owner)}</h3>
-          <ul>
-            {tasks
-              .filter((task) => task.owner === owner)
-              .map((task) => (
-                <TaskItem key={task.id} task={task} />
-              ))}
-          </ul>
-        </div>
-      ))}
-    </>
-  );
-}
-
-function TaskItem({ task }: { readonly task: BoardTask }): VNode {
-  const { id, title, status, waitsFor, completion, hasLapsed, isReady } = task;
-  const isDoubtful = completion !== null && completion.verdict !== "verified";
-  const badge = (
-    <>
-      <Badge of={hasLapsed ? "lapsed" : isReady ? "ready" : status} />{" "}
-      {isDoubtful && <Badge of={completion.verdict} />}
-    </>
-  );
-  return (
-    <Item title={title} about={subject("task", id)} badge={badge}>
-      <Detail
-        text={
-          completion?.summary ?? (waitsFor.length > 0 ? `Waits for ${firstFew(waitsFor, 4)}` : task.reason)
-        }
-      />
-      <Detail text={completion?.override && `Override: ${completion.override}`} isWarning />
-    </Item>
-  );
-}
-
 export function QuestionItem({ question, children }: Parent & { readonly question: Question }): VNode {
   const { id, status, isBlocking, options, recommendation, answer, resolution, actor, at } = question;
-  const choices = options.map((option) => (option === recommendation ? `${option} (recommended)` : option));
+  const choices = options.map((option) => (
+    <span key={option}>
+      <Text of={option} />
+      {option === recommendation && " (recommended)"}
+    </span>
+  ));
+  const isUnanswered = status === "open" || status === "expired";
+  const badge = (
+    <>
+      {isUnanswered && isBlocking && <Badge of="blocking" />} <Badge of={status} />
+    </>
+  );
   return (
-    <Item
-      title={question.question}
-      ids={[id, resolution?.id]}
-      badge={<Badge of={status === "open" && isBlocking ? "blocking" : status} />}
-    >
-      <Detail
-        text={resolution && answer ? `${answer} (${describeReview(resolution)})` : choices.join(" · ")}
-      />
-      <Detail text={`Asked by ${actor}, ${minute(at)}`} />
+    <Item title={question.question} ids={[id, resolution?.id]} badge={badge}>
+      <Detail label="Answer" text={answer} />
+      <Detail label="Options" text={answer === null && choices} />
+      <Detail label="Recommended" text={options.length === 0 && recommendation} />
+      <Detail label="Evidence" text={question.evidence} />
+      <Detail label="Asked by" text={[actor, minute(at)]} />
+      <Detail label="Resolved" text={reviewWithReason(resolution)} />
       {children}
     </Item>
   );
 }
 
-export function DecisionItem({ decision, children }: Parent & { readonly decision: DoubtedDecision }): VNode {
-  const { id, title, reason, status, policy, review, sources, doubts, alternatives, actor, at } = decision;
+/** `replaces` is the title of the decision that it supersedes. */
+export function DecisionItem({
+  decision,
+  replaces,
+  children,
+}: Parent & { readonly decision: DoubtedDecision; readonly replaces: string | undefined }): VNode {
+  const { id, title, reason, status, policy, review, sources, doubts, supersedes, actor, at } = decision;
   const badge = (
     <>
       {doubts.length > 0 && <Badge of="stale" />} <Badge of={status} />
     </>
   );
   return (
-    <Item title={title} ids={[id, review?.id, decision.supersededBy, ...sources]} badge={badge}>
+    <Item title={title} ids={[id, review?.id, supersedes, decision.supersededBy, ...sources]} badge={badge}>
       <Detail text={reason} />
-      <Detail text={alternatives.length > 0 && `Turned down: ${alternatives.join(" · ")}`} />
-      <Detail text={policy && `Policy, ${describePolicy(policy)}`} />
-      <Detail text={doubts.length > 0 && `Stale: ${doubts.map(describeDoubt).join("; ")}`} isWarning />
-      <Detail
-        text={`Recorded by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
-      />
+      <Detail label="Replaces" text={replaces ?? supersedes} isWarning />
+      <Detail label="Turned down" text={decision.alternatives} />
+      <Detail label="Constraints" text={decision.constraints} />
+      <Detail label="Files" text={decision.files} />
+      <Detail label={`Policy, ${policy?.effect}`} text={policy && [...policy.paths, ...policy.commands]} />
+      <Detail label="Stale" text={doubts.map(describeDoubt)} isWarning />
+      <Detail label="Recorded by" text={[actor, minute(at)]} />
+      <Detail label="Reviewed" text={reviewWithReason(review)} />
       {children}
     </Item>
   );
@@ -151,8 +136,8 @@ export function FindingItem({ finding }: { readonly finding: TrackedFinding }): 
       about={subject("finding", id)}
       badge={<Badge of={dismissal ? "dismissed" : severity} />}
     >
-      <Detail text={firstFew(evidence.map(placeText), 3)} />
-      <Detail text={dismissal && `Dismissed by ${dismissal.actor}: ${dismissal.reason}`} />
+      <Detail text={evidence.map(placeText)} />
+      <Detail label="Dismissed by" text={dismissal && [dismissal.actor, dismissal.reason]} />
     </Item>
   );
 }

@@ -1,6 +1,6 @@
 // The small pieces of both pages. Stored text only ever becomes a text node.
 import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 import { printable } from "../../../projections/kernel/text.js";
 
 /** The events behind an item, by id or by subject. */
@@ -17,22 +17,25 @@ export interface Parent {
 export const ShowOrigin = createContext<(origin: EventOrigin) => void>(() => {});
 
 const TONES = {
-  good: "fresh verified completed finished approved answered intact trusted passed",
-  busy: "in_progress claimed open ready",
-  warn: "stale unverified overridden weakened unreviewed candidate expired lapsed medium watch review proof untrusted",
-  bad: "failed blocked blocking high damaged erased timed_out",
+  good: "fresh verified completed finished approved answered intact trusted passed added",
+  busy: "in_progress claimed open ready running changed",
+  warn: "stale unverified overridden weakened unreviewed candidate expired lapsed medium watch review proof untrusted repaired unknown interrupted waiting",
+  bad: "failed blocked blocking high damaged erased timed_out stuck denied",
 };
 
+export function toneOf(state: string): string {
+  return Object.entries(TONES).find(([, words]) => words.split(" ").includes(state))?.[0] ?? "plain";
+}
+
 export function Badge({ of, children }: Parent & { readonly of: string }): VNode {
-  const [tone = "plain"] = Object.entries(TONES).find(([, words]) => words.split(" ").includes(of)) ?? [];
-  return <span class={`badge ${tone}`}>{children ?? of.replace("_", " ")}</span>;
+  return <span class={`badge ${toneOf(of)}`}>{children ?? of.replace("_", " ")}</span>;
 }
 
 export function Card({
   title,
   count,
   children,
-}: Parent & { readonly title: string; readonly count?: number }): VNode {
+}: Parent & { readonly title: string; readonly count?: number | undefined }): VNode {
   return (
     <section class="card" aria-label={title}>
       <h2>
@@ -43,12 +46,13 @@ export function Card({
   );
 }
 
-export function Empty({ command, children }: Parent & { readonly command?: string }): VNode {
-  return (
-    <p class="empty">
-      {children} {command && <code>{command}</code>}
-    </p>
-  );
+export function Empty({ children }: Parent): VNode {
+  return <p class="empty">{children}</p>;
+}
+
+/** Stored text. Its direction is its own, and does not reorder what is around it. */
+export function Text({ of }: { readonly of: string }): VNode {
+  return <bdi>{printable(of)}</bdi>;
 }
 
 /** An item's title, which opens the events that produced it. */
@@ -56,7 +60,7 @@ export function Title(origin: EventOrigin): VNode {
   const show = useContext(ShowOrigin);
   return (
     <button type="button" class="title" aria-haspopup="dialog" onClick={() => show(origin)}>
-      {printable(origin.title)}
+      <Text of={origin.title} />
     </button>
   );
 }
@@ -77,14 +81,31 @@ export function Item({
   );
 }
 
+type Fact = string | VNode | false | null | undefined;
+
+/** One line of facts. Those that are false or empty are left out, and with none there is no line. */
 export function Detail({
+  label,
   text,
   isWarning,
 }: {
-  readonly text: string | false | null | undefined;
+  readonly label?: string | undefined;
+  readonly text: Fact | readonly Fact[];
   readonly isWarning?: boolean;
 }): VNode | null {
-  return text ? <p class={isWarning ? "detail warning" : "detail"}>{printable(text)}</p> : null;
+  const facts = [text].flat().filter(Boolean);
+  if (facts.length === 0) return null;
+  return (
+    <p class={isWarning ? "detail warning" : "detail"}>
+      {label && `${label}: `}
+      {facts.map((fact, index) => (
+        <>
+          {index > 0 && " · "}
+          {typeof fact === "string" ? <Text of={fact} /> : fact}
+        </>
+      ))}
+    </p>
+  );
 }
 
 export function thousands(count: number): string {
@@ -107,27 +128,5 @@ export function Logo(): VNode {
       <ellipse cx="11" cy="11" rx="7" ry="3" />
       <ellipse cx="12" cy="4.5" rx="4" ry="2.5" />
     </svg>
-  );
-}
-
-const INITIAL_ROWS = 100;
-
-export interface ListProps<Entry> {
-  readonly items: readonly Entry[];
-  children(item: Entry): VNode;
-}
-
-/** The start of a list that may be too long to draw, and a button for more. */
-export function LongList<Entry>({ items, children }: ListProps<Entry>): VNode {
-  const [most, setMost] = useState(INITIAL_ROWS);
-  return (
-    <>
-      <ul>{items.slice(0, most).map(children)}</ul>
-      {items.length > most && (
-        <button type="button" onClick={() => setMost(most * 4)}>
-          Show more of the other {thousands(items.length - most)}
-        </button>
-      )}
-    </>
   );
 }

@@ -1,13 +1,13 @@
-// The page follows the system's theme, until the reader switches it.
-const root = document.documentElement;
+// The page follows the system's theme, unless the reader has chosen one.
+const dark = matchMedia("(prefers-color-scheme: dark)");
 
-export function followSystemTheme(): void {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  const follow = (): void => root.setAttribute("data-theme", dark.matches ? "dark" : "light");
-  dark.addEventListener("change", follow);
-  follow();
+export function setTheme(chosen: string | undefined): void {
+  const apply = (): void =>
+    document.documentElement.setAttribute("data-theme", chosen ?? (dark.matches ? "dark" : "light"));
+  dark.onchange = apply;
+  apply();
 }
 
-export function switchTheme(): void {
-  root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
+export function otherTheme(): string {
+  return document.documentElement.dataset.theme === "dark" ? "light" : "dark";
 }

@@ -106,8 +106,11 @@ async function lineOf(
   const facts = factsOf(line);
   if (facts === null || line.includes("\n")) return null;
   const erased = erasures.get(facts.id);
-  if (erased !== undefined)
+  if (erased !== undefined) {
+    // No seal covers the bytes of erased words, so they must be exactly what an erasure leaves.
+    if (words !== `${`["${erased}",0`.padEnd(words.length - 1)}]`) return null;
     return { sealed: `${opening}${erased}\n`, read: () => ({ ...facts, erased: true }) };
+  }
   const digest = toBase64(await sha256(utf8(words)))
     .replaceAll("+", "-")
     .replaceAll("/", "_")

@@ -1,10 +1,11 @@
 // Checks that the checkpoint is signed by its key, and covers exactly these chains.
 import type { Embedded } from "../../../features/report/html.js";
 import { type PageCommit, PageDamage } from "./chains.js";
-import { base64Bytes, fromHex, sha256, toBase64, utf8 } from "./crypto.js";
+import { base64Bytes, fromHex, sha256, toBase64, toHex, utf8 } from "./crypto.js";
 
-const NOTE = /^(cairn\/.*?\n)\n— \S+ (\S+)\n/gms;
+const NOTE = /^(cairn\/.*?\n)\n— cairn (\S+)\n/gms;
 const KEY_ID_BYTES = 4;
+const ED25519 = 1;
 
 /** The Merkle root of RFC 6962. An odd node at the end of a level moves up as it is. */
 async function rootOf(commits: readonly PageCommit[]): Promise<Uint8Array> {
@@ -29,9 +30,12 @@ export async function requireSigned(
     bodies.push(`cairn/${commits[0]?.chain}\n${commits.length}\n${toBase64(await rootOf(commits))}\n`);
   const tie = bodies.length === 1 ? "" : `with ${toBase64(await sha256(utf8(bodies.join(""))))}\n`;
   // The whole text is matched, so that no other key can be shown beside the one that is used.
-  const [, encoded = ""] = /^cairn\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})$/.exec(key) ?? [];
-  if (encoded === "") throw new PageDamage("The signer's key was edited.");
-  const rawKey = base64Bytes(encoded).slice(1);
+  const [, id, encoded = ""] = /^cairn\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})$/.exec(key) ?? [];
+  const typedKey = base64Bytes(encoded);
+  const digest = await sha256(Uint8Array.of(...utf8("cairn\n"), ...typedKey));
+  if (id !== toHex(digest.slice(0, KEY_ID_BYTES)) || typedKey[0] !== ED25519)
+    throw new PageDamage("The signer's key was edited.");
+  const rawKey = typedKey.slice(1);
   const publicKey = await crypto.subtle.importKey("raw", rawKey, "Ed25519", false, ["verify"]);
   const notes = [...checkpoint.matchAll(NOTE)];
   for (const [index, body] of bodies.entries()) {
@@ -40,8 +44,9 @@ export async function requireSigned(
       throw new PageDamage(
         "These are not the chains that were signed: one was rewritten, cut short, added or taken out.",
       );
-    const bytes = base64Bytes(signature).slice(KEY_ID_BYTES);
-    if (!(await crypto.subtle.verify("Ed25519", publicKey, bytes, utf8(text))))
+    const bytes = base64Bytes(signature);
+    const holds = await crypto.subtle.verify("Ed25519", publicKey, bytes.slice(KEY_ID_BYTES), utf8(text));
+    if (!holds || toHex(bytes.slice(0, KEY_ID_BYTES)) !== id)
       throw new PageDamage(
         "The signature is wrong, so the checkpoint or the key was changed after the signing.",
       );

@@ -2,33 +2,18 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { describeClaim, describeDuration, describeOutcome } from "../../../../projections/evidence/views.js";
 import type { RecordedEvent } from "../../../../projections/kernel/event.js";
-import { clip, firstFew, printable, shellWords } from "../../../../projections/kernel/text.js";
-import { gateName, type Report } from "../../../../projections/lifecycle/report.js";
+import { clip, printable, shellWords } from "../../../../projections/kernel/text.js";
+import type { Report } from "../../../../projections/lifecycle/report.js";
 import type { AuditView } from "../../../../projections/report/audit-view.js";
 import { rowOf } from "../../../../projections/report/rows.js";
 import { subjectsOf } from "../../../../projections/report/subjects.js";
-import { describeState } from "../../../../projections/workflow/views.js";
+import type { Paths } from "../../../../projections/workflow/events.js";
+import { describeState, gateName } from "../../../../projections/workflow/views.js";
 import { Drawer, EventInFull, EventLine } from "../events.js";
-import {
-  DecisionItem,
-  describeRun,
-  FindingItem,
-  QuestionItem,
-  TasksByOwner,
-  WorkflowOutline,
-} from "../items.js";
-import {
-  Badge,
-  Card,
-  Detail,
-  Empty,
-  type EventOrigin,
-  Item,
-  type ListProps,
-  LongList,
-  ShowOrigin,
-  second,
-} from "../parts.js";
+import { DecisionItem, FindingItem, QuestionItem, RunFacts, WorkflowOutline } from "../items.js";
+import { Listing, LongList } from "../lists.js";
+import { Badge, Card, Detail, Empty, type EventOrigin, Item, ShowOrigin, second, Text } from "../parts.js";
+import { TaskItem } from "../task.js";
 
 interface Props {
   readonly events: readonly RecordedEvent[];
@@ -41,6 +26,7 @@ export function Contents({ events, auditView }: Props): VNode {
   const [origin, setOrigin] = useState<EventOrigin | null>(null);
   const workflow = workflows[chosen];
   const report = useMemo(() => workflow && auditView.reportOn(workflow), [workflow, auditView]);
+  const titles = new Map<string | null, string>(decisions.map(({ id, title }) => [id, title]));
   const isSource = (event: RecordedEvent): boolean =>
     origin?.ids?.includes(event.id) || subjectsOf(event).includes(origin?.about ?? "");
   const sources = origin === null ? [] : events.filter(isSource);
@@ -54,7 +40,7 @@ export function Contents({ events, auditView }: Props): VNode {
             ids={[id]}
             badge={<Badge of={kind === "repair" ? "damaged" : "review"}>{kind}</Badge>}
           >
-            <Detail text={`${actor} · ${second(at)}`} />
+            <Detail text={[actor, second(at)]} />
             {details.map((text) => (
               <Detail key={text} text={text} />
             ))}
@@ -86,12 +72,12 @@ export function Contents({ events, auditView }: Props): VNode {
             ids={[receipt.id]}
             badge={<Badge of={receipt.outcome} />}
           >
-            <Detail text={describeRun(receipt)} />
+            <RunFacts receipt={receipt} />
           </Item>
         )}
       </Listing>
       <Listing title="Decisions" items={decisions}>
-        {(one) => <DecisionItem key={one.id} decision={one} />}
+        {(one) => <DecisionItem key={one.id} decision={one} replaces={titles.get(one.supersedes)} />}
       </Listing>
       <Listing title="Questions" items={questions}>
         {(one) => <QuestionItem key={one.id} question={one} />}
@@ -99,14 +85,12 @@ export function Contents({ events, auditView }: Props): VNode {
       <Listing title="Findings" items={findings}>
         {(one) => <FindingItem key={one.id} finding={one} />}
       </Listing>
-      {tasks.length > 0 && (
-        <Card title="Tasks" count={tasks.length}>
-          <TasksByOwner tasks={tasks} />
-        </Card>
-      )}
+      <Listing title="Tasks" items={tasks}>
+        {(one) => <TaskItem key={one.id} task={one} />}
+      </Listing>
       <Listing title="Events, newest first" items={events.toReversed()}>
         {(event) => (
-          <li key={event.id} class="events">
+          <li key={event.id}>
             <EventLine row={rowOf(event)} />
           </li>
         )}
@@ -127,26 +111,14 @@ export function Contents({ events, auditView }: Props): VNode {
   );
 }
 
-function Listing<Entry>({
-  title,
-  items,
-  children,
-}: ListProps<Entry> & { readonly title: string }): VNode | null {
-  if (items.length === 0) return null;
-  return (
-    <Card title={title} count={items.length}>
-      <LongList items={items}>{children}</LongList>
-    </Card>
-  );
-}
-
 function Closing({ report }: { readonly report: Report }): VNode {
   const { evidence, changed, why, notSaved, next } = report;
+  const hasClosedGate = [report, ...changed.phases].some(({ verdict }) => verdict !== null);
   const parts = {
     Claims: evidence.claims.map((claim) => `${gateName(claim.phase)}: ${describeClaim(claim)}`),
     Why: why === null ? [] : [why],
-    "Files changed": changed.files.count === 0 ? [] : [firstFew(changed.files.paths, 30)],
-    "Not committed to git": notSaved.uncommitted?.count ? [firstFew(notSaved.uncommitted.paths, 30)] : [],
+    "Files changed": changed.files.count === 0 ? [] : [describePaths(changed.files)],
+    "Not committed to git": notSaved.uncommitted?.count ? [describePaths(notSaved.uncommitted)] : [],
     "Awaiting review": report.decisionsAwaitingReview,
     Risks: report.risks,
     Next: next === null ? [] : [next],
@@ -155,7 +127,12 @@ function Closing({ report }: { readonly report: Report }): VNode {
     <>
       <h3>Receipts at its gates</h3>
       {evidence.checks.every(({ receipt }) => receipt === null) && (
-        <Detail text="No receipt: this work is unverified." isWarning />
+        <Detail
+          text={
+            hasClosedGate ? "No gate cites a receipt, so this work is unverified." : "No gate has closed yet."
+          }
+          isWarning={hasClosedGate}
+        />
       )}
       <ul>
         {evidence.checks.map(({ phase, name, standing, receipt, command }) => (
@@ -175,10 +152,16 @@ function Closing({ report }: { readonly report: Report }): VNode {
           <div key={title}>
             <h3>{title}</h3>
             {lines.map((line) => (
-              <p key={line}>{printable(line)}</p>
+              <p key={line}>
+                <Text of={line} />
+              </p>
             ))}
           </div>
         ))}
     </>
   );
+}
+
+function describePaths({ paths, count }: Paths): string {
+  return paths.join(", ") + (count > paths.length ? ` and ${count - paths.length} more` : "");
 }

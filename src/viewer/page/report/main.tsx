@@ -6,13 +6,21 @@ import { auditViewOf } from "../../../../projections/report/audit-view.js";
 import { type AuditException, countExceptions } from "../../../../projections/report/exceptions.js";
 import { decoded } from "../../../../projections/report/rows.js";
 import type { Embedded } from "../../../features/report/html.js";
-import { Detail, Logo, plural } from "../parts.js";
-import { followSystemTheme } from "../theme.js";
+import { Detail, Logo, plural, second } from "../parts.js";
+import { setTheme } from "../theme.js";
 import { commitsOf, erasuresIn, inOrder, type PageCommit, PageDamage } from "./chains.js";
 import { requireSigned } from "./checkpoint.js";
 import { Contents } from "./contents.js";
 
 const MAX_LINES_SHOWN = 20;
+
+function embeddedLedger(): Embedded {
+  try {
+    return JSON.parse(document.getElementById("ledger")?.textContent ?? "");
+  } catch {
+    throw new PageDamage("Its events cannot be read. The file was cut short, or edited.");
+  }
+}
 
 async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[]> {
   if (chains.length === 0) throw new PageDamage("Its chains were taken out.");
@@ -29,7 +37,7 @@ async function verified({ chains, signature }: Embedded): Promise<RecordedEvent[
 }
 
 function Passed({
-  embedded: { chains, signature },
+  embedded: { label, chains, signature },
   events,
   exceptions,
 }: {
@@ -40,6 +48,8 @@ function Passed({
   const isRepaired = exceptions.some(({ kind }) => kind === "repair");
   const isClean = exceptions.length === 0;
   const extent = `${plural(events.length, "event")} in ${counted(chains.length, "chain")}`;
+  const [first, last] = [events[0], events.at(-1)];
+  const span = first && last ? `, which run from ${second(first.at)} to ${second(last.at)}` : "";
   return (
     <section class={`banner ${isClean && signature !== null ? "good" : "warn"}`} aria-label="Verdict">
       <strong>
@@ -62,7 +72,11 @@ function Passed({
           Signed by <code>{signature.key}</code>. Compare that with the key that its owner gave you.
         </p>
       )}
-      <Detail text="All that follows is derived here from those events." />
+      <Detail
+        label="Project and time of writing, which no seal covers"
+        text={[label.project, second(label.writtenAt)]}
+      />
+      <Detail text={`All that follows is derived here from those events${span}.`} />
     </section>
   );
 }
@@ -92,10 +106,11 @@ function show(body: VNode): void {
   render(page, document.getElementById("page") as HTMLElement);
 }
 
-followSystemTheme();
+setTheme(undefined);
+document.getElementById("notice")?.remove();
 show(<p class="empty">Checking every seal…</p>);
 try {
-  const embedded: Embedded = JSON.parse(document.getElementById("ledger")?.textContent ?? "");
+  const embedded: Embedded = embeddedLedger();
   const events = await verified(embedded);
   const auditView = auditViewOf(events);
   show(

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { printable } from "../../../../projections/kernel/text.js";
-import type { Loaded } from "./api.js";
+import { type Loaded, UNREACHABLE } from "./api.js";
+import { useChanges } from "./changes.js";
 
 /** A panel's last answer, with a notice of a failure or a wait. */
 export function AnswerBox<Answer>({
@@ -12,10 +13,12 @@ export function AnswerBox<Answer>({
   readonly waiting?: string;
   children(answer: Answer): ComponentChildren;
 }): VNode {
+  // The page has one notice for a lost connection.
+  const isSaid = !useChanges().isConnected && failure === UNREACHABLE;
   return (
     <div class="frame" aria-busy={isBusy}>
       {isBusy && answer !== null && <p class="wait">Waiting for the ledger…</p>}
-      {failure && (
+      {failure && !isSaid && (
         <div class="banner bad" role="alert">
           <strong>{printable(failure.message)}</strong>
           <p>{printable(failure.hint)}</p>

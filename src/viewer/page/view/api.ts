@@ -1,9 +1,11 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Answers } from "../../answers.js";
+import { useView } from "./address.js";
+import { useChanges } from "./changes.js";
+import { type PageQuery, requestFor } from "./request.js";
 
-export type PageQuery = Readonly<Record<string, string | number | undefined>>;
-
-interface PageFailure {
+export interface PageFailure {
+  readonly code?: string;
   readonly message: string;
   readonly hint: string;
 }
@@ -15,24 +17,13 @@ export interface Loaded<Answer> {
   readonly isBusy: boolean;
 }
 
-/** What a panel is told: the point to show, and a number that rises whenever the logs change. */
-export interface Viewpoint {
-  readonly at: string | undefined;
-  readonly revision: number;
-}
+type AnswerTo<Name extends keyof Answers> = Loaded<Awaited<ReturnType<Answers[Name]>>>;
 
-const TOKEN = new URLSearchParams(location.search).get("token") ?? "";
-const UNREACHABLE = {
+export const UNREACHABLE: PageFailure = {
   message: "The viewer has stopped.",
   hint: "Run cairn view, and open the address that it prints.",
 };
-
-function address(name: string, query: PageQuery): string {
-  const given = Object.entries(query).flatMap(([key, value]) =>
-    value === undefined || value === "" ? [] : [[key, `${value}`]],
-  );
-  return `/api/${name}?${new URLSearchParams([...given, ["token", TOKEN]])}`;
-}
+const POLL_MS = 3000;
 
 async function ask(url: string): Promise<Partial<Loaded<never>>> {
   try {
@@ -44,13 +35,15 @@ async function ask(url: string): Promise<Partial<Loaded<never>>> {
   }
 }
 
-/** One request at a time. Only the latest waiting request is kept, so dragging the slider builds no queue. */
-export function useAnswer<Name extends keyof Answers>(
+/**
+ * Asks again when `round` changes. Only the latest waiting request is kept, so dragging the slider builds no queue.
+ */
+export function useRequest<Name extends keyof Answers>(
   name: Name,
   query: PageQuery,
-  revision: number,
-): Loaded<Awaited<ReturnType<Answers[Name]>>> {
-  const wanted = `${address(name, query)}#${revision}`;
+  round: number,
+): AnswerTo<Name> {
+  const wanted = `${requestFor(name, query)}#${round}`;
   type State = Omit<Loaded<never>, "isBusy"> & { answered: string };
   const [state, setState] = useState<State>({ answer: null, failure: null, answered: "" });
   const isAsking = useRef(false);
@@ -65,36 +58,20 @@ export function useAnswer<Name extends keyof Answers>(
   return { ...state, isBusy: state.answered !== wanted };
 }
 
-/** The browser reconnects by itself, and tells the server what it last heard. */
-export function useChanges(): { readonly revision: number; readonly isConnected: boolean } {
-  const [revision, setRevision] = useState(0);
-  const [isConnected, setConnected] = useState(true);
-  useEffect(() => {
-    const source = new EventSource(address("changes", {}));
-    const changed = (): void => setRevision((before) => before + 1);
-    source.onmessage = changed;
-    source.onerror = () => {
-      setConnected(false);
-      // Requests failed while disconnected, so repeat them even if the logs have not changed.
-      source.onopen = () => {
-        setConnected(true);
-        changed();
-      };
-    };
-    return () => source.close();
-  }, []);
-  return { revision, isConnected };
+/** Asks again whenever the logs change. */
+export function useAnswer<Name extends keyof Answers>(name: Name, query: PageQuery): AnswerTo<Name> {
+  return useRequest(name, query, useChanges().revision);
 }
 
-const TREE_POLL_MS = 3000;
-
-/** For a panel that depends on the working tree too, whose edits are no events. */
-export function useTreeRevision({ at, revision }: Viewpoint): number {
+/** For an answer that depends on the clock or the working tree too, whose changes are no events. */
+export function usePolledAnswer<Name extends keyof Answers>(name: Name, query: PageQuery): AnswerTo<Name> {
+  const { at } = useView();
   const [polls, setPolls] = useState(0);
+  const asked = useRequest(name, query, useChanges().revision + polls);
   useEffect(() => {
-    const poll = (): unknown => document.hidden || at !== undefined || setPolls((before) => before + 1);
-    const timer = setInterval(poll, TREE_POLL_MS);
+    if (at !== undefined || asked.isBusy) return;
+    const timer = setInterval(() => document.hidden || setPolls((before) => before + 1), POLL_MS);
     return () => clearInterval(timer);
-  }, [at]);
-  return revision + polls;
+  }, [at, asked.isBusy]);
+  return asked;
 }

@@ -1,27 +1,22 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { clip, firstFew, printable } from "../../../../projections/kernel/text.js";
 import type { CodeGraph } from "../../../features/graph/panel.js";
-import { Detail, Empty, thousands } from "../parts.js";
+import { Detail, plural } from "../parts.js";
+import { go, useView } from "./address.js";
+import { Hint } from "./commands.js";
 import { Drawing } from "./drawing.js";
 
-export interface Choice {
-  readonly node?: string | undefined;
-  readonly finding?: string;
+function pick(node?: string): void {
+  go({ node, finding: undefined });
 }
 
-export interface GraphProps {
-  readonly graph: CodeGraph;
-  readonly choice: Choice;
-  onPick(choice: Choice): void;
-}
-
-export function Canvas({ graph, choice, onPick }: GraphProps): VNode {
+export function Canvas({ graph }: { readonly graph: CodeGraph }): VNode {
+  const { node: wanted } = useView();
   const container = useRef<HTMLDivElement>(null);
   const drawing = useRef<Drawing>(null);
-  const [changes, setChanges] = useState<Drawing["changes"]>(new Map());
   useLayoutEffect(() => {
-    const own = new Drawing(container.current as HTMLElement, (node) => onPick({ node }));
+    const own = new Drawing(container.current as HTMLElement, pick);
     drawing.current = own;
     // A canvas does not follow the style sheet.
     const observer = new MutationObserver(() => own.restyle());
@@ -31,34 +26,26 @@ export function Canvas({ graph, choice, onPick }: GraphProps): VNode {
       own.close();
     };
   }, []);
-  useLayoutEffect(() => {
-    drawing.current?.show(graph);
-    setChanges(drawing.current?.changes ?? new Map());
-  }, [graph]);
-  const { census, outline, nodes, unread } = graph;
-  const changed = (kind: string): number => [...changes.values()].filter((change) => change === kind).length;
+  useLayoutEffect(() => drawing.current?.show(graph), [graph]);
+  const { census, sketch, node, changes, unread } = graph;
+  const changed = (kind: string): number => changes.filter(([, change]) => change === kind).length;
+  const remedy = node ? "Its card lists all that it uses." : "The search box finds any node.";
   return (
     <section class="card canvas" aria-label="Code graph">
       <div class="filters">
         <label>
           Node
-          <select
-            value={choice.node ?? ""}
-            onChange={({ currentTarget }) => onPick({ node: currentTarget.value || undefined })}
-          >
+          <select value={node?.id ?? ""} onChange={({ currentTarget }) => pick(currentTarget.value)}>
             <option value="">The whole graph</option>
-            {nodes
-              .map(({ id }) => id)
-              .sort()
-              .map((id) => (
-                <option key={id} value={id}>
-                  {printable(clip(id, 60))}
-                </option>
-              ))}
+            {sketch.ids.toSorted().map((id) => (
+              <option key={id} value={id}>
+                {printable(clip(id, 60))}
+              </option>
+            ))}
           </select>
         </label>
-        {choice.node !== undefined && (
-          <button type="button" onClick={() => onPick({})}>
+        {wanted !== undefined && (
+          <button type="button" onClick={() => pick()}>
             Back
           </button>
         )}
@@ -66,6 +53,7 @@ export function Canvas({ graph, choice, onPick }: GraphProps): VNode {
           Fit
         </button>
         <span class="legend">
+          <span class="writes">writes</span>
           <span class="flagged">has a finding</span>
           {["added", "changed", "removed"].map((kind) => (
             <span key={kind} class={kind}>
@@ -74,23 +62,26 @@ export function Canvas({ graph, choice, onPick }: GraphProps): VNode {
           ))}
         </span>
       </div>
-      {outline.ids.length === 0 && (
-        <Empty command="cairn graph watch">
-          {census === null ? "The code has not been scanned." : "No tool, endpoint or dependency was found."}{" "}
-          To keep the graph up to date:
-        </Empty>
+      {sketch.ids.length === 0 && (
+        <Hint command="cairn graph scan">
+          {census === null ? "The code has not been scanned." : "No tool, endpoint or dependency was found."}
+        </Hint>
       )}
+      <Detail label="Not in the graph at this point" text={graph.missing} isWarning />
       <div class="drawing" ref={container} role="img" aria-label={`A graph of ${census ?? "nothing"}`} />
       <Detail
-        text={
-          census &&
-          `The last scan found ${census}.${outline.omitted ? ` ${thousands(outline.omitted)} nodes are not drawn.` : ""} Drag to move, scroll to zoom, and pick a node for its surroundings.`
-        }
+        text={sketch.omitted > 0 && `Not drawn: ${plural(sketch.omitted, "node")}. ${remedy}`}
+        isWarning
       />
       <Detail
         text={
-          unread.length > 0 && `These do not parse, and keep their last good nodes: ${firstFew(unread, 4)}`
+          census &&
+          `The last scan found ${census}. Drag to move, scroll to zoom, and pick a node for its surroundings.`
         }
+      />
+      <Detail
+        label="These do not parse, and keep their last good nodes"
+        text={unread.length > 0 && firstFew(unread, 4)}
         isWarning
       />
     </section>

@@ -1,25 +1,34 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { placeText } from "../../../../projections/graph/views.js";
 import { printable } from "../../../../projections/kernel/text.js";
 import { subject } from "../../../../projections/report/subjects.js";
-import { Badge, Card, Detail, Empty, Item, LongList, Title } from "../parts.js";
+import type { CodeGraph } from "../../../features/graph/panel.js";
+import { Listing, LongList } from "../lists.js";
+import { Badge, Card, Detail, Empty, Text, Title } from "../parts.js";
+import { go, useView } from "./address.js";
 import { AnswerBox } from "./answer-box.js";
-import { useAnswer, type Viewpoint } from "./api.js";
-import { Canvas, type Choice, type GraphProps } from "./canvas.js";
-import { Copy } from "./copy.js";
+import { useAnswer } from "./api.js";
+import { Canvas } from "./canvas.js";
+import { Copy } from "./commands.js";
+import { NodeCard, NodeLink } from "./node.js";
 
-export function GraphPanel({ at, revision }: Viewpoint): VNode {
-  const [choice, setChoice] = useState<Choice>({});
-  const asked = useAnswer("graph", { at, node: choice.node }, revision);
+export function GraphPanel(): VNode {
+  const { at, node } = useView();
   return (
-    <AnswerBox asked={asked}>
+    <AnswerBox asked={useAnswer("graph", { at, node })}>
       {(graph) => (
         <div class="columns wide">
-          <Canvas graph={graph} choice={choice} onPick={setChoice} />
+          <Canvas graph={graph} />
           <div class="aside">
-            {choice.finding === undefined && <NodeCard graph={graph} />}
-            <Findings graph={graph} choice={choice} onPick={setChoice} />
+            <Findings {...graph} />
+            {graph.node && <NodeCard node={graph.node} />}
+            <Listing title="Last changes" items={graph.node ? [] : graph.changes} first={10}>
+              {([id, change]) => (
+                <li key={id} class="item line">
+                  {change === "removed" ? <Text of={id} /> : <NodeLink id={id} />} <Badge of={change} />
+                </li>
+              )}
+            </Listing>
           </div>
         </div>
       )}
@@ -27,37 +36,17 @@ export function GraphPanel({ at, revision }: Viewpoint): VNode {
   );
 }
 
-function NodeCard({ graph: { focus, nodes } }: Pick<GraphProps, "graph">): VNode | null {
-  const node = nodes.find(({ id }) => id === focus?.ids[0]);
-  if (node === undefined) return null;
+function Findings({ findings: all, census, node }: CodeGraph): VNode {
+  const { finding: chosen } = useView();
+  const findings = all.filter((finding) => finding.subject === (node?.id ?? finding.subject));
   return (
-    <Card title="Node">
-      <ul>
-        <Item title={node.id} about={subject("file", node.file)} badge={null}>
-          <Detail
-            text={[placeText(node), ...node.traits.map((trait) => trait.replace("_", " "))].join(" · ")}
-          />
-        </Item>
-      </ul>
-    </Card>
-  );
-}
-
-function Findings({ graph, choice, onPick }: GraphProps): VNode {
-  const picked = choice.finding === undefined ? choice.node : undefined;
-  const findings = graph.findings.filter(({ subject: node }) => node === (picked ?? node));
-  return (
-    <Card title="Findings" count={findings.length}>
+    <Card title={node ? "Findings on this node" : "Findings"} count={findings.length}>
       {findings.length === 0 && (
-        <Empty>
-          {graph.census === null
-            ? "Findings come from a scan."
-            : `No finding is open${picked ? " on this node" : ""}.`}
-        </Empty>
+        <Empty>{census === null ? "Findings come from a scan." : "No finding is open."}</Empty>
       )}
-      <LongList items={findings}>
-        {({ id, message, severity, subject: node, dismissal, evidence, prompt }) => {
-          const isChosen = id === choice.finding;
+      <LongList items={findings} first={10}>
+        {({ id, message, severity, subject: about, dismissal, evidence, prompt }) => {
+          const isChosen = id === chosen;
           return (
             <li key={id} class="item">
               <div class="line">
@@ -65,19 +54,14 @@ function Findings({ graph, choice, onPick }: GraphProps): VNode {
                   type="button"
                   class="title"
                   aria-expanded={isChosen}
-                  onClick={() => onPick(isChosen ? {} : { node, finding: id })}
+                  onClick={() => go({ node: about, finding: isChosen ? undefined : id })}
                 >
-                  {printable(message)}
+                  <Text of={message} />
                 </button>
                 <Badge of={dismissal ? "dismissed" : severity} />
               </div>
-              <Detail
-                text={
-                  dismissal
-                    ? `Dismissed by ${dismissal.actor}: ${dismissal.reason}`
-                    : evidence[0] && placeText(evidence[0])
-                }
-              />
+              <Detail text={evidence[0] && placeText(evidence[0])} />
+              <Detail label="Dismissed by" text={dismissal && [dismissal.actor, dismissal.reason]} />
               {isChosen && (
                 <>
                   <div class="line detail">

@@ -1,98 +1,58 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { describeReview } from "../../../../projections/decisions/review.js";
-import { counted, firstFew, minute } from "../../../../projections/kernel/text.js";
-import type { JudgedMemory } from "../../../../projections/memory/trust.js";
-import { caveatsOf } from "../../../../projections/memory/views.js";
-import { DecisionItem, QuestionItem } from "../items.js";
-import { Badge, Card, Detail, Empty, Item, LongList, type Parent } from "../parts.js";
+import { questionOffers } from "../../../../projections/report/offers.js";
+import { QuestionItem } from "../items.js";
+import { Listing, LongList } from "../lists.js";
+import { Card } from "../parts.js";
+import { go, useView } from "./address.js";
 import { AnswerBox } from "./answer-box.js";
-import { useAnswer, useTreeRevision, type Viewpoint } from "./api.js";
-import { CopyCommand } from "./copy.js";
+import { usePolledAnswer } from "./api.js";
+import { Hint, Offers } from "./commands.js";
+import { ProposedDecision, ProposedMemory } from "./proposals.js";
 
-export function KnowledgePanel(viewpoint: Viewpoint): VNode {
-  const [isAll, setAll] = useState(false);
-  const asked = useAnswer(
-    "knowledge",
-    { at: viewpoint.at, all: isAll ? 1 : undefined },
-    useTreeRevision(viewpoint),
-  );
-  const approval = (noun: string, { id, status }: { id: string; status: string }): VNode | false =>
-    viewpoint.at === undefined &&
-    /^(?:candidate|unreviewed)$/.test(status) && <CopyCommand text={`cairn ${noun} approve ${id}`} />;
+export function KnowledgePanel(): VNode {
+  const { at, show } = useView();
+  const isAll = show === "all";
   return (
-    <AnswerBox asked={asked}>
-      {({ memories, decisions, questions }) => (
+    <AnswerBox asked={usePolledAnswer("knowledge", { at, show: isAll ? show : undefined })}>
+      {({ memories, decisions, questions, replaced }) => (
         <>
           <label class="toggle">
-            <input type="checkbox" checked={isAll} onChange={() => setAll(!isAll)} /> Also what is superseded,
-            rejected or answered
+            <input type="checkbox" checked={isAll} onChange={() => go({ show: isAll ? undefined : "all" })} />{" "}
+            Also what is superseded, rejected or answered
           </label>
           <div class="columns even">
             <div>
               <Card title="Memory" count={memories.length}>
                 {memories.length === 0 && (
-                  <Empty command='cairn memory propose "…"'>Nothing is remembered yet.</Empty>
+                  <Hint command='cairn memory propose "…"'>Nothing is remembered yet.</Hint>
                 )}
                 <LongList items={memories.toReversed()}>
-                  {(memory) => (
-                    <MemoryItem key={memory.id} memory={memory}>
-                      {approval("memory", memory)}
-                    </MemoryItem>
-                  )}
+                  {(memory) => <ProposedMemory key={memory.id} memory={memory} replaced={replaced} />}
                 </LongList>
               </Card>
             </div>
             <div>
               <Card title="Decisions" count={decisions.length}>
                 {decisions.length === 0 && (
-                  <Empty command='cairn decision record "…" --reason "…"'>No decision is on record.</Empty>
+                  <Hint command='cairn decision record "…" --reason "…"'>No decision is on record.</Hint>
                 )}
                 <LongList items={decisions.toReversed()}>
                   {(decision) => (
-                    <DecisionItem key={decision.id} decision={decision}>
-                      {approval("decision", decision)}
-                    </DecisionItem>
+                    <ProposedDecision key={decision.id} decision={decision} replaced={replaced} />
                   )}
                 </LongList>
               </Card>
-              {questions.length > 0 && (
-                <Card title="Questions" count={questions.length}>
-                  <LongList items={questions.toReversed()}>
-                    {(question) => <QuestionItem key={question.id} question={question} />}
-                  </LongList>
-                </Card>
-              )}
+              <Listing title="Questions" items={questions.toReversed()}>
+                {(question) => (
+                  <QuestionItem key={question.id} question={question}>
+                    <Offers offers={questionOffers(question)} />
+                  </QuestionItem>
+                )}
+              </Listing>
             </div>
           </div>
         </>
       )}
     </AnswerBox>
-  );
-}
-
-function MemoryItem({ memory, children }: Parent & { readonly memory: JudgedMemory }): VNode {
-  const { id, text, kind, status, scope, audience, files, sources, review, actor, at } = memory;
-  const caveats = caveatsOf(memory);
-  const facts = [
-    kind,
-    scope === "project" ? [] : `for ${scope} ${audience}`,
-    files.length === 0 ? [] : firstFew(files, 3),
-    sources.length === 0 ? [] : `from ${counted(sources.length, "source")}`,
-  ];
-  const badge = (
-    <>
-      {caveats.length > 0 && <Badge of="stale" />} <Badge of={status} />
-    </>
-  );
-  return (
-    <Item title={text} ids={[...sources, id, review?.id, memory.supersededBy]} badge={badge}>
-      <Detail text={facts.flat().join(" · ")} />
-      <Detail text={caveats.length > 0 && `Stale: ${caveats.join("; ")}`} isWarning />
-      <Detail
-        text={`Proposed by ${actor}, ${minute(at)}${review ? ` · reviewed ${describeReview(review)}` : ""}`}
-      />
-      {children}
-    </Item>
   );
 }

@@ -1,138 +1,101 @@
 import { render, type VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { printable } from "../../../../projections/kernel/text.js";
-import { Drawer, EventInFull } from "../events.js";
-import { Empty, type EventOrigin, Logo, ShowOrigin, thousands } from "../parts.js";
-import { followSystemTheme, switchTheme } from "../theme.js";
-import { AnswerBox } from "./answer-box.js";
-import { useAnswer, useChanges, type Viewpoint } from "./api.js";
+import { type EventOrigin, Logo, ShowOrigin } from "../parts.js";
+import { otherTheme, setTheme } from "../theme.js";
+import { adjust, go, useView } from "./address.js";
+import { UNREACHABLE, useRequest } from "./api.js";
+import { followChanges, useChanges } from "./changes.js";
+import { Ledger } from "./commands.js";
 import { GraphPanel } from "./graph.js";
 import { HistoryPanel } from "./history.js";
-import { IntegrityPanel } from "./integrity.js";
+import { Damage, IntegrityPanel } from "./integrity.js";
 import { KnowledgePanel } from "./knowledge.js";
 import { NowPanel } from "./now.js";
-import { Slider, type Wanted } from "./slider.js";
+import { SearchBox, SearchPanel } from "./search.js";
+import { SessionsPanel } from "./sessions.js";
+import { Slider, type Time, useTime } from "./slider.js";
+import { drawerFor, Sources } from "./sources.js";
+import { TABS, Tabs, tabNamed } from "./tabs.js";
+import { TasksPanel } from "./tasks.js";
+import { WorkflowsPanel } from "./workflows.js";
 
-const TABS = { now: "Now", history: "History", memory: "Memory", graph: "Graph", integrity: "Integrity" };
-type Tab = keyof typeof TABS;
-
-const NAMES = Object.keys(TABS) as Tab[];
-const opened = new URLSearchParams(location.hash.slice(1));
+const PANELS = {
+  now: NowPanel,
+  workflows: WorkflowsPanel,
+  sessions: SessionsPanel,
+  tasks: TasksPanel,
+  memory: KnowledgePanel,
+  graph: GraphPanel,
+  history: HistoryPanel,
+};
 
 function App(): VNode {
-  const [tab, setTab] = useState(NAMES.find((name) => name === opened.get("tab")) ?? "now");
-  const [wanted, setWanted] = useState<Wanted>(opened.has("at") ? { at: opened.get("at") as string } : null);
-  const [origin, setOrigin] = useState<EventOrigin | null>(null);
-  const { revision, isConnected } = useChanges();
-  const moment = useAnswer("moment", wanted ?? {}, revision);
-  const title = printable(useAnswer("title", {}, Number(isConnected)).answer ?? "");
-  const at = wanted === null ? undefined : (wanted.at ?? moment.answer?.event?.id);
-  const viewpoint = { at, revision };
-  useEffect(() => {
-    // Browsers limit how often the address may change, and a drag would pass that.
-    const timer = setTimeout(
-      () => history.replaceState(null, "", `#${new URLSearchParams({ tab, ...(at && { at }) })}`),
-      200,
-    );
-    return () => clearTimeout(timer);
-  }, [tab, at]);
+  const { at, theme, q, ...view } = useView();
+  const tab = tabNamed(view.tab);
+  const [clicked, setClicked] = useState<EventOrigin | null>(null);
+  const { isConnected } = useChanges();
+  const time = useTime();
+  const { answer: ledger } = useRequest("ledger", {}, Number(isConnected));
+  const title = printable(ledger?.title ?? "");
+  useLayoutEffect(() => setTheme(theme), [theme]);
+  useLayoutEffect(() => scrollTo(0, 0), [tab, q, view.workflow, view.story]);
   useEffect(() => {
     document.title = title === "" ? "Cairn" : `${title} · Cairn`;
   }, [title]);
-  const travel = (id: string): void => {
-    setWanted({ at: id });
-    setOrigin(null);
+  const showOrigin = (origin: EventOrigin): void => {
+    setClicked(origin);
+    go(drawerFor(origin));
   };
   return (
-    <ShowOrigin.Provider value={setOrigin}>
-      <header class={wanted === null ? "top" : "top past"}>
-        <div class="bar">
-          <h1>
-            <Logo /> Cairn <span class="project">{title}</span>
-          </h1>
-          <Tabs tab={tab} onPick={setTab} />
-          <button
-            type="button"
-            class="theme"
-            onClick={switchTheme}
-            aria-label="Switch between light and dark"
-          >
-            ◐
-          </button>
-        </div>
-        <Slider moment={moment} wanted={wanted} isConnected={isConnected} onMove={setWanted} />
-      </header>
-      <main aria-label={TABS[tab]}>
-        {tab === "now" && <NowPanel {...viewpoint} />}
-        {tab === "history" && <HistoryPanel {...viewpoint} />}
-        {tab === "memory" && <KnowledgePanel {...viewpoint} />}
-        {tab === "graph" && <GraphPanel {...viewpoint} />}
-        {tab === "integrity" && <IntegrityPanel past={wanted && moment.answer} />}
-      </main>
-      {origin && (
-        <Drawer title={origin.title} onClose={() => setOrigin(null)}>
-          <Sources origin={origin} onTravel={travel} {...viewpoint} />
-        </Drawer>
-      )}
-    </ShowOrigin.Provider>
+    <Ledger.Provider value={ledger}>
+      <ShowOrigin.Provider value={showOrigin}>
+        <header class={at === undefined ? "top" : "top past"}>
+          <div class="bar">
+            <h1>
+              <Logo /> Cairn{" "}
+              <bdi class="project" title={title}>
+                {title}
+              </bdi>
+            </h1>
+            <Tabs tab={tab} isSearching={q !== undefined} />
+            <SearchBox />
+            <button
+              type="button"
+              onClick={() => adjust({ theme: otherTheme() })}
+              aria-label="Switch between light and dark"
+            >
+              ◐
+            </button>
+          </div>
+          <Slider {...time} />
+        </header>
+        <main aria-label={q === undefined ? TABS[tab] : "Search"}>
+          {!isConnected && (
+            <div class="banner bad" role="alert">
+              <strong>{UNREACHABLE.message}</strong>
+              <p>{UNREACHABLE.hint} What follows may be out of date.</p>
+            </div>
+          )}
+          <Panel moment={time.moment} />
+        </main>
+        <Sources clicked={clicked} />
+      </ShowOrigin.Provider>
+    </Ledger.Provider>
   );
 }
 
-function Tabs({ tab, onPick }: { readonly tab: Tab; onPick(tab: Tab): void }): VNode {
-  const onKey = ({ key, currentTarget }: KeyboardEvent): void => {
-    const step = { ArrowRight: 1, ArrowLeft: NAMES.length - 1 }[key];
-    if (step === undefined) return;
-    const index = (NAMES.indexOf(tab) + step) % NAMES.length;
-    onPick(NAMES[index] as Tab);
-    (currentTarget as HTMLElement).querySelectorAll("button")[index]?.focus();
-  };
-  return (
-    <div role="tablist" onKeyDown={onKey}>
-      {NAMES.map((name) => (
-        <button
-          key={name}
-          type="button"
-          role="tab"
-          aria-selected={name === tab}
-          tabIndex={name === tab ? 0 : -1}
-          onClick={() => onPick(name)}
-        >
-          {TABS[name]}
-        </button>
-      ))}
-    </div>
-  );
+function Panel({ moment: { answer, failure } }: Pick<Time, "moment">): VNode {
+  const { at, q, ...view } = useView();
+  const tab = tabNamed(view.tab);
+  if (tab === "integrity" && q === undefined)
+    return <IntegrityPanel past={at === undefined ? null : answer} />;
+  // A snapshot could still answer, with what the log no longer proves.
+  if (failure?.code === "LEDGER_DAMAGED") return <Damage problem={failure.message} />;
+  const Chosen = tab === "integrity" || q !== undefined ? SearchPanel : PANELS[tab];
+  return <Chosen />;
 }
 
-function Sources({
-  origin,
-  at,
-  revision,
-  onTravel,
-}: Viewpoint & { readonly origin: EventOrigin; onTravel(id: string): void }): VNode {
-  const asked = useAnswer(
-    "sources",
-    { ids: origin.ids?.filter(Boolean).join(), about: origin.about, at },
-    revision,
-  );
-  return (
-    <AnswerBox asked={asked}>
-      {({ rows, start }) => (
-        <>
-          {rows.length === 0 && <Empty>No event is about this yet.</Empty>}
-          {start > 0 && <Empty>{thousands(start)} older events are left out.</Empty>}
-          {rows.map((row) => (
-            <EventInFull key={row.id} row={row} isOpen={rows.length === 1}>
-              <button type="button" onClick={() => onTravel(row.id)}>
-                View as of this
-              </button>
-            </EventInFull>
-          ))}
-        </>
-      )}
-    </AnswerBox>
-  );
-}
-
-followSystemTheme();
+followChanges();
+document.getElementById("notice")?.remove();
 render(<App />, document.getElementById("page") as HTMLElement);
