@@ -10,7 +10,7 @@ const LONG = [
   "test/graph/cli.test.ts",
   "test/stores/storm.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
-  "test/viewer/{browser,exceptions}.test.ts",
+  "test/viewer/{auditor,browser,overseeing,stores}.test.ts",
   "test/runtime/{examples,postgres,replay}.test.ts",
   "property-tests/{atomicity,clones,fuzz,simulator,sync}.test.ts",
 ];

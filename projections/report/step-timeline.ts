@@ -31,7 +31,7 @@ interface SessionFacts {
   readonly session: string;
   /** The session's own, decoded and in order. */
   readonly events: readonly RecordedEvent[];
-  /** Those that it asked. */
+  /** Every question. An approval names its session only in its evidence. */
   readonly questions: readonly Question[];
   readonly now: string;
 }

@@ -9,22 +9,22 @@ import type { EventOf, RecordedEvent } from "../kernel/event.js";
 import { distinct } from "../kernel/lists.js";
 import { fold } from "../kernel/projection.js";
 import { describeEvent } from "../log/timeline.js";
-import type { TurnStarted } from "../runtime/events.js";
+import type { SessionLeased, TurnStarted } from "../runtime/events.js";
 import type { WorkflowStarted } from "../workflow/events.js";
 
 type Told =
   | { readonly kind: "asked" | "answered"; readonly text: string }
   | { readonly kind: "plan"; readonly title: string; readonly todos: readonly Todo[] }
-  /** Files or calls. A run of either is one scene. */
-  | { readonly kind: "edited" | "looked"; readonly items: string[] }
+  /** Files, or small events. A run of them under one label is one scene. */
+  | { readonly kind: "edited" | "folded"; readonly items: string[] }
   | { readonly kind: "ran"; readonly text: string; readonly outcome: CallOutcome; readonly result: string }
   | { readonly kind: "checked"; readonly receipt: Receipt }
-  | { readonly kind: "recorded"; readonly type: string; readonly text: string };
+  | { readonly kind: "recorded"; readonly text: string };
 
 /** `id` and `at` are those of its first event. */
-export type Scene = Told & Pick<RecordedEvent, "id" | "at">;
+export type Scene = Told & Pick<RecordedEvent, "id" | "at"> & { readonly label: string };
 
-export interface Story extends Pick<Activity, "prompts" | "calls" | "failedCalls" | "tokens" | "todos"> {
+export interface Story extends Pick<Activity, "prompts" | "calls" | "failedCalls" | "tokens"> {
   readonly scenes: readonly Scene[];
   readonly edited: readonly string[];
   readonly workflows: readonly string[];
@@ -36,9 +36,17 @@ export interface Story extends Pick<Activity, "prompts" | "calls" | "failedCalls
 type Known = ObservedEvent | EventOf<typeof WorkflowStarted | typeof TurnStarted>;
 type CallResult = Parameters<typeof describeResult>[0] & { readonly outcome: CallOutcome };
 
-/** The totals, the receipts, the steps' timeline or the code graph tell of these. */
+/** The totals, the plan, the receipts, the steps' timeline or the code graph tell of these. */
 const TOLD_ELSEWHERE =
-  /^(?:agent\.(?:tokens_used|tool_settled|reminded)|_?step\..*|_session\.leased|_check\.detailed|_workflow\.based|_?graph\.\w*changed)$/;
+  /^(?:agent\.(?:tokens_used|tool_settled|reminded)|_?step\..*|_session\.leased|_check\.detailed|_workflow\.based|_plan\.stored|_?graph\.(?:\w*changed|chosen))$/;
+const LABELS: Readonly<Partial<Record<Told["kind"], string>>> = {
+  asked: "Asked",
+  answered: "Answered",
+  plan: "Planned",
+  edited: "Edited",
+  ran: "Ran",
+  checked: "Checked",
+};
 const ENDINGS: ReadonlyMap<string, string> = new Map([
   ["workflow.finished", "It finished its workflow"],
   ["workflow.abandoned", "It abandoned its workflow"],
@@ -49,18 +57,25 @@ const ENDINGS: ReadonlyMap<string, string> = new Map([
 
 /** `events` are the session's, decoded and in order. */
 export function storyOf(session: string, events: readonly RecordedEvent[]): Story {
-  const { prompts, calls, failedCalls, tokens, todos } = fold(activities, events).get(session) ?? NO_ACTIVITY;
+  const { prompts, calls, failedCalls, tokens } = fold(activities, events).get(session) ?? NO_ACTIVITY;
   const scenes = scenesOf(events);
   const lastRequest = scenes.findLast(({ kind }) => kind === "asked")?.id ?? "";
   const last = events.findLast(({ id, type }) => id > lastRequest && ENDINGS.has(type));
   const workflows = events.map(({ data }) => (data as { workflow?: unknown } | null)?.workflow);
   return {
-    ...{ prompts, calls, failedCalls, tokens, todos, scenes },
+    ...{ prompts, calls, failedCalls, tokens, scenes },
     edited: distinct(scenes.flatMap((scene) => (scene.kind === "edited" ? scene.items : []))),
     workflows: distinct(workflows.filter((id) => typeof id === "string")),
     lastAt: events.at(-1)?.at ?? "",
-    ending: last ? { label: ENDINGS.get(last.type) as string, text: describeEvent(last) } : null,
+    ending: last ? { label: ENDINGS.get(last.type) as string, text: describeEvent(last) } : runEnding(events),
   };
+}
+
+function runEnding(events: readonly RecordedEvent[]): Story["ending"] {
+  const lease = events.findLast(({ type }) => type === "_session.leased") as
+    | EventOf<typeof SessionLeased>
+    | undefined;
+  return lease?.data.until === null ? { label: "Its run ended", text: "" } : null;
 }
 
 function scenesOf(events: readonly RecordedEvent[]): Scene[] {
@@ -102,14 +117,22 @@ function scenesOf(events: readonly RecordedEvent[]): Scene[] {
         ? recorded(event)
         : tell(event as Known);
     const before = scenes.at(-1);
-    if (before?.kind === told.kind && "items" in before && "items" in told) before.items.push(...told.items);
-    else scenes.push({ ...told, id, at });
+    const label = LABELS[told.kind] ?? labelOf(event.type);
+    if (before?.label === label && "items" in before && "items" in told) before.items.push(...told.items);
+    else scenes.push({ ...told, id, at, label });
   }
   return scenes;
 }
 
+/** As in "Phase started". */
+function labelOf(type: string): string {
+  const words = type.replace(/^_?(?:agent\.)?/, "").replace(/[._]/g, " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
 function recorded(event: RecordedEvent): Told {
-  return { kind: "recorded", type: event.type, text: describeEvent(event) };
+  const text = describeEvent(event);
+  return event.type.startsWith("finding.") ? { kind: "folded", items: [text] } : { kind: "recorded", text };
 }
 
 function tellCall(call: Extract<Known, { type: "agent.tool_called" }>["data"], result: CallResult): Told {
@@ -119,5 +142,5 @@ function tellCall(call: Extract<Known, { type: "agent.tool_called" }>["data"], r
     return { kind: "ran", text, outcome, result: describeResult(result) };
   return call.kind === "edit" && call.files.length > 0
     ? { kind: "edited", items: [...call.files] }
-    : { kind: "looked", items: [text] };
+    : { kind: "folded", items: [text] };
 }

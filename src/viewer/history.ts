@@ -92,7 +92,7 @@ export async function facets(
 
 /** The events with these `ids` and the newest that are `about` a subject, in full. */
 export async function sources(timeline: Timeline, query: PanelQuery): Promise<HistoryPage> {
-  const ids = query.ids?.split(",").slice(0, MAX_SOURCES) ?? [];
+  const ids = query.ids?.split(",") ?? [];
   const about = query.about === undefined ? [] : [...(await matching(timeline, query))];
   const positions = new Set(about.slice(-MAX_SOURCES));
   const named = new Set<number>();

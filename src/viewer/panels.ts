@@ -24,6 +24,7 @@ import type { PanelQuery } from "../operation/feature.js";
 
 export interface Now extends WorkNeeds, TaskNeeds, Omit<KnowledgeLists, "questions"> {
   readonly stuck: readonly StuckSession[];
+  /** The open ones, and the others that something here belongs to. */
   readonly workflows: readonly WorkflowSummary[];
 }
 
@@ -50,14 +51,22 @@ export const now = op(function* ({ at }: PanelQuery): OpGen<Now> {
   const messages = [...(yield* entitiesOf<Trail>(trails, at)).values()];
   const ofWork = workNeeds({ workflows: all, trails: messages, questions }, time);
   const ofTasks = yield* query({ board }, (states) => taskNeeds(states.board, time), at);
+  const cited = new Set(
+    [...ofWork.questions, ...ofWork.messages, ...ofWork.gates].map((one) => one.workflow),
+  );
   return {
-    ...{ ...ofWork, ...ofTasks, ...proposals },
+    ...ofWork,
+    ...ofTasks,
+    ...proposals,
     gates: [...ofWork.gates, ...ofTasks.gates].sort(newestFirst.compare),
     stuck: [
       ...stuckAgents(yield* entitiesOf<Activity>(activities, at), time),
       ...(yield* query({ sessions }, (states) => stuckRuntimes(states.sessions, time), at)),
     ],
-    workflows: yield* listed(all, at),
+    workflows: yield* listed(
+      all.filter(({ id, status }) => status === "open" || cited.has(id)),
+      at,
+    ),
   };
 });
 

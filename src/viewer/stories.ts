@@ -1,10 +1,12 @@
 // The answers that need all the events of one session or one workflow.
 import { asOf, decisionIndex, questions } from "../../projections/decisions/state.js";
+import type { RecordedEvent } from "../../projections/kernel/event.js";
 import { type PhaseRuns, runsByPhase } from "../../projections/report/runs.js";
 import type { SessionName } from "../../projections/report/session-names.js";
 import { type StepLane, stepLanes } from "../../projections/report/step-timeline.js";
 import { type Story, storyOf } from "../../projections/report/story.js";
 import { subject } from "../../projections/report/subjects.js";
+import { SessionOpened } from "../../projections/runtime/events.js";
 import { sessions as runtimeSessions } from "../../projections/runtime/sessions.js";
 import { idOf } from "../engine/replay/filter.js";
 import type { Journal } from "../engine/replay/journal.js";
@@ -40,21 +42,22 @@ export async function story(
 ): Promise<{ readonly story: SessionInFull | null }> {
   const events = await decodedAt(timeline, session === "" ? [] : await matching(timeline, { session, at }));
   if (events.length === 0) return { story: null };
-  const now = timeAt(at);
-  const lanes = await journal.query(
-    { runtimeSessions, decisionIndex },
-    (states) => {
-      const asked = events
-        .flatMap(
-          ({ id, type }) => (type === "decision.asked" && questions.get(states.decisionIndex, id)) || [],
-        )
-        .map((question) => asOf(question, now));
-      return stepLanes(states.runtimeSessions, { session, events, questions: asked, now });
-    },
-    at,
-  );
+  const isOfRuntime = events.some(({ type }) => type === SessionOpened.type);
+  const lanes = isOfRuntime ? await lanesOf(journal, session, events, at) : [];
   const name = timeline.sessions.of(session, at && idOf(at, "at"));
   return { story: { ...name, ...storyOf(session, events), lanes } };
+}
+
+async function lanesOf(
+  journal: Journal,
+  session: string,
+  events: readonly RecordedEvent[],
+  at: string | undefined,
+): Promise<StepLane[]> {
+  const now = timeAt(at);
+  const asked = await journal.entities(decisionIndex, (rows) => questions.among(rows), at);
+  const facts = { session, events, questions: asked.map((question) => asOf(question, now)), now };
+  return journal.query({ runtimeSessions }, (states) => stepLanes(states.runtimeSessions, facts), at);
 }
 
 export async function runs(timeline: Timeline, { workflow = "", at }: PanelQuery): Promise<PhaseRuns[]> {

@@ -1,215 +1,137 @@
-import { writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { note, open } from "../support/ledgers.js";
-import { Project, scratchFolder } from "../support/scratch.js";
-import { story } from "./story.js";
-import { HOSTILE, lacksChromium, served, visit } from "./support.js";
+import { Project } from "../support/scratch.js";
+import { expectOnlyText, hostileLedger } from "./hostile.js";
+import { HOSTILE, lacksChromium, region, served, shows, tab, visit } from "./support.js";
 
-const TABS = ["Now", "History", "Memory", "Graph", "Integrity"];
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-const shows = (within, text) => within.getByText(text).first().waitFor();
-const tab = (page, name) => page.getByRole("tab", { name }).click();
-const nodesOn = (page) =>
-  page
-    .locator(".drawing")
-    .evaluate(({ _cyreg: { cy } }) =>
-      Object.fromEntries(
-        cy.nodes().map((node) => [node.id(), { ...node.position(), classes: node.classes() }]),
-      ),
-    );
-
-async function hostileLedger() {
-  const project = Project.repository();
-  const ledger = await open({ cwd: project.root, actor: "<b>agent</b>" });
-  await ledger.workflow.start({ goal: HOSTILE, plan: { phases: [{ id: "one", title: HOSTILE }] } });
-  await ledger.task.add({ title: HOSTILE });
-  await ledger.memory.propose({ text: HOSTILE });
-  await ledger.decision.record({ title: HOSTILE, reason: HOSTILE });
-  await ledger.note({ text: HOSTILE });
-  return { project, ledger };
+async function emptyLedger() {
+  const { root: cwd } = new Project();
+  return { cwd, ledger: await open({ cwd }), server: await served({ cwd }) };
 }
 
-async function expectOnlyText(page) {
-  await shows(page, HOSTILE);
-  expect(await page.locator("#page :is(img, a, b, script)").count()).toBe(0);
-  expect(await page.evaluate("window.hacked")).toBeUndefined();
-}
-
-describe.skipIf(lacksChromium)("the viewer in Chromium", () => {
-  test("the slider moves every panel, items open their events, and nodes keep their places", async () => {
-    const { project, claude, repair } = await story();
-    onTestFinished(() => claude.close());
-    const { url, ask } = await served({ cwd: project.root });
-    const { page, seen } = await visit(url);
-    const evidence = region(page, "Evidence");
-    for (const standing of ["fresh", "stale", "failed"])
-      await evidence.locator(".badge", { hasText: standing }).waitFor();
-    await shows(region(page, "Open questions"), "Should a refused call");
-    await shows(region(page, "Open questions"), "cairn decision resolve");
-    await expect.poll(() => page.title()).toBe(`${basename(project.root)} · Cairn`);
-
-    await page.getByRole("button", { name: "Map the tools" }).press("Enter");
-    await shows(page.getByRole("dialog"), "check.ran");
-    await page.getByRole("button", { name: "View as of this" }).first().click();
-    await shows(page, "Event 4 of");
-    await shows(evidence, "test has not run");
-    await shows(page, "Nobody is waiting");
-    await page.getByLabel("Time").press("ArrowLeft");
-    await shows(region(page, "Next action"), "Start phase survey");
-    await page.getByRole("tab", { name: "Now" }).press("ArrowRight");
-    await shows(page, "3 events, newest first");
-    await tab(page, "Memory");
-    await shows(page, "Nothing is remembered yet");
-    await page.getByLabel("Time").press("End");
-    await shows(page, "from 1 source");
-
-    const { total } = await ask("moment");
-    await tab(page, "Graph");
-    await shows(page, "The last scan found");
-    const before = await nodesOn(page);
-    await page.getByRole("button", { name: /without validating/ }).click();
-    await shows(page, "cairn graph verify input-validation");
-    await expect
-      .poll(async () => Object.keys(await nodesOn(page)))
-      .toContain("function:src/create-issue.ts#createIssue");
-    expect((await nodesOn(page))["tool:create_issue"].classes).toEqual(["flagged", "centre"]);
-    await page.getByRole("button", { name: "Back", exact: true }).click();
-    await repair();
-    await shows(page, "No finding is open");
-    const after = await nodesOn(page);
-    expect(after["schema:NewIssue"].classes).toContain("added");
-    for (const id of ["tool:create_issue", "env:REGION"])
-      expect(after[id]).toMatchObject({ x: before[id].x, y: before[id].y });
-    await page.getByLabel("Time").fill(String(total));
-    await shows(page, "1 removed");
-    await tab(page, "Integrity");
-    await shows(page, "Every seal holds");
-
-    await page.setViewportSize({ width: 340, height: 700 });
-    for (const name of TABS) {
-      await tab(page, name);
-      await page.locator(".card").first().waitFor();
-      expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(340);
+describe.skipIf(lacksChromium)("the viewer's page", () => {
+  test("eight tabs stay live, also once the one that held the stream is closed", async () => {
+    const { ledger, server } = await emptyLedger();
+    const { page: first } = await visit(server.url);
+    await shows(first, "Nothing needs a person");
+    const others = [];
+    while (others.length < 7) {
+      others.push(await first.context().newPage());
+      await others.at(-1).goto(server.url);
     }
-    expect(seen.errors).toEqual([]);
-    expect(seen.requests.filter((address) => !address.startsWith(new URL(url).origin))).toEqual([]);
+    await ledger.note({ text: "Note one" });
+    for (const page of [first, ...others]) await shows(region(page, "Latest"), "Note one");
+    await first.close();
+    await ledger.note({ text: "Note two" });
+    for (const page of others) await shows(region(page, "Latest"), "Note two");
   });
 
-  test("an append shows with no reload, and one during a drop shows after it", async () => {
-    const { root: cwd } = new Project();
-    const ledger = await open({ cwd });
-    const server = await served({ cwd });
-    const { page } = await visit(server.url);
-    await shows(page, "No workflow has been started");
-    for (const text of ["Note one", "Note two"]) {
-      await ledger.note({ text });
-      await shows(region(page, "Latest"), text);
-    }
+  test("a restart is outlived with the same token, and explained with another", async () => {
+    const { cwd, ledger, server } = await emptyLedger();
+    const port = Number(new URL(server.url).port);
+    const { page } = await visit(`${server.url}#tab=history`);
+    await shows(page, "Nothing is recorded yet");
     await server.close();
-    await shows(page, "Reconnecting");
+    const stranger = await served({ cwd }, port, "another");
+    await page.waitForResponse((response) => response.status() === 401);
+    await shows(page.getByRole("alert"), "Run cairn view, and open the address that it prints");
+    await stranger.close();
     await ledger.note({ text: "Meanwhile" });
-    await served({ cwd }, Number(new URL(server.url).port));
-    await shows(region(page, "Latest"), "Meanwhile");
+    await served({ cwd }, port);
+    await shows(page.locator("main"), "Meanwhile");
+    await expect.poll(() => page.getByRole("alert").count()).toBe(0);
   });
 
-  test("a long history draws only what is in sight, scrolls to its end, and filters", async () => {
-    const { root: cwd } = new Project();
-    const ledger = await open({ cwd });
-    await ledger.append(
+  test("a long history fills the window, and the address keeps its filters, its place and the theme", async () => {
+    const { ledger, server } = await emptyLedger();
+    const long = "an-agent-with-a-long-name";
+    const { events } = await ledger.append(
       Array.from({ length: 3000 }, (_, n) => ({
         ...note(`Note ${n}.`),
-        actor: n % 100 ? "claude" : "codex",
+        actor: n % 100 ? long : "codex",
+        session: `s${Math.floor(n / 10)}`,
       })),
     );
-    const { page } = await visit(`${(await served({ cwd })).url}#tab=history`);
+    const { page } = await visit(`${server.url}#tab=history`);
     const list = region(page, "Events, newest first");
     await shows(list, "Note 2999.");
+    expect(
+      await list
+        .getByText(long)
+        .first()
+        .evaluate((name) => name.scrollWidth <= name.clientWidth),
+    ).toBe(true);
+    expect(await list.getByRole("button").count()).toBeLessThan(25);
+    await page.setViewportSize({ width: 1280, height: 1600 });
+    await shows(list, "Note 2962.");
     await list.press("End");
     await shows(list, "Note 0.");
-    expect(await list.getByRole("button").count()).toBeLessThan(40);
+    await page.waitForURL(/top=\d\d$/);
+    await page.reload();
+    await shows(list, "Note 0.");
+
+    const sessions = page.getByLabel("Session").locator("option");
+    await expect.poll(() => sessions.count()).toBe(301);
+    await page.getByRole("button", { name: "Switch between" }).click();
     await page.getByLabel("Agent").selectOption("codex");
+    await expect.poll(() => sessions.count()).toBe(31);
+    await tab(page, "Tasks");
+    await page.reload();
+    await page.goBack();
     await shows(page, "30 events, newest first");
-    await shows(list, "Note 2900.");
+    expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
+    await page.goto(`${server.url}#tab=history&at=${events[0].id}`);
+    await shows(page, "Event 1 of 3,000");
+  });
+
+  test("every task is counted, the focus stays in sight, and each text keeps its own direction", async () => {
+    const { ledger, server } = await emptyLedger();
+    await Promise.all(Array.from({ length: 230 }, (_, n) => ledger.task.add({ title: `Task ${n}` })));
+    await ledger.decision.ask({ question: "هل نحذف؟", options: ["نعم", "لا"], recommend: "لا" });
+    const { page } = await visit(server.url, { viewport: { width: 700, height: 600 } });
+    const options = page.locator(".detail", { hasText: "Options" });
+    const [yes, no] = [
+      await options.getByText("نعم").boundingBox(),
+      await options.getByText("لا", { exact: true }).boundingBox(),
+    ];
+    const marked = await options.locator("span", { hasText: "recommended" }).boundingBox();
+    expect([yes.x < no.x, marked.x]).toEqual([true, no.x]);
+
+    await tab(page, "Tasks");
+    await shows(region(page, "Tasks"), "230 pending");
+    await shows(page, "Show more of the other 130");
+    for (const width of [700, 1280]) {
+      await page.setViewportSize({ width, height: 600 });
+      await page.getByRole("button", { name: "Task 40", exact: true }).focus();
+      for (let presses = 0; presses < 12; presses++) {
+        await page.keyboard.press("Shift+Tab");
+        const isInSight = await page.locator(":focus").evaluate((focused) => {
+          const { x, y } = focused.getBoundingClientRect();
+          return focused.contains(document.elementFromPoint(x + 3, y + 3));
+        });
+        expect(isInSight).toBe(true);
+      }
+    }
+    await page.keyboard.press("Enter");
+    await page.getByRole("button", { name: "View as of this" }).press("Enter");
+    await expect.poll(() => page.evaluate("document.activeElement.ariaLabel")).toBe("Time");
   });
 
   test("hostile text stays text", async () => {
     const { project } = await hostileLedger();
     const { page } = await visit((await served({ cwd: project.root })).url);
-    for (const name of TABS.slice(0, 3)) {
-      await tab(page, name);
-      await page.locator("main").getByText(HOSTILE).first().click();
+    const expectInert = async () => {
+      await page.locator("main").getByRole("button", { name: HOSTILE }).first().click();
       await shows(page.getByRole("dialog"), "Data");
       await expectOnlyText(page);
       await page.keyboard.press("Escape");
+    };
+    for (const name of ["Now", "Workflows", "Sessions", "Tasks", "Memory", "History"]) {
+      await tab(page, name);
+      await expectInert();
     }
-  });
-});
-
-describe.skipIf(lacksChromium)("the auditor's page in Chromium", () => {
-  test("it verifies its events, erasures included, and shows nothing once one is edited", async () => {
-    const { project, ledger } = await hostileLedger();
-    await ledger.check({ name: "test", command: ["git", "no-such-command"] });
-    await ledger.erase({ id: (await ledger.note({ text: "A private matter" })).id, reason: "Asked to" });
-    await ledger.note({ text: "The last word ☃" });
-    const html = project.ok("report", "--format", "html");
-    expect(html).not.toContain("A private matter");
-    const { page, seen } = await visit("about:blank");
-    const verdictOn = async (content) => {
-      const file = join(scratchFolder(), "report.html");
-      writeFileSync(file, content);
-      await page.goto(pathToFileURL(file).href);
-      return page.locator('[aria-label="Verdict"]').innerText();
-    };
-    const { publicKey } = await ledger.audit.key();
-    expect(await verdictOn(html)).toContain(
-      `Exceptions on record: 1 erasure\n\nThis browser checked the seals of 12 events in 2 chains.\n\nSigned by ${publicKey}`,
-    );
-    await shows(region(page, "Every check that ran in it"), "test failed with exit 1");
-    await expectOnlyText(page);
-    expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("checked the seals of 12 events");
-
-    const [shell, data] = html.split(/(?<=id="ledger">)/);
-    const edited = (change) => {
-      const embedded = JSON.parse(data.replace("</script>", ""));
-      const isMend = ({ chain }) => chain.includes("/mend");
-      change(
-        embedded,
-        embedded.chains.find((chain) => !isMend(chain)),
-        embedded.chains.findIndex(isMend),
-      );
-      return `${shell}${JSON.stringify(embedded).replaceAll("<", "\\u003c")}</script>`;
-    };
-    const cutShort = (_, chain) => {
-      chain.lines.length -= 2;
-      chain.head = JSON.parse(chain.lines.at(-1)).seal;
-    };
-    for (const [content, cause] of [
-      [
-        html.replace("The last word", "The lost word"),
-        /Commit 8 of work.* does not match its seal.*The lost word/s,
-      ],
-      [html.replace('outcome\\":\\"failed', 'outcome\\":\\"passed'), /Commit 6 /],
-      [
-        edited((_, { lines }) =>
-          lines.splice(lines.findIndex((line) => line.includes('"number":1,')) + 1, 2),
-        ),
-        /Commit 2 /,
-      ],
-      [edited((_, { lines }) => lines.splice(-2)), /cut off after commit 7/],
-      [edited(({ chains }, _, mend) => chains.splice(mend, 1)), /Commit 7 /],
-      [edited(cutShort), /not the chains that were signed/],
-      [html.replace(publicKey, publicKey.slice(0, -8) + "A".repeat(8)), /signature is wrong/],
-      [html.slice(0, -900), /cannot be read/],
-    ]) {
-      expect(await verdictOn(content)).toMatch(new RegExp(`^Verification failed.*${cause.source}`, "s"));
-      expect(await page.locator(".card").count()).toBe(0);
-    }
-    expect(await verdictOn(edited((embedded) => Object.assign(embedded, { signature: null })))).toContain(
-      "but not signed",
-    );
-    expect(seen.errors).toEqual([]);
-    expect(seen.requests.filter((address) => !address.startsWith("file:"))).toEqual([]);
+    await page.getByRole("searchbox").fill("<img");
+    await region(page, "In the work log").waitFor();
+    await expectInert();
   });
 });

@@ -1,10 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collect, deposit, note, open } from "../support/ledgers.js";
 import { Remote } from "../support/remote.js";
-import { chainFile, Project } from "../support/scratch.js";
+import { Project } from "../support/scratch.js";
 import { served, viewing } from "./support.js";
 
 const statusOf = (url, options = {}) =>
@@ -87,11 +85,10 @@ test("the history is the log, through a late chain and an erasure", async () => 
     ["codex", 12],
     ["tester", 492],
   ]);
-  const { signatures } = await ask("integrity");
-  expect(signatures).toMatchObject([
-    { holds: true, isTrusted: false },
-    { signer: expect.stringMatching(/^cairn\+/) },
-  ]);
+  const signed = (await ask("integrity")).chains.filter(({ signature }) => signature !== null);
+  expect(signed).toMatchObject(
+    Array(2).fill({ state: "intact", isTrusted: true, signature: expect.stringContaining("own key") }),
+  );
 
   const { id } = all.find(({ actor }) => actor === "codex");
   await here.erase({ id, reason: "Private" });
@@ -115,7 +112,7 @@ test("any point of the past, in any order, is what the SDK says of it", async ()
   const { ask } = await served({ cwd: one.root, actor: "tester" });
   const agree = async (rounds) => {
     for (const at of rounds.map((round) => points[round])) {
-      const { status, board } = await ask("now", { at });
+      const [{ status }, board] = [await ask("workflow", { at }), await ask("tasks", { at })];
       expect([status, board]).toEqual(asJson([await here.status({ at }), await here.task.list({ at })]));
     }
   };
@@ -125,27 +122,4 @@ test("any point of the past, in any order, is what the SDK says of it", async ()
   await agree([1, 8, 4]);
   await here.erase({ id: points[2], reason: "Private" });
   await agree([2, 6]);
-});
-
-test("a bundle can be viewed away from its project, and damage is named", async () => {
-  const project = Project.repository();
-  const ledger = await open({ cwd: project.root });
-  await ledger.workflow.start({ goal: "Ship it", plan: ["build"] });
-  await ledger.note({ text: "first" });
-  const away = new Project();
-  const { signer } = await ledger.audit.export({ out: join(away.root, "ledger.cairn") });
-  const { ask } = await served({ cwd: away.root, dir: "ledger.cairn" });
-  expect((await ask("now")).status.workflow.goal).toBe("Ship it");
-  expect((await ask("history")).total).toBe(4);
-  expect((await ask("graph")).nodes).toEqual([]);
-  expect(await ask("integrity")).toMatchObject({ ok: true, signer });
-
-  const file = chainFile(project.ledger);
-  writeFileSync(file, readFileSync(file, "utf8").replace("first", "forst"));
-  const damaged = await served({ cwd: project.root });
-  expect((await damaged.ask("history")).error.code).toBe("LEDGER_DAMAGED");
-  expect(await damaged.ask("integrity")).toMatchObject({
-    ok: false,
-    damaged: [expect.stringMatching(/^work\//)],
-  });
 });

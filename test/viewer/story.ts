@@ -1,5 +1,11 @@
 // A project with something in every panel: two agents make an assistant's tool safe, and are halfway there.
-import { AgentAnswered, AgentPrompted, TodosWritten, TokensUsed, ToolCalled } from "../../projections/activity/events.js";
+import {
+  AgentAnswered,
+  AgentPrompted,
+  TodosWritten,
+  TokensUsed,
+  ToolCalled,
+} from "../../projections/activity/events.js";
 import { draft } from "../../projections/kernel/event.js";
 import { openJournal } from "../../src/engine/open.js";
 import { openLedger } from "../../src/sdk/index.js";
@@ -42,7 +48,17 @@ export async function observe(project, agent, session, ...sights) {
 export const asked = (text) => [AgentPrompted, { text }];
 const call = (kind, tool, rest) => [
   ToolCalled,
-  { kind, tool, command: null, files: [], outcome: "ok", exitCode: null, symptom: null, payload: null, ...rest },
+  {
+    kind,
+    tool,
+    command: null,
+    files: [],
+    outcome: "ok",
+    exitCode: null,
+    symptom: null,
+    payload: null,
+    ...rest,
+  },
 ];
 const edit = (file) => call("edit", "Edit", { files: [file] });
 const todos = (...statuses) => [
@@ -69,7 +85,12 @@ export async function story() {
     await as("owner"),
   ];
 
-  await observe(project, "claude", "7f3a2c", asked("Make the issue assistant safe to deploy, starting with create_issue"));
+  await observe(
+    project,
+    "claude",
+    "7f3a2c",
+    asked("Make the issue assistant safe to deploy, starting with create_issue"),
+  );
   await claude.workflow.start({ goal: "Make the issue assistant safe to deploy", plan: PLAN });
   await claude.phase.start({ id: "survey" });
   await claude.graph.scan();
@@ -111,11 +132,27 @@ export async function story() {
   await claude.phase.start({ id: "guard" });
   await claude.task.claim({ id: "schema" });
   await codex.task.claim({ id: "audit" });
-  const reads = ["src/create-issue.ts", "src/routes.ts"].map((file) => call("read", "Read", { files: [file] }));
-  await observe(project, "claude", "7f3a2c", todos("active", "pending"), ...reads, edit("src/create-issue.ts"));
+  const reads = ["src/create-issue.ts", "src/routes.ts"].map((file) =>
+    call("read", "Read", { files: [file] }),
+  );
+  await observe(
+    project,
+    "claude",
+    "7f3a2c",
+    todos("active", "pending"),
+    ...reads,
+    edit("src/create-issue.ts"),
+  );
   project.write({ "status.txt": "200" });
   await claude.check({ name: "test" });
-  await observe(project, "claude", "7f3a2c", edit("src/scopes.ts"), edit("src/routes.ts"), todos("done", "done"));
+  await observe(
+    project,
+    "claude",
+    "7f3a2c",
+    edit("src/scopes.ts"),
+    edit("src/routes.ts"),
+    todos("done", "done"),
+  );
   project.write({ "status.txt": "403" });
   await claude.check({ name: "lint", command: ["node", "scripts/lint.js"] });
   project.write({ "src/routes.ts": `${ROUTES}app.listen(8080);\n` });
@@ -155,13 +192,25 @@ export async function troubles(project) {
   await codex.phase.start({ id: "measure" });
   other.write({ "status.txt": "500" });
   await codex.check({ name: "test" });
-  await codex.phase.commit({ id: "measure", summary: "30 a minute", override: "The staging tracker is down" });
+  await codex.phase.commit({
+    id: "measure",
+    summary: "30 a minute",
+    override: "The staging tracker is down",
+  });
   await codex.phase.start({ id: "bucket" });
-  await codex.phase.block({ id: "bucket", reason: "It needs a Redis password, which only a person can issue" });
+  await codex.phase.block({
+    id: "bucket",
+    reason: "It needs a Redis password, which only a person can issue",
+  });
   await codex.handoff({ summary: "The limit is 30 a minute", next: "Check the sums", attention: "review" });
   const install = call("shell", "Bash", { command: "npm install ioredis", outcome: "failed", exitCode: 1 });
   await observe(other, "codex", "c4d9e1", install, install, install);
-  await codex.task.add({ id: "password", title: "Issue a Redis password", assignee: "owner", role: "operator" });
+  await codex.task.add({
+    id: "password",
+    title: "Issue a Redis password",
+    assignee: "owner",
+    role: "operator",
+  });
   await codex.task.add({ id: "load", title: "Load-test the bucket", maxAttempts: 1 });
   await codex.task.claim({ id: "load" });
   await codex.task.fail({ id: "load", reason: "There is no staging tracker" });
@@ -170,12 +219,15 @@ export async function troubles(project) {
 
 /** A runtime's session with a retry, a sleep, an approval, a step whose outcome is unknown, and one that waits. */
 export async function refund(project) {
-  const [runtime, owner] = await Promise.all(["shop", "owner"].map((actor) => openLedger({ cwd: project.root, actor })));
+  const [runtime, owner] = await Promise.all(
+    ["shop", "owner"].map((actor) => openLedger({ cwd: project.root, actor })),
+  );
   await runtime.session.run("order-17", async (run) => {
     const charge = ({ attempt }) => (attempt < 3 ? Promise.reject(new Error("The bank is busy")) : "paid");
     await run.step("charge", charge, { retries: 3 });
     await run.sleep("cool off", 0.5);
-    const approved = (key) => run.step(key, () => "done", { approval: `May I ${key}?`, approvalTimeout: 0.05 });
+    const approved = (key) =>
+      run.step(key, () => "done", { approval: `May I ${key}?`, approvalTimeout: 0.05 });
     await approved("refund").catch(() => {});
     const { id } = (await owner.decision.list()).questions.at(-1);
     await owner.decision.resolve({ id, answer: "approve" });

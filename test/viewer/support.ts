@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { chromium, firefox } from "playwright-core";
@@ -11,7 +12,8 @@ const PROGRAMS = {
 };
 
 /** Tests that need a browser are skipped without one, except where that would hide a gap. */
-export const lacks = (browser) => !existsSync(PROGRAMS[browser]) && process.env.CAIRN_TEST_NO_SKIPS === undefined;
+export const lacks = (browser) =>
+  !existsSync(PROGRAMS[browser]) && process.env.CAIRN_TEST_NO_SKIPS === undefined;
 export const lacksChromium = lacks("Chromium");
 
 /** No updates, telemetry or background requests. It looks up no names at all. */
@@ -41,7 +43,8 @@ const QUIET_FIREFOX = {
 const LAUNCHERS = {
   Chromium: (executablePath) => chromium.launch({ executablePath }),
   // This channel drives an unpatched Firefox through WebDriver BiDi.
-  Firefox: (executablePath) => firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs: QUIET_FIREFOX }),
+  Firefox: (executablePath) =>
+    firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs: QUIET_FIREFOX }),
 };
 
 export const HOSTILE =
@@ -87,4 +90,12 @@ export async function viewing(project, ...args) {
   onTestFinished(stop);
   await Promise.race([once(child.stdout, "data"), done]);
   return { ...JSON.parse(seen.stdout), stop };
+}
+
+/** Runs a command from the page in a shell, as a person would. */
+export function typed(command, cwd, env = {}) {
+  const script = `cairn() { "${process.execPath}" "${CLI}" "$@"; }\n${command}`;
+  const options = { cwd, encoding: "utf8", env: { ...process.env, CAIRN_ACTOR: "person", ...env } };
+  const { status, stderr } = spawnSync("sh", ["-c", script], options);
+  return { command, status, stderr };
 }

@@ -30,7 +30,14 @@ export function RunFacts({ receipt }: { readonly receipt: Receipt }): VNode {
   );
 }
 
-export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): VNode {
+/** An open phase leads to those of `receipts` whose checks ran in it. */
+export function WorkflowOutline({
+  workflow,
+  receipts = [],
+}: {
+  readonly workflow: Workflow;
+  readonly receipts?: readonly Receipt[];
+}): VNode {
   const { id, goal, status, branch, phases, overrides, closing, reason } = workflow;
   return (
     <>
@@ -49,7 +56,10 @@ export function WorkflowOutline({ workflow }: { readonly workflow: Workflow }): 
               <Title
                 title={phase.title}
                 about={phaseSubject(id, phase.id)}
-                ids={phase.closing?.findings.map(({ receipt }) => receipt?.id) ?? []}
+                ids={
+                  phase.closing?.findings.map(({ receipt }) => receipt?.id) ??
+                  receipts.filter(({ name }) => phase.ran.includes(name)).map((receipt) => receipt.id)
+                }
               />
               <Badge of={phase.closing?.verdict ?? phase.status}>
                 {printable(describePhase(workflow, phase))}

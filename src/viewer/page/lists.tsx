@@ -10,16 +10,21 @@ interface ListProps<Entry> {
   children(item: Entry): VNode;
 }
 
+export function More({ others, onClick }: { readonly others: number; onClick(): void }): VNode | null {
+  if (others <= 0) return null;
+  return (
+    <button type="button" class="more" onClick={onClick}>
+      Show more of the other {thousands(others)}
+    </button>
+  );
+}
+
 export function LongList<Entry>({ items, first = 100, children }: ListProps<Entry>): VNode {
   const [most, setMost] = useState(first);
   return (
     <>
       <ul>{items.slice(0, most).map(children)}</ul>
-      {items.length > most && (
-        <button type="button" class="more" onClick={() => setMost(most * 4)}>
-          Show more of the other {thousands(items.length - most)}
-        </button>
-      )}
+      <More others={items.length - most} onClick={() => setMost(most * 4)} />
     </>
   );
 }

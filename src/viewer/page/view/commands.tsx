@@ -58,6 +58,7 @@ export function Offers({ offers }: { readonly offers: readonly Offer[] }): VNode
   return (
     <>
       <div class="offers">
+        <span class="detail">Command for:</span>
         {offers.map(({ label, command }) => (
           <button
             key={command}

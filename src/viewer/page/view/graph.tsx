@@ -13,15 +13,15 @@ import { Copy } from "./commands.js";
 import { NodeCard, NodeLink } from "./node.js";
 
 export function GraphPanel(): VNode {
-  const { at, node } = useView();
+  const { at, node, finding } = useView();
   return (
     <AnswerBox asked={useAnswer("graph", { at, node })}>
       {(graph) => (
         <div class="columns wide">
           <Canvas graph={graph} />
           <div class="aside">
+            {graph.node && finding === undefined && <NodeCard node={graph.node} />}
             <Findings {...graph} />
-            {graph.node && <NodeCard node={graph.node} />}
             <Listing title="Last changes" items={graph.node ? [] : graph.changes} first={10}>
               {([id, change]) => (
                 <li key={id} class="item line">

@@ -46,7 +46,7 @@ export function HistoryPanel(): VNode {
 
 function EventList({ query }: { readonly query: PageQuery }): VNode {
   const scroller = useRef<HTMLElement>(null);
-  const [roomPx, setRoomPx] = useState(innerHeight);
+  const [roomPx, setRoomPx] = useState(0);
   // The top row's number, counted from the oldest so that new events do not move it. Null follows the newest.
   const top = Number.parseInt(useView().top ?? "", 10) || null;
   const end = top === null ? undefined : (Math.ceil(top / STEP) + 1) * STEP;
@@ -64,7 +64,7 @@ function EventList({ query }: { readonly query: PageQuery }): VNode {
   };
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (element && hidden > 0)
+    if (element && roomPx > 0 && hidden > 0)
       element.scrollTop = ((total - first) / hidden) * (element.scrollHeight - element.clientHeight);
   }, [total, roomPx]);
   useLayoutEffect(() => {

@@ -3,7 +3,8 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { placeText } from "../../../../projections/graph/views.js";
 import type { LogName } from "../../../../projections/kernel/event.js";
-import { Card, Detail, Empty, Item, plural, second, thousands } from "../parts.js";
+import { More } from "../lists.js";
+import { Card, Detail, Empty, Item, plural, second } from "../parts.js";
 import { adjust, go, useView } from "./address.js";
 import { AnswerBox } from "./answer-box.js";
 import { useAnswer } from "./api.js";
@@ -98,11 +99,7 @@ function Nodes(): VNode {
                 </li>
               ))}
             </ul>
-            {total > nodes.length && (
-              <button type="button" class="more" onClick={() => setLimit(limit * 4)}>
-                Show more of the other {thousands(total - nodes.length)}
-              </button>
-            )}
+            <More others={total - nodes.length} onClick={() => setLimit(limit * 4)} />
           </>
         )}
       </AnswerBox>

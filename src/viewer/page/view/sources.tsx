@@ -1,5 +1,6 @@
 // The drawer with the events behind an item.
 import type { VNode } from "preact";
+import type { EventRow } from "../../../../projections/report/rows.js";
 import { Drawer, EventInFull } from "../events.js";
 import { Empty, type EventOrigin, thousands } from "../parts.js";
 import { go, Link, NO_DRAWER, useView, type View } from "./address.js";
@@ -39,6 +40,13 @@ function travelTo(at: string): void {
   setTimeout(() => document.getElementById(SLIDER_ID)?.focus());
 }
 
+/** The receipt whose output to offer. Its details offer that too, unless the receipt may be listed beside them. */
+function receiptIn({ id, type, data, undecoded }: EventRow, isAlone: boolean): string | null {
+  if (undecoded) return null;
+  if (type === "_check.detailed" && isAlone) return (data as { readonly receipt: string }).receipt;
+  return type === "check.ran" ? id : null;
+}
+
 function SourceList(): VNode {
   const { events: ids, of: about, at } = useView();
   return (
@@ -53,7 +61,7 @@ function SourceList(): VNode {
             </Empty>
           )}
           {rows.map((row) => {
-            const isRun = row.type === "check.ran" && !row.undecoded;
+            const receipt = receiptIn(row, rows.length === 1);
             const actions = (
               <span class="actions">
                 {row.session && <Link to={{ tab: "sessions", story: row.session }}>Its session</Link>}
@@ -63,8 +71,13 @@ function SourceList(): VNode {
               </span>
             );
             return (
-              <EventInFull key={row.id} row={row} isOpen={rows.length === 1 && !isRun} actions={actions}>
-                {isRun && <RunInFull id={row.id} isOpen={rows.length === 1} />}
+              <EventInFull
+                key={row.id}
+                row={row}
+                isOpen={rows.length === 1 && receipt === null}
+                actions={actions}
+              >
+                {receipt !== null && <RunInFull id={receipt} isOpen={rows.length === 1} />}
               </EventInFull>
             );
           })}

@@ -2,24 +2,15 @@ import type { VNode } from "preact";
 import type { Todo } from "../../../../projections/activity/todos.js";
 import { describeOutcome } from "../../../../projections/evidence/views.js";
 import { distinct } from "../../../../projections/kernel/lists.js";
+import { clip, firstFew, oneLine } from "../../../../projections/kernel/text.js";
 import type { Scene } from "../../../../projections/report/story.js";
 import type { SessionInFull } from "../../stories.js";
 import { LongList } from "../lists.js";
-import { Badge, Card, Detail, plural, second, Text, Title, thousands, toneOf } from "../parts.js";
+import { Badge, Card, Detail, second, Text, Title, thousands, toneOf } from "../parts.js";
 import { Link } from "./address.js";
 import { Folded, Run } from "./output.js";
 import { StepChart } from "./step-chart.js";
 
-const LABELS: Readonly<Record<Scene["kind"], string>> = {
-  asked: "Asked",
-  answered: "Answered",
-  plan: "Planned",
-  edited: "Edited",
-  looked: "Used tools",
-  ran: "Ran",
-  checked: "Checked",
-  recorded: "Recorded",
-};
 const MARKS: Readonly<Record<Todo["status"], string>> = {
   pending: "○",
   active: "◐",
@@ -53,7 +44,7 @@ export function SessionStory({ story }: { readonly story: SessionInFull }): VNod
           {(scene) => (
             <li key={scene.id} class={`scene ${scene.kind} ${toneOfScene(scene)}`}>
               <time title={second(scene.at)}>{second(scene.at).slice(11, 19)}</time>
-              <span class="kind">{LABELS[scene.kind]}</span>
+              <span class="kind">{scene.label}</span>
               <div>
                 <SceneBody scene={scene} />
               </div>
@@ -67,23 +58,23 @@ export function SessionStory({ story }: { readonly story: SessionInFull }): VNod
 
 function Totals({ prompts, calls, failedCalls, tokens, scenes }: SessionInFull): VNode {
   const runs = scenes.flatMap((scene) => (scene.kind === "checked" ? scene.receipt : []));
-  const totals = {
-    prompts,
-    "tool calls": calls,
-    "failed calls": failedCalls,
-    "checks run": runs.length,
-    "checks failed": runs.filter(({ outcome }) => outcome !== "passed").length,
-    "tokens in": tokens.input,
-    "of them cached": tokens.cached,
-    "tokens out": tokens.output,
-  };
+  const totals = [
+    [prompts, "prompt", "prompts"],
+    [calls, "tool call", "tool calls"],
+    [failedCalls, "failed call", "failed calls"],
+    [runs.length, "check run", "checks run"],
+    [runs.filter(({ outcome }) => outcome !== "passed").length, "failed check", "failed checks"],
+    [tokens.input, "token in", "tokens in"],
+    [tokens.cached, "cached", "cached"],
+    [tokens.output, "token out", "tokens out"],
+  ] as const;
   return (
     <ul class="totals">
-      {Object.entries(totals)
-        .filter(([, count]) => count > 0)
-        .map(([label, count]) => (
-          <li key={label}>
-            <strong>{thousands(count)}</strong> {label}
+      {totals
+        .filter(([count]) => count > 0)
+        .map(([count, one, many]) => (
+          <li key={one}>
+            <strong>{thousands(count)}</strong> {count === 1 ? one : many}
           </li>
         ))}
     </ul>
@@ -121,10 +112,18 @@ function SceneBody({ scene }: { readonly scene: Scene }): VNode {
       );
     case "edited":
       return <Detail text={distinct(scene.items)} />;
-    case "looked":
+    case "folded":
       return (
-        <Folded label={plural(scene.items.length, "call")} isOpen={false}>
-          <Detail text={scene.items} />
+        <Folded
+          label={firstFew(
+            scene.items.map((text) => oneLine(clip(text, 80))),
+            1,
+          )}
+          isOpen={false}
+        >
+          {scene.items.map((text, index) => (
+            <Detail key={index} text={text} />
+          ))}
         </Folded>
       );
     case "ran":
@@ -144,10 +143,6 @@ function SceneBody({ scene }: { readonly scene: Scene }): VNode {
         </>
       );
     case "recorded":
-      return (
-        <div class="line">
-          {title(scene.text)} <code>{scene.type}</code>
-        </div>
-      );
+      return title(scene.text);
   }
 }

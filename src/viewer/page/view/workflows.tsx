@@ -17,7 +17,7 @@ import { WorkflowEntry } from "./workflow-entry.js";
 
 /** The topics of `status` that have a panel of their own. */
 const SHOWN_ELSEWHERE =
-  /^(?:\w+ questions|Answers|Decisions|Memories|Tasks|Your tasks|Agent sessions|Runtime session|Steps)\b/;
+  /^(?:\w+ questions|Answers|Decisions|Memories|Tasks|Your tasks|Agent sessions|Runtime session|Steps|Reviews)\b/;
 
 export function WorkflowsPanel(): VNode {
   const { at, workflow: wanted } = useView();
@@ -46,7 +46,10 @@ export function WorkflowsPanel(): VNode {
               <NextAction status={status} command={command} isPast={at !== undefined} />
               {workflow && (
                 <Card title="Workflow">
-                  <WorkflowOutline workflow={workflow} />
+                  <WorkflowOutline
+                    workflow={workflow}
+                    receipts={status.checks.flatMap(({ receipt }) => receipt ?? [])}
+                  />
                 </Card>
               )}
               {workflow && <RunChart key={workflow.id} workflow={workflow} />}
@@ -130,13 +133,15 @@ function Remarks({ handoff, topics }: Status): VNode {
       {topics
         .filter(({ title, weight }) => weight !== "background" && !SHOWN_ELSEWHERE.test(title))
         .map(({ title, lines }) => (
-          <Listing key={title} title={title.replaceAll("`", "")} items={lines}>
-            {(line) => (
-              <li key={line} class="item">
-                <Text of={line} />
-              </li>
-            )}
-          </Listing>
+          <Card key={title} title={title.replaceAll("`", "")}>
+            <LongList items={lines}>
+              {(line) => (
+                <li key={line} class="item">
+                  <Text of={line} />
+                </li>
+              )}
+            </LongList>
+          </Card>
         ))}
     </>
   );
