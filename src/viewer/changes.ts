@@ -1,26 +1,24 @@
 // Server-Sent Events. A message names the state of the logs and holds no data, so a page that has missed any
 // number of them is brought up to date by one.
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import { LOG_NAMES } from "../../projections/kernel/event.js";
 import { sha256Hex } from "../engine/log/digest.js";
 import type { Store } from "../engine/stores/store.js";
 
-const RETRY_MS = 500;
-
 export class ChangeFeed {
   readonly #store: Store;
   /** The state that was last sent to each page. */
-  readonly #listeners = new Map<ServerResponse, unknown>();
+  readonly #listeners = new Map<ServerResponse, string | null>();
   #unwatch = (): void => {};
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  stream({ headers }: IncomingMessage, response: ServerResponse): void {
-    response.writeHead(200, { "Content-Type": "text/event-stream" }).write(`retry: ${RETRY_MS}\n\n`);
+  stream(response: ServerResponse): void {
+    response.writeHead(200, { "Content-Type": "text/event-stream" });
     if (this.#listeners.size === 0) this.#unwatch = this.#store.watch(() => void this.#tell());
-    this.#listeners.set(response, headers["last-event-id"]);
+    this.#listeners.set(response, null);
     response.on("close", () => {
       this.#listeners.delete(response);
       if (this.#listeners.size === 0) this.#unwatch();
@@ -36,7 +34,7 @@ export class ChangeFeed {
     for (const [response, heard] of this.#listeners) {
       if (heard === state || response.writableNeedDrain) continue;
       this.#listeners.set(response, state);
-      response.write(`id: ${state}\ndata: ${state}\n\n`);
+      response.write(`data: ${state}\n\n`);
     }
   }
 }

@@ -34,7 +34,7 @@ export async function serveViewer(options: OpenOptions, port: number, token: str
       send(response, 401, "text/plain", "Open the whole address that `cairn view` printed, with its token.");
     else if (request.method !== "GET") response.writeHead(405, { Allow: "GET" }).end();
     else if (path === "/") send(response, 200, "text/html", PAGE);
-    else if (name === "changes") changes.stream(request, response);
+    else if (name === "changes") changes.stream(response);
     else if (Object.hasOwn(answers, name)) void answer(response, answers[name as keyof Answers](query));
     else response.writeHead(404).end();
   }

@@ -1,21 +1,53 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { newSigningKey } from "../../src/engine/log/signed-note.js";
 import { open } from "../support/ledgers.js";
 import { Project, scratchFolder } from "../support/scratch.js";
-import { expectOnlyText, hostileLedger } from "./hostile.js";
-import { lacks, region, shows, visit } from "./support.js";
+import { lacksFirefox, startFirefox } from "./firefox.js";
+import { FOREIGN_ELEMENTS, hostileLedger } from "./hostile.js";
+import { HOSTILE, lacksChromium, visit } from "./support.js";
 
-function openFile(page, content) {
+const SHOWN = `JSON.stringify({
+  verdict: document.querySelector('[aria-label="Verdict"]')?.innerText,
+  tone: document.querySelector('[aria-label="Verdict"]')?.className,
+  notice: document.getElementById("notice")?.innerText,
+  cards: [...document.querySelectorAll(".card")].map((card) => card.innerText),
+  isInert: !window.hacked && !document.querySelector(${JSON.stringify(FOREIGN_ELEMENTS)}),
+})`;
+
+let firefox = null;
+afterAll(async () => (await firefox)?.close());
+
+const BROWSERS = [
+  {
+    name: "Chromium",
+    isLacking: lacksChromium,
+    start: async () => {
+      const { page, seen } = await visit("about:blank");
+      onTestFinished(() =>
+        expect(seen.requests.filter((address) => !address.startsWith("file:"))).toEqual([]),
+      );
+      return { errors: seen.errors, goto: (url) => page.goto(url), evaluate: (text) => page.evaluate(text) };
+    },
+  },
+  { name: "Firefox", isLacking: lacksFirefox, start: () => (firefox ??= startFirefox()) },
+];
+
+/** What a browser shows of a file, once it has a verdict or its script has failed to run. */
+async function read(browser, content) {
   const file = join(scratchFolder(), "report.html");
   writeFileSync(file, content);
-  return page.goto(pathToFileURL(file).href);
+  await browser.goto(pathToFileURL(file).href);
+  return vi.waitUntil(async () => {
+    const shown = JSON.parse(await browser.evaluate(SHOWN));
+    return (shown.verdict ?? shown.notice) && shown;
+  }, 20_000);
 }
 
-describe.for(["Chromium", "Firefox"])("the auditor's page in %s", (browser) => {
-  test.skipIf(lacks(browser))(
+describe.for(BROWSERS)("the auditor's page in $name", ({ isLacking, start }) => {
+  test.skipIf(isLacking)(
     "it verifies its events, erasures included, and shows nothing once one is edited",
     async () => {
       const { project, ledger } = await hostileLedger();
@@ -24,20 +56,17 @@ describe.for(["Chromium", "Firefox"])("the auditor's page in %s", (browser) => {
       await ledger.note({ text: "The last word ☃" });
       const html = project.ok("report", "--format", "html");
       expect(html).not.toContain("A private matter");
-      const { page, seen } = await visit("about:blank", { browser });
-      const load = (content) => openFile(page, content);
-      const verdictOn = async (content) => {
-        await load(content);
-        return page.locator('[aria-label="Verdict"]').innerText();
-      };
+      const browser = await start();
+      const verdictOn = async (content) => (await read(browser, content)).verdict;
       const { publicKey } = await ledger.audit.key();
-      expect(await verdictOn(html)).toContain(
+      const { verdict, cards, isInert } = await read(browser, html);
+      expect(verdict).toContain(
         `Exceptions on record: 1 erasure\n\nThis browser checked the seals of 12 events in 2 chains.\n\nSigned by ${publicKey}`,
       );
-      await shows(region(page, "Every check that ran in it"), "test failed with exit 1");
-      await shows(page, `${basename(project.root)} · ${new Date().getUTCFullYear()}`);
-      await shows(page, "No gate has closed yet");
-      await expectOnlyText(page);
+      expect(verdict).toContain(`${basename(project.root)} · ${new Date().getUTCFullYear()}`);
+      for (const text of ["test failed with exit 1", "No gate has closed yet", HOSTILE])
+        expect(cards.join()).toContain(text);
+      expect(isInert).toBe(true);
       expect(await verdictOn(html.replaceAll("\n", "\r\n"))).toContain("checked the seals of 12 events");
 
       const [shell, data] = html.split(/(?<=id="ledger">)/);
@@ -76,36 +105,34 @@ describe.for(["Chromium", "Firefox"])("the auditor's page in %s", (browser) => {
         [html.replace(/",0 {9}/, '",0,12345678'), /Commit 7 /],
         [html.slice(0, -900), /cut short/],
       ]) {
-        expect(await verdictOn(content)).toMatch(new RegExp(`^Verification failed.*${cause.source}`, "s"));
-        expect(await page.locator(".card").count()).toBe(0);
+        expect(await read(browser, content)).toMatchObject({
+          verdict: expect.stringMatching(new RegExp(`^Verification failed.*${cause.source}`, "s")),
+          cards: [],
+        });
       }
       expect(await verdictOn(edited((embedded) => Object.assign(embedded, { signature: null })))).toContain(
         "but not signed",
       );
-      for (const length of [2000, shell.length >> 1]) {
-        await load(html.slice(0, length));
-        await shows(page, "the file was cut short");
-      }
-      expect(seen.errors).toEqual([]);
-      expect(seen.requests.filter((address) => !address.startsWith("file:"))).toEqual([]);
+      for (const length of [2000, shell.length >> 1])
+        expect((await read(browser, html.slice(0, length))).notice).toContain("the file was cut short");
+      expect(browser.errors).toEqual([]);
     },
   );
 
-  test.skipIf(lacks(browser))("it leads with every exception, and is green only with none", async () => {
+  test.skipIf(isLacking)("it leads with every exception, and is green only with none", async () => {
     const project = Project.repository({
       "cairn.json": { checks: { test: ["git", "--version"] } },
       "a.test.js": 'test("adds", () => expect(1 + 1).toBe(2));\n',
     }).commitAll();
     const dir = join(scratchFolder(), "ledger");
     const ledger = await open({ cwd: project.root, dir });
-    const { page } = await visit("about:blank", { browser });
-    const verdict = page.locator('[aria-label="Verdict"]');
-    const headline = async (source) => {
-      await openFile(page, (await source.report({ format: "html" })).content);
-      return `${await verdict.getAttribute("class")}: ${await verdict.locator("strong").innerText()}`;
-    };
+    const browser = await start();
+    const reportOf = async (source) => read(browser, (await source.report({ format: "html" })).content);
     await ledger.workflow.start({ goal: "First" });
-    expect(await headline(ledger)).toMatch(/^banner good: Verified/);
+    expect(await reportOf(ledger)).toMatchObject({
+      tone: "banner good",
+      verdict: expect.stringMatching(/^Verified/),
+    });
 
     await ledger.workflow.finish({ summary: "Done", override: "No time to test" });
     await ledger.workflow.start({ goal: "Second" });
@@ -113,17 +140,23 @@ describe.for(["Chromium", "Firefox"])("the auditor's page in %s", (browser) => {
     await ledger.check({ name: "test" });
     await ledger.workflow.finish({ summary: "Done", override: "It is flaky" });
     await ledger.workflow.start({ goal: "Third" });
-    expect(await headline(ledger)).toBe("banner warn: Exceptions on record: 1 override, 1 weakened check");
-    expect(await page.locator(".card").first().innerText()).toMatch(
-      /Finish of workflow.*Not met: test.*No time to test.*a\.test\.js.*It is flaky/s,
-    );
+    const { tone, verdict, cards } = await reportOf(ledger);
+    expect([tone, verdict.split("\n")[0]]).toEqual([
+      "banner warn",
+      "Exceptions on record: 1 override, 1 weakened check",
+    ]);
+    expect(cards[0]).toMatch(/Finish of workflow.*Not met: test.*No time to test.*a\.test\.js.*It is flaky/s);
 
     await ledger.close();
     for (const name of readdirSync(dir, { recursive: true }).filter((one) => one.endsWith(".jsonl")))
       writeFileSync(join(dir, name), readFileSync(join(dir, name), "utf8").replace("No time", "No tame"));
     const repaired = await open({ cwd: project.root, dir });
     await repaired.audit.repair();
-    expect(await headline(repaired)).toBe("banner warn: Exceptions on record: 1 repair, 1 weakened check");
-    expect(await verdict.innerText()).toContain("This record is incomplete");
+    expect(await reportOf(repaired)).toMatchObject({
+      tone: "banner warn",
+      verdict: expect.stringMatching(
+        /^Exceptions on record: 1 repair, 1 weakened check\s+This record is incomplete/,
+      ),
+    });
   });
 });

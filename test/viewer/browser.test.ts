@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { note, open } from "../support/ledgers.js";
-import { Project } from "../support/scratch.js";
-import { expectOnlyText, hostileLedger } from "./hostile.js";
-import { HOSTILE, lacksChromium, region, served, shows, tab, visit } from "./support.js";
+import { Project, scratchFolder } from "../support/scratch.js";
+import { FOREIGN_ELEMENTS, hostileLedger } from "./hostile.js";
+import { HOSTILE, lacksChromium, region, served, shows, tab, typed, visit } from "./support.js";
 
 async function emptyLedger() {
   const { root: cwd } = new Project();
@@ -117,13 +117,40 @@ describe.skipIf(lacksChromium)("the viewer's page", () => {
     await expect.poll(() => page.evaluate("document.activeElement.ariaLabel")).toBe("Time");
   });
 
+  test("the commands that an empty ledger's panels suggest all work", async () => {
+    const project = Project.repository({ "plan.md": "# Plan\n\n- [ ] Build it\n" });
+    const { page } = await visit((await served({ cwd: project.root })).url);
+    const commands = new Set();
+    for (const [name, count] of Object.entries({
+      Now: 2,
+      Workflows: 3,
+      Sessions: 1,
+      Tasks: 1,
+      Memory: 2,
+      Graph: 1,
+      History: 1,
+    })) {
+      await tab(page, name);
+      const offered = page.getByRole("main", { name }).locator(".empty code, .command code");
+      await expect.poll(() => offered.count()).toBe(count);
+      for (const text of await offered.allInnerTexts())
+        commands.add(text.replace("FILE", "plan.md").replace("COMMAND", "true"));
+    }
+    for (const command of commands)
+      expect(typed(command, project.root, { CAIRN_DIR: scratchFolder() })).toMatchObject({
+        command,
+        status: 0,
+      });
+  });
+
   test("hostile text stays text", async () => {
     const { project } = await hostileLedger();
     const { page } = await visit((await served({ cwd: project.root })).url);
     const expectInert = async () => {
       await page.locator("main").getByRole("button", { name: HOSTILE }).first().click();
       await shows(page.getByRole("dialog"), "Data");
-      await expectOnlyText(page);
+      expect(await page.locator(FOREIGN_ELEMENTS).count()).toBe(0);
+      expect(await page.evaluate("window.hacked")).toBeUndefined();
       await page.keyboard.press("Escape");
     };
     for (const name of ["Now", "Workflows", "Sessions", "Tasks", "Memory", "History"]) {

@@ -1,7 +1,6 @@
-import { expect } from "vitest";
 import { open } from "../support/ledgers.js";
 import { Project } from "../support/scratch.js";
-import { HOSTILE, shows } from "./support.js";
+import { HOSTILE } from "./support.js";
 
 export async function hostileLedger() {
   const project = Project.repository();
@@ -14,8 +13,5 @@ export async function hostileLedger() {
   return { project, ledger };
 }
 
-export async function expectOnlyText(page) {
-  await shows(page, HOSTILE);
-  expect(await page.locator("#page :is(img, a:not([href^='#']), b, script)").count()).toBe(0);
-  expect(await page.evaluate("window.hacked")).toBeUndefined();
-}
+/** What the pages never make, and hostile text would. */
+export const FOREIGN_ELEMENTS = "#page :is(img, a:not([href^='#']), b, script)";

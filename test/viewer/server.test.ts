@@ -37,21 +37,16 @@ test("the command serves this machine, with the token, for reading only, and cre
   expect(project.cairn("verify").stdout).toContain("There is no ledger");
 });
 
-test("a page that comes back is told of what it missed, and only then", async () => {
+test("a stream begins with the state of the logs, and tells of each new one", async () => {
   const project = new Project();
   const ledger = await open({ cwd: project.root });
   const { address } = await served({ cwd: project.root });
-  const firstHeard = async (last, meanwhile = () => {}) => {
-    const response = await fetch(address("changes"), { headers: { "Last-Event-ID": last } });
-    await meanwhile();
-    for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))
-      if (chunk.includes("id: ")) return /id: (\w+)/.exec(chunk)[1];
-  };
-  const empty = await firstHeard("");
-  await ledger.note({ text: "missed" });
-  const missed = await firstHeard(empty);
-  const live = await firstHeard(missed, () => ledger.note({ text: "live" }));
-  expect(new Set([empty, missed, live]).size).toBe(3);
+  const states = new Set();
+  for await (const chunk of (await fetch(address("changes"))).body.pipeThrough(new TextDecoderStream())) {
+    expect(chunk).toMatch(/^data: \w{16}\n\n/);
+    if (states.add(chunk).size === 3) break;
+    await ledger.note({ text: "live" });
+  }
 });
 
 test("the history is the log, through a late chain and an erasure", async () => {

@@ -63,13 +63,17 @@ export function useAnswer<Name extends keyof Answers>(name: Name, query: PageQue
   return useRequest(name, query, useChanges().revision);
 }
 
-/** For an answer that depends on the clock or the working tree too, whose changes are no events. */
-export function usePolledAnswer<Name extends keyof Answers>(name: Name, query: PageQuery): AnswerTo<Name> {
+/** For an answer that, while it `mayChange`, depends on the clock or the working tree, whose changes are no events. */
+export function usePolledAnswer<Name extends keyof Answers>(
+  name: Name,
+  query: PageQuery,
+  mayChange: (answer: AnswerTo<Name>["answer"]) => boolean = () => true,
+): AnswerTo<Name> {
   const { at } = useView();
   const [polls, setPolls] = useState(0);
   const asked = useRequest(name, query, useChanges().revision + polls);
   useEffect(() => {
-    if (at !== undefined || asked.isBusy) return;
+    if (at !== undefined || asked.isBusy || !mayChange(asked.answer)) return;
     const timer = setInterval(() => document.hidden || setPolls((before) => before + 1), POLL_MS);
     return () => clearInterval(timer);
   }, [at, asked.isBusy]);

@@ -48,7 +48,9 @@ export function SessionsPanel(): VNode {
 }
 
 function Chosen({ session }: { readonly session: string }): VNode {
-  const asked = usePolledAnswer("story", { at: useView().at, session });
+  const asked = usePolledAnswer("story", { at: useView().at, session }, (answer) =>
+    Boolean(answer?.story?.lanes.some(({ status }) => status === "running" || status === "waiting")),
+  );
   return (
     <AnswerBox asked={asked}>
       {({ story }) =>
