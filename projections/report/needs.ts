@@ -6,6 +6,7 @@ import { daysBefore } from "../kernel/time.js";
 import { newestFirst } from "../shared/order.js";
 import type { Index } from "../shared/rows.js";
 import { allTasks, type BoardTask, taskAt } from "../team/queue.js";
+import { hasLapsed, type TaskRecord, type TaskStatus } from "../team/task.js";
 import { blockingQuestions } from "../workflow/gate.js";
 import type { Override, Phase, Workflow } from "../workflow/model.js";
 import { blockedPhaseOffers, type Offer } from "./offers.js";
@@ -90,7 +91,8 @@ function blockedPhases(workflow: Workflow): BlockedPhase[] {
 }
 
 export function taskNeeds(board: Index, now: string): TaskNeeds {
-  const open = [...allTasks(board, ["failed", "claimed", "pending"])].map((task) => taskAt(task, now));
+  const having = (status: TaskStatus, isWanted: (task: TaskRecord) => boolean): BoardTask[] =>
+    [...allTasks(board, [status])].filter(isWanted).map((task) => taskAt(task, now));
   const since = daysBefore(now, RECENT_DAYS);
   const gates = [...allTasks(board, ["completed"])].flatMap(({ id: task, owner, completion }) => {
     if (!completion?.override) return [];
@@ -99,8 +101,8 @@ export function taskNeeds(board: Index, now: string): TaskNeeds {
     return gate.at < since ? [] : { ...gate, unmet: [], ...(verdict === "weakened" && { weakenings: [] }) };
   });
   return {
-    stalled: open.filter(({ status, hasLapsed }) => status === "failed" || hasLapsed),
-    assigned: open.filter(({ status, assignee }) => status === "pending" && assignee !== null),
+    stalled: [...having("failed", () => true), ...having("claimed", (task) => hasLapsed(task, now))],
+    assigned: having("pending", ({ assignee }) => assignee !== null),
     gates,
   };
 }

@@ -1,5 +1,6 @@
 // The viewer's own panels, which draw on several features. They use the same operations as the CLI and the SDK.
 
+import { ToolCalled } from "../../projections/activity/events.js";
 import { type Activity, activities } from "../../projections/activity/state.js";
 import { receipts } from "../../projections/evidence/state.js";
 import { type Trail, trails } from "../../projections/handoff/state.js";
@@ -9,6 +10,7 @@ import type { Status } from "../../projections/overview/status.js";
 import { type TaskNeeds, taskNeeds, type WorkNeeds, workNeeds } from "../../projections/report/needs.js";
 import { type StuckSession, stuckAgents, stuckRuntimes } from "../../projections/report/stuck.js";
 import { summariesOf, type WorkflowSummary } from "../../projections/report/workflow-list.js";
+import { SessionOpened } from "../../projections/runtime/events.js";
 import { sessions } from "../../projections/runtime/sessions.js";
 import { newestFirst } from "../../projections/shared/order.js";
 import { board } from "../../projections/team/board.js";
@@ -44,6 +46,18 @@ function listed(all: readonly Workflow[], at: string | undefined): Op<WorkflowSu
   return query({ roster, receipts }, (states) => summariesOf(all, states), at);
 }
 
+/** The activity log can be long, so a projection of it is read only if the log has its events. */
+function* stuckAt(at: string | undefined, time: string): OpGen<StuckSession[]> {
+  const types = yield* withJournal((journal) => journal.types("activity"));
+  const agents = types.includes(ToolCalled.type)
+    ? stuckAgents(yield* entitiesOf<Activity>(activities, at), time)
+    : [];
+  const runtimes = types.includes(SessionOpened.type)
+    ? yield* query({ sessions }, (states) => stuckRuntimes(states.sessions, time), at)
+    : [];
+  return [...agents, ...runtimes];
+}
+
 export const now = op(function* ({ at }: PanelQuery): OpGen<Now> {
   const time = timeAt(at);
   const all = [...(yield* entitiesOf<Workflow>(workflows, at)).values()];
@@ -59,10 +73,7 @@ export const now = op(function* ({ at }: PanelQuery): OpGen<Now> {
     ...ofTasks,
     ...proposals,
     gates: [...ofWork.gates, ...ofTasks.gates].sort(newestFirst.compare),
-    stuck: [
-      ...stuckAgents(yield* entitiesOf<Activity>(activities, at), time),
-      ...(yield* query({ sessions }, (states) => stuckRuntimes(states.sessions, time), at)),
-    ],
+    stuck: yield* stuckAt(at, time),
     workflows: yield* listed(
       all.filter(({ id, status }) => status === "open" || cited.has(id)),
       at,

@@ -1,8 +1,11 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newSigningKey } from "../../src/engine/log/signed-note.js";
 import { note, open } from "../support/ledgers.js";
 import { Remote } from "../support/remote.js";
-import { Project } from "../support/scratch.js";
+import { PACKAGE_ROOT, Project, scratchFolder } from "../support/scratch.js";
+import { asked, observe } from "./story.js";
 import { served } from "./support.js";
 
 const lines = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join("\n");
@@ -110,4 +113,39 @@ test("a key that cairn.json does not list is untrusted, with the reason", async 
   expect((await ask("integrity")).chains).toMatchObject([
     { isTrusted: false, signature: expect.stringContaining("not listed") },
   ]);
+});
+
+test("every panel answers for a ledger of the first format, with one odd event of every type", async () => {
+  const dir = scratchFolder();
+  cpSync(join(PACKAGE_ROOT, "test/fixtures/format-1/every-type"), dir, { recursive: true });
+  const { ask } = await served({ cwd: new Project().root, dir });
+  const { workflows } = await ask("workflow");
+  const { rows } = await ask("history", { type: "check.ran" });
+  const requests = [
+    ...["now", "tasks", "knowledge", "graph", "sessions", "integrity"].map((name) => [name]),
+    ["search", { q: "a" }],
+    ...workflows.flatMap(({ id }) => ["workflow", "runs"].map((name) => [name, { workflow: id }])),
+    ...rows.map(({ id }) => ["receipt", { id }]),
+  ];
+  expect(requests.length).toBeGreaterThan(9);
+  for (const [name, query] of requests)
+    expect([name, (await ask(name, query)).error]).toEqual([name, undefined]);
+});
+
+test("a session's story outlives the erasure of all its words", async () => {
+  const { project, ask } = await viewed();
+  const ledger = await open({ cwd: project.root, session: "one" });
+  await observe(project, "tester", "one", asked("Private"));
+  await ledger.workflow.start({ goal: "Private", plan: ["build"] });
+  await ledger.check({ name: "test", command: ["git", "Private"] });
+  await ledger.step("fetch", () => Promise.reject(new Error("Private"))).catch(() => {});
+  await ledger.handoff({ summary: "Private", next: "Private" });
+  const told = async () => [await ask("sessions"), await ask("story", { session: "one" })];
+  expect(JSON.stringify(await told())).toContain("Private");
+  for (const { id } of (await ask("search", { q: "private" })).rows)
+    await ledger.erase({ id, reason: "Asked to" });
+  const [sessions, { story }] = await told();
+  expect(JSON.stringify([sessions, story])).not.toContain("Private");
+  expect(story.scenes.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["asked", "plan", "checked"]));
+  expect(story).toMatchObject({ lanes: [{ status: "failed" }], ending: { label: "It handed off" } });
 });
