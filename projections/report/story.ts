@@ -37,8 +37,12 @@ type Known = ObservedEvent | EventOf<typeof WorkflowStarted | typeof TurnStarted
 type CallResult = Parameters<typeof describeResult>[0] & { readonly outcome: CallOutcome };
 
 /** The totals, the plan, the receipts, the steps' timeline or the code graph tell of these. */
-const TOLD_ELSEWHERE =
-  /^(?:agent\.(?:tokens_used|tool_settled|reminded)|_?step\..*|_session\.leased|_check\.detailed|_workflow\.based|_plan\.stored|_?graph\.(?:\w*changed|chosen))$/;
+const TOLD_ELSEWHERE: ReadonlySet<string> = new Set([
+  ...["agent.tokens_used", "agent.tool_settled", "agent.reminded"],
+  ...["_workflow.based", "_plan.stored", "_check.detailed"],
+  ...["step.started", "step.completed", "step.failed", "_step.threw", "_session.leased"],
+  ...["graph.chosen", "graph.changed", "_graph.flows_changed"],
+]);
 const LABELS: Readonly<Partial<Record<Told["kind"], string>>> = {
   asked: "Asked",
   answered: "Answered",
@@ -108,7 +112,7 @@ function scenesOf(events: readonly RecordedEvent[]): Scene[] {
     }
   };
   const scenes: Scene[] = [];
-  for (const event of events.filter(({ type }) => !TOLD_ELSEWHERE.test(type))) {
+  for (const event of events.filter(({ type }) => !TOLD_ELSEWHERE.has(type))) {
     const { id, at, undecoded } = event;
     const receipt = receipts.get(id);
     const told: Told = receipt

@@ -1,4 +1,4 @@
-// The auditor's page. It embeds the chains and a label, so all else that it shows comes from events that it has verified.
+// The auditor's page. But for a label, everything that it shows comes from events that it has verified.
 
 import { PAGE as REPORT_PAGE } from "../../../generated/report-page.js";
 import { CairnError } from "../../../projections/kernel/errors.js";

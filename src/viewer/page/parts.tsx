@@ -19,7 +19,7 @@ export const ShowOrigin = createContext<(origin: EventOrigin) => void>(() => {})
 const TONES = {
   good: "fresh verified completed finished approved answered intact trusted passed added",
   busy: "in_progress claimed open ready running changed",
-  warn: "stale unverified overridden weakened unreviewed candidate expired lapsed medium watch review proof untrusted repaired unknown interrupted waiting",
+  warn: "stale unverified overridden weakened unreviewed candidate expired lapsed medium watch review proof repaired unknown interrupted waiting",
   bad: "failed blocked blocking high damaged erased timed_out stuck denied",
 };
 

@@ -97,7 +97,7 @@ function linksOf(arrows: readonly Arrow[]): Map<string, { from: string; to: stri
   return links;
 }
 
-/** The first line is a function's file, an endpoint's method, or a kind. A long name keeps its end, which says the most. */
+/** The first line is a function's file, an endpoint's method, or a kind. A long name keeps its end. */
 function labelOf(id: string): string {
   const [kind, name] = [nodeKind(id), oneLine(nodeName(id))];
   const route = kind === "endpoint" ? /^([A-Z]+):(.*)/.exec(name)?.slice(1) : undefined;
