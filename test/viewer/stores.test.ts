@@ -48,7 +48,7 @@ async function expectEveryPanel(page) {
   await page.getByRole("button", { name: /^test failed/ }).click();
   await shows(page.getByRole("dialog"), "the verdict is fail");
   await page.getByRole("button", { name: "View as of this" }).click();
-  await shows(region(page, "Next action"), "Check test failed");
+  await shows(region(page, "Evidence"), "test failed with exit 1");
   await page.getByRole("button", { name: "Back to live" }).click();
   await tab(page, "Now");
   await shows(region(page, "Questions"), "Ship more?");
