@@ -14,7 +14,7 @@ const LONG = [
   "test/stores/{postgres,storm}.test.ts",
   "test/sync/{faults,git,postgres}.test.ts",
   "test/team/irc.test.ts",
-  "test/viewer/{browser,exceptions}.test.ts",
+  "test/viewer/{auditor,browser,overseeing,stores}.test.ts",
   "test/runtime/{examples,postgres,replay}.test.ts",
   "property-tests/{atomicity,fuzz,simulator,sync}.test.ts",
 ];

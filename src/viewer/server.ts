@@ -22,7 +22,7 @@ export async function serveViewer(options: OpenOptions, port: number, token: str
   const context = openContext(options, FEATURES);
   // Report a bad bundle path or an unreachable database here, not on the page.
   await context.journal.store.chains(["work"]);
-  const answers = answersFor(context, context.journal.closing);
+  const answers = answersFor(context, options.dir);
   const changes = new ChangeFeed(context.journal.store);
 
   function handle(request: IncomingMessage, response: ServerResponse): void {
@@ -34,7 +34,7 @@ export async function serveViewer(options: OpenOptions, port: number, token: str
       send(response, 401, "text/plain", "Open the whole address that `cairn view` printed, with its token.");
     else if (request.method !== "GET") response.writeHead(405, { Allow: "GET" }).end();
     else if (path === "/") send(response, 200, "text/html", PAGE);
-    else if (name === "changes") changes.stream(request, response);
+    else if (name === "changes") changes.stream(response);
     else if (Object.hasOwn(answers, name)) void answer(response, answers[name as keyof Answers](query));
     else response.writeHead(404).end();
   }

@@ -1,10 +1,8 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collect, deposit, note, open } from "../support/ledgers.js";
 import { Remote } from "../support/remote.js";
-import { chainFile, Project } from "../support/scratch.js";
+import { Project } from "../support/scratch.js";
 import { served, viewing } from "./support.js";
 
 const statusOf = (url, options = {}) =>
@@ -39,21 +37,16 @@ test("the command serves this machine, with the token, for reading only, and cre
   expect(project.cairn("verify").stdout).toContain("There is no ledger");
 });
 
-test("a page that comes back is told of what it missed, and only then", async () => {
+test("a stream begins with the state of the logs, and tells of each new one", async () => {
   const project = new Project();
   const ledger = await open({ cwd: project.root });
   const { address } = await served({ cwd: project.root });
-  const firstHeard = async (last, meanwhile = () => {}) => {
-    const response = await fetch(address("changes"), { headers: { "Last-Event-ID": last } });
-    await meanwhile();
-    for await (const chunk of response.body.pipeThrough(new TextDecoderStream()))
-      if (chunk.includes("id: ")) return /id: (\w+)/.exec(chunk)[1];
-  };
-  const empty = await firstHeard("");
-  await ledger.note({ text: "missed" });
-  const missed = await firstHeard(empty);
-  const live = await firstHeard(missed, () => ledger.note({ text: "live" }));
-  expect(new Set([empty, missed, live]).size).toBe(3);
+  const states = new Set();
+  for await (const chunk of (await fetch(address("changes"))).body.pipeThrough(new TextDecoderStream())) {
+    expect(chunk).toMatch(/^data: \w{16}\n\n/);
+    if (states.add(chunk).size === 3) break;
+    await ledger.note({ text: "live" });
+  }
 });
 
 test("the history is the log, through a late chain and an erasure", async () => {
@@ -87,11 +80,10 @@ test("the history is the log, through a late chain and an erasure", async () => 
     ["codex", 12],
     ["tester", 492],
   ]);
-  const { signatures } = await ask("integrity");
-  expect(signatures).toMatchObject([
-    { holds: true, isTrusted: false },
-    { signer: expect.stringMatching(/^cairn\+/) },
-  ]);
+  const signed = (await ask("integrity")).chains.filter(({ signature }) => signature !== null);
+  expect(signed).toMatchObject(
+    Array(2).fill({ state: "intact", isTrusted: true, signature: expect.stringContaining("own key") }),
+  );
 
   const { id } = all.find(({ actor }) => actor === "codex");
   await here.erase({ id, reason: "Private" });
@@ -115,7 +107,7 @@ test("any point of the past, in any order, is what the SDK says of it", async ()
   const { ask } = await served({ cwd: one.root, actor: "tester" });
   const agree = async (rounds) => {
     for (const at of rounds.map((round) => points[round])) {
-      const { status, board } = await ask("now", { at });
+      const [{ status }, board] = [await ask("workflow", { at }), await ask("tasks", { at })];
       expect([status, board]).toEqual(asJson([await here.status({ at }), await here.task.list({ at })]));
     }
   };
@@ -125,27 +117,4 @@ test("any point of the past, in any order, is what the SDK says of it", async ()
   await agree([1, 8, 4]);
   await here.erase({ id: points[2], reason: "Private" });
   await agree([2, 6]);
-});
-
-test("a bundle can be viewed away from its project, and damage is named", async () => {
-  const project = Project.repository();
-  const ledger = await open({ cwd: project.root });
-  await ledger.workflow.start({ goal: "Ship it", plan: ["build"] });
-  await ledger.note({ text: "first" });
-  const away = new Project();
-  const { signer } = await ledger.audit.export({ out: join(away.root, "ledger.cairn") });
-  const { ask } = await served({ cwd: away.root, dir: "ledger.cairn" });
-  expect((await ask("now")).status.workflow.goal).toBe("Ship it");
-  expect((await ask("history")).total).toBe(4);
-  expect((await ask("graph")).nodes).toEqual([]);
-  expect(await ask("integrity")).toMatchObject({ ok: true, signer });
-
-  const file = chainFile(project.ledger);
-  writeFileSync(file, readFileSync(file, "utf8").replace("first", "forst"));
-  const damaged = await served({ cwd: project.root });
-  expect((await damaged.ask("history")).error.code).toBe("LEDGER_DAMAGED");
-  expect(await damaged.ask("integrity")).toMatchObject({
-    ok: false,
-    damaged: [expect.stringMatching(/^work\//)],
-  });
 });
