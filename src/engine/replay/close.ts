@@ -41,8 +41,8 @@ export async function closeFailed(
   chains: readonly ChainInfo[],
 ): Promise<boolean> {
   const { disk, location } = store.raw;
-  const retired = new Set(chains.filter(({ isRetired }) => isRetired).map(({ chain }) => chain));
-  for (const { chain, repairedAt } of chains.filter(({ isRetired }) => isRetired)) {
+  const retired = new Map(chains.filter(({ isRetired }) => isRetired).map((info) => [info.chain, info]));
+  for (const [chain, { repairedAt }] of retired) {
     const marker = headsPath(location, chain + FAILED_SUFFIX);
     if (repairedAt !== undefined || !disk?.fs.existsSync(marker)) continue;
     if (chainNamedBy(chain, logOf(chain), "", (next) => retired.has(next)) !== own) continue;

@@ -1,9 +1,10 @@
 // A readable commit may not be on disk yet. It must be synced before it is confirmed, signed or sent.
 
 import type { LogName } from "../../../projections/kernel/event.js";
+import { PrunedMeanwhile } from "../log/damage.js";
 import type { Cursor } from "../log/merge.js";
 import { type Head, NO_HEAD } from "../log/seal.js";
-import type { ChainInfo } from "../log/source.js";
+import { type ChainInfo, logOf } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import type { Store } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -27,8 +28,21 @@ export async function makeDurable(store: Store, chains: readonly ChainInfo[], ti
   for (const info of chains) {
     const head = tip[info.chain];
     if (head === undefined || head.number <= (info.witness?.number ?? -1)) continue;
-    if (info.isRetired) await writeAgain(store, info, head);
-    else await store.sync(info.chain);
+    await unlessDeleted(
+      store,
+      info.chain,
+      info.isRetired ? writeAgain(store, info, head) : store.sync(info.chain),
+    );
+  }
+}
+
+/** Only a prune deletes a chain, and that is no failure of the disk. */
+export async function unlessDeleted(store: Store, chain: string, syncing: Promise<void>): Promise<void> {
+  try {
+    await syncing;
+  } catch (error) {
+    const isDeleted = logOf(chain) === "activity" && (await store.read(chain, 0, 1)).length === 0;
+    throw isDeleted ? new PrunedMeanwhile() : error;
   }
 }
 

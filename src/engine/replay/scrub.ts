@@ -11,7 +11,7 @@ import { findTip } from "../log/tip.js";
 import { deletePruned } from "../prune/leftovers.js";
 import type { Patch } from "../stores/store.js";
 import type { CorrectedStore } from "./corrected.js";
-import { makeDurable } from "./durable.js";
+import { makeDurable, unlessDeleted } from "./durable.js";
 import { clearIfOutdated } from "./snapshot.js";
 
 const SPACE = 32;
@@ -97,7 +97,7 @@ export async function finishErasures(
   // What looks overwritten may not be on disk yet, and after a failed sync it may never be.
   const holders = chains.filter(({ chain }) => erasures.some((erasure) => erasure.chain === chain));
   if (cache.read(receipt) !== null || holders.some(({ isRetired }) => isRetired)) return;
-  for (const { chain } of holders) await store.raw.sync(chain);
+  for (const { chain } of holders) await unlessDeleted(store.raw, chain, store.raw.sync(chain));
   cache.write(receipt, new Uint8Array());
 }
 
