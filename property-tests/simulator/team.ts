@@ -145,6 +145,8 @@ async function settle(alone) {
     const said = problems.map(({ message }) => message).join();
     const named = (await readAll(context.journal)).filter(({ id }) => said.includes(id));
     for (const event of named) await erase(context, event);
+    for (const { chain, message } of problems)
+      if (message.includes("words that were erased")) context.team.remote.refs.delete(chain);
     const trouble = problems.filter(({ code }) => code !== "SKIPPED");
     return { trouble, moved: sent + received + [named, replaced, removed, trouble].flat().length };
   };

@@ -140,9 +140,7 @@ async function scrubChains(
   }
   raw.cache.clear();
   for (const { info, end, voids } of found) {
-    // A kept chain may be about to count, and another event in it may have the same words.
-    const sought = isKeptChain(info.chain) && end === 0 ? [] : [...traces.values()];
-    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, sought))];
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.
@@ -209,9 +207,11 @@ async function abandonedWords(
       const digest = digests.get(/,"id":"(\w{26})"/.exec(facts)?.[1] ?? "");
       const start = index + facts.length;
       const held = bytes.subarray(start, start + rest.length);
+      // A kept chain may be about to count, and another whole event in it may have the same words.
+      const isSpared = isKeptChain(chain) && facts.startsWith("[") && !`${facts}${rest}`.includes("\0");
       if (digest !== undefined)
         patches.push({ offset: offset + start, bytes: erasedWords(digest, held.length - 1) });
-      else if (traces.some((trace) => held.includes(trace)))
+      else if (!isSpared && traces.some((trace) => held.includes(trace)))
         patches.push({ offset: offset + start, bytes: Buffer.alloc(held.length, SPACE) });
     }
     offset += whole || WINDOW_BYTES;

@@ -43,10 +43,13 @@ async function copyIn(runs: AsyncIterable<Buffer>, digests: ErasedDigests): Prom
   let chain: string | undefined;
   let last: Seal | null = null;
   let holdsErasedText = false;
+  // A redating changes an event's id, and not its words.
+  const erased = new Set(digests.values());
   for await (const bytes of runs) {
     for (const line of unsealedLines(bytes)) {
       chain ??= `work/${objectOf(line.parse()?.data).chain}`;
-      holdsErasedText ||= digests.has(line.id) && digestLeftIn(line) === undefined;
+      holdsErasedText ||=
+        (digests.has(line.id) || erased.has(line.digest)) && digestLeftIn(line) === undefined;
     }
     last = parseSeal(bytes.toString("latin1", bytes.lastIndexOf("\n", -2) + 1).trimEnd());
   }
