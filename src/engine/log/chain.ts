@@ -1,5 +1,5 @@
 import { type Host, SYSTEM_HOST } from "../host.js";
-import { type Damage, DamageError, damageAt } from "./damage.js";
+import { type Damage, DamageError, damageAt, PrunedMeanwhile } from "./damage.js";
 import { isHeaderOf } from "./header.js";
 import { MAX_COMMIT_BYTES } from "./limits.js";
 import { asBuffer, LINE_FEED } from "./line.js";
@@ -79,6 +79,8 @@ export class ChainReader {
     const length = Math.min(this.#blockBytes, size - start);
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafe(length);
     const bytes = await this.#source.read(chain, start, length, this.#scratch);
+    // With no witness, a deleted chain would read as one that ends here.
+    if (bytes.length < length && (await this.#source.isPruned?.(chain))) throw new PrunedMeanwhile();
     if (start === 0 && bytes[0] === CARRIAGE_RETURN && bytes[1] === LINE_FEED) await this.#fail(CONVERTED);
     const isLast = bytes.length < this.#blockBytes || start + bytes.length === size;
     const { commits, voids, settled, stray } = await this.#scan(asBuffer(bytes), start);
