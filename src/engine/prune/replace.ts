@@ -25,6 +25,8 @@ import { prepareEvents } from "../replay/prepare.js";
 import { writeNewChain } from "../replay/repair.js";
 import { finishErasures } from "../replay/scrub.js";
 import { Writer } from "../replay/writer.js";
+import { onDisk } from "../stores/file/failures.js";
+import { FAILED_SUFFIX, headsPath } from "../stores/file/layout.js";
 import type { Space, Store } from "../stores/store.js";
 import { deletePruned, leftovers } from "./leftovers.js";
 
@@ -80,8 +82,17 @@ async function stopWrites(store: CorrectedStore, { chain, repairedAt }: ChainInf
   if (repairedAt !== undefined || isKeptChain(chain)) return;
   // Under the lock, so that no writer is between its append and its sync. With a second argument, the mark is durable.
   const locked = await store.raw.openChain(chain);
-  await store.raw.retire(chain, "").finally(() => locked.close());
+  const { disk, location } = store.raw;
+  // As after a failed sync, a writer that gets to the next chain first must close this one before it decides.
+  const marker = headsPath(location, chain + FAILED_SUFFIX);
+  try {
+    onDisk(location, "write", () => disk?.withFile(marker, "a", () => {}));
+    await store.raw.retire(chain, "");
+  } finally {
+    locked.close();
+  }
   await closeChain(store, chain);
+  onDisk(location, "write", () => disk?.fs.rmSync(marker, { force: true }));
 }
 
 async function* staying(
