@@ -12,7 +12,7 @@ import { deletePruned } from "../prune/leftovers.js";
 import type { Patch } from "../stores/store.js";
 import { clearErased, clearIfOutdated, erasedLine } from "./carry.js";
 import type { CorrectedStore } from "./corrected.js";
-import { makeDurable } from "./durable.js";
+import { makeDurable, unlessDeleted } from "./durable.js";
 
 const SPACE = 32;
 const WINDOW_BYTES = 2 * MAX_EVENT_BYTES;
@@ -93,7 +93,7 @@ export async function finishErasures(
   // What looks overwritten may not be on disk yet, and after a failed sync it may never be.
   const holders = chains.filter(({ chain }) => erasures.some((erasure) => erasure.chain === chain));
   if (cache.read(receipt) !== null || holders.some(({ isRetired }) => isRetired)) return;
-  for (const { chain } of holders) await store.raw.sync(chain);
+  for (const { chain } of holders) await unlessDeleted(store.raw, chain, store.raw.sync(chain));
   cache.write(receipt, new Uint8Array());
 }
 
@@ -136,9 +136,7 @@ async function scrubChains(
   }
   await clearErased(store, log);
   for (const { info, end, voids } of found) {
-    // A kept chain may be about to count, and another event in it may have the same words.
-    const sought = isKeptChain(info.chain) && end === 0 ? [] : [...traces.values()];
-    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, sought))];
+    const patches = [...voids, ...(await abandonedWords(store, info, end, digests, [...traces.values()]))];
     if (patches.length > 0) await raw.overwrite(info.chain, patches);
   }
   // These go last, since the next writer checks them to see whether the erasure is finished.
@@ -205,9 +203,11 @@ async function abandonedWords(
       const digest = digests.get(/,"id":"(\w{26})"/.exec(facts)?.[1] ?? "");
       const start = index + facts.length;
       const held = bytes.subarray(start, start + rest.length);
+      // A kept chain may be about to count, and another whole event in it may have the same words.
+      const isSpared = isKeptChain(chain) && facts.startsWith("[") && !`${facts}${rest}`.includes("\0");
       if (digest !== undefined)
         patches.push({ offset: offset + start, bytes: erasedWords(digest, held.length - 1) });
-      else if (traces.some((trace) => held.includes(trace)))
+      else if (!isSpared && traces.some((trace) => held.includes(trace)))
         patches.push({ offset: offset + start, bytes: Buffer.alloc(held.length, SPACE) });
     }
     offset += whole || WINDOW_BYTES;
