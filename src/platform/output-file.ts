@@ -28,7 +28,7 @@ export async function writeOutputFile<Result>(
     return result;
   } finally {
     fs.closeSync(file);
-    fs.rmSync(temporary, { force: true });
+    localDisk.remove(temporary);
   }
 }
 

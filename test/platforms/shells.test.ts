@@ -8,15 +8,15 @@ import { IS_WINDOWS } from "../../src/platform/windows.js";
 import { environment, installLocally, recorded, snapshot } from "../agents/support.js";
 import { posixTest } from "../support/posix.js";
 import { CLI, Project, scratchFolder } from "../support/scratch.js";
+import { lacksTools, toolPath } from "../support/tools.js";
 
-const pwsh = spawnSync("sh", ["-c", "command -v pwsh"], { encoding: "utf8" }).stdout?.trim();
 const CALL = { hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path: "é.ts" } };
 const SHELLS = [
   { name: "sh", call: (line) => ["/bin/sh", "-c", line] },
-  { name: "PowerShell", call: (line) => [pwsh, "-NoProfile", "-Command", line] },
+  { name: "PowerShell", call: (line) => [toolPath("pwsh"), "-NoProfile", "-Command", line] },
   {
     name: "a PowerShell pipeline",
-    call: (line) => [pwsh, "-NoProfile", "-Command", `$input | & { $input | ${line} }`],
+    call: (line) => [toolPath("pwsh"), "-NoProfile", "-Command", `$input | & { $input | ${line} }`],
   },
 ];
 
@@ -28,7 +28,7 @@ function run([program, ...args], { root }, env) {
 }
 
 describe.skipIf(IS_WINDOWS).each(SHELLS)("in $name", ({ name, call }) => {
-  test.skipIf(name !== "sh" && !pwsh && !process.env.CAIRN_TEST_NO_SKIPS)(
+  test.skipIf(name !== "sh" && lacksTools)(
     "a hook finds the project's Cairn from a folder below, and lets the agent go on without it",
     async () => {
       const project = Project.repository({ "src/a.ts": "" });

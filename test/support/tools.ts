@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** The folder of `actionlint`, `shellcheck` and a git that has reftable. */
+/** The folder of `actionlint`, `shellcheck`, `pwsh` and a git that has reftable. */
 export const TOOLS = process.env.CAIRN_TEST_TOOLS;
 
 /** Tests that need them are skipped without them, except where that would hide a gap. */

@@ -94,7 +94,7 @@ async function stopWrites(store: CorrectedStore, { chain, repairedAt }: ChainInf
     locked.close();
   }
   await closeChain(store, chain);
-  onDisk(location, "write", () => disk?.fs.rmSync(marker, { force: true }));
+  onDisk(location, "write", () => disk?.remove(marker));
 }
 
 async function* staying(

@@ -1,6 +1,6 @@
 // The gate's own runs. They record nothing, so they work on a bundle. The commands never come from the log.
 
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import * as Effect from "effect/Effect";
@@ -13,6 +13,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { distinct } from "../../../projections/kernel/lists.js";
 import { firstFew } from "../../../projections/kernel/text.js";
 import type { FileChange } from "../../../projections/shared/paths.js";
+import { localDisk } from "../../engine/stores/file/disk.js";
 import type { CallOptions, OpGen } from "../../operation/context.js";
 import { attempt, CurrentCall, op, redactor } from "../../operation/context.js";
 import { MODES, pathToText, textToPath } from "../../platform/entries.js";
@@ -101,7 +102,7 @@ export const failingBaseTests = op(function* (
   });
   return yield* Effect.ensuring(
     runAll(),
-    Effect.sync(() => rmSync(copy, { recursive: true, force: true })),
+    Effect.sync(() => localDisk.remove(copy)),
   );
 });
 

@@ -39,7 +39,7 @@ interface Survey {
   readonly madeAt: number;
   readonly names: readonly string[];
   readonly witnessed: ReadonlySet<string>;
-  readonly retired: ReadonlySet<string>;
+
   readonly members: readonly Member[];
   readonly dormant: ReadonlyMap<string, ChainInfo>;
 }
@@ -80,7 +80,6 @@ export class Lister {
       madeAt,
       names,
       witnessed,
-      retired,
       members: [],
       dormant: new Map(),
     };
@@ -145,7 +144,7 @@ function stillStands(folder: LedgerFolder, log: LogName, { root, times, madeAt }
   return isRecent && root === folder.root && times !== null && times === timesOf(folder, log);
 }
 
-function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed, retired }: Survey): ChainInfo {
+function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed }: Survey): ChainInfo {
   const { disk, root, ownership } = folder;
   const chain = `${log}/${name}`;
   const witness = witnessed.has(name)
@@ -153,13 +152,15 @@ function infoOf(folder: LedgerFolder, log: LogName, name: string, { witnessed, r
         unless("ENOENT", "", () => disk.fs.readFileSync(headsPath(root, chain + WITNESS_SUFFIX), "utf8")),
       )
     : null;
-  const isMarked = retired.has(name);
+  // After the witness, which may already cover the commit that closed the chain.
+  const mark = retiredPath(root, chain);
+  const isMarked = disk.fs.existsSync(mark);
   return {
     chain,
     witness,
     size: disk.fs.statSync(chainPath(root, chain), { throwIfNoEntry: false })?.size ?? 0,
     isRetired: isMarked || ownership.isRetiredHere(chain),
-    repairedAt: (isMarked && disk.fs.readFileSync(retiredPath(root, chain), "utf8")) || undefined,
+    repairedAt: (isMarked && unless("ENOENT", "", () => disk.fs.readFileSync(mark, "utf8"))) || undefined,
   };
 }
 

@@ -1,7 +1,6 @@
 // A chain on a remote is the ref `refs/cairn/<chain>`. Each git commit holds the next run of the chain as the file
 // `commits`. The newest also holds the signed `head`, and `erased`: the events whose erasable fields it omits.
 
-import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { isId, randomDigits } from "../../../engine/log/ids.js";
 import { type Head, NO_HEAD } from "../../../engine/log/seal.js";
@@ -136,7 +135,7 @@ export class FetchedRefs {
   }
 
   close(): void {
-    for (const path of this.#paths) rmSync(path, { force: true });
+    for (const path of this.#paths) localDisk.remove(path);
     if (this.hasOrphans) this.#link.discard();
     else if (this.#hasChanged) this.#link.keep(pack(CHECKED, this.#checked));
   }

@@ -1,7 +1,7 @@
 // Access to a git remote. Everything passes through a private bare repository, so the user's own
 // gains no ref and no object, none of its hooks run, and an erasure can simply delete what was fetched.
 
-import { accessSync, constants, existsSync, readFileSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CairnError, messageOf } from "../../../../projections/kernel/errors.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
@@ -137,7 +137,7 @@ export class RemoteLink {
   }
 
   discard(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    localDisk.remove(this.folder);
   }
 
   git(args: readonly string[], streams: Pick<GitCall, "input" | "output"> = {}): Promise<string> {

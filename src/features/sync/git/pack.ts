@@ -1,7 +1,8 @@
-import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isCorrectionChain } from "../../../engine/log/corrections.js";
 import { randomDigits } from "../../../engine/log/ids.js";
+import { localDisk } from "../../../engine/stores/file/disk.js";
 import { refOf } from "./fetch.js";
 import { REMOTE, type RemoteLink } from "./link.js";
 
@@ -73,7 +74,7 @@ export class ChainPack {
 
   discard(): void {
     closeSync(this.#file);
-    rmSync(this.#path, { force: true });
+    localDisk.remove(this.#path);
   }
 
   get #localRef(): string {

@@ -1,7 +1,7 @@
 // The bare repository that sync goes through. Its objects are in the ledger's cache, where an erasure deletes them.
 // Its settings can name commands, so the rest is kept out of the ledger, which an agent's sandbox may write to.
 
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { findRepository } from "../../../engine/locate.js";
 import { sha256Hex } from "../../../engine/log/digest.js";
@@ -19,7 +19,7 @@ export function gitDirFor(cache: string, root: string): string {
 export function prepareFolders(cache: string, gitDir: string): void {
   const hasObjects = existsSync(join(cache, "objects"));
   const hasRefs = ["refs/cairn", "packed-refs"].some((name) => existsSync(join(gitDir, name)));
-  if (hasRefs && !hasObjects) rmSync(gitDir, { recursive: true, force: true });
-  if (hasObjects && !existsSync(join(gitDir, "HEAD"))) rmSync(cache, { recursive: true, force: true });
+  if (hasRefs && !hasObjects) localDisk.remove(gitDir);
+  if (hasObjects && !existsSync(join(gitDir, "HEAD"))) localDisk.remove(cache);
   for (const folder of [cache, gitDir]) localDisk.makeFolder(folder);
 }
