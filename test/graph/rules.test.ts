@@ -245,3 +245,27 @@ test.each(["[...handlers].find((one) => one.kind === kind).save()", "({ text: ha
       expect(uses(graph, id)).toContain("writes database:documents");
   },
 );
+
+test.each([
+  [
+    `apply(AuthMiddleware).forRoutes({ path: "posts/:slug", method: RequestMethod.PUT })`,
+    ["DELETE:/api/posts/:id", "PUT:/api/posts/:id/pin"],
+  ],
+  [
+    `apply(Gate).exclude({ path: "posts/:id", method: RequestMethod.DELETE }).forRoutes(Posts)`,
+    ["DELETE:/api/posts/:id"],
+  ],
+  [`apply(Timer, Gate).exclude("posts/:id/pin").forRoutes("posts")`, ["PUT:/api/posts/:id/pin"]],
+  [`apply(Gate).exclude(...["/posts/:id/pin"]).forRoutes("*")`, ["PUT:/api/posts/:id/pin"]],
+  [
+    `apply(Gate).forRoutes("posts/:id/pin"); consumer.apply(Timer).forRoutes("*")`,
+    ["DELETE:/api/posts/:id", "PUT:/api/posts/:id"],
+  ],
+])("a NestJS module's %s leaves out %j", (applied, open) => {
+  const app = `import { RequestMethod } from "@nestjs/common"; app.setGlobalPrefix("api");
+    @Controller("posts") class Posts { @Put(":id") edit() {} @Put(":id/pin") pin() {} @Delete(":id") drop() {} }
+    class Gate { use(req, res, next) { return req.user ? next() : res.sendStatus(401); } }
+    class Timer { use(req, res, next) { next(); } }
+    class App { configure(consumer) { consumer.${applied}; } }`;
+  expect(unguarded({ "app.ts": app }).sort()).toEqual(open);
+});

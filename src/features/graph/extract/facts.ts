@@ -72,7 +72,14 @@ export interface Guard extends Behaviour {
   /** With one, it runs only for routes that have this parameter. */
   readonly parameter?: string;
   readonly path: string;
+  /** With these, it runs only for the NestJS routes that one of `only` selects and none of `except` does. */
+  readonly only?: readonly RouteSelector[];
+  readonly except?: readonly RouteSelector[];
 }
+
+/** A controller's routes, or those at a path without the application's prefix, in which `*` is any text. */
+export type RouteSelector =
+  { readonly controller: string } | { readonly path: string; readonly method: string };
 
 /** The router that a file's default export takes, and its prefix if it is autoloaded. */
 export interface Plugin {

@@ -16,6 +16,7 @@ import { detectComparisons } from "./routes/comparisons.js";
 import { detectFileRoutes } from "./routes/files.js";
 import { detectMounts } from "./routes/mounts.js";
 import { detectNest } from "./routes/nest.js";
+import { detectNestMiddleware } from "./routes/nest-middleware.js";
 import { detectTrpc } from "./routes/trpc.js";
 import { SAMPLE, type SourceFile } from "./sources.js";
 import { detectStructure } from "./structure.js";
@@ -37,6 +38,7 @@ const FOR_PROGRAMS: readonly Detector[] = [
   detectFileRoutes,
   detectComparisons,
   detectNest,
+  detectNestMiddleware,
   detectTrpc,
 ];
 const OTHER_LANGUAGES: Readonly<Record<string, typeof readPython>> = {

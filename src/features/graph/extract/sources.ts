@@ -89,7 +89,7 @@ export async function readAll<Read>(
 }
 
 /** Raise it whenever the same sources would give another graph. */
-const EXTRACTOR_VERSION = 5;
+const EXTRACTOR_VERSION = 6;
 
 /** Changes whenever a scan might see something else. */
 export function fingerprintOf(sources: ReadonlyMap<string, Stamp>, settings: string): string {

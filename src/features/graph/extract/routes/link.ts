@@ -1,7 +1,17 @@
 // Gives every route its full path, and the middleware that runs before it.
 import { posix } from "node:path";
 import { append, distinct } from "../../../../../projections/kernel/lists.js";
-import type { Autoload, Facts, FoundNode, Guard, Layout, Mount, Plugin, Route } from "../facts.js";
+import type {
+  Autoload,
+  Facts,
+  FoundNode,
+  Guard,
+  Layout,
+  Mount,
+  Plugin,
+  Route,
+  RouteSelector,
+} from "../facts.js";
 import { Settings, withoutHoles } from "./settings.js";
 
 /** One chain of mounts from the application's root to a router. */
@@ -36,8 +46,10 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
       const own = settings.filled(template, route.file);
       // Skip a path that is just one unknown setting.
       if (/^\/*\0+$/.test(own)) return [];
+      const local = { ...route, path: (sections.get(controller) ?? "") + withoutHoles(own) };
+      const isSelected = (selector: RouteSelector): boolean => selects(selector, local);
       const path = laidOut(
-        { ...route, path: (sections.get(controller) ?? "") + withoutHoles(own) },
+        local,
         Object.assign({}, ...layouts.filter((layout) => layout.router === router)),
         settings,
       );
@@ -48,8 +60,11 @@ export function endpointsOf(byFile: ReadonlyMap<string, Facts>): FoundNode[] {
           (guard) =>
             `${url}/`.startsWith(guard.path) &&
             [undefined, "ALL", method].includes(guard.method) &&
+            (guard.only?.some(isSelected) ?? true) &&
+            !guard.except?.some(isSelected) &&
             (guard.parameter === undefined
-              ? !(guard.file === route.file && guard.router === router && guard.line > route.line)
+              ? guard.only !== undefined ||
+                !(guard.file === route.file && guard.router === router && guard.line > route.line)
               : `${url}/`.includes(`/:${guard.parameter}/`)),
         );
         const guardLinks = before.flatMap(({ links }) =>
@@ -83,6 +98,17 @@ function normalised(path: string): string {
 function covers(pattern: string, path: string): boolean {
   const [start = "", rest] = normalised(pattern.replace("(.*)", "*")).split("*");
   return rest === undefined ? start === normalised(path) : normalised(path).startsWith(start);
+}
+
+function selects(selector: RouteSelector, { controller, method, path }: Route): boolean {
+  if ("controller" in selector) return selector.controller === controller;
+  const segments = normalised(path).split("/");
+  // A parameter stands for any segment, whatever the route calls it.
+  const filled = selector.path
+    .split("/")
+    .filter(Boolean)
+    .map((segment, index) => (segment.startsWith(":") ? (segments[index + 1] ?? segment) : segment));
+  return ["ALL", method].includes(selector.method) && covers(`/${filled.join("/")}`, path);
 }
 
 function laidOut({ path, version, file }: Route, layout: Partial<Layout>, settings: Settings): string {

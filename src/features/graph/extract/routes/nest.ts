@@ -23,7 +23,7 @@ export const detectNest: Detector = (analysis, node) => {
     guard(analysis, node.parent, lastName(node.initializer) === "APP_PIPE" ? "validates" : "authorizes");
 };
 
-function routerOf({ modules, path }: Analysis): string {
+export function routerOf({ modules, path }: Analysis): string {
   // One package may hold several applications.
   return `nest in ${/^(?:.*\/)?apps\/[^/]+/.exec(path)?.[0] ?? modules.packageOf(path)};`;
 }
