@@ -10,8 +10,9 @@ import { isActor, isPublicByDesign, SAFEGUARDS } from "./safeguards.js";
 const CHANGES = /^endpoint:(?:PUT|PATCH|DELETE):/;
 /** Whoever opens an account has none yet. */
 const OPENS_ACCOUNT = /^endpoint:POST:(?:\/api)?(?:\/v\d+)?\/(?:user|account|client|customer|member)s?$/i;
-/** These routes take a credential as their input, unless they name a record by its id. */
-const GIVES_SESSION = /\/(?:auth|sessions?|tokens?|refresh|log-?out)\b(?!.*\/:\w*id\b)/i;
+/** These routes take a credential as their input, unless they name a record by its id or as the caller's own. */
+const GIVES_SESSION =
+  /\/(?:auth|sessions?|tokens?|refresh|log-?out)\b(?!.*\/(?::\w*id|me|profile|account)\b)/i;
 const guardedByGraph = new WeakMap<Graph, Map<string, GraphNode[]>>();
 
 /** The first segment of the path that is not a prefix such as `api` or `v1`. */

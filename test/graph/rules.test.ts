@@ -269,3 +269,38 @@ test.each([
     class App { configure(consumer) { consumer.${applied}; } }`;
   expect(unguarded({ "app.ts": app }).sort()).toEqual(open);
 });
+
+test.each([
+  [
+    "DELETE:/auth/me",
+    { "a.ts": `app.get("/auth/me", requireAuth, () => {}); app.delete("/auth/me", () => {});` },
+  ],
+  [
+    "DELETE:/posts",
+    {
+      "a.ts": `import { ApiBearerAuth, ApiResponse } from "@nestjs/swagger";
+        @Controller("posts") class Posts {
+          @UseGuards(Jwt) @Put() edit() {}
+          @ApiBearerAuth() @ApiResponse({ status: 401 }) @Delete() drop() {} }`,
+    },
+  ],
+  [
+    "POST:/posts/:id/likes",
+    {
+      "a.ts": `import mongoose from "mongoose"; const Post = mongoose.model("Post", schema);
+        app.post("/posts", requireAuth, () => Post.create({}));
+        app.post("/posts/search", () => Post.find());
+        app.post("/posts/:id/likes", async () => { const post = await Post.findById(1); await post.save(); });`,
+    },
+  ],
+  [
+    "DELETE:/api/posts/open",
+    {
+      "middleware.ts": `export default authMiddleware({ publicRoutes: ["/api/posts/:path*"] });`,
+      "app/api/posts/mine/route.ts": "export function PUT() { requireAuth(); }",
+      "app/api/posts/open/route.ts": "export function DELETE() {}",
+    },
+  ],
+])("%s lacks its sibling's check", (open, files) => {
+  expect(unguarded(files)).toEqual([open]);
+});

@@ -28,6 +28,8 @@ test.each([
   ["shell", `exec("cat " + path.basename(req.body.name))`],
   ["eval", `new Function(req.body.code)`],
   ["path", `fs.writeFileSync(req.query.path, req.query.body)`],
+  ["path", `const { file } = req.query; ensurePathExists(file); fs.readFileSync(file)`],
+  ["shell", `const { file } = req.query; assertPathAllowed(file); exec("cat " + file)`],
   ["path", `res.sendFile(path.join("files", req.params.id))`],
 ])("input reaches %s in %s", (sink, body) => {
   expect(sinksIn(route(body))).toEqual([sink]);
@@ -46,6 +48,7 @@ test.each([
   `const { n } = z.object({ n: z.number() }).parse(req.body); db.query("SELECT " + n)`,
   `fs.writeFileSync("log", req.body.text); fs.readFileSync(path.basename(req.query.name))`,
   `const file = path.resolve("/a", req.query.name); if (!file.startsWith("/a/")) return; fs.readFileSync(file)`,
+  `const { file } = req.query; await assertPathAllowed(file); fs.readFileSync(file)`,
   `/a/.exec(req.query.text)`,
 ])("%s is safe", (body) => {
   expect(sinksIn(route(body))).toEqual([]);
@@ -97,4 +100,34 @@ test("a flow is recorded once, fails the gate, and closes when the helper is rep
   expect(await (await ledgerIn(project)).graph.scan()).toMatchObject({ findings, opened: [], closed: [] });
   project.write({ "users.ts": HELPER.replace('" + id', '$1", [id]') });
   expect(await ledger.graph.verify({ finding: findings[0].id })).toMatchObject({ ok: true });
+});
+
+test("a tool's branch is found when a schema parses its descriptor", () => {
+  const code = `import { ToolSchema } from "@modelcontextprotocol/sdk/types.js";
+    const List = ToolSchema.parse({ name: "list", inputSchema: {} });
+    function call(name, args) { switch (name) { case List.name: return exec("ls " + args.dir); } }`;
+  expect(sinksIn(script(code))).toEqual(["shell"]);
+});
+
+const STORE = `class Store { find(id) { return db.query("SELECT " + id); } }`;
+const injecting = (parameter) =>
+  `@Controller() class A { constructor(${parameter}) {} @Get(":id") one(@Param("id") id) { this.users.find(id); } }`;
+
+test.each([
+  [`app.decorate("users", new Store());`, `app.get("/a", (req) => app.users.find(req.query.id));`],
+  [
+    `app.decorate("users", new Store());`,
+    `const { users } = fastify; app.get("/a", (req) => users.find(req.query.id));`,
+  ],
+  [`const provider = { provide: Users, useClass: Store };`, injecting("private users: Users")],
+  [`const provider = { provide: "USERS", useClass: Store };`, injecting(`@Inject("USERS") private users`)],
+])("input is followed into %s from %s, as the provider comes and goes", (provider, user) => {
+  const extractor = new Extractor();
+  const sinks = (store) =>
+    graphOf(extractor.extract(sourcesOf({ "a.ts": user, "store.ts": store })).values()).nodes.flatMap(
+      ({ flows = [] }) => flows.map(({ sink }) => sink),
+    );
+  const unsafe = `${STORE} ${provider}`;
+  const versions = [STORE, unsafe, unsafe.replace('" + id', '$1", [id]'), unsafe, STORE];
+  expect(versions.map(sinks)).toEqual([[], ["sql"], [], ["sql"], []]);
 });

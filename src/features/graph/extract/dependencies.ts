@@ -21,6 +21,8 @@ export function editBetween(before: ts.SourceFile, after: ts.SourceFile): Source
 export class Dependencies {
   /** The sites of the functions whose callers the analysis needed. */
   readonly askedAbout = new Set<string>();
+  /** The names whose providers the analysis needed. */
+  readonly injected = new Set<string>();
   /** The script's calls of the project's functions, by the callee's site. */
   readonly calls = new Map<string, Invocation[]>();
   /** The exports that the analysis read, by file. */

@@ -6,6 +6,7 @@ import { Dependencies, editBetween, REWRITTEN, type SourceEdit } from "./depende
 import { Facts } from "./facts.js";
 import { Linker } from "./link.js";
 import { Modules } from "./modules.js";
+import { Providers } from "./providers.js";
 import { readOther, readScript } from "./readers.js";
 import { MANIFEST, type SourceFile, stampOf } from "./sources.js";
 import { Evaluator } from "./symbols/evaluator.js";
@@ -17,6 +18,7 @@ export class Extractor {
   #sources: ReadonlyMap<string, SourceFile> = new Map();
   #modules = new Modules(this.#sources);
   readonly #linker = new Linker();
+  readonly #providers = new Providers();
   readonly #trees = new Map<string, ts.SourceFile>();
   readonly #dependencies = new Map<string, Dependencies>();
   readonly #facts = new Map<string, Facts>();
@@ -63,10 +65,12 @@ export class Extractor {
     this.#sources = new Map(sources);
     if (isReconfigured || isRelisted) this.#modules = new Modules(this.#sources);
     const edits = new Map(changed.map((path) => [path, this.#edit(path)]));
+    const reprovided = new Set(changed.flatMap((path) => this.#provide(path)));
     const isStale = (path: string): boolean => {
       const dependencies = this.#dependencies.get(path);
       if (isReconfigured || edits.has(path)) return true;
       if (dependencies === undefined) return isRelisted;
+      if ([...dependencies.injected].some((name) => reprovided.has(name))) return true;
       const isAffected = this.#guarded(path, () => dependencies.isAffectedBy(edits)) ?? true;
       return isAffected || (isRelisted && dependencies.resolvesOtherwiseIn(this.#modules));
     };
@@ -79,6 +83,12 @@ export class Extractor {
     this.#trees.delete(path);
     if (before === undefined || !this.#sources.has(path)) return REWRITTEN;
     return this.#guarded(path, () => editBetween(before, this.#tree(path))) ?? REWRITTEN;
+  }
+
+  /** Returns the names whose providers may have changed with a file. */
+  #provide(path: string): string[] {
+    const text = this.#sources.get(path)?.text ?? "";
+    return this.#guarded(path, () => this.#providers.update(path, text, () => this.#tree(path))) ?? [];
   }
 
   /** Drops a file's facts, and returns the sites of the functions that it called. */
@@ -133,6 +143,10 @@ export class Extractor {
       locate: (specifier, importer) => dependencies.resolve(this.#modules, specifier, importer),
       tree: (path) => this.#tree(path),
       consult: ({ fileName }, key) => dependencies.consult(fileName, key),
+      providersOf: (name) => {
+        dependencies.injected.add(name);
+        return this.#providers.of(name);
+      },
       callersOf: (callable) => {
         const site = siteId(callable);
         dependencies.askedAbout.add(site);

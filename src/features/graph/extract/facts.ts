@@ -72,7 +72,7 @@ export interface Guard extends Behaviour {
   /** With one, it runs only for routes that have this parameter. */
   readonly parameter?: string;
   readonly path: string;
-  /** With these, it runs only for the NestJS routes that one of `only` selects and none of `except` does. */
+  /** With these, it runs only for the routes that they select, wherever those are written. */
   readonly only?: readonly RouteSelector[];
   readonly except?: readonly RouteSelector[];
 }

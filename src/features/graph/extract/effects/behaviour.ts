@@ -100,6 +100,8 @@ class Observer {
   /** Returns false to skip the node's children. */
   #visit(node: ts.Node, root: ts.Node): boolean {
     if (NEVER_RUN.has(node.kind) || ts.isTypeNode(node)) return false;
+    // A decorator such as `ApiBearerAuth` only describes a check.
+    if (ts.isDecorator(node) && this.#evaluator.isFrom(node.expression, /^@nestjs\/swagger$/)) return false;
     const unit = node === root && !this.#isHandler ? null : unitId(node);
     if (unit !== null) {
       if (!ts.isSourceFile(root)) this.#link(this.#isHandler ? "calls" : "registers", unit, node);

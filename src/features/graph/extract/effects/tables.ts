@@ -1,4 +1,4 @@
-// Database tables: where code declares them, and where Prisma, Drizzle, query builders and SQL use them.
+// Database tables: where code declares them, and where Prisma, Drizzle, Mongoose, query builders and SQL use them.
 
 import { type Detector, type Guess, plain, type Relations } from "../facts.js";
 import { tablesInSql } from "../languages/sql.js";
@@ -30,6 +30,9 @@ const PRISMA_ONLY =
 const RUNS_SQL = /^\$?(?:sql|raw\w*|unsafe|query\w*|exec\w*|prepare|run|all|get)$/i;
 const USES_REPOSITORY =
   /^(?:(?:find|count|exist)\w*|save|insert|upsert|update|(?:in|de)crement|delete|remove|soft(?:Delete|Remove))$/;
+const READS_DOCUMENTS = /^(?:find(?:One|ById)?|countDocuments|exists|aggregate|distinct)$/;
+const WRITES_DOCUMENTS =
+  /^(?:save|create|remove|bulkWrite|(?:insert|update|replace|delete)(?:One|Many)|find(?:One|ById)And\w+)$/;
 const MAX_NESTED = 6;
 
 export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
@@ -37,7 +40,7 @@ export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
   if (!ts.isCallExpression(node)) return [];
   const name = calleeName(node);
   const [first] = node.arguments;
-  if (first === undefined && !/^(?:find|count|delete)/.test(name)) return [];
+  if (first === undefined && !/^(?:find|count|delete|save|remove)/.test(name)) return [];
   const declared = /^(?:from|insert|update|delete|\w+Join)$/.test(name)
     ? drizzleTables(evaluator, evaluator.of(first))
     : [];
@@ -46,6 +49,7 @@ export function accessesAt(evaluator: Evaluator, node: ts.Node): Access[] {
   return [
     ...byModel(evaluator, node),
     ...byRepository(node),
+    ...byMongoose(evaluator, node),
     ...(isNamedByCaller(node) ? [] : tablesOfBuilder(evaluator, node)),
     ...inSql(evaluator, node.expression, first),
   ];
@@ -86,6 +90,16 @@ function byRepository(call: ts.CallExpression): Access[] {
   return name === undefined
     ? []
     : [{ to: { by: "variable", name }, writes: !/^(?:find|count|exist)/.test(operation) }];
+}
+
+/** `Post.find()`, and `post.save()` on a document that the model gave. */
+function byMongoose(evaluator: Evaluator, call: ts.CallExpression): Access[] {
+  const writes = WRITES_DOCUMENTS.test(calleeName(call));
+  if (!writes && !READS_DOCUMENTS.test(calleeName(call))) return [];
+  return fromPackage(evaluator.of(receiverOf(call.expression)), /^mongoose$/)
+    .flatMap((value) => callsOf(value).find(({ name }) => name === "model") ?? [])
+    .flatMap((model) => textsOf(evaluator.firstArgument(model)))
+    .map((name) => ({ to: `database:${name}`, writes }));
 }
 
 function keysUnder(values: Values, depth: number): Relations {

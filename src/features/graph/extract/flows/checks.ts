@@ -2,7 +2,7 @@
 import { SINKS, type Sink } from "../../../../../projections/graph/model.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { callsOf, keysOf, ofKind, stepsOf, type Values, valuesAt } from "../symbols/values.js";
-import { bare, calleeName, isEquality, Kind, lastName, receiverOf, ts } from "../syntax.js";
+import { bare, calleeName, isCallTo, isEquality, Kind, lastName, receiverOf, ts } from "../syntax.js";
 import { isSchema } from "../units.js";
 
 /** An expression, and the sinks that it is safe for. */
@@ -10,6 +10,8 @@ export type Proof = readonly [ts.Node | undefined, readonly Sink[]];
 
 const NO_FREE_TEXT =
   /^(?:number|int|integer|bigint|boolean|date|enum|nativeEnum|picklist|literal|uuid|cuid2?)$/i;
+const CONFINES =
+  /^(?:assert|ensure|validate|check|verify)(?=\w*(?:Path|File|Dir))\w*(?:Allowed|Safe|Within|Inside)/;
 const MAX_SCHEMA_DEPTH = 3;
 
 /** What is known to be safe where a condition has this outcome. */
@@ -35,6 +37,12 @@ export function provedBy(condition: ts.Node, outcome: boolean): Proof[] {
   return outcome && /^(?:includes|has|test|is(?:Valid|Safe|Allowed|Integer|UUID|Uuid)\w*)$/.test(name)
     ? [[first, SINKS]]
     : [];
+}
+
+/** What is known to be safe after a call whose name says that it throws for a path outside a folder. */
+export function assertedBy({ expression }: ts.ExpressionStatement): Proof[] {
+  const call = bare(expression);
+  return isCallTo(call, CONFINES) ? [[call.arguments[0], ["path"]]] : [];
 }
 
 /** Whether the code after a branch is reached only without it. */

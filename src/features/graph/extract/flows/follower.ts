@@ -15,7 +15,7 @@ import {
   receiverOf,
   ts,
 } from "../syntax.js";
-import { exits, limitedKeys, type Proof, provedBy } from "./checks.js";
+import { assertedBy, exits, limitedKeys, type Proof, provedBy } from "./checks.js";
 import { resultOf, sinkAt } from "./sinks.js";
 import { madeOf, memberTaint, stepAt, type Taint, withStep, worstOf } from "./taint.js";
 import type { Variables } from "./variables.js";
@@ -99,6 +99,9 @@ export class Follower {
       if (ts.isVariableDeclarationList(node.initializer))
         for (const declaration of node.initializer.declarations) this.#variables.bind(declaration, item);
       this.visit(node.statement);
+    } else if (ts.isExpressionStatement(node)) {
+      this.visit(node.expression);
+      this.#assume(assertedBy(node));
     } else ts.forEachChild(node, (child) => void this.visit(child));
   }
 

@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { distinct } from "../../../../../projections/kernel/lists.js";
 import { behaviourOfHandlers } from "../effects/behaviour.js";
-import type { Analysis, Detector } from "../facts.js";
+import type { Analysis, Detector, RouteSelector } from "../facts.js";
 import { fieldsIn } from "../modules.js";
 import type { Evaluator } from "../symbols/evaluator.js";
 import { fileValue } from "../symbols/objects.js";
@@ -54,8 +54,9 @@ export const detectFileRoutes: Detector = (analysis, node) => {
   const { named, whole } = exportsOf(node);
   if (MIDDLEWARE.test(posix.relative(home, path))) {
     const behaviour = behaviourOfHandlers(evaluator, top, [...named.values()]);
+    const except = publicRoutes(analysis);
     for (const prefix of matchedPrefixes(evaluator.of(named.get("config"))))
-      facts.guards.push({ ...behaviour, router, path: prefix });
+      facts.guards.push({ ...behaviour, router, path: prefix, except });
   }
   const route = fileRouteOf(analysis);
   if (route === null) return;
@@ -79,6 +80,17 @@ function matchedPrefixes(config: Values): string[] {
       // The root alone is a page, and no prefix.
       .flatMap((pattern) => (pattern === "/" ? [] : pattern.replace(/[:(].*/, "")))
   );
+}
+
+/** The routes for which Clerk's middleware is told to refuse nobody. */
+function publicRoutes({ evaluator, file }: Analysis): RouteSelector[] {
+  const options = evaluator.ofAll(
+    findAll(file, ts.isCallExpression).flatMap((call) => call.arguments[0] ?? []),
+  );
+  return textsOf(withItems(valuesAt(options, "publicRoutes", "ignoredRoutes"))).map((path) => ({
+    path: path.replace(/:\w+[*+]$/, "*"),
+    method: "ALL",
+  }));
 }
 
 /** A function that serves a router's `fetch` is skipped, since the router has the routes. */

@@ -136,7 +136,9 @@ function invoked(
     return ENVIRONMENT;
   if (/^(?:node:)?path(?:\/posix)?$/.test(module) && /^(?:join|resolve)$/.test(name))
     return args.reduce<Values>((path, part) => joined(joined(path, text("/")), part()), text(""));
-  return [{ kind: "foreign", module, name, parent: callee, call, frame }];
+  // A schema gives back the object that is written in the call.
+  const written = name === "parse" ? call.arguments?.slice(0, 1).filter(ts.isObjectLiteralExpression) : [];
+  return [{ kind: "foreign", module, name, parent: callee, call, frame }, ...evaluator.ofAll(written, frame)];
 }
 
 /** What a constructor function assigns to `this`. */

@@ -3,6 +3,7 @@ import { bare, isAssignment, isCallable, isCallTo, lastName, receiverOf, ts } fr
 import { returnValue } from "./calls.js";
 import type { Evaluator } from "./evaluator.js";
 import { classValue, keysOfName, moduleValue, objectValue } from "./objects.js";
+import { decoratedValue, injectedValue } from "./provided.js";
 import { assignmentsIn, declarationOf } from "./scopes.js";
 import { ENVIRONMENT, type Frame, GLOBAL, itemsOf, list, memberOf, UNKNOWN, type Values } from "./values.js";
 
@@ -69,7 +70,11 @@ function parameterValue(evaluator: Evaluator, node: ts.ParameterDeclaration, fra
   const args = evaluator.argumentsAt(node.parent, frame);
   const index = node.parent.parameters.indexOf(node);
   const fallback = (): Values => (node.initializer ? evaluator.of(node.initializer, frame) : []);
-  const unbound = (): Values => [{ kind: "parameter", node }, ...typeValue(evaluator, node.type)];
+  const unbound = (): Values => [
+    { kind: "parameter", node },
+    ...typeValue(evaluator, node.type),
+    ...injectedValue(evaluator, node),
+  ];
   if (args === undefined) return [...fallback(), ...unbound()];
   if (node.dotDotDotToken) return list(() => args.slice(index).map((argument) => argument()));
   const given = args[index]?.() ?? [];
@@ -80,7 +85,12 @@ function parameterValue(evaluator: Evaluator, node: ts.ParameterDeclaration, fra
 function elementValue(evaluator: Evaluator, node: ts.BindingElement, frame: Frame | null): Values {
   const whole = evaluator.of(node.parent.parent, frame);
   if (node.dotDotDotToken) return whole;
-
+  const decorated = decoratedValue(
+    evaluator,
+    node.parent.parent.initializer,
+    lastName(node.propertyName ?? node.name),
+  );
+  if (decorated.length > 0) return decorated;
   const values = ts.isArrayBindingPattern(node.parent)
     ? (itemsOf(whole)[node.parent.elements.indexOf(node)] ?? UNKNOWN)
     : keysOfName(evaluator, node.propertyName ?? node.name, frame).flatMap((name) => memberOf(whole, name));

@@ -26,6 +26,8 @@ export interface Project {
   /** Records a read of one export of a file, or with null, of the whole file. */
   consult(file: ts.SourceFile, key: string | null): void;
   callersOf(callable: ts.Node): readonly Invocation[];
+  /** The expressions that a framework hands out under a name. */
+  providersOf(name: string): readonly ts.Node[];
 }
 
 /** One way in which a function is called, or one turn of a loop. */

@@ -5,6 +5,7 @@ import { callValue } from "./calls.js";
 import { declaredValue } from "./declarations.js";
 import type { Evaluator } from "./evaluator.js";
 import { baseOf, classValue, objectValue, requiredValue } from "./objects.js";
+import { decoratedValue } from "./provided.js";
 import { declarationOf, isExportsObject } from "./scopes.js";
 import { joined } from "./texts.js";
 import {
@@ -41,7 +42,9 @@ export function expressionValue(evaluator: Evaluator, node: ts.Node, frame: Fram
       const values = memberOf(evaluator.of(expression, frame), name.text);
       // A framework may hand the variables in, as with Fastify's `app.config`.
       const isSetting = /^(?:env|config)$/.test(lastName(expression)) && /^[A-Z\d_]+$/.test(name.text);
-      return isSetting ? asSetting(values, name.text) : values;
+      if (isSetting) return asSetting(values, name.text);
+      const decorated = decoratedValue(evaluator, expression, name.text);
+      return decorated.length > 0 ? decorated : values;
     }
     case Kind.ElementAccessExpression: {
       const { expression, argumentExpression } = node as ts.ElementAccessExpression;
