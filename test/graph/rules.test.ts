@@ -258,13 +258,14 @@ test.each([
   [`apply(Timer, Gate).exclude("posts/:id/pin").forRoutes("posts")`, ["PUT:/api/posts/:id/pin"]],
   [`apply(Gate).exclude(...["/posts/:id/pin"]).forRoutes("*")`, ["PUT:/api/posts/:id/pin"]],
   [
-    `apply(Gate).forRoutes("posts/:id/pin"); consumer.apply(Timer).forRoutes("*")`,
+    `apply(Gate).forRoutes("posts/:id/pin"); consumer.apply(Timer, AuthLoader).forRoutes("*")`,
     ["DELETE:/api/posts/:id", "PUT:/api/posts/:id"],
   ],
 ])("a NestJS module's %s leaves out %j", (applied, open) => {
   const app = `import { RequestMethod } from "@nestjs/common"; app.setGlobalPrefix("api");
     @Controller("posts") class Posts { @Put(":id") edit() {} @Put(":id/pin") pin() {} @Delete(":id") drop() {} }
     class Gate { use(req, res, next) { return req.user ? next() : res.sendStatus(401); } }
+    class AuthLoader { use(req, res, next) { req.user = decode(req.headers.token); next(); } }
     class Timer { use(req, res, next) { next(); } }
     class App { configure(consumer) { consumer.${applied}; } }`;
   expect(unguarded({ "app.ts": app }).sort()).toEqual(open);
@@ -282,6 +283,15 @@ test.each([
         @Controller("posts") class Posts {
           @UseGuards(Jwt) @Put() edit() {}
           @ApiBearerAuth() @ApiResponse({ status: 401 }) @Delete() drop() {} }`,
+    },
+  ],
+  [
+    "PUT:/posts/open",
+    {
+      "a.ts": `app.decorate("identify", async (req) => { try { await req.jwtVerify(); } catch {} });
+        app.decorate("admit", async (req) => { await req.jwtVerify(); });
+        app.put("/posts/mine", { onRequest: [app.admit] }, () => {});
+        app.put("/posts/open", { onRequest: [app.identify] }, () => {});`,
     },
   ],
   [

@@ -74,6 +74,7 @@ export interface Guard extends Behaviour {
   readonly path: string;
   /** With these, it runs only for the routes that they select, wherever those are written. */
   readonly only?: readonly RouteSelector[];
+  /** It does not run for the routes that these select. */
   readonly except?: readonly RouteSelector[];
 }
 

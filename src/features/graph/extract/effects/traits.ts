@@ -65,7 +65,8 @@ export function traitsAt(node: ts.Node): Trait[] {
   if (isInvocation(node)) {
     if (letsAnyoneIn(node)) return [];
     const name = dottedName(node);
-    return REFUSAL.test(name) ? ["authorizes"] : traitsOfName(name);
+    const traits: Trait[] = REFUSAL.test(name) ? ["authorizes"] : traitsOfName(name);
+    return traits.filter((trait) => trait !== "authorizes" || !isIgnored(node));
   }
   if (ts.isPropertyAccessExpression(node)) {
     // This is the 400 of JSON-RPC.
@@ -74,6 +75,14 @@ export function traitsAt(node: ts.Node): Trait[] {
   }
   const isLiteral = ts.isNumericLiteral(node) || ts.isStringLiteralLike(node) || ts.isTemplateHead(node);
   return isLiteral && !isStatusCheck(node) ? traitsOfResponse(node.text) : [];
+}
+
+/** Whether an empty `catch` drops the call's failure, so that it refuses nobody. */
+function isIgnored(call: ts.Node): boolean {
+  const attempt = ts.findAncestor(call, (outer) => ts.isFunctionLike(outer) || ts.isTryStatement(outer));
+  return (
+    attempt !== undefined && ts.isTryStatement(attempt) && attempt.catchClause?.block.statements.length === 0
+  );
 }
 
 function isInput(access: ts.PropertyAccessExpression): boolean {

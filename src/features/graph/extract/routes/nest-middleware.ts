@@ -5,7 +5,16 @@ import type { Evaluator } from "../symbols/evaluator.js";
 import { siteId } from "../symbols/sites.js";
 import { textsOf } from "../symbols/texts.js";
 import { ofKind, type Values, valuesAt, withItems } from "../symbols/values.js";
-import { isCallTo, placeOf, receiverOf, ts } from "../syntax.js";
+import {
+  type Callable,
+  calleeName,
+  findAll,
+  isCallTo,
+  lastName,
+  placeOf,
+  receiverOf,
+  ts,
+} from "../syntax.js";
 import { routerOf } from "./nest.js";
 
 export const detectNestMiddleware: Detector = (analysis, node) => {
@@ -16,8 +25,7 @@ export const detectNestMiddleware: Detector = (analysis, node) => {
   for (; call && isCallTo(call, /^exclude$/); call = receiverOf(call.expression))
     excluded.push(...call.arguments);
   if (call === undefined || !isCallTo(call, /^apply$/)) return;
-  const methods = ofKind(valuesAt(evaluator.ofAll(call.arguments), "use"), "closure");
-  const handlers = [...call.arguments, ...methods.map((method) => method.node)];
+  const handlers = call.arguments.flatMap((middleware) => handlersOf(evaluator, middleware));
   const given = valuesOf(evaluator, node.arguments);
   // A bare path also selects all that is under it.
   const below = textsOf(given).map((path) => ({ path: `${path}/*`, method: "ALL" }));
@@ -29,6 +37,23 @@ export const detectNestMiddleware: Detector = (analysis, node) => {
     except: selectorsOf(valuesOf(evaluator, excluded)),
   });
 };
+
+/** A class's name counts only if it can refuse: many an `AuthMiddleware` only learns who the caller is. */
+function handlersOf(evaluator: Evaluator, middleware: ts.Node): ts.Node[] {
+  const methods = ofKind(valuesAt(evaluator.of(middleware), "use"), "closure").map(({ node }) => node);
+  return methods.every(canRefuse) ? [middleware, ...methods] : methods;
+}
+
+/** Whether it throws, uses the response, or gives `next` an error. */
+function canRefuse({ body, parameters }: Callable): boolean {
+  if (body === undefined) return true;
+  const [, response, next] = parameters.map(({ name }) => lastName(name));
+  return (
+    findAll(body, ts.isThrowStatement).length > 0 ||
+    findAll(body, ts.isIdentifier).some(({ text }) => text === response) ||
+    findAll(body, ts.isCallExpression).some((call) => calleeName(call) === next && call.arguments.length > 0)
+  );
+}
 
 function valuesOf(evaluator: Evaluator, args: readonly ts.Node[]): Values {
   return withItems(evaluator.ofAll(args.map((one) => (ts.isSpreadElement(one) ? one.expression : one))));
