@@ -245,3 +245,72 @@ test.each(["[...handlers].find((one) => one.kind === kind).save()", "({ text: ha
       expect(uses(graph, id)).toContain("writes database:documents");
   },
 );
+
+test.each([
+  [
+    `apply(AuthMiddleware).forRoutes({ path: "posts/:slug", method: RequestMethod.PUT })`,
+    ["DELETE:/api/posts/:id", "PUT:/api/posts/:id/pin"],
+  ],
+  [
+    `apply(Gate).exclude({ path: "posts/:id", method: RequestMethod.DELETE }).forRoutes(Posts)`,
+    ["DELETE:/api/posts/:id"],
+  ],
+  [`apply(Timer, Gate).exclude("posts/:id/pin").forRoutes("posts")`, ["PUT:/api/posts/:id/pin"]],
+  [`apply(Gate).exclude(...["/posts/:id/pin"]).forRoutes("*")`, ["PUT:/api/posts/:id/pin"]],
+  [
+    `apply(Gate).forRoutes("posts/:id/pin"); consumer.apply(Timer, AuthLoader).forRoutes("*")`,
+    ["DELETE:/api/posts/:id", "PUT:/api/posts/:id"],
+  ],
+])("a NestJS module's %s leaves out %j", (applied, open) => {
+  const app = `import { RequestMethod } from "@nestjs/common"; app.setGlobalPrefix("api");
+    @Controller("posts") class Posts { @Put(":id") edit() {} @Put(":id/pin") pin() {} @Delete(":id") drop() {} }
+    class Gate { use(req, res, next) { return req.user ? next() : res.sendStatus(401); } }
+    class AuthLoader { use(req, res, next) { req.user = decode(req.headers.token); next(); } }
+    class Timer { use(req, res, next) { next(); } }
+    class App { configure(consumer) { consumer.${applied}; } }`;
+  expect(unguarded({ "app.ts": app }).sort()).toEqual(open);
+});
+
+test.each([
+  [
+    "DELETE:/auth/me",
+    { "a.ts": `app.get("/auth/me", requireAuth, () => {}); app.delete("/auth/me", () => {});` },
+  ],
+  [
+    "DELETE:/posts",
+    {
+      "a.ts": `import { ApiBearerAuth, ApiResponse } from "@nestjs/swagger";
+        @Controller("posts") class Posts {
+          @UseGuards(Jwt) @Put() edit() {}
+          @ApiBearerAuth() @ApiResponse({ status: 401 }) @Delete() drop() {} }`,
+    },
+  ],
+  [
+    "PUT:/posts/open",
+    {
+      "a.ts": `app.decorate("identify", async (req) => { try { await req.jwtVerify(); } catch {} });
+        app.decorate("admit", async (req) => { await req.jwtVerify(); });
+        app.put("/posts/mine", { onRequest: [app.admit] }, () => {});
+        app.put("/posts/open", { onRequest: [app.identify] }, () => {});`,
+    },
+  ],
+  [
+    "POST:/posts/:id/likes",
+    {
+      "a.ts": `import mongoose from "mongoose"; const Post = mongoose.model("Post", schema);
+        app.post("/posts", requireAuth, () => Post.create({}));
+        app.post("/posts/search", () => Post.find());
+        app.post("/posts/:id/likes", async () => { const post = await Post.findById(1); await post.save(); });`,
+    },
+  ],
+  [
+    "DELETE:/api/posts/open",
+    {
+      "middleware.ts": `export default authMiddleware({ publicRoutes: ["/api/posts/:path*"] });`,
+      "app/api/posts/mine/route.ts": "export function PUT() { requireAuth(); }",
+      "app/api/posts/open/route.ts": "export function DELETE() {}",
+    },
+  ],
+])("%s lacks its sibling's check", (open, files) => {
+  expect(unguarded(files)).toEqual([open]);
+});
