@@ -121,8 +121,8 @@ function evolveRow<State>(
 }
 
 /** Whether its entities are independent, so that one can fail and leave the others readable. */
-export function failsByKey({ kind, apply }: Projection): boolean {
-  return kind === "keyed" && apply === undefined;
+export function failsByKey(projection: Projection): boolean {
+  return projection.kind === "keyed" && projection.apply === undefined;
 }
 
 function evolved<State>(

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { workflows } from "../../projections/workflow/state.js";
 import { storeAt } from "../../src/engine/open.js";
 import { foldOf } from "../../src/engine/replay/folds.js";
+import { Listing } from "../../src/engine/replay/position.js";
 import { Snapshots } from "../../src/engine/replay/snapshot.js";
 import { open } from "../support/ledgers.js";
 import { Project, SWITCHABLE_CHECK, scratchFolder } from "../support/scratch.js";
@@ -65,7 +66,7 @@ test("a forged snapshot of the workflows, which could hide an override, is caugh
   const { workflow } = await ledger.workflow.start({ goal: "Log in" });
   await ledger.note({ text: "long ".repeat(20_000) });
   await ledger.check({ name: "test" });
-  const snapshots = new Snapshots(storeAt(project.ledger), foldOf(workflows), []);
+  const snapshots = new Snapshots(storeAt(project.ledger), foldOf(workflows), new Listing([]));
   const progress = snapshots.load();
   progress.table.set(workflow.id, null);
   snapshots.save(progress, progress);

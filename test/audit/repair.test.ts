@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { storeAt } from "../../src/engine/open.js";
 import { foldOf } from "../../src/engine/replay/folds.js";
 import { KEY_INDEXES } from "../../src/engine/replay/keys.js";
+import { Listing } from "../../src/engine/replay/position.js";
 import { Snapshots } from "../../src/engine/replay/snapshot.js";
 import { amounts, bulky, deposit, histories, note, open } from "../support/ledgers.js";
 import {
@@ -135,7 +136,7 @@ describe("snapshots", () => {
   ])("%s under a good checksum is reported, and removed", async (_, foldFor, forge) => {
     const { dir, ledger, accounts } = await snapshotted();
     expect(await ledger.verify()).toMatchObject({ ok: true, snapshots: ["cairn.keys.work", "histories"] });
-    const snapshots = new Snapshots(storeAt(dir), foldFor(accounts), []);
+    const snapshots = new Snapshots(storeAt(dir), foldFor(accounts), new Listing([]));
     const progress = snapshots.load();
     forge(progress.table);
     snapshots.save(progress, progress);
@@ -146,7 +147,7 @@ describe("snapshots", () => {
   test("an earlier one that a late commit would start from is removed", async () => {
     const { dir, accounts } = await snapshotted();
     const store = storeAt(dir);
-    const snapshots = new Snapshots(store, foldOf(accounts), []);
+    const snapshots = new Snapshots(store, foldOf(accounts), new Listing([]));
     const [good, forged] = [snapshots.load(), snapshots.load()];
     forged.table.set("a7", [1, 3]);
     snapshots.save({ ...forged, cursor: {} }, forged);

@@ -88,7 +88,8 @@ function failKeys(projection: Projection, rows: Rows<unknown>, stored: RecordedE
 }
 
 /** Changes with anything that decides how a stored event is read. */
-export function definitionText({ type, upcasters, schema, erased }: EventDefinition): string {
+export function definitionText(definition: EventDefinition): string {
+  const { type, upcasters, schema, erased } = definition;
   return [type, ...upcasters, schemaText([schema, erased])].join("\n");
 }
 

@@ -18,8 +18,8 @@ export interface StoredForm {
 }
 
 /** Cairn's own events are plain JSON and fit a line, so that any tool can read them. */
-export function isBuiltIn({ sharesName }: EventDefinition): boolean {
-  return sharesName !== undefined;
+export function isBuiltIn(definition: EventDefinition): boolean {
+  return definition.sharesName !== undefined;
 }
 
 /** Refuses data that would not come back as it was given. Says whether it is plain JSON. */

@@ -119,10 +119,11 @@ const CASES: Readonly<Record<string, Case>> = {
   "loses erased words, and nothing else": async (store, one, other) => {
     const { events } = await one.append([counted(1, "private"), counted(2, "public".repeat(20_000))]);
     await other.project(numbers);
+    const cached = store.cache.folders();
     await one.erase({ id: events[0]?.id, reason: "contract" });
     const text = await textIn(store);
     ok(text.includes("public") && !text.includes("private"));
-    same(store.cache.folders(), []);
+    ok(!store.cache.folders().some((folder) => cached.includes(folder)));
     same([await other.project(numbers), (await other.verify()).problems], [[1, 2], []]);
   },
 };

@@ -174,7 +174,10 @@ export class Disk {
   #moveIn(temporary: string, path: string, keepsFirst: boolean): void {
     const { fs, handOver } = this.machine;
     handOver?.(temporary);
-    if (!keepsFirst) return fs.renameSync(temporary, path);
+    if (!keepsFirst) {
+      fs.renameSync(temporary, path);
+      return;
+    }
     unless("EEXIST", undefined, () => {
       if (unless<unknown>(UNSUPPORTED, false, () => fs.linkSync(temporary, path)) !== false) return;
       // Without hard links, as on exFAT and some shared folders, the new file is empty for a moment.
