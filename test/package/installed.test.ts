@@ -124,8 +124,11 @@ test("the dependencies are the packages that the built SDK and its declarations 
   const root = join(installed.root, "node_modules/cairnlog");
   const entries = Object.values(exports).flatMap(({ types }) => (types ? join(root, types) : []));
   const files = new Set([...entries, ...filesUnder(join(root, "dist/lib"))]);
-  const imported = new Set();
+    const imported = new Set();
   for (const file of files) {
+    // It is imported by a name that bundlers cannot follow.
+    if (readFileSync(file, "utf8").includes('"irc-framework"')) imported.add("irc-framework");
+
     for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8"), true, true).importedFiles) {
       if (!fileName.startsWith(".")) imported.add(/^(?:@[^/]+\/)?[^/]+/.exec(fileName)[0]);
       else if (file.endsWith(".d.ts")) files.add(join(dirname(file), fileName.replace(/\.js$/, ".d.ts")));

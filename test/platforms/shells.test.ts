@@ -83,7 +83,9 @@ posixTest("install replaces the commands that need a POSIX shell, and keeps thei
     ),
     ".codex/config.toml": `[mcp_servers.cairn]\ncommand = "sh"\nargs = ["-c", 'exec ${program} mcp']\n`,
   });
-  expect(cairn("doctor").match(/does not work on Windows.*\n.*cairn install codex\n/g)).toHaveLength(2);
+  const remarks = cairn("doctor");
+  expect(remarks).toMatch(/hooks\.json does not work on Windows.*\n.*cairn install codex\n/);
+  expect(remarks).toContain("config.toml is incomplete");
   cairn("install");
   expect(snapshot(project.root)).toEqual(current);
   cairn("install", "--remove");

@@ -6,7 +6,7 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { type Host, SYSTEM_HOST } from "../../host.js";
 import { randomDigits } from "../../log/ids.js";
-import { errnoOf, UNSUPPORTED, unless } from "./errno.js";
+import { UNSUPPORTED, unless } from "./errno.js";
 import { type Locker, loadLocker } from "./lock.js";
 
 /** What a folder store runs on. A simulator passes its own. */
@@ -99,17 +99,15 @@ export class Disk {
 
   /** Removes a file or a folder, if it is there. On Windows, Node 24's `rmSync` silently skips non-ASCII paths. */
   remove(path: string, retries: number = MAX_REMOVAL_RETRIES): void {
-    try {
+    if (!this.fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
       unless("ENOENT", undefined, () => this.fs.unlinkSync(path));
-    } catch (error) {
-      if (!["EISDIR", "EPERM"].includes(errnoOf(error) ?? "")) throw error;
-      if (this.fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) throw error;
-      for (const name of unless("ENOENT", [], () => this.fs.readdirSync(path))) this.remove(join(path, name));
-      const removeFolder = (): void => unless("ENOENT", undefined, () => this.fs.rmdirSync(path));
-      // Another process may have written into it meanwhile.
-      if (retries === 0) removeFolder();
-      else if (unless<unknown>("ENOTEMPTY", true, removeFolder)) this.remove(path, retries - 1);
+      return;
     }
+    for (const name of unless("ENOENT", [], () => this.fs.readdirSync(path))) this.remove(join(path, name));
+    const removeFolder = (): void => unless("ENOENT", undefined, () => this.fs.rmdirSync(path));
+    // Another process may have written into it meanwhile.
+    if (retries === 0) removeFolder();
+    else if (unless<unknown>("ENOTEMPTY", true, removeFolder)) this.remove(path, retries - 1);
   }
 
   /** Says whether the folder is new. */
