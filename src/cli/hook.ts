@@ -51,6 +51,7 @@ export async function hook(
       const isWanted = !user || existsSync(context.journal.store.location) || findRepository(cwd) !== null;
       const onFailure = (error: unknown): number => errors.push(error);
       if (isWanted) {
+        await dialect.prepare?.(payload);
         const call = new Hook(context, { dialect, payload, bytes, ...place, onFailure });
         reply = await call.reply();
         const check = await call.possibleCheck(reply);

@@ -124,7 +124,7 @@ test("the dependencies are the packages that the built SDK and its declarations 
   const root = join(installed.root, "node_modules/cairnlog");
   const entries = Object.values(exports).flatMap(({ types }) => (types ? join(root, types) : []));
   const files = new Set([...entries, ...filesUnder(join(root, "dist/lib"))]);
-    const imported = new Set();
+  const imported = new Set();
   for (const file of files) {
     // It is imported by a name that bundlers cannot follow.
     if (readFileSync(file, "utf8").includes('"irc-framework"')) imported.add("irc-framework");

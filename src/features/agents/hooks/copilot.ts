@@ -10,6 +10,8 @@ import { lastIn, transcriptTail } from "./transcript-tail.js";
 const TRAILER = /<(?:exited|shellId: \S+ completed) with exit code (-?\d+)>$/;
 const TRAILER_LENGTH = 200;
 const ANSWER = "assistant.message";
+const HOOK_START = "hook.start";
+const TRANSCRIPT_WAIT = { tries: 100, everyMs: 20 };
 const TOOL_NAMES = new Map<unknown, string>([
   ["create", "Write"],
   ["str_replace_editor", "Edit"],
@@ -20,6 +22,7 @@ const base: Dialect = claudeLike("copilot", resultOf);
 
 export const copilot: Dialect = {
   ...base,
+  prepare: awaitTranscript,
   read: (payload) => ({
     ...base.read({
       ...payload,
@@ -42,6 +45,19 @@ export const copilot: Dialect = {
 /** Claude Code sends no timestamp, and always names its transcript. Copilot CLI names its own only at a stop. */
 export function isFromCopilot(payload: JsonRecord): boolean {
   return "timestamp" in payload && (!("transcript_path" in payload) || "stop_reason" in payload);
+}
+
+/** It writes its transcript a moment late. The answer is there once the start of this hook is. */
+async function awaitTranscript(payload: JsonRecord): Promise<void> {
+  if (payload.hook_event_name !== "Stop" || !("transcript_path" in payload)) return;
+  const timeOf = ({ timestamp }: JsonRecord): number => new Date(timestamp as string).getTime();
+  for (let tries = 0; tries < TRANSCRIPT_WAIT.tries; tries++) {
+    const started = lastIn(transcriptTail(payload), `"${HOOK_START}"`, (line) =>
+      line.type === HOOK_START ? timeOf(line) : null,
+    );
+    if (started !== null && started >= timeOf(payload)) return;
+    await new Promise((resolve) => setTimeout(resolve, TRANSCRIPT_WAIT.everyMs));
+  }
 }
 
 function lastAnswer(payload: JsonRecord): string | null {

@@ -36,6 +36,8 @@ export interface HookReply {
 
 export interface Dialect {
   readonly agent: string;
+  /** Waits for what `read` needs and the agent has yet to write. */
+  prepare?(payload: JsonRecord): Promise<void>;
   read(payload: JsonRecord): HookReport;
   /** Holds only keys that the agent knows for this event. Some reject any other. */
   write(payload: JsonRecord, reply: HookReply): object;
