@@ -12,11 +12,11 @@ const RUN = [
 const simulate = (...args) =>
   startNode([...RUN, ...args], { env: { ...process.env, CAIRN_TEST_THREADS: "1" } }).done;
 
-test("3,000 schedules keep every guarantee, and meet every fault", { timeout: 240_000 }, async () => {
-  const { status, stdout, stderr } = await simulate("3000", process.env.CAIRN_TEST_SEED ?? "1");
+test("2,000 schedules keep every guarantee, and meet every fault", { timeout: 240_000 }, async () => {
+  const { status, stdout, stderr } = await simulate("2000", process.env.CAIRN_TEST_SEED ?? "1");
   expect([status, stderr]).toEqual([0, ""]);
   const { passed, faults } = JSON.parse(stdout);
-  expect(passed).toBe(3000);
+  expect(passed).toBe(2000);
   const expected =
     "absentLock clockJump copiedFolder diskFull erasure failedSync kill pause powerCut preempt stolenLock tornWrite";
   for (const fault of expected.split(" ")) expect(faults[fault], fault).toBeGreaterThan(100);

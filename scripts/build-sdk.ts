@@ -11,7 +11,7 @@ const NOT_BUNDLED = /^(?:ts-morph|pg|fast-check|@langchain\/.*|@openai\/.*)$/;
 const CHUNKS = {
   kernel: /projections.kernel|fastest-levenshtein/,
   engine:
-    /src.engine.(?!index|replay.(?:pull|copy|mirror|offers|receive|incoming|repair)|log.(?:read-ahead|sign|checkpoint|merkle|copy))|ulid|fast-json/,
+    /src.engine.(?!index|audit|prune.(?!positions|leftovers)|replay.(?:pull|copy|mirror|offers|receive|incoming|repair|misstated|check-|comparison|lines)|log.(?:read-ahead|sign|checkpoint|merkle|copy))|ulid|fast-json/,
 };
 
 /** An `import` of one of Node's modules loads all that it could give, and a `require` breaks bundlers that make ES modules. */

@@ -5,11 +5,8 @@
 
 import type { EventDefinition } from "../../projections/kernel/event.js";
 import { requireOptions } from "./arguments.js";
-import { blobsByHash } from "./audit/erasable.js";
 import type { Erased, EraseRequest } from "./audit/erase.js";
-import { eraseEvents } from "./audit/erase.js";
 import type { Integrity, LongCallOptions } from "./audit/integrity.js";
-import { everyFold, integrityOf } from "./audit/integrity.js";
 import { Core } from "./core.js";
 import { openJournal } from "./open.js";
 import { logMethods } from "./promises.js";
@@ -51,10 +48,13 @@ export async function openLedger<Definition extends EventDefinition = never>(
   const audit: Pick<CoreLedger, "erase" | "verify"> = {
     erase: async (request = {}) => {
       requireOptions("erase", request);
+            const { blobsByHash } = await import("./audit/erasable.js");
+      const { eraseEvents } = await import("./audit/erase.js");
       return eraseEvents(journal, request, await blobsByHash(journal));
     },
     verify: async (call = {}) => {
       requireOptions("verify", call);
+            const { everyFold, integrityOf } = await import("./audit/integrity.js");
       return integrityOf(journal, call, everyFold(journal));
     },
   };

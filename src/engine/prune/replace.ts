@@ -46,7 +46,7 @@ const PRUNED = engineEvent<Pruning>(PRUNED_TYPE, ["before", "events", "blobs", "
 
 export function spacesOf({ spaces, location }: Store): readonly Space[] {
   if (spaces !== undefined) return spaces;
-  const hint = "Only a ledger's folder and PostgreSQL can be.";
+  const hint = "Prune a ledger in a folder or in PostgreSQL.";
   throw new CairnError("INVALID_INPUT", `The ledger at ${location} cannot be pruned.`, hint);
 }
 
