@@ -118,13 +118,17 @@ test("damaging a failed receipt and repairing does not bring back an earlier pas
 describe("snapshots", () => {
   async function snapshotted() {
     const dir = scratchFolder();
-    const [ledger, accounts] = [await open({ dir }), histories()];
+    const accounts = histories();
     for (const round of [1, 2]) {
-      await ledger.append(
+      const writer = await open({ dir });
+      await writer.append(
         Array.from({ length: 5000 }, (_, index) => deposit(`a${index}`, round, { key: `${round}-${index}` })),
       );
-      await ledger.project(accounts);
+            await writer.project(accounts);
+      await writer.close();
     }
+    const ledger = await open({ dir });
+    await ledger.project(accounts);
     await ledger.append([{ ...note("last"), key: "last" }]);
     return { dir, ledger, accounts };
   }

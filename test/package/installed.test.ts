@@ -127,7 +127,7 @@ test("the dependencies are the packages that the built SDK and its declarations 
   const imported = new Set();
   for (const file of files) {
     // It is imported by a name that bundlers cannot follow.
-    if (readFileSync(file, "utf8").includes('"irc-framework"')) imported.add("irc-framework");
+    if (readFileSync(file, "utf8").includes("npm install irc-framework")) imported.add("irc-framework");
 
     for (const { fileName } of ts.preProcessFile(readFileSync(file, "utf8"), true, true).importedFiles) {
       if (!fileName.startsWith(".")) imported.add(/^(?:@[^/]+\/)?[^/]+/.exec(fileName)[0]);
