@@ -8,11 +8,15 @@ function fail(code: string): never {
 
 const namesOf = (path: string) => path.split("/").filter(Boolean);
 
-export const entryAt = (path: string) =>
-  namesOf(path).reduce(
-    (entry, name) => (entry instanceof Folder ? entry.seen.get(name) : undefined),
-    world.root,
-  );
+export function entryAt(path: string) {
+  let entry = world.root;
+  for (let from = 1; from < path.length && entry !== undefined; ) {
+    const to = path.indexOf("/", from) + 1 || path.length + 1;
+    entry = entry instanceof Folder ? entry.seen.get(path.slice(from, to - 1)) : undefined;
+    from = to;
+  }
+  return entry;
+}
 
 function parentOf(path: string) {
   const cut = path.lastIndexOf("/");
@@ -26,7 +30,12 @@ const systemCall =
     return action(...args);
   };
 
-const statsOf = (entry) => ({ ino: entry.ino, birthtimeNs: 0, size: entry.seen.length });
+const statsOf = (entry) => ({
+  ino: entry.ino,
+  birthtimeNs: 0,
+  size: entry.seen.length,
+  isDirectory: () => entry instanceof Folder,
+});
 
 export const existsSync = systemCall((path) => entryAt(path) !== undefined);
 export const fstatSync = systemCall(({ entry }) => statsOf(entry));
@@ -41,6 +50,8 @@ export const statSync = systemCall((path, options) => {
   if (entry === undefined && options?.throwIfNoEntry !== false) fail("ENOENT");
   return entry && statsOf(entry);
 });
+
+export const lstatSync = statSync;
 
 export const mkdirSync = systemCall((path) => {
   if (entryAt(path) !== undefined) return undefined;
@@ -139,6 +150,9 @@ export const renameSync = systemCall((from, to) => {
   remove(from);
 });
 export const unlinkSync = systemCall((path) => (entryAt(path) === undefined ? fail("ENOENT") : remove(path)));
+export const rmdirSync = systemCall((path) =>
+  (entryAt(path) ?? fail("ENOENT")).seen.size > 0 ? fail("ENOTEMPTY") : remove(path),
+);
 export const copyFileSync = (from, to) => writeFileSync(to, readFileSync(from));
 export const ftruncateSync = systemCall(({ entry }, size) => {
   entry.seen = entry.seen.subarray(0, size);

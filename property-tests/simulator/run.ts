@@ -7,6 +7,8 @@ const threads = Number(process.env.CAIRN_TEST_THREADS ?? availableParallelism())
 const THREAD = `
   const { parentPort, workerData: { url, from, to, step, sabotage } } = require("node:worker_threads");
   import("tsx/esm/api").then(({ register }) => register() && import(url)).then(async ({ simulate }) => {
+    // The traces of expected errors cost a tenth of the time. A run of one seed has them.
+    if (to - from > 1) Error.stackTraceLimit = 0;
     for (let seed = from; seed < to; seed += step)
       parentPort.postMessage(await simulate(seed, sabotage).then((struck) => ({ struck }), ({ stack }) => ({ seed, stack })));
   });`;
