@@ -48,13 +48,13 @@ export async function openLedger<Definition extends EventDefinition = never>(
   const audit: Pick<CoreLedger, "erase" | "verify"> = {
     erase: async (request = {}) => {
       requireOptions("erase", request);
-            const { blobsByHash } = await import("./audit/erasable.js");
+      const { blobsByHash } = await import("./audit/erasable.js");
       const { eraseEvents } = await import("./audit/erase.js");
       return eraseEvents(journal, request, await blobsByHash(journal));
     },
     verify: async (call = {}) => {
       requireOptions("verify", call);
-            const { everyFold, integrityOf } = await import("./audit/integrity.js");
+      const { everyFold, integrityOf } = await import("./audit/integrity.js");
       return integrityOf(journal, call, everyFold(journal));
     },
   };

@@ -124,7 +124,7 @@ describe("snapshots", () => {
       await writer.append(
         Array.from({ length: 5000 }, (_, index) => deposit(`a${index}`, round, { key: `${round}-${index}` })),
       );
-            await writer.project(accounts);
+      await writer.project(accounts);
       await writer.close();
     }
     const ledger = await open({ dir });
