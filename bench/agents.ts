@@ -52,7 +52,13 @@ function hooks(): void {
     const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
     for (const [name, time] of Object.entries(times)) {
       const figures = listed({ "`node -e 0`": bare as number, "1M events": time }, " ms");
-      row(`\`cairn hook\`, ${name}, Node ${version}`, figures, atMost(time / (bare as number), 2.5, "Node"));
+      // A start builds the brief, and a stop may fingerprint the tree.
+      const target = /start|stop/.test(name) ? 4 : 2.5;
+      row(
+        `\`cairn hook\`, ${name}, Node ${version}`,
+        figures,
+        atMost(time / (bare as number), target, "Node"),
+      );
     }
   }
 }

@@ -4,6 +4,7 @@ import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import type { Plugin } from "rolldown";
 import { type BuildOptions, build } from "rolldown";
+import { asciiOnly } from "./ascii-only.js";
 import { NO_SIGNALS, PLAIN_FS, standIns } from "./stand-ins.js";
 
 const ERRORS = resolve("projections/kernel/errors.ts");
@@ -11,7 +12,7 @@ const NOT_BUNDLED = /^(?:ts-morph|pg|fast-check|@langchain\/.*|@openai\/.*)$/;
 const CHUNKS = {
   kernel: /projections.kernel|fastest-levenshtein/,
   engine:
-    /src.engine.(?!index|audit|prune.(?!positions|leftovers)|replay.(?:pull|copy|mirror|offers|receive|incoming|repair|misstated|check-|comparison|lines)|log.(?:read-ahead|sign|checkpoint|merkle|copy))|ulid|fast-json/,
+    /src.engine.(?!index|audit|prune.(?!positions|leftovers)|replay.(?:pull|copy|mirror|offers|receive|incoming|repair|misstated|check-|comparison|lines)|log.(?:read-ahead|halves|thread|sign|checkpoint|merkle|copy))|ulid|fast-json/,
 };
 
 /** An `import` of one of Node's modules loads all that it could give, and a `require` breaks bundlers that make ES modules. */
@@ -29,7 +30,7 @@ export async function buildSdk(): Promise<string[]> {
   const common = {
     platform: "node",
     resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
-    plugins: [standIns({ ...PLAIN_FS, ...NO_SIGNALS }), builtIns],
+    plugins: [standIns({ ...PLAIN_FS, ...NO_SIGNALS }), builtIns, asciiOnly],
   } satisfies BuildOptions;
   const output = { format: "esm", polyfillRequire: false, comments: false } as const;
 

@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { type BuildOptions, build, type Plugin } from "rolldown";
+import { asciiOnly } from "./ascii-only.js";
 import { buildPages } from "./build-pages.js";
 import { buildSdk } from "./build-sdk.js";
 import { generateCatalog } from "./generate.js";
@@ -59,7 +60,7 @@ const options = {
   platform: "node",
   // Too large to gain from a bundle.
   external: ["ts-morph"],
-  plugins: [standIns(PLAIN_FS)],
+  plugins: [standIns(PLAIN_FS), asciiOnly],
   resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
   transform: { define: { CAIRN_VERSION: JSON.stringify(version) } },
   output: {
@@ -82,19 +83,14 @@ fs.chmodSync("dist/bin/cairn.cjs", 0o755);
 await build({
   ...options,
   input: { hook: "src/cli/hook.ts" },
-  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus, keptApart],
+  plugins: [standIns({ ...PLAIN_FS, ...FOR_THE_HOOK }), onlyStatus, keptApart, asciiOnly],
   // The first use of `performance` loads a dozen modules.
   transform: {
     define: { ...options.transform.define, "performance.now": "(() => process.uptime() * 1000)" },
   },
   output: { ...options.output, codeSplitting: false },
 });
-// V8 keeps ASCII source at a byte a character, and need not decode it.
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-fs.writeFileSync(
-  "dist/bin/hook.cjs",
-  fs.readFileSync("dist/bin/hook.cjs", "utf8").replace(/[\u0080-\uffff]/g, escaped),
-);
+
 const scratch = fs.mkdtempSync(join(tmpdir(), "cairn-build-"));
 execFileSync(
   process.execPath,

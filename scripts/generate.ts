@@ -45,16 +45,13 @@ export async function generateCatalog(): Promise<void> {
 /** As text, so that it needs no file of its own and survives a user's bundler. */
 async function generateThread(): Promise<void> {
   const { output } = await build({
-    input: "src/engine/log/read-ahead-thread.ts",
+    input: "src/engine/log/thread-main.ts",
     platform: "node",
     resolve: { extensionAlias: { ".js": [".ts", ".js"] } },
     write: false,
     output: { format: "cjs", minify: true },
   });
-  writeGenerated(
-    "read-ahead-thread",
-    `export const READ_AHEAD_THREAD: string = ${JSON.stringify(output[0].code)};`,
-  );
+  writeGenerated("thread-main", `export const THREAD_MAIN: string = ${JSON.stringify(output[0].code)};`);
 }
 
 /** In the order of the features, and of the source. */

@@ -16,7 +16,7 @@ const host = {
   snapshotEveryBytes: 1024,
   lockWaitMs: 60,
   // A thread would read the real disk.
-  readAheadBytes: Number.POSITIVE_INFINITY,
+  threadBytes: Number.POSITIVE_INFINITY,
 };
 
 /** As `proper-lockfile`, but it may grant a lock that is held, or not work at all. */

@@ -16,7 +16,8 @@ export async function parseArguments(args: readonly string[]): Promise<CommandCa
   const word = commandWord(args);
   const wanted = commandsUnder(word);
   const isKnown = (wanted.length > 0 || SHELLS.includes(word)) && !["--help", "-h"].includes(args[0] ?? "");
-  const operations = await loadAll(isKnown ? wanted : commandsOf(FEATURES).values());
+  const asksVersion = ["--version", "-v"].includes(args[0] ?? "");
+  const operations = await loadAll(isKnown || asksVersion ? wanted : commandsOf(FEATURES).values());
 
   const dashes = args.indexOf("--");
   const isTyped = (name: string): boolean =>

@@ -54,14 +54,16 @@ const OPTIONS = {
   verify: { signal, onProgress: callback },
 } as const satisfies Record<string, Record<string, Rule>>;
 
-export function requireOptions(method: keyof typeof OPTIONS, options: unknown = {}): void {
-  const rules = new Map<string, Rule>(Object.entries(OPTIONS[method]));
+export function requireOptions(method: keyof typeof OPTIONS, options: unknown): void {
+  if (options === undefined) return;
+  const rules: Readonly<Record<string, Rule>> = OPTIONS[method];
   const refuse = (problem: string): never => {
-    const hint = `Pass an object with any of: ${[...rules.keys()].join(", ")}.`;
+    const hint = `Pass an object with any of: ${Object.keys(rules).join(", ")}.`;
     throw new CairnError("INVALID_INPUT", `The options of ${method}: ${problem}`, hint);
   };
   for (const [name, value] of isObject(options) ? Object.entries(options) : refuse("Expected an object")) {
-    const [expected, fits] = rules.get(name) ?? refuse(`${name}: Unknown field`);
+    const [expected, fits] =
+      (Object.hasOwn(rules, name) ? rules[name] : undefined) ?? refuse(`${name}: Unknown field`);
     if (value !== undefined && !fits(value)) refuse(`${name}: Expected ${expected}`);
   }
 }

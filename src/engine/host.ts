@@ -15,7 +15,7 @@ export interface Host {
   /** How much of a chain is scanned at a time. */
   readonly blockBytes: number;
   /** With this much of a chain left to read, a thread that checks its seals saves more than it costs to start. */
-  readonly readAheadBytes: number;
+  readonly threadBytes: number;
   /** A chain this short is read whole: that costs about a millisecond, and finds damage before a write. */
   readonly shortChainBytes: number;
   /** A tail this long takes about as long to replay as a snapshot takes to write. */
@@ -35,7 +35,7 @@ export const SYSTEM_HOST: Host = {
     return () => clearTimeout(timer);
   },
   blockBytes: 96 * 1024,
-  readAheadBytes: 32 * 1024 * 1024,
+  threadBytes: 32 * 1024 * 1024,
   shortChainBytes: 128 * 1024,
   snapshotEveryBytes: 48 * 1024,
   lockWaitMs: 250,

@@ -72,16 +72,17 @@ export class LogReader {
 
   /** Moves to another thread only once a chain has been read for a while, since most readers stop early. */
   async #fasterThan(reader: CommitReader, { chain }: Commit): Promise<CommitReader> {
-    const { readAheadBytes } = this.#source.host ?? SYSTEM_HOST;
+    const { threadBytes } = this.#source.host ?? SYSTEM_HOST;
     const from = reader.head;
-    const isUnderWay = from.end - (this.#from[chain]?.end ?? 0) > readAheadBytes / 8;
+    const isUnderWay = from.end - (this.#from[chain]?.end ?? 0) > threadBytes / 8;
     if (!isUnderWay || !(reader instanceof ChainReader) || this.#threaded.length >= MAX_THREADS)
       return reader;
     const info = this.#chains.find((listed) => listed.chain === chain) as ChainInfo;
-    const path = info.size - from.end > readAheadBytes ? this.#source.pathOf?.(chain) : undefined;
+    const path = info.size - from.end > threadBytes ? this.#source.pathOf?.(chain) : undefined;
     if (path === undefined) return reader;
     const { ReadAhead } = await import("./read-ahead.js");
     const threaded = ReadAhead.start(this.#source, {
+      gives: "blocks",
       path,
       info,
       from,

@@ -1,19 +1,12 @@
 // Reads a long chain while another thread checks its seals. That thread runs the same scanner, and hands over the
 // bytes that it verified. Wherever it stops, for damage or any other reason, a plain reader carries on.
-import { Worker } from "node:worker_threads";
-import { READ_AHEAD_THREAD } from "../../../generated/read-ahead-thread.js";
+import type { Worker } from "node:worker_threads";
 import { ChainReader, type CommitReader } from "./chain.js";
 import { type Block, Line } from "./line.js";
 import { Commit, headOf } from "./scanner.js";
 import { type Head, parseSeal, type Seal } from "./seal.js";
-import type { ChainInfo, ChainSource, ErasedDigests } from "./source.js";
-
-export interface ReadAheadJob {
-  readonly path: string;
-  readonly info: ChainInfo;
-  readonly from: Head;
-  readonly erased: ErasedDigests | undefined;
-}
+import type { ChainSource } from "./source.js";
+import { startThread, type ThreadJob } from "./thread.js";
 
 export interface VerifiedBlock {
   readonly buffer: ArrayBuffer;
@@ -24,7 +17,7 @@ export interface VerifiedBlock {
 
 export class ReadAhead implements CommitReader {
   readonly #source: ChainSource;
-  readonly #job: ReadAheadJob;
+  readonly #job: ThreadJob;
   readonly #thread: Worker;
   readonly #blocks: VerifiedBlock[] = [];
   #head: Head;
@@ -33,21 +26,12 @@ export class ReadAhead implements CommitReader {
   #wake = (): void => {};
   #rest: ChainReader | undefined;
 
-  /** Null where threads are not allowed, as under Node's permission model. */
-  static start(source: ChainSource, job: ReadAheadJob): ReadAhead | null {
-    const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-    try {
-      return new ReadAhead(
-        source,
-        job,
-        new Worker(READ_AHEAD_THREAD, { eval: true, execArgv: [], workerData: job, resourceLimits }),
-      );
-    } catch {
-      return null;
-    }
+  static start(source: ChainSource, job: ThreadJob): ReadAhead | null {
+    const thread = startThread(job);
+    return thread && new ReadAhead(source, job, thread);
   }
 
-  private constructor(source: ChainSource, job: ReadAheadJob, thread: Worker) {
+  private constructor(source: ChainSource, job: ThreadJob, thread: Worker) {
     this.#source = source;
     this.#job = job;
     this.#head = job.from;

@@ -48,8 +48,10 @@ export function formatSeal({ seal, prev, number, count }: Seal): string {
 }
 
 /** How a seal's line begins, with the line feed before it. No event can hold these bytes. */
+export const SEAL_OPENING = '\n{"seal":"';
+
 export function sealOpening(seal: string): string {
-  return `\n{"seal":"${seal}"`;
+  return `${SEAL_OPENING}${seal}"`;
 }
 
 /** What a seal covers of a line: its bytes from `start` through `tab`, and the digest of its erasable fields. */

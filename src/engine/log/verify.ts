@@ -1,8 +1,9 @@
-import { ChainReader } from "./chain.js";
+import { SYSTEM_HOST } from "../host.js";
 import type { Damage } from "./damage.js";
 import type { VoidRange } from "./scanner.js";
 import { NO_HEAD } from "./seal.js";
 import { bytesOf, type ChainInfo, type ChainSource } from "./source.js";
+import { type Tally, tally } from "./tally.js";
 
 export interface ChainSummary {
   readonly chain: string;
@@ -37,8 +38,6 @@ export interface ChainsVerified {
   readonly chains: readonly ChainSummary[];
 }
 
-const MAX_VOIDS_LISTED = 100;
-
 /** Reads every byte of every chain, and trusts no cache. */
 export async function verifyChains(
   source: ChainSource,
@@ -51,13 +50,20 @@ export async function verifyChains(
   const chains: ChainSummary[] = [];
   let earlier = 0;
   for (const info of infos) {
-    const { summary, damage } = await verifyChain(source, info, (offset) =>
+    const { head, damage, events, voidBytes, voids } = await tallyOf(source, info, (offset) =>
       onProgress?.(earlier + offset, total),
     );
     earlier += info.size;
-    chains.push(summary);
+    chains.push({
+      chain: info.chain,
+      commits: Math.max(head.number, 0),
+      events,
+      head: head.seal,
+      voidBytes,
+      voids,
+    });
     if (damage !== null) problems.push({ code: "LEDGER_DAMAGED", ...damage });
-    if (summary.commits > (info.witness?.number ?? 0)) {
+    if (head.number > (info.witness?.number ?? 0)) {
       const state = info.witness === null ? "missing or torn" : "behind";
       warnings.push(`The witness of ${info.chain} is ${state}, so a cut tail would not be noticed.`);
     }
@@ -66,30 +72,16 @@ export async function verifyChains(
   return { ok: problems.length === 0, events, problems, warnings, chains };
 }
 
-async function verifyChain(
+async function tallyOf(
   source: ChainSource,
   info: ChainInfo,
   onProgress: (offset: number) => void,
-): Promise<{ readonly summary: ChainSummary; readonly damage: Damage | null }> {
-  const voids: VoidRange[] = [];
-  let voidBytes = 0;
-  let voidEnd = 0;
-  const onVoid = (range: VoidRange): void => {
-    // A reread reports its ranges again.
-    if (range.offset < voidEnd) return;
-    voidEnd = range.offset + range.bytes;
-    voidBytes += range.bytes;
-    if (voids.length < MAX_VOIDS_LISTED) voids.push(range);
-  };
-  const reader = new ChainReader(source, info, NO_HEAD, { onVoid });
-  let events = 0;
-  const damage = await reader.drain(({ lines, end }) => {
-    events += lines.length;
-    if (end === reader.head.end) onProgress(end);
-  });
-  const { number, seal } = reader.head;
-  return {
-    summary: { chain: info.chain, commits: Math.max(number, 0), events, head: seal, voidBytes, voids },
-    damage,
-  };
+): Promise<Tally> {
+  const isLong = info.size > (source.host ?? SYSTEM_HOST).threadBytes;
+  const path = isLong ? source.pathOf?.(info.chain) : undefined;
+  const split =
+    path === undefined
+      ? null
+      : await (await import("./halves.js")).tallyInHalves(source, info, path, onProgress);
+  return split ?? tally(source, info, NO_HEAD, onProgress);
 }

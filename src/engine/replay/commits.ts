@@ -46,6 +46,8 @@ export class Commits {
   readonly #author: Author;
   readonly #views: Views;
   readonly #writers: Readonly<Record<LogName | "local", Writer>>;
+  /** Callers in the same millisecond share its text. */
+  #clock = { ms: Number.NaN, text: "" };
 
   constructor(store: CorrectedStore, views: Views, author: Author) {
     this.#store = store;
@@ -115,7 +117,9 @@ export class Commits {
   }
 
   #now(): string {
-    return new Date(this.#store.host.now()).toISOString();
+    const ms = this.#store.host.now();
+    if (ms !== this.#clock.ms) this.#clock = { ms, text: new Date(ms).toISOString() };
+    return this.#clock.text;
   }
 
   #prepare(drafts: readonly Draft[], log: LogName, now: string): Promise<PreparedEvent[]> {

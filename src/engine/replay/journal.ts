@@ -53,9 +53,12 @@ export class Journal {
   readonly #onClosed: JournalOptions["onClosed"];
   readonly #readers = new WeakMap<Catalog, EventReader>();
   readonly #closing = new AbortController();
-  readonly #writes = new Set<Promise<unknown>>();
+
   readonly #holds = new Set<Promise<void>>();
   #isClosed = false;
+  #writes = 0;
+  #allWritten: Promise<void> | undefined;
+  #onAllWritten = (): void => {};
 
   constructor(store: Store, author: Author, { revisitsPast = false, onClosed }: JournalOptions = {}) {
     this.#onClosed = onClosed;
@@ -214,7 +217,11 @@ export class Journal {
     this.#closing.abort();
     if (this.#holds.size > 0) await settledWithin(Promise.all(this.#holds), holdSeconds);
     this.#isClosed = true;
-    await Promise.allSettled(this.#writes);
+    if (this.#writes > 0)
+      this.#allWritten ??= new Promise((resolve) => {
+        this.#onAllWritten = resolve;
+      });
+    await this.#allWritten;
     await this.#commits.close();
     await this.#views.close();
     await this.#onClosed?.();
@@ -226,12 +233,11 @@ export class Journal {
 
   async #writing<Written>(write: () => Promise<Written>): Promise<Written> {
     this.#requireOpen();
-    const running = traced("cairn.commit", {}, write);
-    this.#writes.add(running);
+    this.#writes++;
     try {
-      return await running;
+      return await traced("cairn.commit", {}, write);
     } finally {
-      this.#writes.delete(running);
+      if (--this.#writes === 0) this.#onAllWritten();
     }
   }
 

@@ -1,11 +1,13 @@
-// Runs on a thread of its own: reads and verifies a chain's file, a few blocks ahead of the thread that folds it.
+// Runs on a thread of its own, and verifies a chain's file.
 import { openSync, readSync } from "node:fs";
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { ChainReader } from "./chain.js";
 import type { Line } from "./line.js";
-import type { ReadAheadJob, VerifiedBlock } from "./read-ahead.js";
+import type { VerifiedBlock } from "./read-ahead.js";
 import type { Commit } from "./scanner.js";
 import type { ChainSource } from "./source.js";
+import { tally } from "./tally.js";
+import type { ThreadJob } from "./thread.js";
 
 const BLOCKS_AHEAD = 4;
 /** A reader may be dropped without being closed. If it does come back, it carries on by itself. */
@@ -42,13 +44,14 @@ function placesOf(commits: readonly Commit[], offset: number): Int32Array<ArrayB
   return places;
 }
 
-async function run({ path, info, from, erased }: ReadAheadJob): Promise<void> {
+async function run({ gives, path, info, from, erased }: ThreadJob): Promise<void> {
   const file = openSync(path, "r");
   const source: ChainSource = {
     read: async (_, offset, length, scratch = Buffer.allocUnsafe(length)) =>
       scratch.subarray(0, readSync(file, scratch, 0, length, offset)),
     erased: async () => erased,
   };
+  if (gives === "tally") return port.postMessage(await tally(source, info, from));
   for await (const commits of new ChainReader(source, info, from)) {
     const { bytes, offset } = ((commits[0] as Commit).lines[0] as Line).block;
     const buffer = await freeBuffer(bytes.length);

@@ -21,7 +21,7 @@ async function longChain() {
         await plain.append(Array.from({ length: 1 + (n % 7) }, () => event(n)));
     }),
   );
-  const disk = new Disk({ ...localDisk.machine, host: { ...SYSTEM_HOST, readAheadBytes: 200_000 } });
+  const disk = new Disk({ ...localDisk.machine, host: { ...SYSTEM_HOST, threadBytes: 200_000 } });
   const { store, counts } = counting(fileStore(() => ({ current: dir, home: dir }), disk));
   const path = join(dir, "work", fs.readdirSync(join(dir, "work"))[0]);
   return { plain, threaded: await open({ store }), counts, path };
@@ -57,4 +57,32 @@ test("an erasure during the read is no damage", async () => {
   for await (const _ of threaded.read())
     if (++seen === 50) await plain.erase({ text: "memo 85;", reason: "Asked to", yes: true });
   expect(seen).toBe(count);
+});
+
+test("verify on two threads says what it says on one, and reads about half on this one", async () => {
+  const { plain, threaded, counts, path } = await longChain();
+  fs.appendFileSync(path, "\n[torn");
+  await plain.append([{ type: "deposited", data: { account: "a", amount: 1 } }]);
+  await plain.erase({ text: "memo 80;", reason: "Asked to", yes: true });
+  fs.rmSync(join(path, "../../cache"), { recursive: true, force: true });
+  const expected = await plain.verify();
+  expect([expected.ok, expected.chains.some(({ voidBytes }) => voidBytes > 0)]).toEqual([true, true]);
+  expect(await threaded.verify()).toEqual(expected);
+  expect(counts.bytes).toBeLessThan(0.8 * fs.statSync(path).size);
+});
+
+test.each([2, 46, 48, 50, 52, 70, 89])("verify on two threads finds a change to event %i", async (n) => {
+  const { plain, threaded, path } = await longChain();
+  fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace(`memo ${n};`, `mema ${n};`));
+  const expected = await plain.verify();
+  expect(expected.ok).toBe(false);
+  expect(await threaded.verify()).toEqual(expected);
+});
+
+test("verify on two threads finds a cut tail", async () => {
+  const { plain, threaded, path } = await longChain();
+  fs.truncateSync(path, fs.statSync(path).size - 50_000);
+  const expected = await plain.verify();
+  expect(expected.ok).toBe(false);
+  expect(await threaded.verify()).toEqual(expected);
 });
