@@ -56,7 +56,7 @@ export async function erasableById({ corrected }: Journal, id: string, blobsOf: 
   const targets: Target[] = [];
   const remaining: ErasureMatch[] = [];
   let seal: string | undefined;
-  await visitLines(corrected, LOG_NAMES, (line, commit) => {
+  const visit = (line: Line, commit: Commit): void => {
     if (line.id === id) seal = commit.seal;
     const cites = seal !== undefined && line.facts.includes(id) && line.type !== "event.erased";
     if (!(line.id === id || cites) || !hasContent(line, blobsOf)) return;
@@ -64,7 +64,10 @@ export async function erasableById({ corrected }: Journal, id: string, blobsOf: 
     const isPart = line.id === id || (commit.seal === seal && line.type.startsWith(RESERVED_PREFIX));
     if (isPart) targets.push(targetOf(line, commit, blobsOf(line)));
     else remaining.push(matchOf(line, commit));
-  });
+  };
+  await visitLines(corrected, LOG_NAMES, visit, id);
+  // Another program's chain may hold ids that do not rise.
+  if (seal === undefined) await visitLines(corrected, LOG_NAMES, visit);
   if (seal === undefined) throw noSuchEvent(id);
 
   return withOwnBlobs(corrected, targets, remaining, blobsOf);

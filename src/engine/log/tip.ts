@@ -43,6 +43,18 @@ function later(one: Head, other: Head): Head {
   return other.number >= one.number ? other : one;
 }
 
+/** Steps each chain back from its head in `tip`. */
+export async function rewound(
+  source: ChainSource,
+  tip: Cursor,
+  isFarEnough: (reached: Head, head: Head) => boolean,
+): Promise<Cursor> {
+  const cursor: Record<string, Head> = {};
+  for (const [chain, head] of Object.entries(tip))
+    cursor[chain] = await rewind(source, chain, head, (reached) => isFarEnough(reached, head));
+  return cursor;
+}
+
 /** The highest event id under a cursor. Headers are not events. */
 export function highestId(cursor: Cursor): string {
   let highest = NO_ID;

@@ -80,6 +80,7 @@ function carry(from: SnapshotFolder, to: SnapshotFolder, newest: Newest, lostId:
     (one) => lostId === undefined || lastIdOf(one) < lostId,
   );
   for (const file of filesOf(manifests)) {
+    if (from.cache.link?.(`${from.path}/${file}`, `${to.path}/${file}`)) continue;
     const content = from.cache.read(`${from.path}/${file}`);
     if (content === null || !to.cache.write(`${to.path}/${file}`, content)) return;
   }

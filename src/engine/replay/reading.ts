@@ -3,11 +3,10 @@
 import { LOG_NAMES, type RecordedEvent } from "../../../projections/kernel/event.js";
 import { NO_ID } from "../log/ids.js";
 import { type Cursor, LogReader } from "../log/merge.js";
-import { rewind } from "../log/rewind.js";
 import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
-import { findTip, highestId } from "../log/tip.js";
+import { findTip, highestId, rewound } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
 import type { CorrectedStore } from "./corrected.js";
 import { Feed } from "./feed.js";
@@ -45,7 +44,11 @@ export class EventReader {
   /** The event with this id, in either log. */
   async find(id: string): Promise<RecordedEvent | null> {
     const chains = await this.#store.chains(LOG_NAMES);
-    const from = await this.#rewound(await findTip(this.#store, chains), (reached) => reached.lastId < id);
+    const from = await rewound(
+      this.#store,
+      await findTip(this.#store, chains),
+      (reached) => reached.lastId < id,
+    );
     for await (const batch of this.#select(new LogReader(this.#store, chains, from), { at: id })) {
       const event = batch.find((candidate) => candidate.id === id);
       if (event !== undefined) return event;
@@ -66,7 +69,9 @@ export class EventReader {
     for (let commits = limit; ; commits *= 16) {
       const isFarEnough = (reached: Head, head: Head): boolean => head.number - reached.number >= commits;
       const newest = Object.fromEntries(byAge.slice(-commits));
-      const from = Number.isFinite(limit) ? { ...tip, ...(await this.#rewound(newest, isFarEnough)) } : {};
+      const from = Number.isFinite(limit)
+        ? { ...tip, ...(await rewound(this.#store, newest, isFarEnough)) }
+        : {};
       // Before this id, some chain has events that are not being read.
       const horizon = highestId(from);
       const events: RecordedEvent[] = [];
@@ -113,15 +118,7 @@ export class EventReader {
   }
 
   async #cursorAt(chains: readonly ChainInfo[], id: string): Promise<Cursor> {
-    return this.#rewound(await findTip(this.#store, chains), (reached) => reached.lastId <= id);
-  }
-
-  async #rewound(tip: Cursor, isFarEnough: (reached: Head, head: Head) => boolean): Promise<Cursor> {
-    const cursor: Record<string, Head> = {};
-    for (const [chain, head] of Object.entries(tip)) {
-      cursor[chain] = await rewind(this.#store, chain, head, (reached) => isFarEnough(reached, head));
-    }
-    return cursor;
+    return rewound(this.#store, await findTip(this.#store, chains), (reached) => reached.lastId <= id);
   }
 
   async *#select(reader: LogReader, options: ReadOptions): Batches {

@@ -92,6 +92,8 @@ export interface Cache {
   read(name: string, range?: { readonly offset: number; readonly length: number }): Uint8Array | null;
   /** Replaces the file atomically, and says whether it did. */
   write(name: string, content: Uint8Array): boolean;
+  /** @internal Gives a file a second name without copying it, and says whether it did. */
+  link?(name: string, second: string): boolean;
   /** The names in a folder, without the folder. */
   list(folder: string): readonly string[];
   folders(): readonly string[];

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Cache } from "../store.js";
 import type { Disk } from "./disk.js";
 import { unless } from "./errno.js";
@@ -22,6 +22,12 @@ export function fileCache(disk: Disk, root: () => string): Cache {
     write: (name, content) =>
       tolerantly(name, false, (path) => {
         disk.place(path, content);
+        return true;
+      }),
+    link: (name, second) =>
+      tolerantly(second, false, (path) => {
+        disk.makeFolder(dirname(path));
+        disk.fs.linkSync(join(root(), "cache", name), path);
         return true;
       }),
     list: (folder) => tolerantly(folder, [], (path) => disk.listFolder(path)),

@@ -137,6 +137,7 @@ function separateCache(cache: Cache, mark: string): Cache {
     ...cache,
     read: (name, range) => cache.read(renamed(name), range),
     write: (name, content) => cache.write(renamed(name), content),
+    link: (name, second) => cache.link?.(renamed(name), renamed(second)) ?? false,
     list: (folder) => cache.list(renamed(folder)),
     remove: (name) => cache.remove(renamed(name)),
     folders: () =>
