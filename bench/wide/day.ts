@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import type { Ledger } from "../../dist/lib/index.js";
 import type { Input } from "./faces.ts";
 import type { Words } from "./words.ts";
 
@@ -13,6 +14,8 @@ export interface Day {
   readonly act: Act;
   /** For what only sets the next case up. */
   readonly untimed: Act;
+  /** For what only the SDK can do. */
+  open(): Promise<Ledger>;
   readonly words: Words;
   readonly cwd: string;
 }
@@ -35,7 +38,11 @@ const opening: Part = async ({ act, untimed, words, cwd }) => {
   await untimed("start", { goal: words.text(8) });
   await act("workflow abandon", { reason });
   const { workflow } = await act("start", { goal: words.text(8), plan: "- build\n- docs\n" });
+  await act("plan revise", { plan: `- build\n- docs\n\n${words.text()}\n` });
   await act("phase add", { title: "extra" });
+  await act("phase revise", { id: "extra", description: words.text(), reason });
+  await act("plan show");
+  await act("workflow move");
   await act("phase block", { id: "build", reason });
   await act("phase skip", { id: "docs", reason });
   await act("phase reopen", { id: "docs", reason });
@@ -85,7 +92,7 @@ const knowledge: Part = async ({ act, untimed, words }) => {
   await act("pack clean", { all: true });
 };
 
-const runtime: Part = async ({ act, words, cwd }) => {
+const runtime: Part = async ({ act, open, words }) => {
   const { id: session } = await act("session start", { title: words.text(6) });
   const inSession: Act = (name, input) => act(name, { session, ...input });
   await inSession("goal set", { text: words.text() });
@@ -105,7 +112,7 @@ const runtime: Part = async ({ act, words, cwd }) => {
   await inSession("checkpoint save", { state: "42" });
   await each(inSession, "checkpoint", "show list");
 
-  const ledger = await (await import("../../dist/lib/index.js")).openLedger({ cwd });
+  const ledger = await open();
   await ledger.step("deploy", () => Promise.reject(new Error("Down")), { session }).catch(() => {});
   await ledger.close();
   await inSession("step resolve", { key: "deploy", result: "42" });
@@ -126,6 +133,8 @@ const team: Part = async ({ act, untimed, words }) => {
   await untimed("check", { name: "test" });
   await act("task complete", { id });
   await act("task worktree", { id });
+  const { added } = await act("task import", { file: "1. Parse\n2. Print\n", prefix: `${words.hex()}-` });
+  for (const name of added) await untimed("task cancel", { id: name, reason });
   await act("task worktrees");
   await act("sweep", { apply: true });
 
@@ -212,7 +221,7 @@ const closing: Part = async ({ act, untimed, words, cwd }) => {
   for (const id of ["docs", "extra"]) await untimed("phase skip", { id, reason: "Not needed" });
   await act("finish", { summary: words.text() });
   await act("audit key");
-  await act("sync");
+  if (!process.env.CAIRN_URL) await act("sync");
   for (const undo of ["checkout -q .", "clean -qfd"]) execFileSync("git", undo.split(" "), { cwd });
 };
 

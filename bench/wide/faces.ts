@@ -1,6 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
+import { commandsOf, FEATURES } from "../internals.ts";
 
 export const CLI = join(import.meta.dirname, "../../dist/bin/cairn.cjs");
 
@@ -31,22 +32,48 @@ async function sdk(cwd: string): Promise<Face> {
   return { call: (name, input) => methods.get(name)(input), close: ledger.close };
 }
 
-function argumentsFor(name: string, input: Input, cwd: string): string[] {
+function argumentsFor(name: string, given: Input, cwd: string): string[] {
   const { positional = [], fromFile } = OPERATIONS.get(name).cli ?? {};
+  const isInFile = given[fromFile] !== undefined;
+  if (isInFile) fs.writeFileSync(join(cwd, "../input"), given[fromFile] as string);
+  const input = isInFile ? { ...given, [fromFile]: "../input" } : given;
   const flags = Object.entries(input).flatMap(([field, value]) => {
     const flag = `--${field.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
     if (positional.includes(field)) return [];
     if (Array.isArray(value)) return value.flatMap((item) => [flag.replace(/s$/, ""), item]);
-    if (field !== fromFile) return value === true ? [flag] : [flag, value];
-    fs.writeFileSync(join(cwd, "../input"), value as string);
-    return [flag, "../input"];
+    return value === true ? [flag] : [flag, value];
   });
   return [...name.split(" "), ...positional.flatMap((field) => input[field] ?? []), ...flags].map(String);
+}
+
+async function untilReady(args: readonly string[], cwd: string): Promise<void> {
+  const child = spawn(process.execPath, args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
+  try {
+    for await (const chunk of child.stdout) if (String(chunk).includes("Watching.")) return;
+    throw new Error("It ended before it was ready.");
+  } finally {
+    child.kill();
+  }
+}
+
+/** A call's name is that of one of Claude Code's events. */
+async function hook(cwd: string): Promise<Face> {
+  const call: Face["call"] = async (name, fields) => {
+    const input = JSON.stringify({ hook_event_name: name, session_id: "wide", cwd, ...fields });
+    const { status, stderr } = spawnSync(process.execPath, [CLI, "hook", "claude"], {
+      cwd,
+      input,
+      encoding: "utf8",
+    });
+    if (status !== 0 || stderr !== "") throw new Error(stderr);
+  };
+  return { call, close: async () => {} };
 }
 
 async function cli(cwd: string): Promise<Face> {
   const call: Face["call"] = async (name, input) => {
     const args = [CLI, ...argumentsFor(name, input, cwd), "--json"];
+    if (name === "graph watch") return untilReady(args.slice(0, -1), cwd);
     const { stdout, stderr } = spawnSync(process.execPath, args, {
       cwd,
       encoding: "utf8",
@@ -75,4 +102,4 @@ async function mcp(cwd: string): Promise<Face> {
   return { call, close: () => client.close() };
 }
 
-export const FACES = { SDK: sdk, CLI: cli, MCP: mcp };
+export const FACES = { SDK: sdk, CLI: cli, MCP: mcp, hook };

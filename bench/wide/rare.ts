@@ -11,6 +11,7 @@ const audit: Part = async ({ act, untimed, words }) => {
   await act("verify");
   await act("doctor");
   await act("audit gate");
+  await act("audit explain", { reason: words.text() });
   await act("audit repair");
   await act("audit checkpoint", { out: "../ledger.checkpoint" });
   await act("audit prove", { event: id });
@@ -40,10 +41,50 @@ const loss: Part = async ({ act, cwd }) => {
   await act("resume, after the cache is lost");
 };
 
-/** It clears the cache. */
+/** The time is that until the watch has caught up with an edit. */
+const watching: Part = async ({ act, cwd }) => {
+  fs.appendFileSync(join(cwd, "src/tracker.ts"), "\nprocess.env.WATCHED;\n");
+  await act("graph watch, until it is in step");
+};
+
+const moving: Part = async ({ act }) => {
+  await act("move, into PostgreSQL", { to: "postgres" });
+  await act("move, out of it", { to: "files", dir: "../moved" });
+};
+
+const pruning: Part = async ({ act }) => {
+  await act("prune");
+  await act("prune --yes", { yes: true });
+};
+
+/** An agent's turn, for the hook. */
+const turn: Part = async ({ act, words, cwd }) => {
+  const shell = { tool_name: "Bash", tool_input: { command: "ls" }, tool_use_id: words.hex() };
+  const edit = {
+    tool_name: "Edit",
+    tool_input: { file_path: join(cwd, words.file()) },
+    tool_use_id: words.hex(),
+  };
+  await act("SessionStart", { source: "compact" });
+  await act("UserPromptSubmit", { prompt: words.text() });
+  for (const [name, call] of Object.entries({ "a command": shell, "an edit": edit }))
+    for (const event of ["PreToolUse", "PostToolUse"]) await act(`${event}, ${name}`, call);
+  await act("Stop", { last_assistant_message: words.text() });
+};
+
 const erasure: Part = async ({ act, untimed, words }) => {
   const { id } = await untimed("message send", { text: words.text() });
   await act("erase", { id, reason: words.text() });
+  await act("resume, after an erasure");
 };
 
-export const RARE: Readonly<Record<string, Part>> = { audit, arrivals, loss, erasure };
+export const RARE: Readonly<Record<string, Part>> = {
+  audit,
+  arrivals,
+  loss,
+  watching,
+  moving,
+  pruning,
+  turn,
+  erasure,
+};
