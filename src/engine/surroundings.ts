@@ -79,7 +79,9 @@ function secretsInFile(path: string): string[] {
   const stats = statSync(path);
   // A password manager may put a pipe there, and reading that would wait.
   if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return [];
-  return secretsInDotenv(parseEnv(new TextDecoder().decode(readFileSync(path))) as Record<string, string>);
+  // The `dotenv` package ends a line at a lone carriage return too, and Node's parser does not.
+  const text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n");
+  return secretsInDotenv(parseEnv(text) as Record<string, string>);
 }
 
 /** Asking git would cost every hook a process. Its index holds each path after its length, or else this says no. */

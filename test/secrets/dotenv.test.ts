@@ -13,6 +13,7 @@ const ignoring = (files) => Project.repository({ ".gitignore": ".env*\n.dev.vars
 test.each([
   [".env", "DB_PASSWORD=heron2heron2x\n", "heron2heron2x"],
   [".env", '\ufeffDB_PASSWORD="heron2heron2x"\r\nPORT=3000\r\n', "heron2heron2x"],
+  [".env", "# Keys\rPORT=3000\rDB_PASSWORD=heron2heron2x\r", "heron2heron2x"],
   [".env.local", "export API_TOKEN='heron2heron2x' # staging\n", "heron2heron2x"],
   [".env", "DATABASE_URL=postgres://app:heron2heron2x@db/app\n", "heron2heron2x"],
   ["server/.dev.vars", `BILLING=${random}\n`, random],
