@@ -1,11 +1,11 @@
 // The bytes on the disk. Git's ids hide some differences, such as line endings, which a check may still see.
 
-import { readFileSync, type Stats } from "node:fs";
+import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import { asBuffer } from "../engine/log/line.js";
 import { unless } from "../engine/stores/file/errno.js";
 import type { Cache } from "../engine/stores/store.js";
 import { fileAt, modeOf, objectId, statOf } from "./entries.js";
+import { FileIds } from "./file-ids.js";
 import { MEBIBYTE } from "./text-file.js";
 import type { Tree } from "./tree.js";
 import type { Workspace } from "./workspace.js";
@@ -21,8 +21,6 @@ export type DiskFiles = ReadonlyMap<string, DiskFile>;
 
 /** For a larger file, git's id is taken on trust. */
 export const MAX_HASHED_BYTES: number = 16 * MEBIBYTE;
-/** File systems round times, so a file this new could change again and keep its time. */
-const SETTLED_AFTER_MS = 2000;
 
 export function idLike(entry: string, content: Uint8Array): string {
   return objectId(content, entry.length > "100644 ".length + 40 ? "sha256" : "sha1");
@@ -30,49 +28,26 @@ export function idLike(entry: string, content: Uint8Array): string {
 
 /** Looks at each file of the tree, and reads only those that are not in the cache. */
 export async function diskFiles({ root, worktree }: Workspace, tree: Tree, cache: Cache): Promise<DiskFiles> {
-  const name = `files/${worktree}`;
-  const stored = cache.read(name);
-  // From a file's identity, time and size to its id.
-  const known = new Map(
-    stored === null
-      ? []
-      : Array.from(
-          asBuffer(stored)
-            .toString("latin1")
-            .matchAll(/(.+) (\w+)\n/g),
-          ([, stamp, id]) => [stamp, id],
-        ),
-  );
-  const settled = Date.now() - SETTLED_AFTER_MS;
+  const known = new FileIds(cache, `files/${worktree}`);
   const files = new Map<string, DiskFile>();
-  const lines: string[] = [];
-  let hasNews = false;
   for (const [path, listed] of tree.entries()) {
-    const file = fileAt(root, path);
+    // Text is quicker than bytes, and the same where both are ASCII.
+    const file = /[^ -~]/.test(path) ? fileAt(root, path) : `${root}/${path}`;
     const stats = statOf(file);
     if (stats === undefined) continue;
     let entry = listed;
     if (stats.isFile() && stats.size <= MAX_HASHED_BYTES) {
-      const stamp = stampOf(stats);
-      const id =
-        known.get(stamp) ??
+      const id = known.of(stats, () =>
         idLike(
           listed,
           unless("ENOENT", Buffer.alloc(0), () => readFileSync(file)),
-        );
-      entry = `${modeOf(stats)} ${id}`;
-      if (stats.ctimeMs < settled) {
-        lines.push(`${stamp} ${id}\n`);
-        hasNews ||= !known.has(stamp);
-      }
+        ),
+      );
+      if (!listed.startsWith(modeOf(stats)) || !listed.endsWith(id)) entry = `${modeOf(stats)} ${id}`;
     }
     files.set(path, { entry, changedAt: stats.ctimeMs });
     if (files.size % 2000 === 0) await setImmediate();
   }
-  if (hasNews) cache.write(name, Buffer.from(lines.join("")));
+  known.save();
   return files;
-}
-
-function stampOf({ ino, ctimeMs, size }: Stats): string {
-  return `${ino} ${ctimeMs} ${size}`;
 }

@@ -28,7 +28,10 @@ export class EditWatch {
     [this.#here, this.#before, this.#mustStay] = [here, before, mustStay];
     this.#checkouts = here.checkouts;
     try {
-      for (const folder of new Set([...before.keys()].flatMap(foldersAbove))) this.#watch(folder);
+      const parents = new Map(
+        Array.from(before.keys(), (path) => [path.slice(0, path.lastIndexOf("/") + 1), path]),
+      );
+      for (const folder of new Set([...parents.values()].flatMap(foldersAbove))) this.#watch(folder);
     } catch {
       // The system has no watches left.
       this.#isBlind = true;

@@ -32,7 +32,7 @@ export function linkEntry(link: Buffer, algorithm: string): string {
   return `${MODES.link} ${objectId(readlinkSync(link, "buffer"), algorithm)}`;
 }
 
-export function statOf(file: Buffer): Stats | undefined {
+export function statOf(file: Buffer | string): Stats | undefined {
   // A folder on the way may have been replaced by a file, which is ENOTDIR.
   return unless("ENOTDIR", undefined, () => lstatSync(file, { throwIfNoEntry: false }));
 }

@@ -7,6 +7,7 @@ import { type Entries, pathToText } from "./entries.js";
 export class Tree {
   readonly #listing: string;
   #fingerprint: string | undefined;
+  #entries: Entries | undefined;
 
   private constructor(listing: string) {
     this.#listing = listing;
@@ -39,8 +40,9 @@ export class Tree {
     return this.#pieces().map((piece) => Buffer.from(piece, "latin1"));
   }
 
-  entries(): Entries {
-    return entriesIn(this.#listing);
+  entries(): ReadonlyMap<string, string> {
+    this.#entries ??= entriesIn(this.#listing);
+    return this.#entries;
   }
 
   /** Only the files whose paths pass the test. */
@@ -93,8 +95,12 @@ function placeOf(path: string, listing: string, from: number): [start: number, e
 }
 
 function entriesIn(listing: string): Entries {
-  const lines = listing.split("\0").filter(Boolean);
-  return new Map(lines.map((line) => [line.slice(pathStart(line)), line.slice(0, pathStart(line) - 1)]));
+  const entries: Entries = new Map();
+  for (const line of listing.split("\0")) {
+    const start = pathStart(line);
+    if (line !== "") entries.set(line.slice(start), line.slice(0, start - 1));
+  }
+  return entries;
 }
 
 /** The entries in the pieces that `others` lacks. */
