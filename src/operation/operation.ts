@@ -95,7 +95,7 @@ export function invoke<Output>(
   const schema = operation.input as unknown as Schema.ConstraintDecoder<never>;
   return Effect.suspend(() => operation.run(decodeOrRefuse(schema, input ?? {}, refusal))).pipe(
     Effect.tap(() =>
-      context.local === undefined ? Effect.void : Effect.promise(() => refreshCopy(context)),
+      context.local === undefined ? Effect.void : Effect.promise(() => refreshQuietly(context)),
     ),
     Effect.catchDefect((defect) => Effect.fail(toCairnError(defect))),
     Effect.provideService(CurrentLedger, context),
@@ -110,7 +110,6 @@ function fieldsHint(operation: Operation): string {
 }
 
 /** The operation has already succeeded, so a failure here only leaves the local copy stale. */
-async function refreshCopy({ journal, local }: LedgerContext): Promise<void> {
-  const { copyWorkLog } = await import("../engine/replay/copy.js");
-  await copyWorkLog(journal.store, local as Store).catch(() => {});
+async function refreshQuietly({ journal, local }: LedgerContext): Promise<void> {
+  await (await import("./recover.js")).refreshCopy(journal, local as Store).catch(() => {});
 }

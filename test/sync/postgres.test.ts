@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import pg from "pg";
@@ -221,6 +221,41 @@ describe.skipIf(lacksPostgres)("PostgreSQL", () => {
     expect(await reading).toBe("LEDGER_UNREACHABLE");
     expect(sockets.length).toBeLessThanOrEqual(attempts + 2);
   });
+
+  test.each(["work", "activity"])(
+    "an erasure in the %s log leaves no words, and the other snapshots of both stores",
+    (log) => {
+      const [project, env] = [Project.repository(), envOf(newName())];
+      const run = (...args) => project.run(args, env).stdout;
+      const hook = (fields) =>
+        project.run(["hook", "claude"], {
+          ...env,
+          input: JSON.stringify({ session_id: "s", cwd: project.root, ...fields }),
+        });
+      run("start", "--goal", "Kept");
+      hook({ hook_event_name: "UserPromptSubmit", prompt: "Private activity" });
+      for (let count = 0; count < 30; count++)
+        hook({ hook_event_name: "UserPromptSubmit", prompt: `${count} `.repeat(900) });
+      run("note", "Long. ".repeat(9000));
+      run("handoff", "--summary", "Private work", "--next", "Rest");
+      run("note", "Longer. ".repeat(7000));
+      run("resume");
+      hook({ hook_event_name: "SessionStart" });
+      const folds = () =>
+        readdirSync(join(project.ledger, "cache"))
+          .flatMap((name) => /^work\.\d+\.([0-9a-f]{16}.*)/.exec(name)?.[1] ?? [])
+          .sort();
+      const before = folds();
+      expect(new Set(before.map((name) => name.includes(".")))).toEqual(new Set([true, false]));
+      expect(everythingUnder(join(project.ledger, "cache"))).toContain(`Private ${log}`);
+
+      const { events } = JSON.parse(run("erase", "--text", `Private ${log}`, "--json"));
+      expect(run("erase", events[0].id, "--reason", "Asked to")).toMatch(/^Erased/);
+      expect(everythingUnder(project.ledger)).not.toContain(`Private ${log}`);
+      expect(folds()).toEqual(before);
+      expect(JSON.parse(run("verify", "--json"))).toMatchObject({ ok: true, erased: 1 });
+    },
+  );
 
   test("a hook records and briefs with the server out of reach", () => {
     const [project, name] = [Project.repository(), newName()];

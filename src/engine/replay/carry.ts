@@ -7,7 +7,14 @@ import { asBuffer, LINE_FEED, Line, TAB } from "../log/line.js";
 import { type ChainInfo, type ChainSource, isChainName } from "../log/source.js";
 import type { CorrectedStore } from "./corrected.js";
 import type { Fold } from "./folds.js";
-import { filesOf, type Manifest, type Newest, parseFolderName, SnapshotFolder } from "./manifest.js";
+import {
+  filesOf,
+  isBookmark,
+  type Manifest,
+  type Newest,
+  parseFolderName,
+  SnapshotFolder,
+} from "./manifest.js";
 import { lastIdOf } from "./position.js";
 
 /** The earliest newly erased id for each type. "keyed" stands for events with a key, and "unknown" for any. */
@@ -101,7 +108,11 @@ export async function clearErased(store: CorrectedStore, log: LogName): Promise<
   const { cache } = store.raw;
   const current = correctionBytes(await store.chains([log]));
   const isSafe = (folder: string): boolean => {
-    const name = parseFolderName(folder);
+    if (isBookmark(folder)) return true;
+    // A database's snapshots end in its mark. Its work log has the same bytes as the folder's copy.
+    const marked = parseFolderName(folder.slice(0, folder.lastIndexOf(".")));
+    const name =
+      marked?.log === "activity" && log === "activity" ? null : (marked ?? parseFolderName(folder));
     return name !== null && (name.log !== log || name.correctionBytes === current);
   };
   await cache.clear(cache.folders().filter(isSafe));

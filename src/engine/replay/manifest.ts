@@ -43,6 +43,13 @@ export function parseFolderName(folder: string): FolderName | null {
   return fold === undefined ? null : { log: log as LogName, correctionBytes: Number(bytes), fold };
 }
 
+export const BOOKMARK_PREFIX = "copied.";
+
+/** A bookmark says how far a chain has been copied, and holds no words. */
+export function isBookmark(folder: string): boolean {
+  return folder.startsWith(BOOKMARK_PREFIX);
+}
+
 export class SnapshotFolder {
   readonly cache: Cache;
   readonly path: string;

@@ -4,7 +4,7 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import { parseObject } from "../../../projections/kernel/json.js";
 import { ChainReader } from "../log/chain.js";
 import { resealed } from "../log/copy.js";
-import { CORRECTION_PREFIX, isCorrectionChain, isHead } from "../log/corrections.js";
+import { CORRECTION_PREFIX, correctionBytes, isCorrectionChain, isHead } from "../log/corrections.js";
 import { encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
@@ -16,8 +16,10 @@ import type { ChainInfo } from "../log/source.js";
 import { findTip } from "../log/tip.js";
 import { chainNamedBy } from "../stores/naming.js";
 import type { Store } from "../stores/store.js";
+import { carrySnapshots } from "./carry.js";
 import { CorrectedStore } from "./corrected.js";
 import { durableChains } from "./durable.js";
+import { BOOKMARK_PREFIX, isBookmark, parseFolderName } from "./manifest.js";
 import { finishErasures } from "./scrub.js";
 
 export type IsLocalType = (type: string) => boolean;
@@ -36,6 +38,23 @@ export async function reconcile(folder: Store, database: Store, isLocal?: IsLoca
     if (!(error instanceof CairnError && ["LEDGER_DAMAGED", "LEDGER_READ_ONLY"].includes(error.code)))
       throw error;
   }
+}
+
+/**
+ * The folder's own snapshots that an erasure in the database may leave. Those of the work log go when its copy gets the
+ * erasure, as its chains' words do.
+ */
+export async function snapshotsToKeep(folder: Store, database: Store): Promise<string[]> {
+  const bookmarks = folder.cache.folders().filter(isBookmark);
+  if (!folder.cache.folders().some(parseFolderName)) return bookmarks;
+  const corrected = new CorrectedStore(folder);
+  await copyCorrections(database, folder);
+  await carrySnapshots(corrected, "activity");
+  const current = correctionBytes(await corrected.chains(["activity"]));
+  return folder.cache.folders().filter((path) => {
+    const name = parseFolderName(path);
+    return isBookmark(path) || name?.log === "work" || name?.correctionBytes === current;
+  });
 }
 
 /** Says whether there were new ones. */
@@ -58,7 +77,7 @@ export async function copyActivity(from: Store, to: Store, isLocal: IsLocalType)
     if (isCorrectionChain(info.chain)) continue;
     // Hooks keep adding to the chain, and each command would otherwise read all of it again.
     const copy = copyOf(info.chain, target);
-    const bookmark = `copied.${await to.ownChain("activity", "")}.${copy}`.replaceAll("/", ".");
+    const bookmark = `${BOOKMARK_PREFIX}${await to.ownChain("activity", "")}.${copy}`.replaceAll("/", ".");
     const saved = parseObject(
       Buffer.from(from.cache.read(`${bookmark}/head`) ?? []).toString(),
     ) as unknown as Head;

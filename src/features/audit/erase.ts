@@ -5,8 +5,8 @@ import { Journal } from "../../engine/replay/journal.js";
 import { attempt, CurrentLedger, type OpGen, redactor } from "../../operation/context.js";
 import { flag, optionalText } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
+import { recoverSnapshots, refreshCopy } from "../../operation/recover.js";
 import { ownedBlobs } from "./owned-blobs.js";
-import { recoverSnapshots } from "./recover.js";
 import { storedFor } from "./session-events.js";
 
 const MAX_LISTED = 20;
@@ -42,7 +42,7 @@ export const erase = defineOperation({
       if (local === undefined || input.id !== undefined || (await local.chains(["work"])).length === 0)
         return erased;
       // The folder's copy of a ledger in PostgreSQL may hold events that the database never got.
-      await (await import("../../engine/replay/copy.js")).copyWorkLog(journal.store, local);
+      await refreshCopy(journal, local);
       const folder = new Journal(local, journal.author);
       const { events } = await eraseIn(folder).finally(() => folder.close());
       return {

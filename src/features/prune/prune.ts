@@ -10,7 +10,7 @@ import type { Space, StoredBlob } from "../../engine/stores/store.js";
 import { type OpGen, withJournal, workspace } from "../../operation/context.js";
 import { flag } from "../../operation/fields.js";
 import { defineOperation } from "../../operation/operation.js";
-import { recoverSnapshots } from "../audit/recover.js";
+import { recoverSnapshots } from "../../operation/recover.js";
 import { listWorktrees } from "../team/checkouts.js";
 import { oldActivity } from "./old-activity.js";
 import { sortWorkBlobs } from "./old-blobs.js";

@@ -122,7 +122,12 @@ export function overPostgres(
       await local.removeBlob(hash);
       await tables.removeBlob(hash);
     },
-    cache: keeps === "nothing" && !hasFolder ? tables.cache : separateCache(local.cache, markOf(ledger)),
+    cache:
+      keeps === "nothing" && !hasFolder
+        ? tables.cache
+        : separateCache(local.cache, markOf(ledger), async () =>
+            (await mirror()).snapshotsToKeep(local, tables),
+          ),
     close: () => {
       seen.save();
       return database.close();
@@ -131,7 +136,7 @@ export function overPostgres(
 }
 
 /** The folder has logs of its own. Separate names keep their snapshots and the database's from replacing each other. */
-function separateCache(cache: Cache, mark: string): Cache {
+function separateCache(cache: Cache, mark: string, othersToKeep: () => Promise<string[]>): Cache {
   const renamed = (name: string): string => name.replace(/^(?:work|activity)\.[^/]*/, `$&.${mark}`);
   return {
     ...cache,
@@ -144,6 +149,9 @@ function separateCache(cache: Cache, mark: string): Cache {
       cache
         .folders()
         .map((name) => (name.endsWith(`.${mark}`) ? name.slice(0, -mark.length - 1) : `other.${name}`)),
-    clear: (kept = []) => (cache.folders().length > 0 ? cache.clear(kept.map(renamed)) : undefined),
+    clear: async (kept) => {
+      if (cache.folders().length === 0) return;
+      await cache.clear(kept && [...kept.map(renamed), ...(await othersToKeep().catch(() => []))]);
+    },
   };
 }
