@@ -24,6 +24,16 @@ test("2,000 schedules keep every guarantee, and meet every fault", { timeout: 24
   for (const fault of rarer.split(" ")) expect(faults[fault], fault).toBeGreaterThan(0);
 });
 
+test.each([
+  ["a prune's mark that cannot be written leaves one chain", 19291, 33236],
+  ["a write that a prune overtakes is not reported as refused", 517012, 517367],
+  ["the copy of a prune that died loses erased words", 522523, 2003454],
+  ["a lost ref of a chain that a redating emptied is no rollback", 3900, 525900],
+])("%s", async (_, ...seeds) => {
+  for (const seed of seeds)
+    expect(await simulate("1", String(seed))).toMatchObject({ status: 0, stderr: "" });
+});
+
 test.each(Object.keys(SABOTAGE))(
   "without the %s a schedule fails, and its seed repeats the failure",
   { timeout: 240_000 },

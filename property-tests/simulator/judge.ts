@@ -25,7 +25,7 @@ export async function judge(context) {
 }
 
 /** In a folder and its copy, as in two clones, writers decide apart. */
-export function judgeWrites({ acknowledged, refused, commits }, events, isOneFolder) {
+export function judgeWrites({ acknowledged, refused, commits, inherited }, events, isOneFolder) {
   const idsOf = (mark) => events.filter(({ data }) => data.mark === mark).map(({ id }) => id);
   for (const [mark, { id, earlier }] of acknowledged) {
     assert(idsOf(mark).includes(id), `${mark} was acknowledged, and is lost.`);
@@ -39,8 +39,12 @@ export function judgeWrites({ acknowledged, refused, commits }, events, isOneFol
     assert([...counts][0] <= 1 || (!isOneFolder && marks[0].includes("key")), `${marks} is stored twice.`);
   }
   if (!isOneFolder) return;
-  for (const [index, { data }] of events.entries())
-    assert.equal(data.seen ?? index, index, `${data.mark} was decided on a state that it does not follow.`);
+  let late = 0;
+  for (const [index, { data }] of events.entries()) {
+    const { mark, seen = index } = data;
+    assert(seen <= index && seen >= index - late, `${mark} was decided on a state that it does not follow.`);
+    if (inherited.includes(mark)) late++;
+  }
 }
 
 function judgeErasures(record, events) {

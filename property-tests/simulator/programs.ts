@@ -52,6 +52,8 @@ export class Record {
   /** The marks of erased events, by id. */
   erased = new Map();
   blobs = new Map();
+  /** In a copy, the original's marks that were in doubt. One may become whole later, as if a sync had brought it. */
+  inherited = [];
 
   constructor(readonly folder) {}
 
@@ -61,7 +63,8 @@ export class Record {
   }
 
   copyTo(folder) {
-    return Object.assign(new Record(folder), structuredClone({ ...this, folder }));
+    const inDoubt = this.commits.flat().filter((mark) => !this.acknowledged.has(mark));
+    return Object.assign(new Record(folder), structuredClone({ ...this, folder, inherited: inDoubt }));
   }
 }
 

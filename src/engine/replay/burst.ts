@@ -1,6 +1,8 @@
+import { messageOf } from "../../../projections/kernel/errors.js";
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
 import { isCorrectionChain } from "../log/corrections.js";
+import { DamageError, PrunedMeanwhile } from "../log/damage.js";
 import { type EncodedEvent, encodeCommit } from "../log/encode.js";
 import { encodeHeader } from "../log/header.js";
 import { firstIdAfter, NO_ID } from "../log/ids.js";
@@ -180,9 +182,16 @@ export class Burst {
 
   async #readBack(written: Head, size: number): Promise<Head | null> {
     const reader = new ChainReader(this.#store, { chain: this.#open.chain, size, witness: null }, this.#head);
-    const successor = (await reader.next())?.[0];
-    if (successor === undefined && (await this.#store.isPruned(this.#open.chain)))
-      throw outcomeUnknown(this.#store.raw.location, "its chain was pruned meanwhile");
-    return successor?.seal === written.seal ? { ...written, end: successor.end } : null;
+    try {
+      const successor = (await reader.next())?.[0];
+      if (successor === undefined && (await this.#store.isPruned(this.#open.chain)))
+        throw new PrunedMeanwhile();
+      return successor?.seal === written.seal ? { ...written, end: successor.end } : null;
+    } catch (error) {
+      if (error instanceof DamageError) throw error;
+      // The bytes are written, so they may count.
+      const cause = error instanceof PrunedMeanwhile ? "its chain was pruned meanwhile" : messageOf(error);
+      throw outcomeUnknown(this.#store.raw.location, cause, error);
+    }
   }
 }

@@ -2,13 +2,13 @@
 import type { LogName } from "../../../projections/kernel/event.js";
 import { ChainReader } from "../log/chain.js";
 import { correctionBytes, type Erasure, isKeptChain } from "../log/corrections.js";
-import { isBlobHash } from "../log/digest.js";
+import { isBlobHash, sha256Hex } from "../log/digest.js";
 import { MAX_EVENT_BYTES } from "../log/limits.js";
 import { asBuffer, erasedWords, LINE_FEED, SALT_BYTES } from "../log/line.js";
 import { NO_HEAD } from "../log/seal.js";
 import type { ChainInfo, ErasedDigests } from "../log/source.js";
 import { findTip } from "../log/tip.js";
-import { deletePruned } from "../prune/leftovers.js";
+import { deletePruned, leftovers } from "../prune/leftovers.js";
 import type { Patch } from "../stores/store.js";
 import { clearErased, clearIfOutdated, erasedLine } from "./carry.js";
 import type { CorrectedStore } from "./corrected.js";
@@ -90,11 +90,25 @@ export async function finishErasures(
       return finishErasures(store, log, false);
     break;
   }
+  if (erasures.length > 0 && log === "activity") await scrubLeftovers(store);
   // What looks overwritten may not be on disk yet, and after a failed sync it may never be.
   const holders = chains.filter(({ chain }) => erasures.some((erasure) => erasure.chain === chain));
   if (cache.read(receipt) !== null || holders.some(({ isRetired }) => isRetired)) return;
   for (const { chain } of holders) await unlessDeleted(store.raw, chain, store.raw.sync(chain));
   cache.write(receipt, new Uint8Array());
+}
+
+/** A prune that died may have copied words after their erasure had searched for them. */
+async function scrubLeftovers(store: CorrectedStore): Promise<void> {
+  const { raw } = store;
+  const copies = (await leftovers(store)).filter(({ chain }) => isKeptChain(chain));
+  if (copies.length === 0) return;
+  const chains = await store.chains(["activity"]);
+  const listing = sha256Hex(copies.map(({ chain, size }) => `${chain} ${size}`).join());
+  const receipt = `activity.${correctionBytes(chains)}.erasures/${listing}`;
+  if (raw.cache.read(receipt) !== null) return;
+  await scrub(store, "activity");
+  raw.cache.write(receipt, new Uint8Array());
 }
 
 /** `text` is also removed from void bytes. It must not be recorded, so only the caller knows it. */

@@ -66,7 +66,9 @@ async function exchangeOnce(run: SyncRun, link: Transport): Promise<boolean> {
     const refused = new Set(problems.map(({ chain }) => chain));
     const rolledBack = [...seen].flatMap(([chain, number]): SyncProblem[] => {
       const there = fetched.chains.get(chain)?.signed?.number;
-      if (refused.has(chain) || (there ?? -1) >= number) return [];
+      // A redating can leave a chain with only its header, which is never pushed again.
+      const isEmpty = number === 0 || held.get(chain)?.witness?.number === 0;
+      if (refused.has(chain) || isEmpty || (there ?? -1) >= number) return [];
       const message = `It was rolled back: the remote had ${number} commits of it, and now has ${there ?? "none"}.`;
       return [{ chain, code: "ROLLED_BACK", message }];
     });

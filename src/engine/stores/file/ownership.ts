@@ -45,8 +45,8 @@ export class Ownership {
     }
   }
 
+  /** Only the marker counts. If it cannot be written, this process must stay on the chain that the others write. */
   async retireRepaired(root: string, chain: string, repairedAt: string): Promise<void> {
-    this.#retiredHere.add(chain);
     await this.#disk.publish(retiredPath(root, chain), repairedAt);
   }
 
