@@ -27,7 +27,8 @@ test("2,000 schedules keep every guarantee, and meet every fault", { timeout: 24
 test.each([
   ["a prune's mark that cannot be written leaves one chain", 19291, 33236],
   ["a write that a prune overtakes is not reported as refused", 517012, 517367],
-  ["the copy of a prune that died loses erased words", 522523, 2003454],
+  ["the copy of a prune that died loses erased words", 522523, 574323, 597084, 2003454],
+  ["a prune's copy outlives an erasure that was not on disk", 71189],
   ["a lost ref of a chain that a redating emptied is no rollback", 3900, 525900],
 ])("%s", async (_, ...seeds) => {
   for (const seed of seeds)

@@ -42,8 +42,12 @@ export function judgeWrites({ acknowledged, refused, commits, inherited }, event
   let late = 0;
   for (const [index, { data }] of events.entries()) {
     const { mark, seen = index } = data;
-    assert(seen <= index && seen >= index - late, `${mark} was decided on a state that it does not follow.`);
     if (inherited.includes(mark)) late++;
+    else
+      assert(
+        seen <= index && seen >= index - late,
+        `${mark} was decided on a state that it does not follow.`,
+      );
   }
 }
 

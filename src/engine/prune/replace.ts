@@ -69,6 +69,8 @@ export async function replaceActivity(journal: Journal, removal: Removal): Promi
     replaced.push({ chains, kept });
   }
 
+  // The copy leaves out erased words, and would read as damaged if a power cut lost their erasure.
+  await durableChains(store, ["activity"], ({ chain }) => isCorrectionChain(chain));
   const { before, events, blobs } = removal;
   if (replaced.length + blobs > 0)
     await record(journal, { before, events, blobs, replaced }, () =>

@@ -76,13 +76,14 @@ export async function finishErasures(
 ): Promise<void> {
   const { cache } = store.raw;
   const chains = await store.chains([log]);
-  const { erasures } = store.corrections(log);
+  const { erasures, pruned } = store.corrections(log);
   await clearIfOutdated(store, log, chains);
   // Looking at every erasure again would slow each command that writes.
   const receipt = `${log}.${correctionBytes(chains)}.erasures/finished`;
   const isKnown = trustsCache && cache.read(receipt) !== null;
   for (const erasure of isKnown ? erasures.slice(-1) : erasures) {
-    const progress = await progressOf(store, erasure);
+    // After a prune the copy counts, whatever became of the original.
+    const progress = pruned.has(erasure.chain) ? "elsewhere" : await progressOf(store, erasure);
     if (progress === "done" || (progress === "elsewhere" && isKnown)) continue;
     await scrub(store, log);
     // Settling a chain can complete one more erasure.
@@ -217,9 +218,14 @@ async function abandonedWords(
       const digest = digests.get(/,"id":"(\w{26})"/.exec(facts)?.[1] ?? "");
       const start = index + facts.length;
       const held = bytes.subarray(start, start + rest.length);
+      const line = facts + rest;
+      const isBroken = line.includes("\0") || !/^[[{]/.test(line);
       // A kept chain may be about to count, and another whole event in it may have the same words.
-      const isSpared = isKeptChain(chain) && facts.startsWith("[") && !`${facts}${rest}`.includes("\0");
-      if (digest !== undefined)
+      const isSpared = isKeptChain(chain) && facts !== "" && !isBroken;
+      // What a power cut left of a prune's copy is no evidence, and may hold any part of the words.
+      if (isKeptChain(chain) && from === 0 && isBroken)
+        patches.push({ offset: offset + index, bytes: Buffer.alloc(line.length, SPACE) });
+      else if (digest !== undefined)
         patches.push({ offset: offset + start, bytes: erasedWords(digest, held.length - 1) });
       else if (!isSpared && traces.some((trace) => held.includes(trace)))
         patches.push({ offset: offset + start, bytes: Buffer.alloc(held.length, SPACE) });
