@@ -143,6 +143,7 @@ async function settle(alone) {
   const comply = async (context) => {
     const { problems, sent, received, replaced, removed } = await sync(context);
     const said = problems.map(({ message }) => message).join();
+    if (said.includes("--redate")) await sync(context, { redates: true });
     const named = (await readAll(context.journal)).filter(({ id }) => said.includes(id));
     for (const event of named) await erase(context, event);
     for (const { chain, message } of problems)
