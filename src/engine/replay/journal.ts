@@ -53,7 +53,6 @@ export class Journal {
   readonly #onClosed: JournalOptions["onClosed"];
   readonly #readers = new WeakMap<Catalog, EventReader>();
   readonly #closing = new AbortController();
-
   readonly #holds = new Set<Promise<void>>();
   #isClosed = false;
   #writes = 0;
