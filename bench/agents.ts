@@ -52,8 +52,7 @@ function hooks(): void {
     const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
     for (const [name, time] of Object.entries(times)) {
       const figures = listed({ "`node -e 0`": bare as number, "1M events": time }, " ms");
-      // A start builds the brief, and a stop may fingerprint the tree.
-      const target = /start|stop/.test(name) ? 4 : 2.5;
+      const target = name.includes("brief") ? 4 : 2.5;
       row(
         `\`cairn hook\`, ${name}, Node ${version}`,
         figures,
