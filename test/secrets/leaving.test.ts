@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { holdsSecret } from "../../projections/kernel/redaction/leaving.js";
 import { Redactor } from "../../projections/kernel/redaction/redact.js";
+import { SecretWatch } from "../../src/features/audit/outgoing.js";
 import { HELD_OUT, madeUp, TUNING } from "./labelled.js";
 
 const filled = (shape) => madeUp(shape).text;
@@ -42,4 +43,16 @@ test.each([
   { token: "[redacted:secret]", key: filled("§h64"), password: "required" },
 ])("harmless text passes: %j", (value) => {
   expect(holdsSecret({ value }, [])).toBe(false);
+});
+
+test("an erasure's digest never stops a push, and its reason can", () => {
+  const token = filled("sk-§a40");
+  const pushing = (type, data) => () => {
+    const watch = new SecretWatch({ home: "", secrets: [] });
+    watch.look({ id: "1", type, parse: () => ({ type, data }) });
+    watch.refuseIfFound();
+  };
+  expect(pushing("event.erased", { digest: token, reason: "Asked to" })).not.toThrow();
+  expect(pushing("event.erased", { digest: "", reason: token })).toThrow(/like a secret/);
+  expect(pushing("deployed", { digest: token })).toThrow(/like a secret/);
 });

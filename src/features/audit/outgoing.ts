@@ -1,7 +1,7 @@
 // Checks on events before they leave this machine.
 
 import { CairnError } from "../../../projections/kernel/errors.js";
-import type { LogName } from "../../../projections/kernel/event.js";
+import type { LogName, RecordedEvent } from "../../../projections/kernel/event.js";
 import { holdsSecret } from "../../../projections/kernel/redaction/leaving.js";
 import type { Surroundings } from "../../../projections/kernel/redaction/redact.js";
 import { firstFew } from "../../../projections/kernel/text.js";
@@ -25,7 +25,7 @@ export class SecretWatch {
   look(line: Line, content?: string): void {
     if (this.#allowed.has(line.id)) return;
     // Parsed, since JSON's escapes would hide some secrets and join harmless lines into others.
-    const leaving = content ?? line.parse() ?? `${line.facts}${line.words}`;
+    const leaving = content ?? withoutDigest(line.parse()) ?? `${line.facts}${line.words}`;
     if (holdsSecret(leaving, this.#secrets)) this.#found.set(line.id, line.type);
   }
 
@@ -39,6 +39,13 @@ export class SecretWatch {
       `Remove it: cairn erase ${first} --reason "…". If it is no secret, add --allow ${first}`,
     );
   }
+}
+
+/** An erasure's digest is random text, which now and then begins as an issuer's token does. */
+function withoutDigest(event: RecordedEvent | null): RecordedEvent | null {
+  return event?.type === "event.erased"
+    ? { ...event, data: { ...(event.data as object), digest: null } }
+    : event;
 }
 
 /** Lines read during an erasure may still hold the erased fields, or lack them without the event that says why. */
