@@ -55,6 +55,15 @@ export async function rewound(
   return cursor;
 }
 
+/** Where to read from, to meet the commit that holds this id and all later ones. */
+export async function cursorBefore(
+  source: ChainSource,
+  chains: readonly ChainInfo[],
+  id: string,
+): Promise<Cursor> {
+  return rewound(source, await findTip(source, chains), ({ lastId }) => lastId < id);
+}
+
 /** The highest event id under a cursor. Headers are not events. */
 export function highestId(cursor: Cursor): string {
   let highest = NO_ID;

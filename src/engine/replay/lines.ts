@@ -2,7 +2,7 @@ import type { LogName } from "../../../projections/kernel/event.js";
 import type { Line } from "../log/line.js";
 import { LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
-import { findTip, rewound } from "../log/tip.js";
+import { cursorBefore } from "../log/tip.js";
 import type { CorrectedStore } from "./corrected.js";
 
 /**
@@ -16,10 +16,7 @@ export async function visitLines(
   from?: string,
 ): Promise<void> {
   const chains = await store.chains(logs);
-  const start =
-    from === undefined
-      ? {}
-      : await rewound(store, await findTip(store, chains), ({ lastId }) => lastId < from);
+  const start = from === undefined ? {} : await cursorBefore(store, chains, from);
   for await (const batch of new LogReader(store, chains, start)) {
     for (const commit of batch) for (const line of commit.lines) visit(line, commit);
   }

@@ -6,7 +6,7 @@ import { type Cursor, LogReader } from "../log/merge.js";
 import type { Commit } from "../log/scanner.js";
 import type { Head } from "../log/seal.js";
 import type { ChainInfo } from "../log/source.js";
-import { findTip, highestId, rewound } from "../log/tip.js";
+import { cursorBefore, findTip, highestId, rewound } from "../log/tip.js";
 import type { Catalog } from "./catalog.js";
 import type { CorrectedStore } from "./corrected.js";
 import { Feed } from "./feed.js";
@@ -44,11 +44,7 @@ export class EventReader {
   /** The event with this id, in either log. */
   async find(id: string): Promise<RecordedEvent | null> {
     const chains = await this.#store.chains(LOG_NAMES);
-    const from = await rewound(
-      this.#store,
-      await findTip(this.#store, chains),
-      (reached) => reached.lastId < id,
-    );
+    const from = await cursorBefore(this.#store, chains, id);
     for await (const batch of this.#select(new LogReader(this.#store, chains, from), { at: id })) {
       const event = batch.find((candidate) => candidate.id === id);
       if (event !== undefined) return event;
