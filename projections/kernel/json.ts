@@ -6,6 +6,12 @@ export function isObject(value: unknown): value is JsonRecord {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+export function isPlainObject(value: unknown): value is JsonRecord {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
 export function objectOf(value: unknown): JsonRecord {
   return isObject(value) ? value : {};
 }

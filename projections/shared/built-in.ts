@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema";
 import type * as SchemaAST from "effect/SchemaAST";
 import { defineEvent, type EventDefinition, type LogName, RESERVED_PREFIX } from "../kernel/event.js";
 import { ERASED } from "../kernel/text.js";
-import { type Fields, strict } from "./schema.js";
+import { type Fields, strictJson } from "./schema.js";
 
 type DataOf<Of extends Fields> = Schema.Struct.Type<Of>;
 
@@ -47,7 +47,7 @@ export function builtInEvent<const Type extends string, Facts extends Fields, Wo
   const sharesName = !type.startsWith(RESERVED_PREFIX);
   const definition = defineEvent({
     type: sharesName ? type : type.slice(RESERVED_PREFIX.length),
-    schema: strict(schema),
+    schema: strictJson(schema),
     facts: Object.keys(facts),
     log,
     redact,

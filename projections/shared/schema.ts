@@ -10,7 +10,7 @@ import {
   type EventDefinition,
   type EventOptions,
 } from "../kernel/event.js";
-import { describeIssues, type Validation, type Validator } from "../kernel/schema.js";
+import { describeIssues, lacksField, type Validation, type Validator } from "../kernel/schema.js";
 
 /** The fields of a struct. */
 export type Fields = Readonly<Record<string, Schema.ConstraintCodec<unknown, unknown>>>;
@@ -45,6 +45,18 @@ export function strict<Input, Output>(
   schema: Schema.ConstraintCodec<Output, Input>,
 ): StandardSchemaV1<Input, Output> {
   return standardSchema(effectValidator(schema, { onExcessProperty: "error" }));
+}
+
+/** Like `strict`, for JSON and a schema that transforms nothing. Effect's search for unknown fields is slow. */
+export function strictJson<Data>(schema: Schema.ConstraintCodec<Data, Data>): StandardSchemaV1<Data, Data> {
+  const [dropping, refusing] = [
+    effectValidator(schema),
+    effectValidator(schema, { onExcessProperty: "error" }),
+  ];
+  return standardSchema((value) => {
+    const result = dropping(value);
+    return result.issues === undefined && !lacksField(value, result.value) ? result : refusing(value);
+  });
 }
 
 /** Decodes `value` strictly, or throws an error that names the field. */

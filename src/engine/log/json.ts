@@ -1,15 +1,9 @@
 import sortedStringify from "fast-json-stable-stringify";
-import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { isPlainObject, type JsonRecord } from "../../../projections/kernel/json.js";
 import { MAX_DATA_DEPTH } from "./limits.js";
 
 export function isCount(value: unknown): boolean {
   return Number.isSafeInteger(value) && (value as number) >= 0;
-}
-
-export function isPlainObject(value: unknown): value is JsonRecord {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 interface Leniency {

@@ -3,6 +3,7 @@
 import type { ErrorCode } from "../../../projections/kernel/errors.js";
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { findNonJson } from "./json.js";
 
 const TAG = "$cairn";
 const MAX_DEPTH = 500;
@@ -25,7 +26,11 @@ const REVIVERS: Readonly<Record<string, (value: never) => unknown>> = {
 
 /** Refuses what would come back as something else, such as an instance of a class. `subject` names the value. */
 export function encodeValue(root: unknown, subject: string): string {
-  return JSON.stringify(withTags(root, subject, "INVALID_INPUT"));
+  // Most values need no tag, and looking is far quicker than copying.
+  const json = findNonJson(root, { allowsLoneSurrogates: true }) === null ? JSON.stringify(root) : null;
+  return json === null || json.includes(`"${TAG}"`)
+    ? JSON.stringify(withTags(root, subject, "INVALID_INPUT"))
+    : json;
 }
 
 export function withTags(root: unknown, subject: string, code: ErrorCode): unknown {

@@ -46,8 +46,6 @@ export class RowByRow implements Comparison {
   }
 
   agrees(): boolean {
-    // The copy makes a class's instance as plain as the snapshot's is.
-    for (const [key, row] of this.#open) this.#open.set(key, structuredClone(row));
     return this.#sweep() === 0 && this.#open.size === 0;
   }
 
@@ -57,7 +55,7 @@ export class RowByRow implements Comparison {
     let unseen = 0;
     for (const segment of this.#segments) {
       for (const [key, row] of segment.scan()) {
-        if (this.#open.has(key)) isEqual.set(key, isDeepStrictEqual(this.#open.get(key), row));
+        if (this.#open.has(key)) isEqual.set(key, isStoredAs(this.#open.get(key), row));
         else if (!this.#matched.has(key)) unseen++;
       }
     }
@@ -65,6 +63,11 @@ export class RowByRow implements Comparison {
     this.#sweepAt = this.#open.size + this.#rowsPerSweep;
     return unseen;
   }
+}
+
+/** The copy makes a class's instance as plain as the snapshot's is. */
+function isStoredAs(row: unknown, stored: unknown): boolean {
+  return isDeepStrictEqual(row, stored) || isDeepStrictEqual(structuredClone(row), stored);
 }
 
 /** For rows that are set once. It keeps a salted sum of their hashes, and so fails if a key is offered twice. */

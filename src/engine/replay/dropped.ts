@@ -1,8 +1,7 @@
 // A schema may drop the fields that it does not name. No reader would see them, so they must not be stored.
 import { isDeepStrictEqual } from "node:util";
-import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { isPlainObject, type JsonRecord } from "../../../projections/kernel/json.js";
 import type { Validator } from "../../../projections/kernel/schema.js";
-import { isPlainObject } from "../log/json.js";
 
 /** Each try validates the whole event again. */
 const MAX_TRIED_FIELDS = 32;
@@ -33,18 +32,6 @@ export async function withoutDropped(
     if (await givesSame(candidate)) kept = candidate;
   }
   return kept;
-}
-
-/** Whether the output lacks a field that the input has. It allocates nothing, since every append asks. */
-export function lacksField(input: unknown, output: unknown): boolean {
-  if (input === output || !isContainer(input) || !isContainer(output)) return false;
-  for (const name in input)
-    if (!Object.hasOwn(output, name) || lacksField(input[name], output[name])) return true;
-  return false;
-}
-
-function isContainer(value: unknown): value is JsonRecord {
-  return Array.isArray(value) || isPlainObject(value);
 }
 
 /** `drops` is asked about each field that the output lacks. The items of a list share one path. */

@@ -90,7 +90,7 @@ export class SnapshotFolder {
   }
 
   #place(file: string): string {
-    return `snapshot 2\n${this.#fold}\n${file}`;
+    return `snapshot 3\n${this.#fold}\n${file}`;
   }
 }
 

@@ -4,12 +4,12 @@ import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft } from "../../../projections/kernel/event.js";
 import type { JsonRecord } from "../../../projections/kernel/json.js";
 import { Redactor, type Surroundings } from "../../../projections/kernel/redaction/redact.js";
-import { describeIssues, type Validation } from "../../../projections/kernel/schema.js";
+import { describeIssues, lacksField, type Validation } from "../../../projections/kernel/schema.js";
 import { parseTime } from "../../../projections/kernel/time.js";
 import { EncodedEvent } from "../log/encode.js";
 import { blankEvent, type OpenEvent } from "../log/envelope.js";
 import { MAX_COMMIT_BYTES, MAX_EVENT_BYTES, MAX_LABEL_LENGTH } from "../log/limits.js";
-import { lacksField, withoutDropped } from "./dropped.js";
+import { withoutDropped } from "./dropped.js";
 import type { StoredForm } from "./stored-form.js";
 import { checkData, inBlob, invalid, isBuiltIn, oversizedEvent, partsOf, tagged } from "./stored-form.js";
 

@@ -34,33 +34,43 @@ const MAX_READ_BYTES = 2 ** 30;
 
 /** A value with a checksum that also covers `place`, so that a value in the wrong place is corrupt too. */
 export function pack(place: string, value: unknown): Buffer {
-  const body = serialize(value);
-  return Buffer.concat([Buffer.from(checksum(place, body)), body]);
+  return Buffer.concat(packedParts(place, value));
+}
+
+function packedParts(place: string, value: unknown): [checksum: Buffer, body: Buffer] {
+  const body = serialize([place, value]);
+  return [Buffer.from(checksum(body)), body];
 }
 
 export function unpack(place: string, bytes: Uint8Array | null): unknown {
   const body = bytes?.subarray(CHECKSUM_BYTES);
-  if (!bytes || !body || asBuffer(bytes).toString("latin1", 0, CHECKSUM_BYTES) !== checksum(place, body)) {
+  if (!bytes || !body || asBuffer(bytes).toString("latin1", 0, CHECKSUM_BYTES) !== checksum(body))
     throw new CacheLost();
-  }
+  let stored: [place: string, value: unknown];
   try {
-    return deserialize(body);
+    stored = deserialize(body);
   } catch {
     // A newer Node wrote it.
     throw new CacheLost();
   }
+  if (stored[0] !== place) throw new CacheLost();
+  return stored[1];
 }
 
-function checksum(place: string, body: Uint8Array): string {
-  return sha256Hex(place + sha256Hex(body)).slice(0, CHECKSUM_BYTES);
+function checksum(body: Uint8Array): string {
+  return sha256Hex(body).slice(0, CHECKSUM_BYTES);
 }
 
 function bucketCount(rows: number): number {
   return Math.ceil(rows / ROWS_PER_BUCKET);
 }
 
+/** FNV-1a, with a last mix for its weak low bits. Keys that collide only share a bucket, so it need not be secure. */
 export function keyHash(key: string): number {
-  return Number.parseInt(sha256Hex(key).slice(0, 8), 16);
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < key.length; index++) hash = Math.imul(hash ^ key.charCodeAt(index), 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  return (hash ^ (hash >>> 13)) >>> 2;
 }
 
 function byteOf(hash: number, filter: Uint8Array): number {
@@ -94,15 +104,16 @@ export class Segment {
     }
     const isSmall = rows.size <= MAX_ROWS_FILTERED_IN_MANIFEST;
     const packed = [...buckets, ...(isSmall ? [] : [filter])].map((part, index) =>
-      pack(`${name}#${index}`, part),
+      packedParts(`${name}#${index}`, part),
     );
     const offsets = Buffer.alloc((packed.length + 1) * OFFSET_BYTES);
     let offset = offsets.length;
     for (let index = 0; index <= packed.length; index++) {
       offsets.writeUIntLE(offset, index * OFFSET_BYTES, OFFSET_BYTES);
-      offset += packed[index]?.length ?? 0;
+      offset += CHECKSUM_BYTES + (packed[index]?.[1].length ?? 0);
     }
-    if (!folder.cache.write(`${folder.path}/${name}`, Buffer.concat([offsets, ...packed]))) return null;
+    if (!folder.cache.write(`${folder.path}/${name}`, Buffer.concat([offsets, ...packed.flat()])))
+      return null;
     const segment = new Segment(folder, { name, rows: rows.size, ...(isSmall && { filter }) });
     segment.#filter = filter;
     for (const [index, bucket] of buckets.entries()) segment.#buckets.set(index, bucket);

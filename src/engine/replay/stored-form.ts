@@ -2,10 +2,10 @@
 
 import { CairnError } from "../../../projections/kernel/errors.js";
 import type { Draft, EventDefinition } from "../../../projections/kernel/event.js";
-import type { JsonRecord } from "../../../projections/kernel/json.js";
+import { isPlainObject, type JsonRecord } from "../../../projections/kernel/json.js";
 import type { Redactor } from "../../../projections/kernel/redaction/redact.js";
 import { sha256Hex } from "../log/digest.js";
-import { canonical, findNonJson, isPlainObject } from "../log/json.js";
+import { canonical, findNonJson } from "../log/json.js";
 import { MAX_BLOB_EVENT_BYTES } from "../log/limits.js";
 import { IN_BLOB, TAGGED, withTags } from "../log/values.js";
 
@@ -41,9 +41,15 @@ export function partsOf(definition: EventDefinition, data: JsonRecord, redactor?
     const words = redactor?.value(data) ?? data;
     return { stored: words, facts: null, words };
   }
-  const fields = Object.entries(data);
-  const facts = Object.fromEntries(fields.filter(([name]) => definition.facts.includes(name)));
-  const rest = Object.fromEntries(fields.filter(([name]) => !definition.facts.includes(name)));
+  const facts: [string, unknown][] = [];
+  const rest: [string, unknown][] = [];
+  // Fields that are in order need no sorting when they are encoded.
+  for (const name of Object.keys(data).sort())
+    (definition.facts.includes(name) ? facts : rest).push([name, data[name]]);
+  return formOf(Object.fromEntries(facts), Object.fromEntries(rest), redactor);
+}
+
+function formOf(facts: JsonRecord, rest: JsonRecord, redactor?: Redactor): StoredForm {
   const words = redactor?.value(rest) ?? rest;
   return { stored: { ...words, ...facts }, facts, words };
 }
