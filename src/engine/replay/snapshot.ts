@@ -27,6 +27,7 @@ const MILESTONES = 96;
 const MIN_SNAPSHOTS_PER_MILESTONE = 64;
 /** Each milestone may hold a head for each chain, so many chains mean fewer milestones. */
 const MILESTONE_BYTES_PER_CHAIN = 4096;
+const LARGE = { rows: 256, ratio: 4 };
 
 /** A power of two, so that as the log grows, every second milestone stays one. */
 export function milestoneBytes({ bytes, all }: Listing, host: Host): number {
@@ -159,13 +160,17 @@ function thinned(manifests: readonly Manifest[], end: number, milestone: number)
     .map(({ cursor, rest, order, segments }) => ({ cursor, rest, order, segments }));
 }
 
-/** Each kept segment is over twice the size of all after it, so there are few and rows are rarely rewritten. */
+/**
+ * A segment is merged with all after it once they hold as many rows. A large one waits for several times as many,
+ * since rewriting it costs more than a few more lookups do.
+ */
 function segmentsToKeep({ segments, changed }: Table): number {
-  let count = segments.length;
-  for (let rows = changed.size; count > 0; count--) {
-    const { info } = segments[count - 1] as Segment;
-    if (info.rows > 2 * rows) break;
-    rows += info.rows;
+  let kept = segments.length;
+  let newer = changed.size;
+  for (let index = kept - 1; index >= 0; index--) {
+    const { rows } = (segments[index] as Segment).info;
+    if (newer >= rows * (rows > LARGE.rows ? LARGE.ratio : 1)) kept = index;
+    newer += rows;
   }
-  return count;
+  return kept;
 }
