@@ -158,21 +158,9 @@ export class SessionCache {
     const chains = await corrected.chains(["activity"]);
     const sizes = chains.map(({ chain }) => [chain, corrected.listedSize(chain)] as const);
     const corrections = corrected.corrections("activity");
-    return this.#journal.query({ sessions }, (states) => {
-      const rows = remembering(states.sessions);
+    return this.#journal.query({ sessions }, ({ sessions: rows }) => {
       this.#reading = { rows, sizes, corrections, written: new Map(), changed: new Set() };
       return allows(rows);
     });
   }
-}
-
-/** A row that is in a snapshot, or nowhere, costs a hash at each lookup. */
-function remembering(rows: Index): Index {
-  const found = new Map<string, unknown>();
-  return {
-    get: (key) => {
-      if (!found.has(key)) found.set(key, rows.get(key));
-      return found.get(key);
-    },
-  };
 }
