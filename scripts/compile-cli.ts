@@ -1,9 +1,8 @@
 // `compile-cli.ts FOLDER` keeps the bundle's compiled code. V8 compiles a function when it is first called, so a
 // short session is played first, in the working directory, which the build makes for this and throws away.
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { Bundle } from "../src/cli/bundle.js";
 
 const bundle = new Bundle(process.argv[2] as string, createRequire(import.meta.url));
@@ -49,6 +48,4 @@ for (const command of commands)
   if ((await bundle.load("main.cjs").main(command)) !== 0) throw new Error(`cairn ${command[0]} failed.`);
 await play(session.slice(-turn.length - 1));
 
-mkdirSync(bundle.compiled);
-for (const [name, script] of bundle.scripts)
-  writeFileSync(join(bundle.compiled, name), script.createCachedData());
+bundle.save();

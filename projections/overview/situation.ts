@@ -61,7 +61,7 @@ export function situationOf(states: OverviewStates, choice: WorkflowChoice): Sit
     workflow,
     flag: workflow === null ? "" : workflowFlag(roster, choice, workflow.id),
     elsewhere: isAway ? describePlace(workflow, choice.worktree) : null,
-    previous: workflows.get(closed?.id ?? "") ?? null,
+    previous: (closed && workflows.get(closed.id)) ?? null,
     others: roster.open.filter(({ id }) => id !== workflow?.id),
     // Its worktree's later receipts may be of other branches.
     receipts: isAway

@@ -1,11 +1,10 @@
 #!/usr/bin/env node
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { userCache } from "../platform/user-cache.js";
 import { Bundle, type BundleEntries } from "./bundle.js";
 
 const bundle = new Bundle(__dirname, require);
-const isCompiled = existsSync(bundle.compiled);
+const { isCompiled } = bundle;
 
 function load<Name extends keyof BundleEntries>(name: Name): BundleEntries[Name] {
   if (isCompiled) return bundle.load(name);

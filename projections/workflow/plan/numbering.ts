@@ -13,14 +13,16 @@ const HAN = `[${HAN_DIGITS}十]{1,3}`;
 const ENDING = String.raw`(?=[\s:.,)、(【—–-]|$)`;
 const ORDINAL = "one|two|three|four|five|six|seven|eight|nine|ten";
 
-const SHAPES: readonly RegExp[] = [
+const SHAPES: readonly string[] = [
   String.raw`[第제]\s?(?<number>${DIGITS}|${HAN})(?:[-~–]\d{1,3})?\s?(?<word>\p{L})`,
   String.raw`(?<number>${DIGITS})(?<word>\p{Script=Hangul}{1,3})${ENDING}`,
   String.raw`(?<number>${DIGITS})(?:-\p{L}{1,2}|[ºª]) (?<word>\p{L}{2,15})${ENDING}`,
   String.raw`(?<number>${DIGITS}(?=[.):、]\D|[.):、]$)|\d{1,3}(?:\.\d{1,3}){1,3}(?= )|${HAN}(?=[、.])|[IVX]{1,4}(?=\. ))`,
   String.raw`(?<word>\p{L}{1,15}?)[ -]?[#№]?(?<number>${DIGITS}[a-zA-Z]?|${HAN})${ENDING}`,
   String.raw`(?<word>\p{L}{2,15}) (?<number>[IVX]{2,4}|\p{Lu}\d?|${ORDINAL})(?=\s?[:.)(—–-]|$)`,
-].map((shape) => new RegExp(String.raw`^[\[【]?${shape}`, "u"));
+];
+/** Made at first use, since classes of Unicode letters would slow every start. */
+let patterns: readonly RegExp[] | undefined;
 
 export function numberingOf(plain: string): Numbering | null {
   const first = leadingNumbering(plain);
@@ -40,7 +42,8 @@ function leadingNumbering(plain: string): Numbering | null {
     .slice(0, 200)
     .normalize("NFKC")
     .replace(/[\]】]/, " ");
-  for (const shape of SHAPES) {
+  patterns ??= SHAPES.map((shape) => new RegExp(String.raw`^[\[【]?${shape}`, "u"));
+  for (const shape of patterns) {
     const match = shape.exec(text);
     if (match === null) continue;
     const { word = "", number = "" } = match.groups ?? {};

@@ -77,8 +77,10 @@ function byteOf(hash: number, filter: Uint8Array): number {
   return (hash >>> 6) % filter.length;
 }
 
+/** Two different bits. */
 function bitsOf(hash: number): number {
-  return (1 << (hash & 7)) | (1 << ((hash >>> 3) & 7));
+  const first = hash & 7;
+  return (1 << first) | (1 << ((first + 1 + (((hash >>> 3) & 7) % 7)) & 7));
 }
 
 export class Segment {
