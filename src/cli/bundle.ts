@@ -1,6 +1,6 @@
 // Compiling takes a third of a short command's time. So the build keeps the code that V8 made of the bundle's
 // files, and they are loaded with it. The code is in one file, since a command loads dozens of them.
-import { existsSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { Script } from "node:vm";
 
@@ -20,7 +20,6 @@ export class Bundle {
   readonly #scripts = new Map<string, Script>();
   readonly #modules = new Map<string, { exports: unknown }>();
   readonly #places: Places;
-  #codeFile: number | undefined;
   #scratch = Buffer.alloc(0);
 
   constructor(folder: string, outerRequire: NodeJS.Require) {
@@ -68,8 +67,11 @@ export class Bundle {
   #codeOf(name: string): Buffer | undefined {
     const [offset, length] = this.#places[name] ?? [];
     if (offset === undefined || length === undefined) return undefined;
-    this.#codeFile ??= openSync(join(this.#compiled, "code"), "r");
     if (this.#scratch.length < length) this.#scratch = Buffer.allocUnsafeSlow(length);
-    return this.#scratch.subarray(0, readSync(this.#codeFile, this.#scratch, 0, length, offset));
+    // On Windows, a server that kept the file open would stop npm from upgrading the package.
+    const file = openSync(`${this.#compiled}${sep}code`, "r");
+    const read = readSync(file, this.#scratch, 0, length, offset);
+    closeSync(file);
+    return this.#scratch.subarray(0, read);
   }
 }
