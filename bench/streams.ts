@@ -13,14 +13,26 @@ const PER_SESSION = 20;
 const OPEN_SESSIONS = 50;
 const pool = notes(10_000, SEED);
 
-async function medianMs(rounds: number, work: (round: number) => unknown): Promise<number> {
-  const times: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    const began = performance.now();
-    await work(round);
-    times.push(performance.now() - began);
-  }
-  return times.sort((one, other) => one - other)[rounds >> 1] as number;
+/** The readers take turns, and each reads a session only once. */
+async function medianMs<Name extends string>(
+  readers: Record<Name, (round: number) => unknown>,
+): Promise<Record<Name, number>> {
+  const [turns, perTurn] = [20, 200];
+  const timed = Object.entries<(round: number) => unknown>(readers).map(([name, read]) => ({
+    name,
+    read,
+    times: [] as number[],
+  }));
+  for (let first = 0; first < turns * perTurn; first += perTurn)
+    for (const { read, times } of timed)
+      for (let round = first; round < first + perTurn; round++) {
+        const began = performance.now();
+        await read(round);
+        times.push(performance.now() - began);
+      }
+  return Object.fromEntries(
+    timed.map(({ name, times }) => [name, times.sort((one, other) => one - other)[times.length >> 1]]),
+  ) as Record<Name, number>;
 }
 
 /** A commit is verified whole, so a session costs more to read when its events share commits with others'. */
@@ -48,17 +60,15 @@ async function session(): Promise<void> {
     table.exec("COMMIT");
     const select = table.prepare("SELECT seq, type, data FROM events WHERE session = ? ORDER BY seq");
     const nameOf = (round: number): string => `s${(round * 7919 + SEED) % (EVENTS / PER_SESSION)}`;
-    const times = {
-      Cairn: await medianMs(2000, async (round) =>
+    const times = await medianMs({
+      Cairn: async (round) =>
         assert.equal((await Array.fromAsync(ledger.read({ session: nameOf(round) }))).length, PER_SESSION),
-      ),
-      SQLite: await medianMs(2000, (round) =>
+      SQLite: (round) =>
         assert.equal(
           select.all(nameOf(round)).map(({ data }) => JSON.parse(data as string)).length,
           PER_SESSION,
         ),
-      ),
-    };
+    });
     row(
       `One session's 20 events among 1M, ${layout}`,
       listed(times, " ms"),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { openLedger as openCore } from "../../src/engine/index.js";
+import { fileStore } from "../../src/engine/stores/file/store.js";
 import { defineEvent, defineProjection, openLedger } from "../../src/sdk/index.js";
 import { memoryStore } from "../../src/sdk/testing.js";
 import { collect, counting, deposit, histories, open, STORES } from "../support/ledgers.js";
@@ -49,6 +50,23 @@ describe("an indexed field", () => {
     await ledger.erase({ id: events[0].id, reason: "Asked to" });
     expect(await memos(ledger.read({ where: { order: "a" } }))).toEqual([""]);
   });
+});
+
+test("a scattered session costs few bytes in a folder, and few reads in any other store", async () => {
+  const [costs, dir] = [[], scratchFolder()];
+  for (const inner of [fileStore(() => ({ current: dir, home: dir })), memoryStore()]) {
+    const { store, counts } = counting(inner);
+    const ledger = await open({ store, events: [ordered()] });
+    for (let n = 0; n < 160; n++)
+      await ledger.append([{ ...order("o", String(n).padStart(500)), session: `s${n % 8}` }]);
+    await collect(ledger.read({ session: "none" }));
+    Object.assign(counts, { bytes: 0, reads: 0 });
+    const found = await memos(ledger.read({ session: "s3" }));
+    expect(found.map(Number)).toEqual(Array.from({ length: 20 }, (_, n) => 8 * n + 3));
+    costs.push({ ...counts });
+  }
+  expect(costs[0].bytes).toBeLessThan(20 * 1000);
+  expect(costs[1].reads).toBeLessThanOrEqual(5);
 });
 
 describe("during a rolling deploy", () => {

@@ -10,7 +10,7 @@ import type { Batches } from "./reading.js";
 import type { Selector } from "./select.js";
 import { entriesOf } from "./select.js";
 import type { Stretch } from "./streams.js";
-import { STREAM_INDEXES, streamOfValue, UNREADABLE } from "./streams.js";
+import { joined, STREAM_INDEXES, streamOfValue, UNREADABLE } from "./streams.js";
 
 export interface PageOptions<Type extends string = string> extends ReadOptions<Type> {
   /** At most this many events. */
@@ -84,7 +84,7 @@ async function* streamOf(
   reverse = false,
 ): Batches {
   const { after, before, at } = boundsOf(selector.options);
-  const stretches = all.filter(
+  const stretches = (journal.store.isFolder ? all : joined(all)).filter(
     ({ firstId, to }) =>
       !((after && to.lastId <= after) || (before && firstId > before) || (at && firstId > at)),
   );

@@ -32,8 +32,9 @@ interface Page {
 
 const SESSION_FIELD = Buffer.from('"session":');
 const PAGE_LENGTH = 64;
-/** Reading this much costs about as much as a second read. */
 const MAX_STRETCH_BYTES = 32 * 1024;
+/** Verifying this much of other streams costs about as much as a second read of a file. */
+const MAX_GAP_BYTES = 4 * 1024;
 
 function streamIndex(log: LogName): Fold {
   return {
@@ -109,12 +110,32 @@ function extended(stretches: readonly Stretch[], commit: Commit): Stretch[] {
   const { chain, number, seal, prev, end, lines } = commit;
   const to = { number, seal, end, lastId: (lines.at(-1) as Line).id };
   const last = stretches.at(-1);
-  if (last?.chain === chain && (last.to.end === end || end - last.from.end <= MAX_STRETCH_BYTES))
-    return stretches.with(-1, { ...last, to });
   const { block, start } = lines[0] as Line;
   // A commit begins with a line feed.
   const from = { number: number - 1, seal: prev, end: block.offset + start - 1, lastId: NO_ID };
-  return [...stretches, { chain, from, to, firstId: firstIdOf(commit) }];
+  const next = { chain, from, to, firstId: firstIdOf(commit) };
+  return last !== undefined && canJoin(last, next, MAX_GAP_BYTES)
+    ? stretches.with(-1, { ...last, to })
+    : [...stretches, next];
+}
+
+function canJoin(one: Stretch, { chain, from, to }: Stretch, maxGap: number): boolean {
+  if (one.chain !== chain) return false;
+  return (
+    one.to.end === to.end || (from.end - one.to.end <= maxGap && to.end - one.from.end <= MAX_STRETCH_BYTES)
+  );
+}
+
+/** Fewer and longer stretches, for a store where each read is a round trip. */
+export function joined(stretches: readonly Stretch[]): Stretch[] {
+  const longer: Stretch[] = [];
+  for (const next of stretches) {
+    const last = longer.at(-1);
+    if (last !== undefined && canJoin(last, next, MAX_STRETCH_BYTES))
+      longer[longer.length - 1] = { ...last, to: next.to };
+    else longer.push(next);
+  }
+  return longer;
 }
 
 /** Oldest first. */
