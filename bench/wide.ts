@@ -64,10 +64,10 @@ function median(figures: readonly number[]): number {
   return figures.toSorted((one, other) => one - other)[figures.length >> 1];
 }
 
-function summarise(where: string, results: Results, settings: readonly string[]): void {
+function summarise(where: string, results: Results): void {
   const daily = [...results].filter(([label]) => !SURVEYS.includes(label));
   const growth = ([, times]: [string, Figures]): number => times[LARGE] / times[SMALL];
-  const medians = settings.map((setting) => [setting, median(daily.map(([, times]) => times[setting]))]);
+  const medians = ALL.map((setting) => [setting, median(daily.map(([, times]) => times[setting]))]);
   const worst = daily
     .filter(([, times]) => times[LARGE] > MIN_MS_LENGTH)
     .sort((one, other) => growth(other) - growth(one))
@@ -80,17 +80,17 @@ function summarise(where: string, results: Results, settings: readonly string[])
   );
 }
 
-function timeDays(store: string, settings: readonly string[]): void {
+function timeDays(store: string): void {
   // The first day makes the first sync, scan and snapshots, which no later one repeats.
-  play("SDK", "day", 1, settings);
+  play("SDK", "day", 1, ALL);
   for (const face of CALLERS) {
     // An open ledger needs a round to warm up, and a command does not.
-    const results = play(face, "day", face === "CLI" ? 1 : 2, settings);
-    summarise(`${face}, ${store}`, results, settings);
+    const results = play(face, "day", face === "CLI" ? 1 : 2, ALL);
+    summarise(`${face}, ${store}`, results);
     const shown = face === "CLI" ? ["status", "handoff", "check", "recall", ...SURVEYS] : [];
     rowForEach(`${face}, ${store}`, results, process.env.BENCH_EACH ? undefined : shown);
   }
-  rowForEach(`hook, ${store}`, play("hook", "turn", 5, settings));
+  rowForEach(`hook, ${store}`, play("hook", "turn", 5, ALL));
 }
 
 /** One row for each case, with its time at 1M events through each face. */
@@ -113,7 +113,7 @@ for (const [setting, sizes] of Object.entries(SETTINGS)) {
   runScript("wide/history.ts", folders.get(setting), ...sizes);
 }
 
-timeDays("files", ALL);
+timeDays("files");
 rowForEach("CLI, files", play("CLI", "watching", 1, ALL));
 rowForEach("CLI, files", play("CLI", "arrivals", 1, [SMALL, LARGE]));
 for (const name of ["audit", "erasure"]) timeWholeReads(name, "files", ALL);
@@ -123,7 +123,7 @@ const server = await startPostgres();
 try {
   process.env.CAIRN_URL = server.url;
   rowForEach("CLI", play("CLI", "moving", 1, ALL));
-  timeDays("PostgreSQL", ALL);
+  timeDays("PostgreSQL");
   for (const name of ["audit", "erasure"]) timeWholeReads(name, "PostgreSQL", [SMALL, LARGE]);
 } finally {
   delete process.env.CAIRN_URL;
