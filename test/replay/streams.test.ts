@@ -2,6 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { SYSTEM_HOST } from "../../src/engine/host.js";
 import { openLedger as openCore } from "../../src/engine/index.js";
 import { fileStore } from "../../src/engine/stores/file/store.js";
 import { defineEvent, defineProjection, openLedger } from "../../src/sdk/index.js";
@@ -67,6 +68,30 @@ test("a scattered session costs few bytes in a folder, and few reads in any othe
   }
   expect(costs[0].bytes).toBeLessThan(20 * 1000);
   expect(costs[1].reads).toBeLessThanOrEqual(5);
+});
+
+test("indexing long sessions that take turns writes in proportion to them", async () => {
+  const written = async (rounds) => {
+    const inner = memoryStore();
+    let bytes = 0;
+    const write = (name, content) => {
+      bytes += content.length;
+      return inner.cache.write(name, content);
+    };
+    const host = { ...SYSTEM_HOST, snapshotEveryBytes: 1024 };
+    const ledger = await open({
+      store: { ...inner, host, cache: { ...inner.cache, write } },
+      events: [ordered()],
+    });
+    for (let n = 0; n < 100 * rounds; n++)
+      await ledger.append([{ ...order("o", String(n).padStart(400)), session: `s${n % 100}` }]);
+    bytes = 0;
+    const found = await memos(ledger.read({ session: "s3" }));
+    expect(found.map(Number)).toEqual(Array.from({ length: rounds }, (_, n) => 100 * n + 3));
+    return bytes;
+  };
+  const [short, long] = [await written(16), await written(64)];
+  expect(long).toBeLessThan(6 * short);
 });
 
 describe("during a rolling deploy", () => {

@@ -31,7 +31,8 @@ interface Page {
 }
 
 const SESSION_FIELD = Buffer.from('"session":');
-const PAGE_LENGTH = 64;
+/** Each save rewrites the newest page of every stream that grew, so pages are short. */
+const PAGE_LENGTH = 8;
 const MAX_STRETCH_BYTES = 32 * 1024;
 /** Verifying this much of other streams costs about as much as a second read of a file. */
 const MAX_GAP_BYTES = 4 * 1024;
